@@ -1,0 +1,51 @@
+//! One row of the function table: a signature, a runtime entry point and a cost.
+
+use super::Type;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Overload {
+    /// The CEL name: `startsWith`, `sets.contains`, `_+_`.
+    pub function: &'static str,
+    /// Whether the first parameter is the receiver.
+    pub method: bool,
+    pub params: Vec<Type>,
+    pub result: Type,
+    pub entry: Entry,
+    pub cost: Cost,
+    /// Whether the API server binds it as a variadic function. Such a call stops at an argument that fails, and then
+    /// costs nothing; one bound for two arguments evaluates both and is charged.
+    pub variadic: bool,
+    /// The first Kubernetes minor version that accepts it in a new policy.
+    pub since: u8,
+}
+
+/// The function that generated code calls, as a path below the runtime's `library` module.
+///
+/// Each takes `&Context<'a>` first, never sees an error as an argument, and returns `Result<T, Error<'a>>`, where `T`
+/// is `bool` if the CEL result is `bool`, and otherwise anything that converts into a `Value<'a>`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Entry {
+    /// Generated code checks the arguments' types, reporting `no such overload: name(types)`, and passes native
+    /// values: `bool`, `i64`, `u64`, `f64`, `&'a str`, `&'a [u8]`, `&'a [Value<'a>]`, `&'a Map<'a>`, `Timestamp`,
+    /// `i64` nanoseconds for a duration, `Option<&'a Value<'a>>`, a reference to the payload of an `Opaque` variant,
+    /// and `&Value<'a>` for any other type. As in the API server, only the first element of a typed list is checked.
+    Typed(&'static str),
+    /// Takes each argument as `&Value<'a>` and reports a wrong type itself.
+    Dynamic(&'static str),
+    /// Like `Dynamic`, with a regular expression as its second argument. When that is a constant, generated code calls
+    /// `literal` instead, which takes a `&'static Pattern` in its place.
+    Regex { computed: &'static str, literal: &'static str },
+    /// `lower` knows it by name: `==`, `!=`, `!`, `or` and `orValue`.
+    Inline,
+}
+
+/// What a call costs. A path names a `fn(args: &[&Value], result: &Value) -> u64` below the runtime's `library`
+/// module; any of those values may be an error.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Cost {
+    Unit,
+    /// Charged only when the checker settled on this one overload. An ambiguous call costs one unit.
+    Overload(&'static str),
+    /// Charged by function name, and so also when the call is ambiguous.
+    Function(&'static str),
+}

@@ -1,0 +1,81 @@
+//! The syntax tree of a CEL expression. Macros stay whole, as later stages treat each as one construct.
+
+use std::ops::Range;
+
+/// Tells the nodes of one expression apart.
+pub(crate) type NodeId = u32;
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Expr {
+    pub id: NodeId,
+    /// The bytes of the source that the whole node covers.
+    pub span: Range<usize>,
+    /// The bytes of its own token: the operator, or the name of the field or function.
+    pub token: Range<usize>,
+    pub kind: ExprKind,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum ExprKind {
+    Literal(Literal),
+    Ident(String),
+    /// `operand.field`, or `operand.?field`.
+    Select { operand: Box<Expr>, field: String, optional: bool },
+    /// `has(operand.field)`.
+    Has { operand: Box<Expr>, field: String },
+    /// `operand[key]`, or `operand[?key]`.
+    Index { operand: Box<Expr>, key: Box<Expr>, optional: bool },
+    And(Box<Expr>, Box<Expr>),
+    Or(Box<Expr>, Box<Expr>),
+    Conditional { condition: Box<Expr>, then: Box<Expr>, otherwise: Box<Expr> },
+    /// A function, a method, or any other operator under its CEL name: `_==_`, `_+_`, `!_`, `-_`, `@in`.
+    Call { function: String, target: Option<Box<Expr>>, args: Vec<Expr> },
+    List(Vec<Item>),
+    Map(Vec<(Expr, Item)>),
+    Loop(Box<Loop>),
+    /// `target.optMap(variable, body)`, or `optFlatMap` when `flat`.
+    OptMap { target: Box<Expr>, variable: String, body: Box<Expr>, flat: bool },
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) enum Literal {
+    Null,
+    Bool(bool),
+    Int(i64),
+    Uint(u64),
+    Double(f64),
+    String(String),
+    Bytes(Vec<u8>),
+}
+
+/// A list element or map value; `optional` when written with `?`.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Item {
+    pub value: Expr,
+    pub optional: bool,
+}
+
+/// A comprehension macro. With two variables, the first is the index or key.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct Loop {
+    pub kind: LoopKind,
+    pub range: Expr,
+    pub variable: String,
+    pub second_variable: Option<String>,
+    /// The middle argument of `map` and the `transform` macros.
+    pub filter: Option<Expr>,
+    /// The last argument: the predicate or the transform.
+    pub body: Expr,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(crate) enum LoopKind {
+    All,
+    Exists,
+    ExistsOne,
+    Filter,
+    /// `map` and `transformList`.
+    Map,
+    TransformMap,
+    TransformMapEntry,
+}

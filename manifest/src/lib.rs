@@ -1,0 +1,1 @@
+//! Objects as Kubernetes reads them: kubectl's YAML, and the schemas of built-in kinds and CRDs.
