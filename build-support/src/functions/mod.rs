@@ -1,7 +1,41 @@
 //! The table of CEL functions, one file for each library.
 
 mod overload;
+mod signature;
 mod types;
 
+use std::sync::LazyLock;
+
 pub(crate) use overload::{Cost, Entry, Overload};
+use signature::Row;
 pub(crate) use types::Type;
+
+/// Each library's `pub(super) const ROWS: &[Row]`. A function's overloads are tried in this order.
+///
+/// `&&`, `||`, `?:`, indexing and selection are syntax, and have no rows.
+const LIBRARIES: &[&[Row]] = &[];
+
+static TABLE: LazyLock<Vec<Overload>> =
+    LazyLock::new(|| LIBRARIES.iter().copied().flatten().filter_map(Row::overload).collect());
+
+/// Every overload of every Kubernetes version.
+pub(crate) fn table() -> &'static [Overload] {
+    &TABLE
+}
+
+/// The overloads of the function `name` that Kubernetes 1.`minor` accepts in a new policy.
+pub(crate) fn overloads(name: &str, minor: u8) -> impl Iterator<Item = &'static Overload> {
+    table().iter().filter(move |overload: &&Overload| overload.function == name && overload.since <= minor)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_row_has_a_well_formed_signature() {
+        for row in LIBRARIES.iter().copied().flatten() {
+            assert!(row.overload().is_some(), "{}", row.signature);
+        }
+    }
+}

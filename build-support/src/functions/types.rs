@@ -1,5 +1,7 @@
 //! Static types, as the API server's checker knows them.
 
+use std::fmt;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Type {
     Dyn,
@@ -18,9 +20,74 @@ pub(crate) enum Type {
     /// The type of a type, such as that of the expression `int`.
     Of(Box<Type>),
     /// A library's type. `variant` names its variant of the runtime's `Opaque`.
-    Opaque { name: &'static str, variant: &'static str },
+    Opaque {
+        name: &'static str,
+        variant: &'static str,
+    },
     /// A declared object, such as `kubernetes.AdmissionRequest`. At run time it is a map.
     Object(&'static str),
     /// A type parameter of a signature, or a type still to be inferred.
     Parameter(u32),
+}
+
+/// The libraries' types: the variant of the runtime's `Opaque`, which signatures also use, and the CEL name.
+const OPAQUE: &[(&str, &str)] = &[
+    ("Quantity", "kubernetes.Quantity"),
+    ("Url", "kubernetes.URL"),
+    ("Ip", "net.IP"),
+    ("Cidr", "net.CIDR"),
+    ("Semver", "kubernetes.Semver"),
+    ("Format", "kubernetes.NamedFormat"),
+    ("Authorizer", "kubernetes.authorization.Authorizer"),
+    ("PathCheck", "kubernetes.authorization.PathCheck"),
+    ("GroupCheck", "kubernetes.authorization.GroupCheck"),
+    ("ResourceCheck", "kubernetes.authorization.ResourceCheck"),
+    ("Decision", "kubernetes.authorization.Decision"),
+];
+
+impl Type {
+    pub(crate) fn list(element: Type) -> Type {
+        Type::List(Box::new(element))
+    }
+
+    pub(crate) fn map(key: Type, value: Type) -> Type {
+        Type::Map(Box::new(key), Box::new(value))
+    }
+
+    pub(crate) fn optional(value: Type) -> Type {
+        Type::Optional(Box::new(value))
+    }
+
+    pub(crate) fn of(value: Type) -> Type {
+        Type::Of(Box::new(value))
+    }
+
+    /// The library type with this short name, such as `Quantity`.
+    pub(crate) fn opaque(short: &str) -> Option<Type> {
+        let &(variant, name) = OPAQUE.iter().find(|row: &&(&str, &str)| row.0 == short)?;
+        Some(Type::Opaque { name, variant })
+    }
+}
+
+impl fmt::Display for Type {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Type::Dyn => f.write_str("dyn"),
+            Type::Null => f.write_str("null"),
+            Type::Bool => f.write_str("bool"),
+            Type::Int => f.write_str("int"),
+            Type::Uint => f.write_str("uint"),
+            Type::Double => f.write_str("double"),
+            Type::String => f.write_str("string"),
+            Type::Bytes => f.write_str("bytes"),
+            Type::Timestamp => f.write_str("timestamp"),
+            Type::Duration => f.write_str("duration"),
+            Type::List(element) => write!(f, "list({element})"),
+            Type::Map(key, value) => write!(f, "map({key}, {value})"),
+            Type::Optional(value) => write!(f, "optional({value})"),
+            Type::Of(value) => write!(f, "type({value})"),
+            Type::Opaque { name, .. } | Type::Object(name) => f.write_str(name),
+            Type::Parameter(index) => write!(f, "{}", ('A'..='Z').nth(*index as usize).unwrap_or('T')),
+        }
+    }
 }
