@@ -3,3 +3,6 @@
 mod functions;
 mod parse;
 mod check;
+mod diagnostic;
+
+pub use diagnostic::{Code, Diagnostic, Severity};

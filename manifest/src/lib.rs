@@ -1,1 +1,3 @@
 //! Objects as Kubernetes reads them: kubectl's YAML, and the schemas of built-in kinds and CRDs.
+
+pub mod document;

@@ -1,0 +1,93 @@
+//! The stable name of each kind of diagnostic, in one table.
+
+use std::fmt;
+
+use super::Severity;
+
+/// Whether `--allow` may turn a code off. Only what the API server would accept is `Allowable`.
+#[derive(PartialEq)]
+enum Switch {
+    Allowable,
+    Fixed,
+}
+
+macro_rules! codes {
+    ($($(#[$doc:meta])+ $variant:ident = $name:literal, $severity:ident, $switch:ident;)+) => {
+        /// What kind of mistake a diagnostic reports. Its name is stable, and is what `--allow` takes.
+        #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+        #[non_exhaustive]
+        pub enum Code {
+            $($(#[$doc])+ $variant,)+
+        }
+
+        impl Code {
+            /// Every code.
+            pub const ALL: &'static [Code] = &[$(Code::$variant,)+];
+
+            fn row(self) -> (&'static str, Severity, Switch) {
+                match self {
+                    $(Code::$variant => ($name, Severity::$severity, Switch::$switch),)+
+                }
+            }
+        }
+    };
+}
+
+codes! {
+    /// A file or folder cannot be read.
+    Unreadable = "unreadable", Error, Fixed;
+    /// The text is not YAML or JSON, or does not hold a Kubernetes object.
+    InvalidDocument = "invalid-document", Error, Fixed;
+    /// A field of a policy, binding or CRD is missing, unknown, repeated, or has a value that is not allowed.
+    InvalidField = "invalid-field", Error, Fixed;
+    /// A path holds nothing to compile.
+    NoPolicy = "no-policy", Error, Fixed;
+    /// A kind of policy that celadmit cannot compile.
+    UnsupportedPolicy = "unsupported-policy", Error, Fixed;
+    /// Two different objects have the same kind, namespace and name.
+    DuplicateObject = "duplicate-object", Error, Fixed;
+    /// An object is neither a policy, a binding, a CRD nor an instance of a declared `paramKind`.
+    UnusedObject = "unused-object", Warning, Allowable;
+    /// A binding names a policy that is not among those compiled.
+    MissingPolicy = "missing-policy", Warning, Allowable;
+    /// No binding names a policy.
+    MissingBinding = "missing-binding", Warning, Allowable;
+    /// An expression is not CEL.
+    Syntax = "syntax", Error, Fixed;
+    /// The API server's type checker refuses an expression.
+    Type = "type", Error, Fixed;
+    /// An expression uses a feature of CEL that celadmit cannot compile.
+    Unsupported = "unsupported", Error, Fixed;
+    /// An expression reads a field that the schema of a matched kind does not have.
+    UnknownField = "unknown-field", Error, Allowable;
+    /// An expression uses a field as a type other than the one its schema gives.
+    TypeMismatch = "type-mismatch", Error, Allowable;
+}
+
+impl Code {
+    /// The name in kebab case, such as `unknown-field`.
+    pub fn name(self) -> &'static str {
+        self.row().0
+    }
+
+    /// The code with this name.
+    pub fn from_name(name: &str) -> Option<Code> {
+        Code::ALL.iter().copied().find(|code: &Code| code.name() == name)
+    }
+
+    /// The severity that a diagnostic with this code has by default.
+    pub fn severity(self) -> Severity {
+        self.row().1
+    }
+
+    /// Whether `--allow` may turn it off. What the API server refuses never can be.
+    pub fn is_allowable(self) -> bool {
+        self.row().2 == Switch::Allowable
+    }
+}
+
+impl fmt::Display for Code {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str(self.name())
+    }
+}

@@ -1,0 +1,57 @@
+//! A field of a document, from which diagnostics are made. Its position is looked up only when one is.
+
+use std::ops::Range;
+
+use celadmit_manifest::document::{Document, Origin};
+
+use super::{Code, Diagnostic};
+
+/// A document and a field path such as `spec.validations[0].expression`. Cheap to clone.
+#[derive(Clone, Debug)]
+pub(crate) struct Site {
+    origin: Origin,
+    field: String,
+}
+
+impl Site {
+    /// The field need not exist: its nearest ancestor is then underlined. The empty path is the object itself.
+    pub(crate) fn new(document: &Document, field: impl Into<String>) -> Self {
+        Self { origin: document.origin.clone(), field: field.into() }
+    }
+
+    /// The site of a field of this one.
+    pub(crate) fn child(&self, key: &str) -> Self {
+        let dot: &str = if self.field.is_empty() { "" } else { "." };
+        Self { origin: self.origin.clone(), field: format!("{}{dot}{key}", self.field) }
+    }
+
+    /// The site of an item of this list.
+    pub(crate) fn item(&self, index: usize) -> Self {
+        Self { origin: self.origin.clone(), field: format!("{}[{index}]", self.field) }
+    }
+
+    /// The field path.
+    pub(crate) fn field(&self) -> &str {
+        &self.field
+    }
+
+    /// A diagnostic that underlines the field's value.
+    pub(crate) fn diagnostic(&self, code: Code, message: impl Into<String>) -> Diagnostic {
+        self.underlining(code, message, self.origin.value_range(&self.field))
+    }
+
+    /// A diagnostic that underlines `range`, which counts bytes of the field's string value.
+    pub(crate) fn diagnostic_at(&self, code: Code, range: Range<usize>, message: impl Into<String>) -> Diagnostic {
+        self.underlining(code, message, self.origin.range_in_string(&self.field, range))
+    }
+
+    /// A diagnostic that underlines the field's key.
+    pub(crate) fn key_diagnostic(&self, code: Code, message: impl Into<String>) -> Diagnostic {
+        self.underlining(code, message, self.origin.key_range(&self.field))
+    }
+
+    fn underlining(&self, code: Code, message: impl Into<String>, range: Range<usize>) -> Diagnostic {
+        let field: Option<String> = (!self.field.is_empty()).then(|| self.field.clone());
+        Diagnostic { field, ..Diagnostic::new(code, message).underlining(self.origin.file(), range) }
+    }
+}

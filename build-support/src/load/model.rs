@@ -1,0 +1,111 @@
+//! What the load stage takes and yields: policies with their fields checked, and the objects that go with them.
+
+use std::path::PathBuf;
+
+use celadmit_manifest::document::Document;
+use celadmit_manifest::schema::Schemas;
+use serde_json::Value;
+
+use crate::diagnostic::Site;
+
+/// Where policies come from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Input {
+    /// A file, or a folder that is searched recursively.
+    Path(PathBuf),
+    /// YAML or JSON, with the name that diagnostics give as its file.
+    Inline { name: String, text: String },
+}
+
+/// Everything that the inputs hold.
+pub(crate) struct Loaded {
+    /// Sorted by name. One with mistakes is here too, less its faulty parts, so that the rest is still checked.
+    pub(crate) policies: Vec<Policy>,
+    /// Sorted by name. Only their names and `spec.policyName` have been looked at.
+    pub(crate) bindings: Vec<Document>,
+    /// The instances of every declared `paramKind`, sorted by group, kind, namespace and name.
+    pub(crate) params: Vec<Document>,
+    /// The built-in kinds, and the CRDs among the inputs.
+    pub(crate) schemas: Schemas,
+    /// The files read, in the order read.
+    pub(crate) files: Vec<PathBuf>,
+    /// The folders searched, in the order searched.
+    pub(crate) folders: Vec<PathBuf>,
+}
+
+/// A ValidatingAdmissionPolicy.
+#[derive(Clone, Debug)]
+pub(crate) struct Policy {
+    pub(crate) name: String,
+    pub(crate) document: Document,
+    pub(crate) failure_policy: FailurePolicy,
+    pub(crate) param_kind: Option<ParamKind>,
+    /// As written. It is an object, or null where an error has been reported.
+    pub(crate) match_constraints: Value,
+    pub(crate) match_conditions: Vec<MatchCondition>,
+    pub(crate) variables: Vec<Variable>,
+    pub(crate) validations: Vec<Validation>,
+    pub(crate) audit_annotations: Vec<AuditAnnotation>,
+}
+
+/// What an error in evaluating a policy does to the request.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum FailurePolicy {
+    Fail,
+    Ignore,
+}
+
+/// The kind of a policy's `params`.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) struct ParamKind {
+    pub(crate) api_version: String,
+    pub(crate) kind: String,
+}
+
+/// A CEL expression and where it stands.
+#[derive(Clone, Debug)]
+pub(crate) struct Source {
+    /// Exactly as written, untrimmed: ranges given to the site count its bytes.
+    pub(crate) text: String,
+    pub(crate) site: Site,
+}
+
+/// An item of `spec.matchConditions`.
+#[derive(Clone, Debug)]
+pub(crate) struct MatchCondition {
+    pub(crate) name: String,
+    pub(crate) expression: Source,
+}
+
+/// An item of `spec.variables`.
+#[derive(Clone, Debug)]
+pub(crate) struct Variable {
+    pub(crate) name: String,
+    pub(crate) expression: Source,
+}
+
+/// An item of `spec.validations`.
+#[derive(Clone, Debug)]
+pub(crate) struct Validation {
+    pub(crate) expression: Source,
+    /// Untrimmed. `None` where absent or empty, which Go does not tell apart.
+    pub(crate) message: Option<String>,
+    /// `None` where absent or empty.
+    pub(crate) message_expression: Option<Source>,
+    pub(crate) reason: Option<Reason>,
+}
+
+/// The reasons that the API server lets a validation give.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reason {
+    Forbidden,
+    Invalid,
+    RequestEntityTooLarge,
+}
+
+/// An item of `spec.auditAnnotations`.
+#[derive(Clone, Debug)]
+pub(crate) struct AuditAnnotation {
+    pub(crate) key: String,
+    pub(crate) value_expression: Source,
+}
