@@ -1,3 +1,5 @@
 //! Objects as Kubernetes reads them: kubectl's YAML, and the schemas of built-in kinds and CRDs.
 
 pub mod document;
+
+pub mod schema;

@@ -1,0 +1,79 @@
+//! The kinds that a cluster serves and the types of their objects: built-in ones, and those of CRDs.
+//!
+//! The built-in table is generated from k8s-openapi. After upgrading that crate, bring the table up to date with
+//! `CELADMIT_BLESS=1 cargo test -p celadmit-manifest --test schema_table`.
+
+mod crd;
+mod kind;
+mod table;
+mod types;
+mod version;
+
+use serde_json::Value;
+
+pub use self::crd::CrdError;
+pub use self::kind::{Conversion, Kind, Origin, Subresource};
+use self::table::Table;
+pub use self::types::{Field, Object, Type};
+pub use self::version::{UnknownVersion, Version};
+
+/// The kinds of one Kubernetes version, and of the CRDs added to it.
+///
+/// ```
+/// use celadmit_manifest::schema::{Schemas, Version};
+///
+/// let schemas: Schemas = Schemas::new(Version::default());
+/// assert!(schemas.find("apps/v1", "Deployment").is_some_and(|kind| kind.resource == "deployments"));
+/// ```
+#[derive(Clone, Debug)]
+pub struct Schemas {
+    version: Version,
+    custom: Vec<Kind>,
+}
+
+impl Schemas {
+    /// The built-in kinds of `version`. Their table is read on first use, once in a process.
+    pub fn new(version: Version) -> Self {
+        Schemas { version, custom: Vec::new() }
+    }
+
+    /// The Kubernetes version.
+    pub fn version(&self) -> Version {
+        self.version
+    }
+
+    /// Adds each served version of a CustomResourceDefinition, in place of an earlier CRD for the same resource.
+    ///
+    /// # Errors
+    ///
+    /// If its names, scope, versions or schemas cannot be read. Nothing is added then.
+    pub fn add_crd(&mut self, crd: &Value) -> Result<(), CrdError> {
+        let kinds: Vec<Kind> = crd::kinds(crd, self.version)?;
+        let spec: &Value = &crd["spec"];
+        self.custom.retain(|old: &Kind| spec["group"] != old.group || spec["names"]["plural"] != old.resource);
+        self.custom.extend(kinds);
+        Ok(())
+    }
+
+    /// Every version of every resource: the built-in ones, then those of CRDs.
+    pub fn kinds(&self) -> impl Iterator<Item = &Kind> {
+        Table::of(self.version).kinds.iter().chain(&self.custom)
+    }
+
+    /// The kind of an object that has this `apiVersion` and `kind`.
+    pub fn find(&self, api_version: &str, kind: &str) -> Option<&Kind> {
+        let (group, version): (&str, &str) = kind::split_api_version(api_version);
+        self.kinds().find(|known: &&Kind| known.kind == kind && known.group == group && known.version == version)
+    }
+
+    /// The type of an object whose kind has no schema: `apiVersion`, `kind`, `metadata`, and anything else.
+    pub fn unknown_kind(&self) -> Type {
+        let metadata: Type = Type::Object(Object::built_in("meta.v1.ObjectMeta", self.version));
+        let fields: Vec<Field> = vec![
+            Field::new("apiVersion", Type::String, true),
+            Field::new("kind", Type::String, true),
+            Field::new("metadata", metadata, true),
+        ];
+        Type::Object(Object::custom(fields, true))
+    }
+}

@@ -1,0 +1,144 @@
+//! Reads the built-in kinds and types from the two text tables beside this file.
+//!
+//! A line is one of these, and ends with `@33,34` where it holds for only those minor versions:
+//!
+//! ```text
+//! kind API_VERSION KIND RESOURCE namespaced|cluster TYPE
+//! subresource GROUP/RESOURCE NAME [API_VERSION KIND TYPE]     without a kind, that of the resource
+//! type NAME
+//!   FIELD TYPE [required]                                     TYPE may start with [] (list of) or {} (map of)
+//! ```
+
+use std::collections::HashMap;
+use std::sync::{Arc, OnceLock};
+
+use super::kind::split_api_version;
+use super::{Field, Kind, Object, Origin, Subresource, Type, Version};
+
+const GENERATED: &str = include_str!("generated.txt");
+const SUBRESOURCES: &str = include_str!("subresources.txt");
+const VERSIONS: usize = (Version::NEWEST.minor() - Version::OLDEST.minor() + 1) as usize;
+
+/// What is built into one version of Kubernetes.
+pub(super) struct Table {
+    version: Version,
+    pub kinds: Vec<Kind>,
+    types: HashMap<&'static str, Definition>,
+}
+
+/// The lines under a `type`, read on first use: a policy touches few of the types.
+struct Definition {
+    lines: &'static str,
+    fields: OnceLock<Vec<Field>>,
+}
+
+impl Table {
+    pub fn of(version: Version) -> &'static Table {
+        static TABLES: [OnceLock<Table>; VERSIONS] = [const { OnceLock::new() }; VERSIONS];
+        TABLES[usize::from(version.minor() - Version::OLDEST.minor())].get_or_init(|| Table::read(version))
+    }
+
+    /// The fields of a type; none if this version lacks it.
+    pub fn fields(&self, name: &str) -> &[Field] {
+        let Some(definition) = self.types.get(name) else { return &[] };
+        definition.fields.get_or_init(|| {
+            rows(definition.lines, self.version)
+                .filter_map(|row: Vec<&'static str>| match row[..] {
+                    [name, schema] => Some(Field::new(name, self.read_type(schema), false)),
+                    [name, schema, "required"] => Some(Field::new(name, self.read_type(schema), true)),
+                    _ => None,
+                })
+                .collect()
+        })
+    }
+
+    fn read(version: Version) -> Table {
+        let mut table: Table = Table { version, kinds: Vec::new(), types: HashMap::new() };
+        for text in [GENERATED, SUBRESOURCES] {
+            let mut sections: std::str::Split<'static, &str> = text.split("\ntype ");
+            for row in rows(sections.next().unwrap_or_default(), version) {
+                table.add_row(&row);
+            }
+            for section in sections {
+                let (name, lines): (&str, &str) = section.split_once('\n').unwrap_or((section, ""));
+                table.types.insert(name.trim_end(), Definition { lines, fields: OnceLock::new() });
+            }
+        }
+        table
+    }
+
+    fn add_row(&mut self, row: &[&'static str]) {
+        match *row {
+            ["kind", api_version, kind, resource, scope, schema] => {
+                let (group, version): (&str, &str) = split_api_version(api_version);
+                self.kinds.push(Kind {
+                    group: group.to_owned(),
+                    version: version.to_owned(),
+                    kind: kind.to_owned(),
+                    resource: resource.to_owned(),
+                    namespaced: scope == "namespaced",
+                    origin: Origin::BuiltIn,
+                    subresources: Vec::new(),
+                    schema: self.read_type(schema),
+                });
+            }
+            ["subresource", parent, name] => {
+                for kind in self.kinds_of(parent) {
+                    kind.subresources.push(Subresource::of_whole(name, kind));
+                }
+            }
+            ["subresource", parent, name, api_version, kind, schema] => {
+                let (group, version): (&str, &str) = split_api_version(api_version);
+                let subresource: Subresource = Subresource {
+                    name: name.to_owned(),
+                    group: group.to_owned(),
+                    version: version.to_owned(),
+                    kind: kind.to_owned(),
+                    schema: self.read_type(schema),
+                };
+                for kind in self.kinds_of(parent) {
+                    kind.subresources.push(subresource.clone());
+                }
+            }
+            _ => {}
+        }
+    }
+
+    /// Every version of `GROUP/RESOURCE`.
+    fn kinds_of(&mut self, parent: &'static str) -> impl Iterator<Item = &mut Kind> {
+        let (group, resource): (&str, &str) = parent.split_once('/').unwrap_or(("", parent));
+        self.kinds.iter_mut().filter(move |kind: &&mut Kind| kind.resource == resource && kind.group == group)
+    }
+
+    fn read_type(&self, text: &'static str) -> Type {
+        if let Some(element) = text.strip_prefix("[]") {
+            return Type::List(Arc::new(self.read_type(element)));
+        }
+        if let Some(value) = text.strip_prefix("{}") {
+            return Type::Map(Arc::new(self.read_type(value)));
+        }
+        match text {
+            "any" => Type::Any,
+            "bool" => Type::Bool,
+            "int" => Type::Int,
+            "double" => Type::Double,
+            "string" => Type::String,
+            "bytes" => Type::Bytes,
+            "time" => Type::Time,
+            "microtime" => Type::MicroTime,
+            "quantity" => Type::Quantity,
+            "int-or-string" => Type::IntOrString,
+            name => Type::Object(Object::built_in(name, self.version)),
+        }
+    }
+}
+
+/// The words of each line that holds for `version`.
+fn rows(text: &'static str, version: Version) -> impl Iterator<Item = Vec<&'static str>> {
+    text.lines().filter_map(move |line: &'static str| {
+        let (row, minors): (&str, &str) = line.split_once('@').unwrap_or((line, ""));
+        let holds: bool =
+            minors.is_empty() || minors.split(',').any(|minor: &str| minor.parse() == Ok(version.minor()));
+        holds.then(|| row.split_ascii_whitespace().collect())
+    })
+}

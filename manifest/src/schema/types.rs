@@ -1,0 +1,115 @@
+//! The type tree of a kind.
+
+use std::sync::Arc;
+
+use serde_json::Value;
+
+use super::Version;
+use super::table::Table;
+
+/// The type of a value in an object. Cloning one is cheap.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub enum Type {
+    /// Any JSON.
+    Any,
+    /// `true` or `false`.
+    Bool,
+    /// An integer.
+    Int,
+    /// Any number. JSON writes a whole one as an integer.
+    Double,
+    /// Text.
+    String,
+    /// Text in base64.
+    Bytes,
+    /// Text in RFC 3339, to the second.
+    Time,
+    /// Text in RFC 3339, to the microsecond.
+    MicroTime,
+    /// Text such as `500m`, which a manifest may give as a number.
+    Quantity,
+    /// An integer or text.
+    IntOrString,
+    /// A list of the given type.
+    List(Arc<Type>),
+    /// A map from any text to the given type.
+    Map(Arc<Type>),
+    /// An object with named fields.
+    Object(Object),
+    /// The given type or null: a CRD's `nullable`.
+    Nullable(Arc<Type>),
+}
+
+/// A type with named fields. Built-in ones can contain themselves, as `JSONSchemaProps` does.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Object(Definition);
+
+#[derive(Clone, Debug, PartialEq)]
+enum Definition {
+    BuiltIn { name: &'static str, version: Version },
+    Custom { fields: Arc<[Field]>, preserves_unknown_fields: bool },
+}
+
+impl Object {
+    pub(super) fn built_in(name: &'static str, version: Version) -> Self {
+        Object(Definition::BuiltIn { name, version })
+    }
+
+    pub(super) fn custom(mut fields: Vec<Field>, preserves_unknown_fields: bool) -> Self {
+        fields.sort_by(|left: &Field, right: &Field| left.name.cmp(&right.name));
+        Object(Definition::Custom { fields: fields.into(), preserves_unknown_fields })
+    }
+
+    /// The name of a built-in type, such as `core.v1.PodSpec`. The parts of a CRD have none.
+    pub fn name(&self) -> Option<&'static str> {
+        match self.0 {
+            Definition::BuiltIn { name, .. } => Some(name),
+            Definition::Custom { .. } => None,
+        }
+    }
+
+    /// Its fields, by name.
+    pub fn fields(&self) -> &[Field] {
+        match &self.0 {
+            Definition::BuiltIn { name, version } => Table::of(*version).fields(name),
+            Definition::Custom { fields, .. } => fields,
+        }
+    }
+
+    /// The field of this name.
+    pub fn field(&self, name: &str) -> Option<&Field> {
+        self.fields().iter().find(|field: &&Field| field.name == name)
+    }
+
+    /// Whether fields besides [`fields`](Self::fields) are kept rather than pruned.
+    pub fn preserves_unknown_fields(&self) -> bool {
+        matches!(self.0, Definition::Custom { preserves_unknown_fields: true, .. })
+    }
+
+    /// The Kubernetes versions in which this built-in type has the field, oldest first.
+    pub fn versions_with(&self, field: &str) -> Vec<Version> {
+        let Some(name) = self.name() else { return Vec::new() };
+        Version::all().filter(|version: &Version| Object::built_in(name, *version).field(field).is_some()).collect()
+    }
+}
+
+/// One field of an [`Object`].
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct Field {
+    /// Its key in JSON.
+    pub name: String,
+    /// The type of its value.
+    pub schema: Type,
+    /// Whether the schema lists it as required.
+    pub required: bool,
+    /// A CRD's `default`. The defaults of built-in kinds are set in code, not in their schemas.
+    pub default: Option<Value>,
+}
+
+impl Field {
+    pub(super) fn new(name: &str, schema: Type, required: bool) -> Self {
+        Field { name: name.to_owned(), schema, required, default: None }
+    }
+}
