@@ -1,7 +1,16 @@
 //! The table of CEL functions, one file for each library.
 
+mod arithmetic;
+mod comparison;
+mod containers;
+mod conversions;
+mod lists;
+mod optional;
 mod overload;
+mod quantity;
+mod regex;
 mod signature;
+mod strings;
 mod types;
 
 use std::sync::LazyLock;
@@ -13,7 +22,17 @@ pub(crate) use types::Type;
 /// Each library's `pub(super) const ROWS: &[Row]`. A function's overloads are tried in this order.
 ///
 /// `&&`, `||`, `?:`, indexing and selection are syntax, and have no rows.
-const LIBRARIES: &[&[Row]] = &[];
+const LIBRARIES: &[&[Row]] = &[
+    arithmetic::ROWS,
+    comparison::ROWS,
+    containers::ROWS,
+    conversions::ROWS,
+    regex::ROWS,
+    lists::ROWS,
+    optional::ROWS,
+    quantity::ROWS,
+    strings::ROWS,
+];
 
 static TABLE: LazyLock<Vec<Overload>> =
     LazyLock::new(|| LIBRARIES.iter().copied().flatten().filter_map(Row::overload).collect());

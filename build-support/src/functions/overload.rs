@@ -21,7 +21,7 @@ pub(crate) struct Overload {
 
 /// The function that generated code calls, as a path below the runtime's `library` module.
 ///
-/// Each takes `&Context<'a>` first, never sees an error as an argument, and returns `Result<T, Error<'a>>`, where `T`
+/// Each takes `&Context<'a>` first, never sees an error as an argument, and returns `Result<T, Fault<'a>>`, where `T`
 /// is `bool` if the CEL result is `bool`, and otherwise anything that converts into a `Value<'a>`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Entry {
