@@ -6,6 +6,8 @@
 mod crd;
 mod kind;
 mod table;
+#[cfg(test)]
+mod tests;
 mod types;
 mod version;
 
