@@ -1,6 +1,7 @@
 //! The celadmit compiler, and its `build.rs` API.
 
 mod functions;
+mod load;
 mod parse;
 mod check;
 mod diagnostic;

@@ -4,6 +4,8 @@ mod code;
 mod collector;
 mod render;
 mod site;
+#[cfg(test)]
+mod tests;
 
 use std::fmt;
 use std::ops::Range;

@@ -1,8 +1,136 @@
 //! The first stage: reads the inputs and sorts their objects into policies, bindings, params and CRDs.
 
+mod fields;
+mod inputs;
 mod model;
+mod names;
+mod policy;
+mod role;
+#[cfg(test)]
+mod tests;
 
+use std::collections::btree_map::Entry;
+use std::collections::{BTreeMap, BTreeSet};
+
+use celadmit_manifest::document::Document;
+use celadmit_manifest::schema::{Schemas, Version};
+use serde_json::Value;
+
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Site};
+use inputs::Gathered;
 pub(crate) use model::{
     AuditAnnotation, FailurePolicy, Input, Loaded, MatchCondition, ParamKind, Policy, Reason, Source, Validation,
     Variable,
 };
+use role::Role;
+
+/// Reads every input, and reports every mistake that it can find without looking into an expression or a rule.
+pub(crate) fn load(inputs: &[Input], kubernetes: Version, diagnostics: &mut Diagnostics) -> Loaded {
+    let mut gathered: Gathered = inputs::gather(inputs, diagnostics);
+    let param_kinds: Vec<ParamKind> = gathered.documents().filter_map(role::declared_param_kind).collect();
+    gathered.report_empty_inputs(&param_kinds, diagnostics);
+
+    let mut loaded: Loaded = Loaded {
+        policies: Vec::new(),
+        bindings: Vec::new(),
+        params: Vec::new(),
+        schemas: Schemas::new(kubernetes),
+        files: std::mem::take(&mut gathered.files),
+        folders: std::mem::take(&mut gathered.folders),
+    };
+    let is_complete: bool = gathered.is_complete();
+    let mut objects: BTreeMap<Identity, (Role, Document)> = BTreeMap::new();
+    for document in gathered.into_documents() {
+        // Two objects with no `---` between them read as one with repeated keys, so this holds for any kind.
+        for field in &document.duplicate_keys {
+            diagnostics.push(repeated_field(&document, field));
+        }
+        let role: Role = Role::of(&document, &param_kinds);
+        match role.complaint(&document, &param_kinds) {
+            Some(complaint) => diagnostics.push(complaint),
+            None => insert_once(&mut objects, role, document, diagnostics),
+        }
+    }
+    for (role, document) in objects.into_values() {
+        if role::is_param(&document, &param_kinds) {
+            loaded.params.push(document.clone());
+        }
+        match role {
+            Role::Policy => loaded.policies.push(policy::read(document, diagnostics)),
+            Role::Binding => loaded.bindings.push(document),
+            Role::Crd => add_crd(&mut loaded.schemas, &document, diagnostics),
+            Role::Param | Role::ForeignPolicy | Role::WrongApiVersion | Role::Untyped | Role::Unused => {}
+        }
+    }
+    // What seems to be missing may be in a document that could not be read.
+    if is_complete {
+        report_unpaired(&loaded, diagnostics);
+    }
+    loaded
+}
+
+/// Group, kind, namespace and name.
+type Identity = [String; 4];
+
+fn insert_once(
+    objects: &mut BTreeMap<Identity, (Role, Document)>,
+    role: Role,
+    document: Document,
+    diagnostics: &mut Diagnostics,
+) {
+    let site: Site = Site::new(&document, "metadata.name");
+    if document.name().is_empty() {
+        let message: String = format!("a {} needs a `metadata.name`, which is a string", document.kind());
+        return diagnostics.push(site.diagnostic(Code::InvalidField, message));
+    }
+    // The other roles are cluster-scoped, and the API server ignores a namespace on those.
+    let namespace: &str = if role == Role::Param { document.namespace() } else { "" };
+    match objects.entry([role::group(&document), document.kind(), namespace, document.name()].map(str::to_owned)) {
+        Entry::Vacant(entry) => drop(entry.insert((role, document))),
+        Entry::Occupied(entry) => {
+            let (_, first): &(Role, Document) = entry.get();
+            if first.value != document.value {
+                let message: String = format!("{} `{}` is defined twice, differently", first.kind(), first.name());
+                let help: String = format!("the other is at {}:{}; rename or remove one", first.file.name, first.line);
+                diagnostics.push(site.diagnostic(Code::DuplicateObject, message).with_help(help));
+            }
+        }
+    }
+}
+
+fn repeated_field(document: &Document, field: &str) -> Diagnostic {
+    let help: &str = match field {
+        "apiVersion" | "kind" | "metadata" => "put a line with `---` between two objects",
+        _ => "only the last would count; merge them, or remove one",
+    };
+    Site::new(document, field).key_diagnostic(Code::InvalidField, format!("duplicate field `{field}`")).with_help(help)
+}
+
+fn add_crd(schemas: &mut Schemas, document: &Document, diagnostics: &mut Diagnostics) {
+    if let Err(error) = schemas.add_crd(&document.value) {
+        diagnostics.push(Site::new(document, error.field.as_str()).diagnostic(Code::InvalidField, error.to_string()));
+    }
+}
+
+fn report_unpaired(loaded: &Loaded, diagnostics: &mut Diagnostics) {
+    let policies: BTreeSet<&str> = loaded.policies.iter().map(|policy: &Policy| policy.name.as_str()).collect();
+    let mut unbound: BTreeSet<&str> = policies.clone();
+    for binding in &loaded.bindings {
+        let Some(name) = binding.value.pointer("/spec/policyName").and_then(Value::as_str) else { continue };
+        unbound.remove(name);
+        if !policies.contains(name) {
+            let message: String = format!("binding `{}` names the policy `{name}`, which is not here", binding.name());
+            let help: String = names::did_you_mean(name, policies.iter().copied())
+                .unwrap_or_else(|| "the binding has no effect; add the policy's file to the inputs".to_owned());
+            let site: Site = Site::new(binding, "spec.policyName");
+            diagnostics.push(site.diagnostic(Code::MissingPolicy, message).with_help(help));
+        }
+    }
+    for policy in loaded.policies.iter().filter(|policy: &&Policy| unbound.contains(policy.name.as_str())) {
+        diagnostics.push(
+            Site::new(&policy.document, "metadata.name")
+                .diagnostic(Code::MissingBinding, format!("policy `{}` has no binding", policy.name))
+                .with_help("it checks nothing until a ValidatingAdmissionPolicyBinding names it, here or at run time"),
+        );
+    }
+}

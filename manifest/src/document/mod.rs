@@ -1,37 +1,144 @@
-//! Reads YAML and JSON as kubectl does.
+//! Reads files, folders and text into objects as kubectl does, and finds where a field stands in its file.
+//!
+//! ```
+//! let contents = celadmit_manifest::document::read_text("pod.yaml", "kind: Pod\nspec:\n  hostPID: yes\n");
+//! let pod = &contents.documents[0];
+//! assert_eq!(pod.value["spec"]["hostPID"], true);
+//! assert_eq!(pod.file.line(pod.origin.value_range("spec.hostPID").start), 3);
+//! ```
 
+mod encoding;
+mod error;
+mod folder;
+mod json;
+mod origin;
+mod plain;
 mod source;
+mod span;
+mod stream;
+#[cfg(test)]
+mod tests;
+mod tree;
+mod yaml;
 
-use std::ops::Range;
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
 use std::sync::Arc;
 
+use serde_json::Value;
+
+pub use error::{Error, ErrorKind};
+pub use folder::{Listing, list};
+pub use origin::Origin;
 pub use source::SourceFile;
 
-/// One object.
+/// The most bytes that one file may hold.
+pub const MAX_FILE_BYTES: usize = 256 << 20;
+/// The most levels that lists and maps may nest.
+pub const MAX_DEPTH: usize = 120;
+/// The most values that aliases may give a YAML document, beyond one for each byte of its text.
+pub const MAX_ALIASED_VALUES: usize = 200_000;
+/// The most bytes of strings that aliases may give a YAML document, beyond twice the length of its text.
+pub const MAX_ALIASED_BYTES: usize = 16 << 20;
+
+/// One object of a file. Each item of a `List` is a document of its own.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Document {
-    /// The object.
-    pub value: serde_json::Value,
-    /// Its file.
+    /// The JSON object that kubectl would make of it. Of two equal keys, the last is kept.
+    pub value: Value,
+    /// The file that holds it.
     pub file: Arc<SourceFile>,
-    /// Its first line.
+    /// The line of its first key, counted from 1.
     pub line: usize,
-    /// Where its fields stand.
+    /// The paths of the fields that are written more than once, for strict validation to refuse.
+    pub duplicate_keys: Vec<String>,
+    /// Finds its fields in the file.
     pub origin: Origin,
 }
 
-/// Where an object stands.
-#[derive(Clone, Debug)]
-pub struct Origin(Arc<SourceFile>, Range<usize>);
+impl Document {
+    /// `apiVersion`, or the empty string where that is no string.
+    pub fn api_version(&self) -> &str {
+        self.text_at("/apiVersion")
+    }
 
-impl Origin {
-    /// The file.
-    pub fn file(&self) -> &Arc<SourceFile> { &self.0 }
-    /// The key.
-    pub fn key_range(&self, _field: &str) -> Range<usize> { self.1.clone() }
-    /// The value.
-    pub fn value_range(&self, _field: &str) -> Range<usize> { self.1.clone() }
-    /// Part of a string.
-    pub fn range_in_string(&self, _field: &str, _range: Range<usize>) -> Range<usize> { self.1.clone() }
+    /// `kind`, or the empty string.
+    pub fn kind(&self) -> &str {
+        self.text_at("/kind")
+    }
+
+    /// `metadata.name`, or the empty string.
+    pub fn name(&self) -> &str {
+        self.text_at("/metadata/name")
+    }
+
+    /// `metadata.namespace`, or the empty string.
+    pub fn namespace(&self) -> &str {
+        self.text_at("/metadata/namespace")
+    }
+
+    fn text_at(&self, pointer: &str) -> &str {
+        self.value.pointer(pointer).and_then(Value::as_str).unwrap_or_default()
+    }
+}
+
+/// What was read. A broken document is an error here, and does not hide those around it.
+#[derive(Debug, Default)]
+#[non_exhaustive]
+pub struct Contents {
+    /// The objects, in the order written.
+    pub documents: Vec<Document>,
+    /// What could not be read.
+    pub errors: Vec<Error>,
+}
+
+impl From<Error> for Contents {
+    fn from(error: Error) -> Self {
+        Self { documents: Vec::new(), errors: vec![error] }
+    }
+}
+
+/// Reads a file whatever its extension, or those files of a folder that [`list`] finds.
+pub fn read_path(path: &Path) -> Contents {
+    let listing: Listing = list(path);
+    let mut all: Contents = Contents { documents: Vec::new(), errors: listing.errors };
+    for file in &listing.files {
+        let contents: Contents = read_file(file);
+        all.documents.extend(contents.documents);
+        all.errors.extend(contents.errors);
+    }
+    all
+}
+
+/// Reads one file.
+pub fn read_file(path: &Path) -> Contents {
+    let name: String = path.display().to_string();
+    let mut bytes: Vec<u8> = Vec::new();
+    match File::open(path).and_then(|file: File| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)) {
+        Ok(_) => read_bytes(&name, &bytes),
+        Err(cause) => Error::in_file(name, ErrorKind::Io(cause)).into(),
+    }
+}
+
+/// Reads UTF-8, or UTF-16 that has a byte order mark. Errors and documents give `name` as their file.
+pub fn read_bytes(name: &str, bytes: &[u8]) -> Contents {
+    if bytes.len() > MAX_FILE_BYTES {
+        return Error::in_file(name, ErrorKind::TooLarge).into();
+    }
+    match encoding::decode(bytes) {
+        Ok(text) => read_text(name, &text),
+        Err(valid) => {
+            Error::at(&Arc::new(SourceFile::new(name, valid.as_str())), valid.len(), ErrorKind::Encoding).into()
+        }
+    }
+}
+
+/// Reads YAML documents or a stream of JSON objects. Errors and documents give `name` as their file.
+pub fn read_text(name: &str, text: &str) -> Contents {
+    if text.len() > MAX_FILE_BYTES {
+        return Error::in_file(name, ErrorKind::TooLarge).into();
+    }
+    stream::read(Arc::new(SourceFile::new(name, text.strip_prefix('\u{feff}').unwrap_or(text))))
 }

@@ -1,0 +1,150 @@
+//! Reads the fields of a JSON object strictly, reporting each that is unknown, missing or of the wrong type.
+
+use serde_json::{Map, Value};
+
+use super::Source;
+use super::names::{self, Form};
+use crate::diagnostic::{Code, Diagnostics, Site};
+
+/// An object whose unknown fields have been reported. As in Go, a null field is an absent one.
+pub(super) struct Fields<'a> {
+    map: &'a Map<String, Value>,
+    site: Site,
+}
+
+impl<'a> Fields<'a> {
+    /// `None`, with an error, if `value` is no object.
+    pub(super) fn open(value: &'a Value, site: Site, known: &[&str], diagnostics: &mut Diagnostics) -> Option<Self> {
+        let map: &Map<String, Value> = typed(value, &site, "an object", Value::as_object, diagnostics)?;
+        for key in map.keys().filter(|key: &&String| !known.contains(&key.as_str())) {
+            let unknown: Site = site.child(key);
+            let help: String = names::did_you_mean(key, known.iter().copied())
+                .unwrap_or_else(|| format!("the fields here are `{}`", known.join("`, `")));
+            let message: String = format!("unknown field `{}`", unknown.field());
+            diagnostics.push(unknown.key_diagnostic(Code::InvalidField, message).with_help(help));
+        }
+        Some(Self { map, site })
+    }
+
+    pub(super) fn get(&self, key: &str) -> Option<&'a Value> {
+        self.map.get(key).filter(|value: &&Value| !value.is_null())
+    }
+
+    /// Reports that the field's value breaks a rule. `rule` continues a sentence that starts with the field.
+    pub(super) fn refuse(&self, key: &str, rule: &str, diagnostics: &mut Diagnostics) {
+        let site: Site = self.site.child(key);
+        diagnostics.push(site.diagnostic(Code::InvalidField, format!("`{}` {rule}", site.field())));
+    }
+
+    pub(super) fn required(&self, key: &str, diagnostics: &mut Diagnostics) -> Option<&'a Value> {
+        let value: Option<&Value> = self.get(key);
+        if value.is_none() {
+            self.refuse(key, "is required", diagnostics);
+        }
+        value
+    }
+
+    /// An optional field of the type that `cast` accepts and `expected` names.
+    pub(super) fn typed<T>(
+        &self,
+        key: &str,
+        expected: &str,
+        cast: fn(&'a Value) -> Option<T>,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<T> {
+        typed(self.get(key)?, &self.site.child(key), expected, cast, diagnostics)
+    }
+
+    pub(super) fn object(&self, key: &str, known: &[&str], diagnostics: &mut Diagnostics) -> Option<Self> {
+        Self::open(self.get(key)?, self.site.child(key), known, diagnostics)
+    }
+
+    /// The objects of an optional list.
+    pub(super) fn objects(&self, key: &str, known: &[&str], diagnostics: &mut Diagnostics) -> Vec<Self> {
+        let site: Site = self.site.child(key);
+        let items: &[Value] = self.typed(key, "a list", Value::as_array, diagnostics).map_or(&[], Vec::as_slice);
+        let open = |(index, item): (usize, &'a Value)| Self::open(item, site.item(index), known, diagnostics);
+        items.iter().enumerate().filter_map(open).collect()
+    }
+
+    /// Checks an optional map of strings.
+    pub(super) fn check_string_map(&self, key: &str, diagnostics: &mut Diagnostics) {
+        for (name, value) in self.typed(key, "an object", Value::as_object, diagnostics).into_iter().flatten() {
+            if !value.is_null() {
+                typed(value, &self.site.child(key).child(name), "a string", Value::as_str, diagnostics);
+            }
+        }
+    }
+
+    /// An optional string, which may be empty but not white space alone. Empty is absent.
+    pub(super) fn text(&self, key: &str, diagnostics: &mut Diagnostics) -> Option<&'a str> {
+        let text: &str = self.typed(key, "a string", Value::as_str, diagnostics)?;
+        if !text.is_empty() && text.trim().is_empty() {
+            self.refuse(key, "must not be blank", diagnostics);
+        }
+        (!text.trim().is_empty()).then_some(text)
+    }
+
+    /// A required name. One of the wrong form is reported, and still returned so that its uses draw no more errors.
+    pub(super) fn name(&self, key: &str, form: Form, diagnostics: &mut Diagnostics) -> Option<&'a str> {
+        self.required(key, diagnostics)?;
+        let name: &str = self.typed(key, "a string", Value::as_str, diagnostics)?;
+        if !(form.accepts)(name) {
+            self.refuse(key, &format!("must be {}", form.description), diagnostics);
+        }
+        Some(name)
+    }
+
+    pub(super) fn optional_expression(&self, key: &str, diagnostics: &mut Diagnostics) -> Option<Source> {
+        Some(Source { text: self.text(key, diagnostics)?.to_owned(), site: self.site.child(key) })
+    }
+
+    pub(super) fn expression(&self, key: &str, diagnostics: &mut Diagnostics) -> Option<Source> {
+        if self.required(key, diagnostics)? == "" {
+            let site: Site = self.site.child(key);
+            diagnostics.push(
+                site.diagnostic(Code::InvalidField, format!("`{}` must not be empty", site.field()))
+                    .with_help("quote an expression that starts with `!`, which YAML would take for a tag"),
+            );
+        }
+        self.optional_expression(key, diagnostics)
+    }
+
+    /// An optional string that must be one of `choices`.
+    pub(super) fn choice<T: Copy>(&self, key: &str, choices: &[(&str, T)], diagnostics: &mut Diagnostics) -> Option<T> {
+        let text: &str = self.typed(key, "a string", Value::as_str, diagnostics)?;
+        let chosen: Option<&(&str, T)> = choices.iter().find(|(name, _): &&(&str, T)| *name == text);
+        if chosen.is_none() {
+            let names: Vec<&str> = choices.iter().map(|(name, _): &(&str, T)| *name).collect();
+            self.refuse(key, &format!("must be one of `{}`, not `{text}`", names.join("`, `")), diagnostics);
+        }
+        chosen.map(|(_, value): &(&str, T)| *value)
+    }
+}
+
+fn typed<'a, T>(
+    value: &'a Value,
+    site: &Site,
+    expected: &str,
+    cast: fn(&'a Value) -> Option<T>,
+    diagnostics: &mut Diagnostics,
+) -> Option<T> {
+    if let Some(cast) = cast(value) {
+        return Some(cast);
+    }
+    let found: &str = match value {
+        Value::Null => "null",
+        Value::Bool(_) => "a boolean",
+        Value::Number(_) => "a number",
+        Value::String(_) => "a string",
+        Value::Array(_) => "a list",
+        Value::Object(_) => "an object",
+    };
+    let mut diagnostic: crate::Diagnostic =
+        site.diagnostic(Code::InvalidField, format!("`{}` must be {expected}, not {found}", site.field()));
+    if expected == "a string" {
+        diagnostic = diagnostic.with_help("put the value in quotes");
+    }
+    diagnostics.push(diagnostic);
+    None
+}

@@ -1,0 +1,99 @@
+//! The forms that the API server demands of names, and the nearest name to a misspelt one.
+
+/// A form of name, and the words that describe it after "must be".
+#[derive(Clone, Copy)]
+pub(super) struct Form {
+    pub(super) accepts: fn(&str) -> bool,
+    pub(super) description: &'static str,
+}
+
+pub(super) const SUBDOMAIN: Form = Form {
+    accepts: is_subdomain,
+    description: "at most 253 lower-case letters, digits, `-` and `.`, with a letter or digit at each end of each part",
+};
+pub(super) const QUALIFIED: Form = Form {
+    accepts: |name: &str| match name.split_once('/') {
+        Some((prefix, rest)) => is_subdomain(prefix) && is_name_part(rest),
+        None => is_name_part(name),
+    },
+    description: "at most 63 letters, digits, `-`, `_` and `.`, with a letter or digit at each end, after an optional \
+                  prefix such as `example.com/`",
+};
+pub(super) const UNQUALIFIED: Form = Form {
+    accepts: is_name_part,
+    description: "at most 63 letters, digits, `-`, `_` and `.`, with a letter or digit at each end",
+};
+pub(super) const IDENTIFIER: Form =
+    Form { accepts: is_identifier, description: "a CEL identifier that is not a reserved word" };
+pub(super) const API_VERSION: Form = Form {
+    accepts: |name: &str| match name.split_once('/') {
+        Some((group, version)) => (group.is_empty() || is_subdomain(group)) && is_label(version),
+        None => is_label(name),
+    },
+    description: "a version such as `v1`, or a group and version such as `example.com/v1`",
+};
+pub(super) const KIND: Form = Form {
+    accepts: |name: &str| is_label(&name.to_ascii_lowercase()),
+    description: "at most 63 letters, digits and `-`, starting with a letter and not ending with `-`",
+};
+
+const RESERVED_WORDS: [&str; 21] = [
+    "as",
+    "break",
+    "const",
+    "continue",
+    "else",
+    "false",
+    "for",
+    "function",
+    "if",
+    "import",
+    "in",
+    "let",
+    "loop",
+    "namespace",
+    "null",
+    "package",
+    "return",
+    "true",
+    "var",
+    "void",
+    "while",
+];
+
+/// Whether `name` is letters and digits, with any of `inner` between them.
+fn is_word(name: &str, inner: &[char]) -> bool {
+    !name.is_empty()
+        && name.trim_matches(inner) == name
+        && name.chars().all(|character: char| character.is_ascii_alphanumeric() || inner.contains(&character))
+}
+
+fn is_subdomain(name: &str) -> bool {
+    name.len() <= 253 && !name.contains(char::is_uppercase) && name.split('.').all(|part: &str| is_word(part, &['-']))
+}
+
+fn is_label(name: &str) -> bool {
+    name.len() <= 63 && name.starts_with(char::is_alphabetic) && !name.contains('.') && is_subdomain(name)
+}
+
+fn is_name_part(name: &str) -> bool {
+    name.len() <= 63 && is_word(name, &['-', '_', '.'])
+}
+
+fn is_identifier(name: &str) -> bool {
+    name.starts_with(|first: char| !first.is_ascii_digit())
+        && name.chars().all(|character: char| character.is_ascii_alphanumeric() || character == '_')
+        && !RESERVED_WORDS.contains(&name)
+}
+
+/// Suggests the candidate nearest to `name`, if a third of its characters or fewer differ, case aside.
+pub(super) fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
+    let name: String = name.to_lowercase();
+    let limit: usize = (name.len() / 3).max(1);
+    let (distance, nearest): (usize, &str) = candidates
+        .into_iter()
+        .filter(|candidate: &&str| candidate.len().abs_diff(name.len()) <= limit)
+        .map(|candidate: &str| (strsim::osa_distance(&name, &candidate.to_lowercase()), candidate))
+        .min()?;
+    (distance <= limit).then(|| format!("did you mean `{nearest}`?"))
+}

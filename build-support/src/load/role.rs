@@ -1,0 +1,144 @@
+//! Tells from an object's `apiVersion` and `kind` what it is to the compiler.
+
+use celadmit_manifest::document::Document;
+use serde_json::Value;
+
+use super::{ParamKind, names};
+use crate::diagnostic::{Code, Diagnostic, Site};
+
+pub(super) const ONLY_VALIDATING: &str =
+    "celadmit compiles ValidatingAdmissionPolicy only, and would not enforce this; move it out of the inputs";
+
+const ADMISSION_GROUP: &str = "admissionregistration.k8s.io";
+const ADMISSION_VERSIONS: &[&str] = &["admissionregistration.k8s.io/v1", "admissionregistration.k8s.io/v1beta1"];
+
+/// The kinds that the compiler reads, each with the `apiVersion`s that it may have.
+const OWN_KINDS: [(&str, &[&str], Role); 3] = [
+    ("ValidatingAdmissionPolicy", ADMISSION_VERSIONS, Role::Policy),
+    ("ValidatingAdmissionPolicyBinding", ADMISSION_VERSIONS, Role::Binding),
+    ("CustomResourceDefinition", &["apiextensions.k8s.io/v1"], Role::Crd),
+];
+
+/// The API groups of other engines' policies, with their subgroups.
+const FOREIGN_GROUPS: [(&str, &str); 4] = [
+    ("kyverno.io", "Kyverno"),
+    ("gatekeeper.sh", "Gatekeeper"),
+    ("policies.kubewarden.io", "Kubewarden"),
+    ("policy.jspolicy.com", "jsPolicy"),
+];
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Policy,
+    Binding,
+    Crd,
+    Param,
+    /// A kind of policy that cannot be compiled.
+    ForeignPolicy,
+    /// One of the compiler's kinds, under an `apiVersion` that it does not read.
+    WrongApiVersion,
+    /// `apiVersion` or `kind` is missing.
+    Untyped,
+    Unused,
+}
+
+impl Role {
+    pub(super) fn of(document: &Document, param_kinds: &[ParamKind]) -> Role {
+        if document.api_version().is_empty() || document.kind().is_empty() {
+            return Role::Untyped;
+        }
+        match own_kind(document) {
+            Some((versions, role)) if versions.contains(&document.api_version()) => role,
+            // Gatekeeper makes policies whose params are its constraints.
+            _ if is_param(document, param_kinds) => Role::Param,
+            Some(_) => Role::WrongApiVersion,
+            None if engine(document).is_some() => Role::ForeignPolicy,
+            None => Role::Unused,
+        }
+    }
+
+    /// Whether an object in this role is an error.
+    pub(super) fn is_refused(self) -> bool {
+        matches!(self, Role::ForeignPolicy | Role::WrongApiVersion | Role::Untyped)
+    }
+
+    /// Why an object in this role is left out, if it is.
+    pub(super) fn complaint(self, document: &Document, param_kinds: &[ParamKind]) -> Option<Diagnostic> {
+        let (api_version, kind): (&str, &str) = (document.api_version(), document.kind());
+        let at = |field: &str, code: Code, message: String| Site::new(document, field).diagnostic(code, message);
+        Some(match self {
+            Role::Policy | Role::Binding | Role::Crd | Role::Param => return None,
+            Role::Untyped => {
+                let field: &str = if kind.is_empty() { "kind" } else { "apiVersion" };
+                at(field, Code::InvalidDocument, format!("an object needs `{field}`, which is a string"))
+                    .with_help("if this is no Kubernetes object, move it out of the inputs")
+            }
+            Role::WrongApiVersion => {
+                let versions: &[&str] = own_kind(document).map_or(&[], |(versions, _): (&[&str], Role)| versions);
+                at("apiVersion", Code::InvalidField, format!("cannot read a {kind} of `{api_version}`"))
+                    .with_help(format!("use `{}`", versions.join("` or `")))
+            }
+            Role::ForeignPolicy => {
+                let message: String = format!("cannot compile a {} {kind}", engine(document).unwrap_or(api_version));
+                at("kind", Code::UnsupportedPolicy, message).with_help(ONLY_VALIDATING)
+            }
+            Role::Unused => {
+                let message: String =
+                    format!("this `{api_version}` `{kind}` is ignored: no policy has it as its `paramKind`");
+                at("kind", Code::UnusedObject, message).with_help(unused_help(kind, param_kinds))
+            }
+        })
+    }
+}
+
+/// The `paramKind` of a policy. It is read ahead of the policy, since it decides the role of other objects.
+pub(super) fn declared_param_kind(document: &Document) -> Option<ParamKind> {
+    if !matches!(own_kind(document), Some((_, Role::Policy))) {
+        return None;
+    }
+    let declared: &Value = document.value.pointer("/spec/paramKind")?;
+    let text = |key: &str| declared.get(key).and_then(Value::as_str).map(str::to_owned);
+    Some(ParamKind { api_version: text("apiVersion")?, kind: text("kind")? })
+}
+
+pub(super) fn is_param(document: &Document, param_kinds: &[ParamKind]) -> bool {
+    let (api_version, kind): (&str, &str) = (document.api_version(), document.kind());
+    param_kinds.iter().any(|declared: &ParamKind| declared.kind == kind && declared.api_version == api_version)
+}
+
+pub(super) fn group(document: &Document) -> &str {
+    document.api_version().split_once('/').map_or("", |(group, _): (&str, &str)| group)
+}
+
+fn own_kind(document: &Document) -> Option<(&'static [&'static str], Role)> {
+    let kind: &str = document.kind();
+    OWN_KINDS
+        .into_iter()
+        .find_map(|(own, versions, role): (&str, &[&str], Role)| (own == kind).then_some((versions, role)))
+}
+
+/// Whose policy this is, if it is one that cannot be compiled.
+fn engine(document: &Document) -> Option<&'static str> {
+    let group: &str = group(document);
+    if group == ADMISSION_GROUP {
+        return matches!(document.kind(), "MutatingAdmissionPolicy" | "MutatingAdmissionPolicyBinding")
+            .then_some("Kubernetes");
+    }
+    FOREIGN_GROUPS.into_iter().find_map(|(domain, engine): (&str, &str)| {
+        group
+            .strip_suffix(domain)
+            .is_some_and(|before: &str| before.is_empty() || before.ends_with('.'))
+            .then_some(engine)
+    })
+}
+
+fn unused_help(kind: &str, param_kinds: &[ParamKind]) -> String {
+    if let Some(declared) = param_kinds.iter().find(|declared: &&ParamKind| declared.kind == kind) {
+        return format!("did you mean `apiVersion: {}`?", declared.api_version);
+    }
+    let own: [&str; 3] = OWN_KINDS.map(|(own, ..): (&str, &[&str], Role)| own);
+    names::did_you_mean(kind, param_kinds.iter().map(|declared: &ParamKind| declared.kind.as_str()).chain(own))
+        .unwrap_or_else(|| {
+            "only policies, bindings, params and CRDs are compiled; move it out of the inputs".to_owned()
+        })
+}

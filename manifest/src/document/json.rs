@@ -1,0 +1,138 @@
+//! Parses one JSON value into a tree, keeping offsets and repeated keys.
+
+use std::cell::Cell;
+use std::fmt;
+
+use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
+use serde_json::Value;
+
+use super::error::Fault;
+use super::tree::{Entry, Fields, Node, Shape};
+use super::{ErrorKind, MAX_DEPTH, span};
+
+/// Parses the value that starts at `start`. Also returns the offset just past it, if it is an object.
+pub(super) fn parse(text: &str, start: usize) -> Result<(Node, usize), Fault> {
+    let rest: &str = text.get(start..).unwrap_or_default();
+    let cursor: Cursor<'_> = Cursor { text, at: Cell::new(start), too_deep: Cell::new(None) };
+    match (Seed { cursor: &cursor, depth: 0 }).deserialize(&mut serde_json::Deserializer::from_str(rest)) {
+        Ok(node) => Ok((node, cursor.at.get())),
+        Err(_) if let Some(at) = cursor.too_deep.get() => Err(Fault { at, kind: ErrorKind::TooDeep }),
+        Err(error) => {
+            let line_start: usize = rest.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+            let message: String = error.to_string();
+            let problem: &str = message.rsplit_once(" at line ").map_or(&message, |(before, _): (&str, &str)| before);
+            let at: usize = start + line_start + error.column().saturating_sub(1);
+            Err(Fault { at, kind: ErrorKind::Json(problem.to_owned()) })
+        }
+    }
+}
+
+/// serde_json gives no offsets, so this steps over each token once serde_json has accepted it.
+struct Cursor<'a> {
+    text: &'a str,
+    at: Cell<usize>,
+    too_deep: Cell<Option<usize>>,
+}
+
+impl Cursor<'_> {
+    /// Steps over the next scalar or bracket, and returns its offset.
+    fn token(&self) -> usize {
+        let rest: &str = self.text.get(self.at.get()..).unwrap_or_default();
+        let token: &str = rest.trim_start_matches([' ', '\t', '\r', '\n', ',', ':']);
+        let start: usize = self.text.len() - token.len();
+        self.at.set(if token.starts_with(['{', '}', '[', ']']) {
+            start + 1
+        } else {
+            span::token(self.text, start).end
+        });
+        start
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Seed<'a> {
+    cursor: &'a Cursor<'a>,
+    depth: usize,
+}
+
+impl Seed<'_> {
+    fn scalar<E>(self, value: impl Into<Value>) -> Result<Node, E> {
+        Ok(Node { at: Some(self.cursor.token()), shape: Shape::Scalar(value.into()) })
+    }
+
+    /// Steps over an opening bracket. Returns its offset and the seed for what it holds.
+    fn open<E: de::Error>(self) -> Result<(usize, Self), E> {
+        let at: usize = self.cursor.token();
+        if self.depth >= MAX_DEPTH {
+            self.cursor.too_deep.set(Some(at));
+            return Err(E::custom(ErrorKind::TooDeep));
+        }
+        Ok((at, Self { depth: self.depth + 1, ..self }))
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Seed<'_> {
+    type Value = Node;
+
+    fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<Node, D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Seed<'_> {
+    type Value = Node;
+
+    fn expecting(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        formatter.write_str("a JSON value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Node, E> {
+        self.scalar(Value::Null)
+    }
+
+    fn visit_bool<E>(self, value: bool) -> Result<Node, E> {
+        self.scalar(value)
+    }
+
+    fn visit_i64<E>(self, value: i64) -> Result<Node, E> {
+        self.scalar(value)
+    }
+
+    fn visit_u64<E>(self, value: u64) -> Result<Node, E> {
+        self.scalar(value)
+    }
+
+    fn visit_f64<E>(self, value: f64) -> Result<Node, E> {
+        // serde_json may round the last digit wrongly, and takes `-0` for a float; Go does neither.
+        let at: usize = self.cursor.token();
+        let spelling: &str = self.cursor.text.get(at..self.cursor.at.get()).unwrap_or_default();
+        let value: Value =
+            if spelling == "-0" { Value::from(0) } else { Value::from(spelling.parse().unwrap_or(value)) };
+        Ok(Node { at: Some(at), shape: Shape::Scalar(value) })
+    }
+
+    fn visit_str<E>(self, value: &str) -> Result<Node, E> {
+        self.scalar(value)
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Node, A::Error> {
+        let (at, inner): (usize, Self) = self.open()?;
+        let mut items: Vec<Node> = Vec::new();
+        while let Some(item) = access.next_element_seed(inner)? {
+            items.push(item);
+        }
+        self.cursor.token();
+        Ok(Node { at: Some(at), shape: Shape::List(items) })
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Node, A::Error> {
+        let (at, inner): (usize, Self) = self.open()?;
+        let mut fields: Fields = Fields::default();
+        while let Some(key) = access.next_key::<String>()? {
+            let key_at: Option<usize> = Some(self.cursor.token());
+            fields.insert(key, Entry { key_at, node: access.next_value_seed(inner)?, merged: false });
+        }
+        self.cursor.token();
+        Ok(Node { at: Some(at), shape: Shape::Map(fields) })
+    }
+}

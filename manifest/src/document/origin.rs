@@ -1,0 +1,140 @@
+//! Finds a document's fields in its file.
+
+use std::fmt;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
+
+use super::tree::{Entry, Node, Shape};
+use super::{SourceFile, json, span, yaml};
+
+/// The text of one YAML document or JSON value. Its offsets are needed only for a diagnostic, so they are not kept:
+/// the first look-up parses it again, once for all the items of a `List`.
+pub(super) struct Chunk {
+    pub(super) file: Arc<SourceFile>,
+    pub(super) range: Range<usize>,
+    syntax: Syntax,
+    tree: OnceLock<Option<Node>>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Syntax {
+    Json,
+    Yaml,
+}
+
+impl Chunk {
+    pub(super) fn new(file: &Arc<SourceFile>, range: Range<usize>, syntax: Syntax) -> Arc<Self> {
+        Arc::new(Self { file: Arc::clone(file), range, syntax, tree: OnceLock::new() })
+    }
+
+    fn tree(&self) -> Option<&Node> {
+        let parse = || match self.syntax {
+            Syntax::Json => json::parse(&self.file.text, self.range.start).ok().map(|(node, _): (Node, usize)| node),
+            Syntax::Yaml => yaml::parse(&self.file.text, self.range.clone()).ok(),
+        };
+        self.tree.get_or_init(parse).as_ref()
+    }
+}
+
+/// Where a document stands in its file. Cheap to clone.
+///
+/// A field is a path such as `spec.validations[0].expression`; a key that holds dots is written as it is, or in
+/// brackets. For a field that does not exist, each method gives the key of its nearest ancestor that does.
+#[derive(Clone)]
+pub struct Origin {
+    chunk: Arc<Chunk>,
+    /// The path of a `List`'s item, or empty.
+    prefix: Arc<str>,
+}
+
+/// How far a path leads.
+struct Found<'a> {
+    /// The last key on the way, or the start of the last list item.
+    label: usize,
+    /// The value, if the whole path exists.
+    node: Option<&'a Node>,
+}
+
+impl Origin {
+    pub(super) fn new(chunk: &Arc<Chunk>, prefix: &str) -> Self {
+        Self { chunk: Arc::clone(chunk), prefix: prefix.into() }
+    }
+
+    /// The file, whose text the ranges count.
+    pub fn file(&self) -> &Arc<SourceFile> {
+        &self.chunk.file
+    }
+
+    /// The bytes of a field's key. For an item of a list, or the document itself, those of its first token.
+    pub fn key_range(&self, field: &str) -> Range<usize> {
+        span::token(&self.file().text, self.find(field).label)
+    }
+
+    /// The bytes of a field's value. A list, a map or a null is shown by its key.
+    pub fn value_range(&self, field: &str) -> Range<usize> {
+        let text: &str = &self.file().text;
+        let found: Found<'_> = self.find(field);
+        match found.node {
+            Some(Node { at: Some(at), shape: Shape::Scalar(value) }) if !value.is_null() => match value.as_str() {
+                Some(string) => span::string(text, *at, string),
+                None => span::token(text, *at),
+            },
+            _ => span::token(text, found.label),
+        }
+    }
+
+    /// The bytes that spell `range` of a field's string value, however that is quoted or folded.
+    pub fn range_in_string(&self, field: &str, range: Range<usize>) -> Range<usize> {
+        match self.find(field).node.and_then(|node: &Node| node.at.zip(node.text())) {
+            Some((at, value)) => span::within_string(&self.file().text, at, value, range),
+            None => self.value_range(field),
+        }
+    }
+
+    fn find(&self, field: &str) -> Found<'_> {
+        let root: Option<&Node> = self.chunk.tree();
+        let label: usize = root.and_then(|root: &Node| root.at).unwrap_or(self.chunk.range.start);
+        Found { label, node: root }.follow(&self.prefix).follow(field)
+    }
+}
+
+impl Found<'_> {
+    fn follow(mut self, mut path: &str) -> Self {
+        while let Some(node) = self.node
+            && !path.is_empty()
+        {
+            let Some((label, child, rest)) = step(node, path) else {
+                return Self { node: None, ..self };
+            };
+            self = Self { label: label.unwrap_or(self.label), node: Some(child) };
+            path = rest.strip_prefix('.').unwrap_or(rest);
+        }
+        self
+    }
+}
+
+/// Takes the first step of `path`. Returns the offset that labels the child, the child, and the rest of the path.
+fn step<'n, 'p>(node: &'n Node, path: &'p str) -> Option<(Option<usize>, &'n Node, &'p str)> {
+    let bracketed: Option<(&str, &str)> = path.strip_prefix('[').and_then(|inner: &str| inner.split_once(']'));
+    match &node.shape {
+        Shape::Scalar(_) => None,
+        Shape::List(items) => {
+            let (index, rest): (&str, &str) = bracketed?;
+            let item: &Node = items.get(index.parse::<usize>().ok()?)?;
+            Some((item.at, item, rest))
+        }
+        Shape::Map(fields) => {
+            // The longest key first, since keys such as `app.kubernetes.io/name` hold dots.
+            let shorter = path.rmatch_indices(['.', '[']).map(|(at, _): (usize, &str)| path.split_at(at));
+            bracketed.into_iter().chain([(path, "")]).chain(shorter).find_map(|(key, rest): (&str, &str)| {
+                fields.entries.get(key).map(|entry: &Entry| (entry.key_at, &entry.node, rest))
+            })
+        }
+    }
+}
+
+impl fmt::Debug for Origin {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Origin({}, {:?}, {:?})", self.file().name, self.chunk.range, self.prefix)
+    }
+}

@@ -1,0 +1,44 @@
+//! What an unquoted scalar means to kubectl, which follows YAML 1.1, where YAML 1.2 would see a string.
+
+use serde_json::Value;
+
+/// The boolean or number that `text` spells, if any.
+pub(super) fn resolve(text: &str) -> Option<Value> {
+    match text {
+        "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" => Some(Value::Bool(true)),
+        "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" => Some(Value::Bool(false)),
+        _ if text.starts_with(|first: char| first.is_ascii_digit() || first == '-' || first == '+') => {
+            let digits: String = text.replace('_', "");
+            integer(&digits).or_else(|| float(digits.parse().ok()?))
+        }
+        _ => None,
+    }
+}
+
+/// A float as it comes out of the JSON that kubectl makes of YAML, where `2.0` is `2`. `None` unless it is finite.
+pub(super) fn float(number: f64) -> Option<Value> {
+    if !number.is_finite() {
+        return None;
+    }
+    Some(number.to_string().parse::<i64>().map_or_else(|_| Value::from(number), Value::from))
+}
+
+fn integer(text: &str) -> Option<Value> {
+    let unsigned: &str = text.strip_prefix(['-', '+']).unwrap_or(text);
+    let (radix, digits): (u32, &str) = match unsigned.as_bytes() {
+        [b'0', b'x' | b'X', ..] => (16, unsigned.get(2..)?),
+        [b'0', b'o' | b'O', ..] => (8, unsigned.get(2..)?),
+        [b'0', b'b' | b'B', ..] => (2, unsigned.get(2..)?),
+        [b'0', ..] => (8, unsigned),
+        _ => (10, unsigned),
+    };
+    if digits.starts_with('+') {
+        return None;
+    }
+    let magnitude: u64 = u64::from_str_radix(digits, radix).ok()?;
+    if text.starts_with('-') {
+        0_i64.checked_sub_unsigned(magnitude).map(Value::from)
+    } else {
+        Some(Value::from(magnitude))
+    }
+}

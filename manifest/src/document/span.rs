@@ -1,0 +1,103 @@
+//! Finds the bytes that spell a scalar, or a part of its value.
+//!
+//! Quoting, folding and indentation change only white space and escapes. So the nth character of a value that is not
+//! blank is the nth such character of its spelling, with each escape counted as one.
+
+use std::ops::Range;
+
+/// The bytes of the key, quoted string, number, boolean or null at `start`.
+pub(super) fn token(text: &str, start: usize) -> Range<usize> {
+    let rest: &str = text.get(start..).unwrap_or_default();
+    if rest.starts_with(['"', '\'']) {
+        let mut spelling: Spelling<'_> = Spelling::new(text, start);
+        spelling.by_ref().for_each(drop);
+        return start..text.len().min(spelling.at + 1);
+    }
+    let ends = |(at, character): &(usize, char)| {
+        *at > 0 && (is_blank(*character) || matches!(character, ',' | ':' | ']' | '}'))
+    };
+    start..start + rest.char_indices().find(ends).map_or(rest.len(), |(at, _): (usize, char)| at)
+}
+
+/// The bytes of the string `value`, spelt at `start`: with its quotes, without a block's header.
+pub(super) fn string(text: &str, start: usize, value: &str) -> Range<usize> {
+    if value.chars().all(is_blank) || text.get(start..).is_some_and(|rest: &str| rest.starts_with(['"', '\''])) {
+        token(text, start)
+    } else {
+        within_string(text, start, value, 0..value.len())
+    }
+}
+
+/// The bytes that spell `range` of the string `value`, spelt at `start`, less any white space at the range's ends.
+pub(super) fn within_string(text: &str, start: usize, value: &str, range: Range<usize>) -> Range<usize> {
+    let count_before = |end: usize| {
+        value.char_indices().filter(|(at, character): &(usize, char)| *at < end && !is_blank(*character)).count()
+    };
+    let (first, end, total): (usize, usize, usize) =
+        (count_before(value.floor_char_boundary(range.start)), count_before(range.end), count_before(value.len()));
+    let nth = |index: usize| {
+        let mut visible =
+            Spelling::new(text, start).filter(|(_, character): &(Range<usize>, char)| !is_blank(*character));
+        visible.nth(index).map(|(bytes, _): (Range<usize>, char)| bytes)
+    };
+    let found: Option<Range<usize>> = if first < end {
+        nth(first).zip(nth(end - 1)).map(|(from, to): (Range<usize>, Range<usize>)| from.start..to.end)
+    } else if first < total {
+        nth(first).map(|next: Range<usize>| next.start..next.start)
+    } else {
+        total.checked_sub(1).and_then(nth).map(|last: Range<usize>| last.end..last.end)
+    };
+    found.unwrap_or_else(|| token(text, start))
+}
+
+fn is_blank(character: char) -> bool {
+    matches!(character, ' ' | '\t' | '\n' | '\r' | '\u{85}' | '\u{2028}' | '\u{2029}')
+}
+
+/// The characters of a scalar with the bytes that spell each. It ends at a closing quote; unquoted, it runs on.
+struct Spelling<'a> {
+    text: &'a str,
+    at: usize,
+    quote: Option<char>,
+}
+
+impl<'a> Spelling<'a> {
+    fn new(text: &'a str, start: usize) -> Self {
+        let rest: &str = text.get(start..).unwrap_or_default();
+        match rest.chars().next() {
+            Some(quote @ ('"' | '\'')) => Self { text, at: start + 1, quote: Some(quote) },
+            Some('|' | '>') => Self { text, at: start + rest.find(['\n', '\r']).unwrap_or(rest.len()), quote: None },
+            _ => Self { text, at: start, quote: None },
+        }
+    }
+}
+
+impl Iterator for Spelling<'_> {
+    type Item = (Range<usize>, char);
+
+    fn next(&mut self) -> Option<Self::Item> {
+        let rest: &str = self.text.get(self.at..)?;
+        let (length, character): (usize, char) = match (self.quote, rest.chars().next()?) {
+            (Some('\''), '\'') if rest.starts_with("''") => (2, '\''),
+            (Some('"'), '\\') => escape(rest)?,
+            (Some(quote), character) if character == quote => return None,
+            (_, character) => (character.len_utf8(), character),
+        };
+        self.at += length;
+        Some((self.at - length..self.at, character))
+    }
+}
+
+/// The length of the escape that starts `text`, and a character that is blank if the escaped one is.
+fn escape(text: &str) -> Option<(usize, char)> {
+    let digits: usize = match text.chars().nth(1)? {
+        'x' => 2,
+        'u' => 4,
+        'U' => 8,
+        'n' | 'r' | 't' | 'N' | 'L' | 'P' => return Some((2, ' ')),
+        other => return Some((1 + other.len_utf8(), other)),
+    };
+    let code: u32 = u32::from_str_radix(text.get(2..2 + digits)?, 16).ok()?;
+    // What is no character is the first half of one of JSON's surrogate pairs.
+    Some(char::from_u32(code).map_or((12, char::REPLACEMENT_CHARACTER), |character: char| (2 + digits, character)))
+}

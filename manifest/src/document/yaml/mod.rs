@@ -1,0 +1,65 @@
+//! Parses one YAML document into a tree, as kubectl understands it. Nothing outside this module knows serde_yaml.
+
+mod marks;
+mod visitor;
+
+use std::cell::RefCell;
+use std::ops::Range;
+
+use serde::de::DeserializeSeed;
+
+use super::ErrorKind;
+use super::error::Fault;
+use super::tree::Node;
+use visitor::{Seed, State};
+
+/// The scanner takes time quadratic in the depth of brackets, and runs to the end before any depth is counted.
+const MAX_OPEN_BRACKETS: usize = 5_000;
+
+/// Parses the document that `range` of `file` holds. An empty one is null.
+pub(super) fn parse(file: &str, range: Range<usize>) -> Result<Node, Fault> {
+    let start: usize = range.start;
+    let text: &str = file.get(range).unwrap_or_default();
+    if let Some(at) = excess_bracket(text) {
+        return Err(Fault { at: start + at, kind: ErrorKind::TooDeep });
+    }
+    let state: RefCell<State<'_>> = RefCell::new(State::new(text, start));
+    Seed::root(&state).deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error: serde_yaml::Error| {
+        let mut state: State<'_> = state.into_inner();
+        let message: String = error.to_string();
+        let at: usize = match (error.location(), message.rsplit_once(" at position ")) {
+            (_, Some((_, offset))) if let Ok(offset) = offset.parse() => offset,
+            (Some(location), _) => state.marks.offset(location.line(), location.column()),
+            (None, _) => 0,
+        };
+        // A fault at the end of the text would otherwise be shown on the next document's first line.
+        let at: usize = start + at.min(text.trim_end().len());
+        match state.refusal {
+            Some((place, kind)) => Fault { at: place.unwrap_or(at), kind },
+            None => Fault { at, kind: kind_of(&message) },
+        }
+    })
+}
+
+/// serde_yaml's errors can be told apart only by their text.
+fn kind_of(message: &str) -> ErrorKind {
+    if message.starts_with("repetition limit") {
+        ErrorKind::TooManyAliases
+    } else if message.contains("more than one document") {
+        ErrorKind::Yaml("documents must be separated by a line that holds only `---`".to_owned())
+    } else {
+        ErrorKind::Yaml(marks::without_positions(message))
+    }
+}
+
+fn excess_bracket(text: &str) -> Option<usize> {
+    let mut open: usize = 0;
+    text.bytes().position(|byte: u8| {
+        match byte {
+            b'[' | b'{' => open += 1,
+            b']' | b'}' => open = open.saturating_sub(1),
+            _ => {}
+        }
+        open > MAX_OPEN_BRACKETS
+    })
+}
