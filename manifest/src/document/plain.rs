@@ -11,6 +11,15 @@ pub(super) fn resolve(text: &str) -> Option<Value> {
             let digits: String = text.replace('_', "");
             integer(&digits).or_else(|| float(digits.parse().ok()?))
         }
+        // After a leading dot, an underscore counts only between two digits.
+        _ if text.starts_with('.') => {
+            let is_digit = |character: char| character.is_ascii_digit();
+            let between_digits: bool = text.match_indices('_').all(|(at, _): (usize, &str)| {
+                let (before, after): (&str, &str) = text.split_at(at);
+                before.ends_with(is_digit) && after.chars().nth(1).is_some_and(is_digit)
+            });
+            float(text.replace('_', "").parse().ok().filter(|_| between_digits)?)
+        }
         _ => None,
     }
 }
@@ -24,6 +33,12 @@ pub(super) fn float(number: f64) -> Option<Value> {
 }
 
 fn integer(text: &str) -> Option<Value> {
+    // go-yaml takes a sign after this one prefix.
+    if let Some(signed) = text.strip_prefix("0b")
+        && let Ok(number) = i64::from_str_radix(signed, 2)
+    {
+        return Some(Value::from(number));
+    }
     let unsigned: &str = text.strip_prefix(['-', '+']).unwrap_or(text);
     let (radix, digits): (u32, &str) = match unsigned.as_bytes() {
         [b'0', b'x' | b'X', ..] => (16, unsigned.get(2..)?),

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::marks::Marks;
 use crate::document::tree::{Entry, Fields, Node, Shape};
-use crate::document::{ErrorKind, MAX_ALIASED_BYTES, MAX_ALIASED_VALUES, MAX_DEPTH, plain};
+use crate::document::{ErrorKind, MAX_ALIASED_BYTES, MAX_ALIASED_VALUES, MAX_DEPTH, plain, span};
 
 /// What the seeds of one document share.
 pub(super) struct State<'a> {
@@ -137,6 +137,12 @@ impl<'s, 'a> Seed<'s, 'a> {
                 return Ok(Node { at: Some(at), shape: Shape::Scalar(Value::from("")) });
             }
             Value::Bool(_) | Value::Number(_) if self.tagged => Value::String(value.to_string()),
+            // Past 64 bits a decimal integer is a float, but one in another base, such as a hash, is a string.
+            Value::Number(number) if number.is_f64() => {
+                let state: &State<'_> = &self.state.borrow();
+                let spelling: &str = state.text.get(span::token(state.text, at - state.start)).unwrap_or_default();
+                if spelling.contains(['x', 'o', 'b']) { Value::from(spelling) } else { Value::Number(number) }
+            }
             value => value,
         };
         Ok(Node { at: Some(at), shape: Shape::Scalar(value) })
