@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 
 use crate::functions::{Overload, Type};
+use crate::load::{AuditAnnotation, MatchCondition, Policy, Source, Validation, Variable};
 use crate::parse::ast::{Expr, NodeId};
 
 /// An expression that the API server's checker accepts.
@@ -27,4 +28,54 @@ pub(crate) struct Expressions<T> {
     /// One for each validation.
     pub messages: Vec<Option<T>>,
     pub audit_annotations: Vec<T>,
+}
+
+impl<'a> Expressions<&'a Source> {
+    /// The text and site of each expression.
+    pub(crate) fn sources(policy: &'a Policy) -> Self {
+        Expressions {
+            match_conditions: policy.match_conditions.iter().map(|it: &MatchCondition| &it.expression).collect(),
+            variables: policy.variables.iter().map(|it: &Variable| &it.expression).collect(),
+            validations: policy.validations.iter().map(|it: &Validation| &it.expression).collect(),
+            messages: policy.validations.iter().map(|it: &Validation| it.message_expression.as_ref()).collect(),
+            audit_annotations: policy
+                .audit_annotations
+                .iter()
+                .map(|it: &AuditAnnotation| &it.value_expression)
+                .collect(),
+        }
+    }
+}
+
+impl<T> Expressions<T> {
+    pub(crate) fn map<U>(self, mut convert: impl FnMut(T) -> U) -> Expressions<U> {
+        Expressions {
+            match_conditions: self.match_conditions.into_iter().map(&mut convert).collect(),
+            variables: self.variables.into_iter().map(&mut convert).collect(),
+            validations: self.validations.into_iter().map(&mut convert).collect(),
+            messages: self.messages.into_iter().map(|message: Option<T>| message.map(&mut convert)).collect(),
+            audit_annotations: self.audit_annotations.into_iter().map(&mut convert).collect(),
+        }
+    }
+}
+
+impl<T> Expressions<Option<T>> {
+    /// `None` if any expression is.
+    pub(crate) fn transpose(self) -> Option<Expressions<T>> {
+        let message = |message: Option<Option<T>>| message.map_or(Some(None), |written: Option<T>| written.map(Some));
+        Some(Expressions {
+            match_conditions: self.match_conditions.into_iter().collect::<Option<_>>()?,
+            variables: self.variables.into_iter().collect::<Option<_>>()?,
+            validations: self.validations.into_iter().collect::<Option<_>>()?,
+            messages: self.messages.into_iter().map(message).collect::<Option<_>>()?,
+            audit_annotations: self.audit_annotations.into_iter().collect::<Option<_>>()?,
+        })
+    }
+}
+
+impl Checked {
+    /// The static type of a node of this expression.
+    pub(crate) fn type_of(&self, node: &Expr) -> &Type {
+        self.types.get(&node.id).unwrap_or(&Type::Dyn)
+    }
 }

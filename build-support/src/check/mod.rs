@@ -1,3 +1,88 @@
 //! The `check` stage: the API server's type check, then the schema check.
 
 pub(crate) mod checked;
+mod cycles;
+mod schema;
+pub(crate) mod server;
+mod suggest;
+#[cfg(test)]
+mod tests;
+
+use celadmit_manifest::schema::{Schemas, Version};
+use serde_json::Value;
+
+use self::checked::{Checked, Expressions};
+use self::server::{Environment, Place, Refusal};
+use crate::diagnostic::{Code, Diagnostics};
+use crate::load::{Policy, Source, Variable};
+use crate::parse::ast::Expr;
+
+/// Checks each expression of a policy that parsed. `None` if the API server would refuse any expression.
+pub(crate) fn check(
+    policy: &Policy,
+    parsed: Expressions<Option<Expr>>,
+    schemas: &Schemas,
+    kubernetes: Version,
+    diagnostics: &mut Diagnostics,
+) -> Option<Expressions<Checked>> {
+    let expressions: Expressions<Checked> = check_as_server(policy, parsed, kubernetes, diagnostics).transpose()?;
+    if !cycles::check(&policy.variables, &expressions.variables, diagnostics) {
+        return None;
+    }
+    schema::check(policy, &expressions, schemas, diagnostics);
+    Some(expressions)
+}
+
+fn check_as_server(
+    policy: &Policy,
+    parsed: Expressions<Option<Expr>>,
+    kubernetes: Version,
+    diagnostics: &mut Diagnostics,
+) -> Expressions<Option<Checked>> {
+    let sources: Expressions<&Source> = Expressions::sources(policy);
+    let mut environment: Environment = environment(policy, kubernetes);
+    let mut one = |expr: Option<Expr>, source: &Source, place: Place, environment: &Environment| {
+        match server::check(expr?, place, environment) {
+            Ok(checked) => return Some(checked),
+            Err(Refusal::Mistake(mistake)) => diagnostics.push(mistake.at(source, Code::Type)),
+            Err(Refusal::AlreadyReported) => {}
+        }
+        None
+    };
+    let mut variables: Vec<Option<Checked>> = Vec::new();
+    for (expr, variable) in parsed.variables.into_iter().zip(&policy.variables) {
+        let checked: Option<Checked> = one(expr, &variable.expression, Place::Variable, &environment);
+        environment.define(&variable.name, checked.as_ref());
+        variables.push(checked);
+    }
+    let messages: Vec<Option<Option<Checked>>> = (parsed.messages.into_iter().zip(sources.messages))
+        .map(|(expr, source): (Option<Option<Expr>>, Option<&Source>)| {
+            Some(one(expr?, source?, Place::Message, &environment))
+        })
+        .collect();
+    let mut each = |exprs: Vec<Option<Expr>>, sources: Vec<&Source>, place: Place| -> Vec<Option<Checked>> {
+        let pairs = exprs.into_iter().zip(sources);
+        pairs.map(|(expr, source): (Option<Expr>, &Source)| one(expr, source, place, &environment)).collect()
+    };
+    Expressions {
+        match_conditions: each(parsed.match_conditions, sources.match_conditions, Place::MatchCondition),
+        variables,
+        validations: each(parsed.validations, sources.validations, Place::Validation),
+        messages,
+        audit_annotations: each(parsed.audit_annotations, sources.audit_annotations, Place::AuditAnnotation),
+    }
+}
+
+/// What `load` refused and left out still counts as declared, so that its uses draw no second error.
+fn environment(policy: &Policy, kubernetes: Version) -> Environment {
+    let written = |pointer: &str| policy.document.value.pointer(pointer).filter(|value: &&Value| !value.is_null());
+    let mut environment: Environment = Environment::new(kubernetes.minor(), written("/spec/paramKind").is_some());
+    let variables = written("/spec/variables").and_then(Value::as_array).into_iter().flatten();
+    for name in variables.filter_map(|variable: &Value| variable.get("name")?.as_str()) {
+        environment.announce(name);
+        if !policy.variables.iter().any(|kept: &Variable| kept.name == name) {
+            environment.define(name, None);
+        }
+    }
+    environment
+}

@@ -62,6 +62,27 @@ impl Type {
         Type::Of(Box::new(value))
     }
 
+    /// The types that this one is made of: a list's element, a map's key and value.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = &Type> {
+        let parts: [Option<&Type>; 2] = match self {
+            Type::List(part) | Type::Optional(part) | Type::Of(part) => [Some(part), None],
+            Type::Map(key, value) => [Some(key), Some(value)],
+            _ => [None, None],
+        };
+        parts.into_iter().flatten()
+    }
+
+    /// This type, with each of its parts replaced.
+    pub(crate) fn map_parts(&self, mut replace: impl FnMut(&Type) -> Type) -> Type {
+        match self {
+            Type::List(element) => Type::list(replace(element)),
+            Type::Map(key, value) => Type::map(replace(key), replace(value)),
+            Type::Optional(value) => Type::optional(replace(value)),
+            Type::Of(value) => Type::of(replace(value)),
+            _ => self.clone(),
+        }
+    }
+
     /// The library type with this short name, such as `Quantity`.
     pub(crate) fn opaque(short: &str) -> Option<Type> {
         let &(variant, name) = OPAQUE.iter().find(|row: &&(&str, &str)| row.0 == short)?;

@@ -20,21 +20,45 @@ pub(crate) enum ExprKind {
     Literal(Literal),
     Ident(String),
     /// `operand.field`, or `operand.?field`.
-    Select { operand: Box<Expr>, field: String, optional: bool },
+    Select {
+        operand: Box<Expr>,
+        field: String,
+        optional: bool,
+    },
     /// `has(operand.field)`.
-    Has { operand: Box<Expr>, field: String },
+    Has {
+        operand: Box<Expr>,
+        field: String,
+    },
     /// `operand[key]`, or `operand[?key]`.
-    Index { operand: Box<Expr>, key: Box<Expr>, optional: bool },
+    Index {
+        operand: Box<Expr>,
+        key: Box<Expr>,
+        optional: bool,
+    },
     And(Box<Expr>, Box<Expr>),
     Or(Box<Expr>, Box<Expr>),
-    Conditional { condition: Box<Expr>, then: Box<Expr>, otherwise: Box<Expr> },
+    Conditional {
+        condition: Box<Expr>,
+        then: Box<Expr>,
+        otherwise: Box<Expr>,
+    },
     /// A function, a method, or any other operator under its CEL name: `_==_`, `_+_`, `!_`, `-_`, `@in`.
-    Call { function: String, target: Option<Box<Expr>>, args: Vec<Expr> },
+    Call {
+        function: String,
+        target: Option<Box<Expr>>,
+        args: Vec<Expr>,
+    },
     List(Vec<Item>),
     Map(Vec<(Expr, Item)>),
     Loop(Box<Loop>),
     /// `target.optMap(variable, body)`, or `optFlatMap` when `flat`.
-    OptMap { target: Box<Expr>, variable: String, body: Box<Expr>, flat: bool },
+    OptMap {
+        target: Box<Expr>,
+        variable: String,
+        body: Box<Expr>,
+        flat: bool,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -78,4 +102,33 @@ pub(crate) enum LoopKind {
     Map,
     TransformMap,
     TransformMapEntry,
+}
+
+impl Expr {
+    /// The nodes directly below this one, in source order.
+    pub(crate) fn children(&self) -> Vec<&Expr> {
+        match &self.kind {
+            ExprKind::Literal(_) | ExprKind::Ident(_) => Vec::new(),
+            ExprKind::Select { operand, .. } | ExprKind::Has { operand, .. } => vec![operand],
+            ExprKind::Index { operand, key, .. } => vec![operand, key],
+            ExprKind::And(left, right) | ExprKind::Or(left, right) => vec![left, right],
+            ExprKind::Conditional { condition, then, otherwise } => vec![condition, then, otherwise],
+            ExprKind::Call { target, args, .. } => target.as_deref().into_iter().chain(args).collect(),
+            ExprKind::List(items) => items.iter().map(|item: &Item| &item.value).collect(),
+            ExprKind::Map(entries) => {
+                entries.iter().flat_map(|(key, item): &(Expr, Item)| [key, &item.value]).collect()
+            }
+            ExprKind::Loop(each) => [&each.range].into_iter().chain(&each.filter).chain([&each.body]).collect(),
+            ExprKind::OptMap { target, body, .. } => vec![target, body],
+        }
+    }
+
+    /// The dotted name that this node spells, without any leading dot, if it is only names and selections.
+    pub(crate) fn qualified_name(&self) -> Option<String> {
+        match &self.kind {
+            ExprKind::Ident(name) => Some(name.trim_start_matches('.').to_owned()),
+            ExprKind::Select { operand, field, optional: false } => Some(operand.qualified_name()? + "." + field),
+            _ => None,
+        }
+    }
 }

@@ -1,0 +1,69 @@
+//! Resolves a call to the rows of the function table that fit its static types.
+
+use std::ops::Range;
+
+use super::{Checker, Refusal, unresolved};
+use crate::functions::{self, Overload, Type};
+use crate::parse::ast::{Expr, NodeId};
+
+impl Checker<'_> {
+    pub(super) fn call(
+        &mut self,
+        id: NodeId,
+        token: &Range<usize>,
+        function: &mut String,
+        target: &mut Option<Box<Expr>>,
+        args: &mut [Expr],
+    ) -> Result<Type, Refusal> {
+        self.resolve_function(token, function, target)?;
+        let method: bool = target.is_some();
+        // The receiver is checked after the arguments, which inference can tell.
+        let mut types: Vec<Type> = args.iter_mut().map(|arg: &mut Expr| self.node(arg)).collect::<Result<_, _>>()?;
+        if let Some(target) = target {
+            types.insert(0, self.node(target)?);
+        }
+        let (fitting, results): (Vec<&'static Overload>, Vec<Type>) =
+            functions::overloads(function, self.environment.minor)
+                .filter(|overload: &&Overload| overload.method == method)
+                .filter_map(|overload: &'static Overload| {
+                    Some((overload, self.inference.apply(&overload.params, &overload.result, &types)?))
+                })
+                .unzip();
+        self.overloads.insert(id, fitting);
+        results.into_iter().reduce(merge_results).ok_or_else(|| {
+            let types: Vec<Type> = types.iter().map(|ty: &Type| self.inference.conclude(ty)).collect();
+            unresolved::no_overload(token, function, method, &types, self.environment.minor).into()
+        })
+    }
+
+    /// Moves a namespace from `target` into the function's name, and refuses a name that is not in the table.
+    fn resolve_function(
+        &self,
+        token: &Range<usize>,
+        function: &mut String,
+        target: &mut Option<Box<Expr>>,
+    ) -> Result<(), Refusal> {
+        let minor: u8 = self.environment.minor;
+        let exists = |name: &str| functions::overloads(name, minor).next().is_some();
+        *function = function.trim_start_matches('.').to_owned();
+        if let Some(receiver) = target.as_deref()
+            && let Some(namespace) = receiver.qualified_name()
+        {
+            let qualified: String = format!("{namespace}.{function}");
+            if exists(&qualified) {
+                (*function, *target) = (qualified, None);
+                return Ok(());
+            }
+            let is_value: bool = namespace.contains('.') || self.lookup(&namespace).is_some();
+            if !is_value && (!exists(function) || unresolved::NAMESPACES.contains(&namespace.as_str())) {
+                return Err(unresolved::no_function(&(receiver.span.start..token.end), &qualified, minor).into());
+            }
+        }
+        if exists(function) { Ok(()) } else { Err(unresolved::no_function(token, function, minor).into()) }
+    }
+}
+
+/// The result of a call that may run either of two overloads.
+pub(super) fn merge_results(first: Type, second: Type) -> Type {
+    if first == second { first } else { Type::Dyn }
+}

@@ -1,0 +1,178 @@
+//! The names that an expression can use, and the result that it must have, by its place in a policy.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
+
+use super::Refusal;
+use super::objects::{self, NAMESPACE, REQUEST, VARIABLES};
+use crate::check::checked::Checked;
+use crate::check::suggest::did_you_mean;
+use crate::functions::Type;
+use crate::parse::Mistake;
+
+/// Where in a policy an expression stands.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Place {
+    MatchCondition,
+    Variable,
+    Validation,
+    Message,
+    AuditAnnotation,
+}
+
+impl Place {
+    /// Refuses a result that is not exactly of a type that this place takes.
+    pub(super) fn check_result(self, result: &Type, span: &Range<usize>) -> Result<(), Mistake> {
+        let (subject, wanted): (&str, &str) = match (self, result) {
+            (Place::Variable, _)
+            | (Place::MatchCondition | Place::Validation, Type::Bool)
+            | (Place::Message | Place::AuditAnnotation, Type::String)
+            | (Place::AuditAnnotation, Type::Null) => return Ok(()),
+            (Place::MatchCondition, _) => ("a match condition", "`bool`"),
+            (Place::Validation, _) => ("a validation", "`bool`"),
+            (Place::Message, _) => ("a message", "`string`"),
+            (Place::AuditAnnotation, _) => ("an audit annotation", "`string` or `null`"),
+        };
+        let remedy: &str = match self {
+            Place::MatchCondition | Place::Validation => "compare it with `== true`",
+            _ => "wrap it in `string(...)`",
+        };
+        let help: Option<String> = match result {
+            Type::Dyn => Some(format!("the API server does not know the types of an object's fields: {remedy}")),
+            Type::Optional(_) => Some("give it a default with `.orValue(...)`".to_owned()),
+            _ => None,
+        };
+        Err(Mistake::new(span, format!("{subject} must have type {wanted}, but this is `{result}`")).maybe_help(help))
+    }
+}
+
+/// What one policy declares.
+pub(crate) struct Environment {
+    /// The `N` of Kubernetes 1.N.
+    pub(super) minor: u8,
+    has_params: bool,
+    /// The name of each of the policy's variables, defined yet or not.
+    announced: BTreeSet<String>,
+    /// The variables defined so far; `None` for one that was refused.
+    defined: BTreeMap<String, Option<Type>>,
+}
+
+const SUGGESTED: &[&str] = &[
+    "object",
+    "oldObject",
+    "request",
+    "namespaceObject",
+    "params",
+    "variables",
+    "authorizer",
+    "true",
+    "false",
+    "null",
+];
+
+impl Environment {
+    pub(crate) fn new(minor: u8, has_params: bool) -> Environment {
+        Environment { minor, has_params, announced: BTreeSet::new(), defined: BTreeMap::new() }
+    }
+
+    /// Notes that the policy has this variable. Expressions cannot use it until it is defined.
+    pub(crate) fn announce(&mut self, name: &str) {
+        self.announced.insert(name.to_owned());
+    }
+
+    /// Lets later expressions use a variable. `None` is one whose own mistake has been reported.
+    pub(crate) fn define(&mut self, name: &str, value: Option<&Checked>) {
+        self.announce(name);
+        self.defined.insert(name.to_owned(), value.map(|value: &Checked| as_variable(value.type_of(&value.expr))));
+    }
+
+    /// The type of a global name.
+    pub(super) fn global(&self, name: &str, place: Place) -> Option<Type> {
+        match name {
+            "object" | "oldObject" => Some(Type::Dyn),
+            "request" => Some(REQUEST),
+            "namespaceObject" => Some(NAMESPACE),
+            "params" if self.has_params => Some(Type::Dyn),
+            "variables" if place != Place::MatchCondition && !self.announced.is_empty() => Some(VARIABLES),
+            "authorizer" if place != Place::Message => Type::opaque("Authorizer"),
+            "authorizer.requestResource" if place != Place::Message => Type::opaque("ResourceCheck"),
+            _ => named_type(name).map(Type::of),
+        }
+    }
+
+    /// The mistake of using `name`, which is neither global nor among `locals`.
+    pub(super) fn undeclared(&self, name: &str, span: &Range<usize>, place: Place, locals: &[&str]) -> Mistake {
+        let help: Option<String> = match name {
+            "params" => Some("declare `spec.paramKind` to use `params`".to_owned()),
+            "variables" if place == Place::MatchCondition => Some("match conditions cannot use variables".to_owned()),
+            "variables" => Some("this policy has no `spec.variables`".to_owned()),
+            "authorizer" => Some("a `messageExpression` cannot use the authorizer".to_owned()),
+            "self" => Some("in a policy, the object is `object`".to_owned()),
+            "oldSelf" => Some("in a policy, the stored object is `oldObject`".to_owned()),
+            "nil" | "None" => Some("write `null`".to_owned()),
+            "spec" | "metadata" | "status" => Some(format!("did you mean `object.{name}`?")),
+            _ if self.announced.contains(name) => Some(format!("did you mean `variables.{name}`?")),
+            _ => did_you_mean(name, SUGGESTED.iter().chain(locals).copied()),
+        };
+        Mistake::new(span, format!("unknown name `{name}`")).maybe_help(help)
+    }
+
+    /// The type of a field of a declared object.
+    pub(super) fn field(&self, object: &Type, name: &str, span: &Range<usize>) -> Result<Type, Refusal> {
+        if *object == VARIABLES {
+            return self.variable(name, span);
+        }
+        let fields: Vec<(&str, Type)> = objects::fields(object);
+        if let Some((_, ty)) = fields.iter().find(|field: &&(&str, Type)| field.0 == name) {
+            return Ok(ty.clone());
+        }
+        let mut names: Vec<&str> = fields.iter().map(|field: &(&str, Type)| field.0).collect();
+        names.sort_unstable();
+        let help: String = did_you_mean(name, names.iter().copied())
+            .unwrap_or_else(|| format!("its fields are `{}`", names.join("`, `")));
+        Err(Mistake::new(span, format!("`{object}` has no field `{name}`")).help(help).into())
+    }
+
+    fn variable(&self, name: &str, span: &Range<usize>) -> Result<Type, Refusal> {
+        let mistake: Mistake = match self.defined.get(name) {
+            Some(ty) => return ty.clone().ok_or(Refusal::AlreadyReported),
+            None if self.announced.contains(name) => {
+                Mistake::new(span, format!("the variable `{name}` is not defined yet"))
+                    .help("a variable can use only those listed before it")
+            }
+            None => Mistake::new(span, format!("the policy has no variable `{name}`"))
+                .maybe_help(did_you_mean(name, self.announced.iter().map(String::as_str))),
+        };
+        Err(mistake.into())
+    }
+}
+
+/// What later expressions know of a variable's type: scalars, lists and maps, and `dyn` for anything else.
+fn as_variable(ty: &Type) -> Type {
+    match ty {
+        Type::Optional(_) | Type::Of(_) | Type::Opaque { .. } | Type::Object(_) | Type::Parameter(_) => Type::Dyn,
+        _ => ty.map_parts(as_variable),
+    }
+}
+
+/// The type that a name denotes. Of the libraries' types, only these two can be named.
+fn named_type(name: &str) -> Option<Type> {
+    Some(match name {
+        "bool" => Type::Bool,
+        "int" => Type::Int,
+        "uint" => Type::Uint,
+        "double" => Type::Double,
+        "string" => Type::String,
+        "bytes" => Type::Bytes,
+        "null_type" => Type::Null,
+        "list" => Type::list(Type::Dyn),
+        "map" => Type::map(Type::Dyn, Type::Dyn),
+        "optional_type" => Type::optional(Type::Dyn),
+        "type" => Type::of(Type::Dyn),
+        "google.protobuf.Timestamp" => Type::Timestamp,
+        "google.protobuf.Duration" => Type::Duration,
+        "net.IP" => Type::opaque("Ip")?,
+        "net.CIDR" => Type::opaque("Cidr")?,
+        _ => return None,
+    })
+}

@@ -1,0 +1,76 @@
+//! Checks the macros that bind a variable. Each gets the type that the API server gives to its expansion.
+
+use super::operators::{KEY, VALUE};
+use super::{Checker, Refusal};
+use crate::functions::Type;
+use crate::parse::ast::{Expr, Loop, LoopKind};
+
+impl Checker<'_> {
+    pub(super) fn comprehension(&mut self, each: &mut Loop) -> Result<Type, Refusal> {
+        let (first, second): (Type, Type) = self.variable_types(each)?;
+        let outer: usize = self.locals.len();
+        self.locals.push((each.variable.clone(), first.clone()));
+        self.locals.extend(each.second_variable.clone().map(|name: String| (name, second)));
+        let filter: Option<Type> = each.filter.as_mut().map(|filter: &mut Expr| self.node(filter)).transpose()?;
+        let body: Type = self.node(&mut each.body)?;
+        self.locals.truncate(outer);
+
+        let result: Type = match each.kind {
+            LoopKind::All | LoopKind::Exists | LoopKind::ExistsOne | LoopKind::Filter => {
+                self.require_bool(&each.body, &body, "a predicate")?;
+                if each.kind == LoopKind::Filter { Type::list(first) } else { Type::Bool }
+            }
+            LoopKind::Map => Type::list(body),
+            LoopKind::TransformMap => Type::map(first, body),
+            LoopKind::TransformMapEntry => {
+                let entries: Type = Type::map(KEY, VALUE);
+                self.inference
+                    .apply(std::slice::from_ref(&entries), &entries, std::slice::from_ref(&body))
+                    .ok_or_else(|| self.wrong_type(&each.body, &body, "`transformMapEntry` must yield a map"))?
+            }
+        };
+        if let (Some(filter), Some(ty)) = (&each.filter, filter) {
+            self.require_bool(filter, &ty, "a filter")?;
+        }
+        Ok(self.inference.resolve(&result))
+    }
+
+    /// The types of the first variable and, if there is one, the second.
+    fn variable_types(&mut self, each: &mut Loop) -> Result<(Type, Type), Refusal> {
+        let range: Type = self.node(&mut each.range)?;
+        match self.inference.resolve(&range) {
+            Type::List(element) if each.second_variable.is_some() => Ok((Type::Int, *element)),
+            Type::List(element) => Ok((*element, Type::Dyn)),
+            Type::Map(key, value) => Ok((*key, *value)),
+            unknown @ (Type::Dyn | Type::Parameter(_)) => {
+                self.inference.unify(&Type::Dyn, &unknown);
+                Ok((Type::Dyn, Type::Dyn))
+            }
+            other => Err(self
+                .wrong_type(&each.range, &other, "only a list or a map can be iterated")
+                .maybe_help(matches!(other, Type::Optional(_)).then_some("give it a default with `.orValue([])`"))
+                .into()),
+        }
+    }
+
+    pub(super) fn optional_map(
+        &mut self,
+        target: &mut Expr,
+        variable: &str,
+        body: &mut Expr,
+        flat: bool,
+    ) -> Result<Type, Refusal> {
+        let target_type: Type = self.node(target)?;
+        let value: Type = (self.inference.apply(&[Type::optional(VALUE)], &VALUE, std::slice::from_ref(&target_type)))
+            .ok_or_else(|| self.wrong_type(target, &target_type, "only an optional can be mapped this way"))?;
+        self.locals.push((variable.to_owned(), value));
+        let body_type: Type = self.node(body)?;
+        self.locals.pop();
+
+        let mapped: Type = self.inference.resolve(&body_type);
+        let present: Type = if flat { mapped } else { Type::optional(mapped) };
+        let absent: Type = Type::optional(self.inference.fresh());
+        self.either(&[present, absent])
+            .ok_or_else(|| self.wrong_type(body, &body_type, "`optFlatMap` must yield an optional").into())
+    }
+}

@@ -1,0 +1,145 @@
+//! The API server's type check. It decides what is refused, and which overloads a call may run and so what it costs.
+//!
+//! An expression's check stops at its first mistake, since what follows is mostly an echo of it.
+
+mod calls;
+mod environment;
+mod format;
+mod inference;
+mod literals;
+mod loops;
+mod objects;
+mod operators;
+#[cfg(test)]
+mod tests;
+mod unresolved;
+
+use std::collections::HashMap;
+use std::ops::Range;
+
+pub(crate) use self::environment::{Environment, Place};
+use self::inference::Inference;
+pub(crate) use self::objects::VARIABLES;
+use super::checked::Checked;
+use crate::functions::{Overload, Type};
+use crate::parse::Mistake;
+use crate::parse::ast::{Expr, ExprKind, NodeId};
+
+/// Each step of `x.map(a, {a: a}).map(a, {a: a})…` doubles its type, so the size of one needs a bound.
+const MAX_TYPE_SIZE: usize = 2_000;
+
+/// Why an expression is not accepted.
+#[derive(Debug, PartialEq, Eq)]
+pub(crate) enum Refusal {
+    Mistake(Mistake),
+    /// It uses a variable that was itself refused.
+    AlreadyReported,
+}
+
+impl From<Mistake> for Refusal {
+    fn from(mistake: Mistake) -> Refusal {
+        Refusal::Mistake(mistake)
+    }
+}
+
+/// Checks one expression, and resolves its names and overloads.
+pub(crate) fn check(mut expr: Expr, place: Place, environment: &Environment) -> Result<Checked, Refusal> {
+    let mut checker: Checker<'_> = Checker {
+        environment,
+        place,
+        inference: Inference::default(),
+        locals: Vec::new(),
+        types: HashMap::new(),
+        overloads: HashMap::new(),
+    };
+    checker.node(&mut expr)?;
+    let Checker { inference, mut types, overloads, .. } = checker;
+    for ty in types.values_mut() {
+        if inference.is_larger_than(ty, MAX_TYPE_SIZE) {
+            return Err(too_large(&expr.span).into());
+        }
+        *ty = inference.conclude(ty);
+    }
+    let checked: Checked = Checked { expr, types, overloads };
+    literals::check_homogeneous(&checked, &checked.expr)?;
+    format::check_calls(&checked, &checked.expr)?;
+    place.check_result(checked.type_of(&checked.expr), &checked.expr.span)?;
+    Ok(checked)
+}
+
+fn too_large(span: &Range<usize>) -> Mistake {
+    Mistake::new(span, "the type of this expression is too large to check").help("wrap a part of it in `dyn(...)`")
+}
+
+struct Checker<'a> {
+    environment: &'a Environment,
+    place: Place,
+    inference: Inference,
+    /// The variables of the enclosing macros, innermost last.
+    locals: Vec<(String, Type)>,
+    types: HashMap<NodeId, Type>,
+    overloads: HashMap<NodeId, Vec<&'static Overload>>,
+}
+
+impl Checker<'_> {
+    fn node(&mut self, expr: &mut Expr) -> Result<Type, Refusal> {
+        self.resolve_name(expr);
+        let token: &Range<usize> = &expr.token;
+        let ty: Type = match &mut expr.kind {
+            ExprKind::Literal(literal) => literals::scalar_type(literal),
+            ExprKind::Ident(name) => self.identifier(name, token)?,
+            ExprKind::Select { operand, field, optional } => self.select(operand, field, *optional, token)?,
+            ExprKind::Has { operand, field } => self.select(operand, field, false, token).map(|_: Type| Type::Bool)?,
+            ExprKind::Index { operand, key, optional } => self.index(operand, key, *optional)?,
+            ExprKind::And(left, right) => self.logical(left, right, "an operand of `&&`")?,
+            ExprKind::Or(left, right) => self.logical(left, right, "an operand of `||`")?,
+            ExprKind::Conditional { condition, then, otherwise } => self.conditional(condition, then, otherwise)?,
+            ExprKind::Call { function, target, args } => self.call(expr.id, token, function, target, args)?,
+            ExprKind::List(items) => self.list(items)?,
+            ExprKind::Map(entries) => self.map(entries)?,
+            ExprKind::Loop(each) => self.comprehension(each)?,
+            ExprKind::OptMap { target, variable, body, flat } => self.optional_map(target, variable, body, *flat)?,
+        };
+        if self.inference.is_larger_than(&ty, MAX_TYPE_SIZE) {
+            return Err(too_large(&expr.span).into());
+        }
+        self.types.insert(expr.id, ty.clone());
+        Ok(ty)
+    }
+
+    /// Makes one identifier of a declared dotted name. It wins even over a macro's variable named as its first part.
+    fn resolve_name(&self, expr: &mut Expr) {
+        if let Some(name) = expr.qualified_name()
+            && (matches!(expr.kind, ExprKind::Ident(_)) || self.lookup(&name).is_some())
+        {
+            expr.kind = ExprKind::Ident(name);
+            expr.token = expr.span.clone();
+        }
+    }
+
+    fn lookup(&self, name: &str) -> Option<Type> {
+        match self.locals.iter().rfind(|local: &&(String, Type)| local.0 == name) {
+            Some((_, ty)) => Some(ty.clone()),
+            None => self.environment.global(name, self.place),
+        }
+    }
+
+    fn identifier(&self, name: &str, span: &Range<usize>) -> Result<Type, Mistake> {
+        self.lookup(name).ok_or_else(|| {
+            let locals: Vec<&str> = self.locals.iter().map(|local: &(String, Type)| local.0.as_str()).collect();
+            self.environment.undeclared(name, span, self.place, &locals)
+        })
+    }
+
+    /// Refuses `expr`, which `role` describes, unless its type can be `bool`.
+    fn require_bool(&mut self, expr: &Expr, ty: &Type, role: &str) -> Result<(), Mistake> {
+        if self.inference.unify(ty, &Type::Bool) {
+            return Ok(());
+        }
+        Err(self.wrong_type(expr, ty, &format!("{role} must be a `bool`")))
+    }
+
+    fn wrong_type(&self, expr: &Expr, ty: &Type, rule: &str) -> Mistake {
+        Mistake::new(&expr.span, format!("{rule}, but this is `{}`", self.inference.conclude(ty)))
+    }
+}

@@ -1,0 +1,79 @@
+//! Words for a call that nothing in the function table fits.
+
+use std::ops::Range;
+
+use crate::check::suggest::did_you_mean;
+use crate::functions::{self, Overload, Type};
+use crate::parse::{Mistake, macros};
+
+/// What other languages call a function, and what to write in CEL.
+const ELSEWHERE: &[(&[&str], &str)] = &[
+    (&["len", "length", "count"], "use `size`"),
+    (&["toLowerCase", "toLower", "lower"], "use `lowerAscii`"),
+    (&["toUpperCase", "toUpper", "upper"], "use `upperAscii`"),
+    (&["any", "some"], "use `exists`"),
+    (&["every"], "use `all`"),
+    (&["includes", "containsKey"], "use the `in` operator"),
+    (&["keys"], "`map.map(k, k)` gives the keys"),
+    (&["values"], "`map.map(k, map[k])` gives the values"),
+    (&["now"], "an admission policy cannot read the clock"),
+];
+
+/// The namespaces of CEL's libraries, in Kubernetes or not. They tell `sets.contains` from a misspelt receiver.
+pub(super) const NAMESPACES: &[&str] =
+    &["base64", "cel", "format", "ip", "jsonpatch", "lists", "math", "optional", "regex", "sets", "strings"];
+
+pub(super) fn no_function(span: &Range<usize>, name: &str, minor: u8) -> Mistake {
+    if let Some(usage) = macros::usage(name) {
+        return Mistake::new(span, format!("wrong arguments for the macro `{name}`")).help(format!("write `{usage}`"));
+    }
+    if let Some(since) = functions::overloads(name, u8::MAX).map(|overload: &Overload| overload.since).min() {
+        return Mistake::new(span, format!("Kubernetes 1.{minor} does not accept `{name}` in a new policy"))
+            .help(format!("it needs `--kubernetes 1.{since}` or later"));
+    }
+    let known = functions::table().iter().filter(|overload: &&Overload| overload.since <= minor);
+    let names = known.map(|overload: &Overload| overload.function).chain(macros::names());
+    let help: Option<String> = match ELSEWHERE.iter().find(|row: &&(&[&str], &str)| row.0.contains(&name)) {
+        Some((_, help)) => Some((*help).to_owned()),
+        None => did_you_mean(name, names),
+    };
+    Mistake::new(span, format!("unknown or unsupported function `{name}`")).maybe_help(help)
+}
+
+pub(super) fn no_overload(span: &Range<usize>, name: &str, method: bool, args: &[Type], minor: u8) -> Mistake {
+    let symbol: &str = name.trim_matches(['_', '@']);
+    if symbol != name {
+        let operands: Vec<String> = args.iter().map(|ty: &Type| format!("`{ty}`")).collect();
+        return Mistake::new(span, format!("`{symbol}` cannot be applied to {}", operands.join(" and ")))
+            .maybe_help(operator_help(symbol, args));
+    }
+    let forms: Vec<String> = functions::overloads(name, minor)
+        .map(|overload: &Overload| signature(name, overload.method, &overload.params))
+        .collect();
+    Mistake::new(span, format!("there is no function `{}`", signature(name, method, args)))
+        .help(format!("`{name}` can be called as `{}`", forms.join("`, `")))
+}
+
+fn operator_help(symbol: &str, args: &[Type]) -> Option<&'static str> {
+    let number = |ty: &Type| matches!(ty, Type::Int | Type::Uint | Type::Double);
+    Some(match (symbol, args) {
+        (_, [Type::Optional(_), ..] | [_, Type::Optional(_)]) => "unwrap the optional with `.orValue(...)`",
+        ("in", [Type::String, Type::String]) => "to search a string, use `contains`",
+        ("in", _) => return None,
+        ("==" | "!=", [Type::Null, _] | [_, Type::Null]) => "this type is never null: test a field with `has(...)`",
+        ("+", [Type::String, _] | [_, Type::String]) => "convert with `string(...)`",
+        (_, [left, right]) if number(left) && number(right) && left != right => {
+            "convert one side with `int(...)`, `uint(...)` or `double(...)`"
+        }
+        ("<" | "<=" | ">" | ">=", [Type::Opaque { variant: "Quantity" | "Semver", .. }, _]) => {
+            "use `isLessThan`, `isGreaterThan` or `compareTo`"
+        }
+        _ => return None,
+    })
+}
+
+fn signature(name: &str, method: bool, types: &[Type]) -> String {
+    let mut shown = types.iter().map(Type::to_string);
+    let receiver: String = if method { shown.next().unwrap_or_default() + "." } else { String::new() };
+    format!("{receiver}{name}({})", shown.collect::<Vec<String>>().join(", "))
+}
