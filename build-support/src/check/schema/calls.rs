@@ -1,0 +1,173 @@
+//! The rules for operators and functions, from the overloads that the API server's checker left open.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::access;
+use super::findings::{Fault, Outcome};
+use super::shape::{Constant, Form, Shape};
+use crate::functions::{Overload, Type};
+
+/// What each type parameter of a signature stands for.
+type Bindings = HashMap<u32, Shape>;
+
+/// A call whose receiver, if it has one, is the first of `args`.
+pub(super) fn call(function: &str, overloads: &[&Overload], args: &[Shape]) -> Outcome {
+    match (function, args) {
+        ("_==_", [left, right]) => equality(left, right, true),
+        ("_!=_", [left, right]) => equality(left, right, false),
+        ("@in", [item, collection]) => match (item.text(), collection.constant()) {
+            (Some(text), Some(Constant::Strings(texts))) => Outcome::sound(Shape::bool(Some(texts.contains(text)))),
+            _ => access::membership(item, collection),
+        },
+        ("!_", [operand]) if operand.truth().is_some() => {
+            Outcome::sound(Shape::bool(operand.truth().map(|value: bool| !value)))
+        }
+        ("type", [operand]) => Outcome::sound(type_of(operand)),
+        // The way to tell this check that the schema is not to be trusted.
+        ("dyn", [_]) => Outcome::sound(Shape::any()),
+        // These cannot fail: on a value that is no optional, both give that value.
+        ("orValue", [optional, default]) => Outcome::sound(optional.unwrapped().or(default.widened())),
+        ("or", [first, second]) => Outcome::sound(first.widened().or(second.widened())),
+        ("_+_", [left, right]) if left.is_absent() || right.is_absent() => {
+            let lists = left.forms().chain(right.forms()).filter(|form: &Form| matches!(form, Form::List(_)));
+            Outcome::unreached().giving(lists.map(Shape::from).collect())
+        }
+        _ if args.iter().any(Shape::is_absent) => Outcome::unreached(),
+        _ => resolve(function, overloads, args),
+    }
+}
+
+fn equality(left: &Shape, right: &Shape, when_equal: bool) -> Outcome {
+    if let (Some(left), Some(right)) = (left.constant(), right.constant())
+        && std::mem::discriminant(left) == std::mem::discriminant(right)
+    {
+        return Outcome::sound(Shape::bool(Some((left == right) == when_equal)));
+    }
+    let outcome: Outcome = if left.is_absent() || right.is_absent() {
+        Outcome::unreached()
+    } else if left.may_equal(right) {
+        Outcome::sound(Shape::bool(None))
+    } else {
+        let message: String = format!("comparing {left} with {right} is always {}", !when_equal);
+        Outcome::faulty(Fault::mismatch(message, conversion(&[left.clone(), right.clone()])))
+    };
+    outcome.giving(Shape::bool(None))
+}
+
+/// `type(operand)`, which is constant where the schema leaves no choice.
+fn type_of(operand: &Shape) -> Shape {
+    let name = |form: Form| match form {
+        Form::Scalar(of) => type_name(&of),
+        Form::List(_) => Some("list"),
+        Form::Map(..) | Form::Object(_) => Some("map"),
+        _ => None,
+    };
+    if operand.may_be_null() {
+        return Shape::any();
+    }
+    operand.forms().map(|form: Form| type_value(name(form))).collect()
+}
+
+/// The name of a type that JSON has.
+pub(super) fn type_name(of: &Type) -> Option<&'static str> {
+    match of {
+        Type::Bool => Some("bool"),
+        Type::Int => Some("int"),
+        Type::Double => Some("double"),
+        Type::String => Some("string"),
+        Type::List(_) => Some("list"),
+        Type::Map(..) => Some("map"),
+        _ => None,
+    }
+}
+
+pub(super) fn type_value(name: Option<&'static str>) -> Shape {
+    name.map_or(Form::Any, |name: &'static str| Form::Constant(Constant::Type(name))).into()
+}
+
+/// A list literal.
+pub(super) fn list(elements: &[Shape]) -> Shape {
+    let texts: Option<Rc<[Rc<str>]>> = elements.iter().map(|element: &Shape| element.text().cloned()).collect();
+    match texts {
+        Some(texts) if !texts.is_empty() => Form::Constant(Constant::Strings(texts)).into(),
+        _ => Form::List(elements.iter().map(Shape::widened).collect()).into(),
+    }
+}
+
+fn resolve(function: &str, overloads: &[&Overload], args: &[Shape]) -> Outcome {
+    let results: Vec<Shape> = overloads.iter().filter_map(|overload: &&Overload| apply(overload, args)).collect();
+    if !results.is_empty() {
+        return Outcome::sound(results.into_iter().collect());
+    }
+    // At run time it also takes a list that is flat already.
+    if function == "flatten"
+        && args.first().is_some_and(|list: &Shape| fits(&Type::list(Type::Dyn), list, &mut Bindings::new()))
+    {
+        return Outcome::sound(Form::List(Shape::any()).into());
+    }
+    let is_method: bool = overloads.first().is_some_and(|overload: &&Overload| overload.method);
+    let names: Vec<String> = args.iter().map(Shape::to_string).collect();
+    let operator: &str = function.trim_matches('_');
+    let message: String = match names.as_slice() {
+        _ if operator != function => format!("`{operator}` does not apply to {}", names.join(" and ")),
+        [receiver, rest @ ..] if is_method => format!("{receiver} has no method `{function}({})`", rest.join(", ")),
+        _ => format!("`{function}` does not take ({})", names.join(", ")),
+    };
+    Outcome::faulty(Fault::mismatch(message, if operator == function { None } else { conversion(args) }))
+}
+
+/// The result of an overload, if the arguments can fit it.
+fn apply(overload: &Overload, args: &[Shape]) -> Option<Shape> {
+    let mut bindings: Bindings = Bindings::new();
+    let mut pairs = overload.params.iter().zip(args);
+    pairs
+        .all(|(param, arg): (&Type, &Shape)| fits(param, arg, &mut bindings))
+        .then(|| Shape::of_static(&overload.result, &|index: u32| bindings.get(&index).cloned().unwrap_or_default()))
+}
+
+/// Whether some form of `arg` is a `param`. Every form that is adds to `bindings`.
+fn fits(param: &Type, arg: &Shape, bindings: &mut Bindings) -> bool {
+    if let Type::Parameter(index) = param {
+        let bound: &mut Shape = bindings.entry(*index).or_default();
+        *bound = std::mem::take(bound).or(arg.widened());
+        return true;
+    }
+    let mut fitted: bool = arg.is_absent();
+    for form in arg.forms() {
+        fitted |= match (param, &form) {
+            (Type::List(part) | Type::Optional(part), Form::Any) => fits(part, &Shape::any(), bindings),
+            (Type::Map(key, value), Form::Any | Form::Object(_)) => {
+                fits(key, &Shape::any(), bindings) && fits(value, &Shape::any(), bindings)
+            }
+            (Type::Dyn | Type::Object(_), _) | (_, Form::Any) => true,
+            (Type::List(part), Form::List(inner)) | (Type::Optional(part), Form::Optional(inner)) => {
+                fits(part, inner, bindings)
+            }
+            (Type::Map(key, value), Form::Map(keys, values)) => {
+                fits(key, keys, bindings) && fits(value, values, bindings)
+            }
+            (_, Form::Scalar(scalar)) => param == scalar,
+            _ => false,
+        };
+    }
+    fitted
+}
+
+/// How to bring text and the other operand to one type.
+fn conversion(operands: &[Shape]) -> Option<&'static str> {
+    let has = |of: Type| operands.iter().any(|operand: &Shape| operand.may_be(&of));
+    if operands.iter().any(|operand: &Shape| operand.forms().all(|form: Form| matches!(form, Form::Optional(_)))) {
+        Some("take the value out of the optional with `orValue`")
+    } else if !has(Type::String) {
+        None
+    } else if has(Type::Int) || has(Type::Uint) || has(Type::Double) {
+        Some("convert one side with `int()` or `string()`; a quantity is text until `quantity()` reads it")
+    } else if has(Type::Bool) {
+        Some("`true` and `'true'` differ: write the one that has the field's type")
+    } else if has(Type::Timestamp) {
+        Some("a time is text until `timestamp()` reads it")
+    } else {
+        has(Type::Duration).then_some("a duration is text until `duration()` reads it")
+    }
+}

@@ -1,0 +1,252 @@
+//! Runs policies through the stages up to the schema check.
+
+use std::path::PathBuf;
+
+use celadmit_manifest::schema::Version;
+use serde_json::{Value, json};
+
+use crate::diagnostic::{Code, Diagnostic, Diagnostics};
+use crate::load::{self, Input};
+
+const PODS: &str = "/pods";
+const DEPLOYMENTS: &str = "apps/deployments";
+const WORKLOADS: &str = "/pods apps/deployments batch/cronjobs";
+const ORDERS: &str = "shop.example.com/orders";
+
+fn lint(input: Input) -> Vec<Diagnostic> {
+    let mut diagnostics = Diagnostics::allowing(&[Code::MissingBinding]);
+    let loaded = load::load(&[input], Version::default(), &mut diagnostics);
+    for policy in &loaded.policies {
+        let parsed = crate::parse::parse(policy, &mut diagnostics);
+        crate::check::check(policy, parsed, &loaded.schemas, Version::default(), &mut diagnostics);
+    }
+    diagnostics.finish()
+}
+
+/// `resources` holds `GROUP/RESOURCE` for each rule.
+fn lint_spec(resources: &str, mut spec: Value) -> Vec<Diagnostic> {
+    let rule = |(group, resource)| json!({"apiGroups": [group], "apiVersions": ["*"], "operations": ["*"], "resources": [resource]});
+    let rules: Vec<_> = resources.split(' ').map(|name| rule(name.split_once('/').unwrap())).collect();
+    spec["matchConstraints"] = json!({"resourceRules": rules});
+    let policy = json!({
+        "apiVersion": "admissionregistration.k8s.io/v1", "kind": "ValidatingAdmissionPolicy",
+        "metadata": {"name": "example"}, "spec": spec,
+    });
+    let order = json!({"type": "object", "properties": {"spec": {"type": "object", "properties": {
+        "price": {"type": "number"},
+        "gift-wrap": {"type": "boolean"},
+        "note": {"type": "string", "nullable": true},
+        "extra": {"type": "object", "x-kubernetes-preserve-unknown-fields": true},
+    }}}});
+    let crd = json!({
+        "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+        "metadata": {"name": "orders.shop.example.com"},
+        "spec": {
+            "group": "shop.example.com", "scope": "Namespaced", "names": {"kind": "Order", "plural": "orders"},
+            "versions": [{"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": order}}],
+        },
+    });
+    let text = json!({"apiVersion": "v1", "kind": "List", "items": [policy, crd]}).to_string();
+    lint(Input::Inline { name: "example.json".to_owned(), text })
+}
+
+fn lint_expression(resources: &str, expression: &str) -> Vec<Diagnostic> {
+    let param_kind = json!({"apiVersion": "v1", "kind": "ConfigMap"});
+    lint_spec(resources, json!({"paramKind": param_kind, "validations": [{"expression": expression}]}))
+}
+
+fn only(resources: &str, expression: &str) -> Diagnostic {
+    let mut found = lint_expression(resources, expression);
+    assert_eq!(found.len(), 1, "{expression}: {found:#?}");
+    found.remove(0)
+}
+
+#[test]
+fn an_unknown_field_is_underlined_once() {
+    for (resources, expression) in [
+        (PODS, "object.spec.typo.deeper.still == 1"),
+        (PODS, "has(oldObject.spec.typo)"),
+        (PODS, "params.typo == 1"),
+        (PODS, "object.?spec.?typo.orValue(1) == 1"),
+        (PODS, "object.?spec.securityContext.orValue({}).typo == 1"),
+        (PODS, "object.?spec.optMap(spec, spec.typo).hasValue()"),
+        (PODS, "object.spec.containers[0].typo == 1"),
+        (PODS, "object.spec.containers.all(i, c, c.typo == i)"),
+        (PODS, "object.spec.containers.filter(c, c.tty).map(c, c.resources).all(r, has(r.typo))"),
+        (PODS, "(object.spec.containers + object.spec.?initContainers.orValue([])).all(c, has(c.typo))"),
+        (PODS, "(object.spec.hostPID ? object.spec.containers : []).exists(c, has(c.typo))"),
+        (PODS, "[object.spec, oldObject.spec].all(spec, has(spec.typo))"),
+        (WORKLOADS, "object.spec.template.spec.typo == 1"),
+        ("*/*", "has(object.metadata.typo)"),
+        ("apps/*", "has(object.spec.typo)"),
+        ("other.example.com/things", "has(object.metadata.typo)"),
+        ("/pods extensions/ingresses", "has(object.spec.typo)"),
+        (ORDERS, "has(object.spec.typo)"),
+    ] {
+        let found = only(resources, expression);
+        assert_eq!((found.code, found.underlined_text()), (Code::UnknownField, Some("typo")), "{expression}");
+    }
+}
+
+#[test]
+fn an_unknown_field_comes_with_what_was_meant() {
+    for (resources, expression, help) in [
+        (DEPLOYMENTS, "object.spec.replica <= 5", "did you mean `replicas`?"),
+        (PODS, "has(object.spec.hostPid)", "did you mean `hostPID`?"),
+        (PODS, "'hostNetwrok' in object.spec", "did you mean `hostNetwork`?"),
+        (PODS, "object['spce'] != null", "did you mean `spec`?"),
+        (DEPLOYMENTS, "has(object.spec.containers)", "did you mean `template.spec.containers`?"),
+        ("apps/deployments/scale", "has(object.spec.template)", "the fields are `replicas`"),
+        ("/pods/exec", "has(object.spec)", "`command`"),
+        (ORDERS, "has(object.spec.gift__dash__wrap)", "write `['gift-wrap']`"),
+        ("storage.k8s.io/csinodes", "has(object.status)", "from 1.37 on"),
+    ] {
+        let found = only(resources, expression);
+        assert!(found.help.as_ref().is_some_and(|text| text.contains(help)), "{expression}: {:?}", found.help);
+    }
+}
+
+#[test]
+fn a_diagnostic_names_the_kinds_that_reach_it() {
+    for (expression, kinds) in [
+        ("has(object.spec.typo)", &["CronJob", "Deployment", "Pod"][..]),
+        ("has(object.spec.template.typo)", &["Deployment"]),
+        ("object.kind != 'Deployment' || has(object.spec.containers)", &["Deployment"]),
+        ("['Pod', 'CronJob'].all(k, object.kind != k) || has(object.spec.template)", &["CronJob", "Pod"]),
+        ("object.kind in ['Pod'] ? true : has(object.spec.containers)", &["CronJob", "Deployment"]),
+    ] {
+        assert_eq!(only(WORKLOADS, expression).kinds, kinds, "{expression}");
+    }
+}
+
+#[test]
+fn a_mismatch_says_which_types_meet() {
+    for (resources, expression, message) in [
+        (DEPLOYMENTS, "object.spec.replicas == '3'", "comparing int with string is always false"),
+        (DEPLOYMENTS, "object.spec.?replicas.orValue(1) != '3'", "comparing int with string is always true"),
+        (DEPLOYMENTS, "object.spec.replicas == request.name", "comparing int with string is always false"),
+        (DEPLOYMENTS, "object.spec.replicas.startsWith('1')", "int has no method `startsWith(string)`"),
+        (DEPLOYMENTS, "size(object.spec.replicas) > 0", "`size` does not take (int)"),
+        (DEPLOYMENTS, "object.spec.replicas <= params.data.max", "`<=` does not apply to int and string"),
+        (DEPLOYMENTS, "'n: ' + object.spec.replicas != ''", "`+` does not apply to string and int"),
+        (DEPLOYMENTS, "object.spec.replicas in ['1', '2']", "int is never in list(string)"),
+        (DEPLOYMENTS, "object.spec.replicas && true", "a condition must be a bool, not int"),
+        (DEPLOYMENTS, "object.spec.replicas.all(n, n > 0)", "cannot iterate over int"),
+        (PODS, "object.spec.containers.image != 'x'", "cannot select `image` from list(Container)"),
+        (PODS, "object.spec.containers['web'].tty == true", "cannot index list(Container) with string"),
+        (PODS, "'web' in object.metadata.name", "`in` needs a list or a map, not string"),
+        (PODS, "object.spec.overhead['cpu'] <= 2", "`<=` does not apply to string and int"),
+        (PODS, "object.status.startTime > timestamp(0)", "`>` does not apply to string and timestamp"),
+        (ORDERS, "object.spec.note == true", "comparing string with bool is always false"),
+    ] {
+        let found = only(resources, expression);
+        assert_eq!((found.code, found.message.as_str()), (Code::TypeMismatch, message));
+    }
+}
+
+#[test]
+fn what_can_work_draws_no_diagnostic() {
+    for (resources, expression) in [
+        (WORKLOADS, "has(object.spec.containers) || has(object.spec.template) || has(object.spec.schedule)"),
+        (WORKLOADS, "object.spec.?template.spec.orValue(object.spec).containers.all(c, c.image != '')"),
+        (PODS, "object.kind != 'Deployment' || object.spec.replicas > 1"),
+        (PODS, "request.kind.kind != 'Deployment' || object.spec.replicas > 1"),
+        (PODS, "request.resource.resource == 'deployments' ? object.spec.replicas > 1 : true"),
+        (PODS, "object.spec.containers.all(object, has(object.image))"),
+        (
+            PODS,
+            "object.spec.containers.all(c, c.livenessProbe.httpGet.port in [80] || c.livenessProbe.httpGet.port == 'a')",
+        ),
+        (PODS, "quantity(object.spec.overhead.cpu).isLessThan(quantity('1'))"),
+        (PODS, "type(object.spec.overhead.cpu) == int ? object.spec.overhead.cpu < 2 : true"),
+        (PODS, "timestamp(object.metadata.creationTimestamp) > timestamp(0)"),
+        (PODS, "object.metadata.creationTimestamp == namespaceObject.metadata.creationTimestamp"),
+        (PODS, "object.spec.priority == 1.0 && object.spec.priority < 2.5 && object.spec.priority != null"),
+        (PODS, "object.spec.securityContext != {} && object.spec.volumes != [] && object.spec == oldObject.spec"),
+        (PODS, "object.spec.volumes.all(v, size(v) == 2 && v.all(key, v[key] != null))"),
+        (PODS, "['nfs', 'newer'].all(key, object.spec.volumes.all(v, !(key in v)))"),
+        (PODS, "object.spec.containers.all(c, c.args.orValue([]).join(' ') != '')"),
+        (PODS, "dyn(object.spec).newer == 1"),
+        ("/pods/*", "has(object.spec.nodeName) || has(object.command)"),
+        ("*/*", "object.spec.anything == 1"),
+        ("/pods other.example.com/things", "object.spec.anything == 1"),
+        (ORDERS, "object.spec.price > 1 && object.spec.extra.anything == 1 && object.spec['gift-wrap']"),
+    ] {
+        assert_eq!(lint_expression(resources, expression), [], "{expression}");
+    }
+}
+
+#[test]
+fn a_match_condition_keeps_a_kind_from_the_rest_of_the_policy() {
+    let spec = json!({
+        "matchConditions": [{"name": "not-pods", "expression": "object.kind != 'Pod'"}],
+        "validations": [{"expression": "has(object.spec.containers)"}],
+    });
+    let found = lint_spec(WORKLOADS, spec);
+    assert_eq!(found.iter().map(|found| &found.kinds).collect::<Vec<_>>(), [&["CronJob", "Deployment"]]);
+}
+
+#[test]
+fn every_expression_of_a_policy_is_checked() {
+    let spec = json!({
+        "paramKind": {"apiVersion": "shop.example.com/v1", "kind": "Order"},
+        "matchConditions": [{"name": "a", "expression": "has(object.typo)"}],
+        "variables": [
+            {"name": "all", "expression": "object.spec.containers"},
+            {"name": "lost", "expression": "params.spec.typo"},
+        ],
+        "validations": [
+            {"expression": "variables.lost.deeper == 1", "messageExpression": "'' + object.typo"},
+            {"expression": "variables.all.all(c, has(c.typo))"},
+        ],
+        "auditAnnotations": [{"key": "a", "valueExpression": "string(object.typo)"}],
+    });
+    let mut fields: Vec<_> = lint_spec(PODS, spec).into_iter().map(|found| found.field.unwrap()).collect();
+    fields.sort();
+    let expected = [
+        "spec.auditAnnotations[0].valueExpression",
+        "spec.matchConditions[0].expression",
+        "spec.validations[0].messageExpression",
+        "spec.validations[1].expression",
+        "spec.variables[1].expression",
+    ];
+    assert_eq!(fields, expected);
+}
+
+fn corpus(path: &str) -> PathBuf {
+    PathBuf::from(std::env::var_os("CELADMIT_CORPUS").unwrap()).join(path)
+}
+
+#[test]
+#[ignore = "needs $CELADMIT_CORPUS"]
+fn published_policies_draw_errors_only_for_their_bugs() {
+    assert_eq!(lint(Input::Path(corpus("kubescape/policies"))), []);
+
+    // Its message applies `string` to the map of labels.
+    let found = lint(Input::Path(corpus("kyverno/policies")));
+    let [bug] = &found[..] else { panic!("{found:#?}") };
+    assert!(bug.file.as_ref().unwrap().ends_with("require-labels.yaml"), "{bug}");
+    assert_eq!((bug.code, bug.underlined_text()), (Code::TypeMismatch, Some("string")));
+}
+
+#[test]
+#[ignore = "needs $CELADMIT_CORPUS"]
+fn recorded_mistakes_of_field_and_type_are_errors_at_their_field() {
+    let mut missed = Vec::new();
+    for line in std::fs::read_to_string(corpus("refused/mistakes.jsonl")).unwrap().lines() {
+        let case: Value = serde_json::from_str(line).unwrap();
+        let text = json!({"apiVersion": "v1", "kind": "List", "items": case["objects"]}).to_string();
+        let mut found = lint(Input::Inline { name: "mistake.json".to_owned(), text });
+        found.retain(|found| matches!(found.code, Code::UnknownField | Code::TypeMismatch));
+        match &found[..] {
+            [] => missed.push(case["name"].clone()),
+            [found] => assert_eq!(found.field.as_deref(), case["field"].as_str(), "{found}"),
+            several => panic!("{several:#?}"),
+        }
+    }
+    // These read a variable that is null or unbound where they stand, which this check does not follow.
+    assert_eq!(
+        missed,
+        ["object-on-delete", "old-object-on-create", "namespace-in-condition", "authorizer-in-annotation"]
+    );
+}
