@@ -1,0 +1,74 @@
+//! The functions of Kubernetes' CEL environment, one module for each library.
+
+pub mod arithmetic;
+pub mod comparison;
+pub mod containers;
+pub mod conversions;
+pub mod cost;
+mod go_float;
+pub mod lists;
+mod opaque;
+pub mod optional;
+pub mod quantity;
+pub mod regex;
+mod search;
+pub mod strings;
+#[cfg(test)]
+mod tests;
+pub mod time;
+
+use std::fmt;
+
+use bumpalo::collections::{String, Vec};
+
+pub use self::regex::Pattern;
+pub use opaque::Opaque;
+pub use time::Timestamp;
+
+use crate::context::Context;
+use crate::value::{Fault, GoValue, Value};
+
+/// An error with a fixed text, which costs no allocation.
+macro_rules! fault {
+    ($text:literal) => {
+        $crate::value::Fault(&$crate::value::Cause::Text($text))
+    };
+}
+use fault;
+
+/// The error of a function that the API server dispatches on its first operand. It is bare if that operand `has` the
+/// function, or is of a type that is offered every call; otherwise it is `named`.
+#[cold]
+fn unsupported(first: &Value<'_>, has: bool, named: Fault<'static>) -> Fault<'static> {
+    if has || matches!(first, Value::Str(..) | Value::Duration(_) | Value::Timestamp(_)) {
+        Fault::NO_SUCH_OVERLOAD
+    } else {
+        named
+    }
+}
+
+/// A list's element in an error text, where null shows as the number behind it.
+struct Operand<'v, 'a>(&'v Value<'a>);
+
+impl fmt::Display for Operand<'_, '_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.0.is_null() { out.write_str("0") } else { GoValue(self.0).fmt(out) }
+    }
+}
+
+/// Room for a result of this many bytes, within the evaluation's memory limit.
+#[inline]
+fn text_buffer<'a>(cx: &Context<'a>, bytes: usize) -> Result<String<'a>, Fault<'a>> {
+    cx.reserve(bytes)?;
+    Ok(String::with_capacity_in(bytes, cx.arena()))
+}
+
+/// Adds a string to a list of unknown length, within the evaluation's memory limit.
+#[inline]
+fn push<'a>(cx: &Context<'a>, list: &mut Vec<'a, Value<'a>>, text: &'a str) -> Result<(), Fault<'a>> {
+    if list.len() == list.capacity() {
+        cx.reserve(2 * size_of_val(list.as_slice()))?;
+    }
+    list.push(Value::text(text));
+    Ok(())
+}

@@ -1,0 +1,204 @@
+//! Resource quantities, such as `500m` and `128Mi`.
+//!
+//! The API server holds a quantity as a scaled integer or as a big decimal, and a policy can tell which: a decimal is
+//! never an integer, `add` and `sub` change a decimal receiver in place, and comparing with a decimal turns the
+//! receiver into one. So a quantity is mutable, and none may be shared between evaluations or calls of `quantity`.
+
+mod decimal;
+mod parse;
+mod scaled;
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
+
+use decimal::Decimal;
+use parse::Literal;
+use scaled::Scaled;
+
+use super::{Opaque, fault};
+use crate::context::Context;
+use crate::value::{Fault, Test, Value};
+
+const TOO_LONG: Fault<'static> = fault!("a quantity of more than 480 digits cannot be evaluated");
+
+/// A resource quantity.
+#[derive(Clone, Copy, Debug)]
+pub struct Quantity<'a> {
+    amount: &'a Amount,
+    /// The text that it was read from; `None` for a sum or difference.
+    text: Option<&'a str>,
+}
+
+#[derive(Debug)]
+struct Amount {
+    scaled: Scaled,
+    /// Once set, it replaces `scaled`. Values must be `Sync`, hence the locks, which nothing contends for.
+    decimal: OnceLock<Mutex<Decimal>>,
+}
+
+impl Amount {
+    #[inline]
+    fn new(scaled: Scaled) -> Self {
+        Amount { scaled, decimal: OnceLock::new() }
+    }
+
+    #[inline]
+    fn as_scaled(&self) -> Option<Scaled> {
+        self.decimal.get().is_none().then_some(self.scaled)
+    }
+
+    /// Turns it into a decimal, for good.
+    fn promote(&self) -> MutexGuard<'_, Decimal> {
+        self.decimal.get_or_init(|| Mutex::new(self.scaled.into())).lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    fn to_decimal(&self) -> Decimal {
+        self.as_scaled().map_or_else(|| self.promote().clone(), Decimal::from)
+    }
+
+    #[inline]
+    fn compare(&self, other: &Amount) -> Ordering {
+        match (self.as_scaled(), other.as_scaled()) {
+            (Some(a), Some(b)) => a.compare(b),
+            _ => self.compare_as_decimal(other),
+        }
+    }
+
+    #[inline(never)]
+    fn compare_as_decimal(&self, other: &Amount) -> Ordering {
+        // Copied first, since both may be one amount.
+        let other: Decimal = other.to_decimal();
+        self.promote().compare(&other)
+    }
+}
+
+impl Quantity<'_> {
+    pub(super) fn go_type(&self) -> &'static str {
+        if self.text.is_some() { "cel.Quantity" } else { "*cel.Quantity" }
+    }
+
+    /// A sum or difference has another Go type, which the API server does not accept on the right of `==`.
+    pub(super) fn equals(&self, other: &Quantity<'_>) -> Option<bool> {
+        other.text?;
+        Some(match (self.amount.as_scaled(), other.amount.as_scaled()) {
+            (Some(a), Some(b)) => a.compare(b).is_eq(),
+            _ => self.amount.to_decimal().compare(&other.amount.to_decimal()).is_eq(),
+        })
+    }
+}
+
+impl fmt::Display for Quantity<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.text {
+            Some(text) => out.write_str(text),
+            None => write!(out, "{}", self.amount.to_decimal().to_float()),
+        }
+    }
+}
+
+#[inline]
+fn allocate<'a>(cx: &Context<'a>, scaled: Scaled) -> Result<&'a Amount, Fault<'a>> {
+    cx.reserve(size_of::<Amount>())?;
+    Ok(cx.arena().alloc_with(|| Amount::new(scaled)))
+}
+
+/// `quantity(text)`.
+pub fn quantity<'a>(cx: &Context<'a>, text: &'a str) -> Result<Value<'a>, Fault<'a>> {
+    let literal: Literal<'a> = Literal::parse(text)?;
+    let scaled: Option<Scaled> = literal.to_scaled();
+    let amount: &'a Amount = allocate(cx, scaled.unwrap_or_default())?;
+    if scaled.is_none() {
+        *amount.promote() = literal.to_decimal()?.ok_or(TOO_LONG)?;
+    }
+    Ok(cx.opaque(Opaque::Quantity(Quantity { amount, text: Some(text) })))
+}
+
+/// `isQuantity(text)`.
+pub fn is_quantity<'a>(_: &Context<'a>, text: &str) -> Test<'a> {
+    Ok(Literal::parse(text).is_ok_and(|literal: Literal<'_>| literal.has_digits || literal.to_scaled().is_some()))
+}
+
+/// `sign(quantity)`.
+pub fn sign<'a>(_: &Context<'a>, quantity: &Quantity<'a>) -> Result<i64, Fault<'a>> {
+    Ok(quantity
+        .amount
+        .as_scaled()
+        .map_or_else(|| quantity.amount.promote().sign(), |scaled: Scaled| scaled.value.signum()))
+}
+
+/// `a.isGreaterThan(b)`.
+#[inline]
+pub fn is_greater_than<'a>(_: &Context<'a>, a: &Quantity<'a>, b: &Quantity<'a>) -> Test<'a> {
+    Ok(a.amount.compare(b.amount).is_gt())
+}
+
+/// `a.isLessThan(b)`.
+#[inline]
+pub fn is_less_than<'a>(_: &Context<'a>, a: &Quantity<'a>, b: &Quantity<'a>) -> Test<'a> {
+    Ok(a.amount.compare(b.amount).is_lt())
+}
+
+/// `a.compareTo(b)`.
+#[inline]
+pub fn compare_to<'a>(_: &Context<'a>, a: &Quantity<'a>, b: &Quantity<'a>) -> Result<i64, Fault<'a>> {
+    Ok(a.amount.compare(b.amount) as i64)
+}
+
+/// `quantity.asApproximateFloat()`.
+pub fn as_approximate_float<'a>(_: &Context<'a>, quantity: &Quantity<'a>) -> Result<f64, Fault<'a>> {
+    Ok(quantity.amount.as_scaled().map_or_else(|| quantity.amount.promote().to_float(), Scaled::to_float))
+}
+
+/// `quantity.asInteger()`.
+pub fn as_integer<'a>(_: &Context<'a>, quantity: &Quantity<'a>) -> Result<i64, Fault<'a>> {
+    quantity
+        .amount
+        .as_scaled()
+        .and_then(|scaled: Scaled| scaled.at_scale(0))
+        .ok_or(fault!("cannot convert value to integer"))
+}
+
+/// `quantity.isInteger()`. It follows the form, not the value: `1000m` is no integer.
+pub fn is_integer<'a>(cx: &Context<'a>, quantity: &Quantity<'a>) -> Test<'a> {
+    Ok(as_integer(cx, quantity).is_ok())
+}
+
+/// `a.add(b)`.
+pub fn add<'a>(cx: &Context<'a>, a: &Quantity<'a>, b: &Quantity<'a>) -> Result<Value<'a>, Fault<'a>> {
+    combine(cx, a.amount, b.amount, 1)
+}
+
+/// `a.add(int)`.
+pub fn add_int<'a>(cx: &Context<'a>, a: &Quantity<'a>, value: i64) -> Result<Value<'a>, Fault<'a>> {
+    combine(cx, a.amount, &Amount::new(Scaled { value, scale: 0 }), 1)
+}
+
+/// `a.sub(b)`.
+pub fn sub<'a>(cx: &Context<'a>, a: &Quantity<'a>, b: &Quantity<'a>) -> Result<Value<'a>, Fault<'a>> {
+    combine(cx, a.amount, b.amount, -1)
+}
+
+/// `a.sub(int)`.
+pub fn sub_int<'a>(cx: &Context<'a>, a: &Quantity<'a>, value: i64) -> Result<Value<'a>, Fault<'a>> {
+    combine(cx, a.amount, &Amount::new(Scaled { value, scale: 0 }), -1)
+}
+
+/// `a + sign × b`.
+fn combine<'a>(cx: &Context<'a>, a: &'a Amount, b: &Amount, sign: i64) -> Result<Value<'a>, Fault<'a>> {
+    let sum: Option<Scaled> = match (a.as_scaled(), b.as_scaled()) {
+        (Some(a), Some(b)) => a.checked_add(Scaled { value: b.value.wrapping_mul(sign), ..b }),
+        _ => None,
+    };
+    let amount: &'a Amount = match sum.or(a.as_scaled()) {
+        Some(scaled) => allocate(cx, scaled)?,
+        None => a,
+    };
+    if sum.is_none() {
+        let mut addend: Decimal = b.to_decimal();
+        addend.negative ^= sign < 0;
+        let mut total: MutexGuard<'_, Decimal> = amount.promote();
+        *total = total.checked_add(&addend).ok_or(TOO_LONG)?;
+    }
+    Ok(cx.opaque(Opaque::Quantity(Quantity { amount, text: None })))
+}

@@ -1,0 +1,36 @@
+//! Substring search for names, labels and images, which are too short to repay the set-up of a general searcher.
+
+/// Up to this length, trying each position is fastest, and its quadratic worst case is harmless.
+const SHORT: usize = 64;
+
+/// The byte offset of the first `part` in `text`.
+#[inline]
+pub(super) fn find(text: &str, part: &str) -> Option<usize> {
+    let (text, part): (&[u8], &[u8]) = (text.as_bytes(), part.as_bytes());
+    match part {
+        [] => Some(0),
+        [byte] if text.len() < 16 => text.iter().position(|other: &u8| other == byte),
+        [byte] => memchr::memchr(*byte, text),
+        [first, .., last] if text.len() <= SHORT => text
+            .windows(part.len())
+            .position(|window: &[u8]| window.first() == Some(first) && window.last() == Some(last) && window == part),
+        _ => find_in_long(text, part),
+    }
+}
+
+#[inline(never)]
+fn find_in_long(text: &[u8], part: &[u8]) -> Option<usize> {
+    memchr::memmem::find(text, part)
+}
+
+/// The byte offset of each `part` in `text`, without overlaps. The empty string is at every character boundary.
+#[inline]
+pub(super) fn occurrences(text: &str, part: &str) -> impl Iterator<Item = usize> {
+    let mut from: usize = 0;
+    std::iter::from_fn(move || {
+        let rest: &str = text.get(from..)?;
+        let at: usize = from + find(rest, part)?;
+        from = at + if part.is_empty() { rest.chars().next().map_or(1, char::len_utf8) } else { part.len() };
+        Some(at)
+    })
+}
