@@ -100,12 +100,6 @@ fn resolve(function: &str, overloads: &[&Overload], args: &[Shape]) -> Outcome {
     if !results.is_empty() {
         return Outcome::sound(results.into_iter().collect());
     }
-    // At run time it also takes a list that is flat already.
-    if function == "flatten"
-        && args.first().is_some_and(|list: &Shape| fits(&Type::list(Type::Dyn), list, &mut Bindings::new()))
-    {
-        return Outcome::sound(Form::List(Shape::any()).into());
-    }
     let is_method: bool = overloads.first().is_some_and(|overload: &&Overload| overload.method);
     let names: Vec<String> = args.iter().map(Shape::to_string).collect();
     let operator: &str = function.trim_matches('_');

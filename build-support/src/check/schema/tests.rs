@@ -25,7 +25,10 @@ fn lint(input: Input) -> Vec<Diagnostic> {
 
 /// `resources` holds `GROUP/RESOURCE` for each rule.
 fn lint_spec(resources: &str, mut spec: Value) -> Vec<Diagnostic> {
-    let rule = |(group, resource)| json!({"apiGroups": [group], "apiVersions": ["*"], "operations": ["*"], "resources": [resource]});
+    let rule = |(group, resource)| {
+        // A wildcard version takes in alpha and beta kinds too.
+        json!({"apiGroups": [group], "apiVersions": ["*"], "operations": ["*"], "resources": [resource]})
+    };
     let rules: Vec<_> = resources.split(' ').map(|name| rule(name.split_once('/').unwrap())).collect();
     spec["matchConstraints"] = json!({"resourceRules": rules});
     let policy = json!({
@@ -153,10 +156,7 @@ fn what_can_work_draws_no_diagnostic() {
         (PODS, "request.kind.kind != 'Deployment' || object.spec.replicas > 1"),
         (PODS, "request.resource.resource == 'deployments' ? object.spec.replicas > 1 : true"),
         (PODS, "object.spec.containers.all(object, has(object.image))"),
-        (
-            PODS,
-            "object.spec.containers.all(c, c.livenessProbe.httpGet.port in [80] || c.livenessProbe.httpGet.port == 'a')",
-        ),
+        (PODS, "object.spec.containers.all(c, [c.livenessProbe.httpGet.port].all(p, p in [80] || p == 'http'))"),
         (PODS, "quantity(object.spec.overhead.cpu).isLessThan(quantity('1'))"),
         (PODS, "type(object.spec.overhead.cpu) == int ? object.spec.overhead.cpu < 2 : true"),
         (PODS, "timestamp(object.metadata.creationTimestamp) > timestamp(0)"),
