@@ -1,0 +1,48 @@
+//! The cluster state that commands evaluate against: what is embedded, overridden by `--cluster` files.
+
+#[cfg(feature = "files")]
+use std::path::PathBuf;
+
+use celadmit::{MemoryCluster, PolicySet};
+#[cfg(feature = "files")]
+use celadmit_manifest::document::{self, Contents, Document};
+
+use crate::failure::Failure;
+
+#[derive(clap::Args)]
+#[group(id = "cluster-state")]
+pub(crate) struct Arguments {
+    /// A file or folder of bindings, params, namespaces and other cluster state (repeatable)
+    #[cfg(feature = "files")]
+    #[arg(long = "cluster", value_name = "PATH")]
+    paths: Vec<PathBuf>,
+}
+
+impl Arguments {
+    #[cfg(not(feature = "files"))]
+    pub(crate) fn load(&self, policies: &PolicySet) -> Result<MemoryCluster, Failure> {
+        Ok(policies.cluster())
+    }
+
+    #[cfg(feature = "files")]
+    pub(crate) fn load(&self, policies: &PolicySet) -> Result<MemoryCluster, Failure> {
+        let mut documents: Vec<Document> = Vec::new();
+        for path in &self.paths {
+            let contents: Contents = document::read_path(path);
+            if let Some(error) = contents.errors.into_iter().next() {
+                return Err(Failure::ClusterFile(error));
+            }
+            documents.extend(contents.documents);
+        }
+        // A CRD says whether its instances have namespaces. The sort is stable, so later files still override earlier.
+        documents.sort_by_key(|document: &Document| document.kind() != "CustomResourceDefinition");
+        let mut cluster: MemoryCluster = policies.cluster();
+        for document in documents {
+            if let Err(cause) = cluster.apply(&document.value) {
+                let file: String = document.file.name.clone();
+                return Err(Failure::ClusterObject { file, line: document.line, cause });
+            }
+        }
+        Ok(cluster)
+    }
+}

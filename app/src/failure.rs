@@ -1,0 +1,34 @@
+//! Why a command could not run.
+
+use std::{fmt, io};
+
+/// The exit status of a command that could not do its job, as opposed to one that denied something.
+pub(crate) const COULD_NOT_RUN: u8 = 2;
+
+/// What stopped a command.
+#[derive(Debug)]
+pub(crate) enum Failure {
+    Input(io::Error),
+    Output(io::Error),
+    #[cfg(feature = "files")]
+    ClusterFile(celadmit_manifest::document::Error),
+    #[cfg(feature = "files")]
+    ClusterObject {
+        file: String,
+        line: usize,
+        cause: celadmit::Error,
+    },
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Input(cause) => write!(formatter, "cannot read standard input: {cause}"),
+            Self::Output(cause) => write!(formatter, "cannot write to standard output: {cause}"),
+            #[cfg(feature = "files")]
+            Self::ClusterFile(error) => error.fmt(formatter),
+            #[cfg(feature = "files")]
+            Self::ClusterObject { file, line, cause } => write!(formatter, "{file}:{line}: {cause}"),
+        }
+    }
+}

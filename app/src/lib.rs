@@ -1,0 +1,45 @@
+//! Turns a compiled [`PolicySet`] into an admission binary.
+//!
+//! ```no_run
+//! fn main() -> std::process::ExitCode {
+//!     # let policies = celadmit::PolicySet::empty();
+//!     celadmit_app::main(policies)
+//! }
+//! ```
+//!
+//! The binary's `review` command answers the AdmissionReviews on standard input. With the default feature `files`,
+//! `--cluster PATH` adds bindings, params and namespaces from files; without it, no YAML parser is linked.
+
+mod cluster;
+mod failure;
+mod review;
+
+use std::io::Write;
+use std::process::ExitCode;
+
+use celadmit::PolicySet;
+use clap::Parser;
+
+use crate::failure::{COULD_NOT_RUN, Failure};
+
+#[derive(Parser)]
+#[command(version, about = "Kubernetes admission policies, compiled by celadmit")]
+enum Command {
+    /// Answer the AdmissionReviews on standard input, one answer a line
+    Review(review::Arguments),
+}
+
+/// Runs the command that the process's arguments name.
+///
+/// The status is 0 when the command passed and 2 when it could not run. `review` passes whatever its verdicts, unless
+/// an input could not be read as an AdmissionReview.
+pub fn main(policies: PolicySet) -> ExitCode {
+    let outcome: Result<ExitCode, Failure> = match Command::parse() {
+        Command::Review(arguments) => review::run(&policies, &arguments),
+    };
+    outcome.unwrap_or_else(|failure: Failure| {
+        // With standard error closed too, the status is all that is left to tell.
+        let _ = writeln!(std::io::stderr(), "error: {failure}");
+        ExitCode::from(COULD_NOT_RUN)
+    })
+}

@@ -1,0 +1,209 @@
+//! Cuts a stream into JSON documents without parsing them, so that a broken one costs one answer and no more.
+//!
+//! A document ends where its brackets balance. One whose brackets never do ends before the next line that starts in
+//! the first column with something that cannot continue it. Whether a document is valid is the runtime's to say.
+
+use std::io::{self, BufRead, ErrorKind};
+
+/// One document, cut short at the limit.
+pub(super) struct Frame<'a> {
+    pub(super) bytes: &'a [u8],
+    /// The line of the stream where it starts, from 1.
+    pub(super) line: u64,
+}
+
+/// The documents of a stream. It never waits for input past the end of a balanced document.
+pub(super) struct Frames<R> {
+    input: R,
+    limit: usize,
+    kept: Vec<u8>,
+    line: u64,
+}
+
+impl<R: BufRead> Frames<R> {
+    /// Keeps at most `limit` bytes of each document and discards the rest.
+    pub(super) fn new(input: R, limit: usize) -> Self {
+        Self { input, limit, kept: Vec::new(), line: 1 }
+    }
+
+    pub(super) fn next(&mut self) -> io::Result<Option<Frame<'_>>> {
+        self.kept.clear();
+        let mut scanner: Scanner = Scanner::default();
+        let mut line: u64 = self.line;
+        loop {
+            let chunk: &[u8] = match self.input.fill_buf() {
+                Ok([]) => break,
+                Ok(chunk) => chunk,
+                Err(error) if error.kind() == ErrorKind::Interrupted => continue,
+                Err(error) => return Err(error),
+            };
+            let blank: usize = if self.kept.is_empty() { chunk.len() - chunk.trim_ascii_start().len() } else { 0 };
+            let (before, rest): (&[u8], &[u8]) = chunk.split_at(blank);
+            let end: Option<usize> = scanner.find_end(rest);
+            let taken: &[u8] = &rest[..end.unwrap_or(rest.len())];
+            line += count_lines(before);
+            self.line += count_lines(before) + count_lines(taken);
+            self.kept.extend_from_slice(&taken[..taken.len().min(self.limit - self.kept.len())]);
+            let consumed: usize = blank + taken.len();
+            self.input.consume(consumed);
+            if end.is_some() {
+                break;
+            }
+        }
+        // A line break after a truncated document would be reported as the fault, in place of the truncation.
+        let bytes: &[u8] = if self.kept.len() < self.limit { self.kept.trim_ascii_end() } else { &self.kept };
+        Ok((!bytes.is_empty()).then_some(Frame { bytes, line }))
+    }
+}
+
+fn count_lines(bytes: &[u8]) -> u64 {
+    bytes.iter().filter(|byte: &&u8| **byte == b'\n').count() as u64
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Place {
+    #[default]
+    Start,
+    Structure,
+    LineStart,
+    Text,
+    Escape,
+    /// What is left of a line that cannot be a review.
+    Junk,
+}
+
+#[derive(Clone, Copy, Default, PartialEq)]
+enum Layout {
+    #[default]
+    OneLine,
+    Indented,
+    /// Keys start in the first column, so nested values may too.
+    FlushLeft,
+}
+
+#[derive(Default)]
+struct Scanner {
+    place: Place,
+    layout: Layout,
+    depth: u64,
+    /// The last byte outside strings that was not blank.
+    previous: u8,
+}
+
+impl Scanner {
+    /// How many bytes of `chunk` finish the document, or `None` when it goes on.
+    fn find_end(&mut self, chunk: &[u8]) -> Option<usize> {
+        let mut at: usize = 0;
+        loop {
+            if self.place == Place::Text {
+                at += chunk[at..].iter().position(|byte: &u8| matches!(byte, b'"' | b'\\' | b'\n'))?;
+            }
+            let byte: u8 = *chunk.get(at)?;
+            match (self.place, byte) {
+                (Place::Junk, b'\n') => return Some(at),
+                (Place::Junk, _) => {}
+                (Place::Text | Place::Escape, b'\n') if self.layout == Layout::OneLine => return Some(at),
+                (_, b'\n') => self.place = Place::LineStart,
+                (Place::Text, b'\\') => self.place = Place::Escape,
+                (Place::Text, _) => self.place = Place::Structure,
+                (Place::Escape, _) => self.place = Place::Text,
+                (Place::LineStart, b'\r') => {}
+                (Place::LineStart, _) if !self.continues_with(byte) => return Some(at),
+                (Place::Start, _) if !matches!(byte, b'{' | b'[') => self.place = Place::Junk,
+                (Place::Start | Place::Structure | Place::LineStart, _) => {
+                    self.read_structure(byte);
+                    if self.depth == 0 {
+                        if may_follow_document(&chunk[at + 1..]) {
+                            return Some(at + 1);
+                        }
+                        self.place = Place::Junk;
+                    }
+                }
+            }
+            at += 1;
+        }
+    }
+
+    /// Whether a line that starts with `byte` belongs to the open document.
+    fn continues_with(&self, byte: u8) -> bool {
+        matches!(byte, b' ' | b'\t' | b'"' | b'}' | b']' | b',' | b':')
+            || self.layout == Layout::FlushLeft && matches!(self.previous, b'[' | b',' | b':')
+    }
+
+    fn read_structure(&mut self, byte: u8) {
+        if self.place == Place::LineStart && self.layout != Layout::FlushLeft {
+            self.layout = if byte == b'"' { Layout::FlushLeft } else { Layout::Indented };
+        }
+        self.place = if byte == b'"' { Place::Text } else { Place::Structure };
+        match byte {
+            b'{' | b'[' => self.depth += 1,
+            b'}' | b']' => self.depth = self.depth.saturating_sub(1),
+            _ => {}
+        }
+        if !byte.is_ascii_whitespace() {
+            self.previous = byte;
+        }
+    }
+}
+
+/// Anything else on the line means that the brackets balanced by accident.
+fn may_follow_document(rest: &[u8]) -> bool {
+    matches!(rest.iter().find(|byte: &&u8| !matches!(byte, b' ' | b'\t' | b'\r')), None | Some(b'\n' | b'{'))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::io::BufReader;
+
+    use super::*;
+
+    fn cut(input: &str, chunk: usize, limit: usize) -> Vec<(u64, String)> {
+        let mut frames = Frames::new(BufReader::with_capacity(chunk, input.as_bytes()), limit);
+        let mut found = Vec::new();
+        while let Some(frame) = frames.next().unwrap() {
+            found.push((frame.line, String::from_utf8_lossy(frame.bytes).into_owned()));
+        }
+        found
+    }
+
+    #[test]
+    fn documents_are_found_however_the_input_arrives() {
+        let cases: &[&[&str]] = &[
+            &[],
+            &["{}", "{\"a\":[1]}"],
+            &[r#"{"a":"}\"{\\"}"#, "{}"],
+            &["{\n  \"a\": [\n    {}\n  ]\n}", "{\r\n\t\"b\": 1\r\n}"],
+            &["{\n\"a\": [\n{\n\"b\": 1\n},\n2\n]\n}", "{}"],
+            &["{\"a\":\"cut in a string", "{}"],
+            &["{\"a\":\"cut in an escape\\", "{}"],
+            &["{\"a\":", "{\"b\":[", "{}"],
+            &["{\"a\":1", "not json {", "null", "[1]", "{}"],
+            &["{\n  \"a\": \"unclosed,\n  \"b\": 1\n}", "{}"],
+            &["{\n  \"a\": [", "{\n  \"b\": 1\n}"],
+        ];
+        for documents in cases {
+            for separator in ["\n", "\r\n", "\n\n"] {
+                for chunk in [1, 2, 7, 4096] {
+                    let found = cut(&(documents.join(separator) + separator), chunk, 100);
+                    let found: Vec<&str> = found.iter().map(|(_, text)| text.as_str()).collect();
+                    assert_eq!(&found, documents, "chunks of {chunk}");
+                }
+            }
+        }
+    }
+
+    #[test]
+    fn documents_may_share_a_line() {
+        assert_eq!(cut("\n{}{} {}\n\n{}", 64, 100), [2, 2, 2, 4].map(|line| (line, "{}".to_owned())));
+    }
+
+    #[test]
+    fn junk_after_a_document_is_part_of_it() {
+        assert_eq!(cut("{}},{}\n{}", 64, 100), [(1, "{}},{}".to_owned()), (2, "{}".to_owned())]);
+    }
+
+    #[test]
+    fn an_oversized_document_is_cut_at_the_limit() {
+        assert_eq!(cut("{\"a\":      1}\n{}", 3, 8), [(1, "{\"a\":   ".to_owned()), (2, "{}".to_owned())]);
+    }
+}

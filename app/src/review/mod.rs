@@ -1,0 +1,47 @@
+//! The `review` command: AdmissionReviews in, one answering AdmissionReview a line out.
+
+mod frames;
+
+use std::io::{self, BufReader, StdinLock, StdoutLock, Write};
+use std::process::ExitCode;
+
+use celadmit::{MAX_REQUEST_BYTES, MemoryCluster, PolicySet, Scratch};
+
+use self::frames::Frames;
+use crate::cluster;
+use crate::failure::{COULD_NOT_RUN, Failure};
+
+const READ_BYTES: usize = 64 * 1024;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    cluster: cluster::Arguments,
+}
+
+pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
+    let cluster: MemoryCluster = arguments.cluster.load(policies)?;
+    let evaluator: celadmit::Evaluator<'_> = policies.evaluator(&cluster);
+    // One byte past the limit is enough for the runtime to refuse a review as too large.
+    let mut frames: Frames<BufReader<StdinLock<'_>>> =
+        Frames::new(BufReader::with_capacity(READ_BYTES, io::stdin().lock()), MAX_REQUEST_BYTES + 1);
+    let mut output: StdoutLock<'_> = io::stdout().lock();
+    let mut scratch: Scratch = Scratch::default();
+    let mut answer: Vec<u8> = Vec::new();
+    let mut status: ExitCode = ExitCode::SUCCESS;
+    while let Some(frame) = frames.next().map_err(Failure::Input)? {
+        answer.clear();
+        match evaluator.review(frame.bytes, &mut scratch) {
+            Ok(decision) => decision.write_review(&mut answer),
+            Err(error) => {
+                error.write_review(&mut answer);
+                // The answer names the cause too, so a closed standard error loses nothing.
+                let _ = writeln!(io::stderr(), "error: the review at line {}: {error}", frame.line);
+                status = ExitCode::from(COULD_NOT_RUN);
+            }
+        }
+        answer.push(b'\n');
+        output.write_all(&answer).and_then(|()| output.flush()).map_err(Failure::Output)?;
+    }
+    Ok(status)
+}

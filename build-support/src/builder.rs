@@ -1,0 +1,242 @@
+//! The `build.rs` API: compiles policies into `OUT_DIR`, and tells Cargo what to show and what to watch.
+
+use std::path::{Path, PathBuf};
+use std::{env, fmt, fs, io};
+
+use crate::driver::{self, Input, Options, Report};
+use crate::{Code, Diagnostic, Severity};
+
+/// Compiles policies from a build script, for `celadmit::include_policies!` to include.
+///
+/// ```no_run
+/// fn main() -> Result<(), celadmit_build::BuildError> {
+///     celadmit_build::Builder::new().path("policies").kubernetes("1.34").compile()
+/// }
+/// ```
+#[derive(Clone, Debug, Default)]
+#[must_use = "nothing is compiled until `compile` is called"]
+pub struct Builder {
+    paths: Vec<PathBuf>,
+    inline: Vec<(String, String)>,
+    kubernetes: Option<String>,
+    allow: Vec<String>,
+    output: Option<String>,
+}
+
+impl Builder {
+    /// A builder with no policies yet.
+    pub fn new() -> Self {
+        Self::default()
+    }
+
+    /// Adds a YAML or JSON file, or a folder of them. A relative path starts at the crate's `Cargo.toml`.
+    pub fn path(mut self, path: impl Into<PathBuf>) -> Self {
+        self.paths.push(path.into());
+        self
+    }
+
+    /// Adds several files or folders.
+    pub fn paths(self, paths: impl IntoIterator<Item = impl Into<PathBuf>>) -> Self {
+        paths.into_iter().fold(self, Self::path)
+    }
+
+    /// Adds YAML held in memory. Diagnostics call it `name`.
+    pub fn inline(mut self, name: impl Into<String>, yaml: impl Into<String>) -> Self {
+        self.inline.push((name.into(), yaml.into()));
+        self
+    }
+
+    /// Chooses the Kubernetes version, such as `"1.34"`, whose schemas and CEL library apply.
+    pub fn kubernetes(mut self, version: impl Into<String>) -> Self {
+        self.kubernetes = Some(version.into());
+        self
+    }
+
+    /// Turns off the schema diagnostic with this code, or all of them with `"all"`.
+    pub fn allow(mut self, code: impl Into<String>) -> Self {
+        self.allow.push(code.into());
+        self
+    }
+
+    /// Writes `name.rs`, for `include_policies!("name")`, so that one crate can hold several policy sets.
+    pub fn output(mut self, name: impl Into<String>) -> Self {
+        self.output = Some(name.into());
+        self
+    }
+
+    /// Compiles the policies. Warnings go to Cargo, which runs the script again when a file or folder changes.
+    ///
+    /// # Errors
+    ///
+    /// When a policy has a mistake, a setting is invalid, or the output cannot be written.
+    pub fn compile(self) -> Result<(), BuildError> {
+        let folder: PathBuf = env::var_os("OUT_DIR")
+            .ok_or_else(|| BuildError::Setting("OUT_DIR is not set: call `compile` from a build script".to_owned()))?
+            .into();
+        let mut instructions: Vec<String> = Vec::new();
+        let outcome: Result<(), BuildError> = self.compile_into(&folder, &mut instructions);
+        for instruction in instructions {
+            println!("cargo::{instruction}");
+        }
+        outcome
+    }
+
+    fn compile_into(&self, folder: &Path, instructions: &mut Vec<String>) -> Result<(), BuildError> {
+        let path: PathBuf = folder.join(self.file_name()?);
+        let (report, code): (Report, Option<String>) = driver::compile(&self.inputs()?, &self.options()?);
+        for watched in report.files.iter().chain(&report.folders) {
+            instructions.push(format!("rerun-if-changed={}", watched.display()));
+        }
+        let (warnings, errors): (Vec<Diagnostic>, Vec<Diagnostic>) =
+            report.diagnostics.into_iter().partition(|found: &Diagnostic| found.severity == Severity::Warning);
+        for warning in warnings {
+            // An instruction is one line, and Cargo writes the severity itself.
+            let text: String = warning.render();
+            let text: &str = text.strip_prefix("warning").unwrap_or(&text);
+            instructions.extend(text.lines().map(|line: &str| format!("warning={line}")));
+        }
+        let code: String = code.ok_or(BuildError::Policies(errors))?;
+        if fs::read(&path).is_ok_and(|found: Vec<u8>| found == code.as_bytes()) {
+            return Ok(());
+        }
+        fs::write(&path, code).map_err(|cause: io::Error| BuildError::Write { path, cause })
+    }
+
+    fn file_name(&self) -> Result<String, BuildError> {
+        let name: &str = self.output.as_deref().unwrap_or("policies");
+        if name.is_empty() || name.contains(['/', '\\']) {
+            return Err(BuildError::Setting(format!("the output name {name:?} is not a plain file name")));
+        }
+        Ok(format!("{name}.rs"))
+    }
+
+    fn inputs(&self) -> Result<Vec<Input>, BuildError> {
+        let mut inputs: Vec<Input> = self.paths.iter().cloned().map(Input::Path).collect();
+        inputs.extend(self.inline.iter().cloned().map(|(name, text): (String, String)| Input::Inline { name, text }));
+        if inputs.is_empty() {
+            return Err(BuildError::Setting("no policies given: call `path` or `inline` first".to_owned()));
+        }
+        Ok(inputs)
+    }
+
+    fn options(&self) -> Result<Options, BuildError> {
+        self.allow.iter().try_for_each(|code: &String| check_allowable(code)).map_err(BuildError::Setting)?;
+        let mut options: Options = Options { allow: self.allow.clone(), ..Options::default() };
+        match self.kubernetes.as_deref().map(str::parse) {
+            Some(Ok(version)) => options.kubernetes = version,
+            Some(Err(cause)) => return Err(BuildError::Setting(format!("{cause}"))),
+            None => {}
+        }
+        Ok(options)
+    }
+}
+
+/// Says why `name` is no argument for `allow`, in the same words for the macro, the command and the builder.
+#[doc(hidden)]
+pub fn check_allowable(name: &str) -> Result<(), String> {
+    if name == "all" || Code::from_name(name).is_some_and(Code::is_allowable) {
+        return Ok(());
+    }
+    let known: Vec<&str> =
+        Code::ALL.iter().copied().filter(|code: &Code| code.is_allowable()).map(Code::name).collect();
+    Err(format!("`{name}` is not a diagnostic that can be allowed; choose from {}, or all", known.join(", ")))
+}
+
+/// Why [`Builder::compile`] failed. `Debug` prints as `Display` does, since that is what `main` shows of its error.
+#[non_exhaustive]
+pub enum BuildError {
+    /// The policies have these errors.
+    Policies(Vec<Diagnostic>),
+    /// The builder was given an invalid setting, or was not run by Cargo.
+    Setting(String),
+    /// The generated Rust could not be written.
+    Write {
+        /// The file in `OUT_DIR`.
+        path: PathBuf,
+        /// What the system said.
+        cause: io::Error,
+    },
+}
+
+impl fmt::Display for BuildError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Policies(errors) => {
+                formatter.write_str("the policies do not compile")?;
+                errors.iter().try_for_each(|error: &Diagnostic| write!(formatter, "\n\n{}", error.render().trim_end()))
+            }
+            Self::Setting(problem) => formatter.write_str(problem),
+            Self::Write { path, cause } => write!(formatter, "cannot write {}: {cause}", path.display()),
+        }
+    }
+}
+
+impl fmt::Debug for BuildError {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        fmt::Display::fmt(self, formatter)
+    }
+}
+
+impl std::error::Error for BuildError {}
+
+#[cfg(test)]
+mod tests {
+    use std::time::SystemTime;
+
+    use super::*;
+
+    const UNBOUND: &str = "\
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: few}
+spec:
+  matchConstraints:
+    resourceRules: [{apiGroups: [apps], apiVersions: [v1], operations: [CREATE], resources: [deployments]}]
+  validations:
+    - expression: object.spec.replicas <= 5
+";
+
+    #[test]
+    fn cargo_is_told_of_files_folders_and_warnings() {
+        let (policies, out) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let file = policies.path().join("few.yaml");
+        fs::write(&file, UNBOUND).unwrap();
+        let mut instructions = Vec::new();
+        Builder::new().path(policies.path()).compile_into(out.path(), &mut instructions).unwrap();
+        for watched in [&file, policies.path()] {
+            assert!(instructions.contains(&format!("rerun-if-changed={}", watched.display())), "{instructions:?}");
+        }
+        assert!(instructions.iter().any(|line| line.starts_with("warning=") && line.contains("binding")));
+    }
+
+    #[test]
+    fn output_is_written_only_when_it_changes() {
+        let out = tempfile::tempdir().unwrap();
+        let path = out.path().join("named.rs");
+        let rewritten = |yaml: &str| {
+            Builder::new().inline("few", yaml).output("named").compile_into(out.path(), &mut Vec::new()).unwrap();
+            let file = fs::File::options().append(true).open(&path).unwrap();
+            let modified = file.metadata().unwrap().modified().unwrap();
+            file.set_modified(SystemTime::UNIX_EPOCH).unwrap();
+            modified != SystemTime::UNIX_EPOCH
+        };
+        assert_eq!([UNBOUND, UNBOUND, &UNBOUND.replace('5', "6")].map(rewritten), [true, false, true]);
+    }
+
+    #[test]
+    fn errors_print_their_cause() {
+        let valid = || Builder::new().inline("few", UNBOUND);
+        let cases = [
+            (Builder::new(), "no policies given"),
+            (valid().kubernetes("soon"), "soon"),
+            (valid().allow("everything"), "`everything` is not a diagnostic"),
+            (valid().output("../up"), "not a plain file name"),
+            (Builder::new().inline("few.yaml", UNBOUND.replace("replicas", "replicsa")), "--> few.yaml:8:"),
+        ];
+        let out = tempfile::tempdir().unwrap();
+        for (builder, cause) in cases {
+            let printed = format!("{:?}", builder.compile_into(out.path(), &mut Vec::new()).unwrap_err());
+            assert!(printed.contains(cause), "{printed}");
+        }
+    }
+}

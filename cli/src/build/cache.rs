@@ -1,0 +1,145 @@
+//! The build cache: one generated project, one target folder, and the binaries used most recently, under one lock.
+
+use std::cmp::Reverse;
+use std::ffi::OsString;
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::time::SystemTime;
+use std::{env, io};
+
+use crate::failure::Failure;
+
+const BINARIES_KEPT: usize = 16;
+
+/// The cache, which is this process's alone until dropped.
+pub(super) struct Cache {
+    root: PathBuf,
+    _lock: File,
+}
+
+impl Cache {
+    /// Opens the user's cache, and waits for any other build that holds it.
+    pub(super) fn lock() -> Result<Self, Failure> {
+        Self::lock_at(&location().ok_or(Failure::NoCacheFolder)?)
+    }
+
+    fn lock_at(folder: &Path) -> Result<Self, Failure> {
+        // The cache deletes files, so it keeps to a subfolder that a folder named by the user is unlikely to have.
+        let root: PathBuf = std::path::absolute(folder).map_err(Failure::file("find", folder))?.join("celadmit-builds");
+        for folder in [root.join("project"), root.join("binaries")] {
+            fs::create_dir_all(&folder).map_err(Failure::file("create", &folder))?;
+        }
+        let path: PathBuf = root.join("lock");
+        let lock: File = File::create(&path).map_err(Failure::file("create", &path))?;
+        match lock.try_lock() {
+            Ok(()) => Ok(()),
+            Err(TryLockError::WouldBlock) => {
+                crate::tell(&format!("Waiting for another build to release {}.", path.display()));
+                lock.lock()
+            }
+            Err(TryLockError::Error(cause)) => Err(cause),
+        }
+        .map_err(Failure::file("lock", &path))?;
+        Ok(Self { root, _lock: lock })
+    }
+
+    pub(super) fn project(&self) -> PathBuf {
+        self.root.join("project")
+    }
+
+    /// Cargo's target folder. Cargo never deletes what another compiler or celadmit left, so a new `generation` does.
+    pub(super) fn target(&self, generation: &str) -> Result<PathBuf, Failure> {
+        let target: PathBuf = self.root.join("target");
+        let stamp: PathBuf = self.root.join("generation");
+        if !fs::read(&stamp).is_ok_and(|found: Vec<u8>| found == generation.as_bytes()) {
+            if target.exists() {
+                fs::remove_dir_all(&target).map_err(Failure::file("remove", &target))?;
+            }
+            fs::write(&stamp, generation).map_err(Failure::file("write", &stamp))?;
+        }
+        Ok(target)
+    }
+
+    /// The binary stored under `key`, which now counts as the most recently used.
+    pub(super) fn find(&self, key: &str) -> Option<PathBuf> {
+        let path: PathBuf = self.root.join("binaries").join(key);
+        File::options().append(true).open(&path).ok()?.set_modified(SystemTime::now()).ok()?;
+        Some(path)
+    }
+
+    /// Stores a copy of `binary`, in place of the least recently used when the cache is full.
+    pub(super) fn store(&self, key: &str, binary: &Path) -> Result<PathBuf, Failure> {
+        let folder: PathBuf = self.root.join("binaries");
+        keep_newest(&folder, BINARIES_KEPT - 1).map_err(Failure::file("prune", &folder))?;
+        let path: PathBuf = folder.join(key);
+        super::install(binary, &path)?;
+        Ok(path)
+    }
+}
+
+fn keep_newest(folder: &Path, count: usize) -> io::Result<()> {
+    let mut files: Vec<(Reverse<SystemTime>, PathBuf)> = Vec::new();
+    for entry in fs::read_dir(folder)? {
+        let entry: fs::DirEntry = entry?;
+        files.push((Reverse(entry.metadata()?.modified()?), entry.path()));
+    }
+    files.sort();
+    files.iter().skip(count).try_for_each(|(_, path): &(Reverse<SystemTime>, PathBuf)| fs::remove_file(path))
+}
+
+fn location() -> Option<PathBuf> {
+    variable("CELADMIT_CACHE_DIR").or_else(|| Some(user_cache_folder()?.join("celadmit")))
+}
+
+fn user_cache_folder() -> Option<PathBuf> {
+    if cfg!(windows) {
+        variable("LOCALAPPDATA")
+    } else if cfg!(target_os = "macos") {
+        Some(env::home_dir()?.join("Library/Caches"))
+    } else {
+        variable("XDG_CACHE_HOME").or_else(|| Some(env::home_dir()?.join(".cache")))
+    }
+}
+
+fn variable(name: &str) -> Option<PathBuf> {
+    env::var_os(name).filter(|value: &OsString| !value.is_empty()).map(PathBuf::from)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_full_cache_drops_the_binary_used_longest_ago() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache::lock_at(folder.path()).unwrap();
+        let binary = folder.path().join("binary");
+        fs::write(&binary, "").unwrap();
+        for age in 0..BINARIES_KEPT {
+            let stored = File::create(cache.store(&age.to_string(), &binary).unwrap()).unwrap();
+            stored.set_modified(SystemTime::UNIX_EPOCH + std::time::Duration::from_secs(age as u64)).unwrap();
+        }
+        cache.find("0").unwrap();
+        cache.store("new", &binary).unwrap();
+        assert_eq!(["0", "1", "2", "new"].map(|key| cache.find(key).is_some()), [true, false, true, true]);
+    }
+
+    #[test]
+    fn the_target_folder_lasts_for_one_generation() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache::lock_at(folder.path()).unwrap();
+        fs::create_dir(cache.target("one").unwrap()).unwrap();
+        assert!(cache.target("one").unwrap().exists());
+        assert!(!cache.target("two").unwrap().exists());
+    }
+
+    #[test]
+    fn an_open_cache_is_locked() {
+        let folder = tempfile::tempdir().unwrap();
+        let cache = Cache::lock_at(folder.path()).unwrap();
+        let other = File::open(cache.root.join("lock")).unwrap();
+        assert!(matches!(other.try_lock(), Err(TryLockError::WouldBlock)));
+        drop(cache);
+        assert!(other.try_lock().is_ok());
+    }
+}

@@ -1,0 +1,82 @@
+//! The `build` command: compiles policies in this process, then has cargo compile the result into a binary.
+
+mod cache;
+mod project;
+mod toolchain;
+
+use std::path::{Path, PathBuf};
+use std::{fs, io, process};
+
+use sha2::{Digest, Sha256};
+
+use self::cache::Cache;
+use self::toolchain::{Profile, Toolchain};
+use crate::failure::Failure;
+use crate::policies::Policies;
+
+#[derive(clap::Args)]
+#[command(after_help = "Builds are cached in CELADMIT_CACHE_DIR, or else in `celadmit` in the user's cache folder.")]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    policies: Policies,
+    /// Where to write the binary
+    #[arg(short, long, value_name = "BINARY")]
+    output: PathBuf,
+    /// Skip optimisation: quicker to build, slower to run
+    #[arg(long)]
+    debug: bool,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
+    let code: String = arguments.policies.compile()?;
+    check_destination(&arguments.output)?;
+    let profile: Profile = if arguments.debug { Profile::Debug } else { Profile::Release };
+    let cache: Cache = Cache::lock()?;
+    let toolchain: Toolchain = Toolchain::find(&cache.project())?;
+    let generation: String = format!("celadmit {}\n{}", env!("CARGO_PKG_VERSION"), toolchain.version());
+    let key: String = digest(&[
+        &generation,
+        &toolchain::settings(),
+        project::SOURCES_DIGEST,
+        project::MANIFEST,
+        profile.name(),
+        &arguments.policies.describe_options(),
+        &code,
+    ]);
+    let binary: PathBuf = match cache.find(&key) {
+        Some(binary) => binary,
+        None => {
+            crate::tell("Compiling with cargo; the first build also compiles the runtime, and takes longest.");
+            project::write(&cache.project(), &code)?;
+            cache.store(&key, &toolchain.build(&cache.target(&generation)?, profile)?)?
+        }
+    };
+    install(&binary, &arguments.output)
+}
+
+fn digest(parts: &[&str]) -> String {
+    let mut digest: Sha256 = Sha256::new();
+    for part in parts {
+        digest.update(part.len().to_le_bytes());
+        digest.update(part);
+    }
+    format!("{:x}", digest.finalize())
+}
+
+/// Finds a bad destination before the build rather than after, and keeps `install` from replacing a device.
+fn check_destination(path: &Path) -> Result<(), Failure> {
+    if path.exists() && !path.is_file() {
+        return Err(Failure::file("write", path)(io::Error::other("it exists and is not a regular file")));
+    }
+    path.parent().map_or(Ok(()), |folder: &Path| fs::create_dir_all(folder).map_err(Failure::file("create", folder)))
+}
+
+/// Copies through a rename, so that `to` is never half written and may be running.
+fn install(from: &Path, to: &Path) -> Result<(), Failure> {
+    let partial: PathBuf = to.with_added_extension(format!("{}.partial", process::id()));
+    fs::copy(from, &partial).and_then(|_: u64| fs::rename(&partial, to)).map_err(|cause: io::Error| {
+        // The copy may not exist, and its failure is the one worth reporting.
+        let _ = fs::remove_file(&partial);
+        Failure::file("write", to)(cause)
+    })
+}

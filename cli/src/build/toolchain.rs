@@ -1,0 +1,90 @@
+//! Runs the user's cargo and rustc.
+
+use std::ffi::{OsStr, OsString};
+use std::path::{Path, PathBuf};
+use std::process::{Command, Output};
+use std::{env, io};
+
+use serde_json::Value;
+
+use crate::failure::Failure;
+
+#[derive(Clone, Copy)]
+pub(super) enum Profile {
+    Debug,
+    Release,
+}
+
+impl Profile {
+    /// Cargo's name for it.
+    pub(super) fn name(self) -> &'static str {
+        match self {
+            Self::Debug => "dev",
+            Self::Release => "release",
+        }
+    }
+}
+
+/// The toolchain in force in the project's folder, which under rustup may not be that of the working folder.
+pub(super) struct Toolchain {
+    project: PathBuf,
+    version: String,
+}
+
+impl Toolchain {
+    pub(super) fn find(project: &Path) -> Result<Self, Failure> {
+        run(Command::new("cargo").arg("--version").current_dir(project))?;
+        let rustc: OsString = env::var_os("RUSTC").unwrap_or_else(|| "rustc".into());
+        let version: String = run(Command::new(rustc).arg("-vV").current_dir(project))?;
+        Ok(Self { project: project.to_owned(), version })
+    }
+
+    /// rustc's release, commit and host.
+    pub(super) fn version(&self) -> &str {
+        &self.version
+    }
+
+    /// Builds the project and gives the path of its binary.
+    pub(super) fn build(&self, target: &Path, profile: Profile) -> Result<PathBuf, Failure> {
+        let messages: String = run(Command::new("cargo")
+            .args(["build", "--quiet", "--message-format=json-render-diagnostics", "--profile", profile.name()])
+            .arg("--target-dir")
+            .arg(target)
+            .current_dir(&self.project))?;
+        // Only cargo knows the path: the user's configuration may name another platform.
+        messages.lines().rev().find_map(executable).ok_or_else(|| Failure::ToolFailed {
+            tool: "cargo".to_owned(),
+            output: "it reported no executable".to_owned(),
+        })
+    }
+}
+
+/// The environment variables that change what cargo makes of the same sources.
+pub(super) fn settings() -> String {
+    let mut settings: Vec<(OsString, OsString)> =
+        env::vars_os().filter(|(name, _): &(OsString, OsString)| shapes_binary(name)).collect();
+    settings.sort();
+    format!("{settings:?}")
+}
+
+fn shapes_binary(variable: &OsStr) -> bool {
+    variable.to_str().is_some_and(|name: &str| {
+        name == "CARGO_BUILD_TARGET" || name.ends_with("RUSTFLAGS") || name.starts_with("CARGO_PROFILE_")
+    })
+}
+
+fn executable(message: &str) -> Option<PathBuf> {
+    Some(serde_json::from_str::<Value>(message).ok()?.get("executable")?.as_str()?.into())
+}
+
+/// Gives the standard output of `command`.
+fn run(command: &mut Command) -> Result<String, Failure> {
+    let tool: String = command.get_program().to_string_lossy().into_owned();
+    let output: Output =
+        command.output().map_err(|cause: io::Error| Failure::ToolMissing { tool: tool.clone(), cause })?;
+    if !output.status.success() {
+        let output: String = format!("{}{}", String::from_utf8_lossy(&output.stderr), output.status);
+        return Err(Failure::ToolFailed { tool, output });
+    }
+    Ok(String::from_utf8_lossy(&output.stdout).into_owned())
+}

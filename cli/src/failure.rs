@@ -1,0 +1,62 @@
+//! Why a command did not pass, and the exit status that says so.
+
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+use std::{fmt, io};
+
+#[derive(Debug)]
+pub(crate) enum Failure {
+    /// The diagnostics, already shown, include errors.
+    Errors(usize),
+    /// The diagnostics, already shown, include warnings, and those are denied.
+    Warnings(usize),
+    Output(io::Error),
+    File {
+        action: &'static str,
+        path: PathBuf,
+        cause: io::Error,
+    },
+    NoCacheFolder,
+    ToolMissing {
+        tool: String,
+        cause: io::Error,
+    },
+    ToolFailed {
+        tool: String,
+        output: String,
+    },
+}
+
+impl Failure {
+    /// For `map_err`: "cannot `action` `path`".
+    pub(crate) fn file(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
+        move |cause: io::Error| Self::File { action, path: path.to_owned(), cause }
+    }
+
+    pub(crate) fn status(&self) -> ExitCode {
+        ExitCode::from(if matches!(self, Self::Errors(_) | Self::Warnings(_)) { 1 } else { 2 })
+    }
+}
+
+impl fmt::Display for Failure {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Errors(1) => write!(formatter, "the policies have 1 error"),
+            Self::Errors(count) => write!(formatter, "the policies have {count} errors"),
+            Self::Warnings(1) => write!(formatter, "the policies have 1 warning, and warnings are denied"),
+            Self::Warnings(count) => write!(formatter, "the policies have {count} warnings, and warnings are denied"),
+            Self::Output(cause) => write!(formatter, "cannot write to standard output: {cause}"),
+            Self::File { action, path, cause } => write!(formatter, "cannot {action} {}: {cause}", path.display()),
+            Self::NoCacheFolder => {
+                write!(formatter, "there is no home folder to cache builds in; set CELADMIT_CACHE_DIR")
+            }
+            Self::ToolMissing { tool, cause } => write!(
+                formatter,
+                "cannot run `{tool}`: {cause}\n`celadmit build` needs cargo and Rust {} or later on PATH; \
+                 install them from https://rustup.rs",
+                env!("CARGO_PKG_RUST_VERSION"),
+            ),
+            Self::ToolFailed { tool, output } => write!(formatter, "`{tool}` failed:\n{}", output.trim_end()),
+        }
+    }
+}

@@ -1,0 +1,69 @@
+//! The `lint` command: reports diagnostics, for people or for tools.
+
+mod github;
+mod sarif;
+
+use celadmit_build::{Diagnostic, Severity};
+
+use crate::failure::Failure;
+use crate::policies::{self, Policies};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    #[command(flatten)]
+    policies: Policies,
+    /// How to write the diagnostics to standard output
+    #[arg(long, value_enum, default_value_t = Format::Text)]
+    format: Format,
+    /// Fail on these too
+    #[arg(long, value_enum)]
+    deny: Option<Deny>,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Format {
+    /// With excerpts, as rustc does
+    Text,
+    /// One object a line
+    Json,
+    /// A SARIF 2.1.0 log
+    Sarif,
+    /// GitHub Actions annotations
+    Github,
+}
+
+#[derive(Clone, Copy, clap::ValueEnum)]
+enum Deny {
+    Warnings,
+}
+
+pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
+    let diagnostics: Vec<Diagnostic> = arguments.policies.lint();
+    let each = |write: fn(&Diagnostic) -> String| -> String {
+        diagnostics.iter().map(|diagnostic: &Diagnostic| write(diagnostic) + "\n").collect()
+    };
+    crate::print(&match arguments.format {
+        Format::Text => each(|diagnostic: &Diagnostic| policies::render(diagnostic, &std::io::stdout())),
+        Format::Json => each(Diagnostic::to_json),
+        Format::Github => each(github::annotation),
+        Format::Sarif => format!("{:#}\n", sarif::log(&diagnostics)),
+    })?;
+    let errors: usize = policies::count(&diagnostics, Severity::Error);
+    let warnings: usize = policies::count(&diagnostics, Severity::Warning);
+    match arguments.deny {
+        _ if errors > 0 => Err(Failure::Errors(errors)),
+        Some(Deny::Warnings) if warnings > 0 => Err(Failure::Warnings(warnings)),
+        _ => Ok(()),
+    }
+}
+
+/// The whole of a diagnostic's advice, for the formats that have one place for text.
+fn explain(diagnostic: &Diagnostic) -> String {
+    let mut text: String = diagnostic.message.clone();
+    text.extend(diagnostic.field.iter().map(|field: &String| format!("\nin {field}")));
+    if !diagnostic.kinds.is_empty() {
+        text += &format!("\nfor {}", diagnostic.kinds.join(", "));
+    }
+    text.extend(diagnostic.help.iter().map(|help: &String| format!("\nhelp: {help}")));
+    text
+}

@@ -1,0 +1,103 @@
+//! The `celadmit` command, run as a process. A `build` that reaches cargo is slow, and is tested in `celadmit-tests`.
+#![cfg(test)]
+
+use std::fs;
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+const POLICY: &str = "\
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: few}
+spec:
+  matchConstraints:
+    resourceRules: [{apiGroups: [apps], apiVersions: [v1], operations: [CREATE], resources: [deployments]}]
+  validations:
+    - expression: object.spec.replicas <= 5
+";
+
+const BINDING: &str = "\
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: few}
+spec: {policyName: few, validationActions: [Deny]}
+";
+
+/// Runs `celadmit` among a few policies, with no cargo to be found. Gives its status, output and errors.
+fn celadmit(arguments: &str) -> (i32, String, String) {
+    let folder = tempfile::tempdir().unwrap();
+    let good = format!("{POLICY}{BINDING}");
+    fs::write(folder.path().join("unbound.yaml"), POLICY).unwrap();
+    fs::write(folder.path().join("misspelt.yaml"), good.replace("replicas", "replicsa")).unwrap();
+    fs::write(folder.path().join("broken.yaml"), good.replace("<= 5", "<=")).unwrap();
+    fs::write(folder.path().join("good.yaml"), good).unwrap();
+    fs::create_dir(folder.path().join("empty")).unwrap();
+    let output = Command::new(env!("CARGO_BIN_EXE_celadmit"))
+        .args(arguments.split(' '))
+        .current_dir(folder.path())
+        .env("PATH", folder.path().join("empty"))
+        .env("CELADMIT_CACHE_DIR", "cache")
+        .output()
+        .unwrap();
+    (
+        output.status.code().unwrap(),
+        String::from_utf8(output.stdout).unwrap(),
+        String::from_utf8(output.stderr).unwrap(),
+    )
+}
+
+#[test]
+fn status_and_message_tell_what_happened() {
+    let cases = [
+        ("lint good.yaml --deny warnings --kubernetes 1.34", 0, ""),
+        ("lint unbound.yaml", 0, "warning["),
+        ("lint unbound.yaml --deny warnings", 1, "warnings are denied"),
+        ("lint misspelt.yaml", 1, "--> misspelt.yaml:8:31"),
+        ("lint misspelt.yaml --allow all", 0, ""),
+        ("lint broken.yaml --allow all", 1, "broken.yaml:8:"),
+        ("lint empty", 1, "empty"),
+        ("lint absent.yaml", 2, "absent.yaml"),
+        ("lint good.yaml --allow everything", 2, "not a diagnostic that can be allowed"),
+        ("lint good.yaml --kubernetes 2", 2, "--kubernetes"),
+        ("expand good.yaml", 0, "object.spec.replicas <= 5"),
+        ("expand misspelt.yaml", 1, "misspelt.yaml:8:31"),
+        ("build misspelt.yaml -o admit", 1, "misspelt.yaml:8:31"),
+        ("build good.yaml -o empty", 2, "not a regular file"),
+        ("build good.yaml -o admit", 2, "needs cargo"),
+    ];
+    for (arguments, expected, message) in cases {
+        let (status, output, errors) = celadmit(arguments);
+        let said = output + &errors;
+        assert_eq!(status, expected, "{arguments}: {said}");
+        assert!(said.contains(message) && said.is_empty() == message.is_empty(), "{arguments}: {said}");
+    }
+}
+
+#[test]
+fn json_locates_the_mistake() {
+    let found: Value = serde_json::from_str(&celadmit("lint misspelt.yaml --format json").1).unwrap();
+    assert_eq!(
+        json!(["severity", "file", "line", "column", "field"].map(|key| &found[key])),
+        json!(["error", "misspelt.yaml", 8, 31, "spec.validations[0].expression"])
+    );
+}
+
+#[test]
+fn sarif_locates_the_mistake() {
+    let log: Value = serde_json::from_str(&celadmit("lint misspelt.yaml --format sarif").1).unwrap();
+    let result = &log["runs"][0]["results"][0];
+    assert_eq!(result["ruleId"], log["runs"][0]["tool"]["driver"]["rules"][0]["id"]);
+    assert_eq!(
+        result["locations"][0]["physicalLocation"],
+        json!({"artifactLocation": {"uri": "misspelt.yaml"}, "region": {"startLine": 8, "startColumn": 31}})
+    );
+}
+
+#[test]
+fn a_github_annotation_is_one_line() {
+    let output = celadmit("lint misspelt.yaml --format github").1;
+    assert!(output.starts_with("::error file=misspelt.yaml,line=8,col=31,title="), "{output}");
+    assert_eq!(output.lines().count(), 1);
+}

@@ -1,0 +1,94 @@
+//! Parses the macro's arguments into the compiler's inputs and options.
+
+use std::env;
+use std::path::{Path, PathBuf};
+
+use celadmit_build::driver::{Input, Options};
+use proc_macro2::Span;
+use syn::parse::{Parse, ParseBuffer, ParseStream};
+use syn::punctuated::Punctuated;
+use syn::{Error, Ident, LitStr, Result, Token, bracketed};
+
+const EXPECTED: &str = r#"expected a path, `yaml = "..."`, `kubernetes = "1.N"` or `allow = ["..."]`"#;
+
+#[derive(Default)]
+pub(crate) struct Arguments {
+    pub(crate) inputs: Vec<Input>,
+    pub(crate) options: Options,
+    /// Each input's name in diagnostics, and the literal that gave it.
+    literals: Vec<(PathBuf, Span)>,
+}
+
+impl Arguments {
+    /// The argument that brought in `file`.
+    pub(crate) fn span_of(&self, file: Option<&str>) -> Span {
+        self.literals
+            .iter()
+            .find(|(name, _): &&(PathBuf, Span)| file.is_some_and(|file: &str| Path::new(file).starts_with(name)))
+            .map_or_else(Span::call_site, |(_, span): &(PathBuf, Span)| *span)
+    }
+
+    fn add_path(&mut self, literal: &LitStr) {
+        let path: PathBuf = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join(literal.value());
+        // rustc names files relative to its working folder, and editors follow such names.
+        let path: &Path = path.strip_prefix(env::current_dir().unwrap_or_default()).unwrap_or(&path);
+        let path: &Path = if path.as_os_str().is_empty() { Path::new(".") } else { path };
+        self.literals.push((path.to_owned(), literal.span()));
+        self.inputs.push(Input::Path(path.to_owned()));
+    }
+
+    fn add_inline(&mut self, literal: &LitStr) {
+        let name: String = format!("<inline YAML {}>", self.inputs.len() + 1);
+        self.literals.push((name.clone().into(), literal.span()));
+        self.inputs.push(Input::Inline { name, text: literal.value() });
+    }
+
+    fn set_kubernetes(&mut self, literal: &LitStr) -> Result<()> {
+        match literal.value().parse() {
+            Ok(version) => self.options.kubernetes = version,
+            Err(cause) => return Err(Error::new(literal.span(), cause)),
+        }
+        Ok(())
+    }
+
+    fn add_allowed(&mut self, input: ParseStream<'_>) -> Result<()> {
+        let list: ParseBuffer<'_>;
+        bracketed!(list in input);
+        for code in Punctuated::<LitStr, Token![,]>::parse_terminated(&list)? {
+            celadmit_build::check_allowable(&code.value()).map_err(|cause: String| Error::new(code.span(), cause))?;
+            self.options.allow.push(code.value());
+        }
+        Ok(())
+    }
+
+    fn add_option(&mut self, input: ParseStream<'_>) -> Result<()> {
+        let name: Ident = input.parse().map_err(|error: Error| Error::new(error.span(), EXPECTED))?;
+        input.parse::<Token![=]>().map_err(|_: Error| Error::new(name.span(), EXPECTED))?;
+        match name.to_string().as_str() {
+            "yaml" => self.add_inline(&input.parse()?),
+            "kubernetes" => self.set_kubernetes(&input.parse()?)?,
+            "allow" => self.add_allowed(input)?,
+            _ => return Err(Error::new(name.span(), EXPECTED)),
+        }
+        Ok(())
+    }
+}
+
+impl Parse for Arguments {
+    fn parse(input: ParseStream<'_>) -> Result<Self> {
+        let mut arguments: Self = Self::default();
+        while !input.is_empty() {
+            match input.parse::<Option<LitStr>>()? {
+                Some(path) => arguments.add_path(&path),
+                None => arguments.add_option(input)?,
+            }
+            if !input.is_empty() {
+                input.parse::<Token![,]>()?;
+            }
+        }
+        if arguments.inputs.is_empty() {
+            return Err(Error::new(Span::call_site(), r#"no policies given: pass a path or `yaml = "..."`"#));
+        }
+        Ok(arguments)
+    }
+}

@@ -1,0 +1,62 @@
+//! Turns the compiler's output into tokens: the policy set, its diagnostics, and the files to watch.
+
+use std::path::{self, Path, PathBuf};
+
+use celadmit_build::driver::{self, Report};
+use celadmit_build::{Diagnostic, Severity};
+use proc_macro2::{LexError, Span, TokenStream};
+use quote::{quote, quote_spanned};
+use syn::Error;
+
+use crate::arguments::Arguments;
+
+pub(crate) fn expand(arguments: Arguments) -> TokenStream {
+    let (report, code): (Report, Option<String>) = driver::compile(&arguments.inputs, &arguments.options);
+    let watched: TokenStream = report.files.iter().map(PathBuf::as_path).filter_map(watch).collect();
+    let diagnostics: TokenStream = report
+        .diagnostics
+        .iter()
+        .map(|diagnostic: &Diagnostic| show(diagnostic, arguments.span_of(diagnostic.file.as_deref())))
+        .collect();
+    let set: TokenStream = match code {
+        Some(code) => code.parse().unwrap_or_else(|error: LexError| failed(error.into())),
+        None => stub(),
+    };
+    quote!({ #watched #diagnostics #set })
+}
+
+pub(crate) fn failed(error: Error) -> TokenStream {
+    let (error, stub): (TokenStream, TokenStream) = (error.into_compile_error(), stub());
+    quote!({ #error #stub })
+}
+
+/// Stands beside an error, so that the code around the macro still type-checks and one mistake gives one error.
+fn stub() -> TokenStream {
+    quote!(::celadmit::PolicySet::empty())
+}
+
+/// rustc tells Cargo of each file included. The constant is unused, so the bytes do not reach the binary.
+fn watch(file: &Path) -> Option<TokenStream> {
+    let file: PathBuf = path::absolute(file).ok()?;
+    let file: &str = file.to_str()?;
+    Some(quote!(
+        const _: &[u8] = ::core::include_bytes!(#file);
+    ))
+}
+
+fn show(diagnostic: &Diagnostic, span: Span) -> TokenStream {
+    let text: String = diagnostic.render();
+    // rustc writes the severity itself.
+    let text: &str = text.strip_prefix(diagnostic.severity.name()).unwrap_or(&text).trim_end();
+    if diagnostic.severity != Severity::Warning {
+        return Error::new(span, text).into_compile_error();
+    }
+    // Stable Rust has no other way for a macro to warn.
+    let usage: TokenStream = quote_spanned!(span=> policy_warning);
+    quote!(const _: () = {
+        #[deprecated(note = #text)]
+        #[allow(non_upper_case_globals)]
+        const #usage: () = ();
+        #usage
+    };)
+}

@@ -1,0 +1,43 @@
+//! The [`policies!`] macro, which compiles Kubernetes admission policies into the crate that calls it.
+
+mod arguments;
+mod expansion;
+
+use proc_macro::TokenStream;
+
+/// Compiles ValidatingAdmissionPolicies, with their bindings and params, to a `celadmit::PolicySet`.
+///
+/// | argument | meaning |
+/// |---|---|
+/// | `"path"` | A YAML or JSON file, or a folder of them, relative to the crate's `Cargo.toml`. Repeatable. |
+/// | `yaml = "..."` | Inline YAML. Repeatable. |
+/// | `kubernetes = "1.34"` | The version whose schemas and CEL library apply. |
+/// | `allow = ["code", ...]` | Schema diagnostics to turn off, or `"all"`. |
+///
+/// A mistake in a policy is a compile error, and a warning appears as a `deprecated` note. Editing a file rebuilds the
+/// crate, but adding one to a folder does not: stable Rust gives a macro no way to watch a folder. Use
+/// `celadmit-build` where files come and go.
+///
+/// ```
+/// let policies: celadmit::PolicySet = celadmit_macros::policies!(yaml = r#"
+/// apiVersion: admissionregistration.k8s.io/v1
+/// kind: ValidatingAdmissionPolicy
+/// metadata: {name: few-replicas}
+/// spec:
+///   matchConstraints:
+///     resourceRules:
+///       - {apiGroups: [apps], apiVersions: [v1], operations: [CREATE, UPDATE], resources: [deployments]}
+///   validations:
+///     - expression: object.spec.replicas <= 5
+/// ---
+/// apiVersion: admissionregistration.k8s.io/v1
+/// kind: ValidatingAdmissionPolicyBinding
+/// metadata: {name: few-replicas}
+/// spec: {policyName: few-replicas, validationActions: [Deny]}
+/// "#);
+/// assert!(policies.review(b"not a review").is_err());
+/// ```
+#[proc_macro]
+pub fn policies(input: TokenStream) -> TokenStream {
+    syn::parse(input).map_or_else(expansion::failed, expansion::expand).into()
+}
