@@ -38,9 +38,23 @@ impl Arguments {
         documents.sort_by_key(|document: &Document| document.kind() != "CustomResourceDefinition");
         let mut cluster: MemoryCluster = policies.cluster();
         for document in documents {
-            if let Err(cause) = cluster.apply(&document.value) {
-                let file: String = document.file.name.clone();
-                return Err(Failure::ClusterObject { file, line: document.line, cause });
+            match cluster.apply(&document.value) {
+                Ok(true) => {}
+                // A binding with a misspelt kind or policy name would otherwise enforce nothing, unseen.
+                Ok(false) => crate::tell(format_args!(
+                    "warning: {}:{}: no compiled policy uses {} {:?}",
+                    document.file.name,
+                    document.line,
+                    document.kind(),
+                    document.name()
+                )),
+                Err(cause) => {
+                    return Err(Failure::ClusterObject {
+                        file: document.file.name.clone(),
+                        line: document.line,
+                        cause,
+                    });
+                }
             }
         }
         Ok(cluster)

@@ -38,8 +38,12 @@ pub fn main(policies: PolicySet) -> ExitCode {
         Command::Review(arguments) => review::run(&policies, &arguments),
     };
     outcome.unwrap_or_else(|failure: Failure| {
-        // With standard error closed too, the status is all that is left to tell.
-        let _ = writeln!(std::io::stderr(), "error: {failure}");
+        tell(format_args!("error: {failure}"));
         ExitCode::from(COULD_NOT_RUN)
     })
+}
+
+/// Writes a line to standard error. Unlike `eprintln!`, it does not panic when that is closed.
+fn tell(line: std::fmt::Arguments<'_>) {
+    let _ = writeln!(std::io::stderr(), "{line}");
 }

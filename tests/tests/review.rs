@@ -125,3 +125,12 @@ fn a_bad_cluster_file_stops_start_up() {
         assert!(run.errors.contains(place), "{}", run.errors);
     }
 }
+
+#[test]
+fn an_object_that_no_policy_uses_draws_a_warning() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&file, "apiVersion: v1\nkind: ConfigMpa\nmetadata: {name: trusted-registries}\n").unwrap();
+    let run = review(&["--cluster", file.path().to_str().unwrap()], ALLOWED);
+    assert_eq!((run.status, run.verdicts()), (Some(0), vec![true]));
+    assert!(run.errors.contains(":1: no compiled policy uses ConfigMpa"), "{}", run.errors);
+}

@@ -35,8 +35,7 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
             Ok(decision) => decision.write_review(&mut answer),
             Err(error) => {
                 error.write_review(&mut answer);
-                // The answer names the cause too, so a closed standard error loses nothing.
-                let _ = writeln!(io::stderr(), "error: the review at line {}: {error}", frame.line);
+                crate::tell(format_args!("error: the review at line {}: {error}", frame.line));
                 status = ExitCode::from(COULD_NOT_RUN);
             }
         }
