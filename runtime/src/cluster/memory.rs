@@ -1,0 +1,240 @@
+//! Cluster state in memory: what was embedded at build time, under what was given since.
+
+use std::collections::{BTreeMap, HashMap};
+
+use bumpalo::Bump;
+use serde::Serialize;
+
+use super::{Cluster, Lookup, Object, Params, PolicyId};
+use crate::binding::{Binding, Problem, read_binding};
+use crate::decode::{decode_json, decode_struct};
+use crate::error::{Error, ErrorKind};
+use crate::evaluate::shapes::{stored_namespace, stored_param};
+use crate::program::{Kind, Policy, Program, split_api_version};
+use crate::value::{Owned, Store, Value};
+
+const BINDING: &str = "ValidatingAdmissionPolicyBinding";
+const REGISTRATION: &str = "admissionregistration.k8s.io";
+
+/// Stands for any namespace that is not listed. Evaluation gives it the name that it asked for.
+static UNLISTED: Store<'static> = Store { value: &Value::Null, binding: None };
+
+/// Bindings, params and namespaces in memory. [`PolicySet::cluster`](crate::PolicySet::cluster) makes one.
+///
+/// An object that is applied overrides the embedded one of its kind, namespace and name, which applies again once the
+/// override is removed. A namespace that was not applied is taken to exist, with no label but its name.
+#[derive(Clone, Debug)]
+pub struct MemoryCluster {
+    program: &'static Program,
+    policies: Vec<PolicyState>,
+    /// The policy of each binding.
+    bound: BTreeMap<String, usize>,
+    kinds: Vec<ParamKind>,
+    namespaces: HashMap<String, Object>,
+    unlisted: Object,
+}
+
+#[derive(Clone, Debug)]
+struct PolicyState {
+    bindings: Vec<Object>,
+    param_kind: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+struct ParamKind {
+    name: (&'static str, &'static str),
+    /// `None` until the kind is known to exist: as a built-in kind, by its CRD, or by an object of it.
+    params: Option<Params>,
+}
+
+impl MemoryCluster {
+    pub(crate) fn new(program: &'static Program) -> Self {
+        let mut kinds: Vec<ParamKind> = Vec::new();
+        let mut place = |name: (&'static str, &'static str)| -> usize {
+            kinds.iter().position(|kind: &ParamKind| kind.name == name).unwrap_or_else(|| {
+                let params: Option<Params> = program.kind(name.0, name.1).map(|kind: &Kind| Params::new(kind.namespaced));
+                kinds.push(ParamKind { name, params });
+                kinds.len() - 1
+            })
+        };
+        let policies: Vec<PolicyState> = (program.policies.iter())
+            .map(|policy: &&Policy| PolicyState { bindings: Vec::new(), param_kind: policy.param_kind.map(&mut place) })
+            .collect();
+        let unlisted: Object = Object::embedded(&UNLISTED);
+        let mut cluster: Self =
+            MemoryCluster { program, policies, bound: BTreeMap::new(), kinds, namespaces: HashMap::new(), unlisted };
+        program.embedded.iter().for_each(|store: &'static Store<'static>| cluster.insert(Object::embedded(store)));
+        cluster
+    }
+
+    /// Adds or replaces an object: a k8s-openapi or kube-derived struct, or a `serde_json::Value`.
+    ///
+    /// Returns whether evaluation can use it: whether it is a binding of one of the set's policies, a Namespace, an
+    /// object of a `paramKind`, or such a kind's CRD.
+    ///
+    /// # Errors
+    ///
+    /// If it has no kind or name, or is a binding that the API server would refuse. Nothing has changed then.
+    pub fn apply(&mut self, object: &impl Serialize) -> Result<bool, Error> {
+        self.add(|arena: &Bump| decode_struct(object, arena))
+    }
+
+    /// Like [`MemoryCluster::apply`], for an object in JSON.
+    ///
+    /// # Errors
+    ///
+    /// As for `apply`, and if the JSON is malformed.
+    pub fn apply_json(&mut self, json: &[u8]) -> Result<bool, Error> {
+        self.add(|arena: &Bump| decode_json(arena.alloc_slice_copy(json), arena))
+    }
+
+    /// Removes an object that was applied. `namespace` is empty for a cluster-scoped one.
+    pub fn remove(&mut self, api_version: &str, kind: &str, namespace: &str, name: &str) {
+        let is_binding: bool = (split_api_version(api_version).0, kind) == (REGISTRATION, BINDING);
+        if is_binding {
+            self.unbind(name);
+        } else if (api_version, kind) == ("v1", "Namespace") {
+            self.namespaces.remove(name);
+        }
+        let mut home: Option<&Params> = None;
+        if let Some(ParamKind { params: Some(params), .. }) = param_kind(&mut self.kinds, api_version, kind) {
+            params.set(namespace, name, None);
+            home = Some(params);
+        }
+        let overridden = |store: &&Store<'_>| -> bool {
+            let (object, metadata): (&Value<'_>, &Value<'_>) = (store.value, store.value.at("metadata"));
+            match store.binding {
+                Some(binding) => is_binding && binding.name == name,
+                None => {
+                    (object.str_at("apiVersion"), object.str_at("kind"), metadata.str_at("name")) == (api_version, kind, name)
+                        && home.is_some_and(|of: &Params| of.home(metadata.str_at("namespace")) == of.home(namespace))
+                }
+            }
+        };
+        if let Some(store) = self.program.embedded.iter().find(overridden) {
+            self.insert(Object::embedded(store));
+        }
+    }
+
+    /// A Namespace that was applied.
+    pub fn listed_namespace(&self, name: &str) -> Option<&Object> {
+        self.namespaces.get(name)
+    }
+
+    fn add(&mut self, decode: impl for<'a> FnOnce(&'a Bump) -> Result<Value<'a>, Error>) -> Result<bool, Error> {
+        let owned: Owned = Owned::build(|arena: &Bump| self.store(arena.alloc(decode(arena)?), arena))?;
+        let object: Object = Object::given(owned);
+        let usable: bool = match object.binding() {
+            Some(binding) => self.position(binding.policy).is_some(),
+            None => {
+                let value: &Value<'_> = object.value();
+                let (api_version, kind): (&str, &str) = (value.str_at("apiVersion"), value.str_at("kind"));
+                self.learn_scope(value) | ((api_version, kind) == ("v1", "Namespace"))
+                    || param_kind(&mut self.kinds, api_version, kind).is_some()
+            }
+        };
+        self.insert(object);
+        Ok(usable)
+    }
+
+    /// Validates an object, and gives it what the API server would have added on storing it.
+    fn store<'a>(&self, value: &'a Value<'a>, arena: &'a Bump) -> Result<Store<'a>, Error> {
+        let (api_version, kind): (&str, &str) = (value.str_at("apiVersion"), value.str_at("kind"));
+        let name: &str = value.at("metadata").str_at("name");
+        if api_version.is_empty() || kind.is_empty() || name.is_empty() {
+            return Err(Error::new(ErrorKind::Invalid, "an object needs an apiVersion, a kind and a metadata.name"));
+        }
+        if (split_api_version(api_version).0, kind) == (REGISTRATION, BINDING) {
+            let binding: Binding<'a> = read_binding(value, arena).map_err(|problems: Vec<Problem>| {
+                let listed: Vec<String> =
+                    problems.iter().map(|problem: &Problem| format!("{} {}", problem.field, problem.message)).collect();
+                Error::new(ErrorKind::Invalid, format!("the binding {name:?} is invalid: {}", listed.join("; ")))
+            })?;
+            return Ok(Store { value: &Value::Null, binding: Some(arena.alloc(binding)) });
+        }
+        let params: Option<&Params> = (self.kinds.iter())
+            .find(|known: &&ParamKind| known.name == (api_version, kind))
+            .and_then(|known: &ParamKind| known.params.as_ref());
+        let value: &'a Value<'a> = match (api_version, kind) {
+            ("v1", "Namespace") => stored_namespace(arena, value, name),
+            _ => params.map_or(value, |params: &Params| stored_param(arena, value, params.namespaced)),
+        };
+        Ok(Store { value, binding: None })
+    }
+
+    /// If the object is the CRD of a `paramKind`, notes that the kind exists.
+    fn learn_scope(&mut self, object: &Value<'_>) -> bool {
+        let spec: &Value<'_> = object.at("spec");
+        let mut learned: bool = false;
+        for kind in self.kinds.iter_mut().filter(|_: &&mut ParamKind| object.str_at("kind") == "CustomResourceDefinition") {
+            let (group, version): (&str, &str) = split_api_version(kind.name.0);
+            if (spec.str_at("group"), spec.at("names").str_at("kind")) == (group, kind.name.1)
+                && spec.at("versions").items().iter().any(|served: &Value<'_>| served.str_at("name") == version)
+            {
+                kind.params.get_or_insert_with(|| Params::new(spec.str_at("scope") != "Cluster"));
+                learned = true;
+            }
+        }
+        learned
+    }
+
+    fn insert(&mut self, object: Object) {
+        if let Some(binding) = object.binding() {
+            self.unbind(binding.name);
+            if let Some(policy) = self.position(binding.policy) {
+                self.bound.insert(binding.name.into(), policy);
+                let bindings: &mut Vec<Object> = &mut self.policies[policy].bindings;
+                bindings.insert(bindings.partition_point(|other: &Object| other.name() < binding.name), object.clone());
+            }
+            return;
+        }
+        let (api_version, kind): (&str, &str) = (object.value().str_at("apiVersion"), object.value().str_at("kind"));
+        if (api_version, kind) == ("v1", "Namespace") {
+            self.namespaces.insert(object.name().into(), object.clone());
+        }
+        if let Some(known) = param_kind(&mut self.kinds, api_version, kind) {
+            let namespace: &str = object.value().at("metadata").str_at("namespace");
+            let params: &mut Params = known.params.get_or_insert_with(|| Params::new(!namespace.is_empty()));
+            params.set(namespace, object.name(), Some(object.clone()));
+        }
+    }
+
+    fn unbind(&mut self, name: &str) {
+        if let Some(policy) = self.bound.remove(name) {
+            self.policies[policy].bindings.retain(|binding: &Object| binding.name() != name);
+        }
+    }
+
+    fn position(&self, policy: &str) -> Option<usize> {
+        self.program.policies.binary_search_by(|candidate: &&Policy| candidate.name.cmp(policy)).ok()
+    }
+
+    #[inline]
+    fn state(&self, id: PolicyId) -> Option<&PolicyState> {
+        let own: &&Policy = self.program.policies.get(id.position)?;
+        self.policies.get(id.position).filter(|_: &&PolicyState| std::ptr::eq(*own, id.policy))
+    }
+}
+
+fn param_kind<'k>(kinds: &'k mut [ParamKind], api_version: &str, kind: &str) -> Option<&'k mut ParamKind> {
+    kinds.iter_mut().find(|known: &&mut ParamKind| known.name == (api_version, kind))
+}
+
+impl Cluster for MemoryCluster {
+    #[inline]
+    fn bindings(&self, policy: PolicyId) -> Lookup<&[Object]> {
+        match self.state(policy) {
+            Some(state) => Lookup::Found(&state.bindings),
+            None => Lookup::Failed("the MemoryCluster was made for another policy set".into()),
+        }
+    }
+
+    fn params(&self, policy: PolicyId) -> Lookup<&Params> {
+        let kind: Option<&ParamKind> = self.state(policy).and_then(|state: &PolicyState| self.kinds.get(state.param_kind?));
+        kind.and_then(|kind: &ParamKind| kind.params.as_ref()).map_or(Lookup::Absent, Lookup::Found)
+    }
+
+    fn namespace(&self, name: &str) -> Lookup<&Object> {
+        Lookup::Found(self.listed_namespace(name).unwrap_or(&self.unlisted))
+    }
+}

@@ -1,0 +1,99 @@
+//! The interface through which evaluation reads cluster state.
+
+mod memory;
+mod object;
+
+use std::fmt;
+
+pub use memory::MemoryCluster;
+pub use object::{Object, Params};
+
+use crate::program::Policy;
+
+/// Cluster state: bindings, params and namespaces. No method blocks; one that cannot answer yet says
+/// [`Lookup::Pending`].
+///
+/// [`MemoryCluster`] implements it. A host with a live cluster wraps one, and overrides what it fetches on demand:
+///
+/// ```
+/// use celadmit::{Cluster, Lookup, MemoryCluster, Object, Params, PolicyId};
+///
+/// struct Live(MemoryCluster);
+///
+/// impl Cluster for Live {
+///     fn bindings(&self, policy: PolicyId) -> Lookup<&[Object]> {
+///         self.0.bindings(policy)
+///     }
+///     fn params(&self, policy: PolicyId) -> Lookup<&Params> {
+///         self.0.params(policy)
+///     }
+///     fn namespace(&self, name: &str) -> Lookup<&Object> {
+///         self.0.listed_namespace(name).map_or(Lookup::Pending, Lookup::Found)
+///     }
+/// }
+/// ```
+pub trait Cluster {
+    /// The bindings of a policy, in the order of their names.
+    fn bindings(&self, policy: PolicyId) -> Lookup<&[Object]>;
+
+    /// The objects of a policy's `paramKind`. `Absent` means that the cluster has no such kind.
+    fn params(&self, policy: PolicyId) -> Lookup<&Params>;
+
+    /// A Namespace.
+    fn namespace(&self, name: &str) -> Lookup<&Object>;
+}
+
+/// The answer to a lookup.
+#[derive(Clone, Debug)]
+pub enum Lookup<T> {
+    /// It exists.
+    Found(T),
+    /// It is known not to exist.
+    Absent,
+    /// It could not be read, for this reason.
+    Failed(String),
+    /// It must be fetched first. This ends the evaluation with an error whose [`need`](crate::Error::need) names it;
+    /// neither `||` nor `failurePolicy` absorbs that.
+    Pending,
+}
+
+/// What a pending evaluation waits for.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[non_exhaustive]
+pub enum Need {
+    /// The bindings of the policy of this name.
+    Bindings(&'static str),
+    /// The objects of this kind.
+    Params {
+        /// The kind's `apiVersion`.
+        api_version: &'static str,
+        /// The kind.
+        kind: &'static str,
+    },
+    /// The Namespace of this name.
+    Namespace(String),
+}
+
+impl fmt::Display for Need {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Need::Bindings(policy) => write!(out, "the bindings of the policy '{policy}'"),
+            Need::Params { api_version, kind } => write!(out, "the params of kind {kind} ({api_version})"),
+            Need::Namespace(name) => write!(out, "the namespace {name:?}"),
+        }
+    }
+}
+
+/// Names a policy of a set to a [`Cluster`].
+#[derive(Clone, Copy, Debug)]
+pub struct PolicyId {
+    pub(crate) position: usize,
+    pub(crate) policy: &'static Policy,
+}
+
+impl PolicyId {
+    /// The policy's name.
+    pub fn name(self) -> &'static str {
+        self.policy.name
+    }
+}

@@ -1,0 +1,108 @@
+//! Objects of the cluster, decoded once.
+
+use crate::binding::Binding;
+use crate::value::{Owned, Store, Value};
+
+/// A binding, param or Namespace, ready for evaluation. Clones share it.
+#[derive(Clone)]
+pub struct Object(Held);
+
+#[derive(Clone)]
+enum Held {
+    Embedded(&'static Store<'static>),
+    Given(Owned),
+}
+
+impl Object {
+    pub(super) fn embedded(store: &'static Store<'static>) -> Self {
+        Object(Held::Embedded(store))
+    }
+
+    pub(super) fn given(owned: Owned) -> Self {
+        Object(Held::Given(owned))
+    }
+
+    #[inline]
+    fn store(&self) -> &Store<'_> {
+        match &self.0 {
+            Held::Embedded(store) => store,
+            Held::Given(owned) => owned.get(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn value(&self) -> &Value<'_> {
+        self.store().value
+    }
+
+    #[inline]
+    pub(crate) fn binding(&self) -> Option<&Binding<'_>> {
+        self.store().binding
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        self.binding().map_or_else(|| self.value().at("metadata").str_at("name"), |binding: &Binding<'_>| binding.name)
+    }
+}
+
+impl std::fmt::Debug for Object {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        // Not the contents: a param may be a Secret.
+        out.debug_tuple("Object").field(&self.name()).finish()
+    }
+}
+
+/// The objects of one `paramKind`.
+#[derive(Clone, Debug)]
+pub struct Params {
+    pub(crate) namespaced: bool,
+    /// Sorted by namespace and name.
+    objects: Vec<Param>,
+}
+
+#[derive(Clone, Debug)]
+struct Param {
+    namespace: Box<str>,
+    name: Box<str>,
+    object: Object,
+}
+
+impl Params {
+    pub(super) fn new(namespaced: bool) -> Self {
+        Params { namespaced, objects: Vec::new() }
+    }
+
+    /// The namespace in which an object lands, whatever its metadata says.
+    pub(super) fn home<'n>(&self, namespace: &'n str) -> &'n str {
+        match namespace {
+            _ if !self.namespaced => "",
+            "" => "default",
+            _ => namespace,
+        }
+    }
+
+    fn position(&self, namespace: &str, name: &str) -> Result<usize, usize> {
+        self.objects.binary_search_by(|param: &Param| (&*param.namespace, &*param.name).cmp(&(namespace, name)))
+    }
+
+    pub(super) fn set(&mut self, namespace: &str, name: &str, object: Option<Object>) {
+        let namespace: &str = self.home(namespace);
+        let position: Result<usize, usize> = self.position(namespace, name);
+        let (Ok(start) | Err(start)) = position;
+        let param: Option<Param> = object.map(|object: Object| Param { namespace: namespace.into(), name: name.into(), object });
+        self.objects.splice(start..start + usize::from(position.is_ok()), param);
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, namespace: &str, name: &str) -> Option<&Object> {
+        self.position(namespace, name).ok().map(|position: usize| &self.objects[position].object)
+    }
+
+    pub(crate) fn in_namespace<'p>(&'p self, namespace: &'p str) -> impl Iterator<Item = &'p Object> {
+        let (Ok(start) | Err(start)) = self.position(namespace, "");
+        (self.objects[start..].iter())
+            .take_while(move |param: &&Param| &*param.namespace == namespace)
+            .map(|param: &Param| &param.object)
+    }
+}

@@ -1,0 +1,98 @@
+//! The names that an expression can read, and the policy's lazy variables.
+
+use std::cell::Cell;
+
+use super::Context;
+use crate::program::ValueFn;
+use crate::value::{Cause, Fault, Value};
+
+type Slot<'a> = Cell<&'a Value<'a>>;
+
+pub(crate) struct Inputs<'a> {
+    pub object: Slot<'a>,
+    pub old_object: Slot<'a>,
+    pub params: Slot<'a>,
+    pub request: Slot<'a>,
+    pub namespace: Slot<'a>,
+    /// The values of the running policy's variables, by position.
+    pub variables: Cell<&'a [Cell<Option<&'a Value<'a>>>]>,
+}
+
+impl Default for Inputs<'_> {
+    fn default() -> Self {
+        Inputs {
+            object: Cell::new(&Value::Null),
+            old_object: Cell::new(&Value::Null),
+            params: Cell::new(&Value::Null),
+            request: Cell::new(&Value::Null),
+            namespace: Cell::new(&Value::Null),
+            variables: Cell::new(&[]),
+        }
+    }
+}
+
+impl<'a> Context<'a> {
+    /// `object`.
+    #[inline(always)]
+    pub fn object(&self) -> &'a Value<'a> {
+        self.inputs.object.get()
+    }
+
+    /// `oldObject`.
+    #[inline(always)]
+    pub fn old_object(&self) -> &'a Value<'a> {
+        self.inputs.old_object.get()
+    }
+
+    /// `params`.
+    #[inline(always)]
+    pub fn params(&self) -> &'a Value<'a> {
+        self.inputs.params.get()
+    }
+
+    /// `request`.
+    #[inline(always)]
+    pub fn request(&self) -> &'a Value<'a> {
+        self.inputs.request.get()
+    }
+
+    /// `namespaceObject`.
+    #[inline(always)]
+    pub fn namespace_object(&self) -> &'a Value<'a> {
+        self.inputs.namespace.get()
+    }
+
+    /// A variable, evaluated at its first use. Its cost goes to the budget, not to the expression that uses it.
+    #[inline(never)]
+    pub fn variable(&self, position: usize, name: &'static str, evaluate: ValueFn) -> &'a Value<'a> {
+        let slot: Option<&Cell<Option<&'a Value<'a>>>> = self.inputs.variables.get().get(position);
+        if let Some(value) = slot.and_then(Cell::get) {
+            return value;
+        }
+        if self.stopped() {
+            return &Value::Null;
+        }
+        let value: &'a Value<'a> = match self.metered(evaluate) {
+            Ok(&Value::Error(fault)) | Err(fault) => self.failed_variable(name, fault),
+            Ok(value) => value,
+        };
+        if let Some(slot) = slot {
+            slot.set(Some(value));
+        }
+        value
+    }
+
+    #[cold]
+    fn failed_variable(&self, name: &'static str, fault: Fault<'a>) -> &'a Value<'a> {
+        self.keep(Value::Error(self.caused_by(Cause::Variable(name, fault))))
+    }
+
+    /// Forgets the variables' values, as the API server does before each group of expressions.
+    #[inline]
+    pub(crate) fn reset_variables(&self, count: usize) {
+        match self.inputs.variables.get().get(..count) {
+            Some(slots) => slots.iter().for_each(|slot: &Cell<Option<&'a Value<'a>>>| slot.set(None)),
+            None => self.inputs.variables.set(self.arena().alloc_slice_fill_default(count.max(8))),
+        }
+    }
+}

@@ -1,0 +1,152 @@
+//! Cost, counted as the API server counts it, and the ways in which an evaluation ends early.
+//!
+//! The API server tests its limit after every step. Here unit steps are only added up, and the limit is tested where
+//! it matters: in each round of a loop, at each larger charge, and at the end. The cost at which the API server would
+//! have stopped can still be told, since unit steps cross the limit at exactly one above it.
+
+use std::cell::Cell;
+use std::time::Instant;
+
+use super::Context;
+use crate::cluster::Need;
+use crate::value::{Cause, Fault};
+
+/// The most that one expression, or one variable, may cost.
+pub(crate) const EXPRESSION_LIMIT: u64 = 1_000_000;
+/// Under a deadline, the cost between two looks at the clock.
+const CLOCK_INTERVAL: u64 = 128;
+
+const OVER_LIMIT: Fault<'static> = Fault(&Cause::Text("operation cancelled: actual cost limit exceeded"));
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) enum Halt<'a> {
+    Deadline,
+    Memory,
+    Pending(&'a Need),
+}
+
+impl Halt<'_> {
+    pub fn fault(self) -> Fault<'static> {
+        match self {
+            Halt::Deadline => Fault(&Cause::Text("operation interrupted: the deadline has passed")),
+            Halt::Memory => Fault(&Cause::Text("operation cancelled: it needs more than 1 GiB of memory")),
+            Halt::Pending(_) => Fault(&Cause::Text("cluster state is pending")),
+        }
+    }
+}
+
+pub(crate) struct Meter {
+    /// The cost of the running expression so far.
+    cost: Cell<u64>,
+    /// The cost above which a loop takes the slow path.
+    checkpoint: Cell<u64>,
+    /// The cost at which a larger charge crossed the limit, or 0.
+    crossed_at: Cell<u64>,
+    /// The cost of the expressions and variables that have ended since it was last taken.
+    spent: Cell<u64>,
+    deadline: Option<Instant>,
+}
+
+impl Meter {
+    pub fn new(deadline: Option<Instant>) -> Self {
+        let checkpoint: Cell<u64> = Cell::new(if deadline.is_some() { CLOCK_INTERVAL } else { EXPRESSION_LIMIT });
+        Meter { cost: Cell::new(0), checkpoint, crossed_at: Cell::new(0), spent: Cell::new(0), deadline }
+    }
+
+    #[inline]
+    pub fn take_spent(&self) -> u64 {
+        self.spent.take()
+    }
+}
+
+impl<'a> Context<'a> {
+    /// Charges steps that cost one unit each.
+    #[inline(always)]
+    pub fn steps(&self, count: u64) {
+        self.meter.cost.set(self.meter.cost.get().wrapping_add(count));
+    }
+
+    /// Charges one step that may cost more than a unit.
+    #[inline]
+    pub fn charge(&self, cost: u64) {
+        let before: u64 = self.meter.cost.get();
+        if before.saturating_add(cost) <= EXPRESSION_LIMIT {
+            self.meter.cost.set(before + cost);
+        } else {
+            self.cross(before, cost);
+        }
+    }
+
+    #[cold]
+    fn cross(&self, before: u64, cost: u64) {
+        if before <= EXPRESSION_LIMIT {
+            self.meter.crossed_at.set(before.saturating_add(cost));
+            self.meter.cost.set(EXPRESSION_LIMIT + 1);
+        }
+    }
+
+    /// The cost of the running expression so far.
+    #[inline]
+    pub fn cost(&self) -> u64 {
+        self.meter.cost.get()
+    }
+
+    /// Whether the running expression must end. Its result is then replaced, so a loop may return anything.
+    #[inline]
+    pub fn stopped(&self) -> bool {
+        self.meter.cost.get() > self.meter.checkpoint.get() && self.at_checkpoint()
+    }
+
+    #[cold]
+    fn at_checkpoint(&self) -> bool {
+        if self.cost() > EXPRESSION_LIMIT || self.out_of_time() {
+            return true;
+        }
+        self.meter.checkpoint.set(EXPRESSION_LIMIT.min(self.cost() + CLOCK_INTERVAL));
+        false
+    }
+
+    /// Looks at the clock, if there is a deadline, and halts if it has passed.
+    #[inline]
+    pub(crate) fn out_of_time(&self) -> bool {
+        let passed: bool = self.meter.deadline.is_some_and(|deadline: Instant| Instant::now() >= deadline);
+        if passed {
+            self.stop(Halt::Deadline);
+        }
+        passed
+    }
+
+    /// Ends the evaluation.
+    #[cold]
+    pub(crate) fn stop(&self, halt: Halt<'a>) -> Fault<'static> {
+        self.halt.set(self.halt.get().or(Some(halt)));
+        self.meter.cost.set(self.cost().max(EXPRESSION_LIMIT + 1));
+        halt.fault()
+    }
+
+    /// Runs one expression or variable on a meter of its own, and adds its cost to what was spent.
+    #[inline]
+    pub(crate) fn metered<T>(&self, run: impl FnOnce(&Self) -> T) -> Result<T, Fault<'a>> {
+        let outer: u64 = self.meter.cost.replace(0);
+        if self.meter.deadline.is_some() {
+            self.meter.checkpoint.set(CLOCK_INTERVAL);
+        }
+        let result: T = run(self);
+        let cost: u64 = self.meter.cost.replace(outer);
+        if cost > EXPRESSION_LIMIT {
+            return Err(self.ended_early());
+        }
+        self.meter.spent.set(self.meter.spent.get().saturating_add(cost));
+        Ok(result)
+    }
+
+    #[cold]
+    fn ended_early(&self) -> Fault<'a> {
+        if let Some(halt) = self.halt.get() {
+            return self.stop(halt);
+        }
+        let cost: u64 = self.meter.crossed_at.take().max(EXPRESSION_LIMIT + 1);
+        self.meter.spent.set(self.meter.spent.get().saturating_add(cost));
+        OVER_LIMIT
+    }
+}

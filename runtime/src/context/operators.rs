@@ -1,0 +1,101 @@
+//! The operators that are no library calls: logic, equality, `in` on constants, and `orValue`.
+
+use super::Context;
+use crate::value::{Fault, Test, Value};
+
+/// `left && right`, once `left` is known not to be false. A false operand absorbs the other's error.
+#[inline(always)]
+pub fn and<'a>(left: Test<'a>, right: Test<'a>) -> Test<'a> {
+    if left.is_ok() || matches!(right, Ok(false)) { right } else { left }
+}
+
+/// `left || right`, once `left` is known not to be true. A true operand absorbs the other's error.
+#[inline(always)]
+pub fn or<'a>(left: Test<'a>, right: Test<'a>) -> Test<'a> {
+    if left.is_ok() || matches!(right, Ok(true)) { right } else { left }
+}
+
+/// `!operand`.
+#[inline(always)]
+pub fn not(operand: Test<'_>) -> Test<'_> {
+    Ok(!operand?)
+}
+
+/// `left.orValue(…)`, or `None` where the argument is the result. What is no optional passes through.
+#[inline(always)]
+pub fn or_value<'a>(left: &Value<'a>) -> Option<Value<'a>> {
+    match left {
+        Value::Optional(inner) => inner.copied(),
+        _ => Some(*left),
+    }
+}
+
+impl<'a> Context<'a> {
+    /// `left == right`, with its cost.
+    #[inline]
+    pub fn equal(&self, left: &Value<'a>, right: &Value<'a>) -> Test<'a> {
+        self.compare(left, right, true)
+    }
+
+    /// `left != right`, with its cost.
+    #[inline]
+    pub fn unequal(&self, left: &Value<'a>, right: &Value<'a>) -> Test<'a> {
+        not(self.compare(left, right, false))
+    }
+
+    #[inline(always)]
+    fn compare(&self, left: &Value<'a>, right: &Value<'a>, operator_is_equal: bool) -> Test<'a> {
+        match (left, right) {
+            (Value::Str(a, a_chars), Value::Str(b, b_chars)) => {
+                let cost: u64 = u64::from(*a_chars.min(b_chars)).div_ceil(10);
+                if *b_chars <= 10 { self.steps(cost) } else { self.charge(cost) }
+                Ok(a == b)
+            }
+            (Value::Int(a), Value::Int(b)) => {
+                self.steps(1);
+                Ok(a == b)
+            }
+            (Value::Bool(a), Value::Bool(b)) => {
+                self.steps(1);
+                Ok(a == b)
+            }
+            _ => self.compare_any(left, right, operator_is_equal),
+        }
+    }
+
+    #[inline(never)]
+    fn compare_any(&self, left: &Value<'a>, right: &Value<'a>, operator_is_equal: bool) -> Test<'a> {
+        // Kubernetes prices `==` on its own types, and leaves `!=` to the language's formula.
+        let flat: bool = operator_is_equal && matches!(left, Value::Opaque(_));
+        self.charge(if flat { 1 } else { left.cost_size().min(right.cost_size()).div_ceil(10) });
+        match (left, right) {
+            (Value::Error(fault), _) | (_, Value::Error(fault)) => Err(*fault),
+            _ if operator_is_equal => left.equals(right),
+            _ => Ok(left.equals(right).unwrap_or(false)),
+        }
+    }
+
+    /// `needle in constants`, for scalar constants. The API server makes a set of them, and charges nothing.
+    #[inline(never)]
+    pub fn in_constants(&self, needle: &Value<'a>, constants: &[Value<'static>]) -> Test<'a> {
+        match needle {
+            Value::Error(fault) => Err(*fault),
+            _ => Ok(constants.iter().any(|constant: &Value<'_>| matches!(constant.equals(needle), Ok(true)))),
+        }
+    }
+
+    /// Tests that an argument declared as a list has the declared elements. Only the first is looked at.
+    #[inline]
+    pub fn holds(&self, items: &[Value<'a>], type_name: &str) -> bool {
+        items.first().is_none_or(|first: &Value<'a>| first.type_name() == type_name)
+    }
+
+    /// The `hasValue()` with which `optMap` and `optFlatMap` begin, with its cost.
+    pub fn present(&self, target: &Value<'a>) -> Result<Option<&'a Value<'a>>, Fault<'a>> {
+        self.steps(1);
+        match target {
+            Value::Optional(inner) => Ok(*inner),
+            _ => Err(self.mismatch("hasValue", &[target])),
+        }
+    }
+}

@@ -1,0 +1,167 @@
+//! The outcome of a request.
+
+mod recorder;
+mod response;
+
+use std::fmt;
+
+use bumpalo::Bump;
+use self_cell::{MutBorrow, self_cell};
+
+pub(crate) use recorder::{Failure, Recorder};
+pub(crate) use response::write_refusal;
+
+use crate::binding::{Action, Reason};
+
+/// The verdict on a request, with every violation.
+///
+/// From an [`Evaluator`](crate::Evaluator) it borrows the scratch; from a [`PolicySet`](crate::PolicySet) it is
+/// `Decision<'static>` and owns its text.
+pub struct Decision<'a>(Held<'a>);
+
+enum Held<'a> {
+    Borrowed(&'a Findings<'a>),
+    Owned(OwnedFindings),
+}
+
+self_cell!(
+    struct OwnedFindings {
+        owner: MutBorrow<Bump>,
+        #[covariant]
+        dependent: Findings,
+    }
+);
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Findings<'a> {
+    api_version: &'a str,
+    uid: &'a str,
+    violations: &'a [Violation<'a>],
+    annotations: &'a [(&'a str, &'a str)],
+}
+
+/// One failure of one policy under one binding, and one action that follows from it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Violation<'a> {
+    /// The policy's name.
+    pub policy: &'a str,
+    /// The binding's name; `None` if the policy itself is misconfigured.
+    pub binding: Option<&'a str>,
+    /// The expression that failed; `None` if none is to blame, as when params are missing.
+    pub expression: Option<&'a str>,
+    /// The policy's message, or the error.
+    pub message: &'a str,
+    /// What follows from it. A binding with two actions gives two violations.
+    pub action: Action,
+    /// The reason that a denial gives.
+    pub reason: Reason,
+    /// Whether evaluation failed, as opposed to an expression being false.
+    pub is_error: bool,
+    /// Whether the client is warned. The API server merges equal warnings, and drops one with a control character.
+    pub(crate) warns: bool,
+    /// Whether JSON can hold the message as it is.
+    pub(crate) plain: bool,
+}
+
+impl Violation<'_> {
+    /// The pieces of the API server's sentence around the message.
+    fn sentence(&self) -> [&str; 5] {
+        match (self.action, self.binding) {
+            (Action::Deny, None) => ["ValidatingAdmissionPolicy '", self.policy, "", "", "' denied request: "],
+            (Action::Deny, Some(binding)) => {
+                ["ValidatingAdmissionPolicy '", self.policy, "' with binding '", binding, "' denied request: "]
+            }
+            (_, binding) => {
+                ["Validation failed for ValidatingAdmissionPolicy '", self.policy, "' with binding '", binding.unwrap_or(""), "': "]
+            }
+        }
+    }
+}
+
+/// The API server's own words for it.
+impl fmt::Display for Violation<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.sentence().iter().chain([&self.message]).try_for_each(|piece: &&str| out.write_str(piece))
+    }
+}
+
+impl<'a> Decision<'a> {
+    pub(crate) fn borrowing(findings: &'a Findings<'a>) -> Self {
+        Decision(Held::Borrowed(findings))
+    }
+
+    fn findings(&self) -> &Findings<'_> {
+        match &self.0 {
+            Held::Borrowed(findings) => findings,
+            Held::Owned(owned) => owned.borrow_dependent(),
+        }
+    }
+
+    /// Whether the request may go on.
+    pub fn allowed(&self) -> bool {
+        self.denial().is_none()
+    }
+
+    /// The violation that a denial reports: the first by policy and binding name. The API server picks one at random.
+    pub fn denial(&self) -> Option<&Violation<'_>> {
+        self.violations().iter().find(|violation: &&Violation<'_>| violation.action == Action::Deny)
+    }
+
+    /// Every violation, by policy and binding name.
+    pub fn violations(&self) -> &[Violation<'_>] {
+        self.findings().violations
+    }
+
+    /// The warnings that the client sees. Each displays as its whole text.
+    pub fn warnings(&self) -> impl Iterator<Item = &Violation<'_>> {
+        self.violations().iter().filter(|violation: &&Violation<'_>| violation.warns)
+    }
+
+    /// The audit annotations, under the API server's own keys.
+    pub fn audit_annotations(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.findings().annotations.iter().copied()
+    }
+
+    /// Appends the answering AdmissionReview, as one line of JSON with no line end.
+    pub fn write_review(&self, out: &mut Vec<u8>) {
+        response::write_review(self, out);
+    }
+
+    /// A copy that borrows nothing.
+    pub fn into_owned(self) -> Decision<'static> {
+        let from: &Findings<'_> = self.findings();
+        Decision(Held::Owned(OwnedFindings::new(MutBorrow::new(Bump::new()), |arena: &MutBorrow<Bump>| {
+            from.copy_into(arena.borrow_mut())
+        })))
+    }
+}
+
+impl Findings<'_> {
+    fn copy_into<'b>(&self, arena: &'b Bump) -> Findings<'b> {
+        let text = |text: &str| -> &'b str { arena.alloc_str(text) };
+        let violation = |of: &Violation<'_>| -> Violation<'b> {
+            let Violation { action, reason, is_error, warns, plain, .. }: Violation<'_> = *of;
+            let (policy, message): (&'b str, &'b str) = (text(of.policy), text(of.message));
+            let (binding, expression): (Option<&'b str>, Option<&'b str>) = (of.binding.map(text), of.expression.map(text));
+            Violation { policy, binding, expression, message, action, reason, is_error, warns, plain }
+        };
+        Findings {
+            api_version: text(self.api_version),
+            uid: text(self.uid),
+            violations: arena.alloc_slice_fill_iter(self.violations.iter().map(violation)),
+            annotations: arena
+                .alloc_slice_fill_iter(self.annotations.iter().map(|(key, value): &(&str, &str)| (text(key), text(value)))),
+        }
+    }
+}
+
+impl fmt::Debug for Decision<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Decision")
+            .field("allowed", &self.allowed())
+            .field("violations", &self.violations())
+            .field("audit_annotations", &self.findings().annotations)
+            .finish()
+    }
+}

@@ -1,0 +1,129 @@
+//! Collects violations and audit annotations while a request is evaluated.
+
+use std::fmt::Write;
+
+use bumpalo::Bump;
+use bumpalo::collections::{String, Vec};
+
+use super::response::{GoJson, is_plain};
+use super::{Findings, Violation};
+use crate::admission::Admission;
+use crate::binding::{Action, Binding, Reason};
+use crate::program::Policy;
+
+const FAILURE_KEY: &str = "validation.policy.admission.k8s.io/validation_failure";
+const MAX_ANNOTATION_BYTES: usize = 10 * 1024;
+
+/// A validation that did not pass, before the binding's actions apply.
+#[derive(Clone, Copy)]
+pub(crate) struct Failure<'a> {
+    pub index: usize,
+    pub expression: Option<&'static str>,
+    pub message: &'a str,
+    pub reason: Reason,
+    pub is_error: bool,
+}
+
+pub(crate) struct Recorder<'a> {
+    arena: &'a Bump,
+    violations: Vec<'a, Violation<'a>>,
+    /// Distinct keys and values, in the order in which they came.
+    annotations: Vec<'a, (&'a str, &'a str)>,
+    audited: bool,
+}
+
+impl<'a> Recorder<'a> {
+    pub fn new(arena: &'a Bump) -> Self {
+        Recorder { arena, violations: Vec::new_in(arena), annotations: Vec::new_in(arena), audited: false }
+    }
+
+    /// An error that denies whatever the binding's actions are.
+    #[cold]
+    pub fn deny(&mut self, policy: &'static Policy, binding: Option<&'a str>, expression: Option<&'a str>, message: &'a str) {
+        self.violations.push(Violation {
+            policy: policy.name,
+            binding,
+            expression,
+            message,
+            action: Action::Deny,
+            reason: Reason::Invalid,
+            is_error: true,
+            warns: false,
+            plain: false,
+        });
+    }
+
+    pub fn fail(&mut self, policy: &'static Policy, binding: &'a Binding<'a>, failure: &Failure<'a>) {
+        let Failure { expression, message, reason, is_error, .. }: Failure<'a> = *failure;
+        let plain: bool = is_plain(message);
+        for &action in binding.actions {
+            let warns: bool =
+                action == Action::Warn && (plain || !message.contains(char::is_control)) && !self.has_warned(binding, message);
+            let (policy, name): (&str, Option<&str>) = (policy.name, Some(binding.name));
+            self.violations.push(Violation { policy, binding: name, expression, message, action, reason, is_error, warns, plain });
+            if action == Action::Audit && !self.audited {
+                self.audit(binding, failure);
+            }
+        }
+    }
+
+    /// A warning names its binding, so only that binding's own can equal it.
+    fn has_warned(&self, binding: &Binding<'_>, message: &str) -> bool {
+        (self.violations.iter().rev())
+            .take_while(|earlier: &&Violation<'_>| earlier.binding.is_some_and(|name: &str| std::ptr::eq(name, binding.name)))
+            .any(|earlier: &Violation<'_>| earlier.warns && earlier.message == message)
+    }
+
+    /// The key can be set once, so the audit log has only the first failure.
+    fn audit(&mut self, binding: &Binding<'_>, failure: &Failure<'_>) {
+        let mut json: String<'a> = String::new_in(self.arena);
+        // Writing to a string cannot fail.
+        let _: std::fmt::Result = write!(
+            json,
+            r#"[{{"message":"{}","policy":"{}","binding":"{}","expressionIndex":{},"validationActions":["#,
+            GoJson(failure.message),
+            binding.policy,
+            binding.name,
+            failure.index
+        );
+        for (position, action) in binding.actions.iter().enumerate() {
+            json.extend([if position == 0 { "\"" } else { ",\"" }, action.as_str(), "\""]);
+        }
+        json.push_str("]}]");
+        self.annotations.push((FAILURE_KEY, json.into_bump_str()));
+        self.audited = true;
+    }
+
+    pub fn annotate(&mut self, key: &'static str, value: &'a str) {
+        let kept: usize = value.floor_char_boundary(MAX_ANNOTATION_BYTES);
+        let mut cut: &'a str = &value[..kept];
+        if kept < value.len().min(MAX_ANNOTATION_BYTES) {
+            // The API server cuts inside a character, and its JSON then has a U+FFFD for each byte that is left.
+            let mut text: String<'a> = String::from_str_in(cut, self.arena);
+            text.extend((kept..MAX_ANNOTATION_BYTES).map(|_: usize| char::REPLACEMENT_CHARACTER));
+            cut = text.into_bump_str();
+        }
+        if !self.annotations.contains(&(key, cut)) {
+            self.annotations.push((key, cut));
+        }
+    }
+
+    pub fn finish(self, admission: &Admission<'a>) -> &'a Findings<'a> {
+        let mut annotations: Vec<'a, (&'a str, &'a str)> = Vec::with_capacity_in(self.annotations.len(), self.arena);
+        for (position, (key, _)) in self.annotations.iter().enumerate() {
+            if annotations.iter().all(|done: &(&str, &str)| done.0 != *key) {
+                let mut joined: String<'a> = String::new_in(self.arena);
+                for (_, value) in self.annotations[position..].iter().filter(|other: &&(&str, &str)| other.0 == *key) {
+                    joined.extend([if joined.is_empty() { "" } else { ", " }, value]);
+                }
+                annotations.push((key, joined.into_bump_str()));
+            }
+        }
+        self.arena.alloc(Findings {
+            api_version: admission.api_version,
+            uid: admission.uid,
+            violations: self.violations.into_bump_slice(),
+            annotations: annotations.into_bump_slice(),
+        })
+    }
+}

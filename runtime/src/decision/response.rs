@@ -1,0 +1,107 @@
+//! The answering AdmissionReview, written straight into the caller's buffer.
+
+use std::fmt;
+use std::io::Write;
+
+use super::{Decision, Findings, Violation};
+use crate::admission::REVIEW_V1;
+use crate::error::{Error, ErrorKind};
+
+/// Whether text is printable ASCII with no quote and no backslash. It has no early exit, and so is vectorised.
+#[inline]
+pub(super) fn is_plain(text: &str) -> bool {
+    !text.bytes().fold(false, |found: bool, byte: u8| found | !(0x20..0x7F).contains(&byte) | (byte == b'"') | (byte == b'\\'))
+}
+
+/// Text escaped as Go's JSON encoder escapes it, which includes `<`, `>` and `&`.
+pub(super) struct GoJson<'t>(pub &'t str);
+
+impl fmt::Display for GoJson<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut from: usize = 0;
+        for (at, letter) in self.0.char_indices() {
+            if matches!(letter, '\0'..' ' | '"' | '\\' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}') {
+                out.write_str(&self.0[from..at])?;
+                from = at + letter.len_utf8();
+                match letter {
+                    '"' | '\\' => write!(out, "\\{letter}"),
+                    '\n' => out.write_str("\\n"),
+                    '\r' => out.write_str("\\r"),
+                    '\t' => out.write_str("\\t"),
+                    '\u{8}' => out.write_str("\\b"),
+                    '\u{c}' => out.write_str("\\f"),
+                    _ => write!(out, "\\u{:04x}", u32::from(letter)),
+                }?;
+            }
+        }
+        out.write_str(&self.0[from..])
+    }
+}
+
+#[inline]
+fn put(out: &mut Vec<u8>, pieces: &[&str]) {
+    pieces.iter().for_each(|piece: &&str| out.extend_from_slice(piece.as_bytes()));
+}
+
+fn format(out: &mut Vec<u8>, text: fmt::Arguments<'_>) {
+    // Writing to a vector cannot fail.
+    let _: std::io::Result<()> = out.write_fmt(text);
+}
+
+#[inline]
+fn escape(out: &mut Vec<u8>, text: &str, plain: bool) {
+    if plain { put(out, &[text]) } else { format(out, format_args!("{}", GoJson(text))) }
+}
+
+fn open(out: &mut Vec<u8>, api_version: &str, uid: &str) {
+    put(out, &[r#"{"apiVersion":""#, api_version, r#"","kind":"AdmissionReview","response":{"uid":""#]);
+    escape(out, uid, is_plain(uid));
+}
+
+/// Names need no escaping: they are DNS subdomains, or they would have been refused.
+#[inline]
+fn sentence(out: &mut Vec<u8>, violation: &Violation<'_>) {
+    put(out, &violation.sentence());
+    escape(out, violation.message, violation.plain);
+}
+
+pub(super) fn write_review(decision: &Decision<'_>, out: &mut Vec<u8>) {
+    let findings: &Findings<'_> = decision.findings();
+    open(out, findings.api_version, findings.uid);
+    match decision.denial() {
+        None => put(out, &[r#"","allowed":true"#]),
+        Some(denial) => {
+            status(out, denial.reason.code(), denial.reason.as_str());
+            sentence(out, denial);
+            put(out, &[r#""}"#]);
+        }
+    }
+    let mut first: bool = true;
+    for warning in decision.warnings() {
+        if std::mem::take(&mut first) { put(out, &[r#","warnings":[""#]) } else { put(out, &[r#"",""#]) }
+        sentence(out, warning);
+    }
+    put(out, &[if first { "" } else { r#""]"# }]);
+    for (position, (key, value)) in findings.annotations.iter().enumerate() {
+        put(out, &[if position == 0 { r#","auditAnnotations":{""# } else { r#"",""# }]);
+        escape(out, key, is_plain(key));
+        put(out, &[r#"":""#]);
+        escape(out, value, is_plain(value));
+    }
+    put(out, &[if findings.annotations.is_empty() { "}}" } else { r#""}}}"# }]);
+}
+
+fn status(out: &mut Vec<u8>, code: u16, reason: &str) {
+    format(out, format_args!(r#"","allowed":false,"status":{{"status":"Failure","code":{code},"reason":"{reason}","message":""#));
+}
+
+pub(crate) fn write_refusal(uid: &str, error: &Error, out: &mut Vec<u8>) {
+    open(out, REVIEW_V1, uid);
+    match error.kind() {
+        ErrorKind::Malformed | ErrorKind::Invalid => status(out, 400, "BadRequest"),
+        ErrorKind::TooLarge => status(out, 413, "RequestEntityTooLarge"),
+        ErrorKind::Cluster | ErrorKind::Pending => status(out, 500, "InternalError"),
+    }
+    escape(out, &error.to_string(), false);
+    put(out, &[r#""}}}"#]);
+}

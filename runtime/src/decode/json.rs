@@ -1,0 +1,132 @@
+//! JSON values into the arena, to the extent that a plan asks for.
+
+use bumpalo::Bump;
+use bumpalo::collections::Vec;
+
+use super::Plan;
+use super::scanner::Scanner;
+use crate::error::Error;
+use crate::value::{EMPTY_MAP, Entry, Map, Value};
+
+/// Decodes a whole JSON document.
+pub fn decode_json<'a>(bytes: &'a [u8], arena: &'a Bump) -> Result<Value<'a>, Error> {
+    let mut decoder: Decoder<'a> = Decoder::new(bytes, arena)?;
+    let value: Value<'a> = decoder.whole()?;
+    decoder.scanner.end()?;
+    Ok(value)
+}
+
+pub(super) struct Decoder<'a> {
+    pub scanner: Scanner<'a>,
+    /// The members so far of every list and map that is open, innermost last. A list's have a null key.
+    members: Vec<'a, Entry<'a>>,
+    /// While a subtree is kept whole: its open lists and maps.
+    open: Vec<'a, Open<'a>>,
+}
+
+#[derive(Clone, Copy)]
+struct Open<'a> {
+    closer: u8,
+    first_member: usize,
+    /// The key of the member that is being read.
+    key: Value<'a>,
+}
+
+impl<'a> Decoder<'a> {
+    pub fn new(bytes: &'a [u8], arena: &'a Bump) -> Result<Self, Error> {
+        Ok(Decoder { scanner: Scanner::new(bytes, arena)?, members: Vec::new_in(arena), open: Vec::new_in(arena) })
+    }
+
+    /// Recurses only as deep as the plan, which the limit on an expression's nesting bounds.
+    #[inline]
+    pub fn value(&mut self, plan: &Plan) -> Result<Value<'a>, Error> {
+        match self.scanner.peek() {
+            b'{' | b'[' if plan.whole => self.whole(),
+            b'{' => self.map(plan),
+            b'[' => self.list(plan),
+            _ => self.scanner.scalar(),
+        }
+    }
+
+    fn map(&mut self, plan: &Plan) -> Result<Value<'a>, Error> {
+        if plan.is_surface() {
+            return self.scanner.skip().map(|()| EMPTY_MAP);
+        }
+        let first_member: usize = self.members.len();
+        let mut more: bool = self.scanner.open(b'}')?;
+        while more {
+            let key: &'a str = self.scanner.key()?;
+            let kept: Option<(Value<'a>, &Plan)> = match plan.field(key) {
+                Some((field, plan)) => Some((Value::Str(field.name, field.chars), plan)),
+                None => plan.each.as_deref().map(|each: &Plan| (Value::text(key), each)),
+            };
+            match kept {
+                Some((key, plan)) => {
+                    let value: Value<'a> = self.value(plan)?;
+                    self.members.push((key, value));
+                }
+                None => self.scanner.skip()?,
+            }
+            more = self.scanner.more(b'}')?;
+        }
+        Ok(self.close(b'}', first_member))
+    }
+
+    fn list(&mut self, plan: &Plan) -> Result<Value<'a>, Error> {
+        let Some(each) = plan.each.as_deref() else { return self.scanner.skip().map(|()| Value::List(&[])) };
+        let first_member: usize = self.members.len();
+        let mut more: bool = self.scanner.open(b']')?;
+        while more {
+            let value: Value<'a> = self.value(each)?;
+            self.members.push((Value::Null, value));
+            more = self.scanner.more(b']')?;
+        }
+        Ok(self.close(b']', first_member))
+    }
+
+    #[inline]
+    fn close(&mut self, closer: u8, first_member: usize) -> Value<'a> {
+        let members: &[Entry<'a>] = self.members.get(first_member..).unwrap_or_default();
+        let arena: &'a Bump = self.scanner.arena;
+        let value: Value<'a> = match closer {
+            b'}' if members.is_empty() => EMPTY_MAP,
+            b'}' => Value::Map(Map::build(arena, members)),
+            _ => Value::List(arena.alloc_slice_fill_iter(members.iter().map(|member: &Entry<'a>| member.1))),
+        };
+        self.members.truncate(first_member);
+        value
+    }
+
+    /// Keeps all of a value. It does not recurse, since the input decides how deep it goes.
+    pub fn whole(&mut self) -> Result<Value<'a>, Error> {
+        loop {
+            let mut value: Value<'a> = match self.scanner.peek() {
+                bracket @ (b'{' | b'[') => {
+                    let closer: u8 = bracket + 2;
+                    if self.scanner.open(closer)? {
+                        let key: Value<'a> = self.member_key(closer)?;
+                        self.open.push(Open { closer, first_member: self.members.len(), key });
+                        continue;
+                    }
+                    self.close(closer, self.members.len())
+                }
+                _ => self.scanner.scalar()?,
+            };
+            loop {
+                let Some(open) = self.open.pop() else { return Ok(value) };
+                self.members.push((open.key, value));
+                if self.scanner.more(open.closer)? {
+                    let key: Value<'a> = self.member_key(open.closer)?;
+                    self.open.push(Open { key, ..open });
+                    break;
+                }
+                value = self.close(open.closer, open.first_member);
+            }
+        }
+    }
+
+    #[inline]
+    fn member_key(&mut self, closer: u8) -> Result<Value<'a>, Error> {
+        if closer == b'}' { self.scanner.key().map(Value::text) } else { Ok(Value::Null) }
+    }
+}

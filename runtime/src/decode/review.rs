@@ -1,0 +1,203 @@
+//! The AdmissionReview envelope. Its `resource` picks the plan by which the objects are read.
+
+use bumpalo::Bump;
+
+use super::json::Decoder;
+use super::{Plan, RequestPlan};
+use crate::admission::{Admission, Qualified, REVIEW_V1};
+use crate::binding::Operation;
+use crate::error::{Error, ErrorKind};
+use crate::route::{Route, Routes};
+use crate::value::Value;
+
+/// Decodes a review, and finds the route of its resource.
+pub(crate) fn decode_review<'a, 'r>(
+    bytes: &'a [u8],
+    arena: &'a Bump,
+    routes: &'r Routes,
+) -> Result<(Admission<'a>, &'r Route), Error> {
+    let mut reader: Reader<'a, 'r> = Reader::new(bytes, arena, routes, None)?;
+    reader.read().map_err(|error: Error| error.answering(reader.admission.uid))?;
+    let resource: Qualified<'a> = reader.admission.resource;
+    match reader.planned {
+        Some((planned_for, route)) if planned_for == resource => Ok((reader.admission, route)),
+        _ => {
+            // The API server writes `resource` once and before the objects. Anyone else costs a second pass.
+            let route: &'r Route = routes.find(resource);
+            let mut again: Reader<'a, 'r> = Reader::new(bytes, arena, routes, Some((resource, route)))?;
+            again.read()?;
+            Ok((again.admission, route))
+        }
+    }
+}
+
+struct Reader<'a, 'r> {
+    decoder: Decoder<'a>,
+    routes: &'r Routes,
+    admission: Admission<'a>,
+    operation: &'a str,
+    /// The resource that was known when a plan was first needed, and its route.
+    planned: Option<(Qualified<'a>, &'r Route)>,
+}
+
+impl<'a, 'r> Reader<'a, 'r> {
+    fn new(
+        bytes: &'a [u8],
+        arena: &'a Bump,
+        routes: &'r Routes,
+        planned: Option<(Qualified<'a>, &'r Route)>,
+    ) -> Result<Self, Error> {
+        let decoder: Decoder<'a> = Decoder::new(bytes, arena)?;
+        Ok(Reader { decoder, routes, admission: Admission::BLANK, operation: "", planned })
+    }
+
+    fn read(&mut self) -> Result<(), Error> {
+        let (mut api_version, mut kind, mut has_request): (&'a str, &'a str, bool) = ("", "", false);
+        self.members("the AdmissionReview", |reader: &mut Self, key: &str| {
+            match key {
+                "apiVersion" => api_version = reader.text(key)?,
+                "kind" => kind = reader.text(key)?,
+                "request" => {
+                    (reader.admission, reader.operation) = (Admission::BLANK, "");
+                    has_request = reader.members("request", Self::request_member)?;
+                }
+                _ => reader.decoder.scanner.skip()?,
+            }
+            Ok(())
+        })?;
+        self.decoder.scanner.end()?;
+        if !matches!(kind, "" | "AdmissionReview") {
+            return Err(invalid(format!("the input is of kind {kind:?}, not an AdmissionReview")));
+        }
+        if !has_request {
+            return Err(invalid("the AdmissionReview has no request"));
+        }
+        self.admission.api_version = match api_version {
+            "" => REVIEW_V1,
+            REVIEW_V1 | "admission.k8s.io/v1beta1" => api_version,
+            _ => return Err(invalid(format!("the AdmissionReview has the unknown apiVersion {api_version:?}"))),
+        };
+        self.complete()
+    }
+
+    /// Refuses a request that would match no policy, and so be allowed, only because something is missing.
+    fn complete(&mut self) -> Result<(), Error> {
+        let admission: &mut Admission<'a> = &mut self.admission;
+        admission.operation = Operation::named(self.operation).ok_or_else(|| {
+            invalid(format!("request.operation is {:?}, not CREATE, UPDATE, DELETE or CONNECT", self.operation))
+        })?;
+        if admission.request_resource == Qualified::default() {
+            admission.request_resource = admission.resource;
+        }
+        if admission.request_kind == Qualified::default() {
+            admission.request_kind = admission.kind;
+        }
+        for (field, resource) in [("resource", admission.resource), ("requestResource", admission.request_resource)] {
+            if resource.name.is_empty() || resource.version.is_empty() {
+                return Err(invalid(format!("request.{field} needs a version and a resource")));
+            }
+        }
+        if admission.request_resource.name != admission.resource.name {
+            return Err(invalid("request.resource and request.requestResource name different resources"));
+        }
+        if matches!(admission.operation, Operation::Create | Operation::Update) && admission.object.is_null() {
+            return Err(invalid(format!("a {} request needs request.object", self.operation)));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn request_member(&mut self, key: &'a str) -> Result<(), Error> {
+        match key {
+            "uid" => self.admission.uid = self.text(key)?,
+            "kind" => self.admission.kind = self.qualified(key, "kind")?,
+            "resource" => self.admission.resource = self.qualified(key, "resource")?,
+            "requestKind" => self.admission.request_kind = self.qualified(key, "kind")?,
+            "requestResource" => self.admission.request_resource = self.qualified(key, "resource")?,
+            "subResource" => self.admission.subresource = self.text(key)?,
+            "name" => self.admission.name = self.text(key)?,
+            "namespace" => self.admission.namespace = self.text(key)?,
+            "operation" => self.operation = self.text(key)?,
+            "dryRun" => match self.decoder.whole()? {
+                Value::Bool(dry_run) => self.admission.dry_run = dry_run,
+                Value::Null => self.admission.dry_run = false,
+                _ => return Err(invalid("dryRun must be true or false")),
+            },
+            "object" => self.admission.object = self.object(key, |plan: &RequestPlan| Some(&plan.object))?,
+            "oldObject" => self.admission.old_object = self.object(key, |plan: &RequestPlan| Some(&plan.old_object))?,
+            "userInfo" => self.admission.user = self.object(key, |_: &RequestPlan| None)?,
+            "options" => self.admission.options = self.object(key, |_: &RequestPlan| None)?,
+            _ => self.decoder.scanner.skip()?,
+        }
+        Ok(())
+    }
+
+    /// Reads one of the objects, or, where `part` gives no plan, one of the request's details.
+    fn object(&mut self, key: &str, part: fn(&RequestPlan) -> Option<&Plan>) -> Result<&'a Value<'a>, Error> {
+        if !self.is_map(key)? {
+            return Ok(&Value::Null);
+        }
+        let resource: Qualified<'a> = self.admission.resource;
+        let plan: &RequestPlan = &self.planned.get_or_insert_with(|| (resource, self.routes.find(resource))).1.plan;
+        let value: Value<'a> = match part(plan) {
+            Some(plan) => self.decoder.value(plan)?,
+            None if plan.details => self.decoder.whole()?,
+            None => return self.decoder.scanner.skip().map(|()| &Value::Null),
+        };
+        Ok(self.decoder.scanner.arena.alloc(value))
+    }
+
+    /// Whether a map is next. A null is passed; anything else is an error.
+    #[inline]
+    fn is_map(&mut self, what: &str) -> Result<bool, Error> {
+        if self.decoder.scanner.peek() == b'{' {
+            return Ok(true);
+        }
+        if self.decoder.whole()?.is_null() { Ok(false) } else { Err(invalid(format!("{what} must be a JSON object"))) }
+    }
+
+    /// Visits a map's members, and says whether there was a map.
+    #[inline]
+    fn members(
+        &mut self,
+        what: &str,
+        mut member: impl FnMut(&mut Self, &'a str) -> Result<(), Error>,
+    ) -> Result<bool, Error> {
+        let is_map: bool = self.is_map(what)?;
+        let mut more: bool = is_map && self.decoder.scanner.open(b'}')?;
+        while more {
+            let key: &'a str = self.decoder.scanner.key()?;
+            member(self, key)?;
+            more = self.decoder.scanner.more(b'}')?;
+        }
+        Ok(is_map)
+    }
+
+    fn qualified(&mut self, what: &str, name_key: &str) -> Result<Qualified<'a>, Error> {
+        let mut qualified: Qualified<'a> = Qualified::default();
+        self.members(what, |reader: &mut Self, key: &str| {
+            match key {
+                "group" => qualified.group = reader.text(key)?,
+                "version" => qualified.version = reader.text(key)?,
+                _ if key == name_key => qualified.name = reader.text(key)?,
+                _ => reader.decoder.scanner.skip()?,
+            }
+            Ok(())
+        })?;
+        Ok(qualified)
+    }
+
+    fn text(&mut self, key: &str) -> Result<&'a str, Error> {
+        let quoted: bool = self.decoder.scanner.peek() == b'"';
+        match if quoted { self.decoder.scanner.scalar()? } else { self.decoder.whole()? } {
+            Value::Str(text, _) => Ok(text),
+            Value::Null => Ok(""),
+            _ => Err(invalid(format!("{key} must be a string"))),
+        }
+    }
+}
+
+#[cold]
+fn invalid(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Invalid, message)
+}

@@ -1,0 +1,77 @@
+//! Why there is no decision, or why cluster state was refused.
+
+use std::fmt;
+
+use crate::cluster::Need;
+
+/// A request that could not be decided, or an object that could not be taken as cluster state. Never an allow.
+#[derive(Debug)]
+pub struct Error(Box<Details>);
+
+#[derive(Debug)]
+struct Details {
+    kind: ErrorKind,
+    message: String,
+    uid: String,
+    need: Option<Need>,
+}
+
+/// The kinds of [`Error`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum ErrorKind {
+    /// The input is no valid JSON, or a struct could not be serialized.
+    Malformed,
+    /// The input is past the limit on size or on nesting.
+    TooLarge,
+    /// The input is well formed, but no admission request or no valid object.
+    Invalid,
+    /// A lookup of cluster state failed.
+    Cluster,
+    /// A lookup of cluster state is pending: fetch what [`Error::need`] names, and evaluate again.
+    Pending,
+}
+
+impl Error {
+    #[cold]
+    pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
+        Error(Box::new(Details { kind, message: message.into(), uid: String::new(), need: None }))
+    }
+
+    #[cold]
+    pub(crate) fn pending(need: Need) -> Self {
+        let mut error: Error = Error::new(ErrorKind::Pending, format!("the decision waits for {need}"));
+        error.0.need = Some(need);
+        error
+    }
+
+    #[cold]
+    pub(crate) fn answering(mut self, uid: &str) -> Self {
+        uid.clone_into(&mut self.0.uid);
+        self
+    }
+
+    /// What kind of error it is.
+    pub fn kind(&self) -> ErrorKind {
+        self.0.kind
+    }
+
+    /// What a pending evaluation waits for.
+    pub fn need(&self) -> Option<&Need> {
+        self.0.need.as_ref()
+    }
+
+    /// Appends an AdmissionReview that denies the request and names the cause. It has the request's `uid` if that
+    /// could be read.
+    pub fn write_review(&self, out: &mut Vec<u8>) {
+        crate::decision::write_refusal(&self.0.uid, self, out);
+    }
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(&self.0.message)
+    }
+}
+
+impl std::error::Error for Error {}

@@ -1,0 +1,80 @@
+//! Whether a request falls under a policy's `matchConstraints` or a binding's `matchResources`.
+
+use super::{Evaluation, Stop};
+use crate::admission::{Admission, Qualified};
+use crate::binding::{MatchResources, Operation, Rule, Scope, Selector};
+use crate::route::names_resource;
+use crate::value::Value;
+
+/// Whether no policy may see the request: policies must not lock out their own repair, nor authentication.
+pub(super) fn is_exempt(admission: &Admission<'_>) -> bool {
+    match admission.resource.group {
+        "admissionregistration.k8s.io" => matches!(
+            admission.resource.name,
+            "validatingadmissionpolicies"
+                | "validatingadmissionpolicybindings"
+                | "mutatingadmissionpolicies"
+                | "mutatingadmissionpolicybindings"
+        ),
+        "authentication.k8s.io" => matches!(admission.resource.name, "selfsubjectreviews" | "tokenreviews"),
+        "authorization.k8s.io" => matches!(
+            admission.resource.name,
+            "localsubjectaccessreviews" | "selfsubjectaccessreviews" | "selfsubjectrulesreviews" | "subjectaccessreviews"
+        ),
+        _ => false,
+    }
+}
+
+impl<'a> Evaluation<'a> {
+    /// The resource, in the version by which it matched.
+    pub(super) fn matches(&self, criteria: &MatchResources<'a>) -> Result<Option<Qualified<'a>>, Stop<'a>> {
+        if !self.selects_object(criteria.objects) || self.matching_rule(criteria.exclusions, criteria.equivalent).is_some() {
+            return Ok(None);
+        }
+        let resource: Option<Qualified<'a>> = match criteria.rules {
+            [] => Some(self.admission.request_resource),
+            rules => self.matching_rule(rules, criteria.equivalent),
+        };
+        // Last, since it alone may fail, and the API server reports that only where all else matches.
+        Ok(if resource.is_some() && self.selects_namespace(criteria.namespaces)? { resource } else { None })
+    }
+
+    fn matching_rule(&self, rules: &[Rule<'a>], equivalent: bool) -> Option<Qualified<'a>> {
+        let (requested, subresource): (Qualified<'a>, &str) = (self.admission.request_resource, self.admission.subresource);
+        let mut rules = rules.iter().filter(|rule: &&Rule<'a>| self.fits(rule));
+        if rules.clone().any(|rule: &Rule<'a>| names_resource(rule, requested, subresource)) {
+            return Some(requested);
+        }
+        rules.find_map(|rule: &Rule<'a>| equivalent.then(|| self.equivalent_named_by(rule)).flatten())
+    }
+
+    /// Tests all of a rule but the resource.
+    fn fits(&self, rule: &Rule<'a>) -> bool {
+        let admission: &Admission<'a> = self.admission;
+        let in_scope: bool = rule.scope == Scope::Any
+            || (rule.scope == Scope::Cluster) == (admission.namespace.is_empty() || admission.is_for_namespace());
+        in_scope && rule.operations.contains(&admission.operation) && (rule.names.is_empty() || rule.names.contains(&admission.name))
+    }
+
+    fn selects_object(&self, selector: Selector<'_>) -> bool {
+        // What has no metadata, such as the options of a CONNECT, matches no selector, not even a negative one.
+        let selects = |object: &Value<'_>| -> bool { !object.at("metadata").is_null() && selector.selects(object) };
+        selector.is_empty() || selects(self.admission.object) || selects(self.admission.old_object)
+    }
+
+    fn selects_namespace(&self, selector: Selector<'_>) -> Result<bool, Stop<'a>> {
+        let admission: &Admission<'a> = self.admission;
+        if selector.is_empty() || (admission.namespace.is_empty() && !admission.is_for_namespace()) {
+            return Ok(true);
+        }
+        let is_written: bool =
+            admission.subresource.is_empty() && matches!(admission.operation, Operation::Create | Operation::Update);
+        let namespace: &Value<'a> = match admission.is_for_namespace() {
+            true if is_written => admission.object,
+            // The old object is the stored Namespace.
+            true if !admission.old_object.is_null() => admission.old_object,
+            _ => self.namespace()?.0,
+        };
+        Ok(selector.selects(namespace))
+    }
+}

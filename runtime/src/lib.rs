@@ -1,0 +1,73 @@
+//! The runtime of compiled Kubernetes admission policies.
+//!
+//! `celadmit-macros` and `celadmit-build` compile ValidatingAdmissionPolicies to Rust, and give a [`PolicySet`]. This
+//! crate does the rest of what the API server would: it decodes the request, matches policies and bindings, finds
+//! params, counts cost, and words the verdict. It is synchronous and does no I/O.
+//!
+//! ```
+//! use celadmit::{Decision, Error, PolicySet};
+//!
+//! fn answer(policies: &PolicySet, review: &[u8]) -> Vec<u8> {
+//!     let mut response: Vec<u8> = Vec::new();
+//!     match policies.review(review) {
+//!         Ok(decision) => decision.write_review(&mut response),
+//!         Err(error) => error.write_review(&mut response),
+//!     }
+//!     response
+//! }
+//! # let refusal = String::from_utf8(answer(&PolicySet::empty(), b"{}")).unwrap();
+//! # assert!(refusal.contains(r#""allowed":false"#));
+//! ```
+
+mod admission;
+mod binding;
+mod cluster;
+mod context;
+mod decision;
+mod decode;
+mod error;
+mod evaluate;
+mod library;
+mod program;
+mod request;
+mod route;
+mod set;
+mod value;
+
+pub use binding::{Action, Reason};
+pub use cluster::{Cluster, Lookup, MemoryCluster, Need, Object, Params, PolicyId};
+pub use context::Scratch;
+pub use decision::{Decision, Violation};
+pub use decode::MAX_REQUEST_BYTES;
+pub use error::{Error, ErrorKind};
+pub use request::Request;
+pub use set::{Evaluator, PolicySet};
+
+/// What only generated code and the compiler use. It changes with every release.
+#[doc(hidden)]
+pub mod __private {
+    pub use bumpalo::Bump;
+
+    pub use crate::binding::*;
+    pub use crate::context::*;
+    pub use crate::decode::{decode_json, decode_struct};
+    pub use crate::evaluate::shapes::stored_param;
+    pub use crate::program::*;
+    pub use crate::value::*;
+
+    /// The entry points of the function table.
+    pub mod library {
+        pub use crate::library::*;
+    }
+}
+
+/// The [`PolicySet`] that `celadmit_build` wrote from `build.rs`: under its default name, or under the one given.
+#[macro_export]
+macro_rules! include_policies {
+    () => {
+        $crate::include_policies!("policies")
+    };
+    ($name:literal) => {
+        include!(concat!(env!("OUT_DIR"), "/", $name, ".rs"))
+    };
+}

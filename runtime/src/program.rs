@@ -1,0 +1,119 @@
+//! The static data that the compiler emits for a set of policies.
+
+use crate::binding::{MatchResources, Reason};
+use crate::context::Context;
+use crate::value::{Field, Store, Test, Value};
+
+/// A compiled expression that gives a `bool`.
+pub type TestFn = for<'a> fn(&Context<'a>) -> Test<'a>;
+/// A compiled expression that gives any value.
+pub type ValueFn = for<'a> fn(&Context<'a>) -> &'a Value<'a>;
+
+/// Everything that was compiled together.
+#[derive(Debug)]
+pub struct Program {
+    /// Sorted by name.
+    pub policies: &'static [&'static Policy],
+    /// The bindings and params that were found beside the policies.
+    pub embedded: &'static [Store<'static>],
+    /// The built-in kinds, and those of the CRDs that were given.
+    pub kinds: &'static [Kind],
+}
+
+/// One served version of a kind.
+#[derive(Debug)]
+pub struct Kind {
+    /// Empty for the core group.
+    pub group: &'static str,
+    /// Such as `v1`.
+    pub version: &'static str,
+    /// Such as `Pod`.
+    pub kind: &'static str,
+    /// Such as `pods`.
+    pub resource: &'static str,
+    /// Whether its objects live in namespaces.
+    pub namespaced: bool,
+    /// Versions of a kind that share a shape differ in `apiVersion` alone. `None` where converting takes code.
+    pub shape: Option<u32>,
+}
+
+impl Kind {
+    /// A row of the table of kinds.
+    pub const fn new(names: [&'static str; 4], namespaced: bool, shape: Option<u32>) -> Self {
+        let [group, version, kind, resource]: [&'static str; 4] = names;
+        Kind { group, version, kind, resource, namespaced, shape }
+    }
+}
+
+/// A ValidatingAdmissionPolicy.
+#[derive(Debug)]
+pub struct Policy {
+    /// `metadata.name`.
+    pub name: &'static str,
+    /// Whether `failurePolicy` is `Fail`.
+    pub fails_closed: bool,
+    /// The `apiVersion` and `kind` of its params.
+    pub param_kind: Option<(&'static str, &'static str)>,
+    /// `matchConstraints`.
+    pub constraints: MatchResources<'static>,
+    /// `matchConditions`.
+    pub conditions: &'static [Expression<TestFn>],
+    /// How many variables it has.
+    pub variables: usize,
+    /// `validations`.
+    pub validations: &'static [Validation],
+    /// `auditAnnotations`, each with its whole key.
+    pub annotations: &'static [(&'static str, Expression<ValueFn>)],
+    /// What it can read of `object`.
+    pub object: Reads,
+    /// What it can read of `oldObject`.
+    pub old_object: Reads,
+    /// Whether it reads `request`, itself or through the authorizer.
+    pub reads_request: bool,
+    /// Whether it reads `namespaceObject`.
+    pub reads_namespace: bool,
+}
+
+/// An expression's source, which error texts quote, and its code.
+#[derive(Clone, Copy, Debug)]
+pub struct Expression<F>(pub &'static str, pub F);
+
+/// One of a policy's `validations`.
+#[derive(Clone, Copy, Debug)]
+pub struct Validation {
+    /// `expression`.
+    pub expression: Expression<TestFn>,
+    /// `messageExpression`.
+    pub computed_message: Option<ValueFn>,
+    /// The message if none is computed: `message`, or else one that quotes the expression.
+    pub message: &'static str,
+    /// `reason`.
+    pub reason: Reason,
+}
+
+/// The parts of a value that a policy can read.
+#[derive(Debug)]
+pub enum Reads {
+    /// All of it.
+    Whole,
+    /// Its type, a scalar's value and the given fields; with the second member also every element, or every key and
+    /// its value, each to that extent.
+    Parts(&'static [(&'static Field, Reads)], Option<&'static Reads>),
+}
+
+impl Reads {
+    /// A scalar's value, but nothing inside a list or map.
+    pub const SURFACE: Reads = Reads::Parts(&[], None);
+}
+
+impl Program {
+    pub(crate) fn kind(&self, api_version: &str, kind: &str) -> Option<&'static Kind> {
+        let (group, version): (&str, &str) = split_api_version(api_version);
+        self.kinds.iter().find(|known: &&Kind| (known.kind, known.group, known.version) == (kind, group, version))
+    }
+}
+
+/// The group and version of an `apiVersion`.
+pub(crate) fn split_api_version(api_version: &str) -> (&str, &str) {
+    api_version.split_once('/').unwrap_or(("", api_version))
+}

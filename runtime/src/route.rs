@@ -1,0 +1,129 @@
+//! The index from a resource to the policies that can match it, and to their merged read plan.
+
+use std::collections::BTreeSet;
+use std::sync::OnceLock;
+
+use crate::admission::{Admission, Qualified};
+use crate::binding::{MatchResources, Operation, Rule, Scope};
+use crate::decode::RequestPlan;
+use crate::program::{Policy, Program};
+
+/// A resource and its group. `*` stands for every one that no rule names.
+type Key = (&'static str, &'static str);
+
+#[derive(Debug)]
+pub(crate) struct Routes {
+    pub program: &'static Program,
+    /// Sorted. A route is made at its first request, so that start-up does not pay for resources that never come.
+    routes: Vec<(Key, OnceLock<Route>)>,
+    fallback: OnceLock<Route>,
+    keep_everything: bool,
+}
+
+#[derive(Debug)]
+pub(crate) struct Route {
+    pub plan: RequestPlan,
+    /// In the order of their names.
+    pub candidates: Vec<Candidate>,
+    /// The version that `Candidate::certain` speaks of.
+    version: &'static str,
+}
+
+#[derive(Debug)]
+pub(crate) struct Candidate {
+    pub position: usize,
+    pub policy: &'static Policy,
+    /// A bit for each operation that matches with no further test.
+    pub certain: u8,
+}
+
+/// The two groups that serve Events from one store: the only equivalent resources that differ in group.
+pub(crate) const EVENT_GROUPS: [&str; 2] = ["", "events.k8s.io"];
+
+impl Routes {
+    pub fn new(program: &'static Program, keep_everything: bool) -> Self {
+        let mut keys: BTreeSet<Key> = EVENT_GROUPS.into_iter().map(|group: &'static str| ("events", group)).collect();
+        for rule in program.policies.iter().flat_map(|policy: &&'static Policy| policy.constraints.rules) {
+            for (resource, _) in rule.resources {
+                keys.extend(rule.groups.iter().map(|group: &&'static str| (*resource, *group)));
+            }
+        }
+        // A request may meet a rule for all of its group and one for its resource in all groups.
+        let whole_groups: Vec<&str> = keys.iter().filter(|key: &&Key| key.0 == "*").map(|key: &Key| key.1).collect();
+        for (resource, _) in keys.clone().into_iter().filter(|key: &Key| key.1 == "*") {
+            keys.extend(whole_groups.iter().map(|group: &&'static str| (resource, *group)));
+        }
+        let routes: Vec<(Key, OnceLock<Route>)> = keys.into_iter().map(|key: Key| (key, OnceLock::new())).collect();
+        Routes { program, routes, fallback: OnceLock::new(), keep_everything }
+    }
+
+    pub fn find(&self, resource: Qualified<'_>) -> &Route {
+        for wanted in [(resource.name, resource.group), (resource.name, "*"), ("*", resource.group)] {
+            if let Ok(position) = self.routes.binary_search_by(|(key, _): &(Key, _)| (key.0, key.1).cmp(&wanted)) {
+                let (key, route): &(Key, OnceLock<Route>) = &self.routes[position];
+                return route.get_or_init(|| self.route(*key));
+            }
+        }
+        self.fallback.get_or_init(|| self.route(("*", "*")))
+    }
+
+    fn route(&self, (resource, group): Key) -> Route {
+        let is_event: bool = resource == "events" && EVENT_GROUPS.contains(&group);
+        let reaches = |rule: &Rule<'_>| -> bool {
+            (lists(rule.groups, group) || (is_event && EVENT_GROUPS.iter().any(|group: &&str| lists(rule.groups, group))))
+                && rule.resources.iter().any(|(name, _): &(&str, &str)| lists(&[name], resource))
+        };
+        let reached: Vec<(usize, &'static Policy)> = (self.program.policies.iter().copied().enumerate())
+            .filter(|(_, policy): &(usize, &Policy)| policy.constraints.rules.iter().any(reaches))
+            .collect();
+        let policies: Vec<&'static Policy> = reached.iter().map(|found: &(usize, &'static Policy)| found.1).collect();
+        let version: &'static str = (policies.iter().flat_map(|policy: &&'static Policy| policy.constraints.rules))
+            .filter(|rule: &&Rule<'_>| reaches(rule))
+            .flat_map(|rule: &'static Rule<'static>| rule.versions.iter().copied())
+            .find(|version: &&str| *version != "*")
+            .unwrap_or("v1");
+        let candidate = |(position, policy): (usize, &'static Policy)| -> Candidate {
+            let certain: u8 = certain_operations(&policy.constraints, Qualified { group, version, name: resource });
+            Candidate { position, policy, certain }
+        };
+        Route {
+            plan: if self.keep_everything { RequestPlan::whole() } else { RequestPlan::union(&policies) },
+            candidates: reached.into_iter().map(candidate).collect(),
+            version,
+        }
+    }
+}
+
+impl Route {
+    /// The request's bit in `Candidate::certain`, or none if that does not speak of such a request.
+    pub fn certainty_bit(&self, admission: &Admission<'_>) -> u8 {
+        let plain: bool = admission.subresource.is_empty()
+            && admission.resource.version == self.version
+            && admission.resource == admission.request_resource;
+        if plain { bit(admission.operation) } else { 0 }
+    }
+}
+
+fn bit(operation: Operation) -> u8 {
+    1 << operation as u8
+}
+
+fn certain_operations(constraints: &MatchResources<'_>, resource: Qualified<'_>) -> u8 {
+    if !(constraints.exclusions.is_empty() && constraints.namespaces.is_empty() && constraints.objects.is_empty()) {
+        return 0;
+    }
+    (constraints.rules.iter())
+        .filter(|rule: &&Rule<'_>| rule.names.is_empty() && rule.scope == Scope::Any && names_resource(rule, resource, ""))
+        .flat_map(|rule: &Rule<'_>| rule.operations)
+        .fold(0, |bits: u8, operation: &Operation| bits | bit(*operation))
+}
+
+pub(crate) fn names_resource(rule: &Rule<'_>, resource: Qualified<'_>, subresource: &str) -> bool {
+    lists(rule.groups, resource.group)
+        && lists(rule.versions, resource.version)
+        && rule.resources.iter().any(|(name, sub): &(&str, &str)| lists(&[name], resource.name) && lists(&[sub], subresource))
+}
+
+fn lists(names: &[&str], name: &str) -> bool {
+    names.iter().any(|listed: &&str| *listed == "*" || *listed == name)
+}

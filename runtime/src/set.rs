@@ -1,0 +1,131 @@
+//! The entry points: a compiled set of policies, and an evaluator that pairs it with cluster state.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use serde::Serialize;
+
+use crate::admission::Admission;
+use crate::cluster::{Cluster, MemoryCluster};
+use crate::context::Scratch;
+use crate::decision::Decision;
+use crate::decode::decode_review;
+use crate::error::Error;
+use crate::evaluate::{Setting, evaluate};
+use crate::program::{Policy, Program};
+use crate::request::Request;
+use crate::route::{Route, Routes};
+
+/// Compiled policies, with the bindings and params that were embedded beside them.
+///
+/// `celadmit_macros::policies!` and [`include_policies!`](crate::include_policies) give one. It is `Send + Sync`, and
+/// clones share it; make it once.
+#[derive(Clone, Debug)]
+pub struct PolicySet(Arc<Shared>);
+
+#[derive(Debug)]
+struct Shared {
+    routes: Routes,
+    embedded: MemoryCluster,
+}
+
+impl PolicySet {
+    #[doc(hidden)]
+    pub fn new(program: &'static Program) -> Self {
+        PolicySet(Arc::new(Shared { routes: Routes::new(program, false), embedded: MemoryCluster::new(program) }))
+    }
+
+    /// Stands in for policies that did not compile, so that one mistake gives one error.
+    #[doc(hidden)]
+    pub fn empty() -> Self {
+        Self::new(&Program { policies: &[], embedded: &[], kinds: &[] })
+    }
+
+    /// The same policies with no read plans, to test that the plans change nothing.
+    #[doc(hidden)]
+    pub fn keeping_everything(&self) -> Self {
+        let program: &'static Program = self.0.routes.program;
+        PolicySet(Arc::new(Shared { routes: Routes::new(program, true), embedded: self.cluster() }))
+    }
+
+    /// The names of the policies, sorted.
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &'static str> + use<> {
+        self.0.routes.program.policies.iter().map(|policy: &&'static Policy| policy.name)
+    }
+
+    /// Decides an AdmissionReview, with the embedded bindings and params.
+    ///
+    /// # Errors
+    ///
+    /// If the bytes are no complete AdmissionReview, or are past the limits on size or nesting.
+    pub fn review(&self, review: &[u8]) -> Result<Decision<'static>, Error> {
+        self.evaluator(&self.0.embedded).review(review, &mut Scratch::new()).map(Decision::into_owned)
+    }
+
+    /// Decides a request made of structs, with the embedded bindings and params.
+    ///
+    /// # Errors
+    ///
+    /// If an object cannot be serialized, or its kind or resource cannot be told.
+    pub fn validate<T: Serialize>(&self, request: &Request<'_, T>) -> Result<Decision<'static>, Error> {
+        self.evaluator(&self.0.embedded).validate(request, &mut Scratch::new()).map(Decision::into_owned)
+    }
+
+    /// Cluster state that holds the embedded bindings and params, and takes more.
+    pub fn cluster(&self) -> MemoryCluster {
+        self.0.embedded.clone()
+    }
+
+    /// Pairs the policies with cluster state. It costs nothing to make.
+    pub fn evaluator<'a>(&'a self, cluster: &'a dyn Cluster) -> Evaluator<'a> {
+        Evaluator { routes: &self.0.routes, cluster, deadline: None }
+    }
+}
+
+/// Evaluates requests against given cluster state, in reused memory.
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Evaluator<'a> {
+    routes: &'a Routes,
+    cluster: &'a dyn Cluster,
+    deadline: Option<Instant>,
+}
+
+impl<'a> Evaluator<'a> {
+    /// Sets a time after which each policy that has yet to finish fails, under its `failurePolicy`. Cost alone does
+    /// not bound time, so a server needs one.
+    pub fn deadline(self, deadline: Instant) -> Self {
+        Evaluator { deadline: Some(deadline), ..self }
+    }
+
+    /// Decides an AdmissionReview.
+    ///
+    /// # Errors
+    ///
+    /// As for [`PolicySet::review`], and if a lookup is pending or the bindings cannot be read.
+    pub fn review(self, review: &'a [u8], scratch: &'a mut Scratch) -> Result<Decision<'a>, Error> {
+        scratch.reset();
+        self.decide(scratch, decode_review(review, &scratch.arena, self.routes)?)
+    }
+
+    /// Decides a request made of structs.
+    ///
+    /// # Errors
+    ///
+    /// As for [`PolicySet::validate`], and if a lookup is pending or the bindings cannot be read.
+    pub fn validate<T: Serialize>(self, request: &Request<'_, T>, scratch: &'a mut Scratch) -> Result<Decision<'a>, Error> {
+        scratch.reset();
+        self.decide(scratch, request.decode(&scratch.arena, self.routes)?)
+    }
+
+    fn decide(self, scratch: &'a Scratch, (admission, route): (Admission<'a>, &Route)) -> Result<Decision<'a>, Error> {
+        let setting: Setting<'a> = Setting { program: self.routes.program, cluster: self.cluster, deadline: self.deadline };
+        evaluate(setting, scratch, admission, route).map(Decision::borrowing)
+    }
+}
+
+impl std::fmt::Debug for Evaluator<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Evaluator").field("deadline", &self.deadline).finish_non_exhaustive()
+    }
+}

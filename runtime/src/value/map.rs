@@ -1,0 +1,182 @@
+//! Maps. A small one finds a key through a table of field ids; a large one is sorted, which no choice of keys can slow.
+
+use std::cmp::Ordering;
+
+use bumpalo::Bump;
+
+use super::field::id_of;
+use super::{Field, Value};
+
+const SLOTS: usize = 64;
+/// The most entries of a map that uses the table. The empty slots left over end every search.
+const SMALL: usize = 40;
+
+/// A key and its value.
+pub type Entry<'a> = (Value<'a>, Value<'a>);
+
+/// An immutable map with distinct keys.
+#[derive(Clone, Copy, Debug)]
+pub struct Map<'a> {
+    entries: &'a [Entry<'a>],
+    /// For a small map: one more than the position of each string key, at the first free slot from its id on.
+    slots: [u8; SLOTS],
+}
+
+impl<'a> Map<'a> {
+    /// A map of entries that [`canonical_entries`] has returned.
+    pub const fn new(entries: &'a [Entry<'a>]) -> Self {
+        let mut slots: [u8; SLOTS] = [0; SLOTS];
+        let mut position: usize = 0;
+        while position < entries.len() && entries.len() <= SMALL {
+            if let Value::Str(key, _) = entries[position].0 {
+                let mut slot: usize = id_of(key) as usize % SLOTS;
+                while slots[slot] != 0 {
+                    slot = (slot + 1) % SLOTS;
+                }
+                slots[slot] = position as u8 + 1;
+            }
+            position += 1;
+        }
+        Map { entries, slots }
+    }
+
+    /// Copies entries into the arena. Of two with one key the last wins, in CEL as in JSON.
+    pub fn build(arena: &'a Bump, entries: &[Entry<'a>]) -> &'a Self {
+        if entries.len() <= SMALL {
+            let map: &mut Map<'a> = arena.alloc(Map { entries: arena.alloc_slice_copy(entries), slots: [0; SLOTS] });
+            if map.index_distinct_strings() {
+                return map;
+            }
+        }
+        arena.alloc(Map::new(canonical_entries(arena, entries)))
+    }
+
+    /// Fills the table, if every key is a string and none repeats, as is nearly always so.
+    #[inline]
+    fn index_distinct_strings(&mut self) -> bool {
+        for (position, (key, _)) in (1..).zip(self.entries) {
+            let Value::Str(key, _) = key else { return false };
+            match self.probe(key, id_of(key)) {
+                Ok(_) => return false,
+                Err(free) => self.slots[free] = position,
+            }
+        }
+        true
+    }
+
+    /// The value under a name, or the free slot that ends the search for it.
+    #[inline]
+    fn probe(&self, name: &str, id: u32) -> Result<&'a Value<'a>, usize> {
+        let mut slot: usize = id as usize % SLOTS;
+        while let Some((key, value)) = self.entries.get(usize::from(self.slots[slot]).wrapping_sub(1)) {
+            // A key decoded by a read plan is the field's own static name.
+            if matches!(key, Value::Str(key, _) if std::ptr::eq(*key, name) || *key == name) {
+                return Ok(value);
+            }
+            slot = (slot + 1) % SLOTS;
+        }
+        Err(slot)
+    }
+
+    /// The number of entries.
+    #[inline]
+    pub fn len(&self) -> usize {
+        self.entries.len()
+    }
+
+    /// Whether it has no entry.
+    pub fn is_empty(&self) -> bool {
+        self.entries.is_empty()
+    }
+
+    /// The entries. Go's order is random, so no answer may depend on ours.
+    #[inline]
+    pub fn entries(&self) -> &'a [Entry<'a>] {
+        self.entries
+    }
+
+    /// Looks up a prepared name.
+    #[inline]
+    pub fn field(&self, field: &Field) -> Option<&'a Value<'a>> {
+        self.named(field.name, field.id)
+    }
+
+    /// Looks up a string key.
+    pub fn get_str(&self, name: &str) -> Option<&'a Value<'a>> {
+        self.named(name, id_of(name))
+    }
+
+    #[inline]
+    fn named(&self, name: &str, id: u32) -> Option<&'a Value<'a>> {
+        if self.len() <= SMALL { self.probe(name, id).ok() } else { self.exact(&Value::Str(name, 0)) }
+    }
+
+    /// Looks up any key. A number also finds an `int` or `uint` key of its value, but never a `double` key.
+    pub fn get(&self, key: &Value<'_>) -> Option<&'a Value<'a>> {
+        let whole: Option<i128> = match *key {
+            Value::Str(name, _) => return self.get_str(name),
+            Value::Int(number) => Some(number.into()),
+            Value::Uint(number) => Some(number.into()),
+            Value::Double(number) if number.is_nan() => return None,
+            Value::Double(number) if number.fract() == 0.0 => Some(number as i128),
+            _ => None,
+        };
+        self.exact(key)
+            .or_else(|| self.exact(&Value::Int(i64::try_from(whole?).ok()?)))
+            .or_else(|| self.exact(&Value::Uint(u64::try_from(whole?).ok()?)))
+    }
+
+    #[inline(never)]
+    fn exact(&self, key: &Value<'_>) -> Option<&'a Value<'a>> {
+        let position: usize = if self.len() <= SMALL {
+            self.entries.iter().position(|entry: &Entry<'_>| key_order(&entry.0, key).is_eq())?
+        } else {
+            self.entries.binary_search_by(|entry: &Entry<'_>| key_order(&entry.0, key)).ok()?
+        };
+        self.entries.get(position).map(|entry: &'a Entry<'a>| &entry.1)
+    }
+}
+
+/// Sorts entries by key and keeps the last of each key.
+pub fn canonical_entries<'a>(arena: &'a Bump, entries: &[Entry<'a>]) -> &'a [Entry<'a>] {
+    // A stable sort would allocate on the heap.
+    let order: &mut [&Entry<'a>] = arena.alloc_slice_fill_iter(entries);
+    order.sort_unstable_by(|a: &&Entry<'a>, b: &&Entry<'a>| {
+        key_order(&a.0, &b.0).then_with(|| std::ptr::from_ref(*b).cmp(&std::ptr::from_ref(*a)))
+    });
+    let mut kept: bumpalo::collections::Vec<'a, Entry<'a>> =
+        bumpalo::collections::Vec::with_capacity_in(entries.len(), arena);
+    for entry in order {
+        let never_equal: bool = matches!(entry.0, Value::Double(number) if number.is_nan());
+        if never_equal || kept.last().is_none_or(|last: &Entry<'a>| key_order(&last.0, &entry.0).is_ne()) {
+            kept.push(**entry);
+        }
+    }
+    kept.into_bump_slice()
+}
+
+/// A total order on keys in which keys are equal as they are in a Go map: lists, maps and optionals by identity.
+pub(crate) fn key_order(a: &Value<'_>, b: &Value<'_>) -> Ordering {
+    fn rank<'v>(key: &'v Value<'_>) -> (u8, i128, &'v [u8]) {
+        match *key {
+            Value::Str(text, _) => (0, 0, text.as_bytes()),
+            Value::Bool(truth) => (1, truth.into(), &[]),
+            Value::Int(number) => (2, number.into(), &[]),
+            Value::Uint(number) => (3, number.into(), &[]),
+            Value::Double(number) => (4, (number + 0.0).to_bits().into(), &[]),
+            Value::Bytes(bytes) => (5, 0, bytes),
+            Value::Duration(nanos) => (6, nanos.into(), &[]),
+            Value::Timestamp(time) => (7, i128::from(time.seconds) << 32 | i128::from(time.nanos), &[]),
+            Value::Type(name) => (8, 0, name.as_bytes()),
+            Value::List(items) => (9, items.as_ptr().addr() as i128, &[]),
+            Value::Map(map) => (10, std::ptr::from_ref(map).addr() as i128, &[]),
+            Value::Optional(inner) => (11, inner.map_or(0, |at: &Value<'_>| std::ptr::from_ref(at).addr() as i128), &[]),
+            Value::Opaque(opaque) => (12, std::ptr::from_ref(opaque).addr() as i128, &[]),
+            Value::Null | Value::Error(_) => (13, 0, &[]),
+        }
+    }
+    match (a, b) {
+        (Value::Str(a, _), Value::Str(b, _)) => a.cmp(b),
+        _ => rank(a).cmp(&rank(b)),
+    }
+}
