@@ -65,5 +65,5 @@ fn existing(path: &str) -> std::io::Result<PathBuf> {
 }
 
 fn allowable(name: &str) -> Result<String, String> {
-    celadmit_build::check_allowable(name).map(|()| name.to_owned())
+    driver::check_allowable(name).map(|()| name.to_owned())
 }

@@ -3,7 +3,7 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use celadmit_build::driver::{Input, Options};
+use celadmit_build::driver::{self, Input, Options};
 use proc_macro2::Span;
 use syn::parse::{Parse, ParseBuffer, ParseStream};
 use syn::punctuated::Punctuated;
@@ -55,7 +55,7 @@ impl Arguments {
         let list: ParseBuffer<'_>;
         bracketed!(list in input);
         for code in Punctuated::<LitStr, Token![,]>::parse_terminated(&list)? {
-            celadmit_build::check_allowable(&code.value()).map_err(|cause: String| Error::new(code.span(), cause))?;
+            driver::check_allowable(&code.value()).map_err(|cause: String| Error::new(code.span(), cause))?;
             self.options.allow.push(code.value());
         }
         Ok(())
