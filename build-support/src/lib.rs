@@ -1,9 +1,19 @@
 //! The celadmit compiler, and its `build.rs` API.
+//!
+//! It reads ValidatingAdmissionPolicies, checks their CEL as the API server does and against the schemas of the kinds
+//! that they match, and writes Rust for the `celadmit` runtime. Start at [`Builder`].
 
-mod functions;
-mod load;
-mod parse;
+mod builder;
 mod check;
 mod diagnostic;
+#[doc(hidden)]
+pub mod driver;
+mod emit;
+mod functions;
+mod load;
+mod lower;
+mod optimise;
+mod parse;
 
+pub use builder::{BuildError, Builder};
 pub use diagnostic::{Code, Diagnostic, Severity};

@@ -1,7 +1,9 @@
 //! The `check` stage: the API server's type check, then the schema check.
 
 pub(crate) mod checked;
+pub(crate) mod constants;
 mod cycles;
+pub(crate) mod objects;
 mod schema;
 pub(crate) mod server;
 mod suggest;
@@ -43,7 +45,10 @@ fn check_as_server(
     let mut environment: Environment = environment(policy, kubernetes);
     let mut one = |expr: Option<Expr>, source: &Source, place: Place, environment: &Environment| {
         match server::check(expr?, place, environment) {
-            Ok(checked) => return Some(checked),
+            Ok(checked) => match constants::refusal(&checked) {
+                None => return Some(checked),
+                Some((code, mistake)) => diagnostics.push(mistake.at(source, code)),
+            },
             Err(Refusal::Mistake(mistake)) => diagnostics.push(mistake.at(source, Code::Type)),
             Err(Refusal::AlreadyReported) => {}
         }

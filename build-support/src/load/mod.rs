@@ -18,8 +18,9 @@ use serde_json::Value;
 
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Site};
 use inputs::Gathered;
+pub use model::Input;
 pub(crate) use model::{
-    AuditAnnotation, FailurePolicy, Input, Loaded, MatchCondition, ParamKind, Policy, Reason, Source, Validation,
+    AuditAnnotation, FailurePolicy, Loaded, MatchCondition, ParamKind, Policy, Reason, Source, Validation,
     Variable,
 };
 use role::Role;

@@ -10,11 +10,16 @@ use crate::diagnostic::Site;
 
 /// Where policies come from.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Input {
+pub enum Input {
     /// A file, or a folder that is searched recursively.
     Path(PathBuf),
     /// YAML or JSON, with the name that diagnostics give as its file.
-    Inline { name: String, text: String },
+    Inline {
+        /// What diagnostics call it.
+        name: String,
+        /// The documents.
+        text: String,
+    },
 }
 
 /// Everything that the inputs hold.

@@ -66,6 +66,19 @@ impl<'a> Context<'a> {
         self.meter.cost.set(self.meter.cost.get().wrapping_add(count));
     }
 
+    /// Charges unit steps that follow the evaluation of `result`.
+    #[inline(always)]
+    pub fn paid<T>(&self, count: u64, result: T) -> T {
+        self.steps(count);
+        result
+    }
+
+    /// Takes back the unit that the API server deducts for `has`, where no step has been charged for it.
+    pub fn refunded<T>(&self, result: T) -> T {
+        self.meter.cost.set(self.cost() - u64::from((1..=EXPRESSION_LIMIT).contains(&self.cost())));
+        result
+    }
+
     /// Charges one step that may cost more than a unit.
     #[inline]
     pub fn charge(&self, cost: u64) {

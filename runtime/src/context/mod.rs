@@ -18,7 +18,7 @@ pub use fold::{Counter, Quantifier, Range};
 pub(crate) use inputs::Inputs;
 pub(crate) use meter::{Halt, Meter};
 pub use operators::{and, not, or, or_value};
-pub use select::Cursor;
+pub use select::{Cursor, within};
 
 use crate::library::Opaque;
 use crate::value::{Cause, Fault, Value};

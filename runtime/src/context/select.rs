@@ -56,6 +56,13 @@ impl<'a> Context<'a> {
     }
 }
 
+/// A variable's value as the middle of a chain. Only at a chain's start is an optional looked into; elsewhere it has no
+/// members, just as null has none.
+#[inline(always)]
+pub fn within<'a>(value: &'a Value<'a>) -> &'a Value<'a> {
+    if let Value::Optional(_) = value { &Value::Null } else { value }
+}
+
 /// The common case: every step finds its field in a map.
 #[inline(always)]
 fn walk<'a>(base: &'a Value<'a>, path: &[&'static Field]) -> Option<&'a Value<'a>> {

@@ -168,6 +168,12 @@ impl<'a> Value<'a> {
         matches!(self, Value::Null)
     }
 
+    /// Whether it is no error.
+    #[inline(always)]
+    pub fn is_ok(&self) -> bool {
+        !matches!(self, Value::Error(_))
+    }
+
     /// Reads it as an operand of `&&`, `||` or `?:`.
     #[inline]
     pub fn test(&self) -> Test<'a> {
@@ -189,7 +195,7 @@ impl<'a> Value<'a> {
 
     /// The value of a function's result.
     #[inline]
-    pub fn of(result: Result<impl Into<Value<'a>>, Fault<'a>>) -> Self {
+    pub fn of<T: Into<Value<'a>>>(result: Result<T, Fault<'a>>) -> Self {
         result.map_or_else(Value::Error, Into::into)
     }
 }

@@ -1,0 +1,169 @@
+//! What the API server does with constants when it makes a program of a checked expression. It folds literal lists and
+//! maps and conversions of constants, and compiles literal regular expressions; where that fails, it refuses the policy.
+
+use celadmit::__private::library::{conversions, regex, time};
+use celadmit::__private::{Context, Entry as MapEntry, Fault, Map, Value};
+use celadmit::Scratch;
+
+use super::checked::Checked;
+use crate::diagnostic::Code;
+use crate::functions::{Entry, Overload, Type};
+use crate::parse::Mistake;
+use crate::parse::ast::{Expr, ExprKind, Item, Literal};
+
+/// The value of an expression that the API server folds, and so never charges for. It may be an error.
+pub(crate) fn fold<'a>(cx: &Context<'a>, checked: &Checked, expr: &Expr) -> Option<Value<'a>> {
+    let item = |item: &Item| -> Option<Value<'a>> { if item.optional { None } else { fold(cx, checked, &item.value) } };
+    Some(match &expr.kind {
+        ExprKind::Literal(literal) => match literal {
+            Literal::Null => Value::Null,
+            Literal::Bool(truth) => Value::Bool(*truth),
+            Literal::Int(number) => Value::Int(*number),
+            Literal::Uint(number) => Value::Uint(*number),
+            Literal::Double(number) => Value::Double(*number),
+            Literal::String(text) => Value::text(cx.arena().alloc_str(text)),
+            Literal::Bytes(bytes) => Value::Bytes(cx.arena().alloc_slice_copy(bytes)),
+        },
+        ExprKind::Ident(name) if matches!(checked.type_of(expr), Type::Of(_)) => Value::Type(type_name(name)?),
+        ExprKind::List(items) => {
+            Value::List(cx.arena().alloc_slice_copy(&items.iter().map(item).collect::<Option<Vec<Value<'a>>>>()?))
+        }
+        ExprKind::Map(entries) => {
+            let entry = |(key, value): &(Expr, Item)| -> Option<MapEntry<'a>> { Some((fold(cx, checked, key)?, item(value)?)) };
+            Value::Map(Map::build(cx.arena(), &entries.iter().map(entry).collect::<Option<Vec<MapEntry<'a>>>>()?))
+        }
+        ExprKind::Call { function, target: None, args } => match &args[..] {
+            [_, list] if function == "@in" && is_resolved(checked, expr) => {
+                matches!(fold(cx, checked, list)?, Value::List([])).then_some(Value::Bool(false))?
+            }
+            [arg] => {
+                let function: &'static str = CONVERSIONS.into_iter().find(|name: &&str| name == function)?;
+                convert(cx, function, fold(cx, checked, arg)?)
+            }
+            _ => return None,
+        },
+        _ => return None,
+    })
+}
+
+/// Whether the checker settled on one overload for a call.
+pub(crate) fn is_resolved(checked: &Checked, call: &Expr) -> bool {
+    checked.overloads.get(&call.id).is_some_and(|overloads: &Vec<&Overload>| overloads.len() == 1)
+}
+
+const CONVERSIONS: [&str; 10] = ["bool", "bytes", "double", "duration", "dyn", "int", "string", "timestamp", "type", "uint"];
+
+fn convert<'a>(cx: &Context<'a>, function: &'static str, value: Value<'a>) -> Value<'a> {
+    match (function, value) {
+        (_, Value::Error(_)) | ("dyn", _) => value,
+        ("type", _) => Value::of(conversions::type_of(cx, &value)),
+        ("duration", Value::Duration(_)) | ("timestamp", Value::Timestamp(_)) => value,
+        _ if function == value.type_name() => value,
+        ("bool", Value::Str(text, _)) => Value::of(conversions::string_to_bool(cx, text)),
+        ("bytes", Value::Str(text, _)) => Value::of(conversions::string_to_bytes(cx, text)),
+        ("double", Value::Int(number)) => Value::of(conversions::int_to_double(cx, number)),
+        ("double", Value::Uint(number)) => Value::of(conversions::uint_to_double(cx, number)),
+        ("double", Value::Str(text, _)) => Value::of(conversions::string_to_double(cx, text)),
+        ("duration", Value::Int(number)) => Value::of(time::int_to_duration(cx, number)),
+        ("duration", Value::Str(text, _)) => Value::of(time::string_to_duration(cx, text)),
+        ("int", Value::Double(number)) => Value::of(conversions::double_to_int(cx, number)),
+        ("int", Value::Uint(number)) => Value::of(conversions::uint_to_int(cx, number)),
+        ("int", Value::Str(text, _)) => Value::of(conversions::string_to_int(cx, text)),
+        ("int", Value::Duration(nanos)) => Value::of(time::duration_to_int(cx, nanos)),
+        ("int", Value::Timestamp(at)) => Value::of(time::timestamp_to_int(cx, at)),
+        ("string", Value::Bool(truth)) => Value::of(conversions::bool_to_string(cx, truth)),
+        ("string", Value::Bytes(bytes)) => Value::of(conversions::bytes_to_string(cx, bytes)),
+        ("string", Value::Double(number)) => Value::of(conversions::double_to_string(cx, number)),
+        ("string", Value::Int(number)) => Value::of(conversions::int_to_string(cx, number)),
+        ("string", Value::Uint(number)) => Value::of(conversions::uint_to_string(cx, number)),
+        ("string", Value::Duration(nanos)) => Value::of(time::duration_to_string(cx, nanos)),
+        ("string", Value::Timestamp(at)) => Value::of(time::timestamp_to_string(cx, at)),
+        ("timestamp", Value::Int(seconds)) => Value::of(time::int_to_timestamp(cx, seconds)),
+        ("timestamp", Value::Str(text, _)) => Value::of(time::string_to_timestamp(cx, text)),
+        ("uint", Value::Double(number)) => Value::of(conversions::double_to_uint(cx, number)),
+        ("uint", Value::Int(number)) => Value::of(conversions::int_to_uint(cx, number)),
+        ("uint", Value::Str(text, _)) => Value::of(conversions::string_to_uint(cx, text)),
+        _ => Value::Error(cx.mismatch(function, &[&value])),
+    }
+}
+
+fn type_name(name: &str) -> Option<&'static str> {
+    const NAMES: [&str; 13] = [
+        "bool", "bytes", "double", "int", "list", "map", "null_type", "optional_type", "string", "type", "uint",
+        "google.protobuf.Duration", "google.protobuf.Timestamp",
+    ];
+    let of_libraries = crate::functions::table().iter().filter_map(|overload: &Overload| match overload.result {
+        Type::Opaque { name, .. } => Some(name),
+        _ => None,
+    });
+    NAMES.into_iter().chain(of_libraries).find(|known: &&str| *known == name)
+}
+
+/// The first reason for which an expression cannot become a program.
+pub(super) fn refusal(checked: &Checked) -> Option<(Code, Mistake)> {
+    let scratch: Scratch = Scratch::new();
+    Search { cx: Context::detached(&scratch), checked }.visit(&checked.expr).err()
+}
+
+struct Search<'c, 'a> {
+    cx: Context<'a>,
+    checked: &'c Checked,
+}
+
+impl<'a> Search<'_, 'a> {
+    fn fold(&self, expr: &Expr) -> Option<Value<'a>> {
+        fold(&self.cx, self.checked, expr)
+    }
+
+    fn visit(&self, expr: &Expr) -> Result<(), (Code, Mistake)> {
+        let is_variables = |node: &Expr| -> bool { *self.checked.type_of(node) == super::server::VARIABLES };
+        if let ExprKind::Select { operand, .. } | ExprKind::Has { operand, .. } = &expr.kind
+            && matches!(operand.kind, ExprKind::Ident(_))
+            && is_variables(operand)
+        {
+            return Ok(());
+        }
+        if is_variables(expr) {
+            let mistake: Mistake = Mistake::new(&expr.span, "celadmit cannot use `variables` as a value");
+            return Err((Code::Unsupported, mistake.help("name one variable, as in `variables.name`")));
+        }
+        expr.children().into_iter().try_for_each(|child: &Expr| self.visit(child))?;
+        self.own_fault(expr).map_or(Ok(()), |mistake: Mistake| Err((Code::Type, mistake)))
+    }
+
+    fn own_fault(&self, expr: &Expr) -> Option<Mistake> {
+        match &expr.kind {
+            ExprKind::Ident(name) if matches!(self.checked.type_of(expr), Type::Of(_)) && type_name(name).is_none() => {
+                Some(Mistake::new(&expr.span, format!("`{name}` holds a type, which a variable cannot")))
+            }
+            ExprKind::Index { key, .. } => match self.fold(key)? {
+                Value::Bool(_) | Value::Int(_) | Value::Uint(_) | Value::Double(_) | Value::Str(..) => None,
+                other => Some(Mistake::new(&key.span, format!("a constant of type {} cannot be an index", other.type_name()))),
+            },
+            ExprKind::Map(_) => (self.fold(expr)?.entries().iter())
+                .any(|entry: &MapEntry<'_>| matches!(entry.0, Value::Bytes(_)))
+                .then(|| Mistake::new(&expr.span, "bytes cannot be the key of a map")),
+            ExprKind::Call { function, target, args } => match self.fold(expr) {
+                Some(Value::Error(fault)) => Some(self.always_fails(expr, fault)),
+                _ => self.bad_pattern(expr, function, target.as_deref(), args),
+            },
+            _ => None,
+        }
+    }
+
+    fn always_fails(&self, expr: &Expr, fault: Fault<'_>) -> Mistake {
+        Mistake::new(&expr.span, format!("this constant cannot be converted: {fault}"))
+            .help("the API server converts constants when the policy is created, even where they would never be used")
+    }
+
+    fn bad_pattern(&self, call: &Expr, function: &str, target: Option<&Expr>, args: &[Expr]) -> Option<Mistake> {
+        matches!(self.checked.overloads.get(&call.id)?.first()?.entry, Entry::Regex { .. }).then_some(())?;
+        // One of the API server's checks takes the first argument of `matches(text, pattern)` for the pattern.
+        let mistaken: Option<&Expr> =
+            args.first().filter(|first: &&Expr| function == "matches" && matches!(first.kind, ExprKind::Literal(_)));
+        target.into_iter().chain(args).nth(1).into_iter().chain(mistaken).find_map(|pattern: &Expr| {
+            let why: String = regex::validate(self.fold(pattern)?.as_str()?).err()?;
+            Some(Mistake::new(&pattern.span, format!("this is no valid regular expression: {why}")))
+        })
+    }
+}

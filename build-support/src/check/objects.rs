@@ -1,0 +1,61 @@
+//! Checks rules, selectors and bindings with the runtime's own reader, and reads params into its values.
+
+use celadmit::__private::{
+    Binding, Bump, MatchResources, Problem, Value, decode_struct, read_binding, read_constraints, stored_param,
+};
+use celadmit_manifest::document::Document;
+use celadmit_manifest::schema::Kind;
+
+use crate::diagnostic::{Code, Diagnostics, Site};
+use crate::load::{Loaded, Policy};
+
+/// The parts of the input that are data at run time. Whatever is missing here has been reported.
+pub(crate) struct Objects<'a> {
+    /// One for each policy.
+    pub constraints: Vec<Option<MatchResources<'a>>>,
+    pub bindings: Vec<Binding<'a>>,
+    pub params: Vec<&'a Value<'a>>,
+}
+
+pub(crate) fn check<'a>(loaded: &Loaded, arena: &'a Bump, diagnostics: &mut Diagnostics) -> Objects<'a> {
+    let constraints: Vec<Option<MatchResources<'a>>> = (loaded.policies.iter())
+        .map(|policy: &Policy| {
+            policy.match_constraints.as_object()?;
+            let value: &'a Value<'a> = decode(&policy.match_constraints, &policy.document, arena, diagnostics)?;
+            reported(read_constraints(value, arena), &policy.document, diagnostics)
+        })
+        .collect();
+    let bindings: Vec<Binding<'a>> = (loaded.bindings.iter())
+        .filter_map(|binding: &Document| {
+            reported(read_binding(decode(&binding.value, binding, arena, diagnostics)?, arena), binding, diagnostics)
+        })
+        .collect();
+    let params: Vec<&'a Value<'a>> = (loaded.params.iter())
+        .filter_map(|param: &Document| {
+            let value: &'a Value<'a> = decode(&param.value, param, arena, diagnostics)?;
+            let kind: Option<&Kind> = loaded.schemas.find(value.str_at("apiVersion"), value.str_at("kind"));
+            Some(stored_param(arena, value, kind.is_some_and(|kind: &Kind| kind.namespaced)))
+        })
+        .collect();
+    Objects { constraints, bindings, params }
+}
+
+fn decode<'a>(
+    json: &serde_json::Value,
+    document: &Document,
+    arena: &'a Bump,
+    diagnostics: &mut Diagnostics,
+) -> Option<&'a Value<'a>> {
+    match decode_struct(json, arena) {
+        Ok(value) => return Some(arena.alloc(value)),
+        Err(error) => diagnostics.push(Site::new(document, "kind").diagnostic(Code::InvalidDocument, error.to_string())),
+    }
+    None
+}
+
+fn reported<T>(read: Result<T, Vec<Problem>>, document: &Document, diagnostics: &mut Diagnostics) -> Option<T> {
+    for Problem { field, message } in read.as_ref().err().into_iter().flatten() {
+        diagnostics.push(Site::new(document, field).diagnostic(Code::InvalidField, format!("`{field}` {message}")));
+    }
+    read.ok()
+}

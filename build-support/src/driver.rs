@@ -1,0 +1,87 @@
+//! The six stages in a row. The macro, the build script and the command all come through here.
+
+use std::path::PathBuf;
+
+use celadmit::__private::Context;
+use celadmit::Scratch;
+use celadmit_manifest::schema::Version;
+
+pub use crate::builder::check_allowable;
+use crate::check::objects::Objects;
+use crate::check::{self, checked::Checked, checked::Expressions};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics};
+pub use crate::load::Input;
+use crate::load::{self, Loaded, Policy};
+use crate::lower::{self, ir};
+use crate::{emit, optimise, parse};
+
+/// Every stage recurses over expressions, which may be nested 250 deep. Untouched stack costs nothing.
+const STACK_BYTES: usize = 256 << 20;
+
+/// What `--kubernetes` and `--allow` set.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    /// The version of the schemas and of the CEL environment.
+    pub kubernetes: Version,
+    /// The names of codes to turn off, or `all`.
+    pub allow: Vec<String>,
+}
+
+/// What a run found and read.
+#[derive(Debug, Default)]
+pub struct Report {
+    /// In file order.
+    pub diagnostics: Vec<Diagnostic>,
+    /// The files read.
+    pub files: Vec<PathBuf>,
+    /// The folders searched.
+    pub folders: Vec<PathBuf>,
+}
+
+/// Checks policies.
+pub fn lint(inputs: &[Input], options: &Options) -> Report {
+    on_large_stack(|| run(inputs, options, false)).0
+}
+
+/// Checks policies and, if there is no error, compiles them to one Rust expression of type `celadmit::PolicySet`.
+pub fn compile(inputs: &[Input], options: &Options) -> (Report, Option<String>) {
+    on_large_stack(|| run(inputs, options, true))
+}
+
+fn run(inputs: &[Input], options: &Options, generate: bool) -> (Report, Option<String>) {
+    let mut diagnostics: Diagnostics = Diagnostics::allowing(&options.allowed());
+    // Constants live in an arena of the runtime, whose own functions fold them.
+    let scratch: Scratch = Scratch::new();
+    let cx: Context<'_> = Context::detached(&scratch);
+
+    let loaded: Loaded = load::load(inputs, options.kubernetes, &mut diagnostics);
+    let objects: Objects<'_> = check::objects::check(&loaded, cx.arena(), &mut diagnostics);
+    let checked: Vec<Option<Expressions<Checked>>> = (loaded.policies.iter())
+        .map(|policy: &Policy| {
+            let parsed: Expressions<Option<parse::ast::Expr>> = parse::parse(policy, &mut diagnostics);
+            check::check(policy, parsed, &loaded.schemas, options.kubernetes, &mut diagnostics)
+        })
+        .collect();
+
+    let code: Option<String> = (generate && !diagnostics.has_errors())
+        .then(|| lower::lower(&cx, &loaded, objects, checked))
+        .flatten()
+        .map(|program: ir::Program<'_>| emit::emit(&optimise::optimise(program)));
+    (Report { diagnostics: diagnostics.finish(), files: loaded.files, folders: loaded.folders }, code)
+}
+
+fn on_large_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
+    std::thread::scope(|scope: &std::thread::Scope<'_, '_>| {
+        match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &work) {
+            Ok(thread) => thread.join().unwrap_or_else(|panic: Box<_>| std::panic::resume_unwind(panic)),
+            Err(_) => work(),
+        }
+    })
+}
+
+impl Options {
+    fn allowed(&self) -> Vec<Code> {
+        let named = |code: &Code| -> bool { self.allow.iter().any(|name: &String| name == "all" || name == code.name()) };
+        Code::ALL.iter().copied().filter(named).collect()
+    }
+}

@@ -1,0 +1,143 @@
+//! Static data: constants, params, bindings, rules, read plans and the table of kinds.
+
+use std::fmt::Debug;
+
+use celadmit::__private::library::Timestamp;
+use celadmit::__private::{Binding, Entry, MatchResources, ParamRef, ParamTarget, Requirement, Rule, Selector, Value};
+use celadmit_manifest::schema::{Conversion, Kind, Origin, Schemas};
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
+
+use super::names::Names;
+use crate::optimise::Reads;
+
+/// A constant expression of type `Value<'static>`.
+pub(super) fn value(constant: &Value<'_>) -> TokenStream {
+    match *constant {
+        Value::Bool(truth) => quote!(Value::Bool(#truth)),
+        Value::Int(number) => tagged("Int", Literal::i64_unsuffixed(number)),
+        Value::Uint(number) => tagged("Uint", Literal::u64_unsuffixed(number)),
+        Value::Duration(nanos) => tagged("Duration", Literal::i64_unsuffixed(nanos)),
+        Value::Double(number) if number.is_finite() => tagged("Double", Literal::f64_unsuffixed(number)),
+        Value::Double(number) if number.is_nan() => quote!(Value::Double(f64::NAN)),
+        Value::Double(number) if number > 0.0 => quote!(Value::Double(f64::INFINITY)),
+        Value::Double(_) => quote!(Value::Double(f64::NEG_INFINITY)),
+        Value::Str(text, chars) => {
+            let chars: Literal = Literal::u32_unsuffixed(chars);
+            quote!(Value::Str(#text, #chars))
+        }
+        Value::Bytes(bytes) => tagged("Bytes", Literal::byte_string(bytes)),
+        Value::Type(name) => quote!(Value::Type(#name)),
+        Value::Timestamp(Timestamp { seconds, nanos, offset }) => {
+            quote!(Value::Timestamp(library::Timestamp { seconds: #seconds, nanos: #nanos, offset: #offset }))
+        }
+        Value::List(items) => {
+            let items = items.iter().map(value);
+            quote!(Value::List(&[#(#items),*]))
+        }
+        Value::Map(map) => {
+            let (keys, values): (Vec<TokenStream>, Vec<TokenStream>) =
+                map.entries().iter().map(|entry: &Entry<'_>| (value(&entry.0), value(&entry.1))).unzip();
+            quote!(Value::Map(const { &Map::new(&[#((#keys, #values)),*]) }))
+        }
+        Value::Error(fault) => {
+            let text: String = fault.to_string();
+            quote!(Value::Error(Fault(&Cause::Text(#text))))
+        }
+        // Nothing folds to an optional or to a library's type.
+        Value::Null | Value::Optional(_) | Value::Opaque(_) => quote!(Value::Null),
+    }
+}
+
+fn tagged(tag: &str, literal: Literal) -> TokenStream {
+    let tag: Ident = format_ident!("{tag}");
+    quote!(Value::#tag(#literal))
+}
+
+/// The name of a variant that has no fields.
+pub(super) fn variant(of: &impl Debug) -> Ident {
+    format_ident!("{}", format!("{of:?}"))
+}
+
+pub(super) fn option(inner: Option<TokenStream>) -> TokenStream {
+    inner.map_or_else(|| quote!(None), |inner: TokenStream| quote!(Some(#inner)))
+}
+
+pub(super) fn binding(binding: &Binding<'_>) -> TokenStream {
+    let Binding { name, policy, actions, resources, params }: &Binding<'_> = binding;
+    let actions = actions.iter().map(variant);
+    let resources: TokenStream = option(resources.map(match_resources).map(|resources: TokenStream| quote!(&#resources)));
+    let params: TokenStream = option(params.map(|ParamRef { namespace, target, required }: ParamRef<'_>| {
+        let target: TokenStream = match target {
+            ParamTarget::Name(name) => quote!(Name(#name)),
+            ParamTarget::Selector(labels) => {
+                let labels: TokenStream = selector(labels);
+                quote!(Selector(#labels))
+            }
+        };
+        quote!(ParamRef { namespace: #namespace, target: ParamTarget::#target, required: #required })
+    }));
+    quote!(Binding { name: #name, policy: #policy, actions: &[#(Action::#actions),*], resources: #resources, params: #params })
+}
+
+pub(super) fn match_resources(resources: &MatchResources<'_>) -> TokenStream {
+    let (rules, exclusions) = (resources.rules.iter().map(rule), resources.exclusions.iter().map(rule));
+    let (namespaces, objects): (TokenStream, TokenStream) = (selector(resources.namespaces), selector(resources.objects));
+    let equivalent: bool = resources.equivalent;
+    quote!(MatchResources {
+        rules: &[#(#rules),*],
+        exclusions: &[#(#exclusions),*],
+        namespaces: #namespaces,
+        objects: #objects,
+        equivalent: #equivalent,
+    })
+}
+
+fn rule(rule: &Rule<'_>) -> TokenStream {
+    let Rule { groups, versions, resources, names, operations, scope }: &Rule<'_> = rule;
+    let (resources, subresources): (Vec<&str>, Vec<&str>) = resources.iter().copied().unzip();
+    let (operations, scope) = (operations.iter().map(variant), variant(scope));
+    quote!(Rule {
+        groups: &[#(#groups),*],
+        versions: &[#(#versions),*],
+        resources: &[#((#resources, #subresources)),*],
+        names: &[#(#names),*],
+        operations: &[#(Operation::#operations),*],
+        scope: Scope::#scope,
+    })
+}
+
+fn selector(selector: Selector<'_>) -> TokenStream {
+    let requirements = selector.0.iter().map(|Requirement(key, operator, values): &Requirement<'_>| {
+        let operator: Ident = variant(operator);
+        quote!(Requirement(#key, Operator::#operator, &[#(#values),*]))
+    });
+    quote!(Selector(&[#(#requirements),*]))
+}
+
+pub(super) fn reads(of: &Reads, names: &mut Names) -> TokenStream {
+    match of {
+        Reads::Whole => quote!(Reads::Whole),
+        Reads::Parts(fields, None) if fields.is_empty() => quote!(Reads::SURFACE),
+        Reads::Parts(fields, each) => {
+            let (fields, parts): (Vec<TokenStream>, Vec<TokenStream>) =
+                fields.iter().map(|(name, part): &(String, Reads)| (names.field(name), reads(part, names))).unzip();
+            let each: Option<TokenStream> = each.as_deref().map(|each: &Reads| reads(each, names));
+            let each: TokenStream = option(each.map(|each: TokenStream| quote!(&#each)));
+            quote!(Reads::Parts(&[#((#fields, #parts)),*], #each))
+        }
+    }
+}
+
+pub(super) fn kinds(schemas: &Schemas) -> Vec<TokenStream> {
+    let row = |of: &Kind| -> TokenStream {
+        // Without a conversion webhook the API server only relabels, and then prunes and defaults by the other schema.
+        let shape: Option<usize> = (of.origin == Origin::Crd(Conversion::None))
+            .then(|| schemas.kinds().position(|other: &Kind| other.kind == of.kind && other.schema == of.schema))
+            .flatten();
+        let shape: TokenStream = option(shape.map(Literal::usize_unsuffixed).map(|shape: Literal| quote!(#shape)));
+        let Kind { group, version, kind, resource, namespaced, .. }: &Kind = of;
+        quote!(Kind::new([#group, #version, #kind, #resource], #namespaced, #shape))
+    };
+    schemas.kinds().map(row).collect()
+}

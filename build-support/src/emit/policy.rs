@@ -1,0 +1,110 @@
+//! The items of one policy's module: its static description, and a function for each expression.
+
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
+
+use super::data::{match_resources, option, reads, variant};
+use super::expression::Emitter;
+use super::names::Names;
+use crate::load::{self, FailurePolicy, ParamKind, Source, Validation};
+use crate::lower::ir::{Node, Policy};
+use crate::optimise::Needs;
+
+pub(super) fn items(policy: &Policy<'_>, needs: &Needs, names: &mut Names) -> TokenStream {
+    let Policy { source, constraints, code }: &Policy<'_> = policy;
+    let (object, old_object): (TokenStream, TokenStream) = (reads(&needs.object, names), reads(&needs.old_object, names));
+    let mut module: Module<'_> = Module { emitter: Emitter { names, policy: source }, functions: TokenStream::new() };
+
+    let mut conditions: Vec<TokenStream> = Vec::new();
+    for (at, (condition, node)) in source.match_conditions.iter().zip(&code.match_conditions).enumerate() {
+        // Only `false` makes a policy skip a request, and only `true` passes a validation.
+        conditions.push(module.test(format_ident!("condition_{at}"), &condition.expression, node, true));
+    }
+    for (at, (variable, node)) in source.variables.iter().zip(&code.variables).enumerate() {
+        if needs.variables[at] {
+            module.value(&format_ident!("variable_{at}"), &variable.expression, node);
+        }
+    }
+    let mut validations: Vec<TokenStream> = Vec::new();
+    for (at, (validation, node)) in source.validations.iter().zip(&code.validations).enumerate() {
+        validations.push(module.validation(at, validation, node, code.messages[at].as_ref()));
+    }
+    let mut annotations: Vec<TokenStream> = Vec::new();
+    for (at, (annotation, node)) in source.audit_annotations.iter().zip(&code.audit_annotations).enumerate() {
+        let (name, key): (Ident, String) = (format_ident!("annotation_{at}"), format!("{}/{}", source.name, annotation.key));
+        let text: &str = &annotation.value_expression.text;
+        module.value(&name, &annotation.value_expression, node);
+        annotations.push(quote!((#key, Expression(#text, #name))));
+    }
+
+    let (name, fails_closed): (&str, bool) = (&source.name, source.failure_policy == FailurePolicy::Fail);
+    let param_kind: TokenStream =
+        option(source.param_kind.as_ref().map(|ParamKind { api_version, kind }: &ParamKind| quote!((#api_version, #kind))));
+    let constraints: TokenStream = match_resources(constraints);
+    let variables: Literal = Literal::usize_unsuffixed(source.variables.len());
+    let Needs { request, namespace, .. }: &Needs = needs;
+    let functions: TokenStream = module.functions;
+    quote! {
+        pub static POLICY: Policy = Policy {
+            name: #name,
+            fails_closed: #fails_closed,
+            param_kind: #param_kind,
+            constraints: #constraints,
+            conditions: &[#(#conditions),*],
+            variables: #variables,
+            validations: &[#(#validations),*],
+            annotations: &[#(#annotations),*],
+            object: #object,
+            old_object: #old_object,
+            reads_request: #request,
+            reads_namespace: #namespace,
+        };
+        #functions
+    }
+}
+
+struct Module<'m> {
+    emitter: Emitter<'m>,
+    functions: TokenStream,
+}
+
+impl Module<'_> {
+    /// Adds a function that gives a `bool`, and returns its `Expression`.
+    fn test(&mut self, name: Ident, source: &Source, node: &Node<'_>, otherwise: bool) -> TokenStream {
+        let (docs, body): (TokenStream, TokenStream) = (quotation(source), self.emitter.node(node).outcome(otherwise));
+        self.functions.extend(quote!(#docs fn #name<'a>(cx: &Context<'a>) -> Test<'a> { #body }));
+        let text: &str = &source.text;
+        quote!(Expression(#text, #name))
+    }
+
+    fn value(&mut self, name: &Ident, source: &Source, node: &Node<'_>) {
+        let (docs, body): (TokenStream, TokenStream) = (quotation(source), self.emitter.node(node).kept());
+        self.functions.extend(quote!(#docs fn #name<'a>(cx: &Context<'a>) -> &'a Value<'a> { #body }));
+    }
+
+    fn validation(&mut self, at: usize, source: &Validation, node: &Node<'_>, message: Option<&Node<'_>>) -> TokenStream {
+        let expression: TokenStream = self.test(format_ident!("validation_{at}"), &source.expression, node, false);
+        let computed: TokenStream = option(source.message_expression.as_ref().zip(message).map(|(text, node): (&Source, &Node<'_>)| {
+            let name: Ident = format_ident!("message_{at}");
+            self.value(&name, text, node);
+            quote!(#name)
+        }));
+        let message: String = match source.message.as_deref().map(str::trim) {
+            None | Some("") => format!("failed expression: {}", source.expression.text.trim()),
+            Some(message) => message.into(),
+        };
+        let reason: Ident = variant(&source.reason.unwrap_or(load::Reason::Invalid));
+        quote!(Validation { expression: #expression, computed_message: #computed, message: #message, reason: Reason::#reason })
+    }
+}
+
+/// A doc comment that quotes an expression. Nothing in it may end the quotation, or rustdoc would run it as a test.
+fn quotation(source: &Source) -> TokenStream {
+    let harmless = |letter: char| -> bool { letter.is_alphanumeric() || (letter.is_ascii_graphic() && letter != '`') };
+    let lines = source.text.trim().lines().map(|line: &str| format!(" {}", line.replace(|letter: char| !harmless(letter), " ").trim_end()));
+    quote! {
+        #[doc = " ```text"]
+        #(#[doc = #lines])*
+        #[doc = " ```"]
+    }
+}

@@ -1,0 +1,143 @@
+//! The intermediate form: what to evaluate, in which order, at what cost. It knows nothing of Rust or of CEL's syntax.
+
+use celadmit::__private::{Binding, MatchResources, Value};
+
+use crate::check::checked::Expressions;
+use crate::functions::Overload;
+use crate::load;
+pub(crate) use crate::parse::ast::LoopKind;
+
+pub(crate) struct Program<'a> {
+    pub policies: Vec<Policy<'a>>,
+    pub bindings: Vec<Binding<'a>>,
+    pub params: Vec<&'a Value<'a>>,
+    pub schemas: &'a celadmit_manifest::schema::Schemas,
+}
+
+pub(crate) struct Policy<'a> {
+    pub source: &'a load::Policy,
+    pub constraints: MatchResources<'a>,
+    pub code: Expressions<Node<'a>>,
+}
+
+/// A computation. Operators, calls, steps of a path and loops charge for themselves; `Charged` adds the rest.
+#[derive(Clone, Debug)]
+pub(crate) enum Node<'a> {
+    Constant(Value<'a>),
+    Input(Input),
+    Local(Local),
+    /// A variable of the policy, by position.
+    Variable(usize),
+    /// True, unless the node fails.
+    Succeeds(Box<Node<'a>>),
+    /// A node, then so many units.
+    Charged(Box<Node<'a>>, u64),
+    /// A node, then one unit back.
+    Refunded(Box<Node<'a>>),
+    Path(Box<Path<'a>>),
+    Not(Box<Node<'a>>),
+    And(Box<[Node<'a>; 2]>),
+    Or(Box<[Node<'a>; 2]>),
+    /// A condition and two branches.
+    Conditional(Box<[Node<'a>; 3]>),
+    Equal { operands: Box<[Node<'a>; 2]>, negated: bool },
+    /// Membership among scalar constants, which is free.
+    Among(Box<Node<'a>>, &'a [Value<'a>]),
+    /// `or`, or `orValue` if `unwrap`. Free, and lazy in its second operand.
+    OrElse { operands: Box<[Node<'a>; 2]>, unwrap: bool },
+    Call(Box<Call<'a>>),
+    List(Vec<Item<'a>>),
+    Map(Vec<(Node<'a>, Item<'a>)>),
+    Loop(Box<Loop<'a>>),
+    /// A target and a body, which runs with `local` bound if the target holds a value.
+    OptMap { operands: Box<[Node<'a>; 2]>, local: String, flat: bool },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Input {
+    Object,
+    OldObject,
+    Params,
+    Request,
+    Namespace,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Local {
+    pub name: String,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Role {
+    /// An element, a key or a map's value.
+    Member,
+    /// The first variable of two.
+    Position,
+    /// The variable of `OptMap`. The API server evaluates the target again at its first use, and charges for that.
+    Deferred,
+}
+
+/// A chain of selections.
+#[derive(Clone, Debug)]
+pub(crate) struct Path<'a> {
+    pub base: Node<'a>,
+    /// Whether the chain began before `base`, which is so when that is a variable: `variables` is its real start.
+    pub within: bool,
+    /// Whether that earlier step was optional.
+    pub optional: bool,
+    pub steps: Vec<Step<'a>>,
+    pub end: End,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Step<'a> {
+    pub key: Key<'a>,
+    pub optional: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum Key<'a> {
+    Field(String),
+    /// `decoded` if the key comes straight from an object, which shows in one error text.
+    Computed { key: Node<'a>, decoded: bool },
+}
+
+#[derive(Clone, Debug)]
+pub(crate) enum End {
+    Value,
+    Has(String),
+    /// `Has` where the API server leaves an optional chain's result an optional.
+    HasUnconverted(String),
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Call<'a> {
+    pub function: &'static str,
+    /// Tried in order against the arguments' types.
+    pub overloads: Vec<&'static Overload>,
+    pub args: Vec<Node<'a>>,
+    /// The second argument, if it is a constant regular expression.
+    pub pattern: Option<&'a str>,
+    /// The function that prices it, or `None` for one unit.
+    pub cost: Option<&'static str>,
+    /// Whether a failing argument other than the last ends the call at once, free of charge.
+    pub stops_early: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Item<'a> {
+    pub value: Node<'a>,
+    pub optional: bool,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Loop<'a> {
+    pub kind: LoopKind,
+    pub range: Node<'a>,
+    pub position: Option<String>,
+    pub member: String,
+    pub filter: Option<Node<'a>>,
+    /// The predicate, or what is collected. `filter` is a `Map` of its own variable.
+    pub body: Node<'a>,
+}

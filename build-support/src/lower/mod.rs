@@ -1,0 +1,80 @@
+//! The `lower` stage: checked syntax to the intermediate form, with the API server's cost made explicit.
+
+mod calls;
+pub(crate) mod ir;
+mod paths;
+
+use celadmit::__private::Context;
+
+use self::ir::{Item, Local, LoopKind, Node, Program, Role};
+use crate::check::checked::{Checked, Expressions};
+use crate::check::constants::fold;
+use crate::check::objects::Objects;
+use crate::load::{Loaded, Policy};
+use crate::parse::ast::{self, Expr, ExprKind};
+
+/// `None` only if `check` has reported an error.
+pub(crate) fn lower<'a>(
+    cx: &Context<'a>,
+    loaded: &'a Loaded,
+    objects: Objects<'a>,
+    checked: Vec<Option<Expressions<Checked>>>,
+) -> Option<Program<'a>> {
+    let mut policies: Vec<ir::Policy<'a>> = Vec::new();
+    for ((source, constraints), expressions) in loaded.policies.iter().zip(objects.constraints).zip(checked) {
+        let code: Expressions<Node<'a>> = expressions?
+            .map(|checked: Checked| Lowering { cx, policy: source, checked: &checked, locals: Vec::new() }.node(&checked.expr));
+        policies.push(ir::Policy { source, constraints: constraints?, code });
+    }
+    Some(Program { policies, bindings: objects.bindings, params: objects.params, schemas: &loaded.schemas })
+}
+
+struct Lowering<'l, 'a> {
+    cx: &'l Context<'a>,
+    policy: &'l Policy,
+    checked: &'l Checked,
+    /// Innermost last.
+    locals: Vec<Local>,
+}
+
+impl<'a> Lowering<'_, 'a> {
+    fn node(&mut self, expr: &Expr) -> Node<'a> {
+        if let Some(constant) = fold(self.cx, self.checked, expr) {
+            return Node::Constant(constant);
+        }
+        match &expr.kind {
+            ExprKind::And(left, right) => Node::And(Box::new([self.node(left), self.node(right)])),
+            ExprKind::Or(left, right) => Node::Or(Box::new([self.node(left), self.node(right)])),
+            ExprKind::Call { function, target, args } => {
+                self.call(expr, function, &target.as_deref().into_iter().chain(args).collect::<Vec<&Expr>>())
+            }
+            ExprKind::List(items) => Node::List(items.iter().map(|item: &ast::Item| self.item(item)).collect()),
+            ExprKind::Map(entries) => {
+                Node::Map(entries.iter().map(|(key, value): &(Expr, ast::Item)| (self.node(key), self.item(value))).collect())
+            }
+            ExprKind::Loop(source) => self.comprehension(source),
+            _ => self.attribute(expr, true).evaluated(),
+        }
+    }
+
+    fn item(&mut self, item: &ast::Item) -> Item<'a> {
+        Item { value: self.node(&item.value), optional: item.optional }
+    }
+
+    fn comprehension(&mut self, source: &ast::Loop) -> Node<'a> {
+        let range: Node<'a> = self.node(&source.range);
+        let position: Option<String> = source.second_variable.is_some().then(|| source.variable.clone());
+        let member: Local = Local { name: source.second_variable.as_ref().unwrap_or(&source.variable).clone(), role: Role::Member };
+        let outer: usize = self.locals.len();
+        self.locals.extend(position.clone().map(|name: String| Local { name, role: Role::Position }));
+        self.locals.push(member.clone());
+        let (filter, body): (Option<Node<'a>>, Node<'a>) =
+            (source.filter.as_ref().map(|filter: &Expr| self.node(filter)), self.node(&source.body));
+        self.locals.truncate(outer);
+        let (kind, filter, body): (LoopKind, Option<Node<'a>>, Node<'a>) = match source.kind {
+            LoopKind::Filter => (LoopKind::Map, Some(body), Node::Charged(Box::new(Node::Local(member.clone())), 1)),
+            kind => (kind, filter, body),
+        };
+        Node::Loop(Box::new(ir::Loop { kind, range, position, member: member.name, filter, body }))
+    }
+}

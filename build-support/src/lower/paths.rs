@@ -1,0 +1,142 @@
+//! Lowers what the API server calls attributes: names, selections, indexing, `has` and `?:`.
+//!
+//! An attribute costs a unit of its own, beside its steps, but only when it is evaluated as an expression. As the start
+//! of a longer attribute, as a key, or as a branch of `?:`, it is merely resolved, and that unit is not charged.
+
+use celadmit::__private::Value;
+
+use super::Lowering;
+use super::ir::{End, Input, Key, Local, Node, Path, Role, Step};
+use crate::check::constants::fold;
+use crate::check::server::VARIABLES;
+use crate::functions::Type;
+use crate::load::Variable;
+use crate::parse::ast::{Expr, ExprKind};
+
+pub(super) struct Attribute<'a> {
+    resolved: Node<'a>,
+    /// What evaluating it costs beyond resolving it: one, none for `?:`, and one less for `has`.
+    own_cost: i8,
+}
+
+impl<'a> Attribute<'a> {
+    pub fn evaluated(self) -> Node<'a> {
+        match self.own_cost {
+            0 => self.resolved,
+            1.. => Node::Charged(Box::new(self.resolved), 1),
+            ..0 => Node::Refunded(Box::new(self.resolved)),
+        }
+    }
+}
+
+impl<'a> Lowering<'_, 'a> {
+    /// Any expression as an attribute; one that is none is evaluated, and becomes the base of a new one.
+    pub(super) fn attribute(&mut self, expr: &Expr, evaluated: bool) -> Attribute<'a> {
+        let named = |resolved: Node<'a>| -> Attribute<'a> { Attribute { resolved, own_cost: 1 } };
+        match &expr.kind {
+            ExprKind::Ident(name) if fold(self.cx, self.checked, expr).is_none() => named(self.name(name)),
+            ExprKind::Select { operand, field, optional } => match self.variable(operand, field) {
+                Some(base) => named(Node::Path(Box::new(Path { within: true, optional: *optional, ..path_from(base) }))),
+                None => self.step(operand, Step { key: Key::Field(field.clone()), optional: *optional }),
+            },
+            ExprKind::Index { operand, key, optional } => {
+                let key: Key<'a> = self.key(key);
+                self.step(operand, Step { key, optional: *optional })
+            }
+            ExprKind::Has { operand, field } => self.has(operand, field, evaluated),
+            ExprKind::Conditional { condition, then, otherwise } => {
+                let parts: [Node<'a>; 3] = [self.node(condition), self.resolved(then), self.resolved(otherwise)];
+                Attribute { resolved: Node::Conditional(Box::new(parts)), own_cost: 0 }
+            }
+            ExprKind::OptMap { target, variable, body, flat } => {
+                let target: Node<'a> = self.node(target);
+                self.locals.push(Local { name: variable.clone(), role: Role::Deferred });
+                let operands: Box<[Node<'a>; 2]> = Box::new([target, self.node(body)]);
+                self.locals.pop();
+                Attribute { resolved: Node::OptMap { operands, local: variable.clone(), flat: *flat }, own_cost: 0 }
+            }
+            _ => named(self.node(expr)),
+        }
+    }
+
+    fn resolved(&mut self, expr: &Expr) -> Node<'a> {
+        self.attribute(expr, false).resolved
+    }
+
+    fn name(&self, name: &str) -> Node<'a> {
+        if let Some(local) = self.locals.iter().rfind(|local: &&Local| local.name == name) {
+            return Node::Local(local.clone());
+        }
+        Node::Input(match name {
+            "object" => Input::Object,
+            "oldObject" => Input::OldObject,
+            "params" => Input::Params,
+            "request" => Input::Request,
+            "namespaceObject" => Input::Namespace,
+            _ => return Node::Constant(Value::Error(self.cx.fault(format_args!("no such attribute(s): {name}")))),
+        })
+    }
+
+    /// `variables.name`, with the unit of that step. Of two variables with one name, the last wins everywhere.
+    fn variable(&self, operand: &Expr, name: &str) -> Option<Node<'a>> {
+        (*self.checked.type_of(operand) == VARIABLES).then_some(())?;
+        let position: usize = self.policy.variables.iter().rposition(|variable: &Variable| variable.name == name)?;
+        Some(Node::Charged(Box::new(Node::Variable(position)), 1))
+    }
+
+    fn key(&mut self, key: &Expr) -> Key<'a> {
+        match self.resolved(key) {
+            Node::Constant(Value::Str(name, _)) => Key::Field(name.into()),
+            key => Key::Computed { decoded: is_decoded(&key), key },
+        }
+    }
+
+    fn step(&mut self, operand: &Expr, step: Step<'a>) -> Attribute<'a> {
+        let Attribute { resolved, own_cost }: Attribute<'a> = self.attribute(operand, false);
+        Attribute { resolved: extend(resolved, step), own_cost }
+    }
+
+    fn has(&mut self, operand: &Expr, field: &str, evaluated: bool) -> Attribute<'a> {
+        if let Some(variable) = self.variable(operand, field) {
+            return Attribute { resolved: Node::Succeeds(Box::new(variable)), own_cost: 0 };
+        }
+        let Attribute { resolved, own_cost }: Attribute<'a> = self.attribute(operand, false);
+        let unconverted: bool = !evaluated && matches!(self.checked.type_of(operand), Type::Optional(_));
+        let end: End = if unconverted { End::HasUnconverted(field.into()) } else { End::Has(field.into()) };
+        Attribute { resolved: Node::Path(Box::new(Path { end, ..path_from(resolved) })), own_cost: own_cost - 1 }
+    }
+}
+
+/// The chain that a node is, or a new one that starts at it.
+fn path_from(node: Node<'_>) -> Path<'_> {
+    match node {
+        Node::Path(path) if matches!(path.end, End::Value) => *path,
+        base => Path { base, within: false, optional: false, steps: Vec::new(), end: End::Value },
+    }
+}
+
+fn extend<'a>(node: Node<'a>, step: Step<'a>) -> Node<'a> {
+    match node {
+        // The API server adds the step to both branches. Doing so for a computed key too could double code without end.
+        Node::Conditional(parts) if matches!(step.key, Key::Field(_)) => {
+            let [condition, then, otherwise]: [Node<'a>; 3] = *parts;
+            Node::Conditional(Box::new([condition, extend(then, step.clone()), extend(otherwise, step)]))
+        }
+        node => {
+            let mut path: Path<'a> = path_from(node);
+            path.steps.push(step);
+            Node::Path(Box::new(path))
+        }
+    }
+}
+
+/// Whether Go still holds the node's value as it was decoded: it converts at the first step that is no field.
+fn is_decoded(node: &Node<'_>) -> bool {
+    match node {
+        Node::Input(_) => true,
+        Node::Path(path) => {
+            is_decoded(&path.base) && path.steps.iter().all(|step: &Step<'_>| matches!(step.key, Key::Field(_)))
+        }
+        _ => false,
+    }
+}

@@ -1,0 +1,269 @@
+//! Which parts of `object` and `oldObject` a policy can read. Dropping a part that is read would be a policy bypass, so
+//! a value is kept whole unless its use is one of the few known to need less. What is kept must leave cost unchanged too.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::check::checked::Expressions;
+use crate::lower::ir::{Call, End, Input, Item, Key, Loop, LoopKind, Node, Path};
+
+/// Past these bounds the analysis gives up on a value and keeps it whole.
+const MAX_PLACES: usize = 256;
+const MAX_DEPTH: usize = 64;
+
+/// What a policy needs in order to run.
+pub(crate) struct Needs {
+    pub object: Reads,
+    pub old_object: Reads,
+    pub request: bool,
+    pub namespace: bool,
+    /// Whether each variable can be reached.
+    pub variables: Vec<bool>,
+}
+
+/// The parts of a value that are read.
+#[derive(Debug, PartialEq)]
+pub(crate) enum Reads {
+    Whole,
+    /// Its type, a scalar's value, the named fields, and perhaps every member.
+    Parts(Vec<(String, Reads)>, Option<Box<Reads>>),
+}
+
+pub(super) fn analyse(code: &Expressions<Node<'_>>) -> Needs {
+    let mut analysis: Analysis<'_, '_> = Analysis {
+        places: vec![Place::default(), Place::default()],
+        definitions: &code.variables,
+        variables: vec![None; code.variables.len()],
+        locals: Vec::new(),
+        request: false,
+        namespace: false,
+    };
+    // A result is looked at only for its type and, if it is a scalar, its value.
+    for node in code.match_conditions.iter().chain(&code.validations).chain(code.messages.iter().flatten()).chain(&code.audit_annotations) {
+        analysis.origin(node);
+    }
+    Needs {
+        object: analysis.reads(OBJECT),
+        old_object: analysis.reads(OLD_OBJECT),
+        request: analysis.request,
+        namespace: analysis.namespace,
+        variables: analysis.variables.iter().map(Option::is_some).collect(),
+    }
+}
+
+/// A position in one of the two objects that some expression reaches.
+#[derive(Default)]
+struct Place {
+    whole: bool,
+    depth: usize,
+    fields: BTreeMap<String, usize>,
+    each: Option<usize>,
+}
+
+const OBJECT: usize = 0;
+const OLD_OBJECT: usize = 1;
+
+/// Where a value may come from. An optional has the origin of what it holds.
+#[derive(Clone, Default)]
+struct Origin {
+    /// The places that it may be.
+    places: BTreeSet<usize>,
+    /// If it may be a list or map that the policy built: the origin of its members.
+    members: Option<Box<Origin>>,
+}
+
+impl Origin {
+    fn of(place: usize) -> Origin {
+        Origin { places: BTreeSet::from([place]), members: None }
+    }
+
+    fn holding(members: Origin) -> Origin {
+        Origin { places: BTreeSet::new(), members: Some(Box::new(members)) }
+    }
+
+    fn or(mut self, other: Origin) -> Origin {
+        self.places.extend(other.places);
+        self.members = match (self.members, other.members) {
+            (Some(own), Some(others)) => Some(Box::new(own.or(*others))),
+            (own, others) => own.or(others),
+        };
+        self
+    }
+}
+
+struct Analysis<'c, 'a> {
+    places: Vec<Place>,
+    definitions: &'c [Node<'a>],
+    variables: Vec<Option<Origin>>,
+    locals: Vec<(&'c str, Origin)>,
+    request: bool,
+    namespace: bool,
+}
+
+impl<'c, 'a> Analysis<'c, 'a> {
+    /// Notes what evaluating a node reads, and returns where its value comes from.
+    fn origin(&mut self, node: &'c Node<'a>) -> Origin {
+        match node {
+            Node::Constant(_) | Node::Input(Input::Params) => {}
+            Node::Input(Input::Object) => return Origin::of(OBJECT),
+            Node::Input(Input::OldObject) => return Origin::of(OLD_OBJECT),
+            Node::Input(Input::Request) => self.request = true,
+            Node::Input(Input::Namespace) => self.namespace = true,
+            Node::Local(local) => {
+                let bound: Option<&(&str, Origin)> = self.locals.iter().rfind(|bound: &&(&str, Origin)| bound.0 == local.name);
+                return bound.map(|bound: &(&str, Origin)| bound.1.clone()).unwrap_or_default();
+            }
+            Node::Variable(position) => return self.variable(*position),
+            Node::Charged(inner, _) | Node::Refunded(inner) => return self.origin(inner),
+            Node::Path(path) => return self.path(path),
+            Node::Succeeds(inner) | Node::Not(inner) | Node::Among(inner, _) => _ = self.origin(inner),
+            Node::And(operands) | Node::Or(operands) => _ = self.any_of(&operands[..]),
+            Node::Conditional(parts) => {
+                self.origin(&parts[0]);
+                return self.any_of(&parts[1..]);
+            }
+            Node::Equal { operands, .. } => self.compare(operands),
+            Node::OrElse { operands, .. } => return self.any_of(&operands[..]),
+            Node::Call(call) => return self.call(call),
+            Node::List(items) => return self.collection(items.iter()),
+            Node::Map(entries) => {
+                entries.iter().for_each(|entry: &'c (Node<'a>, Item<'a>)| self.consume(&entry.0));
+                return self.collection(entries.iter().map(|entry: &'c (Node<'a>, Item<'a>)| &entry.1));
+            }
+            Node::Loop(comprehension) => return self.comprehension(comprehension),
+            Node::OptMap { operands, local, .. } => {
+                let target: Origin = self.origin(&operands[0]);
+                self.locals.push((local, target));
+                let result: Origin = self.origin(&operands[1]);
+                self.locals.pop();
+                return result;
+            }
+        }
+        Origin::default()
+    }
+
+    fn any_of(&mut self, nodes: &'c [Node<'a>]) -> Origin {
+        nodes.iter().fold(Origin::default(), |all: Origin, node: &'c Node<'a>| all.or(self.origin(node)))
+    }
+
+    fn variable(&mut self, position: usize) -> Origin {
+        if let Some(known) = &self.variables[position] {
+            return known.clone();
+        }
+        let outer: Vec<(&'c str, Origin)> = std::mem::take(&mut self.locals);
+        let origin: Origin = self.origin(&self.definitions[position]);
+        self.locals = outer;
+        self.variables[position].insert(origin).clone()
+    }
+
+    fn path(&mut self, path: &'c Path<'a>) -> Origin {
+        let mut origin: Origin = self.origin(&path.base);
+        for step in &path.steps {
+            origin = match &step.key {
+                Key::Field(name) => self.descend(origin, Some(name)),
+                Key::Computed { key, .. } => {
+                    self.consume(key);
+                    self.descend(origin, None)
+                }
+            };
+        }
+        match &path.end {
+            End::Value => origin,
+            End::Has(name) | End::HasUnconverted(name) => self.descend(origin, Some(name)),
+        }
+    }
+
+    /// A named field of a value, or any of its members. The latter keeps all of its keys, and so its size.
+    fn descend(&mut self, origin: Origin, field: Option<&str>) -> Origin {
+        let mut result: Origin = origin.members.map(|members: Box<Origin>| *members).unwrap_or_default();
+        let too_many: bool = origin.places.len() > MAX_PLACES;
+        for place in origin.places {
+            let (fresh, parent): (usize, &mut Place) = (self.places.len(), &mut self.places[place]);
+            parent.whole |= too_many || parent.depth >= MAX_DEPTH;
+            if parent.whole {
+                continue;
+            }
+            let depth: usize = parent.depth + 1;
+            let child: usize = match field {
+                Some(name) => *parent.fields.entry(name.into()).or_insert(fresh),
+                None => *parent.each.get_or_insert(fresh),
+            };
+            self.places.extend((child == fresh).then(|| Place { depth, ..Place::default() }));
+            result.places.insert(child);
+        }
+        result
+    }
+
+    fn consume(&mut self, node: &'c Node<'a>) {
+        let origin: Origin = self.origin(node);
+        self.keep_whole(&origin);
+    }
+
+    fn keep_whole(&mut self, origin: &Origin) {
+        origin.places.iter().for_each(|place: &usize| self.places[*place].whole = true);
+        origin.members.iter().for_each(|members: &Box<Origin>| self.keep_whole(members));
+    }
+
+    /// Notes that a value's size is read, and returns its origin.
+    fn measure(&mut self, node: &'c Node<'a>) -> Origin {
+        let origin: Origin = self.origin(node);
+        self.descend(origin.clone(), None);
+        origin
+    }
+
+    fn compare(&mut self, operands: &'c [Node<'a>; 2]) {
+        let is_flat = |node: &Node<'_>| -> bool {
+            matches!(node, Node::Constant(constant) if constant.items().is_empty() && constant.entries().is_empty())
+        };
+        // Against a constant with nothing inside, only the size can matter: to the answer, and to the cost.
+        let by_size: bool = operands.iter().any(is_flat);
+        operands.iter().for_each(|node: &'c Node<'a>| if by_size { _ = self.measure(node) } else { self.consume(node) });
+    }
+
+    fn call(&mut self, call: &'c Call<'a>) -> Origin {
+        match (call.function, &call.args[..]) {
+            ("dyn" | "optional.of" | "value", [arg]) => return self.origin(arg),
+            ("_+_", [left, right]) => return self.measure(left).or(self.measure(right)),
+            ("type" | "hasValue", [arg]) => _ = self.origin(arg),
+            ("size", [arg]) => _ = self.measure(arg),
+            // A result that is part of an argument kept whole needs no more keeping.
+            (_, args) => args.iter().for_each(|arg: &'c Node<'a>| self.consume(arg)),
+        }
+        Origin::default()
+    }
+
+    fn collection(&mut self, items: impl Iterator<Item = &'c Item<'a>>) -> Origin {
+        let mut members: Origin = Origin::default();
+        for item in items {
+            // An error text shows a `?` item that is no optional.
+            if item.optional { self.consume(&item.value) } else { members = members.or(self.origin(&item.value)) }
+        }
+        Origin::holding(members)
+    }
+
+    fn comprehension(&mut self, comprehension: &'c Loop<'a>) -> Origin {
+        let range: Origin = self.origin(&comprehension.range);
+        let member: Origin = self.descend(range, None);
+        let outer: usize = self.locals.len();
+        self.locals.extend(comprehension.position.as_deref().map(|name: &'c str| (name, Origin::default())));
+        self.locals.push((&comprehension.member, member));
+        comprehension.filter.iter().for_each(|filter: &'c Node<'a>| _ = self.origin(filter));
+        let body: Origin = self.origin(&comprehension.body);
+        self.locals.truncate(outer);
+        match comprehension.kind {
+            LoopKind::All | LoopKind::Exists | LoopKind::ExistsOne => Origin::default(),
+            LoopKind::Filter | LoopKind::Map | LoopKind::TransformMap => Origin::holding(body),
+            LoopKind::TransformMapEntry => Origin::holding(self.descend(body, None)),
+        }
+    }
+
+    fn reads(&self, place: usize) -> Reads {
+        let Place { whole, fields, each, .. }: &Place = &self.places[place];
+        if *whole {
+            return Reads::Whole;
+        }
+        Reads::Parts(
+            fields.iter().map(|(name, child): (&String, &usize)| (name.clone(), self.reads(*child))).collect(),
+            each.map(|child: usize| Box::new(self.reads(child))),
+        )
+    }
+}
