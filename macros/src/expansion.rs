@@ -11,7 +11,10 @@ use syn::Error;
 use crate::arguments::Arguments;
 
 pub(crate) fn expand(arguments: Arguments) -> TokenStream {
+    // The compiler builds tokens on a thread of its own, where rustc's tokens cannot be made.
+    proc_macro2::fallback::force();
     let (report, code): (Report, Option<String>) = driver::compile(&arguments.inputs, &arguments.options);
+    proc_macro2::fallback::unforce();
     let watched: TokenStream = report.files.iter().map(PathBuf::as_path).filter_map(watch).collect();
     let diagnostics: TokenStream = report
         .diagnostics

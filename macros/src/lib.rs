@@ -3,7 +3,12 @@
 mod arguments;
 mod expansion;
 
+use std::sync::{Mutex, MutexGuard, PoisonError};
+
 use proc_macro::TokenStream;
+
+/// Expansion switches `proc-macro2`'s mode for the whole process, and an editor may expand on several threads.
+static EXPANDING: Mutex<()> = Mutex::new(());
 
 /// Compiles ValidatingAdmissionPolicies, with their bindings and params, to a `celadmit::PolicySet`.
 ///
@@ -39,5 +44,6 @@ use proc_macro::TokenStream;
 /// ```
 #[proc_macro]
 pub fn policies(input: TokenStream) -> TokenStream {
+    let _turn: MutexGuard<'_, ()> = EXPANDING.lock().unwrap_or_else(PoisonError::into_inner);
     syn::parse(input).map_or_else(expansion::failed, expansion::expand).into()
 }
