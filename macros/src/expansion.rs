@@ -40,6 +40,8 @@ fn stub() -> TokenStream {
 
 /// rustc tells Cargo of each file included. The constant is unused, so the bytes do not reach the binary.
 fn watch(file: &Path) -> Option<TokenStream> {
+    // The compiler has reported a file that cannot be read, and rustc would again.
+    std::fs::read(file).ok()?;
     let file: PathBuf = path::absolute(file).ok()?;
     let file: &str = file.to_str()?;
     Some(quote!(
