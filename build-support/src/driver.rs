@@ -81,7 +81,8 @@ fn on_large_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
 
 impl Options {
     fn allowed(&self) -> Vec<Code> {
-        let named = |code: &Code| -> bool { self.allow.iter().any(|name: &String| name == "all" || name == code.name()) };
+        let named =
+            |code: &Code| -> bool { self.allow.iter().any(|name: &String| name == "all" || name == code.name()) };
         Code::ALL.iter().copied().filter(named).collect()
     }
 }

@@ -22,7 +22,7 @@ struct Details {
 pub enum ErrorKind {
     /// The input is no valid JSON, or a struct could not be serialized.
     Malformed,
-    /// The input is past the limit on size or on nesting.
+    /// The input is past a limit: on size, on nesting, or on the memory that evaluating it takes.
     TooLarge,
     /// The input is well formed, but no admission request or no valid object.
     Invalid,

@@ -51,7 +51,7 @@ pub mod __private {
     pub use crate::binding::*;
     pub use crate::context::*;
     pub use crate::decode::{decode_json, decode_struct};
-    pub use crate::evaluate::shapes::stored_param;
+    pub use crate::evaluate::shapes::stored;
     pub use crate::program::*;
     pub use crate::value::*;
 

@@ -100,13 +100,18 @@ impl<'r, T: Serialize> Request<'r, T> {
         Request { dry_run, ..self }
     }
 
-    pub(crate) fn decode<'a, 's>(&self, arena: &'a Bump, routes: &'s Routes) -> Result<(Admission<'a>, &'s Route), Error> {
+    pub(crate) fn decode<'a, 's>(
+        &self,
+        arena: &'a Bump,
+        routes: &'s Routes,
+    ) -> Result<(Admission<'a>, &'s Route), Error> {
         let read = |source: Option<&T>, plan: &Plan| -> Result<&'a Value<'a>, Error> {
             Ok(arena.alloc(source.map_or(Ok(Value::Null), |source: &T| serialize(source, arena, plan))?))
         };
         let identity: &'a Value<'a> = read(self.object.or(self.old_object), &IDENTITY)?;
         let copy = |text: &str| -> &'a str { arena.alloc_str(text) };
-        let mut admission: Admission<'a> = identify(identity, self.resource.map(copy), self.namespace.map(copy), routes.program)?;
+        let mut admission: Admission<'a> =
+            identify(identity, self.resource.map(copy), self.namespace.map(copy), routes.program)?;
         let route: &'s Route = routes.find(admission.resource);
         admission.operation = self.operation;
         admission.subresource = copy(self.subresource);
@@ -117,13 +122,15 @@ impl<'r, T: Serialize> Request<'r, T> {
             // The API server puts the request's namespace into the object before admission.
             for object in [&mut admission.object, &mut admission.old_object] {
                 if !object.is_null() && !admission.namespace.is_empty() {
-                    let metadata: Value<'a> = with(arena, object.at("metadata"), &[("namespace", admission.namespace.into())]);
+                    let metadata: Value<'a> =
+                        with(arena, object.at("metadata"), &[("namespace", admission.namespace.into())]);
                     *object = arena.alloc(with(arena, object, &[("metadata", metadata)]));
                 }
             }
         }
         if route.plan.details {
-            let groups: &[Value<'a>] = arena.alloc_slice_fill_iter(self.groups.iter().map(|group: &&str| copy(group).into()));
+            let groups: &[Value<'a>] =
+                arena.alloc_slice_fill_iter(self.groups.iter().map(|group: &&str| copy(group).into()));
             let user: [(&str, Value<'a>); 2] = [("username", copy(self.username).into()), ("groups", groups.into())];
             admission.user = arena.alloc(with(arena, &Value::Null, &user));
             admission.options = arena.alloc(options(arena, self.operation, self.dry_run));
@@ -154,25 +161,38 @@ fn identify<'a>(
         return Err(Error::new(ErrorKind::Invalid, "the object has no apiVersion or no kind"));
     }
     let (group, version): (&'a str, &'a str) = split_api_version(api_version);
-    let known: Option<&'static Kind> = program.kinds.iter().find(|known: &&Kind| (known.kind, known.group) == (kind, group));
+    let known: Option<&'static Kind> =
+        program.kinds.iter().find(|known: &&Kind| (known.kind, known.group) == (kind, group));
     let resource: &'a str = match resource.or(known.map(|known: &'static Kind| known.resource)) {
         Some(resource) => resource,
         None => resource_named_by_rules(program, group, kind)?,
     };
-    let (name, own): (&'a str, &'a str) = (object.at("metadata").str_at("name"), object.at("metadata").str_at("namespace"));
+    let (name, own): (&'a str, &'a str) =
+        (object.at("metadata").str_at("name"), object.at("metadata").str_at("namespace"));
     let namespace: &'a str = match (known.map(|known: &Kind| known.namespaced), own, namespace) {
         _ if (group, kind) == ("", "Namespace") => name,
         (Some(false), ..) => "",
         (Some(true), "", None) => "default",
         (_, "", given) => given.unwrap_or_default(),
         (_, own, Some(given)) if own != given => {
-            return Err(Error::new(ErrorKind::Invalid, format!("the object is in the namespace {own:?}, not in {given:?}")));
+            return Err(Error::new(
+                ErrorKind::Invalid,
+                format!("the object is in the namespace {own:?}, not in {given:?}"),
+            ));
         }
         (_, own, _) => own,
     };
     let (kind, resource): (Qualified<'a>, Qualified<'a>) =
         (Qualified { group, version, name: kind }, Qualified { group, version, name: resource });
-    Ok(Admission { kind, resource, request_kind: kind, request_resource: resource, name, namespace, ..Admission::BLANK })
+    Ok(Admission {
+        kind,
+        resource,
+        request_kind: kind,
+        request_resource: resource,
+        name,
+        namespace,
+        ..Admission::BLANK
+    })
 }
 
 /// The resource of a kind with no CRD, if a rule for its group names the kind's regular plural. Guessing beyond that
@@ -183,10 +203,15 @@ fn resource_named_by_rules(program: &Program, group: &str, kind: &str) -> Result
         [format!("{singular}s"), format!("{singular}es"), format!("{}ies", singular.trim_end_matches('y'))];
     (program.policies.iter().flat_map(|policy: &&'static Policy| policy.constraints.rules))
         .filter(|rule: &&Rule<'_>| rule.groups.contains(&group))
-        .flat_map(|rule: &'static Rule<'static>| rule.resources.iter().map(|resource: &(&'static str, &str)| resource.0))
+        .flat_map(|rule: &'static Rule<'static>| {
+            rule.resources.iter().map(|resource: &(&'static str, &str)| resource.0)
+        })
         .find(|resource: &&str| plurals.iter().any(|plural: &String| plural == resource))
         .ok_or_else(|| {
             let advice: &str = "compile its CRD with the policies, or name it with Request::resource";
-            Error::new(ErrorKind::Invalid, format!("the resource of the kind {kind} in {group:?} is not known: {advice}"))
+            Error::new(
+                ErrorKind::Invalid,
+                format!("the resource of the kind {kind} in {group:?} is not known: {advice}"),
+            )
         })
 }

@@ -70,7 +70,8 @@ impl Routes {
     fn route(&self, (resource, group): Key) -> Route {
         let is_event: bool = resource == "events" && EVENT_GROUPS.contains(&group);
         let reaches = |rule: &Rule<'_>| -> bool {
-            (lists(rule.groups, group) || (is_event && EVENT_GROUPS.iter().any(|group: &&str| lists(rule.groups, group))))
+            (lists(rule.groups, group)
+                || (is_event && EVENT_GROUPS.iter().any(|group: &&str| lists(rule.groups, group))))
                 && rule.resources.iter().any(|(name, _): &(&str, &str)| lists(&[name], resource))
         };
         let reached: Vec<(usize, &'static Policy)> = (self.program.policies.iter().copied().enumerate())
@@ -113,7 +114,9 @@ fn certain_operations(constraints: &MatchResources<'_>, resource: Qualified<'_>)
         return 0;
     }
     (constraints.rules.iter())
-        .filter(|rule: &&Rule<'_>| rule.names.is_empty() && rule.scope == Scope::Any && names_resource(rule, resource, ""))
+        .filter(|rule: &&Rule<'_>| {
+            rule.names.is_empty() && rule.scope == Scope::Any && names_resource(rule, resource, "")
+        })
         .flat_map(|rule: &Rule<'_>| rule.operations)
         .fold(0, |bits: u8, operation: &Operation| bits | bit(*operation))
 }
@@ -121,7 +124,10 @@ fn certain_operations(constraints: &MatchResources<'_>, resource: Qualified<'_>)
 pub(crate) fn names_resource(rule: &Rule<'_>, resource: Qualified<'_>, subresource: &str) -> bool {
     lists(rule.groups, resource.group)
         && lists(rule.versions, resource.version)
-        && rule.resources.iter().any(|(name, sub): &(&str, &str)| lists(&[name], resource.name) && lists(&[sub], subresource))
+        && rule
+            .resources
+            .iter()
+            .any(|(name, sub): &(&str, &str)| lists(&[name], resource.name) && lists(&[sub], subresource))
 }
 
 fn lists(names: &[&str], name: &str) -> bool {

@@ -113,13 +113,18 @@ impl<'a> Evaluator<'a> {
     /// # Errors
     ///
     /// As for [`PolicySet::validate`], and if a lookup is pending or the bindings cannot be read.
-    pub fn validate<T: Serialize>(self, request: &Request<'_, T>, scratch: &'a mut Scratch) -> Result<Decision<'a>, Error> {
+    pub fn validate<T: Serialize>(
+        self,
+        request: &Request<'_, T>,
+        scratch: &'a mut Scratch,
+    ) -> Result<Decision<'a>, Error> {
         scratch.reset();
         self.decide(scratch, request.decode(&scratch.arena, self.routes)?)
     }
 
     fn decide(self, scratch: &'a Scratch, (admission, route): (Admission<'a>, &Route)) -> Result<Decision<'a>, Error> {
-        let setting: Setting<'a> = Setting { program: self.routes.program, cluster: self.cluster, deadline: self.deadline };
+        let setting: Setting<'a> =
+            Setting { program: self.routes.program, cluster: self.cluster, deadline: self.deadline };
         evaluate(setting, scratch, admission, route).map(Decision::borrowing)
     }
 }

@@ -29,7 +29,8 @@ pub(crate) fn fold<'a>(cx: &Context<'a>, checked: &Checked, expr: &Expr) -> Opti
             Value::List(cx.arena().alloc_slice_copy(&items.iter().map(item).collect::<Option<Vec<Value<'a>>>>()?))
         }
         ExprKind::Map(entries) => {
-            let entry = |(key, value): &(Expr, Item)| -> Option<MapEntry<'a>> { Some((fold(cx, checked, key)?, item(value)?)) };
+            let entry =
+                |(key, value): &(Expr, Item)| -> Option<MapEntry<'a>> { Some((fold(cx, checked, key)?, item(value)?)) };
             Value::Map(Map::build(cx.arena(), &entries.iter().map(entry).collect::<Option<Vec<MapEntry<'a>>>>()?))
         }
         ExprKind::Call { function, target: None, args } => match &args[..] {
@@ -51,7 +52,8 @@ pub(crate) fn is_resolved(checked: &Checked, call: &Expr) -> bool {
     checked.overloads.get(&call.id).is_some_and(|overloads: &Vec<&Overload>| overloads.len() == 1)
 }
 
-const CONVERSIONS: [&str; 10] = ["bool", "bytes", "double", "duration", "dyn", "int", "string", "timestamp", "type", "uint"];
+const CONVERSIONS: [&str; 10] =
+    ["bool", "bytes", "double", "duration", "dyn", "int", "string", "timestamp", "type", "uint"];
 
 fn convert<'a>(cx: &Context<'a>, function: &'static str, value: Value<'a>) -> Value<'a> {
     match (function, value) {
@@ -89,8 +91,19 @@ fn convert<'a>(cx: &Context<'a>, function: &'static str, value: Value<'a>) -> Va
 
 fn type_name(name: &str) -> Option<&'static str> {
     const NAMES: [&str; 13] = [
-        "bool", "bytes", "double", "int", "list", "map", "null_type", "optional_type", "string", "type", "uint",
-        "google.protobuf.Duration", "google.protobuf.Timestamp",
+        "bool",
+        "bytes",
+        "double",
+        "int",
+        "list",
+        "map",
+        "null_type",
+        "optional_type",
+        "string",
+        "type",
+        "uint",
+        "google.protobuf.Duration",
+        "google.protobuf.Timestamp",
     ];
     let of_libraries = crate::functions::table().iter().filter_map(|overload: &Overload| match overload.result {
         Type::Opaque { name, .. } => Some(name),
@@ -138,7 +151,10 @@ impl<'a> Search<'_, 'a> {
             }
             ExprKind::Index { key, .. } => match self.fold(key)? {
                 Value::Bool(_) | Value::Int(_) | Value::Uint(_) | Value::Double(_) | Value::Str(..) => None,
-                other => Some(Mistake::new(&key.span, format!("a constant of type {} cannot be an index", other.type_name()))),
+                other => Some(Mistake::new(
+                    &key.span,
+                    format!("a constant of type {} cannot be an index", other.type_name()),
+                )),
             },
             ExprKind::Map(_) => (self.fold(expr)?.entries().iter())
                 .any(|entry: &MapEntry<'_>| matches!(entry.0, Value::Bytes(_)))

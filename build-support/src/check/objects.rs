@@ -1,7 +1,7 @@
 //! Checks rules, selectors and bindings with the runtime's own reader, and reads params into its values.
 
 use celadmit::__private::{
-    Binding, Bump, MatchResources, Problem, Value, decode_struct, read_binding, read_constraints, stored_param,
+    Binding, Bump, MatchResources, Problem, Value, decode_struct, read_binding, read_constraints, stored,
 };
 use celadmit_manifest::document::Document;
 use celadmit_manifest::schema::Kind;
@@ -34,7 +34,7 @@ pub(crate) fn check<'a>(loaded: &Loaded, arena: &'a Bump, diagnostics: &mut Diag
         .filter_map(|param: &Document| {
             let value: &'a Value<'a> = decode(&param.value, param, arena, diagnostics)?;
             let kind: Option<&Kind> = loaded.schemas.find(value.str_at("apiVersion"), value.str_at("kind"));
-            Some(stored_param(arena, value, kind.is_some_and(|kind: &Kind| kind.namespaced)))
+            Some(stored(arena, value, kind.is_some_and(|kind: &Kind| kind.namespaced)))
         })
         .collect();
     Objects { constraints, bindings, params }
@@ -48,7 +48,9 @@ fn decode<'a>(
 ) -> Option<&'a Value<'a>> {
     match decode_struct(json, arena) {
         Ok(value) => return Some(arena.alloc(value)),
-        Err(error) => diagnostics.push(Site::new(document, "kind").diagnostic(Code::InvalidDocument, error.to_string())),
+        Err(error) => {
+            diagnostics.push(Site::new(document, "kind").diagnostic(Code::InvalidDocument, error.to_string()))
+        }
     }
     None
 }

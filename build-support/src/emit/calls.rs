@@ -11,7 +11,9 @@ use crate::lower::ir::Call;
 impl Emitter<'_> {
     pub(super) fn call(&mut self, call: &Call<'_>) -> Code {
         let is_test: bool = call.overloads.iter().all(|overload: &&Overload| overload.result == Type::Bool);
-        let failed = |fault: TokenStream| -> TokenStream { if is_test { quote!(Test::Err(#fault)) } else { quote!(Value::Error(#fault)) } };
+        let failed = |fault: TokenStream| -> TokenStream {
+            if is_test { quote!(Test::Err(#fault)) } else { quote!(Value::Error(#fault)) }
+        };
         let args: Vec<Ident> = (0..call.args.len()).map(|position: usize| format_ident!("arg{position}")).collect();
 
         let mut bindings: TokenStream = TokenStream::new();
@@ -64,7 +66,8 @@ impl Emitter<'_> {
             (Entry::Inline, ..) => overload.function,
         });
         let patterns = parameters.iter().map(|parameter: &Parameter| &parameter.pattern);
-        let guards: Vec<&TokenStream> = parameters.iter().filter_map(|parameter: &Parameter| parameter.guard.as_ref()).collect();
+        let guards: Vec<&TokenStream> =
+            parameters.iter().filter_map(|parameter: &Parameter| parameter.guard.as_ref()).collect();
         let guard: Option<TokenStream> = (!guards.is_empty()).then(|| quote!(if #(#guards)&&*));
         let passed = parameters.iter().map(|parameter: &Parameter| &parameter.passed);
         let result: TokenStream = quote!(#entry(cx, #(#passed),*));
@@ -82,7 +85,9 @@ struct Parameter {
 
 fn parameter(arg: &Ident, declared: &Type) -> Parameter {
     let inner: Ident = format_ident!("{arg}_value");
-    let native = |pattern: TokenStream| -> Parameter { Parameter { pattern: quote!(&#pattern), guard: None, passed: quote!(#inner) } };
+    let native = |pattern: TokenStream| -> Parameter {
+        Parameter { pattern: quote!(&#pattern), guard: None, passed: quote!(#inner) }
+    };
     match declared {
         Type::Bool => native(quote!(Value::Bool(#inner))),
         Type::Int => native(quote!(Value::Int(#inner))),

@@ -25,7 +25,8 @@ impl Emitter<'_> {
         let count: Literal = Literal::usize_unsuffixed(entries.len());
         let puts = entries.iter().map(|(key, item): &(Node<'_>, Item<'_>)| {
             let (key, value): (TokenStream, TokenStream) = (self.borrowed(key), self.borrowed(&item.value));
-            let put: TokenStream = if item.optional { quote!(map.put_optional(cx, key, #value)) } else { quote!(map.put(key, #value)) };
+            let put: TokenStream =
+                if item.optional { quote!(map.put_optional(cx, key, #value)) } else { quote!(map.put(key, #value)) };
             quote!(let key: &Value<'a> = #key; if map.accepts(key) { #put; })
         });
         Code::Owned(quote!({
@@ -46,6 +47,8 @@ impl Emitter<'_> {
         let is_test: bool = matches!(kind, LoopKind::All | LoopKind::Exists | LoopKind::ExistsOne);
         let is_constant: bool = matches!(body, Node::Constant(_));
         let body: TokenStream = if is_test { self.test(body) } else { self.borrowed(body) };
+        // What a filter drops costs nothing, so room for all of it could add up to far more than cost allows.
+        let room: TokenStream = if filter.is_some() { quote!(0) } else { quote!(range.remaining()) };
         // A collecting step begins by reading the accumulator, which costs a unit.
         let (start, step): (TokenStream, TokenStream) = match kind {
             LoopKind::All | LoopKind::Exists => {
@@ -54,14 +57,14 @@ impl Emitter<'_> {
             }
             LoopKind::ExistsOne => (quote!(Counter::start()), quote!(fold.take(cx, #body);)),
             LoopKind::Filter | LoopKind::Map => {
-                (quote!(ListBuilder::new(cx, range.remaining())), quote!(cx.steps(1); fold.append(cx, #body, #is_constant);))
+                (quote!(ListBuilder::new(cx, #room)), quote!(cx.steps(1); fold.append(cx, #body, #is_constant);))
             }
             LoopKind::TransformMap => (
-                quote!(MapBuilder::new(cx, range.remaining())),
+                quote!(MapBuilder::new(cx, #room)),
                 quote!(cx.steps(1); if fold.is_open() { cx.steps(1); fold.put(&#position, #body); cx.steps(1); }),
             ),
             LoopKind::TransformMapEntry => {
-                (quote!(MapBuilder::new(cx, range.remaining())), quote!(cx.steps(1); fold.merge(cx, #body);))
+                (quote!(MapBuilder::new(cx, #room)), quote!(cx.steps(1); fold.merge(cx, #body);))
             }
         };
         let step: TokenStream = match filter.as_ref().map(|filter: &Node<'_>| self.test(filter)) {

@@ -66,7 +66,8 @@ pub(super) fn option(inner: Option<TokenStream>) -> TokenStream {
 pub(super) fn binding(binding: &Binding<'_>) -> TokenStream {
     let Binding { name, policy, actions, resources, params }: &Binding<'_> = binding;
     let actions = actions.iter().map(variant);
-    let resources: TokenStream = option(resources.map(match_resources).map(|resources: TokenStream| quote!(&#resources)));
+    let resources: TokenStream =
+        option(resources.map(match_resources).map(|resources: TokenStream| quote!(&#resources)));
     let params: TokenStream = option(params.map(|ParamRef { namespace, target, required }: ParamRef<'_>| {
         let target: TokenStream = match target {
             ParamTarget::Name(name) => quote!(Name(#name)),
@@ -82,7 +83,8 @@ pub(super) fn binding(binding: &Binding<'_>) -> TokenStream {
 
 pub(super) fn match_resources(resources: &MatchResources<'_>) -> TokenStream {
     let (rules, exclusions) = (resources.rules.iter().map(rule), resources.exclusions.iter().map(rule));
-    let (namespaces, objects): (TokenStream, TokenStream) = (selector(resources.namespaces), selector(resources.objects));
+    let (namespaces, objects): (TokenStream, TokenStream) =
+        (selector(resources.namespaces), selector(resources.objects));
     let equivalent: bool = resources.equivalent;
     quote!(MatchResources {
         rules: &[#(#rules),*],

@@ -108,7 +108,8 @@ impl Emitter<'_> {
             }),
             Node::Local(variable) => read_local(variable),
             Node::Variable(position) => {
-                let (name, function): (&str, Ident) = (&self.policy.variables[*position].name, format_ident!("variable_{position}"));
+                let (name, function): (&str, Ident) =
+                    (&self.policy.variables[*position].name, format_ident!("variable_{position}"));
                 let position: Literal = Literal::usize_unsuffixed(*position);
                 Code::Kept(quote!(cx.variable(#position, #name, #function)))
             }
@@ -130,12 +131,14 @@ impl Emitter<'_> {
             Node::Or(operands) => self.logic(operands, true, quote!(or)),
             Node::Conditional(parts) => self.conditional(parts),
             Node::Equal { operands, negated } => {
-                let (left, right): (TokenStream, TokenStream) = (self.borrowed(&operands[0]), self.borrowed(&operands[1]));
+                let (left, right): (TokenStream, TokenStream) =
+                    (self.borrowed(&operands[0]), self.borrowed(&operands[1]));
                 Code::Test(if *negated { quote!(cx.unequal(#left, #right)) } else { quote!(cx.equal(#left, #right)) })
             }
             Node::Among(needle, set) => self.among(needle, set),
             Node::OrElse { operands, unwrap } => {
-                let (left, right): (TokenStream, TokenStream) = (self.borrowed(&operands[0]), self.node(&operands[1]).owned());
+                let (left, right): (TokenStream, TokenStream) =
+                    (self.borrowed(&operands[0]), self.node(&operands[1]).owned());
                 Code::Owned(match unwrap {
                     true => quote!(match or_value(#left) { Some(value) => value, None => #right }),
                     false => quote!(match #left { Value::Optional(None) => #right, value => *value }),
@@ -163,7 +166,8 @@ impl Emitter<'_> {
     }
 
     fn conditional(&mut self, [condition, then, otherwise]: &[Node<'_>; 3]) -> Code {
-        let (condition, then, otherwise): (TokenStream, Code, Code) = (self.test(condition), self.node(then), self.node(otherwise));
+        let (condition, then, otherwise): (TokenStream, Code, Code) =
+            (self.test(condition), self.node(then), self.node(otherwise));
         let arms = |then: TokenStream, otherwise: TokenStream, failed: TokenStream| -> TokenStream {
             quote!(match #condition { Ok(true) => #then, Ok(false) => #otherwise, Err(fault) => #failed })
         };
@@ -171,7 +175,9 @@ impl Emitter<'_> {
             (then, otherwise) if then.is_test() && otherwise.is_test() => {
                 Code::Test(arms(then.test(), otherwise.test(), quote!(Err(fault))))
             }
-            (Code::Kept(then), Code::Kept(otherwise)) => Code::Kept(arms(then, otherwise, quote!(cx.keep(Value::Error(fault))))),
+            (Code::Kept(then), Code::Kept(otherwise)) => {
+                Code::Kept(arms(then, otherwise, quote!(cx.keep(Value::Error(fault)))))
+            }
             (then, otherwise) => Code::Owned(arms(then.owned(), otherwise.owned(), quote!(Value::Error(fault)))),
         }
     }
@@ -202,7 +208,7 @@ impl Emitter<'_> {
             let before = cx.cost();
             match cx.present(#target) {
                 Ok(Some(#variable)) => {
-                    let mut #owed = cx.cost() - before;
+                    let mut #owed = cx.cost().saturating_sub(before);
                     #result
                 }
                 Ok(None) => cx.paid(1, Value::Optional(None)),

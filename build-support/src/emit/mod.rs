@@ -19,7 +19,8 @@ use crate::optimise::{Needs, Optimised};
 pub(crate) fn emit(optimised: &Optimised<'_>) -> String {
     let Optimised { program, needs }: &Optimised<'_> = optimised;
     let mut names: Names = Names::default();
-    let modules: Vec<Ident> = program.policies.iter().map(|policy: &Policy<'_>| names.module(&policy.source.name)).collect();
+    let modules: Vec<Ident> =
+        program.policies.iter().map(|policy: &Policy<'_>| names.module(&policy.source.name)).collect();
     let policies: Vec<TokenStream> = (program.policies.iter().zip(needs))
         .map(|(policy, needs): (&Policy<'_>, &Needs)| policy::items(policy, needs, &mut names))
         .collect();
@@ -52,8 +53,9 @@ pub(crate) fn emit(optimised: &Optimised<'_>) -> String {
 
 fn format_block(statements: TokenStream) -> String {
     const HEAD: &str = "fn block() ";
-    let formatted: Option<String> =
-        syn::parse2::<syn::File>(quote!(fn block() { #statements })).ok().map(|file: syn::File| prettyplease::unparse(&file));
+    let formatted: Option<String> = syn::parse2::<syn::File>(quote!(fn block() { #statements }))
+        .ok()
+        .map(|file: syn::File| prettyplease::unparse(&file));
     // Unformatted code lets rustc say what is wrong with it.
     let block: String = (formatted.as_deref().and_then(|file: &str| file.strip_prefix(HEAD)))
         .map_or_else(|| quote!({ #statements }).to_string(), String::from);

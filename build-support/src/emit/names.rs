@@ -26,7 +26,8 @@ impl Names {
 
     /// A reference to the static of a regular expression, which all its uses share.
     pub fn pattern(&mut self, pattern: &str) -> TokenStream {
-        let ident: &Ident = self.patterns.entry(pattern.into()).or_insert_with(|| unique(&mut self.taken, "PATTERN", pattern));
+        let ident: &Ident =
+            self.patterns.entry(pattern.into()).or_insert_with(|| unique(&mut self.taken, "PATTERN", pattern));
         quote!(&#ident)
     }
 
@@ -41,7 +42,8 @@ impl Names {
 }
 
 fn unique(taken: &mut BTreeSet<String>, prefix: &str, text: &str) -> Ident {
-    let words: Vec<&str> = text.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word: &&str| !word.is_empty()).collect();
+    let words: Vec<&str> =
+        text.split(|letter: char| !letter.is_ascii_alphanumeric()).filter(|word: &&str| !word.is_empty()).collect();
     let mut stem: String = format!("{prefix}_{}", words.join("_"));
     stem.truncate(72);
     let mut name: String = stem.clone();

@@ -11,7 +11,9 @@ impl Emitter<'_> {
         let base: TokenStream = self.node(&path.base).kept();
         if path.steps.is_empty() && matches!(path.end, End::Value) {
             return match path.optional {
-                true => Code::Owned(quote!(match #base { failed @ Value::Error(_) => *failed, value => Value::Optional(Some(value)) })),
+                true => Code::Owned(
+                    quote!(match #base { failed @ Value::Error(_) => *failed, value => Value::Optional(Some(value)) }),
+                ),
                 false => Code::Kept(base),
             };
         }
@@ -33,7 +35,8 @@ impl Emitter<'_> {
     }
 
     fn cursor(&mut self, base: TokenStream, path: &Path<'_>) -> Code {
-        let mut cursor: TokenStream = if path.optional { quote!(Cursor::at(#base).optional()) } else { quote!(Cursor::at(#base)) };
+        let mut cursor: TokenStream =
+            if path.optional { quote!(Cursor::at(#base).optional()) } else { quote!(Cursor::at(#base)) };
         for step in &path.steps {
             cursor.extend(step.optional.then(|| quote!(.optional())));
             cursor = match &step.key {

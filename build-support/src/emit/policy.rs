@@ -12,7 +12,8 @@ use crate::optimise::Needs;
 
 pub(super) fn items(policy: &Policy<'_>, needs: &Needs, names: &mut Names) -> TokenStream {
     let Policy { source, constraints, code }: &Policy<'_> = policy;
-    let (object, old_object): (TokenStream, TokenStream) = (reads(&needs.object, names), reads(&needs.old_object, names));
+    let (object, old_object): (TokenStream, TokenStream) =
+        (reads(&needs.object, names), reads(&needs.old_object, names));
     let mut module: Module<'_> = Module { emitter: Emitter { names, policy: source }, functions: TokenStream::new() };
 
     let mut conditions: Vec<TokenStream> = Vec::new();
@@ -31,15 +32,17 @@ pub(super) fn items(policy: &Policy<'_>, needs: &Needs, names: &mut Names) -> To
     }
     let mut annotations: Vec<TokenStream> = Vec::new();
     for (at, (annotation, node)) in source.audit_annotations.iter().zip(&code.audit_annotations).enumerate() {
-        let (name, key): (Ident, String) = (format_ident!("annotation_{at}"), format!("{}/{}", source.name, annotation.key));
+        let (name, key): (Ident, String) =
+            (format_ident!("annotation_{at}"), format!("{}/{}", source.name, annotation.key));
         let text: &str = &annotation.value_expression.text;
         module.value(&name, &annotation.value_expression, node);
         annotations.push(quote!((#key, Expression(#text, #name))));
     }
 
     let (name, fails_closed): (&str, bool) = (&source.name, source.failure_policy == FailurePolicy::Fail);
-    let param_kind: TokenStream =
-        option(source.param_kind.as_ref().map(|ParamKind { api_version, kind }: &ParamKind| quote!((#api_version, #kind))));
+    let param_kind: TokenStream = option(
+        source.param_kind.as_ref().map(|ParamKind { api_version, kind }: &ParamKind| quote!((#api_version, #kind))),
+    );
     let constraints: TokenStream = match_resources(constraints);
     let variables: Literal = Literal::usize_unsuffixed(source.variables.len());
     let Needs { request, namespace, .. }: &Needs = needs;
@@ -82,13 +85,20 @@ impl Module<'_> {
         self.functions.extend(quote!(#docs fn #name<'a>(cx: &Context<'a>) -> &'a Value<'a> { #body }));
     }
 
-    fn validation(&mut self, at: usize, source: &Validation, node: &Node<'_>, message: Option<&Node<'_>>) -> TokenStream {
+    fn validation(
+        &mut self,
+        at: usize,
+        source: &Validation,
+        node: &Node<'_>,
+        message: Option<&Node<'_>>,
+    ) -> TokenStream {
         let expression: TokenStream = self.test(format_ident!("validation_{at}"), &source.expression, node, false);
-        let computed: TokenStream = option(source.message_expression.as_ref().zip(message).map(|(text, node): (&Source, &Node<'_>)| {
-            let name: Ident = format_ident!("message_{at}");
-            self.value(&name, text, node);
-            quote!(#name)
-        }));
+        let computed: TokenStream =
+            option(source.message_expression.as_ref().zip(message).map(|(text, node): (&Source, &Node<'_>)| {
+                let name: Ident = format_ident!("message_{at}");
+                self.value(&name, text, node);
+                quote!(#name)
+            }));
         let message: String = match source.message.as_deref().map(str::trim) {
             None | Some("") => format!("failed expression: {}", source.expression.text.trim()),
             Some(message) => message.into(),
@@ -101,7 +111,11 @@ impl Module<'_> {
 /// A doc comment that quotes an expression. Nothing in it may end the quotation, or rustdoc would run it as a test.
 fn quotation(source: &Source) -> TokenStream {
     let harmless = |letter: char| -> bool { letter.is_alphanumeric() || (letter.is_ascii_graphic() && letter != '`') };
-    let lines = source.text.trim().lines().map(|line: &str| format!(" {}", line.replace(|letter: char| !harmless(letter), " ").trim_end()));
+    let lines = source
+        .text
+        .trim()
+        .lines()
+        .map(|line: &str| format!(" {}", line.replace(|letter: char| !harmless(letter), " ").trim_end()));
     quote! {
         #[doc = " ```text"]
         #(#[doc = #lines])*

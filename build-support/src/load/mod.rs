@@ -20,8 +20,7 @@ use crate::diagnostic::{Code, Diagnostic, Diagnostics, Site};
 use inputs::Gathered;
 pub use model::Input;
 pub(crate) use model::{
-    AuditAnnotation, FailurePolicy, Loaded, MatchCondition, ParamKind, Policy, Reason, Source, Validation,
-    Variable,
+    AuditAnnotation, FailurePolicy, Loaded, MatchCondition, ParamKind, Policy, Reason, Source, Validation, Variable,
 };
 use role::Role;
 

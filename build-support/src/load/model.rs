@@ -78,7 +78,6 @@ pub(crate) struct Source {
 /// An item of `spec.matchConditions`.
 #[derive(Clone, Debug)]
 pub(crate) struct MatchCondition {
-    pub(crate) name: String,
     pub(crate) expression: Source,
 }
 

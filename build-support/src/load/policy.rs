@@ -107,7 +107,7 @@ fn match_conditions(spec: &Fields<'_>, diagnostics: &mut Diagnostics) -> Vec<Mat
     check_unique(&items, "name", diagnostics);
     let read = |item: &Fields<'_>| {
         let name: Option<&str> = item.name("name", names::QUALIFIED, diagnostics);
-        Some(MatchCondition { expression: item.expression("expression", diagnostics)?, name: name?.to_owned() })
+        name.and(item.expression("expression", diagnostics)).map(|expression: Source| MatchCondition { expression })
     };
     items.iter().filter_map(read).collect()
 }

@@ -57,7 +57,7 @@ fn a_policy_its_binding_and_its_params_may_come_from_different_inputs() {
     let policy = &loaded.policies[0];
     assert_eq!(policy.failure_policy, FailurePolicy::Ignore);
     assert_eq!(policy.match_constraints, serde_json::json!({"resourceRules": []}));
-    assert_eq!((&*policy.match_conditions[0].name, &*policy.variables[0].name), ("example.com/c", "v"));
+    assert_eq!((policy.match_conditions.len(), &*policy.variables[0].name), (1, "v"));
     assert_eq!(policy.audit_annotations[0].value_expression.text, "b");
     let Validation { expression, message, message_expression, reason } = &policy.validations[0];
     assert_eq!((&*expression.text, expression.site.field()), (" a ", "spec.validations[0].expression"));

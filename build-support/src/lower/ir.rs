@@ -40,17 +40,27 @@ pub(crate) enum Node<'a> {
     Or(Box<[Node<'a>; 2]>),
     /// A condition and two branches.
     Conditional(Box<[Node<'a>; 3]>),
-    Equal { operands: Box<[Node<'a>; 2]>, negated: bool },
+    Equal {
+        operands: Box<[Node<'a>; 2]>,
+        negated: bool,
+    },
     /// Membership among scalar constants, which is free.
     Among(Box<Node<'a>>, &'a [Value<'a>]),
     /// `or`, or `orValue` if `unwrap`. Free, and lazy in its second operand.
-    OrElse { operands: Box<[Node<'a>; 2]>, unwrap: bool },
+    OrElse {
+        operands: Box<[Node<'a>; 2]>,
+        unwrap: bool,
+    },
     Call(Box<Call<'a>>),
     List(Vec<Item<'a>>),
     Map(Vec<(Node<'a>, Item<'a>)>),
     Loop(Box<Loop<'a>>),
     /// A target and a body, which runs with `local` bound if the target holds a value.
-    OptMap { operands: Box<[Node<'a>; 2]>, local: String, flat: bool },
+    OptMap {
+        operands: Box<[Node<'a>; 2]>,
+        local: String,
+        flat: bool,
+    },
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -100,7 +110,10 @@ pub(crate) struct Step<'a> {
 pub(crate) enum Key<'a> {
     Field(String),
     /// `decoded` if the key comes straight from an object, which shows in one error text.
-    Computed { key: Node<'a>, decoded: bool },
+    Computed {
+        key: Node<'a>,
+        decoded: bool,
+    },
 }
 
 #[derive(Clone, Debug)]

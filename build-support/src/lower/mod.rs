@@ -22,8 +22,9 @@ pub(crate) fn lower<'a>(
 ) -> Option<Program<'a>> {
     let mut policies: Vec<ir::Policy<'a>> = Vec::new();
     for ((source, constraints), expressions) in loaded.policies.iter().zip(objects.constraints).zip(checked) {
-        let code: Expressions<Node<'a>> = expressions?
-            .map(|checked: Checked| Lowering { cx, policy: source, checked: &checked, locals: Vec::new() }.node(&checked.expr));
+        let code: Expressions<Node<'a>> = expressions?.map(|checked: Checked| {
+            Lowering { cx, policy: source, checked: &checked, locals: Vec::new() }.node(&checked.expr)
+        });
         policies.push(ir::Policy { source, constraints: constraints?, code });
     }
     Some(Program { policies, bindings: objects.bindings, params: objects.params, schemas: &loaded.schemas })
@@ -49,9 +50,9 @@ impl<'a> Lowering<'_, 'a> {
                 self.call(expr, function, &target.as_deref().into_iter().chain(args).collect::<Vec<&Expr>>())
             }
             ExprKind::List(items) => Node::List(items.iter().map(|item: &ast::Item| self.item(item)).collect()),
-            ExprKind::Map(entries) => {
-                Node::Map(entries.iter().map(|(key, value): &(Expr, ast::Item)| (self.node(key), self.item(value))).collect())
-            }
+            ExprKind::Map(entries) => Node::Map(
+                entries.iter().map(|(key, value): &(Expr, ast::Item)| (self.node(key), self.item(value))).collect(),
+            ),
             ExprKind::Loop(source) => self.comprehension(source),
             _ => self.attribute(expr, true).evaluated(),
         }
@@ -64,7 +65,8 @@ impl<'a> Lowering<'_, 'a> {
     fn comprehension(&mut self, source: &ast::Loop) -> Node<'a> {
         let range: Node<'a> = self.node(&source.range);
         let position: Option<String> = source.second_variable.is_some().then(|| source.variable.clone());
-        let member: Local = Local { name: source.second_variable.as_ref().unwrap_or(&source.variable).clone(), role: Role::Member };
+        let member: Local =
+            Local { name: source.second_variable.as_ref().unwrap_or(&source.variable).clone(), role: Role::Member };
         let outer: usize = self.locals.len();
         self.locals.extend(position.clone().map(|name: String| Local { name, role: Role::Position }));
         self.locals.push(member.clone());

@@ -36,7 +36,9 @@ impl<'a> Lowering<'_, 'a> {
         match &expr.kind {
             ExprKind::Ident(name) if fold(self.cx, self.checked, expr).is_none() => named(self.name(name)),
             ExprKind::Select { operand, field, optional } => match self.variable(operand, field) {
-                Some(base) => named(Node::Path(Box::new(Path { within: true, optional: *optional, ..path_from(base) }))),
+                Some(base) => {
+                    named(Node::Path(Box::new(Path { within: true, optional: *optional, ..path_from(base) })))
+                }
                 None => self.step(operand, Step { key: Key::Field(field.clone()), optional: *optional }),
             },
             ExprKind::Index { operand, key, optional } => {

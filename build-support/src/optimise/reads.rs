@@ -38,7 +38,13 @@ pub(super) fn analyse(code: &Expressions<Node<'_>>) -> Needs {
         namespace: false,
     };
     // A result is looked at only for its type and, if it is a scalar, its value.
-    for node in code.match_conditions.iter().chain(&code.validations).chain(code.messages.iter().flatten()).chain(&code.audit_annotations) {
+    for node in code
+        .match_conditions
+        .iter()
+        .chain(&code.validations)
+        .chain(code.messages.iter().flatten())
+        .chain(&code.audit_annotations)
+    {
         analysis.origin(node);
     }
     Needs {
@@ -109,7 +115,8 @@ impl<'c, 'a> Analysis<'c, 'a> {
             Node::Input(Input::Request) => self.request = true,
             Node::Input(Input::Namespace) => self.namespace = true,
             Node::Local(local) => {
-                let bound: Option<&(&str, Origin)> = self.locals.iter().rfind(|bound: &&(&str, Origin)| bound.0 == local.name);
+                let bound: Option<&(&str, Origin)> =
+                    self.locals.iter().rfind(|bound: &&(&str, Origin)| bound.0 == local.name);
                 return bound.map(|bound: &(&str, Origin)| bound.1.clone()).unwrap_or_default();
             }
             Node::Variable(position) => return self.variable(*position),
@@ -200,7 +207,9 @@ impl<'c, 'a> Analysis<'c, 'a> {
 
     fn keep_whole(&mut self, origin: &Origin) {
         origin.places.iter().for_each(|place: &usize| self.places[*place].whole = true);
-        origin.members.iter().for_each(|members: &Box<Origin>| self.keep_whole(members));
+        if let Some(members) = &origin.members {
+            self.keep_whole(members);
+        }
     }
 
     /// Notes that a value's size is read, and returns its origin.
@@ -216,7 +225,9 @@ impl<'c, 'a> Analysis<'c, 'a> {
         };
         // Against a constant with nothing inside, only the size can matter: to the answer, and to the cost.
         let by_size: bool = operands.iter().any(is_flat);
-        operands.iter().for_each(|node: &'c Node<'a>| if by_size { _ = self.measure(node) } else { self.consume(node) });
+        operands
+            .iter()
+            .for_each(|node: &'c Node<'a>| if by_size { _ = self.measure(node) } else { self.consume(node) });
     }
 
     fn call(&mut self, call: &'c Call<'a>) -> Origin {

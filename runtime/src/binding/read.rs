@@ -51,7 +51,10 @@ impl<'a> Node<'a> {
     }
 
     fn item(&self, position: usize) -> Node<'a> {
-        Node { value: self.value.items().get(position).unwrap_or(&Value::Null), path: format!("{}[{position}]", self.path) }
+        Node {
+            value: self.value.items().get(position).unwrap_or(&Value::Null),
+            path: format!("{}[{position}]", self.path),
+        }
     }
 }
 
@@ -74,7 +77,10 @@ impl<'a> Reader<'a> {
         }
         for key in node.value.entries().iter().filter_map(|entry: &(Value<'a>, Value<'a>)| entry.0.as_str()) {
             if !known.is_empty() && !known.contains(&key) {
-                self.refuse(&node.at(key), format_args!("is an unknown field; the fields here are {}", known.join(", ")));
+                self.refuse(
+                    &node.at(key),
+                    format_args!("is an unknown field; the fields here are {}", known.join(", ")),
+                );
             }
         }
     }
@@ -118,7 +124,10 @@ impl<'a> Reader<'a> {
         if name.is_empty() {
             self.refuse(node, "is required");
         } else if !is_dns_subdomain(name) {
-            self.refuse(node, "must be at most 253 lower-case letters, digits, '-' and '.', with a letter or digit at each end");
+            self.refuse(
+                node,
+                "must be at most 253 lower-case letters, digits, '-' and '.', with a letter or digit at each end",
+            );
         }
         name
     }
@@ -161,13 +170,20 @@ impl<'a> Reader<'a> {
         }
         ParamRef {
             namespace: self.text(&node.at("namespace")),
-            target: if name.is_empty() { ParamTarget::Selector(self.selector(&selector)) } else { ParamTarget::Name(name) },
+            target: if name.is_empty() {
+                ParamTarget::Selector(self.selector(&selector))
+            } else {
+                ParamTarget::Name(name)
+            },
             required: self.choice(&node.at("parameterNotFoundAction"), &[("Allow", false), ("Deny", true)], true),
         }
     }
 
     fn match_resources(&mut self, node: &Node<'a>) -> MatchResources<'a> {
-        self.object(node, &["resourceRules", "excludeResourceRules", "namespaceSelector", "objectSelector", "matchPolicy"]);
+        self.object(
+            node,
+            &["resourceRules", "excludeResourceRules", "namespaceSelector", "objectSelector", "matchPolicy"],
+        );
         let policy: Node<'a> = node.at("matchPolicy");
         MatchResources {
             rules: self.list(&node.at("resourceRules"), Self::rule),
@@ -182,7 +198,8 @@ impl<'a> Reader<'a> {
         self.object(node, &["apiGroups", "apiVersions", "resources", "operations", "resourceNames", "scope"]);
         let (names, scope, versions): (Node<'a>, Node<'a>, Node<'a>) =
             (node.at("resourceNames"), node.at("scope"), node.at("apiVersions"));
-        let scopes: [(&str, Scope); 3] = [("*", Scope::Any), ("Cluster", Scope::Cluster), ("Namespaced", Scope::Namespaced)];
+        let scopes: [(&str, Scope); 3] =
+            [("*", Scope::Any), ("Cluster", Scope::Cluster), ("Namespaced", Scope::Namespaced)];
         let rule: Rule<'a> = Rule {
             groups: self.wildcard_list(&node.at("apiGroups")),
             versions: self.wildcard_list(&versions),
@@ -244,7 +261,8 @@ impl<'a> Reader<'a> {
         } else if written.contains(&"*") && last_plain != Some(&"*") {
             self.refuse(node, "cannot list anything but subresources beside '*'");
         }
-        self.arena.alloc_slice_fill_iter(written.iter().map(|text: &&'a str| text.split_once('/').unwrap_or((text, ""))))
+        self.arena
+            .alloc_slice_fill_iter(written.iter().map(|text: &&'a str| text.split_once('/').unwrap_or((text, ""))))
     }
 
     fn selector(&mut self, node: &Node<'a>) -> Selector<'a> {
@@ -267,8 +285,12 @@ impl<'a> Reader<'a> {
         let key: &'a str = self.text(&node.at("key"));
         self.label_key(&node.at("key"), key);
         let values: &'a [&'a str] = self.list(&node.at("values"), Self::label_value);
-        let choices: [(&str, Operator); 4] =
-            [("In", Operator::In), ("NotIn", Operator::NotIn), ("Exists", Operator::Exists), ("DoesNotExist", Operator::DoesNotExist)];
+        let choices: [(&str, Operator); 4] = [
+            ("In", Operator::In),
+            ("NotIn", Operator::NotIn),
+            ("Exists", Operator::Exists),
+            ("DoesNotExist", Operator::DoesNotExist),
+        ];
         let fitting: Operator = if values.is_empty() { Operator::Exists } else { Operator::In };
         let operator: Operator = self.choice(&node.at("operator"), &choices, fitting);
         match (matches!(operator, Operator::In | Operator::NotIn), values.is_empty()) {
@@ -281,7 +303,10 @@ impl<'a> Reader<'a> {
 
     fn label_key(&mut self, node: &Node<'a>, key: &str) {
         if !is_qualified_name(key) {
-            self.refuse(node, format_args!("has the invalid label key {key:?}: after an optional DNS prefix and '/', {LABEL_FORM}"));
+            self.refuse(
+                node,
+                format_args!("has the invalid label key {key:?}: after an optional DNS prefix and '/', {LABEL_FORM}"),
+            );
         }
     }
 

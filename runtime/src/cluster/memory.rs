@@ -9,7 +9,7 @@ use super::{Cluster, Lookup, Object, Params, PolicyId};
 use crate::binding::{Binding, Problem, read_binding};
 use crate::decode::{decode_json, decode_struct};
 use crate::error::{Error, ErrorKind};
-use crate::evaluate::shapes::{stored_namespace, stored_param};
+use crate::evaluate::shapes::{stored, with};
 use crate::program::{Kind, Policy, Program, split_api_version};
 use crate::value::{Owned, Store, Value};
 
@@ -45,6 +45,8 @@ struct ParamKind {
     name: (&'static str, &'static str),
     /// `None` until the kind is known to exist: as a built-in kind, by its CRD, or by an object of it.
     params: Option<Params>,
+    /// Without a CRD, the kind counts as namespaced once one of its objects has a namespace.
+    scope_is_known: bool,
 }
 
 impl MemoryCluster {
@@ -52,8 +54,9 @@ impl MemoryCluster {
         let mut kinds: Vec<ParamKind> = Vec::new();
         let mut place = |name: (&'static str, &'static str)| -> usize {
             kinds.iter().position(|kind: &ParamKind| kind.name == name).unwrap_or_else(|| {
-                let params: Option<Params> = program.kind(name.0, name.1).map(|kind: &Kind| Params::new(kind.namespaced));
-                kinds.push(ParamKind { name, params });
+                let params: Option<Params> =
+                    program.kind(name.0, name.1).map(|kind: &Kind| Params::new(kind.namespaced));
+                kinds.push(ParamKind { name, scope_is_known: params.is_some(), params });
                 kinds.len() - 1
             })
         };
@@ -106,7 +109,8 @@ impl MemoryCluster {
             match store.binding {
                 Some(binding) => is_binding && binding.name == name,
                 None => {
-                    (object.str_at("apiVersion"), object.str_at("kind"), metadata.str_at("name")) == (api_version, kind, name)
+                    (object.str_at("apiVersion"), object.str_at("kind"), metadata.str_at("name"))
+                        == (api_version, kind, name)
                         && home.is_some_and(|of: &Params| of.home(metadata.str_at("namespace")) == of.home(namespace))
                 }
             }
@@ -144,34 +148,57 @@ impl MemoryCluster {
         if api_version.is_empty() || kind.is_empty() || name.is_empty() {
             return Err(Error::new(ErrorKind::Invalid, "an object needs an apiVersion, a kind and a metadata.name"));
         }
-        if (split_api_version(api_version).0, kind) == (REGISTRATION, BINDING) {
-            let binding: Binding<'a> = read_binding(value, arena).map_err(|problems: Vec<Problem>| {
+        let is_binding: bool = (split_api_version(api_version).0, kind) == (REGISTRATION, BINDING);
+        let binding: Option<Binding<'a>> =
+            is_binding.then(|| read_binding(value, arena)).transpose().map_err(|problems: Vec<Problem>| {
                 let listed: Vec<String> =
                     problems.iter().map(|problem: &Problem| format!("{} {}", problem.field, problem.message)).collect();
                 Error::new(ErrorKind::Invalid, format!("the binding {name:?} is invalid: {}", listed.join("; ")))
             })?;
-            return Ok(Store { value: &Value::Null, binding: Some(arena.alloc(binding)) });
+        let value: Value<'a> = self.in_param_version(value, arena)?;
+        let namespaced: bool = (self.kinds.iter())
+            .filter(|known: &&ParamKind| known.name == (value.str_at("apiVersion"), kind))
+            .any(|known: &ParamKind| known.params.as_ref().is_some_and(|params: &Params| params.namespaced));
+        let binding: Option<&Binding<'a>> = binding.map(|binding: Binding<'a>| &*arena.alloc(binding));
+        Ok(Store { value: stored(arena, &value, namespaced), binding })
+    }
+
+    /// A param that is written in another version than its policies read, in theirs.
+    fn in_param_version<'a>(&self, value: &Value<'a>, arena: &'a Bump) -> Result<Value<'a>, Error> {
+        let (api_version, kind): (&str, &str) = (value.str_at("apiVersion"), value.str_at("kind"));
+        let group: &str = split_api_version(api_version).0;
+        let wanted: Vec<&'static str> = (self.kinds.iter())
+            .filter(|known: &&ParamKind| (split_api_version(known.name.0).0, known.name.1) == (group, kind))
+            .map(|known: &ParamKind| known.name.0)
+            .collect();
+        let shape = |api_version: &str| -> Option<u32> { self.program.kind(api_version, kind)?.shape };
+        match wanted[..] {
+            _ if wanted.is_empty() || wanted.contains(&api_version) => Ok(*value),
+            [only] if shape(only).is_some() && shape(only) == shape(api_version) => {
+                Ok(with(arena, value, &[("apiVersion", only.into())]))
+            }
+            _ => {
+                let wanted: String = wanted.join(" and ");
+                let why: String =
+                    format!("policies read {kind} as {wanted}, and celadmit cannot convert it from {api_version}");
+                Err(Error::new(ErrorKind::Invalid, why))
+            }
         }
-        let params: Option<&Params> = (self.kinds.iter())
-            .find(|known: &&ParamKind| known.name == (api_version, kind))
-            .and_then(|known: &ParamKind| known.params.as_ref());
-        let value: &'a Value<'a> = match (api_version, kind) {
-            ("v1", "Namespace") => stored_namespace(arena, value, name),
-            _ => params.map_or(value, |params: &Params| stored_param(arena, value, params.namespaced)),
-        };
-        Ok(Store { value, binding: None })
     }
 
     /// If the object is the CRD of a `paramKind`, notes that the kind exists.
     fn learn_scope(&mut self, object: &Value<'_>) -> bool {
         let spec: &Value<'_> = object.at("spec");
         let mut learned: bool = false;
-        for kind in self.kinds.iter_mut().filter(|_: &&mut ParamKind| object.str_at("kind") == "CustomResourceDefinition") {
+        for kind in
+            self.kinds.iter_mut().filter(|_: &&mut ParamKind| object.str_at("kind") == "CustomResourceDefinition")
+        {
             let (group, version): (&str, &str) = split_api_version(kind.name.0);
             if (spec.str_at("group"), spec.at("names").str_at("kind")) == (group, kind.name.1)
                 && spec.at("versions").items().iter().any(|served: &Value<'_>| served.str_at("name") == version)
             {
-                kind.params.get_or_insert_with(|| Params::new(spec.str_at("scope") != "Cluster"));
+                kind.params.get_or_insert_with(|| Params::new(false)).set_scope(spec.str_at("scope") != "Cluster");
+                kind.scope_is_known = true;
                 learned = true;
             }
         }
@@ -186,7 +213,6 @@ impl MemoryCluster {
                 let bindings: &mut Vec<Object> = &mut self.policies[policy].bindings;
                 bindings.insert(bindings.partition_point(|other: &Object| other.name() < binding.name), object.clone());
             }
-            return;
         }
         let (api_version, kind): (&str, &str) = (object.value().str_at("apiVersion"), object.value().str_at("kind"));
         if (api_version, kind) == ("v1", "Namespace") {
@@ -194,7 +220,10 @@ impl MemoryCluster {
         }
         if let Some(known) = param_kind(&mut self.kinds, api_version, kind) {
             let namespace: &str = object.value().at("metadata").str_at("namespace");
-            let params: &mut Params = known.params.get_or_insert_with(|| Params::new(!namespace.is_empty()));
+            let params: &mut Params = known.params.get_or_insert_with(|| Params::new(false));
+            if !known.scope_is_known && !namespace.is_empty() {
+                params.set_scope(true);
+            }
             params.set(namespace, object.name(), Some(object.clone()));
         }
     }
@@ -230,7 +259,8 @@ impl Cluster for MemoryCluster {
     }
 
     fn params(&self, policy: PolicyId) -> Lookup<&Params> {
-        let kind: Option<&ParamKind> = self.state(policy).and_then(|state: &PolicyState| self.kinds.get(state.param_kind?));
+        let kind: Option<&ParamKind> =
+            self.state(policy).and_then(|state: &PolicyState| self.kinds.get(state.param_kind?));
         kind.and_then(|kind: &ParamKind| kind.params.as_ref()).map_or(Lookup::Absent, Lookup::Found)
     }
 

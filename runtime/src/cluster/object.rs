@@ -82,6 +82,14 @@ impl Params {
         }
     }
 
+    pub(super) fn set_scope(&mut self, namespaced: bool) {
+        if std::mem::replace(&mut self.namespaced, namespaced) != namespaced {
+            for Param { namespace, name, object } in std::mem::take(&mut self.objects) {
+                self.set(&namespace, &name, Some(object));
+            }
+        }
+    }
+
     fn position(&self, namespace: &str, name: &str) -> Result<usize, usize> {
         self.objects.binary_search_by(|param: &Param| (&*param.namespace, &*param.name).cmp(&(namespace, name)))
     }
@@ -90,7 +98,8 @@ impl Params {
         let namespace: &str = self.home(namespace);
         let position: Result<usize, usize> = self.position(namespace, name);
         let (Ok(start) | Err(start)) = position;
-        let param: Option<Param> = object.map(|object: Object| Param { namespace: namespace.into(), name: name.into(), object });
+        let param: Option<Param> =
+            object.map(|object: Object| Param { namespace: namespace.into(), name: name.into(), object });
         self.objects.splice(start..start + usize::from(position.is_ok()), param);
     }
 

@@ -28,7 +28,11 @@ impl<'a, T> Builder<'a, T> {
     /// A builder with room for this many.
     pub fn new(cx: &Context<'a>, capacity: usize) -> Self {
         let fault: Option<Fault<'a>> = cx.reserve(capacity.saturating_mul(size_of::<T>())).err();
-        Builder { items: Vec::with_capacity_in(if fault.is_none() { capacity } else { 0 }, cx.arena()), fault, keys: None }
+        Builder {
+            items: Vec::with_capacity_in(if fault.is_none() { capacity } else { 0 }, cx.arena()),
+            fault,
+            keys: None,
+        }
     }
 
     /// Whether nothing has failed yet. A literal evaluates no more once something has.
@@ -71,7 +75,9 @@ impl<'a> ListBuilder<'a> {
             Value::Error(_) => self.push(item),
             _ => {
                 let item: GoValue<'_, 'a> = GoValue(item);
-                self.fault = Some(cx.fault(format_args!("cannot initialize optional list element from non-optional value {item}")));
+                self.fault = Some(
+                    cx.fault(format_args!("cannot initialize optional list element from non-optional value {item}")),
+                );
             }
         }
     }
@@ -119,7 +125,9 @@ impl<'a> MapBuilder<'a> {
             Value::Error(_) => self.put(key, value),
             _ => {
                 let (key, value): (GoValue<'_, 'a>, GoValue<'_, 'a>) = (GoValue(key), GoValue(value));
-                self.fault = Some(cx.fault(format_args!("cannot initialize optional entry '{key}' from non-optional value {value}")));
+                self.fault = Some(
+                    cx.fault(format_args!("cannot initialize optional entry '{key}' from non-optional value {value}")),
+                );
             }
         }
     }

@@ -8,7 +8,6 @@ use std::cell::Cell;
 use std::time::Instant;
 
 use super::Context;
-use crate::cluster::Need;
 use crate::value::{Cause, Fault};
 
 /// The most that one expression, or one variable, may cost.
@@ -19,18 +18,16 @@ const CLOCK_INTERVAL: u64 = 128;
 const OVER_LIMIT: Fault<'static> = Fault(&Cause::Text("operation cancelled: actual cost limit exceeded"));
 
 #[derive(Clone, Copy, Debug)]
-pub(crate) enum Halt<'a> {
+pub(crate) enum Halt {
     Deadline,
     Memory,
-    Pending(&'a Need),
 }
 
-impl Halt<'_> {
+impl Halt {
     pub fn fault(self) -> Fault<'static> {
         match self {
             Halt::Deadline => Fault(&Cause::Text("operation interrupted: the deadline has passed")),
-            Halt::Memory => Fault(&Cause::Text("operation cancelled: it needs more than 1 GiB of memory")),
-            Halt::Pending(_) => Fault(&Cause::Text("cluster state is pending")),
+            Halt::Memory => Fault(&Cause::Text("evaluating the request needs more than 1 GiB of memory")),
         }
     }
 }
@@ -44,17 +41,27 @@ pub(crate) struct Meter {
     crossed_at: Cell<u64>,
     /// The cost of the expressions and variables that have ended since it was last taken.
     spent: Cell<u64>,
+    /// All that has been taken.
+    pub total: Cell<u64>,
     deadline: Option<Instant>,
 }
 
 impl Meter {
     pub fn new(deadline: Option<Instant>) -> Self {
         let checkpoint: Cell<u64> = Cell::new(if deadline.is_some() { CLOCK_INTERVAL } else { EXPRESSION_LIMIT });
-        Meter { cost: Cell::new(0), checkpoint, crossed_at: Cell::new(0), spent: Cell::new(0), deadline }
+        Meter {
+            cost: Cell::new(0),
+            checkpoint,
+            crossed_at: Cell::new(0),
+            spent: Cell::new(0),
+            total: Cell::new(0),
+            deadline,
+        }
     }
 
     #[inline]
     pub fn take_spent(&self) -> u64 {
+        self.total.set(self.total.get().wrapping_add(self.spent.get()));
         self.spent.take()
     }
 }
@@ -131,7 +138,7 @@ impl<'a> Context<'a> {
 
     /// Ends the evaluation.
     #[cold]
-    pub(crate) fn stop(&self, halt: Halt<'a>) -> Fault<'static> {
+    pub(crate) fn stop(&self, halt: Halt) -> Fault<'static> {
         self.halt.set(self.halt.get().or(Some(halt)));
         self.meter.cost.set(self.cost().max(EXPRESSION_LIMIT + 1));
         halt.fault()

@@ -56,7 +56,7 @@ pub struct Context<'a> {
     pub(crate) meter: Meter,
     pub(crate) inputs: Inputs<'a>,
     /// Set when the evaluation cannot go on. No operator absorbs it.
-    pub(crate) halt: Cell<Option<Halt<'a>>>,
+    pub(crate) halt: Cell<Option<Halt>>,
 }
 
 impl<'a> Context<'a> {
@@ -78,7 +78,9 @@ impl<'a> Context<'a> {
     /// Checks that the arena may grow by this many bytes.
     #[inline]
     pub fn reserve(&self, bytes: usize) -> Result<(), Fault<'a>> {
-        if bytes <= self.arena().chunk_capacity() || self.arena().allocated_bytes().saturating_add(bytes) <= MEMORY_LIMIT {
+        if bytes <= self.arena().chunk_capacity()
+            || self.arena().allocated_bytes().saturating_add(bytes) <= MEMORY_LIMIT
+        {
             return Ok(());
         }
         Err(self.stop(Halt::Memory))

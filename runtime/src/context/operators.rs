@@ -48,7 +48,11 @@ impl<'a> Context<'a> {
         match (left, right) {
             (Value::Str(a, a_chars), Value::Str(b, b_chars)) => {
                 let cost: u64 = u64::from(*a_chars.min(b_chars)).div_ceil(10);
-                if *b_chars <= 10 { self.steps(cost) } else { self.charge(cost) }
+                if *b_chars <= 10 {
+                    self.steps(cost)
+                } else {
+                    self.charge(cost)
+                }
                 Ok(a == b)
             }
             (Value::Int(a), Value::Int(b)) => {

@@ -146,7 +146,9 @@ impl<'a> Cursor<'a> {
             (Value::List(_), None, Value::Str(..) | Value::Bool(_)) => {
                 Err(cx.fault(format_args!("unsupported index type '{}' in list", key.type_name())))
             }
-            (Value::List(_), None, _) => Err(cx.fault(format_args!("unsupported index value {} in list", GoValue(key)))),
+            (Value::List(_), None, _) => {
+                Err(cx.fault(format_args!("unsupported index value {} in list", GoValue(key))))
+            }
             _ => Ok(None),
         }
     }

@@ -36,6 +36,7 @@ self_cell!(
 pub(crate) struct Findings<'a> {
     api_version: &'a str,
     uid: &'a str,
+    cost: u64,
     violations: &'a [Violation<'a>],
     annotations: &'a [(&'a str, &'a str)],
 }
@@ -72,9 +73,13 @@ impl Violation<'_> {
             (Action::Deny, Some(binding)) => {
                 ["ValidatingAdmissionPolicy '", self.policy, "' with binding '", binding, "' denied request: "]
             }
-            (_, binding) => {
-                ["Validation failed for ValidatingAdmissionPolicy '", self.policy, "' with binding '", binding.unwrap_or(""), "': "]
-            }
+            (_, binding) => [
+                "Validation failed for ValidatingAdmissionPolicy '",
+                self.policy,
+                "' with binding '",
+                binding.unwrap_or(""),
+                "': ",
+            ],
         }
     }
 }
@@ -123,6 +128,12 @@ impl<'a> Decision<'a> {
         self.findings().annotations.iter().copied()
     }
 
+    /// The cost of all expressions that were run, for tests.
+    #[doc(hidden)]
+    pub fn cost(&self) -> u64 {
+        self.findings().cost
+    }
+
     /// Appends the answering AdmissionReview, as one line of JSON with no line end.
     pub fn write_review(&self, out: &mut Vec<u8>) {
         response::write_review(self, out);
@@ -143,15 +154,18 @@ impl Findings<'_> {
         let violation = |of: &Violation<'_>| -> Violation<'b> {
             let Violation { action, reason, is_error, warns, plain, .. }: Violation<'_> = *of;
             let (policy, message): (&'b str, &'b str) = (text(of.policy), text(of.message));
-            let (binding, expression): (Option<&'b str>, Option<&'b str>) = (of.binding.map(text), of.expression.map(text));
+            let (binding, expression): (Option<&'b str>, Option<&'b str>) =
+                (of.binding.map(text), of.expression.map(text));
             Violation { policy, binding, expression, message, action, reason, is_error, warns, plain }
         };
         Findings {
             api_version: text(self.api_version),
             uid: text(self.uid),
+            cost: self.cost,
             violations: arena.alloc_slice_fill_iter(self.violations.iter().map(violation)),
-            annotations: arena
-                .alloc_slice_fill_iter(self.annotations.iter().map(|(key, value): &(&str, &str)| (text(key), text(value)))),
+            annotations: arena.alloc_slice_fill_iter(
+                self.annotations.iter().map(|(key, value): &(&str, &str)| (text(key), text(value))),
+            ),
         }
     }
 }

@@ -24,11 +24,13 @@ pub(crate) struct Failure<'a> {
     pub is_error: bool,
 }
 
+/// A key, the position at which a value for it came, and that value.
+type Annotation<'a> = (&'a str, usize, &'a str);
+
 pub(crate) struct Recorder<'a> {
     arena: &'a Bump,
     violations: Vec<'a, Violation<'a>>,
-    /// Distinct keys and values, in the order in which they came.
-    annotations: Vec<'a, (&'a str, &'a str)>,
+    annotations: Vec<'a, Annotation<'a>>,
     audited: bool,
 }
 
@@ -39,7 +41,13 @@ impl<'a> Recorder<'a> {
 
     /// An error that denies whatever the binding's actions are.
     #[cold]
-    pub fn deny(&mut self, policy: &'static Policy, binding: Option<&'a str>, expression: Option<&'a str>, message: &'a str) {
+    pub fn deny(
+        &mut self,
+        policy: &'static Policy,
+        binding: Option<&'a str>,
+        expression: Option<&'a str>,
+        message: &'a str,
+    ) {
         self.violations.push(Violation {
             policy: policy.name,
             binding,
@@ -57,10 +65,21 @@ impl<'a> Recorder<'a> {
         let Failure { expression, message, reason, is_error, .. }: Failure<'a> = *failure;
         let plain: bool = is_plain(message);
         for &action in binding.actions {
-            let warns: bool =
-                action == Action::Warn && (plain || !message.contains(char::is_control)) && !self.has_warned(binding, message);
+            let warns: bool = action == Action::Warn
+                && (plain || !message.contains(char::is_control))
+                && !self.has_warned(binding, message);
             let (policy, name): (&str, Option<&str>) = (policy.name, Some(binding.name));
-            self.violations.push(Violation { policy, binding: name, expression, message, action, reason, is_error, warns, plain });
+            self.violations.push(Violation {
+                policy,
+                binding: name,
+                expression,
+                message,
+                action,
+                reason,
+                is_error,
+                warns,
+                plain,
+            });
             if action == Action::Audit && !self.audited {
                 self.audit(binding, failure);
             }
@@ -70,7 +89,9 @@ impl<'a> Recorder<'a> {
     /// A warning names its binding, so only that binding's own can equal it.
     fn has_warned(&self, binding: &Binding<'_>, message: &str) -> bool {
         (self.violations.iter().rev())
-            .take_while(|earlier: &&Violation<'_>| earlier.binding.is_some_and(|name: &str| std::ptr::eq(name, binding.name)))
+            .take_while(|earlier: &&Violation<'_>| {
+                earlier.binding.is_some_and(|name: &str| std::ptr::eq(name, binding.name))
+            })
             .any(|earlier: &Violation<'_>| earlier.warns && earlier.message == message)
     }
 
@@ -90,7 +111,7 @@ impl<'a> Recorder<'a> {
             json.extend([if position == 0 { "\"" } else { ",\"" }, action.as_str(), "\""]);
         }
         json.push_str("]}]");
-        self.annotations.push((FAILURE_KEY, json.into_bump_str()));
+        self.annotations.push((FAILURE_KEY, 0, json.into_bump_str()));
         self.audited = true;
     }
 
@@ -103,25 +124,26 @@ impl<'a> Recorder<'a> {
             text.extend((kept..MAX_ANNOTATION_BYTES).map(|_: usize| char::REPLACEMENT_CHARACTER));
             cut = text.into_bump_str();
         }
-        if !self.annotations.contains(&(key, cut)) {
-            self.annotations.push((key, cut));
-        }
+        self.annotations.push((key, self.annotations.len(), cut));
     }
 
-    pub fn finish(self, admission: &Admission<'a>) -> &'a Findings<'a> {
-        let mut annotations: Vec<'a, (&'a str, &'a str)> = Vec::with_capacity_in(self.annotations.len(), self.arena);
-        for (position, (key, _)) in self.annotations.iter().enumerate() {
-            if annotations.iter().all(|done: &(&str, &str)| done.0 != *key) {
-                let mut joined: String<'a> = String::new_in(self.arena);
-                for (_, value) in self.annotations[position..].iter().filter(|other: &&(&str, &str)| other.0 == *key) {
-                    joined.extend([if joined.is_empty() { "" } else { ", " }, value]);
-                }
-                annotations.push((key, joined.into_bump_str()));
+    pub fn finish(mut self, admission: &Admission<'a>, cost: u64) -> &'a Findings<'a> {
+        // A key's distinct values are joined in the order in which they came.
+        self.annotations.sort_unstable_by_key(|&(key, position, value): &Annotation<'a>| (key, value, position));
+        self.annotations.dedup_by_key(|&mut (key, _, value): &mut Annotation<'a>| (key, value));
+        self.annotations.sort_unstable();
+        let mut annotations: Vec<'a, (&'a str, &'a str)> = Vec::new_in(self.arena);
+        for of_key in self.annotations.chunk_by(|a: &Annotation<'a>, b: &Annotation<'a>| a.0 == b.0) {
+            let mut joined: String<'a> = String::new_in(self.arena);
+            for (_, _, value) in of_key {
+                joined.extend([if joined.is_empty() { "" } else { ", " }, value]);
             }
+            annotations.push((of_key[0].0, joined.into_bump_str()));
         }
         self.arena.alloc(Findings {
             api_version: admission.api_version,
             uid: admission.uid,
+            cost,
             violations: self.violations.into_bump_slice(),
             annotations: annotations.into_bump_slice(),
         })

@@ -10,7 +10,9 @@ use crate::error::{Error, ErrorKind};
 /// Whether text is printable ASCII with no quote and no backslash. It has no early exit, and so is vectorised.
 #[inline]
 pub(super) fn is_plain(text: &str) -> bool {
-    !text.bytes().fold(false, |found: bool, byte: u8| found | !(0x20..0x7F).contains(&byte) | (byte == b'"') | (byte == b'\\'))
+    !text
+        .bytes()
+        .fold(false, |found: bool, byte: u8| found | !(0x20..0x7F).contains(&byte) | (byte == b'"') | (byte == b'\\'))
 }
 
 /// Text escaped as Go's JSON encoder escapes it, which includes `<`, `>` and `&`.
@@ -78,7 +80,11 @@ pub(super) fn write_review(decision: &Decision<'_>, out: &mut Vec<u8>) {
     }
     let mut first: bool = true;
     for warning in decision.warnings() {
-        if std::mem::take(&mut first) { put(out, &[r#","warnings":[""#]) } else { put(out, &[r#"",""#]) }
+        if std::mem::take(&mut first) {
+            put(out, &[r#","warnings":[""#])
+        } else {
+            put(out, &[r#"",""#])
+        }
         sentence(out, warning);
     }
     put(out, &[if first { "" } else { r#""]"# }]);
@@ -92,7 +98,12 @@ pub(super) fn write_review(decision: &Decision<'_>, out: &mut Vec<u8>) {
 }
 
 fn status(out: &mut Vec<u8>, code: u16, reason: &str) {
-    format(out, format_args!(r#"","allowed":false,"status":{{"status":"Failure","code":{code},"reason":"{reason}","message":""#));
+    format(
+        out,
+        format_args!(
+            r#"","allowed":false,"status":{{"status":"Failure","code":{code},"reason":"{reason}","message":""#
+        ),
+    );
 }
 
 pub(crate) fn write_refusal(uid: &str, error: &Error, out: &mut Vec<u8>) {

@@ -11,8 +11,8 @@ mod tests;
 pub use json::decode_json;
 pub(crate) use plan::{Plan, RequestPlan};
 pub(crate) use review::decode_review;
-pub(crate) use serializer::serialize;
 pub use serializer::decode_struct;
+pub(crate) use serializer::serialize;
 
 /// The largest request or object that is read: 16 MiB.
 pub const MAX_REQUEST_BYTES: usize = 16 << 20;

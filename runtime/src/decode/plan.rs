@@ -10,12 +10,17 @@ static LABELS: Field = Field::new("labels");
 /// A binding given later may select on any label.
 static RUNTIME_READS: Reads = Reads::Parts(&[(&METADATA, Reads::Parts(&[(&LABELS, Reads::Whole)], None))], None);
 
+/// Merging named fields with reads of every member can multiply nodes. Past this many, subtrees are kept whole.
+const MAX_NODES: usize = 50_000;
+
+type Slot = Option<(&'static Field, Box<Plan>)>;
+
 /// What to keep of one value.
 #[derive(Debug)]
 pub(crate) struct Plan {
     pub whole: bool,
     /// An open-addressed table by field id, at most half full; empty if no field is named.
-    fields: Box<[Option<(&'static Field, Box<Plan>)>]>,
+    fields: Box<[Slot]>,
     /// For every element, and for every entry that `fields` does not name.
     pub each: Option<Box<Plan>>,
 }
@@ -26,6 +31,13 @@ impl Plan {
     }
 
     pub fn union(all: &[&'static Reads]) -> Plan {
+        let mut room: usize = MAX_NODES;
+        Plan::merge(all, &mut room)
+    }
+
+    fn merge(all: &[&'static Reads], room: &mut usize) -> Plan {
+        let Some(left) = room.checked_sub(1) else { return Plan::whole() };
+        *room = left;
         let mut named: BTreeMap<&str, (&'static Field, Vec<&'static Reads>)> = BTreeMap::new();
         let mut every: Vec<&'static Reads> = Vec::new();
         for reads in all {
@@ -36,7 +48,7 @@ impl Plan {
             every.extend(*each);
         }
         let slots: usize = if named.is_empty() { 0 } else { (named.len() * 4).next_power_of_two() };
-        let mut fields: Box<[Option<(&'static Field, Box<Plan>)>]> = (0..slots).map(|_: usize| None).collect();
+        let mut fields: Box<[Slot]> = (0..slots).map(|_: usize| None).collect();
         for (field, mut reads) in named.into_values() {
             // What is read of every entry is read of this one too.
             reads.extend(&every);
@@ -44,9 +56,9 @@ impl Plan {
             while fields[slot].is_some() {
                 slot = (slot + 1) % slots;
             }
-            fields[slot] = Some((field, Box::new(Plan::union(&reads))));
+            fields[slot] = Some((field, Box::new(Plan::merge(&reads, room))));
         }
-        Plan { whole: false, fields, each: (!every.is_empty()).then(|| Box::new(Plan::union(&every))) }
+        Plan { whole: false, fields, each: (!every.is_empty()).then(|| Box::new(Plan::merge(&every, room))) }
     }
 
     /// Whether nothing inside a list or map is kept.

@@ -149,12 +149,17 @@ impl<'a> Scanner<'a> {
             self.digits("a digit")?;
         }
         let text: &str = self.text.get(start..self.at).unwrap_or_default();
-        if self.at == integer_end && let Ok(number) = text.parse::<i64>() {
+        if self.at == integer_end
+            && let Ok(number) = text.parse::<i64>()
+        {
             return Ok(Value::Int(number));
         }
         match text.parse::<f64>() {
             Ok(number) if number.is_finite() => Ok(Value::Double(number)),
-            _ => Err(Error::new(ErrorKind::Malformed, format!("invalid JSON at byte {start}: the number is out of range"))),
+            _ => Err(Error::new(
+                ErrorKind::Malformed,
+                format!("invalid JSON at byte {start}: the number is out of range"),
+            )),
         }
     }
 
@@ -265,7 +270,8 @@ impl<'a> Scanner<'a> {
         let mut unit: u32 = 0;
         for _ in 0..4 {
             self.at += 1;
-            unit = unit << 4 | char::from(self.byte()).to_digit(16).ok_or_else(|| self.expected("a hexadecimal digit"))?;
+            unit =
+                unit << 4 | char::from(self.byte()).to_digit(16).ok_or_else(|| self.expected("a hexadecimal digit"))?;
         }
         self.at += 1;
         Ok(unit)

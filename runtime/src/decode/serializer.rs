@@ -18,7 +18,11 @@ pub fn decode_struct<'a>(source: &(impl Serialize + ?Sized), arena: &'a Bump) ->
     serialize(source, arena, &Plan::whole())
 }
 
-pub(crate) fn serialize<'a>(source: &(impl Serialize + ?Sized), arena: &'a Bump, plan: &Plan) -> Result<Value<'a>, Error> {
+pub(crate) fn serialize<'a>(
+    source: &(impl Serialize + ?Sized),
+    arena: &'a Bump,
+    plan: &Plan,
+) -> Result<Value<'a>, Error> {
     let mut members: Vec<'a, Entry<'a>> = Vec::new_in(arena);
     source.serialize(Filler { members: &mut members, plan, depth: 0 }).map_err(|failure: Failure| failure.0)
 }
@@ -116,7 +120,9 @@ impl<'s, 'a> Container<'s, 'a> {
             false => Value::List(arena.alloc_slice_fill_iter(members.iter().map(|member: &Entry<'a>| member.1))),
         };
         self.members.truncate(self.first_member);
-        Ok(self.variant.map_or(value, |name: &'static str| Value::Map(Map::build(arena, &[(Value::text(name), value)]))))
+        Ok(self
+            .variant
+            .map_or(value, |name: &'static str| Value::Map(Map::build(arena, &[(Value::text(name), value)]))))
     }
 }
 
@@ -212,7 +218,13 @@ impl<'s, 'a> ser::Serializer for Filler<'s, 'a> {
         self.open(None)
     }
 
-    fn serialize_tuple_variant(self, _: &str, _: u32, name: &'static str, _: usize) -> Result<Container<'s, 'a>, Failure> {
+    fn serialize_tuple_variant(
+        self,
+        _: &str,
+        _: u32,
+        name: &'static str,
+        _: usize,
+    ) -> Result<Container<'s, 'a>, Failure> {
         self.open(Some(name))
     }
 
@@ -224,7 +236,13 @@ impl<'s, 'a> ser::Serializer for Filler<'s, 'a> {
         self.open(None)
     }
 
-    fn serialize_struct_variant(self, _: &str, _: u32, name: &'static str, _: usize) -> Result<Container<'s, 'a>, Failure> {
+    fn serialize_struct_variant(
+        self,
+        _: &str,
+        _: u32,
+        name: &'static str,
+        _: usize,
+    ) -> Result<Container<'s, 'a>, Failure> {
         self.open(Some(name))
     }
 }

@@ -3,6 +3,7 @@
 use super::{Evaluation, Stop};
 use crate::admission::{Admission, Qualified};
 use crate::binding::{MatchResources, Operation, Rule, Scope, Selector};
+use crate::error::{Error, ErrorKind};
 use crate::route::names_resource;
 use crate::value::Value;
 
@@ -19,7 +20,10 @@ pub(super) fn is_exempt(admission: &Admission<'_>) -> bool {
         "authentication.k8s.io" => matches!(admission.resource.name, "selfsubjectreviews" | "tokenreviews"),
         "authorization.k8s.io" => matches!(
             admission.resource.name,
-            "localsubjectaccessreviews" | "selfsubjectaccessreviews" | "selfsubjectrulesreviews" | "subjectaccessreviews"
+            "localsubjectaccessreviews"
+                | "selfsubjectaccessreviews"
+                | "selfsubjectrulesreviews"
+                | "subjectaccessreviews"
         ),
         _ => false,
     }
@@ -28,24 +32,28 @@ pub(super) fn is_exempt(admission: &Admission<'_>) -> bool {
 impl<'a> Evaluation<'a> {
     /// The resource, in the version by which it matched.
     pub(super) fn matches(&self, criteria: &MatchResources<'a>) -> Result<Option<Qualified<'a>>, Stop<'a>> {
-        if !self.selects_object(criteria.objects) || self.matching_rule(criteria.exclusions, criteria.equivalent).is_some() {
+        if !self.selects_object(criteria.objects)?
+            || self.matching_rule(criteria.exclusions, criteria.equivalent, false).is_some()
+        {
             return Ok(None);
         }
         let resource: Option<Qualified<'a>> = match criteria.rules {
             [] => Some(self.admission.request_resource),
-            rules => self.matching_rule(rules, criteria.equivalent),
+            rules => self.matching_rule(rules, criteria.equivalent, true),
         };
         // Last, since it alone may fail, and the API server reports that only where all else matches.
         Ok(if resource.is_some() && self.selects_namespace(criteria.namespaces)? { resource } else { None })
     }
 
-    fn matching_rule(&self, rules: &[Rule<'a>], equivalent: bool) -> Option<Qualified<'a>> {
-        let (requested, subresource): (Qualified<'a>, &str) = (self.admission.request_resource, self.admission.subresource);
+    /// `in_doubt` is the answer where it is not known whether a version exists. It must be the one that skips no policy.
+    fn matching_rule(&self, rules: &[Rule<'a>], equivalent: bool, in_doubt: bool) -> Option<Qualified<'a>> {
+        let (requested, subresource): (Qualified<'a>, &str) =
+            (self.admission.request_resource, self.admission.subresource);
         let mut rules = rules.iter().filter(|rule: &&Rule<'a>| self.fits(rule));
         if rules.clone().any(|rule: &Rule<'a>| names_resource(rule, requested, subresource)) {
             return Some(requested);
         }
-        rules.find_map(|rule: &Rule<'a>| equivalent.then(|| self.equivalent_named_by(rule)).flatten())
+        rules.find_map(|rule: &Rule<'a>| equivalent.then(|| self.equivalent_named_by(rule, in_doubt)).flatten())
     }
 
     /// Tests all of a rule but the resource.
@@ -53,13 +61,22 @@ impl<'a> Evaluation<'a> {
         let admission: &Admission<'a> = self.admission;
         let in_scope: bool = rule.scope == Scope::Any
             || (rule.scope == Scope::Cluster) == (admission.namespace.is_empty() || admission.is_for_namespace());
-        in_scope && rule.operations.contains(&admission.operation) && (rule.names.is_empty() || rule.names.contains(&admission.name))
+        in_scope
+            && rule.operations.contains(&admission.operation)
+            && (rule.names.is_empty() || rule.names.contains(&admission.name))
     }
 
-    fn selects_object(&self, selector: Selector<'_>) -> bool {
+    fn selects_object(&self, selector: Selector<'_>) -> Result<bool, Error> {
+        let Admission { object, old_object, operation, .. }: &Admission<'a> = self.admission;
+        if !selector.is_empty() && *operation == Operation::Delete && old_object.is_null() {
+            return Err(Error::new(
+                ErrorKind::Invalid,
+                "a DELETE request needs request.oldObject, for an objectSelector",
+            ));
+        }
         // What has no metadata, such as the options of a CONNECT, matches no selector, not even a negative one.
         let selects = |object: &Value<'_>| -> bool { !object.at("metadata").is_null() && selector.selects(object) };
-        selector.is_empty() || selects(self.admission.object) || selects(self.admission.old_object)
+        Ok(selector.is_empty() || selects(object) || selects(old_object))
     }
 
     fn selects_namespace(&self, selector: Selector<'_>) -> Result<bool, Stop<'a>> {

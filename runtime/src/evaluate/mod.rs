@@ -72,17 +72,27 @@ pub(crate) fn evaluate<'a>(
             evaluation.settle(outcome, policy, None).map_err(|error: Error| error.answering(admission.uid))?;
         }
     }
-    Ok(evaluation.recorder.finish(&admission))
+    Ok(evaluation.recorder.finish(&admission, evaluation.cx.meter.total.get()))
 }
 
 impl<'a> Evaluation<'a> {
     #[inline]
-    fn settle(&mut self, outcome: Result<(), Stop<'a>>, policy: &'static Policy, binding: Option<&'a str>) -> Result<(), Error> {
+    fn settle(
+        &mut self,
+        outcome: Result<(), Stop<'a>>,
+        policy: &'static Policy,
+        binding: Option<&'a str>,
+    ) -> Result<(), Error> {
         match outcome {
             Err(Stop::Undecided(error)) => return Err(error),
             Err(Stop::Misconfigured(why)) if policy.fails_closed => {
                 let what: &str = if binding.is_some() { "binding" } else { "policy" };
-                self.recorder.deny(policy, binding, None, self.cx.print(format_args!("failed to configure {what}: {why}")));
+                self.recorder.deny(
+                    policy,
+                    binding,
+                    None,
+                    self.cx.print(format_args!("failed to configure {what}: {why}")),
+                );
             }
             _ => {}
         }
@@ -96,7 +106,11 @@ impl<'a> Evaluation<'a> {
             Lookup::Found([]) | Lookup::Absent => return Ok(()),
             Lookup::Found(bindings) => bindings,
             Lookup::Failed(why) => {
-                return Err(Error::new(ErrorKind::Cluster, format!("cannot read {}: {why}", Need::Bindings(policy.name))).into());
+                return Err(Error::new(
+                    ErrorKind::Cluster,
+                    format!("cannot read {}: {why}", Need::Bindings(policy.name)),
+                )
+                .into());
             }
             Lookup::Pending => return Err(Error::pending(Need::Bindings(policy.name)).into()),
         };
@@ -140,7 +154,9 @@ impl<'a> Evaluation<'a> {
         params: Option<&'a Params>,
         resource: Option<&Qualified<'a>>,
     ) -> Result<(), Stop<'a>> {
-        if let Some(resources) = binding.resources && self.matches(resources)?.is_none() {
+        if let Some(resources) = binding.resources
+            && self.matches(resources)?.is_none()
+        {
             return Ok(());
         }
         let (Some(params), Some(reference)) = (params, &binding.params) else {
@@ -171,10 +187,12 @@ impl<'a> Evaluation<'a> {
     fn param_namespace(&self, params: &Params, reference: &ParamRef<'a>) -> Result<&'a str, Stop<'a>> {
         match (params.namespaced, reference.namespace, self.admission.namespace) {
             (false, "", _) => Ok(""),
-            (false, ..) => Err(Stop::Misconfigured("paramRef.namespace must not be provided for a cluster-scoped `paramKind`")),
-            (true, "", "") => {
-                Err(Stop::Misconfigured("cannot use namespaced paramRef in policy binding that matches cluster-scoped resources"))
+            (false, ..) => {
+                Err(Stop::Misconfigured("paramRef.namespace must not be provided for a cluster-scoped `paramKind`"))
             }
+            (true, "", "") => Err(Stop::Misconfigured(
+                "cannot use namespaced paramRef in policy binding that matches cluster-scoped resources",
+            )),
             (true, "", namespace) | (true, namespace, _) => Ok(namespace),
         }
     }
@@ -186,9 +204,13 @@ impl<'a> Evaluation<'a> {
         }
         let name: &'a str = self.admission.namespace;
         let stored: &'a Value<'a> = match self.cluster.namespace(name) {
-            Lookup::Found(object) if object.value().is_null() => shapes::stored_namespace(self.cx.arena(), &Value::Null, name),
+            Lookup::Found(object) if object.value().is_null() => {
+                shapes::stored_namespace(self.cx.arena(), &Value::Null, name)
+            }
             Lookup::Found(object) => object.value(),
-            Lookup::Absent => return Err(Stop::Misconfigured(self.cx.print(format_args!("namespaces {name:?} not found")))),
+            Lookup::Absent => {
+                return Err(Stop::Misconfigured(self.cx.print(format_args!("namespaces {name:?} not found"))));
+            }
             Lookup::Failed(why) => {
                 return Err(Stop::Misconfigured(self.cx.print(format_args!("Internal error occurred: {why}"))));
             }

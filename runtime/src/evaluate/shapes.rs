@@ -65,11 +65,21 @@ pub(super) fn request<'a>(arena: &'a Bump, admission: &Admission<'a>, resource: 
 /// `namespaceObject`: no type, no owners and no managed fields.
 pub(super) fn namespace_object<'a>(arena: &'a Bump, stored: &Value<'a>) -> &'a Value<'a> {
     const METADATA: [&str; 11] = [
-        "name", "generateName", "uid", "resourceVersion", "generation", "creationTimestamp", "deletionTimestamp",
-        "deletionGracePeriodSeconds", "labels", "annotations", "finalizers",
+        "name",
+        "generateName",
+        "uid",
+        "resourceVersion",
+        "generation",
+        "creationTimestamp",
+        "deletionTimestamp",
+        "deletionGracePeriodSeconds",
+        "labels",
+        "annotations",
+        "finalizers",
     ];
     let metadata: Value<'a> = only(arena, stored.at("metadata"), METADATA);
-    arena.alloc(exactly(arena, [("metadata", metadata), ("spec", *stored.at("spec")), ("status", *stored.at("status"))]))
+    arena
+        .alloc(exactly(arena, [("metadata", metadata), ("spec", *stored.at("spec")), ("status", *stored.at("status"))]))
 }
 
 /// The metadata that every stored object has. Where it was not given, fixed values stand in for the cluster's.
@@ -83,10 +93,11 @@ fn stored_metadata<'a>(arena: &'a Bump, metadata: &Value<'a>) -> Value<'a> {
 }
 
 /// A Namespace as the API server stores it.
-pub(crate) fn stored_namespace<'a>(arena: &'a Bump, given: &Value<'a>, name: &'a str) -> &'a Value<'a> {
+pub(super) fn stored_namespace<'a>(arena: &'a Bump, given: &Value<'a>, name: &'a str) -> &'a Value<'a> {
     let metadata: &Value<'a> = given.at("metadata");
     let labels: Value<'a> = with(arena, metadata.at("labels"), &[("kubernetes.io/metadata.name", name.into())]);
-    let mut finalizers: Vec<'a, Value<'a>> = Vec::from_iter_in(given.at("spec").at("finalizers").items().iter().copied(), arena);
+    let mut finalizers: Vec<'a, Value<'a>> =
+        Vec::from_iter_in(given.at("spec").at("finalizers").items().iter().copied(), arena);
     let is_new: bool = metadata.at("uid").is_null();
     if is_new && !finalizers.iter().any(|finalizer: &Value<'a>| finalizer.as_str() == Some("kubernetes")) {
         finalizers.push("kubernetes".into());
@@ -100,9 +111,12 @@ pub(crate) fn stored_namespace<'a>(arena: &'a Bump, given: &Value<'a>, name: &'a
     arena.alloc(with(arena, given, &fields))
 }
 
-/// A param as the API server stores it.
-pub fn stored_param<'a>(arena: &'a Bump, given: &Value<'a>, namespaced: bool) -> &'a Value<'a> {
+/// A param or Namespace as the API server stores it.
+pub fn stored<'a>(arena: &'a Bump, given: &Value<'a>, namespaced: bool) -> &'a Value<'a> {
     let metadata: &Value<'a> = given.at("metadata");
+    if (given.str_at("apiVersion"), given.str_at("kind")) == ("v1", "Namespace") {
+        return stored_namespace(arena, given, metadata.str_at("name"));
+    }
     let namespace: Value<'a> = if namespaced { or(metadata.at("namespace"), "default".into()) } else { Value::Null };
     let metadata: Value<'a> = with(arena, &stored_metadata(arena, metadata), &[("namespace", namespace)]);
     arena.alloc(with(arena, given, &[("metadata", metadata)]))

@@ -14,7 +14,8 @@ use crate::value::{Fault, Value};
 
 const CONDITIONS_BUDGET: u64 = 2_500_000;
 const BUDGET: u64 = 10_000_000;
-const OUT_OF_BUDGET: &str = "validation failed due to running out of cost budget, no further validation rules will be run";
+const OUT_OF_BUDGET: &str =
+    "validation failed due to running out of cost budget, no further validation rules will be run";
 const MAX_MESSAGE_BYTES: usize = 5 * 1024;
 
 /// Why a group of expressions did not run to its end.
@@ -48,7 +49,8 @@ impl<'a> Evaluation<'a> {
         param: &'a Value<'a>,
         resource: Option<&Qualified<'a>>,
     ) -> Result<(), Stop<'a>> {
-        let admission: &'a Admission<'a> = resource.map_or(Ok(self.admission), |to: &Qualified<'a>| self.converted(*to))?;
+        let admission: &'a Admission<'a> =
+            resource.map_or(Ok(self.admission), |to: &Qualified<'a>| self.converted(*to))?;
         self.cx.inputs.object.set(admission.object);
         self.cx.inputs.old_object.set(admission.old_object);
         self.cx.inputs.params.set(param);
@@ -77,7 +79,9 @@ impl<'a> Evaluation<'a> {
         for annotation in annotations {
             match annotation {
                 Ok((key, value)) => self.recorder.annotate(key, value),
-                Err((source, why)) if policy.fails_closed => self.recorder.deny(policy, Some(binding.name), Some(source), why),
+                Err((source, why)) if policy.fails_closed => {
+                    self.recorder.deny(policy, Some(binding.name), Some(source), why)
+                }
                 Err(_) => {}
             }
         }
@@ -111,7 +115,8 @@ impl<'a> Evaluation<'a> {
     #[cold]
     fn explain(&self, cut: Cut) -> Result<&'a str, Error> {
         match (cut, self.cx.halt.take()) {
-            (_, Some(Halt::Pending(need))) => Err(Error::pending(need.clone())),
+            // The limit is ours and the API server would have an answer, so `failurePolicy: Ignore` must not absorb it.
+            (_, Some(halt @ Halt::Memory)) => Err(Error::new(ErrorKind::TooLarge, halt.fault().to_string())),
             (Cut::Halted, Some(halt)) => Ok(self.cx.print(format_args!("{}", halt.fault()))),
             _ => Ok(OUT_OF_BUDGET),
         }
@@ -164,7 +169,9 @@ impl<'a> Evaluation<'a> {
             let Validation { expression: Expression(source, code), message, reason, .. }: Validation = *validation;
             match budget.run(&self.cx, code)?.flatten() {
                 Ok(true) => {}
-                Ok(false) => failures.push(Failure { index, expression: Some(source), message, reason, is_error: false }),
+                Ok(false) => {
+                    failures.push(Failure { index, expression: Some(source), message, reason, is_error: false })
+                }
                 Err(fault) => failures.push(Failure::error(index, Some(source), self.error_text(source, fault))),
             }
         }

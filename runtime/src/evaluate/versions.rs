@@ -10,7 +10,7 @@ use crate::value::Value;
 
 impl<'a> Evaluation<'a> {
     /// Another version of the requested resource that the rule names.
-    pub(super) fn equivalent_named_by(&self, rule: &Rule<'a>) -> Option<Qualified<'a>> {
+    pub(super) fn equivalent_named_by(&self, rule: &Rule<'a>, in_doubt: bool) -> Option<Qualified<'a>> {
         let requested: Qualified<'a> = self.admission.request_resource;
         let is_event: bool = requested.name == "events" && EVENT_GROUPS.contains(&requested.group);
         let groups: &[&'a str] = if is_event { &EVENT_GROUPS } else { &[requested.group] };
@@ -20,7 +20,9 @@ impl<'a> Evaluation<'a> {
                 let other: Qualified<'a> = Qualified { group, version, name: requested.name };
                 // With no CRD to say which versions there are, the one that the rule names may well exist.
                 if names_resource(rule, other, self.admission.subresource)
-                    && (other == self.admission.resource || self.served(other).is_some() || self.served(requested).is_none())
+                    && (other == self.admission.resource
+                        || self.served(other).is_some()
+                        || (in_doubt && self.served(requested).is_none()))
                 {
                     return Some(other);
                 }

@@ -19,7 +19,13 @@ impl fmt::Display for GoFloat {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let number: f64 = self.number;
         if !number.is_finite() {
-            return out.write_str(if number.is_nan() { "NaN" } else if number > 0.0 { "+Inf" } else { "-Inf" });
+            return out.write_str(if number.is_nan() {
+                "NaN"
+            } else if number > 0.0 {
+                "+Inf"
+            } else {
+                "-Inf"
+            });
         }
         if number == 0.0 || (1e-4..10f64.powi(self.exponent_from)).contains(&number.abs()) {
             return write!(out, "{number}");

@@ -170,7 +170,9 @@ pub(crate) fn key_order(a: &Value<'_>, b: &Value<'_>) -> Ordering {
             Value::Type(name) => (8, 0, name.as_bytes()),
             Value::List(items) => (9, items.as_ptr().addr() as i128, &[]),
             Value::Map(map) => (10, std::ptr::from_ref(map).addr() as i128, &[]),
-            Value::Optional(inner) => (11, inner.map_or(0, |at: &Value<'_>| std::ptr::from_ref(at).addr() as i128), &[]),
+            Value::Optional(inner) => {
+                (11, inner.map_or(0, |at: &Value<'_>| std::ptr::from_ref(at).addr() as i128), &[])
+            }
             Value::Opaque(opaque) => (12, std::ptr::from_ref(opaque).addr() as i128, &[]),
             Value::Null | Value::Error(_) => (13, 0, &[]),
         }

@@ -12,9 +12,9 @@ pub use error::{Cause, Fault};
 pub use field::Field;
 pub use go_text::{GoFloat, GoValue};
 pub use map::{Entry, Map, canonical_entries};
-pub(crate) use {field::id_of, map::key_order};
 pub(crate) use owned::Owned;
 pub use owned::Store;
+pub(crate) use {field::id_of, map::key_order};
 
 use crate::library::{Opaque, Timestamp};
 

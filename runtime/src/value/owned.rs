@@ -11,7 +11,7 @@ use crate::binding::Binding;
 /// An object of the cluster, in static data or in an arena of its own.
 #[derive(Debug)]
 pub struct Store<'a> {
-    /// The object; null for a binding, of which only the reading is kept.
+    /// The object; null for an embedded binding, of which only the reading is kept.
     pub value: &'a Value<'a>,
     /// The value read as a binding, if it is one.
     pub binding: Option<&'a Binding<'a>>,
@@ -32,7 +32,8 @@ pub(crate) struct Owned(Arc<Cell>);
 
 impl Owned {
     pub fn build<E>(fill: impl for<'a> FnOnce(&'a Bump) -> Result<Store<'a>, E>) -> Result<Self, E> {
-        let cell: Cell = Cell::try_new(MutBorrow::new(Bump::new()), |arena: &MutBorrow<Bump>| fill(arena.borrow_mut()))?;
+        let cell: Cell =
+            Cell::try_new(MutBorrow::new(Bump::new()), |arena: &MutBorrow<Bump>| fill(arena.borrow_mut()))?;
         Ok(Owned(Arc::new(cell)))
     }
 

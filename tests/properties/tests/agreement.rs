@@ -1,0 +1,111 @@
+//! Read plans and struct input change nothing.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+
+use celadmit::{Decision, Request};
+use k8s_openapi::api::apps::v1::Deployment;
+use proptest::prelude::*;
+use proptest::test_runner::{Config, RngSeed, TestRunner};
+use serde_json::{Value, json};
+
+fn runner(cases: u32) -> TestRunner {
+    TestRunner::new(Config { cases, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })
+}
+
+fn tree(depth: u32) -> BoxedStrategy<Value> {
+    let leaf = proptest::sample::select(
+        json!([null, true, 0, 1, 1.5, "", "a", "b", [], {}]).as_array().cloned().unwrap_or_default(),
+    );
+    if depth == 0 {
+        return leaf.boxed();
+    }
+    let inner = tree(depth - 1);
+    let map = (proptest::array::uniform4(inner.clone()), "[a-h]").prop_map(|(values, absent)| {
+        ["a", "b", "c", "d"].into_iter().zip(values).filter(|(key, _)| *key != absent).collect::<Value>()
+    });
+    prop_oneof![1 => leaf, 2 => proptest::collection::vec(inner, 1..3).prop_map(Value::from), 12 => map].boxed()
+}
+
+fn object() -> impl Strategy<Value = Value> {
+    (tree(3), tree(3), tree(3)).prop_map(|(a, b, c)| {
+        json!({"apiVersion": "example.com/v1", "kind": "Thing", "metadata": {"name": "x"}, "a": a, "b": b, "c": c})
+    })
+}
+
+/// `resource` comes after the objects here, as the keys are sorted, which also tests the decoder's second pass.
+fn review(group: &str, resource: &str, object: &Value, old_object: &Value) -> Vec<u8> {
+    let request = json!({
+        "uid": "",
+        "kind": {"group": group, "version": "v1", "kind": object["kind"]},
+        "resource": {"group": group, "version": "v1", "resource": resource},
+        "name": object["metadata"]["name"],
+        "namespace": object["metadata"]["namespace"],
+        "operation": "UPDATE",
+        "object": object,
+        "oldObject": old_object,
+    });
+    json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": request}).to_string().into_bytes()
+}
+
+fn outcome(decision: &Decision<'_>) -> (Vec<String>, u64) {
+    (decision.violations().iter().map(ToString::to_string).collect(), decision.cost())
+}
+
+#[test]
+fn keeping_only_the_read_paths_changes_neither_answer_nor_cost() {
+    let planned = celadmit_properties::policies();
+    let whole = planned.keeping_everything();
+    let counts = [Cell::new(0), Cell::new(0), Cell::new(0)];
+    let check = |(object, old_object): (Value, Value)| {
+        for name in planned.names().filter(|name| name.starts_with("random-")) {
+            let bytes = review("example.com", name, &object, &old_object);
+            let decision = planned.review(&bytes).unwrap();
+            prop_assert_eq!(outcome(&decision), outcome(&whole.review(&bytes).unwrap()), "{}", name);
+            counts[decision.denial().map_or(0, |denial| 1 + usize::from(denial.is_error))].update(|count| count + 1);
+        }
+        Ok(())
+    };
+    runner(30).run(&(object(), object()), check).unwrap();
+    assert!(counts.iter().all(|count| count.get() > 500), "too few passes, failures or errors: {counts:?}");
+}
+
+#[test]
+fn any_serializable_object_gives_the_answer_of_its_json() {
+    let policies = celadmit_properties::policies();
+    let check = |(object, old_object): (Value, Value)| {
+        for name in policies.names().filter(|name| name.starts_with("random-")) {
+            let from_bytes = policies.review(&review("example.com", name, &object, &old_object)).unwrap();
+            let from_struct = policies.validate(&Request::update(&object, &old_object).resource(name)).unwrap();
+            prop_assert_eq!(outcome(&from_struct), outcome(&from_bytes), "{}", name);
+        }
+        Ok(())
+    };
+    runner(20).run(&(object(), object()), check).unwrap();
+}
+
+#[test]
+fn a_k8s_openapi_struct_gives_the_answer_of_its_json() {
+    let policies = celadmit_properties::policies();
+    let container = ("[a-c]", proptest::option::of("(64Mi|1Gi|64Gi)")).prop_map(
+        |(name, memory)| json!({"name": name, "resources": memory.map(|memory| json!({"limits": {"memory": memory}}))}),
+    );
+    let labels = proptest::collection::btree_map("(team|app)", "[a-z]{0,3}", 0..3);
+    let parts = (proptest::option::of(0..4), labels, proptest::collection::vec(container, 0..3));
+    let denied = Cell::new(0);
+    let check = |(replicas, labels, containers): (Option<i32>, BTreeMap<String, String>, Vec<Value>)| {
+        let deployment: Deployment = serde_json::from_value(json!({
+            "metadata": {"name": "web", "namespace": "shop", "labels": labels},
+            "spec": {"replicas": replicas, "selector": {}, "template": {"spec": {"containers": containers}}},
+        }))
+        .unwrap();
+        let object = serde_json::to_value(&deployment).unwrap();
+        let from_struct = policies.validate(&Request::update(&deployment, &deployment)).unwrap();
+        let from_bytes = policies.review(&review("apps", "deployments", &object, &object)).unwrap();
+        prop_assert_eq!(outcome(&from_struct), outcome(&from_bytes));
+        denied.update(|count| count + usize::from(!from_struct.allowed()));
+        Ok(())
+    };
+    runner(200).run(&parts, check).unwrap();
+    assert!((1..200).contains(&denied.get()), "both verdicts must occur");
+}
