@@ -35,7 +35,7 @@ mod set;
 mod value;
 
 pub use binding::{Action, Reason};
-pub use cluster::{Cluster, Lookup, MemoryCluster, Need, Object, Params, PolicyId};
+pub use cluster::{AccessCheck, Authorization, Cluster, Lookup, MemoryCluster, Need, Object, Params, PolicyId};
 pub use context::Scratch;
 pub use decision::{Decision, Violation};
 pub use decode::MAX_REQUEST_BYTES;

@@ -113,3 +113,18 @@ metadata: {name: widgets}
 spec:
   policyName: widgets
   validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: access}
+spec:
+  matchConstraints:
+    resourceRules:
+    - {apiGroups: [''], apiVersions: [v1], operations: [CREATE], resources: [serviceaccounts]}
+  validations:
+  - expression: authorizer.serviceAccount('ci', 'bot').group('').resource('pods').check('get').allowed() || object.anyway
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: access}
+spec: {policyName: access, validationActions: [Deny]}

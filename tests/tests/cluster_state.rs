@@ -3,7 +3,7 @@
 use std::sync::LazyLock;
 use std::time::Instant;
 
-use celadmit::{
+use celadmit::{AccessCheck, Authorization, 
     Cluster, ErrorKind, Lookup, MemoryCluster, Need, Object, Params, PolicyId, PolicySet, Request, Scratch,
 };
 use serde_json::{Value, json};
@@ -80,6 +80,9 @@ fn params_of_a_kind_without_a_crd_stay_in_their_namespaces() {
 struct Fetching(MemoryCluster, Lookup<()>);
 
 impl Cluster for Fetching {
+    fn authorize(&self, check: &AccessCheck) -> Lookup<Authorization> {
+        if let Lookup::Pending = self.1 { Lookup::Pending } else { self.0.authorize(check) }
+    }
     fn bindings(&self, policy: PolicyId) -> Lookup<&[Object]> {
         self.0.bindings(policy)
     }
@@ -132,4 +135,37 @@ fn running_out_of_memory_gives_no_decision_even_under_ignore() {
 fn an_exclusion_of_a_version_that_may_not_exist_excludes_nothing() {
     let widget = object("Widget", "default", json!({"apiVersion": "example.com/v1"}));
     assert_eq!(judge(&POLICIES.cluster(), &widget).unwrap(), ["Deny: failed expression: false"]);
+}
+
+#[test]
+fn a_pending_access_check_is_not_absorbed_by_or() {
+    let (cluster, account) = (Fetching(POLICIES.cluster(), Lookup::Pending), object("ServiceAccount", "a", json!({"anyway": true})));
+    let error = POLICIES.evaluator(&cluster).validate(&Request::create(&account), &mut Scratch::new()).unwrap_err();
+    let Some(Need::Authorization(check)) = error.need() else { panic!("{error}") };
+    assert_eq!((&*check.user, &*check.verb, &*check.resource), ("system:serviceaccount:ci:bot", "get", "pods"));
+}
+
+#[test]
+fn an_aggregated_role_grants_what_the_roles_that_it_selects_grant() {
+    let (mut cluster, account) = (POLICIES.cluster(), object("ServiceAccount", "a", json!({"anyway": false})));
+    let rbac = |kind: &str, name: &str, part_of: &str, rest: Value| {
+        let mut object = object(kind, "", rest);
+        object["apiVersion"] = json!("rbac.authorization.k8s.io/v1");
+        object["metadata"] = json!({"name": name, "labels": {"part-of": part_of}});
+        object
+    };
+    let gathers = |name: &str| json!({"aggregationRule": {"clusterRoleSelectors": [{"matchLabels": {"part-of": name}}]}});
+    let subjects = json!([{"kind": "Group", "name": "system:serviceaccounts:ci"}]);
+    for object in [
+        rbac("ClusterRoleBinding", "b", "", json!({"roleRef": {"kind": "ClusterRole", "name": "top"}, "subjects": subjects})),
+        rbac("ClusterRole", "top", "middle", gathers("top")),
+        rbac("ClusterRole", "middle", "top", gathers("middle")),
+        rbac("ClusterRole", "leaf", "middle", json!({"rules": [{"apiGroups": [""], "resources": ["pods"], "verbs": ["get"]}]})),
+    ] {
+        assert_eq!(judge(&cluster, &account).unwrap().len(), 1);
+        assert!(cluster.apply(&object).unwrap());
+    }
+    assert_eq!(judge(&cluster, &account).unwrap().len(), 0);
+    cluster.remove("rbac.authorization.k8s.io/v1", "ClusterRole", "", "middle");
+    assert_eq!(judge(&cluster, &account).unwrap().len(), 1);
 }

@@ -1,7 +1,7 @@
-//! Checks rules, selectors and bindings with the runtime's own reader, and reads params into its values.
+//! Checks metadata, rules, selectors and bindings with the runtime's own reader, and reads params into its values.
 
 use celadmit::__private::{
-    Binding, Bump, MatchResources, Problem, Value, decode_struct, read_binding, read_constraints, stored,
+    Binding, Bump, MatchResources, Problem, Value, check_metadata, decode_struct, read_binding, read_constraints, stored,
 };
 use celadmit_manifest::document::Document;
 use celadmit_manifest::schema::Kind;
@@ -20,6 +20,8 @@ pub(crate) struct Objects<'a> {
 pub(crate) fn check<'a>(loaded: &Loaded, arena: &'a Bump, diagnostics: &mut Diagnostics) -> Objects<'a> {
     let constraints: Vec<Option<MatchResources<'a>>> = (loaded.policies.iter())
         .map(|policy: &Policy| {
+            let metadata: &'a Value<'a> = decode(&policy.document.value["metadata"], &policy.document, arena, diagnostics)?;
+            reported(check_metadata(metadata, arena), &policy.document, diagnostics);
             policy.match_constraints.as_object()?;
             let value: &'a Value<'a> = decode(&policy.match_constraints, &policy.document, arena, diagnostics)?;
             reported(read_constraints(value, arena), &policy.document, diagnostics)

@@ -105,6 +105,8 @@ impl Emitter<'_> {
                 Input::Params => quote!(cx.params()),
                 Input::Request => quote!(cx.request()),
                 Input::Namespace => quote!(cx.namespace_object()),
+                Input::Authorizer => quote!(library::authorizer::authorizer(cx)),
+                Input::RequestResource => quote!(library::authorizer::request_resource(cx)),
             }),
             Node::Local(variable) => read_local(variable),
             Node::Variable(position) => {

@@ -1,6 +1,7 @@
 //! The table of CEL functions, one file for each library.
 
 mod arithmetic;
+mod authorizer;
 mod comparison;
 mod containers;
 mod conversions;
@@ -9,8 +10,12 @@ mod optional;
 mod overload;
 mod quantity;
 mod regex;
+mod semver;
+mod sets;
 mod signature;
+mod string_format;
 mod strings;
+mod time;
 mod types;
 
 use std::sync::LazyLock;
@@ -24,6 +29,7 @@ pub(crate) use types::Type;
 /// `&&`, `||`, `?:`, indexing and selection are syntax, and have no rows.
 const LIBRARIES: &[&[Row]] = &[
     arithmetic::ROWS,
+    authorizer::ROWS,
     comparison::ROWS,
     containers::ROWS,
     conversions::ROWS,
@@ -31,7 +37,11 @@ const LIBRARIES: &[&[Row]] = &[
     lists::ROWS,
     optional::ROWS,
     quantity::ROWS,
+    sets::ROWS,
+    semver::ROWS,
+    string_format::ROWS,
     strings::ROWS,
+    time::ROWS,
 ];
 
 static TABLE: LazyLock<Vec<Overload>> =

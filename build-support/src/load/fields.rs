@@ -67,15 +67,6 @@ impl<'a> Fields<'a> {
         items.iter().enumerate().filter_map(open).collect()
     }
 
-    /// Checks an optional map of strings.
-    pub(super) fn check_string_map(&self, key: &str, diagnostics: &mut Diagnostics) {
-        for (name, value) in self.typed(key, "an object", Value::as_object, diagnostics).into_iter().flatten() {
-            if !value.is_null() {
-                typed(value, &self.site.child(key).child(name), "a string", Value::as_str, diagnostics);
-            }
-        }
-    }
-
     /// An optional string, which may be empty but not white space alone. Empty is absent.
     pub(super) fn text(&self, key: &str, diagnostics: &mut Diagnostics) -> Option<&'a str> {
         let text: &str = self.typed(key, "a string", Value::as_str, diagnostics)?;

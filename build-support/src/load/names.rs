@@ -1,5 +1,7 @@
 //! The forms that the API server demands of names, and the nearest name to a misspelt one.
 
+use celadmit::__private::{is_dns_subdomain, is_label_value, is_qualified_name};
+
 /// A form of name, and the words that describe it after "must be".
 #[derive(Clone, Copy)]
 pub(super) struct Form {
@@ -7,27 +9,20 @@ pub(super) struct Form {
     pub(super) description: &'static str,
 }
 
-pub(super) const SUBDOMAIN: Form = Form {
-    accepts: is_subdomain,
-    description: "at most 253 lower-case letters, digits, `-` and `.`, with a letter or digit at each end of each part",
-};
 pub(super) const QUALIFIED: Form = Form {
-    accepts: |name: &str| match name.split_once('/') {
-        Some((prefix, rest)) => is_subdomain(prefix) && is_name_part(rest),
-        None => is_name_part(name),
-    },
+    accepts: is_qualified_name,
     description: "at most 63 letters, digits, `-`, `_` and `.`, with a letter or digit at each end, after an optional \
                   prefix such as `example.com/`",
 };
 pub(super) const UNQUALIFIED: Form = Form {
-    accepts: is_name_part,
+    accepts: |name: &str| !name.is_empty() && is_label_value(name),
     description: "at most 63 letters, digits, `-`, `_` and `.`, with a letter or digit at each end",
 };
 pub(super) const IDENTIFIER: Form =
     Form { accepts: is_identifier, description: "a CEL identifier that is not a reserved word" };
 pub(super) const API_VERSION: Form = Form {
     accepts: |name: &str| match name.split_once('/') {
-        Some((group, version)) => (group.is_empty() || is_subdomain(group)) && is_label(version),
+        Some((group, version)) => (group.is_empty() || is_dns_subdomain(group)) && is_label(version),
         None => is_label(name),
     },
     description: "a version such as `v1`, or a group and version such as `example.com/v1`",
@@ -61,23 +56,8 @@ const RESERVED_WORDS: [&str; 21] = [
     "while",
 ];
 
-/// Whether `name` is letters and digits, with any of `inner` between them.
-fn is_word(name: &str, inner: &[char]) -> bool {
-    !name.is_empty()
-        && name.trim_matches(inner) == name
-        && name.chars().all(|character: char| character.is_ascii_alphanumeric() || inner.contains(&character))
-}
-
-fn is_subdomain(name: &str) -> bool {
-    name.len() <= 253 && !name.contains(char::is_uppercase) && name.split('.').all(|part: &str| is_word(part, &['-']))
-}
-
 fn is_label(name: &str) -> bool {
-    name.len() <= 63 && name.starts_with(char::is_alphabetic) && !name.contains('.') && is_subdomain(name)
-}
-
-fn is_name_part(name: &str) -> bool {
-    name.len() <= 63 && is_word(name, &['-', '_', '.'])
+    name.len() <= 63 && name.starts_with(char::is_alphabetic) && !name.contains('.') && is_dns_subdomain(name)
 }
 
 fn is_identifier(name: &str) -> bool {

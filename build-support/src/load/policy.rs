@@ -24,23 +24,6 @@ const SPEC_FIELDS: &[&str] = &[
     "validations",
     "variables",
 ];
-const METADATA_FIELDS: &[&str] = &[
-    "annotations",
-    "creationTimestamp",
-    "deletionGracePeriodSeconds",
-    "deletionTimestamp",
-    "finalizers",
-    "generateName",
-    "generation",
-    "labels",
-    "managedFields",
-    "name",
-    "namespace",
-    "ownerReferences",
-    "resourceVersion",
-    "selfLink",
-    "uid",
-];
 const FAILURE_POLICIES: &[(&str, FailurePolicy)] = &[("Fail", FailurePolicy::Fail), ("Ignore", FailurePolicy::Ignore)];
 /// The API's documentation also lists `Unauthorized`, which the API server refuses.
 const REASONS: &[(&str, Reason)] = &[
@@ -83,11 +66,6 @@ pub(super) fn read(document: Document, diagnostics: &mut Diagnostics) -> Policy 
 /// Checks what surrounds the spec, and opens it.
 fn spec<'a>(document: &'a Document, diagnostics: &mut Diagnostics) -> Option<Fields<'a>> {
     let top: Fields<'_> = Fields::open(&document.value, Site::new(document, ""), TOP_FIELDS, diagnostics)?;
-    if let Some(metadata) = top.object("metadata", METADATA_FIELDS, diagnostics) {
-        metadata.name("name", names::SUBDOMAIN, diagnostics);
-        metadata.check_string_map("labels", diagnostics);
-        metadata.check_string_map("annotations", diagnostics);
-    }
     top.required("spec", diagnostics)?;
     top.object("spec", SPEC_FIELDS, diagnostics)
 }

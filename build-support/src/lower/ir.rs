@@ -70,6 +70,8 @@ pub(crate) enum Input {
     Params,
     Request,
     Namespace,
+    Authorizer,
+    RequestResource,
 }
 
 #[derive(Clone, Debug)]

@@ -75,6 +75,8 @@ impl<'a> Lowering<'_, 'a> {
             "params" => Input::Params,
             "request" => Input::Request,
             "namespaceObject" => Input::Namespace,
+            "authorizer" => Input::Authorizer,
+            "authorizer.requestResource" => Input::RequestResource,
             _ => return Node::Constant(Value::Error(self.cx.fault(format_args!("no such attribute(s): {name}")))),
         })
     }

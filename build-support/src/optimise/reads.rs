@@ -112,7 +112,7 @@ impl<'c, 'a> Analysis<'c, 'a> {
             Node::Constant(_) | Node::Input(Input::Params) => {}
             Node::Input(Input::Object) => return Origin::of(OBJECT),
             Node::Input(Input::OldObject) => return Origin::of(OLD_OBJECT),
-            Node::Input(Input::Request) => self.request = true,
+            Node::Input(Input::Request | Input::Authorizer | Input::RequestResource) => self.request = true,
             Node::Input(Input::Namespace) => self.namespace = true,
             Node::Local(local) => {
                 let bound: Option<&(&str, Origin)> =

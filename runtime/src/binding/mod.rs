@@ -6,7 +6,8 @@ mod read;
 mod selector;
 
 pub use names::{is_dns_subdomain, is_label_value, is_qualified_name};
-pub use read::{Problem, read_binding, read_constraints};
+pub(crate) use read::read_selector;
+pub use read::{Problem, check_metadata, read_binding, read_constraints};
 pub use selector::{Operator, Requirement, Selector};
 
 /// A ValidatingAdmissionPolicyBinding.

@@ -5,7 +5,8 @@ use std::collections::{BTreeMap, HashMap};
 use bumpalo::Bump;
 use serde::Serialize;
 
-use super::{Cluster, Lookup, Object, Params, PolicyId};
+use super::rbac::{self, Rbac};
+use super::{AccessCheck, Authorization, Cluster, Lookup, Object, Params, PolicyId};
 use crate::binding::{Binding, Problem, read_binding};
 use crate::decode::{decode_json, decode_struct};
 use crate::error::{Error, ErrorKind};
@@ -19,10 +20,13 @@ const REGISTRATION: &str = "admissionregistration.k8s.io";
 /// Stands for any namespace that is not listed. Evaluation gives it the name that it asked for.
 static UNLISTED: Store<'static> = Store { value: &Value::Null, binding: None };
 
-/// Bindings, params and namespaces in memory. [`PolicySet::cluster`](crate::PolicySet::cluster) makes one.
+/// Bindings, params, namespaces and RBAC in memory. [`PolicySet::cluster`](crate::PolicySet::cluster) makes one.
 ///
 /// An object that is applied overrides the embedded one of its kind, namespace and name, which applies again once the
 /// override is removed. A namespace that was not applied is taken to exist, with no label but its name.
+///
+/// `authorizer` is answered from the Roles, ClusterRoles and their bindings that were applied. Of a stock cluster's own
+/// roles it has only `cluster-admin` and those that are bound to all users or to all service accounts.
 #[derive(Clone, Debug)]
 pub struct MemoryCluster {
     program: &'static Program,
@@ -32,6 +36,7 @@ pub struct MemoryCluster {
     kinds: Vec<ParamKind>,
     namespaces: HashMap<String, Object>,
     unlisted: Object,
+    rbac: Rbac,
 }
 
 #[derive(Clone, Debug)]
@@ -65,7 +70,7 @@ impl MemoryCluster {
             .collect();
         let unlisted: Object = Object::embedded(&UNLISTED);
         let mut cluster: Self =
-            MemoryCluster { program, policies, bound: BTreeMap::new(), kinds, namespaces: HashMap::new(), unlisted };
+            MemoryCluster { program, policies, bound: BTreeMap::new(), kinds, namespaces: HashMap::new(), unlisted, rbac: Rbac::default() };
         program.embedded.iter().for_each(|store: &'static Store<'static>| cluster.insert(Object::embedded(store)));
         cluster
     }
@@ -73,7 +78,7 @@ impl MemoryCluster {
     /// Adds or replaces an object: a k8s-openapi or kube-derived struct, or a `serde_json::Value`.
     ///
     /// Returns whether evaluation can use it: whether it is a binding of one of the set's policies, a Namespace, an
-    /// object of a `paramKind`, or such a kind's CRD.
+    /// RBAC object, an object of a `paramKind`, or such a kind's CRD.
     ///
     /// # Errors
     ///
@@ -98,6 +103,8 @@ impl MemoryCluster {
             self.unbind(name);
         } else if (api_version, kind) == ("v1", "Namespace") {
             self.namespaces.remove(name);
+        } else if let Some(kind) = rbac::Kind::of(api_version, kind) {
+            self.rbac.remove(kind, namespace, name);
         }
         let mut home: Option<&Params> = None;
         if let Some(ParamKind { params: Some(params), .. }) = param_kind(&mut self.kinds, api_version, kind) {
@@ -134,7 +141,7 @@ impl MemoryCluster {
                 let value: &Value<'_> = object.value();
                 let (api_version, kind): (&str, &str) = (value.str_at("apiVersion"), value.str_at("kind"));
                 self.learn_scope(value) | ((api_version, kind) == ("v1", "Namespace"))
-                    || param_kind(&mut self.kinds, api_version, kind).is_some()
+                    || rbac::Kind::of(api_version, kind).is_some() || param_kind(&mut self.kinds, api_version, kind).is_some()
             }
         };
         self.insert(object);
@@ -206,6 +213,7 @@ impl MemoryCluster {
     }
 
     fn insert(&mut self, object: Object) {
+        self.rbac.insert(&object);
         if let Some(binding) = object.binding() {
             self.unbind(binding.name);
             if let Some(policy) = self.position(binding.policy) {
@@ -266,5 +274,9 @@ impl Cluster for MemoryCluster {
 
     fn namespace(&self, name: &str) -> Lookup<&Object> {
         Lookup::Found(self.listed_namespace(name).unwrap_or(&self.unlisted))
+    }
+
+    fn authorize(&self, check: &AccessCheck) -> Lookup<Authorization> {
+        Lookup::Found(self.rbac.authorize(check))
     }
 }

@@ -1,22 +1,25 @@
 //! The interface through which evaluation reads cluster state.
 
+mod access;
 mod memory;
 mod object;
+mod rbac;
 
 use std::fmt;
 
+pub use access::{AccessCheck, Authorization};
 pub use memory::MemoryCluster;
 pub use object::{Object, Params};
 
 use crate::program::Policy;
 
-/// Cluster state: bindings, params and namespaces. No method blocks; one that cannot answer yet says
+/// Cluster state: bindings, params, namespaces and authorization. No method blocks; one that cannot answer yet says
 /// [`Lookup::Pending`].
 ///
 /// [`MemoryCluster`] implements it. A host with a live cluster wraps one, and overrides what it fetches on demand:
 ///
 /// ```
-/// use celadmit::{Cluster, Lookup, MemoryCluster, Object, Params, PolicyId};
+/// use celadmit::{AccessCheck, Authorization, Cluster, Lookup, MemoryCluster, Object, Params, PolicyId};
 ///
 /// struct Live(MemoryCluster);
 ///
@@ -30,6 +33,9 @@ use crate::program::Policy;
 ///     fn namespace(&self, name: &str) -> Lookup<&Object> {
 ///         self.0.listed_namespace(name).map_or(Lookup::Pending, Lookup::Found)
 ///     }
+///     fn authorize(&self, check: &AccessCheck) -> Lookup<Authorization> {
+///         self.0.authorize(check)
+///     }
 /// }
 /// ```
 pub trait Cluster {
@@ -41,6 +47,10 @@ pub trait Cluster {
 
     /// A Namespace.
     fn namespace(&self, name: &str) -> Lookup<&Object>;
+
+    /// The answer to a policy's `authorizer` check. `Absent` is a refusal with no reason; `Failed` is one for which
+    /// `errored()` is true.
+    fn authorize(&self, check: &AccessCheck) -> Lookup<Authorization>;
 }
 
 /// The answer to a lookup.
@@ -72,6 +82,8 @@ pub enum Need {
     },
     /// The Namespace of this name.
     Namespace(String),
+    /// The answer to this check.
+    Authorization(Box<AccessCheck>),
 }
 
 impl fmt::Display for Need {
@@ -80,6 +92,7 @@ impl fmt::Display for Need {
             Need::Bindings(policy) => write!(out, "the bindings of the policy '{policy}'"),
             Need::Params { api_version, kind } => write!(out, "the params of kind {kind} ({api_version})"),
             Need::Namespace(name) => write!(out, "the namespace {name:?}"),
+            Need::Authorization(check) => write!(out, "an authorization check for {:?}", check.user),
         }
     }
 }

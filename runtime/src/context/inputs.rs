@@ -3,6 +3,8 @@
 use std::cell::Cell;
 
 use super::Context;
+use crate::admission::Admission;
+use crate::cluster::Cluster;
 use crate::program::ValueFn;
 use crate::value::{Cause, Fault, Value};
 
@@ -14,6 +16,8 @@ pub(crate) struct Inputs<'a> {
     pub params: Slot<'a>,
     pub request: Slot<'a>,
     pub namespace: Slot<'a>,
+    /// Whom `authorizer` asks, and about which request; `None` where there is no authorizer.
+    pub authorizer: Cell<Option<(&'a dyn Cluster, &'a Admission<'a>)>>,
     /// The values of the running policy's variables, by position.
     pub variables: Cell<&'a [Cell<Option<&'a Value<'a>>>]>,
 }
@@ -26,6 +30,7 @@ impl Default for Inputs<'_> {
             params: Cell::new(&Value::Null),
             request: Cell::new(&Value::Null),
             namespace: Cell::new(&Value::Null),
+            authorizer: Cell::new(None),
             variables: Cell::new(&[]),
         }
     }

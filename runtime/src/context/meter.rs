@@ -8,6 +8,7 @@ use std::cell::Cell;
 use std::time::Instant;
 
 use super::Context;
+use crate::cluster::Need;
 use crate::value::{Cause, Fault};
 
 /// The most that one expression, or one variable, may cost.
@@ -21,12 +22,14 @@ const OVER_LIMIT: Fault<'static> = Fault(&Cause::Text("operation cancelled: actu
 pub(crate) enum Halt {
     Deadline,
     Memory,
+    Pending,
 }
 
 impl Halt {
     pub fn fault(self) -> Fault<'static> {
         match self {
             Halt::Deadline => Fault(&Cause::Text("operation interrupted: the deadline has passed")),
+            Halt::Pending => Fault(&Cause::Text("cluster state is pending")),
             Halt::Memory => Fault(&Cause::Text("evaluating the request needs more than 1 GiB of memory")),
         }
     }
@@ -105,6 +108,12 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// Fails if a charge that is about to follow will end the expression, so that the work can be left undone.
+    #[inline]
+    pub(crate) fn afford(&self, cost: u64) -> Result<(), Fault<'a>> {
+        if self.cost().saturating_add(cost) <= EXPRESSION_LIMIT { Ok(()) } else { Err(OVER_LIMIT) }
+    }
+
     /// The cost of the running expression so far.
     #[inline]
     pub fn cost(&self) -> u64 {
@@ -142,6 +151,12 @@ impl<'a> Context<'a> {
         self.halt.set(self.halt.get().or(Some(halt)));
         self.meter.cost.set(self.cost().max(EXPRESSION_LIMIT + 1));
         halt.fault()
+    }
+
+    /// Ends the evaluation until the host has fetched something.
+    pub(crate) fn wait_for(&self, need: Need) -> Fault<'static> {
+        self.need.set(Some(need));
+        self.stop(Halt::Pending)
     }
 
     /// Runs one expression or variable on a meter of its own, and adds its cost to what was spent.

@@ -20,6 +20,7 @@ pub(crate) use meter::{Halt, Meter};
 pub use operators::{and, not, or, or_value};
 pub use select::{Cursor, within};
 
+use crate::cluster::Need;
 use crate::library::Opaque;
 use crate::value::{Cause, Fault, Value};
 
@@ -57,6 +58,8 @@ pub struct Context<'a> {
     pub(crate) inputs: Inputs<'a>,
     /// Set when the evaluation cannot go on. No operator absorbs it.
     pub(crate) halt: Cell<Option<Halt>>,
+    /// What a pending evaluation waits for.
+    pub(crate) need: Cell<Option<Need>>,
 }
 
 impl<'a> Context<'a> {
@@ -66,7 +69,7 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn new(scratch: &'a Scratch, inputs: Inputs<'a>, meter: Meter) -> Self {
-        Context { scratch, meter, inputs, halt: Cell::new(None) }
+        Context { scratch, meter, inputs, halt: Cell::new(None), need: Cell::new(None) }
     }
 
     /// The request's arena. Ask [`Context::reserve`] first for what can be much larger than the arguments.

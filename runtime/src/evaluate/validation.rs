@@ -54,6 +54,7 @@ impl<'a> Evaluation<'a> {
         self.cx.inputs.object.set(admission.object);
         self.cx.inputs.old_object.set(admission.old_object);
         self.cx.inputs.params.set(param);
+        self.cx.inputs.authorizer.set(Some((self.cluster, admission)));
         let mut failures: Vec<'a, Failure<'a>> = Vec::new_in(self.cx.arena());
         let mut annotations: Vec<'a, Annotation<'a>> = Vec::new_in(self.cx.arena());
         let mut outcome: Result<bool, Cut> = if self.cx.out_of_time() { Err(Cut::Halted) } else { Ok(true) };
@@ -114,6 +115,9 @@ impl<'a> Evaluation<'a> {
 
     #[cold]
     fn explain(&self, cut: Cut) -> Result<&'a str, Error> {
+        if let Some(need) = self.cx.need.take() {
+            return Err(Error::pending(need));
+        }
         match (cut, self.cx.halt.take()) {
             // The limit is ours and the API server would have an answer, so `failurePolicy: Ignore` must not absorb it.
             (_, Some(halt @ Halt::Memory)) => Err(Error::new(ErrorKind::TooLarge, halt.fault().to_string())),
@@ -175,6 +179,7 @@ impl<'a> Evaluation<'a> {
                 Err(fault) => failures.push(Failure::error(index, Some(source), self.error_text(source, fault))),
             }
         }
+        self.cx.inputs.authorizer.set(None);
         match self.messages(policy, budget, failures) {
             Err(Cut::OutOfBudget) => self.fail_all_for_messages(policy, failures),
             outcome => return outcome,

@@ -1,17 +1,24 @@
 //! The functions of Kubernetes' CEL environment, one module for each library.
 
 pub mod arithmetic;
+pub mod authorizer;
 pub mod comparison;
 pub mod containers;
 pub mod conversions;
 pub mod cost;
 mod go_float;
+mod go_int;
+mod go_quote;
 pub mod lists;
+mod members;
 mod opaque;
 pub mod optional;
 pub mod quantity;
 pub mod regex;
 mod search;
+pub mod semver;
+pub mod sets;
+pub mod string_format;
 pub mod strings;
 #[cfg(test)]
 mod tests;

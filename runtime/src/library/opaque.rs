@@ -2,7 +2,9 @@
 
 use std::fmt;
 
+use super::authorizer::{Answer, Question};
 use super::quantity::Quantity;
+use super::semver::Semver;
 use crate::value::Value;
 
 /// A value of a library's type.
@@ -10,24 +12,48 @@ use crate::value::Value;
 pub enum Opaque<'a> {
     /// A resource quantity.
     Quantity(Quantity<'a>),
+    /// A semantic version.
+    Semver(Semver<'a>),
+    /// `authorizer`, for the request's user or for a service account.
+    Authorizer(&'a Question<'a>),
+    /// An access check that has its path.
+    PathCheck(&'a Question<'a>),
+    /// An access check that has its group.
+    GroupCheck(&'a Question<'a>),
+    /// An access check that has its resource.
+    ResourceCheck(&'a Question<'a>),
+    /// The answer to an access check.
+    Decision(Answer<'a>),
 }
 
 impl Opaque<'_> {
     pub(crate) fn type_name(&self) -> &'static str {
         match self {
             Opaque::Quantity(_) => "kubernetes.Quantity",
+            Opaque::Semver(_) => "kubernetes.Semver",
+            Opaque::Authorizer(_) => "kubernetes.authorization.Authorizer",
+            Opaque::PathCheck(_) => "kubernetes.authorization.PathCheck",
+            Opaque::GroupCheck(_) => "kubernetes.authorization.GroupCheck",
+            Opaque::ResourceCheck(_) => "kubernetes.authorization.ResourceCheck",
+            Opaque::Decision(_) => "kubernetes.authorization.Decision",
         }
     }
 
     pub(crate) fn go_type(&self) -> &'static str {
         match self {
             Opaque::Quantity(quantity) => quantity.go_type(),
+            Opaque::Semver(_) => "cel.Semver",
+            Opaque::Authorizer(_) => "library.authorizerVal",
+            Opaque::PathCheck(_) => "library.pathCheckVal",
+            Opaque::GroupCheck(_) => "library.groupCheckVal",
+            Opaque::ResourceCheck(_) => "library.resourceCheckVal",
+            Opaque::Decision(_) => "library.decisionVal",
         }
     }
 
     pub(crate) fn cost_size(&self) -> u64 {
         match self {
-            Opaque::Quantity(_) => 1,
+            _ => 1,
         }
     }
 
@@ -35,6 +61,7 @@ impl Opaque<'_> {
     pub(crate) fn equals(&self, other: &Value<'_>) -> Option<bool> {
         match (self, other) {
             (Opaque::Quantity(a), Value::Opaque(Opaque::Quantity(b))) => a.equals(b),
+            (Opaque::Semver(a), Value::Opaque(Opaque::Semver(b))) => Some(a.precedence(b).is_eq()),
             _ => None,
         }
     }
@@ -44,6 +71,8 @@ impl fmt::Display for Opaque<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Opaque::Quantity(quantity) => quantity.fmt(out),
+            Opaque::Semver(version) => version.fmt(out),
+            Opaque::Authorizer(_) | Opaque::PathCheck(_) | Opaque::GroupCheck(_) | Opaque::ResourceCheck(_) | Opaque::Decision(_) => out.write_str(self.type_name()),
         }
     }
 }

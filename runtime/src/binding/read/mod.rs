@@ -1,0 +1,151 @@
+//! Reads bindings and `matchConstraints`, refusing what the API server refuses under strict field validation. The
+//! compiler and the run-time cluster state both come through here.
+
+mod binding;
+mod labels;
+mod rules;
+
+use std::fmt::Display;
+
+use bumpalo::Bump;
+
+use super::names::is_dns_subdomain;
+use super::{Binding, MatchResources, Selector};
+use crate::value::Value;
+
+const NO_PATH_SEGMENT: &str = "cannot be '.' or '..', or hold '/' or '%'";
+
+/// What is wrong with one field.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Problem {
+    /// Such as `spec.validationActions[0]`.
+    pub field: String,
+    /// What is wrong, and what is allowed.
+    pub message: String,
+}
+
+/// Reads a ValidatingAdmissionPolicyBinding.
+pub fn read_binding<'a>(object: &'a Value<'a>, arena: &'a Bump) -> Result<Binding<'a>, Vec<Problem>> {
+    Reader::run(object, "", arena, Reader::binding)
+}
+
+/// Checks the `metadata` of a policy.
+pub fn check_metadata<'a>(value: &'a Value<'a>, arena: &'a Bump) -> Result<&'a str, Vec<Problem>> {
+    Reader::run(value, "metadata", arena, Reader::metadata)
+}
+
+/// Reads the `matchConstraints` of a policy.
+pub fn read_constraints<'a>(value: &'a Value<'a>, arena: &'a Bump) -> Result<MatchResources<'a>, Vec<Problem>> {
+    Reader::run(value, "spec.matchConstraints", arena, |reader: &mut Reader<'a>, node: &Node<'a>| {
+        let resources: MatchResources<'a> = reader.match_resources(node);
+        if resources.rules.is_empty() {
+            reader.refuse(&node.at("resourceRules"), "is required: a policy needs at least one rule");
+        }
+        resources
+    })
+}
+
+pub(crate) fn read_selector<'a>(value: &'a Value<'a>, arena: &'a Bump) -> Result<Selector<'a>, Vec<Problem>> {
+    Reader::run(value, "", arena, Reader::selector)
+}
+
+#[derive(Clone)]
+struct Node<'a> {
+    value: &'a Value<'a>,
+    path: String,
+}
+
+impl<'a> Node<'a> {
+    fn at(&self, key: &str) -> Node<'a> {
+        let path: String = if self.path.is_empty() { key.into() } else { format!("{}.{key}", self.path) };
+        Node { value: self.value.at(key), path }
+    }
+
+    fn item(&self, position: usize) -> Node<'a> {
+        Node {
+            value: self.value.items().get(position).unwrap_or(&Value::Null),
+            path: format!("{}[{position}]", self.path),
+        }
+    }
+}
+
+struct Reader<'a> {
+    arena: &'a Bump,
+    problems: Vec<Problem>,
+}
+
+impl<'a> Reader<'a> {
+    fn run<T>(value: &'a Value<'a>, path: &str, arena: &'a Bump, read: impl FnOnce(&mut Self, &Node<'a>) -> T) -> Result<T, Vec<Problem>> {
+        let mut reader: Self = Reader { arena, problems: Vec::new() };
+        let result: T = read(&mut reader, &Node { value, path: path.into() });
+        if reader.problems.is_empty() { Ok(result) } else { Err(reader.problems) }
+    }
+
+    /// Reports a field once, for its first fault.
+    fn refuse(&mut self, node: &Node<'a>, message: impl Display) {
+        if self.problems.last().is_none_or(|last: &Problem| last.field != node.path) {
+            self.problems.push(Problem { field: node.path.clone(), message: message.to_string() });
+        }
+    }
+
+    fn object(&mut self, node: &Node<'a>, known: &[&str]) {
+        if !matches!(node.value, Value::Null | Value::Map(_)) {
+            self.refuse(node, "must be an object");
+        }
+        for key in node.value.entries().iter().filter_map(|entry: &(Value<'a>, Value<'a>)| entry.0.as_str()) {
+            if !known.is_empty() && !known.contains(&key) {
+                self.refuse(
+                    &node.at(key),
+                    format_args!("is an unknown field; the fields here are {}", known.join(", ")),
+                );
+            }
+        }
+    }
+
+    fn text(&mut self, node: &Node<'a>) -> &'a str {
+        if !matches!(node.value, Value::Null | Value::Str(..)) {
+            self.refuse(node, "must be a string; put it in quotes");
+        }
+        node.value.as_str().unwrap_or_default()
+    }
+
+    fn choice<T: Copy>(&mut self, node: &Node<'a>, choices: &[(&str, T)], default: T) -> T {
+        let text: &str = self.text(node);
+        let chosen: Option<&(&str, T)> = choices.iter().find(|choice: &&(&str, T)| choice.0 == text);
+        if chosen.is_none() {
+            let names: Vec<&str> = choices.iter().map(|choice: &(&str, T)| choice.0).collect();
+            let fault: String = if node.value.is_null() { "is required".into() } else { format!("cannot be {text:?}") };
+            self.refuse(node, format_args!("{fault}; it must be one of {}", names.join(", ")));
+        }
+        chosen.map_or(default, |choice: &(&str, T)| choice.1)
+    }
+
+    fn list<T: Copy>(&mut self, node: &Node<'a>, mut read: impl FnMut(&mut Self, &Node<'a>) -> T) -> &'a [T] {
+        if !matches!(node.value, Value::Null | Value::List(_)) {
+            self.refuse(node, "must be a list");
+        }
+        self.arena.alloc_slice_fill_with(node.value.items().len(), |at: usize| read(self, &node.item(at)))
+    }
+
+    fn distinct(&mut self, node: &Node<'a>) {
+        let mut seen: std::collections::BTreeSet<Option<&str>> = std::collections::BTreeSet::new();
+        for (position, item) in node.value.items().iter().enumerate() {
+            if !seen.insert(item.as_str()) {
+                self.refuse(&node.item(position), "is listed twice");
+            }
+        }
+    }
+
+    fn name(&mut self, node: &Node<'a>) -> &'a str {
+        let name: &'a str = self.text(node);
+        if name.is_empty() {
+            self.refuse(node, "is required");
+        } else if !is_dns_subdomain(name) {
+            self.refuse(
+                node,
+                "must be at most 253 lower-case letters, digits, '-' and '.', with a letter or digit at each end",
+            );
+        }
+        name
+    }
+}
