@@ -51,13 +51,19 @@ impl Scratch {
     }
 }
 
+/// Two lists, and the result of their `+`.
+pub(crate) type Join<'a> = [&'a [Value<'a>]; 3];
+
 /// The argument of every generated function and library function.
 pub struct Context<'a> {
     scratch: &'a Scratch,
     pub(crate) meter: Meter,
     pub(crate) inputs: Inputs<'a>,
+    /// Why the running expression was aborted, and what it had cost by then.
+    aborted: Cell<Option<(Fault<'a>, u64)>>,
     /// Set when the evaluation cannot go on. No operator absorbs it.
     pub(crate) halt: Cell<Option<Halt>>,
+    pub(crate) joins: Cell<[Join<'a>; 4]>,
     /// What a pending evaluation waits for.
     pub(crate) need: Cell<Option<Need>>,
 }
@@ -69,7 +75,7 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn new(scratch: &'a Scratch, inputs: Inputs<'a>, meter: Meter) -> Self {
-        Context { scratch, meter, inputs, halt: Cell::new(None), need: Cell::new(None) }
+        Context { scratch, meter, inputs, aborted: Cell::new(None), halt: Cell::new(None), need: Cell::new(None), joins: Cell::default() }
     }
 
     /// The request's arena. Ask [`Context::reserve`] first for what can be much larger than the arguments.

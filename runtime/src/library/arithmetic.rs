@@ -1,7 +1,7 @@
 //! The arithmetic operators. None converts between the numeric types.
 
 use super::{fault, time, unsupported};
-use crate::context::Context;
+use crate::context::{Context, Join};
 use crate::value::{Fault, Value};
 
 pub(super) const INT_OVERFLOW: Fault<'static> = fault!("integer overflow");
@@ -36,7 +36,7 @@ fn add_others<'a>(cx: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Result<Valu
             text.push_str(b);
             Ok(Value::Str(text.into_bump_str(), a_chars.saturating_add(b_chars)))
         }
-        (Value::List(a), Value::List(b)) => concatenate(cx, a, b).map(Value::List),
+        (Value::List(a), Value::List(b)) => join_lists(cx, a, b).map(Value::List),
         (Value::Bytes(a), Value::Bytes(b)) => concatenate(cx, a, b).map(Value::Bytes),
         (Value::Uint(a), Value::Uint(b)) => uint(a.checked_add(b)),
         (Value::Double(a), Value::Double(b)) => Ok(Value::Double(a + b)),
@@ -50,6 +50,23 @@ fn add_others<'a>(cx: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Result<Valu
             fault!("no such overload: _+_"),
         )),
     }
+}
+
+/// The API server joins lists without copying, so a policy may well do it in each round of a loop. Remembering the last
+/// few joins keeps that linear.
+fn join_lists<'a>(cx: &Context<'a>, a: &'a [Value<'a>], b: &'a [Value<'a>]) -> Result<&'a [Value<'a>], Fault<'a>> {
+    const SHORT: usize = 16;
+    if a.len() + b.len() <= SHORT {
+        return concatenate(cx, a, b);
+    }
+    let mut recent: [Join<'a>; 4] = cx.joins.get();
+    if let Some([.., joined]) = recent.iter().find(|join: &&Join<'a>| std::ptr::eq(join[0], a) && std::ptr::eq(join[1], b)) {
+        return Ok(joined);
+    }
+    recent.rotate_right(1);
+    recent[0] = [a, b, concatenate(cx, a, b)?];
+    cx.joins.set(recent);
+    Ok(recent[0][2])
 }
 
 fn concatenate<'a, T: Copy>(cx: &Context<'a>, a: &[T], b: &[T]) -> Result<&'a [T], Fault<'a>> {
