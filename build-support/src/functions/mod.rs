@@ -5,6 +5,7 @@ mod authorizer;
 mod comparison;
 mod containers;
 mod conversions;
+mod list_extensions;
 mod lists;
 mod optional;
 mod overload;
@@ -20,6 +21,7 @@ mod types;
 
 use std::sync::LazyLock;
 
+pub(crate) use list_extensions::SORT_BY_KEYS;
 pub(crate) use overload::{Cost, Entry, Overload};
 use signature::Row;
 pub(crate) use types::Type;
@@ -35,6 +37,7 @@ const LIBRARIES: &[&[Row]] = &[
     conversions::ROWS,
     regex::ROWS,
     lists::ROWS,
+    list_extensions::ROWS,
     optional::ROWS,
     quantity::ROWS,
     sets::ROWS,

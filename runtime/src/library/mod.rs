@@ -9,6 +9,7 @@ pub mod cost;
 mod go_float;
 mod go_int;
 mod go_quote;
+pub mod list_extensions;
 pub mod lists;
 mod members;
 mod opaque;

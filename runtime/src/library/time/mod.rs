@@ -1,7 +1,9 @@
-//! Timestamps and durations: their conversions and arithmetic.
+//! Timestamps and durations: their conversions, arithmetic and accessors.
 
+pub mod accessors;
 mod duration;
 mod timestamp;
+mod zone;
 
 pub use timestamp::Timestamp;
 

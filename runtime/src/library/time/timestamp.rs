@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-const DAY: i64 = 86_400;
+pub(super) const DAY: i64 = 86_400;
 
 /// A point in time.
 #[derive(Clone, Copy, Debug)]
@@ -16,11 +16,23 @@ pub struct Timestamp {
 }
 
 /// The days from the Unix epoch to the first of a month, which may be the 13th.
-fn first_day(year: i64, month: i64) -> i64 {
+pub(super) fn first_day(year: i64, month: i64) -> i64 {
     // Years that start in March have their leap day last.
     let (year, month): (i64, i64) = if month > 2 { (year, month - 3) } else { (year - 1, month + 9) };
     let leap_days: i64 = year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400);
     year * 365 + leap_days + (153 * month + 2) / 5 - 719_468
+}
+
+/// The year, month and day that it is this many seconds after the Unix epoch.
+pub(super) fn date(seconds: i64) -> (i64, i64, i64) {
+    let days: i64 = seconds.div_euclid(DAY);
+    // The mean length of a year gives the year to within one.
+    let mut year: i64 = 1971 + (days * 400).div_euclid(146_097);
+    while first_day(year, 1) > days {
+        year -= 1;
+    }
+    let month: i64 = (1..=12).rfind(|month: &i64| first_day(year, *month) <= days).unwrap_or(1);
+    (year, month, days - first_day(year, month) + 1)
 }
 
 /// Takes a number of exactly `width` digits, and the `separator` after it.
@@ -65,14 +77,9 @@ fn zone(text: &str) -> Option<i64> {
 impl Timestamp {
     fn write_local(&self, separator: char, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         let local: i64 = self.seconds.saturating_add(self.offset.into());
-        let (days, clock): (i64, i64) = (local.div_euclid(DAY), local.rem_euclid(DAY));
-        // The mean length of a year gives the year to within one.
-        let mut year: i64 = 1971 + (days * 400).div_euclid(146_097);
-        while first_day(year, 1) > days {
-            year -= 1;
-        }
-        let month: i64 = (1..=12).rfind(|month: &i64| first_day(year, *month) <= days).unwrap_or(1);
-        write!(out, "{year:04}-{month:02}-{:02}{separator}", days - first_day(year, month) + 1)?;
+        let (year, month, day): (i64, i64, i64) = date(local);
+        let clock: i64 = local.rem_euclid(DAY);
+        write!(out, "{year:04}-{month:02}-{day:02}{separator}")?;
         write!(out, "{:02}:{:02}:{:02}", clock / 3600, clock / 60 % 60, clock % 60)?;
         if self.nanos == 0 {
             return Ok(());
