@@ -5,7 +5,7 @@ use quote::{format_ident, quote};
 
 use super::expression::{Code, Emitter};
 use super::names::library;
-use crate::functions::{Entry, Overload, Type};
+use crate::functions::{Cost, Entry, Overload, Type};
 use crate::lower::ir::Call;
 
 impl Emitter<'_> {
@@ -36,8 +36,10 @@ impl Emitter<'_> {
         }
         let function: &str = call.function;
         let mismatch: TokenStream = failed(quote!(cx.mismatch(#function, &[#(#args),*])));
+        let may_abort: bool = call.overloads.iter().any(|it: &&Overload| matches!(it.cost, Cost::Aborting(_)));
         let charge: TokenStream = match call.cost.map(library) {
             None => quote!(cx.steps(1)),
+            Some(formula) if may_abort => quote!(cx.charge(#formula(cx, &[#(#args),*]))),
             Some(formula) if is_test => quote!(cx.charge(#formula(&[#(#args),*], &Value::Null))),
             Some(formula) => quote!(cx.charge(#formula(&[#(#args),*], &result))),
         };

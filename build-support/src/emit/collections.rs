@@ -56,7 +56,7 @@ impl Emitter<'_> {
                 (quote!(Quantifier::<#exists>::start()), quote!(if fold.is_decided(cx) { break; } fold.take(#body);))
             }
             LoopKind::ExistsOne => (quote!(Counter::start()), quote!(fold.take(cx, #body);)),
-            LoopKind::Filter | LoopKind::Map => {
+            LoopKind::Filter | LoopKind::Map | LoopKind::SortBy => {
                 (quote!(ListBuilder::new(cx, #room)), quote!(cx.steps(1); fold.append(cx, #body, #is_constant);))
             }
             LoopKind::TransformMap => (

@@ -150,6 +150,12 @@ impl Emitter<'_> {
             Node::List(items) => self.list(items),
             Node::Map(entries) => self.map(entries),
             Node::Loop(comprehension) => self.comprehension(comprehension),
+            Node::Bind { operands, local: name } => {
+                let (value, body): (TokenStream, TokenStream) =
+                    (self.node(&operands[0]).kept(), self.node(&operands[1]).owned());
+                let variable: Ident = local(name);
+                Code::Owned(quote!({ let #variable: &'a Value<'a> = #value; #body }))
+            }
             Node::OptMap { operands, local, flat } => self.opt_map(operands, local, *flat),
         }
     }

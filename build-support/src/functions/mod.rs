@@ -2,11 +2,14 @@
 
 mod arithmetic;
 mod authorizer;
+mod cidr;
 mod comparison;
 mod containers;
 mod conversions;
+mod ip;
 mod list_extensions;
 mod lists;
+mod named_format;
 mod optional;
 mod overload;
 mod quantity;
@@ -18,6 +21,7 @@ mod string_format;
 mod strings;
 mod time;
 mod types;
+mod url;
 
 use std::sync::LazyLock;
 
@@ -39,6 +43,10 @@ const LIBRARIES: &[&[Row]] = &[
     lists::ROWS,
     list_extensions::ROWS,
     optional::ROWS,
+    url::ROWS,
+    ip::ROWS,
+    cidr::ROWS,
+    named_format::ROWS,
     quantity::ROWS,
     sets::ROWS,
     semver::ROWS,

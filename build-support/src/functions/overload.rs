@@ -48,4 +48,7 @@ pub(crate) enum Cost {
     Overload(&'static str),
     /// Charged by function name, and so also when the call is ambiguous.
     Function(&'static str),
+    /// Like `Overload`, where the API server's formula panics on an argument of the wrong type, an error included, and
+    /// so ends the expression. It names a `fn(cx: &Context, args: &[&Value]) -> u64`.
+    Aborting(&'static str),
 }

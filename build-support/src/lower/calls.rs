@@ -10,8 +10,13 @@ use crate::parse::ast::Expr;
 impl<'a> Lowering<'_, 'a> {
     /// `args` begins with the receiver, if there is one.
     pub(super) fn call(&mut self, call: &Expr, function: &str, args: &[&Expr]) -> Node<'a> {
+        let args: Vec<Node<'a>> = args.iter().map(|arg: &&Expr| self.node(arg)).collect();
+        self.apply(call, function, args)
+    }
+
+    /// A call whose arguments are already lowered.
+    pub(super) fn apply(&self, call: &Expr, function: &str, mut args: Vec<Node<'a>>) -> Node<'a> {
         let overloads: Vec<&'static Overload> = self.checked.overloads.get(&call.id).cloned().unwrap_or_default();
-        let mut args: Vec<Node<'a>> = args.iter().map(|arg: &&Expr| self.node(arg)).collect();
         let resolved: bool = overloads.len() == 1;
         match (function, &args[..]) {
             ("!_", [_]) => return Node::Charged(Box::new(Node::Not(Box::new(args.remove(0)))), 1),
@@ -33,7 +38,7 @@ impl<'a> Lowering<'_, 'a> {
             || overloads.iter().any(|it: &&Overload| it.variadic || (!resolved && matches!(it.entry, Entry::Typed(_))));
         let cost: Option<&'static str> = overloads.iter().find_map(|overload: &&Overload| match overload.cost {
             Cost::Function(formula) => Some(formula),
-            Cost::Overload(formula) if resolved => Some(formula),
+            Cost::Overload(formula) | Cost::Aborting(formula) if resolved => Some(formula),
             _ => None,
         });
         let function: &'static str = overloads.first().map_or("", |first: &&Overload| first.function);

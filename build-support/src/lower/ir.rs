@@ -55,6 +55,11 @@ pub(crate) enum Node<'a> {
     List(Vec<Item<'a>>),
     Map(Vec<(Node<'a>, Item<'a>)>),
     Loop(Box<Loop<'a>>),
+    /// A value and a body, which runs with `local` bound to the value, even to an error.
+    Bind {
+        operands: Box<[Node<'a>; 2]>,
+        local: String,
+    },
     /// A target and a body, which runs with `local` bound if the target holds a value.
     OptMap {
         operands: Box<[Node<'a>; 2]>,

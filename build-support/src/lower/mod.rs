@@ -10,6 +10,7 @@ use self::ir::{Item, Local, LoopKind, Node, Program, Role};
 use crate::check::checked::{Checked, Expressions};
 use crate::check::constants::fold;
 use crate::check::objects::Objects;
+use crate::functions::SORT_BY_KEYS;
 use crate::load::{Loaded, Policy};
 use crate::parse::ast::{self, Expr, ExprKind};
 
@@ -53,7 +54,11 @@ impl<'a> Lowering<'_, 'a> {
             ExprKind::Map(entries) => Node::Map(
                 entries.iter().map(|(key, value): &(Expr, ast::Item)| (self.node(key), self.item(value))).collect(),
             ),
-            ExprKind::Loop(source) => self.comprehension(source),
+            ExprKind::Loop(source) if source.kind == LoopKind::SortBy => self.sort_by(expr, source),
+            ExprKind::Loop(source) => {
+                let range: Node<'a> = self.node(&source.range);
+                self.comprehension(source, range)
+            }
             _ => self.attribute(expr, true).evaluated(),
         }
     }
@@ -62,8 +67,16 @@ impl<'a> Lowering<'_, 'a> {
         Item { value: self.node(&item.value), optional: item.optional }
     }
 
-    fn comprehension(&mut self, source: &ast::Loop) -> Node<'a> {
-        let range: Node<'a> = self.node(&source.range);
+    /// The API server binds the list to a variable and reads that twice: to map it to its keys, and to sort it by them.
+    fn sort_by(&mut self, call: &Expr, source: &ast::Loop) -> Node<'a> {
+        // No name in CEL begins with a digit.
+        let input: Local = Local { name: "0_unsorted".into(), role: Role::Member };
+        let read: Node<'a> = Node::Charged(Box::new(Node::Local(input.clone())), 1);
+        let (list, keys): (Node<'a>, Node<'a>) = (self.node(&source.range), self.comprehension(source, read.clone()));
+        Node::Bind { operands: Box::new([list, self.apply(call, SORT_BY_KEYS, vec![read, keys])]), local: input.name }
+    }
+
+    fn comprehension(&mut self, source: &ast::Loop, range: Node<'a>) -> Node<'a> {
         let position: Option<String> = source.second_variable.is_some().then(|| source.variable.clone());
         let member: Local =
             Local { name: source.second_variable.as_ref().unwrap_or(&source.variable).clone(), role: Role::Member };
@@ -75,6 +88,7 @@ impl<'a> Lowering<'_, 'a> {
         self.locals.truncate(outer);
         let (kind, filter, body): (LoopKind, Option<Node<'a>>, Node<'a>) = match source.kind {
             LoopKind::Filter => (LoopKind::Map, Some(body), Node::Charged(Box::new(Node::Local(member.clone())), 1)),
+            LoopKind::SortBy => (LoopKind::Map, filter, body),
             kind => (kind, filter, body),
         };
         Node::Loop(Box::new(ir::Loop { kind, range, position, member: member.name, filter, body }))

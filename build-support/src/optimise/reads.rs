@@ -4,6 +4,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use crate::check::checked::Expressions;
+use crate::functions::SORT_BY_KEYS;
 use crate::lower::ir::{Call, End, Input, Item, Key, Loop, LoopKind, Node, Path};
 
 /// Past these bounds the analysis gives up on a value and keeps it whole.
@@ -137,7 +138,7 @@ impl<'c, 'a> Analysis<'c, 'a> {
                 return self.collection(entries.iter().map(|entry: &'c (Node<'a>, Item<'a>)| &entry.1));
             }
             Node::Loop(comprehension) => return self.comprehension(comprehension),
-            Node::OptMap { operands, local, .. } => {
+            Node::OptMap { operands, local, .. } | Node::Bind { operands, local } => {
                 let target: Origin = self.origin(&operands[0]);
                 self.locals.push((local, target));
                 let result: Origin = self.origin(&operands[1]);
@@ -234,6 +235,10 @@ impl<'c, 'a> Analysis<'c, 'a> {
         match (call.function, &call.args[..]) {
             ("dyn" | "optional.of" | "value", [arg]) => return self.origin(arg),
             ("_+_", [left, right]) => return self.measure(left).or(self.measure(right)),
+            (SORT_BY_KEYS, [list, keys]) => {
+                self.consume(keys);
+                return self.measure(list);
+            }
             ("type" | "hasValue", [arg]) => _ = self.origin(arg),
             ("size", [arg]) => _ = self.measure(arg),
             // A result that is part of an argument kept whole needs no more keeping.
@@ -262,7 +267,7 @@ impl<'c, 'a> Analysis<'c, 'a> {
         self.locals.truncate(outer);
         match comprehension.kind {
             LoopKind::All | LoopKind::Exists | LoopKind::ExistsOne => Origin::default(),
-            LoopKind::Filter | LoopKind::Map | LoopKind::TransformMap => Origin::holding(body),
+            LoopKind::Filter | LoopKind::Map | LoopKind::SortBy | LoopKind::TransformMap => Origin::holding(body),
             LoopKind::TransformMapEntry => Origin::holding(self.descend(body, None)),
         }
     }

@@ -102,6 +102,8 @@ pub(crate) enum LoopKind {
     Map,
     TransformMap,
     TransformMapEntry,
+    /// The body gives each element's key.
+    SortBy,
 }
 
 impl Expr {

@@ -18,6 +18,7 @@ const LOOPS: &[(&str, LoopKind, usize, bool)] = &[
     ("existsOne", LoopKind::ExistsOne, 2, false),
     ("filter", LoopKind::Filter, 1, false),
     ("map", LoopKind::Map, 1, true),
+    ("sortBy", LoopKind::SortBy, 1, false),
     ("transformList", LoopKind::Map, 2, true),
     ("transformMap", LoopKind::TransformMap, 2, true),
     ("transformMapEntry", LoopKind::TransformMapEntry, 2, true),

@@ -5,6 +5,7 @@
 //! have stopped can still be told, since unit steps cross the limit at exactly one above it.
 
 use std::cell::Cell;
+use std::fmt;
 use std::time::Instant;
 
 use super::Context;
@@ -159,6 +160,15 @@ impl<'a> Context<'a> {
         self.stop(Halt::Pending)
     }
 
+    /// Ends the running expression as a panic in the API server does: no operator absorbs it, and what it has cost is due.
+    #[cold]
+    pub(crate) fn abort(&self, panic: fmt::Arguments<'_>) {
+        if self.cost() <= EXPRESSION_LIMIT {
+            let cost: u64 = self.meter.cost.replace(EXPRESSION_LIMIT + 1);
+            self.aborted.set(Some((self.fault(format_args!("internal error: {panic}")), cost)));
+        }
+    }
+
     /// Runs one expression or variable on a meter of its own, and adds its cost to what was spent.
     #[inline]
     pub(crate) fn metered<T>(&self, run: impl FnOnce(&Self) -> T) -> Result<T, Fault<'a>> {
@@ -180,8 +190,9 @@ impl<'a> Context<'a> {
         if let Some(halt) = self.halt.get() {
             return self.stop(halt);
         }
-        let cost: u64 = self.meter.crossed_at.take().max(EXPRESSION_LIMIT + 1);
+        let crossed_at: u64 = self.meter.crossed_at.take().max(EXPRESSION_LIMIT + 1);
+        let (fault, cost): (Fault<'a>, u64) = self.aborted.take().unwrap_or((OVER_LIMIT, crossed_at));
         self.meter.spent.set(self.meter.spent.get().saturating_add(cost));
-        OVER_LIMIT
+        fault
     }
 }

@@ -2,6 +2,7 @@
 
 pub mod arithmetic;
 pub mod authorizer;
+pub mod cidr;
 pub mod comparison;
 pub mod containers;
 pub mod conversions;
@@ -9,12 +10,15 @@ pub mod cost;
 mod go_float;
 mod go_int;
 mod go_quote;
+pub mod ip;
 pub mod list_extensions;
 pub mod lists;
 mod members;
+pub mod named_format;
 mod opaque;
 pub mod optional;
 pub mod quantity;
+mod quoted;
 pub mod regex;
 mod search;
 pub mod semver;
@@ -24,6 +28,7 @@ pub mod strings;
 #[cfg(test)]
 mod tests;
 pub mod time;
+pub mod url;
 
 use std::fmt;
 

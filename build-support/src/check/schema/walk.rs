@@ -206,6 +206,10 @@ impl<'w> Walk<'w, '_> {
                 self.condition(body);
                 if *kind == LoopKind::Filter { Form::List(first) } else { Form::Scalar(Type::Bool) }
             }
+            LoopKind::SortBy => {
+                self.shape(body);
+                Form::List(first)
+            }
             LoopKind::Map | LoopKind::TransformMap | LoopKind::TransformMapEntry => {
                 let value: Shape = if is_skipped { Shape::never() } else { self.shape(body).widened() };
                 match kind {

@@ -22,18 +22,29 @@ impl Checker<'_> {
         if let Some(target) = target {
             types.insert(0, self.node(target)?);
         }
+        self.choose_overloads(id, function, method, &types).ok_or_else(|| {
+            let types: Vec<Type> = types.iter().map(|ty: &Type| self.inference.conclude(ty)).collect();
+            unresolved::no_overload(token, function, method, &types, self.environment.minor).into()
+        })
+    }
+
+    /// Notes the overloads that fit these arguments, and gives the call's type if any does.
+    pub(super) fn choose_overloads(
+        &mut self,
+        id: NodeId,
+        function: &str,
+        method: bool,
+        types: &[Type],
+    ) -> Option<Type> {
         let (fitting, results): (Vec<&'static Overload>, Vec<Type>) =
             functions::overloads(function, self.environment.minor)
                 .filter(|overload: &&Overload| overload.method == method)
                 .filter_map(|overload: &'static Overload| {
-                    Some((overload, self.inference.apply(&overload.params, &overload.result, &types)?))
+                    Some((overload, self.inference.apply(&overload.params, &overload.result, types)?))
                 })
                 .unzip();
         self.overloads.insert(id, fitting);
-        results.into_iter().reduce(merge_results).ok_or_else(|| {
-            let types: Vec<Type> = types.iter().map(|ty: &Type| self.inference.conclude(ty)).collect();
-            unresolved::no_overload(token, function, method, &types, self.environment.minor).into()
-        })
+        results.into_iter().reduce(merge_results)
     }
 
     /// Moves a namespace from `target` into the function's name, and refuses a name that is not in the table.

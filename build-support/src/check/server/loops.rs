@@ -1,13 +1,20 @@
 //! Checks the macros that bind a variable. Each gets the type that the API server gives to its expansion.
 
+use std::ops::Range;
+
 use super::operators::{KEY, VALUE};
-use super::{Checker, Refusal};
-use crate::functions::Type;
-use crate::parse::ast::{Expr, Loop, LoopKind};
+use super::{Checker, Refusal, unresolved};
+use crate::functions::{self, SORT_BY_KEYS, Type};
+use crate::parse::ast::{Expr, Loop, LoopKind, NodeId};
 
 impl Checker<'_> {
-    pub(super) fn comprehension(&mut self, each: &mut Loop) -> Result<Type, Refusal> {
-        let (first, second): (Type, Type) = self.variable_types(each)?;
+    pub(super) fn comprehension(&mut self, id: NodeId, token: &Range<usize>, each: &mut Loop) -> Result<Type, Refusal> {
+        let minor: u8 = self.environment.minor;
+        if each.kind == LoopKind::SortBy && functions::overloads(SORT_BY_KEYS, minor).next().is_none() {
+            return Err(unresolved::too_new(token, "sortBy", SORT_BY_KEYS, minor).into());
+        }
+        let range: Type = self.node(&mut each.range)?;
+        let (first, second): (Type, Type) = self.variable_types(each, &range)?;
         let outer: usize = self.locals.len();
         self.locals.push((each.variable.clone(), first.clone()));
         self.locals.extend(each.second_variable.clone().map(|name: String| (name, second)));
@@ -20,6 +27,12 @@ impl Checker<'_> {
                 self.require_bool(&each.body, &body, "a predicate")?;
                 if each.kind == LoopKind::Filter { Type::list(first) } else { Type::Bool }
             }
+            LoopKind::SortBy if matches!(self.inference.resolve(&range), Type::Map(..)) => {
+                return Err(self.wrong_type(&each.range, &range, "only a list can be sorted").into());
+            }
+            LoopKind::SortBy => self
+                .choose_overloads(id, SORT_BY_KEYS, true, &[range, Type::list(body.clone())])
+                .ok_or_else(|| self.wrong_type(&each.body, &body, "a sort key must be of a type that `<` can order"))?,
             LoopKind::Map => Type::list(body),
             LoopKind::TransformMap => Type::map(first, body),
             LoopKind::TransformMapEntry => {
@@ -36,9 +49,8 @@ impl Checker<'_> {
     }
 
     /// The types of the first variable and, if there is one, the second.
-    fn variable_types(&mut self, each: &mut Loop) -> Result<(Type, Type), Refusal> {
-        let range: Type = self.node(&mut each.range)?;
-        match self.inference.resolve(&range) {
+    fn variable_types(&mut self, each: &Loop, range: &Type) -> Result<(Type, Type), Refusal> {
+        match self.inference.resolve(range) {
             Type::List(element) if each.second_variable.is_some() => Ok((Type::Int, *element)),
             Type::List(element) => Ok((*element, Type::Dyn)),
             Type::Map(key, value) => Ok((*key, *value)),

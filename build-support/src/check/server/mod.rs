@@ -97,7 +97,7 @@ impl Checker<'_> {
             ExprKind::Call { function, target, args } => self.call(expr.id, token, function, target, args)?,
             ExprKind::List(items) => self.list(items)?,
             ExprKind::Map(entries) => self.map(entries)?,
-            ExprKind::Loop(each) => self.comprehension(each)?,
+            ExprKind::Loop(each) => self.comprehension(expr.id, token, each)?,
             ExprKind::OptMap { target, variable, body, flat } => self.optional_map(target, variable, body, *flat)?,
         };
         if self.inference.is_larger_than(&ty, MAX_TYPE_SIZE) {

@@ -163,3 +163,22 @@ fn a_type_that_keeps_doubling_is_refused() {
     let source = format!("[1]{}", ".map(x, {x: x})".repeat(14));
     assert!(mistake(&source, Place::Variable, &Environment::new(34, false)).message.contains("too large"));
 }
+
+#[test]
+fn the_lists_extension_needs_1_35() {
+    for (source, expected) in [
+        ("[2, 1].sort()", "list(int)"),
+        ("['a'].sortBy(x, size(x))", "list(string)"),
+        ("[[1]].flatten()", "list(int)"),
+        ("lists.range(2)", "list(int)"),
+    ] {
+        let refusal = format!("{:?}", mistake(source, Place::Variable, &Environment::new(34, true)));
+        assert!(refusal.contains("--kubernetes 1.35"), "{refusal}");
+        let checked = check_in(source, Place::Variable, &Environment::new(35, true)).expect(source);
+        assert_eq!(checked.type_of(&checked.expr).to_string(), expected, "{source}");
+    }
+    for (source, expected) in [("{1: 2}.sortBy(k, k)", "only a list"), ("[1].sortBy(x, [x])", "a sort key")] {
+        let refusal = format!("{:?}", mistake(source, Place::Variable, &Environment::new(35, true)));
+        assert!(refusal.contains(expected), "{refusal}");
+    }
+}

@@ -27,9 +27,8 @@ pub(super) fn no_function(span: &Range<usize>, name: &str, minor: u8) -> Mistake
     if let Some(usage) = macros::usage(name) {
         return Mistake::new(span, format!("wrong arguments for the macro `{name}`")).help(format!("write `{usage}`"));
     }
-    if let Some(since) = functions::overloads(name, u8::MAX).map(|overload: &Overload| overload.since).min() {
-        return Mistake::new(span, format!("Kubernetes 1.{minor} does not accept `{name}` in a new policy"))
-            .help(format!("it needs `--kubernetes 1.{since}` or later"));
+    if functions::overloads(name, u8::MAX).next().is_some() {
+        return too_new(span, name, name, minor);
     }
     let known = functions::table().iter().filter(|overload: &&Overload| overload.since <= minor);
     let names = known.map(|overload: &Overload| overload.function).chain(macros::names());
@@ -38,6 +37,13 @@ pub(super) fn no_function(span: &Range<usize>, name: &str, minor: u8) -> Mistake
         None => did_you_mean(name, names),
     };
     Mistake::new(span, format!("unknown or unsupported function `{name}`")).maybe_help(help)
+}
+
+/// `name` is `function`, or a macro that calls it, and only a later version has it.
+pub(super) fn too_new(span: &Range<usize>, name: &str, function: &str, minor: u8) -> Mistake {
+    let since: Option<u8> = functions::overloads(function, u8::MAX).map(|overload: &Overload| overload.since).min();
+    Mistake::new(span, format!("Kubernetes 1.{minor} does not accept `{name}` in a new policy"))
+        .maybe_help(since.map(|since: u8| format!("it needs `--kubernetes 1.{since}` or later")))
 }
 
 pub(super) fn no_overload(span: &Range<usize>, name: &str, method: bool, args: &[Type], minor: u8) -> Mistake {
