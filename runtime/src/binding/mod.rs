@@ -5,6 +5,7 @@ mod names;
 mod read;
 mod selector;
 
+pub(crate) use names::is_word;
 pub use names::{is_dns_subdomain, is_label_value, is_qualified_name};
 pub(crate) use read::read_selector;
 pub use read::{Problem, check_metadata, read_binding, read_constraints};

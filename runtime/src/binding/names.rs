@@ -22,7 +22,8 @@ pub(super) fn is_path_segment(name: &str) -> bool {
     !matches!(name, "." | "..") && !name.contains(['/', '%'])
 }
 
-fn is_word(word: &str, end: impl Fn(&u8) -> bool, inner: &[u8]) -> bool {
+/// Whether it starts and ends with an `end` byte, and holds only those and `inner` ones.
+pub(crate) fn is_word(word: &str, end: impl Fn(&u8) -> bool, inner: &[u8]) -> bool {
     let bytes: &[u8] = word.as_bytes();
     bytes.first().is_some_and(&end)
         && bytes.last().is_some_and(&end)

@@ -10,12 +10,15 @@ fn size(args: &[&Value<'_>], position: usize) -> u64 {
 
 /// An argument's size to Kubernetes' formulas, which do not.
 #[inline]
-fn library_size(args: &[&Value<'_>], position: usize) -> u64 {
-    args.get(position).and_then(|arg: &&Value<'_>| arg.size()).unwrap_or(1) as u64
+pub(super) fn library_size(args: &[&Value<'_>], position: usize) -> u64 {
+    match args.get(position) {
+        Some(Value::Optional(_)) => 1,
+        _ => size(args, position),
+    }
 }
 
 #[inline]
-fn regex(text: u64, pattern: u64) -> u64 {
+pub(super) fn regex(text: u64, pattern: u64) -> u64 {
     (text + 1).div_ceil(10).saturating_mul(pattern.div_ceil(4))
 }
 

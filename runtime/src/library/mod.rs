@@ -18,7 +18,6 @@ pub mod named_format;
 mod opaque;
 pub mod optional;
 pub mod quantity;
-mod quoted;
 pub mod regex;
 mod search;
 pub mod semver;

@@ -1,8 +1,11 @@
 //! Text in quotes, as Go's `%q` writes it.
 
+mod bytes;
 mod printable;
 
 use std::fmt;
+
+pub(super) use bytes::QuotedBytes;
 
 pub(super) struct Quoted<'t>(pub &'t str);
 
