@@ -45,6 +45,16 @@ pub fn max<'a>(cx: &Context<'a>, items: &[Value<'a>]) -> Result<Value<'a>, Fault
     extreme(cx, items, comparison::less)?.ok_or(fault!("max called on empty list"))
 }
 
+/// `list.min()` where the first element is a `bool`, and so the result is.
+pub fn min_bool<'a>(cx: &Context<'a>, items: &[Value<'a>]) -> Test<'a> {
+    min(cx, items)?.test()
+}
+
+/// `list.max()` where the first element is a `bool`, and so the result is.
+pub fn max_bool<'a>(cx: &Context<'a>, items: &[Value<'a>]) -> Test<'a> {
+    max(cx, items)?.test()
+}
+
 /// An element that cannot be ordered against the best so far is passed over.
 fn extreme<'a>(
     cx: &Context<'a>,

@@ -18,6 +18,8 @@ fn aggregates_skip_what_cannot_be_ordered_and_fail_on_what_has_no_order() {
         (show(lists::min(cx, &[Int(2), text, Double(1.5)])), "1.5"),
         (show(lists::max(cx, &[Int(2), Double(f64::NAN), Int(3)])), "3"),
         (show(lists::max(cx, &[Int(2), Null])), "!no such overload"),
+        (show(lists::min_bool(cx, &[Value::Bool(true), Int(0), Value::Bool(false)])), "false"),
+        (show(lists::max_bool(cx, &[Value::Bool(false), Value::Bool(true)])), "true"),
         (show(lists::min(cx, &[])), "!min called on empty list"),
         (show(lists::sum_uints(cx, &[Uint(1), Uint(2)])), "3"),
         (show(lists::sum_doubles(cx, &[])), "0"),
