@@ -35,6 +35,8 @@ fn zones_are_read_as_go_reads_them() {
         (summer, "utc", "!unknown time zone utc"),
         (summer, "Europe", "!is a directory"),
         (summer, "UTC/", "!not a directory"),
+        (summer, "U\0TC", "!invalid argument"),
+        (summer, &"x".repeat(256), "!file name too long"),
         (summer, "../UTC", "!time: invalid location name"),
         (summer, "1:2:3", "!strconv.Atoi: parsing \"2:3\": invalid syntax"),
         (summer, ":", "!strconv.Atoi: parsing \"\": invalid syntax"),

@@ -15,6 +15,11 @@ use crate::value::Fault;
 /// The calendar, and so each zone's last rule, repeats after 400 years.
 const CYCLE: i64 = 146_097 * 86_400;
 
+/// Linux's limits on a name, the second less the folder that Go puts before it.
+const LONGEST_FILE_NAME: usize = 255;
+const LONGEST_PATH: usize = 4095 - "/usr/share/zoneinfo/".len();
+const TOO_LONG: Fault<'static> = fault!("file name too long");
+
 /// The zones that have been read. The database bounds their number.
 static ZONES: RwLock<BTreeMap<&'static str, TimeZone>> = RwLock::new(BTreeMap::new());
 
@@ -59,6 +64,12 @@ fn as_path<'a>(cx: &Context<'a>, name: &str, seconds: i64) -> Result<i64, Fault<
     if name.contains("..") || name.starts_with(['/', '\\']) {
         return Err(fault!("time: invalid location name"));
     }
+    if name.contains('\0') {
+        return Err(fault!("invalid argument"));
+    }
+    if name.len() > LONGEST_PATH {
+        return Err(TOO_LONG);
+    }
     let mut path: String = String::new();
     let mut found: Option<i64> = None;
     for step in name.split('/') {
@@ -67,6 +78,9 @@ fn as_path<'a>(cx: &Context<'a>, name: &str, seconds: i64) -> Result<i64, Fault<
         }
         if matches!(step, "" | ".") {
             continue;
+        }
+        if step.len() > LONGEST_FILE_NAME {
+            return Err(TOO_LONG);
         }
         path.push_str(step);
         found = named(&path, seconds);
