@@ -4,7 +4,7 @@ import random
 import re
 
 from grammar import CONSTRUCTORS, FAMILIES, FORMS, GENERIC, RESULTS, VIEWS
-from operands import DATA, LITERALS
+from operands import DATA, LITERALS, TEXTS
 
 HOLE: re.Pattern = re.compile(r"\$([a-z]+)((?:~\w:[a-z]+)*)|@([a-z]+)")
 CHOICE: re.Pattern = re.compile(r"⟨([^⟨⟩]*)⟩")
@@ -28,7 +28,15 @@ class Expression:
         self.variables: list[dict[str, str]] = []
         kind, shown = rng.choice(RESULTS)
         self.is_bool: bool = kind == "bool"
-        self.text: str = shown.replace("#", self.fill(rng.choice(FORMS[kind]), rng.choice([0, 1, 1, 2, 2]), {}))
+        self.text: str = shown.replace("#", self.fill(self.form(kind), rng.choice([0, 0, 1, 1, 2, 2]), {}))
+
+    def form(self, kind: str) -> str:
+        """A form that stands for several functions is drawn more often."""
+        return self.rng.choices(FORMS[kind], [1 + form.count("¦") / 3 for form in FORMS[kind]])[0]
+
+    def early(self, values: list) -> object:
+        """Leans towards the start, where the ordinary values are: one error hides the rest of an expression."""
+        return values[int(len(values) * self.rng.random() ** 1.4)]
 
     def field(self, kind: str) -> str:
         name: str = f"{kind}{self.rng.randrange(3)}"
@@ -54,7 +62,7 @@ class Expression:
         roll: float = rng.random()
         if roll < 0.008:  # a type error, which the server may refuse
             return self.leaf(rng.choice(FAMILIES["ANY"]), scope)
-        if roll < 0.025:
+        if roll < 0.016:
             return f"object.spec.{self.field('dyn')}"
         if roll < (0.2 if kind.startswith("opt") else 0.07) and len(self.variables) < 3:
             text: str = self.draw(kind, depth - 1, {})
@@ -63,7 +71,7 @@ class Expression:
         if depth > 0 and roll > 0.92:
             return self.fill(rng.choice(GENERIC).replace("SELF", kind), depth - 1, scope)
         if depth > 0 and roll > 0.3 and kind in FORMS:
-            return self.fill(rng.choice(FORMS[kind]), depth - 1, scope)
+            return self.fill(self.form(kind), depth - 1, scope)
         return self.leaf(kind, scope)
 
     def leaf(self, kind: str, scope: dict[str, str]) -> str:
@@ -75,7 +83,7 @@ class Expression:
         if kind in CONSTRUCTORS:
             return self.fill(rng.choice(CONSTRUCTORS[kind]), 0, scope)
         if kind not in DATA or kind in LITERALS and rng.random() < 0.35:
-            return operand(rng.choice(LITERALS[kind]))
+            return operand(self.early(LITERALS[kind]) if kind in TEXTS else rng.choice(LITERALS[kind]))
         path: str = f"object.spec.{self.field(kind)}"
         # Cost and error texts follow the overload that the checker chose, so some fields get a static type.
         return f"{kind}({path})" if kind in ("int", "double", "string") and rng.random() < 0.25 else path
@@ -85,7 +93,7 @@ class Expression:
         spec: dict[str, object] = {}
         for name, kind in self.fields.items():
             if self.rng.random() * len(self.fields) >= faults:
-                spec[name] = self.rng.choice(DATA[kind])
+                spec[name] = self.early(DATA[kind]) if kind in TEXTS else self.rng.choice(DATA[kind])
             elif (roll := self.rng.random()) > 0.25:
                 spec[name] = None if roll < 0.4 else self.rng.choice(DATA["dyn"])
         return spec

@@ -2,8 +2,8 @@
 """Writes a corpus of random CEL expressions and objects, for record.py to record.
 
 A real API server sorts out the policies that it refuses, into refused.jsonl, and measures cost. A bool is a validation; any other
-value is printed in an audit annotation. A policy of a `cost-*` suite first burns as much cost as the object asks for, and has two
-more cases: with the most that the limit of one expression allows, and with one unit more.
+value is printed in an audit annotation. A policy of a `cost-*` suite first burns as much cost as the object asks for, and meets some
+objects twice more: with the most that the limit of one expression allows, and with one unit more.
 """
 
 import argparse
@@ -23,7 +23,7 @@ GROUP: str = "random.example.com"
 COST_LIMIT: int = 1_000_000
 SUITE_SIZE: int = 100
 BURN: str = "object.spec.a.contains(object.spec.a) && object.spec.b.contains(object.spec.b) && !object.spec.c.contains('#')"
-FAULTS: list[float] = [0, 0, 0, 0.7, 1]  # one object for each
+FAULTS: list[float] = [0, 0, 0, 0, 0, 0, 0, 0, 0.7, 1]  # one object for each
 CRD: dict = {
     "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": f"samples.{GROUP}"},
     "spec": {"group": GROUP, "scope": "Cluster", "names": {"plural": "samples", "singular": "sample", "kind": "Sample"},
@@ -139,10 +139,10 @@ def measure(server: ApiServer, name: str, spec: dict) -> int | None:
 def cases(server: ApiServer, drawn: Draw) -> list[dict]:
     specs: dict[str, dict] = {str(n): spec for n, spec in enumerate(drawn.specs)}
     if drawn.pins_cost:
-        spec: dict = drawn.specs[-1 if random.Random(drawn.name).random() < 0.25 else 0]
-        if (cost := measure(server, drawn.name, spec)) is not None:
-            specs[f"costs-{cost}-at-limit"] = spec | burning(COST_LIMIT - cost)
-            specs[f"costs-{cost}-one-over"] = spec | burning(COST_LIMIT - cost + 1)
+        for n in sorted({0, len(drawn.specs) - 1}):  # a sound object and a faulty one
+            if (cost := measure(server, drawn.name, drawn.specs[n])) is not None:
+                specs[f"{n}-costs-{cost}-at-limit"] = drawn.specs[n] | burning(COST_LIMIT - cost)
+                specs[f"{n}-costs-{cost}-one-over"] = drawn.specs[n] | burning(COST_LIMIT - cost + 1)
     return [{"name": f"{drawn.name}/{label}", "manifest": sample(drawn.name, spec)} for label, spec in specs.items()]
 
 

@@ -91,7 +91,7 @@ FORMS: dict[str, list[str]] = {
     "ints": lists("int"),
     "strings": [*lists("string"), "$string.split($⟨string¦key⟩⟨¦, $index⟩)", "$string.findAll($pattern⟨¦, $index⟩)",
                 "$string.findAll($pattern)", "$named.validate($nametext).orValue([])", "$named.validate($nametext).orValue(['ok'])",
-                "format.named($formatname).value().validate($nametext).value()", "$url.getQuery()[?⟨'k'¦'x'⟩].orValue([])"],
+                "format.named($formatname).value().validate($nametext).orValue([])", "$url.getQuery()[?⟨'k'¦'x'⟩].orValue([])"],
     "doubles": ["$doubles + $doubles", "$ints.map(x, $double~x:int)", "[double($double), double($double)]"],
     "records": ["$records.filter(r, $bool~r:record)", "$records + $records", "$ints.map(x, {'a': x})"],
     "intmap": ["{'a': int($int), 'b': int($int)}", "{?'a': optional.ofNonZeroValue($int)}", "$intmap.transformMap(k, v, size(k))",
