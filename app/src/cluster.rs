@@ -7,6 +7,9 @@ use celadmit::{MemoryCluster, PolicySet};
 #[cfg(feature = "files")]
 use celadmit_manifest::document::{self, Contents, Document};
 
+#[cfg(feature = "files")]
+use celadmit_manifest::schema::{CrdError, Schemas};
+
 use crate::failure::Failure;
 
 #[derive(clap::Args)]
@@ -36,9 +39,10 @@ impl Arguments {
         }
         // A CRD says whether its instances have namespaces. The sort is stable, so later files still override earlier.
         documents.sort_by_key(|document: &Document| document.kind() != "CustomResourceDefinition");
+        let schemas: Schemas = schemas(policies, &documents)?;
         let mut cluster: MemoryCluster = policies.cluster();
         for document in documents {
-            match cluster.apply(&document.value) {
+            match cluster.apply(&celadmit_manifest::stored(&document, &schemas)) {
                 Ok(true) => {}
                 // A binding with a misspelt kind or policy name would otherwise enforce nothing, unseen.
                 Ok(false) => crate::tell(format_args!(
@@ -52,11 +56,25 @@ impl Arguments {
                     return Err(Failure::ClusterObject {
                         file: document.file.name.clone(),
                         line: document.line,
-                        cause,
+                        cause: cause.into(),
                     });
                 }
             }
         }
         Ok(cluster)
     }
+}
+
+/// The built-in kinds, the CRDs that were compiled in, and those among the documents.
+#[cfg(feature = "files")]
+fn schemas(policies: &PolicySet, documents: &[Document]) -> Result<Schemas, Failure> {
+    let mut schemas: Schemas = Schemas::embedded(policies.program().kubernetes, policies.program().definitions);
+    for crd in documents.iter().filter(|document: &&Document| document.kind() == "CustomResourceDefinition") {
+        schemas.add_crd(&crd.value).map_err(|cause: CrdError| Failure::ClusterObject {
+            file: crd.file.name.clone(),
+            line: crd.line,
+            cause: cause.into(),
+        })?;
+    }
+    Ok(schemas)
 }

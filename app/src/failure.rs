@@ -16,7 +16,7 @@ pub(crate) enum Failure {
     ClusterObject {
         file: String,
         line: usize,
-        cause: celadmit::Error,
+        cause: Box<dyn std::error::Error>,
     },
 }
 

@@ -18,6 +18,10 @@ pub struct Program {
     pub embedded: &'static [Store<'static>],
     /// The built-in kinds, and those of the CRDs that were given.
     pub kinds: &'static [Kind],
+    /// Those CRDs as JSON, for hosts that read objects from files and must prune and default them.
+    pub definitions: &'static [&'static str],
+    /// The version that `--kubernetes` gave.
+    pub kubernetes: &'static str,
 }
 
 /// One served version of a kind.

@@ -38,7 +38,7 @@ impl PolicySet {
     /// Stands in for policies that did not compile, so that one mistake gives one error.
     #[doc(hidden)]
     pub fn empty() -> Self {
-        Self::new(&Program { policies: &[], embedded: &[], kinds: &[] })
+        Self::new(&Program { policies: &[], embedded: &[], kinds: &[], definitions: &[], kubernetes: "1.34" })
     }
 
     /// The same policies with no read plans, to test that the plans change nothing.
@@ -46,6 +46,11 @@ impl PolicySet {
     pub fn keeping_everything(&self) -> Self {
         let program: &'static Program = self.0.routes.program;
         PolicySet(Arc::new(Shared { routes: Routes::new(program, true), embedded: self.cluster() }))
+    }
+
+    #[doc(hidden)]
+    pub fn program(&self) -> &'static Program {
+        self.0.routes.program
     }
 
     /// The names of the policies, sorted.

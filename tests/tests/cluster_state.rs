@@ -3,8 +3,9 @@
 use std::sync::LazyLock;
 use std::time::Instant;
 
-use celadmit::{AccessCheck, Authorization, 
-    Cluster, ErrorKind, Lookup, MemoryCluster, Need, Object, Params, PolicyId, PolicySet, Request, Scratch,
+use celadmit::{
+    AccessCheck, Authorization, Cluster, ErrorKind, Lookup, MemoryCluster, Need, Object, Params, PolicyId, PolicySet,
+    Request, Scratch,
 };
 use serde_json::{Value, json};
 
@@ -74,7 +75,8 @@ fn params_of_a_kind_without_a_crd_stay_in_their_namespaces() {
     assert_eq!(judge(&cluster, &claim("default")).unwrap(), ["Deny: failed expression: object.n <= params.max"]);
     assert_eq!(judge(&cluster, &claim("dev")).unwrap(), [""; 0]);
     let other_version = object("Limit", "dev", json!({"apiVersion": "example.com/v2"}));
-    assert_eq!(cluster.apply(&other_version).unwrap_err().kind(), ErrorKind::Invalid);
+    cluster.apply(&other_version).unwrap();
+    assert!(judge(&cluster, &claim("dev")).unwrap()[0].ends_with("from example.com/v2 to example.com/v1"));
 }
 
 struct Fetching(MemoryCluster, Lookup<()>);
@@ -139,7 +141,8 @@ fn an_exclusion_of_a_version_that_may_not_exist_excludes_nothing() {
 
 #[test]
 fn a_pending_access_check_is_not_absorbed_by_or() {
-    let (cluster, account) = (Fetching(POLICIES.cluster(), Lookup::Pending), object("ServiceAccount", "a", json!({"anyway": true})));
+    let (cluster, account) =
+        (Fetching(POLICIES.cluster(), Lookup::Pending), object("ServiceAccount", "a", json!({"anyway": true})));
     let error = POLICIES.evaluator(&cluster).validate(&Request::create(&account), &mut Scratch::new()).unwrap_err();
     let Some(Need::Authorization(check)) = error.need() else { panic!("{error}") };
     assert_eq!((&*check.user, &*check.verb, &*check.resource), ("system:serviceaccount:ci:bot", "get", "pods"));
@@ -154,13 +157,24 @@ fn an_aggregated_role_grants_what_the_roles_that_it_selects_grant() {
         object["metadata"] = json!({"name": name, "labels": {"part-of": part_of}});
         object
     };
-    let gathers = |name: &str| json!({"aggregationRule": {"clusterRoleSelectors": [{"matchLabels": {"part-of": name}}]}});
+    let gathers =
+        |name: &str| json!({"aggregationRule": {"clusterRoleSelectors": [{"matchLabels": {"part-of": name}}]}});
     let subjects = json!([{"kind": "Group", "name": "system:serviceaccounts:ci"}]);
     for object in [
-        rbac("ClusterRoleBinding", "b", "", json!({"roleRef": {"kind": "ClusterRole", "name": "top"}, "subjects": subjects})),
+        rbac(
+            "ClusterRoleBinding",
+            "b",
+            "",
+            json!({"roleRef": {"kind": "ClusterRole", "name": "top"}, "subjects": subjects}),
+        ),
         rbac("ClusterRole", "top", "middle", gathers("top")),
         rbac("ClusterRole", "middle", "top", gathers("middle")),
-        rbac("ClusterRole", "leaf", "middle", json!({"rules": [{"apiGroups": [""], "resources": ["pods"], "verbs": ["get"]}]})),
+        rbac(
+            "ClusterRole",
+            "leaf",
+            "middle",
+            json!({"rules": [{"apiGroups": [""], "resources": ["pods"], "verbs": ["get"]}]}),
+        ),
     ] {
         assert_eq!(judge(&cluster, &account).unwrap().len(), 1);
         assert!(cluster.apply(&object).unwrap());

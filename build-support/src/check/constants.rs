@@ -6,7 +6,6 @@ use celadmit::__private::{Context, Entry as MapEntry, Fault, Map, Value};
 use celadmit::Scratch;
 
 use super::checked::Checked;
-use crate::diagnostic::Code;
 use crate::functions::{Entry, Overload, Type};
 use crate::parse::Mistake;
 use crate::parse::ast::{Expr, ExprKind, Item, Literal};
@@ -113,7 +112,7 @@ fn type_name(name: &str) -> Option<&'static str> {
 }
 
 /// The first reason for which an expression cannot become a program.
-pub(super) fn refusal(checked: &Checked) -> Option<(Code, Mistake)> {
+pub(super) fn refusal(checked: &Checked) -> Option<Mistake> {
     let scratch: Scratch = Scratch::new();
     Search { cx: Context::detached(&scratch), checked }.visit(&checked.expr).err()
 }
@@ -128,20 +127,9 @@ impl<'a> Search<'_, 'a> {
         fold(&self.cx, self.checked, expr)
     }
 
-    fn visit(&self, expr: &Expr) -> Result<(), (Code, Mistake)> {
-        let is_variables = |node: &Expr| -> bool { *self.checked.type_of(node) == super::server::VARIABLES };
-        if let ExprKind::Select { operand, .. } | ExprKind::Has { operand, .. } = &expr.kind
-            && matches!(operand.kind, ExprKind::Ident(_))
-            && is_variables(operand)
-        {
-            return Ok(());
-        }
-        if is_variables(expr) {
-            let mistake: Mistake = Mistake::new(&expr.span, "celadmit cannot use `variables` as a value");
-            return Err((Code::Unsupported, mistake.help("name one variable, as in `variables.name`")));
-        }
+    fn visit(&self, expr: &Expr) -> Result<(), Mistake> {
         expr.children().into_iter().try_for_each(|child: &Expr| self.visit(child))?;
-        self.own_fault(expr).map_or(Ok(()), |mistake: Mistake| Err((Code::Type, mistake)))
+        self.own_fault(expr).map_or(Ok(()), Err)
     }
 
     fn own_fault(&self, expr: &Expr) -> Option<Mistake> {

@@ -9,6 +9,7 @@ pub(crate) mod server;
 mod suggest;
 #[cfg(test)]
 mod tests;
+pub(crate) mod variables;
 
 use celadmit_manifest::schema::{Schemas, Version};
 use serde_json::Value;
@@ -45,10 +46,13 @@ fn check_as_server(
     let mut environment: Environment = environment(policy, kubernetes);
     let mut one = |expr: Option<Expr>, source: &Source, place: Place, environment: &Environment| {
         match server::check(expr?, place, environment) {
-            Ok(checked) => match constants::refusal(&checked) {
-                None => return Some(checked),
-                Some((code, mistake)) => diagnostics.push(mistake.at(source, code)),
-            },
+            Ok(checked) => {
+                match (constants::refusal(&checked), variables::unsupported_use(&checked, &checked.expr, place)) {
+                    (Some(mistake), _) => diagnostics.push(mistake.at(source, Code::Type)),
+                    (None, Some(mistake)) => diagnostics.push(mistake.at(source, Code::Unsupported)),
+                    (None, None) => return Some(checked),
+                }
+            }
             Err(Refusal::Mistake(mistake)) => diagnostics.push(mistake.at(source, Code::Type)),
             Err(Refusal::AlreadyReported) => {}
         }

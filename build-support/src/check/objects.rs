@@ -1,7 +1,8 @@
 //! Checks metadata, rules, selectors and bindings with the runtime's own reader, and reads params into its values.
 
 use celadmit::__private::{
-    Binding, Bump, MatchResources, Problem, Value, check_metadata, decode_struct, read_binding, read_constraints, stored,
+    Binding, Bump, MatchResources, Problem, Value, check_metadata, decode_struct, read_binding, read_constraints,
+    stored,
 };
 use celadmit_manifest::document::Document;
 use celadmit_manifest::schema::Kind;
@@ -20,7 +21,8 @@ pub(crate) struct Objects<'a> {
 pub(crate) fn check<'a>(loaded: &Loaded, arena: &'a Bump, diagnostics: &mut Diagnostics) -> Objects<'a> {
     let constraints: Vec<Option<MatchResources<'a>>> = (loaded.policies.iter())
         .map(|policy: &Policy| {
-            let metadata: &'a Value<'a> = decode(&policy.document.value["metadata"], &policy.document, arena, diagnostics)?;
+            let metadata: &'a Value<'a> =
+                decode(&policy.document.value["metadata"], &policy.document, arena, diagnostics)?;
             reported(check_metadata(metadata, arena), &policy.document, diagnostics);
             policy.match_constraints.as_object()?;
             let value: &'a Value<'a> = decode(&policy.match_constraints, &policy.document, arena, diagnostics)?;
@@ -34,7 +36,8 @@ pub(crate) fn check<'a>(loaded: &Loaded, arena: &'a Bump, diagnostics: &mut Diag
         .collect();
     let params: Vec<&'a Value<'a>> = (loaded.params.iter())
         .filter_map(|param: &Document| {
-            let value: &'a Value<'a> = decode(&param.value, param, arena, diagnostics)?;
+            let value: &'a Value<'a> =
+                decode(&celadmit_manifest::stored(param, &loaded.schemas), param, arena, diagnostics)?;
             let kind: Option<&Kind> = loaded.schemas.find(value.str_at("apiVersion"), value.str_at("kind"));
             Some(stored(arena, value, kind.is_some_and(|kind: &Kind| kind.namespaced)))
         })

@@ -4,6 +4,7 @@ use std::fmt::Debug;
 
 use celadmit::__private::library::Timestamp;
 use celadmit::__private::{Binding, Entry, MatchResources, ParamRef, ParamTarget, Requirement, Rule, Selector, Value};
+use celadmit_manifest::document::Document;
 use celadmit_manifest::schema::{Conversion, Kind, Origin, Schemas};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
@@ -44,12 +45,15 @@ pub(super) fn value(constant: &Value<'_>) -> TokenStream {
             let text: String = fault.to_string();
             quote!(Value::Error(Fault(&Cause::Text(#text))))
         }
-        // Nothing folds to an optional or to a library's type.
-        Value::Null | Value::Optional(_) | Value::Opaque(_) => quote!(Value::Null),
+        Value::Optional(inner) => {
+            tagged("Optional", option(inner.map(value).map(|inner: TokenStream| quote!(&#inner))))
+        }
+        // Nothing folds to a library's type.
+        Value::Null | Value::Opaque(_) => quote!(Value::Null),
     }
 }
 
-fn tagged(tag: &str, literal: Literal) -> TokenStream {
+fn tagged(tag: &str, literal: impl quote::ToTokens) -> TokenStream {
     let tag: Ident = format_ident!("{tag}");
     quote!(Value::#tag(#literal))
 }
@@ -129,6 +133,31 @@ pub(super) fn reads(of: &Reads, names: &mut Names) -> TokenStream {
             quote!(Reads::Parts(&[#((#fields, #parts)),*], #each))
         }
     }
+}
+
+/// A CRD as JSON, less the descriptions that make up most of it.
+pub(super) fn definition(crd: &Document) -> String {
+    fn strip(node: &mut serde_json::Value) {
+        match node {
+            serde_json::Value::Array(items) => items.iter_mut().for_each(strip),
+            serde_json::Value::Object(members) => {
+                members
+                    .retain(|key: &String, value: &mut serde_json::Value| key != "description" || !value.is_string());
+                // A default is data, in which a description is one too.
+                let is_default =
+                    |key: &str, value: &serde_json::Value| -> bool { key == "default" && value.is_object() };
+                members.iter_mut().for_each(|(key, value): (&String, &mut serde_json::Value)| {
+                    if !is_default(key, value) {
+                        strip(value)
+                    }
+                });
+            }
+            _ => {}
+        }
+    }
+    let mut spec: serde_json::Value = crd.value["spec"].clone();
+    strip(&mut spec);
+    serde_json::json!({"metadata": {"name": crd.name()}, "spec": spec}).to_string()
 }
 
 pub(super) fn kinds(schemas: &Schemas) -> Vec<TokenStream> {

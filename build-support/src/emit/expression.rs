@@ -6,7 +6,7 @@ use quote::{format_ident, quote};
 
 use super::data;
 use super::names::{Names, local};
-use crate::load::Policy;
+use crate::load::{Policy, Variable};
 use crate::lower::ir::{Input, Local, Node, Role};
 
 /// A Rust expression, by its type. Static CEL types can be wrong at run time, so this follows from the operation alone.
@@ -114,6 +114,17 @@ impl Emitter<'_> {
                     (&self.policy.variables[*position].name, format_ident!("variable_{position}"));
                 let position: Literal = Literal::usize_unsuffixed(*position);
                 Code::Kept(quote!(cx.variable(#position, #name, #function)))
+            }
+            Node::NamedVariable(name) => {
+                let name: TokenStream = self.borrowed(name);
+                // Of two with one name, the last comes first.
+                let arms = self.policy.variables.iter().enumerate().rev().map(
+                    |(at, Variable { name, .. }): (usize, &Variable)| {
+                        let variable: TokenStream = self.borrowed(&Node::Variable(at));
+                        quote!(Value::Str(#name, _) => #variable)
+                    },
+                );
+                Code::Kept(quote!(match #name { #(#arms,)* other => cx.no_variable(other) }))
             }
             Node::Succeeds(inner) => {
                 let inner: TokenStream = self.borrowed(inner);

@@ -26,7 +26,9 @@ pub(crate) fn emit(optimised: &Optimised<'_>) -> String {
         .collect();
     let bindings = program.bindings.iter().map(data::binding);
     let params = program.params.iter().copied().map(data::value);
-    let kinds: Vec<TokenStream> = data::kinds(program.schemas);
+    let kinds: Vec<TokenStream> = data::kinds(&program.loaded.schemas);
+    let definitions = program.loaded.definitions.iter().map(data::definition);
+    let kubernetes: String = program.loaded.schemas.version().to_string();
     let statics: TokenStream = names.statics();
     format_block(quote! {
         #[allow(warnings, unreachable_pub, unused, unused_qualifications, single_use_lifetimes, nonstandard_style)]
@@ -41,6 +43,8 @@ pub(crate) fn emit(optimised: &Optimised<'_>) -> String {
                     #(Store { value: &#params, binding: None },)*
                 ],
                 kinds: &[#(#kinds),*],
+                definitions: &[#(#definitions),*],
+                kubernetes: #kubernetes,
             };
 
             #(mod #modules { use super::*; #policies })*

@@ -34,6 +34,7 @@ pub(crate) fn load(inputs: &[Input], kubernetes: Version, diagnostics: &mut Diag
         policies: Vec::new(),
         bindings: Vec::new(),
         params: Vec::new(),
+        definitions: Vec::new(),
         schemas: Schemas::new(kubernetes),
         files: std::mem::take(&mut gathered.files),
         folders: std::mem::take(&mut gathered.folders),
@@ -58,7 +59,10 @@ pub(crate) fn load(inputs: &[Input], kubernetes: Version, diagnostics: &mut Diag
         match role {
             Role::Policy => loaded.policies.push(policy::read(document, diagnostics)),
             Role::Binding => loaded.bindings.push(document),
-            Role::Crd => add_crd(&mut loaded.schemas, &document, diagnostics),
+            Role::Crd => {
+                add_crd(&mut loaded.schemas, &document, diagnostics);
+                loaded.definitions.push(document);
+            }
             Role::Param | Role::ForeignPolicy | Role::WrongApiVersion | Role::Untyped | Role::Unused => {}
         }
     }

@@ -30,6 +30,8 @@ pub(crate) struct Loaded {
     pub(crate) bindings: Vec<Document>,
     /// The instances of every declared `paramKind`, sorted by group, kind, namespace and name.
     pub(crate) params: Vec<Document>,
+    /// The CRDs.
+    pub(crate) definitions: Vec<Document>,
     /// The built-in kinds, and the CRDs among the inputs.
     pub(crate) schemas: Schemas,
     /// The files read, in the order read.

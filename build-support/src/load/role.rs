@@ -102,12 +102,18 @@ pub(super) fn declared_param_kind(document: &Document) -> Option<ParamKind> {
 }
 
 pub(super) fn is_param(document: &Document, param_kinds: &[ParamKind]) -> bool {
-    let (api_version, kind): (&str, &str) = (document.api_version(), document.kind());
-    param_kinds.iter().any(|declared: &ParamKind| declared.kind == kind && declared.api_version == api_version)
+    let is_declared = |declared: &ParamKind| -> bool {
+        declared.kind == document.kind() && group_of(&declared.api_version) == group(document)
+    };
+    param_kinds.iter().any(is_declared)
 }
 
 pub(super) fn group(document: &Document) -> &str {
-    document.api_version().split_once('/').map_or("", |(group, _): (&str, &str)| group)
+    group_of(document.api_version())
+}
+
+fn group_of(api_version: &str) -> &str {
+    api_version.split_once('/').map_or("", |(group, _): (&str, &str)| group)
 }
 
 fn own_kind(document: &Document) -> Option<(&'static [&'static str], Role)> {

@@ -4,12 +4,19 @@ use celadmit::__private::Value;
 
 use super::Lowering;
 use super::ir::{Call, Node};
+use crate::check::variables::as_variables;
 use crate::functions::{Cost, Entry, Overload};
 use crate::parse::ast::Expr;
 
 impl<'a> Lowering<'_, 'a> {
     /// `args` begins with the receiver, if there is one.
     pub(super) fn call(&mut self, call: &Expr, function: &str, args: &[&Expr]) -> Node<'a> {
+        if let ("size", [arg]) = (function, args)
+            && let Some(cost) = as_variables(self.checked, arg)
+        {
+            let error: Value<'a> = Value::Error(self.cx.fault(format_args!("no such overload: size")));
+            return Node::Charged(Box::new(Node::Constant(error)), cost + 1);
+        }
         let args: Vec<Node<'a>> = args.iter().map(|arg: &&Expr| self.node(arg)).collect();
         self.apply(call, function, args)
     }

@@ -11,7 +11,7 @@ pub(crate) struct Program<'a> {
     pub policies: Vec<Policy<'a>>,
     pub bindings: Vec<Binding<'a>>,
     pub params: Vec<&'a Value<'a>>,
-    pub schemas: &'a celadmit_manifest::schema::Schemas,
+    pub loaded: &'a load::Loaded,
 }
 
 pub(crate) struct Policy<'a> {
@@ -28,6 +28,8 @@ pub(crate) enum Node<'a> {
     Local(Local),
     /// A variable of the policy, by position.
     Variable(usize),
+    /// The variable that a string names.
+    NamedVariable(Box<Node<'a>>),
     /// True, unless the node fails.
     Succeeds(Box<Node<'a>>),
     /// A node, then so many units.

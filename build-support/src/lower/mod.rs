@@ -28,7 +28,7 @@ pub(crate) fn lower<'a>(
         });
         policies.push(ir::Policy { source, constraints: constraints?, code });
     }
-    Some(Program { policies, bindings: objects.bindings, params: objects.params, schemas: &loaded.schemas })
+    Some(Program { policies, bindings: objects.bindings, params: objects.params, loaded })
 }
 
 struct Lowering<'l, 'a> {

@@ -8,7 +8,7 @@ use celadmit::__private::Value;
 use super::Lowering;
 use super::ir::{End, Input, Key, Local, Node, Path, Role, Step};
 use crate::check::constants::fold;
-use crate::check::server::VARIABLES;
+use crate::check::variables::as_variables;
 use crate::functions::Type;
 use crate::load::Variable;
 use crate::parse::ast::{Expr, ExprKind};
@@ -35,12 +35,9 @@ impl<'a> Lowering<'_, 'a> {
         let named = |resolved: Node<'a>| -> Attribute<'a> { Attribute { resolved, own_cost: 1 } };
         match &expr.kind {
             ExprKind::Ident(name) if fold(self.cx, self.checked, expr).is_none() => named(self.name(name)),
-            ExprKind::Select { operand, field, optional } => match self.variable(operand, field) {
-                Some(base) => {
-                    named(Node::Path(Box::new(Path { within: true, optional: *optional, ..path_from(base) })))
-                }
-                None => self.step(operand, Step { key: Key::Field(field.clone()), optional: *optional }),
-            },
+            ExprKind::Select { operand, field, optional } => {
+                self.step(operand, Step { key: Key::Field(field.clone()), optional: *optional })
+            }
             ExprKind::Index { operand, key, optional } => {
                 let key: Key<'a> = self.key(key);
                 self.step(operand, Step { key, optional: *optional })
@@ -81,11 +78,22 @@ impl<'a> Lowering<'_, 'a> {
         })
     }
 
-    /// `variables.name`, with the unit of that step. Of two variables with one name, the last wins everywhere.
-    fn variable(&self, operand: &Expr, name: &str) -> Option<Node<'a>> {
-        (*self.checked.type_of(operand) == VARIABLES).then_some(())?;
-        let position: usize = self.policy.variables.iter().rposition(|variable: &Variable| variable.name == name)?;
-        Some(Node::Charged(Box::new(Node::Variable(position)), 1))
+    /// The position of a variable. Of two with one name, the last wins everywhere.
+    fn position(&self, name: &str) -> Option<usize> {
+        let name: String = unescape(name)?;
+        self.policy.variables.iter().rposition(|variable: &Variable| variable.name == name)
+    }
+
+    /// `variables[key]`, with the unit of that step.
+    fn variable(&self, key: Key<'a>, cost: u64) -> Node<'a> {
+        let variable: Node<'a> = match key {
+            Key::Field(name) => self.position(&name).map_or_else(
+                || Node::Constant(Value::Error(self.cx.fault(format_args!("no such key: {name}")))),
+                Node::Variable,
+            ),
+            Key::Computed { key, .. } => Node::NamedVariable(Box::new(key)),
+        };
+        Node::Charged(Box::new(variable), cost + 1)
     }
 
     fn key(&mut self, key: &Expr) -> Key<'a> {
@@ -96,19 +104,49 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn step(&mut self, operand: &Expr, step: Step<'a>) -> Attribute<'a> {
+        if let Some(cost) = as_variables(self.checked, operand) {
+            let base: Node<'a> = match &step.key {
+                Key::Field(name) if step.optional && self.position(name).is_none() => {
+                    let none: Node<'a> = Node::Charged(Box::new(Node::Constant(Value::Optional(None))), cost);
+                    return Attribute { resolved: none, own_cost: 1 };
+                }
+                _ => self.variable(step.key, cost),
+            };
+            let path: Path<'a> = Path { within: true, optional: step.optional, ..path_from(base) };
+            return Attribute { resolved: Node::Path(Box::new(path)), own_cost: 1 };
+        }
         let Attribute { resolved, own_cost }: Attribute<'a> = self.attribute(operand, false);
         Attribute { resolved: extend(resolved, step), own_cost }
     }
 
     fn has(&mut self, operand: &Expr, field: &str, evaluated: bool) -> Attribute<'a> {
-        if let Some(variable) = self.variable(operand, field) {
-            return Attribute { resolved: Node::Succeeds(Box::new(variable)), own_cost: 0 };
+        if let Some(cost) = as_variables(self.checked, operand) {
+            let found: Node<'a> = (self.position(field))
+                .map_or(Node::Constant(Value::Bool(false)), |at: usize| Node::Succeeds(Box::new(Node::Variable(at))));
+            return Attribute { resolved: Node::Charged(Box::new(found), cost + 1), own_cost: 0 };
         }
         let Attribute { resolved, own_cost }: Attribute<'a> = self.attribute(operand, false);
         let unconverted: bool = !evaluated && matches!(self.checked.type_of(operand), Type::Optional(_));
         let end: End = if unconverted { End::HasUnconverted(field.into()) } else { End::Has(field.into()) };
         Attribute { resolved: Node::Path(Box::new(Path { end, ..path_from(resolved) })), own_cost: own_cost - 1 }
     }
+}
+
+/// The API server looks a variable up as if its name were escaped like a CRD's field, though it never escapes one. So a
+/// name with `__word__` in it is not found, unless another is named by what `__underscores__` stands for.
+fn unescape(name: &str) -> Option<String> {
+    let (mut plain, mut rest): (String, &str) = (String::new(), name);
+    while let Some(letter) = rest.chars().next() {
+        let word: &str = rest.strip_prefix("__").and_then(|after: &str| after.split('_').next()).unwrap_or_default();
+        if !word.is_empty() && rest[2 + word.len()..].starts_with("__") {
+            plain.push_str((word == "underscores").then_some("__")?);
+            rest = &rest[word.len() + 4..];
+        } else {
+            plain.push(letter);
+            rest = &rest[letter.len_utf8()..];
+        }
+    }
+    Some(plain)
 }
 
 /// The chain that a node is, or a new one that starts at it.

@@ -121,6 +121,11 @@ impl<'c, 'a> Analysis<'c, 'a> {
                 return bound.map(|bound: &(&str, Origin)| bound.1.clone()).unwrap_or_default();
             }
             Node::Variable(position) => return self.variable(*position),
+            Node::NamedVariable(name) => {
+                self.consume(name);
+                return (0..self.definitions.len())
+                    .fold(Origin::default(), |all: Origin, at: usize| all.or(self.variable(at)));
+            }
             Node::Charged(inner, _) | Node::Refunded(inner) => return self.origin(inner),
             Node::Path(path) => return self.path(path),
             Node::Succeeds(inner) | Node::Not(inner) | Node::Among(inner, _) => _ = self.origin(inner),

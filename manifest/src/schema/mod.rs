@@ -34,6 +34,17 @@ pub struct Schemas {
 }
 
 impl Schemas {
+    /// The schemas that a policy set was compiled with, from the version and the CRDs' JSON that it carries.
+    #[doc(hidden)]
+    pub fn embedded(version: &str, definitions: &[&str]) -> Self {
+        let mut schemas: Schemas = Schemas::new(version.parse().unwrap_or_default());
+        for crd in definitions.iter().filter_map(|json: &&str| serde_json::from_str::<Value>(json).ok()) {
+            // The compiler has accepted each.
+            let _: Result<(), CrdError> = schemas.add_crd(&crd);
+        }
+        schemas
+    }
+
     /// The built-in kinds of `version`. Their table is read on first use, once in a process.
     pub fn new(version: Version) -> Self {
         Schemas { version, custom: Vec::new() }

@@ -10,7 +10,7 @@ use super::{AccessCheck, Authorization, Cluster, Lookup, Object, Params, PolicyI
 use crate::binding::{Binding, Problem, read_binding};
 use crate::decode::{decode_json, decode_struct};
 use crate::error::{Error, ErrorKind};
-use crate::evaluate::shapes::{stored, with};
+use crate::evaluate::shapes::stored;
 use crate::program::{Kind, Policy, Program, split_api_version};
 use crate::value::{Owned, Store, Value};
 
@@ -47,6 +47,7 @@ struct PolicyState {
 
 #[derive(Clone, Debug)]
 struct ParamKind {
+    /// A group and a kind. All its versions share the objects.
     name: (&'static str, &'static str),
     /// `None` until the kind is known to exist: as a built-in kind, by its CRD, or by an object of it.
     params: Option<Params>,
@@ -57,20 +58,34 @@ struct ParamKind {
 impl MemoryCluster {
     pub(crate) fn new(program: &'static Program) -> Self {
         let mut kinds: Vec<ParamKind> = Vec::new();
-        let mut place = |name: (&'static str, &'static str)| -> usize {
-            kinds.iter().position(|kind: &ParamKind| kind.name == name).unwrap_or_else(|| {
-                let params: Option<Params> =
-                    program.kind(name.0, name.1).map(|kind: &Kind| Params::new(kind.namespaced));
+        let mut place = |(api_version, kind): (&'static str, &'static str)| -> Option<usize> {
+            let name: (&'static str, &'static str) = (split_api_version(api_version).0, kind);
+            let known: Option<&Kind> = program.kinds.iter().find(|known: &&Kind| (known.group, known.kind) == name);
+            if known.is_some() && program.kind(api_version, kind).is_none() {
+                return None;
+            }
+            kinds.iter().position(|placed: &ParamKind| placed.name == name).or_else(|| {
+                let params: Option<Params> = known.map(|known: &Kind| Params::new(known.namespaced));
                 kinds.push(ParamKind { name, scope_is_known: params.is_some(), params });
-                kinds.len() - 1
+                Some(kinds.len() - 1)
             })
         };
         let policies: Vec<PolicyState> = (program.policies.iter())
-            .map(|policy: &&Policy| PolicyState { bindings: Vec::new(), param_kind: policy.param_kind.map(&mut place) })
+            .map(|policy: &&Policy| PolicyState {
+                bindings: Vec::new(),
+                param_kind: policy.param_kind.and_then(&mut place),
+            })
             .collect();
         let unlisted: Object = Object::embedded(&UNLISTED);
-        let mut cluster: Self =
-            MemoryCluster { program, policies, bound: BTreeMap::new(), kinds, namespaces: HashMap::new(), unlisted, rbac: Rbac::default() };
+        let mut cluster: Self = MemoryCluster {
+            program,
+            policies,
+            bound: BTreeMap::new(),
+            kinds,
+            namespaces: HashMap::new(),
+            unlisted,
+            rbac: Rbac::default(),
+        };
         program.embedded.iter().for_each(|store: &'static Store<'static>| cluster.insert(Object::embedded(store)));
         cluster
     }
@@ -116,8 +131,8 @@ impl MemoryCluster {
             match store.binding {
                 Some(binding) => is_binding && binding.name == name,
                 None => {
-                    (object.str_at("apiVersion"), object.str_at("kind"), metadata.str_at("name"))
-                        == (api_version, kind, name)
+                    (split_api_version(object.str_at("apiVersion")).0, object.str_at("kind"), metadata.str_at("name"))
+                        == (split_api_version(api_version).0, kind, name)
                         && home.is_some_and(|of: &Params| of.home(metadata.str_at("namespace")) == of.home(namespace))
                 }
             }
@@ -141,7 +156,8 @@ impl MemoryCluster {
                 let value: &Value<'_> = object.value();
                 let (api_version, kind): (&str, &str) = (value.str_at("apiVersion"), value.str_at("kind"));
                 self.learn_scope(value) | ((api_version, kind) == ("v1", "Namespace"))
-                    || rbac::Kind::of(api_version, kind).is_some() || param_kind(&mut self.kinds, api_version, kind).is_some()
+                    || rbac::Kind::of(api_version, kind).is_some()
+                    || param_kind(&mut self.kinds, api_version, kind).is_some()
             }
         };
         self.insert(object);
@@ -162,35 +178,11 @@ impl MemoryCluster {
                     problems.iter().map(|problem: &Problem| format!("{} {}", problem.field, problem.message)).collect();
                 Error::new(ErrorKind::Invalid, format!("the binding {name:?} is invalid: {}", listed.join("; ")))
             })?;
-        let value: Value<'a> = self.in_param_version(value, arena)?;
         let namespaced: bool = (self.kinds.iter())
-            .filter(|known: &&ParamKind| known.name == (value.str_at("apiVersion"), kind))
+            .filter(|known: &&ParamKind| known.name == (split_api_version(api_version).0, kind))
             .any(|known: &ParamKind| known.params.as_ref().is_some_and(|params: &Params| params.namespaced));
         let binding: Option<&Binding<'a>> = binding.map(|binding: Binding<'a>| &*arena.alloc(binding));
-        Ok(Store { value: stored(arena, &value, namespaced), binding })
-    }
-
-    /// A param that is written in another version than its policies read, in theirs.
-    fn in_param_version<'a>(&self, value: &Value<'a>, arena: &'a Bump) -> Result<Value<'a>, Error> {
-        let (api_version, kind): (&str, &str) = (value.str_at("apiVersion"), value.str_at("kind"));
-        let group: &str = split_api_version(api_version).0;
-        let wanted: Vec<&'static str> = (self.kinds.iter())
-            .filter(|known: &&ParamKind| (split_api_version(known.name.0).0, known.name.1) == (group, kind))
-            .map(|known: &ParamKind| known.name.0)
-            .collect();
-        let shape = |api_version: &str| -> Option<u32> { self.program.kind(api_version, kind)?.shape };
-        match wanted[..] {
-            _ if wanted.is_empty() || wanted.contains(&api_version) => Ok(*value),
-            [only] if shape(only).is_some() && shape(only) == shape(api_version) => {
-                Ok(with(arena, value, &[("apiVersion", only.into())]))
-            }
-            _ => {
-                let wanted: String = wanted.join(" and ");
-                let why: String =
-                    format!("policies read {kind} as {wanted}, and celadmit cannot convert it from {api_version}");
-                Err(Error::new(ErrorKind::Invalid, why))
-            }
-        }
+        Ok(Store { value: stored(arena, value, namespaced), binding })
     }
 
     /// If the object is the CRD of a `paramKind`, notes that the kind exists.
@@ -200,10 +192,7 @@ impl MemoryCluster {
         for kind in
             self.kinds.iter_mut().filter(|_: &&mut ParamKind| object.str_at("kind") == "CustomResourceDefinition")
         {
-            let (group, version): (&str, &str) = split_api_version(kind.name.0);
-            if (spec.str_at("group"), spec.at("names").str_at("kind")) == (group, kind.name.1)
-                && spec.at("versions").items().iter().any(|served: &Value<'_>| served.str_at("name") == version)
-            {
+            if (spec.str_at("group"), spec.at("names").str_at("kind")) == kind.name {
                 kind.params.get_or_insert_with(|| Params::new(false)).set_scope(spec.str_at("scope") != "Cluster");
                 kind.scope_is_known = true;
                 learned = true;
@@ -254,7 +243,7 @@ impl MemoryCluster {
 }
 
 fn param_kind<'k>(kinds: &'k mut [ParamKind], api_version: &str, kind: &str) -> Option<&'k mut ParamKind> {
-    kinds.iter_mut().find(|known: &&mut ParamKind| known.name == (api_version, kind))
+    kinds.iter_mut().find(|known: &&mut ParamKind| known.name == (split_api_version(api_version).0, kind))
 }
 
 impl Cluster for MemoryCluster {

@@ -87,6 +87,16 @@ impl<'a> Context<'a> {
         value
     }
 
+    /// The error of `dyn(variables)[key]` for a key that names none.
+    #[cold]
+    pub fn no_variable(&self, key: &Value<'a>) -> &'a Value<'a> {
+        self.keep(Value::Error(match key {
+            Value::Error(fault) => *fault,
+            Value::Str(..) => self.caused_by(Cause::NoSuchKey(*key)),
+            _ => Fault::NO_SUCH_OVERLOAD,
+        }))
+    }
+
     #[cold]
     fn failed_variable(&self, name: &'static str, fault: Fault<'a>) -> &'a Value<'a> {
         self.keep(Value::Error(self.caused_by(Cause::Variable(name, fault))))

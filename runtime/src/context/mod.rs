@@ -75,7 +75,15 @@ impl<'a> Context<'a> {
     }
 
     pub(crate) fn new(scratch: &'a Scratch, inputs: Inputs<'a>, meter: Meter) -> Self {
-        Context { scratch, meter, inputs, aborted: Cell::new(None), halt: Cell::new(None), need: Cell::new(None), joins: Cell::default() }
+        Context {
+            scratch,
+            meter,
+            inputs,
+            aborted: Cell::new(None),
+            halt: Cell::new(None),
+            need: Cell::new(None),
+            joins: Cell::default(),
+        }
     }
 
     /// The request's arena. Ask [`Context::reserve`] first for what can be much larger than the arguments.

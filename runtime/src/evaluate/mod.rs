@@ -167,13 +167,13 @@ impl<'a> Evaluation<'a> {
         match reference.target {
             ParamTarget::Name(name) => {
                 if let Some(param) = params.get(namespace, name) {
-                    return self.validate(policy, binding, param.value(), resource);
+                    return self.validate(policy, binding, self.param_for(policy, param.value())?, resource);
                 }
             }
             ParamTarget::Selector(selector) => {
                 for param in params.in_namespace(namespace).filter(|param: &&Object| selector.selects(param.value())) {
                     found = true;
-                    self.validate(policy, binding, param.value(), resource)?;
+                    self.validate(policy, binding, self.param_for(policy, param.value())?, resource)?;
                 }
             }
         }

@@ -4,7 +4,7 @@
 use super::{Evaluation, Stop, shapes};
 use crate::admission::{Admission, Qualified};
 use crate::binding::Rule;
-use crate::program::Kind;
+use crate::program::{Kind, Policy};
 use crate::route::{EVENT_GROUPS, names_resource};
 use crate::value::Value;
 
@@ -35,6 +35,23 @@ impl<'a> Evaluation<'a> {
         self.program.kinds.iter().find(|kind: &&Kind| {
             (kind.resource, kind.group, kind.version) == (resource.name, resource.group, resource.version)
         })
+    }
+
+    /// A param in the version that the policy reads.
+    #[inline]
+    pub(super) fn param_for(&self, policy: &Policy, param: &'a Value<'a>) -> Result<&'a Value<'a>, Stop<'a>> {
+        let written: &str = param.str_at("apiVersion");
+        let Some((wanted, kind)) = policy.param_kind.filter(|of: &(&str, &str)| of.0 != written) else {
+            return Ok(param);
+        };
+        let shape = |api_version: &str| -> Option<u32> { self.program.kind(api_version, kind)?.shape };
+        if shape(wanted).is_none() || shape(wanted) != shape(written) {
+            let why: &str = self
+                .cx
+                .print(format_args!("celadmit cannot convert the param of kind {kind} from {written} to {wanted}"));
+            return Err(Stop::Misconfigured(why));
+        }
+        Ok(self.cx.keep(shapes::with(self.cx.arena(), param, &[("apiVersion", wanted.into())])))
     }
 
     /// The request with its objects in another version.

@@ -60,7 +60,9 @@ fn join_lists<'a>(cx: &Context<'a>, a: &'a [Value<'a>], b: &'a [Value<'a>]) -> R
         return concatenate(cx, a, b);
     }
     let mut recent: [Join<'a>; 4] = cx.joins.get();
-    if let Some([.., joined]) = recent.iter().find(|join: &&Join<'a>| std::ptr::eq(join[0], a) && std::ptr::eq(join[1], b)) {
+    if let Some([.., joined]) =
+        recent.iter().find(|join: &&Join<'a>| std::ptr::eq(join[0], a) && std::ptr::eq(join[1], b))
+    {
         return Ok(joined);
     }
     recent.rotate_right(1);

@@ -44,7 +44,14 @@ pub fn request_resource<'a>(cx: &Context<'a>) -> &'a Value<'a> {
     named(cx, "authorizer.requestResource", |admission: &Admission<'a>| {
         let Admission { request_resource, subresource, namespace, name, .. }: Admission<'a> = *admission;
         let (group, resource): (&str, &str) = (request_resource.group, request_resource.name);
-        Opaque::ResourceCheck(cx.arena().alloc(Question { group, resource, subresource, namespace, name, ..Question::default() }))
+        Opaque::ResourceCheck(cx.arena().alloc(Question {
+            group,
+            resource,
+            subresource,
+            namespace,
+            name,
+            ..Question::default()
+        }))
     })
 }
 
@@ -64,7 +71,9 @@ pub fn service_account<'a>(cx: &Context<'a>, _: &Question<'a>, namespace: &'a st
     if namespace.len() > 63 || namespace.contains('.') || !is_dns_subdomain(namespace) {
         return Err(cx.fault(format_args!("Invalid service account namespace")));
     }
-    Ok(cx.opaque(Opaque::Authorizer(cx.arena().alloc(Question { service_account: Some((namespace, name)), ..Question::default() }))))
+    Ok(cx.opaque(Opaque::Authorizer(
+        cx.arena().alloc(Question { service_account: Some((namespace, name)), ..Question::default() }),
+    )))
 }
 
 /// `authorizer.path(path)`.
@@ -117,7 +126,8 @@ pub fn check<'a>(cx: &Context<'a>, question: &Question<'a>, verb: &str) -> Built
 }
 
 fn access_check(question: &Question<'_>, verb: &str, user: &Value<'_>) -> AccessCheck {
-    let texts = |list: &Value<'_>| -> Vec<String> { list.items().iter().filter_map(Value::as_str).map(String::from).collect() };
+    let texts =
+        |list: &Value<'_>| -> Vec<String> { list.items().iter().filter_map(Value::as_str).map(String::from).collect() };
     let asked: AccessCheck = AccessCheck {
         verb: verb.into(),
         path: question.path.map(String::from),
@@ -138,7 +148,13 @@ fn access_check(question: &Question<'_>, verb: &str, user: &Value<'_>) -> Access
     let extra: BTreeMap<String, Vec<String>> = (user.at("extra").entries().iter())
         .filter_map(|(key, values): &Entry<'_>| Some((key.as_str()?.into(), texts(values))))
         .collect();
-    AccessCheck { user: user.str_at("username").into(), uid: user.str_at("uid").into(), groups: texts(user.at("groups")), extra, ..asked }
+    AccessCheck {
+        user: user.str_at("username").into(),
+        uid: user.str_at("uid").into(),
+        groups: texts(user.at("groups")),
+        extra,
+        ..asked
+    }
 }
 
 /// `.allowed()`.

@@ -54,5 +54,4 @@ impl<'a> Reader<'a> {
             required: self.choice(&node.at("parameterNotFoundAction"), &[("Allow", false), ("Deny", true)], true),
         }
     }
-
 }

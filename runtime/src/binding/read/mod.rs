@@ -75,7 +75,12 @@ struct Reader<'a> {
 }
 
 impl<'a> Reader<'a> {
-    fn run<T>(value: &'a Value<'a>, path: &str, arena: &'a Bump, read: impl FnOnce(&mut Self, &Node<'a>) -> T) -> Result<T, Vec<Problem>> {
+    fn run<T>(
+        value: &'a Value<'a>,
+        path: &str,
+        arena: &'a Bump,
+        read: impl FnOnce(&mut Self, &Node<'a>) -> T,
+    ) -> Result<T, Vec<Problem>> {
         let mut reader: Self = Reader { arena, problems: Vec::new() };
         let result: T = read(&mut reader, &Node { value, path: path.into() });
         if reader.problems.is_empty() { Ok(result) } else { Err(reader.problems) }

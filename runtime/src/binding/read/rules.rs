@@ -90,5 +90,4 @@ impl<'a> Reader<'a> {
         self.arena
             .alloc_slice_fill_iter(written.iter().map(|text: &&'a str| text.split_once('/').unwrap_or((text, ""))))
     }
-
 }

@@ -99,8 +99,11 @@ impl Rbac {
         let mut missing: Vec<String> = Vec::new();
         let bindings = self.all(Kind::ClusterRoleBinding, "").chain(self.all(Kind::RoleBinding, &check.namespace));
         for ((kind, namespace, name), binding) in bindings {
-            let (subjects, role): (&Value<'_>, &Value<'_>) = (binding.value().at("subjects"), binding.value().at("roleRef"));
-            let Some(subject) = subjects.items().iter().find_map(|it: &Value<'_>| rules::names_user(it, namespace, check)) else {
+            let (subjects, role): (&Value<'_>, &Value<'_>) =
+                (binding.value().at("subjects"), binding.value().at("roleRef"));
+            let Some(subject) =
+                subjects.items().iter().find_map(|it: &Value<'_>| rules::names_user(it, namespace, check))
+            else {
                 continue;
             };
             let role_kind: Kind = if role.str_at("kind") == "Role" { Kind::Role } else { Kind::ClusterRole };
@@ -108,12 +111,14 @@ impl Rbac {
             match self.get(&role_kind.key(namespace, role_name)) {
                 Some(role) if self.grants(role, check) => {
                     let name: String = if namespace.is_empty() { name.clone() } else { format!("{name}/{namespace}") };
-                    let reason: String = format!("RBAC: allowed by {kind:?} {name:?} of {role_kind:?} {role_name:?} to {subject}");
+                    let reason: String =
+                        format!("RBAC: allowed by {kind:?} {name:?} of {role_kind:?} {role_name:?} to {subject}");
                     return Authorization::new(true, reason);
                 }
                 Some(_) => {}
                 None => {
-                    let error: String = format!("{}.{GROUP} {role_name:?} not found", format!("{role_kind:?}").to_lowercase());
+                    let error: String =
+                        format!("{}.{GROUP} {role_name:?} not found", format!("{role_kind:?}").to_lowercase());
                     missing.extend((!missing.contains(&error)).then_some(error));
                 }
             }
@@ -136,7 +141,9 @@ impl Rbac {
             for selector in role.at("aggregationRule").at("clusterRoleSelectors").items() {
                 let selector: Option<Selector<'_>> = read_selector(selector, &arena).ok();
                 for (key, other) in self.all(Kind::ClusterRole, "") {
-                    if selector.is_some_and(|selector: Selector<'_>| selector.selects(other.value())) && seen.insert(key) {
+                    if selector.is_some_and(|selector: Selector<'_>| selector.selects(other.value()))
+                        && seen.insert(key)
+                    {
                         waiting.push(other.value());
                     }
                 }

@@ -10,7 +10,9 @@ pub(super) fn names_user(subject: &Value<'_>, namespace: &str, check: &AccessChe
     let described: String = match kind {
         "User" if check.user == name => name.into(),
         "Group" if check.groups.iter().any(|group: &String| group == name) => name.into(),
-        "ServiceAccount" if !namespace.is_empty() && check.user == format!("system:serviceaccount:{namespace}:{name}") => {
+        "ServiceAccount"
+            if !namespace.is_empty() && check.user == format!("system:serviceaccount:{namespace}:{name}") =>
+        {
             format!("{name}/{namespace}")
         }
         _ => return None,
@@ -19,13 +21,17 @@ pub(super) fn names_user(subject: &Value<'_>, namespace: &str, check: &AccessChe
 }
 
 pub(super) fn allows(rule: &Value<'_>, check: &AccessCheck) -> bool {
-    let any = |field: &str, fits: &dyn Fn(&str) -> bool| -> bool { rule.at(field).items().iter().filter_map(Value::as_str).any(fits) };
+    let any = |field: &str, fits: &dyn Fn(&str) -> bool| -> bool {
+        rule.at(field).items().iter().filter_map(Value::as_str).any(fits)
+    };
     let lists = |field: &str, wanted: &str| -> bool { any(field, &|listed: &str| listed == "*" || listed == wanted) };
     if !lists("verbs", &check.verb) {
         return false;
     }
     if let Some(path) = &check.path {
-        return any("nonResourceURLs", &|url: &str| url == path || (url.ends_with('*') && path.starts_with(url.trim_end_matches('*'))));
+        return any("nonResourceURLs", &|url: &str| {
+            url == path || (url.ends_with('*') && path.starts_with(url.trim_end_matches('*')))
+        });
     }
     let names_resource: bool = match check.subresource.as_str() {
         "" => lists("resources", &check.resource),

@@ -1,16 +1,16 @@
 //! Tests of the libraries, through the entry points that generated code calls.
 
 mod accessors;
-mod formatting;
 mod collections;
+mod formatting;
 mod language;
 mod named_formats;
 mod networks;
 mod quantities;
 mod regexes;
 mod texts;
-mod versions;
 mod urls;
+mod versions;
 
 use crate::value::{Fault, GoValue, Value};
 
