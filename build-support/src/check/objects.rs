@@ -36,6 +36,7 @@ pub(crate) fn check<'a>(loaded: &Loaded, arena: &'a Bump, diagnostics: &mut Diag
         .collect();
     let params: Vec<&'a Value<'a>> = (loaded.params.iter())
         .filter_map(|param: &Document| {
+            check_version(param, loaded, diagnostics);
             let value: &'a Value<'a> =
                 decode(&celadmit_manifest::stored(param, &loaded.schemas), param, arena, diagnostics)?;
             let kind: Option<&Kind> = loaded.schemas.find(value.str_at("apiVersion"), value.str_at("kind"));
@@ -43,6 +44,25 @@ pub(crate) fn check<'a>(loaded: &Loaded, arena: &'a Bump, diagnostics: &mut Diag
         })
         .collect();
     Objects { constraints, bindings, params }
+}
+
+/// A param must be in the version that its policies read, or in one that differs by name alone.
+fn check_version(param: &Document, loaded: &Loaded, diagnostics: &mut Diagnostics) {
+    let find = |api_version: &str| -> Option<&Kind> { loaded.schemas.find(api_version, param.kind()) };
+    for wanted in loaded.policies.iter().filter_map(|policy: &Policy| policy.param_kind.as_ref()) {
+        let (written, read): (&str, &str) = (param.api_version(), &wanted.api_version);
+        let alike: bool = written == read
+            || find(written).zip(find(read)).is_some_and(|(a, b): (&Kind, &Kind)| a.differs_only_in_version(b));
+        if wanted.covers(param) && !alike {
+            let message: String =
+                format!("a policy reads this {} as `{read}`, and celadmit cannot convert it", wanted.kind);
+            diagnostics.push(
+                Site::new(param, "apiVersion")
+                    .diagnostic(Code::InvalidField, message)
+                    .with_help(format!("write it as `{read}`")),
+            );
+        }
+    }
 }
 
 fn decode<'a>(

@@ -1,7 +1,8 @@
 //! Rust for calls: a `match` on the arguments' types, with an arm for each overload, and then the charge.
 
-use proc_macro2::{Ident, TokenStream};
+use proc_macro2::{Ident, Span, TokenStream};
 use quote::{format_ident, quote};
+use syn::Lifetime;
 
 use super::expression::{Code, Emitter};
 use super::names::library;
@@ -16,15 +17,20 @@ impl Emitter<'_> {
         };
         let args: Vec<Ident> = (0..call.args.len()).map(|position: usize| format_ident!("arg{position}")).collect();
 
+        // rustc warns of a label that shadows another, and that warning cannot be allowed.
+        let label: Lifetime = Lifetime::new(&format!("'call{}", self.depth), Span::call_site());
+        self.depth += 1;
         let mut bindings: TokenStream = TokenStream::new();
         for (position, (name, arg)) in args.iter().zip(&call.args).enumerate() {
             let value: TokenStream = self.borrowed(arg);
             bindings.extend(quote!(let #name: &Value<'a> = #value;));
             if call.stops_early && position + 1 < args.len() {
                 let failed: TokenStream = failed(quote!(*fault));
-                bindings.extend(quote!(if let Value::Error(fault) = #name { break 'call #failed; }));
+                bindings.extend(quote!(if let Value::Error(fault) = #name { break #label #failed; }));
             }
         }
+
+        self.depth -= 1;
 
         let mut arms: Vec<TokenStream> = Vec::new();
         let mut entries: Vec<Entry> = Vec::new();
@@ -43,7 +49,7 @@ impl Emitter<'_> {
             Some(formula) if is_test => quote!(cx.charge(#formula(&[#(#args),*], &Value::Null))),
             Some(formula) => quote!(cx.charge(#formula(&[#(#args),*], &result))),
         };
-        let label: Option<TokenStream> = (call.stops_early && args.len() > 1).then(|| quote!('call:));
+        let label: Option<TokenStream> = (call.stops_early && args.len() > 1).then(|| quote!(#label:));
         let code: TokenStream = quote!(#label {
             #bindings
             let result = match (#(#args),*) { #(#arms,)* _ => #mismatch };

@@ -5,7 +5,7 @@ use std::fmt::Debug;
 use celadmit::__private::library::Timestamp;
 use celadmit::__private::{Binding, Entry, MatchResources, ParamRef, ParamTarget, Requirement, Rule, Selector, Value};
 use celadmit_manifest::document::Document;
-use celadmit_manifest::schema::{Conversion, Kind, Origin, Schemas};
+use celadmit_manifest::schema::{Kind, Schemas};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
@@ -162,10 +162,7 @@ pub(super) fn definition(crd: &Document) -> String {
 
 pub(super) fn kinds(schemas: &Schemas) -> Vec<TokenStream> {
     let row = |of: &Kind| -> TokenStream {
-        // Without a conversion webhook the API server only relabels, and then prunes and defaults by the other schema.
-        let shape: Option<usize> = (of.origin == Origin::Crd(Conversion::None))
-            .then(|| schemas.kinds().position(|other: &Kind| other.kind == of.kind && other.schema == of.schema))
-            .flatten();
+        let shape: Option<usize> = schemas.kinds().position(|other: &Kind| of.differs_only_in_version(other));
         let shape: TokenStream = option(shape.map(Literal::usize_unsuffixed).map(|shape: Literal| quote!(#shape)));
         let Kind { group, version, kind, resource, namespaced, .. }: &Kind = of;
         quote!(Kind::new([#group, #version, #kind, #resource], #namespaced, #shape))

@@ -1,5 +1,7 @@
 //! Rust for one node of the intermediate form.
 
+use std::collections::BTreeSet;
+
 use celadmit::__private::Value;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
@@ -89,6 +91,10 @@ impl Code {
 pub(super) struct Emitter<'e> {
     pub names: &'e mut Names,
     pub policy: &'e Policy,
+    /// How many calls are around the node.
+    pub depth: usize,
+    /// For each `OptMap` around the node, the counter of what the first use of its variable costs.
+    pub debts: Vec<Ident>,
 }
 
 impl Emitter<'_> {
@@ -215,8 +221,14 @@ impl Emitter<'_> {
     }
 
     fn opt_map(&mut self, [target, body]: &[Node<'_>; 2], name: &str, flat: bool) -> Code {
-        let (target, body): (TokenStream, Code) = (self.borrowed(target), self.node(body));
         let (variable, owed): (Ident, Ident) = (local(name), format_ident!("owed_{name}"));
+        let target: TokenStream = self.borrowed(target);
+        // An outer variable's first use is paid once, however often the target is evaluated.
+        let outer = self.debts.iter().collect::<BTreeSet<&Ident>>().into_iter();
+        let cost: TokenStream = quote!(cx.cost() #(+ #outer)*);
+        self.debts.push(owed.clone());
+        let body: Code = self.node(body);
+        self.debts.pop();
         let result: TokenStream = if flat {
             body.owned()
         } else {
@@ -224,10 +236,10 @@ impl Emitter<'_> {
             quote!(match cx.paid(1, #body) { failed @ Value::Error(_) => *failed, value => Value::Optional(Some(value)) })
         };
         Code::Owned(quote!({
-            let before = cx.cost();
+            let before = #cost;
             match cx.present(#target) {
                 Ok(Some(#variable)) => {
-                    let mut #owed = cx.cost().saturating_sub(before);
+                    let mut #owed = u64::saturating_sub(#cost, before);
                     #result
                 }
                 Ok(None) => cx.paid(1, Value::Optional(None)),

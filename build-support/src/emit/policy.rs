@@ -14,7 +14,10 @@ pub(super) fn items(policy: &Policy<'_>, needs: &Needs, names: &mut Names) -> To
     let Policy { source, constraints, code }: &Policy<'_> = policy;
     let (object, old_object): (TokenStream, TokenStream) =
         (reads(&needs.object, names), reads(&needs.old_object, names));
-    let mut module: Module<'_> = Module { emitter: Emitter { names, policy: source }, functions: TokenStream::new() };
+    let mut module: Module<'_> = Module {
+        emitter: Emitter { names, policy: source, depth: 0, debts: Vec::new() },
+        functions: TokenStream::new(),
+    };
 
     let mut conditions: Vec<TokenStream> = Vec::new();
     for (at, (condition, node)) in source.match_conditions.iter().zip(&code.match_conditions).enumerate() {

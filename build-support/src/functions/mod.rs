@@ -6,6 +6,8 @@ mod cidr;
 mod comparison;
 mod containers;
 mod conversions;
+#[cfg(test)]
+mod coverage;
 mod ip;
 mod list_extensions;
 mod lists;

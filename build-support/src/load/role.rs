@@ -102,10 +102,14 @@ pub(super) fn declared_param_kind(document: &Document) -> Option<ParamKind> {
 }
 
 pub(super) fn is_param(document: &Document, param_kinds: &[ParamKind]) -> bool {
-    let is_declared = |declared: &ParamKind| -> bool {
-        declared.kind == document.kind() && group_of(&declared.api_version) == group(document)
-    };
-    param_kinds.iter().any(is_declared)
+    param_kinds.iter().any(|declared: &ParamKind| declared.covers(document))
+}
+
+impl ParamKind {
+    /// Whether the object is of this kind, in any version.
+    pub(crate) fn covers(&self, document: &Document) -> bool {
+        self.kind == document.kind() && group_of(&self.api_version) == group(document)
+    }
 }
 
 pub(super) fn group(document: &Document) -> &str {

@@ -116,7 +116,7 @@ fn other_objects_never_pass_unseen() {
         (object("templates.gatekeeper.sh/v1", "ConstraintTemplate"), Code::UnsupportedPolicy, "Gatekeeper"),
         (object(admission, "ValidatingAdmisionPolicy"), Code::UnusedObject, "mean `ValidatingAdmissionPolicy`"),
         (object("v1", "Configmap"), Code::UnusedObject, "mean `ConfigMap`"),
-        (object("v2", "ConfigMap"), Code::UnusedObject, "mean `apiVersion: v1`"),
+        (object("example.com/v1", "ConfigMap"), Code::UnusedObject, "mean `apiVersion: v1`"),
         (object("v1", "Pod"), Code::UnusedObject, "move it out"),
         (object("apiextensions.k8s.io/v1", "CustomResourceDefinition"), Code::InvalidField, "spec"),
         (POLICY.replace("Ignore", "Fail"), Code::DuplicateObject, "the other is at 0:1"),

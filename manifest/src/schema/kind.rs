@@ -25,6 +25,14 @@ pub struct Kind {
 }
 
 impl Kind {
+    /// Whether the API server converts to another version by changing `apiVersion` alone. With no conversion webhook it
+    /// only relabels, but then prunes and defaults by the other schema.
+    pub fn differs_only_in_version(&self, other: &Kind) -> bool {
+        self.origin == Origin::Crd(Conversion::None)
+            && (&self.group, &self.kind) == (&other.group, &other.kind)
+            && self.schema == other.schema
+    }
+
     /// The value of an object's `apiVersion`: `apps/v1`, or `v1` in the core group.
     pub fn api_version(&self) -> String {
         if self.group.is_empty() { self.version.clone() } else { format!("{}/{}", self.group, self.version) }

@@ -84,7 +84,12 @@ impl<'a> Context<'a> {
     pub fn in_constants(&self, needle: &Value<'a>, constants: &[Value<'static>]) -> Test<'a> {
         match needle {
             Value::Error(fault) => Err(*fault),
-            _ => Ok(constants.iter().any(|constant: &Value<'_>| matches!(constant.equals(needle), Ok(true)))),
+            _ => Ok(constants.iter().any(|constant: &Value<'_>| match (*needle, *constant) {
+                // The set holds a double's exact integer, where `==` would round the integer instead.
+                (Value::Int(whole), Value::Double(number)) => number.fract() == 0.0 && number as i128 == whole.into(),
+                (Value::Uint(whole), Value::Double(number)) => number.fract() == 0.0 && number as i128 == whole.into(),
+                _ => matches!(constant.equals(needle), Ok(true)),
+            })),
         }
     }
 

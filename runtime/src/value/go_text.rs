@@ -49,7 +49,8 @@ fn print(value: &Value<'_>, depth: u32, out: &mut fmt::Formatter<'_>) -> fmt::Re
     let separator = |position: usize| -> &'static str { if position == 0 { "" } else { ", " } };
     match value {
         _ if depth > DEPTH => out.write_str("..."),
-        Value::Null => out.write_str("NULL_VALUE"),
+        // To Go it is the first constant of an enumeration.
+        Value::Null => out.write_str("0"),
         Value::Bool(truth) => write!(out, "{truth}"),
         Value::Int(number) => write!(out, "{number}"),
         Value::Uint(number) => write!(out, "{number}"),

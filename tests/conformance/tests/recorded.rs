@@ -1,0 +1,62 @@
+//! Each recorded request gets the recorded answer.
+
+use std::error::Error;
+use std::fs;
+use std::path::Path;
+
+use celadmit::{PolicySet, Scratch};
+use celadmit_manifest::document::read_path;
+use celadmit_manifest::schema::Schemas;
+use serde_json::{Value, json};
+
+/// The response as `expect` has it.
+fn verdict(review: &[u8]) -> Result<Value, Box<dyn Error>> {
+    let response = &serde_json::from_slice::<Value>(review)?["response"];
+    let mut warnings: Vec<String> = serde_json::from_value(response["warnings"].clone()).unwrap_or_default();
+    warnings.sort();
+    let annotations = response["auditAnnotations"].as_object().cloned().unwrap_or_default();
+    let mut verdict = json!({"allowed": response["allowed"], "warnings": warnings, "auditAnnotations": annotations});
+    for key in ["code", "reason", "message"].into_iter().filter(|_| response["allowed"] == false) {
+        verdict[key] = response["status"][key].clone();
+    }
+    Ok(verdict)
+}
+
+/// The number of cases, after printing each that differs.
+fn replay(policies: &PolicySet, corpus: &str) -> Result<usize, Box<dyn Error>> {
+    let (mut cases, mut differing, mut scratch) = (0, 0, Scratch::new());
+    let schemas = Schemas::embedded(policies.program().kubernetes, policies.program().definitions);
+    for suite in fs::read_dir(Path::new("corpus").join(corpus).join("suites"))? {
+        let (suite, mut cluster) = (suite?.path(), policies.cluster());
+        for document in read_path(&suite.join("cluster.yaml")).documents {
+            cluster.apply(&celadmit_manifest::stored(&document, &schemas))?;
+        }
+        for line in fs::read_to_string(suite.join("cases.jsonl"))?.lines() {
+            let case: Value = serde_json::from_str(line)?;
+            let (review, mut response) = (case["review"].to_string(), Vec::new());
+            policies.evaluator(&cluster).review(review.as_bytes(), &mut scratch)?.write_review(&mut response);
+            let answer = verdict(&response)?;
+            if answer != case["expect"] {
+                println!("{}: {}\n  want {}\n  got  {answer}", suite.display(), case["name"], case["expect"]);
+                differing += 1;
+            }
+            cases += 1;
+        }
+    }
+    if differing == 0 { Ok(cases) } else { Err(format!("{differing} of {cases} answers differ").into()) }
+}
+
+#[test]
+fn the_language_is_the_api_servers() {
+    assert!(replay(&celadmit_conformance::language(), "language").unwrap() > 1000);
+}
+
+#[test]
+fn policies_and_bindings_behave_as_in_the_api_server() {
+    assert_eq!(replay(&celadmit_conformance::semantics(), "semantics").unwrap(), 515);
+}
+
+#[test]
+fn random_expressions_give_the_api_servers_values_errors_and_costs() {
+    assert!(replay(&celadmit_conformance::random(), "random").unwrap() > 300);
+}
