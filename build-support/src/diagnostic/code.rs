@@ -62,6 +62,26 @@ codes! {
     UnknownField = "unknown-field", Error, Allowable;
     /// An expression uses a field as a type other than the one its schema gives.
     TypeMismatch = "type-mismatch", Error, Allowable;
+    /// An expression reads into an input that is null or unbound wherever it runs.
+    AlwaysNull = "always-null", Error, Allowable;
+    /// An expression reads into an input that is null for some of the requests matched.
+    SometimesNull = "sometimes-null", Warning, Allowable;
+    /// An expression reads an optional field or a map's key without a guard.
+    UnguardedRead = "unguarded-read", Warning, Allowable;
+    /// A rule names a resource that Kubernetes does not have.
+    UnknownResource = "unknown-resource", Warning, Allowable;
+    /// A rule or `paramKind` names a kind whose CRD was not given, so its fields are not checked.
+    MissingSchema = "missing-schema", Warning, Allowable;
+    /// A rule also matches versions of a resource that celadmit cannot convert.
+    UnconvertibleVersion = "unconvertible-version", Warning, Allowable;
+    /// A validation is true for every request.
+    NeverFails = "never-fails", Warning, Allowable;
+    /// No expression uses a variable.
+    UnusedVariable = "unused-variable", Warning, Allowable;
+    /// A binding warns with a message that the API server would drop.
+    DroppedWarning = "dropped-warning", Warning, Allowable;
+    /// An embedded param does not fit the schema of its kind.
+    InvalidParam = "invalid-param", Warning, Allowable;
 }
 
 impl Code {

@@ -29,8 +29,6 @@ mod tests;
 pub mod time;
 pub mod url;
 
-use std::fmt;
-
 use bumpalo::collections::{String, Vec};
 
 pub use self::regex::Pattern;
@@ -38,7 +36,7 @@ pub use opaque::Opaque;
 pub use time::Timestamp;
 
 use crate::context::Context;
-use crate::value::{Fault, GoValue, Value};
+use crate::value::{Fault, Value};
 
 /// An error with a fixed text, which costs no allocation.
 macro_rules! fault {
@@ -56,15 +54,6 @@ fn unsupported(first: &Value<'_>, has: bool, named: Fault<'static>) -> Fault<'st
         Fault::NO_SUCH_OVERLOAD
     } else {
         named
-    }
-}
-
-/// A list's element in an error text, where null shows as the number behind it.
-struct Operand<'v, 'a>(&'v Value<'a>);
-
-impl fmt::Display for Operand<'_, '_> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.0.is_null() { out.write_str("0") } else { GoValue(self.0).fmt(out) }
     }
 }
 

@@ -2,9 +2,9 @@
 
 use bumpalo::collections::Vec;
 
-use super::{Operand, fault, time};
+use super::{fault, time};
 use crate::context::Context;
-use crate::value::{Fault, Test, Value};
+use crate::value::{Fault, GoValue, Test, Value};
 
 type Optional<'a> = Option<&'a Value<'a>>;
 
@@ -61,7 +61,7 @@ pub fn unwrap<'a>(cx: &Context<'a>, items: &'a [Value<'a>]) -> Result<&'a [Value
     let mut present: Vec<'a, Value<'a>> = Vec::with_capacity_in(items.len(), cx.arena());
     for item in items {
         let Value::Optional(optional) = item else {
-            return Err(cx.fault(format_args!("value {} is not optional", Operand(item))));
+            return Err(cx.fault(format_args!("value {} is not optional", GoValue(item))));
         };
         present.extend(optional.copied());
     }

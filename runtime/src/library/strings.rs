@@ -2,9 +2,9 @@
 
 use bumpalo::collections::String;
 
-use super::{Operand, push, search, text_buffer};
+use super::{push, search, text_buffer};
 use crate::context::Context;
-use crate::value::{Fault, Value};
+use crate::value::{Fault, GoValue, Value};
 
 type Text<'a> = Result<&'a str, Fault<'a>>;
 type List<'a> = Result<&'a [Value<'a>], Fault<'a>>;
@@ -205,7 +205,7 @@ pub fn join_with<'a>(cx: &Context<'a>, items: &[Value<'a>], separator: &str) -> 
     let mut size: usize = separator.len().saturating_mul(items.len().saturating_sub(1));
     for item in items {
         let text: &str =
-            item.as_str().ok_or_else(|| cx.fault(format_args!("join: invalid input: {}", Operand(item))))?;
+            item.as_str().ok_or_else(|| cx.fault(format_args!("join: invalid input: {}", GoValue(item))))?;
         size = size.saturating_add(text.len());
     }
     let mut joined: String<'a> = text_buffer(cx, size)?;
