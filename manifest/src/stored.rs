@@ -1,5 +1,7 @@
 //! What the API server makes of a custom resource on storing it: unknown fields pruned, nulls dropped, defaults filled.
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use serde_json::{Map, Value};
 
 use crate::document::Document;
@@ -11,7 +13,31 @@ pub fn stored(document: &Document, schemas: &Schemas) -> Value {
     if let Some(Kind { schema, .. }) = schemas.find(document.api_version(), document.kind()) {
         conform(&mut value, schema, &mut String::new(), document);
     }
+    if let (Value::Object(object), "v1", "ConfigMap" | "Secret") = (&mut value, document.api_version(), document.kind())
+    {
+        data(object, document);
+    }
     value
+}
+
+/// The two built-in kinds that serve as params. A null is empty text, and a Secret's `stringData` joins its `data`.
+fn data(object: &mut Map<String, Value>, document: &Document) {
+    for field in ["data", "binaryData", "stringData"] {
+        let mut members: Map<String, Value> =
+            object.remove(field).and_then(|it: Value| it.as_object().cloned()).unwrap_or_default();
+        for key in document.value[field].as_object().into_iter().flat_map(Map::keys) {
+            members.entry(key).or_insert("".into());
+        }
+        for (key, mut value) in members {
+            if let (Value::String(text), "stringData") = (&mut value, field) {
+                *text = STANDARD.encode(&text);
+            }
+            object.entry(if field == "stringData" { "data" } else { field }).or_insert(Value::Null)[key] = value;
+        }
+    }
+    if document.kind() == "Secret" {
+        object.entry("type").or_insert("Opaque".into());
+    }
 }
 
 fn conform(value: &mut Value, schema: &Type, path: &mut String, document: &Document) {

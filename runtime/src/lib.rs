@@ -53,6 +53,7 @@ pub mod __private {
     pub use crate::decode::{decode_json, decode_struct};
     pub use crate::evaluate::shapes::stored;
     pub use crate::program::*;
+    pub use crate::route::lists;
     pub use crate::value::*;
 
     /// The entry points of the function table.

@@ -88,7 +88,12 @@ impl Routes {
             Candidate { position, policy, certain }
         };
         Route {
-            plan: if self.keep_everything { RequestPlan::whole() } else { RequestPlan::union(&policies) },
+            // A policy may read an Event under the other group's field names.
+            plan: if self.keep_everything || (is_event && !policies.is_empty()) {
+                RequestPlan::whole()
+            } else {
+                RequestPlan::union(&policies)
+            },
             candidates: reached.into_iter().map(candidate).collect(),
             version,
         }
@@ -130,6 +135,7 @@ pub(crate) fn names_resource(rule: &Rule<'_>, resource: Qualified<'_>, subresour
             .any(|(name, sub): &(&str, &str)| lists(&[name], resource.name) && lists(&[sub], subresource))
 }
 
-fn lists(names: &[&str], name: &str) -> bool {
+/// Whether a rule's list holds the name, or `*`.
+pub fn lists(names: &[&str], name: &str) -> bool {
     names.iter().any(|listed: &&str| *listed == "*" || *listed == name)
 }

@@ -3,6 +3,7 @@
 pub(crate) mod checked;
 pub(crate) mod constants;
 mod cycles;
+pub(crate) mod lints;
 pub(crate) mod objects;
 mod schema;
 pub(crate) mod server;

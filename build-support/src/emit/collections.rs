@@ -26,7 +26,7 @@ impl Emitter<'_> {
         let puts = entries.iter().map(|(key, item): &(Node<'_>, Item<'_>)| {
             let (key, value): (TokenStream, TokenStream) = (self.borrowed(key), self.borrowed(&item.value));
             let put: TokenStream =
-                if item.optional { quote!(map.put_optional(cx, key, #value)) } else { quote!(map.put(key, #value)) };
+                if item.optional { quote!(map.put_optional(cx, key, #value)) } else { quote!(map.put(cx, key, #value)) };
             quote!(let key: &Value<'a> = #key; if map.accepts(key) { #put; })
         });
         Code::Owned(quote!({
@@ -61,7 +61,7 @@ impl Emitter<'_> {
             }
             LoopKind::TransformMap => (
                 quote!(MapBuilder::new(cx, #room)),
-                quote!(cx.steps(1); if fold.is_open() { cx.steps(1); fold.put(&#position, #body); cx.steps(1); }),
+                quote!(cx.steps(1); if fold.is_open() { cx.steps(1); fold.put(cx, &#position, #body); cx.steps(1); }),
             ),
             LoopKind::TransformMapEntry => {
                 (quote!(MapBuilder::new(cx, #room)), quote!(cx.steps(1); fold.merge(cx, #body);))

@@ -216,6 +216,7 @@ impl Emitter<'_> {
         Code::Test(quote!(match #needle {
             Value::Str(#(#texts)|*, _) => Test::Ok(true),
             Value::Error(fault) => Err(*fault),
+            Value::Bytes(_) => Err(cx.unhashable()),
             _ => Ok(false),
         }))
     }

@@ -25,8 +25,8 @@ static UNLISTED: Store<'static> = Store { value: &Value::Null, binding: None };
 /// An object that is applied overrides the embedded one of its kind, namespace and name, which applies again once the
 /// override is removed. A namespace that was not applied is taken to exist, with no label but its name.
 ///
-/// `authorizer` is answered from the Roles, ClusterRoles and their bindings that were applied. Of a stock cluster's own
-/// roles it has only `cluster-admin` and those that are bound to all users or to all service accounts.
+/// `authorizer` is answered from the Roles, ClusterRoles and their bindings that were applied, and from those
+/// that every cluster has, such as `view` and `cluster-admin`.
 #[derive(Clone, Debug)]
 pub struct MemoryCluster {
     program: &'static Program,

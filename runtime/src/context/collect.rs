@@ -111,8 +111,9 @@ impl<'a> ListBuilder<'a> {
 impl<'a> MapBuilder<'a> {
     /// Adds an entry whose key [`Builder::accepts`].
     #[inline]
-    pub fn put(&mut self, key: &Value<'a>, value: &Value<'a>) {
+    pub fn put(&mut self, cx: &Context<'a>, key: &Value<'a>, value: &Value<'a>) {
         if self.accepts(value) {
+            self.fault = matches!(key, Value::Bytes(_)).then(|| cx.unhashable());
             self.items.push((*key, *value));
         }
     }
@@ -121,8 +122,8 @@ impl<'a> MapBuilder<'a> {
     pub fn put_optional(&mut self, cx: &Context<'a>, key: &Value<'a>, value: &Value<'a>) {
         match value {
             Value::Optional(None) => self.items.retain(|entry: &Entry<'a>| key_order(&entry.0, key).is_ne()),
-            Value::Optional(Some(inner)) => self.put(key, inner),
-            Value::Error(_) => self.put(key, value),
+            Value::Optional(Some(inner)) => self.put(cx, key, inner),
+            Value::Error(_) => self.put(cx, key, value),
             _ => {
                 let (key, value): (GoValue<'_, 'a>, GoValue<'_, 'a>) = (GoValue(key), GoValue(value));
                 self.fault = Some(
@@ -146,7 +147,7 @@ impl<'a> MapBuilder<'a> {
             if self.is_open() && !self.keys.get_or_insert_default().insert(Key(canonical)) {
                 self.fault = Some(cx.fault(format_args!("insert failed: key {} already exists", GoValue(key))));
             }
-            self.put(key, value);
+            self.put(cx, key, value);
         }
     }
 

@@ -84,6 +84,7 @@ impl<'a> Context<'a> {
     pub fn in_constants(&self, needle: &Value<'a>, constants: &[Value<'static>]) -> Test<'a> {
         match needle {
             Value::Error(fault) => Err(*fault),
+            Value::Bytes(_) => Err(self.unhashable()),
             _ => Ok(constants.iter().any(|constant: &Value<'_>| match (*needle, *constant) {
                 // The set holds a double's exact integer, where `==` would round the integer instead.
                 (Value::Int(whole), Value::Double(number)) => number.fract() == 0.0 && number as i128 == whole.into(),
@@ -91,6 +92,13 @@ impl<'a> Context<'a> {
                 _ => matches!(constant.equals(needle), Ok(true)),
             })),
         }
+    }
+
+    /// Bytes cannot be the key of a Go map, and the API server panics where it would make them one.
+    #[cold]
+    pub fn unhashable(&self) -> Fault<'a> {
+        self.abort(format_args!("runtime error: hash of unhashable type types.Bytes"));
+        Fault::NO_SUCH_OVERLOAD
     }
 
     /// Tests that an argument declared as a list has the declared elements. Only the first is looked at.

@@ -1,5 +1,6 @@
 //! One request against a set of policies: which policies and bindings match, with which params, and what follows.
 
+mod events;
 mod matching;
 pub(crate) mod shapes;
 mod validation;

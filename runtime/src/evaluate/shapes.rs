@@ -4,7 +4,7 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec;
 
 use crate::admission::{Admission, Qualified};
-use crate::value::{Entry, Map, Value};
+use crate::value::{EMPTY_MAP, Entry, Map, Value};
 
 type Fields<'f, 'a> = &'f [(&'a str, Value<'a>)];
 
@@ -13,7 +13,7 @@ pub(crate) fn with<'a>(arena: &'a Bump, object: &Value<'a>, fields: Fields<'_, '
     let mut entries: Vec<'a, Entry<'a>> = Vec::with_capacity_in(object.entries().len() + fields.len(), arena);
     entries.extend_from_slice(object.entries());
     for (key, value) in fields {
-        if !matches!(value, Value::Null | Value::Str("", _) | Value::List([])) {
+        if !value.is_null() && value.size() != Some(0) {
             entries.push((Value::text(key), *value));
         }
     }
@@ -26,6 +26,13 @@ fn exactly<'a, const N: usize>(arena: &'a Bump, fields: [(&'a str, Value<'a>); N
 
 fn only<'a, const N: usize>(arena: &'a Bump, object: &Value<'a>, keys: [&'a str; N]) -> Value<'a> {
     with(arena, &Value::Null, &keys.map(|key: &'a str| (key, *object.at(key))))
+}
+
+fn named_entries<'a>(arena: &'a Bump, object: &Value<'a>) -> Vec<'a, (&'a str, Value<'a>)> {
+    Vec::from_iter_in(
+        object.entries().iter().filter_map(|(key, value): &Entry<'a>| Some((key.as_str()?, *value))),
+        arena,
+    )
 }
 
 fn or<'a>(value: &Value<'a>, default: Value<'a>) -> Value<'a> {
@@ -78,8 +85,10 @@ pub(super) fn namespace_object<'a>(arena: &'a Bump, stored: &Value<'a>) -> &'a V
         "finalizers",
     ];
     let metadata: Value<'a> = only(arena, stored.at("metadata"), METADATA);
-    arena
-        .alloc(exactly(arena, [("metadata", metadata), ("spec", *stored.at("spec")), ("status", *stored.at("status"))]))
+    arena.alloc(exactly(
+        arena,
+        [("metadata", metadata), ("spec", or(stored.at("spec"), EMPTY_MAP)), ("status", *stored.at("status"))],
+    ))
 }
 
 /// The metadata that every stored object has. Where it was not given, fixed values stand in for the cluster's.
@@ -89,7 +98,12 @@ fn stored_metadata<'a>(arena: &'a Bump, metadata: &Value<'a>) -> Value<'a> {
         ("resourceVersion", "1"),
         ("creationTimestamp", "1970-01-01T00:00:00Z"),
     ];
-    with(arena, metadata, &defaults.map(|(key, text): (&'a str, &'a str)| (key, or(metadata.at(key), text.into()))))
+    let without_empty: Value<'a> = with(arena, &Value::Null, &named_entries(arena, metadata));
+    with(
+        arena,
+        &without_empty,
+        &defaults.map(|(key, text): (&'a str, &'a str)| (key, or(metadata.at(key), text.into()))),
+    )
 }
 
 /// A Namespace as the API server stores it.

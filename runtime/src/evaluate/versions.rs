@@ -1,7 +1,7 @@
 //! `matchPolicy: Equivalent`: a rule that names one version of a resource also sees requests for the others, with the
 //! objects converted.
 
-use super::{Evaluation, Stop, shapes};
+use super::{Evaluation, Stop, events, shapes};
 use crate::admission::{Admission, Qualified};
 use crate::binding::Rule;
 use crate::program::{Kind, Policy};
@@ -62,7 +62,9 @@ impl<'a> Evaluation<'a> {
         // A subresource with a kind of its own, such as Scale, is the same in every version.
         if admission.subresource.is_empty() || (kind.group, kind.version) == (had.group, had.version) {
             let shape = |of: Qualified<'_>| -> Option<u32> { self.served(of)?.shape };
-            if shape(had).is_none() || shape(had) != shape(resource) {
+            // Only Events have equivalents in another group.
+            let is_event: bool = had.group != resource.group && had.version == resource.version;
+            if !is_event && (shape(had).is_none() || shape(had) != shape(resource)) {
                 return Err(Stop::Misconfigured(self.cx.print(format_args!(
                     "failed to convert object version: celadmit cannot convert {} from {} to {}",
                     kind.name,
@@ -73,7 +75,12 @@ impl<'a> Evaluation<'a> {
             let api_version: Value<'a> = Value::text(self.cx.print(format_args!("{}", resource.api_version())));
             for object in [&mut admission.object, &mut admission.old_object] {
                 if !object.is_null() {
-                    *object = self.cx.keep(shapes::with(self.cx.arena(), object, &[("apiVersion", api_version)]));
+                    let renamed: Value<'a> = if is_event {
+                        events::convert(self.cx.arena(), object, resource.group.is_empty())
+                    } else {
+                        **object
+                    };
+                    *object = self.cx.keep(shapes::with(self.cx.arena(), &renamed, &[("apiVersion", api_version)]));
                 }
             }
             admission.kind = Qualified { name: kind.name, ..resource };

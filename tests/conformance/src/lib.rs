@@ -16,3 +16,8 @@ pub fn semantics() -> PolicySet {
 pub fn random() -> PolicySet {
     celadmit::include_policies!("random")
 }
+
+/// Stock roles, Events, Go's panics, and params of built-in kinds.
+pub fn corners() -> PolicySet {
+    celadmit::include_policies!("corners")
+}

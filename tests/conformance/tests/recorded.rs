@@ -60,3 +60,8 @@ fn policies_and_bindings_behave_as_in_the_api_server() {
 fn random_expressions_give_the_api_servers_values_errors_and_costs() {
     assert!(replay(&celadmit_conformance::random(), "random").unwrap() > 300);
 }
+
+#[test]
+fn corner_cases_are_the_api_servers() {
+    assert!(replay(&celadmit_conformance::corners(), "corners").unwrap() >= 40);
+}

@@ -14,7 +14,7 @@ use crate::value::{Owned, Store, Value};
 
 const GROUP: &str = "rbac.authorization.k8s.io";
 
-/// What a stock cluster grants to every user or service account, and `cluster-admin`.
+/// The roles and bindings that kube-apiserver v1.34.3 creates when it starts, as it lists them.
 static STOCK: LazyLock<Rbac> = LazyLock::new(|| {
     let mut stock: Rbac = Rbac { objects: BTreeMap::new() };
     for line in include_str!("stock.jsonl").lines() {

@@ -1,0 +1,38 @@
+//! Warnings about what the API server accepts and is hardly ever meant, one file for each kind.
+
+mod dropped_warning;
+mod params;
+mod resources;
+#[cfg(test)]
+mod tests;
+mod unused_variable;
+
+use super::checked::{Checked, Expressions};
+use super::objects::Objects;
+use crate::diagnostic::Diagnostics;
+use crate::load::{Loaded, Policy};
+
+/// All that the earlier checks have worked out. The lists have one item for each policy.
+#[derive(Clone, Copy)]
+pub(crate) struct Subject<'s> {
+    pub loaded: &'s Loaded,
+    pub objects: &'s Objects<'s>,
+    pub checked: &'s [Option<Expressions<Checked>>],
+}
+
+impl<'s> Subject<'s> {
+    /// The policies whose expressions were accepted.
+    fn policies(self) -> impl Iterator<Item = (&'s Policy, &'s Expressions<Checked>)> {
+        (self.loaded.policies.iter().zip(self.checked)).filter_map(
+            |(policy, checked): (&'s Policy, &'s Option<Expressions<Checked>>)| Some((policy, checked.as_ref()?)),
+        )
+    }
+}
+
+type Lint = fn(Subject<'_>, &mut Diagnostics);
+
+const LINTS: [Lint; 4] = [dropped_warning::check, params::check, resources::check, unused_variable::check];
+
+pub(crate) fn check(subject: Subject<'_>, diagnostics: &mut Diagnostics) {
+    LINTS.iter().for_each(|lint: &Lint| lint(subject, diagnostics));
+}

@@ -1,0 +1,183 @@
+//! `unknown-resource`, `missing-schema` and `unconvertible-version`: what rules and `paramKind` name, against the kinds
+//! that are known.
+
+use std::collections::BTreeSet;
+
+use celadmit::__private::{MatchResources, Rule, lists};
+use celadmit_manifest::document::Document;
+use celadmit_manifest::schema::{Kind, Origin, Schemas, Subresource};
+
+use super::Subject;
+use crate::check::suggest::did_you_mean;
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Site};
+use crate::load::{ParamKind, Policy};
+
+const SUPPLY_CRD: &str = "put its CustomResourceDefinition among the inputs (`kubectl get crd NAME -o yaml`), or give it to \
+                          `Builder::crd`";
+
+pub(super) fn check(subject: Subject<'_>, diagnostics: &mut Diagnostics) {
+    let mut lint: Lint<'_> = Lint { schemas: &subject.loaded.schemas, diagnostics, unschemed: BTreeSet::new() };
+    for (policy, constraints) in subject.loaded.policies.iter().zip(&subject.objects.constraints) {
+        lint.param_kind(policy);
+        constraints.iter().for_each(|it: &MatchResources<'_>| {
+            lint.rules(it, Site::new(&policy.document, "spec.matchConstraints"), true)
+        });
+    }
+    for binding in &subject.objects.bindings {
+        let document: Option<&Document> = (subject.loaded.bindings)
+            .binary_search_by(|document: &Document| document.name().cmp(binding.name))
+            .ok()
+            .and_then(|at: usize| subject.loaded.bindings.get(at));
+        if let Some((resources, document)) = binding.resources.zip(document) {
+            lint.rules(resources, Site::new(document, "spec.matchResources"), false);
+        }
+    }
+}
+
+struct Lint<'l> {
+    schemas: &'l Schemas,
+    diagnostics: &'l mut Diagnostics,
+    /// What `missing-schema` has been said of: once is enough.
+    unschemed: BTreeSet<String>,
+}
+
+impl<'l> Lint<'l> {
+    fn kinds(&self) -> impl Iterator<Item = &'l Kind> + use<'l> {
+        self.schemas.kinds()
+    }
+
+    /// A CRD's group must hold a dot, and cannot be one of Kubernetes' own.
+    fn may_be_custom(&self, group: &str) -> bool {
+        group.contains('.') && !self.kinds().any(|kind: &Kind| kind.origin == Origin::BuiltIn && kind.group == group)
+    }
+
+    fn missing_schema(&mut self, site: &Site, what: String, consequence: &str) {
+        let message: String = format!("{what} has no schema, so {consequence}");
+        if self.unschemed.insert(what) {
+            self.diagnostics.push(site.diagnostic(Code::MissingSchema, message).with_help(SUPPLY_CRD));
+        }
+    }
+
+    fn param_kind(&mut self, policy: &Policy) {
+        let Some(ParamKind { api_version, kind }) = &policy.param_kind else { return };
+        if api_version.is_empty() || kind.is_empty() || self.schemas.find(api_version, kind).is_some() {
+            return;
+        }
+        let site: Site = Site::new(&policy.document, "spec.paramKind.kind");
+        let group: &str = api_version.split_once('/').map_or("", |parts: (&str, &str)| parts.0);
+        let near: Option<String> =
+            did_you_mean(kind, self.kinds().filter(|it: &&Kind| it.group == group).map(|it: &Kind| it.kind.as_str()));
+        if near.is_none() && self.may_be_custom(group) {
+            return self.missing_schema(
+                &site,
+                format!("`{kind}` of `{api_version}`"),
+                "what is read of `params` is not checked",
+            );
+        }
+        let help: Option<String> = (self.kinds().find(|it: &&Kind| it.kind == *kind))
+            .map(|other: &Kind| format!("`{kind}` has the apiVersion `{}`", other.api_version()))
+            .or(near);
+        let message: String =
+            format!("there is no kind `{kind}` in `{api_version}`, so this policy is misconfigured for every request");
+        self.diagnostics.push(helped(site.diagnostic(Code::UnknownResource, message), help));
+    }
+
+    /// `reads_objects` for a policy's own rules, which decide what its expressions see.
+    fn rules(&mut self, resources: &MatchResources<'_>, site: Site, reads_objects: bool) {
+        for (key, rules) in [("resourceRules", resources.rules), ("excludeResourceRules", resources.exclusions)] {
+            for (at, rule) in rules.iter().enumerate() {
+                for (position, resource) in rule.resources.iter().enumerate() {
+                    let site: Site = site.child(key).item(at).child("resources").item(position);
+                    let is_read: bool = reads_objects && key == "resourceRules";
+                    self.resource(rule, *resource, &site, is_read);
+                    if is_read && resources.equivalent {
+                        self.versions(resources.rules, rule, *resource, &site);
+                    }
+                }
+            }
+        }
+    }
+
+    fn resource(&mut self, rule: &Rule<'_>, (name, sub): (&str, &str), site: &Site, is_read: bool) {
+        let in_groups: Vec<&Kind> = self.kinds().filter(|kind: &&Kind| lists(rule.groups, &kind.group)).collect();
+        let named: Vec<&Kind> =
+            in_groups.iter().copied().filter(|kind: &&Kind| lists(&[name], &kind.resource)).collect();
+        let served: Vec<&Kind> =
+            named.iter().copied().filter(|kind: &&Kind| lists(rule.versions, &kind.version)).collect();
+        let subresources =
+            || served.iter().flat_map(|kind: &&Kind| &kind.subresources).map(|it: &Subresource| it.name.as_str());
+        let (message, help): (String, Option<String>) = match (&named[..], &served[..]) {
+            (_, [_, ..]) if matches!(sub, "" | "*") || subresources().any(|known: &str| known == sub) => return,
+            (_, [_, ..]) => {
+                (format!("no request for `{name}/{sub}` passes through admission"), did_you_mean(sub, subresources()))
+            }
+            ([first, ..], []) => {
+                let help: String = format!("`{}` has the version `{}`", first.resource, first.version);
+                (format!("`{name}` has no version {}", quoted(rule.versions)), Some(help))
+            }
+            ([], []) => {
+                let singular = |kind: &&Kind| -> bool {
+                    kind.kind.eq_ignore_ascii_case(name) || kind.resource.eq_ignore_ascii_case(name)
+                };
+                let near: Option<String> = (in_groups.iter().copied().find(singular))
+                    .map(|kind: &Kind| format!("did you mean `{}`?", kind.resource))
+                    .or_else(|| did_you_mean(name, in_groups.iter().map(|kind: &&Kind| kind.resource.as_str())));
+                let custom: Option<&&str> =
+                    rule.groups.iter().find(|group: &&&str| **group == "*" || self.may_be_custom(group));
+                if let Some(group) = custom.filter(|_: &&&str| near.is_none()) {
+                    if is_read {
+                        self.missing_schema(site, format!("`{name}` of `{group}`"), "only its metadata is checked");
+                    }
+                    return;
+                }
+                let elsewhere: Option<String> = (self.kinds().find(singular))
+                    .filter(|kind: &&Kind| !lists(rule.groups, &kind.group))
+                    .map(|kind: &Kind| format!("`{}` is in the group {:?}", kind.resource, kind.group));
+                (format!("there is no resource `{name}` in the group {}", quoted(rule.groups)), elsewhere.or(near))
+            }
+        };
+        self.diagnostics
+            .push(helped(site.diagnostic(Code::UnknownResource, format!("this matches nothing: {message}")), help));
+    }
+
+    /// Other stable versions of a named resource, for which no rule stands.
+    fn versions(&mut self, all: &[Rule<'_>], rule: &Rule<'_>, (name, sub): (&str, &str), site: &Site) {
+        let names = |rule: &Rule<'_>, kind: &Kind| -> bool {
+            lists(rule.groups, &kind.group)
+                && lists(rule.versions, &kind.version)
+                && rule.resources.iter().any(|it: &(&str, &str)| lists(&[it.0], &kind.resource))
+        };
+        let Some(named) =
+            self.kinds().find(|kind: &&Kind| kind.resource == name && sub != "scale" && names(rule, kind))
+        else {
+            return;
+        };
+        let other: Option<&Kind> = self.kinds().find(|other: &&Kind| {
+            // Kubernetes' own alpha and beta versions are off unless a cluster turns them on.
+            let is_served: bool = other.origin != Origin::BuiltIn || !other.version.contains('a');
+
+            other.resource == name
+                && is_served
+                && other.group == named.group
+                && !named.differs_only_in_version(other)
+                && !all.iter().any(|rule: &Rule<'_>| names(rule, other))
+        });
+        if let Some(other) = other {
+            let (from, to): (String, String) = (other.api_version(), named.api_version());
+            let message: String = format!(
+                "a request for `{name}` of `{from}` matches too, and is an error: celadmit cannot convert it to `{to}`"
+            );
+            let help: String =
+                format!("add a rule for `{from}`, or set `matchPolicy: Exact` to leave such requests unchecked");
+            self.diagnostics.push(site.diagnostic(Code::UnconvertibleVersion, message).with_help(help));
+        }
+    }
+}
+
+fn helped(diagnostic: Diagnostic, help: Option<String>) -> Diagnostic {
+    help.into_iter().fold(diagnostic, Diagnostic::with_help)
+}
+
+fn quoted(names: &[&str]) -> String {
+    names.iter().map(|name: &&str| format!("{name:?}")).collect::<Vec<String>>().join(" or ")
+}

@@ -1,0 +1,117 @@
+use serde_json::{Value, json};
+
+use crate::diagnostic::Code;
+use crate::driver::{Input, Options, lint};
+
+fn object(kind: &str, spec: Value) -> Value {
+    json!({"apiVersion": "admissionregistration.k8s.io/v1", "kind": kind, "metadata": {"name": "p"}, "spec": spec})
+}
+
+fn rule(group: &str, version: &str, resource: &str) -> Value {
+    json!({"apiGroups": [group], "apiVersions": [version], "operations": ["CREATE"], "resources": [resource]})
+}
+
+/// What is said with these codes, as `field: message (help)`, of a warning policy with these fields of its spec.
+fn said(codes: &[Code], fields: Value, others: &[Value]) -> Vec<String> {
+    let mut spec = json!({"matchConstraints": {"resourceRules": [rule("", "v1", "pods")]}, "validations": [{"expression": "false"}]});
+    spec.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    let binding = object("ValidatingAdmissionPolicyBinding", json!({"policyName": "p", "validationActions": ["Warn"]}));
+    let items = [&[object("ValidatingAdmissionPolicy", spec), binding], others].concat();
+    let text = format!("{:#}", json!({"apiVersion": "v1", "kind": "List", "items": items}));
+    (lint(&[Input::Inline { name: "p.json".into(), text }], &Options::default()).diagnostics.into_iter())
+        .filter(|found| codes.contains(&found.code))
+        .map(|found| format!("{}: {} ({})", found.field.unwrap(), found.message, found.help.unwrap_or_default()))
+        .collect()
+}
+
+fn assert_says(said: Vec<String>, expected: &[&str]) {
+    let fits = said.len() == expected.len() && expected.iter().all(|part| said.iter().any(|line| line.contains(part)));
+    assert!(fits, "{said:#?} should say {expected:?}");
+}
+
+#[test]
+fn a_rule_is_held_against_the_known_resources() {
+    let cases: [(&str, &str, &str, &[&str]); 14] = [
+        ("apps", "v1", "deployments/scale", &[]),
+        ("*", "*", "*/*", &[]),
+        ("autoscaling", "*", "horizontalpodautoscalers", &[]),
+        ("networking.k8s.io", "v1", "servicecidrs", &[]),
+        ("apps", "v1", "deployment", &["did you mean `deployments`?"]),
+        ("*", "*", "NetworkPolicy", &["did you mean `networkpolicies`?"]),
+        ("", "v1", "deployments", &["is in the group \"apps\""]),
+        ("core", "v1", "pods", &["is in the group \"\""]),
+        ("app", "v1", "*", &["no resource `*`"]),
+        ("batch", "v1beta1", "cronjobs", &["has the version `v1`"]),
+        ("", "v1", "pods/exex", &["did you mean `exec`?"]),
+        ("example.com", "v1", "widgets", &["has no schema"]),
+        ("autoscaling", "v2", "horizontalpodautoscalers", &["add a rule for `autoscaling/v1`"]),
+        ("", "v1", "events", &[]),
+    ];
+    for (group, version, resource, expected) in cases {
+        let fields = json!({"matchConstraints": {"resourceRules": [rule(group, version, resource)]}});
+        assert_says(
+            said(&[Code::UnknownResource, Code::MissingSchema, Code::UnconvertibleVersion], fields, &[]),
+            expected,
+        );
+    }
+}
+
+#[test]
+fn a_param_kind_is_held_against_the_known_kinds() {
+    let cases = [
+        ("v1", "Configmap", "did you mean `ConfigMap`?"),
+        ("v1", "Deployment", "`apps/v1`"),
+        ("a.b/v1", "C", "no schema"),
+    ];
+    for (api_version, kind, expected) in cases {
+        let fields = json!({"paramKind": {"apiVersion": api_version, "kind": kind}});
+        assert_says(said(&[Code::UnknownResource, Code::MissingSchema], fields, &[]), &[expected]);
+    }
+}
+
+#[test]
+fn a_variable_is_unused_if_nothing_names_it_or_a_later_one_replaces_it() {
+    let variables: Vec<Value> = ["a", "b", "c", "a"].map(|name| json!({"name": name, "expression": "true"})).into();
+    let fields = json!({"variables": variables, "validations": [{"expression": "variables.a && has(variables.c)"}]});
+    assert_says(said(&[Code::UnusedVariable], fields, &[]), &["variables[0].name", "variables[1].name"]);
+}
+
+#[test]
+fn a_warning_with_a_control_character_is_dropped() {
+    let cases: [(Value, &[&str]); 6] = [
+        (json!({"expression": "false\n"}), &[]),
+        (json!({"expression": "false &&\ntrue", "message": "no"}), &[]),
+        (json!({"expression": "false &&\ntrue", "messageExpression": "'no'"}), &[]),
+        (json!({"expression": "false &&\ntrue"}), &["[0].expression: "]),
+        (json!({"expression": "false", "message": "a\tb"}), &["[0].message: "]),
+        (json!({"expression": "false", "messageExpression": "'a\\t' + request.name"}), &["[0].messageExpression: "]),
+    ];
+    for (validation, expected) in cases {
+        assert_says(said(&[Code::DroppedWarning], json!({"validations": [validation]}), &[]), expected);
+    }
+}
+
+#[test]
+fn an_embedded_param_is_held_against_its_crd() {
+    let properties = json!({
+        "max": {"type": "integer", "minimum": 1},
+        "mode": {"type": "string", "enum": ["lax", "strict"], "default": "lax"},
+        "hosts": {"type": "array", "maxItems": 1, "items": {"type": "string", "pattern": "^[a-z]+$"}},
+    });
+    let schema = json!({"openAPIV3Schema": {"type": "object", "required": ["max", "mode"], "properties": properties}});
+    let crd = json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": "ls.a.b"},
+        "spec": {"group": "a.b", "scope": "Cluster", "names": {"kind": "L", "plural": "ls"},
+                 "versions": [{"name": "v1", "served": true, "storage": true, "schema": schema}]}});
+    let cases: [(Value, &[&str]); 5] = [
+        (json!({"max": 1, "hosts": ["a"]}), &[]),
+        (json!({"max": "1", "mode": "off"}), &["`max` must be an integer", "`mode` must be one of"]),
+        (json!({"max": 0}), &["must be at least 1"]),
+        (json!({"mxa": 1}), &["`max` is required", "did you mean `max`?"]),
+        (json!({"max": 1, "hosts": ["a", "B"]}), &["at most 1 items", "`hosts[1]` must match"]),
+    ];
+    for (mut param, expected) in cases {
+        (param["apiVersion"], param["kind"], param["metadata"]) = (json!("a.b/v1"), json!("L"), json!({"name": "x"}));
+        let fields = json!({"paramKind": {"apiVersion": "a.b/v1", "kind": "L"}});
+        assert_says(said(&[Code::InvalidParam], fields, &[crd.clone(), param]), expected);
+    }
+}
