@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use serde_json::{Map, Value};
 
-use super::{Conversion, Field, Kind, Object, Origin, Subresource, Type, Version};
+use super::{Conversion, Field, Kind, Object, Origin, Subresource, Type, Version, presence};
 
 /// How deep a schema may nest, so that walking a type cannot overflow the stack.
 const MAX_DEPTH: usize = 128;
@@ -58,7 +58,7 @@ pub(super) fn kinds(crd: &Value, kubernetes: Version) -> Result<Vec<Kind>, CrdEr
         return Err(CrdError::new("spec.versions", "must list at least one version"));
     }
 
-    let reader: Reader = Reader { kubernetes };
+    let reader: Reader = Reader { kubernetes, namespaced };
     let mut kinds: Vec<Kind> = Vec::new();
     for (index, version) in versions.iter().enumerate() {
         let path: String = format!("spec.versions[{index}]");
@@ -103,6 +103,7 @@ fn scale(kubernetes: Version) -> Subresource {
 /// Turns a structural schema into a type. `allOf` and its like are passed over: they may not declare fields or types.
 struct Reader {
     kubernetes: Version,
+    namespaced: bool,
 }
 
 impl Reader {
@@ -154,6 +155,9 @@ impl Reader {
         fields.push(Field::new("apiVersion", Type::String, true));
         fields.push(Field::new("kind", Type::String, true));
         fields.push(Field::new("metadata", metadata, depth == 0));
+        if depth == 0 {
+            presence::apply_to_whole(self.namespaced, &mut fields);
+        }
         Ok(Type::Object(Object::custom(fields, preserves_unknown_fields(schema))))
     }
 
@@ -166,11 +170,14 @@ impl Reader {
         let required: &[Value] = schema["required"].as_array().map_or(&[], Vec::as_slice);
         let mut fields: Vec<Field> = Vec::new();
         for (name, property) in properties {
+            let required: bool = required.iter().any(|listed: &Value| listed == name);
+            let default: Option<Value> = property.get("default").filter(|default: &&Value| !default.is_null()).cloned();
             fields.push(Field {
                 name: name.clone(),
                 schema: self.schema(property, &format!("{path}.properties.{name}"), depth + 1)?,
-                required: required.iter().any(|listed: &Value| listed == name),
-                default: property.get("default").filter(|default: &&Value| !default.is_null()).cloned(),
+                required,
+                always_present: required || default.is_some(),
+                default,
             });
         }
         Ok(fields)

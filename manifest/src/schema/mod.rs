@@ -5,6 +5,7 @@
 
 mod crd;
 mod kind;
+mod presence;
 mod table;
 #[cfg(test)]
 mod tests;
@@ -82,11 +83,12 @@ impl Schemas {
     /// The type of an object whose kind has no schema: `apiVersion`, `kind`, `metadata`, and anything else.
     pub fn unknown_kind(&self) -> Type {
         let metadata: Type = Type::Object(Object::built_in("meta.v1.ObjectMeta", self.version));
-        let fields: Vec<Field> = vec![
+        let mut fields: Vec<Field> = vec![
             Field::new("apiVersion", Type::String, true),
             Field::new("kind", Type::String, true),
             Field::new("metadata", metadata, true),
         ];
+        presence::apply_to_whole(false, &mut fields);
         Type::Object(Object::custom(fields, true))
     }
 }

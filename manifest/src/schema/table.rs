@@ -13,7 +13,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use super::kind::split_api_version;
-use super::{Field, Kind, Object, Origin, Subresource, Type, Version};
+use super::{Field, Kind, Object, Origin, Subresource, Type, Version, presence};
 
 const GENERATED: &str = include_str!("generated.txt");
 const SUBRESOURCES: &str = include_str!("subresources.txt");
@@ -23,7 +23,8 @@ const VERSIONS: usize = (Version::NEWEST.minor() - Version::OLDEST.minor() + 1) 
 pub(super) struct Table {
     version: Version,
     pub kinds: Vec<Kind>,
-    types: HashMap<&'static str, Definition>,
+    /// By name and view.
+    types: HashMap<(&'static str, Option<&'static str>), Definition>,
 }
 
 /// The lines under a `type`, read on first use: a policy touches few of the types.
@@ -39,17 +40,31 @@ impl Table {
     }
 
     /// The fields of a type; none if this version lacks it.
-    pub fn fields(&self, name: &str) -> &[Field] {
-        let Some(definition) = self.types.get(name) else { return &[] };
+    pub fn fields(&self, name: &'static str, view: Option<&'static str>) -> &[Field] {
+        let Some(definition) = self.types.get(&(name, view)) else { return &[] };
         definition.fields.get_or_init(|| {
-            rows(definition.lines, self.version)
+            let mut fields: Vec<Field> = rows(definition.lines, self.version)
                 .filter_map(|row: Vec<&'static str>| match row[..] {
                     [name, schema] => Some(Field::new(name, self.read_type(schema), false)),
                     [name, schema, "required"] => Some(Field::new(name, self.read_type(schema), true)),
                     _ => None,
                 })
-                .collect()
+                .collect();
+            if let (None, Some(namespaced)) = (view, self.scope_of(name)) {
+                presence::apply_to_whole(namespaced, &mut fields);
+            }
+            presence::apply(name, view, &mut fields);
+            fields
         })
+    }
+
+    /// Whether objects of this type live in a namespace, if it is the type of a kind or a subresource.
+    fn scope_of(&self, name: &str) -> Option<bool> {
+        let is_it = |schema: &Type| matches!(schema, Type::Object(object) if object.name() == Some(name));
+        let has_it = |kind: &&Kind| {
+            is_it(&kind.schema) || kind.subresources.iter().any(|subresource: &Subresource| is_it(&subresource.schema))
+        };
+        self.kinds.iter().find(has_it).map(|kind: &Kind| kind.namespaced)
     }
 
     fn read(version: Version) -> Table {
@@ -61,7 +76,12 @@ impl Table {
             }
             for section in sections {
                 let (name, lines): (&str, &str) = section.split_once('\n').unwrap_or((section, ""));
-                table.types.insert(name.trim_end(), Definition { lines, fields: OnceLock::new() });
+                table.types.insert((name.trim_end(), None), Definition { lines, fields: OnceLock::new() });
+            }
+        }
+        for (name, view) in presence::views() {
+            if let Some(&Definition { lines, .. }) = table.types.get(&(name, None)) {
+                table.types.insert((name, Some(view)), Definition { lines, fields: OnceLock::new() });
             }
         }
         table

@@ -184,3 +184,55 @@ fn a_broken_crd_is_refused_at_its_field() {
         assert!(schemas.kinds().all(|kind| kind.origin == Origin::BuiltIn));
     }
 }
+
+#[test]
+fn every_presence_row_names_a_real_field() {
+    let find = |subject: &'static str, name: &str| {
+        let owner = subject.split('/').next().unwrap();
+        let found = Version::all().find_map(|version| Object::built_in(owner, version).field(name).cloned());
+        found.unwrap_or_else(|| panic!("{owner} has no field {name}"))
+    };
+    for row in presence::rows() {
+        match row[..] {
+            ["always" | "sometimes", subject, ref names @ ..] if !names.is_empty() => {
+                for name in names {
+                    find(subject, name);
+                }
+            }
+            ["view", view, subject, name] => {
+                let viewed = object(&find(subject, name).schema).name().unwrap();
+                assert!(presence::views().any(|known| known == (viewed, view)), "{viewed}/{view} has no row");
+            }
+            _ => panic!("{row:?} is no row"),
+        }
+    }
+}
+
+#[test]
+fn presence_follows_the_way_to_a_field() {
+    let mut schemas = Schemas::new(version("1.34"));
+    let properties =
+        json!({"count": {"type": "integer"}, "size": {"type": "integer", "default": 1}, "note": {"type": "string"}});
+    schemas.add_crd(&crd(properties)).unwrap();
+    for (api_version, kind, always, sometimes) in [
+        ("v1", "Pod", "kind metadata.name metadata.namespace status", "metadata.labels metadata.resourceVersion"),
+        ("v1", "Pod", "spec.containers.image spec.containers.resources", "spec.containers.resources.limits"),
+        ("v1", "Pod", "spec.serviceAccountName spec.securityContext", "spec.imagePullSecrets.name"),
+        ("v1", "Namespace", "metadata.labels", "metadata.namespace metadata.annotations"),
+        ("apps/v1", "Deployment", "metadata.generation spec.template.metadata", "spec.template.metadata.name"),
+        ("apps/v1", "Deployment", "spec.template.spec.dnsPolicy", "spec.template.spec.serviceAccountName"),
+        ("apps/v1", "StatefulSet", "spec.volumeClaimTemplates.spec", "spec.volumeClaimTemplates.metadata.uid"),
+        ("batch/v1", "Job", "spec.backoffLimit", "spec.completions"),
+        ("batch/v1", "CronJob", "spec.jobTemplate.spec.template", "spec.jobTemplate.spec.backoffLimit"),
+        ("rbac.authorization.k8s.io/v1", "ClusterRole", "metadata.name rules.verbs", "metadata.namespace rules"),
+        ("shop.example.com/v1", "Order", "count size metadata.name", "note metadata.namespace"),
+    ] {
+        let root = &schemas.find(api_version, kind).unwrap().schema;
+        for (paths, expected) in [(always, true), (sometimes, false)] {
+            for path in paths.split(' ') {
+                assert_eq!(field(root, path).unwrap().always_present, expected, "{kind} {path}");
+            }
+        }
+    }
+    assert!(field(&schemas.unknown_kind(), "metadata.name").unwrap().always_present);
+}

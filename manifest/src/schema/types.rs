@@ -42,18 +42,30 @@ pub enum Type {
 }
 
 /// A type with named fields. Built-in ones can contain themselves, as `JSONSchemaProps` does.
+///
+/// Two with one [`name`](Self::name) are unequal if they differ in which fields are [always present](Field::always_present).
 #[derive(Clone, Debug, PartialEq)]
 pub struct Object(Definition);
 
 #[derive(Clone, Debug, PartialEq)]
 enum Definition {
-    BuiltIn { name: &'static str, version: Version },
+    BuiltIn { name: &'static str, view: Option<&'static str>, version: Version },
     Custom { fields: Arc<[Field]>, preserves_unknown_fields: bool },
 }
 
 impl Object {
     pub(super) fn built_in(name: &'static str, version: Version) -> Self {
-        Object(Definition::BuiltIn { name, version })
+        Object(Definition::BuiltIn { name, view: None, version })
+    }
+
+    /// The same built-in type, in a place where the API server fills other fields of it.
+    pub(super) fn in_view(&self, view: &'static str) -> Self {
+        match self.0 {
+            Definition::BuiltIn { name, version, .. } => {
+                Object(Definition::BuiltIn { name, view: Some(view), version })
+            }
+            Definition::Custom { .. } => self.clone(),
+        }
     }
 
     pub(super) fn custom(mut fields: Vec<Field>, preserves_unknown_fields: bool) -> Self {
@@ -72,7 +84,7 @@ impl Object {
     /// Its fields, by name.
     pub fn fields(&self) -> &[Field] {
         match &self.0 {
-            Definition::BuiltIn { name, version } => Table::of(*version).fields(name),
+            Definition::BuiltIn { name, view, version } => Table::of(*version).fields(name, *view),
             Definition::Custom { fields, .. } => fields,
         }
     }
@@ -104,12 +116,18 @@ pub struct Field {
     pub schema: Type,
     /// Whether the schema lists it as required.
     pub required: bool,
+    /// Whether validating admission finds it in every object that has its parent, so that reading it needs no guard: the
+    /// API server requires it, fills it, or writes it even when empty. In a CRD, it is required or has a default.
+    ///
+    /// This follows the way by which the field was reached. A kind's `metadata.name` is always present and a template's is
+    /// not; `metadata.namespace` is in namespaced kinds only. A built-in list that may be null, as a Role's `rules`, is not.
+    pub always_present: bool,
     /// A CRD's `default`. The defaults of built-in kinds are set in code, not in their schemas.
     pub default: Option<Value>,
 }
 
 impl Field {
     pub(super) fn new(name: &str, schema: Type, required: bool) -> Self {
-        Field { name: name.to_owned(), schema, required, default: None }
+        Field { name: name.to_owned(), schema, required, always_present: required, default: None }
     }
 }
