@@ -3,8 +3,12 @@
 use std::path::{Path, PathBuf};
 use std::{env, fmt, fs, io};
 
-use crate::driver::{self, Input, Options, Report};
-use crate::{Code, Diagnostic, Severity};
+use celadmit_manifest::schema::{UnknownVersion, Version};
+use serde::Serialize;
+use serde_json::Value;
+
+use crate::driver::{self, Input, Level, Options, Report};
+use crate::{Diagnostic, Severity, openapi_version};
 
 /// Compiles policies from a build script, for `celadmit::include_policies!` to include.
 ///
@@ -18,8 +22,11 @@ use crate::{Code, Diagnostic, Severity};
 pub struct Builder {
     paths: Vec<PathBuf>,
     inline: Vec<(String, String)>,
+    /// Each CRD as JSON, or why it could not be serialized.
+    crds: Vec<Result<Value, String>>,
     kubernetes: Option<String>,
     allow: Vec<String>,
+    deny: Vec<String>,
     output: Option<String>,
 }
 
@@ -46,15 +53,30 @@ impl Builder {
         self
     }
 
+    /// Adds a CustomResourceDefinition, such as `&MyKind::crd()`, whose schema then checks the policies that match
+    /// its kind or take it as params.
+    pub fn crd(mut self, definition: &impl Serialize) -> Self {
+        self.crds.push(serde_json::to_value(definition).map_err(|cause: serde_json::Error| cause.to_string()));
+        self
+    }
+
     /// Chooses the Kubernetes version, such as `"1.34"`, whose schemas and CEL library apply.
+    ///
+    /// The default is the version of the k8s-openapi among the crate's own `[dependencies]`, or else 1.34.
     pub fn kubernetes(mut self, version: impl Into<String>) -> Self {
         self.kubernetes = Some(version.into());
         self
     }
 
-    /// Turns off the schema diagnostic with this code, or all of them with `"all"`.
+    /// Turns off the diagnostic with this code, or each one that can be with `"all"`.
     pub fn allow(mut self, code: impl Into<String>) -> Self {
         self.allow.push(code.into());
+        self
+    }
+
+    /// Makes the diagnostic with this code an error, or every warning with `"warnings"`.
+    pub fn deny(mut self, code: impl Into<String>) -> Self {
+        self.deny.push(code.into());
         self
     }
 
@@ -83,7 +105,7 @@ impl Builder {
 
     fn compile_into(&self, folder: &Path, instructions: &mut Vec<String>) -> Result<(), BuildError> {
         let path: PathBuf = folder.join(self.file_name()?);
-        let (report, code): (Report, Option<String>) = driver::compile(&self.inputs()?, &self.options()?);
+        let (report, code): (Report, Option<String>) = driver::compile(&self.inputs()?, &self.options(instructions)?);
         for watched in report.files.iter().chain(&report.folders) {
             instructions.push(format!("rerun-if-changed={}", watched.display()));
         }
@@ -116,30 +138,37 @@ impl Builder {
         if inputs.is_empty() {
             return Err(BuildError::Setting("no policies given: call `path` or `inline` first".to_owned()));
         }
+        for definition in &self.crds {
+            inputs.push(crd_input(definition).map_err(BuildError::Setting)?);
+        }
         Ok(inputs)
     }
 
-    fn options(&self) -> Result<Options, BuildError> {
-        self.allow.iter().try_for_each(|code: &String| check_allowable(code)).map_err(BuildError::Setting)?;
-        let mut options: Options = Options { allow: self.allow.clone(), ..Options::default() };
-        match self.kubernetes.as_deref().map(str::parse) {
-            Some(Ok(version)) => options.kubernetes = version,
-            Some(Err(cause)) => return Err(BuildError::Setting(format!("{cause}"))),
-            None => {}
+    fn options(&self, instructions: &mut Vec<String>) -> Result<Options, BuildError> {
+        for (level, names) in [(Level::Allow, &self.allow), (Level::Deny, &self.deny)] {
+            names.iter().try_for_each(|name: &String| level.check(name)).map_err(BuildError::Setting)?;
         }
-        Ok(options)
+        let (kubernetes, warning): (Version, Option<String>) = match &self.kubernetes {
+            Some(text) => (text.parse().map_err(|cause: UnknownVersion| BuildError::Setting(cause.to_string()))?, None),
+            None => openapi_version::follow(env::vars_os()),
+        };
+        instructions.extend(warning.map(|warning: String| format!("warning={warning}")));
+        Ok(Options { kubernetes, allow: self.allow.clone(), deny: self.deny.clone() })
     }
 }
 
-/// Says why `name` is no argument for `allow`, in the same words for the macro, the command and the builder.
-#[doc(hidden)]
-pub fn check_allowable(name: &str) -> Result<(), String> {
-    if name == "all" || Code::from_name(name).is_some_and(Code::is_allowable) {
-        return Ok(());
+/// Indented JSON, so that a diagnostic about the CRD has a line to show.
+fn crd_input(definition: &Result<Value, String>) -> Result<Input, String> {
+    let value: &Value = definition.as_ref().map_err(|cause: &String| format!("cannot serialize a CRD: {cause}"))?;
+    if value["kind"] != "CustomResourceDefinition" {
+        return Err(format!(
+            "`crd` takes a CustomResourceDefinition, such as `&MyKind::crd()`, and this value's `kind` is {}; \
+             give YAML text to `inline`",
+            value["kind"],
+        ));
     }
-    let known: Vec<&str> =
-        Code::ALL.iter().copied().filter(|code: &Code| code.is_allowable()).map(Code::name).collect();
-    Err(format!("`{name}` is not a diagnostic that can be allowed; choose from {}, or all", known.join(", ")))
+    let name: &str = value["metadata"]["name"].as_str().unwrap_or("with no name");
+    Ok(Input::Inline { name: format!("<CRD {name}>"), text: format!("{value:#}") })
 }
 
 /// Why [`Builder::compile`] failed. `Debug` prints as `Display` does, since that is what `main` shows of its error.
@@ -224,12 +253,35 @@ spec:
     }
 
     #[test]
+    fn a_crd_given_as_a_value_checks_its_kind() {
+        let crd = serde_json::json!({
+            "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition",
+            "metadata": {"name": "widgets.example.com"},
+            "spec": {
+                "group": "example.com", "scope": "Cluster", "names": {"kind": "Widget", "plural": "widgets"},
+                "versions": [{"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": {
+                    "type": "object", "properties": {"specs": {"type": "integer", "minimum": 0.0}},
+                }}}],
+            },
+        });
+        let policy = UNBOUND.replace("apps", "example.com").replace("deployments", "widgets");
+        let (builder, out) = (Builder::new().inline("few", policy), tempfile::tempdir().unwrap());
+        builder.compile_into(out.path(), &mut Vec::new()).unwrap();
+        let error = builder.crd(&crd).compile_into(out.path(), &mut Vec::new()).unwrap_err().to_string();
+        assert!(error.contains("did you mean `specs`?"), "{error}");
+    }
+
+    #[test]
     fn errors_print_their_cause() {
         let valid = || Builder::new().inline("few", UNBOUND);
         let cases = [
             (Builder::new(), "no policies given"),
             (valid().kubernetes("soon"), "soon"),
             (valid().allow("everything"), "`everything` is not a diagnostic"),
+            (valid().deny("missing-bindings"), "did you mean `missing-binding`?"),
+            (valid().deny("warnings"), "error[missing-binding]"),
+            (valid().crd(&"kind: CustomResourceDefinition"), "give YAML text to `inline`"),
+            (valid().crd(&std::collections::BTreeMap::from([((1, 2), 3)])), "cannot serialize a CRD"),
             (valid().output("../up"), "not a plain file name"),
             (Builder::new().inline("few.yaml", UNBOUND.replace("replicas", "replicsa")), "--> few.yaml:8:"),
         ];

@@ -6,10 +6,11 @@ use celadmit::__private::Context;
 use celadmit::Scratch;
 use celadmit_manifest::schema::Version;
 
-pub use crate::builder::check_allowable;
+use crate::check::lints::Subject;
 use crate::check::objects::Objects;
 use crate::check::{self, checked::Checked, checked::Expressions};
-use crate::diagnostic::{Code, Diagnostic, Diagnostics};
+use crate::diagnostic::{self, Diagnostic, Diagnostics, Levels};
+pub use crate::diagnostic::{Level, advice};
 pub use crate::load::Input;
 use crate::load::{self, Loaded, Policy};
 use crate::lower::{self, ir};
@@ -18,13 +19,15 @@ use crate::{emit, optimise, parse};
 /// Every stage recurses over expressions, which may be nested 250 deep. Untouched stack costs nothing.
 const STACK_BYTES: usize = 256 << 20;
 
-/// What `--kubernetes` and `--allow` set.
+/// What `--kubernetes`, `--allow` and `--deny` set.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// The version of the schemas and of the CEL environment.
     pub kubernetes: Version,
     /// The names of codes to turn off, or `all`.
     pub allow: Vec<String>,
+    /// The names of codes to make errors, or `warnings`.
+    pub deny: Vec<String>,
 }
 
 /// What a run found and read.
@@ -49,12 +52,17 @@ pub fn compile(inputs: &[Input], options: &Options) -> (Report, Option<String>) 
 }
 
 fn run(inputs: &[Input], options: &Options, generate: bool) -> (Report, Option<String>) {
-    let mut diagnostics: Diagnostics = Diagnostics::allowing(&options.allowed());
+    let mut diagnostics: Diagnostics =
+        Diagnostics::new(Levels { allow: options.allow.clone(), deny: options.deny.clone() });
     // Constants live in an arena of the runtime, whose own functions fold them.
     let scratch: Scratch = Scratch::new();
     let cx: Context<'_> = Context::detached(&scratch);
 
     let loaded: Loaded = load::load(inputs, options.kubernetes, &mut diagnostics);
+    let policies = loaded.policies.iter().map(|policy: &Policy| &policy.document);
+    for document in policies.chain(&loaded.bindings).chain(&loaded.params).chain(&loaded.definitions) {
+        diagnostic::check_annotations(document, &mut diagnostics);
+    }
     let objects: Objects<'_> = check::objects::check(&loaded, cx.arena(), &mut diagnostics);
     let checked: Vec<Option<Expressions<Checked>>> = (loaded.policies.iter())
         .map(|policy: &Policy| {
@@ -62,6 +70,7 @@ fn run(inputs: &[Input], options: &Options, generate: bool) -> (Report, Option<S
             check::check(policy, parsed, &loaded.schemas, options.kubernetes, &mut diagnostics)
         })
         .collect();
+    check::lints::check(Subject { loaded: &loaded, objects: &objects, checked: &checked }, &mut diagnostics);
 
     let code: Option<String> = (generate && !diagnostics.has_errors())
         .then(|| lower::lower(&cx, &loaded, objects, checked))
@@ -77,12 +86,4 @@ fn on_large_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
             Err(_) => work(),
         }
     })
-}
-
-impl Options {
-    fn allowed(&self) -> Vec<Code> {
-        let named =
-            |code: &Code| -> bool { self.allow.iter().any(|name: &String| name == "all" || name == code.name()) };
-        Code::ALL.iter().copied().filter(named).collect()
-    }
 }

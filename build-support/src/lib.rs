@@ -12,6 +12,7 @@ mod emit;
 mod functions;
 mod load;
 mod lower;
+mod openapi_version;
 mod optimise;
 mod parse;
 

@@ -8,8 +8,6 @@ use std::{fmt, io};
 pub(crate) enum Failure {
     /// The diagnostics, already shown, include errors.
     Errors(usize),
-    /// The diagnostics, already shown, include warnings, and those are denied.
-    Warnings(usize),
     Output(io::Error),
     File {
         action: &'static str,
@@ -34,7 +32,7 @@ impl Failure {
     }
 
     pub(crate) fn status(&self) -> ExitCode {
-        ExitCode::from(if matches!(self, Self::Errors(_) | Self::Warnings(_)) { 1 } else { 2 })
+        ExitCode::from(if matches!(self, Self::Errors(_)) { 1 } else { 2 })
     }
 }
 
@@ -43,8 +41,6 @@ impl fmt::Display for Failure {
         match self {
             Self::Errors(1) => write!(formatter, "the policies have 1 error"),
             Self::Errors(count) => write!(formatter, "the policies have {count} errors"),
-            Self::Warnings(1) => write!(formatter, "the policies have 1 warning, and warnings are denied"),
-            Self::Warnings(count) => write!(formatter, "the policies have {count} warnings, and warnings are denied"),
             Self::Output(cause) => write!(formatter, "cannot write to standard output: {cause}"),
             Self::File { action, path, cause } => write!(formatter, "cannot {action} {}: {cause}", path.display()),
             Self::NoCacheFolder => {

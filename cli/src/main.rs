@@ -2,6 +2,7 @@
 
 mod build;
 mod expand;
+mod explain;
 mod failure;
 mod lint;
 mod policies;
@@ -23,6 +24,8 @@ use crate::failure::Failure;
 enum Command {
     /// Report the mistakes in policies
     Lint(lint::Arguments),
+    /// Explain a diagnostic's code, with an example and its fix
+    Explain(explain::Arguments),
     /// Print the Rust that policies compile to
     Expand(expand::Arguments),
     /// Compile policies to an admission binary (needs cargo)
@@ -32,6 +35,7 @@ enum Command {
 fn main() -> ExitCode {
     let outcome: Result<(), Failure> = match Command::parse() {
         Command::Lint(arguments) => lint::run(&arguments),
+        Command::Explain(arguments) => explain::run(&arguments),
         Command::Expand(arguments) => expand::run(&arguments),
         Command::Build(arguments) => build::run(&arguments),
     };

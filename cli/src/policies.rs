@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use celadmit_build::driver::{self, Input, Options, Report};
+use celadmit_build::driver::{self, Input, Level, Options, Report};
 use celadmit_build::{Diagnostic, Severity};
 use celadmit_manifest::schema::Version;
 
@@ -17,9 +17,12 @@ pub(crate) struct Policies {
     /// The Kubernetes version whose schemas and CEL library apply
     #[arg(long, value_name = "1.N", default_value_t = Options::default().kubernetes)]
     kubernetes: Version,
-    /// Turn off a schema diagnostic, or all of them (repeatable)
+    /// Turn off a diagnostic, or each one that can be (repeatable)
     #[arg(long, value_name = "CODE|all", value_delimiter = ',', value_parser = allowable)]
     allow: Vec<String>,
+    /// Make a diagnostic an error, or every warning (repeatable)
+    #[arg(long, value_name = "CODE|warnings", value_delimiter = ',', value_parser = deniable)]
+    deny: Vec<String>,
 }
 
 impl Policies {
@@ -33,6 +36,9 @@ impl Policies {
         for diagnostic in &report.diagnostics {
             crate::tell(&render(diagnostic, &std::io::stderr()));
         }
+        if let Some(pointer) = crate::explain::pointer(&report.diagnostics) {
+            crate::tell(&pointer);
+        }
         code.ok_or_else(|| Failure::Errors(count(&report.diagnostics, Severity::Error)))
     }
 
@@ -45,7 +51,7 @@ impl Policies {
     }
 
     fn options(&self) -> Options {
-        Options { kubernetes: self.kubernetes, allow: self.allow.clone() }
+        Options { kubernetes: self.kubernetes, allow: self.allow.clone(), deny: self.deny.clone() }
     }
 }
 
@@ -65,5 +71,9 @@ fn existing(path: &str) -> std::io::Result<PathBuf> {
 }
 
 fn allowable(name: &str) -> Result<String, String> {
-    driver::check_allowable(name).map(|()| name.to_owned())
+    Level::Allow.check(name).map(|()| name.to_owned())
+}
+
+fn deniable(name: &str) -> Result<String, String> {
+    Level::Deny.check(name).map(|()| name.to_owned())
 }

@@ -53,7 +53,15 @@ fn status_and_message_tell_what_happened() {
     let cases = [
         ("lint good.yaml --deny warnings --kubernetes 1.34", 0, ""),
         ("lint unbound.yaml", 0, "warning["),
-        ("lint unbound.yaml --deny warnings", 1, "warnings are denied"),
+        ("lint unbound.yaml --deny warnings", 1, "denied by this build"),
+        ("lint unbound.yaml --deny warnings --allow missing-binding", 0, ""),
+        ("expand unbound.yaml --deny missing-binding", 1, "error[missing-binding]"),
+        ("build unbound.yaml --deny warnings -o admit", 1, "celadmit explain missing-binding"),
+        ("lint good.yaml --deny warning", 2, "did you mean `warnings`?"),
+        ("lint good.yaml --allow syntax", 2, "cannot be compiled"),
+        ("explain", 0, "unguarded-read"),
+        ("explain unknown-field", 0, "+    - expression: object.spec.replicas <= 5"),
+        ("explain unknown-feild", 2, "did you mean `unknown-field`?"),
         ("lint misspelt.yaml", 1, "--> misspelt.yaml:8:31"),
         ("lint misspelt.yaml --allow all", 0, ""),
         ("lint broken.yaml --allow all", 1, "broken.yaml:8:"),
@@ -76,6 +84,13 @@ fn status_and_message_tell_what_happened() {
 }
 
 #[test]
+fn text_points_to_explain_once() {
+    let (_, output, errors) = celadmit("lint misspelt.yaml broken.yaml empty");
+    assert!(output.matches("error[").count() > 1, "{output}");
+    assert_eq!((output + &errors).matches("celadmit explain").count(), 1);
+}
+
+#[test]
 fn json_locates_the_mistake() {
     let found: Value = serde_json::from_str(&celadmit("lint misspelt.yaml --format json").1).unwrap();
     assert_eq!(
@@ -89,6 +104,8 @@ fn sarif_locates_the_mistake() {
     let log: Value = serde_json::from_str(&celadmit("lint misspelt.yaml --format sarif").1).unwrap();
     let result = &log["runs"][0]["results"][0];
     assert_eq!(result["ruleId"], log["runs"][0]["tool"]["driver"]["rules"][0]["id"]);
+    let help = log["runs"][0]["tool"]["driver"]["rules"][0]["help"]["text"].as_str().unwrap();
+    assert!(celadmit("explain unknown-field").1.ends_with(help));
     assert_eq!(
         result["locations"][0]["physicalLocation"],
         json!({"artifactLocation": {"uri": "misspelt.yaml"}, "region": {"startLine": 8, "startColumn": 31}})

@@ -3,13 +3,14 @@
 use std::env;
 use std::path::{Path, PathBuf};
 
-use celadmit_build::driver::{self, Input, Options};
+use celadmit_build::driver::{Input, Level, Options};
 use proc_macro2::Span;
 use syn::parse::{Parse, ParseBuffer, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::{Error, Ident, LitStr, Result, Token, bracketed};
 
-const EXPECTED: &str = r#"expected a path, `yaml = "..."`, `kubernetes = "1.N"` or `allow = ["..."]`"#;
+const EXPECTED: &str =
+    r#"expected a path, `yaml = "..."`, `kubernetes = "1.N"`, `allow = ["..."]` or `deny = ["..."]`"#;
 
 #[derive(Default)]
 pub(crate) struct Arguments {
@@ -51,27 +52,27 @@ impl Arguments {
         Ok(())
     }
 
-    fn add_allowed(&mut self, input: ParseStream<'_>) -> Result<()> {
-        let list: ParseBuffer<'_>;
-        bracketed!(list in input);
-        for code in Punctuated::<LitStr, Token![,]>::parse_terminated(&list)? {
-            driver::check_allowable(&code.value()).map_err(|cause: String| Error::new(code.span(), cause))?;
-            self.options.allow.push(code.value());
-        }
-        Ok(())
-    }
-
     fn add_option(&mut self, input: ParseStream<'_>) -> Result<()> {
         let name: Ident = input.parse().map_err(|error: Error| Error::new(error.span(), EXPECTED))?;
         input.parse::<Token![=]>().map_err(|_: Error| Error::new(name.span(), EXPECTED))?;
         match name.to_string().as_str() {
             "yaml" => self.add_inline(&input.parse()?),
             "kubernetes" => self.set_kubernetes(&input.parse()?)?,
-            "allow" => self.add_allowed(input)?,
+            "allow" => self.options.allow.extend(codes(input, Level::Allow)?),
+            "deny" => self.options.deny.extend(codes(input, Level::Deny)?),
             _ => return Err(Error::new(name.span(), EXPECTED)),
         }
         Ok(())
     }
+}
+
+fn codes(input: ParseStream<'_>, level: Level) -> Result<Vec<String>> {
+    let list: ParseBuffer<'_>;
+    bracketed!(list in input);
+    let checked = |code: &LitStr| -> Result<String> {
+        level.check(&code.value()).map(|()| code.value()).map_err(|cause: String| Error::new(code.span(), cause))
+    };
+    Punctuated::<LitStr, Token![,]>::parse_terminated(&list)?.iter().map(checked).collect()
 }
 
 impl Parse for Arguments {

@@ -17,7 +17,8 @@ static EXPANDING: Mutex<()> = Mutex::new(());
 /// | `"path"` | A YAML or JSON file, or a folder of them, relative to the crate's `Cargo.toml`. Repeatable. |
 /// | `yaml = "..."` | Inline YAML. Repeatable. |
 /// | `kubernetes = "1.34"` | The version whose schemas and CEL library apply. |
-/// | `allow = ["code", ...]` | Schema diagnostics to turn off, or `"all"`. |
+/// | `allow = ["code", ...]` | Diagnostics to turn off, or `"all"`. |
+/// | `deny = ["code", ...]` | Diagnostics to make errors, or `"warnings"`. |
 ///
 /// A mistake in a policy is a compile error, and a warning appears as a `deprecated` note. Editing a file rebuilds the
 /// crate, but adding one to a folder does not: stable Rust gives a macro no way to watch a folder. Use

@@ -7,7 +7,7 @@ pub(crate) mod lints;
 pub(crate) mod objects;
 mod schema;
 pub(crate) mod server;
-mod suggest;
+pub(crate) mod suggest;
 #[cfg(test)]
 mod tests;
 pub(crate) mod variables;

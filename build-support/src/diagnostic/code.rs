@@ -3,6 +3,7 @@
 use std::fmt;
 
 use super::Severity;
+use crate::check::suggest::did_you_mean;
 
 /// Whether `--allow` may turn a code off. Only what the API server would accept is `Allowable`.
 #[derive(PartialEq)]
@@ -12,17 +13,31 @@ enum Switch {
 }
 
 macro_rules! codes {
-    ($($(#[$doc:meta])+ $variant:ident = $name:literal, $severity:ident, $switch:ident;)+) => {
-        /// What kind of mistake a diagnostic reports. Its name is stable, and is what `--allow` takes.
+    ($(#[doc = $doc:literal] $variant:ident = $name:literal, $severity:ident, $switch:ident;)+) => {
+        /// What kind of mistake a diagnostic reports. Its name is stable, and is what `--allow` and `--deny` take.
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
         pub enum Code {
-            $($(#[$doc])+ $variant,)+
+            $(#[doc = $doc] $variant,)+
         }
 
         impl Code {
             /// Every code.
             pub const ALL: &'static [Code] = &[$(Code::$variant,)+];
+
+            /// What it means, in one sentence.
+            pub fn summary(self) -> &'static str {
+                match self {
+                    $(Code::$variant => $doc.trim_ascii_start(),)+
+                }
+            }
+
+            /// What follows the summary, in Markdown: why it matters, an example and its fix.
+            pub fn explanation(self) -> &'static str {
+                match self {
+                    $(Code::$variant => include_str!(concat!("explanations/", $name, ".md")),)+
+                }
+            }
 
             fn row(self) -> (&'static str, Severity, Switch) {
                 match self {
@@ -52,6 +67,8 @@ codes! {
     MissingPolicy = "missing-policy", Warning, Allowable;
     /// No binding names a policy.
     MissingBinding = "missing-binding", Warning, Allowable;
+    /// An annotation allows or denies a code that does not exist, or allows one that cannot be allowed.
+    InvalidAnnotation = "invalid-annotation", Warning, Allowable;
     /// An expression is not CEL.
     Syntax = "syntax", Error, Fixed;
     /// The API server's type checker refuses an expression.
@@ -104,6 +121,11 @@ impl Code {
     pub fn is_allowable(self) -> bool {
         self.row().2 == Switch::Allowable
     }
+}
+
+/// What to tell someone who wrote `name` and meant one of `known`.
+pub fn advice<'a>(name: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    did_you_mean(name, known).unwrap_or_else(|| "`celadmit explain` lists the codes".to_owned())
 }
 
 impl fmt::Display for Code {

@@ -1,24 +1,32 @@
 //! Gathers the diagnostics of every stage, so that one run reports every mistake.
 
-use super::{Code, Diagnostic, Severity};
+use super::{Diagnostic, Level, Levels, Severity};
 
 /// The diagnostics of one compilation. The default allows nothing.
 #[derive(Debug, Default)]
 pub(crate) struct Diagnostics {
-    allowed: Vec<Code>,
+    levels: Levels,
     found: Vec<Diagnostic>,
 }
 
 impl Diagnostics {
-    /// A collector that drops those of `codes` that may be allowed. `--allow all` is [`Code::ALL`].
-    pub(crate) fn allowing(codes: &[Code]) -> Self {
-        Self { allowed: codes.iter().copied().filter(|code: &Code| code.is_allowable()).collect(), found: Vec::new() }
+    /// A collector for a build that sets these levels.
+    pub(crate) fn new(levels: Levels) -> Self {
+        Self { levels, found: Vec::new() }
     }
 
-    /// Records a diagnostic, unless its code is allowed.
+    /// A collector that drops those of `codes` that may be allowed.
+    #[cfg(test)]
+    pub(crate) fn allowing(codes: &[super::Code]) -> Self {
+        Self::new(Levels { allow: codes.iter().map(ToString::to_string).collect(), deny: Vec::new() })
+    }
+
+    /// Records a diagnostic at the level that its object sets for its code, or else the build.
     pub(crate) fn push(&mut self, diagnostic: Diagnostic) {
-        if !self.allowed.contains(&diagnostic.code) {
-            self.found.push(diagnostic);
+        match diagnostic.annotated_level().or_else(|| self.levels.level(diagnostic.code)) {
+            Some(Level::Allow) => {}
+            Some(Level::Deny) => self.found.push(Diagnostic { severity: Severity::Error, ..diagnostic }),
+            None => self.found.push(diagnostic),
         }
     }
 

@@ -2,6 +2,7 @@
 
 mod code;
 mod collector;
+mod levels;
 mod render;
 mod site;
 #[cfg(test)]
@@ -13,8 +14,10 @@ use std::sync::Arc;
 
 use celadmit_manifest::document::SourceFile;
 
-pub use code::Code;
+pub use code::{Code, advice};
 pub(crate) use collector::Diagnostics;
+pub use levels::Level;
+pub(crate) use levels::{Levels, check_annotations};
 pub(crate) use site::Site;
 
 /// Whether a diagnostic stops the build.
@@ -68,6 +71,8 @@ pub struct Diagnostic {
     /// The underlined bytes of the file's text, taken as UTF-8 without a byte order mark.
     pub underline: Option<Range<usize>>,
     source: Option<Arc<SourceFile>>,
+    /// What the annotations of the object at fault set.
+    levels: Option<Arc<Levels>>,
 }
 
 impl Diagnostic {
@@ -85,6 +90,7 @@ impl Diagnostic {
             kinds: Vec::new(),
             underline: None,
             source: None,
+            levels: None,
         }
     }
 
@@ -118,6 +124,10 @@ impl Diagnostic {
         self.kinds.sort();
         self.kinds.dedup();
         self
+    }
+
+    fn annotated_level(&self) -> Option<Level> {
+        self.levels.as_ref()?.level(self.code)
     }
 
     /// The text that is underlined.

@@ -52,6 +52,13 @@ impl Diagnostic {
         if !self.kinds.is_empty() {
             group = group.element(Level::NOTE.message(format!("for {}", self.kinds.join(", "))));
         }
+        if self.severity != self.code.severity() {
+            let by: String = match self.annotated_level() {
+                Some(level) => format!("the annotation `{}`", level.annotation()),
+                None => "this build".to_owned(),
+            };
+            group = group.element(Level::NOTE.message(format!("this warning is denied by {by}")));
+        }
         if let Some(help) = &self.help {
             group = group.element(Level::HELP.message(help));
         }

@@ -1,33 +1,35 @@
 //! A field of a document, from which diagnostics are made. Its position is looked up only when one is.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use celadmit_manifest::document::{Document, Origin};
 
-use super::{Code, Diagnostic};
+use super::{Code, Diagnostic, Levels};
 
 /// A document and a field path such as `spec.validations[0].expression`. Cheap to clone.
 #[derive(Clone, Debug)]
 pub(crate) struct Site {
     origin: Origin,
     field: String,
+    levels: Arc<Levels>,
 }
 
 impl Site {
     /// The field need not exist: its nearest ancestor is then underlined. The empty path is the object itself.
     pub(crate) fn new(document: &Document, field: impl Into<String>) -> Self {
-        Self { origin: document.origin.clone(), field: field.into() }
+        Self { origin: document.origin.clone(), field: field.into(), levels: Arc::new(Levels::of(document)) }
     }
 
     /// The site of a field of this one.
     pub(crate) fn child(&self, key: &str) -> Self {
         let dot: &str = if self.field.is_empty() { "" } else { "." };
-        Self { origin: self.origin.clone(), field: format!("{}{dot}{key}", self.field) }
+        self.beside(format!("{}{dot}{key}", self.field))
     }
 
     /// The site of an item of this list.
     pub(crate) fn item(&self, index: usize) -> Self {
-        Self { origin: self.origin.clone(), field: format!("{}[{index}]", self.field) }
+        self.beside(format!("{}[{index}]", self.field))
     }
 
     /// The field path.
@@ -50,8 +52,13 @@ impl Site {
         self.underlining(code, message, self.origin.key_range(&self.field))
     }
 
+    fn beside(&self, field: String) -> Self {
+        Self { origin: self.origin.clone(), field, levels: Arc::clone(&self.levels) }
+    }
+
     fn underlining(&self, code: Code, message: impl Into<String>, range: Range<usize>) -> Diagnostic {
         let field: Option<String> = (!self.field.is_empty()).then(|| self.field.clone());
-        Diagnostic { field, ..Diagnostic::new(code, message).underlining(self.origin.file(), range) }
+        let levels: Option<Arc<Levels>> = Some(Arc::clone(&self.levels));
+        Diagnostic { field, levels, ..Diagnostic::new(code, message).underlining(self.origin.file(), range) }
     }
 }

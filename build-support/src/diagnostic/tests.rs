@@ -4,6 +4,7 @@ use celadmit_manifest::document::read_text;
 use serde_json::{Value, json};
 
 use super::*;
+use crate::driver::{self, Input, Options};
 
 fn site(field: &str) -> Site {
     let text = "kind: P\nspec:\n  validations:\n  - expression: >-\n      'é' == 'é' &&\n      object.spce\n";
@@ -73,6 +74,72 @@ fn what_the_api_server_refuses_cannot_be_allowed() {
     }
     assert!(diagnostics.has_errors());
     assert_eq!(diagnostics.finish().len(), 4);
+}
+
+/// Lints a policy with no binding. `options` is the build's allowed and denied names.
+fn lint(annotations: &str, expression: &str, [allow, deny]: [&str; 2]) -> Vec<Diagnostic> {
+    let text = format!(
+        "apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {{name: p, annotations: {{{annotations}}}}}
+spec:
+  matchConstraints:
+    resourceRules: [{{apiGroups: [apps], apiVersions: [v1], operations: [CREATE], resources: [deployments]}}]
+  validations:
+  - expression: {expression}
+"
+    );
+    let options = Options { allow: vec![allow.into()], deny: vec![deny.into()], ..Options::default() };
+    driver::lint(&[Input::Inline { name: "p.yaml".into(), text }], &options).diagnostics
+}
+
+#[test]
+fn the_nearer_and_then_the_more_exact_setting_wins() {
+    let (warning, error) = (Some(Severity::Warning), Some(Severity::Error));
+    let cases = [
+        ("", ["", ""], warning),
+        ("", ["", "warnings"], error),
+        ("", ["all", "warnings"], None),
+        ("", ["missing-binding", "warnings"], None),
+        ("", ["all", "missing-binding"], error),
+        ("", ["missing-binding", "missing-binding"], error),
+        ("celadmit.dev/allow: 'never-fails , missing-binding,'", ["", "missing-binding"], None),
+        ("celadmit.dev/allow: never-fails", ["", ""], warning),
+        ("celadmit.dev/allow: all", ["", "warnings"], None),
+        ("celadmit.dev/deny: missing-binding", ["all", ""], error),
+        ("celadmit.dev/deny: warnings", ["missing-binding", ""], error),
+        ("celadmit.dev/deny: warnings, celadmit.dev/allow: missing-binding", ["", ""], None),
+    ];
+    for (annotations, options, expected) in cases {
+        let found: Vec<_> =
+            lint(annotations, "object.spec.replicas < 5", options).iter().map(|found| found.severity).collect();
+        assert_eq!(found, Vec::from_iter(expected), "{annotations} {options:?}");
+    }
+}
+
+#[test]
+fn an_annotation_that_sets_nothing_is_underlined() {
+    let found = lint("celadmit.dev/allow: 'é, missing-binding,  syntax'", "a b", ["", ""]);
+    let found: Vec<_> = found.iter().map(|found| (found.code, found.underlined_text().unwrap())).collect();
+    assert_eq!(found, [(Code::InvalidAnnotation, "é"), (Code::InvalidAnnotation, "syntax"), (Code::Syntax, "b")]);
+}
+
+#[test]
+fn the_underline_follows_every_style_of_scalar() {
+    let cases = [
+        ("|\n      object.spec.replicas > 1 &&\n\n        object.spec.replicsa < 5", 11, 21),
+        (">-  # replicsa\n      object.spec.replicas > 1 &&\n      object.spec.replicsa < 5", 10, 19),
+        (">2+\r\n       object.metadata.name != 'é' &&\r\n      object.spec.replicsa < 5\r\n", 10, 19),
+        ("object.spec.replicas > 1 &&\n      object.spec.replicsa < 5", 9, 19),
+        ("'object.metadata.name != ''a'' &&\n      object.spec.replicsa < 5'", 9, 19),
+        ("\"object.metadata.name != \\\"\\u00e9\\\" &&\\n\\\n      object.spec.replicsa < 5\"", 9, 19),
+    ];
+    for (scalar, line, column) in cases {
+        let mut found = lint("", scalar, ["", ""]);
+        found.retain(|found| found.severity == Severity::Error);
+        let found: Vec<_> = found.iter().map(|found| (found.underlined_text(), found.line, found.column)).collect();
+        assert_eq!(found, [(Some("replicsa"), Some(line), Some(column))], "{scalar}");
+    }
 }
 
 #[test]

@@ -15,9 +15,6 @@ pub(crate) struct Arguments {
     /// How to write the diagnostics to standard output
     #[arg(long, value_enum, default_value_t = Format::Text)]
     format: Format,
-    /// Fail on these too
-    #[arg(long, value_enum)]
-    deny: Option<Deny>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -32,28 +29,24 @@ enum Format {
     Github,
 }
 
-#[derive(Clone, Copy, clap::ValueEnum)]
-enum Deny {
-    Warnings,
-}
-
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let diagnostics: Vec<Diagnostic> = arguments.policies.lint();
     let each = |write: fn(&Diagnostic) -> String| -> String {
         diagnostics.iter().map(|diagnostic: &Diagnostic| write(diagnostic) + "\n").collect()
     };
     crate::print(&match arguments.format {
-        Format::Text => each(|diagnostic: &Diagnostic| policies::render(diagnostic, &std::io::stdout())),
+        Format::Text => {
+            let pointer: Option<String> = crate::explain::pointer(&diagnostics).map(|line: String| line + "\n");
+            each(|diagnostic: &Diagnostic| policies::render(diagnostic, &std::io::stdout()))
+                + &pointer.unwrap_or_default()
+        }
         Format::Json => each(Diagnostic::to_json),
         Format::Github => each(github::annotation),
         Format::Sarif => format!("{:#}\n", sarif::log(&diagnostics)),
     })?;
-    let errors: usize = policies::count(&diagnostics, Severity::Error);
-    let warnings: usize = policies::count(&diagnostics, Severity::Warning);
-    match arguments.deny {
-        _ if errors > 0 => Err(Failure::Errors(errors)),
-        Some(Deny::Warnings) if warnings > 0 => Err(Failure::Warnings(warnings)),
-        _ => Ok(()),
+    match policies::count(&diagnostics, Severity::Error) {
+        0 => Ok(()),
+        errors => Err(Failure::Errors(errors)),
     }
 }
 

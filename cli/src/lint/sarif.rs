@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 use std::path::{MAIN_SEPARATOR, Path};
 
-use celadmit_build::Diagnostic;
+use celadmit_build::{Code, Diagnostic};
 use serde_json::{Value, json};
 
 pub(super) fn log(diagnostics: &[Diagnostic]) -> Value {
-    let codes: BTreeSet<&str> = diagnostics.iter().map(|diagnostic: &Diagnostic| diagnostic.code.name()).collect();
-    let rules: Vec<Value> = codes.into_iter().map(|code: &str| json!({ "id": code })).collect();
+    let codes: BTreeSet<Code> = diagnostics.iter().map(|diagnostic: &Diagnostic| diagnostic.code).collect();
+    let rules: Vec<Value> = codes.into_iter().map(rule).collect();
     json!({
         "$schema": "https://json.schemastore.org/sarif-2.1.0.json",
         "version": "2.1.0",
@@ -17,6 +17,16 @@ pub(super) fn log(diagnostics: &[Diagnostic]) -> Value {
             "columnKind": "unicodeCodePoints",
             "results": diagnostics.iter().map(result).collect::<Vec<Value>>(),
         }],
+    })
+}
+
+fn rule(code: Code) -> Value {
+    let help: String = format!("{}\n\n{}", code.summary(), code.explanation());
+    json!({
+        "id": code.name(),
+        "shortDescription": { "text": code.summary() },
+        "help": { "text": help, "markdown": help },
+        "defaultConfiguration": { "level": code.severity().name() },
     })
 }
 
