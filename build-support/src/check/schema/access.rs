@@ -2,7 +2,7 @@
 
 use celadmit_manifest::schema::{Field, Object};
 
-use super::findings::{Fault, Outcome};
+use super::outcome::{Fault, Outcome};
 use super::shape::{Form, Shape};
 use crate::functions::Type;
 

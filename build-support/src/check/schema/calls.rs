@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::rc::Rc;
 
 use super::access;
-use super::findings::{Fault, Outcome};
+use super::outcome::{Fault, Outcome};
 use super::shape::{Constant, Form, Shape};
 use crate::functions::{Overload, Type};
 
@@ -26,13 +26,6 @@ pub(super) fn call(function: &str, overloads: &[&Overload], args: &[Shape]) -> O
         ("type", [operand]) => Outcome::sound(type_of(operand)),
         // The way to tell this check that the schema is not to be trusted.
         ("dyn", [_]) => Outcome::sound(Shape::any()),
-        // These cannot fail: on a value that is no optional, both give that value.
-        ("orValue", [optional, default]) => Outcome::sound(optional.unwrapped().or(default.widened())),
-        ("or", [first, second]) => Outcome::sound(first.widened().or(second.widened())),
-        ("_+_", [left, right]) if left.is_absent() || right.is_absent() => {
-            let lists = left.forms().chain(right.forms()).filter(|form: &Form| matches!(form, Form::List(_)));
-            Outcome::unreached().giving(lists.map(Shape::from).collect())
-        }
         _ if args.iter().any(Shape::is_absent) => Outcome::unreached(),
         _ => resolve(function, overloads, args),
     }
@@ -151,7 +144,7 @@ fn fits(param: &Type, arg: &Shape, bindings: &mut Bindings) -> bool {
 /// How to bring text and the other operand to one type.
 fn conversion(operands: &[Shape]) -> Option<&'static str> {
     let has = |of: Type| operands.iter().any(|operand: &Shape| operand.may_be(&of));
-    if operands.iter().any(|operand: &Shape| operand.forms().all(|form: Form| matches!(form, Form::Optional(_)))) {
+    if operands.iter().any(Shape::is_optional) {
         Some("take the value out of the optional with `orValue`")
     } else if !has(Type::String) {
         None

@@ -1,105 +1,19 @@
-//! Weighs what each kind made of each node of an expression, and reports the nodes that suit none.
+//! Weighs what each target made of each node, and reports the nodes that cannot work or may fail.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
+use std::rc::Rc;
 
 use celadmit_manifest::schema::Object;
 
-use super::shape::{Form, Shape, short_name};
-use super::suggest;
-use crate::diagnostic::{Code, Diagnostic, Diagnostics};
-use crate::load::Source;
-use crate::parse::ast::{Expr, NodeId};
-
-/// Why a node cannot work.
-#[derive(Clone, Debug)]
-pub(super) enum Fault {
-    /// None of `objects` has the field.
-    UnknownField {
-        field: String,
-        objects: Vec<Object>,
-    },
-    Mismatch {
-        message: String,
-        help: Option<&'static str>,
-    },
-}
-
-impl Fault {
-    pub(super) fn mismatch(message: String, help: Option<&'static str>) -> Fault {
-        Fault::Mismatch { message, help }
-    }
-
-    /// One fault for both. An unknown field says more than a mismatch, and otherwise the first stands.
-    fn merge(self, other: Fault) -> Fault {
-        match (self, other) {
-            (Fault::UnknownField { field, mut objects }, Fault::UnknownField { objects: more, .. }) => {
-                for object in more {
-                    if !objects.contains(&object) {
-                        objects.push(object);
-                    }
-                }
-                Fault::UnknownField { field, objects }
-            }
-            (Fault::Mismatch { .. }, fault @ Fault::UnknownField { .. }) | (fault, _) => fault,
-        }
-    }
-}
-
-#[derive(Clone, Debug, Default)]
-pub(super) enum Verdict {
-    /// No value arrived, because of a guard or of a fault further in.
-    #[default]
-    Unreached,
-    Faulty(Fault),
-    Sound,
-}
-
-impl Verdict {
-    /// A node that works for one kind, or one form of a value, is taken to be meant for that one.
-    fn or(self, other: Verdict) -> Verdict {
-        match (self, other) {
-            (Verdict::Sound, _) | (_, Verdict::Sound) => Verdict::Sound,
-            (Verdict::Faulty(first), Verdict::Faulty(second)) => Verdict::Faulty(first.merge(second)),
-            (Verdict::Unreached, verdict) | (verdict, Verdict::Unreached) => verdict,
-        }
-    }
-}
-
-/// What a rule makes of a node: its value, and whether it works.
-pub(super) struct Outcome {
-    pub shape: Shape,
-    pub verdict: Verdict,
-}
-
-impl Outcome {
-    pub(super) fn unreached() -> Outcome {
-        Outcome { shape: Shape::never(), verdict: Verdict::Unreached }
-    }
-
-    /// A read that can only yield nothing, as one from `{}`, vouches for nothing.
-    pub(super) fn sound(shape: Shape) -> Outcome {
-        Outcome { verdict: if shape == Shape::never() { Verdict::Unreached } else { Verdict::Sound }, shape }
-    }
-
-    pub(super) fn faulty(fault: Fault) -> Outcome {
-        Outcome { shape: Shape::never(), verdict: Verdict::Faulty(fault) }
-    }
-
-    pub(super) fn or(self, other: Outcome) -> Outcome {
-        Outcome { shape: self.shape.or(other.shape), verdict: self.verdict.or(other.verdict) }
-    }
-
-    /// The same verdict, with another value.
-    pub(super) fn giving(self, shape: Shape) -> Outcome {
-        Outcome { shape, ..self }
-    }
-
-    /// The same, with the value in an optional unless it is in one already.
-    pub(super) fn optional(self) -> Outcome {
-        Outcome { shape: Form::Optional(self.shape.unwrapped()).into(), ..self }
-    }
-}
+use super::guard::{self, Guard};
+use super::logic::Cond;
+use super::outcome::Fault;
+use super::shape::short_name;
+use super::{Unit, suggest};
+use crate::check::server;
+use crate::diagnostic::{Code, Diagnostic};
+use crate::parse::ast::NodeId;
 
 /// What is asked of a node. A condition, for one, must work and must also be a bool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -109,55 +23,194 @@ pub(super) enum Role {
     Range,
 }
 
-#[derive(Default)]
-struct Finding<'a> {
-    underline: Range<usize>,
-    verdict: Verdict,
-    /// Those for which it is faulty. `None` is any kind without a schema.
-    kinds: BTreeSet<Option<&'a str>>,
+/// A node of one of a policy's expressions.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Place {
+    pub unit: usize,
+    pub node: NodeId,
+    pub role: Role,
 }
 
-/// The verdicts on one expression, over all kinds.
+#[derive(Debug)]
+pub(super) enum Problem {
+    /// The node does not suit the types of this target.
+    Fault(Fault),
+    /// A read of a field that this kind does not have.
+    Undefined(Guard),
+    /// A read of what a request may leave out.
+    Omitted(Guard),
+    /// A read into this input while it is null.
+    Null(&'static str),
+    /// `authorizer` in an audit annotation.
+    Unbound,
+}
+
+/// A problem, and the requests for which no guard keeps it from the result.
+#[derive(Clone, Debug)]
+pub(super) struct Mark {
+    pub place: Place,
+    pub underline: Range<usize>,
+    pub when: Cond,
+    pub problem: Rc<Problem>,
+}
+
+impl Mark {
+    /// A fault is about how the node is written. The other problems are failures at run time.
+    pub(super) fn is_fault(&self) -> bool {
+        matches!(*self.problem, Problem::Fault(_) | Problem::Unbound)
+    }
+}
+
+/// `None` is any kind without a schema.
+type Kinds<'a> = BTreeSet<Option<&'a str>>;
+
+/// One sort of problem at one node, over all targets.
+struct Seen<'a, T> {
+    what: T,
+    underline: Range<usize>,
+    kinds: Kinds<'a>,
+}
+
+#[derive(Default)]
+struct Finding<'a> {
+    /// Whether it suits some target that reaches it.
+    is_sound: bool,
+    fault: Option<Seen<'a, Fault>>,
+    /// The kinds that lack the field, and are sure to read it.
+    doomed: Kinds<'a>,
+    unguarded: Option<Seen<'a, Guard>>,
+    null: Option<Seen<'a, &'static str>>,
+    unbound: Option<Seen<'a, ()>>,
+}
+
+/// The findings on one policy.
 #[derive(Default)]
 pub(super) struct Findings<'a> {
-    nodes: BTreeMap<(NodeId, Role), Finding<'a>>,
+    nodes: BTreeMap<Place, Finding<'a>>,
 }
 
 impl<'a> Findings<'a> {
-    pub(super) fn record(
-        &mut self,
-        node: &Expr,
-        role: Role,
-        underline: &Range<usize>,
-        kind: Option<&'a str>,
-        verdict: Verdict,
-    ) {
-        let finding: &mut Finding<'a> = self.nodes.entry((node.id, role)).or_default();
-        if matches!(verdict, Verdict::Faulty(_)) {
-            finding.underline = underline.clone();
-            finding.kinds.insert(kind);
-        }
-        finding.verdict = std::mem::take(&mut finding.verdict).or(verdict);
+    pub(super) fn vouch(&mut self, place: Place) {
+        self.nodes.entry(place).or_default().is_sound = true;
     }
 
-    pub(super) fn report(self, source: &Source, diagnostics: &mut Diagnostics) {
-        for Finding { underline, verdict, kinds } in self.nodes.into_values() {
-            let Verdict::Faulty(fault) = verdict else { continue };
-            let (code, message, help): (Code, String, Option<String>) = match fault {
-                Fault::UnknownField { field, objects } => {
-                    (Code::UnknownField, unknown_field(&field, &objects), suggest::instead_of(&field, &objects))
+    /// `is_certain` says that some request of this kind meets the problem, whatever the guards not understood do.
+    pub(super) fn record(&mut self, mark: &Mark, kind: Option<&'a str>, is_certain: bool) {
+        fn see<'a, T: Clone>(seen: &mut Option<Seen<'a, T>>, what: &T, mark: &Mark, kind: Option<&'a str>) {
+            let first = || Seen { what: what.clone(), underline: mark.underline.clone(), kinds: Kinds::new() };
+            seen.get_or_insert_with(first).kinds.insert(kind);
+        }
+        let finding: &mut Finding<'a> = self.nodes.entry(mark.place).or_default();
+        match &*mark.problem {
+            Problem::Fault(fault) => {
+                if let Some(seen) = &mut finding.fault {
+                    seen.what = seen.what.clone().merge(fault.clone());
                 }
-                Fault::Mismatch { message, help } => (Code::TypeMismatch, message, help.map(str::to_owned)),
-            };
-            // What fails even for a kind without a schema does not depend on the kind.
-            let kinds: Vec<&str> = kinds.into_iter().collect::<Option<Vec<&str>>>().unwrap_or_default();
-            let diagnostic: Diagnostic = source.site.diagnostic_at(code, underline, message).with_kinds(kinds);
-            diagnostics.push(match help {
-                Some(help) => diagnostic.with_help(help),
-                None => diagnostic,
-            });
+                see(&mut finding.fault, fault, mark, kind);
+            }
+            Problem::Undefined(guard) | Problem::Omitted(guard) => {
+                if is_certain && matches!(*mark.problem, Problem::Undefined(_)) {
+                    finding.doomed.insert(kind);
+                }
+                see(&mut finding.unguarded, guard, mark, kind);
+            }
+            Problem::Null(input) => see(&mut finding.null, input, mark, kind),
+            Problem::Unbound => see(&mut finding.unbound, &(), mark, kind),
         }
     }
+
+    pub(super) fn report(&self, unit: Unit<'_>) -> Vec<Diagnostic> {
+        let mut found: Vec<Diagnostic> = Vec::new();
+        let mut nulls: BTreeMap<&str, Vec<(bool, &Seen<'a, &str>)>> = BTreeMap::new();
+        let mut unguarded: Vec<&Seen<'a, Guard>> = Vec::new();
+        for (_, finding) in self.nodes.iter().filter(|(place, _): &(&Place, &Finding<'a>)| place.unit == unit.index) {
+            match finding.error(unit) {
+                Some(error) => found.push(error),
+                None => unguarded.extend(&finding.unguarded),
+            }
+            if let Some(null) = &finding.null {
+                nulls.entry(null.what).or_default().push((finding.is_sound || finding.fault.is_some(), null));
+            }
+        }
+        // One guard mends all the reads into an input, so the first of the worst stands for them.
+        let worst = nulls.into_values().filter_map(|reads: Vec<(bool, &Seen<'a, &str>)>| {
+            reads.into_iter().min_by_key(|(can_work, seen): &(bool, &Seen<'a, &str>)| (*can_work, seen.underline.start))
+        });
+        found.extend(worst.map(|(can_work, seen): (bool, &Seen<'a, &str>)| null_input(unit, seen, can_work)));
+        found.extend(unguarded_reads(unit, unguarded));
+        found
+    }
+}
+
+impl Finding<'_> {
+    fn error(&self, unit: Unit<'_>) -> Option<Diagnostic> {
+        if let Some(seen) = &self.unbound {
+            let message: &str = "`authorizer` is never bound in an audit annotation";
+            let error: Diagnostic = unit.source.site.diagnostic_at(Code::AlwaysNull, seen.underline.clone(), message);
+            return Some(error.with_help("ask it in a validation or a match condition"));
+        }
+        let seen: &Seen<'_, Fault> = self.fault.as_ref()?;
+        let (code, message, help): (Code, String, Option<String>) = match &seen.what {
+            Fault::UnknownField { field, objects } if !self.is_sound => {
+                (Code::UnknownField, unknown_field(field, objects), suggest::instead_of(field, objects))
+            }
+            Fault::UnknownField { field, .. } if !self.doomed.is_empty() => {
+                let (kind, guard): (&str, &Guard) = ((*self.doomed.first()?)?, &self.unguarded.as_ref()?.what);
+                let others: &str = if self.doomed.len() > 1 { ", as for other matched kinds" } else { "" };
+                let message: String = format!("no field `{field}` for a {kind}{others}, so this fails");
+                let help: String = format!("test `object.kind` or `{}` first, or match fewer kinds", guard.test);
+                return Some(
+                    diagnostic(unit, Code::UnknownField, &seen.underline, message, &self.doomed).with_help(help),
+                );
+            }
+            Fault::Mismatch { message, help } if !self.is_sound => {
+                (Code::TypeMismatch, message.clone(), help.map(str::to_owned))
+            }
+            _ => return None,
+        };
+        let error: Diagnostic = diagnostic(unit, code, &seen.underline, message, &seen.kinds);
+        Some(help.into_iter().fold(error, Diagnostic::with_help))
+    }
+}
+
+fn diagnostic(unit: Unit<'_>, code: Code, underline: &Range<usize>, message: String, kinds: &Kinds<'_>) -> Diagnostic {
+    // What fails even for a kind without a schema does not depend on the kind.
+    let kinds: Vec<&str> = kinds.iter().copied().collect::<Option<Vec<&str>>>().unwrap_or_default();
+    unit.source.site.diagnostic_at(code, underline.clone(), message).with_kinds(kinds)
+}
+
+fn null_input(unit: Unit<'_>, seen: &Seen<'_, &str>, can_work: bool) -> Diagnostic {
+    let input: &str = seen.what;
+    let (when, instead): (&str, &str) = match input {
+        "object" => ("on DELETE", "read `oldObject`, which holds what is being deleted"),
+        "oldObject" => ("on CREATE and CONNECT", "read `object`, or match UPDATE"),
+        _ if unit.place == server::Place::MatchCondition => {
+            ("in a match condition", "use a `namespaceSelector`, or move the test into a validation")
+        }
+        _ => ("for a kind that has no namespace", "match a namespaced kind, or read `object`"),
+    };
+    let (code, message, help): (Code, String, String) = if can_work {
+        (Code::SometimesNull, format!("`{input}` is null {when}"), format!("test `{input} != null` first"))
+    } else {
+        (Code::AlwaysNull, format!("`{input}` is always null here, as it is {when}"), instead.to_owned())
+    };
+    diagnostic(unit, code, &seen.underline, message, &seen.kinds).with_help(help)
+}
+
+/// One warning for each chain of reads, but for a chain that an earlier one's guards would cover.
+fn unguarded_reads(unit: Unit<'_>, mut reads: Vec<&Seen<'_, Guard>>) -> Vec<Diagnostic> {
+    reads.sort_by_key(|seen: &&Seen<'_, Guard>| (seen.what.span.start, seen.what.span.end));
+    let mut told: BTreeSet<&str> = BTreeSet::new();
+    reads.retain(|seen: &&Seen<'_, Guard>| told.insert(&seen.what.test));
+    let chains = reads.chunk_by(|inner: &&Seen<'_, Guard>, outer: &&Seen<'_, Guard>| outer.what.continues(&inner.what));
+    let warning = |chain: &[&Seen<'_, Guard>]| {
+        let first: &Seen<'_, Guard> = chain.first()?;
+        let guards: Vec<&Guard> = chain.iter().map(|seen: &&Seen<'_, Guard>| &seen.what).collect();
+        let kinds: Kinds<'_> = chain.iter().flat_map(|seen: &&Seen<'_, Guard>| seen.kinds.clone()).collect();
+        let message: String = format!("`{}` may be absent, and reading it then fails", first.what.read);
+        Some(diagnostic(unit, Code::UnguardedRead, &first.underline, message, &kinds).with_help(guard::help(&guards)?))
+    };
+    chains.filter_map(warning).collect()
 }
 
 fn unknown_field(field: &str, objects: &[Object]) -> String {

@@ -1,31 +1,48 @@
-//! The schema check: finds fields that no matched kind has, and values used as a type that they never are.
+//! The schema check: finds fields that the matched kinds lack, values used as a type that they never are, and reads
+//! that fail for some requests.
 //!
-//! Each expression is walked once for each kind that the rules match. A node is reported only if it fails for every
-//! kind that reaches it, since policies for several kinds tell them apart in more ways than can be followed here.
+//! Each expression is walked once for each kind and subresource that the rules match. The walk keeps, for every value
+//! and every failure, the condition on the request under which it arises, so a guard counts wherever and however it is
+//! written. A node is an error if it suits no kind that reaches it, or if a kind without the field is sure to read it.
 //! The check yields diagnostics and nothing else: a cluster may be newer than the schemas.
 
 mod access;
 mod calls;
+mod facts;
 mod findings;
+mod guard;
+mod inputs;
+mod logic;
+mod loops;
+mod operators;
+mod outcome;
+mod reads;
 mod shape;
 mod suggest;
 mod targets;
 #[cfg(test)]
 mod tests;
+mod units;
+mod value;
 mod walk;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use celadmit_manifest::schema::{Kind, Schemas};
 
-use self::findings::Findings;
+use self::findings::{Findings, Problem};
+use self::inputs::Inputs;
+use self::logic::Cond;
 use self::shape::Shape;
-use self::walk::Scope;
+use self::units::{Unit, Units};
+use self::value::{Truth, Value};
+use self::walk::Walk;
 use super::checked::{Checked, Expressions};
-use crate::diagnostic::Diagnostics;
-use crate::load::{ParamKind, Policy, Source, Variable};
+use super::server::Place;
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Severity};
+use crate::load::{ParamKind, Policy};
 
-/// Reports the policy's unknown fields and mismatched types.
+/// Reports what the schemas of the matched kinds show to be wrong with a policy.
 pub(crate) fn check(
     policy: &Policy,
     expressions: &Expressions<Checked>,
@@ -36,70 +53,104 @@ pub(crate) fn check(
         Some(Kind { schema, .. }) => Shape::of_schema(schema),
         None => Shape::of_schema(&schemas.unknown_kind()),
     };
-    let params: Shape =
-        policy.param_kind.as_ref().map_or_else(Shape::any, |of: &ParamKind| shape_of_kind(&of.api_version, &of.kind));
-    let namespace: Shape = shape_of_kind("v1", "Namespace");
+    let params: &Shape =
+        &policy.param_kind.as_ref().map_or_else(Shape::any, |of: &ParamKind| shape_of_kind(&of.api_version, &of.kind));
+    let namespace: &Shape = &shape_of_kind("v1", "Namespace");
+    let units: Units<'_> = Units::new(policy, expressions);
 
-    let mut run: Run<'_> = Run::default();
-    for target in targets::matched(&policy.match_constraints, schemas) {
-        let scope: Scope<'_> = Scope {
-            kind: target.kind,
-            resource: target.resource,
-            object: Shape::of_schema(&target.schema),
-            params: params.clone(),
-            namespace: namespace.clone(),
-            variables: Vec::new(),
-        };
-        run.walk_policy(policy, expressions, scope);
-    }
-    for (source, findings) in run.by_field.into_values() {
-        findings.report(source, diagnostics);
-    }
-}
-
-/// The findings on each expression of a policy.
-#[derive(Default)]
-struct Run<'a> {
-    by_field: BTreeMap<&'a str, (&'a Source, Findings<'a>)>,
-}
-
-impl<'a> Run<'a> {
-    fn walk_policy(&mut self, policy: &'a Policy, expressions: &Expressions<Checked>, mut scope: Scope<'a>) {
-        let mut is_excluded: bool = false;
-        for (condition, checked) in policy.match_conditions.iter().zip(&expressions.match_conditions) {
-            is_excluded |= self.walk(&condition.expression, checked, &scope).truth() == Some(false);
+    let mut findings: Findings<'_> = Findings::default();
+    let mut summary: Summary = Summary::default();
+    for target in &targets::matched(&policy.match_constraints, schemas) {
+        let inputs: Inputs<'_, '_> = Inputs { target, params, namespace, variables: &units.variables };
+        // Each starts afresh, which keeps the conditions small.
+        for (root, message) in &units.roots {
+            summary.walk(Walk::new(&inputs, &mut findings, *root), &units.match_conditions, *message);
         }
-        if is_excluded {
+    }
+
+    let mut found: Vec<Diagnostic> = units.all.iter().flat_map(|unit: &Unit<'_>| findings.report(*unit)).collect();
+    // A misspelt or newer field makes a validation look idle when it is not.
+    if found.iter().all(|diagnostic: &Diagnostic| diagnostic.severity != Severity::Error) {
+        let idle = units.all.iter().filter(|unit: &&Unit<'_>| summary.can_fail.get(&unit.index) == Some(&false));
+        found.extend(idle.map(never_fails));
+    }
+    for diagnostic in found {
+        diagnostics.push(diagnostic);
+    }
+}
+
+/// What is known of whole expressions.
+#[derive(Default)]
+struct Summary {
+    /// For each validation that some request reaches.
+    can_fail: BTreeMap<usize, bool>,
+    /// Those whose conditions grew too large to follow. They are not tried for further targets.
+    abandoned: BTreeSet<usize>,
+}
+
+impl Summary {
+    /// Walks the match conditions, the expression that `walk` starts at, and its message.
+    fn walk<'w>(&mut self, mut walk: Walk<'w, '_>, match_conditions: &[Unit<'w>], message: Option<Unit<'w>>) {
+        let root: Unit<'w> = walk.frame.unit;
+        if self.abandoned.contains(&root.index) {
             return;
         }
-        for (variable, checked) in policy.variables.iter().zip(&expressions.variables) {
-            let shape: Shape = self.walk(&variable.expression, checked, &scope);
-            // Of two variables with one name, the last wins even where only the first has been declared.
-            if policy
-                .variables
-                .iter()
-                .rfind(|other: &&Variable| other.name == variable.name)
-                .is_some_and(|last: &Variable| std::ptr::eq(last, variable))
-            {
-                scope.variables.push((&variable.name, shape));
-            }
+        // As in `&&`, one false condition absorbs the failures of the others.
+        let mut excluded: Truth = Truth::of(false);
+        for condition in match_conditions {
+            let value: Value = walk.run(*condition);
+            let truth: Truth = walk.facts.truth(&value);
+            excluded = walk.facts.either(excluded, truth.signed(false));
         }
-        for (validation, checked) in policy.validations.iter().zip(&expressions.validations) {
-            self.walk(&validation.expression, checked, &scope);
-        }
-        for (validation, checked) in policy.validations.iter().zip(&expressions.messages) {
-            if let (Some(source), Some(checked)) = (&validation.message_expression, checked) {
-                self.walk(source, checked, &scope);
-            }
-        }
-        for (annotation, checked) in policy.audit_annotations.iter().zip(&expressions.audit_annotations) {
-            self.walk(&annotation.value_expression, checked, &scope);
-        }
-    }
+        walk.gate = walk.facts.logic.not(excluded.yes);
+        walk.narrow(0..walk.marks.len(), walk.gate, true);
 
-    fn walk(&mut self, source: &'a Source, checked: &Checked, scope: &Scope<'a>) -> Shape {
-        let (_, findings): &mut (&Source, Findings<'a>) =
-            self.by_field.entry(source.site.field()).or_insert_with(|| (source, Findings::default()));
-        walk::shape_of(&source.text, checked, scope, findings)
+        let start: usize = walk.marks.len();
+        let value: Value = walk.run(root);
+        let truth: Truth = walk.facts.truth(&value);
+        // An unused variable never runs.
+        walk.narrow(
+            start..walk.marks.len(),
+            if root.place == Place::Variable { Cond::NEVER } else { excluded.no },
+            false,
+        );
+        if let Some(message) = message {
+            let start: usize = walk.marks.len();
+            walk.run(message);
+            let failed: Cond = walk.facts.logic.and(excluded.no, truth.no);
+            walk.narrow(start..walk.marks.len(), failed, false);
+            if truth.yes != Cond::ALWAYS {
+                let not_passed: Cond = walk.facts.logic.not(truth.yes);
+                walk.narrow(start..walk.marks.len(), not_passed, true);
+            }
+        }
+
+        let real: Cond = walk.facts.real();
+        let reached: Cond = walk.facts.logic.and(excluded.no, real);
+        let can_fail: bool = walk.facts.logic.unless(reached, truth.yes).is_possible();
+        if walk.facts.logic.is_exhausted() {
+            self.abandoned.insert(root.index);
+            self.can_fail.remove(&root.index);
+            return;
+        }
+        if root.place == Place::Validation && reached.is_possible() {
+            *self.can_fail.entry(root.index).or_default() |= can_fail;
+        }
+        for mark in std::mem::take(&mut walk.marks) {
+            let when: Cond = if mark.is_fault() { mark.when } else { walk.facts.logic.and(mark.when, real) };
+            if when.is_possible() {
+                let is_certain: bool = matches!(*mark.problem, Problem::Undefined(_))
+                    && walk.inputs.target.is_certain
+                    && walk.facts.is_certain(when);
+                walk.findings.record(&mark, walk.inputs.target.kind(), is_certain);
+            }
+        }
     }
+}
+
+fn never_fails(unit: &Unit<'_>) -> Diagnostic {
+    let message: &str = "this validation is true for every request that the policy matches";
+    (unit.source.site.diagnostic_at(Code::NeverFails, unit.checked.expr.span.clone(), message)).with_help(
+        "check its guards against the rules' kinds and operations; `has()` is true of a field that is always filled",
+    )
 }

@@ -32,9 +32,10 @@ pub(super) enum Form {
 }
 
 /// A value that is known for the kind being checked. These tell which branches the kind reaches.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Constant {
     Bool(bool),
+    Int(i64),
     String(Rc<str>),
     Strings(Rc<[Rc<str>]>),
     /// A type as a value, by its name.
@@ -57,10 +58,6 @@ impl Shape {
     /// A bool, constant if its value is known.
     pub(super) fn bool(value: Option<bool>) -> Shape {
         value.map_or(Form::Scalar(Type::Bool), |value: bool| Form::Constant(Constant::Bool(value))).into()
-    }
-
-    pub(super) fn string(text: &str) -> Shape {
-        Form::Constant(Constant::String(text.into())).into()
     }
 
     /// Objects reach a policy as plain JSON, so quantities, times and bytes are text.
@@ -126,6 +123,14 @@ impl Shape {
         self.forms().next().is_none()
     }
 
+    pub(super) fn is_list(&self) -> bool {
+        !self.is_absent() && self.forms().all(|form: Form| matches!(form, Form::List(_)))
+    }
+
+    pub(super) fn is_optional(&self) -> bool {
+        !self.is_absent() && self.forms().all(|form: Form| matches!(form, Form::Optional(_)))
+    }
+
     pub(super) fn may_be_null(&self) -> bool {
         self.forms.contains(&Form::Scalar(Type::Null))
     }
@@ -158,7 +163,8 @@ impl Shape {
 
     /// What it holds, if it is an optional.
     pub(super) fn unwrapped(&self) -> Shape {
-        self.forms().map(|form: Form| if let Form::Optional(value) = form { value } else { form.into() }).collect()
+        let held = |form: &Form| if let Form::Optional(value) = form { value.clone() } else { form.clone().into() };
+        self.forms.iter().map(held).collect()
     }
 
     /// Whether a value of this shape can equal one of `other`, going by their types alone.
@@ -181,6 +187,7 @@ impl Form {
     fn widened(&self) -> Form {
         match self {
             Form::Constant(Constant::Bool(_)) => Form::Scalar(Type::Bool),
+            Form::Constant(Constant::Int(_)) => Form::Scalar(Type::Int),
             Form::Constant(Constant::String(_)) => Form::Scalar(Type::String),
             Form::Constant(Constant::Strings(_)) => Form::List(Shape::scalar(Type::String)),
             Form::Constant(Constant::Type(_)) => Form::Any,

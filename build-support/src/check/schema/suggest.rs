@@ -29,7 +29,10 @@ fn in_other_versions(field: &str, objects: &[Object]) -> Option<String> {
     let versions: BTreeSet<Version> = objects.iter().flat_map(|object: &Object| object.versions_with(field)).collect();
     let (first, last): (&Version, &Version) = versions.first().zip(versions.last())?;
     let span: String = if *last == Version::NEWEST { format!("from {first} on") } else { format!("up to {last}") };
-    Some(format!("Kubernetes has this field {span}: compile for such a version, or allow `unknown-field`"))
+    Some(format!(
+        "Kubernetes has this field {span}: compile for such a version, or annotate the policy with \
+         `celadmit.dev/allow: unknown-field`"
+    ))
 }
 
 /// The field for which this is the spelling in a CRD's own validation rules.

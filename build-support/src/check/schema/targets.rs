@@ -1,43 +1,101 @@
-//! Finds the kinds of object that a policy's rules can match.
-//!
-//! Operations, scopes and exclusions are not looked at. A kind too many can hide a mistake, but cannot invent one.
+//! Finds the requests that a policy's rules can match: each kind and subresource, with its operations.
 
 use celadmit_manifest::schema::{Kind, Origin, Schemas, Subresource, Type};
 use serde_json::Value;
 
-/// What `object` can be in a request.
-#[derive(Debug, PartialEq)]
+const OPERATIONS: &[&str] = &["CREATE", "UPDATE", "DELETE", "CONNECT"];
+
+/// The requests for one resource or subresource.
+#[derive(Debug)]
 pub(super) struct Target<'a> {
     /// `None` stands for every kind that has no schema.
-    pub kind: Option<&'a str>,
-    /// The plural of the resource, or of the one that has the subresource.
-    pub resource: Option<&'a str>,
+    pub resource: Option<&'a Kind>,
+    pub subresource: Option<&'a Subresource>,
+    /// Never empty.
+    pub operations: Vec<&'static str>,
+    /// That of `object`.
     pub schema: Type,
+    /// False where a selector may keep the kind away, or a cluster serves it only when told to.
+    pub is_certain: bool,
+}
+
+impl<'a> Target<'a> {
+    /// The group, version and kind of `object`.
+    pub(super) fn names(&self) -> Option<[&'a str; 3]> {
+        match self.subresource {
+            Some(part) => Some([&part.group, &part.version, &part.kind]),
+            None => self.resource.map(|of: &'a Kind| [of.group.as_str(), &of.version, &of.kind]),
+        }
+    }
+
+    pub(super) fn kind(&self) -> Option<&'a str> {
+        self.names().map(|[_, _, kind]: [&'a str; 3]| kind)
+    }
 }
 
 /// Never empty, so that `metadata` and `params` are checked even where no rule matches a known kind.
-pub(super) fn matched<'a>(match_constraints: &Value, schemas: &'a Schemas) -> Vec<Target<'a>> {
+pub(super) fn matched<'a>(constraints: &Value, schemas: &'a Schemas) -> Vec<Target<'a>> {
+    let read = |key: &str| Vec::from_iter(constraints[key].as_array().into_iter().flatten().map(Rule::new));
+    let (rules, mut exclusions): (Vec<Rule<'_>>, Vec<Rule<'_>>) = (read("resourceRules"), read("excludeResourceRules"));
+    exclusions.retain(|rule: &Rule<'_>| !rule.names_objects);
+    let selects: bool =
+        ["matchLabels", "matchExpressions"].iter().any(|key: &&str| !constraints["objectSelector"][key].is_null());
+
     let mut targets: Vec<Target<'a>> = Vec::new();
-    let mut matches_unknown: bool = false;
-    for rule in match_constraints["resourceRules"].as_array().into_iter().flatten().map(Rule::new) {
-        for target in schemas.kinds().flat_map(|kind: &'a Kind| rule.targets(kind)) {
-            if !targets.contains(&target) {
-                targets.push(target);
+    for kind in schemas.kinds() {
+        for subresource in [None].into_iter().chain(kind.subresources.iter().map(Some)) {
+            let name: &str = subresource.map_or("", |part: &Subresource| &part.name);
+            let any_covers = |rules: &[Rule<'_>], operation: &str| {
+                rules.iter().any(|rule: &Rule<'_>| rule.covers(kind, name) && any_is(&rule.operations, operation))
+            };
+            let mut operations: Vec<&'static str> = operations_of(name).to_vec();
+            operations.retain(|operation: &&str| any_covers(&rules, operation) && !any_covers(&exclusions, operation));
+            if !operations.is_empty() {
+                let schema: Type = subresource.map_or(&kind.schema, |part: &Subresource| &part.schema).clone();
+                let is_preview: bool =
+                    kind.origin == Origin::BuiltIn && (kind.version.contains("alpha") || kind.version.contains("beta"));
+                let is_certain: bool = !selects && !is_preview;
+                targets.push(Target { resource: Some(kind), subresource, operations, schema, is_certain });
             }
         }
-        matches_unknown |= rule.may_match_unknown(schemas);
     }
-    if matches_unknown || targets.is_empty() {
-        targets.push(Target { kind: None, resource: None, schema: schemas.unknown_kind() });
+
+    let open: Vec<&Rule<'_>> =
+        rules.iter().filter(|rule: &&Rule<'_>| targets.is_empty() || rule.may_match_unknown(schemas)).collect();
+    let mut operations: Vec<&'static str> = OPERATIONS.to_vec();
+    operations.retain(|operation: &&str| open.iter().any(|rule: &&Rule<'_>| any_is(&rule.operations, operation)));
+    if operations.is_empty() && targets.is_empty() {
+        operations = OPERATIONS.to_vec();
+    }
+    // A custom resource has no CONNECT.
+    if operations.len() > 1 || !targets.is_empty() {
+        operations.retain(|operation: &&str| *operation != "CONNECT");
+    }
+    if !operations.is_empty() {
+        let schema: Type = schemas.unknown_kind();
+        targets.push(Target { resource: None, subresource: None, operations, schema, is_certain: false });
     }
     targets
+}
+
+/// The operations with which a subresource, or the resource itself, reaches admission.
+fn operations_of(subresource: &str) -> &'static [&'static str] {
+    match subresource {
+        "" => &["CREATE", "UPDATE", "DELETE"],
+        "attach" | "exec" | "portforward" | "proxy" => &["CONNECT"],
+        "binding" | "eviction" | "token" => &["CREATE"],
+        _ => &["UPDATE"],
+    }
 }
 
 struct Rule<'r> {
     groups: Vec<&'r str>,
     versions: Vec<&'r str>,
+    operations: Vec<&'r str>,
     /// Each resource and its subresource, which is empty for the resource itself.
     resources: Vec<(&'r str, &'r str)>,
+    scope: &'r str,
+    names_objects: bool,
 }
 
 impl<'r> Rule<'r> {
@@ -46,36 +104,25 @@ impl<'r> Rule<'r> {
         Rule {
             groups: names("apiGroups").collect(),
             versions: names("apiVersions").collect(),
+            operations: names("operations").collect(),
             resources: names("resources").map(|name: &'r str| name.split_once('/').unwrap_or((name, ""))).collect(),
+            scope: rule["scope"].as_str().unwrap_or("*"),
+            names_objects: names("resourceNames").next().is_some(),
         }
     }
 
     fn covers_version_of(&self, kind: &Kind) -> bool {
-        self.groups.iter().any(|group: &&str| covers(group, &kind.group))
-            && self.versions.iter().any(|version: &&str| covers(version, &kind.version))
+        any_is(&self.groups, &kind.group) && any_is(&self.versions, &kind.version)
     }
 
     /// `pods/*` covers pods themselves too.
     fn covers(&self, kind: &Kind, subresource: &str) -> bool {
         self.covers_version_of(kind)
+            && covers(self.scope, if kind.namespaced { "Namespaced" } else { "Cluster" })
             && self
                 .resources
                 .iter()
                 .any(|(name, sub): &(&str, &str)| covers(name, &kind.resource) && covers(sub, subresource))
-    }
-
-    fn targets<'a>(&self, kind: &'a Kind) -> impl Iterator<Item = Target<'a>> {
-        let whole: Option<Target<'a>> = self.covers(kind, "").then(|| Target {
-            kind: Some(&kind.kind),
-            resource: Some(&kind.resource),
-            schema: kind.schema.clone(),
-        });
-        let parts = kind.subresources.iter().filter(|part: &&Subresource| self.covers(kind, &part.name));
-        whole.into_iter().chain(parts.map(|part: &'a Subresource| Target {
-            kind: Some(&part.kind),
-            resource: Some(&kind.resource),
-            schema: part.schema.clone(),
-        }))
     }
 
     /// Whether the rule seems meant for a custom resource whose CRD was not supplied.
@@ -105,4 +152,8 @@ fn covers(pattern: &str, name: &str) -> bool {
 fn may_be_custom(group: &str, schemas: &Schemas) -> bool {
     let is_built_in = |kind: &Kind| kind.origin == Origin::BuiltIn && kind.group == group;
     group == "*" || (group.contains('.') && !schemas.kinds().any(is_built_in))
+}
+
+fn any_is(patterns: &[&str], name: &str) -> bool {
+    patterns.iter().any(|pattern: &&str| covers(pattern, name))
 }

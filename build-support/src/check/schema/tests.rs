@@ -13,8 +13,14 @@ const DEPLOYMENTS: &str = "apps/deployments";
 const WORKLOADS: &str = "/pods apps/deployments batch/cronjobs";
 const ORDERS: &str = "shop.example.com/orders";
 
+const WARNINGS: &[Code] = &[Code::MissingBinding, Code::SometimesNull, Code::UnguardedRead, Code::NeverFails];
+
 fn lint(input: Input) -> Vec<Diagnostic> {
-    let mut diagnostics = Diagnostics::allowing(&[Code::MissingBinding]);
+    lint_allowing(input, WARNINGS)
+}
+
+fn lint_allowing(input: Input, allowed: &[Code]) -> Vec<Diagnostic> {
+    let mut diagnostics = Diagnostics::allowing(allowed);
     let loaded = load::load(&[input], Version::default(), &mut diagnostics);
     for policy in &loaded.policies {
         let parsed = crate::parse::parse(policy, &mut diagnostics);
@@ -23,11 +29,15 @@ fn lint(input: Input) -> Vec<Diagnostic> {
     diagnostics.finish()
 }
 
+fn lint_spec(resources: &str, spec: Value) -> Vec<Diagnostic> {
+    lint(policy(resources, &["*"], spec))
+}
+
 /// `resources` holds `GROUP/RESOURCE` for each rule.
-fn lint_spec(resources: &str, mut spec: Value) -> Vec<Diagnostic> {
+fn policy(resources: &str, operations: &[&str], mut spec: Value) -> Input {
     let rule = |(group, resource)| {
         // A wildcard version takes in alpha and beta kinds too.
-        json!({"apiGroups": [group], "apiVersions": ["*"], "operations": ["*"], "resources": [resource]})
+        json!({"apiGroups": [group], "apiVersions": ["*"], "operations": operations, "resources": [resource]})
     };
     let rules: Vec<_> = resources.split(' ').map(|name| rule(name.split_once('/').unwrap())).collect();
     spec["matchConstraints"] = json!({"resourceRules": rules});
@@ -50,7 +60,7 @@ fn lint_spec(resources: &str, mut spec: Value) -> Vec<Diagnostic> {
         },
     });
     let text = json!({"apiVersion": "v1", "kind": "List", "items": [policy, crd]}).to_string();
-    lint(Input::Inline { name: "example.json".to_owned(), text })
+    Input::Inline { name: "example.json".to_owned(), text }
 }
 
 fn lint_expression(resources: &str, expression: &str) -> Vec<Diagnostic> {
@@ -79,9 +89,9 @@ fn an_unknown_field_is_underlined_once() {
         (PODS, "(object.spec.containers + object.spec.?initContainers.orValue([])).all(c, has(c.typo))"),
         (PODS, "(object.spec.hostPID ? object.spec.containers : []).exists(c, has(c.typo))"),
         (PODS, "[object.spec, oldObject.spec].all(spec, has(spec.typo))"),
-        (WORKLOADS, "object.spec.template.spec.typo == 1"),
+        (WORKLOADS, "object.spec.?template.spec.typo.hasValue()"),
         ("*/*", "has(object.metadata.typo)"),
-        ("apps/*", "has(object.spec.typo)"),
+        ("apps/*", "has(object.spec) && has(object.spec.typo)"),
         ("other.example.com/things", "has(object.metadata.typo)"),
         ("/pods extensions/ingresses", "has(object.spec.typo)"),
         (ORDERS, "has(object.spec.typo)"),
@@ -113,7 +123,7 @@ fn an_unknown_field_comes_with_what_was_meant() {
 fn a_diagnostic_names_the_kinds_that_reach_it() {
     for (expression, kinds) in [
         ("has(object.spec.typo)", &["CronJob", "Deployment", "Pod"][..]),
-        ("has(object.spec.template.typo)", &["Deployment"]),
+        ("has(object.spec.template) && has(object.spec.template.typo)", &["Deployment"]),
         ("object.kind != 'Deployment' || has(object.spec.containers)", &["Deployment"]),
         ("['Pod', 'CronJob'].all(k, object.kind != k) || has(object.spec.template)", &["CronJob", "Pod"]),
         ("object.kind in ['Pod'] ? true : has(object.spec.containers)", &["CronJob", "Deployment"]),
@@ -151,7 +161,7 @@ fn a_mismatch_says_which_types_meet() {
 fn what_can_work_draws_no_diagnostic() {
     for (resources, expression) in [
         (WORKLOADS, "has(object.spec.containers) || has(object.spec.template) || has(object.spec.schedule)"),
-        (WORKLOADS, "object.spec.?template.spec.orValue(object.spec).containers.all(c, c.image != '')"),
+        ("/pods apps/deployments", "object.spec.?template.spec.orValue(object.spec).containers.all(c, c.image != '')"),
         (PODS, "object.kind != 'Deployment' || object.spec.replicas > 1"),
         (PODS, "request.kind.kind != 'Deployment' || object.spec.replicas > 1"),
         (PODS, "request.resource.resource == 'deployments' ? object.spec.replicas > 1 : true"),
@@ -167,9 +177,9 @@ fn what_can_work_draws_no_diagnostic() {
         (PODS, "['nfs', 'newer'].all(key, object.spec.volumes.all(v, !(key in v)))"),
         (PODS, "object.spec.containers.all(c, c.args.orValue([]).join(' ') != '')"),
         (PODS, "dyn(object.spec).newer == 1"),
-        ("/pods/*", "has(object.spec.nodeName) || has(object.command)"),
-        ("*/*", "object.spec.anything == 1"),
-        ("/pods other.example.com/things", "object.spec.anything == 1"),
+        ("/pods/*", "has(object.spec) && has(object.spec.nodeName) || has(object.command)"),
+        ("*/*", "object.?spec.anything.orValue(1) == 1"),
+        ("/pods other.example.com/things", "object.kind == 'Pod' || object.spec.anything == 1"),
         (ORDERS, "object.spec.price > 1 && object.spec.extra.anything == 1 && object.spec['gift-wrap']"),
     ] {
         assert_eq!(lint_expression(resources, expression), [], "{expression}");
@@ -224,29 +234,99 @@ fn published_policies_draw_errors_only_for_their_bugs() {
 
     // Its message applies `string` to the map of labels.
     let found = lint(Input::Path(corpus("kyverno/policies")));
-    let [bug] = &found[..] else { panic!("{found:#?}") };
+    let (probes, others): (Vec<_>, Vec<_>) =
+        found.iter().partition(|found| found.file.as_ref().unwrap().ends_with("require-pod-probes.yaml"));
+    assert!(!probes.is_empty() && probes.iter().all(|bug| bug.kinds == ["CronJob"]), "{probes:#?}");
+    let [bug] = &others[..] else { panic!("{others:#?}") };
     assert!(bug.file.as_ref().unwrap().ends_with("require-labels.yaml"), "{bug}");
     assert_eq!((bug.code, bug.underlined_text()), (Code::TypeMismatch, Some("string")));
 }
 
 #[test]
-#[ignore = "needs $CELADMIT_CORPUS"]
-fn recorded_mistakes_of_field_and_type_are_errors_at_their_field() {
-    let mut missed = Vec::new();
-    for line in std::fs::read_to_string(corpus("refused/mistakes.jsonl")).unwrap().lines() {
+fn recorded_mistakes_are_errors_at_their_field() {
+    let path = concat!(env!("CARGO_MANIFEST_DIR"), "/../tests/conformance/corpus/refused/mistakes.jsonl");
+    let lines = std::fs::read_to_string(path).unwrap();
+    assert_eq!(lines.lines().count(), 30);
+    for line in lines.lines() {
         let case: Value = serde_json::from_str(line).unwrap();
         let text = json!({"apiVersion": "v1", "kind": "List", "items": case["objects"]}).to_string();
-        let mut found = lint(Input::Inline { name: "mistake.json".to_owned(), text });
-        found.retain(|found| matches!(found.code, Code::UnknownField | Code::TypeMismatch));
-        match &found[..] {
-            [] => missed.push(case["name"].clone()),
-            [found] => assert_eq!(found.field.as_deref(), case["field"].as_str(), "{found}"),
-            several => panic!("{several:#?}"),
+        let found = lint(Input::Inline { name: "mistake.json".to_owned(), text });
+        let fields: Vec<_> = found.iter().map(|found| found.field.as_deref()).collect();
+        assert_eq!(fields, [case["field"].as_str()], "{}: {found:#?}", case["name"]);
+    }
+}
+
+/// Each diagnostic as `CODE UNDERLINE`.
+fn summary(resources: &str, operations: &[&str], spec: Value) -> String {
+    let found = lint_allowing(policy(resources, operations, spec), &[Code::MissingBinding]);
+    Vec::from_iter(found.iter().map(|found| format!("{} {}", found.code, found.underlined_text().unwrap()))).join(", ")
+}
+
+#[test]
+fn a_read_is_reported_unless_a_guard_covers_it() {
+    let mut wrong = Vec::new();
+    for (resources, expression, expected) in [
+        (PODS, "'k' in object.metadata.annotations", "unguarded-read annotations"),
+        (PODS, "object.metadata.labels['a'] == 'b' || object.metadata.labels['a'] == 'c'", "unguarded-read labels"),
+        (PODS, "has(object.metadata.labels) && object.metadata.labels.a == 'b'", "unguarded-read a"),
+        (PODS, "has(object.metadata.labels) && 'a' in object.metadata.labels && object.metadata.labels.a == ''", ""),
+        (PODS, "object.spec.hostPID == false || !has(object.spec.hostPID)", ""),
+        (PODS, "has(object.spec.hostPID) || object.spec.hostPID", "unguarded-read hostPID"),
+        (PODS, "object.spec.?nodeName.orValue('') == '' || object.spec.nodeName == 'a'", ""),
+        (PODS, "object.spec.?nodeName.hasValue() ? object.spec.nodeName == 'a' : true", ""),
+        (PODS, "size(object.spec.?volumes.orValue([])) == 0 || object.spec.volumes[0].name == 'a'", ""),
+        (PODS, "object.spec.?volumes.orValue([]).filter(v, has(v.nfs)).all(v, v.nfs.path == '/')", ""),
+        (PODS, "object.spec.containers.all(c, has(c.args)) && object.spec.containers.all(c, 'a' in c.args)", ""),
+        (
+            PODS,
+            "object.spec.containers.exists(c, has(c.args)) && object.spec.containers.all(c, 'a' in c.args)",
+            "unguarded-read args",
+        ),
+        (PODS, "!has(object.metadata.labels) || object.metadata.labels.all(k, object.metadata.labels[k] != '')", ""),
+        (PODS, "['a', 'b'].all(k, k in object.metadata.?labels.orValue({}) && object.metadata.labels[k] != '')", ""),
+        (PODS, "request.subResource == 'status'", "unguarded-read subResource"),
+        (PODS, "request.namespace != request.userInfo.username", ""),
+        (PODS, "oldObject.spec == object.spec", "sometimes-null oldObject"),
+        (PODS, "oldObject == null || oldObject.spec == object.spec", ""),
+        (PODS, "oldObject.spec == object.spec || request.operation == 'CREATE'", ""),
+        (PODS, "request.operation == 'UPDATE' || oldObject.spec == object.spec", "always-null oldObject"),
+        ("/pods /nodes", "namespaceObject.metadata.name != 'a'", "sometimes-null namespaceObject"),
+        (
+            PODS,
+            "object.kind != 'Deployment' || object.spec.replicas > 1",
+            "never-fails object.kind != 'Deployment' || object.spec.replicas > 1",
+        ),
+        (WORKLOADS, "object.spec.containers.size() > 1", "unknown-field containers"),
+        (WORKLOADS, "object.spec.containers.size() > 1 || object.kind != 'Pod'", ""),
+        (WORKLOADS, "!object.kind.matches('^Pod$') || object.spec.containers.size() > 1", "unguarded-read containers"),
+        (WORKLOADS, "has(object.spec.containers) || has(object.spec.template.spec)", "unknown-field template"),
+        (PODS, "has(object.spec.typo) && has(object.spec.typos)", "unknown-field typo, unknown-field typos"),
+    ] {
+        let found = summary(resources, &["CREATE", "UPDATE"], json!({"validations": [{"expression": expression}]}));
+        if found != expected {
+            wrong.push((expression, found));
         }
     }
-    // These read a variable that is null or unbound where they stand, which this check does not follow.
-    assert_eq!(
-        missed,
-        ["object-on-delete", "old-object-on-create", "namespace-in-condition", "authorizer-in-annotation"]
-    );
+    assert_eq!(wrong, []);
+}
+
+#[test]
+fn a_guard_counts_across_a_policys_expressions() {
+    let variables = json!([
+        {"name": "none", "expression": "!has(object.spec.volumes)"},
+        {"name": "volumes", "expression": "object.spec.volumes"},
+    ]);
+    let conditions = json!([{"name": "some", "expression": "has(object.spec.volumes)"}]);
+    let (few, guarded) = ("size(variables.volumes) < 3", "variables.none || size(variables.volumes) < 3");
+    for (conditions, expression, message, expected) in [
+        (&json!([]), few, "'no'", "unguarded-read volumes"),
+        (&json!([]), guarded, "'no'", ""),
+        (&conditions, few, "'no'", ""),
+        (&json!([]), guarded, "'first: ' + object.spec.volumes[0].name", ""),
+        (&json!([]), guarded, "'on ' + object.spec.nodeName", "unguarded-read nodeName"),
+    ] {
+        let validations = json!([{"expression": expression, "messageExpression": message}]);
+        let spec = json!({"matchConditions": conditions, "variables": variables, "validations": validations});
+        assert_eq!(summary(PODS, &["CREATE"], spec), expected, "{expression}, {message}");
+    }
 }

@@ -1,248 +1,285 @@
-//! Follows the shapes of values through one expression, for one kind.
+//! Follows values through a policy's expressions for one target, and marks each place that can go wrong with the
+//! condition under which that matters.
 
+use std::collections::HashMap;
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::findings::{Fault, Findings, Outcome, Role};
+use super::facts::{Facts, Symbol};
+use super::findings::{Findings, Mark, Place, Problem, Role};
+use super::inputs::Inputs;
+use super::logic::Cond;
+use super::outcome::{Fault, Outcome, Verdict};
+use super::reads::Read;
 use super::shape::{Constant, Form, Shape};
-use super::{access, calls};
-use crate::check::checked::Checked;
-use crate::functions::{Overload, Type};
-use crate::parse::ast::{Expr, ExprKind, Item, Literal, Loop, LoopKind};
+use super::value::{Case, Term, Truth, Value, shape_of};
+use super::{Unit, calls};
+use crate::functions::Type;
+use crate::parse::ast::{Expr, ExprKind, Item, Literal};
 
-/// What the names in a policy's expressions stand for, for one kind.
-pub(super) struct Scope<'a> {
-    /// `None` for a kind without a schema.
-    pub kind: Option<&'a str>,
-    pub resource: Option<&'a str>,
-    pub object: Shape,
-    pub params: Shape,
-    pub namespace: Shape,
-    /// Those declared so far.
-    pub variables: Vec<(&'a str, Shape)>,
+pub(super) struct Walk<'w, 'a> {
+    pub inputs: &'w Inputs<'w, 'a>,
+    pub findings: &'w mut Findings<'a>,
+    pub facts: Facts,
+    pub marks: Vec<Mark>,
+    /// What the match conditions let through.
+    pub gate: Cond,
+    /// Where the node at hand is not cut off by what comes before it.
+    pub reach: Cond,
+    pub frame: Frame<'w>,
+    /// The variables evaluated so far, with the marks that come with each use.
+    evaluated: HashMap<&'w str, (Value, Vec<Mark>)>,
 }
 
-/// The shape of an expression's value. What works in it and what does not goes to `findings`.
-pub(super) fn shape_of<'a>(text: &str, checked: &Checked, scope: &Scope<'a>, findings: &mut Findings<'a>) -> Shape {
-    Walk { text, checked, scope, findings, locals: Vec::new(), unrolling: false }.shape(&checked.expr)
-}
-
-struct Walk<'w, 'a> {
-    text: &'w str,
-    checked: &'w Checked,
-    scope: &'w Scope<'a>,
-    findings: &'w mut Findings<'a>,
+/// The expression being walked.
+pub(super) struct Frame<'w> {
+    pub unit: Unit<'w>,
     /// The variables of the enclosing macros, innermost last.
-    locals: Vec<(&'w str, Shape)>,
-    /// Whether an enclosing loop is being walked once for each element. Nesting that would take exponential time.
-    unrolling: bool,
+    pub locals: Vec<(&'w str, Value)>,
+    /// The inputs that the enclosing loops go over.
+    pub ranges: Vec<Symbol>,
+    /// How many times the enclosing loops have the node walked.
+    pub rounds: usize,
 }
 
-impl<'w> Walk<'w, '_> {
-    fn shape(&mut self, expr: &'w Expr) -> Shape {
+impl<'w> Frame<'w> {
+    pub(super) fn new(unit: Unit<'w>) -> Self {
+        Frame { unit, locals: Vec::new(), ranges: Vec::new(), rounds: 1 }
+    }
+
+    fn local(&self, name: &str) -> Option<&Value> {
+        self.locals.iter().rfind(|(own, _): &&(&str, Value)| *own == name).map(|(_, value): &(&str, Value)| value)
+    }
+}
+
+impl<'w, 'a> Walk<'w, 'a> {
+    pub(super) fn new(inputs: &'w Inputs<'w, 'a>, findings: &'w mut Findings<'a>, unit: Unit<'w>) -> Self {
+        Walk {
+            inputs,
+            findings,
+            facts: Facts::default(),
+            marks: Vec::new(),
+            gate: Cond::ALWAYS,
+            reach: Cond::ALWAYS,
+            frame: Frame::new(unit),
+            evaluated: HashMap::new(),
+        }
+    }
+
+    /// The value of a whole expression.
+    pub(super) fn run(&mut self, unit: Unit<'w>) -> Value {
+        let outer: Frame<'w> = std::mem::replace(&mut self.frame, Frame::new(unit));
+        let reach: Cond = std::mem::replace(&mut self.reach, self.gate);
+        let value: Value = self.value(&unit.checked.expr);
+        (self.frame, self.reach) = (outer, reach);
+        value
+    }
+
+    /// The cases of a node that can be reached.
+    pub(super) fn value(&mut self, expr: &'w Expr) -> Value {
+        if !self.reach.is_possible() {
+            return Vec::new();
+        }
+        let cases: Value = self.cases(expr);
+        let mut value: Value = self.facts.merged(cases);
+        value.retain(|case: &Case| self.facts.logic.and(case.when, self.reach).is_possible());
+        value
+    }
+
+    fn cases(&mut self, expr: &'w Expr) -> Value {
         match &expr.kind {
-            ExprKind::Literal(Literal::Bool(value)) => Shape::bool(Some(*value)),
-            ExprKind::Literal(Literal::String(text)) => Shape::string(text),
-            ExprKind::Literal(_) => self.declared(expr),
+            ExprKind::Literal(Literal::Bool(value)) => Truth::of(*value).value(),
+            ExprKind::Literal(Literal::String(text)) => vec![Case::text(text)],
+            ExprKind::Literal(Literal::Int(number)) => vec![Case::constant(Constant::Int(*number))],
+            ExprKind::Literal(Literal::Null) => vec![Case::null(None)],
+            ExprKind::Literal(_) => vec![self.unknown(self.declared(expr))],
             ExprKind::Ident(name) => self.ident(expr, name),
-            ExprKind::Select { operand, field, optional } => {
-                let outcome: Outcome = self.select(expr, operand, field);
-                self.record(expr, Role::Value, &expr.token, if *optional { outcome.optional() } else { outcome })
-            }
-            ExprKind::Has { operand, field } => {
-                let outcome: Outcome = self.select(expr, operand, field);
-                self.record(expr, Role::Value, &self.name_after(operand, field), outcome.giving(Shape::bool(None)))
-            }
-            ExprKind::Index { operand, key, optional } => {
-                let outcome: Outcome = access::index(&self.shape(operand), &self.shape(key));
-                self.record(expr, Role::Value, &key.span, if *optional { outcome.optional() } else { outcome })
-            }
-            ExprKind::And(left, right) => self.logic(left, right, false),
-            ExprKind::Or(left, right) => self.logic(left, right, true),
-            ExprKind::Conditional { condition, then, otherwise } => match self.condition(condition) {
-                Some(truth) => self.shape(if truth { then } else { otherwise }),
-                None => self.shape(then).or(self.shape(otherwise)),
+            ExprKind::Select { operand, field, optional } => match self.variable(operand, field) {
+                Some(value) if *optional => value.into_iter().map(Case::some).collect(),
+                Some(value) => value,
+                None => self.read(&Read::field(expr, operand, field, expr.token.clone()), *optional),
             },
+            ExprKind::Has { operand, field } => {
+                // The node's own token is `has`.
+                let rest: &str = self.frame.unit.source.text.get(operand.span.end..).unwrap_or_default();
+                let start: usize = operand.span.end + rest.find(field.as_str()).unwrap_or_default();
+                self.has(&Read::field(expr, operand, field, start..start + field.len()))
+            }
+            ExprKind::Index { operand, key, optional } => self.read(&Read::index(expr, operand, key), *optional),
+            ExprKind::And(left, right) => self.connective(left, right, false).value(),
+            ExprKind::Or(left, right) => self.connective(left, right, true).value(),
+            ExprKind::Conditional { condition, then, otherwise } => {
+                let truth: Truth = self.condition(condition);
+                [self.branch(truth, then), self.branch(truth.signed(false), otherwise)].concat()
+            }
             ExprKind::Call { function, target, args } => self.call(expr, function, target.as_deref(), args),
-            ExprKind::List(items) => calls::list(&Vec::from_iter(items.iter().map(|item: &'w Item| self.item(item)))),
+            ExprKind::List(items) => self.list(items),
             ExprKind::Map(entries) => self.map(entries),
             ExprKind::Loop(comprehension) => self.comprehension(comprehension),
             ExprKind::OptMap { target, variable, body, flat } => {
-                let value: Shape = self.shape(target).unwrapped();
-                self.locals.push((variable, value));
-                let result: Shape = self.shape(body);
-                self.locals.pop();
-                Form::Optional(if *flat { result.unwrapped() } else { result }).into()
+                let optional: Value = self.value(target);
+                let (held, empty): (Value, Cond) = self.facts.opened(&optional);
+                let truth: Truth = Truth { yes: self.facts.defined(&held), no: empty };
+                self.frame.locals.push((variable, held));
+                let results: Value = self.branch(truth, body);
+                self.frame.locals.pop();
+                let wrapped = results.into_iter().map(|case: Case| if *flat { case } else { case.some() });
+                wrapped.chain([Case::none(Shape::never()).only(empty)]).collect()
             }
         }
     }
 
-    fn record(&mut self, node: &Expr, role: Role, underline: &Range<usize>, outcome: Outcome) -> Shape {
-        self.findings.record(node, role, underline, self.scope.kind, outcome.verdict);
-        outcome.shape
+    /// The value of `expr`, which is evaluated only where `truth` holds.
+    pub(super) fn branch(&mut self, truth: Truth, expr: &'w Expr) -> Value {
+        // A condition with a mistake is neither true nor false, and should not hide the mistakes behind it.
+        let reach: Cond = self.facts.logic.unless(self.reach, truth.no);
+        let start: usize = self.marks.len();
+        let value: Value = self.reaching(reach, |walk: &mut Self| walk.value(expr));
+        self.narrow(start..self.marks.len(), truth.yes, false);
+        self.facts.within(&value, truth.yes)
     }
 
-    /// Where `has(operand.field)` names the field. The node's own token is `has`.
-    fn name_after(&self, operand: &Expr, field: &str) -> Range<usize> {
-        let rest: &str = self.text.get(operand.span.end..).unwrap_or_default();
-        let start: usize = operand.span.end + rest.find(field).unwrap_or_default();
-        start..start + field.len()
+    pub(super) fn reaching<T>(&mut self, reach: Cond, walk: impl FnOnce(&mut Self) -> T) -> T {
+        let outer: Cond = std::mem::replace(&mut self.reach, reach);
+        let result: T = walk(self);
+        self.reach = outer;
+        result
     }
 
-    /// What the API server's checker knows of a node.
-    fn declared(&self, expr: &Expr) -> Shape {
-        Shape::of_static(self.checked.types.get(&expr.id).unwrap_or(&Type::Dyn), &|_: u32| Shape::any())
-    }
-
-    fn ident(&self, expr: &Expr, name: &str) -> Shape {
-        if let Some(shape) = last_named(&self.locals, name) {
-            return shape.clone();
-        }
-        match (name, self.checked.types.get(&expr.id)) {
-            ("object" | "oldObject", _) => self.scope.object.clone(),
-            ("params", _) => self.scope.params.clone(),
-            ("namespaceObject", _) => self.scope.namespace.clone(),
-            (_, Some(Type::Of(named))) => calls::type_value(calls::type_name(named)),
-            _ => self.declared(expr),
-        }
-    }
-
-    fn select(&mut self, expr: &Expr, operand: &'w Expr, field: &str) -> Outcome {
-        let known: Option<Shape> = match (self.global_path(operand), field) {
-            (Some(("variables", None)), _) => last_named(&self.scope.variables, field).cloned(),
-            (Some(("object" | "oldObject", None) | ("request", Some("kind"))), "kind") => {
-                self.scope.kind.map(Shape::string)
+    /// Has these marks of failures, and those of `faults` if so asked, matter only where `cond` holds.
+    pub(super) fn narrow(&mut self, marks: Range<usize>, cond: Cond, faults: bool) {
+        for mark in self.marks.get_mut(marks).into_iter().flatten() {
+            if faults || !mark.is_fault() {
+                mark.when = self.facts.logic.and(mark.when, cond);
             }
-            (Some(("request", Some("resource"))), "resource") => self.scope.resource.map(Shape::string),
-            _ => None,
-        };
-        if let Some(shape) = known {
-            return Outcome::sound(shape);
-        }
-        let shape: Shape = self.shape(operand);
-        // The fields of `request` have types of their own.
-        let is_declared: bool = matches!(self.checked.types.get(&operand.id), Some(Type::Object(_)));
-        if is_declared && shape == Shape::any() {
-            Outcome::sound(self.declared(expr).unwrapped())
-        } else {
-            access::select(&shape, field)
         }
     }
 
-    /// The parts of `name` or `name.field`, unless a macro binds the name.
-    fn global_path(&self, expr: &'w Expr) -> Option<(&'w str, Option<&'w str>)> {
-        let (root, field): (&Expr, Option<&str>) = match &expr.kind {
-            ExprKind::Select { operand, field, optional: false } => (operand, Some(field)),
-            _ => (expr, None),
-        };
-        match &root.kind {
-            ExprKind::Ident(name) if last_named(&self.locals, name).is_none() => Some((name, field)),
-            _ => None,
+    /// `&&` or `||`. An operand that is `decisive` absorbs the other's failure, on whichever side it stands.
+    fn connective(&mut self, left: &'w Expr, right: &'w Expr, decisive: bool) -> Truth {
+        let start: usize = self.marks.len();
+        let first: Truth = self.condition(left).signed(decisive);
+        let middle: usize = self.marks.len();
+        let reach: Cond = self.facts.logic.unless(self.reach, first.yes);
+        let second: Truth = self.reaching(reach, |walk: &mut Self| walk.condition(right)).signed(decisive);
+        let undecided: Cond = self.facts.logic.not(second.yes);
+        self.narrow(start..middle, undecided, true);
+        // Where a null input has made the left fail, the right would wrongly seem to meet only that null.
+        for mark in
+            self.marks.iter_mut().skip(middle).filter(|mark: &&mut Mark| matches!(*mark.problem, Problem::Null(_)))
+        {
+            mark.when = self.facts.logic.and(mark.when, first.no);
         }
+        self.facts.either(first, second).signed(decisive)
     }
 
-    /// Checks that it can be a bool, and gives its value where this kind settles that.
-    fn condition(&mut self, expr: &'w Expr) -> Option<bool> {
-        let shape: Shape = self.shape(expr);
-        let truth: Option<bool> = shape.truth();
+    pub(super) fn condition(&mut self, expr: &'w Expr) -> Truth {
+        let value: Value = self.value(expr);
+        let shape: Shape = shape_of(&value);
         if !shape.is_absent() {
             let outcome: Outcome = if shape.may_be(&Type::Bool) {
                 Outcome::sound(shape)
             } else {
                 Outcome::faulty(Fault::mismatch(format!("a condition must be a bool, not {shape}"), None))
             };
-            self.record(expr, Role::Condition, &expr.span, outcome);
+            self.judge(self.place(expr, Role::Condition), &expr.span, outcome.verdict);
         }
-        truth
+        self.facts.truth(&value)
     }
 
-    /// `&&` or `||`, which one operand settles by being `decisive`.
-    fn logic(&mut self, left: &'w Expr, right: &'w Expr, decisive: bool) -> Shape {
-        let first: Option<bool> = self.condition(left);
-        if first == Some(decisive) {
-            return Shape::bool(first);
+    pub(super) fn place(&self, node: &Expr, role: Role) -> Place {
+        Place { unit: self.frame.unit.index, node: node.id, role }
+    }
+
+    pub(super) fn judge(&mut self, place: Place, underline: &Range<usize>, verdict: Verdict) {
+        match verdict {
+            Verdict::Unreached => {}
+            Verdict::Sound => self.findings.vouch(place),
+            Verdict::Faulty(fault) => self.mark(place, underline, Cond::ALWAYS, Problem::Fault(fault)),
         }
-        Shape::bool(combine(first, self.condition(right), decisive))
     }
 
-    fn call(&mut self, expr: &Expr, function: &str, target: Option<&'w Expr>, args: &'w [Expr]) -> Shape {
-        let shapes: Vec<Shape> = target.into_iter().chain(args).map(|arg: &'w Expr| self.shape(arg)).collect();
-        let overloads: &[&Overload] = self.checked.overloads.get(&expr.id).map_or(&[], Vec::as_slice);
-        let underline: &Range<usize> = match args {
-            [key, _] if function == "@in" => &key.span,
-            _ => &expr.token,
-        };
-        self.record(expr, Role::Value, underline, calls::call(function, overloads, &shapes))
-    }
-
-    fn item(&mut self, item: &'w Item) -> Shape {
-        let shape: Shape = self.shape(&item.value);
-        if item.optional { shape.unwrapped() } else { shape }
-    }
-
-    fn map(&mut self, entries: &'w [(Expr, Item)]) -> Shape {
-        let keys: Shape = entries.iter().map(|(key, _): &'w (Expr, Item)| self.shape(key).widened()).collect();
-        let values: Shape = entries.iter().map(|(_, value): &'w (Expr, Item)| self.item(value).widened()).collect();
-        Form::Map(keys, values).into()
-    }
-
-    fn comprehension(&mut self, comprehension: &'w Loop) -> Shape {
-        let Loop { kind, range, variable, second_variable, filter, body } = comprehension;
-        let over: Shape = self.shape(range);
-        if let (LoopKind::All | LoopKind::Exists, Some(Constant::Strings(texts)), None, false) =
-            (kind, over.constant(), second_variable, self.unrolling)
-        {
-            return self.unrolled(comprehension, texts);
+    pub(super) fn mark(&mut self, place: Place, underline: &Range<usize>, when: Cond, problem: Problem) {
+        let when: Cond = self.facts.logic.and(when, self.reach);
+        if when.is_possible() {
+            self.marks.push(Mark { place, underline: underline.clone(), when, problem: Rc::new(problem) });
         }
+    }
 
-        let outcome: Outcome = access::first_variable(&over, second_variable.is_some());
-        let first: Shape = self.record(range, Role::Range, &range.span, outcome);
-        let depth: usize = self.locals.len();
-        self.locals.push((variable, first.clone()));
-        self.locals.extend(second_variable.as_deref().map(|second: &'w str| (second, access::values(&over))));
-        let is_skipped: bool = filter.as_ref().is_some_and(|filter: &'w Expr| self.condition(filter) == Some(false));
-        let result: Form = match kind {
-            LoopKind::All | LoopKind::Exists | LoopKind::ExistsOne | LoopKind::Filter => {
-                self.condition(body);
-                if *kind == LoopKind::Filter { Form::List(first) } else { Form::Scalar(Type::Bool) }
+    /// What the API server's checker knows of a node.
+    pub(super) fn declared(&self, expr: &Expr) -> Shape {
+        Shape::of_static(self.frame.unit.checked.type_of(expr), &|_: u32| Shape::any())
+    }
+
+    pub(super) fn unknown(&mut self, shape: Shape) -> Case {
+        Case::new(shape, Term::Symbol(self.facts.unique(false)))
+    }
+
+    fn ident(&mut self, expr: &Expr, name: &str) -> Value {
+        if let Some(value) = self.frame.local(name) {
+            return value.clone();
+        }
+        self.input(expr, name).unwrap_or_else(|| match self.frame.unit.checked.type_of(expr) {
+            Type::Of(named) => vec![self.unknown(calls::type_value(calls::type_name(named)))],
+            _ => vec![self.unknown(self.declared(expr))],
+        })
+    }
+
+    /// `variables.name`. A variable is evaluated when it is used, so what goes wrong in it matters only then.
+    fn variable(&mut self, operand: &Expr, name: &'w str) -> Option<Value> {
+        if !matches!(&operand.kind, ExprKind::Ident(root) if root == "variables" && self.frame.local(root).is_none()) {
+            return None;
+        }
+        if !self.evaluated.contains_key(name) {
+            let unit: Unit<'w> = *self.inputs.variables.get(name)?;
+            let outer: Vec<Mark> = std::mem::take(&mut self.marks);
+            let value: Value = self.run(unit);
+            let own: Vec<Mark> = std::mem::replace(&mut self.marks, outer);
+            let own: Vec<Mark> = self.distinct(own);
+            self.evaluated.insert(name, (value, own));
+        }
+        let (value, marks): (Value, Vec<Mark>) = self.evaluated.get(name)?.clone();
+        let start: usize = self.marks.len();
+        self.marks.extend(marks);
+        self.narrow(start..self.marks.len(), self.reach, true);
+        Some(value)
+    }
+
+    /// Joins the copies of a mark that several uses of a variable have made.
+    pub(super) fn distinct(&mut self, marks: Vec<Mark>) -> Vec<Mark> {
+        let mut positions: HashMap<*const Problem, usize> = HashMap::new();
+        let mut kept: Vec<Mark> = Vec::new();
+        for mark in marks.into_iter().filter(|mark: &Mark| mark.when.is_possible()) {
+            let position: usize = *positions.entry(Rc::as_ptr(&mark.problem)).or_insert(kept.len());
+            match kept.get_mut(position) {
+                Some(own) => own.when = self.facts.logic.or(own.when, mark.when),
+                None => kept.push(mark),
             }
-            LoopKind::SortBy => {
-                self.shape(body);
-                Form::List(first)
-            }
-            LoopKind::Map | LoopKind::TransformMap | LoopKind::TransformMapEntry => {
-                let value: Shape = if is_skipped { Shape::never() } else { self.shape(body).widened() };
-                match kind {
-                    LoopKind::Map => Form::List(value),
-                    LoopKind::TransformMap => Form::Map(first, value),
-                    _ => Form::Map(Shape::any(), access::values(&value)),
-                }
-            }
-        };
-        self.locals.truncate(depth);
-        result.into()
-    }
-
-    /// `all` or `exists` over known text, which is how policies write `['Job'].all(kind, object.kind != kind)`.
-    fn unrolled(&mut self, comprehension: &'w Loop, texts: &[Rc<str>]) -> Shape {
-        let decisive: bool = comprehension.kind == LoopKind::Exists;
-        let mut truth: Option<bool> = Some(!decisive);
-        self.unrolling = true;
-        for text in texts {
-            self.locals.push((&comprehension.variable, Shape::string(text)));
-            truth = combine(truth, self.condition(&comprehension.body), decisive);
-            self.locals.pop();
         }
-        self.unrolling = false;
-        Shape::bool(truth)
+        kept
     }
-}
 
-/// `||` where `decisive` is true and `&&` where it is false, on values that may be unknown.
-fn combine(left: Option<bool>, right: Option<bool>, decisive: bool) -> Option<bool> {
-    if left == Some(decisive) || right == Some(decisive) { Some(decisive) } else { left.and(right) }
-}
+    fn item(&mut self, item: &'w Item) -> Value {
+        let value: Value = self.value(&item.value);
+        if item.optional { self.facts.opened(&value).0 } else { value }
+    }
 
-fn last_named<'s>(bound: &'s [(&str, Shape)], name: &str) -> Option<&'s Shape> {
-    bound.iter().rfind(|(own, _): &&(&str, Shape)| *own == name).map(|(_, shape): &(&str, Shape)| shape)
+    fn list(&mut self, items: &'w [Item]) -> Value {
+        let values: Vec<Value> = items.iter().map(|item: &'w Item| self.item(item)).collect();
+        let shapes: Vec<Shape> = values.iter().map(|value: &Value| shape_of(value)).collect();
+        let shape: Shape = calls::list(&shapes);
+        let is_fixed: bool = items.iter().all(|item: &Item| !item.optional);
+        vec![Case::new(if is_fixed { shape } else { shape.widened() }, Term::List(values.concat().into()))]
+    }
+
+    fn map(&mut self, entries: &'w [(Expr, Item)]) -> Value {
+        let keys: Vec<Shape> = entries.iter().map(|(key, _): &'w (Expr, Item)| shape_of(&self.value(key))).collect();
+        let values: Vec<Value> = entries.iter().map(|(_, value): &'w (Expr, Item)| self.item(value)).collect();
+        let shape: Shape =
+            Form::Map(keys.iter().map(Shape::widened).collect(), shape_of(&values.concat()).widened()).into();
+        match keys.iter().map(|key: &Shape| key.text().cloned()).collect::<Option<Vec<Rc<str>>>>() {
+            Some(names) => vec![Case::new(shape, Term::Map(names.into_iter().zip(values).collect()))],
+            None => vec![self.unknown(shape)],
+        }
+    }
 }

@@ -1,0 +1,153 @@
+//! Names the unknown values of a request, and the facts about them that guards test.
+//!
+//! Two expressions that reach a value by the same steps get the same [`Symbol`], however they are spelt. That is how a
+//! guard in one variable protects a read in another.
+
+use std::collections::HashMap;
+use std::rc::Rc;
+
+use super::logic::{Cond, Logic};
+use super::shape::Constant;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Symbol(usize);
+
+/// How a value is reached.
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Step {
+    /// `object`, `params` and the like.
+    Input(&'static str),
+    Field(Symbol, Rc<str>),
+    Index(Symbol, Symbol),
+    /// The element or key that stands for all in a loop. Nested loops over one value each number their own.
+    Each(Symbol, usize),
+    Constant(Constant),
+    Call(Rc<str>, Vec<Symbol>),
+    /// A value that is like no other.
+    Unique {
+        number: usize,
+        is_input: bool,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub(super) enum Fact {
+    /// A field that the schema has is set.
+    Set,
+    /// A field that the schema lacks is set. No real request does that, but what it guards is still checked.
+    Imagined,
+    /// A key is in a map, or in a value of no known type.
+    Keyed,
+    NotEmpty,
+    /// One of the choices that make up the operation.
+    Chosen,
+    True,
+}
+
+struct Entry {
+    step: Step,
+    is_input: bool,
+    /// The latest [`Step::Each`] that it depends on.
+    each: Option<Symbol>,
+}
+
+#[derive(Default)]
+pub(super) struct Facts {
+    pub logic: Logic,
+    entries: Vec<Entry>,
+    symbols: HashMap<Step, Symbol>,
+    atoms: Vec<(Fact, Option<Symbol>)>,
+    conds: HashMap<(Fact, Symbol), Cond>,
+    imagined: Vec<Cond>,
+}
+
+impl Facts {
+    pub(super) fn symbol(&mut self, step: Step) -> Symbol {
+        if let Some(symbol) = self.symbols.get(&step) {
+            return *symbol;
+        }
+        let symbol: Symbol = Symbol(self.entries.len());
+        let (is_input, each): (bool, Option<Symbol>) = match &step {
+            Step::Input(_) => (true, None),
+            Step::Field(parent, _) => (self.is_input(*parent), self.each(*parent)),
+            Step::Index(parent, key) => (self.is_input(*parent), self.each(*parent).max(self.each(*key))),
+            Step::Each(parent, _) => (self.is_input(*parent), Some(symbol)),
+            Step::Constant(_) => (false, None),
+            Step::Call(_, args) => (false, args.iter().filter_map(|arg: &Symbol| self.each(*arg)).max()),
+            Step::Unique { is_input, .. } => (*is_input, Some(symbol)),
+        };
+        self.entries.push(Entry { step: step.clone(), is_input, each });
+        self.symbols.insert(step, symbol);
+        symbol
+    }
+
+    pub(super) fn unique(&mut self, is_input: bool) -> Symbol {
+        self.symbol(Step::Unique { number: self.entries.len(), is_input })
+    }
+
+    pub(super) fn step(&self, symbol: Symbol) -> Option<&Step> {
+        self.entries.get(symbol.0).map(|entry: &Entry| &entry.step)
+    }
+
+    /// Whether it is part of the request, its objects or its params.
+    pub(super) fn is_input(&self, symbol: Symbol) -> bool {
+        self.entries.get(symbol.0).is_some_and(|entry: &Entry| entry.is_input)
+    }
+
+    /// The loop element that it depends on.
+    pub(super) fn each(&self, symbol: Symbol) -> Option<Symbol> {
+        self.entries.get(symbol.0)?.each
+    }
+
+    /// The input and the fields that lead to it, if it is reached by at most four fields.
+    pub(super) fn path(&self, mut symbol: Symbol) -> Option<Vec<&str>> {
+        let mut names: Vec<&str> = Vec::new();
+        while names.len() <= 4 {
+            match self.step(symbol)? {
+                Step::Input(name) => return Some([*name].into_iter().chain(names.into_iter().rev()).collect()),
+                Step::Field(parent, name) => {
+                    names.push(name);
+                    symbol = *parent;
+                }
+                _ => break,
+            }
+        }
+        None
+    }
+
+    pub(super) fn holds(&mut self, fact: Fact, of: Symbol) -> Cond {
+        if let Some(cond) = self.conds.get(&(fact, of)) {
+            return *cond;
+        }
+        let cond: Cond = self.logic.atom(self.atoms.len());
+        self.atoms.push((fact, self.each(of)));
+        self.conds.insert((fact, of), cond);
+        if fact == Fact::Imagined {
+            self.imagined.push(cond);
+        }
+        cond
+    }
+
+    /// A condition of which nothing is known.
+    pub(super) fn unknown(&mut self) -> Cond {
+        let symbol: Symbol = self.unique(false);
+        self.holds(Fact::True, symbol)
+    }
+
+    /// That no field outside the schema is set.
+    pub(super) fn real(&mut self) -> Cond {
+        self.imagined.iter().fold(Cond::ALWAYS, |real: Cond, set: &Cond| self.logic.unless(real, *set))
+    }
+
+    /// What `cond` says of the rest of the request, if it holds for some element in place of `each`.
+    pub(super) fn for_another(&mut self, cond: Cond, each: Symbol) -> Cond {
+        let is_free = |(fact, of): &(Fact, Option<Symbol>)| *fact != Fact::Imagined && *of >= Some(each);
+        self.logic.for_some(cond, &|atom: usize| self.atoms.get(atom).is_some_and(is_free))
+    }
+
+    /// Whether some request meets `cond`, however the guards that are not understood turn out.
+    pub(super) fn is_certain(&mut self, cond: Cond) -> bool {
+        let is_free = |(fact, _): &(Fact, Option<Symbol>)| matches!(fact, Fact::True | Fact::Keyed);
+        self.logic.for_all(cond, &|atom: usize| self.atoms.get(atom).is_some_and(is_free)).is_possible()
+    }
+}

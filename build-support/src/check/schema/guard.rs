@@ -1,0 +1,52 @@
+//! Words the fix for a read that needs a guard.
+
+use std::ops::Range;
+
+use super::reads::{Key, Read};
+
+/// The test that makes one read safe.
+#[derive(Clone, Debug)]
+pub(super) struct Guard {
+    /// The whole read, from its root.
+    pub span: Range<usize>,
+    /// As written: `object.spec.replicas`.
+    pub read: String,
+    /// `has(object.spec.replicas)`.
+    pub test: String,
+    /// `object.spec.?replicas`.
+    optional: String,
+    /// Where its operand ends.
+    operand_end: usize,
+}
+
+impl Guard {
+    pub(super) fn new(read: &Read<'_>, text: &str) -> Guard {
+        let written = |span: &Range<usize>| {
+            Vec::from_iter(text.get(span.clone()).unwrap_or_default().split_whitespace()).join(" ").replace(" .", ".")
+        };
+        let operand: String = written(&read.operand.span);
+        let (whole, test, optional): (String, String, String) = match read.key {
+            Key::Field(field) => {
+                (format!("{operand}.{field}"), format!("has({operand}.{field})"), format!("{operand}.?{field}"))
+            }
+            Key::Index(key) => {
+                let key: String = written(&key.span);
+                (format!("{operand}[{key}]"), format!("{key} in {operand}"), format!("{operand}[?{key}]"))
+            }
+        };
+        Guard { span: read.node.span.clone(), read: whole, test, optional, operand_end: read.operand.span.end }
+    }
+
+    /// Whether `self` reads on from where `inner` ends.
+    pub(super) fn continues(&self, inner: &Guard) -> bool {
+        self.span.start == inner.span.start && self.operand_end >= inner.span.end
+    }
+}
+
+/// The help for the reads of one chain, innermost first.
+pub(super) fn help(chain: &[&Guard]) -> Option<String> {
+    let (first, last): (&&Guard, &&Guard) = chain.first().zip(chain.last())?;
+    let tests: Vec<&str> = chain.iter().map(|guard: &&Guard| guard.test.as_str()).collect();
+    let rest: &str = last.read.strip_prefix(&first.read).unwrap_or_default();
+    Some(format!("test `{}` first, or give a default: `{}{rest}.orValue(…)`", tests.join(" && "), first.optional))
+}

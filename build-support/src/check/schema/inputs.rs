@@ -1,0 +1,109 @@
+//! What `object`, `request` and the other inputs hold for one target, and when they are null.
+
+use std::collections::HashMap;
+
+use celadmit_manifest::schema::{Kind, Subresource};
+
+use super::Unit;
+use super::facts::{Fact, Step, Symbol};
+use super::findings::{Problem, Role};
+use super::logic::Cond;
+use super::shape::Shape;
+use super::targets::Target;
+use super::value::{Case, Term, Value};
+use super::walk::Walk;
+use crate::check::server::Place;
+use crate::parse::ast::Expr;
+
+pub(super) struct Inputs<'w, 'a> {
+    pub target: &'w Target<'a>,
+    pub params: &'w Shape,
+    pub namespace: &'w Shape,
+    pub variables: &'w HashMap<&'w str, Unit<'w>>,
+}
+
+impl Walk<'_, '_> {
+    pub(super) fn input(&mut self, expr: &Expr, name: &str) -> Option<Value> {
+        let target: &Target<'_> = self.inputs.target;
+        let (name, shape, null): (&'static str, Shape, Cond) = match name {
+            "object" => ("object", Shape::of_schema(&target.schema), self.operation_in(&["DELETE"])),
+            "oldObject" => ("oldObject", Shape::of_schema(&target.schema), self.operation_in(&["CREATE", "CONNECT"])),
+            "namespaceObject" => {
+                let is_null: bool = self.frame.unit.place == Place::MatchCondition
+                    || target.resource.is_some_and(|kind: &Kind| !kind.namespaced);
+                ("namespaceObject", self.inputs.namespace.clone(), Cond::of(is_null))
+            }
+            "params" => ("params", self.inputs.params.clone(), Cond::NEVER),
+            "request" => ("request", Shape::any(), Cond::NEVER),
+            "authorizer" | "authorizer.requestResource" if self.frame.unit.place == Place::AuditAnnotation => {
+                self.mark(self.place(expr, Role::Value), &expr.span, Cond::ALWAYS, Problem::Unbound);
+                return None;
+            }
+            _ => return None,
+        };
+        let symbol: Symbol = self.facts.symbol(Step::Input(name));
+        let bound: Case = Case::new(shape, Term::Symbol(symbol)).only(self.facts.logic.not(null));
+        Some(vec![bound, Case::null(Some(name)).only(null)])
+    }
+
+    /// Each operation of the target, under a condition that excludes the others.
+    fn operations(&mut self) -> Vec<(&'static str, Cond)> {
+        let operations: &[&'static str] = &self.inputs.target.operations;
+        let mut rest: Cond = Cond::ALWAYS;
+        let mut each: Vec<(&'static str, Cond)> = Vec::new();
+        for operation in operations {
+            let symbol: Symbol = self.facts.symbol(Step::Input(operation));
+            let chosen: Cond = if operations.last() == Some(operation) {
+                Cond::ALWAYS
+            } else {
+                self.facts.holds(Fact::Chosen, symbol)
+            };
+            each.push((operation, self.facts.logic.and(rest, chosen)));
+            rest = self.facts.logic.unless(rest, chosen);
+        }
+        each
+    }
+
+    fn operation_in(&mut self, names: &[&str]) -> Cond {
+        let named = self.operations().into_iter().filter(|(name, _): &(&str, Cond)| names.contains(name));
+        named.fold(Cond::NEVER, |any: Cond, (_, when): (&str, Cond)| self.facts.logic.or(any, when))
+    }
+
+    /// The value of a field that the target settles. It has no case where the field is absent.
+    pub(super) fn settled(&mut self, field: Symbol) -> Option<Value> {
+        let target: &Target<'_> = self.inputs.target;
+        let path: Vec<&str> = self.facts.path(field)?;
+        if path == ["request", "operation"] {
+            let case = |(name, when): (&str, Cond)| Case::text(name).only(when);
+            return Some(self.operations().into_iter().map(case).collect());
+        }
+        let (resource, [group, version, kind]): (&Kind, [&str; 3]) = target.resource.zip(target.names())?;
+        let text: &str = match path.as_slice() {
+            ["object" | "oldObject", "kind"] | ["request", "kind" | "requestKind", "kind"] => kind,
+            ["object" | "oldObject", "apiVersion"] if group.is_empty() => version,
+            ["object" | "oldObject", "apiVersion"] => &format!("{group}/{version}"),
+            ["request", "kind", "group"] => group,
+            ["request", "kind", "version"] => version,
+            ["request", "resource", "group"] => &resource.group,
+            ["request", "resource", "version"] => &resource.version,
+            ["request", "resource" | "requestResource", "resource"] => &resource.resource,
+            ["request", "subResource" | "requestSubResource"] => {
+                return Some(target.subresource.iter().map(|part: &&Subresource| Case::text(&part.name)).collect());
+            }
+            // A request for a namespace names it as its own.
+            ["request", "namespace"] if !resource.namespaced && kind != "Namespace" => return Some(Vec::new()),
+            _ => return None,
+        };
+        Some(vec![Case::text(text)])
+    }
+
+    /// Whether the API server always fills this field of `request`. `None` for what is no such field.
+    pub(super) fn request_fills(&self, field: Symbol) -> Option<bool> {
+        match self.facts.path(field)?.as_slice() {
+            ["request", "subResource" | "requestSubResource"] | ["request", "userInfo", "uid" | "extra"] => Some(false),
+            ["request", "userInfo", "extra", ..] | ["request", "options", _, ..] => None,
+            ["request", ..] => Some(true),
+            _ => None,
+        }
+    }
+}

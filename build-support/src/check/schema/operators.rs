@@ -1,0 +1,199 @@
+//! The values of calls. Those that guards are made of are worked out, and any other is known only by its arguments.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use super::calls;
+use super::facts::{Fact, Step, Symbol};
+use super::findings::Role;
+use super::logic::Cond;
+use super::outcome::{Outcome, Verdict};
+use super::shape::{Constant, Form, Shape};
+use super::value::{Case, MAX_CASES, Term, Truth, Value, shape_of};
+use super::walk::Walk;
+use crate::functions::{Overload, Type};
+use crate::parse::ast::Expr;
+
+impl<'w> Walk<'w, '_> {
+    pub(super) fn call(&mut self, expr: &Expr, function: &str, target: Option<&'w Expr>, args: &'w [Expr]) -> Value {
+        if let ("orValue" | "or", Some(optional), [default]) = (function, target, args) {
+            let optional: Value = self.value(optional);
+            let (held, empty): (Value, Cond) = self.facts.opened(&optional);
+            let truth: Truth = Truth { yes: empty, no: self.facts.defined(&held) };
+            let kept = held.into_iter().map(|case: Case| if function == "or" { case.some() } else { case });
+            return kept.chain(self.branch(truth, default)).collect();
+        }
+        let values: Vec<Value> = target.into_iter().chain(args).map(|arg: &'w Expr| self.value(arg)).collect();
+        let shapes: Vec<Shape> = values.iter().map(|value: &Value| shape_of(value)).collect();
+        let overloads: &[&Overload] = self.frame.unit.checked.overloads.get(&expr.id).map_or(&[], Vec::as_slice);
+        let Outcome { shape, verdict } = calls::call(function, overloads, &shapes);
+        let underline: &Range<usize> = match args {
+            [key, _] if function == "@in" => &key.span,
+            _ => &expr.token,
+        };
+        let is_faulty: bool = matches!(verdict, Verdict::Faulty(_));
+        self.judge(self.place(expr, Role::Value), underline, verdict);
+
+        let mut value: Value = Vec::new();
+        for (when, cases) in self.combinations(values) {
+            let known: Option<Value> = if is_faulty { None } else { self.work_out(function, &cases) };
+            let result: Value = known.unwrap_or_else(|| {
+                let shape: Shape = if function == "type" { shape.clone() } else { shape.widened() };
+                vec![Case::new(shape, Term::Symbol(self.result_of(function, &cases)))]
+            });
+            value.extend(self.facts.within(&result, when));
+        }
+        value.retain(|case: &Case| case.shape != Shape::never());
+        value
+    }
+
+    /// Each possible choice of one case for each argument.
+    fn combinations(&mut self, values: Vec<Value>) -> Vec<(Cond, Vec<Case>)> {
+        let mut chosen: Vec<(Cond, Vec<Case>)> = vec![(Cond::ALWAYS, Vec::new())];
+        for mut value in values {
+            if chosen.len() * value.len() > 4 * MAX_CASES {
+                value = vec![self.facts.blurred(&value)];
+            }
+            let mut longer: Vec<(Cond, Vec<Case>)> = Vec::new();
+            for (when, earlier) in &chosen {
+                for case in self.facts.within(&value, *when) {
+                    longer.push((case.when, earlier.iter().cloned().chain([case.only(Cond::ALWAYS)]).collect()));
+                }
+            }
+            chosen = longer;
+        }
+        chosen
+    }
+
+    fn result_of(&mut self, function: &str, args: &[Case]) -> Symbol {
+        let names: Vec<Symbol> = args.iter().map(|arg: &Case| self.facts.name(arg)).collect();
+        self.facts.symbol(Step::Call(function.into(), names))
+    }
+
+    fn work_out(&mut self, function: &str, args: &[Case]) -> Option<Value> {
+        let holds: Cond = match (function, args) {
+            ("!_", _) => return Some(self.facts.truth(args).signed(false).value()),
+            ("_==_", [left, right]) => self.equal(left, right),
+            ("_!=_", [left, right]) => {
+                let equal: Cond = self.equal(left, right);
+                self.facts.logic.not(equal)
+            }
+            ("@in", [item, collection]) => self.contains(collection, item)?,
+            ("hasValue", _) => {
+                let (_, empty): (Value, Cond) = self.facts.opened(args);
+                self.facts.logic.not(empty)
+            }
+            ("value", _) => return Some(self.facts.opened(args).0),
+            ("optional.of", [value]) => return Some(vec![value.clone().some()]),
+            ("optional.none", []) => return Some(vec![Case::none(Shape::never())]),
+            ("dyn", [value @ Case { term: Term::Symbol(_), .. }]) => {
+                return Some(vec![Case::new(Shape::any(), value.term.clone())]);
+            }
+            ("dyn", [value]) if value.shape.constant().is_none() => return Some(args.to_vec()),
+            ("string", [value]) if value.shape.text().is_some() => return Some(args.to_vec()),
+            ("size", [value]) => return self.size(value),
+            ("_+_", [left, right]) if left.shape.is_list() && right.shape.is_list() => {
+                let items: Value = [self.elements(left), self.elements(right)].concat();
+                let shape: Shape = Form::List(shape_of(&items).widened()).into();
+                return Some(vec![Case::new(shape, Term::List(self.facts.merged(items).into()))]);
+            }
+            _ => {
+                let constants: Option<Vec<&Constant>> = args.iter().map(|arg: &Case| arg.shape.constant()).collect();
+                return Some(vec![Case::constant(fold(function, &constants?)?)]);
+            }
+        };
+        Some(self.facts.exactly(holds).value())
+    }
+
+    fn size(&mut self, of: &Case) -> Option<Value> {
+        let zero: Case = Case::constant(Constant::Int(0));
+        if of.is_empty_collection() || of.shape.text().is_some_and(|text: &Rc<str>| text.is_empty()) {
+            return Some(vec![zero]);
+        }
+        if !of.shape.is_list() {
+            return None;
+        }
+        let items: Value = self.elements(of);
+        let mut filled: Cond = self.facts.defined(&items);
+        if matches!(of.term, Term::List(_)) {
+            filled = self.for_some_element(&items, &Vec::from_iter(items.iter().map(|item: &Case| item.when)));
+        }
+        let size: Term = Term::Symbol(self.result_of("size", std::slice::from_ref(of)));
+        Some(vec![zero.only(self.facts.logic.not(filled)), Case::new(Shape::scalar(Type::Int), size).only(filled)])
+    }
+
+    fn equal(&mut self, left: &Case, right: &Case) -> Cond {
+        if let Some((left, right)) = left.shape.constant().zip(right.shape.constant()) {
+            return Cond::of(left == right);
+        }
+        for (one, other) in [(left, right), (right, left)] {
+            match (&one.term, &other.term) {
+                (Term::Null(_), Term::Null(_)) | (Term::Optional(None), Term::Optional(None)) => return Cond::ALWAYS,
+                (Term::Optional(None), Term::Optional(Some(_))) => return Cond::NEVER,
+                (Term::Optional(Some(first)), Term::Optional(Some(second))) => {
+                    let held = |of: &Case, term: &Term| Case::new(of.shape.unwrapped(), term.clone());
+                    return self.equal(&held(one, first), &held(other, second));
+                }
+                // A binding need not name a param, and a list that Go leaves nil is null.
+                (Term::Null(_), Term::Symbol(symbol)) => match self.facts.step(*symbol) {
+                    Some(Step::Input(name)) if *name != "params" => return Cond::NEVER,
+                    _ => {}
+                },
+                (Term::Null(_), _) => return Cond::NEVER,
+                (Term::List(_), Term::List(_)) | (Term::Map(_), Term::Map(_))
+                    if one.is_empty_collection() && other.is_empty_collection() =>
+                {
+                    return Cond::ALWAYS;
+                }
+                (Term::Symbol(symbol), _) if one.shape == Shape::scalar(Type::Bool) => {
+                    if let Some(sense) = other.shape.truth() {
+                        let holds: Cond = self.facts.holds(Fact::True, *symbol);
+                        return if sense { holds } else { self.facts.logic.not(holds) };
+                    }
+                }
+                _ => {}
+            }
+        }
+        let mut names: Vec<Symbol> = vec![self.facts.name(left), self.facts.name(right)];
+        names.sort();
+        let comparison: Symbol = self.facts.symbol(Step::Call("_==_".into(), names));
+        self.facts.holds(Fact::True, comparison)
+    }
+
+    fn contains(&mut self, collection: &Case, item: &Case) -> Option<Cond> {
+        match &collection.term {
+            Term::List(items) => {
+                let mut each: Vec<Cond> = Vec::new();
+                for own in items.iter() {
+                    let equal: Cond = self.equal(item, own);
+                    each.push(self.facts.logic.and(own.when, equal));
+                }
+                Some(self.for_some_element(items, &each))
+            }
+            Term::Symbol(_) if collection.shape.is_list() => None,
+            Term::Symbol(_) | Term::Map(_) => Some(self.look_up(collection, item, &Shape::any()).present),
+            _ => None,
+        }
+    }
+}
+
+/// The functions of constants with which policies tell kinds apart, or test a default.
+fn fold(function: &str, args: &[&Constant]) -> Option<Constant> {
+    use Constant::{Bool, Int, String};
+    Some(match (function, args) {
+        ("_<_", [Int(left), Int(right)]) => Bool(left < right),
+        ("_<=_", [Int(left), Int(right)]) => Bool(left <= right),
+        ("_>_", [Int(left), Int(right)]) => Bool(left > right),
+        ("_>=_", [Int(left), Int(right)]) => Bool(left >= right),
+        ("-_", [Int(number)]) => Int(number.checked_neg()?),
+        ("startsWith", [String(text), String(part)]) => Bool(text.starts_with(&**part)),
+        ("endsWith", [String(text), String(part)]) => Bool(text.ends_with(&**part)),
+        ("contains", [String(text), String(part)]) => Bool(text.contains(&**part)),
+        ("lowerAscii", [String(text)]) => String(text.to_ascii_lowercase().into()),
+        ("upperAscii", [String(text)]) => String(text.to_ascii_uppercase().into()),
+        ("_+_", [String(left), String(right)]) if left.len() + right.len() < 512 => {
+            String(format!("{left}{right}").into())
+        }
+        _ => return None,
+    })
+}

@@ -1,0 +1,198 @@
+//! Reads a field, key or element: what it yields, when it is there, and what follows where it is not.
+
+use std::ops::Range;
+use std::rc::Rc;
+
+use celadmit_manifest::schema::Field;
+
+use super::access;
+use super::facts::{Fact, Step, Symbol};
+use super::findings::{Place, Problem, Role};
+use super::guard::Guard;
+use super::logic::Cond;
+use super::outcome::Outcome;
+use super::shape::{Form, Shape};
+use super::value::{Case, MAX_CASES, Term, Truth, Value, shape_of};
+use super::walk::Walk;
+use crate::functions::Type;
+use crate::parse::ast::Expr;
+
+/// A selection or an index, as written.
+pub(super) struct Read<'w> {
+    pub node: &'w Expr,
+    pub operand: &'w Expr,
+    pub key: Key<'w>,
+    underline: Range<usize>,
+}
+
+#[derive(Clone, Copy)]
+pub(super) enum Key<'w> {
+    Field(&'w str),
+    Index(&'w Expr),
+}
+
+impl<'w> Read<'w> {
+    pub(super) fn field(node: &'w Expr, operand: &'w Expr, field: &'w str, underline: Range<usize>) -> Self {
+        Read { node, operand, key: Key::Field(field), underline }
+    }
+
+    pub(super) fn index(node: &'w Expr, operand: &'w Expr, key: &'w Expr) -> Self {
+        Read { node, operand, key: Key::Index(key), underline: key.span.clone() }
+    }
+}
+
+/// The result of looking one key up in one value.
+pub(super) struct Lookup {
+    pub found: Value,
+    pub present: Cond,
+    absence: Absence,
+}
+
+/// What it means that a key is not there.
+#[derive(PartialEq)]
+enum Absence {
+    /// The request may leave it out.
+    Omitted,
+    /// The kind does not have it.
+    Undefined,
+    Null(&'static str),
+    /// Not a matter of the request's fields.
+    Other,
+}
+
+impl<'w> Walk<'w, '_> {
+    pub(super) fn read(&mut self, read: &Read<'w>, is_optional: bool) -> Value {
+        let (operands, keys, shape): (Value, Value, Shape) = self.parts(read);
+        let place: Place = self.place(read.node, Role::Value);
+        let mut value: Value = Vec::new();
+        for operand in &operands {
+            // Once a chain is optional, so are all its later steps.
+            let is_optional: bool = is_optional || operand.shape.is_optional();
+            let (held, mut empty): (Value, Cond) = self.facts.opened(std::slice::from_ref(operand));
+            for (holder, key) in held.iter().flat_map(|holder: &Case| std::iter::repeat(holder).zip(&keys)) {
+                let when: Cond = self.facts.logic.and(holder.when, key.when);
+                let lookup: Lookup = self.look_up(holder, key, &shape);
+                let found: Value = self.facts.within(&lookup.found, when);
+                let missing: Cond = self.facts.logic.unless(when, lookup.present);
+                if is_optional {
+                    value.extend(found.into_iter().map(Case::some));
+                    empty = self.facts.logic.or(empty, missing);
+                    continue;
+                }
+                value.extend(found);
+                let guard = || Guard::new(read, &self.frame.unit.source.text);
+                match lookup.absence {
+                    _ if !missing.is_possible() => {}
+                    Absence::Omitted => self.mark(place, &read.underline, missing, Problem::Omitted(guard())),
+                    Absence::Undefined => self.mark(place, &read.underline, missing, Problem::Undefined(guard())),
+                    Absence::Null(input) => self.mark(place, &read.operand.span, missing, Problem::Null(input)),
+                    Absence::Other => {}
+                }
+            }
+            value.push(Case::none(shape.unwrapped()).only(empty));
+        }
+        value
+    }
+
+    pub(super) fn has(&mut self, read: &Read<'w>) -> Value {
+        let (operands, keys, shape): (Value, Value, Shape) = self.parts(read);
+        let (held, empty): (Value, Cond) = self.facts.opened(&operands);
+        let mut truth: Truth = Truth { yes: Cond::NEVER, no: empty };
+        for (holder, key) in held.iter().flat_map(|holder: &Case| std::iter::repeat(holder).zip(&keys)) {
+            let present: Cond = self.look_up(holder, key, &shape).present;
+            self.facts.decide(&mut truth, holder.when, present);
+        }
+        truth.value()
+    }
+
+    /// Walks the operand and the key, and judges the read by their types. Gives the shape of its result too.
+    fn parts(&mut self, read: &Read<'w>) -> (Value, Value, Shape) {
+        let operands: Value = self.value(read.operand);
+        let shape: Shape = shape_of(&operands);
+        // The fields of `request` have types of their own.
+        let is_declared: bool = matches!(self.frame.unit.checked.type_of(read.operand), Type::Object(_));
+        let (mut keys, outcome): (Value, Outcome) = match read.key {
+            Key::Field(field) if is_declared && shape == Shape::any() => {
+                (vec![Case::text(field)], Outcome::sound(self.declared(read.node).unwrapped()))
+            }
+            Key::Field(field) => (vec![Case::text(field)], access::select(&shape, field)),
+            Key::Index(key) => {
+                let keys: Value = self.value(key);
+                let outcome: Outcome = access::index(&shape, &shape_of(&keys));
+                (keys, outcome)
+            }
+        };
+        if operands.len() * keys.len() > MAX_CASES {
+            keys = vec![self.facts.blurred(&keys)];
+        }
+        self.judge(self.place(read.node, Role::Value), &read.underline, outcome.verdict);
+        (operands, keys, outcome.shape)
+    }
+
+    /// `declared` is the shape of the result where `holder` is a part of `request`.
+    pub(super) fn look_up(&mut self, holder: &Case, key: &Case, declared: &Shape) -> Lookup {
+        let absent = |absence: Absence| Lookup { found: Vec::new(), present: Cond::NEVER, absence };
+        let mut found: Value = match (&holder.term, key.shape.text()) {
+            (Term::Symbol(parent), _) => return self.look_up_in_symbol(*parent, &holder.shape, key, declared),
+            (Term::Null(Some(input)), _) => return absent(Absence::Null(input)),
+            (Term::Null(None), _) => return absent(Absence::Omitted),
+            _ if holder.is_empty_collection() && matches!(holder.term, Term::Map(_)) => {
+                return absent(Absence::Omitted);
+            }
+            (Term::Map(entries), Some(name)) => {
+                let Some((_, found)) = entries.iter().find(|(own, _): &&(Rc<str>, Value)| own == name) else {
+                    return absent(Absence::Omitted);
+                };
+                return Lookup { present: self.facts.defined(found), found: found.clone(), absence: Absence::Other };
+            }
+            (Term::Map(entries), None) => entries.iter().flat_map(|(_, own): &(Rc<str>, Value)| own.clone()).collect(),
+            (Term::List(items), None) => items.to_vec(),
+            _ => Vec::new(),
+        };
+        // Which of them it is, if any, is not known.
+        let mut present: Cond = Cond::NEVER;
+        found = self.facts.merged(found);
+        for case in &mut found {
+            let picked: Cond = self.facts.unknown();
+            let picked: Cond = self.facts.logic.unless(picked, present);
+            case.when = self.facts.logic.and(case.when, picked);
+            present = self.facts.logic.or(present, case.when);
+        }
+        if found.is_empty() && !holder.is_empty_collection() {
+            present = self.facts.unknown();
+        }
+        Lookup { found, present, absence: Absence::Other }
+    }
+
+    fn look_up_in_symbol(&mut self, parent: Symbol, of: &Shape, key: &Case, declared: &Shape) -> Lookup {
+        let key_name: Symbol = self.facts.name(key);
+        let name: Option<&Rc<str>> = key.shape.text();
+        let step: Step = name.map_or(Step::Index(parent, key_name), |name: &Rc<str>| Step::Field(parent, name.clone()));
+        let child: Symbol = self.facts.symbol(step);
+        if let Some(found) = self.settled(child) {
+            return Lookup { present: self.facts.defined(&found), found, absence: Absence::Omitted };
+        }
+        let is_own_key: bool = matches!(self.facts.step(key_name), Some(Step::Each(over, _)) if *over == parent);
+        let fills: Option<bool> = self.request_fills(child);
+        let shape: Shape = if fills.is_some() { declared.unwrapped() } else { access::index(of, &key.shape).shape };
+        let forms: Vec<Form> = of.forms().collect();
+        let (fact, absence): (Option<Fact>, Absence) = match (forms.as_slice(), name) {
+            _ if is_own_key || fills == Some(true) => (None, Absence::Other),
+            ([Form::Object(object)], Some(name)) => match object.field(name) {
+                Some(Field { always_present: true, .. }) => (None, Absence::Other),
+                Some(_) => (Some(Fact::Set), Absence::Omitted),
+                None if object.preserves_unknown_fields() => (Some(Fact::Keyed), Absence::Omitted),
+                None => (Some(Fact::Imagined), Absence::Undefined),
+            },
+            _ if !self.facts.is_input(parent) || !key.shape.may_be(&Type::String) || shape.is_absent() => {
+                (Some(Fact::Keyed), Absence::Other)
+            }
+            ([Form::List(_)], _) => (Some(Fact::Keyed), Absence::Other),
+            _ => (Some(Fact::Keyed), Absence::Omitted),
+        };
+        let present: Cond = fact.map_or(Cond::ALWAYS, |fact: Fact| self.facts.holds(fact, child));
+        let mut found: Value = vec![Case::new(shape, Term::Symbol(child)).only(present)];
+        found.retain(|case: &Case| case.shape != Shape::never());
+        Lookup { found, present, absence }
+    }
+}

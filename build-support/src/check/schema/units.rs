@@ -1,0 +1,73 @@
+//! Lists a policy's expressions, and picks those from which walks start.
+
+use std::collections::{HashMap, HashSet};
+
+use crate::check::checked::{Checked, Expressions};
+use crate::check::server::Place;
+use crate::load::{Policy, Source, Variable};
+use crate::parse::ast::{Expr, ExprKind};
+
+/// One expression of a policy.
+#[derive(Clone, Copy)]
+pub(super) struct Unit<'a> {
+    pub index: usize,
+    pub place: Place,
+    pub source: &'a Source,
+    pub checked: &'a Checked,
+}
+
+#[derive(Default)]
+pub(super) struct Units<'a> {
+    pub all: Vec<Unit<'a>>,
+    pub match_conditions: Vec<Unit<'a>>,
+    /// Of two variables with one name, the last wins.
+    pub variables: HashMap<&'a str, Unit<'a>>,
+    /// The validations with their messages, the audit annotations, and the variables that nothing uses.
+    pub roots: Vec<(Unit<'a>, Option<Unit<'a>>)>,
+}
+
+impl<'a> Units<'a> {
+    pub(super) fn new(policy: &'a Policy, expressions: &'a Expressions<Checked>) -> Self {
+        let sources: Expressions<&'a Source> = Expressions::sources(policy);
+        let mut units: Units<'a> = Units::default();
+        units.match_conditions =
+            units.add(Place::MatchCondition, &sources.match_conditions, &expressions.match_conditions);
+        let variables: Vec<Unit<'a>> = units.add(Place::Variable, &sources.variables, &expressions.variables);
+        let validations: Vec<Unit<'a>> = units.add(Place::Validation, &sources.validations, &expressions.validations);
+        for ((validation, source), checked) in validations.into_iter().zip(sources.messages).zip(&expressions.messages)
+        {
+            let message: Option<Unit<'a>> = units.add(Place::Message, source.as_slice(), checked.as_slice()).pop();
+            units.roots.push((validation, message));
+        }
+        for annotation in units.add(Place::AuditAnnotation, &sources.audit_annotations, &expressions.audit_annotations)
+        {
+            units.roots.push((annotation, None));
+        }
+
+        let mut used: HashSet<&str> = HashSet::new();
+        let mut pending: Vec<&Expr> = units.all.iter().map(|unit: &Unit<'a>| &unit.checked.expr).collect();
+        while let Some(expr) = pending.pop() {
+            if let ExprKind::Select { operand, field, .. } = &expr.kind
+                && matches!(&operand.kind, ExprKind::Ident(name) if name == "variables")
+            {
+                used.insert(field);
+            }
+            pending.extend(expr.children());
+        }
+        for (Variable { name, .. }, unit) in policy.variables.iter().zip(variables) {
+            units.variables.insert(name, unit);
+            if !used.contains(name.as_str()) {
+                units.roots.push((unit, None));
+            }
+        }
+        units
+    }
+
+    fn add(&mut self, place: Place, sources: &[&'a Source], checked: &'a [Checked]) -> Vec<Unit<'a>> {
+        let start: usize = self.all.len();
+        for (source, checked) in sources.iter().zip(checked) {
+            self.all.push(Unit { index: self.all.len(), place, source, checked });
+        }
+        self.all.iter().skip(start).copied().collect()
+    }
+}
