@@ -31,7 +31,7 @@ mod tests {
     #[test]
     fn the_nearest_known_version_is_followed() {
         let ours = "DEP_K8S_OPENAPI_0.29.0_VERSION";
-        let cases: [(&[(&str, u32)], &str, bool); 6] = [
+        let cases: [(&[_], _, _); 6] = [
             (&[], "1.34", false),
             (&[("DEP_OTHER_VERSION", 0x01_24_00)], "1.34", false),
             (&[(ours, 0x01_24_00)], "1.36", false),

@@ -174,6 +174,12 @@ fn a_new_crate_depends_on_it_by_git_and_follows_edits() {
     write("for-script/b.yaml", &forbid_name("b", "settings"));
     assert_eq!(verdicts(), "false false ", "the build script notices a new file");
 
+    // `hostnameOverride` is new in 1.34, the default, so only a script that follows k8s-openapi refuses it.
+    let newer = forbid_name("c", "other").replace("configmaps", "pods");
+    write("for-script/c.yaml", &newer.replace("metadata.name", "spec.hostnameOverride"));
+    let said = String::from_utf8(cargo(&user).arg("build").output().unwrap().stderr).unwrap();
+    assert!(said.contains("error[unknown-field]"), "{said}");
+
     write("Cargo.toml", &manifest("latest"));
     assert_eq!(verdicts(), "false false ");
 }

@@ -19,7 +19,8 @@ spec:
     - name: untrusted
       expression: >-
         variables.containers.filter(c,
-          !params.data.registries.split(',').exists(registry, c.image.startsWith(registry + '/')))
+          !params.?data.?registries.orValue('').split(',').exists(registry,
+            registry != '' && c.image.startsWith(registry + '/')))
   validations:
     - expression: size(variables.untrusted) == 0
       messageExpression: "'untrusted images: ' + variables.untrusted.map(c, string(c.image)).join(', ')"
