@@ -50,6 +50,7 @@ pub mod __private {
 
     pub use crate::binding::*;
     pub use crate::context::*;
+    pub use crate::decision::is_plain;
     pub use crate::decode::{decode_json, decode_struct};
     pub use crate::evaluate::shapes::stored;
     pub use crate::program::*;

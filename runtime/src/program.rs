@@ -9,6 +9,9 @@ pub type TestFn = for<'a> fn(&Context<'a>) -> Test<'a>;
 /// A compiled expression that gives any value.
 pub type ValueFn = for<'a> fn(&Context<'a>) -> &'a Value<'a>;
 
+/// The size up to which [`Policy::message_cost`] holds.
+pub const SMALL_INPUT: usize = 1 << 17;
+
 /// Everything that was compiled together.
 #[derive(Debug)]
 pub struct Program {
@@ -66,6 +69,8 @@ pub struct Policy {
     pub variables: usize,
     /// `validations`.
     pub validations: &'static [Validation],
+    /// The most that all its messages can cost, if no string, list or map of the input is larger than [`SMALL_INPUT`].
+    pub message_cost: Option<u64>,
     /// `auditAnnotations`, each with its whole key.
     pub annotations: &'static [(&'static str, Expression<ValueFn>)],
     /// What it can read of `object`.
@@ -91,6 +96,8 @@ pub struct Validation {
     pub computed_message: Option<ValueFn>,
     /// The message if none is computed: `message`, or else one that quotes the expression.
     pub message: &'static str,
+    /// Whether JSON can hold `message` as it is.
+    pub plain: bool,
     /// `reason`.
     pub reason: Reason,
 }

@@ -110,7 +110,7 @@ impl<'a> Evaluator<'a> {
     /// As for [`PolicySet::review`], and if a lookup is pending or the bindings cannot be read.
     pub fn review(self, review: &'a [u8], scratch: &'a mut Scratch) -> Result<Decision<'a>, Error> {
         scratch.reset();
-        self.decide(scratch, decode_review(review, &scratch.arena, self.routes)?)
+        self.decide(scratch, decode_review(review, &scratch.arena, self.routes)?, review.len())
     }
 
     /// Decides a request made of structs.
@@ -124,12 +124,19 @@ impl<'a> Evaluator<'a> {
         scratch: &'a mut Scratch,
     ) -> Result<Decision<'a>, Error> {
         scratch.reset();
-        self.decide(scratch, request.decode(&scratch.arena, self.routes)?)
+        let decoded: (Admission<'a>, &Route) = request.decode(&scratch.arena, self.routes)?;
+        // All that was read of the structs is in the arena.
+        self.decide(scratch, decoded, scratch.arena.allocated_bytes().saturating_sub(scratch.arena.chunk_capacity()))
     }
 
-    fn decide(self, scratch: &'a Scratch, (admission, route): (Admission<'a>, &Route)) -> Result<Decision<'a>, Error> {
+    fn decide(
+        self,
+        scratch: &'a Scratch,
+        (admission, route): (Admission<'a>, &Route),
+        size: usize,
+    ) -> Result<Decision<'a>, Error> {
         let setting: Setting<'a> =
-            Setting { program: self.routes.program, cluster: self.cluster, deadline: self.deadline };
+            Setting { program: self.routes.program, cluster: self.cluster, deadline: self.deadline, size };
         evaluate(setting, scratch, admission, route).map(Decision::borrowing)
     }
 }

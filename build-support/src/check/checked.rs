@@ -48,6 +48,12 @@ impl<'a> Expressions<&'a Source> {
 }
 
 impl<T> Expressions<T> {
+    pub(crate) fn iter_mut(&mut self) -> impl Iterator<Item = &mut T> {
+        (self.match_conditions.iter_mut().chain(&mut self.variables).chain(&mut self.validations))
+            .chain(self.messages.iter_mut().flatten())
+            .chain(&mut self.audit_annotations)
+    }
+
     pub(crate) fn map<U>(self, mut convert: impl FnMut(T) -> U) -> Expressions<U> {
         Expressions {
             match_conditions: self.match_conditions.into_iter().map(&mut convert).collect(),

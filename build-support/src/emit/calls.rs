@@ -11,7 +11,7 @@ use crate::lower::ir::Call;
 
 impl Emitter<'_> {
     pub(super) fn call(&mut self, call: &Call<'_>) -> Code {
-        let is_test: bool = call.overloads.iter().all(|overload: &&Overload| overload.result == Type::Bool);
+        let is_test: bool = call.is_test();
         let failed = |fault: TokenStream| -> TokenStream {
             if is_test { quote!(Test::Err(#fault)) } else { quote!(Value::Error(#fault)) }
         };

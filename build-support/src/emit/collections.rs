@@ -25,8 +25,11 @@ impl Emitter<'_> {
         let count: Literal = Literal::usize_unsuffixed(entries.len());
         let puts = entries.iter().map(|(key, item): &(Node<'_>, Item<'_>)| {
             let (key, value): (TokenStream, TokenStream) = (self.borrowed(key), self.borrowed(&item.value));
-            let put: TokenStream =
-                if item.optional { quote!(map.put_optional(cx, key, #value)) } else { quote!(map.put(cx, key, #value)) };
+            let put: TokenStream = if item.optional {
+                quote!(map.put_optional(cx, key, #value))
+            } else {
+                quote!(map.put(cx, key, #value))
+            };
             quote!(let key: &Value<'a> = #key; if map.accepts(key) { #put; })
         });
         Code::Owned(quote!({
@@ -44,7 +47,7 @@ impl Emitter<'_> {
             Some(position) => quote!(Some((#position, #member)) = range.advance_pair(cx)),
             None => quote!(Some(#member) = range.advance(cx)),
         };
-        let is_test: bool = matches!(kind, LoopKind::All | LoopKind::Exists | LoopKind::ExistsOne);
+        let is_test: bool = comprehension.is_test();
         let is_constant: bool = matches!(body, Node::Constant(_));
         let body: TokenStream = if is_test { self.test(body) } else { self.borrowed(body) };
         // What a filter drops costs nothing, so room for all of it could add up to far more than cost allows.

@@ -8,7 +8,7 @@ use quote::{format_ident, quote};
 
 use super::data;
 use super::names::{Names, local};
-use crate::load::{Policy, Variable};
+use crate::load::Variable;
 use crate::lower::ir::{Input, Local, Node, Role};
 
 /// A Rust expression, by its type. Static CEL types can be wrong at run time, so this follows from the operation alone.
@@ -38,6 +38,7 @@ impl Code {
     pub fn kept(self) -> TokenStream {
         match self {
             Code::Kept(_) | Code::Truth(_) => self.borrowed(),
+            Code::Test(code) => quote!(cx.keep_test(#code)),
             other => {
                 let code: TokenStream = other.owned();
                 quote!(cx.keep(#code))
@@ -90,14 +91,19 @@ impl Code {
 
 pub(super) struct Emitter<'e> {
     pub names: &'e mut Names,
-    pub policy: &'e Policy,
+    /// Those of the policy that the node belongs to.
+    pub variables: &'e [Variable],
     /// How many calls are around the node.
     pub depth: usize,
     /// For each `OptMap` around the node, the counter of what the first use of its variable costs.
     pub debts: Vec<Ident>,
 }
 
-impl Emitter<'_> {
+impl<'e> Emitter<'e> {
+    pub fn new(names: &'e mut Names, variables: &'e [Variable]) -> Self {
+        Emitter { names, variables, depth: 0, debts: Vec::new() }
+    }
+
     pub fn node(&mut self, node: &Node<'_>) -> Code {
         match node {
             Node::Constant(Value::Bool(truth)) => Code::Truth(*truth),
@@ -117,20 +123,23 @@ impl Emitter<'_> {
             Node::Local(variable) => read_local(variable),
             Node::Variable(position) => {
                 let (name, function): (&str, Ident) =
-                    (&self.policy.variables[*position].name, format_ident!("variable_{position}"));
+                    (&self.variables[*position].name, format_ident!("variable_{position}"));
                 let position: Literal = Literal::usize_unsuffixed(*position);
                 Code::Kept(quote!(cx.variable(#position, #name, #function)))
             }
             Node::NamedVariable(name) => {
                 let name: TokenStream = self.borrowed(name);
                 // Of two with one name, the last comes first.
-                let arms = self.policy.variables.iter().enumerate().rev().map(
-                    |(at, Variable { name, .. }): (usize, &Variable)| {
+                let arms =
+                    self.variables.iter().enumerate().rev().map(|(at, Variable { name, .. }): (usize, &Variable)| {
                         let variable: TokenStream = self.borrowed(&Node::Variable(at));
                         quote!(Value::Str(#name, _) => #variable)
-                    },
-                );
+                    });
                 Code::Kept(quote!(match #name { #(#arms,)* other => cx.no_variable(other) }))
+            }
+            Node::Shared(position) => {
+                let name: &Ident = &self.names.shared[*position];
+                Code::Kept(quote!(cx.shared(&#name::SHARED)))
             }
             Node::Succeeds(inner) => {
                 let inner: TokenStream = self.borrowed(inner);

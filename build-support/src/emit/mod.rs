@@ -11,18 +11,22 @@ mod policy;
 use proc_macro2::{Ident, TokenStream};
 use quote::quote;
 
+use self::expression::Emitter;
 use self::names::Names;
 use crate::lower::ir::Policy;
-use crate::optimise::{Needs, Optimised};
+use crate::optimise::{Analysis, Optimised, Shared};
 
 /// One formatted block expression of type `celadmit::PolicySet`.
 pub(crate) fn emit(optimised: &Optimised<'_>) -> String {
-    let Optimised { program, needs }: &Optimised<'_> = optimised;
+    let Optimised { program, analyses, shared }: &Optimised<'_> = optimised;
     let mut names: Names = Names::default();
+    shared.iter().for_each(|shared: &Shared<'_>| names.add_shared(shared.hash));
+    let shared: Vec<TokenStream> =
+        (1..).zip(shared).map(|(id, shared): (u32, &Shared<'_>)| shared_module(id, shared, &mut names)).collect();
     let modules: Vec<Ident> =
         program.policies.iter().map(|policy: &Policy<'_>| names.module(&policy.source.name)).collect();
-    let policies: Vec<TokenStream> = (program.policies.iter().zip(needs))
-        .map(|(policy, needs): (&Policy<'_>, &Needs)| policy::items(policy, needs, &mut names))
+    let policies: Vec<TokenStream> = (program.policies.iter().zip(analyses))
+        .map(|(policy, analysis): (&Policy<'_>, &Analysis)| policy::items(policy, analysis, &mut names))
         .collect();
     let bindings = program.bindings.iter().map(data::binding);
     let params = program.params.iter().copied().map(data::value);
@@ -49,10 +53,25 @@ pub(crate) fn emit(optimised: &Optimised<'_>) -> String {
 
             #(mod #modules { use super::*; #policies })*
 
+            #(#shared)*
+
             #statics
         }
         ::celadmit::PolicySet::new(&compiled::PROGRAM)
     })
+}
+
+fn shared_module(id: u32, shared: &Shared<'_>, names: &mut Names) -> TokenStream {
+    let body: TokenStream = Emitter::new(names, &[]).node(&shared.node).kept();
+    let name: &Ident = &names.shared[id as usize - 1];
+    quote! {
+        /// Policies have this part of an expression in common, or use it in a loop.
+        mod #name {
+            use super::*;
+            pub static SHARED: Shared = Shared { id: #id, code };
+            fn code<'a>(cx: &Context<'a>) -> &'a Value<'a> { #body }
+        }
+    }
 }
 
 fn format_block(statements: TokenStream) -> String {

@@ -9,11 +9,18 @@ use quote::{format_ident, quote};
 #[derive(Default)]
 pub(super) struct Names {
     taken: BTreeSet<String>,
+    /// The module of each shared subexpression.
+    pub shared: Vec<Ident>,
     fields: BTreeMap<String, Ident>,
     patterns: BTreeMap<String, Ident>,
 }
 
 impl Names {
+    pub fn add_shared(&mut self, hash: u64) {
+        let name: Ident = unique(&mut self.taken, "shared", &format!("{:08x}", hash >> 32));
+        self.shared.push(name);
+    }
+
     pub fn module(&mut self, policy: &str) -> Ident {
         unique(&mut self.taken, "policy", policy)
     }

@@ -8,16 +8,15 @@ use super::expression::Emitter;
 use super::names::Names;
 use crate::load::{self, FailurePolicy, ParamKind, Source, Validation};
 use crate::lower::ir::{Node, Policy};
-use crate::optimise::Needs;
+use crate::optimise::{Analysis, Needs};
 
-pub(super) fn items(policy: &Policy<'_>, needs: &Needs, names: &mut Names) -> TokenStream {
+pub(super) fn items(policy: &Policy<'_>, analysis: &Analysis, names: &mut Names) -> TokenStream {
+    let Analysis { needs, message_cost }: &Analysis = analysis;
     let Policy { source, constraints, code }: &Policy<'_> = policy;
     let (object, old_object): (TokenStream, TokenStream) =
         (reads(&needs.object, names), reads(&needs.old_object, names));
-    let mut module: Module<'_> = Module {
-        emitter: Emitter { names, policy: source, depth: 0, debts: Vec::new() },
-        functions: TokenStream::new(),
-    };
+    let mut module: Module<'_> =
+        Module { emitter: Emitter::new(names, &source.variables), functions: TokenStream::new() };
 
     let mut conditions: Vec<TokenStream> = Vec::new();
     for (at, (condition, node)) in source.match_conditions.iter().zip(&code.match_conditions).enumerate() {
@@ -49,6 +48,7 @@ pub(super) fn items(policy: &Policy<'_>, needs: &Needs, names: &mut Names) -> To
     let constraints: TokenStream = match_resources(constraints);
     let variables: Literal = Literal::usize_unsuffixed(source.variables.len());
     let Needs { request, namespace, .. }: &Needs = needs;
+    let message_cost: TokenStream = option(message_cost.map(|cost: u64| quote!(#cost)));
     let functions: TokenStream = module.functions;
     quote! {
         pub static POLICY: Policy = Policy {
@@ -59,6 +59,7 @@ pub(super) fn items(policy: &Policy<'_>, needs: &Needs, names: &mut Names) -> To
             conditions: &[#(#conditions),*],
             variables: #variables,
             validations: &[#(#validations),*],
+            message_cost: #message_cost,
             annotations: &[#(#annotations),*],
             object: #object,
             old_object: #old_object,
@@ -106,8 +107,9 @@ impl Module<'_> {
             None | Some("") => format!("failed expression: {}", source.expression.text.trim()),
             Some(message) => message.into(),
         };
+        let plain: bool = celadmit::__private::is_plain(&message);
         let reason: Ident = variant(&source.reason.unwrap_or(load::Reason::Invalid));
-        quote!(Validation { expression: #expression, computed_message: #computed, message: #message, reason: Reason::#reason })
+        quote!(Validation { expression: #expression, computed_message: #computed, message: #message, plain: #plain, reason: Reason::#reason })
     }
 }
 

@@ -3,7 +3,7 @@
 use celadmit::__private::{Binding, MatchResources, Value};
 
 use crate::check::checked::Expressions;
-use crate::functions::Overload;
+use crate::functions::{Overload, Type};
 use crate::load;
 pub(crate) use crate::parse::ast::LoopKind;
 
@@ -30,6 +30,8 @@ pub(crate) enum Node<'a> {
     Variable(usize),
     /// The variable that a string names.
     NamedVariable(Box<Node<'a>>),
+    /// A subexpression that `optimise` has taken out, by position.
+    Shared(usize),
     /// True, unless the node fails.
     Succeeds(Box<Node<'a>>),
     /// A node, then so many units.
@@ -68,6 +70,65 @@ pub(crate) enum Node<'a> {
         local: String,
         flat: bool,
     },
+}
+
+impl<'a> Node<'a> {
+    /// In the order of evaluation.
+    pub fn children_mut(&mut self) -> Vec<&mut Node<'a>> {
+        match self {
+            Node::Constant(_) | Node::Input(_) | Node::Local(_) | Node::Variable(_) | Node::Shared(_) => Vec::new(),
+            Node::NamedVariable(inner)
+            | Node::Succeeds(inner)
+            | Node::Charged(inner, _)
+            | Node::Refunded(inner)
+            | Node::Not(inner)
+            | Node::Among(inner, _) => vec![inner],
+            Node::And(operands)
+            | Node::Or(operands)
+            | Node::Equal { operands, .. }
+            | Node::OrElse { operands, .. }
+            | Node::Bind { operands, .. }
+            | Node::OptMap { operands, .. } => operands.iter_mut().collect(),
+            Node::Conditional(parts) => parts.iter_mut().collect(),
+            Node::Call(call) => call.args.iter_mut().collect(),
+            Node::List(items) => items.iter_mut().map(|item: &mut Item<'a>| &mut item.value).collect(),
+            Node::Map(entries) => {
+                entries.iter_mut().flat_map(|(key, item): &mut (Node<'a>, Item<'a>)| [key, &mut item.value]).collect()
+            }
+            Node::Loop(it) => [&mut it.range].into_iter().chain(&mut it.filter).chain([&mut it.body]).collect(),
+            Node::Path(path) => {
+                let keys = path.steps.iter_mut().filter_map(|step: &mut Step<'a>| match &mut step.key {
+                    Key::Computed { key, .. } => Some(key),
+                    Key::Field(_) => None,
+                });
+                [&mut path.base].into_iter().chain(keys).collect()
+            }
+        }
+    }
+
+    /// Whether it is sure to give a `bool` or an error.
+    pub fn is_test(&self) -> bool {
+        match self {
+            Node::Not(_) | Node::And(_) | Node::Or(_) | Node::Equal { .. } | Node::Among(..) | Node::Succeeds(_) => {
+                true
+            }
+            Node::Call(call) => call.is_test(),
+            Node::Loop(it) => it.is_test(),
+            _ => false,
+        }
+    }
+}
+
+impl Call<'_> {
+    pub fn is_test(&self) -> bool {
+        self.overloads.iter().all(|overload: &&Overload| overload.result == Type::Bool)
+    }
+}
+
+impl Loop<'_> {
+    pub fn is_test(&self) -> bool {
+        matches!(self.kind, LoopKind::All | LoopKind::Exists | LoopKind::ExistsOne)
+    }
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

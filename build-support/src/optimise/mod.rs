@@ -1,18 +1,32 @@
-//! The `optimise` stage: works out what each policy can read, and which of its variables it can reach.
+//! The `optimise` stage: what each policy can read, what its messages can cost, and what policies have in common.
 
+mod bounds;
 mod reads;
+mod sharing;
 
 pub(crate) use reads::{Needs, Reads};
+pub(crate) use sharing::Shared;
 
 use crate::lower::ir::{Policy, Program};
 
 pub(crate) struct Optimised<'a> {
     pub program: Program<'a>,
     /// One for each policy.
-    pub needs: Vec<Needs>,
+    pub analyses: Vec<Analysis>,
+    pub shared: Vec<Shared<'a>>,
 }
 
-pub(crate) fn optimise(program: Program<'_>) -> Optimised<'_> {
-    let needs: Vec<Needs> = program.policies.iter().map(|policy: &Policy<'_>| reads::analyse(&policy.code)).collect();
-    Optimised { program, needs }
+pub(crate) struct Analysis {
+    pub needs: Needs,
+    pub message_cost: Option<u64>,
+}
+
+pub(crate) fn optimise(mut program: Program<'_>) -> Optimised<'_> {
+    let analyse = |policy: &Policy<'_>| -> Analysis {
+        Analysis { needs: reads::analyse(&policy.code), message_cost: bounds::messages(&policy.code) }
+    };
+    // Before sharing, which takes parts out of the policies.
+    let analyses: Vec<Analysis> = program.policies.iter().map(analyse).collect();
+    let shared: Vec<Shared<'_>> = sharing::share(&mut program.policies);
+    Optimised { program, analyses, shared }
 }

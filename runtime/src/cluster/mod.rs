@@ -9,6 +9,7 @@ use std::fmt;
 
 pub use access::{AccessCheck, Authorization};
 pub use memory::MemoryCluster;
+pub(crate) use object::Param;
 pub use object::{Object, Params};
 
 use crate::program::Policy;

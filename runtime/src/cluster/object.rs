@@ -1,7 +1,8 @@
 //! Objects of the cluster, decoded once.
 
 use crate::binding::Binding;
-use crate::value::{Owned, Store, Value};
+use crate::program::SMALL_INPUT;
+use crate::value::{Owned, Store, Value, same};
 
 /// A binding, param or Namespace, ready for evaluation. Clones share it.
 #[derive(Clone)]
@@ -62,10 +63,13 @@ pub struct Params {
 }
 
 #[derive(Clone, Debug)]
-struct Param {
+pub(crate) struct Param {
     namespace: Box<str>,
     name: Box<str>,
-    object: Object,
+    pub object: Object,
+    pub api_version: Box<str>,
+    /// Whether no string, list or map in it is larger than `SMALL_INPUT`.
+    pub is_small: bool,
 }
 
 impl Params {
@@ -84,7 +88,7 @@ impl Params {
 
     pub(super) fn set_scope(&mut self, namespaced: bool) {
         if std::mem::replace(&mut self.namespaced, namespaced) != namespaced {
-            for Param { namespace, name, object } in std::mem::take(&mut self.objects) {
+            for Param { namespace, name, object, .. } in std::mem::take(&mut self.objects) {
                 self.set(&namespace, &name, Some(object));
             }
         }
@@ -98,20 +102,26 @@ impl Params {
         let namespace: &str = self.home(namespace);
         let position: Result<usize, usize> = self.position(namespace, name);
         let (Ok(start) | Err(start)) = position;
-        let param: Option<Param> =
-            object.map(|object: Object| Param { namespace: namespace.into(), name: name.into(), object });
+        let param: Option<Param> = object.map(|object: Object| Param {
+            namespace: namespace.into(),
+            name: name.into(),
+            api_version: object.value().str_at("apiVersion").into(),
+            is_small: object.value().largest_size() <= SMALL_INPUT,
+            object,
+        });
         self.objects.splice(start..start + usize::from(position.is_ok()), param);
     }
 
     #[inline]
-    pub(crate) fn get(&self, namespace: &str, name: &str) -> Option<&Object> {
-        self.position(namespace, name).ok().map(|position: usize| &self.objects[position].object)
+    pub(crate) fn get(&self, namespace: &str, name: &str) -> Option<&Param> {
+        match &self.objects[..] {
+            [only] => Some(only).filter(|only: &&Param| same(&only.name, name) && same(&only.namespace, namespace)),
+            all => all.get(self.position(namespace, name).ok()?),
+        }
     }
 
-    pub(crate) fn in_namespace<'p>(&'p self, namespace: &'p str) -> impl Iterator<Item = &'p Object> {
+    pub(crate) fn in_namespace<'p>(&'p self, namespace: &'p str) -> impl Iterator<Item = &'p Param> {
         let (Ok(start) | Err(start)) = self.position(namespace, "");
-        (self.objects[start..].iter())
-            .take_while(move |param: &&Param| &*param.namespace == namespace)
-            .map(|param: &Param| &param.object)
+        (self.objects[start..].iter()).take_while(move |param: &&Param| &*param.namespace == namespace)
     }
 }

@@ -102,6 +102,14 @@ impl<'a> Context<'a> {
         self.keep(Value::Error(self.caused_by(Cause::Variable(name, fault))))
     }
 
+    /// Shows another version of the objects, to which shared results no longer apply.
+    #[cold]
+    pub(crate) fn replace_objects(&self, admission: &Admission<'a>) {
+        self.inputs.object.set(admission.object);
+        self.inputs.old_object.set(admission.old_object);
+        self.results.forget();
+    }
+
     /// Forgets the variables' values, as the API server does before each group of expressions.
     #[inline]
     pub(crate) fn reset_variables(&self, count: usize) {

@@ -43,30 +43,30 @@ pub(crate) struct Meter {
     checkpoint: Cell<u64>,
     /// The cost at which a larger charge crossed the limit, or 0.
     crossed_at: Cell<u64>,
-    /// The cost of the expressions and variables that have ended since it was last taken.
+    /// The cost of all expressions and variables that have ended.
     spent: Cell<u64>,
-    /// All that has been taken.
-    pub total: Cell<u64>,
+    /// The checkpoint at the start of an expression.
+    first_checkpoint: u64,
     deadline: Option<Instant>,
 }
 
 impl Meter {
     pub fn new(deadline: Option<Instant>) -> Self {
-        let checkpoint: Cell<u64> = Cell::new(if deadline.is_some() { CLOCK_INTERVAL } else { EXPRESSION_LIMIT });
+        let first_checkpoint: u64 = if deadline.is_some() { CLOCK_INTERVAL } else { EXPRESSION_LIMIT };
+        let checkpoint: Cell<u64> = Cell::new(first_checkpoint);
         Meter {
             cost: Cell::new(0),
             checkpoint,
             crossed_at: Cell::new(0),
             spent: Cell::new(0),
-            total: Cell::new(0),
+            first_checkpoint,
             deadline,
         }
     }
 
     #[inline]
-    pub fn take_spent(&self) -> u64 {
-        self.total.set(self.total.get().wrapping_add(self.spent.get()));
-        self.spent.take()
+    pub fn spent(&self) -> u64 {
+        self.spent.get()
     }
 }
 
@@ -173,15 +173,13 @@ impl<'a> Context<'a> {
     #[inline]
     pub(crate) fn metered<T>(&self, run: impl FnOnce(&Self) -> T) -> Result<T, Fault<'a>> {
         let outer: u64 = self.meter.cost.replace(0);
-        if self.meter.deadline.is_some() {
-            self.meter.checkpoint.set(CLOCK_INTERVAL);
-        }
+        self.meter.checkpoint.set(self.meter.first_checkpoint);
         let result: T = run(self);
         let cost: u64 = self.meter.cost.replace(outer);
         if cost > EXPRESSION_LIMIT {
             return Err(self.ended_early());
         }
-        self.meter.spent.set(self.meter.spent.get().saturating_add(cost));
+        self.meter.spent.set(self.meter.spent() + cost);
         Ok(result)
     }
 
@@ -192,7 +190,8 @@ impl<'a> Context<'a> {
         }
         let crossed_at: u64 = self.meter.crossed_at.take().max(EXPRESSION_LIMIT + 1);
         let (fault, cost): (Fault<'a>, u64) = self.aborted.take().unwrap_or((OVER_LIMIT, crossed_at));
-        self.meter.spent.set(self.meter.spent.get().saturating_add(cost));
+        // Any cost past every budget has one effect, so the sum need not be able to overflow.
+        self.meter.spent.set(self.meter.spent() + cost.min(u32::MAX.into()));
         fault
     }
 }

@@ -6,6 +6,7 @@ mod inputs;
 mod meter;
 mod operators;
 mod select;
+mod shared;
 
 use std::any::Any;
 use std::cell::{Cell, OnceCell};
@@ -19,6 +20,8 @@ pub(crate) use inputs::Inputs;
 pub(crate) use meter::{Halt, Meter};
 pub use operators::{and, not, or, or_value};
 pub use select::{Cursor, within};
+use shared::Results;
+pub use shared::Shared;
 
 use crate::cluster::Need;
 use crate::library::Opaque;
@@ -59,6 +62,7 @@ pub struct Context<'a> {
     scratch: &'a Scratch,
     pub(crate) meter: Meter,
     pub(crate) inputs: Inputs<'a>,
+    results: Results<'a>,
     /// Why the running expression was aborted, and what it had cost by then.
     aborted: Cell<Option<(Fault<'a>, u64)>>,
     /// Set when the evaluation cannot go on. No operator absorbs it.
@@ -81,6 +85,7 @@ impl<'a> Context<'a> {
             inputs,
             aborted: Cell::new(None),
             halt: Cell::new(None),
+            results: Results::new(&scratch.arena),
             need: Cell::new(None),
             joins: Cell::default(),
         }

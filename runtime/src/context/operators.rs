@@ -1,7 +1,7 @@
 //! The operators that are no library calls: logic, equality, `in` on constants, and `orValue`.
 
 use super::Context;
-use crate::value::{Fault, Test, Value};
+use crate::value::{Fault, Test, Value, same};
 
 /// `left && right`, once `left` is known not to be false. A false operand absorbs the other's error.
 #[inline(always)]
@@ -53,7 +53,7 @@ impl<'a> Context<'a> {
                 } else {
                     self.charge(cost)
                 }
-                Ok(a == b)
+                Ok(same(a, b))
             }
             (Value::Int(a), Value::Int(b)) => {
                 self.steps(1);

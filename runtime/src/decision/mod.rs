@@ -9,6 +9,7 @@ use bumpalo::Bump;
 use self_cell::{MutBorrow, self_cell};
 
 pub(crate) use recorder::{Failure, Recorder};
+pub use response::is_plain;
 pub(crate) use response::write_refusal;
 
 use crate::binding::{Action, Reason};

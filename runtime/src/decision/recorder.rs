@@ -5,7 +5,7 @@ use std::fmt::Write;
 use bumpalo::Bump;
 use bumpalo::collections::{String, Vec};
 
-use super::response::{GoJson, is_plain};
+use super::response::GoJson;
 use super::{Findings, Violation};
 use crate::admission::Admission;
 use crate::binding::{Action, Binding, Reason};
@@ -20,6 +20,8 @@ pub(crate) struct Failure<'a> {
     pub index: usize,
     pub expression: Option<&'static str>,
     pub message: &'a str,
+    /// Whether the message is known to need no escaping.
+    pub plain: bool,
     pub reason: Reason,
     pub is_error: bool,
 }
@@ -36,7 +38,12 @@ pub(crate) struct Recorder<'a> {
 
 impl<'a> Recorder<'a> {
     pub fn new(arena: &'a Bump) -> Self {
-        Recorder { arena, violations: Vec::new_in(arena), annotations: Vec::new_in(arena), audited: false }
+        Recorder {
+            arena,
+            violations: Vec::with_capacity_in(32, arena),
+            annotations: Vec::new_in(arena),
+            audited: false,
+        }
     }
 
     /// An error that denies whatever the binding's actions are.
@@ -62,8 +69,7 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn fail(&mut self, policy: &'static Policy, binding: &'a Binding<'a>, failure: &Failure<'a>) {
-        let Failure { expression, message, reason, is_error, .. }: Failure<'a> = *failure;
-        let plain: bool = is_plain(message);
+        let Failure { expression, message, plain, reason, is_error, .. }: Failure<'a> = *failure;
         for &action in binding.actions {
             let warns: bool = action == Action::Warn
                 && (plain || !message.contains(char::is_control))

@@ -7,12 +7,20 @@ use super::{Decision, Findings, Violation};
 use crate::admission::REVIEW_V1;
 use crate::error::{Error, ErrorKind};
 
-/// Whether text is printable ASCII with no quote and no backslash. It has no early exit, and so is vectorised.
+/// Whether text is printable ASCII with no quote and no backslash.
 #[inline]
-pub(super) fn is_plain(text: &str) -> bool {
-    !text
-        .bytes()
-        .fold(false, |found: bool, byte: u8| found | !(0x20..0x7F).contains(&byte) | (byte == b'"') | (byte == b'\\'))
+pub fn is_plain(text: &str) -> bool {
+    // With no early exit and a fixed length, each block is one vector operation.
+    let special = |byte: &u8| -> u8 {
+        u8::from(!(0x20..0x7F).contains(byte)) | u8::from(*byte == b'"') | u8::from(*byte == b'\\')
+    };
+    let block = |block: &[u8; 16]| -> u8 { block.iter().fold(0, |found: u8, byte: &u8| found | special(byte)) };
+    match text.as_bytes().last_chunk::<16>() {
+        Some(last) => {
+            block(last) == 0 && text.as_bytes().as_chunks::<16>().0.iter().all(|chunk: &[u8; 16]| block(chunk) == 0)
+        }
+        None => text.as_bytes().iter().all(|byte: &u8| special(byte) == 0),
+    }
 }
 
 /// Text escaped as Go's JSON encoder escapes it, which includes `<`, `>` and `&`.

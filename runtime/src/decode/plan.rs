@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use crate::program::{Policy, Reads};
-use crate::value::{Field, id_of};
+use crate::value::{Field, id_of, same};
 
 static METADATA: Field = Field::new("metadata");
 static LABELS: Field = Field::new("labels");
@@ -73,7 +73,7 @@ impl Plan {
         let mask: usize = self.fields.len().wrapping_sub(1);
         let mut slot: usize = id as usize & mask;
         while let Some(Some((field, plan))) = self.fields.get(slot) {
-            if field.id == id && field.name == key {
+            if field.id == id && same(field.name, key) {
                 return Some((field, plan));
             }
             slot = (slot + 1) & mask;

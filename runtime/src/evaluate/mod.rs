@@ -9,13 +9,14 @@ mod versions;
 use std::cell::OnceCell;
 use std::time::Instant;
 
+use self::validation::Found;
 use crate::admission::{Admission, Qualified};
 use crate::binding::{Binding, ParamRef, ParamTarget};
-use crate::cluster::{Cluster, Lookup, Need, Object, Params, PolicyId};
+use crate::cluster::{Cluster, Lookup, Need, Object, Param, Params, PolicyId};
 use crate::context::{Context, Inputs, Meter, Scratch};
 use crate::decision::{Findings, Recorder};
 use crate::error::{Error, ErrorKind};
-use crate::program::{Policy, Program, split_api_version};
+use crate::program::{Policy, Program, SMALL_INPUT, split_api_version};
 use crate::route::{Candidate, Route};
 use crate::value::Value;
 
@@ -42,6 +43,11 @@ struct Evaluation<'a> {
     namespace: OnceCell<(&'a Value<'a>, &'a Value<'a>)>,
     /// `request`, for the policies that need no conversion.
     request: OnceCell<&'a Value<'a>>,
+    /// The request in the version that expressions see now.
+    shown: &'a Admission<'a>,
+    /// Whether no string, list or map in the request is larger than `SMALL_INPUT`.
+    is_small: bool,
+    found: Found<'a>,
     recorder: Recorder<'a>,
 }
 
@@ -49,6 +55,8 @@ pub(crate) struct Setting<'a> {
     pub program: &'static Program,
     pub cluster: &'a dyn Cluster,
     pub deadline: Option<Instant>,
+    /// At least the size of any string, list or map in the request.
+    pub size: usize,
 }
 
 pub(crate) fn evaluate<'a>(
@@ -57,23 +65,29 @@ pub(crate) fn evaluate<'a>(
     admission: Admission<'a>,
     route: &Route,
 ) -> Result<&'a Findings<'a>, Error> {
+    let admission: &'a Admission<'a> = scratch.arena.alloc(admission);
+    let inputs: Inputs<'a> =
+        Inputs { object: admission.object.into(), old_object: admission.old_object.into(), ..Inputs::default() };
     let mut evaluation: Evaluation<'a> = Evaluation {
-        cx: Context::new(scratch, Inputs::default(), Meter::new(setting.deadline)),
+        cx: Context::new(scratch, inputs, Meter::new(setting.deadline)),
         program: setting.program,
         cluster: setting.cluster,
-        admission: scratch.arena.alloc(admission),
+        admission,
+        shown: admission,
+        is_small: setting.size <= SMALL_INPUT,
         namespace: OnceCell::new(),
         request: OnceCell::new(),
+        found: Found::new(&scratch.arena),
         recorder: Recorder::new(&scratch.arena),
     };
-    if !matching::is_exempt(&admission) {
-        let bit: u8 = route.certainty_bit(&admission);
+    if !matching::is_exempt(admission) {
+        let bit: u8 = route.certainty_bit(admission);
         for &Candidate { position, policy, certain } in &route.candidates {
             let outcome: Result<(), Stop<'a>> = evaluation.policy(PolicyId { position, policy }, certain & bit != 0);
             evaluation.settle(outcome, policy, None).map_err(|error: Error| error.answering(admission.uid))?;
         }
     }
-    Ok(evaluation.recorder.finish(&admission, evaluation.cx.meter.total.get()))
+    Ok(evaluation.recorder.finish(admission, evaluation.cx.meter.spent()))
 }
 
 impl<'a> Evaluation<'a> {
@@ -161,20 +175,22 @@ impl<'a> Evaluation<'a> {
             return Ok(());
         }
         let (Some(params), Some(reference)) = (params, &binding.params) else {
-            return self.validate(policy, binding, &Value::Null, resource);
+            return self.validate(policy, binding, None, resource);
         };
         let namespace: &'a str = self.param_namespace(params, reference)?;
         let mut found: bool = false;
         match reference.target {
             ParamTarget::Name(name) => {
                 if let Some(param) = params.get(namespace, name) {
-                    return self.validate(policy, binding, self.param_for(policy, param.value())?, resource);
+                    return self.validate(policy, binding, Some(param), resource);
                 }
             }
             ParamTarget::Selector(selector) => {
-                for param in params.in_namespace(namespace).filter(|param: &&Object| selector.selects(param.value())) {
+                for param in
+                    params.in_namespace(namespace).filter(|param: &&Param| selector.selects(param.object.value()))
+                {
                     found = true;
-                    self.validate(policy, binding, self.param_for(policy, param.value())?, resource)?;
+                    self.validate(policy, binding, Some(param), resource)?;
                 }
             }
         }

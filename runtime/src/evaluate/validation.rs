@@ -1,15 +1,17 @@
 //! One policy with one binding and one param: its match conditions, validations, messages and audit annotations, each
 //! group within its cost budget.
 
+use bumpalo::Bump;
 use bumpalo::collections::{String, Vec};
 
 use super::{Evaluation, Stop, shapes};
 use crate::admission::{Admission, Qualified};
 use crate::binding::{Binding, Reason};
+use crate::cluster::Param;
 use crate::context::{Context, Halt};
-use crate::decision::Failure;
+use crate::decision::{Failure, is_plain};
 use crate::error::{Error, ErrorKind};
-use crate::program::{Expression, Policy, Validation};
+use crate::program::{Expression, Policy, Validation, ValueFn};
 use crate::value::{Fault, Value};
 
 const CONDITIONS_BUDGET: u64 = 2_500_000;
@@ -24,61 +26,92 @@ enum Cut {
     Halted,
 }
 
-/// What is left of a group's budget.
+/// What the meter may show at the end of a group.
+#[derive(Clone, Copy)]
 struct Budget(u64);
 
 impl Budget {
     #[inline(always)]
-    fn run<'a, T>(&mut self, cx: &Context<'a>, code: fn(&Context<'a>) -> T) -> Result<Result<T, Fault<'a>>, Cut> {
-        let result: Result<T, Fault<'a>> = cx.metered(code);
-        let spent: u64 = cx.meter.take_spent();
-        if result.is_err() && cx.halt.get().is_some() {
-            return Err(Cut::Halted);
+    fn of(cx: &Context<'_>, cost: u64) -> Self {
+        Budget(cx.meter.spent() + cost)
+    }
+
+    #[inline(always)]
+    fn run<'a, T>(self, cx: &Context<'a>, code: fn(&Context<'a>) -> T) -> Result<Result<T, Fault<'a>>, Cut> {
+        match cx.metered(code) {
+            Err(_) if cx.halt.get().is_some() => Err(Cut::Halted),
+            _ if cx.meter.spent() > self.0 => Err(Cut::OutOfBudget),
+            result => Ok(result),
         }
-        self.0 = self.0.checked_sub(spent).ok_or(Cut::OutOfBudget)?;
-        Ok(result)
+    }
+}
+
+/// What one run of a policy has found. It is kept from run to run, and is empty between them.
+pub(super) struct Found<'a> {
+    failures: Vec<'a, Failure<'a>>,
+    annotations: Vec<'a, Annotation<'a>>,
+}
+
+impl<'a> Found<'a> {
+    pub fn new(arena: &'a Bump) -> Self {
+        Found { failures: Vec::with_capacity_in(4, arena), annotations: Vec::new_in(arena) }
     }
 }
 
 impl<'a> Evaluation<'a> {
     /// `resource` is the version that the policy matched, where that is not the request's.
+    #[inline(always)]
     pub(super) fn validate(
         &mut self,
         policy: &'static Policy,
         binding: &'a Binding<'a>,
-        param: &'a Value<'a>,
+        param: Option<&'a Param>,
         resource: Option<&Qualified<'a>>,
     ) -> Result<(), Stop<'a>> {
         let admission: &'a Admission<'a> =
             resource.map_or(Ok(self.admission), |to: &Qualified<'a>| self.converted(*to))?;
-        self.cx.inputs.object.set(admission.object);
-        self.cx.inputs.old_object.set(admission.old_object);
-        self.cx.inputs.params.set(param);
+        if !std::ptr::eq(self.shown, admission) {
+            self.shown = admission;
+            self.cx.replace_objects(admission);
+        }
+        self.cx.inputs.params.set(param.map_or(Ok(&Value::Null), |param: &'a Param| self.param_for(policy, param))?);
         self.cx.inputs.authorizer.set(Some((self.cluster, admission)));
-        let mut failures: Vec<'a, Failure<'a>> = Vec::new_in(self.cx.arena());
-        let mut annotations: Vec<'a, Annotation<'a>> = Vec::new_in(self.cx.arena());
         let mut outcome: Result<bool, Cut> = if self.cx.out_of_time() { Err(Cut::Halted) } else { Ok(true) };
         if outcome.is_ok() && !policy.conditions.is_empty() {
             // Match conditions see the converted kind, yet the resource that was asked for, and no namespace.
             self.show_request(policy, admission, admission.request_resource);
             self.cx.inputs.namespace.set(&Value::Null);
-            outcome = self.conditions(policy, &mut failures);
+            outcome = self.conditions(policy);
         }
         if let Ok(true) = outcome {
             self.show_request(policy, admission, admission.resource);
             self.show_namespace(policy)?;
-            outcome = self.validations(policy, &mut failures).and_then(|()| self.annotations(policy, &mut annotations));
+            outcome = self.validations(policy, self.is_small && param.is_none_or(|param: &Param| param.is_small));
+            if outcome.is_ok() && !policy.annotations.is_empty() {
+                outcome = self.annotations(policy);
+            }
         }
-        if let Err(cut) = outcome {
-            failures.clear();
-            annotations.clear();
-            failures.push(Failure::error(0, None, self.explain(cut)?));
+        if outcome.is_err() || !self.found.failures.is_empty() || !self.found.annotations.is_empty() {
+            self.record(policy, binding, outcome.err())?;
         }
-        for failure in failures.iter().filter(|failure: &&Failure<'a>| policy.fails_closed || !failure.is_error) {
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn record(&mut self, policy: &'static Policy, binding: &'a Binding<'a>, cut: Option<Cut>) -> Result<(), Error> {
+        if let Some(cut) = cut {
+            let failure: Failure<'a> = Failure::error(0, None, self.explain(cut)?);
+            self.found.annotations.clear();
+            self.found.failures.clear();
+            self.found.failures.push(failure);
+        }
+        for failure in
+            self.found.failures.iter().filter(|failure: &&Failure<'a>| policy.fails_closed || !failure.is_error)
+        {
             self.recorder.fail(policy, binding, failure);
         }
-        for annotation in annotations {
-            match annotation {
+        for annotation in &self.found.annotations {
+            match *annotation {
                 Ok((key, value)) => self.recorder.annotate(key, value),
                 Err((source, why)) if policy.fails_closed => {
                     self.recorder.deny(policy, Some(binding.name), Some(source), why)
@@ -86,6 +119,8 @@ impl<'a> Evaluation<'a> {
                 Err(_) => {}
             }
         }
+        self.found.failures.clear();
+        self.found.annotations.clear();
         Ok(())
     }
 
@@ -132,8 +167,9 @@ impl<'a> Evaluation<'a> {
     }
 
     /// Whether the policy applies. All conditions run; a false one outweighs the others' errors.
-    fn conditions(&self, policy: &'static Policy, failures: &mut Vec<'a, Failure<'a>>) -> Result<bool, Cut> {
-        let mut budget: Budget = Budget(CONDITIONS_BUDGET);
+    #[inline(never)]
+    fn conditions(&mut self, policy: &'static Policy) -> Result<bool, Cut> {
+        let budget: Budget = Budget::of(&self.cx, CONDITIONS_BUDGET);
         let mut errors: Vec<'a, (&'static str, Fault<'a>)> = Vec::new_in(self.cx.arena());
         let mut applies: bool = true;
         for Expression(source, code) in policy.conditions {
@@ -143,7 +179,8 @@ impl<'a> Evaluation<'a> {
             }
         }
         if let (true, Some((source, _))) = (applies, errors.first()) {
-            failures.push(Failure::error(0, Some(source), self.aggregate(&errors)));
+            let failure: Failure<'a> = Failure::error(0, Some(source), self.aggregate(&errors));
+            self.found.failures.push(failure);
         }
         Ok(applies && errors.is_empty())
     }
@@ -165,43 +202,60 @@ impl<'a> Evaluation<'a> {
         if let [only] = texts[..] { only } else { joined.into_bump_str() }
     }
 
-    #[inline]
-    fn validations(&self, policy: &'static Policy, failures: &mut Vec<'a, Failure<'a>>) -> Result<(), Cut> {
-        let mut budget: Budget = Budget(BUDGET);
+    #[inline(always)]
+    fn validations(&mut self, policy: &'static Policy, is_small: bool) -> Result<bool, Cut> {
+        let budget: Budget = Budget::of(&self.cx, BUDGET);
         self.cx.reset_variables(policy.variables);
         for (index, validation) in policy.validations.iter().enumerate() {
-            let Validation { expression: Expression(source, code), message, reason, .. }: Validation = *validation;
-            match budget.run(&self.cx, code)?.flatten() {
+            match budget.run(&self.cx, validation.expression.1)?.flatten() {
                 Ok(true) => {}
-                Ok(false) => {
-                    failures.push(Failure { index, expression: Some(source), message, reason, is_error: false })
-                }
-                Err(fault) => failures.push(Failure::error(index, Some(source), self.error_text(source, fault))),
+                outcome => self.fail(index, validation, outcome.err()),
             }
         }
         self.cx.inputs.authorizer.set(None);
-        match self.messages(policy, budget, failures) {
-            Err(Cut::OutOfBudget) => self.fail_all_for_messages(policy, failures),
-            outcome => return outcome,
+        let affordable: bool =
+            is_small && policy.message_cost.is_some_and(|cost: u64| cost <= budget.0 - self.cx.meter.spent());
+        if affordable && self.found.failures.is_empty() {
+            return Ok(true);
         }
-        Ok(())
+        match self.messages(policy, budget, affordable) {
+            Err(Cut::OutOfBudget) => self.fail_all_for_messages(policy),
+            outcome => outcome?,
+        }
+        Ok(true)
     }
 
-    /// Every message is evaluated, with fresh variables, and spends the validations' budget even if those pass.
-    #[inline]
-    fn messages(&self, policy: &'static Policy, mut budget: Budget, failures: &mut [Failure<'a>]) -> Result<(), Cut> {
+    #[inline(never)]
+    fn fail(&mut self, index: usize, validation: &'static Validation, fault: Option<Fault<'a>>) {
+        let Validation { expression: Expression(source, _), message, reason, .. }: Validation = *validation;
+        let failure: Failure<'a> = match fault {
+            None => {
+                Failure { index, expression: Some(source), message, plain: validation.plain, reason, is_error: false }
+            }
+            Some(fault) => Failure::error(index, Some(source), self.error_text(source, fault)),
+        };
+        self.found.failures.push(failure);
+    }
+
+    /// The API server evaluates every message, with fresh variables, and out of the validations' budget. If that is sure
+    /// to be `affordable`, only those that are shown can matter.
+    #[inline(never)]
+    fn messages(&mut self, policy: &'static Policy, budget: Budget, affordable: bool) -> Result<(), Cut> {
         self.cx.reset_variables(policy.variables);
+        let mut failures =
+            self.found.failures.iter_mut().filter(|failure: &&mut Failure<'a>| !failure.is_error).peekable();
         for (index, validation) in policy.validations.iter().enumerate() {
-            let Some(code) = validation.computed_message else { continue };
-            let computed: Result<&'a Value<'a>, Fault<'a>> = budget.run(&self.cx, code)?;
-            if let Ok(position) = failures.binary_search_by_key(&index, |failure: &Failure<'a>| failure.index)
-                && !failures[position].is_error
-                && let Ok(Value::Str(text, _)) = computed
-                && let text = text.trim()
-                && (1..=MAX_MESSAGE_BYTES).contains(&text.len())
-                && !text.contains('\n')
-            {
-                failures[position].message = text;
+            let failure: Option<&mut Failure<'a>> =
+                failures.next_if(|failure: &&mut Failure<'a>| failure.index == index);
+            let Some(code) = validation.computed_message.filter(|_: &ValueFn| failure.is_some() || !affordable) else {
+                continue;
+            };
+            if let (Ok(Value::Str(text, _)), Some(failure)) = (budget.run(&self.cx, code)?, failure) {
+                let text: &'a str = text.trim();
+                let plain: bool = is_plain(text);
+                if (1..=MAX_MESSAGE_BYTES).contains(&text.len()) && (plain || !text.contains('\n')) {
+                    (failure.message, failure.plain) = (text, plain);
+                }
             }
         }
         Ok(())
@@ -209,7 +263,8 @@ impl<'a> Evaluation<'a> {
 
     /// When the messages run out of budget, each validation without an error of its own gets that one.
     #[cold]
-    fn fail_all_for_messages(&self, policy: &'static Policy, failures: &mut Vec<'a, Failure<'a>>) {
+    fn fail_all_for_messages(&mut self, policy: &'static Policy) {
+        let failures: &mut Vec<'a, Failure<'a>> = &mut self.found.failures;
         let message: &'a str = self.cx.print(format_args!("failed messageExpression: {OUT_OF_BUDGET}"));
         failures.retain(|failure: &Failure<'a>| failure.is_error);
         for (index, validation) in policy.validations.iter().enumerate() {
@@ -219,14 +274,12 @@ impl<'a> Evaluation<'a> {
         }
     }
 
-    #[inline]
-    fn annotations(&self, policy: &'static Policy, annotations: &mut Vec<'a, Annotation<'a>>) -> Result<bool, Cut> {
-        let mut budget: Budget = Budget(BUDGET);
-        if !policy.annotations.is_empty() {
-            self.cx.reset_variables(policy.variables);
-        }
+    #[inline(never)]
+    fn annotations(&mut self, policy: &'static Policy) -> Result<bool, Cut> {
+        let budget: Budget = Budget::of(&self.cx, BUDGET);
+        self.cx.reset_variables(policy.variables);
         for (key, Expression(source, code)) in policy.annotations {
-            annotations.push(match budget.run(&self.cx, *code)? {
+            let annotation: Annotation<'a> = match budget.run(&self.cx, *code)? {
                 Ok(&Value::Error(fault)) | Err(fault) => Err((source, self.error_text(source, fault))),
                 Ok(Value::Str(text, _)) if !text.trim().is_empty() => Ok((key, text.trim())),
                 Ok(Value::Str(..) | Value::Null) => continue,
@@ -237,7 +290,8 @@ impl<'a> Evaluation<'a> {
                         other.type_name()
                     )),
                 )),
-            });
+            };
+            self.found.annotations.push(annotation);
         }
         Ok(true)
     }
@@ -248,6 +302,6 @@ type Annotation<'a> = Result<(&'static str, &'a str), (&'static str, &'a str)>;
 
 impl<'a> Failure<'a> {
     fn error(index: usize, expression: Option<&'static str>, message: &'a str) -> Self {
-        Failure { index, expression, message, reason: Reason::Invalid, is_error: true }
+        Failure { index, expression, message, plain: false, reason: Reason::Invalid, is_error: true }
     }
 }

@@ -4,9 +4,10 @@
 use super::{Evaluation, Stop, events, shapes};
 use crate::admission::{Admission, Qualified};
 use crate::binding::Rule;
+use crate::cluster::Param;
 use crate::program::{Kind, Policy};
 use crate::route::{EVENT_GROUPS, names_resource};
-use crate::value::Value;
+use crate::value::{Value, same};
 
 impl<'a> Evaluation<'a> {
     /// Another version of the requested resource that the rule names.
@@ -39,9 +40,9 @@ impl<'a> Evaluation<'a> {
 
     /// A param in the version that the policy reads.
     #[inline]
-    pub(super) fn param_for(&self, policy: &Policy, param: &'a Value<'a>) -> Result<&'a Value<'a>, Stop<'a>> {
-        let written: &str = param.str_at("apiVersion");
-        let Some((wanted, kind)) = policy.param_kind.filter(|of: &(&str, &str)| of.0 != written) else {
+    pub(super) fn param_for(&self, policy: &Policy, param: &'a Param) -> Result<&'a Value<'a>, Stop<'a>> {
+        let (written, param): (&str, &'a Value<'a>) = (&param.api_version, param.object.value());
+        let Some((wanted, kind)) = policy.param_kind.filter(|of: &(&str, &str)| !same(of.0, written)) else {
             return Ok(param);
         };
         let shape = |api_version: &str| -> Option<u32> { self.program.kind(api_version, kind)?.shape };

@@ -5,7 +5,7 @@ use std::cmp::Ordering;
 use bumpalo::Bump;
 
 use super::field::id_of;
-use super::{Field, Value};
+use super::{Field, Value, same};
 
 const SLOTS: usize = 64;
 /// The most entries of a map that uses the table. The empty slots left over end every search.
@@ -70,7 +70,7 @@ impl<'a> Map<'a> {
         let mut slot: usize = id as usize % SLOTS;
         while let Some((key, value)) = self.entries.get(usize::from(self.slots[slot]).wrapping_sub(1)) {
             // A key decoded by a read plan is the field's own static name.
-            if matches!(key, Value::Str(key, _) if std::ptr::eq(*key, name) || *key == name) {
+            if matches!(key, Value::Str(key, _) if std::ptr::eq(*key, name) || same(key, name)) {
                 return Ok(value);
             }
             slot = (slot + 1) % SLOTS;

@@ -6,6 +6,7 @@ mod field;
 mod go_text;
 mod map;
 mod owned;
+mod text;
 
 pub use equality::compare_numbers;
 pub use error::{Cause, Fault};
@@ -14,6 +15,7 @@ pub use go_text::{GoFloat, GoValue};
 pub use map::{Entry, Map, canonical_entries};
 pub(crate) use owned::Owned;
 pub use owned::Store;
+pub(crate) use text::same;
 pub(crate) use {field::id_of, map::key_order};
 
 use crate::library::{Opaque, Timestamp};
@@ -77,6 +79,21 @@ impl<'a> Value<'a> {
             Value::Map(map) => Some(map.len()),
             _ => None,
         }
+    }
+
+    /// The largest size of the value or of anything inside it.
+    pub fn largest_size(&self) -> usize {
+        let (mut largest, mut waiting): (usize, Vec<&Value<'a>>) = (0, vec![self]);
+        while let Some(value) = waiting.pop() {
+            largest = largest.max(value.size().unwrap_or(0));
+            waiting.extend(
+                value
+                    .items()
+                    .iter()
+                    .chain(value.entries().iter().flat_map(|entry: &'a Entry<'a>| [&entry.0, &entry.1])),
+            );
+        }
+        largest
     }
 
     /// The size that the language's own cost formulas use: it looks into optionals, and is 1 for all else.

@@ -1,0 +1,185 @@
+//! Finds subexpressions that depend on the objects alone and stand more than once, or in a loop. Each is evaluated once
+//! for a request, whichever policies use it, and every use is charged what that evaluation cost.
+
+use std::collections::{BTreeSet, HashMap};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
+
+use crate::functions::{Overload, Type};
+use crate::lower::ir::{Input, Item, Key, Node, Policy, Step};
+
+/// Looking a result up costs about as much as one operation, so sharing pays from two on.
+const MIN_WEIGHT: usize = 2;
+
+/// A subexpression that `Node::Shared` refers to.
+pub(crate) struct Shared<'a> {
+    /// Of its content, so that its name in generated code outlasts edits to other policies.
+    pub hash: u64,
+    pub node: Node<'a>,
+}
+
+pub(super) fn share<'a>(policies: &mut [Policy<'a>]) -> Vec<Shared<'a>> {
+    let mut sharing: Sharing<'a> = Sharing::default();
+    let mut roots: Vec<&mut Node<'a>> =
+        policies.iter_mut().flat_map(|policy: &mut Policy<'a>| policy.code.iter_mut()).collect();
+    let outlines: Vec<Outline> = roots.iter_mut().map(|root: &mut &mut Node<'a>| sharing.outline(root)).collect();
+    outlines.iter().for_each(|outline: &Outline| sharing.count(outline, 1));
+    roots
+        .into_iter()
+        .zip(&outlines)
+        .for_each(|(root, outline): (&mut Node<'a>, &Outline)| sharing.replace(root, outline));
+    sharing.shared
+}
+
+/// What is known of a node, in a tree of the same shape.
+struct Outline {
+    /// Equal for nodes that are equal.
+    class: usize,
+    hash: u64,
+    /// Whether it reads anything but `object`, `oldObject` and locals.
+    impure: bool,
+    free_locals: BTreeSet<String>,
+    /// Whether its value may hold a quantity, which its users can change in place.
+    mutable: bool,
+    weight: usize,
+    /// Whether its children but the first run once for each element.
+    repeats: bool,
+    children: Vec<Outline>,
+}
+
+impl Outline {
+    fn is_shareable(&self) -> bool {
+        !self.impure && !self.mutable && self.free_locals.is_empty() && self.weight >= MIN_WEIGHT
+    }
+}
+
+#[derive(Default)]
+struct Sharing<'a> {
+    classes: HashMap<(String, Vec<usize>), usize>,
+    uses: HashMap<usize, usize>,
+    /// The position in `shared` of each class that has been moved there.
+    moved: HashMap<usize, usize>,
+    shared: Vec<Shared<'a>>,
+}
+
+impl<'a> Sharing<'a> {
+    fn outline(&mut self, node: &mut Node<'a>) -> Outline {
+        let children: Vec<Outline> =
+            node.children_mut().into_iter().map(|child: &mut Node<'a>| self.outline(child)).collect();
+        let (label, fresh): (String, usize) = (label(node), self.classes.len());
+        let hashes: Vec<u64> = children.iter().map(|child: &Outline| child.hash).collect();
+        let hash: u64 = BuildHasherDefault::<DefaultHasher>::default().hash_one((&label, hashes));
+        let class: usize =
+            *self.classes.entry((label, children.iter().map(|child: &Outline| child.class).collect())).or_insert(fresh);
+
+        // A node's own variables are bound in all its children but the first.
+        let bound: Vec<&String> = match &*node {
+            Node::Loop(it) => it.position.iter().chain([&it.member]).collect(),
+            Node::Bind { local, .. } | Node::OptMap { local, .. } => vec![local],
+            _ => Vec::new(),
+        };
+        let mut free_locals: BTreeSet<String> = BTreeSet::new();
+        for (position, child) in children.iter().enumerate() {
+            free_locals.extend(
+                child.free_locals.iter().filter(|name: &&String| position == 0 || !bound.contains(name)).cloned(),
+            );
+        }
+        let (impure, makes_opaque, weight): (bool, bool, usize) = match &*node {
+            Node::Local(local) => {
+                free_locals.insert(local.name.clone());
+                (false, false, 0)
+            }
+            Node::Constant(_) | Node::Charged(..) | Node::Not(_) | Node::Input(Input::Object | Input::OldObject) => {
+                (false, false, 0)
+            }
+            Node::Input(_) | Node::Variable(_) | Node::NamedVariable(_) | Node::Refunded(_) => (true, false, 0),
+            Node::Path(path) => (false, false, path.steps.len().max(1)),
+            Node::Call(call) => {
+                (false, call.overloads.iter().any(|it: &&Overload| matches!(it.result, Type::Opaque { .. })), 1)
+            }
+            _ => (false, false, 1),
+        };
+        Outline {
+            class,
+            hash,
+            impure: impure || children.iter().any(|child: &Outline| child.impure),
+            free_locals,
+            mutable: !node.is_test() && (makes_opaque || children.iter().any(|child: &Outline| child.mutable)),
+            weight: weight + children.iter().map(|child: &Outline| child.weight).sum::<usize>(),
+            repeats: matches!(node, Node::Loop(_)),
+            children,
+        }
+    }
+
+    /// `times` is 2 for a node that runs many times for one run of what is around it.
+    fn count(&mut self, outline: &Outline, mut times: usize) {
+        if outline.is_shareable() {
+            let uses: &mut usize = self.uses.entry(outline.class).or_default();
+            *uses += times;
+            // Its parts run once, however often it is used.
+            if *uses > times {
+                return;
+            }
+            times = 1;
+        }
+        for (position, child) in outline.children.iter().enumerate() {
+            self.count(child, if outline.repeats && position > 0 { 2 } else { times });
+        }
+    }
+
+    fn replace(&mut self, node: &mut Node<'a>, outline: &Outline) {
+        if let Some(position) = self.moved.get(&outline.class) {
+            *node = Node::Shared(*position);
+            return;
+        }
+        node.children_mut()
+            .into_iter()
+            .zip(&outline.children)
+            .for_each(|(child, of): (&mut Node<'a>, &Outline)| self.replace(child, of));
+        if self.uses.get(&outline.class).is_some_and(|uses: &usize| *uses > 1) {
+            self.moved.insert(outline.class, self.shared.len());
+            let node: Node<'a> = std::mem::replace(node, Node::Shared(self.shared.len()));
+            self.shared.push(Shared { hash: outline.hash, node });
+        }
+    }
+}
+
+/// All that tells a node from another with the same children.
+fn label(node: &Node<'_>) -> String {
+    let flags = |optional: &mut dyn Iterator<Item = bool>| -> Vec<bool> { optional.collect() };
+    match node {
+        Node::Constant(_) | Node::Input(_) | Node::Local(_) | Node::Variable(_) | Node::Shared(_) => {
+            format!("{node:?}")
+        }
+        Node::NamedVariable(_) => "named".into(),
+        Node::Succeeds(_) => "succeeds".into(),
+        Node::Refunded(_) => "refunded".into(),
+        Node::Not(_) => "not".into(),
+        Node::And(_) => "and".into(),
+        Node::Or(_) => "or".into(),
+        Node::Conditional(_) => "if".into(),
+        Node::Charged(_, units) => format!("charged {units}"),
+        Node::Equal { negated, .. } => format!("equal {negated}"),
+        Node::Among(_, set) => format!("among {set:?}"),
+        Node::OrElse { unwrap, .. } => format!("else {unwrap}"),
+        Node::Bind { local, .. } => format!("bind {local}"),
+        Node::OptMap { local, flat, .. } => format!("optMap {local} {flat}"),
+        Node::List(items) => format!("list {:?}", flags(&mut items.iter().map(|item: &Item<'_>| item.optional))),
+        Node::Map(entries) => {
+            format!("map {:?}", flags(&mut entries.iter().map(|entry: &(Node<'_>, Item<'_>)| entry.1.optional)))
+        }
+        Node::Loop(it) => format!("loop {:?}", (it.kind, &it.position, &it.member)),
+        Node::Call(call) => format!("call {:?}", (&call.overloads, call.pattern, call.cost, call.stops_early)),
+        Node::Path(path) => {
+            let step = |step: &Step<'_>| -> String {
+                match &step.key {
+                    Key::Field(name) => format!("{} {name:?}", step.optional),
+                    Key::Computed { decoded, .. } => format!("{} {decoded}", step.optional),
+                }
+            };
+            format!(
+                "path {:?}",
+                (path.within, path.optional, &path.end, path.steps.iter().map(step).collect::<Vec<String>>())
+            )
+        }
+    }
+}

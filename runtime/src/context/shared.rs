@@ -1,0 +1,79 @@
+//! Results of subexpressions that policies have in common, kept for the rest of the request.
+
+use std::cell::Cell;
+
+use bumpalo::Bump;
+
+use super::Context;
+use super::meter::EXPRESSION_LIMIT;
+use crate::program::ValueFn;
+use crate::value::{Test, Value};
+
+/// Two results in one slot only displace each other, so the number of policies does not decide how much is cleared.
+const SLOTS: usize = 256;
+
+/// A subexpression that depends on `object` and `oldObject` alone.
+#[derive(Debug)]
+pub struct Shared {
+    /// Unique in its program, and not 0.
+    pub id: u32,
+    /// Evaluates it.
+    pub code: ValueFn,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Known<'a> {
+    value: Option<&'a Value<'a>>,
+    id: u32,
+    cost: u32,
+}
+
+pub(super) struct Results<'a>(&'a [Cell<Known<'a>>; SLOTS]);
+
+impl<'a> Results<'a> {
+    pub fn new(arena: &'a Bump) -> Self {
+        Results(arena.alloc_with(|| [const { Cell::new(Known { value: None, id: 0, cost: 0 }) }; SLOTS]))
+    }
+
+    pub fn forget(&self) {
+        self.0.iter().for_each(|slot: &Cell<Known<'a>>| slot.set(Known::default()));
+    }
+}
+
+impl<'a> Context<'a> {
+    /// The value of a shared subexpression, at the cost of evaluating it.
+    #[inline]
+    pub fn shared(&self, shared: &Shared) -> &'a Value<'a> {
+        match self.results.0[shared.id as usize % SLOTS].get() {
+            // Where the limit is crossed, the step that crosses it matters.
+            Known { value: Some(value), id, cost }
+                if id == shared.id && self.cost() + u64::from(cost) <= EXPRESSION_LIMIT =>
+            {
+                self.paid(cost.into(), value)
+            }
+            _ => self.evaluate_shared(shared),
+        }
+    }
+
+    #[inline(never)]
+    fn evaluate_shared(&self, shared: &Shared) -> &'a Value<'a> {
+        let before: u64 = self.cost();
+        let value: &'a Value<'a> = (shared.code)(self);
+        if self.cost() <= EXPRESSION_LIMIT {
+            let known: Known<'a> =
+                Known { value: Some(value), id: shared.id, cost: self.cost().saturating_sub(before) as u32 };
+            self.results.0[shared.id as usize % SLOTS].set(known);
+        }
+        value
+    }
+
+    /// A test's outcome as a value in the arena, or a static one.
+    #[inline]
+    pub fn keep_test(&self, test: Test<'a>) -> &'a Value<'a> {
+        match test {
+            Ok(true) => &Value::Bool(true),
+            Ok(false) => &Value::Bool(false),
+            Err(fault) => self.keep(Value::Error(fault)),
+        }
+    }
+}
