@@ -65,20 +65,6 @@ impl<T> Expressions<T> {
     }
 }
 
-impl<T> Expressions<Option<T>> {
-    /// `None` if any expression is.
-    pub(crate) fn transpose(self) -> Option<Expressions<T>> {
-        let message = |message: Option<Option<T>>| message.map_or(Some(None), |written: Option<T>| written.map(Some));
-        Some(Expressions {
-            match_conditions: self.match_conditions.into_iter().collect::<Option<_>>()?,
-            variables: self.variables.into_iter().collect::<Option<_>>()?,
-            validations: self.validations.into_iter().collect::<Option<_>>()?,
-            messages: self.messages.into_iter().map(message).collect::<Option<_>>()?,
-            audit_annotations: self.audit_annotations.into_iter().collect::<Option<_>>()?,
-        })
-    }
-}
-
 impl Checked {
     /// The static type of a node of this expression.
     pub(crate) fn type_of(&self, node: &Expr) -> &Type {

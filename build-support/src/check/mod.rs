@@ -12,6 +12,8 @@ pub(crate) mod suggest;
 mod tests;
 pub(crate) mod variables;
 
+use std::collections::HashMap;
+
 use celadmit_manifest::schema::{Schemas, Version};
 use serde_json::Value;
 
@@ -19,7 +21,7 @@ use self::checked::{Checked, Expressions};
 use self::server::{Environment, Place, Refusal};
 use crate::diagnostic::{Code, Diagnostics};
 use crate::load::{Policy, Source, Variable};
-use crate::parse::ast::Expr;
+use crate::parse::ast::{Expr, ExprKind};
 
 /// Checks each expression of a policy that parsed. `None` if the API server would refuse any expression.
 pub(crate) fn check(
@@ -29,12 +31,24 @@ pub(crate) fn check(
     kubernetes: Version,
     diagnostics: &mut Diagnostics,
 ) -> Option<Expressions<Checked>> {
-    let expressions: Expressions<Checked> = check_as_server(policy, parsed, kubernetes, diagnostics).transpose()?;
+    let mut is_accepted: bool = true;
+    let mut expressions: Expressions<Checked> =
+        check_as_server(policy, parsed, kubernetes, diagnostics).map(|checked: Option<Checked>| {
+            is_accepted &= checked.is_some();
+            checked.unwrap_or_else(unknown_value)
+        });
     if !cycles::check(&policy.variables, &expressions.variables, diagnostics) {
-        return None;
+        is_accepted = false;
+        expressions.variables.fill_with(unknown_value);
     }
     schema::check(policy, &expressions, schemas, diagnostics);
-    Some(expressions)
+    is_accepted.then_some(expressions)
+}
+
+/// Takes the place of a refused expression, so that the schema check can go on to the others.
+fn unknown_value() -> Checked {
+    let expr: Expr = Expr { id: 0, span: 0..0, token: 0..0, kind: ExprKind::Ident(String::new()) };
+    Checked { expr, types: HashMap::new(), overloads: HashMap::new() }
 }
 
 fn check_as_server(

@@ -89,6 +89,8 @@ codes! {
     UnknownResource = "unknown-resource", Warning, Allowable;
     /// A rule or `paramKind` names a kind whose CRD was not given, so its fields are not checked.
     MissingSchema = "missing-schema", Warning, Allowable;
+    /// An expression has too many conditions for the schema check to follow, so its fields are not checked.
+    TooComplex = "too-complex", Warning, Allowable;
     /// A rule also matches versions of a resource that celadmit cannot convert.
     UnconvertibleVersion = "unconvertible-version", Warning, Allowable;
     /// A validation is true for every request.

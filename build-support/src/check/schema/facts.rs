@@ -3,9 +3,9 @@
 //! Two expressions that reach a value by the same steps get the same [`Symbol`], however they are spelt. That is how a
 //! guard in one variable protects a read in another.
 
-use std::collections::HashMap;
 use std::rc::Rc;
 
+use super::hashing::Table;
 use super::logic::{Cond, Logic};
 use super::shape::Constant;
 
@@ -55,9 +55,9 @@ struct Entry {
 pub(super) struct Facts {
     pub logic: Logic,
     entries: Vec<Entry>,
-    symbols: HashMap<Step, Symbol>,
+    symbols: Table<Step, Symbol>,
     atoms: Vec<(Fact, Option<Symbol>)>,
-    conds: HashMap<(Fact, Symbol), Cond>,
+    conds: Table<(Fact, Symbol), Cond>,
     imagined: Vec<Cond>,
 }
 
@@ -115,6 +115,19 @@ impl Facts {
         None
     }
 
+    /// The input that it is a part of, and the field of that input in which it lies.
+    pub(super) fn origin(&self, mut symbol: Symbol) -> Option<(&'static str, Option<&str>)> {
+        let mut field: Option<&str> = None;
+        loop {
+            (symbol, field) = match self.step(symbol)? {
+                Step::Input(name) => return Some((name, field)),
+                Step::Field(parent, name) => (*parent, Some(&**name)),
+                Step::Index(parent, _) | Step::Each(parent, _) => (*parent, None),
+                _ => return None,
+            };
+        }
+    }
+
     pub(super) fn holds(&mut self, fact: Fact, of: Symbol) -> Cond {
         if let Some(cond) = self.conds.get(&(fact, of)) {
             return *cond;
@@ -145,9 +158,9 @@ impl Facts {
         self.logic.for_some(cond, &|atom: usize| self.atoms.get(atom).is_some_and(is_free))
     }
 
-    /// Whether some request meets `cond`, however the guards that are not understood turn out.
-    pub(super) fn is_certain(&mut self, cond: Cond) -> bool {
+    /// Where `cond` holds however the guards that are not understood turn out.
+    pub(super) fn surely(&mut self, cond: Cond) -> Cond {
         let is_free = |(fact, _): &(Fact, Option<Symbol>)| matches!(fact, Fact::True | Fact::Keyed);
-        self.logic.for_all(cond, &|atom: usize| self.atoms.get(atom).is_some_and(is_free)).is_possible()
+        self.logic.for_all(cond, &|atom: usize| self.atoms.get(atom).is_some_and(is_free))
     }
 }

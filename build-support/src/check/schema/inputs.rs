@@ -18,6 +18,7 @@ use crate::parse::ast::Expr;
 pub(super) struct Inputs<'w, 'a> {
     pub target: &'w Target<'a>,
     pub params: &'w Shape,
+    pub params_have_schema: bool,
     pub namespace: &'w Shape,
     pub variables: &'w HashMap<&'w str, Unit<'w>>,
 }
@@ -95,6 +96,21 @@ impl Walk<'_, '_> {
             _ => return None,
         };
         Some(vec![Case::text(text)])
+    }
+
+    /// Whether nothing is known of this part of an input, for want of a CRD. `missing-schema` says so once.
+    pub(super) fn lacks_schema(&self, part: Symbol) -> bool {
+        match self.facts.origin(part) {
+            Some((_, Some("metadata"))) => false,
+            Some(("object" | "oldObject", _)) => self.inputs.target.resource.is_none(),
+            Some(("params", _)) => !self.inputs.params_have_schema,
+            _ => false,
+        }
+    }
+
+    /// Whether this is a field that an object has once it is stored, as `oldObject` is.
+    pub(super) fn is_stored(&self, field: Symbol) -> bool {
+        matches!(self.facts.path(field).as_deref(), Some(["oldObject", "metadata", "resourceVersion" | "uid"]))
     }
 
     /// Whether the API server always fills this field of `request`. `None` for what is no such field.

@@ -1,7 +1,7 @@
 //! Conditions on a request, as binary decision diagrams: equal conditions are one value, and an impossible one is
 //! [`Cond::NEVER`].
 
-use std::collections::HashMap;
+use super::hashing::Table;
 
 /// Diagrams can grow exponentially. Past this many steps the answers are worthless, and [`Logic::is_exhausted`].
 const MAX_STEPS: usize = 400_000;
@@ -34,8 +34,8 @@ struct Node {
 #[derive(Default)]
 pub(super) struct Logic {
     nodes: Vec<Node>,
-    known: HashMap<Node, Cond>,
-    choices: HashMap<(Cond, Cond, Cond), Cond>,
+    known: Table<Node, Cond>,
+    choices: Table<(Cond, Cond, Cond), Cond>,
 }
 
 impl Logic {
@@ -52,11 +52,14 @@ impl Logic {
     }
 
     pub(super) fn and(&mut self, left: Cond, right: Cond) -> Cond {
-        self.choose(left, right, Cond::NEVER)
+        // Ordered, so that both spellings are worked out once, and a constant comes first.
+        let (low, high): (Cond, Cond) = if left.0 < right.0 { (left, right) } else { (right, left) };
+        self.choose(low, high, Cond::NEVER)
     }
 
     pub(super) fn or(&mut self, left: Cond, right: Cond) -> Cond {
-        self.choose(left, Cond::ALWAYS, right)
+        let (low, high): (Cond, Cond) = if left.0 < right.0 { (left, right) } else { (right, left) };
+        self.choose(low, Cond::ALWAYS, high)
     }
 
     /// `cond && !excluded`.
@@ -66,7 +69,7 @@ impl Logic {
 
     /// Where `cond` holds for some value of the atoms that are `free`.
     pub(super) fn for_some(&mut self, cond: Cond, free: &dyn Fn(usize) -> bool) -> Cond {
-        self.eliminate(cond, free, &mut HashMap::new())
+        self.eliminate(cond, free, &mut Table::default())
     }
 
     /// Where `cond` holds for every value of the atoms that are `free`.
@@ -76,7 +79,7 @@ impl Logic {
         self.not(refuted)
     }
 
-    fn eliminate(&mut self, cond: Cond, free: &dyn Fn(usize) -> bool, done: &mut HashMap<Cond, Cond>) -> Cond {
+    fn eliminate(&mut self, cond: Cond, free: &dyn Fn(usize) -> bool, done: &mut Table<Cond, Cond>) -> Cond {
         let Some(node) = self.node(cond) else { return cond };
         if let Some(result) = done.get(&cond) {
             return *result;
@@ -91,6 +94,9 @@ impl Logic {
 
     fn choose(&mut self, test: Cond, then: Cond, otherwise: Cond) -> Cond {
         let Some(top) = self.node(test) else { return if test.is_possible() { then } else { otherwise } };
+        // Within a branch the test is settled.
+        let then: Cond = if then == test { Cond::ALWAYS } else { then };
+        let otherwise: Cond = if otherwise == test { Cond::NEVER } else { otherwise };
         if then == otherwise {
             return then;
         }

@@ -11,6 +11,7 @@ mod calls;
 mod facts;
 mod findings;
 mod guard;
+mod hashing;
 mod inputs;
 mod logic;
 mod loops;
@@ -30,10 +31,12 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use celadmit_manifest::schema::{Kind, Schemas};
 
-use self::findings::{Findings, Problem};
+use self::facts::Facts;
+use self::findings::{Findings, Mark, Problem};
 use self::inputs::Inputs;
 use self::logic::Cond;
 use self::shape::Shape;
+use self::targets::Target;
 use self::units::{Unit, Units};
 use self::value::{Truth, Value};
 use self::walk::Walk;
@@ -58,14 +61,27 @@ pub(crate) fn check(
     let namespace: &Shape = &shape_of_kind("v1", "Namespace");
     let units: Units<'_> = Units::new(policy, expressions);
 
-    let mut findings: Findings<'_> = Findings::default();
-    let mut summary: Summary = Summary::default();
-    for target in &targets::matched(&policy.match_constraints, schemas) {
-        let inputs: Inputs<'_, '_> = Inputs { target, params, namespace, variables: &units.variables };
-        // Each starts afresh, which keeps the conditions small.
-        for (root, message) in &units.roots {
-            summary.walk(Walk::new(&inputs, &mut findings, *root), &units.match_conditions, *message);
+    let params_have_schema: bool =
+        policy.param_kind.as_ref().is_some_and(|of: &ParamKind| schemas.find(&of.api_version, &of.kind).is_some());
+    let targets: Vec<Target<'_>> = targets::matched(&policy.match_constraints, schemas);
+
+    let walk_all = |abandoned: BTreeSet<usize>| {
+        let mut findings: Findings<'_> = Findings::default();
+        let mut summary: Summary = Summary { can_fail: BTreeMap::new(), abandoned };
+        for target in &targets {
+            let inputs: Inputs<'_, '_> =
+                Inputs { target, params, params_have_schema, namespace, variables: &units.variables };
+            // Each starts afresh, which keeps the conditions small.
+            for (root, message) in &units.roots {
+                summary.walk(Walk::new(&inputs, &mut findings, *root), &units.match_conditions, *message);
+            }
         }
+        (findings, summary)
+    };
+    let (mut findings, mut summary): (Findings<'_>, Summary) = walk_all(BTreeSet::new());
+    // What only some of the kinds made of an expression could be a false error.
+    if !summary.abandoned.is_empty() {
+        (findings, summary) = walk_all(summary.abandoned);
     }
 
     let mut found: Vec<Diagnostic> = units.all.iter().flat_map(|unit: &Unit<'_>| findings.report(*unit)).collect();
@@ -74,13 +90,13 @@ pub(crate) fn check(
         let idle = units.all.iter().filter(|unit: &&Unit<'_>| summary.can_fail.get(&unit.index) == Some(&false));
         found.extend(idle.map(never_fails));
     }
+    found.extend(units.all.iter().filter(|unit: &&Unit<'_>| summary.abandoned.contains(&unit.index)).map(too_complex));
     for diagnostic in found {
         diagnostics.push(diagnostic);
     }
 }
 
 /// What is known of whole expressions.
-#[derive(Default)]
 struct Summary {
     /// For each validation that some request reaches.
     can_fail: BTreeMap<usize, bool>,
@@ -136,16 +152,36 @@ impl Summary {
         if root.place == Place::Validation && reached.is_possible() {
             *self.can_fail.entry(root.index).or_default() |= can_fail;
         }
-        for mark in std::mem::take(&mut walk.marks) {
+        let marks: Vec<Mark> = std::mem::take(&mut walk.marks);
+        let mut fails_otherwise: Option<Cond> = None;
+        for mark in &marks {
             let when: Cond = if mark.is_fault() { mark.when } else { walk.facts.logic.and(mark.when, real) };
             if when.is_possible() {
-                let is_certain: bool = matches!(*mark.problem, Problem::Undefined(_))
-                    && walk.inputs.target.is_certain
-                    && walk.facts.is_certain(when);
-                walk.findings.record(&mark, walk.inputs.target.kind(), is_certain);
+                let is_certain: bool =
+                    matches!(*mark.problem, Problem::Undefined(_)) && walk.inputs.target.is_certain && {
+                        // A guard that fails for want of its own input lets every kind through, but is not their fault.
+                        let excused: Cond =
+                            *fails_otherwise.get_or_insert_with(|| lacks_input(&mut walk.facts, &marks));
+                        let sure: Cond = walk.facts.surely(when);
+                        walk.facts.logic.unless(sure, excused).is_possible()
+                    };
+                walk.findings.record(mark, walk.inputs.target.kind(), is_certain);
             }
         }
     }
+}
+
+/// Where an expression is sure to fail because an input is null or leaves something out.
+fn lacks_input(facts: &mut Facts, marks: &[Mark]) -> Cond {
+    let lacking = marks.iter().filter(|mark: &&Mark| matches!(*mark.problem, Problem::Omitted(_) | Problem::Null(_)));
+    let any: Cond = lacking.fold(Cond::NEVER, |any: Cond, mark: &Mark| facts.logic.or(any, mark.when));
+    facts.surely(any)
+}
+
+fn too_complex(unit: &Unit<'_>) -> Diagnostic {
+    let message: &str = "this expression has too many conditions to follow, so its fields are not checked";
+    (unit.source.site.diagnostic_at(Code::TooComplex, unit.checked.expr.span.clone(), message))
+        .with_help("split it into several validations")
 }
 
 fn never_fails(unit: &Unit<'_>) -> Diagnostic {

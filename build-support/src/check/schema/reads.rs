@@ -180,6 +180,7 @@ impl<'w> Walk<'w, '_> {
             _ if is_own_key || fills == Some(true) => (None, Absence::Other),
             ([Form::Object(object)], Some(name)) => match object.field(name) {
                 Some(Field { always_present: true, .. }) => (None, Absence::Other),
+                Some(_) if self.is_stored(child) => (None, Absence::Other),
                 Some(_) => (Some(Fact::Set), Absence::Omitted),
                 None if object.preserves_unknown_fields() => (Some(Fact::Keyed), Absence::Omitted),
                 None => (Some(Fact::Imagined), Absence::Undefined),
@@ -190,6 +191,7 @@ impl<'w> Walk<'w, '_> {
             ([Form::List(_)], _) => (Some(Fact::Keyed), Absence::Other),
             _ => (Some(Fact::Keyed), Absence::Omitted),
         };
+        let absence: Absence = if self.lacks_schema(child) { Absence::Other } else { absence };
         let present: Cond = fact.map_or(Cond::ALWAYS, |fact: Fact| self.facts.holds(fact, child));
         let mut found: Value = vec![Case::new(shape, Term::Symbol(child)).only(present)];
         found.retain(|case: &Case| case.shape != Shape::never());

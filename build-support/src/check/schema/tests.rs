@@ -330,3 +330,58 @@ fn a_guard_counts_across_a_policys_expressions() {
         assert_eq!(summary(PODS, &["CREATE"], spec), expected, "{expression}, {message}");
     }
 }
+
+#[test]
+fn a_refused_expression_leaves_the_others_checked() {
+    let variables = |second: &str| json!([{"name": "a", "expression": "1"}, {"name": "a", "expression": second}]);
+    for (key, value, code) in [
+        ("matchConditions", json!([{"name": "a", "expression": "1 = 1"}]), Code::Syntax),
+        ("auditAnnotations", json!([{"key": "a", "valueExpression": "1 + 'a'"}]), Code::Type),
+        ("variables", variables("1 +"), Code::Syntax),
+        ("variables", variables("variables.a + 1"), Code::Type),
+    ] {
+        let spec = json!({key: value, "validations": [{"expression": "has(object.spec.typo)"}]});
+        let mut codes: Vec<_> = lint_spec(PODS, spec).iter().map(|found| found.code).collect();
+        codes.sort();
+        assert_eq!(codes, [code, Code::UnknownField], "{value}");
+    }
+}
+
+#[test]
+fn a_refused_match_condition_may_have_been_a_guard() {
+    let conditions = json!([{"name": "pods", "expression": "object.kind = 'Pod'"}]);
+    let spec = json!({"matchConditions": conditions, "validations": [{"expression": "object.spec.containers == []"}]});
+    let codes: Vec<_> = lint_spec(WORKLOADS, spec).iter().map(|found| found.code).collect();
+    assert_eq!(codes, [Code::Syntax]);
+}
+
+#[test]
+fn only_what_a_schema_lets_be_absent_needs_a_guard() {
+    let param_kind = json!({"apiVersion": "example.com/v1", "kind": "Limit"});
+    for (resources, expression, expected) in [
+        ("example.com/widgets", "object.spec.parts.all(p, p.size < oldObject.spec['size'])", ""),
+        ("example.com/widgets", "object.metadata.labels.size() > 1", "unguarded-read labels"),
+        (PODS, "object.spec.priority < params.spec.max", ""),
+        (PODS, "params.metadata.labels.size() > 1", "unguarded-read labels"),
+        (ORDERS, "has(object.spec.price)", "unguarded-read spec"),
+        (PODS, "oldObject.metadata.resourceVersion != oldObject.metadata.uid", ""),
+        ("example.com/widgets", "oldObject.metadata.resourceVersion != oldObject.metadata.uid", ""),
+    ] {
+        let spec = json!({"paramKind": param_kind, "validations": [{"expression": expression}]});
+        assert_eq!(summary(resources, &["UPDATE"], spec), expected, "{expression}");
+    }
+}
+
+#[test]
+fn a_guard_that_can_fail_still_keeps_other_kinds_away() {
+    for (expression, is_error) in [
+        ("!(object.kind in params.data.kinds.split(',')) || object.spec.replicas > 1", false),
+        ("oldObject.kind != 'Deployment' || object.spec.replicas > 1", false),
+        ("!has(params.data) || object.spec.replicas > 1", true),
+        ("size(params.data) < object.spec.replicas", true),
+    ] {
+        let spec = json!({"paramKind": {"apiVersion": "v1", "kind": "ConfigMap"}, "validations": [{"expression": expression}]});
+        let found = lint(policy(WORKLOADS, &["CREATE", "UPDATE"], spec));
+        assert_eq!(found.iter().any(|found| found.code == Code::UnknownField), is_error, "{expression}");
+    }
+}
