@@ -32,6 +32,7 @@ mod program;
 mod request;
 mod route;
 mod set;
+mod special;
 mod value;
 
 pub use binding::{Action, Reason};

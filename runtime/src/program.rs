@@ -54,33 +54,37 @@ impl Kind {
 
 /// A ValidatingAdmissionPolicy.
 #[derive(Debug)]
+// What every request reads comes first, in one cache line.
+#[repr(C, align(64))]
 pub struct Policy {
-    /// `metadata.name`.
-    pub name: &'static str,
-    /// Whether `failurePolicy` is `Fail`.
-    pub fails_closed: bool,
-    /// The `apiVersion` and `kind` of its params.
-    pub param_kind: Option<(&'static str, &'static str)>,
-    /// `matchConstraints`.
-    pub constraints: MatchResources<'static>,
-    /// `matchConditions`.
-    pub conditions: &'static [Expression<TestFn>],
-    /// How many variables it has.
-    pub variables: usize,
     /// `validations`.
     pub validations: &'static [Validation],
     /// The most that all its messages can cost, if no string, list or map of the input is larger than [`SMALL_INPUT`].
     pub message_cost: Option<u64>,
-    /// `auditAnnotations`, each with its whole key.
-    pub annotations: &'static [(&'static str, Expression<ValueFn>)],
-    /// What it can read of `object`.
-    pub object: Reads,
-    /// What it can read of `oldObject`.
-    pub old_object: Reads,
+    /// How many variables it has.
+    pub variables: usize,
+    /// Whether it has no match conditions and no annotations, and reads neither `request` nor `namespaceObject`.
+    pub is_plain: bool,
     /// Whether it reads `request`, itself or through the authorizer.
     pub reads_request: bool,
     /// Whether it reads `namespaceObject`.
     pub reads_namespace: bool,
+    /// Whether `failurePolicy` is `Fail`.
+    pub fails_closed: bool,
+    /// The `apiVersion` and `kind` of its params.
+    pub param_kind: Option<(&'static str, &'static str)>,
+    /// `matchConditions`.
+    pub conditions: &'static [Expression<TestFn>],
+    /// `auditAnnotations`, each with its whole key.
+    pub annotations: &'static [(&'static str, Expression<ValueFn>)],
+    /// `metadata.name`.
+    pub name: &'static str,
+    /// `matchConstraints`.
+    pub constraints: MatchResources<'static>,
+    /// What it can read of `object`.
+    pub object: Reads,
+    /// What it can read of `oldObject`.
+    pub old_object: Reads,
 }
 
 /// An expression's source, which error texts quote, and its code.

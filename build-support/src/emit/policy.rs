@@ -49,6 +49,7 @@ pub(super) fn items(policy: &Policy<'_>, analysis: &Analysis, names: &mut Names)
     let variables: Literal = Literal::usize_unsuffixed(source.variables.len());
     let Needs { request, namespace, .. }: &Needs = needs;
     let message_cost: TokenStream = option(message_cost.map(|cost: u64| quote!(#cost)));
+    let is_plain: bool = conditions.is_empty() && annotations.is_empty() && !request && !namespace;
     let functions: TokenStream = module.functions;
     quote! {
         pub static POLICY: Policy = Policy {
@@ -63,6 +64,7 @@ pub(super) fn items(policy: &Policy<'_>, analysis: &Analysis, names: &mut Names)
             annotations: &[#(#annotations),*],
             object: #object,
             old_object: #old_object,
+            is_plain: #is_plain,
             reads_request: #request,
             reads_namespace: #namespace,
         };

@@ -6,7 +6,11 @@ use crate::value::{Owned, Store, Value, same};
 
 /// A binding, param or Namespace, ready for evaluation. Clones share it.
 #[derive(Clone)]
-pub struct Object(Held);
+pub struct Object {
+    held: Held,
+    /// Whether it is a binding with no `matchResources`. Most are, and need not be looked at unless a policy fails.
+    pub(crate) binds_all: bool,
+}
 
 #[derive(Clone)]
 enum Held {
@@ -14,18 +18,22 @@ enum Held {
     Given(Owned),
 }
 
+fn binds_all(store: &Store<'_>) -> bool {
+    store.binding.is_some_and(|binding: &Binding<'_>| binding.resources.is_none())
+}
+
 impl Object {
     pub(super) fn embedded(store: &'static Store<'static>) -> Self {
-        Object(Held::Embedded(store))
+        Object { binds_all: binds_all(store), held: Held::Embedded(store) }
     }
 
     pub(super) fn given(owned: Owned) -> Self {
-        Object(Held::Given(owned))
+        Object { binds_all: binds_all(owned.get()), held: Held::Given(owned) }
     }
 
     #[inline]
     fn store(&self) -> &Store<'_> {
-        match &self.0 {
+        match &self.held {
             Held::Embedded(store) => store,
             Held::Given(owned) => owned.get(),
         }

@@ -114,6 +114,9 @@ impl<'a> Context<'a> {
     #[inline]
     pub(crate) fn reset_variables(&self, count: usize) {
         match self.inputs.variables.get().get(..count) {
+            // Most policies have so few that a call of `memset` would cost more.
+            Some([]) => {}
+            Some([only]) => only.set(None),
             Some(slots) => slots.iter().for_each(|slot: &Cell<Option<&'a Value<'a>>>| slot.set(None)),
             None => self.inputs.variables.set(self.arena().alloc_slice_fill_default(count.max(8))),
         }

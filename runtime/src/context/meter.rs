@@ -170,7 +170,7 @@ impl<'a> Context<'a> {
     }
 
     /// Runs one expression or variable on a meter of its own, and adds its cost to what was spent.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn metered<T>(&self, run: impl FnOnce(&Self) -> T) -> Result<T, Fault<'a>> {
         let outer: u64 = self.meter.cost.replace(0);
         self.meter.checkpoint.set(self.meter.first_checkpoint);

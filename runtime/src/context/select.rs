@@ -29,11 +29,16 @@ impl<'a> Context<'a> {
     /// `base.a.b`, for a chain of plain fields.
     #[inline(never)]
     pub fn select(&self, base: &'a Value<'a>, path: &[&'static Field]) -> &'a Value<'a> {
-        match walk(base, path) {
-            Some(value) => {
-                self.steps(path.len() as u64);
-                value
-            }
+        match walk(base, path, |map: &Map<'a>, field: &Field| map.field_at_once(field).flatten()) {
+            Some(value) => self.paid(path.len() as u64, value),
+            None => self.select_slowly(base, path),
+        }
+    }
+
+    #[inline(never)]
+    fn select_slowly(&self, base: &'a Value<'a>, path: &[&'static Field]) -> &'a Value<'a> {
+        match walk(base, path, Map::field) {
+            Some(value) => self.paid(path.len() as u64, value),
             None => self.keep(self.follow(base, path).end()),
         }
     }
@@ -41,11 +46,19 @@ impl<'a> Context<'a> {
     /// `has(base.a.b.last)`, for a chain of plain fields.
     #[inline(never)]
     pub fn has(&self, base: &'a Value<'a>, path: &[&'static Field], last: &'static Field) -> Test<'a> {
-        match walk(base, path) {
-            Some(Value::Map(map)) => {
-                self.steps(path.len() as u64 + 1);
-                Ok(map.field(last).is_some())
-            }
+        if let Some(Value::Map(map)) =
+            walk(base, path, |map: &Map<'a>, field: &Field| map.field_at_once(field).flatten())
+            && let Some(found) = map.field_at_once(last)
+        {
+            return self.paid(path.len() as u64 + 1, Ok(found.is_some()));
+        }
+        self.has_slowly(base, path, last)
+    }
+
+    #[inline(never)]
+    fn has_slowly(&self, base: &'a Value<'a>, path: &[&'static Field], last: &'static Field) -> Test<'a> {
+        match walk(base, path, Map::field) {
+            Some(Value::Map(map)) => self.paid(path.len() as u64 + 1, Ok(map.field(last).is_some())),
             _ => self.follow(base, path).has(self, last),
         }
     }
@@ -65,11 +78,15 @@ pub fn within<'a>(value: &'a Value<'a>) -> &'a Value<'a> {
 
 /// The common case: every step finds its field in a map.
 #[inline(always)]
-fn walk<'a>(base: &'a Value<'a>, path: &[&'static Field]) -> Option<&'a Value<'a>> {
+fn walk<'a>(
+    base: &'a Value<'a>,
+    path: &[&'static Field],
+    find: impl Fn(&Map<'a>, &Field) -> Option<&'a Value<'a>>,
+) -> Option<&'a Value<'a>> {
     let mut value: &'a Value<'a> = base;
     for field in path {
         let Value::Map(map) = value else { return None };
-        value = Map::field(map, field)?;
+        value = find(map, field)?;
     }
     Some(value)
 }

@@ -67,28 +67,30 @@ pub struct Violation<'a> {
 }
 
 impl Violation<'_> {
-    /// The pieces of the API server's sentence around the message.
-    fn sentence(&self) -> [&str; 5] {
-        match (self.action, self.binding) {
-            (Action::Deny, None) => ["ValidatingAdmissionPolicy '", self.policy, "", "", "' denied request: "],
-            (Action::Deny, Some(binding)) => {
-                ["ValidatingAdmissionPolicy '", self.policy, "' with binding '", binding, "' denied request: "]
-            }
-            (_, binding) => [
-                "Validation failed for ValidatingAdmissionPolicy '",
-                self.policy,
-                "' with binding '",
-                binding.unwrap_or(""),
-                "': ",
-            ],
+    /// Writes what the API server puts before the message.
+    #[inline(always)]
+    fn introduce(&self, mut write: impl FnMut(&str)) {
+        let denies: bool = self.action == Action::Deny;
+        if denies {
+            write("ValidatingAdmissionPolicy '")
+        } else {
+            write("Validation failed for ValidatingAdmissionPolicy '")
         }
+        write(self.policy);
+        if let Some(binding) = self.binding {
+            write("' with binding '");
+            write(binding);
+        }
+        if denies { write("' denied request: ") } else { write("': ") }
     }
 }
 
 /// The API server's own words for it.
 impl fmt::Display for Violation<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.sentence().iter().chain([&self.message]).try_for_each(|piece: &&str| out.write_str(piece))
+        let mut written: fmt::Result = Ok(());
+        self.introduce(|piece: &str| written = written.and_then(|()| out.write_str(piece)));
+        written.and_then(|()| out.write_str(self.message))
     }
 }
 

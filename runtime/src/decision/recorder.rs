@@ -5,7 +5,7 @@ use std::fmt::Write;
 use bumpalo::Bump;
 use bumpalo::collections::{String, Vec};
 
-use super::response::GoJson;
+use super::response::{GoJson, has_control};
 use super::{Findings, Violation};
 use crate::admission::Admission;
 use crate::binding::{Action, Binding, Reason};
@@ -71,9 +71,8 @@ impl<'a> Recorder<'a> {
     pub fn fail(&mut self, policy: &'static Policy, binding: &'a Binding<'a>, failure: &Failure<'a>) {
         let Failure { expression, message, plain, reason, is_error, .. }: Failure<'a> = *failure;
         for &action in binding.actions {
-            let warns: bool = action == Action::Warn
-                && (plain || !message.contains(char::is_control))
-                && !self.has_warned(binding, message);
+            let warns: bool =
+                action == Action::Warn && (plain || !has_control(message)) && !self.has_warned(binding, message);
             let (policy, name): (&str, Option<&str>) = (policy.name, Some(binding.name));
             self.violations.push(Violation {
                 policy,

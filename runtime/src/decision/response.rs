@@ -6,21 +6,28 @@ use std::io::Write;
 use super::{Decision, Findings, Violation};
 use crate::admission::REVIEW_V1;
 use crate::error::{Error, ErrorKind};
+use crate::special::find_special;
 
 /// Whether text is printable ASCII with no quote and no backslash.
 #[inline]
 pub fn is_plain(text: &str) -> bool {
-    // With no early exit and a fixed length, each block is one vector operation.
-    let special = |byte: &u8| -> u8 {
-        u8::from(!(0x20..0x7F).contains(byte)) | u8::from(*byte == b'"') | u8::from(*byte == b'\\')
-    };
-    let block = |block: &[u8; 16]| -> u8 { block.iter().fold(0, |found: u8, byte: &u8| found | special(byte)) };
-    match text.as_bytes().last_chunk::<16>() {
-        Some(last) => {
-            block(last) == 0 && text.as_bytes().as_chunks::<16>().0.iter().all(|chunk: &[u8; 16]| block(chunk) == 0)
-        }
-        None => text.as_bytes().iter().all(|byte: &u8| special(byte) == 0),
+    !any_byte(text, |byte: u8| !(0x20..0x7F).contains(&byte) | (byte == b'"') | (byte == b'\\'))
+}
+
+/// Whether text has a control character.
+pub(super) fn has_control(text: &str) -> bool {
+    any_byte(text, |byte: u8| !(0x20..0x7F).contains(&byte)) && text.contains(char::is_control)
+}
+
+/// Tests blocks of a fixed length with no early exit, which the compiler turns into vector operations.
+#[inline(always)]
+fn any_byte(text: &str, test: impl Fn(u8) -> bool) -> bool {
+    let Some(last) = text.as_bytes().last_chunk::<16>() else { return text.bytes().any(test) };
+    let mut found: [u8; 16] = last.map(|byte: u8| u8::from(test(byte)).wrapping_neg());
+    for block in text.as_bytes().as_chunks::<16>().0 {
+        found = std::array::from_fn(|at: usize| found[at] | u8::from(test(block[at])).wrapping_neg());
     }
+    u128::from_ne_bytes(found) != 0
 }
 
 /// Text escaped as Go's JSON encoder escapes it, which includes `<`, `>` and `&`.
@@ -48,9 +55,11 @@ impl fmt::Display for GoJson<'_> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn put(out: &mut Vec<u8>, pieces: &[&str]) {
-    pieces.iter().for_each(|piece: &&str| out.extend_from_slice(piece.as_bytes()));
+    for piece in pieces {
+        out.extend_from_slice(piece.as_bytes());
+    }
 }
 
 fn format(out: &mut Vec<u8>, text: fmt::Arguments<'_>) {
@@ -60,18 +69,30 @@ fn format(out: &mut Vec<u8>, text: fmt::Arguments<'_>) {
 
 #[inline]
 fn escape(out: &mut Vec<u8>, text: &str, plain: bool) {
-    if plain { put(out, &[text]) } else { format(out, format_args!("{}", GoJson(text))) }
+    let mut rest: &[u8] = text.as_bytes();
+    while let Some((clean, [special, after @ ..])) =
+        rest.split_at_checked(if plain { rest.len() } else { find_special(rest, 0) })
+    {
+        out.extend_from_slice(clean);
+        match special {
+            b'"' | b'\\' => out.extend_from_slice(&[b'\\', *special]),
+            b'\n' => out.extend_from_slice(b"\\n"),
+            _ => format(out, format_args!("\\u{special:04x}")),
+        }
+        rest = after;
+    }
+    out.extend_from_slice(rest);
 }
 
 fn open(out: &mut Vec<u8>, api_version: &str, uid: &str) {
     put(out, &[r#"{"apiVersion":""#, api_version, r#"","kind":"AdmissionReview","response":{"uid":""#]);
-    escape(out, uid, is_plain(uid));
+    escape(out, uid, false);
 }
 
 /// Names need no escaping: they are DNS subdomains, or they would have been refused.
 #[inline]
 fn sentence(out: &mut Vec<u8>, violation: &Violation<'_>) {
-    put(out, &violation.sentence());
+    violation.introduce(|piece: &str| out.extend_from_slice(piece.as_bytes()));
     escape(out, violation.message, violation.plain);
 }
 
@@ -98,9 +119,9 @@ pub(super) fn write_review(decision: &Decision<'_>, out: &mut Vec<u8>) {
     put(out, &[if first { "" } else { r#""]"# }]);
     for (position, (key, value)) in findings.annotations.iter().enumerate() {
         put(out, &[if position == 0 { r#","auditAnnotations":{""# } else { r#"",""# }]);
-        escape(out, key, is_plain(key));
+        escape(out, key, false);
         put(out, &[r#"":""#]);
-        escape(out, value, is_plain(value));
+        escape(out, value, false);
     }
     put(out, &[if findings.annotations.is_empty() { "}}" } else { r#""}}}"# }]);
 }

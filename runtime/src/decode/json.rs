@@ -3,8 +3,8 @@
 use bumpalo::Bump;
 use bumpalo::collections::Vec;
 
-use super::Plan;
 use super::scanner::Scanner;
+use super::{Named, Plan};
 use crate::error::Error;
 use crate::value::{EMPTY_MAP, Entry, Map, Value};
 
@@ -34,11 +34,15 @@ struct Open<'a> {
 
 impl<'a> Decoder<'a> {
     pub fn new(bytes: &'a [u8], arena: &'a Bump) -> Result<Self, Error> {
-        Ok(Decoder { scanner: Scanner::new(bytes, arena)?, members: Vec::new_in(arena), open: Vec::new_in(arena) })
+        Ok(Decoder {
+            scanner: Scanner::new(bytes, arena)?,
+            members: Vec::with_capacity_in(if bytes.len() > 1024 { 48 } else { 4 }, arena),
+            open: Vec::new_in(arena),
+        })
     }
 
     /// Recurses only as deep as the plan, which the limit on an expression's nesting bounds.
-    #[inline]
+    #[inline(always)]
     pub fn value(&mut self, plan: &Plan) -> Result<Value<'a>, Error> {
         match self.scanner.peek() {
             b'{' | b'[' if plan.whole => self.whole(),
@@ -48,6 +52,7 @@ impl<'a> Decoder<'a> {
         }
     }
 
+    #[inline(never)]
     fn map(&mut self, plan: &Plan) -> Result<Value<'a>, Error> {
         if plan.is_surface() {
             return self.scanner.skip().map(|()| EMPTY_MAP);
@@ -56,22 +61,30 @@ impl<'a> Decoder<'a> {
         let mut more: bool = self.scanner.open(b'}')?;
         while more {
             let key: &'a str = self.scanner.key()?;
-            let kept: Option<(Value<'a>, &Plan)> = match plan.field(key) {
-                Some((field, plan)) => Some((Value::Str(field.name, field.chars), plan)),
-                None => plan.each.as_deref().map(|each: &Plan| (Value::text(key), each)),
-            };
-            match kept {
-                Some((key, plan)) => {
-                    let value: Value<'a> = self.value(plan)?;
-                    self.members.push((key, value));
-                }
-                None => self.scanner.skip()?,
+            match (plan.field(key), &plan.each) {
+                (Some(Named { name, chars, plan }), _) => self.member((name, *chars), plan)?,
+                (None, Some(each)) => self.member((key, key.chars().count() as u32), each)?,
+                (None, None) => self.scanner.skip()?,
             }
             more = self.scanner.more(b'}')?;
         }
         Ok(self.close(b'}', first_member))
     }
 
+    /// A string, the commonest value, is written straight to its place.
+    #[inline(always)]
+    fn member(&mut self, (key, key_chars): (&'a str, u32), plan: &Plan) -> Result<(), Error> {
+        if self.scanner.peek() == b'"' {
+            let (text, chars): (&'a str, u32) = self.scanner.counted_string()?;
+            self.members.push((Value::Str(key, key_chars), Value::Str(text, chars)));
+        } else {
+            let value: Value<'a> = self.value(plan)?;
+            self.members.push((Value::Str(key, key_chars), value));
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
     fn list(&mut self, plan: &Plan) -> Result<Value<'a>, Error> {
         let Some(each) = plan.each.as_deref() else { return self.scanner.skip().map(|()| Value::List(&[])) };
         let first_member: usize = self.members.len();

@@ -9,6 +9,7 @@ mod serializer;
 mod tests;
 
 pub use json::decode_json;
+use plan::Named;
 pub(crate) use plan::{Plan, RequestPlan};
 pub(crate) use review::decode_review;
 pub use serializer::decode_struct;

@@ -13,21 +13,28 @@ static RUNTIME_READS: Reads = Reads::Parts(&[(&METADATA, Reads::Parts(&[(&LABELS
 /// Merging named fields with reads of every member can multiply nodes. Past this many, subtrees are kept whole.
 const MAX_NODES: usize = 50_000;
 
-type Slot = Option<(&'static Field, Box<Plan>)>;
+/// A field that a plan names. It has what is needed for a scalar at hand, which saves a trip to memory.
+#[derive(Debug)]
+pub(crate) struct Named {
+    pub name: &'static str,
+    pub chars: u32,
+    pub plan: Box<Plan>,
+}
 
 /// What to keep of one value.
 #[derive(Debug)]
 pub(crate) struct Plan {
     pub whole: bool,
-    /// An open-addressed table by field id, at most half full; empty if no field is named.
-    fields: Box<[Slot]>,
+    fields: Box<[Named]>,
+    /// An open-addressed table by field id, mostly empty: one more than each field's position.
+    slots: Box<[u16]>,
     /// For every element, and for every entry that `fields` does not name.
     pub each: Option<Box<Plan>>,
 }
 
 impl Plan {
     pub fn whole() -> Plan {
-        Plan { whole: true, fields: Box::default(), each: None }
+        Plan { whole: true, fields: Box::default(), slots: Box::default(), each: None }
     }
 
     pub fn union(all: &[&'static Reads]) -> Plan {
@@ -47,18 +54,21 @@ impl Plan {
             }
             every.extend(*each);
         }
-        let slots: usize = if named.is_empty() { 0 } else { (named.len() * 4).next_power_of_two() };
-        let mut fields: Box<[Slot]> = (0..slots).map(|_: usize| None).collect();
-        for (field, mut reads) in named.into_values() {
+        let Ok(count) = u16::try_from(named.len()) else { return Plan::whole() };
+        let mut slots: Box<[u16]> = vec![0; (named.len() * 4).next_power_of_two()].into();
+        let mut fields: Vec<Named> = Vec::new();
+        for (position, (field, mut reads)) in (1..=count).zip(named.into_values()) {
             // What is read of every entry is read of this one too.
             reads.extend(&every);
-            let mut slot: usize = field.id as usize % slots;
-            while fields[slot].is_some() {
-                slot = (slot + 1) % slots;
+            let mut slot: usize = field.id as usize % slots.len();
+            while slots[slot] != 0 {
+                slot = (slot + 1) % slots.len();
             }
-            fields[slot] = Some((field, Box::new(Plan::merge(&reads, room))));
+            slots[slot] = position;
+            fields.push(Named { name: field.name, chars: field.chars, plan: Box::new(Plan::merge(&reads, room)) });
         }
-        Plan { whole: false, fields, each: (!every.is_empty()).then(|| Box::new(Plan::merge(&every, room))) }
+        let each: Option<Box<Plan>> = (!every.is_empty()).then(|| Box::new(Plan::merge(&every, room)));
+        Plan { whole: false, fields: fields.into(), slots, each }
     }
 
     /// Whether nothing inside a list or map is kept.
@@ -67,18 +77,17 @@ impl Plan {
         !self.whole && self.fields.is_empty() && self.each.is_none()
     }
 
-    #[inline]
-    pub fn field(&self, key: &str) -> Option<(&'static Field, &Plan)> {
-        let id: u32 = id_of(key);
-        let mask: usize = self.fields.len().wrapping_sub(1);
-        let mut slot: usize = id as usize & mask;
-        while let Some(Some((field, plan))) = self.fields.get(slot) {
-            if field.id == id && same(field.name, key) {
-                return Some((field, plan));
+    #[inline(always)]
+    pub fn field(&self, key: &str) -> Option<&Named> {
+        let mask: usize = self.slots.len().wrapping_sub(1);
+        let mut slot: usize = id_of(key) as usize;
+        loop {
+            let named: &Named = self.fields.get(usize::from(*self.slots.get(slot & mask)?).wrapping_sub(1))?;
+            if same(named.name, key) {
+                return Some(named);
             }
-            slot = (slot + 1) & mask;
+            slot += 1;
         }
-        None
     }
 }
 

@@ -8,7 +8,7 @@ use crate::admission::{Admission, Qualified, REVIEW_V1};
 use crate::binding::Operation;
 use crate::error::{Error, ErrorKind};
 use crate::route::{Route, Routes};
-use crate::value::Value;
+use crate::value::{Value, same};
 
 /// Decodes a review, and finds the route of its resource.
 pub(crate) fn decode_review<'a, 'r>(
@@ -179,7 +179,7 @@ impl<'a, 'r> Reader<'a, 'r> {
             match key {
                 "group" => qualified.group = reader.text(key)?,
                 "version" => qualified.version = reader.text(key)?,
-                _ if key == name_key => qualified.name = reader.text(key)?,
+                _ if same(key, name_key) => qualified.name = reader.text(key)?,
                 _ => reader.decoder.scanner.skip()?,
             }
             Ok(())
@@ -187,13 +187,12 @@ impl<'a, 'r> Reader<'a, 'r> {
         Ok(qualified)
     }
 
+    #[inline]
     fn text(&mut self, key: &str) -> Result<&'a str, Error> {
-        let quoted: bool = self.decoder.scanner.peek() == b'"';
-        match if quoted { self.decoder.scanner.scalar()? } else { self.decoder.whole()? } {
-            Value::Str(text, _) => Ok(text),
-            Value::Null => Ok(""),
-            _ => Err(invalid(format!("{key} must be a string"))),
+        if self.decoder.scanner.peek() == b'"' {
+            return Ok(self.decoder.scanner.counted_string()?.0);
         }
+        if self.decoder.whole()?.is_null() { Ok("") } else { Err(invalid(format!("{key} must be a string"))) }
     }
 }
 

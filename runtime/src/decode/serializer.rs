@@ -6,7 +6,7 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec;
 use serde::ser::{self, Serialize};
 
-use super::Plan;
+use super::{Named, Plan};
 use crate::error::{Error, ErrorKind};
 use crate::value::{EMPTY_MAP, Entry, GoValue, Map, Value};
 
@@ -80,7 +80,7 @@ impl<'s, 'a> Filler<'s, 'a> {
 
 #[inline]
 fn plan_of<'s>(plan: &'s Plan, key: &str) -> Option<&'s Plan> {
-    if plan.whole { Some(plan) } else { plan.field(key).map(|found: (_, &'s Plan)| found.1).or(plan.each.as_deref()) }
+    if plan.whole { Some(plan) } else { plan.field(key).map(|named: &'s Named| &*named.plan).or(plan.each.as_deref()) }
 }
 
 impl<'s, 'a> Container<'s, 'a> {
@@ -105,7 +105,7 @@ impl<'s, 'a> Container<'s, 'a> {
     #[inline(never)]
     fn select(&mut self, key: &'a str) {
         self.pending = self.plan.and_then(|plan: &'s Plan| match plan.field(key) {
-            Some((field, plan)) => Some((Value::Str(field.name, field.chars), plan)),
+            Some(Named { name, chars, plan }) => Some((Value::Str(name, *chars), &**plan)),
             None => Some((Value::text(key), if plan.whole { plan } else { plan.each.as_deref()? })),
         });
     }

@@ -39,6 +39,11 @@ fn decode(bytes: &[u8]) -> Result<Json, ErrorKind> {
     let arena = Bump::new();
     let decoded = decode_json(bytes, &arena).map(|value| to_json(&value)).map_err(|error| error.kind());
     assert_eq!(skip(bytes), decoded.as_ref().map(drop).map_err(|kind| *kind));
+    // Room after it lets the fast path take it, which looks a little ahead.
+    let (bracketed, arena) = ([b"[", bytes, b"]                 "].concat(), Bump::new());
+    if decoded != Err(ErrorKind::TooLarge) {
+        assert_eq!(skip(&bracketed).is_ok(), decode_json(&bracketed, &arena).is_ok());
+    }
     decoded
 }
 
@@ -58,6 +63,8 @@ fn any_json() -> impl Strategy<Value = Json> {
         (-99i64..99).prop_map(Json::from),
         any::<f64>().prop_map(Json::from),
         text.prop_map(Json::from),
+        "[a-c]{0,3}".prop_map(Json::from),
+        (0i64..999).prop_map(Json::from),
     ];
     leaf.prop_recursive(4, 64, 6, |inner| {
         prop_oneof![

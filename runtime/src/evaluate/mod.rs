@@ -138,9 +138,11 @@ impl<'a> Evaluation<'a> {
             },
         };
         let params: Option<&'a Params> = self.params_of(id)?;
-        for binding in bindings.iter().filter_map(Object::binding) {
+        for binding in bindings {
             let outcome: Result<(), Stop<'a>> = self.binding(policy, binding, params, resource.as_ref());
-            self.settle(outcome, policy, Some(binding.name))?;
+            if outcome.is_err() {
+                self.settle(outcome, policy, Some(binding.name()))?;
+            }
         }
         Ok(())
     }
@@ -165,16 +167,31 @@ impl<'a> Evaluation<'a> {
     fn binding(
         &mut self,
         policy: &'static Policy,
-        binding: &'a Binding<'a>,
+        binding: &'a Object,
         params: Option<&'a Params>,
         resource: Option<&Qualified<'a>>,
     ) -> Result<(), Stop<'a>> {
-        if let Some(resources) = binding.resources
+        if params.is_none() && binding.binds_all {
+            return self.validate(policy, binding, None, resource);
+        }
+        self.narrowed_binding(policy, binding, params, resource)
+    }
+
+    #[inline(never)]
+    fn narrowed_binding(
+        &mut self,
+        policy: &'static Policy,
+        binding: &'a Object,
+        params: Option<&'a Params>,
+        resource: Option<&Qualified<'a>>,
+    ) -> Result<(), Stop<'a>> {
+        let Some(Binding { resources, params: reference, .. }) = binding.binding() else { return Ok(()) };
+        if let Some(resources) = resources
             && self.matches(resources)?.is_none()
         {
             return Ok(());
         }
-        let (Some(params), Some(reference)) = (params, &binding.params) else {
+        let (Some(params), Some(reference)) = (params, reference) else {
             return self.validate(policy, binding, None, resource);
         };
         let namespace: &'a str = self.param_namespace(params, reference)?;

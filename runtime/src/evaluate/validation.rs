@@ -6,8 +6,8 @@ use bumpalo::collections::{String, Vec};
 
 use super::{Evaluation, Stop, shapes};
 use crate::admission::{Admission, Qualified};
-use crate::binding::{Binding, Reason};
-use crate::cluster::Param;
+use crate::binding::Reason;
+use crate::cluster::{Object, Param};
 use crate::context::{Context, Halt};
 use crate::decision::{Failure, is_plain};
 use crate::error::{Error, ErrorKind};
@@ -64,17 +64,37 @@ impl<'a> Evaluation<'a> {
     pub(super) fn validate(
         &mut self,
         policy: &'static Policy,
-        binding: &'a Binding<'a>,
+        binding: &'a Object,
         param: Option<&'a Param>,
         resource: Option<&Qualified<'a>>,
     ) -> Result<(), Stop<'a>> {
-        let admission: &'a Admission<'a> =
-            resource.map_or(Ok(self.admission), |to: &Qualified<'a>| self.converted(*to))?;
+        self.cx.inputs.params.set(if let Some(param) = param { self.param_for(policy, param)? } else { &Value::Null });
+        let is_small: bool = self.is_small && param.is_none_or(|param: &Param| param.is_small);
+        // Most policies have only validations, of the objects as they came.
+        let outcome: Result<bool, Cut> =
+            if policy.is_plain && resource.is_none() && std::ptr::eq(self.shown, self.admission) {
+                if self.cx.out_of_time() { Err(Cut::Halted) } else { self.validations(policy, is_small) }
+            } else {
+                self.all_groups(policy, resource, is_small)?
+            };
+        if outcome.is_err() || !self.found.failures.is_empty() || !self.found.annotations.is_empty() {
+            self.record(policy, binding, outcome.err())?;
+        }
+        Ok(())
+    }
+
+    #[inline(never)]
+    fn all_groups(
+        &mut self,
+        policy: &'static Policy,
+        resource: Option<&Qualified<'a>>,
+        is_small: bool,
+    ) -> Result<Result<bool, Cut>, Stop<'a>> {
+        let admission: &'a Admission<'a> = if let Some(to) = resource { self.converted(*to)? } else { self.admission };
         if !std::ptr::eq(self.shown, admission) {
             self.shown = admission;
             self.cx.replace_objects(admission);
         }
-        self.cx.inputs.params.set(param.map_or(Ok(&Value::Null), |param: &'a Param| self.param_for(policy, param))?);
         self.cx.inputs.authorizer.set(Some((self.cluster, admission)));
         let mut outcome: Result<bool, Cut> = if self.cx.out_of_time() { Err(Cut::Halted) } else { Ok(true) };
         if outcome.is_ok() && !policy.conditions.is_empty() {
@@ -86,19 +106,17 @@ impl<'a> Evaluation<'a> {
         if let Ok(true) = outcome {
             self.show_request(policy, admission, admission.resource);
             self.show_namespace(policy)?;
-            outcome = self.validations(policy, self.is_small && param.is_none_or(|param: &Param| param.is_small));
+            outcome = self.validations(policy, is_small);
             if outcome.is_ok() && !policy.annotations.is_empty() {
                 outcome = self.annotations(policy);
             }
         }
-        if outcome.is_err() || !self.found.failures.is_empty() || !self.found.annotations.is_empty() {
-            self.record(policy, binding, outcome.err())?;
-        }
-        Ok(())
+        Ok(outcome)
     }
 
     #[inline(never)]
-    fn record(&mut self, policy: &'static Policy, binding: &'a Binding<'a>, cut: Option<Cut>) -> Result<(), Error> {
+    fn record(&mut self, policy: &'static Policy, binding: &'a Object, cut: Option<Cut>) -> Result<(), Error> {
+        let Some(binding) = binding.binding() else { return Ok(()) };
         if let Some(cut) = cut {
             let failure: Failure<'a> = Failure::error(0, None, self.explain(cut)?);
             self.found.annotations.clear();
@@ -202,7 +220,7 @@ impl<'a> Evaluation<'a> {
         if let [only] = texts[..] { only } else { joined.into_bump_str() }
     }
 
-    #[inline(always)]
+    #[inline(never)]
     fn validations(&mut self, policy: &'static Policy, is_small: bool) -> Result<bool, Cut> {
         let budget: Budget = Budget::of(&self.cx, BUDGET);
         self.cx.reset_variables(policy.variables);
@@ -212,7 +230,6 @@ impl<'a> Evaluation<'a> {
                 outcome => self.fail(index, validation, outcome.err()),
             }
         }
-        self.cx.inputs.authorizer.set(None);
         let affordable: bool =
             is_small && policy.message_cost.is_some_and(|cost: u64| cost <= budget.0 - self.cx.meter.spent());
         if affordable && self.found.failures.is_empty() {
@@ -241,6 +258,7 @@ impl<'a> Evaluation<'a> {
     /// to be `affordable`, only those that are shown can matter.
     #[inline(never)]
     fn messages(&mut self, policy: &'static Policy, budget: Budget, affordable: bool) -> Result<(), Cut> {
+        self.cx.inputs.authorizer.set(None);
         self.cx.reset_variables(policy.variables);
         let mut failures =
             self.found.failures.iter_mut().filter(|failure: &&mut Failure<'a>| !failure.is_error).peekable();
@@ -251,7 +269,8 @@ impl<'a> Evaluation<'a> {
                 continue;
             };
             if let (Ok(Value::Str(text, _)), Some(failure)) = (budget.run(&self.cx, code)?, failure) {
-                let text: &'a str = text.trim();
+                let is_trimmed: bool = matches!(text.as_bytes(), [b'!'..=b'~', .., b'!'..=b'~']);
+                let text: &'a str = if is_trimmed { text } else { text.trim() };
                 let plain: bool = is_plain(text);
                 if (1..=MAX_MESSAGE_BYTES).contains(&text.len()) && (plain || !text.contains('\n')) {
                     (failure.message, failure.plain) = (text, plain);
@@ -277,6 +296,7 @@ impl<'a> Evaluation<'a> {
     #[inline(never)]
     fn annotations(&mut self, policy: &'static Policy) -> Result<bool, Cut> {
         let budget: Budget = Budget::of(&self.cx, BUDGET);
+        self.cx.inputs.authorizer.set(None);
         self.cx.reset_variables(policy.variables);
         for (key, Expression(source, code)) in policy.annotations {
             let annotation: Annotation<'a> = match budget.run(&self.cx, *code)? {

@@ -39,12 +39,23 @@ impl<'a> Evaluation<'a> {
     }
 
     /// A param in the version that the policy reads.
-    #[inline]
+    #[inline(always)]
     pub(super) fn param_for(&self, policy: &Policy, param: &'a Param) -> Result<&'a Value<'a>, Stop<'a>> {
         let (written, param): (&str, &'a Value<'a>) = (&param.api_version, param.object.value());
         let Some((wanted, kind)) = policy.param_kind.filter(|of: &(&str, &str)| !same(of.0, written)) else {
             return Ok(param);
         };
+        self.relabelled(param, kind, written, wanted)
+    }
+
+    #[cold]
+    fn relabelled(
+        &self,
+        param: &Value<'a>,
+        kind: &str,
+        written: &str,
+        wanted: &'static str,
+    ) -> Result<&'a Value<'a>, Stop<'a>> {
         let shape = |api_version: &str| -> Option<u32> { self.program.kind(api_version, kind)?.shape };
         if shape(wanted).is_none() || shape(wanted) != shape(written) {
             let why: &str = self

@@ -2,14 +2,14 @@
 
 use super::{fault, search, unsupported};
 use crate::context::Context;
-use crate::value::{Fault, Test, Value};
+use crate::value::{Fault, Test, Value, same};
 
 /// `item in container`.
 #[inline]
 pub fn is_in<'a>(_: &Context<'a>, item: &Value<'a>, container: &Value<'a>) -> Test<'a> {
     match (item, container) {
         (Value::Str(text, _), Value::List(items)) => {
-            Ok(items.iter().any(|other: &Value<'a>| other.as_str() == Some(text)))
+            Ok(items.iter().any(|other: &Value<'a>| other.as_str().is_some_and(|other: &str| same(other, text))))
         }
         (_, Value::List(items)) => Ok(items.iter().any(|other: &Value<'a>| matches!(item.equals(other), Ok(true)))),
         (_, Value::Map(map)) => Ok(map.get(item).is_some()),

@@ -47,7 +47,7 @@ pub fn join(_: &[&Value<'_>], result: &Value<'_>) -> u64 {
 }
 
 /// `+` on strings and bytes.
-#[inline]
+#[inline(always)]
 pub fn concatenation(args: &[&Value<'_>], _: &Value<'_>) -> u64 {
     (size(args, 0) + size(args, 1)).div_ceil(10)
 }

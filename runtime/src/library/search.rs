@@ -11,9 +11,11 @@ pub(super) fn find(text: &str, part: &str) -> Option<usize> {
         [] => Some(0),
         [byte] if text.len() < 16 => text.iter().position(|other: &u8| other == byte),
         [byte] => memchr::memchr(*byte, text),
-        [first, .., last] if text.len() <= SHORT => text
-            .windows(part.len())
-            .position(|window: &[u8]| window.first() == Some(first) && window.last() == Some(last) && window == part),
+        _ if part.len() > text.len() => None,
+        [first, ..] if text.len() <= SHORT => {
+            let starts: &[u8] = &text[..=text.len() - part.len()];
+            (0..starts.len()).find(|at: &usize| starts[*at] == *first && text[*at..].starts_with(part))
+        }
         _ => find_in_long(text, part),
     }
 }

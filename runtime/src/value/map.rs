@@ -65,12 +65,11 @@ impl<'a> Map<'a> {
     }
 
     /// The value under a name, or the free slot that ends the search for it.
-    #[inline]
+    #[inline(always)]
     fn probe(&self, name: &str, id: u32) -> Result<&'a Value<'a>, usize> {
         let mut slot: usize = id as usize % SLOTS;
         while let Some((key, value)) = self.entries.get(usize::from(self.slots[slot]).wrapping_sub(1)) {
-            // A key decoded by a read plan is the field's own static name.
-            if matches!(key, Value::Str(key, _) if std::ptr::eq(*key, name) || same(key, name)) {
+            if matches!(key, Value::Str(key, _) if same(key, name)) {
                 return Ok(value);
             }
             slot = (slot + 1) % SLOTS;
@@ -96,9 +95,20 @@ impl<'a> Map<'a> {
     }
 
     /// Looks up a prepared name.
-    #[inline]
+    #[inline(always)]
     pub fn field(&self, field: &Field) -> Option<&'a Value<'a>> {
-        self.named(field.name, field.id)
+        self.field_at_once(field).unwrap_or_else(|| self.named(field.name, field.id))
+    }
+
+    /// The answer, if the first slot settles it. That takes no call, and so leaves the caller no register to save.
+    #[inline(always)]
+    pub(crate) fn field_at_once(&self, field: &Field) -> Option<Option<&'a Value<'a>>> {
+        match self.entries.get(usize::from(self.slots[field.id as usize % SLOTS]).wrapping_sub(1)) {
+            // A key decoded by a read plan is the field's own static name.
+            Some((Value::Str(key, _), value)) if std::ptr::eq(*key, field.name) => Some(Some(value)),
+            None if self.len() <= SMALL => Some(None),
+            _ => None,
+        }
     }
 
     /// Looks up a string key.
@@ -106,7 +116,7 @@ impl<'a> Map<'a> {
         self.named(name, id_of(name))
     }
 
-    #[inline]
+    #[inline(never)]
     fn named(&self, name: &str, id: u32) -> Option<&'a Value<'a>> {
         if self.len() <= SMALL { self.probe(name, id).ok() } else { self.exact(&Value::Str(name, 0)) }
     }

@@ -97,8 +97,12 @@ impl<'a> Value<'a> {
     }
 
     /// The size that the language's own cost formulas use: it looks into optionals, and is 1 for all else.
-    #[inline]
+    #[inline(always)]
     pub fn cost_size(&self) -> u64 {
+        if let Value::Str(_, chars) = self { u64::from(*chars) } else { self.any_cost_size() }
+    }
+
+    fn any_cost_size(&self) -> u64 {
         let mut value: &Value<'a> = self;
         while let Value::Optional(Some(inner)) = value {
             value = inner;

@@ -1,9 +1,12 @@
 //! JSON's tokens, read as Go reads them. Whatever is skipped is validated all the same.
 
+mod skip;
+
 use bumpalo::Bump;
 
 use super::{MAX_DEPTH, MAX_REQUEST_BYTES};
 use crate::error::{Error, ErrorKind};
+use crate::special::find_special;
 use crate::value::Value;
 
 pub(super) struct Scanner<'a> {
@@ -19,7 +22,7 @@ impl<'a> Scanner<'a> {
         if bytes.len() > MAX_REQUEST_BYTES {
             return Err(Error::new(ErrorKind::TooLarge, "the input is larger than the limit of 16 MiB"));
         }
-        let text: &'a str = std::str::from_utf8(bytes).map_err(|error: std::str::Utf8Error| {
+        let text: &'a str = simdutf8::compat::from_utf8(bytes).map_err(|error: simdutf8::compat::Utf8Error| {
             let at: usize = error.valid_up_to();
             Error::new(ErrorKind::Malformed, format!("the input is not valid UTF-8 at byte {at}"))
         })?;
@@ -87,6 +90,22 @@ impl<'a> Scanner<'a> {
     /// Reads a key and its colon.
     #[inline(always)]
     pub fn key(&mut self) -> Result<&'a str, Error> {
+        self.plain_key().map_or_else(|| self.any_key(), Ok)
+    }
+
+    /// As the API server writes keys: with no escape, and no space on either side.
+    #[inline(always)]
+    fn plain_key(&mut self) -> Option<&'a str> {
+        let (bytes, start): (&[u8], usize) = (self.text.as_bytes(), self.at + 1);
+        (self.byte() == b'"').then_some(())?;
+        let end: usize = find_special(bytes, start);
+        (bytes.get(end..)?.first_chunk::<2>()? == b"\":").then_some(())?;
+        self.at = end + 2;
+        self.text.get(start..end)
+    }
+
+    #[inline(never)]
+    fn any_key(&mut self) -> Result<&'a str, Error> {
         if self.peek() != b'"' {
             return Err(self.expected("a key"));
         }
@@ -105,18 +124,22 @@ impl<'a> Scanner<'a> {
     }
 
     /// Reads any value but a list or map.
-    #[inline]
+    #[inline(always)]
     pub fn scalar(&mut self) -> Result<Value<'a>, Error> {
         match self.peek() {
-            b'"' => Ok(match self.string()? {
-                (text, false) if self.ascii => Value::Str(text, text.len() as u32),
-                (text, _) => Value::text(text),
-            }),
+            b'"' => self.counted_string().map(|(text, chars): (&'a str, u32)| Value::Str(text, chars)),
             b't' => self.word("true", Value::Bool(true)),
             b'f' => self.word("false", Value::Bool(false)),
             b'n' => self.word("null", Value::Null),
             _ => self.number(),
         }
+    }
+
+    /// Reads the string whose quote [`Scanner::peek`] has shown, and counts its characters.
+    #[inline(always)]
+    pub fn counted_string(&mut self) -> Result<(&'a str, u32), Error> {
+        let (text, escaped): (&'a str, bool) = self.string()?;
+        Ok((text, if self.ascii && !escaped { text.len() } else { text.chars().count() } as u32))
     }
 
     #[inline(always)]
@@ -131,8 +154,19 @@ impl<'a> Scanner<'a> {
     }
 
     /// An integer that fits is an `int`; any other number is a double, as it is to the API server.
+    #[inline(never)]
     fn number(&mut self) -> Result<Value<'a>, Error> {
         let start: usize = self.at;
+        // Nearly all are small and whole.
+        let (mut small, mut end): (i64, usize) = (0, start);
+        while let Some(digit @ b'0'..=b'9') = self.text.as_bytes().get(end).filter(|_: &&u8| end - start < 18) {
+            (small, end) = (small * 10 + i64::from(digit - b'0'), end + 1);
+        }
+        let is_canonical: bool = end > start && (self.byte() != b'0' || end == start + 1);
+        if is_canonical && matches!(self.text.as_bytes().get(end), Some(b',' | b'}' | b']')) {
+            self.at = end;
+            return Ok(Value::Int(small));
+        }
         self.at += usize::from(self.byte() == b'-');
         match self.byte() {
             b'0' => self.at += 1,
@@ -172,26 +206,10 @@ impl<'a> Scanner<'a> {
         if self.at == start { Err(self.expected(what)) } else { Ok(()) }
     }
 
-    /// Moves to the next quote, backslash or control character, eight bytes at a time, and returns it.
+    /// Moves to the next quote, backslash or control character, and returns it.
     #[inline(always)]
     fn find_special(&mut self) -> u8 {
-        const ONES: u64 = u64::MAX / 255;
-        let bytes: &[u8] = self.text.as_bytes();
-        while let Some(chunk) = bytes.get(self.at..).and_then(<[u8]>::first_chunk::<8>) {
-            let word: u64 = u64::from_le_bytes(*chunk);
-            // Flipping bit 1 moves the quote to 0x20, and keeps the control characters below it.
-            let low: u64 = (word ^ (ONES * 0x02)).wrapping_sub(ONES * 0x21);
-            let backslash: u64 = (word ^ (ONES * 0x5C)).wrapping_sub(ONES);
-            let found: u64 = (low | backslash) & !word & (ONES * 0x80);
-            if found != 0 {
-                self.at += found.trailing_zeros() as usize / 8;
-                return self.byte();
-            }
-            self.at += 8;
-        }
-        while !matches!(self.byte(), b'"' | b'\\' | 0..0x20) {
-            self.at += 1;
-        }
+        self.at = find_special(self.text.as_bytes(), self.at);
         self.byte()
     }
 
@@ -275,46 +293,5 @@ impl<'a> Scanner<'a> {
         }
         self.at += 1;
         Ok(unit)
-    }
-
-    /// Validates and passes one value.
-    #[inline]
-    pub fn skip(&mut self) -> Result<(), Error> {
-        match self.peek() {
-            b'"' => self.skip_string(),
-            _ => self.skip_nested(),
-        }
-    }
-
-    /// Keeps one bit for each open bracket, and calls itself for every 63 levels, so at most 159 deep.
-    fn skip_nested(&mut self) -> Result<(), Error> {
-        // Above a leading 1: whether each open bracket is a map's.
-        let mut open: u64 = 1;
-        loop {
-            let mut entered: bool = false;
-            match self.peek() {
-                b'"' => self.skip_string()?,
-                b'{' | b'[' if open >> 63 != 0 => self.skip_nested()?,
-                bracket @ (b'{' | b'[') => {
-                    entered = self.open(bracket + 2)?;
-                    open = if entered { open << 1 | u64::from(bracket == b'{') } else { open };
-                }
-                _ => _ = self.scalar()?,
-            }
-            while !entered {
-                if open == 1 {
-                    return Ok(());
-                }
-                entered = self.more(if open & 1 == 1 { b'}' } else { b']' })?;
-                open >>= u32::from(!entered);
-            }
-            if open & 1 == 1 {
-                if self.peek() != b'"' {
-                    return Err(self.expected("a key"));
-                }
-                self.skip_string()?;
-                self.colon()?;
-            }
-        }
     }
 }
