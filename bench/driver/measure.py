@@ -1,0 +1,144 @@
+"""Takes the measurements. Each section returns its figures, or nothing if it cannot run."""
+
+import copy
+import json
+import os
+import platform
+import re
+import resource
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+
+import yaml
+
+BENCH: Path = Path(__file__).resolve().parents[1]
+# Apart from `cargo bench`, whose features differ.
+TARGET: Path = BENCH / "target/run"
+CORPUS: Path | None = Path(os.environ["CELADMIT_CORPUS"]).resolve() if os.environ.get("CELADMIT_CORPUS") else None
+POLICIES: Path = CORPUS / "kubescape/policies" if CORPUS else BENCH.parent / "examples/admission-binary/policies"
+POLICY: str = "ValidatingAdmissionPolicy"
+STRING_OR_FIELD: re.Pattern = re.compile(
+    r"""("(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*'|//.*|\bvariables\.\w+)|\.\??[A-Za-z_]\w*\b(?!\s*\()"""
+)
+
+
+def output(*command: str | Path, stdin: str = "", **environment: str) -> str:
+    inherited: dict[str, str] = {key: value for key, value in os.environ.items() if key != "CELADMIT_CORPUS"}
+    if CORPUS:
+        inherited["CELADMIT_CORPUS"] = str(CORPUS)
+    done: subprocess.CompletedProcess = subprocess.run(
+        command, cwd=BENCH, input=stdin, stdout=subprocess.PIPE, text=True, env=inherited | environment
+    )
+    if done.returncode:
+        sys.exit(f"failed: {' '.join(map(str, command))}")
+    return done.stdout.strip()
+
+
+def cargo(verb: str, package: str, *flags: str, **environment: str) -> float:
+    """The CPU seconds that cargo and its children took."""
+    before: float = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    output("cargo", verb, "--quiet", "--package", package, "--target-dir", TARGET, *flags, **environment)
+    return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+
+
+def setting() -> str:
+    cpus: Path = Path("/proc/cpuinfo")
+    models: list[str] = re.findall(r"model name\s*: (.*)", cpus.read_text()) if cpus.exists() else []
+    model: str = models[0] if models else platform.machine()
+    compiler: str = output("rustc", "--version").split(" (")[0]
+    commit: str = output("git", "describe", "--always", "--dirty")
+    return f"{model}, {os.cpu_count()} cores, {platform.system()}, {compiler}, commit {commit}"
+
+
+@cache
+def table_program() -> Path:
+    cargo("build", "celadmit-bench-table", "--release")
+    return TARGET / "release/celadmit-bench-table"
+
+
+def table(*arguments: str) -> dict | float:
+    return json.loads(output(table_program(), *arguments))
+
+
+def peers() -> dict:
+    build: Path = BENCH / "peers/target"
+    output("cargo", "build", "--quiet", "--release", "--manifest-path", "peers/Cargo.toml", "--target-dir", build)
+    found: dict = json.loads(output(build / "release/celadmit-bench-peers", stdin=json.dumps(table("work"))))
+    for peer in found.values():
+        for trial in (peer["all"], peer["without_regex"]):
+            trial["celadmit_us"] = table("subset", *trial["policies"])
+            trial["policies"] = len(trial["policies"])
+    return {"peers": found}
+
+
+def apiserver() -> dict | None:
+    if not (CORPUS and os.environ.get("KUBEBUILDER_ASSETS")):
+        print("kube-apiserver is not measured without CELADMIT_CORPUS and KUBEBUILDER_ASSETS", file=sys.stderr)
+        return None
+    version: str = output(Path(os.environ["KUBEBUILDER_ASSETS"]).resolve() / "kube-apiserver", "--version")
+    cost: str = output(sys.executable, "-B", BENCH.parent / "tests/tools/apiserver_cost.py")
+    return {"version": version, **json.loads(cost)}
+
+
+def distinct(policy: dict, n: int) -> dict:
+    """A copy that selects other fields throughout, so that the compiler cannot share its code with the original."""
+    twin: dict = copy.deepcopy(policy)
+    twin["metadata"]["name"] += f"-{n}"
+    for entry in twin["spec"].get("variables", []) + twin["spec"]["validations"]:
+        for key in entry.keys() & {"expression", "messageExpression"}:
+            entry[key] = STRING_OR_FIELD.sub(lambda found: found[1] or f"{found[0]}{n}", entry[key])
+        if "message" in entry:
+            entry["message"] = f"{n}: {entry['message']}"
+    return twin
+
+
+def subject(copies: int) -> tuple[Path, list[dict]]:
+    """Writes the workload's policies, that many times over, to a new folder. Returns it and the policies."""
+    originals: list[dict] = [d for f in sorted(POLICIES.glob("*.yaml")) for d in yaml.safe_load_all(f.read_text()) if d]
+    twins: list[dict] = [distinct(d, n) for n in range(1, copies) for d in originals if d["kind"] == POLICY]
+    folder: Path = TARGET / "policies"
+    shutil.rmtree(folder, ignore_errors=True)
+    folder.mkdir(parents=True)
+    for document in originals + twins:
+        save(folder, document)
+    return folder, [document for document in originals + twins if document["kind"] == POLICY]
+
+
+def save(folder: Path, document: dict) -> None:
+    (folder / f"{document['kind']}-{document['metadata']['name']}.yaml").write_text(yaml.safe_dump(document))
+
+
+def release_build(copies: int) -> dict:
+    # Building the example's policies first builds the dependencies, and leaves nothing else to reuse.
+    cargo("build", "celadmit-bench-subject", "--release")
+    folder, policies = subject(copies)
+    seconds: float = cargo("build", "celadmit-bench-subject", "--release", SUBJECT_POLICIES=str(folder))
+    return {"policies": len(policies), "release_s": seconds}
+
+
+def builds() -> dict:
+    cargo("build", "celadmit-bench-yardstick")
+    cargo("clean", "k8s-openapi")
+    yardstick: float = cargo("build", "celadmit-bench-yardstick")
+    folder, policies = subject(1)
+    cargo("build", "celadmit-bench-subject", SUBJECT_POLICIES=str(folder))
+    edited: dict = policies[len(policies) // 2]
+    check: dict = edited["spec"]["validations"][0]
+    check["expression"] = f"has(object.metadata.labels.exempt) || ({check['expression']}\n)"
+    save(folder, edited)
+    rebuild: float = cargo("build", "celadmit-bench-subject", SUBJECT_POLICIES=str(folder))
+    return {"k8s_openapi_s": yardstick, "rebuild_s": rebuild, **release_build(1)}
+
+
+SECTIONS: dict[str, Callable[[], dict | None]] = {
+    "speed": lambda: table("speed"),
+    "scaling": lambda: table("scaling"),
+    "peers": peers,
+    "apiserver": apiserver,
+    "builds": builds,
+    "tenfold-build": lambda: release_build(10),
+}

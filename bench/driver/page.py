@@ -1,0 +1,22 @@
+"""Fills the marked parts of docs/performance.md, and leaves its prose alone."""
+
+import re
+from pathlib import Path
+
+from . import targets
+
+PAGE: Path = Path(__file__).resolve().parents[2] / "docs/performance.md"
+
+
+def write(figures: dict) -> str:
+    sections: dict[str, list[str]] = {}
+    for name, section in figures.items():
+        sections.setdefault(section["setting"], []).append(f"`{name}`")
+    settings: str = "\n".join(f"- {', '.join(names)}: {setting}" for setting, names in sections.items())
+    if "apiserver" in figures:
+        settings += f"\n- kube-apiserver: {figures['apiserver']['version']}"
+    text: str = PAGE.read_text()
+    for mark, content in (("figures", targets.report(figures)), ("hardware", settings)):
+        start, end = f"<!-- {mark}: written by bench/run -->", f"<!-- end of {mark} -->"
+        text = re.sub(f"{start}.*?{end}", lambda _: f"{start}\n{content}\n{end}", text, flags=re.DOTALL)
+    return text
