@@ -94,6 +94,9 @@ pub struct Expression<F>(pub &'static str, pub F);
 /// One of a policy's `validations`.
 #[derive(Clone, Copy, Debug)]
 pub struct Validation {
+    /// If the expression is `guard || …` and policies share that guard: its id, or else 0. Most validations of a policy
+    /// for several kinds end there.
+    pub guard: u32,
     /// `expression`.
     pub expression: Expression<TestFn>,
     /// `messageExpression`.

@@ -109,9 +109,22 @@ impl Module<'_> {
             None | Some("") => format!("failed expression: {}", source.expression.text.trim()),
             Some(message) => message.into(),
         };
+        let guard: TokenStream = leading_guard(node).map_or(quote!(0), |position: usize| {
+            let name: &Ident = &self.emitter.names.shared[position];
+            quote!(#name::SHARED.id)
+        });
         let plain: bool = celadmit::__private::is_plain(&message);
         let reason: Ident = variant(&source.reason.unwrap_or(load::Reason::Invalid));
-        quote!(Validation { expression: #expression, computed_message: #computed, message: #message, plain: #plain, reason: Reason::#reason })
+        quote!(Validation { guard: #guard, expression: #expression, computed_message: #computed, message: #message, plain: #plain, reason: Reason::#reason })
+    }
+}
+
+/// The shared test that is evaluated first, and that makes the whole true if it is.
+fn leading_guard(node: &Node<'_>) -> Option<usize> {
+    match node {
+        Node::Shared(position) => Some(*position),
+        Node::Or(operands) => leading_guard(&operands[0]),
+        _ => None,
     }
 }
 

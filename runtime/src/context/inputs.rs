@@ -70,10 +70,12 @@ impl<'a> Context<'a> {
     /// A variable, evaluated at its first use. Its cost goes to the budget, not to the expression that uses it.
     #[inline(never)]
     pub fn variable(&self, position: usize, name: &'static str, evaluate: ValueFn) -> &'a Value<'a> {
-        let slot: Option<&Cell<Option<&'a Value<'a>>>> = self.inputs.variables.get().get(position);
-        if let Some(value) = slot.and_then(Cell::get) {
-            return value;
-        }
+        let known: Option<&'a Value<'a>> = self.inputs.variables.get().get(position).and_then(Cell::get);
+        known.unwrap_or_else(|| self.evaluate_variable(position, name, evaluate))
+    }
+
+    #[inline(never)]
+    fn evaluate_variable(&self, position: usize, name: &'static str, evaluate: ValueFn) -> &'a Value<'a> {
         if self.stopped() {
             return &Value::Null;
         }
@@ -81,7 +83,7 @@ impl<'a> Context<'a> {
             Ok(&Value::Error(fault)) | Err(fault) => self.failed_variable(name, fault),
             Ok(value) => value,
         };
-        if let Some(slot) = slot {
+        if let Some(slot) = self.inputs.variables.get().get(position) {
             slot.set(Some(value));
         }
         value

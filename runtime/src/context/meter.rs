@@ -65,6 +65,11 @@ impl Meter {
     }
 
     #[inline]
+    pub fn spend(&self, cost: u64) {
+        self.spent.set(self.spent() + cost);
+    }
+
+    #[inline]
     pub fn spent(&self) -> u64 {
         self.spent.get()
     }
@@ -179,7 +184,7 @@ impl<'a> Context<'a> {
         if cost > EXPRESSION_LIMIT {
             return Err(self.ended_early());
         }
-        self.meter.spent.set(self.meter.spent() + cost);
+        self.meter.spend(cost);
         Ok(result)
     }
 
@@ -191,7 +196,7 @@ impl<'a> Context<'a> {
         let crossed_at: u64 = self.meter.crossed_at.take().max(EXPRESSION_LIMIT + 1);
         let (fault, cost): (Fault<'a>, u64) = self.aborted.take().unwrap_or((OVER_LIMIT, crossed_at));
         // Any cost past every budget has one effect, so the sum need not be able to overflow.
-        self.meter.spent.set(self.meter.spent() + cost.min(u32::MAX.into()));
+        self.meter.spend(cost.min(u32::MAX.into()));
         fault
     }
 }

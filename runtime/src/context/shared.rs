@@ -55,6 +55,16 @@ impl<'a> Context<'a> {
         }
     }
 
+    /// If a shared test is known to be true: spends what a whole expression costs that ends with it.
+    #[inline(always)]
+    pub(crate) fn passes_by(&self, id: u32) -> bool {
+        match self.results.0[id as usize % SLOTS].get() {
+            Known { value: Some(Value::Bool(true)), id: found, cost } if found == id => self.meter.spend(cost.into()),
+            _ => return false,
+        }
+        true
+    }
+
     #[inline(never)]
     fn evaluate_shared(&self, shared: &Shared) -> &'a Value<'a> {
         let before: u64 = self.cost();

@@ -68,6 +68,7 @@ impl<'a> Recorder<'a> {
         });
     }
 
+    #[inline]
     pub fn fail(&mut self, policy: &'static Policy, binding: &'a Binding<'a>, failure: &Failure<'a>) {
         let Failure { expression, message, plain, reason, is_error, .. }: Failure<'a> = *failure;
         for &action in binding.actions {
@@ -101,6 +102,7 @@ impl<'a> Recorder<'a> {
     }
 
     /// The key can be set once, so the audit log has only the first failure.
+    #[inline(never)]
     fn audit(&mut self, binding: &Binding<'_>, failure: &Failure<'_>) {
         let mut json: String<'a> = String::new_in(self.arena);
         // Writing to a string cannot fail.

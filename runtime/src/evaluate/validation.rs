@@ -225,13 +225,16 @@ impl<'a> Evaluation<'a> {
         let budget: Budget = Budget::of(&self.cx, BUDGET);
         self.cx.reset_variables(policy.variables);
         for (index, validation) in policy.validations.iter().enumerate() {
+            if self.cx.passes_by(validation.guard) {
+                continue;
+            }
             match budget.run(&self.cx, validation.expression.1)?.flatten() {
                 Ok(true) => {}
                 outcome => self.fail(index, validation, outcome.err()),
             }
         }
-        let affordable: bool =
-            is_small && policy.message_cost.is_some_and(|cost: u64| cost <= budget.0 - self.cx.meter.spent());
+        let left: u64 = budget.0.checked_sub(self.cx.meter.spent()).ok_or(Cut::OutOfBudget)?;
+        let affordable: bool = is_small && policy.message_cost.is_some_and(|cost: u64| cost <= left);
         if affordable && self.found.failures.is_empty() {
             return Ok(true);
         }
