@@ -88,5 +88,15 @@ impl Policy {
 
 /// Makes each variable an identifier of its own, which spares a peer the building of a map.
 pub fn flattened(expression: &str) -> String {
-    expression.replace("variables.", "variables_")
+    let mut text: String = expression.replace("variables.", "variables_");
+    // `has` takes only a selection, and a declared variable is always present.
+    for (start, opening) in text.clone().rmatch_indices("has(variables_") {
+        let name: usize = start + opening.len();
+        let end: usize =
+            name + text[name..].bytes().take_while(|b: &u8| b.is_ascii_alphanumeric() || *b == b'_').count();
+        if text[end..].starts_with(')') {
+            text.replace_range(start..=end, "true");
+        }
+    }
+    text
 }
