@@ -83,7 +83,7 @@ impl PolicySet {
 
     /// Pairs the policies with cluster state. It costs nothing to make.
     pub fn evaluator<'a>(&'a self, cluster: &'a dyn Cluster) -> Evaluator<'a> {
-        Evaluator { routes: &self.0.routes, cluster, deadline: None }
+        Evaluator { routes: &self.0.routes, cluster, deadline: None, traced: false }
     }
 }
 
@@ -94,6 +94,7 @@ pub struct Evaluator<'a> {
     routes: &'a Routes,
     cluster: &'a dyn Cluster,
     deadline: Option<Instant>,
+    traced: bool,
 }
 
 impl<'a> Evaluator<'a> {
@@ -101,6 +102,12 @@ impl<'a> Evaluator<'a> {
     /// not bound time, so a server needs one.
     pub fn deadline(self, deadline: Instant) -> Self {
         Evaluator { deadline: Some(deadline), ..self }
+    }
+
+    /// Has decisions carry a trace.
+    #[doc(hidden)]
+    pub fn traced(self) -> Self {
+        Evaluator { traced: true, ..self }
     }
 
     /// Decides an AdmissionReview.
@@ -135,8 +142,13 @@ impl<'a> Evaluator<'a> {
         (admission, route): (Admission<'a>, &Route),
         size: usize,
     ) -> Result<Decision<'a>, Error> {
-        let setting: Setting<'a> =
-            Setting { program: self.routes.program, cluster: self.cluster, deadline: self.deadline, size };
+        let setting: Setting<'a> = Setting {
+            program: self.routes.program,
+            cluster: self.cluster,
+            deadline: self.deadline,
+            traced: self.traced,
+            size,
+        };
         evaluate(setting, scratch, admission, route).map(Decision::borrowing)
     }
 }

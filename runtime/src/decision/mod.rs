@@ -2,6 +2,7 @@
 
 mod recorder;
 mod response;
+mod trace;
 
 use std::fmt;
 
@@ -11,6 +12,7 @@ use self_cell::{MutBorrow, self_cell};
 pub(crate) use recorder::{Failure, Recorder};
 pub use response::is_plain;
 pub(crate) use response::write_refusal;
+pub use trace::{Course, Step, Traced};
 
 use crate::binding::{Action, Reason};
 
@@ -38,6 +40,7 @@ pub(crate) struct Findings<'a> {
     api_version: &'a str,
     uid: &'a str,
     cost: u64,
+    trace: &'a [Traced<'a>],
     violations: &'a [Violation<'a>],
     annotations: &'a [(&'a str, &'a str)],
 }
@@ -137,6 +140,12 @@ impl<'a> Decision<'a> {
         self.findings().cost
     }
 
+    /// What became of each policy that has a rule for the resource, if the evaluator was `traced`. An owned copy has none.
+    #[doc(hidden)]
+    pub fn trace(&self) -> &[Traced<'_>] {
+        self.findings().trace
+    }
+
     /// Appends the answering AdmissionReview, as one line of JSON with no line end.
     pub fn write_review(&self, out: &mut Vec<u8>) {
         response::write_review(self, out);
@@ -165,6 +174,7 @@ impl Findings<'_> {
             api_version: text(self.api_version),
             uid: text(self.uid),
             cost: self.cost,
+            trace: &[],
             violations: arena.alloc_slice_fill_iter(self.violations.iter().map(violation)),
             annotations: arena.alloc_slice_fill_iter(
                 self.annotations.iter().map(|(key, value): &(&str, &str)| (text(key), text(value))),

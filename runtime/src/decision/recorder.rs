@@ -6,9 +6,10 @@ use bumpalo::Bump;
 use bumpalo::collections::{String, Vec};
 
 use super::response::{GoJson, has_control};
-use super::{Findings, Violation};
+use super::{Course, Findings, Traced, Violation};
 use crate::admission::Admission;
 use crate::binding::{Action, Binding, Reason};
+use crate::cluster::Object;
 use crate::program::Policy;
 
 const FAILURE_KEY: &str = "validation.policy.admission.k8s.io/validation_failure";
@@ -34,15 +35,26 @@ pub(crate) struct Recorder<'a> {
     violations: Vec<'a, Violation<'a>>,
     annotations: Vec<'a, Annotation<'a>>,
     audited: bool,
+    pub tracing: bool,
+    trace: Vec<'a, Traced<'a>>,
 }
 
 impl<'a> Recorder<'a> {
-    pub fn new(arena: &'a Bump) -> Self {
+    pub fn new(arena: &'a Bump, tracing: bool) -> Self {
         Recorder {
             arena,
             violations: Vec::with_capacity_in(32, arena),
             annotations: Vec::new_in(arena),
             audited: false,
+            tracing,
+            trace: Vec::new_in(arena),
+        }
+    }
+
+    #[inline]
+    pub fn note(&mut self, policy: &'static Policy, binding: Option<&'a Object>, course: Course<'a>) {
+        if self.tracing {
+            self.trace.push(Traced { policy: policy.name, binding: binding.map(Object::name), course });
         }
     }
 
@@ -151,6 +163,7 @@ impl<'a> Recorder<'a> {
             api_version: admission.api_version,
             uid: admission.uid,
             cost,
+            trace: self.trace.into_bump_slice(),
             violations: self.violations.into_bump_slice(),
             annotations: annotations.into_bump_slice(),
         })

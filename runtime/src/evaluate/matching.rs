@@ -30,19 +30,25 @@ pub(super) fn is_exempt(admission: &Admission<'_>) -> bool {
 }
 
 impl<'a> Evaluation<'a> {
-    /// The resource, in the version by which it matched.
-    pub(super) fn matches(&self, criteria: &MatchResources<'a>) -> Result<Option<Qualified<'a>>, Stop<'a>> {
-        if !self.selects_object(criteria.objects)?
-            || self.matching_rule(criteria.exclusions, criteria.equivalent, false).is_some()
-        {
-            return Ok(None);
-        }
-        let resource: Option<Qualified<'a>> = match criteria.rules {
-            [] => Some(self.admission.request_resource),
-            rules => self.matching_rule(rules, criteria.equivalent, true),
+    /// The resource, in the version by which it matched; or why it did not.
+    pub(super) fn matches(&self, criteria: &MatchResources<'a>) -> Result<Qualified<'a>, Stop<'a>> {
+        let resource: Qualified<'a> = match criteria.rules {
+            [] => self.admission.request_resource,
+            rules => self
+                .matching_rule(rules, criteria.equivalent, true)
+                .ok_or(Stop::Skipped("no rule matches the request"))?,
         };
-        // Last, since it alone may fail, and the API server reports that only where all else matches.
-        Ok(if resource.is_some() && self.selects_namespace(criteria.namespaces)? { resource } else { None })
+        if self.matching_rule(criteria.exclusions, criteria.equivalent, false).is_some() {
+            return Err(Stop::Skipped("an exclusion matches the request"));
+        }
+        if !self.selects_object(criteria.objects)? {
+            return Err(Stop::Skipped("the objectSelector does not match"));
+        }
+        // Last, since it may fail, and the API server reports that only where all else matches.
+        if !self.selects_namespace(criteria.namespaces)? {
+            return Err(Stop::Skipped("the namespaceSelector does not match"));
+        }
+        Ok(resource)
     }
 
     /// `in_doubt` is the answer where it is not known whether a version exists. It must be the one that skips no policy.

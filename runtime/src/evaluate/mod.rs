@@ -14,14 +14,16 @@ use crate::admission::{Admission, Qualified};
 use crate::binding::{Binding, ParamRef, ParamTarget};
 use crate::cluster::{Cluster, Lookup, Need, Object, Param, Params, PolicyId};
 use crate::context::{Context, Inputs, Meter, Scratch};
-use crate::decision::{Findings, Recorder};
+use crate::decision::{Course, Findings, Recorder};
 use crate::error::{Error, ErrorKind};
 use crate::program::{Policy, Program, SMALL_INPUT, split_api_version};
 use crate::route::{Candidate, Route};
 use crate::value::Value;
 
-/// Why a policy or binding could not be applied.
+/// Why a policy or binding was not applied.
 enum Stop<'a> {
+    /// It does not apply, for this reason.
+    Skipped(&'static str),
     /// It is misconfigured, which is a matter for its `failurePolicy`.
     Misconfigured(&'a str),
     /// There can be no decision at all.
@@ -55,6 +57,7 @@ pub(crate) struct Setting<'a> {
     pub program: &'static Program,
     pub cluster: &'a dyn Cluster,
     pub deadline: Option<Instant>,
+    pub traced: bool,
     /// At least the size of any string, list or map in the request.
     pub size: usize,
 }
@@ -78,38 +81,35 @@ pub(crate) fn evaluate<'a>(
         namespace: OnceCell::new(),
         request: OnceCell::new(),
         found: Found::new(&scratch.arena),
-        recorder: Recorder::new(&scratch.arena),
+        recorder: Recorder::new(&scratch.arena, setting.traced),
     };
-    if !matching::is_exempt(admission) {
-        let bit: u8 = route.certainty_bit(admission);
-        for &Candidate { position, policy, certain } in &route.candidates {
-            let outcome: Result<(), Stop<'a>> = evaluation.policy(PolicyId { position, policy }, certain & bit != 0);
-            evaluation.settle(outcome, policy, None).map_err(|error: Error| error.answering(admission.uid))?;
+    let (exempt, bit): (bool, u8) = (matching::is_exempt(admission), route.certainty_bit(admission));
+    for &Candidate { position, policy, certain } in &route.candidates {
+        let outcome: Result<(), Stop<'a>> = match exempt {
+            true => Err(Stop::Skipped("no policy may see this resource")),
+            false => evaluation.policy(PolicyId { position, policy }, certain & bit != 0),
+        };
+        if let Err(stop) = outcome {
+            evaluation.settle(stop, policy, None).map_err(|error: Error| error.answering(admission.uid))?;
         }
     }
     Ok(evaluation.recorder.finish(admission, evaluation.cx.meter.spent()))
 }
 
 impl<'a> Evaluation<'a> {
-    #[inline]
-    fn settle(
-        &mut self,
-        outcome: Result<(), Stop<'a>>,
-        policy: &'static Policy,
-        binding: Option<&'a str>,
-    ) -> Result<(), Error> {
-        match outcome {
-            Err(Stop::Undecided(error)) => return Err(error),
-            Err(Stop::Misconfigured(why)) if policy.fails_closed => {
+    #[inline(never)]
+    fn settle(&mut self, stop: Stop<'a>, policy: &'static Policy, binding: Option<&'a Object>) -> Result<(), Error> {
+        match stop {
+            Stop::Undecided(error) => return Err(error),
+            Stop::Skipped(why) => self.recorder.note(policy, binding, Course::Skipped(why)),
+            Stop::Misconfigured(why) => {
                 let what: &str = if binding.is_some() { "binding" } else { "policy" };
-                self.recorder.deny(
-                    policy,
-                    binding,
-                    None,
-                    self.cx.print(format_args!("failed to configure {what}: {why}")),
-                );
+                let message: &'a str = self.cx.print(format_args!("failed to configure {what}: {why}"));
+                self.recorder.note(policy, binding, Course::Stopped(message));
+                if policy.fails_closed {
+                    self.recorder.deny(policy, binding.map(Object::name), None, message);
+                }
             }
-            _ => {}
         }
         Ok(())
     }
@@ -118,7 +118,7 @@ impl<'a> Evaluation<'a> {
     fn policy(&mut self, id: PolicyId, certain: bool) -> Result<(), Stop<'a>> {
         let policy: &'static Policy = id.policy;
         let bindings: &'a [Object] = match self.cluster.bindings(id) {
-            Lookup::Found([]) | Lookup::Absent => return Ok(()),
+            Lookup::Found([]) | Lookup::Absent => return Err(Stop::Skipped("it has no binding")),
             Lookup::Found(bindings) => bindings,
             Lookup::Failed(why) => {
                 return Err(Error::new(
@@ -132,16 +132,13 @@ impl<'a> Evaluation<'a> {
         // `None` is the resource of the request as it stands.
         let resource: Option<Qualified<'a>> = match certain {
             true => None,
-            false => match self.matches(&policy.constraints)? {
-                Some(resource) => Some(resource).filter(|matched: &Qualified<'a>| *matched != self.admission.resource),
-                None => return Ok(()),
-            },
+            false => Some(self.matches(&policy.constraints)?)
+                .filter(|matched: &Qualified<'a>| *matched != self.admission.resource),
         };
         let params: Option<&'a Params> = self.params_of(id)?;
         for binding in bindings {
-            let outcome: Result<(), Stop<'a>> = self.binding(policy, binding, params, resource.as_ref());
-            if outcome.is_err() {
-                self.settle(outcome, policy, Some(binding.name()))?;
+            if let Err(stop) = self.binding(policy, binding, params, resource.as_ref()) {
+                self.settle(stop, policy, Some(binding))?;
             }
         }
         Ok(())
@@ -186,10 +183,8 @@ impl<'a> Evaluation<'a> {
         resource: Option<&Qualified<'a>>,
     ) -> Result<(), Stop<'a>> {
         let Some(Binding { resources, params: reference, .. }) = binding.binding() else { return Ok(()) };
-        if let Some(resources) = resources
-            && self.matches(resources)?.is_none()
-        {
-            return Ok(());
+        if let Some(resources) = resources {
+            self.matches(resources)?;
         }
         let (Some(params), Some(reference)) = (params, reference) else {
             return self.validate(policy, binding, None, resource);
@@ -211,10 +206,13 @@ impl<'a> Evaluation<'a> {
                 }
             }
         }
-        if reference.required && !found {
-            return Err(Stop::Misconfigured("no params found for policy binding with `Deny` parameterNotFoundAction"));
+        match (found, reference.required) {
+            (true, _) => Ok(()),
+            (false, true) => {
+                Err(Stop::Misconfigured("no params found for policy binding with `Deny` parameterNotFoundAction"))
+            }
+            (false, false) => Err(Stop::Skipped("no params were found, and parameterNotFoundAction is Allow")),
         }
-        Ok(())
     }
 
     #[inline]

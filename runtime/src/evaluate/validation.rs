@@ -9,7 +9,7 @@ use crate::admission::{Admission, Qualified};
 use crate::binding::Reason;
 use crate::cluster::{Object, Param};
 use crate::context::{Context, Halt};
-use crate::decision::{Failure, is_plain};
+use crate::decision::{Course, Failure, is_plain};
 use crate::error::{Error, ErrorKind};
 use crate::program::{Expression, Policy, Validation, ValueFn};
 use crate::value::{Fault, Value};
@@ -77,8 +77,12 @@ impl<'a> Evaluation<'a> {
             } else {
                 self.all_groups(policy, resource, is_small)?
             };
-        if outcome.is_err() || !self.found.failures.is_empty() || !self.found.annotations.is_empty() {
-            self.record(policy, binding, outcome.err())?;
+        if outcome.is_err()
+            || !self.found.failures.is_empty()
+            || !self.found.annotations.is_empty()
+            || self.recorder.tracing
+        {
+            self.record(policy, binding, outcome)?;
         }
         Ok(())
     }
@@ -115,13 +119,22 @@ impl<'a> Evaluation<'a> {
     }
 
     #[inline(never)]
-    fn record(&mut self, policy: &'static Policy, binding: &'a Object, cut: Option<Cut>) -> Result<(), Error> {
-        let Some(binding) = binding.binding() else { return Ok(()) };
-        if let Some(cut) = cut {
+    fn record(&mut self, policy: &'static Policy, object: &'a Object, outcome: Result<bool, Cut>) -> Result<(), Error> {
+        let Some(binding) = object.binding() else { return Ok(()) };
+        let ran: bool = matches!(outcome, Ok(true));
+        if let Err(cut) = outcome {
             let failure: Failure<'a> = Failure::error(0, None, self.explain(cut)?);
             self.found.annotations.clear();
             self.found.failures.clear();
             self.found.failures.push(failure);
+        }
+        if self.recorder.tracing {
+            let course: Course<'a> = match &self.found.failures[..] {
+                failures if ran => Course::ran(self.cx.arena(), policy, failures),
+                [] => Course::Skipped("a match condition is false"),
+                [failure, ..] => Course::Stopped(failure.message),
+            };
+            self.recorder.note(policy, Some(object), course);
         }
         for failure in
             self.found.failures.iter().filter(|failure: &&Failure<'a>| policy.fails_closed || !failure.is_error)
@@ -160,7 +173,7 @@ impl<'a> Evaluation<'a> {
         match self.namespace() {
             Ok((_, shown)) => self.cx.inputs.namespace.set(shown),
             // Here the API server fails the request, whatever the `failurePolicy`.
-            Err(Stop::Misconfigured(why)) => return Err(Error::new(ErrorKind::Cluster, why)),
+            Err(Stop::Misconfigured(why) | Stop::Skipped(why)) => return Err(Error::new(ErrorKind::Cluster, why)),
             Err(Stop::Undecided(error)) => return Err(error),
         }
         Ok(())

@@ -1,0 +1,54 @@
+//! Why each policy did or did not apply, and what each validation gave. It is recorded only on request.
+
+use bumpalo::Bump;
+
+use super::Failure;
+use crate::program::{Policy, Validation};
+
+/// What became of one policy, under one binding and param where it came that far.
+#[derive(Clone, Copy, Debug)]
+pub struct Traced<'a> {
+    /// The policy's name.
+    pub policy: &'static str,
+    /// The binding's name.
+    pub binding: Option<&'a str>,
+    /// What happened.
+    pub course: Course<'a>,
+}
+
+/// How far a policy came.
+#[derive(Clone, Copy, Debug)]
+pub enum Course<'a> {
+    /// It does not apply, for this reason.
+    Skipped(&'a str),
+    /// This error kept its validations from giving results. `failurePolicy` may have ignored it.
+    Stopped(&'a str),
+    /// Its validations ran.
+    Ran(&'a [Step<'a>]),
+}
+
+/// The result of one validation.
+#[derive(Clone, Copy, Debug)]
+pub struct Step<'a> {
+    /// Its expression.
+    pub expression: &'static str,
+    /// Its message or error, unless it passed.
+    pub failure: Option<&'a str>,
+    /// Whether `failure` is an error.
+    pub is_error: bool,
+}
+
+impl<'a> Course<'a> {
+    pub(crate) fn ran(arena: &'a Bump, policy: &'static Policy, failures: &[Failure<'a>]) -> Self {
+        let passed = |validation: &Validation| -> Step<'a> {
+            Step { expression: validation.expression.0, failure: None, is_error: false }
+        };
+        let steps: &mut [Step<'a>] = arena.alloc_slice_fill_iter(policy.validations.iter().map(passed));
+        for failure in failures {
+            if let Some(step) = steps.get_mut(failure.index) {
+                (step.failure, step.is_error) = (Some(failure.message), failure.is_error);
+            }
+        }
+        Course::Ran(steps)
+    }
+}
