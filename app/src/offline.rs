@@ -1,0 +1,163 @@
+//! Stands in for the API server where there is none: holds cluster state read from files, and words the
+//! AdmissionReview that a dry run would give rise to.
+
+use celadmit::{MemoryCluster, PolicySet};
+use celadmit_manifest::admit::{Admitted, Admitter};
+use celadmit_manifest::document::Document;
+use celadmit_manifest::schema::{CrdError, Schemas};
+use serde_json::{Map, Value, json};
+
+use crate::failure::Failure;
+
+pub(crate) const CRD: &str = "CustomResourceDefinition";
+/// The kinds that the stock admission plugins read.
+pub(crate) const PLUGIN_KINDS: [&str; 7] =
+    ["IngressClass", "LimitRange", "Namespace", "PriorityClass", "RuntimeClass", "ServiceAccount", "StorageClass"];
+
+const AUTHENTICATED: &str = "system:authenticated";
+const UNAUTHENTICATED: &str = "system:unauthenticated";
+
+/// What the cluster holds: what is embedded, under the documents that were added.
+#[derive(Clone)]
+pub(crate) struct State {
+    pub(crate) schemas: Schemas,
+    pub(crate) cluster: MemoryCluster,
+    for_plugins: Vec<Value>,
+}
+
+impl State {
+    pub(crate) fn new(policies: &PolicySet) -> Self {
+        State {
+            schemas: Schemas::embedded(policies.program().kubernetes, policies.program().definitions),
+            cluster: policies.cluster(),
+            for_plugins: Vec::new(),
+        }
+    }
+
+    /// Adds documents, of which later ones override earlier. Returns those that nothing can use.
+    pub(crate) fn add_all<'d>(&mut self, documents: &'d [Document]) -> Result<Vec<&'d Document>, Failure> {
+        // A CRD says whether its instances have namespaces, so it goes first.
+        let (definitions, others): (Vec<&Document>, Vec<&Document>) =
+            documents.iter().partition(|document: &&Document| is_crd(document));
+        let mut unused: Vec<&Document> = Vec::new();
+        for document in definitions.into_iter().chain(others) {
+            let used: bool = self.add(document).map_err(|cause: Box<dyn std::error::Error>| {
+                Failure::ClusterObject { file: document.file.name.clone(), line: document.line, cause }
+            })?;
+            if !used {
+                unused.push(document);
+            }
+        }
+        Ok(unused)
+    }
+
+    /// Adds or replaces one object, and says whether anything can use it.
+    pub(crate) fn add(&mut self, document: &Document) -> Result<bool, Box<dyn std::error::Error>> {
+        if is_crd(document) {
+            self.schemas.add_crd(&document.value).map_err(|cause: CrdError| Box::new(cause))?;
+        }
+        let stored: Value = celadmit_manifest::stored(document, &self.schemas);
+        let for_policies: bool = self.cluster.apply(&stored)?;
+        let for_plugins: bool = PLUGIN_KINDS.contains(&document.kind());
+        if for_plugins {
+            self.for_plugins.push(stored);
+        }
+        Ok(for_policies || for_plugins || is_crd(document))
+    }
+
+    /// What turns manifests into the objects that validation sees in this cluster.
+    pub(crate) fn admitter(&self) -> Admitter<'_> {
+        let mut admitter: Admitter<'_> = Admitter::new(&self.schemas);
+        self.for_plugins.iter().for_each(|object: &Value| admitter.learn(object));
+        admitter
+    }
+}
+
+pub(crate) fn is_crd(document: &Document) -> bool {
+    document.kind() == CRD && document.api_version().starts_with("apiextensions.k8s.io/")
+}
+
+/// A request's `userInfo`, with the groups that the API server adds on impersonation. With no name it is `admin`, of
+/// `system:masters` unless groups are given.
+pub(crate) fn user_info(name: Option<&str>, groups: &[String]) -> Value {
+    let mut all: Vec<String> = groups.to_vec();
+    let account: Option<(&str, &str)> =
+        name.and_then(|name: &str| name.strip_prefix("system:serviceaccount:")?.split_once(':'));
+    match account {
+        _ if !groups.is_empty() => {}
+        Some((namespace, _)) => {
+            all.extend(["system:serviceaccounts".into(), format!("system:serviceaccounts:{namespace}")]);
+        }
+        None if name.is_none() => all.push("system:masters".into()),
+        None => {}
+    }
+    let implied: &str = if name == Some("system:anonymous") { UNAUTHENTICATED } else { AUTHENTICATED };
+    if !all.iter().any(|group: &String| group == implied || group == UNAUTHENTICATED) {
+        all.push(implied.into());
+    }
+    json!({"username": name.unwrap_or("admin"), "groups": all})
+}
+
+/// A request about an object.
+pub(crate) struct Submission<'a> {
+    /// `CREATE`, `UPDATE`, `DELETE` or `CONNECT`.
+    pub(crate) operation: &'a str,
+    /// Gives the resource, name and namespace. For a subresource it is the parent.
+    pub(crate) target: &'a Admitted,
+    /// Absent from a delete. It gives the request's kind, which for a subresource may differ from the target's.
+    pub(crate) object: Option<&'a Value>,
+    pub(crate) old: Option<&'a Value>,
+    pub(crate) subresource: Option<&'a str>,
+    /// See [`user_info`].
+    pub(crate) user: &'a Value,
+}
+
+impl Submission<'_> {
+    /// The AdmissionReview's JSON. It is no dry run: a policy that lets those pass would deny the real request.
+    pub(crate) fn review(&self) -> Vec<u8> {
+        let target: &Admitted = self.target;
+        let metadata: &Value = &target.object["metadata"];
+        let name: &str = metadata["name"].as_str().unwrap_or_default();
+        let namespace: &str = match (target.group.as_str(), target.resource.as_str()) {
+            ("", "namespaces") => name,
+            _ if target.namespaced => metadata["namespace"].as_str().unwrap_or("default"),
+            _ => "",
+        };
+        let own: Option<(&str, &str)> = (self.subresource.and(self.object))
+            .and_then(|object: &Value| object["apiVersion"].as_str().zip(object["kind"].as_str()));
+        let ((group, version), kind): ((&str, &str), &str) = match own {
+            Some((api_version, kind)) => (api_version.split_once('/').unwrap_or(("", api_version)), kind),
+            None => ((&target.group, &target.version), &target.kind),
+        };
+        let mut out: Vec<u8> = Vec::with_capacity(4096);
+        out.extend_from_slice(br#"{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","request":{"uid":"""#);
+        // The resource goes before the objects, which saves the decoder a second pass.
+        let mut member = |key: &str, value: &Value| {
+            out.extend([",\"", key, "\":"].into_iter().flat_map(str::bytes));
+            // A `Value` can always be written to a vector.
+            let _: serde_json::Result<()> = serde_json::to_writer(&mut out, value);
+        };
+        member("kind", &json!({"group": group, "version": version, "kind": kind}));
+        member("resource", &json!({"group": target.group, "version": target.version, "resource": target.resource}));
+        member("subResource", &self.subresource.into());
+        member("name", &name.into());
+        member("namespace", &namespace.into());
+        member("operation", &self.operation.into());
+        member("userInfo", self.user);
+        member("options", &self.options());
+        member("object", self.object.unwrap_or(&Value::Null));
+        member("oldObject", self.old.unwrap_or(&Value::Null));
+        out.extend_from_slice(b"}}");
+        out
+    }
+
+    fn options(&self) -> Value {
+        let kind: &str = match self.operation {
+            "CREATE" => "CreateOptions",
+            "UPDATE" => "UpdateOptions",
+            "DELETE" => "DeleteOptions",
+            _ => return Value::Null,
+        };
+        Value::Object(Map::from_iter([("kind".into(), kind.into()), ("apiVersion".into(), "meta.k8s.io/v1".into())]))
+    }
+}
