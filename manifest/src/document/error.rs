@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::{fmt, io};
 
-use super::{MAX_DEPTH, MAX_FILE_BYTES, SourceFile};
+use super::{MAX_DEPTH, MAX_DOCUMENT_BYTES, MAX_FILE_BYTES, SourceFile};
 
 /// A file, folder or document that cannot be read.
 #[derive(Debug)]
@@ -25,6 +25,8 @@ pub enum ErrorKind {
     Io(io::Error),
     /// The file is longer than [`MAX_FILE_BYTES`].
     TooLarge,
+    /// One document is longer than [`MAX_DOCUMENT_BYTES`].
+    DocumentTooLarge,
     /// The bytes are neither UTF-8 nor UTF-16 with a byte order mark.
     Encoding,
     /// The text is not YAML, or holds something that JSON cannot.
@@ -88,6 +90,9 @@ impl fmt::Display for ErrorKind {
         match self {
             Self::Io(cause) => write!(formatter, "cannot be read: {cause}"),
             Self::TooLarge => write!(formatter, "the file is larger than {} MiB; split it", MAX_FILE_BYTES >> 20),
+            Self::DocumentTooLarge => {
+                write!(formatter, "the document is larger than {} MiB; split it with `---`", MAX_DOCUMENT_BYTES >> 20)
+            }
             Self::Encoding => formatter.write_str("the text is neither UTF-8 nor UTF-16 with a byte order mark"),
             Self::Yaml(problem) => write!(formatter, "invalid YAML: {problem}"),
             Self::Json(problem) => write!(formatter, "invalid JSON: {problem}"),

@@ -2,20 +2,27 @@
 
 use std::cell::Cell;
 use std::fmt;
+use std::ops::Range;
 
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
-use serde_json::Value;
+use serde_json::de::StrRead;
+use serde_json::{Deserializer, Value};
 
 use super::error::Fault;
 use super::tree::{Entry, Fields, Node, Shape};
 use super::{ErrorKind, MAX_DEPTH, span};
 
-/// Parses the value that starts at `start`. Also returns the offset just past it, if it is an object.
-pub(super) fn parse(text: &str, start: usize) -> Result<(Node, usize), Fault> {
-    let rest: &str = text.get(start..).unwrap_or_default();
+/// Parses the value that `range` of `text` holds.
+pub(super) fn parse(text: &str, range: Range<usize>) -> Result<Node, Fault> {
+    let start: usize = range.start;
+    let rest: &str = text.get(range).unwrap_or_default().trim_end();
+    let mut parser: Deserializer<StrRead<'_>> = Deserializer::from_str(rest);
     let cursor: Cursor<'_> = Cursor { text, at: Cell::new(start), too_deep: Cell::new(None) };
-    match (Seed { cursor: &cursor, depth: 0 }).deserialize(&mut serde_json::Deserializer::from_str(rest)) {
-        Ok(node) => Ok((node, cursor.at.get())),
+    match (Seed { cursor: &cursor, depth: 0 })
+        .deserialize(&mut parser)
+        .and_then(|node: Node| parser.end().map(|()| node))
+    {
+        Ok(node) => Ok(node),
         Err(_) if let Some(at) = cursor.too_deep.get() => Err(Fault { at, kind: ErrorKind::TooDeep }),
         Err(error) => {
             let line_start: usize = rest.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();

@@ -7,15 +7,17 @@
 //! assert_eq!(pod.file.line(pod.origin.value_range("spec.hostPID").start), 3);
 //! ```
 
+mod cutter;
 mod encoding;
 mod error;
 mod folder;
 mod json;
+mod objects;
 mod origin;
+mod piece;
 mod plain;
 mod source;
 mod span;
-mod stream;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -28,13 +30,17 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+use encoding::Decoder;
 pub use error::{Error, ErrorKind};
 pub use folder::{Listing, list};
 pub use origin::Origin;
+pub use piece::{Piece, pieces};
 pub use source::SourceFile;
 
-/// The most bytes that one file may hold.
+/// The most bytes of a file that is read whole. [`pieces`] reads a stream of any length.
 pub const MAX_FILE_BYTES: usize = 256 << 20;
+/// The most bytes of one YAML document or JSON value. A `List` counts as one.
+pub const MAX_DOCUMENT_BYTES: usize = 64 << 20;
 /// The most levels that lists and maps may nest.
 pub const MAX_DEPTH: usize = 120;
 /// The most values that aliases may give a YAML document, beyond one for each byte of its text.
@@ -127,11 +133,12 @@ pub fn read_bytes(name: &str, bytes: &[u8]) -> Contents {
     if bytes.len() > MAX_FILE_BYTES {
         return Error::in_file(name, ErrorKind::TooLarge).into();
     }
-    match encoding::decode(bytes) {
+    let mut decoder: Decoder<&[u8]> = Decoder::new(bytes);
+    let mut decoded: Vec<u8> = Vec::new();
+    while let Ok(true) = decoder.fill(&mut decoded) {}
+    match String::from_utf8(decoded) {
         Ok(text) => read_text(name, &text),
-        Err(valid) => {
-            Error::at(&Arc::new(SourceFile::new(name, valid.as_str())), valid.len(), ErrorKind::Encoding).into()
-        }
+        Err(_) => read_all(pieces(name, bytes)),
     }
 }
 
@@ -140,5 +147,15 @@ pub fn read_text(name: &str, text: &str) -> Contents {
     if text.len() > MAX_FILE_BYTES {
         return Error::in_file(name, ErrorKind::TooLarge).into();
     }
-    stream::read(Arc::new(SourceFile::new(name, text.strip_prefix('\u{feff}').unwrap_or(text))))
+    read_all(piece::pieces_of(&Arc::new(SourceFile::new(name, text.strip_prefix('\u{feff}').unwrap_or(text)))))
+}
+
+fn read_all(pieces: impl Iterator<Item = Result<Piece, Error>>) -> Contents {
+    let mut all: Contents = Contents::default();
+    for piece in pieces {
+        let contents: Contents = piece.map_or_else(Contents::from, |piece: Piece| piece.read());
+        all.documents.extend(contents.documents);
+        all.errors.extend(contents.errors);
+    }
+    all
 }

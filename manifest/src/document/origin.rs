@@ -4,6 +4,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
+use super::error::Fault;
 use super::tree::{Entry, Node, Shape};
 use super::{SourceFile, json, span, yaml};
 
@@ -16,10 +17,24 @@ pub(super) struct Chunk {
     tree: OnceLock<Option<Node>>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Debug)]
 pub(super) enum Syntax {
     Json,
     Yaml,
+    /// It opens with `{` but is no JSON. If it is no YAML either, JSON's complaint is the more useful.
+    YamlLikeJson,
+}
+
+impl Syntax {
+    pub(super) fn parse(self, text: &str, range: Range<usize>) -> Result<Node, Fault> {
+        match self {
+            Self::Json => json::parse(text, range),
+            Self::Yaml => yaml::parse(text, range),
+            Self::YamlLikeJson => {
+                yaml::parse(text, range.clone()).map_err(|fault: Fault| json::parse(text, range).err().unwrap_or(fault))
+            }
+        }
+    }
 }
 
 impl Chunk {
@@ -28,11 +43,7 @@ impl Chunk {
     }
 
     fn tree(&self) -> Option<&Node> {
-        let parse = || match self.syntax {
-            Syntax::Json => json::parse(&self.file.text, self.range.start).ok().map(|(node, _): (Node, usize)| node),
-            Syntax::Yaml => yaml::parse(&self.file.text, self.range.clone()).ok(),
-        };
-        self.tree.get_or_init(parse).as_ref()
+        self.tree.get_or_init(|| self.syntax.parse(&self.file.text, self.range.clone()).ok()).as_ref()
     }
 }
 

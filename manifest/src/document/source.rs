@@ -4,41 +4,69 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::OnceLock;
 
-/// A file's name and text.
+/// How many bytes and lines of a stream precede a point, and how many characters of its line.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub(super) struct Place {
+    pub(super) offset: usize,
+    pub(super) line: usize,
+    pub(super) column: usize,
+}
+
+impl Place {
+    pub(super) fn advance(&mut self, mut bytes: &[u8]) {
+        self.offset += bytes.len();
+        if let Some(last) = memchr::memrchr(b'\n', bytes) {
+            self.line += memchr::memchr_iter(b'\n', bytes).count();
+            self.column = 0;
+            bytes = bytes.get(last + 1..).unwrap_or_default();
+        }
+        self.column += bytes.iter().filter(|byte: &&u8| !(0x80..0xc0).contains(*byte)).count();
+    }
+}
+
+/// A file's name and text, or with [`pieces`](super::pieces) the text of one of its documents.
 pub struct SourceFile {
     /// The path as the user gave it, or the name given to inline text.
     pub name: String,
     /// The content as UTF-8, without a byte order mark. Every byte range in this module refers to it.
     pub text: String,
+    start: Place,
     line_starts: OnceLock<Vec<usize>>,
 }
 
 impl SourceFile {
     /// Names a text.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Self { name: name.into(), text: text.into(), line_starts: OnceLock::new() }
+        Self::part(name, text, Place::default())
+    }
+
+    /// Names the part of a stream that begins at `start`.
+    pub(super) fn part(name: impl Into<String>, text: impl Into<String>, start: Place) -> Self {
+        Self { name: name.into(), text: text.into(), start, line_starts: OnceLock::new() }
     }
 
     /// The line, counted from 1, that holds the byte at `offset`.
     pub fn line(&self, offset: usize) -> usize {
-        self.line_starts().partition_point(|start: &usize| *start <= offset)
+        self.start.line + self.line_starts().partition_point(|start: &usize| *start <= offset)
     }
 
     /// The column, in characters counted from 1, of the byte at `offset`.
     pub fn column(&self, offset: usize) -> usize {
         let start: usize = self.line_range(self.line(offset)).start;
-        self.text.get(start..self.text.floor_char_boundary(offset)).map_or(0, |before: &str| before.chars().count()) + 1
+        let before: &str = self.text.get(start..self.text.floor_char_boundary(offset)).unwrap_or_default();
+        before.chars().count() + 1 + if start == 0 { self.start.column } else { 0 }
     }
 
     /// The bytes of a line counted from 1, with its line break. Empty past the last line.
     pub fn line_range(&self, line: usize) -> Range<usize> {
+        let line: usize = line.saturating_sub(self.start.line);
         let start_of = |index: usize| self.line_starts().get(index).copied().unwrap_or(self.text.len());
         start_of(line.saturating_sub(1))..start_of(line)
     }
 
     fn line_starts(&self) -> &[usize] {
         self.line_starts.get_or_init(|| {
-            std::iter::once(0).chain(self.text.match_indices('\n').map(|(at, _): (usize, &str)| at + 1)).collect()
+            std::iter::once(0).chain(memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at: usize| at + 1)).collect()
         })
     }
 }
@@ -51,7 +79,7 @@ impl fmt::Debug for SourceFile {
 
 impl PartialEq for SourceFile {
     fn eq(&self, other: &Self) -> bool {
-        std::ptr::eq(self, other) || (self.name == other.name && self.text == other.text)
+        std::ptr::eq(self, other) || (self.name == other.name && self.start == other.start && self.text == other.text)
     }
 }
 

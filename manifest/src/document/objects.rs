@@ -1,4 +1,4 @@
-//! Cuts a file into documents where kubectl does, and a `List` into its items.
+//! Parses one document, and makes objects of it: itself, or the items of a `List`.
 
 use std::ops::Range;
 use std::sync::Arc;
@@ -8,68 +8,25 @@ use serde_json::Value;
 use super::error::Fault;
 use super::origin::{Chunk, Syntax};
 use super::tree::{Entry, Fields, Node, Shape};
-use super::{Contents, Document, Error, ErrorKind, Origin, SourceFile, json, yaml};
+use super::{Contents, Document, Error, ErrorKind, Origin, SourceFile};
 
-/// A file that opens with `{` is a stream of JSON. Until two values have proved that, it may yet be YAML.
-pub(super) fn read(file: Arc<SourceFile>) -> Contents {
-    let mut stream: Stream = Stream { file: Arc::clone(&file), contents: Contents::default() };
-    let text: &str = &file.text;
-    if !text.trim_start().starts_with('{') {
-        stream.yaml(0, None);
-        return stream.contents;
+pub(super) fn read(file: &Arc<SourceFile>, range: Range<usize>, syntax: Syntax) -> Contents {
+    let mut objects: Objects = Objects { file: Arc::clone(file), contents: Contents::default() };
+    match syntax.parse(&file.text, range.clone()) {
+        Ok(node) => objects.root(node, range, syntax),
+        Err(fault) => objects.fail(fault),
     }
-    let mut at: usize = 0;
-    let mut values: usize = 0;
-    while text.get(at..).is_some_and(|rest: &str| !rest.trim_start().is_empty()) {
-        match json::parse(text, at) {
-            Ok((node, end)) => {
-                stream.root(node, at..end, Syntax::Json);
-                at = end;
-                values += 1;
-                continue;
-            }
-            Err(fault) if values < 2 => stream.yaml(at, Some(fault)),
-            Err(fault) => stream.fail(fault),
-        }
-        break;
-    }
-    stream.contents
+    objects.contents
 }
 
-struct Stream {
+struct Objects {
     file: Arc<SourceFile>,
     contents: Contents,
 }
 
-impl Stream {
+impl Objects {
     fn fail(&mut self, fault: Fault) {
         self.contents.errors.push(Error::at(&self.file, fault.at, fault.kind));
-    }
-
-    /// Reads YAML from `from` to the end. `as_json` is why the text there is not JSON, if it seemed to be.
-    fn yaml(&mut self, from: usize, mut as_json: Option<Fault>) {
-        let file: Arc<SourceFile> = Arc::clone(&self.file);
-        let (mut start, mut at): (usize, usize) = (from, from);
-        for line in file.text.get(from..).unwrap_or_default().split_inclusive('\n') {
-            // kubectl cuts at these lines before it parses, so a broken document cannot swallow the next.
-            if let Some(after) = line.strip_prefix("---").map(str::trim) {
-                self.yaml_document(start..at, as_json.take());
-                start = at + line.len();
-                if !after.is_empty() && !after.starts_with('#') {
-                    let problem: &str = "only a comment may follow the document separator `---`";
-                    self.fail(Fault { at, kind: ErrorKind::Yaml(problem.to_owned()) });
-                }
-            }
-            at += line.len();
-        }
-        self.yaml_document(start..at, as_json);
-    }
-
-    fn yaml_document(&mut self, range: Range<usize>, as_json: Option<Fault>) {
-        match yaml::parse(&self.file.text, range.clone()) {
-            Ok(node) => self.root(node, range, Syntax::Yaml),
-            Err(fault) => self.fail(as_json.unwrap_or(fault)),
-        }
     }
 
     fn root(&mut self, node: Node, range: Range<usize>, syntax: Syntax) {

@@ -1,0 +1,216 @@
+//! Cuts a stream into documents where kubectl does, without parsing them, and holds one at a time.
+
+use std::io::{self, Read};
+
+use memchr::memmem::Finder;
+use serde::de::IgnoredAny;
+
+use super::encoding::Decoder;
+use super::origin::Syntax;
+use super::source::Place;
+use super::{ErrorKind, MAX_DOCUMENT_BYTES, MAX_FILE_BYTES};
+
+/// How much of a refused document is kept, to show where it starts.
+const EXCERPT_BYTES: usize = 200;
+
+/// The bytes of one document, and how to read them or why not to.
+pub(super) struct Cut<'a> {
+    pub(super) bytes: &'a [u8],
+    pub(super) place: Place,
+    pub(super) syntax: Result<Syntax, ErrorKind>,
+}
+
+/// A stream that opens with `{` is JSON. Until two values have proved that, it may yet be YAML.
+#[derive(Clone, Copy)]
+enum Mode {
+    Start,
+    Json { values: usize },
+    Yaml,
+}
+
+pub(super) struct Cutter<R> {
+    decoder: Decoder<R>,
+    buffer: Vec<u8>,
+    /// How much of `buffer` has been cut off, and where in the stream the rest starts.
+    taken: usize,
+    place: Place,
+    mode: Mode,
+    /// Whether the rest starts with a document that was refused for its size.
+    oversized: bool,
+    separator: Finder<'static>,
+}
+
+impl<R: Read> Cutter<R> {
+    pub(super) fn new(reader: R) -> Self {
+        Self {
+            decoder: Decoder::new(reader),
+            buffer: Vec::new(),
+            taken: 0,
+            place: Place::default(),
+            mode: Mode::Start,
+            oversized: false,
+            separator: Finder::new("\n---"),
+        }
+    }
+
+    /// The next document. After an error there is none.
+    pub(super) fn next(&mut self) -> io::Result<Option<Cut<'_>>> {
+        if std::mem::take(&mut self.oversized) {
+            self.skip_oversized()?;
+        }
+        let Some((length, syntax)) = self.measure()? else {
+            return Ok(None);
+        };
+        let (length, syntax): (usize, Result<Syntax, ErrorKind>) = if length > MAX_DOCUMENT_BYTES {
+            self.oversized = true;
+            let first_line = self.rest().iter().take_while(|byte: &&u8| byte.is_ascii() && **byte != b'\n');
+            (first_line.take(EXCERPT_BYTES).count(), Err(ErrorKind::DocumentTooLarge))
+        } else {
+            (length, syntax)
+        };
+        let place: Place = self.place;
+        Ok(Some(Cut { bytes: self.take(length), place, syntax }))
+    }
+
+    /// Steps to the next document and finds its length, or any length past the limit.
+    fn measure(&mut self) -> io::Result<Option<(usize, Result<Syntax, ErrorKind>)>> {
+        let mut syntax: Syntax = Syntax::Yaml;
+        if !matches!(self.mode, Mode::Yaml) {
+            let blank: usize =
+                self.length_until(0, |rest: &[u8]| rest.iter().position(|byte: &u8| !is_blank(*byte)))?;
+            let values: usize = if let Mode::Json { values } = self.mode { values } else { 0 };
+            let is_object: bool = self.rest().get(blank) == Some(&b'{');
+            if values >= 2 || is_object {
+                if values >= 2 {
+                    self.take(blank);
+                }
+                let length: usize = self.json_length()?;
+                let bytes: &[u8] = self.rest().get(..length).unwrap_or_default();
+                if values >= 2 || length > MAX_DOCUMENT_BYTES || serde_json::from_slice::<IgnoredAny>(bytes).is_ok() {
+                    self.mode = Mode::Json { values: values.saturating_add(1) };
+                    return Ok((length > 0).then_some((length, Ok(Syntax::Json))));
+                }
+                syntax = Syntax::YamlLikeJson;
+            }
+            self.mode = Mode::Yaml;
+        }
+        // kubectl cuts at these lines before it parses, so a broken document cannot swallow the next.
+        while self.has(3)? && self.place.column == 0 && self.rest().starts_with(b"---") {
+            let length: usize =
+                self.length_until(0, |rest: &[u8]| memchr::memchr(b'\n', rest).map(|at: usize| at + 1))?;
+            let after: &[u8] = self.rest().get(3..length).unwrap_or_default();
+            if length > MAX_DOCUMENT_BYTES
+                || String::from_utf8_lossy(after).trim().starts_with(|first: char| first != '#')
+            {
+                let problem: &str = "only a comment may follow the document separator `---`";
+                return Ok(Some((length, Err(ErrorKind::Yaml(problem.to_owned())))));
+            }
+            self.take(length);
+        }
+        let separator: Finder<'static> = self.separator.clone();
+        let length: usize = self.length_until(3, |rest: &[u8]| separator.find(rest).map(|at: usize| at + 1))?;
+        Ok((length > 0).then_some((length, Ok(syntax))))
+    }
+
+    fn json_length(&mut self) -> io::Result<usize> {
+        let mut value: JsonValue = JsonValue::default();
+        self.length_until(0, |rest: &[u8]| value.end_in(rest))
+    }
+
+    /// Steps to the next `---`, or in JSON the next line that starts with `{`.
+    fn skip_oversized(&mut self) -> io::Result<()> {
+        let next: Finder<'_> = Finder::new(if matches!(self.mode, Mode::Yaml) { "\n---" } else { "\n{" });
+        let start: usize = self.place.offset;
+        while self.place.offset - start < MAX_FILE_BYTES {
+            let found: Option<usize> = next.find(self.rest()).into_iter().chain(self.separator.find(self.rest())).min();
+            if let Some(at) = found {
+                self.take(at + 1);
+                return Ok(());
+            }
+            self.take(self.rest().len().saturating_sub(3));
+            if !self.fill()? {
+                self.take(self.rest().len());
+                return Ok(());
+            }
+        }
+        Err(io::Error::other(format!("no document ends within {} MiB", MAX_FILE_BYTES >> 20)))
+    }
+
+    /// Reads on until `find` gives an offset, the stream ends or the limit is passed. `find` sees each byte once, but
+    /// for the last `overlap` of a block.
+    fn length_until(&mut self, overlap: usize, mut find: impl FnMut(&[u8]) -> Option<usize>) -> io::Result<usize> {
+        let mut from: usize = 0;
+        loop {
+            if let Some(at) = find(self.rest().get(from..).unwrap_or_default()) {
+                return Ok(from + at);
+            }
+            from = self.rest().len().saturating_sub(overlap);
+            if from > MAX_DOCUMENT_BYTES || !self.fill()? {
+                return Ok(self.rest().len());
+            }
+        }
+    }
+
+    fn has(&mut self, length: usize) -> io::Result<bool> {
+        while self.rest().len() < length && self.fill()? {}
+        Ok(self.rest().len() >= length)
+    }
+
+    fn rest(&self) -> &[u8] {
+        self.buffer.get(self.taken..).unwrap_or_default()
+    }
+
+    fn take(&mut self, length: usize) -> &[u8] {
+        let bytes: &[u8] = self.buffer.get(self.taken..self.taken + length).unwrap_or_default();
+        self.taken += length;
+        self.place.advance(bytes);
+        bytes
+    }
+
+    fn fill(&mut self) -> io::Result<bool> {
+        self.buffer.drain(..std::mem::take(&mut self.taken));
+        self.decoder.fill(&mut self.buffer)
+    }
+}
+
+fn is_blank(byte: u8) -> bool {
+    matches!(byte, b' ' | b'\t' | b'\r' | b'\n')
+}
+
+/// Follows the brackets and strings of a JSON value to its end, or to where it is certainly broken.
+#[derive(Default)]
+struct JsonValue {
+    depth: usize,
+    in_string: bool,
+    escaped: bool,
+    at_line_start: bool,
+    /// The last byte that is neither blank nor within a string.
+    last: Option<u8>,
+}
+
+impl JsonValue {
+    fn end_in(&mut self, bytes: &[u8]) -> Option<usize> {
+        for (at, &byte) in bytes.iter().enumerate() {
+            if self.in_string && byte != b'\n' {
+                self.in_string = self.escaped || byte != b'"';
+                self.escaped = !self.escaped && byte == b'\\';
+                continue;
+            }
+            let at_line_start: bool = std::mem::replace(&mut self.at_line_start, byte == b'\n');
+            (self.in_string, self.escaped) = (byte == b'"', false);
+            match byte {
+                _ if is_blank(byte) => continue,
+                // No value can stand here, so this is the next document, and the one before it was cut short.
+                b'{' | b'-' if at_line_start && !matches!(self.last, None | Some(b'[' | b',' | b':')) => {
+                    return Some(at);
+                }
+                b'{' | b'[' => self.depth += 1,
+                b'}' | b']' if self.depth == 1 => return Some(at + 1),
+                b'}' | b']' => self.depth = self.depth.saturating_sub(1),
+                _ => {}
+            }
+            self.last = Some(byte);
+        }
+        None
+    }
+}
