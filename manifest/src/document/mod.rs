@@ -16,6 +16,7 @@ mod objects;
 mod origin;
 mod piece;
 mod plain;
+mod quick;
 mod source;
 mod span;
 #[cfg(test)]

@@ -8,10 +8,18 @@ use serde_json::Value;
 use super::error::Fault;
 use super::origin::{Chunk, Syntax};
 use super::tree::{Entry, Fields, Node, Shape};
-use super::{Contents, Document, Error, ErrorKind, Origin, SourceFile};
+use super::{Contents, Document, Error, ErrorKind, Origin, SourceFile, quick};
 
 pub(super) fn read(file: &Arc<SourceFile>, range: Range<usize>, syntax: Syntax) -> Contents {
     let mut objects: Objects = Objects { file: Arc::clone(file), contents: Contents::default() };
+    // Offsets are of use only to a `List`, to a fault, and to a flow map's line, which is that of its first key.
+    if let Some((value @ Value::Object(_), at)) = quick::parse(&file.text, range.clone(), syntax)
+        && !value.get("kind").and_then(Value::as_str).is_some_and(|kind: &str| kind.ends_with("List"))
+        && (matches!(syntax, Syntax::Json) || file.text.as_bytes().get(at) != Some(&b'{'))
+    {
+        objects.add(value, at, Vec::new(), Origin::new(&Chunk::new(file, range, syntax), ""));
+        return objects.contents;
+    }
     match syntax.parse(&file.text, range.clone()) {
         Ok(node) => objects.root(node, range, syntax),
         Err(fault) => objects.fail(fault),
@@ -29,6 +37,11 @@ impl Objects {
         self.contents.errors.push(Error::at(&self.file, fault.at, fault.kind));
     }
 
+    fn add(&mut self, value: Value, at: usize, duplicate_keys: Vec<String>, origin: Origin) {
+        let (file, line): (Arc<SourceFile>, usize) = (Arc::clone(&self.file), self.file.line(at));
+        self.contents.documents.push(Document { value, file, line, duplicate_keys, origin });
+    }
+
     fn root(&mut self, node: Node, range: Range<usize>, syntax: Syntax) {
         if !matches!(node.shape, Shape::Scalar(Value::Null)) {
             self.object(node, &Chunk::new(&self.file, range, syntax), "");
@@ -42,9 +55,7 @@ impl Objects {
             Shape::Map(_) => {
                 let mut duplicate_keys: Vec<String> = Vec::new();
                 let value: Value = node.into_value(&mut String::new(), &mut duplicate_keys);
-                let (file, line): (Arc<SourceFile>, usize) = (Arc::clone(&self.file), self.file.line(at));
-                let origin: Origin = Origin::new(chunk, prefix);
-                self.contents.documents.push(Document { value, file, line, duplicate_keys, origin });
+                self.add(value, at, duplicate_keys, Origin::new(chunk, prefix));
             }
             Shape::Scalar(_) | Shape::List(_) => self.fail(Fault { at, kind: ErrorKind::NotAnObject }),
         }

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::error::Fault;
 use super::tree::{Entry, Node, Shape};
-use super::{SourceFile, json, span, yaml};
+use super::{SourceFile, json, quick, span, yaml};
 
 /// The text of one YAML document or JSON value. Its offsets are needed only for a diagnostic, so they are not kept:
 /// the first look-up parses it again, once for all the items of a `List`.
@@ -29,6 +29,7 @@ impl Syntax {
     pub(super) fn parse(self, text: &str, range: Range<usize>) -> Result<Node, Fault> {
         match self {
             Self::Json => json::parse(text, range),
+            Self::Yaml if let Some((node, _)) = quick::parse(text, range.clone(), self) => Ok(node),
             Self::Yaml => yaml::parse(text, range),
             Self::YamlLikeJson => {
                 yaml::parse(text, range.clone()).map_err(|fault: Fault| json::parse(text, range).err().unwrap_or(fault))
