@@ -1,0 +1,32 @@
+//! Nodes, and the Leases that they and controllers hold.
+
+use serde_json::{Value, json};
+
+use super::edit::{each, if_nil, is_zero, remove, set};
+
+pub(super) fn node(object: &mut Value, old: Option<&Value>) {
+    each(object, "spec", &mut |spec: &mut Value| {
+        // The server holds only the list. Where the two fields disagree, the older one wins.
+        if !is_zero(&spec["podCIDR"]) && spec["podCIDR"] != spec["podCIDRs"][0] {
+            set(spec, "podCIDRs", json!([spec["podCIDR"]]));
+        } else if let Some(first) = spec["podCIDRs"].get(0).cloned() {
+            set(spec, "podCIDR", first);
+        }
+        if old.is_none_or(|old: &Value| old["spec"]["configSource"].is_null()) {
+            remove(spec, &["configSource"]);
+        }
+    });
+    each(object, "status", &mut |status: &mut Value| {
+        if let Some(capacity) = status.get("capacity").cloned() {
+            if_nil(status, "allocatable", capacity);
+        }
+        if old.is_none() {
+            remove(status, &["config"]);
+        }
+    });
+}
+
+/// Coordinated leader election is behind a feature gate that is off.
+pub(super) fn lease(object: &mut Value) {
+    each(object, "spec", &mut |spec: &mut Value| remove(spec, &["strategy", "preferredHolder"]));
+}

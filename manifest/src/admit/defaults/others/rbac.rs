@@ -1,0 +1,23 @@
+//! Role bindings, and the ServiceAccounts that they name.
+
+use serde_json::Value;
+
+use super::edit::{each, if_zero, remove};
+
+const GROUP: &str = "rbac.authorization.k8s.io";
+
+pub(super) fn binding(object: &mut Value) {
+    each(object, "roleRef", &mut |role: &mut Value| if_zero(role, "apiGroup", GROUP));
+    each(object, "subjects", &mut |subject: &mut Value| {
+        if subject["kind"] == "User" || subject["kind"] == "Group" {
+            if_zero(subject, "apiGroup", GROUP);
+        }
+    });
+}
+
+/// Of each reference to a Secret, only the name is kept.
+pub(super) fn service_account(object: &mut Value) {
+    each(object, "secrets", &mut |secret: &mut Value| {
+        remove(secret, &["apiVersion", "fieldPath", "kind", "namespace", "resourceVersion", "uid"]);
+    });
+}

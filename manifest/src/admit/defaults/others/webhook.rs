@@ -1,0 +1,60 @@
+//! The kinds of `admissionregistration.k8s.io`: webhook configurations, admission policies and their bindings.
+
+use serde_json::{Value, json};
+
+use super::edit::{each, if_nil};
+
+pub(super) fn registration(kind: &str, object: &mut Value) {
+    each(object, "webhooks", &mut |webhook: &mut Value| {
+        matching(webhook);
+        if_nil(webhook, "failurePolicy", "Fail");
+        if_nil(webhook, "timeoutSeconds", 10);
+        if kind == "MutatingWebhookConfiguration" {
+            if_nil(webhook, "reinvocationPolicy", "Never");
+        }
+        each(webhook, "clientConfig.service", &mut service_port);
+    });
+    if kind.ends_with("AdmissionPolicy") {
+        each(object, "spec", &mut |spec: &mut Value| if_nil(spec, "failurePolicy", "Fail"));
+    }
+    each(object, "spec.matchConstraints", &mut matching);
+    each(object, "spec.matchResources", &mut matching);
+}
+
+/// The default in any reference to a Service that the API server calls.
+pub(super) fn service_port(service: &mut Value) {
+    if_nil(service, "port", 443);
+}
+
+fn matching(criteria: &mut Value) {
+    if_nil(criteria, "matchPolicy", "Equivalent");
+    if_nil(criteria, "namespaceSelector", json!({}));
+    if_nil(criteria, "objectSelector", json!({}));
+    for rules in ["rules", "resourceRules", "excludeResourceRules"] {
+        each(criteria, rules, &mut |rule: &mut Value| if_nil(rule, "scope", "*"));
+    }
+}
+
+// No webhook is called for these kinds, so the recorded corpus cannot hold them. The values are those of a dry run.
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn webhooks_get_their_defaults() {
+        for (kind, reinvocation) in
+            [("ValidatingWebhookConfiguration", None), ("MutatingWebhookConfiguration", Some("Never"))]
+        {
+            let mut object = json!({"webhooks": [{"clientConfig": {"service": {}}, "rules": [{}]}]});
+            registration(kind, &mut object);
+            let mut want = json!({
+                "clientConfig": {"service": {"port": 443}}, "rules": [{"scope": "*"}], "failurePolicy": "Fail",
+                "matchPolicy": "Equivalent", "namespaceSelector": {}, "objectSelector": {}, "timeoutSeconds": 10,
+            });
+            if let Some(policy) = reinvocation {
+                want["reinvocationPolicy"] = policy.into();
+            }
+            assert_eq!(object, json!({"webhooks": [want]}));
+        }
+    }
+}
