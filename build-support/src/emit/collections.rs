@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::quote;
 
 use super::expression::{Code, Emitter};
-use super::names::local;
+use super::names::{invariant, local};
 use crate::lower::ir::{Item, Loop, LoopKind, Node};
 
 impl Emitter<'_> {
@@ -40,7 +40,14 @@ impl Emitter<'_> {
     }
 
     pub(super) fn comprehension(&mut self, comprehension: &Loop<'_>) -> Code {
-        let Loop { kind, range, position, member, filter, body }: &Loop<'_> = comprehension;
+        let Loop { kind, range, position, member, filter, invariants, body }: &Loop<'_> = comprehension;
+        let invariants: TokenStream = (invariants.iter().enumerate())
+            .map(|(position, node): (usize, &Node<'_>)| {
+                // It reads no variable of an `OptMap` around the loop, and a closure must not hold on to their debts.
+                let (name, code): (Ident, TokenStream) = (invariant(member, position), Emitter::new(self.names, &[]).node(node).kept());
+                quote!(let #name = Once::new(|| -> &'a Value<'a> { #code });)
+            })
+            .collect();
         let (range, paired): (TokenStream, bool) = (self.borrowed(range), position.is_some());
         let (position, member): (Option<Ident>, Ident) = (position.as_deref().map(local), local(member));
         let next: TokenStream = match &position {
@@ -77,7 +84,7 @@ impl Emitter<'_> {
         let code: TokenStream = quote!({
             let mut range = Range::over(cx, #range, #paired);
             let mut fold = #start;
-            while let #next { #step }
+            while let #next { #invariants #step }
             fold.end(cx, range)
         });
         if is_test { Code::Test(code) } else { Code::Owned(code) }

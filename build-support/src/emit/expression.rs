@@ -7,7 +7,7 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::data;
-use super::names::{Names, local};
+use super::names::{Names, invariant, local};
 use crate::load::Variable;
 use crate::lower::ir::{Input, Local, Node, Role};
 
@@ -140,6 +140,10 @@ impl<'e> Emitter<'e> {
             Node::Shared(position) => {
                 let name: &Ident = &self.names.shared[*position];
                 Code::Kept(quote!(cx.shared(&#name::SHARED)))
+            }
+            Node::Invariant(member, position) => {
+                let name: Ident = invariant(member, *position);
+                Code::Kept(quote!(#name.get(cx)))
             }
             Node::Succeeds(inner) => {
                 let inner: TokenStream = self.borrowed(inner);

@@ -67,6 +67,10 @@ pub(super) fn local(name: &str) -> Ident {
     format_ident!("v_{name}")
 }
 
+pub(super) fn invariant(member: &str, position: usize) -> Ident {
+    format_ident!("once{position}_{member}")
+}
+
 /// A path below the runtime's `library` module.
 pub(super) fn library(path: &str) -> TokenStream {
     let segments = path.split("::").map(|segment: &str| format_ident!("{segment}"));

@@ -32,6 +32,8 @@ pub(crate) enum Node<'a> {
     NamedVariable(Box<Node<'a>>),
     /// A subexpression that `optimise` has taken out, by position.
     Shared(usize),
+    /// One of the `invariants` of the loop whose member has this name, by position.
+    Invariant(String, usize),
     /// True, unless the node fails.
     Succeeds(Box<Node<'a>>),
     /// A node, then so many units.
@@ -76,7 +78,7 @@ impl<'a> Node<'a> {
     /// In the order of evaluation.
     pub fn children_mut(&mut self) -> Vec<&mut Node<'a>> {
         match self {
-            Node::Constant(_) | Node::Input(_) | Node::Local(_) | Node::Variable(_) | Node::Shared(_) => Vec::new(),
+            Node::Constant(_) | Node::Input(_) | Node::Local(_) | Node::Variable(_) | Node::Shared(_) | Node::Invariant(..) => Vec::new(),
             Node::NamedVariable(inner)
             | Node::Succeeds(inner)
             | Node::Charged(inner, _)
@@ -221,6 +223,8 @@ pub(crate) struct Loop<'a> {
     pub position: Option<String>,
     pub member: String,
     pub filter: Option<Node<'a>>,
+    /// What `optimise` has taken out of the body, to be evaluated at most once in a round.
+    pub invariants: Vec<Node<'a>>,
     /// The predicate, or what is collected. `filter` is a `Map` of its own variable.
     pub body: Node<'a>,
 }

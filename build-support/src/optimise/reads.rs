@@ -112,7 +112,7 @@ impl<'c, 'a> Analysis<'c, 'a> {
         match node {
             Node::Constant(_) | Node::Input(Input::Params) => {}
             // Sharing comes later. Were that to change, this keeps the answer right.
-            Node::Shared(_) => self.keep_whole(&Origin::of(OBJECT).or(Origin::of(OLD_OBJECT))),
+            Node::Shared(_) | Node::Invariant(..) => self.keep_whole(&Origin::of(OBJECT).or(Origin::of(OLD_OBJECT))),
             Node::Input(Input::Object) => return Origin::of(OBJECT),
             Node::Input(Input::OldObject) => return Origin::of(OLD_OBJECT),
             Node::Input(Input::Request | Input::Authorizer | Input::RequestResource) => self.request = true,

@@ -1,5 +1,7 @@
 //! Finds subexpressions that depend on the objects alone and stand more than once, or in a loop. Each is evaluated once
 //! for a request, whichever policies use it, and every use is charged what that evaluation cost.
+//!
+//! Likewise, what depends on one loop's variable alone is evaluated once in each round of that loop.
 
 use std::collections::{BTreeSet, HashMap};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
@@ -22,11 +24,12 @@ pub(super) fn share<'a>(policies: &mut [Policy<'a>]) -> Vec<Shared<'a>> {
     let mut roots: Vec<&mut Node<'a>> =
         policies.iter_mut().flat_map(|policy: &mut Policy<'a>| policy.code.iter_mut()).collect();
     let outlines: Vec<Outline> = roots.iter_mut().map(|root: &mut &mut Node<'a>| sharing.outline(root)).collect();
-    outlines.iter().for_each(|outline: &Outline| sharing.count(outline, 1));
-    roots
-        .into_iter()
-        .zip(&outlines)
-        .for_each(|(root, outline): (&mut Node<'a>, &Outline)| sharing.replace(root, outline));
+    outlines.iter().for_each(|outline: &Outline| sharing.count(outline, 1, &Outline::is_shareable));
+    for (root, outline) in roots.iter_mut().zip(&outlines) {
+        sharing.replace(root, outline, &Node::Shared);
+    }
+    let moved = sharing.shared.iter_mut().map(|shared: &mut Shared<'a>| &mut shared.node);
+    moved.chain(roots).for_each(share_within_rounds);
     sharing.shared
 }
 
@@ -71,12 +74,7 @@ impl<'a> Sharing<'a> {
         let class: usize =
             *self.classes.entry((label, children.iter().map(|child: &Outline| child.class).collect())).or_insert(fresh);
 
-        // A node's own variables are bound in all its children but the first.
-        let bound: Vec<&String> = match &*node {
-            Node::Loop(it) => it.position.iter().chain([&it.member]).collect(),
-            Node::Bind { local, .. } | Node::OptMap { local, .. } => vec![local],
-            _ => Vec::new(),
-        };
+        let bound: Vec<&String> = bound_by(node);
         let mut free_locals: BTreeSet<String> = BTreeSet::new();
         for (position, child) in children.iter().enumerate() {
             free_locals.extend(
@@ -91,7 +89,7 @@ impl<'a> Sharing<'a> {
             Node::Constant(_) | Node::Charged(..) | Node::Not(_) | Node::Input(Input::Object | Input::OldObject) => {
                 (false, false, 0)
             }
-            Node::Input(_) | Node::Variable(_) | Node::NamedVariable(_) | Node::Refunded(_) => (true, false, 0),
+            Node::Input(_) | Node::Variable(_) | Node::NamedVariable(_) | Node::Refunded(_) | Node::Invariant(..) => (true, false, 0),
             Node::Path(path) => (false, false, path.steps.len().max(1)),
             Node::Call(call) => {
                 (false, call.overloads.iter().any(|it: &&Overload| matches!(it.result, Type::Opaque { .. })), 1)
@@ -111,8 +109,8 @@ impl<'a> Sharing<'a> {
     }
 
     /// `times` is 2 for a node that runs many times for one run of what is around it.
-    fn count(&mut self, outline: &Outline, mut times: usize) {
-        if outline.is_shareable() {
+    fn count(&mut self, outline: &Outline, mut times: usize, fits: &dyn Fn(&Outline) -> bool) {
+        if fits(outline) {
             let uses: &mut usize = self.uses.entry(outline.class).or_default();
             *uses += times;
             // Its parts run once, however often it is used.
@@ -122,24 +120,55 @@ impl<'a> Sharing<'a> {
             times = 1;
         }
         for (position, child) in outline.children.iter().enumerate() {
-            self.count(child, if outline.repeats && position > 0 { 2 } else { times });
+            self.count(child, if outline.repeats && position > 0 { 2 } else { times }, fits);
         }
     }
 
-    fn replace(&mut self, node: &mut Node<'a>, outline: &Outline) {
+    fn replace(&mut self, node: &mut Node<'a>, outline: &Outline, refer: &dyn Fn(usize) -> Node<'a>) {
         if let Some(position) = self.moved.get(&outline.class) {
-            *node = Node::Shared(*position);
+            *node = refer(*position);
             return;
         }
-        node.children_mut()
-            .into_iter()
-            .zip(&outline.children)
-            .for_each(|(child, of): (&mut Node<'a>, &Outline)| self.replace(child, of));
+        for (child, of) in node.children_mut().into_iter().zip(&outline.children) {
+            self.replace(child, of, refer);
+        }
         if self.uses.get(&outline.class).is_some_and(|uses: &usize| *uses > 1) {
             self.moved.insert(outline.class, self.shared.len());
-            let node: Node<'a> = std::mem::replace(node, Node::Shared(self.shared.len()));
+            let node: Node<'a> = std::mem::replace(node, refer(self.shared.len()));
             self.shared.push(Shared { hash: outline.hash, node });
         }
+    }
+}
+
+/// Fills `Loop::invariants` of every loop in a node, outermost first.
+fn share_within_rounds<'a>(node: &mut Node<'a>) {
+    if let Node::Loop(it) = node {
+        let name: String = it.member.clone();
+        // Where the name is bound again, equal nodes may differ in what it means.
+        if !binds(&mut it.body, &name) {
+            let mut sharing: Sharing<'a> = Sharing::default();
+            let outline: Outline = sharing.outline(&mut it.body);
+            let fits = |of: &Outline| -> bool {
+                !of.impure && !of.mutable && of.weight >= MIN_WEIGHT && of.free_locals.iter().eq([&name])
+            };
+            sharing.count(&outline, 1, &fits);
+            sharing.replace(&mut it.body, &outline, &|position: usize| Node::Invariant(name.clone(), position));
+            it.invariants = sharing.shared.into_iter().map(|shared: Shared<'a>| shared.node).collect();
+        }
+    }
+    node.children_mut().into_iter().for_each(share_within_rounds);
+}
+
+fn binds(node: &mut Node<'_>, name: &String) -> bool {
+    bound_by(node).contains(&name) || node.children_mut().into_iter().any(|child: &mut Node<'_>| binds(child, name))
+}
+
+/// A node's own variables. They are bound in all its children but the first.
+fn bound_by<'n>(node: &'n Node<'_>) -> Vec<&'n String> {
+    match node {
+        Node::Loop(it) => it.position.iter().chain([&it.member]).collect(),
+        Node::Bind { local, .. } | Node::OptMap { local, .. } => vec![local],
+        _ => Vec::new(),
     }
 }
 
@@ -147,7 +176,7 @@ impl<'a> Sharing<'a> {
 fn label(node: &Node<'_>) -> String {
     let flags = |optional: &mut dyn Iterator<Item = bool>| -> Vec<bool> { optional.collect() };
     match node {
-        Node::Constant(_) | Node::Input(_) | Node::Local(_) | Node::Variable(_) | Node::Shared(_) => {
+        Node::Constant(_) | Node::Input(_) | Node::Local(_) | Node::Variable(_) | Node::Shared(_) | Node::Invariant(..) => {
             format!("{node:?}")
         }
         Node::NamedVariable(_) => "named".into(),

@@ -21,7 +21,7 @@ pub(crate) use meter::{Halt, Meter};
 pub use operators::{and, not, or, or_value};
 pub use select::{Cursor, within};
 use shared::Results;
-pub use shared::Shared;
+pub use shared::{Once, Shared};
 
 use crate::cluster::Need;
 use crate::library::Opaque;

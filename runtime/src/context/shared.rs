@@ -1,4 +1,5 @@
-//! Results of subexpressions that policies have in common, kept for the rest of the request.
+//! Results of subexpressions that policies have in common, kept for the rest of the request, and of those that
+//! a loop's body repeats, kept for the round.
 
 use std::cell::Cell;
 
@@ -37,6 +38,38 @@ impl<'a> Results<'a> {
 
     pub fn forget(&self) {
         self.0.iter().for_each(|slot: &Cell<Known<'a>>| slot.set(Known::default()));
+    }
+}
+
+/// A subexpression that depends on a loop's variable alone, for one round of that loop.
+pub struct Once<'a, F> {
+    code: F,
+    /// Its value, and what evaluating it cost.
+    known: Cell<Option<(&'a Value<'a>, u64)>>,
+}
+
+impl<'a, F: Fn() -> &'a Value<'a>> Once<'a, F> {
+    /// It is evaluated at its first use.
+    #[inline(always)]
+    pub fn new(code: F) -> Self {
+        Once { code, known: Cell::new(None) }
+    }
+
+    /// Its value, at the cost of evaluating it.
+    #[inline(always)]
+    pub fn get(&self, cx: &Context<'a>) -> &'a Value<'a> {
+        match self.known.get() {
+            Some((value, cost)) if cx.cost() + cost <= EXPRESSION_LIMIT => cx.paid(cost, value),
+            _ => self.evaluate(cx),
+        }
+    }
+
+    #[inline(never)]
+    fn evaluate(&self, cx: &Context<'a>) -> &'a Value<'a> {
+        let before: u64 = cx.cost();
+        let value: &'a Value<'a> = (self.code)();
+        self.known.set((cx.cost() <= EXPRESSION_LIMIT).then(|| (value, cx.cost().saturating_sub(before))));
+        value
     }
 }
 
