@@ -44,7 +44,8 @@ impl Emitter<'_> {
         let invariants: TokenStream = (invariants.iter().enumerate())
             .map(|(position, node): (usize, &Node<'_>)| {
                 // It reads no variable of an `OptMap` around the loop, and a closure must not hold on to their debts.
-                let (name, code): (Ident, TokenStream) = (invariant(member, position), Emitter::new(self.names, &[]).node(node).kept());
+                let (name, code): (Ident, TokenStream) =
+                    (invariant(member, position), Emitter::new(self.names, &[]).node(node).kept());
                 quote!(let #name = Once::new(|| -> &'a Value<'a> { #code });)
             })
             .collect();

@@ -25,10 +25,15 @@ impl Emitter<'_> {
             })
             .collect();
         match (plain_fields, &path.end) {
+            (Some(fields), End::Value) if fields.len() == 1 => Code::Kept(quote!(cx.select_one(#base, #(#fields)*))),
             (Some(fields), End::Value) => Code::Kept(quote!(cx.select(#base, &[#(#fields),*]))),
             (Some(fields), End::Has(last)) if !path.optional => {
                 let last: TokenStream = self.names.field(last);
-                Code::Test(quote!(cx.has(#base, &[#(#fields),*], #last)))
+                Code::Test(if fields.is_empty() {
+                    quote!(cx.has_one(#base, #last))
+                } else {
+                    quote!(cx.has(#base, &[#(#fields),*], #last))
+                })
             }
             _ => self.cursor(base, path),
         }

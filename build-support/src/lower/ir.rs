@@ -78,7 +78,12 @@ impl<'a> Node<'a> {
     /// In the order of evaluation.
     pub fn children_mut(&mut self) -> Vec<&mut Node<'a>> {
         match self {
-            Node::Constant(_) | Node::Input(_) | Node::Local(_) | Node::Variable(_) | Node::Shared(_) | Node::Invariant(..) => Vec::new(),
+            Node::Constant(_)
+            | Node::Input(_)
+            | Node::Local(_)
+            | Node::Variable(_)
+            | Node::Shared(_)
+            | Node::Invariant(..) => Vec::new(),
             Node::NamedVariable(inner)
             | Node::Succeeds(inner)
             | Node::Charged(inner, _)

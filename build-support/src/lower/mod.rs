@@ -91,6 +91,14 @@ impl<'a> Lowering<'_, 'a> {
             LoopKind::SortBy => (LoopKind::Map, filter, body),
             kind => (kind, filter, body),
         };
-        Node::Loop(Box::new(ir::Loop { kind, range, position, member: member.name, filter, invariants: Vec::new(), body }))
+        Node::Loop(Box::new(ir::Loop {
+            kind,
+            range,
+            position,
+            member: member.name,
+            filter,
+            invariants: Vec::new(),
+            body,
+        }))
     }
 }

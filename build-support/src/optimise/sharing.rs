@@ -89,7 +89,9 @@ impl<'a> Sharing<'a> {
             Node::Constant(_) | Node::Charged(..) | Node::Not(_) | Node::Input(Input::Object | Input::OldObject) => {
                 (false, false, 0)
             }
-            Node::Input(_) | Node::Variable(_) | Node::NamedVariable(_) | Node::Refunded(_) | Node::Invariant(..) => (true, false, 0),
+            Node::Input(_) | Node::Variable(_) | Node::NamedVariable(_) | Node::Refunded(_) | Node::Invariant(..) => {
+                (true, false, 0)
+            }
             Node::Path(path) => (false, false, path.steps.len().max(1)),
             Node::Call(call) => {
                 (false, call.overloads.iter().any(|it: &&Overload| matches!(it.result, Type::Opaque { .. })), 1)
@@ -176,7 +178,12 @@ fn bound_by<'n>(node: &'n Node<'_>) -> Vec<&'n String> {
 fn label(node: &Node<'_>) -> String {
     let flags = |optional: &mut dyn Iterator<Item = bool>| -> Vec<bool> { optional.collect() };
     match node {
-        Node::Constant(_) | Node::Input(_) | Node::Local(_) | Node::Variable(_) | Node::Shared(_) | Node::Invariant(..) => {
+        Node::Constant(_)
+        | Node::Input(_)
+        | Node::Local(_)
+        | Node::Variable(_)
+        | Node::Shared(_)
+        | Node::Invariant(..) => {
             format!("{node:?}")
         }
         Node::NamedVariable(_) => "named".into(),

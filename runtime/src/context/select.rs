@@ -26,6 +26,24 @@ type Found<'a> = Result<Option<&'a Value<'a>>, Fault<'a>>;
 const NOT_AN_INDEX: Fault<'static> = Fault(&Cause::Text("unsupported index type 'string' in list"));
 
 impl<'a> Context<'a> {
+    /// `base.field`. The commonest selection is worth a branch of its own at each place.
+    #[inline]
+    pub fn select_one(&self, base: &'a Value<'a>, field: &'static Field) -> &'a Value<'a> {
+        match if let Value::Map(map) = base { map.field_at_once(field) } else { None } {
+            Some(Some(value)) => self.paid(1, value),
+            _ => self.select_slowly(base, &[field]),
+        }
+    }
+
+    /// `has(base.field)`.
+    #[inline]
+    pub fn has_one(&self, base: &'a Value<'a>, field: &'static Field) -> Test<'a> {
+        match if let Value::Map(map) = base { map.field_at_once(field) } else { None } {
+            Some(found) => self.paid(1, Ok(found.is_some())),
+            None => self.has_slowly(base, &[], field),
+        }
+    }
+
     /// `base.a.b`, for a chain of plain fields.
     #[inline(never)]
     pub fn select(&self, base: &'a Value<'a>, path: &[&'static Field]) -> &'a Value<'a> {
