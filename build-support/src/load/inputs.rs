@@ -105,8 +105,8 @@ impl Gathered {
         !self.texts.iter().any(|text: &Text| text.is_broken)
     }
 
-    /// An input may hold only bindings, params or CRDs, so long as another holds a policy. One that already has an
-    /// error gets no second.
+    /// An input may hold only bindings, params, CRDs or suites, so long as another holds a policy. One that already
+    /// has an error gets no second.
     pub(super) fn report_empty_inputs(&self, param_kinds: &[ParamKind], diagnostics: &mut Diagnostics) {
         const HELP: &str =
             "name a file that holds a ValidatingAdmissionPolicy, or a folder of .yaml, .yml or .json files";

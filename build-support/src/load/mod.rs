@@ -6,6 +6,7 @@ mod model;
 mod names;
 mod policy;
 mod role;
+mod suites;
 #[cfg(test)]
 mod tests;
 
@@ -23,6 +24,7 @@ pub(crate) use model::{
     AuditAnnotation, FailurePolicy, Loaded, MatchCondition, ParamKind, Policy, Reason, Source, Validation, Variable,
 };
 use role::Role;
+use suites::Fixtures;
 
 /// Reads every input, and reports every mistake that it can find without looking into an expression or a rule.
 pub(crate) fn load(inputs: &[Input], kubernetes: Version, diagnostics: &mut Diagnostics) -> Loaded {
@@ -40,13 +42,17 @@ pub(crate) fn load(inputs: &[Input], kubernetes: Version, diagnostics: &mut Diag
         folders: std::mem::take(&mut gathered.folders),
     };
     let is_complete: bool = gathered.is_complete();
+    let fixtures: Fixtures = Fixtures::named_by(gathered.documents());
     let mut objects: BTreeMap<Identity, (Role, Document)> = BTreeMap::new();
     for document in gathered.into_documents() {
+        let role: Role = Role::of(&document, &param_kinds);
         // Two objects with no `---` between them read as one with repeated keys, so this holds for any kind.
         for field in &document.duplicate_keys {
             diagnostics.push(repeated_field(&document, field));
         }
-        let role: Role = Role::of(&document, &param_kinds);
+        if role == Role::Suite || (role == Role::Unused && fixtures.hold(&document)) {
+            continue;
+        }
         match role.complaint(&document, &param_kinds) {
             Some(complaint) => diagnostics.push(complaint),
             None => insert_once(&mut objects, role, document, diagnostics),
@@ -63,7 +69,7 @@ pub(crate) fn load(inputs: &[Input], kubernetes: Version, diagnostics: &mut Diag
                 add_crd(&mut loaded.schemas, &document, diagnostics);
                 loaded.definitions.push(document);
             }
-            Role::Param | Role::ForeignPolicy | Role::WrongApiVersion | Role::Untyped | Role::Unused => {}
+            Role::Param | Role::Suite | Role::ForeignPolicy | Role::WrongApiVersion | Role::Untyped | Role::Unused => {}
         }
     }
     // What seems to be missing may be in a document that could not be read.

@@ -33,6 +33,8 @@ pub(super) enum Role {
     Binding,
     Crd,
     Param,
+    /// A suite for the `test` command, which checks its version and fields.
+    Suite,
     /// A kind of policy that cannot be compiled.
     ForeignPolicy,
     /// One of the compiler's kinds, under an `apiVersion` that it does not read.
@@ -52,6 +54,7 @@ impl Role {
             // Gatekeeper makes policies whose params are its constraints.
             _ if is_param(document, param_kinds) => Role::Param,
             Some(_) => Role::WrongApiVersion,
+            None if (group(document), document.kind()) == ("celadmit.dev", "Suite") => Role::Suite,
             None if engine(document).is_some() => Role::ForeignPolicy,
             None => Role::Unused,
         }
@@ -67,7 +70,7 @@ impl Role {
         let (api_version, kind): (&str, &str) = (document.api_version(), document.kind());
         let at = |field: &str, code: Code, message: String| Site::new(document, field).diagnostic(code, message);
         Some(match self {
-            Role::Policy | Role::Binding | Role::Crd | Role::Param => return None,
+            Role::Policy | Role::Binding | Role::Crd | Role::Param | Role::Suite => return None,
             Role::Untyped => {
                 let field: &str = if kind.is_empty() { "kind" } else { "apiVersion" };
                 at(field, Code::InvalidDocument, format!("an object needs `{field}`, which is a string"))

@@ -176,6 +176,26 @@ fn paths_are_read_once_and_recorded() {
 }
 
 #[test]
+fn suites_and_the_objects_that_they_name_may_lie_among_policies() {
+    let folder = tempfile::tempdir().unwrap();
+    let path = |name: &str| folder.path().join(name);
+    fs::write(path("policy.yaml"), format!("{POLICY}---\n{BINDING}")).unwrap();
+    fs::write(path("suite.yaml"), "{apiVersion: celadmit.dev/v1, kind: Suite, cases: [{object: pod.yaml}]}").unwrap();
+    fs::write(path("pod.yaml"), object("v1", "Pod")).unwrap();
+    for (names, expected) in [
+        (&["."][..], &[][..]),
+        (&["policy.yaml", "suite.yaml"], &[]),
+        (&["policy.yaml", "suite.yaml", "."], &[]),
+        (&["suite.yaml"], &[Code::NoPolicy]),
+    ] {
+        let inputs: Vec<Input> = names.iter().map(|name| Input::Path(path(name))).collect();
+        assert_eq!(codes(&run(&inputs).1), expected, "{names:?}");
+    }
+    fs::write(path("stray.yaml"), object("v1", "Pod")).unwrap();
+    assert_eq!(codes(&run(&[Input::Path(path("."))]).1), [Code::UnusedObject]);
+}
+
+#[test]
 #[ignore = "needs $CELADMIT_CORPUS"]
 fn the_corpora_load_and_each_expression_is_found_in_its_file() {
     let corpus = PathBuf::from(std::env::var_os("CELADMIT_CORPUS").unwrap());
