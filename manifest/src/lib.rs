@@ -1,7 +1,7 @@
-//! Objects as Kubernetes reads them: kubectl's YAML, and the schemas of built-in kinds and CRDs.
+//! Objects as Kubernetes reads them: kubectl's YAML, the schemas of built-in kinds and CRDs, and defaulting.
 
+pub mod admit;
 pub mod document;
 pub mod schema;
-mod stored;
 
-pub use stored::stored;
+pub use admit::stored;

@@ -1,0 +1,221 @@
+//! Takes a manifest through its schema: a built-in type as Go decodes and encodes it, a CRD's by pruning and defaulting.
+
+use serde_json::{Map, Value};
+
+use super::go_fields::{self, Empty, GoField};
+use super::scalar::{self, Precision};
+use super::{Problem, defaults};
+use crate::document::Document;
+use crate::schema::{Field, Object, Type, Version};
+
+enum Step<'a> {
+    Key(&'a str),
+    Index(usize),
+}
+
+pub(super) struct Decoder<'a> {
+    version: Version,
+    /// Set for cluster state, which is taken to have been accepted, perhaps by a newer cluster.
+    accepted: Option<&'a Document>,
+    path: Vec<Step<'a>>,
+    /// The values of a wrong type. They stay in the result as written.
+    pub problems: Vec<Problem>,
+    pub unknown_fields: Vec<String>,
+}
+
+impl<'a> Decoder<'a> {
+    pub fn new(version: Version, accepted: Option<&'a Document>) -> Self {
+        Decoder { version, accepted, path: Vec::with_capacity(16), problems: Vec::new(), unknown_fields: Vec::new() }
+    }
+
+    pub fn decode(&mut self, given: &'a Value, schema: &'a Type) -> Value {
+        self.custom(given, schema)
+    }
+
+    /// What Go writes for an unset struct in a field of a built-in type. A CRD's type has no such thing.
+    pub fn empty_field(&self, parent: &Type, name: &str) -> Option<Value> {
+        let Type::Object(object) = parent else { return None };
+        let is_written = |field: &GoField| field.name == name && field.empty == Empty::Written;
+        let field: &Field = object.field(name)?;
+        go_fields::of(object.name()?).iter().any(is_written).then(|| self.zero(&field.schema))
+    }
+
+    /// A value in a custom resource.
+    fn custom(&mut self, given: &'a Value, schema: &'a Type) -> Value {
+        match (schema, given) {
+            (Type::Any, _) | (Type::Nullable(_), Value::Null) => given.clone(),
+            (Type::Nullable(inner), _) => self.custom(given, inner),
+            (Type::List(element), Value::Array(items)) => (items.iter().enumerate())
+                .map(|(at, item): (usize, &Value)| self.at(Step::Index(at), |it: &mut Self| it.custom(item, element)))
+                .collect(),
+            (Type::Map(element), Value::Object(members)) => (members.iter())
+                .filter(|(_, value): &(&String, &Value)| !is_pruned(value, element))
+                .map(|(key, value): (&String, &Value)| {
+                    (key.clone(), self.at(Step::Key(key), |it: &mut Self| it.custom(value, element)))
+                })
+                .collect(),
+            (Type::Object(object), Value::Object(members)) => match object.name() {
+                Some(name) => self.go_struct(members, object, name),
+                None => self.custom_object(members, object),
+            },
+            _ => self.scalar(given, schema, Precision::default()),
+        }
+    }
+
+    fn custom_object(&mut self, members: &'a Map<String, Value>, object: &'a Object) -> Value {
+        let mut result: Map<String, Value> = Map::new();
+        for (key, value) in members.iter().filter(|(key, _): &(&String, &Value)| object.field(key).is_none()) {
+            if object.preserves_unknown_fields() {
+                result.insert(key.clone(), value.clone());
+            } else {
+                self.unknown(key);
+            }
+        }
+        for Field { name, schema, default, .. } in object.fields() {
+            let given: Option<&Value> = members.get(name).filter(|value: &&Value| !is_pruned(value, schema));
+            if let Some(value) = given.or(default.as_ref()) {
+                result.insert(name.clone(), self.at(Step::Key(name), |it: &mut Self| it.custom(value, schema)));
+            }
+        }
+        Value::Object(result)
+    }
+
+    /// A value in a built-in type, where null stands for the type's zero.
+    fn go(&mut self, given: &'a Value, schema: &'a Type, precision: Precision) -> Value {
+        match (schema, given) {
+            (Type::Any, _) => given.clone(),
+            (_, Value::Null) => self.zero(schema),
+            (Type::List(element), Value::Array(items)) => (items.iter().enumerate())
+                .map(|(at, item): (usize, &Value)| {
+                    self.at(Step::Index(at), |it: &mut Self| it.go(item, element, precision))
+                })
+                .collect(),
+            (Type::Map(element), Value::Object(members)) => (members.iter())
+                .map(|(key, value): (&String, &Value)| {
+                    (key.clone(), self.at(Step::Key(key), |it: &mut Self| it.go(value, element, precision)))
+                })
+                .collect(),
+            (Type::Object(object), Value::Object(members)) => {
+                self.go_struct(members, object, object.name().unwrap_or_default())
+            }
+            _ => self.scalar(given, schema, precision),
+        }
+    }
+
+    fn go_struct(&mut self, members: &'a Map<String, Value>, object: &'a Object, name: &str) -> Value {
+        let (fields, marked): (&[Field], &[GoField]) = (object.fields(), go_fields::of(name));
+        let mut result: Map<String, Value> = Map::new();
+        for (key, given) in members {
+            let Some(Field { schema, .. }) = fields.iter().find(|field: &&Field| field.name == *key) else {
+                if self.accepted.is_some() {
+                    result.insert(key.clone(), given.clone());
+                }
+                self.unknown(key);
+                continue;
+            };
+            if given.is_null() {
+                continue;
+            }
+            let go: GoField = marked.iter().find(|field: &&GoField| field.name == key).copied().unwrap_or_default();
+            let to_millis: bool = matches!(schema, Type::Map(_)) && name.starts_with("core.");
+            let precision: Precision = Precision { is_32_bits: !go.is_64_bits, to_millis };
+            let problems: usize = self.problems.len();
+            let value: Value = self.at(Step::Key(key), |it: &mut Self| it.go(given, schema, precision));
+            if !is_omitted(&value, schema, go.empty) || self.problems.len() > problems {
+                result.insert(key.clone(), value);
+            }
+        }
+        self.complete(result, object, name)
+    }
+
+    /// Adds the fields that Go writes even when they are unset, then the type's own defaults.
+    fn complete(&self, mut members: Map<String, Value>, object: &Object, name: &str) -> Value {
+        for go in go_fields::of(name) {
+            let is_written: bool = match go.empty {
+                Empty::Written | Empty::NullIfUnset => true,
+                Empty::DroppedIfZero => self.version.minor() < 34,
+                Empty::Dropped | Empty::KeptIfSet => false,
+            };
+            if is_written
+                && !members.contains_key(go.name)
+                && let Some(field) = object.field(go.name)
+            {
+                let value: Value = if go.empty == Empty::NullIfUnset { Value::Null } else { self.zero(&field.schema) };
+                members.insert(go.name.to_owned(), value);
+            }
+        }
+        let mut value: Value = Value::Object(members);
+        defaults::of_type(name, &mut value);
+        value
+    }
+
+    fn zero(&self, schema: &Type) -> Value {
+        match schema {
+            Type::Bool => false.into(),
+            Type::Int | Type::Double | Type::IntOrString => 0.into(),
+            Type::String => "".into(),
+            Type::Quantity => "0".into(),
+            // A stored object has been through protobuf, which has no null.
+            Type::Bytes if self.accepted.is_some() => "".into(),
+            Type::Object(object) => self.complete(Map::new(), object, object.name().unwrap_or_default()),
+            _ => Value::Null,
+        }
+    }
+
+    fn scalar(&mut self, given: &Value, schema: &Type, precision: Precision) -> Value {
+        if let Some(value) = scalar::decode(given, schema, precision) {
+            return value;
+        }
+        let field: String = self.field();
+        // kubectl reads a bare `y` or `n` as a boolean, which the API server would have refused here. Other YAML
+        // writers leave the letter unquoted, so it can only have been meant as text.
+        if let (Some(document), Type::String, Value::Bool(_)) = (self.accepted, schema, given)
+            && let Some(letter @ ("y" | "Y" | "n" | "N")) = document.file.text.get(document.origin.value_range(&field))
+        {
+            return letter.into();
+        }
+        self.problems.push(Problem { field, message: scalar::mismatch(given, schema, precision) });
+        given.clone()
+    }
+
+    fn unknown(&mut self, key: &'a str) {
+        self.path.push(Step::Key(key));
+        self.unknown_fields.push(self.field());
+        self.path.pop();
+    }
+
+    fn at(&mut self, step: Step<'a>, decode: impl FnOnce(&mut Self) -> Value) -> Value {
+        self.path.push(step);
+        let value: Value = decode(self);
+        self.path.pop();
+        value
+    }
+
+    fn field(&self) -> String {
+        let spell = |(at, step): (usize, &Step<'_>)| match step {
+            Step::Key(key) if at == 0 => (*key).to_owned(),
+            Step::Key(key) => format!(".{key}"),
+            Step::Index(index) => format!("[{index}]"),
+        };
+        self.path.iter().enumerate().map(spell).collect()
+    }
+}
+
+fn is_pruned(value: &Value, schema: &Type) -> bool {
+    value.is_null() && !matches!(schema, Type::Nullable(_) | Type::Any)
+}
+
+fn is_omitted(value: &Value, schema: &Type, empty: Empty) -> bool {
+    match (empty, schema) {
+        (Empty::Dropped, Type::Object(_) | Type::IntOrString | Type::Any) => false,
+        (Empty::Dropped | Empty::DroppedIfZero, _) => match value {
+            Value::Null => true,
+            Value::Bool(flag) => !flag,
+            Value::Number(number) => number.as_f64() == Some(0.0),
+            Value::String(text) => text.is_empty(),
+            Value::Array(items) => items.is_empty(),
+            Value::Object(members) => members.is_empty(),
+        },
+        _ => false,
+    }
+}

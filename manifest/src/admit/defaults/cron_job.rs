@@ -1,0 +1,14 @@
+//! A CronJob's defaults. Its job template gets none of a Job's.
+
+use serde_json::Value;
+
+use crate::admit::edit::{fill, within};
+
+pub(super) fn apply(cron_job: &mut Value) {
+    within(cron_job, "spec", |spec: &mut Value| {
+        fill(spec, "concurrencyPolicy", "Allow");
+        fill(spec, "suspend", false);
+        fill(spec, "successfulJobsHistoryLimit", 3);
+        fill(spec, "failedJobsHistoryLimit", 1);
+    });
+}

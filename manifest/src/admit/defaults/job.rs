@@ -1,0 +1,59 @@
+//! A Job's defaults, and the selector and labels that tie its pods to it.
+
+use serde_json::Value;
+
+use crate::admit::edit::{fill, items_mut, set, text, within};
+
+const CONTROLLER_UID: &str = "batch.kubernetes.io/controller-uid";
+
+pub(super) fn apply(job: &mut Value, old: Option<&Value>) {
+    within(job, "spec", fill_spec);
+    let shares_labels: bool = job["spec"]["template"]["metadata"]["labels"].is_object();
+    if old.is_none() && job["spec"]["manualSelector"] != true {
+        generate_selector(job);
+    }
+    // A Job without labels takes its template's very map, so the generated labels show in both.
+    if shares_labels {
+        let labels: Value = job["spec"]["template"]["metadata"]["labels"].clone();
+        within(job, "metadata", |metadata: &mut Value| fill(metadata, "labels", labels));
+    }
+}
+
+fn fill_spec(spec: &mut Value) {
+    if spec["parallelism"].is_null() {
+        fill(spec, "completions", 1);
+    }
+    fill(spec, "parallelism", 1);
+    fill(spec, "backoffLimit", if spec["backoffLimitPerIndex"].is_null() { 6 } else { i32::MAX });
+    fill(spec, "completionMode", "NonIndexed");
+    fill(spec, "suspend", false);
+    fill(spec, "manualSelector", false);
+    let replacement: &str = if spec["podFailurePolicy"].is_null() { "TerminatingOrFailed" } else { "Failed" };
+    fill(spec, "podReplacementPolicy", replacement);
+    for rule in spec.get_mut("podFailurePolicy").map(|it: &mut Value| items_mut(it, "rules")).unwrap_or_default() {
+        for pattern in items_mut(rule, "onPodConditions") {
+            if text(&pattern["status"]).is_empty() {
+                set(pattern, "status", "True");
+            }
+        }
+    }
+}
+
+/// The labels of a Job's pods.
+pub(in crate::admit) fn labels<'a>(name: &'a str, uid: &'a str) -> [(&'static str, &'a str); 4] {
+    [("job-name", name), ("batch.kubernetes.io/job-name", name), ("controller-uid", uid), (CONTROLLER_UID, uid)]
+}
+
+fn generate_selector(job: &mut Value) {
+    let [name, uid]: [String; 2] = ["name", "uid"].map(|key: &str| text(&job["metadata"][key]).to_owned());
+    if let Some(metadata) = job.pointer_mut("/spec/template/metadata") {
+        for (key, value) in labels(&name, &uid) {
+            within(metadata, "labels", |labels: &mut Value| fill(labels, key, value));
+        }
+    }
+    within(job, "spec", |spec: &mut Value| {
+        within(spec, "selector", |selector: &mut Value| {
+            within(selector, "matchLabels", |labels: &mut Value| fill(labels, CONTROLLER_UID, uid));
+        });
+    });
+}

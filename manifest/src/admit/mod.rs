@@ -1,0 +1,235 @@
+//! Turns a manifest into the object that validating admission sees: decoded, defaulted, and changed by the stock plugins.
+//!
+//! ```
+//! use celadmit_manifest::admit::{Admitted, Admitter, Context};
+//! use celadmit_manifest::schema::{Schemas, Version};
+//!
+//! let schemas: Schemas = Schemas::new(Version::default());
+//! let pod: serde_json::Value = serde_json::json!({
+//!     "apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web"},
+//!     "spec": {"containers": [{"name": "web", "image": "nginx", "resources": {"limits": {"cpu": 0.5}}}]},
+//! });
+//! let admitted: Admitted = Admitter::new(&schemas).admit_value(&pod, &Context::default()).unwrap();
+//! assert_eq!(admitted.object["spec"]["containers"][0]["resources"]["requests"]["cpu"], "500m");
+//! assert_eq!(admitted.object["spec"]["serviceAccountName"], "default");
+//! ```
+
+mod decode;
+mod defaults;
+mod edit;
+mod go_fields;
+mod metadata;
+mod plugins;
+mod quantity;
+mod scalar;
+mod serialize;
+mod workload;
+
+use std::fmt;
+
+use serde::Serialize;
+use serde_json::Value;
+
+use self::decode::Decoder;
+use self::edit::{copy, text, within};
+use self::plugins::State;
+pub use self::workload::pod_of;
+use crate::document::Document;
+use crate::schema::{Kind, Schemas, Subresource, Type};
+
+/// Does to objects what the API server does before validating admission. It can be shared between threads.
+#[derive(Clone, Debug)]
+pub struct Admitter {
+    schemas: Schemas,
+    /// The type of an object whose kind has no schema.
+    schemaless: Type,
+    state: State,
+}
+
+/// What a request says besides its object.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Context<'a> {
+    /// The namespace of an object that names none. Without it, that is `default`.
+    pub namespace: Option<&'a str>,
+    /// For an update, the object that is replaced, as the cluster holds it or as [`Admitter::admit`] gave it.
+    pub old: Option<&'a Value>,
+}
+
+/// An object as validating admission sees it.
+#[derive(Clone, Debug)]
+#[non_exhaustive]
+pub struct Admitted {
+    /// What a policy reads as `object`.
+    pub object: Value,
+    /// The paths of the fields that were pruned, such as `spec.containers[0].imagee`.
+    pub unknown_fields: Vec<String>,
+    /// The API group; empty for the core group.
+    pub group: String,
+    /// The version within the group.
+    pub version: String,
+    /// The kind.
+    pub kind: String,
+    /// The plural that rules name.
+    pub resource: String,
+    /// Whether the object lives in a namespace.
+    pub namespaced: bool,
+    /// Whether the kind is built in or has a CRD. If not, `resource` and `namespaced` are guesses.
+    pub known_kind: bool,
+}
+
+/// A reason for which the API server would refuse a manifest before any policy sees it.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub struct Problem {
+    /// Where it is, such as `spec.replicas`; empty for the whole object.
+    pub field: String,
+    /// What is wrong there. It never quotes a Secret's data.
+    pub message: String,
+}
+
+impl fmt::Display for Problem {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let separator: &str = if self.field.is_empty() { "" } else { ": " };
+        write!(formatter, "{}{separator}{}", self.field, self.message)
+    }
+}
+
+impl std::error::Error for Problem {}
+
+impl Admitter {
+    /// One for a cluster that serves these kinds and holds no objects.
+    pub fn new(schemas: &Schemas) -> Self {
+        Admitter { schemas: schemas.clone(), schemaless: schemas.unknown_kind(), state: State::default() }
+    }
+
+    /// Takes note of an object that the stock plugins read: a ServiceAccount, LimitRange, PriorityClass, RuntimeClass,
+    /// StorageClass or IngressClass. It replaces one of the same name. Other kinds, and broken objects, are ignored.
+    pub fn learn(&mut self, object: &Value) {
+        let (api_version, kind): (&str, &str) = (text(&object["apiVersion"]), text(&object["kind"]));
+        if State::reads(api_version, kind)
+            && let Some(kind) = self.schemas.find(api_version, kind)
+        {
+            let mut decoder: Decoder<'_> = Decoder::new(self.schemas.version(), None);
+            let mut object: Value = decoder.decode(object, &kind.schema);
+            if decoder.problems.is_empty() {
+                metadata::place(&mut object, kind.namespaced.then_some("default"));
+                defaults::of_kind(kind, &mut object, None);
+                self.state.insert(object);
+            }
+        }
+    }
+
+    /// The object that validating admission sees when this document is created, or replaces `context.old`.
+    ///
+    /// # Errors
+    ///
+    /// Each field of a wrong type, or a missing `apiVersion` or `kind`.
+    pub fn admit(&self, document: &Document, context: &Context<'_>) -> Result<Admitted, Vec<Problem>> {
+        self.admit_json(&document.value, context)
+    }
+
+    /// As [`admit`](Self::admit), for a k8s-openapi or kube-derived struct, or any JSON.
+    ///
+    /// # Errors
+    ///
+    /// As `admit`, and if the object cannot be written as JSON.
+    pub fn admit_value(&self, object: &impl Serialize, context: &Context<'_>) -> Result<Admitted, Vec<Problem>> {
+        let manifest: Value = serialize::to_value(object).map_err(|cause: serde_json::Error| {
+            vec![Problem { field: String::new(), message: format!("the object cannot be written as JSON: {cause}") }]
+        })?;
+        self.admit_json(&manifest, context)
+    }
+
+    fn admit_json(&self, manifest: &Value, context: &Context<'_>) -> Result<Admitted, Vec<Problem>> {
+        let required = |field: &str| match text(&manifest[field]) {
+            "" => Err(vec![Problem { field: field.to_owned(), message: "a string is required".to_owned() }]),
+            given => Ok(given),
+        };
+        let (api_version, name): (&str, &str) = (required("apiVersion")?, required("kind")?);
+        let kind: Option<&Kind> = self.schemas.find(api_version, name);
+        let mut decoder: Decoder<'_> = Decoder::new(self.schemas.version(), None);
+        let mut object: Value = decoder.decode(manifest, kind.map_or(&self.schemaless, |kind: &Kind| &kind.schema));
+        if !decoder.problems.is_empty() {
+            return Err(decoder.problems);
+        }
+
+        let namespaced: bool = match kind {
+            Some(kind) => kind.namespaced,
+            None => object["metadata"]["namespace"].is_string() || !name.starts_with("Cluster"),
+        };
+        metadata::place(&mut object, namespaced.then(|| context.namespace.unwrap_or("default")));
+        match context.old {
+            Some(old) => metadata::update(&mut object, old),
+            None => metadata::create(&mut object),
+        }
+        if let Some(kind) = kind {
+            reset_status(&mut object, kind, context.old, &decoder);
+            defaults::of_kind(kind, &mut object, context.old);
+            plugins::mutate(&self.state, &mut object, context.old);
+            defaults::after_plugins(kind, &mut object, context.old);
+        }
+        metadata::count_generation(&mut object, kind, context.old);
+
+        let (group, version): (&str, &str) = api_version.split_once('/').unwrap_or(("", api_version));
+        Ok(Admitted {
+            object,
+            unknown_fields: decoder.unknown_fields,
+            group: group.to_owned(),
+            version: version.to_owned(),
+            kind: name.to_owned(),
+            resource: kind.map_or_else(|| guess_plural(name), |kind: &Kind| kind.resource.clone()),
+            namespaced,
+            known_kind: kind.is_some(),
+        })
+    }
+}
+
+/// A param or other cluster state as the API server would hold it. One of an unknown kind stays as it is.
+///
+/// It is taken to have been accepted, so values of a wrong type, fields newer than the schemas and a written status stay.
+/// Nothing is added that differs between clusters, such as a `uid`.
+pub fn stored(document: &Document, schemas: &Schemas) -> Value {
+    let Some(kind) = schemas.find(document.api_version(), document.kind()) else { return document.value.clone() };
+    let mut decoder: Decoder<'_> = Decoder::new(schemas.version(), Some(document));
+    let decoded: Value = decoder.decode(&document.value, &kind.schema);
+    if !decoder.problems.is_empty() {
+        return decoded;
+    }
+    let mut object: Value = decoded.clone();
+    defaults::of_kind(kind, &mut object, None);
+    defaults::after_plugins(kind, &mut object, None);
+    metadata::count_generation(&mut object, Some(kind), None);
+    if document.value["status"].is_object() {
+        copy(&mut object, "status", &decoded);
+    }
+    if decoded["metadata"]["generation"].is_number() {
+        within(&mut object, "metadata", |metadata: &mut Value| copy(metadata, "generation", &decoded["metadata"]));
+    }
+    object
+}
+
+/// Where status has a subresource, only that can write it. A Node alone is created with the status that it gives.
+fn reset_status(object: &mut Value, kind: &Kind, old: Option<&Value>, decoder: &Decoder<'_>) {
+    if !kind.subresources.iter().any(|subresource: &Subresource| subresource.name == "status") {
+        return;
+    }
+    match old {
+        Some(old) => copy(object, "status", old),
+        None if kind.group.is_empty() && kind.kind == "Node" => {}
+        None => match decoder.empty_field(&kind.schema, "status") {
+            Some(status) => edit::set(object, "status", status),
+            None => drop(edit::remove(object, "status")),
+        },
+    }
+}
+
+/// The plural that most CRDs choose.
+fn guess_plural(kind: &str) -> String {
+    let singular: String = kind.to_lowercase();
+    match singular.strip_suffix('y') {
+        Some(stem) if !stem.ends_with(['a', 'e', 'i', 'o', 'u']) => format!("{stem}ies"),
+        _ if ["ss", "us", "x", "ch", "sh"].iter().any(|end: &&str| singular.ends_with(end)) => singular + "es",
+        _ if singular.ends_with('s') => singular,
+        _ => singular + "s",
+    }
+}

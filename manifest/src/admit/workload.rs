@@ -1,0 +1,102 @@
+//! The Pod that a workload's controller would create.
+
+use serde_json::{Value, json};
+
+use super::edit::{copy, fill, items, items_mut, push, set, text, within};
+use super::metadata;
+
+/// The manifest of the first Pod that a workload would create, to be [admitted](super::Admitter::admit_value) in turn.
+/// `None` for a kind that creates no pods.
+///
+/// It is the template, with the name, owner, labels, volumes and tolerations that the controller adds. Hashes and
+/// generated names have the right form, but not the values that a cluster would choose.
+pub fn pod_of(workload: &Value) -> Option<Value> {
+    let (api_version, kind): (&str, &str) = (text(&workload["apiVersion"]), text(&workload["kind"]));
+    let (name, seed): (&str, u64) = (text(&workload["metadata"]["name"]), metadata::seed(workload));
+    let hash: String = metadata::suffix(seed).chain(metadata::suffix(seed >> 32)).collect();
+    let (spec, owner_kind, owner): (&Value, &str, String) = match (api_version, kind) {
+        ("apps/v1", "Deployment") => (&workload["spec"], "ReplicaSet", format!("{name}-{hash}")),
+        ("batch/v1", "CronJob") => (&workload["spec"]["jobTemplate"]["spec"], "Job", format!("{name}-30000000")),
+        ("apps/v1", "ReplicaSet" | "DaemonSet" | "StatefulSet")
+        | ("batch/v1", "Job")
+        | ("v1", "ReplicationController") => (&workload["spec"], kind, name.to_owned()),
+        _ => return None,
+    };
+    let template: &Value = &spec["template"];
+    let mut pod_spec: Value = template["spec"].as_object()?.clone().into();
+    let uid: String = match workload["metadata"]["uid"].as_str() {
+        Some(uid) if owner_kind == kind => uid.to_owned(),
+        _ => metadata::uid(!seed),
+    };
+    let mut metadata: Value = json!({
+        "generateName": format!("{owner}-"),
+        "ownerReferences": [{
+            "apiVersion": api_version, "kind": owner_kind, "name": owner, "uid": uid,
+            "controller": true, "blockOwnerDeletion": true,
+        }],
+    });
+    copy(&mut metadata, "namespace", &workload["metadata"]);
+    for field in ["labels", "annotations", "finalizers"] {
+        copy(&mut metadata, field, &template["metadata"]);
+    }
+    let mut labels: Vec<(&str, String)> = Vec::new();
+    match kind {
+        "Deployment" => labels.push(("pod-template-hash", hash)),
+        "DaemonSet" => {
+            labels.extend([("controller-revision-hash", hash), ("pod-template-generation", "1".to_owned())]);
+            tolerate_node_conditions(&mut pod_spec);
+        }
+        "StatefulSet" => {
+            let ordinal: i64 = spec["ordinals"]["start"].as_i64().unwrap_or(0);
+            let pod: String = format!("{name}-{ordinal}");
+            set(&mut metadata, "name", pod.as_str());
+            give_identity(&mut pod_spec, &pod, spec);
+            labels.push(("controller-revision-hash", format!("{name}-{hash}")));
+            labels.push(("apps.kubernetes.io/pod-index", ordinal.to_string()));
+            labels.push(("statefulset.kubernetes.io/pod-name", pod));
+        }
+        "Job" | "CronJob" => {
+            push(&mut metadata, "finalizers", "batch.kubernetes.io/job-tracking");
+            if spec["manualSelector"] != true {
+                labels.extend(
+                    super::defaults::job_labels(&owner, &uid).map(|(key, value): (&str, &str)| (key, value.to_owned())),
+                );
+            }
+        }
+        _ => {}
+    }
+    for (key, value) in labels {
+        within(&mut metadata, "labels", |labels: &mut Value| fill(labels, key, value));
+    }
+    Some(json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": pod_spec}))
+}
+
+fn tolerate_node_conditions(spec: &mut Value) {
+    let network: Option<&str> = (spec["hostNetwork"] == true).then_some("network-unavailable");
+    let conditions: [&str; 6] =
+        ["not-ready", "unreachable", "disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"];
+    for condition in conditions.into_iter().chain(network) {
+        let effect: &str = if matches!(condition, "not-ready" | "unreachable") { "NoExecute" } else { "NoSchedule" };
+        let wanted: Value =
+            json!({"key": format!("node.kubernetes.io/{condition}"), "operator": "Exists", "effect": effect});
+        let is_alike =
+            |given: &&mut Value| ["key", "operator", "effect"].iter().all(|key: &&str| given[key] == wanted[key]);
+        match items_mut(spec, "tolerations").iter_mut().find(is_alike) {
+            Some(given) => *given = wanted,
+            None => push(spec, "tolerations", wanted),
+        }
+    }
+}
+
+/// A StatefulSet's pod has a host name of its own, and a claim for each template in place of any volume of that name.
+fn give_identity(spec: &mut Value, pod: &str, set_spec: &Value) {
+    set(spec, "hostname", pod);
+    set(spec, "subdomain", text(&set_spec["serviceName"]));
+    let claims: Vec<&str> =
+        items(&set_spec["volumeClaimTemplates"]).iter().map(|claim: &Value| text(&claim["metadata"]["name"])).collect();
+    let volumes: Value = (claims.iter())
+        .map(|name: &&str| json!({"name": name, "persistentVolumeClaim": {"claimName": format!("{name}-{pod}")}}))
+        .chain(items(&spec["volumes"]).iter().filter(|it: &&Value| !claims.contains(&text(&it["name"]))).cloned())
+        .collect();
+    set(spec, "volumes", volumes);
+}
