@@ -20,6 +20,8 @@ mod quick;
 mod source;
 mod span;
 #[cfg(test)]
+mod stream_tests;
+#[cfg(test)]
 mod tests;
 mod tree;
 mod yaml;

@@ -14,7 +14,8 @@ pub(super) fn read(file: &Arc<SourceFile>, range: Range<usize>, syntax: Syntax) 
     let mut objects: Objects = Objects { file: Arc::clone(file), contents: Contents::default() };
     // Offsets are of use only to a `List`, to a fault, and to a flow map's line, which is that of its first key.
     if let Some((value @ Value::Object(_), at)) = quick::parse(&file.text, range.clone(), syntax)
-        && !value.get("kind").and_then(Value::as_str).is_some_and(|kind: &str| kind.ends_with("List"))
+        && value.get("items").is_none()
+        && value.get("kind").and_then(Value::as_str) != Some("List")
         && (matches!(syntax, Syntax::Json) || file.text.as_bytes().get(at) != Some(&b'{'))
     {
         objects.add(value, at, Vec::new(), Origin::new(&Chunk::new(file, range, syntax), ""));
@@ -81,19 +82,20 @@ impl Objects {
     }
 }
 
+/// kubectl applies the `items` of any kind in place of the object, so those that it could create must not pass unseen.
 fn is_list(fields: &Fields) -> bool {
-    fields.text("kind").is_some_and(|kind: &str| {
-        let has_items: bool = matches!(
-            fields.entries.get("items"),
-            Some(Entry { node: Node { shape: Shape::List(_) | Shape::Scalar(Value::Null), .. }, .. })
-        );
-        kind == "List" || (kind.ends_with("List") && has_items)
+    let has_metadata = |item: &Node| matches!(&item.shape, Shape::Map(own) if own.entries.contains_key("metadata"));
+    let items: Option<&Shape> = fields.entries.get("items").map(|entry: &Entry| &entry.node.shape);
+    fields.text("kind").is_some_and(|kind: &str| match items {
+        Some(Shape::List(items)) => kind.ends_with("List") || items.iter().any(has_metadata),
+        Some(Shape::Scalar(Value::Null)) => kind.ends_with("List"),
+        _ => kind == "List",
     })
 }
 
 /// The API server leaves `apiVersion` and `kind` out of the items of a `PodList` and its like.
 fn inherit_type(item: &mut Fields, list: &Fields) {
-    let kind: &str = list.text("kind").and_then(|kind: &str| kind.strip_suffix("List")).unwrap_or_default();
+    let kind: &str = list.text("kind").map_or("", |kind: &str| kind.strip_suffix("List").unwrap_or(kind));
     if kind.is_empty() || item.entries.contains_key("kind") || item.entries.contains_key("apiVersion") {
         return;
     }

@@ -6,7 +6,9 @@ use std::sync::Arc;
 
 use super::cutter::{Cut, Cutter};
 use super::origin::Syntax;
-use super::{Contents, Error, ErrorKind, SourceFile, objects};
+use super::{Contents, Document, Error, ErrorKind, SourceFile, objects};
+
+const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 
 /// One YAML document or JSON value, not yet parsed.
 #[derive(Debug)]
@@ -14,6 +16,8 @@ pub struct Piece {
     file: Arc<SourceFile>,
     range: Range<usize>,
     syntax: Syntax,
+    /// The offset of the first byte that was not UTF-8, and is now U+FFFD.
+    invalid_at: Option<usize>,
 }
 
 impl Piece {
@@ -24,7 +28,15 @@ impl Piece {
 
     /// Parses it: no object if it holds only comments, and several if it is a `List`.
     pub fn read(&self) -> Contents {
-        objects::read(&self.file, self.range.clone(), self.syntax)
+        let contents: Contents = objects::read(&self.file, self.range.clone(), self.syntax);
+        // A Latin-1 comment does no harm. In a value, kubectl would silently store something other than was meant.
+        let is_garbled = |document: &Document| document.value.to_string().contains(char::REPLACEMENT_CHARACTER);
+        match self.invalid_at {
+            Some(at) if !contents.errors.is_empty() || contents.documents.iter().any(is_garbled) => {
+                Error::at(&self.file, at, ErrorKind::Encoding).into()
+            }
+            _ => contents,
+        }
     }
 }
 
@@ -46,7 +58,7 @@ pub fn pieces<R: Read>(name: &str, reader: R) -> impl Iterator<Item = Result<Pie
 /// The pieces of a text that is held whole, so that a diagnostic can quote any of its lines.
 pub(super) fn pieces_of(file: &Arc<SourceFile>) -> impl Iterator<Item = Result<Piece, Error>> {
     // The cutter drops one byte order mark, and offsets must count any that the text still has.
-    let reader: io::Chain<&[u8], &[u8]> = "\u{feff}".as_bytes().chain(file.text.as_bytes());
+    let reader: io::Chain<&[u8], &[u8]> = BYTE_ORDER_MARK.chain(file.text.as_bytes());
     Pieces { name: file.name.clone(), cutter: Some(Cutter::new(reader)), whole: Some(Arc::clone(file)) }
 }
 
@@ -67,17 +79,20 @@ impl<R: Read> Iterator for Pieces<R> {
                 return Some(Err(Error::in_file(&self.name, ErrorKind::Io(cause))));
             }
         };
-        let (file, start): (Arc<SourceFile>, usize) = match (&self.whole, str::from_utf8(bytes)) {
-            (Some(whole), _) => (Arc::clone(whole), place.offset),
-            (None, Ok(text)) => (Arc::new(SourceFile::part(&self.name, text, place)), 0),
-            (None, Err(invalid)) => {
-                let file: SourceFile = SourceFile::part(&self.name, String::from_utf8_lossy(bytes), place);
-                return Some(Err(Error::at(&Arc::new(file), invalid.valid_up_to(), ErrorKind::Encoding)));
-            }
-        };
+        let part = |text: &str| (Arc::new(SourceFile::part(&self.name, text, place)), 0..text.len());
+        let ((file, mut range), invalid_at): ((Arc<SourceFile>, Range<usize>), Option<usize>) =
+            match (&self.whole, str::from_utf8(bytes)) {
+                (Some(whole), _) => ((Arc::clone(whole), place.offset..place.offset + bytes.len()), None),
+                (None, Ok(text)) => (part(text), None),
+                (None, Err(invalid)) => (part(&String::from_utf8_lossy(bytes)), Some(invalid.valid_up_to())),
+            };
+        // Files that were joined with `---` each bring their mark.
+        if bytes.starts_with(BYTE_ORDER_MARK) {
+            range.start += BYTE_ORDER_MARK.len();
+        }
         Some(match syntax {
-            Ok(syntax) => Ok(Piece { file, range: start..start + bytes.len(), syntax }),
-            Err(kind) => Err(Error::at(&file, start, kind)),
+            Ok(syntax) => Ok(Piece { file, range, syntax, invalid_at }),
+            Err(kind) => Err(Error::at(&file, range.start, kind)),
         })
     }
 }

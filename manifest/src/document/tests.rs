@@ -32,6 +32,7 @@ fn scalars_mean_what_they_do_to_kubectl() {
         ("&a no", json!(false)),
         ("|-\n  yes", json!("yes")),
         ("\"\\\n  yes\"", json!("yes")),
+        ("!!binary |\n  aG\n  k=", json!("hi")),
         ("0644", json!(420)),
         ("'0644'", json!("0644")),
         ("-010", json!(-8)),
@@ -83,6 +84,7 @@ fn files_are_cut_into_objects() {
         "\u{feff}a: 1\r\n---\r\na: 2\r\n",
         "{\"a\": 1}{\"a\":\t2}\n",
         "{\"a\": 1}\n---\n{\"a\": 2}",
+        "a: 1\n---\n\u{feff}# b\na: 2",
         "{a: 1}\n---\na: 2",
         "kind: List\nitems:\n- a: 1\n- {kind: List, items: [{a: 2}]}\n- {kind: List, items: }",
         r#"{"kind": "List", "items": [{"a": 1}, {"a": 2}]}"#,
@@ -92,6 +94,28 @@ fn files_are_cut_into_objects() {
     assert!(values("").is_empty());
     assert_eq!(values("{apiVersion: v1, kind: PodList, items: [{}]}"), [json!({"apiVersion": "v1", "kind": "Pod"})]);
     assert_eq!(values("kind: AllowList"), [json!({"kind": "AllowList"})]);
+}
+
+#[test]
+fn objects_in_the_items_of_any_kind_are_read_in_its_place() {
+    let hidden = values("{apiVersion: v1, kind: Pod, items: [{metadata: {}}, {kind: Job}]}");
+    assert_eq!(hidden, [json!({"apiVersion": "v1", "kind": "Pod", "metadata": {}}), json!({"kind": "Job"})]);
+    assert_eq!(values("kind: Menu\nitems: [tea]"), [json!({"kind": "Menu", "items": ["tea"]})]);
+}
+
+#[test]
+fn the_last_line_is_ended_as_kubectl_ends_it() {
+    for text in ["a: |\n  b", "a: &full |\n  b"] {
+        assert_eq!(values(text), [json!({"a": "b\n"})]);
+    }
+}
+
+#[test]
+fn an_alias_means_the_latest_anchor_of_its_name() {
+    let text = "v: [&a 1, *a, &a 2, *a, &b 3, *a, *b, &a 4, *a, 'x &a *a'] # &a\nw: x &a *a";
+    assert_eq!(values(text), [json!({"v": [1, 1, 2, 2, 3, 2, 3, 4, 4, "x &a *a"], "w": "x &a *a"})]);
+    let contents = read_text("t", &format!("v: [{}]", "&a 1, *a, ".repeat(70)));
+    assert!(contents.errors[0].to_string().contains("defined again too often"));
 }
 
 #[test]
@@ -127,7 +151,9 @@ fn a_broken_document_is_located_and_hides_no_other() {
         ("b: \u{1}", "t:3:4: invalid YAML: control characters are not allowed"),
         ("b: {<<: 1}", "t:3:5: invalid YAML: `<<` takes a map"),
         ("b: {{ c }}", "t:3:7: invalid YAML: a key cannot be a list or a map"),
-        ("b: !!binary aGk=", "t:3:13: invalid YAML: the tag `!!binary`"),
+        ("b: !!binary a.k=", "t:3:13: invalid YAML: the tag `!!binary`"),
+        ("b:\n\tc: 1", "t:4:1: invalid YAML: a tab cannot indent"),
+        ("```yaml", "t:3:1: invalid YAML: a backtick"),
         ("b: &b [*b]", "t:3:4: lists and maps nest"),
         ("null\n...\nb: 1", "t:3:1: invalid YAML: documents must be separated"),
         ("--- b: 1", "t:3:1: invalid YAML: only a comment may follow"),

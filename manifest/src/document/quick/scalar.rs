@@ -184,7 +184,7 @@ impl<'a> Parser<'a> {
                 value.push_str(text);
                 (breaks, joins) = (0, is_foldable);
             }
-            breaks += usize::from(end < self.text.len());
+            breaks += 1;
             self.at = self.text.len().min(end + 1);
         }
         let kept: usize = match chomping {

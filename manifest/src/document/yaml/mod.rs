@@ -1,8 +1,10 @@
 //! Parses one YAML document into a tree, as kubectl understands it. Nothing outside this module knows serde_yaml.
 
+mod anchors;
 mod marks;
 mod visitor;
 
+use std::borrow::Cow;
 use std::cell::RefCell;
 use std::ops::Range;
 
@@ -23,6 +25,15 @@ pub(super) fn parse(file: &str, range: Range<usize>) -> Result<Node, Fault> {
     if let Some(at) = excess_bracket(text) {
         return Err(Fault { at: start + at, kind: ErrorKind::TooDeep });
     }
+    let mut text: Cow<'_, str> = anchors::made_unique(text).map_err(|at: usize| Fault {
+        at: start + at,
+        kind: ErrorKind::Yaml("anchors are defined again too often; give each a name of its own".to_owned()),
+    })?;
+    // kubectl ends the last line, which a block scalar there shows.
+    if !text.ends_with('\n') {
+        text.to_mut().push('\n');
+    }
+    let text: &str = &text;
     let state: RefCell<State<'_>> = RefCell::new(State::new(text, start));
     Seed::root(&state).deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error: serde_yaml::Error| {
         let mut state: State<'_> = state.into_inner();
@@ -36,15 +47,21 @@ pub(super) fn parse(file: &str, range: Range<usize>) -> Result<Node, Fault> {
         let at: usize = start + at.min(text.trim_end().len());
         match state.refusal {
             Some((place, kind)) => Fault { at: place.unwrap_or(at), kind },
-            None => Fault { at, kind: kind_of(&message) },
+            None => Fault { at, kind: kind_of(&message, file.get(at..).and_then(|rest: &str| rest.chars().next())) },
         }
     })
 }
 
 /// serde_yaml's errors can be told apart only by their text.
-fn kind_of(message: &str) -> ErrorKind {
+fn kind_of(message: &str, found: Option<char>) -> ErrorKind {
     if message.starts_with("repetition limit") {
         ErrorKind::TooManyAliases
+    } else if let Some(found) = found.filter(|_: &char| message.contains("cannot start any token")) {
+        ErrorKind::Yaml(match found {
+            '\t' => "a tab cannot indent; use spaces".to_owned(),
+            '`' => "a backtick cannot start a value; quote it, or remove the Markdown fence".to_owned(),
+            _ => format!("{found:?} cannot start a value; quote it"),
+        })
     } else if message.contains("more than one document") {
         ErrorKind::Yaml("documents must be separated by a line that holds only `---`".to_owned())
     } else {

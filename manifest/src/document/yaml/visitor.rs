@@ -6,6 +6,8 @@
 use std::cell::RefCell;
 use std::fmt;
 
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
 use serde::de::{self, DeserializeSeed, EnumAccess, IgnoredAny, MapAccess, SeqAccess, VariantAccess, Visitor};
 use serde_json::Value;
 
@@ -66,7 +68,8 @@ impl<'a> State<'a> {
             }
             rest = after.trim_start();
         }
-        (self.start + self.text.len() - rest.len(), tag)
+        // The last line break may not be in the file.
+        (self.start + self.text.len().saturating_sub(rest.len().max(1)), tag)
     }
 }
 
@@ -125,8 +128,11 @@ impl<'s, 'a> Seed<'s, 'a> {
         let offset: usize = self.state.borrow_mut().marks.offset_in(error);
         let (at, tag): (usize, Option<&str>) = self.state.borrow().past_properties(offset);
         let value: Value = match value {
-            Value::String(_) if tag == Some("!!binary") => {
-                return Err(self.invalid(Some(at), "the tag `!!binary` is not supported; write the text itself"));
+            Value::String(text) if tag == Some("!!binary") => {
+                let Ok(bytes) = STANDARD.decode(text.replace(['\r', '\n'], "")) else {
+                    return Err(self.invalid(Some(at), "the tag `!!binary` takes base64"));
+                };
+                Value::from(String::from_utf8_lossy(&bytes))
             }
             Value::String(text) if tag.is_none() && !self.state.borrow().is_quoted_or_block(at) => {
                 plain::resolve(&text).unwrap_or(Value::String(text))

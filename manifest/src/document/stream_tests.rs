@@ -1,0 +1,69 @@
+//! Reading a stream piece by piece.
+
+use std::io::{self, Read};
+
+use super::*;
+
+/// The line of each object, and each error.
+fn outcome(contents: Contents) -> (Vec<usize>, Vec<String>) {
+    (contents.documents.iter().map(|it| it.line).collect(), contents.errors.iter().map(Error::to_string).collect())
+}
+
+fn streamed(reader: impl Read) -> (Vec<usize>, Vec<String>) {
+    outcome(read_all(pieces("t", reader)))
+}
+
+#[test]
+fn pieces_keep_the_lines_and_columns_of_the_stream() {
+    let cases: [(&str, &[usize], &[&str]); 8] = [
+        ("---\n# Source: a\n---\n# Source: b\na: 1\n---\n\n---\na: 2", &[5, 9], &[]),
+        ("\u{feff}a: 1\r\n---\r\nb: c: d\r\n---\r\na: 2\r\n", &[1, 5], &["t:3:5"]),
+        ("{\"a\": 1}\n---\n{\"a\": 2}\n---\n{\"a\": 3}\n", &[1, 3, 5], &[]),
+        ("\n{\"a\": \"}\\\"\"}\n{\n}\n\n{\"é\": 1} {\"a\": x}\n{}", &[2, 3, 6, 7], &["t:6:16"]),
+        ("{}\n{}\n{\"a\": 1\n{}\n{\"a\": \"b\n{}\n", &[1, 2, 4, 6], &["t:3:7", "t:5:8"]),
+        ("{}\n{}\nnull {\"a\": 1}\n{}", &[1, 2, 4], &["t:3:6"]),
+        ("a: 1\n--- b\na: 2", &[1, 3], &["t:2:1"]),
+        ("", &[], &[]),
+    ];
+    for (text, lines, places) in cases {
+        let (found, errors) = streamed(text.as_bytes());
+        let found_places: Vec<&str> = errors.iter().map(|error| error.split_once(": ").unwrap().0).collect();
+        assert_eq!((&found[..], &found_places[..]), (lines, places), "{text:?}");
+        assert_eq!(outcome(read_text("t", text)), (found, errors), "{text:?}");
+    }
+}
+
+#[test]
+fn a_block_may_end_anywhere() {
+    for shift in 0..20 {
+        let yaml = |length: usize| format!("#{}\na: 😀\n---\na: 😀\n", "x".repeat(length - shift));
+        assert_eq!(streamed(yaml(1 << 16).as_bytes()), (vec![2, 4], vec![]));
+        let utf16: Vec<u8> = format!("\u{feff}{}", yaml(1 << 15)).encode_utf16().flat_map(u16::to_le_bytes).collect();
+        assert_eq!(streamed(&utf16[..]), (vec![2, 4], vec![]));
+        let json = format!("{{\"a\": \"{}\\\"}}\"}}\n{{}}", "x".repeat((1 << 16) - shift));
+        assert_eq!(streamed(json.as_bytes()), (vec![1, 2], vec![]));
+    }
+}
+
+#[test]
+fn only_a_little_is_read_ahead() {
+    let text = "a: 1\n---\n".repeat(100_000);
+    let mut rest = text.as_bytes();
+    assert_eq!(pieces("t", &mut rest).nth(9).unwrap().unwrap().text(), "a: 1\n");
+    assert!(text.len() - rest.len() < 100_000);
+}
+
+#[test]
+fn an_oversized_document_is_refused_and_hides_no_other() {
+    let huge = io::repeat(b'x').take(MAX_DOCUMENT_BYTES as u64 + (1 << 20));
+    let (lines, errors) = streamed(b"a: 1\n---\nb: ".chain(huge).chain(&b"\n---\na: 2"[..]));
+    assert_eq!(lines, [1, 5]);
+    assert_eq!(errors, ["t:3:1: the document is larger than 64 MiB; split it with `---`"]);
+}
+
+#[test]
+fn invalid_bytes_spoil_only_the_value_that_holds_them() {
+    let (lines, errors) = streamed(&b"a: 1 # caf\xe9\n---\na: caf\xe9\n---\na: 2"[..]);
+    assert_eq!(lines, [1, 5]);
+    assert!(matches!(&errors[..], [error] if error.starts_with("t:3:7: the text is neither UTF-8")), "{errors:?}");
+}
