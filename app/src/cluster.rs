@@ -7,17 +7,16 @@ use celadmit::{MemoryCluster, PolicySet};
 #[cfg(feature = "files")]
 use celadmit_manifest::document::{self, Contents, Document};
 
-#[cfg(feature = "files")]
-use celadmit_manifest::schema::{CrdError, Schemas};
-
 use crate::failure::Failure;
+#[cfg(feature = "files")]
+use crate::offline::State;
 
 #[derive(clap::Args)]
 #[group(id = "cluster-state")]
 pub(crate) struct Arguments {
     /// A file or folder of bindings, params, namespaces and other cluster state (repeatable)
     #[cfg(feature = "files")]
-    #[arg(long = "cluster", value_name = "PATH")]
+    #[arg(id = "cluster", long = "cluster", value_name = "PATH")]
     paths: Vec<PathBuf>,
 }
 
@@ -29,52 +28,37 @@ impl Arguments {
 
     #[cfg(feature = "files")]
     pub(crate) fn load(&self, policies: &PolicySet) -> Result<MemoryCluster, Failure> {
-        let mut documents: Vec<Document> = Vec::new();
-        for path in &self.paths {
-            let contents: Contents = document::read_path(path);
-            if let Some(error) = contents.errors.into_iter().next() {
-                return Err(Failure::ClusterFile(error));
-            }
-            documents.extend(contents.documents);
+        self.state(policies).map(|state: State| state.cluster)
+    }
+
+    #[cfg(feature = "files")]
+    pub(crate) fn state(&self, policies: &PolicySet) -> Result<State, Failure> {
+        let mut state: State = State::new(policies);
+        let documents: Vec<Document> = read(&self.paths)?;
+        // A binding with a misspelt kind or policy name would otherwise enforce nothing, unseen.
+        for document in state.add_all(&documents)? {
+            crate::tell(format_args!(
+                "warning: {}:{}: no compiled policy uses {} {:?}",
+                document.file.name,
+                document.line,
+                document.kind(),
+                document.name()
+            ));
         }
-        // A CRD says whether its instances have namespaces. The sort is stable, so later files still override earlier.
-        documents.sort_by_key(|document: &Document| document.kind() != "CustomResourceDefinition");
-        let schemas: Schemas = schemas(policies, &documents)?;
-        let mut cluster: MemoryCluster = policies.cluster();
-        for document in documents {
-            match cluster.apply(&celadmit_manifest::stored(&document, &schemas)) {
-                Ok(true) => {}
-                // A binding with a misspelt kind or policy name would otherwise enforce nothing, unseen.
-                Ok(false) => crate::tell(format_args!(
-                    "warning: {}:{}: no compiled policy uses {} {:?}",
-                    document.file.name,
-                    document.line,
-                    document.kind(),
-                    document.name()
-                )),
-                Err(cause) => {
-                    return Err(Failure::ClusterObject {
-                        file: document.file.name.clone(),
-                        line: document.line,
-                        cause: cause.into(),
-                    });
-                }
-            }
-        }
-        Ok(cluster)
+        Ok(state)
     }
 }
 
-/// The built-in kinds, the CRDs that were compiled in, and those among the documents.
+/// The objects of files and folders, all of which must be readable.
 #[cfg(feature = "files")]
-fn schemas(policies: &PolicySet, documents: &[Document]) -> Result<Schemas, Failure> {
-    let mut schemas: Schemas = Schemas::embedded(policies.program().kubernetes, policies.program().definitions);
-    for crd in documents.iter().filter(|document: &&Document| document.kind() == "CustomResourceDefinition") {
-        schemas.add_crd(&crd.value).map_err(|cause: CrdError| Failure::ClusterObject {
-            file: crd.file.name.clone(),
-            line: crd.line,
-            cause: cause.into(),
-        })?;
+pub(crate) fn read(paths: &[PathBuf]) -> Result<Vec<Document>, Failure> {
+    let mut documents: Vec<Document> = Vec::new();
+    for path in paths {
+        let contents: Contents = document::read_path(path);
+        if let Some(error) = contents.errors.into_iter().next() {
+            return Err(Failure::ClusterFile(error));
+        }
+        documents.extend(contents.documents);
     }
-    Ok(schemas)
+    Ok(documents)
 }

@@ -11,6 +11,10 @@ pub(crate) enum Failure {
     Input(io::Error),
     Output(io::Error),
     #[cfg(feature = "files")]
+    Temporary(io::Error),
+    #[cfg(feature = "files")]
+    Thread(io::Error),
+    #[cfg(feature = "files")]
     ClusterFile(celadmit_manifest::document::Error),
     #[cfg(feature = "files")]
     ClusterObject {
@@ -25,6 +29,10 @@ impl fmt::Display for Failure {
         match self {
             Self::Input(cause) => write!(formatter, "cannot read standard input: {cause}"),
             Self::Output(cause) => write!(formatter, "cannot write to standard output: {cause}"),
+            #[cfg(feature = "files")]
+            Self::Temporary(cause) => write!(formatter, "cannot use a temporary file: {cause}"),
+            #[cfg(feature = "files")]
+            Self::Thread(cause) => write!(formatter, "cannot start a thread: {cause}"),
             #[cfg(feature = "files")]
             Self::ClusterFile(error) => error.fmt(formatter),
             #[cfg(feature = "files")]

@@ -11,8 +11,8 @@ use crate::failure::Failure;
 
 pub(crate) const CRD: &str = "CustomResourceDefinition";
 /// The kinds that the stock admission plugins read.
-pub(crate) const PLUGIN_KINDS: [&str; 7] =
-    ["IngressClass", "LimitRange", "Namespace", "PriorityClass", "RuntimeClass", "ServiceAccount", "StorageClass"];
+pub(crate) const PLUGIN_KINDS: [&str; 6] =
+    ["IngressClass", "LimitRange", "PriorityClass", "RuntimeClass", "ServiceAccount", "StorageClass"];
 
 const AUTHENTICATED: &str = "system:authenticated";
 const UNAUTHENTICATED: &str = "system:unauthenticated";
@@ -66,8 +66,8 @@ impl State {
     }
 
     /// What turns manifests into the objects that validation sees in this cluster.
-    pub(crate) fn admitter(&self) -> Admitter<'_> {
-        let mut admitter: Admitter<'_> = Admitter::new(&self.schemas);
+    pub(crate) fn admitter(&self) -> Admitter {
+        let mut admitter: Admitter = Admitter::new(&self.schemas);
         self.for_plugins.iter().for_each(|object: &Value| admitter.learn(object));
         admitter
     }
@@ -159,5 +159,29 @@ impl Submission<'_> {
             _ => return Value::Null,
         };
         Value::Object(Map::from_iter([("kind".into(), kind.into()), ("apiVersion".into(), "meta.k8s.io/v1".into())]))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::user_info;
+
+    #[test]
+    fn a_user_gets_the_groups_that_impersonation_gives() {
+        for (name, given, groups) in [
+            (None, "", "system:masters system:authenticated"),
+            (Some("dev"), "", "system:authenticated"),
+            (Some("dev"), "team", "team system:authenticated"),
+            (Some("dev"), "system:unauthenticated", "system:unauthenticated"),
+            (Some("system:anonymous"), "", "system:unauthenticated"),
+            (
+                Some("system:serviceaccount:ci:bot"),
+                "",
+                "system:serviceaccounts system:serviceaccounts:ci system:authenticated",
+            ),
+        ] {
+            let given: Vec<String> = given.split_whitespace().map(String::from).collect();
+            assert_eq!(user_info(name, &given)["groups"], serde_json::json!(groups.split(' ').collect::<Vec<_>>()));
+        }
     }
 }

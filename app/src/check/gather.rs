@@ -1,0 +1,109 @@
+//! The first pass: adds the checked objects that are cluster state, wherever they stand in the input.
+
+use std::collections::HashMap;
+
+use celadmit::__private::Policy;
+use celadmit::PolicySet;
+use celadmit_manifest::document::{Document, Piece};
+use celadmit_manifest::schema::{Kind, Origin};
+use serde_json::Value;
+
+use super::parallel;
+use super::sources::{Item, Sources};
+use crate::failure::Failure;
+use crate::offline::{CRD, PLUGIN_KINDS, State};
+
+const RBAC_KINDS: [&str; 4] = ["ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding"];
+/// The ways in which YAML and JSON can spell a word without its letters standing together.
+const DISGUISES: [&str; 6] = ["\\x", "\\u", "\\U", "\\\n", "\\\r", "binary"];
+
+/// Why objects could not become state, by file, line and name. The second pass reports each in its place.
+#[derive(Default)]
+pub(super) struct Refusals(HashMap<(String, usize, String), String>);
+
+impl Refusals {
+    pub(super) fn of(&self, document: &Document) -> Option<&String> {
+        if self.0.is_empty() { None } else { self.0.get(&key(document)) }
+    }
+}
+
+fn key(document: &Document) -> (String, usize, String) {
+    (document.file.name.clone(), document.line, document.name().into())
+}
+
+/// Adds the old objects and then the input's, so that the state is what the cluster would end up with.
+pub(super) fn gather(
+    policies: &PolicySet,
+    old: &[Document],
+    sources: &Sources,
+    namespace: Option<&str>,
+    state: &mut State,
+) -> Result<Refusals, Failure> {
+    let kinds: Vec<&str> = state_kinds(policies);
+    let is_state = |document: &Document| kinds.contains(&document.kind()) && !document.name().is_empty();
+    let mut refusals: Refusals = Refusals::default();
+    let mut add = |mut document: Document, state: &mut State| {
+        if let Some(namespace) = namespace
+            && document.namespace().is_empty()
+            && kind_of(&document, state).is_some_and(|kind: &Kind| kind.namespaced)
+            && let Some(Value::Object(metadata)) = document.value.get_mut("metadata")
+        {
+            metadata.insert("namespace".into(), namespace.into());
+        }
+        if let Err(cause) = state.add(&document) {
+            refusals.0.insert(key(&document), cause.to_string());
+        }
+    };
+    // A custom resource waits for its CRD, which may come later.
+    let mut custom: Vec<Document> = Vec::new();
+    let mut take = |documents: Vec<Document>| {
+        for document in documents {
+            match kind_of(&document, state).is_some_and(|kind: &Kind| kind.origin == Origin::BuiltIn) {
+                true => add(document, state),
+                false => custom.push(document),
+            }
+        }
+        Ok(())
+    };
+    take(old.iter().filter(|document: &&Document| is_state(document)).cloned().collect())?;
+    let find = |batch: Vec<Item>, (): &mut ()| -> Vec<Document> {
+        (batch.into_iter().flatten())
+            .filter(|piece: &Piece| may_hold(piece.text(), &kinds))
+            .flat_map(|piece: Piece| piece.read().documents)
+            .filter(is_state)
+            .collect()
+    };
+    parallel::in_order(sources.batches(), find, take)?;
+    custom.into_iter().for_each(|document: Document| add(document, state));
+    Ok(refusals)
+}
+
+fn kind_of<'s>(document: &Document, state: &'s State) -> Option<&'s Kind> {
+    state.schemas.find(document.api_version(), document.kind())
+}
+
+fn state_kinds(policies: &PolicySet) -> Vec<&'static str> {
+    let all: &[&Policy] = policies.program().policies;
+    let mut kinds: Vec<&str> = vec![CRD, "Namespace", "ValidatingAdmissionPolicyBinding"];
+    kinds.extend(PLUGIN_KINDS);
+    kinds.extend(all.iter().filter_map(|policy: &&Policy| Some(policy.param_kind?.1)));
+    // Only the authorizer reads these, and a policy that calls it reads the request.
+    if all.iter().any(|policy: &&Policy| policy.reads_request) {
+        kinds.extend(RBAC_KINDS);
+    }
+    kinds.sort_unstable();
+    kinds.dedup();
+    kinds
+}
+
+/// False only if parsing the text can give no object of these kinds, alone or in a list such as a `RoleList`.
+fn may_hold(text: &str, kinds: &[&str]) -> bool {
+    let stands_alone = |(at, kind): (usize, &str)| {
+        let after: &str = &text[at + kind.len()..];
+        !text[..at].ends_with(char::is_alphanumeric)
+            && !after.strip_prefix("List").unwrap_or(after).starts_with(char::is_alphanumeric)
+    };
+    // `contains` is much the faster search, and mostly settles it.
+    kinds.iter().any(|kind: &&str| text.contains(kind) && text.match_indices(kind).any(stands_alone))
+        || DISGUISES.iter().any(|disguise: &&str| text.contains(disguise))
+}

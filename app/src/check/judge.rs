@@ -1,0 +1,282 @@
+//! The second pass: takes each object through defaulting and the policies.
+
+use std::iter::Peekable;
+use std::slice::Iter;
+
+use celadmit::__private::{Course, Step, Traced};
+use celadmit::{Action, Decision, PolicySet, Scratch, Violation};
+use celadmit_manifest::admit::{Admitted, Admitter, Context, Problem, pod_of};
+use celadmit_manifest::document::{Contents, Document, Error};
+use serde_json::Value;
+
+use super::Arguments;
+use super::earlier::{self, Earlier};
+use super::gather::Refusals;
+use super::outcome::{Broken, Cause, Explained, Finding, Outcome, Subject, Verdict};
+use super::secrets::Censor;
+use super::sources::Item;
+use crate::offline::{State, Submission};
+
+const AUDITED_FAILURE: &str = "validation.policy.admission.k8s.io/validation_failure";
+
+pub(super) struct Judge<'a> {
+    pub(super) policies: &'a PolicySet,
+    pub(super) arguments: &'a Arguments,
+    pub(super) state: &'a State,
+    pub(super) admitter: Admitter,
+    pub(super) earlier: Earlier<'a>,
+    pub(super) user: Value,
+    pub(super) refusals: Refusals,
+}
+
+impl Judge<'_> {
+    /// Reports on everything in a piece, in the order written.
+    pub(super) fn item(&self, item: Item, scratch: &mut Scratch, report: &mut dyn FnMut(Outcome)) {
+        let contents: Contents = match item {
+            Ok(piece) => piece.read(),
+            Err(outcome) => return report(*outcome),
+        };
+        let mut errors: Peekable<Iter<'_, Error>> = contents.errors.iter().peekable();
+        for document in &contents.documents {
+            while let Some(error) = errors.next_if(|error: &&Error| error.line() < Some(document.line)) {
+                report(Outcome::unreadable(error));
+            }
+            self.document(document, scratch, report);
+        }
+        errors.map(Outcome::unreadable).for_each(report);
+    }
+
+    fn document(&self, document: &Document, scratch: &mut Scratch, report: &mut dyn FnMut(Outcome)) {
+        let written_old: Option<&Document> = self.earlier.of(document);
+        let censor: Censor = match self.arguments.with_object {
+            true => Censor::default(),
+            false => Censor::new(
+                self.policies.program().policies,
+                std::iter::once(document).chain(written_old).map(|document: &Document| &document.value),
+            ),
+        };
+        let mut outcome: Outcome = outcome_at(document, subject(&document.value));
+        let (admitted, old): (Admitted, Option<Value>) = match self.prepare(document, written_old) {
+            Ok(prepared) => prepared,
+            Err(findings) => {
+                let masked = |found: Finding| Finding { message: censor.mask(&found.message), ..found };
+                outcome.findings.extend(findings.into_iter().map(masked));
+                return report(outcome);
+            }
+        };
+        outcome.subject = subject(&admitted.object);
+        let fails: bool = self.arguments.strict;
+        for field in &admitted.unknown_fields {
+            let cause: Cause = Cause::UnknownField { field: field.clone(), fails };
+            outcome.findings.push(Finding {
+                line: line(document, field),
+                message: format!("unknown field {field:?}"),
+                cause,
+            });
+        }
+        for field in &document.duplicate_keys {
+            let cause: Cause = Cause::DuplicateField { field: field.clone(), fails };
+            outcome.findings.push(Finding {
+                line: line(document, field),
+                message: format!("duplicate field {field:?}"),
+                cause,
+            });
+        }
+        let pod: Option<Value> = if self.arguments.pods { pod_of(&admitted.object) } else { None };
+        let workload: Option<String> = pod.as_ref().and(outcome.subject.as_ref()).map(Subject::to_string);
+        self.decide(admitted, old, &censor, scratch, &mut outcome);
+        report(outcome);
+        if let Some(pod) = pod {
+            let mut outcome: Outcome = outcome_at(document, subject(&pod));
+            match self.admitter.admit_value(&pod, &self.context(None)) {
+                Ok(admitted) => {
+                    outcome.subject = subject(&admitted.object);
+                    self.decide(admitted, None, &censor, scratch, &mut outcome);
+                }
+                Err(problems) => outcome.findings.extend(
+                    problems.iter().map(|problem: &Problem| Finding::error(Some(document.line), problem.to_string())),
+                ),
+            }
+            outcome.subject = outcome.subject.map(|subject: Subject| Subject { workload, ..subject });
+            report(outcome);
+        }
+    }
+
+    fn context<'c>(&'c self, old: Option<&'c Value>) -> Context<'c> {
+        Context { namespace: self.arguments.namespace.as_deref(), old }
+    }
+
+    /// The object that the request is about, and for an update the one that it replaces.
+    fn prepare(&self, document: &Document, old: Option<&Document>) -> Result<(Admitted, Option<Value>), Vec<Finding>> {
+        let here = |message: String| Finding::error(Some(document.line), message);
+        let located = |problems: Vec<Problem>| -> Vec<Finding> {
+            let finding = |problem: &Problem| Finding::error(line(document, &problem.field), problem.to_string());
+            problems.iter().map(finding).collect()
+        };
+        let existing = |written: &Document| -> Result<Admitted, Vec<Problem>> {
+            let mut admitted: Admitted = self.admitter.admit(written, &self.context(None))?;
+            // What was read from a cluster has been through its plugins already.
+            if written.value["metadata"]["uid"].is_string() && admitted.namespaced != written.namespace().is_empty() {
+                admitted.object = celadmit_manifest::stored(written, &self.state.schemas);
+            }
+            earlier::restore(&mut admitted.object, &written.value);
+            Ok(admitted)
+        };
+        let stored: Option<Admitted> = match old {
+            None => None,
+            Some(old) => {
+                let about = |what: String| here(format!("the old object at {}:{}: {what}", old.file.name, old.line));
+                if old.api_version() != document.api_version() {
+                    return Err(vec![about(format!("it must be given as {}", document.api_version()))]);
+                }
+                Some(existing(old).map_err(|problems: Vec<Problem>| -> Vec<Finding> {
+                    problems.iter().map(Problem::to_string).map(about).collect()
+                })?)
+            }
+        };
+        if self.arguments.delete {
+            let mut admitted: Admitted = stored.map_or_else(|| existing(document).map_err(located), Ok)?;
+            // A delete sends no object, so no field of one can be wrong.
+            admitted.unknown_fields.clear();
+            return Ok((admitted, None));
+        }
+        let old: Option<Value> = stored.map(|stored: Admitted| stored.object);
+        let admitted: Admitted = self.admitter.admit(document, &self.context(old.as_ref())).map_err(located)?;
+        match self.refusals.of(document) {
+            Some(why) => Err(vec![here(why.clone())]),
+            None => Ok((admitted, old)),
+        }
+    }
+
+    fn decide(
+        &self,
+        admitted: Admitted,
+        old: Option<Value>,
+        censor: &Censor,
+        scratch: &mut Scratch,
+        outcome: &mut Outcome,
+    ) {
+        let (operation, object, old): (&'static str, Option<&Value>, Option<&Value>) = match &old {
+            _ if self.arguments.delete => ("DELETE", None, Some(&admitted.object)),
+            Some(old) => ("UPDATE", Some(&admitted.object), Some(old)),
+            None => ("CREATE", Some(&admitted.object), None),
+        };
+        let review: Vec<u8> =
+            Submission { operation, target: &admitted, object, old, subresource: None, user: &self.user }.review();
+        let decision: Decision<'_> =
+            match self.policies.evaluator(&self.state.cluster).traced().review(&review, scratch) {
+                Ok(decision) => decision,
+                Err(error) => {
+                    return outcome.findings.push(Finding::error(outcome.line, censor.mask(&error.to_string())));
+                }
+            };
+        outcome.findings.extend(decision.violations().iter().map(|violation: &Violation<'_>| Finding {
+            line: outcome.line,
+            message: censor.message(violation.policy, violation.message),
+            cause: Cause::Violation(Broken {
+                policy: violation.policy.into(),
+                binding: violation.binding.map(String::from),
+                expression: violation.expression.map(String::from),
+                action: violation.action,
+                reason: violation.reason,
+                is_error: violation.is_error,
+            }),
+        }));
+        let applied = |traced: &&Traced<'_>| !matches!(traced.course, Course::Skipped(_));
+        outcome.verdict = Some(Verdict {
+            operation,
+            response: match self.arguments.format {
+                super::Format::Json => response(&decision, censor),
+                _ => Value::Null,
+            },
+            has_schema: admitted.known_kind,
+            matched: decision.trace().iter().filter(applied).map(|traced: &Traced<'_>| traced.policy).collect(),
+            object: self.arguments.with_object.then_some(admitted.object),
+            explanation: self.arguments.explain.then(|| explain(self.policies, decision.trace(), censor)),
+        });
+    }
+}
+
+fn outcome_at(document: &Document, subject: Option<Subject>) -> Outcome {
+    Outcome { file: document.file.name.clone(), line: Some(document.line), subject, ..Outcome::default() }
+}
+
+fn subject(object: &Value) -> Option<Subject> {
+    let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
+    let metadata: &Value = &object["metadata"];
+    Some(Subject {
+        api_version: text(&object["apiVersion"]),
+        kind: object["kind"].as_str()?.into(),
+        namespace: text(&metadata["namespace"]),
+        name: text(metadata.get("name").unwrap_or(&metadata["generateName"])),
+        workload: None,
+    })
+}
+
+fn line(document: &Document, field: &str) -> Option<usize> {
+    Some(if field.is_empty() { document.line } else { document.file.line(document.origin.key_range(field).start) })
+}
+
+fn response(decision: &Decision<'_>, censor: &Censor) -> Value {
+    let mut review: Vec<u8> = Vec::new();
+    decision.write_review(&mut review);
+    let mut response: Value = (serde_json::from_slice(&review).ok())
+        .and_then(|mut review: Value| review.get_mut("response").map(Value::take))
+        .unwrap_or_default();
+    let reword = |text: Option<&mut Value>, violation: &Violation<'_>| {
+        if let Some(Value::String(text)) = text
+            && let Some(opening) = text.strip_suffix(violation.message)
+        {
+            *text = format!("{opening}{}", censor.message(violation.policy, violation.message));
+        }
+    };
+    decision
+        .denial()
+        .into_iter()
+        .for_each(|denial: &Violation<'_>| reword(response.pointer_mut("/status/message"), denial));
+    for (at, warning) in decision.warnings().enumerate() {
+        reword(response.get_mut("warnings").and_then(|warnings: &mut Value| warnings.get_mut(at)), warning);
+    }
+    // That annotation holds a message in escaped form, so it is hidden whole if the message is hidden at all.
+    let hidden: Option<String> = (decision.violations().iter())
+        .filter(|violation: &&Violation<'_>| violation.action == Action::Audit)
+        .map(|violation: &Violation<'_>| (violation.message, censor.message(violation.policy, violation.message)))
+        .find_map(|(message, shown): (&str, String)| (message != shown).then_some(shown));
+    for (key, value) in decision.audit_annotations() {
+        response["auditAnnotations"][key] = match (key, &hidden) {
+            (AUDITED_FAILURE, Some(shown)) => shown.as_str().into(),
+            (AUDITED_FAILURE, None) => continue,
+            _ => censor.message(key.split('/').next().unwrap_or_default(), value).into(),
+        };
+    }
+    response
+}
+
+fn explain(policies: &PolicySet, trace: &[Traced<'_>], censor: &Censor) -> Vec<Explained> {
+    let mut all: Vec<Explained> = Vec::new();
+    for policy in policies.names() {
+        let unrouted: Traced<'_> =
+            Traced { policy, binding: None, course: Course::Skipped("no rule matches the request") };
+        let own: Vec<&Traced<'_>> = trace.iter().filter(|traced: &&Traced<'_>| traced.policy == policy).collect();
+        for traced in if own.is_empty() { vec![&unrouted] } else { own } {
+            let (course, reason, steps): (&str, Option<String>, &[Step<'_>]) = match traced.course {
+                Course::Skipped(why) => ("skipped", Some(why.into()), &[]),
+                Course::Stopped(error) => ("stopped", Some(censor.message(policy, error)), &[]),
+                Course::Ran(steps) => ("ran", None, steps),
+            };
+            let validation = |step: &Step<'_>| match step.failure.map(|text: &str| censor.message(policy, text)) {
+                None => (step.expression, "pass", None),
+                message => (step.expression, if step.is_error { "error" } else { "fail" }, message),
+            };
+            let binding: Option<String> = traced.binding.map(String::from);
+            all.push(Explained {
+                policy,
+                binding,
+                course,
+                reason,
+                validations: steps.iter().map(validation).collect(),
+            });
+        }
+    }
+    all
+}

@@ -1,0 +1,106 @@
+//! The `check` command: the verdict that a cluster would give on manifests.
+//!
+//! The input is read twice, piece by piece: once for the objects that count as cluster state, and once to judge.
+
+mod earlier;
+mod gather;
+mod judge;
+mod outcome;
+mod parallel;
+mod progress;
+mod report;
+mod secrets;
+mod sources;
+mod tally;
+
+use std::path::PathBuf;
+use std::process::ExitCode;
+
+use celadmit::{PolicySet, Scratch};
+use celadmit_manifest::document::Document;
+
+use self::earlier::Earlier;
+use self::gather::Refusals;
+use self::judge::Judge;
+use self::outcome::Outcome;
+use self::report::{Format, Rendered, Report, Style};
+use self::sources::{Item, Sources};
+use crate::cluster;
+use crate::failure::Failure;
+use crate::offline::{State, user_info};
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Files and folders of manifests; `-` is standard input
+    #[arg(value_name = "PATH", required = true)]
+    paths: Vec<PathBuf>,
+    /// How to print the results
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    cluster: cluster::Arguments,
+    /// Do not count the checked objects as cluster state
+    #[arg(long)]
+    isolated: bool,
+    /// Print each object as the policies saw it, a Secret's data included (text and json)
+    #[arg(long)]
+    with_object: bool,
+    /// Fail on unknown and repeated fields
+    #[arg(long)]
+    strict: bool,
+    /// The namespace of objects that name none [default: default]
+    #[arg(long, short, value_parser = clap::builder::NonEmptyStringValueParser::new())]
+    namespace: Option<String>,
+    /// The user who makes the requests [default: admin, of system:masters]
+    #[arg(long = "as", value_name = "USER")]
+    user: Option<String>,
+    /// A group of that user (repeatable)
+    #[arg(long = "as-group", value_name = "GROUP")]
+    groups: Vec<String>,
+    /// A file or folder of objects that exist already; a manifest for one of them is an update (repeatable)
+    #[arg(long, value_name = "PATH")]
+    old: Vec<PathBuf>,
+    /// Check deleting the objects
+    #[arg(long)]
+    delete: bool,
+    /// Also check the Pod that each workload would create
+    #[arg(long, conflicts_with = "delete")]
+    pods: bool,
+    /// Show why each policy did or did not apply, and what each validation gave (text and json)
+    #[arg(long)]
+    explain: bool,
+}
+
+pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
+    let mut state: State = arguments.cluster.state(policies)?;
+    let old: Vec<Document> = cluster::read(&arguments.old)?;
+    let sources: Sources = Sources::open(&arguments.paths);
+    let namespace: Option<&str> = arguments.namespace.as_deref();
+    let refusals: Refusals = match arguments.isolated {
+        true => Refusals::default(),
+        false => gather::gather(policies, &old, &sources, namespace, &mut state)?,
+    };
+    let judge: Judge<'_> = Judge {
+        policies,
+        arguments,
+        state: &state,
+        admitter: state.admitter(),
+        earlier: Earlier::new(old, &state.schemas, namespace),
+        user: user_info(arguments.user.as_deref(), &arguments.groups),
+        refusals,
+    };
+    let style: Style = Style::new(arguments.format);
+    let mut report: Report = Report::begin(style, policies)?;
+    parallel::in_order(
+        sources.batches(),
+        |batch: Vec<Item>, scratch: &mut Scratch| {
+            let mut rendered: Rendered = Rendered::default();
+            for item in batch {
+                judge.item(item, scratch, &mut |outcome: Outcome| rendered.add(&outcome, style));
+            }
+            rendered
+        },
+        |rendered: Rendered| report.add(rendered),
+    )?;
+    report.finish(policies)
+}

@@ -1,0 +1,41 @@
+//! Spreads work over every core, keeps its order, and holds only a few jobs at a time.
+
+use std::num::NonZero;
+use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
+use std::thread::{self, Builder, Scope};
+
+use crate::failure::Failure;
+
+/// The jobs, and the results, that may wait for each worker.
+const QUEUED: usize = 2;
+const STACK_BYTES: usize = 16 << 20;
+
+/// Hands `take` the result of `work` on each job. Each worker has an `S` of its own to reuse.
+pub(super) fn in_order<J: Send, R: Send, S: Default>(
+    jobs: impl Iterator<Item = J> + Send,
+    work: impl Fn(J, &mut S) -> R + Sync,
+    mut take: impl FnMut(R) -> Result<(), Failure>,
+) -> Result<(), Failure> {
+    thread::scope(|scope: &Scope<'_, '_>| {
+        let mut inboxes: Vec<SyncSender<J>> = Vec::new();
+        let mut outboxes: Vec<Receiver<R>> = Vec::new();
+        for _ in 0..thread::available_parallelism().map_or(1, NonZero::get) {
+            let (inbox, waiting): (SyncSender<J>, Receiver<J>) = sync_channel(QUEUED);
+            let (done, outbox): (SyncSender<R>, Receiver<R>) = sync_channel(QUEUED);
+            let work: &(dyn Fn(J, &mut S) -> R + Sync) = &work;
+            let worker = move || {
+                let mut own: S = S::default();
+                waiting.into_iter().try_for_each(|job: J| done.send(work(job, &mut own)).ok())
+            };
+            Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, worker).map_err(Failure::Thread)?;
+            inboxes.push(inbox);
+            outboxes.push(outbox);
+        }
+        // Jobs are dealt and collected in the same rotation, which is what keeps their order.
+        let dealer = move || {
+            jobs.zip(inboxes.iter().cycle()).try_for_each(|(job, inbox): (J, &SyncSender<J>)| inbox.send(job).ok())
+        };
+        Builder::new().spawn_scoped(scope, dealer).map_err(Failure::Thread)?;
+        outboxes.iter().cycle().map_while(|outbox: &Receiver<R>| outbox.recv().ok()).try_for_each(&mut take)
+    })
+}

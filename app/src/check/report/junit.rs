@@ -1,0 +1,57 @@
+//! JUnit's XML, with a test case for each object.
+
+use super::{push_visible, text};
+use crate::check::outcome::{Finding, Level, Outcome, Subject};
+use crate::check::tally::Tally;
+
+pub(super) const CLOSING: &str = "  </testsuite>\n</testsuites>\n";
+
+pub(super) fn opening(tally: &Tally) -> String {
+    let counts: String =
+        format!(r#"tests="{}" failures="{}" errors="{}""#, tally.checked() + tally.errors, tally.failed, tally.errors);
+    format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {counts}>\n  <testsuite name=\"celadmit check\" {counts}>\n"
+    )
+}
+
+pub(super) fn outcome(outcome: &Outcome, out: &mut String) {
+    let name: String = outcome.subject.as_ref().map_or_else(|| outcome.place(outcome.line), Subject::to_string);
+    let file: String = escape(&outcome.file);
+    out.push_str(&format!(r#"    <testcase name="{}" classname="{file}" file="{file}""#, escape(&name)));
+    out.extend(outcome.line.map(|line: usize| format!(r#" line="{line}""#)));
+    out.push('>');
+    let (grave, mild): (Vec<&Finding>, Vec<&Finding>) =
+        outcome.findings.iter().partition(|finding: &&Finding| finding.level() == Level::Error);
+    let listed = |findings: &[&Finding]| -> String {
+        let mut lines: String = String::new();
+        findings.iter().for_each(|finding: &&Finding| text::finding(outcome, finding, false, &mut lines));
+        escape(&lines)
+    };
+    // Most readers show only one failure of a case, so it lists them all.
+    if let Some(first) = grave.first() {
+        let tag: &str = if outcome.verdict.is_some() { "failure" } else { "error" };
+        let (rule, message): (String, String) = (escape(first.rule()), escape(&first.message));
+        out.push_str(&format!(r#"<{tag} type="{rule}" message="{message}">{}</{tag}>"#, listed(&grave)));
+    }
+    if !mild.is_empty() {
+        out.push_str(&format!("<system-out>{}</system-out>", listed(&mild)));
+    }
+    out.push_str("</testcase>\n");
+}
+
+/// Fit for an attribute or an element. XML has no way at all to hold most control characters.
+fn escape(text: &str) -> String {
+    let mut out: String = String::new();
+    for letter in text.chars() {
+        match letter {
+            '&' => out.push_str("&amp;"),
+            '<' => out.push_str("&lt;"),
+            '>' => out.push_str("&gt;"),
+            '"' => out.push_str("&quot;"),
+            '\n' => out.push_str("&#10;"),
+            '\t' => out.push_str("&#9;"),
+            _ => push_visible(letter, &mut out),
+        }
+    }
+    out
+}

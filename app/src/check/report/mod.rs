@@ -1,0 +1,165 @@
+//! Prints results as they come. Workers render them; one thread writes them in order.
+
+mod github;
+mod json;
+mod junit;
+mod sarif;
+mod text;
+
+use std::ffi::OsString;
+use std::fs::File;
+use std::io::{self, IsTerminal, Seek, Write};
+use std::process::ExitCode;
+
+use celadmit::PolicySet;
+
+use super::outcome::{Finding, Outcome};
+use super::progress::Progress;
+use super::tally::Tally;
+use crate::failure::Failure;
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(super) enum Format {
+    Text,
+    Json,
+    Junit,
+    Sarif,
+    Github,
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Style {
+    format: Format,
+    /// Whether standard output takes colour.
+    colour: bool,
+}
+
+impl Style {
+    pub(super) fn new(format: Format) -> Self {
+        let declined: bool = std::env::var_os("NO_COLOR").is_some_and(|value: OsString| !value.is_empty())
+            || std::env::var_os("TERM").is_some_and(|name: OsString| name == "dumb");
+        Style { format, colour: format == Format::Text && !declined && io::stdout().is_terminal() }
+    }
+}
+
+/// The results of one batch.
+#[derive(Default)]
+pub(super) struct Rendered {
+    output: String,
+    errors: String,
+    tally: Tally,
+}
+
+impl Rendered {
+    pub(super) fn add(&mut self, outcome: &Outcome, style: Style) {
+        self.tally.count(outcome);
+        match style.format {
+            Format::Text => text::outcome(outcome, style.colour, &mut self.output),
+            Format::Json => json::outcome(outcome, &mut self.output),
+            Format::Junit => junit::outcome(outcome, &mut self.output),
+            Format::Sarif => sarif::outcome(outcome, &mut self.output),
+            // The log shows annotations, so errors need no second mention.
+            Format::Github => return github::outcome(outcome, &mut self.output),
+        }
+        for error in outcome.findings.iter().filter(|finding: &&Finding| finding.is_error()) {
+            text::finding(outcome, error, false, &mut self.errors);
+        }
+    }
+}
+
+pub(super) struct Report {
+    style: Style,
+    tally: Tally,
+    progress: Progress,
+    /// JUnit's counts stand before its cases, which wait here.
+    held: Option<File>,
+    is_empty: bool,
+}
+
+impl Report {
+    pub(super) fn begin(style: Style, policies: &PolicySet) -> Result<Self, Failure> {
+        if style.format == Format::Sarif {
+            print(&sarif::opening(policies))?;
+        }
+        let held: Option<File> =
+            (style.format == Format::Junit).then(tempfile::tempfile).transpose().map_err(Failure::Temporary)?;
+        Ok(Report { style, tally: Tally::default(), progress: Progress::new(), held, is_empty: true })
+    }
+
+    pub(super) fn add(&mut self, rendered: Rendered) -> Result<(), Failure> {
+        let mut output: &str = &rendered.output;
+        if !output.is_empty() || !rendered.errors.is_empty() {
+            self.progress.clear();
+        }
+        if !output.is_empty() && std::mem::take(&mut self.is_empty) && self.style.format == Format::Sarif {
+            output = output.trim_start_matches(',');
+        }
+        match &mut self.held {
+            Some(file) => file.write_all(output.as_bytes()).map_err(Failure::Temporary)?,
+            None => print(output)?,
+        }
+        let _ = io::stderr().write_all(rendered.errors.as_bytes());
+        self.tally.merge(rendered.tally);
+        self.progress.show(self.tally.checked() + self.tally.errors);
+        Ok(())
+    }
+
+    pub(super) fn finish(mut self, policies: &PolicySet) -> Result<ExitCode, Failure> {
+        self.progress.clear();
+        let notes: Vec<String> = self.tally.notes(policies);
+        if let Some(mut file) = self.held {
+            print(&junit::opening(&self.tally))?;
+            file.rewind().map_err(Failure::Temporary)?;
+            io::copy(&mut file, &mut io::stdout().lock()).map_err(Failure::Output)?;
+            print(junit::CLOSING)?;
+        } else if self.style.format == Format::Sarif {
+            print(&sarif::closing(&self.tally, &notes))?;
+        }
+        let summary: String = text::summary(&self.tally, &notes, self.style.colour);
+        if self.tally.checked() + self.tally.errors == 0 {
+            crate::tell(format_args!(
+                "error: nothing to check: the input holds no object (a folder is searched for .yaml, .yml and .json files)"
+            ));
+        } else if self.style.format == Format::Text {
+            print(&summary)?;
+        } else {
+            let _ = io::stderr().write_all(summary.as_bytes());
+        }
+        Ok(self.tally.status())
+    }
+}
+
+fn print(text: &str) -> Result<(), Failure> {
+    io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()).map_err(Failure::Output)
+}
+
+/// Appends a character, or its escape if it could command a terminal, end a line or reorder the text around it.
+fn push_visible(letter: char, out: &mut String) {
+    match letter {
+        '\t' => out.push(letter),
+        '\0'..' '
+        | '\u{7f}'..='\u{9f}'
+        | '\u{2028}'..='\u{202e}'
+        | '\u{2066}'..='\u{2069}'
+        | '\u{fffe}'
+        | '\u{ffff}' => {
+            out.extend(letter.escape_default());
+        }
+        _ => out.push(letter),
+    }
+}
+
+/// JSON in which those characters are escaped too. They can stand only inside its strings.
+fn push_json(json: &str, out: &mut String) {
+    if json.is_ascii() && !json.contains('\u{7f}') {
+        return out.push_str(json);
+    }
+    for letter in json.chars() {
+        match letter {
+            '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
+                out.push_str(&format!("\\u{:04x}", u32::from(letter)));
+            }
+            _ => out.push(letter),
+        }
+    }
+}

@@ -1,0 +1,91 @@
+//! The format for people.
+
+use celadmit::Action;
+
+use super::{push_json, push_visible};
+use crate::check::outcome::{Broken, Cause, Explained, Finding, Level, Outcome};
+use crate::check::tally::Tally;
+
+const RED: &str = "1;31";
+const GREEN: &str = "1;32";
+const YELLOW: &str = "1;33";
+const CYAN: &str = "1;36";
+
+/// All but the errors, which go to standard error.
+pub(super) fn outcome(outcome: &Outcome, colour: bool, out: &mut String) {
+    for found in outcome.findings.iter().filter(|found: &&Finding| !found.is_error()) {
+        finding(outcome, found, colour, out);
+    }
+    let (Some(verdict), Some(subject)) = (&outcome.verdict, &outcome.subject) else { return };
+    if verdict.explanation.is_some() || verdict.object.is_some() {
+        paint(if outcome.fails() { ("failed", RED) } else { ("passed", GREEN) }, colour, out);
+        line(&format!(": {}: {} {subject}", outcome.place(outcome.line), verdict.operation), out);
+    }
+    verdict.explanation.iter().flatten().for_each(|explained: &Explained| explanation(explained, colour, out));
+    if let Some(object) = &verdict.object {
+        push_json(&format!("{object:#}\n"), out);
+    }
+}
+
+pub(super) fn finding(outcome: &Outcome, finding: &Finding, colour: bool, out: &mut String) {
+    let label: (&str, &str) = match (&finding.cause, finding.level()) {
+        (Cause::Violation(Broken { action: Action::Deny, .. }), _) => ("denied", RED),
+        (_, Level::Error) => ("error", RED),
+        (_, Level::Warning) => ("warning", YELLOW),
+        (_, Level::Note) => ("audit", CYAN),
+    };
+    paint(label, colour, out);
+    let source: String = match &finding.cause {
+        Cause::Violation(broken) => format!(" [{}]", policy(&broken.policy, broken.binding.as_deref())),
+        _ => String::new(),
+    };
+    line(&format!(": {}: {}{source}", outcome.place(finding.line), outcome.sentence(finding).trim_end()), out);
+}
+
+fn policy(name: &str, binding: Option<&str>) -> String {
+    match binding {
+        Some(binding) if binding != name => format!("{name}, binding {binding}"),
+        _ => name.into(),
+    }
+}
+
+fn explanation(explained: &Explained, colour: bool, out: &mut String) {
+    let name: String = policy(explained.policy, explained.binding.as_deref());
+    match &explained.reason {
+        Some(reason) => line(&format!("  policy {name}: {}: {reason}", explained.course), out),
+        None => line(&format!("  policy {name}: matched"), out),
+    }
+    for (expression, result, message) in &explained.validations {
+        out.push_str("    ");
+        paint((result, if message.is_some() { RED } else { GREEN }), colour, out);
+        line(&format!(": {}", expression.trim()), out);
+        message.iter().for_each(|message: &String| line(&format!("      gave: {}", message.trim_end()), out));
+    }
+}
+
+pub(super) fn summary(tally: &Tally, notes: &[String], colour: bool) -> String {
+    let mut out: String = String::new();
+    for note in notes {
+        paint(("note", CYAN), colour, &mut out);
+        line(&format!(": {note}"), &mut out);
+    }
+    paint((&tally.to_string(), if tally.failed + tally.errors > 0 { RED } else { GREEN }), colour, &mut out);
+    out + "\n"
+}
+
+fn paint((text, code): (&str, &str), colour: bool, out: &mut String) {
+    if colour { out.extend(["\x1b[", code, "m", text, "\x1b[0m"]) } else { out.push_str(text) }
+}
+
+/// Further lines of the text are marked, so that none can pass for a result or for a CI runner's command.
+fn line(text: &str, out: &mut String) {
+    for letter in text.chars() {
+        match letter {
+            '\n' => out.push_str("\n      | "),
+            // GitHub's runner takes `##[` for a command anywhere in a line.
+            '[' if out.ends_with("##") => out.push_str("\\["),
+            _ => push_visible(letter, out),
+        }
+    }
+    out.push('\n');
+}

@@ -1,0 +1,134 @@
+//! Keeps Secrets' data out of messages, which a policy or an error may have built from it.
+
+use std::collections::HashSet;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use celadmit::__private::{Policy, Validation};
+use celadmit_manifest::document::Error;
+use serde_json::Value;
+
+const MASK: &str = "[redacted]";
+const WITHHELD: &str = "[redacted: the policy's params are Secrets; --with-object shows this]";
+/// Any run of this many bytes of a value is masked, so that a part of it, or an escaped form, is caught too.
+const RUN: usize = 8;
+/// A shorter value is masked only where it stands as a word, or little of a message would be left.
+const WORD: usize = 4;
+
+/// Knows what must not be printed about one request. The default hides nothing.
+#[derive(Default)]
+pub(super) struct Censor {
+    values: Vec<String>,
+    policies: &'static [&'static Policy],
+}
+
+impl Censor {
+    pub(super) fn new<'v>(policies: &'static [&'static Policy], objects: impl Iterator<Item = &'v Value>) -> Self {
+        let mut values: Vec<String> = Vec::new();
+        for secret in objects.filter(|object: &&Value| object["kind"] == "Secret") {
+            let mut pending: Vec<&Value> = vec![&secret["data"], &secret["stringData"]];
+            while let Some(value) = pending.pop() {
+                match value {
+                    Value::Object(members) => pending.extend(members.values()),
+                    Value::Array(items) => pending.extend(items),
+                    Value::String(text) => values.extend(spellings(text)),
+                    Value::Number(number) => values.push(number.to_string()),
+                    Value::Bool(_) | Value::Null => {}
+                }
+            }
+        }
+        values.retain(|value: &String| !value.is_empty());
+        Censor { values, policies }
+    }
+
+    /// Text that a policy gave, as it may be printed.
+    pub(super) fn message(&self, policy: &str, text: &str) -> String {
+        match self.policies.iter().find(|known: &&&Policy| known.name == policy) {
+            Some(policy) if policy.validations.iter().any(|own: &Validation| own.message == text) => text.into(),
+            _ if text.starts_with("failed to configure ") => self.mask(text),
+            Some(policy) if policy.param_kind == Some(("v1", "Secret")) => WITHHELD.into(),
+            _ => self.mask(text),
+        }
+    }
+
+    pub(super) fn mask(&self, text: &str) -> String {
+        if self.values.is_empty() {
+            return text.into();
+        }
+        let mut hidden: Vec<bool> = vec![false; text.len()];
+        let runs: HashSet<&[u8]> = text.as_bytes().windows(RUN).collect();
+        let secret: HashSet<&[u8]> = (self.values.iter())
+            .flat_map(|value: &String| value.as_bytes().windows(RUN))
+            .filter(|run: &&[u8]| runs.contains(run))
+            .collect();
+        for (at, run) in text.as_bytes().windows(RUN).enumerate() {
+            if secret.contains(run) {
+                hidden[at..at + RUN].fill(true);
+            }
+        }
+        for value in self.values.iter().filter(|value: &&String| value.len() < RUN) {
+            for (at, _) in text.match_indices(value.as_str()) {
+                let end: usize = at + value.len();
+                let joined: bool =
+                    text[..at].ends_with(char::is_alphanumeric) || text[end..].starts_with(char::is_alphanumeric);
+                if value.len() >= WORD || !joined {
+                    hidden[at..end].fill(true);
+                }
+            }
+        }
+        let (mut masked, mut hiding): (String, bool) = (String::new(), false);
+        for (at, letter) in text.char_indices() {
+            match (hidden[at], hiding) {
+                (false, _) => masked.push(letter),
+                (true, false) => masked.push_str(MASK),
+                (true, true) => {}
+            }
+            hiding = hidden[at];
+        }
+        masked
+    }
+}
+
+/// A value as written, encoded and decoded, each also without the line end that `echo` leaves.
+fn spellings(text: &str) -> Vec<String> {
+    let mut all: Vec<String> = vec![text.into(), text.trim().into(), STANDARD.encode(text)];
+    if let Ok(bytes) = STANDARD.decode(text.replace(['\r', '\n'], "")) {
+        let decoded: String = String::from_utf8_lossy(&bytes).into_owned();
+        all.extend([decoded.trim().into(), decoded]);
+    }
+    all
+}
+
+/// The parser quotes the scalar that it refuses, and there is no object yet to tell whose that is. So where the text
+/// may hold a Secret, the message ends at the quotation. The parser's own words in backticks hold no digit.
+pub(super) fn parse_error(error: &Error) -> String {
+    let message: String = error.kind.to_string();
+    let number: Option<usize> =
+        message.find('`').filter(|at: &usize| message[*at..].contains(|letter: char| letter.is_ascii_digit()));
+    match (message.find('"').into_iter().chain(number).min(), &error.position) {
+        (Some(at), Some((file, _))) if file.text.contains("Secret") => format!("{}{MASK}", &message[..at]),
+        _ => message,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::Censor;
+
+    #[test]
+    fn values_are_masked_in_each_spelling() {
+        let secret = json!({"kind": "Secret", "data": {"a": "aHVudGVyMg=="}, "stringData": {"b": "one long\ntoken value", "c": "e"}});
+        let censor = Censor::new(&[], [&secret].into_iter());
+        for (text, masked) in [
+            ("got aHVudGVyMg==", "got [redacted]"),
+            ("got xhunter2é", "got x[redacted]é"),
+            (r#"got "one long\ntoken value""#, r#"got "[redacted]\n[redacted]""#),
+            ("the key is e", "the key is [redacted]"),
+            ("got b25lIGxvbmcK", "got [redacted]"),
+        ] {
+            assert_eq!(censor.message("policy", text), masked);
+        }
+    }
+}

@@ -1,0 +1,100 @@
+//! The counts behind the summary and the exit status.
+
+use std::collections::BTreeSet;
+use std::fmt;
+use std::process::ExitCode;
+
+use celadmit::PolicySet;
+
+use super::outcome::{Finding, Level, Outcome};
+use crate::failure::COULD_NOT_RUN;
+
+/// The most names of one sort that are kept for the closing notes.
+const MAX_NOTED: usize = 50;
+
+#[derive(Default)]
+pub(super) struct Tally {
+    pub(super) passed: usize,
+    pub(super) failed: usize,
+    /// The objects, documents and files that could not be checked.
+    pub(super) errors: usize,
+    warned: usize,
+    matched: BTreeSet<&'static str>,
+    schemaless: BTreeSet<String>,
+    /// The policies among the checked objects.
+    policies: BTreeSet<String>,
+}
+
+impl Tally {
+    pub(super) fn count(&mut self, outcome: &Outcome) {
+        let (Some(verdict), Some(subject)) = (&outcome.verdict, &outcome.subject) else { return self.errors += 1 };
+        if outcome.fails() {
+            self.failed += 1;
+        } else {
+            self.passed += 1;
+            self.warned += usize::from(outcome.findings.iter().any(|found: &Finding| found.level() == Level::Warning));
+        }
+        self.matched.extend(&verdict.matched);
+        if !verdict.has_schema {
+            self.schemaless.insert(format!("{} {}", subject.api_version, subject.kind));
+        }
+        if subject.kind == "ValidatingAdmissionPolicy" {
+            self.policies.insert(subject.name.clone());
+        }
+    }
+
+    pub(super) fn merge(&mut self, other: Tally) {
+        self.passed += other.passed;
+        self.failed += other.failed;
+        self.errors += other.errors;
+        self.warned += other.warned;
+        self.matched.extend(other.matched);
+        self.schemaless.extend(other.schemaless.into_iter().take(MAX_NOTED.saturating_sub(self.schemaless.len())));
+        self.policies.extend(other.policies);
+    }
+
+    pub(super) fn checked(&self) -> usize {
+        self.passed + self.failed
+    }
+
+    /// What makes a pass mean less than it seems to.
+    pub(super) fn notes(&self, policies: &PolicySet) -> Vec<String> {
+        let idle: Vec<&str> = policies.names().filter(|name: &&str| !self.matched.contains(name)).collect();
+        let schemaless: Vec<&str> = self.schemaless.iter().map(String::as_str).collect();
+        let foreign: Vec<&str> = (self.policies.iter().map(String::as_str))
+            .filter(|name: &&str| !policies.names().any(|own: &str| own == *name))
+            .take(MAX_NOTED)
+            .collect();
+        [
+            ("policies that matched nothing (--explain says why)", idle),
+            ("kinds with no known schema, checked without defaults (give their CRDs with --cluster)", schemaless),
+            ("policies in the input that are not compiled in, and so were not enforced", foreign),
+        ]
+        .into_iter()
+        .filter(|(_, names): &(&str, Vec<&str>)| !names.is_empty() && self.checked() > 0)
+        .map(|(what, names): (&str, Vec<&str>)| format!("{what}: {}", names.join(", ")))
+        .collect()
+    }
+
+    pub(super) fn status(&self) -> ExitCode {
+        match self.errors > 0 || self.checked() == 0 {
+            true => ExitCode::from(COULD_NOT_RUN),
+            false => ExitCode::from(u8::from(self.failed > 0)),
+        }
+    }
+}
+
+impl fmt::Display for Tally {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let plural: &str = if self.checked() == 1 { "" } else { "s" };
+        write!(out, "{} object{plural} checked: {} passed", self.checked(), self.passed)?;
+        if self.warned > 0 {
+            write!(out, " ({} with warnings)", self.warned)?;
+        }
+        write!(out, ", {} denied", self.failed)?;
+        if self.errors > 0 {
+            write!(out, "; {} could not be checked", self.errors)?;
+        }
+        Ok(())
+    }
+}
