@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::edit::{each, if_nil, if_zero, is_zero, remove};
+use super::edit::{each, fill, fill_zero, is_zero, remove};
 
 const CPU_PERCENT: i64 = 80;
 /// Where v1 carries the metrics that it has no field for.
@@ -16,7 +16,7 @@ const CARRIED: [&str; 4] = [
 ];
 
 pub(super) fn autoscaler(version: &str, object: &mut Value) {
-    each(object, "spec", &mut |spec: &mut Value| if_nil(spec, "minReplicas", 1));
+    each(object, "spec", &mut |spec: &mut Value| fill(spec, "minReplicas", 1));
     if version == "v1" { v1(object) } else { v2(object) }
 }
 
@@ -24,7 +24,7 @@ pub(super) fn autoscaler(version: &str, object: &mut Value) {
 fn v1(object: &mut Value) {
     let carried: &str = object["metadata"]["annotations"][METRICS].as_str().unwrap_or_default();
     if serde_json::from_str::<Vec<Value>>(carried).unwrap_or_default().is_empty() {
-        each(object, "spec", &mut |spec: &mut Value| if_nil(spec, "targetCPUUtilizationPercentage", CPU_PERCENT));
+        each(object, "spec", &mut |spec: &mut Value| fill(spec, "targetCPUUtilizationPercentage", CPU_PERCENT));
     }
 }
 
@@ -37,7 +37,7 @@ fn v2(object: &mut Value) {
     });
     each(object, "spec", &mut |spec: &mut Value| {
         let target: Value = json!({"type": "Utilization", "averageUtilization": CPU_PERCENT});
-        if_zero(spec, "metrics", json!([{"type": "Resource", "resource": {"name": "cpu", "target": target}}]));
+        fill_zero(spec, "metrics", json!([{"type": "Resource", "resource": {"name": "cpu", "target": target}}]));
         each(spec, "behavior", &mut behavior);
     });
 }
@@ -46,14 +46,14 @@ fn behavior(behavior: &mut Value) {
     let double: Value = json!({"type": "Percent", "value": 100, "periodSeconds": 15});
     let four_more: Value = json!({"type": "Pods", "value": 4, "periodSeconds": 15});
     for (direction, policies) in [("scaleUp", json!([four_more, double])), ("scaleDown", json!([double]))] {
-        if_nil(behavior, direction, json!({}));
+        fill(behavior, direction, json!({}));
         each(behavior, direction, &mut |rules: &mut Value| {
-            if_nil(rules, "selectPolicy", "Max");
-            if_nil(rules, "policies", policies.clone());
+            fill(rules, "selectPolicy", "Max");
+            fill(rules, "policies", policies.clone());
             // Behind a feature gate that is off.
             remove(rules, &["tolerance"]);
         });
     }
     // The window for scaling down is a flag of the controller, so it has no default here.
-    each(behavior, "scaleUp", &mut |rules: &mut Value| if_nil(rules, "stabilizationWindowSeconds", 0));
+    each(behavior, "scaleUp", &mut |rules: &mut Value| fill(rules, "stabilizationWindowSeconds", 0));
 }

@@ -1,6 +1,8 @@
-//! Edits to a decoded object. None of them panics: a value of the wrong shape stays as it is.
+//! The edits that these kinds need beyond the general ones. A value of the wrong shape stays as it is.
 
 use serde_json::Value;
+
+pub(super) use crate::admit::edit::{fill, items, set};
 
 /// Calls `edit` on each object at a dotted path, going through every item of the lists on the way.
 pub(super) fn each(value: &mut Value, path: &str, edit: &mut dyn FnMut(&mut Value)) {
@@ -18,27 +20,14 @@ pub(super) fn each(value: &mut Value, path: &str, edit: &mut dyn FnMut(&mut Valu
     }
 }
 
-pub(super) fn set(object: &mut Value, field: &str, value: impl Into<Value>) {
-    if let Value::Object(members) = object {
-        members.insert(field.to_owned(), value.into());
-    }
-}
-
 pub(super) fn remove(object: &mut Value, fields: &[&str]) {
     if let Value::Object(members) = object {
         members.retain(|name: &String, _: &mut Value| !fields.contains(&name.as_str()));
     }
 }
 
-/// The default of a Go pointer: an explicit zero stays.
-pub(super) fn if_nil(object: &mut Value, field: &str, value: impl Into<Value>) {
-    if object[field].is_null() {
-        set(object, field, value);
-    }
-}
-
 /// The default of a plain Go field, in which zero and absent are the same.
-pub(super) fn if_zero(object: &mut Value, field: &str, value: impl Into<Value>) {
+pub(super) fn fill_zero(object: &mut Value, field: &str, value: impl Into<Value>) {
     if is_zero(&object[field]) {
         set(object, field, value);
     }
@@ -53,9 +42,4 @@ pub(super) fn is_zero(value: &Value) -> bool {
         Value::Array(items) => items.is_empty(),
         Value::Object(members) => members.is_empty(),
     }
-}
-
-/// The items of a list, and none for anything else.
-pub(super) fn items(value: &Value) -> &[Value] {
-    value.as_array().map_or(&[], Vec::as_slice)
 }

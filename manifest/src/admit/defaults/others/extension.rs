@@ -2,21 +2,21 @@
 
 use serde_json::{Value, json};
 
-use super::edit::{each, if_nil, if_zero, items, set};
-use super::lifecycle::now;
+use super::edit::{each, fill, fill_zero, is_zero, items, set};
 use super::webhook::service_port;
 
 pub(super) fn definition(object: &mut Value) {
     each(object, "spec", &mut |spec: &mut Value| {
-        if_nil(spec, "conversion", json!({"strategy": "None"}));
+        fill(spec, "conversion", json!({"strategy": "None"}));
         each(spec, "conversion.webhook.clientConfig.service", &mut service_port);
     });
     each(object, "spec.names", &mut |names: &mut Value| {
         if let Some(kind) = names["kind"].as_str().filter(|kind: &&str| !kind.is_empty()).map(str::to_owned) {
-            if_zero(names, "singular", kind.to_lowercase());
-            if_zero(names, "listKind", kind + "List");
+            fill_zero(names, "singular", kind.to_lowercase());
+            fill_zero(names, "listKind", kind + "List");
         }
     });
+    each(object, "spec.versions.schema.openAPIV3Schema", &mut schema);
     let mut stored: Vec<Value> = items(&object["status"]["storedVersions"]).to_vec();
     if let Some(version) = items(&object["spec"]["versions"]).iter().find(|it: &&Value| it["storage"] == true)
         && !stored.contains(&version["name"])
@@ -26,13 +26,58 @@ pub(super) fn definition(object: &mut Value) {
     }
 }
 
+/// The keywords of a schema in which Go tells zero from unset.
+const POINTERS: [&str; 17] = [
+    "additionalItems",
+    "additionalProperties",
+    "default",
+    "example",
+    "items",
+    "maxItems",
+    "maxLength",
+    "maxProperties",
+    "maximum",
+    "minItems",
+    "minLength",
+    "minProperties",
+    "minimum",
+    "multipleOf",
+    "not",
+    "x-kubernetes-map-type",
+    "x-kubernetes-preserve-unknown-fields",
+];
+
+/// Writes a schema as Go does. The decoder stops at `items` and `additionalProperties`, which have no single type.
+fn schema(root: &mut Value) {
+    let mut pending: Vec<&mut Value> = vec![root];
+    while let Some(next) = pending.pop() {
+        let Value::Object(keywords) = next else { continue };
+        keywords.retain(|name: &String, value: &mut Value| {
+            !value.is_null() && (POINTERS.contains(&name.as_str()) || !is_zero(value))
+        });
+        for (name, value) in keywords {
+            match (name.as_str(), value) {
+                ("properties", Value::Object(members)) => pending.extend(members.values_mut()),
+                ("allOf" | "anyOf" | "oneOf", Value::Array(choices)) => pending.extend(choices),
+                ("additionalProperties" | "items" | "not", inner) => pending.push(inner),
+                (_, Value::Number(number)) if number.is_f64() => {
+                    if let Some(whole) = number.as_f64().and_then(|it: f64| it.to_string().parse::<i64>().ok()) {
+                        *number = whole.into();
+                    }
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
 pub(super) fn api_service(object: &mut Value, old: Option<&Value>) {
     each(object, "spec.service", &mut service_port);
     if old.is_none() && object["spec"]["service"].is_null() {
         let available: Value = json!({
             "type": "Available",
             "status": "True",
-            "lastTransitionTime": now(object),
+            "lastTransitionTime": object["metadata"]["creationTimestamp"],
             "reason": "Local",
             "message": "Local APIServices are always available",
         });

@@ -4,7 +4,7 @@ mod autoscaling;
 mod edit;
 mod extension;
 mod flow_control;
-mod lifecycle;
+mod generation;
 mod network;
 mod node;
 mod quota;
@@ -18,10 +18,6 @@ use serde_json::Value;
 
 /// Completes a decoded object. `old` is the stored object that an update replaces. Other kinds stay as they are.
 pub(crate) fn apply(group: &str, version: &str, kind: &str, object: &mut Value, old: Option<&Value>) {
-    if !object.is_object() {
-        return;
-    }
-    lifecycle::reset_status(group, version, kind, object, old);
     match (group, kind) {
         ("", "Endpoints") => network::endpoints(object),
         ("", "LimitRange") => quota::limit_range(object),
@@ -48,8 +44,7 @@ pub(crate) fn apply(group: &str, version: &str, kind: &str, object: &mut Value, 
         ("scheduling.k8s.io", "PriorityClass") => quota::priority_class(object),
         ("storage.k8s.io", "CSIDriver") => storage::driver(object),
         ("storage.k8s.io", "StorageClass") => storage::class(object),
-        ("storage.k8s.io", "VolumeAttachment") => storage::attachment(object),
         _ => {}
     }
-    lifecycle::count_generation(group, kind, object, old);
+    generation::count(group, kind, object, old);
 }

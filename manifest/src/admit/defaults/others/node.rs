@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::edit::{each, if_nil, is_zero, remove, set};
+use super::edit::{each, fill, is_zero, remove, set};
 
 pub(super) fn node(object: &mut Value, old: Option<&Value>) {
     each(object, "spec", &mut |spec: &mut Value| {
@@ -18,7 +18,7 @@ pub(super) fn node(object: &mut Value, old: Option<&Value>) {
     });
     each(object, "status", &mut |status: &mut Value| {
         if let Some(capacity) = status.get("capacity").cloned() {
-            if_nil(status, "allocatable", capacity);
+            fill(status, "allocatable", capacity);
         }
         if old.is_none() {
             remove(status, &["config"]);

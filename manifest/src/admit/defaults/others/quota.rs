@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use super::edit::{each, if_nil, set};
+use super::edit::{each, fill, set};
 
 pub(super) fn limit_range(object: &mut Value) {
     each(object, "spec.limits", &mut |limit: &mut Value| {
@@ -20,5 +20,5 @@ pub(super) fn limit_range(object: &mut Value) {
 }
 
 pub(super) fn priority_class(object: &mut Value) {
-    if_nil(object, "preemptionPolicy", "PreemptLowerPriority");
+    fill(object, "preemptionPolicy", "PreemptLowerPriority");
 }

@@ -2,15 +2,15 @@
 
 use serde_json::Value;
 
-use super::edit::{each, if_zero, remove};
+use super::edit::{each, fill_zero, remove};
 
 const GROUP: &str = "rbac.authorization.k8s.io";
 
 pub(super) fn binding(object: &mut Value) {
-    each(object, "roleRef", &mut |role: &mut Value| if_zero(role, "apiGroup", GROUP));
+    each(object, "roleRef", &mut |role: &mut Value| fill_zero(role, "apiGroup", GROUP));
     each(object, "subjects", &mut |subject: &mut Value| {
         if subject["kind"] == "User" || subject["kind"] == "Group" {
-            if_zero(subject, "apiGroup", GROUP);
+            fill_zero(subject, "apiGroup", GROUP);
         }
     });
 }

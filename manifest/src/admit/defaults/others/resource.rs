@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::edit::{each, if_zero, is_zero, remove};
+use super::edit::{each, fill_zero, is_zero, remove};
 
 pub(super) fn device_class(object: &mut Value) {
     each(object, "spec", &mut |spec: &mut Value| remove(spec, &["extendedResourceName"]));
@@ -21,11 +21,11 @@ pub(super) fn claim(version: &str, object: &mut Value, spec: &str) {
 }
 
 fn devices(request: &mut Value) {
-    if_zero(request, "allocationMode", "ExactCount");
+    fill_zero(request, "allocationMode", "ExactCount");
     if request["allocationMode"] == "ExactCount" {
-        if_zero(request, "count", 1);
+        fill_zero(request, "count", 1);
     }
-    each(request, "tolerations", &mut |toleration: &mut Value| if_zero(toleration, "operator", "Equal"));
+    each(request, "tolerations", &mut |toleration: &mut Value| fill_zero(toleration, "operator", "Equal"));
     remove(request, &["capacity"]);
 }
 

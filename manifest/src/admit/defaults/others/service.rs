@@ -4,7 +4,7 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
 
-use super::edit::{each, if_nil, if_zero, is_zero, items, remove, set};
+use super::edit::{each, fill, fill_zero, is_zero, items, remove, set};
 
 /// What a dry run reports where the service range is kubeadm's: the range's own address.
 const CLUSTER_IP: &str = "10.96.0.0";
@@ -56,25 +56,25 @@ fn is_external(spec: &Value) -> bool {
 }
 
 fn defaults(spec: &mut Value) {
-    if_zero(spec, "type", "ClusterIP");
-    if_zero(spec, "sessionAffinity", "None");
+    fill_zero(spec, "type", "ClusterIP");
+    fill_zero(spec, "sessionAffinity", "None");
     if spec["sessionAffinity"] == "None" {
         remove(spec, &["sessionAffinityConfig"]);
     } else if spec["sessionAffinityConfig"]["clientIP"]["timeoutSeconds"].is_null() {
         set(spec, "sessionAffinityConfig", json!({"clientIP": {"timeoutSeconds": 10800}}));
     }
     each(spec, "ports", &mut |port: &mut Value| {
-        if_zero(port, "protocol", "TCP");
-        if_zero(port, "targetPort", port["port"].as_i64().unwrap_or(0));
+        fill_zero(port, "protocol", "TCP");
+        fill_zero(port, "targetPort", port["port"].as_i64().unwrap_or(0));
     });
     if is_external(spec) {
-        if_zero(spec, "externalTrafficPolicy", "Cluster");
+        fill_zero(spec, "externalTrafficPolicy", "Cluster");
     }
     if has_cluster_ip(spec) {
-        if_nil(spec, "internalTrafficPolicy", "Cluster");
+        fill(spec, "internalTrafficPolicy", "Cluster");
     }
     if is_balanced(spec) {
-        if_nil(spec, "allocateLoadBalancerNodePorts", true);
+        fill(spec, "allocateLoadBalancerNodePorts", true);
     }
 }
 
@@ -82,7 +82,7 @@ fn defaults(spec: &mut Value) {
 fn inherit(spec: &mut Value, stored: &Value) {
     let keep = |spec: &mut Value, field: &str| {
         if let Some(value) = stored.get(field) {
-            if_zero(spec, field, value.clone());
+            fill_zero(spec, field, value.clone());
         }
     };
     if has_cluster_ip(spec) && has_cluster_ip(stored) {
@@ -104,18 +104,18 @@ fn inherit(spec: &mut Value, stored: &Value) {
         each(spec, "ports", &mut |port: &mut Value| {
             let before: Option<i64> = by_name.get(&port["name"].as_str()).copied();
             if let Some(number) = before.filter(|number: &i64| !taken.contains(number)) {
-                if_zero(port, "nodePort", number);
+                fill_zero(port, "nodePort", number);
             }
         });
     }
 }
 
 fn addresses(spec: &mut Value, stored: Option<&Value>) {
-    if_zero(spec, "clusterIP", CLUSTER_IP);
-    if_zero(spec, "clusterIPs", json!([spec["clusterIP"]]));
+    fill_zero(spec, "clusterIP", CLUSTER_IP);
+    fill_zero(spec, "clusterIPs", json!([spec["clusterIP"]]));
     // With no address and no selector nothing depends on the cluster's families, so such a Service gets both.
     let is_free: bool = spec["clusterIP"] == "None" && is_zero(&spec["selector"]);
-    if_nil(spec, "ipFamilyPolicy", if is_free { "RequireDualStack" } else { "SingleStack" });
+    fill(spec, "ipFamilyPolicy", if is_free { "RequireDualStack" } else { "SingleStack" });
     let is_single: bool = spec["ipFamilyPolicy"] == "SingleStack";
     let mut families: Vec<Value> = items(&spec["ipFamilies"]).to_vec();
     if is_single && stored.is_some_and(|stored: &Value| stored["ipFamilies"] == spec["ipFamilies"]) {
@@ -152,11 +152,11 @@ fn node_ports(spec: &mut Value) {
                 next += 1;
                 next - 1
             });
-            if_zero(port, "nodePort", number);
+            fill_zero(port, "nodePort", number);
         });
     }
     if has_health_check(spec) {
-        if_zero(spec, "healthCheckNodePort", next);
+        fill_zero(spec, "healthCheckNodePort", next);
     }
 }
 

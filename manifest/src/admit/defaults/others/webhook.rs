@@ -2,20 +2,20 @@
 
 use serde_json::{Value, json};
 
-use super::edit::{each, if_nil};
+use super::edit::{each, fill};
 
 pub(super) fn registration(kind: &str, object: &mut Value) {
     each(object, "webhooks", &mut |webhook: &mut Value| {
         matching(webhook);
-        if_nil(webhook, "failurePolicy", "Fail");
-        if_nil(webhook, "timeoutSeconds", 10);
+        fill(webhook, "failurePolicy", "Fail");
+        fill(webhook, "timeoutSeconds", 10);
         if kind == "MutatingWebhookConfiguration" {
-            if_nil(webhook, "reinvocationPolicy", "Never");
+            fill(webhook, "reinvocationPolicy", "Never");
         }
         each(webhook, "clientConfig.service", &mut service_port);
     });
     if kind.ends_with("AdmissionPolicy") {
-        each(object, "spec", &mut |spec: &mut Value| if_nil(spec, "failurePolicy", "Fail"));
+        each(object, "spec", &mut |spec: &mut Value| fill(spec, "failurePolicy", "Fail"));
     }
     each(object, "spec.matchConstraints", &mut matching);
     each(object, "spec.matchResources", &mut matching);
@@ -23,15 +23,15 @@ pub(super) fn registration(kind: &str, object: &mut Value) {
 
 /// The default in any reference to a Service that the API server calls.
 pub(super) fn service_port(service: &mut Value) {
-    if_nil(service, "port", 443);
+    fill(service, "port", 443);
 }
 
 fn matching(criteria: &mut Value) {
-    if_nil(criteria, "matchPolicy", "Equivalent");
-    if_nil(criteria, "namespaceSelector", json!({}));
-    if_nil(criteria, "objectSelector", json!({}));
+    fill(criteria, "matchPolicy", "Equivalent");
+    fill(criteria, "namespaceSelector", json!({}));
+    fill(criteria, "objectSelector", json!({}));
     for rules in ["rules", "resourceRules", "excludeResourceRules"] {
-        each(criteria, rules, &mut |rule: &mut Value| if_nil(rule, "scope", "*"));
+        each(criteria, rules, &mut |rule: &mut Value| fill(rule, "scope", "*"));
     }
 }
 
