@@ -10,5 +10,5 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
-    crate::print(&arguments.policies.compile()?)
+    crate::print(&arguments.policies.compile()?.code)
 }

@@ -8,6 +8,8 @@ use std::{fmt, io};
 pub(crate) enum Failure {
     /// The diagnostics, already shown, include errors.
     Errors(usize),
+    /// As `Errors`, in a command whose status 1 is a verdict on something else.
+    Uncompiled(usize),
     Output(io::Error),
     File {
         action: &'static str,
@@ -41,6 +43,7 @@ impl fmt::Display for Failure {
         match self {
             Self::Errors(1) => write!(formatter, "the policies have 1 error"),
             Self::Errors(count) => write!(formatter, "the policies have {count} errors"),
+            Self::Uncompiled(count) => write!(formatter, "{}, so nothing was run", Self::Errors(*count)),
             Self::Output(cause) => write!(formatter, "cannot write to standard output: {cause}"),
             Self::File { action, path, cause } => write!(formatter, "cannot {action} {}: {cause}", path.display()),
             Self::NoCacheFolder => {
@@ -48,7 +51,7 @@ impl fmt::Display for Failure {
             }
             Self::ToolMissing { tool, cause } => write!(
                 formatter,
-                "cannot run `{tool}`: {cause}\n`celadmit build` needs cargo and Rust {} or later on PATH; \
+                "cannot run `{tool}`: {cause}\ncompiling policies needs cargo and Rust {} or later on PATH; \
                  install them from https://rustup.rs",
                 env!("CARGO_PKG_RUST_VERSION"),
             ),

@@ -1,27 +1,27 @@
-//! The `celadmit` command: lints admission policies, shows their Rust, and builds them into a binary.
+//! The `celadmit` command: lints admission policies, builds them into a binary, and runs that on manifests and suites.
 
 mod build;
+mod completions;
 mod expand;
 mod explain;
 mod failure;
+mod forward;
 mod lint;
+mod new;
 mod policies;
 
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::Parser;
+use clap::{ArgMatches, FromArgMatches, Subcommand};
 
 use crate::failure::Failure;
 
-/// Compiles Kubernetes admission policies to native validators
-#[derive(Parser)]
-#[command(
-    name = "celadmit",
-    version,
-    after_help = "Exit status: 0 passed, 1 the policies have errors, 2 could not run."
-)]
+/// The commands that run in this process. `forward` adds those that an admission binary runs.
+#[derive(Subcommand)]
 enum Command {
+    /// Write a working policy, its binding and a test suite
+    New(new::Arguments),
     /// Report the mistakes in policies
     Lint(lint::Arguments),
     /// Explain a diagnostic's code, with an example and its fix
@@ -30,21 +30,44 @@ enum Command {
     Expand(expand::Arguments),
     /// Compile policies to an admission binary (needs cargo)
     Build(build::Arguments),
+    /// Print a shell's completion script
+    Completions(completions::Arguments),
+}
+
+fn interface() -> clap::Command {
+    Command::augment_subcommands(clap::Command::new("celadmit").subcommands(forward::commands()))
+        .version(env!("CARGO_PKG_VERSION"))
+        .about("Compiles Kubernetes admission policies to native validators")
+        .long_about(None)
+        .after_help("Exit status: 0 passed, 1 denied or failed, 2 could not run.")
+        .subcommand_required(true)
+        .arg_required_else_help(true)
 }
 
 fn main() -> ExitCode {
-    let outcome: Result<(), Failure> = match Command::parse() {
+    let matches: ArgMatches = interface().get_matches();
+    let outcome: Result<ExitCode, Failure> = match matches.subcommand() {
+        Some((name, arguments)) if forward::COMMANDS.contains(&name) => forward::run(&parsed(arguments)),
+        _ => run(parsed(&matches)).map(|()| ExitCode::SUCCESS),
+    };
+    outcome.unwrap_or_else(|failure: Failure| {
+        tell(&format!("error: {failure}"));
+        failure.status()
+    })
+}
+
+fn parsed<T: FromArgMatches>(matches: &ArgMatches) -> T {
+    T::from_arg_matches(matches).unwrap_or_else(|error: clap::Error| error.exit())
+}
+
+fn run(command: Command) -> Result<(), Failure> {
+    match command {
+        Command::New(arguments) => new::run(&arguments),
         Command::Lint(arguments) => lint::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Expand(arguments) => expand::run(&arguments),
         Command::Build(arguments) => build::run(&arguments),
-    };
-    match outcome {
-        Ok(()) => ExitCode::SUCCESS,
-        Err(failure) => {
-            tell(&format!("error: {failure}"));
-            failure.status()
-        }
+        Command::Completions(arguments) => completions::run(&arguments),
     }
 }
 
@@ -58,5 +81,13 @@ fn print(text: &str) -> Result<(), Failure> {
     match std::io::stdout().write_all(text.as_bytes()).and_then(|()| std::io::stdout().flush()) {
         Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => Err(Failure::Output(cause)),
         _ => Ok(()),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn our_options_and_the_binarys_do_not_collide() {
+        super::interface().debug_assert();
     }
 }

@@ -13,7 +13,14 @@ use crate::failure::Failure;
 pub(crate) struct Policies {
     /// YAML or JSON files, or folders of them
     #[arg(required = true, value_name = "PATH", value_parser = existing)]
-    paths: Vec<PathBuf>,
+    pub(crate) paths: Vec<PathBuf>,
+    #[command(flatten)]
+    pub(crate) settings: Settings,
+}
+
+#[derive(Clone, clap::Args)]
+#[group(skip)]
+pub(crate) struct Settings {
     /// The Kubernetes version whose schemas and CEL library apply
     #[arg(long, value_name = "1.N", default_value_t = Options::default().kubernetes)]
     kubernetes: Version,
@@ -25,33 +32,60 @@ pub(crate) struct Policies {
     deny: Vec<String>,
 }
 
+/// Policies that have no error.
+pub(crate) struct Compiled {
+    pub(crate) code: String,
+    pub(crate) warnings: Remarks,
+}
+
+/// Diagnostics as standard error shows them, kept in both forms since a later run may have another terminal.
+pub(crate) struct Remarks {
+    pub(crate) plain: String,
+    pub(crate) colored: String,
+}
+
 impl Policies {
     pub(crate) fn lint(&self) -> Vec<Diagnostic> {
-        driver::lint(&self.inputs(), &self.options()).diagnostics
+        driver::lint(&self.inputs(), &self.settings.options()).diagnostics
     }
 
     /// Gives the generated Rust, after showing the diagnostics on standard error.
-    pub(crate) fn compile(&self) -> Result<String, Failure> {
-        let (report, code): (Report, Option<String>) = driver::compile(&self.inputs(), &self.options());
-        for diagnostic in &report.diagnostics {
-            crate::tell(&render(diagnostic, &std::io::stderr()));
-        }
-        if let Some(pointer) = crate::explain::pointer(&report.diagnostics) {
-            crate::tell(&pointer);
-        }
-        code.ok_or_else(|| Failure::Errors(count(&report.diagnostics, Severity::Error)))
-    }
-
-    pub(crate) fn describe_options(&self) -> String {
-        format!("{} {:?}", self.kubernetes, self.allow)
+    pub(crate) fn compile(&self) -> Result<Compiled, Failure> {
+        let (report, code): (Report, Option<String>) = driver::compile(&self.inputs(), &self.settings.options());
+        let warnings: Remarks = Remarks::of(&report.diagnostics);
+        warnings.show();
+        let code: String = code.ok_or_else(|| Failure::Errors(count(&report.diagnostics, Severity::Error)))?;
+        Ok(Compiled { code, warnings })
     }
 
     fn inputs(&self) -> Vec<Input> {
         self.paths.iter().cloned().map(Input::Path).collect()
     }
+}
+
+impl Settings {
+    pub(crate) fn describe(&self) -> String {
+        format!("{} {:?} {:?}", self.kubernetes, self.allow, self.deny)
+    }
 
     fn options(&self) -> Options {
         Options { kubernetes: self.kubernetes, allow: self.allow.clone(), deny: self.deny.clone() }
+    }
+}
+
+impl Remarks {
+    fn of(diagnostics: &[Diagnostic]) -> Self {
+        let text = |render: fn(&Diagnostic) -> String| -> String {
+            let each = diagnostics.iter().map(|diagnostic: &Diagnostic| render(diagnostic).trim_end().to_owned());
+            each.chain(crate::explain::pointer(diagnostics)).collect::<Vec<String>>().join("\n\n")
+        };
+        Self { plain: text(Diagnostic::render), colored: text(Diagnostic::render_colored) }
+    }
+
+    pub(crate) fn show(&self) {
+        if !self.plain.is_empty() {
+            crate::tell(if shows_color(&std::io::stderr()) { &self.colored } else { &self.plain });
+        }
     }
 }
 
@@ -61,12 +95,15 @@ pub(crate) fn count(diagnostics: &[Diagnostic], severity: Severity) -> usize {
 
 /// The diagnostic with its excerpt and a final line break, in colour where `stream` shows that.
 pub(crate) fn render(diagnostic: &Diagnostic, stream: &impl IsTerminal) -> String {
-    let colored: bool = stream.is_terminal() && std::env::var_os("NO_COLOR").is_none();
-    format!("{}\n", if colored { diagnostic.render_colored() } else { diagnostic.render() }.trim_end())
+    format!("{}\n", if shows_color(stream) { diagnostic.render_colored() } else { diagnostic.render() }.trim_end())
+}
+
+fn shows_color(stream: &impl IsTerminal) -> bool {
+    stream.is_terminal() && std::env::var_os("NO_COLOR").is_none()
 }
 
 /// A mistyped path is a mistake in the command, with status 2, and no finding about policies.
-fn existing(path: &str) -> std::io::Result<PathBuf> {
+pub(crate) fn existing(path: &str) -> std::io::Result<PathBuf> {
     std::fs::metadata(path).map(|_: std::fs::Metadata| path.into())
 }
 

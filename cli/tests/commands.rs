@@ -74,6 +74,18 @@ fn status_and_message_tell_what_happened() {
         ("build misspelt.yaml -o admit", 1, "misspelt.yaml:8:31"),
         ("build good.yaml -o empty", 2, "not a regular file"),
         ("build good.yaml -o admit", 2, "needs cargo"),
+        ("check --policies good.yaml -", 2, "needs cargo"),
+        ("check --policies misspelt.yaml -", 2, "misspelt.yaml:8:31"),
+        ("test --policies unbound.yaml --deny warnings empty", 2, "so nothing was run"),
+        ("check good.yaml", 2, "--policies <PATH>"),
+        ("check --policies good.yaml --formta json -", 2, "--format"),
+        ("check --help", 0, "--with-object"),
+        ("check --help", 0, "--kubernetes"),
+        ("test --help", 0, "--coverage"),
+        ("completions bash", 0, "--with-object"),
+        ("completions fish", 0, "-l policies"),
+        ("new ../up", 2, "lower-case"),
+        ("new Few", 2, "lower-case"),
     ];
     for (arguments, expected, message) in cases {
         let (status, output, errors) = celadmit(arguments);
@@ -117,4 +129,26 @@ fn a_github_annotation_is_one_line() {
     let output = celadmit("lint misspelt.yaml --format github").1;
     assert!(output.starts_with("::error file=misspelt.yaml,line=8,col=31,title="), "{output}");
     assert_eq!(output.lines().count(), 1);
+}
+
+#[test]
+fn new_writes_what_lints_clean_and_never_overwrites() {
+    let folder = tempfile::tempdir().unwrap();
+    let status = |arguments: &[&str]| {
+        let mut command = Command::new(env!("CARGO_BIN_EXE_celadmit"));
+        command.args(arguments).current_dir(folder.path()).output().unwrap().status.code().unwrap()
+    };
+    for name in ["few.example.com", "yes", "123"] {
+        assert_eq!(status(&["new", name]), 0, "{name}");
+    }
+    assert_eq!(status(&["lint", "policies", "--deny", "warnings"]), 0);
+
+    for (mine, other) in [("policies/a.yaml", "tests/a.yaml"), ("tests/a.yaml", "policies/a.yaml")] {
+        let mine = folder.path().join(mine);
+        fs::write(&mine, "mine").unwrap();
+        assert_eq!(status(&["new", "a"]), 2);
+        assert_eq!(fs::read_to_string(&mine).unwrap(), "mine");
+        assert!(!folder.path().join(other).exists());
+        fs::remove_file(mine).unwrap();
+    }
 }

@@ -1,4 +1,5 @@
-//! The build cache: one generated project, one target folder, and the binaries used most recently, under one lock.
+//! The build cache: one generated project, one target folder, the binaries used most recently, and a receipt for each
+//! set of policy files that led to one. Writing needs the lock. Reading does not, since files appear by renaming.
 
 use std::cmp::Reverse;
 use std::ffi::OsString;
@@ -10,23 +11,54 @@ use std::{env, io};
 use crate::failure::Failure;
 
 const BINARIES_KEPT: usize = 16;
+const RECEIPTS_KEPT: usize = 64;
 
-/// The cache, which is this process's alone until dropped.
+/// The cache's finished work, which is read while others build.
+pub(super) struct Shelf {
+    root: PathBuf,
+}
+
+impl Shelf {
+    /// The user's cache, which need not exist yet.
+    pub(super) fn open() -> Result<Self, Failure> {
+        Self::at(&location().ok_or(Failure::NoCacheFolder)?)
+    }
+
+    fn at(folder: &Path) -> Result<Self, Failure> {
+        // The cache deletes files, so it keeps to a subfolder that a folder named by the user is unlikely to have.
+        Ok(Self { root: std::path::absolute(folder).map_err(Failure::file("find", folder))?.join("celadmit-builds") })
+    }
+
+    /// The binary stored under `key`, which now counts as the most recently used.
+    pub(super) fn binary(&self, key: &str) -> Option<PathBuf> {
+        touch(self.root.join("binaries").join(key))
+    }
+
+    pub(super) fn receipt(&self, key: &str) -> Option<Vec<u8>> {
+        fs::read(touch(self.root.join("receipts").join(key))?).ok()
+    }
+}
+
+/// Gives `path` if it exists, and marks it as used where the cache can be written.
+fn touch(path: PathBuf) -> Option<PathBuf> {
+    // On Unix a file that is open for writing cannot be run; Windows sets a time only through such a handle.
+    if let Ok(file) = File::options().read(true).write(cfg!(windows)).open(&path) {
+        let _ = file.set_modified(SystemTime::now());
+    }
+    path.is_file().then_some(path)
+}
+
+/// The cache, which is this process's alone to write until dropped.
 pub(super) struct Cache {
     root: PathBuf,
     _lock: File,
 }
 
 impl Cache {
-    /// Opens the user's cache, and waits for any other build that holds it.
-    pub(super) fn lock() -> Result<Self, Failure> {
-        Self::lock_at(&location().ok_or(Failure::NoCacheFolder)?)
-    }
-
-    fn lock_at(folder: &Path) -> Result<Self, Failure> {
-        // The cache deletes files, so it keeps to a subfolder that a folder named by the user is unlikely to have.
-        let root: PathBuf = std::path::absolute(folder).map_err(Failure::file("find", folder))?.join("celadmit-builds");
-        for folder in [root.join("project"), root.join("binaries")] {
+    /// Waits for any other build that holds the cache.
+    pub(super) fn lock(shelf: &Shelf) -> Result<Self, Failure> {
+        let root: PathBuf = shelf.root.clone();
+        for folder in ["project", "binaries", "receipts"].map(|name: &str| root.join(name)) {
             fs::create_dir_all(&folder).map_err(Failure::file("create", &folder))?;
         }
         let path: PathBuf = root.join("lock");
@@ -60,11 +92,12 @@ impl Cache {
         Ok(target)
     }
 
-    /// The binary stored under `key`, which now counts as the most recently used.
-    pub(super) fn find(&self, key: &str) -> Option<PathBuf> {
-        let path: PathBuf = self.root.join("binaries").join(key);
-        File::options().append(true).open(&path).ok()?.set_modified(SystemTime::now()).ok()?;
-        Some(path)
+    pub(super) fn store_receipt(&self, key: &str, receipt: &str) -> Result<(), Failure> {
+        let (folder, partial): (PathBuf, PathBuf) = (self.root.join("receipts"), self.root.join("receipt.partial"));
+        keep_newest(&folder, RECEIPTS_KEPT - 1)
+            .and_then(|()| fs::write(&partial, receipt))
+            .and_then(|()| fs::rename(&partial, folder.join(key)))
+            .map_err(Failure::file("write to", &folder))
     }
 
     /// Stores a copy of `binary`, in place of the least recently used when the cache is full.
@@ -112,22 +145,24 @@ mod tests {
     #[test]
     fn a_full_cache_drops_the_binary_used_longest_ago() {
         let folder = tempfile::tempdir().unwrap();
-        let cache = Cache::lock_at(folder.path()).unwrap();
+        let shelf = Shelf::at(folder.path()).unwrap();
+        let cache = Cache::lock(&shelf).unwrap();
         let binary = folder.path().join("binary");
         fs::write(&binary, "").unwrap();
         for age in 0..BINARIES_KEPT {
             let stored = File::create(cache.store(&age.to_string(), &binary).unwrap()).unwrap();
             stored.set_modified(SystemTime::UNIX_EPOCH + std::time::Duration::from_secs(age as u64)).unwrap();
         }
-        cache.find("0").unwrap();
+        shelf.binary("0").unwrap();
         cache.store("new", &binary).unwrap();
-        assert_eq!(["0", "1", "2", "new"].map(|key| cache.find(key).is_some()), [true, false, true, true]);
+        assert_eq!(["0", "1", "2", "new"].map(|key| shelf.binary(key).is_some()), [true, false, true, true]);
     }
 
     #[test]
     fn the_target_folder_lasts_for_one_generation() {
         let folder = tempfile::tempdir().unwrap();
-        let cache = Cache::lock_at(folder.path()).unwrap();
+        let shelf = Shelf::at(folder.path()).unwrap();
+        let cache = Cache::lock(&shelf).unwrap();
         fs::create_dir(cache.target("one").unwrap()).unwrap();
         assert!(cache.target("one").unwrap().exists());
         assert!(!cache.target("two").unwrap().exists());
@@ -136,7 +171,8 @@ mod tests {
     #[test]
     fn an_open_cache_is_locked() {
         let folder = tempfile::tempdir().unwrap();
-        let cache = Cache::lock_at(folder.path()).unwrap();
+        let shelf = Shelf::at(folder.path()).unwrap();
+        let cache = Cache::lock(&shelf).unwrap();
         let other = File::open(cache.root.join("lock")).unwrap();
         assert!(matches!(other.try_lock(), Err(TryLockError::WouldBlock)));
         drop(cache);

@@ -2,6 +2,7 @@
 
 mod cache;
 mod project;
+pub(crate) mod receipt;
 mod toolchain;
 
 use std::path::{Path, PathBuf};
@@ -9,7 +10,7 @@ use std::{fs, io, process};
 
 use sha2::{Digest, Sha256};
 
-use self::cache::Cache;
+use self::cache::{Cache, Shelf};
 use self::toolchain::{Profile, Toolchain};
 use crate::failure::Failure;
 use crate::policies::Policies;
@@ -28,36 +29,39 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let code: String = arguments.policies.compile()?;
+    let code: String = arguments.policies.compile()?.code;
     check_destination(&arguments.output)?;
     let profile: Profile = if arguments.debug { Profile::Debug } else { Profile::Release };
-    let cache: Cache = Cache::lock()?;
+    let shelf: Shelf = Shelf::open()?;
+    let cache: Cache = Cache::lock(&shelf)?;
+    install(&binary(&shelf, &cache, &arguments.policies, &code, profile)?, &arguments.output)
+}
+
+/// The cached binary of `code`, which is built first if need be.
+fn binary(shelf: &Shelf, cache: &Cache, policies: &Policies, code: &str, profile: Profile) -> Result<PathBuf, Failure> {
     let toolchain: Toolchain = Toolchain::find(&cache.project())?;
     let generation: String = format!("celadmit {}\n{}", env!("CARGO_PKG_VERSION"), toolchain.version());
     let key: String = digest(&[
-        &generation,
+        generation.as_str(),
         &toolchain::settings(),
         project::SOURCES_DIGEST,
         project::MANIFEST,
         profile.name(),
-        &arguments.policies.describe_options(),
-        &code,
+        &policies.settings.describe(),
+        code,
     ]);
-    let binary: PathBuf = match cache.find(&key) {
-        Some(binary) => binary,
-        None => {
-            crate::tell("Compiling with cargo; the first build also compiles the runtime, and takes longest.");
-            project::write(&cache.project(), &code)?;
-            cache.store(&key, &toolchain.build(&cache.target(&generation)?, profile)?)?
-        }
-    };
-    install(&binary, &arguments.output)
+    if let Some(binary) = shelf.binary(&key) {
+        return Ok(binary);
+    }
+    crate::tell("Compiling the policies. The first build also compiles the runtime, which takes a minute or two.");
+    project::write(&cache.project(), code)?;
+    cache.store(&key, &toolchain.build(&cache.target(&generation)?, profile)?)
 }
 
-fn digest(parts: &[&str]) -> String {
+fn digest(parts: &[impl AsRef<[u8]>]) -> String {
     let mut digest: Sha256 = Sha256::new();
     for part in parts {
-        digest.update(part.len().to_le_bytes());
+        digest.update(part.as_ref().len().to_le_bytes());
         digest.update(part);
     }
     format!("{:x}", digest.finalize())

@@ -12,6 +12,8 @@ use crate::failure::Failure;
 #[derive(Clone, Copy)]
 pub(super) enum Profile {
     Debug,
+    /// Optimised dependencies, where `check` spends its time, under lightly optimised policies, which every edit rebuilds.
+    Quick,
     Release,
 }
 
@@ -20,6 +22,7 @@ impl Profile {
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::Debug => "dev",
+            Self::Quick => "quick",
             Self::Release => "release",
         }
     }

@@ -1,0 +1,107 @@
+//! Remembers which binary a set of policy files led to, so that unchanged files need no compiler, cargo or lock.
+
+use std::path::{Path, PathBuf};
+use std::{env, fs};
+
+use celadmit_manifest::document::{self, Listing};
+
+use super::cache::{Cache, Shelf};
+use super::toolchain::{self, Profile};
+use super::{digest, project};
+use crate::failure::Failure;
+use crate::policies::{Compiled, Policies, Remarks};
+
+/// What an earlier build of the same files gave.
+pub(crate) struct Receipt {
+    pub(crate) binary: PathBuf,
+    pub(crate) warnings: Remarks,
+}
+
+impl Receipt {
+    pub(crate) fn find(policies: &Policies) -> Option<Self> {
+        let shelf: Shelf = Shelf::open().ok()?;
+        let [binary, plain, colored]: [String; 3] = serde_json::from_slice(&shelf.receipt(&key(policies)?)?).ok()?;
+        Some(Self { binary: shelf.binary(&binary)?, warnings: Remarks { plain, colored } })
+    }
+}
+
+/// Compiles the policies, showing their diagnostics, and leaves a receipt. Gives the binary in the cache.
+pub(crate) fn build(policies: &Policies) -> Result<PathBuf, Failure> {
+    let before: Option<String> = key(policies);
+    let Compiled { code, warnings }: Compiled = policies.compile()?;
+    // A file saved while the compiler read would leave one text's binary under another's key.
+    let key: Option<String> = key(policies).filter(|after: &String| before.as_ref() == Some(after));
+    let shelf: Shelf = Shelf::open()?;
+    let cache: Cache = Cache::lock(&shelf)?;
+    let binary: PathBuf = super::binary(&shelf, &cache, policies, &code, Profile::Quick)?;
+    if let (Some(key), Some(name)) = (key, binary.file_name()) {
+        let receipt: serde_json::Value = serde_json::json!([name.to_string_lossy(), warnings.plain, warnings.colored]);
+        cache.store_receipt(&key, &receipt.to_string())?;
+    }
+    Ok(binary)
+}
+
+/// A digest of all that the compiler's answer depends on. There is none if a path cannot be read, or read twice.
+fn key(policies: &Policies) -> Option<String> {
+    // Two builds of one version may hold different compilers.
+    let command: fs::Metadata = env::current_exe().and_then(fs::metadata).ok()?;
+    let mut parts: Vec<String> = vec![
+        format!("{} {} {:?}", env!("CARGO_PKG_VERSION"), command.len(), command.modified().ok()?),
+        project::SOURCES_DIGEST.to_owned(),
+        toolchain::settings(),
+        policies.settings.describe(),
+    ];
+    for path in &policies.paths {
+        parts.push(contents(path)?);
+    }
+    Some(digest(&parts))
+}
+
+fn contents(path: &Path) -> Option<String> {
+    let listing: Listing = document::list(path);
+    if !listing.errors.is_empty() {
+        return None;
+    }
+    // The names of other files count too: one that ends in `.rego` is an error.
+    let mut parts: Vec<String> = vec![format!("{path:?} {:?} {:?}", listing.files, listing.other_files)];
+    for file in &listing.files {
+        // Reading a pipe would leave nothing for the compiler.
+        parts.push(digest(&[file.is_file().then(|| fs::read(file))?.ok()?]));
+    }
+    Some(digest(&parts))
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashSet;
+
+    use clap::{Args, FromArgMatches};
+
+    use super::*;
+
+    fn key_of(folder: &Path, options: &[&str]) -> Option<String> {
+        let command = Policies::augment_args(clap::Command::new("celadmit"));
+        let matches = command.get_matches_from([&["celadmit", folder.to_str().unwrap()], options].concat());
+        key(&Policies::from_arg_matches(&matches).unwrap())
+    }
+
+    #[test]
+    fn each_change_of_bytes_listing_or_options_changes_the_key() {
+        let folder = tempfile::tempdir().unwrap();
+        let mut seen = HashSet::new();
+        for (file, text) in [("a.yaml", "1"), ("a.yaml", "2"), ("b.json", ""), ("c.rego", "")] {
+            fs::write(folder.path().join(file), text).unwrap();
+            for options in [&[][..], &["--allow", "all"], &["--deny", "warnings"], &["--kubernetes", "1.35"]] {
+                assert!(seen.insert(key_of(folder.path(), options).unwrap()), "{file} {options:?}");
+            }
+        }
+        fs::write(folder.path().join("a.yaml"), "2").unwrap();
+        assert!(seen.contains(&key_of(folder.path(), &[]).unwrap()));
+    }
+
+    #[cfg(unix)]
+    #[test]
+    fn what_is_no_regular_file_has_no_key() {
+        assert_eq!(key_of(Path::new("/dev/null"), &[]), None);
+    }
+}

@@ -1,0 +1,113 @@
+//! Follows the tutorial and the README's example as a reader would.
+//!
+//! A `yaml` block with a `title` is saved under that name. In a `console` block each `$` line is run, and must print the
+//! lines below it, in order, among others. It must exit 0, unless the next command is `echo $?`.
+#![cfg(test)]
+#![cfg(unix)]
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::{env, fs};
+
+const CELADMIT: &str = env!("CARGO_BIN_EXE_celadmit");
+
+fn repository() -> &'static Path {
+    Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
+}
+
+fn cache() -> PathBuf {
+    let own = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache");
+    env::var_os("CELADMIT_CACHE_DIR").map_or(own, |shared| std::path::absolute(shared).unwrap())
+}
+
+/// Gives the status of a shell command, and both its outputs as a terminal would mix them.
+fn shell(folder: &Path, command: &str) -> (i32, String) {
+    let path = format!("{}:{}", Path::new(CELADMIT).parent().unwrap().display(), env::var("PATH").unwrap());
+    let output = Command::new("sh")
+        .args(["-c", &format!("exec 2>&1\n{command}")])
+        .current_dir(folder)
+        .env("PATH", path)
+        .env("CELADMIT_CACHE_DIR", cache())
+        .output()
+        .unwrap();
+    (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap())
+}
+
+/// Each fenced block's info string and text.
+fn blocks(page: &str) -> Vec<(&str, &str)> {
+    page.split("```").skip(1).step_by(2).map(|block| block.split_once('\n').unwrap()).collect()
+}
+
+fn assert_shows(command: &str, said: &str, shown: &str) {
+    let mut lines = said.lines();
+    for wanted in shown.lines().filter(|line| !line.is_empty() && *line != "...") {
+        assert!(lines.any(|line| line.trim_end() == wanted), "`{command}` did not print\n{wanted}\nbut\n{said}");
+    }
+}
+
+fn follow_session(folder: &Path, session: &str) {
+    let session = format!("\n{session}");
+    let mut steps = session.split("\n$ ").skip(1).map(|step| step.split_once('\n').unwrap_or((step, ""))).peekable();
+    while let Some((command, shown)) = steps.next() {
+        let expected = steps.next_if(|step| step.0 == "echo $?").map_or(0, |step| step.1.trim().parse().unwrap());
+        let (status, said) = shell(folder, command);
+        assert_eq!(status, expected, "`{command}` printed\n{said}");
+        assert_shows(command, &said, shown);
+    }
+}
+
+#[test]
+#[ignore = "compiles the runtime with optimisation"]
+fn the_tutorial_works_as_written() {
+    let page = fs::read_to_string(repository().join("docs/tutorial.md")).unwrap();
+    let folder = tempfile::tempdir().unwrap();
+    let mut sessions = 0;
+    for (info, text) in blocks(&page) {
+        if let Some((_, title)) = info.split_once(" title=") {
+            let path = folder.path().join(title.trim_matches('"'));
+            fs::create_dir_all(path.parent().unwrap()).unwrap();
+            fs::write(path, text).unwrap();
+        } else if info == "console" {
+            follow_session(folder.path(), text);
+            sessions += 1;
+        }
+    }
+    assert!(sessions > 5, "only {sessions} sessions were found");
+}
+
+#[test]
+#[ignore = "compiles the runtime with optimisation"]
+fn the_readmes_example_prints_what_it_shows() {
+    let page = fs::read_to_string(repository().join("README.md")).unwrap();
+    let blocks = blocks(&page);
+    let command = blocks[0].1.lines().next().unwrap().replace("cargo run --bin celadmit --", "celadmit");
+    let (status, said) = shell(repository(), &command);
+    assert_eq!(status, 0, "{said}");
+    assert_shows(&command, &said, blocks[1].1);
+    follow_session(
+        repository(),
+        "$ celadmit test --policies examples/shop/policies examples/shop/tests --min-coverage 100",
+    );
+}
+
+#[test]
+#[ignore = "compiles the runtime with optimisation"]
+fn unchanged_policies_run_with_their_warnings_and_without_cargo_or_the_lock() {
+    let folder = tempfile::tempdir().unwrap();
+    let run = |command: &str| shell(folder.path(), command);
+    assert_eq!(
+        run("celadmit new few && sed '/^---/,$d; s/few/unbound/' policies/few.yaml > policies/unbound.yaml").0,
+        0
+    );
+    assert_eq!(run("celadmit test --policies policies tests").0, 0);
+
+    let lock = fs::File::open(cache().join("celadmit-builds/lock")).unwrap();
+    lock.lock().unwrap();
+    let without_cargo = format!("PATH=/nowhere '{CELADMIT}' test --policies policies tests");
+    let (status, said) = run(&without_cargo);
+    assert!(status == 0 && said.contains("warning[missing-binding]"), "{said}");
+    drop(lock);
+
+    let (status, said) = run(&format!("echo '# edited' >> policies/few.yaml; {without_cargo}"));
+    assert!(status == 2 && said.contains("needs cargo"), "{said}");
+}

@@ -1,0 +1,9 @@
+# This gives no type, so the API server sets it to ClusterIP.
+apiVersion: v1
+kind: Service
+metadata:
+  name: web
+spec:
+  selector: {app: web}
+  ports:
+    - port: 80
