@@ -1,0 +1,83 @@
+//! Counts which validations the cases saw passing, and which failing.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use celadmit::__private::{Course, Policy, Traced, Validation};
+use celadmit::PolicySet;
+
+/// How much of an expression the report quotes.
+const QUOTED_CHARACTERS: usize = 100;
+
+/// Each policy's validations, in order.
+pub(super) struct Coverage(BTreeMap<&'static str, Vec<Seen>>);
+
+struct Seen {
+    expression: &'static str,
+    passing: bool,
+    failing: bool,
+}
+
+impl Coverage {
+    pub(super) fn new(policies: &PolicySet) -> Self {
+        let unseen = |of: &Validation| Seen { expression: of.expression.0, passing: false, failing: false };
+        let entry = |policy: &&Policy| (policy.name, policy.validations.iter().map(unseen).collect());
+        Self(policies.program().policies.iter().map(entry).collect())
+    }
+
+    /// An evaluation error counts for neither side: it does not show that the rule can be false.
+    pub(super) fn record(&mut self, trace: &[Traced<'_>]) {
+        for traced in trace {
+            let (Course::Ran(steps), Some(validations)) = (&traced.course, self.0.get_mut(traced.policy)) else {
+                continue;
+            };
+            for (step, seen) in steps.iter().zip(validations) {
+                seen.passing |= !step.is_error && step.failure.is_none();
+                seen.failing |= !step.is_error && step.failure.is_some();
+            }
+        }
+    }
+
+    /// How many validations were seen both ways, and how many there are.
+    fn counts(&self) -> (usize, usize) {
+        let all = self.0.values().flatten();
+        (all.clone().filter(|seen: &&Seen| seen.passing && seen.failing).count(), all.count())
+    }
+
+    pub(super) fn percent(&self) -> f64 {
+        match self.counts() {
+            (_, 0) => 100.0,
+            (covered, total) => 100.0 * covered as f64 / total as f64,
+        }
+    }
+}
+
+impl fmt::Display for Coverage {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (covered, total): (usize, usize) = self.counts();
+        // Rounded down, so that a share just under the minimum does not show as reaching it.
+        let percent: f64 = (self.percent() * 10.0).floor() / 10.0;
+        writeln!(formatter, "coverage: {covered} of {total} validations seen both passing and failing ({percent}%)")?;
+        for (policy, validations) in &self.0 {
+            for (index, seen) in validations.iter().enumerate() {
+                let missing: &str = match (seen.passing, seen.failing) {
+                    (true, true) => continue,
+                    (true, false) => "failing",
+                    (false, true) => "passing",
+                    (false, false) => "passing or failing",
+                };
+                let expression: String = excerpt(seen.expression);
+                writeln!(formatter, "  {policy} validations[{index}] never seen {missing}: {expression}")?;
+            }
+        }
+        Ok(())
+    }
+}
+
+fn excerpt(expression: &str) -> String {
+    let mut line: String = expression.split_whitespace().collect::<Vec<&str>>().join(" ");
+    if let Some((end, _)) = line.char_indices().nth(QUOTED_CHARACTERS) {
+        line.replace_range(end.., "…");
+    }
+    line
+}

@@ -1,0 +1,129 @@
+//! Walks a suite's YAML strictly, so that each mistake has a file and a line.
+
+use std::fmt;
+use std::path::{Path, PathBuf};
+
+use celadmit_manifest::document::{self, Contents, Document};
+use serde_json::{Map, Value};
+
+use super::model::{Fixture, Place, child_path};
+
+/// One value of a suite. Every error is the whole text to show.
+#[derive(Clone)]
+pub(super) struct Field<'a> {
+    /// The suite's document with its value taken out, which is cheap to copy for each inline object.
+    shell: &'a Document,
+    /// What paths are relative to.
+    folder: &'a Path,
+    path: String,
+    pub(super) value: &'a Value,
+}
+
+impl<'a> Field<'a> {
+    pub(super) fn root(shell: &'a Document, folder: &'a Path, value: &'a Value) -> Self {
+        Self { shell, folder, path: String::new(), value }
+    }
+
+    pub(super) fn place(&self) -> Place {
+        Place::of(self.shell, &self.path)
+    }
+
+    pub(super) fn error(&self, message: impl fmt::Display) -> String {
+        self.place().says(message)
+    }
+
+    pub(super) fn must_be(&self, what: &str) -> String {
+        self.error(format_args!("`{}` must be {what}", self.path))
+    }
+
+    fn child(&self, key: &str, value: &'a Value) -> Self {
+        Self { path: child_path(&self.path, key), value, ..*self }
+    }
+
+    pub(super) fn get(&self, key: &str) -> Option<Self> {
+        self.value.get(key).map(|value: &Value| self.child(key, value))
+    }
+
+    pub(super) fn entries(&self) -> Result<Vec<(&'a str, Self)>, String> {
+        let map: &'a Map<String, Value> = self.value.as_object().ok_or_else(|| self.must_be("a map"))?;
+        Ok(map.iter().map(|(key, value): (&'a String, &'a Value)| (key.as_str(), self.child(key, value))).collect())
+    }
+
+    /// Refuses all but a map with none but the `known` keys.
+    pub(super) fn only(&self, known: &[&str]) -> Result<(), String> {
+        match self.entries()?.iter().find(|(key, _): &&(&str, Self)| !known.contains(key)) {
+            Some((key, field)) => {
+                Err(field.error(format_args!("unknown field `{key}`; the fields here are `{}`", known.join("`, `"))))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// The items of the list at `key`; none if that is absent.
+    pub(super) fn items_at(&self, key: &str) -> Result<Vec<Self>, String> {
+        let Some(list) = self.get(key) else { return Ok(Vec::new()) };
+        let items: &'a [Value] = list.value.as_array().ok_or_else(|| list.must_be("a list"))?;
+        let item = |(index, value): (usize, &'a Value)| Self { path: format!("{}[{index}]", list.path), value, ..list };
+        Ok(items.iter().enumerate().map(item).collect())
+    }
+
+    pub(super) fn text(&self) -> Result<String, String> {
+        match self.value {
+            Value::String(text) if !text.is_empty() => Ok(text.clone()),
+            Value::Bool(_) | Value::Number(_) => Err(self.must_be("a string; put it in quotes")),
+            _ => Err(self.must_be("a string that is not empty")),
+        }
+    }
+
+    pub(super) fn text_at(&self, key: &str) -> Result<Option<String>, String> {
+        self.get(key).as_ref().map(Self::text).transpose()
+    }
+
+    /// The inline object, or those of the file or folder that is named.
+    pub(super) fn fixtures(&self) -> Result<Vec<Fixture>, String> {
+        let fixtures: Vec<Fixture> = match self.value {
+            Value::Object(_) => {
+                let mut document: Document = self.shell.clone();
+                (document.value, document.line) = (self.value.clone(), self.place().line);
+                vec![Fixture { document, prefix: self.path.clone() }]
+            }
+            Value::String(path) if !path.is_empty() => self.files(path)?,
+            _ => return Err(self.must_be("an object, or the path of its file")),
+        };
+        for fixture in &fixtures {
+            if fixture.document.api_version().is_empty() || fixture.document.kind().is_empty() {
+                return Err(fixture.place("").says("an object needs `apiVersion` and `kind`"));
+            }
+            if let Some(field) = fixture.document.duplicate_keys.first() {
+                return Err(fixture.place(field).says(format_args!("duplicate field `{field}`")));
+            }
+        }
+        Ok(fixtures)
+    }
+
+    fn files(&self, relative: &str) -> Result<Vec<Fixture>, String> {
+        let path: PathBuf = self.folder.join(relative);
+        let contents: Contents = document::read_path(&path);
+        if let Some(error) = contents.errors.first() {
+            return Err(self.error(error));
+        }
+        if contents.documents.is_empty() {
+            return Err(self.error(format_args!("{} holds no object", path.display())));
+        }
+        Ok(contents
+            .documents
+            .into_iter()
+            .map(|document: Document| Fixture { document, prefix: String::new() })
+            .collect())
+    }
+
+    /// The one object at `key`, unless that is absent.
+    pub(super) fn fixture_at(&self, key: &str) -> Result<Option<Fixture>, String> {
+        let Some(field) = self.get(key) else { return Ok(None) };
+        let mut fixtures: Vec<Fixture> = field.fixtures()?;
+        match fixtures.len() {
+            1 => Ok(fixtures.pop()),
+            count => Err(field.must_be(&format!("one object, but {} holds {count}", field.value))),
+        }
+    }
+}

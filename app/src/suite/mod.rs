@@ -1,0 +1,91 @@
+//! The `test` command: runs suites of requests against the policies, and compares the answers with those expected.
+
+mod compare;
+mod coverage;
+mod field;
+mod model;
+mod read;
+mod run;
+#[cfg(test)]
+mod tests;
+
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+use std::process::ExitCode;
+
+use celadmit::PolicySet;
+
+use self::run::Outcome;
+use crate::cluster;
+use crate::failure::{COULD_NOT_RUN, Failure};
+use crate::offline::State;
+
+#[derive(clap::Args)]
+pub(crate) struct Arguments {
+    /// Files or folders of suites
+    #[arg(required = true, value_name = "PATH")]
+    suites: Vec<PathBuf>,
+    /// List the validations that were not seen both passing and failing
+    #[arg(long)]
+    coverage: bool,
+    /// Fail if a lower share of the validations was seen both passing and failing
+    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
+    min_coverage: Option<f64>,
+    #[command(flatten)]
+    cluster: cluster::Arguments,
+}
+
+fn percentage(text: &str) -> Result<f64, &'static str> {
+    let number: Option<f64> = text.strip_suffix('%').unwrap_or(text).parse().ok();
+    number.filter(|number: &f64| (0.0..=100.0).contains(number)).ok_or("expected a number from 0 to 100")
+}
+
+pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
+    let outcome: Outcome = run::suites(policies, &arguments.suites, &arguments.cluster.state(policies)?);
+    let mut report: String = outcome.report.clone();
+    if arguments.coverage || arguments.min_coverage.is_some() {
+        report.push_str(&outcome.coverage.to_string());
+    }
+    let unmet: Option<f64> = arguments.min_coverage.filter(|minimum: &f64| outcome.coverage.percent() < *minimum);
+    if let Some(minimum) = unmet {
+        report.push_str(&format!("FAILED: coverage is below the minimum of {minimum}%\n"));
+    }
+    io::stdout().write_all(report.as_bytes()).map_err(Failure::Output)?;
+    for complaint in outcome.complaints() {
+        crate::tell(format_args!("{complaint}"));
+    }
+    writeln!(io::stdout(), "{}", outcome.summary()).map_err(Failure::Output)?;
+    Ok(if !outcome.errors.is_empty() {
+        ExitCode::from(COULD_NOT_RUN)
+    } else if outcome.failed > 0 || unmet.is_some() {
+        ExitCode::FAILURE
+    } else {
+        ExitCode::SUCCESS
+    })
+}
+
+/// Runs the suites in a file or folder, for a `#[test]`. Under `cargo test`, a relative path starts at the package's root.
+///
+/// ```
+/// # let policies = celadmit::PolicySet::empty();
+/// # let folder = tempfile::tempdir()?;
+/// # std::env::set_current_dir(&folder)?;
+/// # std::fs::create_dir_all("tests/suites")?;
+/// # std::fs::write("tests/suites/settings.yaml", "
+/// # apiVersion: celadmit.dev/v1
+/// # kind: Suite
+/// # cases: [{name: settings, object: {apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}, expect: allow}]
+/// # ")?;
+/// celadmit_app::assert_suites(&policies, "tests/suites");
+/// # Ok::<(), std::io::Error>(())
+/// ```
+///
+/// # Panics
+///
+/// With the `test` command's report, if a case fails, a suite cannot be read or run, or there is none.
+#[track_caller]
+pub fn assert_suites(policies: &PolicySet, path: impl AsRef<Path>) {
+    let outcome: Outcome = run::suites(policies, &[path.as_ref().to_owned()], &State::new(policies));
+    let complaints: String = outcome.complaints().map(|line: String| line + "\n").collect();
+    assert!(outcome.failed == 0 && outcome.errors.is_empty(), "{}{complaints}{}", outcome.report, outcome.summary());
+}

@@ -1,0 +1,99 @@
+//! A suite once it has been read, with the place of each part.
+
+use std::fmt;
+
+use celadmit_manifest::document::Document;
+
+/// A file and a line in it.
+#[derive(Clone, Debug)]
+pub(super) struct Place {
+    pub(super) file: String,
+    pub(super) line: usize,
+}
+
+impl Place {
+    /// Where a field of the document is written, or else its nearest ancestor.
+    pub(super) fn of(document: &Document, field: &str) -> Self {
+        Self { file: document.file.name.clone(), line: document.file.line(document.origin.key_range(field).start) }
+    }
+
+    /// The text of an error at this place.
+    pub(super) fn says(&self, message: impl fmt::Display) -> String {
+        format!("{self}: {message}")
+    }
+}
+
+impl fmt::Display for Place {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "{}:{}", self.file, self.line)
+    }
+}
+
+pub(super) struct Suite {
+    pub(super) name: Option<String>,
+    pub(super) place: Place,
+    /// Its `cluster`, then its `params`.
+    pub(super) state: Vec<Fixture>,
+    pub(super) cases: Vec<Case>,
+}
+
+pub(super) struct Case {
+    pub(super) name: String,
+    pub(super) place: Place,
+    /// At least one of the two objects is given; which, tells the operation.
+    pub(super) object: Option<Fixture>,
+    pub(super) old_object: Option<Fixture>,
+    pub(super) namespace: Option<String>,
+    pub(super) username: Option<String>,
+    pub(super) groups: Vec<String>,
+    /// Its `cluster`, then its `params`.
+    pub(super) state: Vec<Fixture>,
+    pub(super) expectation: Expectation,
+}
+
+/// An object that a suite gives, inline or in a file.
+pub(super) struct Fixture {
+    pub(super) document: Document,
+    /// The path of an inline object within its suite, which the document's origin does not know of; or empty.
+    pub(super) prefix: String,
+}
+
+impl Fixture {
+    pub(super) fn place(&self, field: &str) -> Place {
+        Place::of(&self.document, &child_path(&self.prefix, field))
+    }
+}
+
+pub(super) fn child_path(parent: &str, child: &str) -> String {
+    let dot: &str = if parent.is_empty() || child.is_empty() { "" } else { "." };
+    format!("{parent}{dot}{child}")
+}
+
+pub(super) struct Expectation {
+    pub(super) place: Place,
+    pub(super) verdict: Option<Verdict>,
+    pub(super) policy: Option<String>,
+    pub(super) message: Option<String>,
+    pub(super) message_part: Option<String>,
+    pub(super) annotations: Vec<(String, String)>,
+    pub(super) is_error: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Verdict {
+    Allow,
+    Warn,
+    Deny,
+}
+
+impl Verdict {
+    pub(super) const ALL: [Verdict; 3] = [Verdict::Allow, Verdict::Warn, Verdict::Deny];
+
+    pub(super) fn word(self) -> &'static str {
+        match self {
+            Verdict::Allow => "allow",
+            Verdict::Warn => "warn",
+            Verdict::Deny => "deny",
+        }
+    }
+}

@@ -1,0 +1,184 @@
+//! Finds suites and reads them. `suite.schema.json` describes the same format for editors.
+
+use std::collections::HashSet;
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use celadmit_manifest::document::{self, Contents, Document, Listing};
+use serde_json::Value;
+
+use super::field::Field;
+use super::model::{Case, Expectation, Fixture, Place, Suite, Verdict};
+
+pub(super) const API_VERSION: &str = "celadmit.dev/v1";
+pub(super) const SUITE_FIELDS: &[&str] = &["apiVersion", "kind", "metadata", "params", "cluster", "cases"];
+pub(super) const METADATA_FIELDS: &[&str] = &["name"];
+pub(super) const CASE_FIELDS: &[&str] =
+    &["name", "object", "oldObject", "operation", "namespace", "user", "params", "cluster", "expect"];
+pub(super) const USER_FIELDS: &[&str] = &["username", "groups"];
+pub(super) const EXPECT_FIELDS: &[&str] = &["verdict", "policy", "message", "messageContains", "annotations", "error"];
+/// Each operation, and whether it has an object and an old object.
+pub(super) const OPERATIONS: [(&str, (bool, bool)); 3] =
+    [("CREATE", (true, false)), ("UPDATE", (true, true)), ("DELETE", (false, true))];
+
+/// The suites under the paths, each once. A broken suite or case adds to `errors`, and hides no other.
+pub(super) fn suites(paths: &[PathBuf], errors: &mut Vec<String>) -> Vec<Suite> {
+    let mut suites: Vec<Suite> = Vec::new();
+    let mut seen: HashSet<PathBuf> = HashSet::new();
+    for path in paths {
+        let listing: Listing = document::list(path);
+        errors.extend(listing.errors.iter().map(ToString::to_string));
+        let mut is_empty: bool = listing.errors.is_empty();
+        for file in &listing.files {
+            let mut contents: Contents = document::read_file(file);
+            contents.documents.retain(is_meant_as_suite);
+            is_empty &= contents.documents.is_empty() && contents.errors.is_empty();
+            if !seen.insert(fs::canonicalize(file).unwrap_or_else(|_| file.clone())) {
+                continue;
+            }
+            errors.extend(contents.errors.iter().map(ToString::to_string));
+            for document in contents.documents {
+                match suite(document, file.parent().unwrap_or(Path::new("")), errors) {
+                    Ok(suite) => suites.push(suite),
+                    Err(error) => errors.push(error),
+                }
+            }
+        }
+        if is_empty {
+            let what: String = format!("a suite has `apiVersion: {API_VERSION}` and `kind: Suite`");
+            errors.push(format!("{} holds no suite; {what}", path.display()));
+        }
+    }
+    suites
+}
+
+/// A suite with a slip in its first lines must be refused, not passed over as some other object.
+fn is_meant_as_suite(document: &Document) -> bool {
+    let has_cases: bool = document.value.get("cases").is_some();
+    document.api_version().starts_with("celadmit") || (has_cases && matches!(document.kind(), "Suite" | ""))
+}
+
+fn suite(mut shell: Document, folder: &Path, errors: &mut Vec<String>) -> Result<Suite, String> {
+    let place_of = |field: &str| Place::of(&shell, field);
+    // The version comes first, as another version may have other fields.
+    if shell.api_version() != API_VERSION {
+        let message: String =
+            format!("unknown suite version {:?}; use `apiVersion: {API_VERSION}`", shell.api_version());
+        return Err(place_of("apiVersion").says(message));
+    }
+    if shell.kind() != "Suite" {
+        return Err(place_of("kind").says(format_args!("unknown kind {:?}; use `kind: Suite`", shell.kind())));
+    }
+    if let Some(field) = shell.duplicate_keys.first() {
+        return Err(place_of(field).says(format_args!("duplicate field `{field}`")));
+    }
+    let value: Value = shell.value.take();
+    let root: Field<'_> = Field::root(&shell, folder, &value);
+    root.only(SUITE_FIELDS)?;
+    let mut suite: Suite = Suite { name: None, place: root.place(), state: state(&root)?, cases: Vec::new() };
+    if let Some(metadata) = root.get("metadata") {
+        metadata.only(METADATA_FIELDS)?;
+        suite.name = metadata.text_at("name")?;
+    }
+    let items: Vec<Field<'_>> = root.items_at("cases")?;
+    if items.is_empty() {
+        return Err(Place::of(&shell, "cases").says("the suite has no case"));
+    }
+    let mut names: HashSet<String> = HashSet::new();
+    for item in &items {
+        match case(item) {
+            Ok(case) if names.insert(case.name.clone()) => suite.cases.push(case),
+            Ok(case) => errors.push(item.error(format_args!("an earlier case is also named {:?}", case.name))),
+            Err(error) => errors.push(error),
+        }
+    }
+    Ok(suite)
+}
+
+fn state(parent: &Field<'_>) -> Result<Vec<Fixture>, String> {
+    let mut fixtures: Vec<Fixture> = Vec::new();
+    for item in parent.items_at("cluster")?.iter().chain(&parent.items_at("params")?) {
+        fixtures.extend(item.fixtures()?);
+    }
+    Ok(fixtures)
+}
+
+fn case(field: &Field<'_>) -> Result<Case, String> {
+    field.only(CASE_FIELDS)?;
+    let mut case: Case = Case {
+        name: field.text_at("name")?.ok_or_else(|| field.error("a case needs a `name`"))?,
+        place: field.place(),
+        object: field.fixture_at("object")?,
+        old_object: field.fixture_at("oldObject")?,
+        namespace: field.text_at("namespace")?,
+        username: None,
+        groups: Vec::new(),
+        state: state(field)?,
+        expectation: expectation(&field.get("expect").ok_or_else(|| expects_nothing(field))?)?,
+    };
+    if let Some(user) = field.get("user") {
+        user.only(USER_FIELDS)?;
+        case.username = user.text_at("username")?;
+        case.groups = user.items_at("groups")?.iter().map(Field::text).collect::<Result<Vec<String>, String>>()?;
+    }
+    let given: (bool, bool) = (case.object.is_some(), case.old_object.is_some());
+    if let Some(operation) = field.get("operation") {
+        check_operation(&operation, given)?;
+    }
+    if given == (false, false) {
+        return Err(field.error("a case needs an `object`, or an `oldObject` to delete"));
+    }
+    Ok(case)
+}
+
+fn check_operation(field: &Field<'_>, given: (bool, bool)) -> Result<(), String> {
+    let (name, needed): (&str, (bool, bool)) = OPERATIONS
+        .into_iter()
+        .find(|(name, _): &(&str, (bool, bool))| field.value == name)
+        .ok_or_else(|| field.must_be("`CREATE`, `UPDATE` or `DELETE`"))?;
+    if given == needed {
+        return Ok(());
+    }
+    let article = |is_needed: bool| if is_needed { "an" } else { "no" };
+    Err(field.error(format_args!("{name} takes {} `object` and {} `oldObject`", article(needed.0), article(needed.1))))
+}
+
+fn expects_nothing(field: &Field<'_>) -> String {
+    field.error("the case expects nothing; give it `expect: allow`, `warn` or `deny`")
+}
+
+fn expectation(field: &Field<'_>) -> Result<Expectation, String> {
+    let verdict_field: Option<Field<'_>> = match field.value {
+        Value::Null => return Err(expects_nothing(field)),
+        Value::Object(_) => field.only(EXPECT_FIELDS).map(|()| field.get("verdict"))?,
+        _ => Some(field.clone()),
+    };
+    let mut annotations: Vec<(String, String)> = Vec::new();
+    if let Some(map) = field.get("annotations") {
+        for (key, value) in map.entries()? {
+            annotations.push((key.to_owned(), value.text()?));
+        }
+    }
+    let is_error: bool = match field.get("error") {
+        Some(flag) => flag.value.as_bool().ok_or_else(|| flag.must_be("`true` or `false`"))?,
+        None => false,
+    };
+    let expectation: Expectation = Expectation {
+        place: field.place(),
+        verdict: verdict_field.as_ref().map(verdict).transpose()?,
+        policy: field.text_at("policy")?,
+        message: field.text_at("message")?,
+        message_part: field.text_at("messageContains")?,
+        annotations,
+        is_error,
+    };
+    if expectation.verdict.is_none() && !expectation.needs_violation() && expectation.annotations.is_empty() {
+        return Err(expects_nothing(field));
+    }
+    Ok(expectation)
+}
+
+fn verdict(field: &Field<'_>) -> Result<Verdict, String> {
+    let named: Option<Verdict> = Verdict::ALL.into_iter().find(|verdict: &Verdict| field.value == verdict.word());
+    named.ok_or_else(|| field.must_be("`allow`, `warn` or `deny`"))
+}

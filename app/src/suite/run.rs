@@ -1,0 +1,183 @@
+//! Runs each case against its own cluster state, and tallies the results.
+
+use std::borrow::Cow;
+use std::path::PathBuf;
+
+use celadmit::{Decision, Error, PolicySet, Scratch};
+use celadmit_manifest::admit::{Admitted, Admitter, Context, Problem};
+use serde_json::Value;
+
+use super::coverage::Coverage;
+use super::model::{Case, Fixture, Suite};
+use super::read;
+use crate::offline::{self, State, Submission};
+
+const SET_BY_SERVER: [&str; 6] =
+    ["creationTimestamp", "deletionGracePeriodSeconds", "deletionTimestamp", "generation", "resourceVersion", "uid"];
+
+/// What came of all suites.
+pub(super) struct Outcome {
+    /// A line for each case, and both sides of each failure.
+    pub(super) report: String,
+    /// What is odd about an object, though its case could run.
+    pub(super) warnings: Vec<String>,
+    /// What kept a suite or a case from running.
+    pub(super) errors: Vec<String>,
+    passed: usize,
+    pub(super) failed: usize,
+    pub(super) coverage: Coverage,
+}
+
+pub(super) fn suites(policies: &PolicySet, paths: &[PathBuf], state: &State) -> Outcome {
+    let mut outcome: Outcome = Outcome {
+        report: String::new(),
+        warnings: Vec::new(),
+        errors: Vec::new(),
+        passed: 0,
+        failed: 0,
+        coverage: Coverage::new(policies),
+    };
+    for suite in read::suites(paths, &mut outcome.errors) {
+        if let Err(error) = outcome.suite(policies, &suite, state) {
+            outcome.errors.push(error);
+        }
+    }
+    outcome
+}
+
+impl Outcome {
+    pub(super) fn summary(&self) -> String {
+        let errors: String = match self.errors.len() {
+            0 => String::new(),
+            1 => ", 1 error".to_owned(),
+            count => format!(", {count} errors"),
+        };
+        format!("{} passed, {} failed{errors}", self.passed, self.failed)
+    }
+
+    /// The warnings and errors, a line each.
+    pub(super) fn complaints(&self) -> impl Iterator<Item = String> {
+        let warnings = self.warnings.iter().map(|warning: &String| format!("warning: {warning}"));
+        warnings.chain(self.errors.iter().map(|error: &String| format!("error: {error}")))
+    }
+
+    fn suite(&mut self, policies: &PolicySet, suite: &Suite, outer: &State) -> Result<(), String> {
+        let state: Cow<'_, State> = self.overlay(outer, &suite.state)?;
+        self.report.push_str(&match &suite.name {
+            Some(name) => format!("{name} ({})\n", suite.place.file),
+            None => format!("{}\n", suite.place.file),
+        });
+        for case in &suite.cases {
+            match self.case(policies, case, &state) {
+                Ok(None) => {
+                    self.passed += 1;
+                    self.report.push_str(&format!("  ok      {}\n", case.name));
+                }
+                Ok(Some(difference)) => {
+                    self.failed += 1;
+                    self.report.push_str(&format!("  FAILED  {} ({})\n", case.name, case.place));
+                    self.report.extend(difference.iter().map(|line: &String| format!("          {line}\n")));
+                }
+                Err(error) => {
+                    self.report.push_str(&format!("  ERROR   {} ({})\n", case.name, case.place));
+                    self.errors.push(error);
+                }
+            }
+        }
+        Ok(())
+    }
+
+    /// `outer` with the fixtures over it.
+    fn overlay<'s>(&mut self, outer: &'s State, fixtures: &[Fixture]) -> Result<Cow<'s, State>, String> {
+        let mut state: Cow<'s, State> = Cow::Borrowed(outer);
+        let mut ordered: Vec<&Fixture> = fixtures.iter().collect();
+        // A CRD says whether its instances have namespaces. The sort is stable, so later objects still win.
+        ordered.sort_by_key(|fixture: &&Fixture| !offline::is_crd(&fixture.document));
+        for fixture in ordered {
+            match state.to_mut().add(&fixture.document) {
+                Ok(true) => {}
+                Ok(false) => {
+                    let (kind, name): (&str, &str) = (fixture.document.kind(), fixture.document.name());
+                    self.warnings.push(fixture.place("").says(format_args!("no compiled policy uses {kind} {name:?}")));
+                }
+                Err(cause) => return Err(fixture.place("").says(cause)),
+            }
+        }
+        Ok(state)
+    }
+
+    /// Both sides, if the case fails.
+    fn case(&mut self, policies: &PolicySet, case: &Case, outer: &State) -> Result<Option<Vec<String>>, String> {
+        if let Some(policy) = &case.expectation.policy
+            && !policies.names().any(|name: &str| name == policy)
+        {
+            return Err(case.expectation.place.says(format_args!("no compiled policy is named {policy:?}")));
+        }
+        let state: Cow<'_, State> = self.overlay(outer, &case.state)?;
+        let review: Vec<u8> = self.review(case, &state.admitter())?;
+        let mut scratch: Scratch = Scratch::default();
+        let decision: Decision<'_> = (policies.evaluator(&state.cluster).traced().review(&review, &mut scratch))
+            .map_err(|error: Error| case.place.says(error))?;
+        self.coverage.record(decision.trace());
+        Ok((!case.expectation.holds(&decision)).then(|| case.expectation.difference(&decision)))
+    }
+
+    fn review(&mut self, case: &Case, admitter: &Admitter) -> Result<Vec<u8>, String> {
+        let mut admit = |fixture: &Option<Fixture>, old: Option<&Value>| -> Result<Option<Admitted>, String> {
+            let context: Context<'_> = Context { namespace: case.namespace.as_deref(), old };
+            fixture.as_ref().map(|fixture: &Fixture| self.admit(admitter, fixture, &context)).transpose()
+        };
+        let mut old: Option<Admitted> = admit(&case.old_object, None)?;
+        if let (Some(old), Some(written)) = (&mut old, &case.old_object) {
+            restore(&mut old.object, &written.document.value);
+        }
+        let old_value: Option<&Value> = old.as_ref().map(|old: &Admitted| &old.object);
+        let new: Option<Admitted> = admit(&case.object, old_value)?;
+        let (operation, target): (&str, &Admitted) = match (&new, &old) {
+            (Some(new), None) => ("CREATE", new),
+            (Some(new), Some(old)) if identity(new) == identity(old) => ("UPDATE", new),
+            (Some(_), Some(_)) => {
+                let rule: &str = "`object` and `oldObject` must have the same apiVersion, kind, namespace and name";
+                return Err(case.place.says(rule));
+            }
+            (None, Some(old)) => ("DELETE", old),
+            (None, None) => return Err(case.place.says("a case needs an `object`, or an `oldObject` to delete")),
+        };
+        let user: Value = offline::user_info(case.username.as_deref(), &case.groups);
+        let object: Option<&Value> = new.as_ref().map(|new: &Admitted| &new.object);
+        Ok(Submission { operation, target, object, old: old_value, subresource: None, user: &user }.review())
+    }
+
+    fn admit(&mut self, admitter: &Admitter, fixture: &Fixture, context: &Context<'_>) -> Result<Admitted, String> {
+        let admitted: Admitted = admitter.admit(&fixture.document, context).map_err(|problems: Vec<Problem>| {
+            let line = |problem: &Problem| fixture.place(&problem.field).says(problem);
+            problems.iter().map(line).collect::<Vec<String>>().join("\n       ")
+        })?;
+        for field in &admitted.unknown_fields {
+            let warning: String = fixture.place(field).says(format_args!("unknown field `{field}` is dropped"));
+            if !self.warnings.contains(&warning) {
+                self.warnings.push(warning);
+            }
+        }
+        Ok(admitted)
+    }
+}
+
+/// An old object keeps the status and the metadata that are written for it, though a create would clear them.
+fn restore(object: &mut Value, written: &Value) {
+    if let (Some(Value::Object(metadata)), Value::Object(given)) = (object.get_mut("metadata"), &written["metadata"]) {
+        let is_kept = |(key, value): &(&String, &Value)| SET_BY_SERVER.contains(&key.as_str()) && !value.is_null();
+        metadata
+            .extend(given.iter().filter(is_kept).map(|(key, value): (&String, &Value)| (key.clone(), value.clone())));
+    }
+    if let (Value::Object(members), status @ Value::Object(fields)) = (object, &written["status"])
+        && !fields.is_empty()
+    {
+        members.insert("status".into(), status.clone());
+    }
+}
+
+fn identity(admitted: &Admitted) -> [Option<&Value>; 4] {
+    ["/apiVersion", "/kind", "/metadata/namespace", "/metadata/name"]
+        .map(|pointer: &str| admitted.object.pointer(pointer))
+}
