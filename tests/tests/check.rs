@@ -186,7 +186,7 @@ fn the_order_of_a_long_input_is_kept() {
 
 #[test]
 fn users_text_stays_text() {
-    let input = pod("a", "<b>&\"\u{1b}[2J\n::error::100%[x](y):1").repeat(2);
+    let input = pod(&json!("<b>&\"\u{1b}[2J\n::error::100%[x](y):1").to_string(), UNTRUSTED).repeat(2);
     for (format, said) in [
         ("text", "<b>&\"\\u{1b}[2J\n      | ::error::100%[x](y):1"),
         ("json", r#"<b>&\"\u001b[2J\n::error::100%[x](y):1"#),
