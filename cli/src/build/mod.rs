@@ -53,9 +53,14 @@ fn binary(shelf: &Shelf, cache: &Cache, policies: &Policies, code: &str, profile
     if let Some(binary) = shelf.binary(&key) {
         return Ok(binary);
     }
-    crate::tell("Compiling the policies. The first build also compiles the runtime, which takes a minute or two.");
+    let target: PathBuf = cache.target(&generation)?;
+    crate::tell(if target.join(profile.folder()).exists() {
+        "Compiling the policies."
+    } else {
+        "Compiling the policies. This first build also compiles the runtime, which takes a minute or two."
+    });
     project::write(&cache.project(), code)?;
-    cache.store(&key, &toolchain.build(&cache.target(&generation)?, profile)?)
+    cache.store(&key, &toolchain.build(&target, profile)?)
 }
 
 fn digest(parts: &[impl AsRef<[u8]>]) -> String {

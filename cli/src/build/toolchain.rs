@@ -26,6 +26,11 @@ impl Profile {
             Self::Release => "release",
         }
     }
+
+    /// Where cargo keeps its work, in the target folder.
+    pub(super) fn folder(self) -> &'static str {
+        if matches!(self, Self::Debug) { "debug" } else { self.name() }
+    }
 }
 
 /// The toolchain in force in the project's folder, which under rustup may not be that of the working folder.
