@@ -43,10 +43,12 @@ def read(sources: list[str]) -> tuple[dict[str, Fields], dict[str, str]]:
 
 
 def flatten(name: str, structs: dict[str, Fields]) -> Fields:
+    """With the fields of embedded structs. What an alpha or beta version does not define, it takes from v1."""
     fields: Fields = {}
+    name = name if name in structs else re.sub(r"\.v\w+\.", ".v1.", name)
     for key, field in structs.get(name, {}).items():
         inner: str = key.rsplit(".", 1)[-1]
-        package: str = name.rsplit(".", 1)[0] if key.count(".") == 1 else "core.v1"
+        package: str = name.rsplit(".", 1)[0]
         fields |= flatten(f"{package}.{inner}", structs) if key.startswith(".") else {key: field}
     return fields
 

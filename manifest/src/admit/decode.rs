@@ -4,7 +4,7 @@ use serde_json::{Map, Value};
 
 use super::go_fields::{self, Empty, GoField};
 use super::scalar::{self, Precision};
-use super::{Problem, defaults};
+use super::{Problem, defaults, gates};
 use crate::document::Document;
 use crate::schema::{Field, Object, Type, Version};
 
@@ -28,10 +28,6 @@ impl<'a> Decoder<'a> {
         Decoder { version, accepted, path: Vec::with_capacity(16), problems: Vec::new(), unknown_fields: Vec::new() }
     }
 
-    pub fn decode(&mut self, given: &'a Value, schema: &'a Type) -> Value {
-        self.custom(given, schema)
-    }
-
     /// What Go writes for an unset struct in a field of a built-in type. A CRD's type has no such thing.
     pub fn empty_field(&self, parent: &Type, name: &str) -> Option<Value> {
         let Type::Object(object) = parent else { return None };
@@ -40,18 +36,18 @@ impl<'a> Decoder<'a> {
         go_fields::of(object.name()?).iter().any(is_written).then(|| self.zero(&field.schema))
     }
 
-    /// A value in a custom resource.
-    fn custom(&mut self, given: &'a Value, schema: &'a Type) -> Value {
+    /// A whole object, or a value in a custom resource.
+    pub fn decode(&mut self, given: &'a Value, schema: &'a Type) -> Value {
         match (schema, given) {
             (Type::Any, _) | (Type::Nullable(_), Value::Null) => given.clone(),
-            (Type::Nullable(inner), _) => self.custom(given, inner),
+            (Type::Nullable(inner), _) => self.decode(given, inner),
             (Type::List(element), Value::Array(items)) => (items.iter().enumerate())
-                .map(|(at, item): (usize, &Value)| self.at(Step::Index(at), |it: &mut Self| it.custom(item, element)))
+                .map(|(at, item): (usize, &Value)| self.at(Step::Index(at), |it: &mut Self| it.decode(item, element)))
                 .collect(),
             (Type::Map(element), Value::Object(members)) => (members.iter())
                 .filter(|(_, value): &(&String, &Value)| !is_pruned(value, element))
                 .map(|(key, value): (&String, &Value)| {
-                    (key.clone(), self.at(Step::Key(key), |it: &mut Self| it.custom(value, element)))
+                    (key.clone(), self.at(Step::Key(key), |it: &mut Self| it.decode(value, element)))
                 })
                 .collect(),
             (Type::Object(object), Value::Object(members)) => match object.name() {
@@ -74,7 +70,7 @@ impl<'a> Decoder<'a> {
         for Field { name, schema, default, .. } in object.fields() {
             let given: Option<&Value> = members.get(name).filter(|value: &&Value| !is_pruned(value, schema));
             if let Some(value) = given.or(default.as_ref()) {
-                result.insert(name.clone(), self.at(Step::Key(name), |it: &mut Self| it.custom(value, schema)));
+                result.insert(name.clone(), self.at(Step::Key(name), |it: &mut Self| it.decode(value, schema)));
             }
         }
         Value::Object(result)
@@ -146,6 +142,9 @@ impl<'a> Decoder<'a> {
         }
         let mut value: Value = Value::Object(members);
         defaults::of_type(name, &mut value);
+        if self.version.minor() <= 34 && self.accepted.is_none() {
+            gates::drop_disabled(name, &mut value);
+        }
         value
     }
 

@@ -17,12 +17,15 @@
 mod decode;
 mod defaults;
 mod edit;
+mod gates;
 mod go_fields;
 mod metadata;
 mod plugins;
 mod quantity;
 mod scalar;
 mod serialize;
+#[cfg(test)]
+mod tests;
 mod workload;
 
 use std::fmt;

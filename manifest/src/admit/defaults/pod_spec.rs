@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::admit::edit::{fill, set, text};
+use crate::admit::edit::{fill, remove, set, text};
 
 pub(super) fn apply(type_name: &str, value: &mut Value) {
     match type_name {
@@ -18,6 +18,7 @@ pub(super) fn apply(type_name: &str, value: &mut Value) {
                 set(value, "serviceAccount", account);
             }
         }
+        "Pod" | "PodTemplateSpec" => value.get_mut("metadata").into_iter().for_each(drop_init_annotations),
         "Container" | "EphemeralContainer" => {
             fill(value, "imagePullPolicy", pull_policy(text(&value["image"])));
             fill(value, "terminationMessagePath", "/dev/termination-log");
@@ -41,6 +42,19 @@ pub(super) fn apply(type_name: &str, value: &mut Value) {
     }
 }
 
+/// Init containers were once declared in annotations, which the API server now discards.
+fn drop_init_annotations(metadata: &mut Value) {
+    let Some(Value::Object(annotations)) = metadata.get_mut("annotations") else { return };
+    annotations.retain(|key: &String, _: &mut Value| {
+        let name: Option<&str> =
+            key.strip_prefix("pod.beta.kubernetes.io/").or(key.strip_prefix("pod.alpha.kubernetes.io/"));
+        !matches!(name, Some("init-containers" | "init-container-statuses"))
+    });
+    if annotations.is_empty() {
+        remove(metadata, "annotations");
+    }
+}
+
 /// `Always` for the tag `latest`, written or implied. A reference that cannot be parsed has no tag.
 pub(super) fn pull_policy(image: &str) -> &'static str {
     let (named, digest): (&str, Option<&str>) =
@@ -54,15 +68,29 @@ pub(super) fn pull_policy(image: &str) -> &'static str {
 }
 
 fn is_name(name: &str) -> bool {
-    let is_host = |host: &str| {
-        (host.contains(['.', ':']) || host.contains(char::is_uppercase))
-            && host.chars().all(|letter: char| letter.is_ascii_alphanumeric() || ".-:[]".contains(letter))
-    };
     let path: &str = match name.split_once('/') {
         Some((host, path)) if is_host(host) => path,
         _ => name,
     };
     path.len() <= 255 && path.split('/').all(is_component)
+}
+
+/// A domain name or a bracketed IPv6 address, and perhaps a port.
+fn is_host(host: &str) -> bool {
+    let is_port = |port: &str| !port.is_empty() && port.bytes().all(|byte: u8| byte.is_ascii_digit());
+    let host: &str = match host.rsplit_once(':') {
+        Some((host, port)) if is_port(port) => host,
+        _ => host,
+    };
+    let is_label = |label: &str| {
+        !label.is_empty()
+            && label.trim_matches('-') == label
+            && label.bytes().all(|byte: u8| byte.is_ascii_alphanumeric() || byte == b'-')
+    };
+    match host.strip_prefix('[').and_then(|rest: &str| rest.strip_suffix(']')) {
+        Some(address) => address.bytes().all(|byte: u8| byte.is_ascii_hexdigit() || byte == b':'),
+        None => host.split('.').all(is_label),
+    }
 }
 
 /// Lower-case words, joined by a dot, one or two underscores, or any number of dashes.

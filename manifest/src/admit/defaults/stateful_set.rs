@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value};
 
-use crate::admit::edit::{fill, items_mut, remove, set, within};
+use crate::admit::edit::{fill, items_mut, set, within};
 
 pub(super) fn apply(stateful_set: &mut Value) {
     within(stateful_set, "spec", |spec: &mut Value| {
@@ -32,7 +32,5 @@ fn fill_strategy(strategy: &mut Value) {
         && let Some(rolling) = strategy.get_mut("rollingUpdate")
     {
         fill(rolling, "partition", 0);
-        // Its feature gate is off in a stock cluster.
-        remove(rolling, "maxUnavailable");
     }
 }

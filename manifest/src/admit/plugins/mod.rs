@@ -2,6 +2,7 @@
 
 mod default_class;
 mod limit_ranger;
+mod node_taint;
 mod priority;
 mod protection;
 mod runtime_class;
@@ -28,6 +29,7 @@ pub(super) fn mutate(state: &State, object: &mut Value, old: Option<&Value>) {
             priority::keep(object, old);
             tolerations::apply(object);
         }
+        ("v1", "Node", None) => node_taint::apply(object),
         ("v1", "PersistentVolumeClaim", None) => {
             default_class::of_claim(state, object);
             protection::add(object, "kubernetes.io/pvc-protection");

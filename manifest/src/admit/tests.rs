@@ -1,0 +1,187 @@
+//! What recordings cannot show: refusals, guesses and the library's own calls. Defaults are held to `tests/conformance`.
+
+use serde_json::{Value, json};
+
+use super::{Admitted, Admitter, Context, Problem, guess_plural, pod_of, quantity, stored};
+use crate::document::read_text;
+use crate::schema::{Schemas, Version};
+
+const CRD: &str = "
+apiVersion: apiextensions.k8s.io/v1
+kind: CustomResourceDefinition
+spec:
+  group: example.com
+  scope: Cluster
+  names: {kind: Goose, plural: geese}
+  versions:
+  - name: v1
+    served: true
+    subresources: {status: {}}
+    schema:
+      openAPIV3Schema:
+        type: object
+        properties:
+          status: {type: object}
+          spec:
+            type: object
+            default: {}
+            properties:
+              wings: {type: integer, default: 2}
+              name: {type: string, nullable: true, default: Gus}
+              free: {type: object, x-kubernetes-preserve-unknown-fields: true}
+";
+
+fn schemas() -> Schemas {
+    let mut schemas = Schemas::new(Version::default());
+    schemas.add_crd(&read_text("crd.yaml", CRD).documents[0].value).unwrap();
+    schemas
+}
+
+fn admit(yaml: &str) -> Result<Admitted, Vec<Problem>> {
+    let context = Context { namespace: Some("shop"), old: None };
+    Admitter::new(&schemas()).admit(&read_text("object.yaml", yaml).documents[0], &context)
+}
+
+#[test]
+fn a_wrong_type_names_its_field_and_not_its_value() {
+    for (yaml, expected) in [
+        (
+            "apiVersion: apps/v1\nkind: Deployment\nspec: {replicas: '3'}",
+            "spec.replicas: must be an integer, not a string; write it without quotes",
+        ),
+        (
+            "apiVersion: apps/v1\nkind: Deployment\nspec: {replicas: 3000000000}",
+            "spec.replicas: must be a whole number that fits in 32 bits",
+        ),
+        ("apiVersion: v1\nkind: Secret\ndata: {key: hunter2}", "data.key: must be valid base64"),
+        (
+            "apiVersion: v1\nkind: Secret\nstringData: {pin: 1234}",
+            "stringData.pin: must be a string, not a number; put it in quotes",
+        ),
+        (
+            "apiVersion: v1\nkind: ConfigMap\ndata: {flag: n}",
+            "data.flag: must be a string, not a boolean; put it in quotes",
+        ),
+        ("apiVersion: v1\nkind: Pod\nspec: {containers: {}}", "spec.containers: must be a list, not an object"),
+        (
+            "apiVersion: v1\nkind: Pod\nspec: {containers: [{resources: {limits: {cpu: 1GB}}}]}",
+            "spec.containers[0].resources.limits.cpu: must be a quantity, such as 500m or 2Gi",
+        ),
+        (
+            "apiVersion: v1\nkind: Pod\nmetadata: {creationTimestamp: '2030-01-01'}",
+            "metadata.creationTimestamp: must be a time in RFC 3339, such as 2030-01-31T12:00:00Z",
+        ),
+        ("apiVersion: example.com/v1\nkind: Goose\nspec: {wings: []}", "spec.wings: must be an integer, not a list"),
+        ("kind: Pod", "apiVersion: a string is required"),
+    ] {
+        assert_eq!(admit(yaml).unwrap_err().iter().map(Problem::to_string).collect::<Vec<_>>(), [expected]);
+    }
+}
+
+#[test]
+fn unknown_fields_are_pruned_and_listed() {
+    let admitted = admit("apiVersion: v1\nkind: Pod\nspec: {hostPid: true, containers: [{imagee: a}]}").unwrap();
+    assert_eq!(admitted.unknown_fields, ["spec.containers[0].imagee", "spec.hostPid"]);
+    assert_eq!(admitted.object["spec"].get("hostPid"), None);
+    assert_eq!(admitted.object["metadata"]["namespace"], "shop");
+}
+
+#[test]
+fn a_custom_resource_is_pruned_and_defaulted() {
+    for (rest, spec) in [
+        ("status: {}", json!({"wings": 2, "name": "Gus"})),
+        ("spec: {wings: null, name: null, legs: 2}", json!({"wings": 2, "name": null})),
+        ("spec: {wings: 0, free: {a: null}}", json!({"wings": 0, "name": "Gus", "free": {"a": null}})),
+    ] {
+        let yaml = format!("apiVersion: example.com/v1\nkind: Goose\nmetadata: {{name: a, namespace: b}}\n{rest}");
+        let Admitted { object, resource, .. } = admit(&yaml).unwrap();
+        assert_eq!((&object["spec"], object.get("status"), resource.as_str()), (&spec, None, "geese"));
+        assert_eq!((object["metadata"].get("namespace"), &object["metadata"]["generation"]), (None, &json!(1)));
+    }
+}
+
+#[test]
+fn a_kind_without_a_crd_passes_through() {
+    let admitted =
+        admit("apiVersion: other.io/v2\nkind: Proxy\nmetadata: {generateName: a-}\nspec: {a: null}").unwrap();
+    assert_eq!((admitted.known_kind, admitted.namespaced, admitted.resource.as_str()), (false, true, "proxies"));
+    assert_eq!(admitted.object["spec"], json!({"a": null}));
+    assert_eq!(admitted.object["metadata"]["name"].as_str().map(str::len), Some(7));
+    assert!(!admit("apiVersion: other.io/v2\nkind: ClusterIssuer").unwrap().namespaced);
+    let plurals = ["Gateway", "Ingress", "Prometheus", "Settings", "Mesh"].map(guess_plural);
+    assert_eq!(plurals, ["gateways", "ingresses", "prometheuses", "settings", "meshes"]);
+}
+
+#[test]
+fn extreme_quantities_do_not_overflow() {
+    let long = "9".repeat(60);
+    for (text, expected) in [
+        ("1e2147483647", Some("1e2147483647")),
+        ("1e-2147483648", Some("1e-9")),
+        ("0e999", Some("0")),
+        ("-0.0000000001", Some("-1n")),
+        (&long, Some(long.as_str())),
+        ("", None),
+        ("1e", None),
+        ("1é", None),
+    ] {
+        assert_eq!(quantity::canonical(text, false).as_deref(), expected, "{text}");
+    }
+}
+
+#[test]
+fn a_struct_that_nests_too_deep_is_refused() {
+    let deep = (0..200).fold(Value::Null, |inner, _| Value::Array(vec![inner]));
+    let problems = Admitter::new(&schemas()).admit_value(&deep, &Context::default()).unwrap_err();
+    assert_eq!(problems[0].to_string(), "the object cannot be written as JSON: it nests more than 120 levels deep");
+}
+
+#[test]
+fn any_old_object_and_any_empty_kind_is_survived() {
+    let schemas = schemas();
+    let admitter = Admitter::new(&schemas);
+    for kind in schemas.kinds() {
+        for old in [None, Some(json!(1)), Some(json!({"metadata": [], "spec": "a", "status": 1}))] {
+            let manifest = json!({"apiVersion": kind.api_version(), "kind": kind.kind});
+            let admitted = admitter.admit_value(&manifest, &Context { namespace: None, old: old.as_ref() }).unwrap();
+            assert_eq!(admitted.resource, kind.resource);
+        }
+    }
+}
+
+#[test]
+fn cluster_state_keeps_its_status_and_newer_fields() {
+    let yaml = "apiVersion: v1\nkind: Namespace\nmetadata: {name: a}\nspec: {newer: 1}\nstatus: {phase: Terminating}";
+    let expected = json!({
+        "apiVersion": "v1", "kind": "Namespace",
+        "metadata": {"name": "a", "labels": {"kubernetes.io/metadata.name": "a"}},
+        "spec": {"newer": 1, "finalizers": ["kubernetes"]}, "status": {"phase": "Terminating"},
+    });
+    assert_eq!(stored(&read_text("a.yaml", yaml).documents[0], &schemas()), expected);
+}
+
+#[test]
+fn a_workloads_pod_has_what_its_controller_adds() {
+    let template = "template: {spec: {containers: [{name: c}]}}";
+    for (kind, rest, pointer, expected) in [
+        ("apps/v1 Deployment", "", "/metadata/ownerReferences/0/kind", "ReplicaSet"),
+        ("apps/v1 DaemonSet", "", "/spec/tolerations/5/key", "node.kubernetes.io/unschedulable"),
+        (
+            "apps/v1 StatefulSet",
+            "volumeClaimTemplates: [{metadata: {name: d}}]",
+            "/spec/volumes/0/persistentVolumeClaim/claimName",
+            "d-a-0",
+        ),
+        ("batch/v1 Job", "", "/metadata/labels/job-name", "a"),
+        ("batch/v1 CronJob", &format!("jobTemplate: {{spec: {{{template}}}}}"), "/spec/containers/0/name", "c"),
+    ] {
+        let (api_version, kind) = kind.split_once(' ').unwrap();
+        let yaml =
+            format!("apiVersion: {api_version}\nkind: {kind}\nmetadata: {{name: a}}\nspec: {{{template}, {rest}}}");
+        let pod = pod_of(&admit(&yaml).unwrap().object).unwrap();
+        let pod = Admitter::new(&schemas()).admit_value(&pod, &Context::default()).unwrap();
+        assert_eq!(pod.object.pointer(pointer), Some(&json!(expected)), "{kind}");
+        assert_eq!((&pod.object["metadata"]["namespace"], pod.unknown_fields.len()), (&json!("shop"), 0));
+    }
+    assert_eq!(pod_of(&json!({"apiVersion": "v1", "kind": "Service"})), None);
+}
