@@ -96,6 +96,8 @@ fn the_status_tells_passed_from_denied_from_not_checked() {
         ("-", "# Source: empty.yaml\n---\n".into(), 2, "nothing to check"),
         (".", String::new(), 2, "nothing to check"),
         ("-", "replicas: 3\n".into(), 2, "error: <stdin>:1:"),
+        ("-", deployment("1").replace("apps/v1", "extensions/v1beta1"), 2, "has no kind \"Deployment\""),
+        ("-", deployment("1").replace("Deployment", "Deploymnet"), 2, "has no kind \"Deploymnet\""),
         ("- absent.yaml", pod("a", UNTRUSTED), 2, "absent.yaml: cannot be read"),
     ] {
         let run = check(arguments, &input);

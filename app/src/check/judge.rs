@@ -7,6 +7,7 @@ use celadmit::__private::{Course, Step, Traced};
 use celadmit::{Action, Decision, PolicySet, Scratch, Violation};
 use celadmit_manifest::admit::{Admitted, Admitter, Context, Problem, pod_of};
 use celadmit_manifest::document::{Contents, Document, Error};
+use celadmit_manifest::schema::{Kind, Origin};
 use serde_json::Value;
 
 use super::Arguments;
@@ -106,6 +107,18 @@ impl Judge<'_> {
         Context { namespace: self.arguments.namespace.as_deref(), old }
     }
 
+    /// Whether it is of a built-in group that has no such kind. Taken for a custom resource, a misspelt or removed kind
+    /// would match no rule and pass.
+    fn is_unserved(&self, document: &Document) -> bool {
+        let (api_version, kind): (&str, &str) = (document.api_version(), document.kind());
+        let group: &str = api_version.split_once('/').unwrap_or_default().0;
+        let is_built_in = |known: &Kind| known.origin == Origin::BuiltIn && known.group == group;
+        !api_version.is_empty()
+            && !kind.is_empty()
+            && self.state.schemas.find(api_version, kind).is_none()
+            && (group == "extensions" || self.state.schemas.kinds().any(is_built_in))
+    }
+
     /// The object that the request is about, and for an update the one that it replaces.
     fn prepare(&self, document: &Document, old: Option<&Document>) -> Result<(Admitted, Option<Value>), Vec<Finding>> {
         let here = |message: String| Finding::error(Some(document.line), message);
@@ -122,6 +135,13 @@ impl Judge<'_> {
             earlier::restore(&mut admitted.object, &written.value);
             Ok(admitted)
         };
+        if self.is_unserved(document) {
+            let (api_version, kind): (&str, &str) = (document.api_version(), document.kind());
+            return Err(vec![here(format!(
+                "Kubernetes {} has no kind {kind:?} in version {api_version:?}; mend it, or build with another --kubernetes",
+                self.policies.program().kubernetes
+            ))]);
+        }
         let stored: Option<Admitted> = match old {
             None => None,
             Some(old) => {
