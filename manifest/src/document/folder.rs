@@ -1,8 +1,8 @@
 //! Finds the files of a folder, each once and in a fixed order.
 
 use std::collections::HashSet;
-use std::ffi::OsStr;
-use std::fs::{self, DirEntry};
+use std::ffi::{OsStr, OsString};
+use std::fs::{self, DirEntry, FileType, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -33,12 +33,11 @@ pub fn list(path: &Path) -> Listing {
         return listing;
     }
     let mut seen: HashSet<PathBuf> = HashSet::new();
-    let mut first_visit = |path: &Path| seen.insert(fs::canonicalize(path).unwrap_or_else(|_| path.to_owned()));
-    let mut pending: Vec<PathBuf> = vec![path.to_owned()];
-    while let Some(path) = pending.pop() {
-        if path.is_dir() {
-            if first_visit(&path) {
-                match visible_entries(&path) {
+    let mut pending: Vec<Found> = vec![Found::resolved(path.to_owned())];
+    while let Some(Found { path, real, file_type }) = pending.pop() {
+        if file_type.is_some_and(|found: FileType| found.is_dir()) {
+            if seen.insert(real.clone()) {
+                match visible_entries(&path, &real) {
                     Ok(entries) => pending.extend(entries.into_iter().rev()),
                     Err(cause) => listing.errors.push(Error::in_file(path.display().to_string(), ErrorKind::Io(cause))),
                 }
@@ -46,26 +45,47 @@ pub fn list(path: &Path) -> Listing {
             }
         } else if !has_manifest_extension(&path) {
             listing.other_files.push(path);
-        } else if path.exists() && !path.is_file() {
+        } else if file_type.is_some_and(|found: FileType| !found.is_file()) {
             // Opening a named pipe would wait for ever.
             let cause: io::Error = io::Error::other("not a regular file");
             listing.errors.push(Error::in_file(path.display().to_string(), ErrorKind::Io(cause)));
-        } else if first_visit(&path) {
+        } else if seen.insert(real) {
             listing.files.push(path);
         }
     }
     listing
 }
 
-fn visible_entries(folder: &Path) -> io::Result<Vec<PathBuf>> {
-    let mut entries: Vec<PathBuf> = Vec::new();
+/// A path, and what it is once links are followed.
+struct Found {
+    path: PathBuf,
+    real: PathBuf,
+    file_type: Option<FileType>,
+}
+
+impl Found {
+    fn resolved(path: PathBuf) -> Self {
+        let real: PathBuf = fs::canonicalize(&path).unwrap_or_else(|_| path.clone());
+        Self { real, file_type: fs::metadata(&path).ok().map(|found: Metadata| found.file_type()), path }
+    }
+}
+
+fn visible_entries(folder: &Path, real: &Path) -> io::Result<Vec<Found>> {
+    let mut entries: Vec<Found> = Vec::new();
     for entry in fs::read_dir(folder)? {
         let entry: DirEntry = entry?;
-        if !entry.file_name().as_encoded_bytes().starts_with(b".") {
-            entries.push(entry.path());
+        let name: OsString = entry.file_name();
+        if !name.as_encoded_bytes().starts_with(b".") {
+            // Resolving takes longer than reading a small file, and only a link needs it.
+            entries.push(match entry.file_type() {
+                Ok(own) if !own.is_symlink() => {
+                    Found { path: entry.path(), real: real.join(name), file_type: Some(own) }
+                }
+                _ => Found::resolved(entry.path()),
+            });
         }
     }
-    entries.sort();
+    entries.sort_unstable_by(|left: &Found, right: &Found| left.path.as_os_str().cmp(right.path.as_os_str()));
     Ok(entries)
 }
 

@@ -58,6 +58,13 @@ impl Objects {
                 let value: Value = node.into_value(&mut String::new(), &mut duplicate_keys);
                 self.add(value, at, duplicate_keys, Origin::new(chunk, prefix));
             }
+            Shape::Scalar(Value::String(text)) if text.starts_with("//") => {
+                self.fail(Fault { at, kind: ErrorKind::Json("`//` comments are not allowed".to_owned()) });
+            }
+            Shape::Scalar(Value::String(text)) if text.contains(":\u{a0}") => {
+                let problem: &str = "a no-break space (U+00A0) follows a colon; use a plain space";
+                self.fail(Fault { at, kind: ErrorKind::Yaml(problem.to_owned()) });
+            }
             Shape::Scalar(_) | Shape::List(_) => self.fail(Fault { at, kind: ErrorKind::NotAnObject }),
         }
     }

@@ -47,6 +47,10 @@ pub(super) fn parse(file: &str, range: Range<usize>) -> Result<Node, Fault> {
         let at: usize = start + at.min(text.trim_end().len());
         match state.refusal {
             Some((place, kind)) => Fault { at: place.unwrap_or(at), kind },
+            // kubectl would silently drop all but the first of these documents.
+            None if message.contains("more than one document") && text.contains("\r---") => {
+                Fault { at, kind: ErrorKind::Yaml("lines end in a bare carriage return; use LF or CRLF".to_owned()) }
+            }
             None => Fault { at, kind: kind_of(&message, file.get(at..).and_then(|rest: &str| rest.chars().next())) },
         }
     })
