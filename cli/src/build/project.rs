@@ -31,7 +31,7 @@ inherits = "release"
 lto = false
 
 [profile.quick.package.admission]
-opt-level = 1
+opt-level = 0
 incremental = true
 "#;
 

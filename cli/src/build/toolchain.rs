@@ -12,7 +12,7 @@ use crate::failure::Failure;
 #[derive(Clone, Copy)]
 pub(super) enum Profile {
     Debug,
-    /// Optimised dependencies, where `check` spends its time, under lightly optimised policies, which every edit rebuilds.
+    /// Optimised dependencies, where `check` spends its time, under unoptimised policies, which every edit rebuilds.
     Quick,
     Release,
 }
