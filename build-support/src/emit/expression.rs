@@ -139,7 +139,7 @@ impl<'e> Emitter<'e> {
             }
             Node::Shared(position) => {
                 let name: &Ident = &self.names.shared[*position];
-                Code::Kept(quote!(cx.shared(&#name::SHARED)))
+                Code::Kept(quote!(cx.shared(&super::#name::SHARED)))
             }
             Node::Invariant(member, position) => {
                 let name: Ident = invariant(member, *position);

@@ -51,7 +51,7 @@ pub(crate) fn emit(optimised: &Optimised<'_>) -> String {
                 kubernetes: #kubernetes,
             };
 
-            #(mod #modules { use super::*; #policies })*
+            #(mod #modules { use ::celadmit::__private::*; #policies })*
 
             #(#shared)*
 
@@ -67,7 +67,7 @@ fn shared_module(id: u32, shared: &Shared<'_>, names: &mut Names) -> TokenStream
     quote! {
         /// Policies have this part of an expression in common, or use it in a loop.
         mod #name {
-            use super::*;
+            use ::celadmit::__private::*;
             pub static SHARED: Shared = Shared { id: #id, code };
             fn code<'a>(cx: &Context<'a>) -> &'a Value<'a> { #body }
         }

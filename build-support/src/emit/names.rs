@@ -25,17 +25,17 @@ impl Names {
         unique(&mut self.taken, "policy", policy)
     }
 
-    /// A reference to a field's static.
+    /// A reference to a field's static. A glob import of all of them in each module would take rustc quadratic time.
     pub fn field(&mut self, name: &str) -> TokenStream {
         let ident: &Ident = self.fields.entry(name.into()).or_insert_with(|| unique(&mut self.taken, "F", name));
-        quote!(&#ident)
+        quote!(&super::#ident)
     }
 
     /// A reference to the static of a regular expression, which all its uses share.
     pub fn pattern(&mut self, pattern: &str) -> TokenStream {
         let ident: &Ident =
             self.patterns.entry(pattern.into()).or_insert_with(|| unique(&mut self.taken, "PATTERN", pattern));
-        quote!(&#ident)
+        quote!(&super::#ident)
     }
 
     pub fn statics(&self) -> TokenStream {

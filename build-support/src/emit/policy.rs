@@ -111,7 +111,7 @@ impl Module<'_> {
         };
         let guard: TokenStream = leading_guard(node).map_or(quote!(0), |position: usize| {
             let name: &Ident = &self.emitter.names.shared[position];
-            quote!(#name::SHARED.id)
+            quote!(super::#name::SHARED.id)
         });
         let plain: bool = celadmit::__private::is_plain(&message);
         let reason: Ident = variant(&source.reason.unwrap_or(load::Reason::Invalid));

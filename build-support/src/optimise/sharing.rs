@@ -6,7 +6,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use crate::functions::{Overload, Type};
+use crate::functions::{Overload, Type, table};
 use crate::lower::ir::{Input, Item, Key, Node, Policy, Step};
 
 /// Looking a result up costs about as much as one operation, so sharing pays from two on.
@@ -204,7 +204,10 @@ fn label(node: &Node<'_>) -> String {
             format!("map {:?}", flags(&mut entries.iter().map(|entry: &(Node<'_>, Item<'_>)| entry.1.optional)))
         }
         Node::Loop(it) => format!("loop {:?}", (it.kind, &it.position, &it.member)),
-        Node::Call(call) => format!("call {:?}", (&call.overloads, call.pattern, call.cost, call.stops_early)),
+        Node::Call(call) => {
+            let rows: Vec<Option<usize>> = call.overloads.iter().map(|row: &&Overload| table().element_offset(row)).collect();
+            format!("call {:?}", (rows, call.pattern, call.cost, call.stops_early))
+        }
         Node::Path(path) => {
             let step = |step: &Step<'_>| -> String {
                 match &step.key {
