@@ -162,6 +162,12 @@ impl<'e> Emitter<'e> {
             Node::And(operands) => self.logic(operands, false, quote!(and)),
             Node::Or(operands) => self.logic(operands, true, quote!(or)),
             Node::Conditional(parts) => self.conditional(parts),
+            Node::Equal { operands, negated: false }
+                if let Node::Constant(Value::Str(word, chars @ ..=10)) = operands[1] =>
+            {
+                let left: TokenStream = self.borrowed(&operands[0]);
+                Code::Test(quote!(cx.equal_word(#left, #word, #chars)))
+            }
             Node::Equal { operands, negated } => {
                 let (left, right): (TokenStream, TokenStream) =
                     (self.borrowed(&operands[0]), self.borrowed(&operands[1]));

@@ -205,7 +205,8 @@ fn label(node: &Node<'_>) -> String {
         }
         Node::Loop(it) => format!("loop {:?}", (it.kind, &it.position, &it.member)),
         Node::Call(call) => {
-            let rows: Vec<Option<usize>> = call.overloads.iter().map(|row: &&Overload| table().element_offset(row)).collect();
+            let rows: Vec<Option<usize>> =
+                call.overloads.iter().map(|row: &&Overload| table().element_offset(row)).collect();
             format!("call {:?}", (rows, call.pattern, call.cost, call.stops_early))
         }
         Node::Path(path) => {

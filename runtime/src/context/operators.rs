@@ -32,15 +32,24 @@ pub fn or_value<'a>(left: &Value<'a>) -> Option<Value<'a>> {
 
 impl<'a> Context<'a> {
     /// `left == right`, with its cost.
-    #[inline]
+    #[inline(never)]
     pub fn equal(&self, left: &Value<'a>, right: &Value<'a>) -> Test<'a> {
         self.compare(left, right, true)
     }
 
     /// `left != right`, with its cost.
-    #[inline]
+    #[inline(never)]
     pub fn unequal(&self, left: &Value<'a>, right: &Value<'a>) -> Test<'a> {
         not(self.compare(left, right, false))
+    }
+
+    /// `left == 'text'`, for a constant of at most ten characters, which costs a unit unless `left` is empty.
+    #[inline]
+    pub fn equal_word(&self, left: &Value<'a>, word: &'static str, chars: u32) -> Test<'a> {
+        match left {
+            Value::Str(text, length) => self.paid(u64::from(*length.min(&chars) != 0), Ok(*text == word)),
+            _ => self.equal(left, &Value::Str(word, chars)),
+        }
     }
 
     #[inline(always)]
@@ -48,11 +57,7 @@ impl<'a> Context<'a> {
         match (left, right) {
             (Value::Str(a, a_chars), Value::Str(b, b_chars)) => {
                 let cost: u64 = u64::from(*a_chars.min(b_chars)).div_ceil(10);
-                if *b_chars <= 10 {
-                    self.steps(cost)
-                } else {
-                    self.charge(cost)
-                }
+                self.charge(cost);
                 Ok(same(a, b))
             }
             (Value::Int(a), Value::Int(b)) => {

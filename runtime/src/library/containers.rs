@@ -5,7 +5,7 @@ use crate::context::Context;
 use crate::value::{Fault, Test, Value, same};
 
 /// `item in container`.
-#[inline]
+#[inline(never)]
 pub fn is_in<'a>(_: &Context<'a>, item: &Value<'a>, container: &Value<'a>) -> Test<'a> {
     match (item, container) {
         (Value::Str(text, _), Value::List(items)) => {
@@ -27,7 +27,7 @@ pub fn size<'a>(_: &Context<'a>, value: &Value<'a>) -> Result<i64, Fault<'a>> {
 }
 
 /// `text.contains(part)`.
-#[inline]
+#[inline(never)]
 pub fn contains<'a>(_: &Context<'a>, text: &Value<'a>, part: &Value<'a>) -> Test<'a> {
     texts(text, part).map(|(text, part): (&str, &str)| search::find(text, part).is_some())
 }

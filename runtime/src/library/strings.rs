@@ -78,13 +78,13 @@ pub fn last_index_of_from<'a>(cx: &Context<'a>, text: &str, part: &str, from: i6
 }
 
 /// `text.lowerAscii()`.
-#[inline]
+#[inline(never)]
 pub fn lower_ascii<'a>(cx: &Context<'a>, text: &'a str) -> Text<'a> {
     recase(cx, text, u8::is_ascii_uppercase, str::make_ascii_lowercase)
 }
 
 /// `text.upperAscii()`.
-#[inline]
+#[inline(never)]
 pub fn upper_ascii<'a>(cx: &Context<'a>, text: &'a str) -> Text<'a> {
     recase(cx, text, u8::is_ascii_lowercase, str::make_ascii_uppercase)
 }
@@ -126,7 +126,7 @@ pub fn replace_first<'a>(cx: &Context<'a>, text: &'a str, old: &str, new: &str, 
 }
 
 /// `text.split(separator)`.
-#[inline]
+#[inline(never)]
 pub fn split<'a>(cx: &Context<'a>, text: &'a str, separator: &str) -> List<'a> {
     split_into(cx, text, separator, -1)
 }

@@ -140,7 +140,7 @@ pub fn is_less_than<'a>(_: &Context<'a>, a: &Quantity<'a>, b: &Quantity<'a>) -> 
 }
 
 /// `a.compareTo(b)`.
-#[inline]
+#[inline(never)]
 pub fn compare_to<'a>(_: &Context<'a>, a: &Quantity<'a>, b: &Quantity<'a>) -> Result<i64, Fault<'a>> {
     Ok(a.amount.compare(b.amount) as i64)
 }

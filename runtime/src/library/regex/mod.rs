@@ -32,7 +32,7 @@ pub fn matches<'a>(cx: &Context<'a>, text: &Value<'a>, pattern: &Value<'a>) -> T
 }
 
 /// `text.matches('pattern')`.
-#[inline]
+#[inline(never)]
 pub fn matches_literal<'a>(cx: &Context<'a>, text: &Value<'a>, pattern: &Pattern) -> Test<'a> {
     let text: &str = native_text(text)?;
     Ok(pattern.compiled(cx)?.is_match(text))
