@@ -4,15 +4,20 @@
 use celadmit::{MemoryCluster, PolicySet};
 use celadmit_manifest::admit::{Admitted, Admitter};
 use celadmit_manifest::document::Document;
-use celadmit_manifest::schema::{CrdError, Schemas};
+use celadmit_manifest::schema::{CrdError, Kind, Origin, Schemas};
 use serde_json::{Map, Value, json};
 
 use crate::failure::Failure;
 
+pub(crate) const SUITE_VERSION: &str = "celadmit.dev/v1";
 pub(crate) const CRD: &str = "CustomResourceDefinition";
 /// The kinds that the stock admission plugins read.
 pub(crate) const PLUGIN_KINDS: [&str; 6] =
     ["IngressClass", "LimitRange", "PriorityClass", "RuntimeClass", "ServiceAccount", "StorageClass"];
+
+/// What the API server sets itself, and so clears on a create, but holds in a stored object.
+const STORED_METADATA: [&str; 6] =
+    ["creationTimestamp", "deletionGracePeriodSeconds", "deletionTimestamp", "generation", "resourceVersion", "uid"];
 
 const AUTHENTICATED: &str = "system:authenticated";
 const UNAUTHENTICATED: &str = "system:unauthenticated";
@@ -65,6 +70,25 @@ impl State {
         Ok(for_policies || for_plugins || is_crd(document))
     }
 
+    /// Why the cluster is known not to serve a document's kind. Taken for a custom resource without a CRD, a misspelt
+    /// or removed kind would match no rule and pass.
+    pub(crate) fn unserved(&self, document: &Document) -> Option<String> {
+        let (api_version, kind): (&str, &str) = (document.api_version(), document.kind());
+        if api_version.is_empty() || kind.is_empty() || self.schemas.find(api_version, kind).is_some() {
+            return None;
+        }
+        let group: &str = api_version.split_once('/').unwrap_or_default().0;
+        let is_built_in = |known: &Kind| known.origin == Origin::BuiltIn && known.group == group;
+        if group == "extensions" || self.schemas.kinds().any(is_built_in) {
+            return Some(format!(
+                "Kubernetes {} has no kind {kind:?} in version {api_version:?}; mend it, or build with another --kubernetes",
+                self.schemas.version()
+            ));
+        }
+        let served: &Kind = self.schemas.kinds().find(|known: &&Kind| known.group == group && known.kind == kind)?;
+        Some(format!("the CRD of {kind:?} does not serve {api_version:?}; it serves {:?}", served.api_version()))
+    }
+
     /// What turns manifests into the objects that validation sees in this cluster.
     pub(crate) fn admitter(&self) -> Admitter {
         let mut admitter: Admitter = Admitter::new(&self.schemas);
@@ -75,6 +99,20 @@ impl State {
 
 pub(crate) fn is_crd(document: &Document) -> bool {
     document.kind() == CRD && document.api_version().starts_with("apiextensions.k8s.io/")
+}
+
+/// Gives an object that was admitted as if new the status and the history that its file records.
+pub(crate) fn restore(object: &mut Value, written: &Value) {
+    if let Some(Value::Object(metadata)) = object.get_mut("metadata") {
+        for field in STORED_METADATA.into_iter().filter(|field: &&str| !written["metadata"][field].is_null()) {
+            metadata.insert(field.into(), written["metadata"][field].clone());
+        }
+    }
+    if let (Value::Object(members), status @ Value::Object(fields)) = (object, &written["status"])
+        && !fields.is_empty()
+    {
+        members.insert("status".into(), status.clone());
+    }
 }
 
 /// A request's `userInfo`, with the groups that the API server adds on impersonation. With no name it is `admin`, of

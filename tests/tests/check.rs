@@ -231,3 +231,34 @@ fn a_secrets_data_is_printed_only_on_request() {
     }
     assert!(check("- --with-object", &secret("stringData: {key: hunter2000}")).output.contains("aHVudGVyMjAwMA=="));
 }
+
+#[test]
+fn a_suite_is_passed_over() {
+    let suite = "apiVersion: celadmit.dev/v1\nkind: Suite\ncases: []\n";
+    let run = check("-", &(pod("a", GOOD) + suite));
+    assert_eq!((run.status, run.output.as_str()), (0, "1 object checked: 1 passed, 0 denied\n"));
+    assert_eq!(check("-", suite).status, 2);
+}
+
+#[test]
+fn only_a_few_policies_are_named_as_not_compiled_in() {
+    let head = "apiVersion: admissionregistration.k8s.io/v1\nkind: ValidatingAdmissionPolicy";
+    let policies = ["a", "b", "c", "d", "e"].map(|name| format!("{head}\nmetadata: {{name: {name}}}\n---\n"));
+    let run = check("-", &policies.concat());
+    assert!(run.output.contains("not enforced: a, b, c, and 2 more\n"), "{}", run.output);
+}
+
+#[test]
+fn a_version_that_the_crd_does_not_serve_is_an_error() {
+    let crd = json!({
+        "apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": "geese.farm.example"},
+        "spec": {
+            "group": "farm.example", "scope": "Cluster", "names": {"kind": "Goose", "plural": "geese"},
+            "versions": [{"name": "v1", "served": true, "schema": {"openAPIV3Schema": {"type": "object"}}}],
+        },
+    });
+    let goose = "apiVersion: farm.example/v2\nkind: Goose\nmetadata: {name: a}\n";
+    let run = check_in(&[("crd.json", &crd.to_string())], "--cluster crd.json -", &(pod("a", GOOD) + goose));
+    assert_eq!(run.status, 2);
+    assert!(run.errors.contains(r#"does not serve "farm.example/v2""#), "{}", run.errors);
+}

@@ -105,6 +105,10 @@ fn a_mistake_in_a_suite_is_an_error_at_its_line() {
     let with = |rest: &str| suite(&case("a", TRUSTED, rest));
     let good = with("expect: allow");
     for (text, message) in [
+        (
+            format!("{HEAD}cases: [{{name: a, object: {{apiVersion: v1, kind: Pdo}}, expect: allow}}]"),
+            "has no kind \"Pdo\" in version \"v1\"",
+        ),
         (good.replace("dev/v1", "dev/v2"), "s.yaml:1: unknown suite version \"celadmit.dev/v2\""),
         (good.replace("apiVersion: celadmit.dev/v1\n", ""), "unknown suite version \"\""),
         (good.replace("Suite", "Suit"), "s.yaml:2: unknown kind"),

@@ -4,11 +4,6 @@ use std::collections::HashMap;
 
 use celadmit_manifest::document::Document;
 use celadmit_manifest::schema::{Kind, Schemas};
-use serde_json::Value;
-
-/// What the API server sets itself, and so clears on a create, but holds in a stored object.
-const STORED_METADATA: [&str; 6] =
-    ["creationTimestamp", "deletionGracePeriodSeconds", "deletionTimestamp", "generation", "resourceVersion", "uid"];
 
 pub(super) struct Earlier<'a> {
     /// By group, kind, namespace and name.
@@ -40,19 +35,5 @@ impl<'a> Earlier<'a> {
         };
         let group: &str = document.api_version().split_once('/').unwrap_or_default().0;
         [group, document.kind(), namespace, document.name()].map(String::from)
-    }
-}
-
-/// Gives an object that was admitted as if new the status and the history that its file records.
-pub(super) fn restore(object: &mut Value, written: &Value) {
-    if let Some(Value::Object(metadata)) = object.get_mut("metadata") {
-        for field in STORED_METADATA.into_iter().filter(|field: &&str| !written["metadata"][field].is_null()) {
-            metadata.insert(field.into(), written["metadata"][field].clone());
-        }
-    }
-    if let (Value::Object(members), status @ Value::Object(fields)) = (object, &written["status"])
-        && !fields.is_empty()
-    {
-        members.insert("status".into(), status.clone());
     }
 }

@@ -7,16 +7,15 @@ use celadmit::__private::{Course, Step, Traced};
 use celadmit::{Action, Decision, PolicySet, Scratch, Violation};
 use celadmit_manifest::admit::{Admitted, Admitter, Context, Problem, pod_of};
 use celadmit_manifest::document::{Contents, Document, Error};
-use celadmit_manifest::schema::{Kind, Origin};
 use serde_json::Value;
 
 use super::Arguments;
-use super::earlier::{self, Earlier};
+use super::earlier::Earlier;
 use super::gather::Refusals;
 use super::outcome::{Broken, Cause, Explained, Finding, Outcome, Subject, Verdict};
 use super::secrets::Censor;
 use super::sources::Item;
-use crate::offline::{State, Submission};
+use crate::offline::{SUITE_VERSION, State, Submission, restore};
 
 const AUDITED_FAILURE: &str = "validation.policy.admission.k8s.io/validation_failure";
 
@@ -42,7 +41,10 @@ impl Judge<'_> {
             while let Some(error) = errors.next_if(|error: &&Error| error.line() < Some(document.line)) {
                 report(Outcome::unreadable(error));
             }
-            self.document(document, scratch, report);
+            // Suites lie among manifests, and are never sent to a cluster.
+            if (document.api_version(), document.kind()) != (SUITE_VERSION, "Suite") {
+                self.document(document, scratch, report);
+            }
         }
         errors.map(Outcome::unreadable).for_each(report);
     }
@@ -107,18 +109,6 @@ impl Judge<'_> {
         Context { namespace: self.arguments.namespace.as_deref(), old }
     }
 
-    /// Whether it is of a built-in group that has no such kind. Taken for a custom resource, a misspelt or removed kind
-    /// would match no rule and pass.
-    fn is_unserved(&self, document: &Document) -> bool {
-        let (api_version, kind): (&str, &str) = (document.api_version(), document.kind());
-        let group: &str = api_version.split_once('/').unwrap_or_default().0;
-        let is_built_in = |known: &Kind| known.origin == Origin::BuiltIn && known.group == group;
-        !api_version.is_empty()
-            && !kind.is_empty()
-            && self.state.schemas.find(api_version, kind).is_none()
-            && (group == "extensions" || self.state.schemas.kinds().any(is_built_in))
-    }
-
     /// The object that the request is about, and for an update the one that it replaces.
     fn prepare(&self, document: &Document, old: Option<&Document>) -> Result<(Admitted, Option<Value>), Vec<Finding>> {
         let here = |message: String| Finding::error(Some(document.line), message);
@@ -132,15 +122,11 @@ impl Judge<'_> {
             if written.value["metadata"]["uid"].is_string() && admitted.namespaced != written.namespace().is_empty() {
                 admitted.object = celadmit_manifest::stored(written, &self.state.schemas);
             }
-            earlier::restore(&mut admitted.object, &written.value);
+            restore(&mut admitted.object, &written.value);
             Ok(admitted)
         };
-        if self.is_unserved(document) {
-            let (api_version, kind): (&str, &str) = (document.api_version(), document.kind());
-            return Err(vec![here(format!(
-                "Kubernetes {} has no kind {kind:?} in version {api_version:?}; mend it, or build with another --kubernetes",
-                self.policies.program().kubernetes
-            ))]);
+        if let Some(why) = self.state.unserved(document) {
+            return Err(vec![here(why)]);
         }
         let stored: Option<Admitted> = match old {
             None => None,

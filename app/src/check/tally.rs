@@ -11,6 +11,8 @@ use crate::failure::COULD_NOT_RUN;
 
 /// The most names of one sort that are kept for the closing notes.
 const MAX_NOTED: usize = 50;
+/// The most policies that are named as not compiled in.
+const MAX_FOREIGN: usize = 3;
 
 #[derive(Default)]
 pub(super) struct Tally {
@@ -61,10 +63,14 @@ impl Tally {
     pub(super) fn notes(&self, policies: &PolicySet) -> Vec<String> {
         let idle: Vec<&str> = policies.names().filter(|name: &&str| !self.matched.contains(name)).collect();
         let schemaless: Vec<&str> = self.schemaless.iter().map(String::as_str).collect();
-        let foreign: Vec<&str> = (self.policies.iter().map(String::as_str))
+        let mut foreign: Vec<&str> = (self.policies.iter().map(String::as_str))
             .filter(|name: &&str| !policies.names().any(|own: &str| own == *name))
-            .take(MAX_NOTED)
             .collect();
+        let more: String = format!("and {} more", foreign.len().saturating_sub(MAX_FOREIGN));
+        if foreign.len() > MAX_FOREIGN {
+            foreign.truncate(MAX_FOREIGN);
+            foreign.push(&more);
+        }
         [
             ("policies that matched nothing (--explain says why)", idle),
             ("kinds with no known schema, checked without defaults (give their CRDs with --cluster)", schemaless),

@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::field::Field;
 use super::model::{Case, Expectation, Fixture, Place, Suite, Verdict};
 
-pub(super) const API_VERSION: &str = "celadmit.dev/v1";
+pub(super) const API_VERSION: &str = crate::offline::SUITE_VERSION;
 pub(super) const SUITE_FIELDS: &[&str] = &["apiVersion", "kind", "metadata", "params", "cluster", "cases"];
 pub(super) const METADATA_FIELDS: &[&str] = &["name"];
 pub(super) const CASE_FIELDS: &[&str] =

@@ -12,9 +12,6 @@ use super::model::{Case, Fixture, Suite};
 use super::read;
 use crate::offline::{self, State, Submission};
 
-const SET_BY_SERVER: [&str; 6] =
-    ["creationTimestamp", "deletionGracePeriodSeconds", "deletionTimestamp", "generation", "resourceVersion", "uid"];
-
 /// What came of all suites.
 pub(super) struct Outcome {
     /// A line for each case, and both sides of each failure.
@@ -114,6 +111,11 @@ impl Outcome {
             return Err(case.expectation.place.says(format_args!("no compiled policy is named {policy:?}")));
         }
         let state: Cow<'_, State> = self.overlay(outer, &case.state)?;
+        for fixture in [&case.object, &case.old_object].into_iter().flatten() {
+            if let Some(why) = state.unserved(&fixture.document) {
+                return Err(fixture.place("").says(why));
+            }
+        }
         let review: Vec<u8> = self.review(case, &state.admitter())?;
         let mut scratch: Scratch = Scratch::default();
         let decision: Decision<'_> = (policies.evaluator(&state.cluster).traced().review(&review, &mut scratch))
@@ -129,7 +131,7 @@ impl Outcome {
         };
         let mut old: Option<Admitted> = admit(&case.old_object, None)?;
         if let (Some(old), Some(written)) = (&mut old, &case.old_object) {
-            restore(&mut old.object, &written.document.value);
+            offline::restore(&mut old.object, &written.document.value);
         }
         let old_value: Option<&Value> = old.as_ref().map(|old: &Admitted| &old.object);
         let new: Option<Admitted> = admit(&case.object, old_value)?;
@@ -160,20 +162,6 @@ impl Outcome {
             }
         }
         Ok(admitted)
-    }
-}
-
-/// An old object keeps the status and the metadata that are written for it, though a create would clear them.
-fn restore(object: &mut Value, written: &Value) {
-    if let (Some(Value::Object(metadata)), Value::Object(given)) = (object.get_mut("metadata"), &written["metadata"]) {
-        let is_kept = |(key, value): &(&String, &Value)| SET_BY_SERVER.contains(&key.as_str()) && !value.is_null();
-        metadata
-            .extend(given.iter().filter(is_kept).map(|(key, value): (&String, &Value)| (key.clone(), value.clone())));
-    }
-    if let (Value::Object(members), status @ Value::Object(fields)) = (object, &written["status"])
-        && !fields.is_empty()
-    {
-        members.insert("status".into(), status.clone());
     }
 }
 

@@ -28,6 +28,11 @@ impl<'a> Decoder<'a> {
         Decoder { version, accepted, path: Vec::with_capacity(16), problems: Vec::new(), unknown_fields: Vec::new() }
     }
 
+    /// Whether the fields behind feature gates are dropped. Cluster state keeps them.
+    pub fn gates_off(&self) -> bool {
+        gates::are_off(self.version) && self.accepted.is_none()
+    }
+
     /// What Go writes for an unset struct in a field of a built-in type. A CRD's type has no such thing.
     pub fn empty_field(&self, parent: &Type, name: &str) -> Option<Value> {
         let Type::Object(object) = parent else { return None };
@@ -38,16 +43,28 @@ impl<'a> Decoder<'a> {
 
     /// A whole object, or a value in a custom resource.
     pub fn decode(&mut self, given: &'a Value, schema: &'a Type) -> Value {
+        self.custom(given, schema, &[])
+    }
+
+    /// `defaults` are those of the elements, for each level of lists and maps from here down.
+    fn custom(&mut self, given: &'a Value, schema: &'a Type, defaults: &'a [Option<Value>]) -> Value {
+        let default: Option<&Value> = defaults.first().and_then(Option::as_ref);
+        let deeper: &[Option<Value>] = defaults.get(1..).unwrap_or_default();
         match (schema, given) {
             (Type::Any, _) | (Type::Nullable(_), Value::Null) => given.clone(),
-            (Type::Nullable(inner), _) => self.decode(given, inner),
+            (Type::Nullable(inner), _) => self.custom(given, inner, defaults),
             (Type::List(element), Value::Array(items)) => (items.iter().enumerate())
-                .map(|(at, item): (usize, &Value)| self.at(Step::Index(at), |it: &mut Self| it.decode(item, element)))
+                .map(|(at, item): (usize, &Value)| {
+                    self.at(Step::Index(at), |it: &mut Self| {
+                        it.custom(or_default(item, element, default), element, deeper)
+                    })
+                })
                 .collect(),
             (Type::Map(element), Value::Object(members)) => (members.iter())
+                .map(|(key, value): (&String, &Value)| (key, or_default(value, element, default)))
                 .filter(|(_, value): &(&String, &Value)| !is_pruned(value, element))
                 .map(|(key, value): (&String, &Value)| {
-                    (key.clone(), self.at(Step::Key(key), |it: &mut Self| it.decode(value, element)))
+                    (key.clone(), self.at(Step::Key(key), |it: &mut Self| it.custom(value, element, deeper)))
                 })
                 .collect(),
             (Type::Object(object), Value::Object(members)) => match object.name() {
@@ -67,10 +84,16 @@ impl<'a> Decoder<'a> {
                 self.unknown(key);
             }
         }
-        for Field { name, schema, default, .. } in object.fields() {
-            let given: Option<&Value> = members.get(name).filter(|value: &&Value| !is_pruned(value, schema));
+        for Field { name, schema, default, element_defaults, .. } in object.fields() {
+            let given: Option<&Value> = members
+                .get(name)
+                .map(|value: &Value| or_default(value, schema, default.as_ref()))
+                .filter(|value: &&Value| !is_pruned(value, schema));
             if let Some(value) = given.or(default.as_ref()) {
-                result.insert(name.clone(), self.at(Step::Key(name), |it: &mut Self| it.decode(value, schema)));
+                result.insert(
+                    name.clone(),
+                    self.at(Step::Key(name), |it: &mut Self| it.custom(value, schema, element_defaults)),
+                );
             }
         }
         Value::Object(result)
@@ -142,7 +165,7 @@ impl<'a> Decoder<'a> {
         }
         let mut value: Value = Value::Object(members);
         defaults::of_type(name, &mut value);
-        if self.version.minor() <= 34 && self.accepted.is_none() {
+        if self.gates_off() {
             gates::drop_disabled(name, &mut value);
         }
         value
@@ -198,6 +221,11 @@ impl<'a> Decoder<'a> {
         };
         self.path.iter().enumerate().map(spell).collect()
     }
+}
+
+/// A default takes the place of a null that the schema does not allow.
+fn or_default<'v>(value: &'v Value, schema: &Type, default: Option<&'v Value>) -> &'v Value {
+    if value.is_null() && !matches!(schema, Type::Nullable(_)) { default.unwrap_or(value) } else { value }
 }
 
 fn is_pruned(value: &Value, schema: &Type) -> bool {

@@ -1,8 +1,14 @@
-//! Drops the fields of workloads whose feature gate is off in a stock API server up to Kubernetes 1.34.
+//! Drops the fields whose feature gate is off in a stock API server up to Kubernetes 1.34.
 
 use serde_json::Value;
 
 use super::edit::{items, items_mut, remove};
+use crate::schema::Version;
+
+/// Whether the gates are known to be off. A later version may have any of them on, so its fields are kept.
+pub(super) fn are_off(version: Version) -> bool {
+    version.minor() <= 34
+}
 
 /// The decoder calls this for each struct of a built-in type, after its defaults.
 pub(super) fn drop_disabled(type_name: &str, value: &mut Value) {

@@ -116,7 +116,7 @@ impl Admitter {
             let mut object: Value = decoder.decode(object, &kind.schema);
             if decoder.problems.is_empty() {
                 metadata::place(&mut object, kind.namespaced.then_some("default"));
-                defaults::of_kind(kind, &mut object, None);
+                defaults::of_kind(kind, &mut object, None, decoder.gates_off());
                 self.state.insert(object);
             }
         }
@@ -167,7 +167,7 @@ impl Admitter {
         }
         if let Some(kind) = kind {
             reset_status(&mut object, kind, context.old, &decoder);
-            defaults::of_kind(kind, &mut object, context.old);
+            defaults::of_kind(kind, &mut object, context.old, decoder.gates_off());
             plugins::mutate(&self.state, &mut object, context.old);
             defaults::after_plugins(kind, &mut object, context.old);
         }
@@ -199,7 +199,7 @@ pub fn stored(document: &Document, schemas: &Schemas) -> Value {
         return decoded;
     }
     let mut object: Value = decoded.clone();
-    defaults::of_kind(kind, &mut object, None);
+    defaults::of_kind(kind, &mut object, None, decoder.gates_off());
     defaults::after_plugins(kind, &mut object, None);
     metadata::count_generation(&mut object, Some(kind), None);
     if document.value["status"].is_object() {

@@ -28,6 +28,9 @@ spec:
             properties:
               wings: {type: integer, default: 2}
               name: {type: string, nullable: true, default: Gus}
+              eggs: {type: array, items: {type: array, default: [null], items: {type: integer, default: 1}}}
+              nests: {type: object, additionalProperties: {type: string, default: straw}}
+              gaps: {type: array, items: {type: string, nullable: true, default: a}}
               free: {type: object, x-kubernetes-preserve-unknown-fields: true}
 ";
 
@@ -91,6 +94,10 @@ fn a_custom_resource_is_pruned_and_defaulted() {
     for (rest, spec) in [
         ("status: {}", json!({"wings": 2, "name": "Gus"})),
         ("spec: {wings: null, name: null, legs: 2}", json!({"wings": 2, "name": null})),
+        (
+            "spec: {eggs: [null, [2, null]], nests: {a: null, b: mud}, gaps: [null]}",
+            json!({"wings": 2, "name": "Gus", "eggs": [[1], [2, 1]], "nests": {"a": "straw", "b": "mud"}, "gaps": [null]}),
+        ),
         ("spec: {wings: 0, free: {a: null}}", json!({"wings": 0, "name": "Gus", "free": {"a": null}})),
     ] {
         let yaml = format!("apiVersion: example.com/v1\nkind: Goose\nmetadata: {{name: a, namespace: b}}\n{rest}");
@@ -184,4 +191,34 @@ fn a_workloads_pod_has_what_its_controller_adds() {
         assert_eq!((&pod.object["metadata"]["namespace"], pod.unknown_fields.len()), (&json!("shop"), 0));
     }
     assert_eq!(pod_of(&json!({"apiVersion": "v1", "kind": "Service"})), None);
+}
+
+#[test]
+fn gated_fields_are_dropped_only_up_to_1_34() {
+    let requests = json!({"devices": {"requests": [{"exactly": {"capacity": {"requests": {"a": "1"}}}}]}});
+    for (kind, spec, field) in [
+        (
+            "autoscaling/v2 HorizontalPodAutoscaler",
+            json!({"behavior": {"scaleUp": {"tolerance": "1"}}}),
+            "behavior/scaleUp/tolerance",
+        ),
+        ("coordination.k8s.io/v1 Lease", json!({"preferredHolder": "a"}), "preferredHolder"),
+        (
+            "storage.k8s.io/v1 CSIDriver",
+            json!({"nodeAllocatableUpdatePeriodSeconds": 10}),
+            "nodeAllocatableUpdatePeriodSeconds",
+        ),
+        ("resource.k8s.io/v1 DeviceClass", json!({"extendedResourceName": "a"}), "extendedResourceName"),
+        ("resource.k8s.io/v1 ResourceClaim", requests, "devices/requests/0/exactly/capacity"),
+        ("resource.k8s.io/v1 ResourceSlice", json!({"devices": [{"nodeName": "a"}]}), "devices/0/nodeName"),
+        ("v1 PersistentVolumeClaim", json!({"dataSourceRef": {"namespace": "a"}}), "dataSourceRef"),
+    ] {
+        let (api_version, kind) = kind.split_once(' ').unwrap();
+        let manifest = json!({"apiVersion": api_version, "kind": kind, "spec": spec});
+        for version in Version::all().filter(|version| version.minor() >= 34) {
+            let admitted = Admitter::new(&Schemas::new(version)).admit_value(&manifest, &Context::default()).unwrap();
+            let is_kept = admitted.object.pointer(&format!("/spec/{field}")).is_some();
+            assert_eq!(is_kept, version.minor() > 34, "{kind} in {version}");
+        }
+    }
 }

@@ -171,17 +171,30 @@ impl Reader {
         let mut fields: Vec<Field> = Vec::new();
         for (name, property) in properties {
             let required: bool = required.iter().any(|listed: &Value| listed == name);
-            let default: Option<Value> = property.get("default").filter(|default: &&Value| !default.is_null()).cloned();
+            let default: Option<Value> = default_of(property);
             fields.push(Field {
                 name: name.clone(),
                 schema: self.schema(property, &format!("{path}.properties.{name}"), depth + 1)?,
                 required,
                 always_present: required || default.is_some(),
                 default,
+                element_defaults: element_defaults(property),
             });
         }
         Ok(fields)
     }
+}
+
+fn default_of(schema: &Value) -> Option<Value> {
+    schema.get("default").filter(|default: &&Value| !default.is_null()).cloned()
+}
+
+fn element_defaults(schema: &Value) -> Vec<Option<Value>> {
+    std::iter::successors(element_of(schema), |outer: &&Value| element_of(outer)).map(default_of).collect()
+}
+
+fn element_of(schema: &Value) -> Option<&Value> {
+    schema.get(if schema["type"] == "array" { "items" } else { "additionalProperties" })
 }
 
 fn preserves_unknown_fields(schema: &Value) -> bool {

@@ -124,10 +124,19 @@ pub struct Field {
     pub always_present: bool,
     /// A CRD's `default`. The defaults of built-in kinds are set in code, not in their schemas.
     pub default: Option<Value>,
+    /// A CRD's `default` on `items` or `additionalProperties`, for each level of lists and maps in the value.
+    pub(crate) element_defaults: Vec<Option<Value>>,
 }
 
 impl Field {
     pub(super) fn new(name: &str, schema: Type, required: bool) -> Self {
-        Field { name: name.to_owned(), schema, required, always_present: required, default: None }
+        Field {
+            name: name.to_owned(),
+            schema,
+            required,
+            always_present: required,
+            default: None,
+            element_defaults: Vec::new(),
+        }
     }
 }

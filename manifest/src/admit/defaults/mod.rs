@@ -30,8 +30,8 @@ pub(super) fn of_type(name: &str, value: &mut Value) {
     }
 }
 
-/// The defaults of a whole object, which is decoded and has its metadata.
-pub(super) fn of_kind(kind: &Kind, object: &mut Value, old: Option<&Value>) {
+/// The defaults of a whole object, which is decoded and has its metadata. `gates_off` drops its gated fields.
+pub(super) fn of_kind(kind: &Kind, object: &mut Value, old: Option<&Value>, gates_off: bool) {
     match (kind.group.as_str(), kind.kind.as_str()) {
         _ if kind.origin != Origin::BuiltIn => {}
         ("", "Namespace") => namespace::apply(object, old),
@@ -44,7 +44,7 @@ pub(super) fn of_kind(kind: &Kind, object: &mut Value, old: Option<&Value>) {
         ("apps", "StatefulSet") => stateful_set::apply(object),
         ("batch", "CronJob") => cron_job::apply(object),
         ("batch", "Job") => job::apply(object, old),
-        (group, name) => others::apply(group, &kind.version, name, object, old),
+        (group, name) => others::apply(group, &kind.version, name, object, old, gates_off),
     }
 }
 

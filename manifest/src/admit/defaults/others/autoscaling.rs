@@ -50,8 +50,6 @@ fn behavior(behavior: &mut Value) {
         each(behavior, direction, &mut |rules: &mut Value| {
             fill(rules, "selectPolicy", "Max");
             fill(rules, "policies", policies.clone());
-            // Behind a feature gate that is off.
-            remove(rules, &["tolerance"]);
         });
     }
     // The window for scaling down is a flag of the controller, so it has no default here.

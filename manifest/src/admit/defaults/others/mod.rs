@@ -4,6 +4,7 @@ mod autoscaling;
 mod edit;
 mod extension;
 mod flow_control;
+mod gated;
 mod generation;
 mod network;
 mod node;
@@ -17,7 +18,10 @@ mod webhook;
 use serde_json::Value;
 
 /// Completes a decoded object. `old` is the stored object that an update replaces. Other kinds stay as they are.
-pub(crate) fn apply(group: &str, version: &str, kind: &str, object: &mut Value, old: Option<&Value>) {
+pub(crate) fn apply(group: &str, version: &str, kind: &str, object: &mut Value, old: Option<&Value>, gates_off: bool) {
+    if gates_off {
+        gated::drop_fields(group, kind, object, old);
+    }
     match (group, kind) {
         ("", "Endpoints") => network::endpoints(object),
         ("", "LimitRange") => quota::limit_range(object),
@@ -30,17 +34,14 @@ pub(crate) fn apply(group: &str, version: &str, kind: &str, object: &mut Value, 
         ("apiextensions.k8s.io", "CustomResourceDefinition") => extension::definition(object),
         ("apiregistration.k8s.io", "APIService") => extension::api_service(object, old),
         ("autoscaling", "HorizontalPodAutoscaler") => autoscaling::autoscaler(version, object),
-        ("coordination.k8s.io", "Lease") => node::lease(object),
         ("discovery.k8s.io", "EndpointSlice") => network::endpoint_slice(object),
         ("flowcontrol.apiserver.k8s.io", "FlowSchema") => flow_control::flow_schema(object),
         ("flowcontrol.apiserver.k8s.io", "PriorityLevelConfiguration") => flow_control::priority_level(object),
         ("networking.k8s.io", "IngressClass") => network::ingress_class(object),
         ("networking.k8s.io", "NetworkPolicy") => network::policy(object),
         ("rbac.authorization.k8s.io", "RoleBinding" | "ClusterRoleBinding") => rbac::binding(object),
-        ("resource.k8s.io", "DeviceClass") => resource::device_class(object),
         ("resource.k8s.io", "ResourceClaim") => resource::claim(version, object, "spec"),
         ("resource.k8s.io", "ResourceClaimTemplate") => resource::claim(version, object, "spec.spec"),
-        ("resource.k8s.io", "ResourceSlice") => resource::slice(object),
         ("scheduling.k8s.io", "PriorityClass") => quota::priority_class(object),
         ("storage.k8s.io", "CSIDriver") => storage::driver(object),
         ("storage.k8s.io", "StorageClass") => storage::class(object),

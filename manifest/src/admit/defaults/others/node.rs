@@ -1,4 +1,4 @@
-//! Nodes, and the Leases that they and controllers hold.
+//! Nodes.
 
 use serde_json::{Value, json};
 
@@ -24,9 +24,4 @@ pub(super) fn node(object: &mut Value, old: Option<&Value>) {
             remove(status, &["config"]);
         }
     });
-}
-
-/// Coordinated leader election is behind a feature gate that is off.
-pub(super) fn lease(object: &mut Value) {
-    each(object, "spec", &mut |spec: &mut Value| remove(spec, &["strategy", "preferredHolder"]));
 }

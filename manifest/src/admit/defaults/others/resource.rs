@@ -1,12 +1,8 @@
-//! The kinds of dynamic resource allocation. The fields removed here are behind feature gates that are off.
+//! The kinds of dynamic resource allocation.
 
 use serde_json::Value;
 
-use super::edit::{each, fill_zero, is_zero, remove};
-
-pub(super) fn device_class(object: &mut Value) {
-    each(object, "spec", &mut |spec: &mut Value| remove(spec, &["extendedResourceName"]));
-}
+use super::edit::{each, fill_zero, is_zero};
 
 /// `spec` is the path of the claim's spec, which a template holds one level down.
 pub(super) fn claim(version: &str, object: &mut Value, spec: &str) {
@@ -26,16 +22,4 @@ fn devices(request: &mut Value) {
         fill_zero(request, "count", 1);
     }
     each(request, "tolerations", &mut |toleration: &mut Value| fill_zero(toleration, "operator", "Equal"));
-    remove(request, &["capacity"]);
-}
-
-pub(super) fn slice(object: &mut Value) {
-    each(object, "spec", &mut |spec: &mut Value| remove(spec, &["perDeviceNodeSelection", "sharedCounters"]));
-    each(object, "spec.devices", &mut |device: &mut Value| {
-        remove(device, &["allNodes", "consumesCounters", "nodeName", "nodeSelector", "taints"]);
-        remove(device, &["allowMultipleAllocations", "bindingConditions", "bindingFailureConditions", "bindsToNode"]);
-        if let Some(Value::Object(capacities)) = device.get_mut("capacity") {
-            capacities.values_mut().for_each(|capacity: &mut Value| remove(capacity, &["requestPolicy"]));
-        }
-    });
 }

@@ -38,11 +38,8 @@ pub(super) fn claim(object: &mut Value, old: Option<&Value>) {
     }
 }
 
-/// Sources in other namespaces are behind a feature gate that is off, and `dataSource` alone takes only two kinds.
+/// `dataSource` alone takes only two kinds.
 fn drop_unusable_source(spec: &mut Value) {
-    if !is_zero(&spec["dataSourceRef"]["namespace"]) {
-        remove(spec, &["dataSourceRef"]);
-    }
     let source: &Value = &spec["dataSource"];
     let is_known: bool = matches!(
         (source["apiGroup"].as_str().unwrap_or_default(), source["kind"].as_str()),
@@ -66,7 +63,5 @@ pub(super) fn driver(object: &mut Value) {
         }
         fill(spec, "fsGroupPolicy", "ReadWriteOnceWithFSType");
         fill_zero(spec, "volumeLifecycleModes", json!(["Persistent"]));
-        // Behind a feature gate that is off.
-        remove(spec, &["nodeAllocatableUpdatePeriodSeconds"]);
     });
 }

@@ -1,0 +1,53 @@
+//! Drops the fields of these kinds whose feature gate is off in a stock API server up to Kubernetes 1.34.
+
+use serde_json::Value;
+
+use super::edit::{each, is_zero, remove};
+
+pub(super) fn drop_fields(group: &str, kind: &str, object: &mut Value, old: Option<&Value>) {
+    match (group, kind) {
+        ("", "PersistentVolumeClaim") => foreign_source(object, old),
+        ("autoscaling", "HorizontalPodAutoscaler") => {
+            drop_at(object, "spec.behavior.scaleDown", &["tolerance"]);
+            drop_at(object, "spec.behavior.scaleUp", &["tolerance"]);
+        }
+        ("coordination.k8s.io", "Lease") => drop_at(object, "spec", &["preferredHolder", "strategy"]),
+        ("resource.k8s.io", "DeviceClass") => drop_at(object, "spec", &["extendedResourceName"]),
+        ("resource.k8s.io", "ResourceClaim") => each(object, "spec.devices.requests", &mut request),
+        ("resource.k8s.io", "ResourceClaimTemplate") => each(object, "spec.spec.devices.requests", &mut request),
+        ("resource.k8s.io", "ResourceSlice") => slice(object),
+        ("storage.k8s.io", "CSIDriver") => drop_at(object, "spec", &["nodeAllocatableUpdatePeriodSeconds"]),
+        _ => {}
+    }
+}
+
+fn drop_at(object: &mut Value, path: &str, fields: &[&str]) {
+    each(object, path, &mut |holder: &mut Value| remove(holder, fields));
+}
+
+/// A source in another namespace goes, unless the claim had a source already.
+fn foreign_source(claim: &mut Value, old: Option<&Value>) {
+    if old.is_none_or(|old: &Value| old["spec"]["dataSourceRef"].is_null())
+        && !is_zero(&claim["spec"]["dataSourceRef"]["namespace"])
+    {
+        drop_at(claim, "spec", &["dataSourceRef"]);
+    }
+}
+
+/// v1beta1 has the fields of `exactly` in the request itself.
+fn request(request: &mut Value) {
+    for path in ["", "exactly", "firstAvailable"] {
+        drop_at(request, path, &["capacity"]);
+    }
+}
+
+fn slice(object: &mut Value) {
+    each(object, "spec", &mut |spec: &mut Value| remove(spec, &["perDeviceNodeSelection", "sharedCounters"]));
+    each(object, "spec.devices", &mut |device: &mut Value| {
+        remove(device, &["allNodes", "consumesCounters", "nodeName", "nodeSelector", "taints"]);
+        remove(device, &["allowMultipleAllocations", "bindingConditions", "bindingFailureConditions", "bindsToNode"]);
+        if let Some(Value::Object(capacities)) = device.get_mut("capacity") {
+            capacities.values_mut().for_each(|capacity: &mut Value| remove(capacity, &["requestPolicy"]));
+        }
+    });
+}
