@@ -52,7 +52,7 @@ impl Emitter<'_> {
         let label: Option<TokenStream> = (call.stops_early && args.len() > 1).then(|| quote!(#label:));
         let code: TokenStream = quote!(#label {
             #bindings
-            let result = match (#(#args),*) { #(#arms,)* _ => #mismatch };
+            let result = match (#(#args,)*) { #(#arms,)* _ => #mismatch };
             #charge;
             result
         });
@@ -80,7 +80,7 @@ impl Emitter<'_> {
         let passed = parameters.iter().map(|parameter: &Parameter| &parameter.passed);
         let result: TokenStream = quote!(#entry(cx, #(#passed),*));
         let result: TokenStream = if is_test { result } else { quote!(Value::of(#result)) };
-        quote!((#(#patterns),*) #guard => #result)
+        quote!((#(#patterns,)*) #guard => #result)
     }
 }
 

@@ -34,6 +34,8 @@ pub(crate) fn emit(optimised: &Optimised<'_>) -> String {
     let definitions = program.loaded.definitions.iter().map(data::definition);
     let kubernetes: String = program.loaded.schemas.version().to_string();
     let statics: TokenStream = names.statics();
+    // Needless parentheses or braces must not be emitted, though they are allowed: for each, rustc's lint copies all the
+    // source before it, which makes a build's time quadratic.
     format_block(quote! {
         #[allow(warnings, unreachable_pub, unused, unused_qualifications, single_use_lifetimes, nonstandard_style)]
         #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]

@@ -51,7 +51,7 @@ impl Emitter<'_> {
                 }
                 Key::Computed { key, decoded } => {
                     let key: TokenStream = self.borrowed(key);
-                    quote!((match #cursor { at if at.is_open() => at.index(cx, #key, #decoded), ended => ended }))
+                    quote!(Cursor::from(match #cursor { at if at.is_open() => at.index(cx, #key, #decoded), ended => ended }))
                 }
             };
         }
