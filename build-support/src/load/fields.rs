@@ -123,14 +123,7 @@ fn typed<'a, T>(
     if let Some(cast) = cast(value) {
         return Some(cast);
     }
-    let found: &str = match value {
-        Value::Null => "null",
-        Value::Bool(_) => "a boolean",
-        Value::Number(_) => "a number",
-        Value::String(_) => "a string",
-        Value::Array(_) => "a list",
-        Value::Object(_) => "an object",
-    };
+    let found: &str = celadmit_manifest::document::type_in_words(value);
     let mut diagnostic: crate::Diagnostic =
         site.diagnostic(Code::InvalidField, format!("`{}` must be {expected}, not {found}", site.field()));
     if expected == "a string" {

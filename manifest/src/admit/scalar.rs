@@ -92,14 +92,7 @@ pub(super) fn mismatch(given: &Value, schema: &Type, precision: Precision) -> St
         (Type::List(_), _) => "a list",
         (Type::Map(_) | Type::Object(_) | Type::Any, _) => "an object",
     };
-    let found: &str = match given {
-        Value::Null => "null",
-        Value::Bool(_) => "a boolean",
-        Value::Number(_) => "a number",
-        Value::String(_) => "a string",
-        Value::Array(_) => "a list",
-        Value::Object(_) => "an object",
-    };
+    let found: &str = crate::document::type_in_words(given);
     let help: &str = match (schema, given) {
         (Type::String, Value::Bool(_) | Value::Number(_)) => "; put it in quotes",
         (Type::Bool | Type::Int | Type::Double, Value::String(_)) => "; write it without quotes",

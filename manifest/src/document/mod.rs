@@ -162,3 +162,16 @@ fn read_all(pieces: impl Iterator<Item = Result<Piece, Error>>) -> Contents {
     }
     all
 }
+
+/// A value's type, as a message names what it found.
+#[doc(hidden)]
+pub fn type_in_words(value: &Value) -> &'static str {
+    match value {
+        Value::Null => "null",
+        Value::Bool(_) => "a boolean",
+        Value::Number(_) => "a number",
+        Value::String(_) => "a string",
+        Value::Array(_) => "a list",
+        Value::Object(_) => "an object",
+    }
+}

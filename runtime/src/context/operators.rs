@@ -1,6 +1,7 @@
 //! The operators that are no library calls: logic, equality, `in` on constants, and `orValue`.
 
 use super::Context;
+use crate::library::cost;
 use crate::value::{Fault, Test, Value, same};
 
 /// `left && right`, once `left` is known not to be false. A false operand absorbs the other's error.
@@ -74,9 +75,9 @@ impl<'a> Context<'a> {
 
     #[inline(never)]
     fn compare_any(&self, left: &Value<'a>, right: &Value<'a>, operator_is_equal: bool) -> Test<'a> {
-        // Kubernetes prices `==` on its own types, and leaves `!=` to the language's formula.
-        let flat: bool = operator_is_equal && matches!(left, Value::Opaque(_));
-        self.charge(if flat { 1 } else { left.cost_size().min(right.cost_size()).div_ceil(10) });
+        let price: fn(&[&Value<'_>], &Value<'_>) -> u64 =
+            if operator_is_equal { cost::equal } else { cost::comparison };
+        self.charge(price(&[left, right], &Value::Null));
         match (left, right) {
             (Value::Error(fault), _) | (_, Value::Error(fault)) => Err(*fault),
             _ if operator_is_equal => left.equals(right),

@@ -106,7 +106,7 @@ pub fn bytes_to_string<'a>(_: &Context<'a>, bytes: &'a [u8]) -> Result<&'a str, 
 
 /// `string(double)`.
 pub fn double_to_string<'a>(cx: &Context<'a>, number: f64) -> Result<&'a str, Fault<'a>> {
-    Ok(cx.print(format_args!("{}", GoFloat { number, exponent_from: 6 })))
+    Ok(cx.print(format_args!("{}", GoFloat(number))))
 }
 
 /// `string(int)`.

@@ -7,17 +7,12 @@ use super::Value;
 /// Nesting below this is printed as `...`, so that no input can exhaust the stack.
 const DEPTH: u32 = 100;
 
-/// Prints a double in Go's shortest form, with an exponent below 1e-4 and from `10^exponent_from` on.
-pub struct GoFloat {
-    /// The number.
-    pub number: f64,
-    /// 6 for `%v` and `%g`, and 21 for JSON.
-    pub exponent_from: i32,
-}
+/// Prints a double in Go's shortest form, with an exponent below 1e-4 and from 1e6 on.
+pub struct GoFloat(pub f64);
 
 impl fmt::Display for GoFloat {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let number: f64 = self.number;
+        let number: f64 = self.0;
         if !number.is_finite() {
             return out.write_str(if number.is_nan() {
                 "NaN"
@@ -27,7 +22,7 @@ impl fmt::Display for GoFloat {
                 "-Inf"
             });
         }
-        if number == 0.0 || (1e-4..10f64.powi(self.exponent_from)).contains(&number.abs()) {
+        if number == 0.0 || (1e-4..1e6).contains(&number.abs()) {
             return write!(out, "{number}");
         }
         let scientific: String = format!("{number:e}");
@@ -54,7 +49,7 @@ fn print(value: &Value<'_>, depth: u32, out: &mut fmt::Formatter<'_>) -> fmt::Re
         Value::Bool(truth) => write!(out, "{truth}"),
         Value::Int(number) => write!(out, "{number}"),
         Value::Uint(number) => write!(out, "{number}"),
-        Value::Double(number) => write!(out, "{}", GoFloat { number: *number, exponent_from: 6 }),
+        Value::Double(number) => write!(out, "{}", GoFloat(*number)),
         Value::Str(text, _) | Value::Type(text) => out.write_str(text),
         Value::Bytes(bytes) => out.write_str(&format!("{bytes:?}").replace(',', "")),
         Value::List(items) => {

@@ -76,7 +76,7 @@ fn start<'a>(out: &mut Output<'_, 'a>, value: &Value<'a>) -> Result<Option<Rest<
         Value::Int(number) => write!(out, "{number}"),
         Value::Uint(number) => write!(out, "{number}"),
         Value::Double(number) if number.is_finite() => write!(out, "{number:.6}"),
-        Value::Double(number) => write!(out, "\"{}\"", GoFloat { number, exponent_from: 6 }),
+        Value::Double(number) => write!(out, "\"{}\"", GoFloat(number)),
         Value::Str(text, _) => write!(out, "{}", Quoted(text)),
         Value::Bytes(bytes) => out.write_fmt(format_args!("b{}", Quoted(as_text(out, bytes)?))),
         Value::Timestamp(time) => write!(out, "timestamp(\"{}\")", time::timestamp_to_string(out.cx, time)?),
