@@ -22,6 +22,9 @@ pub(crate) enum Failure {
         line: usize,
         cause: Box<dyn std::error::Error>,
     },
+    /// What could not be done, such as `listen on 127.0.0.1:443`, and why.
+    #[cfg(feature = "server")]
+    Cannot(String, String),
 }
 
 impl fmt::Display for Failure {
@@ -37,6 +40,8 @@ impl fmt::Display for Failure {
             Self::ClusterFile(error) => error.fmt(formatter),
             #[cfg(feature = "files")]
             Self::ClusterObject { file, line, cause } => write!(formatter, "{file}:{line}: {cause}"),
+            #[cfg(feature = "server")]
+            Self::Cannot(action, cause) => write!(formatter, "cannot {action}: {cause}"),
         }
     }
 }

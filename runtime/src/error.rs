@@ -51,6 +51,14 @@ impl Error {
         self
     }
 
+    /// A pending error, once its host has failed to fetch what it needs.
+    #[doc(hidden)]
+    #[must_use]
+    pub fn unmet(self, why: &str) -> Self {
+        let Some(need) = &self.0.need else { return self };
+        Error::new(ErrorKind::Cluster, format!("cannot get {need}: {why}")).answering(&self.0.uid)
+    }
+
     /// What kind of error it is.
     pub fn kind(&self) -> ErrorKind {
         self.0.kind

@@ -51,7 +51,7 @@ pub mod __private {
 
     pub use crate::binding::*;
     pub use crate::context::*;
-    pub use crate::decision::{Course, Step, Traced, is_plain};
+    pub use crate::decision::{Course, Step, Subject, Traced, is_plain};
     pub use crate::decode::{decode_json, decode_struct};
     pub use crate::evaluate::shapes::stored;
     pub use crate::program::*;

@@ -85,6 +85,12 @@ pub struct Policy {
     pub object: Reads,
     /// What it can read of `oldObject`.
     pub old_object: Reads,
+    /// What it can read of `params`.
+    pub params: Reads,
+    /// What it can read of `namespaceObject`.
+    pub namespace_object: Reads,
+    /// Whether it uses `authorizer`.
+    pub reads_authorizer: bool,
 }
 
 /// An expression's source, which error texts quote, and its code.

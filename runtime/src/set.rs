@@ -11,7 +11,7 @@ use crate::context::Scratch;
 use crate::decision::Decision;
 use crate::decode::decode_review;
 use crate::error::Error;
-use crate::evaluate::{Setting, evaluate};
+use crate::evaluate::{Setting, Share, evaluate};
 use crate::program::{Policy, Program};
 use crate::request::Request;
 use crate::route::{Route, Routes};
@@ -32,7 +32,10 @@ struct Shared {
 impl PolicySet {
     #[doc(hidden)]
     pub fn new(program: &'static Program) -> Self {
-        PolicySet(Arc::new(Shared { routes: Routes::new(program, false), embedded: MemoryCluster::new(program) }))
+        PolicySet(Arc::new(Shared {
+            routes: Routes::new(program, false),
+            embedded: MemoryCluster::new(program, false),
+        }))
     }
 
     /// Stands in for policies that did not compile, so that one mistake gives one error.
@@ -45,7 +48,7 @@ impl PolicySet {
     #[doc(hidden)]
     pub fn keeping_everything(&self) -> Self {
         let program: &'static Program = self.0.routes.program;
-        PolicySet(Arc::new(Shared { routes: Routes::new(program, true), embedded: self.cluster() }))
+        PolicySet(Arc::new(Shared { routes: Routes::new(program, true), embedded: MemoryCluster::new(program, true) }))
     }
 
     #[doc(hidden)]
@@ -83,7 +86,7 @@ impl PolicySet {
 
     /// Pairs the policies with cluster state. It costs nothing to make.
     pub fn evaluator<'a>(&'a self, cluster: &'a dyn Cluster) -> Evaluator<'a> {
-        Evaluator { routes: &self.0.routes, cluster, deadline: None, traced: false }
+        Evaluator { routes: &self.0.routes, cluster, deadline: None, traced: false, share: None }
     }
 }
 
@@ -95,6 +98,7 @@ pub struct Evaluator<'a> {
     cluster: &'a dyn Cluster,
     deadline: Option<Instant>,
     traced: bool,
+    share: Option<Share<'a>>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -108,6 +112,12 @@ impl<'a> Evaluator<'a> {
     #[doc(hidden)]
     pub fn traced(self) -> Self {
         Evaluator { traced: true, ..self }
+    }
+
+    /// Leaves out each policy unless `covers` accepts the group, version and resource by which it matched.
+    #[doc(hidden)]
+    pub fn sharing(self, covers: Share<'a>) -> Self {
+        Evaluator { share: Some(covers), ..self }
     }
 
     /// Decides an AdmissionReview.
@@ -147,6 +157,7 @@ impl<'a> Evaluator<'a> {
             cluster: self.cluster,
             deadline: self.deadline,
             traced: self.traced,
+            share: self.share,
             size,
         };
         evaluate(setting, scratch, admission, route).map(Decision::borrowing)

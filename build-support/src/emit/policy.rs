@@ -8,13 +8,16 @@ use super::expression::Emitter;
 use super::names::Names;
 use crate::load::{self, FailurePolicy, ParamKind, Source, Validation};
 use crate::lower::ir::{Node, Policy};
-use crate::optimise::{Analysis, Needs};
+use crate::optimise::{Analysis, Needs, Reads};
 
 pub(super) fn items(policy: &Policy<'_>, analysis: &Analysis, names: &mut Names) -> TokenStream {
     let Analysis { needs, message_cost }: &Analysis = analysis;
     let Policy { source, constraints, code }: &Policy<'_> = policy;
     let (object, old_object): (TokenStream, TokenStream) =
         (reads(&needs.object, names), reads(&needs.old_object, names));
+    let params: TokenStream = reads(&needs.params, names);
+    let namespace_object: TokenStream =
+        needs.namespace.as_ref().map_or(quote!(Reads::SURFACE), |read: &Reads| reads(read, names));
     let mut module: Module<'_> =
         Module { emitter: Emitter::new(names, &source.variables), functions: TokenStream::new() };
 
@@ -47,7 +50,8 @@ pub(super) fn items(policy: &Policy<'_>, analysis: &Analysis, names: &mut Names)
     );
     let constraints: TokenStream = match_resources(constraints);
     let variables: Literal = Literal::usize_unsuffixed(source.variables.len());
-    let Needs { request, namespace, .. }: &Needs = needs;
+    let Needs { request, authorizer, .. }: &Needs = needs;
+    let namespace: bool = needs.namespace.is_some();
     let message_cost: TokenStream = option(message_cost.map(|cost: u64| quote!(#cost)));
     let is_plain: bool = conditions.is_empty() && annotations.is_empty() && !request && !namespace;
     let functions: TokenStream = module.functions;
@@ -64,7 +68,10 @@ pub(super) fn items(policy: &Policy<'_>, analysis: &Analysis, names: &mut Names)
             annotations: &[#(#annotations),*],
             object: #object,
             old_object: #old_object,
+            params: #params,
+            namespace_object: #namespace_object,
             is_plain: #is_plain,
+            reads_authorizer: #authorizer,
             reads_request: #request,
             reads_namespace: #namespace,
         };

@@ -1,4 +1,4 @@
-//! Which parts of `object` and `oldObject` a policy can read. Dropping a part that is read would be a policy bypass, so
+//! Which parts of its inputs a policy can read. Dropping a part that is read would be a policy bypass, so
 //! a value is kept whole unless its use is one of the few known to need less. What is kept must leave cost unchanged too.
 
 use std::collections::{BTreeMap, BTreeSet};
@@ -15,8 +15,11 @@ const MAX_DEPTH: usize = 64;
 pub(crate) struct Needs {
     pub object: Reads,
     pub old_object: Reads,
+    pub params: Reads,
+    /// `None` if it never reads `namespaceObject`.
+    pub namespace: Option<Reads>,
     pub request: bool,
-    pub namespace: bool,
+    pub authorizer: bool,
     /// Whether each variable can be reached.
     pub variables: Vec<bool>,
 }
@@ -31,12 +34,13 @@ pub(crate) enum Reads {
 
 pub(super) fn analyse(code: &Expressions<Node<'_>>) -> Needs {
     let mut analysis: Analysis<'_, '_> = Analysis {
-        places: vec![Place::default(), Place::default()],
+        places: (OBJECT..=NAMESPACE).map(|_: usize| Place::default()).collect(),
         definitions: &code.variables,
         variables: vec![None; code.variables.len()],
         locals: Vec::new(),
         request: false,
         namespace: false,
+        authorizer: false,
     };
     // A result is looked at only for its type and, if it is a scalar, its value.
     for node in code
@@ -52,12 +56,14 @@ pub(super) fn analyse(code: &Expressions<Node<'_>>) -> Needs {
         object: analysis.reads(OBJECT),
         old_object: analysis.reads(OLD_OBJECT),
         request: analysis.request,
-        namespace: analysis.namespace,
+        authorizer: analysis.authorizer,
+        params: analysis.reads(PARAMS),
+        namespace: analysis.namespace.then(|| analysis.reads(NAMESPACE)),
         variables: analysis.variables.iter().map(Option::is_some).collect(),
     }
 }
 
-/// A position in one of the two objects that some expression reaches.
+/// A position in one of the inputs that some expression reaches.
 #[derive(Default)]
 struct Place {
     whole: bool,
@@ -68,6 +74,8 @@ struct Place {
 
 const OBJECT: usize = 0;
 const OLD_OBJECT: usize = 1;
+const PARAMS: usize = 2;
+const NAMESPACE: usize = 3;
 
 /// Where a value may come from. An optional has the origin of what it holds.
 #[derive(Clone, Default)]
@@ -104,19 +112,27 @@ struct Analysis<'c, 'a> {
     locals: Vec<(&'c str, Origin)>,
     request: bool,
     namespace: bool,
+    authorizer: bool,
 }
 
 impl<'c, 'a> Analysis<'c, 'a> {
     /// Notes what evaluating a node reads, and returns where its value comes from.
     fn origin(&mut self, node: &'c Node<'a>) -> Origin {
         match node {
-            Node::Constant(_) | Node::Input(Input::Params) => {}
+            Node::Constant(_) => {}
             // Sharing comes later. Were that to change, this keeps the answer right.
-            Node::Shared(_) | Node::Invariant(..) => self.keep_whole(&Origin::of(OBJECT).or(Origin::of(OLD_OBJECT))),
+            Node::Shared(_) | Node::Invariant(..) => {
+                self.keep_whole(&Origin { places: (OBJECT..=NAMESPACE).collect(), members: None })
+            }
             Node::Input(Input::Object) => return Origin::of(OBJECT),
             Node::Input(Input::OldObject) => return Origin::of(OLD_OBJECT),
-            Node::Input(Input::Request | Input::Authorizer | Input::RequestResource) => self.request = true,
-            Node::Input(Input::Namespace) => self.namespace = true,
+            Node::Input(Input::Params) => return Origin::of(PARAMS),
+            Node::Input(Input::Request) => self.request = true,
+            Node::Input(Input::Authorizer | Input::RequestResource) => (self.request, self.authorizer) = (true, true),
+            Node::Input(Input::Namespace) => {
+                self.namespace = true;
+                return Origin::of(NAMESPACE);
+            }
             Node::Local(local) => {
                 let bound: Option<&(&str, Origin)> =
                     self.locals.iter().rfind(|bound: &&(&str, Origin)| bound.0 == local.name);

@@ -26,6 +26,9 @@ pub(crate) struct Arguments {
     /// Skip optimisation: quicker to build, slower to run
     #[arg(long)]
     debug: bool,
+    /// Add the commands `serve`, `manifests` and `audit`
+    #[arg(long)]
+    server: bool,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
@@ -34,11 +37,19 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let profile: Profile = if arguments.debug { Profile::Debug } else { Profile::Release };
     let shelf: Shelf = Shelf::open()?;
     let cache: Cache = Cache::lock(&shelf)?;
-    install(&binary(&shelf, &cache, &arguments.policies, &code, profile)?, &arguments.output)
+    let features: &[&str] = if arguments.server { &["server"] } else { &[] };
+    install(&binary(&shelf, &cache, &arguments.policies, &code, profile, features)?, &arguments.output)
 }
 
 /// The cached binary of `code`, which is built first if need be.
-fn binary(shelf: &Shelf, cache: &Cache, policies: &Policies, code: &str, profile: Profile) -> Result<PathBuf, Failure> {
+fn binary(
+    shelf: &Shelf,
+    cache: &Cache,
+    policies: &Policies,
+    code: &str,
+    profile: Profile,
+    features: &[&str],
+) -> Result<PathBuf, Failure> {
     let toolchain: Toolchain = Toolchain::find(&cache.project())?;
     let generation: String = format!("celadmit {}\n{}", env!("CARGO_PKG_VERSION"), toolchain.version());
     let key: String = digest(&[
@@ -47,6 +58,7 @@ fn binary(shelf: &Shelf, cache: &Cache, policies: &Policies, code: &str, profile
         project::SOURCES_DIGEST,
         project::MANIFEST,
         profile.name(),
+        &features.join(","),
         &policies.settings.describe(),
         code,
     ]);
@@ -60,7 +72,7 @@ fn binary(shelf: &Shelf, cache: &Cache, policies: &Policies, code: &str, profile
         "Compiling the policies. This first build also compiles the runtime, which takes a minute or two."
     });
     project::write(&cache.project(), code)?;
-    cache.store(&key, &toolchain.build(&target, profile)?)
+    cache.store(&key, &toolchain.build(&target, profile, features)?)
 }
 
 fn digest(parts: &[impl AsRef<[u8]>]) -> String {

@@ -14,6 +14,11 @@ edition = "2024"
 [dependencies]
 celadmit = { path = "crates/celadmit" }
 celadmit-app = { path = "crates/celadmit-app" }
+# kube needs some version of it. No type of it is used, so it need not be the cluster's.
+k8s-openapi = { version = "0.29", features = ["v1_34"], optional = true }
+
+[features]
+server = ["celadmit-app/server", "dep:k8s-openapi"]
 
 [workspace]
 resolver = "3"

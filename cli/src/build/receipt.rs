@@ -33,7 +33,7 @@ pub(crate) fn build(policies: &Policies) -> Result<PathBuf, Failure> {
     let key: Option<String> = key(policies).filter(|after: &String| before.as_ref() == Some(after));
     let shelf: Shelf = Shelf::open()?;
     let cache: Cache = Cache::lock(&shelf)?;
-    let binary: PathBuf = super::binary(&shelf, &cache, policies, &code, Profile::Quick)?;
+    let binary: PathBuf = super::binary(&shelf, &cache, policies, &code, Profile::Quick, &[])?;
     if let (Some(key), Some(name)) = (key, binary.file_name()) {
         let receipt: serde_json::Value = serde_json::json!([name.to_string_lossy(), warnings.plain, warnings.colored]);
         cache.store_receipt(&key, &receipt.to_string())?;

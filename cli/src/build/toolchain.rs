@@ -53,9 +53,10 @@ impl Toolchain {
     }
 
     /// Builds the project and gives the path of its binary.
-    pub(super) fn build(&self, target: &Path, profile: Profile) -> Result<PathBuf, Failure> {
+    pub(super) fn build(&self, target: &Path, profile: Profile, features: &[&str]) -> Result<PathBuf, Failure> {
         let messages: String = run(Command::new("cargo")
             .args(["build", "--quiet", "--message-format=json-render-diagnostics", "--profile", profile.name()])
+            .args(["--features", &features.join(",")])
             .arg("--target-dir")
             .arg(target)
             .current_dir(&self.project))?;

@@ -1,14 +1,16 @@
 //! Cluster state in memory: what was embedded at build time, under what was given since.
 
 use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
 
 use bumpalo::Bump;
 use serde::Serialize;
 
+use super::kept::Kept;
 use super::rbac::{self, Rbac};
-use super::{AccessCheck, Authorization, Cluster, Lookup, Object, Params, PolicyId};
-use crate::binding::{Binding, Problem, read_binding};
-use crate::decode::{decode_json, decode_struct};
+use super::{AccessCheck, Authorization, Cluster, Lookup, Object, Param, Params, PolicyId};
+use crate::binding::{Binding, MatchResources, Problem, read_binding};
+use crate::decode::{Plan, decode_json, decode_struct, pruned};
 use crate::error::{Error, ErrorKind};
 use crate::evaluate::shapes::stored;
 use crate::program::{Kind, Policy, Program, split_api_version};
@@ -23,7 +25,8 @@ static UNLISTED: Store<'static> = Store { value: &Value::Null, binding: None };
 /// Bindings, params, namespaces and RBAC in memory. [`PolicySet::cluster`](crate::PolicySet::cluster) makes one.
 ///
 /// An object that is applied overrides the embedded one of its kind, namespace and name, which applies again once the
-/// override is removed. A namespace that was not applied is taken to exist, with no label but its name.
+/// override is removed. A namespace that was not applied is taken to exist, with no label but its name. Of a
+/// param or Namespace, only what the policies can read is kept.
 ///
 /// `authorizer` is answered from the Roles, ClusterRoles and their bindings that were applied, and from those
 /// that every cluster has, such as `view` and `cluster-admin`.
@@ -37,6 +40,7 @@ pub struct MemoryCluster {
     namespaces: HashMap<String, Object>,
     unlisted: Object,
     rbac: Rbac,
+    kept: Arc<Kept>,
 }
 
 #[derive(Clone, Debug)]
@@ -56,7 +60,7 @@ struct ParamKind {
 }
 
 impl MemoryCluster {
-    pub(crate) fn new(program: &'static Program) -> Self {
+    pub(crate) fn new(program: &'static Program, keep_everything: bool) -> Self {
         let mut kinds: Vec<ParamKind> = Vec::new();
         let mut place = |(api_version, kind): (&'static str, &'static str)| -> Option<usize> {
             let name: (&'static str, &'static str) = (split_api_version(api_version).0, kind);
@@ -85,6 +89,7 @@ impl MemoryCluster {
             namespaces: HashMap::new(),
             unlisted,
             rbac: Rbac::default(),
+            kept: Arc::new(Kept::new(program, keep_everything)),
         };
         program.embedded.iter().for_each(|store: &'static Store<'static>| cluster.insert(Object::embedded(store)));
         cluster
@@ -142,14 +147,61 @@ impl MemoryCluster {
         }
     }
 
+    /// Like [`MemoryCluster::remove`], but what `base` holds under that name applies again.
+    #[doc(hidden)]
+    pub fn revert(&mut self, base: &MemoryCluster, api_version: &str, kind: &str, namespace: &str, name: &str) {
+        self.remove(api_version, kind, namespace, name);
+        let wanted: (&str, &str) = (split_api_version(api_version).0, kind);
+        let earlier: Option<&Object> = match wanted {
+            (REGISTRATION, BINDING) => (base.policies.iter().flat_map(|state: &PolicyState| &state.bindings))
+                .find(|binding: &&Object| binding.name() == name),
+            ("", "Namespace") => base.namespaces.get(name),
+            _ => (base.kinds.iter().filter(|known: &&ParamKind| known.name == wanted))
+                .filter_map(|known: &ParamKind| known.params.as_ref())
+                .find_map(|params: &Params| params.get(params.home(namespace), name))
+                .map(|param: &Param| &param.object),
+        };
+        earlier.into_iter().for_each(|object: &Object| self.insert(object.clone()));
+    }
+
+    /// Notes that a `paramKind` exists, as its CRD would.
+    #[doc(hidden)]
+    pub fn declare(&mut self, group: &str, kind: &str, namespaced: bool) -> bool {
+        let Some(known) = self.kinds.iter_mut().find(|known: &&mut ParamKind| known.name == (group, kind)) else {
+            return false;
+        };
+        known.params.get_or_insert_with(|| Params::new(false)).set_scope(namespaced);
+        known.scope_is_known = true;
+        true
+    }
+
+    /// Whether a policy or one of its bindings looks at Namespaces.
+    #[doc(hidden)]
+    pub fn reads_namespaces(&self) -> bool {
+        let selects = |binding: &Object| -> bool {
+            binding
+                .binding()
+                .and_then(|binding: &Binding<'_>| binding.resources)
+                .is_some_and(|resources: &MatchResources<'_>| !resources.namespaces.is_empty())
+        };
+        self.program.policies.iter().zip(&self.policies).any(|(policy, state): (&&Policy, &PolicyState)| {
+            !state.bindings.is_empty()
+                && (policy.reads_namespace
+                    || !policy.constraints.namespaces.is_empty()
+                    || state.bindings.iter().any(selects))
+        })
+    }
+
     /// A Namespace that was applied.
     pub fn listed_namespace(&self, name: &str) -> Option<&Object> {
         self.namespaces.get(name)
     }
 
     fn add(&mut self, decode: impl for<'a> FnOnce(&'a Bump) -> Result<Value<'a>, Error>) -> Result<bool, Error> {
-        let owned: Owned = Owned::build(|arena: &Bump| self.store(arena.alloc(decode(arena)?), arena))?;
-        let object: Object = Object::given(owned);
+        let whole: Owned = Owned::build(0, |arena: &Bump| self.store(arena.alloc(decode(arena)?), arena))?;
+        let plan: Option<&Plan> = self.kept.plan(whole.get().value);
+        let object: Object =
+            Object::given(plan.and_then(|plan: &Plan| pruned(whole.get().value, plan)).unwrap_or(whole));
         let usable: bool = match object.binding() {
             Some(binding) => self.position(binding.policy).is_some(),
             None => {
@@ -188,17 +240,8 @@ impl MemoryCluster {
     /// If the object is the CRD of a `paramKind`, notes that the kind exists.
     fn learn_scope(&mut self, object: &Value<'_>) -> bool {
         let spec: &Value<'_> = object.at("spec");
-        let mut learned: bool = false;
-        for kind in
-            self.kinds.iter_mut().filter(|_: &&mut ParamKind| object.str_at("kind") == "CustomResourceDefinition")
-        {
-            if (spec.str_at("group"), spec.at("names").str_at("kind")) == kind.name {
-                kind.params.get_or_insert_with(|| Params::new(false)).set_scope(spec.str_at("scope") != "Cluster");
-                kind.scope_is_known = true;
-                learned = true;
-            }
-        }
-        learned
+        object.str_at("kind") == "CustomResourceDefinition"
+            && self.declare(spec.str_at("group"), spec.at("names").str_at("kind"), spec.str_at("scope") != "Cluster")
     }
 
     fn insert(&mut self, object: Object) {

@@ -1,6 +1,7 @@
 //! The interface through which evaluation reads cluster state.
 
 mod access;
+mod kept;
 mod memory;
 mod object;
 mod rbac;
@@ -109,5 +110,10 @@ impl PolicyId {
     /// The policy's name.
     pub fn name(self) -> &'static str {
         self.policy.name
+    }
+
+    /// The `apiVersion` and `kind` of its params.
+    pub fn param_kind(self) -> Option<(&'static str, &'static str)> {
+        self.policy.param_kind
     }
 }

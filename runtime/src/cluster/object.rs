@@ -85,6 +85,11 @@ impl Params {
         Params { namespaced, objects: Vec::new() }
     }
 
+    /// Whether the kind has no object.
+    pub fn is_empty(&self) -> bool {
+        self.objects.is_empty()
+    }
+
     /// The namespace in which an object lands, whatever its metadata says.
     pub(super) fn home<'n>(&self, namespace: &'n str) -> &'n str {
         match namespace {

@@ -14,6 +14,7 @@ pub use response::is_plain;
 pub(crate) use response::write_refusal;
 pub use trace::{Course, Step, Traced};
 
+use crate::admission::Admission;
 use crate::binding::{Action, Reason};
 
 /// The verdict on a request, with every violation.
@@ -41,6 +42,7 @@ pub(crate) struct Findings<'a> {
     uid: &'a str,
     cost: u64,
     trace: &'a [Traced<'a>],
+    subject: Option<&'a Admission<'a>>,
     violations: &'a [Violation<'a>],
     annotations: &'a [(&'a str, &'a str)],
 }
@@ -67,6 +69,20 @@ pub struct Violation<'a> {
     pub(crate) warns: bool,
     /// Whether JSON can hold the message as it is.
     pub(crate) plain: bool,
+}
+
+/// What a request is about, with nothing of its objects.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "they are an AdmissionRequest's fields")]
+pub struct Subject<'a> {
+    pub uid: &'a str,
+    pub operation: &'static str,
+    pub group: &'a str,
+    pub resource: &'a str,
+    pub subresource: &'a str,
+    pub namespace: &'a str,
+    pub name: &'a str,
+    pub dry_run: bool,
 }
 
 impl Violation<'_> {
@@ -146,9 +162,31 @@ impl<'a> Decision<'a> {
         self.findings().trace
     }
 
+    /// What the request was about. An owned copy has none.
+    #[doc(hidden)]
+    pub fn subject(&self) -> Option<Subject<'_>> {
+        self.findings().subject.map(|admission: &Admission<'_>| Subject {
+            uid: admission.uid,
+            operation: admission.operation.as_str(),
+            group: admission.request_resource.group,
+            resource: admission.request_resource.name,
+            subresource: admission.subresource,
+            namespace: admission.namespace,
+            name: admission.name,
+            dry_run: admission.dry_run,
+        })
+    }
+
     /// Appends the answering AdmissionReview, as one line of JSON with no line end.
     pub fn write_review(&self, out: &mut Vec<u8>) {
-        response::write_review(self, out);
+        response::write_review(self, response::own_key, out);
+    }
+
+    /// Like [`Decision::write_review`], for a webhook. The API server puts the webhook's name and `/` before each audit
+    /// annotation's key, and drops it unless the result is a qualified name. So `/` becomes `_`, and a key longer than
+    /// 63 characters ends in a hash instead of its rest.
+    pub fn write_webhook_review(&self, out: &mut Vec<u8>) {
+        response::write_review(self, response::webhook_key, out);
     }
 
     /// A copy that borrows nothing.
@@ -175,6 +213,7 @@ impl Findings<'_> {
             uid: text(self.uid),
             cost: self.cost,
             trace: &[],
+            subject: None,
             violations: arena.alloc_slice_fill_iter(self.violations.iter().map(violation)),
             annotations: arena.alloc_slice_fill_iter(
                 self.annotations.iter().map(|(key, value): &(&str, &str)| (text(key), text(value))),

@@ -146,7 +146,7 @@ impl<'a> Recorder<'a> {
         self.annotations.push((key, self.annotations.len(), cut));
     }
 
-    pub fn finish(mut self, admission: &Admission<'a>, cost: u64) -> &'a Findings<'a> {
+    pub fn finish(mut self, admission: &'a Admission<'a>, cost: u64) -> &'a Findings<'a> {
         // A key's distinct values are joined in the order in which they came.
         self.annotations.sort_unstable_by_key(|&(key, position, value): &Annotation<'a>| (key, value, position));
         self.annotations.dedup_by_key(|&mut (key, _, value): &mut Annotation<'a>| (key, value));
@@ -163,6 +163,7 @@ impl<'a> Recorder<'a> {
             api_version: admission.api_version,
             uid: admission.uid,
             cost,
+            subject: Some(admission),
             trace: self.trace.into_bump_slice(),
             violations: self.violations.into_bump_slice(),
             annotations: annotations.into_bump_slice(),

@@ -96,7 +96,23 @@ fn sentence(out: &mut Vec<u8>, violation: &Violation<'_>) {
     escape(out, violation.message, violation.plain);
 }
 
-pub(super) fn write_review(decision: &Decision<'_>, out: &mut Vec<u8>) {
+pub(super) fn own_key(out: &mut Vec<u8>, key: &str) {
+    escape(out, key, false);
+}
+
+/// A key is a qualified name, so it is ASCII, and its prefix has no `_` to be confused with.
+pub(super) fn webhook_key(out: &mut Vec<u8>, key: &str) {
+    const LONGEST: usize = 63;
+    let kept: usize = if key.len() <= LONGEST { LONGEST } else { LONGEST - "-00000000".len() };
+    out.extend(key.bytes().take(kept).map(|byte: u8| if byte == b'/' { b'_' } else { byte }));
+    if key.len() > LONGEST {
+        let fnv: u32 =
+            key.bytes().fold(0x811C_9DC5, |hash: u32, byte: u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+        format(out, format_args!("-{fnv:08x}"));
+    }
+}
+
+pub(super) fn write_review(decision: &Decision<'_>, write_key: fn(&mut Vec<u8>, &str), out: &mut Vec<u8>) {
     let findings: &Findings<'_> = decision.findings();
     open(out, findings.api_version, findings.uid);
     match decision.denial() {
@@ -119,7 +135,7 @@ pub(super) fn write_review(decision: &Decision<'_>, out: &mut Vec<u8>) {
     put(out, &[if first { "" } else { r#""]"# }]);
     for (position, (key, value)) in findings.annotations.iter().enumerate() {
         put(out, &[if position == 0 { r#","auditAnnotations":{""# } else { r#"",""# }]);
-        escape(out, key, false);
+        write_key(out, key);
         put(out, &[r#"":""#]);
         escape(out, value, false);
     }

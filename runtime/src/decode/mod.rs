@@ -2,6 +2,7 @@
 
 mod json;
 mod plan;
+mod prune;
 mod review;
 mod scanner;
 mod serializer;
@@ -11,6 +12,7 @@ mod tests;
 pub use json::decode_json;
 use plan::Named;
 pub(crate) use plan::{Plan, RequestPlan};
+pub(crate) use prune::pruned;
 pub(crate) use review::decode_review;
 pub use serializer::decode_struct;
 pub(crate) use serializer::serialize;

@@ -10,6 +10,26 @@ static LABELS: Field = Field::new("labels");
 /// A binding given later may select on any label.
 static RUNTIME_READS: Reads = Reads::Parts(&[(&METADATA, Reads::Parts(&[(&LABELS, Reads::Whole)], None))], None);
 
+/// By these a param or Namespace is stored and selected.
+static IDENTITY: Reads = Reads::Parts(
+    &[
+        (&Field::new("apiVersion"), Reads::SURFACE),
+        (&Field::new("kind"), Reads::SURFACE),
+        (
+            &METADATA,
+            Reads::Parts(
+                &[
+                    (&Field::new("name"), Reads::SURFACE),
+                    (&Field::new("namespace"), Reads::SURFACE),
+                    (&LABELS, Reads::Whole),
+                ],
+                None,
+            ),
+        ),
+    ],
+    None,
+);
+
 /// Merging named fields with reads of every member can multiply nodes. Past this many, subtrees are kept whole.
 const MAX_NODES: usize = 50_000;
 
@@ -40,6 +60,11 @@ impl Plan {
     pub fn union(all: &[&'static Reads]) -> Plan {
         let mut room: usize = MAX_NODES;
         Plan::merge(all, &mut room)
+    }
+
+    /// What to keep of an object of the cluster.
+    pub fn of_state(all: impl Iterator<Item = &'static Reads>) -> Plan {
+        Plan::union(&all.chain([&IDENTITY]).collect::<Vec<&Reads>>())
     }
 
     fn merge(all: &[&'static Reads], room: &mut usize) -> Plan {

@@ -59,7 +59,15 @@ impl<'a> Evaluation<'a> {
         if rules.clone().any(|rule: &Rule<'a>| names_resource(rule, requested, subresource)) {
             return Some(requested);
         }
-        rules.find_map(|rule: &Rule<'a>| equivalent.then(|| self.equivalent_named_by(rule, in_doubt)).flatten())
+        if !equivalent {
+            return None;
+        }
+        // A version that is known to exist comes first: no webhook entry is called for one that does not.
+        let known: Option<Qualified<'a>> =
+            rules.clone().find_map(|rule: &Rule<'a>| self.equivalent_named_by(rule, false));
+        known.or_else(|| {
+            rules.find_map(|rule: &Rule<'a>| in_doubt.then(|| self.equivalent_named_by(rule, true)).flatten())
+        })
     }
 
     /// Tests all of a rule but the resource.

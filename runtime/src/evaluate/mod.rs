@@ -40,6 +40,7 @@ struct Evaluation<'a> {
     cx: Context<'a>,
     program: &'static Program,
     cluster: &'a dyn Cluster,
+    share: Option<Share<'a>>,
     admission: &'a Admission<'a>,
     /// The request's Namespace as it is stored, and as `namespaceObject` shows it.
     namespace: OnceCell<(&'a Value<'a>, &'a Value<'a>)>,
@@ -53,11 +54,15 @@ struct Evaluation<'a> {
     recorder: Recorder<'a>,
 }
 
+/// Whether to evaluate a policy that matched by this group, version and resource.
+pub(crate) type Share<'a> = &'a dyn Fn([&str; 3]) -> bool;
+
 pub(crate) struct Setting<'a> {
     pub program: &'static Program,
     pub cluster: &'a dyn Cluster,
     pub deadline: Option<Instant>,
     pub traced: bool,
+    pub share: Option<Share<'a>>,
     /// At least the size of any string, list or map in the request.
     pub size: usize,
 }
@@ -75,6 +80,7 @@ pub(crate) fn evaluate<'a>(
         cx: Context::new(scratch, inputs, Meter::new(setting.deadline)),
         program: setting.program,
         cluster: setting.cluster,
+        share: setting.share,
         admission,
         shown: admission,
         is_small: setting.size <= SMALL_INPUT,
@@ -135,6 +141,12 @@ impl<'a> Evaluation<'a> {
             false => Some(self.matches(&policy.constraints)?)
                 .filter(|matched: &Qualified<'a>| *matched != self.admission.resource),
         };
+        if let Some(covers) = self.share {
+            let Qualified { group, version, name }: Qualified<'a> = resource.unwrap_or(self.admission.resource);
+            if !covers([group, version, name]) {
+                return Err(Stop::Skipped("it matches by another version"));
+            }
+        }
         let params: Option<&'a Params> = self.params_of(id)?;
         for binding in bindings {
             if let Err(stop) = self.binding(policy, binding, params, resource.as_ref()) {

@@ -84,7 +84,10 @@ pub(super) fn namespace_object<'a>(arena: &'a Bump, stored: &Value<'a>) -> &'a V
         "annotations",
         "finalizers",
     ];
-    let metadata: Value<'a> = only(arena, stored.at("metadata"), METADATA);
+    // Not `only`: a map that is empty here has members that no policy reads.
+    let mut shown: Vec<'a, Entry<'a>> = Vec::from_iter_in(stored.at("metadata").entries().iter().copied(), arena);
+    shown.retain(|(key, _): &Entry<'a>| METADATA.contains(&key.as_str().unwrap_or_default()));
+    let metadata: Value<'a> = Value::Map(Map::build(arena, &shown));
     arena.alloc(exactly(
         arena,
         [("metadata", metadata), ("spec", or(stored.at("spec"), EMPTY_MAP)), ("status", *stored.at("status"))],

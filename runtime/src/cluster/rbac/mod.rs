@@ -18,7 +18,7 @@ const GROUP: &str = "rbac.authorization.k8s.io";
 static STOCK: LazyLock<Rbac> = LazyLock::new(|| {
     let mut stock: Rbac = Rbac { objects: BTreeMap::new() };
     for line in include_str!("stock.jsonl").lines() {
-        let decoded: Result<Owned, crate::Error> = Owned::build(|arena: &Bump| {
+        let decoded: Result<Owned, crate::Error> = Owned::build(0, |arena: &Bump| {
             Ok(Store { value: arena.alloc(decode_json(line.as_bytes(), arena)?), binding: None })
         });
         decoded.into_iter().map(Object::given).for_each(|object: Object| stock.insert(&object));

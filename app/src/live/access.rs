@@ -1,0 +1,77 @@
+//! What a binary reads of a cluster.
+
+use celadmit::__private::{Kind, Policy};
+use celadmit::PolicySet;
+use kube::core::{ApiResource, GroupVersionKind};
+
+/// A kind that is watched.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Watched {
+    pub(super) api_version: &'static str,
+    pub(super) kind: &'static str,
+}
+
+pub(super) const BINDINGS: Watched =
+    Watched { api_version: "admissionregistration.k8s.io/v1", kind: "ValidatingAdmissionPolicyBinding" };
+pub(super) const NAMESPACES: Watched = Watched { api_version: "v1", kind: "Namespace" };
+
+impl Watched {
+    /// The kinds that are watched from the start. Namespaces join them once a bound policy looks at them.
+    pub(super) fn always(policies: &PolicySet) -> Vec<Watched> {
+        let all: &[&Policy] = policies.program().policies;
+        let mut kinds: Vec<Watched> = Vec::from_iter((!all.is_empty()).then_some(BINDINGS));
+        for (api_version, kind) in all.iter().filter_map(|policy: &&Policy| policy.param_kind) {
+            let watched: Watched = Watched { api_version, kind };
+            // All versions of a kind share one store.
+            if !kinds.iter().any(|other: &Watched| other.is(watched)) {
+                kinds.push(watched);
+            }
+        }
+        kinds
+    }
+
+    pub(super) fn is(self, other: Watched) -> bool {
+        self.kind == other.kind && self.group() == other.group()
+    }
+
+    pub(super) fn group(self) -> &'static str {
+        self.api_version.split_once('/').unwrap_or_default().0
+    }
+
+    /// Its resource's name is a guess.
+    pub(super) fn resource(self) -> ApiResource {
+        let version: &str = self.api_version.rsplit('/').next().unwrap_or_default();
+        ApiResource::from_gvk(&GroupVersionKind::gvk(self.group(), version, self.kind))
+    }
+}
+
+/// What `serve` asks of a cluster, for the RBAC that `manifests` prints.
+pub(crate) struct Access {
+    /// The group and resource of each kind that it lists and watches. Namespaces are also fetched by name.
+    pub(crate) watched: Vec<(String, String)>,
+    /// The `apiVersion` and kind of params whose CRD was not compiled in, so that their resource is a guess.
+    pub(crate) guessed: Vec<(&'static str, &'static str)>,
+    /// Whether it creates SubjectAccessReviews.
+    pub(crate) authorizes: bool,
+}
+
+impl Access {
+    pub(crate) fn of(policies: &PolicySet) -> Self {
+        let authorizes: bool = policies.program().policies.iter().any(|policy: &&Policy| policy.reads_authorizer);
+        let mut access: Access = Access { watched: Vec::new(), guessed: Vec::new(), authorizes };
+        let mut kinds: Vec<Watched> = Watched::always(policies);
+        // Any binding may come with a namespaceSelector.
+        if !kinds.is_empty() && !kinds.contains(&NAMESPACES) {
+            kinds.push(NAMESPACES);
+        }
+        for watched in kinds {
+            let known: Option<&Kind> = (policies.program().kinds.iter())
+                .find(|known: &&Kind| (known.group, known.kind) == (watched.group(), watched.kind));
+            access.guessed.extend(known.is_none().then_some((watched.api_version, watched.kind)));
+            let resource: String =
+                known.map_or_else(|| watched.resource().plural, |known: &Kind| known.resource.into());
+            access.watched.push((watched.group().into(), resource));
+        }
+        access
+    }
+}

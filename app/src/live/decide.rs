@@ -1,0 +1,173 @@
+//! Takes a request to its decision without holding up others: quick evaluations run in place, slow ones on threads of
+//! their own, and what is pending is fetched between attempts.
+
+use std::cell::RefCell;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use celadmit::{Cluster, Decision, Error, ErrorKind, Evaluator, Lookup, Need, Scratch};
+use hyper::body::Bytes;
+use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::time::timeout_at;
+
+use super::Live;
+use super::fetch::Fetcher;
+use super::store::Snapshot;
+use super::view::{Fetched, View};
+use crate::share::Share;
+
+/// An evaluation that takes longer starts again on a thread of its own.
+const QUICK: Duration = Duration::from_millis(5);
+/// Decoding has no deadline, so a larger review is slow from the start.
+const QUICK_BYTES: usize = 512 << 10;
+const MOST_SLOW_WAITING: usize = 64;
+const TIMED_OUT: &str = "the API server did not answer in time";
+
+thread_local! {
+    static SCRATCH: RefCell<Scratch> = RefCell::new(Scratch::new());
+}
+
+pub(crate) struct Question {
+    pub(crate) review: Bytes,
+    pub(crate) share: Share,
+    pub(crate) deadline: Instant,
+    pub(crate) traced: bool,
+}
+
+/// Why a question got no answer.
+#[derive(Debug)]
+pub(crate) enum Unanswered {
+    Overloaded,
+    Panicked,
+}
+
+/// Bounds the slow evaluations that run, and those that wait to.
+pub(super) struct SlowLane {
+    running: Arc<Semaphore>,
+    admitted: Arc<Semaphore>,
+}
+
+impl SlowLane {
+    pub(super) fn new() -> Self {
+        let threads: usize = std::thread::available_parallelism().map_or(1, usize::from).min(4);
+        SlowLane {
+            running: Arc::new(Semaphore::new(threads)),
+            admitted: Arc::new(Semaphore::new(threads + MOST_SLOW_WAITING)),
+        }
+    }
+}
+
+/// A question on its way to an answer.
+struct Work<F> {
+    question: Question,
+    fetched: Fetched,
+    read: F,
+}
+
+enum Attempt<T, F> {
+    Done(T),
+    Slow(Work<F>),
+    Pending(Work<F>, Error),
+}
+
+impl Live {
+    /// `read` is called once, with the last word.
+    pub(crate) async fn decide<T: Send + 'static>(
+        &self,
+        question: Question,
+        read: impl FnOnce(Result<&Decision<'_>, &Error>) -> T + Send + 'static,
+    ) -> Result<T, Unanswered> {
+        let mut is_slow: bool = question.review.len() > QUICK_BYTES;
+        let mut work: Work<_> = Work { question, fetched: Fetched::default(), read };
+        loop {
+            let attempt: Attempt<T, _> = match is_slow {
+                true => self.attempt_apart(work).await?,
+                false => SCRATCH
+                    .with_borrow_mut(|scratch: &mut Scratch| self.attempt(work, Some(Instant::now() + QUICK), scratch)),
+            };
+            work = match attempt {
+                Attempt::Done(answer) => return Ok(answer),
+                Attempt::Slow(work) => {
+                    is_slow = true;
+                    work
+                }
+                Attempt::Pending(mut work, error) => {
+                    match self.fetch(error.need(), work.question.deadline, &mut work.fetched).await {
+                        Ok(()) => work,
+                        Err(why) => return Ok((work.read)(Err(&error.unmet(&why)))),
+                    }
+                }
+            };
+        }
+    }
+
+    async fn attempt_apart<T, F>(&self, work: Work<F>) -> Result<Attempt<T, F>, Unanswered>
+    where
+        T: Send + 'static,
+        F: FnOnce(Result<&Decision<'_>, &Error>) -> T + Send + 'static,
+    {
+        let SlowLane { running, admitted }: &SlowLane = &self.0.slow;
+        let place: OwnedSemaphorePermit = admitted.clone().try_acquire_owned().or(Err(Unanswered::Overloaded))?;
+        // Evaluating only once the time is up would let load turn `failurePolicy: Ignore` into a silent pass.
+        let Ok(Ok(thread)) = timeout_at(work.question.deadline.into(), running.clone().acquire_owned()).await else {
+            return Err(Unanswered::Overloaded);
+        };
+        let live: Live = self.clone();
+        let run = move || -> Attempt<T, F> {
+            // The thread holds these, since it goes on when the client hangs up.
+            let _permits: [OwnedSemaphorePermit; 2] = [place, thread];
+            live.attempt(work, None, &mut Scratch::new())
+        };
+        tokio::task::spawn_blocking(run).await.or(Err(Unanswered::Panicked))
+    }
+
+    fn attempt<T, F>(&self, work: Work<F>, give_up: Option<Instant>, scratch: &mut Scratch) -> Attempt<T, F>
+    where
+        F: FnOnce(Result<&Decision<'_>, &Error>) -> T,
+    {
+        let Question { review, share, deadline, traced }: &Question = &work.question;
+        let give_up: Option<Instant> = give_up.filter(|early: &Instant| early < deadline);
+        let snapshot: arc_swap::Guard<Arc<Snapshot>> = self.0.store.published.load();
+        let view: View<'_> = View { snapshot: &snapshot, fetched: &work.fetched };
+        let cluster: &dyn Cluster = if self.0.fetcher.is_some() { &view } else { &snapshot.cluster };
+        let covers = |matched: [&str; 3]| -> bool { share.covers(matched) };
+        let mut evaluator: Evaluator<'_> = self.0.policies.evaluator(cluster).deadline(give_up.unwrap_or(*deadline));
+        if *share != Share::All {
+            evaluator = evaluator.sharing(&covers);
+        }
+        if *traced {
+            evaluator = evaluator.traced();
+        }
+        let pending: Option<Error> = match evaluator.review(review, scratch) {
+            // A decision does not show that `failurePolicy: Ignore` absorbed the early deadline, but the clock does.
+            Ok(_) if give_up.is_some_and(|early: Instant| Instant::now() >= early) => None,
+            Err(error) if error.kind() == ErrorKind::Pending => Some(error),
+            outcome => return Attempt::Done((work.read)(outcome.as_ref())),
+        };
+        match pending {
+            Some(error) => Attempt::Pending(work, error),
+            None => Attempt::Slow(work),
+        }
+    }
+
+    async fn fetch(&self, need: Option<&Need>, deadline: Instant, fetched: &mut Fetched) -> Result<(), String> {
+        let fetcher: &Fetcher = self.0.fetcher.as_ref().ok_or("there is no cluster")?;
+        // Boxed, since the client's futures are large and few requests come here.
+        match need {
+            Some(Need::Namespace(name)) if fetched.namespace.is_none() => {
+                let found = timeout_at(deadline.into(), Box::pin(fetcher.namespace(&self.0.policies, name))).await;
+                match found.or(Err(TIMED_OUT))? {
+                    // The API server would have had it, so `failurePolicy: Ignore` must not absorb this.
+                    Lookup::Failed(why) => return Err(why),
+                    found => fetched.namespace = Some(found),
+                }
+            }
+            Some(Need::Authorization(check)) => {
+                let answer = timeout_at(deadline.into(), Box::pin(fetcher.authorize(check))).await;
+                fetched.answers.push(((**check).clone(), answer.or(Err(TIMED_OUT))??));
+            }
+            _ => return Err("it cannot be fetched".into()),
+        }
+        Ok(())
+    }
+}

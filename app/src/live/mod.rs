@@ -1,0 +1,157 @@
+//! Evaluation against a live cluster, for `serve` and `audit`.
+
+mod access;
+mod decide;
+mod fetch;
+mod store;
+mod view;
+mod watch;
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Duration;
+
+use celadmit::PolicySet;
+use kube::config::{KubeConfigOptions, Kubeconfig};
+use kube::{Client, Config};
+
+pub(crate) use self::access::Access;
+use self::access::Watched;
+use self::decide::SlowLane;
+pub(crate) use self::decide::{Question, Unanswered};
+use self::fetch::Fetcher;
+use self::store::{Snapshot, Standing, Store};
+use self::watch::Watches;
+use crate::cluster;
+use crate::failure::Failure;
+
+/// The label of the bindings that a webhook takes from the cluster. Its value is `--name`.
+pub(crate) const BINDING_LABEL: &str = "celadmit.dev/webhook";
+pub(crate) const DEFAULT_NAME: &str = "celadmit";
+
+#[derive(clap::Args)]
+#[group(id = "live-state")]
+pub(crate) struct Arguments {
+    /// The cluster to connect to [default: as kubectl finds it, or else the one that this Pod runs in]
+    #[arg(long, value_name = "FILE")]
+    pub(crate) kubeconfig: Option<PathBuf>,
+    /// Take the cluster's bindings that are labelled celadmit.dev/webhook=NAME
+    #[arg(long, default_value = DEFAULT_NAME, value_parser = label_value)]
+    name: String,
+    #[command(flatten)]
+    cluster: cluster::Arguments,
+}
+
+fn label_value(name: &str) -> Result<String, &'static str> {
+    let is_valid: bool = !name.is_empty() && celadmit::__private::is_label_value(name);
+    is_valid.then(|| name.into()).ok_or("it must be a label's value")
+}
+
+/// One watched kind.
+pub(crate) struct Source {
+    pub(crate) kind: String,
+    pub(crate) objects: usize,
+    pub(crate) connected: bool,
+}
+
+/// The policies, with the state that they read. Clones share it.
+#[derive(Clone)]
+pub(crate) struct Live(Arc<Shared>);
+
+struct Shared {
+    policies: PolicySet,
+    store: Arc<Store>,
+    /// `None` with no cluster.
+    fetcher: Option<Fetcher>,
+    slow: SlowLane,
+}
+
+impl Live {
+    /// Watches no cluster.
+    pub(crate) fn standalone(policies: &PolicySet, arguments: &Arguments) -> Result<Self, Failure> {
+        Ok(Live::new(policies, Arc::new(Store::new(arguments.cluster.load(policies)?, &[])), None))
+    }
+
+    /// Starts the watches on the current runtime, and does not wait for them.
+    pub(crate) async fn connect(policies: &PolicySet, arguments: &Arguments) -> Result<Self, Failure> {
+        let kinds: Vec<Watched> = Watched::always(policies);
+        let store: Arc<Store> = Arc::new(Store::new(arguments.cluster.load(policies)?, &kinds));
+        let client: Client =
+            client(arguments).await.map_err(|why: String| Failure::Cannot("find a cluster".into(), why))?;
+        let watches: Watches = Watches { client: client.clone(), store: store.clone(), name: arguments.name.clone() };
+        watches.publish();
+        kinds.into_iter().for_each(|kind: Watched| watches.start(kind));
+        Ok(Live::new(policies, store, Some(Fetcher::new(client))))
+    }
+
+    fn new(policies: &PolicySet, store: Arc<Store>, fetcher: Option<Fetcher>) -> Self {
+        Live(Arc::new(Shared { policies: policies.clone(), store, fetcher, slow: SlowLane::new() }))
+    }
+
+    pub(crate) fn client(&self) -> Option<&Client> {
+        self.0.fetcher.as_ref().map(|fetcher: &Fetcher| &fetcher.client)
+    }
+
+    /// Stays true once it is.
+    pub(crate) fn is_synced(&self) -> bool {
+        self.0.store.published.load().synced
+    }
+
+    /// Waits for the first sync, or for the first error before it.
+    pub(crate) async fn synced(&self) -> Result<(), Failure> {
+        loop {
+            let changed: tokio::sync::futures::Notified<'_> = self.0.store.changed.notified();
+            let snapshot: Arc<Snapshot> = self.0.store.published.load_full();
+            if snapshot.synced {
+                return Ok(());
+            }
+            for (watched, standing) in &snapshot.watches {
+                if let Some(error) = &standing.error {
+                    return Err(Failure::Cannot(format!("read the cluster's {} objects", watched.kind), error.clone()));
+                }
+            }
+            changed.await;
+        }
+    }
+
+    pub(crate) fn sources(&self) -> Vec<Source> {
+        let source = |(watched, standing): (&Watched, &Standing)| Source {
+            kind: format!("{}.{}", watched.kind, watched.group()).trim_end_matches('.').into(),
+            objects: standing.objects,
+            connected: standing.settled && standing.error.is_none(),
+        };
+        self.0.store.published.load().watches.iter().map(source).collect()
+    }
+}
+
+async fn client(arguments: &Arguments) -> Result<Client, String> {
+    let mut config: Config = match &arguments.kubeconfig {
+        None => Config::infer().await.map_err(|error: kube::config::InferConfigError| explain(&error))?,
+        Some(path) => {
+            let file: Kubeconfig = Kubeconfig::read_from(path).map_err(|error: _| explain(&error))?;
+            Config::from_custom_kubeconfig(file, &KubeConfigOptions::default())
+                .await
+                .map_err(|error: _| explain(&error))?
+        }
+    };
+    config.connect_timeout = Some(Duration::from_secs(5));
+    // Longer than a watch lasts.
+    config.read_timeout = Some(Duration::from_secs(75));
+    // A watch has its own retries, and a request has a deadline.
+    config.default_retry = false;
+    Client::try_from(config).map_err(|error: kube::Error| explain(&error))
+}
+
+/// An error of the client in words, with its causes. It quotes no object.
+pub(crate) fn explain(error: &(dyn std::error::Error + 'static)) -> String {
+    let mut text: String = String::new();
+    for cause in std::iter::successors(Some(error), |error: &&(dyn std::error::Error + 'static)| error.source()) {
+        match cause.downcast_ref::<kube::Error>() {
+            Some(kube::Error::Api(status)) => return format!("{} ({})", status.message.trim_end(), status.code),
+            Some(kube::Error::SerdeError(_)) => return "the API server's answer cannot be read".into(),
+            _ if text.contains(&cause.to_string()) => {}
+            _ => text.extend([if text.is_empty() { "" } else { ": " }, &cause.to_string()]),
+        }
+    }
+    text
+}

@@ -1,0 +1,57 @@
+//! The cluster as one request sees it: a snapshot, and what was fetched for that request.
+
+use celadmit::{AccessCheck, Authorization, Cluster, Lookup, Object, Params, PolicyId};
+
+use super::access::Watched;
+use super::store::{Snapshot, Standing};
+
+#[derive(Default)]
+pub(super) struct Fetched {
+    /// A request has only one.
+    pub(super) namespace: Option<Lookup<Object>>,
+    pub(super) answers: Vec<(AccessCheck, Authorization)>,
+}
+
+pub(super) struct View<'a> {
+    pub(super) snapshot: &'a Snapshot,
+    pub(super) fetched: &'a Fetched,
+}
+
+impl Cluster for View<'_> {
+    #[inline]
+    fn bindings(&self, policy: PolicyId) -> Lookup<&[Object]> {
+        match self.snapshot.unreadable.values().find(|(named, _): &&(String, String)| named == policy.name()) {
+            Some((_, why)) => Lookup::Failed(why.clone()),
+            None => self.snapshot.cluster.bindings(policy),
+        }
+    }
+
+    fn params(&self, policy: PolicyId) -> Lookup<&Params> {
+        let Some((api_version, kind)) = policy.param_kind() else { return Lookup::Absent };
+        let is_served = |(watched, standing): (&Watched, &Standing)| -> bool {
+            standing.served && watched.is(Watched { api_version, kind })
+        };
+        // Where the cluster lacks the kind, only params that were embedded or given in files can stand in.
+        let stands_in = || matches!(self.snapshot.base.params(policy), Lookup::Found(params) if !params.is_empty());
+        if self.snapshot.watches.iter().any(is_served) || stands_in() {
+            self.snapshot.cluster.params(policy)
+        } else {
+            Lookup::Absent
+        }
+    }
+
+    fn namespace(&self, name: &str) -> Lookup<&Object> {
+        match (&self.fetched.namespace, self.snapshot.cluster.listed_namespace(name)) {
+            (Some(Lookup::Found(namespace)), _) | (_, Some(namespace)) => Lookup::Found(namespace),
+            (Some(Lookup::Absent), _) => Lookup::Absent,
+            (Some(Lookup::Failed(why)), _) => Lookup::Failed(why.clone()),
+            (Some(Lookup::Pending) | None, _) => Lookup::Pending,
+        }
+    }
+
+    fn authorize(&self, check: &AccessCheck) -> Lookup<Authorization> {
+        let known: Option<&(AccessCheck, Authorization)> =
+            self.fetched.answers.iter().find(|(asked, _): &&(AccessCheck, Authorization)| asked == check);
+        known.map_or(Lookup::Pending, |(_, answer): &(AccessCheck, Authorization)| Lookup::Found(answer.clone()))
+    }
+}

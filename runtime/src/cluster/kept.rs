@@ -1,0 +1,53 @@
+//! What is kept of params and Namespaces: for each kind, the union of what the policies can read.
+
+use std::sync::OnceLock;
+
+use super::rbac;
+use crate::decode::Plan;
+use crate::program::{Policy, Program, Reads, split_api_version};
+use crate::value::Value;
+
+/// A group and a kind.
+type Name = (&'static str, &'static str);
+
+const NAMESPACE: Name = ("", "Namespace");
+
+#[derive(Debug)]
+pub(super) struct Kept {
+    program: &'static Program,
+    /// A plan is made for the kind's first object.
+    plans: Vec<(Name, OnceLock<Plan>)>,
+}
+
+fn param_kind(policy: &Policy) -> Option<Name> {
+    policy.param_kind.map(|(api_version, kind): Name| (split_api_version(api_version).0, kind))
+}
+
+impl Kept {
+    pub fn new(program: &'static Program, everything: bool) -> Self {
+        let mut names: Vec<Name> = program.policies.iter().copied().filter_map(param_kind).chain([NAMESPACE]).collect();
+        names.retain(|_: &Name| !everything);
+        names.sort_unstable();
+        names.dedup();
+        Kept { program, plans: names.into_iter().map(|name: Name| (name, OnceLock::new())).collect() }
+    }
+
+    /// `None` if all of the object is kept, as it is where the runtime reads it too.
+    pub fn plan(&self, object: &Value<'_>) -> Option<&Plan> {
+        let (api_version, kind): (&str, &str) = (object.str_at("apiVersion"), object.str_at("kind"));
+        if matches!(kind, "CustomResourceDefinition" | "ValidatingAdmissionPolicyBinding")
+            || rbac::Kind::of(api_version, kind).is_some()
+        {
+            return None;
+        }
+        let wanted: (&str, &str) = (split_api_version(api_version).0, kind);
+        let (name, plan): &(Name, OnceLock<Plan>) = self.plans.iter().find(|(name, _): &&(Name, _)| *name == wanted)?;
+        let reads = |policy: &'static Policy| -> [Option<&'static Reads>; 2] {
+            [
+                (param_kind(policy) == Some(*name)).then_some(&policy.params),
+                (*name == NAMESPACE).then_some(&policy.namespace_object),
+            ]
+        };
+        Some(plan.get_or_init(|| Plan::of_state(self.program.policies.iter().copied().flat_map(reads).flatten())))
+    }
+}
