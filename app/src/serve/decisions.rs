@@ -1,0 +1,55 @@
+//! The lines of the decision log. They name requests and policies, and hold no message, which can quote an object.
+
+use std::time::{Duration, Instant};
+
+use celadmit::{Decision, Violation};
+use serde_json::{Value, json};
+use tracing_subscriber::fmt::format::Writer;
+use tracing_subscriber::fmt::time::{FormatTime, SystemTime};
+
+use super::outcome::Outcome;
+
+pub(super) fn of_policies(decision: &Decision<'_>, outcome: Outcome, began: Instant) -> Vec<u8> {
+    let violation = |of: &Violation<'_>| -> Value {
+        json!({"policy": of.policy, "binding": of.binding, "action": of.action.as_str(), "error": of.is_error})
+    };
+    let mut fields: Value = decision.subject().map_or_else(
+        || json!({}),
+        |of: celadmit::__private::Subject<'_>| {
+            json!({
+                "uid": of.uid, "operation": of.operation, "group": of.group, "resource": of.resource,
+                "subresource": of.subresource, "namespace": of.namespace, "name": of.name, "dry_run": of.dry_run,
+            })
+        },
+    );
+    set(&mut fields, "violations", decision.violations().iter().map(violation).collect());
+    line(fields, outcome, began)
+}
+
+pub(super) fn of_handler(name: &str, outcome: Outcome, began: Instant) -> Vec<u8> {
+    line(json!({"handler": name}), outcome, began)
+}
+
+/// For a request that was denied because it could not be evaluated.
+pub(super) fn of_failure(cause: &str, began: Instant) -> Vec<u8> {
+    line(json!({"cause": cause}), Outcome::Failed, began)
+}
+
+fn line(mut fields: Value, outcome: Outcome, began: Instant) -> Vec<u8> {
+    let took: Duration = began.elapsed();
+    let mut timestamp: String = String::new();
+    // A string takes any text.
+    let _: std::fmt::Result = SystemTime.format_time(&mut Writer::new(&mut timestamp));
+    set(&mut fields, "timestamp", timestamp.into());
+    set(&mut fields, "outcome", outcome.label().into());
+    set(&mut fields, "seconds", took.as_secs_f64().into());
+    let mut line: Vec<u8> = serde_json::to_vec(&fields).unwrap_or_default();
+    line.push(b'\n');
+    line
+}
+
+fn set(fields: &mut Value, key: &str, value: Value) {
+    if let Value::Object(members) = fields {
+        members.insert(key.into(), value);
+    }
+}

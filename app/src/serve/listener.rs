@@ -1,0 +1,127 @@
+//! Accepts connections until a signal and its grace period have passed, then waits for them to end.
+
+use std::io;
+use std::net::SocketAddr;
+use std::pin::{Pin, pin};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use futures_util::FutureExt;
+use tokio::net::{TcpListener, TcpStream};
+#[cfg(unix)]
+use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::time::{sleep, timeout};
+
+use super::peers::Peer;
+use super::{Phase, Server, connection};
+
+/// With the default grace period, it ends before the 30 seconds after which the kubelet kills.
+const DRAIN: Duration = Duration::from_secs(20);
+const PAUSE: Duration = Duration::from_millis(20);
+
+/// The signals that ask the server to stop.
+pub(super) struct Stop {
+    #[cfg(unix)]
+    signals: [Signal; 2],
+}
+
+impl Stop {
+    pub(super) fn new() -> io::Result<Self> {
+        Ok(Stop {
+            #[cfg(unix)]
+            signals: [signal(SignalKind::terminate())?, signal(SignalKind::interrupt())?],
+        })
+    }
+
+    #[cfg(unix)]
+    pub(super) async fn asked(&mut self) {
+        let [terminate, interrupt]: &mut [Signal; 2] = &mut self.signals;
+        tokio::select! {
+            _ = terminate.recv() => {}
+            _ = interrupt.recv() => {}
+        }
+    }
+
+    #[cfg(not(unix))]
+    pub(super) async fn asked(&mut self) {
+        if tokio::signal::ctrl_c().await.is_err() {
+            std::future::pending::<()>().await;
+        }
+    }
+}
+
+pub(super) async fn run(server: &'static Server, listener: TcpListener, mut stop: Stop, grace: Duration) {
+    let mut leave: Pin<&mut _> = pin!(async {
+        stop.asked().await;
+        server.enter(Phase::Leaving);
+        tracing::info!(grace_seconds = grace.as_secs_f64(), "shutting down");
+        // A second signal cuts the grace period short.
+        let _ = timeout(grace, stop.asked()).await;
+    });
+    let mut failing: bool = false;
+    loop {
+        let accepted: io::Result<(TcpStream, SocketAddr)> = tokio::select! {
+            biased;
+            () = &mut leave => break,
+            accepted = listener.accept() => accepted,
+        };
+        match accepted {
+            Ok((socket, address)) => {
+                failing = false;
+                let ended: bool = tokio::select! {
+                    biased;
+                    () = make_room(server) => false,
+                    () = &mut leave => true,
+                };
+                open(server, socket, address);
+                if ended {
+                    break;
+                }
+            }
+            Err(cause) => {
+                server.metrics.failed_accepts.inc();
+                if cause.kind() == io::ErrorKind::ConnectionAborted {
+                    continue;
+                }
+                if !std::mem::replace(&mut failing, true) {
+                    tracing::warn!(%cause, "cannot accept a connection");
+                }
+                // Most likely the process is out of file descriptors.
+                sleep(if evict(server) { Duration::from_millis(1) } else { PAUSE }).await;
+            }
+        }
+    }
+    // Closing the listener would reset the connections that the kernel has already accepted.
+    for _ in 0..server.limits.max_connections {
+        let Some(Ok((socket, address))) = tokio::task::unconstrained(listener.accept()).now_or_never() else { break };
+        open(server, socket, address);
+    }
+    drop(listener);
+    drain(server).await;
+}
+
+fn open(server: &'static Server, socket: TcpStream, address: SocketAddr) {
+    let peer: Arc<Peer> = Arc::new(Peer::new(address));
+    server.peers.spawn(peer.clone(), connection::serve(server, peer, socket));
+}
+
+async fn make_room(server: &Server) {
+    while server.peers.count() >= server.limits.max_connections && !evict(server) {
+        sleep(PAUSE).await;
+    }
+}
+
+fn evict(server: &Server) -> bool {
+    let evicted: bool = server.peers.evict();
+    server.metrics.evictions.inc_by(evicted.into());
+    evicted
+}
+
+async fn drain(server: &Server) {
+    server.enter(Phase::Draining);
+    let began: Instant = Instant::now();
+    while server.peers.count() > 0 && began.elapsed() < DRAIN {
+        sleep(PAUSE).await;
+    }
+    tracing::info!(abandoned_connections = server.peers.count(), "stopped");
+}

@@ -1,0 +1,152 @@
+//! The `serve` command: a webhook that answers an API server's AdmissionReviews.
+
+mod arguments;
+mod budget;
+mod connection;
+mod decisions;
+mod listener;
+mod logs;
+mod metrics;
+mod outcome;
+mod peers;
+mod request;
+mod routes;
+mod tls;
+mod verdict;
+mod violations;
+
+use std::net::SocketAddr;
+use std::num::NonZero;
+use std::process::ExitCode;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
+use std::{io, thread};
+
+use celadmit::PolicySet;
+use tokio::net::{TcpListener, TcpSocket};
+use tokio::runtime::{Builder, Runtime};
+
+pub(crate) use self::arguments::Arguments;
+use self::arguments::Limits;
+use self::budget::Budget;
+use self::listener::Stop;
+use self::logs::Queue;
+use self::metrics::Metrics;
+use self::peers::Peers;
+use self::tls::Tls;
+use self::verdict::Mounted;
+use crate::failure::Failure;
+use crate::handler::Handler;
+use crate::live::Live;
+
+/// Each worker has memory of its own, and a node can have hundreds of cores.
+const MOST_WORKERS: usize = 8;
+/// The API server opens a connection for each concurrent request, so they come in bursts.
+const BACKLOG: u32 = 1024;
+
+/// What all connections share. It lasts as long as the process.
+struct Server {
+    live: Live,
+    handlers: Vec<Mounted>,
+    tls: Option<Tls>,
+    limits: Limits,
+    peers: Peers,
+    requests: Budget,
+    bytes: Budget,
+    metrics: Metrics,
+    decisions: Option<Queue>,
+    phase: AtomicU8,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Phase {
+    Serving = 0,
+    /// Unready, but still accepting.
+    Leaving = 1,
+    Draining = 2,
+}
+
+impl Server {
+    fn phase(&self) -> Phase {
+        match self.phase.load(Relaxed) {
+            0 => Phase::Serving,
+            1 => Phase::Leaving,
+            _ => Phase::Draining,
+        }
+    }
+
+    fn enter(&self, phase: Phase) {
+        self.phase.store(phase as u8, Relaxed);
+    }
+
+    /// The error says why the Service should send nothing here.
+    fn readiness(&self) -> Result<(), &'static str> {
+        match self.phase() {
+            Phase::Serving if self.live.is_synced() => Ok(()),
+            Phase::Serving => Err("cluster state is not synced yet"),
+            Phase::Leaving | Phase::Draining => Err("shutting down"),
+        }
+    }
+}
+
+pub(crate) fn run(policies: &PolicySet, handlers: &[Handler], arguments: &Arguments) -> Result<ExitCode, Failure> {
+    let metrics: Metrics = Metrics::new();
+    let log: Arc<Queue> = logs::start(&arguments.logs, metrics.dropped_events.clone())?;
+    // With a single worker, one handler that blocks would hold up the probes.
+    let workers: usize = thread::available_parallelism().map_or(1, NonZero::get).clamp(2, MOST_WORKERS);
+    let runtime: Runtime =
+        Builder::new_multi_thread().worker_threads(workers).enable_all().build().map_err(Failure::Thread)?;
+    let served: Result<(), Failure> = runtime.block_on(serve(policies, handlers, arguments, metrics));
+    // Dropping the runtime would wait for a handler that never returns.
+    runtime.shutdown_background();
+    log.finish();
+    served.map(|()| ExitCode::SUCCESS)
+}
+
+async fn serve(
+    policies: &PolicySet,
+    handlers: &[Handler],
+    arguments: &Arguments,
+    metrics: Metrics,
+) -> Result<(), Failure> {
+    let address: SocketAddr = arguments.address()?;
+    let decisions = || -> Result<Queue, Failure> { Queue::to(io::stdout(), metrics.dropped_decisions.clone()) };
+    let server: &'static Server = Box::leak(Box::new(Server {
+        handlers: verdict::mount(handlers, &metrics)?,
+        tls: Tls::load(arguments)?,
+        live: match arguments.standalone {
+            true => Live::standalone(policies, &arguments.live)?,
+            false => Live::connect(policies, &arguments.live).await?,
+        },
+        limits: arguments.limits,
+        peers: Peers::default(),
+        requests: Budget::new(arguments.limits.max_requests),
+        bytes: Budget::new(arguments.limits.max_buffered_bytes),
+        decisions: arguments.logs.decision_log.then(decisions).transpose()?,
+        metrics,
+        phase: AtomicU8::new(Phase::Serving as u8),
+    }));
+    if let Some(tls) = &server.tls {
+        thread::Builder::new().name("tls".into()).spawn(|| tls.follow(&server.metrics)).map_err(Failure::Thread)?;
+    }
+    let stop: Stop =
+        Stop::new().map_err(|cause: io::Error| Failure::Cannot("catch signals".into(), cause.to_string()))?;
+    let (listener, address): (TcpListener, SocketAddr) =
+        bind(address).map_err(|cause: io::Error| Failure::Cannot(format!("listen on {address}"), cause.to_string()))?;
+    let (tls, policies): (bool, usize) = (server.tls.is_some(), policies.names().len());
+    tracing::info!(%address, tls, policies, handlers = handlers.len(), "listening");
+    listener::run(server, listener, stop, arguments.shutdown_grace).await;
+    if let Some(log) = &server.decisions {
+        log.finish();
+    }
+    Ok(())
+}
+
+/// Also gives the address that was bound, which differs for port 0.
+fn bind(address: SocketAddr) -> io::Result<(TcpListener, SocketAddr)> {
+    let socket: TcpSocket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    socket.set_reuseaddr(cfg!(unix))?;
+    socket.bind(address)?;
+    let bound: SocketAddr = socket.local_addr()?;
+    Ok((socket.listen(BACKLOG)?, bound))
+}

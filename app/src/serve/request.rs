@@ -1,0 +1,78 @@
+//! Reads what an admission request says: its content type, its timeout and its body.
+
+use std::time::Duration;
+
+use http_body_util::BodyExt;
+use hyper::HeaderMap;
+use hyper::body::{Body, Bytes, Incoming};
+use hyper::header::{CONTENT_TYPE, HeaderValue};
+
+use super::budget::Claim;
+use super::outcome::Outcome;
+
+const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
+const LONGEST_TIMEOUT: Duration = Duration::from_secs(30);
+/// The most memory that is set aside on the word of `Content-Length`.
+const LARGEST_RESERVATION: usize = 32 << 10;
+
+pub(super) fn is_json(headers: &HeaderMap) -> bool {
+    (headers.get(CONTENT_TYPE))
+        .and_then(|value: &HeaderValue| value.as_bytes().split(|byte: &u8| *byte == b';').next())
+        .is_some_and(|media: &[u8]| media.trim_ascii().eq_ignore_ascii_case(b"application/json"))
+}
+
+/// The time to answer in: the API server's `timeout`, less a tenth so that the answer arrives before it gives up.
+pub(super) fn time_allowed(query: Option<&str>) -> Duration {
+    let timeout: Duration = (query.unwrap_or_default().split('&'))
+        .find_map(|pair: &str| pair.strip_prefix("timeout=")?.parse::<kube::core::Duration>().ok())
+        .filter(|timeout: &kube::core::Duration| !timeout.is_negative())
+        .map(Duration::from)
+        .filter(|timeout: &Duration| !timeout.is_zero())
+        .map_or(DEFAULT_TIMEOUT, |timeout: Duration| timeout.min(LONGEST_TIMEOUT));
+    timeout - timeout / 10
+}
+
+/// Bytes are claimed as they arrive, so that announcing a large body takes nothing from other requests.
+pub(super) async fn read(mut body: Incoming, limit: usize, claim: &mut Claim<'_>) -> Result<Bytes, Outcome> {
+    let announced: usize = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
+    if announced > limit {
+        return Err(Outcome::TooLarge);
+    }
+    let mut whole: Vec<u8> = Vec::new();
+    while let Some(frame) = body.frame().await {
+        let Ok(piece) = frame.or(Err(Outcome::BadRequest))?.into_data() else { continue };
+        if whole.len() + piece.len() > limit {
+            return Err(Outcome::TooLarge);
+        }
+        claim.grow(piece.len())?;
+        if whole.is_empty() {
+            if body.is_end_stream() {
+                return Ok(piece);
+            }
+            whole.reserve(announced.min(LARGEST_RESERVATION));
+        }
+        whole.extend_from_slice(&piece);
+    }
+    Ok(whole.into())
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_time_allowed_is_a_little_less_than_the_timeout() {
+        for (query, millis) in [
+            (None, 9000),
+            (Some("timeout=2s"), 1800),
+            (Some("a=b&timeout=500ms"), 450),
+            (Some("timeout=1.5s"), 1350),
+            (Some("timeout=1m0s"), 27_000),
+            (Some("timeout=99999999999999999999999999h"), 27_000),
+            (Some("timeout=0s"), 9000),
+            (Some("timeout=-1s"), 9000),
+            (Some("timeout=soon"), 9000),
+            (Some("timeout="), 9000),
+        ] {
+            assert_eq!(super::time_allowed(query).as_millis(), millis, "{query:?}");
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! Takes a request to what answers it, within the limits.
+
+use std::panic::AssertUnwindSafe;
+use std::time::Instant;
+
+use futures_util::FutureExt;
+use hyper::body::{Bytes, Incoming};
+use hyper::{Method, Request, StatusCode};
+use tokio::time::timeout_at;
+
+use super::budget::Claim;
+use super::metrics::{self, Requests};
+use super::outcome::{self, Answer, Outcome, Reply};
+use super::peers::Peer;
+use super::verdict::{self, Mounted};
+use super::{Server, request};
+use crate::live::Question;
+use crate::share::Share;
+
+enum Target {
+    Policies(Share),
+    Handler(&'static Mounted),
+}
+
+pub(super) async fn respond(server: &'static Server, peer: &Peer, request: Request<Incoming>) -> Reply {
+    let began: Instant = Instant::now();
+    let path: &str = request.uri().path();
+    let (target, requests): (Target, &Requests) = if let Some(share) = Share::at(path) {
+        (Target::Policies(share), &server.metrics.requests)
+    } else if let Some(mounted) = server.handlers.iter().find(|mounted: &&Mounted| mounted.path == path) {
+        (Target::Handler(mounted), &mounted.requests)
+    } else {
+        return observe(server, request.method(), path).unwrap_or_else(|outcome: Outcome| {
+            server.metrics.requests.count(outcome, began.elapsed());
+            Answer::from(outcome).reply("GET, HEAD")
+        });
+    };
+    // Requests share only counters and snapshots, which a panic cannot leave half changed.
+    let answer: Answer = (AssertUnwindSafe(admit(server, peer, target, request, began)).catch_unwind().await)
+        .unwrap_or(Err(Outcome::Panicked))
+        .unwrap_or_else(Answer::from);
+    requests.count(answer.outcome, began.elapsed());
+    if answer.outcome.is_verdict() {
+        peer.prove();
+    } else {
+        tracing::debug!(peer = %peer.address, outcome = answer.outcome.label(), "gave no verdict");
+    }
+    answer.reply("POST")
+}
+
+/// Answers probes and scrapes, which no limit on requests holds up.
+fn observe(server: &Server, method: &Method, path: &str) -> Result<Reply, Outcome> {
+    let answer: fn(&Server) -> Reply = match path {
+        "/healthz" => |_: &Server| outcome::text(StatusCode::OK, "ok"),
+        "/readyz" => |server: &Server| match server.readiness() {
+            Ok(()) => outcome::text(StatusCode::OK, "ok"),
+            Err(reason) => outcome::text(StatusCode::SERVICE_UNAVAILABLE, reason),
+        },
+        "/metrics" => metrics::report,
+        _ => return Err(Outcome::NotFound),
+    };
+    if matches!(*method, Method::GET | Method::HEAD) { Ok(answer(server)) } else { Err(Outcome::WrongMethod) }
+}
+
+async fn admit(
+    server: &'static Server,
+    peer: &Peer,
+    target: Target,
+    request: Request<Incoming>,
+    began: Instant,
+) -> Result<Answer, Outcome> {
+    if !peer.is_trusted() {
+        return Err(Outcome::Unauthenticated);
+    } else if request.method() != Method::POST {
+        return Err(Outcome::WrongMethod);
+    } else if !request::is_json(request.headers()) {
+        return Err(Outcome::WrongContentType);
+    } else if !server.live.is_synced() {
+        return Err(Outcome::NotSynced);
+    }
+    let (mut place, mut bytes): (Claim<'_>, Claim<'_>) = (server.requests.claim(), server.bytes.claim());
+    place.grow(1)?;
+    let deadline: Instant = began + request::time_allowed(request.uri().query());
+    let read_by: Instant = deadline.min(began + server.limits.read_timeout);
+    // A body that could never fit is too large: trying again would not help.
+    let limit: usize = server.limits.max_body_bytes.min(server.limits.max_buffered_bytes);
+    let review: Bytes = (timeout_at(read_by.into(), request::read(request.into_body(), limit, &mut bytes)).await)
+        .unwrap_or(Err(Outcome::SlowBody))?;
+    match target {
+        Target::Policies(share) => {
+            verdict::of_policies(server, Question { review, share, deadline, traced: false }, began).await
+        }
+        Target::Handler(mounted) => verdict::of_handler(server, mounted, &review, began, deadline).await,
+    }
+}

@@ -1,0 +1,105 @@
+//! Asks the policies or a handler, and records what they say.
+
+use std::time::Instant;
+
+use celadmit::{Decision, Error, ErrorKind};
+use tokio::time::timeout_at;
+
+use super::metrics::{Metrics, Requests};
+use super::outcome::{Answer, Outcome};
+use super::{Server, decisions};
+use crate::failure::Failure;
+use crate::handler::{Answered, Handler};
+use crate::live::{Question, Unanswered};
+
+/// About what a violation adds to an answer.
+const BYTES_PER_VIOLATION: usize = 320;
+
+/// A handler at its path.
+pub(super) struct Mounted {
+    handler: Handler,
+    pub(super) path: String,
+    pub(super) requests: Requests,
+}
+
+pub(super) fn mount(handlers: &[Handler], metrics: &Metrics) -> Result<Vec<Mounted>, Failure> {
+    let mut all: Vec<Mounted> = Vec::new();
+    for handler in handlers {
+        let (name, path): (&str, String) = (&handler.registration.name, handler.registration.path());
+        if all.iter().any(|earlier: &Mounted| earlier.path == path) {
+            return Err(Failure::Cannot("serve".into(), format!("two handlers are named {name:?}; rename one")));
+        }
+        all.push(Mounted { handler: handler.clone(), path, requests: metrics.of_handler(name) });
+    }
+    Ok(all)
+}
+
+pub(super) async fn of_policies(
+    server: &'static Server,
+    question: Question,
+    began: Instant,
+) -> Result<Answer, Outcome> {
+    let read = move |result: Result<&Decision<'_>, &Error>| -> Answer {
+        match result {
+            Ok(decision) => decided(server, decision, began),
+            Err(error) => undecided(server, error, began),
+        }
+    };
+    server.live.decide(question, read).await.map_err(|why: Unanswered| match why {
+        Unanswered::Overloaded => Outcome::Overloaded,
+        Unanswered::Panicked => Outcome::Panicked,
+    })
+}
+
+fn decided(server: &Server, decision: &Decision<'_>, began: Instant) -> Answer {
+    let outcome: Outcome = Outcome::of_verdict(decision.allowed());
+    let mut review: Vec<u8> = Vec::with_capacity(BYTES_PER_VIOLATION * (1 + decision.violations().len()));
+    decision.write_webhook_review(&mut review);
+    server.metrics.violations.count(decision.violations());
+    if let Some(log) = &server.decisions {
+        log.push(decisions::of_policies(decision, outcome, began));
+    }
+    Answer { outcome, body: review.into() }
+}
+
+/// What the author of an object can bring about is a denial. As an HTTP error, a webhook's `failurePolicy: Ignore`
+/// would turn it into an allow.
+fn undecided(server: &Server, error: &Error, began: Instant) -> Answer {
+    let cause: &str = match error.kind() {
+        ErrorKind::Malformed | ErrorKind::Invalid => {
+            return Answer { outcome: Outcome::BadRequest, body: error.to_string().into() };
+        }
+        ErrorKind::TooLarge => "too_large",
+        _ => "cluster_state",
+    };
+    tracing::warn!(cause, "denied a request that could not be evaluated");
+    if let Some(log) = &server.decisions {
+        log.push(decisions::of_failure(cause, began));
+    }
+    let mut review: Vec<u8> = Vec::new();
+    error.write_review(&mut review);
+    Answer { outcome: Outcome::Failed, body: review.into() }
+}
+
+pub(super) async fn of_handler(
+    server: &Server,
+    mounted: &Mounted,
+    review: &[u8],
+    began: Instant,
+    deadline: Instant,
+) -> Result<Answer, Outcome> {
+    let name: &str = &mounted.handler.registration.name;
+    let answered: Answered = match timeout_at(deadline.into(), mounted.handler.answer(review)).await {
+        Ok(Ok(answered)) => answered,
+        Ok(Err(cause)) => return Ok(Answer { outcome: Outcome::BadRequest, body: cause.into() }),
+        Err(_) => {
+            tracing::warn!(handler = name, "a handler did not answer in time");
+            return Err(Outcome::TimedOut);
+        }
+    };
+    let outcome: Outcome = Outcome::of_verdict(answered.allowed);
+    if let Some(log) = &server.decisions {
+        log.push(decisions::of_handler(name, outcome, began));
+    }
+    Ok(Answer { outcome, body: answered.review.into() })
+}
