@@ -8,6 +8,7 @@ As a command it starts them, prints how to reach them, and runs until it is inte
 The programs come from $KUBEBUILDER_ASSETS or PATH; README.md says how to install them.
 """
 
+import copy
 import http.client
 import json
 import os
@@ -55,8 +56,7 @@ class ApiServer:
         self.connection = None
         self.resources: dict[tuple[str, str], dict] = {}
         d = cluster.dir
-        self.process = cluster.spawn(
-            "kube-apiserver",
+        self.arguments = [
             f"--etcd-servers={cluster.etcd}",
             "--bind-address=127.0.0.1",
             "--advertise-address=127.0.0.1",
@@ -72,15 +72,33 @@ class ApiServer:
             f"--service-account-key-file={d}/tls.key",
             f"--service-account-signing-key-file={d}/tls.key",
             *[flag.format(audit_log=self.audit_log) for flag in flags],
-        )
-        server = {"server": f"https://127.0.0.1:{self.port}", "certificate-authority": f"{d}/tls.crt"}
-        self.kubeconfig.write_text(json.dumps({
+        ]
+        self.write_kubeconfig(self.kubeconfig, cluster.token)
+        self.start()
+
+    def write_kubeconfig(self, file: Path, token: str) -> None:
+        server = {"server": f"https://127.0.0.1:{self.port}", "certificate-authority": f"{self.cluster.dir}/ca.crt"}
+        file.write_text(json.dumps({
             "apiVersion": "v1", "kind": "Config", "current-context": "local",
             "clusters": [{"name": "local", "cluster": server}],
-            "users": [{"name": "admin", "user": {"token": cluster.token}}],
-            "contexts": [{"name": "local", "context": {"cluster": "local", "user": "admin"}}],
+            "users": [{"name": "local", "user": {"token": token}}],
+            "contexts": [{"name": "local", "context": {"cluster": "local", "user": "local"}}],
         }))
+
+    def start(self) -> None:
+        """Returns once it is ready. After `stop`, it comes back on the same port."""
+        self.process = self.cluster.spawn("kube-apiserver", *self.arguments)
         wait_for(self._ready, "kube-apiserver to start", 180)
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
+    def client(self) -> "ApiServer":
+        """The same server over a connection of its own, for another thread."""
+        other = copy.copy(self)
+        other.connection = None
+        return other
 
     def _ready(self) -> bool:
         if self.process.poll() is not None:
@@ -173,15 +191,27 @@ class Cluster:
         self.dir, self.processes = Path(tempfile.mkdtemp(prefix="cluster-")), []
         self.token = secrets.token_hex(16)
         (self.dir / "tokens.csv").write_text(f"{self.token},admin,admin,system:masters\n")
-        subprocess.run(
-            ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "2", "-subj", "/CN=localhost",
-             "-addext", "subjectAltName=IP:127.0.0.1,DNS:localhost", "-keyout", "tls.key", "-out", "tls.crt"],
-            cwd=self.dir, check=True, capture_output=True)
+        self._certificate("ca")
+        self.issue("tls")
         self.etcd, peer = (f"http://127.0.0.1:{free_port()}" for _ in range(2))
         self.spawn("etcd", f"--data-dir={self.dir}/etcd", f"--listen-client-urls={self.etcd}",
                    f"--advertise-client-urls={self.etcd}", f"--listen-peer-urls={peer}",
                    f"--initial-advertise-peer-urls={peer}", f"--initial-cluster=default={peer}")
         return self
+
+    def _certificate(self, name: str, *options: str) -> None:
+        subprocess.run(
+            ["openssl", "req", "-x509", "-newkey", "rsa:2048", "-nodes", "-days", "2", "-subj", f"/CN={name}",
+             "-keyout", f"{name}.key", "-out", f"{name}.crt", *options],
+            cwd=self.dir, check=True, capture_output=True)
+
+    def issue(self, name: str) -> tuple[Path, Path]:
+        """A chain that ends in ca.crt, and its key. rustls refuses a server that presents a CA's own certificate."""
+        self._certificate(name, "-CA", "ca.crt", "-CAkey", "ca.key", "-addext", "basicConstraints=critical,CA:FALSE",
+                          "-addext", "subjectAltName=IP:127.0.0.1,DNS:localhost")
+        chain = self.dir / f"{name}.crt"
+        chain.write_text(chain.read_text() + (self.dir / "ca.crt").read_text())
+        return chain, self.dir / f"{name}.key"
 
     def spawn(self, name: str, *args: str) -> subprocess.Popen:
         with open(self.dir / f"{Path(name).name}.log", "ab") as log:
