@@ -1,0 +1,116 @@
+//! Divides the wanted requests among webhook entries.
+//!
+//! One entry is the rule, so that a request costs one call. But an entry receives an object in one version, so a
+//! resource that is wanted in several, between which only the API server can convert, is split: see [`Share`].
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use celadmit::__private::{Kind, is_dns_subdomain};
+
+use super::arguments::is_dns_label;
+use super::rules::Target;
+use super::wanted::Wanted;
+use crate::handler::Registration;
+use crate::share::{Share, Versioned};
+
+/// One of a configuration's `webhooks`.
+pub(super) struct Entry<'a> {
+    /// The start of its name.
+    pub(super) prefix: String,
+    pub(super) path: String,
+    pub(super) role: Role,
+    pub(super) targets: BTreeSet<Target<'a>>,
+    pub(super) fails_closed: bool,
+}
+
+/// What answers at an entry.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Role {
+    Policies,
+    ValidatingHandler,
+    MutatingHandler,
+}
+
+/// A group and a resource.
+type Resource<'a> = (&'a str, &'a str);
+
+impl<'a> Entry<'a> {
+    pub(super) fn for_handler(handler: &'a Registration) -> Self {
+        let wanted: Wanted<'a> = Wanted::by_handler(handler);
+        Entry {
+            prefix: format!("{}.handlers", handler.name),
+            path: handler.path(),
+            role: if handler.mutates { Role::MutatingHandler } else { Role::ValidatingHandler },
+            targets: wanted.targets.into_iter().collect(),
+            fails_closed: wanted.fails_closed,
+        }
+    }
+}
+
+pub(super) fn for_policies<'a>(wanted: &[Wanted<'a>], kinds: &[Kind]) -> Vec<Entry<'a>> {
+    let all: BTreeSet<Target<'a>> = wanted.iter().flat_map(|of: &Wanted<'a>| &of.targets).copied().collect();
+    let mut rest: BTreeSet<Target<'a>> = all.clone();
+    let mut by_version: BTreeMap<&str, BTreeSet<Target<'a>>> = BTreeMap::new();
+    let mut excepted: Vec<Versioned> = Vec::new();
+    for ((group, resource), versions) in split(wanted, kinds) {
+        for version in versions {
+            // All rules, since one for every version also matches by this one, and is then answered only here.
+            let reaching = all.iter().filter(|target: &&Target<'a>| target.reaches(group, resource));
+            let pinned = |target: &Target<'a>| -> Target<'a> { Target { group, version, resource, ..*target } };
+            by_version.entry(version).or_default().extend(reaching.map(pinned));
+            rest.retain(|target: &Target<'a>| *target != pinned(target));
+            excepted.push(Versioned { group: group.into(), version: version.into(), resource: resource.into() });
+        }
+    }
+    let fails_closed: bool = wanted.iter().any(|of: &Wanted<'a>| of.fails_closed);
+    let entry = |prefix: String, share: Share, targets: BTreeSet<Target<'a>>| -> Entry<'a> {
+        Entry { prefix, path: share.path(), role: Role::Policies, targets, fails_closed }
+    };
+    let share: Share = if excepted.is_empty() { Share::All } else { Share::Except(excepted) };
+    let mut entries: Vec<Entry<'a>> = vec![entry("policies".into(), share, rest)];
+    for (version, targets) in by_version {
+        entries.push(entry(format!("{version}.policies"), Share::Only(version.into()), targets));
+    }
+    entries.retain(|entry: &Entry<'a>| !entry.targets.is_empty());
+    entries
+}
+
+/// The resources to split, each with the versions that rules name.
+fn split<'a>(wanted: &[Wanted<'a>], kinds: &[Kind]) -> BTreeMap<Resource<'a>, BTreeSet<&'a str>> {
+    let named = wanted.iter().flat_map(|of: &Wanted<'a>| &of.targets).map(|of: &Target<'a>| (of.group, of.resource));
+    let resources: BTreeSet<Resource<'a>> =
+        named.chain(kinds.iter().map(|of: &Kind| (of.group, of.resource))).collect();
+    let mut split: BTreeMap<Resource<'a>, BTreeSet<&'a str>> = BTreeMap::new();
+    for (group, resource) in resources {
+        // What cannot stand in a path is a wildcard or exists in no cluster, and stays with the main entry.
+        let is_concrete: bool = is_dns_label(resource) && (group.is_empty() || is_dns_subdomain(group));
+        if !is_concrete || is_convertible((group, resource), kinds) {
+            continue;
+        }
+        let lists: BTreeSet<BTreeSet<&'a str>> = version_lists(wanted, (group, resource));
+        if lists.len() > 1 {
+            let versions = lists.into_iter().flatten().filter(|version: &&str| is_dns_label(version));
+            split.insert((group, resource), versions.collect());
+        }
+    }
+    split
+}
+
+/// The versions in which each policy wants each sort of request for a resource.
+fn version_lists<'a>(wanted: &[Wanted<'a>], (group, resource): Resource<'_>) -> BTreeSet<BTreeSet<&'a str>> {
+    let mut lists: BTreeMap<(usize, Target<'a>), BTreeSet<&'a str>> = BTreeMap::new();
+    for (position, of) in wanted.iter().enumerate() {
+        for target in of.targets.iter().filter(|target: &&Target<'a>| target.reaches(group, resource)) {
+            lists.entry((position, Target { version: "", ..*target })).or_default().insert(target.version);
+        }
+    }
+    lists.into_values().collect()
+}
+
+/// Whether the runtime itself can turn any version of the resource into any other.
+fn is_convertible(resource: Resource<'_>, kinds: &[Kind]) -> bool {
+    let mut served = kinds.iter().filter(|kind: &&Kind| (kind.group, kind.resource) == resource);
+    matches!(resource, ("" | "events.k8s.io", "events"))
+        || (served.next())
+            .is_some_and(|first: &Kind| served.all(|other: &Kind| other.shape.is_some() && other.shape == first.shape))
+}

@@ -1,0 +1,118 @@
+//! What is kept from the webhook so that its outage cannot lock a cluster, and which policies that narrows.
+
+use std::collections::BTreeSet;
+
+use celadmit::__private::{Kind, Operator, Requirement, Selector};
+use serde_json::{Value, json};
+
+use super::Arguments;
+use super::entries::{Entry, Role};
+use super::rules::Target;
+use super::wanted::Wanted;
+
+/// A group, and resources in it.
+type Resources = (&'static str, &'static [&'static str]);
+
+const NAME_LABEL: &str = "kubernetes.io/metadata.name";
+/// How many policies a note names.
+const NAMED: usize = 5;
+const LEASES: Resources = ("coordination.k8s.io", &["leases"]);
+/// Policies see these, but the API server sends them to no webhook.
+const NEVER_SENT: Resources =
+    ("admissionregistration.k8s.io", &["mutatingwebhookconfigurations", "validatingwebhookconfigurations"]);
+/// No policy sees these. The runtime would allow them, but an outage would not, and `authorizer` would call itself.
+const EXEMPT: [Resources; 3] = [
+    (
+        "admissionregistration.k8s.io",
+        &[
+            "mutatingadmissionpolicies",
+            "mutatingadmissionpolicybindings",
+            "validatingadmissionpolicies",
+            "validatingadmissionpolicybindings",
+        ],
+    ),
+    ("authentication.k8s.io", &["selfsubjectreviews", "tokenreviews"]),
+    (
+        "authorization.k8s.io",
+        &["localsubjectaccessreviews", "selfsubjectaccessreviews", "selfsubjectrulesreviews", "subjectaccessreviews"],
+    ),
+];
+
+pub(super) fn selector(arguments: &Arguments) -> Value {
+    json!({ "matchExpressions": [{ "key": NAME_LABEL, "operator": "NotIn", "values": namespaces(arguments) }] })
+}
+
+/// A condition costs the API server time on every request, so there is one only for what a rule reaches.
+pub(super) fn conditions(entry: &Entry<'_>, arguments: &Arguments) -> Vec<Value> {
+    let leases: Option<Resources> = (!arguments.include_leases).then_some(LEASES);
+    let exempt: &[Resources] = if entry.role == Role::Policies { &EXEMPT } else { &[] };
+    let tests: Vec<String> = (leases.iter().chain(exempt))
+        .filter(|resources: &&Resources| entry.targets.iter().any(|target: &Target<'_>| reaches(target, resources)))
+        .map(|(group, names): &Resources| {
+            format!("request.resource.group == '{group}' && request.resource.resource in ['{}']", names.join("', '"))
+        })
+        .collect();
+    let condition =
+        || -> Value { json!({ "name": "not-excluded", "expression": format!("!({})", tests.join(" || ")) }) };
+    (!tests.is_empty()).then(condition).into_iter().collect()
+}
+
+pub(super) fn notes(wanted: &[Wanted<'_>], kinds: &[Kind], arguments: &Arguments) -> Vec<String> {
+    let note = |fact: &str, is_narrowed: &dyn Fn(&Wanted<'_>) -> bool| -> Option<String> {
+        let names: Vec<&str> =
+            wanted.iter().filter(|of: &&Wanted<'_>| is_narrowed(of)).map(|of: &Wanted<'_>| of.name.as_str()).collect();
+        (!names.is_empty()).then(|| format!("{fact}, which narrows {}", summary(&names)))
+    };
+    let wants = |of: &Wanted<'_>, resources: Resources| -> bool {
+        of.targets.iter().any(|target: &Target<'_>| reaches(target, &resources))
+    };
+    let excluded: Vec<&str> = namespaces(arguments).into_iter().collect();
+    let notes: [Option<String>; 3] = [
+        note(&format!("nothing is judged in {}", excluded.join(" or ")), &|of: &Wanted<'_>| {
+            of.targets.iter().any(|target: &Target<'_>| meets_namespaces(target, kinds))
+                && excluded
+                    .iter()
+                    .any(|name: &&str| of.namespaces.is_none_or(|own: Selector<'_>| may_select(own, name)))
+        }),
+        note("Leases are not judged without --include-leases", &|of: &Wanted<'_>| {
+            !arguments.include_leases && wants(of, LEASES)
+        }),
+        note("the API server sends webhook configurations to no webhook", &|of: &Wanted<'_>| wants(of, NEVER_SENT)),
+    ];
+    notes.into_iter().flatten().collect()
+}
+
+fn namespaces(arguments: &Arguments) -> BTreeSet<&str> {
+    let system: Option<&str> = (!arguments.include_kube_system).then_some("kube-system");
+    arguments.exclude_namespace.iter().chain([&arguments.namespace]).map(String::as_str).chain(system).collect()
+}
+
+fn reaches(target: &Target<'_>, (group, names): &Resources) -> bool {
+    matches!(target.subresource, "" | "*") && names.iter().any(|name: &&str| target.reaches(group, name))
+}
+
+/// Whether a `namespaceSelector` has a say: over what lives in a namespace, and over Namespaces themselves.
+fn meets_namespaces(target: &Target<'_>, kinds: &[Kind]) -> bool {
+    let is_cluster_wide: bool = target.scope == "Cluster"
+        || (kinds.iter())
+            .any(|kind: &Kind| (kind.group, kind.resource) == (target.group, target.resource) && !kind.namespaced);
+    !is_cluster_wide || target.reaches("", "namespaces")
+}
+
+/// The name is the only label of the namespace that is known here.
+fn may_select(selector: Selector<'_>, namespace: &str) -> bool {
+    selector.0.iter().all(|Requirement(key, operator, values): &Requirement<'_>| match operator {
+        _ if *key != NAME_LABEL => true,
+        Operator::In => values.contains(&namespace),
+        Operator::NotIn => !values.contains(&namespace),
+        Operator::Exists => true,
+        Operator::DoesNotExist => false,
+    })
+}
+
+fn summary(names: &[&str]) -> String {
+    match names.split_at_checked(NAMED) {
+        Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), rest.len()),
+        _ => names.join(", "),
+    }
+}

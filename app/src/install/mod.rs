@@ -1,0 +1,74 @@
+//! The `manifests` command: prints the objects that install this binary as a webhook, in the order to apply them.
+
+mod access;
+mod arguments;
+mod certificates;
+mod configuration;
+mod entries;
+mod exclusions;
+mod rules;
+#[cfg(test)]
+mod tests;
+mod wanted;
+mod workload;
+mod yaml;
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use celadmit::__private::Program;
+use celadmit::PolicySet;
+use serde_json::{Value, json};
+
+pub(crate) use self::arguments::Arguments;
+use self::certificates::Certificates;
+use self::entries::Entry;
+use self::wanted::Wanted;
+use crate::Handler;
+use crate::failure::Failure;
+use crate::live::{Access, DEFAULT_NAME};
+
+pub(crate) fn run(policies: &PolicySet, handlers: &[Handler], arguments: &Arguments) -> Result<ExitCode, Failure> {
+    let program: &Program = policies.program();
+    let (access, certificates): (Access, Certificates) = (Access::of(policies), Certificates::of(arguments)?);
+    let mut wanted: Vec<Wanted<'_>> = Wanted::by_policies(program);
+    let mut entries: Vec<Entry<'_>> = entries::for_policies(&wanted, program.kinds);
+    let mut notes: Vec<String> = Vec::new();
+    for handler in handlers {
+        entries.push(Entry::for_handler(&handler.registration));
+        wanted.push(Wanted::by_handler(&handler.registration));
+    }
+
+    let mut objects: Vec<Value> = Vec::new();
+    // Applying the object would relabel a namespace that others use, and deleting it would take their work along.
+    if arguments.namespace.starts_with(DEFAULT_NAME) {
+        objects.push(namespace(arguments));
+    } else {
+        notes.push(format!("the namespace {} must exist: it may be shared, so it is not printed", arguments.namespace));
+    }
+    objects.extend(access::objects(&access, arguments));
+    objects.extend(certificates.objects(arguments));
+    if arguments.url.is_none() {
+        objects.extend(workload::objects(arguments));
+        notes.extend(workload::note(arguments));
+    }
+    objects.extend(configuration::objects(&entries, &certificates, arguments));
+
+    if entries.is_empty() {
+        notes.push("there is no policy and no handler, so no webhook is registered".into());
+    }
+    notes.extend(certificates.note(arguments));
+    notes.extend(access::notes(&access));
+    notes.extend(exclusions::notes(&wanted, program.kinds, arguments));
+    for note in &notes {
+        crate::tell(format_args!("note: {note}"));
+    }
+    io::stdout().lock().write_all(yaml::stream(&notes, &objects).as_bytes()).map_err(Failure::Output)?;
+    Ok(ExitCode::SUCCESS)
+}
+
+fn namespace(arguments: &Arguments) -> Value {
+    let labels: Value =
+        json!({ "pod-security.kubernetes.io/enforce": "restricted", "pod-security.kubernetes.io/warn": "restricted" });
+    json!({ "apiVersion": "v1", "kind": "Namespace", "metadata": { "name": arguments.namespace, "labels": labels } })
+}

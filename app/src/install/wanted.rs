@@ -1,0 +1,44 @@
+//! Which requests each part of the binary wants to be sent.
+
+use celadmit::__private::{Policy, Program, Selector};
+
+use super::rules::Target;
+use crate::handler::Registration;
+
+/// What one policy or handler asks for.
+pub(super) struct Wanted<'a> {
+    /// What notes call it.
+    pub(super) name: String,
+    pub(super) targets: Vec<Target<'a>>,
+    /// Its own `namespaceSelector`, if it has one.
+    pub(super) namespaces: Option<Selector<'a>>,
+    pub(super) fails_closed: bool,
+}
+
+impl<'a> Wanted<'a> {
+    /// All that is answered under `/validate`. Bindings only narrow a policy, and can change later, so none is read.
+    pub(super) fn by_policies(program: &Program) -> Vec<Self> {
+        let wanted = |policy: &&'static Policy| -> Self {
+            Wanted {
+                name: policy.name.into(),
+                targets: policy.constraints.rules.iter().flat_map(Target::all_of).collect(),
+                namespaces: Some(policy.constraints.namespaces),
+                fails_closed: policy.fails_closed,
+            }
+        };
+        program.policies.iter().map(wanted).collect()
+    }
+
+    pub(super) fn by_handler(handler: &'a Registration) -> Self {
+        let (resource, subresource): (&str, &str) = handler.resource.split_once('/').unwrap_or((&handler.resource, ""));
+        let target = |operation: &&'static str| -> Target<'a> {
+            Target { group: &handler.group, version: &handler.version, resource, subresource, scope: "*", operation }
+        };
+        Wanted {
+            name: format!("the handler {}", handler.name),
+            targets: handler.operations.iter().map(target).collect(),
+            namespaces: None,
+            fails_closed: true,
+        }
+    }
+}

@@ -1,0 +1,92 @@
+//! What runs the webhook in a cluster: its Deployment, Service and PodDisruptionBudget.
+
+use serde_json::{Value, json};
+
+use super::arguments::{Arguments, PLACEHOLDER_IMAGE};
+
+const PORT: u16 = 8443;
+/// The Dockerfile's user.
+const USER: u32 = 65532;
+/// `serve` goes on accepting for 5 s after SIGTERM, and then drains for up to 30 s.
+const TERMINATION_SECONDS: u8 = 40;
+
+pub(super) fn objects(arguments: &Arguments) -> [Value; 3] {
+    let object = |version: &str, kind: &str, spec: Value| -> Value {
+        json!({ "apiVersion": version, "kind": kind, "metadata": arguments.metadata(&arguments.name), "spec": spec })
+    };
+    let labels: Value = arguments.labels();
+    let deployment: Value = json!({
+        "replicas": arguments.replicas,
+        "selector": { "matchLabels": labels },
+        "strategy": { "type": "RollingUpdate", "rollingUpdate": { "maxUnavailable": 0, "maxSurge": 1 } },
+        "template": { "metadata": { "labels": labels }, "spec": pod(arguments) },
+    });
+    let service: Value = json!({ "selector": labels, "ports": [{ "name": "https", "port": 443, "targetPort": PORT }] });
+    let budget: Value = json!({ "maxUnavailable": 1, "selector": { "matchLabels": labels } });
+    [
+        object("apps/v1", "Deployment", deployment),
+        object("v1", "Service", service),
+        object("policy/v1", "PodDisruptionBudget", budget),
+    ]
+}
+
+pub(super) fn note(arguments: &Arguments) -> Option<String> {
+    (arguments.image == PLACEHOLDER_IMAGE).then(|| {
+        "the image is a placeholder, so pass --image: with no Pod to answer, the cluster refuses what a fail-closed \
+         webhook matches"
+            .into()
+    })
+}
+
+fn pod(arguments: &Arguments) -> Value {
+    json!({
+        "serviceAccountName": arguments.name,
+        "terminationGracePeriodSeconds": TERMINATION_SECONDS,
+        "nodeSelector": { "kubernetes.io/os": "linux" },
+        "securityContext": {
+            "runAsNonRoot": true,
+            "runAsUser": USER,
+            "runAsGroup": USER,
+            "fsGroup": USER,
+            "seccompProfile": { "type": "RuntimeDefault" },
+        },
+        // A preference only, so that a cluster of one node can still run every replica.
+        "topologySpreadConstraints": [{
+            "maxSkew": 1,
+            "topologyKey": "kubernetes.io/hostname",
+            "whenUnsatisfiable": "ScheduleAnyway",
+            "labelSelector": { "matchLabels": arguments.labels() },
+        }],
+        "containers": [container(arguments)],
+        "volumes": [{ "name": "tls", "secret": { "secretName": arguments.secret(), "defaultMode": 0o440 } }],
+    })
+}
+
+fn container(arguments: &Arguments) -> Value {
+    let probe = |path: &str, period: u8| -> Value {
+        let request: Value = json!({ "path": path, "port": PORT, "scheme": "HTTPS" });
+        json!({ "httpGet": request, "periodSeconds": period, "timeoutSeconds": 3 })
+    };
+    json!({
+        "name": "webhook",
+        "image": arguments.image,
+        "args": [
+            "serve",
+            "--listen", format!("0.0.0.0:{PORT}"),
+            "--tls-cert", "/tls/tls.crt",
+            "--tls-key", "/tls/tls.key",
+            "--name", arguments.name,
+        ],
+        "ports": [{ "name": "https", "containerPort": PORT }],
+        "livenessProbe": probe("/healthz", 10),
+        "readinessProbe": probe("/readyz", 3),
+        // No CPU limit: throttling would delay every write in the cluster.
+        "resources": { "requests": { "cpu": "100m", "memory": "64Mi" }, "limits": { "memory": "512Mi" } },
+        "securityContext": {
+            "allowPrivilegeEscalation": false,
+            "readOnlyRootFilesystem": true,
+            "capabilities": { "drop": ["ALL"] },
+        },
+        "volumeMounts": [{ "name": "tls", "mountPath": "/tls", "readOnly": true }],
+    })
+}
