@@ -9,10 +9,22 @@ use serde_json::{Value, json};
 use crate::expressions::Generator;
 
 const POLICIES: usize = 160;
+/// These read params of a kind of their own, and the first few the Namespace, whose read plan all of them share.
+const STATE_POLICIES: usize = 60;
 
 fn main() -> Result<(), BuildError> {
     let mut generator: Generator = Generator::new(7);
-    let items: Vec<Value> = (0..POLICIES).flat_map(|number: usize| policy(number, &mut generator)).collect();
+    let mut items: Vec<Value> = (0..POLICIES)
+        .flat_map(|number: usize| policy(&format!("random-{number}"), ["object", "oldObject"], &mut generator))
+        .collect();
+    for number in 0..STATE_POLICIES {
+        let other: &str = if number < 4 { "dyn(namespaceObject.metadata.annotations)" } else { "params.b" };
+        let [mut policy, mut binding]: [Value; 2] =
+            policy(&format!("state-{number}"), ["params", other], &mut generator);
+        policy["spec"]["paramKind"] = json!({"apiVersion": "example.com/v1", "kind": format!("Param{number}")});
+        binding["spec"]["paramRef"] = json!({"name": "x", "parameterNotFoundAction": "Deny"});
+        items.extend([policy, binding]);
+    }
     let list: Value = json!({"apiVersion": "v1", "kind": "List", "items": items});
     Builder::new()
         .inline("random.json", list.to_string())
@@ -21,13 +33,12 @@ fn main() -> Result<(), BuildError> {
         .compile()
 }
 
-fn policy(number: usize, generator: &mut Generator) -> [Value; 2] {
-    let name: String = format!("random-{number}");
+fn policy(name: &str, inputs: [&str; 2], generator: &mut Generator) -> [Value; 2] {
     let object = |kind: &str, spec: Value| -> Value {
         json!({"apiVersion": "admissionregistration.k8s.io/v1", "kind": kind, "metadata": {"name": name}, "spec": spec})
     };
-    let variable: String = generator.value(2, &["object", "oldObject"]);
-    let names: [&str; 3] = ["object", "oldObject", "variables.v"];
+    let variable: String = generator.value(2, &inputs);
+    let names: [&str; 3] = [inputs[0], inputs[1], "variables.v"];
     let spec: Value = json!({
         "matchConstraints": {"resourceRules": [
             {"apiGroups": ["example.com"], "apiVersions": ["v1"], "operations": ["*"], "resources": [name]},

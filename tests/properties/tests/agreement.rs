@@ -71,6 +71,34 @@ fn keeping_only_the_read_paths_changes_neither_answer_nor_cost() {
 }
 
 #[test]
+fn keeping_only_the_read_paths_of_cluster_state_changes_neither_answer_nor_cost() {
+    let planned = celadmit_properties::policies();
+    let sets = [planned.keeping_everything(), planned];
+    let counts = [Cell::new(0), Cell::new(0), Cell::new(0)];
+    let check = |(mut param, annotations): (Value, BTreeMap<String, String>)| {
+        let namespace =
+            json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "n", "annotations": annotations}});
+        let thing = json!({"kind": "Thing", "metadata": {"name": "x", "namespace": "n"}});
+        for name in sets[0].names() {
+            let Some(number) = name.strip_prefix("state-") else { continue };
+            param["kind"] = format!("Param{number}").into();
+            let bytes = review("example.com", name, &thing, &thing);
+            let [whole, pruned] = sets.each_ref().map(|set| {
+                let (mut cluster, mut scratch) = (set.cluster(), celadmit::Scratch::new());
+                assert!(cluster.apply(&param).unwrap() && cluster.apply(&namespace).unwrap());
+                let decision = set.evaluator(&cluster).review(&bytes, &mut scratch).unwrap();
+                counts[decision.denial().map_or(0, |denial| 1 + usize::from(denial.is_error))].update(|n| n + 1);
+                outcome(&decision)
+            });
+            prop_assert_eq!(pruned, whole, "{}", name);
+        }
+        Ok(())
+    };
+    runner(20).run(&(object(), proptest::collection::btree_map("[a-e]", "[ab]", 0..3)), check).unwrap();
+    assert!(counts.iter().all(|count| count.get() > 100), "too few passes, failures or errors: {counts:?}");
+}
+
+#[test]
 fn any_serializable_object_gives_the_answer_of_its_json() {
     let policies = celadmit_properties::policies();
     let check = |(object, old_object): (Value, Value)| {
