@@ -1,0 +1,174 @@
+//! Checks and edits written in Rust, for what CEL cannot do.
+
+mod pairing;
+mod patch;
+mod request;
+mod review;
+mod verdict;
+
+use std::fmt;
+use std::future::ready;
+use std::sync::Arc;
+
+use futures_util::FutureExt;
+use futures_util::future::BoxFuture;
+use kube::Resource;
+use serde::Serialize;
+use serde::de::DeserializeOwned;
+use serde_json::Value;
+
+pub use self::request::{Operation, Request, User};
+use self::review::{Reply, Review};
+pub use self::verdict::{Mutation, Verdict};
+use crate::failure::Failure;
+
+/// The error says why the handler could not do its job.
+type Call = dyn for<'r> Fn(&'r Review) -> BoxFuture<'r, Result<Reply, String>> + Send + Sync;
+
+/// A check or an edit written in Rust, for [`main_with`](crate::main_with).
+///
+/// It is about one kind: a type of k8s-openapi, or any other `kube::Resource`, such as a custom resource's struct.
+/// `serve` answers for it at `/handlers/NAME`, and `manifests` registers it. The name is a DNS label that no other
+/// handler has. An object of another kind, or one that does not deserialize, is denied without a call.
+///
+/// A handler shares the server's threads, so it must not block. It is dropped when the API server's timeout passes.
+#[derive(Clone)]
+pub struct Handler {
+    pub(crate) registration: Registration,
+    call: Arc<Call>,
+}
+
+/// What a handler's webhook entry says.
+#[derive(Clone, Debug)]
+pub(crate) struct Registration {
+    /// A DNS label.
+    pub(crate) name: String,
+    pub(crate) mutates: bool,
+    pub(crate) group: String,
+    pub(crate) version: String,
+    pub(crate) resource: String,
+    /// Such as `CREATE`.
+    pub(crate) operations: Vec<&'static str>,
+}
+
+impl Registration {
+    /// Where `serve` answers for it.
+    pub(crate) fn path(&self) -> String {
+        format!("/handlers/{}", self.name)
+    }
+}
+
+/// A handler's answer.
+pub(crate) struct Answered {
+    /// The answering AdmissionReview.
+    pub(crate) review: Vec<u8>,
+    pub(crate) allowed: bool,
+}
+
+impl Handler {
+    /// A handler that allows or denies creates and updates of `K`.
+    pub fn validating<K, F, A>(name: impl Into<String>, check: F) -> Self
+    where
+        K: Resource<DynamicType = ()> + DeserializeOwned + Send + 'static,
+        F: Fn(Request<K>) -> A + Send + Sync + 'static,
+        A: Future<Output = Verdict> + Send + 'static,
+    {
+        Handler::new::<K>(name.into(), false, move |review: &Review| match Request::read(review) {
+            Ok(request) => check(request).map(|verdict: Verdict| Ok(Reply { verdict, patch: Vec::new() })).boxed(),
+            Err(why) => ready(Err(why)).boxed(),
+        })
+    }
+
+    /// A handler that may also edit the object of a create or an update.
+    ///
+    /// The answer is a JSON Patch of what differs between the struct that it was given and the one that it returns.
+    /// Fields that `K` does not know stay as they are, and move with their element in a list. An edited element is
+    /// recognised by its `name`, or else by having kept at least half of its other fields; one with no `name` is also
+    /// recognised by its place in a list of unchanged length. Any other element is new, and has no such fields.
+    pub fn mutating<K, F, A>(name: impl Into<String>, edit: F) -> Self
+    where
+        K: Resource<DynamicType = ()> + DeserializeOwned + Serialize + Send + 'static,
+        F: Fn(Request<K>) -> A + Send + Sync + 'static,
+        A: Future<Output = Mutation<K>> + Send + 'static,
+    {
+        let start = move |review: &Review| -> Result<(Value, A), String> {
+            let request: Request<K> = Request::read(review)?;
+            Ok((patch::written(&request.object())?, edit(request)))
+        };
+        Handler::new::<K>(name.into(), true, move |review: &Review| {
+            let started: Result<(Value, A), String> = start(review);
+            Box::pin(async move {
+                let (before, editing): (Value, A) = started?;
+                let Mutation { verdict, object }: Mutation<K> = editing.await;
+                let patch: Vec<Value> = match object.filter(|_: &K| verdict.denial.is_none()) {
+                    Some(after) => patch::of_edit(&review.request["object"], &before, &after)?,
+                    None => Vec::new(),
+                };
+                Ok(Reply { verdict, patch })
+            })
+        })
+    }
+
+    /// Sets the operations that it is called for, in place of creates and updates. All others are allowed.
+    #[must_use]
+    pub fn operations(mut self, operations: impl IntoIterator<Item = Operation>) -> Self {
+        self.registration.operations = operations.into_iter().map(Operation::as_str).collect();
+        self
+    }
+
+    fn new<K: Resource<DynamicType = ()>>(
+        name: String,
+        mutates: bool,
+        call: impl for<'r> Fn(&'r Review) -> BoxFuture<'r, Result<Reply, String>> + Send + Sync + 'static,
+    ) -> Self {
+        let registration: Registration = Registration {
+            name,
+            mutates,
+            group: K::group(&()).into(),
+            version: K::version(&()).into(),
+            resource: K::plural(&()).into(),
+            operations: vec![Operation::Create.as_str(), Operation::Update.as_str()],
+        };
+        Handler { registration, call: Arc::new(call) }
+    }
+
+    /// The error says why the bytes are no AdmissionReview, and quotes nothing of them.
+    pub(crate) async fn answer(&self, review: &[u8]) -> Result<Answered, String> {
+        let review: Review = Review::read(review)?;
+        let reply: Result<Reply, String> = match Operation::of(&review) {
+            // A registration that is older than the binary may send more than the handler was written for.
+            Ok(operation) if !self.registration.operations.contains(&operation.as_str()) => {
+                Ok(Reply { verdict: Verdict::allow(), patch: Vec::new() })
+            }
+            _ => (self.call)(&review).await,
+        };
+        Ok(review.answer(reply.map_err(|why: String| format!("the handler {} failed: {why}", self.registration.name))))
+    }
+}
+
+impl fmt::Debug for Handler {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_tuple("Handler").field(&self.registration.name).finish()
+    }
+}
+
+/// Refuses handlers that could not be registered, or would never be called.
+pub(crate) fn validate(handlers: &[Handler]) -> Result<(), Failure> {
+    for (at, handler) in handlers.iter().enumerate() {
+        let Registration { name, operations, .. }: &Registration = &handler.registration;
+        let why: &str = if name.len() > 63 || name.contains('.') || !celadmit::__private::is_dns_subdomain(name) {
+            "its name must be a DNS label, such as check-owner"
+        } else if handlers.iter().take(at).any(|other: &Handler| other.registration.name == *name) {
+            "another has the same name; rename one"
+        } else if operations.is_empty() {
+            "it has no operation; give it at least one"
+        } else {
+            continue;
+        };
+        return Err(Failure::Cannot(format!("use the handler {name:?}"), why.into()));
+    }
+    Ok(())
+}
+
+#[cfg(test)]
+mod tests;
