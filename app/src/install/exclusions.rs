@@ -17,6 +17,7 @@ const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 /// How many policies a note names.
 const NAMED: usize = 5;
 const LEASES: Resources = ("coordination.k8s.io", &["leases"]);
+const NODES: Resources = ("", &["nodes"]);
 /// Policies see these, but the API server sends them to no webhook.
 const NEVER_SENT: Resources =
     ("admissionregistration.k8s.io", &["mutatingwebhookconfigurations", "validatingwebhookconfigurations"]);
@@ -79,7 +80,21 @@ pub(super) fn notes(wanted: &[Wanted<'_>], kinds: &[Kind], arguments: &Arguments
         }),
         note("the API server sends webhook configurations to no webhook", &|of: &Wanted<'_>| wants(of, NEVER_SENT)),
     ];
-    notes.into_iter().flatten().collect()
+    notes.into_iter().flatten().chain(node_note(wanted)).collect()
+}
+
+/// No `namespaceSelector` leaves Nodes out, and the webhook needs one to run on.
+fn node_note(wanted: &[Wanted<'_>]) -> Option<String> {
+    let registers = |target: &Target<'_>| -> bool {
+        target.operation == "CREATE" && target.scope != "Namespaced" && reaches(target, &NODES)
+    };
+    let names: Vec<&str> = (wanted.iter())
+        .filter(|of: &&Wanted<'_>| of.targets.iter().any(registers))
+        .map(|of: &Wanted<'_>| of.name.as_str())
+        .collect();
+    (!names.is_empty() && wanted.iter().any(|of: &Wanted<'_>| of.fails_closed)).then(|| {
+        format!("new Nodes are judged for {}, so none may be able to join while the webhook is down", summary(&names))
+    })
 }
 
 fn namespaces(arguments: &Arguments) -> BTreeSet<&str> {

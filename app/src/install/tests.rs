@@ -202,13 +202,18 @@ fn an_exclusion_is_written_and_noted_only_where_a_rule_reaches_it() {
         #[command(flatten)]
         arguments: Arguments,
     }
-    let words = ["kube-system", "leases", "subjectaccessreviews", "webhook configurations"];
+    let words = ["kube-system", "leases", "subjectaccessreviews", "webhook configurations", "Nodes"];
     let cases: [(&str, &[&str], &[&str], &[&str]); 5] = [
-        (" v1 nodes", &[], &[], &[]),
+        (" v1 nodes", &[], &[], &["Nodes"]),
         (" v1 pods", &[], &[], &["kube-system"]),
         ("coordination.k8s.io v1 *", &["--include-kube-system"], &["leases"], &["leases"]),
         ("coordination.k8s.io v1 *", &["--include-leases"], &[], &["kube-system"]),
-        ("* * *", &[], &["leases", "subjectaccessreviews"], &["kube-system", "leases", "webhook configurations"]),
+        (
+            "* * *",
+            &[],
+            &["leases", "subjectaccessreviews"],
+            &["kube-system", "leases", "webhook configurations", "Nodes"],
+        ),
     ];
     for (text, flags, in_conditions, in_notes) in cases {
         let arguments = Command::parse_from(["manifests"].iter().chain(flags)).arguments;

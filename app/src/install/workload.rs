@@ -22,7 +22,8 @@ pub(super) fn objects(arguments: &Arguments) -> [Value; 3] {
         "template": { "metadata": { "labels": labels }, "spec": pod(arguments) },
     });
     let service: Value = json!({ "selector": labels, "ports": [{ "name": "https", "port": 443, "targetPort": PORT }] });
-    let budget: Value = json!({ "maxUnavailable": 1, "selector": { "matchLabels": labels } });
+    // Pods that cannot become ready would otherwise hold up the draining of their nodes.
+    let budget: Value = json!({ "maxUnavailable": 1, "unhealthyPodEvictionPolicy": "AlwaysAllow", "selector": { "matchLabels": labels } });
     [
         object("apps/v1", "Deployment", deployment),
         object("v1", "Service", service),

@@ -93,3 +93,27 @@ fn seconds(text: &str) -> Result<Duration, &'static str> {
 fn positive_seconds(text: &str) -> Result<Duration, &'static str> {
     Some(seconds(text)?).filter(|time: &Duration| !time.is_zero()).ok_or("give more than 0 seconds")
 }
+
+#[cfg(test)]
+mod tests {
+    use clap::Parser;
+
+    #[derive(Parser)]
+    struct Command {
+        #[command(flatten)]
+        arguments: super::Arguments,
+    }
+
+    #[test]
+    fn plain_http_stays_on_loopback() {
+        for (flags, expected) in [
+            ("serve", Some("127.0.0.1:8443")),
+            ("serve --listen [::1]:1", Some("[::1]:1")),
+            ("serve --listen 0.0.0.0:1", None),
+            ("serve --tls-cert a --tls-key b", Some("0.0.0.0:8443")),
+        ] {
+            let address = Command::parse_from(flags.split(' ')).arguments.address().ok();
+            assert_eq!(address.map(|address| address.to_string()).as_deref(), expected, "{flags}");
+        }
+    }
+}

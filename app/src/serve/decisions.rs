@@ -26,13 +26,18 @@ pub(super) fn of_policies(decision: &Decision<'_>, outcome: Outcome, began: Inst
     line(fields, outcome, began)
 }
 
-pub(super) fn of_handler(name: &str, outcome: Outcome, began: Instant) -> Vec<u8> {
-    line(json!({"handler": name}), outcome, began)
+pub(super) fn of_handler(name: &str, answer: &[u8], outcome: Outcome, began: Instant) -> Vec<u8> {
+    line(json!({"handler": name, "uid": uid(answer)}), outcome, began)
 }
 
 /// For a request that was denied because it could not be evaluated.
-pub(super) fn of_failure(cause: &str, began: Instant) -> Vec<u8> {
-    line(json!({"cause": cause}), Outcome::Failed, began)
+pub(super) fn of_failure(cause: &str, answer: &[u8], began: Instant) -> Vec<u8> {
+    line(json!({"cause": cause, "uid": uid(answer)}), Outcome::Failed, began)
+}
+
+/// The request that an AdmissionReview answers.
+fn uid(answer: &[u8]) -> Option<Value> {
+    serde_json::from_slice::<Value>(answer).ok()?.pointer_mut("/response/uid").map(Value::take)
 }
 
 fn line(mut fields: Value, outcome: Outcome, began: Instant) -> Vec<u8> {

@@ -15,8 +15,8 @@ use tokio::time::{sleep, timeout};
 use super::peers::Peer;
 use super::{Phase, Server, connection};
 
-/// With the default grace period, it ends before the 30 seconds after which the kubelet kills.
-const DRAIN: Duration = Duration::from_secs(20);
+/// The longest that an API server waits for an answer.
+const DRAIN: Duration = Duration::from_secs(30);
 const PAUSE: Duration = Duration::from_millis(20);
 
 /// The signals that ask the server to stop.
@@ -119,6 +119,7 @@ fn evict(server: &Server) -> bool {
 
 async fn drain(server: &Server) {
     server.enter(Phase::Draining);
+    tracing::info!(connections = server.peers.count(), "draining");
     let began: Instant = Instant::now();
     while server.peers.count() > 0 && began.elapsed() < DRAIN {
         sleep(PAUSE).await;

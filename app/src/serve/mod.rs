@@ -112,7 +112,7 @@ async fn serve(
     let address: SocketAddr = arguments.address()?;
     let decisions = || -> Result<Queue, Failure> { Queue::to(io::stdout(), metrics.dropped_decisions.clone()) };
     let server: &'static Server = Box::leak(Box::new(Server {
-        handlers: verdict::mount(handlers, &metrics)?,
+        handlers: verdict::mount(handlers, &metrics),
         tls: Tls::load(arguments)?,
         live: match arguments.standalone {
             true => Live::standalone(policies, &arguments.live)?,

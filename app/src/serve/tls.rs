@@ -10,12 +10,13 @@ use std::time::Duration;
 use std::{fs, io, thread};
 
 use arc_swap::ArcSwap;
+use rustls::client::verify_server_cert_signed_by_trust_anchor;
 use rustls::crypto::{CryptoProvider, ring};
 use rustls::pki_types::pem::PemObject;
-use rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use rustls::server::WebPkiClientVerifier;
+use rustls::pki_types::{CertificateDer, PrivateKeyDer, UnixTime};
 use rustls::server::danger::ClientCertVerifier;
-use rustls::{RootCertStore, ServerConfig};
+use rustls::server::{ParsedCertificate, WebPkiClientVerifier};
+use rustls::{CertificateError, RootCertStore, ServerConfig};
 use tokio_rustls::TlsAcceptor;
 
 use super::Arguments;
@@ -66,7 +67,7 @@ impl Tls {
                 continue;
             }
             seen = found;
-            match seen.as_ref().map_err(|cause: &String| cause.as_str().into()).and_then(Files::config) {
+            match seen.as_ref().map_err(|cause: &String| cause.as_str().into()).and_then(Files::renewal) {
                 Ok(config) => {
                     self.config.store(Arc::new(config));
                     metrics.reloads.inc();
@@ -92,6 +93,15 @@ impl Files<PathBuf> {
 }
 
 impl Files<Vec<u8>> {
+    /// Like [`Self::config`], but an expired certificate does not replace one that may still work.
+    fn renewal(&self) -> Result<ServerConfig, Box<dyn Error>> {
+        let config: ServerConfig = self.config()?;
+        if certificates(&self.cert, "--tls-cert")?.first().is_some_and(has_expired) {
+            return Err("the certificate in --tls-cert has expired".into());
+        }
+        Ok(config)
+    }
+
     fn config(&self) -> Result<ServerConfig, Box<dyn Error>> {
         #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds with only a C compiler")]
         let provider: Arc<CryptoProvider> = Arc::new(ring::default_provider());
@@ -120,6 +130,17 @@ impl Files<Vec<u8>> {
         config.alpn_protocols = vec![HTTP2.into(), b"http/1.1".into()];
         Ok(config)
     }
+}
+
+/// Verification looks at the dates before it looks for an issuer, so it needs no root to tell.
+fn has_expired(certificate: &CertificateDer<'_>) -> bool {
+    let verify = |parsed: ParsedCertificate<'_>| -> Result<(), rustls::Error> {
+        verify_server_cert_signed_by_trust_anchor(&parsed, &RootCertStore::empty(), &[], UnixTime::now(), &[])
+    };
+    matches!(
+        ParsedCertificate::try_from(certificate).and_then(verify),
+        Err(rustls::Error::InvalidCertificate(CertificateError::Expired | CertificateError::ExpiredContext { .. }))
+    )
 }
 
 fn certificates(pem: &[u8], flag: &str) -> Result<Vec<CertificateDer<'static>>, String> {

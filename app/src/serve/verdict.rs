@@ -8,7 +8,6 @@ use tokio::time::timeout_at;
 use super::metrics::{Metrics, Requests};
 use super::outcome::{Answer, Outcome};
 use super::{Server, decisions};
-use crate::failure::Failure;
 use crate::handler::{Answered, Handler};
 use crate::live::{Question, Unanswered};
 
@@ -22,16 +21,12 @@ pub(super) struct Mounted {
     pub(super) requests: Requests,
 }
 
-pub(super) fn mount(handlers: &[Handler], metrics: &Metrics) -> Result<Vec<Mounted>, Failure> {
-    let mut all: Vec<Mounted> = Vec::new();
-    for handler in handlers {
-        let (name, path): (&str, String) = (&handler.registration.name, handler.registration.path());
-        if all.iter().any(|earlier: &Mounted| earlier.path == path) {
-            return Err(Failure::Cannot("serve".into(), format!("two handlers are named {name:?}; rename one")));
-        }
-        all.push(Mounted { handler: handler.clone(), path, requests: metrics.of_handler(name) });
-    }
-    Ok(all)
+pub(super) fn mount(handlers: &[Handler], metrics: &Metrics) -> Vec<Mounted> {
+    let mounted = |handler: &Handler| -> Mounted {
+        let requests: Requests = metrics.of_handler(&handler.registration.name);
+        Mounted { handler: handler.clone(), path: handler.registration.path(), requests }
+    };
+    handlers.iter().map(mounted).collect()
 }
 
 pub(super) async fn of_policies(
@@ -47,6 +42,7 @@ pub(super) async fn of_policies(
     };
     server.live.decide(question, read).await.map_err(|why: Unanswered| match why {
         Unanswered::Overloaded => Outcome::Overloaded,
+        Unanswered::TimedOut => Outcome::TimedOut,
         Unanswered::Panicked => Outcome::Panicked,
     })
 }
@@ -73,11 +69,11 @@ fn undecided(server: &Server, error: &Error, began: Instant) -> Answer {
         _ => "cluster_state",
     };
     tracing::warn!(cause, "denied a request that could not be evaluated");
-    if let Some(log) = &server.decisions {
-        log.push(decisions::of_failure(cause, began));
-    }
     let mut review: Vec<u8> = Vec::new();
     error.write_review(&mut review);
+    if let Some(log) = &server.decisions {
+        log.push(decisions::of_failure(cause, &review, began));
+    }
     Answer { outcome: Outcome::Failed, body: review.into() }
 }
 
@@ -99,7 +95,7 @@ pub(super) async fn of_handler(
     };
     let outcome: Outcome = Outcome::of_verdict(answered.allowed);
     if let Some(log) = &server.decisions {
-        log.push(decisions::of_handler(name, outcome, began));
+        log.push(decisions::of_handler(name, &answered.review, outcome, began));
     }
     Ok(Answer { outcome, body: answered.review.into() })
 }
