@@ -22,8 +22,11 @@ impl Watched {
         let mut kinds: Vec<Watched> = Vec::from_iter((!all.is_empty()).then_some(BINDINGS));
         for (api_version, kind) in all.iter().filter_map(|policy: &&Policy| policy.param_kind) {
             let watched: Watched = Watched { api_version, kind };
-            // All versions of a kind share one store.
-            if !kinds.iter().any(|other: &Watched| other.is(watched)) {
+            let versions = || (policies.program().kinds.iter()).filter(|known: &&Kind| watched.is_known_as(known));
+            // All versions of a kind share one store, so one that is known not to exist must not stand for the others.
+            let may_exist: bool =
+                versions().next().is_none() || versions().any(|known: &Kind| known.version == watched.version());
+            if may_exist && !kinds.iter().any(|other: &Watched| other.is(watched)) {
                 kinds.push(watched);
             }
         }
@@ -38,10 +41,17 @@ impl Watched {
         self.api_version.split_once('/').unwrap_or_default().0
     }
 
+    fn version(self) -> &'static str {
+        self.api_version.rsplit('/').next().unwrap_or_default()
+    }
+
+    fn is_known_as(self, known: &Kind) -> bool {
+        (known.group, known.kind) == (self.group(), self.kind)
+    }
+
     /// Its resource's name is a guess.
     pub(super) fn resource(self) -> ApiResource {
-        let version: &str = self.api_version.rsplit('/').next().unwrap_or_default();
-        ApiResource::from_gvk(&GroupVersionKind::gvk(self.group(), version, self.kind))
+        ApiResource::from_gvk(&GroupVersionKind::gvk(self.group(), self.version(), self.kind))
     }
 }
 
@@ -65,8 +75,8 @@ impl Access {
             kinds.push(NAMESPACES);
         }
         for watched in kinds {
-            let known: Option<&Kind> = (policies.program().kinds.iter())
-                .find(|known: &&Kind| (known.group, known.kind) == (watched.group(), watched.kind));
+            let known: Option<&Kind> =
+                (policies.program().kinds.iter()).find(|known: &&Kind| watched.is_known_as(known));
             access.guessed.extend(known.is_none().then_some((watched.api_version, watched.kind)));
             let resource: String =
                 known.map_or_else(|| watched.resource().plural, |known: &Kind| known.resource.into());

@@ -11,8 +11,9 @@ use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 use tokio::time::timeout_at;
 
 use super::Live;
+use super::access::Watched;
 use super::fetch::Fetcher;
-use super::store::Snapshot;
+use super::store::{Snapshot, Supply};
 use super::view::{Fetched, View};
 use crate::share::Share;
 
@@ -38,6 +39,8 @@ pub(crate) struct Question {
 #[derive(Debug)]
 pub(crate) enum Unanswered {
     Overloaded,
+    /// The time ran out, and no policy had denied.
+    TimedOut,
     Panicked,
 }
 
@@ -66,6 +69,7 @@ struct Work<F> {
 
 enum Attempt<T, F> {
     Done(T),
+    TimedOut,
     Slow(Work<F>),
     Pending(Work<F>, Error),
 }
@@ -87,6 +91,7 @@ impl Live {
             };
             work = match attempt {
                 Attempt::Done(answer) => return Ok(answer),
+                Attempt::TimedOut => return Err(Unanswered::TimedOut),
                 Attempt::Slow(work) => {
                     is_slow = true;
                     work
@@ -141,6 +146,8 @@ impl Live {
         let pending: Option<Error> = match evaluator.review(review, scratch) {
             // A decision does not show that `failurePolicy: Ignore` absorbed the early deadline, but the clock does.
             Ok(_) if give_up.is_some_and(|early: Instant| Instant::now() >= early) => None,
+            // The API server would have evaluated the policies that were cut short, or failed the request.
+            Ok(decision) if decision.allowed() && Instant::now() >= *deadline => return Attempt::TimedOut,
             Err(error) if error.kind() == ErrorKind::Pending => Some(error),
             outcome => return Attempt::Done((work.read)(outcome.as_ref())),
         };
@@ -166,8 +173,24 @@ impl Live {
                 let answer = timeout_at(deadline.into(), Box::pin(fetcher.authorize(check))).await;
                 fetched.answers.push(((**check).clone(), answer.or(Err(TIMED_OUT))??));
             }
+            Some(&Need::Params { api_version, kind }) => {
+                timeout_at(deadline.into(), self.listed(Watched { api_version, kind })).await.or(Err(TIMED_OUT))??;
+            }
             _ => return Err("it cannot be fetched".into()),
         }
         Ok(())
+    }
+
+    /// Waits for the first list of a kind that the cluster has gained.
+    async fn listed(&self, kind: Watched) -> Result<(), String> {
+        loop {
+            let changed: tokio::sync::futures::Notified<'_> = self.0.store.changed.notified();
+            let supply: Supply = self.0.store.published.load().supply(kind);
+            match supply {
+                Supply::Whole | Supply::Missing => return Ok(()),
+                Supply::Broken(why) => return Err(why),
+                Supply::Coming => changed.await,
+            }
+        }
     }
 }

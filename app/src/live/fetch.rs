@@ -5,11 +5,9 @@ use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
 use celadmit::{AccessCheck, Authorization, Lookup, MemoryCluster, Object, PolicySet};
-use kube::core::DynamicObject;
-use kube::{Api, Client};
+use kube::Client;
 use serde_json::{Value, json};
 
-use super::access::NAMESPACES;
 use super::explain;
 
 /// A change to RBAC takes at most this long to be seen.
@@ -32,11 +30,13 @@ impl Fetcher {
         if !celadmit::__private::is_dns_subdomain(name) {
             return Lookup::Absent;
         }
-        let api: Api<DynamicObject> = Api::all_with(self.client.clone(), &NAMESPACES.resource());
+        let Ok(request) = hyper::Request::get(format!("/api/v1/namespaces/{name}")).body(Vec::new()) else {
+            return Lookup::Absent;
+        };
         let mut alone: MemoryCluster = policies.cluster();
-        match api.get_opt(name).await {
-            Ok(None) => Lookup::Absent,
-            Ok(Some(namespace)) => match (alone.apply(&namespace), alone.listed_namespace(name)) {
+        match self.client.request_text(request).await {
+            Err(kube::Error::Api(status)) if status.is_not_found() => Lookup::Absent,
+            Ok(namespace) => match (alone.apply_json(namespace.as_bytes()), alone.listed_namespace(name)) {
                 (Ok(_), Some(object)) => Lookup::Found(object.clone()),
                 _ => Lookup::Failed(format!("the namespace {name:?} cannot be read")),
             },

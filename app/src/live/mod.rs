@@ -2,6 +2,7 @@
 
 mod access;
 mod decide;
+mod feed;
 mod fetch;
 mod store;
 mod view;
@@ -148,7 +149,7 @@ pub(crate) fn explain(error: &(dyn std::error::Error + 'static)) -> String {
     for cause in std::iter::successors(Some(error), |error: &&(dyn std::error::Error + 'static)| error.source()) {
         match cause.downcast_ref::<kube::Error>() {
             Some(kube::Error::Api(status)) => return format!("{} ({})", status.message.trim_end(), status.code),
-            Some(kube::Error::SerdeError(_)) => return "the API server's answer cannot be read".into(),
+            Some(kube::Error::SerdeError(_)) => return feed::UNREADABLE.into(),
             _ if text.contains(&cause.to_string()) => {}
             _ => text.extend([if text.is_empty() { "" } else { ": " }, &cause.to_string()]),
         }

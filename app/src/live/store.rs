@@ -1,22 +1,27 @@
 //! The cluster's state as last seen. Watches edit a draft, and requests read published copies with no lock.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use arc_swap::ArcSwap;
 use celadmit::MemoryCluster;
-use kube::core::DynamicObject;
 use tokio::sync::Notify;
 
 use super::access::{BINDINGS, NAMESPACES, Watched};
+use super::feed::Json;
+
+/// A namespace and a name.
+pub(super) type Key = (String, String);
 
 /// How a watch stands.
 #[derive(Clone, Default)]
 pub(super) struct Standing {
     /// Whether it has listed the kind, or found that the cluster has none.
     pub(super) settled: bool,
-    /// Whether the cluster has the kind, and all its objects are here.
-    pub(super) served: bool,
+    /// Whether the cluster has the kind.
+    pub(super) exists: bool,
+    /// Whether all its objects are here.
+    pub(super) listed: bool,
     pub(super) objects: usize,
     /// Why it is not connected.
     pub(super) error: Option<String>,
@@ -31,6 +36,8 @@ pub(super) struct Snapshot {
     /// Bindings that could not be read, by name: the policy that each names, and why. Passing over one would enforce
     /// less than the cluster's owner asked for.
     pub(super) unreadable: BTreeMap<String, (String, String)>,
+    /// Params that could not be read.
+    unreadable_params: BTreeSet<(Watched, Key)>,
     /// Whether every watch has settled, now or at any time before.
     pub(super) synced: bool,
 }
@@ -48,6 +55,7 @@ impl Store {
             base: Arc::new(base),
             watches: kinds.iter().map(|kind: &Watched| (*kind, Standing::default())).collect(),
             unreadable: BTreeMap::new(),
+            unreadable_params: BTreeSet::new(),
             synced: kinds.is_empty(),
         };
         Store { published: ArcSwap::from_pointee(first.clone()), draft: Mutex::new(first), changed: Notify::new() }
@@ -75,34 +83,67 @@ impl Store {
     }
 }
 
+/// Whether the params of a kind can be used.
+pub(super) enum Supply {
+    Whole,
+    /// The cluster has no such kind.
+    Missing,
+    /// The first list is under way.
+    Coming,
+    Broken(String),
+}
+
 impl Snapshot {
+    pub(super) fn supply(&self, kind: Watched) -> Supply {
+        if let Some((_, (_, name))) = self.unreadable_params.iter().find(|(of, _): &&(Watched, Key)| of.is(kind)) {
+            return Supply::Broken(format!("{name:?} cannot be read"));
+        }
+        match self.watches.iter().find(|(watched, _): &(&Watched, &Standing)| watched.is(kind)) {
+            Some((_, Standing { listed: true, .. })) => Supply::Whole,
+            Some((_, Standing { exists: true, error, .. })) => error.clone().map_or(Supply::Coming, Supply::Broken),
+            _ => Supply::Missing,
+        }
+    }
+
     pub(super) fn standing(&mut self, kind: Watched) -> &mut Standing {
         self.watches.entry(kind).or_default()
     }
 
-    pub(super) fn apply(&mut self, kind: Watched, object: &DynamicObject) {
-        let name: &str = object.metadata.name.as_deref().unwrap_or_default();
-        let policy: &str = object.data["spec"]["policyName"].as_str().unwrap_or_default();
-        match self.cluster.apply(object) {
-            Ok(usable) if kind == BINDINGS => {
-                self.unreadable.remove(name);
-                if !usable {
-                    tracing::warn!(binding = name, policy, "a binding names no compiled policy");
+    pub(super) fn apply(&mut self, kind: Watched, key: &Key, object: Json<'_>) {
+        let name: &str = &key.1;
+        let policy = || -> String {
+            object.at("spec").and_then(|spec: Json<'_>| spec.string_at("policyName")).unwrap_or_default()
+        };
+        match self.cluster.apply_json(object.typed(kind).as_bytes()) {
+            Ok(usable) => {
+                self.clear(kind, key);
+                if kind == BINDINGS && !usable {
+                    tracing::warn!(binding = name, policy = policy(), "a binding names no compiled policy");
                 }
             }
-            Ok(_) => {}
             Err(error) if kind == BINDINGS => {
+                let policy: String = policy();
                 tracing::error!(binding = name, policy, %error, "a binding cannot be read; its policy denies until it is mended");
-                self.unreadable.insert(name.into(), (policy.into(), error.to_string()));
+                self.unreadable.insert(name.into(), (policy, error.to_string()));
             }
-            Err(_) => tracing::error!(kind = kind.kind, name, "an object cannot be read"),
+            Err(_) => {
+                tracing::error!(kind = kind.kind, name, "an object cannot be read; what needs it is denied");
+                // An earlier version must not stand in. A Namespace that is missing here is fetched.
+                self.cluster.remove(kind.api_version, kind.kind, &key.0, name);
+                self.unreadable_params.insert((kind, key.clone()));
+            }
         }
     }
 
-    pub(super) fn remove(&mut self, kind: Watched, namespace: &str, name: &str) {
-        self.cluster.revert(&self.base, kind.api_version, kind.kind, namespace, name);
+    pub(super) fn remove(&mut self, kind: Watched, key: &Key) {
+        self.cluster.revert(&self.base, kind.api_version, kind.kind, &key.0, &key.1);
+        self.clear(kind, key);
+    }
+
+    fn clear(&mut self, kind: Watched, key: &Key) {
         if kind == BINDINGS {
-            self.unreadable.remove(name);
+            self.unreadable.remove(&key.1);
         }
+        self.unreadable_params.retain(|(of, other): &(Watched, Key)| (*of, other) != (kind, key));
     }
 }

@@ -3,7 +3,7 @@
 use celadmit::{AccessCheck, Authorization, Cluster, Lookup, Object, Params, PolicyId};
 
 use super::access::Watched;
-use super::store::{Snapshot, Standing};
+use super::store::{Snapshot, Supply};
 
 #[derive(Default)]
 pub(super) struct Fetched {
@@ -28,15 +28,13 @@ impl Cluster for View<'_> {
 
     fn params(&self, policy: PolicyId) -> Lookup<&Params> {
         let Some((api_version, kind)) = policy.param_kind() else { return Lookup::Absent };
-        let is_served = |(watched, standing): (&Watched, &Standing)| -> bool {
-            standing.served && watched.is(Watched { api_version, kind })
-        };
         // Where the cluster lacks the kind, only params that were embedded or given in files can stand in.
         let stands_in = || matches!(self.snapshot.base.params(policy), Lookup::Found(params) if !params.is_empty());
-        if self.snapshot.watches.iter().any(is_served) || stands_in() {
-            self.snapshot.cluster.params(policy)
-        } else {
-            Lookup::Absent
+        match self.snapshot.supply(Watched { api_version, kind }) {
+            Supply::Missing if !stands_in() => Lookup::Absent,
+            Supply::Whole | Supply::Missing => self.snapshot.cluster.params(policy),
+            // The API server would have had them, so `failurePolicy: Ignore` must not absorb this.
+            Supply::Coming | Supply::Broken(_) => Lookup::Pending,
         }
     }
 

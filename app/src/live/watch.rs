@@ -1,28 +1,25 @@
 //! Follows one kind: finds its resource, lists it in pages and watches it, and after any failure starts again.
 
 use std::collections::BTreeSet;
+use std::io;
 use std::pin::pin;
 use std::sync::{Arc, MutexGuard};
 use std::time::Duration;
 
 use futures_util::StreamExt;
-use kube::core::{ApiResource, DynamicObject, TypeMeta};
-use kube::runtime::watcher::{self, Event};
-use kube::{Api, Client};
+use kube::core::{ApiResource, DynamicObject, Request};
+use kube::{Client, Resource};
+use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::access::{BINDINGS, NAMESPACES, Watched};
-use super::store::{Snapshot, Standing, Store};
+use super::feed::{Feed, Json, PAGE, UNREADABLE, WATCH_SECONDS};
+use super::store::{Key, Snapshot, Standing, Store};
 use super::{BINDING_LABEL, explain};
 
-/// A page is held whole while it is pruned, so its size sets the peak of memory.
-const PAGE: u32 = 100;
-/// A connection that died unseen is noticed after about this many seconds.
-const WATCH_SECONDS: u32 = 60;
+/// A watch that is silent for longer has lost its connection.
+const SILENCE: Duration = Duration::from_secs(WATCH_SECONDS as u64 + 10);
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
 const LONGEST_PAUSE: Duration = Duration::from_secs(3);
-
-/// A namespace and a name.
-type Key = (String, String);
 
 #[derive(Clone)]
 pub(super) struct Watches {
@@ -38,18 +35,11 @@ struct Watch {
     held: BTreeSet<Key>,
     /// During a list: what was held before it, and has not come again yet.
     unconfirmed: BTreeSet<Key>,
-    is_listing: bool,
 }
 
 impl Watches {
     pub(super) fn start(&self, kind: Watched) {
-        let watch: Watch = Watch {
-            shared: self.clone(),
-            kind,
-            held: BTreeSet::new(),
-            unconfirmed: BTreeSet::new(),
-            is_listing: false,
-        };
+        let watch: Watch = Watch { shared: self.clone(), kind, held: BTreeSet::new(), unconfirmed: BTreeSet::new() };
         tokio::spawn(watch.run());
     }
 
@@ -64,7 +54,7 @@ impl Watch {
     async fn run(mut self) {
         let mut pause: Duration = FIRST_PAUSE;
         loop {
-            let started: tokio::time::Instant = tokio::time::Instant::now();
+            let started: Instant = Instant::now();
             let outcome: Result<(), String> = match self.discover().await {
                 Ok(Some(resource)) => self.follow(&resource).await,
                 Ok(None) => {
@@ -77,12 +67,29 @@ impl Watch {
                 self.report(error);
             }
             pause = if started.elapsed() > LONGEST_PAUSE * 10 { FIRST_PAUSE } else { LONGEST_PAUSE.min(pause * 2) };
-            tokio::time::sleep(pause).await;
+            sleep(pause).await;
         }
     }
 
     /// `None` if the cluster has no such kind.
     async fn discover(&self) -> Result<Option<ApiResource>, String> {
+        if let Some(resource) = self.look_up().await? {
+            return Ok(Some(resource));
+        }
+        // An API server that is starting does not list its custom kinds yet. Believing it would drop their objects, so
+        // only an answer given after it is ready counts.
+        let request: hyper::Request<Vec<u8>> =
+            hyper::Request::get("/readyz").body(Vec::new()).map_err(|error: hyper::http::Error| error.to_string())?;
+        let holds_none: bool = self.held.is_empty() && self.unconfirmed.is_empty();
+        match self.shared.client.request_text(request).await {
+            // The cluster's owner may have taken this right away, but a server that is starting refuses too.
+            Err(kube::Error::Api(status)) if status.is_forbidden() && holds_none => self.look_up().await,
+            Err(_) => Err("the API server is not ready".into()),
+            Ok(_) => self.look_up().await,
+        }
+    }
+
+    async fn look_up(&self) -> Result<Option<ApiResource>, String> {
         let Watched { api_version, kind }: Watched = self.kind;
         let client: &Client = &self.shared.client;
         let listed = match self.kind.group() {
@@ -95,82 +102,103 @@ impl Watch {
             Err(error) => return Err(explain(&error)),
         };
         let Some(found) = resources.into_iter().find(|of: &_| of.kind == kind && !of.name.contains('/')) else {
-            return self.confirm_missing().await.map(|()| None);
+            return Ok(None);
         };
-        self.shared.store.edit().cluster.declare(self.kind.group(), kind, found.namespaced);
+        let is_new: bool = {
+            let mut draft: MutexGuard<'_, Snapshot> = self.shared.store.edit();
+            draft.cluster.declare(self.kind.group(), kind, found.namespaced);
+            !std::mem::replace(&mut draft.standing(self.kind).exists, true)
+        };
+        if is_new {
+            self.shared.publish();
+        }
         Ok(Some(ApiResource { plural: found.name, ..self.kind.resource() }))
     }
 
-    /// An API server that is starting does not list its custom kinds yet. Believing it would drop their objects.
-    async fn confirm_missing(&self) -> Result<(), String> {
-        let request: hyper::Request<Vec<u8>> =
-            hyper::Request::get("/readyz").body(Vec::new()).map_err(|error: hyper::http::Error| error.to_string())?;
-        match self.shared.client.request_text(request).await {
-            // Every user may ask, unless the cluster's owner took that away.
-            Err(kube::Error::Api(status)) if status.is_forbidden() => Ok(()),
-            Err(_) => Err("the API server is not ready".into()),
-            Ok(_) => Ok(()),
-        }
-    }
-
+    /// Returns without an error when its place in the history has expired, which is routine.
     async fn follow(&mut self, resource: &ApiResource) -> Result<(), String> {
-        let mut config: watcher::Config = watcher::Config::default().page_size(PAGE).timeout(WATCH_SECONDS);
-        if self.kind == BINDINGS {
-            config = config.labels(&format!("{BINDING_LABEL}={}", self.shared.name));
-        }
-        let api: Api<DynamicObject> = Api::all_with(self.shared.client.clone(), resource);
-        // Publishing copies the state's index, so events that are at hand together are published together.
-        let mut batches = pin!(watcher::watcher(api, config).ready_chunks(PAGE as usize));
-        while let Some(batch) = batches.next().await {
-            let outcome: Result<(), watcher::Error> =
-                batch.into_iter().try_for_each(|event: watcher::Result<Event<DynamicObject>>| {
-                    event.map(|event: Event<DynamicObject>| self.take(event))
-                });
-            if !self.is_listing {
+        let client: Client = self.shared.client.clone();
+        let feed: Feed<'_> = Feed {
+            client: &client,
+            request: Request::new(DynamicObject::url_path(resource, None)),
+            labels: (self.kind == BINDINGS).then(|| format!("{BINDING_LABEL}={}", self.shared.name)),
+        };
+        let mut version: String = self.list(&feed).await?;
+        loop {
+            let started: Instant = Instant::now();
+            // Publishing copies the state's index, so events that are at hand together are published together.
+            let mut batches = pin!(feed.events(&version).await?.ready_chunks(PAGE as usize));
+            while let Some(batch) = timeout(SILENCE, batches.next()).await.or(Err("the watch fell silent"))? {
+                let outcome: Result<bool, String> = self.take(batch, &mut version);
                 self.shared.publish();
+                if !outcome? {
+                    return Ok(());
+                }
             }
-            match outcome {
-                // Its place in the history has expired, which is routine.
-                Err(watcher::Error::WatchError(status)) if status.code == 410 => return Ok(()),
-                outcome => outcome.map_err(|error: watcher::Error| explain(&error))?,
-            }
+            sleep_until(started + FIRST_PAUSE).await;
         }
-        Ok(())
     }
 
-    fn take(&mut self, event: Event<DynamicObject>) {
-        let key = |object: &DynamicObject| -> Key {
-            (object.metadata.namespace.clone().unwrap_or_default(), object.metadata.name.clone().unwrap_or_default())
+    /// Returns the resource version to watch from.
+    async fn list(&mut self, feed: &Feed<'_>) -> Result<String, String> {
+        self.unconfirmed.append(&mut self.held);
+        let mut next: Option<String> = None;
+        let version: String = loop {
+            let page: String = feed.page(next).await?;
+            for item in Json(&page).at("items").and_then(Json::items).ok_or(UNREADABLE)? {
+                self.change(item, true)?;
+            }
+            let metadata: Json<'_> = Json(&page).at("metadata").ok_or(UNREADABLE)?;
+            next = metadata.string_at("continue").filter(|token: &String| !token.is_empty());
+            if next.is_none() {
+                break metadata.string_at("resourceVersion").ok_or(UNREADABLE)?;
+            }
         };
-        let (kind, store): (Watched, &Store) = (self.kind, &self.shared.store);
-        let mut draft: MutexGuard<'_, Snapshot> = store.edit();
-        match event {
-            Event::Init => {
-                self.unconfirmed.append(&mut self.held);
-                self.is_listing = true;
-            }
-            Event::InitApply(mut object) | Event::Apply(mut object) => {
-                // The items of a list do not say what they are.
-                object.types = Some(TypeMeta { api_version: kind.api_version.into(), kind: kind.kind.into() });
-                draft.apply(kind, &object);
-                self.unconfirmed.remove(&key(&object));
-                self.held.insert(key(&object));
-            }
-            Event::Delete(object) => {
-                let gone: Key = key(&object);
-                draft.remove(kind, &gone.0, &gone.1);
-                self.held.remove(&gone);
-            }
-            Event::InitDone => {
-                for (namespace, name) in std::mem::take(&mut self.unconfirmed) {
-                    draft.remove(kind, &namespace, &name);
-                }
-                tracing::info!(kind = kind.kind, objects = self.held.len(), "watching");
-                *draft.standing(kind) = Standing { settled: true, served: true, ..Standing::default() };
-                self.is_listing = false;
-            }
+        let mut draft: MutexGuard<'_, Snapshot> = self.shared.store.edit();
+        for key in std::mem::take(&mut self.unconfirmed) {
+            draft.remove(self.kind, &key);
         }
-        draft.standing(kind).objects = self.held.len() + self.unconfirmed.len();
+        let objects: usize = self.held.len();
+        *draft.standing(self.kind) = Standing { settled: true, exists: true, listed: true, objects, error: None };
+        drop(draft);
+        tracing::info!(kind = self.kind.kind, objects, "watching");
+        self.shared.publish();
+        Ok(version)
+    }
+
+    /// Returns whether the watch can go on.
+    fn take(&mut self, events: Vec<io::Result<String>>, version: &mut String) -> Result<bool, String> {
+        for event in events {
+            let event: String = event.map_err(|error: io::Error| explain(&error))?;
+            let object: Json<'_> = Json(&event).at("object").ok_or(UNREADABLE)?;
+            match Json(&event).string_at("type").as_deref() {
+                Some("ADDED" | "MODIFIED") => self.change(object, true)?,
+                Some("DELETED") => self.change(object, false)?,
+                Some("BOOKMARK") => {}
+                _ if object.at("code").is_some_and(|code: Json<'_>| code.0 == "410") => return Ok(false),
+                _ => return Err(object.string_at("message").unwrap_or_else(|| UNREADABLE.into())),
+            }
+            *version =
+                object.at("metadata").and_then(|of: Json<'_>| of.string_at("resourceVersion")).ok_or(UNREADABLE)?;
+        }
+        Ok(true)
+    }
+
+    fn change(&mut self, object: Json<'_>, exists: bool) -> Result<(), String> {
+        let metadata: Json<'_> = object.at("metadata").ok_or(UNREADABLE)?;
+        let key: Key =
+            (metadata.string_at("namespace").unwrap_or_default(), metadata.string_at("name").ok_or(UNREADABLE)?);
+        let mut draft: MutexGuard<'_, Snapshot> = self.shared.store.edit();
+        self.unconfirmed.remove(&key);
+        if exists {
+            draft.apply(self.kind, &key, object);
+            self.held.insert(key);
+        } else {
+            draft.remove(self.kind, &key);
+            self.held.remove(&key);
+        }
+        draft.standing(self.kind).objects = self.held.len() + self.unconfirmed.len();
+        Ok(())
     }
 
     /// The cluster has no such kind.
@@ -179,13 +207,12 @@ impl Watch {
         let mut draft: MutexGuard<'_, Snapshot> = store.edit();
         let was: Standing =
             std::mem::replace(draft.standing(self.kind), Standing { settled: true, ..Standing::default() });
-        if was.settled && !was.served && was.error.is_none() {
+        if was.settled && !was.exists && was.error.is_none() {
             return;
         }
         tracing::warn!(kind = self.kind.kind, api_version = self.kind.api_version, "the cluster has no such kind");
-        for (namespace, name) in std::mem::take(&mut self.held).into_iter().chain(std::mem::take(&mut self.unconfirmed))
-        {
-            draft.remove(self.kind, &namespace, &name);
+        for key in std::mem::take(&mut self.held).into_iter().chain(std::mem::take(&mut self.unconfirmed)) {
+            draft.remove(self.kind, &key);
         }
         drop(draft);
         self.shared.publish();
