@@ -66,7 +66,9 @@ mod tests {
             (Some("a=b&timeout=500ms"), 450),
             (Some("timeout=1.5s"), 1350),
             (Some("timeout=1m0s"), 27_000),
-            (Some("timeout=99999999999999999999999999h"), 27_000),
+            (Some("timeout=1000h"), 27_000),
+            // Too large to be a duration.
+            (Some("timeout=99999999999999999999999999h"), 9000),
             (Some("timeout=0s"), 9000),
             (Some("timeout=-1s"), 9000),
             (Some("timeout=soon"), 9000),
