@@ -1,0 +1,28 @@
+"""Finds or builds the admission binaries under test."""
+
+import functools
+import os
+import subprocess
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+TARGET = ROOT / os.environ.get("CARGO_TARGET_DIR", "target")
+CORPUS = ROOT / os.environ.get("CELADMIT_CORPUS", "../shared/corpus")
+OWN = Path(__file__).resolve().parent
+
+
+def built_by_cargo(name: str) -> Path:
+    binary = TARGET / "debug" / name
+    if not binary.exists():
+        raise FileNotFoundError(f"{binary} is missing: run 'cargo build --workspace'")
+    return binary
+
+
+@functools.cache
+def build(root: Path) -> Path:
+    """A server for the `policies` folder of `root`."""
+    binary = TARGET / "ci" / f"{root.name}-server"
+    binary.parent.mkdir(parents=True, exist_ok=True)
+    subprocess.run([built_by_cargo("celadmit"), "build", root / "policies", "--kubernetes", "1.34", "--allow", "all",
+                    "--debug", "--server", "-o", binary], check=True)
+    return binary
