@@ -1,4 +1,165 @@
+//! The `audit` command: the verdict on each object that a cluster holds, were it created now as it is stored.
+
+mod pages;
+mod scope;
+
+use std::io;
 use std::process::ExitCode;
+use std::time::{Duration, Instant};
+
+use celadmit::{Decision, Error, PolicySet};
+use kube::Client;
+use serde_json::{Value, json};
+use tokio::runtime::{Builder, Runtime};
+
+use self::pages::Pages;
+use self::scope::Listing;
+use crate::check::outcome::{Finding, Outcome};
+use crate::check::record::{Detail, subject};
+use crate::check::report::{Format, Rendered, Report, Style};
+use crate::check::secrets::Censor;
+use crate::failure::Failure;
+use crate::live::{self, Live, Question, Unanswered};
+use crate::offline::user_info;
+
+/// For one object. It is the longest that an API server waits for a webhook.
+const TIME_ALLOWED: Duration = Duration::from_secs(30);
+
 #[derive(clap::Args)]
-pub(crate) struct Arguments {}
-pub(crate) fn run(_: &celadmit::PolicySet, _: &Arguments) -> Result<ExitCode, crate::failure::Failure> { Ok(ExitCode::from(2)) }
+pub(crate) struct Arguments {
+    /// How to print the results
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    #[command(flatten)]
+    live: live::Arguments,
+    /// Judge only the objects in this namespace, and no cluster-scoped ones
+    #[arg(long, short, value_parser = namespace)]
+    namespace: Option<String>,
+    /// How many objects to fetch and hold at a time
+    #[arg(long, value_name = "COUNT", default_value_t = 100, value_parser = clap::value_parser!(u32).range(1..))]
+    page_size: u32,
+    /// The user whom policies see as creating the objects [default: admin, of system:masters]
+    #[arg(long = "as", value_name = "USER")]
+    user: Option<String>,
+    /// A group of that user (repeatable)
+    #[arg(long = "as-group", value_name = "GROUP")]
+    groups: Vec<String>,
+    /// Show why each policy did or did not apply, and what each validation gave (text and json)
+    #[arg(long)]
+    explain: bool,
+}
+
+fn namespace(name: &str) -> Result<String, &'static str> {
+    celadmit::__private::is_dns_subdomain(name).then(|| name.into()).ok_or("it must be a namespace's name")
+}
+
+pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
+    // The worker keeps the watches going while this thread judges and prints.
+    let runtime: Result<Runtime, io::Error> = Builder::new_multi_thread().worker_threads(1).enable_all().build();
+    runtime.map_err(Failure::Thread)?.block_on(audit(policies, arguments))
+}
+
+async fn audit(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
+    let live: Live = Live::connect(policies, &arguments.live).await?;
+    live.synced().await?;
+    let client: &Client = live.client().ok_or(Failure::Cannot("audit".into(), "there is no cluster".into()))?;
+    let (listings, failures): (Vec<Listing>, Vec<Outcome>) =
+        scope::discover(client, &scope::bound(policies, &live).await).await;
+    let judge: Judge<'_> = Judge {
+        policies,
+        live: &live,
+        user: user_info(arguments.user.as_deref(), &arguments.groups),
+        detail: Detail { format: arguments.format, explain: arguments.explain },
+    };
+    let style: Style = Style::new(arguments.format);
+    let mut report: Report = Report::begin(style, policies)?;
+    let mut print = |outcomes: Vec<Outcome>| -> Result<(), Failure> {
+        let mut rendered: Rendered = Rendered::default();
+        outcomes.iter().for_each(|outcome: &Outcome| rendered.add(outcome, style));
+        report.add(rendered)
+    };
+    print(failures)?;
+    let namespace: Option<&str> = arguments.namespace.as_deref();
+    for listing in listings.iter().filter(|listing: &&Listing| listing.namespaced || namespace.is_none()) {
+        let mut pages: Pages<'_> = Pages::new(client, listing, namespace, arguments.page_size);
+        while let Some(page) = pages.next().await {
+            print(match page {
+                Ok(objects) => judge.page(listing, objects).await,
+                Err(why) => vec![Outcome::broken(&listing.to_string(), None, format!("cannot be listed: {why}"))],
+            })?;
+        }
+    }
+    let place: String = namespace.map_or("the cluster".into(), |name: &str| format!("the namespace {name}"));
+    report.finish(policies, &format!("{place} holds no object of a resource whose creation a bound policy judges"))
+}
+
+struct Judge<'a> {
+    policies: &'a PolicySet,
+    live: &'a Live,
+    user: Value,
+    detail: Detail,
+}
+
+impl Judge<'_> {
+    async fn page(&self, listing: &Listing, objects: Vec<Value>) -> Vec<Outcome> {
+        let mut outcomes: Vec<Outcome> = Vec::new();
+        for object in objects {
+            let outcome: Outcome = self.object(listing, &object).await;
+            outcomes.push(Outcome { file: listing.to_string(), subject: subject(&object), ..outcome });
+        }
+        outcomes
+    }
+
+    async fn object(&self, listing: &Listing, object: &Value) -> Outcome {
+        let question: Question = Question {
+            review: creation(listing, object, &self.user).into(),
+            share: listing.share.clone(),
+            deadline: Instant::now() + TIME_ALLOWED,
+            traced: true,
+        };
+        let censor: Censor = Censor::new(self.policies.program().policies, std::iter::once(object));
+        let (policies, detail): (PolicySet, Detail) = (self.policies.clone(), self.detail);
+        let read = move |decision: Result<&Decision<'_>, &Error>| -> Outcome {
+            let mut outcome: Outcome = Outcome::default();
+            match decision {
+                Ok(decision) => {
+                    outcome.verdict = Some(detail.record(&policies, decision, "CREATE", &censor, &mut outcome))
+                }
+                Err(error) => outcome.findings.push(Finding::error(None, censor.mask(&error.to_string()))),
+            }
+            outcome
+        };
+        self.live.decide(question, read).await.unwrap_or_else(|why: Unanswered| {
+            let message: &str = match why {
+                Unanswered::Overloaded => "its evaluation did not start in time",
+                Unanswered::Panicked => "its evaluation panicked",
+                Unanswered::TimedOut => "its evaluation did not end in time",
+            };
+            Outcome::broken("", None, message.into())
+        })
+    }
+}
+
+/// The AdmissionReview for creating an object. It is no dry run, which a policy might let pass.
+fn creation(listing: &Listing, object: &Value, user: &Value) -> String {
+    let Listing { group, version, resource, kind, .. }: &Listing = listing;
+    let name: &str = object["metadata"]["name"].as_str().unwrap_or_default();
+    let namespace: &str = match (group.as_str(), resource.as_str()) {
+        ("", "namespaces") => name,
+        _ => object["metadata"]["namespace"].as_str().unwrap_or_default(),
+    };
+    let about: String = json!({
+        "uid": "",
+        "kind": {"group": group, "version": version, "kind": kind},
+        "resource": {"group": group, "version": version, "resource": resource},
+        "name": name,
+        "namespace": namespace,
+        "operation": "CREATE",
+        "userInfo": user,
+        "options": {"apiVersion": "meta.k8s.io/v1", "kind": "CreateOptions"},
+    })
+    .to_string();
+    // The object goes last, which saves the decoder a second pass.
+    let about: &str = about.strip_suffix('}').unwrap_or_default();
+    format!(r#"{{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","request":{about},"object":{object}}}}}"#)
+}

@@ -5,11 +5,12 @@
 mod earlier;
 mod gather;
 mod judge;
-mod outcome;
+pub(crate) mod outcome;
 mod parallel;
 mod progress;
-mod report;
-mod secrets;
+pub(crate) mod record;
+pub(crate) mod report;
+pub(crate) mod secrets;
 mod sources;
 mod tally;
 
@@ -102,5 +103,5 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
         },
         |rendered: Rendered| report.add(rendered),
     )?;
-    report.finish(policies)
+    report.finish(policies, "the input holds no object (a folder is searched for .yaml, .yml and .json files)")
 }

@@ -8,18 +8,18 @@ use serde_json::Value;
 
 /// The result for an object, or for text that gave none.
 #[derive(Default)]
-pub(super) struct Outcome {
-    pub(super) file: String,
+pub(crate) struct Outcome {
+    pub(crate) file: String,
     /// Absent where a whole file is at fault.
-    pub(super) line: Option<usize>,
-    pub(super) subject: Option<Subject>,
-    pub(super) findings: Vec<Finding>,
+    pub(crate) line: Option<usize>,
+    pub(crate) subject: Option<Subject>,
+    pub(crate) findings: Vec<Finding>,
     /// Absent if no verdict was reached.
-    pub(super) verdict: Option<Verdict>,
+    pub(crate) verdict: Option<Verdict>,
 }
 
 #[derive(Clone)]
-pub(super) struct Subject {
+pub(crate) struct Subject {
     pub(super) api_version: String,
     pub(super) kind: String,
     pub(super) namespace: String,
@@ -28,7 +28,7 @@ pub(super) struct Subject {
     pub(super) workload: Option<String>,
 }
 
-pub(super) struct Verdict {
+pub(crate) struct Verdict {
     pub(super) operation: &'static str,
     /// The AdmissionResponse.
     pub(super) response: Value,
@@ -39,7 +39,7 @@ pub(super) struct Verdict {
     pub(super) explanation: Option<Vec<Explained>>,
 }
 
-pub(super) struct Finding {
+pub(crate) struct Finding {
     pub(super) line: Option<usize>,
     pub(super) message: String,
     pub(super) cause: Cause,
@@ -88,7 +88,7 @@ pub(super) struct Explained {
 }
 
 impl Outcome {
-    pub(super) fn broken(file: &str, line: Option<usize>, message: String) -> Self {
+    pub(crate) fn broken(file: &str, line: Option<usize>, message: String) -> Self {
         Outcome { file: file.into(), line, findings: vec![Finding::error(line, message)], ..Outcome::default() }
     }
 
@@ -115,7 +115,7 @@ impl Outcome {
 }
 
 impl Finding {
-    pub(super) fn error(line: Option<usize>, message: String) -> Self {
+    pub(crate) fn error(line: Option<usize>, message: String) -> Self {
         Finding { line, message, cause: Cause::Error }
     }
 

@@ -17,13 +17,13 @@ const WORD: usize = 4;
 
 /// Knows what must not be printed about one request. The default hides nothing.
 #[derive(Default)]
-pub(super) struct Censor {
+pub(crate) struct Censor {
     values: Vec<String>,
     policies: &'static [&'static Policy],
 }
 
 impl Censor {
-    pub(super) fn new<'v>(policies: &'static [&'static Policy], objects: impl Iterator<Item = &'v Value>) -> Self {
+    pub(crate) fn new<'v>(policies: &'static [&'static Policy], objects: impl Iterator<Item = &'v Value>) -> Self {
         let mut values: Vec<String> = Vec::new();
         for secret in objects.filter(|object: &&Value| object["kind"] == "Secret") {
             let mut pending: Vec<&Value> = vec![&secret["data"], &secret["stringData"]];
@@ -51,7 +51,7 @@ impl Censor {
         }
     }
 
-    pub(super) fn mask(&self, text: &str) -> String {
+    pub(crate) fn mask(&self, text: &str) -> String {
         if self.values.is_empty() {
             return text.into();
         }

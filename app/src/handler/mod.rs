@@ -35,6 +35,7 @@ type Call = dyn for<'r> Fn(&'r Review) -> BoxFuture<'r, Result<Reply, String>> +
 #[derive(Clone)]
 pub struct Handler {
     pub(crate) registration: Registration,
+    kind: String,
     call: Arc<Call>,
 }
 
@@ -129,18 +130,39 @@ impl Handler {
             resource: K::plural(&()).into(),
             operations: vec![Operation::Create.as_str(), Operation::Update.as_str()],
         };
-        Handler { registration, call: Arc::new(call) }
+        Handler { registration, kind: K::kind(&()).into(), call: Arc::new(call) }
+    }
+
+    /// Looks at the objects too, since a derived struct takes any `apiVersion` and `kind`.
+    fn expect_kind(&self, review: &Review) -> Result<(), String> {
+        let describe = |[group, version, kind]: [&str; 3]| -> String {
+            format!("{group}{}{version} {kind}", if group.is_empty() { "" } else { "/" })
+        };
+        let own = |key: &str| -> Option<String> {
+            let object: &Value = &review.request[key];
+            Some(format!("{} {}", object["apiVersion"].as_str()?, object["kind"].as_str()?))
+        };
+        let taken: String = describe([&self.registration.group, &self.registration.version, &self.kind]);
+        let named: String = describe(
+            ["group", "version", "kind"].map(|key: &str| review.request["kind"][key].as_str().unwrap_or_default()),
+        );
+        match [Some(named), own("object"), own("oldObject")].into_iter().flatten().find(|sent: &String| *sent != taken)
+        {
+            Some(sent) => Err(format!("it takes {taken}, and was sent {sent}")),
+            None => Ok(()),
+        }
     }
 
     /// The error says why the bytes are no AdmissionReview, and quotes nothing of them.
     pub(crate) async fn answer(&self, review: &[u8]) -> Result<Answered, String> {
         let review: Review = Review::read(review)?;
-        let reply: Result<Reply, String> = match Operation::of(&review) {
+        let reply: Result<Reply, String> = match self.expect_kind(&review).and_then(|()| Operation::of(&review)) {
             // A registration that is older than the binary may send more than the handler was written for.
             Ok(operation) if !self.registration.operations.contains(&operation.as_str()) => {
                 Ok(Reply { verdict: Verdict::allow(), patch: Vec::new() })
             }
-            _ => (self.call)(&review).await,
+            Ok(_) => (self.call)(&review).await,
+            Err(why) => Err(why),
         };
         Ok(review.answer(reply.map_err(|why: String| format!("the handler {} failed: {why}", self.registration.name))))
     }

@@ -118,8 +118,6 @@ impl<K> Request<K> {
 impl<K: Resource<DynamicType = ()> + DeserializeOwned> Request<K> {
     pub(super) fn read(review: &Review) -> Result<Self, String> {
         let request: &Value = &review.request;
-        let text = |key: &str| -> &str { request["kind"][key].as_str().unwrap_or_default() };
-        expect::<K>(format!("{}/{}", text("group"), text("version")).trim_start_matches('/'), text("kind"))?;
         let operation: Operation = Operation::of(review)?;
         Ok(Request {
             operation,
@@ -138,21 +136,10 @@ impl<K: Resource<DynamicType = ()> + DeserializeOwned> Request<K> {
     }
 }
 
-fn expect<K: Resource<DynamicType = ()>>(api_version: &str, kind: &str) -> Result<(), String> {
-    if K::api_version(&()) == api_version && K::kind(&()) == kind {
-        return Ok(());
-    }
-    Err(format!("it takes {} {}, and was sent {api_version} {kind}", K::api_version(&()), K::kind(&())))
-}
-
 fn object<K: Resource<DynamicType = ()> + DeserializeOwned>(request: &Value, key: &str) -> Result<K, String> {
     let object: &Value = &request[key];
     if !object.is_object() {
         return Err(format!("request.{key} is missing, or is no object"));
-    }
-    // A derived struct does not look at these.
-    if let Some((api_version, kind)) = object["apiVersion"].as_str().zip(object["kind"].as_str()) {
-        expect::<K>(api_version, kind)?;
     }
     K::deserialize(object)
         .map_err(|error: serde_json::Error| format!("request.{key} is not a valid {}: {error}", K::kind(&())))

@@ -19,7 +19,7 @@ use super::tally::Tally;
 use crate::failure::Failure;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
-pub(super) enum Format {
+pub(crate) enum Format {
     Text,
     Json,
     Junit,
@@ -28,14 +28,14 @@ pub(super) enum Format {
 }
 
 #[derive(Clone, Copy)]
-pub(super) struct Style {
+pub(crate) struct Style {
     format: Format,
     /// Whether standard output takes colour.
     colour: bool,
 }
 
 impl Style {
-    pub(super) fn new(format: Format) -> Self {
+    pub(crate) fn new(format: Format) -> Self {
         let declined: bool = std::env::var_os("NO_COLOR").is_some_and(|value: OsString| !value.is_empty())
             || std::env::var_os("TERM").is_some_and(|name: OsString| name == "dumb");
         Style { format, colour: format == Format::Text && !declined && io::stdout().is_terminal() }
@@ -44,14 +44,14 @@ impl Style {
 
 /// The results of one batch.
 #[derive(Default)]
-pub(super) struct Rendered {
+pub(crate) struct Rendered {
     output: String,
     errors: String,
     tally: Tally,
 }
 
 impl Rendered {
-    pub(super) fn add(&mut self, outcome: &Outcome, style: Style) {
+    pub(crate) fn add(&mut self, outcome: &Outcome, style: Style) {
         self.tally.count(outcome);
         match style.format {
             Format::Text => text::outcome(outcome, style.colour, &mut self.output),
@@ -67,7 +67,7 @@ impl Rendered {
     }
 }
 
-pub(super) struct Report {
+pub(crate) struct Report {
     style: Style,
     tally: Tally,
     progress: Progress,
@@ -77,7 +77,7 @@ pub(super) struct Report {
 }
 
 impl Report {
-    pub(super) fn begin(style: Style, policies: &PolicySet) -> Result<Self, Failure> {
+    pub(crate) fn begin(style: Style, policies: &PolicySet) -> Result<Self, Failure> {
         if style.format == Format::Sarif {
             print(&sarif::opening(policies))?;
         }
@@ -86,7 +86,7 @@ impl Report {
         Ok(Report { style, tally: Tally::default(), progress: Progress::new(), held, is_empty: true })
     }
 
-    pub(super) fn add(&mut self, rendered: Rendered) -> Result<(), Failure> {
+    pub(crate) fn add(&mut self, rendered: Rendered) -> Result<(), Failure> {
         let mut output: &str = &rendered.output;
         if !output.is_empty() || !rendered.errors.is_empty() {
             self.progress.clear();
@@ -104,7 +104,8 @@ impl Report {
         Ok(())
     }
 
-    pub(super) fn finish(mut self, policies: &PolicySet) -> Result<ExitCode, Failure> {
+    /// `if_empty` says why there was nothing to check.
+    pub(crate) fn finish(mut self, policies: &PolicySet, if_empty: &str) -> Result<ExitCode, Failure> {
         self.progress.clear();
         let notes: Vec<String> = self.tally.notes(policies);
         if let Some(mut file) = self.held {
@@ -117,9 +118,7 @@ impl Report {
         }
         let summary: String = text::summary(&self.tally, &notes, self.style.colour);
         if self.tally.checked() + self.tally.errors == 0 {
-            crate::tell(format_args!(
-                "error: nothing to check: the input holds no object (a folder is searched for .yaml, .yml and .json files)"
-            ));
+            crate::tell(format_args!("error: nothing to check: {if_empty}"));
         } else if self.style.format == Format::Text {
             print(&summary)?;
         } else {

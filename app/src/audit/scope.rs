@@ -1,0 +1,160 @@
+//! Which of a cluster's resources to list, and in which versions.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::fmt;
+use std::time::Instant;
+
+use celadmit::__private::{Course, Policy, Rule, Scope, Traced, lists};
+use celadmit::{Decision, Error, PolicySet};
+use kube::Client;
+use serde_json::{Value, json};
+
+use super::pages::get;
+use super::{TIME_ALLOWED, creation};
+use crate::check::outcome::Outcome;
+use crate::live::{Live, Question, explain};
+use crate::share::Share;
+
+/// A resource in one version.
+#[derive(Clone, Default)]
+pub(super) struct Listing {
+    pub(super) group: String,
+    pub(super) version: String,
+    pub(super) resource: String,
+    pub(super) kind: String,
+    pub(super) namespaced: bool,
+    /// The policies that judge its objects in this version.
+    pub(super) share: Share,
+}
+
+impl Listing {
+    pub(super) fn api_version(&self) -> String {
+        if self.group.is_empty() { self.version.clone() } else { format!("{}/{}", self.group, self.version) }
+    }
+
+    pub(super) fn root(&self) -> String {
+        format!("/{}/{}", if self.group.is_empty() { "api" } else { "apis" }, self.api_version())
+    }
+
+    fn is_matched_by(&self, policy: &Policy) -> bool {
+        let names = |rule: &Rule<'_>| -> bool {
+            reaches(rule, &self.group, &self.version)
+                && (rule.scope == Scope::Any || (rule.scope == Scope::Namespaced) == self.namespaced)
+                && (rule.resources.iter())
+                    .any(|(name, part): &(&str, &str)| lists(&[name], &self.resource) && lists(&[part], ""))
+        };
+        policy.constraints.rules.iter().any(names)
+            && !policy.constraints.exclusions.iter().any(|rule: &Rule<'_>| rule.names.is_empty() && names(rule))
+    }
+
+    /// No policy sees policies and their bindings.
+    fn is_exempt(&self) -> bool {
+        self.group == "admissionregistration.k8s.io" && self.resource.contains("admissionpolic")
+    }
+}
+
+/// As kubectl takes it.
+impl fmt::Display for Listing {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.group.as_str() {
+            "" => out.write_str(&self.resource),
+            group => write!(out, "{}.{}.{group}", self.resource, self.version),
+        }
+    }
+}
+
+fn reaches(rule: &Rule<'_>, group: &str, version: &str) -> bool {
+    on_create(rule) && lists(rule.groups, group) && lists(rule.versions, version)
+}
+
+fn on_create(rule: &Rule<'_>) -> bool {
+    rule.operations.contains(&celadmit::__private::Operation::Create)
+}
+
+/// The policies that judge creates and have a binding. One that is in doubt counts as bound.
+pub(super) async fn bound(policies: &PolicySet, live: &Live) -> Vec<&'static Policy> {
+    let mut bound: Vec<&'static Policy> = Vec::new();
+    for &policy in policies.program().policies {
+        let Some(rule) = policy.constraints.rules.iter().find(|rule: &&Rule<'_>| on_create(rule)) else { continue };
+        // The trace of a request that the rule names tells. No version is empty, so no expression runs.
+        let first = |names: &[&str]| -> String { names.first().copied().unwrap_or_default().into() };
+        let named: Listing = Listing {
+            group: first(rule.groups),
+            version: first(rule.versions),
+            resource: rule.resources.first().copied().unwrap_or_default().0.into(),
+            kind: "Probe".into(),
+            ..Listing::default()
+        };
+        let question: Question = Question {
+            review: creation(&named, &json!({"metadata": {}}), &json!({})).into(),
+            share: Share::Only(String::new()),
+            deadline: Instant::now() + TIME_ALLOWED,
+            traced: true,
+        };
+        let is_unbound = move |decision: Result<&Decision<'_>, &Error>| -> bool {
+            decision.iter().flat_map(|decision: &&Decision<'_>| decision.trace()).any(|traced: &Traced<'_>| {
+                traced.policy == policy.name && matches!(traced.course, Course::Skipped("it has no binding"))
+            })
+        };
+        if !live.decide(question, is_unbound).await.unwrap_or(false) {
+            bound.push(policy);
+        }
+    }
+    bound
+}
+
+/// What the policies can match, and the parts of the API that could not be discovered.
+pub(super) async fn discover(client: &Client, policies: &[&Policy]) -> (Vec<Listing>, Vec<Outcome>) {
+    let mut failures: Vec<Outcome> = Vec::new();
+    let mut ask = async |path: &str| -> Value {
+        get(client, path).await.unwrap_or_else(|error: kube::Error| {
+            let message: String = format!("its resources cannot be discovered: {}", explain(&error));
+            failures.push(Outcome::broken(path.trim_start_matches('/'), None, message));
+            Value::Null
+        })
+    };
+    let text = |value: &Value| -> String { value.as_str().unwrap_or_default().into() };
+    // A group's versions come in the order that the API server prefers.
+    let mut versions: Vec<(String, String)> = vec![(String::new(), "v1".into())];
+    for group in items(&ask("/apis").await["groups"]) {
+        versions
+            .extend(items(&group["versions"]).iter().map(|of: &Value| (text(&group["name"]), text(&of["version"]))));
+    }
+    let mut served: BTreeMap<(String, String), Vec<Listing>> = BTreeMap::new();
+    for (group, version) in versions {
+        let is_reached = |rule: &Rule<'_>| reaches(rule, &group, &version);
+        if !policies.iter().any(|policy: &&Policy| policy.constraints.rules.iter().any(is_reached)) {
+            continue;
+        }
+        let api: Listing = Listing { group, version, ..Listing::default() };
+        for found in items(&ask(&api.root()).await["resources"]) {
+            let (resource, kind): (String, String) = (text(&found["name"]), text(&found["kind"]));
+            let listing: Listing = Listing { resource, kind, namespaced: found["namespaced"] == true, ..api.clone() };
+            // What cannot be created, such as metrics, is never admitted. What cannot be listed is not stored.
+            let can = |verb: &str| items(&found["verbs"]).iter().any(|has: &Value| has == verb);
+            if can("create") && can("list") && !listing.resource.contains('/') && !listing.is_exempt() {
+                served.entry((api.group.clone(), listing.resource.clone())).or_default().push(listing);
+            }
+        }
+    }
+    (served.values().flat_map(|versions: &Vec<Listing>| choose(versions, policies)).collect(), failures)
+}
+
+fn items(list: &Value) -> &[Value] {
+    list.as_array().map_or(&[], Vec::as_slice)
+}
+
+/// One version that all the policies name, or else one for each: only the API server can convert between them.
+fn choose(versions: &[Listing], policies: &[&Policy]) -> Vec<Listing> {
+    let first = |policy: &Policy| versions.iter().position(|listing: &Listing| listing.is_matched_by(policy));
+    let wanted: BTreeSet<usize> = policies.iter().copied().filter_map(first).collect();
+    let suits_all = |listing: &&Listing| -> bool {
+        policies.iter().all(|policy: &&Policy| first(policy).is_none() || listing.is_matched_by(policy))
+    };
+    match versions.iter().find(suits_all) {
+        Some(listing) if !wanted.is_empty() => vec![listing.clone()],
+        _ => (wanted.into_iter().filter_map(|at: usize| versions.get(at)))
+            .map(|listing: &Listing| Listing { share: Share::Only(listing.version.clone()), ..listing.clone() })
+            .collect(),
+    }
+}
