@@ -203,7 +203,8 @@ fn an_exclusion_is_written_and_noted_only_where_a_rule_reaches_it() {
         arguments: Arguments,
     }
     let words = ["kube-system", "leases", "subjectaccessreviews", "webhook configurations", "Nodes"];
-    let cases: [(&str, &[&str], &[&str], &[&str]); 5] = [
+    type Words<'a> = &'a [&'a str];
+    let cases: [(&str, Words, Words, Words); 5] = [
         (" v1 nodes", &[], &[], &["Nodes"]),
         (" v1 pods", &[], &[], &["kube-system"]),
         ("coordination.k8s.io v1 *", &["--include-kube-system"], &["leases"], &["leases"]),
