@@ -11,6 +11,8 @@ const MOST_COMPARED: usize = 1 << 16;
 
 /// An element and its place.
 type Placed<'v> = (usize, &'v Value);
+/// Whether the name was kept, and how many other fields were.
+type Likeness = (bool, usize);
 
 /// For each element of a struct's list, its place in the list that it was read from. They differ for a set.
 pub(super) fn as_read(raw: &[Value], read: &[Value]) -> Vec<Option<usize>> {
@@ -112,7 +114,7 @@ impl<'v> Pairs<'v> {
         let compare = |((from, old), (to, new)): (&Placed<'_>, &Placed<'_>)| {
             Some((Reverse(likeness(old, new)?), from.abs_diff(*to), *from, *to))
         };
-        let mut alike: Vec<(Reverse<(bool, usize)>, usize, usize, usize)> = Vec::new();
+        let mut alike: Vec<(Reverse<Likeness>, usize, usize, usize)> = Vec::new();
         if old.len().saturating_mul(new.len()) > MOST_COMPARED {
             alike.extend(old.iter().zip(&new).filter_map(compare));
         } else {
@@ -131,8 +133,8 @@ fn name(element: &Value) -> Option<&str> {
     element.get("name")?.as_str()
 }
 
-/// Whether the name was kept, and how many other fields were. `None` if that is too little for one element.
-fn likeness(old: &Value, new: &Value) -> Option<(bool, usize)> {
+/// `None` if they share too little to be one element.
+fn likeness(old: &Value, new: &Value) -> Option<Likeness> {
     let same_name: bool = name(old).is_some() && name(old) == name(new);
     let (old, new): (&Map<String, Value>, &Map<String, Value>) = (old.as_object()?, new.as_object()?);
     let others = || old.iter().filter(|(key, value): &(&String, &Value)| *key != "name" && !value.is_null());
