@@ -67,6 +67,6 @@ class LimitsCase(unittest.TestCase):
     def becomes(self, obj: dict, verdict: str) -> None:
         """Waits until the API server's answer has these words in it."""
         try:
-            wait_for(lambda: verdict in through(self.plane.hooked, obj), verdict, 120)
+            wait_for(lambda: verdict in through(self.plane.hooked, obj), verdict, 60)
         except TimeoutError:
             self.fail(f"the verdict stayed {through(self.plane.hooked, obj)!r}, and did not become {verdict!r}")

@@ -6,6 +6,8 @@ from contextlib import closing
 from pathlib import Path
 from typing import Callable
 
+import binaries
+import corpus
 from cluster import free_port, wait_for
 from install import Replica
 from limits import ALLOWED, LimitsCase, config_map, straight, through
@@ -13,9 +15,9 @@ from load import Load
 from service import Service
 
 
-def sender(ask: Callable[[dict], str]) -> Callable[[int], tuple[str, str]]:
+def sender(ask: Callable[[dict], str], check: str = "load") -> Callable[[int], tuple[str, str]]:
     """Alternates between an object that the param allows and one that it does not."""
-    return lambda number: (ask(config_map("load", 3 + number % 2)), "over 3" if number % 2 else ALLOWED)
+    return lambda number: (ask(config_map(check, 3 + number % 2)), "over 3" if number % 2 else ALLOWED)
 
 
 def mount(volume: Path, certificate: bytes, key: bytes) -> None:
@@ -86,15 +88,24 @@ class Disruption(LimitsCase):
 
     def test_the_api_server_restarts(self) -> None:
         hooked = self.plane.hooked
-        with Replica(self.install) as replica, Load([sender(functools.partial(straight, replica))]) as load:
+        # A server that is starting does not list custom kinds yet, which must not cost the replica their params.
+        self.create(*corpus.read_objects(binaries.OWN / "policies" / "crd.yaml"))
+        self.plane.create({"apiVersion": "tests.example.com/v1", "kind": "Limit", "metadata": {"name": "limit"}, "max": 3})
+        self.bind("custom", "by-limit", "limit")
+        doomed = self.bind("doomed", "fixed")
+        with (Replica(self.install) as replica,
+              Load([sender(functools.partial(straight, replica), check) for check in ("load", "custom")]) as load):
             hooked.stop()
             try:
                 load.advance(100)
                 self.assertEqual(replica.status("/readyz"), 200)
                 self.bind("meanwhile", "fixed")
+                self.plane.delete(doomed)
+                self.assertEqual(straight(replica, config_map("doomed", 6)), "over 5")
             finally:
                 hooked.start()
             self.becomes(config_map("meanwhile", 6), "over 5")
+            self.assertEqual(through(hooked, config_map("doomed", 6)), ALLOWED)
             self.bind("afterwards", "fixed")
             self.becomes(config_map("afterwards", 6), "over 5")
             with Load(self.through_api_server(2)):
