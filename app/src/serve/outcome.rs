@@ -43,7 +43,7 @@ pub(super) const OUTCOMES: [(Outcome, &str, StatusCode, &str); 14] = [
     (Outcome::Panicked, "panicked", StatusCode::INTERNAL_SERVER_ERROR, "the webhook panicked; its log says where"),
     (Outcome::NotSynced, "not_synced", StatusCode::SERVICE_UNAVAILABLE, "the webhook is still reading cluster state"),
     (Outcome::Overloaded, "overloaded", StatusCode::SERVICE_UNAVAILABLE, "the webhook is overloaded"),
-    (Outcome::TimedOut, "timed_out", StatusCode::GATEWAY_TIMEOUT, "the handler did not answer in time"),
+    (Outcome::TimedOut, "timed_out", StatusCode::GATEWAY_TIMEOUT, "there was no verdict in time"),
 ];
 
 impl Outcome {
