@@ -15,6 +15,8 @@ from pathlib import Path
 
 import yaml
 
+from . import server
+
 BENCH: Path = Path(__file__).resolve().parents[1]
 # Apart from `cargo bench`, whose features differ.
 TARGET: Path = BENCH / "target/run"
@@ -75,11 +77,26 @@ def peers() -> dict:
     return {"peers": found}
 
 
-def apiserver() -> dict | None:
+def apiserver_version(section: str) -> str | None:
     if not (CORPUS and os.environ.get("KUBEBUILDER_ASSETS")):
-        print("kube-apiserver is not measured without CELADMIT_CORPUS and KUBEBUILDER_ASSETS", file=sys.stderr)
+        print(f"{section} is not measured without CELADMIT_CORPUS and KUBEBUILDER_ASSETS", file=sys.stderr)
         return None
-    version: str = output(Path(os.environ["KUBEBUILDER_ASSETS"]).resolve() / "kube-apiserver", "--version")
+    return output(Path(os.environ["KUBEBUILDER_ASSETS"]).resolve() / "kube-apiserver", "--version")
+
+
+def webhook() -> dict | None:
+    if not (version := apiserver_version("the webhook")):
+        return None
+    # One command, so that both servers have hyper, rustls and tokio with the same features.
+    cargo("build", "celadmit-bench-webhook", "--package", "celadmit-bench-wire", "--release")
+    programs: Path = TARGET / "release"
+    figures: dict = server.measure(programs / "celadmit-bench-webhook", programs / "celadmit-bench-wire", CORPUS)
+    return {"version": version, **figures}
+
+
+def apiserver() -> dict | None:
+    if not (version := apiserver_version("kube-apiserver")):
+        return None
     cost: str = output(sys.executable, "-B", BENCH.parent / "tests/tools/apiserver_cost.py")
     return {"version": version, **json.loads(cost)}
 
@@ -139,6 +156,7 @@ SECTIONS: dict[str, Callable[[], dict | None]] = {
     "scaling": lambda: table("scaling"),
     "peers": peers,
     "apiserver": apiserver,
+    "server": webhook,
     "builds": builds,
     "tenfold-build": lambda: release_build(10),
 }

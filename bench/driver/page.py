@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from . import targets
+from . import serving, targets
 
 PAGE: Path = Path(__file__).resolve().parents[2] / "docs/performance.md"
 
@@ -13,10 +13,15 @@ def write(figures: dict) -> str:
     for name, section in figures.items():
         sections.setdefault(section["setting"], []).append(f"`{name}`")
     settings: str = "\n".join(f"- {', '.join(names)}: {setting}" for setting, names in sections.items())
-    if "apiserver" in figures:
-        settings += f"\n- kube-apiserver: {figures['apiserver']['version']}"
+    if versions := sorted({section["version"] for section in figures.values() if "version" in section}):
+        settings += f"\n- kube-apiserver: {', '.join(versions)}"
+    parts: dict[str, str] = {
+        "figures": targets.report(figures),
+        "webhook figures": serving.report(figures.get("server")),
+        "hardware": settings,
+    }
     text: str = PAGE.read_text()
-    for mark, content in (("figures", targets.report(figures)), ("hardware", settings)):
+    for mark, content in parts.items():
         start, end = f"<!-- {mark}: written by bench/run -->", f"<!-- end of {mark} -->"
         text = re.sub(f"{start}.*?{end}", lambda _: f"{start}\n{content}\n{end}", text, flags=re.DOTALL)
     return text

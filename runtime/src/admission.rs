@@ -46,6 +46,7 @@ pub(crate) struct Admission<'a> {
 }
 
 pub(crate) const REVIEW_V1: &str = "admission.k8s.io/v1";
+pub(crate) const REVIEW_V1BETA1: &str = "admission.k8s.io/v1beta1";
 
 impl Admission<'_> {
     pub const BLANK: Admission<'static> = {

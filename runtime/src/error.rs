@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use crate::admission::{Admission, REVIEW_V1, REVIEW_V1BETA1};
 use crate::cluster::Need;
 
 /// A request that could not be decided, or an object that could not be taken as cluster state. Never an allow.
@@ -13,6 +14,8 @@ struct Details {
     kind: ErrorKind,
     message: String,
     uid: String,
+    /// Whether the review that it answers is of v1beta1.
+    is_beta: bool,
     need: Option<Need>,
 }
 
@@ -35,7 +38,7 @@ pub enum ErrorKind {
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Error(Box::new(Details { kind, message: message.into(), uid: String::new(), need: None }))
+        Error(Box::new(Details { kind, message: message.into(), uid: String::new(), is_beta: false, need: None }))
     }
 
     #[cold]
@@ -46,17 +49,20 @@ impl Error {
     }
 
     #[cold]
-    pub(crate) fn answering(mut self, uid: &str) -> Self {
-        uid.clone_into(&mut self.0.uid);
+    pub(crate) fn answering(mut self, admission: &Admission<'_>) -> Self {
+        admission.uid.clone_into(&mut self.0.uid);
+        self.0.is_beta = admission.api_version == REVIEW_V1BETA1;
         self
     }
 
     /// A pending error, once its host has failed to fetch what it needs.
     #[doc(hidden)]
     #[must_use]
-    pub fn unmet(self, why: &str) -> Self {
-        let Some(need) = &self.0.need else { return self };
-        Error::new(ErrorKind::Cluster, format!("cannot get {need}: {why}")).answering(&self.0.uid)
+    pub fn unmet(mut self, why: &str) -> Self {
+        if let Some(need) = self.0.need.take() {
+            (self.0.kind, self.0.message) = (ErrorKind::Cluster, format!("cannot get {need}: {why}"));
+        }
+        self
     }
 
     /// What kind of error it is.
@@ -72,7 +78,8 @@ impl Error {
     /// Appends an AdmissionReview that denies the request and names the cause. It has the request's `uid` if that
     /// could be read.
     pub fn write_review(&self, out: &mut Vec<u8>) {
-        crate::decision::write_refusal(&self.0.uid, self, out);
+        let api_version: &str = if self.0.is_beta { REVIEW_V1BETA1 } else { REVIEW_V1 };
+        crate::decision::write_refusal(api_version, &self.0.uid, self, out);
     }
 }
 

@@ -4,7 +4,6 @@ use std::fmt;
 use std::io::Write;
 
 use super::{Decision, Findings, Violation};
-use crate::admission::REVIEW_V1;
 use crate::error::{Error, ErrorKind};
 use crate::special::find_special;
 
@@ -151,8 +150,8 @@ fn status(out: &mut Vec<u8>, code: u16, reason: &str) {
     );
 }
 
-pub(crate) fn write_refusal(uid: &str, error: &Error, out: &mut Vec<u8>) {
-    open(out, REVIEW_V1, uid);
+pub(crate) fn write_refusal(api_version: &str, uid: &str, error: &Error, out: &mut Vec<u8>) {
+    open(out, api_version, uid);
     match error.kind() {
         ErrorKind::Malformed | ErrorKind::Invalid => status(out, 400, "BadRequest"),
         ErrorKind::TooLarge => status(out, 413, "RequestEntityTooLarge"),

@@ -4,7 +4,7 @@ use bumpalo::Bump;
 
 use super::json::Decoder;
 use super::{Plan, RequestPlan};
-use crate::admission::{Admission, Qualified, REVIEW_V1};
+use crate::admission::{Admission, Qualified, REVIEW_V1, REVIEW_V1BETA1};
 use crate::binding::Operation;
 use crate::error::{Error, ErrorKind};
 use crate::route::{Route, Routes};
@@ -17,7 +17,7 @@ pub(crate) fn decode_review<'a, 'r>(
     routes: &'r Routes,
 ) -> Result<(Admission<'a>, &'r Route), Error> {
     let mut reader: Reader<'a, 'r> = Reader::new(bytes, arena, routes, None)?;
-    reader.read().map_err(|error: Error| error.answering(reader.admission.uid))?;
+    reader.read().map_err(|error: Error| error.answering(&reader.admission))?;
     let resource: Qualified<'a> = reader.admission.resource;
     match reader.planned {
         Some((planned_for, route)) if planned_for == resource => Ok((reader.admission, route)),
@@ -74,7 +74,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         }
         self.admission.api_version = match api_version {
             "" => REVIEW_V1,
-            REVIEW_V1 | "admission.k8s.io/v1beta1" => api_version,
+            REVIEW_V1 | REVIEW_V1BETA1 => api_version,
             _ => return Err(invalid(format!("the AdmissionReview has the unknown apiVersion {api_version:?}"))),
         };
         self.complete()

@@ -96,7 +96,7 @@ pub(crate) fn evaluate<'a>(
             false => evaluation.policy(PolicyId { position, policy }, certain & bit != 0),
         };
         if let Err(stop) = outcome {
-            evaluation.settle(stop, policy, None).map_err(|error: Error| error.answering(admission.uid))?;
+            evaluation.settle(stop, policy, None).map_err(|error: Error| error.answering(admission))?;
         }
     }
     Ok(evaluation.recorder.finish(admission, evaluation.cx.meter.spent()))
