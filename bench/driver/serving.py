@@ -1,5 +1,6 @@
 """Holds the figures of the `server` section against their targets, as Markdown tables."""
 
+from .server.throughput import FEW
 from .targets import Verdict, at_least, number
 
 SIDES: dict[str, str] = {"built_in": "built-in policies", "webhook": "our webhook", "neither": "no policies"}
@@ -21,6 +22,8 @@ def verdicts(server: dict) -> list[tuple[str, str, Verdict]]:
          at_least(5, admission["built_in"]["wall_us"], admission["webhook"]["wall_us"])),
         *((f"throughput over {protocol}, against the bare server", "at least 60%", share(sides))
           for protocol, sides in server["throughput"].items()),
+        *((f"the same over {protocol}, with only {FEW} policies bound", "at least 60%", share(sides))
+          for protocol, sides in server.get("throughput_of_few", {}).items()),
         (f"peak resident memory with {memory['namespaces']:,} namespaces", "under 30 MB",
          (f"{number(memory['peak_mb'])} MB", memory["peak_mb"] < 30)),
         (f"resident memory after {memory['requests']:,} requests, against after a tenth", f"flat: at most {GROWTH}×",

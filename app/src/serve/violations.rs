@@ -19,7 +19,7 @@ type Key<'a> = (&'a str, &'a str, &'static str);
 pub(super) struct Violations {
     pub(super) all: Family<Labels, Counter>,
     pub(super) errors: Family<Labels, Counter>,
-    /// Sorted by key.
+    /// In the order of [`search`].
     known: ArcSwap<Vec<Arc<Series>>>,
 }
 
@@ -81,8 +81,12 @@ impl Series {
     }
 }
 
+/// Lengths come first in the order, since names tend to share a long prefix.
 fn search(known: &[Arc<Series>], key: Key<'_>) -> Result<usize, usize> {
-    known.binary_search_by(|of: &Arc<Series>| (of.policy.as_str(), of.binding.as_str(), of.action).cmp(&key))
+    known.binary_search_by(|of: &Arc<Series>| {
+        (of.binding.len().cmp(&key.1.len()))
+            .then_with(|| (of.policy.as_str(), of.binding.as_str(), of.action).cmp(&key))
+    })
 }
 
 fn find<'k>(known: &'k [Arc<Series>], key: Key<'_>) -> Option<&'k Arc<Series>> {

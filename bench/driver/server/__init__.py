@@ -19,5 +19,6 @@ def measure(webhook: Path, wire: Path, corpus: Path) -> dict:
         return {
             "admission": admission.measure(rig, source),
             "throughput": throughput.measure(rig, source),
+            "throughput_of_few": throughput.measure(rig, source, throughput.FEW),
             "memory": memory.measure(rig, source),
         }

@@ -16,6 +16,7 @@ from pathlib import Path
 import corpus
 from cluster import ApiServer, Cluster, free_port, wait_for
 
+POLICY: str = "ValidatingAdmissionPolicy"
 BINDING: str = "ValidatingAdmissionPolicyBinding"
 
 
@@ -73,13 +74,24 @@ class Rig:
             api.call("POST", f"/api/v1/namespaces/{namespace}/serviceaccounts", {"metadata": account})
 
     @contextmanager
-    def serve(self, api: ApiServer, cores: set[int] | None = None) -> Iterator[Server]:
-        """`serve` with its default options, once it is ready and has given every recorded answer."""
+    def serve(self, api: ApiServer, cores: set[int] | None = None, bindings: int | None = None) -> Iterator[Server]:
+        """`serve` with its default options, once it is ready and has given every recorded answer.
+
+        With a number of `bindings`, it has only so many, which it reads from a file.
+        """
         port: int = free_port()
+        unbound: list[dict] = [obj for obj in self.objects if obj["kind"] == BINDING][bindings:] if bindings else []
+        source: list[object] = ["--kubeconfig", api.kubeconfig]
+        if bindings:
+            state: Path = self.cluster.dir / "few-bindings.json"
+            kept: list[dict] = [obj for obj in self.objects if obj not in unbound and obj["kind"] != POLICY]
+            state.write_text(json.dumps({"apiVersion": "v1", "kind": "List", "items": kept}))
+            source = ["--standalone", "--cluster", state]
+        silent: list[str] = [f"with binding '{binding['metadata']['name']}'" for binding in unbound]
         with self._running(port, cores, self.webhook, "serve", "--listen", f"127.0.0.1:{port}", "--tls-cert",
-                           self.certificate, "--tls-key", self.key, "--kubeconfig", api.kubeconfig) as server:
+                           self.certificate, "--tls-key", self.key, *source) as server:
             wait_for(lambda: server.call("/readyz")[0] == 200, "serve to be ready")
-            self.exchanges.write_bytes(b"".join(self._exchange(server, case) for case in self.cases))
+            self.exchanges.write_bytes(b"".join(self._exchange(server, case, silent) for case in self.cases))
             yield server
 
     @contextmanager
@@ -105,11 +117,12 @@ class Rig:
         return {name: spent / requests * 1e6 for name, spent in seconds.items()}
 
     @staticmethod
-    def _exchange(server: Server, case: dict) -> bytes:
+    def _exchange(server: Server, case: dict, silent: list[str]) -> bytes:
+        expected: list[str] = [text for text in case["expect"]["warnings"] if not any(name in text for name in silent)]
         review: bytes = json.dumps(case["review"], separators=(",", ":")).encode()
         status, answer = server.call("/validate", review)
         response: dict = json.loads(answer)["response"] if status == 200 else {}
-        if not response.get("allowed") or sorted(response.get("warnings", [])) != case["expect"]["warnings"]:
+        if not response.get("allowed") or sorted(response.get("warnings", [])) != expected:
             sys.exit(f"serve's answer to {case['name']} is not the recorded one: {answer[:2000]}")
         return review + b"\n" + answer + b"\n"
 

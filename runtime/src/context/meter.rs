@@ -47,6 +47,8 @@ pub(crate) struct Meter {
     spent: Cell<u64>,
     /// The checkpoint at the start of an expression.
     first_checkpoint: u64,
+    /// What will have been spent when the start of a policy next looks at the clock.
+    next_look: Cell<u64>,
     deadline: Option<Instant>,
 }
 
@@ -60,6 +62,7 @@ impl Meter {
             crossed_at: Cell::new(0),
             spent: Cell::new(0),
             first_checkpoint,
+            next_look: Cell::new(if deadline.is_some() { 0 } else { u64::MAX }),
             deadline,
         }
     }
@@ -141,11 +144,22 @@ impl<'a> Context<'a> {
         false
     }
 
+    /// Whether it is too late to start a policy. After cheap policies, the clock is not worth a look.
+    #[inline]
+    pub(crate) fn is_too_late(&self) -> bool {
+        if self.meter.spent() < self.meter.next_look.get() {
+            return false;
+        }
+        self.meter.next_look.set(self.meter.spent() + CLOCK_INTERVAL);
+        self.out_of_time()
+    }
+
     /// Looks at the clock, if there is a deadline, and halts if it has passed.
     #[inline]
     pub(crate) fn out_of_time(&self) -> bool {
         let passed: bool = self.meter.deadline.is_some_and(|deadline: Instant| Instant::now() >= deadline);
         if passed {
+            self.meter.next_look.set(0);
             self.stop(Halt::Deadline);
         }
         passed

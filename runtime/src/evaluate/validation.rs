@@ -73,7 +73,7 @@ impl<'a> Evaluation<'a> {
         // Most policies have only validations, of the objects as they came.
         let outcome: Result<bool, Cut> =
             if policy.is_plain && resource.is_none() && std::ptr::eq(self.shown, self.admission) {
-                if self.cx.out_of_time() { Err(Cut::Halted) } else { self.validations(policy, is_small) }
+                if self.cx.is_too_late() { Err(Cut::Halted) } else { self.validations(policy, is_small) }
             } else {
                 self.all_groups(policy, resource, is_small)?
             };
@@ -100,7 +100,7 @@ impl<'a> Evaluation<'a> {
             self.cx.replace_objects(admission);
         }
         self.cx.inputs.authorizer.set(Some((self.cluster, admission)));
-        let mut outcome: Result<bool, Cut> = if self.cx.out_of_time() { Err(Cut::Halted) } else { Ok(true) };
+        let mut outcome: Result<bool, Cut> = if self.cx.is_too_late() { Err(Cut::Halted) } else { Ok(true) };
         if outcome.is_ok() && !policy.conditions.is_empty() {
             // Match conditions see the converted kind, yet the resource that was asked for, and no namespace.
             self.show_request(policy, admission, admission.request_resource);
