@@ -3,6 +3,7 @@
 #[cfg(feature = "files")]
 use std::path::PathBuf;
 
+use celadmit::pod_security::{Configuration, Standard};
 use celadmit::{MemoryCluster, PolicySet};
 #[cfg(feature = "files")]
 use celadmit_manifest::document::{self, Contents, Document};
@@ -18,9 +19,30 @@ pub(crate) struct Arguments {
     #[cfg(feature = "files")]
     #[arg(id = "cluster", long = "cluster", value_name = "PATH")]
     paths: Vec<PathBuf>,
+    /// An AdmissionConfiguration or PodSecurityConfiguration, with Pod Security's defaults and exemptions
+    #[cfg(feature = "files")]
+    #[arg(long, value_name = "FILE")]
+    pub(crate) admission_config: Option<PathBuf>,
 }
 
 impl Arguments {
+    /// The policies behind Pod Security, as in a stock cluster. `floor` is enforced whatever namespaces' labels say.
+    pub(crate) fn with_pod_security(
+        &self,
+        policies: &PolicySet,
+        floor: Option<Standard>,
+    ) -> Result<PolicySet, Failure> {
+        #[cfg(feature = "files")]
+        let given: Option<Configuration> = match &self.admission_config {
+            Some(path) => Some(crate::admission_config::read(path)?.configuration),
+            None => None,
+        };
+        #[cfg(not(feature = "files"))]
+        let given: Option<Configuration> = None;
+        let configuration: Configuration = given.or_else(|| policies.pod_security().cloned()).unwrap_or_default();
+        Ok(policies.with_pod_security(floor.into_iter().fold(configuration, Configuration::at_least)))
+    }
+
     #[cfg(not(feature = "files"))]
     pub(crate) fn load(&self, policies: &PolicySet) -> Result<MemoryCluster, Failure> {
         Ok(policies.cluster())

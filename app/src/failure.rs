@@ -23,7 +23,7 @@ pub(crate) enum Failure {
         cause: Box<dyn std::error::Error>,
     },
     /// What could not be done, such as `listen on 127.0.0.1:443`, and why.
-    #[cfg(feature = "server")]
+    #[cfg(feature = "files")]
     Cannot(String, String),
 }
 
@@ -40,7 +40,7 @@ impl fmt::Display for Failure {
             Self::ClusterFile(error) => error.fmt(formatter),
             #[cfg(feature = "files")]
             Self::ClusterObject { file, line, cause } => write!(formatter, "{file}:{line}: {cause}"),
-            #[cfg(feature = "server")]
+            #[cfg(feature = "files")]
             Self::Cannot(action, cause) => write!(formatter, "cannot {action}: {cause}"),
         }
     }

@@ -12,6 +12,8 @@
 //! without it, no YAML parser is linked. The feature `server` adds `serve`, `manifests` and `audit`, and handlers written
 //! in Rust.
 
+#[cfg(feature = "files")]
+mod admission_config;
 #[cfg(feature = "server")]
 mod audit;
 #[cfg(feature = "files")]

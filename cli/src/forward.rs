@@ -19,7 +19,7 @@ pub(crate) const COMMANDS: [&str; 2] = ["check", "test"];
 #[command(next_help_heading = "Compiling the policies (needs cargo, unless they are unchanged)")]
 pub(crate) struct Arguments {
     /// A YAML or JSON file of policies, bindings, params and CRDs, or a folder of them (repeatable)
-    #[arg(long, required = true, value_name = "PATH", value_parser = policies::existing)]
+    #[arg(long, value_name = "PATH", value_parser = policies::existing)]
     #[arg(value_hint = clap::ValueHint::AnyPath)]
     policies: Vec<PathBuf>,
     #[command(flatten)]
@@ -30,7 +30,17 @@ pub(crate) struct Arguments {
 pub(crate) fn commands() -> Vec<clap::Command> {
     let binary: clap::Command = celadmit_app::interface();
     let theirs = COMMANDS.iter().filter_map(|name: &&str| binary.find_subcommand(name));
-    theirs.map(|command: &clap::Command| command.clone().display_order(0).args(own_options().get_arguments())).collect()
+    let extended = |command: &clap::Command| -> clap::Command {
+        let command: clap::Command = command.clone().display_order(0).args(own_options().get_arguments());
+        match command.get_name() {
+            // A forgotten `--policies` would pass every manifest. A suite states its own expectations.
+            "check" => command.mut_arg("policies", |policies: clap::Arg| {
+                policies.required_unless_present_any(["pod_security", "admission_config"])
+            }),
+            _ => command,
+        }
+    };
+    theirs.map(extended).collect()
 }
 
 fn own_options() -> clap::Command {
@@ -39,6 +49,9 @@ fn own_options() -> clap::Command {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let policies: Policies = Policies { paths: arguments.policies.clone(), settings: arguments.settings.clone() };
+    if policies.paths.is_empty() {
+        crate::tell("note: no --policies were given, so only Pod Security applies");
+    }
     let passed: Vec<OsString> = without_own_options(env::args_os().skip(1));
     let binary: PathBuf = match Receipt::find(&policies) {
         Some(receipt) => {

@@ -28,6 +28,8 @@ mod decode;
 mod error;
 mod evaluate;
 mod library;
+#[cfg(feature = "pod-security")]
+pub mod pod_security;
 mod program;
 mod request;
 mod route;

@@ -5,8 +5,11 @@ use std::sync::OnceLock;
 
 use crate::admission::{Admission, Qualified};
 use crate::binding::{MatchResources, Operation, Rule, Scope};
-use crate::decode::RequestPlan;
+use crate::decode::{RequestPlan, Wants};
+#[cfg(feature = "pod-security")]
+use crate::pod_security::{CARRIERS, Carrier, Plugin};
 use crate::program::{Policy, Program};
+use crate::set::Settings;
 
 /// A resource and its group. `*` stands for every one that no rule names.
 type Key = (&'static str, &'static str);
@@ -17,7 +20,7 @@ pub(crate) struct Routes {
     /// Sorted. A route is made at its first request, so that start-up does not pay for resources that never come.
     routes: Vec<(Key, OnceLock<Route>)>,
     fallback: OnceLock<Route>,
-    keep_everything: bool,
+    pub settings: Settings,
 }
 
 #[derive(Debug)]
@@ -41,20 +44,22 @@ pub(crate) struct Candidate {
 pub(crate) const EVENT_GROUPS: [&str; 2] = ["", "events.k8s.io"];
 
 impl Routes {
-    pub fn new(program: &'static Program, keep_everything: bool) -> Self {
+    pub fn new(program: &'static Program, settings: Settings) -> Self {
         let mut keys: BTreeSet<Key> = EVENT_GROUPS.into_iter().map(|group: &'static str| ("events", group)).collect();
         for rule in program.policies.iter().flat_map(|policy: &&'static Policy| policy.constraints.rules) {
             for (resource, _) in rule.resources {
                 keys.extend(rule.groups.iter().map(|group: &&'static str| (*resource, *group)));
             }
         }
+        #[cfg(feature = "pod-security")]
+        keys.extend(CARRIERS.iter().map(|carrier: &Carrier| (carrier.resource, carrier.group)));
         // A request may meet a rule for all of its group and one for its resource in all groups.
         let whole_groups: Vec<&str> = keys.iter().filter(|key: &&Key| key.0 == "*").map(|key: &Key| key.1).collect();
         for (resource, _) in keys.clone().into_iter().filter(|key: &Key| key.1 == "*") {
             keys.extend(whole_groups.iter().map(|group: &&'static str| (resource, *group)));
         }
         let routes: Vec<(Key, OnceLock<Route>)> = keys.into_iter().map(|key: Key| (key, OnceLock::new())).collect();
-        Routes { program, routes, fallback: OnceLock::new(), keep_everything }
+        Routes { program, routes, fallback: OnceLock::new(), settings }
     }
 
     pub fn find(&self, resource: Qualified<'_>) -> &Route {
@@ -87,12 +92,20 @@ impl Routes {
             let certain: u8 = certain_operations(&policy.constraints, Qualified { group, version, name: resource });
             Candidate { position, policy, certain }
         };
+        let mut wants: Wants = Wants::default();
+        policies.iter().for_each(|policy: &&'static Policy| wants.add_policy(policy));
+        #[cfg(feature = "pod-security")]
+        if let (Some(Plugin { configuration, .. }), Some(carrier)) =
+            (&self.settings.pod_security, Carrier::of(group, resource))
+        {
+            wants.add(carrier.reads(), configuration.reads_user());
+        }
         Route {
             // A policy may read an Event under the other group's field names.
-            plan: if self.keep_everything || (is_event && !policies.is_empty()) {
+            plan: if self.settings.keep_everything || (is_event && !policies.is_empty()) {
                 RequestPlan::whole()
             } else {
-                RequestPlan::union(&policies)
+                RequestPlan::new(&wants)
             },
             candidates: reached.into_iter().map(candidate).collect(),
             version,

@@ -12,6 +12,8 @@ use crate::decision::Decision;
 use crate::decode::decode_review;
 use crate::error::Error;
 use crate::evaluate::{Setting, Share, evaluate};
+#[cfg(feature = "pod-security")]
+use crate::pod_security::{Configuration, Plugin};
 use crate::program::{Policy, Program};
 use crate::request::Request;
 use crate::route::{Route, Routes};
@@ -29,26 +31,65 @@ struct Shared {
     embedded: MemoryCluster,
 }
 
+/// What tells sets of one program apart.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Settings {
+    pub keep_everything: bool,
+    #[cfg(feature = "pod-security")]
+    pub pod_security: Option<Plugin>,
+}
+
+impl Settings {
+    pub fn judges_pods(&self) -> bool {
+        #[cfg(feature = "pod-security")]
+        return self.pod_security.is_some();
+        #[cfg(not(feature = "pod-security"))]
+        false
+    }
+}
+
 impl PolicySet {
     #[doc(hidden)]
     pub fn new(program: &'static Program) -> Self {
-        PolicySet(Arc::new(Shared {
-            routes: Routes::new(program, false),
-            embedded: MemoryCluster::new(program, false),
-        }))
+        Self::with(program, Settings::default())
     }
 
-    /// Stands in for policies that did not compile, so that one mistake gives one error.
-    #[doc(hidden)]
+    fn with(program: &'static Program, settings: Settings) -> Self {
+        let embedded: MemoryCluster = MemoryCluster::new(program, &settings);
+        PolicySet(Arc::new(Shared { routes: Routes::new(program, settings), embedded }))
+    }
+
+    /// A set of no policies, for Kubernetes 1.34. It allows everything, until Pod Security is added to it.
     pub fn empty() -> Self {
         Self::new(&Program { policies: &[], embedded: &[], kinds: &[], definitions: &[], kubernetes: "1.34" })
+    }
+
+    /// The same policies behind Pod Security admission, as in a cluster: a request that it denies reaches no policy.
+    ///
+    /// Its `latest` is the Kubernetes version that the policies were compiled for. It reads labels from the Namespaces in
+    /// the new set's [`cluster`](PolicySet::cluster), which also takes the Pods that a stricter label should warn about.
+    #[cfg(feature = "pod-security")]
+    #[must_use]
+    pub fn with_pod_security(&self, configuration: Configuration) -> Self {
+        let Routes { program, settings, .. }: &Routes = &self.0.routes;
+        let minor: Option<u32> = program.kubernetes.strip_prefix("1.").and_then(|minor: &str| minor.parse().ok());
+        let plugin: Plugin = Plugin { configuration, newest: minor.unwrap_or(u32::MAX) };
+        Self::with(program, Settings { pod_security: Some(plugin), ..settings.clone() })
+    }
+
+    /// What `with_pod_security` was given, if that made the set.
+    #[doc(hidden)]
+    #[cfg(feature = "pod-security")]
+    pub fn pod_security(&self) -> Option<&Configuration> {
+        self.0.routes.settings.pod_security.as_ref().map(|plugin: &Plugin| &plugin.configuration)
     }
 
     /// The same policies with no read plans, to test that the plans change nothing.
     #[doc(hidden)]
     pub fn keeping_everything(&self) -> Self {
-        let program: &'static Program = self.0.routes.program;
-        PolicySet(Arc::new(Shared { routes: Routes::new(program, true), embedded: MemoryCluster::new(program, true) }))
+        let mut settings: Settings = self.0.routes.settings.clone();
+        settings.keep_everything = true;
+        Self::with(self.program(), settings)
     }
 
     #[doc(hidden)]
@@ -153,7 +194,7 @@ impl<'a> Evaluator<'a> {
         size: usize,
     ) -> Result<Decision<'a>, Error> {
         let setting: Setting<'a> = Setting {
-            program: self.routes.program,
+            routes: self.routes,
             cluster: self.cluster,
             deadline: self.deadline,
             traced: self.traced,

@@ -65,7 +65,8 @@ pub(super) fn gather(
         }
         Ok(())
     };
-    take(old.iter().filter(|document: &&Document| is_state(document)).cloned().collect())?;
+    // Only a pod that exists already draws a warning when its namespace's label tightens.
+    take(old.iter().filter(|document: &&Document| is_state(document) || document.kind() == "Pod").cloned().collect())?;
     let find = |batch: Vec<Item>, (): &mut ()| -> Vec<Document> {
         (batch.into_iter().flatten())
             .filter(|piece: &Piece| may_hold(piece.text(), &kinds))

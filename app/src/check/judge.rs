@@ -86,6 +86,7 @@ impl Judge<'_> {
         let pod: Option<Value> = if self.arguments.pods { pod_of(&admitted.object) } else { None };
         let workload: Option<String> = pod.as_ref().and(outcome.subject.as_ref()).map(Subject::to_string);
         self.decide(admitted, old, &censor, scratch, &mut outcome);
+        locate(&mut outcome, document, "");
         report(outcome);
         if let Some(pod) = pod {
             let mut outcome: Outcome = outcome_at(document, subject(&pod));
@@ -93,6 +94,9 @@ impl Judge<'_> {
                 Ok(admitted) => {
                     outcome.subject = subject(&admitted.object);
                     self.decide(admitted, None, &censor, scratch, &mut outcome);
+                    let within: &str =
+                        if document.kind() == "CronJob" { "spec.jobTemplate.spec.template." } else { "spec.template." };
+                    locate(&mut outcome, document, within);
                 }
                 Err(problems) => outcome.findings.extend(
                     problems.iter().map(|problem: &Problem| Finding::error(Some(document.line), problem.to_string())),
@@ -183,6 +187,18 @@ impl Judge<'_> {
 
 fn outcome_at(document: &Document, subject: Option<Subject>) -> Outcome {
     Outcome { file: document.file.name.clone(), line: Some(document.line), subject, ..Outcome::default() }
+}
+
+/// Moves each violation that names a field to that field's line, or to its nearest ancestor's. The object that was judged
+/// stands `within` the document.
+fn locate(outcome: &mut Outcome, document: &Document, within: &str) {
+    for finding in &mut outcome.findings {
+        if let Cause::Violation(broken) = &finding.cause
+            && let Some(field) = broken.fields.first()
+        {
+            finding.line = line(document, &format!("{within}{field}"));
+        }
+    }
 }
 
 fn line(document: &Document, field: &str) -> Option<usize> {

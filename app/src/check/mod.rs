@@ -17,6 +17,7 @@ mod tally;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use celadmit::pod_security::Standard;
 use celadmit::{PolicySet, Scratch};
 use celadmit_manifest::document::Document;
 
@@ -67,12 +68,16 @@ pub(crate) struct Arguments {
     /// Also check the Pod that each workload would create
     #[arg(long, conflicts_with = "delete")]
     pods: bool,
+    /// Also enforce this Pod Security level in every namespace, on workloads as on Pods
+    #[arg(long, value_name = "LEVEL[:VERSION]")]
+    pod_security: Option<Standard>,
     /// Show why each policy did or did not apply, and what each validation gave (text and json)
     #[arg(long)]
     explain: bool,
 }
 
 pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
+    let policies: &PolicySet = &arguments.cluster.with_pod_security(policies, arguments.pod_security)?;
     let mut state: State = arguments.cluster.state(policies)?;
     let old: Vec<Document> = cluster::read(&arguments.old)?;
     let sources: Sources = Sources::open(&arguments.paths);

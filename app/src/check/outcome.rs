@@ -67,6 +67,8 @@ pub(super) struct Broken {
     pub(super) action: Action,
     pub(super) reason: Reason,
     pub(super) is_error: bool,
+    /// The fields to change, where they are known.
+    pub(super) fields: Vec<String>,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]

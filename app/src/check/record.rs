@@ -1,6 +1,7 @@
 //! Takes down a decision in the form that reports print from, with Secrets' data left out.
 
 use celadmit::__private::{Course, Step, Traced};
+use celadmit::pod_security::{self, Breach};
 use celadmit::{Action, Decision, PolicySet, Violation};
 use serde_json::Value;
 
@@ -27,18 +28,29 @@ impl Detail {
         censor: &Censor,
         outcome: &mut Outcome,
     ) -> Verdict {
-        outcome.findings.extend(decision.violations().iter().map(|violation: &Violation<'_>| Finding {
-            line: outcome.line,
-            message: censor.message(violation.policy, violation.message),
-            cause: Cause::Violation(Broken {
-                policy: violation.policy.into(),
-                binding: violation.binding.map(String::from),
-                expression: violation.expression.map(String::from),
-                action: violation.action,
-                reason: violation.reason,
-                is_error: violation.is_error,
-            }),
-        }));
+        for violation in decision.violations() {
+            let finding = |message: &str, fields: &[&str]| Finding {
+                line: outcome.line,
+                message: censor.message(violation.policy, message),
+                cause: Cause::Violation(Broken {
+                    policy: violation.policy.into(),
+                    binding: violation.binding.map(String::from),
+                    expression: violation.expression.map(String::from),
+                    action: violation.action,
+                    reason: violation.reason,
+                    is_error: violation.is_error,
+                    fields: fields.iter().copied().map(String::from).collect(),
+                }),
+            };
+            // Each check of Pod Security has a place of its own.
+            let parts: Vec<Finding> = (decision.pod_security().breaches.iter())
+                .filter(|breach: &&Breach<'_>| {
+                    violation.policy == pod_security::NAME && breach.action == violation.action
+                })
+                .map(|breach: &Breach<'_>| finding(breach.message, breach.fields))
+                .collect();
+            outcome.findings.extend(if parts.is_empty() { vec![finding(violation.message, &[])] } else { parts });
+        }
         let applied = |traced: &&Traced<'_>| !matches!(traced.course, Course::Skipped(_));
         Verdict {
             operation,

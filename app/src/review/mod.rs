@@ -20,6 +20,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
+    let policies: &PolicySet = &arguments.cluster.with_pod_security(policies, None)?;
     let cluster: MemoryCluster = arguments.cluster.load(policies)?;
     let evaluator: celadmit::Evaluator<'_> = policies.evaluator(&cluster);
     // One byte past the limit is enough for the runtime to refuse a review as too large.

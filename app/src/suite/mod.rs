@@ -41,6 +41,7 @@ fn percentage(text: &str) -> Result<f64, &'static str> {
 }
 
 pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
+    let policies: &PolicySet = &arguments.cluster.with_pod_security(policies, None)?;
     let outcome: Outcome = run::suites(policies, &arguments.suites, &arguments.cluster.state(policies)?);
     let mut report: String = outcome.report.clone();
     if arguments.coverage || arguments.min_coverage.is_some() {
@@ -85,6 +86,7 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
 /// With the `test` command's report, if a case fails, a suite cannot be read or run, or there is none.
 #[track_caller]
 pub fn assert_suites(policies: &PolicySet, path: impl AsRef<Path>) {
+    let policies: &PolicySet = &policies.with_pod_security(policies.pod_security().cloned().unwrap_or_default());
     let outcome: Outcome = run::suites(policies, &[path.as_ref().to_owned()], &State::new(policies));
     let complaints: String = outcome.complaints().map(|line: String| line + "\n").collect();
     assert!(outcome.failed == 0 && outcome.errors.is_empty(), "{}{complaints}{}", outcome.report, outcome.summary());

@@ -106,6 +106,7 @@ impl Outcome {
     /// Both sides, if the case fails.
     fn case(&mut self, policies: &PolicySet, case: &Case, outer: &State) -> Result<Option<Vec<String>>, String> {
         if let Some(policy) = &case.expectation.policy
+            && policy != celadmit::pod_security::NAME
             && !policies.names().any(|name: &str| name == policy)
         {
             return Err(case.expectation.place.says(format_args!("no compiled policy is named {policy:?}")));

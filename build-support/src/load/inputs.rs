@@ -122,9 +122,6 @@ impl Gathered {
                 diagnostics.push(Diagnostic::new(Code::NoPolicy, message).in_file(name).with_help(HELP));
             }
         }
-        if self.inputs.is_empty() {
-            diagnostics.push(Diagnostic::new(Code::NoPolicy, "no policy was given").with_help(HELP));
-        }
     }
 }
 

@@ -140,7 +140,7 @@ fn another_engines_object_may_be_a_param() {
 #[test]
 fn an_input_with_nothing_to_compile_is_an_error() {
     let cases: [(&[&str], &[Code]); 5] = [
-        (&[], &[Code::NoPolicy]),
+        (&[], &[]),
         (&[BINDING], &[Code::NoPolicy, Code::MissingPolicy]),
         (&[POLICY, BINDING, "# nothing"], &[Code::NoPolicy]),
         (&[POLICY, BINDING, &object("v1", "Pod")], &[Code::NoPolicy, Code::UnusedObject]),

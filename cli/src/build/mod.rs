@@ -16,7 +16,10 @@ use crate::failure::Failure;
 use crate::policies::Policies;
 
 #[derive(clap::Args)]
-#[command(after_help = "Builds are cached in CELADMIT_CACHE_DIR, or else in `celadmit` in the user's cache folder.")]
+#[command(mut_arg("paths", |paths: clap::Arg| paths.required(false)))]
+#[command(
+    after_help = "With no PATH, the binary has Pod Security alone.\n\nBuilds are cached in CELADMIT_CACHE_DIR, or else in `celadmit` in the user's cache folder."
+)]
 pub(crate) struct Arguments {
     #[command(flatten)]
     policies: Policies,
@@ -34,6 +37,9 @@ pub(crate) struct Arguments {
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let code: String = arguments.policies.compile()?.code;
     check_destination(&arguments.output)?;
+    if arguments.policies.paths.is_empty() {
+        crate::tell("note: no policy was given, so the binary has Pod Security alone");
+    }
     let profile: Profile = if arguments.debug { Profile::Debug } else { Profile::Release };
     let shelf: Shelf = Shelf::open()?;
     let cache: Cache = Cache::lock(&shelf)?;

@@ -154,6 +154,8 @@ named! {
         RequestEntityTooLarge = "RequestEntityTooLarge",
         /// Status 422, the default.
         Invalid = "Invalid",
+        /// Status 500: Pod Security could not read a namespace.
+        InternalError = "InternalError",
     }
 }
 
@@ -165,6 +167,7 @@ impl Reason {
             Reason::Forbidden => 403,
             Reason::RequestEntityTooLarge => 413,
             Reason::Invalid => 422,
+            Reason::InternalError => 500,
         }
     }
 }

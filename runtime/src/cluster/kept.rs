@@ -1,16 +1,18 @@
-//! What is kept of params and Namespaces: for each kind, the union of what the policies can read.
+//! What is kept of params, Namespaces and Pods: for each kind, the union of what can be read.
 
 use std::sync::OnceLock;
 
 use super::rbac;
 use crate::decode::Plan;
 use crate::program::{Policy, Program, Reads, split_api_version};
+use crate::set::Settings;
 use crate::value::Value;
 
 /// A group and a kind.
 type Name = (&'static str, &'static str);
 
 const NAMESPACE: Name = ("", "Namespace");
+const POD: Name = ("", "Pod");
 
 #[derive(Debug)]
 pub(super) struct Kept {
@@ -24,9 +26,10 @@ fn param_kind(policy: &Policy) -> Option<Name> {
 }
 
 impl Kept {
-    pub fn new(program: &'static Program, everything: bool) -> Self {
+    pub fn new(program: &'static Program, settings: &Settings) -> Self {
         let mut names: Vec<Name> = program.policies.iter().copied().filter_map(param_kind).chain([NAMESPACE]).collect();
-        names.retain(|_: &Name| !everything);
+        names.extend(settings.judges_pods().then_some(POD));
+        names.retain(|_: &Name| !settings.keep_everything);
         names.sort_unstable();
         names.dedup();
         Kept { program, plans: names.into_iter().map(|name: Name| (name, OnceLock::new())).collect() }
@@ -48,6 +51,10 @@ impl Kept {
                 (*name == NAMESPACE).then_some(&policy.namespace_object),
             ]
         };
-        Some(plan.get_or_init(|| Plan::of_state(self.program.policies.iter().copied().flat_map(reads).flatten())))
+        let all = self.program.policies.iter().copied().flat_map(reads).flatten();
+        #[cfg(feature = "pod-security")]
+        let all =
+            all.chain(crate::pod_security::reads::of_existing_pod().into_iter().filter(|_: &&Reads| *name == POD));
+        Some(plan.get_or_init(|| Plan::of_state(all)))
     }
 }

@@ -7,6 +7,7 @@ use bumpalo::Bump;
 use serde::Serialize;
 
 use super::kept::Kept;
+use super::pods::Pods;
 use super::rbac::{self, Rbac};
 use super::{AccessCheck, Authorization, Cluster, Lookup, Object, Param, Params, PolicyId};
 use crate::binding::{Binding, MatchResources, Problem, read_binding};
@@ -14,6 +15,7 @@ use crate::decode::{Plan, decode_json, decode_struct, pruned};
 use crate::error::{Error, ErrorKind};
 use crate::evaluate::shapes::stored;
 use crate::program::{Kind, Policy, Program, split_api_version};
+use crate::set::Settings;
 use crate::value::{Owned, Store, Value};
 
 const BINDING: &str = "ValidatingAdmissionPolicyBinding";
@@ -40,6 +42,8 @@ pub struct MemoryCluster {
     namespaces: HashMap<String, Object>,
     unlisted: Object,
     rbac: Rbac,
+    /// `None` without Pod Security.
+    pods: Option<Pods>,
     kept: Arc<Kept>,
 }
 
@@ -60,7 +64,7 @@ struct ParamKind {
 }
 
 impl MemoryCluster {
-    pub(crate) fn new(program: &'static Program, keep_everything: bool) -> Self {
+    pub(crate) fn new(program: &'static Program, settings: &Settings) -> Self {
         let mut kinds: Vec<ParamKind> = Vec::new();
         let mut place = |(api_version, kind): (&'static str, &'static str)| -> Option<usize> {
             let name: (&'static str, &'static str) = (split_api_version(api_version).0, kind);
@@ -89,7 +93,8 @@ impl MemoryCluster {
             namespaces: HashMap::new(),
             unlisted,
             rbac: Rbac::default(),
-            kept: Arc::new(Kept::new(program, keep_everything)),
+            pods: settings.judges_pods().then(Pods::default),
+            kept: Arc::new(Kept::new(program, settings)),
         };
         program.embedded.iter().for_each(|store: &'static Store<'static>| cluster.insert(Object::embedded(store)));
         cluster
@@ -98,7 +103,7 @@ impl MemoryCluster {
     /// Adds or replaces an object: a k8s-openapi or kube-derived struct, or a `serde_json::Value`.
     ///
     /// Returns whether evaluation can use it: whether it is a binding of one of the set's policies, a Namespace, an
-    /// RBAC object, an object of a `paramKind`, or such a kind's CRD.
+    /// RBAC object, an object of a `paramKind`, such a kind's CRD, or under Pod Security a Pod.
     ///
     /// # Errors
     ///
@@ -125,6 +130,8 @@ impl MemoryCluster {
             self.namespaces.remove(name);
         } else if let Some(kind) = rbac::Kind::of(api_version, kind) {
             self.rbac.remove(kind, namespace, name);
+        } else if let Some(pods) = self.pods_if(api_version, kind) {
+            pods.set(namespace, name, None);
         }
         let mut home: Option<&Params> = None;
         if let Some(ParamKind { params: Some(params), .. }) = param_kind(&mut self.kinds, api_version, kind) {
@@ -175,7 +182,7 @@ impl MemoryCluster {
         true
     }
 
-    /// Whether a policy or one of its bindings looks at Namespaces.
+    /// Whether Pod Security, a policy or one of its bindings looks at Namespaces.
     #[doc(hidden)]
     pub fn reads_namespaces(&self) -> bool {
         let selects = |binding: &Object| -> bool {
@@ -184,12 +191,13 @@ impl MemoryCluster {
                 .and_then(|binding: &Binding<'_>| binding.resources)
                 .is_some_and(|resources: &MatchResources<'_>| !resources.namespaces.is_empty())
         };
-        self.program.policies.iter().zip(&self.policies).any(|(policy, state): (&&Policy, &PolicyState)| {
-            !state.bindings.is_empty()
-                && (policy.reads_namespace
-                    || !policy.constraints.namespaces.is_empty()
-                    || state.bindings.iter().any(selects))
-        })
+        self.pods.is_some()
+            || self.program.policies.iter().zip(&self.policies).any(|(policy, state): (&&Policy, &PolicyState)| {
+                !state.bindings.is_empty()
+                    && (policy.reads_namespace
+                        || !policy.constraints.namespaces.is_empty()
+                        || state.bindings.iter().any(selects))
+            })
     }
 
     /// A Namespace that was applied.
@@ -210,6 +218,7 @@ impl MemoryCluster {
                 self.learn_scope(value) | ((api_version, kind) == ("v1", "Namespace"))
                     || rbac::Kind::of(api_version, kind).is_some()
                     || param_kind(&mut self.kinds, api_version, kind).is_some()
+                    || self.pods_if(api_version, kind).is_some()
             }
         };
         self.insert(object);
@@ -258,14 +267,22 @@ impl MemoryCluster {
         if (api_version, kind) == ("v1", "Namespace") {
             self.namespaces.insert(object.name().into(), object.clone());
         }
+        let namespace: &str = object.value().at("metadata").str_at("namespace");
+        if let Some(pods) = self.pods_if(api_version, kind) {
+            pods.set(namespace, object.name(), Some(object.clone()));
+        }
         if let Some(known) = param_kind(&mut self.kinds, api_version, kind) {
-            let namespace: &str = object.value().at("metadata").str_at("namespace");
             let params: &mut Params = known.params.get_or_insert_with(|| Params::new(false));
             if !known.scope_is_known && !namespace.is_empty() {
                 params.set_scope(true);
             }
             params.set(namespace, object.name(), Some(object.clone()));
         }
+    }
+
+    /// The store of pods, if there is one and this is their kind.
+    fn pods_if(&mut self, api_version: &str, kind: &str) -> Option<&mut Pods> {
+        self.pods.as_mut().filter(|_: &&mut Pods| (api_version, kind) == ("v1", "Pod"))
     }
 
     fn unbind(&mut self, name: &str) {
@@ -310,5 +327,12 @@ impl Cluster for MemoryCluster {
 
     fn authorize(&self, check: &AccessCheck) -> Lookup<Authorization> {
         Lookup::Found(self.rbac.authorize(check))
+    }
+
+    fn pods(&self, namespace: &str) -> Lookup<&[Object]> {
+        match &self.pods {
+            Some(pods) => Lookup::Found(pods.of(namespace)),
+            None => Lookup::Failed("the MemoryCluster was made for a policy set without Pod Security".into()),
+        }
     }
 }

@@ -4,6 +4,7 @@ mod access;
 mod kept;
 mod memory;
 mod object;
+mod pods;
 mod rbac;
 
 use std::fmt;
@@ -53,6 +54,12 @@ pub trait Cluster {
     /// The answer to a policy's `authorizer` check. `Absent` is a refusal with no reason; `Failed` is one for which
     /// `errored()` is true.
     fn authorize(&self, check: &AccessCheck) -> Lookup<Authorization>;
+
+    /// The Pods of a namespace, for Pod Security's warnings when its `enforce` label tightens. By default they cannot be
+    /// listed, which gives a warning that says so.
+    fn pods(&self, _namespace: &str) -> Lookup<&[Object]> {
+        Lookup::Failed("this Cluster lists no pods".into())
+    }
 }
 
 /// The answer to a lookup.
@@ -86,6 +93,8 @@ pub enum Need {
     Namespace(String),
     /// The answer to this check.
     Authorization(Box<AccessCheck>),
+    /// The Pods of the namespace of this name.
+    Pods(String),
 }
 
 impl fmt::Display for Need {
@@ -95,6 +104,7 @@ impl fmt::Display for Need {
             Need::Params { api_version, kind } => write!(out, "the params of kind {kind} ({api_version})"),
             Need::Namespace(name) => write!(out, "the namespace {name:?}"),
             Need::Authorization(check) => write!(out, "an authorization check for {:?}", check.user),
+            Need::Pods(namespace) => write!(out, "the pods of the namespace {namespace:?}"),
         }
     }
 }

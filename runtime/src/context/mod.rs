@@ -122,12 +122,7 @@ impl<'a> Context<'a> {
 
     /// Formats text into the arena.
     pub fn print(&self, text: fmt::Arguments<'_>) -> &'a str {
-        text.as_str().unwrap_or_else(|| {
-            let mut printed: bumpalo::collections::String<'a> = bumpalo::collections::String::new_in(self.arena());
-            // Writing to a string cannot fail.
-            let _: fmt::Result = printed.write_fmt(text);
-            printed.into_bump_str()
-        })
+        print(self.arena(), text)
     }
 
     /// An error with this text.
@@ -158,4 +153,13 @@ impl<'a> Context<'a> {
     pub(crate) fn cache<T: Any + Send + Default>(&self) -> Option<&'a T> {
         self.scratch.cache.get_or_init(|| Box::new(T::default())).downcast_ref()
     }
+}
+
+pub(crate) fn print<'a>(arena: &'a Bump, text: fmt::Arguments<'_>) -> &'a str {
+    text.as_str().unwrap_or_else(|| {
+        let mut printed: bumpalo::collections::String<'a> = bumpalo::collections::String::new_in(arena);
+        // Writing to a string cannot fail.
+        let _: fmt::Result = printed.write_fmt(text);
+        printed.into_bump_str()
+    })
 }

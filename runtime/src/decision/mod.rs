@@ -16,6 +16,8 @@ pub use trace::{Course, Step, Traced};
 
 use crate::admission::Admission;
 use crate::binding::{Action, Reason};
+#[cfg(feature = "pod-security")]
+use crate::pod_security::Account;
 
 /// The verdict on a request, with every violation.
 ///
@@ -43,6 +45,8 @@ pub(crate) struct Findings<'a> {
     cost: u64,
     trace: &'a [Traced<'a>],
     subject: Option<&'a Admission<'a>>,
+    #[cfg(feature = "pod-security")]
+    pod_security: Option<&'a Account<'a>>,
     violations: &'a [Violation<'a>],
     annotations: &'a [(&'a str, &'a str)],
 }
@@ -51,9 +55,9 @@ pub(crate) struct Findings<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Violation<'a> {
-    /// The policy's name.
+    /// The policy's name, or `PodSecurity`.
     pub policy: &'a str,
-    /// The binding's name; `None` if the policy itself is misconfigured.
+    /// The binding's name; `None` if the policy itself is misconfigured, or is one that takes no binding.
     pub binding: Option<&'a str>,
     /// The expression that failed; `None` if none is to blame, as when params are missing.
     pub expression: Option<&'a str>,
@@ -69,6 +73,17 @@ pub struct Violation<'a> {
     pub(crate) warns: bool,
     /// Whether JSON can hold the message as it is.
     pub(crate) plain: bool,
+    pub(crate) voice: Voice,
+}
+
+/// Whose wording a violation has.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(dead_code, reason = "features construct the others")]
+pub(crate) enum Voice {
+    /// That of a ValidatingAdmissionPolicy.
+    Policy,
+    /// The message alone.
+    Bare,
 }
 
 /// What a request is about, with nothing of its objects.
@@ -89,6 +104,9 @@ impl Violation<'_> {
     /// Writes what the API server puts before the message.
     #[inline(always)]
     fn introduce(&self, mut write: impl FnMut(&str)) {
+        if self.voice != Voice::Policy {
+            return;
+        }
         let denies: bool = self.action == Action::Deny;
         if denies {
             write("ValidatingAdmissionPolicy '")
@@ -162,6 +180,13 @@ impl<'a> Decision<'a> {
         self.findings().trace
     }
 
+    /// What Pod Security did, if it saw the request. An owned copy has none.
+    #[doc(hidden)]
+    #[cfg(feature = "pod-security")]
+    pub fn pod_security(&self) -> Account<'_> {
+        self.findings().pod_security.copied().unwrap_or_default()
+    }
+
     /// What the request was about. An owned copy has none.
     #[doc(hidden)]
     pub fn subject(&self) -> Option<Subject<'_>> {
@@ -202,11 +227,11 @@ impl Findings<'_> {
     fn copy_into<'b>(&self, arena: &'b Bump) -> Findings<'b> {
         let text = |text: &str| -> &'b str { arena.alloc_str(text) };
         let violation = |of: &Violation<'_>| -> Violation<'b> {
-            let Violation { action, reason, is_error, warns, plain, .. }: Violation<'_> = *of;
+            let Violation { action, reason, is_error, warns, plain, voice, .. }: Violation<'_> = *of;
             let (policy, message): (&'b str, &'b str) = (text(of.policy), text(of.message));
             let (binding, expression): (Option<&'b str>, Option<&'b str>) =
                 (of.binding.map(text), of.expression.map(text));
-            Violation { policy, binding, expression, message, action, reason, is_error, warns, plain }
+            Violation { policy, binding, expression, message, action, reason, is_error, warns, plain, voice }
         };
         Findings {
             api_version: text(self.api_version),
@@ -214,6 +239,8 @@ impl Findings<'_> {
             cost: self.cost,
             trace: &[],
             subject: None,
+            #[cfg(feature = "pod-security")]
+            pod_security: None,
             violations: arena.alloc_slice_fill_iter(self.violations.iter().map(violation)),
             annotations: arena.alloc_slice_fill_iter(
                 self.annotations.iter().map(|(key, value): &(&str, &str)| (text(key), text(value))),

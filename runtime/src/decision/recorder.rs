@@ -6,10 +6,12 @@ use bumpalo::Bump;
 use bumpalo::collections::{String, Vec};
 
 use super::response::{GoJson, has_control};
-use super::{Course, Findings, Traced, Violation};
+use super::{Course, Findings, Traced, Violation, Voice};
 use crate::admission::Admission;
 use crate::binding::{Action, Binding, Reason};
 use crate::cluster::Object;
+#[cfg(feature = "pod-security")]
+use crate::pod_security::Account;
 use crate::program::Policy;
 
 const FAILURE_KEY: &str = "validation.policy.admission.k8s.io/validation_failure";
@@ -31,12 +33,14 @@ pub(crate) struct Failure<'a> {
 type Annotation<'a> = (&'a str, usize, &'a str);
 
 pub(crate) struct Recorder<'a> {
-    arena: &'a Bump,
+    pub arena: &'a Bump,
     violations: Vec<'a, Violation<'a>>,
     annotations: Vec<'a, Annotation<'a>>,
     audited: bool,
     pub tracing: bool,
     trace: Vec<'a, Traced<'a>>,
+    #[cfg(feature = "pod-security")]
+    pub pod_security: Option<&'a Account<'a>>,
 }
 
 impl<'a> Recorder<'a> {
@@ -48,6 +52,8 @@ impl<'a> Recorder<'a> {
             audited: false,
             tracing,
             trace: Vec::new_in(arena),
+            #[cfg(feature = "pod-security")]
+            pod_security: None,
         }
     }
 
@@ -77,6 +83,33 @@ impl<'a> Recorder<'a> {
             is_error: true,
             warns: false,
             plain: false,
+            voice: Voice::Policy,
+        });
+    }
+
+    /// A violation of something other than a ValidatingAdmissionPolicy.
+    #[cfg(feature = "pod-security")]
+    pub fn add(
+        &mut self,
+        voice: Voice,
+        policy: &'static str,
+        binding: Option<&'a str>,
+        (action, reason): (Action, Reason),
+        message: &'a str,
+        is_error: bool,
+    ) {
+        let (warns, plain, expression): (bool, bool, Option<&str>) = (action == Action::Warn, false, None);
+        self.violations.push(Violation {
+            policy,
+            binding,
+            expression,
+            message,
+            action,
+            reason,
+            is_error,
+            warns,
+            plain,
+            voice,
         });
     }
 
@@ -97,6 +130,7 @@ impl<'a> Recorder<'a> {
                 is_error,
                 warns,
                 plain,
+                voice: Voice::Policy,
             });
             if action == Action::Audit && !self.audited {
                 self.audit(binding, failure);
@@ -143,7 +177,11 @@ impl<'a> Recorder<'a> {
             text.extend((kept..MAX_ANNOTATION_BYTES).map(|_: usize| char::REPLACEMENT_CHARACTER));
             cut = text.into_bump_str();
         }
-        self.annotations.push((key, self.annotations.len(), cut));
+        self.annotate_whole(key, cut);
+    }
+
+    pub fn annotate_whole(&mut self, key: &'static str, value: &'a str) {
+        self.annotations.push((key, self.annotations.len(), value));
     }
 
     pub fn finish(mut self, admission: &'a Admission<'a>, cost: u64) -> &'a Findings<'a> {
@@ -164,6 +202,8 @@ impl<'a> Recorder<'a> {
             uid: admission.uid,
             cost,
             subject: Some(admission),
+            #[cfg(feature = "pod-security")]
+            pod_security: self.pod_security,
             trace: self.trace.into_bump_slice(),
             violations: self.violations.into_bump_slice(),
             annotations: annotations.into_bump_slice(),

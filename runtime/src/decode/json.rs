@@ -16,6 +16,14 @@ pub fn decode_json<'a>(bytes: &'a [u8], arena: &'a Bump) -> Result<Value<'a>, Er
     Ok(value)
 }
 
+/// Decodes what a plan names of a JSON document.
+#[cfg(feature = "pod-security")]
+pub(crate) fn decode_planned<'a>(bytes: &'a [u8], arena: &'a Bump, plan: &Plan) -> Result<Value<'a>, Error> {
+    let mut decoder: Decoder<'a> = Decoder::new(bytes, arena)?;
+    let value: Value<'a> = decoder.value(plan)?;
+    decoder.scanner.end().map(|()| value)
+}
+
 pub(super) struct Decoder<'a> {
     pub scanner: Scanner<'a>,
     /// The members so far of every list and map that is open, innermost last. A list's have a null key.

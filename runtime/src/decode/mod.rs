@@ -10,8 +10,10 @@ mod serializer;
 mod tests;
 
 pub use json::decode_json;
+#[cfg(feature = "pod-security")]
+pub(crate) use json::decode_planned;
 use plan::Named;
-pub(crate) use plan::{Plan, RequestPlan};
+pub(crate) use plan::{Plan, RequestPlan, Wants};
 pub(crate) use prune::pruned;
 pub(crate) use review::decode_review;
 pub use serializer::decode_struct;

@@ -125,16 +125,30 @@ pub(crate) struct RequestPlan {
     pub details: bool,
 }
 
+/// What all that judges a request can read of it.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Wants {
+    /// Of the object, and of the old object.
+    objects: [Vec<&'static Reads>; 2],
+    details: bool,
+}
+
+impl Wants {
+    pub fn add(&mut self, objects: [&'static Reads; 2], details: bool) {
+        self.objects.iter_mut().zip(objects).for_each(|(all, reads): (&mut Vec<&Reads>, &Reads)| all.push(reads));
+        self.details |= details;
+    }
+
+    pub fn add_policy(&mut self, policy: &'static Policy) {
+        self.add([&policy.object, &policy.old_object], policy.reads_request);
+    }
+}
+
 impl RequestPlan {
-    pub fn union(policies: &[&'static Policy]) -> Self {
-        let of = |side: fn(&'static Policy) -> &'static Reads| -> Plan {
-            Plan::union(&policies.iter().copied().map(side).chain([&RUNTIME_READS]).collect::<Vec<&Reads>>())
-        };
-        RequestPlan {
-            object: of(|policy: &'static Policy| &policy.object),
-            old_object: of(|policy: &'static Policy| &policy.old_object),
-            details: policies.iter().any(|policy: &&Policy| policy.reads_request),
-        }
+    pub fn new(wants: &Wants) -> Self {
+        let [object, old_object]: [Plan; 2] =
+            wants.objects.each_ref().map(|all: &Vec<&Reads>| Plan::union(&[all, &[&RUNTIME_READS][..]].concat()));
+        RequestPlan { object, old_object, details: wants.details }
     }
 
     pub fn whole() -> Self {

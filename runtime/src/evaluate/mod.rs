@@ -17,7 +17,7 @@ use crate::context::{Context, Inputs, Meter, Scratch};
 use crate::decision::{Course, Findings, Recorder};
 use crate::error::{Error, ErrorKind};
 use crate::program::{Policy, Program, SMALL_INPUT, split_api_version};
-use crate::route::{Candidate, Route};
+use crate::route::{Candidate, Route, Routes};
 use crate::value::Value;
 
 /// Why a policy or binding was not applied.
@@ -58,7 +58,7 @@ struct Evaluation<'a> {
 pub(crate) type Share<'a> = &'a dyn Fn([&str; 3]) -> bool;
 
 pub(crate) struct Setting<'a> {
-    pub program: &'static Program,
+    pub routes: &'a Routes,
     pub cluster: &'a dyn Cluster,
     pub deadline: Option<Instant>,
     pub traced: bool,
@@ -78,7 +78,7 @@ pub(crate) fn evaluate<'a>(
         Inputs { object: admission.object.into(), old_object: admission.old_object.into(), ..Inputs::default() };
     let mut evaluation: Evaluation<'a> = Evaluation {
         cx: Context::new(scratch, inputs, Meter::new(setting.deadline)),
-        program: setting.program,
+        program: setting.routes.program,
         cluster: setting.cluster,
         share: setting.share,
         admission,
@@ -89,11 +89,13 @@ pub(crate) fn evaluate<'a>(
         found: Found::new(&scratch.arena),
         recorder: Recorder::new(&scratch.arena, setting.traced),
     };
-    let (exempt, bit): (bool, u8) = (matching::is_exempt(admission), route.certainty_bit(admission));
+    let excuse: Option<&'static str> =
+        evaluation.before_policies(&setting).map_err(|error: Error| error.answering(admission))?;
+    let bit: u8 = route.certainty_bit(admission);
     for &Candidate { position, policy, certain } in &route.candidates {
-        let outcome: Result<(), Stop<'a>> = match exempt {
-            true => Err(Stop::Skipped("no policy may see this resource")),
-            false => evaluation.policy(PolicyId { position, policy }, certain & bit != 0),
+        let outcome: Result<(), Stop<'a>> = match excuse {
+            Some(why) => Err(Stop::Skipped(why)),
+            None => evaluation.policy(PolicyId { position, policy }, certain & bit != 0),
         };
         if let Err(stop) = outcome {
             evaluation.settle(stop, policy, None).map_err(|error: Error| error.answering(admission))?;
@@ -103,6 +105,25 @@ pub(crate) fn evaluate<'a>(
 }
 
 impl<'a> Evaluation<'a> {
+    /// Does what the API server does first, and says why the request reaches no policy, if so.
+    #[inline]
+    #[cfg_attr(not(feature = "pod-security"), allow(unused_variables))]
+    fn before_policies(&mut self, setting: &Setting<'a>) -> Result<Option<&'static str>, Error> {
+        #[cfg(feature = "pod-security")]
+        if let Some(plugin) = &setting.routes.settings.pod_security
+            && self.answers_for(self.admission.resource)
+            && !plugin.admit(self.admission, self.cluster, setting.deadline, &mut self.recorder)?
+        {
+            return Ok(Some("Pod Security denies the request first"));
+        }
+        Ok(matching::is_exempt(self.admission).then_some("no policy may see this resource"))
+    }
+
+    #[inline]
+    fn answers_for(&self, Qualified { group, version, name }: Qualified<'_>) -> bool {
+        self.share.is_none_or(|covers: Share<'a>| covers([group, version, name]))
+    }
+
     #[inline(never)]
     fn settle(&mut self, stop: Stop<'a>, policy: &'static Policy, binding: Option<&'a Object>) -> Result<(), Error> {
         match stop {
@@ -141,11 +162,8 @@ impl<'a> Evaluation<'a> {
             false => Some(self.matches(&policy.constraints)?)
                 .filter(|matched: &Qualified<'a>| *matched != self.admission.resource),
         };
-        if let Some(covers) = self.share {
-            let Qualified { group, version, name }: Qualified<'a> = resource.unwrap_or(self.admission.resource);
-            if !covers([group, version, name]) {
-                return Err(Stop::Skipped("it matches by another version"));
-            }
+        if self.share.is_some() && !self.answers_for(resource.unwrap_or(self.admission.resource)) {
+            return Err(Stop::Skipped("it matches by another version"));
         }
         let params: Option<&'a Params> = self.params_of(id)?;
         for binding in bindings {

@@ -9,7 +9,7 @@ pub mod conversions;
 pub mod cost;
 mod go_float;
 mod go_int;
-mod go_quote;
+pub(crate) mod go_quote;
 pub mod ip;
 pub mod list_extensions;
 pub mod lists;

@@ -32,6 +32,8 @@ pub(super) fn outcome(outcome: &Outcome, out: &mut String) {
                 "message": finding.message,
                 "expression": broken.expression,
                 "isError": broken.is_error,
+                "fields": broken.fields,
+                "line": finding.line,
             })),
             Cause::UnknownField { field, .. } => unknown.push(json!({"field": field, "line": finding.line})),
             Cause::DuplicateField { field, .. } => duplicate.push(json!({"field": field, "line": finding.line})),

@@ -7,7 +7,7 @@ use std::fmt;
 
 pub(super) use bytes::QuotedBytes;
 
-pub(super) struct Quoted<'t>(pub &'t str);
+pub(crate) struct Quoted<'t>(pub &'t str);
 
 fn is_printable(c: char) -> bool {
     matches!(c, ' '..='~') || printable::EDGES.partition_point(|edge: &u32| *edge <= u32::from(c)) % 2 == 1

@@ -1,0 +1,231 @@
+//! The admission plugin for pods and their templates: exemptions, the three modes, and audit annotations.
+
+use std::time::Instant;
+
+use bumpalo::Bump;
+use bumpalo::collections::Vec;
+
+use super::modes::Modes;
+use super::pod::{LISTS, Pod};
+use super::reads::Carrier;
+use super::{Account, Breach, Configuration, Event, Mode, NAME, Report, Standard, Violation, checks};
+use crate::admission::Admission;
+use crate::binding::{Action, Operation, Reason};
+use crate::cluster::{Cluster, Lookup, Need};
+use crate::decision::{Recorder, Voice};
+use crate::error::{Error, ErrorKind};
+use crate::library::go_quote::Quoted;
+use crate::value::Value;
+
+/// These cannot change a pod's spec. Any other may, also one that Kubernetes adds later.
+const IGNORED: [&str; 8] = ["attach", "binding", "eviction", "exec", "log", "portforward", "proxy", "status"];
+
+const ENFORCED_KEY: &str = "pod-security.kubernetes.io/enforce-policy";
+const AUDITED_KEY: &str = "pod-security.kubernetes.io/audit-violations";
+const EXEMPT_KEY: &str = "pod-security.kubernetes.io/exempt";
+const ERROR_KEY: &str = "pod-security.kubernetes.io/error";
+
+/// A configuration in a cluster of some version.
+#[derive(Clone, Debug)]
+pub(crate) struct Plugin {
+    pub configuration: Configuration,
+    /// The cluster's minor version, which `latest` and all later versions mean.
+    pub newest: u32,
+}
+
+/// One request in the plugin.
+pub(super) struct Visit<'v, 'a> {
+    pub plugin: &'v Plugin,
+    pub admission: &'a Admission<'a>,
+    pub cluster: &'a dyn Cluster,
+    pub deadline: Option<Instant>,
+    pub arena: &'a Bump,
+    recorder: &'v mut Recorder<'a>,
+    events: Vec<'a, Event>,
+    breaches: Vec<'a, Breach<'a>>,
+    denied: bool,
+}
+
+impl Plugin {
+    /// Returns whether the request goes on to the policies.
+    pub fn admit<'a>(
+        &self,
+        admission: &'a Admission<'a>,
+        cluster: &'a dyn Cluster,
+        deadline: Option<Instant>,
+        recorder: &mut Recorder<'a>,
+    ) -> Result<bool, Error> {
+        let carrier: Option<&Carrier> = Carrier::of(admission.resource.group, admission.resource.name);
+        let is_seen: bool = match carrier {
+            Some(carrier) if carrier.is_pod() => !IGNORED.contains(&admission.subresource),
+            _ => admission.subresource.is_empty() && (carrier.is_some() || admission.is_for_namespace()),
+        };
+        if !is_seen || !matches!(admission.operation, Operation::Create | Operation::Update) {
+            return Ok(true);
+        }
+        let arena: &'a Bump = recorder.arena;
+        let (events, breaches): (Vec<'a, Event>, Vec<'a, Breach<'a>>) = (Vec::new_in(arena), Vec::new_in(arena));
+        let mut visit: Visit<'_, 'a> =
+            Visit { plugin: self, admission, cluster, deadline, arena, recorder, events, breaches, denied: false };
+        match carrier {
+            Some(carrier) => visit.carrier(carrier)?,
+            None => visit.namespace()?,
+        }
+        let account: Account<'a> =
+            Account { events: visit.events.into_bump_slice(), breaches: visit.breaches.into_bump_slice() };
+        visit.recorder.pod_security = Some(arena.alloc(account));
+        Ok(!visit.denied)
+    }
+}
+
+impl<'a> Visit<'_, 'a> {
+    fn carrier(&mut self, carrier: &Carrier) -> Result<(), Error> {
+        let (admission, configuration): (&Admission<'a>, &Configuration) = (self.admission, &self.plugin.configuration);
+        if self.is_exempt("namespace", &configuration.namespaces, admission.namespace)
+            || self.is_exempt("user", &configuration.usernames, admission.user.str_at("username"))
+        {
+            return Ok(());
+        }
+        let Some(namespace) = self.own_namespace(carrier)? else { return Ok(()) };
+        let modes: Modes<'a> = Modes::of(namespace, configuration.defaults);
+        let labelled: Option<Standard> = carrier.is_pod().then(|| modes.standard(Mode::Enforce));
+        let mut asked =
+            [labelled, configuration.floor, Some(modes.standard(Mode::Audit)), Some(modes.standard(Mode::Warn))]
+                .into_iter()
+                .flatten();
+        if modes.mistakes.is_empty() && asked.all(Standard::allows_all) {
+            if let Some(standard) = labelled {
+                self.recorder.annotate_whole(ENFORCED_KEY, "privileged:latest");
+                self.events.push(Event::Evaluation { mode: Mode::Enforce, standard, allowed: true });
+            }
+            return Ok(());
+        }
+        let Some(pod) = Pod::at(admission.object, carrier.path, self.arena) else { return Ok(()) };
+        if carrier.is_pod() && pod.spec.is_null() {
+            return Err(Error::new(ErrorKind::Invalid, "failed to decode pod: it has no spec"));
+        }
+        if (carrier.is_pod() && !changes_what_runs(admission))
+            || self.is_exempt("runtimeClass", &configuration.runtime_classes, pod.spec.str_at("runtimeClassName"))
+        {
+            return Ok(());
+        }
+        if !modes.mistakes.is_empty() {
+            self.recorder
+                .annotate_whole(ERROR_KEY, self.print(format_args!("Failed to parse policy: {}", modes.complaint())));
+            self.events.push(Event::Error { fatal: false });
+        }
+        self.judge(&pod, &modes, [labelled, configuration.floor]);
+        Ok(())
+    }
+
+    fn is_exempt(&mut self, what: &'static str, exempt: &[String], name: &str) -> bool {
+        let is_exempt: bool = exempt.iter().any(|listed: &String| listed == name);
+        if is_exempt {
+            self.recorder.annotate_whole(EXEMPT_KEY, what);
+            self.events.push(Event::Exemption);
+        }
+        is_exempt
+    }
+
+    /// `None` if it cannot be read, which denies a pod and lets a template pass.
+    fn own_namespace(&mut self, carrier: &Carrier) -> Result<Option<&'a Value<'a>>, Error> {
+        let name: Quoted<'_> = Quoted(self.admission.namespace);
+        let why: String = match self.cluster.namespace(name.0) {
+            Lookup::Found(namespace) => return Ok(Some(namespace.value())),
+            Lookup::Pending => return Err(Error::pending(Need::Namespace(name.0.into()))),
+            Lookup::Absent => format!("namespaces {name} not found"),
+            Lookup::Failed(why) => why,
+        };
+        let mut message: &'a str = self.print(format_args!("failed to lookup namespace {name}"));
+        if carrier.is_pod() || self.plugin.configuration.floor.is_some() {
+            message = self.print(format_args!("Internal error occurred: {message}"));
+            self.tell(Action::Deny, Reason::InternalError, message);
+        }
+        self.recorder.annotate_whole(ERROR_KEY, self.print(format_args!("{message}: {why}")));
+        self.events.push(Event::Error { fatal: true });
+        Ok(None)
+    }
+
+    fn judge(&mut self, pod: &Pod<'a>, modes: &Modes<'a>, enforced: [Option<Standard>; 2]) {
+        let mut last: Report = Report { standard: Standard::default(), violations: std::vec::Vec::new() };
+        let mut apply = |visit: &mut Self, mode: Mode, standard: Standard| {
+            // The modes often agree.
+            if last.standard != standard {
+                last = checks::run(pod, standard, visit.plugin.newest);
+            }
+            if mode == Mode::Enforce || !last.allowed() {
+                visit.events.push(Event::Evaluation { mode, standard, allowed: last.allowed() });
+            }
+            if !last.allowed() {
+                visit.fail(mode, &last);
+            }
+        };
+        let mut told: Option<Standard> = None;
+        for standard in enforced.into_iter().flatten() {
+            if !self.denied {
+                apply(self, Mode::Enforce, standard);
+                told = told.filter(|first: &Standard| !self.denied && first.level >= standard.level).or(Some(standard));
+            }
+        }
+        if let Some(standard) = told {
+            self.recorder.annotate_whole(ENFORCED_KEY, self.print(format_args!("{standard}")));
+        }
+        apply(self, Mode::Audit, modes.standard(Mode::Audit));
+        if !self.denied {
+            apply(self, Mode::Warn, modes.standard(Mode::Warn));
+        }
+    }
+
+    #[cold]
+    fn fail(&mut self, mode: Mode, report: &Report) {
+        let (action, verb): (Action, &str) = match mode {
+            Mode::Enforce => (Action::Deny, "violates"),
+            Mode::Audit => (Action::Audit, "would violate"),
+            Mode::Warn => (Action::Warn, "would violate"),
+        };
+        let message: &'a str = self.print(format_args!("{verb} {}", report.listing(report.violations())));
+        self.tell(action, Reason::Forbidden, message);
+        if mode == Mode::Audit {
+            self.recorder.annotate_whole(AUDITED_KEY, message);
+        }
+        for violation @ Violation { fields, .. } in report.violations() {
+            self.point(action, format_args!("{verb} {}", report.listing(std::slice::from_ref(violation))), fields);
+        }
+    }
+
+    pub(super) fn tell(&mut self, action: Action, reason: Reason, message: &'a str) {
+        self.denied |= action == Action::Deny;
+        self.recorder.add(Voice::Bare, NAME, None, (action, reason), message, reason == Reason::InternalError);
+    }
+
+    /// Notes the fields that a part of the last violation is about.
+    pub(super) fn point(&mut self, action: Action, message: std::fmt::Arguments<'_>, fields: &[String]) {
+        if self.recorder.tracing {
+            let arena: &'a Bump = self.arena;
+            let fields: &[&str] =
+                arena.alloc_slice_fill_iter(fields.iter().map(|field: &String| &*arena.alloc_str(field)));
+            self.breaches.push(Breach { action, message: self.print(message), fields });
+        }
+    }
+
+    pub(super) fn print(&self, text: std::fmt::Arguments<'_>) -> &'a str {
+        crate::context::print(self.arena, text)
+    }
+}
+
+/// Whether a pod is new, gains a container or changes an image. Other updates pass, so that a pod which a tightened label
+/// would refuse can still lose its finalizers.
+fn changes_what_runs(admission: &Admission<'_>) -> bool {
+    let (new, old): (&Value<'_>, &Value<'_>) = (admission.object.at("spec"), admission.old_object.at("spec"));
+    let is_unchanged = |list: &str| -> bool {
+        let (new, old): (&[Value<'_>], &[Value<'_>]) = (new.at(list).items(), old.at(list).items());
+        let by_name: bool = list == "ephemeralContainers";
+        (by_name || new.len() == old.len())
+            && new.iter().enumerate().all(|(position, container): (usize, &Value<'_>)| {
+                let namesake = |other: &&Value<'_>| other.str_at("name") == container.str_at("name");
+                let before: Option<&Value<'_>> = if by_name { old.iter().find(namesake) } else { old.get(position) };
+                before.is_some_and(|before: &Value<'_>| before.str_at("image") == container.str_at("image"))
+            })
+    };
+    admission.operation == Operation::Create || old.is_null() || !LISTS.into_iter().all(is_unchanged)
+}

@@ -1,0 +1,25 @@
+//! A container must drop every capability, and may add back only the one for low ports.
+
+use super::capabilities_baseline::{adding_beyond, must_not_add};
+use crate::pod_security::Violation;
+use crate::pod_security::offenders::Offenders;
+use crate::pod_security::pod::{Pod, Setter, text};
+use crate::value::Value;
+
+pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
+    const REASON: &str = "unrestricted capabilities";
+    let keeps_some = |container: &Setter<'_>| -> bool {
+        !container.security.at("capabilities").at("drop").items().iter().any(|name: &Value<'_>| text(name) == "ALL")
+    };
+    let keeping: Option<Violation> = Offenders::among(pod.containers(), "capabilities.drop", keeps_some).report(
+        pod,
+        REASON,
+        |found: &Offenders<'_>| format!(r#"{} must set securityContext.capabilities.drop=["ALL"]"#, found.who()),
+    );
+    let adding: Option<Violation> = adding_beyond(pod, &["NET_BIND_SERVICE"]).report(pod, REASON, must_not_add);
+    keeping.into_iter().chain(adding).reduce(|first: Violation, second: Violation| Violation {
+        reason: REASON,
+        detail: format!("{}; {}", first.detail, second.detail),
+        fields: [first.fields, second.fields].concat(),
+    })
+}

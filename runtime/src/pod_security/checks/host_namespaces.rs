@@ -1,0 +1,18 @@
+//! A pod must not share the node's network, processes or IPC.
+
+use crate::pod_security::Violation;
+use crate::pod_security::offenders::{Offenders, joined};
+use crate::pod_security::pod::{Pod, is_on};
+
+pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
+    let mut offenders: Offenders<'_> = Offenders::default();
+    for field in ["hostNetwork", "hostPID", "hostIPC"] {
+        if is_on(pod.spec.at(field)) {
+            offenders.names.push(field);
+            offenders.fields.push(format!("spec.{field}"));
+        }
+    }
+    offenders.report(pod, "host namespaces", |found: &Offenders<'_>| {
+        joined(found.names.iter().map(|field: &&str| format!("{field}=true")))
+    })
+}

@@ -1,0 +1,16 @@
+//! A pod must not mount the node's files.
+
+use crate::pod_security::Violation;
+use crate::pod_security::offenders::{Offenders, listed};
+use crate::pod_security::pod::Pod;
+
+pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
+    let mut offenders: Offenders<'_> = Offenders::default();
+    for (position, volume) in pod.spec.at("volumes").items().iter().enumerate() {
+        if !volume.at("hostPath").is_null() {
+            offenders.names.push(volume.str_at("name"));
+            offenders.fields.push(format!("spec.volumes[{position}].hostPath"));
+        }
+    }
+    offenders.report(pod, "hostPath volumes", |found: &Offenders<'_>| listed("volume", &found.names))
+}

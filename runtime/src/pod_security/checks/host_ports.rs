@@ -1,0 +1,29 @@
+//! A container must not take a port of the node.
+
+use crate::pod_security::Violation;
+use crate::pod_security::offenders::{Offenders, counted, joined};
+use crate::pod_security::pod::Pod;
+use crate::value::Value;
+
+pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
+    let mut offenders: Offenders<'_> = Offenders::default();
+    for container in pod.containers() {
+        for (position, port) in container.value.at("ports").items().iter().enumerate() {
+            let number: String = match port.at("hostPort") {
+                Value::Null | Value::Int(0) => continue,
+                Value::Int(number) => number.to_string(),
+                _ => "<not an integer>".into(),
+            };
+            offenders.add(container, format_args!("ports[{position}].hostPort")).with(number);
+        }
+    }
+    offenders.report(pod, "hostPort", |found: &Offenders<'_>| {
+        format!(
+            "{} {} {} {}",
+            found.who(),
+            found.uses(),
+            counted("hostPort", found.values.len()),
+            joined(&found.values)
+        )
+    })
+}

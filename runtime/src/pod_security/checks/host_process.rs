@@ -1,0 +1,15 @@
+//! A Windows container must not run as a process of the node.
+
+use crate::pod_security::Violation;
+use crate::pod_security::offenders::Offenders;
+use crate::pod_security::pod::{Pod, Setter, is_on};
+
+pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
+    let is_host_process =
+        |setter: &Setter<'_>| -> bool { is_on(setter.security.at("windowsOptions").at("hostProcess")) };
+    Offenders::among(pod.setters, "windowsOptions.hostProcess", is_host_process).report(
+        pod,
+        "hostProcess",
+        |found: &Offenders<'_>| format!("{} must not set securityContext.windowsOptions.hostProcess=true", found.who()),
+    )
+}

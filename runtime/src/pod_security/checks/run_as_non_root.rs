@@ -1,0 +1,30 @@
+//! Each container, or the pod for it, must forbid running as root.
+
+use crate::pod_security::Violation;
+use crate::pod_security::offenders::Offenders;
+use crate::pod_security::pod::{Pod, Setter};
+use crate::value::Value;
+
+const FIELD: &str = "runAsNonRoot";
+const REASON: &str = "runAsNonRoot != true";
+
+pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
+    let refuses =
+        |setter: &Setter<'_>| -> bool { !matches!(setter.security.at(FIELD), Value::Null | Value::Bool(true)) };
+    Offenders::among(pod.setters, FIELD, refuses)
+        .report(pod, REASON, |found: &Offenders<'_>| {
+            format!("{} must not set securityContext.{FIELD}=false", found.who())
+        })
+        .or_else(|| {
+            without(pod, FIELD).report(pod, REASON, |found: &Offenders<'_>| {
+                format!("pod or {} must set securityContext.{FIELD}=true", found.who())
+            })
+        })
+}
+
+/// The containers that neither set a field of `securityContext` nor inherit it from the pod.
+#[inline]
+pub(super) fn without<'a>(pod: &Pod<'a>, field: &str) -> Offenders<'a> {
+    let containers: &[Setter<'a>] = if pod.security().at(field).is_null() { pod.containers() } else { &[] };
+    Offenders::among(containers, field, |container: &Setter<'a>| container.security.at(field).is_null())
+}
