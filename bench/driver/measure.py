@@ -15,7 +15,7 @@ from pathlib import Path
 
 import yaml
 
-from . import server
+from . import pods, server
 
 BENCH: Path = Path(__file__).resolve().parents[1]
 # Apart from `cargo bench`, whose features differ.
@@ -75,6 +75,15 @@ def peers() -> dict:
             trial["celadmit_us"] = table("subset", *trial["policies"])
             trial["policies"] = len(trial["policies"])
     return {"peers": found}
+
+
+def pod_security() -> dict | None:
+    if not CORPUS:
+        print("Pod Security is not measured without CELADMIT_CORPUS", file=sys.stderr)
+        return None
+    cargo("build", "celadmit-bench-pod-security", "--release")
+    program: Path = TARGET / "release/celadmit-bench-pod-security"
+    return {name: json.loads(output(program, stdin=reviews)) for name, reviews in pods.groups(CORPUS).items()}
 
 
 def apiserver_version(section: str) -> str | None:
@@ -154,6 +163,7 @@ def builds() -> dict:
 SECTIONS: dict[str, Callable[[], dict | None]] = {
     "speed": lambda: table("speed"),
     "scaling": lambda: table("scaling"),
+    "pod-security": pod_security,
     "peers": peers,
     "apiserver": apiserver,
     "server": webhook,

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 PEERS: list[str] = ["cel with kube-cel", "ferricel-core"]
+POD_GROUPS: list[str] = ["fixtures", "workloads"]
 # The measured text, and whether the target is met.
 Verdict = tuple[str, bool]
 
@@ -44,6 +45,16 @@ def rows(figures: dict) -> list[tuple[str, str, Callable[[], Verdict]]]:
     def memory(variant: str) -> Verdict:
         return at_most(11, scaling[f"{variant}_heap"] / 1024, scaling["base_heap"] / 1024, "KiB")
 
+    def restricted(group: str, call: str) -> Verdict:
+        found: dict = figures["pod-security"][group]
+        text, met = at_most(1.5, found[f"{call}_us"], found[f"{call}_skip_us"])
+        return f"{text}, {found['pods']} pods of {found['pod_bytes']:,} bytes", met
+
+    def pod_allocations() -> Verdict:
+        found: list[dict] = [figures["pod-security"][group] for group in POD_GROUPS]
+        count: int = sum(group["allocations"] for group in found)
+        return f"{count} for {sum(group['pods'] for group in found)} pods", not count
+
     return [
         ("bytes to response, against `IgnoredAny`", "at most 4×",
          lambda: at_most(4, speed["bytes_us"], speed["skip_us"])),
@@ -55,6 +66,10 @@ def rows(figures: dict) -> list[tuple[str, str, Callable[[], Verdict]]]:
           for name in PEERS for subset, note in (("all", ""), ("without_regex", " without C-0075"))),
         ("heap allocations once warm, from bytes", "0", lambda: allocations("bytes")),
         ("heap allocations once warm, from a struct", "0", lambda: allocations("struct")),
+        *((f"Pod Security, {what} of {group}, against `IgnoredAny`", "at most 1.5×",
+           lambda group=group, call=call: restricted(group, call))
+          for call, what in (("review", "bytes to response"), ("check", "`check_json`")) for group in POD_GROUPS),
+        ("Pod Security, heap allocations once warm", "0", pod_allocations),
         ("1,000 more policies on other resources", "at most 1.1×", lambda: time(1.1, "crowded")),
         ("an object 10 times larger: time", "at most 11×", lambda: time(11, "large")),
         ("an object 10 times larger: memory", "at most 11×", lambda: memory("large")),
