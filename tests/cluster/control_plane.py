@@ -38,7 +38,7 @@ class AuditLog:
 class ControlPlane:
     """`hooked` calls webhooks. `plain` calls none, so it sets up what a policy would deny, and gives baselines."""
 
-    def __init__(self, cluster: Cluster) -> None:
+    def __init__(self, cluster: Cluster, disabled: str = "ValidatingAdmissionPolicy") -> None:
         self.cluster = cluster
         policy = cluster.dir / "audit-policy.json"
         policy.write_text(json.dumps({
@@ -48,7 +48,7 @@ class ControlPlane:
             "--disable-admission-plugins=ValidatingAdmissionPolicy,PodSecurity,"
             "ValidatingAdmissionWebhook,MutatingAdmissionWebhook")
         self.hooked = cluster.api_server(
-            "--disable-admission-plugins=ValidatingAdmissionPolicy", "--audit-log-path={audit_log}",
+            f"--disable-admission-plugins={disabled}", "--audit-log-path={audit_log}",
             f"--audit-policy-file={policy}", "--audit-log-maxsize=100000")
         self.audit = AuditLog(self.hooked)
 

@@ -54,6 +54,7 @@ fn namespace(name: &str) -> Result<String, &'static str> {
 }
 
 pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
+    let policies: &PolicySet = &arguments.live.enforced(policies)?;
     // The worker keeps the watches going while this thread judges and prints.
     let runtime: Result<Runtime, io::Error> = Builder::new_multi_thread().worker_threads(1).enable_all().build();
     runtime.map_err(Failure::Thread)?.block_on(audit(policies, arguments))
@@ -64,7 +65,7 @@ async fn audit(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, 
     live.synced().await?;
     let client: &Client = live.client().ok_or(Failure::Cannot("audit".into(), "there is no cluster".into()))?;
     let (listings, failures): (Vec<Listing>, Vec<Outcome>) =
-        scope::discover(client, &scope::bound(policies, &live).await).await;
+        scope::discover(client, &scope::bound(policies, &live).await, policies.pod_security().is_some()).await;
     let judge: Judge<'_> = Judge {
         policies,
         live: &live,
@@ -90,7 +91,7 @@ async fn audit(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, 
         }
     }
     let place: String = namespace.map_or("the cluster".into(), |name: &str| format!("the namespace {name}"));
-    report.finish(policies, &format!("{place} holds no object of a resource whose creation a bound policy judges"))
+    report.finish(policies, &format!("{place} holds no object of a resource whose creation is judged"))
 }
 
 struct Judge<'a> {

@@ -5,6 +5,7 @@ use std::fmt;
 use std::time::Instant;
 
 use celadmit::__private::{Course, Policy, Rule, Scope, Traced, lists};
+use celadmit::pod_security::{CARRIERS, Carrier};
 use celadmit::{Decision, Error, PolicySet};
 use kube::Client;
 use serde_json::{Value, json};
@@ -45,6 +46,11 @@ impl Listing {
         };
         policy.constraints.rules.iter().any(names)
             && !policy.constraints.exclusions.iter().any(|rule: &Rule<'_>| rule.names.is_empty() && names(rule))
+    }
+
+    fn carries_pods(&self) -> bool {
+        self.version == "v1"
+            && CARRIERS.iter().any(|carrier: &Carrier| carrier.group == self.group && carrier.resource == self.resource)
     }
 
     /// No policy sees policies and their bindings.
@@ -103,8 +109,12 @@ pub(super) async fn bound(policies: &PolicySet, live: &Live) -> Vec<&'static Pol
     bound
 }
 
-/// What the policies can match, and the parts of the API that could not be discovered.
-pub(super) async fn discover(client: &Client, policies: &[&Policy]) -> (Vec<Listing>, Vec<Outcome>) {
+/// What the policies and Pod Security can match, and the parts of the API that could not be discovered.
+pub(super) async fn discover(
+    client: &Client,
+    policies: &[&Policy],
+    pod_security: bool,
+) -> (Vec<Listing>, Vec<Outcome>) {
     let mut failures: Vec<Outcome> = Vec::new();
     let mut ask = async |path: &str| -> Value {
         get(client, path).await.unwrap_or_else(|error: kube::Error| {
@@ -123,7 +133,8 @@ pub(super) async fn discover(client: &Client, policies: &[&Policy]) -> (Vec<List
     let mut served: BTreeMap<(String, String), Vec<Listing>> = BTreeMap::new();
     for (group, version) in versions {
         let is_reached = |rule: &Rule<'_>| reaches(rule, &group, &version);
-        if !policies.iter().any(|policy: &&Policy| policy.constraints.rules.iter().any(is_reached)) {
+        let has_pods: bool = pod_security && CARRIERS.iter().any(|carrier: &Carrier| carrier.group == group);
+        if !has_pods && !policies.iter().any(|policy: &&Policy| policy.constraints.rules.iter().any(is_reached)) {
             continue;
         }
         let api: Listing = Listing { group, version, ..Listing::default() };
@@ -137,7 +148,7 @@ pub(super) async fn discover(client: &Client, policies: &[&Policy]) -> (Vec<List
             }
         }
     }
-    (served.values().flat_map(|versions: &Vec<Listing>| choose(versions, policies)).collect(), failures)
+    (served.values().flat_map(|versions: &Vec<Listing>| choose(versions, policies, pod_security)).collect(), failures)
 }
 
 fn items(list: &Value) -> &[Value] {
@@ -145,11 +156,13 @@ fn items(list: &Value) -> &[Value] {
 }
 
 /// One version that all the policies name, or else one for each: only the API server can convert between them.
-fn choose(versions: &[Listing], policies: &[&Policy]) -> Vec<Listing> {
+fn choose(versions: &[Listing], policies: &[&Policy], pod_security: bool) -> Vec<Listing> {
     let first = |policy: &Policy| versions.iter().position(|listing: &Listing| listing.is_matched_by(policy));
-    let wanted: BTreeSet<usize> = policies.iter().copied().filter_map(first).collect();
+    let carrier: Option<usize> = versions.iter().position(|listing: &Listing| pod_security && listing.carries_pods());
+    let wanted: BTreeSet<usize> = policies.iter().copied().filter_map(first).chain(carrier).collect();
     let suits_all = |listing: &&Listing| -> bool {
-        policies.iter().all(|policy: &&Policy| first(policy).is_none() || listing.is_matched_by(policy))
+        (carrier.is_none() || listing.carries_pods())
+            && policies.iter().all(|policy: &&Policy| first(policy).is_none() || listing.is_matched_by(policy))
     };
     match versions.iter().find(suits_all) {
         Some(listing) if !wanted.is_empty() => vec![listing.clone()],

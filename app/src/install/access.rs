@@ -14,6 +14,9 @@ pub(super) fn objects(access: &Access, arguments: &Arguments) -> [Value; 3] {
         json!({ "apiGroups": [group], "resources": [resource], "verbs": verbs })
     };
     let mut rules: Vec<Value> = access.watched.iter().map(watch).collect();
+    if access.lists_pods {
+        rules.push(json!({ "apiGroups": [""], "resources": ["pods"], "verbs": ["list"] }));
+    }
     if access.authorizes {
         rules.push(
             json!({ "apiGroups": ["authorization.k8s.io"], "resources": ["subjectaccessreviews"], "verbs": ["create"] }),

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use celadmit::__private::is_dns_subdomain;
+use celadmit::pod_security::Standard;
 use hyper::Uri;
 use hyper::http::uri::{Authority, InvalidUri};
 use serde_json::{Value, json};
@@ -47,6 +48,12 @@ pub(crate) struct Arguments {
     /// Leave out a further namespace (repeatable)
     #[arg(long, value_name = "NAMESPACE", value_parser = label)]
     pub(super) exclude_namespace: Vec<String>,
+    /// Apply Pod Security by namespaces' labels. With a level, also enforce that everywhere, on workloads as on Pods
+    #[arg(long, value_name = "LEVEL[:VERSION]")]
+    pub(super) pod_security: Option<Option<Standard>>,
+    /// Apply Pod Security with the defaults and exemptions of an AdmissionConfiguration or PodSecurityConfiguration
+    #[arg(long, value_name = "FILE")]
+    pub(super) admission_config: Option<PathBuf>,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -70,6 +77,11 @@ impl Arguments {
     /// The Secret that holds the serving certificate.
     pub(super) fn secret(&self) -> String {
         format!("{}-tls", self.name)
+    }
+
+    /// The ConfigMap that holds Pod Security's configuration.
+    pub(super) fn config_map(&self) -> String {
+        format!("{}-pod-security", self.name)
     }
 
     /// The name or address that the API server expects in the certificate.

@@ -6,6 +6,7 @@ mod certificates;
 mod configuration;
 mod entries;
 mod exclusions;
+mod pod_security;
 mod rules;
 #[cfg(test)]
 mod tests;
@@ -18,20 +19,28 @@ use std::process::ExitCode;
 
 use celadmit::__private::Program;
 use celadmit::PolicySet;
+use celadmit::pod_security::Configuration;
 use serde_json::{Value, json};
 
 pub(crate) use self::arguments::Arguments;
 use self::certificates::Certificates;
 use self::entries::Entry;
+use self::pod_security::Setup;
 use self::wanted::Wanted;
 use crate::Handler;
 use crate::failure::Failure;
 use crate::live::{Access, DEFAULT_NAME};
 
 pub(crate) fn run(policies: &PolicySet, handlers: &[Handler], arguments: &Arguments) -> Result<ExitCode, Failure> {
+    let setup: Setup = Setup::of(arguments)?;
+    let pod_security: bool = setup.applies(policies);
+    // What is registered and granted is the same under any configuration.
+    let policies: &PolicySet =
+        &if pod_security { policies.with_pod_security(Configuration::default()) } else { policies.clone() };
     let program: &Program = policies.program();
     let (access, certificates): (Access, Certificates) = (Access::of(policies), Certificates::of(arguments)?);
     let mut wanted: Vec<Wanted<'_>> = Wanted::by_policies(program);
+    wanted.extend(pod_security.then(Wanted::by_pod_security));
     let mut entries: Vec<Entry<'_>> = entries::for_policies(&wanted, program.kinds);
     let mut notes: Vec<String> = Vec::new();
     for handler in handlers {
@@ -49,14 +58,16 @@ pub(crate) fn run(policies: &PolicySet, handlers: &[Handler], arguments: &Argume
     objects.extend(access::objects(&access, arguments));
     objects.extend(certificates.objects(arguments));
     if arguments.url.is_none() {
-        objects.extend(workload::objects(arguments));
+        objects.extend(setup.config_map(arguments));
+        objects.extend(workload::objects(&setup, arguments));
         notes.extend(workload::note(arguments));
     }
     objects.extend(configuration::objects(&entries, &certificates, arguments));
 
     if entries.is_empty() {
-        notes.push("there is no policy and no handler, so no webhook is registered".into());
+        notes.push("there is no policy, no handler and no --pod-security, so no webhook is registered".into());
     }
+    notes.extend(setup.note(arguments));
     notes.extend(certificates.note(arguments));
     notes.extend(access::notes(&access));
     notes.extend(exclusions::notes(&wanted, program.kinds, arguments));

@@ -1,6 +1,7 @@
 //! Which requests each part of the binary wants to be sent.
 
 use celadmit::__private::{Policy, Program, Selector};
+use celadmit::pod_security::{CARRIERS, Carrier, NAME};
 
 use super::rules::Target;
 use crate::handler::Registration;
@@ -27,6 +28,21 @@ impl<'a> Wanted<'a> {
             }
         };
         program.policies.iter().map(wanted).collect()
+    }
+
+    /// Not `pods/*`: Pod Security ignores the other subresources, and an outage would stop their binding and status.
+    pub(super) fn by_pod_security() -> Self {
+        let others: [[&str; 3]; 3] =
+            [["", "pods", "ephemeralcontainers"], ["", "pods", "resize"], ["", "namespaces", ""]];
+        let mut targets: Vec<Target<'a>> = Vec::new();
+        for [group, resource, subresource] in
+            CARRIERS.iter().map(|of: &Carrier| [of.group, of.resource, ""]).chain(others)
+        {
+            for operation in ["CREATE", "UPDATE"] {
+                targets.push(Target { group, version: "v1", resource, subresource, scope: "*", operation });
+            }
+        }
+        Wanted { name: NAME.into(), targets, namespaces: None, fails_closed: true }
     }
 
     pub(super) fn by_handler(handler: &'a Registration) -> Self {

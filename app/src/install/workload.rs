@@ -3,6 +3,7 @@
 use serde_json::{Value, json};
 
 use super::arguments::{Arguments, PLACEHOLDER_IMAGE};
+use super::pod_security::{FOLDER, Setup};
 
 const PORT: u16 = 8443;
 /// The Dockerfile's user.
@@ -10,16 +11,20 @@ const USER: u32 = 65532;
 /// `serve` goes on accepting for 5 s after SIGTERM, and then drains for up to 30 s.
 const TERMINATION_SECONDS: u8 = 40;
 
-pub(super) fn objects(arguments: &Arguments) -> [Value; 3] {
+pub(super) fn objects(setup: &Setup, arguments: &Arguments) -> [Value; 3] {
     let object = |version: &str, kind: &str, spec: Value| -> Value {
         json!({ "apiVersion": version, "kind": kind, "metadata": arguments.metadata(&arguments.name), "spec": spec })
     };
     let labels: Value = arguments.labels();
+    let metadata: Value = match setup.hash() {
+        Some(hash) => json!({ "labels": labels, "annotations": { "celadmit.dev/pod-security-hash": hash } }),
+        None => json!({ "labels": labels }),
+    };
     let deployment: Value = json!({
         "replicas": arguments.replicas,
         "selector": { "matchLabels": labels },
         "strategy": { "type": "RollingUpdate", "rollingUpdate": { "maxUnavailable": 0, "maxSurge": 1 } },
-        "template": { "metadata": { "labels": labels }, "spec": pod(arguments) },
+        "template": { "metadata": metadata, "spec": pod(setup, arguments) },
     });
     let service: Value = json!({ "selector": labels, "ports": [{ "name": "https", "port": 443, "targetPort": PORT }] });
     // Pods that cannot become ready would otherwise hold up the draining of their nodes.
@@ -39,7 +44,14 @@ pub(super) fn note(arguments: &Arguments) -> Option<String> {
     })
 }
 
-fn pod(arguments: &Arguments) -> Value {
+fn pod(setup: &Setup, arguments: &Arguments) -> Value {
+    let mut volumes: Vec<Value> =
+        vec![json!({ "name": "tls", "secret": { "secretName": arguments.secret(), "defaultMode": 0o440 } })];
+    let mut mounts: Vec<Value> = vec![json!({ "name": "tls", "mountPath": "/tls", "readOnly": true })];
+    if arguments.admission_config.is_some() {
+        volumes.push(json!({ "name": "pod-security", "configMap": { "name": arguments.config_map() } }));
+        mounts.push(json!({ "name": "pod-security", "mountPath": FOLDER, "readOnly": true }));
+    }
     json!({
         "serviceAccountName": arguments.name,
         "terminationGracePeriodSeconds": TERMINATION_SECONDS,
@@ -58,12 +70,16 @@ fn pod(arguments: &Arguments) -> Value {
             "whenUnsatisfiable": "ScheduleAnyway",
             "labelSelector": { "matchLabels": arguments.labels() },
         }],
-        "containers": [container(arguments)],
-        "volumes": [{ "name": "tls", "secret": { "secretName": arguments.secret(), "defaultMode": 0o440 } }],
+        "containers": [container(setup, &mounts, arguments)],
+        "volumes": volumes,
     })
 }
 
-fn container(arguments: &Arguments) -> Value {
+fn container(setup: &Setup, mounts: &[Value], arguments: &Arguments) -> Value {
+    let address: String = format!("0.0.0.0:{PORT}");
+    let mut command: Vec<&str> = vec!["serve", "--listen", &address];
+    command.extend(["--tls-cert", "/tls/tls.crt", "--tls-key", "/tls/tls.key", "--name", &arguments.name]);
+    command.extend(setup.flags.iter().map(String::as_str));
     let probe = |path: &str, period: u8| -> Value {
         let request: Value = json!({ "path": path, "port": PORT, "scheme": "HTTPS" });
         json!({ "httpGet": request, "periodSeconds": period, "timeoutSeconds": 3 })
@@ -71,13 +87,7 @@ fn container(arguments: &Arguments) -> Value {
     json!({
         "name": "webhook",
         "image": arguments.image,
-        "args": [
-            "serve",
-            "--listen", format!("0.0.0.0:{PORT}"),
-            "--tls-cert", "/tls/tls.crt",
-            "--tls-key", "/tls/tls.key",
-            "--name", arguments.name,
-        ],
+        "args": command,
         "ports": [{ "name": "https", "containerPort": PORT }],
         "livenessProbe": probe("/healthz", 10),
         "readinessProbe": probe("/readyz", 3),
@@ -88,6 +98,6 @@ fn container(arguments: &Arguments) -> Value {
             "readOnlyRootFilesystem": true,
             "capabilities": { "drop": ["ALL"] },
         },
-        "volumeMounts": [{ "name": "tls", "mountPath": "/tls", "readOnly": true }],
+        "volumeMounts": mounts,
     })
 }

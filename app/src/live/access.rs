@@ -14,12 +14,14 @@ pub(super) struct Watched {
 pub(super) const BINDINGS: Watched =
     Watched { api_version: "admissionregistration.k8s.io/v1", kind: "ValidatingAdmissionPolicyBinding" };
 pub(super) const NAMESPACES: Watched = Watched { api_version: "v1", kind: "Namespace" };
+pub(super) const PODS: Watched = Watched { api_version: "v1", kind: "Pod" };
 
 impl Watched {
-    /// The kinds that are watched from the start. Namespaces join them once a bound policy looks at them.
+    /// The kinds that are watched from the start. Without Pod Security, Namespaces join them once a bound policy looks at them.
     pub(super) fn always(policies: &PolicySet) -> Vec<Watched> {
         let all: &[&Policy] = policies.program().policies;
         let mut kinds: Vec<Watched> = Vec::from_iter((!all.is_empty()).then_some(BINDINGS));
+        kinds.extend(policies.pod_security().is_some().then_some(NAMESPACES));
         for (api_version, kind) in all.iter().filter_map(|policy: &&Policy| policy.param_kind) {
             let watched: Watched = Watched { api_version, kind };
             let versions = || (policies.program().kinds.iter()).filter(|known: &&Kind| watched.is_known_as(known));
@@ -63,12 +65,15 @@ pub(crate) struct Access {
     pub(crate) guessed: Vec<(&'static str, &'static str)>,
     /// Whether it creates SubjectAccessReviews.
     pub(crate) authorizes: bool,
+    /// Whether it lists the Pods of a namespace whose Pod Security level tightens.
+    pub(crate) lists_pods: bool,
 }
 
 impl Access {
     pub(crate) fn of(policies: &PolicySet) -> Self {
         let authorizes: bool = policies.program().policies.iter().any(|policy: &&Policy| policy.reads_authorizer);
-        let mut access: Access = Access { watched: Vec::new(), guessed: Vec::new(), authorizes };
+        let lists_pods: bool = policies.pod_security().is_some();
+        let mut access: Access = Access { watched: Vec::new(), guessed: Vec::new(), authorizes, lists_pods };
         let mut kinds: Vec<Watched> = Watched::always(policies);
         // Any binding may come with a namespaceSelector.
         if !kinds.is_empty() && !kinds.contains(&NAMESPACES) {
@@ -77,7 +82,9 @@ impl Access {
         for watched in kinds {
             let known: Option<&Kind> =
                 (policies.program().kinds.iter()).find(|known: &&Kind| watched.is_known_as(known));
-            access.guessed.extend(known.is_none().then_some((watched.api_version, watched.kind)));
+            access
+                .guessed
+                .extend((known.is_none() && watched != NAMESPACES).then_some((watched.api_version, watched.kind)));
             let resource: String =
                 known.map_or_else(|| watched.resource().plural, |known: &Kind| known.resource.into());
             access.watched.push((watched.group().into(), resource));

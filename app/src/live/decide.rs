@@ -5,10 +5,13 @@ use std::cell::RefCell;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use celadmit::{Cluster, Decision, Error, ErrorKind, Evaluator, Lookup, Need, Scratch};
+use celadmit::__private::Subject;
+use celadmit::{
+    Cluster, Decision, Error, ErrorKind, Evaluator, Lookup, Need, Object, Scratch, Violation, pod_security,
+};
 use hyper::body::Bytes;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
-use tokio::time::timeout_at;
+use tokio::time::{timeout, timeout_at};
 
 use super::Live;
 use super::access::Watched;
@@ -22,6 +25,8 @@ const QUICK: Duration = Duration::from_millis(5);
 /// Decoding has no deadline, so a larger review is slow from the start.
 const QUICK_BYTES: usize = 512 << 10;
 const MOST_SLOW_WAITING: usize = 64;
+/// The API server's own limit.
+const LISTING_PODS: Duration = Duration::from_secs(1);
 const TIMED_OUT: &str = "the API server did not answer in time";
 
 thread_local! {
@@ -146,6 +151,8 @@ impl Live {
         let pending: Option<Error> = match evaluator.review(review, scratch) {
             // A decision does not show that `failurePolicy: Ignore` absorbed the early deadline, but the clock does.
             Ok(_) if give_up.is_some_and(|early: Instant| Instant::now() >= early) => None,
+            // The early deadline may have cut the check of existing pods short.
+            Ok(decision) if give_up.is_some() && warns_of_namespace(&decision) => None,
             // The API server would have evaluated the policies that were cut short, or failed the request.
             Ok(decision) if decision.allowed() && Instant::now() >= *deadline => return Attempt::TimedOut,
             Err(error) if error.kind() == ErrorKind::Pending => Some(error),
@@ -168,6 +175,17 @@ impl Live {
                     Lookup::Failed(why) => return Err(why),
                     found => fetched.namespace = Some(found),
                 }
+            }
+            Some(Need::Pods(namespace)) if fetched.pods.is_none() => {
+                let allowed: Duration = LISTING_PODS.min(deadline.saturating_duration_since(Instant::now()) / 2);
+                let pods: Result<Vec<Object>, String> =
+                    (timeout(allowed, Box::pin(fetcher.pods(&self.0.policies, namespace))).await)
+                        .unwrap_or_else(|_: tokio::time::error::Elapsed| Err(TIMED_OUT.into()));
+                // Pods only ever give warnings, so a failure is one too, as in the API server.
+                if let Err(error) = &pods {
+                    tracing::warn!(namespace, error, "cannot list pods");
+                }
+                fetched.pods = Some(pods);
             }
             Some(Need::Authorization(check)) => {
                 let answer = timeout_at(deadline.into(), Box::pin(fetcher.authorize(check))).await;
@@ -193,4 +211,11 @@ impl Live {
             }
         }
     }
+}
+
+/// Whether Pod Security has something to say about a Namespace that it allows.
+fn warns_of_namespace(decision: &Decision<'_>) -> bool {
+    decision.allowed()
+        && decision.violations().iter().any(|violation: &Violation<'_>| violation.policy == pod_security::NAME)
+        && decision.subject().is_some_and(|subject: Subject<'_>| subject.resource == "namespaces")
 }

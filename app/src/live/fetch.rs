@@ -1,18 +1,25 @@
-//! What an evaluation asks the API server for: a Namespace that no watch has shown yet, and SubjectAccessReviews.
+//! What an evaluation asks the API server for: a Namespace that no watch has shown yet, its Pods, and
+//! SubjectAccessReviews.
 
 use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use celadmit::{AccessCheck, Authorization, Lookup, MemoryCluster, Object, PolicySet};
+use celadmit::{AccessCheck, Authorization, Cluster, Lookup, MemoryCluster, Object, PolicySet};
 use kube::Client;
+use kube::api::ListParams;
+use kube::core::{Request, request};
 use serde_json::{Value, json};
 
+use super::access::PODS;
 use super::explain;
+use super::feed::{Json, UNREADABLE};
 
 /// A change to RBAC takes at most this long to be seen.
 const REMEMBERED_FOR: Duration = Duration::from_secs(2);
 const MOST_REMEMBERED: usize = 1024;
+/// Larger than a watch's page, since all of them must come within a second.
+const PODS_PER_PAGE: u32 = 500;
 
 pub(super) struct Fetcher {
     pub(super) client: Client,
@@ -41,6 +48,31 @@ impl Fetcher {
                 _ => Lookup::Failed(format!("the namespace {name:?} cannot be read")),
             },
             Err(error) => Lookup::Failed(explain(&error)),
+        }
+    }
+
+    /// Only what Pod Security reads of each is kept.
+    pub(super) async fn pods(&self, policies: &PolicySet, namespace: &str) -> Result<Vec<Object>, String> {
+        // The name comes from a request, and goes into a path.
+        if !celadmit::__private::is_dns_subdomain(namespace) {
+            return Ok(Vec::new());
+        }
+        let pods: Request = Request::new(format!("/api/v1/namespaces/{namespace}/pods"));
+        let mut params: ListParams = ListParams::default().limit(PODS_PER_PAGE);
+        let mut alone: MemoryCluster = policies.cluster();
+        loop {
+            let request: hyper::Request<Vec<u8>> =
+                pods.list(&params).map_err(|error: request::Error| explain(&error))?;
+            let page: String = self.client.request_text(request).await.map_err(|error: kube::Error| explain(&error))?;
+            for pod in Json(&page).at("items").and_then(Json::items).ok_or(UNREADABLE)? {
+                alone.apply_json(pod.typed(PODS).as_bytes()).or(Err("a pod cannot be read"))?;
+            }
+            let metadata: Json<'_> = Json(&page).at("metadata").ok_or(UNREADABLE)?;
+            params.continue_token = metadata.string_at("continue").filter(|token: &String| !token.is_empty());
+            if params.continue_token.is_none() {
+                let Lookup::Found(all) = alone.pods(namespace) else { return Err("no pods are kept".into()) };
+                return Ok(all.to_vec());
+            }
         }
     }
 

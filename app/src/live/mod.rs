@@ -13,6 +13,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use celadmit::PolicySet;
+use celadmit::pod_security::Standard;
 use kube::config::{KubeConfigOptions, Kubeconfig};
 use kube::{Client, Config};
 
@@ -41,6 +42,19 @@ pub(crate) struct Arguments {
     name: String,
     #[command(flatten)]
     cluster: cluster::Arguments,
+    /// Apply Pod Security by namespaces' labels. With a level, also enforce that everywhere, on workloads as on Pods
+    #[arg(long, value_name = "LEVEL[:VERSION]")]
+    pod_security: Option<Option<Standard>>,
+}
+
+impl Arguments {
+    /// The policies, behind Pod Security if a flag asks for it or they are already.
+    pub(crate) fn enforced(&self, policies: &PolicySet) -> Result<PolicySet, Failure> {
+        if self.pod_security.is_none() && self.cluster.admission_config.is_none() {
+            return Ok(policies.clone());
+        }
+        self.cluster.with_pod_security(policies, self.pod_security.flatten())
+    }
 }
 
 fn label_value(name: &str) -> Result<String, &'static str> {

@@ -9,6 +9,8 @@ use super::store::{Snapshot, Supply};
 pub(super) struct Fetched {
     /// A request has only one.
     pub(super) namespace: Option<Lookup<Object>>,
+    /// Those of the Namespace that the request is about, or why they could not be listed.
+    pub(super) pods: Option<Result<Vec<Object>, String>>,
     pub(super) answers: Vec<(AccessCheck, Authorization)>,
 }
 
@@ -44,6 +46,14 @@ impl Cluster for View<'_> {
             (Some(Lookup::Absent), _) => Lookup::Absent,
             (Some(Lookup::Failed(why)), _) => Lookup::Failed(why.clone()),
             (Some(Lookup::Pending) | None, _) => Lookup::Pending,
+        }
+    }
+
+    fn pods(&self, _namespace: &str) -> Lookup<&[Object]> {
+        match &self.fetched.pods {
+            Some(Ok(pods)) => Lookup::Found(pods),
+            Some(Err(why)) => Lookup::Failed(why.clone()),
+            None => Lookup::Pending,
         }
     }
 

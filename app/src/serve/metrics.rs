@@ -1,7 +1,8 @@
-//! The Prometheus metrics. No label takes its value from a request.
+//! The Prometheus metrics. No request can add label values without bound.
 
 use std::time::Duration;
 
+use celadmit::PolicySet;
 use hyper::StatusCode;
 use prometheus_client::encoding::text::encode;
 use prometheus_client::metrics::counter::Counter;
@@ -12,18 +13,21 @@ use prometheus_client::registry::{Metric, Registry};
 
 use super::Server;
 use super::outcome::{self, OUTCOMES, Outcome, Reply};
+use super::pod_security::PodSecurity;
 use super::violations::Violations;
 
 const SECONDS: [f64; 16] =
     [0.00005, 0.0001, 0.00025, 0.0005, 0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 0.5, 1.0, 2.5, 10.0];
 
-type Labels = Vec<(&'static str, String)>;
+pub(super) type Labels = Vec<(&'static str, String)>;
 
 pub(super) struct Metrics {
     registry: Registry,
     /// Of all that is not for a handler.
     pub(super) requests: Requests,
     pub(super) violations: Violations,
+    /// `None` unless it is applied.
+    pub(super) pod_security: Option<PodSecurity>,
     pub(super) reloads: Counter,
     pub(super) failed_reloads: Counter,
     pub(super) failed_accepts: Counter,
@@ -66,9 +70,11 @@ impl Requests {
 }
 
 impl Metrics {
-    pub(super) fn new() -> Self {
-        let mut registry: Registry = Registry::with_prefix("celadmit");
-        let all: &mut Registry = &mut registry;
+    pub(super) fn new(policies: &PolicySet) -> Self {
+        let mut registry: Registry = Registry::default();
+        let pod_security: Option<PodSecurity> =
+            policies.pod_security().is_some().then(|| PodSecurity::new(&mut registry, policies));
+        let all: &mut Registry = registry.sub_registry_with_prefix("celadmit");
         let violations: Violations = Violations::default();
         all.register("violations", "Violations of policies", violations.all.clone());
         all.register("evaluation_errors", "Violations in which evaluation failed", violations.errors.clone());
@@ -82,6 +88,7 @@ impl Metrics {
         Metrics {
             requests: Requests::new(&outcomes, &[], latency),
             violations,
+            pod_security,
             reloads: reloads.get_or_create_owned(&label("result", "success")),
             failed_reloads: reloads.get_or_create_owned(&label("result", "failure")),
             failed_accepts: add(all, "accept_errors", "Failures to accept a connection"),
@@ -127,7 +134,7 @@ pub(super) fn report(server: &Server) -> Reply {
     }
 }
 
-fn add<M: Metric + Clone + Default>(registry: &mut Registry, name: &str, help: &str) -> M {
+pub(super) fn add<M: Metric + Clone + Default>(registry: &mut Registry, name: &str, help: &str) -> M {
     let metric: M = M::default();
     registry.register(name, help, metric.clone());
     metric

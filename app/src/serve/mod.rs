@@ -9,6 +9,7 @@ mod logs;
 mod metrics;
 mod outcome;
 mod peers;
+mod pod_security;
 mod request;
 mod routes;
 mod tls;
@@ -90,7 +91,8 @@ impl Server {
 }
 
 pub(crate) fn run(policies: &PolicySet, handlers: &[Handler], arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let metrics: Metrics = Metrics::new();
+    let policies: &PolicySet = &arguments.live.enforced(policies)?;
+    let metrics: Metrics = Metrics::new(policies);
     let log: Arc<Queue> = logs::start(&arguments.logs, metrics.dropped_events.clone())?;
     // With a single worker, one handler that blocks would hold up the probes.
     let workers: usize = thread::available_parallelism().map_or(1, NonZero::get).clamp(2, MOST_WORKERS);
@@ -133,8 +135,12 @@ async fn serve(
         Stop::new().map_err(|cause: io::Error| Failure::Cannot("catch signals".into(), cause.to_string()))?;
     let (listener, address): (TcpListener, SocketAddr) =
         bind(address).map_err(|cause: io::Error| Failure::Cannot(format!("listen on {address}"), cause.to_string()))?;
-    let (tls, policies): (bool, usize) = (server.tls.is_some(), policies.names().len());
-    tracing::info!(%address, tls, policies, handlers = handlers.len(), "listening");
+    let (tls, pod_security): (bool, bool) = (server.tls.is_some(), policies.pod_security().is_some());
+    let policies: usize = policies.names().len();
+    if policies == 0 && handlers.is_empty() && !pod_security {
+        tracing::warn!("every request is allowed: there is no policy, no handler and no --pod-security");
+    }
+    tracing::info!(%address, tls, policies, pod_security, handlers = handlers.len(), "listening");
     listener::run(server, listener, stop, arguments.shutdown_grace).await;
     if let Some(log) = &server.decisions {
         log.finish();

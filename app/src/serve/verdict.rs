@@ -52,6 +52,9 @@ fn decided(server: &Server, decision: &Decision<'_>, began: Instant) -> Answer {
     let mut review: Vec<u8> = Vec::with_capacity(BYTES_PER_VIOLATION * (1 + decision.violations().len()));
     decision.write_webhook_review(&mut review);
     server.metrics.violations.count(decision.violations());
+    if let Some(metrics) = &server.metrics.pod_security {
+        metrics.count(decision);
+    }
     if let Some(log) = &server.decisions {
         log.push(decisions::of_policies(decision, outcome, began));
     }

@@ -152,3 +152,35 @@ fn bad_flags_print_nothing() {
         assert_eq!((output.status.code(), output.stdout.len()), (Some(2), 0), "{flags:?}");
     }
 }
+
+#[test]
+fn pod_security_is_registered_granted_and_configured_only_when_asked() {
+    let folder = tempfile::TempDir::new().unwrap();
+    let path = folder.path().join("configuration.json");
+    let with = |level: &str| {
+        let configuration = json!({
+            "apiVersion": "pod-security.admission.config.k8s.io/v1", "kind": "PodSecurityConfiguration",
+            "defaults": {"warn": level},
+        });
+        std::fs::write(&path, configuration.to_string()).unwrap();
+        let objects = printed(&["--pod-security", "baseline", "--admission-config", path.to_str().unwrap()]);
+        assert_eq!(find(&objects, "ConfigMap")["data"]["configuration.json"], configuration.to_string());
+        objects
+    };
+    let (objects, changed, without) = (with("restricted"), with("baseline"), printed(&[]));
+    let template = |objects: &[Value]| find(objects, "Deployment")["spec"]["template"].clone();
+    assert_ne!(template(&objects)["metadata"], template(&changed)["metadata"]);
+    let pod = &template(&objects)["spec"];
+    let flags = json!(["--pod-security", "baseline:latest", "--admission-config", "/pod-security/configuration.json"]);
+    assert!(pod["containers"][0]["args"].as_array().unwrap().ends_with(flags.as_array().unwrap()));
+    assert_eq!(pod["containers"][0]["volumeMounts"][1]["mountPath"], "/pod-security");
+    assert_eq!(pod["volumes"][1]["configMap"]["name"], find(&objects, "ConfigMap")["metadata"]["name"]);
+
+    let list_pods = json!({"apiGroups": [""], "resources": ["pods"], "verbs": ["list"]});
+    for (objects, expected) in [(&objects, true), (&without, false)] {
+        assert_eq!(find(objects, "ClusterRole")["rules"].as_array().unwrap().contains(&list_pods), expected);
+        for resource in ["pods/ephemeralcontainers", "namespaces", "cronjobs", "deployments", "podtemplates"] {
+            assert_eq!(webhooks(objects)[0]["rules"].to_string().contains(resource), expected, "{resource}");
+        }
+    }
+}

@@ -7,6 +7,7 @@ mod authority;
 mod certificates;
 mod client;
 mod limits;
+mod pod_security;
 mod process;
 mod records;
 mod reviews;

@@ -1,0 +1,66 @@
+//! What an install needs for Pod Security: the flags of `serve`, and the configuration that they name.
+
+use celadmit::PolicySet;
+use celadmit::pod_security::Standard;
+use serde_json::{Value, json};
+
+use super::Arguments;
+use crate::admission_config;
+use crate::failure::Failure;
+
+/// Where the ConfigMap is mounted.
+pub(super) const FOLDER: &str = "/pod-security";
+const FILE: &str = "configuration.json";
+
+#[derive(Default)]
+pub(super) struct Setup {
+    /// For `serve`.
+    pub(super) flags: Vec<String>,
+    /// A PodSecurityConfiguration, in JSON.
+    configuration: Option<String>,
+}
+
+impl Setup {
+    pub(super) fn of(arguments: &Arguments) -> Result<Self, Failure> {
+        let mut setup: Setup = Setup::default();
+        if let Some(floor) = arguments.pod_security {
+            setup.flags.push("--pod-security".into());
+            setup.flags.extend(floor.as_ref().map(Standard::to_string));
+        }
+        if let Some(path) = &arguments.admission_config {
+            // Only Pod Security's part: the rest can name files and credentials of the API server.
+            let written: Value = match admission_config::read(path)?.written {
+                Value::Null => json!({
+                    "apiVersion": "pod-security.admission.config.k8s.io/v1",
+                    "kind": "PodSecurityConfiguration",
+                }),
+                written => written,
+            };
+            setup.configuration = Some(written.to_string());
+            setup.flags.extend(["--admission-config".into(), format!("{FOLDER}/{FILE}")]);
+        }
+        Ok(setup)
+    }
+
+    pub(super) fn applies(&self, policies: &PolicySet) -> bool {
+        !self.flags.is_empty() || policies.pod_security().is_some()
+    }
+
+    pub(super) fn config_map(&self, arguments: &Arguments) -> Option<Value> {
+        let (text, metadata): (&String, Value) =
+            (self.configuration.as_ref()?, arguments.metadata(&arguments.config_map()));
+        Some(json!({ "apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": { FILE: text } }))
+    }
+
+    /// The configuration's 64-bit FNV-1a hash. `serve` reads the file once, so a change has to replace the Pods.
+    pub(super) fn hash(&self) -> Option<String> {
+        let step = |hash: u64, byte: u8| -> u64 { (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3) };
+        Some(format!("{:016x}", self.configuration.as_ref()?.bytes().fold(0xcbf2_9ce4_8422_2325, step)))
+    }
+
+    pub(super) fn note(&self, arguments: &Arguments) -> Option<String> {
+        (arguments.url.is_some() && !self.flags.is_empty()).then(|| {
+            "give `serve` the same --pod-security and --admission-config, or it does not apply Pod Security".into()
+        })
+    }
+}
