@@ -14,7 +14,7 @@ use crate::error::Error;
 use crate::evaluate::{Setting, Share, evaluate};
 #[cfg(feature = "pod-security")]
 use crate::pod_security::{Configuration, Plugin};
-use crate::program::{Policy, Program};
+use crate::program::{Kind, Policy, Program};
 use crate::request::Request;
 use crate::route::{Route, Routes};
 
@@ -61,7 +61,13 @@ impl PolicySet {
 
     /// A set of no policies, for Kubernetes 1.34. It allows everything, until Pod Security is added to it.
     pub fn empty() -> Self {
-        Self::new(&Program { policies: &[], embedded: &[], kinds: &[], definitions: &[], kubernetes: "1.34" })
+        Self::new(&Program {
+            policies: &[],
+            embedded: &[],
+            kinds: &KINDS_WITH_PODS,
+            definitions: &[],
+            kubernetes: "1.34",
+        })
     }
 
     /// The same policies behind Pod Security admission, as in a cluster: a request that it denies reaches no policy.
@@ -209,4 +215,22 @@ impl std::fmt::Debug for Evaluator<'_> {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
         out.debug_struct("Evaluator").field("deadline", &self.deadline).finish_non_exhaustive()
     }
+}
+
+/// What Pod Security judges, so that a set of no policies can tell these structs' resources.
+const KINDS_WITH_PODS: [Kind; 10] = [
+    Kind { namespaced: false, ..stable("", "Namespace", "namespaces") },
+    stable("", "Pod", "pods"),
+    stable("", "PodTemplate", "podtemplates"),
+    stable("", "ReplicationController", "replicationcontrollers"),
+    stable("apps", "DaemonSet", "daemonsets"),
+    stable("apps", "Deployment", "deployments"),
+    stable("apps", "ReplicaSet", "replicasets"),
+    stable("apps", "StatefulSet", "statefulsets"),
+    stable("batch", "CronJob", "cronjobs"),
+    stable("batch", "Job", "jobs"),
+];
+
+const fn stable(group: &'static str, kind: &'static str, resource: &'static str) -> Kind {
+    Kind { group, version: "v1", kind, resource, namespaced: true, shape: None }
 }

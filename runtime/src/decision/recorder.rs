@@ -191,6 +191,10 @@ impl<'a> Recorder<'a> {
         self.annotations.sort_unstable();
         let mut annotations: Vec<'a, (&'a str, &'a str)> = Vec::new_in(self.arena);
         for of_key in self.annotations.chunk_by(|a: &Annotation<'a>, b: &Annotation<'a>| a.0 == b.0) {
+            if let [(key, _, value)] = *of_key {
+                annotations.push((key, value));
+                continue;
+            }
             let mut joined: String<'a> = String::new_in(self.arena);
             for (_, _, value) in of_key {
                 joined.extend([if joined.is_empty() { "" } else { ", " }, value]);

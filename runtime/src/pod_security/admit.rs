@@ -8,7 +8,7 @@ use bumpalo::collections::Vec;
 use super::modes::Modes;
 use super::pod::{LISTS, Pod};
 use super::reads::Carrier;
-use super::{Account, Breach, Configuration, Event, Mode, NAME, Report, Standard, Violation, checks};
+use super::{Account, Breach, Configuration, Event, Level, Mode, NAME, Report, Standard, Violation, checks};
 use crate::admission::Admission;
 use crate::binding::{Action, Operation, Reason};
 use crate::cluster::{Cluster, Lookup, Need};
@@ -168,7 +168,12 @@ impl<'a> Visit<'_, 'a> {
             }
         }
         if let Some(standard) = told {
-            self.recorder.annotate_whole(ENFORCED_KEY, self.print(format_args!("{standard}")));
+            let name: &'a str = match (standard.level, standard.minor) {
+                (Level::Baseline, None) => "baseline:latest",
+                (Level::Restricted, None) => "restricted:latest",
+                _ => self.print(format_args!("{standard}")),
+            };
+            self.recorder.annotate_whole(ENFORCED_KEY, name);
         }
         apply(self, Mode::Audit, modes.standard(Mode::Audit));
         if !self.denied {

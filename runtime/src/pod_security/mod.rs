@@ -64,7 +64,7 @@ thread_local! {
 ///
 /// # Errors
 ///
-/// If the value cannot be serialized, or has no `containers` where its kind has them.
+/// If the value cannot be serialized, or has `containers` in none or several of the places where these kinds have them.
 pub fn check(pod: &impl Serialize, standard: impl Into<Standard>) -> Result<Report, Error> {
     in_arena(|arena: &Bump| judge(&serialize(pod, arena, &PLAN)?, standard.into(), arena))
 }
@@ -79,8 +79,8 @@ pub fn check_json(pod: &[u8], standard: impl Into<Standard>) -> Result<Report, E
 }
 
 fn judge<'a>(value: &Value<'a>, standard: Standard, arena: &'a Bump) -> Result<Report, Error> {
-    let pod: Pod<'a> = Pod::anywhere_in(arena.alloc(*value), arena).ok_or_else(|| {
-        Error::new(ErrorKind::Invalid, "the value is no pod, pod spec or workload: no list of containers was found")
+    let pod: Pod<'a> = Pod::anywhere_in(arena.alloc(*value), arena).map_err(|why: &str| {
+        Error::new(ErrorKind::Invalid, format!("the value is no pod, pod spec or workload: {why}"))
     })?;
     Ok(checks::run(&pod, standard, u32::MAX))
 }

@@ -22,7 +22,7 @@ pub(super) struct Offenders<'a> {
 
 impl<'a> Offenders<'a> {
     /// Those of `setters` whose `securityContext` is `wrong` at a path.
-    #[inline]
+    #[inline(always)]
     pub fn among(setters: &[Setter<'a>], path: &str, wrong: impl Fn(&Setter<'a>) -> bool) -> Self {
         let mut offenders: Self = Offenders::default();
         for setter in setters.iter().filter(|setter: &&Setter<'a>| wrong(setter)) {
@@ -78,14 +78,19 @@ impl<'a> Offenders<'a> {
     }
 
     /// The check's result.
-    #[inline]
+    #[inline(always)]
     pub fn report(
         self,
         pod: &Pod<'_>,
         reason: &'static str,
         detail: impl FnOnce(&Self) -> String,
     ) -> Option<Violation> {
-        (!self.is_empty()).then(|| Violation {
+        if self.is_empty() {
+            // It owns nothing, and dropping even an empty `BTreeSet` costs as much as most checks.
+            std::mem::forget(self);
+            return None;
+        }
+        Some(Violation {
             reason,
             detail: detail(&self),
             fields: self.fields.iter().map(|field: &String| pod.path_to(field)).collect(),

@@ -3,7 +3,7 @@
 use bumpalo::Bump;
 use bumpalo::collections::Vec;
 
-use super::reads::{CARRIERS, Carrier};
+use super::reads::PLACES;
 use crate::value::Value;
 
 /// In the order in which messages name containers.
@@ -30,17 +30,24 @@ pub(super) struct Setter<'a> {
 impl<'a> Pod<'a> {
     /// `None` if the object has no template.
     pub fn at(object: &'a Value<'a>, path: &'static [&'static str], arena: &'a Bump) -> Option<Self> {
-        let holder: &Value<'a> = path.iter().fold(object, |value: &'a Value<'a>, key: &&str| value.at(key));
+        let holder: &Value<'a> = follow(object, path);
         (!holder.is_null())
             .then(|| Pod::new(holder.at("metadata").at("annotations"), holder.at("spec"), Some(path), arena))
     }
 
-    /// Goes by where the containers are, since a spec or a template has no `kind`.
-    pub fn anywhere_in(value: &'a Value<'a>, arena: &'a Bump) -> Option<Self> {
+    /// Goes by where the containers are, since a spec or a template has no `kind`. They must be in just one place: a stray
+    /// list, which the API server would drop, must not be judged instead of the real one.
+    pub fn anywhere_in(value: &'a Value<'a>, arena: &'a Bump) -> Result<Self, &'static str> {
         let is_spec = |spec: &Value<'_>| -> bool { matches!(spec.at("containers"), Value::List(_)) };
-        (CARRIERS.iter().filter_map(|carrier: &Carrier| Pod::at(value, carrier.path, arena)))
-            .find(|pod: &Pod<'a>| is_spec(pod.spec))
-            .or_else(|| is_spec(value).then(|| Pod::new(&Value::Null, value, None, arena)))
+        let mut found = (PLACES.into_iter())
+            .filter(|path: &&[&str]| is_spec(follow(value, path).at("spec")))
+            .filter_map(|path: &'static [&'static str]| Pod::at(value, path, arena))
+            .chain(is_spec(value).then(|| Pod::new(&Value::Null, value, None, arena)));
+        match (found.next(), found.next()) {
+            (Some(pod), None) => Ok(pod),
+            (None, _) => Err("no list of containers was found"),
+            _ => Err("it has lists of containers in more than one place"),
+        }
     }
 
     fn new(
@@ -78,6 +85,10 @@ impl<'a> Pod<'a> {
             None => field.trim_start_matches("spec.").into(),
         }
     }
+}
+
+fn follow<'a>(object: &'a Value<'a>, path: &[&str]) -> &'a Value<'a> {
+    path.iter().fold(object, |value: &'a Value<'a>, key: &&str| value.at(key))
 }
 
 /// Whether an optional `bool` is true. A value of another type counts, so that it fails a check.

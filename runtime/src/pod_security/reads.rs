@@ -28,10 +28,25 @@ macro_rules! each {
 
 const SURFACE: Reads = Reads::SURFACE;
 const HANDLER: Reads = parts!("httpGet": parts!("host": SURFACE), "tcpSocket": parts!("host": SURFACE));
+const PROFILE: Reads = parts!("type": SURFACE);
+/// The `securityContext` of a pod or a container.
+const SECURITY: Reads = parts!(
+    "allowPrivilegeEscalation": SURFACE,
+    "appArmorProfile": PROFILE,
+    "capabilities": parts!("add": each!(SURFACE), "drop": each!(SURFACE)),
+    "privileged": SURFACE,
+    "procMount": SURFACE,
+    "runAsNonRoot": SURFACE,
+    "runAsUser": SURFACE,
+    "seLinuxOptions": parts!("role": SURFACE, "type": SURFACE, "user": SURFACE),
+    "seccompProfile": PROFILE,
+    "sysctls": each!(parts!("name": SURFACE)),
+    "windowsOptions": parts!("hostProcess": SURFACE),
+);
 const CONTAINERS: Reads = each!(parts!(
     "name": SURFACE,
     "image": SURFACE,
-    "securityContext": Reads::Whole,
+    "securityContext": SECURITY,
     "ports": each!(parts!("hostPort": SURFACE)),
     "livenessProbe": HANDLER,
     "readinessProbe": HANDLER,
@@ -45,7 +60,7 @@ const SPEC: Reads = parts!(
     "hostUsers": SURFACE,
     "runtimeClassName": SURFACE,
     "os": parts!("name": SURFACE),
-    "securityContext": Reads::Whole,
+    "securityContext": SECURITY,
     "volumes": each!(each!(SURFACE)),
     "initContainers": CONTAINERS,
     "containers": CONTAINERS,
@@ -62,8 +77,14 @@ static OLD_POD: Reads =
 static OWNERS: Reads =
     parts!("metadata": parts!("ownerReferences": each!(parts!("controller": SURFACE, "uid": SURFACE))));
 
+const IN_WORKLOAD: &[&str] = &["spec", "template"];
+const IN_TEMPLATE: &[&str] = &["template"];
+const IN_CRON_JOB: &[&str] = &["spec", "jobTemplate", "spec", "template"];
+/// The carriers' paths, each once.
+pub(super) const PLACES: [&[&str]; 4] = [&[], IN_WORKLOAD, IN_TEMPLATE, IN_CRON_JOB];
+
 const fn workload(group: &'static str, resource: &'static str) -> Carrier {
-    Carrier { group, resource, path: &["spec", "template"], reads: &WORKLOAD }
+    Carrier { group, resource, path: IN_WORKLOAD, reads: &WORKLOAD }
 }
 
 /// Pods, and then the eight kinds with a pod template.
@@ -75,11 +96,11 @@ pub static CARRIERS: [Carrier; 9] = [
     workload("apps", "statefulsets"),
     workload("batch", "jobs"),
     workload("", "replicationcontrollers"),
-    Carrier { group: "", resource: "podtemplates", path: &["template"], reads: &parts!("template": POD) },
+    Carrier { group: "", resource: "podtemplates", path: IN_TEMPLATE, reads: &parts!("template": POD) },
     Carrier {
         group: "batch",
         resource: "cronjobs",
-        path: &["spec", "jobTemplate", "spec", "template"],
+        path: IN_CRON_JOB,
         reads: &parts!("spec": parts!("jobTemplate": WORKLOAD)),
     },
 ];

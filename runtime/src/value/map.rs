@@ -116,6 +116,12 @@ impl<'a> Map<'a> {
         self.named(name, id_of(name))
     }
 
+    /// Like `get_str`, but inlined, so that a literal name is hashed at compile time and compared as a constant.
+    #[inline(always)]
+    pub(super) fn get_literal(&self, name: &str) -> Option<&'a Value<'a>> {
+        if self.len() <= SMALL { self.probe(name, id_of(name)).ok() } else { self.get_str(name) }
+    }
+
     #[inline(never)]
     fn named(&self, name: &str, id: u32) -> Option<&'a Value<'a>> {
         if self.len() <= SMALL { self.probe(name, id).ok() } else { self.exact(&Value::Str(name, 0)) }

@@ -172,14 +172,16 @@ impl<'a> Value<'a> {
     }
 
     /// A field of an object, or null. For the runtime's own reads: it is no CEL operation.
+    #[inline(always)]
     pub fn at(&self, name: &str) -> &'a Value<'a> {
         match self {
-            Value::Map(map) => map.get_str(name).unwrap_or(&Value::Null),
+            Value::Map(map) => map.get_literal(name).unwrap_or(&Value::Null),
             _ => &Value::Null,
         }
     }
 
     /// The text of a field of an object, or the empty string.
+    #[inline]
     pub fn str_at(&self, name: &str) -> &'a str {
         self.at(name).as_str().unwrap_or_default()
     }

@@ -32,7 +32,7 @@ pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
 }
 
 /// Those who set an AppArmor or seccomp profile of a type that confines nothing.
-#[inline]
+#[inline(always)]
 pub(super) fn unconfined<'a>(pod: &Pod<'a>, field: &str) -> Offenders<'a> {
     let mut offenders: Offenders<'a> = Offenders::default();
     for setter in pod.setters {

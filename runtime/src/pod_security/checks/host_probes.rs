@@ -19,7 +19,10 @@ pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
     for container in pod.containers() {
         for path in HANDLERS {
             let handler: &Value<'_> = path.iter().fold(container.value, |value: &Value<'_>, key: &&str| value.at(key));
-            for action in ["httpGet", "tcpSocket"].into_iter().filter(|_: &&str| !handler.is_null()) {
+            if handler.is_null() {
+                continue;
+            }
+            for action in ["httpGet", "tcpSocket"] {
                 let host: &str = text(handler.at(action).at("host"));
                 if !host.is_empty() {
                     offenders.add(container, format_args!("{}.{action}.host", path.join("."))).with(host);

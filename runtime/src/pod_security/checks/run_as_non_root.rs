@@ -23,7 +23,7 @@ pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
 }
 
 /// The containers that neither set a field of `securityContext` nor inherit it from the pod.
-#[inline]
+#[inline(always)]
 pub(super) fn without<'a>(pod: &Pod<'a>, field: &str) -> Offenders<'a> {
     let containers: &[Setter<'a>] = if pod.security().at(field).is_null() { pod.containers() } else { &[] };
     Offenders::among(containers, field, |container: &Setter<'a>| container.security.at(field).is_null())
