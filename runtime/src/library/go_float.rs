@@ -1,6 +1,6 @@
 //! Reads a double as Go does: also in hexadecimal and with underscores, and never rounding up to infinity.
 
-pub(super) fn parse(text: &str) -> Option<f64> {
+pub(crate) fn parse(text: &str) -> Option<f64> {
     let unsigned: &str = text.strip_prefix(['+', '-']).unwrap_or(text);
     if unsigned.eq_ignore_ascii_case("nan") {
         return (unsigned.len() == text.len()).then_some(f64::NAN);

@@ -7,7 +7,7 @@ pub mod comparison;
 pub mod containers;
 pub mod conversions;
 pub mod cost;
-mod go_float;
+pub(crate) mod go_float;
 mod go_int;
 pub(crate) mod go_quote;
 pub mod ip;

@@ -9,7 +9,7 @@ pub(super) use bytes::QuotedBytes;
 
 pub(crate) struct Quoted<'t>(pub &'t str);
 
-fn is_printable(c: char) -> bool {
+pub(crate) fn is_printable(c: char) -> bool {
     matches!(c, ' '..='~') || printable::EDGES.partition_point(|edge: &u32| *edge <= u32::from(c)) % 2 == 1
 }
 

@@ -52,7 +52,7 @@ impl Pattern {
     }
 
     #[inline]
-    pub(super) fn compiled<'a>(&self, cx: &Context<'a>) -> Result<&Regex, Fault<'a>> {
+    pub(crate) fn compiled<'a>(&self, cx: &Context<'a>) -> Result<&Regex, Fault<'a>> {
         self.compiled
             .get_or_init(|| compile(self.source).0)
             .as_ref()
@@ -67,7 +67,7 @@ struct Cache {
 }
 
 /// Runs `search` with a computed pattern. `prefix` goes before the text of a syntax error.
-pub(super) fn with_computed<'a, T>(
+pub(crate) fn with_computed<'a, T>(
     cx: &Context<'a>,
     source: &str,
     prefix: &str,

@@ -4,7 +4,7 @@
 //! differ in their errors.
 
 mod class;
-mod compile;
+pub(crate) mod compile;
 mod escape;
 mod translate;
 mod unicode;

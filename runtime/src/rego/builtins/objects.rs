@@ -1,0 +1,124 @@
+//! Functions of objects, and `walk`.
+
+use super::{as_array, as_object, as_set, deeper, gather};
+use crate::context::Context;
+use crate::rego::access::{self, Members, members_in_order};
+use crate::rego::collect::{self, Values};
+use crate::rego::order::{compare, equal};
+use crate::value::{Entry, Value};
+
+/// `object.get`. An array is a path.
+#[inline]
+pub fn get<'a>(_: &Context<'a>, object: &Value<'a>, key: &Value<'a>, default: &Value<'a>) -> Option<Value<'a>> {
+    as_object(object)?;
+    let found: Option<&Value<'a>> = match key {
+        Value::List(path) => path.iter().try_fold(object, |at: &Value<'a>, key: &Value<'a>| access::get(at, key)),
+        _ => access::get(object, key),
+    };
+    Some(*found.unwrap_or(default))
+}
+
+/// `object.keys`.
+pub fn keys<'a>(cx: &Context<'a>, object: &Value<'a>) -> Option<Value<'a>> {
+    let keys: &mut [Value<'a>] = gather(cx, as_object(object)?.iter().map(|entry: &Entry<'a>| entry.0))?;
+    keys.sort_unstable_by(compare);
+    Some(Value::Set(keys))
+}
+
+/// `object.filter`.
+pub fn filter<'a>(cx: &Context<'a>, object: &Value<'a>, keys: &Value<'a>) -> Option<Value<'a>> {
+    sifted(cx, object, keys, true)
+}
+
+/// `object.remove`.
+pub fn remove<'a>(cx: &Context<'a>, object: &Value<'a>, keys: &Value<'a>) -> Option<Value<'a>> {
+    sifted(cx, object, keys, false)
+}
+
+fn sifted<'a>(cx: &Context<'a>, object: &Value<'a>, keys: &Value<'a>, named: bool) -> Option<Value<'a>> {
+    let keys: Value<'a> = match keys {
+        Value::List(keys) => collect::set(cx, keys),
+        _ => access::is_collection(keys).then_some(*keys)?,
+    };
+    let stays = |entry: &Entry<'a>| -> bool { access::get(&keys, &entry.0).is_some() == named };
+    Some(collect::object(cx, gather(cx, as_object(object)?.iter().copied().filter(stays))?))
+}
+
+/// `object.union`.
+pub fn union<'a>(cx: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Option<Value<'a>> {
+    merged(cx, a, b, 0)
+}
+
+/// `object.union_n`.
+pub fn union_n<'a>(cx: &Context<'a>, objects: &Value<'a>) -> Option<Value<'a>> {
+    as_array(objects)?
+        .iter()
+        .try_fold(collect::object(cx, &[]), |all: Value<'a>, next: &Value<'a>| merged(cx, &all, next, 0))
+}
+
+fn merged<'a>(cx: &Context<'a>, a: &Value<'a>, b: &Value<'a>, depth: usize) -> Option<Value<'a>> {
+    let depth: usize = deeper(cx, depth)?;
+    let all: &mut [Entry<'a>] = gather(cx, as_object(a)?.iter().chain(as_object(b)?).copied())?;
+    for (key, value) in all.iter_mut().skip(a.entries().len()) {
+        if let (Some(earlier @ Value::Map(_)), Value::Map(_)) = (access::get(a, key), &value) {
+            *value = merged(cx, earlier, value, depth)?;
+        }
+    }
+    Some(collect::object(cx, all))
+}
+
+/// `object.subset`.
+pub fn subset<'a>(cx: &Context<'a>, whole: &Value<'a>, part: &Value<'a>) -> Option<Value<'a>> {
+    includes(cx, whole, part, 0).map(Value::Bool)
+}
+
+fn includes<'a>(cx: &Context<'a>, whole: &Value<'a>, part: &Value<'a>, depth: usize) -> Option<bool> {
+    let depth: usize = deeper(cx, depth)?;
+    match (whole, part) {
+        (Value::Map(_), Value::Map(_)) => {
+            for (key, wanted) in part.entries() {
+                let Some(found) = access::get(whole, key) else { return Some(false) };
+                let is_alike: bool =
+                    access::is_collection(found) && std::mem::discriminant(found) == std::mem::discriminant(wanted);
+                if !(if is_alike { includes(cx, found, wanted, depth)? } else { equal(found, wanted) }) {
+                    return Some(false);
+                }
+            }
+            Some(true)
+        }
+        (Value::Set(_), _) => Some(as_set(part)?.iter().all(|member: &Value<'a>| access::get(whole, member).is_some())),
+        (Value::List(_), Value::List([])) => Some(true),
+        (Value::List(items), Value::List(run)) => Some(
+            items
+                .windows(run.len())
+                .any(|window: &[Value<'a>]| cx.round().is_none() || equal(&Value::List(window), part)),
+        ),
+        // OPA counts the elements that the set has, repeats included, until it has seen as many as the set holds.
+        (Value::List(items), Value::Set(wanted)) => {
+            let mut seen: usize = 0;
+            Some(items.iter().any(|item: &Value<'a>| {
+                seen += usize::from(access::get(part, item).is_some());
+                seen == wanted.len()
+            }))
+        }
+        _ => None,
+    }
+}
+
+/// `walk`, as the array of every `[path, value]`.
+pub fn walk<'a>(cx: &Context<'a>, root: &Value<'a>) -> Option<Value<'a>> {
+    let mut found: Values<'a> = Values::new(cx);
+    found.push(&collect::array(cx, &[Value::List(&[]), *root]));
+    let mut open: Vec<(&'a [Value<'a>], Members<'a>)> = vec![(&[], members_in_order(cx, root))];
+    while let Some((path, members)) = open.last_mut() {
+        cx.round()?;
+        if let Some((key, value)) = members.next() {
+            let path: &'a [Value<'a>] = gather(cx, path.iter().copied().chain([key]))?;
+            found.push(&collect::array(cx, &[Value::List(path), *value]));
+            open.push((path, members_in_order(cx, value)));
+        } else {
+            open.pop();
+        }
+    }
+    Some(found.array())
+}
