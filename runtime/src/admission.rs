@@ -43,6 +43,8 @@ pub(crate) struct Admission<'a> {
     pub options: &'a Value<'a>,
     pub object: &'a Value<'a>,
     pub old_object: &'a Value<'a>,
+    /// Whether `oldObject` is there, be it null. The API server always writes it, and Rego can tell.
+    pub mentions_old_object: bool,
 }
 
 pub(crate) const REVIEW_V1: &str = "admission.k8s.io/v1";
@@ -67,6 +69,7 @@ impl Admission<'_> {
             options: &Value::Null,
             object: &Value::Null,
             old_object: &Value::Null,
+            mentions_old_object: false,
         }
     };
 

@@ -31,6 +31,9 @@ mod library;
 #[cfg(feature = "pod-security")]
 pub mod pod_security;
 mod program;
+#[cfg(feature = "rego")]
+#[doc(hidden)]
+pub mod rego;
 mod request;
 mod route;
 mod set;
@@ -43,6 +46,8 @@ pub use context::Scratch;
 pub use decision::{Decision, Violation};
 pub use decode::MAX_REQUEST_BYTES;
 pub use error::{Error, ErrorKind};
+#[cfg(feature = "rego")]
+pub use rego::RegoData;
 pub use request::Request;
 pub use set::{Evaluator, PolicySet};
 
@@ -57,6 +62,8 @@ pub mod __private {
     pub use crate::decode::{decode_json, decode_struct};
     pub use crate::evaluate::shapes::stored;
     pub use crate::program::*;
+    #[cfg(feature = "rego")]
+    pub use crate::rego;
     pub use crate::route::lists;
     pub use crate::value::*;
 
@@ -74,5 +81,23 @@ macro_rules! include_policies {
     };
     ($name:literal) => {
         include!(concat!(env!("OUT_DIR"), "/", $name, ".rs"))
+    };
+}
+
+/// Generated code that needs the feature `rego` stands inside this.
+#[doc(hidden)]
+#[cfg(feature = "rego")]
+#[macro_export]
+macro_rules! __with_rego {
+    ($($code:tt)*) => { $($code)* };
+}
+
+/// Generated code that needs the feature `rego` stands inside this.
+#[doc(hidden)]
+#[cfg(not(feature = "rego"))]
+#[macro_export]
+macro_rules! __with_rego {
+    ($($code:tt)*) => {
+        compile_error!("these policies need the feature `rego` of the crate celadmit")
     };
 }

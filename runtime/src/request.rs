@@ -7,11 +7,11 @@ use serde::Serialize;
 
 use crate::admission::{Admission, Qualified};
 use crate::binding::{Operation, Rule};
-use crate::decode::{Plan, serialize};
+use crate::decode::{Plan, RequestPlan, serialize};
 use crate::error::{Error, ErrorKind};
 use crate::evaluate::shapes::with;
 use crate::program::{Kind, Policy, Program, Reads, split_api_version};
-use crate::route::{Route, Routes};
+use crate::route::{Planner, Route};
 use crate::value::{Field, Value};
 
 static FIELDS: [Field; 5] =
@@ -103,7 +103,7 @@ impl<'r, T: Serialize> Request<'r, T> {
     pub(crate) fn decode<'a, 's>(
         &self,
         arena: &'a Bump,
-        routes: &'s Routes,
+        planner: Planner<'s>,
     ) -> Result<(Admission<'a>, &'s Route), Error> {
         let read = |source: Option<&T>, plan: &Plan| -> Result<&'a Value<'a>, Error> {
             Ok(arena.alloc(source.map_or(Ok(Value::Null), |source: &T| serialize(source, arena, plan))?))
@@ -111,13 +111,14 @@ impl<'r, T: Serialize> Request<'r, T> {
         let identity: &'a Value<'a> = read(self.object.or(self.old_object), &IDENTITY)?;
         let copy = |text: &str| -> &'a str { arena.alloc_str(text) };
         let mut admission: Admission<'a> =
-            identify(identity, self.resource.map(copy), self.namespace.map(copy), routes.program)?;
-        let route: &'s Route = routes.find(admission.resource);
+            identify(identity, self.resource.map(copy), self.namespace.map(copy), planner.routes.program)?;
+        let (route, plan): (&'s Route, &RequestPlan) = planner.find(&admission);
         admission.operation = self.operation;
         admission.subresource = copy(self.subresource);
         admission.dry_run = self.dry_run;
-        admission.object = read(self.object, &route.plan.object)?;
-        admission.old_object = read(self.old_object, &route.plan.old_object)?;
+        admission.mentions_old_object = true;
+        admission.object = read(self.object, &plan.object)?;
+        admission.old_object = read(self.old_object, &plan.old_object)?;
         if identity.at("metadata").str_at("namespace").is_empty() && !admission.is_for_namespace() {
             // The API server puts the request's namespace into the object before admission.
             for object in [&mut admission.object, &mut admission.old_object] {
@@ -128,7 +129,7 @@ impl<'r, T: Serialize> Request<'r, T> {
                 }
             }
         }
-        if route.plan.details {
+        if plan.details {
             let groups: &[Value<'a>] =
                 arena.alloc_slice_fill_iter(self.groups.iter().map(|group: &&str| copy(group).into()));
             let user: [(&str, Value<'a>); 2] = [("username", copy(self.username).into()), ("groups", groups.into())];

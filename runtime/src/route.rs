@@ -2,6 +2,8 @@
 
 use std::collections::BTreeSet;
 use std::sync::OnceLock;
+#[cfg(feature = "rego")]
+use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::admission::{Admission, Qualified};
 use crate::binding::{MatchResources, Operation, Rule, Scope};
@@ -9,6 +11,8 @@ use crate::decode::{RequestPlan, Wants};
 #[cfg(feature = "pod-security")]
 use crate::pod_security::{CARRIERS, Carrier, Plugin};
 use crate::program::{Policy, Program};
+#[cfg(feature = "rego")]
+use crate::rego::RegoData;
 use crate::set::Settings;
 
 /// A resource and its group. `*` stands for every one that no rule names.
@@ -21,11 +25,40 @@ pub(crate) struct Routes {
     routes: Vec<(Key, OnceLock<Route>)>,
     fallback: OnceLock<Route>,
     pub settings: Settings,
+    /// No other routes have it.
+    #[cfg(feature = "rego")]
+    id: u64,
+}
+
+/// Finds a request's route, and the plan by which it is read.
+#[derive(Clone, Copy)]
+pub(crate) struct Planner<'r> {
+    pub routes: &'r Routes,
+    #[cfg(feature = "rego")]
+    pub rego: Option<&'r RegoData>,
+}
+
+impl<'r> Planner<'r> {
+    #[inline]
+    pub fn find(self, admission: &Admission<'_>) -> (&'r Route, &'r RequestPlan) {
+        let route: &'r Route = self.routes.find(admission.resource);
+        #[cfg(feature = "rego")]
+        if let Some(rego) = self.rego {
+            return (route, rego.lane(admission.kind.name).plan(route));
+        }
+        (route, &route.plan)
+    }
 }
 
 #[derive(Debug)]
 pub(crate) struct Route {
-    pub plan: RequestPlan,
+    plan: RequestPlan,
+    /// What the plan was made of. `None` if it keeps everything.
+    #[cfg(feature = "rego")]
+    wants: Option<Wants>,
+    /// The id of its routes, its position among them, and their number.
+    #[cfg(feature = "rego")]
+    pub place: (u64, usize, usize),
     /// In the order of their names.
     pub candidates: Vec<Candidate>,
     /// The version that `Candidate::certain` speaks of.
@@ -59,20 +92,30 @@ impl Routes {
             keys.extend(whole_groups.iter().map(|group: &&'static str| (resource, *group)));
         }
         let routes: Vec<(Key, OnceLock<Route>)> = keys.into_iter().map(|key: Key| (key, OnceLock::new())).collect();
-        Routes { program, routes, fallback: OnceLock::new(), settings }
+        #[cfg(feature = "rego")]
+        static MADE: AtomicU64 = AtomicU64::new(0);
+        Routes {
+            program,
+            routes,
+            fallback: OnceLock::new(),
+            settings,
+            #[cfg(feature = "rego")]
+            id: MADE.fetch_add(1, Ordering::Relaxed),
+        }
     }
 
-    pub fn find(&self, resource: Qualified<'_>) -> &Route {
+    fn find(&self, resource: Qualified<'_>) -> &Route {
         for wanted in [(resource.name, resource.group), (resource.name, "*"), ("*", resource.group)] {
             if let Ok(position) = self.routes.binary_search_by(|(key, _): &(Key, _)| (key.0, key.1).cmp(&wanted)) {
                 let (key, route): &(Key, OnceLock<Route>) = &self.routes[position];
-                return route.get_or_init(|| self.route(*key));
+                return route.get_or_init(|| self.route(*key, position));
             }
         }
-        self.fallback.get_or_init(|| self.route(("*", "*")))
+        self.fallback.get_or_init(|| self.route(("*", "*"), self.routes.len()))
     }
 
-    fn route(&self, (resource, group): Key) -> Route {
+    #[cfg_attr(not(feature = "rego"), allow(unused_variables))]
+    fn route(&self, (resource, group): Key, position: usize) -> Route {
         let is_event: bool = resource == "events" && EVENT_GROUPS.contains(&group);
         let reaches = |rule: &Rule<'_>| -> bool {
             (lists(rule.groups, group)
@@ -100,13 +143,15 @@ impl Routes {
         {
             wants.add(carrier.reads(), configuration.reads_user());
         }
+        // A policy may read an Event under the other group's field names.
+        let keeps_all: bool = self.settings.keep_everything || (is_event && !policies.is_empty());
+        let wants: Option<Wants> = (!keeps_all).then_some(wants);
         Route {
-            // A policy may read an Event under the other group's field names.
-            plan: if self.settings.keep_everything || (is_event && !policies.is_empty()) {
-                RequestPlan::whole()
-            } else {
-                RequestPlan::new(&wants)
-            },
+            plan: wants.as_ref().map_or_else(RequestPlan::whole, RequestPlan::new),
+            #[cfg(feature = "rego")]
+            wants,
+            #[cfg(feature = "rego")]
+            place: (self.id, position, self.routes.len() + 1),
             candidates: reached.into_iter().map(candidate).collect(),
             version,
         }
@@ -114,6 +159,12 @@ impl Routes {
 }
 
 impl Route {
+    /// The plan that also keeps what others want.
+    #[cfg(feature = "rego")]
+    pub fn plan_with(&self, more: &Wants) -> RequestPlan {
+        self.wants.as_ref().map_or_else(RequestPlan::whole, |own: &Wants| RequestPlan::new(&own.and(more)))
+    }
+
     /// The request's bit in `Candidate::certain`, or none if that does not speak of such a request.
     pub fn certainty_bit(&self, admission: &Admission<'_>) -> u8 {
         let plain: bool = admission.subresource.is_empty()

@@ -15,8 +15,10 @@ use crate::evaluate::{Setting, Share, evaluate};
 #[cfg(feature = "pod-security")]
 use crate::pod_security::{Configuration, Plugin};
 use crate::program::{Kind, Policy, Program};
+#[cfg(feature = "rego")]
+use crate::rego::{ADMISSION, Bundle, Occasion, RegoData, Template};
 use crate::request::Request;
-use crate::route::{Route, Routes};
+use crate::route::{Planner, Route, Routes};
 
 /// Compiled policies, with the bindings and params that were embedded beside them.
 ///
@@ -37,6 +39,8 @@ pub(crate) struct Settings {
     pub keep_everything: bool,
     #[cfg(feature = "pod-security")]
     pub pod_security: Option<Plugin>,
+    #[cfg(feature = "rego")]
+    pub rego: Option<&'static Bundle>,
 }
 
 impl Settings {
@@ -52,6 +56,27 @@ impl PolicySet {
     #[doc(hidden)]
     pub fn new(program: &'static Program) -> Self {
         Self::with(program, Settings::default())
+    }
+
+    #[doc(hidden)]
+    #[cfg(feature = "rego")]
+    pub fn with_rego(program: &'static Program, rego: &'static Bundle) -> Self {
+        Self::with(program, Settings { rego: Some(rego), ..Settings::default() })
+    }
+
+    #[doc(hidden)]
+    #[cfg(feature = "rego")]
+    pub fn rego(&self) -> Option<&'static Bundle> {
+        self.0.routes.settings.rego
+    }
+
+    /// Lets a host without the feature `rego` refuse a set that it would serve only in part.
+    #[doc(hidden)]
+    pub fn has_rego(&self) -> bool {
+        #[cfg(feature = "rego")]
+        return self.rego().is_some();
+        #[cfg(not(feature = "rego"))]
+        false
     }
 
     fn with(program: &'static Program, settings: Settings) -> Self {
@@ -103,9 +128,21 @@ impl PolicySet {
         self.0.routes.program
     }
 
-    /// The names of the policies, sorted.
+    /// The names of the policies, sorted. Gatekeeper's templates are among them, and OPA's rules as `kubernetes.admission`.
     pub fn names(&self) -> impl ExactSizeIterator<Item = &'static str> + use<> {
-        self.0.routes.program.policies.iter().map(|policy: &&'static Policy| policy.name)
+        let mut names: Vec<&'static str> =
+            self.program().policies.iter().map(|policy: &&'static Policy| policy.name).collect();
+        #[cfg(feature = "rego")]
+        if let Some(Bundle { templates, admission, .. }) = self.rego() {
+            names.extend(
+                templates
+                    .iter()
+                    .map(|template: &Template| template.name)
+                    .chain(admission.as_ref().and(Some(ADMISSION))),
+            );
+        }
+        names.sort_unstable();
+        names.into_iter()
     }
 
     /// Decides an AdmissionReview, with the embedded bindings and params.
@@ -133,7 +170,15 @@ impl PolicySet {
 
     /// Pairs the policies with cluster state. It costs nothing to make.
     pub fn evaluator<'a>(&'a self, cluster: &'a dyn Cluster) -> Evaluator<'a> {
-        Evaluator { routes: &self.0.routes, cluster, deadline: None, traced: false, share: None }
+        Evaluator {
+            routes: &self.0.routes,
+            cluster,
+            deadline: None,
+            traced: false,
+            share: None,
+            #[cfg(feature = "rego")]
+            occasion: Occasion::default(),
+        }
     }
 }
 
@@ -146,6 +191,8 @@ pub struct Evaluator<'a> {
     deadline: Option<Instant>,
     traced: bool,
     share: Option<Share<'a>>,
+    #[cfg(feature = "rego")]
+    occasion: Occasion,
 }
 
 impl<'a> Evaluator<'a> {
@@ -167,6 +214,13 @@ impl<'a> Evaluator<'a> {
         Evaluator { share: Some(covers), ..self }
     }
 
+    /// Says who asks Gatekeeper's constraints and OPA's rules.
+    #[doc(hidden)]
+    #[cfg(feature = "rego")]
+    pub fn on(self, occasion: Occasion) -> Self {
+        Evaluator { occasion, ..self }
+    }
+
     /// Decides an AdmissionReview.
     ///
     /// # Errors
@@ -174,7 +228,8 @@ impl<'a> Evaluator<'a> {
     /// As for [`PolicySet::review`], and if a lookup is pending or the bindings cannot be read.
     pub fn review(self, review: &'a [u8], scratch: &'a mut Scratch) -> Result<Decision<'a>, Error> {
         scratch.reset();
-        self.decide(scratch, decode_review(review, &scratch.arena, self.routes)?, review.len())
+        let planner: Planner<'a> = self.planner();
+        self.decide(scratch, planner, decode_review(review, &scratch.arena, planner)?, review.len())
     }
 
     /// Decides a request made of structs.
@@ -188,19 +243,39 @@ impl<'a> Evaluator<'a> {
         scratch: &'a mut Scratch,
     ) -> Result<Decision<'a>, Error> {
         scratch.reset();
-        let decoded: (Admission<'a>, &Route) = request.decode(&scratch.arena, self.routes)?;
+        let planner: Planner<'a> = self.planner();
+        let decoded: (Admission<'a>, &Route) = request.decode(&scratch.arena, planner)?;
         // All that was read of the structs is in the arena.
-        self.decide(scratch, decoded, scratch.arena.allocated_bytes().saturating_sub(scratch.arena.chunk_capacity()))
+        self.decide(
+            scratch,
+            planner,
+            decoded,
+            scratch.arena.allocated_bytes().saturating_sub(scratch.arena.chunk_capacity()),
+        )
+    }
+
+    #[inline]
+    fn planner(self) -> Planner<'a> {
+        Planner {
+            routes: self.routes,
+            #[cfg(feature = "rego")]
+            rego: self.routes.settings.rego.and_then(|own: &Bundle| {
+                self.cluster.rego().filter(|state: &&RegoData| std::ptr::eq(state.bundle, own))
+            }),
+        }
     }
 
     fn decide(
         self,
         scratch: &'a Scratch,
+        planner: Planner<'a>,
         (admission, route): (Admission<'a>, &Route),
         size: usize,
     ) -> Result<Decision<'a>, Error> {
         let setting: Setting<'a> = Setting {
-            routes: self.routes,
+            planner,
+            #[cfg(feature = "rego")]
+            occasion: self.occasion,
             cluster: self.cluster,
             deadline: self.deadline,
             traced: self.traced,

@@ -36,6 +36,11 @@ pub(super) fn value(constant: &Value<'_>) -> TokenStream {
             let items = items.iter().map(value);
             quote!(Value::List(&[#(#items),*]))
         }
+        Value::Set(members) => {
+            let members = members.iter().map(value);
+            quote!(Value::Set(&[#(#members),*]))
+        }
+        Value::Number(text) => quote!(Value::Number(#text)),
         Value::Map(map) => {
             let (keys, values): (Vec<TokenStream>, Vec<TokenStream>) =
                 map.entries().iter().map(|entry: &Entry<'_>| (value(&entry.0), value(&entry.1))).unzip();

@@ -7,6 +7,8 @@ mod selector;
 
 pub(crate) use names::is_word;
 pub use names::{is_dns_subdomain, is_label_value, is_qualified_name};
+#[cfg(feature = "rego")]
+pub(crate) use read::constraint::read_constraint_spec;
 pub(crate) use read::read_selector;
 pub use read::{Problem, check_metadata, read_binding, read_constraints};
 pub use selector::{Operator, Requirement, Selector};

@@ -5,6 +5,8 @@ use std::sync::OnceLock;
 use super::rbac;
 use crate::decode::Plan;
 use crate::program::{Policy, Program, Reads, split_api_version};
+#[cfg(feature = "rego")]
+use crate::rego::{Bundle, Template};
 use crate::set::Settings;
 use crate::value::Value;
 
@@ -17,6 +19,8 @@ const POD: Name = ("", "Pod");
 #[derive(Debug)]
 pub(super) struct Kept {
     program: &'static Program,
+    /// What Gatekeeper's templates read of Namespaces.
+    of_templates: Vec<&'static Reads>,
     /// A plan is made for the kind's first object.
     plans: Vec<(Name, OnceLock<Plan>)>,
 }
@@ -32,7 +36,16 @@ impl Kept {
         names.retain(|_: &Name| !settings.keep_everything);
         names.sort_unstable();
         names.dedup();
-        Kept { program, plans: names.into_iter().map(|name: Name| (name, OnceLock::new())).collect() }
+        #[cfg(feature = "rego")]
+        let of_templates: Vec<&Reads> = settings
+            .rego
+            .iter()
+            .flat_map(|rego: &&Bundle| rego.templates)
+            .flat_map(Template::namespace_reads)
+            .collect();
+        #[cfg(not(feature = "rego"))]
+        let of_templates: Vec<&Reads> = Vec::new();
+        Kept { program, of_templates, plans: names.into_iter().map(|name: Name| (name, OnceLock::new())).collect() }
     }
 
     /// `None` if all of the object is kept, as it is where the runtime reads it too.
@@ -40,6 +53,7 @@ impl Kept {
         let (api_version, kind): (&str, &str) = (object.str_at("apiVersion"), object.str_at("kind"));
         if matches!(kind, "CustomResourceDefinition" | "ValidatingAdmissionPolicyBinding")
             || rbac::Kind::of(api_version, kind).is_some()
+            || split_api_version(api_version).0.ends_with(".gatekeeper.sh")
         {
             return None;
         }
@@ -52,6 +66,7 @@ impl Kept {
             ]
         };
         let all = self.program.policies.iter().copied().flat_map(reads).flatten();
+        let all = all.chain(self.of_templates.iter().copied().filter(|_: &&Reads| *name == NAMESPACE));
         #[cfg(feature = "pod-security")]
         let all =
             all.chain(crate::pod_security::reads::of_existing_pod().into_iter().filter(|_: &&Reads| *name == POD));

@@ -15,6 +15,8 @@ use crate::decode::{Plan, decode_json, decode_struct, pruned};
 use crate::error::{Error, ErrorKind};
 use crate::evaluate::shapes::stored;
 use crate::program::{Kind, Policy, Program, split_api_version};
+#[cfg(feature = "rego")]
+use crate::rego::{Bundle, Identity, RegoData};
 use crate::set::Settings;
 use crate::value::{Owned, Store, Value};
 
@@ -44,6 +46,8 @@ pub struct MemoryCluster {
     rbac: Rbac,
     /// `None` without Pod Security.
     pods: Option<Pods>,
+    #[cfg(feature = "rego")]
+    rego: Option<RegoData>,
     kept: Arc<Kept>,
 }
 
@@ -94,6 +98,8 @@ impl MemoryCluster {
             unlisted,
             rbac: Rbac::default(),
             pods: settings.judges_pods().then(Pods::default),
+            #[cfg(feature = "rego")]
+            rego: settings.rego.map(|bundle: &'static Bundle| RegoData::new(bundle, program, settings.keep_everything)),
             kept: Arc::new(Kept::new(program, settings)),
         };
         program.embedded.iter().for_each(|store: &'static Store<'static>| cluster.insert(Object::embedded(store)));
@@ -103,13 +109,14 @@ impl MemoryCluster {
     /// Adds or replaces an object: a k8s-openapi or kube-derived struct, or a `serde_json::Value`.
     ///
     /// Returns whether evaluation can use it: whether it is a binding of one of the set's policies, a Namespace, an
-    /// RBAC object, an object of a `paramKind`, such a kind's CRD, or under Pod Security a Pod.
+    /// RBAC object, an object of a `paramKind`, such a kind's CRD, under Pod Security a Pod, a constraint of one of the
+    /// set's templates, Gatekeeper's `Config` or `SyncSet`, or an object of a kind that Rego looks up.
     ///
     /// # Errors
     ///
-    /// If it has no kind or name, or is a binding that the API server would refuse. Nothing has changed then.
+    /// If it has no kind or name, or is a binding or constraint that a cluster would refuse. Nothing has changed then.
     pub fn apply(&mut self, object: &impl Serialize) -> Result<bool, Error> {
-        self.add(|arena: &Bump| decode_struct(object, arena))
+        self.add(true, |arena: &Bump| decode_struct(object, arena))
     }
 
     /// Like [`MemoryCluster::apply`], for an object in JSON.
@@ -118,7 +125,15 @@ impl MemoryCluster {
     ///
     /// As for `apply`, and if the JSON is malformed.
     pub fn apply_json(&mut self, json: &[u8]) -> Result<bool, Error> {
-        self.add(|arena: &Bump| decode_json(arena.alloc_slice_copy(json), arena))
+        self.add(true, |arena: &Bump| decode_json(arena.alloc_slice_copy(json), arena))
+    }
+
+    /// Like [`MemoryCluster::apply_json`], for what a cluster holds already. A constraint that is invalid is taken, and
+    /// gives an error for each request of its kinds: passing over it would enforce less than was asked for.
+    #[doc(hidden)]
+    #[cfg(feature = "rego")]
+    pub fn apply_stored(&mut self, json: &[u8]) -> Result<bool, Error> {
+        self.add(false, |arena: &Bump| decode_json(arena.alloc_slice_copy(json), arena))
     }
 
     /// Removes an object that was applied. `namespace` is empty for a cluster-scoped one.
@@ -133,6 +148,14 @@ impl MemoryCluster {
         } else if let Some(pods) = self.pods_if(api_version, kind) {
             pods.set(namespace, name, None);
         }
+        #[cfg_attr(not(feature = "rego"), allow(unused_mut))]
+        let mut has_no_home: bool = false;
+        #[cfg(feature = "rego")]
+        if let Some(rego) = &mut self.rego {
+            let identity: Identity<'_> = Identity { api_version, kind, namespace, name };
+            rego.restore(identity, None);
+            has_no_home = rego.is_own(identity);
+        }
         let mut home: Option<&Params> = None;
         if let Some(ParamKind { params: Some(params), .. }) = param_kind(&mut self.kinds, api_version, kind) {
             params.set(namespace, name, None);
@@ -145,7 +168,9 @@ impl MemoryCluster {
                 None => {
                     (split_api_version(object.str_at("apiVersion")).0, object.str_at("kind"), metadata.str_at("name"))
                         == (split_api_version(api_version).0, kind, name)
-                        && home.is_some_and(|of: &Params| of.home(metadata.str_at("namespace")) == of.home(namespace))
+                        && (has_no_home
+                            || home
+                                .is_some_and(|of: &Params| of.home(metadata.str_at("namespace")) == of.home(namespace)))
                 }
             }
         };
@@ -158,6 +183,10 @@ impl MemoryCluster {
     #[doc(hidden)]
     pub fn revert(&mut self, base: &MemoryCluster, api_version: &str, kind: &str, namespace: &str, name: &str) {
         self.remove(api_version, kind, namespace, name);
+        #[cfg(feature = "rego")]
+        if let (Some(rego), Some(base)) = (&mut self.rego, &base.rego) {
+            rego.restore(Identity { api_version, kind, namespace, name }, Some(base));
+        }
         let wanted: (&str, &str) = (split_api_version(api_version).0, kind);
         let earlier: Option<&Object> = match wanted {
             (REGISTRATION, BINDING) => (base.policies.iter().flat_map(|state: &PolicyState| &state.bindings))
@@ -185,6 +214,10 @@ impl MemoryCluster {
     /// Whether Pod Security, a policy or one of its bindings looks at Namespaces.
     #[doc(hidden)]
     pub fn reads_namespaces(&self) -> bool {
+        #[cfg(feature = "rego")]
+        if self.rego.as_ref().is_some_and(RegoData::reads_namespaces) {
+            return true;
+        }
         let selects = |binding: &Object| -> bool {
             binding
                 .binding()
@@ -205,8 +238,18 @@ impl MemoryCluster {
         self.namespaces.get(name)
     }
 
-    fn add(&mut self, decode: impl for<'a> FnOnce(&'a Bump) -> Result<Value<'a>, Error>) -> Result<bool, Error> {
+    #[cfg_attr(not(feature = "rego"), allow(unused_variables))]
+    fn add(
+        &mut self,
+        strictly: bool,
+        decode: impl for<'a> FnOnce(&'a Bump) -> Result<Value<'a>, Error>,
+    ) -> Result<bool, Error> {
         let whole: Owned = Owned::build(0, |arena: &Bump| self.store(arena.alloc(decode(arena)?), arena))?;
+        #[cfg(feature = "rego")]
+        let for_rego: bool =
+            self.rego.as_mut().map_or(Ok(false), |rego: &mut RegoData| rego.receive(&whole, strictly))?;
+        #[cfg(not(feature = "rego"))]
+        let for_rego: bool = false;
         let plan: Option<&Plan> = self.kept.plan(whole.get().value);
         let object: Object =
             Object::given(plan.and_then(|plan: &Plan| pruned(whole.get().value, plan)).unwrap_or(whole));
@@ -222,7 +265,7 @@ impl MemoryCluster {
             }
         };
         self.insert(object);
-        Ok(usable)
+        Ok(usable || for_rego)
     }
 
     /// Validates an object, and gives it what the API server would have added on storing it.
@@ -235,13 +278,15 @@ impl MemoryCluster {
         let is_binding: bool = (split_api_version(api_version).0, kind) == (REGISTRATION, BINDING);
         let binding: Option<Binding<'a>> =
             is_binding.then(|| read_binding(value, arena)).transpose().map_err(|problems: Vec<Problem>| {
-                let listed: Vec<String> =
-                    problems.iter().map(|problem: &Problem| format!("{} {}", problem.field, problem.message)).collect();
-                Error::new(ErrorKind::Invalid, format!("the binding {name:?} is invalid: {}", listed.join("; ")))
+                Error::new(ErrorKind::Invalid, Problem::listed("binding", name, &problems))
             })?;
         let namespaced: bool = (self.kinds.iter())
             .filter(|known: &&ParamKind| known.name == (split_api_version(api_version).0, kind))
             .any(|known: &ParamKind| known.params.as_ref().is_some_and(|params: &Params| params.namespaced));
+        #[cfg(feature = "rego")]
+        let namespaced: bool = namespaced
+            || (self.rego.is_some()
+                && self.program.kind(api_version, kind).is_some_and(|known: &Kind| known.namespaced));
         let binding: Option<&Binding<'a>> = binding.map(|binding: Binding<'a>| &*arena.alloc(binding));
         Ok(Store { value: stored(arena, value, namespaced), binding })
     }
@@ -255,6 +300,10 @@ impl MemoryCluster {
 
     fn insert(&mut self, object: Object) {
         self.rbac.insert(&object);
+        #[cfg(feature = "rego")]
+        if let Some(rego) = &mut self.rego {
+            rego.set(Identity::of(object.value()), Some(&object));
+        }
         if let Some(binding) = object.binding() {
             self.unbind(binding.name);
             if let Some(policy) = self.position(binding.policy) {
@@ -327,6 +376,12 @@ impl Cluster for MemoryCluster {
 
     fn authorize(&self, check: &AccessCheck) -> Lookup<Authorization> {
         Lookup::Found(self.rbac.authorize(check))
+    }
+
+    #[inline]
+    #[cfg(feature = "rego")]
+    fn rego(&self) -> Option<&RegoData> {
+        self.rego.as_ref()
     }
 
     fn pods(&self, namespace: &str) -> Lookup<&[Object]> {

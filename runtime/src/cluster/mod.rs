@@ -60,6 +60,13 @@ pub trait Cluster {
     fn pods(&self, _namespace: &str) -> Lookup<&[Object]> {
         Lookup::Failed("this Cluster lists no pods".into())
     }
+
+    /// Gatekeeper's constraints and the objects that Rego looks up: pass on those of a [`MemoryCluster`]. Without them,
+    /// a set with templates or OPA's rules decides nothing.
+    #[cfg(feature = "rego")]
+    fn rego(&self) -> Option<&crate::RegoData> {
+        None
+    }
 }
 
 /// The answer to a lookup.

@@ -24,13 +24,26 @@ pub(crate) enum Halt {
     Deadline,
     Memory,
     Pending,
+    /// An error of Rego's, such as a conflict.
+    #[cfg(feature = "rego")]
+    Failed(&'static str),
 }
 
 impl Halt {
+    #[cfg(feature = "rego")]
+    pub fn text(self) -> &'static str {
+        match (self, self.fault().0) {
+            (Halt::Failed(text), _) | (_, &Cause::Text(text)) => text,
+            _ => "the evaluation was stopped",
+        }
+    }
+
     pub fn fault(self) -> Fault<'static> {
         match self {
             Halt::Deadline => Fault(&Cause::Text("operation interrupted: the deadline has passed")),
             Halt::Pending => Fault(&Cause::Text("cluster state is pending")),
+            #[cfg(feature = "rego")]
+            Halt::Failed(_) => Fault(&Cause::Text("a Rego rule failed")),
             Halt::Memory => Fault(&Cause::Text("evaluating the request needs more than 1 GiB of memory")),
         }
     }

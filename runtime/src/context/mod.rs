@@ -70,6 +70,9 @@ pub struct Context<'a> {
     pub(crate) joins: Cell<[Join<'a>; 4]>,
     /// What a pending evaluation waits for.
     pub(crate) need: Cell<Option<Need>>,
+    /// Until Rego next looks at its limits.
+    #[cfg(feature = "rego")]
+    pub(crate) rounds_left: Cell<u32>,
 }
 
 impl<'a> Context<'a> {
@@ -88,6 +91,8 @@ impl<'a> Context<'a> {
             results: Results::new(&scratch.arena),
             need: Cell::new(None),
             joins: Cell::default(),
+            #[cfg(feature = "rego")]
+            rounds_left: Cell::new(16),
         }
     }
 
@@ -106,6 +111,16 @@ impl<'a> Context<'a> {
             return Ok(());
         }
         Err(self.stop(Halt::Memory))
+    }
+
+    /// Halts if the arena has grown past its limit.
+    #[cfg(feature = "rego")]
+    pub(crate) fn is_out_of_memory(&self) -> bool {
+        let is_out: bool = self.arena().allocated_bytes() > MEMORY_LIMIT;
+        if is_out {
+            self.stop(Halt::Memory);
+        }
+        is_out
     }
 
     /// Moves a value into the arena.

@@ -55,9 +55,9 @@ pub(crate) struct Findings<'a> {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Violation<'a> {
-    /// The policy's name, or `PodSecurity`.
+    /// The policy's or the template's name, `PodSecurity`, or `kubernetes.admission` for OPA's rules.
     pub policy: &'a str,
-    /// The binding's name; `None` if the policy itself is misconfigured, or is one that takes no binding.
+    /// The binding's or the constraint's name; `None` if the policy itself is misconfigured, or is one that takes no binding.
     pub binding: Option<&'a str>,
     /// The expression that failed; `None` if none is to blame, as when params are missing.
     pub expression: Option<&'a str>,
@@ -84,6 +84,10 @@ pub(crate) enum Voice {
     Policy,
     /// The message alone.
     Bare,
+    /// Gatekeeper's: the constraint in brackets, and in a denial a line for each violation.
+    Constraint,
+    /// OPA's: in a denial, all messages with commas between them.
+    Rules,
 }
 
 /// What a request is about, with nothing of its objects.
@@ -105,6 +109,9 @@ impl Violation<'_> {
     #[inline(always)]
     fn introduce(&self, mut write: impl FnMut(&str)) {
         if self.voice != Voice::Policy {
+            if let (Voice::Constraint, Some(name)) = (self.voice, self.binding) {
+                ["[", name, "] "].into_iter().for_each(write);
+            }
             return;
         }
         let denies: bool = self.action == Action::Deny;
@@ -149,6 +156,8 @@ impl<'a> Decision<'a> {
     }
 
     /// The violation that a denial reports: the first by policy and binding name. The API server picks one at random.
+    ///
+    /// Gatekeeper's constraints and OPA's rules come last, and a denial by them reports all of their violations.
     pub fn denial(&self) -> Option<&Violation<'_>> {
         self.violations().iter().find(|violation: &&Violation<'_>| violation.action == Action::Deny)
     }

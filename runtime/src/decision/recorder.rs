@@ -64,6 +64,14 @@ impl<'a> Recorder<'a> {
         }
     }
 
+    #[inline]
+    #[cfg(feature = "rego")]
+    pub fn note_named(&mut self, policy: &'static str, binding: Option<&'a str>, course: Course<'a>) {
+        if self.tracing {
+            self.trace.push(Traced { policy, binding, course });
+        }
+    }
+
     /// An error that denies whatever the binding's actions are.
     #[cold]
     pub fn deny(
@@ -88,7 +96,7 @@ impl<'a> Recorder<'a> {
     }
 
     /// A violation of something other than a ValidatingAdmissionPolicy.
-    #[cfg(feature = "pod-security")]
+    #[cfg(any(feature = "pod-security", feature = "rego"))]
     pub fn add(
         &mut self,
         voice: Voice,

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::io::Write;
 
-use super::{Decision, Findings, Violation};
+use super::{Decision, Findings, Violation, Voice};
+use crate::binding::Action;
 use crate::error::{Error, ErrorKind};
 use crate::special::find_special;
 
@@ -95,6 +96,14 @@ fn sentence(out: &mut Vec<u8>, violation: &Violation<'_>) {
     escape(out, violation.message, violation.plain);
 }
 
+fn further_denials(out: &mut Vec<u8>, violations: &[Violation<'_>]) {
+    let denials = violations.iter().filter(|violation: &&Violation<'_>| violation.action == Action::Deny);
+    for (earlier, denial) in denials.clone().zip(denials.skip(1)) {
+        put(out, &[if earlier.voice == Voice::Rules { ", " } else { "\\n" }]);
+        sentence(out, denial);
+    }
+}
+
 pub(super) fn own_key(out: &mut Vec<u8>, key: &str) {
     escape(out, key, false);
 }
@@ -119,6 +128,9 @@ pub(super) fn write_review(decision: &Decision<'_>, write_key: fn(&mut Vec<u8>, 
         Some(denial) => {
             status(out, denial.reason.code(), denial.reason.as_str());
             sentence(out, denial);
+            if matches!(denial.voice, Voice::Constraint | Voice::Rules) {
+                further_denials(out, findings.violations);
+            }
             put(out, &[r#""}"#]);
         }
     }

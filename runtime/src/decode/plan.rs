@@ -139,6 +139,13 @@ impl Wants {
         self.details |= details;
     }
 
+    #[cfg(feature = "rego")]
+    pub fn and(&self, other: &Wants) -> Wants {
+        let objects: [Vec<&Reads>; 2] =
+            [0, 1].map(|side: usize| [&self.objects[side][..], &other.objects[side]].concat());
+        Wants { objects, details: self.details | other.details }
+    }
+
     pub fn add_policy(&mut self, policy: &'static Policy) {
         self.add([&policy.object, &policy.old_object], policy.reads_request);
     }

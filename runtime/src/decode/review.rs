@@ -1,4 +1,4 @@
-//! The AdmissionReview envelope. Its `resource` picks the plan by which the objects are read.
+//! The AdmissionReview envelope. Its `resource` and `kind` pick the plan by which the objects are read.
 
 use bumpalo::Bump;
 
@@ -7,48 +7,67 @@ use super::{Plan, RequestPlan};
 use crate::admission::{Admission, Qualified, REVIEW_V1, REVIEW_V1BETA1};
 use crate::binding::Operation;
 use crate::error::{Error, ErrorKind};
-use crate::route::{Route, Routes};
+use crate::route::{Planner, Route};
 use crate::value::{Value, same};
 
 /// Decodes a review, and finds the route of its resource.
 pub(crate) fn decode_review<'a, 'r>(
     bytes: &'a [u8],
     arena: &'a Bump,
-    routes: &'r Routes,
+    planner: Planner<'r>,
 ) -> Result<(Admission<'a>, &'r Route), Error> {
-    let mut reader: Reader<'a, 'r> = Reader::new(bytes, arena, routes, None)?;
+    let mut reader: Reader<'a, 'r> = Reader::new(bytes, arena, planner, None)?;
     reader.read().map_err(|error: Error| error.answering(&reader.admission))?;
-    let resource: Qualified<'a> = reader.admission.resource;
     match reader.planned {
-        Some((planned_for, route)) if planned_for == resource => Ok((reader.admission, route)),
+        Some(Planned { subject, route, .. }) if subject == subject_of(&reader.admission) => {
+            Ok((reader.admission, route))
+        }
         _ => {
-            // The API server writes `resource` once and before the objects. Anyone else costs a second pass.
-            let route: &'r Route = routes.find(resource);
-            let mut again: Reader<'a, 'r> = Reader::new(bytes, arena, routes, Some((resource, route)))?;
+            // The API server writes both once and before the objects. Anyone else costs a second pass.
+            let planned: Planned<'a, 'r> = Planned::new(planner, &reader.admission);
+            let mut again: Reader<'a, 'r> = Reader::new(bytes, arena, planner, Some(planned))?;
             again.read()?;
-            Ok((again.admission, route))
+            Ok((again.admission, planned.route))
         }
     }
 }
 
+/// The resource and the kind that were known when a plan was first needed, and what they led to.
+#[derive(Clone, Copy)]
+struct Planned<'a, 'r> {
+    subject: (Qualified<'a>, &'a str),
+    route: &'r Route,
+    plan: &'r RequestPlan,
+}
+
+impl<'a, 'r> Planned<'a, 'r> {
+    fn new(planner: Planner<'r>, admission: &Admission<'a>) -> Self {
+        let (route, plan): (&'r Route, &'r RequestPlan) = planner.find(admission);
+        Planned { subject: subject_of(admission), route, plan }
+    }
+}
+
+fn subject_of<'a>(admission: &Admission<'a>) -> (Qualified<'a>, &'a str) {
+    (admission.resource, admission.kind.name)
+}
+
 struct Reader<'a, 'r> {
     decoder: Decoder<'a>,
-    routes: &'r Routes,
+    planner: Planner<'r>,
     admission: Admission<'a>,
     operation: &'a str,
-    /// The resource that was known when a plan was first needed, and its route.
-    planned: Option<(Qualified<'a>, &'r Route)>,
+    planned: Option<Planned<'a, 'r>>,
 }
 
 impl<'a, 'r> Reader<'a, 'r> {
     fn new(
         bytes: &'a [u8],
         arena: &'a Bump,
-        routes: &'r Routes,
-        planned: Option<(Qualified<'a>, &'r Route)>,
+        planner: Planner<'r>,
+        planned: Option<Planned<'a, 'r>>,
     ) -> Result<Self, Error> {
         let decoder: Decoder<'a> = Decoder::new(bytes, arena)?;
-        Ok(Reader { decoder, routes, admission: Admission::BLANK, operation: "", planned })
+        Ok(Reader { decoder, planner, admission: Admission::BLANK, operation: "", planned })
     }
 
     fn read(&mut self) -> Result<(), Error> {
@@ -124,7 +143,10 @@ impl<'a, 'r> Reader<'a, 'r> {
                 _ => return Err(invalid("dryRun must be true or false")),
             },
             "object" => self.admission.object = self.object(key, |plan: &RequestPlan| Some(&plan.object))?,
-            "oldObject" => self.admission.old_object = self.object(key, |plan: &RequestPlan| Some(&plan.old_object))?,
+            "oldObject" => {
+                self.admission.old_object = self.object(key, |plan: &RequestPlan| Some(&plan.old_object))?;
+                self.admission.mentions_old_object = true;
+            }
             "userInfo" => self.admission.user = self.object(key, |_: &RequestPlan| None)?,
             "options" => self.admission.options = self.object(key, |_: &RequestPlan| None)?,
             _ => self.decoder.scanner.skip()?,
@@ -137,8 +159,7 @@ impl<'a, 'r> Reader<'a, 'r> {
         if !self.is_map(key)? {
             return Ok(&Value::Null);
         }
-        let resource: Qualified<'a> = self.admission.resource;
-        let plan: &RequestPlan = &self.planned.get_or_insert_with(|| (resource, self.routes.find(resource))).1.plan;
+        let plan: &RequestPlan = self.planned.get_or_insert_with(|| Planned::new(self.planner, &self.admission)).plan;
         let value: Value<'a> = match part(plan) {
             Some(plan) => self.decoder.value(plan)?,
             None if plan.details => self.decoder.whole()?,

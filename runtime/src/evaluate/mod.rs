@@ -1,5 +1,7 @@
 //! One request against a set of policies: which policies and bindings match, with which params, and what follows.
 
+#[cfg(feature = "rego")]
+mod constraints;
 mod events;
 mod matching;
 pub(crate) mod shapes;
@@ -17,8 +19,11 @@ use crate::context::{Context, Inputs, Meter, Scratch};
 use crate::decision::{Course, Findings, Recorder};
 use crate::error::{Error, ErrorKind};
 use crate::program::{Policy, Program, SMALL_INPUT, split_api_version};
-use crate::route::{Candidate, Route, Routes};
+use crate::route::{Candidate, Planner, Route};
 use crate::value::Value;
+
+#[cfg(any(feature = "pod-security", feature = "rego"))]
+const DENIED_FIRST: &str = "Pod Security denies the request first";
 
 /// Why a policy or binding was not applied.
 enum Stop<'a> {
@@ -58,7 +63,9 @@ struct Evaluation<'a> {
 pub(crate) type Share<'a> = &'a dyn Fn([&str; 3]) -> bool;
 
 pub(crate) struct Setting<'a> {
-    pub routes: &'a Routes,
+    pub planner: Planner<'a>,
+    #[cfg(feature = "rego")]
+    pub occasion: crate::rego::Occasion,
     pub cluster: &'a dyn Cluster,
     pub deadline: Option<Instant>,
     pub traced: bool,
@@ -78,7 +85,7 @@ pub(crate) fn evaluate<'a>(
         Inputs { object: admission.object.into(), old_object: admission.old_object.into(), ..Inputs::default() };
     let mut evaluation: Evaluation<'a> = Evaluation {
         cx: Context::new(scratch, inputs, Meter::new(setting.deadline)),
-        program: setting.routes.program,
+        program: setting.planner.routes.program,
         cluster: setting.cluster,
         share: setting.share,
         admission,
@@ -101,6 +108,10 @@ pub(crate) fn evaluate<'a>(
             evaluation.settle(stop, policy, None).map_err(|error: Error| error.answering(admission))?;
         }
     }
+    #[cfg(feature = "rego")]
+    if setting.planner.routes.settings.rego.is_some() && excuse != Some(DENIED_FIRST) {
+        evaluation.rego(setting.planner.rego, setting.occasion).map_err(|error: Error| error.answering(admission))?;
+    }
     Ok(evaluation.recorder.finish(admission, evaluation.cx.meter.spent()))
 }
 
@@ -110,11 +121,11 @@ impl<'a> Evaluation<'a> {
     #[cfg_attr(not(feature = "pod-security"), allow(unused_variables))]
     fn before_policies(&mut self, setting: &Setting<'a>) -> Result<Option<&'static str>, Error> {
         #[cfg(feature = "pod-security")]
-        if let Some(plugin) = &setting.routes.settings.pod_security
+        if let Some(plugin) = &setting.planner.routes.settings.pod_security
             && self.answers_for(self.admission.resource)
             && !plugin.admit(self.admission, self.cluster, setting.deadline, &mut self.recorder)?
         {
-            return Ok(Some("Pod Security denies the request first"));
+            return Ok(Some(DENIED_FIRST));
         }
         Ok(matching::is_exempt(self.admission).then_some("no policy may see this resource"))
     }
@@ -264,20 +275,21 @@ impl<'a> Evaluation<'a> {
         if let Some(known) = self.namespace.get() {
             return Ok(*known);
         }
-        let name: &'a str = self.admission.namespace;
-        let stored: &'a Value<'a> = match self.cluster.namespace(name) {
-            Lookup::Found(object) if object.value().is_null() => {
-                shapes::stored_namespace(self.cx.arena(), &Value::Null, name)
-            }
-            Lookup::Found(object) => object.value(),
-            Lookup::Absent => {
-                return Err(Stop::Misconfigured(self.cx.print(format_args!("namespaces {name:?} not found"))));
-            }
-            Lookup::Failed(why) => {
-                return Err(Stop::Misconfigured(self.cx.print(format_args!("Internal error occurred: {why}"))));
-            }
-            Lookup::Pending => return Err(Error::pending(Need::Namespace(name.into())).into()),
-        };
+        let stored: &'a Value<'a> = self.stored_namespace(self.admission.namespace)?;
         Ok(*self.namespace.get_or_init(|| (stored, shapes::namespace_object(self.cx.arena(), stored))))
+    }
+
+    fn stored_namespace(&self, name: &'a str) -> Result<&'a Value<'a>, Stop<'a>> {
+        match self.cluster.namespace(name) {
+            Lookup::Found(object) if object.value().is_null() => {
+                Ok(shapes::stored_namespace(self.cx.arena(), &Value::Null, name))
+            }
+            Lookup::Found(object) => Ok(object.value()),
+            Lookup::Absent => Err(Stop::Misconfigured(self.cx.print(format_args!("namespaces {name:?} not found")))),
+            Lookup::Failed(why) => {
+                Err(Stop::Misconfigured(self.cx.print(format_args!("Internal error occurred: {why}"))))
+            }
+            Lookup::Pending => Err(Error::pending(Need::Namespace(name.into())).into()),
+        }
     }
 }

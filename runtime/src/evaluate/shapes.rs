@@ -20,6 +20,12 @@ pub(crate) fn with<'a>(arena: &'a Bump, object: &Value<'a>, fields: Fields<'_, '
     Value::Map(Map::build(arena, &entries))
 }
 
+/// An object with one field set, whatever its value.
+#[cfg(feature = "rego")]
+pub(crate) fn with_entry<'a>(arena: &'a Bump, object: &Value<'a>, key: &'a str, value: Value<'a>) -> Value<'a> {
+    Value::Map(Map::build(arena, &[object.entries(), &[(Value::text(key), value)]].concat()))
+}
+
 fn exactly<'a, const N: usize>(arena: &'a Bump, fields: [(&'a str, Value<'a>); N]) -> Value<'a> {
     Value::Map(Map::build(arena, &fields.map(|(key, value): (&'a str, Value<'a>)| (Value::text(key), value))))
 }

@@ -84,7 +84,7 @@ fn fingerprint(value: &Value<'_>, levels: u8) -> Option<u64> {
             }
             sum.hash(&mut state);
         }
-        Value::Optional(_) | Value::Opaque(_) | Value::Error(_) => return None,
+        Value::Optional(_) | Value::Opaque(_) | Value::Set(_) | Value::Number(_) | Value::Error(_) => return None,
     }
     Some(state.finish())
 }

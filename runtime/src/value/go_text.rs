@@ -50,9 +50,9 @@ fn print(value: &Value<'_>, depth: u32, out: &mut fmt::Formatter<'_>) -> fmt::Re
         Value::Int(number) => write!(out, "{number}"),
         Value::Uint(number) => write!(out, "{number}"),
         Value::Double(number) => write!(out, "{}", GoFloat(*number)),
-        Value::Str(text, _) | Value::Type(text) => out.write_str(text),
+        Value::Str(text, _) | Value::Type(text) | Value::Number(text) => out.write_str(text),
         Value::Bytes(bytes) => out.write_str(&format!("{bytes:?}").replace(',', "")),
-        Value::List(items) => {
+        Value::List(items) | Value::Set(items) => {
             out.write_str("[")?;
             for (position, item) in items.iter().enumerate() {
                 out.write_str(separator(position))?;

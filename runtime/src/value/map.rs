@@ -173,6 +173,9 @@ pub fn canonical_entries<'a>(arena: &'a Bump, entries: &[Entry<'a>]) -> &'a [Ent
 
 /// A total order on keys in which keys are equal as they are in a Go map: lists, maps and optionals by identity.
 pub(crate) fn key_order(a: &Value<'_>, b: &Value<'_>) -> Ordering {
+    fn identity(items: &[Value<'_>]) -> i128 {
+        (items.as_ptr().addr() as i128) << 32 | items.len() as i128
+    }
     fn rank<'v>(key: &'v Value<'_>) -> (u8, i128, &'v [u8]) {
         match *key {
             Value::Str(text, _) => (0, 0, text.as_bytes()),
@@ -184,13 +187,15 @@ pub(crate) fn key_order(a: &Value<'_>, b: &Value<'_>) -> Ordering {
             Value::Duration(nanos) => (6, nanos.into(), &[]),
             Value::Timestamp(time) => (7, i128::from(time.seconds) << 32 | i128::from(time.nanos), &[]),
             Value::Type(name) => (8, 0, name.as_bytes()),
-            Value::List(items) => (9, items.as_ptr().addr() as i128, &[]),
+            Value::List(items) => (9, identity(items), &[]),
             Value::Map(map) => (10, std::ptr::from_ref(map).addr() as i128, &[]),
             Value::Optional(inner) => {
                 (11, inner.map_or(0, |at: &Value<'_>| std::ptr::from_ref(at).addr() as i128), &[])
             }
             Value::Opaque(opaque) => (12, std::ptr::from_ref(opaque).addr() as i128, &[]),
-            Value::Null | Value::Error(_) => (13, 0, &[]),
+            Value::Set(members) => (13, identity(members), &[]),
+            Value::Number(text) => (14, 0, text.as_bytes()),
+            Value::Null | Value::Error(_) => (15, 0, &[]),
         }
     }
     match (a, b) {

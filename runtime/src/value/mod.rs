@@ -20,7 +20,7 @@ pub(crate) use {field::id_of, map::key_order};
 
 use crate::library::{Opaque, Timestamp};
 
-/// A CEL value. It borrows from the request's bytes, from the arena, from cluster state or from static data.
+/// A value of CEL or Rego. It borrows from the request's bytes, from the arena, from cluster state or from static data.
 #[derive(Clone, Copy, Debug)]
 pub enum Value<'a> {
     /// `null`.
@@ -51,6 +51,10 @@ pub enum Value<'a> {
     Type(&'static str),
     /// A value of one of the libraries' types.
     Opaque(&'a Opaque<'a>),
+    /// Rego's set: distinct members, in Rego's order.
+    Set(&'a [Value<'a>]),
+    /// A number of Rego's that is no `i64`, as OPA writes it.
+    Number(&'a str),
     /// A failed evaluation. It is a value because CEL goes on evaluating, and paying, after one.
     Error(Fault<'a>),
 }
@@ -130,6 +134,8 @@ impl<'a> Value<'a> {
             Value::Duration(_) => "google.protobuf.Duration",
             Value::Type(_) => "type",
             Value::Opaque(opaque) => opaque.type_name(),
+            Value::Set(_) => "set",
+            Value::Number(_) => "number",
             Value::Error(_) => "error",
         }
     }
@@ -151,7 +157,7 @@ impl<'a> Value<'a> {
             Value::Duration(_) => "types.Duration",
             Value::Type(_) => "*types.Type",
             Value::Opaque(opaque) => opaque.go_type(),
-            Value::Error(_) => "*types.Err",
+            Value::Set(_) | Value::Number(_) | Value::Error(_) => "*types.Err",
         }
     }
 

@@ -2,6 +2,8 @@
 //! compiler and the run-time cluster state both come through here.
 
 mod binding;
+#[cfg(feature = "rego")]
+pub(super) mod constraint;
 mod labels;
 mod rules;
 
@@ -22,6 +24,15 @@ pub struct Problem {
     pub field: String,
     /// What is wrong, and what is allowed.
     pub message: String,
+}
+
+impl Problem {
+    /// The sentence that refuses an object.
+    pub(crate) fn listed(what: &str, name: &str, problems: &[Problem]) -> String {
+        let each: Vec<String> =
+            problems.iter().map(|problem: &Problem| format!("{} {}", problem.field, problem.message)).collect();
+        format!("the {what} {name:?} is invalid: {}", each.join("; "))
+    }
 }
 
 /// Reads a ValidatingAdmissionPolicyBinding.

@@ -83,7 +83,7 @@ fn start<'a>(out: &mut Output<'_, 'a>, value: &Value<'a>) -> Result<Option<Rest<
         Value::Duration(nanos) => write!(out, "duration(\"{}\")", time::duration_to_string(out.cx, nanos)?),
         Value::Type(name) => out.push(name),
         Value::Error(fault) => Err(fault),
-        Value::Optional(_) | Value::Opaque(_) => {
+        Value::Optional(_) | Value::Opaque(_) | Value::Set(_) | Value::Number(_) => {
             Err(out.refuse(format_args!("no formatting function for {}", value.type_name())))
         }
     }

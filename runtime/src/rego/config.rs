@@ -1,0 +1,25 @@
+//! Gatekeeper's `Config` and `SyncSet`: the kinds to sync, and the namespaces that each of its processes leaves out.
+
+use super::constraint::matches_glob;
+use crate::value::Value;
+
+/// Whether objects of a kind configure Gatekeeper.
+pub fn is_config(group: &str, kind: &str) -> bool {
+    matches!((group, kind), ("config.gatekeeper.sh", "Config") | ("syncset.gatekeeper.sh", "SyncSet"))
+}
+
+/// The group, version and kind of what it syncs.
+pub(super) fn synced<'a>(config: &Value<'a>) -> impl Iterator<Item = [&'a str; 3]> + use<'a> {
+    let spec: &Value<'a> = config.at("spec");
+    (spec.at("sync").at("syncOnly").items().iter().chain(spec.at("gvks").items()))
+        .map(|entry: &Value<'a>| ["group", "version", "kind"].map(|key: &str| entry.str_at(key)))
+}
+
+/// `process` is `webhook`, `audit` or `sync`.
+pub(super) fn excludes(config: &Value<'_>, process: &str, namespace: &str) -> bool {
+    let any = |list: &Value<'_>, test: &dyn Fn(&str) -> bool| list.items().iter().filter_map(Value::as_str).any(test);
+    config.at("spec").at("match").items().iter().any(|entry: &Value<'_>| {
+        any(entry.at("processes"), &|listed: &str| listed == "*" || listed == process)
+            && any(entry.at("excludedNamespaces"), &|glob: &str| matches_glob(glob, namespace))
+    })
+}

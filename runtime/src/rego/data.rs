@@ -1,0 +1,206 @@
+//! The cluster state of Gatekeeper's templates and OPA's rules: constraints, configuration and inventory.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+use bumpalo::Bump;
+use self_cell::{MutBorrow, self_cell};
+
+use super::config::{self, is_config};
+use super::constraint::{CONSTRAINTS, Constraint, read_constraint};
+use super::inventory::{Identity, Inventory, Path, is_visible};
+use super::lanes::{Lane, Lanes};
+use super::program::{Bundle, Engine, Template, reads_under};
+use crate::cluster::Object;
+use crate::error::{Error, ErrorKind};
+use crate::program::{Program, Reads, split_api_version};
+use crate::value::{Owned, Value};
+
+/// Gatekeeper's constraints, and the objects under `data.inventory` and `data.kubernetes`.
+///
+/// A [`MemoryCluster`](crate::MemoryCluster) holds one, and fills it from the objects that it is given.
+#[derive(Clone, Debug)]
+pub struct RegoData {
+    pub(crate) bundle: &'static Bundle,
+    program: &'static Program,
+    keeps_everything: bool,
+    constraints: Arc<Constraints>,
+    /// By kind and name.
+    configs: BTreeMap<(String, String), Object>,
+    inventory: Arc<Inventory>,
+}
+
+#[derive(Debug, Default)]
+struct Constraints {
+    /// By their templates' positions, and then by name.
+    all: BTreeMap<(usize, Box<str>), Held>,
+    lanes: OnceLock<Lanes>,
+}
+
+impl Clone for Constraints {
+    /// A copy is made only to be changed.
+    fn clone(&self) -> Self {
+        Constraints { all: self.all.clone(), lanes: OnceLock::new() }
+    }
+}
+
+self_cell!(
+    struct Cell {
+        owner: (Object, MutBorrow<Bump>),
+        #[covariant]
+        dependent: Constraint,
+    }
+);
+
+/// A constraint with its template. Clones share it.
+#[derive(Clone)]
+pub(crate) struct Held {
+    pub template: &'static Template,
+    cell: Arc<Cell>,
+}
+
+impl Held {
+    fn new(template: &'static Template, object: Object) -> Self {
+        let cell: Cell =
+            Cell::new((object, MutBorrow::new(Bump::new())), |(object, arena): &(Object, MutBorrow<Bump>)| {
+                read_constraint(object.value(), template.schema, arena.borrow_mut()).constraint
+            });
+        Held { template, cell: Arc::new(cell) }
+    }
+
+    #[inline]
+    pub fn get(&self) -> &Constraint<'_> {
+        self.cell.borrow_dependent()
+    }
+}
+
+impl std::fmt::Debug for Held {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(out, "{}/{}", self.template.kind, self.get().name)
+    }
+}
+
+impl RegoData {
+    pub(crate) fn new(bundle: &'static Bundle, program: &'static Program, keeps_everything: bool) -> Self {
+        RegoData {
+            bundle,
+            program,
+            keeps_everything,
+            constraints: Arc::default(),
+            configs: BTreeMap::new(),
+            inventory: Arc::default(),
+        }
+    }
+
+    fn template_of(&self, identity: Identity<'_>) -> Option<(usize, &'static Template)> {
+        (split_api_version(identity.api_version).0 == CONSTRAINTS).then(|| self.bundle.template(identity.kind))?
+    }
+
+    /// Whether it is a constraint of one of the templates, or configures Gatekeeper.
+    pub(crate) fn is_own(&self, identity: Identity<'_>) -> bool {
+        self.template_of(identity).is_some() || is_config(split_api_version(identity.api_version).0, identity.kind)
+    }
+
+    /// Adds or removes a constraint or a configuration. Anything else changes nothing.
+    pub(crate) fn set(&mut self, identity: Identity<'_>, object: Option<&Object>) {
+        if let Some((position, template)) = self.template_of(identity) {
+            let constraints: &mut Constraints = Arc::make_mut(&mut self.constraints);
+            constraints.lanes = OnceLock::new();
+            match object {
+                Some(object) => {
+                    constraints.all.insert((position, identity.name.into()), Held::new(template, object.clone()))
+                }
+                None => constraints.all.remove(&(position, identity.name.into())),
+            };
+        } else if self.is_own(identity) {
+            Arc::make_mut(&mut self.inventory).forget_tree();
+            let key: (String, String) = (identity.kind.into(), identity.name.into());
+            match object {
+                Some(object) => self.configs.insert(key, object.clone()),
+                None => self.configs.remove(&key),
+            };
+        }
+    }
+
+    /// Adds an object to the inventory, or, if `strictly`, refuses a constraint that Gatekeeper would. Returns whether the
+    /// object is of use here.
+    pub(crate) fn receive(&mut self, whole: &Owned, strictly: bool) -> Result<bool, Error> {
+        let identity: Identity<'_> = Identity::of(whole.get().value);
+        if let Some((_, template)) = self.template_of(identity).filter(|_: &(usize, &Template)| strictly)
+            && let Some(flaw) = read_constraint(whole.get().value, template.schema, &Bump::new()).constraint.flaw
+        {
+            return Err(Error::new(ErrorKind::Invalid, flaw));
+        } else if self.is_own(identity) {
+            return Ok(true);
+        }
+        let mut is_read: bool = false;
+        for path in identity.paths(self.program).into_iter().filter(|path: &Path| is_visible(self.bundle, path)) {
+            is_read |= Arc::make_mut(&mut self.inventory).insert(self.bundle, path, whole, self.keeps_everything);
+        }
+        Ok(is_read)
+    }
+
+    /// Leaves under an identity what `base` has there, or nothing.
+    pub(crate) fn restore(&mut self, identity: Identity<'_>, base: Option<&RegoData>) {
+        let earlier = |base: &'_ RegoData| -> Option<Object> {
+            match self.template_of(identity) {
+                Some((at, _)) => {
+                    Some(base.constraints.all.get(&(at, identity.name.into()))?.cell.borrow_owner().0.clone())
+                }
+                None => base.configs.get(&(identity.kind.into(), identity.name.into())).cloned(),
+            }
+        };
+        let earlier: Option<Object> = base.and_then(earlier);
+        self.set(identity, earlier.as_ref());
+        for path in identity.paths(self.program) {
+            let object: Option<Owned> = base.and_then(|base: &RegoData| base.inventory.get(&path)).cloned();
+            if object.is_some() || self.inventory.get(&path).is_some() {
+                Arc::make_mut(&mut self.inventory).set(path, object);
+            }
+        }
+    }
+
+    #[inline]
+    pub(crate) fn lane(&self, kind: &str) -> &Lane {
+        self.constraints.lanes.get_or_init(|| Lanes::new(self.bundle, self.constraints.all.values())).of(kind)
+    }
+
+    pub(crate) fn tree(&self) -> &Value<'_> {
+        self.inventory.tree(|namespace: &str| self.excludes("sync", namespace))
+    }
+
+    /// Whether a `Config` keeps one of Gatekeeper's processes out of a namespace.
+    #[inline]
+    pub(crate) fn excludes(&self, process: &str, namespace: &str) -> bool {
+        !namespace.is_empty()
+            && self.configs.values().any(|config: &Object| config::excludes(config.value(), process, namespace))
+    }
+
+    /// Each constraint, with its template.
+    #[doc(hidden)]
+    pub fn constraints(&self) -> impl Iterator<Item = (&'static Template, &Constraint<'_>)> {
+        self.constraints.all.values().map(|held: &Held| (held.template, held.get()))
+    }
+
+    /// The group, version and kind of all that a `Config` or `SyncSet` syncs.
+    #[doc(hidden)]
+    pub fn synced(&self) -> impl Iterator<Item = [&str; 3]> {
+        self.configs.values().flat_map(|config: &Object| config::synced(config.value()))
+    }
+
+    pub(crate) fn reads_namespaces(&self) -> bool {
+        self.constraints().any(|(template, constraint): (&'static Template, &Constraint<'_>)| {
+            !constraint.criteria.namespace_labels.is_empty() || !template.namespace_reads().is_empty()
+        })
+    }
+}
+
+impl Template {
+    /// What it can read of the request's Namespace.
+    pub(crate) fn namespace_reads(&'static self) -> Vec<&'static Reads> {
+        match &self.engine {
+            Engine::Rego(entry) => reads_under(&reads_under(&[&entry.input], "review"), "namespaceObject"),
+            Engine::Cel(policy) => policy.reads_namespace.then_some(&policy.namespace_object).into_iter().collect(),
+        }
+    }
+}

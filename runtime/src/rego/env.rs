@@ -1,0 +1,87 @@
+//! What a rule sees: `input`, the base documents under `data`, and the rules that have been evaluated.
+
+use std::cell::Cell;
+
+use super::access::get;
+use super::collect::replaced;
+use crate::context::Context;
+use crate::value::Value;
+
+/// A compiled rule. `None` is undefined, and also ends an evaluation that has failed.
+pub type RuleFn = for<'e, 'a> fn(&Env<'e, 'a>) -> Option<Value<'a>>;
+
+/// The argument of every generated function.
+pub struct Env<'e, 'a> {
+    /// The arena and the limits.
+    pub cx: &'e Context<'a>,
+    /// `input`.
+    pub input: Option<Value<'a>>,
+    /// `data`, without what rules define.
+    pub data: Value<'a>,
+    memos: &'a [Cell<Memo<'a>>],
+}
+
+#[derive(Clone, Copy)]
+enum Memo<'a> {
+    Unknown,
+    Known(Option<Value<'a>>),
+    /// Set by `with`, and so it outlasts a further one.
+    Pinned(Option<Value<'a>>),
+}
+
+/// What a `with` replaces.
+#[derive(Clone, Copy)]
+pub enum Target {
+    /// This path of `input`.
+    Input(&'static [&'static str]),
+    /// This path of `data`.
+    Data(&'static [&'static str]),
+    /// The rule of this slot, which stands at this path within the new value.
+    Rule(usize, &'static [&'static str]),
+}
+
+impl<'e, 'a> Env<'e, 'a> {
+    /// `rules` is how many slots the code uses.
+    #[inline]
+    pub(crate) fn new(cx: &'e Context<'a>, input: Option<Value<'a>>, data: Value<'a>, rules: usize) -> Self {
+        Env { cx, input, data, memos: cx.arena().alloc_slice_fill_with(rules, |_: usize| Cell::new(Memo::Unknown)) }
+    }
+
+    /// A rule's value, which is evaluated at its first use.
+    #[inline]
+    pub fn rule(&self, slot: usize, code: RuleFn) -> Option<Value<'a>> {
+        let memo: &Cell<Memo<'a>> = self.memos.get(slot)?;
+        match memo.get() {
+            Memo::Known(value) | Memo::Pinned(value) => value,
+            Memo::Unknown => {
+                let value: Option<Value<'a>> = code(self);
+                memo.set(Memo::Known(value));
+                value
+            }
+        }
+    }
+
+    /// What an expression sees under `with`.
+    pub fn with(&self, changes: &[(Target, &Value<'a>)]) -> Self {
+        let mut new: Self = Env::new(self.cx, self.input, self.data, self.memos.len());
+        for (new, old) in new.memos.iter().zip(self.memos) {
+            if let Memo::Pinned(_) = old.get() {
+                new.set(old.get());
+            }
+        }
+        for &(target, value) in changes {
+            match target {
+                Target::Input(path) => {
+                    new.input = replaced(self.cx, &new.input.unwrap_or(Value::Null), path, Some(value))
+                }
+                Target::Data(path) => new.data = replaced(self.cx, &new.data, path, Some(value)).unwrap_or(new.data),
+                Target::Rule(slot, path) => {
+                    let part: Option<Value<'a>> =
+                        path.iter().try_fold(*value, |at: Value<'a>, key: &&str| get(&at, &Value::text(key)).copied());
+                    new.memos.get(slot).into_iter().for_each(|memo: &Cell<Memo<'a>>| memo.set(Memo::Pinned(part)));
+                }
+            }
+        }
+        new
+    }
+}

@@ -1,0 +1,106 @@
+//! The AdmissionRequest as Rego sees it. Only the parts that are read are built.
+
+use bumpalo::collections::Vec;
+
+use super::collect::object;
+use super::program::reads_under;
+use crate::admission::{Admission, Qualified};
+use crate::context::Context;
+use crate::program::Reads;
+use crate::value::{EMPTY_MAP, Entry, Value};
+
+const NAMES: [&str; 16] = [
+    "object",
+    "operation",
+    "kind",
+    "oldObject",
+    "namespace",
+    "name",
+    "userInfo",
+    "options",
+    "namespaceObject",
+    "resource",
+    "subResource",
+    "requestKind",
+    "requestResource",
+    "requestSubResource",
+    "dryRun",
+    "uid",
+];
+
+/// A bit for each of [`NAMES`].
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Parts(u16);
+
+/// What Gatekeeper shows in place of the request's own.
+#[derive(Clone, Copy)]
+pub(crate) struct Shown<'a> {
+    pub object: &'a Value<'a>,
+    pub operation: &'a str,
+    /// Its `namespaceObject`, which OPA lacks.
+    pub namespace: Option<&'a Value<'a>>,
+}
+
+impl Parts {
+    pub(super) fn read_by(request: &[&'static Reads]) -> Self {
+        let bit = |(at, name): (usize, &&str)| -> u16 { u16::from(!reads_under(request, name).is_empty()) << at };
+        Parts(NAMES.iter().enumerate().map(bit).sum())
+    }
+
+    pub(super) fn and(self, other: Parts) -> Self {
+        Parts(self.0 | other.0)
+    }
+
+    fn names(self) -> impl Iterator<Item = &'static str> {
+        let mut left: u16 = self.0;
+        std::iter::from_fn(move || {
+            let name: &'static str = NAMES.get(left.trailing_zeros() as usize)?;
+            left &= left - 1;
+            Some(name)
+        })
+    }
+
+    pub(super) fn has_details(self) -> bool {
+        self.names().any(|name: &str| matches!(name, "userInfo" | "options"))
+    }
+
+    pub fn has_namespace_object(self) -> bool {
+        self.names().any(|name: &str| name == "namespaceObject")
+    }
+
+    pub fn build<'a>(self, cx: &Context<'a>, admission: &Admission<'a>, shown: Shown<'a>) -> Value<'a> {
+        let qualified = |key: &'static str, of: Qualified<'a>| -> Option<Value<'a>> {
+            Some(object(
+                cx,
+                &[
+                    ("group".into(), of.group.into()),
+                    ("version".into(), of.version.into()),
+                    (key.into(), of.name.into()),
+                ],
+            ))
+        };
+        let unless_empty = |text: &'a str| -> Option<Value<'a>> { (!text.is_empty()).then(|| text.into()) };
+        let mut entries: Vec<'a, Entry<'a>> = Vec::with_capacity_in(self.0.count_ones() as usize, cx.arena());
+        for name in self.names() {
+            let value: Option<Value<'a>> = match name {
+                "object" => Some(*shown.object),
+                "operation" => Some(shown.operation.into()),
+                "kind" => qualified("kind", admission.kind),
+                "oldObject" => admission.mentions_old_object.then_some(*admission.old_object),
+                "namespace" => unless_empty(admission.namespace),
+                "name" => unless_empty(admission.name),
+                "userInfo" => Some(if admission.user.is_null() { EMPTY_MAP } else { *admission.user }),
+                "options" => Some(*admission.options),
+                "namespaceObject" => shown.namespace.copied(),
+                "resource" => qualified("resource", admission.resource),
+                "subResource" | "requestSubResource" => unless_empty(admission.subresource),
+                "requestKind" => qualified("kind", admission.request_kind),
+                "requestResource" => qualified("resource", admission.request_resource),
+                "dryRun" => Some(admission.dry_run.into()),
+                _ => Some(admission.uid.into()),
+            };
+            entries.extend(value.map(|value: Value<'a>| (Value::Str(name, name.len() as u32), value)));
+        }
+        object(cx, &entries)
+    }
+}

@@ -1,0 +1,162 @@
+//! The objects that rules look up: `data.inventory` as Gatekeeper lays it out, and `data.kubernetes` as kube-mgmt does.
+
+use std::collections::BTreeMap;
+use std::sync::{Arc, OnceLock};
+
+use bumpalo::Bump;
+use self_cell::{MutBorrow, self_cell};
+
+use super::program::{Bundle, Entry as Rule, reads_under};
+use crate::decode::{Plan, pruned};
+use crate::program::{Kind, Program, Reads, split_api_version};
+use crate::value::{Entry, Map, Owned, Value};
+
+/// The keys under `data` at which an object stands.
+pub(super) type Path = Arc<[Box<str>]>;
+
+/// Says which object is meant.
+#[derive(Clone, Copy)]
+pub(crate) struct Identity<'i> {
+    pub api_version: &'i str,
+    pub kind: &'i str,
+    pub namespace: &'i str,
+    pub name: &'i str,
+}
+
+impl<'i> Identity<'i> {
+    pub fn of(object: &Value<'i>) -> Self {
+        let (api_version, kind, metadata): (&str, &str, &Value<'i>) =
+            (object.str_at("apiVersion"), object.str_at("kind"), object.at("metadata"));
+        Identity { api_version, kind, namespace: metadata.str_at("namespace"), name: metadata.str_at("name") }
+    }
+
+    /// Its place for Gatekeeper, and its place for OPA.
+    pub fn paths(self, program: &Program) -> [Path; 2] {
+        let Identity { api_version, kind, name, .. }: Identity<'i> = self;
+        let group: &str = split_api_version(api_version).0;
+        let known: Option<&Kind> =
+            program.kinds.iter().find(|known: &&Kind| (known.kind, known.group) == (kind, group));
+        let resource: String = known.map_or_else(|| plural(kind), |known: &Kind| known.resource.into());
+        let path = |keys: &[&str]| -> Path { keys.iter().copied().map(Box::from).collect() };
+        let namespace: &str = match (known.map(|known: &Kind| known.namespaced), self.namespace) {
+            (Some(false), _) | (None, "") => {
+                return [
+                    path(&["inventory", "cluster", api_version, kind, name]),
+                    path(&["kubernetes", &resource, name]),
+                ];
+            }
+            (Some(true), "") => "default",
+            (_, namespace) => namespace,
+        };
+        [
+            path(&["inventory", "namespace", namespace, api_version, kind, name]),
+            path(&["kubernetes", &resource, namespace, name]),
+        ]
+    }
+}
+
+/// The regular resource of a kind whose CRD is not known.
+fn plural(kind: &str) -> String {
+    let singular: String = kind.to_ascii_lowercase();
+    match singular.strip_suffix('y') {
+        Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
+        _ if ["s", "x", "ch", "sh"].iter().any(|end: &&str| singular.ends_with(end)) => format!("{singular}es"),
+        _ => format!("{singular}s"),
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Inventory {
+    objects: BTreeMap<Path, Owned>,
+    /// Made by the first request that needs it after a change.
+    tree: OnceLock<Tree>,
+}
+
+self_cell!(
+    struct Tree {
+        owner: (Vec<(Path, Owned)>, MutBorrow<Bump>),
+        #[covariant]
+        dependent: Value,
+    }
+);
+
+impl Clone for Inventory {
+    /// A copy is made only to be changed.
+    fn clone(&self) -> Self {
+        Inventory { objects: self.objects.clone(), tree: OnceLock::new() }
+    }
+}
+
+impl std::fmt::Debug for Inventory {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_set().entries(self.objects.keys()).finish()
+    }
+}
+
+/// What rules read at a path under `data`.
+fn reads_at(bundle: &'static Bundle, path: &[Box<str>]) -> Vec<&'static Reads> {
+    let all: Vec<&'static Reads> = bundle.entries().map(|rule: &'static Rule| &rule.data).collect();
+    path.iter().fold(all, |all: Vec<&'static Reads>, key: &Box<str>| reads_under(&all, key))
+}
+
+/// Whether any rule looks into the layout that the path belongs to.
+pub(super) fn is_visible(bundle: &'static Bundle, path: &[Box<str>]) -> bool {
+    !reads_at(bundle, path.get(..1).unwrap_or_default()).is_empty()
+}
+
+impl Inventory {
+    /// Keeps what is read of an object. Returns whether any rule looks at its kind.
+    pub fn insert(&mut self, bundle: &'static Bundle, path: Path, whole: &Owned, keep_all: bool) -> bool {
+        // One that no rule reaches is kept too, empty: a rule may ask whether its namespace holds anything.
+        let plan: Plan = if keep_all { Plan::whole() } else { Plan::union(&reads_at(bundle, &path)) };
+        let to_kind: usize =
+            if path.first().is_some_and(|root: &Box<str>| **root == *"inventory") { path.len() - 1 } else { 2 };
+        let is_read: bool = !reads_at(bundle, path.get(..to_kind).unwrap_or_default()).is_empty();
+        self.set(path, Some(pruned(whole.get().value, &plan).unwrap_or_else(|| whole.clone())));
+        is_read
+    }
+
+    pub fn set(&mut self, path: Path, object: Option<Owned>) {
+        self.forget_tree();
+        match object {
+            Some(object) => self.objects.insert(path, object),
+            None => self.objects.remove(&path),
+        };
+    }
+
+    pub fn get(&self, path: &Path) -> Option<&Owned> {
+        self.objects.get(path)
+    }
+
+    pub fn forget_tree(&mut self) {
+        self.tree = OnceLock::new();
+    }
+
+    /// `data`. Gatekeeper's part lacks the namespaces that are `unsynced`.
+    pub fn tree(&self, unsynced: impl Fn(&str) -> bool) -> &Value<'_> {
+        let build = || -> Tree {
+            let is_shown =
+                |(path, _): &(Path, Owned)| match &path.iter().map(AsRef::as_ref).collect::<Vec<&str>>()[..] {
+                    ["inventory", "namespace", namespace, ..]
+                    | ["inventory", "cluster", "v1", "Namespace", namespace] => !unsynced(namespace),
+                    _ => true,
+                };
+            let objects: Vec<(Path, Owned)> = self.objects.clone().into_iter().filter(is_shown).collect();
+            Tree::new((objects, MutBorrow::new(Bump::new())), |(objects, arena): &(Vec<_>, MutBorrow<Bump>)| {
+                branch(objects, 0, arena.borrow_mut())
+            })
+        };
+        self.tree.get_or_init(build).borrow_dependent()
+    }
+}
+
+/// The value of sorted objects whose paths agree in their first `depth` keys.
+fn branch<'a>(objects: &'a [(Path, Owned)], depth: usize, arena: &'a Bump) -> Value<'a> {
+    let mut entries: Vec<Entry<'a>> = Vec::new();
+    for of_key in objects.chunk_by(|a: &(Path, Owned), b: &(Path, Owned)| a.0.get(depth) == b.0.get(depth)) {
+        let Some((path, object)) = of_key.first() else { continue };
+        let Some(key) = path.get(depth) else { return *object.get().value };
+        entries.push((Value::text(key), branch(of_key, depth + 1, arena)));
+    }
+    Value::Map(Map::build(arena, &entries))
+}

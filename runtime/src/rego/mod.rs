@@ -1,0 +1,47 @@
+//! What compiled Rego calls, and the state that Gatekeeper's templates and OPA's rules are evaluated against.
+
+mod access;
+pub mod builtins;
+mod collect;
+mod config;
+mod constraint;
+mod data;
+mod env;
+pub(crate) mod input;
+mod inventory;
+mod lanes;
+mod limits;
+pub mod number;
+mod order;
+mod print;
+mod program;
+mod schema;
+
+pub use access::{Members, field, get, is_collection, is_truthy, members, members_in_order};
+pub(crate) use collect::without;
+pub use collect::{Leaf, Tree, Values, agree, array, object, set};
+pub use config::is_config;
+pub(crate) use constraint::Home;
+pub use constraint::{CONSTRAINTS, Constraint, Criteria, Point, Read, read_constraint};
+pub(crate) use data::Held;
+pub use data::RegoData;
+pub use env::{Env, RuleFn, Target};
+pub(crate) use inventory::Identity;
+pub(crate) use lanes::Lane;
+pub use order::{compare, equal};
+pub use print::Shown;
+pub use program::{ADMISSION, Bundle, Engine, Entry, Module, SUBRESOURCES, Template, TestRule, digest, reads_under};
+pub use schema::{Schema, matches_pattern};
+
+/// The circumstances of an evaluation. By default they are those of Gatekeeper's webhook.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct Occasion {
+    /// Picks among scoped actions. Under gator, OPA's rules do not run.
+    pub point: Point,
+    /// Leaves out what a webhook for the template or the rules alone would not be sent, such as most deletes.
+    pub as_registered: bool,
+    /// There is only an object, and so `operation` is empty.
+    pub is_bare_object: bool,
+    /// The inventory may hold the object that is being created, which must then not meet itself there.
+    pub counts_itself: bool,
+}

@@ -1,0 +1,169 @@
+//! The static data that the compiler emits for Gatekeeper's templates and OPA's rules.
+
+use std::time::Instant;
+
+use bumpalo::Bump;
+use serde::Serialize;
+
+use super::env::{Env, RuleFn};
+use super::schema::Schema;
+use super::{Shown, is_truthy};
+use crate::binding::Operation;
+use crate::context::{Context, Inputs, Meter, Scratch};
+use crate::decode::decode_struct;
+use crate::program::{Policy, Reads};
+use crate::value::{EMPTY_MAP, Value};
+
+/// What a decision's violations give as the `policy` of OPA's rules.
+pub const ADMISSION: &str = "kubernetes.admission";
+
+/// The subresources for which Gatekeeper registers its webhook.
+pub const SUBRESOURCES: [(&str, &str); 15] = [
+    ("deployments", "scale"),
+    ("nodes", "proxy"),
+    ("pods", "attach"),
+    ("pods", "binding"),
+    ("pods", "ephemeralcontainers"),
+    ("pods", "eviction"),
+    ("pods", "exec"),
+    ("pods", "log"),
+    ("pods", "portforward"),
+    ("pods", "proxy"),
+    ("pods", "resize"),
+    ("replicasets", "scale"),
+    ("replicationcontrollers", "scale"),
+    ("services", "proxy"),
+    ("statefulsets", "scale"),
+];
+
+/// All of one policy set.
+#[derive(Debug)]
+pub struct Bundle {
+    /// Sorted by kind.
+    pub templates: &'static [Template],
+    /// `data.kubernetes.admission.deny`, and the operations that it is registered for.
+    pub admission: Option<(Entry, &'static [Operation])>,
+    /// The `.rego` files.
+    pub modules: &'static [Module],
+}
+
+/// A ConstraintTemplate.
+#[derive(Debug)]
+pub struct Template {
+    /// `metadata.name`.
+    pub name: &'static str,
+    /// The kind of its constraints.
+    pub kind: &'static str,
+    /// The [`digest`] of its `spec`.
+    pub digest: u64,
+    /// That of its constraints' `parameters`.
+    pub schema: Schema<'static>,
+    /// Those that it declares; or else creates, updates and any other that its code names.
+    pub operations: &'static [Operation],
+    /// Whether it declares them.
+    pub declares_operations: bool,
+    /// Its code.
+    pub engine: Engine,
+}
+
+/// The language in which a template runs.
+#[derive(Debug)]
+pub enum Engine {
+    /// Its rule `violation`.
+    Rego(Entry),
+    /// Its `K8sNativeValidation`, as a policy whose param is the constraint.
+    Cel(&'static Policy),
+}
+
+/// A rule that the runtime evaluates.
+#[derive(Debug)]
+pub struct Entry {
+    /// Its code.
+    pub code: RuleFn,
+    /// How many rules' values it can remember.
+    pub slots: usize,
+    /// What it can read of `input`.
+    pub input: Reads,
+    /// What it can read of `data`, besides rules.
+    pub data: Reads,
+}
+
+/// A `.rego` file.
+#[derive(Debug)]
+pub struct Module {
+    /// The [`digest`] of its text, without a byte order mark.
+    pub digest: u64,
+    /// In the order written.
+    pub tests: &'static [TestRule],
+}
+
+/// A rule named `test_…` or `todo_test_…`.
+#[derive(Debug)]
+pub struct TestRule {
+    /// Such as `data.kubernetes.admission.test_denies`.
+    pub name: &'static str,
+    /// Where it starts.
+    pub line: usize,
+    /// `None` for one that is still to do.
+    pub code: Option<RuleFn>,
+    /// How many rules' values it can remember.
+    pub slots: usize,
+}
+
+impl Bundle {
+    /// The template of a kind of constraint, and its position.
+    pub fn template(&self, kind: &str) -> Option<(usize, &'static Template)> {
+        let position: usize = self.templates.binary_search_by(|template: &Template| template.kind.cmp(kind)).ok()?;
+        Some((position, self.templates.get(position)?))
+    }
+
+    /// Each rule that judges requests.
+    pub fn entries(&'static self) -> impl Iterator<Item = &'static Entry> {
+        let of_template = |template: &'static Template| match &template.engine {
+            Engine::Rego(entry) => Some(entry),
+            Engine::Cel(_) => None,
+        };
+        self.templates.iter().filter_map(of_template).chain(self.admission.iter().map(|(entry, _): &(Entry, _)| entry))
+    }
+}
+
+impl TestRule {
+    /// Whether it passes, or its evaluation error. `None` if it is still to do.
+    pub fn run(&self, deadline: Instant) -> Option<Result<bool, String>> {
+        let scratch: Scratch = Scratch::new();
+        let cx: Context<'_> = Context::new(&scratch, Inputs::default(), Meter::new(Some(deadline)));
+        let value: Option<Value<'_>> = self.code?(&Env::new(&cx, None, EMPTY_MAP, self.slots));
+        // A test with cases is an object of them.
+        let mut results: Vec<&Value<'_>> = value.iter().collect();
+        let mut passes: bool = value.is_some();
+        while let Some(result) = results.pop() {
+            passes &= is_truthy(result) && !matches!(result, Value::Map(cases) if cases.is_empty());
+            results.extend(result.entries().iter().map(|(_, case): &(Value<'_>, Value<'_>)| case));
+        }
+        Some(cx.halt.take().map_or(Ok(passes), |halt: _| Err(halt.text().into())))
+    }
+}
+
+/// Tells whether a file or a template is the one that was compiled. The order of keys does not count.
+pub fn digest(source: &impl Serialize) -> u64 {
+    let arena: Bump = Bump::new();
+    let text: String =
+        decode_struct(source, &arena).map(|value: Value<'_>| Shown(&value).to_string()).unwrap_or_default();
+    text.bytes()
+        .fold(0xCBF2_9CE4_8422_2325, |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3))
+}
+
+/// What is read under a key of a value, of which `all` is read. It is empty if the key is never looked at.
+pub fn reads_under(all: &[&'static Reads], key: &str) -> Vec<&'static Reads> {
+    let mut under: Vec<&'static Reads> = Vec::new();
+    for reads in all {
+        match reads {
+            Reads::Whole => under.push(reads),
+            Reads::Parts(fields, each) => {
+                let named = fields.iter().filter(|(field, _): &&(&crate::value::Field, Reads)| field.name == key);
+                under.extend(named.map(|(_, reads): &'static (_, Reads)| reads).chain(*each));
+            }
+        }
+    }
+    under
+}

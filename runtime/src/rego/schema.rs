@@ -1,0 +1,175 @@
+//! Defaults and checks a constraint's parameters by its template's OpenAPI schema.
+
+use std::cmp::Ordering;
+
+use bumpalo::Bump;
+
+use super::{Shown, compare, equal};
+use crate::binding::Problem;
+use crate::context::{Context, Scratch};
+use crate::library;
+use crate::value::{Entry, Map, Value};
+
+/// Far deeper than any schema.
+const MAX_DEPTH: usize = 100;
+
+/// A template's `openAPIV3Schema`.
+#[derive(Clone, Copy, Debug)]
+pub struct Schema<'a> {
+    /// Null if it has none.
+    pub value: &'a Value<'a>,
+    /// Whether a cluster would drop the fields that it does not name.
+    pub prunes: bool,
+    /// [`matches_pattern`], if the schema has a `pattern`. Naming it links the regex engine.
+    pub matches: Option<fn(&str, &str) -> bool>,
+}
+
+/// Whether a pattern finds something in a text.
+pub fn matches_pattern(pattern: &str, text: &str) -> bool {
+    let scratch: Scratch = Scratch::new();
+    library::regex::matches(&Context::detached(&scratch), &Value::text(text), &Value::text(pattern)).unwrap_or(false)
+}
+
+pub(super) struct Checker<'a> {
+    schema: Schema<'a>,
+    arena: &'a Bump,
+    pub problems: Vec<Problem>,
+    /// The fields that the schema does not name.
+    pub unknown: Vec<String>,
+}
+
+impl<'a> Checker<'a> {
+    pub fn new(schema: Schema<'a>, arena: &'a Bump) -> Self {
+        Checker { schema, arena, problems: Vec::new(), unknown: Vec::new() }
+    }
+
+    /// The value with its defaults, and without nulls that are not allowed.
+    pub fn complete(&mut self, value: &Value<'a>, schema: &'a Value<'a>, path: &str, depth: usize) -> Value<'a> {
+        if schema.entries().is_empty() || depth > MAX_DEPTH {
+            return *value;
+        }
+        let completed: Value<'a> = match *value {
+            Value::List(items) => Value::List(self.arena.alloc_slice_fill_iter(items.iter().enumerate().map(
+                |(at, item): (usize, &Value<'a>)| {
+                    self.complete(item, schema.at("items"), &format!("{path}[{at}]"), depth + 1)
+                },
+            ))),
+            Value::Map(map) => self.object(map, schema, path, depth),
+            _ => *value,
+        };
+        if let Some(message) = self.fault(&completed, schema, depth) {
+            self.problems.push(Problem { field: path.into(), message });
+        }
+        completed
+    }
+
+    fn object(&mut self, map: &Map<'a>, schema: &'a Value<'a>, path: &str, depth: usize) -> Value<'a> {
+        let (properties, others): (&Value<'a>, &Value<'a>) =
+            (schema.at("properties"), schema.at("additionalProperties"));
+        let is_closed: bool =
+            self.schema.prunes && !is_set(schema, "x-kubernetes-preserve-unknown-fields") && others.is_null();
+        let absent = (properties.entries().iter())
+            .filter(|(key, of): &&Entry<'a>| map.get(key).is_none() && !of.at("default").is_null())
+            .map(|(key, of): &Entry<'a>| (*key, *of.at("default")));
+        let mut entries: Vec<Entry<'a>> = Vec::new();
+        for (key, mut member) in map.entries().iter().copied().chain(absent) {
+            let name: &str = key.as_str().unwrap_or_default();
+            let field: String = format!("{path}.{name}");
+            let own: &'a Value<'a> = if properties.at(name).is_null() { others } else { properties.at(name) };
+            if own.is_null() && is_closed && !properties.is_null() {
+                self.unknown.push(field.clone());
+            }
+            if member.is_null() && !own.entries().is_empty() && !is_set(own, "nullable") {
+                member = *own.at("default");
+                if member.is_null() {
+                    continue;
+                }
+            }
+            entries.push((key, self.complete(&member, own, &field, depth + 1)));
+        }
+        Value::Map(Map::build(self.arena, &entries))
+    }
+
+    /// What is wrong with the value itself. Its members have been checked.
+    fn fault(&self, value: &Value<'a>, schema: &'a Value<'a>, depth: usize) -> Option<String> {
+        let is_integer: bool =
+            matches!(*value, Value::Int(_)) || matches!(*value, Value::Double(number) if number.fract() == 0.0);
+        let (wanted, fits): (&str, bool) = match schema.str_at("type") {
+            _ if value.is_null() && is_set(schema, "nullable") => return None,
+            _ if is_set(schema, "x-kubernetes-int-or-string") => {
+                ("an integer or a string", is_integer || value.as_str().is_some())
+            }
+            "string" => ("a string; put it in quotes", value.as_str().is_some()),
+            "integer" => ("an integer", is_integer),
+            "number" => ("a number", is_number(value)),
+            "boolean" => ("true or false", matches!(value, Value::Bool(_))),
+            "array" => ("a list", matches!(value, Value::List(_))),
+            "object" => ("an object", matches!(value, Value::Map(_))),
+            _ => ("", true),
+        };
+        let choices: &[Value<'a>] = schema.at("enum").items();
+        let missing =
+            || (schema.at("required").items().iter()).find(|key: &&Value<'a>| super::get(value, key).is_none());
+        if !fits {
+            Some(format!("must be {wanted}"))
+        } else if !choices.is_empty() && !choices.iter().any(|choice: &Value<'a>| equal(choice, value)) {
+            Some(format!("must be one of {}", Shown(schema.at("enum"))))
+        } else if let Some(key) = matches!(value, Value::Map(_)).then(missing).flatten() {
+            Some(format!("lacks the required field {}", Shown(key)))
+        } else if let (Some(pattern), Some(text), Some(matches)) =
+            (schema.at("pattern").as_str(), value.as_str(), self.schema.matches)
+            && !matches(pattern, text)
+        {
+            Some(format!("must match the pattern {pattern:?}"))
+        } else {
+            out_of_bounds(value, schema).or_else(|| self.combined(value, schema, depth))
+        }
+    }
+
+    fn combined(&self, value: &Value<'a>, schema: &'a Value<'a>, depth: usize) -> Option<String> {
+        let meets = |part: &&'a Value<'a>| -> bool {
+            let mut trial: Checker<'a> = Checker::new(self.schema, self.arena);
+            trial.complete(value, part, "", depth + 1);
+            trial.problems.is_empty()
+        };
+        let holds = |keyword: &&str| -> bool {
+            let (part, parts): (&'a Value<'a>, &'a [Value<'a>]) = (schema.at(keyword), schema.at(keyword).items());
+            match (*keyword, parts.iter().filter(meets).count()) {
+                _ if part.is_null() => true,
+                ("allOf", met) => met == parts.len(),
+                ("anyOf", met) => met > 0,
+                ("oneOf", met) => met == 1,
+                _ => !meets(&part),
+            }
+        };
+        let broken: &str = ["allOf", "anyOf", "oneOf", "not"].into_iter().find(|keyword: &&str| !holds(keyword))?;
+        Some(format!("does not meet the schema's `{broken}`"))
+    }
+}
+
+fn out_of_bounds(value: &Value<'_>, schema: &Value<'_>) -> Option<String> {
+    let size: Value<'_> = Value::Int(value.size().and_then(|size: usize| i64::try_from(size).ok()).unwrap_or_default());
+    let (measured, least, most): (&Value<'_>, &str, &str) = match value {
+        Value::Str(..) => (&size, "minLength", "maxLength"),
+        Value::List(_) => (&size, "minItems", "maxItems"),
+        Value::Map(_) => (&size, "minProperties", "maxProperties"),
+        _ if is_number(value) => (value, "minimum", "maximum"),
+        _ => return None,
+    };
+    [(least, Ordering::Less, "exclusiveMinimum"), (most, Ordering::Greater, "exclusiveMaximum")].into_iter().find_map(
+        |(keyword, beyond, exclusive): (&str, Ordering, &str)| {
+            let bound: &Value<'_> = Some(schema.at(keyword)).filter(|bound: &&Value<'_>| is_number(bound))?;
+            let order: Ordering = compare(measured, bound);
+            (order == beyond || (order.is_eq() && is_set(schema, exclusive)))
+                .then(|| format!("is beyond the schema's `{keyword}` of {}", Shown(bound)))
+        },
+    )
+}
+
+fn is_number(value: &Value<'_>) -> bool {
+    matches!(value, Value::Int(_) | Value::Double(_))
+}
+
+fn is_set(schema: &Value<'_>, keyword: &str) -> bool {
+    matches!(schema.at(keyword), Value::Bool(true))
+}
