@@ -216,6 +216,7 @@ impl<'p> Translator<'p> {
     /// Takes what follows `(`: a name or flags. No function reads captures, so no group captures.
     fn open(&mut self, from: &'p str) -> Result<(), Refusal<'p>> {
         let mut flags: Flags = self.group.flags;
+        let mut opening: String = if self.rest.starts_with('?') { "(?:" } else { "(" }.into();
         if let Some(named) = self.rest.strip_prefix("?P<").or(self.rest.strip_prefix("?<"))
             && !named.is_empty()
         {
@@ -223,6 +224,8 @@ impl<'p> Translator<'p> {
             if name.is_empty() || !name.bytes().all(|byte: u8| byte == b'_' || byte.is_ascii_alphanumeric()) {
                 return Err(Refusal("invalid named capture", consumed(from, rest)));
             }
+            // Go lets a name repeat, and start with a digit.
+            opening = format!("(?<g{}.{name}>", rest.len());
             self.rest = rest;
         } else if eat(&mut self.rest, "?") && self.flags(&mut flags, from)? == ')' {
             self.group.flags = flags;
@@ -230,7 +233,7 @@ impl<'p> Translator<'p> {
         }
         let inner: Group = Group { start: self.out.len(), flags, ..Group::default() };
         self.outer.push(std::mem::replace(&mut self.group, inner));
-        self.out.push_str("(?:");
+        self.out.push_str(&opening);
         Ok(())
     }
 

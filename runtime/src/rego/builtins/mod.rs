@@ -2,14 +2,18 @@
 
 pub mod aggregates;
 pub mod arrays;
+pub mod base64;
+pub mod cidr;
 pub mod numbers;
 pub mod objects;
 pub mod operators;
 pub mod regex;
+pub mod semver;
 pub mod sets;
 pub mod sprintf;
 pub mod strings;
 pub mod types;
+pub mod units;
 mod verbs;
 
 use bumpalo::collections::Vec;

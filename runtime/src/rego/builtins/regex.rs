@@ -103,7 +103,7 @@ pub fn replace<'a>(cx: &Context<'a>, text: &Value<'a>, pattern: &Value<'a>, temp
         for found in regex.captures_iter(text) {
             cx.round()?;
             out.push(text.get(from..found.get(0)?.start())?)?;
-            expand(&mut out, template, &found)?;
+            expand(&mut out, template, regex, &found)?;
             from = found.get(0)?.end();
         }
         out.push(text.get(from..)?)?;
@@ -112,7 +112,7 @@ pub fn replace<'a>(cx: &Context<'a>, text: &Value<'a>, pattern: &Value<'a>, temp
 }
 
 /// Fills in `$1`, `$name`, `${name}` and `$$`.
-fn expand(out: &mut Output<'_, '_>, mut template: &str, found: &Captures<'_>) -> Option<()> {
+fn expand(out: &mut Output<'_, '_>, mut template: &str, regex: &Regex, found: &Captures<'_>) -> Option<()> {
     while let Some((before, after)) = template.split_once('$') {
         out.push(before)?;
         let inner: &str = after.strip_prefix('{').unwrap_or(after);
@@ -126,7 +126,11 @@ fn expand(out: &mut Output<'_, '_>, mut template: &str, found: &Captures<'_>) ->
         };
         let group: Option<Match<'_>> = match name.parse::<usize>() {
             Ok(number) if name == "0" || !name.starts_with('0') => found.get(number),
-            _ => found.name(name),
+            _ => regex
+                .capture_names()
+                .flatten()
+                .filter(|full: &&str| full.rsplit('.').next() == Some(name))
+                .find_map(|full: &str| found.name(full)),
         };
         out.push(group.as_ref().map_or("", Match::as_str))?;
         template = rest;

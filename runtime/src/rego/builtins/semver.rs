@@ -1,0 +1,33 @@
+//! Semantic versions, as leniently as OPA reads them.
+
+use crate::context::Context;
+use crate::value::Value;
+
+/// The three numbers, and the pre-release.
+fn parse(text: &str) -> Option<([i64; 3], &str)> {
+    let text: &str = text.strip_prefix('v').unwrap_or(text);
+    let (text, build): (&str, &str) = text.split_once('+').unwrap_or((text, ""));
+    let (text, early): (&str, &str) = text.split_once('-').unwrap_or((text, ""));
+    let is_name = |name: &str| -> bool {
+        !name.is_empty() && name.bytes().all(|byte: u8| byte == b'-' || byte.is_ascii_alphanumeric())
+    };
+    let ((major, rest), is_valid): ((&str, &str), bool) = (
+        text.split_once('.')?,
+        [build, early].iter().all(|names: &&str| names.is_empty() || names.split('.').all(is_name)),
+    );
+    let (minor, patch): (&str, &str) = rest.split_once('.').filter(|_: &(&str, &str)| is_valid)?;
+    Some(([major.parse().ok()?, minor.parse().ok()?, patch.parse().ok()?], early))
+}
+
+/// `semver.is_valid`.
+pub fn is_valid<'a>(_: &Context<'a>, text: &Value<'a>) -> Option<Value<'a>> {
+    Some(Value::Bool(text.as_str().and_then(parse).is_some()))
+}
+
+/// `semver.compare`.
+pub fn compare<'a>(_: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Option<Value<'a>> {
+    let [(a, early_a), (b, early_b)]: [([i64; 3], &'a str); 2] = [parse(a.as_str()?)?, parse(b.as_str()?)?];
+    let rank = |name: &'a str| -> Result<u64, &'a str> { name.parse().or(Err(name)) };
+    let order: std::cmp::Ordering = (a, early_a.is_empty()).cmp(&(b, early_b.is_empty()));
+    Some(Value::Int(order.then_with(|| early_a.split('.').map(rank).cmp(early_b.split('.').map(rank))) as i64))
+}
