@@ -4,6 +4,8 @@ pub mod aggregates;
 pub mod arrays;
 pub mod base64;
 pub mod cidr;
+pub mod glob;
+pub mod json;
 pub mod numbers;
 pub mod objects;
 pub mod operators;
@@ -12,6 +14,8 @@ pub mod semver;
 pub mod sets;
 pub mod sprintf;
 pub mod strings;
+#[cfg(test)]
+mod tests;
 pub mod types;
 pub mod units;
 mod verbs;

@@ -144,6 +144,8 @@ pub fn replace<'a>(cx: &Context<'a>, value: &Value<'a>, old: &Value<'a>, new: &V
     let (text, old, new): (&str, &str, &str) = (value.as_str()?, old.as_str()?, new.as_str()?);
     if !text.contains(old) {
         return Some(*value);
+    } else if old.is_empty() && !text.is_ascii() {
+        return cx.fail("replace with an empty string to find would split a character");
     }
     let mut out: Output<'_, 'a> = Output::new(cx, text.len() + new.len())?;
     for (at, part) in text.split(old).enumerate() {

@@ -1,0 +1,72 @@
+//! Globs, by way of regular expressions.
+
+use std::str::Chars;
+
+use ::regex::Regex;
+
+use super::{as_array, regex};
+use crate::context::Context;
+use crate::value::Value;
+
+fn literal(c: char) -> String {
+    format!("\\x{{{:x}}}", u32::from(c))
+}
+
+/// What follows `[`: one range, or a list.
+fn class(rest: &mut Chars<'_>) -> Option<String> {
+    let mut out: String = if rest.as_str().starts_with('!') { rest.next().map(|_: char| "[^")? } else { "[" }.into();
+    if rest.clone().nth(1) == Some('-') {
+        let (low, high): (char, char) = (rest.next()?, rest.nth(1)?);
+        return (rest.next()? == ']').then(|| format!("{out}{}-{}]", literal(low), literal(high)));
+    }
+    loop {
+        match rest.next()? {
+            ']' => return out.ends_with('}').then(|| out + "]"),
+            c => out += &literal(if c == '\\' { rest.next()? } else { c }),
+        }
+    }
+}
+
+/// `glob.match`. No delimiters stand for a dot, and null for none.
+pub fn matches<'a>(cx: &Context<'a>, glob: &Value<'a>, delimiters: &Value<'a>, text: &Value<'a>) -> Option<Value<'a>> {
+    let one = |of: &Value<'a>| -> Option<String> { of.as_str()?.parse().ok().map(literal) };
+    let ordinary: String = match delimiters {
+        Value::Null => ".".into(),
+        Value::List([]) => "[^.]".into(),
+        _ => format!("[^{}]", as_array(delimiters)?.iter().map(one).collect::<Option<String>>()?),
+    };
+    let (mut rest, mut pattern, mut open): (Chars<'_>, String, usize) = (glob.as_str()?.chars(), "(?s)^".into(), 0);
+    while let Some(c) = rest.next() {
+        pattern += &match c {
+            '*' if rest.as_str().starts_with('*') => rest.next().map(|_: char| ".*".into())?,
+            '*' => format!("{ordinary}*"),
+            '?' => ordinary.clone(),
+            '[' => class(&mut rest)?,
+            '{' => {
+                open += 1;
+                "(?:".into()
+            }
+            '}' if open > 0 => {
+                open -= 1;
+                ")".into()
+            }
+            ',' if open > 0 => "|".into(),
+            '\\' => rest.next().map(literal).unwrap_or_default(),
+            _ => literal(c),
+        };
+    }
+    if open > 0 {
+        return cx.fail("a glob has a brace that is not closed");
+    }
+    regex::with(cx, &(pattern + "$"), |regex: &Regex| Some(Value::Bool(regex.is_match(text.as_str()?))))
+}
+
+/// `glob.quote_meta`.
+pub fn quote_meta<'a>(cx: &Context<'a>, text: &Value<'a>) -> Option<Value<'a>> {
+    let quoted: String = text
+        .as_str()?
+        .chars()
+        .flat_map(|c: char| "*?\\[]{}".contains(c).then_some('\\').into_iter().chain([c]))
+        .collect();
+    Some(Value::text(cx.arena().alloc_str(&quoted)))
+}
