@@ -29,7 +29,7 @@ fn decoded(text: &str, alphabet: &[u8; 64]) -> Option<Vec<u8>> {
     Some(out)
 }
 
-fn string<'a>(cx: &Context<'a>, bytes: &[u8]) -> Option<Value<'a>> {
+pub(super) fn string<'a>(cx: &Context<'a>, bytes: &[u8]) -> Option<Value<'a>> {
     let text: &str = str::from_utf8(bytes).ok().or_else(|| cx.fail("decoded bytes are not UTF-8"))?;
     Some(Value::text(cx.arena().alloc_str(text)))
 }

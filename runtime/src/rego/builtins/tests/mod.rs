@@ -29,6 +29,10 @@ fn call<'a>(cx: &Context<'a>, name: &str, arguments: &[Value<'a>]) -> Option<Val
         ("net.cidr_overlap", [a, b]) => cidr::contains(cx, a, b),
         ("net.cidr_intersects", [a, b]) => cidr::intersects(cx, a, b),
         ("glob.match", [a, b, c]) => glob::matches(cx, a, b, c),
+        ("hex.encode", [a]) => hex::encode(cx, a),
+        ("hex.decode", [a]) => hex::decode(cx, a),
+        ("urlquery.encode", [a]) => hex::query_encode(cx, a),
+        ("urlquery.decode", [a]) => hex::query_decode(cx, a),
         ("json.marshal", [a]) => json::marshal(cx, a),
         ("json.is_valid", [a]) => json::is_valid(cx, a),
         ("json.unmarshal", [a]) => json::unmarshal(cx, a),
@@ -59,6 +63,9 @@ fn call<'a>(cx: &Context<'a>, name: &str, arguments: &[Value<'a>]) -> Option<Val
         ("mul", [a, b]) => operators::mul(cx, a, b),
         ("div", [a, b]) => operators::div(cx, a, b),
         ("rem", [a, b]) => operators::rem(cx, a, b),
+        ("json.filter", [a, b]) => paths::filter(cx, a, b),
+        ("json.remove", [a, b]) => paths::remove(cx, a, b),
+        ("json.patch", [a, b]) => paths::patch(cx, a, b),
         ("regex.match", [a, b]) => regex::matches(cx, a, b),
         ("re_match", [a, b]) => regex::matches(cx, a, b),
         ("regex.is_valid", [a]) => regex::is_valid(cx, a),
@@ -128,4 +135,12 @@ fn answers_are_opa_s() {
         }
     }
     assert!(wrong.is_empty(), "{}", wrong.join("\n"));
+}
+
+#[test]
+fn bytes_that_are_no_text_end_the_evaluation() {
+    let scratch = Scratch::new();
+    let cx = Context::detached(&scratch);
+    assert!(strings::replace(&cx, &"é".into(), &"".into(), &"a".into()).is_none());
+    assert!(cx.halt.get().is_some());
 }
