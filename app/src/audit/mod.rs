@@ -63,9 +63,16 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
 async fn audit(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
     let live: Live = Live::connect(policies, &arguments.live).await?;
     live.synced().await?;
+    #[cfg(feature = "rego")]
+    live.unsynced().iter().for_each(|sentence: &String| crate::tell(format_args!("warning: {sentence}")));
+    #[cfg(feature = "rego")]
+    let constrained = |group: &str, kind: Option<&str>| -> bool { live.constrains(group, kind) };
+    #[cfg(not(feature = "rego"))]
+    let constrained = |_: &str, _: Option<&str>| -> bool { false };
     let client: &Client = live.client().ok_or(Failure::Cannot("audit".into(), "there is no cluster".into()))?;
     let (listings, failures): (Vec<Listing>, Vec<Outcome>) =
-        scope::discover(client, &scope::bound(policies, &live).await, policies.pod_security().is_some()).await;
+        scope::discover(client, &scope::bound(policies, &live).await, policies.pod_security().is_some(), &constrained)
+            .await;
     let judge: Judge<'_> = Judge {
         policies,
         live: &live,
@@ -117,6 +124,7 @@ impl Judge<'_> {
             share: listing.share.clone(),
             deadline: Instant::now() + TIME_ALLOWED,
             traced: true,
+            is_stored: true,
         };
         let censor: Censor = Censor::new(self.policies.program().policies, std::iter::once(object));
         let (policies, detail): (PolicySet, Detail) = (self.policies.clone(), self.detail);

@@ -96,6 +96,7 @@ pub(super) async fn bound(policies: &PolicySet, live: &Live) -> Vec<&'static Pol
             share: Share::Only(String::new()),
             deadline: Instant::now() + TIME_ALLOWED,
             traced: true,
+            is_stored: true,
         };
         let is_unbound = move |decision: Result<&Decision<'_>, &Error>| -> bool {
             decision.iter().flat_map(|decision: &&Decision<'_>| decision.trace()).any(|traced: &Traced<'_>| {
@@ -109,11 +110,14 @@ pub(super) async fn bound(policies: &PolicySet, live: &Live) -> Vec<&'static Pol
     bound
 }
 
-/// What the policies and Pod Security can match, and the parts of the API that could not be discovered.
+/// What the policies, Pod Security and Rego can match, and the parts of the API that could not be discovered.
+///
+/// `constrained` tells whether a constraint or OPA's rules name a group, or a kind in it.
 pub(super) async fn discover(
     client: &Client,
     policies: &[&Policy],
     pod_security: bool,
+    constrained: &dyn Fn(&str, Option<&str>) -> bool,
 ) -> (Vec<Listing>, Vec<Outcome>) {
     let mut failures: Vec<Outcome> = Vec::new();
     let mut ask = async |path: &str| -> Value {
@@ -134,7 +138,10 @@ pub(super) async fn discover(
     for (group, version) in versions {
         let is_reached = |rule: &Rule<'_>| reaches(rule, &group, &version);
         let has_pods: bool = pod_security && CARRIERS.iter().any(|carrier: &Carrier| carrier.group == group);
-        if !has_pods && !policies.iter().any(|policy: &&Policy| policy.constraints.rules.iter().any(is_reached)) {
+        if !has_pods
+            && !constrained(&group, None)
+            && !policies.iter().any(|policy: &&Policy| policy.constraints.rules.iter().any(is_reached))
+        {
             continue;
         }
         let api: Listing = Listing { group, version, ..Listing::default() };
@@ -148,7 +155,15 @@ pub(super) async fn discover(
             }
         }
     }
-    (served.values().flat_map(|versions: &Vec<Listing>| choose(versions, policies, pod_security)).collect(), failures)
+    let listings = |versions: &Vec<Listing>| -> Vec<Listing> {
+        let mut chosen: Vec<Listing> = choose(versions, policies, pod_security);
+        // Constraints and OPA's rules take any version.
+        if chosen.is_empty() {
+            chosen.extend(versions.first().filter(|of: &&Listing| constrained(&of.group, Some(&of.kind))).cloned());
+        }
+        chosen
+    };
+    (served.values().flat_map(listings).collect(), failures)
 }
 
 fn items(list: &Value) -> &[Value] {

@@ -42,11 +42,13 @@ pub(super) fn objects(access: &Access, arguments: &Arguments) -> [Value; 3] {
 
 pub(super) fn notes(access: &Access) -> Vec<String> {
     let guess = |(version, kind): &(&str, &str)| -> String {
-        format!("the ClusterRole guesses the resource name of the param kind {kind} ({version}): compile its CRD in")
+        format!("the ClusterRole guesses the resource name of the kind {kind} ({version}): compile its CRD in")
     };
-    let mut notes: Vec<String> = access.guessed.iter().map(guess).collect();
+    let mut notes: Vec<String> = access.guessed.iter().map(guess).chain(access.notes.iter().cloned()).collect();
     if access.watched.iter().any(|(group, resource): &(String, String)| group.is_empty() && resource == "secrets") {
-        notes.push("the ClusterRole can read every Secret in the cluster, since a policy's paramKind is Secret".into());
+        notes.push(
+            "the ClusterRole can read every Secret in the cluster, since they are params or Rego looks them up".into(),
+        );
     }
     notes
 }

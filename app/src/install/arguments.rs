@@ -54,6 +54,10 @@ pub(crate) struct Arguments {
     /// Apply Pod Security with the defaults and exemptions of an AdmissionConfiguration or PodSecurityConfiguration
     #[arg(long, value_name = "FILE")]
     pub(super) admission_config: Option<PathBuf>,
+    /// Also print the CRD of each Gatekeeper template's constraints, for a cluster without Gatekeeper
+    #[cfg(feature = "rego")]
+    #[arg(long)]
+    pub(super) constraint_crds: bool,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]

@@ -7,6 +7,8 @@ mod configuration;
 mod entries;
 mod exclusions;
 mod pod_security;
+#[cfg(feature = "rego")]
+mod rego;
 mod rules;
 #[cfg(test)]
 mod tests;
@@ -38,11 +40,18 @@ pub(crate) fn run(policies: &PolicySet, handlers: &[Handler], arguments: &Argume
     let policies: &PolicySet =
         &if pod_security { policies.with_pod_security(Configuration::default()) } else { policies.clone() };
     let program: &Program = policies.program();
-    let (access, certificates): (Access, Certificates) = (Access::of(policies), Certificates::of(arguments)?);
+    let (access, certificates): (Access, Certificates) = (Access::of(policies)?, Certificates::of(arguments)?);
     let mut wanted: Vec<Wanted<'_>> = Wanted::by_policies(program);
     wanted.extend(pod_security.then(Wanted::by_pod_security));
+    #[cfg(feature = "rego")]
+    let upkeep: Option<(Entry<'_>, String)> = policies.rego().and_then(|bundle: _| rego::register(bundle, &mut wanted));
     let mut entries: Vec<Entry<'_>> = entries::for_policies(&wanted, program.kinds);
     let mut notes: Vec<String> = Vec::new();
+    #[cfg(feature = "rego")]
+    if let Some((entry, note)) = upkeep {
+        entries.push(entry);
+        notes.push(note);
+    }
     for handler in handlers {
         entries.push(Entry::for_handler(&handler.registration));
         wanted.push(Wanted::by_handler(&handler.registration));
@@ -54,6 +63,10 @@ pub(crate) fn run(policies: &PolicySet, handlers: &[Handler], arguments: &Argume
         objects.push(namespace(arguments));
     } else {
         notes.push(format!("the namespace {} must exist: it may be shared, so it is not printed", arguments.namespace));
+    }
+    #[cfg(feature = "rego")]
+    if let Some(bundle) = policies.rego().filter(|_: &_| arguments.constraint_crds) {
+        objects.extend(bundle.templates.iter().map(|template: &_| rego::definition(template, &arguments.labels())));
     }
     objects.extend(access::objects(&access, arguments));
     objects.extend(certificates.objects(arguments));

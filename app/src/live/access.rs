@@ -4,6 +4,8 @@ use celadmit::__private::{Kind, Policy};
 use celadmit::PolicySet;
 use kube::core::{ApiResource, GroupVersionKind};
 
+use crate::failure::Failure;
+
 /// A kind that is watched.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Watched {
@@ -18,7 +20,36 @@ pub(super) const PODS: Watched = Watched { api_version: "v1", kind: "Pod" };
 
 impl Watched {
     /// The kinds that are watched from the start. Without Pod Security, Namespaces join them once a bound policy looks at them.
-    pub(super) fn always(policies: &PolicySet) -> Vec<Watched> {
+    pub(super) fn always(policies: &PolicySet) -> Result<Vec<Watched>, Failure> {
+        #[cfg_attr(not(feature = "rego"), allow(unused_mut))]
+        let mut kinds: Vec<Watched> = Watched::for_policies(policies);
+        #[cfg(feature = "rego")]
+        for kind in super::rego::always(policies)? {
+            if !kinds.iter().any(|other: &Watched| other.is(kind)) {
+                kinds.push(kind);
+            }
+        }
+        Ok(kinds)
+    }
+
+    /// Each distinct name is kept for as long as the process runs.
+    #[cfg(feature = "rego")]
+    pub(super) fn named(group: &str, version: &str, kind: &str) -> Self {
+        use std::collections::BTreeSet;
+        use std::sync::{Mutex, MutexGuard, PoisonError};
+
+        static NAMES: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
+        let mut names: MutexGuard<'_, BTreeSet<&'static str>> = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut keep = |name: &str| -> &'static str {
+            let kept: &'static str = names.get(name).copied().unwrap_or_else(|| String::from(name).leak());
+            names.insert(kept);
+            kept
+        };
+        Watched { api_version: keep(format!("{group}/{version}").trim_start_matches('/')), kind: keep(kind) }
+    }
+
+    /// Those of them that ValidatingAdmissionPolicies and Pod Security need.
+    pub(super) fn for_policies(policies: &PolicySet) -> Vec<Watched> {
         let all: &[&Policy] = policies.program().policies;
         let mut kinds: Vec<Watched> = Vec::from_iter((!all.is_empty()).then_some(BINDINGS));
         kinds.extend(policies.pod_security().is_some().then_some(NAMESPACES));
@@ -61,25 +92,42 @@ impl Watched {
 pub(crate) struct Access {
     /// The group and resource of each kind that it lists and watches. Namespaces are also fetched by name.
     pub(crate) watched: Vec<(String, String)>,
-    /// The `apiVersion` and kind of params whose CRD was not compiled in, so that their resource is a guess.
+    /// The `apiVersion` and kind of params and synced objects whose CRD was not compiled in, so that their resource is a guess.
     pub(crate) guessed: Vec<(&'static str, &'static str)>,
     /// Whether it creates SubjectAccessReviews.
     pub(crate) authorizes: bool,
     /// Whether it lists the Pods of a namespace whose Pod Security level tightens.
     pub(crate) lists_pods: bool,
+    /// What there is to say about `data.inventory`.
+    pub(crate) notes: Vec<String>,
 }
 
 impl Access {
-    pub(crate) fn of(policies: &PolicySet) -> Self {
+    pub(crate) fn of(policies: &PolicySet) -> Result<Self, Failure> {
         let authorizes: bool = policies.program().policies.iter().any(|policy: &&Policy| policy.reads_authorizer);
         let lists_pods: bool = policies.pod_security().is_some();
-        let mut access: Access = Access { watched: Vec::new(), guessed: Vec::new(), authorizes, lists_pods };
-        let mut kinds: Vec<Watched> = Watched::always(policies);
-        // Any binding may come with a namespaceSelector.
+        let mut access: Access =
+            Access { watched: Vec::new(), guessed: Vec::new(), authorizes, lists_pods, notes: Vec::new() };
+        let mut kinds: Vec<Watched> = Watched::always(policies)?;
+        #[cfg(feature = "rego")]
+        {
+            const FURTHER: &str = "the ClusterRole covers the synced kinds that were compiled in: if a Config or SyncSet \
+                                   in the cluster names others, grant list and watch on them, or `serve` does not turn ready";
+            let inventory: super::rego::Inventory = super::rego::Inventory::new(policies, &policies.cluster());
+            let synced: Vec<Watched> = inventory.kinds().filter(|kind: &Watched| !kinds.contains(kind)).collect();
+            kinds.extend(synced);
+            access.notes.extend(inventory.unsynced().into_iter().chain(inventory.is_read().then(|| FURTHER.into())));
+        }
+        // Any binding or constraint may come with a namespaceSelector.
         if !kinds.is_empty() && !kinds.contains(&NAMESPACES) {
             kinds.push(NAMESPACES);
         }
         for watched in kinds {
+            #[cfg(feature = "rego")]
+            if let Some(resource) = super::rego::resource(watched) {
+                access.watched.push((watched.group().into(), resource));
+                continue;
+            }
             let known: Option<&Kind> =
                 (policies.program().kinds.iter()).find(|known: &&Kind| watched.is_known_as(known));
             access
@@ -89,6 +137,6 @@ impl Access {
                 known.map_or_else(|| watched.resource().plural, |known: &Kind| known.resource.into());
             access.watched.push((watched.group().into(), resource));
         }
-        access
+        Ok(access)
     }
 }

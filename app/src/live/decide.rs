@@ -38,6 +38,9 @@ pub(crate) struct Question {
     pub(crate) share: Share,
     pub(crate) deadline: Instant,
     pub(crate) traced: bool,
+    /// Whether `audit` asks, about an object that the cluster holds.
+    #[cfg_attr(not(feature = "rego"), allow(dead_code))]
+    pub(crate) is_stored: bool,
 }
 
 /// Why a question got no answer.
@@ -135,13 +138,17 @@ impl Live {
     where
         F: FnOnce(Result<&Decision<'_>, &Error>) -> T,
     {
-        let Question { review, share, deadline, traced }: &Question = &work.question;
+        let Question { review, share, deadline, traced, .. }: &Question = &work.question;
         let give_up: Option<Instant> = give_up.filter(|early: &Instant| early < deadline);
         let snapshot: arc_swap::Guard<Arc<Snapshot>> = self.0.store.published.load();
         let view: View<'_> = View { snapshot: &snapshot, fetched: &work.fetched };
         let cluster: &dyn Cluster = if self.0.fetcher.is_some() { &view } else { &snapshot.cluster };
         let covers = |matched: [&str; 3]| -> bool { share.covers(matched) };
         let mut evaluator: Evaluator<'_> = self.0.policies.evaluator(cluster).deadline(give_up.unwrap_or(*deadline));
+        #[cfg(feature = "rego")]
+        {
+            evaluator = evaluator.on(super::rego::occasion(work.question.is_stored));
+        }
         if *share != Share::All {
             evaluator = evaluator.sharing(&covers);
         }

@@ -4,6 +4,8 @@ mod access;
 mod decide;
 mod feed;
 mod fetch;
+#[cfg(feature = "rego")]
+mod rego;
 mod store;
 mod view;
 mod watch;
@@ -84,13 +86,13 @@ struct Shared {
 impl Live {
     /// Watches no cluster.
     pub(crate) fn standalone(policies: &PolicySet, arguments: &Arguments) -> Result<Self, Failure> {
-        Ok(Live::new(policies, Arc::new(Store::new(arguments.cluster.load(policies)?, &[])), None))
+        Ok(Live::new(policies, Arc::new(Store::new(policies, arguments.cluster.load(policies)?, &[])), None))
     }
 
     /// Starts the watches on the current runtime, and does not wait for them.
     pub(crate) async fn connect(policies: &PolicySet, arguments: &Arguments) -> Result<Self, Failure> {
-        let kinds: Vec<Watched> = Watched::always(policies);
-        let store: Arc<Store> = Arc::new(Store::new(arguments.cluster.load(policies)?, &kinds));
+        let kinds: Vec<Watched> = Watched::always(policies)?;
+        let store: Arc<Store> = Arc::new(Store::new(policies, arguments.cluster.load(policies)?, &kinds));
         let client: Client =
             client(arguments).await.map_err(|why: String| Failure::Cannot("find a cluster".into(), why))?;
         let watches: Watches = Watches { client: client.clone(), store: store.clone(), name: arguments.name.clone() };

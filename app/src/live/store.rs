@@ -4,11 +4,13 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use arc_swap::ArcSwap;
-use celadmit::MemoryCluster;
+use celadmit::{MemoryCluster, PolicySet};
 use tokio::sync::Notify;
 
 use super::access::{BINDINGS, NAMESPACES, Watched};
 use super::feed::Json;
+#[cfg(feature = "rego")]
+use super::rego::Inventory;
 
 /// A namespace and a name.
 pub(super) type Key = (String, String);
@@ -33,10 +35,14 @@ pub(super) struct Snapshot {
     /// What was embedded and given in files, which applies where the cluster has nothing of that name.
     pub(super) base: Arc<MemoryCluster>,
     pub(super) watches: BTreeMap<Watched, Standing>,
+    /// The kinds that stay watched whatever is synced.
+    lasting: BTreeSet<Watched>,
+    #[cfg(feature = "rego")]
+    pub(super) inventory: Inventory,
     /// Bindings that could not be read, by name: the policy that each names, and why. Passing over one would enforce
     /// less than the cluster's owner asked for.
     pub(super) unreadable: BTreeMap<String, (String, String)>,
-    /// Params that could not be read.
+    /// Params and synced objects that could not be read.
     unreadable_params: BTreeSet<(Watched, Key)>,
     /// Whether every watch has settled, now or at any time before.
     pub(super) synced: bool,
@@ -49,9 +55,13 @@ pub(super) struct Store {
 }
 
 impl Store {
-    pub(super) fn new(base: MemoryCluster, kinds: &[Watched]) -> Self {
+    #[cfg_attr(not(feature = "rego"), allow(unused_variables))]
+    pub(super) fn new(policies: &PolicySet, base: MemoryCluster, kinds: &[Watched]) -> Self {
         let first: Snapshot = Snapshot {
             cluster: base.clone(),
+            lasting: kinds.iter().copied().collect(),
+            #[cfg(feature = "rego")]
+            inventory: Inventory::new(policies, &base),
             base: Arc::new(base),
             watches: kinds.iter().map(|kind: &Watched| (*kind, Standing::default())).collect(),
             unreadable: BTreeMap::new(),
@@ -66,17 +76,27 @@ impl Store {
         self.draft.lock().unwrap_or_else(PoisonError::into_inner)
     }
 
-    /// Returns whether Namespaces have to be watched from now on.
-    pub(super) fn publish(&self) -> bool {
+    /// Returns the kinds that have to be watched from now on.
+    pub(super) fn publish(&self) -> Vec<Watched> {
         let mut draft: MutexGuard<'_, Snapshot> = self.edit();
-        let starts: bool = !draft.watches.contains_key(&NAMESPACES) && draft.cluster.reads_namespaces();
-        if starts {
-            draft.watches.insert(NAMESPACES, Standing::default());
+        if !draft.lasting.contains(&NAMESPACES) && draft.cluster.reads_namespaces() {
+            draft.lasting.insert(NAMESPACES);
         }
+        #[cfg(feature = "rego")]
+        {
+            let Snapshot { inventory, cluster, .. }: &mut Snapshot = &mut draft;
+            inventory.read_configs(cluster);
+        }
+        let mut starts: Vec<Watched> = draft.wanted().collect();
+        starts.retain(|kind: &Watched| {
+            !draft.watches.contains_key(kind) && draft.watches.insert(*kind, Standing::default()).is_none()
+        });
         if !draft.synced && draft.watches.values().all(|standing: &Standing| standing.settled) {
             draft.synced = true;
             tracing::info!("cluster state is synced");
         }
+        #[cfg(feature = "rego")]
+        draft.survey_inventory();
         self.published.store(Arc::new(draft.clone()));
         self.changed.notify_waiters();
         starts
@@ -94,6 +114,14 @@ pub(super) enum Supply {
 }
 
 impl Snapshot {
+    /// The kinds to watch.
+    pub(super) fn wanted(&self) -> impl Iterator<Item = Watched> {
+        #[cfg(feature = "rego")]
+        return self.lasting.iter().copied().chain(self.inventory.kinds());
+        #[cfg(not(feature = "rego"))]
+        self.lasting.iter().copied()
+    }
+
     pub(super) fn supply(&self, kind: Watched) -> Supply {
         if let Some((_, (_, name))) = self.unreadable_params.iter().find(|(of, _): &&(Watched, Key)| of.is(kind)) {
             return Supply::Broken(format!("{name:?} cannot be read"));
@@ -110,6 +138,10 @@ impl Snapshot {
     }
 
     pub(super) fn apply(&mut self, kind: Watched, key: &Key, object: Json<'_>) {
+        #[cfg(feature = "rego")]
+        if self.apply_gatekeepers(kind, key, object) {
+            return;
+        }
         let name: &str = &key.1;
         let policy = || -> String {
             object.at("spec").and_then(|spec: Json<'_>| spec.string_at("policyName")).unwrap_or_default()
@@ -136,6 +168,10 @@ impl Snapshot {
     }
 
     pub(super) fn remove(&mut self, kind: Watched, key: &Key) {
+        #[cfg(feature = "rego")]
+        if Self::ignores(kind, key) {
+            return;
+        }
         self.cluster.revert(&self.base, kind.api_version, kind.kind, &key.0, &key.1);
         self.clear(kind, key);
     }

@@ -57,6 +57,18 @@ impl Cluster for View<'_> {
         }
     }
 
+    #[cfg(feature = "rego")]
+    #[inline]
+    fn rego(&self) -> Option<&celadmit::RegoData> {
+        self.snapshot.cluster.rego()
+    }
+
+    #[cfg(feature = "rego")]
+    #[inline]
+    fn inventory_gap(&self, rule: &celadmit::rego::Entry) -> Option<&str> {
+        self.snapshot.inventory.gap(rule)
+    }
+
     fn authorize(&self, check: &AccessCheck) -> Lookup<Authorization> {
         let known: Option<&(AccessCheck, Authorization)> =
             self.fetched.answers.iter().find(|(asked, _): &&(AccessCheck, Authorization)| asked == check);

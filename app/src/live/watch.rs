@@ -11,7 +11,7 @@ use kube::core::{ApiResource, DynamicObject, Request};
 use kube::{Client, Resource};
 use tokio::time::{Instant, sleep, sleep_until, timeout};
 
-use super::access::{BINDINGS, NAMESPACES, Watched};
+use super::access::{BINDINGS, Watched};
 use super::feed::{Feed, Json, PAGE, UNREADABLE, WATCH_SECONDS};
 use super::store::{Key, Snapshot, Standing, Store};
 use super::{BINDING_LABEL, explain};
@@ -44,14 +44,38 @@ impl Watches {
     }
 
     pub(super) fn publish(&self) {
-        if self.store.publish() {
-            self.start(NAMESPACES);
+        self.store.publish().into_iter().for_each(|kind: Watched| self.start(kind));
+    }
+
+    /// Waits until nothing syncs the kind any more.
+    async fn unwanted(&self, kind: Watched) {
+        loop {
+            let changed: tokio::sync::futures::Notified<'_> = self.store.changed.notified();
+            if !self.store.published.load().wanted().any(|wanted: Watched| wanted == kind) {
+                return;
+            }
+            changed.await;
         }
     }
 }
 
 impl Watch {
     async fn run(mut self) {
+        let (shared, kind): (Watches, Watched) = (self.shared.clone(), self.kind);
+        tokio::select! {
+            () = self.keep_up() => {}
+            () = shared.unwanted(kind) => {}
+        }
+        let mut draft: MutexGuard<'_, Snapshot> = shared.store.edit();
+        self.held.union(&self.unconfirmed).for_each(|key: &Key| draft.remove(kind, key));
+        draft.watches.remove(&kind);
+        drop(draft);
+        tracing::info!(kind = kind.kind, "no longer watching");
+        // If the kind is wanted again by now, this starts a new watch.
+        shared.publish();
+    }
+
+    async fn keep_up(&mut self) {
         let mut pause: Duration = FIRST_PAUSE;
         loop {
             let started: Instant = Instant::now();

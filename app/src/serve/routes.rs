@@ -88,7 +88,8 @@ async fn admit(
         .unwrap_or(Err(Outcome::SlowBody))?;
     match target {
         Target::Policies(share) => {
-            verdict::of_policies(server, Question { review, share, deadline, traced: false }, began).await
+            verdict::of_policies(server, Question { review, share, deadline, traced: false, is_stored: false }, began)
+                .await
         }
         Target::Handler(mounted) => verdict::of_handler(server, mounted, &review, began, deadline).await,
     }

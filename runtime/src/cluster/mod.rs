@@ -61,6 +61,13 @@ pub trait Cluster {
         Lookup::Failed("this Cluster lists no pods".into())
     }
 
+    /// Why the objects that a rule looks up are not all there. The rule then fails with this.
+    #[doc(hidden)]
+    #[cfg(feature = "rego")]
+    fn inventory_gap(&self, _rule: &crate::rego::Entry) -> Option<&str> {
+        None
+    }
+
     /// Gatekeeper's constraints and the objects that Rego looks up: pass on those of a [`MemoryCluster`]. Without them,
     /// a set with templates or OPA's rules decides nothing.
     #[cfg(feature = "rego")]

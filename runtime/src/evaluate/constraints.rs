@@ -214,6 +214,7 @@ impl<'a> Evaluation<'a> {
     }
 
     fn run(&self, entry: &Entry, input: Value<'a>, round: &mut Round<'a>) -> Result<Option<Value<'a>>, Stop<'a>> {
+        self.cluster.inventory_gap(entry).map_or(Ok(()), |why: &'a str| Err(Stop::Misconfigured(why)))?;
         let data: Value<'a> = match (&entry.data, round.data) {
             (Reads::Parts([], None), _) => EMPTY_MAP,
             (_, Some(data)) => data,

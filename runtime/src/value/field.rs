@@ -8,7 +8,8 @@ use super::{Cause, Fault, Value};
 /// subtrees kept whole all agree on it, with no table to share. Two names may have one id: a lookup checks the name.
 #[derive(Debug)]
 pub struct Field {
-    pub(crate) name: &'static str,
+    /// As it is written.
+    pub name: &'static str,
     pub(crate) chars: u32,
     pub(crate) id: u32,
     missing: Cause<'static>,

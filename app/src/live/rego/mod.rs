@@ -1,0 +1,68 @@
+//! What Gatekeeper's templates and OPA's rules need of a cluster: constraints, configuration and inventory.
+
+mod lookups;
+mod state;
+
+use celadmit::__private::{Operation, lists};
+use celadmit::rego::{CONSTRAINTS, Constraint, Occasion, Point, Template};
+use celadmit::{Cluster, PolicySet, RegoData};
+
+pub(super) use self::state::Inventory;
+use super::Live;
+use super::access::Watched;
+use crate::failure::Failure;
+
+const CONFIGS: Watched = Watched { api_version: "config.gatekeeper.sh/v1alpha1", kind: "Config" };
+const SYNC_SETS: Watched = Watched { api_version: "syncset.gatekeeper.sh/v1alpha1", kind: "SyncSet" };
+/// The version that Gatekeeper stores.
+const CONSTRAINTS_VERSION: &str = "constraints.gatekeeper.sh/v1beta1";
+
+/// The kinds that are watched whatever is synced.
+pub(super) fn always(policies: &PolicySet) -> Result<Vec<Watched>, Failure> {
+    let Some(bundle) = policies.rego() else { return Ok(Vec::new()) };
+    let mut kinds: Vec<Watched> = (bundle.templates.iter())
+        .map(|template: &Template| Watched { api_version: CONSTRAINTS_VERSION, kind: template.kind })
+        .collect();
+    let syncs: bool = bundle.entries().any(|rule: _| !lookups::in_inventory(rule).is_empty());
+    kinds.extend((syncs || !bundle.templates.is_empty()).then_some(CONFIGS));
+    kinds.extend(syncs.then_some(SYNC_SETS));
+    kinds.extend(lookups::by_resource(policies)?);
+    Ok(kinds)
+}
+
+/// The resource of a kind of Gatekeeper's own.
+pub(super) fn resource(kind: Watched) -> Option<String> {
+    match kind {
+        CONFIGS | SYNC_SETS => Some(kind.kind.to_ascii_lowercase() + "s"),
+        _ => (kind.group() == CONSTRAINTS).then(|| kind.kind.to_ascii_lowercase()),
+    }
+}
+
+/// A stored object is in the inventory, where one that is being created would not be.
+pub(super) fn occasion(is_stored: bool) -> Occasion {
+    let point: Point = if is_stored { Point::Audit } else { Point::Webhook };
+    Occasion { point, as_registered: true, counts_itself: is_stored, ..Occasion::default() }
+}
+
+impl Live {
+    /// Whether a constraint or OPA's rules judge the creation of a kind, or without one, of any kind in the group.
+    pub(crate) fn constrains(&self, group: &str, kind: Option<&str>) -> bool {
+        let in_group = |(groups, _): &(&[&str], &[&str])| -> bool { groups.is_empty() || lists(groups, group) };
+        let names = |(template, Constraint { criteria, .. }): (&Template, &Constraint<'_>)| -> bool {
+            template.operations.contains(&Operation::Create)
+                && match kind {
+                    Some(kind) => criteria.names(group, kind),
+                    None => criteria.kinds.is_empty() || criteria.kinds.iter().any(in_group),
+                }
+        };
+        let operations: Option<&[Operation]> =
+            self.0.policies.rego().and_then(|bundle: _| Some(bundle.admission.as_ref()?.1));
+        operations.is_some_and(|operations: &[Operation]| operations.contains(&Operation::Create))
+            || self.0.store.published.load().cluster.rego().is_some_and(|data: &RegoData| data.constraints().any(names))
+    }
+
+    /// A sentence for each lookup of a kind that nothing syncs.
+    pub(crate) fn unsynced(&self) -> Vec<String> {
+        self.0.store.published.load().inventory.unsynced()
+    }
+}

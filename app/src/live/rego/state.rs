@@ -1,0 +1,180 @@
+//! Keeps track of which kinds are synced, and of the rules whose lookups would miss objects.
+
+use std::collections::BTreeSet;
+use std::sync::Arc;
+
+use celadmit::__private::is_dns_subdomain;
+use celadmit::rego::{ADMISSION, CONSTRAINTS, Engine, Entry};
+use celadmit::{Cluster, Error, MemoryCluster, PolicySet, RegoData};
+
+use super::CONFIGS;
+use super::lookups::{self, Sought};
+use crate::live::access::{BINDINGS, Watched};
+use crate::live::feed::Json;
+use crate::live::store::{Key, Snapshot, Standing, Supply};
+
+/// The namespace and name of the one Config that Gatekeeper obeys. Any other could be a tenant's.
+const THE_CONFIG: (&str, &str) = ("gatekeeper-system", "config");
+
+/// A template in Rego, or OPA's rules.
+struct Seeker {
+    name: &'static str,
+    rule: &'static Entry,
+    sought: BTreeSet<Sought>,
+    /// Its kinds under `data.kubernetes`.
+    resources: Vec<Watched>,
+}
+
+#[derive(Clone, Default)]
+pub(in crate::live) struct Inventory {
+    seekers: Arc<[Seeker]>,
+    params: Arc<[Watched]>,
+    /// What a Config or SyncSet names. It is empty if no rule reads `data.inventory`.
+    synced: BTreeSet<Watched>,
+    gaps: Vec<(&'static Entry, String)>,
+    /// The warnings that were logged last.
+    told: Vec<String>,
+}
+
+impl Inventory {
+    pub(in crate::live) fn new(policies: &PolicySet, cluster: &MemoryCluster) -> Self {
+        let Some(bundle) = policies.rego() else { return Inventory::default() };
+        let seeker = |name: &'static str, rule: &'static Entry, resources: Vec<Watched>| -> Seeker {
+            Seeker { name, rule, sought: lookups::in_inventory(rule), resources }
+        };
+        let mut seekers: Vec<Seeker> = Vec::new();
+        for template in bundle.templates {
+            if let Engine::Rego(rule) = &template.engine {
+                seekers.push(seeker(template.name, rule, Vec::new()));
+            }
+        }
+        if let Some((rule, _)) = &bundle.admission {
+            // Where this fails, no cluster is watched.
+            seekers.push(seeker(ADMISSION, rule, lookups::by_resource(policies).unwrap_or_default()));
+        }
+        let mut inventory: Inventory =
+            Inventory { seekers: seekers.into(), params: Watched::for_policies(policies).into(), ..Self::default() };
+        inventory.read_configs(cluster);
+        inventory
+    }
+
+    pub(in crate::live) fn read_configs(&mut self, cluster: &MemoryCluster) {
+        // The names go into a path. No cluster has a kind that is named otherwise.
+        let can_exist = |[group, version, kind]: &[&str; 3]| -> bool {
+            (group.is_empty() || is_dns_subdomain(group))
+                && is_dns_subdomain(version)
+                && is_dns_subdomain(&kind.to_ascii_lowercase())
+        };
+        if self.is_read() {
+            self.synced = (cluster.rego().into_iter().flat_map(RegoData::synced).filter(can_exist))
+                .map(|[group, version, kind]: [&str; 3]| Watched::named(group, version, kind))
+                .collect();
+        }
+    }
+
+    /// Whether any rule reads `data.inventory`.
+    pub(in crate::live) fn is_read(&self) -> bool {
+        self.seekers.iter().any(|seeker: &Seeker| !seeker.sought.is_empty())
+    }
+
+    /// The synced kinds to watch.
+    pub(in crate::live) fn kinds(&self) -> impl Iterator<Item = Watched> {
+        self.synced.iter().copied().filter(|kind: &Watched| self.obstacle(*kind).is_none())
+    }
+
+    /// Why a kind cannot be watched without changing what the policies see.
+    fn obstacle(&self, kind: Watched) -> Option<&'static str> {
+        if kind.is(BINDINGS) {
+            return Some("only this webhook's bindings are watched");
+        }
+        (self.params.iter().any(|param: &Watched| param.is(kind) && *param != kind))
+            .then_some("a policy takes them as params in another version")
+    }
+
+    /// A sentence for each lookup of a kind that nothing syncs.
+    pub(in crate::live) fn unsynced(&self) -> Vec<String> {
+        let mut sentences: Vec<String> = Vec::new();
+        for Seeker { name, sought, .. } in self.seekers.iter() {
+            for sought in sought {
+                if !self.synced.iter().any(|kind: &Watched| sought.reaches(*kind)) {
+                    sentences
+                        .push(format!("{name} looks up {sought} in data.inventory, which no Config or SyncSet syncs"));
+                }
+            }
+        }
+        sentences
+    }
+
+    pub(in crate::live) fn gap(&self, rule: &Entry) -> Option<&str> {
+        self.gaps
+            .iter()
+            .find(|(own, _): &&(&Entry, String)| std::ptr::eq(*own, rule))
+            .map(|(_, why): &(_, String)| &**why)
+    }
+}
+
+impl Snapshot {
+    /// Notes which rules would miss objects, and once the cluster's Config is known, warns of what it does not sync.
+    pub(in crate::live) fn survey_inventory(&mut self) {
+        let inventory: &Inventory = &self.inventory;
+        let gap = |seeker: &Seeker| -> Option<(&'static Entry, String)> {
+            let is_sought = |kind: &&Watched| seeker.sought.iter().any(|sought: &Sought| sought.reaches(**kind));
+            inventory.synced.iter().filter(is_sought).chain(&seeker.resources).find_map(|kind: &Watched| {
+                let why: String = self.shortfall(*kind)?;
+                Some((seeker.rule, format!("cannot read the cluster's {} objects: {why}", kind.kind)))
+            })
+        };
+        self.inventory.gaps = inventory.seekers.iter().filter_map(gap).collect();
+        if self.synced {
+            let unsynced: Vec<String> = self.inventory.unsynced();
+            for sentence in unsynced.iter().filter(|sentence: &&String| !self.inventory.told.contains(sentence)) {
+                tracing::warn!("{sentence}");
+            }
+            self.inventory.told = unsynced;
+        }
+    }
+
+    /// Why the objects of a kind are not all here.
+    fn shortfall(&self, kind: Watched) -> Option<String> {
+        if let Some(why) = self.inventory.obstacle(kind) {
+            return Some(why.into());
+        }
+        match (self.supply(kind), self.watches.get(&kind)) {
+            (Supply::Broken(why), _) => Some(why),
+            (_, Some(Standing { listed: true, .. } | Standing { settled: true, exists: false, .. })) => None,
+            (_, Some(Standing { error: Some(why), .. })) => Some(why.clone()),
+            _ => Some("they are not listed yet".into()),
+        }
+    }
+
+    /// Whether it is a Config that Gatekeeper would pass over.
+    pub(in crate::live) fn ignores(kind: Watched, (namespace, name): &Key) -> bool {
+        kind == CONFIGS && (namespace.as_str(), name.as_str()) != THE_CONFIG
+    }
+
+    /// Returns whether the object is dealt with, as a constraint is.
+    pub(in crate::live) fn apply_gatekeepers(&mut self, kind: Watched, key: &Key, object: Json<'_>) -> bool {
+        let (namespace, name): (&str, &str) = (&key.0, &key.1);
+        if Self::ignores(kind, key) {
+            tracing::warn!(namespace, name, "a Config is ignored: only gatekeeper-system/config counts");
+            return true;
+        } else if kind.group() != CONSTRAINTS {
+            return false;
+        }
+        let Err(error) = self.cluster.apply_json(object.typed(kind).as_bytes()) else { return true };
+        tracing::error!(kind = kind.kind, name, %error, "a constraint is invalid; it fails what it names until it is mended");
+        // One that cannot even be decoded leaves an invalid one in its place, if possible for the same kinds.
+        let stand_in = |criteria: &str| -> String {
+            let (Watched { api_version, kind }, name): (Watched, serde_json::Value) = (kind, name.into());
+            let head: String = format!(r#""apiVersion":"{api_version}","kind":"{kind}","metadata":{{"name":{name}}}"#);
+            format!(r#"{{{head},"spec":{{"match":{criteria},"unreadable":true}}}}"#)
+        };
+        let criteria: Option<Json<'_>> = object.at("spec").and_then(|spec: Json<'_>| spec.at("match"));
+        (self.cluster.apply_stored(object.typed(kind).as_bytes()))
+            .or_else(|_: Error| {
+                self.cluster.apply_stored(stand_in(criteria.map_or("{}", |of: Json<'_>| of.0)).as_bytes())
+            })
+            .or_else(|_: Error| self.cluster.apply_stored(stand_in("{}").as_bytes()))
+            .is_ok()
+    }
+}
