@@ -10,7 +10,7 @@ use celadmit_manifest::document::{self, Contents, Document};
 
 use crate::failure::Failure;
 #[cfg(feature = "files")]
-use crate::offline::State;
+use crate::offline::{self, State};
 
 #[derive(clap::Args)]
 #[group(id = "cluster-state")]
@@ -66,6 +66,12 @@ impl Arguments {
                 document.kind(),
                 document.name()
             ));
+        }
+        for document in &documents {
+            for (field, warning) in offline::unknown_parameters(policies, document) {
+                let line: usize = document.file.line(document.origin.key_range(&field).start);
+                crate::tell(format_args!("warning: {}:{line}: {warning}", document.file.name));
+            }
         }
         Ok(state)
     }

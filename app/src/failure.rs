@@ -10,6 +10,7 @@ pub(crate) const COULD_NOT_RUN: u8 = 2;
 pub(crate) enum Failure {
     Input(io::Error),
     Output(io::Error),
+    NoRego,
     #[cfg(feature = "files")]
     Temporary(io::Error),
     #[cfg(feature = "files")]
@@ -32,6 +33,9 @@ impl fmt::Display for Failure {
         match self {
             Self::Input(cause) => write!(formatter, "cannot read standard input: {cause}"),
             Self::Output(cause) => write!(formatter, "cannot write to standard output: {cause}"),
+            Self::NoRego => formatter.write_str(
+                "the policies include Gatekeeper's templates or OPA's rules; turn on the feature `rego` of celadmit-app",
+            ),
             #[cfg(feature = "files")]
             Self::Temporary(cause) => write!(formatter, "cannot use a temporary file: {cause}"),
             #[cfg(feature = "files")]

@@ -10,7 +10,7 @@
 //! The binary's `review` command answers the AdmissionReviews on standard input. With the default feature `files`,
 //! `check` judges manifests, `test` runs suites, and `--cluster PATH` adds bindings, params and namespaces from files;
 //! without it, no YAML parser is linked. The feature `server` adds `serve`, `manifests` and `audit`, and handlers written
-//! in Rust.
+//! in Rust. Policies that include Gatekeeper's templates or OPA's rules need the feature `rego`.
 
 #[cfg(feature = "files")]
 mod admission_config;
@@ -26,6 +26,8 @@ mod handler;
 mod install;
 #[cfg(feature = "server")]
 mod live;
+#[cfg(all(feature = "files", feature = "rego"))]
+mod lookups;
 #[cfg(feature = "files")]
 mod offline;
 mod review;
@@ -105,6 +107,7 @@ fn run(binary: &Binary) -> ExitCode {
 }
 
 fn dispatch(binary: &Binary, command: Command) -> Result<ExitCode, Failure> {
+    require_features(&binary.policies)?;
     #[cfg(feature = "server")]
     if !binary.handlers.is_empty() {
         handler::validate(&binary.handlers)?;
@@ -128,6 +131,11 @@ fn dispatch(binary: &Binary, command: Command) -> Result<ExitCode, Failure> {
         #[cfg(feature = "server")]
         Command::Audit(arguments) => audit::run(policies, &arguments),
     }
+}
+
+/// Cargo can turn `rego` on for the runtime and not for this crate, which would then enforce only a part of the set.
+fn require_features(policies: &PolicySet) -> Result<(), Failure> {
+    if policies.has_rego() && !cfg!(feature = "rego") { Err(Failure::NoRego) } else { Ok(()) }
 }
 
 /// The binary's commands and options, from which the `celadmit` command makes its help and completions.

@@ -1,7 +1,11 @@
 //! Stands in for the API server where there is none: holds cluster state read from files, and words the
 //! AdmissionReview that a dry run would give rise to.
 
-use celadmit::{MemoryCluster, PolicySet};
+#[cfg(feature = "rego")]
+use celadmit::__private::rego::{self, Bundle, Occasion, Template};
+#[cfg(feature = "rego")]
+use celadmit::__private::{Bump, decode_struct};
+use celadmit::{Evaluator, MemoryCluster, PolicySet};
 use celadmit_manifest::admit::{Admitted, Admitter};
 use celadmit_manifest::document::Document;
 use celadmit_manifest::schema::{CrdError, Kind, Origin, Schemas};
@@ -11,6 +15,7 @@ use crate::failure::Failure;
 
 pub(crate) const SUITE_VERSION: &str = "celadmit.dev/v1";
 pub(crate) const CRD: &str = "CustomResourceDefinition";
+pub(crate) const CONSTRAINTS: &str = "constraints.gatekeeper.sh";
 /// The kinds that the stock admission plugins read.
 pub(crate) const PLUGIN_KINDS: [&str; 6] =
     ["IngressClass", "LimitRange", "PriorityClass", "RuntimeClass", "ServiceAccount", "StorageClass"];
@@ -27,6 +32,9 @@ const UNAUTHENTICATED: &str = "system:unauthenticated";
 pub(crate) struct State {
     pub(crate) schemas: Schemas,
     pub(crate) cluster: MemoryCluster,
+    /// Every Secret that was added and that Rego may look up.
+    pub(crate) secrets: Vec<Value>,
+    policies: PolicySet,
     for_plugins: Vec<Value>,
 }
 
@@ -35,6 +43,8 @@ impl State {
         State {
             schemas: Schemas::embedded(policies.program().kubernetes, policies.program().definitions),
             cluster: policies.cluster(),
+            secrets: Vec::new(),
+            policies: policies.clone(),
             for_plugins: Vec::new(),
         }
     }
@@ -61,13 +71,42 @@ impl State {
         if is_crd(document) {
             self.schemas.add_crd(&document.value).map_err(|cause: CrdError| Box::new(cause))?;
         }
-        let stored: Value = celadmit_manifest::stored(document, &self.schemas);
-        let for_policies: bool = self.cluster.apply(&stored)?;
+        let mut stored: Value = celadmit_manifest::stored(document, &self.schemas);
+        // The runtime knows the scope of only those kinds whose CRDs were compiled in.
+        if self.policies.has_rego()
+            && document.namespace().is_empty()
+            && self.schemas.find(document.api_version(), document.kind()).is_some_and(|kind: &Kind| kind.namespaced)
+            && let Some(Value::Object(metadata)) = stored.get_mut("metadata")
+        {
+            metadata.insert("namespace".into(), "default".into());
+        }
+        // A rule that reads the whole inventory does not make a constraint take effect.
+        let for_policies: bool = self.cluster.apply(&stored)? && !self.lacks_template(document);
+        if for_policies && self.policies.has_rego() && document.kind() == "Secret" {
+            self.secrets.push(document.value.clone());
+        }
         let for_plugins: bool = PLUGIN_KINDS.contains(&document.kind());
         if for_plugins {
             self.for_plugins.push(stored);
         }
         Ok(for_policies || for_plugins || is_crd(document))
+    }
+
+    fn lacks_template(&self, document: &Document) -> bool {
+        self.policies.has_rego()
+            && group(document) == CONSTRAINTS
+            && !self.policies.names().any(|name: &str| name.eq_ignore_ascii_case(document.kind()))
+    }
+
+    /// A tracing evaluator that is asked only what the policies' webhook would be sent. With `counts_itself`, the state
+    /// may hold an object that is being created.
+    #[cfg_attr(not(feature = "rego"), allow(unused_variables))]
+    pub(crate) fn evaluator(&self, counts_itself: bool) -> Evaluator<'_> {
+        let evaluator: Evaluator<'_> = self.policies.evaluator(&self.cluster);
+        #[cfg(feature = "rego")]
+        let evaluator: Evaluator<'_> =
+            evaluator.on(Occasion { as_registered: true, counts_itself, ..Occasion::default() });
+        evaluator.traced()
     }
 
     /// Why the cluster is known not to serve a document's kind. Taken for a custom resource without a CRD, a misspelt
@@ -95,6 +134,28 @@ impl State {
         self.for_plugins.iter().for_each(|object: &Value| admitter.learn(object));
         admitter
     }
+}
+
+pub(crate) fn group(document: &Document) -> &str {
+    document.api_version().split_once('/').unwrap_or_default().0
+}
+
+/// Each parameter of a constraint that its template's schema lacks: its path, and a warning.
+#[cfg(feature = "rego")]
+pub(crate) fn unknown_parameters(policies: &PolicySet, document: &Document) -> Vec<(String, String)> {
+    let found: Option<(usize, &Template)> = policies.rego().and_then(|own: &Bundle| own.template(document.kind()));
+    let Some((_, template)) = found.filter(|_: &(usize, &Template)| group(document) == CONSTRAINTS) else {
+        return Vec::new();
+    };
+    let arena: Bump = Bump::new();
+    let Ok(object) = decode_struct(&document.value, &arena) else { return Vec::new() };
+    let warning = |field: String| (field.clone(), format!("the schema of {} has no `{field}`", template.kind));
+    rego::read_constraint(arena.alloc(object), template.schema, &arena).unknown.into_iter().map(warning).collect()
+}
+
+#[cfg(not(feature = "rego"))]
+pub(crate) fn unknown_parameters(_: &PolicySet, _: &Document) -> Vec<(String, String)> {
+    Vec::new()
 }
 
 pub(crate) fn is_crd(document: &Document) -> bool {

@@ -3,6 +3,8 @@
 use std::collections::HashMap;
 
 use celadmit::__private::Policy;
+#[cfg(feature = "rego")]
+use celadmit::__private::rego::{Engine, Template};
 use celadmit::PolicySet;
 use celadmit_manifest::document::{Document, Piece};
 use celadmit_manifest::schema::{Kind, Origin};
@@ -39,8 +41,10 @@ pub(super) fn gather(
     namespace: Option<&str>,
     state: &mut State,
 ) -> Result<Refusals, Failure> {
-    let kinds: Vec<&str> = state_kinds(policies);
-    let is_state = |document: &Document| kinds.contains(&document.kind()) && !document.name().is_empty();
+    let kinds: Option<Vec<&str>> = state_kinds(policies);
+    let is_state = |document: &Document| {
+        kinds.as_ref().is_none_or(|kinds: &Vec<&str>| kinds.contains(&document.kind())) && !document.name().is_empty()
+    };
     let mut refusals: Refusals = Refusals::default();
     let mut add = |mut document: Document, state: &mut State| {
         if let Some(namespace) = namespace
@@ -69,7 +73,7 @@ pub(super) fn gather(
     take(old.iter().filter(|document: &&Document| is_state(document) || document.kind() == "Pod").cloned().collect())?;
     let find = |batch: Vec<Item>, (): &mut ()| -> Vec<Document> {
         (batch.into_iter().flatten())
-            .filter(|piece: &Piece| may_hold(piece.text(), &kinds))
+            .filter(|piece: &Piece| kinds.as_ref().is_none_or(|kinds: &Vec<&str>| may_hold(piece.text(), kinds)))
             .flat_map(|piece: Piece| piece.read().documents)
             .filter(is_state)
             .collect()
@@ -83,7 +87,8 @@ fn kind_of<'s>(document: &Document, state: &'s State) -> Option<&'s Kind> {
     state.schemas.find(document.api_version(), document.kind())
 }
 
-fn state_kinds(policies: &PolicySet) -> Vec<&'static str> {
+/// `None` if Rego may look up any kind.
+fn state_kinds(policies: &PolicySet) -> Option<Vec<&'static str>> {
     let all: &[&Policy] = policies.program().policies;
     let mut kinds: Vec<&str> = vec![CRD, "Namespace", "ValidatingAdmissionPolicyBinding"];
     kinds.extend(PLUGIN_KINDS);
@@ -92,9 +97,17 @@ fn state_kinds(policies: &PolicySet) -> Vec<&'static str> {
     if all.iter().any(|policy: &&Policy| policy.reads_request) {
         kinds.extend(RBAC_KINDS);
     }
+    #[cfg(feature = "rego")]
+    if let Some(bundle) = policies.rego() {
+        kinds.extend(crate::lookups::kinds(policies)?);
+        kinds.extend(bundle.templates.iter().map(|template: &Template| template.kind).chain(["Config"]));
+        if bundle.templates.iter().any(|own: &Template| matches!(own.engine, Engine::Cel(cel) if cel.reads_request)) {
+            kinds.extend(RBAC_KINDS);
+        }
+    }
     kinds.sort_unstable();
     kinds.dedup();
-    kinds
+    Some(kinds)
 }
 
 /// False only if parsing the text can give no object of these kinds, alone or in a list such as a `RoleList`.

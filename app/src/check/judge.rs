@@ -2,6 +2,7 @@
 
 use std::iter::Peekable;
 use std::slice::Iter;
+use std::sync::Arc;
 
 use celadmit::{Decision, PolicySet, Scratch};
 use celadmit_manifest::admit::{Admitted, Admitter, Context, Problem, pod_of};
@@ -15,7 +16,7 @@ use super::outcome::{Cause, Finding, Outcome, Subject, Verdict};
 use super::record::{Detail, subject};
 use super::secrets::Censor;
 use super::sources::Item;
-use crate::offline::{SUITE_VERSION, State, Submission, restore};
+use crate::offline::{SUITE_VERSION, State, Submission, group, restore, unknown_parameters};
 
 pub(super) struct Judge<'a> {
     pub(super) policies: &'a PolicySet,
@@ -25,6 +26,7 @@ pub(super) struct Judge<'a> {
     pub(super) earlier: Earlier<'a>,
     pub(super) user: Value,
     pub(super) refusals: Refusals,
+    pub(super) stored_secrets: Arc<[String]>,
 }
 
 impl Judge<'_> {
@@ -40,7 +42,9 @@ impl Judge<'_> {
                 report(Outcome::unreadable(error));
             }
             // Suites lie among manifests, and are never sent to a cluster.
-            if (document.api_version(), document.kind()) != (SUITE_VERSION, "Suite") {
+            let is_suite: bool = document.kind() == "Suite"
+                && (document.api_version() == SUITE_VERSION || group(document) == "test.gatekeeper.sh");
+            if !is_suite {
                 self.document(document, scratch, report);
             }
         }
@@ -54,7 +58,8 @@ impl Judge<'_> {
             false => Censor::new(
                 self.policies.program().policies,
                 std::iter::once(document).chain(written_old).map(|document: &Document| &document.value),
-            ),
+            )
+            .with_stored(self.stored_secrets.clone()),
         };
         let mut outcome: Outcome = outcome_at(document, subject(&document.value));
         let (admitted, old): (Admitted, Option<Value>) = match self.prepare(document, written_old) {
@@ -73,6 +78,16 @@ impl Judge<'_> {
                 line: line(document, field),
                 message: format!("unknown field {field:?}"),
                 cause,
+            });
+        }
+        for (field, message) in unknown_parameters(self.policies, document)
+            .into_iter()
+            .filter(|_: &(String, String)| !self.arguments.delete)
+        {
+            outcome.findings.push(Finding {
+                line: line(document, &field),
+                message,
+                cause: Cause::UnknownField { field, fails },
             });
         }
         for field in &document.duplicate_keys {
@@ -171,13 +186,12 @@ impl Judge<'_> {
         };
         let review: Vec<u8> =
             Submission { operation, target: &admitted, object, old, subresource: None, user: &self.user }.review();
-        let decision: Decision<'_> =
-            match self.policies.evaluator(&self.state.cluster).traced().review(&review, scratch) {
-                Ok(decision) => decision,
-                Err(error) => {
-                    return outcome.findings.push(Finding::error(outcome.line, censor.mask(&error.to_string())));
-                }
-            };
+        let decision: Decision<'_> = match self.state.evaluator(!self.arguments.isolated).review(&review, scratch) {
+            Ok(decision) => decision,
+            Err(error) => {
+                return outcome.findings.push(Finding::error(outcome.line, censor.mask(&error.to_string())));
+            }
+        };
         let detail: Detail = Detail { format: self.arguments.format, explain: self.arguments.explain };
         let verdict: Verdict = detail.record(self.policies, &decision, operation, censor, outcome);
         let object: Option<Value> = self.arguments.with_object.then_some(admitted.object);

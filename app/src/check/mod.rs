@@ -94,6 +94,7 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
         earlier: Earlier::new(old, &state.schemas, namespace),
         user: user_info(arguments.user.as_deref(), &arguments.groups),
         refusals,
+        stored_secrets: secrets::values(state.secrets.iter()).into(),
     };
     let style: Style = Style::new(arguments.format);
     let mut report: Report = Report::begin(style, policies)?;

@@ -63,6 +63,8 @@ pub(super) enum Cause {
 pub(super) struct Broken {
     pub(super) policy: String,
     pub(super) binding: Option<String>,
+    /// `binding` or `constraint`.
+    pub(super) binder: &'static str,
     pub(super) expression: Option<String>,
     pub(super) action: Action,
     pub(super) reason: Reason,
@@ -82,6 +84,8 @@ pub(super) enum Level {
 pub(super) struct Explained {
     pub(super) policy: &'static str,
     pub(super) binding: Option<String>,
+    /// `binding` or `constraint`.
+    pub(super) binder: &'static str,
     /// `skipped`, `stopped` or `ran`.
     pub(super) course: &'static str,
     pub(super) reason: Option<String>,

@@ -1,6 +1,6 @@
 //! Takes down a decision in the form that reports print from, with Secrets' data left out.
 
-use celadmit::__private::{Course, Step, Traced};
+use celadmit::__private::{Course, Policy, Step, Traced};
 use celadmit::pod_security::{self, Breach};
 use celadmit::{Action, Decision, PolicySet, Violation};
 use serde_json::Value;
@@ -31,10 +31,11 @@ impl Detail {
         for violation in decision.violations() {
             let finding = |message: &str, fields: &[&str]| Finding {
                 line: outcome.line,
-                message: censor.message(violation.policy, message),
+                message: censor.message(policies, violation.policy, message),
                 cause: Cause::Violation(Broken {
                     policy: violation.policy.into(),
                     binding: violation.binding.map(String::from),
+                    binder: binder(policies, violation.policy),
                     expression: violation.expression.map(String::from),
                     action: violation.action,
                     reason: violation.reason,
@@ -54,11 +55,11 @@ impl Detail {
         let applied = |traced: &&Traced<'_>| !matches!(traced.course, Course::Skipped(_));
         Verdict {
             operation,
-            response: if self.format == Format::Json { response(decision, censor) } else { Value::Null },
+            response: if self.format == Format::Json { response(policies, decision, censor) } else { Value::Null },
             has_schema: true,
             matched: decision.trace().iter().filter(applied).map(|traced: &Traced<'_>| traced.policy).collect(),
             object: None,
-            explanation: self.explain.then(|| explain(policies, decision.trace(), censor)),
+            explanation: self.explain.then(|| explain(policies, decision, censor)),
         }
     }
 }
@@ -75,61 +76,91 @@ pub(crate) fn subject(object: &Value) -> Option<Subject> {
     })
 }
 
-fn response(decision: &Decision<'_>, censor: &Censor) -> Value {
+fn response(policies: &PolicySet, decision: &Decision<'_>, censor: &Censor) -> Value {
     let mut review: Vec<u8> = Vec::new();
     decision.write_review(&mut review);
     let mut response: Value = (serde_json::from_slice(&review).ok())
         .and_then(|mut review: Value| review.get_mut("response").map(Value::take))
         .unwrap_or_default();
-    let reword = |text: Option<&mut Value>, violation: &Violation<'_>| {
-        if let Some(Value::String(text)) = text
-            && let Some(opening) = text.strip_suffix(violation.message)
-        {
-            *text = format!("{opening}{}", censor.message(violation.policy, violation.message));
-        }
-    };
-    decision
-        .denial()
-        .into_iter()
-        .for_each(|denial: &Violation<'_>| reword(response.pointer_mut("/status/message"), denial));
+    let denials = decision.violations().iter().filter(|violation: &&Violation<'_>| violation.action == Action::Deny);
+    reword(response.pointer_mut("/status/message"), denials, policies, censor);
     for (at, warning) in decision.warnings().enumerate() {
-        reword(response.get_mut("warnings").and_then(|warnings: &mut Value| warnings.get_mut(at)), warning);
+        reword(response.pointer_mut(&format!("/warnings/{at}")), [warning].into_iter(), policies, censor);
     }
     // That annotation holds a message in escaped form, so it is hidden whole if the message is hidden at all.
     let hidden: Option<String> = (decision.violations().iter())
         .filter(|violation: &&Violation<'_>| violation.action == Action::Audit)
-        .map(|violation: &Violation<'_>| (violation.message, censor.message(violation.policy, violation.message)))
+        .map(|violation: &Violation<'_>| {
+            (violation.message, censor.message(policies, violation.policy, violation.message))
+        })
         .find_map(|(message, shown): (&str, String)| (message != shown).then_some(shown));
     for (key, value) in decision.audit_annotations() {
         response["auditAnnotations"][key] = match (key, &hidden) {
             (AUDITED_FAILURE, Some(shown)) => shown.as_str().into(),
             (AUDITED_FAILURE, None) => continue,
-            _ => censor.message(key.split('/').next().unwrap_or_default(), value).into(),
+            _ => censor.message(policies, key.split('/').next().unwrap_or_default(), value).into(),
         };
     }
     response
 }
 
-fn explain(policies: &PolicySet, trace: &[Traced<'_>], censor: &Censor) -> Vec<Explained> {
+/// Censors a text that gives the first of the violations, or all of them in turn.
+fn reword<'v>(
+    text: Option<&mut Value>,
+    violations: impl Iterator<Item = &'v Violation<'v>>,
+    policies: &PolicySet,
+    censor: &Censor,
+) {
+    let Some(Value::String(text)) = text else { return };
+    let (mut shown, mut rest): (String, &str) = (String::new(), text);
+    for violation in violations {
+        let sentence: String = violation.to_string();
+        let Some((before, after)) = rest.split_once(&sentence).filter(|_: &(&str, &str)| !rest.is_empty()) else {
+            break;
+        };
+        shown.extend([before, sentence.strip_suffix(violation.message).unwrap_or_default()]);
+        shown.push_str(&censor.message(policies, violation.policy, violation.message));
+        rest = after;
+    }
+    *text = shown + &censor.mask(rest);
+}
+
+/// What a policy's bindings are called: a template's are constraints.
+fn binder(policies: &PolicySet, name: &str) -> &'static str {
+    let is_cel: bool = policies.program().policies.iter().any(|policy: &&Policy| policy.name == name);
+    if is_cel { "binding" } else { "constraint" }
+}
+
+fn explain(policies: &PolicySet, decision: &Decision<'_>, censor: &Censor) -> Vec<Explained> {
+    let trace: &[Traced<'_>] = decision.trace();
+    let is_cut_short: bool =
+        decision.denial().is_some_and(|denial: &Violation<'_>| denial.policy == pod_security::NAME);
     let mut all: Vec<Explained> = Vec::new();
     for policy in policies.names() {
-        let unrouted: Traced<'_> =
-            Traced { policy, binding: None, course: Course::Skipped("no rule matches the request") };
+        let binder: &'static str = binder(policies, policy);
+        let why: &str = match binder {
+            "binding" => "no rule matches the request",
+            _ if is_cut_short => "Pod Security denied the request first",
+            _ => "no constraint names the kind",
+        };
+        let unrouted: Traced<'_> = Traced { policy, binding: None, course: Course::Skipped(why) };
         let own: Vec<&Traced<'_>> = trace.iter().filter(|traced: &&Traced<'_>| traced.policy == policy).collect();
         for traced in if own.is_empty() { vec![&unrouted] } else { own } {
             let (course, reason, steps): (&str, Option<String>, &[Step<'_>]) = match traced.course {
                 Course::Skipped(why) => ("skipped", Some(why.into()), &[]),
-                Course::Stopped(error) => ("stopped", Some(censor.message(policy, error)), &[]),
+                Course::Stopped(error) => ("stopped", Some(censor.message(policies, policy, error)), &[]),
                 Course::Ran(steps) => ("ran", None, steps),
             };
-            let validation = |step: &Step<'_>| match step.failure.map(|text: &str| censor.message(policy, text)) {
-                None => (step.expression, "pass", None),
-                message => (step.expression, if step.is_error { "error" } else { "fail" }, message),
-            };
+            let validation =
+                |step: &Step<'_>| match step.failure.map(|text: &str| censor.message(policies, policy, text)) {
+                    None => (step.expression, "pass", None),
+                    message => (step.expression, if step.is_error { "error" } else { "fail" }, message),
+                };
             let binding: Option<String> = traced.binding.map(String::from);
             all.push(Explained {
                 policy,
                 binding,
+                binder,
                 course,
                 reason,
                 validations: steps.iter().map(validation).collect(),

@@ -1,15 +1,21 @@
 //! Keeps Secrets' data out of messages, which a policy or an error may have built from it.
 
 use std::collections::HashSet;
+use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use celadmit::__private::{Policy, Validation};
+use celadmit::PolicySet;
 use celadmit_manifest::document::Error;
 use serde_json::Value;
 
+#[cfg(feature = "rego")]
+use crate::lookups::reads_secrets;
+
 const MASK: &str = "[redacted]";
 const WITHHELD: &str = "[redacted: the policy's params are Secrets; --with-object shows this]";
+const LOOKED_UP: &str = "[redacted: the policy reads stored Secrets]";
 /// Any run of this many bytes of a value is masked, so that a part of it, or an escaped form, is caught too.
 const RUN: usize = 8;
 /// A shorter value is masked only where it stands as a word, or little of a message would be left.
@@ -20,29 +26,38 @@ const WORD: usize = 4;
 pub(crate) struct Censor {
     values: Vec<String>,
     policies: &'static [&'static Policy],
+    stored: Stored,
+}
+
+/// The values of the Secrets that Rego can look up.
+#[derive(Default)]
+enum Stored {
+    #[default]
+    Shown,
+    /// The messages of a rule that reads them are withheld.
+    Unknown,
+    Known(Arc<[String]>),
 }
 
 impl Censor {
     pub(crate) fn new<'v>(policies: &'static [&'static Policy], objects: impl Iterator<Item = &'v Value>) -> Self {
-        let mut values: Vec<String> = Vec::new();
-        for secret in objects.filter(|object: &&Value| object["kind"] == "Secret") {
-            let mut pending: Vec<&Value> = vec![&secret["data"], &secret["stringData"]];
-            while let Some(value) = pending.pop() {
-                match value {
-                    Value::Object(members) => pending.extend(members.values()),
-                    Value::Array(items) => pending.extend(items),
-                    Value::String(text) => values.extend(spellings(text)),
-                    Value::Number(number) => values.push(number.to_string()),
-                    Value::Bool(_) | Value::Null => {}
-                }
-            }
-        }
-        values.retain(|value: &String| !value.is_empty());
-        Censor { values, policies }
+        Censor { values: values(objects), policies, stored: Stored::Unknown }
     }
 
-    /// Text that a policy gave, as it may be printed.
-    pub(super) fn message(&self, policy: &str, text: &str) -> String {
+    /// Takes the [`values`] of all that Rego can look up.
+    pub(super) fn with_stored(self, stored: Arc<[String]>) -> Self {
+        Censor { stored: Stored::Known(stored), ..self }
+    }
+
+    /// Text that a policy of the set gave, as it may be printed.
+    pub(super) fn message(&self, set: &PolicySet, policy: &str, text: &str) -> String {
+        match &self.stored {
+            Stored::Unknown if reads_secrets(set, policy) => return LOOKED_UP.into(),
+            Stored::Known(stored) if !stored.is_empty() && reads_secrets(set, policy) => {
+                return mask(self.values.iter().chain(&**stored), text);
+            }
+            _ => {}
+        }
         match self.policies.iter().find(|known: &&&Policy| known.name == policy) {
             Some(policy) if policy.validations.iter().any(|own: &Validation| own.message == text) => text.into(),
             _ if text.starts_with("failed to configure ") => self.mask(text),
@@ -55,38 +70,67 @@ impl Censor {
         if self.values.is_empty() {
             return text.into();
         }
-        let mut hidden: Vec<bool> = vec![false; text.len()];
-        let runs: HashSet<&[u8]> = text.as_bytes().windows(RUN).collect();
-        let secret: HashSet<&[u8]> = (self.values.iter())
-            .flat_map(|value: &String| value.as_bytes().windows(RUN))
-            .filter(|run: &&[u8]| runs.contains(run))
-            .collect();
-        for (at, run) in text.as_bytes().windows(RUN).enumerate() {
-            if secret.contains(run) {
-                hidden[at..at + RUN].fill(true);
-            }
-        }
-        for value in self.values.iter().filter(|value: &&String| value.len() < RUN) {
-            for (at, _) in text.match_indices(value.as_str()) {
-                let end: usize = at + value.len();
-                let joined: bool =
-                    text[..at].ends_with(char::is_alphanumeric) || text[end..].starts_with(char::is_alphanumeric);
-                if value.len() >= WORD || !joined {
-                    hidden[at..end].fill(true);
-                }
-            }
-        }
-        let (mut masked, mut hiding): (String, bool) = (String::new(), false);
-        for (at, letter) in text.char_indices() {
-            match (hidden[at], hiding) {
-                (false, _) => masked.push(letter),
-                (true, false) => masked.push_str(MASK),
-                (true, true) => {}
-            }
-            hiding = hidden[at];
-        }
-        masked
+        mask(self.values.iter(), text)
     }
+}
+
+#[cfg(not(feature = "rego"))]
+fn reads_secrets(_: &PolicySet, _: &str) -> bool {
+    false
+}
+
+/// What the Secrets among the objects hold, in each spelling.
+pub(super) fn values<'v>(objects: impl Iterator<Item = &'v Value>) -> Vec<String> {
+    let mut values: Vec<String> = Vec::new();
+    for secret in objects.filter(|object: &&Value| object["kind"] == "Secret") {
+        let mut pending: Vec<&Value> = vec![&secret["data"], &secret["stringData"]];
+        while let Some(value) = pending.pop() {
+            match value {
+                Value::Object(members) => pending.extend(members.values()),
+                Value::Array(items) => pending.extend(items),
+                Value::String(text) => values.extend(spellings(text)),
+                Value::Number(number) => values.push(number.to_string()),
+                Value::Bool(_) | Value::Null => {}
+            }
+        }
+    }
+    values.retain(|value: &String| !value.is_empty());
+    values
+}
+
+fn mask<'v>(values: impl Iterator<Item = &'v String> + Clone, text: &str) -> String {
+    let mut hidden: Vec<bool> = vec![false; text.len()];
+    let runs: HashSet<&[u8]> = text.as_bytes().windows(RUN).collect();
+    let secret: HashSet<&[u8]> = values
+        .clone()
+        .flat_map(|value: &String| value.as_bytes().windows(RUN))
+        .filter(|run: &&[u8]| runs.contains(run))
+        .collect();
+    for (at, run) in text.as_bytes().windows(RUN).enumerate() {
+        if secret.contains(run) {
+            hidden[at..at + RUN].fill(true);
+        }
+    }
+    for value in values.filter(|value: &&String| value.len() < RUN) {
+        for (at, _) in text.match_indices(value.as_str()) {
+            let end: usize = at + value.len();
+            let joined: bool =
+                text[..at].ends_with(char::is_alphanumeric) || text[end..].starts_with(char::is_alphanumeric);
+            if value.len() >= WORD || !joined {
+                hidden[at..end].fill(true);
+            }
+        }
+    }
+    let (mut masked, mut hiding): (String, bool) = (String::new(), false);
+    for (at, letter) in text.char_indices() {
+        match (hidden[at], hiding) {
+            (false, _) => masked.push(letter),
+            (true, false) => masked.push_str(MASK),
+            (true, true) => {}
+        }
+        hiding = hidden[at];
+    }
+    masked
 }
 
 /// A value as written, encoded and decoded, each also without the line end that `echo` leaves.
@@ -128,7 +172,7 @@ mod tests {
             ("the key is e", "the key is [redacted]"),
             ("got b25lIGxvbmcK", "got [redacted]"),
         ] {
-            assert_eq!(censor.message("policy", text), masked);
+            assert_eq!(censor.message(&celadmit::PolicySet::empty(), "policy", text), masked);
         }
     }
 }

@@ -8,6 +8,7 @@ use celadmit::PolicySet;
 
 use super::outcome::{Finding, Level, Outcome};
 use crate::failure::COULD_NOT_RUN;
+use crate::offline::CONSTRAINTS;
 
 /// The most names of one sort that are kept for the closing notes.
 const MAX_NOTED: usize = 50;
@@ -37,11 +38,16 @@ impl Tally {
             self.warned += usize::from(outcome.findings.iter().any(|found: &Finding| found.level() == Level::Warning));
         }
         self.matched.extend(&verdict.matched);
-        if !verdict.has_schema {
+        let group: &str = subject.api_version.split_once('/').unwrap_or_default().0;
+        // Gatekeeper's own kinds need no CRD here.
+        if !verdict.has_schema && !group.ends_with(".gatekeeper.sh") {
             self.schemaless.insert(format!("{} {}", subject.api_version, subject.kind));
         }
-        if subject.kind == "ValidatingAdmissionPolicy" {
+        if matches!(&*subject.kind, "ValidatingAdmissionPolicy" | "ConstraintTemplate") {
             self.policies.insert(subject.name.clone());
+        } else if group == CONSTRAINTS {
+            // That is its template's name.
+            self.policies.insert(subject.kind.to_ascii_lowercase());
         }
     }
 

@@ -9,20 +9,27 @@ use celadmit::PolicySet;
 /// How much of an expression the report quotes.
 const QUOTED_CHARACTERS: usize = 100;
 
-/// Each policy's validations, in order.
+/// Each policy's validations, in order. A template counts as one validation, and so do OPA's rules.
 pub(super) struct Coverage(BTreeMap<&'static str, Vec<Seen>>);
 
 struct Seen {
-    expression: &'static str,
+    /// `None` for a template or for OPA's rules.
+    expression: Option<&'static str>,
     passing: bool,
     failing: bool,
 }
 
 impl Coverage {
     pub(super) fn new(policies: &PolicySet) -> Self {
-        let unseen = |of: &Validation| Seen { expression: of.expression.0, passing: false, failing: false };
-        let entry = |policy: &&Policy| (policy.name, policy.validations.iter().map(unseen).collect());
-        Self(policies.program().policies.iter().map(entry).collect())
+        let unseen = |expression: Option<&'static str>| Seen { expression, passing: false, failing: false };
+        let mut all: BTreeMap<&'static str, Vec<Seen>> = BTreeMap::new();
+        for Policy { name, validations, .. } in policies.program().policies {
+            all.insert(name, validations.iter().map(|of: &Validation| unseen(Some(of.expression.0))).collect());
+        }
+        for name in policies.names() {
+            all.entry(name).or_insert_with(|| vec![unseen(None)]);
+        }
+        Self(all)
     }
 
     /// An evaluation error counts for neither side: it does not show that the rule can be false.
@@ -31,7 +38,10 @@ impl Coverage {
             let (Course::Ran(steps), Some(validations)) = (&traced.course, self.0.get_mut(traced.policy)) else {
                 continue;
             };
-            for (step, seen) in steps.iter().zip(validations) {
+            // Rego has a step for each violation.
+            let last: usize = validations.len().saturating_sub(1);
+            for (index, step) in steps.iter().enumerate() {
+                let Some(seen) = validations.get_mut(index.min(last)) else { break };
                 seen.passing |= !step.is_error && step.failure.is_none();
                 seen.failing |= !step.is_error && step.failure.is_some();
             }
@@ -66,8 +76,12 @@ impl fmt::Display for Coverage {
                     (false, true) => "passing",
                     (false, false) => "passing or failing",
                 };
-                let expression: String = excerpt(seen.expression);
-                writeln!(formatter, "  {policy} validations[{index}] never seen {missing}: {expression}")?;
+                match seen.expression.map(excerpt) {
+                    Some(quoted) => {
+                        writeln!(formatter, "  {policy} validations[{index}] never seen {missing}: {quoted}")?
+                    }
+                    None => writeln!(formatter, "  {policy} never seen {missing}")?,
+                }
             }
         }
         Ok(())

@@ -79,6 +79,12 @@ impl<'a> Field<'a> {
         self.get(key).as_ref().map(Self::text).transpose()
     }
 
+    /// False if it is absent.
+    pub(super) fn flag_at(&self, key: &str) -> Result<bool, String> {
+        self.get(key)
+            .map_or(Ok(false), |flag: Self| flag.value.as_bool().ok_or_else(|| flag.must_be("`true` or `false`")))
+    }
+
     /// The inline object, or those of the file or folder that is named.
     pub(super) fn fixtures(&self) -> Result<Vec<Fixture>, String> {
         let fixtures: Vec<Fixture> = match self.value {

@@ -3,8 +3,12 @@
 mod compare;
 mod coverage;
 mod field;
+#[cfg(feature = "rego")]
+mod gator;
 mod model;
 mod read;
+#[cfg(feature = "rego")]
+mod rules;
 mod run;
 #[cfg(test)]
 mod tests;
@@ -22,7 +26,7 @@ use crate::offline::State;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// Files or folders of suites
+    /// Files or folders of suites, gator's among them, and of `.rego` files with `test_` rules
     #[arg(required = true, value_name = "PATH")]
     suites: Vec<PathBuf>,
     /// List the validations that were not seen both passing and failing
@@ -86,6 +90,8 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
 /// With the `test` command's report, if a case fails, a suite cannot be read or run, or there is none.
 #[track_caller]
 pub fn assert_suites(policies: &PolicySet, path: impl AsRef<Path>) {
+    let refusal: Option<String> = crate::require_features(policies).err().as_ref().map(Failure::to_string);
+    assert!(refusal.is_none(), "{}", refusal.unwrap_or_default());
     let policies: &PolicySet = &policies.with_pod_security(policies.pod_security().cloned().unwrap_or_default());
     let outcome: Outcome = run::suites(policies, &[path.as_ref().to_owned()], &State::new(policies));
     let complaints: String = outcome.complaints().map(|line: String| line + "\n").collect();

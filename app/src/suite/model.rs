@@ -1,6 +1,7 @@
 //! A suite once it has been read, with the place of each part.
 
 use std::fmt;
+use std::path::PathBuf;
 
 use celadmit_manifest::document::Document;
 
@@ -27,6 +28,16 @@ impl fmt::Display for Place {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}:{}", self.file, self.line)
     }
+}
+
+/// Something that holds tests.
+#[cfg_attr(not(feature = "rego"), allow(dead_code))]
+pub(super) enum Source {
+    Suite(Suite),
+    /// A suite of gator's, and the folder that its paths start from.
+    Gator(Document, PathBuf),
+    /// A `.rego` file.
+    Rules(PathBuf),
 }
 
 pub(super) struct Suite {

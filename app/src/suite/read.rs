@@ -1,6 +1,7 @@
 //! Finds suites and reads them. `suite.schema.json` describes the same format for editors.
 
 use std::collections::HashSet;
+use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -8,7 +9,7 @@ use celadmit_manifest::document::{self, Contents, Document, Listing};
 use serde_json::Value;
 
 use super::field::Field;
-use super::model::{Case, Expectation, Fixture, Place, Suite, Verdict};
+use super::model::{Case, Expectation, Fixture, Place, Source, Suite, Verdict};
 
 pub(super) const API_VERSION: &str = crate::offline::SUITE_VERSION;
 pub(super) const SUITE_FIELDS: &[&str] = &["apiVersion", "kind", "metadata", "params", "cluster", "cases"];
@@ -21,25 +22,36 @@ pub(super) const EXPECT_FIELDS: &[&str] = &["verdict", "policy", "message", "mes
 pub(super) const OPERATIONS: [(&str, (bool, bool)); 3] =
     [("CREATE", (true, false)), ("UPDATE", (true, true)), ("DELETE", (false, true))];
 
-/// The suites under the paths, each once. A broken suite or case adds to `errors`, and hides no other.
-pub(super) fn suites(paths: &[PathBuf], errors: &mut Vec<String>) -> Vec<Suite> {
-    let mut suites: Vec<Suite> = Vec::new();
+/// The suites and `.rego` files under the paths, each once. A broken suite or case adds to `errors`, and hides no other.
+pub(super) fn suites(paths: &[PathBuf], errors: &mut Vec<String>) -> Vec<Source> {
+    let mut suites: Vec<Source> = Vec::new();
     let mut seen: HashSet<PathBuf> = HashSet::new();
     for path in paths {
         let listing: Listing = document::list(path);
         errors.extend(listing.errors.iter().map(ToString::to_string));
         let mut is_empty: bool = listing.errors.is_empty();
-        for file in &listing.files {
+        for file in listing.files.iter().chain(&listing.other_files).filter(|file: &&PathBuf| is_rego(file)) {
+            is_empty = false;
+            if seen.insert(fs::canonicalize(file).unwrap_or_else(|_| file.clone())) {
+                suites.push(Source::Rules(file.clone()));
+            }
+        }
+        for file in listing.files.iter().filter(|file: &&PathBuf| !is_rego(file)) {
             let mut contents: Contents = document::read_file(file);
-            contents.documents.retain(is_meant_as_suite);
+            contents.documents.retain(|document: &Document| is_gators(document) || is_meant_as_suite(document));
             is_empty &= contents.documents.is_empty() && contents.errors.is_empty();
             if !seen.insert(fs::canonicalize(file).unwrap_or_else(|_| file.clone())) {
                 continue;
             }
             errors.extend(contents.errors.iter().map(ToString::to_string));
             for document in contents.documents {
-                match suite(document, file.parent().unwrap_or(Path::new("")), errors) {
-                    Ok(suite) => suites.push(suite),
+                let folder: &Path = file.parent().unwrap_or(Path::new(""));
+                if is_gators(&document) {
+                    suites.push(Source::Gator(document, folder.into()));
+                    continue;
+                }
+                match suite(document, folder, errors) {
+                    Ok(suite) => suites.push(Source::Suite(suite)),
                     Err(error) => errors.push(error),
                 }
             }
@@ -50,6 +62,14 @@ pub(super) fn suites(paths: &[PathBuf], errors: &mut Vec<String>) -> Vec<Suite> 
         }
     }
     suites
+}
+
+fn is_rego(file: &Path) -> bool {
+    file.extension().is_some_and(|extension: &OsStr| extension.eq_ignore_ascii_case("rego"))
+}
+
+fn is_gators(document: &Document) -> bool {
+    (crate::offline::group(document), document.kind()) == ("test.gatekeeper.sh", "Suite")
 }
 
 /// A suite with a slip in its first lines must be refused, not passed over as some other object.
@@ -159,10 +179,7 @@ fn expectation(field: &Field<'_>) -> Result<Expectation, String> {
             annotations.push((key.to_owned(), value.text()?));
         }
     }
-    let is_error: bool = match field.get("error") {
-        Some(flag) => flag.value.as_bool().ok_or_else(|| flag.must_be("`true` or `false`"))?,
-        None => false,
-    };
+    let is_error: bool = field.flag_at("error")?;
     let expectation: Expectation = Expectation {
         place: field.place(),
         verdict: verdict_field.as_ref().map(verdict).transpose()?,

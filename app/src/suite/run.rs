@@ -8,9 +8,12 @@ use celadmit_manifest::admit::{Admitted, Admitter, Context, Problem};
 use serde_json::Value;
 
 use super::coverage::Coverage;
-use super::model::{Case, Fixture, Suite};
+use super::model::{Case, Fixture, Place, Source, Suite};
 use super::read;
 use crate::offline::{self, State, Submission};
+
+/// Both sides of a failure, as lines; `None` for a pass.
+pub(super) type Difference = Option<Vec<String>>;
 
 /// What came of all suites.
 pub(super) struct Outcome {
@@ -22,6 +25,7 @@ pub(super) struct Outcome {
     pub(super) errors: Vec<String>,
     passed: usize,
     pub(super) failed: usize,
+    skipped: usize,
     pub(super) coverage: Coverage,
 }
 
@@ -32,12 +36,27 @@ pub(super) fn suites(policies: &PolicySet, paths: &[PathBuf], state: &State) -> 
         errors: Vec::new(),
         passed: 0,
         failed: 0,
+        skipped: 0,
         coverage: Coverage::new(policies),
     };
-    for suite in read::suites(paths, &mut outcome.errors) {
-        if let Err(error) = outcome.suite(policies, &suite, state) {
-            outcome.errors.push(error);
-        }
+    for source in read::suites(paths, &mut outcome.errors) {
+        let result: Result<(), String> = match source {
+            Source::Suite(suite) => outcome.suite(policies, &suite, state),
+            #[cfg(feature = "rego")]
+            Source::Gator(suite, folder) => super::gator::run(policies, suite, &folder, &mut outcome),
+            #[cfg(feature = "rego")]
+            Source::Rules(file) => super::rules::run(policies, &file, &mut outcome),
+            #[cfg(not(feature = "rego"))]
+            Source::Gator(suite, _) => {
+                Err(Place::of(&suite, "").says("its templates are not compiled in; build with them"))
+            }
+            #[cfg(not(feature = "rego"))]
+            Source::Rules(file) => Err(format!("{} is not compiled in; build with it", file.display())),
+        };
+        outcome.errors.extend(result.err());
+    }
+    if outcome.passed + outcome.failed + outcome.skipped + outcome.errors.len() == 0 {
+        outcome.errors.push("there is no suite, and no rule whose name starts with `test_`".into());
     }
     outcome
 }
@@ -49,7 +68,8 @@ impl Outcome {
             1 => ", 1 error".to_owned(),
             count => format!(", {count} errors"),
         };
-        format!("{} passed, {} failed{errors}", self.passed, self.failed)
+        let skipped: String = if self.skipped == 0 { String::new() } else { format!(", {} skipped", self.skipped) };
+        format!("{} passed, {} failed{skipped}{errors}", self.passed, self.failed)
     }
 
     /// The warnings and errors, a line each.
@@ -58,41 +78,65 @@ impl Outcome {
         warnings.chain(self.errors.iter().map(|error: &String| format!("error: {error}")))
     }
 
-    fn suite(&mut self, policies: &PolicySet, suite: &Suite, outer: &State) -> Result<(), String> {
-        let state: Cow<'_, State> = self.overlay(outer, &suite.state)?;
-        self.report.push_str(&match &suite.name {
-            Some(name) => format!("{name} ({})\n", suite.place.file),
-            None => format!("{}\n", suite.place.file),
-        });
-        for case in &suite.cases {
-            match self.case(policies, case, &state) {
-                Ok(None) => {
-                    self.passed += 1;
-                    self.report.push_str(&format!("  ok      {}\n", case.name));
-                }
-                Ok(Some(difference)) => {
-                    self.failed += 1;
-                    self.report.push_str(&format!("  FAILED  {} ({})\n", case.name, case.place));
-                    self.report.extend(difference.iter().map(|line: &String| format!("          {line}\n")));
-                }
-                Err(error) => {
-                    self.report.push_str(&format!("  ERROR   {} ({})\n", case.name, case.place));
-                    self.errors.push(error);
-                }
+    pub(super) fn heading(&mut self, name: Option<&str>, file: &str) {
+        self.report.push_str(&name.map_or_else(|| format!("{file}\n"), |name: &str| format!("{name} ({file})\n")));
+    }
+
+    pub(super) fn record(&mut self, name: &str, place: &Place, result: Result<Difference, String>) {
+        match result {
+            Ok(None) => {
+                self.passed += 1;
+                self.report.push_str(&format!("  ok      {name}\n"));
             }
+            Ok(Some(difference)) => {
+                self.failed += 1;
+                self.report.push_str(&format!("  FAILED  {name} ({place})\n"));
+                self.report.extend(difference.iter().map(|line: &String| format!("          {line}\n")));
+            }
+            Err(error) => {
+                self.report.push_str(&format!("  ERROR   {name} ({place})\n"));
+                self.errors.push(error);
+            }
+        }
+    }
+
+    #[cfg(feature = "rego")]
+    pub(super) fn skip(&mut self, name: &str) {
+        self.skipped += 1;
+        self.report.push_str(&format!("  skipped {name}\n"));
+    }
+
+    /// Warns of each parameter of a constraint that its template's schema lacks.
+    pub(super) fn note_parameters(&mut self, policies: &PolicySet, fixture: &Fixture) {
+        for (field, warning) in offline::unknown_parameters(policies, &fixture.document) {
+            self.warnings.push(fixture.place(&field).says(warning));
+        }
+    }
+
+    fn suite(&mut self, policies: &PolicySet, suite: &Suite, outer: &State) -> Result<(), String> {
+        let state: Cow<'_, State> = self.overlay(policies, outer, &suite.state)?;
+        self.heading(suite.name.as_deref(), &suite.place.file);
+        for case in &suite.cases {
+            let result: Result<Difference, String> = self.case(policies, case, &state);
+            self.record(&case.name, &case.place, result);
         }
         Ok(())
     }
 
     /// `outer` with the fixtures over it.
-    fn overlay<'s>(&mut self, outer: &'s State, fixtures: &[Fixture]) -> Result<Cow<'s, State>, String> {
+    fn overlay<'s>(
+        &mut self,
+        policies: &PolicySet,
+        outer: &'s State,
+        fixtures: &[Fixture],
+    ) -> Result<Cow<'s, State>, String> {
         let mut state: Cow<'s, State> = Cow::Borrowed(outer);
         let mut ordered: Vec<&Fixture> = fixtures.iter().collect();
         // A CRD says whether its instances have namespaces. The sort is stable, so later objects still win.
         ordered.sort_by_key(|fixture: &&Fixture| !offline::is_crd(&fixture.document));
         for fixture in ordered {
             match state.to_mut().add(&fixture.document) {
-                Ok(true) => {}
+                Ok(true) => self.note_parameters(policies, fixture),
                 Ok(false) => {
                     let (kind, name): (&str, &str) = (fixture.document.kind(), fixture.document.name());
                     self.warnings.push(fixture.place("").says(format_args!("no compiled policy uses {kind} {name:?}")));
@@ -103,15 +147,14 @@ impl Outcome {
         Ok(state)
     }
 
-    /// Both sides, if the case fails.
-    fn case(&mut self, policies: &PolicySet, case: &Case, outer: &State) -> Result<Option<Vec<String>>, String> {
+    fn case(&mut self, policies: &PolicySet, case: &Case, outer: &State) -> Result<Difference, String> {
         if let Some(policy) = &case.expectation.policy
             && policy != celadmit::pod_security::NAME
             && !policies.names().any(|name: &str| name == policy)
         {
             return Err(case.expectation.place.says(format_args!("no compiled policy is named {policy:?}")));
         }
-        let state: Cow<'_, State> = self.overlay(outer, &case.state)?;
+        let state: Cow<'_, State> = self.overlay(policies, outer, &case.state)?;
         for fixture in [&case.object, &case.old_object].into_iter().flatten() {
             if let Some(why) = state.unserved(&fixture.document) {
                 return Err(fixture.place("").says(why));
@@ -119,8 +162,8 @@ impl Outcome {
         }
         let review: Vec<u8> = self.review(case, &state.admitter())?;
         let mut scratch: Scratch = Scratch::default();
-        let decision: Decision<'_> = (policies.evaluator(&state.cluster).traced().review(&review, &mut scratch))
-            .map_err(|error: Error| case.place.says(error))?;
+        let decision: Decision<'_> =
+            (state.evaluator(false).review(&review, &mut scratch)).map_err(|error: Error| case.place.says(error))?;
         self.coverage.record(decision.trace());
         Ok((!case.expectation.holds(&decision)).then(|| case.expectation.difference(&decision)))
     }

@@ -36,21 +36,21 @@ pub(super) fn finding(outcome: &Outcome, finding: &Finding, colour: bool, out: &
     };
     paint(label, colour, out);
     let source: String = match &finding.cause {
-        Cause::Violation(broken) => format!(" [{}]", policy(&broken.policy, broken.binding.as_deref())),
+        Cause::Violation(broken) => format!(" [{}]", policy(&broken.policy, broken.binder, broken.binding.as_deref())),
         _ => String::new(),
     };
     line(&format!(": {}: {}{source}", outcome.place(finding.line), outcome.sentence(finding).trim_end()), out);
 }
 
-fn policy(name: &str, binding: Option<&str>) -> String {
+fn policy(name: &str, binder: &str, binding: Option<&str>) -> String {
     match binding {
-        Some(binding) if binding != name => format!("{name}, binding {binding}"),
+        Some(binding) if binding != name => format!("{name}, {binder} {binding}"),
         _ => name.into(),
     }
 }
 
 fn explanation(explained: &Explained, colour: bool, out: &mut String) {
-    let name: String = policy(explained.policy, explained.binding.as_deref());
+    let name: String = policy(explained.policy, explained.binder, explained.binding.as_deref());
     match &explained.reason {
         Some(reason) => line(&format!("  policy {name}: {}: {reason}", explained.course), out),
         None => line(&format!("  policy {name}: matched"), out),

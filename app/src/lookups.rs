@@ -1,0 +1,68 @@
+//! Tells from their read plans which stored objects Gatekeeper's templates and OPA's rules look up.
+
+use celadmit::__private::rego::{ADMISSION, Bundle, Engine, Entry, Template, reads_under};
+use celadmit::__private::{Field, Kind, Reads};
+use celadmit::PolicySet;
+
+/// Where `kubectl apply` leaves a copy of the whole object.
+const LAST_APPLIED: [&str; 3] = ["metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"];
+
+type Read = Vec<&'static Reads>;
+
+/// The kinds that are looked up, or `None` if they cannot be listed.
+pub(crate) fn kinds(policies: &PolicySet) -> Option<Vec<&'static str>> {
+    let data: Read = policies.rego().into_iter().flat_map(Bundle::entries).map(|rule: &Entry| &rule.data).collect();
+    let mut kinds: Vec<&'static str> = keys(&by_kind(&data))?;
+    for resource in keys(&reads_under(&data, "kubernetes"))? {
+        let mut served = policies.program().kinds.iter().filter(|known: &&Kind| known.resource == resource).peekable();
+        served.peek()?;
+        kinds.extend(served.map(|known: &Kind| known.kind));
+    }
+    Some(kinds)
+}
+
+/// Whether the template of this name, or OPA's rules, can read the values of a stored Secret.
+pub(crate) fn reads_secrets(policies: &PolicySet, name: &str) -> bool {
+    let Some(bundle) = policies.rego() else { return false };
+    let data: Read = match (bundle.templates.iter().find(|own: &&Template| own.name == name), &bundle.admission) {
+        (Some(Template { engine: Engine::Rego(rule), .. }), _) => vec![&rule.data],
+        (None, Some((rule, _))) if name == ADMISSION => vec![&rule.data],
+        _ => return false,
+    };
+    let mut secrets: Read = below(&reads_under(&by_kind(&data), "Secret"));
+    secrets.extend(below(&below(&at(&data, &["kubernetes", "secrets"]))));
+    [&["data"][..], &["stringData"], &LAST_APPLIED].iter().any(|path: &&[&str]| !at(&secrets, path).is_empty())
+}
+
+/// What is read of the objects in `data.inventory` whose keys are kinds.
+fn by_kind(data: &[&'static Reads]) -> Read {
+    [below(&at(data, &["inventory", "cluster"])), below(&below(&at(data, &["inventory", "namespace"])))].concat()
+}
+
+fn at(all: &[&'static Reads], path: &[&str]) -> Read {
+    path.iter().fold(all.to_vec(), |all: Read, key: &&str| reads_under(&all, key))
+}
+
+/// What is read under any key.
+fn below(all: &[&'static Reads]) -> Read {
+    let mut under: Read = Vec::new();
+    for reads in all {
+        match reads {
+            Reads::Whole => under.push(reads),
+            Reads::Parts(fields, each) => {
+                under.extend(fields.iter().map(|(_, reads): &'static (&Field, Reads)| reads).chain(*each));
+            }
+        }
+    }
+    under
+}
+
+/// The keys that are read, or `None` if any may be.
+fn keys(all: &[&'static Reads]) -> Option<Vec<&'static str>> {
+    let mut keys: Vec<&'static str> = Vec::new();
+    for reads in all {
+        let Reads::Parts(fields, None) = reads else { return None };
+        keys.extend(fields.iter().map(|(field, _): &(&'static Field, Reads)| field.name));
+    }
+    Some(keys)
+}

@@ -1,0 +1,44 @@
+//! Runs the `test_` rules of a `.rego` file, which were compiled with the policies.
+
+use std::path::Path;
+use std::time::{Duration, Instant};
+use std::{fs, io};
+
+use celadmit::__private::rego::{self, Bundle, Module};
+use celadmit::PolicySet;
+
+use super::model::Place;
+use super::run::{Difference, Outcome};
+
+/// How long one rule may run.
+const PATIENCE: Duration = Duration::from_secs(30);
+
+pub(super) fn run(policies: &PolicySet, path: &Path, outcome: &mut Outcome) -> Result<(), String> {
+    let file: String = path.display().to_string();
+    // Opening a named pipe would wait for ever.
+    if path.exists() && !path.is_file() {
+        return Err(format!("{file}: cannot be read: not a regular file"));
+    }
+    let text: String =
+        fs::read_to_string(path).map_err(|cause: io::Error| format!("{file}: cannot be read: {cause}"))?;
+    let digest: u64 = rego::digest(&text.strip_prefix('\u{feff}').unwrap_or(&text));
+    let module: &Module = (policies.rego())
+        .and_then(|bundle: &Bundle| bundle.modules.iter().find(|module: &&Module| module.digest == digest))
+        .ok_or_else(|| format!("{file} is not compiled in, or has changed since; build with it"))?;
+    if !module.tests.is_empty() {
+        outcome.heading(None, &file);
+    }
+    for test in module.tests {
+        let difference: Difference = match test.run(Instant::now() + PATIENCE) {
+            None => {
+                outcome.skip(test.name);
+                continue;
+            }
+            Some(Ok(true)) => None,
+            Some(Ok(false)) => Some(vec!["the rule is false or undefined".to_owned()]),
+            Some(Err(error)) => Some(vec![format!("an evaluation error: {error:?}")]),
+        };
+        outcome.record(test.name, &Place { file: file.clone(), line: test.line }, Ok(difference));
+    }
+    Ok(())
+}
