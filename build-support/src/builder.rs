@@ -7,7 +7,7 @@ use celadmit_manifest::schema::{UnknownVersion, Version};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::driver::{self, Input, Level, Options, Report};
+use crate::driver::{self, GatekeeperEngine, Input, Level, Options, Report};
 use crate::{Diagnostic, Severity, openapi_version};
 
 /// Compiles policies from a build script, for `celadmit::include_policies!` to include.
@@ -27,6 +27,7 @@ pub struct Builder {
     kubernetes: Option<String>,
     allow: Vec<String>,
     deny: Vec<String>,
+    gatekeeper_engine: Option<String>,
     output: Option<String>,
 }
 
@@ -36,7 +37,7 @@ impl Builder {
         Self::default()
     }
 
-    /// Adds a YAML or JSON file, or a folder of them. A relative path starts at the crate's `Cargo.toml`.
+    /// Adds a YAML, JSON or `.rego` file, or a folder of them. A relative path starts at the crate's `Cargo.toml`.
     pub fn path(mut self, path: impl Into<PathBuf>) -> Self {
         self.paths.push(path.into());
         self
@@ -47,7 +48,7 @@ impl Builder {
         paths.into_iter().fold(self, Self::path)
     }
 
-    /// Adds YAML held in memory. Diagnostics call it `name`.
+    /// Adds YAML held in memory, or Rego if `name` ends in `.rego`. Diagnostics call it `name`.
     pub fn inline(mut self, name: impl Into<String>, yaml: impl Into<String>) -> Self {
         self.inline.push((name.into(), yaml.into()));
         self
@@ -77,6 +78,12 @@ impl Builder {
     /// Makes the diagnostic with this code an error, or every warning with `"warnings"`.
     pub fn deny(mut self, code: impl Into<String>) -> Self {
         self.deny.push(code.into());
+        self
+    }
+
+    /// Chooses what runs a Gatekeeper template that has both: `"cel"`, as Gatekeeper does, or `"rego"`.
+    pub fn gatekeeper_engine(mut self, engine: impl Into<String>) -> Self {
+        self.gatekeeper_engine = Some(engine.into());
         self
     }
 
@@ -153,7 +160,12 @@ impl Builder {
             None => openapi_version::follow(env::vars_os()),
         };
         instructions.extend(warning.map(|warning: String| format!("warning={warning}")));
-        Ok(Options { kubernetes, allow: self.allow.clone(), deny: self.deny.clone() })
+        let gatekeeper_engine: GatekeeperEngine = self
+            .gatekeeper_engine
+            .as_deref()
+            .map_or(Ok(GatekeeperEngine::default()), str::parse)
+            .map_err(BuildError::Setting)?;
+        Ok(Options { kubernetes, allow: self.allow.clone(), deny: self.deny.clone(), gatekeeper_engine })
     }
 }
 

@@ -5,21 +5,23 @@ use std::path::PathBuf;
 use celadmit::__private::Context;
 use celadmit::Scratch;
 use celadmit_manifest::schema::Version;
+use proc_macro2::Ident;
 
 use crate::check::lints::Subject;
 use crate::check::objects::Objects;
 use crate::check::{self, checked::Checked, checked::Expressions};
 use crate::diagnostic::{self, Diagnostic, Diagnostics, Levels};
 pub use crate::diagnostic::{Level, advice};
-pub use crate::load::Input;
+use crate::emit::names::Names;
 use crate::load::{self, Loaded, Policy};
+pub use crate::load::{GatekeeperEngine, Input};
 use crate::lower::{self, ir};
 use crate::{emit, optimise, parse};
 
 /// Every stage recurses over expressions, which may be nested 250 deep. Untouched stack costs nothing.
 const STACK_BYTES: usize = 256 << 20;
 
-/// What `--kubernetes`, `--allow` and `--deny` set.
+/// What `--kubernetes`, `--allow`, `--deny` and `--gatekeeper-engine` set.
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     /// The version of the schemas and of the CEL environment.
@@ -28,6 +30,8 @@ pub struct Options {
     pub allow: Vec<String>,
     /// The names of codes to make errors, or `warnings`.
     pub deny: Vec<String>,
+    /// What runs a template that has both CEL and Rego.
+    pub gatekeeper_engine: GatekeeperEngine,
 }
 
 /// What a run found and read.
@@ -39,6 +43,8 @@ pub struct Report {
     pub files: Vec<PathBuf>,
     /// The folders searched.
     pub folders: Vec<PathBuf>,
+    /// Whether the generated code needs the runtime's feature `rego`.
+    pub needs_rego: bool,
 }
 
 /// Checks policies.
@@ -58,9 +64,14 @@ fn run(inputs: &[Input], options: &Options, generate: bool) -> (Report, Option<S
     let scratch: Scratch = Scratch::new();
     let cx: Context<'_> = Context::detached(&scratch);
 
-    let loaded: Loaded = load::load(inputs, options.kubernetes, &mut diagnostics);
-    let policies = loaded.policies.iter().map(|policy: &Policy| &policy.document);
-    for document in policies.chain(&loaded.bindings).chain(&loaded.params).chain(&loaded.definitions) {
+    let loaded: Loaded = load::load(inputs, options.kubernetes, options.gatekeeper_engine, &mut diagnostics);
+    let policies =
+        loaded.policies.iter().filter(|policy: &&Policy| !policy.is_template).map(|policy: &Policy| &policy.document);
+    #[cfg(feature = "rego")]
+    let policies = policies.chain(loaded.templates.iter().map(|template: &load::Template| &template.document));
+    for document in
+        policies.chain(&loaded.bindings).chain(&loaded.params).chain(&loaded.definitions).chain(&loaded.gatekeeper)
+    {
         diagnostic::check_annotations(document, &mut diagnostics);
     }
     let objects: Objects<'_> = check::objects::check(&loaded, cx.arena(), &mut diagnostics);
@@ -72,11 +83,28 @@ fn run(inputs: &[Input], options: &Options, generate: bool) -> (Report, Option<S
         .collect();
     check::lints::check(Subject { loaded: &loaded, objects: &objects, checked: &checked }, &mut diagnostics);
 
+    #[cfg(feature = "rego")]
+    let rego: Option<crate::rego::Checked<'_>> = crate::rego::check(&cx, &loaded, &mut diagnostics);
+    #[cfg(feature = "rego")]
+    let (needs_rego, add) = (rego.is_some(), |modules: &[Ident], names: &mut Names| {
+        Some(crate::rego::emit(rego.as_ref()?, modules, names))
+    });
+    #[cfg(not(feature = "rego"))]
+    let (needs_rego, add) = (false, |_: &[Ident], _: &mut Names| None);
+
     let code: Option<String> = (generate && !diagnostics.has_errors())
         .then(|| lower::lower(&cx, &loaded, objects, checked))
         .flatten()
-        .map(|program: ir::Program<'_>| emit::emit(&optimise::optimise(program)));
-    (Report { diagnostics: diagnostics.finish(), files: loaded.files, folders: loaded.folders }, code)
+        .map(|program: ir::Program<'_>| emit::emit(&optimise::optimise(program), add));
+    (
+        Report {
+            diagnostics: diagnostics.finish(),
+            files: loaded.files.clone(),
+            folders: loaded.folders.clone(),
+            needs_rego,
+        },
+        code,
+    )
 }
 
 fn on_large_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {

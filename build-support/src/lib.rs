@@ -15,6 +15,8 @@ mod lower;
 mod openapi_version;
 mod optimise;
 mod parse;
+#[cfg(feature = "rego")]
+mod rego;
 
 pub use builder::{BuildError, Builder};
 pub use diagnostic::{Code, Diagnostic, Severity};

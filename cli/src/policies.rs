@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use celadmit_build::driver::{self, Input, Level, Options, Report};
+use celadmit_build::driver::{self, GatekeeperEngine, Input, Level, Options, Report};
 use celadmit_build::{Diagnostic, Severity};
 use celadmit_manifest::schema::Version;
 
@@ -11,9 +11,12 @@ use crate::failure::Failure;
 
 #[derive(clap::Args)]
 pub(crate) struct Policies {
-    /// YAML or JSON files, or folders of them
+    /// YAML, JSON or Rego files, or folders of them
     #[arg(required = true, value_name = "PATH", value_parser = existing)]
     pub(crate) paths: Vec<PathBuf>,
+    /// The paths of `celadmit test` that bring Rego with them.
+    #[arg(skip)]
+    pub(crate) tests: Vec<PathBuf>,
     #[command(flatten)]
     pub(crate) settings: Settings,
 }
@@ -30,11 +33,16 @@ pub(crate) struct Settings {
     /// Make a diagnostic an error, or every warning (repeatable)
     #[arg(long, value_name = "CODE|warnings", value_delimiter = ',', value_parser = deniable)]
     deny: Vec<String>,
+    /// What runs a Gatekeeper template that has both CEL and Rego
+    #[arg(long, value_name = "cel|rego", default_value = "cel")]
+    gatekeeper_engine: GatekeeperEngine,
 }
 
 /// Policies that have no error.
 pub(crate) struct Compiled {
     pub(crate) code: String,
+    /// The features of the generated project that the code needs.
+    pub(crate) features: Vec<&'static str>,
     pub(crate) warnings: Remarks,
 }
 
@@ -55,21 +63,22 @@ impl Policies {
         let warnings: Remarks = Remarks::of(&report.diagnostics);
         warnings.show();
         let code: String = code.ok_or_else(|| Failure::Errors(count(&report.diagnostics, Severity::Error)))?;
-        Ok(Compiled { code, warnings })
+        Ok(Compiled { code, features: Vec::from_iter(report.needs_rego.then_some("rego")), warnings })
     }
 
     fn inputs(&self) -> Vec<Input> {
-        self.paths.iter().cloned().map(Input::Path).collect()
+        self.paths.iter().cloned().map(Input::Path).chain(self.tests.iter().cloned().map(Input::Tests)).collect()
     }
 }
 
 impl Settings {
     pub(crate) fn describe(&self) -> String {
-        format!("{} {:?} {:?}", self.kubernetes, self.allow, self.deny)
+        format!("{} {:?} {:?} {:?}", self.kubernetes, self.allow, self.deny, self.gatekeeper_engine)
     }
 
     fn options(&self) -> Options {
-        Options { kubernetes: self.kubernetes, allow: self.allow.clone(), deny: self.deny.clone() }
+        let Settings { kubernetes, allow, deny, gatekeeper_engine }: Settings = self.clone();
+        Options { kubernetes, allow, deny, gatekeeper_engine }
     }
 }
 

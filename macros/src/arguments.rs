@@ -9,8 +9,7 @@ use syn::parse::{Parse, ParseBuffer, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::{Error, Ident, LitStr, Result, Token, bracketed};
 
-const EXPECTED: &str =
-    r#"expected a path, `yaml = "..."`, `kubernetes = "1.N"`, `allow = ["..."]` or `deny = ["..."]`"#;
+const EXPECTED: &str = r#"expected a path, `yaml = "..."`, `kubernetes = "1.N"`, `allow = ["..."]`, `deny = ["..."]` or `gatekeeper_engine = "..."`"#;
 
 #[derive(Default)]
 pub(crate) struct Arguments {
@@ -58,6 +57,11 @@ impl Arguments {
         match name.to_string().as_str() {
             "yaml" => self.add_inline(&input.parse()?),
             "kubernetes" => self.set_kubernetes(&input.parse()?)?,
+            "gatekeeper_engine" => {
+                let name: LitStr = input.parse()?;
+                self.options.gatekeeper_engine =
+                    name.value().parse().map_err(|cause: String| Error::new(name.span(), cause))?;
+            }
             "allow" => self.options.allow.extend(codes(input, Level::Allow)?),
             "deny" => self.options.deny.extend(codes(input, Level::Deny)?),
             _ => return Err(Error::new(name.span(), EXPECTED)),

@@ -84,20 +84,20 @@ macro_rules! include_policies {
     };
 }
 
-/// Generated code that needs the feature `rego` stands inside this.
+/// Generated code with Rego in it calls this, so that the first error names what is missing.
 #[doc(hidden)]
 #[cfg(feature = "rego")]
 #[macro_export]
-macro_rules! __with_rego {
-    ($($code:tt)*) => { $($code)* };
+macro_rules! __needs_rego {
+    () => {};
 }
 
-/// Generated code that needs the feature `rego` stands inside this.
+/// Generated code with Rego in it calls this, so that the first error names what is missing.
 #[doc(hidden)]
 #[cfg(not(feature = "rego"))]
 #[macro_export]
-macro_rules! __with_rego {
-    ($($code:tt)*) => {
-        compile_error!("these policies need the feature `rego` of the crate celadmit")
+macro_rules! __needs_rego {
+    () => {
+        compile_error!("these policies need the feature `rego` of the crate celadmit");
     };
 }

@@ -41,7 +41,10 @@ pub(crate) fn check(
         is_accepted = false;
         expressions.variables.fill_with(unknown_value);
     }
-    schema::check(policy, &expressions, schemas, diagnostics);
+    // A template has no rules: its constraints say which kinds it meets.
+    if !policy.is_template {
+        schema::check(policy, &expressions, schemas, diagnostics);
+    }
     is_accepted.then_some(expressions)
 }
 
@@ -100,7 +103,13 @@ fn check_as_server(
 /// What `load` refused and left out still counts as declared, so that its uses draw no second error.
 fn environment(policy: &Policy, kubernetes: Version) -> Environment {
     let written = |pointer: &str| policy.document.value.pointer(pointer).filter(|value: &&Value| !value.is_null());
-    let mut environment: Environment = Environment::new(kubernetes.minor(), written("/spec/paramKind").is_some());
+    let mut environment: Environment =
+        Environment::new(kubernetes.minor(), policy.is_template || written("/spec/paramKind").is_some());
+    policy
+        .variables
+        .iter()
+        .filter(|_: &&Variable| policy.is_template)
+        .for_each(|own: &Variable| environment.announce(&own.name));
     let variables = written("/spec/variables").and_then(Value::as_array).into_iter().flatten();
     for name in variables.filter_map(|variable: &Value| variable.get("name")?.as_str()) {
         environment.announce(name);

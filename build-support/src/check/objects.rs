@@ -65,7 +65,7 @@ fn check_version(param: &Document, loaded: &Loaded, diagnostics: &mut Diagnostic
     }
 }
 
-fn decode<'a>(
+pub(crate) fn decode<'a>(
     json: &serde_json::Value,
     document: &Document,
     arena: &'a Bump,

@@ -18,7 +18,7 @@ fn outcome(variables: &[(&str, &str)], validations: Value) -> (bool, Vec<(Code, 
     });
     let mut diagnostics = Diagnostics::default();
     let input = Input::Inline { name: "policy.json".to_owned(), text: policy.to_string() };
-    let loaded = load(&[input], Version::default(), &mut diagnostics);
+    let loaded = load(&[input], Version::default(), Default::default(), &mut diagnostics);
     let parsed = crate::parse::parse(&loaded.policies[0], &mut diagnostics);
     let checked = super::check(&loaded.policies[0], parsed, &loaded.schemas, Version::default(), &mut diagnostics);
     let errors = diagnostics.finish().into_iter().filter(|found| found.severity == Severity::Error);

@@ -63,18 +63,24 @@ codes! {
     DuplicateObject = "duplicate-object", Error, Fixed;
     /// An object is neither a policy, a binding, a CRD nor an instance of a declared `paramKind`.
     UnusedObject = "unused-object", Warning, Allowable;
-    /// A binding names a policy that is not among those compiled.
+    /// A binding names a policy, or a constraint a template, that is not among those compiled.
     MissingPolicy = "missing-policy", Warning, Allowable;
-    /// No binding names a policy.
+    /// No binding names a policy, or a template has no constraint.
     MissingBinding = "missing-binding", Warning, Allowable;
     /// An annotation allows or denies a code that does not exist, or allows one that cannot be allowed.
     InvalidAnnotation = "invalid-annotation", Warning, Allowable;
-    /// An expression is not CEL.
+    /// An expression is not CEL, or a module is not Rego.
     Syntax = "syntax", Error, Fixed;
-    /// The API server's type checker refuses an expression.
+    /// The API server's type checker refuses an expression, or Rego's rules and calls do not fit together.
     Type = "type", Error, Fixed;
-    /// An expression uses a feature of CEL that celadmit cannot compile.
+    /// An expression uses a feature of CEL or Rego that celadmit cannot compile.
     Unsupported = "unsupported", Error, Fixed;
+    /// Nothing binds a variable of Rego, or it is declared twice or after its use.
+    UnsafeVariable = "unsafe-variable", Error, Fixed;
+    /// A rule of Rego depends on itself.
+    Recursion = "recursion", Error, Fixed;
+    /// Rego reads a field that no matched kind has, or a constraint gives a parameter that its template lacks.
+    UndeclaredField = "undeclared-field", Warning, Allowable;
     /// An expression reads a field that the schema of a matched kind does not have.
     UnknownField = "unknown-field", Error, Allowable;
     /// An expression uses a field as a type other than the one its schema gives.

@@ -13,7 +13,7 @@ use super::names::Names;
 use crate::optimise::Reads;
 
 /// A constant expression of type `Value<'static>`.
-pub(super) fn value(constant: &Value<'_>) -> TokenStream {
+pub(crate) fn value(constant: &Value<'_>) -> TokenStream {
     match *constant {
         Value::Bool(truth) => quote!(Value::Bool(#truth)),
         Value::Int(number) => tagged("Int", Literal::i64_unsuffixed(number)),
@@ -64,11 +64,11 @@ fn tagged(tag: &str, literal: impl quote::ToTokens) -> TokenStream {
 }
 
 /// The name of a variant that has no fields.
-pub(super) fn variant(of: &impl Debug) -> Ident {
+pub(crate) fn variant(of: &impl Debug) -> Ident {
     format_ident!("{}", format!("{of:?}"))
 }
 
-pub(super) fn option(inner: Option<TokenStream>) -> TokenStream {
+pub(crate) fn option(inner: Option<TokenStream>) -> TokenStream {
     inner.map_or_else(|| quote!(None), |inner: TokenStream| quote!(Some(#inner)))
 }
 
@@ -126,7 +126,7 @@ fn selector(selector: Selector<'_>) -> TokenStream {
     quote!(Selector(&[#(#requirements),*]))
 }
 
-pub(super) fn reads(of: &Reads, names: &mut Names) -> TokenStream {
+pub(crate) fn reads(of: &Reads, names: &mut Names) -> TokenStream {
     match of {
         Reads::Whole => quote!(Reads::Whole),
         Reads::Parts(fields, None) if fields.is_empty() => quote!(Reads::SURFACE),

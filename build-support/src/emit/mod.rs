@@ -2,9 +2,9 @@
 
 mod calls;
 mod collections;
-mod data;
+pub(crate) mod data;
 mod expression;
-mod names;
+pub(crate) mod names;
 mod paths;
 mod policy;
 
@@ -16,8 +16,15 @@ use self::names::Names;
 use crate::lower::ir::Policy;
 use crate::optimise::{Analysis, Optimised, Shared};
 
-/// One formatted block expression of type `celadmit::PolicySet`.
-pub(crate) fn emit(optimised: &Optimised<'_>) -> String {
+/// What the Rego front end adds.
+pub(crate) struct Addition {
+    /// Among them is the static `REGO`.
+    pub items: TokenStream,
+    pub embedded: Vec<TokenStream>,
+}
+
+/// One formatted block expression of type `celadmit::PolicySet`. `rego` is given the module of each policy.
+pub(crate) fn emit(optimised: &Optimised<'_>, rego: impl FnOnce(&[Ident], &mut Names) -> Option<Addition>) -> String {
     let Optimised { program, analyses, shared }: &Optimised<'_> = optimised;
     let mut names: Names = Names::default();
     shared.iter().for_each(|shared: &Shared<'_>| names.add_shared(shared.hash));
@@ -29,7 +36,18 @@ pub(crate) fn emit(optimised: &Optimised<'_>) -> String {
         .map(|(policy, analysis): (&Policy<'_>, &Analysis)| policy::items(policy, analysis, &mut names))
         .collect();
     let bindings = program.bindings.iter().map(data::binding);
-    let params = program.params.iter().copied().map(data::value);
+    let addition: Option<Addition> = rego(&modules, &mut names);
+    let added = addition.iter().flat_map(|addition: &Addition| addition.embedded.iter().cloned());
+    let params = program.params.iter().copied().map(data::value).chain(added);
+    let own = (program.policies.iter().zip(&modules))
+        .filter_map(|(policy, module): (&Policy<'_>, &Ident)| (!policy.source.is_template).then_some(module));
+    let (items, set): (Option<&TokenStream>, TokenStream) = match &addition {
+        Some(addition) => (
+            Some(&addition.items),
+            quote!(::celadmit::__needs_rego!(); ::celadmit::PolicySet::with_rego(&compiled::PROGRAM, &compiled::REGO)),
+        ),
+        None => (None, quote!(::celadmit::PolicySet::new(&compiled::PROGRAM))),
+    };
     let kinds: Vec<TokenStream> = data::kinds(&program.loaded.schemas);
     let definitions = program.loaded.definitions.iter().map(data::definition);
     let kubernetes: String = program.loaded.schemas.version().to_string();
@@ -43,7 +61,7 @@ pub(crate) fn emit(optimised: &Optimised<'_>) -> String {
             use ::celadmit::__private::*;
 
             pub static PROGRAM: Program = Program {
-                policies: &[#(&#modules::POLICY),*],
+                policies: &[#(&#own::POLICY),*],
                 embedded: &[
                     #(Store { value: &Value::Null, binding: Some(&#bindings) },)*
                     #(Store { value: &#params, binding: None },)*
@@ -57,9 +75,11 @@ pub(crate) fn emit(optimised: &Optimised<'_>) -> String {
 
             #(#shared)*
 
+            #items
+
             #statics
         }
-        ::celadmit::PolicySet::new(&compiled::PROGRAM)
+        #set
     })
 }
 

@@ -13,7 +13,7 @@ fn called_entries() -> BTreeSet<String> {
     let (mut called, mut diagnostics, version) = (BTreeSet::new(), Diagnostics::default(), Version::default());
     for corpus in ["language", "semantics", "random"] {
         let folder = format!("{}/../tests/conformance/corpus/{corpus}/policies", env!("CARGO_MANIFEST_DIR"));
-        let loaded = load(&[Input::Path(folder.into())], version, &mut diagnostics);
+        let loaded = load(&[Input::Path(folder.into())], version, Default::default(), &mut diagnostics);
         for policy in &loaded.policies {
             let parsed = parse::parse(policy, &mut diagnostics);
             let expressions = check::check(policy, parsed, &loaded.schemas, version, &mut diagnostics).unwrap();

@@ -59,6 +59,22 @@ impl<'a> Fields<'a> {
         Self::open(self.get(key)?, self.site.child(key), known, diagnostics)
     }
 
+    pub(super) fn required_object(&self, key: &str, known: &[&str], diagnostics: &mut Diagnostics) -> Option<Self> {
+        self.required(key, diagnostics)?;
+        self.object(key, known, diagnostics)
+    }
+
+    /// The strings of an optional list.
+    #[cfg(feature = "rego")]
+    pub(super) fn texts(&self, key: &str, diagnostics: &mut Diagnostics) -> Vec<Source> {
+        let items: &[Value] = self.typed(key, "a list", Value::as_array, diagnostics).map_or(&[], Vec::as_slice);
+        let source = |(index, item): (usize, &Value)| -> Option<Source> {
+            let site: Site = self.site.child(key).item(index);
+            Some(Source { text: typed(item, &site, "a string", Value::as_str, diagnostics)?.into(), site })
+        };
+        items.iter().enumerate().filter_map(source).collect()
+    }
+
     /// The objects of an optional list.
     pub(super) fn objects(&self, key: &str, known: &[&str], diagnostics: &mut Diagnostics) -> Vec<Self> {
         let site: Site = self.site.child(key);

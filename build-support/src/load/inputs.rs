@@ -2,13 +2,14 @@
 
 use std::collections::HashMap;
 use std::ffi::OsStr;
-use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::{fs, io};
 
-use celadmit_manifest::document::{self, Contents, Document, Error, ErrorKind, Listing};
+use celadmit_manifest::document::{self, Contents, Document, Error, ErrorKind, Listing, SourceFile};
 
 use super::role::Role;
-use super::{Input, ParamKind};
+use super::{Input, ParamKind, RegoFile, suites};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 
 /// What the inputs hold, and which input reaches what.
@@ -16,6 +17,9 @@ use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 pub(super) struct Gathered {
     pub(super) files: Vec<PathBuf>,
     pub(super) folders: Vec<PathBuf>,
+    pub(super) modules: Vec<RegoFile>,
+    /// The names of the templates that only tests brought in.
+    pub(super) tested: Vec<String>,
     texts: Vec<Text>,
     /// Each input's name, and the indices of its texts.
     inputs: Vec<(String, Vec<usize>)>,
@@ -27,18 +31,28 @@ struct Text {
     documents: Vec<Document>,
     /// Whether an error has been reported for some of it.
     is_broken: bool,
+    is_rego: bool,
 }
 
 pub(super) fn gather(inputs: &[Input], diagnostics: &mut Diagnostics) -> Gathered {
     let mut gathered: Gathered = Gathered::default();
     for input in inputs {
         let reached: (String, Vec<usize>) = match input {
+            Input::Tests(_) => continue,
+            Input::Inline { name, text } if is_rego(Path::new(name)) => {
+                (name.clone(), vec![gathered.add_module(name, Ok(text.clone()), diagnostics)])
+            }
             Input::Inline { name, text } => {
                 (name.clone(), vec![gathered.add(document::read_text(name, text), diagnostics)])
             }
             Input::Path(path) => (path.display().to_string(), gathered.add_listing(document::list(path), diagnostics)),
         };
         gathered.inputs.push(reached);
+    }
+    for input in inputs {
+        if let Input::Tests(path) = input {
+            gathered.add_tests(document::list(path), diagnostics);
+        }
     }
     gathered
 }
@@ -68,27 +82,64 @@ impl Gathered {
         reached
     }
 
+    /// What cannot be read is left for the `test` command to report.
+    fn add_tests(&mut self, mut listing: Listing, diagnostics: &mut Diagnostics) {
+        let is_template = |document: &&Document| -> bool { Role::of(document, &[]) == Role::Template };
+        let given: Vec<String> =
+            self.documents().filter(is_template).map(|document: &Document| document.name().into()).collect();
+        for file in listing
+            .files
+            .iter()
+            .filter(|file: &&PathBuf| !is_rego(file))
+            .flat_map(|file: &PathBuf| suites::templates_named_in(file))
+        {
+            let mut documents: Vec<Document> = document::read_file(&file).documents;
+            documents.retain(|document: &Document| {
+                is_template(&document) && !given.iter().any(|name: &String| name == document.name())
+            });
+            self.tested.extend(documents.iter().map(|document: &Document| document.name().into()));
+            self.texts.push(Text { documents, is_broken: false, is_rego: false });
+        }
+        listing.files.retain(|file: &PathBuf| is_rego(file));
+        listing.errors.clear();
+        let before: usize = self.modules.len();
+        self.add_listing(listing, diagnostics);
+        self.modules.iter_mut().skip(before).for_each(|module: &mut RegoFile| module.is_for_tests = true);
+    }
+
     fn add_file(&mut self, file: PathBuf, diagnostics: &mut Diagnostics) -> usize {
-        let index: usize = if is_rego(&file) {
-            diagnostics.push(
-                Diagnostic::new(Code::UnsupportedPolicy, "cannot compile a Rego policy")
-                    .in_file(file.display().to_string())
-                    .with_help(super::role::ONLY_VALIDATING),
-            );
-            self.texts.push(Text { documents: Vec::new(), is_broken: true });
-            self.texts.len() - 1
-        } else {
-            self.add(document::read_file(&file), diagnostics)
+        let index: usize = match is_rego(&file) {
+            true => self.add_module(&file.display().to_string(), fs::read_to_string(&file), diagnostics),
+            false => self.add(document::read_file(&file), diagnostics),
         };
         self.files.push(file);
         index
+    }
+
+    fn add_module(&mut self, name: &str, text: io::Result<String>, diagnostics: &mut Diagnostics) -> usize {
+        let refusal: Option<Diagnostic> = match text {
+            _ if !cfg!(feature = "rego") => Some(
+                Diagnostic::new(Code::UnsupportedPolicy, "cannot compile a Rego policy")
+                    .with_help(super::role::NEEDS_FEATURE),
+            ),
+            Err(cause) => Some(Diagnostic::new(Code::Unreadable, format!("cannot read `{name}`: {cause}"))),
+            Ok(text) => {
+                let source: Arc<SourceFile> =
+                    Arc::new(SourceFile::new(name, text.strip_prefix('\u{feff}').unwrap_or(&text)));
+                self.modules.push(RegoFile { source, is_for_tests: false });
+                None
+            }
+        };
+        self.texts.push(Text { documents: Vec::new(), is_broken: refusal.is_some(), is_rego: true });
+        refusal.into_iter().for_each(|refusal: Diagnostic| diagnostics.push(refusal.in_file(name)));
+        self.texts.len() - 1
     }
 
     fn add(&mut self, contents: Contents, diagnostics: &mut Diagnostics) -> usize {
         for error in &contents.errors {
             diagnostics.push(unreadable(error));
         }
-        self.texts.push(Text { is_broken: !contents.errors.is_empty(), documents: contents.documents });
+        self.texts.push(Text { is_broken: !contents.errors.is_empty(), documents: contents.documents, is_rego: false });
         self.texts.len() - 1
     }
 
@@ -108,13 +159,15 @@ impl Gathered {
     /// An input may hold only bindings, params, CRDs or suites, so long as another holds a policy. One that already
     /// has an error gets no second.
     pub(super) fn report_empty_inputs(&self, param_kinds: &[ParamKind], diagnostics: &mut Diagnostics) {
-        const HELP: &str =
-            "name a file that holds a ValidatingAdmissionPolicy, or a folder of .yaml, .yml or .json files";
+        const HELP: &str = "name a file that holds a policy, or a folder of .yaml, .yml, .json or .rego files";
         let holds = |text: &Text, wanted: fn(Role) -> bool| {
-            text.is_broken || text.documents.iter().any(|document: &Document| wanted(Role::of(document, param_kinds)))
+            text.is_broken
+                || text.is_rego
+                || text.documents.iter().any(|document: &Document| wanted(Role::of(document, param_kinds)))
         };
-        let any_policy: bool =
-            self.texts.iter().any(|text: &Text| holds(text, |role: Role| role == Role::Policy || role.is_refused()));
+        let any_policy: bool = self.texts.iter().any(|text: &Text| {
+            holds(text, |role: Role| matches!(role, Role::Policy | Role::Template) || role.is_refused())
+        });
         for (name, reached) in &self.inputs {
             let mut texts = reached.iter().filter_map(|index: &usize| self.texts.get(*index));
             if !any_policy || !texts.any(|text: &Text| holds(text, |role: Role| role != Role::Unused)) {
@@ -125,7 +178,7 @@ impl Gathered {
     }
 }
 
-fn is_rego(file: &std::path::Path) -> bool {
+fn is_rego(file: &Path) -> bool {
     file.extension().is_some_and(|extension: &OsStr| extension.eq_ignore_ascii_case("rego"))
 }
 

@@ -7,6 +7,8 @@ mod names;
 mod policy;
 mod role;
 mod suites;
+#[cfg(feature = "rego")]
+mod template;
 #[cfg(test)]
 mod tests;
 
@@ -19,15 +21,24 @@ use serde_json::Value;
 
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Site};
 use inputs::Gathered;
-pub use model::Input;
 pub(crate) use model::{
-    AuditAnnotation, FailurePolicy, Loaded, MatchCondition, ParamKind, Policy, Reason, Source, Validation, Variable,
+    AuditAnnotation, FailurePolicy, Loaded, MatchCondition, ParamKind, Policy, Reason, RegoFile, Source, Validation,
+    Variable,
 };
+pub use model::{GatekeeperEngine, Input};
+#[cfg(feature = "rego")]
+pub(crate) use model::{Template, TemplateCode};
 use role::Role;
 use suites::Fixtures;
 
 /// Reads every input, and reports every mistake that it can find without looking into an expression or a rule.
-pub(crate) fn load(inputs: &[Input], kubernetes: Version, diagnostics: &mut Diagnostics) -> Loaded {
+#[cfg_attr(not(feature = "rego"), allow(unused_variables))]
+pub(crate) fn load(
+    inputs: &[Input],
+    kubernetes: Version,
+    engine: GatekeeperEngine,
+    diagnostics: &mut Diagnostics,
+) -> Loaded {
     let mut gathered: Gathered = inputs::gather(inputs, diagnostics);
     let param_kinds: Vec<ParamKind> = gathered.documents().filter_map(role::declared_param_kind).collect();
     gathered.report_empty_inputs(&param_kinds, diagnostics);
@@ -36,12 +47,17 @@ pub(crate) fn load(inputs: &[Input], kubernetes: Version, diagnostics: &mut Diag
         policies: Vec::new(),
         bindings: Vec::new(),
         params: Vec::new(),
+        #[cfg(feature = "rego")]
+        templates: Vec::new(),
+        gatekeeper: Vec::new(),
+        modules: std::mem::take(&mut gathered.modules),
         definitions: Vec::new(),
         schemas: Schemas::new(kubernetes),
         files: std::mem::take(&mut gathered.files),
         folders: std::mem::take(&mut gathered.folders),
     };
-    let is_complete: bool = gathered.is_complete();
+    let (is_complete, tested): (bool, Vec<String>) = (gathered.is_complete(), std::mem::take(&mut gathered.tested));
+    let mut templates: Vec<Document> = Vec::new();
     let fixtures: Fixtures = Fixtures::named_by(gathered.documents());
     let mut objects: BTreeMap<Identity, (Role, Document)> = BTreeMap::new();
     for document in gathered.into_documents() {
@@ -65,6 +81,8 @@ pub(crate) fn load(inputs: &[Input], kubernetes: Version, diagnostics: &mut Diag
         match role {
             Role::Policy => loaded.policies.push(policy::read(document, diagnostics)),
             Role::Binding => loaded.bindings.push(document),
+            Role::Template => templates.push(document),
+            Role::Gatekeeper => loaded.gatekeeper.push(document),
             Role::Crd => {
                 add_crd(&mut loaded.schemas, &document, diagnostics);
                 loaded.definitions.push(document);
@@ -75,6 +93,12 @@ pub(crate) fn load(inputs: &[Input], kubernetes: Version, diagnostics: &mut Diag
     // What seems to be missing may be in a document that could not be read.
     if is_complete {
         report_unpaired(&loaded, diagnostics);
+    }
+    #[cfg(feature = "rego")]
+    for document in templates {
+        let is_for_tests: bool = tested.iter().any(|name: &String| name == document.name());
+        let read: Option<Template> = template::read(document, engine, &mut loaded.policies, diagnostics);
+        loaded.templates.extend(read.map(|template: Template| Template { is_for_tests, ..template }));
     }
     loaded
 }

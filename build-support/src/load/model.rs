@@ -1,8 +1,9 @@
 //! What the load stage takes and yields: policies with their fields checked, and the objects that go with them.
 
 use std::path::PathBuf;
+use std::sync::Arc;
 
-use celadmit_manifest::document::Document;
+use celadmit_manifest::document::{Document, SourceFile};
 use celadmit_manifest::schema::Schemas;
 use serde_json::Value;
 
@@ -13,23 +14,85 @@ use crate::diagnostic::Site;
 pub enum Input {
     /// A file, or a folder that is searched recursively.
     Path(PathBuf),
-    /// YAML or JSON, with the name that diagnostics give as its file.
+    /// YAML or JSON, or Rego if the name ends in `.rego`, with the name that diagnostics give as its file.
     Inline {
         /// What diagnostics call it.
         name: String,
         /// The documents.
         text: String,
     },
+    /// A path of tests. Only its `.rego` files are compiled, and the templates that gator's suites there name.
+    Tests(PathBuf),
+}
+
+/// What runs a Gatekeeper template that has both CEL and Rego.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum GatekeeperEngine {
+    /// As in Gatekeeper.
+    #[default]
+    Cel,
+    /// Its Rego.
+    Rego,
+}
+
+impl std::str::FromStr for GatekeeperEngine {
+    type Err = String;
+
+    fn from_str(name: &str) -> Result<Self, String> {
+        match name {
+            "cel" => Ok(GatekeeperEngine::Cel),
+            "rego" => Ok(GatekeeperEngine::Rego),
+            _ => Err(format!("the Gatekeeper engine is `cel` or `rego`, not `{name}`")),
+        }
+    }
+}
+
+/// A `.rego` file.
+#[cfg_attr(not(feature = "rego"), allow(dead_code))]
+pub(crate) struct RegoFile {
+    pub(crate) source: Arc<SourceFile>,
+    /// Whether only an [`Input::Tests`] reaches it.
+    pub(crate) is_for_tests: bool,
+}
+
+/// A ConstraintTemplate.
+#[cfg(feature = "rego")]
+pub(crate) struct Template {
+    pub(crate) document: Document,
+    pub(crate) kind: String,
+    /// Of its parameters, without descriptions. It is null if there is none.
+    pub(crate) schema: Value,
+    /// Whether a cluster drops the parameters that the schema lacks.
+    pub(crate) prunes: bool,
+    pub(crate) operations: Option<Vec<celadmit::__private::Operation>>,
+    /// `None` where an error has been reported.
+    pub(crate) code: Option<TemplateCode>,
+    pub(crate) is_for_tests: bool,
+}
+
+#[cfg(feature = "rego")]
+pub(crate) enum TemplateCode {
+    /// Its own module comes before its `libs`.
+    Rego { modules: Vec<Source>, is_v1: bool },
+    /// Its position among the policies.
+    Cel(usize),
 }
 
 /// Everything that the inputs hold.
 pub(crate) struct Loaded {
-    /// Sorted by name. One with mistakes is here too, less its faulty parts, so that the rest is still checked.
+    /// Sorted by name, and then those of templates. One with mistakes is here too, less its faulty parts, so that the rest
+    /// is still checked.
     pub(crate) policies: Vec<Policy>,
     /// Sorted by name. Only their names and `spec.policyName` have been looked at.
     pub(crate) bindings: Vec<Document>,
     /// The instances of every declared `paramKind`, sorted by group, kind, namespace and name.
     pub(crate) params: Vec<Document>,
+    #[cfg(feature = "rego")]
+    pub(crate) templates: Vec<Template>,
+    /// Gatekeeper's constraints and configuration.
+    pub(crate) gatekeeper: Vec<Document>,
+    #[cfg_attr(not(feature = "rego"), allow(dead_code))]
+    pub(crate) modules: Vec<RegoFile>,
     /// The CRDs.
     pub(crate) definitions: Vec<Document>,
     /// The built-in kinds, and the CRDs among the inputs.
@@ -45,6 +108,8 @@ pub(crate) struct Loaded {
 pub(crate) struct Policy {
     pub(crate) name: String,
     pub(crate) document: Document,
+    /// Whether it is the CEL of a Gatekeeper template, which constraints bind.
+    pub(crate) is_template: bool,
     pub(crate) failure_policy: FailurePolicy,
     pub(crate) param_kind: Option<ParamKind>,
     /// As written. It is an object, or null where an error has been reported.

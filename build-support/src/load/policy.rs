@@ -14,7 +14,7 @@ const MAX_MATCH_CONDITIONS: usize = 64;
 const MAX_AUDIT_ANNOTATIONS: usize = 20;
 const MAX_VALUE_EXPRESSION_BYTES: usize = 5 * 1024;
 
-const TOP_FIELDS: &[&str] = &["apiVersion", "kind", "metadata", "spec", "status"];
+pub(super) const TOP_FIELDS: &[&str] = &["apiVersion", "kind", "metadata", "spec", "status"];
 const SPEC_FIELDS: &[&str] = &[
     "auditAnnotations",
     "failurePolicy",
@@ -34,17 +34,7 @@ const REASONS: &[(&str, Reason)] = &[
 
 /// Every part that is left out of the result has an error.
 pub(super) fn read(document: Document, diagnostics: &mut Diagnostics) -> Policy {
-    let mut policy: Policy = Policy {
-        name: document.name().to_owned(),
-        document,
-        failure_policy: FailurePolicy::Fail,
-        param_kind: None,
-        match_constraints: Value::Null,
-        match_conditions: Vec::new(),
-        variables: Vec::new(),
-        validations: Vec::new(),
-        audit_annotations: Vec::new(),
-    };
+    let mut policy: Policy = blank(document);
     let Some(spec) = spec(&policy.document, diagnostics) else { return policy };
     policy.failure_policy = spec.choice("failurePolicy", FAILURE_POLICIES, diagnostics).unwrap_or(FailurePolicy::Fail);
     policy.param_kind = param_kind(&spec, diagnostics);
@@ -52,7 +42,7 @@ pub(super) fn read(document: Document, diagnostics: &mut Diagnostics) -> Policy 
     if let Some(constraints) = spec.typed("matchConstraints", "an object", Value::as_object, diagnostics) {
         policy.match_constraints = Value::Object(constraints.clone());
     }
-    policy.match_conditions = match_conditions(&spec, diagnostics);
+    policy.match_conditions = match_conditions(&spec, "matchConditions", diagnostics);
     policy.variables = variables(&spec, diagnostics);
     policy.validations = validations(&spec, diagnostics);
     policy.audit_annotations = audit_annotations(&spec, diagnostics);
@@ -63,11 +53,44 @@ pub(super) fn read(document: Document, diagnostics: &mut Diagnostics) -> Policy 
     policy
 }
 
+fn blank(document: Document) -> Policy {
+    Policy {
+        name: document.name().to_owned(),
+        document,
+        is_template: false,
+        failure_policy: FailurePolicy::Fail,
+        param_kind: None,
+        match_constraints: Value::Null,
+        match_conditions: Vec::new(),
+        variables: Vec::new(),
+        validations: Vec::new(),
+        audit_annotations: Vec::new(),
+    }
+}
+
+/// The `K8sNativeValidation` of a template. It has a rule for everything, since constraints do the matching.
+#[cfg(feature = "rego")]
+pub(super) fn of_template(document: Document, source: &Fields<'_>, diagnostics: &mut Diagnostics) -> Policy {
+    let everything: Value =
+        serde_json::json!({"apiGroups": ["*"], "apiVersions": ["*"], "operations": ["*"], "resources": ["*/*"]});
+    Policy {
+        is_template: true,
+        failure_policy: source.choice("failurePolicy", FAILURE_POLICIES, diagnostics).unwrap_or(FailurePolicy::Fail),
+        match_constraints: serde_json::json!({"resourceRules": [everything]}),
+        match_conditions: ["matchCondition", "matchConditions"]
+            .into_iter()
+            .flat_map(|key: &str| match_conditions(source, key, diagnostics))
+            .collect(),
+        variables: variables(source, diagnostics),
+        validations: validations(source, diagnostics),
+        ..blank(document)
+    }
+}
+
 /// Checks what surrounds the spec, and opens it.
 fn spec<'a>(document: &'a Document, diagnostics: &mut Diagnostics) -> Option<Fields<'a>> {
     let top: Fields<'_> = Fields::open(&document.value, Site::new(document, ""), TOP_FIELDS, diagnostics)?;
-    top.required("spec", diagnostics)?;
-    top.object("spec", SPEC_FIELDS, diagnostics)
+    top.required_object("spec", SPEC_FIELDS, diagnostics)
 }
 
 /// A faulty one still declares `params`, so that each use of that draws no error of its own.
@@ -77,10 +100,10 @@ fn param_kind(spec: &Fields<'_>, diagnostics: &mut Diagnostics) -> Option<ParamK
     Some(ParamKind { api_version: name("apiVersion", names::API_VERSION), kind: name("kind", names::KIND) })
 }
 
-fn match_conditions(spec: &Fields<'_>, diagnostics: &mut Diagnostics) -> Vec<MatchCondition> {
-    let items: Vec<Fields<'_>> = spec.objects("matchConditions", &["expression", "name"], diagnostics);
+fn match_conditions(spec: &Fields<'_>, key: &str, diagnostics: &mut Diagnostics) -> Vec<MatchCondition> {
+    let items: Vec<Fields<'_>> = spec.objects(key, &["expression", "name"], diagnostics);
     if items.len() > MAX_MATCH_CONDITIONS {
-        spec.refuse("matchConditions", &format!("must have at most {MAX_MATCH_CONDITIONS} items"), diagnostics);
+        spec.refuse(key, &format!("must have at most {MAX_MATCH_CONDITIONS} items"), diagnostics);
     }
     check_unique(&items, "name", diagnostics);
     let read = |item: &Fields<'_>| {

@@ -6,8 +6,9 @@ use serde_json::Value;
 use super::{ParamKind, names};
 use crate::diagnostic::{Code, Diagnostic, Site};
 
-pub(super) const ONLY_VALIDATING: &str =
-    "celadmit compiles ValidatingAdmissionPolicy only, and would not enforce this; move it out of the inputs";
+const NOT_ENFORCED: &str = "celadmit would not enforce this; move it out of the inputs";
+pub(super) const NEEDS_FEATURE: &str =
+    "turn on the feature `rego` of celadmit, and of celadmit-build or celadmit-macros";
 
 const ADMISSION_GROUP: &str = "admissionregistration.k8s.io";
 const ADMISSION_VERSIONS: &[&str] = &["admissionregistration.k8s.io/v1", "admissionregistration.k8s.io/v1beta1"];
@@ -33,7 +34,10 @@ pub(super) enum Role {
     Binding,
     Crd,
     Param,
-    /// A suite for the `test` command, which checks its version and fields.
+    Template,
+    /// A constraint of Gatekeeper's, or its configuration.
+    Gatekeeper,
+    /// A suite for the `test` command, ours or gator's. That command checks its version and fields.
     Suite,
     /// A kind of policy that cannot be compiled.
     ForeignPolicy,
@@ -51,10 +55,13 @@ impl Role {
         }
         match own_kind(document) {
             Some((versions, role)) if versions.contains(&document.api_version()) => role,
+            None if let Some(role) = gatekeeper_role(document).filter(|_: &Role| cfg!(feature = "rego")) => role,
             // Gatekeeper makes policies whose params are its constraints.
             _ if is_param(document, param_kinds) => Role::Param,
             Some(_) => Role::WrongApiVersion,
-            None if (group(document), document.kind()) == ("celadmit.dev", "Suite") => Role::Suite,
+            None if matches!((group(document), document.kind()), ("celadmit.dev" | "test.gatekeeper.sh", "Suite")) => {
+                Role::Suite
+            }
             None if engine(document).is_some() => Role::ForeignPolicy,
             None => Role::Unused,
         }
@@ -70,7 +77,13 @@ impl Role {
         let (api_version, kind): (&str, &str) = (document.api_version(), document.kind());
         let at = |field: &str, code: Code, message: String| Site::new(document, field).diagnostic(code, message);
         Some(match self {
-            Role::Policy | Role::Binding | Role::Crd | Role::Param | Role::Suite => return None,
+            Role::Policy
+            | Role::Binding
+            | Role::Crd
+            | Role::Param
+            | Role::Template
+            | Role::Gatekeeper
+            | Role::Suite => return None,
             Role::Untyped => {
                 let field: &str = if kind.is_empty() { "kind" } else { "apiVersion" };
                 at(field, Code::InvalidDocument, format!("an object needs `{field}`, which is a string"))
@@ -83,7 +96,11 @@ impl Role {
             }
             Role::ForeignPolicy => {
                 let message: String = format!("cannot compile a {} {kind}", engine(document).unwrap_or(api_version));
-                at("kind", Code::UnsupportedPolicy, message).with_help(ONLY_VALIDATING)
+                at("kind", Code::UnsupportedPolicy, message).with_help(if gatekeeper_role(document).is_some() {
+                    NEEDS_FEATURE
+                } else {
+                    NOT_ENFORCED
+                })
             }
             Role::Unused => {
                 let message: String =
@@ -128,6 +145,16 @@ fn own_kind(document: &Document) -> Option<(&'static [&'static str], Role)> {
     OWN_KINDS
         .into_iter()
         .find_map(|(own, versions, role): (&str, &[&str], Role)| (own == kind).then_some((versions, role)))
+}
+
+fn gatekeeper_role(document: &Document) -> Option<Role> {
+    match (group(document), document.kind()) {
+        ("templates.gatekeeper.sh", "ConstraintTemplate") => Some(Role::Template),
+        ("constraints.gatekeeper.sh", _)
+        | ("config.gatekeeper.sh", "Config")
+        | ("syncset.gatekeeper.sh", "SyncSet") => Some(Role::Gatekeeper),
+        _ => None,
+    }
 }
 
 /// Whose policy this is, if it is one that cannot be compiled.

@@ -36,7 +36,7 @@ fn object(api_version: &str, kind: &str) -> String {
 
 fn run(inputs: &[Input]) -> (Loaded, Vec<Diagnostic>) {
     let mut diagnostics = Diagnostics::default();
-    let loaded = load(inputs, Version::default(), &mut diagnostics);
+    let loaded = load(inputs, Version::default(), Default::default(), &mut diagnostics);
     (loaded, diagnostics.finish())
 }
 

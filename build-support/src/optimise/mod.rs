@@ -1,10 +1,14 @@
 //! The `optimise` stage: what each policy can read, what its messages can cost, and what policies have in common.
 
 mod bounds;
+mod places;
 mod reads;
 mod sharing;
 
-pub(crate) use reads::{Needs, Reads};
+pub(crate) use places::Reads;
+#[cfg(feature = "rego")]
+pub(crate) use places::{Origin, Places};
+pub(crate) use reads::Needs;
 pub(crate) use sharing::Shared;
 
 use crate::lower::ir::{Policy, Program};

@@ -1,15 +1,10 @@
 //! Which parts of its inputs a policy can read. Dropping a part that is read would be a policy bypass, so
 //! a value is kept whole unless its use is one of the few known to need less. What is kept must leave cost unchanged too.
 
-use std::collections::{BTreeMap, BTreeSet};
-
+use super::places::{Origin, Places, Reads};
 use crate::check::checked::Expressions;
 use crate::functions::SORT_BY_KEYS;
 use crate::lower::ir::{Call, End, Input, Item, Key, Loop, LoopKind, Node, Path};
-
-/// Past these bounds the analysis gives up on a value and keeps it whole.
-const MAX_PLACES: usize = 256;
-const MAX_DEPTH: usize = 64;
 
 /// What a policy needs in order to run.
 pub(crate) struct Needs {
@@ -24,17 +19,9 @@ pub(crate) struct Needs {
     pub variables: Vec<bool>,
 }
 
-/// The parts of a value that are read.
-#[derive(Debug, PartialEq)]
-pub(crate) enum Reads {
-    Whole,
-    /// Its type, a scalar's value, the named fields, and perhaps every member.
-    Parts(Vec<(String, Reads)>, Option<Box<Reads>>),
-}
-
 pub(super) fn analyse(code: &Expressions<Node<'_>>) -> Needs {
     let mut analysis: Analysis<'_, '_> = Analysis {
-        places: (OBJECT..=NAMESPACE).map(|_: usize| Place::default()).collect(),
+        places: Places::new(NAMESPACE + 1),
         definitions: &code.variables,
         variables: vec![None; code.variables.len()],
         locals: Vec::new(),
@@ -53,23 +40,14 @@ pub(super) fn analyse(code: &Expressions<Node<'_>>) -> Needs {
         analysis.origin(node);
     }
     Needs {
-        object: analysis.reads(OBJECT),
-        old_object: analysis.reads(OLD_OBJECT),
+        object: analysis.places.reads(OBJECT),
+        old_object: analysis.places.reads(OLD_OBJECT),
         request: analysis.request,
         authorizer: analysis.authorizer,
-        params: analysis.reads(PARAMS),
-        namespace: analysis.namespace.then(|| analysis.reads(NAMESPACE)),
+        params: analysis.places.reads(PARAMS),
+        namespace: analysis.namespace.then(|| analysis.places.reads(NAMESPACE)),
         variables: analysis.variables.iter().map(Option::is_some).collect(),
     }
-}
-
-/// A position in one of the inputs that some expression reaches.
-#[derive(Default)]
-struct Place {
-    whole: bool,
-    depth: usize,
-    fields: BTreeMap<String, usize>,
-    each: Option<usize>,
 }
 
 const OBJECT: usize = 0;
@@ -77,36 +55,8 @@ const OLD_OBJECT: usize = 1;
 const PARAMS: usize = 2;
 const NAMESPACE: usize = 3;
 
-/// Where a value may come from. An optional has the origin of what it holds.
-#[derive(Clone, Default)]
-struct Origin {
-    /// The places that it may be.
-    places: BTreeSet<usize>,
-    /// If it may be a list or map that the policy built: the origin of its members.
-    members: Option<Box<Origin>>,
-}
-
-impl Origin {
-    fn of(place: usize) -> Origin {
-        Origin { places: BTreeSet::from([place]), members: None }
-    }
-
-    fn holding(members: Origin) -> Origin {
-        Origin { places: BTreeSet::new(), members: Some(Box::new(members)) }
-    }
-
-    fn or(mut self, other: Origin) -> Origin {
-        self.places.extend(other.places);
-        self.members = match (self.members, other.members) {
-            (Some(own), Some(others)) => Some(Box::new(own.or(*others))),
-            (own, others) => own.or(others),
-        };
-        self
-    }
-}
-
 struct Analysis<'c, 'a> {
-    places: Vec<Place>,
+    places: Places,
     definitions: &'c [Node<'a>],
     variables: Vec<Option<Origin>>,
     locals: Vec<(&'c str, Origin)>,
@@ -116,13 +66,13 @@ struct Analysis<'c, 'a> {
 }
 
 impl<'c, 'a> Analysis<'c, 'a> {
-    /// Notes what evaluating a node reads, and returns where its value comes from.
+    /// Notes what evaluating a node reads, and returns where its value comes from. An optional comes from what it holds.
     fn origin(&mut self, node: &'c Node<'a>) -> Origin {
         match node {
             Node::Constant(_) => {}
             // Sharing comes later. Were that to change, this keeps the answer right.
             Node::Shared(_) | Node::Invariant(..) => {
-                self.keep_whole(&Origin { places: (OBJECT..=NAMESPACE).collect(), members: None })
+                self.places.keep_whole(&Origin { places: (OBJECT..=NAMESPACE).collect(), members: None })
             }
             Node::Input(Input::Object) => return Origin::of(OBJECT),
             Node::Input(Input::OldObject) => return Origin::of(OLD_OBJECT),
@@ -190,56 +140,28 @@ impl<'c, 'a> Analysis<'c, 'a> {
         let mut origin: Origin = self.origin(&path.base);
         for step in &path.steps {
             origin = match &step.key {
-                Key::Field(name) => self.descend(origin, Some(name)),
+                Key::Field(name) => self.places.descend(origin, Some(name)),
                 Key::Computed { key, .. } => {
                     self.consume(key);
-                    self.descend(origin, None)
+                    self.places.descend(origin, None)
                 }
             };
         }
         match &path.end {
             End::Value => origin,
-            End::Has(name) | End::HasUnconverted(name) => self.descend(origin, Some(name)),
+            End::Has(name) | End::HasUnconverted(name) => self.places.descend(origin, Some(name)),
         }
-    }
-
-    /// A named field of a value, or any of its members. The latter keeps all of its keys, and so its size.
-    fn descend(&mut self, origin: Origin, field: Option<&str>) -> Origin {
-        let mut result: Origin = origin.members.map(|members: Box<Origin>| *members).unwrap_or_default();
-        let too_many: bool = origin.places.len() > MAX_PLACES;
-        for place in origin.places {
-            let (fresh, parent): (usize, &mut Place) = (self.places.len(), &mut self.places[place]);
-            parent.whole |= too_many || parent.depth >= MAX_DEPTH;
-            if parent.whole {
-                continue;
-            }
-            let depth: usize = parent.depth + 1;
-            let child: usize = match field {
-                Some(name) => *parent.fields.entry(name.into()).or_insert(fresh),
-                None => *parent.each.get_or_insert(fresh),
-            };
-            self.places.extend((child == fresh).then(|| Place { depth, ..Place::default() }));
-            result.places.insert(child);
-        }
-        result
     }
 
     fn consume(&mut self, node: &'c Node<'a>) {
         let origin: Origin = self.origin(node);
-        self.keep_whole(&origin);
-    }
-
-    fn keep_whole(&mut self, origin: &Origin) {
-        origin.places.iter().for_each(|place: &usize| self.places[*place].whole = true);
-        if let Some(members) = &origin.members {
-            self.keep_whole(members);
-        }
+        self.places.keep_whole(&origin);
     }
 
     /// Notes that a value's size is read, and returns its origin.
     fn measure(&mut self, node: &'c Node<'a>) -> Origin {
         let origin: Origin = self.origin(node);
-        self.descend(origin.clone(), None);
+        self.places.descend(origin.clone(), None);
         origin
     }
 
@@ -281,7 +203,7 @@ impl<'c, 'a> Analysis<'c, 'a> {
 
     fn comprehension(&mut self, comprehension: &'c Loop<'a>) -> Origin {
         let range: Origin = self.origin(&comprehension.range);
-        let member: Origin = self.descend(range, None);
+        let member: Origin = self.places.descend(range, None);
         let outer: usize = self.locals.len();
         self.locals.extend(comprehension.position.as_deref().map(|name: &'c str| (name, Origin::default())));
         self.locals.push((&comprehension.member, member));
@@ -291,18 +213,7 @@ impl<'c, 'a> Analysis<'c, 'a> {
         match comprehension.kind {
             LoopKind::All | LoopKind::Exists | LoopKind::ExistsOne => Origin::default(),
             LoopKind::Filter | LoopKind::Map | LoopKind::SortBy | LoopKind::TransformMap => Origin::holding(body),
-            LoopKind::TransformMapEntry => Origin::holding(self.descend(body, None)),
+            LoopKind::TransformMapEntry => Origin::holding(self.places.descend(body, None)),
         }
-    }
-
-    fn reads(&self, place: usize) -> Reads {
-        let Place { whole, fields, each, .. }: &Place = &self.places[place];
-        if *whole {
-            return Reads::Whole;
-        }
-        Reads::Parts(
-            fields.iter().map(|(name, child): (&String, &usize)| (name.clone(), self.reads(*child))).collect(),
-            each.map(|child: usize| Box::new(self.reads(child))),
-        )
     }
 }

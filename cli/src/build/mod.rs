@@ -13,7 +13,7 @@ use sha2::{Digest, Sha256};
 use self::cache::{Cache, Shelf};
 use self::toolchain::{Profile, Toolchain};
 use crate::failure::Failure;
-use crate::policies::Policies;
+use crate::policies::{Compiled, Policies};
 
 #[derive(clap::Args)]
 #[command(mut_arg("paths", |paths: clap::Arg| paths.required(false)))]
@@ -35,7 +35,7 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let code: String = arguments.policies.compile()?.code;
+    let Compiled { code, mut features, .. }: Compiled = arguments.policies.compile()?;
     check_destination(&arguments.output)?;
     if arguments.policies.paths.is_empty() {
         crate::tell("note: no policy was given, so the binary has Pod Security alone");
@@ -43,8 +43,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let profile: Profile = if arguments.debug { Profile::Debug } else { Profile::Release };
     let shelf: Shelf = Shelf::open()?;
     let cache: Cache = Cache::lock(&shelf)?;
-    let features: &[&str] = if arguments.server { &["server"] } else { &[] };
-    install(&binary(&shelf, &cache, &arguments.policies, &code, profile, features)?, &arguments.output)
+    features.extend(arguments.server.then_some("server"));
+    install(&binary(&shelf, &cache, &arguments.policies, &code, profile, &features)?, &arguments.output)
 }
 
 /// The cached binary of `code`, which is built first if need be.

@@ -43,6 +43,18 @@ pub fn is_collection(value: &Value<'_>) -> bool {
     matches!(value, Value::List(_) | Value::Map(_) | Value::Set(_))
 }
 
+/// Whether it is an array of this length.
+#[inline]
+pub fn is_array_of(value: &Value<'_>, length: usize) -> bool {
+    matches!(value, Value::List(items) if items.len() == length)
+}
+
+/// Whether it is an object with so many keys.
+#[inline]
+pub fn is_object_of(value: &Value<'_>, size: usize) -> bool {
+    matches!(value, Value::Map(map) if map.len() == size)
+}
+
 /// The keys and values of a collection. Anything else has none.
 #[inline]
 pub fn members<'a>(value: &Value<'a>) -> Members<'a> {

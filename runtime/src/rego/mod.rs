@@ -17,7 +17,7 @@ mod print;
 mod program;
 mod schema;
 
-pub use access::{Members, field, get, is_collection, is_truthy, members, members_in_order};
+pub use access::{Members, field, get, is_array_of, is_collection, is_object_of, is_truthy, members, members_in_order};
 pub(crate) use collect::without;
 pub use collect::{Leaf, Tree, Values, agree, array, object, set};
 pub use config::is_config;

@@ -21,10 +21,12 @@ pub(crate) struct Subject<'s> {
 }
 
 impl<'s> Subject<'s> {
-    /// The policies whose expressions were accepted.
+    /// The policies whose expressions were accepted, but for those of templates.
     fn policies(self) -> impl Iterator<Item = (&'s Policy, &'s Expressions<Checked>)> {
         (self.loaded.policies.iter().zip(self.checked)).filter_map(
-            |(policy, checked): (&'s Policy, &'s Option<Expressions<Checked>>)| Some((policy, checked.as_ref()?)),
+            |(policy, checked): (&'s Policy, &'s Option<Expressions<Checked>>)| {
+                Some((policy, checked.as_ref().filter(|_: &&_| !policy.is_template)?))
+            },
         )
     }
 }

@@ -17,7 +17,13 @@ const SUPPLY_CRD: &str = "put its CustomResourceDefinition among the inputs (`ku
 
 pub(super) fn check(subject: Subject<'_>, diagnostics: &mut Diagnostics) {
     let mut lint: Lint<'_> = Lint { schemas: &subject.loaded.schemas, diagnostics, unschemed: BTreeSet::new() };
-    for (policy, constraints) in subject.loaded.policies.iter().zip(&subject.objects.constraints) {
+    for (policy, constraints) in subject
+        .loaded
+        .policies
+        .iter()
+        .take_while(|policy: &&Policy| !policy.is_template)
+        .zip(&subject.objects.constraints)
+    {
         lint.param_kind(policy);
         constraints.iter().for_each(|it: &MatchResources<'_>| {
             lint.rules(it, Site::new(&policy.document, "spec.matchConstraints"), true)

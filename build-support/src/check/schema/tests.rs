@@ -21,7 +21,7 @@ fn lint(input: Input) -> Vec<Diagnostic> {
 
 fn lint_allowing(input: Input, allowed: &[Code]) -> Vec<Diagnostic> {
     let mut diagnostics = Diagnostics::allowing(allowed);
-    let loaded = load::load(&[input], Version::default(), &mut diagnostics);
+    let loaded = load::load(&[input], Version::default(), Default::default(), &mut diagnostics);
     for policy in &loaded.policies {
         let parsed = crate::parse::parse(policy, &mut diagnostics);
         crate::check::check(policy, parsed, &loaded.schemas, Version::default(), &mut diagnostics);

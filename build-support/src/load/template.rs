@@ -1,0 +1,150 @@
+//! Reads a ConstraintTemplate, and picks the engine that runs it.
+
+use celadmit::__private::Operation;
+use celadmit_manifest::document::Document;
+use serde_json::Value;
+
+use super::fields::Fields;
+use super::{GatekeeperEngine, Policy, Source, Template, TemplateCode, Variable, names, policy};
+use crate::diagnostic::{Diagnostics, Site};
+
+const TARGET: &str = "admission.k8s.gatekeeper.sh";
+const CEL: &str = "K8sNativeValidation";
+/// Gatekeeper reads `matchCondition`, though its policies and its examples have the plural.
+const CEL_FIELDS: &[&str] =
+    &["failurePolicy", "generateVAP", "matchCondition", "matchConditions", "validations", "variables"];
+/// The variables that Gatekeeper gives a template. `params` alone is the constraint.
+const GIVEN: [(&str, &str); 2] = [
+    ("anyObject", "object == null ? oldObject : object"),
+    ("params", "has(params.spec) && has(params.spec.parameters) ? params.spec.parameters : null"),
+];
+
+/// A template in CEL adds its policy to `policies`. `None` if it has no kind, which has been reported.
+pub(super) fn read(
+    document: Document,
+    engine: GatekeeperEngine,
+    policies: &mut Vec<Policy>,
+    diagnostics: &mut Diagnostics,
+) -> Option<Template> {
+    let top: Fields<'_> = Fields::open(&document.value, Site::new(&document, ""), policy::TOP_FIELDS, diagnostics)?;
+    let spec: Fields<'_> = top.required_object("spec", &["crd", "targets"], diagnostics)?;
+    let crd: Fields<'_> = spec.required_object("crd", &["spec"], diagnostics)?.required_object(
+        "spec",
+        &["names", "validation"],
+        diagnostics,
+    )?;
+    // Templates in the wild carry other names of a CRD, which Gatekeeper drops.
+    let names: Fields<'_> = crd.required_object(
+        "names",
+        &["categories", "kind", "listKind", "plural", "shortNames", "singular"],
+        diagnostics,
+    )?;
+    let kind: String = names.name("kind", names::KIND, diagnostics)?.into();
+    if document.name() != kind.to_lowercase() {
+        names.refuse(
+            "kind",
+            &format!("must be the template's name, `{}`, but for its case", document.name()),
+            diagnostics,
+        );
+    }
+    let validation: Option<Fields<'_>> = crd.object("validation", &["legacySchema", "openAPIV3Schema"], diagnostics);
+    let is_legacy: Option<bool> = validation
+        .as_ref()
+        .and_then(|of: &Fields<'_>| of.typed("legacySchema", "a boolean", Value::as_bool, diagnostics));
+    let mut schema: Value =
+        validation.and_then(|of: Fields<'_>| of.get("openAPIV3Schema")).cloned().unwrap_or_default();
+    drop_descriptions(&mut schema);
+    let targets: Vec<Fields<'_>> =
+        spec.objects("targets", &["code", "libs", "operations", "rego", "target"], diagnostics);
+    let (mut code, mut operations): (Option<TemplateCode>, Option<Vec<Operation>>) = (None, None);
+    match &targets[..] {
+        [target] if target.get("target").is_some_and(|name: &Value| name == TARGET) => {
+            code = chosen_code(&document, target, engine, policies, diagnostics);
+            operations = declared_operations(target, diagnostics);
+        }
+        _ => spec.refuse("targets", &format!("must have one item, whose `target` is `{TARGET}`"), diagnostics),
+    }
+    let prunes: bool = !is_legacy.unwrap_or(!document.api_version().ends_with("/v1"));
+    Some(Template { kind, schema, prunes, operations, code, is_for_tests: false, document })
+}
+
+fn drop_descriptions(schema: &mut Value) {
+    let Value::Object(keywords) = schema else { return };
+    keywords.remove("description");
+    for (keyword, part) in keywords {
+        match (keyword.as_str(), part) {
+            ("properties", Value::Object(properties)) => properties.values_mut().for_each(drop_descriptions),
+            ("items" | "additionalProperties", part) => drop_descriptions(part),
+            _ => {}
+        }
+    }
+}
+
+fn declared_operations(target: &Fields<'_>, diagnostics: &mut Diagnostics) -> Option<Vec<Operation>> {
+    let listed: &Vec<Value> = target
+        .typed("operations", "a list", Value::as_array, diagnostics)
+        .filter(|all: &&Vec<Value>| !all.is_empty())?;
+    if listed[..] == ["*"] {
+        return Some(vec![Operation::Create, Operation::Update, Operation::Delete, Operation::Connect]);
+    }
+    let named: Option<Vec<Operation>> = listed.iter().map(|name: &Value| Operation::named(name.as_str()?)).collect();
+    if named.is_none() {
+        target.refuse("operations", "must be `*` alone, or some of CREATE, UPDATE, DELETE and CONNECT", diagnostics);
+    }
+    named
+}
+
+fn chosen_code(
+    document: &Document,
+    target: &Fields<'_>,
+    engine: GatekeeperEngine,
+    policies: &mut Vec<Policy>,
+    diagnostics: &mut Diagnostics,
+) -> Option<TemplateCode> {
+    let code: Vec<Fields<'_>> = target.objects("code", &["engine", "source"], diagnostics);
+    let written_in =
+        |name: &str| code.iter().find(|item: &&Fields<'_>| item.get("engine").is_some_and(|own: &Value| own == name));
+    let is_in_target: bool = target.get("rego").is_some_and(|rego: &Value| rego != "");
+    match (written_in(CEL), written_in("Rego")) {
+        (Some(cel), rego) if engine == GatekeeperEngine::Cel || (rego.is_none() && !is_in_target) => {
+            policies.push(native_validation(
+                document,
+                &cel.required_object("source", CEL_FIELDS, diagnostics)?,
+                diagnostics,
+            ));
+            Some(TemplateCode::Cel(policies.len() - 1))
+        }
+        _ if is_in_target => rego(target, diagnostics),
+        (_, Some(item)) => {
+            rego(&item.required_object("source", &["libs", "rego", "version"], diagnostics)?, diagnostics)
+        }
+        _ => {
+            target.refuse(
+                "code",
+                &format!("must have the engine `Rego` or `{CEL}`, unless `rego` is given"),
+                diagnostics,
+            );
+            None
+        }
+    }
+}
+
+fn rego(source: &Fields<'_>, diagnostics: &mut Diagnostics) -> Option<TemplateCode> {
+    let is_v1: bool =
+        source.choice("version", &[("", false), ("v0", false), ("v1", true)], diagnostics).unwrap_or_default();
+    let main: Source = source.expression("rego", diagnostics)?;
+    Some(TemplateCode::Rego { modules: [main].into_iter().chain(source.texts("libs", diagnostics)).collect(), is_v1 })
+}
+
+fn native_validation(document: &Document, source: &Fields<'_>, diagnostics: &mut Diagnostics) -> Policy {
+    let mut policy: Policy = policy::of_template(document.clone(), source, diagnostics);
+    if policy.variables.iter().any(|own: &Variable| GIVEN.iter().any(|(name, _): &(&str, &str)| own.name == *name)) {
+        source.refuse("variables", "cannot define `anyObject` or `params`, which Gatekeeper gives", diagnostics);
+    }
+    let given = |(name, text): (&str, &str)| Variable {
+        name: name.into(),
+        expression: Source { text: text.into(), site: Site::new(document, "spec.targets") },
+    };
+    policy.variables.splice(..0, GIVEN.map(given));
+    policy
+}

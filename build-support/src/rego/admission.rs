@@ -1,0 +1,70 @@
+//! The `.rego` files: OPA's `data.kubernetes.admission.deny`, and the rules that test it.
+
+use std::sync::Arc;
+
+use celadmit::__private::{Context, Operation};
+use celadmit_manifest::document::SourceFile;
+
+use super::ast::Span;
+use super::source::{Mistake, Source};
+use super::unit::Unit;
+use crate::diagnostic::{Code, Diagnostic, Diagnostics};
+use crate::load::{Loaded, RegoFile};
+
+pub(super) struct Admission<'a> {
+    pub unit: Unit<'a>,
+    /// The rule `deny`, if there is one, and the operations that it is for.
+    pub entry: Option<(usize, Vec<Operation>)>,
+    /// For each module, its tests in the order written.
+    pub tests: Vec<Vec<Test>>,
+}
+
+pub(super) struct Test {
+    pub rule: usize,
+    pub line: usize,
+    pub is_todo: bool,
+}
+
+pub(super) fn check<'a>(cx: &Context<'a>, loaded: &Loaded, diagnostics: &mut Diagnostics) -> Option<Admission<'a>> {
+    let files: &[RegoFile] = Some(&loaded.modules[..]).filter(|files: &&[RegoFile]| !files.is_empty())?;
+    let sources: Vec<(Source, bool)> =
+        files.iter().map(|file: &RegoFile| (Source::File(Arc::clone(&file.source)), true)).collect();
+    let unit: Unit<'a> = Unit::compile(cx, sources, "kubernetes", diagnostics)?;
+    let deny: Option<usize> = unit.find(&["kubernetes", "admission", "deny"].map(String::from));
+    let enforced: Vec<usize> = unit.reached(deny.into_iter().collect());
+    let mut tests: Vec<Vec<Test>> = files.iter().map(|_: &RegoFile| Vec::new()).collect();
+    let mut is_explained: bool = false;
+    for rule in (0..unit.rules.len()).filter(|rule: &usize| unit.rules[*rule].arity == 0) {
+        let Some((module, span)): Option<(usize, Span)> = unit.place(rule) else { continue };
+        let (name, file): (&str, &SourceFile) = (unit.own_name(rule, module), &files[module].source);
+        if name.trim_start_matches("todo_").starts_with("test_") {
+            tests[module].push(Test { rule, line: file.line(span.start), is_todo: name.starts_with("todo_") });
+        } else if matches!(name, "deny" | "violation" | "warn")
+            && !enforced.contains(&rule)
+            && !files[module].is_for_tests
+        {
+            let code: Code = if name == "warn" { Code::UnusedObject } else { Code::UnsupportedPolicy };
+            let mistake: Mistake = Mistake::new(code, &span, format!("{} would not be enforced", unit.rules[rule].name)).with_help(
+                "a .rego file enforces only `deny` of `package kubernetes.admission`; Gatekeeper's Rego goes in a ConstraintTemplate",
+            );
+            diagnostics.push(unit.sources[module].diagnostic(mistake));
+            is_explained |= code == Code::UnsupportedPolicy;
+        }
+    }
+    tests.iter_mut().for_each(|own: &mut Vec<Test>| own.sort_by_key(|test: &Test| test.line));
+    if let Some(file) = files.iter().find(|file: &&RegoFile| !file.is_for_tests)
+        && deny.is_none()
+        && !is_explained
+        && loaded.policies.is_empty()
+        && loaded.templates.is_empty()
+    {
+        let diagnostic: Diagnostic =
+            Diagnostic::new(Code::NoPolicy, "no .rego file has a rule `deny` in `package kubernetes.admission`");
+        diagnostics.push(diagnostic.in_file(&file.source.name));
+    }
+    let places = enforced.iter().flat_map(|rule: &usize| &unit.rules[*rule].definitions);
+    let code = places
+        .filter_map(|definition: &super::ir::Definition<'a>| Some(unit.sources[definition.place.as_ref()?.0].text()));
+    let entry: Option<(usize, Vec<Operation>)> = deny.map(|rule: usize| (rule, super::operations(code)));
+    Some(Admission { unit, entry, tests })
+}

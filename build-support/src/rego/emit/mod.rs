@@ -1,0 +1,114 @@
+//! Rego's intermediate form to Rust. Each unit becomes a module, and each rule that is used a function.
+
+mod rule;
+
+use celadmit::__private::{Operation, Value};
+use celadmit::rego::digest;
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
+
+use self::rule::Functions;
+use super::admission::{Admission, Test};
+use super::gatekeeper::{Engine, Template};
+use super::unit::Unit;
+use super::{Checked, reads};
+use crate::emit::Addition;
+use crate::emit::data::{self, option, variant};
+use crate::emit::names::Names;
+use crate::optimise::Reads;
+
+/// `policies` has the module of each policy.
+pub(crate) fn emit(checked: &Checked<'_>, policies: &[Ident], names: &mut Names) -> Addition {
+    let mut items: TokenStream = TokenStream::new();
+    let templates: Vec<TokenStream> =
+        checked.templates.iter().map(|one: &Template<'_>| template(one, policies, names, &mut items)).collect();
+    let (admission, modules): (TokenStream, TokenStream) = match &checked.admission {
+        Some(rules) => {
+            items.extend(opa(rules, names));
+            (quote!(opa::ADMISSION), quote!(opa::MODULES))
+        }
+        None => (quote!(None), quote!(&[])),
+    };
+    items.extend(quote! {
+        pub static REGO: rego::Bundle = rego::Bundle { templates: &[#(#templates),*], admission: #admission, modules: #modules };
+    });
+    Addition { items, embedded: checked.embedded.iter().map(|object: &&Value<'_>| data::value(object)).collect() }
+}
+
+fn template(template: &Template<'_>, policies: &[Ident], names: &mut Names, items: &mut TokenStream) -> TokenStream {
+    let Template { source, schema, .. }: &Template<'_> = template;
+    let (name, kind, digest): (&str, &str, u64) =
+        (source.document.name(), &source.kind, digest(&source.document.value["spec"]));
+    let engine: TokenStream = match &template.engine {
+        Engine::Cel(position) => {
+            let module: &Ident = &policies[*position];
+            quote!(rego::Engine::Cel(&#module::POLICY))
+        }
+        Engine::Rego(unit, rule) => {
+            let (module, functions): (Ident, Functions<'_, '_>) =
+                (names.module(name), Functions::new(unit, vec![*rule], Vec::new()));
+            let (entry, code): (TokenStream, TokenStream) =
+                (entry(unit, *rule, &functions, names), functions.emit(names));
+            items.extend(
+                quote!(mod #module { use ::celadmit::__private::*; pub const ENTRY: rego::Entry = #entry; #code }),
+            );
+            quote!(rego::Engine::Rego(#module::ENTRY))
+        }
+    };
+    let (value, prunes): (TokenStream, bool) = (data::value(schema.value), schema.prunes);
+    let matches: TokenStream = option(schema.matches.map(|_: _| quote!(rego::matches_pattern)));
+    let (operations, declares_operations): (TokenStream, bool) =
+        (operations(&template.operations), source.operations.is_some());
+    quote!(rego::Template {
+        name: #name,
+        kind: #kind,
+        digest: #digest,
+        schema: rego::Schema { value: &#value, prunes: #prunes, matches: #matches },
+        operations: #operations,
+        declares_operations: #declares_operations,
+        engine: #engine,
+    })
+}
+
+fn opa(Admission { unit, entry: deny, tests }: &Admission<'_>, names: &mut Names) -> TokenStream {
+    let runnable = tests.iter().flatten().filter(|test: &&Test| !test.is_todo).map(|test: &Test| test.rule);
+    let functions: Functions<'_, '_> =
+        Functions::new(unit, deny.iter().map(|(rule, _): &(usize, _)| *rule).collect(), runnable.collect());
+    let admission: TokenStream = option(deny.as_ref().map(|(rule, named): &(usize, Vec<Operation>)| {
+        let (entry, operations): (TokenStream, TokenStream) =
+            (entry(unit, *rule, &functions, names), operations(named));
+        quote!((#entry, #operations))
+    }));
+    let slots: Literal = Literal::usize_unsuffixed(functions.all_slots());
+    let test = |test: &Test| -> TokenStream {
+        let (name, line, function): (&str, usize, Ident) =
+            (&unit.rules[test.rule].name, test.line, functions.name(test.rule));
+        let code: TokenStream = option((!test.is_todo).then(|| quote!(#function)));
+        quote!(rego::TestRule { name: #name, line: #line, code: #code, slots: #slots })
+    };
+    let modules = unit.sources.iter().zip(tests).map(|(source, own): (_, &Vec<Test>)| {
+        let (digest, tests) = (digest(&super::source::Source::text(source)), own.iter().map(test));
+        quote!(rego::Module { digest: #digest, tests: &[#(#tests),*] })
+    });
+    let (module, code): (Ident, TokenStream) = (format_ident!("opa"), functions.emit(names));
+    quote! {
+        mod #module {
+            use ::celadmit::__private::*;
+            pub const ADMISSION: Option<(rego::Entry, &[Operation])> = #admission;
+            pub const MODULES: &[rego::Module] = &[#(#modules),*];
+            #code
+        }
+    }
+}
+
+fn entry(unit: &Unit<'_>, rule: usize, functions: &Functions<'_, '_>, names: &mut Names) -> TokenStream {
+    let [input, data]: [TokenStream; 2] =
+        reads::analyse(&unit.rules, rule, &unit.reached(vec![rule])).map(|read: Reads| data::reads(&read, names));
+    let (code, slots): (Ident, Literal) = (functions.name(rule), Literal::usize_unsuffixed(functions.enforced_slots));
+    quote!(rego::Entry { code: #code, slots: #slots, input: #input, data: #data })
+}
+
+fn operations(all: &[Operation]) -> TokenStream {
+    let variants = all.iter().map(variant);
+    quote!(&[#(Operation::#variants),*])
+}

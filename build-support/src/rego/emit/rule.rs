@@ -1,0 +1,350 @@
+//! The function of one rule. A block becomes a labelled block, and a scan a loop around the steps after it, so that a step
+//! which does not hold is a `break` or a `continue`.
+
+use std::collections::BTreeMap;
+
+use celadmit::__private::Value;
+use proc_macro2::{Ident, Literal, Span, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+use syn::Lifetime;
+
+use crate::emit::data::{self, variant};
+use crate::emit::names::Names;
+use crate::rego::ast::Shape;
+use crate::rego::builtins::Builtin;
+use crate::rego::ir::{Atom, Block, Definition, Op, Rule, Scan, Step, Target};
+use crate::rego::resolve::Form;
+use crate::rego::unit::Unit;
+
+/// The rules of a unit that are emitted.
+pub(super) struct Functions<'u, 'a> {
+    unit: &'u Unit<'a>,
+    rules: Vec<usize>,
+    /// Where each rule that is no function remembers its value.
+    slots: BTreeMap<usize, usize>,
+    /// Those that requests need come first.
+    pub enforced_slots: usize,
+}
+
+impl<'u, 'a> Functions<'u, 'a> {
+    pub fn new(unit: &'u Unit<'a>, enforced: Vec<usize>, tests: Vec<usize>) -> Self {
+        let mut rules: Vec<usize> = unit.reached(enforced);
+        let is_remembered = |rule: &usize| -> bool { unit.rules[*rule].arity == 0 };
+        let enforced_slots: usize = rules.iter().copied().filter(is_remembered).count();
+        rules.extend(tests.into_iter().filter(|test: &usize| !rules.contains(test)).collect::<Vec<usize>>());
+        let rules: Vec<usize> = unit.reached(rules);
+        Functions { unit, slots: rules.iter().copied().filter(is_remembered).zip(0..).collect(), rules, enforced_slots }
+    }
+
+    pub fn all_slots(&self) -> usize {
+        self.slots.len()
+    }
+
+    pub fn name(&self, rule: usize) -> Ident {
+        let name: String = self.unit.short_name(rule).replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
+        format_ident!("rule_{rule}_{name}")
+    }
+
+    pub fn emit(&self, names: &mut Names) -> TokenStream {
+        let function = |position: &usize| -> TokenStream {
+            let rule: &Rule<'a> = &self.unit.rules[*position];
+            Emitter { functions: self, names, rule, labels: 0 }.function(&self.name(*position))
+        };
+        self.rules.iter().map(function).collect()
+    }
+}
+
+/// What the end of a block does.
+#[derive(Clone, Copy)]
+enum Sink<'s> {
+    /// Runs this.
+    Reach(&'s TokenStream),
+    /// Returns its value: it is the rule's only one.
+    Return,
+    /// Holds its value against the rule's others, and notes that it gave one.
+    Agree,
+    /// Adds to the builder of this name.
+    Add(&'s Ident),
+}
+
+struct Emitter<'e, 'a> {
+    functions: &'e Functions<'e, 'a>,
+    names: &'e mut Names,
+    rule: &'e Rule<'a>,
+    labels: usize,
+}
+
+fn var(var: usize) -> Ident {
+    format_ident!("v{var}")
+}
+
+fn env(env: usize) -> Ident {
+    format_ident!("e{env}")
+}
+
+/// An expression of type `&Value`.
+fn atom(atom: &Atom<'_>) -> TokenStream {
+    match atom {
+        Atom::Var(position) => var(*position).into_token_stream(),
+        Atom::Constant(value) => {
+            let value: TokenStream = data::value(value);
+            quote!(&#value)
+        }
+    }
+}
+
+/// An expression of type `Value`.
+fn copied(of: &Atom<'_>) -> TokenStream {
+    match of {
+        Atom::Var(position) => {
+            let name: Ident = var(*position);
+            quote!(*#name)
+        }
+        Atom::Constant(value) => data::value(value),
+    }
+}
+
+impl<'a> Emitter<'_, 'a> {
+    fn function(&mut self, name: &Ident) -> TokenStream {
+        let (rule, out): (&Rule<'a>, Ident) = (self.rule, format_ident!("out"));
+        let body: TokenStream = match rule.form {
+            Form::Single => self.single(),
+            form => {
+                let blocks: TokenStream =
+                    rule.blocks().map(|block: &Block<'a>| self.block(block, Sink::Add(&out))).collect();
+                self.collection(if form == Form::Set { Shape::Set } else { Shape::Object }, &out, &blocks)
+            }
+        };
+        // Calls alone can take exponential time.
+        let round: Option<TokenStream> = (rule.arity > 0 && !rule.uses().is_empty()).then(|| quote!(cx.round()?;));
+        let arguments = (0..rule.arity).map(var);
+        quote! {
+            fn #name<'a>(e0: &rego::Env<'_, 'a> #(, #arguments: &Value<'a>)*) -> Option<Value<'a>> {
+                let cx: &Context<'a> = e0.cx;
+                #round
+                #body
+            }
+        }
+    }
+
+    fn single(&mut self) -> TokenStream {
+        let (rule, is_decisive): (&Rule<'a>, bool) = (self.rule, self.rule.is_decisive());
+        let mut code: TokenStream = TokenStream::new();
+        for Definition { branches, .. } in &rule.definitions {
+            for (at, block) in branches.iter().enumerate() {
+                let block: TokenStream = self.block(block, if is_decisive { Sink::Return } else { Sink::Agree });
+                code.extend(match (is_decisive, at) {
+                    (true, _) => block,
+                    (false, 0) => quote!(let mut gave: bool = false; #block),
+                    (false, _) => quote!(if !gave { #block }),
+                });
+            }
+        }
+        let default = rule.default.iter().flat_map(|default: &Definition<'a>| &default.branches);
+        let default: TokenStream = default.map(|block: &Block<'a>| self.block(block, Sink::Return)).collect();
+        match is_decisive {
+            true => quote!(#code #default None),
+            false if default.is_empty() => quote!(let mut out: Option<Value<'a>> = None; #code out),
+            false => quote!(let mut out: Option<Value<'a>> = None; #code if out.is_none() { #default } out),
+        }
+    }
+
+    /// Statements that fill a builder, and then an `Option<Value>`.
+    fn collection(&self, shape: Shape, builder: &Ident, blocks: &TokenStream) -> TokenStream {
+        let conflict: String = self.conflict("object keys must be unique");
+        match shape {
+            Shape::Array => {
+                quote!(let mut #builder: rego::Values<'a> = rego::Values::new(cx); #blocks Some(#builder.array()))
+            }
+            Shape::Set => {
+                quote!(let mut #builder: rego::Values<'a> = rego::Values::new(cx); #blocks Some(#builder.set()))
+            }
+            Shape::Object => {
+                quote!(let mut #builder: rego::Tree<'a> = rego::Tree::new(cx); #blocks #builder.object(cx, #conflict))
+            }
+        }
+    }
+
+    fn conflict(&self, what: &str) -> String {
+        format!("{}: eval_conflict_error: {what}", self.rule.name)
+    }
+
+    fn label(&mut self) -> Lifetime {
+        self.labels += 1;
+        Lifetime::new(&format!("'l{}", self.labels), Span::call_site())
+    }
+
+    fn block(&mut self, block: &Block<'a>, sink: Sink<'_>) -> TokenStream {
+        let label: Lifetime = self.label();
+        let steps: TokenStream = self.steps(block, &quote!(break #label), sink);
+        quote!(#label: { #steps })
+    }
+
+    /// An expression that says whether a block reaches its end.
+    fn holds(&mut self, block: &Block<'a>) -> TokenStream {
+        let label: Lifetime = self.label();
+        let block: TokenStream = self.block(block, Sink::Reach(&quote!(break #label true;)));
+        quote!(#label: { #block false })
+    }
+
+    fn scan(&mut self, scan: &Scan<'a>, label: &Lifetime, body: &TokenStream) -> TokenStream {
+        let (source, key, value): (TokenStream, Ident, Ident) = (atom(&scan.source), var(scan.key), var(scan.value));
+        let members: TokenStream =
+            if scan.is_ordered { quote!(rego::members_in_order(cx, #source)) } else { quote!(rego::members(#source)) };
+        quote!(#label: for (ref #key, #value) in #members { cx.round()?; #body })
+    }
+
+    fn steps(&mut self, steps: &[Step<'a>], fail: &TokenStream, sink: Sink<'_>) -> TokenStream {
+        let mut code: TokenStream = TokenStream::new();
+        for (at, step) in steps.iter().enumerate() {
+            if let Step::Scan(scan) = step {
+                let label: Lifetime = self.label();
+                let rest: TokenStream = self.steps(&steps[at + 1..], &quote!(continue #label), sink);
+                code.extend(self.scan(scan, &label, &rest));
+                return code;
+            }
+            code.extend(self.step(step, fail, sink));
+        }
+        if let Sink::Reach(end) = sink {
+            code.extend(end.clone());
+        }
+        code
+    }
+
+    fn step(&mut self, step: &Step<'a>, fail: &TokenStream, sink: Sink<'_>) -> TokenStream {
+        let unless = |test: TokenStream| -> TokenStream { quote!(if !#test { #fail; }) };
+        match (step, sink) {
+            (Step::Let(position, op), _) => self.op(&var(*position), op, fail),
+            (Step::Truthy(Atom::Constant(Value::Bool(true))) | Step::Scan(_), _) => TokenStream::new(),
+            (Step::Truthy(value), _) => {
+                let value: TokenStream = atom(value);
+                unless(quote!(rego::is_truthy(#value)))
+            }
+            (Step::Equal(left, right), _) => {
+                let (left, right): (TokenStream, TokenStream) = (atom(left), atom(right));
+                unless(quote!(rego::equal(#left, #right)))
+            }
+            (Step::Has(value, shape, size), _) => {
+                let (value, size): (TokenStream, Literal) = (atom(value), Literal::usize_unsuffixed(*size));
+                let test: Ident =
+                    format_ident!("{}", if *shape == Shape::Object { "is_object_of" } else { "is_array_of" });
+                unless(quote!(rego::#test(#value, #size)))
+            }
+            (Step::Not(block), _) => {
+                let holds: TokenStream = self.holds(block);
+                quote!(let holds: bool = #holds; if holds { #fail; })
+            }
+            (Step::Every(scan, block), _) => {
+                let (label, holds, source): (Lifetime, TokenStream, TokenStream) =
+                    (self.label(), self.holds(block), atom(&scan.source));
+                let rounds: TokenStream =
+                    self.scan(scan, &label, &quote!(let holds: bool = #holds; if !holds { #fail; }));
+                quote!(if !rego::is_collection(#source) { #fail; } #rounds)
+            }
+            (Step::With(new, old, changes), _) => {
+                let (new, old, changes) = (
+                    env(*new),
+                    env(*old),
+                    changes.iter().filter_map(|change: &(Target, Atom<'a>)| self.change(change)),
+                );
+                quote!(let #new: &rego::Env<'_, 'a> = &#old.with(&[#(#changes),*]);)
+            }
+            (Step::Give(value), Sink::Add(builder)) => {
+                let value: TokenStream = atom(value);
+                quote!(#builder.push(#value);)
+            }
+            (Step::Give(value), Sink::Agree) => {
+                let what: &str = match self.rule.arity {
+                    0 => "complete rules must not produce multiple outputs",
+                    _ => "functions must not produce multiple outputs for same inputs",
+                };
+                let (value, conflict): (TokenStream, String) = (atom(value), self.conflict(what));
+                quote!(rego::agree(cx, &mut out, #value, #conflict)?; gave = true;)
+            }
+            (Step::Give(value), _) => {
+                let value: TokenStream = copied(value);
+                quote!(return Some(#value);)
+            }
+            (Step::Put(path, value, leaf), Sink::Add(builder)) => {
+                let (path, value, leaf) = (path.iter().map(copied), atom(value), variant(leaf));
+                quote!(#builder.put(cx, &[#(#path),*], #value, rego::Leaf::#leaf);)
+            }
+            (Step::Put(..), _) => quote!(compile_error!("celadmit planned a key outside of an object");),
+        }
+    }
+
+    /// `None` for a rule that nothing uses.
+    fn change(&self, (target, value): &(Target, Atom<'a>)) -> Option<TokenStream> {
+        let target: TokenStream = match target {
+            Target::Input(path) => quote!(Input(&[#(#path),*])),
+            Target::Data(path) => quote!(Data(&[#(#path),*])),
+            Target::Rule(rule, path) => {
+                let slot: &usize = self.functions.slots.get(rule)?;
+                quote!(Rule(#slot, &[#(#path),*]))
+            }
+        };
+        let value: TokenStream = atom(value);
+        Some(quote!((rego::Target::#target, #value)))
+    }
+
+    fn op(&mut self, name: &Ident, op: &Op<'a>, fail: &TokenStream) -> TokenStream {
+        let value: TokenStream = match op {
+            Op::Input(position) => {
+                let env: Ident = env(*position);
+                return quote!(let Some(#name) = &#env.input else { #fail };);
+            }
+            Op::Data(position) => {
+                let env: Ident = env(*position);
+                return quote!(let #name: &Value<'a> = &#env.data;);
+            }
+            Op::Get(collection, Atom::Constant(Value::Str(key, _)), _) => {
+                let (collection, field): (TokenStream, TokenStream) = (atom(collection), self.names.field(key));
+                return quote!(let Some(#name) = rego::field(#collection, #field) else { #fail };);
+            }
+            Op::Get(collection, key, _) => {
+                let (collection, key): (TokenStream, TokenStream) = (atom(collection), atom(key));
+                return quote!(let Some(#name) = rego::get(#collection, #key) else { #fail };);
+            }
+            Op::Build(shape, parts) => {
+                let (keys, values, items) = (
+                    parts.iter().step_by(2).map(copied),
+                    parts.iter().skip(1).step_by(2).map(copied),
+                    parts.iter().map(copied),
+                );
+                let built: TokenStream = match shape {
+                    Shape::Array => quote!(array(cx, &[#(#items),*])),
+                    Shape::Set => quote!(set(cx, &[#(#items),*])),
+                    Shape::Object => quote!(object(cx, &[#((#keys, #values)),*])),
+                };
+                return quote!(let #name: &Value<'a> = &rego::#built;);
+            }
+            Op::Collect(shape, block) => {
+                let builder: Ident = format_ident!("{name}_so_far");
+                let block: TokenStream = self.block(block, Sink::Add(&builder));
+                let built: TokenStream = self.collection(*shape, &builder, &block);
+                return quote!(let #name: Option<Value<'a>> = { #built }; let #name: &Value<'a> = &#name?;);
+            }
+            Op::Rule(position, rule, arguments) => {
+                let (env, function, arguments) =
+                    (env(*position), self.functions.name(*rule), arguments.iter().map(atom));
+                match self.functions.slots.get(rule) {
+                    Some(slot) => quote!(#env.rule(#slot, #function)),
+                    None => quote!(#function(#env #(, #arguments)*)),
+                }
+            }
+            Op::Builtin(builtin, arguments) => self.builtin(builtin, arguments),
+        };
+        quote!(let Some(ref #name) = #value else { #fail };)
+    }
+
+    fn builtin(&mut self, builtin: &Builtin, arguments: &[Atom<'a>]) -> TokenStream {
+        if let ("regex.match" | "re_match", [Atom::Constant(Value::Str(pattern, _)), text]) = (builtin.name, arguments)
+        {
+            let (pattern, text): (TokenStream, TokenStream) = (self.names.pattern(pattern), atom(text));
+            return quote!(rego::builtins::regex::matches_literal(cx, #pattern, #text));
+        }
+        let (path, arguments) =
+            (builtin.entry.split("::").map(|segment: &str| format_ident!("{segment}")), arguments.iter().map(atom));
+        quote!(rego::builtins::#(#path)::*(cx #(, #arguments)*))
+    }
+}

@@ -1,0 +1,139 @@
+//! Compiles each template's Rego, and checks constraints with the runtime's own reader.
+
+use celadmit::__private::{Context, Operation, Problem, Value};
+use celadmit::rego::{self, CONSTRAINTS, Read, Schema};
+use celadmit_manifest::document::Document;
+
+use super::source::{Mistake, Source};
+use super::unit::Unit;
+use crate::check::objects::decode;
+use crate::check::suggest::did_you_mean;
+use crate::diagnostic::{Code, Diagnostics, Site};
+use crate::load::{self, Loaded, TemplateCode};
+
+pub(super) struct Template<'a> {
+    pub source: &'a load::Template,
+    pub schema: Schema<'a>,
+    pub operations: Vec<Operation>,
+    pub engine: Engine<'a>,
+}
+
+pub(super) enum Engine<'a> {
+    /// With its rule `violation`.
+    Rego(Unit<'a>, usize),
+    /// Its position among the policies.
+    Cel(usize),
+}
+
+/// The templates, and the objects to embed.
+pub(super) fn check<'a>(
+    cx: &Context<'a>,
+    loaded: &'a Loaded,
+    diagnostics: &mut Diagnostics,
+) -> (Vec<Template<'a>>, Vec<&'a Value<'a>>) {
+    let mut embedded: Vec<&'a Value<'a>> = Vec::new();
+    let mut templates: Vec<Template<'a>> = Vec::new();
+    for source in &loaded.templates {
+        let value: &'a Value<'a> =
+            decode(&source.schema, &source.document, cx.arena(), diagnostics).unwrap_or(&Value::Null);
+        let has_pattern: bool = source.schema.to_string().contains(r#""pattern":""#);
+        let schema: Schema<'a> =
+            Schema { value, prunes: source.prunes, matches: has_pattern.then_some(rego::matches_pattern) };
+        let mut constraints = loaded
+            .gatekeeper
+            .iter()
+            .filter(|object: &&Document| is_constraint(object) && object.kind() == source.kind)
+            .peekable();
+        if constraints.peek().is_none() && !source.is_for_tests {
+            let message: String = format!("template `{}` has no constraint", source.document.name());
+            let help: String = format!("it checks nothing until there is a {}, here or at run time", source.kind);
+            diagnostics.push(
+                Site::new(&source.document, "metadata.name").diagnostic(Code::MissingBinding, message).with_help(help),
+            );
+        }
+        embedded.extend(constraints.filter_map(|document: &Document| constraint(cx, document, schema, diagnostics)));
+        templates.extend(engine(cx, loaded, source, diagnostics).map(
+            |(engine, named): (Engine<'a>, Vec<Operation>)| Template {
+                source,
+                schema,
+                operations: source.operations.clone().unwrap_or(named),
+                engine,
+            },
+        ));
+    }
+    for document in &loaded.gatekeeper {
+        let kinds = loaded.templates.iter().map(|template: &load::Template| template.kind.as_str());
+        if !is_constraint(document) {
+            embedded.extend(decode(&document.value, document, cx.arena(), diagnostics));
+        } else if !kinds.clone().any(|kind: &str| kind == document.kind())
+            && !loaded.params.iter().any(|param: &Document| param.kind() == document.kind())
+        {
+            let message: String =
+                format!("constraint `{}` is a {}, and no template here defines that", document.name(), document.kind());
+            let help: String = did_you_mean(document.kind(), kinds)
+                .unwrap_or_else(|| "the constraint has no effect; add its template's file to the inputs".into());
+            diagnostics.push(Site::new(document, "kind").diagnostic(Code::MissingPolicy, message).with_help(help));
+        }
+    }
+    templates.sort_by_key(|template: &Template<'a>| &template.source.kind);
+    (templates, embedded)
+}
+
+fn is_constraint(document: &Document) -> bool {
+    document.api_version().split('/').next() == Some(CONSTRAINTS)
+}
+
+fn constraint<'a>(
+    cx: &Context<'a>,
+    document: &Document,
+    schema: Schema<'a>,
+    diagnostics: &mut Diagnostics,
+) -> Option<&'a Value<'a>> {
+    let value: &'a Value<'a> = decode(&document.value, document, cx.arena(), diagnostics)?;
+    let Read { problems, unknown, .. }: Read<'a> = rego::read_constraint(value, schema, cx.arena());
+    for Problem { field, message } in &problems {
+        diagnostics.push(Site::new(document, field).diagnostic(Code::InvalidField, format!("`{field}` {message}")));
+    }
+    for field in &unknown {
+        let message: String = format!("the template's schema has no `{field}`");
+        let help: &str = "a cluster would drop it; mend its name, or add it to the schema";
+        diagnostics.push(Site::new(document, field).key_diagnostic(Code::UndeclaredField, message).with_help(help));
+    }
+    Some(value)
+}
+
+/// With the operations that its code is for.
+fn engine<'a>(
+    cx: &Context<'a>,
+    loaded: &Loaded,
+    template: &load::Template,
+    diagnostics: &mut Diagnostics,
+) -> Option<(Engine<'a>, Vec<Operation>)> {
+    let (modules, is_v1): (&[load::Source], bool) = match template.code.as_ref()? {
+        TemplateCode::Rego { modules, is_v1 } => (modules, *is_v1),
+        TemplateCode::Cel(position) => {
+            let policy: &load::Policy = &loaded.policies[*position];
+            let conditions = policy.match_conditions.iter().map(|of: &load::MatchCondition| &of.expression);
+            let variables = policy.variables.iter().map(|of: &load::Variable| &of.expression);
+            let all = conditions
+                .chain(variables)
+                .chain(policy.validations.iter().map(|of: &load::Validation| &of.expression));
+            return Some((
+                Engine::Cel(*position),
+                super::operations(all.map(|source: &load::Source| source.text.as_str())),
+            ));
+        }
+    };
+    let sources =
+        modules.iter().map(|module: &load::Source| (Source::Field(module.text.clone(), module.site.clone()), is_v1));
+    let unit: Unit<'a> = Unit::compile(cx, sources.collect(), "inventory", diagnostics)?;
+    let Some(entry) = unit.find(&[&unit.packages.first()?[..], &["violation".into()]].concat()) else {
+        let mistake: Mistake = Mistake::new(Code::InvalidField, &(0..1), "the template's Rego has no rule `violation`");
+        diagnostics.push(unit.sources.first()?.diagnostic(mistake));
+        return None;
+    };
+    Some((
+        Engine::Rego(unit, entry),
+        super::operations(modules.iter().map(|module: &load::Source| module.text.as_str())),
+    ))
+}

@@ -1,0 +1,55 @@
+//! The second front end: Gatekeeper's templates and constraints, and OPA's admission rules.
+//!
+//! Rego goes through `parse`, `resolve` and `plan` to the form in `ir`, of which `reads` tells what it reads and `emit` makes Rust.
+
+mod admission;
+mod ast;
+mod builtins;
+mod emit;
+mod gatekeeper;
+mod ir;
+mod parse;
+mod plan;
+mod reads;
+mod resolve;
+mod source;
+mod unit;
+
+use celadmit::__private::{Context, Operation, Value};
+
+use self::admission::Admission;
+pub(crate) use self::emit::emit;
+use self::gatekeeper::Template;
+use crate::diagnostic::Diagnostics;
+use crate::load::Loaded;
+
+/// All of the inputs that is not for the API server's own policies.
+pub(crate) struct Checked<'a> {
+    /// Sorted by kind.
+    templates: Vec<Template<'a>>,
+    admission: Option<Admission<'a>>,
+    /// Constraints and configuration.
+    embedded: Vec<&'a Value<'a>>,
+}
+
+/// `None` if there is nothing of the sort. Whatever is missing from the result has been reported.
+pub(crate) fn check<'a>(cx: &Context<'a>, loaded: &'a Loaded, diagnostics: &mut Diagnostics) -> Option<Checked<'a>> {
+    let (templates, embedded): (Vec<Template<'a>>, Vec<&'a Value<'a>>) = gatekeeper::check(cx, loaded, diagnostics);
+    let admission: Option<Admission<'a>> = admission::check(cx, loaded, diagnostics);
+    (!templates.is_empty() || admission.is_some()).then_some(Checked { templates, admission, embedded })
+}
+
+/// Gatekeeper and OPA register for creates and updates. Code that names another operation, other than to say `!=`, is for that too.
+fn operations<'t>(code: impl Iterator<Item = &'t str> + Clone) -> Vec<Operation> {
+    let is_named = |operation: &Operation| -> bool {
+        code.clone().any(|text: &str| {
+            text.match_indices(operation.as_str()).any(|(at, _): (usize, &str)| {
+                text[..at].strip_suffix(['"', '\'', '`']).is_some_and(|before: &str| !before.trim_end().ends_with("!="))
+            })
+        })
+    };
+    [Operation::Create, Operation::Update]
+        .into_iter()
+        .chain([Operation::Delete, Operation::Connect].into_iter().filter(is_named))
+        .collect()
+}

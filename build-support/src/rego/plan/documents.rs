@@ -1,0 +1,100 @@
+//! Paths under `data`: which lead into rules and which into base documents, what a package holds, and what `with` replaces.
+
+use celadmit::rego::Leaf;
+
+use super::{Planned, Planner, Setting, Stuck};
+use crate::check::suggest::did_you_mean;
+use crate::diagnostic::Code;
+use crate::rego::ast::{Kind, Term};
+use crate::rego::ir::{Atom, Block, Definition, Op, Step, Target};
+use crate::rego::resolve::{Form, Node, Rules};
+use crate::rego::source::Mistake;
+
+impl<'a> Planner<'_, 'a> {
+    /// The value at the start of a path, and the keys that are left.
+    pub(super) fn document<'k>(&mut self, whole: &Term, keys: &'k [Term]) -> Planned<(Atom<'a>, &'k [Term])> {
+        let constant: Vec<&str> = keys.iter().map_while(Term::text).collect();
+        let rules: &Rules<'_> = self.setting.rules;
+        match rules.enter(&constant) {
+            Some((node, _)) if rules.0[node].arity() > 0 => {
+                let message: String = format!("the function {} is used without arguments", rules.0[node].name());
+                Err(Stuck::Refused(Mistake::new(Code::Type, &whole.span, message)))
+            }
+            Some((node, used)) => Ok((self.compute(Op::Rule(self.env, node, Vec::new())), &keys[used..])),
+            None if self.is_given(&constant) => Ok((self.compute(Op::Data(self.env)), keys)),
+            None => Err(Stuck::Refused(self.never_defined(whole, &constant))),
+        }
+    }
+
+    /// Whether a cluster can fill the path. Below a package there are only rules.
+    fn is_given(&self, path: &[&str]) -> bool {
+        path.first().is_some_and(|root: &&str| [self.setting.base, "inventory"].contains(root))
+            && path.get(..2).and_then(|start: &[&str]| self.setting.rules.find(start)).is_none()
+    }
+
+    /// OPA would find it undefined, and the rule that reads it would pass every request.
+    fn never_defined(&self, whole: &Term, path: &[&str]) -> Mistake {
+        let rules: &Rules<'_> = self.setting.rules;
+        let known: usize = (0..path.len()).take_while(|length: &usize| rules.find(&path[..=*length]).is_some()).count();
+        let siblings = rules.find(&path[..known]).into_iter().flat_map(|parent: usize| rules.0[parent].children.keys());
+        let siblings = siblings.map(String::as_str).chain((known == 0).then_some(self.setting.base));
+        let help: String = (path.get(known).and_then(|key: &&str| did_you_mean(key, siblings))).unwrap_or_else(|| {
+            format!("besides rules, there is only `data.{}`; write other data as a rule", self.setting.base)
+        });
+        let name: String = path.get(..=known).unwrap_or(path).join(".");
+        Mistake::new(Code::Unsupported, &whole.span, format!("nothing defines `data.{name}`")).with_help(help)
+    }
+
+    /// Replacing a package replaces every rule in it.
+    pub(super) fn targets(&self, target: &Term) -> Planned<Vec<Target>> {
+        let path: Vec<String> = target.parts().filter_map(Term::text).map(String::from).collect();
+        if target.parts().any(|root: &Term| matches!(root.kind, Kind::Input)) {
+            return Ok(vec![Target::Input(path)]);
+        }
+        let mut targets: Vec<Target> = Vec::new();
+        for (position, node) in self.setting.rules.0.iter().enumerate() {
+            let refusal: &str = match node.path.strip_prefix(&path[..]) {
+                Some([]) if node.arity() > 0 => "`with` cannot replace a function here",
+                Some(inside) => {
+                    targets.extend((node.arity() == 0).then(|| Target::Rule(position, inside.into())));
+                    continue;
+                }
+                None if path.starts_with(&node.path) && !node.definitions.is_empty() => {
+                    "`with` cannot replace a part of a rule"
+                }
+                None => continue,
+            };
+            return Err(Stuck::Refused(Mistake::new(Code::Unsupported, &target.span, refusal)));
+        }
+        targets.push(Target::Data(path));
+        Ok(targets)
+    }
+}
+
+/// What an object holds besides its own definitions: the rules and packages in it, and what a cluster puts there.
+pub(super) fn contents<'a>(setting: Setting<'_, 'a>, node: &Node<'_>) -> Vec<Definition<'a>> {
+    let mut blocks: Vec<Block<'a>> = Vec::new();
+    for (key, &child) in
+        node.children.iter().filter(|(_, child): &(&String, &usize)| setting.rules.0[**child].arity() == 0)
+    {
+        let mut planner: Planner<'_, 'a> = Planner::new(setting, &[], 0);
+        let value: Atom<'a> = planner.compute(Op::Rule(0, child, Vec::new()));
+        let leaf: Leaf = if setting.rules.0[child].form() == Form::Tree { Leaf::Branch } else { Leaf::Value };
+        planner.steps.push(Step::Put(vec![planner.text(key)], value, leaf));
+        blocks.push(planner.steps);
+    }
+    let holds_base: bool =
+        node.path == [setting.base] || (node.path.is_empty() && !node.children.contains_key(setting.base));
+    if holds_base {
+        let mut planner: Planner<'_, 'a> = Planner::new(setting, &[], 0);
+        let data: Atom<'a> = planner.compute(Op::Data(0));
+        let base: Atom<'a> = planner.compute(Op::Get(data, planner.text(setting.base), 0..0));
+        planner.steps.push(Step::Put(
+            Vec::from_iter(node.path.is_empty().then(|| planner.text(setting.base))),
+            base,
+            Leaf::Branch,
+        ));
+        blocks.push(planner.steps);
+    }
+    blocks.into_iter().map(|block: Block<'a>| Definition { place: None, branches: vec![block] }).collect()
+}

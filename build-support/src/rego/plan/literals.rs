@@ -1,0 +1,112 @@
+//! The steps of one expression of a body.
+
+use super::{Planned, Planner, Stuck};
+use crate::rego::ast::{Callee, Iteration, Kind, Literal, Statement, Term};
+use crate::rego::ir::{Atom, Block, Env, Scan, Step, Target};
+
+impl<'a> Planner<'_, 'a> {
+    pub(super) fn literal(&mut self, literal: &Literal) -> Planned<()> {
+        let outer: Env = self.env;
+        if !literal.with.is_empty() {
+            let mut changes: Vec<(Target, Atom<'a>)> = Vec::new();
+            for (target, value) in &literal.with {
+                let value: Atom<'a> = self.value(value)?;
+                changes.extend(self.targets(target)?.into_iter().map(|target: Target| (target, value)));
+            }
+            self.env = self.fresh();
+            self.steps.push(Step::With(self.env, outer, changes));
+        }
+        if literal.is_negated { self.negation(literal.statement.clone()) } else { self.statement(&literal.statement) }?;
+        self.env = outer;
+        Ok(())
+    }
+
+    fn statement(&mut self, statement: &Statement) -> Planned<()> {
+        match statement {
+            Statement::Holds(Term { kind: Kind::Call(Callee::Builtin(builtin), sides), .. })
+                if builtin.name == "equal" =>
+            {
+                if let [left, right] = self.values(sides)?[..] {
+                    self.steps.push(Step::Equal(left, right));
+                }
+            }
+            Statement::Holds(term) => {
+                let value: Atom<'a> = self.value(term)?;
+                self.steps.push(Step::Truthy(value));
+            }
+            Statement::Unify(left, right) | Statement::Assign(left, right) => self.unify(left, right)?,
+            Statement::Declare(_) => {}
+            Statement::SomeIn(iteration) => {
+                let domain: Atom<'a> = self.value(&iteration.domain)?;
+                let scan: Scan<'a> = self.scan_of(domain);
+                self.steps.push(Step::Scan(scan));
+                self.bind_member(iteration, scan)?;
+            }
+            Statement::Every(iteration, body) => {
+                let domain: Atom<'a> = self.value(&iteration.domain)?;
+                let scan: Scan<'a> = Scan { is_ordered: false, ..self.scan_of(domain) };
+                let whole =
+                    |visit: &mut dyn FnMut(&Term)| body.iter().for_each(|literal: &Literal| literal.walk(visit));
+                let block: Block<'a> = self.closure(&whole, false, |planner: &mut Self| {
+                    planner.bind_member(iteration, scan)?;
+                    planner.body(body, &[], None)
+                })?;
+                self.steps.push(Step::Every(scan, block));
+            }
+        }
+        Ok(())
+    }
+
+    fn bind_member(&mut self, iteration: &Iteration, scan: Scan<'a>) -> Planned<()> {
+        iteration.key.iter().try_for_each(|key: &Term| self.fit(key, Atom::Var(scan.key)))?;
+        self.fit(&iteration.value, Atom::Var(scan.value))
+    }
+
+    /// OPA evaluates inner calls, arguments and keys before the negation. So `not f(input.absent)` does not hold, though
+    /// `not input.absent == 1` does. Only inner calls can bind variables.
+    fn negation(&mut self, mut statement: Statement) -> Planned<()> {
+        let (mut operands, is_call): (Vec<&mut Term>, bool) = match &mut statement {
+            Statement::Holds(Term { kind: Kind::Call(callee, arguments), .. }) => {
+                let compares: bool = matches!(callee, Callee::Builtin(builtin) if builtin.name == "equal");
+                (arguments.iter_mut().collect(), !compares)
+            }
+            Statement::Holds(term) => (vec![term], false),
+            Statement::Unify(left, right) => (vec![left, right], false),
+            _ => (Vec::new(), false),
+        };
+        operands.iter_mut().try_for_each(|operand: &mut &mut Term| self.hoist_calls(operand))?;
+        operands.iter().try_for_each(|operand: &&mut Term| self.require_bound(operand))?;
+        for operand in operands {
+            match &mut operand.kind {
+                Kind::Ref(_, keys) if !is_call => keys
+                    .iter_mut()
+                    .filter(|key: &&mut Term| key.text().is_none())
+                    .try_for_each(|key: &mut Term| self.hoist(key))?,
+                _ => self.hoist(operand)?,
+            }
+        }
+        let block: Block<'a> = self.block(|planner: &mut Self| planner.statement(&statement))?;
+        self.steps.push(Step::Not(block));
+        Ok(())
+    }
+
+    fn hoist(&mut self, term: &mut Term) -> Planned<()> {
+        let value: Atom<'a> = self.value(term)?;
+        *term = self.term_for(value, &term.span);
+        Ok(())
+    }
+
+    fn hoist_calls(&mut self, term: &mut Term) -> Planned<()> {
+        match term.kind {
+            Kind::Call(..) | Kind::Comprehension(..) => self.hoist(term),
+            _ => term.parts_mut().try_for_each(|part: &mut Term| self.hoist_calls(part)),
+        }
+    }
+
+    fn require_bound(&self, term: &Term) -> Planned<()> {
+        match self.unbound_local(term) {
+            Some(local) => Err(Stuck::Unbound(local, term.span.clone())),
+            None => term.parts().try_for_each(|part: &Term| self.require_bound(part)),
+        }
+    }
+}

@@ -1,0 +1,242 @@
+//! Turns resolved rules into steps. Rego lets expressions stand in any order, so this also finds one in which each variable
+//! is bound before its use; a variable for which there is none is unsafe.
+
+mod documents;
+mod literals;
+mod terms;
+mod unify;
+
+use celadmit::__private::{Context, Value};
+use celadmit::rego::Leaf;
+
+use super::ast::{self, Kind, Literal, Module, Shape, Span, Statement, Term};
+use super::ir::{Atom, Block, Definition, Env, Op, Rule, Scan, Step, Var};
+use super::resolve::{Form, Local, Node, Resolved, Rules, resolve};
+use super::source::Mistake;
+use crate::diagnostic::Code;
+
+/// Each scan is a loop inside the one before it, and rustc recurses over those.
+const MAX_SCANS: usize = 64;
+
+/// What all rules of a unit are planned with.
+#[derive(Clone, Copy)]
+pub(super) struct Setting<'p, 'a> {
+    /// Its arena holds the constants.
+    pub cx: &'p Context<'a>,
+    pub modules: &'p [Module],
+    pub rules: &'p Rules<'p>,
+    /// The base document that a cluster fills: `inventory` or `kubernetes`.
+    pub base: &'static str,
+}
+
+/// One rule for each node. Each mistake comes with the position of its module.
+pub(super) fn plan<'a>(setting: Setting<'_, 'a>, mistakes: &mut Vec<(usize, Mistake)>) -> Vec<Rule<'a>> {
+    let rule = |node: &Node<'_>| -> Rule<'a> {
+        let mut rule: Rule<'a> =
+            Rule { name: node.name(), form: node.form(), arity: node.arity(), definitions: Vec::new(), default: None };
+        for &(module, written) in &node.definitions {
+            let mut definition: Definition<'a> =
+                Definition { place: Some((module, written.span.clone())), branches: Vec::new() };
+            for branch in &written.branches {
+                let resolved: Result<Resolved, Vec<Mistake>> =
+                    resolve(setting.rules, &setting.modules[module], written, branch);
+                match resolved.and_then(|resolved: Resolved| Planner::branch(setting, written, rule.form, &resolved)) {
+                    Ok(block) => definition.branches.push(block),
+                    Err(found) => mistakes.extend(found.into_iter().map(|mistake: Mistake| (module, mistake))),
+                }
+            }
+            if written.is_default { rule.default = Some(definition) } else { rule.definitions.push(definition) }
+        }
+        if rule.form == Form::Tree {
+            rule.definitions.extend(documents::contents(setting, node));
+        }
+        rule
+    };
+    setting.rules.0.iter().map(rule).collect()
+}
+
+/// Why something cannot be planned.
+enum Stuck {
+    /// It needs this variable, which is used here. Another expression may yet bind it.
+    Unbound(usize, Span),
+    Refused(Mistake),
+}
+
+type Planned<T> = Result<T, Stuck>;
+
+struct Planner<'p, 'a> {
+    setting: Setting<'p, 'a>,
+    locals: &'p [Local],
+    /// By local.
+    bound: Vec<Option<Atom<'a>>>,
+    /// What [`Kind::Known`] refers to.
+    known: Vec<Atom<'a>>,
+    steps: Block<'a>,
+    /// The variables and environments so far.
+    count: usize,
+    env: Env,
+    /// How many bodies lie around the present one.
+    depth: usize,
+    is_ordered: bool,
+}
+
+impl<'p, 'a> Planner<'p, 'a> {
+    fn new(setting: Setting<'p, 'a>, locals: &'p [Local], arity: usize) -> Self {
+        let (bound, known, steps) = (vec![None; locals.len()], Vec::new(), Vec::new());
+        Planner { setting, locals, bound, known, steps, count: arity + 1, env: 0, depth: 0, is_ordered: false }
+    }
+
+    fn branch(
+        setting: Setting<'p, 'a>,
+        written: &ast::Definition,
+        form: Form,
+        resolved: &'p Resolved,
+    ) -> Result<Block<'a>, Vec<Mistake>> {
+        let mut planner: Self = Planner::new(setting, &resolved.locals, resolved.arguments.len());
+        let mut body: Vec<Literal> = Vec::new();
+        for (position, pattern) in resolved.arguments.iter().enumerate() {
+            let argument: Term = planner.term_for(Atom::Var(position), &pattern.span);
+            body.push(Literal::new(Statement::Unify(pattern.clone(), argument)));
+        }
+        body.extend(resolved.body.iter().cloned());
+        let leaf: Option<Leaf> =
+            (form == Form::Tree).then_some(if written.contains { Leaf::Member } else { Leaf::Value });
+        let mistake: Mistake = match planner.body(&body, &resolved.head, leaf) {
+            Ok(())
+                if planner.steps.iter().filter(|step: &&Step<'a>| matches!(step, Step::Scan(_))).count()
+                    <= MAX_SCANS =>
+            {
+                return Ok(planner.steps);
+            }
+            Ok(()) => Mistake::new(
+                Code::Unsupported,
+                &written.span,
+                format!("the rule has more than {MAX_SCANS} nested loops"),
+            ),
+            Err(stuck) => planner.mistake(stuck),
+        };
+        Err(vec![mistake])
+    }
+
+    /// A body, and the result that it gives or, with a `leaf`, puts. The keys of a head can bind variables too.
+    fn body(&mut self, body: &[Literal], head: &[Term], leaf: Option<Leaf>) -> Planned<()> {
+        let mut results: Vec<Atom<'a>> = vec![Atom::Constant(Value::Null); head.len()];
+        self.in_some_order(body.len() + head.len(), &mut |planner: &mut Self, at: usize| match at
+            .checked_sub(body.len())
+        {
+            None => planner.literal(&body[at]),
+            Some(at) => planner.value(&head[at]).map(|atom: Atom<'a>| results[at] = atom),
+        })?;
+        if let Some(value) = results.pop() {
+            self.steps.push(leaf.map_or(Step::Give(value), |leaf: Leaf| Step::Put(results, value, leaf)));
+        }
+        Ok(())
+    }
+
+    /// Plans each of `count` goals as soon as it can be, in passes over those that are left, as OPA orders a body.
+    fn in_some_order(&mut self, count: usize, goal: &mut dyn FnMut(&mut Self, usize) -> Planned<()>) -> Planned<()> {
+        let mut waiting: Vec<usize> = (0..count).collect();
+        loop {
+            let (before, mut stuck): (usize, Vec<Stuck>) = (waiting.len(), Vec::new());
+            for at in std::mem::take(&mut waiting) {
+                match self.attempt(|planner: &mut Self| goal(planner, at)) {
+                    Ok(()) => {}
+                    Err(refused @ Stuck::Refused(_)) => return Err(refused),
+                    Err(unbound) => {
+                        waiting.push(at);
+                        stuck.push(unbound);
+                    }
+                }
+            }
+            if waiting.is_empty() || waiting.len() == before {
+                return stuck.into_iter().next().map_or(Ok(()), Err);
+            }
+        }
+    }
+
+    /// Leaves no trace if it fails.
+    fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Planned<T>) -> Planned<T> {
+        let (steps, bound, env): (usize, Vec<Option<Atom<'a>>>, Env) = (self.steps.len(), self.bound.clone(), self.env);
+        work(self).inspect_err(|_: &Stuck| {
+            self.steps.truncate(steps);
+            (self.bound, self.env) = (bound, env);
+        })
+    }
+
+    /// The steps of an inner block. What it binds is not known outside.
+    fn block(&mut self, work: impl FnOnce(&mut Self) -> Planned<()>) -> Planned<Block<'a>> {
+        let (outer, bound): (Block<'a>, Vec<Option<Atom<'a>>>) = (std::mem::take(&mut self.steps), self.bound.clone());
+        let outcome: Planned<()> = work(self);
+        self.bound = bound;
+        let inner: Block<'a> = std::mem::replace(&mut self.steps, outer);
+        outcome.map(|()| inner)
+    }
+
+    /// The block of a body that has variables of its own. Those of outer bodies must all be bound before it.
+    fn closure(
+        &mut self,
+        whole: &dyn Fn(&mut dyn FnMut(&Term)),
+        is_ordered: bool,
+        work: impl FnOnce(&mut Self) -> Planned<()>,
+    ) -> Planned<Block<'a>> {
+        let mut unbound: Option<Stuck> = None;
+        whole(&mut |term: &Term| {
+            if let Some(local) =
+                self.unbound_local(term).filter(|local: &usize| self.locals[*local].depth <= self.depth)
+            {
+                unbound.get_or_insert(Stuck::Unbound(local, term.span.clone()));
+            }
+        });
+        unbound.map_or(Ok(()), Err)?;
+        let outer: (usize, bool) = (self.depth, self.is_ordered);
+        (self.depth, self.is_ordered) = (self.depth + 1, is_ordered);
+        let block: Planned<Block<'a>> = self.block(work);
+        (self.depth, self.is_ordered) = outer;
+        // Nothing outside can bind what is left, so trying again is of no use.
+        block.map_err(|stuck: Stuck| Stuck::Refused(self.mistake(stuck)))
+    }
+
+    fn mistake(&self, stuck: Stuck) -> Mistake {
+        match stuck {
+            Stuck::Refused(mistake) => mistake,
+            Stuck::Unbound(local, span) => {
+                Mistake::new(Code::UnsafeVariable, &span, format!("var {} is unsafe", self.locals[local].name))
+                    .with_help("nothing binds it: assign it, or use it as a key outside of `not`")
+            }
+        }
+    }
+
+    fn unbound_local(&self, term: &Term) -> Option<usize> {
+        let Kind::Local(local) = term.kind else { return None };
+        Some(self.locals[local].same_as).filter(|local: &usize| self.bound[*local].is_none())
+    }
+
+    fn fresh(&mut self) -> Var {
+        self.count += 1;
+        self.count - 1
+    }
+
+    fn compute(&mut self, op: Op<'a>) -> Atom<'a> {
+        let var: Var = self.fresh();
+        self.steps.push(Step::Let(var, op));
+        Atom::Var(var)
+    }
+
+    fn scan_of(&mut self, source: Atom<'a>) -> Scan<'a> {
+        Scan { source, key: self.fresh(), value: self.fresh(), is_ordered: self.is_ordered }
+    }
+
+    fn term_for(&mut self, atom: Atom<'a>, span: &Span) -> Term {
+        self.known.push(atom);
+        Term { span: span.clone(), kind: Kind::Known(self.known.len() - 1) }
+    }
+
+    fn text(&self, text: &str) -> Atom<'a> {
+        Atom::Constant(Value::text(self.setting.cx.arena().alloc_str(text)))
+    }
+}
+
+/// What an object's comprehension puts. Any other gives.
+fn leaf_of(shape: Shape) -> Option<Leaf> {
+    (shape == Shape::Object).then_some(Leaf::Value)
+}

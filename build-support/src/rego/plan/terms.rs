@@ -1,0 +1,106 @@
+//! The steps that evaluate a term. A key that is unbound makes a scan, and is bound by it.
+
+use celadmit::__private::{Context, Entry, Value};
+use celadmit::rego;
+
+use super::{Planned, Planner, Stuck, leaf_of};
+use crate::diagnostic::Code;
+use crate::rego::ast::{Callee, Kind, Literal, Shape, Term};
+use crate::rego::ir::{Atom, Block, Op, Scan, Step};
+use crate::rego::source::Mistake;
+
+impl<'a> Planner<'_, 'a> {
+    pub(super) fn value(&mut self, term: &Term) -> Planned<Atom<'a>> {
+        let cx: &Context<'a> = self.setting.cx;
+        let refuse = |message: &str| -> Stuck { Stuck::Refused(Mistake::new(Code::Syntax, &term.span, message)) };
+        Ok(match &term.kind {
+            Kind::Null => Atom::Constant(Value::Null),
+            Kind::Bool(truth) => Atom::Constant(Value::Bool(*truth)),
+            Kind::Text(text) => self.text(text),
+            Kind::Number(digits) => Atom::Constant(
+                rego::number::literal(cx, cx.arena().alloc_str(digits))
+                    .ok_or_else(|| refuse("the number is out of range"))?,
+            ),
+            Kind::Known(position) => self.known[*position],
+            Kind::Local(local) => {
+                self.bound[self.locals[*local].same_as].ok_or_else(|| Stuck::Unbound(*local, term.span.clone()))?
+            }
+            Kind::Array(items) => self.build(Shape::Array, items)?,
+            Kind::Set(items) => self.build(Shape::Set, items)?,
+            Kind::Object(entries) => self.build(Shape::Object, entries)?,
+            Kind::Comprehension(shape, head, body) => self.comprehension(term, *shape, head, body)?,
+            Kind::Ref(head, keys) => {
+                let (start, rest): (Atom<'a>, &[Term]) = match head.kind {
+                    Kind::Data => self.document(term, keys)?,
+                    _ => (self.value(head)?, keys),
+                };
+                rest.iter().try_fold(start, |value: Atom<'a>, key: &Term| self.member(value, key))?
+            }
+            Kind::Input => self.compute(Op::Input(self.env)),
+            Kind::Call(Callee::Function(rule), arguments) => {
+                let arguments: Vec<Atom<'a>> = self.values(arguments)?;
+                self.compute(Op::Rule(self.env, *rule, arguments))
+            }
+            Kind::Call(Callee::Builtin(builtin), arguments) => {
+                let arguments: Vec<Atom<'a>> = self.values(arguments)?;
+                let result: Atom<'a> = self.compute(Op::Builtin(builtin, arguments));
+                // `walk` is a relation: it holds for each of its results.
+                if builtin.name == "walk" { Atom::Var(self.scan(result).value) } else { result }
+            }
+            Kind::Name(_) | Kind::Data | Kind::Call(..) => return Err(refuse("the name could not be resolved")),
+        })
+    }
+
+    /// One term may bind what another needs.
+    pub(super) fn values(&mut self, terms: &[Term]) -> Planned<Vec<Atom<'a>>> {
+        let mut atoms: Vec<Atom<'a>> = vec![Atom::Constant(Value::Null); terms.len()];
+        self.in_some_order(terms.len(), &mut |planner: &mut Self, at: usize| {
+            planner.value(&terms[at]).map(|atom: Atom<'a>| atoms[at] = atom)
+        })?;
+        Ok(atoms)
+    }
+
+    fn scan(&mut self, source: Atom<'a>) -> Scan<'a> {
+        let scan: Scan<'a> = self.scan_of(source);
+        self.steps.push(Step::Scan(scan));
+        scan
+    }
+
+    fn member(&mut self, collection: Atom<'a>, key: &Term) -> Planned<Atom<'a>> {
+        if self.is_pattern(key) {
+            let scan: Scan<'a> = self.scan(collection);
+            return self.fit(key, Atom::Var(scan.key)).map(|()| Atom::Var(scan.value));
+        }
+        let atom: Atom<'a> = self.value(key)?;
+        Ok(self.compute(Op::Get(collection, atom, key.span.clone())))
+    }
+
+    fn build(&mut self, shape: Shape, parts: &[Term]) -> Planned<Atom<'a>> {
+        let atoms: Vec<Atom<'a>> = self.values(parts)?;
+        let constant = |atom: &Atom<'a>| if let Atom::Constant(value) = atom { Some(*value) } else { None };
+        let Some(values) = atoms.iter().map(constant).collect::<Option<Vec<Value<'a>>>>() else {
+            return Ok(self.compute(Op::Build(shape, atoms)));
+        };
+        let cx: &Context<'a> = self.setting.cx;
+        Ok(match shape {
+            Shape::Array => Atom::Constant(rego::array(cx, &values)),
+            Shape::Set => Atom::Constant(rego::set(cx, &values)),
+            // A large map is sorted, and other keys by their addresses, which the compiled program does not share.
+            Shape::Object if values.iter().step_by(2).any(rego::is_collection) => self.compute(Op::Build(shape, atoms)),
+            Shape::Object => {
+                let entries: Vec<Entry<'a>> =
+                    values.as_chunks::<2>().0.iter().map(|[key, value]: &[Value<'a>; 2]| (*key, *value)).collect();
+                Atom::Constant(rego::object(cx, &entries))
+            }
+        })
+    }
+
+    fn comprehension(&mut self, whole: &Term, shape: Shape, head: &[Term], body: &[Literal]) -> Planned<Atom<'a>> {
+        let block: Block<'a> = self.closure(
+            &|visit: &mut dyn FnMut(&Term)| whole.walk(visit),
+            shape == Shape::Array,
+            |planner: &mut Self| planner.body(body, head, leaf_of(shape)),
+        )?;
+        Ok(self.compute(Op::Collect(shape, block)))
+    }
+}

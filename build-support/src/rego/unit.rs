@@ -1,0 +1,138 @@
+//! Modules that see each other, compiled together: a template's Rego with its `libs`, or all `.rego` files.
+
+use celadmit::__private::Context;
+
+use super::ast::{Definition, Module};
+use super::ir::{self, Rule};
+use super::parse::parse;
+use super::plan::{Setting, plan};
+use super::resolve::Rules;
+use super::source::{Mistake, Source};
+use crate::diagnostic::{Code, Diagnostics};
+
+pub(super) struct Unit<'a> {
+    pub sources: Vec<Source>,
+    pub rules: Vec<Rule<'a>>,
+    /// The path of each rule under `data`.
+    paths: Vec<Vec<String>>,
+    /// That of each module.
+    pub packages: Vec<Vec<String>>,
+}
+
+impl<'a> Unit<'a> {
+    /// `None` if it has an error. Each source comes with whether it says that it is v1.
+    pub fn compile(
+        cx: &Context<'a>,
+        sources: Vec<(Source, bool)>,
+        base: &'static str,
+        diagnostics: &mut Diagnostics,
+    ) -> Option<Self> {
+        let mut mistakes: Vec<(usize, Mistake)> = Vec::new();
+        let mut modules: Vec<Module> = Vec::new();
+        for (position, (source, is_v1)) in sources.iter().enumerate() {
+            match parse(source.text(), *is_v1) {
+                Ok(module) => modules.push(module),
+                Err(mistake) => mistakes.push((position, mistake)),
+            }
+        }
+        let sources: Vec<Source> = sources.into_iter().map(|(source, _): (Source, bool)| source).collect();
+        let mut unit: Self = Unit { sources, rules: Vec::new(), paths: Vec::new(), packages: Vec::new() };
+        // What seems undefined may be in a module that could not be parsed.
+        if mistakes.is_empty() {
+            part_namesake_tests(&mut modules);
+            let rules: Rules<'_> = Rules::gather(&modules, &mut mistakes);
+            unit.rules = plan(Setting { cx, modules: &modules, rules: &rules, base }, &mut mistakes);
+            unit.paths = rules.0.into_iter().map(|node: _| node.path).collect();
+            unit.packages = modules.into_iter().map(|module: Module| module.package).collect();
+            mistakes.extend(unit.cycles());
+        }
+        let is_sound: bool = mistakes.is_empty();
+        mistakes
+            .into_iter()
+            .for_each(|(module, mistake): (usize, Mistake)| diagnostics.push(unit.sources[module].diagnostic(mistake)));
+        is_sound.then_some(unit)
+    }
+
+    pub fn find(&self, path: &[String]) -> Option<usize> {
+        self.paths.iter().position(|own: &Vec<String>| own == path).filter(|rule: &usize| self.rules[*rule].arity == 0)
+    }
+
+    /// The last name in a rule's path.
+    pub fn short_name(&self, rule: usize) -> &str {
+        self.paths[rule].last().map_or("data", String::as_str)
+    }
+
+    /// The first name of a rule within a module's package.
+    pub fn own_name(&self, rule: usize, module: usize) -> &str {
+        self.paths[rule].get(self.packages[module].len()).map_or("", String::as_str)
+    }
+
+    /// These rules, and after them all that they use.
+    pub fn reached(&self, mut rules: Vec<usize>) -> Vec<usize> {
+        let mut next: usize = 0;
+        while let Some(&rule) = rules.get(next) {
+            for used in self.rules[rule].uses() {
+                rules.extend((!rules.contains(&used)).then_some(used));
+            }
+            next += 1;
+        }
+        rules
+    }
+
+    /// The module and the span of a rule's first definition. A package has none.
+    pub fn place(&self, rule: usize) -> Option<(usize, super::ast::Span)> {
+        let own: &Rule<'a> = &self.rules[rule];
+        own.definitions.iter().chain(&own.default).find_map(|definition: &ir::Definition<'a>| definition.place.clone())
+    }
+
+    /// One mistake for each rule at which a search finds that it has come round.
+    fn cycles(&self) -> Vec<(usize, Mistake)> {
+        fn search(
+            unit: &Unit<'_>,
+            rule: usize,
+            trail: &mut Vec<usize>,
+            seen: &mut [bool],
+            found: &mut Vec<Vec<usize>>,
+        ) {
+            if let Some(start) = trail.iter().position(|earlier: &usize| *earlier == rule) {
+                found.extend(
+                    (!found.iter().any(|cycle: &Vec<usize>| cycle.contains(&rule))).then(|| trail[start..].to_vec()),
+                );
+            } else if !std::mem::replace(&mut seen[rule], true) {
+                trail.push(rule);
+                unit.rules[rule].uses().into_iter().for_each(|used: usize| search(unit, used, trail, seen, found));
+                trail.pop();
+            }
+        }
+        let (mut seen, mut found): (Vec<bool>, Vec<Vec<usize>>) = (vec![false; self.rules.len()], Vec::new());
+        (0..self.rules.len()).for_each(|rule: usize| search(self, rule, &mut Vec::new(), &mut seen, &mut found));
+        let mistake = |mut cycle: Vec<usize>| -> Option<(usize, Mistake)> {
+            let written: usize = cycle.iter().position(|rule: &usize| self.place(*rule).is_some())?;
+            cycle.rotate_left(written);
+            let (module, span) = self.place(cycle[0])?;
+            let names: Vec<&str> =
+                cycle.iter().chain(cycle.first()).map(|rule: &usize| self.rules[*rule].name.as_str()).collect();
+            let mistake: Mistake =
+                Mistake::new(Code::Recursion, &span, format!("rule {} is recursive: {}", names[0], names.join(" -> ")));
+            Some((module, mistake.with_help("a rule cannot use itself; `walk` visits all of a nested value")))
+        };
+        found.into_iter().filter_map(mistake).collect()
+    }
+}
+
+/// Two tests of one name are two tests, as in `opa test`: either alone would pass for both.
+fn part_namesake_tests(modules: &mut [Module]) {
+    let mut seen: Vec<Vec<String>> = Vec::new();
+    for Module { package, rules, .. } in modules {
+        for Definition { path, .. } in
+            rules.iter_mut().filter(|rule: &&mut Definition| rule.arguments.is_empty() && !rule.is_default)
+        {
+            let whole: Vec<String> = [&package[..], path].concat();
+            let earlier: usize = seen.iter().filter(|other: &&Vec<String>| **other == whole).count();
+            if let Some(name) = path.first_mut().filter(|name: &&mut String| name.starts_with("test_")) {
+                name.extend((earlier > 0).then(|| format!("#{earlier:02}")));
+                seen.push(whole);
+            }
+        }
+    }
+}
