@@ -5,11 +5,12 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::{env, io};
 
-use clap::Args;
+use clap::{ArgMatches, Args};
 
 use crate::build::receipt::{self, Receipt};
 use crate::failure::Failure;
 use crate::policies::{self, Policies, Settings};
+use crate::tested;
 
 pub(crate) const COMMANDS: [&str; 2] = ["check", "test"];
 
@@ -18,7 +19,7 @@ pub(crate) const COMMANDS: [&str; 2] = ["check", "test"];
 #[group(skip)]
 #[command(next_help_heading = "Compiling the policies (needs cargo, unless they are unchanged)")]
 pub(crate) struct Arguments {
-    /// A YAML or JSON file of policies, bindings, params and CRDs, or a folder of them (repeatable)
+    /// A file of policies, templates, Rego, bindings, constraints, params or CRDs, or a folder of them (repeatable)
     #[arg(long, value_name = "PATH", value_parser = policies::existing)]
     #[arg(value_hint = clap::ValueHint::AnyPath)]
     policies: Vec<PathBuf>,
@@ -48,8 +49,13 @@ fn own_options() -> clap::Command {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let policies: Policies = Policies { paths: arguments.policies.clone(), settings: arguments.settings.clone() };
-    if policies.paths.is_empty() {
+    let tests: Vec<PathBuf> = suite_paths(env::args_os().skip(1))
+        .into_iter()
+        .filter(|path: &PathBuf| !tested::sources(path).is_empty())
+        .collect();
+    let policies: Policies =
+        Policies { paths: arguments.policies.clone(), tests, settings: arguments.settings.clone() };
+    if policies.paths.is_empty() && policies.tests.is_empty() {
         crate::tell("note: no --policies were given, so only Pod Security applies");
     }
     let passed: Vec<OsString> = without_own_options(env::args_os().skip(1));
@@ -64,6 +70,14 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         })?,
     };
     hand_over(&binary, &passed).map_err(Failure::file("run", &binary))
+}
+
+/// The positional paths of `test`. Another command has none.
+fn suite_paths(arguments: impl Iterator<Item = OsString>) -> Vec<PathBuf> {
+    let parser: clap::Command = clap::Command::new("celadmit").no_binary_name(true).subcommands(commands());
+    let matches: ArgMatches = parser.try_get_matches_from(arguments).unwrap_or_default();
+    let Some(("test", test)) = matches.subcommand() else { return Vec::new() };
+    test.try_get_many::<PathBuf>("suites").into_iter().flatten().flatten().cloned().collect()
 }
 
 /// The arguments have been parsed, and clap takes nothing that starts with `--` as an option's value.
@@ -102,6 +116,13 @@ fn hand_over(binary: &Path, arguments: &[OsString]) -> io::Result<ExitCode> {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn only_the_suites_of_test_are_searched_for_rego() {
+        let paths = |given: &str| suite_paths(given.split(' ').map(OsString::from));
+        assert_eq!(paths("test a --policies . --cluster c b"), ["a", "b"].map(PathBuf::from));
+        assert!(paths("check --policies . a").is_empty());
+    }
 
     #[test]
     fn only_our_options_are_held_back() {

@@ -9,6 +9,7 @@ mod forward;
 mod lint;
 mod new;
 mod policies;
+mod tested;
 
 use std::io::Write;
 use std::process::ExitCode;

@@ -10,6 +10,7 @@ use super::toolchain::{self, Profile};
 use super::{digest, project};
 use crate::failure::Failure;
 use crate::policies::{Compiled, Policies, Remarks};
+use crate::tested;
 
 /// What an earlier build of the same files gave.
 pub(crate) struct Receipt {
@@ -28,12 +29,12 @@ impl Receipt {
 /// Compiles the policies, showing their diagnostics, and leaves a receipt. Gives the binary in the cache.
 pub(crate) fn build(policies: &Policies) -> Result<PathBuf, Failure> {
     let before: Option<String> = key(policies);
-    let Compiled { code, warnings }: Compiled = policies.compile()?;
+    let Compiled { code, features, warnings }: Compiled = policies.compile()?;
     // A file saved while the compiler read would leave one text's binary under another's key.
     let key: Option<String> = key(policies).filter(|after: &String| before.as_ref() == Some(after));
     let shelf: Shelf = Shelf::open()?;
     let cache: Cache = Cache::lock(&shelf)?;
-    let binary: PathBuf = super::binary(&shelf, &cache, policies, &code, Profile::Quick, &[])?;
+    let binary: PathBuf = super::binary(&shelf, &cache, policies, &code, Profile::Quick, &features)?;
     if let (Some(key), Some(name)) = (key, binary.file_name()) {
         let receipt: serde_json::Value = serde_json::json!([name.to_string_lossy(), warnings.plain, warnings.colored]);
         cache.store_receipt(&key, &receipt.to_string())?;
@@ -54,6 +55,9 @@ fn key(policies: &Policies) -> Option<String> {
     for path in &policies.paths {
         parts.push(contents(path)?);
     }
+    for path in &policies.tests {
+        parts.push(files(format!("test {path:?}"), &tested::sources(path))?);
+    }
     Some(digest(&parts))
 }
 
@@ -62,9 +66,13 @@ fn contents(path: &Path) -> Option<String> {
     if !listing.errors.is_empty() {
         return None;
     }
-    // The names of other files count too: one that ends in `.rego` is an error.
-    let mut parts: Vec<String> = vec![format!("{path:?} {:?} {:?}", listing.files, listing.other_files)];
-    for file in &listing.files {
+    let rego = listing.other_files.iter().filter(|file: &&PathBuf| tested::is_rego(file));
+    files(format!("{path:?}"), &listing.files.iter().chain(rego).cloned().collect::<Vec<PathBuf>>())
+}
+
+fn files(origin: String, files: &[PathBuf]) -> Option<String> {
+    let mut parts: Vec<String> = vec![format!("{origin} {files:?}")];
+    for file in files {
         // Reading a pipe would leave nothing for the compiler.
         parts.push(digest(&[file.is_file().then(|| fs::read(file))?.ok()?]));
     }
@@ -89,7 +97,7 @@ mod tests {
     fn each_change_of_bytes_listing_or_options_changes_the_key() {
         let folder = tempfile::tempdir().unwrap();
         let mut seen = HashSet::new();
-        for (file, text) in [("a.yaml", "1"), ("a.yaml", "2"), ("b.json", ""), ("c.rego", "")] {
+        for (file, text) in [("a.yaml", "1"), ("a.yaml", "2"), ("b.json", ""), ("c.rego", ""), ("c.rego", "#")] {
             fs::write(folder.path().join(file), text).unwrap();
             for options in [&[][..], &["--allow", "all"], &["--deny", "warnings"], &["--kubernetes", "1.35"]] {
                 assert!(seen.insert(key_of(folder.path(), options).unwrap()), "{file} {options:?}");
@@ -97,6 +105,30 @@ mod tests {
         }
         fs::write(folder.path().join("a.yaml"), "2").unwrap();
         assert!(seen.contains(&key_of(folder.path(), &[]).unwrap()));
+    }
+
+    #[test]
+    fn the_key_covers_what_tested_paths_bring_and_not_their_samples() {
+        let folder = tempfile::tempdir().unwrap();
+        let tests = folder.path().join("tests");
+        fs::create_dir(&tests).unwrap();
+        let command = Policies::augment_args(clap::Command::new("celadmit"));
+        let policies = Policies::from_arg_matches(&command.get_matches_from(["celadmit", "."])).unwrap();
+        let policies = Policies { paths: Vec::new(), tests: vec![tests], ..policies };
+        let after = |file: &str, text: &str| {
+            fs::write(folder.path().join(file), text).unwrap();
+            key(&policies).unwrap()
+        };
+        let suite = "{apiVersion: test.gatekeeper.sh/v1alpha1, kind: Suite, tests: [{template: ../template.yaml}]}";
+        let keys = [
+            after("template.yaml", "a: 1"),
+            after("tests/suite.yaml", suite),
+            after("template.yaml", "a: 2"),
+            after("tests/a_test.rego", "package a"),
+            after("tests/a_test.rego", "package b"),
+        ];
+        assert_eq!(keys.iter().collect::<HashSet<_>>().len(), keys.len());
+        assert_eq!(after("tests/sample.yaml", "kind: Pod"), keys[4]);
     }
 
     #[cfg(unix)]

@@ -1,0 +1,33 @@
+//! Finds the Rego that the paths of `celadmit test` bring with them.
+
+use std::ffi::OsStr;
+use std::path::{Path, PathBuf};
+
+use celadmit_manifest::document::{self, Document, Listing};
+use serde_json::Value;
+
+/// The `.rego` files under a path, its gator suites, and the templates that those name, wherever they lie.
+pub(crate) fn sources(path: &Path) -> Vec<PathBuf> {
+    let Listing { files, other_files, .. }: Listing = document::list(path);
+    let mut sources: Vec<PathBuf> = other_files.into_iter().filter(|file: &PathBuf| is_rego(file)).collect();
+    // Reading a pipe would leave nothing for the binary.
+    for file in files.into_iter().filter(|file: &PathBuf| file.is_file()) {
+        if is_rego(&file) {
+            sources.push(file);
+            continue;
+        }
+        let is_suite = |document: &&Document| document.api_version().starts_with("test.gatekeeper.sh/");
+        for suite in document::read_file(&file).documents.iter().filter(is_suite) {
+            let tests = suite.value["tests"].as_array().into_iter().flatten();
+            for template in tests.filter_map(|test: &Value| test["template"].as_str()) {
+                sources.extend(document::list(&file.with_file_name(template)).files);
+            }
+            sources.push(file.clone());
+        }
+    }
+    sources
+}
+
+pub(crate) fn is_rego(file: &Path) -> bool {
+    file.extension().is_some_and(|extension: &OsStr| extension.eq_ignore_ascii_case("rego"))
+}
