@@ -15,7 +15,7 @@ from pathlib import Path
 
 import yaml
 
-from . import pods, server
+from . import gatekeeper, pods, server
 
 BENCH: Path = Path(__file__).resolve().parents[1]
 # Apart from `cargo bench`, whose features differ.
@@ -84,6 +84,15 @@ def pod_security() -> dict | None:
     cargo("build", "celadmit-bench-pod-security", "--release")
     program: Path = TARGET / "release/celadmit-bench-pod-security"
     return {name: json.loads(output(program, stdin=reviews)) for name, reviews in pods.groups(CORPUS).items()}
+
+
+def rego() -> dict | None:
+    if not CORPUS:
+        print("Rego is not measured without CELADMIT_CORPUS", file=sys.stderr)
+        return None
+    cargo("build", "celadmit-bench-rego", "--release", "--manifest-path", "rego/Cargo.toml")
+    program: Path = TARGET / "release/celadmit-bench-rego"
+    return gatekeeper.summary(json.loads(output(program, stdin=gatekeeper.suites(CORPUS))))
 
 
 def apiserver_version(section: str) -> str | None:
@@ -164,6 +173,7 @@ SECTIONS: dict[str, Callable[[], dict | None]] = {
     "speed": lambda: table("speed"),
     "scaling": lambda: table("scaling"),
     "pod-security": pod_security,
+    "rego": rego,
     "peers": peers,
     "apiserver": apiserver,
     "server": webhook,

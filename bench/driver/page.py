@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from . import serving, targets
+from . import gatekeeper, serving, targets
 
 PAGE: Path = Path(__file__).resolve().parents[2] / "docs/performance.md"
 
@@ -17,6 +17,7 @@ def write(figures: dict) -> str:
         settings += f"\n- kube-apiserver: {', '.join(versions)}"
     parts: dict[str, str] = {
         "figures": targets.report(figures),
+        "Rego figures": gatekeeper.report(figures.get("rego")),
         "webhook figures": serving.report(figures.get("server")),
         "hardware": settings,
     }

@@ -1,0 +1,12 @@
+//! Compiles the Rego of all the templates of the corpus `gatekeeper`.
+
+use std::env;
+use std::error::Error;
+
+use celadmit_build::Builder;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-env-changed=CELADMIT_CORPUS");
+    let corpus: String = env::var("CELADMIT_CORPUS").map_err(|_: env::VarError| "CELADMIT_CORPUS is not set")?;
+    Ok(Builder::new().path(format!("{corpus}/gatekeeper/policies")).gatekeeper_engine("rego").allow("all").compile()?)
+}
