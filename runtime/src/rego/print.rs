@@ -106,7 +106,7 @@ impl<'c, 'a> Output<'c, 'a> {
     }
 
     pub fn repeat(&mut self, text: &str, times: usize) -> Option<()> {
-        (0..times).try_for_each(|_: usize| self.push(text))
+        (0..times).try_for_each(|_: usize| self.cx.round().and_then(|()| self.push(text)))
     }
 
     /// A string as it is, and anything else in Rego's syntax.

@@ -31,6 +31,7 @@ fn decoded(text: &str, alphabet: &[u8; 64]) -> Option<Vec<u8>> {
 
 pub(super) fn string<'a>(cx: &Context<'a>, bytes: &[u8]) -> Option<Value<'a>> {
     let text: &str = str::from_utf8(bytes).ok().or_else(|| cx.fail("decoded bytes are not UTF-8"))?;
+    cx.reserve(text.len()).ok()?;
     Some(Value::text(cx.arena().alloc_str(text)))
 }
 

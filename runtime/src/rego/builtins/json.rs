@@ -2,53 +2,93 @@
 
 use std::collections::BTreeMap;
 
-use super::{deeper, elements};
+use super::{as_object, deeper};
 use crate::context::Context;
 use crate::decode::decode_json;
 use crate::rego::collect::{self, Values};
 use crate::rego::number;
 use crate::rego::print::Output;
-use crate::value::Value;
+use crate::value::{Entry, Value};
+
+/// What starts each line, and what indents it by one level. Without them there is one line.
+type Layout<'t> = Option<(&'t str, &'t str)>;
 
 /// `json.marshal`.
 pub fn marshal<'a>(cx: &Context<'a>, value: &Value<'a>) -> Option<Value<'a>> {
-    text(cx, value, 0)
+    text(cx, value, None, 0)
 }
 
-fn text<'a>(cx: &Context<'a>, value: &Value<'a>, depth: usize) -> Option<Value<'a>> {
+/// `json.marshal_with_options`. A prefix or an indent implies `pretty`.
+pub fn marshal_with_options<'a>(cx: &Context<'a>, value: &Value<'a>, options: &Value<'a>) -> Option<Value<'a>> {
+    let (mut prefix, mut indent, mut pretty): (&str, &str, bool) = ("", "\t", !as_object(options)?.is_empty());
+    for (name, option) in options.entries() {
+        match (name.as_str()?, *option) {
+            ("prefix", Value::Str(text, _)) => prefix = text,
+            ("indent", Value::Str(text, _)) => indent = text,
+            ("pretty", Value::Bool(truth)) => pretty = truth,
+            _ => return None,
+        }
+    }
+    text(cx, value, pretty.then_some((prefix, indent)), 0)
+}
+
+fn text<'a>(cx: &Context<'a>, value: &Value<'a>, layout: Layout<'_>, depth: usize) -> Option<Value<'a>> {
     let mut out: Output<'_, 'a> = Output::new(cx, 64)?;
-    write(&mut out, value, depth)?;
+    out.push(layout.unwrap_or_default().0)?;
+    write(&mut out, value, layout, depth)?;
     out.finish()
 }
 
-fn write<'a>(out: &mut Output<'_, 'a>, value: &Value<'a>, depth: usize) -> Option<()> {
-    let depth: usize = deeper(out.cx, depth)?;
-    match value {
-        Value::Str(text, _) => quote(out, text),
-        Value::List(_) | Value::Set(_) => {
+/// An object's values in the order of their names. A key that is no string is named by its JSON.
+pub(super) fn by_name<'a>(
+    cx: &Context<'a>,
+    entries: &'a [Entry<'a>],
+    depth: usize,
+) -> Option<BTreeMap<&'a str, &'a Value<'a>>> {
+    let mut named: BTreeMap<&'a str, &'a Value<'a>> = BTreeMap::new();
+    for (key, item) in entries {
+        named.insert(key.as_str().or_else(|| text(cx, key, None, depth)?.as_str())?, item);
+    }
+    Some(named)
+}
+
+fn new_line(out: &mut Output<'_, '_>, layout: Layout<'_>, depth: usize) -> Option<()> {
+    let Some((prefix, indent)) = layout else { return Some(()) };
+    out.push("\n")?;
+    out.push(prefix)?;
+    out.repeat(indent, depth)
+}
+
+fn write<'a>(out: &mut Output<'_, 'a>, value: &Value<'a>, layout: Layout<'_>, depth: usize) -> Option<()> {
+    let inner: usize = deeper(out.cx, depth)?;
+    let (close, is_empty): (&str, bool) = match value {
+        Value::Str(text, _) => return quote(out, text),
+        Value::List(items) | Value::Set(items) => {
             out.push("[")?;
-            for (at, item) in elements(value)?.iter().enumerate() {
+            for (at, item) in items.iter().enumerate() {
                 out.repeat(",", at.min(1))?;
-                write(out, item, depth)?;
+                new_line(out, layout, inner)?;
+                write(out, item, layout, inner)?;
             }
-            out.push("]")
+            ("]", items.is_empty())
         }
         Value::Map(map) => {
-            let mut named: BTreeMap<&str, &Value<'a>> = BTreeMap::new();
-            for (key, item) in map.entries() {
-                named.insert(key.as_str().or_else(|| text(out.cx, key, depth)?.as_str())?, item);
-            }
             out.push("{")?;
-            for (at, (name, item)) in named.into_iter().enumerate() {
+            for (at, (name, item)) in by_name(out.cx, map.entries(), inner)?.into_iter().enumerate() {
                 out.repeat(",", at.min(1))?;
+                new_line(out, layout, inner)?;
                 quote(out, name)?;
-                out.push(":")?;
-                write(out, item, depth)?;
+                out.push(if layout.is_some() { ": " } else { ":" })?;
+                write(out, item, layout, inner)?;
             }
-            out.push("}")
+            ("}", map.is_empty())
         }
-        _ => out.plain(value),
+        _ => return out.plain(value),
+    };
+    if !is_empty {
+        new_line(out, layout, depth)?;
     }
+    out.push(close)
 }
 
 fn quote(out: &mut Output<'_, '_>, text: &str) -> Option<()> {

@@ -56,7 +56,7 @@ pub fn range_step<'a>(cx: &Context<'a>, from: &Value<'a>, to: &Value<'a>, step: 
     let step: BigInt = if from > to { -step } else { step };
     let count: usize = usize::try_from((&to - &from) / &step + 1).unwrap_or(usize::MAX);
     cx.reserve(count.saturating_mul(from.bits().max(to.bits()) as usize / 3)).ok()?;
-    list(cx, (0..count).map(|at: usize| of_big(cx, &(&from + &step * at))))
+    list(cx, (0..count).map_while(|at: usize| cx.round().map(|()| of_big(cx, &(&from + &step * at)))))
 }
 
 /// `format_int`.

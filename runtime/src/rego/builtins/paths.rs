@@ -69,6 +69,7 @@ fn sifted<'a>(cx: &Context<'a>, value: &Value<'a>, paths: &[Path<'a>], keep: boo
 /// `json.patch`.
 pub fn patch<'a>(cx: &Context<'a>, target: &Value<'a>, operations: &Value<'a>) -> Option<Value<'a>> {
     as_array(operations)?.iter().try_fold(*target, |root: Value<'a>, operation: &Value<'a>| {
+        cx.round()?;
         let part = |name: &str| -> Option<Value<'a>> { access::get(operation, &Value::text(name)).copied() };
         let to: Path<'a> = path(cx, &part("path")?)?;
         let take = |from: Path<'a>| -> Option<(Value<'a>, Value<'a>)> { edit(cx, &root, from, None, 0) };
@@ -96,7 +97,6 @@ fn edit<'a>(
 ) -> Option<(Value<'a>, Value<'a>)> {
     let Some((key, rest)) = path.split_first() else { return Some((new.unwrap_or(Value::Null), *root)) };
     let key: Value<'a> = match (root, key.as_str()) {
-        (Value::Set(_), _) => return cx.fail("json.patch cannot reach into a set"),
         (Value::List(items), Some("-")) => Value::Int(items.len() as i64),
         (Value::List(_), Some(text)) => {
             Value::Int(text.parse().ok().filter(|_: &i64| text == "0" || !text.starts_with('0'))?)
@@ -113,6 +113,12 @@ fn edit<'a>(
         let (before, after): (Path<'a>, Path<'a>) = items.split_at_checked(usize::try_from(at).ok()?)?;
         let after: Path<'a> = if rest.is_empty() && new.is_some() { after } else { after.get(1..)? };
         return Some((list(cx, before.iter().chain(&put).chain(after).copied())?, taken));
+    }
+    if let Value::Set(members) = root {
+        // A member is its own key.
+        (!rest.is_empty() || new.is_none_or(|new: Value<'a>| equal(&new, &key))).then_some(())?;
+        let others = |member: &Value<'a>| -> bool { !equal(member, &key) };
+        return Some((collect::set(cx, gather(cx, members.iter().copied().filter(others).chain(put))?), taken));
     }
     let stays = |entry: &Entry<'a>| -> bool { !equal(&entry.0, &key) };
     let entries: &[Entry<'a>] = gather(cx, as_object(root)?.iter().copied().filter(stays).chain(Some(key).zip(put)))?;

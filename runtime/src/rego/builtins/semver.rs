@@ -27,7 +27,13 @@ pub fn is_valid<'a>(_: &Context<'a>, text: &Value<'a>) -> Option<Value<'a>> {
 /// `semver.compare`.
 pub fn compare<'a>(_: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Option<Value<'a>> {
     let [(a, early_a), (b, early_b)]: [([i64; 3], &'a str); 2] = [parse(a.as_str()?)?, parse(b.as_str()?)?];
-    let rank = |name: &'a str| -> Result<u64, &'a str> { name.parse().or(Err(name)) };
+    let rank = |name: &'a str| -> Result<i64, &'a str> {
+        if name.bytes().all(|byte: u8| byte.is_ascii_digit()) {
+            Ok(name.parse().unwrap_or(i64::MAX))
+        } else {
+            Err(name)
+        }
+    };
     let order: std::cmp::Ordering = (a, early_a.is_empty()).cmp(&(b, early_b.is_empty()));
     Some(Value::Int(order.then_with(|| early_a.split('.').map(rank).cmp(early_b.split('.').map(rank))) as i64))
 }

@@ -92,6 +92,7 @@ impl<'a> Reader<'_, 'a> {
 
     #[cold]
     fn directive(&mut self, out: &mut Output<'_, 'a>) -> Option<()> {
+        out.cx.round()?;
         (self.is_reordered, self.is_misplaced) = (false, false);
         let rest: &str = self.rest.trim_start_matches(['#', '0', '+', '-', ' ']);
         let [sharp, zero, plus, left, space]: [bool; 5] = ['#', '0', '+', '-', ' ']

@@ -25,21 +25,21 @@ pub fn contains<'a>(_: &Context<'a>, text: &Value<'a>, part: &Value<'a>) -> Opti
 }
 
 /// `trim`.
-pub fn trim<'a>(_: &Context<'a>, text: &Value<'a>, cut: &Value<'a>) -> Option<Value<'a>> {
+pub fn trim<'a>(cx: &Context<'a>, text: &Value<'a>, cut: &Value<'a>) -> Option<Value<'a>> {
     let cut: &str = cut.as_str()?;
-    Some(Value::text(text.as_str()?.trim_matches(|c: char| cut.contains(c))))
+    Some(Value::text(text.as_str()?.trim_matches(|c: char| cx.round().is_some() && cut.contains(c))))
 }
 
 /// `trim_left`.
-pub fn trim_left<'a>(_: &Context<'a>, text: &Value<'a>, cut: &Value<'a>) -> Option<Value<'a>> {
+pub fn trim_left<'a>(cx: &Context<'a>, text: &Value<'a>, cut: &Value<'a>) -> Option<Value<'a>> {
     let cut: &str = cut.as_str()?;
-    Some(Value::text(text.as_str()?.trim_start_matches(|c: char| cut.contains(c))))
+    Some(Value::text(text.as_str()?.trim_start_matches(|c: char| cx.round().is_some() && cut.contains(c))))
 }
 
 /// `trim_right`.
-pub fn trim_right<'a>(_: &Context<'a>, text: &Value<'a>, cut: &Value<'a>) -> Option<Value<'a>> {
+pub fn trim_right<'a>(cx: &Context<'a>, text: &Value<'a>, cut: &Value<'a>) -> Option<Value<'a>> {
     let cut: &str = cut.as_str()?;
-    Some(Value::text(text.as_str()?.trim_end_matches(|c: char| cut.contains(c))))
+    Some(Value::text(text.as_str()?.trim_end_matches(|c: char| cx.round().is_some() && cut.contains(c))))
 }
 
 /// `trim_prefix`.
