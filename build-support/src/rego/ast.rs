@@ -57,6 +57,8 @@ pub(super) enum Statement {
     Unify(Term, Term),
     /// `:=`.
     Assign(Term, Term),
+    /// `f(x, result)`: the call without its last argument, and that argument. Only after `resolve`.
+    Yields(Term, Term),
     /// `some x, y`.
     Declare(Vec<Term>),
     /// `some key, value in domain`.
@@ -181,7 +183,9 @@ impl Literal {
     pub fn walk(&self, visit: &mut dyn FnMut(&Term)) {
         let terms: Vec<&Term> = match &self.statement {
             Statement::Holds(term) => vec![term],
-            Statement::Unify(left, right) | Statement::Assign(left, right) => vec![left, right],
+            Statement::Unify(left, right) | Statement::Assign(left, right) | Statement::Yields(left, right) => {
+                vec![left, right]
+            }
             Statement::Declare(_) => Vec::new(),
             Statement::SomeIn(iteration) => iteration.terms(),
             Statement::Every(iteration, body) => {

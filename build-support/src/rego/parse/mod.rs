@@ -18,10 +18,14 @@ const KEYWORDS: [&str; 10] = ["as", "default", "else", "false", "import", "not",
 const FUTURE_KEYWORDS: [&str; 4] = ["contains", "every", "if", "in"];
 
 type Parsed<T> = Result<T, Mistake>;
+/// A mistake, and how far the parser had come, which may be past it.
+type Failure = (Mistake, usize);
 
 /// A text that is valid in both syntaxes means the same in both, so the other is tried if the preferred one fails.
 pub(super) fn parse(text: &str, prefers_v1: bool) -> Parsed<Module> {
-    Parser::run(text, prefers_v1).or_else(|first: Mistake| Parser::run(text, !prefers_v1).map_err(further(first)))
+    Parser::run(text, prefers_v1).or_else(|first: Failure| {
+        Parser::run(text, !prefers_v1).map_err(|second: Failure| if second.1 > first.1 { second.0 } else { first.0 })
+    })
 }
 
 struct Parser<'t> {
@@ -36,9 +40,14 @@ struct Parser<'t> {
 }
 
 impl<'t> Parser<'t> {
-    fn run(text: &'t str, is_v1: bool) -> Parsed<Module> {
+    fn run(text: &'t str, is_v1: bool) -> Result<Module, Failure> {
         let future: Vec<&'static str> = if is_v1 { FUTURE_KEYWORDS.into() } else { Vec::new() };
-        Parser { text, token: lex::token(text, 0)?, end: 0, future, depth: 0, no_bodies: HashSet::new() }.module()
+        let token: Token = lex::token(text, 0).map_err(|mistake: Mistake| (mistake, 0))?;
+        let mut parser: Self = Parser { text, token, end: 0, future, depth: 0, no_bodies: HashSet::new() };
+        parser.module().map_err(|mistake: Mistake| {
+            let reached: usize = mistake.span.start.max(parser.end);
+            (mistake, reached)
+        })
     }
 
     fn module(&mut self) -> Parsed<Module> {

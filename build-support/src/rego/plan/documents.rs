@@ -74,13 +74,27 @@ impl<'a> Planner<'_, 'a> {
 /// What an object holds besides its own definitions: the rules and packages in it, and what a cluster puts there.
 pub(super) fn contents<'a>(setting: Setting<'_, 'a>, node: &Node<'_>) -> Vec<Definition<'a>> {
     let mut blocks: Vec<Block<'a>> = Vec::new();
-    for (key, &child) in
-        node.children.iter().filter(|(_, child): &(&String, &usize)| setting.rules.0[**child].arity() == 0)
-    {
+    // A rule's computed keys may add to any set or object below it. Nothing adds to what a package holds.
+    let is_open: bool = !node.definitions.is_empty();
+    let mut waiting: Vec<usize> = node.children.values().rev().copied().collect();
+    while let Some(position) = waiting.pop() {
+        let inner: &Node<'_> = &setting.rules.0[position];
+        if inner.arity() > 0 {
+            continue;
+        } else if is_open && inner.definitions.is_empty() {
+            waiting.extend(inner.children.values().rev());
+            continue;
+        }
         let mut planner: Planner<'_, 'a> = Planner::new(setting, &[], 0);
-        let value: Atom<'a> = planner.compute(Op::Rule(0, child, Vec::new()));
-        let leaf: Leaf = if setting.rules.0[child].form() == Form::Tree { Leaf::Branch } else { Leaf::Value };
-        planner.steps.push(Step::Put(vec![planner.text(key)], value, leaf));
+        let whole: Atom<'a> = planner.compute(Op::Rule(0, position, Vec::new()));
+        let (value, leaf): (Atom<'a>, Leaf) = match inner.form() {
+            Form::Set if is_open => (Atom::Var(planner.scan(whole).value), Leaf::Member),
+            Form::Set | Form::Single => (whole, Leaf::Value),
+            Form::Tree => (whole, Leaf::Branch),
+        };
+        let path: Vec<Atom<'a>> =
+            inner.path.iter().skip(node.path.len()).map(|key: &String| planner.text(key)).collect();
+        planner.steps.push(Step::Put(path, value, leaf));
         blocks.push(planner.steps);
     }
     let holds_base: bool =

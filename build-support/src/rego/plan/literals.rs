@@ -34,7 +34,9 @@ impl<'a> Planner<'_, 'a> {
                 let value: Atom<'a> = self.value(term)?;
                 self.steps.push(Step::Truthy(value));
             }
-            Statement::Unify(left, right) | Statement::Assign(left, right) => self.unify(left, right)?,
+            Statement::Unify(left, right) | Statement::Assign(left, right) | Statement::Yields(left, right) => {
+                self.unify(left, right)?
+            }
             Statement::Declare(_) => {}
             Statement::SomeIn(iteration) => {
                 let domain: Atom<'a> = self.value(&iteration.domain)?;
@@ -70,6 +72,7 @@ impl<'a> Planner<'_, 'a> {
                 let compares: bool = matches!(callee, Callee::Builtin(builtin) if builtin.name == "equal");
                 (arguments.iter_mut().collect(), !compares)
             }
+            Statement::Yields(call, output) => (call.parts_mut().chain([output]).collect(), true),
             Statement::Holds(term) => (vec![term], false),
             Statement::Unify(left, right) => (vec![left, right], false),
             _ => (Vec::new(), false),
@@ -77,11 +80,11 @@ impl<'a> Planner<'_, 'a> {
         operands.iter_mut().try_for_each(|operand: &mut &mut Term| self.hoist_calls(operand))?;
         operands.iter().try_for_each(|operand: &&mut Term| self.require_bound(operand))?;
         for operand in operands {
-            match &mut operand.kind {
-                Kind::Ref(_, keys) if !is_call => keys
-                    .iter_mut()
-                    .filter(|key: &&mut Term| key.text().is_none())
-                    .try_for_each(|key: &mut Term| self.hoist(key))?,
+            match operand.kind {
+                Kind::Ref(..) if !is_call => operand
+                    .parts_mut()
+                    .filter(|part: &&mut Term| !matches!(part.kind, Kind::Text(_) | Kind::Input | Kind::Data))
+                    .try_for_each(|part: &mut Term| self.hoist(part))?,
                 _ => self.hoist(operand)?,
             }
         }

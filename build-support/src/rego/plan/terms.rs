@@ -51,16 +51,18 @@ impl<'a> Planner<'_, 'a> {
         })
     }
 
-    /// One term may bind what another needs.
+    /// One term may bind what another needs. Those with calls go first, as in OPA, which shows in the order of rounds.
     pub(super) fn values(&mut self, terms: &[Term]) -> Planned<Vec<Atom<'a>>> {
         let mut atoms: Vec<Atom<'a>> = vec![Atom::Constant(Value::Null); terms.len()];
+        let mut order: Vec<usize> = (0..terms.len()).collect();
+        order.sort_by_cached_key(|at: &usize| !has_call(&terms[*at]));
         self.in_some_order(terms.len(), &mut |planner: &mut Self, at: usize| {
-            planner.value(&terms[at]).map(|atom: Atom<'a>| atoms[at] = atom)
+            planner.value(&terms[order[at]]).map(|atom: Atom<'a>| atoms[order[at]] = atom)
         })?;
         Ok(atoms)
     }
 
-    fn scan(&mut self, source: Atom<'a>) -> Scan<'a> {
+    pub(super) fn scan(&mut self, source: Atom<'a>) -> Scan<'a> {
         let scan: Scan<'a> = self.scan_of(source);
         self.steps.push(Step::Scan(scan));
         scan
@@ -103,4 +105,8 @@ impl<'a> Planner<'_, 'a> {
         )?;
         Ok(self.compute(Op::Collect(shape, block)))
     }
+}
+
+fn has_call(term: &Term) -> bool {
+    matches!(term.kind, Kind::Call(..)) || term.parts().any(has_call)
 }

@@ -61,12 +61,12 @@ impl Resolver<'_> {
         match &mut literal.statement {
             Statement::Holds(term) => match self.output_argument(term) {
                 Some(output) => {
-                    literal.statement = Statement::Unify(term.clone(), output);
+                    literal.statement = Statement::Yields(term.clone(), output);
                     self.both_sides(&mut literal.statement);
                 }
                 None => self.term(term),
             },
-            Statement::Unify(..) => self.both_sides(&mut literal.statement),
+            Statement::Unify(..) | Statement::Yields(..) => self.both_sides(&mut literal.statement),
             Statement::Assign(left, right) => {
                 self.term(right);
                 if !matches!(left.kind, Kind::Name(_) | Kind::Array(_) | Kind::Object(_)) {
@@ -94,7 +94,7 @@ impl Resolver<'_> {
     }
 
     fn both_sides(&mut self, statement: &mut Statement) {
-        if let Statement::Unify(left, right) = statement {
+        if let Statement::Unify(left, right) | Statement::Yields(left, right) = statement {
             self.term(left);
             self.term(right);
         }
