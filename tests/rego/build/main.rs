@@ -1,0 +1,44 @@
+//! Compiles the recorded cases and some seeded random rules, each as a ConstraintTemplate.
+
+#[allow(dead_code, reason = "only the tests read what is expected")]
+#[path = "../src/case.rs"]
+mod case;
+mod random;
+
+use std::error::Error;
+use std::path::Path;
+use std::{env, fs};
+
+use celadmit_build::Builder;
+
+use crate::case::Case;
+use crate::random::Generator;
+
+const OF_REQUEST: [&str; 3] = ["input.review.object", "input.review.object", "input.review.oldObject"];
+const OF_INVENTORY: [&str; 1] = [r#"data.inventory.cluster["example.com/v1"].Thing.x"#];
+const RANDOM: usize = 120;
+const RANDOM_OF_INVENTORY: usize = 8;
+
+fn main() -> Result<(), Box<dyn Error>> {
+    println!("cargo::rerun-if-changed=recorded");
+    let mut cases: Vec<Case> = case::recorded()?;
+    cases.retain(|case: &Case| case.refusal.is_none());
+    let mut generator: Generator = Generator::new(9);
+    for number in 0..RANDOM {
+        let module: String = generator.module(if number < RANDOM_OF_INVENTORY { &OF_INVENTORY } else { &OF_REQUEST });
+        let kind: String = format!("Random{number}");
+        cases.push(Case { place: kind.clone(), kind, is_v1: true, modules: vec![module], ..Case::default() });
+    }
+    // All templates of a set share one read plan for the cluster's state, so each that reads it has a set of its own.
+    let (alone, together): (Vec<Case>, Vec<Case>) = cases.into_iter().partition(|case: &Case| {
+        case.modules.iter().any(|text: &String| text.contains("inventory") || text.contains("namespaceObject"))
+    });
+    let mut sets: Vec<String> = Vec::new();
+    for group in alone.chunks(1).chain([&together[..]]) {
+        let name: String = format!("set{}", sets.len());
+        let add = |builder: Builder, case: &Case| builder.inline(format!("{}.yaml", case.place), case.template());
+        group.iter().fold(Builder::new(), add).allow("all").output(&name).compile()?;
+        sets.push(format!("celadmit::include_policies!({name:?})"));
+    }
+    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("sets.rs"), format!("vec![{}]", sets.join(", ")))?)
+}

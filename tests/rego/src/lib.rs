@@ -1,0 +1,52 @@
+//! Recorded and random Rego, compiled, for the tests beside it.
+
+mod case;
+
+pub use case::{Case, recorded};
+use celadmit::{Decision, Error, MemoryCluster, PolicySet, Scratch};
+use serde_json::{Value, json};
+
+/// The sets that hold the templates `caseN` and `randomN`.
+pub fn sets() -> Vec<PolicySet> {
+    include!(concat!(env!("OUT_DIR"), "/sets.rs"))
+}
+
+/// A cluster with these objects and one constraint, so that no other's reads can hide a gap in its read plan.
+///
+/// # Errors
+///
+/// If the cluster refuses an object.
+pub fn cluster(set: &PolicySet, kind: &str, parameters: &Value, objects: &[Value]) -> Result<MemoryCluster, Error> {
+    let constraint: Value = json!({
+        "apiVersion": "constraints.gatekeeper.sh/v1beta1",
+        "kind": kind,
+        "metadata": {"name": "only"},
+        "spec": {"parameters": parameters},
+    });
+    let mut cluster: MemoryCluster = set.cluster();
+    for object in objects.iter().chain([&constraint]) {
+        cluster.apply(object)?;
+    }
+    Ok(cluster)
+}
+
+/// The sorted messages for an AdmissionRequest, or else the text of its evaluation error.
+///
+/// # Errors
+///
+/// If the request is malformed.
+pub fn answer(set: &PolicySet, cluster: &MemoryCluster, request: &Value) -> Result<Value, Error> {
+    let review: String =
+        json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": request}).to_string();
+    let mut scratch: Scratch = Scratch::new();
+    let decision: Decision<'_> = set.evaluator(cluster).review(review.as_bytes(), &mut scratch)?;
+    let mut messages: Vec<&str> = Vec::new();
+    for violation in decision.violations() {
+        if violation.is_error && !decision.allowed() {
+            return Ok(violation.message.into());
+        }
+        messages.push(violation.message);
+    }
+    messages.sort_unstable();
+    Ok(messages.into())
+}
