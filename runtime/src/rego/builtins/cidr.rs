@@ -37,7 +37,8 @@ pub fn is_valid<'a>(_: &Context<'a>, cidr: &Value<'a>) -> Option<Value<'a>> {
 /// `net.cidr_contains`, or `net.cidr_overlap`.
 pub fn contains<'a>(_: &Context<'a>, cidr: &Value<'a>, other: &Value<'a>) -> Option<Value<'a>> {
     let (a, b): (Span, Span) = (network(cidr)?, network(other).or_else(|| span(other.as_str()?, None))?);
-    Some(Value::Bool(a.0 == b.0 && a.1 <= b.1 && b.2 <= a.2))
+    // The last address of `::/80` is a mapped one, which no IPv6 network holds.
+    Some(Value::Bool(a.0 == b.0 && a.0 == (b.2 >> 32 == 0xffff) && a.1 <= b.1 && b.2 <= a.2))
 }
 
 /// `net.cidr_intersects`.

@@ -8,6 +8,8 @@ use super::{as_array, regex};
 use crate::context::Context;
 use crate::value::Value;
 
+const START: &str = "(?s)^";
+
 fn literal(c: char) -> String {
     format!("\\x{{{:x}}}", u32::from(c))
 }
@@ -27,6 +29,12 @@ fn class(rest: &mut Chars<'_>) -> Option<String> {
     }
 }
 
+/// The plain text on each side of a glob's only wildcard, if that matches anything. In OPA the two may overlap.
+fn ends(glob: &str, is_undelimited: bool) -> Option<(&str, &str)> {
+    let (start, end): (&str, &str) = glob.split_once("**").or(glob.split_once('*').filter(|_: &_| is_undelimited))?;
+    [start, end].iter().all(|part: &&str| !part.contains(['*', '?', '[', '{', '\\'])).then_some((start, end))
+}
+
 /// `glob.match`. No delimiters stand for a dot, and null for none.
 pub fn matches<'a>(cx: &Context<'a>, glob: &Value<'a>, delimiters: &Value<'a>, text: &Value<'a>) -> Option<Value<'a>> {
     let one = |of: &Value<'a>| -> Option<String> { of.as_str()?.parse().ok().map(literal) };
@@ -35,8 +43,13 @@ pub fn matches<'a>(cx: &Context<'a>, glob: &Value<'a>, delimiters: &Value<'a>, t
         Value::List([]) => "[^.]".into(),
         _ => format!("[^{}]", as_array(delimiters)?.iter().map(one).collect::<Option<String>>()?),
     };
-    let (mut rest, mut pattern, mut open): (Chars<'_>, String, usize) = (glob.as_str()?.chars(), "(?s)^".into(), 0);
+    let (mut rest, mut pattern, mut open): (Chars<'_>, String, usize) = (glob.as_str()?.chars(), START.into(), 0);
+    let mut text: &str = text.as_str()?;
+    if let Some((start, end)) = ends(rest.as_str(), matches!(delimiters, Value::Null)) {
+        return Some(Value::Bool(text.starts_with(start) && text.ends_with(end)));
+    }
     while let Some(c) = rest.next() {
+        let is_first: bool = pattern.len() == START.len();
         pattern += &match c {
             '*' if rest.as_str().starts_with('*') => rest.next().map(|_: char| ".*".into())?,
             '*' => format!("{ordinary}*"),
@@ -54,11 +67,15 @@ pub fn matches<'a>(cx: &Context<'a>, glob: &Value<'a>, delimiters: &Value<'a>, t
             '\\' => rest.next().map(literal).unwrap_or_default(),
             _ => literal(c),
         };
+        // To a glob that is one `?` or one class, OPA gives the empty string as the replacement character.
+        if is_first && matches!(c, '?' | '[') && rest.as_str().is_empty() && text.is_empty() {
+            text = "\u{fffd}";
+        }
     }
     if open > 0 {
         return cx.fail("a glob has a brace that is not closed");
     }
-    regex::with(cx, &(pattern + "$"), |regex: &Regex| Some(Value::Bool(regex.is_match(text.as_str()?))))
+    regex::with(cx, &(pattern + "$"), |regex: &Regex| Some(Value::Bool(regex.is_match(text))))
 }
 
 /// `glob.quote_meta`.

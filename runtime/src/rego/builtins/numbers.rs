@@ -16,7 +16,7 @@ pub fn abs<'a>(cx: &Context<'a>, value: &Value<'a>) -> Option<Value<'a>> {
 /// `round`, with halves away from zero.
 pub fn round<'a>(cx: &Context<'a>, value: &Value<'a>) -> Option<Value<'a>> {
     let number: Float = Float::of(cx, value)?;
-    number.plus(Float::new(number.negative, 1, -1)).whole_part().value(cx)
+    in_full(cx, number.plus(Float::new(number.negative, 1, -1)).whole_part())
 }
 
 /// `ceil`.
@@ -33,7 +33,13 @@ pub fn floor<'a>(cx: &Context<'a>, value: &Value<'a>) -> Option<Value<'a>> {
 fn to_whole<'a>(cx: &Context<'a>, value: &Value<'a>, down: bool) -> Option<Value<'a>> {
     let number: Float = Float::of(cx, value)?;
     let whole: Float = number.whole_part();
-    if number.is_whole() || whole.negative != down { whole } else { whole.plus(Float::new(down, 1, 0)) }.value(cx)
+    in_full(cx, if number.is_whole() || whole.negative != down { whole } else { whole.plus(Float::new(down, 1, 0)) })
+}
+
+/// A whole number with every digit, where arithmetic would write zeros for those past its precision.
+fn in_full<'a>(cx: &Context<'a>, whole: Float) -> Option<Value<'a>> {
+    let value: Value<'a> = whole.value(cx)?;
+    Some(if let Value::Int(_) = value { value } else { of_big(cx, &whole.truncated()) })
 }
 
 /// `numbers.range`.

@@ -121,7 +121,10 @@ fn search(cx: &Context<'_>, a: &[Piece], b: &[Piece]) -> Option<bool> {
                 open.extend(taken);
                 open.extend(may_stop.then_some(State { leader: leader + 1, is_repeating: false, ..state }));
             }
-            (_, Some('+'), _) => open.extend(taken),
+            (_, Some('+'), repeat) => {
+                open.extend(taken);
+                open.extend(taken.and(repeat).map(|_: char| State { leader: leader + 1, ..state }));
+            }
             (_, Some(_), _) => open.push(State { is_repeating: true, ..state }),
             (_, _, Some(_)) => {
                 open.push(State { is_swapped: !is_swapped, leader: follower, follower: leader, ..state })

@@ -68,6 +68,7 @@ fn what_cannot_be_evaluated_ends_the_evaluation() {
         r#"urlquery.decode_object("a=%ff")"#,
         r#"net.cidr_expand("10.0.0.0/8")"#,
         r#"net.cidr_expand("::/0")"#,
+        r#"glob.match("{a", [], "a")"#,
         r#"units.parse("1e99999")"#,
         "numbers.range(0, 9223372036854775807)",
         "numbers.range(0, 1e30)",
