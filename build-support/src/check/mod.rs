@@ -5,7 +5,7 @@ pub(crate) mod constants;
 mod cycles;
 pub(crate) mod lints;
 pub(crate) mod objects;
-mod schema;
+pub(crate) mod schema;
 pub(crate) mod server;
 pub(crate) mod suggest;
 #[cfg(test)]

@@ -6,6 +6,7 @@ use celadmit::__private::{Context, Operation};
 use celadmit_manifest::document::SourceFile;
 
 use super::ast::Span;
+use super::fields::{self, Host};
 use super::source::{Mistake, Source};
 use super::unit::Unit;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
@@ -31,6 +32,9 @@ pub(super) fn check<'a>(cx: &Context<'a>, loaded: &Loaded, diagnostics: &mut Dia
         files.iter().map(|file: &RegoFile| (Source::File(Arc::clone(&file.source)), true)).collect();
     let unit: Unit<'a> = Unit::compile(cx, sources, "kubernetes", diagnostics)?;
     let deny: Option<usize> = unit.find(&["kubernetes", "admission", "deny"].map(String::from));
+    if let Some(entry) = deny {
+        fields::check(&unit, entry, Host::Opa, &loaded.schemas, diagnostics);
+    }
     let enforced: Vec<usize> = unit.reached(deny.into_iter().collect());
     let mut tests: Vec<Vec<Test>> = files.iter().map(|_: &RegoFile| Vec::new()).collect();
     let mut is_explained: bool = false;

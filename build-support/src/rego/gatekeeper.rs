@@ -1,9 +1,10 @@
 //! Compiles each template's Rego, and checks constraints with the runtime's own reader.
 
 use celadmit::__private::{Context, Operation, Problem, Value};
-use celadmit::rego::{self, CONSTRAINTS, Read, Schema};
+use celadmit::rego::{self, CONSTRAINTS, Criteria, Read, Schema};
 use celadmit_manifest::document::Document;
 
+use super::fields::{self, Host};
 use super::source::{Mistake, Source};
 use super::unit::Unit;
 use crate::check::objects::decode;
@@ -51,15 +52,19 @@ pub(super) fn check<'a>(
                 Site::new(&source.document, "metadata.name").diagnostic(Code::MissingBinding, message).with_help(help),
             );
         }
-        embedded.extend(constraints.filter_map(|document: &Document| constraint(cx, document, schema, diagnostics)));
-        templates.extend(engine(cx, loaded, source, diagnostics).map(
-            |(engine, named): (Engine<'a>, Vec<Operation>)| Template {
-                source,
-                schema,
-                operations: source.operations.clone().unwrap_or(named),
-                engine,
-            },
-        ));
+        let (values, criteria): (Vec<&'a Value<'a>>, Vec<Criteria<'a>>) =
+            constraints.filter_map(|document: &Document| constraint(cx, document, schema, diagnostics)).unzip();
+        embedded.extend(values);
+        let compiled: Option<(Engine<'a>, Vec<Operation>)> = engine(cx, loaded, source, diagnostics);
+        if let Some((Engine::Rego(unit, entry), _)) = &compiled {
+            fields::check(unit, *entry, Host::Gatekeeper(schema, &criteria), &loaded.schemas, diagnostics);
+        }
+        templates.extend(compiled.map(|(engine, named): (Engine<'a>, Vec<Operation>)| Template {
+            source,
+            schema,
+            operations: source.operations.clone().unwrap_or(named),
+            engine,
+        }));
     }
     for document in &loaded.gatekeeper {
         let kinds = loaded.templates.iter().map(|template: &load::Template| template.kind.as_str());
@@ -88,9 +93,9 @@ fn constraint<'a>(
     document: &Document,
     schema: Schema<'a>,
     diagnostics: &mut Diagnostics,
-) -> Option<&'a Value<'a>> {
+) -> Option<(&'a Value<'a>, Criteria<'a>)> {
     let value: &'a Value<'a> = decode(&document.value, document, cx.arena(), diagnostics)?;
-    let Read { problems, unknown, .. }: Read<'a> = rego::read_constraint(value, schema, cx.arena());
+    let Read { constraint, problems, unknown }: Read<'a> = rego::read_constraint(value, schema, cx.arena());
     for Problem { field, message } in &problems {
         diagnostics.push(Site::new(document, field).diagnostic(Code::InvalidField, format!("`{field}` {message}")));
     }
@@ -99,7 +104,7 @@ fn constraint<'a>(
         let help: &str = "a cluster would drop it; mend its name, or add it to the schema";
         diagnostics.push(Site::new(document, field).key_diagnostic(Code::UndeclaredField, message).with_help(help));
     }
-    Some(value)
+    Some((value, constraint.criteria))
 }
 
 /// With the operations that its code is for.

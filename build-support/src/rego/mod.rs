@@ -6,6 +6,7 @@ mod admission;
 mod ast;
 mod builtins;
 mod emit;
+mod fields;
 mod gatekeeper;
 mod ir;
 mod parse;

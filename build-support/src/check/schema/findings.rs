@@ -213,7 +213,7 @@ fn unguarded_reads(unit: Unit<'_>, mut reads: Vec<&Seen<'_, Guard>>) -> Vec<Diag
     chains.filter_map(warning).collect()
 }
 
-fn unknown_field(field: &str, objects: &[Object]) -> String {
+pub(crate) fn unknown_field(field: &str, objects: &[Object]) -> String {
     let names: BTreeSet<&str> =
         objects.iter().map(|object: &Object| short_name(object).unwrap_or("the CRD's schema")).collect();
     match Vec::from_iter(names).as_slice() {

@@ -40,6 +40,8 @@ use self::targets::Target;
 use self::units::{Unit, Units};
 use self::value::{Truth, Value};
 use self::walk::Walk;
+#[cfg(feature = "rego")]
+pub(crate) use self::{findings::unknown_field, suggest::instead_of};
 use super::checked::{Checked, Expressions};
 use super::server::Place;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Severity};

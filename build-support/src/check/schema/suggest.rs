@@ -11,7 +11,7 @@ const MAX_DETOUR: usize = 4;
 const MAX_LISTED: usize = 12;
 
 /// The help for reading `field` from one of `objects`, none of which has it.
-pub(super) fn instead_of(field: &str, objects: &[Object]) -> Option<String> {
+pub(crate) fn instead_of(field: &str, objects: &[Object]) -> Option<String> {
     let known: BTreeSet<&str> = objects.iter().flat_map(Object::fields).map(|own: &Field| own.name.as_str()).collect();
     in_other_versions(field, objects)
         .or_else(|| {
