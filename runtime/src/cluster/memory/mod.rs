@@ -1,0 +1,205 @@
+//! Cluster state in memory: what was embedded at build time, under what was given since.
+
+mod apply;
+mod remove;
+
+use std::collections::{BTreeMap, HashMap};
+use std::sync::Arc;
+
+use super::kept::Kept;
+use super::pods::Pods;
+use super::rbac::Rbac;
+use super::{AccessCheck, Authorization, Cluster, Lookup, Object, Params, PolicyId};
+use crate::binding::{Binding, MatchResources};
+use crate::program::{Kind, Policy, Program, split_api_version};
+#[cfg(feature = "rego")]
+use crate::rego::{Bundle, RegoData};
+use crate::set::Settings;
+use crate::value::{Store, Value};
+
+const BINDING: &str = "ValidatingAdmissionPolicyBinding";
+const REGISTRATION: &str = "admissionregistration.k8s.io";
+
+/// Stands for any namespace that is not listed. Evaluation gives it the name that it asked for.
+static UNLISTED: Store<'static> = Store { value: &Value::Null, binding: None };
+
+/// Bindings, params, namespaces and RBAC in memory. [`PolicySet::cluster`](crate::PolicySet::cluster) makes one.
+///
+/// An object that is applied overrides the embedded one of its kind, namespace and name, which applies again once the
+/// override is removed. A namespace that was not applied is taken to exist, with no label but its name. Of a
+/// param or Namespace, only what the policies can read is kept.
+///
+/// `authorizer` is answered from the Roles, ClusterRoles and their bindings that were applied, and from those
+/// that every cluster has, such as `view` and `cluster-admin`.
+#[derive(Clone, Debug)]
+pub struct MemoryCluster {
+    program: &'static Program,
+    policies: Vec<PolicyState>,
+    /// The policy of each binding.
+    bound: BTreeMap<String, usize>,
+    kinds: Vec<ParamKind>,
+    namespaces: HashMap<String, Object>,
+    unlisted: Object,
+    rbac: Rbac,
+    /// `None` without Pod Security.
+    pods: Option<Pods>,
+    #[cfg(feature = "rego")]
+    rego: Option<RegoData>,
+    kept: Arc<Kept>,
+}
+
+#[derive(Clone, Debug)]
+struct PolicyState {
+    bindings: Vec<Object>,
+    param_kind: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+struct ParamKind {
+    /// A group and a kind. All its versions share the objects.
+    name: (&'static str, &'static str),
+    /// `None` until the kind is known to exist: as a built-in kind, by its CRD, or by an object of it.
+    params: Option<Params>,
+    /// Without a CRD, the kind counts as namespaced once one of its objects has a namespace.
+    scope_is_known: bool,
+}
+
+impl MemoryCluster {
+    pub(crate) fn new(program: &'static Program, settings: &Settings) -> Self {
+        let mut kinds: Vec<ParamKind> = Vec::new();
+        let mut place = |(api_version, kind): (&'static str, &'static str)| -> Option<usize> {
+            let name: (&'static str, &'static str) = (split_api_version(api_version).0, kind);
+            let known: Option<&Kind> = program.kinds.iter().find(|known: &&Kind| (known.group, known.kind) == name);
+            if known.is_some() && program.kind(api_version, kind).is_none() {
+                return None;
+            }
+            kinds.iter().position(|placed: &ParamKind| placed.name == name).or_else(|| {
+                let params: Option<Params> = known.map(|known: &Kind| Params::new(known.namespaced));
+                kinds.push(ParamKind { name, scope_is_known: params.is_some(), params });
+                Some(kinds.len() - 1)
+            })
+        };
+        let policies: Vec<PolicyState> = (program.policies.iter())
+            .map(|policy: &&Policy| PolicyState {
+                bindings: Vec::new(),
+                param_kind: policy.param_kind.and_then(&mut place),
+            })
+            .collect();
+        let unlisted: Object = Object::embedded(&UNLISTED);
+        let mut cluster: Self = MemoryCluster {
+            program,
+            policies,
+            bound: BTreeMap::new(),
+            kinds,
+            namespaces: HashMap::new(),
+            unlisted,
+            rbac: Rbac::default(),
+            pods: settings.judges_pods().then(Pods::default),
+            #[cfg(feature = "rego")]
+            rego: settings.rego.map(|bundle: &'static Bundle| RegoData::new(bundle, program, settings.keep_everything)),
+            kept: Arc::new(Kept::new(program, settings)),
+        };
+        program.embedded.iter().for_each(|store: &'static Store<'static>| cluster.insert(Object::embedded(store)));
+        cluster
+    }
+
+    /// Notes that a `paramKind` exists, as its CRD would.
+    #[doc(hidden)]
+    pub fn declare(&mut self, group: &str, kind: &str, namespaced: bool) -> bool {
+        let Some(known) = self.kinds.iter_mut().find(|known: &&mut ParamKind| known.name == (group, kind)) else {
+            return false;
+        };
+        known.params.get_or_insert_with(|| Params::new(false)).set_scope(namespaced);
+        known.scope_is_known = true;
+        true
+    }
+
+    /// Whether Pod Security, a policy or one of its bindings looks at Namespaces.
+    #[doc(hidden)]
+    pub fn reads_namespaces(&self) -> bool {
+        #[cfg(feature = "rego")]
+        if self.rego.as_ref().is_some_and(RegoData::reads_namespaces) {
+            return true;
+        }
+        let selects = |binding: &Object| -> bool {
+            binding
+                .binding()
+                .and_then(|binding: &Binding<'_>| binding.resources)
+                .is_some_and(|resources: &MatchResources<'_>| !resources.namespaces.is_empty())
+        };
+        self.pods.is_some()
+            || self.program.policies.iter().zip(&self.policies).any(|(policy, state): (&&Policy, &PolicyState)| {
+                !state.bindings.is_empty()
+                    && (policy.reads_namespace
+                        || !policy.constraints.namespaces.is_empty()
+                        || state.bindings.iter().any(selects))
+            })
+    }
+
+    /// A Namespace that was applied.
+    pub fn listed_namespace(&self, name: &str) -> Option<&Object> {
+        self.namespaces.get(name)
+    }
+
+    /// The store of pods, if there is one and this is their kind.
+    fn pods_if(&mut self, api_version: &str, kind: &str) -> Option<&mut Pods> {
+        self.pods.as_mut().filter(|_: &&mut Pods| (api_version, kind) == ("v1", "Pod"))
+    }
+
+    fn unbind(&mut self, name: &str) {
+        if let Some(policy) = self.bound.remove(name) {
+            self.policies[policy].bindings.retain(|binding: &Object| binding.name() != name);
+        }
+    }
+
+    fn position(&self, policy: &str) -> Option<usize> {
+        self.program.policies.binary_search_by(|candidate: &&Policy| candidate.name.cmp(policy)).ok()
+    }
+
+    #[inline]
+    fn state(&self, id: PolicyId) -> Option<&PolicyState> {
+        let own: &&Policy = self.program.policies.get(id.position)?;
+        self.policies.get(id.position).filter(|_: &&PolicyState| std::ptr::eq(*own, id.policy))
+    }
+}
+
+fn param_kind<'k>(kinds: &'k mut [ParamKind], api_version: &str, kind: &str) -> Option<&'k mut ParamKind> {
+    kinds.iter_mut().find(|known: &&mut ParamKind| known.name == (split_api_version(api_version).0, kind))
+}
+
+impl Cluster for MemoryCluster {
+    #[inline]
+    fn bindings(&self, policy: PolicyId) -> Lookup<&[Object]> {
+        match self.state(policy) {
+            Some(state) => Lookup::Found(&state.bindings),
+            None => Lookup::Failed("the MemoryCluster was made for another policy set".into()),
+        }
+    }
+
+    fn params(&self, policy: PolicyId) -> Lookup<&Params> {
+        let kind: Option<&ParamKind> =
+            self.state(policy).and_then(|state: &PolicyState| self.kinds.get(state.param_kind?));
+        kind.and_then(|kind: &ParamKind| kind.params.as_ref()).map_or(Lookup::Absent, Lookup::Found)
+    }
+
+    fn namespace(&self, name: &str) -> Lookup<&Object> {
+        Lookup::Found(self.listed_namespace(name).unwrap_or(&self.unlisted))
+    }
+
+    fn authorize(&self, check: &AccessCheck) -> Lookup<Authorization> {
+        Lookup::Found(self.rbac.authorize(check))
+    }
+
+    #[inline]
+    #[cfg(feature = "rego")]
+    fn rego(&self) -> Option<&RegoData> {
+        self.rego.as_ref()
+    }
+
+    fn pods(&self, namespace: &str) -> Lookup<&[Object]> {
+        match &self.pods {
+            Some(pods) => Lookup::Found(pods.of(namespace)),
+            None => Lookup::Failed("the MemoryCluster was made for a policy set without Pod Security".into()),
+        }
+    }
+}

@@ -1,0 +1,74 @@
+//! Takes an object away, and brings back the one that it overrode.
+
+use super::{BINDING, MemoryCluster, ParamKind, PolicyState, REGISTRATION, param_kind};
+use crate::cluster::{Object, Param, Params, rbac};
+use crate::program::split_api_version;
+#[cfg(feature = "rego")]
+use crate::rego::Identity;
+use crate::value::{Store, Value};
+
+impl MemoryCluster {
+    /// Removes an object that was applied. `namespace` is empty for a cluster-scoped one.
+    pub fn remove(&mut self, api_version: &str, kind: &str, namespace: &str, name: &str) {
+        let is_binding: bool = (split_api_version(api_version).0, kind) == (REGISTRATION, BINDING);
+        if is_binding {
+            self.unbind(name);
+        } else if (api_version, kind) == ("v1", "Namespace") {
+            self.namespaces.remove(name);
+        } else if let Some(kind) = rbac::Kind::of(api_version, kind) {
+            self.rbac.remove(kind, namespace, name);
+        } else if let Some(pods) = self.pods_if(api_version, kind) {
+            pods.set(namespace, name, None);
+        }
+        #[cfg_attr(not(feature = "rego"), allow(unused_mut))]
+        let mut has_no_home: bool = false;
+        #[cfg(feature = "rego")]
+        if let Some(rego) = &mut self.rego {
+            let identity: Identity<'_> = Identity { api_version, kind, namespace, name };
+            rego.restore(identity, None);
+            has_no_home = rego.is_own(identity);
+        }
+        let mut home: Option<&Params> = None;
+        if let Some(ParamKind { params: Some(params), .. }) = param_kind(&mut self.kinds, api_version, kind) {
+            params.set(namespace, name, None);
+            home = Some(params);
+        }
+        let overridden = |store: &&Store<'_>| -> bool {
+            let (object, metadata): (&Value<'_>, &Value<'_>) = (store.value, store.value.at("metadata"));
+            match store.binding {
+                Some(binding) => is_binding && binding.name == name,
+                None => {
+                    (split_api_version(object.str_at("apiVersion")).0, object.str_at("kind"), metadata.str_at("name"))
+                        == (split_api_version(api_version).0, kind, name)
+                        && (has_no_home
+                            || home
+                                .is_some_and(|of: &Params| of.home(metadata.str_at("namespace")) == of.home(namespace)))
+                }
+            }
+        };
+        if let Some(store) = self.program.embedded.iter().find(overridden) {
+            self.insert(Object::embedded(store));
+        }
+    }
+
+    /// Like [`MemoryCluster::remove`], but what `base` holds under that name applies again.
+    #[doc(hidden)]
+    pub fn revert(&mut self, base: &MemoryCluster, api_version: &str, kind: &str, namespace: &str, name: &str) {
+        self.remove(api_version, kind, namespace, name);
+        #[cfg(feature = "rego")]
+        if let (Some(rego), Some(base)) = (&mut self.rego, &base.rego) {
+            rego.restore(Identity { api_version, kind, namespace, name }, Some(base));
+        }
+        let wanted: (&str, &str) = (split_api_version(api_version).0, kind);
+        let earlier: Option<&Object> = match wanted {
+            (REGISTRATION, BINDING) => (base.policies.iter().flat_map(|state: &PolicyState| &state.bindings))
+                .find(|binding: &&Object| binding.name() == name),
+            ("", "Namespace") => base.namespaces.get(name),
+            _ => (base.kinds.iter().filter(|known: &&ParamKind| known.name == wanted))
+                .filter_map(|known: &ParamKind| known.params.as_ref())
+                .find_map(|params: &Params| params.get(params.home(namespace), name))
+                .map(|param: &Param| &param.object),
+        };
+        earlier.into_iter().for_each(|object: &Object| self.insert(object.clone()));
+    }
+}
