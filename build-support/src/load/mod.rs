@@ -82,6 +82,10 @@ pub(crate) fn load(
             Role::Policy => loaded.policies.push(policy::read(document, diagnostics)),
             Role::Binding => loaded.bindings.push(document),
             Role::Template => templates.push(document),
+            Role::Gatekeeper if role::is_misnamed_config(&document) => diagnostics.push(
+                Site::new(&document, "metadata.name")
+                    .diagnostic(Code::InvalidField, "Gatekeeper's Config must be named `config`"),
+            ),
             Role::Gatekeeper => loaded.gatekeeper.push(document),
             Role::Crd => {
                 add_crd(&mut loaded.schemas, &document, diagnostics);

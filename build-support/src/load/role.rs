@@ -157,6 +157,11 @@ fn gatekeeper_role(document: &Document) -> Option<Role> {
     }
 }
 
+/// Gatekeeper refuses such a one, so its exclusions must not count.
+pub(super) fn is_misnamed_config(document: &Document) -> bool {
+    (group(document), document.kind()) == ("config.gatekeeper.sh", "Config") && document.name() != "config"
+}
+
 /// Whose policy this is, if it is one that cannot be compiled.
 fn engine(document: &Document) -> Option<&'static str> {
     let group: &str = group(document);

@@ -113,7 +113,7 @@ fn other_objects_never_pass_unseen() {
         (object(admission, "MutatingAdmissionPolicyBinding"), Code::UnsupportedPolicy, "Binding"),
         (object("kyverno.io/v1", "ClusterPolicy"), Code::UnsupportedPolicy, "Kyverno"),
         (object("policies.kyverno.io/v1", "ValidatingPolicy"), Code::UnsupportedPolicy, "Kyverno"),
-        (object("templates.gatekeeper.sh/v1", "ConstraintTemplate"), Code::UnsupportedPolicy, "Gatekeeper"),
+        (object("mutations.gatekeeper.sh/v1", "Assign"), Code::UnsupportedPolicy, "Gatekeeper"),
         (object(admission, "ValidatingAdmisionPolicy"), Code::UnusedObject, "mean `ValidatingAdmissionPolicy`"),
         (object("v1", "Configmap"), Code::UnusedObject, "mean `ConfigMap`"),
         (object("example.com/v1", "ConfigMap"), Code::UnusedObject, "mean `apiVersion: v1`"),
@@ -127,6 +127,21 @@ fn other_objects_never_pass_unseen() {
         let (_, diagnostics) = inline(&[&format!("{POLICY}---\n{BINDING}---\n{text}")]);
         assert_eq!(codes(&diagnostics), [code], "{text}");
         assert!(diagnostics[0].render().contains(words), "{}", diagnostics[0].render());
+    }
+}
+
+#[test]
+#[cfg(not(feature = "rego"))]
+fn without_the_feature_rego_an_error_names_it() {
+    for (name, text) in [
+        ("a.yaml", object("templates.gatekeeper.sh/v1", "ConstraintTemplate")),
+        ("a.yaml", object("constraints.gatekeeper.sh/v1beta1", "Limit")),
+        ("a.rego", "package kubernetes.admission".to_owned()),
+    ] {
+        let (_, diagnostics) = run(&[Input::Inline { name: name.into(), text }]);
+        assert_eq!(codes(&diagnostics), [Code::UnsupportedPolicy]);
+        assert_eq!(diagnostics[0].severity, Severity::Error);
+        assert!(diagnostics[0].render().contains("the feature `rego`"), "{}", diagnostics[0].render());
     }
 }
 
@@ -164,7 +179,9 @@ fn paths_are_read_once_and_recorded() {
         ("empty/../good/a.yaml", &[][..]),
         ("empty", &[Code::NoPolicy]),
         ("absent", &[Code::Unreadable]),
+        #[cfg(not(feature = "rego"))]
         ("rego", &[Code::UnsupportedPolicy]),
+        #[cfg(not(feature = "rego"))]
         ("rego/a.rego", &[Code::UnsupportedPolicy]),
     ] {
         let (loaded, diagnostics) = run(&[Input::Path(path("good")), Input::Path(path(other))]);

@@ -24,6 +24,8 @@ struct Round<'a> {
     state: &'a RegoData,
     lane: &'a Lane,
     occasion: Occasion,
+    /// Whether Gatekeeper's `Config` leaves out the request's namespace.
+    is_excluded: bool,
     review: Option<Value<'a>>,
     data: Option<Value<'a>>,
     told: Vec<'a, Told<'a>>,
@@ -41,7 +43,8 @@ impl<'a> Evaluation<'a> {
         }
         let (lane, told): (&'a Lane, Vec<'a, Told<'a>>) =
             (state.lane(admission.kind.name), Vec::new_in(self.cx.arena()));
-        let mut round: Round<'a> = Round { state, lane, occasion, review: None, data: None, told };
+        let is_excluded: bool = !lane.constraints.is_empty() && self.is_excluded(state, occasion.point);
+        let mut round: Round<'a> = Round { state, lane, occasion, is_excluded, review: None, data: None, told };
         for held in &lane.constraints {
             let (policy, constraint): (&'static str, &'a Constraint<'a>) = (held.template.name, held.get());
             let actions: &[Action] = constraint.actions[occasion.point as usize];
@@ -56,6 +59,20 @@ impl<'a> Evaluation<'a> {
             self.conclude(outcome, &mut round.told, (Voice::Rules, ADMISSION, None), &[Action::Deny])?;
         }
         Ok(())
+    }
+
+    #[inline]
+    fn is_excluded(&self, state: &RegoData, point: Point) -> bool {
+        let Admission { object, old_object, kind, namespace, .. }: &Admission<'a> = self.admission;
+        let process: &str = match point {
+            Point::Webhook => "webhook",
+            Point::Audit => "audit",
+            // It reads no `Config`.
+            Point::Gator => return false,
+        };
+        let object: &Value<'a> = if object.is_null() { old_object } else { object };
+        let (Home::Own(name) | Home::In(name)): Home<'a> = Home::of(object, *kind, namespace);
+        state.excludes(process, name)
     }
 
     fn conclude(
@@ -106,6 +123,8 @@ impl<'a> Evaluation<'a> {
             return Err(Stop::Skipped("the template is not for this operation or subresource"));
         } else if !constraint.criteria.names(kind.group, kind.name) {
             return Err(Stop::Skipped("it does not name the kind"));
+        } else if round.is_excluded {
+            return Err(Stop::Skipped("Gatekeeper's Config excludes the namespace"));
         }
         match constraint.flaw {
             Some(_) if kind.group == CONSTRAINTS => {
@@ -138,15 +157,16 @@ impl<'a> Evaluation<'a> {
     }
 
     fn match_either_object(&self, constraint: &Constraint<'a>, round: &Round<'a>) -> Result<(), Stop<'a>> {
-        let Admission { object, old_object, kind, namespace, .. }: &Admission<'a> = self.admission;
+        let Admission { object, old_object, kind, namespace, operation, .. }: &Admission<'a> = self.admission;
+        if *operation == Operation::Delete && old_object.is_null() {
+            return Err(Stop::Misconfigured("unable to match constraints: a DELETE request has no oldObject"));
+        }
         let mut outcome: Result<(), Stop<'a>> =
             Err(Stop::Misconfigured("unable to match constraints: the request has no object"));
         for object in [*object, *old_object].into_iter().filter(|object: &&Value<'a>| !object.is_null()) {
-            let home @ (Home::Own(name) | Home::In(name)) = Home::of(object, *kind, namespace);
-            let process: &str = if round.occasion.point == Point::Audit { "audit" } else { "webhook" };
+            let home: Home<'a> = Home::of(object, *kind, namespace);
             let why: &'static str = match constraint.criteria.mismatch(object, home) {
                 Some(why) => why,
-                None if round.state.excludes(process, name) => "Gatekeeper's Config excludes the namespace",
                 None if constraint.criteria.namespace_labels.is_empty() => return Ok(()),
                 None => match home {
                     Home::In("") => return Ok(()),

@@ -3,6 +3,9 @@
 use super::constraint::matches_glob;
 use crate::value::Value;
 
+/// The kind and name of the one object that can exclude namespaces. Gatekeeper refuses a `Config` of another name.
+pub(super) const THE_CONFIG: (&str, &str) = ("Config", "config");
+
 /// Whether objects of a kind configure Gatekeeper.
 pub fn is_config(group: &str, kind: &str) -> bool {
     matches!((group, kind), ("config.gatekeeper.sh", "Config") | ("syncset.gatekeeper.sh", "SyncSet"))

@@ -106,13 +106,14 @@ impl Criteria<'_> {
     pub(crate) fn mismatch(&self, object: &Value<'_>, home: Home<'_>) -> Option<&'static str> {
         let listed = |globs: &[&str], name: &str| -> bool { globs.iter().any(|glob: &&str| matches_glob(glob, name)) };
         let (Home::Own(namespace) | Home::In(namespace)) = home;
+        let has_home: bool = !matches!(home, Home::In(""));
         if self.scope != Scope::Any
             && (self.scope == Scope::Namespaced) != matches!(home, Home::In(name) if !name.is_empty())
         {
             Some("the scope does not match")
-        } else if !namespace.is_empty() && !self.namespaces.is_empty() && !listed(self.namespaces, namespace) {
+        } else if has_home && !self.namespaces.is_empty() && !listed(self.namespaces, namespace) {
             Some("the namespace is not listed")
-        } else if !namespace.is_empty() && listed(self.excluded_namespaces, namespace) {
+        } else if has_home && listed(self.excluded_namespaces, namespace) {
             Some("the namespace is excluded")
         } else if !self.labels.is_empty() && !self.labels.selects(object) {
             Some("the labelSelector does not match")

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use bumpalo::Bump;
 use self_cell::{MutBorrow, self_cell};
 
-use super::config::{self, is_config};
+use super::config::{self, THE_CONFIG, is_config};
 use super::constraint::{CONSTRAINTS, Constraint, read_constraint};
 use super::inventory::{Identity, Inventory, Path, is_visible};
 use super::lanes::{Lane, Lanes};
@@ -122,7 +122,7 @@ impl RegoData {
         }
     }
 
-    /// Adds an object to the inventory, or, if `strictly`, refuses a constraint that Gatekeeper would. Returns whether the
+    /// Adds an object to the inventory, or, if `strictly`, refuses a constraint or `Config` that Gatekeeper would. Returns whether the
     /// object is of use here.
     pub(crate) fn receive(&mut self, whole: &Owned, strictly: bool) -> Result<bool, Error> {
         let identity: Identity<'_> = Identity::of(whole.get().value);
@@ -131,7 +131,12 @@ impl RegoData {
         {
             return Err(Error::new(ErrorKind::Invalid, flaw));
         } else if self.is_own(identity) {
-            return Ok(true);
+            let is_misnamed: bool =
+                self.template_of(identity).is_none() && identity.kind == THE_CONFIG.0 && identity.name != THE_CONFIG.1;
+            return match strictly && is_misnamed {
+                true => Err(Error::new(ErrorKind::Invalid, "Gatekeeper's Config must be named \"config\"")),
+                false => Ok(true),
+            };
         }
         let mut is_read: bool = false;
         for path in identity.paths(self.program).into_iter().filter(|path: &Path| is_visible(self.bundle, path)) {
@@ -173,7 +178,9 @@ impl RegoData {
     #[inline]
     pub(crate) fn excludes(&self, process: &str, namespace: &str) -> bool {
         !namespace.is_empty()
-            && self.configs.values().any(|config: &Object| config::excludes(config.value(), process, namespace))
+            && self.configs.iter().any(|((kind, name), config): (&(String, String), &Object)| {
+                (kind.as_str(), name.as_str()) == THE_CONFIG && config::excludes(config.value(), process, namespace)
+            })
     }
 
     /// Each constraint, with its template.
