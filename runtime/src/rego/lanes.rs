@@ -78,7 +78,6 @@ impl Lane {
     fn new(bundle: &'static Bundle, constraints: Vec<Held>) -> Self {
         let mut lane: Lane = Lane::default();
         for of_template in constraints.chunk_by(|a: &Held, b: &Held| std::ptr::eq(a.template, b.template)) {
-            lane.wants.add([&MATCHED; 2], false);
             match of_template.first().map(|held: &Held| &held.template.engine) {
                 Some(Engine::Rego(entry)) => lane.review = lane.review.and(add(&mut lane.wants, entry, "review")),
                 Some(Engine::Cel(policy)) => lane.wants.add_policy(policy),
@@ -87,6 +86,10 @@ impl Lane {
         }
         if let Some((entry, _)) = &bundle.admission {
             lane.request = add(&mut lane.wants, entry, "request");
+        }
+        // Last, so that a decoded key is the compiled code's own name, which it finds by address.
+        if !constraints.is_empty() {
+            lane.wants.add([&MATCHED; 2], false);
         }
         Lane { constraints, ..lane }
     }

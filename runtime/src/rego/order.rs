@@ -8,15 +8,20 @@ use crate::value::{Entry, Value, same};
 /// How deep comparisons recurse. The input decides how deep values go, so what lies deeper waits on the heap.
 const MAX_RECURSION: usize = 48;
 
-/// `==`.
-#[inline]
+/// `==`. One side is mostly a constant, which leaves little of this.
+#[inline(always)]
 pub fn equal(a: &Value<'_>, b: &Value<'_>) -> bool {
     match (a, b) {
         (Value::Str(a, _), Value::Str(b, _)) => same(a, b),
         (Value::Bool(a), Value::Bool(b)) => a == b,
         (Value::Int(a), Value::Int(b)) => a == b,
-        _ => rank(a) == rank(b) && a.size() == b.size() && compare(a, b).is_eq(),
+        _ => equal_by_order(a, b),
     }
+}
+
+#[inline(never)]
+fn equal_by_order(a: &Value<'_>, b: &Value<'_>) -> bool {
+    rank(a) == rank(b) && a.size() == b.size() && compare(a, b).is_eq()
 }
 
 /// The order of `<`, of `sort` and of sets: null, booleans, numbers, strings, arrays, objects, sets.
@@ -24,6 +29,7 @@ pub fn equal(a: &Value<'_>, b: &Value<'_>) -> bool {
 pub fn compare(a: &Value<'_>, b: &Value<'_>) -> Ordering {
     match (a, b) {
         (Value::Str(a, _), Value::Str(b, _)) => a.cmp(b),
+        (Value::Int(a), Value::Int(b)) => a.cmp(b),
         _ => recursively(a, b, 0),
     }
 }
