@@ -4,7 +4,7 @@
 use std::fs;
 use std::process::Command;
 
-const POLICIES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/gatekeeper/policies");
+const POLICIES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/rego-binary/policies");
 const SETTINGS: &str = "{apiVersion: v1, kind: ConfigMap, metadata: {name: temp}}";
 const TWO_LABELS: &str = "parameters: {labels: [team, tier]}";
 
