@@ -105,6 +105,7 @@ fn environment(policy: &Policy, kubernetes: Version) -> Environment {
     let written = |pointer: &str| policy.document.value.pointer(pointer).filter(|value: &&Value| !value.is_null());
     let mut environment: Environment =
         Environment::new(kubernetes.minor(), policy.is_template || written("/spec/paramKind").is_some());
+    environment.is_template = policy.is_template;
     policy
         .variables
         .iter()

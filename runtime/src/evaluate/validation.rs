@@ -96,6 +96,8 @@ impl<'a> Evaluation<'a> {
         told: &mut Vec<'a, super::constraints::Told<'a>>,
     ) -> Result<(), Stop<'a>> {
         self.cx.inputs.params.set(constraint.object);
+        // Unlike a policy's match conditions, a template's may use variables.
+        self.cx.reset_variables(policy.variables);
         let outcome: Result<bool, Cut> = self.all_groups(policy, None, self.is_small && constraint.is_small)?;
         let failures = self.found.failures.drain(..).map(|failure: Failure<'a>| (failure.message, failure.is_error));
         told.extend(failures);

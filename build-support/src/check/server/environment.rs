@@ -51,6 +51,8 @@ pub(crate) struct Environment {
     /// The `N` of Kubernetes 1.N.
     pub(super) minor: u8,
     has_params: bool,
+    /// Gatekeeper lets a template's match conditions use variables.
+    pub(crate) is_template: bool,
     /// The name of each of the policy's variables, defined yet or not.
     announced: BTreeSet<String>,
     /// The variables defined so far; `None` for one that was refused.
@@ -72,7 +74,7 @@ const SUGGESTED: &[&str] = &[
 
 impl Environment {
     pub(crate) fn new(minor: u8, has_params: bool) -> Environment {
-        Environment { minor, has_params, announced: BTreeSet::new(), defined: BTreeMap::new() }
+        Environment { minor, has_params, is_template: false, announced: BTreeSet::new(), defined: BTreeMap::new() }
     }
 
     /// Notes that the policy has this variable. Expressions cannot use it until it is defined.
@@ -93,7 +95,9 @@ impl Environment {
             "request" => Some(REQUEST),
             "namespaceObject" => Some(NAMESPACE),
             "params" if self.has_params => Some(Type::Dyn),
-            "variables" if place != Place::MatchCondition && !self.announced.is_empty() => Some(VARIABLES),
+            "variables" if (place != Place::MatchCondition || self.is_template) && !self.announced.is_empty() => {
+                Some(VARIABLES)
+            }
             "authorizer" if place != Place::Message => Type::opaque("Authorizer"),
             "authorizer.requestResource" if place != Place::Message => Type::opaque("ResourceCheck"),
             _ => named_type(name).map(Type::of),
