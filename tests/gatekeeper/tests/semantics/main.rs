@@ -1,0 +1,13 @@
+//! What Gatekeeper and OPA do around the language: matching, actions, parameters, engines and state.
+#![cfg(test)]
+
+mod actions;
+mod engines;
+mod failures;
+mod inventory;
+mod loading;
+mod matching;
+mod mixed;
+mod parameters;
+mod requests;
+mod support;
