@@ -179,10 +179,10 @@ pub(super) fn replaced<'a>(
 
 /// `root` without what it holds at a path.
 pub(crate) fn without<'a>(cx: &Context<'a>, root: &Value<'a>, path: &[Box<str>]) -> Value<'a> {
-    if path.iter().fold(root, |at: &Value<'a>, key: &Box<str>| at.at(key)).is_null() {
+    if path.iter().map(Box::as_ref).fold(root, |at: &Value<'a>, key: &str| at.at(key)).is_null() {
         return *root;
     }
     let keys: &[&'a str] =
-        cx.arena().alloc_slice_fill_iter(path.iter().map(|key: &Box<str>| &*cx.arena().alloc_str(key)));
+        cx.arena().alloc_slice_fill_iter(path.iter().map(Box::as_ref).map(|key: &str| &*cx.arena().alloc_str(key)));
     replaced(cx, root, keys, None).unwrap_or(EMPTY_MAP)
 }
