@@ -1,16 +1,31 @@
-//! What the examples link: no parser of YAML or CEL, and no part of the compiler.
+//! What the examples link: no parser of YAML or CEL, and no part of the compiler, and nothing for Rego unless they use it.
 #![cfg(test)]
 
 use std::process::Command;
 
-/// The parsers among the crates that `package` links.
-fn parsers(package: &str) -> Vec<String> {
+/// A line for each crate that `package` reaches by these edges: its name, version and features.
+fn tree(package: &str, edges: &str) -> String {
     let output = Command::new(env!("CARGO"))
-        .args(["tree", "--locked", "--edges", "normal,no-proc-macro", "--prefix", "none", "--package", package])
+        .args(["tree", "--locked", "--edges", edges, "--prefix", "none", "--format", "{p} {f}", "--package", package])
         .output()
         .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
-    let tree = String::from_utf8(output.stdout).unwrap();
+    String::from_utf8(output.stdout).unwrap()
+}
+
+/// The crates that are built for `package` with the feature `rego`, or only for its sake.
+fn built_for_rego(package: &str) -> Vec<String> {
+    let tree = tree(package, "normal,build");
+    assert!(tree.lines().any(|line| line.starts_with("celadmit-build ")), "{tree}");
+    let is_for_rego = |line: &&str| {
+        line.split([' ', ',']).any(|word| ["rego", "regorus", "num-bigint", "num-integer"].contains(&word))
+    };
+    tree.lines().filter(is_for_rego).filter_map(|line| line.split(' ').next()).map(str::to_owned).collect()
+}
+
+/// The parsers among the crates that `package` links.
+fn parsers(package: &str) -> Vec<String> {
+    let tree = tree(package, "normal,no-proc-macro");
     let names: Vec<&str> = tree.lines().filter_map(|line| line.split(' ').next()).collect();
     assert!(names.contains(&"celadmit"), "{tree}");
     let parses = |name: &&str| {
@@ -24,6 +39,21 @@ fn parsers(package: &str) -> Vec<String> {
 fn the_examples_link_no_parser() {
     for example in ["typed-structs", "admission-binary"] {
         assert_eq!(parsers(example), [""; 0], "{example}");
+    }
+}
+
+#[test]
+fn a_user_of_cel_alone_builds_nothing_for_rego() {
+    for example in ["typed-structs", "admission-binary"] {
+        assert_eq!(built_for_rego(example), [""; 0], "{example}");
+    }
+}
+
+#[test]
+fn the_check_sees_what_rego_brings() {
+    let found = built_for_rego("celadmit-cli");
+    for name in ["celadmit", "celadmit-build", "num-bigint"] {
+        assert!(found.iter().any(|own| own == name), "{found:?}");
     }
 }
 
