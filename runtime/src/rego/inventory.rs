@@ -96,7 +96,7 @@ impl std::fmt::Debug for Inventory {
 /// What rules read at a path under `data`.
 fn reads_at(bundle: &'static Bundle, path: &[Box<str>]) -> Vec<&'static Reads> {
     let all: Vec<&'static Reads> = bundle.entries().map(|rule: &'static Rule| &rule.data).collect();
-    path.iter().fold(all, |all: Vec<&'static Reads>, key: &Box<str>| reads_under(&all, key))
+    path.iter().map(AsRef::as_ref).fold(all, |all: Vec<&'static Reads>, key: &str| reads_under(&all, key))
 }
 
 /// Whether any rule looks into the layout that the path belongs to.
@@ -109,8 +109,7 @@ impl Inventory {
     pub fn insert(&mut self, bundle: &'static Bundle, path: Path, whole: &Owned, keep_all: bool) -> bool {
         // One that no rule reaches is kept too, empty: a rule may ask whether its namespace holds anything.
         let plan: Plan = if keep_all { Plan::whole() } else { Plan::union(&reads_at(bundle, &path)) };
-        let to_kind: usize =
-            if path.first().is_some_and(|root: &Box<str>| **root == *"inventory") { path.len() - 1 } else { 2 };
+        let to_kind: usize = if path.first().map(AsRef::as_ref) == Some("inventory") { path.len() - 1 } else { 2 };
         let is_read: bool = !reads_at(bundle, path.get(..to_kind).unwrap_or_default()).is_empty();
         self.set(path, Some(pruned(whole.get().value, &plan).unwrap_or_else(|| whole.clone())));
         is_read
