@@ -122,6 +122,12 @@ impl Snapshot {
         self.lasting.iter().copied()
     }
 
+    /// Whether a watch goes on. Params and `data.kubernetes` hold all versions of a kind in one place, so the end of one
+    /// version's watch would take their objects away.
+    pub(super) fn keeps(&self, kind: Watched) -> bool {
+        self.wanted().any(|wanted: Watched| wanted == kind) || self.lasting.iter().any(|other: &Watched| other.is(kind))
+    }
+
     pub(super) fn supply(&self, kind: Watched) -> Supply {
         if let Some((_, (_, name))) = self.unreadable_params.iter().find(|(of, _): &&(Watched, Key)| of.is(kind)) {
             return Supply::Broken(format!("{name:?} cannot be read"));

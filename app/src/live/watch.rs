@@ -51,7 +51,7 @@ impl Watches {
     async fn unwanted(&self, kind: Watched) {
         loop {
             let changed: tokio::sync::futures::Notified<'_> = self.store.changed.notified();
-            if !self.store.published.load().wanted().any(|wanted: Watched| wanted == kind) {
+            if !self.store.published.load().keeps(kind) {
                 return;
             }
             changed.await;

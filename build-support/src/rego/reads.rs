@@ -150,7 +150,7 @@ impl<'a> Analysis<'_, 'a> {
 
     /// Any member of a collection, in a use that shows how many there are of a set, or their order.
     fn exact_member(&mut self, collection: Origin) -> Origin {
-        collection.members.iter().for_each(|members: &Box<Origin>| self.places.keep_whole(members));
+        collection.members.as_deref().into_iter().for_each(|members: &Origin| self.places.keep_whole(members));
         self.places.descend(collection, None)
     }
 

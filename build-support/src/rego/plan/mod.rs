@@ -63,6 +63,8 @@ enum Stuck {
 }
 
 type Planned<T> = Result<T, Stuck>;
+/// Shows each term of something to a visitor.
+type Walk<'w> = &'w dyn Fn(&mut dyn FnMut(&Term));
 
 struct Planner<'p, 'a> {
     setting: Setting<'p, 'a>,
@@ -175,7 +177,7 @@ impl<'p, 'a> Planner<'p, 'a> {
     /// The block of a body that has variables of its own. Those of outer bodies must all be bound before it.
     fn closure(
         &mut self,
-        whole: &dyn Fn(&mut dyn FnMut(&Term)),
+        whole: Walk<'_>,
         is_ordered: bool,
         work: impl FnOnce(&mut Self) -> Planned<()>,
     ) -> Planned<Block<'a>> {

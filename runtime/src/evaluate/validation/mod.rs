@@ -1,6 +1,9 @@
 //! One policy with one binding and one param: its match conditions, validations, messages and audit annotations, each
 //! group within its cost budget.
 
+#[cfg(feature = "rego")]
+mod template;
+
 use bumpalo::Bump;
 use bumpalo::collections::{String, Vec};
 
@@ -84,33 +87,6 @@ impl<'a> Evaluation<'a> {
         {
             self.record(policy, binding, outcome)?;
         }
-        Ok(())
-    }
-
-    /// Runs the CEL of a Gatekeeper template, whose param is the constraint.
-    #[cfg(feature = "rego")]
-    pub(super) fn native_validation(
-        &mut self,
-        policy: &'static Policy,
-        constraint: &crate::rego::Constraint<'a>,
-        told: &mut Vec<'a, super::constraints::Told<'a>>,
-    ) -> Result<(), Stop<'a>> {
-        self.cx.inputs.params.set(constraint.object);
-        // Unlike a policy's match conditions, a template's may use variables.
-        self.cx.reset_variables(policy.variables);
-        let outcome: Result<bool, Cut> = self.all_groups(policy, None, self.is_small && constraint.is_small)?;
-        let failures = self.found.failures.drain(..).map(|failure: Failure<'a>| (failure.message, failure.is_error));
-        told.extend(failures);
-        match outcome {
-            Ok(false) if told.is_empty() => return Err(Stop::Skipped("a match condition is false")),
-            Ok(_) => {}
-            Err(cut) => {
-                told.clear();
-                told.push((self.explain(cut)?, true));
-            }
-        }
-        told.retain(|(_, is_error): &(&str, bool)| policy.fails_closed || !is_error);
-        told.sort_unstable();
         Ok(())
     }
 

@@ -1,0 +1,104 @@
+//! The statements that compute one value. Every variable is a `&Value`.
+
+use celadmit::__private::Value;
+use proc_macro2::{Ident, TokenStream};
+use quote::{ToTokens, format_ident, quote};
+
+use super::{Emitter, Sink};
+use crate::emit::data;
+use crate::rego::ast::Shape;
+use crate::rego::builtins::Builtin;
+use crate::rego::ir::{Atom, Op};
+
+pub(super) fn var(var: usize) -> Ident {
+    format_ident!("v{var}")
+}
+
+pub(super) fn env(env: usize) -> Ident {
+    format_ident!("e{env}")
+}
+
+/// An expression of type `&Value`.
+pub(super) fn atom(atom: &Atom<'_>) -> TokenStream {
+    match atom {
+        Atom::Var(position) => var(*position).into_token_stream(),
+        Atom::Constant(value) => {
+            let value: TokenStream = data::value(value);
+            quote!(&#value)
+        }
+    }
+}
+
+/// An expression of type `Value`.
+pub(super) fn copied(of: &Atom<'_>) -> TokenStream {
+    match of {
+        Atom::Var(position) => {
+            let name: Ident = var(*position);
+            quote!(*#name)
+        }
+        Atom::Constant(value) => data::value(value),
+    }
+}
+
+impl<'a> Emitter<'_, 'a> {
+    pub(super) fn op(&mut self, name: &Ident, op: &Op<'a>, fail: &TokenStream) -> TokenStream {
+        let value: TokenStream = match op {
+            Op::Input(position) => {
+                let env: Ident = env(*position);
+                return quote!(let Some(#name) = &#env.input else { #fail };);
+            }
+            Op::Data(position) => {
+                let env: Ident = env(*position);
+                return quote!(let #name: &Value<'a> = &#env.data;);
+            }
+            Op::Get(collection, Atom::Constant(Value::Str(key, _)), _) => {
+                let (collection, field): (TokenStream, TokenStream) = (atom(collection), self.names.field(key));
+                return quote!(let Some(#name) = rego::field(#collection, #field) else { #fail };);
+            }
+            Op::Get(collection, key, _) => {
+                let (collection, key): (TokenStream, TokenStream) = (atom(collection), atom(key));
+                return quote!(let Some(#name) = rego::get(#collection, #key) else { #fail };);
+            }
+            Op::Build(shape, parts) => {
+                let (keys, values, items) = (
+                    parts.iter().step_by(2).map(copied),
+                    parts.iter().skip(1).step_by(2).map(copied),
+                    parts.iter().map(copied),
+                );
+                let built: TokenStream = match shape {
+                    Shape::Array => quote!(array(cx, &[#(#items),*])),
+                    Shape::Set => quote!(set(cx, &[#(#items),*])),
+                    Shape::Object => quote!(object(cx, &[#((#keys, #values)),*])),
+                };
+                return quote!(let #name: &Value<'a> = &rego::#built;);
+            }
+            Op::Collect(shape, block) => {
+                let builder: Ident = format_ident!("{name}_so_far");
+                let block: TokenStream = self.block(block, Sink::Add(&builder));
+                let built: TokenStream = self.collection(*shape, &builder, &block);
+                return quote!(let #name: Option<Value<'a>> = { #built }; let #name: &Value<'a> = &#name?;);
+            }
+            Op::Rule(position, rule, arguments) => {
+                let (env, function, arguments) =
+                    (env(*position), self.functions.name(*rule), arguments.iter().map(atom));
+                match self.functions.slots.get(rule) {
+                    Some(slot) => quote!(#env.rule(#slot, #function)),
+                    None => quote!(#function(#env #(, #arguments)*)),
+                }
+            }
+            Op::Builtin(builtin, arguments) => self.builtin(builtin, arguments),
+        };
+        quote!(let Some(ref #name) = #value else { #fail };)
+    }
+
+    fn builtin(&mut self, builtin: &Builtin, arguments: &[Atom<'a>]) -> TokenStream {
+        if let ("regex.match" | "re_match", [Atom::Constant(Value::Str(pattern, _)), text]) = (builtin.name, arguments)
+        {
+            let (pattern, text): (TokenStream, TokenStream) = (self.names.pattern(pattern), atom(text));
+            return quote!(rego::builtins::regex::matches_literal(cx, #pattern, #text));
+        }
+        let (path, arguments) =
+            (builtin.entry.split("::").map(|segment: &str| format_ident!("{segment}")), arguments.iter().map(atom));
+        quote!(rego::builtins::#(#path)::*(cx #(, #arguments)*))
+    }
+}

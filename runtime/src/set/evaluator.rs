@@ -1,0 +1,140 @@
+//! A set of policies paired with cluster state.
+
+use std::time::Instant;
+
+use serde::Serialize;
+
+use crate::admission::Admission;
+use crate::cluster::Cluster;
+use crate::context::Scratch;
+use crate::decision::Decision;
+use crate::decode::decode_review;
+use crate::error::Error;
+use crate::evaluate::{Setting, Share, evaluate};
+#[cfg(feature = "rego")]
+use crate::rego::{Bundle, Occasion, RegoData};
+use crate::request::Request;
+use crate::route::{Planner, Route, Routes};
+
+/// Evaluates requests against given cluster state, in reused memory.
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Evaluator<'a> {
+    routes: &'a Routes,
+    cluster: &'a dyn Cluster,
+    deadline: Option<Instant>,
+    traced: bool,
+    share: Option<Share<'a>>,
+    #[cfg(feature = "rego")]
+    occasion: Occasion,
+}
+
+impl<'a> Evaluator<'a> {
+    #[inline]
+    pub(super) fn new(routes: &'a Routes, cluster: &'a dyn Cluster) -> Self {
+        Evaluator {
+            routes,
+            cluster,
+            deadline: None,
+            traced: false,
+            share: None,
+            #[cfg(feature = "rego")]
+            occasion: Occasion::default(),
+        }
+    }
+
+    /// Sets a time after which each policy that has yet to finish fails, under its `failurePolicy`. Cost alone does
+    /// not bound time, so a server needs one.
+    pub fn deadline(self, deadline: Instant) -> Self {
+        Evaluator { deadline: Some(deadline), ..self }
+    }
+
+    /// Has decisions carry a trace.
+    #[doc(hidden)]
+    pub fn traced(self) -> Self {
+        Evaluator { traced: true, ..self }
+    }
+
+    /// Leaves out each policy unless `covers` accepts the group, version and resource by which it matched.
+    #[doc(hidden)]
+    pub fn sharing(self, covers: Share<'a>) -> Self {
+        Evaluator { share: Some(covers), ..self }
+    }
+
+    /// Says who asks Gatekeeper's constraints and OPA's rules.
+    #[doc(hidden)]
+    #[cfg(feature = "rego")]
+    pub fn on(self, occasion: Occasion) -> Self {
+        Evaluator { occasion, ..self }
+    }
+
+    /// Decides an AdmissionReview.
+    ///
+    /// # Errors
+    ///
+    /// As for [`PolicySet::review`](super::PolicySet::review), and if a lookup is pending or the bindings cannot be read.
+    pub fn review(self, review: &'a [u8], scratch: &'a mut Scratch) -> Result<Decision<'a>, Error> {
+        scratch.reset();
+        let planner: Planner<'a> = self.planner();
+        self.decide(scratch, planner, decode_review(review, &scratch.arena, planner)?, review.len())
+    }
+
+    /// Decides a request made of structs.
+    ///
+    /// # Errors
+    ///
+    /// As for [`PolicySet::validate`](super::PolicySet::validate), and if a lookup is pending or the bindings cannot be read.
+    pub fn validate<T: Serialize>(
+        self,
+        request: &Request<'_, T>,
+        scratch: &'a mut Scratch,
+    ) -> Result<Decision<'a>, Error> {
+        scratch.reset();
+        let planner: Planner<'a> = self.planner();
+        let decoded: (Admission<'a>, &Route) = request.decode(&scratch.arena, planner)?;
+        // All that was read of the structs is in the arena.
+        self.decide(
+            scratch,
+            planner,
+            decoded,
+            scratch.arena.allocated_bytes().saturating_sub(scratch.arena.chunk_capacity()),
+        )
+    }
+
+    #[inline]
+    fn planner(self) -> Planner<'a> {
+        Planner {
+            routes: self.routes,
+            #[cfg(feature = "rego")]
+            rego: self.routes.settings.rego.and_then(|own: &Bundle| {
+                self.cluster.rego().filter(|state: &&RegoData| std::ptr::eq(state.bundle, own))
+            }),
+        }
+    }
+
+    fn decide(
+        self,
+        scratch: &'a Scratch,
+        planner: Planner<'a>,
+        (admission, route): (Admission<'a>, &Route),
+        size: usize,
+    ) -> Result<Decision<'a>, Error> {
+        let setting: Setting<'a> = Setting {
+            planner,
+            #[cfg(feature = "rego")]
+            occasion: self.occasion,
+            cluster: self.cluster,
+            deadline: self.deadline,
+            traced: self.traced,
+            share: self.share,
+            size,
+        };
+        evaluate(setting, scratch, admission, route).map(Decision::borrowing)
+    }
+}
+
+impl std::fmt::Debug for Evaluator<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Evaluator").field("deadline", &self.deadline).finish_non_exhaustive()
+    }
+}
