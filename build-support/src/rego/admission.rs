@@ -7,6 +7,7 @@ use celadmit_manifest::document::SourceFile;
 
 use super::ast::Span;
 use super::fields::{self, Host};
+use super::operations;
 use super::source::{Mistake, Source};
 use super::unit::Unit;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
@@ -43,11 +44,12 @@ pub(super) fn check<'a>(cx: &Context<'a>, loaded: &Loaded, diagnostics: &mut Dia
         let (name, file): (&str, &SourceFile) = (unit.own_name(rule, module), &files[module].source);
         if name.trim_start_matches("todo_").starts_with("test_") {
             tests[module].push(Test { rule, line: file.line(span.start), is_todo: name.starts_with("todo_") });
-        } else if matches!(name, "deny" | "violation" | "warn")
+        } else if (matches!(name, "deny" | "violation" | "warn" | "patch") || name.starts_with("deny_"))
             && !enforced.contains(&rule)
             && !files[module].is_for_tests
         {
-            let code: Code = if name == "warn" { Code::UnusedObject } else { Code::UnsupportedPolicy };
+            let code: Code =
+                if matches!(name, "deny" | "violation") { Code::UnsupportedPolicy } else { Code::UnusedObject };
             let mistake: Mistake = Mistake::new(code, &span, format!("{} would not be enforced", unit.rules[rule].name)).with_help(
                 "a .rego file enforces only `deny` of `package kubernetes.admission`; Gatekeeper's Rego goes in a ConstraintTemplate",
             );
@@ -66,9 +68,6 @@ pub(super) fn check<'a>(cx: &Context<'a>, loaded: &Loaded, diagnostics: &mut Dia
             Diagnostic::new(Code::NoPolicy, "no .rego file has a rule `deny` in `package kubernetes.admission`");
         diagnostics.push(diagnostic.in_file(&file.source.name));
     }
-    let places = enforced.iter().flat_map(|rule: &usize| &unit.rules[*rule].definitions);
-    let code = places
-        .filter_map(|definition: &super::ir::Definition<'a>| Some(unit.sources[definition.place.as_ref()?.0].text()));
-    let entry: Option<(usize, Vec<Operation>)> = deny.map(|rule: usize| (rule, super::operations(code)));
+    let entry: Option<(usize, Vec<Operation>)> = deny.map(|rule: usize| (rule, operations::of_rego(&unit, rule)));
     Some(Admission { unit, entry, tests })
 }

@@ -5,6 +5,7 @@ use celadmit::rego::{self, CONSTRAINTS, Criteria, Read, Schema};
 use celadmit_manifest::document::Document;
 
 use super::fields::{self, Host};
+use super::operations;
 use super::source::{Mistake, Source};
 use super::unit::Unit;
 use crate::check::objects::decode;
@@ -117,16 +118,7 @@ fn engine<'a>(
     let (modules, is_v1): (&[load::Source], bool) = match template.code.as_ref()? {
         TemplateCode::Rego { modules, is_v1 } => (modules, *is_v1),
         TemplateCode::Cel(position) => {
-            let policy: &load::Policy = &loaded.policies[*position];
-            let conditions = policy.match_conditions.iter().map(|of: &load::MatchCondition| &of.expression);
-            let variables = policy.variables.iter().map(|of: &load::Variable| &of.expression);
-            let all = conditions
-                .chain(variables)
-                .chain(policy.validations.iter().map(|of: &load::Validation| &of.expression));
-            return Some((
-                Engine::Cel(*position),
-                super::operations(all.map(|source: &load::Source| source.text.as_str())),
-            ));
+            return Some((Engine::Cel(*position), operations::of_cel(&loaded.policies[*position])));
         }
     };
     let sources =
@@ -137,8 +129,6 @@ fn engine<'a>(
         diagnostics.push(unit.sources.first()?.diagnostic(mistake));
         return None;
     };
-    Some((
-        Engine::Rego(unit, entry),
-        super::operations(modules.iter().map(|module: &load::Source| module.text.as_str())),
-    ))
+    let named: Vec<Operation> = operations::of_rego(&unit, entry);
+    Some((Engine::Rego(unit, entry), named))
 }

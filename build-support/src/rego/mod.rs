@@ -9,6 +9,7 @@ mod emit;
 mod fields;
 mod gatekeeper;
 mod ir;
+mod operations;
 mod parse;
 mod plan;
 mod reads;
@@ -16,7 +17,7 @@ mod resolve;
 mod source;
 mod unit;
 
-use celadmit::__private::{Context, Operation, Value};
+use celadmit::__private::{Context, Value};
 
 use self::admission::Admission;
 pub(crate) use self::emit::emit;
@@ -38,19 +39,4 @@ pub(crate) fn check<'a>(cx: &Context<'a>, loaded: &'a Loaded, diagnostics: &mut 
     let (templates, embedded): (Vec<Template<'a>>, Vec<&'a Value<'a>>) = gatekeeper::check(cx, loaded, diagnostics);
     let admission: Option<Admission<'a>> = admission::check(cx, loaded, diagnostics);
     (!templates.is_empty() || admission.is_some()).then_some(Checked { templates, admission, embedded })
-}
-
-/// Gatekeeper and OPA register for creates and updates. Code that names another operation, other than to say `!=`, is for that too.
-fn operations<'t>(code: impl Iterator<Item = &'t str> + Clone) -> Vec<Operation> {
-    let is_named = |operation: &Operation| -> bool {
-        code.clone().any(|text: &str| {
-            text.match_indices(operation.as_str()).any(|(at, _): (usize, &str)| {
-                text[..at].strip_suffix(['"', '\'', '`']).is_some_and(|before: &str| !before.trim_end().ends_with("!="))
-            })
-        })
-    };
-    [Operation::Create, Operation::Update]
-        .into_iter()
-        .chain([Operation::Delete, Operation::Connect].into_iter().filter(is_named))
-        .collect()
 }

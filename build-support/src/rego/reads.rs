@@ -19,6 +19,9 @@ const DATA: usize = 1;
 /// A function is followed once for each list of arguments. Past this many, everything is kept.
 const MAX_CALLS: usize = 20_000;
 
+/// What lies deeper than this in collections that rules build is kept whole.
+const MAX_NESTING: usize = 16;
+
 type Texts = Option<BTreeSet<String>>;
 
 /// What is known of a value.
@@ -100,7 +103,7 @@ impl<'a> Analysis<'_, 'a> {
         let result: Fact = match (rule.form, &given[..]) {
             (Form::Single, [only]) if !self.has_with => only.clone(),
             (Form::Single, _) => origin.into(),
-            _ => Origin::holding(origin).into(),
+            _ => self.holding(origin).into(),
         };
         self.results.insert(key, result.clone());
         result
@@ -135,6 +138,14 @@ impl<'a> Analysis<'_, 'a> {
             }
         }
         Fact::default()
+    }
+
+    fn holding(&mut self, members: Origin) -> Origin {
+        if std::iter::successors(Some(&members), |outer: &&Origin| outer.members.as_deref()).count() <= MAX_NESTING {
+            return Origin::holding(members);
+        }
+        self.places.keep_whole(&members);
+        Origin::default()
     }
 
     fn consume(&mut self, atom: &Atom<'a>, facts: &Facts) {
@@ -198,9 +209,12 @@ impl<'a> Analysis<'_, 'a> {
                         members = members.or(fact(part, facts).origin)
                     }
                 }
-                Origin::holding(members).into()
+                self.holding(members).into()
             }
-            Op::Collect(_, block) => Origin::holding(self.block(block, facts).origin).into(),
+            Op::Collect(_, block) => {
+                let member: Fact = self.block(block, facts);
+                self.holding(member.origin).into()
+            }
         }
     }
 

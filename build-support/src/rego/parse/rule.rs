@@ -13,6 +13,10 @@ impl Parser<'_> {
     pub(super) fn rule(&mut self) -> Parsed<Vec<Definition>> {
         let is_default: bool = self.eat("default")?;
         let name: Term = self.name()?;
+        // In a head, unlike in a body, a space may follow the name.
+        if !self.token.starts_line && (self.sees("[") || self.sees("(")) {
+            self.end = self.token.span.start;
+        }
         let head: Term = self.keys(name.clone())?;
         let is_bracketed: bool = self.text.get(head.span.clone()).is_some_and(|written: &str| written.ends_with(']'));
         let mut keys: Vec<Term> = if let Kind::Ref(_, keys) = head.kind { keys } else { Vec::new() };

@@ -104,12 +104,7 @@ impl<'p, 'a> Planner<'p, 'a> {
         let leaf: Option<Leaf> =
             (form == Form::Tree).then_some(if written.contains { Leaf::Member } else { Leaf::Value });
         let mistake: Mistake = match planner.body(&body, &resolved.head, leaf) {
-            Ok(())
-                if planner.steps.iter().filter(|step: &&Step<'a>| matches!(step, Step::Scan(_))).count()
-                    <= MAX_SCANS =>
-            {
-                return Ok(planner.steps);
-            }
+            Ok(()) if nesting(&planner.steps) <= MAX_SCANS => return Ok(planner.steps),
             Ok(()) => Mistake::new(
                 Code::Unsupported,
                 &written.span,
@@ -139,7 +134,7 @@ impl<'p, 'a> Planner<'p, 'a> {
     fn in_some_order(&mut self, count: usize, goal: &mut dyn FnMut(&mut Self, usize) -> Planned<()>) -> Planned<()> {
         let mut waiting: Vec<usize> = (0..count).collect();
         loop {
-            let (before, mut stuck): (usize, Vec<Stuck>) = (waiting.len(), Vec::new());
+            let (before, mut stuck): (usize, Vec<Stuck>) = (self.bound.iter().flatten().count(), Vec::new());
             for at in std::mem::take(&mut waiting) {
                 match self.attempt(|planner: &mut Self| goal(planner, at)) {
                     Ok(()) => {}
@@ -150,7 +145,8 @@ impl<'p, 'a> Planner<'p, 'a> {
                     }
                 }
             }
-            if waiting.is_empty() || waiting.len() == before {
+            // Only a new binding can help. Trying again without one would take time exponential in a term's depth.
+            if waiting.is_empty() || self.bound.iter().flatten().count() == before {
                 return stuck.into_iter().next().map_or(Ok(()), Err);
             }
         }
@@ -241,4 +237,14 @@ impl<'p, 'a> Planner<'p, 'a> {
 /// What an object's comprehension puts. Any other gives.
 fn leaf_of(shape: Shape) -> Option<Leaf> {
     (shape == Shape::Object).then_some(Leaf::Value)
+}
+
+/// The most loops that lie around any step.
+fn nesting(block: &Block<'_>) -> usize {
+    block.iter().rev().fold(0, |after: usize, step: &Step<'_>| match step {
+        Step::Scan(_) => after + 1,
+        Step::Every(_, inner) => after.max(nesting(inner) + 1),
+        Step::Not(inner) | Step::Let(_, Op::Collect(_, inner)) => after.max(nesting(inner)),
+        _ => after,
+    })
 }

@@ -79,8 +79,13 @@ impl<'a> Planner<'_, 'a> {
 
     fn build(&mut self, shape: Shape, parts: &[Term]) -> Planned<Atom<'a>> {
         let atoms: Vec<Atom<'a>> = self.values(parts)?;
-        let constant = |atom: &Atom<'a>| if let Atom::Constant(value) = atom { Some(*value) } else { None };
-        let Some(values) = atoms.iter().map(constant).collect::<Option<Vec<Value<'a>>>>() else {
+        // A variable's collection is not copied in: `b := [a, a]`, repeated, would double the code each time.
+        let constant = |(atom, part): (&Atom<'a>, &Term)| match (atom, &part.kind) {
+            (Atom::Constant(value), Kind::Local(_)) if rego::is_collection(value) => None,
+            (Atom::Constant(value), _) => Some(*value),
+            (Atom::Var(_), _) => None,
+        };
+        let Some(values) = atoms.iter().zip(parts).map(constant).collect::<Option<Vec<Value<'a>>>>() else {
             return Ok(self.compute(Op::Build(shape, atoms)));
         };
         let cx: &Context<'a> = self.setting.cx;
