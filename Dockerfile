@@ -13,7 +13,7 @@ ARG POLICIES=examples/webhook/policies
 RUN celadmit build --server --output /webhook "$POLICIES"
 
 # The binary needs only the C library, of the Debian release that it was built on.
-FROM gcr.io/distroless/cc-debian12:nonroot
+FROM debian:bookworm-slim
 COPY --from=build /webhook /webhook
 # A number, so that the kubelet can tell that it is not root.
 USER 65532:65532
