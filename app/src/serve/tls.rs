@@ -67,7 +67,7 @@ impl Tls {
                 continue;
             }
             seen = found;
-            match seen.as_ref().map_err(|cause: &String| cause.as_str().into()).and_then(Files::renewal) {
+            match seen.as_ref().map_err(|cause: &String| cause.as_str().into()).and_then(Files::config) {
                 Ok(config) => {
                     self.config.store(Arc::new(config));
                     metrics.reloads.inc();
@@ -93,19 +93,14 @@ impl Files<PathBuf> {
 }
 
 impl Files<Vec<u8>> {
-    /// Like [`Self::config`], but an expired certificate does not replace one that may still work.
-    fn renewal(&self) -> Result<ServerConfig, Box<dyn Error>> {
-        let config: ServerConfig = self.config()?;
-        if certificates(&self.cert, "--tls-cert")?.first().is_some_and(has_expired) {
-            return Err("the certificate in --tls-cert has expired".into());
-        }
-        Ok(config)
-    }
-
     fn config(&self) -> Result<ServerConfig, Box<dyn Error>> {
         #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds with only a C compiler")]
         let provider: Arc<CryptoProvider> = Arc::new(ring::default_provider());
         let chain: Vec<CertificateDer<'static>> = certificates(&self.cert, "--tls-cert")?;
+        // The kubelet's probes check no certificate, so the replica would be ready and fail every review.
+        if chain.first().is_some_and(has_expired) {
+            return Err("the certificate in --tls-cert has expired".into());
+        }
         // The parser's own error can quote a line of the key.
         let key: PrivateKeyDer<'static> =
             PrivateKeyDer::from_pem_slice(&self.key).or(Err("--tls-key holds no private key in PEM"))?;

@@ -1,8 +1,10 @@
 //! Client certificates, and changes of the server's own.
 
+use std::process::Command;
+
 use crate::authority::{Authority, Identity};
 use crate::process::{Server, wait_for};
-use crate::{TRUSTED, body, secure};
+use crate::{BINARY, TRUSTED, body, secure};
 
 /// Whether a new connection, which must get its verdict, is shown this certificate.
 fn presents(server: &Server, authority: &Authority, identity: &Identity) -> bool {
@@ -67,4 +69,22 @@ fn a_bad_new_certificate_leaves_the_old_in_use() {
     }
     authority.install(&other);
     wait_for("the mended certificate", || presents(&server, &authority, &other).then_some(()));
+}
+
+#[test]
+fn a_server_with_no_usable_certificate_does_not_start() {
+    let authority = Authority::new();
+    authority.install(&authority.issue_until(2000));
+    let (cert, key) = (authority.path("tls.crt"), authority.path("tls.key"));
+    let cases: [(&[&str], &str); 3] = [
+        (&["--tls-cert", "Cargo.toml", "--tls-key", "Cargo.toml"], "--tls-cert holds no"),
+        (&["--tls-cert", &cert, "--tls-key", &key], "--tls-cert has expired"),
+        (&["--client-ca", "Cargo.toml"], "--tls-cert"),
+    ];
+    for (flags, words) in cases {
+        let serve = ["serve", "--standalone", "--listen", "127.0.0.1:0"];
+        let output = Command::new(BINARY).args(serve).args(flags).output().unwrap();
+        assert_eq!(output.status.code(), Some(2), "{flags:?}");
+        assert!(String::from_utf8_lossy(&output.stderr).contains(words), "{flags:?}");
+    }
 }

@@ -1,12 +1,11 @@
 //! What a review is answered with, and what is no review.
 
-use std::process::Command;
 use std::thread;
 
 use serde_json::{Value, json};
 
 use crate::authority::Authority;
-use crate::{BINARY, TRUSTED, UNTRUSTED, body, plain, review, secure};
+use crate::{TRUSTED, UNTRUSTED, body, plain, review, secure};
 
 #[test]
 fn both_versions_are_answered_in_kind_over_both_protocols() {
@@ -126,17 +125,4 @@ fn an_object_too_deep_to_read_is_denied() {
         json!([response["allowed"], response["uid"], response["status"]["code"]]),
         json!([false, "the-uid", 413])
     );
-}
-
-#[test]
-fn a_server_with_no_usable_certificate_does_not_start() {
-    let cases: [(&[&str], &str); 2] = [
-        (&["--listen", "127.0.0.1:0", "--tls-cert", "Cargo.toml", "--tls-key", "Cargo.toml"], "--tls-cert holds no"),
-        (&["--listen", "127.0.0.1:0", "--client-ca", "Cargo.toml"], "--tls-cert"),
-    ];
-    for (flags, words) in cases {
-        let output = Command::new(BINARY).args(["serve", "--standalone"]).args(flags).output().unwrap();
-        assert_eq!(output.status.code(), Some(2), "{flags:?}");
-        assert!(String::from_utf8_lossy(&output.stderr).contains(words), "{flags:?}");
-    }
 }
