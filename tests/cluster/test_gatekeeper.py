@@ -40,10 +40,15 @@ def config(path: str, *kinds: tuple[str, str], excluded: tuple[str, ...] = ()) -
         "match": [{"processes": ["*"], "excludedNamespaces": excluded}]})
 
 
-CONFIG_CRD = made("apiextensions.k8s.io/v1", "CustomResourceDefinition", "configs.config.gatekeeper.sh", spec={
-    "group": "config.gatekeeper.sh", "scope": "Namespaced", "names": {"kind": "Config", "plural": "configs"},
-    "versions": [{"name": "v1alpha1", "served": True, "storage": True,
-                  "schema": {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}}]})
+def crd(kind: str, scope: str) -> dict:
+    """That of Gatekeeper's Config or SyncSet."""
+    group, plural = f"{kind.lower()}.gatekeeper.sh", f"{kind.lower()}s"
+    return made("apiextensions.k8s.io/v1", "CustomResourceDefinition", f"{plural}.{group}", spec={
+        "group": group, "scope": scope, "names": {"kind": kind, "plural": plural},
+        "versions": [{"name": "v1alpha1", "served": True, "storage": True,
+                      "schema": {"openAPIV3Schema": {"type": "object", "x-kubernetes-preserve-unknown-fields": True}}}]})
+
+
 SETTINGS = made("v1", "ConfigMap", "shop/settings")
 
 
@@ -57,7 +62,7 @@ class Gatekeeper(unittest.TestCase):
         for name in ("shop", "blog", "gatekeeper-system"):
             cls.plane.create(made("v1", "Namespace", name))
         cls.plane.create(made("v1", "ServiceAccount", "shop/default"))
-        cls.plane.create(CONFIG_CRD)
+        cls.plane.create(crd("Config", "Namespaced"))
         cls.install = cls.enterClassContext(
             Install(cls.plane, binaries.built_by_cargo("gatekeeper"), SETTINGS, "--constraint-crds"))
         wait_for(lambda: cls.plane.plain.resource(owners("deny")), "the constraints' kind")
@@ -155,6 +160,33 @@ class Gatekeeper(unittest.TestCase):
         self.patch(role, {"rules": role["rules"]})
         wait_for(lambda: "belongs to" in self.post(second).body.get("message", ""), "the Ingresses to be listed")
         late.wait_until_ok("/readyz")
+
+    def test_a_sync_set_counts_though_its_kind_is_new_to_the_cluster(self) -> None:
+        self.create(ingress("shop/web", "e.example.com"))
+        second = ingress("blog/web", "e.example.com")
+        self.denial(second)
+        own = self.create(config("gatekeeper-system/config"))
+        self.allowed(second)
+
+        self.create(crd("SyncSet", "Cluster"))
+        sync_set = self.create(made("syncset.gatekeeper.sh/v1alpha1", "SyncSet", "ingresses",
+                                    spec={"gvks": [{"group": NETWORKING, "version": "v1", "kind": "Ingress"}]}))
+        wait_for(lambda: "belongs to" in self.post(second).body.get("message", ""), "the Ingresses to be listed")
+        self.plane.delete(sync_set)
+        self.allowed(second)
+        self.plane.delete(own)
+        wait_for(lambda: "belongs to" in self.post(second).body.get("message", ""), "the embedded Config to count")
+
+    def test_constraints_go_with_their_crd_and_count_again_once_it_is_back(self) -> None:
+        [definition] = [obj for obj in self.install.objects if obj["metadata"]["name"].startswith("requiredlabels.")]
+        self.plane.create(owners("deny"))
+        self.denial(SETTINGS)
+        self.plane.delete(definition)
+        self.allowed(SETTINGS)
+        self.logged('"kind":"RequiredLabels","api_version"')
+        self.plane.create(definition)
+        self.create(owners("deny"))
+        self.assertEqual(self.denial(SETTINGS), "[owners] the label owner is required")
 
     def test_only_upkeep_fails_open(self) -> None:
         [hooks] = [obj["webhooks"] for obj in self.install.objects if "webhooks" in obj]

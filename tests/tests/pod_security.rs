@@ -1,6 +1,8 @@
 //! Pod Security from Rust: one pod against a standard, and the plugin in a policy set.
 #![cfg(test)]
 
+use std::time::Instant;
+
 use celadmit::pod_security::{self, Configuration, Level, Standard};
 use celadmit::{MemoryCluster, PolicySet, Request, Scratch};
 use serde_json::{Value, json};
@@ -205,6 +207,29 @@ fn of_more_than_3000_pods_a_controllers_replicas_are_the_ones_left_out() {
             "new PodSecurity enforce level only checked against the first 3000 of 3006 existing pods",
             r#"existing pods in namespace "shop" violate the new PodSecurity enforce level "baseline:latest""#,
             "web: host namespaces",
+        ]
+    );
+}
+
+#[test]
+fn existing_pods_are_checked_only_while_there_is_time() {
+    let policies = stock();
+    let mut cluster = policies.cluster();
+    let mut offender = pod(&[("hostPID", json!(true))]);
+    for name in ["a", "b", "c"] {
+        offender["metadata"]["name"] = json!(name);
+        cluster.apply(&offender).unwrap();
+    }
+    let (new, old) = (namespace("baseline", "latest"), namespace("privileged", "latest"));
+    let (request, mut scratch) = (Request::update(&new, &old), Scratch::new());
+    let decision = policies.evaluator(&cluster).deadline(Instant::now()).validate(&request, &mut scratch).unwrap();
+    assert!(decision.allowed());
+    assert_eq!(
+        decision.warnings().map(|warning| warning.message).collect::<Vec<_>>(),
+        [
+            "new PodSecurity enforce level only checked against the first 1 of 3 existing pods",
+            r#"existing pods in namespace "shop" violate the new PodSecurity enforce level "baseline:latest""#,
+            "a: host namespaces",
         ]
     );
 }
