@@ -166,10 +166,26 @@ fn our_own_suites_name_templates_and_see_the_embedded_constraints() {
 #[test]
 fn test_rules_run_if_their_file_is_the_compiled_one() {
     let (rules, tests) = (policy("services.rego"), policy("services_test.rego"));
-    let passed = ["ok      data.kubernetes.admission.test_allows", "2 passed, 0 failed, 1 skipped"];
+    let passed = ["ok      data.kubernetes.admission.test_allows", "3 passed, 0 failed, 1 skipped"];
     assert_run(&[("a.rego", &rules), ("b.rego", &format!("\u{feff}{tests}"))], 0, &passed);
-    let failed = ["FAILED  data.failing.test_false (./a.rego:3)", "an evaluation error", "0 passed, 2 failed"];
-    assert_run(&[("a.rego", &policy("failing_test.rego"))], 1, &failed);
     assert_run(&[("a.rego", &tests.replace("shop", "bank"))], 2, &["./a.rego is not compiled in, or has changed"]);
     assert_run(&[("a.rego", &rules)], 2, &["no rule whose name starts with `test_`"]);
+}
+
+#[test]
+fn a_test_rule_passes_only_if_each_definition_and_each_case_is_true() {
+    let failed = [
+        "FAILED  data.failing.test_false (./a.rego:3)",
+        "an evaluation error",
+        "ok      data.failing.test_namesake\n",
+        "FAILED  data.failing.test_namesake#01 (./a.rego:11)",
+        r#"the case ["three"] is false or undefined"#,
+        r#"the case ["b"][1] is false or undefined"#,
+        "the rule has no case",
+        "the rule is set(), where only true passes",
+        "the rule is 0, where only true passes",
+        "FAILED  data.failing.group.test_inner",
+        "1 passed, 9 failed",
+    ];
+    assert_run(&[("a.rego", &policy("failing_test.rego"))], 1, &failed);
 }

@@ -29,15 +29,11 @@ pub(super) fn run(policies: &PolicySet, path: &Path, outcome: &mut Outcome) -> R
         outcome.heading(None, &file);
     }
     for test in module.tests {
-        let difference: Difference = match test.run(Instant::now() + PATIENCE) {
-            None => {
-                outcome.skip(test.name);
-                continue;
-            }
-            Some(Ok(true)) => None,
-            Some(Ok(false)) => Some(vec!["the rule is false or undefined".to_owned()]),
-            Some(Err(error)) => Some(vec![format!("an evaluation error: {error:?}")]),
+        let Some(faults) = test.run(Instant::now() + PATIENCE) else {
+            outcome.skip(test.name);
+            continue;
         };
+        let difference: Difference = (!faults.is_empty()).then_some(faults);
         outcome.record(test.name, &Place { file: file.clone(), line: test.line }, Ok(difference));
     }
     Ok(())

@@ -3,7 +3,6 @@
 use std::sync::Arc;
 
 use celadmit::__private::{Context, Operation};
-use celadmit_manifest::document::SourceFile;
 
 use super::ast::Span;
 use super::fields::{self, Host};
@@ -17,14 +16,6 @@ pub(super) struct Admission<'a> {
     pub unit: Unit<'a>,
     /// The rule `deny`, if there is one, and the operations that it is for.
     pub entry: Option<(usize, Vec<Operation>)>,
-    /// For each module, its tests in the order written.
-    pub tests: Vec<Vec<Test>>,
-}
-
-pub(super) struct Test {
-    pub rule: usize,
-    pub line: usize,
-    pub is_todo: bool,
 }
 
 pub(super) fn check<'a>(cx: &Context<'a>, loaded: &Loaded, diagnostics: &mut Diagnostics) -> Option<Admission<'a>> {
@@ -37,14 +28,11 @@ pub(super) fn check<'a>(cx: &Context<'a>, loaded: &Loaded, diagnostics: &mut Dia
         fields::check(&unit, entry, Host::Opa, &loaded.schemas, diagnostics);
     }
     let enforced: Vec<usize> = unit.reached(deny.into_iter().collect());
-    let mut tests: Vec<Vec<Test>> = files.iter().map(|_: &RegoFile| Vec::new()).collect();
     let mut is_explained: bool = false;
     for rule in (0..unit.rules.len()).filter(|rule: &usize| unit.rules[*rule].arity == 0) {
         let Some((module, span)): Option<(usize, Span)> = unit.place(rule) else { continue };
-        let (name, file): (&str, &SourceFile) = (unit.own_name(rule, module), &files[module].source);
-        if name.trim_start_matches("todo_").starts_with("test_") {
-            tests[module].push(Test { rule, line: file.line(span.start), is_todo: name.starts_with("todo_") });
-        } else if (matches!(name, "deny" | "violation" | "warn" | "patch") || name.starts_with("deny_"))
+        let name: &str = unit.own_name(rule, module);
+        if (matches!(name, "deny" | "violation" | "warn" | "patch") || name.starts_with("deny_"))
             && !enforced.contains(&rule)
             && !files[module].is_for_tests
         {
@@ -57,7 +45,6 @@ pub(super) fn check<'a>(cx: &Context<'a>, loaded: &Loaded, diagnostics: &mut Dia
             is_explained |= code == Code::UnsupportedPolicy;
         }
     }
-    tests.iter_mut().for_each(|own: &mut Vec<Test>| own.sort_by_key(|test: &Test| test.line));
     if let Some(file) = files.iter().find(|file: &&RegoFile| !file.is_for_tests)
         && deny.is_none()
         && !is_explained
@@ -69,5 +56,5 @@ pub(super) fn check<'a>(cx: &Context<'a>, loaded: &Loaded, diagnostics: &mut Dia
         diagnostics.push(diagnostic.in_file(&file.source.name));
     }
     let entry: Option<(usize, Vec<Operation>)> = deny.map(|rule: usize| (rule, operations::of_rego(&unit, rule)));
-    Some(Admission { unit, entry, tests })
+    Some(Admission { unit, entry })
 }

@@ -25,7 +25,7 @@ pub(super) struct Rule<'a> {
 }
 
 pub(super) struct Definition<'a> {
-    /// The position of its module, and the span of its name. A package's own has none.
+    /// The position of its module, and the span of its name. A package's own has none, nor has a test's copy.
     pub place: Option<(usize, Span)>,
     /// A later one runs only if the earlier ones give nothing.
     pub branches: Vec<Block<'a>>,

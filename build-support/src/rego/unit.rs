@@ -2,10 +2,10 @@
 
 use celadmit::__private::Context;
 
-use super::ast::{Definition, Module};
+use super::ast::Module;
 use super::ir::{self, Rule};
 use super::parse::parse;
-use super::plan::{Setting, plan};
+use super::plan::{Setting, Test, plan, plan_tests};
 use super::resolve::Rules;
 use super::source::{Mistake, Source};
 use crate::diagnostic::{Code, Diagnostics};
@@ -13,7 +13,9 @@ use crate::diagnostic::{Code, Diagnostics};
 pub(super) struct Unit<'a> {
     pub sources: Vec<Source>,
     pub rules: Vec<Rule<'a>>,
-    /// The path of each rule under `data`.
+    /// In the order written.
+    pub tests: Vec<Test>,
+    /// The path of each rule under `data`. The tests' own rules come last, and have none.
     paths: Vec<Vec<String>>,
     /// That of each module.
     pub packages: Vec<Vec<String>>,
@@ -36,12 +38,14 @@ impl<'a> Unit<'a> {
             }
         }
         let sources: Vec<Source> = sources.into_iter().map(|(source, _): (Source, bool)| source).collect();
-        let mut unit: Self = Unit { sources, rules: Vec::new(), paths: Vec::new(), packages: Vec::new() };
+        let mut unit: Self =
+            Unit { sources, rules: Vec::new(), tests: Vec::new(), paths: Vec::new(), packages: Vec::new() };
         // What seems undefined may be in a module that could not be parsed.
         if mistakes.is_empty() {
-            part_namesake_tests(&mut modules);
             let rules: Rules<'_> = Rules::gather(&modules, &mut mistakes);
-            unit.rules = plan(Setting { cx, modules: &modules, rules: &rules, base }, &mut mistakes);
+            let setting: Setting<'_, 'a> = Setting { cx, modules: &modules, rules: &rules, base };
+            unit.rules = plan(setting, &mut mistakes);
+            unit.tests = plan_tests(setting, &mut unit.rules);
             unit.paths = rules.0.into_iter().map(|node: _| node.path).collect();
             unit.packages = modules.into_iter().map(|module: Module| module.package).collect();
             mistakes.extend(unit.cycles());
@@ -59,7 +63,7 @@ impl<'a> Unit<'a> {
 
     /// The last name in a rule's path.
     pub fn short_name(&self, rule: usize) -> &str {
-        self.paths[rule].last().map_or("data", String::as_str)
+        self.paths.get(rule).map_or("test", |path: &Vec<String>| path.last().map_or("data", String::as_str))
     }
 
     /// The first name of a rule within a module's package.
@@ -79,7 +83,7 @@ impl<'a> Unit<'a> {
         rules
     }
 
-    /// The module and the span of a rule's first definition. A package has none.
+    /// The module and the span of a rule's first definition. A package has none, nor has a test's own rule.
     pub fn place(&self, rule: usize) -> Option<(usize, super::ast::Span)> {
         let own: &Rule<'a> = &self.rules[rule];
         own.definitions.iter().chain(&own.default).find_map(|definition: &ir::Definition<'a>| definition.place.clone())
@@ -117,22 +121,5 @@ impl<'a> Unit<'a> {
             Some((module, mistake.with_help("a rule cannot use itself; `walk` visits all of a nested value")))
         };
         found.into_iter().filter_map(mistake).collect()
-    }
-}
-
-/// Two tests of one name are two tests, as in `opa test`: either alone would pass for both.
-fn part_namesake_tests(modules: &mut [Module]) {
-    let mut seen: Vec<Vec<String>> = Vec::new();
-    for Module { package, rules, .. } in modules {
-        for Definition { path, .. } in
-            rules.iter_mut().filter(|rule: &&mut Definition| rule.arguments.is_empty() && !rule.is_default)
-        {
-            let whole: Vec<String> = [&package[..], path].concat();
-            let earlier: usize = seen.iter().filter(|other: &&Vec<String>| **other == whole).count();
-            if let Some(name) = path.first_mut().filter(|name: &&mut String| name.starts_with("test_")) {
-                name.extend((earlier > 0).then(|| format!("#{earlier:02}")));
-                seen.push(whole);
-            }
-        }
     }
 }

@@ -16,6 +16,7 @@ mod order;
 mod print;
 mod program;
 mod schema;
+mod test_rule;
 
 pub use access::{Members, field, get, is_array_of, is_collection, is_object_of, is_truthy, members, members_in_order};
 pub(crate) use collect::without;
@@ -30,8 +31,9 @@ pub(crate) use inventory::Identity;
 pub(crate) use lanes::Lane;
 pub use order::{compare, equal};
 pub use print::Shown;
-pub use program::{ADMISSION, Bundle, Engine, Entry, Module, SUBRESOURCES, Template, TestRule, digest, reads_under};
+pub use program::{ADMISSION, Bundle, Engine, Entry, Module, SUBRESOURCES, Template, digest, reads_under};
 pub use schema::{Schema, matches_pattern};
+pub use test_rule::TestRule;
 
 /// The circumstances of an evaluation. By default they are those of Gatekeeper's webhook.
 #[derive(Clone, Copy, Debug, Default)]

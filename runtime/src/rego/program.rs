@@ -1,18 +1,15 @@
 //! The static data that the compiler emits for Gatekeeper's templates and OPA's rules.
 
-use std::time::Instant;
-
 use bumpalo::Bump;
 use serde::Serialize;
 
-use super::env::{Env, RuleFn};
+use super::env::RuleFn;
 use super::schema::Schema;
-use super::{Shown, is_truthy};
+use super::{Shown, TestRule};
 use crate::binding::Operation;
-use crate::context::{Context, Inputs, Meter, Scratch};
 use crate::decode::decode_struct;
 use crate::program::{Policy, Reads};
-use crate::value::{EMPTY_MAP, Value};
+use crate::value::Value;
 
 /// What a decision's violations give as the `policy` of OPA's rules.
 pub const ADMISSION: &str = "kubernetes.admission";
@@ -97,19 +94,6 @@ pub struct Module {
     pub tests: &'static [TestRule],
 }
 
-/// A rule named `test_…` or `todo_test_…`.
-#[derive(Debug)]
-pub struct TestRule {
-    /// Such as `data.kubernetes.admission.test_denies`.
-    pub name: &'static str,
-    /// Where it starts.
-    pub line: usize,
-    /// `None` for one that is still to do.
-    pub code: Option<RuleFn>,
-    /// How many rules' values it can remember.
-    pub slots: usize,
-}
-
 impl Bundle {
     /// The template of a kind of constraint, and its position.
     pub fn template(&self, kind: &str) -> Option<(usize, &'static Template)> {
@@ -124,23 +108,6 @@ impl Bundle {
             Engine::Cel(_) => None,
         };
         self.templates.iter().filter_map(of_template).chain(self.admission.iter().map(|(entry, _): &(Entry, _)| entry))
-    }
-}
-
-impl TestRule {
-    /// Whether it passes, or its evaluation error. `None` if it is still to do.
-    pub fn run(&self, deadline: Instant) -> Option<Result<bool, String>> {
-        let scratch: Scratch = Scratch::new();
-        let cx: Context<'_> = Context::new(&scratch, Inputs::default(), Meter::new(Some(deadline)));
-        let value: Option<Value<'_>> = self.code?(&Env::new(&cx, None, EMPTY_MAP, self.slots));
-        // A test with cases is an object of them.
-        let mut results: Vec<&Value<'_>> = value.iter().collect();
-        let mut passes: bool = value.is_some();
-        while let Some(result) = results.pop() {
-            passes &= is_truthy(result) && !matches!(result, Value::Map(cases) if cases.is_empty());
-            results.extend(result.entries().iter().map(|(_, case): &(Value<'_>, Value<'_>)| case));
-        }
-        Some(cx.halt.take().map_or(Ok(passes), |halt: _| Err(halt.text().into())))
     }
 }
 

@@ -9,3 +9,8 @@ test_allows if {
 }
 
 todo_test_later if false
+
+test_kinds[kind] if {
+	some kind, denials in {"Service": 1, "Pod": 0}
+	count(deny) == denials with input as service with input.request.kind.kind as kind
+}

@@ -5,11 +5,13 @@ mod rule;
 use celadmit::__private::{Operation, Value};
 use celadmit::rego::digest;
 use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{format_ident, quote};
+use quote::{ToTokens, format_ident, quote};
 
 use self::rule::Functions;
-use super::admission::{Admission, Test};
+use super::admission::Admission;
 use super::gatekeeper::{Engine, Template};
+use super::plan::Test;
+use super::source::Source;
 use super::unit::Unit;
 use super::{Checked, reads};
 use crate::emit::Addition;
@@ -70,8 +72,12 @@ fn template(template: &Template<'_>, policies: &[Ident], names: &mut Names, item
     })
 }
 
-fn opa(Admission { unit, entry: deny, tests }: &Admission<'_>, names: &mut Names) -> TokenStream {
-    let runnable = tests.iter().flatten().filter(|test: &&Test| !test.is_todo).map(|test: &Test| test.rule);
+fn opa(Admission { unit, entry: deny }: &Admission<'_>, names: &mut Names) -> TokenStream {
+    let runnable = unit
+        .tests
+        .iter()
+        .filter(|test: &&Test| !test.is_todo)
+        .flat_map(|test: &Test| test.cases.into_iter().chain([test.rule]));
     let functions: Functions<'_, '_> =
         Functions::new(unit, deny.iter().map(|(rule, _): &(usize, _)| *rule).collect(), runnable.collect());
     let admission: TokenStream = option(deny.as_ref().map(|(rule, named): &(usize, Vec<Operation>)| {
@@ -81,13 +87,16 @@ fn opa(Admission { unit, entry: deny, tests }: &Admission<'_>, names: &mut Names
     }));
     let slots: Literal = Literal::usize_unsuffixed(functions.all_slots());
     let test = |test: &Test| -> TokenStream {
-        let (name, line, function): (&str, usize, Ident) =
-            (&unit.rules[test.rule].name, test.line, functions.name(test.rule));
-        let code: TokenStream = option((!test.is_todo).then(|| quote!(#function)));
-        quote!(rego::TestRule { name: #name, line: #line, code: #code, slots: #slots })
+        let (name, line): (&str, usize) =
+            (&unit.rules[test.rule].name, unit.sources[test.module].line(test.span.start));
+        let [code, cases]: [TokenStream; 2] = [Some(test.rule), test.cases].map(|rule: Option<usize>| {
+            option(rule.filter(|_: &usize| !test.is_todo).map(|rule: usize| functions.name(rule).into_token_stream()))
+        });
+        quote!(rego::TestRule { name: #name, line: #line, code: #code, cases: #cases, slots: #slots })
     };
-    let modules = unit.sources.iter().zip(tests).map(|(source, own): (_, &Vec<Test>)| {
-        let (digest, tests) = (digest(&super::source::Source::text(source)), own.iter().map(test));
+    let modules = unit.sources.iter().enumerate().map(|(module, source): (usize, &Source)| {
+        let (digest, tests) =
+            (digest(&source.text()), unit.tests.iter().filter(|test: &&Test| test.module == module).map(test));
         quote!(rego::Module { digest: #digest, tests: &[#(#tests),*] })
     });
     let (module, code): (Ident, TokenStream) = (format_ident!("opa"), functions.emit(names));

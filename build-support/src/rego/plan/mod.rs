@@ -4,11 +4,13 @@
 mod documents;
 mod literals;
 mod terms;
+mod test_rules;
 mod unify;
 
 use celadmit::__private::{Context, Value};
 use celadmit::rego::Leaf;
 
+pub(super) use self::test_rules::{Test, plan_tests};
 use super::ast::{self, Kind, Literal, Module, Shape, Span, Statement, Term};
 use super::ir::{Atom, Block, Definition, Env, Op, Rule, Scan, Step, Var};
 use super::resolve::{Form, Local, Node, Resolved, Rules, resolve};
@@ -35,16 +37,8 @@ pub(super) fn plan<'a>(setting: Setting<'_, 'a>, mistakes: &mut Vec<(usize, Mist
         let mut rule: Rule<'a> =
             Rule { name: node.name(), form: node.form(), arity: node.arity(), definitions: Vec::new(), default: None };
         for &(module, written) in &node.definitions {
-            let mut definition: Definition<'a> =
-                Definition { place: Some((module, written.span.clone())), branches: Vec::new() };
-            for branch in &written.branches {
-                let resolved: Result<Resolved, Vec<Mistake>> =
-                    resolve(setting.rules, &setting.modules[module], written, branch);
-                match resolved.and_then(|resolved: Resolved| Planner::branch(setting, written, rule.form, &resolved)) {
-                    Ok(block) => definition.branches.push(block),
-                    Err(found) => mistakes.extend(found.into_iter().map(|mistake: Mistake| (module, mistake))),
-                }
-            }
+            let branches: Vec<Block<'a>> = branches(setting, module, written, rule.form, mistakes);
+            let definition: Definition<'a> = Definition { place: Some((module, written.span.clone())), branches };
             if written.is_default { rule.default = Some(definition) } else { rule.definitions.push(definition) }
         }
         if rule.form == Form::Tree {
@@ -53,6 +47,25 @@ pub(super) fn plan<'a>(setting: Setting<'_, 'a>, mistakes: &mut Vec<(usize, Mist
         rule
     };
     setting.rules.0.iter().map(rule).collect()
+}
+
+fn branches<'a>(
+    setting: Setting<'_, 'a>,
+    module: usize,
+    written: &ast::Definition,
+    form: Form,
+    mistakes: &mut Vec<(usize, Mistake)>,
+) -> Vec<Block<'a>> {
+    let mut blocks: Vec<Block<'a>> = Vec::new();
+    for branch in &written.branches {
+        let resolved: Result<Resolved, Vec<Mistake>> =
+            resolve(setting.rules, &setting.modules[module], written, branch);
+        match resolved.and_then(|resolved: Resolved| Planner::branch(setting, written, form, &resolved)) {
+            Ok(block) => blocks.push(block),
+            Err(found) => mistakes.extend(found.into_iter().map(|mistake: Mistake| (module, mistake))),
+        }
+    }
+    blocks
 }
 
 /// Why something cannot be planned.

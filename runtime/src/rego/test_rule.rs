@@ -1,0 +1,60 @@
+//! Runs a `test_` rule, and judges its value as `opa test` does.
+
+use std::time::Instant;
+
+use super::env::{Env, RuleFn};
+use super::{Shown, get};
+use crate::context::{Context, Inputs, Meter, Scratch};
+use crate::value::{EMPTY_MAP, Value};
+
+/// One definition of a rule whose name starts with `test_` or `todo_test_`.
+#[derive(Debug)]
+pub struct TestRule {
+    /// Its path, from `data`.
+    pub name: &'static str,
+    /// Where it is defined.
+    pub line: usize,
+    /// `None` if it is still to do.
+    pub code: Option<RuleFn>,
+    /// If it has cases, an object with the key of each.
+    pub cases: Option<RuleFn>,
+    /// How many rules' values it can remember.
+    pub slots: usize,
+}
+
+impl TestRule {
+    /// A sentence for each way in which it fails. `None` if it is still to do.
+    pub fn run(&self, deadline: Instant) -> Option<Vec<String>> {
+        let scratch: Scratch = Scratch::new();
+        let cx: Context<'_> = Context::new(&scratch, Inputs::default(), Meter::new(Some(deadline)));
+        let env: Env<'_, '_> = Env::new(&cx, None, EMPTY_MAP, self.slots);
+        let value: Option<Value<'_>> = self.code?(&env);
+        let mut faults: Vec<String> = Vec::new();
+        match self.cases.map(|cases: RuleFn| cases(&env).unwrap_or(EMPTY_MAP)) {
+            Some(cases) if cases.entries().is_empty() => faults.push("the rule has no case".into()),
+            Some(cases) => judge_cases("", &cases, value.as_ref(), &mut faults),
+            None => faults.extend(fault("the rule", value.as_ref())),
+        }
+        Some(cx.halt.take().map_or(faults, |halt: _| vec![format!("an evaluation error: {:?}", halt.text())]))
+    }
+}
+
+/// `cases` nests as deep as the rule's head has keys.
+fn judge_cases(path: &str, cases: &Value<'_>, results: Option<&Value<'_>>, faults: &mut Vec<String>) {
+    for (key, inner) in cases.entries() {
+        let path: String = format!("{path}[{}]", Shown(key));
+        let result: Option<&Value<'_>> = results.and_then(|results: &Value<'_>| get(results, key));
+        match inner {
+            Value::Map(_) => judge_cases(&path, inner, result, faults),
+            _ => faults.extend(fault(&format!("the case {path}"), result)),
+        }
+    }
+}
+
+fn fault(what: &str, value: Option<&Value<'_>>) -> Option<String> {
+    match value {
+        Some(Value::Bool(true)) => None,
+        Some(Value::Bool(false)) | None => Some(format!("{what} is false or undefined")),
+        Some(other) => Some(format!("{what} is {}, where only true passes", Shown(other))),
+    }
+}
