@@ -1,5 +1,7 @@
 //! Asks the policies or a handler, and records what they say.
 
+use std::future::poll_fn;
+use std::task::{Context, Poll};
 use std::time::Instant;
 
 use celadmit::{Decision, Error, ErrorKind};
@@ -40,11 +42,31 @@ pub(super) async fn of_policies(
             Err(error) => undecided(server, error, began),
         }
     };
-    server.live.decide(question, read).await.map_err(|why: Unanswered| match why {
+    // Requests that arrive together are all read, then all evaluated, then all answered. Taken one at a time, the
+    // kernel, TLS and the policies would drive each other out of the processor's caches.
+    give_way().await;
+    let answer: Result<Answer, Unanswered> = server.live.decide(question, read).await;
+    if server.requests.used() > 1 {
+        give_way().await;
+    }
+    answer.map_err(|why: Unanswered| match why {
         Unanswered::Overloaded => Outcome::Overloaded,
         Unanswered::TimedOut => Outcome::TimedOut,
         Unanswered::Panicked => Outcome::Panicked,
     })
+}
+
+/// Lets the tasks that are ready run first. Unlike tokio's `yield_now`, it does not wait for the sockets to be polled.
+async fn give_way() {
+    let mut has_waited: bool = false;
+    poll_fn(|context: &mut Context<'_>| {
+        if std::mem::replace(&mut has_waited, true) {
+            return Poll::Ready(());
+        }
+        context.waker().wake_by_ref();
+        Poll::Pending
+    })
+    .await;
 }
 
 fn decided(server: &Server, decision: &Decision<'_>, began: Instant) -> Answer {
