@@ -279,3 +279,23 @@ fn a_malformed_configuration_names_its_field() {
         assert!(error.contains(field), "{error}");
     }
 }
+
+#[test]
+fn a_value_of_the_wrong_type_is_not_taken_for_an_absent_one() {
+    let policies = stock();
+    let cluster = enforcing(&policies, "baseline", "latest");
+    assert_eq!(denial(&policies, &cluster, &pod(&[])), None);
+    for (path, value) in [
+        ("containers", json!({"a": {"securityContext": {"privileged": true}}})),
+        ("containers.0", json!("app")),
+        ("containers.0.securityContext", json!("privileged")),
+        ("containers.0.securityContext.capabilities", json!(["SYS_ADMIN"])),
+        ("containers.0.securityContext.capabilities.add", json!("SYS_ADMIN")),
+        ("containers.0.ports", json!({"hostPort": 80})),
+        ("securityContext.seLinuxOptions", json!("spc_t")),
+        ("securityContext.sysctls", json!({"name": "kernel.msgmax"})),
+        ("volumes", json!({"hostPath": {"path": "/"}})),
+    ] {
+        assert!(denial(&policies, &cluster, &pod(&[(path, value)])).is_some(), "{path}");
+    }
+}

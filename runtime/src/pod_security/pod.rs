@@ -58,11 +58,11 @@ impl<'a> Pod<'a> {
     ) -> Self {
         let mut setters: Vec<'a, Setter<'a>> = Vec::with_capacity_in(4, arena);
         let mut add = |value: &'a Value<'a>, place: Option<(&'static str, usize)>| {
-            setters.push(Setter { value, security: value.at("securityContext"), place });
+            setters.push(Setter { value, security: value.part("securityContext"), place });
         };
         add(spec, None);
         for list in LISTS {
-            for (position, container) in spec.at(list).items().iter().enumerate() {
+            for (position, container) in spec.at(list).members().iter().enumerate() {
                 add(container, Some((list, position)));
             }
         }
@@ -89,6 +89,27 @@ impl<'a> Pod<'a> {
 
 fn follow<'a>(object: &'a Value<'a>, path: &[&str]) -> &'a Value<'a> {
     path.iter().fold(object, |value: &'a Value<'a>, key: &&str| value.at(key))
+}
+
+/// Stands for whatever a value of the wrong type should have held. No check allows it.
+static MISSHAPEN: [Value<'static>; 1] = [Value::Str("<of the wrong type>", 19)];
+
+/// Reads that do not take a value of the wrong type for an absent one, which would pass.
+pub(super) trait Strict<'a> {
+    fn part(&self, name: &str) -> &'a Value<'a>;
+    fn members(&self) -> &'a [Value<'a>];
+}
+
+impl<'a> Strict<'a> for Value<'a> {
+    #[inline(always)]
+    fn part(&self, name: &str) -> &'a Value<'a> {
+        if matches!(self, Value::Map(_) | Value::Null) { self.at(name) } else { &MISSHAPEN[0] }
+    }
+
+    #[inline(always)]
+    fn members(&self) -> &'a [Value<'a>] {
+        if matches!(self, Value::List(_) | Value::Null) { self.items() } else { &MISSHAPEN }
+    }
 }
 
 /// Whether an optional `bool` is true. A value of another type counts, so that it fails a check.

@@ -2,7 +2,7 @@
 
 use crate::pod_security::Violation;
 use crate::pod_security::offenders::{Offenders, counted, quoted};
-use crate::pod_security::pod::{Pod, text};
+use crate::pod_security::pod::{Pod, Strict, text};
 use crate::value::Value;
 
 const ANNOTATION: &str = "container.apparmor.security.beta.kubernetes.io/";
@@ -36,8 +36,8 @@ pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
 pub(super) fn unconfined<'a>(pod: &Pod<'a>, field: &str) -> Offenders<'a> {
     let mut offenders: Offenders<'a> = Offenders::default();
     for setter in pod.setters {
-        let profile: &Value<'a> = setter.security.at(field);
-        let kind: &str = text(profile.at("type"));
+        let profile: &Value<'a> = setter.security.part(field);
+        let kind: &str = text(profile.part("type"));
         if !profile.is_null() && !matches!(kind, "RuntimeDefault" | "Localhost") {
             offenders.add(setter, format_args!("securityContext.{field}.type")).with(kind);
         }

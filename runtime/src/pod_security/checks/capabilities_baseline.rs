@@ -2,7 +2,7 @@
 
 use crate::pod_security::Violation;
 use crate::pod_security::offenders::{Offenders, quoted};
-use crate::pod_security::pod::{Pod, text};
+use crate::pod_security::pod::{Pod, Strict, text};
 
 const DEFAULT: [&str; 13] = [
     "AUDIT_WRITE",
@@ -27,7 +27,9 @@ pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
 pub(super) fn adding_beyond<'a>(pod: &Pod<'a>, allowed: &[&str]) -> Offenders<'a> {
     let mut offenders: Offenders<'a> = Offenders::default();
     for container in pod.containers() {
-        for (position, name) in container.security.at("capabilities").at("add").items().iter().map(text).enumerate() {
+        for (position, name) in
+            container.security.part("capabilities").part("add").members().iter().map(text).enumerate()
+        {
             if !allowed.contains(&name) {
                 offenders.add(container, format_args!("securityContext.capabilities.add[{position}]")).with(name);
             }

@@ -3,13 +3,19 @@
 use super::capabilities_baseline::{adding_beyond, must_not_add};
 use crate::pod_security::Violation;
 use crate::pod_security::offenders::Offenders;
-use crate::pod_security::pod::{Pod, Setter, text};
+use crate::pod_security::pod::{Pod, Setter, Strict, text};
 use crate::value::Value;
 
 pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
     const REASON: &str = "unrestricted capabilities";
     let keeps_some = |container: &Setter<'_>| -> bool {
-        !container.security.at("capabilities").at("drop").items().iter().any(|name: &Value<'_>| text(name) == "ALL")
+        !container
+            .security
+            .part("capabilities")
+            .part("drop")
+            .members()
+            .iter()
+            .any(|name: &Value<'_>| text(name) == "ALL")
     };
     let keeping: Option<Violation> = Offenders::among(pod.containers(), "capabilities.drop", keeps_some).report(
         pod,

@@ -2,12 +2,12 @@
 
 use crate::pod_security::Violation;
 use crate::pod_security::offenders::{Offenders, joined};
-use crate::pod_security::pod::{Pod, is_on};
+use crate::pod_security::pod::{Pod, Strict, is_on};
 
 pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
     let mut offenders: Offenders<'_> = Offenders::default();
     for field in ["hostNetwork", "hostPID", "hostIPC"] {
-        if is_on(pod.spec.at(field)) {
+        if is_on(pod.spec.part(field)) {
             offenders.names.push(field);
             offenders.fields.push(format!("spec.{field}"));
         }

@@ -2,14 +2,14 @@
 
 use crate::pod_security::Violation;
 use crate::pod_security::offenders::{Offenders, counted, joined};
-use crate::pod_security::pod::Pod;
+use crate::pod_security::pod::{Pod, Strict};
 use crate::value::Value;
 
 pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
     let mut offenders: Offenders<'_> = Offenders::default();
     for container in pod.containers() {
-        for (position, port) in container.value.at("ports").items().iter().enumerate() {
-            let number: String = match port.at("hostPort") {
+        for (position, port) in container.value.part("ports").members().iter().enumerate() {
+            let number: String = match port.part("hostPort") {
                 Value::Null | Value::Int(0) => continue,
                 Value::Int(number) => number.to_string(),
                 _ => "<not an integer>".into(),

@@ -2,12 +2,13 @@
 
 use crate::pod_security::Violation;
 use crate::pod_security::offenders::Offenders;
-use crate::pod_security::pod::{Pod, Setter};
+use crate::pod_security::pod::{Pod, Setter, Strict};
 use crate::value::Value;
 
 pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
     const FIELD: &str = "allowPrivilegeEscalation";
-    let may_escalate = |container: &Setter<'_>| -> bool { !matches!(container.security.at(FIELD), Value::Bool(false)) };
+    let may_escalate =
+        |container: &Setter<'_>| -> bool { !matches!(container.security.part(FIELD), Value::Bool(false)) };
     Offenders::among(pod.containers(), FIELD, may_escalate).report(
         pod,
         "allowPrivilegeEscalation != false",

@@ -2,7 +2,7 @@
 
 use crate::pod_security::Violation;
 use crate::pod_security::offenders::Offenders;
-use crate::pod_security::pod::{Pod, Setter};
+use crate::pod_security::pod::{Pod, Setter, Strict};
 use crate::value::Value;
 
 const FIELD: &str = "runAsNonRoot";
@@ -10,7 +10,7 @@ const REASON: &str = "runAsNonRoot != true";
 
 pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
     let refuses =
-        |setter: &Setter<'_>| -> bool { !matches!(setter.security.at(FIELD), Value::Null | Value::Bool(true)) };
+        |setter: &Setter<'_>| -> bool { !matches!(setter.security.part(FIELD), Value::Null | Value::Bool(true)) };
     Offenders::among(pod.setters, FIELD, refuses)
         .report(pod, REASON, |found: &Offenders<'_>| {
             format!("{} must not set securityContext.{FIELD}=false", found.who())
@@ -25,6 +25,6 @@ pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
 /// The containers that neither set a field of `securityContext` nor inherit it from the pod.
 #[inline(always)]
 pub(super) fn without<'a>(pod: &Pod<'a>, field: &str) -> Offenders<'a> {
-    let containers: &[Setter<'a>] = if pod.security().at(field).is_null() { pod.containers() } else { &[] };
-    Offenders::among(containers, field, |container: &Setter<'a>| container.security.at(field).is_null())
+    let containers: &[Setter<'a>] = if pod.security().part(field).is_null() { pod.containers() } else { &[] };
+    Offenders::among(containers, field, |container: &Setter<'a>| container.security.part(field).is_null())
 }

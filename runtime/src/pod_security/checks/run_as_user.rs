@@ -2,12 +2,12 @@
 
 use crate::pod_security::Violation;
 use crate::pod_security::offenders::Offenders;
-use crate::pod_security::pod::{Pod, Setter};
+use crate::pod_security::pod::{Pod, Setter, Strict};
 use crate::value::Value;
 
 pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
     let is_root = |setter: &Setter<'_>| -> bool {
-        !matches!(setter.security.at("runAsUser"), Value::Null | Value::Int(..=-1 | 1..))
+        !matches!(setter.security.part("runAsUser"), Value::Null | Value::Int(..=-1 | 1..))
     };
     Offenders::among(pod.setters, "runAsUser", is_root)
         .report(pod, "runAsUser=0", |found: &Offenders<'_>| format!("{} must not set runAsUser=0", found.who()))

@@ -3,7 +3,7 @@
 use super::allows;
 use crate::pod_security::Violation;
 use crate::pod_security::offenders::{Offenders, listed};
-use crate::pod_security::pod::{Pod, text};
+use crate::pod_security::pod::{Pod, Strict, text};
 use crate::value::Value;
 
 const TYPES: [(&str, u32); 5] =
@@ -14,16 +14,16 @@ pub(super) fn check(pod: &Pod<'_>, minor: u32) -> Option<Violation> {
     let mut offenders: Offenders<'_> = Offenders::default();
     let mut are_set: [bool; 2] = [false; 2];
     for setter in pod.setters {
-        let options: &Value<'_> = setter.security.at("seLinuxOptions");
+        let options: &Value<'_> = setter.security.part("seLinuxOptions");
         if options.is_null() {
             continue;
         }
-        let kind: &str = text(options.at("type"));
+        let kind: &str = text(options.part("type"));
         if !allows(&TYPES, kind, minor) {
             offenders.add(setter, "securityContext.seLinuxOptions.type").with(kind);
         }
         for (field, is_set) in NEVER_SET.into_iter().zip(&mut are_set) {
-            if !text(options.at(field)).is_empty() {
+            if !text(options.part(field)).is_empty() {
                 offenders.add(setter, format_args!("securityContext.seLinuxOptions.{field}"));
                 *is_set = true;
             }

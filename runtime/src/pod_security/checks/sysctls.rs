@@ -3,7 +3,7 @@
 use super::allows;
 use crate::pod_security::Violation;
 use crate::pod_security::offenders::{Offenders, joined};
-use crate::pod_security::pod::{Pod, text};
+use crate::pod_security::pod::{Pod, Strict, text};
 
 const SAFE: [(&str, u32); 14] = [
     ("kernel.shm_rmid_forced", 0),
@@ -24,8 +24,8 @@ const SAFE: [(&str, u32); 14] = [
 
 pub(super) fn check(pod: &Pod<'_>, minor: u32) -> Option<Violation> {
     let mut offenders: Offenders<'_> = Offenders::default();
-    for (position, sysctl) in pod.security().at("sysctls").items().iter().enumerate() {
-        let name: &str = text(sysctl.at("name"));
+    for (position, sysctl) in pod.security().part("sysctls").members().iter().enumerate() {
+        let name: &str = text(sysctl.part("name"));
         if !allows(&SAFE, name, minor) {
             offenders.names.push(name);
             offenders.fields.push(format!("spec.securityContext.sysctls[{position}].name"));

@@ -2,7 +2,7 @@
 
 use crate::pod_security::Violation;
 use crate::pod_security::offenders::{Offenders, listed};
-use crate::pod_security::pod::Pod;
+use crate::pod_security::pod::{Pod, Strict};
 
 const ALLOWED: [&str; 9] = [
     "projected",
@@ -42,7 +42,7 @@ const NAMED: [&str; 21] = [
 
 pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
     let mut offenders: Offenders<'_> = Offenders::default();
-    for (position, volume) in pod.spec.at("volumes").items().iter().enumerate() {
+    for (position, volume) in pod.spec.part("volumes").members().iter().enumerate() {
         let has = |source: &&&str| -> bool { !volume.at(source).is_null() };
         if ALLOWED.iter().find(has).is_none() {
             let source: Option<&str> = NAMED.iter().find(has).copied();
