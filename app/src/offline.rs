@@ -118,7 +118,9 @@ impl State {
         }
         let group: &str = api_version.split_once('/').unwrap_or_default().0;
         let is_built_in = |known: &Kind| known.origin == Origin::BuiltIn && known.group == group;
-        if group == "extensions" || self.schemas.kinds().any(is_built_in) {
+        // A CRD's group has a dot, so `app/v1` or `core/v1` before a built-in kind is a slip.
+        let is_slip = |known: &Kind| known.origin == Origin::BuiltIn && known.kind == kind && !group.contains('.');
+        if group == "extensions" || self.schemas.kinds().any(is_slip) || self.schemas.kinds().any(is_built_in) {
             return Some(format!(
                 "Kubernetes {} has no kind {kind:?} in version {api_version:?}; mend it, or build with another --kubernetes",
                 self.schemas.version()
