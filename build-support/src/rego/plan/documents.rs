@@ -5,7 +5,7 @@ use celadmit::rego::Leaf;
 use super::{Planned, Planner, Setting, Stuck};
 use crate::check::suggest::did_you_mean;
 use crate::diagnostic::Code;
-use crate::rego::ast::{Kind, Term};
+use crate::rego::ast::{Kind, Module, Term};
 use crate::rego::ir::{Atom, Block, Definition, Op, Step, Target};
 use crate::rego::resolve::{Form, Node, Rules};
 use crate::rego::source::Mistake;
@@ -15,7 +15,7 @@ impl<'a> Planner<'_, 'a> {
     pub(super) fn document<'k>(&mut self, whole: &Term, keys: &'k [Term]) -> Planned<(Atom<'a>, &'k [Term])> {
         let constant: Vec<&str> = keys.iter().map_while(Term::text).collect();
         let rules: &Rules<'_> = self.setting.rules;
-        match rules.enter(&constant) {
+        match rules.enter(&constant).or_else(|| self.object_on(&constant)) {
             Some((node, _)) if rules.0[node].arity() > 0 => {
                 let message: String = format!("the function {} is used without arguments", rules.0[node].name());
                 Err(Stuck::Refused(Mistake::new(Code::Type, &whole.span, message)))
@@ -24,6 +24,15 @@ impl<'a> Planner<'_, 'a> {
             None if self.is_given(&constant) => Ok((self.compute(Op::Data(self.env)), keys)),
             None => Err(Stuck::Refused(self.never_defined(whole, &constant))),
         }
+    }
+
+    /// The object that a path leads into, if rules with constant keys make it up. Unlike a package, it may lack a key.
+    fn object_on(&self, path: &[&str]) -> Option<(usize, usize)> {
+        let rules: &Rules<'_> = self.setting.rules;
+        let (node, used): (usize, usize) =
+            (1..path.len()).rev().find_map(|used: usize| Some((rules.find(&path[..used])?, used)))?;
+        let is_package = |module: &Module| module.package.starts_with(&rules.0[node].path);
+        (!self.setting.modules.iter().any(is_package)).then_some((node, used))
     }
 
     /// Whether a cluster can fill the path. Below a package there are only rules.

@@ -11,7 +11,7 @@ use celadmit::__private::{Context, Value};
 use celadmit::rego::Leaf;
 
 pub(super) use self::test_rules::{Test, plan_tests};
-use super::ast::{self, Kind, Literal, Module, Shape, Span, Statement, Term};
+use super::ast::{self, Callee, Kind, Literal, Module, Shape, Span, Statement, Term};
 use super::ir::{Atom, Block, Definition, Env, Op, Rule, Scan, Step, Var};
 use super::resolve::{Form, Local, Node, Resolved, Rules, resolve};
 use super::source::Mistake;
@@ -113,7 +113,10 @@ impl<'p, 'a> Planner<'p, 'a> {
             let argument: Term = planner.term_for(Atom::Var(position), &pattern.span);
             body.push(Literal::new(Statement::Unify(pattern.clone(), argument)));
         }
-        body.extend(resolved.body.iter().cloned());
+        // OPA's rule index tests these first, and so never meets a conflict in a body that is for another kind.
+        let (guards, others): (Vec<&Literal>, Vec<&Literal>) =
+            resolved.body.iter().partition(|of: &&Literal| is_guard(of));
+        body.extend(guards.into_iter().chain(others).cloned());
         let leaf: Option<Leaf> =
             (form == Form::Tree).then_some(if written.contains { Leaf::Member } else { Leaf::Value });
         let mistake: Mistake = match planner.body(&body, &resolved.head, leaf) {
@@ -245,6 +248,24 @@ impl<'p, 'a> Planner<'p, 'a> {
     fn text(&self, text: &str) -> Atom<'a> {
         Atom::Constant(Value::text(self.setting.cx.arena().alloc_str(text)))
     }
+}
+
+/// Whether it compares a constant path of `input` with a string.
+fn is_guard(literal: &Literal) -> bool {
+    let (left, right): (&Term, &Term) = match &literal.statement {
+        _ if literal.is_negated || !literal.with.is_empty() => return false,
+        Statement::Unify(left, right) => (left, right),
+        Statement::Holds(Term { kind: Kind::Call(Callee::Builtin(builtin), sides), .. }) if builtin.name == "equal" => {
+            let [left, right] = &sides[..] else { return false };
+            (left, right)
+        }
+        _ => return false,
+    };
+    let is_path = |term: &Term| -> bool {
+        matches!(&term.kind, Kind::Ref(root, keys)
+            if matches!(root.kind, Kind::Input) && keys.iter().all(|key: &Term| key.text().is_some()))
+    };
+    (is_path(left) && right.text().is_some()) || (is_path(right) && left.text().is_some())
 }
 
 /// What an object's comprehension puts. Any other gives.
