@@ -92,6 +92,8 @@ fn skipped_invalid_and_expanded_tests_are_told_apart() {
     assert_labels(TWO_LABELS, &format!("skip: true, {failing}"), 0, "0 passed, 0 failed, 1 skipped");
     assert_labels(TWO_LABELS, &case("skip: true"), 0, "skipped t/a");
     assert_labels("parameters: {labels: 1}", "invalid: true", 0, "1 passed");
+    assert_labels("parameters: {labels: 1}", &format!("invalid: true, {failing}"), 0, "1 passed, 0 failed, 1 skipped");
+    assert_labels("paramters: {labels: 1}", "invalid: true", 1, "paramters");
     assert_labels(TWO_LABELS, "invalid: true", 1, "actual: it is valid");
     assert_labels("parameters: {labels: 1}", &failing, 2, "spec.parameters.labels");
     assert_labels("parameters: {label: [a]}", &failing, 0, "has no `spec.parameters.label`");
@@ -135,11 +137,30 @@ fn an_object_is_reviewed_as_it_is_written() {
         (review(&format!("operation: UPDATE, object: {SETTINGS}")), "UPDATE", 0, "1 passed"),
         (review(&format!("operation: DELETE, oldObject: {SETTINGS}")), "DELETE", 0, "1 passed"),
         (review(&format!("operation: DELETE, object: {SETTINGS}")), "", 2, "needs an `oldObject`"),
+        (review(&format!("kind: {{kind: Pod}}, object: {SETTINGS}")), "", 2, "the object's is \"ConfigMap\""),
         (review(&format!("objekt: {SETTINGS}")), "", 2, "unknown field `request.objekt`"),
     ] {
         let suite = suite("echo", &case(&format!("assertions: [{{violations: 1}}, {{message: '<{operation}>'}}]")));
         let files = [("suite.yaml", &*suite), ("constraint.yaml", &constraint("Echo", "")), ("object.yaml", &object)];
         assert_run(&files, status, &[part]);
+    }
+}
+
+#[test]
+fn a_review_that_names_no_group_has_that_of_its_object() {
+    let spec = format!("{TWO_LABELS}, match: {{kinds: [{{apiGroups: [apps], kinds: [Deployment]}}]}}");
+    let object = "{apiVersion: admission.k8s.io/v1, kind: AdmissionReview, request: {kind: {kind: Deployment}, \
+        object: {apiVersion: apps/v1, kind: Deployment, metadata: {name: a}}}}";
+    let (suite, constraint) =
+        (suite("labels", &case("assertions: [{violations: 2}]")), constraint("NeedLabels", &spec));
+    assert_run(&[("suite.yaml", &suite), ("constraint.yaml", &constraint), ("object.yaml", object)], 0, &["1 passed"]);
+}
+
+#[test]
+fn a_suite_with_a_slip_in_its_first_lines_is_refused() {
+    let good = suite("labels", "skip: true");
+    for slip in [good.replace("Suite", "suite"), good.replace("apiVersion", "#")] {
+        assert_run(&[("good.yaml", &good), ("slip.yaml", &slip)], 2, &["a suite of gator's has"]);
     }
 }
 

@@ -72,14 +72,25 @@ fn is_gators(document: &Document) -> bool {
     (crate::offline::group(document), document.kind()) == ("test.gatekeeper.sh", "Suite")
 }
 
+fn has_gators_tests(document: &Document) -> bool {
+    document.value.pointer("/tests/0/constraint").is_some()
+}
+
 /// A suite with a slip in its first lines must be refused, not passed over as some other object.
 fn is_meant_as_suite(document: &Document) -> bool {
     let has_cases: bool = document.value.get("cases").is_some();
-    document.api_version().starts_with("celadmit") || (has_cases && matches!(document.kind(), "Suite" | ""))
+    document.api_version().starts_with("celadmit")
+        || has_gators_tests(document)
+        || (has_cases && matches!(document.kind(), "Suite" | ""))
 }
 
 fn suite(mut shell: Document, folder: &Path, errors: &mut Vec<String>) -> Result<Suite, String> {
     let place_of = |field: &str| Place::of(&shell, field);
+    if has_gators_tests(&shell) {
+        return Err(
+            place_of("").says("a suite of gator's has `apiVersion: test.gatekeeper.sh/v1alpha1` and `kind: Suite`")
+        );
+    }
     // The version comes first, as another version may have other fields.
     if shell.api_version() != API_VERSION {
         let message: String =

@@ -6,7 +6,7 @@ mod request;
 use std::path::Path;
 
 use celadmit::__private::rego::{self, Bundle, CONSTRAINTS, Occasion, Point, Template};
-use celadmit::__private::{Course, Program, Step, Traced};
+use celadmit::__private::{Bump, Course, Program, Step, Traced, decode_struct};
 use celadmit::{Decision, Error, MemoryCluster, PolicySet, Scratch};
 use celadmit_manifest::document::Document;
 use serde_json::Value;
@@ -91,6 +91,16 @@ fn named(test: &Field<'_>, key: &str, group: &str) -> Result<Fixture, String> {
         .ok_or_else(|| field.must_be(&format!("the path of a {key}, whose API group is {group}")))
 }
 
+/// Only that makes a constraint `invalid` to gator. A slip elsewhere in it must not pass the test.
+fn breaks_schema(constraint: &Document, template: &Template) -> bool {
+    let arena: Bump = Bump::new();
+    let Ok(object) = decode_struct(&constraint.value, &arena) else { return false };
+    let is_in_schema =
+        |field: &str| ["spec.parameters", "spec.match"].iter().any(|part: &&str| field.starts_with(part));
+    let problems: Vec<_> = rego::read_constraint(arena.alloc(object), template.schema, &arena).problems;
+    problems.iter().any(|problem: &_| is_in_schema(&problem.field))
+}
+
 impl Runner<'_> {
     /// gator passes over a misspelt field, and so tests something else than was meant.
     fn note_unknown(&mut self, field: &Field<'_>, known: &[&str]) -> Result<(), String> {
@@ -125,8 +135,18 @@ impl Runner<'_> {
         let mut cluster: MemoryCluster = templates.cluster();
         let applied: Result<bool, Error> = cluster.apply(&constraint.document.value);
         if test.flag_at("invalid")? {
-            let lines = || vec!["expected: an invalid constraint".to_owned(), "actual: it is valid".to_owned()];
-            self.outcome.record(name, &test.place(), Ok(applied.is_ok().then(lines)));
+            let actual: Option<String> = match applied {
+                Ok(_) => Some("it is valid".into()),
+                Err(_) if breaks_schema(&constraint.document, template) => None,
+                Err(error) => Some(error.to_string()),
+            };
+            let lines = |actual: String| {
+                vec!["expected: a constraint that breaks its schema".into(), format!("actual: {actual}")]
+            };
+            self.outcome.record(name, &test.place(), Ok(actual.map(lines)));
+            for (index, case) in cases.iter().enumerate() {
+                self.outcome.skip(&full_name(index, case));
+            }
             return Ok(());
         }
         applied.map_err(|error: Error| constraint.place("").says(error))?;

@@ -48,6 +48,25 @@ pub(super) fn review(fixture: &Fixture, program: &Program) -> Result<(Vec<u8>, b
         object["kind"].as_str().ok_or_else(|| fixture.place("request").says("its object needs a `kind`"))?;
     let resource: String = (program.kinds.iter().find(|known: &&Kind| (known.group, known.kind) == (group, kind)))
         .map_or_else(|| format!("{}s", kind.to_ascii_lowercase()), |known: &Kind| known.resource.into());
+    // gator matches a constraint by the object's own kind and namespace, and a cluster by the request's.
+    let own_namespace: Option<&str> = object["metadata"]["namespace"].as_str();
+    let given = |key: &str| request.get("kind").and_then(|kind: &Value| kind[key].as_str());
+    for (field, given, own) in [
+        ("kind.group", given("group"), Some(group).filter(|_: &&str| object["apiVersion"].is_string())),
+        ("kind.kind", given("kind"), Some(kind)),
+        (
+            "namespace",
+            request.get("namespace").and_then(Value::as_str),
+            own_namespace.filter(|own: &&str| !own.is_empty()),
+        ),
+    ] {
+        if let Some((given, own)) = given.zip(own).filter(|(given, own): &(&str, &str)| given != own) {
+            let field: String = format!("request.{field}");
+            return Err(fixture
+                .place(&field)
+                .says(format_args!("`{field}` is {given:?}, but the object's is {own:?}")));
+        }
+    }
     let implied: [(&str, Value); 2] = [
         ("kind", json!({"group": group, "version": version, "kind": kind})),
         ("resource", json!({"group": group, "version": version, "resource": resource})),
@@ -55,7 +74,9 @@ pub(super) fn review(fixture: &Fixture, program: &Program) -> Result<(Vec<u8>, b
     for (key, whole) in implied {
         match request.get_mut(key) {
             Some(Value::Object(given)) if given.contains_key(key) => {
-                given.entry("version").or_insert_with(|| whole["version"].clone());
+                for part in ["group", "version"] {
+                    given.entry(part).or_insert_with(|| whole[part].clone());
+                }
             }
             _ => drop(request.insert(key.into(), whole)),
         }
