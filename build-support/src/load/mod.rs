@@ -66,7 +66,7 @@ pub(crate) fn load(
         for field in &document.duplicate_keys {
             diagnostics.push(repeated_field(&document, field));
         }
-        if role == Role::Suite || (role == Role::Unused && fixtures.hold(&document)) {
+        if role == Role::Suite || fixtures.hold(&document, role) {
             continue;
         }
         match role.complaint(&document, &param_kinds) {
@@ -82,10 +82,7 @@ pub(crate) fn load(
             Role::Policy => loaded.policies.push(policy::read(document, diagnostics)),
             Role::Binding => loaded.bindings.push(document),
             Role::Template => templates.push(document),
-            Role::Gatekeeper if role::is_misnamed_config(&document) => diagnostics.push(
-                Site::new(&document, "metadata.name")
-                    .diagnostic(Code::InvalidField, "Gatekeeper's Config must be named `config`"),
-            ),
+            Role::Gatekeeper if let Some(mistake) = role::misplaced_config(&document) => diagnostics.push(mistake),
             Role::Gatekeeper => loaded.gatekeeper.push(document),
             Role::Crd => {
                 add_crd(&mut loaded.schemas, &document, diagnostics);

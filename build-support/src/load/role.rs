@@ -1,5 +1,8 @@
 //! Tells from an object's `apiVersion` and `kind` what it is to the compiler.
 
+use std::ffi::OsStr;
+use std::path::Path;
+
 use celadmit_manifest::document::Document;
 use serde_json::Value;
 
@@ -51,7 +54,7 @@ pub(super) enum Role {
 impl Role {
     pub(super) fn of(document: &Document, param_kinds: &[ParamKind]) -> Role {
         if document.api_version().is_empty() || document.kind().is_empty() {
-            return Role::Untyped;
+            return if is_packaging(document) { Role::Unused } else { Role::Untyped };
         }
         match own_kind(document) {
             Some((versions, role)) if versions.contains(&document.api_version()) => role,
@@ -101,6 +104,10 @@ impl Role {
                 } else {
                     NOT_ENFORCED
                 })
+            }
+            Role::Unused if api_version.is_empty() || kind.is_empty() => {
+                at("", Code::UnusedObject, "this file of a packaging tool is ignored".into())
+                    .with_help("if it changes the policies, compile that tool's output instead")
             }
             Role::Unused => {
                 let message: String =
@@ -157,9 +164,28 @@ fn gatekeeper_role(document: &Document) -> Option<Role> {
     }
 }
 
-/// Gatekeeper refuses such a one, so its exclusions must not count.
-pub(super) fn is_misnamed_config(document: &Document) -> bool {
-    (group(document), document.kind()) == ("config.gatekeeper.sh", "Config") && document.name() != "config"
+pub(super) fn is_config(document: &Document) -> bool {
+    (group(document), document.kind()) == ("config.gatekeeper.sh", "Config")
+}
+
+/// Why Gatekeeper would not obey a Config, whose exclusions must then not count.
+pub(super) fn misplaced_config(document: &Document) -> Option<Diagnostic> {
+    let (field, message): (&str, &str) = match (document.name(), document.namespace()) {
+        _ if !is_config(document) => return None,
+        ("config", "" | "gatekeeper-system") => return None,
+        ("config", _) => {
+            ("metadata.namespace", "Gatekeeper's Config must be in `gatekeeper-system`, or name no namespace")
+        }
+        _ => ("metadata.name", "Gatekeeper's Config must be named `config`"),
+    };
+    Some(Site::new(document, field).diagnostic(Code::InvalidField, message))
+}
+
+/// Tools find these by their names, so they need no `kind`.
+fn is_packaging(document: &Document) -> bool {
+    let stem: Option<&str> = Path::new(&document.file.name).file_stem().and_then(OsStr::to_str);
+    matches!(stem, Some("kustomization" | "artifacthub-pkg" | "artifacthub-repo"))
+        && document.value.get("spec").is_none()
 }
 
 /// Whose policy this is, if it is one that cannot be compiled.

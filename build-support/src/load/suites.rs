@@ -7,33 +7,47 @@ use std::path::{Path, PathBuf};
 use celadmit_manifest::document::{self, Contents, Document};
 use serde_json::Value;
 
-use super::role::Role;
+use super::role::{self, Role};
 
 /// The real paths of the files and folders that suites name.
-pub(super) struct Fixtures(Vec<PathBuf>);
+#[derive(Default)]
+pub(super) struct Fixtures {
+    /// What cases judge, or look up as data.
+    objects: Vec<PathBuf>,
+    /// What cases take as params and cluster state, which may be in real use too.
+    state: Vec<PathBuf>,
+}
 
 impl Fixtures {
     pub(super) fn named_by<'a>(documents: impl Iterator<Item = &'a Document>) -> Self {
-        let mut paths: Vec<PathBuf> = Vec::new();
+        let mut found: Fixtures = Fixtures::default();
         for suite in documents.filter(|document: &&Document| Role::of(document, &[]) == Role::Suite) {
             let folder: &Path = Path::new(&suite.file.name).parent().unwrap_or(Path::new(""));
-            let of_gator = items(&suite.value, "tests").iter().flat_map(|test: &Value| items(test, "cases"));
+            let real_path = |name: &Value| fs::canonicalize(folder.join(name.as_str()?)).ok();
+            let tests: &[Value] = items(&suite.value, "tests");
+            let of_gator = tests.iter().flat_map(|test: &Value| items(test, "cases"));
             for parent in items(&suite.value, "cases").iter().chain([&suite.value]).chain(of_gator) {
                 let objects = ["object", "oldObject"].into_iter().filter_map(|key: &str| parent.get(key));
-                let names = objects
-                    .chain(items(parent, "params"))
-                    .chain(items(parent, "cluster"))
-                    .chain(items(parent, "inventory"));
-                let real_path = |name: &Value| fs::canonicalize(folder.join(name.as_str()?)).ok();
-                paths.extend(names.filter_map(real_path));
+                found.objects.extend(objects.chain(items(parent, "inventory")).filter_map(real_path));
+                found
+                    .state
+                    .extend(items(parent, "params").iter().chain(items(parent, "cluster")).filter_map(real_path));
             }
         }
-        Self(paths)
+        found
     }
 
-    pub(super) fn hold(&self, document: &Document) -> bool {
-        fs::canonicalize(&document.file.name)
-            .is_ok_and(|file: PathBuf| self.0.iter().any(|path: &PathBuf| file.starts_with(path)))
+    /// Whether an object is there only for a suite. A Config that a case judges could otherwise switch constraints off.
+    pub(super) fn hold(&self, document: &Document, role: Role) -> bool {
+        let is_among = |paths: &[PathBuf]| -> bool {
+            fs::canonicalize(&document.file.name)
+                .is_ok_and(|file: PathBuf| paths.iter().any(|path: &PathBuf| file.starts_with(path)))
+        };
+        match role {
+            Role::Unused => is_among(&self.objects) || is_among(&self.state),
+            Role::Gatekeeper if role::is_config(document) => is_among(&self.objects),
+            _ => false,
+        }
     }
 }
 
@@ -41,6 +55,7 @@ impl Fixtures {
 pub(super) fn templates_named_in(file: &Path) -> Vec<PathBuf> {
     let (contents, folder): (Contents, &Path) = (document::read_file(file), file.parent().unwrap_or(Path::new("")));
     (contents.documents.iter().filter(|document: &&Document| Role::of(document, &[]) == Role::Suite))
+        .filter(|suite: &&Document| suite.value["skip"] != true)
         .flat_map(|suite: &Document| items(&suite.value, "tests"))
         .filter(|test: &&Value| test["skip"] != true)
         .filter_map(|test: &Value| Some(folder.join(test["template"].as_str()?)))

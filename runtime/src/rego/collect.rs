@@ -7,7 +7,7 @@ use bumpalo::collections::Vec;
 use super::access::members;
 use super::order::{compare, equal};
 use crate::context::Context;
-use crate::value::{EMPTY_MAP, Entry, Map, Value};
+use crate::value::{Entry, Map, Value};
 
 /// An array of these values.
 #[inline]
@@ -175,14 +175,4 @@ pub(super) fn replaced<'a>(
     entries.extend(replaced(cx, root.at(key), rest, value).map(|inner: Value<'a>| (Value::text(key), inner)));
     // What a removal leaves empty goes too, as if it had never held anything.
     (!entries.is_empty()).then(|| object(cx, &entries))
-}
-
-/// `root` without what it holds at a path.
-pub(crate) fn without<'a>(cx: &Context<'a>, root: &Value<'a>, path: &[Box<str>]) -> Value<'a> {
-    if path.iter().map(Box::as_ref).fold(root, |at: &Value<'a>, key: &str| at.at(key)).is_null() {
-        return *root;
-    }
-    let keys: &[&'a str] =
-        cx.arena().alloc_slice_fill_iter(path.iter().map(Box::as_ref).map(|key: &str| &*cx.arena().alloc_str(key)));
-    replaced(cx, root, keys, None).unwrap_or(EMPTY_MAP)
 }

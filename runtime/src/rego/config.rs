@@ -11,6 +11,11 @@ pub fn is_config(group: &str, kind: &str) -> bool {
     matches!((group, kind), ("config.gatekeeper.sh", "Config") | ("syncset.gatekeeper.sh", "SyncSet"))
 }
 
+/// Whether a `Config` of this namespace counts. Gatekeeper obeys only the one in its own, since any other could be a tenant's.
+pub(super) fn is_home(namespace: &str) -> bool {
+    matches!(namespace, "" | "gatekeeper-system")
+}
+
 /// The group, version and kind of what it syncs.
 pub(super) fn synced<'a>(config: &Value<'a>) -> impl Iterator<Item = [&'a str; 3]> + use<'a> {
     let spec: &Value<'a> = config.at("spec");

@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use bumpalo::Bump;
 use self_cell::{MutBorrow, self_cell};
 
-use super::config::{self, THE_CONFIG, is_config};
+use super::config::{self, THE_CONFIG, is_config, is_home};
 use super::constraint::{CONSTRAINTS, Constraint, read_constraint};
 use super::inventory::{Identity, Inventory, Path, is_visible};
 use super::lanes::{Lane, Lanes};
@@ -98,7 +98,9 @@ impl RegoData {
 
     /// Whether it is a constraint of one of the templates, or configures Gatekeeper.
     pub(crate) fn is_own(&self, identity: Identity<'_>) -> bool {
-        self.template_of(identity).is_some() || is_config(split_api_version(identity.api_version).0, identity.kind)
+        let Identity { api_version, kind, namespace, .. }: Identity<'_> = identity;
+        self.template_of(identity).is_some()
+            || (is_config(split_api_version(api_version).0, kind) && (kind != THE_CONFIG.0 || is_home(namespace)))
     }
 
     /// Adds or removes a constraint or a configuration. Anything else changes nothing.
@@ -171,7 +173,7 @@ impl RegoData {
     }
 
     pub(crate) fn tree(&self) -> &Value<'_> {
-        self.inventory.tree(|namespace: &str| self.excludes("sync", namespace))
+        self.inventory.tree(self.bundle, |namespace: &str| self.excludes("sync", namespace))
     }
 
     /// Whether a `Config` keeps one of Gatekeeper's processes out of a namespace.

@@ -6,10 +6,12 @@ use std::sync::{Arc, OnceLock};
 use bumpalo::Bump;
 use self_cell::{MutBorrow, self_cell};
 
+use super::collect::replaced;
 use super::program::{Bundle, Entry as Rule, reads_under};
+use crate::context::Context;
 use crate::decode::{Plan, pruned};
 use crate::program::{Kind, Program, Reads, split_api_version};
-use crate::value::{Entry, Map, Owned, Value};
+use crate::value::{EMPTY_MAP, Entry, Map, Owned, Value};
 
 /// The keys under `data` at which an object stands.
 pub(super) type Path = Arc<[Box<str>]>;
@@ -72,9 +74,12 @@ pub(super) struct Inventory {
     tree: OnceLock<Tree>,
 }
 
+/// An object, or `None` for a root that holds none.
+type Placed = (Path, Option<Owned>);
+
 self_cell!(
     struct Tree {
-        owner: (Vec<(Path, Owned)>, MutBorrow<Bump>),
+        owner: (Vec<Placed>, MutBorrow<Bump>),
         #[covariant]
         dependent: Value,
     }
@@ -102,6 +107,30 @@ fn reads_at(bundle: &'static Bundle, path: &[Box<str>]) -> Vec<&'static Reads> {
 /// Whether any rule looks into the layout that the path belongs to.
 pub(super) fn is_visible(bundle: &'static Bundle, path: &[Box<str>]) -> bool {
     !reads_at(bundle, path.get(..1).unwrap_or_default()).is_empty()
+}
+
+/// What exists even with no object in it: `inventory`, and each resource that rules name under `kubernetes`. Were it
+/// undefined, a rule that demands some object would pass while there is none at all.
+fn roots(bundle: &'static Bundle) -> impl Iterator<Item = Path> {
+    let named =
+        |reads: &'static Reads| -> &'static [_] { if let Reads::Parts(fields, _) = reads { fields } else { &[] } };
+    (reads_at(bundle, &["kubernetes".into()]).into_iter().flat_map(named))
+        .filter(|(field, _): &&_| field.name != "admission")
+        .map(|(field, _): &_| Path::from(["kubernetes".into(), field.name.into()]))
+        .chain([Path::from(["inventory".into()])])
+}
+
+/// `data` without the object at a path, and without what that leaves empty below the root.
+pub(crate) fn without<'a>(cx: &Context<'a>, data: &Value<'a>, path: &[Box<str>]) -> Value<'a> {
+    let follow = |keys: &[Box<str>]| keys.iter().fold(*data, |at: Value<'a>, key: &_| *at.at(key));
+    if follow(path).is_null() {
+        return *data;
+    }
+    let keys: &[&'a str] =
+        cx.arena().alloc_slice_fill_iter(path.iter().map(Box::as_ref).map(|key: &str| &*cx.arena().alloc_str(key)));
+    let depth: usize = if keys.first() == Some(&"inventory") { 1 } else { 2 }.min(keys.len());
+    let rest: Value<'a> = replaced(cx, &follow(&path[..depth]), &keys[depth..], None).unwrap_or(EMPTY_MAP);
+    replaced(cx, data, &keys[..depth], Some(&rest)).unwrap_or(EMPTY_MAP)
 }
 
 impl Inventory {
@@ -132,7 +161,7 @@ impl Inventory {
     }
 
     /// `data`. Gatekeeper's part lacks the namespaces that are `unsynced`.
-    pub fn tree(&self, unsynced: impl Fn(&str) -> bool) -> &Value<'_> {
+    pub fn tree(&self, bundle: &'static Bundle, unsynced: impl Fn(&str) -> bool) -> &Value<'_> {
         let build = || -> Tree {
             let is_shown =
                 |(path, _): &(Path, Owned)| match &path.iter().map(AsRef::as_ref).collect::<Vec<&str>>()[..] {
@@ -140,7 +169,15 @@ impl Inventory {
                     | ["inventory", "cluster", "v1", "Namespace", namespace] => !unsynced(namespace),
                     _ => true,
                 };
-            let objects: Vec<(Path, Owned)> = self.objects.clone().into_iter().filter(is_shown).collect();
+            let mut objects: Vec<Placed> = (self.objects.clone().into_iter().filter(is_shown))
+                .map(|(path, object): (Path, Owned)| (path, Some(object)))
+                .collect();
+            for root in roots(bundle) {
+                let at: usize = objects.partition_point(|(path, _): &Placed| *path < root);
+                if !objects.get(at).is_some_and(|(path, _): &Placed| path.starts_with(&root)) {
+                    objects.insert(at, (root, None));
+                }
+            }
             Tree::new((objects, MutBorrow::new(Bump::new())), |(objects, arena): &(Vec<_>, MutBorrow<Bump>)| {
                 branch(objects, 0, arena.borrow_mut())
             })
@@ -150,11 +187,13 @@ impl Inventory {
 }
 
 /// The value of sorted objects whose paths agree in their first `depth` keys.
-fn branch<'a>(objects: &'a [(Path, Owned)], depth: usize, arena: &'a Bump) -> Value<'a> {
+fn branch<'a>(objects: &'a [Placed], depth: usize, arena: &'a Bump) -> Value<'a> {
     let mut entries: Vec<Entry<'a>> = Vec::new();
-    for of_key in objects.chunk_by(|a: &(Path, Owned), b: &(Path, Owned)| a.0.get(depth) == b.0.get(depth)) {
+    for of_key in objects.chunk_by(|a: &Placed, b: &Placed| a.0.get(depth) == b.0.get(depth)) {
         let Some((path, object)) = of_key.first() else { continue };
-        let Some(key) = path.get(depth) else { return *object.get().value };
+        let Some(key) = path.get(depth) else {
+            return object.as_ref().map_or(EMPTY_MAP, |object: &'a Owned| *object.get().value);
+        };
         entries.push((Value::text(key), branch(of_key, depth + 1, arena)));
     }
     Value::Map(Map::build(arena, &entries))

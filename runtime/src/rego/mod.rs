@@ -19,7 +19,6 @@ mod schema;
 mod test_rule;
 
 pub use access::{Members, field, get, is_array_of, is_collection, is_object_of, is_truthy, members, members_in_order};
-pub(crate) use collect::without;
 pub use collect::{Leaf, Tree, Values, agree, array, object, set};
 pub use config::is_config;
 pub(crate) use constraint::Home;
@@ -27,7 +26,7 @@ pub use constraint::{CONSTRAINTS, Constraint, Criteria, Point, Read, read_constr
 pub(crate) use data::Held;
 pub use data::RegoData;
 pub use env::{Env, RuleFn, Target};
-pub(crate) use inventory::Identity;
+pub(crate) use inventory::{Identity, without};
 pub(crate) use lanes::Lane;
 pub use order::{compare, equal};
 pub use print::Shown;

@@ -76,7 +76,7 @@ impl<'a> Checker<'a> {
             let name: &str = key.as_str().unwrap_or_default();
             let field: String = format!("{path}.{name}");
             let own: &'a Value<'a> = if properties.at(name).is_null() { others } else { properties.at(name) };
-            if own.is_null() && is_closed && !properties.is_null() {
+            if own.is_null() && is_closed {
                 self.unknown.push(field.clone());
             }
             if member.is_null() && !own.entries().is_empty() && !is_set(own, "nullable") {

@@ -79,3 +79,32 @@ fn data_kubernetes_has_kube_mgmts_layout() {
     cluster.remove("v1", "Node", "", "n");
     assert!(message(&cluster).is_null());
 }
+
+#[test]
+fn an_inventory_with_no_object_is_an_empty_object() {
+    let policies = celadmit_macros::policies!("templates/empty.yaml", "templates/empty.rego", allow = ["all"]);
+    let service = object("v1", "Service", "shop/web", json!({}));
+    let mut cluster = policies.cluster();
+    let messages = |cluster: &dyn Cluster| {
+        let evaluator = policies.evaluator(cluster).on(Occasion { counts_itself: true, ..Occasion::default() });
+        let (review, mut scratch) = (create(&service), celadmit::Scratch::new());
+        let decision = evaluator.review(review.as_bytes(), &mut scratch).unwrap();
+        decision.violations().iter().map(|found| found.message.to_owned()).collect::<Vec<_>>()
+    };
+    assert_eq!(messages(&cluster), ["inventory {}", "services {}"]);
+    cluster.apply(&service).unwrap();
+    assert_eq!(messages(&cluster), ["inventory {}", "services {}"]);
+}
+
+#[test]
+fn a_config_of_another_namespace_neither_excludes_nor_replaces() {
+    let review = create(&widget("shop/new", json!({})));
+    let mut cluster = holding(&[constraint("Looks", "c", json!({})), widget("lab/a", json!({"tier": "tin"}))]);
+    let mut tenants = config("*", "*");
+    tenants["metadata"]["namespace"] = json!("shop");
+    cluster.apply(&tenants).unwrap();
+    assert!(messages(&cluster, &review).contains(&"lab example.com/v1 Widget a tin".to_owned()));
+    cluster.apply(&config("webhook", "shop")).unwrap();
+    cluster.remove("config.gatekeeper.sh/v1alpha1", "Config", "shop", "config");
+    assert_eq!(messages(&cluster, &review), NONE);
+}

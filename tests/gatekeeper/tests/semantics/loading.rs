@@ -80,6 +80,7 @@ fn a_mistake_is_an_error_at_its_place() {
         ("{name: limit}", "{name: other}", (7, 21), "must be the template's name"),
         ("      rego: |", "      operations: [GET]\n      rego: |", (12, 7), "CREATE, UPDATE, DELETE and CONNECT"),
         ("5", config, (28, 18), "must be named `config`"),
+        ("5", &config.replace("other", "config, namespace: a"), (28, 37), "must be in `gatekeeper-system`"),
     ] {
         let found = lint(&changed(from, to));
         let [error] = &found[..] else { panic!("{to}: {found:?}") };
@@ -92,8 +93,25 @@ fn a_mistake_is_an_error_at_its_place() {
 fn what_would_have_no_effect_is_reported() {
     for (from, to, codes) in [
         ("most: 5", "mots: 5", &[Code::UndeclaredField][..]),
+        (", properties: {most: {type: integer}}", "", &[Code::UndeclaredField]),
         ("kind: Limit\n", "kind: Limits\n", &[Code::MissingBinding, Code::MissingPolicy]),
     ] {
         assert_eq!(lint(&changed(from, to)).iter().map(|found| found.code).collect::<Vec<_>>(), codes);
     }
+}
+
+#[test]
+fn a_repositorys_other_files_are_not_compiled_in() {
+    let folder = tempfile::tempdir().unwrap();
+    let suite = "{apiVersion: test.gatekeeper.sh/v1alpha1, kind: Suite, tests: [{cases: [{object: judged.yaml}]}]}";
+    // It would be an error if it were compiled in.
+    let judged = "{apiVersion: config.gatekeeper.sh/v1alpha1, kind: Config, metadata: {name: other}}";
+    for (name, text) in
+        [("pair", PAIR), ("suite", suite), ("judged", judged), ("kustomization", "resources: [pair.yaml]")]
+    {
+        std::fs::write(folder.path().join(format!("{name}.yaml")), text).unwrap();
+    }
+    let found = driver::lint(&[Input::Path(folder.path().into())], &Options::default()).diagnostics;
+    let [warning] = &found[..] else { panic!("{found:?}") };
+    assert_eq!((warning.severity, warning.code), (Severity::Warning, Code::UnusedObject), "{warning}");
 }

@@ -1,0 +1,3 @@
+package kubernetes.admission
+
+deny contains sprintf("services %v", [data.kubernetes.services])
