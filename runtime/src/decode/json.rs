@@ -6,7 +6,9 @@ use bumpalo::collections::Vec;
 use super::scanner::Scanner;
 use super::{Named, Plan};
 use crate::error::Error;
-use crate::value::{EMPTY_MAP, Entry, Map, Value};
+use crate::value::{Entry, Map, Value};
+
+static NO_ENTRIES: Map<'static> = Map::new(&[]);
 
 /// Decodes a whole JSON document.
 pub fn decode_json<'a>(bytes: &'a [u8], arena: &'a Bump) -> Result<Value<'a>, Error> {
@@ -54,68 +56,91 @@ impl<'a> Decoder<'a> {
     pub fn value(&mut self, plan: &Plan) -> Result<Value<'a>, Error> {
         match self.scanner.peek() {
             b'{' | b'[' if plan.whole => self.whole(),
-            b'{' => self.map(plan),
-            b'[' => self.list(plan),
+            b'{' => self.map(plan).map(Value::Map),
+            b'[' => self.list(plan).map(Value::List),
             _ => self.scanner.scalar(),
         }
     }
 
     #[inline(never)]
-    fn map(&mut self, plan: &Plan) -> Result<Value<'a>, Error> {
+    fn map(&mut self, plan: &Plan) -> Result<&'a Map<'a>, Error> {
         if plan.is_surface() {
-            return self.scanner.skip().map(|()| EMPTY_MAP);
+            return self.scanner.skip().map(|()| &NO_ENTRIES);
         }
         let first_member: usize = self.members.len();
         let mut more: bool = self.scanner.open(b'}')?;
         while more {
             let key: &'a str = self.scanner.key()?;
             match (plan.field(key), &plan.each) {
-                (Some(Named { name, chars, plan }), _) => self.member((name, *chars), plan)?,
-                (None, Some(each)) => self.member((key, key.chars().count() as u32), each)?,
+                (Some(Named { name, chars, plan }), _) => self.member(Value::Str(name, *chars), plan)?,
+                (None, Some(each)) => self.member(Value::text(key), each)?,
                 (None, None) => self.scanner.skip()?,
             }
             more = self.scanner.more(b'}')?;
         }
-        Ok(self.close(b'}', first_member))
+        Ok(self.close_map(first_member))
     }
 
-    /// A string, the commonest value, is written straight to its place.
+    /// Each common sort of value is written straight to its place. Copying one that was just made stalls the processor.
     #[inline(always)]
-    fn member(&mut self, (key, key_chars): (&'a str, u32), plan: &Plan) -> Result<(), Error> {
-        if self.scanner.peek() == b'"' {
-            let (text, chars): (&'a str, u32) = self.scanner.counted_string()?;
-            self.members.push((Value::Str(key, key_chars), Value::Str(text, chars)));
-        } else {
-            let value: Value<'a> = self.value(plan)?;
-            self.members.push((Value::Str(key, key_chars), value));
+    fn member(&mut self, key: Value<'a>, plan: &Plan) -> Result<(), Error> {
+        match self.scanner.peek() {
+            b'"' => {
+                let (text, chars): (&'a str, u32) = self.scanner.counted_string()?;
+                self.members.push((key, Value::Str(text, chars)));
+            }
+            b'{' if !plan.whole => {
+                let map: &'a Map<'a> = self.map(plan)?;
+                self.members.push((key, Value::Map(map)));
+            }
+            b'[' if !plan.whole => {
+                let items: &'a [Value<'a>] = self.list(plan)?;
+                self.members.push((key, Value::List(items)));
+            }
+            next => {
+                let value: Value<'a> = if matches!(next, b'{' | b'[') { self.whole() } else { self.scanner.scalar() }?;
+                self.members.push((key, value));
+            }
         }
         Ok(())
     }
 
     #[inline(never)]
-    fn list(&mut self, plan: &Plan) -> Result<Value<'a>, Error> {
-        let Some(each) = plan.each.as_deref() else { return self.scanner.skip().map(|()| Value::List(&[])) };
+    fn list(&mut self, plan: &Plan) -> Result<&'a [Value<'a>], Error> {
+        let Some(each) = plan.each.as_deref() else { return self.scanner.skip().map(|()| &[][..]) };
         let first_member: usize = self.members.len();
         let mut more: bool = self.scanner.open(b']')?;
         while more {
-            let value: Value<'a> = self.value(each)?;
-            self.members.push((Value::Null, value));
+            self.member(Value::Null, each)?;
             more = self.scanner.more(b']')?;
         }
-        Ok(self.close(b']', first_member))
+        Ok(self.close_list(first_member))
     }
 
-    #[inline]
+    #[inline(always)]
     fn close(&mut self, closer: u8, first_member: usize) -> Value<'a> {
+        if closer == b'}' {
+            Value::Map(self.close_map(first_member))
+        } else {
+            Value::List(self.close_list(first_member))
+        }
+    }
+
+    #[inline(always)]
+    fn close_map(&mut self, first_member: usize) -> &'a Map<'a> {
         let members: &[Entry<'a>] = self.members.get(first_member..).unwrap_or_default();
-        let arena: &'a Bump = self.scanner.arena;
-        let value: Value<'a> = match closer {
-            b'}' if members.is_empty() => EMPTY_MAP,
-            b'}' => Value::Map(Map::build(arena, members)),
-            _ => Value::List(arena.alloc_slice_fill_iter(members.iter().map(|member: &Entry<'a>| member.1))),
-        };
+        let map: &'a Map<'a> = if members.is_empty() { &NO_ENTRIES } else { Map::build(self.scanner.arena, members) };
         self.members.truncate(first_member);
-        value
+        map
+    }
+
+    #[inline(always)]
+    fn close_list(&mut self, first_member: usize) -> &'a [Value<'a>] {
+        let members: &[Entry<'a>] = self.members.get(first_member..).unwrap_or_default();
+        let items: &'a [Value<'a>] =
+            self.scanner.arena.alloc_slice_fill_iter(members.iter().map(|member: &Entry<'a>| member.1));
+        self.members.truncate(first_member);
+        items
     }
 
     /// Keeps all of a value. It does not recurse, since the input decides how deep it goes.

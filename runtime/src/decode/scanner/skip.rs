@@ -93,10 +93,18 @@ fn compact_end(bytes: &[u8], mut at: usize) -> Option<usize> {
     }
 }
 
+/// Also passes the members before it whose value is `{}`, as most are in `managedFields`.
 #[inline(always)]
-fn key_end(bytes: &[u8], at: usize) -> Option<usize> {
-    let end: usize = string_end(bytes, at)?;
-    (*bytes.get(end)? == b':').then_some(end + 1)
+fn key_end(bytes: &[u8], mut at: usize) -> Option<usize> {
+    loop {
+        let end: usize = find_special(bytes, at);
+        at = match bytes.get(end..)? {
+            [b'"', b':', b'{', b'}', b',', b'"', ..] => end + 6,
+            [b'"', b':', ..] => return Some(end + 2),
+            [b'\\', b'"' | b'\\' | b'n' | b't', ..] => end + 2,
+            _ => return None,
+        };
+    }
 }
 
 #[inline(always)]

@@ -6,27 +6,26 @@ use crate::pod_security::pod::{Pod, Strict, text};
 use crate::value::Value;
 
 const REASON: &str = "probe or lifecycle host";
-const HANDLERS: [&[&str]; 5] = [
-    &["livenessProbe"],
-    &["readinessProbe"],
-    &["startupProbe"],
-    &["lifecycle", "postStart"],
-    &["lifecycle", "preStop"],
-];
 
 pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
     let mut offenders: Offenders<'_> = Offenders::default();
     for container in pod.containers() {
-        for path in HANDLERS {
-            let handler: &Value<'_> =
-                path.iter().fold(container.value, |value: &Value<'_>, key: &&str| value.part(key));
+        let (own, lifecycle): (&Value<'_>, &Value<'_>) = (container.value, container.value.part("lifecycle"));
+        let handlers: [(&str, &Value<'_>); 5] = [
+            ("livenessProbe", own.part("livenessProbe")),
+            ("readinessProbe", own.part("readinessProbe")),
+            ("startupProbe", own.part("startupProbe")),
+            ("lifecycle.postStart", lifecycle.part("postStart")),
+            ("lifecycle.preStop", lifecycle.part("preStop")),
+        ];
+        for &(path, handler) in &handlers {
             if handler.is_null() {
                 continue;
             }
             for action in ["httpGet", "tcpSocket"] {
                 let host: &str = text(handler.part(action).part("host"));
                 if !host.is_empty() {
-                    offenders.add(container, format_args!("{}.{action}.host", path.join("."))).with(host);
+                    offenders.add(container, format_args!("{path}.{action}.host")).with(host);
                 }
             }
         }

@@ -84,8 +84,11 @@ pub(super) fn run(pod: &Pod<'_>, standard: Standard, newest: u32) -> Report {
             Windows(since) => is_windows && minor >= since,
             UserNamespace(since) => has_own_users && minor >= since,
         });
-        if (first..end).contains(&minor) && !is_waived {
-            violations.extend(check(pod, minor));
+        if (first..end).contains(&minor)
+            && !is_waived
+            && let Some(violation) = check(pod, minor)
+        {
+            violations.push(violation);
         }
     }
     Report { standard, violations }
