@@ -43,11 +43,21 @@ pub(super) fn selector(arguments: &Arguments) -> Value {
     json!({ "matchExpressions": [{ "key": NAME_LABEL, "operator": "NotIn", "values": namespaces(arguments) }] })
 }
 
-/// A condition costs the API server time on every request, so there is one only for what a rule reaches.
+fn excluded(role: Role, arguments: &Arguments) -> impl Iterator<Item = &'static Resources> + use<> {
+    let exempt: &[Resources] = if role == Role::Policies { &EXEMPT } else { &[] };
+    (!arguments.include_leases).then_some(&LEASES).into_iter().chain(exempt)
+}
+
+/// Drops the rules that name an excluded resource outright.
+pub(super) fn narrow(entry: &mut Entry<'_>, arguments: &Arguments) {
+    for (group, names) in excluded(entry.role, arguments) {
+        entry.targets.retain(|target: &Target<'_>| target.group != *group || !names.contains(&target.resource));
+    }
+}
+
+/// A condition costs the API server time on every request, so there is one only for what a wildcard still reaches.
 pub(super) fn conditions(entry: &Entry<'_>, arguments: &Arguments) -> Vec<Value> {
-    let leases: Option<Resources> = (!arguments.include_leases).then_some(LEASES);
-    let exempt: &[Resources] = if entry.role == Role::Policies { &EXEMPT } else { &[] };
-    let tests: Vec<String> = (leases.iter().chain(exempt))
+    let tests: Vec<String> = excluded(entry.role, arguments)
         .filter(|resources: &&Resources| entry.targets.iter().any(|target: &Target<'_>| reaches(target, resources)))
         .map(|(group, names): &Resources| {
             format!("request.resource.group == '{group}' && request.resource.resource in ['{}']", names.join("', '"))

@@ -56,6 +56,7 @@ pub(crate) fn run(policies: &PolicySet, handlers: &[Handler], arguments: &Argume
         entries.push(Entry::for_handler(&handler.registration));
         wanted.push(Wanted::by_handler(&handler.registration));
     }
+    entries.iter_mut().for_each(|entry: &mut Entry<'_>| exclusions::narrow(entry, arguments));
 
     let mut objects: Vec<Value> = Vec::new();
     // Applying the object would relabel a namespace that others use, and deleting it would take their work along.

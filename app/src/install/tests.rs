@@ -204,9 +204,10 @@ fn an_exclusion_is_written_and_noted_only_where_a_rule_reaches_it() {
     }
     let words = ["kube-system", "leases", "subjectaccessreviews", "webhook configurations", "Nodes"];
     type Words<'a> = &'a [&'a str];
-    let cases: [(&str, Words, Words, Words); 5] = [
+    let cases: [(&str, Words, Words, Words); 6] = [
         (" v1 nodes", &[], &[], &["Nodes"]),
         (" v1 pods", &[], &[], &["kube-system"]),
+        ("coordination.k8s.io v1 leases", &["--include-kube-system"], &[], &["leases"]),
         ("coordination.k8s.io v1 *", &["--include-kube-system"], &["leases"], &["leases"]),
         ("coordination.k8s.io v1 *", &["--include-leases"], &[], &["kube-system"]),
         (
@@ -219,7 +220,10 @@ fn an_exclusion_is_written_and_noted_only_where_a_rule_reaches_it() {
     for (text, flags, in_conditions, in_notes) in cases {
         let arguments = Command::parse_from(["manifests"].iter().chain(flags)).arguments;
         let wanted = policies(&[text]);
-        let conditions = Value::from(exclusions::conditions(&entries::for_policies(&wanted, &KINDS)[0], &arguments));
+        let mut entry = entries::for_policies(&wanted, &KINDS).remove(0);
+        exclusions::narrow(&mut entry, &arguments);
+        assert_eq!(entry.targets.is_empty(), text.ends_with("leases"), "{text}");
+        let conditions = Value::from(exclusions::conditions(&entry, &arguments));
         let notes = exclusions::notes(&wanted, &KINDS, &arguments).join("\n");
         let found = |text: String| words.into_iter().filter(|word| text.contains(word)).collect::<Vec<_>>();
         assert_eq!(found(conditions.to_string()), in_conditions, "{text} {flags:?}");
