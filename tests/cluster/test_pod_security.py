@@ -22,10 +22,10 @@ def named(kind: str, name: str, namespace: str = "shop", **fields: object) -> di
 class PodSecurity(unittest.TestCase):
     maxDiff = None
 
-    @classmethod
-    def setUpClass(cls) -> None:
-        cls.plane = ControlPlane(cls.enterClassContext(Cluster()), "ValidatingAdmissionPolicy,PodSecurity")
-        cls.binary = binaries.built_by_cargo("webhook")
+    def setUp(self) -> None:
+        # A cluster for each test, since `audit` lists all that there is.
+        self.plane = ControlPlane(self.enterContext(Cluster()), "ValidatingAdmissionPolicy,PodSecurity")
+        self.binary = binaries.built_by_cargo("webhook")
 
     def populate(self, namespace: str, *objects: dict) -> None:
         self.plane.create({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": namespace}})
@@ -47,7 +47,7 @@ class PodSecurity(unittest.TestCase):
 
     def audit(self, *level: str) -> dict[str, bool]:
         done = subprocess.run([self.binary, "audit", "--kubeconfig", self.plane.hooked.kubeconfig, "--format", "json",
-                               "-n", "shop", "--pod-security", *level], capture_output=True, text=True, timeout=180)
+                               "--pod-security", *level], capture_output=True, text=True, timeout=180)
         self.assertIn(done.returncode, (0, 1), done.stderr)
         return {line["name"]: line["passed"] for line in map(json.loads, done.stdout.splitlines())}
 
