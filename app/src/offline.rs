@@ -2,7 +2,7 @@
 //! AdmissionReview that a dry run would give rise to.
 
 #[cfg(feature = "rego")]
-use celadmit::__private::rego::{self, Bundle, Occasion, Template};
+use celadmit::__private::rego::{self, Bundle, Occasion, Read, Template};
 #[cfg(feature = "rego")]
 use celadmit::__private::{Bump, decode_struct};
 use celadmit::{Evaluator, MemoryCluster, PolicySet};
@@ -117,10 +117,11 @@ impl State {
             return None;
         }
         let group: &str = api_version.split_once('/').unwrap_or_default().0;
-        let is_built_in = |known: &Kind| known.origin == Origin::BuiltIn && known.group == group;
         // A CRD's group has a dot, so `app/v1` or `core/v1` before a built-in kind is a slip.
-        let is_slip = |known: &Kind| known.origin == Origin::BuiltIn && known.kind == kind && !group.contains('.');
-        if group == "extensions" || self.schemas.kinds().any(is_slip) || self.schemas.kinds().any(is_built_in) {
+        let is_built_in = |known: &Kind| {
+            known.origin == Origin::BuiltIn && (known.group == group || (known.kind == kind && !group.contains('.')))
+        };
+        if group == "extensions" || self.schemas.kinds().any(is_built_in) {
             return Some(format!(
                 "Kubernetes {} has no kind {kind:?} in version {api_version:?}; mend it, or build with another --kubernetes",
                 self.schemas.version()
@@ -149,10 +150,21 @@ pub(crate) fn unknown_parameters(policies: &PolicySet, document: &Document) -> V
     let Some((_, template)) = found.filter(|_: &(usize, &Template)| group(document) == CONSTRAINTS) else {
         return Vec::new();
     };
-    let arena: Bump = Bump::new();
-    let Ok(object) = decode_struct(&document.value, &arena) else { return Vec::new() };
     let warning = |field: String| (field.clone(), format!("the schema of {} has no `{field}`", template.kind));
-    rego::read_constraint(arena.alloc(object), template.schema, &arena).unknown.into_iter().map(warning).collect()
+    with_constraint(document, template, |read: Read<'_>| read.unknown.into_iter().map(warning).collect())
+        .unwrap_or_default()
+}
+
+/// Reads a constraint by its template's schema. `None` if it cannot be decoded.
+#[cfg(feature = "rego")]
+pub(crate) fn with_constraint<T>(
+    document: &Document,
+    template: &Template,
+    then: impl FnOnce(Read<'_>) -> T,
+) -> Option<T> {
+    let arena: Bump = Bump::new();
+    let object: &_ = arena.alloc(decode_struct(&document.value, &arena).ok()?);
+    Some(then(rego::read_constraint(object, template.schema, &arena)))
 }
 
 #[cfg(not(feature = "rego"))]

@@ -4,7 +4,7 @@
 use std::time::Instant;
 
 use celadmit::pod_security::{self, Configuration, Level, Standard};
-use celadmit::{MemoryCluster, PolicySet, Request, Scratch};
+use celadmit::{Evaluator, MemoryCluster, PolicySet, Request, Scratch};
 use serde_json::{Value, json};
 
 fn spec() -> Value {
@@ -51,6 +51,15 @@ fn denial(policies: &PolicySet, cluster: &MemoryCluster, object: &Value) -> Opti
     let (request, mut scratch) = (Request::create(object), Scratch::new());
     let decision = policies.evaluator(cluster).validate(&request, &mut scratch).unwrap();
     decision.denial().map(|denial| denial.message.to_owned())
+}
+
+/// Takes the namespace from `privileged` to `baseline`, which must be allowed.
+fn warnings_on_tightening(evaluator: Evaluator<'_>) -> Vec<String> {
+    let (new, old) = (namespace("baseline", "latest"), namespace("privileged", "latest"));
+    let (request, mut scratch) = (Request::update(&new, &old), Scratch::new());
+    let decision = evaluator.validate(&request, &mut scratch).unwrap();
+    assert!(decision.allowed());
+    decision.warnings().map(|warning| warning.message.to_owned()).collect()
 }
 
 fn root_in_user_namespace() -> Value {
@@ -197,12 +206,8 @@ fn of_more_than_3000_pods_a_controllers_replicas_are_the_ones_left_out() {
     }
     // It is the last both by name and by age.
     cluster.apply(&pod(&[("hostPID", json!(true))])).unwrap();
-    let (new, old) = (namespace("baseline", "latest"), namespace("privileged", "latest"));
-    let (request, mut scratch) = (Request::update(&new, &old), Scratch::new());
-    let decision = policies.evaluator(&cluster).validate(&request, &mut scratch).unwrap();
-    assert!(decision.allowed());
     assert_eq!(
-        decision.warnings().map(|warning| warning.message).collect::<Vec<_>>(),
+        warnings_on_tightening(policies.evaluator(&cluster)),
         [
             "new PodSecurity enforce level only checked against the first 3000 of 3006 existing pods",
             r#"existing pods in namespace "shop" violate the new PodSecurity enforce level "baseline:latest""#,
@@ -220,12 +225,8 @@ fn existing_pods_are_checked_only_while_there_is_time() {
         offender["metadata"]["name"] = json!(name);
         cluster.apply(&offender).unwrap();
     }
-    let (new, old) = (namespace("baseline", "latest"), namespace("privileged", "latest"));
-    let (request, mut scratch) = (Request::update(&new, &old), Scratch::new());
-    let decision = policies.evaluator(&cluster).deadline(Instant::now()).validate(&request, &mut scratch).unwrap();
-    assert!(decision.allowed());
     assert_eq!(
-        decision.warnings().map(|warning| warning.message).collect::<Vec<_>>(),
+        warnings_on_tightening(policies.evaluator(&cluster).deadline(Instant::now())),
         [
             "new PodSecurity enforce level only checked against the first 1 of 3 existing pods",
             r#"existing pods in namespace "shop" violate the new PodSecurity enforce level "baseline:latest""#,

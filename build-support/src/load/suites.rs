@@ -24,8 +24,7 @@ impl Fixtures {
         for suite in documents.filter(|document: &&Document| Role::of(document, &[]) == Role::Suite) {
             let folder: &Path = Path::new(&suite.file.name).parent().unwrap_or(Path::new(""));
             let real_path = |name: &Value| fs::canonicalize(folder.join(name.as_str()?)).ok();
-            let tests: &[Value] = items(&suite.value, "tests");
-            let of_gator = tests.iter().flat_map(|test: &Value| items(test, "cases"));
+            let of_gator = items(&suite.value, "tests").iter().flat_map(|test: &Value| items(test, "cases"));
             for parent in items(&suite.value, "cases").iter().chain([&suite.value]).chain(of_gator) {
                 let objects = ["object", "oldObject"].into_iter().filter_map(|key: &str| parent.get(key));
                 found.objects.extend(objects.chain(items(parent, "inventory")).filter_map(real_path));
@@ -39,15 +38,13 @@ impl Fixtures {
 
     /// Whether an object is there only for a suite. A Config that a case judges could otherwise switch constraints off.
     pub(super) fn hold(&self, document: &Document, role: Role) -> bool {
-        let is_among = |paths: &[PathBuf]| -> bool {
-            fs::canonicalize(&document.file.name)
-                .is_ok_and(|file: PathBuf| paths.iter().any(|path: &PathBuf| file.starts_with(path)))
+        let state: &[PathBuf] = match role {
+            Role::Unused => &self.state,
+            Role::Gatekeeper if role::is_config(document) => &[],
+            _ => return false,
         };
-        match role {
-            Role::Unused => is_among(&self.objects) || is_among(&self.state),
-            Role::Gatekeeper if role::is_config(document) => is_among(&self.objects),
-            _ => false,
-        }
+        fs::canonicalize(&document.file.name)
+            .is_ok_and(|file: PathBuf| self.objects.iter().chain(state).any(|path: &PathBuf| file.starts_with(path)))
     }
 }
 

@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use celadmit::__private::{Context, Operation};
+use celadmit_manifest::document::SourceFile;
 
 use super::ast::Span;
 use super::fields::{self, Host};
@@ -16,6 +17,8 @@ pub(super) struct Admission<'a> {
     pub unit: Unit<'a>,
     /// The rule `deny`, if there is one, and the operations that it is for.
     pub entry: Option<(usize, Vec<Operation>)>,
+    /// That of each module.
+    pub files: Vec<Arc<SourceFile>>,
 }
 
 pub(super) fn check<'a>(cx: &Context<'a>, loaded: &Loaded, diagnostics: &mut Diagnostics) -> Option<Admission<'a>> {
@@ -56,5 +59,5 @@ pub(super) fn check<'a>(cx: &Context<'a>, loaded: &Loaded, diagnostics: &mut Dia
         diagnostics.push(diagnostic.in_file(&file.source.name));
     }
     let entry: Option<(usize, Vec<Operation>)> = deny.map(|rule: usize| (rule, operations::of_rego(&unit, rule)));
-    Some(Admission { unit, entry })
+    Some(Admission { unit, entry, files: files.iter().map(|file: &RegoFile| Arc::clone(&file.source)).collect() })
 }

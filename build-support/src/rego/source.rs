@@ -40,11 +40,6 @@ impl Source {
         }
     }
 
-    /// Counted from 1, within the module's own text.
-    pub fn line(&self, offset: usize) -> usize {
-        self.text().bytes().take(offset).filter(|byte: &u8| *byte == b'\n').count() + 1
-    }
-
     pub fn diagnostic(&self, Mistake { code, span, message, help }: Mistake) -> Diagnostic {
         let diagnostic: Diagnostic = match self {
             Source::Field(_, site) => site.diagnostic_at(code, span, message),

@@ -6,9 +6,7 @@ use bumpalo::collections::Vec;
 use super::scanner::Scanner;
 use super::{Named, Plan};
 use crate::error::Error;
-use crate::value::{Entry, Map, Value};
-
-static NO_ENTRIES: Map<'static> = Map::new(&[]);
+use crate::value::{Entry, Map, NO_ENTRIES, Value};
 
 /// Decodes a whole JSON document.
 pub fn decode_json<'a>(bytes: &'a [u8], arena: &'a Bump) -> Result<Value<'a>, Error> {
@@ -97,8 +95,8 @@ impl<'a> Decoder<'a> {
                 let items: &'a [Value<'a>] = self.list(plan)?;
                 self.members.push((key, Value::List(items)));
             }
-            next => {
-                let value: Value<'a> = if matches!(next, b'{' | b'[') { self.whole() } else { self.scanner.scalar() }?;
+            _ => {
+                let value: Value<'a> = self.value(plan)?;
                 self.members.push((key, value));
             }
         }

@@ -63,7 +63,8 @@ pub enum Value<'a> {
 pub type Test<'a> = Result<bool, Fault<'a>>;
 
 /// What `{}` decodes to, as does a map of which no key is read.
-pub(crate) static EMPTY_MAP: Value<'static> = Value::Map(&Map::new(&[]));
+pub(crate) static EMPTY_MAP: Value<'static> = Value::Map(&NO_ENTRIES);
+pub(crate) static NO_ENTRIES: Map<'static> = Map::new(&[]);
 
 impl<'a> Value<'a> {
     /// A string value.

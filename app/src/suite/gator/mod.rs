@@ -5,8 +5,8 @@ mod request;
 
 use std::path::Path;
 
-use celadmit::__private::rego::{self, Bundle, CONSTRAINTS, Occasion, Point, Template};
-use celadmit::__private::{Bump, Course, Program, Step, Traced, decode_struct};
+use celadmit::__private::rego::{self, Bundle, CONSTRAINTS, Occasion, Point, Read, Template};
+use celadmit::__private::{Course, Program, Step, Traced};
 use celadmit::{Decision, Error, MemoryCluster, PolicySet, Scratch};
 use celadmit_manifest::document::Document;
 use serde_json::Value;
@@ -93,12 +93,10 @@ fn named(test: &Field<'_>, key: &str, group: &str) -> Result<Fixture, String> {
 
 /// Only that makes a constraint `invalid` to gator. A slip elsewhere in it must not pass the test.
 fn breaks_schema(constraint: &Document, template: &Template) -> bool {
-    let arena: Bump = Bump::new();
-    let Ok(object) = decode_struct(&constraint.value, &arena) else { return false };
     let is_in_schema =
         |field: &str| ["spec.parameters", "spec.match"].iter().any(|part: &&str| field.starts_with(part));
-    let problems: Vec<_> = rego::read_constraint(arena.alloc(object), template.schema, &arena).problems;
-    problems.iter().any(|problem: &_| is_in_schema(&problem.field))
+    let breaks = |read: Read<'_>| read.problems.iter().any(|problem: &_| is_in_schema(&problem.field));
+    offline::with_constraint(constraint, template, breaks).unwrap_or(false)
 }
 
 impl Runner<'_> {
@@ -113,13 +111,16 @@ impl Runner<'_> {
         self.note_unknown(test, TEST_FIELDS)?;
         let cases: Vec<Field<'_>> = test.items_at("cases")?;
         let full_name = |index: usize, case: &Field<'_>| format!("{name}/{}", name_of(case, "cases", index));
+        let skip_cases = |outcome: &mut Outcome| {
+            for (index, case) in cases.iter().enumerate() {
+                outcome.skip(&full_name(index, case));
+            }
+        };
         if is_skipped || test.flag_at("skip")? {
             if cases.is_empty() {
                 self.outcome.skip(name);
             }
-            for (index, case) in cases.iter().enumerate() {
-                self.outcome.skip(&full_name(index, case));
-            }
+            skip_cases(self.outcome);
             return Ok(());
         }
         if let Some(expansion) = test.get("expansion").filter(|field: &Field<'_>| field.value != "") {
@@ -144,9 +145,7 @@ impl Runner<'_> {
                 vec!["expected: a constraint that breaks its schema".into(), format!("actual: {actual}")]
             };
             self.outcome.record(name, &test.place(), Ok(actual.map(lines)));
-            for (index, case) in cases.iter().enumerate() {
-                self.outcome.skip(&full_name(index, case));
-            }
+            skip_cases(self.outcome);
             return Ok(());
         }
         applied.map_err(|error: Error| constraint.place("").says(error))?;

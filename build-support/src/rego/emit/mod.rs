@@ -2,8 +2,11 @@
 
 mod rule;
 
+use std::sync::Arc;
+
 use celadmit::__private::{Operation, Value};
 use celadmit::rego::digest;
+use celadmit_manifest::document::SourceFile;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
@@ -11,7 +14,6 @@ use self::rule::Functions;
 use super::admission::Admission;
 use super::gatekeeper::{Engine, Template};
 use super::plan::Test;
-use super::source::Source;
 use super::unit::Unit;
 use super::{Checked, reads};
 use crate::emit::Addition;
@@ -72,7 +74,7 @@ fn template(template: &Template<'_>, policies: &[Ident], names: &mut Names, item
     })
 }
 
-fn opa(Admission { unit, entry: deny }: &Admission<'_>, names: &mut Names) -> TokenStream {
+fn opa(Admission { unit, entry: deny, files }: &Admission<'_>, names: &mut Names) -> TokenStream {
     let runnable = unit
         .tests
         .iter()
@@ -87,16 +89,15 @@ fn opa(Admission { unit, entry: deny }: &Admission<'_>, names: &mut Names) -> To
     }));
     let slots: Literal = Literal::usize_unsuffixed(functions.all_slots());
     let test = |test: &Test| -> TokenStream {
-        let (name, line): (&str, usize) =
-            (&unit.rules[test.rule].name, unit.sources[test.module].line(test.span.start));
+        let (name, line): (&str, usize) = (&unit.rules[test.rule].name, files[test.module].line(test.span.start));
         let [code, cases]: [TokenStream; 2] = [Some(test.rule), test.cases].map(|rule: Option<usize>| {
             option(rule.filter(|_: &usize| !test.is_todo).map(|rule: usize| functions.name(rule).into_token_stream()))
         });
         quote!(rego::TestRule { name: #name, line: #line, code: #code, cases: #cases, slots: #slots })
     };
-    let modules = unit.sources.iter().enumerate().map(|(module, source): (usize, &Source)| {
+    let modules = files.iter().enumerate().map(|(module, file): (usize, &Arc<SourceFile>)| {
         let (digest, tests) =
-            (digest(&source.text()), unit.tests.iter().filter(|test: &&Test| test.module == module).map(test));
+            (digest(&file.text.as_str()), unit.tests.iter().filter(|test: &&Test| test.module == module).map(test));
         quote!(rego::Module { digest: #digest, tests: &[#(#tests),*] })
     });
     let (module, code): (Ident, TokenStream) = (format_ident!("opa"), functions.emit(names));
