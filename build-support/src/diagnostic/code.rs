@@ -107,6 +107,8 @@ codes! {
     DroppedWarning = "dropped-warning", Warning, Allowable;
     /// An embedded param does not fit the schema of its kind.
     InvalidParam = "invalid-param", Warning, Allowable;
+    /// Gatekeeper or gator refuses a template, a constraint or a Config that celadmit can run.
+    GatekeeperRefuses = "gatekeeper-refuses", Error, Allowable;
 }
 
 impl Code {

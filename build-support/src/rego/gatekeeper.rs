@@ -96,6 +96,11 @@ fn constraint<'a>(
     diagnostics: &mut Diagnostics,
 ) -> Option<(&'a Value<'a>, Criteria<'a>)> {
     let value: &'a Value<'a> = decode(&document.value, document, cx.arena(), diagnostics)?;
+    if !matches!(document.api_version().split_once('/'), Some((_, "v1alpha1" | "v1beta1"))) {
+        let message = format!("Gatekeeper has no constraint of `{}`", document.api_version());
+        let diagnostic = Site::new(document, "apiVersion").diagnostic(Code::GatekeeperRefuses, message);
+        diagnostics.push(diagnostic.with_help(format!("use `{CONSTRAINTS}/v1beta1`")));
+    }
     let Read { constraint, problems, unknown }: Read<'a> = rego::read_constraint(value, schema, cx.arena());
     for Problem { field, message } in &problems {
         diagnostics.push(Site::new(document, field).diagnostic(Code::InvalidField, format!("`{field}` {message}")));
