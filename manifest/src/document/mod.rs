@@ -11,6 +11,8 @@ mod cutter;
 mod encoding;
 mod error;
 mod folder;
+#[doc(hidden)]
+pub mod gator;
 mod json;
 mod objects;
 mod origin;

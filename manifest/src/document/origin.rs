@@ -77,6 +77,11 @@ impl Origin {
         &self.chunk.file
     }
 
+    /// The bytes of the document, unless it is an item of a `List`.
+    pub(super) fn whole_range(&self) -> Option<Range<usize>> {
+        self.prefix.is_empty().then(|| self.chunk.range.clone())
+    }
+
     /// The bytes of a field's key. For an item of a list, or the document itself, those of its first token.
     pub fn key_range(&self, field: &str) -> Range<usize> {
         span::token(&self.file().text, self.find(field).label)

@@ -13,8 +13,8 @@ const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
 /// One YAML document or JSON value, not yet parsed.
 #[derive(Debug)]
 pub struct Piece {
-    file: Arc<SourceFile>,
-    range: Range<usize>,
+    pub(super) file: Arc<SourceFile>,
+    pub(super) range: Range<usize>,
     syntax: Syntax,
     /// The offset of the first byte that was not UTF-8, and is now U+FFFD.
     invalid_at: Option<usize>,

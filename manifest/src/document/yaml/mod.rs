@@ -18,8 +18,19 @@ use visitor::{Seed, State};
 /// The scanner takes time quadratic in the depth of brackets, and runs to the end before any depth is counted.
 const MAX_OPEN_BRACKETS: usize = 5_000;
 
+/// The versions of go-yaml differ in what an unquoted scalar means, and in how `<<` merges.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Dialect {
+    Kubectl,
+    Gator,
+}
+
 /// Parses the document that `range` of `file` holds. An empty one is null.
 pub(super) fn parse(file: &str, range: Range<usize>) -> Result<Node, Fault> {
+    parse_as(Dialect::Kubectl, file, range)
+}
+
+pub(super) fn parse_as(dialect: Dialect, file: &str, range: Range<usize>) -> Result<Node, Fault> {
     let start: usize = range.start;
     let text: &str = file.get(range).unwrap_or_default();
     if let Some(at) = excess_bracket(text) {
@@ -34,7 +45,7 @@ pub(super) fn parse(file: &str, range: Range<usize>) -> Result<Node, Fault> {
         text.to_mut().push('\n');
     }
     let text: &str = &text;
-    let state: RefCell<State<'_>> = RefCell::new(State::new(text, start));
+    let state: RefCell<State<'_>> = RefCell::new(State::new(text, start, dialect));
     Seed::root(&state).deserialize(serde_yaml::Deserializer::from_str(text)).map_err(|error: serde_yaml::Error| {
         let mut state: State<'_> = state.into_inner();
         let message: String = error.to_string();

@@ -11,15 +11,17 @@ use base64::engine::general_purpose::STANDARD;
 use serde::de::{self, DeserializeSeed, EnumAccess, IgnoredAny, MapAccess, SeqAccess, VariantAccess, Visitor};
 use serde_json::Value;
 
+use super::Dialect;
 use super::marks::Marks;
 use crate::document::tree::{Entry, Fields, Node, Shape};
-use crate::document::{ErrorKind, MAX_ALIASED_BYTES, MAX_ALIASED_VALUES, MAX_DEPTH, plain, span};
+use crate::document::{ErrorKind, MAX_ALIASED_BYTES, MAX_ALIASED_VALUES, MAX_DEPTH, gator, plain, span};
 
 /// What the seeds of one document share.
 pub(super) struct State<'a> {
     text: &'a str,
     /// The offset of `text` in its file.
     start: usize,
+    dialect: Dialect,
     /// Whether the text may hold a standard tag, which only a scalar's position reveals.
     has_tags: bool,
     values_left: usize,
@@ -31,10 +33,11 @@ pub(super) struct State<'a> {
 }
 
 impl<'a> State<'a> {
-    pub(super) fn new(text: &'a str, start: usize) -> Self {
+    pub(super) fn new(text: &'a str, start: usize, dialect: Dialect) -> Self {
         Self {
             text,
             start,
+            dialect,
             has_tags: text.contains("!!"),
             values_left: text.len() + MAX_ALIASED_VALUES,
             bytes_left: 2 * text.len() + MAX_ALIASED_BYTES,
@@ -49,6 +52,13 @@ impl<'a> State<'a> {
         let offset: usize = scalar.as_ptr().addr().checked_sub(self.text.as_ptr().addr())?;
         let quoted: bool = self.text.get(offset + scalar.len()..)?.starts_with(['"', '\'']);
         (!quoted && !self.has_tags).then_some(self.start + offset)
+    }
+
+    fn resolve(&self, plain: &str) -> Option<Value> {
+        match self.dialect {
+            Dialect::Kubectl => plain::resolve(plain),
+            Dialect::Gator => gator::resolve(plain),
+        }
     }
 
     fn is_quoted_or_block(&self, at: usize) -> bool {
@@ -135,7 +145,7 @@ impl<'s, 'a> Seed<'s, 'a> {
                 Value::from(String::from_utf8_lossy(&bytes))
             }
             Value::String(text) if tag.is_none() && !self.state.borrow().is_quoted_or_block(at) => {
-                plain::resolve(&text).unwrap_or(Value::String(text))
+                self.state.borrow().resolve(&text).unwrap_or(Value::String(text))
             }
             // go-yaml drops a tag that it does not know, and takes what follows as a string.
             Value::Null if self.tagged => {
@@ -170,7 +180,10 @@ impl<'s, 'a> Seed<'s, 'a> {
             };
             fields.repeated.extend(merged.repeated);
             for (key, entry) in merged.entries {
-                fields.insert(key, Entry { merged: true, ..entry });
+                let is_written = fields.entries.get(&key).is_some_and(|own| !own.merged);
+                if !is_written || self.state.borrow().dialect == Dialect::Kubectl {
+                    fields.insert(key, Entry { merged: true, ..entry });
+                }
             }
         }
         Ok(())
@@ -241,7 +254,7 @@ impl<'de> Visitor<'de> for Seed<'_, '_> {
             return self.set_aside(value);
         }
         self.spend(value.len())?;
-        Ok(Node { at, shape: Shape::Scalar(plain::resolve(value).unwrap_or_else(|| Value::from(value))) })
+        Ok(Node { at, shape: Shape::Scalar(self.state.borrow().resolve(value).unwrap_or_else(|| Value::from(value))) })
     }
 
     fn visit_enum<A: EnumAccess<'de>>(self, access: A) -> Result<Node, A::Error> {
