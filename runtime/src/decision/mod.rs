@@ -23,6 +23,7 @@ use crate::pod_security::Account;
 ///
 /// From an [`Evaluator`](crate::Evaluator) it borrows the scratch; from a [`PolicySet`](crate::PolicySet) it is
 /// `Decision<'static>` and owns its text.
+#[must_use = "a denial is no `Err`: ask `allowed()`, or write the answer"]
 pub struct Decision<'a>(Held<'a>);
 
 enum Held<'a> {
@@ -151,6 +152,7 @@ impl<'a> Decision<'a> {
     }
 
     /// Whether the request may go on.
+    #[must_use]
     pub fn allowed(&self) -> bool {
         self.denial().is_none()
     }
@@ -158,11 +160,13 @@ impl<'a> Decision<'a> {
     /// The violation that a denial reports: the first by policy and binding name. The API server picks one at random.
     ///
     /// Gatekeeper's constraints and OPA's rules come last, and a denial by them reports all of their violations.
+    #[must_use]
     pub fn denial(&self) -> Option<&Violation<'_>> {
         self.violations().iter().find(|violation: &&Violation<'_>| violation.action == Action::Deny)
     }
 
     /// Every violation, by policy and binding name.
+    #[must_use]
     pub fn violations(&self) -> &[Violation<'_>] {
         self.findings().violations
     }
@@ -212,6 +216,9 @@ impl<'a> Decision<'a> {
     }
 
     /// Appends the answering AdmissionReview, as one line of JSON with no line end.
+    ///
+    /// Audit annotations have the keys that the API server's own policies give them. A webhook must answer with
+    /// [`Decision::write_webhook_review`] instead, since the API server drops such keys from a webhook.
     pub fn write_review(&self, out: &mut Vec<u8>) {
         response::write_review(self, response::own_key, out);
     }

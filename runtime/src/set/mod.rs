@@ -2,6 +2,7 @@
 
 mod evaluator;
 
+use std::fmt;
 use std::sync::Arc;
 
 use serde::Serialize;
@@ -23,10 +24,15 @@ use crate::route::Routes;
 ///
 /// `celadmit_macros::policies!` and [`include_policies!`](crate::include_policies) give one. It is `Send + Sync`, and
 /// clones share it; make it once.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct PolicySet(Arc<Shared>);
 
-#[derive(Debug)]
+impl fmt::Debug for PolicySet {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("PolicySet").field("names", &self.names().collect::<Vec<_>>()).finish_non_exhaustive()
+    }
+}
+
 struct Shared {
     routes: Routes,
     embedded: MemoryCluster,

@@ -9,12 +9,18 @@ use super::Value;
 use crate::binding::Binding;
 
 /// An object of the cluster, in static data or in an arena of its own.
-#[derive(Debug)]
 pub struct Store<'a> {
     /// The object; null for an embedded binding, of which only the reading is kept.
     pub value: &'a Value<'a>,
     /// The value read as a binding, if it is one.
     pub binding: Option<&'a Binding<'a>>,
+}
+
+impl std::fmt::Debug for Store<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        // Not the contents: a param may be a Secret.
+        out.debug_struct("Store").finish_non_exhaustive()
+    }
 }
 
 self_cell!(

@@ -4,6 +4,7 @@ mod apply;
 mod remove;
 
 use std::collections::{BTreeMap, HashMap};
+use std::fmt;
 use std::sync::Arc;
 
 use super::kept::Kept;
@@ -31,7 +32,7 @@ static UNLISTED: Store<'static> = Store { value: &Value::Null, binding: None };
 ///
 /// `authorizer` is answered from the Roles, ClusterRoles and their bindings that were applied, and from those
 /// that every cluster has, such as `view` and `cluster-admin`.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct MemoryCluster {
     program: &'static Program,
     policies: Vec<PolicyState>,
@@ -46,6 +47,17 @@ pub struct MemoryCluster {
     #[cfg(feature = "rego")]
     rego: Option<RegoData>,
     kept: Arc<Kept>,
+}
+
+/// Names alone: a param may be a Secret.
+impl fmt::Debug for MemoryCluster {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("MemoryCluster")
+            .field("bindings", &self.bound.keys())
+            .field("params", &self.kinds)
+            .field("namespaces", &self.namespaces.keys())
+            .finish_non_exhaustive()
+    }
 }
 
 #[derive(Clone, Debug)]

@@ -1,0 +1,6 @@
+#![deny(unused_must_use)]
+
+fn main() -> Result<(), celadmit::Error> {
+    celadmit::PolicySet::empty().review(b"{}")?;
+    Ok(())
+}
