@@ -1,14 +1,19 @@
 //! The `build.rs` API: compiles policies into `OUT_DIR`, and tells Cargo what to show and what to watch.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::{Mutex, PoisonError};
 use std::{env, fmt, fs, io};
 
 use celadmit_manifest::schema::{UnknownVersion, Version};
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::driver::{self, GatekeeperEngine, Input, Level, Options, Report};
+use crate::driver::{self, GatekeeperEngine, Input, Level, Options, Report, Runtime};
 use crate::{Diagnostic, Severity, openapi_version};
+
+/// The files that this run of the build script has filled.
+static OUTPUTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 /// Compiles policies from a build script, for `celadmit::include_policies!` to include.
 ///
@@ -49,6 +54,7 @@ impl Builder {
     }
 
     /// Adds YAML held in memory, or Rego if `name` ends in `.rego`. Diagnostics call it `name`.
+    /// The YAML may be indented as a whole.
     pub fn inline(mut self, name: impl Into<String>, yaml: impl Into<String>) -> Self {
         self.inline.push((name.into(), yaml.into()));
         self
@@ -97,7 +103,8 @@ impl Builder {
     ///
     /// # Errors
     ///
-    /// When a policy has a mistake, a setting is invalid, or the output cannot be written.
+    /// When a policy has a mistake, a setting is invalid, the output cannot be written, or an earlier call wrote other
+    /// policies under the same [`output`](Builder::output) name.
     pub fn compile(self) -> Result<(), BuildError> {
         let folder: PathBuf = env::var_os("OUT_DIR")
             .ok_or_else(|| BuildError::Setting("OUT_DIR is not set: call `compile` from a build script".to_owned()))?
@@ -125,8 +132,16 @@ impl Builder {
             instructions.extend(text.lines().map(|line: &str| format!("warning={line}")));
         }
         let code: String = code.ok_or(BuildError::Policies(errors))?;
+        let is_first = OUTPUTS.lock().unwrap_or_else(PoisonError::into_inner).insert(path.clone());
         if fs::read(&path).is_ok_and(|found: Vec<u8>| found == code.as_bytes()) {
             return Ok(());
+        }
+        if !is_first {
+            return Err(BuildError::Setting(format!(
+                "an earlier `compile` wrote other policies to {}: give all the paths to one builder, or give each set \
+                 its own name with `output`",
+                self.file_name()?
+            )));
         }
         fs::write(&path, code).map_err(|cause: io::Error| BuildError::Write { path, cause })
     }
@@ -165,7 +180,8 @@ impl Builder {
             .as_deref()
             .map_or(Ok(GatekeeperEngine::default()), str::parse)
             .map_err(BuildError::Setting)?;
-        Ok(Options { kubernetes, allow: self.allow.clone(), deny: self.deny.clone(), gatekeeper_engine })
+        let (allow, deny) = (self.allow.clone(), self.deny.clone());
+        Ok(Options { kubernetes, allow, deny, gatekeeper_engine, runtime: Runtime::of_calling_crate() })
     }
 }
 
@@ -255,6 +271,8 @@ spec:
         let out = tempfile::tempdir().unwrap();
         let path = out.path().join("named.rs");
         let rewritten = |yaml: &str| {
+            // As in a new run of the script.
+            OUTPUTS.lock().unwrap().remove(&path);
             Builder::new().inline("few", yaml).output("named").compile_into(out.path(), &mut Vec::new()).unwrap();
             let file = fs::File::options().append(true).open(&path).unwrap();
             let modified = file.metadata().unwrap().modified().unwrap();
@@ -262,6 +280,32 @@ spec:
             modified != SystemTime::UNIX_EPOCH
         };
         assert_eq!([UNBOUND, UNBOUND, &UNBOUND.replace('5', "6")].map(rewritten), [true, false, true]);
+    }
+
+    #[test]
+    fn a_second_set_does_not_replace_the_first() {
+        let out = tempfile::tempdir().unwrap();
+        let compile = |builder: Builder| builder.compile_into(out.path(), &mut Vec::new());
+        let [first, second] = [UNBOUND, &UNBOUND.replace("few", "other")].map(|yaml| Builder::new().inline("p", yaml));
+        compile(first.clone()).unwrap();
+        compile(first).unwrap();
+        let error = compile(second.clone()).unwrap_err().to_string();
+        assert!(error.contains("policies.rs") && error.contains("`output`"), "{error}");
+        assert!(fs::read_to_string(out.path().join("policies.rs")).unwrap().contains("\"few\""));
+        compile(second.output("other")).unwrap();
+    }
+
+    #[test]
+    fn inline_yaml_may_be_indented() {
+        let out = tempfile::tempdir().unwrap();
+        let indented = format!("{UNBOUND}---\n{}", UNBOUND.replace("few", "typo").replace("replicas", "replicsa"))
+            .replace('\n', "\n        ");
+        for (start, line) in [("\n        ", 18), ("", 17)] {
+            let builder = Builder::new().inline("p.yaml", format!("{start}{indented}"));
+            let Err(BuildError::Policies(errors)) = builder.compile_into(out.path(), &mut Vec::new()) else { panic!() };
+            let found: Vec<_> = errors.iter().map(|error| (error.code, error.line)).collect();
+            assert_eq!(found, [(crate::Code::UnknownField, Some(line))]);
+        }
     }
 
     #[test]

@@ -12,6 +12,7 @@ use crate::check::objects::Objects;
 use crate::check::{self, checked::Checked, checked::Expressions};
 use crate::diagnostic::{self, Diagnostic, Diagnostics, Levels};
 pub use crate::diagnostic::{Level, advice};
+pub use crate::emit::Runtime;
 use crate::emit::names::Names;
 use crate::load::{self, Loaded, Policy};
 pub use crate::load::{GatekeeperEngine, Input};
@@ -32,6 +33,8 @@ pub struct Options {
     pub deny: Vec<String>,
     /// What runs a template that has both CEL and Rego.
     pub gatekeeper_engine: GatekeeperEngine,
+    /// What generated code calls the crate `celadmit`.
+    pub runtime: Runtime,
 }
 
 /// What a run found and read.
@@ -95,7 +98,7 @@ fn run(inputs: &[Input], options: &Options, generate: bool) -> (Report, Option<S
     let code: Option<String> = (generate && !diagnostics.has_errors())
         .then(|| lower::lower(&cx, &loaded, objects, checked))
         .flatten()
-        .map(|program: ir::Program<'_>| emit::emit(&optimise::optimise(program), add));
+        .map(|program: ir::Program<'_>| emit::emit(&optimise::optimise(program), &options.runtime, add));
     (
         Report {
             diagnostics: diagnostics.finish(),

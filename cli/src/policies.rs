@@ -78,7 +78,7 @@ impl Settings {
 
     fn options(&self) -> Options {
         let Settings { kubernetes, allow, deny, gatekeeper_engine }: Settings = self.clone();
-        Options { kubernetes, allow, deny, gatekeeper_engine }
+        Options { kubernetes, allow, deny, gatekeeper_engine, ..Options::default() }
     }
 }
 

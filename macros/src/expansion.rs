@@ -2,7 +2,7 @@
 
 use std::path::{self, Path, PathBuf};
 
-use celadmit_build::driver::{self, Report};
+use celadmit_build::driver::{self, Report, Runtime};
 use celadmit_build::{Diagnostic, Severity};
 use proc_macro2::{LexError, Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -10,7 +10,8 @@ use syn::Error;
 
 use crate::arguments::Arguments;
 
-pub(crate) fn expand(arguments: Arguments) -> TokenStream {
+pub(crate) fn expand(mut arguments: Arguments) -> TokenStream {
+    arguments.options.runtime = Runtime::of_calling_crate();
     // The compiler builds tokens on a thread of its own, where rustc's tokens cannot be made.
     proc_macro2::fallback::force();
     let (report, code): (Report, Option<String>) = driver::compile(&arguments.inputs, &arguments.options);
@@ -35,7 +36,8 @@ pub(crate) fn failed(error: Error) -> TokenStream {
 
 /// Stands beside an error, so that the code around the macro still type-checks and one mistake gives one error.
 fn stub() -> TokenStream {
-    quote!(::celadmit::PolicySet::empty())
+    let runtime = Runtime::of_calling_crate();
+    quote!(#runtime::PolicySet::empty())
 }
 
 /// rustc tells Cargo of each file included. The constant is unused, so the bytes do not reach the binary.
@@ -60,8 +62,7 @@ fn show(diagnostic: &Diagnostic, span: Span) -> TokenStream {
     let usage: TokenStream = quote_spanned!(span=> policy_warning);
     quote!(const _: () = {
         #[deprecated(note = #text)]
-        #[allow(non_upper_case_globals)]
-        const #usage: () = ();
+        const policy_warning: () = ();
         #usage
     };)
 }

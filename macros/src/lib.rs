@@ -15,7 +15,7 @@ static EXPANDING: Mutex<()> = Mutex::new(());
 /// | argument | meaning |
 /// |---|---|
 /// | `"path"` | A YAML or JSON file, or a folder of them, relative to the crate's `Cargo.toml`. Repeatable. |
-/// | `yaml = "..."` | Inline YAML. Repeatable. |
+/// | `yaml = "..."` | Inline YAML, which may be indented as a whole. Repeatable. |
 /// | `kubernetes = "1.34"` | The version whose schemas and CEL library apply. |
 /// | `allow = ["code", ...]` | Diagnostics to turn off, or `"all"`. |
 /// | `deny = ["code", ...]` | Diagnostics to make errors, or `"warnings"`. |

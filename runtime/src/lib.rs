@@ -7,10 +7,11 @@
 //! ```
 //! use celadmit::{Decision, Error, PolicySet};
 //!
+//! /// The body of a webhook's response.
 //! fn answer(policies: &PolicySet, review: &[u8]) -> Vec<u8> {
 //!     let mut response: Vec<u8> = Vec::new();
 //!     match policies.review(review) {
-//!         Ok(decision) => decision.write_review(&mut response),
+//!         Ok(decision) => decision.write_webhook_review(&mut response),
 //!         Err(error) => error.write_review(&mut response),
 //!     }
 //!     response
@@ -67,6 +68,12 @@ pub mod __private {
     pub use crate::route::lists;
     pub use crate::value::*;
 
+    /// Stands for the generated code while Clippy checks a crate.
+    #[expect(clippy::panic, reason = "an empty set would allow everything")]
+    pub fn hidden_from_clippy() -> crate::PolicySet {
+        panic!("`include_policies!` holds no policies in code that Clippy compiled: use `policies!` in a build script")
+    }
+
     /// The entry points of the function table.
     pub mod library {
         pub use crate::library::*;
@@ -79,9 +86,14 @@ macro_rules! include_policies {
     () => {
         $crate::include_policies!("policies")
     };
-    ($name:literal) => {
-        include!(concat!(env!("OUT_DIR"), "/", $name, ".rs"))
-    };
+    // Clippy takes an included file for the caller's own code, and no `allow` can stand under the caller's `forbid`.
+    ($name:literal) => {{
+        #[cfg(clippy)]
+        let policies = $crate::__private::hidden_from_clippy();
+        #[cfg(not(clippy))]
+        let policies = include!(concat!(env!("OUT_DIR"), "/", $name, ".rs"));
+        policies
+    }};
 }
 
 /// Generated code with Rego in it calls this, so that the first error names what is missing.

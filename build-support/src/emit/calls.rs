@@ -1,68 +1,70 @@
 //! Rust for calls: a `match` on the arguments' types, with an arm for each overload, and then the charge.
 
-use proc_macro2::{Ident, Span, TokenStream};
+use celadmit::__private::Value;
+use proc_macro2::{Span, TokenStream};
 use quote::{format_ident, quote};
 use syn::Lifetime;
 
-use super::expression::{Code, Emitter};
+use super::code::Code;
+use super::function::Emitter;
 use super::names::library;
 use crate::functions::{Cost, Entry, Overload, Type};
-use crate::lower::ir::Call;
+use crate::lower::ir::{Call, Node};
 
 impl Emitter<'_> {
     pub(super) fn call(&mut self, call: &Call<'_>) -> Code {
-        let is_test: bool = call.is_test();
-        let failed = |fault: TokenStream| -> TokenStream {
-            if is_test { quote!(Test::Err(#fault)) } else { quote!(Value::Error(#fault)) }
+        let stops = |position: usize| {
+            let is_value = matches!(call.args[position], Node::Constant(value) if !matches!(value, Value::Error(_)));
+            call.stops_early && position + 1 < call.args.len() && !is_value
         };
-        let args: Vec<Ident> = (0..call.args.len()).map(|position: usize| format_ident!("arg{position}")).collect();
+        let result = if (0..call.args.len()).any(stops) {
+            let label = Lifetime::new(&format!("'{}", self.fresh("call")), Span::call_site());
+            let (statements, result) = self.nested(|this| this.apply(call, |at| stops(at).then_some(&label)));
+            self.named(call_stem(call), quote!(#label: { #statements #result }))
+        } else {
+            self.apply(call, |_| None)
+        };
+        if call.is_test() { Code::Test(result) } else { Code::Owned(result) }
+    }
 
-        // rustc warns of a label that shadows another, and that warning cannot be allowed.
-        let label: Lifetime = Lifetime::new(&format!("'call{}", self.depth), Span::call_site());
-        self.depth += 1;
-        let mut bindings: TokenStream = TokenStream::new();
-        for (position, (name, arg)) in args.iter().zip(&call.args).enumerate() {
-            let value: TokenStream = self.borrowed(arg);
-            bindings.extend(quote!(let #name: &Value<'a> = #value;));
-            if call.stops_early && position + 1 < args.len() {
-                let failed: TokenStream = failed(quote!(*fault));
-                bindings.extend(quote!(if let Value::Error(fault) = #name { break #label #failed; }));
+    /// `exit` gives the label to break to if the argument at a position fails.
+    fn apply<'l>(&mut self, call: &Call<'_>, exit: impl Fn(usize) -> Option<&'l Lifetime>) -> TokenStream {
+        let is_test = call.is_test();
+        let failed = if is_test { quote!(Test::Err) } else { quote!(Value::Error) };
+        let mut args = Vec::new();
+        for (position, node) in call.args.iter().enumerate() {
+            let arg = self.local(node);
+            if let Some(label) = exit(position) {
+                self.push(quote!(if let Value::Error(fault) = #arg { break #label #failed(*fault); }));
             }
+            args.push(arg);
         }
 
-        self.depth -= 1;
-
-        let mut arms: Vec<TokenStream> = Vec::new();
-        let mut entries: Vec<Entry> = Vec::new();
+        let (mut arms, mut entries) = (Vec::new(), Vec::new());
         for overload in &call.overloads {
             if matches!(overload.entry, Entry::Typed(_)) || !entries.contains(&overload.entry) {
                 entries.push(overload.entry);
                 arms.push(self.arm(call, overload, &args, is_test));
             }
         }
-        let function: &str = call.function;
-        let mismatch: TokenStream = failed(quote!(cx.mismatch(#function, &[#(#args),*])));
-        let may_abort: bool = call.overloads.iter().any(|it: &&Overload| matches!(it.cost, Cost::Aborting(_)));
-        let charge: TokenStream = match call.cost.map(library) {
-            None => quote!(cx.steps(1)),
-            Some(formula) if may_abort => quote!(cx.charge(#formula(cx, &[#(#args),*]))),
-            Some(formula) if is_test => quote!(cx.charge(#formula(&[#(#args),*], &Value::Null))),
-            Some(formula) => quote!(cx.charge(#formula(&[#(#args),*], &result))),
-        };
-        let label: Option<TokenStream> = (call.stops_early && args.len() > 1).then(|| quote!(#label:));
-        let code: TokenStream = quote!(#label {
-            #bindings
-            let result = match (#(#args,)*) { #(#arms,)* _ => #mismatch };
-            #charge;
-            result
+        let function = call.function;
+        let mismatch = (!args.is_empty()).then(|| quote!(_ => #failed(cx.mismatch(#function, &[#(#args),*]))));
+        let subject = one_or_tuple(&args);
+        let result = self.named(call_stem(call), quote!(match #subject { #(#arms,)* #mismatch }));
+        let may_abort = call.overloads.iter().any(|it| matches!(it.cost, Cost::Aborting(_)));
+        self.push(match call.cost.map(library) {
+            None => quote!(cx.steps(1);),
+            Some(formula) if may_abort => quote!(cx.charge(#formula(cx, &[#(#args),*]));),
+            Some(formula) if is_test => quote!(cx.charge(#formula(&[#(#args),*], &Value::Null));),
+            Some(formula) => quote!(cx.charge(#formula(&[#(#args),*], &#result));),
         });
-        if is_test { Code::Test(code) } else { Code::Owned(code) }
+        result
     }
 
-    fn arm(&mut self, call: &Call<'_>, overload: &Overload, args: &[Ident], is_test: bool) -> TokenStream {
-        let mut parameters: Vec<Parameter> = (args.iter().zip(&overload.params))
-            .map(|(arg, declared): (&Ident, &Type)| {
-                parameter(arg, if matches!(overload.entry, Entry::Typed(_)) { declared } else { &Type::Dyn })
+    fn arm(&mut self, call: &Call<'_>, overload: &Overload, args: &[TokenStream], is_test: bool) -> TokenStream {
+        let mut parameters: Vec<Parameter> = (args.iter().zip(&overload.params).enumerate())
+            .map(|(position, (arg, declared))| {
+                parameter(position, arg, if matches!(overload.entry, Entry::Typed(_)) { declared } else { &Type::Dyn })
             })
             .collect();
         let entry: TokenStream = library(match (overload.entry, call.pattern, parameters.get_mut(1)) {
@@ -73,14 +75,26 @@ impl Emitter<'_> {
             (Entry::Typed(entry) | Entry::Dynamic(entry) | Entry::Regex { computed: entry, .. }, ..) => entry,
             (Entry::Inline, ..) => overload.function,
         });
-        let patterns = parameters.iter().map(|parameter: &Parameter| &parameter.pattern);
+        let patterns: Vec<_> = parameters.iter().map(|parameter| parameter.pattern.clone()).collect();
+        let pattern = one_or_tuple(&patterns);
         let guards: Vec<&TokenStream> =
             parameters.iter().filter_map(|parameter: &Parameter| parameter.guard.as_ref()).collect();
         let guard: Option<TokenStream> = (!guards.is_empty()).then(|| quote!(if #(#guards)&&*));
         let passed = parameters.iter().map(|parameter: &Parameter| &parameter.passed);
         let result: TokenStream = quote!(#entry(cx, #(#passed),*));
         let result: TokenStream = if is_test { result } else { quote!(Value::of(#result)) };
-        quote!((#(#patterns,)*) #guard => #result)
+        quote!(#pattern #guard => #result)
+    }
+}
+
+fn call_stem(call: &Call<'_>) -> &'static str {
+    if call.function.starts_with(char::is_alphabetic) { call.function } else { "result" }
+}
+
+fn one_or_tuple(items: &[TokenStream]) -> TokenStream {
+    match items {
+        [only] => only.clone(),
+        _ => quote!((#(#items),*)),
     }
 }
 
@@ -91,8 +105,8 @@ struct Parameter {
     passed: TokenStream,
 }
 
-fn parameter(arg: &Ident, declared: &Type) -> Parameter {
-    let inner: Ident = format_ident!("{arg}_value");
+fn parameter(position: usize, arg: &TokenStream, declared: &Type) -> Parameter {
+    let inner = format_ident!("arg{position}");
     let native = |pattern: TokenStream| -> Parameter {
         Parameter { pattern: quote!(&#pattern), guard: None, passed: quote!(#inner) }
     };
@@ -112,10 +126,10 @@ fn parameter(arg: &Ident, declared: &Type) -> Parameter {
             ..native(quote!(Value::List(#inner)))
         },
         Type::Opaque { variant, .. } => {
-            let variant: Ident = format_ident!("{variant}");
+            let variant = format_ident!("{variant}");
             native(quote!(Value::Opaque(library::Opaque::#variant(#inner))))
         }
-        _ => Parameter { pattern: quote!(_), guard: Some(quote!(#arg.is_ok())), passed: quote!(#arg) },
+        _ => Parameter { pattern: quote!(_), guard: Some(quote!(Value::is_ok(#arg))), passed: quote!(#arg) },
     }
 }
 

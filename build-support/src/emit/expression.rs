@@ -3,112 +3,20 @@
 use std::collections::BTreeSet;
 
 use celadmit::__private::Value;
-use proc_macro2::{Ident, Literal, TokenStream};
+use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
+use super::code::Code;
 use super::data;
-use super::names::{Names, invariant, local};
-use crate::load::Variable;
+use super::function::{Binding, Branch, Emitter, block, is_inert};
 use crate::lower::ir::{Input, Local, Node, Role};
 
-/// A Rust expression, by its type. Static CEL types can be wrong at run time, so this follows from the operation alone.
-pub(super) enum Code {
-    /// `&'a Value<'a>`: it is in the arena, or static.
-    Kept(TokenStream),
-    /// `Value<'a>`.
-    Owned(TokenStream),
-    /// `Test<'a>`.
-    Test(TokenStream),
-    /// A constant that can be any of the three.
-    Truth(bool),
-}
-
-impl Code {
-    /// As a `&Value<'a>`, which may borrow a temporary.
-    pub fn borrowed(self) -> TokenStream {
-        match self {
-            Code::Kept(code) => code,
-            other => {
-                let code: TokenStream = other.owned();
-                quote!(&#code)
-            }
-        }
-    }
-
-    pub fn kept(self) -> TokenStream {
-        match self {
-            Code::Kept(_) | Code::Truth(_) => self.borrowed(),
-            Code::Test(code) => quote!(cx.keep_test(#code)),
-            other => {
-                let code: TokenStream = other.owned();
-                quote!(cx.keep(#code))
-            }
-        }
-    }
-
-    pub fn owned(self) -> TokenStream {
-        match self {
-            Code::Kept(code) => quote!(*#code),
-            Code::Owned(code) => code,
-            Code::Test(code) => quote!(Value::of::<bool>(#code)),
-            Code::Truth(truth) => quote!(Value::Bool(#truth)),
-        }
-    }
-
-    pub fn test(self) -> TokenStream {
-        match self {
-            Code::Test(code) => code,
-            Code::Truth(truth) => quote!(Test::Ok(#truth)),
-            other => {
-                let code: TokenStream = other.borrowed();
-                quote!(Value::test(#code))
-            }
-        }
-    }
-
-    /// As the result of a whole condition, where a value that is no `bool` counts as `otherwise`.
-    pub fn outcome(self, otherwise: bool) -> TokenStream {
-        if self.is_test() {
-            return self.test();
-        }
-        let code: TokenStream = self.borrowed();
-        quote!(Value::test_or(#code, #otherwise))
-    }
-
-    fn is_test(&self) -> bool {
-        matches!(self, Code::Test(_) | Code::Truth(_))
-    }
-
-    /// Wraps it in code that keeps its type.
-    fn wrap(self, wrap: impl FnOnce(TokenStream) -> TokenStream) -> Code {
-        match self {
-            Code::Kept(code) => Code::Kept(wrap(code)),
-            Code::Owned(code) => Code::Owned(wrap(code)),
-            test => Code::Test(wrap(test.test())),
-        }
-    }
-}
-
-pub(super) struct Emitter<'e> {
-    pub names: &'e mut Names,
-    /// Those of the policy that the node belongs to.
-    pub variables: &'e [Variable],
-    /// How many calls are around the node.
-    pub depth: usize,
-    /// For each `OptMap` around the node, the counter of what the first use of its variable costs.
-    pub debts: Vec<Ident>,
-}
-
-impl<'e> Emitter<'e> {
-    pub fn new(names: &'e mut Names, variables: &'e [Variable]) -> Self {
-        Emitter { names, variables, depth: 0, debts: Vec::new() }
-    }
-
+impl Emitter<'_> {
     pub fn node(&mut self, node: &Node<'_>) -> Code {
         match node {
             Node::Constant(Value::Bool(truth)) => Code::Truth(*truth),
             Node::Constant(constant) => {
-                let constant: TokenStream = data::value(constant);
+                let constant = data::value(constant);
                 Code::Kept(quote!(&#constant))
             }
             Node::Input(input) => Code::Kept(match input {
@@ -120,99 +28,124 @@ impl<'e> Emitter<'e> {
                 Input::Authorizer => quote!(library::authorizer::authorizer(cx)),
                 Input::RequestResource => quote!(library::authorizer::request_resource(cx)),
             }),
-            Node::Local(variable) => read_local(variable),
-            Node::Variable(position) => {
-                let (name, function): (&str, Ident) =
-                    (&self.variables[*position].name, format_ident!("variable_{position}"));
-                let position: Literal = Literal::usize_unsuffixed(*position);
-                Code::Kept(quote!(cx.variable(#position, #name, #function)))
-            }
-            Node::NamedVariable(name) => {
-                let name: TokenStream = self.borrowed(name);
-                // Of two with one name, the last comes first.
-                let arms =
-                    self.variables.iter().enumerate().rev().map(|(at, Variable { name, .. }): (usize, &Variable)| {
-                        let variable: TokenStream = self.borrowed(&Node::Variable(at));
-                        quote!(Value::Str(#name, _) => #variable)
-                    });
-                Code::Kept(quote!(match #name { #(#arms,)* other => cx.no_variable(other) }))
-            }
+            Node::Local(variable) => self.read_local(variable),
+            Node::Variable(position) => Code::Kept(self.variable(*position)),
+            Node::NamedVariable(name) => self.named_variable(name),
             Node::Shared(position) => {
-                let name: &Ident = &self.names.shared[*position];
-                Code::Kept(quote!(cx.shared(&super::#name::SHARED)))
+                let shared = self.names.shared(*position);
+                Code::Kept(quote!(cx.shared(&#shared)))
             }
             Node::Invariant(member, position) => {
-                let name: Ident = invariant(member, *position);
-                Code::Kept(quote!(#name.get(cx)))
+                let once = self.binding(member).map(|binding| &binding.invariants[*position]);
+                Code::Kept(quote!(#once.get(cx)))
             }
             Node::Succeeds(inner) => {
-                let inner: TokenStream = self.borrowed(inner);
+                let inner = self.operand(inner);
                 Code::Test(quote!(match #inner { Value::Error(fault) => Test::Err(*fault), _ => Ok(true) }))
             }
             Node::Charged(inner, units) => {
-                let units: Literal = Literal::u64_unsuffixed(*units);
-                self.node(inner).wrap(|code: TokenStream| quote!(cx.paid(#units, #code)))
+                let (code, units) = (self.node(inner), Literal::u64_unsuffixed(*units));
+                if is_inert(inner) {
+                    self.push(quote!(cx.steps(#units);));
+                    return code;
+                }
+                code.wrap(|code| quote!(cx.paid(#units, #code)))
             }
-            Node::Refunded(inner) => self.node(inner).wrap(|code: TokenStream| quote!(cx.refunded(#code))),
+            Node::Refunded(inner) => self.node(inner).wrap(|code| quote!(cx.refunded(#code))),
             Node::Path(path) => self.path(path),
             Node::Not(inner) => {
-                let inner: TokenStream = self.test(inner);
+                let inner = self.node(inner).test();
                 Code::Test(quote!(not(#inner)))
             }
-            Node::And(operands) => self.logic(operands, false, quote!(and)),
-            Node::Or(operands) => self.logic(operands, true, quote!(or)),
+            Node::And(_) | Node::Or(_) => self.logic(node),
             Node::Conditional(parts) => self.conditional(parts),
-            Node::Equal { operands, negated: false }
-                if let Node::Constant(Value::Str(word, chars @ ..=10)) = operands[1] =>
-            {
-                let left: TokenStream = self.borrowed(&operands[0]);
-                Code::Test(quote!(cx.equal_word(#left, #word, #chars)))
-            }
-            Node::Equal { operands, negated } => {
-                let (left, right): (TokenStream, TokenStream) =
-                    (self.borrowed(&operands[0]), self.borrowed(&operands[1]));
-                Code::Test(if *negated { quote!(cx.unequal(#left, #right)) } else { quote!(cx.equal(#left, #right)) })
-            }
+            Node::Equal { operands, negated } => self.equal(operands, *negated),
             Node::Among(needle, set) => self.among(needle, set),
-            Node::OrElse { operands, unwrap } => {
-                let (left, right): (TokenStream, TokenStream) =
-                    (self.borrowed(&operands[0]), self.node(&operands[1]).owned());
-                Code::Owned(match unwrap {
-                    true => quote!(match or_value(#left) { Some(value) => value, None => #right }),
-                    false => quote!(match #left { Value::Optional(None) => #right, value => *value }),
-                })
-            }
+            Node::OrElse { operands, unwrap } => self.or_else(operands, *unwrap),
             Node::Call(call) => self.call(call),
             Node::List(items) => self.list(items),
             Node::Map(entries) => self.map(entries),
             Node::Loop(comprehension) => self.comprehension(comprehension),
-            Node::Bind { operands, local: name } => {
-                let (value, body): (TokenStream, TokenStream) =
-                    (self.node(&operands[0]).kept(), self.node(&operands[1]).owned());
-                let variable: Ident = local(name);
-                Code::Owned(quote!({ let #variable: &'a Value<'a> = #value; #body }))
+            Node::Bind { operands, local } => {
+                let (value, variable) = (self.node(&operands[0]).kept(), self.declare(local));
+                self.push(quote!(let #variable = #value;));
+                let body = self.node(&operands[1]);
+                self.scope.pop();
+                body
             }
             Node::OptMap { operands, local, flat } => self.opt_map(operands, local, *flat),
         }
     }
 
-    pub fn borrowed(&mut self, node: &Node<'_>) -> TokenStream {
-        self.node(node).borrowed()
+    /// Code that runs only under a condition.
+    pub fn branch(&mut self, node: &Node<'_>) -> Branch {
+        self.nested(|this| this.node(node))
     }
 
-    pub fn test(&mut self, node: &Node<'_>) -> TokenStream {
-        self.node(node).test()
+    fn binding(&self, name: &str) -> Option<&Binding> {
+        self.scope.iter().rfind(|binding| binding.name == name)
     }
 
-    fn logic(&mut self, [left, right]: &[Node<'_>; 2], decisive: bool, combine: TokenStream) -> Code {
-        let (left, right): (TokenStream, TokenStream) = (self.test(left), self.test(right));
-        Code::Test(quote!(match #left { Ok(#decisive) => Test::Ok(#decisive), left => #combine(left, #right) }))
+    fn read_local(&self, Local { name, role }: &Local) -> Code {
+        let binding = self.binding(name);
+        let (variable, debt) = (binding.map(|it| &it.local), binding.and_then(|it| it.debt.as_ref()));
+        match role {
+            Role::Member => Code::Kept(quote!(#variable)),
+            Role::Position => Code::Owned(quote!(#variable)),
+            Role::Deferred => Code::Kept(quote!(cx.paid(#debt.take(), #variable))),
+        }
+    }
+
+    fn variable(&self, position: usize) -> TokenStream {
+        let (name, function) = (&self.variables[position].name, format_ident!("variable_{position}"));
+        let position = Literal::usize_unsuffixed(position);
+        quote!(cx.variable(#position, #name, #function))
+    }
+
+    fn named_variable(&mut self, name: &Node<'_>) -> Code {
+        let (name, mut seen) = (self.operand(name), BTreeSet::new());
+        // Of two with one name, the last counts.
+        let visible = self.variables.iter().enumerate().rev().filter(|(_, variable)| seen.insert(&variable.name));
+        let arms = visible.map(|(position, variable)| {
+            let (name, value) = (&variable.name, self.variable(position));
+            quote!(Value::Str(#name, _) => #value)
+        });
+        Code::Kept(quote!(match #name { #(#arms,)* other => cx.no_variable(other) }))
+    }
+
+    /// A chain of `&&`, or one of `||`. Both are associative, errors and cost included.
+    fn logic(&mut self, chain: &Node<'_>) -> Code {
+        let is_or = matches!(chain, Node::Or(_));
+        let (result, combine, undecided) =
+            if is_or { (self.fresh("any"), quote!(or), false) } else { (self.fresh("all"), quote!(and), true) };
+        let (mut pending, mut is_first) = (vec![chain], true);
+        while let Some(node) = pending.pop() {
+            match (node, is_or) {
+                (Node::Or(operands), true) | (Node::And(operands), false) => pending.extend(operands.iter().rev()),
+                _ if std::mem::take(&mut is_first) => {
+                    let first = self.node(node).test();
+                    self.push(quote!(let mut #result = #first;));
+                }
+                _ => {
+                    let (statements, next) = self.nested(|this| {
+                        let test = this.node(node).test();
+                        this.named("next", test)
+                    });
+                    self.push(quote! {
+                        if let Ok(#undecided) | Err(_) = #result { #statements #result = #combine(#result, #next); }
+                    });
+                }
+            }
+        }
+        Code::Test(quote!(#result))
     }
 
     fn conditional(&mut self, [condition, then, otherwise]: &[Node<'_>; 3]) -> Code {
-        let (condition, then, otherwise): (TokenStream, Code, Code) =
-            (self.test(condition), self.node(then), self.node(otherwise));
-        let arms = |then: TokenStream, otherwise: TokenStream, failed: TokenStream| -> TokenStream {
+        let condition = self.node(condition).test();
+        let condition = self.named("condition", condition);
+        let ((before_then, then), (before_otherwise, otherwise)) = (self.branch(then), self.branch(otherwise));
+        let arms = |then, otherwise, failed: TokenStream| {
+            let (then, otherwise) = (block(before_then, then), block(before_otherwise, otherwise));
             quote!(match #condition { Ok(true) => #then, Ok(false) => #otherwise, Err(fault) => #failed })
         };
         match (then, otherwise) {
@@ -226,12 +159,23 @@ impl<'e> Emitter<'e> {
         }
     }
 
+    fn equal(&mut self, [left, right]: &[Node<'_>; 2], negated: bool) -> Code {
+        let left = self.operand(left);
+        if let (false, Node::Constant(Value::Str(word, chars @ ..=10))) = (negated, right) {
+            let chars = Literal::u32_unsuffixed(*chars);
+            return Code::Test(quote!(cx.equal_word(#left, #word, #chars)));
+        }
+        let right = self.operand(right);
+        Code::Test(if negated { quote!(cx.unequal(#left, #right)) } else { quote!(cx.equal(#left, #right)) })
+    }
+
     fn among(&mut self, needle: &Node<'_>, set: &[Value<'_>]) -> Code {
-        let needle: TokenStream = self.borrowed(needle);
-        let Some(texts) = set.iter().map(Value::as_str).collect::<Option<Vec<&str>>>() else {
+        let needle = self.operand(needle);
+        let Some(texts) = set.iter().map(Value::as_str).collect::<Option<BTreeSet<_>>>() else {
             let set = set.iter().map(data::value);
             return Code::Test(quote!(cx.in_constants(#needle, &[#(#set),*])));
         };
+        let texts = texts.into_iter();
         Code::Test(quote!(match #needle {
             Value::Str(#(#texts)|*, _) => Test::Ok(true),
             Value::Error(fault) => Err(*fault),
@@ -240,40 +184,41 @@ impl<'e> Emitter<'e> {
         }))
     }
 
+    fn or_else(&mut self, [left, right]: &[Node<'_>; 2], unwrap: bool) -> Code {
+        let (left, (statements, right)) = (self.operand(left), self.branch(right));
+        let right = block(statements, right.owned());
+        Code::Owned(match unwrap {
+            true => quote!(match or_value(#left) { Some(value) => value, None => #right }),
+            false => quote!(match #left { Value::Optional(None) => #right, value => *value }),
+        })
+    }
+
     fn opt_map(&mut self, [target, body]: &[Node<'_>; 2], name: &str, flat: bool) -> Code {
-        let (variable, owed): (Ident, Ident) = (local(name), format_ident!("owed_{name}"));
-        let target: TokenStream = self.borrowed(target);
         // An outer variable's first use is paid once, however often the target is evaluated.
-        let outer = self.debts.iter().collect::<BTreeSet<&Ident>>().into_iter();
-        let cost: TokenStream = quote!(cx.cost() #(+ #outer)*);
-        self.debts.push(owed.clone());
-        let body: Code = self.node(body);
-        self.debts.pop();
-        let result: TokenStream = if flat {
+        let outer = self.scope.iter().filter_map(|binding| binding.debt.as_ref());
+        let cost = quote!(cx.cost() #(+ #outer.get())*);
+        let before = self.named("cost_before", cost.clone());
+        let target = self.operand(target);
+        let (variable, debt) = (self.fresh(name), self.fresh(&format!("cost of {name}")));
+        let binding =
+            Binding { name: name.into(), local: variable.clone(), debt: Some(debt.clone()), invariants: Vec::new() };
+        self.scope.push(binding);
+        let (statements, body) = self.branch(body);
+        self.scope.pop();
+        let result = if flat {
             body.owned()
         } else {
-            let body: TokenStream = body.kept();
+            let body = body.kept();
             quote!(match cx.paid(1, #body) { failed @ Value::Error(_) => *failed, value => Value::Optional(Some(value)) })
         };
-        Code::Owned(quote!({
-            let before = #cost;
-            match cx.present(#target) {
-                Ok(Some(#variable)) => {
-                    let mut #owed = u64::saturating_sub(#cost, before);
-                    #result
-                }
-                Ok(None) => cx.paid(1, Value::Optional(None)),
-                Err(fault) => Value::Error(fault),
+        Code::Owned(quote!(match cx.present(#target) {
+            Ok(Some(#variable)) => {
+                let #debt = ::core::cell::Cell::new(u64::saturating_sub(#cost, #before));
+                #statements
+                #result
             }
+            Ok(None) => cx.paid(1, Value::Optional(None)),
+            Err(fault) => Value::Error(fault),
         }))
-    }
-}
-
-fn read_local(Local { name, role }: &Local) -> Code {
-    let (variable, owed): (Ident, Ident) = (local(name), format_ident!("owed_{name}"));
-    match role {
-        Role::Member => Code::Kept(quote!(#variable)),
-        Role::Position => Code::Owned(quote!(#variable)),
-        Role::Deferred => Code::Kept(quote!(cx.paid(::core::mem::take(&mut #owed), #variable))),
     }
 }

@@ -1,18 +1,23 @@
 //! The `emit` stage: the intermediate form to Rust. Each policy becomes a module, and each expression a function.
 
 mod calls;
+mod code;
 mod collections;
 pub(crate) mod data;
 mod expression;
+mod function;
 pub(crate) mod names;
 mod paths;
 mod policy;
+mod runtime;
+pub(crate) mod unused;
 
-use proc_macro2::{Ident, TokenStream};
-use quote::quote;
+use proc_macro2::{Ident, Literal, TokenStream};
+use quote::{format_ident, quote};
 
-use self::expression::Emitter;
+use self::function::Emitter;
 use self::names::Names;
+pub use self::runtime::Runtime;
 use crate::lower::ir::Policy;
 use crate::optimise::{Analysis, Optimised, Shared};
 
@@ -24,17 +29,24 @@ pub(crate) struct Addition {
 }
 
 /// One formatted block expression of type `celadmit::PolicySet`. `rego` is given the module of each policy.
-pub(crate) fn emit(optimised: &Optimised<'_>, rego: impl FnOnce(&[Ident], &mut Names) -> Option<Addition>) -> String {
+///
+/// The code raises no lint and allows none, since an `allow` is an error in a crate that forbids the lint.
+pub(crate) fn emit(
+    optimised: &Optimised<'_>,
+    runtime: &Runtime,
+    rego: impl FnOnce(&[Ident], &mut Names) -> Option<Addition>,
+) -> String {
     let Optimised { program, analyses, shared }: &Optimised<'_> = optimised;
     let mut names: Names = Names::default();
     shared.iter().for_each(|shared: &Shared<'_>| names.add_shared(shared.hash));
-    let shared: Vec<TokenStream> =
-        (1..).zip(shared).map(|(id, shared): (u32, &Shared<'_>)| shared_module(id, shared, &mut names)).collect();
     let modules: Vec<Ident> =
         program.policies.iter().map(|policy: &Policy<'_>| names.module(&policy.source.name)).collect();
     let policies: Vec<TokenStream> = (program.policies.iter().zip(analyses))
         .map(|(policy, analysis): (&Policy<'_>, &Analysis)| policy::items(policy, analysis, &mut names))
         .collect();
+    // One refers only to earlier ones.
+    let shared: Vec<_> =
+        (shared.iter().enumerate().rev()).filter_map(|(at, shared)| shared_module(at, shared, &mut names)).collect();
     let bindings = program.bindings.iter().map(data::binding);
     let addition: Option<Addition> = rego(&modules, &mut names);
     let added = addition.iter().flat_map(|addition: &Addition| addition.embedded.iter().cloned());
@@ -44,23 +56,19 @@ pub(crate) fn emit(optimised: &Optimised<'_>, rego: impl FnOnce(&[Ident], &mut N
     let (items, set): (Option<&TokenStream>, TokenStream) = match &addition {
         Some(addition) => (
             Some(&addition.items),
-            quote!(::celadmit::__needs_rego!(); ::celadmit::PolicySet::with_rego(&compiled::PROGRAM, &compiled::REGO)),
+            quote!(#runtime::__needs_rego!(); #runtime::PolicySet::with_rego(&compiled::PROGRAM, &compiled::REGO)),
         ),
-        None => (None, quote!(::celadmit::PolicySet::new(&compiled::PROGRAM))),
+        None => (None, quote!(#runtime::PolicySet::new(&compiled::PROGRAM))),
     };
     let kinds: Vec<TokenStream> = data::kinds(&program.loaded.schemas);
     let definitions = program.loaded.definitions.iter().map(data::definition);
     let kubernetes: String = program.loaded.schemas.version().to_string();
     let statics: TokenStream = names.statics();
-    // Needless parentheses or braces must not be emitted, though they are allowed: for each, rustc's lint copies all the
-    // source before it, which makes a build's time quadratic.
     format_block(quote! {
-        #[allow(warnings, unreachable_pub, unused, unused_qualifications, single_use_lifetimes, nonstandard_style)]
-        #[allow(clippy::all, clippy::pedantic, clippy::nursery, clippy::restriction)]
         mod compiled {
-            use ::celadmit::__private::*;
+            use self::prelude::*;
 
-            pub static PROGRAM: Program = Program {
+            pub(crate) static PROGRAM: Program = Program {
                 policies: &[#(&#own::POLICY),*],
                 embedded: &[
                     #(Store { value: &Value::Null, binding: Some(&#bindings) },)*
@@ -71,29 +79,32 @@ pub(crate) fn emit(optimised: &Optimised<'_>, rego: impl FnOnce(&[Ident], &mut N
                 kubernetes: #kubernetes,
             };
 
-            #(mod #modules { use ::celadmit::__private::*; #policies })*
+            #(mod #modules { use super::prelude::*; #policies })*
 
             #(#shared)*
 
             #items
 
-            #statics
+            mod prelude {
+                pub(crate) use #runtime::__private::*;
+                #statics
+            }
         }
         #set
     })
 }
 
-fn shared_module(id: u32, shared: &Shared<'_>, names: &mut Names) -> TokenStream {
-    let body: TokenStream = Emitter::new(names, &[]).node(&shared.node).kept();
-    let name: &Ident = &names.shared[id as usize - 1];
-    quote! {
+fn shared_module(position: usize, shared: &Shared<'_>, names: &mut Names) -> Option<TokenStream> {
+    let (name, id) = (names.shared_module(position)?, Literal::usize_unsuffixed(position + 1));
+    let function = Emitter::new(names, &[]).value_function(&format_ident!("code"), &shared.node);
+    Some(quote! {
         /// Policies have this part of an expression in common, or use it in a loop.
         mod #name {
-            use ::celadmit::__private::*;
-            pub static SHARED: Shared = Shared { id: #id, code };
-            fn code<'a>(cx: &Context<'a>) -> &'a Value<'a> { #body }
+            use super::prelude::*;
+            pub(crate) static SHARED: Shared = Shared { id: #id, code };
+            #function
         }
-    }
+    })
 }
 
 fn format_block(statements: TokenStream) -> String {

@@ -4,7 +4,7 @@ use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
 use super::data::{match_resources, option, reads, variant};
-use super::expression::Emitter;
+use super::function::Emitter;
 use super::names::Names;
 use crate::load::{self, FailurePolicy, ParamKind, Source, Validation};
 use crate::lower::ir::{Node, Policy};
@@ -18,8 +18,7 @@ pub(super) fn items(policy: &Policy<'_>, analysis: &Analysis, names: &mut Names)
     let params: TokenStream = reads(&needs.params, names);
     let namespace_object: TokenStream =
         needs.namespace.as_ref().map_or(quote!(Reads::SURFACE), |read: &Reads| reads(read, names));
-    let mut module: Module<'_> =
-        Module { emitter: Emitter::new(names, &source.variables), functions: TokenStream::new() };
+    let mut module = Module { names, variables: &source.variables, functions: TokenStream::new() };
 
     let mut conditions: Vec<TokenStream> = Vec::new();
     for (at, (condition, node)) in source.match_conditions.iter().zip(&code.match_conditions).enumerate() {
@@ -27,7 +26,8 @@ pub(super) fn items(policy: &Policy<'_>, analysis: &Analysis, names: &mut Names)
         conditions.push(module.test(format_ident!("condition_{at}"), &condition.expression, node, true));
     }
     for (at, (variable, node)) in source.variables.iter().zip(&code.variables).enumerate() {
-        if needs.variables[at] {
+        let is_hidden = || source.variables[at + 1..].iter().any(|later| later.name == variable.name);
+        if needs.variables[at] && !is_hidden() {
             module.value(&format_ident!("variable_{at}"), &variable.expression, node);
         }
     }
@@ -56,7 +56,7 @@ pub(super) fn items(policy: &Policy<'_>, analysis: &Analysis, names: &mut Names)
     let is_plain: bool = conditions.is_empty() && annotations.is_empty() && !request && !namespace;
     let functions: TokenStream = module.functions;
     quote! {
-        pub static POLICY: Policy = Policy {
+        pub(crate) static POLICY: Policy = Policy {
             name: #name,
             fails_closed: #fails_closed,
             param_kind: #param_kind,
@@ -80,22 +80,23 @@ pub(super) fn items(policy: &Policy<'_>, analysis: &Analysis, names: &mut Names)
 }
 
 struct Module<'m> {
-    emitter: Emitter<'m>,
+    names: &'m mut Names,
+    variables: &'m [load::Variable],
     functions: TokenStream,
 }
 
 impl Module<'_> {
     /// Adds a function that gives a `bool`, and returns its `Expression`.
     fn test(&mut self, name: Ident, source: &Source, node: &Node<'_>, otherwise: bool) -> TokenStream {
-        let (docs, body): (TokenStream, TokenStream) = (quotation(source), self.emitter.node(node).outcome(otherwise));
-        self.functions.extend(quote!(#docs fn #name<'a>(cx: &Context<'a>) -> Test<'a> { #body }));
+        let function = Emitter::new(self.names, self.variables).test_function(&name, node, otherwise);
+        self.functions.extend([quotation(source), function]);
         let text: &str = &source.text;
         quote!(Expression(#text, #name))
     }
 
     fn value(&mut self, name: &Ident, source: &Source, node: &Node<'_>) {
-        let (docs, body): (TokenStream, TokenStream) = (quotation(source), self.emitter.node(node).kept());
-        self.functions.extend(quote!(#docs fn #name<'a>(cx: &Context<'a>) -> &'a Value<'a> { #body }));
+        let function = Emitter::new(self.names, self.variables).value_function(name, node);
+        self.functions.extend([quotation(source), function]);
     }
 
     fn validation(
@@ -117,8 +118,8 @@ impl Module<'_> {
             Some(message) => message.into(),
         };
         let guard: TokenStream = leading_guard(node).map_or(quote!(0), |position: usize| {
-            let name: &Ident = &self.emitter.names.shared[position];
-            quote!(super::#name::SHARED.id)
+            let shared = self.names.shared(position);
+            quote!(#shared.id)
         });
         let plain: bool = celadmit::__private::is_plain(&message);
         let reason: Ident = variant(&source.reason.unwrap_or(load::Reason::Invalid));

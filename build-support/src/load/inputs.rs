@@ -43,7 +43,7 @@ pub(super) fn gather(inputs: &[Input], diagnostics: &mut Diagnostics) -> Gathere
                 (name.clone(), vec![gathered.add_module(name, Ok(text.clone()), diagnostics)])
             }
             Input::Inline { name, text } => {
-                (name.clone(), vec![gathered.add(document::read_text(name, text), diagnostics)])
+                (name.clone(), vec![gathered.add(document::read_text(name, &unindented(text)), diagnostics)])
             }
             Input::Path(path) => (path.display().to_string(), gathered.add_listing(document::list(path), diagnostics)),
         };
@@ -176,6 +176,13 @@ impl Gathered {
             }
         }
     }
+}
+
+/// Text in a Rust literal is indented with the code around it, and an indented `---` would not separate documents.
+fn unindented(text: &str) -> String {
+    // `unindent` drops an empty first line, which counts in diagnostics.
+    let first_line = if text.trim_start_matches('\r').starts_with('\n') { "\n" } else { "" };
+    format!("{first_line}{}", unindent::unindent(text))
 }
 
 fn is_rego(file: &Path) -> bool {

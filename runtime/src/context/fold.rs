@@ -76,13 +76,23 @@ fn not_iterable<'a>(cx: &Context<'a>, value: &Value<'a>, paired: bool) -> Fault<
 /// The state of `all`, or of `exists` if `EXISTS`.
 pub struct Quantifier<'a, const EXISTS: bool>(Test<'a>);
 
-impl<'a, const EXISTS: bool> Quantifier<'a, EXISTS> {
-    /// The state before the first element.
+impl Quantifier<'_, false> {
+    /// The state of `all` before the first element.
     #[inline(always)]
-    pub fn start() -> Self {
-        Quantifier(Ok(!EXISTS))
+    pub fn all() -> Self {
+        Quantifier(Ok(true))
     }
+}
 
+impl Quantifier<'_, true> {
+    /// The state of `exists` before the first element.
+    #[inline(always)]
+    pub fn exists() -> Self {
+        Quantifier(Ok(false))
+    }
+}
+
+impl<'a, const EXISTS: bool> Quantifier<'a, EXISTS> {
     /// Begins a round. The API server finds out that it may stop only once it has another element, and charges for that.
     #[inline(always)]
     pub fn is_decided(&self, cx: &Context<'a>) -> bool {

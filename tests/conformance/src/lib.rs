@@ -1,5 +1,9 @@
 //! The compiled policies of the corpora beside this crate.
 
+// Generated code raises no lint and allows none.
+#![forbid(dead_code, unused_must_use, unused_variables, clippy::unwrap_used)]
+#![deny(unused, nonstandard_style, rust_2018_idioms, unreachable_pub, unused_qualifications)]
+
 use celadmit::PolicySet;
 
 /// The CEL libraries, and dynamic typing.

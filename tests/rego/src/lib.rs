@@ -1,5 +1,9 @@
 //! Recorded and random Rego, compiled, for the tests beside it.
 
+// Generated code raises no lint and allows none.
+#![forbid(dead_code, unused_must_use, unused_variables, clippy::unwrap_used)]
+#![deny(unused, nonstandard_style, rust_2018_idioms, unreachable_pub, unused_qualifications)]
+
 mod case;
 
 pub use case::{Case, recorded};

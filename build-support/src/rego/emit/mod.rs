@@ -34,7 +34,7 @@ pub(crate) fn emit(checked: &Checked<'_>, policies: &[Ident], names: &mut Names)
         None => (quote!(None), quote!(&[])),
     };
     items.extend(quote! {
-        pub static REGO: rego::Bundle = rego::Bundle { templates: &[#(#templates),*], admission: #admission, modules: #modules };
+        pub(crate) static REGO: rego::Bundle = rego::Bundle { templates: &[#(#templates),*], admission: #admission, modules: #modules };
     });
     Addition { items, embedded: checked.embedded.iter().map(|object: &&Value<'_>| data::value(object)).collect() }
 }
@@ -54,7 +54,7 @@ fn template(template: &Template<'_>, policies: &[Ident], names: &mut Names, item
             let (entry, code): (TokenStream, TokenStream) =
                 (entry(unit, *rule, &functions, names), functions.emit(names));
             items.extend(
-                quote!(mod #module { use ::celadmit::__private::*; pub const ENTRY: rego::Entry = #entry; #code }),
+                quote!(mod #module { use super::prelude::*; pub(crate) const ENTRY: rego::Entry = #entry; #code }),
             );
             quote!(rego::Engine::Rego(#module::ENTRY))
         }
@@ -103,9 +103,9 @@ fn opa(Admission { unit, entry: deny, files }: &Admission<'_>, names: &mut Names
     let (module, code): (Ident, TokenStream) = (format_ident!("opa"), functions.emit(names));
     quote! {
         mod #module {
-            use ::celadmit::__private::*;
-            pub const ADMISSION: Option<(rego::Entry, &[Operation])> = #admission;
-            pub const MODULES: &[rego::Module] = &[#(#modules),*];
+            use super::prelude::*;
+            pub(crate) const ADMISSION: Option<(rego::Entry, &[Operation])> = #admission;
+            pub(crate) const MODULES: &[rego::Module] = &[#(#modules),*];
             #code
         }
     }

@@ -12,9 +12,10 @@ use syn::Lifetime;
 
 use self::values::{atom, copied, env, var};
 use crate::emit::data::variant;
-use crate::emit::names::Names;
+use crate::emit::names::{Names, snake_case};
+use crate::emit::unused::mark_unused;
 use crate::rego::ast::Shape;
-use crate::rego::ir::{Atom, Block, Definition, Rule, Scan, Step, Target};
+use crate::rego::ir::{Atom, Block, Definition, Op, Rule, Scan, Step, Target};
 use crate::rego::resolve::Form;
 use crate::rego::unit::Unit;
 
@@ -43,8 +44,7 @@ impl<'u, 'a> Functions<'u, 'a> {
     }
 
     pub fn name(&self, rule: usize) -> Ident {
-        let name: String = self.unit.short_name(rule).replace(|letter: char| !letter.is_ascii_alphanumeric(), "_");
-        format_ident!("rule_{rule}_{name}")
+        format_ident!("{}", snake_case(&format!("rule {rule} {}", self.unit.short_name(rule))))
     }
 
     pub fn emit(&self, names: &mut Names) -> TokenStream {
@@ -63,8 +63,8 @@ enum Sink<'s> {
     Reach(&'s TokenStream),
     /// Returns its value: it is the rule's only one.
     Return,
-    /// Holds its value against the rule's others, and notes that it gave one.
-    Agree,
+    /// Holds its value against the rule's others. If an `else` follows, it notes that it gave one.
+    Agree { has_else: bool },
     /// Adds to the builder of this name.
     Add(&'s Ident),
 }
@@ -82,21 +82,30 @@ impl<'a> Emitter<'_, 'a> {
         let body: TokenStream = match rule.form {
             Form::Single => self.single(),
             form => {
-                let blocks: TokenStream =
-                    rule.blocks().map(|block: &Block<'a>| self.block(block, Sink::Add(&out))).collect();
+                let blocks: TokenStream = rule.blocks().map(|block| self.body(block, Sink::Add(&out))).collect();
                 self.collection(if form == Form::Set { Shape::Set } else { Shape::Object }, &out, &blocks)
             }
         };
         // Calls alone can take exponential time.
         let round: Option<TokenStream> = (rule.arity > 0 && !rule.uses().is_empty()).then(|| quote!(cx.round()?;));
         let arguments = (0..rule.arity).map(var);
-        quote! {
+        let function = quote! {
             fn #name<'a>(e0: &rego::Env<'_, 'a> #(, #arguments: &Value<'a>)*) -> Option<Value<'a>> {
-                let cx: &Context<'a> = e0.cx;
+                let cx = e0.cx;
                 #round
                 #body
             }
-        }
+        };
+        mark_unused(function, |name| name == "cx" || numbered(name, 'v').is_some_and(|var| var < rule.arity))
+    }
+
+    /// One of the rule's own blocks. Variables are numbered anew in each.
+    fn body(&mut self, block: &Block<'a>, sink: Sink<'_>) -> TokenStream {
+        let arity = self.rule.arity;
+        let is_local = |name: &str| {
+            [('v', arity), ('e', 1), ('l', 0)].iter().any(|&(letter, first)| numbered(name, letter) >= Some(first))
+        };
+        mark_unused(self.block(block, sink), is_local)
     }
 
     fn single(&mut self) -> TokenStream {
@@ -104,16 +113,18 @@ impl<'a> Emitter<'_, 'a> {
         let mut code: TokenStream = TokenStream::new();
         for Definition { branches, .. } in &rule.definitions {
             for (at, block) in branches.iter().enumerate() {
-                let block: TokenStream = self.block(block, if is_decisive { Sink::Return } else { Sink::Agree });
+                let has_else = at + 1 < branches.len();
+                let block = self.body(block, if is_decisive { Sink::Return } else { Sink::Agree { has_else } });
                 code.extend(match (is_decisive, at) {
                     (true, _) => block,
-                    (false, 0) => quote!(let mut gave: bool = false; #block),
+                    (false, 0) if !has_else => block,
+                    (false, 0) => quote!(let mut gave = false; #block),
                     (false, _) => quote!(if !gave { #block }),
                 });
             }
         }
         let default = rule.default.iter().flat_map(|default: &Definition<'a>| &default.branches);
-        let default: TokenStream = default.map(|block: &Block<'a>| self.block(block, Sink::Return)).collect();
+        let default: TokenStream = default.map(|block: &Block<'a>| self.body(block, Sink::Return)).collect();
         match is_decisive {
             true => quote!(#code #default None),
             false if default.is_empty() => quote!(let mut out: Option<Value<'a>> = None; #code out),
@@ -124,15 +135,12 @@ impl<'a> Emitter<'_, 'a> {
     /// Statements that fill a builder, and then an `Option<Value>`.
     fn collection(&self, shape: Shape, builder: &Ident, blocks: &TokenStream) -> TokenStream {
         let conflict: String = self.conflict("object keys must be unique");
+        let mutable = (!blocks.is_empty()).then(|| quote!(mut));
         match shape {
-            Shape::Array => {
-                quote!(let mut #builder: rego::Values<'a> = rego::Values::new(cx); #blocks Some(#builder.array()))
-            }
-            Shape::Set => {
-                quote!(let mut #builder: rego::Values<'a> = rego::Values::new(cx); #blocks Some(#builder.set()))
-            }
+            Shape::Array => quote!(let #mutable #builder = rego::Values::new(cx); #blocks Some(#builder.array())),
+            Shape::Set => quote!(let #mutable #builder = rego::Values::new(cx); #blocks Some(#builder.set())),
             Shape::Object => {
-                quote!(let mut #builder: rego::Tree<'a> = rego::Tree::new(cx); #blocks #builder.object(cx, #conflict))
+                quote!(let #mutable #builder = rego::Tree::new(cx); #blocks #builder.object(cx, #conflict))
             }
         }
     }
@@ -149,7 +157,9 @@ impl<'a> Emitter<'_, 'a> {
     fn block(&mut self, block: &Block<'a>, sink: Sink<'_>) -> TokenStream {
         let label: Lifetime = self.label();
         let steps: TokenStream = self.steps(block, &quote!(break #label), sink);
-        quote!(#label: { #steps })
+        // rustc would find the code after such a block unreachable.
+        let always_leaves = matches!(sink, Sink::Reach(_) | Sink::Return) && block.iter().all(always_holds);
+        if always_leaves { quote!(if true { #steps }) } else { quote!(#label: { #steps }) }
     }
 
     /// An expression that says whether a block reaches its end.
@@ -225,13 +235,14 @@ impl<'a> Emitter<'_, 'a> {
                 let value: TokenStream = atom(value);
                 quote!(#builder.push(#value);)
             }
-            (Step::Give(value), Sink::Agree) => {
+            (Step::Give(value), Sink::Agree { has_else }) => {
                 let what: &str = match self.rule.arity {
                     0 => "complete rules must not produce multiple outputs",
                     _ => "functions must not produce multiple outputs for same inputs",
                 };
                 let (value, conflict): (TokenStream, String) = (atom(value), self.conflict(what));
-                quote!(rego::agree(cx, &mut out, #value, #conflict)?; gave = true;)
+                let gave = has_else.then(|| quote!(gave = true;));
+                quote!(rego::agree(cx, &mut out, #value, #conflict)?; #gave)
             }
             (Step::Give(value), _) => {
                 let value: TokenStream = copied(value);
@@ -258,4 +269,19 @@ impl<'a> Emitter<'_, 'a> {
         let value: TokenStream = atom(value);
         Some(quote!((rego::Target::#target, #value)))
     }
+}
+
+fn always_holds(step: &Step<'_>) -> bool {
+    matches!(
+        step,
+        Step::Give(_)
+            | Step::With(..)
+            | Step::Truthy(Atom::Constant(Value::Bool(true)))
+            | Step::Let(_, Op::Data(_) | Op::Build(..) | Op::Collect(..))
+    )
+}
+
+/// The number in a name such as `v3`.
+fn numbered(name: &str, letter: char) -> Option<usize> {
+    name.strip_prefix(letter)?.parse().ok()
 }

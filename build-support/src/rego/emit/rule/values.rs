@@ -76,7 +76,7 @@ impl<'a> Emitter<'_, 'a> {
                 let builder: Ident = format_ident!("{name}_so_far");
                 let block: TokenStream = self.block(block, Sink::Add(&builder));
                 let built: TokenStream = self.collection(*shape, &builder, &block);
-                return quote!(let #name: Option<Value<'a>> = { #built }; let #name: &Value<'a> = &#name?;);
+                return quote!(let #name: &Value<'a> = &{ #built }?;);
             }
             Op::Rule(position, rule, arguments) => {
                 let (env, function, arguments) =

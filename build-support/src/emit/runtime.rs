@@ -1,0 +1,32 @@
+//! The name by which generated code reaches the runtime.
+
+use proc_macro_crate::FoundCrate;
+use proc_macro2::TokenStream;
+use quote::{ToTokens, format_ident, quote};
+
+/// The path of the crate `celadmit`, which a dependent may have renamed.
+#[derive(Clone, Debug)]
+pub struct Runtime(String);
+
+impl Runtime {
+    /// As the `Cargo.toml` of the crate that is being built names it.
+    pub fn of_calling_crate() -> Self {
+        match proc_macro_crate::crate_name("celadmit") {
+            Ok(FoundCrate::Name(name)) => Runtime(name),
+            _ => Runtime::default(),
+        }
+    }
+}
+
+impl Default for Runtime {
+    fn default() -> Self {
+        Runtime("celadmit".into())
+    }
+}
+
+impl ToTokens for Runtime {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        let name = format_ident!("{}", self.0);
+        tokens.extend(quote!(::#name));
+    }
+}

@@ -1,0 +1,38 @@
+//! The sets of a strict crate give their verdicts, and keep their Secrets.
+
+use admission_runtime::{PolicySet, Request};
+use celadmit_strict_tests::{inline, sets};
+use serde_json::json;
+
+const SECRET: &str = "c3dvcmRmaXNo";
+
+fn denial(set: &PolicySet, name: &str) -> Option<String> {
+    let object = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": name}});
+    set.validate(&Request::create(&object)).unwrap().denial().map(|denial| denial.message.to_owned())
+}
+
+#[test]
+fn both_front_ends_reach_the_renamed_runtime() {
+    for set in sets() {
+        assert_eq!(denial(&set, "plain"), None);
+        assert_eq!(denial(&set, SECRET).unwrap(), "the name is secret");
+        assert_eq!(denial(&set, "reserved").unwrap(), "the name is reserved");
+    }
+}
+
+#[test]
+fn indented_yaml_holds_several_documents() {
+    assert_eq!(denial(&inline(), "plain").unwrap(), "indented");
+}
+
+#[test]
+fn debug_output_names_a_secret_and_hides_its_data() {
+    use admission_runtime::Cluster;
+    let [set, _] = sets();
+    let mut cluster = set.cluster();
+    let given = json!({"apiVersion": "v1", "kind": "Secret", "metadata": {"name": "given"}, "data": {"word": SECRET}});
+    cluster.apply(&given).unwrap();
+    let printed = format!("{set:?} {cluster:?} {:?} {:?}", set.evaluator(&cluster), cluster.rego());
+    assert!(printed.contains("awkward.1--name") && printed.contains("\"given\""), "{printed}");
+    assert!(!printed.contains(SECRET), "{printed}");
+}
