@@ -116,8 +116,8 @@ class Gatekeeper(unittest.TestCase):
 
     def test_an_invalid_constraint_fails_the_kinds_that_it_names(self) -> None:
         self.allowed(SETTINGS)
-        self.create(owners("deny", scope="Everywhere"))
-        self.assertIn("spec.match.scope", self.denial(SETTINGS))
+        self.create(owners("deny", source="Everywhere"))
+        self.assertIn("spec.match.source", self.denial(SETTINGS))
         self.assertEqual(self.post(made("v1", "Secret", "shop/other")).status, 201)
         self.logged("a constraint is invalid")
 
@@ -192,7 +192,7 @@ class Gatekeeper(unittest.TestCase):
         [hooks] = [obj["webhooks"] for obj in self.install.objects if "webhooks" in obj]
         resources = {hook["failurePolicy"]: {name for rule in hook["rules"] for name in rule["resources"]} for hook in hooks}
         self.assertEqual({name.partition("/")[2] for name in resources["Ignore"]}, {"binding", "eviction", "scale"})
-        self.assertLessEqual({"*", "pods/ephemeralcontainers", "pods/resize"}, resources["Fail"])
+        self.assertLessEqual({"*", "pods/ephemeralcontainers", "pods/resize", "services/status"}, resources["Fail"])
         self.assertFalse(resources["Ignore"] & resources["Fail"])
 
     def test_audit_finds_conflicts_but_none_of_an_object_with_itself(self) -> None:

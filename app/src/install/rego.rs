@@ -1,7 +1,7 @@
 //! What an install needs for Gatekeeper's templates and OPA's rules: their registration, and the constraints' CRDs.
 
 use celadmit::__private::{self as runtime, Operation, lists};
-use celadmit::rego::{ADMISSION, Bundle, CONSTRAINTS, SUBRESOURCES, Template};
+use celadmit::rego::{ADMISSION, Bundle, CONNECTIONS, CONSTRAINTS, SUBRESOURCES, Template};
 use serde_json::{Value, json};
 
 use super::entries::{Entry, Role};
@@ -11,7 +11,7 @@ use crate::share::Share;
 
 /// The subresources by which a cluster schedules, drains and scales.
 const UPKEEP: [&str; 3] = ["binding", "eviction", "scale"];
-const FAILS_OPEN: &str = "for constraints and OPA's rules, the subresources binding, eviction and scale fail open, as in \
+const FAILS_OPEN: &str = "for constraints, the subresources binding, eviction and scale fail open, as in \
                           Gatekeeper's own install: while the webhook is down, they pass unjudged";
 
 /// Adds to what the policies want. Constraints can name any kind and change later, so none is read.
@@ -35,11 +35,19 @@ pub(super) fn register<'a>(bundle: &'static Bundle, wanted: &mut Vec<Wanted<'a>>
         targets: Default::default(),
         fails_closed: false,
     };
-    let templates = bundle.templates.iter().map(|template: &Template| (template.name, template.operations));
-    for (name, operations) in templates.chain(bundle.admission.iter().map(|(_, all): &(_, _)| (ADMISSION, *all))) {
+    for &Template { name, operations, .. } in bundle.templates {
         let (open, targets): (Vec<Target<'a>>, Vec<Target<'a>>) = targets(operations).partition(fails_open);
         upkeep.targets.extend(open);
         wanted.push(Wanted { name: name.into(), targets, namespaces: None, fails_closed: true });
+    }
+    if let Some((_, operations)) = bundle.admission {
+        // OPA's usual registration has no subresource, but rules that name CONNECT can mean nothing else.
+        let is_sent = |target: &Target<'a>| {
+            target.subresource.is_empty()
+                || (target.operation == Operation::Connect.as_str() && CONNECTIONS.contains(&target.subresource))
+        };
+        let targets = targets(operations).filter(is_sent).collect();
+        wanted.push(Wanted { name: ADMISSION.into(), targets, namespaces: None, fails_closed: true });
     }
     (!upkeep.targets.is_empty()).then(|| (upkeep, FAILS_OPEN.into()))
 }
@@ -103,5 +111,31 @@ fn to_json(value: &runtime::Value<'_>) -> Value {
             .map(|(key, member): &runtime::Entry<'_>| (key.as_str().unwrap_or_default(), to_json(member)))
             .collect(),
         _ => value.as_str().into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::BTreeSet;
+
+    use celadmit::__private::Operation::{Connect, Create, Update};
+    use celadmit::__private::Reads;
+    use celadmit::rego::{Bundle, Entry};
+
+    #[test]
+    fn opas_rules_are_registered_for_no_subresource_but_to_judge_connections() {
+        let connections = "attach CONNECT, exec CONNECT, portforward CONNECT, proxy CONNECT";
+        for (operations, expected) in [(&[Create, Update][..], ""), (&[Create, Update, Connect], connections)] {
+            let entry = Entry { code: |_| None, slots: 0, input: Reads::Whole, data: Reads::Whole };
+            let admission = Some((entry, operations));
+            let bundle = Bundle { templates: &[], admission, names_subresources: false, modules: &[] };
+            let mut wanted = Vec::new();
+            assert!(super::register(Box::leak(Box::new(bundle)), &mut wanted).is_none());
+            let (whole, parts): (Vec<_>, Vec<_>) =
+                wanted[0].targets.iter().copied().partition(|target| target.subresource.is_empty());
+            assert_eq!(whole.len(), operations.len());
+            let parts: BTreeSet<_> = parts.iter().map(|of| format!("{} {}", of.subresource, of.operation)).collect();
+            assert_eq!(Vec::from_iter(parts).join(", "), expected);
+        }
     }
 }

@@ -17,6 +17,8 @@ pub(crate) struct Checked {
     pub types: HashMap<NodeId, Type>,
     /// For each `Call`, the overloads that fit its static types, in the table's order. Never empty.
     pub overloads: HashMap<NodeId, Vec<&'static Overload>>,
+    /// Why Gatekeeper cannot compile this expression of a template. That error is then its value, and `expr` is blank.
+    pub compile_error: Option<String>,
 }
 
 /// The expressions of one policy, in the order and shape of its `spec`.

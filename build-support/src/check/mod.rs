@@ -8,6 +8,7 @@ pub(crate) mod objects;
 pub(crate) mod schema;
 pub(crate) mod server;
 pub(crate) mod suggest;
+mod template;
 #[cfg(test)]
 mod tests;
 pub(crate) mod variables;
@@ -51,7 +52,7 @@ pub(crate) fn check(
 /// Takes the place of a refused expression, so that the schema check can go on to the others.
 fn unknown_value() -> Checked {
     let expr: Expr = Expr { id: 0, span: 0..0, token: 0..0, kind: ExprKind::Ident(String::new()) };
-    Checked { expr, types: HashMap::new(), overloads: HashMap::new() }
+    Checked { expr, types: HashMap::new(), overloads: HashMap::new(), compile_error: None }
 }
 
 fn check_as_server(
@@ -68,6 +69,9 @@ fn check_as_server(
                 match (constants::refusal(&checked), variables::unsupported_use(&checked, &checked.expr, place)) {
                     (Some(mistake), _) => diagnostics.push(mistake.at(source, Code::Type)),
                     (None, Some(mistake)) => diagnostics.push(mistake.at(source, Code::Unsupported)),
+                    (None, None) if policy.is_template => {
+                        return Some(template::check(checked, source, place, diagnostics));
+                    }
                     (None, None) => return Some(checked),
                 }
             }
@@ -103,8 +107,9 @@ fn check_as_server(
 /// What `load` refused and left out still counts as declared, so that its uses draw no second error.
 fn environment(policy: &Policy, kubernetes: Version) -> Environment {
     let written = |pointer: &str| policy.document.value.pointer(pointer).filter(|value: &&Value| !value.is_null());
+    let minor = if policy.is_template { template::MINOR } else { kubernetes.minor() };
     let mut environment: Environment =
-        Environment::new(kubernetes.minor(), policy.is_template || written("/spec/paramKind").is_some());
+        Environment::new(minor, policy.is_template || written("/spec/paramKind").is_some());
     environment.is_template = policy.is_template;
     policy
         .variables

@@ -109,6 +109,8 @@ codes! {
     InvalidParam = "invalid-param", Warning, Allowable;
     /// Gatekeeper or gator refuses a template, a constraint or a Config that celadmit can run.
     GatekeeperRefuses = "gatekeeper-refuses", Error, Allowable;
+    /// Gatekeeper accepts a part of a template or a constraint, which does not do what it seems to.
+    GatekeeperPitfall = "gatekeeper-pitfall", Warning, Allowable;
 }
 
 impl Code {

@@ -3,7 +3,9 @@
 use std::fmt::Debug;
 
 use celadmit::__private::library::Timestamp;
-use celadmit::__private::{Binding, Entry, MatchResources, ParamRef, ParamTarget, Requirement, Rule, Selector, Value};
+use celadmit::__private::{
+    Binding, Cause, Entry, Fault, MatchResources, ParamRef, ParamTarget, Requirement, Rule, Selector, Value,
+};
 use celadmit_manifest::document::Document;
 use celadmit_manifest::schema::{Kind, Schemas};
 use proc_macro2::{Ident, Literal, TokenStream};
@@ -46,6 +48,7 @@ pub(crate) fn value(constant: &Value<'_>) -> TokenStream {
                 map.entries().iter().map(|entry: &Entry<'_>| (value(&entry.0), value(&entry.1))).unzip();
             quote!(Value::Map(const { &Map::new(&[#((#keys, #values)),*]) }))
         }
+        Value::Error(Fault(Cause::Uncompiled(why))) => quote!(Value::Error(Fault(&Cause::Uncompiled(#why)))),
         Value::Error(fault) => {
             let text: String = fault.to_string();
             quote!(Value::Error(Fault(&Cause::Text(#text))))

@@ -10,20 +10,45 @@ use crate::diagnostic::{Code, Diagnostics, Site};
 pub(super) struct Fields<'a> {
     map: &'a Map<String, Value>,
     site: Site,
+    /// Whether an unknown field of the objects inside draws only a warning.
+    ignores_unknown: bool,
 }
 
 impl<'a> Fields<'a> {
     /// `None`, with an error, if `value` is no object.
     pub(super) fn open(value: &'a Value, site: Site, known: &[&str], diagnostics: &mut Diagnostics) -> Option<Self> {
+        Self::open_with(false, value, site, known, diagnostics)
+    }
+
+    fn open_with(
+        ignores_unknown: bool,
+        value: &'a Value,
+        site: Site,
+        known: &[&str],
+        diagnostics: &mut Diagnostics,
+    ) -> Option<Self> {
         let map: &Map<String, Value> = typed(value, &site, "an object", Value::as_object, diagnostics)?;
         for key in map.keys().filter(|key: &&String| !known.contains(&key.as_str())) {
             let unknown: Site = site.child(key);
             let help: String = names::did_you_mean(key, known.iter().copied())
                 .unwrap_or_else(|| format!("the fields here are `{}`", known.join("`, `")));
-            let message: String = format!("unknown field `{}`", unknown.field());
-            diagnostics.push(unknown.key_diagnostic(Code::InvalidField, message).with_help(help));
+            let (code, message) = match ignores_unknown {
+                true => (Code::GatekeeperPitfall, format!("Gatekeeper ignores the field `{}`", unknown.field())),
+                false => (Code::InvalidField, format!("unknown field `{}`", unknown.field())),
+            };
+            diagnostics.push(unknown.key_diagnostic(code, message).with_help(help));
         }
-        Some(Self { map, site })
+        Some(Self { map, site, ignores_unknown })
+    }
+
+    /// The same object, for reading the parts whose unknown fields Gatekeeper ignores.
+    #[cfg(feature = "rego")]
+    pub(super) fn ignoring_unknown(&self) -> Self {
+        Self { map: self.map, site: self.site.clone(), ignores_unknown: true }
+    }
+
+    pub(super) fn site_of(&self, key: &str) -> Site {
+        self.site.child(key)
     }
 
     pub(super) fn get(&self, key: &str) -> Option<&'a Value> {
@@ -56,7 +81,7 @@ impl<'a> Fields<'a> {
     }
 
     pub(super) fn object(&self, key: &str, known: &[&str], diagnostics: &mut Diagnostics) -> Option<Self> {
-        Self::open(self.get(key)?, self.site.child(key), known, diagnostics)
+        Self::open_with(self.ignores_unknown, self.get(key)?, self.site_of(key), known, diagnostics)
     }
 
     pub(super) fn required_object(&self, key: &str, known: &[&str], diagnostics: &mut Diagnostics) -> Option<Self> {
@@ -79,7 +104,9 @@ impl<'a> Fields<'a> {
     pub(super) fn objects(&self, key: &str, known: &[&str], diagnostics: &mut Diagnostics) -> Vec<Self> {
         let site: Site = self.site.child(key);
         let items: &[Value] = self.typed(key, "a list", Value::as_array, diagnostics).map_or(&[], Vec::as_slice);
-        let open = |(index, item): (usize, &'a Value)| Self::open(item, site.item(index), known, diagnostics);
+        let open = |(index, item): (usize, &'a Value)| {
+            Self::open_with(self.ignores_unknown, item, site.item(index), known, diagnostics)
+        };
         items.iter().enumerate().filter_map(open).collect()
     }
 

@@ -4,6 +4,8 @@ mod fields;
 mod inputs;
 mod model;
 mod names;
+#[cfg(feature = "rego")]
+mod native_validation;
 mod policy;
 mod role;
 mod suites;

@@ -24,7 +24,8 @@ const SPEC_FIELDS: &[&str] = &[
     "validations",
     "variables",
 ];
-const FAILURE_POLICIES: &[(&str, FailurePolicy)] = &[("Fail", FailurePolicy::Fail), ("Ignore", FailurePolicy::Ignore)];
+pub(super) const FAILURE_POLICIES: &[(&str, FailurePolicy)] =
+    &[("Fail", FailurePolicy::Fail), ("Ignore", FailurePolicy::Ignore)];
 /// The API's documentation also lists `Unauthorized`, which the API server refuses.
 const REASONS: &[(&str, Reason)] = &[
     ("Forbidden", Reason::Forbidden),
@@ -42,7 +43,7 @@ pub(super) fn read(document: Document, diagnostics: &mut Diagnostics) -> Policy 
     if let Some(constraints) = spec.typed("matchConstraints", "an object", Value::as_object, diagnostics) {
         policy.match_constraints = Value::Object(constraints.clone());
     }
-    policy.match_conditions = match_conditions(&spec, "matchConditions", diagnostics);
+    policy.match_conditions = match_conditions(&spec, diagnostics);
     policy.variables = variables(&spec, diagnostics);
     policy.validations = validations(&spec, diagnostics);
     policy.audit_annotations = audit_annotations(&spec, diagnostics);
@@ -53,7 +54,7 @@ pub(super) fn read(document: Document, diagnostics: &mut Diagnostics) -> Policy 
     policy
 }
 
-fn blank(document: Document) -> Policy {
+pub(super) fn blank(document: Document) -> Policy {
     Policy {
         name: document.name().to_owned(),
         document,
@@ -65,25 +66,6 @@ fn blank(document: Document) -> Policy {
         variables: Vec::new(),
         validations: Vec::new(),
         audit_annotations: Vec::new(),
-    }
-}
-
-/// The `K8sNativeValidation` of a template. It has a rule for everything, since constraints do the matching.
-#[cfg(feature = "rego")]
-pub(super) fn of_template(document: Document, source: &Fields<'_>, diagnostics: &mut Diagnostics) -> Policy {
-    let everything: Value =
-        serde_json::json!({"apiGroups": ["*"], "apiVersions": ["*"], "operations": ["*"], "resources": ["*/*"]});
-    Policy {
-        is_template: true,
-        failure_policy: source.choice("failurePolicy", FAILURE_POLICIES, diagnostics).unwrap_or(FailurePolicy::Fail),
-        match_constraints: serde_json::json!({"resourceRules": [everything]}),
-        match_conditions: ["matchCondition", "matchConditions"]
-            .into_iter()
-            .flat_map(|key: &str| match_conditions(source, key, diagnostics))
-            .collect(),
-        variables: variables(source, diagnostics),
-        validations: validations(source, diagnostics),
-        ..blank(document)
     }
 }
 
@@ -100,10 +82,10 @@ fn param_kind(spec: &Fields<'_>, diagnostics: &mut Diagnostics) -> Option<ParamK
     Some(ParamKind { api_version: name("apiVersion", names::API_VERSION), kind: name("kind", names::KIND) })
 }
 
-fn match_conditions(spec: &Fields<'_>, key: &str, diagnostics: &mut Diagnostics) -> Vec<MatchCondition> {
-    let items: Vec<Fields<'_>> = spec.objects(key, &["expression", "name"], diagnostics);
+fn match_conditions(spec: &Fields<'_>, diagnostics: &mut Diagnostics) -> Vec<MatchCondition> {
+    let items: Vec<Fields<'_>> = spec.objects("matchConditions", &["expression", "name"], diagnostics);
     if items.len() > MAX_MATCH_CONDITIONS {
-        spec.refuse(key, &format!("must have at most {MAX_MATCH_CONDITIONS} items"), diagnostics);
+        spec.refuse("matchConditions", &format!("must have at most {MAX_MATCH_CONDITIONS} items"), diagnostics);
     }
     check_unique(&items, "name", diagnostics);
     let read = |item: &Fields<'_>| {

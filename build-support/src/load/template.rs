@@ -5,19 +5,11 @@ use celadmit_manifest::document::Document;
 use serde_json::Value;
 
 use super::fields::Fields;
-use super::{GatekeeperEngine, Policy, Source, Template, TemplateCode, Variable, names, policy};
+use super::{GatekeeperEngine, Policy, Source, Template, TemplateCode, names, native_validation, policy};
 use crate::diagnostic::{Diagnostics, Site};
 
 const TARGET: &str = "admission.k8s.gatekeeper.sh";
 const CEL: &str = "K8sNativeValidation";
-/// Gatekeeper reads `matchCondition`, though its policies and its examples have the plural.
-const CEL_FIELDS: &[&str] =
-    &["failurePolicy", "generateVAP", "matchCondition", "matchConditions", "validations", "variables"];
-/// The variables that Gatekeeper gives a template. `params` alone is the constraint.
-const GIVEN: [(&str, &str); 2] = [
-    ("anyObject", "object == null ? oldObject : object"),
-    ("params", "has(params.spec) && has(params.spec.parameters) ? params.spec.parameters : null"),
-];
 
 /// A template in CEL adds its policy to `policies`. `None` if it has no kind, which has been reported.
 pub(super) fn read(
@@ -107,11 +99,7 @@ fn chosen_code(
     let is_in_target: bool = target.get("rego").is_some_and(|rego: &Value| rego != "");
     match (written_in(CEL), written_in("Rego")) {
         (Some(cel), rego) if engine == GatekeeperEngine::Cel || (rego.is_none() && !is_in_target) => {
-            policies.push(native_validation(
-                document,
-                &cel.required_object("source", CEL_FIELDS, diagnostics)?,
-                diagnostics,
-            ));
+            policies.push(native_validation::read(document, cel, diagnostics)?);
             Some(TemplateCode::Cel(policies.len() - 1))
         }
         _ if is_in_target => rego(target, diagnostics),
@@ -134,17 +122,4 @@ fn rego(source: &Fields<'_>, diagnostics: &mut Diagnostics) -> Option<TemplateCo
         source.choice("version", &[("", false), ("v0", false), ("v1", true)], diagnostics).unwrap_or_default();
     let main: Source = source.expression("rego", diagnostics)?;
     Some(TemplateCode::Rego { modules: [main].into_iter().chain(source.texts("libs", diagnostics)).collect(), is_v1 })
-}
-
-fn native_validation(document: &Document, source: &Fields<'_>, diagnostics: &mut Diagnostics) -> Policy {
-    let mut policy: Policy = policy::of_template(document.clone(), source, diagnostics);
-    if policy.variables.iter().any(|own: &Variable| GIVEN.iter().any(|(name, _): &(&str, &str)| own.name == *name)) {
-        source.refuse("variables", "cannot define `anyObject` or `params`, which Gatekeeper gives", diagnostics);
-    }
-    let given = |(name, text): (&str, &str)| Variable {
-        name: name.into(),
-        expression: Source { text: text.into(), site: Site::new(document, "spec.targets") },
-    };
-    policy.variables.splice(..0, GIVEN.map(given));
-    policy
 }

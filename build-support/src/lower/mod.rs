@@ -4,7 +4,7 @@ mod calls;
 pub(crate) mod ir;
 mod paths;
 
-use celadmit::__private::Context;
+use celadmit::__private::{Cause, Context, Fault, Value};
 
 use self::ir::{Item, Local, LoopKind, Node, Program, Role};
 use crate::check::checked::{Checked, Expressions};
@@ -23,8 +23,11 @@ pub(crate) fn lower<'a>(
 ) -> Option<Program<'a>> {
     let mut policies: Vec<ir::Policy<'a>> = Vec::new();
     for ((source, constraints), expressions) in loaded.policies.iter().zip(objects.constraints).zip(checked) {
-        let code: Expressions<Node<'a>> = expressions?.map(|checked: Checked| {
-            Lowering { cx, policy: source, checked: &checked, locals: Vec::new() }.node(&checked.expr)
+        let code: Expressions<Node<'a>> = expressions?.map(|checked: Checked| match &checked.compile_error {
+            Some(why) => {
+                Node::Constant(Value::Error(Fault(cx.arena().alloc(Cause::Uncompiled(cx.arena().alloc_str(why))))))
+            }
+            None => Lowering { cx, policy: source, checked: &checked, locals: Vec::new() }.node(&checked.expr),
         });
         policies.push(ir::Policy { source, constraints: constraints?, code });
     }

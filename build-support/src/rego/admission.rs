@@ -17,6 +17,8 @@ pub(super) struct Admission<'a> {
     pub unit: Unit<'a>,
     /// The rule `deny`, if there is one, and the operations that it is for.
     pub entry: Option<(usize, Vec<Operation>)>,
+    /// Whether that rule names a subresource, or the kind of one.
+    pub names_subresources: bool,
     /// That of each module.
     pub files: Vec<Arc<SourceFile>>,
 }
@@ -59,5 +61,27 @@ pub(super) fn check<'a>(cx: &Context<'a>, loaded: &Loaded, diagnostics: &mut Dia
         diagnostics.push(diagnostic.in_file(&file.source.name));
     }
     let entry: Option<(usize, Vec<Operation>)> = deny.map(|rule: usize| (rule, operations::of_rego(&unit, rule)));
-    Some(Admission { unit, entry, files: files.iter().map(|file: &RegoFile| Arc::clone(&file.source)).collect() })
+    let names_subresources = entry.as_ref().is_some_and(|entry| check_subresources(&unit, entry, diagnostics));
+    Some(Admission {
+        unit,
+        entry,
+        names_subresources,
+        files: files.iter().map(|file: &RegoFile| Arc::clone(&file.source)).collect(),
+    })
+}
+
+/// Whether the rule names a subresource. It draws a warning if a webhook would not ask the rule about that.
+fn check_subresources(unit: &Unit<'_>, (rule, sent): &(usize, Vec<Operation>), diagnostics: &mut Diagnostics) -> bool {
+    let words = operations::subresource_words(unit, *rule);
+    let may_be_connection = |word: &str| word.ends_with("Options") || word.ends_with("Resource");
+    if let Some(word) = words.iter().find(|word| !(sent.contains(&Operation::Connect) && may_be_connection(word)))
+        && let Some((module, span)) = unit.place(*rule)
+    {
+        let message = format!("the rules name `{word}`, but `serve`, `check` and `test` ask them about no subresource");
+        let help = "to judge connections, compare the operation with \"CONNECT\"; for another subresource, write a \
+                    ConstraintTemplate or a ValidatingAdmissionPolicy";
+        diagnostics
+            .push(unit.sources[module].diagnostic(Mistake::new(Code::UnusedObject, &span, message).with_help(help)));
+    }
+    !words.is_empty()
 }

@@ -1,7 +1,7 @@
 //! Compiles each template's Rego, and checks constraints with the runtime's own reader.
 
 use celadmit::__private::{Context, Operation, Problem, Value};
-use celadmit::rego::{self, CONSTRAINTS, Criteria, Read, Schema};
+use celadmit::rego::{self, CONSTRAINTS, Criteria, Read, Schema, Slips};
 use celadmit_manifest::document::Document;
 
 use super::fields::{self, Host};
@@ -102,8 +102,13 @@ fn constraint<'a>(
         diagnostics.push(diagnostic.with_help(format!("use `{CONSTRAINTS}/v1beta1`")));
     }
     let Read { constraint, problems, unknown }: Read<'a> = rego::read_constraint(value, schema, cx.arena());
-    for Problem { field, message } in &problems {
-        diagnostics.push(Site::new(document, field).diagnostic(Code::InvalidField, format!("`{field}` {message}")));
+    let Slips { refused, accepted } = rego::find_slips(value);
+    for (code, all) in
+        [(Code::InvalidField, problems), (Code::GatekeeperRefuses, refused), (Code::GatekeeperPitfall, accepted)]
+    {
+        for Problem { field, message } in &all {
+            diagnostics.push(Site::new(document, field).diagnostic(code, format!("`{field}` {message}")));
+        }
     }
     for field in &unknown {
         let message: String = format!("the template's schema has no `{field}`");

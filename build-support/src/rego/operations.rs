@@ -1,5 +1,5 @@
 //! The operations that code is for. Gatekeeper and OPA register for creates and updates. Code that names another in a string,
-//! other than to say `!=`, is for that too.
+//! other than to say `!=`, is for that too. The same strings tell whether OPA's rules are about a subresource.
 
 use celadmit::__private::{Operation, Value};
 use celadmit::rego;
@@ -8,7 +8,35 @@ use super::ir::{Atom, Op, Rule, Step, walk};
 use super::unit::Unit;
 use crate::load::{MatchCondition, Policy, Source, Validation, Variable};
 
-pub(super) fn of_rego<'a>(unit: &Unit<'a>, entry: usize) -> Vec<Operation> {
+/// The kinds that only subresources have.
+const SUBRESOURCE_KINDS: [&str; 10] = [
+    "Binding",
+    "Eviction",
+    "Scale",
+    "TokenRequest",
+    "NodeProxyOptions",
+    "PodAttachOptions",
+    "PodExecOptions",
+    "PodPortForwardOptions",
+    "PodProxyOptions",
+    "ServiceProxyOptions",
+];
+
+pub(super) fn of_rego(unit: &Unit<'_>, entry: usize) -> Vec<Operation> {
+    named_in(&strings(unit, entry))
+}
+
+/// The strings by which a rule picks out requests for subresources: their kinds, and the fields that name them.
+pub(super) fn subresource_words<'a>(unit: &Unit<'a>, entry: usize) -> Vec<&'a str> {
+    let mut words = strings(unit, entry);
+    words.retain(|word| SUBRESOURCE_KINDS.contains(word) || matches!(*word, "subResource" | "requestSubResource"));
+    words.sort_unstable();
+    words.dedup();
+    words
+}
+
+/// Those that a rule and all that it calls hold, but for operands of `!=`.
+fn strings<'a>(unit: &Unit<'a>, entry: usize) -> Vec<&'a str> {
     let mut constants: Vec<Value<'a>> = Vec::new();
     let mut note = |step: &Step<'a>| {
         let atoms: &[Atom<'a>] = match step {
@@ -34,7 +62,7 @@ pub(super) fn of_rego<'a>(unit: &Unit<'a>, entry: usize) -> Vec<Operation> {
         constants.extend(rego::members(&value).map(|(_, member): (Value<'a>, &Value<'a>)| *member));
         constants.extend(value.entries().iter().map(|(key, _): &(Value<'a>, Value<'a>)| *key));
     }
-    named_in(&strings)
+    strings
 }
 
 pub(super) fn of_cel(policy: &Policy) -> Vec<Operation> {

@@ -10,6 +10,8 @@ pub use names::{is_dns_subdomain, is_label_value, is_qualified_name};
 #[cfg(feature = "rego")]
 pub(crate) use read::constraint::read_constraint_spec;
 pub(crate) use read::read_selector;
+#[cfg(feature = "rego")]
+pub use read::slips::{Slips, find_slips};
 pub use read::{Problem, check_metadata, read_binding, read_constraints};
 pub use selector::{Operator, Requirement, Selector};
 

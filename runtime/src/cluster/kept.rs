@@ -5,8 +5,6 @@ use std::sync::OnceLock;
 use super::rbac;
 use crate::decode::Plan;
 use crate::program::{Policy, Program, Reads, split_api_version};
-#[cfg(feature = "rego")]
-use crate::rego::{Bundle, Template};
 use crate::set::Settings;
 use crate::value::Value;
 
@@ -19,8 +17,6 @@ const POD: Name = ("", "Pod");
 #[derive(Debug)]
 pub(super) struct Kept {
     program: &'static Program,
-    /// What Gatekeeper's templates read of Namespaces.
-    of_templates: Vec<&'static Reads>,
     /// A plan is made for the kind's first object.
     plans: Vec<(Name, OnceLock<Plan>)>,
 }
@@ -36,16 +32,7 @@ impl Kept {
         names.retain(|_: &Name| !settings.keep_everything);
         names.sort_unstable();
         names.dedup();
-        #[cfg(feature = "rego")]
-        let of_templates: Vec<&Reads> = settings
-            .rego
-            .iter()
-            .flat_map(|rego: &&Bundle| rego.templates)
-            .flat_map(Template::namespace_reads)
-            .collect();
-        #[cfg(not(feature = "rego"))]
-        let of_templates: Vec<&Reads> = Vec::new();
-        Kept { program, of_templates, plans: names.into_iter().map(|name: Name| (name, OnceLock::new())).collect() }
+        Kept { program, plans: names.into_iter().map(|name: Name| (name, OnceLock::new())).collect() }
     }
 
     /// `None` if all of the object is kept, as it is where the runtime reads it too.
@@ -66,7 +53,6 @@ impl Kept {
             ]
         };
         let all = self.program.policies.iter().copied().flat_map(reads).flatten();
-        let all = all.chain(self.of_templates.iter().copied().filter(|_: &&Reads| *name == NAMESPACE));
         #[cfg(feature = "pod-security")]
         let all =
             all.chain(crate::pod_security::reads::of_existing_pod().into_iter().filter(|_: &&Reads| *name == POD));

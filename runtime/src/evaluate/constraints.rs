@@ -11,13 +11,16 @@ use crate::decision::{Course, Step, Voice};
 use crate::error::{Error, ErrorKind};
 use crate::program::Reads;
 use crate::rego::{
-    self, ADMISSION, CONSTRAINTS, Constraint, Engine, Entry, Env, Held, Home, Identity, Lane, Occasion, Point,
-    RegoData, SUBRESOURCES, Shown, Template, input,
+    self, ADMISSION, CONSTRAINTS, Constraint, Criteria, Engine, Entry, Env, Held, Home, Identity, Lane, Occasion,
+    Point, RegoData, SUBRESOURCES, Shown, Template, input,
 };
 use crate::value::{EMPTY_MAP, Value};
 
 /// A message, and whether it tells of an error.
 pub(super) type Told<'a> = (&'a str, bool);
+
+/// A message, with the constraint that gave it and that one's position in its lane.
+type Finding<'a> = (Told<'a>, usize, &'a Held);
 
 /// What the constraints of one request share.
 struct Round<'a> {
@@ -26,7 +29,10 @@ struct Round<'a> {
     occasion: Occasion,
     /// Whether Gatekeeper's `Config` leaves out the request's namespace.
     is_excluded: bool,
+    shown: input::Shown<'a>,
+    /// What a template's Rego has as `input.review`, and its CEL as `request`.
     review: Option<Value<'a>>,
+    request: Option<&'a Value<'a>>,
     data: Option<Value<'a>>,
     told: Vec<'a, Told<'a>>,
 }
@@ -44,21 +50,39 @@ impl<'a> Evaluation<'a> {
         let (lane, told): (&'a Lane, Vec<'a, Told<'a>>) =
             (state.lane(admission.kind.name), Vec::new_in(self.cx.arena()));
         let is_excluded: bool = !lane.constraints.is_empty() && self.is_excluded(state, occasion.point);
-        let mut round: Round<'a> = Round { state, lane, occasion, is_excluded, review: None, data: None, told };
-        for held in &lane.constraints {
-            let (policy, constraint): (&'static str, &'a Constraint<'a>) = (held.template.name, held.get());
-            let actions: &[Action] = constraint.actions[occasion.point as usize];
-            let outcome: Result<(), Stop<'a>> = match actions {
+        let shown = input::Shown::to_templates(self.cx.arena(), admission, occasion);
+        let mut round =
+            Round { state, lane, occasion, is_excluded, shown, review: None, request: None, data: None, told };
+        let mut findings = Vec::new_in(self.cx.arena());
+        for (position, held) in lane.constraints.iter().enumerate() {
+            let outcome = match held.get().actions[occasion.point as usize] {
                 [] => Err(Stop::Skipped("it has no action at this enforcement point")),
                 _ => self.constraint(held, &mut round),
             };
-            self.conclude(outcome, &mut round.told, (Voice::Constraint, policy, Some(constraint.name)), actions)?;
+            self.conclude(outcome, &mut round.told, held.template.name, Some(held.get().name))?;
+            findings.extend(round.told.drain(..).map(|told| (told, position, held)));
         }
+        self.record_findings(&mut findings, occasion.point);
         if let Some((entry, operations)) = &state.bundle.admission {
             let outcome: Result<(), Stop<'a>> = self.deny_rules(entry, operations, &mut round);
-            self.conclude(outcome, &mut round.told, (Voice::Rules, ADMISSION, None), &[Action::Deny])?;
+            self.conclude(outcome, &mut round.told, ADMISSION, None)?;
+            for &(message, is_error) in &round.told {
+                self.recorder.add(Voice::Rules, ADMISSION, None, (Action::Deny, Reason::Forbidden), message, is_error);
+            }
         }
         Ok(())
+    }
+
+    /// Gatekeeper's order is by `enforcementAction` and message, and only then by kind and constraint.
+    fn record_findings(&mut self, findings: &mut [Finding<'a>], point: Point) {
+        findings.sort_unstable_by_key(|&(told, position, held)| (held.get().enforcement_action, told.0, position));
+        for &((message, is_error), _, held) in &*findings {
+            let (policy, constraint) = (held.template.name, held.get());
+            for &action in constraint.actions[point as usize] {
+                let answer = (action, Reason::Forbidden);
+                self.recorder.add(Voice::Constraint, policy, Some(constraint.name), answer, message, is_error);
+            }
+        }
     }
 
     #[inline]
@@ -75,12 +99,13 @@ impl<'a> Evaluation<'a> {
         state.excludes(process, name)
     }
 
+    /// Traces an outcome. An error takes the place of all that was told.
     fn conclude(
         &mut self,
         outcome: Result<(), Stop<'a>>,
         told: &mut Vec<'a, Told<'a>>,
-        (voice, policy, binding): (Voice, &'static str, Option<&'a str>),
-        actions: &[Action],
+        policy: &'static str,
+        binding: Option<&'a str>,
     ) -> Result<(), Error> {
         let course: Course<'a> = match outcome {
             Err(Stop::Undecided(error)) => return Err(error),
@@ -100,12 +125,6 @@ impl<'a> Evaluation<'a> {
             Ok(()) => Course::Ran(&[]),
         };
         self.recorder.note_named(policy, binding, course);
-        for &(message, is_error) in told.iter() {
-            for &action in actions {
-                self.recorder.add(voice, policy, binding, (action, Reason::Forbidden), message, is_error);
-            }
-        }
-        told.clear();
         Ok(())
     }
 
@@ -113,6 +132,8 @@ impl<'a> Evaluation<'a> {
         let (template, constraint): (&'static Template, &'a Constraint<'a>) = (held.template, held.get());
         let Admission { kind, operation, .. }: Admission<'a> = *self.admission;
         let is_sent: bool = match round.occasion {
+            // A template's `operations` bind only the webhook.
+            Occasion { point: Point::Audit, .. } => true,
             Occasion { as_registered: true, .. } => self.is_registered(template.operations),
             Occasion { point: Point::Webhook, .. } if template.declares_operations => {
                 template.operations.contains(&operation)
@@ -134,13 +155,15 @@ impl<'a> Evaluation<'a> {
             None => self.match_either_object(constraint, round)?,
         }
         let entry: &Entry = match &template.engine {
-            Engine::Cel(policy) => return self.native_validation(policy, constraint, &mut round.told),
+            Engine::Cel(policy) => {
+                if policy.reads_request {
+                    self.cx.inputs.request.set(round.request.get_or_insert_with(|| self.template_request(round.shown)));
+                }
+                return self.native_validation(policy, constraint, round.shown.admission, &mut round.told);
+            }
             Engine::Rego(entry) => entry,
         };
-        let review: Value<'a> = match round.review {
-            Some(review) => review,
-            None => *round.review.insert(self.review(round)?),
-        };
+        let review = *round.review.get_or_insert_with(|| round.lane.review.build(&self.cx, round.shown));
         let input: Value<'a> = rego::object(
             &self.cx,
             &[(Value::Str("review", 6), review), (Value::Str("parameters", 10), *constraint.parameters)],
@@ -149,7 +172,7 @@ impl<'a> Evaluation<'a> {
         results.map_or(Ok(()), |results: Value<'a>| self.violations(&results, &mut round.told))
     }
 
-    /// Whether a webhook that is registered for these operations would be sent the request.
+    /// Whether Gatekeeper's webhook, registered for these operations, would be sent the request.
     fn is_registered(&self, operations: &[Operation]) -> bool {
         let Admission { resource, subresource, operation, .. }: &Admission<'a> = self.admission;
         operations.contains(operation)
@@ -157,66 +180,74 @@ impl<'a> Evaluation<'a> {
     }
 
     fn match_either_object(&self, constraint: &Constraint<'a>, round: &Round<'a>) -> Result<(), Stop<'a>> {
-        let Admission { object, old_object, kind, namespace, operation, .. }: &Admission<'a> = self.admission;
+        const NO_OBJECT: &str =
+            "unable to match constraints: invalid request object: neither object nor old object are defined";
+        let Admission { object, old_object, operation, .. } = round.shown.admission;
         if *operation == Operation::Delete && old_object.is_null() {
             return Err(Stop::Misconfigured("unable to match constraints: a DELETE request has no oldObject"));
         }
-        let mut outcome: Result<(), Stop<'a>> =
-            Err(Stop::Misconfigured("unable to match constraints: the request has no object"));
-        for object in [*object, *old_object].into_iter().filter(|object: &&Value<'a>| !object.is_null()) {
-            let home: Home<'a> = Home::of(object, *kind, namespace);
-            let why: &'static str = match constraint.criteria.mismatch(object, home) {
-                Some(why) => why,
-                None if constraint.criteria.namespace_labels.is_empty() => return Ok(()),
-                None => match home {
-                    Home::In("") => return Ok(()),
-                    Home::Own(_) if constraint.criteria.namespace_labels.selects(object) => return Ok(()),
-                    Home::In(name) if constraint.criteria.namespace_labels.selects(self.labelled(name, round)?) => {
-                        return Ok(());
-                    }
-                    _ => "the namespaceSelector does not match",
-                },
-            };
-            outcome = Err(Stop::Skipped(why));
+        let mut outcome = Err(Stop::Misconfigured(NO_OBJECT));
+        for object in [*object, *old_object].into_iter().filter(|object| !object.is_null()) {
+            outcome = self.match_object(&constraint.criteria, object, round.occasion.point);
+            if !matches!(outcome, Err(Stop::Skipped(_))) {
+                break;
+            }
         }
         outcome
     }
 
-    /// The Namespace that a selector is held against. gator knows only those of a case's inventory.
-    fn labelled(&self, name: &'a str, round: &Round<'a>) -> Result<&'a Value<'a>, Stop<'a>> {
-        if round.occasion.point == Point::Gator
-            && matches!(self.cluster.namespace(name), Lookup::Found(unlisted) if unlisted.value().is_null())
-        {
-            return Err(Stop::Misconfigured(
-                "unable to match constraints: namespace selector for namespace-scoped object but missing Namespace",
-            ));
+    #[inline]
+    fn match_object(&self, criteria: &Criteria<'a>, object: &Value<'a>, point: Point) -> Result<(), Stop<'a>> {
+        let home = Home::of(object, self.admission.kind, self.admission.namespace);
+        if let Some(why) = criteria.mismatch(object, home) {
+            return Err(Stop::Skipped(why));
         }
-        self.stored_namespace(name)
+        let is_selected = match (criteria.namespace_labels, home) {
+            (None, _) | (_, Home::In("")) => true,
+            (Some(selector), Home::Own(_)) => selector.selects(object),
+            (Some(_), Home::In(name)) if point == Point::Gator && self.is_unlisted(name) => {
+                return Err(Stop::Misconfigured(self.cx.print(format_args!(
+                    "unable to match constraints: error matching the requested object: {} :failed to run Match \
+                     criteria: namespace selector for namespace-scoped object but missing Namespace",
+                    object.at("metadata").str_at("name")
+                ))));
+            }
+            (Some(selector), Home::In(name)) => selector.is_empty() || selector.selects(self.stored_namespace(name)?),
+        };
+        let why =
+            if is_selected { criteria.late_mismatch(object) } else { Some("the namespaceSelector does not match") };
+        why.map_or(Ok(()), |why| Err(Stop::Skipped(why)))
     }
 
-    fn review(&self, round: &Round<'a>) -> Result<Value<'a>, Stop<'a>> {
-        let admission: &Admission<'a> = self.admission;
-        let has_namespace: bool = !admission.namespace.is_empty() && !admission.is_for_namespace();
-        let shown: input::Shown<'a> = input::Shown {
-            object: if admission.operation == Operation::Delete { admission.old_object } else { admission.object },
-            operation: if round.occasion.is_bare_object { "" } else { admission.operation.as_str() },
-            namespace: Some(match round.lane.review.has_namespace_object() && has_namespace {
-                true => self.namespace()?.0,
-                false => &Value::Null,
-            }),
-        };
-        Ok(round.lane.review.build(&self.cx, admission, shown))
+    /// gator knows only the Namespaces of a case's inventory.
+    fn is_unlisted(&self, namespace: &str) -> bool {
+        matches!(self.cluster.namespace(namespace), Lookup::Found(assumed) if assumed.value().is_null())
+    }
+
+    /// OPA is usually registered for `*`, which matches no subresource, and a rule about every object counts on that: it
+    /// must not deny the scheduler's Binding only because a template or a policy has it sent here.
+    fn rules_are_asked(&self, operations: &[Operation], round: &Round<'a>) -> bool {
+        let Admission { subresource, operation, .. } = *self.admission;
+        match round.occasion {
+            Occasion { point: Point::Gator, .. } => false,
+            Occasion { as_registered: true, .. } => {
+                self.is_registered(operations) && (subresource.is_empty() || operation == Operation::Connect)
+            }
+            _ => {
+                subresource.is_empty()
+                    || round.state.bundle.names_subresources
+                    || (operation == Operation::Connect && operations.contains(&operation))
+            }
+        }
     }
 
     fn deny_rules(&mut self, entry: &Entry, operations: &[Operation], round: &mut Round<'a>) -> Result<(), Stop<'a>> {
-        let admission: &Admission<'a> = self.admission;
-        if round.occasion.point == Point::Gator || (round.occasion.as_registered && !self.is_registered(operations)) {
+        let admission: &'a Admission<'a> = self.admission;
+        if !self.rules_are_asked(operations, round) {
             return Err(Stop::Skipped("the rules are not for this operation or subresource"));
         }
-        let shown: input::Shown<'a> =
-            input::Shown { object: admission.object, operation: admission.operation.as_str(), namespace: None };
         let input: [(Value<'a>, Value<'a>); 3] = [
-            ("request".into(), round.lane.request.build(&self.cx, admission, shown)),
+            ("request".into(), round.lane.request.build(&self.cx, input::Shown::to_rules(admission))),
             ("apiVersion".into(), admission.api_version.into()),
             ("kind".into(), "AdmissionReview".into()),
         ];

@@ -32,6 +32,8 @@ pub struct Constraint<'a> {
     pub name: &'a str,
     /// `spec.match`.
     pub criteria: Criteria<'a>,
+    /// `spec.enforcementAction`, by which Gatekeeper sorts violations.
+    pub(crate) enforcement_action: &'a str,
     /// What follows from a violation, by [`Point`].
     pub(crate) actions: [&'a [Action]; 3],
     /// With their defaults; an empty object if there are none.
@@ -53,7 +55,7 @@ pub struct Criteria<'a> {
     pub(crate) namespaces: &'a [&'a str],
     pub(crate) excluded_namespaces: &'a [&'a str],
     pub(crate) labels: Selector<'a>,
-    pub(crate) namespace_labels: Selector<'a>,
+    pub(crate) namespace_labels: Option<Selector<'a>>,
     /// Whether it is only for objects that Gatekeeper's expansion makes up, of which there are none here.
     pub(crate) only_generated: bool,
 }
@@ -84,7 +86,9 @@ pub fn read_constraint<'a>(object: &'a Value<'a>, schema: Schema<'a>, arena: &'a
     let flaw: Option<&'a str> =
         (!problems.is_empty()).then(|| &*arena.alloc_str(&Problem::listed("constraint", name, &problems)));
     let is_small: bool = object.largest_size() <= SMALL_INPUT;
-    let constraint: Constraint<'a> = Constraint { name, criteria, actions, parameters, object, is_small, flaw };
+    let enforcement_action = Some(spec.str_at("enforcementAction")).filter(|given| !given.is_empty()).unwrap_or("deny");
+    let constraint: Constraint<'a> =
+        Constraint { name, criteria, enforcement_action, actions, parameters, object, is_small, flaw };
     Read { constraint, problems, unknown: checker.unknown }
 }
 
@@ -102,7 +106,7 @@ impl Criteria<'_> {
             || self.kinds.iter().any(|(_, kinds): &(&[&str], &[&str])| kinds.is_empty() || lists(kinds, kind))
     }
 
-    /// Why an object does not match, leaving its kind and its namespace's labels aside.
+    /// Why an object does not match by what Gatekeeper tests after its kind and before its namespace's labels.
     pub(crate) fn mismatch(&self, object: &Value<'_>, home: Home<'_>) -> Option<&'static str> {
         let listed = |globs: &[&str], name: &str| -> bool { globs.iter().any(|glob: &&str| matches_glob(glob, name)) };
         let (Home::Own(namespace) | Home::In(namespace)) = home;
@@ -115,9 +119,14 @@ impl Criteria<'_> {
             Some("the namespace is not listed")
         } else if has_home && listed(self.excluded_namespaces, namespace) {
             Some("the namespace is excluded")
-        } else if !self.labels.is_empty() && !self.labels.selects(object) {
-            Some("the labelSelector does not match")
-        } else if !self.name.is_empty() && !self.names_object(object.at("metadata")) {
+        } else {
+            (!self.labels.is_empty() && !self.labels.selects(object)).then_some("the labelSelector does not match")
+        }
+    }
+
+    /// Why it does not match by what Gatekeeper tests last, when a missing Namespace has already been an error.
+    pub(crate) fn late_mismatch(&self, object: &Value<'_>) -> Option<&'static str> {
+        if !self.name.is_empty() && !self.names_object(object.at("metadata")) {
             Some("the name does not match")
         } else {
             self.only_generated.then_some("it is only for generated objects")

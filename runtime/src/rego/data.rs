@@ -10,10 +10,10 @@ use super::config::{self, THE_CONFIG, is_config, is_home};
 use super::constraint::{CONSTRAINTS, Constraint, read_constraint};
 use super::inventory::{Identity, Inventory, Path, is_visible};
 use super::lanes::{Lane, Lanes};
-use super::program::{Bundle, Engine, Template, reads_under};
+use super::program::{Bundle, Template};
 use crate::cluster::Object;
 use crate::error::{Error, ErrorKind};
-use crate::program::{Program, Reads, split_api_version};
+use crate::program::{Program, split_api_version};
 use crate::value::{Owned, Value};
 
 /// Gatekeeper's constraints, and the objects under `data.inventory` and `data.kubernetes`.
@@ -198,18 +198,7 @@ impl RegoData {
     }
 
     pub(crate) fn reads_namespaces(&self) -> bool {
-        self.constraints().any(|(template, constraint): (&'static Template, &Constraint<'_>)| {
-            !constraint.criteria.namespace_labels.is_empty() || !template.namespace_reads().is_empty()
-        })
-    }
-}
-
-impl Template {
-    /// What it can read of the request's Namespace.
-    pub(crate) fn namespace_reads(&'static self) -> Vec<&'static Reads> {
-        match &self.engine {
-            Engine::Rego(entry) => reads_under(&reads_under(&[&entry.input], "review"), "namespaceObject"),
-            Engine::Cel(policy) => policy.reads_namespace.then_some(&policy.namespace_object).into_iter().collect(),
-        }
+        self.constraints()
+            .any(|(_, constraint)| constraint.criteria.namespace_labels.is_some_and(|selector| !selector.is_empty()))
     }
 }

@@ -1,15 +1,18 @@
-//! The AdmissionRequest as Rego sees it. Only the parts that are read are built.
+//! The AdmissionRequest as templates and rules see it. Only the parts that are read are built.
 
+use bumpalo::Bump;
 use bumpalo::collections::Vec;
 
 use super::collect::object;
 use super::program::reads_under;
+use super::{Occasion, Point};
 use crate::admission::{Admission, Qualified};
+use crate::binding::Operation;
 use crate::context::Context;
 use crate::program::Reads;
 use crate::value::{EMPTY_MAP, Entry, Value};
 
-const NAMES: [&str; 16] = [
+const NAMES: [&str; 15] = [
     "object",
     "operation",
     "kind",
@@ -18,7 +21,6 @@ const NAMES: [&str; 16] = [
     "name",
     "userInfo",
     "options",
-    "namespaceObject",
     "resource",
     "subResource",
     "requestKind",
@@ -32,13 +34,44 @@ const NAMES: [&str; 16] = [
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Parts(u16);
 
-/// What Gatekeeper shows in place of the request's own.
+/// A request, as the code that judges it is shown it.
 #[derive(Clone, Copy)]
 pub(crate) struct Shown<'a> {
-    pub object: &'a Value<'a>,
-    pub operation: &'a str,
-    /// Its `namespaceObject`, which OPA lacks.
-    pub namespace: Option<&'a Value<'a>>,
+    pub admission: &'a Admission<'a>,
+    /// What Rego finds at `object`.
+    object: &'a Value<'a>,
+    pub operation: &'static str,
+    is_bare_object: bool,
+}
+
+impl<'a> Shown<'a> {
+    /// OPA's rules see it as it came.
+    pub fn to_rules(admission: &'a Admission<'a>) -> Self {
+        Shown { admission, object: admission.object, operation: admission.operation.as_str(), is_bare_object: false }
+    }
+
+    /// What Gatekeeper makes of it.
+    #[inline]
+    pub fn to_templates(arena: &'a Bump, mut admission: &'a Admission<'a>, occasion: Occasion) -> Self {
+        let is_delete = admission.operation == Operation::Delete;
+        let is_bare_object = occasion.point == Point::Audit;
+        // The API server gives a Namespace its own name as `namespace`. gator passes on what a case has.
+        if occasion.point != Point::Gator && (admission.kind.group, admission.kind.name) == ("", "Namespace") {
+            admission = arena.alloc(Admission { namespace: "", ..*admission });
+        }
+        if is_delete && !admission.object.is_null() {
+            admission = arena.alloc(Admission { object: &Value::Null, ..*admission });
+        }
+        if is_bare_object {
+            admission = arena.alloc(Admission { resource: Qualified::default(), options: &Value::Null, ..*admission });
+        }
+        Shown {
+            admission,
+            object: if is_delete { admission.old_object } else { admission.object },
+            operation: if is_bare_object || occasion.is_bare_object { "" } else { admission.operation.as_str() },
+            is_bare_object,
+        }
+    }
 }
 
 impl Parts {
@@ -64,11 +97,8 @@ impl Parts {
         self.names().any(|name: &str| matches!(name, "userInfo" | "options"))
     }
 
-    pub fn has_namespace_object(self) -> bool {
-        self.names().any(|name: &str| name == "namespaceObject")
-    }
-
-    pub fn build<'a>(self, cx: &Context<'a>, admission: &Admission<'a>, shown: Shown<'a>) -> Value<'a> {
+    pub fn build<'a>(self, cx: &Context<'a>, shown: Shown<'a>) -> Value<'a> {
+        let admission = shown.admission;
         let qualified = |key: &'static str, of: Qualified<'a>| -> Option<Value<'a>> {
             Some(object(
                 cx,
@@ -83,6 +113,7 @@ impl Parts {
         let mut entries: Vec<'a, Entry<'a>> = Vec::with_capacity_in(self.0.count_ones() as usize, cx.arena());
         for name in self.names() {
             let value: Option<Value<'a>> = match name {
+                "requestKind" | "requestResource" | "dryRun" if shown.is_bare_object => None,
                 "object" => Some(*shown.object),
                 "operation" => Some(shown.operation.into()),
                 "kind" => qualified("kind", admission.kind),
@@ -91,7 +122,6 @@ impl Parts {
                 "name" => unless_empty(admission.name),
                 "userInfo" => Some(if admission.user.is_null() { EMPTY_MAP } else { *admission.user }),
                 "options" => Some(*admission.options),
-                "namespaceObject" => shown.namespace.copied(),
                 "resource" => qualified("resource", admission.resource),
                 "subResource" | "requestSubResource" => unless_empty(admission.subresource),
                 "requestKind" => qualified("kind", admission.request_kind),

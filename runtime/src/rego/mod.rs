@@ -30,9 +30,11 @@ pub(crate) use inventory::{Identity, without};
 pub(crate) use lanes::Lane;
 pub use order::{compare, equal};
 pub use print::Shown;
-pub use program::{ADMISSION, Bundle, Engine, Entry, Module, SUBRESOURCES, Template, digest, reads_under};
+pub use program::{ADMISSION, Bundle, CONNECTIONS, Engine, Entry, Module, SUBRESOURCES, Template, digest, reads_under};
 pub use schema::{Schema, matches_pattern};
 pub use test_rule::TestRule;
+
+pub use crate::binding::{Slips, find_slips};
 
 /// The circumstances of an evaluation. By default they are those of Gatekeeper's webhook.
 #[derive(Clone, Copy, Debug, Default)]

@@ -15,7 +15,7 @@ use crate::value::Value;
 pub const ADMISSION: &str = "kubernetes.admission";
 
 /// The subresources for which Gatekeeper registers its webhook.
-pub const SUBRESOURCES: [(&str, &str); 15] = [
+pub const SUBRESOURCES: [(&str, &str); 16] = [
     ("deployments", "scale"),
     ("nodes", "proxy"),
     ("pods", "attach"),
@@ -30,8 +30,12 @@ pub const SUBRESOURCES: [(&str, &str); 15] = [
     ("replicasets", "scale"),
     ("replicationcontrollers", "scale"),
     ("services", "proxy"),
+    ("services", "status"),
     ("statefulsets", "scale"),
 ];
+
+/// Those of [`SUBRESOURCES`] to which a client connects. There is no `CONNECT` to a resource itself.
+pub const CONNECTIONS: [&str; 4] = ["attach", "exec", "portforward", "proxy"];
 
 /// All of one policy set.
 #[derive(Debug)]
@@ -40,6 +44,8 @@ pub struct Bundle {
     pub templates: &'static [Template],
     /// `data.kubernetes.admission.deny`, and the operations that it is registered for.
     pub admission: Option<(Entry, &'static [Operation])>,
+    /// Whether the code of that rule names a subresource, or the kind of one.
+    pub names_subresources: bool,
     /// The `.rego` files.
     pub modules: &'static [Module],
 }

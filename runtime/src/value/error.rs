@@ -17,6 +17,8 @@ pub enum Cause<'a> {
     NoSuchKey(Value<'a>),
     /// Arguments that fit no signature of the named function.
     NoOverload(&'static str, &'a [&'static str]),
+    /// Why Gatekeeper cannot compile an expression of a template, which it tells only when the template runs.
+    Uncompiled(&'a str),
     /// The error of the named variable.
     Variable(&'static str, Fault<'a>),
 }
@@ -31,11 +33,12 @@ impl fmt::Display for Fault<'_> {
         let mut cause: &Cause<'_> = self.0;
         loop {
             match cause {
-                Cause::Text(text) => return out.write_str(text),
+                Cause::Text(text) | Cause::Uncompiled(text) => return out.write_str(text),
                 Cause::NoSuchKey(key) => return write!(out, "no such key: {}", GoValue(key)),
                 Cause::NoOverload(name, types) => return write!(out, "no such overload: {name}({})", types.join(", ")),
                 Cause::Variable(name, inner) => {
-                    write!(out, "composited variable \"{name}\" fails to evaluate: ")?;
+                    let stage = if matches!(inner.0, Cause::Uncompiled(_)) { "compile" } else { "evaluate" };
+                    write!(out, "composited variable \"{name}\" fails to {stage}: ")?;
                     cause = inner.0;
                 }
             }

@@ -140,19 +140,19 @@ spec:
 ---
 apiVersion: templates.gatekeeper.sh/v1
 kind: ConstraintTemplate
-metadata: {name: owner}
+metadata: {name: home}
 spec:
   crd:
     spec:
-      names: {kind: Owner}
+      names: {kind: Home}
   targets:
     - target: admission.k8s.gatekeeper.sh
       rego: |
-        package owner
+        package home
 
-        violation[{"msg": input.review.namespaceObject.metadata.annotations.owner}] { true }
+        violation[{"msg": input.review.namespace}] { true }
 
-        violation[{"msg": "no namespace"}] { input.review.namespaceObject == null }
+        violation[{"msg": "a Namespace is given"}] { input.review.namespaceObject }
 ---
 apiVersion: templates.gatekeeper.sh/v1
 kind: ConstraintTemplate

@@ -45,15 +45,12 @@ pub(super) fn occasion(is_stored: bool) -> Occasion {
 }
 
 impl Live {
-    /// Whether a constraint or OPA's rules judge the creation of a kind, or without one, of any kind in the group.
+    /// Whether a constraint or OPA's rules judge the stored objects of a kind, or without one, of any kind in the group.
     pub(crate) fn constrains(&self, group: &str, kind: Option<&str>) -> bool {
         let in_group = |(groups, _): &(&[&str], &[&str])| -> bool { groups.is_empty() || lists(groups, group) };
-        let names = |(template, Constraint { criteria, .. }): (&Template, &Constraint<'_>)| -> bool {
-            template.operations.contains(&Operation::Create)
-                && match kind {
-                    Some(kind) => criteria.names(group, kind),
-                    None => criteria.kinds.is_empty() || criteria.kinds.iter().any(in_group),
-                }
+        let names = |(_, Constraint { criteria, .. }): (&Template, &Constraint<'_>)| match kind {
+            Some(kind) => criteria.names(group, kind),
+            None => criteria.kinds.is_empty() || criteria.kinds.iter().any(in_group),
         };
         let operations: Option<&[Operation]> =
             self.0.policies.rego().and_then(|bundle: _| Some(bundle.admission.as_ref()?.1));

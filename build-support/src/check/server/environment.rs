@@ -22,7 +22,7 @@ pub(crate) enum Place {
 
 impl Place {
     /// Refuses a result that is not exactly of a type that this place takes.
-    pub(super) fn check_result(self, result: &Type, span: &Range<usize>) -> Result<(), Mistake> {
+    pub(crate) fn check_result(self, result: &Type, span: &Range<usize>) -> Result<(), Mistake> {
         let (subject, wanted): (&str, &str) = match (self, result) {
             (Place::Variable, _)
             | (Place::MatchCondition | Place::Validation, Type::Bool)
@@ -51,7 +51,7 @@ pub(crate) struct Environment {
     /// The `N` of Kubernetes 1.N.
     pub(super) minor: u8,
     has_params: bool,
-    /// Gatekeeper lets a template's match conditions use variables.
+    /// A template can use every name in every place. `check::template` then finds what Gatekeeper cannot compile.
     pub(crate) is_template: bool,
     /// The name of each of the policy's variables, defined yet or not.
     announced: BTreeSet<String>,
@@ -98,8 +98,10 @@ impl Environment {
             "variables" if (place != Place::MatchCondition || self.is_template) && !self.announced.is_empty() => {
                 Some(VARIABLES)
             }
-            "authorizer" if place != Place::Message => Type::opaque("Authorizer"),
-            "authorizer.requestResource" if place != Place::Message => Type::opaque("ResourceCheck"),
+            "authorizer" if place != Place::Message || self.is_template => Type::opaque("Authorizer"),
+            "authorizer.requestResource" if place != Place::Message || self.is_template => {
+                Type::opaque("ResourceCheck")
+            }
             _ => named_type(name).map(Type::of),
         }
     }

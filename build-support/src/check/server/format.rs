@@ -99,7 +99,7 @@ mod tests {
             types.insert(node.id, ty);
             pending.extend(node.children());
         }
-        Checked { expr, types, overloads: HashMap::new() }
+        Checked { expr, types, overloads: HashMap::new(), compile_error: None }
     }
 
     #[test]

@@ -60,10 +60,12 @@ pub(crate) fn check(mut expr: Expr, place: Place, environment: &Environment) -> 
         }
         *ty = inference.conclude(ty);
     }
-    let checked: Checked = Checked { expr, types, overloads };
+    let checked: Checked = Checked { expr, types, overloads, compile_error: None };
     literals::check_homogeneous(&checked, &checked.expr)?;
     format::check_calls(&checked, &checked.expr)?;
-    place.check_result(checked.type_of(&checked.expr), &checked.expr.span)?;
+    if !environment.is_template {
+        place.check_result(checked.type_of(&checked.expr), &checked.expr.span)?;
+    }
     Ok(checked)
 }
 

@@ -33,8 +33,9 @@ pub(crate) fn emit(checked: &Checked<'_>, policies: &[Ident], names: &mut Names)
         }
         None => (quote!(None), quote!(&[])),
     };
+    let names_subresources = checked.admission.as_ref().is_some_and(|rules| rules.names_subresources);
     items.extend(quote! {
-        pub(crate) static REGO: rego::Bundle = rego::Bundle { templates: &[#(#templates),*], admission: #admission, modules: #modules };
+        pub(crate) static REGO: rego::Bundle = rego::Bundle { templates: &[#(#templates),*], admission: #admission, names_subresources: #names_subresources, modules: #modules };
     });
     Addition { items, embedded: checked.embedded.iter().map(|object: &&Value<'_>| data::value(object)).collect() }
 }
@@ -74,7 +75,7 @@ fn template(template: &Template<'_>, policies: &[Ident], names: &mut Names, item
     })
 }
 
-fn opa(Admission { unit, entry: deny, files }: &Admission<'_>, names: &mut Names) -> TokenStream {
+fn opa(Admission { unit, entry: deny, files, .. }: &Admission<'_>, names: &mut Names) -> TokenStream {
     let runnable = unit
         .tests
         .iter()

@@ -72,7 +72,7 @@ impl Envelope {
             Envelope::Resource => "group resource version",
             Envelope::User => "extra groups uid username",
         };
-        names.split(' ').chain((self == Envelope::Review).then_some("namespaceObject"))
+        names.split(' ')
     }
 }
 
@@ -189,7 +189,6 @@ impl<'a> World<'a> {
             (_, "requestKind") => Form::Envelope(Envelope::RequestKind),
             (_, "userInfo") => Form::Envelope(Envelope::User),
             (_, "object" | "oldObject") => Form::Reviewed,
-            (_, "namespaceObject") => self.schemas.find("v1", "Namespace").map_or(Form::Any, whole),
             (_, "parameters") => match self.host {
                 Host::Gatekeeper(schema, _) if schema.prunes => Form::Parameter(Constant(*schema.value)),
                 _ => Form::Any,

@@ -41,17 +41,21 @@ impl<'a> Reader<'a> {
             reader.object(item, &["apiGroups", "kinds"]);
             (reader.list(&item.at("apiGroups"), Self::text), reader.list(&item.at("kinds"), Self::text))
         });
-        let scopes: [(&str, Scope); 3] =
-            [("*", Scope::Any), ("Cluster", Scope::Cluster), ("Namespaced", Scope::Namespaced)];
+        let namespace_selector = node.at("namespaceSelector");
         let sources: [(&str, bool); 3] = [("All", false), ("Original", false), ("Generated", true)];
         Criteria {
             kinds: if self.problems.len() == before { kinds } else { &[] },
-            scope: self.optional(&node.at("scope"), &scopes, Scope::Any),
+            scope: match self.text(&node.at("scope")) {
+                "Cluster" => Scope::Cluster,
+                "Namespaced" => Scope::Namespaced,
+                // Gatekeeper takes a misspelt scope for `*` too.
+                _ => Scope::Any,
+            },
             name: self.glob(&node.at("name")),
             namespaces: self.list(&node.at("namespaces"), Self::glob),
             excluded_namespaces: self.list(&node.at("excludedNamespaces"), Self::glob),
             labels: self.selector(&node.at("labelSelector")),
-            namespace_labels: self.selector(&node.at("namespaceSelector")),
+            namespace_labels: (!namespace_selector.value.is_null()).then(|| self.selector(&namespace_selector)),
             only_generated: self.optional(&node.at("source"), &sources, false),
         }
     }
@@ -82,7 +86,7 @@ impl<'a> Reader<'a> {
         }
         let list: Node<'a> = spec.at("scopedEnforcementActions");
         let scoped: &[(Action, u8)] = self.list(&list, Self::scoped_action);
-        if scoped.is_empty() {
+        if !matches!(list.value, Value::List(_)) {
             self.refuse(&list, "is required where enforcementAction is scoped");
             return [&[Action::Deny]; 3];
         }

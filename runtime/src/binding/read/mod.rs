@@ -6,6 +6,8 @@ mod binding;
 pub(super) mod constraint;
 mod labels;
 mod rules;
+#[cfg(feature = "rego")]
+pub(super) mod slips;
 
 use std::fmt::Display;
 

@@ -15,7 +15,7 @@ use crate::context::{Context, Halt};
 use crate::decision::{Course, Failure, is_plain};
 use crate::error::{Error, ErrorKind};
 use crate::program::{Expression, Policy, Validation, ValueFn};
-use crate::value::{Fault, Value};
+use crate::value::{Cause, Fault, Value};
 
 const CONDITIONS_BUDGET: u64 = 2_500_000;
 const BUDGET: u64 = 10_000_000;
@@ -76,7 +76,7 @@ impl<'a> Evaluation<'a> {
         // Most policies have only validations, of the objects as they came.
         let outcome: Result<bool, Cut> =
             if policy.is_plain && resource.is_none() && std::ptr::eq(self.shown, self.admission) {
-                if self.cx.is_too_late() { Err(Cut::Halted) } else { self.validations(policy, is_small) }
+                if self.cx.is_too_late() { Err(Cut::Halted) } else { self.validations(policy, BUDGET, is_small) }
             } else {
                 self.all_groups(policy, resource, is_small)?
             };
@@ -113,7 +113,7 @@ impl<'a> Evaluation<'a> {
         if let Ok(true) = outcome {
             self.show_request(policy, admission, admission.resource);
             self.show_namespace(policy)?;
-            outcome = self.validations(policy, is_small);
+            outcome = self.validations(policy, BUDGET, is_small);
             if outcome.is_ok() && !policy.annotations.is_empty() {
                 outcome = self.annotations(policy);
             }
@@ -197,7 +197,10 @@ impl<'a> Evaluation<'a> {
 
     #[cold]
     fn error_text(&self, source: &str, fault: Fault<'a>) -> &'a str {
-        self.cx.print(format_args!("expression '{source}' resulted in error: {fault}"))
+        match fault.0 {
+            Cause::Uncompiled(why) => self.cx.print(format_args!("compilation error: {why}")),
+            _ => self.cx.print(format_args!("expression '{source}' resulted in error: {fault}")),
+        }
     }
 
     /// Whether the policy applies. All conditions run; a false one outweighs the others' errors.
@@ -237,8 +240,8 @@ impl<'a> Evaluation<'a> {
     }
 
     #[inline(never)]
-    fn validations(&mut self, policy: &'static Policy, is_small: bool) -> Result<bool, Cut> {
-        let budget: Budget = Budget::of(&self.cx, BUDGET);
+    fn validations(&mut self, policy: &'static Policy, budget: u64, is_small: bool) -> Result<bool, Cut> {
+        let budget: Budget = Budget::of(&self.cx, budget);
         self.cx.reset_variables(policy.variables);
         for (index, validation) in policy.validations.iter().enumerate() {
             if self.cx.passes_by(validation.guard) {

@@ -15,15 +15,17 @@ fn request() -> String {
 }
 
 #[test]
-fn a_denial_has_a_line_for_each_violation_by_template_constraint_and_message() {
+fn a_denial_has_a_line_for_each_violation_by_enforcement_action_and_message() {
+    let everywhere = json!({"action": "deny", "enforcementPoints": [{"name": "*"}]});
     let cluster = holding(&[
         says("second", "deny", json!([{"msg": "z"}, {"msg": "a \"quoted\" é"}])),
         says("first", "", json!([{"msg": "m"}])),
         says("mild", "warn", json!([{"msg": "two"}, {"msg": "one"}])),
         says("silent", "dryrun", json!([{"msg": "unseen"}])),
         constraint("Always", "third", Value::Null),
+        constraint("Always", "last", json!({"enforcementAction": "scoped", "scopedEnforcementActions": [everywhere]})),
     ]);
-    let message = "[third] matched\n[first] m\n[second] a \"quoted\" é\n[second] z";
+    let message = "[second] a \"quoted\" é\n[first] m\n[third] matched\n[second] z\n[last] matched";
     let status = json!({"status": "Failure", "code": 403, "reason": "Forbidden", "message": message});
     assert_eq!(
         answer(&TEMPLATES, &cluster, &request()),
@@ -38,7 +40,7 @@ fn warn_and_dryrun_allow() {
     assert_eq!(answer(&TEMPLATES, &cluster, &review), json!({"uid": "1", "allowed": true, "warnings": ["[a] m"]}));
     let decision = TEMPLATES.evaluator(&cluster).review(review.as_bytes(), &mut scratch).unwrap();
     let found: Vec<_> = decision.violations().iter().map(|of| (of.policy, of.binding, of.action)).collect();
-    assert_eq!(found, [("says", Some("a"), Action::Warn), ("says", Some("b"), Action::Audit)]);
+    assert_eq!(found, [("says", Some("b"), Action::Audit), ("says", Some("a"), Action::Warn)]);
 }
 
 #[test]
@@ -57,6 +59,7 @@ fn scoped_actions_follow_the_enforcement_point() {
             [warn.clone(), warn.clone(), vec![Action::Deny, Action::Warn]],
         ),
         ("scoped", json!([at("deny", "vap.k8s.io")]), [vec![], vec![], vec![]]),
+        ("scoped", json!([]), [vec![], vec![], vec![]]),
         ("deny", json!([at("warn", "*")]), [deny.clone(), deny.clone(), deny.clone()]),
     ] {
         let spec = json!({"enforcementAction": action, "scopedEnforcementActions": scoped});

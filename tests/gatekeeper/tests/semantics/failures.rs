@@ -52,7 +52,7 @@ fn a_conflict_denies_and_leaves_other_constraints_alone() {
     let cluster = holding(&[constraint("Torn", "c", json!({})), constraint("Who", "c", json!({}))]);
     assert_eq!(messages(&cluster, &create(&widget("a", json!({"tier": "gold"})))), ["builder"]);
     let found = messages(&cluster, &request());
-    assert!(is_error(&found[..1], "multiple outputs") && found[1..] == ["builder"], "{found:?}");
+    assert!(found[0] == "builder" && is_error(&found[1..], "multiple outputs"), "{found:?}");
     assert_eq!(answer(&TEMPLATES, &holding(&[constraint("Torn", "c", json!({}))]), &request())["allowed"], false);
 }
 
@@ -80,12 +80,14 @@ fn a_cluster_without_the_sets_constraints_decides_nothing() {
 #[test]
 fn a_namespace_that_cannot_be_read_is_never_taken_as_unselected() {
     let selecting = json!({"match": {"namespaceSelector": {"matchLabels": {"stage": "live"}}}});
-    for needing in [constraint("Always", "c", selecting), constraint("Owner", "c", json!({}))] {
-        let host = |namespace| Host { memory: holding(std::slice::from_ref(&needing)), namespace, has_rego: true };
-        assert_eq!(refusal(&host(Lookup::Pending), &request()).need(), Some(&Need::Namespace("shop".into())));
-        assert!(is_error(&messages(&host(Lookup::Absent), &request()), "not found"));
-        assert!(is_error(&messages(&host(Lookup::Failed("timed out".into())), &request()), "timed out"));
-    }
+    let host = |namespace| Host {
+        memory: holding(&[constraint("Always", "c", selecting.clone())]),
+        namespace,
+        has_rego: true,
+    };
+    assert_eq!(refusal(&host(Lookup::Pending), &request()).need(), Some(&Need::Namespace("shop".into())));
+    assert!(is_error(&messages(&host(Lookup::Absent), &request()), "not found"));
+    assert!(is_error(&messages(&host(Lookup::Failed("timed out".into())), &request()), "timed out"));
 }
 
 #[test]

@@ -10,4 +10,6 @@ mod matching;
 mod mixed;
 mod parameters;
 mod requests;
+mod slips;
+mod subresources;
 mod support;

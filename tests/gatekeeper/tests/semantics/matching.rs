@@ -60,6 +60,8 @@ fn kinds() {
 fn scope_and_source() {
     let cases = [
         (json!({"scope": "*"}), ALL),
+        (json!({"scope": "Namespace"}), ALL),
+        (json!({"scope": "cluster"}), ALL),
         (json!({"scope": "Namespaced"}), "pod widget"),
         (json!({"scope": "Cluster"}), "node shop lab-2"),
         (json!({"source": "All"}), ALL),
@@ -114,6 +116,16 @@ fn selectors() {
         (homes(json!({"kubernetes.io/metadata.name": "lab-1"})), "widget node"),
     ];
     check(&objects(), &cases);
+}
+
+#[test]
+fn gator_misses_a_namespace_before_it_looks_at_the_name() {
+    let cluster = holding(&[constraint("Always", "c", json!({"match": {"namespaceSelector": {}, "name": "other"}}))]);
+    let review = create(&widget("shop/web", json!({})));
+    let error = "error: unable to match constraints: error matching the requested object: web :failed to run Match \
+                 criteria: namespace selector for namespace-scoped object but missing Namespace";
+    assert_eq!(messages_at(Point::Gator, &cluster, &review), [error]);
+    assert_eq!(messages(&cluster, &review), NONE);
 }
 
 #[test]

@@ -52,7 +52,7 @@ fn an_invalid_constraint_is_refused_and_changes_nothing() {
         (json!({"match": {"namespace": ["a"]}}), "spec.match.namespace is an unknown field"),
         (json!({"match": {"namespaces": ["a*b"]}}), "spec.match.namespaces[0]"),
         (json!({"match": {"kinds": ["Pod"]}}), "spec.match.kinds[0] must be an object"),
-        (json!({"match": {"scope": "cluster"}}), "spec.match.scope"),
+        (json!({"match": {"source": "original"}}), "spec.match.source"),
         (json!({"match": {"labelSelector": {"app": "web"}}}), "spec.match.labelSelector.app"),
     ] {
         let error = cluster.apply(&constraint("Shows", "c", spec)).unwrap_err();

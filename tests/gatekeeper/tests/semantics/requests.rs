@@ -1,6 +1,6 @@
 //! What a template sees of a request.
 
-use celadmit::rego::Occasion;
+use celadmit::rego::{Occasion, Point};
 use celadmit::{Request, Scratch};
 use serde_json::{Value, json};
 
@@ -23,22 +23,25 @@ fn a_template_runs_only_for_the_operations_that_it_declares() {
     let cluster = holding(&[constraint("Deletes", "c", json!({})), constraint("Always", "c", json!({}))]);
     let delete = review(&Value::Null, &gold());
     assert_eq!(messages(&cluster, &create(&gold())), ["matched"]);
-    assert_eq!(messages(&cluster, &delete), ["matched", "kept"]);
+    assert_eq!(messages(&cluster, &delete), ["kept", "matched"]);
     let evaluator = TEMPLATES.evaluator(&cluster).on(Occasion { as_registered: true, ..Occasion::default() });
     let decision = evaluator.review(delete.as_bytes(), &mut Scratch::new()).unwrap().into_owned();
     assert_eq!(decision.violations().iter().map(|found| found.message).collect::<Vec<_>>(), ["kept"]);
 }
 
 #[test]
-fn the_namespace_object_is_the_stored_one_or_null() {
-    let mut shop = namespace("shop");
-    shop["metadata"]["annotations"] = json!({"owner": "sales"});
-    let mut cluster = holding(&[constraint("Owner", "c", json!({})), shop.clone()]);
-    assert_eq!(messages(&cluster, &create(&gold())), ["sales"]);
-    assert_eq!(messages(&cluster, &create(&widget("a", json!({})))), ["no namespace"]);
-    assert_eq!(messages(&cluster, &create(&shop)), ["no namespace"]);
-    cluster.remove("v1", "Namespace", "", "shop");
-    assert_eq!(messages(&cluster, &create(&gold())), NONE);
+fn a_namespace_is_in_no_namespace_unless_gators_case_says_so() {
+    let cluster = holding(&[constraint("Home", "c", json!({})), namespace("shop")]);
+    assert_eq!(messages(&cluster, &create(&gold())), ["shop"]);
+    assert_eq!(messages(&cluster, &create(&namespace("shop"))), NONE);
+    assert_eq!(messages_at(Point::Audit, &cluster, &create(&namespace("shop"))), NONE);
+    assert_eq!(messages_at(Point::Gator, &cluster, &create(&namespace("shop"))), ["shop"]);
+}
+
+#[test]
+fn an_audit_has_no_operation_and_runs_every_template() {
+    let cluster = holding(&[constraint("Tier", "c", json!({})), constraint("Deletes", "c", json!({}))]);
+    assert_eq!(messages_at(Point::Audit, &cluster, &create(&gold())), [" gold", "kept"]);
 }
 
 #[test]
@@ -52,7 +55,7 @@ fn the_order_of_keys_changes_nothing() {
         for _ in 0..members.len() {
             members.rotate_left(1);
             let review = format!(r#"{{"request":{{{}}}}}"#, members.join(","));
-            assert_eq!(messages(&cluster, &review), ["UPDATE gold", "east", "builder"], "{review}");
+            assert_eq!(messages(&cluster, &review), ["UPDATE gold", "builder", "east"], "{review}");
         }
         members.reverse();
     }

@@ -2,6 +2,7 @@
 
 use std::sync::LazyLock;
 
+use celadmit::rego::{Occasion, Point};
 use celadmit::{Cluster, MemoryCluster, PolicySet, Scratch};
 use serde_json::{Value, json};
 
@@ -89,8 +90,16 @@ pub fn answer(policies: &PolicySet, cluster: &dyn Cluster, review: &str) -> Valu
 
 /// The messages of the violations. An error's starts with `error: `.
 pub fn messages(cluster: &dyn Cluster, review: &str) -> Vec<String> {
+    messages_at(Point::Webhook, cluster, review)
+}
+
+pub fn messages_at(point: Point, cluster: &dyn Cluster, review: &str) -> Vec<String> {
     let mut scratch = Scratch::new();
-    let decision = TEMPLATES.evaluator(cluster).review(review.as_bytes(), &mut scratch).unwrap();
+    let decision = TEMPLATES
+        .evaluator(cluster)
+        .on(Occasion { point, ..Occasion::default() })
+        .review(review.as_bytes(), &mut scratch)
+        .unwrap();
     let all = decision.violations().iter();
     all.map(|found| format!("{}{}", if found.is_error { "error: " } else { "" }, found.message)).collect()
 }

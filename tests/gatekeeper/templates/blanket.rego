@@ -1,0 +1,3 @@
+package kubernetes.admission
+
+deny contains "no owner" if not input.request.object.metadata.labels.owner
