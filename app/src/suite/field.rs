@@ -2,10 +2,12 @@
 
 use std::fmt;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use celadmit_manifest::document::{self, Contents, Document};
 use serde_json::{Map, Value};
 
+use super::clock;
 use super::model::{Fixture, Place, child_path};
 
 /// One value of a suite. Every error is the whole text to show.
@@ -77,6 +79,11 @@ impl<'a> Field<'a> {
 
     pub(super) fn text_at(&self, key: &str) -> Result<Option<String>, String> {
         self.get(key).as_ref().map(Self::text).transpose()
+    }
+
+    pub(super) fn time_at(&self, key: &str) -> Result<Option<SystemTime>, String> {
+        let time = |field: Self| field.value.as_str().and_then(clock::parse).ok_or_else(|| field.must_be(clock::FORM));
+        self.get(key).map(time).transpose()
     }
 
     /// False if it is absent.

@@ -1,5 +1,6 @@
 //! The `test` command: runs suites of requests against the policies, and compares the answers with those expected.
 
+mod clock;
 mod compare;
 mod coverage;
 mod field;
@@ -16,6 +17,7 @@ mod tests;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
+use std::time::SystemTime;
 
 use celadmit::PolicySet;
 
@@ -35,6 +37,9 @@ pub(crate) struct Arguments {
     /// Fail if a lower share of the validations was seen both passing and failing
     #[arg(long, value_name = "PERCENT", value_parser = percentage)]
     min_coverage: Option<f64>,
+    /// The time for Rego's `time.now_ns()` where a suite sets none, such as 2030-01-31T12:00:00Z
+    #[arg(long, value_name = "TIME", value_parser = time)]
+    now: Option<SystemTime>,
     #[command(flatten)]
     cluster: cluster::Arguments,
 }
@@ -44,9 +49,13 @@ fn percentage(text: &str) -> Result<f64, &'static str> {
     number.filter(|number: &f64| (0.0..=100.0).contains(number)).ok_or("expected a number from 0 to 100")
 }
 
+fn time(text: &str) -> Result<SystemTime, String> {
+    clock::parse(text).ok_or_else(|| format!("expected {}", clock::FORM))
+}
+
 pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
     let policies: &PolicySet = &arguments.cluster.with_pod_security(policies, None)?;
-    let outcome: Outcome = run::suites(policies, &arguments.suites, &arguments.cluster.state(policies)?);
+    let outcome: Outcome = run::suites(policies, &arguments.suites, &arguments.cluster.state(policies)?, arguments.now);
     let mut report: String = outcome.report.clone();
     if arguments.coverage || arguments.min_coverage.is_some() {
         report.push_str(&outcome.coverage.to_string());
@@ -93,7 +102,7 @@ pub fn assert_suites(policies: &PolicySet, path: impl AsRef<Path>) {
     let refusal: Option<String> = crate::require_features(policies).err().as_ref().map(Failure::to_string);
     assert!(refusal.is_none(), "{}", refusal.unwrap_or_default());
     let policies: &PolicySet = &policies.with_pod_security(policies.pod_security().cloned().unwrap_or_default());
-    let outcome: Outcome = run::suites(policies, &[path.as_ref().to_owned()], &State::new(policies));
+    let outcome: Outcome = run::suites(policies, &[path.as_ref().to_owned()], &State::new(policies), None);
     let complaints: String = outcome.complaints().map(|line: String| line + "\n").collect();
     assert!(outcome.failed == 0 && outcome.errors.is_empty(), "{}{complaints}{}", outcome.report, outcome.summary());
 }

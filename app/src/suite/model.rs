@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use celadmit_manifest::document::Document;
 
@@ -57,6 +58,8 @@ pub(super) struct Case {
     pub(super) namespace: Option<String>,
     pub(super) username: Option<String>,
     pub(super) groups: Vec<String>,
+    /// Its own `now`, or else its suite's.
+    pub(super) now: Option<SystemTime>,
     /// Its `cluster`, then its `params`.
     pub(super) state: Vec<Fixture>,
     pub(super) expectation: Expectation,

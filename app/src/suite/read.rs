@@ -4,6 +4,7 @@ use std::collections::HashSet;
 use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::time::SystemTime;
 
 use celadmit_manifest::document::{self, Contents, Document, Listing};
 use serde_json::Value;
@@ -12,10 +13,10 @@ use super::field::Field;
 use super::model::{Case, Expectation, Fixture, Place, Source, Suite, Verdict};
 
 pub(super) const API_VERSION: &str = crate::offline::SUITE_VERSION;
-pub(super) const SUITE_FIELDS: &[&str] = &["apiVersion", "kind", "metadata", "params", "cluster", "cases"];
+pub(super) const SUITE_FIELDS: &[&str] = &["apiVersion", "kind", "metadata", "now", "params", "cluster", "cases"];
 pub(super) const METADATA_FIELDS: &[&str] = &["name"];
 pub(super) const CASE_FIELDS: &[&str] =
-    &["name", "object", "oldObject", "operation", "namespace", "user", "params", "cluster", "expect"];
+    &["name", "object", "oldObject", "operation", "namespace", "user", "now", "params", "cluster", "expect"];
 pub(super) const USER_FIELDS: &[&str] = &["username", "groups"];
 pub(super) const EXPECT_FIELDS: &[&str] = &["verdict", "policy", "message", "messageContains", "annotations", "error"];
 /// Each operation, and whether it has an object and an old object.
@@ -115,9 +116,10 @@ fn suite(mut shell: Document, folder: &Path, errors: &mut Vec<String>) -> Result
     if items.is_empty() {
         return Err(Place::of(&shell, "cases").says("the suite has no case"));
     }
+    let now = root.time_at("now")?;
     let mut names: HashSet<String> = HashSet::new();
     for item in &items {
-        match case(item) {
+        match case(item, now) {
             Ok(case) if names.insert(case.name.clone()) => suite.cases.push(case),
             Ok(case) => errors.push(item.error(format_args!("an earlier case is also named {:?}", case.name))),
             Err(error) => errors.push(error),
@@ -134,7 +136,7 @@ fn state(parent: &Field<'_>) -> Result<Vec<Fixture>, String> {
     Ok(fixtures)
 }
 
-fn case(field: &Field<'_>) -> Result<Case, String> {
+fn case(field: &Field<'_>, now: Option<SystemTime>) -> Result<Case, String> {
     field.only(CASE_FIELDS)?;
     let mut case: Case = Case {
         name: field.text_at("name")?.ok_or_else(|| field.error("a case needs a `name`"))?,
@@ -144,6 +146,7 @@ fn case(field: &Field<'_>) -> Result<Case, String> {
         namespace: field.text_at("namespace")?,
         username: None,
         groups: Vec::new(),
+        now: field.time_at("now")?.or(now),
         state: state(field)?,
         expectation: expectation(&field.get("expect").ok_or_else(|| expects_nothing(field))?)?,
     };

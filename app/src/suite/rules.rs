@@ -29,7 +29,7 @@ pub(super) fn run(policies: &PolicySet, path: &Path, outcome: &mut Outcome) -> R
         outcome.heading(None, &file);
     }
     for test in module.tests {
-        let Some(faults) = test.run(Instant::now() + PATIENCE) else {
+        let Some(faults) = test.run(Instant::now() + PATIENCE, outcome.now) else {
             outcome.skip(test.name);
             continue;
         };

@@ -2,6 +2,7 @@
 
 use std::borrow::Cow;
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use celadmit::{Decision, Error, PolicySet, Scratch};
 use celadmit_manifest::admit::{Admitted, Admitter, Context, Problem};
@@ -27,9 +28,11 @@ pub(super) struct Outcome {
     pub(super) failed: usize,
     skipped: usize,
     pub(super) coverage: Coverage,
+    /// The time of each case that sets none.
+    pub(super) now: SystemTime,
 }
 
-pub(super) fn suites(policies: &PolicySet, paths: &[PathBuf], state: &State) -> Outcome {
+pub(super) fn suites(policies: &PolicySet, paths: &[PathBuf], state: &State, now: Option<SystemTime>) -> Outcome {
     let mut outcome: Outcome = Outcome {
         report: String::new(),
         warnings: Vec::new(),
@@ -38,6 +41,7 @@ pub(super) fn suites(policies: &PolicySet, paths: &[PathBuf], state: &State) -> 
         failed: 0,
         skipped: 0,
         coverage: Coverage::new(policies),
+        now: now.unwrap_or_else(SystemTime::now),
     };
     for source in read::suites(paths, &mut outcome.errors) {
         let result: Result<(), String> = match source {
@@ -163,7 +167,8 @@ impl Outcome {
         let review: Vec<u8> = self.review(case, &state.admitter())?;
         let mut scratch: Scratch = Scratch::default();
         let decision: Decision<'_> =
-            (state.evaluator(false).review(&review, &mut scratch)).map_err(|error: Error| case.place.says(error))?;
+            (state.evaluator(false).at(case.now.unwrap_or(self.now)).review(&review, &mut scratch))
+                .map_err(|error: Error| case.place.says(error))?;
         self.coverage.record(decision.trace());
         Ok((!case.expectation.holds(&decision)).then(|| case.expectation.difference(&decision)))
     }

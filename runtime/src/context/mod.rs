@@ -11,6 +11,7 @@ mod shared;
 use std::any::Any;
 use std::cell::{Cell, OnceCell};
 use std::fmt::{self, Write};
+use std::time::SystemTime;
 
 use bumpalo::Bump;
 
@@ -70,6 +71,8 @@ pub struct Context<'a> {
     pub(crate) joins: Cell<[Join<'a>; 4]>,
     /// What a pending evaluation waits for.
     pub(crate) need: Cell<Option<Need>>,
+    /// The time of the request, once it is set or Rego has asked for it.
+    pub(crate) now: Cell<Option<SystemTime>>,
     /// Until Rego next looks at its limits.
     #[cfg(feature = "rego")]
     pub(crate) rounds_left: Cell<u32>,
@@ -91,6 +94,7 @@ impl<'a> Context<'a> {
             results: Results::new(&scratch.arena),
             need: Cell::new(None),
             joins: Cell::default(),
+            now: Cell::new(None),
             #[cfg(feature = "rego")]
             rounds_left: Cell::new(16),
         }

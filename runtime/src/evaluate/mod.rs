@@ -9,7 +9,7 @@ mod validation;
 mod versions;
 
 use std::cell::OnceCell;
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
 use self::validation::Found;
 use crate::admission::{Admission, Qualified};
@@ -68,6 +68,7 @@ pub(crate) struct Setting<'a> {
     pub occasion: crate::rego::Occasion,
     pub cluster: &'a dyn Cluster,
     pub deadline: Option<Instant>,
+    pub now: Option<SystemTime>,
     pub traced: bool,
     pub share: Option<Share<'a>>,
     /// At least the size of any string, list or map in the request.
@@ -96,6 +97,7 @@ pub(crate) fn evaluate<'a>(
         found: Found::new(&scratch.arena),
         recorder: Recorder::new(&scratch.arena, setting.traced),
     };
+    evaluation.cx.now.set(setting.now);
     let excuse: Option<&'static str> =
         evaluation.before_policies(&setting).map_err(|error: Error| error.answering(admission))?;
     let bit: u8 = route.certainty_bit(admission);

@@ -1,6 +1,6 @@
 //! Runs a `test_` rule, and judges its value as `opa test` does.
 
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
 use super::env::{Env, RuleFn};
 use super::{Shown, get};
@@ -24,9 +24,10 @@ pub struct TestRule {
 
 impl TestRule {
     /// A sentence for each way in which it fails. `None` if it is still to do.
-    pub fn run(&self, deadline: Instant) -> Option<Vec<String>> {
+    pub fn run(&self, deadline: Instant, now: SystemTime) -> Option<Vec<String>> {
         let scratch: Scratch = Scratch::new();
         let cx: Context<'_> = Context::new(&scratch, Inputs::default(), Meter::new(Some(deadline)));
+        cx.now.set(Some(now));
         let env: Env<'_, '_> = Env::new(&cx, None, EMPTY_MAP, self.slots);
         let value: Option<Value<'_>> = self.code?(&env);
         let mut faults: Vec<String> = Vec::new();

@@ -1,6 +1,6 @@
 //! A set of policies paired with cluster state.
 
-use std::time::Instant;
+use std::time::{Instant, SystemTime};
 
 use serde::Serialize;
 
@@ -23,6 +23,7 @@ pub struct Evaluator<'a> {
     routes: &'a Routes,
     cluster: &'a dyn Cluster,
     deadline: Option<Instant>,
+    now: Option<SystemTime>,
     traced: bool,
     share: Option<Share<'a>>,
     #[cfg(feature = "rego")]
@@ -36,6 +37,7 @@ impl<'a> Evaluator<'a> {
             routes,
             cluster,
             deadline: None,
+            now: None,
             traced: false,
             share: None,
             #[cfg(feature = "rego")]
@@ -47,6 +49,12 @@ impl<'a> Evaluator<'a> {
     /// not bound time, so a server needs one.
     pub fn deadline(self, deadline: Instant) -> Self {
         Evaluator { deadline: Some(deadline), ..self }
+    }
+
+    /// Sets the time that Rego's `time.now_ns()` gives, as a test needs to. Otherwise the system's clock is read once
+    /// for each request in which a rule asks for it.
+    pub fn at(self, now: SystemTime) -> Self {
+        Evaluator { now: Some(now), ..self }
     }
 
     /// Has decisions carry a trace.
@@ -125,6 +133,7 @@ impl<'a> Evaluator<'a> {
             occasion: self.occasion,
             cluster: self.cluster,
             deadline: self.deadline,
+            now: self.now,
             traced: self.traced,
             share: self.share,
             size,

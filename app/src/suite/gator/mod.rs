@@ -199,7 +199,7 @@ impl Runner<'_> {
         let cluster: MemoryCluster = self.with_inventory(case, subject.cluster.clone())?;
         let occasion: Occasion = Occasion { point: Point::Gator, is_bare_object, ..Occasion::default() };
         let mut scratch: Scratch = Scratch::default();
-        let decision: Decision<'_> = (subject.templates.evaluator(&cluster).on(occasion).traced())
+        let decision: Decision<'_> = (subject.templates.evaluator(&cluster).on(occasion).at(self.outcome.now).traced())
             .review(&review, &mut scratch)
             .map_err(|error: Error| object.place("").says(error))?;
         self.outcome.coverage.record(decision.trace());
