@@ -2,6 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
+use celadmit::PolicySet;
+
 use celadmit::pod_security::{Configuration, NAME};
 use celadmit_manifest::document::{self, Contents, Document};
 use serde_json::Value;
@@ -19,7 +21,8 @@ pub(crate) struct Configured {
     pub(crate) written: Value,
 }
 
-pub(crate) fn read(path: &Path) -> Result<Configured, Failure> {
+/// Warns of whatever else in the file would judge requests, and is not among `policies`.
+pub(crate) fn read(path: &Path, policies: &PolicySet) -> Result<Configured, Failure> {
     let top: Value = only_object(path)?;
     if top["kind"] != "AdmissionConfiguration" {
         return configured(path, "", top);
@@ -37,7 +40,10 @@ pub(crate) fn read(path: &Path) -> Result<Configured, Failure> {
     for (position, plugin) in plugins.iter().enumerate() {
         let field: String = format!("plugins[{position}].");
         only_fields(plugin, &field, &["configuration", "name", "path"]).map_err(refuse)?;
-        plugin["name"].as_str().ok_or_else(|| refuse(format!("{field}name: is required")))?;
+        let name = plugin["name"].as_str().ok_or_else(|| refuse(format!("{field}name: is required")))?;
+        if let Some(gap) = static_manifests_gap(path, name, plugin, policies) {
+            crate::tell(format_args!("warning: {}: {gap}", path.display()));
+        }
     }
     let Some((position, plugin)) =
         plugins.iter().enumerate().find(|(_, plugin): &(usize, &Value)| plugin["name"] == NAME)
@@ -49,12 +55,46 @@ pub(crate) fn read(path: &Path) -> Result<Configured, Failure> {
     match (&plugin["configuration"], &plugin["path"]) {
         (Value::Null, Value::Null) => Ok(Configured::default()),
         (Value::Null, Value::String(other)) => {
-            let other: PathBuf = path.parent().unwrap_or(Path::new("")).join(other);
+            let other = beside(path, other);
             configured(&other, "", only_object(&other)?)
         }
         (Value::Null, _) => Err(refuse(format!("plugins[{position}].path: must be a string"))),
         (inline, _) => configured(path, &format!("plugins[{position}].configuration: "), inline.clone()),
     }
+}
+
+fn beside(path: &Path, other: &str) -> PathBuf {
+    path.parent().unwrap_or(Path::new("")).join(other)
+}
+
+/// What a plugin loads from its `staticManifestsDir`, and is not evaluated here.
+fn static_manifests_gap(path: &Path, name: &str, plugin: &Value, policies: &PolicySet) -> Option<String> {
+    if !name.ends_with("AdmissionPolicy") && !name.ends_with("AdmissionWebhook") {
+        return None;
+    }
+    let configuration = match (&plugin["configuration"], plugin["path"].as_str()) {
+        (Value::Null, Some(other)) => match only_object(&beside(path, other)) {
+            Ok(configuration) => configuration,
+            Err(failure) => {
+                return Some(format!("{name} may have a staticManifestsDir, which is not evaluated: {failure}"));
+            }
+        },
+        (inline, _) => inline.clone(),
+    };
+    let folder = configuration["staticManifestsDir"].as_str().filter(|folder| !folder.is_empty())?;
+    let source = format!("the staticManifestsDir of {name}, {folder:?},");
+    if name != "ValidatingAdmissionPolicy" {
+        return Some(format!("{source} is not evaluated"));
+    }
+    let advice = "compile that folder with the policies, for --kubernetes 1.36 or later";
+    let Contents { documents, errors, .. } = document::read_path(Path::new(folder));
+    if !errors.is_empty() {
+        return Some(format!("{source} cannot be read here, so its policies may not be evaluated: {advice}"));
+    }
+    let is_compiled = |name| policies.program().policies.iter().any(|policy| policy.is_static && policy.name == name);
+    let wanted = documents.iter().filter(|document| document.kind() == "ValidatingAdmissionPolicy");
+    let missing: Vec<_> = wanted.map(Document::name).filter(|name| !is_compiled(*name)).collect();
+    (!missing.is_empty()).then(|| format!("{source} has policies that are not evaluated, {missing:?}: {advice}"))
 }
 
 fn configured(path: &Path, within: &str, written: Value) -> Result<Configured, Failure> {

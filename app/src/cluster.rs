@@ -34,7 +34,7 @@ impl Arguments {
     ) -> Result<PolicySet, Failure> {
         #[cfg(feature = "files")]
         let given: Option<Configuration> = match &self.admission_config {
-            Some(path) => Some(crate::admission_config::read(path)?.configuration),
+            Some(path) => Some(crate::admission_config::read(path, policies)?.configuration),
             None => None,
         };
         #[cfg(not(feature = "files"))]

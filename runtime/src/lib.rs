@@ -28,6 +28,7 @@ mod decision;
 mod decode;
 mod error;
 mod evaluate;
+mod exempt;
 mod library;
 #[cfg(feature = "pod-security")]
 pub mod pod_security;
@@ -62,6 +63,7 @@ pub mod __private {
     pub use crate::decision::{Course, Step, Subject, Traced, is_plain};
     pub use crate::decode::{decode_json, decode_struct};
     pub use crate::evaluate::shapes::stored;
+    pub use crate::exempt::*;
     pub use crate::program::*;
     #[cfg(feature = "rego")]
     pub use crate::rego;

@@ -91,6 +91,8 @@ pub struct Policy {
     pub namespace_object: Reads,
     /// Whether it uses `authorizer`.
     pub reads_authorizer: bool,
+    /// Whether it is one of the API server's `staticManifestsDir`.
+    pub is_static: bool,
 }
 
 /// An expression's source, which error texts quote, and its code.

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::time::Instant;
 
-use celadmit::__private::{Course, Policy, Rule, Scope, Traced, lists};
+use celadmit::__private::{Course, Policy, Rule, Scope, SeenBy, Traced, lists};
 use celadmit::pod_security::{CARRIERS, Carrier};
 use celadmit::{Decision, Error, PolicySet};
 use kube::Client;
@@ -44,18 +44,14 @@ impl Listing {
                 && (rule.resources.iter())
                     .any(|(name, part): &(&str, &str)| lists(&[name], &self.resource) && lists(&[part], ""))
         };
-        policy.constraints.rules.iter().any(names)
+        SeenBy::of(&self.group, &self.resource).includes(policy.is_static)
+            && policy.constraints.rules.iter().any(names)
             && !policy.constraints.exclusions.iter().any(|rule: &Rule<'_>| rule.names.is_empty() && names(rule))
     }
 
     fn carries_pods(&self) -> bool {
         self.version == "v1"
             && CARRIERS.iter().any(|carrier: &Carrier| carrier.group == self.group && carrier.resource == self.resource)
-    }
-
-    /// No policy sees policies and their bindings.
-    fn is_exempt(&self) -> bool {
-        self.group == "admissionregistration.k8s.io" && self.resource.contains("admissionpolic")
     }
 }
 
@@ -150,7 +146,7 @@ pub(super) async fn discover(
             let listing: Listing = Listing { resource, kind, namespaced: found["namespaced"] == true, ..api.clone() };
             // What cannot be created, such as metrics, is never admitted. What cannot be listed is not stored.
             let can = |verb: &str| items(&found["verbs"]).iter().any(|has: &Value| has == verb);
-            if can("create") && can("list") && !listing.resource.contains('/') && !listing.is_exempt() {
+            if can("create") && can("list") && !listing.resource.contains('/') {
                 served.entry((api.group.clone(), listing.resource.clone())).or_default().push(listing);
             }
         }
@@ -159,7 +155,9 @@ pub(super) async fn discover(
         let mut chosen: Vec<Listing> = choose(versions, policies, pod_security);
         // Constraints and OPA's rules take any version.
         if chosen.is_empty() {
-            chosen.extend(versions.first().filter(|of: &&Listing| constrained(&of.group, Some(&of.kind))).cloned());
+            let is_sent = |of: &&Listing| SeenBy::of(&of.group, &of.resource) == SeenBy::All;
+            chosen
+                .extend(versions.first().filter(is_sent).filter(|of| constrained(&of.group, Some(&of.kind))).cloned());
         }
         chosen
     };

@@ -2,16 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use celadmit::__private::{Kind, Operator, Requirement, Selector};
+use celadmit::__private::{Kind, Operator, POLICY_RESOURCES, REVIEW_RESOURCES, Requirement, Resources, Selector};
 use serde_json::{Value, json};
 
 use super::Arguments;
 use super::entries::{Entry, Role};
 use super::rules::Target;
 use super::wanted::Wanted;
-
-/// A group, and resources in it.
-type Resources = (&'static str, &'static [&'static str]);
 
 const NAME_LABEL: &str = "kubernetes.io/metadata.name";
 /// How many policies a note names.
@@ -21,23 +18,8 @@ const NODES: Resources = ("", &["nodes"]);
 /// Policies see these, but the API server sends them to no webhook.
 const NEVER_SENT: Resources =
     ("admissionregistration.k8s.io", &["mutatingwebhookconfigurations", "validatingwebhookconfigurations"]);
-/// No policy sees these. The runtime would allow them, but an outage would not, and `authorizer` would call itself.
-const EXEMPT: [Resources; 3] = [
-    (
-        "admissionregistration.k8s.io",
-        &[
-            "mutatingadmissionpolicies",
-            "mutatingadmissionpolicybindings",
-            "validatingadmissionpolicies",
-            "validatingadmissionpolicybindings",
-        ],
-    ),
-    ("authentication.k8s.io", &["selfsubjectreviews", "tokenreviews"]),
-    (
-        "authorization.k8s.io",
-        &["localsubjectaccessreviews", "selfsubjectaccessreviews", "selfsubjectrulesreviews", "subjectaccessreviews"],
-    ),
-];
+/// The runtime would allow these, but an outage would not, and `authorizer` would call itself.
+const EXEMPT: [Resources; 3] = [POLICY_RESOURCES, REVIEW_RESOURCES[0], REVIEW_RESOURCES[1]];
 
 pub(super) fn selector(arguments: &Arguments) -> Value {
     json!({ "matchExpressions": [{ "key": NAME_LABEL, "operator": "NotIn", "values": namespaces(arguments) }] })
@@ -78,7 +60,10 @@ pub(super) fn notes(wanted: &[Wanted<'_>], kinds: &[Kind], arguments: &Arguments
         of.targets.iter().any(|target: &Target<'_>| reaches(target, &resources))
     };
     let excluded: Vec<&str> = namespaces(arguments).into_iter().collect();
-    let notes: [Option<String>; 3] = [
+    let notes = [
+        note("the API server sends admission policies and their bindings to no webhook", &|of| {
+            of.is_static && wants(of, POLICY_RESOURCES)
+        }),
         note(&format!("nothing is judged in {}", excluded.join(" or ")), &|of: &Wanted<'_>| {
             of.targets.iter().any(|target: &Target<'_>| meets_namespaces(target, kinds))
                 && excluded

@@ -34,7 +34,7 @@ use crate::failure::Failure;
 use crate::live::{Access, DEFAULT_NAME};
 
 pub(crate) fn run(policies: &PolicySet, handlers: &[Handler], arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let setup: Setup = Setup::of(arguments)?;
+    let setup: Setup = Setup::of(arguments, policies)?;
     let pod_security: bool = setup.applies(policies);
     // What is registered and granted is the same under any configuration.
     let policies: &PolicySet =

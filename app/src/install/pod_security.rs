@@ -21,7 +21,7 @@ pub(super) struct Setup {
 }
 
 impl Setup {
-    pub(super) fn of(arguments: &Arguments) -> Result<Self, Failure> {
+    pub(super) fn of(arguments: &Arguments, policies: &PolicySet) -> Result<Self, Failure> {
         let mut setup: Setup = Setup::default();
         if let Some(floor) = arguments.pod_security {
             setup.flags.push("--pod-security".into());
@@ -29,7 +29,7 @@ impl Setup {
         }
         if let Some(path) = &arguments.admission_config {
             // Only Pod Security's part: the rest can name files and credentials of the API server.
-            let written: Value = match admission_config::read(path)?.written {
+            let written: Value = match admission_config::read(path, policies)?.written {
                 Value::Null => json!({
                     "apiVersion": "pod-security.admission.config.k8s.io/v1",
                     "kind": "PodSecurityConfiguration",

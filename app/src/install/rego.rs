@@ -38,7 +38,7 @@ pub(super) fn register<'a>(bundle: &'static Bundle, wanted: &mut Vec<Wanted<'a>>
     for &Template { name, operations, .. } in bundle.templates {
         let (open, targets): (Vec<Target<'a>>, Vec<Target<'a>>) = targets(operations).partition(fails_open);
         upkeep.targets.extend(open);
-        wanted.push(Wanted { name: name.into(), targets, namespaces: None, fails_closed: true });
+        wanted.push(Wanted { name: name.into(), targets, namespaces: None, fails_closed: true, is_static: false });
     }
     if let Some((_, operations)) = bundle.admission {
         // OPA's usual registration has no subresource, but rules that name CONNECT can mean nothing else.
@@ -47,7 +47,7 @@ pub(super) fn register<'a>(bundle: &'static Bundle, wanted: &mut Vec<Wanted<'a>>
                 || (target.operation == Operation::Connect.as_str() && CONNECTIONS.contains(&target.subresource))
         };
         let targets = targets(operations).filter(is_sent).collect();
-        wanted.push(Wanted { name: ADMISSION.into(), targets, namespaces: None, fails_closed: true });
+        wanted.push(Wanted { name: ADMISSION.into(), targets, namespaces: None, fails_closed: true, is_static: false });
     }
     (!upkeep.targets.is_empty()).then(|| (upkeep, FAILS_OPEN.into()))
 }

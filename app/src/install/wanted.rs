@@ -14,6 +14,8 @@ pub(super) struct Wanted<'a> {
     /// Its own `namespaceSelector`, if it has one.
     pub(super) namespaces: Option<Selector<'a>>,
     pub(super) fails_closed: bool,
+    /// Whether it is a policy of `staticManifestsDir`.
+    pub(super) is_static: bool,
 }
 
 impl<'a> Wanted<'a> {
@@ -25,6 +27,7 @@ impl<'a> Wanted<'a> {
                 targets: policy.constraints.rules.iter().flat_map(Target::all_of).collect(),
                 namespaces: Some(policy.constraints.namespaces),
                 fails_closed: policy.fails_closed,
+                is_static: policy.is_static,
             }
         };
         program.policies.iter().map(wanted).collect()
@@ -42,7 +45,7 @@ impl<'a> Wanted<'a> {
                 targets.push(Target { group, version: "v1", resource, subresource, scope: "*", operation });
             }
         }
-        Wanted { name: NAME.into(), targets, namespaces: None, fails_closed: true }
+        Wanted { name: NAME.into(), targets, namespaces: None, fails_closed: true, is_static: false }
     }
 
     pub(super) fn by_handler(handler: &'a Registration) -> Self {
@@ -55,6 +58,7 @@ impl<'a> Wanted<'a> {
             targets: handler.operations.iter().map(target).collect(),
             namespaces: None,
             fails_closed: true,
+            is_static: false,
         }
     }
 }

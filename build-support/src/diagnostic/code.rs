@@ -99,6 +99,10 @@ codes! {
     TooComplex = "too-complex", Warning, Allowable;
     /// A rule also matches versions of a resource that celadmit cannot convert.
     UnconvertibleVersion = "unconvertible-version", Warning, Allowable;
+    /// A rule names a resource that the API server keeps from the policy.
+    ExemptResource = "exempt-resource", Warning, Allowable;
+    /// A policy or binding is named as one of `staticManifestsDir`, and breaks that folder's rules.
+    InvalidStaticPolicy = "invalid-static-policy", Warning, Allowable;
     /// A validation is true for every request.
     NeverFails = "never-fails", Warning, Allowable;
     /// No expression uses a variable.

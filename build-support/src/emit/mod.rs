@@ -42,7 +42,9 @@ pub(crate) fn emit(
     let modules: Vec<Ident> =
         program.policies.iter().map(|policy: &Policy<'_>| names.module(&policy.source.name)).collect();
     let policies: Vec<TokenStream> = (program.policies.iter().zip(analyses))
-        .map(|(policy, analysis): (&Policy<'_>, &Analysis)| policy::items(policy, analysis, &mut names))
+        .map(|(policy, analysis): (&Policy<'_>, &Analysis)| {
+            policy::items(policy, analysis, policy.source.is_static(program.loaded.schemas.version()), &mut names)
+        })
         .collect();
     // One refers only to earlier ones.
     let shared: Vec<_> =

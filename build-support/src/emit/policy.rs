@@ -10,7 +10,7 @@ use crate::load::{self, FailurePolicy, ParamKind, Source, Validation};
 use crate::lower::ir::{Node, Policy};
 use crate::optimise::{Analysis, Needs, Reads};
 
-pub(super) fn items(policy: &Policy<'_>, analysis: &Analysis, names: &mut Names) -> TokenStream {
+pub(super) fn items(policy: &Policy<'_>, analysis: &Analysis, is_static: bool, names: &mut Names) -> TokenStream {
     let Analysis { needs, message_cost }: &Analysis = analysis;
     let Policy { source, constraints, code }: &Policy<'_> = policy;
     let (object, old_object): (TokenStream, TokenStream) =
@@ -71,6 +71,7 @@ pub(super) fn items(policy: &Policy<'_>, analysis: &Analysis, names: &mut Names)
             params: #params,
             namespace_object: #namespace_object,
             is_plain: #is_plain,
+            is_static: #is_static,
             reads_authorizer: #authorizer,
             reads_request: #request,
             reads_namespace: #namespace,

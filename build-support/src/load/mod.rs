@@ -24,8 +24,8 @@ use serde_json::Value;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Site};
 use inputs::Gathered;
 pub(crate) use model::{
-    AuditAnnotation, FailurePolicy, Loaded, MatchCondition, ParamKind, Policy, Reason, RegoFile, Source, Validation,
-    Variable,
+    AuditAnnotation, FailurePolicy, Loaded, MatchCondition, ParamKind, Policy, Reason, RegoFile, STATIC_SUFFIX, Source,
+    Validation, Variable,
 };
 pub use model::{GatekeeperEngine, Input};
 #[cfg(feature = "rego")]

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use celadmit_manifest::document::{Document, SourceFile};
-use celadmit_manifest::schema::Schemas;
+use celadmit_manifest::schema::{Schemas, Version};
 use serde_json::Value;
 
 use crate::diagnostic::Site;
@@ -118,6 +118,16 @@ pub(crate) struct Policy {
     pub(crate) variables: Vec<Variable>,
     pub(crate) validations: Vec<Validation>,
     pub(crate) audit_annotations: Vec<AuditAnnotation>,
+}
+
+/// It ends the name of each policy and binding in the API server's `staticManifestsDir`.
+pub(crate) const STATIC_SUFFIX: &str = ".static.k8s.io";
+
+impl Policy {
+    /// Whether it is one of `staticManifestsDir`. Before 1.36, such a name is like any other.
+    pub(crate) fn is_static(&self, kubernetes: Version) -> bool {
+        kubernetes.minor() >= 36 && !self.is_template && self.name.ends_with(STATIC_SUFFIX)
+    }
 }
 
 /// What an error in evaluating a policy does to the request.

@@ -7,28 +7,6 @@ use crate::error::{Error, ErrorKind};
 use crate::route::names_resource;
 use crate::value::Value;
 
-/// Whether no policy may see the request: policies must not lock out their own repair, nor authentication.
-pub(super) fn is_exempt(admission: &Admission<'_>) -> bool {
-    match admission.resource.group {
-        "admissionregistration.k8s.io" => matches!(
-            admission.resource.name,
-            "validatingadmissionpolicies"
-                | "validatingadmissionpolicybindings"
-                | "mutatingadmissionpolicies"
-                | "mutatingadmissionpolicybindings"
-        ),
-        "authentication.k8s.io" => matches!(admission.resource.name, "selfsubjectreviews" | "tokenreviews"),
-        "authorization.k8s.io" => matches!(
-            admission.resource.name,
-            "localsubjectaccessreviews"
-                | "selfsubjectaccessreviews"
-                | "selfsubjectrulesreviews"
-                | "subjectaccessreviews"
-        ),
-        _ => false,
-    }
-}
-
 impl<'a> Evaluation<'a> {
     /// The resource, in the version by which it matched; or why it did not.
     pub(super) fn matches(&self, criteria: &MatchResources<'a>) -> Result<Qualified<'a>, Stop<'a>> {

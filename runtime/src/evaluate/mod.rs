@@ -18,6 +18,7 @@ use crate::cluster::{Cluster, Lookup, Need, Object, Param, Params, PolicyId};
 use crate::context::{Context, Inputs, Meter, Scratch};
 use crate::decision::{Course, Findings, Recorder};
 use crate::error::{Error, ErrorKind};
+use crate::exempt::SeenBy;
 use crate::program::{Policy, Program, SMALL_INPUT, split_api_version};
 use crate::route::{Candidate, Planner, Route};
 use crate::value::Value;
@@ -101,9 +102,11 @@ pub(crate) fn evaluate<'a>(
     let excuse: Option<&'static str> =
         evaluation.before_policies(&setting).map_err(|error: Error| error.answering(admission))?;
     let bit: u8 = route.certainty_bit(admission);
+    let seen_by = SeenBy::of(admission.resource.group, admission.resource.name);
     for &Candidate { position, policy, certain } in &route.candidates {
         let outcome: Result<(), Stop<'a>> = match excuse {
             Some(why) => Err(Stop::Skipped(why)),
+            None if !seen_by.includes(policy.is_static) => Err(Stop::Skipped("it may not see this resource")),
             None => evaluation.policy(PolicyId { position, policy }, certain & bit != 0),
         };
         if let Err(stop) = outcome {
@@ -129,7 +132,7 @@ impl<'a> Evaluation<'a> {
         {
             return Ok(Some(DENIED_FIRST));
         }
-        Ok(matching::is_exempt(self.admission).then_some("no policy may see this resource"))
+        Ok(None)
     }
 
     #[inline]

@@ -3,6 +3,7 @@
 mod dropped_warning;
 mod params;
 mod resources;
+mod static_policies;
 #[cfg(test)]
 mod tests;
 mod unused_variable;
@@ -33,7 +34,8 @@ impl<'s> Subject<'s> {
 
 type Lint = fn(Subject<'_>, &mut Diagnostics);
 
-const LINTS: [Lint; 4] = [dropped_warning::check, params::check, resources::check, unused_variable::check];
+const LINTS: &[Lint] =
+    &[dropped_warning::check, params::check, resources::check, static_policies::check, unused_variable::check];
 
 pub(crate) fn check(subject: Subject<'_>, diagnostics: &mut Diagnostics) {
     LINTS.iter().for_each(|lint: &Lint| lint(subject, diagnostics));
