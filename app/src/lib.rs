@@ -14,6 +14,9 @@
 
 #[cfg(feature = "files")]
 mod admission_config;
+#[cfg(feature = "files")]
+#[doc(hidden)]
+pub mod annotation;
 #[cfg(feature = "server")]
 mod audit;
 #[cfg(feature = "files")]

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use std::sync::{Mutex, PoisonError};
 use std::{env, fmt, fs, io};
 
+use celadmit_manifest::escape::visible;
 use celadmit_manifest::schema::{UnknownVersion, Version};
 use serde::Serialize;
 use serde_json::Value;
@@ -121,7 +122,7 @@ impl Builder {
         let path: PathBuf = folder.join(self.file_name()?);
         let (report, code): (Report, Option<String>) = driver::compile(&self.inputs()?, &self.options(instructions)?);
         for watched in report.files.iter().chain(&report.folders) {
-            instructions.push(format!("rerun-if-changed={}", watched.display()));
+            instructions.push(format!("rerun-if-changed={}", watchable(watched)));
         }
         let (warnings, errors): (Vec<Diagnostic>, Vec<Diagnostic>) =
             report.diagnostics.into_iter().partition(|found: &Diagnostic| found.severity == Severity::Warning);
@@ -185,6 +186,13 @@ impl Builder {
     }
 }
 
+/// The path, or the nearest folder above it whose name an instruction can hold: those have no escapes, and a line break
+/// would start another. Cargo watches all that is in a folder.
+fn watchable(path: &Path) -> &str {
+    let plain = path.ancestors().filter_map(Path::to_str).find(|name| visible(name) == *name);
+    plain.filter(|name| !name.is_empty()).unwrap_or(".")
+}
+
 /// Indented JSON, so that a diagnostic about the CRD has a line to show.
 fn crd_input(definition: &Result<Value, String>) -> Result<Input, String> {
     let value: &Value = definition.as_ref().map_err(|cause: &String| format!("cannot serialize a CRD: {cause}"))?;
@@ -222,8 +230,10 @@ impl fmt::Display for BuildError {
                 formatter.write_str("the policies do not compile")?;
                 errors.iter().try_for_each(|error: &Diagnostic| write!(formatter, "\n\n{}", error.render().trim_end()))
             }
-            Self::Setting(problem) => formatter.write_str(problem),
-            Self::Write { path, cause } => write!(formatter, "cannot write {}: {cause}", path.display()),
+            Self::Setting(problem) => formatter.write_str(&visible(problem)),
+            Self::Write { path, cause } => {
+                write!(formatter, "cannot write {}: {cause}", visible(&path.to_string_lossy()))
+            }
         }
     }
 }
@@ -264,6 +274,19 @@ spec:
             assert!(instructions.contains(&format!("rerun-if-changed={}", watched.display())), "{instructions:?}");
         }
         assert!(instructions.iter().any(|line| line.starts_with("warning=") && line.contains("binding")));
+    }
+
+    #[test]
+    #[cfg(unix)]
+    fn a_files_name_cannot_become_an_instruction() {
+        let (policies, out) = (tempfile::tempdir().unwrap(), tempfile::tempdir().unwrap());
+        let file = policies.path().join("a\u{1b}[31m\ncargo::error=injected.yaml");
+        fs::write(&file, UNBOUND).unwrap();
+        let mut instructions = Vec::new();
+        Builder::new().path(file).compile_into(out.path(), &mut instructions).unwrap();
+        assert!(instructions.contains(&format!("rerun-if-changed={}", policies.path().display())), "{instructions:?}");
+        assert!(instructions.iter().any(|line| line.contains(r"a\u{1b}[31m\ncargo::error")), "{instructions:?}");
+        assert!(!instructions.concat().contains(char::is_control), "{instructions:?}");
     }
 
     #[test]

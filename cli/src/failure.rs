@@ -4,6 +4,8 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 use std::{fmt, io};
 
+use celadmit_manifest::escape::visible;
+
 #[derive(Debug)]
 pub(crate) enum Failure {
     /// The diagnostics, already shown, include errors.
@@ -45,7 +47,9 @@ impl fmt::Display for Failure {
             Self::Errors(count) => write!(formatter, "the policies have {count} errors"),
             Self::Uncompiled(count) => write!(formatter, "{}, so nothing was run", Self::Errors(*count)),
             Self::Output(cause) => write!(formatter, "cannot write to standard output: {cause}"),
-            Self::File { action, path, cause } => write!(formatter, "cannot {action} {}: {cause}", path.display()),
+            Self::File { action, path, cause } => {
+                write!(formatter, "cannot {action} {}: {cause}", visible(&path.to_string_lossy()))
+            }
             Self::NoCacheFolder => {
                 write!(formatter, "there is no home folder to cache builds in; set CELADMIT_CACHE_DIR")
             }

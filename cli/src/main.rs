@@ -14,6 +14,8 @@ mod tested;
 use std::io::Write;
 use std::process::ExitCode;
 
+use celadmit_manifest::escape::visible;
+use clap::error::ContextValue;
 use clap::{ArgMatches, FromArgMatches, Subcommand};
 
 use crate::failure::Failure;
@@ -46,7 +48,10 @@ fn interface() -> clap::Command {
 }
 
 fn main() -> ExitCode {
-    let matches: ArgMatches = interface().get_matches();
+    let matches = match interface().try_get_matches() {
+        Ok(matches) => matches,
+        Err(error) => return usage(&error),
+    };
     let outcome: Result<ExitCode, Failure> = match matches.subcommand() {
         Some((name, arguments)) if forward::COMMANDS.contains(&name) => forward::run(&parsed(arguments)),
         _ => run(parsed(&matches)).map(|()| ExitCode::SUCCESS),
@@ -55,6 +60,21 @@ fn main() -> ExitCode {
         tell(&format!("error: {failure}"));
         failure.status()
     })
+}
+
+/// Shows help or a mistake in the arguments. clap would quote a mistaken one as it is, and a glob can bring any name.
+fn usage(error: &clap::Error) -> ExitCode {
+    if !error.use_stderr() {
+        error.exit();
+    }
+    let mut text = error.to_string();
+    for (_, value) in error.context() {
+        if let ContextValue::String(given) = value {
+            text = text.replace(given, &visible(given));
+        }
+    }
+    tell(text.trim_end());
+    ExitCode::from(2)
 }
 
 fn parsed<T: FromArgMatches>(matches: &ArgMatches) -> T {

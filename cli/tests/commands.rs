@@ -29,6 +29,11 @@ spec: {policyName: few, validationActions: [Deny]}
 fn celadmit(arguments: &str) -> (i32, String, String) {
     let folder = tempfile::tempdir().unwrap();
     let good = format!("{POLICY}{BINDING}");
+    if cfg!(unix) {
+        fs::create_dir(folder.path().join("odd")).unwrap();
+        let text = "apiVersion: v1\nkind: \"b\\e[31m\\n::error::x\\u009b\\u202e ##[error]\"\nmetadata: {name: a}\n";
+        fs::write(folder.path().join("odd/a\u{1b}[31m\n::error::injected.yaml"), text).unwrap();
+    }
     fs::write(folder.path().join("unbound.yaml"), POLICY).unwrap();
     fs::write(folder.path().join("misspelt.yaml"), good.replace("replicas", "replicsa")).unwrap();
     fs::write(folder.path().join("broken.yaml"), good.replace("<= 5", "<=")).unwrap();
@@ -122,6 +127,40 @@ fn sarif_locates_the_mistake() {
         result["locations"][0]["physicalLocation"],
         json!({"artifactLocation": {"uri": "misspelt.yaml"}, "region": {"startLine": 8, "startColumn": 31}})
     );
+}
+
+#[test]
+fn each_sarif_rule_has_what_code_scanning_requires() {
+    let log: Value = serde_json::from_str(&celadmit("lint unbound.yaml empty --format sarif").1).unwrap();
+    let (rules, results) = (&log["runs"][0]["tool"]["driver"]["rules"], log["runs"][0]["results"].as_array().unwrap());
+    assert_eq!(results.len(), 2);
+    for result in results {
+        let rule = rules.as_array().unwrap().iter().find(|rule| rule["id"] == result["ruleId"]).unwrap();
+        for key in ["shortDescription", "fullDescription", "help"] {
+            assert!(!rule[key]["text"].as_str().unwrap().is_empty(), "{rule}");
+        }
+    }
+}
+
+#[test]
+#[cfg(unix)]
+fn names_and_text_stay_text() {
+    for arguments in [
+        "lint odd",
+        "lint odd --format json",
+        "lint odd --format sarif",
+        "lint odd --format github",
+        "expand odd",
+        "lint absent\u{1b}[31m\n::error::injected",
+        "lint odd --allow a\u{1b}[31m\n::error::injected",
+        "lint odd --a\u{1b}[31m\n::error::injected",
+    ] {
+        let (_, output, errors) = celadmit(arguments);
+        let said = output + &errors;
+        assert!(said.contains("injected"), "{arguments:?}: {said:?}");
+        assert!(!said.contains(['\u{1b}', '\u{9b}', '\u{202e}']) && !said.contains("##["), "{arguments:?}: {said:?}");
+        assert!(said.lines().all(|line| !line.trim_start().starts_with("::error::")), "{arguments:?}: {said:?}");
+    }
 }
 
 #[test]

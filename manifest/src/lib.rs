@@ -2,6 +2,8 @@
 
 pub mod admit;
 pub mod document;
+#[doc(hidden)]
+pub mod escape;
 pub mod schema;
 
 pub use admit::stored;

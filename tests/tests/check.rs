@@ -215,6 +215,24 @@ fn sarif_is_one_document_with_any_number_of_results() {
 }
 
 #[test]
+fn each_sarif_result_has_a_rule_with_what_code_scanning_requires() {
+    let input =
+        pod("a", UNTRUSTED) + "apiVersion: v1\nkind: Secret\nkind: Secret\nmetadata: {name: s}\ntypo: 1\n---\n[";
+    let log: Value = serde_json::from_str(&check("- --pod-security baseline --format sarif", &input).output).unwrap();
+    let rules = log["runs"][0]["tool"]["driver"]["rules"].as_array().unwrap();
+    let results = log["runs"][0]["results"].as_array().unwrap();
+    assert!(results.len() >= 4, "{results:?}");
+    for id in results.iter().map(|result| result["ruleId"].as_str().unwrap()).chain(["PodSecurity"]) {
+        assert_eq!(rules.iter().filter(|rule| rule["id"] == id).count(), 1, "{id}");
+    }
+    for (rule, key) in
+        rules.iter().flat_map(|rule| ["shortDescription", "fullDescription", "help"].map(|key| (rule, key)))
+    {
+        assert!(!rule[key]["text"].as_str().unwrap().is_empty(), "{rule}");
+    }
+}
+
+#[test]
 fn a_secrets_data_is_printed_only_on_request() {
     let secret = |data: &str| format!("apiVersion: v1\nkind: Secret\nmetadata: {{name: s}}\n{data}\n");
     for data in [

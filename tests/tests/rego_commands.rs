@@ -98,6 +98,7 @@ fn each_format_names_the_template() {
         ("--format json", r#""message":"[owned] no label owner""#),
         ("--format junit", r#"<failure type="needlabels" message="no label owner">"#),
         ("--format sarif", r#""ruleId":"needlabels""#),
+        ("--format sarif", "breaks a constraint of the template needlabels."),
         ("--format github", "title=needlabels::ConfigMap default/settings: no label owner"),
         ("", "matched nothing (--explain says why): echo, onehost\n"),
     ] {

@@ -6,6 +6,8 @@ use celadmit::{Action, Reason};
 use celadmit_manifest::document::Error;
 use serde_json::Value;
 
+use crate::annotation::{Annotation, Level};
+
 /// The result for an object, or for text that gave none.
 #[derive(Default)]
 pub(crate) struct Outcome {
@@ -73,13 +75,6 @@ pub(super) struct Broken {
     pub(super) fields: Vec<String>,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Level {
-    Error,
-    Warning,
-    Note,
-}
-
 /// What became of a policy under one binding and param.
 pub(super) struct Explained {
     pub(super) policy: &'static str,
@@ -113,6 +108,17 @@ impl Outcome {
             Some(subject) => format!("{subject}: {}", finding.message),
             None => finding.message.clone(),
         }
+    }
+
+    pub(super) fn annotations(&self) -> impl Iterator<Item = Annotation<'_>> {
+        self.findings.iter().map(|finding| Annotation {
+            rule: finding.rule(),
+            level: finding.level(),
+            message: self.sentence(finding),
+            file: Some(self.file.as_str()).filter(|file| !file.is_empty()),
+            line: finding.line,
+            column: None,
+        })
     }
 
     pub(super) fn place(&self, line: Option<usize>) -> String {

@@ -6,7 +6,8 @@ use std::process::ExitCode;
 
 use celadmit::PolicySet;
 
-use super::outcome::{Finding, Level, Outcome};
+use super::outcome::{Finding, Outcome};
+use crate::annotation::Level;
 use crate::failure::COULD_NOT_RUN;
 use crate::offline::CONSTRAINTS;
 

@@ -3,6 +3,7 @@
 use std::ops::Range;
 
 use celadmit_manifest::document::Document;
+use celadmit_manifest::escape::visible;
 use serde_json::Value;
 
 use super::{Code, Diagnostics, Severity, Site};
@@ -29,7 +30,7 @@ impl Level {
             None => super::code::advice(name, names),
         };
         let verb: &str = if self == Level::Allow { "allowed" } else { "denied" };
-        Err(format!("`{name}` is not a diagnostic that can be {verb}; {advice}"))
+        Err(format!("`{}` is not a diagnostic that can be {verb}; {advice}", visible(name)))
     }
 
     /// The name that stands for many codes.

@@ -5,8 +5,12 @@ use std::ops::Range;
 
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use celadmit_manifest::document::SourceFile;
+use celadmit_manifest::escape::{push_json, push_visible, visible};
 
 use super::{Diagnostic, Severity};
+
+/// How many bytes of a line an excerpt takes on each side of the underline. The renderer shows fewer still.
+const CONTEXT: usize = 300;
 
 impl Diagnostic {
     /// The diagnostic as rustc would show it, with an excerpt, in plain text and without a final line break.
@@ -21,7 +25,7 @@ impl Diagnostic {
 
     /// One line of `lint --format json`, without the line break. What does not apply is `null`.
     pub fn to_json(&self) -> String {
-        serde_json::json!({
+        let json = serde_json::json!({
             "severity": self.severity.name(),
             "code": self.code.name(),
             "message": self.message,
@@ -31,8 +35,10 @@ impl Diagnostic {
             "field": self.field,
             "help": self.help,
             "kinds": self.kinds,
-        })
-        .to_string()
+        });
+        let mut line = String::new();
+        push_json(&json.to_string(), &mut line);
+        line
     }
 
     fn group(&self) -> Group<'_> {
@@ -40,17 +46,17 @@ impl Diagnostic {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
         };
-        let mut group: Group<'_> = Group::with_title(level.primary_title(&self.message).id(self.code.name()));
+        let mut group: Group<'_> = Group::with_title(level.primary_title(visible(&self.message)).id(self.code.name()));
         if let (Some(source), Some(underline)) = (&self.source, &self.underline) {
-            group = group.element(excerpt(source, underline));
+            group = with_excerpt(group, source, underline);
         } else if let Some(file) = &self.file {
-            group = group.element(Origin::path(file));
+            group = group.element(Origin::path(visible(file)));
         }
         if let Some(field) = &self.field {
-            group = group.element(Level::NOTE.message(format!("in `{field}`")));
+            group = group.element(Level::NOTE.message(format!("in `{}`", visible(field))));
         }
         if !self.kinds.is_empty() {
-            group = group.element(Level::NOTE.message(format!("for {}", self.kinds.join(", "))));
+            group = group.element(Level::NOTE.message(format!("for {}", visible(&self.kinds.join(", ")))));
         }
         if self.severity != self.code.severity() {
             let by: String = match self.annotated_level() {
@@ -60,33 +66,51 @@ impl Diagnostic {
             group = group.element(Level::NOTE.message(format!("this warning is denied by {by}")));
         }
         if let Some(help) = &self.help {
-            group = group.element(Level::HELP.message(help));
+            group = group.element(Level::HELP.message(visible(help)));
         }
         group
     }
 }
 
-/// Only the underlined lines go to the renderer, which would otherwise scan the whole file for each diagnostic.
-fn excerpt<'a>(source: &'a SourceFile, underline: &Range<usize>) -> Snippet<'a, annotate_snippets::Annotation<'a>> {
+/// Only what is near the underline goes to the renderer, which would otherwise scan the whole file or line for each
+/// diagnostic.
+fn with_excerpt<'a>(group: Group<'a>, source: &SourceFile, underline: &Range<usize>) -> Group<'a> {
     // The field is public, and the renderer panics on a range that does not fit the text.
     let start: usize = source.text.floor_char_boundary(underline.start);
     let end: usize = source.text.ceil_char_boundary(underline.end).max(start);
     let first: usize = source.line(start);
     let last: usize = source.line(end.saturating_sub(1).max(start));
     let lines: Range<usize> = source.line_range(first).start..source.line_range(last).end;
-    Snippet::source(source.text.get(lines.clone()).unwrap_or_default())
-        .path(&source.name)
-        .line_start(first)
-        .annotation(AnnotationKind::Primary.span(start - lines.start..end - lines.start))
+    let from = source.text.floor_char_boundary(start.saturating_sub(CONTEXT)).max(lines.start);
+    let to = source.text.ceil_char_boundary(end + CONTEXT).min(lines.end);
+
+    let mut text = String::from(if from > lines.start { "..." } else { "" });
+    let [before, through, _] = [from..start, start..end, end..to].map(|part| {
+        for (at, letter) in source.text.get(part.clone()).unwrap_or_default().char_indices() {
+            match letter {
+                '\n' => text.push(letter),
+                '\r' if source.text.as_bytes().get(part.start + at + 1) == Some(&b'\n') => text.push(letter),
+                _ => push_visible(letter, &mut text),
+            }
+        }
+        text.len()
+    });
+    text.push_str(if to < lines.end { "..." } else { "" });
+    let snippet = Snippet::source(text).line_start(first).annotation(AnnotationKind::Primary.span(before..through));
+    if from == lines.start && before == start - from {
+        return group.element(snippet.path(visible(&source.name)));
+    }
+    // The renderer would count the column in the excerpt, which is not the line as it is written.
+    group.element(Origin::path(visible(&source.name)).line(first).char_column(source.column(start))).element(snippet)
 }
 
 impl fmt::Display for Diagnostic {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match (&self.file, self.line, self.column) {
+        match (self.file.as_deref().map(visible), self.line, self.column) {
             (Some(file), Some(line), Some(column)) => write!(formatter, "{file}:{line}:{column}: ")?,
             (Some(file), ..) => write!(formatter, "{file}: ")?,
             (None, ..) => {}
         }
-        write!(formatter, "{}[{}]: {}", self.severity, self.code, self.message.replace(['\r', '\n'], " "))
+        write!(formatter, "{}[{}]: {}", self.severity, self.code, visible(&self.message.replace(['\r', '\n'], " ")))
     }
 }

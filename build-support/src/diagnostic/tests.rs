@@ -35,6 +35,18 @@ error[unknown-field]: no field `spce`
 }
 
 #[test]
+fn an_excerpt_that_is_cut_or_escaped_keeps_its_column_and_underline() {
+    for before in ["é".repeat(5000), "\u{9b}##[".to_owned()] {
+        let source = Arc::new(SourceFile::new("f", format!("first\n{before}typo{}\n", " z".repeat(5000))));
+        let start = 6 + before.len();
+        let rendered = Diagnostic::new(Code::Syntax, "m").underlining(&source, start..start + 4).render();
+        let column_of = |part| rendered.lines().find_map(|line| Some(line.split_once(part)?.0.chars().count()));
+        assert!(rendered.contains(&format!("--> f:2:{}\n", before.chars().count() + 1)), "{rendered}");
+        assert_eq!(column_of("typo").unwrap(), column_of("^^^^").unwrap(), "{rendered}");
+    }
+}
+
+#[test]
 fn any_range_renders() {
     for text in ["", "é", "a\r\n\tb😀\n", "\n\n"] {
         let source = Arc::new(SourceFile::new("f", text));

@@ -66,7 +66,10 @@ impl Cache {
         match lock.try_lock() {
             Ok(()) => Ok(()),
             Err(TryLockError::WouldBlock) => {
-                crate::tell(&format!("Waiting for another build to release {}.", path.display()));
+                crate::tell(&format!(
+                    "Waiting for another build to release {}.",
+                    celadmit_manifest::escape::visible(&path.to_string_lossy())
+                ));
                 lock.lock()
             }
             Err(TryLockError::Error(cause)) => Err(cause),

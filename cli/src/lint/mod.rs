@@ -1,7 +1,6 @@
 //! The `lint` command: reports diagnostics, for people or for tools.
 
-mod github;
-mod sarif;
+mod annotations;
 
 use celadmit_build::{Diagnostic, Severity};
 
@@ -41,22 +40,11 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
                 + &pointer.unwrap_or_default()
         }
         Format::Json => each(Diagnostic::to_json),
-        Format::Github => each(github::annotation),
-        Format::Sarif => format!("{:#}\n", sarif::log(&diagnostics)),
+        Format::Github => annotations::github(&diagnostics),
+        Format::Sarif => annotations::sarif(&diagnostics),
     })?;
     match policies::count(&diagnostics, Severity::Error) {
         0 => Ok(()),
         errors => Err(Failure::Errors(errors)),
     }
-}
-
-/// The whole of a diagnostic's advice, for the formats that have one place for text.
-fn explain(diagnostic: &Diagnostic) -> String {
-    let mut text: String = diagnostic.message.clone();
-    text.extend(diagnostic.field.iter().map(|field: &String| format!("\nin {field}")));
-    if !diagnostic.kinds.is_empty() {
-        text += &format!("\nfor {}", diagnostic.kinds.join(", "));
-    }
-    text.extend(diagnostic.help.iter().map(|help: &String| format!("\nhelp: {help}")));
-    text
 }

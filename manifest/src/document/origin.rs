@@ -1,10 +1,12 @@
 //! Finds a document's fields in its file.
 
+use std::collections::BTreeMap;
 use std::fmt;
 use std::ops::Range;
-use std::sync::{Arc, OnceLock};
+use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::error::Fault;
+use super::span::SourceMap;
 use super::tree::{Entry, Node, Shape};
 use super::{SourceFile, json, quick, span, yaml};
 
@@ -15,6 +17,8 @@ pub(super) struct Chunk {
     pub(super) range: Range<usize>,
     syntax: Syntax,
     tree: OnceLock<Option<Node>>,
+    /// For each string that a diagnostic has pointed into, by its offset.
+    source_maps: Mutex<BTreeMap<usize, SourceMap>>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -40,7 +44,7 @@ impl Syntax {
 
 impl Chunk {
     pub(super) fn new(file: &Arc<SourceFile>, range: Range<usize>, syntax: Syntax) -> Arc<Self> {
-        Arc::new(Self { file: Arc::clone(file), range, syntax, tree: OnceLock::new() })
+        Arc::new(Self { file: Arc::clone(file), range, syntax, tree: OnceLock::new(), source_maps: Mutex::default() })
     }
 
     fn tree(&self) -> Option<&Node> {
@@ -102,10 +106,13 @@ impl Origin {
 
     /// The bytes that spell `range` of a field's string value, however that is quoted or folded.
     pub fn range_in_string(&self, field: &str, range: Range<usize>) -> Range<usize> {
-        match self.find(field).node.and_then(|node: &Node| node.at.zip(node.text())) {
-            Some((at, value)) => span::within_string(&self.file().text, at, value, range),
-            None => self.value_range(field),
-        }
+        let Some((at, value)) = self.find(field).node.and_then(|node| node.at.zip(node.text())) else {
+            return self.value_range(field);
+        };
+        let text = &self.file().text;
+        let mut maps = self.chunk.source_maps.lock().unwrap_or_else(PoisonError::into_inner);
+        let map = maps.entry(at).or_insert_with(|| SourceMap::new(text, at, value));
+        map.spelling(value.floor_char_boundary(range.start)..range.end).unwrap_or_else(|| span::token(text, at))
     }
 
     fn find(&self, field: &str) -> Found<'_> {

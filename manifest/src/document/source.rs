@@ -4,6 +4,8 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+const BLOCK: usize = 256;
+
 /// How many bytes and lines of a stream precede a point, and how many characters of its line.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub(super) struct Place {
@@ -20,8 +22,13 @@ impl Place {
             self.column = 0;
             bytes = bytes.get(last + 1..).unwrap_or_default();
         }
-        self.column += bytes.iter().filter(|byte: &&u8| !(0x80..0xc0).contains(*byte)).count();
+        self.column += characters(bytes);
     }
+}
+
+/// How many characters start in these bytes of UTF-8.
+fn characters(bytes: &[u8]) -> usize {
+    bytes.iter().filter(|byte| !(0x80..0xc0).contains(*byte)).count()
 }
 
 /// A file's name and text, or with [`pieces`](super::pieces) the text of one of its documents.
@@ -32,6 +39,8 @@ pub struct SourceFile {
     pub text: String,
     start: Place,
     line_starts: OnceLock<Vec<usize>>,
+    /// How many characters precede each [`BLOCK`] of bytes.
+    block_starts: OnceLock<Vec<usize>>,
 }
 
 impl SourceFile {
@@ -42,7 +51,13 @@ impl SourceFile {
 
     /// Names the part of a stream that begins at `start`.
     pub(super) fn part(name: impl Into<String>, text: impl Into<String>, start: Place) -> Self {
-        Self { name: name.into(), text: text.into(), start, line_starts: OnceLock::new() }
+        Self {
+            name: name.into(),
+            text: text.into(),
+            start,
+            line_starts: OnceLock::new(),
+            block_starts: OnceLock::new(),
+        }
     }
 
     /// The line, counted from 1, that holds the byte at `offset`.
@@ -53,8 +68,26 @@ impl SourceFile {
     /// The column, in characters counted from 1, of the byte at `offset`.
     pub fn column(&self, offset: usize) -> usize {
         let start: usize = self.line_range(self.line(offset)).start;
-        let before: &str = self.text.get(start..self.text.floor_char_boundary(offset)).unwrap_or_default();
-        before.chars().count() + 1 + if start == 0 { self.start.column } else { 0 }
+        let end = self.text.floor_char_boundary(offset);
+        let before = match self.text.as_bytes().get(start..end).unwrap_or_default() {
+            near if near.len() <= BLOCK => characters(near),
+            _ => self.characters_before(end) - self.characters_before(start),
+        };
+        before + 1 + if start == 0 { self.start.column } else { 0 }
+    }
+
+    /// Counts at most one block, so that the many diagnostics of one long line do not each go through it.
+    fn characters_before(&self, offset: usize) -> usize {
+        let bytes = self.text.as_bytes();
+        let counts = self.block_starts.get_or_init(|| {
+            let ends = bytes.chunks(BLOCK).scan(0, |total, block| {
+                *total += characters(block);
+                Some(*total)
+            });
+            std::iter::once(0).chain(ends).collect()
+        });
+        let within = bytes.get(offset - offset % BLOCK..offset).unwrap_or_default();
+        counts.get(offset / BLOCK).copied().unwrap_or_default() + characters(within)
     }
 
     /// The bytes of a line counted from 1, with its line break. Empty past the last line.

@@ -21,33 +21,37 @@ pub(super) fn token(text: &str, start: usize) -> Range<usize> {
 
 /// The bytes of the string `value`, spelt at `start`: with its quotes, without a block's header.
 pub(super) fn string(text: &str, start: usize, value: &str) -> Range<usize> {
-    if value.chars().all(is_blank) || text.get(start..).is_some_and(|rest: &str| rest.starts_with(['"', '\''])) {
-        token(text, start)
-    } else {
-        within_string(text, start, value, 0..value.len())
+    if text.get(start..).is_some_and(|rest| rest.starts_with(['"', '\''])) {
+        return token(text, start);
+    }
+    let whole = visible(text, start, value).map(|(_, bytes)| bytes).reduce(|first, last| first.start..last.end);
+    whole.unwrap_or_else(|| token(text, start))
+}
+
+/// Where each character of one string is spelt. It is made once, however many diagnostics point into the string.
+pub(super) struct SourceMap(Vec<(usize, Range<usize>)>);
+
+impl SourceMap {
+    /// That of the string `value`, spelt at `start`.
+    pub(super) fn new(text: &str, start: usize, value: &str) -> Self {
+        Self(visible(text, start, value).collect())
+    }
+
+    /// The bytes that spell `range` of the value, less any white space at the range's ends. `None` if it is all blank.
+    pub(super) fn spelling(&self, range: Range<usize>) -> Option<Range<usize>> {
+        let [first, end] = [range.start, range.end].map(|offset| self.0.partition_point(|(at, _)| *at < offset));
+        Some(match (self.0.get(first..end).unwrap_or_default(), self.0.get(first)) {
+            ([.., (_, last)], Some((_, first))) => first.start..last.end,
+            (_, Some((_, next))) => next.start..next.start,
+            (_, None) => self.0.last().map(|(_, last)| last.end..last.end)?,
+        })
     }
 }
 
-/// The bytes that spell `range` of the string `value`, spelt at `start`, less any white space at the range's ends.
-pub(super) fn within_string(text: &str, start: usize, value: &str, range: Range<usize>) -> Range<usize> {
-    let count_before = |end: usize| {
-        value.char_indices().filter(|(at, character): &(usize, char)| *at < end && !is_blank(*character)).count()
-    };
-    let (first, end, total): (usize, usize, usize) =
-        (count_before(value.floor_char_boundary(range.start)), count_before(range.end), count_before(value.len()));
-    let nth = |index: usize| {
-        let mut visible =
-            Spelling::new(text, start).filter(|(_, character): &(Range<usize>, char)| !is_blank(*character));
-        visible.nth(index).map(|(bytes, _): (Range<usize>, char)| bytes)
-    };
-    let found: Option<Range<usize>> = if first < end {
-        nth(first).zip(nth(end - 1)).map(|(from, to): (Range<usize>, Range<usize>)| from.start..to.end)
-    } else if first < total {
-        nth(first).map(|next: Range<usize>| next.start..next.start)
-    } else {
-        total.checked_sub(1).and_then(nth).map(|last: Range<usize>| last.end..last.end)
-    };
-    found.unwrap_or_else(|| token(text, start))
+/// The offset in `value` of each character that is not blank, with the bytes that spell it.
+fn visible(text: &str, start: usize, value: &str) -> impl Iterator<Item = (usize, Range<usize>)> {
+    let offsets = value.char_indices().filter(|(_, character)| !is_blank(*character)).map(|(at, _)| at);
+    offsets.zip(Spelling::new(text, start).filter(|(_, character)| !is_blank(*character)).map(|(bytes, _)| bytes))
 }
 
 fn is_blank(character: char) -> bool {

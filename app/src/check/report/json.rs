@@ -1,8 +1,8 @@
 //! One line of JSON for each object.
 
+use celadmit_manifest::escape::push_json;
 use serde_json::{Map, Value, json};
 
-use super::push_json;
 use crate::check::outcome::{Cause, Explained, Outcome};
 
 pub(super) fn outcome(outcome: &Outcome, out: &mut String) {

@@ -1,7 +1,10 @@
 //! JUnit's XML, with a test case for each object.
 
-use super::{push_visible, text};
-use crate::check::outcome::{Finding, Level, Outcome, Subject};
+use celadmit_manifest::escape::push_visible;
+
+use super::text;
+use crate::annotation::Level;
+use crate::check::outcome::{Finding, Outcome, Subject};
 use crate::check::tally::Tally;
 
 pub(super) const CLOSING: &str = "  </testsuite>\n</testsuites>\n";

@@ -1,9 +1,8 @@
 //! Prints results as they come. Workers render them; one thread writes them in order.
 
-mod github;
 mod json;
 mod junit;
-mod sarif;
+mod rules;
 mod text;
 
 use std::ffi::OsString;
@@ -16,6 +15,7 @@ use celadmit::PolicySet;
 use super::outcome::{Finding, Outcome};
 use super::progress::Progress;
 use super::tally::Tally;
+use crate::annotation::{github, sarif};
 use crate::failure::Failure;
 
 #[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
@@ -57,9 +57,9 @@ impl Rendered {
             Format::Text => text::outcome(outcome, style.colour, &mut self.output),
             Format::Json => json::outcome(outcome, &mut self.output),
             Format::Junit => junit::outcome(outcome, &mut self.output),
-            Format::Sarif => sarif::outcome(outcome, &mut self.output),
+            Format::Sarif => outcome.annotations().for_each(|found| sarif::result(&found, &mut self.output)),
             // The log shows annotations, so errors need no second mention.
-            Format::Github => return github::outcome(outcome, &mut self.output),
+            Format::Github => return outcome.annotations().for_each(|found| github::command(&found, &mut self.output)),
         }
         for error in outcome.findings.iter().filter(|finding: &&Finding| finding.is_error()) {
             text::finding(outcome, error, false, &mut self.errors);
@@ -79,7 +79,7 @@ pub(crate) struct Report {
 impl Report {
     pub(crate) fn begin(style: Style, policies: &PolicySet) -> Result<Self, Failure> {
         if style.format == Format::Sarif {
-            print(&sarif::opening(policies))?;
+            print(&sarif::opening(&rules::all(policies)))?;
         }
         let held: Option<File> =
             (style.format == Format::Junit).then(tempfile::tempfile).transpose().map_err(Failure::Temporary)?;
@@ -114,7 +114,7 @@ impl Report {
             io::copy(&mut file, &mut io::stdout().lock()).map_err(Failure::Output)?;
             print(junit::CLOSING)?;
         } else if self.style.format == Format::Sarif {
-            print(&sarif::closing(&self.tally, &notes))?;
+            print(&sarif::closing(self.tally.errors == 0 && self.tally.checked() > 0, &notes))?;
         }
         let summary: String = text::summary(&self.tally, &notes, self.style.colour);
         if self.tally.checked() + self.tally.errors == 0 {
@@ -130,35 +130,4 @@ impl Report {
 
 fn print(text: &str) -> Result<(), Failure> {
     io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()).map_err(Failure::Output)
-}
-
-/// Appends a character, or its escape if it could command a terminal, end a line or reorder the text around it.
-fn push_visible(letter: char, out: &mut String) {
-    match letter {
-        '\t' => out.push(letter),
-        '\0'..' '
-        | '\u{7f}'..='\u{9f}'
-        | '\u{2028}'..='\u{202e}'
-        | '\u{2066}'..='\u{2069}'
-        | '\u{fffe}'
-        | '\u{ffff}' => {
-            out.extend(letter.escape_default());
-        }
-        _ => out.push(letter),
-    }
-}
-
-/// JSON in which those characters are escaped too. They can stand only inside its strings.
-fn push_json(json: &str, out: &mut String) {
-    if json.is_ascii() && !json.contains('\u{7f}') {
-        return out.push_str(json);
-    }
-    for letter in json.chars() {
-        match letter {
-            '\u{7f}'..='\u{9f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}' => {
-                out.push_str(&format!("\\u{:04x}", u32::from(letter)));
-            }
-            _ => out.push(letter),
-        }
-    }
 }

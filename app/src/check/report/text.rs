@@ -1,9 +1,10 @@
 //! The format for people.
 
 use celadmit::Action;
+use celadmit_manifest::escape::{push_json, push_visible};
 
-use super::{push_json, push_visible};
-use crate::check::outcome::{Broken, Cause, Explained, Finding, Level, Outcome};
+use crate::annotation::Level;
+use crate::check::outcome::{Broken, Cause, Explained, Finding, Outcome};
 use crate::check::tally::Tally;
 
 const RED: &str = "1;31";
@@ -82,8 +83,6 @@ fn line(text: &str, out: &mut String) {
     for letter in text.chars() {
         match letter {
             '\n' => out.push_str("\n      | "),
-            // GitHub's runner takes `##[` for a command anywhere in a line.
-            '[' if out.ends_with("##") => out.push_str("\\["),
             _ => push_visible(letter, out),
         }
     }
