@@ -9,8 +9,8 @@
 //!
 //! The binary's `review` command answers the AdmissionReviews on standard input. With the default feature `files`,
 //! `check` judges manifests, `test` runs suites, and `--cluster PATH` adds bindings, params and namespaces from files;
-//! without it, no YAML parser is linked. The feature `server` adds `serve`, `manifests` and `audit`, and handlers written
-//! in Rust. Policies that include Gatekeeper's templates or OPA's rules need the feature `rego`.
+//! without it, no YAML parser is linked unless Rego calls one. The feature `server` adds `serve`, `manifests` and `audit`,
+//! and handlers written in Rust. Policies that include Gatekeeper's templates or OPA's rules need the feature `rego`.
 
 #[cfg(feature = "files")]
 mod admission_config;

@@ -3,6 +3,8 @@
 
 use std::process::Command;
 
+const FOR_REGO: [&str; 8] = ["rego", "regorus", "num-bigint", "num-integer", "libyaml-safer", "hmac", "md-5", "sha1"];
+
 /// A line for each crate that `package` reaches by these edges: its name, version and features.
 fn tree(package: &str, edges: &str) -> String {
     let output = Command::new(env!("CARGO"))
@@ -17,9 +19,7 @@ fn tree(package: &str, edges: &str) -> String {
 fn built_for_rego(package: &str) -> Vec<String> {
     let tree = tree(package, "normal,build");
     assert!(tree.lines().any(|line| line.starts_with("celadmit-build ")), "{tree}");
-    let is_for_rego = |line: &&str| {
-        line.split([' ', ',']).any(|word| ["rego", "regorus", "num-bigint", "num-integer"].contains(&word))
-    };
+    let is_for_rego = |line: &&str| line.split([' ', ',']).any(|word| FOR_REGO.contains(&word));
     tree.lines().filter(is_for_rego).filter_map(|line| line.split(' ').next()).map(str::to_owned).collect()
 }
 
@@ -52,7 +52,7 @@ fn a_user_of_cel_alone_builds_nothing_for_rego() {
 #[test]
 fn the_check_sees_what_rego_brings() {
     let found = built_for_rego("celadmit-cli");
-    for name in ["celadmit", "celadmit-build", "num-bigint"] {
+    for name in ["celadmit", "celadmit-build", "num-bigint", "libyaml-safer", "hmac"] {
         assert!(found.iter().any(|own| own == name), "{found:?}");
     }
 }

@@ -22,6 +22,9 @@ const fn row(name: &'static str, arity: usize, entry: &'static str, reading: Rea
     Builtin { name, arity, entry, reading }
 }
 
+/// The one built-in whose result does not follow from its arguments, and which `with` can replace.
+pub(super) const CLOCK: &str = "time.now_ns";
+
 pub(super) static BUILTINS: &[Builtin] = &[
     row("count", 1, "aggregates::count", Reading::Whole),
     row("sum", 1, "aggregates::sum", Reading::Whole),
@@ -155,6 +158,28 @@ pub(super) static BUILTINS: &[Builtin] = &[
     row("to_number", 1, "types::to_number", Reading::Type),
     row("units.parse", 1, "units::parse", Reading::Type),
     row("units.parse_bytes", 1, "units::parse_bytes", Reading::Type),
+    row("crypto.md5", 1, "crypto::md5", Reading::Type),
+    row("crypto.sha1", 1, "crypto::sha1", Reading::Type),
+    row("crypto.sha256", 1, "crypto::sha256", Reading::Type),
+    row("crypto.hmac.md5", 2, "crypto::hmac_md5", Reading::Type),
+    row("crypto.hmac.sha1", 2, "crypto::hmac_sha1", Reading::Type),
+    row("crypto.hmac.sha256", 2, "crypto::hmac_sha256", Reading::Type),
+    row("crypto.hmac.sha512", 2, "crypto::hmac_sha512", Reading::Type),
+    row("crypto.hmac.equal", 2, "crypto::hmac_equal", Reading::Type),
+    row("graph.reachable", 2, "graph::reachable", Reading::Whole),
+    row(CLOCK, 0, "time::now_ns", Reading::Whole),
+    row("time.parse_ns", 2, "time::parse_ns", Reading::Type),
+    row("time.parse_rfc3339_ns", 1, "time::parse_rfc3339_ns", Reading::Type),
+    row("time.parse_duration_ns", 1, "time::parse_duration_ns", Reading::Type),
+    row("time.format", 1, "time::format", Reading::Whole),
+    row("time.date", 1, "time::date", Reading::Whole),
+    row("time.clock", 1, "time::clock", Reading::Whole),
+    row("time.weekday", 1, "time::weekday", Reading::Whole),
+    row("time.add_date", 4, "time::add_date", Reading::Whole),
+    row("time.diff", 2, "time::diff", Reading::Whole),
+    row("yaml.marshal", 1, "yaml::marshal", Reading::Whole),
+    row("yaml.unmarshal", 1, "yaml::unmarshal", Reading::Type),
+    row("yaml.is_valid", 1, "yaml::is_valid", Reading::Type),
 ];
 
 pub(super) fn find(name: &str) -> Option<&'static Builtin> {

@@ -77,6 +77,16 @@ pub(super) enum Op<'a> {
     Builtin(&'static Builtin, Vec<Atom<'a>>),
     /// A collection, a key, and where the key is written.
     Get(Atom<'a>, Atom<'a>, Span),
+    /// The same within a reference into the base documents, where a number and its text are one key. It has the keys
+    /// that led to the collection.
+    Stored {
+        env: Env,
+        path: Vec<Atom<'a>>,
+        collection: Atom<'a>,
+        key: Atom<'a>,
+    },
+    /// `time.now_ns()`.
+    Now(Env),
     /// A literal. An object's keys and values come in turn.
     Build(Shape, Vec<Atom<'a>>),
     Collect(Shape, Block<'a>),
@@ -87,6 +97,8 @@ pub(super) enum Target {
     Data(Vec<String>),
     /// A rule, and its path within the new value.
     Rule(usize, Vec<String>),
+    /// `time.now_ns`.
+    Clock,
 }
 
 impl<'a> Rule<'a> {

@@ -200,6 +200,15 @@ impl<'a> Analysis<'_, 'a> {
             }
             Op::Builtin(builtin, arguments) => self.builtin(builtin, arguments, facts).into(),
             Op::Get(collection, key, _) => self.get(fact(collection, facts), key, facts),
+            Op::Stored { collection, key, .. } => {
+                let (collection, mut found) = (fact(collection, facts), Origin::default());
+                if fact(key, facts).texts.iter().flatten().any(|name| name.parse::<i64>().is_ok()) {
+                    // It may be a position in an array.
+                    found = self.places.descend(collection.origin.clone(), None);
+                }
+                found.or(self.get(collection, key, facts).origin).into()
+            }
+            Op::Now(_) => Fact::default(),
             Op::Build(shape, parts) => {
                 let mut members: Origin = Origin::default();
                 for (at, part) in parts.iter().enumerate() {

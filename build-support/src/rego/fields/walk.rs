@@ -9,6 +9,7 @@ use super::form::{Constant, Envelope, Form, Forms, World, union};
 use super::report::{Key, Verdicts};
 use super::{Host, MAX_WORK};
 use crate::rego::ast::{Shape, Span};
+use crate::rego::builtins::CLOCK;
 use crate::rego::ir::{Atom, Block, Definition, Op, Rule, Scan, Step, Var};
 use crate::rego::resolve;
 use crate::rego::unit::Unit;
@@ -180,6 +181,8 @@ impl<'a> Walk<'a> {
                 let written: Option<Key<'a>> = Key::of(key, frame.place.as_ref(), span);
                 self.get(&frame.forms(from), &frame.forms(key), written)
             }
+            Op::Stored { collection, key, .. } => self.get(&frame.forms(collection), &frame.forms(key), None),
+            Op::Now(_) => self.builtin(CLOCK, &[]),
             Op::Builtin(builtin, arguments) => match (builtin.name, &arguments[..]) {
                 ("object.get", [object, key, default]) => self.get_or(object, key, default, frame),
                 (name, _) => self.builtin(name, &all(arguments)),

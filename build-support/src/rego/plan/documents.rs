@@ -11,8 +11,8 @@ use crate::rego::resolve::{Form, Node, Rules};
 use crate::rego::source::Mistake;
 
 impl<'a> Planner<'_, 'a> {
-    /// The value at the start of a path, and the keys that are left.
-    pub(super) fn document<'k>(&mut self, whole: &Term, keys: &'k [Term]) -> Planned<(Atom<'a>, &'k [Term])> {
+    /// The value at a path under `data`.
+    pub(super) fn document(&mut self, whole: &Term, keys: &[Term]) -> Planned<Atom<'a>> {
         let constant: Vec<&str> = keys.iter().map_while(Term::text).collect();
         let rules: &Rules<'_> = self.setting.rules;
         match rules.enter(&constant).or_else(|| self.object_on(&constant)) {
@@ -20,8 +20,14 @@ impl<'a> Planner<'_, 'a> {
                 let message: String = format!("the function {} is used without arguments", rules.0[node].name());
                 Err(Stuck::Refused(Mistake::new(Code::Type, &whole.span, message)))
             }
-            Some((node, used)) => Ok((self.compute(Op::Rule(self.env, node, Vec::new())), &keys[used..])),
-            None if self.is_given(&constant) => Ok((self.compute(Op::Data(self.env)), keys)),
+            Some((node, used)) => {
+                let rule = self.compute(Op::Rule(self.env, node, Vec::new()));
+                self.follow(rule, &keys[used..], None)
+            }
+            None if self.is_given(&constant) => {
+                let data = self.compute(Op::Data(self.env));
+                self.follow(data, keys, Some(Vec::new()))
+            }
             None => Err(Stuck::Refused(self.never_defined(whole, &constant))),
         }
     }
@@ -56,6 +62,9 @@ impl<'a> Planner<'_, 'a> {
 
     /// Replacing a package replaces every rule in it.
     pub(super) fn targets(&self, target: &Term) -> Planned<Vec<Target>> {
+        if matches!(target.kind, Kind::Call(..)) {
+            return Ok(vec![Target::Clock]);
+        }
         let path: Vec<String> = target.parts().filter_map(Term::text).map(String::from).collect();
         if target.parts().any(|root: &Term| matches!(root.kind, Kind::Input)) {
             return Ok(vec![Target::Input(path)]);

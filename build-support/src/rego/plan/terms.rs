@@ -6,6 +6,7 @@ use celadmit::rego;
 use super::{Planned, Planner, Stuck, leaf_of};
 use crate::diagnostic::Code;
 use crate::rego::ast::{Callee, Kind, Literal, Shape, Term};
+use crate::rego::builtins::CLOCK;
 use crate::rego::ir::{Atom, Block, Op, Scan, Step};
 use crate::rego::source::Mistake;
 
@@ -29,18 +30,17 @@ impl<'a> Planner<'_, 'a> {
             Kind::Set(items) => self.build(Shape::Set, items)?,
             Kind::Object(entries) => self.build(Shape::Object, entries)?,
             Kind::Comprehension(shape, head, body) => self.comprehension(term, *shape, head, body)?,
+            Kind::Ref(head, keys) if matches!(head.kind, Kind::Data) => self.document(term, keys)?,
             Kind::Ref(head, keys) => {
-                let (start, rest): (Atom<'a>, &[Term]) = match head.kind {
-                    Kind::Data => self.document(term, keys)?,
-                    _ => (self.value(head)?, keys),
-                };
-                rest.iter().try_fold(start, |value: Atom<'a>, key: &Term| self.member(value, key))?
+                let start = self.value(head)?;
+                self.follow(start, keys, None)?
             }
             Kind::Input => self.compute(Op::Input(self.env)),
             Kind::Call(Callee::Function(rule), arguments) => {
                 let arguments: Vec<Atom<'a>> = self.values(arguments)?;
                 self.compute(Op::Rule(self.env, *rule, arguments))
             }
+            Kind::Call(Callee::Builtin(builtin), _) if builtin.name == CLOCK => self.compute(Op::Now(self.env)),
             Kind::Call(Callee::Builtin(builtin), arguments) => {
                 let arguments: Vec<Atom<'a>> = self.values(arguments)?;
                 let result: Atom<'a> = self.compute(Op::Builtin(builtin, arguments));
@@ -68,13 +68,32 @@ impl<'a> Planner<'_, 'a> {
         scan
     }
 
-    fn member(&mut self, collection: Atom<'a>, key: &Term) -> Planned<Atom<'a>> {
-        if self.is_pattern(key) {
-            let scan: Scan<'a> = self.scan(collection);
-            return self.fit(key, Atom::Var(scan.key)).map(|()| Atom::Var(scan.value));
+    /// What the keys lead to. A reference into the base documents has a `stored` path, of the keys so far.
+    pub(super) fn follow(
+        &mut self,
+        mut collection: Atom<'a>,
+        keys: &[Term],
+        mut stored: Option<Vec<Atom<'a>>>,
+    ) -> Planned<Atom<'a>> {
+        for term in keys {
+            let key;
+            if self.is_pattern(term) {
+                let scan = self.scan(collection);
+                (key, collection) = (Atom::Var(scan.key), Atom::Var(scan.value));
+                self.fit(term, key)?;
+            } else {
+                key = self.value(term)?;
+                let is_name = matches!(key, Atom::Constant(Value::Str(text, _)) if text.parse::<i64>().is_err());
+                collection = self.compute(match &stored {
+                    Some(path) if !is_name => Op::Stored { env: self.env, path: path.clone(), collection, key },
+                    _ => Op::Get(collection, key, term.span.clone()),
+                });
+            }
+            if let Some(path) = &mut stored {
+                path.push(key);
+            }
         }
-        let atom: Atom<'a> = self.value(key)?;
-        Ok(self.compute(Op::Get(collection, atom, key.span.clone())))
+        Ok(collection)
     }
 
     fn build(&mut self, shape: Shape, parts: &[Term]) -> Planned<Atom<'a>> {

@@ -5,7 +5,7 @@ use super::scopes::{Local, Scopes};
 use crate::check::suggest::did_you_mean;
 use crate::diagnostic::Code;
 use crate::rego::ast::{Branch, Callee, Definition, Import, Iteration, Kind, Literal, Module, Span, Statement, Term};
-use crate::rego::builtins::{self, BUILTINS, Builtin};
+use crate::rego::builtins::{self, BUILTINS, Builtin, CLOCK};
 use crate::rego::source::Mistake;
 
 /// A branch with its own copy of the head. It has no `:=` and no bare `some`.
@@ -210,12 +210,14 @@ impl Resolver<'_> {
             let (first, rest): (&String, &[String]) = names.split_first()?;
             Some([&self.global(first)?[..], rest].concat())
         });
-        match path {
-            Some(path) => target.kind = from_root(&path, &target.span),
-            None => self.refuse(
+        let builtin = target.dotted().and_then(|names| builtins::find(&names.join(".")));
+        match (path, builtin) {
+            (Some(path), _) => target.kind = from_root(&path, &target.span),
+            (None, Some(clock)) if clock.name == CLOCK => target.kind = Kind::Call(Callee::Builtin(clock), Vec::new()),
+            (None, _) => self.refuse(
                 Code::Unsupported,
                 &target.span,
-                "`with` can replace only a constant path under `input` or `data`",
+                "`with` can replace only `time.now_ns`, or a constant path under `input` or `data`",
             ),
         }
     }

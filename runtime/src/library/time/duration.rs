@@ -1,7 +1,7 @@
 //! Reads Go's durations, such as `-1h30.5m`.
 
 /// The nanoseconds that the text stands for.
-pub(super) fn parse(text: &str) -> Option<i64> {
+pub(crate) fn parse(text: &str) -> Option<i64> {
     let mut rest: &str = text.strip_prefix(['+', '-']).unwrap_or(text);
     if rest == "0" {
         return Some(0);

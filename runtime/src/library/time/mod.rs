@@ -1,9 +1,9 @@
 //! Timestamps and durations: their conversions, arithmetic and accessors.
 
 pub mod accessors;
-mod duration;
-mod timestamp;
-mod zone;
+pub(crate) mod duration;
+pub(crate) mod timestamp;
+pub(crate) mod zone;
 
 pub use timestamp::Timestamp;
 
@@ -11,7 +11,7 @@ use super::fault;
 use crate::context::Context;
 use crate::value::{Fault, Value};
 
-const NANOS: i64 = 1_000_000_000;
+pub(crate) const NANOS: i64 = 1_000_000_000;
 /// The start of the year 1, which is also Go's zero time.
 pub(super) const FIRST_SECOND: i64 = -62_135_596_800;
 /// The end of the year 9999.

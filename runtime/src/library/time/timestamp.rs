@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-pub(super) const DAY: i64 = 86_400;
+pub(crate) const DAY: i64 = 86_400;
 
 /// A point in time.
 #[derive(Clone, Copy, Debug)]
@@ -16,7 +16,7 @@ pub struct Timestamp {
 }
 
 /// The days from the Unix epoch to the first of a month, which may be the 13th.
-pub(super) fn first_day(year: i64, month: i64) -> i64 {
+pub(crate) fn first_day(year: i64, month: i64) -> i64 {
     // Years that start in March have their leap day last.
     let (year, month): (i64, i64) = if month > 2 { (year, month - 3) } else { (year - 1, month + 9) };
     let leap_days: i64 = year.div_euclid(4) - year.div_euclid(100) + year.div_euclid(400);
@@ -24,7 +24,7 @@ pub(super) fn first_day(year: i64, month: i64) -> i64 {
 }
 
 /// The year, month and day that it is this many seconds after the Unix epoch.
-pub(super) fn date(seconds: i64) -> (i64, i64, i64) {
+pub(crate) fn date(seconds: i64) -> (i64, i64, i64) {
     let days: i64 = seconds.div_euclid(DAY);
     // The mean length of a year gives the year to within one.
     let mut year: i64 = 1971 + (days * 400).div_euclid(146_097);
@@ -44,7 +44,7 @@ fn field(rest: &mut &str, width: usize, most: i64, separator: &str) -> Option<i6
     (number <= most).then_some(number)
 }
 
-pub(super) fn parse(mut text: &str) -> Option<Timestamp> {
+pub(crate) fn parse(mut text: &str) -> Option<Timestamp> {
     let rest: &mut &str = &mut text;
     let (year, month, day): (i64, i64, i64) =
         (field(rest, 4, 9999, "-")?, field(rest, 2, 12, "-")?, field(rest, 2, 31, "T")?);

@@ -4,7 +4,9 @@ pub mod aggregates;
 pub mod arrays;
 pub mod base64;
 pub mod cidr;
+pub mod crypto;
 pub mod glob;
+pub mod graph;
 pub mod hex;
 pub mod json;
 pub mod numbers;
@@ -20,9 +22,11 @@ pub mod sprintf;
 pub mod strings;
 #[cfg(test)]
 mod tests;
+pub mod time;
 pub mod types;
 pub mod units;
 mod verbs;
+pub mod yaml;
 
 use bumpalo::collections::Vec;
 

@@ -261,6 +261,7 @@ impl<'a> Emitter<'_, 'a> {
         let target: TokenStream = match target {
             Target::Input(path) => quote!(Input(&[#(#path),*])),
             Target::Data(path) => quote!(Data(&[#(#path),*])),
+            Target::Clock => quote!(Clock),
             Target::Rule(rule, path) => {
                 let slot: &usize = self.functions.slots.get(rule)?;
                 quote!(Rule(#slot, &[#(#path),*]))

@@ -59,6 +59,14 @@ impl<'a> Emitter<'_, 'a> {
                 let (collection, key): (TokenStream, TokenStream) = (atom(collection), atom(key));
                 return quote!(let Some(#name) = rego::get(#collection, #key) else { #fail };);
             }
+            Op::Stored { env: position, path, collection, key } => {
+                let (env, path, collection, key) = (env(*position), path.iter().map(atom), atom(collection), atom(key));
+                return quote!(let Some(#name) = #env.stored(&[#(#path),*], #collection, #key) else { #fail };);
+            }
+            Op::Now(position) => {
+                let env = env(*position);
+                quote!(#env.now())
+            }
             Op::Build(shape, parts) => {
                 let (keys, values, items) = (
                     parts.iter().step_by(2).map(copied),

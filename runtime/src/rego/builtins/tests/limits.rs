@@ -69,6 +69,46 @@ fn deep_values_overflow_no_function() {
     });
 }
 
+#[test]
+fn hostile_yaml_is_refused_in_little_memory() {
+    on_small_stack(|| {
+        let levels = (1..40).map(|at| format!("a{at}: &a{at} [{}]\n", format!("*a{}, ", at - 1).repeat(9)));
+        for (text, is_error) in [
+            (format!("a0: &a0 x\n{}", levels.collect::<String>()), false),
+            ("&a [*a]".into(), false),
+            (format!("- &a {}\n{}", "x".repeat(100_000), "- *a\n".repeat(1_000)), true),
+            ("[".repeat(100_000), true),
+            ("- ".repeat(100_000), true),
+            ("? ".repeat(100_000), true),
+        ] {
+            let scratch = Scratch::new();
+            let cx = Context::detached(&scratch);
+            assert!(yaml::unmarshal(&cx, &Value::text(&text)).is_none(), "{text:.20}");
+            assert_eq!(cx.halt.get().is_some(), is_error, "{text:.20}");
+            assert!(scratch.arena.allocated_bytes() < 1 << 20, "{text:.20}");
+        }
+    });
+}
+
+#[test]
+fn random_yaml_is_refused_or_survives_being_written() {
+    const PIECES: &str =
+        "a é 1 - ? : , [ ] { } # & * ! !! !a !< | > + ' \" \\ % %TAG %YAML --- ... \n \n \r \t &a *a \u{2028}";
+    let (mut random, mut valid) = (Random(3), 0);
+    for _ in 0..20_000 {
+        let text: String =
+            (0..random.below(9)).flat_map(|_| [random.word(PIECES), ["", " "][random.below(2)]]).collect();
+        let scratch = Scratch::new();
+        let cx = Context::detached(&scratch);
+        if let Some(value) = yaml::unmarshal(&cx, &Value::text(&text)) {
+            let again = yaml::unmarshal(&cx, &yaml::marshal(&cx, &value).unwrap());
+            assert!(again.is_some_and(|again| equal(&again, &value)), "{text:?}");
+            valid += 1;
+        }
+    }
+    assert!(valid > 2_000);
+}
+
 /// Words for random strings, between spaces.
 const WORDS: &str = "a é 𝄞 \0 % %v %[2]*d %.9f %#x * ** + ? [ ] [a-c] { } ( ) , - . / \\ \" $1 ${ = & ~1 0 1 9 e Ki m \
     1.2.3 10.0.0.0/30 ::/127 ::ffff:1.2.3.4 255.255.255.255 op path add remove value indent";

@@ -73,6 +73,11 @@ fn what_cannot_be_evaluated_ends_the_evaluation() {
         "numbers.range(0, 9223372036854775807)",
         "numbers.range(0, 1e30)",
         "bits.lsh(1, 1000000000)",
+        r#"yaml.unmarshal("[!a, b]")"#,
+        r#"yaml.unmarshal("!!binary /w==")"#,
+        r#"yaml.unmarshal("!a[ b")"#,
+        r#"yaml.unmarshal("{a:}")"#,
+        r#"yaml.marshal("\u0085")"#,
     ] {
         let scratch = Scratch::new();
         let cx = Context::detached(&scratch);

@@ -12,7 +12,7 @@ macro_rules! row {
     };
 }
 
-/// The name, the arity and the function.
+/// The name, the arity and the function. `time.now_ns` has no answer to record.
 pub static ALL: &[(&str, usize, Call)] = &[
     row!("count", aggregates::count, 0),
     row!("sum", aggregates::sum, 0),
@@ -146,4 +146,25 @@ pub static ALL: &[(&str, usize, Call)] = &[
     row!("to_number", types::to_number, 0),
     row!("units.parse", units::parse, 0),
     row!("units.parse_bytes", units::parse_bytes, 0),
+    row!("crypto.md5", crypto::md5, 0),
+    row!("crypto.sha1", crypto::sha1, 0),
+    row!("crypto.sha256", crypto::sha256, 0),
+    row!("crypto.hmac.md5", crypto::hmac_md5, 0, 1),
+    row!("crypto.hmac.sha1", crypto::hmac_sha1, 0, 1),
+    row!("crypto.hmac.sha256", crypto::hmac_sha256, 0, 1),
+    row!("crypto.hmac.sha512", crypto::hmac_sha512, 0, 1),
+    row!("crypto.hmac.equal", crypto::hmac_equal, 0, 1),
+    row!("graph.reachable", graph::reachable, 0, 1),
+    row!("time.parse_ns", time::parse_ns, 0, 1),
+    row!("time.parse_rfc3339_ns", time::parse_rfc3339_ns, 0),
+    row!("time.parse_duration_ns", time::parse_duration_ns, 0),
+    row!("time.format", time::format, 0),
+    row!("time.date", time::date, 0),
+    row!("time.clock", time::clock, 0),
+    row!("time.weekday", time::weekday, 0),
+    row!("time.add_date", time::add_date, 0, 1, 2, 3),
+    row!("time.diff", time::diff, 0, 1),
+    row!("yaml.marshal", yaml::marshal, 0),
+    row!("yaml.unmarshal", yaml::unmarshal, 0),
+    row!("yaml.is_valid", yaml::is_valid, 0),
 ];
