@@ -73,9 +73,7 @@ def data() -> dict[str, Any]:
         for key in [*(["namespace", namespace] if namespace else ["cluster"]), item["apiVersion"], item["kind"]]:
             at = at.setdefault(key, {})
         at[item["metadata"]["name"]] = item
-    namespaces: dict[str, Any] = inventory["cluster"]["v1"]["Namespace"]
-    reviews: list[Any] = [{**each, "namespaceObject": namespaces.get(each.get("namespace"))} for each in WORLD["requests"]]
-    return {"inventory": inventory, "reviews": reviews}
+    return {"inventory": inventory, "reviews": WORLD["requests"]}
 
 
 def run_opa(conftest: str, cases: list[Case]) -> subprocess.CompletedProcess[str]:

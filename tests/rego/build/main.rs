@@ -30,9 +30,8 @@ fn main() -> Result<(), Box<dyn Error>> {
         cases.push(Case { place: kind.clone(), kind, is_v1: true, modules: vec![module], ..Case::default() });
     }
     // All templates of a set share one read plan for the cluster's state, so each that reads it has a set of its own.
-    let (alone, together): (Vec<Case>, Vec<Case>) = cases.into_iter().partition(|case: &Case| {
-        case.modules.iter().any(|text: &String| text.contains("inventory") || text.contains("namespaceObject"))
-    });
+    let (alone, together): (Vec<Case>, Vec<Case>) =
+        cases.into_iter().partition(|case: &Case| case.modules.iter().any(|text: &String| text.contains("inventory")));
     let mut sets: Vec<String> = Vec::new();
     for group in alone.chunks(1).chain([&together[..]]) {
         let name: String = format!("set{}", sets.len());
