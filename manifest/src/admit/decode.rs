@@ -165,9 +165,6 @@ impl<'a> Decoder<'a> {
         }
         let mut value: Value = Value::Object(members);
         defaults::of_type(name, &mut value);
-        if self.gates_off() {
-            gates::drop_disabled(name, &mut value);
-        }
         value
     }
 

@@ -72,3 +72,19 @@ pub(super) fn each_container(spec: &mut Value, mut change: impl FnMut(&mut Value
         items_mut(spec, list).iter_mut().for_each(&mut change);
     }
 }
+
+/// Calls `edit` on each object at a dotted path, going through every item of the lists on the way.
+pub(super) fn each(value: &mut Value, path: &str, edit: &mut dyn FnMut(&mut Value)) {
+    if path.is_empty() {
+        if value.is_object() {
+            edit(value);
+        }
+        return;
+    }
+    let (step, rest): (&str, &str) = path.split_once('.').unwrap_or((path, ""));
+    match value.get_mut(step) {
+        Some(Value::Array(items)) => items.iter_mut().for_each(|item: &mut Value| each(item, rest, edit)),
+        Some(member) => each(member, rest, edit),
+        None => {}
+    }
+}

@@ -1,5 +1,6 @@
 //! What the API server writes into every object's metadata.
 
+use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::time::{Duration, SystemTime};
 
@@ -30,10 +31,18 @@ pub(super) fn place(object: &mut Value, namespace: Option<&str>) {
     });
 }
 
+/// Of owner references that are equal in every field, the first stays.
+pub(super) fn drop_repeated_owners(object: &mut Value) {
+    if let Some(Value::Array(owners)) = object.get_mut("metadata").and_then(|it| it.get_mut("ownerReferences")) {
+        let mut seen = HashSet::new();
+        owners.retain(|owner| seen.insert(owner.clone()));
+    }
+}
+
 pub(super) fn create(object: &mut Value) {
     let seed: u64 = seed(object);
     within(object, "metadata", |metadata: &mut Value| {
-        for field in ["deletionTimestamp", "deletionGracePeriodSeconds", "selfLink", "resourceVersion"] {
+        for field in ["deletionTimestamp", "deletionGracePeriodSeconds", "selfLink"] {
             remove(metadata, field);
         }
         if let Some(prefix) = metadata["generateName"].as_str() {

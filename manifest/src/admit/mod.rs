@@ -22,8 +22,10 @@ mod go_fields;
 mod metadata;
 mod plugins;
 mod quantity;
+mod requester;
 mod scalar;
 mod serialize;
+mod stored;
 #[cfg(test)]
 mod tests;
 mod workload;
@@ -34,8 +36,9 @@ use serde::Serialize;
 use serde_json::Value;
 
 use self::decode::Decoder;
-use self::edit::{copy, text, within};
+use self::edit::{copy, text};
 use self::plugins::State;
+pub use self::stored::stored;
 pub use self::workload::pod_of;
 use crate::document::Document;
 use crate::schema::{Kind, Schemas, Subresource, Type};
@@ -47,6 +50,8 @@ pub struct Admitter {
     /// The type of an object whose kind has no schema.
     schemaless: Type,
     state: State,
+    /// The `userInfo` of its requests.
+    user: Value,
 }
 
 /// What a request says besides its object.
@@ -90,6 +95,13 @@ pub struct Problem {
     pub message: String,
 }
 
+impl Problem {
+    #[doc(hidden)]
+    pub fn new(field: &str, message: String) -> Self {
+        Problem { field: field.to_owned(), message }
+    }
+}
+
 impl fmt::Display for Problem {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         let separator: &str = if self.field.is_empty() { "" } else { ": " };
@@ -102,7 +114,18 @@ impl std::error::Error for Problem {}
 impl Admitter {
     /// One for a cluster that serves these kinds and holds no objects.
     pub fn new(schemas: &Schemas) -> Self {
-        Admitter { schemas: schemas.clone(), schemaless: schemas.unknown_kind(), state: State::default() }
+        Admitter {
+            schemas: schemas.clone(),
+            schemaless: schemas.unknown_kind(),
+            state: State::default(),
+            user: requester::administrator(),
+        }
+    }
+
+    /// Sets who asks, as a request's `userInfo`. A new CertificateSigningRequest records that. The default is `admin`, of
+    /// `system:masters`.
+    pub fn set_user(&mut self, user_info: Value) {
+        self.user = user_info;
     }
 
     /// Takes note of an object that the stock plugins read: a ServiceAccount, LimitRange, PriorityClass, RuntimeClass,
@@ -161,12 +184,22 @@ impl Admitter {
             None => object["metadata"]["namespace"].is_string() || !name.starts_with("Cluster"),
         };
         metadata::place(&mut object, namespaced.then(|| context.namespace.unwrap_or("default")));
+        metadata::drop_repeated_owners(&mut object);
+        if let Some(kind) = kind {
+            defaults::before_naming(kind, &mut object);
+        }
         match context.old {
             Some(old) => metadata::update(&mut object, old),
             None => metadata::create(&mut object),
         }
         if let Some(kind) = kind {
             reset_status(&mut object, kind, context.old, &decoder);
+            if requester::is_recorded_in(kind) {
+                requester::record(&mut object, context.old, &self.user);
+            }
+            if decoder.gates_off() {
+                gates::drop_disabled(kind, &mut object, context.old);
+            }
             defaults::of_kind(kind, &mut object, context.old, decoder.gates_off());
             plugins::mutate(&self.state, &mut object, context.old);
             defaults::after_plugins(kind, &mut object, context.old);
@@ -187,35 +220,12 @@ impl Admitter {
     }
 }
 
-/// A param or other cluster state as the API server would hold it. One of an unknown kind stays as it is.
-///
-/// It is taken to have been accepted, so values of a wrong type, fields newer than the schemas and a written status stay.
-/// Nothing is added that differs between clusters, such as a `uid`.
-pub fn stored(document: &Document, schemas: &Schemas) -> Value {
-    let Some(kind) = schemas.find(document.api_version(), document.kind()) else { return document.value.clone() };
-    let mut decoder: Decoder<'_> = Decoder::new(schemas.version(), Some(document));
-    let decoded: Value = decoder.decode(&document.value, &kind.schema);
-    if !decoder.problems.is_empty() {
-        return decoded;
-    }
-    let mut object: Value = decoded.clone();
-    defaults::of_kind(kind, &mut object, None, decoder.gates_off());
-    defaults::after_plugins(kind, &mut object, None);
-    metadata::count_generation(&mut object, Some(kind), None);
-    if document.value["status"].is_object() {
-        copy(&mut object, "status", &decoded);
-    }
-    if decoded["metadata"]["generation"].is_number() {
-        within(&mut object, "metadata", |metadata: &mut Value| copy(metadata, "generation", &decoded["metadata"]));
-    }
-    object
-}
-
 /// Where status has a subresource, only that can write it. A Node alone is created with the status that it gives.
 fn reset_status(object: &mut Value, kind: &Kind, old: Option<&Value>, decoder: &Decoder<'_>) {
     if !kind.subresources.iter().any(|subresource: &Subresource| subresource.name == "status") {
         return;
     }
+    defaults::copy_status_annotations(kind, object, old.unwrap_or(&Value::Null));
     match old {
         Some(old) => copy(object, "status", old),
         None if kind.group.is_empty() && kind.kind == "Node" => {}

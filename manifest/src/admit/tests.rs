@@ -222,3 +222,40 @@ fn gated_fields_are_dropped_only_up_to_1_34() {
         }
     }
 }
+
+#[test]
+fn what_happens_only_on_creation_does_not_happen_again() {
+    let spread = "{matchLabelKeys: [a], labelSelector: {matchExpressions: [{key: a, operator: In, values: [b]}]}}";
+    let apparmor = "annotations: {container.apparmor.security.beta.kubernetes.io/c: unconfined}";
+    for (kind, spec, added) in [
+        (
+            "v1 Pod",
+            format!("topologySpreadConstraints: [{spread}]"),
+            "/spec/topologySpreadConstraints/0/labelSelector/matchExpressions/1",
+        ),
+        ("v1 Pod", "containers: [{name: c}]".into(), "/spec/containers/0/securityContext"),
+        ("v1 Pod", "containers: [{name: c}]".into(), "/spec/volumes"),
+        ("batch/v1 Job", "template: {}".into(), "/spec/template/metadata/labels"),
+        ("v1 Namespace", String::new(), "/spec/finalizers"),
+        ("certificates.k8s.io/v1 CertificateSigningRequest", String::new(), "/spec/username"),
+    ] {
+        let (api_version, kind) = kind.split_once(' ').unwrap();
+        for uid in ["", "uid: u"] {
+            let metadata = format!("metadata: {{name: a, labels: {{a: b}}, {apparmor}, {uid}}}");
+            let yaml = format!("apiVersion: {api_version}\nkind: {kind}\n{metadata}\nspec: {{{spec}}}");
+            let admitter = Admitter::new(&schemas());
+            let old = admitter.existing(&read_text("a.yaml", &yaml).documents[0], None).unwrap().object;
+            assert_eq!(old.pointer(added).is_some(), uid.is_empty(), "{added} with {uid:?}");
+        }
+    }
+}
+
+#[test]
+fn an_update_keeps_the_gated_fields_that_the_old_object_uses() {
+    let pod = |spec| json!({"apiVersion": "v1", "kind": "PodTemplate", "template": {"spec": spec}});
+    let old = pod(json!({"volumes": [{"name": "a", "image": {"reference": "a"}}]}));
+    let new = pod(json!({"volumes": [{"name": "b", "image": {"reference": "b"}}], "hostnameOverride": "a"}));
+    let admitted = Admitter::new(&schemas()).admit_value(&new, &Context { namespace: None, old: Some(&old) }).unwrap();
+    let spec = &admitted.object["template"]["spec"];
+    assert_eq!((&spec["volumes"][0]["image"]["reference"], spec.get("hostnameOverride")), (&json!("b"), None));
+}

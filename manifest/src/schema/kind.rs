@@ -25,12 +25,21 @@ pub struct Kind {
 }
 
 impl Kind {
-    /// Whether the API server converts to another version by changing `apiVersion` alone. With no conversion webhook it
-    /// only relabels, but then prunes and defaults by the other schema.
+    /// Whether both are versions of one CRD with no conversion webhook, and have the same schema.
     pub fn differs_only_in_version(&self, other: &Kind) -> bool {
         self.origin == Origin::Crd(Conversion::None)
             && (&self.group, &self.kind) == (&other.group, &other.kind)
             && self.schema == other.schema
+    }
+
+    /// Whether celadmit converts objects between this and another version of the same resource.
+    #[doc(hidden)]
+    pub fn converts_to(&self, other: &Kind) -> bool {
+        self.origin == other.origin
+            && match self.origin {
+                Origin::BuiltIn => matches!(self.kind.as_str(), "Event" | "HorizontalPodAutoscaler"),
+                Origin::Crd(conversion) => conversion == Conversion::None,
+            }
     }
 
     /// The value of an object's `apiVersion`: `apps/v1`, or `v1` in the core group.

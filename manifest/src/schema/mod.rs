@@ -6,6 +6,7 @@
 mod crd;
 mod kind;
 mod presence;
+mod removed;
 mod table;
 #[cfg(test)]
 mod tests;

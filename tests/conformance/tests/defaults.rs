@@ -5,7 +5,7 @@ use std::path::Path;
 use std::{env, fs};
 
 use celadmit_manifest::admit::{Admitter, Context};
-use celadmit_manifest::document::read_path;
+use celadmit_manifest::document::{read_path, read_text};
 use celadmit_manifest::schema::{Schemas, Version};
 use serde_json::Value;
 
@@ -52,6 +52,16 @@ fn compare(want: Option<&Value>, got: Option<&Value>, path: &str, differences: &
     }
 }
 
+/// The object with the name that the API server generated, wherever the stand-in for it is.
+fn with_recorded_name(manifest: &Value, object: &Value, name: &Value) -> serde_json::Result<Value> {
+    match manifest["metadata"]["name"] {
+        Value::Null => serde_json::from_str(
+            &object.to_string().replace(&object["metadata"]["name"].to_string(), &name.to_string()),
+        ),
+        _ => Ok(object.clone()),
+    }
+}
+
 /// The number of cases, after printing each that differs.
 fn replay(corpus: &Path) -> Result<usize, Box<dyn Error>> {
     let (mut cases, mut differing, schemas) = (0, 0, Schemas::new(Version::default()));
@@ -64,9 +74,24 @@ fn replay(corpus: &Path) -> Result<usize, Box<dyn Error>> {
             let (case, mut differences): (Value, _) = (serde_json::from_str(line)?, Vec::new());
             let request = &case["review"]["request"];
             let old = request.get("oldObject").filter(|old| old.is_object());
+            admitter.set_user(request["userInfo"].clone());
             match admitter.admit_value(&case["manifest"], &Context { namespace: None, old }) {
-                Ok(admitted) => compare(request.get("object"), Some(&admitted.object), "", &mut differences),
+                Ok(admitted) => {
+                    let object = with_recorded_name(&case["manifest"], &admitted.object, &request["name"])?;
+                    compare(request.get("object"), Some(&object), "", &mut differences);
+                }
                 Err(problems) => differences.push(format!("{problems:?}")),
+            }
+            if let Some(old) = old {
+                // As `kubectl get` prints it, and as it was first written.
+                for (path, written) in [("stored", old), ("old", &case["old"])] {
+                    let existing = admitter.existing(&read_text("old.json", &written.to_string()).documents[0], None);
+                    let mut object = existing.map_err(|problems| problems[0].clone())?.object;
+                    if object["metadata"]["resourceVersion"].is_string() {
+                        object["metadata"]["resourceVersion"] = old["metadata"]["resourceVersion"].clone();
+                    }
+                    compare(Some(old), Some(&object), path, &mut differences);
+                }
             }
             if !differences.is_empty() {
                 println!("{}: {}\n  {}", suite.display(), case["name"], differences.join("\n  "));
@@ -80,7 +105,7 @@ fn replay(corpus: &Path) -> Result<usize, Box<dyn Error>> {
 
 #[test]
 fn built_in_kinds_get_the_api_servers_defaults() {
-    assert!(replay(Path::new("corpus/defaults")).unwrap() >= 141);
+    assert!(replay(Path::new("corpus/defaults")).unwrap() >= 253);
 }
 
 #[test]

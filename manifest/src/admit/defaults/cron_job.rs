@@ -1,4 +1,4 @@
-//! A CronJob's defaults. Its job template gets none of a Job's.
+//! A CronJob's defaults. Its job template does not get those of a Job's own spec.
 
 use serde_json::Value;
 

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use crate::admit::edit::{fill, items_mut, set, text, within};
+use crate::admit::edit::{fill, set, text, within};
 
 const CONTROLLER_UID: &str = "batch.kubernetes.io/controller-uid";
 
@@ -14,8 +14,20 @@ pub(super) fn apply(job: &mut Value, old: Option<&Value>) {
     }
     // A Job without labels takes its template's very map, so the generated labels show in both.
     if shares_labels {
-        let labels: Value = job["spec"]["template"]["metadata"]["labels"].clone();
-        within(job, "metadata", |metadata: &mut Value| fill(metadata, "labels", labels));
+        take_template_labels(job);
+    }
+}
+
+/// The API server generates a name on a deep copy of the Job, whose labels are then no longer the template's very map.
+pub(super) fn before_naming(job: &mut Value) {
+    if job["metadata"]["name"].is_null() {
+        take_template_labels(job);
+    }
+}
+
+fn take_template_labels(job: &mut Value) {
+    if let Some(labels) = job["spec"]["template"]["metadata"].get("labels").cloned() {
+        within(job, "metadata", |metadata| fill(metadata, "labels", labels));
     }
 }
 
@@ -30,12 +42,12 @@ fn fill_spec(spec: &mut Value) {
     fill(spec, "manualSelector", false);
     let replacement: &str = if spec["podFailurePolicy"].is_null() { "TerminatingOrFailed" } else { "Failed" };
     fill(spec, "podReplacementPolicy", replacement);
-    for rule in spec.get_mut("podFailurePolicy").map(|it: &mut Value| items_mut(it, "rules")).unwrap_or_default() {
-        for pattern in items_mut(rule, "onPodConditions") {
-            if text(&pattern["status"]).is_empty() {
-                set(pattern, "status", "True");
-            }
-        }
+}
+
+/// In a Job, and in a CronJob's template.
+pub(super) fn fill_condition_pattern(pattern: &mut Value) {
+    if text(&pattern["status"]).is_empty() {
+        set(pattern, "status", "True");
     }
 }
 

@@ -18,6 +18,7 @@ mod volume;
 use serde_json::Value;
 
 pub(super) use self::job::labels as job_labels;
+pub(super) use self::others::copy_status_annotations;
 use crate::schema::{Kind, Origin};
 
 /// The defaults that belong to a type wherever it stands, as a probe's do. The decoder calls this for each struct.
@@ -27,6 +28,15 @@ pub(super) fn of_type(name: &str, value: &mut Value) {
     if let Some(name) = name.strip_prefix("core.v1.") {
         pod_spec::apply(name, value);
         volume::apply(name, value);
+    } else if name == "batch.v1.PodFailurePolicyOnPodConditionsPattern" {
+        job::fill_condition_pattern(value);
+    }
+}
+
+/// What depends on whether the manifest gives a name.
+pub(super) fn before_naming(kind: &Kind, object: &mut Value) {
+    if kind.group == "batch" && kind.kind == "Job" {
+        job::before_naming(object);
     }
 }
 

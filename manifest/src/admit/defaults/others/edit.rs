@@ -2,23 +2,7 @@
 
 use serde_json::Value;
 
-pub(super) use crate::admit::edit::{fill, items, set};
-
-/// Calls `edit` on each object at a dotted path, going through every item of the lists on the way.
-pub(super) fn each(value: &mut Value, path: &str, edit: &mut dyn FnMut(&mut Value)) {
-    if path.is_empty() {
-        if value.is_object() {
-            edit(value);
-        }
-        return;
-    }
-    let (step, rest): (&str, &str) = path.split_once('.').unwrap_or((path, ""));
-    match value.get_mut(step) {
-        Some(Value::Array(items)) => items.iter_mut().for_each(|item: &mut Value| each(item, rest, edit)),
-        Some(member) => each(member, rest, edit),
-        None => {}
-    }
-}
+pub(super) use crate::admit::edit::{each, fill, items, set};
 
 pub(super) fn remove(object: &mut Value, fields: &[&str]) {
     if let Value::Object(members) = object {

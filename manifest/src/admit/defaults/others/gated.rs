@@ -2,14 +2,26 @@
 
 use serde_json::Value;
 
+use super::autoscaling::drop_carried_tolerances;
 use super::edit::{each, is_zero, remove};
+use crate::admit::gates::unless_in_use;
 
 pub(super) fn drop_fields(group: &str, kind: &str, object: &mut Value, old: Option<&Value>) {
     match (group, kind) {
         ("", "PersistentVolumeClaim") => foreign_source(object, old),
+        ("autoscaling" | "coordination.k8s.io" | "resource.k8s.io" | "storage.k8s.io", _) => {
+            unless_in_use(object, old, |object| of_kind(group, kind, object));
+        }
+        _ => {}
+    }
+}
+
+fn of_kind(group: &str, kind: &str, object: &mut Value) {
+    match (group, kind) {
         ("autoscaling", "HorizontalPodAutoscaler") => {
             drop_at(object, "spec.behavior.scaleDown", &["tolerance"]);
             drop_at(object, "spec.behavior.scaleUp", &["tolerance"]);
+            drop_carried_tolerances(object);
         }
         ("coordination.k8s.io", "Lease") => drop_at(object, "spec", &["preferredHolder", "strategy"]),
         ("resource.k8s.io", "DeviceClass") => drop_at(object, "spec", &["extendedResourceName"]),

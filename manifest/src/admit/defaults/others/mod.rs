@@ -17,6 +17,8 @@ mod webhook;
 
 use serde_json::Value;
 
+pub(crate) use self::autoscaling::copy_status_annotations;
+
 /// Completes a decoded object. `old` is the stored object that an update replaces. Other kinds stay as they are.
 pub(crate) fn apply(group: &str, version: &str, kind: &str, object: &mut Value, old: Option<&Value>, gates_off: bool) {
     if gates_off {
@@ -34,7 +36,7 @@ pub(crate) fn apply(group: &str, version: &str, kind: &str, object: &mut Value, 
         ("apiextensions.k8s.io", "CustomResourceDefinition") => extension::definition(object),
         ("apiregistration.k8s.io", "APIService") => extension::api_service(object, old),
         ("autoscaling", "HorizontalPodAutoscaler") => autoscaling::autoscaler(version, object),
-        ("discovery.k8s.io", "EndpointSlice") => network::endpoint_slice(object),
+        ("discovery.k8s.io", "EndpointSlice") => network::endpoint_slice(object, old),
         ("flowcontrol.apiserver.k8s.io", "FlowSchema") => flow_control::flow_schema(object),
         ("flowcontrol.apiserver.k8s.io", "PriorityLevelConfiguration") => flow_control::priority_level(object),
         ("networking.k8s.io", "IngressClass") => network::ingress_class(object),

@@ -8,12 +8,14 @@ pub(super) fn endpoints(object: &mut Value) {
     each(object, "subsets.ports", &mut |port: &mut Value| fill_zero(port, "protocol", "TCP"));
 }
 
-pub(super) fn endpoint_slice(object: &mut Value) {
+pub(super) fn endpoint_slice(object: &mut Value, old: Option<&Value>) {
     each(object, "ports", &mut |port: &mut Value| {
         fill(port, "name", "");
         fill(port, "protocol", "TCP");
     });
-    each(object, "endpoints", &mut |endpoint: &mut Value| remove(endpoint, &["deprecatedTopology"]));
+    if old.is_none_or(|old| old["endpoints"] != object["endpoints"]) {
+        each(object, "endpoints", &mut |endpoint| remove(endpoint, &["deprecatedTopology"]));
+    }
 }
 
 pub(super) fn ingress_class(object: &mut Value) {
