@@ -1,12 +1,13 @@
 //! Stands in for the API server where there is none: holds cluster state read from files, and words the
 //! AdmissionReview that a dry run would give rise to.
 
+use celadmit::__private::normalized;
 #[cfg(feature = "rego")]
 use celadmit::__private::rego::{self, Bundle, Occasion, Read, Template};
 #[cfg(feature = "rego")]
 use celadmit::__private::{Bump, decode_struct};
 use celadmit::{Evaluator, MemoryCluster, PolicySet};
-use celadmit_manifest::admit::{Admitted, Admitter};
+use celadmit_manifest::admit::{Admitted, Admitter, Context, Problem};
 use celadmit_manifest::document::Document;
 use celadmit_manifest::schema::{CrdError, Kind, Origin, Schemas};
 use serde_json::{Map, Value, json};
@@ -19,10 +20,6 @@ pub(crate) const CONSTRAINTS: &str = "constraints.gatekeeper.sh";
 /// The kinds that the stock admission plugins read.
 pub(crate) const PLUGIN_KINDS: [&str; 6] =
     ["IngressClass", "LimitRange", "PriorityClass", "RuntimeClass", "ServiceAccount", "StorageClass"];
-
-/// What the API server sets itself, and so clears on a create, but holds in a stored object.
-const STORED_METADATA: [&str; 6] =
-    ["creationTimestamp", "deletionGracePeriodSeconds", "deletionTimestamp", "generation", "resourceVersion", "uid"];
 
 const AUTHENTICATED: &str = "system:authenticated";
 const UNAUTHENTICATED: &str = "system:unauthenticated";
@@ -106,7 +103,7 @@ impl State {
         #[cfg(feature = "rego")]
         let evaluator: Evaluator<'_> =
             evaluator.on(Occasion { as_registered: true, counts_itself, ..Occasion::default() });
-        evaluator.traced()
+        evaluator.traced().offline()
     }
 
     /// Why the cluster is known not to serve a document's kind. Taken for a custom resource without a CRD, a misspelt
@@ -115,6 +112,9 @@ impl State {
         let (api_version, kind): (&str, &str) = (document.api_version(), document.kind());
         if api_version.is_empty() || kind.is_empty() || self.schemas.find(api_version, kind).is_some() {
             return None;
+        }
+        if let Some(removal) = self.schemas.removal(api_version, kind) {
+            return Some(removal);
         }
         let group: &str = api_version.split_once('/').unwrap_or_default().0;
         // A CRD's group has a dot, so `app/v1` or `core/v1` before a built-in kind is a slip.
@@ -131,11 +131,34 @@ impl State {
         Some(format!("the CRD of {kind:?} does not serve {api_version:?}; it serves {:?}", served.api_version()))
     }
 
-    /// What turns manifests into the objects that validation sees in this cluster.
-    pub(crate) fn admitter(&self) -> Admitter {
+    /// What turns manifests into the objects that validation sees in this cluster, when this user sends them.
+    pub(crate) fn admitter(&self, user: &Value) -> Admitter {
         let mut admitter: Admitter = Admitter::new(&self.schemas);
+        admitter.set_user(user.clone());
         self.for_plugins.iter().for_each(|object: &Value| admitter.learn(object));
         admitter
+    }
+
+    /// The object that an update replaces or a delete removes, as a request in `api_version` finds it.
+    pub(crate) fn existing(
+        &self,
+        admitter: &Admitter,
+        document: &Document,
+        namespace: Option<&str>,
+        api_version: &str,
+    ) -> Result<Admitted, Vec<Problem>> {
+        let mut existing = admitter.existing(document, namespace)?;
+        match self.cluster.read_as(&existing.object, api_version).and_then(|json| serde_json::from_str(&json).ok()) {
+            Some(object) => existing.object = object,
+            None if document.api_version() == api_version => {}
+            None => {
+                let why = format!("celadmit cannot convert it, so it must be given as {api_version}");
+                return Err(vec![Problem::new("apiVersion", why)]);
+            }
+        }
+        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
+        (existing.group, existing.version) = (group.into(), version.into());
+        Ok(existing)
     }
 }
 
@@ -176,18 +199,15 @@ pub(crate) fn is_crd(document: &Document) -> bool {
     document.kind() == CRD && document.api_version().starts_with("apiextensions.k8s.io/")
 }
 
-/// Gives an object that was admitted as if new the status and the history that its file records.
-pub(crate) fn restore(object: &mut Value, written: &Value) {
-    if let Some(Value::Object(metadata)) = object.get_mut("metadata") {
-        for field in STORED_METADATA.into_iter().filter(|field: &&str| !written["metadata"][field].is_null()) {
-            metadata.insert(field.into(), written["metadata"][field].clone());
-        }
-    }
-    if let (Value::Object(members), status @ Value::Object(fields)) = (object, &written["status"])
-        && !fields.is_empty()
+/// The object that validating admission sees when a document is created, or replaces `context.old`.
+pub(crate) fn admit(admitter: &Admitter, document: &Document, context: &Context<'_>) -> Result<Admitted, Vec<Problem>> {
+    let mut admitted = admitter.admit(document, context)?;
+    if (document.api_version(), document.kind()) == ("autoscaling/v1", "HorizontalPodAutoscaler")
+        && let Some(object) = normalized(&admitted.object).and_then(|json| serde_json::from_str(&json).ok())
     {
-        members.insert("status".into(), status.clone());
+        admitted.object = object;
     }
+    Ok(admitted)
 }
 
 /// A request's `userInfo`, with the groups that the API server adds on impersonation. With no name it is `admin`, of

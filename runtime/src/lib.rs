@@ -24,6 +24,7 @@ mod admission;
 mod binding;
 mod cluster;
 mod context;
+mod convert;
 mod decision;
 mod decode;
 mod error;
@@ -60,6 +61,7 @@ pub mod __private {
 
     pub use crate::binding::*;
     pub use crate::context::*;
+    pub use crate::convert::normalized;
     pub use crate::decision::{Course, Step, Subject, Traced, is_plain};
     pub use crate::decode::{decode_json, decode_struct};
     pub use crate::evaluate::shapes::stored;

@@ -40,15 +40,15 @@ pub struct Kind {
     pub resource: &'static str,
     /// Whether its objects live in namespaces.
     pub namespaced: bool,
-    /// Versions of a kind that share a shape differ in `apiVersion` alone. `None` where converting takes code.
-    pub shape: Option<u32>,
+    /// Whether its CRD has no conversion webhook, so that converting it changes `apiVersion` alone.
+    pub relabels: bool,
 }
 
 impl Kind {
     /// A row of the table of kinds.
-    pub const fn new(names: [&'static str; 4], namespaced: bool, shape: Option<u32>) -> Self {
+    pub const fn new(names: [&'static str; 4], namespaced: bool, relabels: bool) -> Self {
         let [group, version, kind, resource]: [&'static str; 4] = names;
-        Kind { group, version, kind, resource, namespaced, shape }
+        Kind { group, version, kind, resource, namespaced, relabels }
     }
 }
 

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use crate::admission::{Admission, Qualified};
 use crate::binding::{MatchResources, Operation, Rule, Scope};
+use crate::convert::{AUTOSCALERS, Compiled, EVENT_GROUPS};
 use crate::decode::{RequestPlan, Wants};
 #[cfg(feature = "pod-security")]
 use crate::pod_security::{CARRIERS, Carrier, Plugin};
@@ -25,6 +26,7 @@ pub(crate) struct Routes {
     routes: Vec<(Key, OnceLock<Route>)>,
     fallback: OnceLock<Route>,
     pub settings: Settings,
+    pub definitions: Compiled,
     /// No other routes have it.
     #[cfg(feature = "rego")]
     id: u64,
@@ -73,12 +75,10 @@ pub(crate) struct Candidate {
     pub certain: u8,
 }
 
-/// The two groups that serve Events from one store: the only equivalent resources that differ in group.
-pub(crate) const EVENT_GROUPS: [&str; 2] = ["", "events.k8s.io"];
-
 impl Routes {
     pub fn new(program: &'static Program, settings: Settings) -> Self {
         let mut keys: BTreeSet<Key> = EVENT_GROUPS.into_iter().map(|group: &'static str| ("events", group)).collect();
+        keys.insert(AUTOSCALERS);
         for rule in program.policies.iter().flat_map(|policy: &&'static Policy| policy.constraints.rules) {
             for (resource, _) in rule.resources {
                 keys.extend(rule.groups.iter().map(|group: &&'static str| (*resource, *group)));
@@ -99,6 +99,7 @@ impl Routes {
             routes,
             fallback: OnceLock::new(),
             settings,
+            definitions: Compiled::new(program),
             #[cfg(feature = "rego")]
             id: MADE.fetch_add(1, Ordering::Relaxed),
         }
@@ -143,8 +144,9 @@ impl Routes {
         {
             wants.add(carrier.reads(), configuration.reads_user());
         }
-        // A policy may read an Event under the other group's field names.
-        let keeps_all: bool = self.settings.keep_everything || (is_event && !policies.is_empty());
+        // Converting an Event or an autoscaler moves its fields, so a policy may read any of them under another name.
+        let may_convert = (is_event || (resource, group) == AUTOSCALERS) && !policies.is_empty();
+        let keeps_all = self.settings.keep_everything || may_convert;
         let wants: Option<Wants> = (!keeps_all).then_some(wants);
         Route {
             plan: wants.as_ref().map_or_else(RequestPlan::whole, RequestPlan::new),

@@ -96,7 +96,7 @@ fn the_status_tells_passed_from_denied_from_not_checked() {
         ("-", "# Source: empty.yaml\n---\n".into(), 2, "nothing to check"),
         (".", String::new(), 2, "nothing to check"),
         ("-", "replicas: 3\n".into(), 2, "error: <stdin>:1:"),
-        ("-", deployment("1").replace("apps/v1", "extensions/v1beta1"), 2, "has no kind \"Deployment\""),
+        ("-", deployment("1").replace("apps/v1", "extensions/v1beta1"), 2, "removed in Kubernetes 1.16; use apps/v1"),
         ("-", deployment("1").replace("apps/v1", "app/v1"), 2, "has no kind \"Deployment\" in version \"app/v1\""),
         ("-", deployment("1").replace("Deployment", "Deploymnet"), 2, "has no kind \"Deploymnet\""),
         ("- absent.yaml", pod("a", UNTRUSTED), 2, "absent.yaml: cannot be read"),

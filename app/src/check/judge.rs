@@ -16,7 +16,7 @@ use super::outcome::{Cause, Finding, Outcome, Subject, Verdict};
 use super::record::{Detail, subject};
 use super::secrets::Censor;
 use super::sources::Item;
-use crate::offline::{SUITE_VERSION, State, Submission, group, restore, unknown_parameters};
+use crate::offline::{SUITE_VERSION, State, Submission, admit, group, unknown_parameters};
 
 pub(super) struct Judge<'a> {
     pub(super) policies: &'a PolicySet,
@@ -133,14 +133,8 @@ impl Judge<'_> {
             let finding = |problem: &Problem| Finding::error(line(document, &problem.field), problem.to_string());
             problems.iter().map(finding).collect()
         };
-        let existing = |written: &Document| -> Result<Admitted, Vec<Problem>> {
-            let mut admitted: Admitted = self.admitter.admit(written, &self.context(None))?;
-            // What was read from a cluster has been through its plugins already.
-            if written.value["metadata"]["uid"].is_string() && admitted.namespaced != written.namespace().is_empty() {
-                admitted.object = celadmit_manifest::stored(written, &self.state.schemas);
-            }
-            restore(&mut admitted.object, &written.value);
-            Ok(admitted)
+        let existing = |written| {
+            self.state.existing(&self.admitter, written, self.arguments.namespace.as_deref(), document.api_version())
         };
         if let Some(why) = self.state.unserved(document) {
             return Err(vec![here(why)]);
@@ -149,8 +143,8 @@ impl Judge<'_> {
             None => None,
             Some(old) => {
                 let about = |what: String| here(format!("the old object at {}:{}: {what}", old.file.name, old.line));
-                if old.api_version() != document.api_version() {
-                    return Err(vec![about(format!("it must be given as {}", document.api_version()))]);
+                if let Some(why) = self.state.unserved(old) {
+                    return Err(vec![about(why)]);
                 }
                 Some(existing(old).map_err(|problems: Vec<Problem>| -> Vec<Finding> {
                     problems.iter().map(Problem::to_string).map(about).collect()
@@ -164,7 +158,7 @@ impl Judge<'_> {
             return Ok((admitted, None));
         }
         let old: Option<Value> = stored.map(|stored: Admitted| stored.object);
-        let admitted: Admitted = self.admitter.admit(document, &self.context(old.as_ref())).map_err(located)?;
+        let admitted: Admitted = admit(&self.admitter, document, &self.context(old.as_ref())).map_err(located)?;
         match self.refusals.of(document) {
             Some(why) => Err(vec![here(why.clone())]),
             None => Ok((admitted, old)),

@@ -86,13 +86,14 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
         true => Refusals::default(),
         false => gather::gather(policies, &old, &sources, namespace, &mut state)?,
     };
+    let user = user_info(arguments.user.as_deref(), &arguments.groups);
     let judge: Judge<'_> = Judge {
         policies,
         arguments,
         state: &state,
-        admitter: state.admitter(),
+        admitter: state.admitter(&user),
         earlier: Earlier::new(old, &state.schemas, namespace),
-        user: user_info(arguments.user.as_deref(), &arguments.groups),
+        user,
         refusals,
         stored_secrets: secrets::values(state.secrets.iter()).into(),
     };

@@ -107,10 +107,10 @@ fn version_lists<'a>(wanted: &[Wanted<'a>], (group, resource): Resource<'_>) -> 
     lists.into_values().collect()
 }
 
-/// Whether the runtime itself can turn any version of the resource into any other.
+/// Whether the runtime itself can turn any version of the resource into any other, with nothing lost. An autoscaler of v1
+/// has lost its CPU targets but the first.
 fn is_convertible(resource: Resource<'_>, kinds: &[Kind]) -> bool {
     let mut served = kinds.iter().filter(|kind: &&Kind| (kind.group, kind.resource) == resource);
     matches!(resource, ("" | "events.k8s.io", "events"))
-        || (served.next())
-            .is_some_and(|first: &Kind| served.all(|other: &Kind| other.shape.is_some() && other.shape == first.shape))
+        || (served.next()).is_some_and(|first: &Kind| first.relabels || served.next().is_none())
 }

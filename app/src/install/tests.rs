@@ -11,18 +11,18 @@ use crate::share::Share;
 
 /// The cluster serves all of these. Only the last two, the gadgets, are unknown to the binary.
 const KINDS: [Kind; 12] = [
-    Kind::new(["", "v1", "Pod", "pods"], true, None),
-    Kind::new(["", "v1", "Node", "nodes"], false, None),
-    Kind::new(["", "v1", "Event", "events"], true, None),
-    Kind::new(["events.k8s.io", "v1", "Event", "events"], true, None),
-    Kind::new(["a.io", "v1", "Widget", "widgets"], true, None),
-    Kind::new(["a.io", "v2", "Widget", "widgets"], true, None),
-    Kind::new(["a.io", "v3", "Widget", "widgets"], true, None),
-    Kind::new(["a.io", "v1", "Twin", "twins"], true, Some(1)),
-    Kind::new(["a.io", "v2", "Twin", "twins"], true, Some(1)),
-    Kind::new(["coordination.k8s.io", "v1", "Lease", "leases"], true, None),
-    Kind::new(["b.io", "v1", "Gadget", "gadgets"], true, None),
-    Kind::new(["b.io", "v2", "Gadget", "gadgets"], true, None),
+    Kind::new(["", "v1", "Pod", "pods"], true, false),
+    Kind::new(["", "v1", "Node", "nodes"], false, false),
+    Kind::new(["", "v1", "Event", "events"], true, false),
+    Kind::new(["events.k8s.io", "v1", "Event", "events"], true, false),
+    Kind::new(["a.io", "v1", "Widget", "widgets"], true, false),
+    Kind::new(["a.io", "v2", "Widget", "widgets"], true, false),
+    Kind::new(["a.io", "v3", "Widget", "widgets"], true, false),
+    Kind::new(["a.io", "v1", "Twin", "twins"], true, true),
+    Kind::new(["a.io", "v2", "Twin", "twins"], true, true),
+    Kind::new(["coordination.k8s.io", "v1", "Lease", "leases"], true, false),
+    Kind::new(["b.io", "v1", "Gadget", "gadgets"], true, false),
+    Kind::new(["b.io", "v2", "Gadget", "gadgets"], true, false),
 ];
 
 /// Groups, versions and resources, then optionally operations and a scope.
@@ -143,7 +143,7 @@ fn each_policy_is_evaluated_once_and_in_a_version_that_it_can_read() {
                     assert_eq!(received.len(), 1, "{}", case());
                     // An unknown kind that only wildcards reach cannot be split. The runtime then reports an error.
                     let is_unnamed = by.resource == "gadgets" && !set.iter().any(|text| text.contains("gadgets"));
-                    assert!(received[0].version == by.version || by.shape.is_some() || is_unnamed, "{}", case());
+                    assert!(received[0].version == by.version || by.relabels || is_unnamed, "{}", case());
                 }
             }
         }

@@ -57,8 +57,10 @@ pub(super) struct Store {
 impl Store {
     #[cfg_attr(not(feature = "rego"), allow(unused_variables))]
     pub(super) fn new(policies: &PolicySet, base: MemoryCluster, kinds: &[Watched]) -> Self {
+        let mut cluster = base.clone();
+        cluster.expect_each_version();
         let first: Snapshot = Snapshot {
-            cluster: base.clone(),
+            cluster,
             lasting: kinds.iter().copied().collect(),
             #[cfg(feature = "rego")]
             inventory: Inventory::new(policies, &base),

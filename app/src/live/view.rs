@@ -49,6 +49,10 @@ impl Cluster for View<'_> {
         }
     }
 
+    fn definition(&self, group: &str, resource: &str) -> Option<&Object> {
+        self.snapshot.cluster.definition(group, resource)
+    }
+
     fn pods(&self, _namespace: &str) -> Lookup<&[Object]> {
         match &self.fetched.pods {
             Some(Ok(pods)) => Lookup::Found(pods),

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::SystemTime;
 
 use celadmit::{Decision, Error, PolicySet, Scratch};
-use celadmit_manifest::admit::{Admitted, Admitter, Context, Problem};
+use celadmit_manifest::admit::{Admitted, Context, Problem};
 use serde_json::Value;
 
 use super::coverage::Coverage;
@@ -164,7 +164,7 @@ impl Outcome {
                 return Err(fixture.place("").says(why));
             }
         }
-        let review: Vec<u8> = self.review(case, &state.admitter())?;
+        let review: Vec<u8> = self.review(case, &state)?;
         let mut scratch: Scratch = Scratch::default();
         let decision: Decision<'_> =
             (state.evaluator(false).at(case.now.unwrap_or(self.now)).review(&review, &mut scratch))
@@ -173,34 +173,36 @@ impl Outcome {
         Ok((!case.expectation.holds(&decision)).then(|| case.expectation.difference(&decision)))
     }
 
-    fn review(&mut self, case: &Case, admitter: &Admitter) -> Result<Vec<u8>, String> {
-        let mut admit = |fixture: &Option<Fixture>, old: Option<&Value>| -> Result<Option<Admitted>, String> {
-            let context: Context<'_> = Context { namespace: case.namespace.as_deref(), old };
-            fixture.as_ref().map(|fixture: &Fixture| self.admit(admitter, fixture, &context)).transpose()
-        };
-        let mut old: Option<Admitted> = admit(&case.old_object, None)?;
-        if let (Some(old), Some(written)) = (&mut old, &case.old_object) {
-            offline::restore(&mut old.object, &written.document.value);
-        }
-        let old_value: Option<&Value> = old.as_ref().map(|old: &Admitted| &old.object);
-        let new: Option<Admitted> = admit(&case.object, old_value)?;
+    fn review(&mut self, case: &Case, state: &State) -> Result<Vec<u8>, String> {
+        let user = offline::user_info(case.username.as_deref(), &case.groups);
+        let (admitter, namespace) = (state.admitter(&user), case.namespace.as_deref());
+        let old = case.old_object.as_ref().map(|fixture| {
+            let api_version = case.object.as_ref().unwrap_or(fixture).document.api_version();
+            self.reported(fixture, state.existing(&admitter, &fixture.document, namespace, api_version))
+        });
+        let old = old.transpose()?;
+        let old_value = old.as_ref().map(|old| &old.object);
+        let context = Context { namespace, old: old_value };
+        let new = (case.object.as_ref())
+            .map(|fixture| self.reported(fixture, offline::admit(&admitter, &fixture.document, &context)))
+            .transpose()?;
         let (operation, target): (&str, &Admitted) = match (&new, &old) {
             (Some(new), None) => ("CREATE", new),
             (Some(new), Some(old)) if identity(new) == identity(old) => ("UPDATE", new),
             (Some(_), Some(_)) => {
-                let rule: &str = "`object` and `oldObject` must have the same apiVersion, kind, namespace and name";
+                let rule: &str = "`object` and `oldObject` must have the same API group, kind, namespace and name";
                 return Err(case.place.says(rule));
             }
             (None, Some(old)) => ("DELETE", old),
             (None, None) => return Err(case.place.says("a case needs an `object`, or an `oldObject` to delete")),
         };
-        let user: Value = offline::user_info(case.username.as_deref(), &case.groups);
         let object: Option<&Value> = new.as_ref().map(|new: &Admitted| &new.object);
         Ok(Submission { operation, target, object, old: old_value, subresource: None, user: &user }.review())
     }
 
-    fn admit(&mut self, admitter: &Admitter, fixture: &Fixture, context: &Context<'_>) -> Result<Admitted, String> {
-        let admitted: Admitted = admitter.admit(&fixture.document, context).map_err(|problems: Vec<Problem>| {
+    /// Words the problems of an object, and warns of its unknown fields.
+    fn reported(&mut self, fixture: &Fixture, result: Result<Admitted, Vec<Problem>>) -> Result<Admitted, String> {
+        let admitted = result.map_err(|problems| {
             let line = |problem: &Problem| fixture.place(&problem.field).says(problem);
             problems.iter().map(line).collect::<Vec<String>>().join("\n       ")
         })?;

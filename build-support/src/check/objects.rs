@@ -46,13 +46,13 @@ pub(crate) fn check<'a>(loaded: &Loaded, arena: &'a Bump, diagnostics: &mut Diag
     Objects { constraints, bindings, params }
 }
 
-/// A param must be in the version that its policies read, or in one that differs by name alone.
+/// A param must be in the version that its policies read, or in one that can be converted to it.
 fn check_version(param: &Document, loaded: &Loaded, diagnostics: &mut Diagnostics) {
     let find = |api_version: &str| -> Option<&Kind> { loaded.schemas.find(api_version, param.kind()) };
     for wanted in loaded.policies.iter().filter_map(|policy: &Policy| policy.param_kind.as_ref()) {
         let (written, read): (&str, &str) = (param.api_version(), &wanted.api_version);
-        let alike: bool = written == read
-            || find(written).zip(find(read)).is_some_and(|(a, b): (&Kind, &Kind)| a.differs_only_in_version(b));
+        let alike: bool =
+            written == read || find(written).zip(find(read)).is_some_and(|(a, b): (&Kind, &Kind)| a.converts_to(b));
         if wanted.covers(param) && !alike {
             let message: String =
                 format!("a policy reads this {} as `{read}`, and celadmit cannot convert it", wanted.kind);

@@ -7,7 +7,7 @@ use celadmit::__private::{
     Binding, Cause, Entry, Fault, MatchResources, ParamRef, ParamTarget, Requirement, Rule, Selector, Value,
 };
 use celadmit_manifest::document::Document;
-use celadmit_manifest::schema::{Kind, Schemas};
+use celadmit_manifest::schema::{Conversion, Kind, Origin, Schemas};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
@@ -170,10 +170,9 @@ pub(super) fn definition(crd: &Document) -> String {
 
 pub(super) fn kinds(schemas: &Schemas) -> Vec<TokenStream> {
     let row = |of: &Kind| -> TokenStream {
-        let shape: Option<usize> = schemas.kinds().position(|other: &Kind| of.differs_only_in_version(other));
-        let shape: TokenStream = option(shape.map(Literal::usize_unsuffixed).map(|shape: Literal| quote!(#shape)));
+        let relabels = of.origin == Origin::Crd(Conversion::None);
         let Kind { group, version, kind, resource, namespaced, .. }: &Kind = of;
-        quote!(Kind::new([#group, #version, #kind, #resource], #namespaced, #shape))
+        quote!(Kind::new([#group, #version, #kind, #resource], #namespaced, #relabels))
     };
     schemas.kinds().map(row).collect()
 }

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use super::rbac;
+use crate::convert::needs_whole_object;
 use crate::decode::Plan;
 use crate::program::{Policy, Program, Reads, split_api_version};
 use crate::set::Settings;
@@ -39,6 +40,7 @@ impl Kept {
     pub fn plan(&self, object: &Value<'_>) -> Option<&Plan> {
         let (api_version, kind): (&str, &str) = (object.str_at("apiVersion"), object.str_at("kind"));
         if matches!(kind, "CustomResourceDefinition" | "ValidatingAdmissionPolicyBinding")
+            || needs_whole_object(split_api_version(api_version).0, kind)
             || rbac::Kind::of(api_version, kind).is_some()
             || split_api_version(api_version).0.ends_with(".gatekeeper.sh")
         {

@@ -6,6 +6,7 @@ mod memory;
 mod object;
 mod pods;
 mod rbac;
+mod versions;
 
 use std::fmt;
 
@@ -59,6 +60,12 @@ pub trait Cluster {
     /// listed, which gives a warning that says so.
     fn pods(&self, _namespace: &str) -> Lookup<&[Object]> {
         Lookup::Failed("this Cluster lists no pods".into())
+    }
+
+    /// The CRD of a resource, where it may differ from the one that was compiled in.
+    #[doc(hidden)]
+    fn definition(&self, _group: &str, _resource: &str) -> Option<&Object> {
+        None
     }
 
     /// Why the objects that a rule looks up are not all there. The rule then fails with this.

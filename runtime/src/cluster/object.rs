@@ -1,5 +1,6 @@
 //! Objects of the cluster, decoded once.
 
+use super::versions::Versions;
 use crate::binding::Binding;
 use crate::program::SMALL_INPUT;
 use crate::value::{Owned, Store, Value, same};
@@ -27,7 +28,7 @@ impl Object {
         Object { binds_all: binds_all(store), held: Held::Embedded(store) }
     }
 
-    pub(super) fn given(owned: Owned) -> Self {
+    pub(crate) fn given(owned: Owned) -> Self {
         Object { binds_all: binds_all(owned.get()), held: Held::Given(owned) }
     }
 
@@ -78,6 +79,25 @@ pub(crate) struct Param {
     pub api_version: Box<str>,
     /// Whether no string, list or map in it is larger than `SMALL_INPUT`.
     pub is_small: bool,
+    /// What is read in place of `object`, by `apiVersion`.
+    converted: Box<[(&'static str, Object)]>,
+}
+
+impl Param {
+    /// `None` if it cannot be converted to that version.
+    #[inline]
+    pub fn in_version(&self, api_version: &str) -> Option<&Object> {
+        match self.converted.iter().find(|(version, _)| *version == api_version) {
+            Some((_, converted)) => Some(converted),
+            None => same(api_version, &self.api_version).then_some(&self.object),
+        }
+    }
+
+    fn convert(&mut self, versions: &Versions, earlier: Option<&Param>) {
+        self.converted = versions.of(&self.object, earlier);
+        let mut all = self.converted.iter().map(|(_, converted)| converted).chain([&self.object]);
+        self.is_small = all.all(|object| object.value().largest_size() <= SMALL_INPUT);
+    }
 }
 
 impl Params {
@@ -101,8 +121,8 @@ impl Params {
 
     pub(super) fn set_scope(&mut self, namespaced: bool) {
         if std::mem::replace(&mut self.namespaced, namespaced) != namespaced {
-            for Param { namespace, name, object, .. } in std::mem::take(&mut self.objects) {
-                self.set(&namespace, &name, Some(object));
+            for param in std::mem::take(&mut self.objects) {
+                self.put(Param { namespace: self.home(&param.namespace).into(), ..param });
             }
         }
     }
@@ -111,18 +131,35 @@ impl Params {
         self.objects.binary_search_by(|param: &Param| (&*param.namespace, &*param.name).cmp(&(namespace, name)))
     }
 
-    pub(super) fn set(&mut self, namespace: &str, name: &str, object: Option<Object>) {
-        let namespace: &str = self.home(namespace);
-        let position: Result<usize, usize> = self.position(namespace, name);
-        let (Ok(start) | Err(start)) = position;
-        let param: Option<Param> = object.map(|object: Object| Param {
-            namespace: namespace.into(),
-            name: name.into(),
+    pub(super) fn insert(&mut self, namespace: &str, object: &Object, versions: &Versions) {
+        let mut param = Param {
+            namespace: self.home(namespace).into(),
+            name: object.name().into(),
+            object: object.clone(),
             api_version: object.value().str_at("apiVersion").into(),
-            is_small: object.value().largest_size() <= SMALL_INPUT,
-            object,
-        });
-        self.objects.splice(start..start + usize::from(position.is_ok()), param);
+            is_small: false,
+            converted: Box::default(),
+        };
+        param.convert(versions, self.get(self.home(namespace), object.name()));
+        self.put(param);
+    }
+
+    fn put(&mut self, param: Param) {
+        match self.position(&param.namespace, &param.name) {
+            Ok(position) => self.objects[position] = param,
+            Err(position) => self.objects.insert(position, param),
+        }
+    }
+
+    pub(super) fn remove(&mut self, namespace: &str, name: &str) {
+        if let Ok(position) = self.position(self.home(namespace), name) {
+            self.objects.remove(position);
+        }
+    }
+
+    /// Converts each object anew, as their CRD has changed.
+    pub(super) fn convert(&mut self, versions: &Versions) {
+        self.objects.iter_mut().for_each(|param| param.convert(versions, Some(&param.clone())));
     }
 
     #[inline]

@@ -11,7 +11,7 @@ use self_cell::{MutBorrow, self_cell};
 
 pub(crate) use recorder::{Failure, Recorder};
 pub use response::is_plain;
-pub(crate) use response::write_refusal;
+pub(crate) use response::{GoJson, write_refusal};
 pub use trace::{Course, Step, Traced};
 
 use crate::admission::Admission;

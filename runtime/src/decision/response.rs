@@ -31,7 +31,7 @@ fn any_byte(text: &str, test: impl Fn(u8) -> bool) -> bool {
 }
 
 /// Text escaped as Go's JSON encoder escapes it, which includes `<`, `>` and `&`.
-pub(super) struct GoJson<'t>(pub &'t str);
+pub(crate) struct GoJson<'t>(pub &'t str);
 
 impl fmt::Display for GoJson<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

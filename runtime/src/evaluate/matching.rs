@@ -26,11 +26,12 @@ impl<'a> Evaluation<'a> {
         if !self.selects_namespace(criteria.namespaces)? {
             return Err(Stop::Skipped("the namespaceSelector does not match"));
         }
+        self.require_known_versions(criteria.exclusions, criteria.equivalent)?;
         Ok(resource)
     }
 
     /// `in_doubt` is the answer where it is not known whether a version exists. It must be the one that skips no policy.
-    fn matching_rule(&self, rules: &[Rule<'a>], equivalent: bool, in_doubt: bool) -> Option<Qualified<'a>> {
+    pub(super) fn matching_rule(&self, rules: &[Rule<'a>], equivalent: bool, in_doubt: bool) -> Option<Qualified<'a>> {
         let (requested, subresource): (Qualified<'a>, &str) =
             (self.admission.request_resource, self.admission.subresource);
         let mut rules = rules.iter().filter(|rule: &&Rule<'a>| self.fits(rule));

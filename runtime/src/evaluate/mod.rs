@@ -2,13 +2,12 @@
 
 #[cfg(feature = "rego")]
 mod constraints;
-mod events;
 mod matching;
 pub(crate) mod shapes;
 mod validation;
 mod versions;
 
-use std::cell::OnceCell;
+use std::cell::{Cell, OnceCell};
 use std::time::{Instant, SystemTime};
 
 use self::validation::Found;
@@ -16,6 +15,7 @@ use crate::admission::{Admission, Qualified};
 use crate::binding::{Binding, ParamRef, ParamTarget};
 use crate::cluster::{Cluster, Lookup, Need, Object, Param, Params, PolicyId};
 use crate::context::{Context, Inputs, Meter, Scratch};
+use crate::convert::Compiled;
 use crate::decision::{Course, Findings, Recorder};
 use crate::error::{Error, ErrorKind};
 use crate::exempt::SeenBy;
@@ -45,7 +45,9 @@ impl From<Error> for Stop<'_> {
 struct Evaluation<'a> {
     cx: Context<'a>,
     program: &'static Program,
+    definitions: &'a Compiled,
     cluster: &'a dyn Cluster,
+    is_offline: bool,
     share: Option<Share<'a>>,
     admission: &'a Admission<'a>,
     /// The request's Namespace as it is stored, and as `namespaceObject` shows it.
@@ -54,6 +56,8 @@ struct Evaluation<'a> {
     request: OnceCell<&'a Value<'a>>,
     /// The request in the version that expressions see now.
     shown: &'a Admission<'a>,
+    /// Kept, so that policies for one version share a conversion.
+    last_converted: Cell<Option<&'a Admission<'a>>>,
     /// Whether no string, list or map in the request is larger than `SMALL_INPUT`.
     is_small: bool,
     found: Found<'a>,
@@ -71,6 +75,8 @@ pub(crate) struct Setting<'a> {
     pub deadline: Option<Instant>,
     pub now: Option<SystemTime>,
     pub traced: bool,
+    /// Whether it predicts a cluster's answer, so that what celadmit cannot convert leaves no decision.
+    pub is_offline: bool,
     pub share: Option<Share<'a>>,
     /// At least the size of any string, list or map in the request.
     pub size: usize,
@@ -88,10 +94,13 @@ pub(crate) fn evaluate<'a>(
     let mut evaluation: Evaluation<'a> = Evaluation {
         cx: Context::new(scratch, inputs, Meter::new(setting.deadline)),
         program: setting.planner.routes.program,
+        definitions: &setting.planner.routes.definitions,
         cluster: setting.cluster,
+        is_offline: setting.is_offline,
         share: setting.share,
         admission,
         shown: admission,
+        last_converted: Cell::new(None),
         is_small: setting.size <= SMALL_INPUT,
         namespace: OnceCell::new(),
         request: OnceCell::new(),
@@ -231,6 +240,7 @@ impl<'a> Evaluation<'a> {
         let Some(Binding { resources, params: reference, .. }) = binding.binding() else { return Ok(()) };
         if let Some(resources) = resources {
             self.matches(resources)?;
+            self.require_known_versions(resources.rules, resources.equivalent)?;
         }
         let (Some(params), Some(reference)) = (params, reference) else {
             return self.validate(policy, binding, None, resource);

@@ -1,102 +1,128 @@
 //! `matchPolicy: Equivalent`: a rule that names one version of a resource also sees requests for the others, with the
 //! objects converted.
 
-use super::{Evaluation, Stop, events, shapes};
+use super::{Evaluation, Stop};
 use crate::admission::{Admission, Qualified};
 use crate::binding::Rule;
 use crate::cluster::Param;
+use crate::convert::{Conversion, Definition, EVENT_GROUPS};
+use crate::error::{Error, ErrorKind};
 use crate::program::{Kind, Policy};
-use crate::route::{EVENT_GROUPS, names_resource};
-use crate::value::{Value, same};
+use crate::route::{lists, names_resource};
+use crate::value::Value;
+
+const GIVE_THE_CRD: &str = "give its CustomResourceDefinition";
 
 impl<'a> Evaluation<'a> {
-    /// Another version of the requested resource that the rule names.
+    /// The first version of the requested resource that the rule names, in the API server's order.
     pub(super) fn equivalent_named_by(&self, rule: &Rule<'a>, in_doubt: bool) -> Option<Qualified<'a>> {
-        let requested: Qualified<'a> = self.admission.request_resource;
-        let is_event: bool = requested.name == "events" && EVENT_GROUPS.contains(&requested.group);
-        let groups: &[&'a str] = if is_event { &EVENT_GROUPS } else { &[requested.group] };
-        for group in groups {
-            for version in rule.versions {
-                let version: &'a str = if *version == "*" { requested.version } else { version };
-                let other: Qualified<'a> = Qualified { group, version, name: requested.name };
-                // With no CRD to say which versions there are, the one that the rule names may well exist.
-                if names_resource(rule, other, self.admission.subresource)
-                    && (other == self.admission.resource
-                        || self.served(other).is_some()
-                        || (in_doubt && self.served(requested).is_none()))
-                {
-                    return Some(other);
-                }
-            }
+        let (requested, subresource) = (self.admission.request_resource, self.admission.subresource);
+        if !rule.resources.iter().any(|(name, _)| lists(&[name], requested.name)) {
+            return None;
         }
-        None
+        let is_event = requested.name == "events" && EVENT_GROUPS.contains(&requested.group);
+        let groups: &[&str] = if is_event { &EVENT_GROUPS } else { &[requested.group] };
+        groups.iter().filter(|group| lists(rule.groups, group)).find_map(|group| {
+            let named = |version| {
+                Some(Qualified { group, version, ..requested })
+                    .filter(|other| names_resource(rule, *other, subresource))
+            };
+            // The API server has converted the request to this version, or was asked for it.
+            let sent = named(self.admission.resource.version).filter(|other| *other == self.admission.resource);
+            if let Some(definition) = self.definition(requested) {
+                return definition.versions(subresource).find_map(named).or(sent);
+            }
+            let mut served = self.served(Qualified { group, ..requested }).map(|kind| kind.version);
+            sent.or_else(|| served.find_map(named)).or_else(|| {
+                // With no CRD to say which versions there are, the one that the rule names may well exist.
+                let is_unknown = in_doubt && self.served(requested).all(|kind| kind.version != requested.version);
+                is_unknown.then(|| rule.versions.iter().copied().filter(|it| *it != "*").find_map(named)).flatten()
+            })
+        })
     }
 
-    fn served(&self, resource: Qualified<'_>) -> Option<&'static Kind> {
-        self.program.kinds.iter().find(|kind: &&Kind| {
-            (kind.resource, kind.group, kind.version) == (resource.name, resource.group, resource.version)
-        })
+    /// Every version of a resource in the table of kinds.
+    fn served(&self, resource: Qualified<'a>) -> impl Iterator<Item = &'static Kind> + use<'a> {
+        (self.program.kinds.iter()).filter(move |kind| (kind.resource, kind.group) == (resource.name, resource.group))
+    }
+
+    /// The CRD that the cluster holds, or else the one that was compiled in.
+    fn definition(&self, Qualified { group, name, .. }: Qualified<'_>) -> Option<Definition<'a>> {
+        // The group of a CRD holds a dot.
+        let held = group.contains('.').then(|| self.cluster.definition(group, name))?;
+        held.or_else(|| self.definitions.find("plural", (group, name))).map(Definition::of)
     }
 
     /// A param in the version that the policy reads.
     #[inline(always)]
     pub(super) fn param_for(&self, policy: &Policy, param: &'a Param) -> Result<&'a Value<'a>, Stop<'a>> {
-        let (written, param): (&str, &'a Value<'a>) = (&param.api_version, param.object.value());
-        let Some((wanted, kind)) = policy.param_kind.filter(|of: &(&str, &str)| !same(of.0, written)) else {
-            return Ok(param);
-        };
-        self.relabelled(param, kind, written, wanted)
+        let Some((wanted, kind)) = policy.param_kind else { return Ok(param.object.value()) };
+        match param.in_version(wanted) {
+            Some(object) => Ok(object.value()),
+            None => Err(self.unconverted_param(kind, &param.api_version, wanted)),
+        }
     }
 
     #[cold]
-    fn relabelled(
-        &self,
-        param: &Value<'a>,
-        kind: &str,
-        written: &str,
-        wanted: &'static str,
-    ) -> Result<&'a Value<'a>, Stop<'a>> {
-        let shape = |api_version: &str| -> Option<u32> { self.program.kind(api_version, kind)?.shape };
-        if shape(wanted).is_none() || shape(wanted) != shape(written) {
-            let why: &str = self
-                .cx
-                .print(format_args!("celadmit cannot convert the param of kind {kind} from {written} to {wanted}"));
-            return Err(Stop::Misconfigured(why));
+    fn unconverted_param(&self, kind: &str, written: &str, wanted: &str) -> Stop<'a> {
+        let why = format_args!("celadmit cannot convert the param of kind {kind} from {written} to {wanted}");
+        match self.is_offline {
+            true => Error::new(ErrorKind::Invalid, format!("{why}; give it as {wanted}")).into(),
+            false => Stop::Misconfigured(self.cx.print(why)),
         }
-        Ok(self.cx.keep(shapes::with(self.cx.arena(), param, &[("apiVersion", wanted.into())])))
     }
 
     /// The request with its objects in another version.
     #[cold]
     pub(super) fn converted(&self, resource: Qualified<'a>) -> Result<&'a Admission<'a>, Stop<'a>> {
-        let mut admission: Admission<'a> = Admission { resource, ..*self.admission };
-        let (had, kind): (Qualified<'a>, Qualified<'a>) = (self.admission.resource, self.admission.kind);
+        if let Some(earlier) = self.last_converted.get().filter(|earlier| earlier.resource == resource) {
+            return Ok(earlier);
+        }
+        let mut admission = Admission { resource, ..*self.admission };
+        let (had, kind) = (self.admission.resource, self.admission.kind);
         // A subresource with a kind of its own, such as Scale, is the same in every version.
         if admission.subresource.is_empty() || (kind.group, kind.version) == (had.group, had.version) {
-            let shape = |of: Qualified<'_>| -> Option<u32> { self.served(of)?.shape };
-            // Only Events have equivalents in another group.
-            let is_event: bool = had.group != resource.group && had.version == resource.version;
-            if !is_event && (shape(had).is_none() || shape(had) != shape(resource)) {
-                return Err(Stop::Misconfigured(self.cx.print(format_args!(
-                    "failed to convert object version: celadmit cannot convert {} from {} to {}",
-                    kind.name,
-                    had.api_version(),
-                    resource.api_version()
-                ))));
-            }
-            let api_version: Value<'a> = Value::text(self.cx.print(format_args!("{}", resource.api_version())));
+            let [from, to] = [had, resource].map(|it| self.cx.print(format_args!("{}", it.api_version())));
+            let relabels = self.definition(had).is_some_and(Definition::relabels);
+            let conversion = (relabels.then_some(Conversion::Relabel))
+                .or_else(|| Conversion::built_in(kind.name, from, to))
+                .ok_or_else(|| self.unconverted_request(from, to))?;
             for object in [&mut admission.object, &mut admission.old_object] {
                 if !object.is_null() {
-                    let renamed: Value<'a> = if is_event {
-                        events::convert(self.cx.arena(), object, resource.group.is_empty())
-                    } else {
-                        **object
-                    };
-                    *object = self.cx.keep(shapes::with(self.cx.arena(), &renamed, &[("apiVersion", api_version)]));
+                    *object = self.cx.keep(conversion.apply(self.cx.arena(), object, to));
                 }
             }
             admission.kind = Qualified { name: kind.name, ..resource };
         }
-        Ok(self.cx.arena().alloc(admission))
+        let admission = &*self.cx.arena().alloc(admission);
+        self.last_converted.set(Some(admission));
+        Ok(admission)
+    }
+
+    /// In a cluster a conversion that fails is a matter for `failurePolicy`. Offline, the API server's would not have failed.
+    fn unconverted_request(&self, from: &str, to: &str) -> Stop<'a> {
+        let Admission { kind, resource, .. } = *self.admission;
+        let why = self.cx.print(format_args!("celadmit cannot convert {} from {from} to {to}", kind.name));
+        if !self.is_offline {
+            return Stop::Misconfigured(self.cx.print(format_args!("failed to convert object version: {why}")));
+        }
+        let advice = match (self.definition(resource), self.served(resource).next()) {
+            (Some(_), _) => "that takes its conversion webhook, so write it in that version",
+            (None, Some(_)) => "write it in that version",
+            (None, None) => GIVE_THE_CRD,
+        };
+        Error::new(ErrorKind::Invalid, format!("{why}, which a policy's rule names; {advice}")).into()
+    }
+
+    /// Offline there is no decision where it depends on whether these rules name a version that exists.
+    pub(super) fn require_known_versions(&self, rules: &[Rule<'a>], equivalent: bool) -> Result<(), Error> {
+        if !self.is_offline || self.matching_rule(rules, equivalent, false).is_some() {
+            return Ok(());
+        }
+        let Some(doubtful) = self.matching_rule(rules, equivalent, true) else { return Ok(()) };
+        let (kind, version) = (self.admission.kind.name, doubtful.api_version());
+        let why =
+            format!("a rule names {version}, and it is not known whether {kind} has that version; {GIVE_THE_CRD}");
+        Err(Error::new(ErrorKind::Invalid, why))
     }
 }

@@ -25,6 +25,7 @@ pub struct Evaluator<'a> {
     deadline: Option<Instant>,
     now: Option<SystemTime>,
     traced: bool,
+    is_offline: bool,
     share: Option<Share<'a>>,
     #[cfg(feature = "rego")]
     occasion: Occasion,
@@ -39,6 +40,7 @@ impl<'a> Evaluator<'a> {
             deadline: None,
             now: None,
             traced: false,
+            is_offline: false,
             share: None,
             #[cfg(feature = "rego")]
             occasion: Occasion::default(),
@@ -61,6 +63,12 @@ impl<'a> Evaluator<'a> {
     #[doc(hidden)]
     pub fn traced(self) -> Self {
         Evaluator { traced: true, ..self }
+    }
+
+    /// Makes an object that celadmit cannot convert an error, whatever `failurePolicy` says. The API server could have.
+    #[doc(hidden)]
+    pub fn offline(self) -> Self {
+        Evaluator { is_offline: true, ..self }
     }
 
     /// Leaves out each policy unless `covers` accepts the group, version and resource by which it matched.
@@ -135,6 +143,7 @@ impl<'a> Evaluator<'a> {
             deadline: self.deadline,
             now: self.now,
             traced: self.traced,
+            is_offline: self.is_offline,
             share: self.share,
             size,
         };

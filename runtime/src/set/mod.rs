@@ -194,5 +194,5 @@ const KINDS_WITH_PODS: [Kind; 10] = [
 ];
 
 const fn stable(group: &'static str, kind: &'static str, resource: &'static str) -> Kind {
-    Kind { group, version: "v1", kind, resource, namespaced: true, shape: None }
+    Kind { group, version: "v1", kind, resource, namespaced: true, relabels: false }
 }

@@ -25,3 +25,8 @@ pub fn random() -> PolicySet {
 pub fn corners() -> PolicySet {
     celadmit::include_policies!("corners")
 }
+
+/// Rules and params that name another version than the object's.
+pub fn conversion() -> PolicySet {
+    celadmit::include_policies!("conversion")
+}

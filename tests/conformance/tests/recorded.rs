@@ -65,3 +65,8 @@ fn random_expressions_give_the_api_servers_values_errors_and_costs() {
 fn corner_cases_are_the_api_servers() {
     assert!(replay(&celadmit_conformance::corners(), "corners").unwrap() >= 40);
 }
+
+#[test]
+fn objects_and_params_are_converted_as_by_the_api_server() {
+    assert_eq!(replay(&celadmit_conformance::conversion(), "conversion").unwrap(), 44);
+}

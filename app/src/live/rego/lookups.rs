@@ -103,13 +103,13 @@ mod tests {
     use super::kind_of;
 
     const KINDS: [Kind; 7] = [
-        Kind::new(["", "v1", "Event", "events"], true, None),
-        Kind::new(["events.k8s.io", "v1", "Event", "events"], true, None),
-        Kind::new(["a.io", "v1", "Widget", "widgets"], true, None),
-        Kind::new(["a.io", "v2", "Widget", "widgets"], true, None),
-        Kind::new(["a.io", "v3beta1", "Widget", "widgets"], true, None),
-        Kind::new(["a.io", "v1", "Twin", "twins"], true, None),
-        Kind::new(["b.io", "v1", "Twin", "twins"], true, None),
+        Kind::new(["", "v1", "Event", "events"], true, false),
+        Kind::new(["events.k8s.io", "v1", "Event", "events"], true, false),
+        Kind::new(["a.io", "v1", "Widget", "widgets"], true, false),
+        Kind::new(["a.io", "v2", "Widget", "widgets"], true, false),
+        Kind::new(["a.io", "v3beta1", "Widget", "widgets"], true, false),
+        Kind::new(["a.io", "v1", "Twin", "twins"], true, false),
+        Kind::new(["b.io", "v1", "Twin", "twins"], true, false),
     ];
 
     #[test]

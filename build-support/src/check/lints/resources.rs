@@ -6,6 +6,7 @@ use std::collections::BTreeSet;
 use celadmit::__private::{MatchResources, Rule, lists};
 use celadmit_manifest::document::Document;
 use celadmit_manifest::schema::{Kind, Origin, Schemas, Subresource};
+use serde_json::Value;
 
 use super::Subject;
 use crate::check::suggest::did_you_mean;
@@ -16,7 +17,8 @@ const SUPPLY_CRD: &str = "put its CustomResourceDefinition among the inputs (`ku
                           `Builder::crd`";
 
 pub(super) fn check(subject: Subject<'_>, diagnostics: &mut Diagnostics) {
-    let mut lint: Lint<'_> = Lint { schemas: &subject.loaded.schemas, diagnostics, unschemed: BTreeSet::new() };
+    let (schemas, definitions) = (&subject.loaded.schemas, &subject.loaded.definitions[..]);
+    let mut lint = Lint { schemas, definitions, diagnostics, unschemed: BTreeSet::new() };
     for (policy, constraints) in subject
         .loaded
         .policies
@@ -42,6 +44,7 @@ pub(super) fn check(subject: Subject<'_>, diagnostics: &mut Diagnostics) {
 
 struct Lint<'l> {
     schemas: &'l Schemas,
+    definitions: &'l [Document],
     diagnostics: &'l mut Diagnostics,
     /// What `missing-schema` has been said of: once is enough.
     unschemed: BTreeSet<String>,
@@ -80,9 +83,9 @@ impl<'l> Lint<'l> {
                 "what is read of `params` is not checked",
             );
         }
-        let help: Option<String> = (self.kinds().find(|it: &&Kind| it.kind == *kind))
-            .map(|other: &Kind| format!("`{kind}` has the apiVersion `{}`", other.api_version()))
-            .or(near);
+        let elsewhere = (self.kinds().find(|it| it.kind == *kind))
+            .map(|other| format!("`{kind}` has the apiVersion `{}`", other.api_version()));
+        let help = self.schemas.removal(api_version, kind).or(elsewhere).or(near);
         let message: String =
             format!("there is no kind `{kind}` in `{api_version}`, so this policy is misconfigured for every request");
         self.diagnostics.push(helped(site.diagnostic(Code::UnknownResource, message), help));
@@ -95,13 +98,27 @@ impl<'l> Lint<'l> {
                 for (position, resource) in rule.resources.iter().enumerate() {
                     let site: Site = site.child(key).item(at).child("resources").item(position);
                     let is_read: bool = reads_objects && key == "resourceRules";
-                    self.resource(rule, *resource, &site, is_read);
+                    if !(resources.equivalent && self.names_unserved_version(rule, resource.0)) {
+                        self.resource(rule, *resource, &site, is_read);
+                    }
                     if is_read && resources.equivalent {
                         self.versions(resources.rules, rule, *resource, &site);
                     }
                 }
             }
         }
+    }
+
+    /// A version that a CRD lists is equivalent to the others even if it is not served.
+    fn names_unserved_version(&self, rule: &Rule<'_>, resource: &str) -> bool {
+        let is_listed = |names, name: &Value| name.as_str().is_some_and(|name| lists(names, name));
+        (self.definitions.iter().map(|crd| &crd.value["spec"]))
+            .filter(|spec| is_listed(rule.groups, &spec["group"]) && spec["names"]["plural"] == resource)
+            .flat_map(|spec| spec["versions"].as_array().into_iter().flatten())
+            .filter(|version| is_listed(rule.versions, &version["name"]))
+            .map(|version| version["served"] != true)
+            .reduce(|all, one| all && one)
+            .unwrap_or(false)
     }
 
     fn resource(&mut self, rule: &Rule<'_>, (name, sub): (&str, &str), site: &Site, is_read: bool) {
@@ -118,7 +135,9 @@ impl<'l> Lint<'l> {
                 (format!("no request for `{name}/{sub}` passes through admission"), did_you_mean(sub, subresources()))
             }
             ([first, ..], []) => {
-                let help: String = format!("`{}` has the version `{}`", first.resource, first.version);
+                let removal = |version| self.schemas.removal(&format!("{}/{version}", first.group), &first.kind);
+                let help = (rule.versions.iter().find_map(removal))
+                    .unwrap_or_else(|| format!("`{}` has the version `{}`", first.resource, first.version));
                 (format!("`{name}` has no version {}", quoted(rule.versions)), Some(help))
             }
             ([], []) => {
@@ -165,14 +184,13 @@ impl<'l> Lint<'l> {
             other.resource == name
                 && is_served
                 && other.group == named.group
-                && !named.differs_only_in_version(other)
+                && !named.converts_to(other)
                 && !all.iter().any(|rule: &Rule<'_>| names(rule, other))
         });
         if let Some(other) = other {
             let (from, to): (String, String) = (other.api_version(), named.api_version());
-            let message: String = format!(
-                "a request for `{name}` of `{from}` matches too, and is an error: celadmit cannot convert it to `{to}`"
-            );
+            let message: String =
+                format!("a request for `{name}` of `{from}` matches too, and celadmit cannot convert it to `{to}`");
             let help: String =
                 format!("add a rule for `{from}`, or set `matchPolicy: Exact` to leave such requests unchecked");
             self.diagnostics.push(site.diagnostic(Code::UnconvertibleVersion, message).with_help(help));

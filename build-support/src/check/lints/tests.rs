@@ -31,7 +31,7 @@ fn assert_says(said: Vec<String>, expected: &[&str]) {
 
 #[test]
 fn a_rule_is_held_against_the_known_resources() {
-    let cases: [(&str, &str, &str, &[&str]); 14] = [
+    let cases: [(&str, &str, &str, &[&str]); 16] = [
         ("apps", "v1", "deployments/scale", &[]),
         ("*", "*", "*/*", &[]),
         ("autoscaling", "*", "horizontalpodautoscalers", &[]),
@@ -41,10 +41,12 @@ fn a_rule_is_held_against_the_known_resources() {
         ("", "v1", "deployments", &["is in the group \"apps\""]),
         ("core", "v1", "pods", &["is in the group \"\""]),
         ("app", "v1", "*", &["no resource `*`"]),
-        ("batch", "v1beta1", "cronjobs", &["has the version `v1`"]),
+        ("batch", "v1beta1", "cronjobs", &["removed in Kubernetes 1.25; use batch/v1"]),
         ("", "v1", "pods/exex", &["did you mean `exec`?"]),
         ("example.com", "v1", "widgets", &["has no schema"]),
-        ("autoscaling", "v2", "horizontalpodautoscalers", &["add a rule for `autoscaling/v1`"]),
+        ("autoscaling", "v2", "horizontalpodautoscalers", &[]),
+        ("apps", "v2", "deployments", &["has the version `v1`"]),
+        ("resource.k8s.io", "v1beta2", "deviceclasses", &["add a rule for `resource.k8s.io/v1`"]),
         ("", "v1", "events", &[]),
     ];
     for (group, version, resource, expected) in cases {
@@ -53,6 +55,27 @@ fn a_rule_is_held_against_the_known_resources() {
             said(&[Code::UnknownResource, Code::MissingSchema, Code::UnconvertibleVersion], fields, &[]),
             expected,
         );
+    }
+}
+
+#[test]
+fn only_a_conversion_webhook_makes_a_custom_version_unconvertible() {
+    let version = |name: &str, served: bool| {
+        let schema = json!({"type": "object", "properties": {name: {"type": "string"}}});
+        json!({"name": name, "served": served, "schema": {"openAPIV3Schema": schema}})
+    };
+    let cases: [(&str, &str, &[&str]); 4] = [
+        ("None", "v1", &[]),
+        ("None", "v0", &[]),
+        ("None", "v3", &["has no version"]),
+        ("Webhook", "v1", &["add a rule for `a.b/v2`"]),
+    ];
+    for (strategy, named, expected) in cases {
+        let crd = json!({"apiVersion": "apiextensions.k8s.io/v1", "kind": "CustomResourceDefinition", "metadata": {"name": "ls.a.b"},
+            "spec": {"group": "a.b", "scope": "Cluster", "names": {"kind": "L", "plural": "ls"}, "conversion": {"strategy": strategy},
+                     "versions": [version("v0", false), version("v1", true), version("v2", true)]}});
+        let fields = json!({"matchConstraints": {"resourceRules": [rule("a.b", named, "ls")]}});
+        assert_says(said(&[Code::UnknownResource, Code::UnconvertibleVersion], fields, &[crd]), expected);
     }
 }
 

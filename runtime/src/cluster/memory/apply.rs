@@ -3,9 +3,11 @@
 use bumpalo::Bump;
 use serde::Serialize;
 
+use super::definitions::is_definition;
 use super::{BINDING, MemoryCluster, ParamKind, REGISTRATION, param_kind};
 use crate::binding::{Binding, Problem, read_binding};
 use crate::cluster::{Object, Params, rbac};
+use crate::convert::Definition;
 use crate::decode::{Plan, decode_json, decode_struct, pruned};
 use crate::error::{Error, ErrorKind};
 use crate::evaluate::shapes::stored;
@@ -20,7 +22,8 @@ impl MemoryCluster {
     /// Adds or replaces an object: a k8s-openapi or kube-derived struct, or a `serde_json::Value`.
     ///
     /// Returns whether evaluation can use it: whether it is a binding of one of the set's policies, a Namespace, an
-    /// RBAC object, an object of a `paramKind`, such a kind's CRD, under Pod Security a Pod, a constraint of one of the
+    /// RBAC object, an object of a `paramKind`, such a kind's CRD or one with several versions,
+    /// under Pod Security a Pod, a constraint of one of the
     /// set's templates, Gatekeeper's `Config` or `SyncSet`, or an object of a kind that Rego looks up.
     ///
     /// # Errors
@@ -68,6 +71,7 @@ impl MemoryCluster {
                 let value: &Value<'_> = object.value();
                 let (api_version, kind): (&str, &str) = (value.str_at("apiVersion"), value.str_at("kind"));
                 self.learn_scope(value) | ((api_version, kind) == ("v1", "Namespace"))
+                    || (is_definition(api_version, kind) && Definition::of(&object).versions("").nth(1).is_some())
                     || rbac::Kind::of(api_version, kind).is_some()
                     || param_kind(&mut self.kinds, api_version, kind).is_some()
                     || self.pods_if(api_version, kind).is_some()
@@ -125,6 +129,9 @@ impl MemoryCluster {
         if (api_version, kind) == ("v1", "Namespace") {
             self.namespaces.insert(object.name().into(), object.clone());
         }
+        if is_definition(api_version, kind) {
+            self.define(object.name(), Some(&object));
+        }
         let namespace: &str = object.value().at("metadata").str_at("namespace");
         if let Some(pods) = self.pods_if(api_version, kind) {
             pods.set(namespace, object.name(), Some(object.clone()));
@@ -134,7 +141,7 @@ impl MemoryCluster {
             if !known.scope_is_known && !namespace.is_empty() {
                 params.set_scope(true);
             }
-            params.set(namespace, object.name(), Some(object.clone()));
+            params.insert(namespace, &object, &known.versions);
         }
     }
 }

@@ -1,6 +1,7 @@
 //! Cluster state in memory: what was embedded at build time, under what was given since.
 
 mod apply;
+mod definitions;
 mod remove;
 
 use std::collections::{BTreeMap, HashMap};
@@ -10,8 +11,10 @@ use std::sync::Arc;
 use super::kept::Kept;
 use super::pods::Pods;
 use super::rbac::Rbac;
+use super::versions::Versions;
 use super::{AccessCheck, Authorization, Cluster, Lookup, Object, Params, PolicyId};
 use crate::binding::{Binding, MatchResources};
+use crate::convert::Compiled;
 use crate::program::{Kind, Policy, Program, split_api_version};
 #[cfg(feature = "rego")]
 use crate::rego::{Bundle, RegoData};
@@ -47,6 +50,9 @@ pub struct MemoryCluster {
     #[cfg(feature = "rego")]
     rego: Option<RegoData>,
     kept: Arc<Kept>,
+    /// The CRDs that were applied, by name.
+    definitions: BTreeMap<String, Object>,
+    compiled: Arc<Compiled>,
 }
 
 /// Names alone: a param may be a Secret.
@@ -74,22 +80,32 @@ struct ParamKind {
     params: Option<Params>,
     /// Without a CRD, the kind counts as namespaced once one of its objects has a namespace.
     scope_is_known: bool,
+    versions: Versions,
 }
 
 impl MemoryCluster {
     pub(crate) fn new(program: &'static Program, settings: &Settings) -> Self {
         let mut kinds: Vec<ParamKind> = Vec::new();
+        let compiled = Compiled::new(program);
         let mut place = |(api_version, kind): (&'static str, &'static str)| -> Option<usize> {
             let name: (&'static str, &'static str) = (split_api_version(api_version).0, kind);
             let known: Option<&Kind> = program.kinds.iter().find(|known: &&Kind| (known.group, known.kind) == name);
             if known.is_some() && program.kind(api_version, kind).is_none() {
                 return None;
             }
-            kinds.iter().position(|placed: &ParamKind| placed.name == name).or_else(|| {
-                let params: Option<Params> = known.map(|known: &Kind| Params::new(known.namespaced));
-                kinds.push(ParamKind { name, scope_is_known: params.is_some(), params });
-                Some(kinds.len() - 1)
-            })
+            let position = kinds.iter().position(|placed| placed.name == name).unwrap_or_else(|| {
+                let params = known.map(|known| Params::new(known.namespaced));
+                let definition =
+                    known.filter(|known| known.relabels).and_then(|_| compiled.find("kind", name)).cloned();
+                let versions = Versions { definition, ..Versions::default() };
+                kinds.push(ParamKind { name, scope_is_known: params.is_some(), params, versions });
+                kinds.len() - 1
+            });
+            let wanted = &mut kinds[position].versions.wanted;
+            if !wanted.contains(&api_version) {
+                wanted.push(api_version);
+            }
+            Some(position)
         };
         let policies: Vec<PolicyState> = (program.policies.iter())
             .map(|policy: &&Policy| PolicyState {
@@ -110,6 +126,8 @@ impl MemoryCluster {
             #[cfg(feature = "rego")]
             rego: settings.rego.map(|bundle: &'static Bundle| RegoData::new(bundle, program, settings.keep_everything)),
             kept: Arc::new(Kept::new(program, settings)),
+            definitions: BTreeMap::new(),
+            compiled: Arc::new(compiled),
         };
         program.embedded.iter().for_each(|store: &'static Store<'static>| cluster.insert(Object::embedded(store)));
         cluster
@@ -196,6 +214,10 @@ impl Cluster for MemoryCluster {
 
     fn namespace(&self, name: &str) -> Lookup<&Object> {
         Lookup::Found(self.listed_namespace(name).unwrap_or(&self.unlisted))
+    }
+
+    fn definition(&self, group: &str, resource: &str) -> Option<&Object> {
+        self.applied_definition("plural", (group, resource))
     }
 
     fn authorize(&self, check: &AccessCheck) -> Lookup<Authorization> {

@@ -1,5 +1,6 @@
 //! Takes an object away, and brings back the one that it overrode.
 
+use super::definitions::is_definition;
 use super::{BINDING, MemoryCluster, ParamKind, PolicyState, REGISTRATION, param_kind};
 use crate::cluster::{Object, Param, Params, rbac};
 use crate::program::split_api_version;
@@ -15,6 +16,8 @@ impl MemoryCluster {
             self.unbind(name);
         } else if (api_version, kind) == ("v1", "Namespace") {
             self.namespaces.remove(name);
+        } else if is_definition(api_version, kind) {
+            self.define(name, None);
         } else if let Some(kind) = rbac::Kind::of(api_version, kind) {
             self.rbac.remove(kind, namespace, name);
         } else if let Some(pods) = self.pods_if(api_version, kind) {
@@ -30,7 +33,7 @@ impl MemoryCluster {
         }
         let mut home: Option<&Params> = None;
         if let Some(ParamKind { params: Some(params), .. }) = param_kind(&mut self.kinds, api_version, kind) {
-            params.set(namespace, name, None);
+            params.remove(namespace, name);
             home = Some(params);
         }
         let overridden = |store: &&Store<'_>| -> bool {
@@ -64,6 +67,7 @@ impl MemoryCluster {
             (REGISTRATION, BINDING) => (base.policies.iter().flat_map(|state: &PolicyState| &state.bindings))
                 .find(|binding: &&Object| binding.name() == name),
             ("", "Namespace") => base.namespaces.get(name),
+            _ if is_definition(api_version, kind) => base.definitions.get(name),
             _ => (base.kinds.iter().filter(|known: &&ParamKind| known.name == wanted))
                 .filter_map(|known: &ParamKind| known.params.as_ref())
                 .find_map(|params: &Params| params.get(params.home(namespace), name))

@@ -78,7 +78,8 @@ impl<'a> Evaluation<'a> {
             if policy.is_plain && resource.is_none() && std::ptr::eq(self.shown, self.admission) {
                 if self.cx.is_too_late() { Err(Cut::Halted) } else { self.validations(policy, BUDGET, is_small) }
             } else {
-                self.all_groups(policy, resource, is_small)?
+                // A conversion can make a string longer than the request was.
+                self.all_groups(policy, resource, is_small && resource.is_none())?
             };
         if outcome.is_err()
             || !self.found.failures.is_empty()
