@@ -3,7 +3,7 @@
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use celadmit_manifest::document::{self, Document, Listing};
+use celadmit_manifest::document::{self, Listing, gator};
 use serde_json::Value;
 
 /// The `.rego` files under a path, its gator suites, and the templates that those name, wherever they lie.
@@ -16,8 +16,7 @@ pub(crate) fn sources(path: &Path) -> Vec<PathBuf> {
             sources.push(file);
             continue;
         }
-        let is_suite = |document: &&Document| document.api_version().starts_with("test.gatekeeper.sh/");
-        for suite in document::read_file(&file).documents.iter().filter(is_suite) {
+        for suite in document::read_file(&file).documents.iter().filter(|document| gator::is_suite(document)) {
             let tests = suite.value["tests"].as_array().into_iter().flatten();
             for template in tests.filter_map(|test: &Value| test["template"].as_str()) {
                 sources.extend(document::list(&file.with_file_name(template)).files);

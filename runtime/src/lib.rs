@@ -30,6 +30,7 @@ mod decode;
 mod error;
 mod evaluate;
 mod exempt;
+mod gatekeeper;
 mod library;
 #[cfg(feature = "pod-security")]
 pub mod pod_security;
@@ -76,6 +77,11 @@ pub mod __private {
     #[expect(clippy::panic, reason = "an empty set would allow everything")]
     pub fn hidden_from_clippy() -> crate::PolicySet {
         panic!("`include_policies!` holds no policies in code that Clippy compiled: use `policies!` in a build script")
+    }
+
+    /// Recognises the objects that configure Gatekeeper.
+    pub mod gatekeeper {
+        pub use crate::gatekeeper::*;
     }
 
     /// The entry points of the function table.

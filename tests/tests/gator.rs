@@ -59,6 +59,8 @@ fn an_assertion_counts_the_violations_of_the_tests_constraint_alone() {
     for (assertions, status, part) in [
         ("{violations: 2}", 0, "1 passed"),
         ("{violations: yes}, {violations: 'yes'}, {}", 0, "ok      t/a"),
+        ("{Violations: 3}", 1, "actual: 2 violations"),
+        ("{violations: no, message: y}", 0, "1 passed"),
         ("{violations: 3}", 1, "actual: 2 violations"),
         ("{violations: no}", 1, "): 0 violations"),
         ("{violations: 1, message: 't[e]am$'}, {violations: 'no', message: owner}", 0, "1 passed"),
@@ -96,8 +98,51 @@ fn skipped_invalid_and_expanded_tests_are_told_apart() {
     assert_labels("paramters: {labels: 1}", "invalid: true", 1, "paramters");
     assert_labels(TWO_LABELS, "invalid: true", 1, "actual: it is valid");
     assert_labels("parameters: {labels: 1}", &failing, 2, "spec.parameters.labels");
-    assert_labels("parameters: {label: [a]}", &failing, 0, "has no `spec.parameters.label`");
-    assert_labels(TWO_LABELS, &format!("expansion: e.yaml, {failing}"), 2, "`expansion` is not supported");
+    assert_labels("parameters: {label: [a]}", "invalid: true", 1, "is not in the template's schema");
+    assert_labels(TWO_LABELS, &format!("expansion: ns.yaml, {failing}"), 2, "holds only ExpansionTemplates");
+}
+
+#[test]
+fn a_suite_that_passes_under_gator_passes() {
+    let templates =
+        celadmit_macros::policies!("gator-suites/templates", allow = ["missing-binding", "undeclared-field"]);
+    celadmit_app::assert_suites(&templates, "gator-suites/suite.yaml");
+}
+
+#[test]
+fn a_constraint_that_gatekeeper_refuses_is_an_error_unless_that_is_allowed() {
+    let suite = suite("labels", &case("assertions: [{violations: no}]"));
+    for (refused, part) in [
+        (constraint("NeedLabels", "parameters: {label: [a]}"), "`spec.parameters.label` is not in the template's"),
+        (constraint("NeedLabels", "").replace("v1beta1", "v1"), "use `constraints.gatekeeper.sh/v1beta1`"),
+    ] {
+        let allowed = refused.replace("name: c", "name: c, annotations: {celadmit.dev/allow: gatekeeper-refuses}");
+        for (constraint, status, part) in [(&refused, 2, part), (&allowed, 0, "1 passed")] {
+            let files = [("suite.yaml", &*suite), ("constraint.yaml", constraint), ("object.yaml", SETTINGS)];
+            assert_run(&files, status, &[part]);
+        }
+    }
+}
+
+#[test]
+fn what_only_one_of_gator_and_a_cluster_takes_draws_a_warning() {
+    let two = case("assertions: [{violations: 2}]");
+    assert_labels(&format!("{TWO_LABELS}, match: null"), &two, 0, "`spec.match` is null, so gator refuses it");
+    assert_labels(&format!("{TWO_LABELS}, enforcementAction: block"), &two, 0, "`spec.enforcementAction` cannot be");
+    let empty = "{apiVersion: test.gatekeeper.sh/v1alpha1, kind: Suite}";
+    assert_run(&[("suite.yaml", empty)], 0, &["the suite has no test", "1 skipped"]);
+}
+
+#[test]
+fn expansions_that_form_a_cycle_are_an_error() {
+    let expansion = "{apiVersion: expansion.gatekeeper.sh/v1beta1, kind: ExpansionTemplate, metadata: {name: e}, spec: \
+        {applyTo: [{groups: [''], versions: [v1], kinds: [ConfigMap]}], templateSource: metadata, \
+        generatedGVK: {version: v1, kind: ConfigMap}}}";
+    let suite = suite("labels", &format!("expansion: e.yaml, {}", case("assertions: [{}]")));
+    let constraint = constraint("NeedLabels", "");
+    let files =
+        [("suite.yaml", &*suite), ("constraint.yaml", &constraint), ("object.yaml", SETTINGS), ("e.yaml", expansion)];
+    assert_run(&files, 2, &["form a cycle"]);
 }
 
 #[test]
@@ -137,7 +182,7 @@ fn an_object_is_reviewed_as_it_is_written() {
         (review(&format!("operation: UPDATE, object: {SETTINGS}")), "UPDATE", 0, "1 passed"),
         (review(&format!("operation: DELETE, oldObject: {SETTINGS}")), "DELETE", 0, "1 passed"),
         (review(&format!("operation: DELETE, object: {SETTINGS}")), "", 2, "needs an `oldObject`"),
-        (review(&format!("kind: {{kind: Pod}}, object: {SETTINGS}")), "", 2, "the object's is \"ConfigMap\""),
+        (review(&format!("kind: {{kind: Pod}}, object: {SETTINGS}")), "", 0, "the object's is \"ConfigMap\""),
         (review(&format!("objekt: {SETTINGS}")), "", 2, "unknown field `request.objekt`"),
     ] {
         let suite = suite("echo", &case(&format!("assertions: [{{violations: 1}}, {{message: '<{operation}>'}}]")));
@@ -147,7 +192,7 @@ fn an_object_is_reviewed_as_it_is_written() {
 }
 
 #[test]
-fn a_review_that_names_no_group_has_that_of_its_object() {
+fn a_review_is_matched_by_the_group_of_its_object() {
     let spec = format!("{TWO_LABELS}, match: {{kinds: [{{apiGroups: [apps], kinds: [Deployment]}}]}}");
     let object = "{apiVersion: admission.k8s.io/v1, kind: AdmissionReview, request: {kind: {kind: Deployment}, \
         object: {apiVersion: apps/v1, kind: Deployment, metadata: {name: a}}}}";

@@ -92,6 +92,12 @@ impl<'a> Field<'a> {
             .map_or(Ok(false), |flag: Self| flag.value.as_bool().ok_or_else(|| flag.must_be("`true` or `false`")))
     }
 
+    /// The path that it names, if it is a string.
+    #[cfg(feature = "rego")]
+    pub(super) fn file(&self) -> Option<PathBuf> {
+        self.value.as_str().filter(|path| !path.is_empty()).map(|path| self.folder.join(path))
+    }
+
     /// The inline object, or those of the file or folder that is named.
     pub(super) fn fixtures(&self) -> Result<Vec<Fixture>, String> {
         let fixtures: Vec<Fixture> = match self.value {

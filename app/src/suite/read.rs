@@ -6,7 +6,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use celadmit_manifest::document::{self, Contents, Document, Listing};
+use celadmit_manifest::document::{self, Contents, Document, Listing, gator};
 use serde_json::Value;
 
 use super::field::Field;
@@ -39,7 +39,7 @@ pub(super) fn suites(paths: &[PathBuf], errors: &mut Vec<String>) -> Vec<Source>
         }
         for file in listing.files.iter().filter(|file: &&PathBuf| !is_rego(file)) {
             let mut contents: Contents = document::read_file(file);
-            contents.documents.retain(|document: &Document| is_gators(document) || is_meant_as_suite(document));
+            contents.documents.retain(|document: &Document| gator::is_suite(document) || is_meant_as_suite(document));
             is_empty &= contents.documents.is_empty() && contents.errors.is_empty();
             if !seen.insert(fs::canonicalize(file).unwrap_or_else(|_| file.clone())) {
                 continue;
@@ -47,7 +47,7 @@ pub(super) fn suites(paths: &[PathBuf], errors: &mut Vec<String>) -> Vec<Source>
             errors.extend(contents.errors.iter().map(ToString::to_string));
             for document in contents.documents {
                 let folder: &Path = file.parent().unwrap_or(Path::new(""));
-                if is_gators(&document) {
+                if gator::is_suite(&document) {
                     suites.push(Source::Gator(document, folder.into()));
                     continue;
                 }
@@ -67,10 +67,6 @@ pub(super) fn suites(paths: &[PathBuf], errors: &mut Vec<String>) -> Vec<Source>
 
 fn is_rego(file: &Path) -> bool {
     file.extension().is_some_and(|extension: &OsStr| extension.eq_ignore_ascii_case("rego"))
-}
-
-fn is_gators(document: &Document) -> bool {
-    (crate::offline::group(document), document.kind()) == ("test.gatekeeper.sh", "Suite")
 }
 
 fn has_gators_tests(document: &Document) -> bool {

@@ -79,7 +79,7 @@ codes! {
     UnsafeVariable = "unsafe-variable", Error, Fixed;
     /// A rule of Rego depends on itself.
     Recursion = "recursion", Error, Fixed;
-    /// Rego reads a field that no matched kind has, or a constraint gives a parameter that its template lacks.
+    /// Rego reads a field that no matched kind has, or a parameter that its template's schema lacks.
     UndeclaredField = "undeclared-field", Warning, Allowable;
     /// An expression reads a field that the schema of a matched kind does not have.
     UnknownField = "unknown-field", Error, Allowable;

@@ -30,6 +30,12 @@ impl Diagnostics {
         }
     }
 
+    /// Whether the build turns a code off.
+    #[cfg(feature = "rego")]
+    pub(crate) fn allows(&self, code: super::Code) -> bool {
+        self.levels.level(code) == Some(Level::Allow)
+    }
+
     /// Whether anything recorded stops the build.
     pub(crate) fn has_errors(&self) -> bool {
         self.found.iter().any(|diagnostic: &Diagnostic| diagnostic.severity == Severity::Error)

@@ -93,7 +93,7 @@ impl Gathered {
             .filter(|file: &&PathBuf| !is_rego(file))
             .flat_map(|file: &PathBuf| suites::templates_named_in(file))
         {
-            let mut documents: Vec<Document> = document::read_file(&file).documents;
+            let mut documents = Vec::from_iter(document::gator::read_first(&file).ok().flatten());
             documents.retain(|document: &Document| {
                 is_template(&document) && !given.iter().any(|name: &String| name == document.name())
             });

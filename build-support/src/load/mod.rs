@@ -73,6 +73,12 @@ pub(crate) fn load(
         }
         match role.complaint(&document, &param_kinds) {
             Some(complaint) => diagnostics.push(complaint),
+            // Each of gator's tests has a template of its own, so those may share a name.
+            None if role == Role::Template && tested.iter().any(|name| name == document.name()) => {
+                if !templates.iter().any(|other| other.value["spec"] == document.value["spec"]) {
+                    templates.push(document);
+                }
+            }
             None => insert_once(&mut objects, role, document, diagnostics),
         }
     }
@@ -99,9 +105,8 @@ pub(crate) fn load(
     }
     #[cfg(feature = "rego")]
     for document in templates {
-        let is_for_tests: bool = tested.iter().any(|name: &String| name == document.name());
-        let read: Option<Template> = template::read(document, engine, &mut loaded.policies, diagnostics);
-        loaded.templates.extend(read.map(|template: Template| Template { is_for_tests, ..template }));
+        let is_for_tests = tested.iter().any(|name| name == document.name());
+        loaded.templates.extend(template::read(document, is_for_tests, engine, &mut loaded.policies, diagnostics));
     }
     loaded
 }

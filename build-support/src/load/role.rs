@@ -3,7 +3,8 @@
 use std::ffi::OsStr;
 use std::path::Path;
 
-use celadmit_manifest::document::Document;
+use celadmit::__private::gatekeeper::{self, CONFIG_NAME, CONFIG_NAMESPACE};
+use celadmit_manifest::document::{Document, gator};
 use serde_json::Value;
 
 use super::{ParamKind, names};
@@ -62,7 +63,7 @@ impl Role {
             // Gatekeeper makes policies whose params are its constraints.
             _ if is_param(document, param_kinds) => Role::Param,
             Some(_) => Role::WrongApiVersion,
-            None if matches!((group(document), document.kind()), ("celadmit.dev" | "test.gatekeeper.sh", "Suite")) => {
+            None if gator::is_suite(document) || (group(document), document.kind()) == ("celadmit.dev", "Suite") => {
                 Role::Suite
             }
             None if engine(document).is_some() => Role::ForeignPolicy,
@@ -157,26 +158,25 @@ fn own_kind(document: &Document) -> Option<(&'static [&'static str], Role)> {
 fn gatekeeper_role(document: &Document) -> Option<Role> {
     match (group(document), document.kind()) {
         ("templates.gatekeeper.sh", "ConstraintTemplate") => Some(Role::Template),
-        ("constraints.gatekeeper.sh", _)
-        | ("config.gatekeeper.sh", "Config")
-        | ("syncset.gatekeeper.sh", "SyncSet") => Some(Role::Gatekeeper),
+        ("constraints.gatekeeper.sh", _) => Some(Role::Gatekeeper),
+        (group, kind) if gatekeeper::is_config_or_sync_set(group, kind) => Some(Role::Gatekeeper),
         _ => None,
     }
 }
 
 pub(super) fn is_config(document: &Document) -> bool {
-    (group(document), document.kind()) == ("config.gatekeeper.sh", "Config")
+    gatekeeper::is_config(group(document), document.kind())
 }
 
 /// Why Gatekeeper would not obey a Config, whose exclusions must then not count.
 pub(super) fn misplaced_config(document: &Document) -> Option<Diagnostic> {
-    let (field, message): (&str, &str) = match (document.name(), document.namespace()) {
+    let (field, message) = match document.name() {
         _ if !is_config(document) => return None,
-        ("config", "" | "gatekeeper-system") => return None,
-        ("config", _) => {
-            ("metadata.namespace", "Gatekeeper's Config must be in `gatekeeper-system`, or name no namespace")
+        CONFIG_NAME if gatekeeper::is_home(document.namespace()) => return None,
+        CONFIG_NAME => {
+            ("metadata.namespace", format!("Gatekeeper's Config must be in `{CONFIG_NAMESPACE}`, or name no namespace"))
         }
-        _ => ("metadata.name", "Gatekeeper's Config must be named `config`"),
+        _ => ("metadata.name", format!("Gatekeeper's Config must be named `{CONFIG_NAME}`")),
     };
     Some(Site::new(document, field).diagnostic(Code::InvalidField, message))
 }

@@ -14,11 +14,14 @@ const CEL: &str = "K8sNativeValidation";
 /// A template in CEL adds its policy to `policies`. `None` if it has no kind, which has been reported.
 pub(super) fn read(
     document: Document,
+    is_for_tests: bool,
     engine: GatekeeperEngine,
     policies: &mut Vec<Policy>,
     diagnostics: &mut Diagnostics,
 ) -> Option<Template> {
     let top: Fields<'_> = Fields::open(&document.value, Site::new(&document, ""), policy::TOP_FIELDS, diagnostics)?;
+    // A cluster refuses an unknown field, and gator passes over it.
+    let top = if is_for_tests { top.ignoring_unknown() } else { top };
     let spec: Fields<'_> = top.required_object("spec", &["crd", "targets"], diagnostics)?;
     let crd: Fields<'_> = spec.required_object("crd", &["spec"], diagnostics)?.required_object(
         "spec",
@@ -57,7 +60,7 @@ pub(super) fn read(
         _ => spec.refuse("targets", &format!("must have one item, whose `target` is `{TARGET}`"), diagnostics),
     }
     let prunes: bool = !is_legacy.unwrap_or(!document.api_version().ends_with("/v1"));
-    Some(Template { kind, schema, prunes, operations, code, is_for_tests: false, document })
+    Some(Template { kind, schema, prunes, operations, code, is_for_tests, document })
 }
 
 fn drop_descriptions(schema: &mut Value) {

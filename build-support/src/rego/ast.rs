@@ -9,6 +9,11 @@ pub(super) type Span = Range<usize>;
 
 pub(super) struct Module {
     pub package: Vec<String>,
+    pub package_span: Span,
+    /// Of its `import rego.v1`.
+    pub v1_import: Option<Span>,
+    /// Of the first rule that lacks the `if` or the `contains` that v1 demands.
+    pub v0_rule: Option<Span>,
     pub imports: Vec<Import>,
     pub rules: Vec<Definition>,
 }
@@ -17,6 +22,7 @@ pub(super) struct Import {
     /// It starts with `data` or `input`.
     pub path: Vec<String>,
     pub alias: String,
+    pub span: Span,
 }
 
 /// One definition of a rule.

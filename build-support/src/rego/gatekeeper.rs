@@ -1,13 +1,13 @@
 //! Compiles each template's Rego, and checks constraints with the runtime's own reader.
 
 use celadmit::__private::{Context, Operation, Problem, Value};
-use celadmit::rego::{self, CONSTRAINTS, Criteria, Read, Schema, Slips};
+use celadmit::rego::{self, CONSTRAINTS, Criteria, Read, Schema, Slips, Unknown};
 use celadmit_manifest::document::Document;
 
 use super::fields::{self, Host};
-use super::operations;
 use super::source::{Mistake, Source};
 use super::unit::Unit;
+use super::{operations, refusals};
 use crate::check::objects::decode;
 use crate::check::suggest::did_you_mean;
 use crate::diagnostic::{Code, Diagnostics, Site};
@@ -17,6 +17,8 @@ pub(super) struct Template<'a> {
     pub source: &'a load::Template,
     pub schema: Schema<'a>,
     pub operations: Vec<Operation>,
+    /// Whether the build allows `gatekeeper-refuses`.
+    pub allows_refusals: bool,
     pub engine: Engine<'a>,
 }
 
@@ -41,6 +43,7 @@ pub(super) fn check<'a>(
         let has_pattern: bool = source.schema.to_string().contains(r#""pattern":""#);
         let schema: Schema<'a> =
             Schema { value, prunes: source.prunes, matches: has_pattern.then_some(rego::matches_pattern) };
+        refusals::template::check(source, cx.arena(), diagnostics);
         let mut constraints = loaded
             .gatekeeper
             .iter()
@@ -64,12 +67,14 @@ pub(super) fn check<'a>(
             source,
             schema,
             operations: source.operations.clone().unwrap_or(named),
+            allows_refusals: diagnostics.allows(Code::GatekeeperRefuses),
             engine,
         }));
     }
     for document in &loaded.gatekeeper {
         let kinds = loaded.templates.iter().map(|template: &load::Template| template.kind.as_str());
         if !is_constraint(document) {
+            refusals::config::check(document, diagnostics);
             embedded.extend(decode(&document.value, document, cx.arena(), diagnostics));
         } else if !kinds.clone().any(|kind: &str| kind == document.kind())
             && !loaded.params.iter().any(|param: &Document| param.kind() == document.kind())
@@ -96,13 +101,9 @@ fn constraint<'a>(
     diagnostics: &mut Diagnostics,
 ) -> Option<(&'a Value<'a>, Criteria<'a>)> {
     let value: &'a Value<'a> = decode(&document.value, document, cx.arena(), diagnostics)?;
-    if !matches!(document.api_version().split_once('/'), Some((_, "v1alpha1" | "v1beta1"))) {
-        let message = format!("Gatekeeper has no constraint of `{}`", document.api_version());
-        let diagnostic = Site::new(document, "apiVersion").diagnostic(Code::GatekeeperRefuses, message);
-        diagnostics.push(diagnostic.with_help(format!("use `{CONSTRAINTS}/v1beta1`")));
-    }
-    let Read { constraint, problems, unknown }: Read<'a> = rego::read_constraint(value, schema, cx.arena());
-    let Slips { refused, accepted } = rego::find_slips(value);
+    let Read { constraint, problems, .. } = rego::read_constraint(value, schema, cx.arena());
+    let Slips { mut refused, accepted } = rego::find_slips(value);
+    refused.extend(rego::find_refusals(value, schema, cx.arena()));
     for (code, all) in
         [(Code::InvalidField, problems), (Code::GatekeeperRefuses, refused), (Code::GatekeeperPitfall, accepted)]
     {
@@ -110,10 +111,10 @@ fn constraint<'a>(
             diagnostics.push(Site::new(document, field).diagnostic(code, format!("`{field}` {message}")));
         }
     }
-    for field in &unknown {
-        let message: String = format!("the template's schema has no `{field}`");
-        let help: &str = "a cluster would drop it; mend its name, or add it to the schema";
-        diagnostics.push(Site::new(document, field).key_diagnostic(Code::UndeclaredField, message).with_help(help));
+    for Unknown { field, name, known } in rego::unknown_parameters(value, schema) {
+        let message = format!("the template's schema has no `{field}`");
+        let help = did_you_mean(name, known).unwrap_or_else(|| "remove it, or add it to `openAPIV3Schema`".into());
+        diagnostics.push(Site::new(document, field).key_diagnostic(Code::GatekeeperRefuses, message).with_help(help));
     }
     Some((value, constraint.criteria))
 }
@@ -134,6 +135,7 @@ fn engine<'a>(
     let sources =
         modules.iter().map(|module: &load::Source| (Source::Field(module.text.clone(), module.site.clone()), is_v1));
     let unit: Unit<'a> = Unit::compile(cx, sources.collect(), "inventory", diagnostics)?;
+    refusals::modules::check(&unit.sources, is_v1, diagnostics);
     let Some(entry) = unit.find(&[&unit.packages.first()?[..], &["violation".into()]].concat()) else {
         let mistake: Mistake = Mistake::new(Code::InvalidField, &(0..1), "the template's Rego has no rule `violation`");
         diagnostics.push(unit.sources.first()?.diagnostic(mistake));

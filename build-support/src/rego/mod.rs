@@ -13,6 +13,7 @@ mod operations;
 mod parse;
 mod plan;
 mod reads;
+mod refusals;
 mod resolve;
 mod source;
 mod unit;

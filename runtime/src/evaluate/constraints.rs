@@ -53,6 +53,9 @@ impl<'a> Evaluation<'a> {
         let shown = input::Shown::to_templates(self.cx.arena(), admission, occasion);
         let mut round =
             Round { state, lane, occasion, is_excluded, shown, review: None, request: None, data: None, told };
+        if let Some([review, request]) = &state.written_request {
+            (round.review, round.request) = (Some(*review.get().value), Some(request.get().value));
+        }
         let mut findings = Vec::new_in(self.cx.arena());
         for (position, held) in lane.constraints.iter().enumerate() {
             let outcome = match held.get().actions[occasion.point as usize] {

@@ -3,19 +3,6 @@
 use super::constraint::matches_glob;
 use crate::value::Value;
 
-/// The kind and name of the one object that can exclude namespaces. Gatekeeper refuses a `Config` of another name.
-pub(super) const THE_CONFIG: (&str, &str) = ("Config", "config");
-
-/// Whether objects of a kind configure Gatekeeper.
-pub fn is_config(group: &str, kind: &str) -> bool {
-    matches!((group, kind), ("config.gatekeeper.sh", "Config") | ("syncset.gatekeeper.sh", "SyncSet"))
-}
-
-/// Whether a `Config` of this namespace counts. Gatekeeper obeys only the one in its own, since any other could be a tenant's.
-pub(super) fn is_home(namespace: &str) -> bool {
-    matches!(namespace, "" | "gatekeeper-system")
-}
-
 /// The group, version and kind of what it syncs.
 pub(super) fn synced<'a>(config: &Value<'a>) -> impl Iterator<Item = [&'a str; 3]> + use<'a> {
     let spec: &Value<'a> = config.at("spec");

@@ -73,6 +73,7 @@ pub struct Read<'a> {
 /// Reads a constraint whose template has this schema.
 pub fn read_constraint<'a>(object: &'a Value<'a>, schema: Schema<'a>, arena: &'a Bump) -> Read<'a> {
     let ((name, criteria, actions), mut problems) = read_constraint_spec(object, arena);
+    let unknown = super::unknown_parameters(object, schema).into_iter().map(|unknown| unknown.field).collect();
     let (mut checker, spec): (Checker<'a>, &Value<'a>) = (Checker::new(schema, arena), object.at("spec"));
     // Defaults apply only where `parameters` exists, or has a default itself.
     let given: &Value<'a> =
@@ -89,7 +90,7 @@ pub fn read_constraint<'a>(object: &'a Value<'a>, schema: Schema<'a>, arena: &'a
     let enforcement_action = Some(spec.str_at("enforcementAction")).filter(|given| !given.is_empty()).unwrap_or("deny");
     let constraint: Constraint<'a> =
         Constraint { name, criteria, enforcement_action, actions, parameters, object, is_small, flaw };
-    Read { constraint, problems, unknown: checker.unknown }
+    Read { constraint, problems, unknown }
 }
 
 impl Criteria<'_> {

@@ -5,14 +5,18 @@ use std::sync::{Arc, OnceLock};
 
 use bumpalo::Bump;
 use self_cell::{MutBorrow, self_cell};
+use serde::Serialize;
 
-use super::config::{self, THE_CONFIG, is_config, is_home};
+use super::config;
 use super::constraint::{CONSTRAINTS, Constraint, read_constraint};
+use super::gator::{GatorCase, as_written};
 use super::inventory::{Identity, Inventory, Path, is_visible};
 use super::lanes::{Lane, Lanes};
 use super::program::{Bundle, Template};
+use super::schema::Schema;
 use crate::cluster::Object;
 use crate::error::{Error, ErrorKind};
+use crate::gatekeeper::{CONFIG_KIND, CONFIG_NAME, is_config_or_sync_set, is_home};
 use crate::program::{Program, split_api_version};
 use crate::value::{Owned, Value};
 
@@ -28,6 +32,8 @@ pub struct RegoData {
     /// By kind and name.
     configs: BTreeMap<(String, String), Object>,
     inventory: Arc<Inventory>,
+    /// In a case of gator's, Rego's `input.review` and CEL's `request`.
+    pub(crate) written_request: Option<[Owned; 2]>,
 }
 
 #[derive(Debug, Default)]
@@ -60,10 +66,10 @@ pub(crate) struct Held {
 }
 
 impl Held {
-    fn new(template: &'static Template, object: Object) -> Self {
+    fn new(template: &'static Template, schema: Schema<'static>, object: Object) -> Self {
         let cell: Cell =
             Cell::new((object, MutBorrow::new(Bump::new())), |(object, arena): &(Object, MutBorrow<Bump>)| {
-                read_constraint(object.value(), template.schema, arena.borrow_mut()).constraint
+                read_constraint(object.value(), schema, arena.borrow_mut()).constraint
             });
         Held { template, cell: Arc::new(cell) }
     }
@@ -89,6 +95,7 @@ impl RegoData {
             constraints: Arc::default(),
             configs: BTreeMap::new(),
             inventory: Arc::default(),
+            written_request: None,
         }
     }
 
@@ -100,7 +107,8 @@ impl RegoData {
     pub(crate) fn is_own(&self, identity: Identity<'_>) -> bool {
         let Identity { api_version, kind, namespace, .. }: Identity<'_> = identity;
         self.template_of(identity).is_some()
-            || (is_config(split_api_version(api_version).0, kind) && (kind != THE_CONFIG.0 || is_home(namespace)))
+            || (is_config_or_sync_set(split_api_version(api_version).0, kind)
+                && (kind != CONFIG_KIND || is_home(namespace)))
     }
 
     /// Adds or removes a constraint or a configuration. Anything else changes nothing.
@@ -109,9 +117,9 @@ impl RegoData {
             let constraints: &mut Constraints = Arc::make_mut(&mut self.constraints);
             constraints.lanes = OnceLock::new();
             match object {
-                Some(object) => {
-                    constraints.all.insert((position, identity.name.into()), Held::new(template, object.clone()))
-                }
+                Some(object) => constraints
+                    .all
+                    .insert((position, identity.name.into()), Held::new(template, template.schema, object.clone())),
                 None => constraints.all.remove(&(position, identity.name.into())),
             };
         } else if self.is_own(identity) {
@@ -134,7 +142,7 @@ impl RegoData {
             return Err(Error::new(ErrorKind::Invalid, flaw));
         } else if self.is_own(identity) {
             let is_misnamed: bool =
-                self.template_of(identity).is_none() && identity.kind == THE_CONFIG.0 && identity.name != THE_CONFIG.1;
+                self.template_of(identity).is_none() && identity.kind == CONFIG_KIND && identity.name != CONFIG_NAME;
             return match strictly && is_misnamed {
                 true => Err(Error::new(ErrorKind::Invalid, "Gatekeeper's Config must be named \"config\"")),
                 false => Ok(true),
@@ -145,6 +153,21 @@ impl RegoData {
             is_read |= Arc::make_mut(&mut self.inventory).insert(self.bundle, path, whole, self.keeps_everything);
         }
         Ok(is_read)
+    }
+
+    /// Takes the constraint, the inventory and the request of a case.
+    pub(crate) fn stage(&mut self, case: &GatorCase<'_, impl Serialize>) -> Result<(), Error> {
+        let held = Held::new(case.template, Schema::NONE, Object::given(case.defaulted_constraint()?));
+        let position = self.bundle.templates.iter().position(|own| std::ptr::eq(own, case.template));
+        let all = BTreeMap::from([((position.unwrap_or_default(), held.get().name.into()), held.clone())]);
+        self.constraints = Arc::new(Constraints { all, lanes: OnceLock::new() });
+        for object in case.inventory {
+            let object = as_written(object)?;
+            let [path, _] = Identity::of(object.get().value).paths(self.program);
+            Arc::make_mut(&mut self.inventory).set(path, Some(object));
+        }
+        self.written_request = Some([as_written(case.review)?, as_written(case.request)?]);
+        Ok(())
     }
 
     /// Leaves under an identity what `base` has there, or nothing.
@@ -181,7 +204,8 @@ impl RegoData {
     pub(crate) fn excludes(&self, process: &str, namespace: &str) -> bool {
         !namespace.is_empty()
             && self.configs.iter().any(|((kind, name), config): (&(String, String), &Object)| {
-                (kind.as_str(), name.as_str()) == THE_CONFIG && config::excludes(config.value(), process, namespace)
+                (kind.as_str(), name.as_str()) == (CONFIG_KIND, CONFIG_NAME)
+                    && config::excludes(config.value(), process, namespace)
             })
     }
 

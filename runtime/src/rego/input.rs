@@ -68,7 +68,7 @@ impl<'a> Shown<'a> {
         Shown {
             admission,
             object: if is_delete { admission.old_object } else { admission.object },
-            operation: if is_bare_object || occasion.is_bare_object { "" } else { admission.operation.as_str() },
+            operation: if is_bare_object { "" } else { admission.operation.as_str() },
             is_bare_object,
         }
     }

@@ -65,6 +65,8 @@ pub struct Template {
     pub operations: &'static [Operation],
     /// Whether it declares them.
     pub declares_operations: bool,
+    /// Whether the build allows `gatekeeper-refuses`, which then holds for the constraints of gator's suites too.
+    pub allows_refusals: bool,
     /// Its code.
     pub engine: Engine,
 }

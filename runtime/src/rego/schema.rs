@@ -24,23 +24,38 @@ pub struct Schema<'a> {
     pub matches: Option<fn(&str, &str) -> bool>,
 }
 
+impl Schema<'_> {
+    /// It takes any parameters as they are.
+    pub(super) const NONE: Schema<'static> = Schema { value: &Value::Null, prunes: false, matches: None };
+}
+
 /// Whether a pattern finds something in a text.
 pub fn matches_pattern(pattern: &str, text: &str) -> bool {
     let scratch: Scratch = Scratch::new();
     library::regex::matches(&Context::detached(&scratch), &Value::text(text), &Value::text(pattern)).unwrap_or(false)
 }
 
+/// Whether a value is defaulted before it is checked.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Defaults {
+    /// As by the API server, which also drops the nulls that are not allowed.
+    Applied,
+    /// As by gator.
+    Ignored,
+}
+
 pub(super) struct Checker<'a> {
     schema: Schema<'a>,
     arena: &'a Bump,
+    pub defaults: Defaults,
+    /// Checks a value by further keywords of its schema.
+    pub further: fn(&Value<'_>, &Value<'_>) -> Option<String>,
     pub problems: Vec<Problem>,
-    /// The fields that the schema does not name.
-    pub unknown: Vec<String>,
 }
 
 impl<'a> Checker<'a> {
     pub fn new(schema: Schema<'a>, arena: &'a Bump) -> Self {
-        Checker { schema, arena, problems: Vec::new(), unknown: Vec::new() }
+        Checker { schema, arena, defaults: Defaults::Applied, further: |_, _| None, problems: Vec::new() }
     }
 
     /// The value with its defaults, and without nulls that are not allowed.
@@ -66,20 +81,16 @@ impl<'a> Checker<'a> {
     fn object(&mut self, map: &Map<'a>, schema: &'a Value<'a>, path: &str, depth: usize) -> Value<'a> {
         let (properties, others): (&Value<'a>, &Value<'a>) =
             (schema.at("properties"), schema.at("additionalProperties"));
-        let is_closed: bool =
-            self.schema.prunes && !is_set(schema, "x-kubernetes-preserve-unknown-fields") && others.is_null();
+        let applies_defaults = self.defaults == Defaults::Applied;
         let absent = (properties.entries().iter())
-            .filter(|(key, of): &&Entry<'a>| map.get(key).is_none() && !of.at("default").is_null())
+            .filter(|(key, of)| applies_defaults && map.get(key).is_none() && !of.at("default").is_null())
             .map(|(key, of): &Entry<'a>| (*key, *of.at("default")));
         let mut entries: Vec<Entry<'a>> = Vec::new();
         for (key, mut member) in map.entries().iter().copied().chain(absent) {
             let name: &str = key.as_str().unwrap_or_default();
             let field: String = format!("{path}.{name}");
             let own: &'a Value<'a> = if properties.at(name).is_null() { others } else { properties.at(name) };
-            if own.is_null() && is_closed {
-                self.unknown.push(field.clone());
-            }
-            if member.is_null() && !own.entries().is_empty() && !is_set(own, "nullable") {
+            if applies_defaults && member.is_null() && !own.entries().is_empty() && !is_set(own, "nullable") {
                 member = *own.at("default");
                 if member.is_null() {
                     continue;
@@ -122,13 +133,15 @@ impl<'a> Checker<'a> {
         {
             Some(format!("must match the pattern {pattern:?}"))
         } else {
-            out_of_bounds(value, schema).or_else(|| self.combined(value, schema, depth))
+            out_of_bounds(value, schema)
+                .or_else(|| (self.further)(value, schema))
+                .or_else(|| self.combined(value, schema, depth))
         }
     }
 
     fn combined(&self, value: &Value<'a>, schema: &'a Value<'a>, depth: usize) -> Option<String> {
         let meets = |part: &&'a Value<'a>| -> bool {
-            let mut trial: Checker<'a> = Checker::new(self.schema, self.arena);
+            let mut trial = Checker { problems: Vec::new(), ..*self };
             trial.complete(value, part, "", depth + 1);
             trial.problems.is_empty()
         };
@@ -170,6 +183,6 @@ fn is_number(value: &Value<'_>) -> bool {
     matches!(value, Value::Int(_) | Value::Double(_))
 }
 
-fn is_set(schema: &Value<'_>, keyword: &str) -> bool {
+pub(super) fn is_set(schema: &Value<'_>, keyword: &str) -> bool {
     matches!(schema.at(keyword), Value::Bool(true))
 }

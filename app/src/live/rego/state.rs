@@ -3,6 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
+use celadmit::__private::gatekeeper::{CONFIG_NAME, CONFIG_NAMESPACE};
 use celadmit::__private::is_dns_subdomain;
 use celadmit::rego::{ADMISSION, CONSTRAINTS, Engine, Entry};
 use celadmit::{Cluster, Error, MemoryCluster, PolicySet, RegoData};
@@ -12,9 +13,6 @@ use super::lookups::{self, Sought};
 use crate::live::access::{BINDINGS, Watched};
 use crate::live::feed::Json;
 use crate::live::store::{Key, Snapshot, Standing, Supply};
-
-/// The namespace and name of the one Config that Gatekeeper obeys. Any other could be a tenant's.
-const THE_CONFIG: (&str, &str) = ("gatekeeper-system", "config");
 
 /// A template in Rego, or OPA's rules.
 struct Seeker {
@@ -149,14 +147,14 @@ impl Snapshot {
 
     /// Whether it is a Config that Gatekeeper would pass over.
     pub(in crate::live) fn ignores(kind: Watched, (namespace, name): &Key) -> bool {
-        kind == CONFIGS && (namespace.as_str(), name.as_str()) != THE_CONFIG
+        kind == CONFIGS && (namespace.as_str(), name.as_str()) != (CONFIG_NAMESPACE, CONFIG_NAME)
     }
 
     /// Returns whether the object is dealt with, as a constraint is.
     pub(in crate::live) fn apply_gatekeepers(&mut self, kind: Watched, key: &Key, object: Json<'_>) -> bool {
         let (namespace, name): (&str, &str) = (&key.0, &key.1);
         if Self::ignores(kind, key) {
-            tracing::warn!(namespace, name, "a Config is ignored: only gatekeeper-system/config counts");
+            tracing::warn!(namespace, name, "a Config is ignored: only {CONFIG_NAMESPACE}/{CONFIG_NAME} counts");
             return true;
         } else if kind.group() != CONSTRAINTS {
             return false;

@@ -10,8 +10,8 @@ use crate::suite::run::Difference;
 pub(super) const FIELDS: &[&str] = &["violations", "message"];
 
 /// A violation, or an evaluation error, which gator counts as one.
-pub(super) struct Found<'a> {
-    pub(super) message: &'a str,
+pub(super) struct Found {
+    pub(super) message: String,
     pub(super) is_error: bool,
 }
 
@@ -49,9 +49,9 @@ impl Assertion {
     }
 
     /// What it expected, unless that holds.
-    fn unmet(&self, found: &[Found<'_>]) -> Option<String> {
+    fn unmet(&self, found: &[Found]) -> Option<String> {
         let pattern: &str = self.pattern.as_deref().unwrap_or_default();
-        let counted: usize = found.iter().filter(|found: &&Found<'_>| matches_pattern(pattern, found.message)).count();
+        let counted: usize = found.iter().filter(|found| matches_pattern(pattern, &found.message)).count();
         let wanted: String = match self.count {
             None if counted == 0 => "at least 1 violation".to_owned(),
             Some(count) if count != counted as u64 => violations(count),
@@ -62,7 +62,7 @@ impl Assertion {
     }
 }
 
-pub(super) fn difference(assertions: &[Assertion], found: &[Found<'_>]) -> Difference {
+pub(super) fn difference(assertions: &[Assertion], found: &[Found]) -> Difference {
     let mut lines: Vec<String> = assertions.iter().filter_map(|one: &Assertion| one.unmet(found)).collect();
     if lines.is_empty() {
         return None;

@@ -1,38 +1,35 @@
 //! Runs the suites of `gator verify`. A test sees its own template and constraint, and a case its own inventory.
 
 mod assertion;
+mod constraint;
+mod expansion;
+mod files;
 mod request;
+mod subject;
 
 use std::path::Path;
 
-use celadmit::__private::rego::{self, Bundle, CONSTRAINTS, Occasion, Point, Read, Template};
-use celadmit::__private::{Course, Program, Step, Traced};
-use celadmit::{Decision, Error, MemoryCluster, PolicySet, Scratch};
+use celadmit::__private::Problem;
+use celadmit::__private::rego::{self, Bundle, CONSTRAINTS, Template};
+use celadmit::PolicySet;
 use celadmit_manifest::document::Document;
 use serde_json::Value;
 
-use self::assertion::{Assertion, Found};
+use self::assertion::Assertion;
+use self::expansion::{Expansions, Generated};
+use self::request::Request;
+use self::subject::{Results, Subject};
 use super::field::Field;
 use super::model::Fixture;
 use super::run::{Difference, Outcome};
-use crate::offline;
 
 const SUITE_FIELDS: &[&str] = &["apiVersion", "kind", "metadata", "tests", "skip"];
 const TEST_FIELDS: &[&str] = &["name", "template", "constraint", "expansion", "cases", "invalid", "skip"];
 const CASE_FIELDS: &[&str] = &["name", "object", "inventory", "assertions", "skip"];
 
-/// gator has no policy or constraint but the test's. It knows no kind either, so no object is given a namespace.
-static BARE: Program = Program { policies: &[], embedded: &[], kinds: &[], definitions: &[], kubernetes: "" };
-
 struct Runner<'r> {
     compiled: &'r PolicySet,
     outcome: &'r mut Outcome,
-}
-
-/// The templates alone, and a cluster that holds one constraint.
-struct Subject {
-    templates: PolicySet,
-    cluster: MemoryCluster,
 }
 
 pub(super) fn run(
@@ -41,8 +38,8 @@ pub(super) fn run(
     folder: &Path,
     outcome: &mut Outcome,
 ) -> Result<(), String> {
-    let mut value: Value = shell.value.take();
-    drop_nulls(&mut value);
+    let value = files::suite(&shell);
+    shell.value.take();
     let root: Field<'_> = Field::root(&shell, folder, &value);
     if let Some(field) = shell.duplicate_keys.first() {
         return Err(root.error(format_args!("duplicate field `{field}`")));
@@ -52,7 +49,8 @@ pub(super) fn run(
     runner.note_unknown(&root, SUITE_FIELDS)?;
     let (tests, is_skipped): (Vec<Field<'_>>, bool) = (root.items_at("tests")?, root.flag_at("skip")?);
     if tests.is_empty() {
-        return Err(root.error("the suite has no test"));
+        runner.outcome.warnings.push(root.error("the suite has no test"));
+        runner.outcome.skip("tests");
     }
     for (index, test) in tests.iter().enumerate() {
         let name: String = name_of(test, "tests", index);
@@ -63,40 +61,12 @@ pub(super) fn run(
     Ok(())
 }
 
-/// To gator, a field that is null is absent.
-fn drop_nulls(value: &mut Value) {
-    match value {
-        Value::Object(members) => {
-            members.retain(|_: &String, member: &mut Value| !member.is_null());
-            members.values_mut().for_each(drop_nulls);
-        }
-        Value::Array(items) => items.iter_mut().for_each(drop_nulls),
-        _ => {}
-    }
-}
-
 fn name_of(item: &Field<'_>, list: &str, index: usize) -> String {
     match &item.value["name"] {
         Value::Null => format!("{list}[{index}]"),
         Value::String(name) => name.clone(),
         other => other.to_string(),
     }
-}
-
-/// The first object in the file that a test names, which must be of the given group.
-fn named(test: &Field<'_>, key: &str, group: &str) -> Result<Fixture, String> {
-    let field: Field<'_> = test.get(key).ok_or_else(|| test.error(format_args!("a test needs a `{key}`")))?;
-    (field.fixtures()?.into_iter().next())
-        .filter(|first: &Fixture| offline::group(&first.document) == group)
-        .ok_or_else(|| field.must_be(&format!("the path of a {key}, whose API group is {group}")))
-}
-
-/// Only that makes a constraint `invalid` to gator. A slip elsewhere in it must not pass the test.
-fn breaks_schema(constraint: &Document, template: &Template) -> bool {
-    let is_in_schema =
-        |field: &str| ["spec.parameters", "spec.match"].iter().any(|part: &&str| field.starts_with(part));
-    let breaks = |read: Read<'_>| read.problems.iter().any(|problem: &_| is_in_schema(&problem.field));
-    offline::with_constraint(constraint, template, breaks).unwrap_or(false)
 }
 
 impl Runner<'_> {
@@ -123,24 +93,18 @@ impl Runner<'_> {
             skip_cases(self.outcome);
             return Ok(());
         }
-        if let Some(expansion) = test.get("expansion").filter(|field: &Field<'_>| field.value != "") {
-            return Err(expansion.error("`expansion` is not supported; give the expanded object as a case's `object`"));
-        }
-        let (bundle, template): (&'static Bundle, &Template) = self.template(test)?;
-        let constraint: Fixture = named(test, "constraint", CONSTRAINTS)?;
+        let written = files::first(test, "template", "templates.gatekeeper.sh")?.document;
+        let (bundle, template) = self.template(test, &written)?;
+        let constraint = files::first(test, "constraint", CONSTRAINTS)?;
         if constraint.document.kind() != template.kind {
             let (given, own): (&str, &str) = (constraint.document.kind(), template.kind);
             return Err(constraint.place("kind").says(format_args!("the test's template is for {own}, not {given}")));
         }
-        let templates: PolicySet = PolicySet::with_rego(&BARE, bundle);
-        let mut cluster: MemoryCluster = templates.cluster();
-        let applied: Result<bool, Error> = cluster.apply(&constraint.document.value);
+        let schema = &written.value["spec"]["crd"]["spec"]["validation"]["openAPIV3Schema"];
+        let checked = constraint::check(&constraint, template, schema)?;
+        let refusal = checked.refusal(&constraint);
         if test.flag_at("invalid")? {
-            let actual: Option<String> = match applied {
-                Ok(_) => Some("it is valid".into()),
-                Err(_) if breaks_schema(&constraint.document, template) => None,
-                Err(error) => Some(error.to_string()),
-            };
+            let actual = (!checked.breaks_schema).then(|| refusal.unwrap_or_else(|| "it is valid".into()));
             let lines = |actual: String| {
                 vec!["expected: a constraint that breaks its schema".into(), format!("actual: {actual}")]
             };
@@ -148,18 +112,21 @@ impl Runner<'_> {
             skip_cases(self.outcome);
             return Ok(());
         }
-        applied.map_err(|error: Error| constraint.place("").says(error))?;
-        self.outcome.note_parameters(&templates, &constraint);
+        refusal.map_or(Ok(()), Err)?;
+        for Problem { field, message } in &checked.warnings {
+            self.outcome.warnings.push(constraint.place(field).says(format_args!("`{field}` {message}")));
+        }
+        let expansions = Expansions::read(test)?;
         if cases.is_empty() {
             // Such a test says only that the constraint fits its template.
             self.outcome.record(name, &test.place(), Ok(None));
         }
-        let subject: Subject = Subject { templates, cluster };
+        let subject = Subject::new(bundle, template, schema, checked.usable);
         for (index, case) in cases.iter().enumerate() {
             match case.flag_at("skip") {
                 Ok(true) => self.outcome.skip(&full_name(index, case)),
                 flag => {
-                    let result: Result<Difference, String> = flag.and_then(|_: bool| self.case(case, &subject));
+                    let result = flag.and_then(|_| self.case(case, &subject, &expansions));
                     self.outcome.record(&full_name(index, case), &case.place(), result);
                 }
             }
@@ -168,23 +135,27 @@ impl Runner<'_> {
     }
 
     /// The compiled template, if it is the one in the test's file.
-    fn template(&self, test: &Field<'_>) -> Result<(&'static Bundle, &'static Template), String> {
-        let Fixture { document, .. }: Fixture = named(test, "template", "templates.gatekeeper.sh")?;
-        let spec: &Value = &document.value["spec"];
-        let kind: &str = spec["crd"]["spec"]["names"]["kind"].as_str().unwrap_or_default();
-        let refusal = |why: &str| -> String {
-            test.error(format_args!("the template {:?} of {} {why}", document.name(), document.file.name))
+    fn template(&self, test: &Field<'_>, written: &Document) -> Result<(&'static Bundle, &'static Template), String> {
+        let kind = &written.value["spec"]["crd"]["spec"]["names"]["kind"];
+        let of_kind = |bundle: &'static Bundle| {
+            bundle.templates.iter().filter(|template| kind == template.kind).map(move |template| (bundle, template))
         };
-        match self.compiled.rego().and_then(|bundle: &'static Bundle| Some((bundle, bundle.template(kind)?.1))) {
-            None => Err(refusal("is not compiled in; build with it")),
-            Some((_, template)) if template.digest != rego::digest(spec) => {
-                Err(refusal("differs from the one that was compiled; build again"))
-            }
-            Some(found) => Ok(found),
-        }
+        let compiled: Vec<_> = self.compiled.rego().into_iter().flat_map(of_kind).collect();
+        let find = |document: &Document| {
+            let digest = rego::digest(&document.value["spec"]);
+            compiled.iter().copied().find(|(_, template)| template.digest == digest)
+        };
+        // One that was given as a policy has been read by kubectl's rules.
+        find(written).or_else(|| find(&test.get("template")?.fixtures().ok()?.first()?.document)).ok_or_else(|| {
+            let why = match compiled.is_empty() {
+                true => "is not compiled in; build with it",
+                false => "differs from the one that was compiled; build again",
+            };
+            test.error(format_args!("the template {:?} of {} {why}", written.name(), written.file.name))
+        })
     }
 
-    fn case(&mut self, case: &Field<'_>, subject: &Subject) -> Result<Difference, String> {
+    fn case(&mut self, case: &Field<'_>, subject: &Subject<'_>, expansions: &Expansions) -> Result<Difference, String> {
         self.note_unknown(case, CASE_FIELDS)?;
         let mut assertions: Vec<Assertion> = Vec::new();
         for field in case.items_at("assertions")? {
@@ -194,66 +165,64 @@ impl Runner<'_> {
         if assertions.is_empty() {
             return Err(case.error("the case asserts nothing; give it `assertions: [{violations: no}]`, or `yes`"));
         }
-        let object: Fixture = case.fixture_at("object")?.ok_or_else(|| case.error("a case needs an `object`"))?;
-        let (review, is_bare_object): (Vec<u8>, bool) = request::review(&object, self.compiled.program())?;
-        let cluster: MemoryCluster = self.with_inventory(case, subject.cluster.clone())?;
-        let occasion: Occasion = Occasion { point: Point::Gator, is_bare_object, ..Occasion::default() };
-        let mut scratch: Scratch = Scratch::default();
-        let decision: Decision<'_> = (subject.templates.evaluator(&cluster).on(occasion).at(self.outcome.now).traced())
-            .review(&review, &mut scratch)
-            .map_err(|error: Error| object.place("").says(error))?;
-        self.outcome.coverage.record(decision.trace());
-        let found: Vec<Found<'_>> = results(decision.trace());
-        for error in found.iter().filter(|found: &&Found<'_>| found.is_error) {
-            if !assertions.iter().any(|assertion: &Assertion| assertion.names(error.message)) {
-                let what: &str = "an evaluation error counts as a violation, as in gator";
+        let Results { found, skip_reason } = self.review(case, subject, expansions)?;
+        for error in found.iter().filter(|found| found.is_error) {
+            if !assertions.iter().any(|assertion| assertion.names(&error.message)) {
+                let what = "an evaluation error counts as a violation, as in gator";
                 self.outcome.warnings.push(case.error(format_args!("{what}: {:?}", error.message)));
             }
         }
-        Ok(assertion::difference(&assertions, &found).map(|mut lines: Vec<String>| {
-            lines.extend(
-                why_skipped(decision.trace()).map(|why: &str| format!("note: the constraint was skipped: {why}")),
-            );
+        Ok(assertion::difference(&assertions, &found).map(|mut lines| {
+            lines.extend(skip_reason.map(|why| format!("note: the constraint was skipped: {why}")));
             lines
         }))
     }
 
-    fn with_inventory(&mut self, case: &Field<'_>, mut cluster: MemoryCluster) -> Result<MemoryCluster, String> {
+    /// Reviews a case's object, and what that generates.
+    fn review(&mut self, case: &Field<'_>, subject: &Subject<'_>, expansions: &Expansions) -> Result<Results, String> {
+        let field = case.get("object").ok_or_else(|| case.error("a case needs an `object`"))?;
+        let [object] = <[Fixture; 1]>::try_from(files::objects(&field)?)
+            .map_err(|all| field.must_be(&format!("one object, but {} holds {}", field.value, all.len())))?;
+        self.note_list(&object);
+        let inventory = self.inventory(case)?;
+        let inventory: Vec<_> = inventory.iter().map(|fixture| &fixture.document.value).collect();
+        let at_object = |error: String| object.place("").says(error);
+        let (request, generated) = match (request::is_review(&object), &object.document.value) {
+            (true, _) => (Request::of_review(&object)?, Vec::new()),
+            (false, bare) => {
+                (Request::of_object(bare).map_err(at_object)?, expansions.expand(bare).map_err(at_object)?)
+            }
+        };
+        self.outcome.warnings.extend(request.contradiction().map(|(field, message)| object.place(field).says(message)));
+        let coverage = &mut self.outcome.coverage;
+        let mut results = subject.review(&request, "Original", &inventory, coverage).map_err(at_object)?;
+        for Generated { template, object } in generated {
+            let request = Request::of_object(&object).map_err(at_object)?;
+            results
+                .add_implied(template, subject.review(&request, "Generated", &inventory, coverage).map_err(at_object)?);
+        }
+        Ok(results)
+    }
+
+    fn inventory(&mut self, case: &Field<'_>) -> Result<Vec<Fixture>, String> {
+        let mut inventory = Vec::new();
         for file in case.items_at("inventory")? {
-            for fixture in file.fixtures()? {
-                let (group, kind): (&str, &str) = (offline::group(&fixture.document), fixture.document.kind());
-                if group == CONSTRAINTS || rego::is_config(group, kind) {
-                    // A cluster would act on it, where gator holds it as data.
-                    self.outcome
-                        .warnings
-                        .push(fixture.place("").says(format_args!("a {kind} is left out of the inventory")));
-                } else {
-                    cluster.apply(&fixture.document.value).map_err(|error: Error| fixture.place("").says(error))?;
+            for fixture in files::objects(&file)? {
+                if fixture.document.api_version().is_empty() {
+                    return Err(fixture.place("").says("an object of the inventory needs an `apiVersion`"));
                 }
+                self.note_list(&fixture);
+                inventory.push(fixture);
             }
         }
-        Ok(cluster)
+        Ok(inventory)
     }
-}
 
-/// The trace has each violation once, where the decision has it for each action.
-fn results<'a>(trace: &[Traced<'a>]) -> Vec<Found<'a>> {
-    let of_step = |step: &Step<'a>| Some(Found { message: step.failure?, is_error: step.is_error });
-    let mut found: Vec<Found<'a>> = Vec::new();
-    for traced in trace {
-        match traced.course {
-            Course::Skipped(_) => {}
-            Course::Stopped(message) => found.push(Found { message, is_error: true }),
-            Course::Ran(steps) => found.extend(steps.iter().filter_map(of_step)),
+    fn note_list(&mut self, fixture: &Fixture) {
+        let kind = fixture.document.kind();
+        if kind.ends_with("List") && fixture.document.value["items"].is_array() {
+            let message = format!("gator takes a {kind} for one object; to give its items, put `---` between them");
+            self.outcome.warnings.push(fixture.place("").says(message));
         }
-    }
-    found
-}
-
-fn why_skipped<'a>(trace: &[Traced<'a>]) -> Option<&'a str> {
-    match trace.iter().find(|traced: &&Traced<'a>| traced.binding.is_some()) {
-        None => Some("it does not name the kind"),
-        Some(Traced { course: Course::Skipped(why), .. }) => Some(why),
-        Some(_) => None,
     }
 }

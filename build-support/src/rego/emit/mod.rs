@@ -41,7 +41,7 @@ pub(crate) fn emit(checked: &Checked<'_>, policies: &[Ident], names: &mut Names)
 }
 
 fn template(template: &Template<'_>, policies: &[Ident], names: &mut Names, items: &mut TokenStream) -> TokenStream {
-    let Template { source, schema, .. }: &Template<'_> = template;
+    let Template { source, schema, allows_refusals, .. }: &Template<'_> = template;
     let (name, kind, digest): (&str, &str, u64) =
         (source.document.name(), &source.kind, digest(&source.document.value["spec"]));
     let engine: TokenStream = match &template.engine {
@@ -71,6 +71,7 @@ fn template(template: &Template<'_>, policies: &[Ident], names: &mut Names, item
         schema: rego::Schema { value: &#value, prunes: #prunes, matches: #matches },
         operations: #operations,
         declares_operations: #declares_operations,
+        allows_refusals: #allows_refusals,
         engine: #engine,
     })
 }

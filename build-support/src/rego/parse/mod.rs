@@ -28,6 +28,11 @@ pub(super) fn parse(text: &str, prefers_v1: bool) -> Parsed<Module> {
     })
 }
 
+/// Parses a text in one syntax alone.
+pub(super) fn parse_as(text: &str, is_v1: bool) -> Parsed<Module> {
+    Parser::run(text, is_v1).map_err(|(mistake, _)| mistake)
+}
+
 struct Parser<'t> {
     text: &'t str,
     token: Token,
@@ -37,13 +42,16 @@ struct Parser<'t> {
     depth: usize,
     /// The offsets at which a body was tried in vain. Trying again at each level of nesting would take exponential time.
     no_bodies: HashSet<usize>,
+    v1_import: Option<Span>,
+    v0_rule: Option<Span>,
 }
 
 impl<'t> Parser<'t> {
     fn run(text: &'t str, is_v1: bool) -> Result<Module, Failure> {
         let future: Vec<&'static str> = if is_v1 { FUTURE_KEYWORDS.into() } else { Vec::new() };
         let token: Token = lex::token(text, 0).map_err(|mistake: Mistake| (mistake, 0))?;
-        let mut parser: Self = Parser { text, token, end: 0, future, depth: 0, no_bodies: HashSet::new() };
+        let mut parser: Self =
+            Parser { text, token, end: 0, future, depth: 0, no_bodies: HashSet::new(), v1_import: None, v0_rule: None };
         parser.module().map_err(|mistake: Mistake| {
             let reached: usize = mistake.span.start.max(parser.end);
             (mistake, reached)
@@ -52,23 +60,31 @@ impl<'t> Parser<'t> {
 
     fn module(&mut self) -> Parsed<Module> {
         self.expect("package")?;
-        let mut module: Module = Module { package: self.path()?.0, imports: Vec::new(), rules: Vec::new() };
+        let ((package, package_span), mut imports, mut rules) = (self.path()?, Vec::new(), Vec::new());
         while self.token.class != Class::End {
             if self.eat("import")? {
-                module.imports.extend(self.import()?);
+                imports.extend(self.import()?);
             } else if !self.eat(";")? {
-                module.rules.extend(self.rule()?);
+                rules.extend(self.rule()?);
             }
         }
-        Ok(module)
+        Ok(Module {
+            package,
+            package_span,
+            v1_import: self.v1_import.take(),
+            v0_rule: self.v0_rule.take(),
+            imports,
+            rules,
+        })
     }
 
     fn import(&mut self) -> Parsed<Option<Import>> {
         let (path, span): (Vec<String>, Span) = self.path()?;
         let alias: String = if self.eat("as")? { self.word()? } else { path.last().cloned().unwrap_or_default() };
         match &path.iter().map(String::as_str).collect::<Vec<&str>>()[..] {
-            ["data" | "input", ..] => return Ok(Some(Import { path, alias })),
-            ["rego", "v1"] | ["future", "keywords"] => self.future = FUTURE_KEYWORDS.into(),
+            ["data" | "input", ..] => return Ok(Some(Import { path, alias, span })),
+            ["rego", "v1"] => (self.future, self.v1_import) = (FUTURE_KEYWORDS.into(), Some(span)),
+            ["future", "keywords"] => self.future = FUTURE_KEYWORDS.into(),
             ["future", "keywords", "every"] => self.future.extend(["every", "in"]),
             ["future", "keywords", name] if FUTURE_KEYWORDS.contains(name) => {
                 self.future.extend(FUTURE_KEYWORDS.into_iter().filter(|keyword: &&str| keyword == name));

@@ -27,6 +27,7 @@ impl Parser<'_> {
         // In v0, `name[member]` adds to a set. With `if` it is an object's key, as in v1.
         if value.is_none() && !is_function && keys.len() == 1 && !self.sees("if") && (is_bracketed || self.sees("{")) {
             (contains, value) = (true, keys.pop());
+            self.v0_rule.get_or_insert_with(|| head.span.clone());
         }
         let constant: usize = keys.iter().take_while(|key: &&Term| key.text().is_some()).count();
         let mut path: Vec<String> = name.dotted().unwrap_or_default();
@@ -90,6 +91,9 @@ impl Parser<'_> {
 
     fn condition(&mut self) -> Parsed<Option<Vec<Literal>>> {
         if !self.eat("if")? {
+            if self.sees("{") {
+                self.v0_rule.get_or_insert_with(|| self.token.span.clone());
+            }
             return self.sees("{").then(|| self.braced_body()).transpose();
         } else if !self.sees("{") {
             return Ok(Some(vec![self.literal()?]));

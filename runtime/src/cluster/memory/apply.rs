@@ -15,7 +15,7 @@ use crate::evaluate::shapes::stored;
 use crate::program::Kind;
 use crate::program::split_api_version;
 #[cfg(feature = "rego")]
-use crate::rego::{Identity, RegoData};
+use crate::rego::{GatorCase, Identity, RegoData, as_written};
 use crate::value::{Owned, Store, Value};
 
 impl MemoryCluster {
@@ -48,6 +48,17 @@ impl MemoryCluster {
     #[cfg(feature = "rego")]
     pub fn apply_stored(&mut self, json: &[u8]) -> Result<bool, Error> {
         self.add(false, |arena: &Bump| decode_json(arena.alloc_slice_copy(json), arena))
+    }
+
+    /// Makes an empty cluster that of one case of `gator verify`.
+    #[doc(hidden)]
+    #[cfg(feature = "rego")]
+    pub fn stage(&mut self, case: &GatorCase<'_, impl Serialize>) -> Result<(), Error> {
+        if let Some(namespace) = case.namespace {
+            let namespace = Object::given(as_written(namespace)?);
+            self.namespaces.insert(namespace.name().into(), namespace);
+        }
+        self.rego.as_mut().map_or(Ok(()), |rego| rego.stage(case))
     }
 
     #[cfg_attr(not(feature = "rego"), allow(unused_variables))]

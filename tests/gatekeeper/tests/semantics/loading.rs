@@ -44,6 +44,7 @@ fn the_forms_that_people_write_compile() {
     let (template, constraint) = PAIR.split_once("---\n").unwrap();
     let item = |text: &str| format!("- {}\n", text.trim_end().replace('\n', "\n  "));
     let schema = "{type: object, properties: {most: {type: integer}}}";
+    let parameters = "  parameters:\n    most: 5\n";
     let bare = constraint.split_once("spec:").unwrap().0;
     for text in [
         PAIR.to_owned(),
@@ -53,8 +54,8 @@ fn the_forms_that_people_write_compile() {
         changed("gatekeeper.sh/v1\n", "gatekeeper.sh/v1beta1\n").replace(schema, "{properties: {a: {items: string}}}"),
         changed("gatekeeper.sh/v1\n", "gatekeeper.sh/v1alpha1\n"),
         changed(schema, "{properties: {}}\n        legacySchema: true"),
-        changed(schema, "null"),
-        changed(&format!("        openAPIV3Schema: {schema}\n"), ""),
+        changed(schema, "null").replace(parameters, ""),
+        changed(&format!("        openAPIV3Schema: {schema}\n"), "").replace(parameters, ""),
         changed("{kind: Limit}", "{kind: Limit, listKind: LimitList, plural: limit, singular: limit}"),
         changed("metadata: {", "status: {created: true}\nmetadata: {namespace: a, creationTimestamp: null, "),
         changed(
@@ -92,8 +93,8 @@ fn a_mistake_is_an_error_at_its_place() {
 #[test]
 fn what_would_have_no_effect_is_reported() {
     for (from, to, codes) in [
-        ("most: 5", "mots: 5", &[Code::UndeclaredField][..]),
-        (", properties: {most: {type: integer}}", "", &[Code::UndeclaredField]),
+        ("most: 5", "mots: 5", &[Code::GatekeeperRefuses][..]),
+        (", properties: {most: {type: integer}}", "", &[Code::GatekeeperRefuses]),
         ("kind: Limit\n", "kind: Limits\n", &[Code::MissingBinding, Code::MissingPolicy]),
     ] {
         assert_eq!(lint(&changed(from, to)).iter().map(|found| found.code).collect::<Vec<_>>(), codes);
@@ -114,4 +115,20 @@ fn a_repositorys_other_files_are_not_compiled_in() {
     let found = driver::lint(&[Input::Path(folder.path().into())], &Options::default()).diagnostics;
     let [warning] = &found[..] else { panic!("{found:?}") };
     assert_eq!((warning.severity, warning.code), (Severity::Warning, Code::UnusedObject), "{warning}");
+}
+
+#[test]
+fn the_templates_of_gators_suites_are_read_as_gator_reads_them() {
+    let folder = tempfile::tempdir().unwrap();
+    let template = PAIR.split_once("---\n").unwrap().0;
+    let other =
+        template.replace("{type: integer}", "{type: string, default: off}").replace("  crd:", "  note: a\n  crd:");
+    let tests = "[{template: a.yaml}, {template: b.yaml}, {template: a.yaml}]";
+    let suite = format!("{{apiVersion: test.gatekeeper.sh/v1alpha1, kind: Suite, tests: {tests}}}");
+    for (name, text) in [("a.yaml", template), ("b.yaml", &other), ("suite.yaml", &suite)] {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let (report, code) = driver::compile(&[Input::Tests(folder.path().into())], &Options::default());
+    assert_eq!(report.diagnostics.iter().map(|found| found.code).collect::<Vec<_>>(), [Code::GatekeeperPitfall]);
+    assert_eq!(code.unwrap().matches("digest").count(), 2);
 }

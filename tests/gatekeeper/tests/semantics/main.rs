@@ -9,6 +9,7 @@ mod loading;
 mod matching;
 mod mixed;
 mod parameters;
+mod refusals;
 mod requests;
 mod slips;
 mod subresources;

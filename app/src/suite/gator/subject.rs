@@ -1,0 +1,105 @@
+//! Evaluates a test's one constraint for one request.
+
+use celadmit::__private::rego::{Bundle, GatorCase, Occasion, Point, Template};
+use celadmit::__private::{Course, Program, Traced};
+use celadmit::{PolicySet, Scratch};
+use serde_json::Value;
+
+use super::assertion::Found;
+use super::request::{Request, kind_of, text};
+use crate::suite::coverage::Coverage;
+
+/// gator has no policy or constraint but the test's. It knows no kind either, so no object is given a namespace.
+static BARE: Program = Program { policies: &[], embedded: &[], kinds: &[], definitions: &[], kubernetes: "" };
+
+/// What a test's cases are judged by.
+pub(super) struct Subject<'t> {
+    templates: PolicySet,
+    template: &'static Template,
+    schema: &'t Value,
+    /// It is for objects of any source, since the evaluator knows only originals.
+    constraint: Value,
+    /// Its `match.source` as written.
+    source: String,
+}
+
+/// What a constraint says of a request.
+pub(super) struct Results {
+    pub(super) found: Vec<Found>,
+    /// Why the constraint did not apply.
+    pub(super) skip_reason: Option<String>,
+}
+
+impl<'t> Subject<'t> {
+    pub(super) fn new(
+        bundle: &'static Bundle,
+        template: &'static Template,
+        schema: &'t Value,
+        mut constraint: Value,
+    ) -> Self {
+        let source = constraint.pointer_mut("/spec/match/source").map(|source| std::mem::replace(source, "All".into()));
+        let source = text(&source.unwrap_or_default()).to_owned();
+        Subject { templates: PolicySet::with_rego(&BARE, bundle), template, schema, constraint, source }
+    }
+
+    /// `source` is `Original` or `Generated`.
+    pub(super) fn review(
+        &self,
+        request: &Request,
+        source: &str,
+        inventory: &[&Value],
+        coverage: &mut Coverage,
+    ) -> Result<Results, String> {
+        if !["", "All", source].contains(&self.source.as_str()) {
+            let why = format!("it is only for {} objects", self.source.to_lowercase());
+            return Ok(Results { found: Vec::new(), skip_reason: Some(why) });
+        }
+        let namespace = inventory.iter().copied().rfind(|object| {
+            kind_of(object) == ["", "v1", "Namespace"]
+                && object["metadata"]["name"] == request.namespace()
+                && text(&object["metadata"]["namespace"]).is_empty()
+        });
+        let case = GatorCase {
+            template: self.template,
+            schema: self.schema,
+            constraint: &self.constraint,
+            inventory,
+            namespace,
+            review: request.for_rego(),
+            request: &request.for_cel(),
+        };
+        let (mut cluster, mut scratch) = (self.templates.cluster(), Scratch::default());
+        cluster.stage(&case).map_err(|error| error.to_string())?;
+        let review = request.for_matching(namespace.is_some());
+        let decision = (self.templates.evaluator(&cluster))
+            .on(Occasion { point: Point::Gator, ..Occasion::default() })
+            .traced()
+            .review(review.as_bytes(), &mut scratch)
+            .map_err(|error| error.to_string())?;
+        coverage.record(decision.trace());
+        Ok(Results::of(decision.trace()))
+    }
+}
+
+impl Results {
+    /// The trace has each violation once, where the decision has it for each action.
+    fn of(trace: &[Traced<'_>]) -> Self {
+        let found = |message: &str, is_error| Found { message: message.into(), is_error };
+        let (found, skip_reason) = match trace.iter().find(|traced| traced.binding.is_some()).map(|own| own.course) {
+            None => (Vec::new(), Some("it does not name the kind")),
+            Some(Course::Skipped(why)) => (Vec::new(), Some(why)),
+            Some(Course::Stopped(message)) => (vec![found(message, true)], None),
+            Some(Course::Ran(steps)) => {
+                (steps.iter().filter_map(|step| Some(found(step.failure?, step.is_error))).collect(), None)
+            }
+        };
+        Results { found, skip_reason: skip_reason.map(String::from) }
+    }
+
+    /// Adds those of an object that an ExpansionTemplate generated.
+    pub(super) fn add_implied(&mut self, template: &str, implied: Results) {
+        let prefixed = |found: Found| Found { message: format!("[Implied by {template}] {}", found.message), ..found };
+        self.found.extend(implied.found.into_iter().map(prefixed));
+        self.skip_reason = implied.skip_reason.and(self.skip_reason.take());
+    }
+}
