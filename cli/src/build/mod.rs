@@ -1,12 +1,14 @@
 //! The `build` command: compiles policies in this process, then has cargo compile the result into a binary.
 
 mod cache;
+#[cfg(unix)]
+mod process;
 mod project;
 pub(crate) mod receipt;
 mod toolchain;
 
 use std::path::{Path, PathBuf};
-use std::{fs, io, process};
+use std::{fs, io};
 
 use sha2::{Digest, Sha256};
 
@@ -100,7 +102,7 @@ fn check_destination(path: &Path) -> Result<(), Failure> {
 
 /// Copies through a rename, so that `to` is never half written and may be running.
 fn install(from: &Path, to: &Path) -> Result<(), Failure> {
-    let partial: PathBuf = to.with_added_extension(format!("{}.partial", process::id()));
+    let partial: PathBuf = to.with_added_extension(format!("{}.partial", std::process::id()));
     fs::copy(from, &partial).and_then(|_: u64| fs::rename(&partial, to)).map_err(|cause: io::Error| {
         // The copy may not exist, and its failure is the one worth reporting.
         let _ = fs::remove_file(&partial);

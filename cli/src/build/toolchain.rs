@@ -89,8 +89,12 @@ fn executable(message: &str) -> Option<PathBuf> {
 /// Gives the standard output of `command`.
 fn run(command: &mut Command) -> Result<String, Failure> {
     let tool: String = command.get_program().to_string_lossy().into_owned();
-    let output: Output =
-        command.output().map_err(|cause: io::Error| Failure::ToolMissing { tool: tool.clone(), cause })?;
+    #[cfg(unix)]
+    let output = super::process::output(command);
+    // A console sends Ctrl-C to all of its processes.
+    #[cfg(not(unix))]
+    let output = command.output();
+    let output: Output = output.map_err(|cause: io::Error| Failure::ToolMissing { tool: tool.clone(), cause })?;
     if !output.status.success() {
         let output: String = format!("{}{}", String::from_utf8_lossy(&output.stderr), output.status);
         return Err(Failure::ToolFailed { tool, output });
