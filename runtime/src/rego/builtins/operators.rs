@@ -8,37 +8,37 @@ use crate::value::Value;
 
 /// `equal`.
 #[inline]
-pub fn equal<'a>(_: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Option<Value<'a>> {
+pub fn equal<'a>(_: &Context<'a>, a: &Value<'_>, b: &Value<'_>) -> Option<Value<'a>> {
     Some(Value::Bool(order::equal(a, b)))
 }
 
 /// `neq`.
 #[inline]
-pub fn neq<'a>(_: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Option<Value<'a>> {
+pub fn neq<'a>(_: &Context<'a>, a: &Value<'_>, b: &Value<'_>) -> Option<Value<'a>> {
     Some(Value::Bool(!order::equal(a, b)))
 }
 
 /// `lt`.
 #[inline]
-pub fn lt<'a>(_: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Option<Value<'a>> {
+pub fn lt<'a>(_: &Context<'a>, a: &Value<'_>, b: &Value<'_>) -> Option<Value<'a>> {
     Some(Value::Bool(order::compare(a, b).is_lt()))
 }
 
 /// `lte`.
 #[inline]
-pub fn lte<'a>(_: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Option<Value<'a>> {
+pub fn lte<'a>(_: &Context<'a>, a: &Value<'_>, b: &Value<'_>) -> Option<Value<'a>> {
     Some(Value::Bool(order::compare(a, b).is_le()))
 }
 
 /// `gt`.
 #[inline]
-pub fn gt<'a>(_: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Option<Value<'a>> {
+pub fn gt<'a>(_: &Context<'a>, a: &Value<'_>, b: &Value<'_>) -> Option<Value<'a>> {
     Some(Value::Bool(order::compare(a, b).is_gt()))
 }
 
 /// `gte`.
 #[inline]
-pub fn gte<'a>(_: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Option<Value<'a>> {
+pub fn gte<'a>(_: &Context<'a>, a: &Value<'_>, b: &Value<'_>) -> Option<Value<'a>> {
     Some(Value::Bool(order::compare(a, b).is_ge()))
 }
 

@@ -1,6 +1,7 @@
 //! The function of one rule. A block becomes a labelled block, and a scan a loop around the steps after it, so that a step
 //! which does not hold is a `break` or a `continue`.
 
+mod escape;
 mod values;
 
 use std::collections::BTreeMap;
@@ -185,7 +186,13 @@ impl<'a> Emitter<'_, 'a> {
                 code.extend(self.scan(scan, &label, &rest));
                 return code;
             }
-            code.extend(self.step(step, fail, sink));
+            code.extend(match step {
+                Step::Let(array, Op::Build(Shape::Array, items)) if !escape::escapes(*array, &steps[at + 1..]) => {
+                    let (name, items) = (var(*array), items.iter().map(copied));
+                    quote!(let #name: &Value<'_> = &Value::List(&[#(#items),*]);)
+                }
+                _ => self.step(step, fail, sink),
+            });
         }
         if let Sink::Reach(end) = sink {
             code.extend(end.clone());
