@@ -17,6 +17,7 @@ struct Details {
     /// Whether the review that it answers is of v1beta1.
     is_beta: bool,
     need: Option<Need>,
+    is_out_of_memory: bool,
 }
 
 /// The kinds of [`Error`].
@@ -38,7 +39,33 @@ pub enum ErrorKind {
 impl Error {
     #[cold]
     pub(crate) fn new(kind: ErrorKind, message: impl Into<String>) -> Self {
-        Error(Box::new(Details { kind, message: message.into(), uid: String::new(), is_beta: false, need: None }))
+        Error(Box::new(Details {
+            kind,
+            message: message.into(),
+            uid: String::new(),
+            is_beta: false,
+            need: None,
+            is_out_of_memory: false,
+        }))
+    }
+
+    #[cold]
+    pub(crate) fn out_of_memory(message: String) -> Self {
+        let mut error = Error::new(ErrorKind::TooLarge, message);
+        error.0.is_out_of_memory = true;
+        error
+    }
+
+    /// Whether the limit of its [`Scratch`](crate::Scratch) ended the evaluation.
+    #[doc(hidden)]
+    pub fn is_out_of_memory(&self) -> bool {
+        self.0.is_out_of_memory
+    }
+
+    /// Replaces the message with the host's, which can name a setting.
+    #[doc(hidden)]
+    pub fn reword(&mut self, message: String) {
+        self.0.message = message;
     }
 
     #[cold]

@@ -14,7 +14,7 @@ use crate::value::{Cause, Fault};
 
 /// The most that one expression, or one variable, may cost.
 pub(crate) const EXPRESSION_LIMIT: u64 = 1_000_000;
-/// Under a deadline, the cost between two looks at the clock.
+/// Under a deadline or a host's own memory limit, the cost between two looks at them.
 const CLOCK_INTERVAL: u64 = 128;
 
 const OVER_LIMIT: Fault<'static> = Fault(&Cause::Text("operation cancelled: actual cost limit exceeded"));
@@ -44,7 +44,7 @@ impl Halt {
             Halt::Pending => Fault(&Cause::Text("cluster state is pending")),
             #[cfg(feature = "rego")]
             Halt::Failed(_) => Fault(&Cause::Text("a Rego rule failed")),
-            Halt::Memory => Fault(&Cause::Text("evaluating the request needs more than 1 GiB of memory")),
+            Halt::Memory => Fault(&Cause::Text("evaluating the request needs too much memory")),
         }
     }
 }
@@ -67,17 +67,22 @@ pub(crate) struct Meter {
 
 impl Meter {
     pub fn new(deadline: Option<Instant>) -> Self {
-        let first_checkpoint: u64 = if deadline.is_some() { CLOCK_INTERVAL } else { EXPRESSION_LIMIT };
-        let checkpoint: Cell<u64> = Cell::new(first_checkpoint);
-        Meter {
+        let meter = Meter {
             cost: Cell::new(0),
-            checkpoint,
+            checkpoint: Cell::new(EXPRESSION_LIMIT),
             crossed_at: Cell::new(0),
             spent: Cell::new(0),
-            first_checkpoint,
-            next_look: Cell::new(if deadline.is_some() { 0 } else { u64::MAX }),
+            first_checkpoint: EXPRESSION_LIMIT,
+            next_look: Cell::new(u64::MAX),
             deadline,
-        }
+        };
+        if deadline.is_some() { meter.watchful() } else { meter }
+    }
+
+    /// Looks at the clock and the memory from time to time.
+    pub(super) fn watchful(self) -> Self {
+        let (checkpoint, next_look) = (Cell::new(CLOCK_INTERVAL), Cell::new(0));
+        Meter { checkpoint, first_checkpoint: CLOCK_INTERVAL, next_look, ..self }
     }
 
     #[inline]
@@ -150,7 +155,7 @@ impl<'a> Context<'a> {
 
     #[cold]
     fn at_checkpoint(&self) -> bool {
-        if self.cost() > EXPRESSION_LIMIT || self.out_of_time() {
+        if self.cost() > EXPRESSION_LIMIT || self.is_out_of_memory() || self.out_of_time() {
             return true;
         }
         self.meter.checkpoint.set(EXPRESSION_LIMIT.min(self.cost() + CLOCK_INTERVAL));
@@ -164,7 +169,7 @@ impl<'a> Context<'a> {
             return false;
         }
         self.meter.next_look.set(self.meter.spent() + CLOCK_INTERVAL);
-        self.out_of_time()
+        self.is_out_of_memory() || self.out_of_time()
     }
 
     /// Looks at the clock, if there is a deadline, and halts if it has passed.

@@ -5,11 +5,12 @@ mod fold;
 mod inputs;
 mod meter;
 mod operators;
+mod scratch;
 mod select;
 mod shared;
 
 use std::any::Any;
-use std::cell::{Cell, OnceCell};
+use std::cell::Cell;
 use std::fmt::{self, Write};
 use std::time::SystemTime;
 
@@ -20,6 +21,7 @@ pub use fold::{Counter, Quantifier, Range};
 pub(crate) use inputs::Inputs;
 pub(crate) use meter::{Halt, Meter};
 pub use operators::{and, not, or, or_value};
+pub use scratch::Scratch;
 pub use select::{Cursor, within};
 use shared::Results;
 pub use shared::{Once, Shared};
@@ -28,39 +30,12 @@ use crate::cluster::Need;
 use crate::library::Opaque;
 use crate::value::{Cause, Fault, Value};
 
-/// An evaluation that would hold more than this is ended. Cost does not bound memory: `+` on `dyn` costs 1 at any size.
-const MEMORY_LIMIT: usize = 1 << 30;
-
-/// Memory that evaluations reuse. Keep one for each thread, and a warm evaluation allocates nothing.
-#[derive(Debug, Default)]
-pub struct Scratch {
-    pub(crate) arena: Bump,
-    cache: OnceCell<Box<dyn Any + Send>>,
-}
-
-impl Scratch {
-    /// What one large request may leave behind for later ones.
-    const RETAINED: usize = 8 << 20;
-
-    /// An empty scratch; it grows to fit the requests that it sees.
-    pub fn new() -> Self {
-        Self::default()
-    }
-
-    pub(crate) fn reset(&mut self) {
-        if self.arena.allocated_bytes() > Self::RETAINED {
-            self.arena = Bump::new();
-        }
-        self.arena.reset();
-    }
-}
-
 /// Two lists, and the result of their `+`.
 pub(crate) type Join<'a> = [&'a [Value<'a>]; 3];
 
 /// The argument of every generated function and library function.
 pub struct Context<'a> {
-    scratch: &'a Scratch,
+    pub(crate) scratch: &'a Scratch,
     pub(crate) meter: Meter,
     pub(crate) inputs: Inputs<'a>,
     results: Results<'a>,
@@ -87,7 +62,7 @@ impl<'a> Context<'a> {
     pub(crate) fn new(scratch: &'a Scratch, inputs: Inputs<'a>, meter: Meter) -> Self {
         Context {
             scratch,
-            meter,
+            meter: if scratch.has_own_limit() { meter.watchful() } else { meter },
             inputs,
             aborted: Cell::new(None),
             halt: Cell::new(None),
@@ -106,25 +81,16 @@ impl<'a> Context<'a> {
         &self.scratch.arena
     }
 
-    /// Checks that the arena may grow by this many bytes.
+    /// Checks that the evaluation may take this many more bytes.
     #[inline]
     pub fn reserve(&self, bytes: usize) -> Result<(), Fault<'a>> {
-        if bytes <= self.arena().chunk_capacity()
-            || self.arena().allocated_bytes().saturating_add(bytes) <= MEMORY_LIMIT
-        {
-            return Ok(());
-        }
-        Err(self.stop(Halt::Memory))
+        if self.scratch.grant(bytes) { Ok(()) } else { Err(self.stop(Halt::Memory)) }
     }
 
-    /// Halts if the arena has grown past its limit.
-    #[cfg(feature = "rego")]
+    /// Halts if the evaluation has grown past its limit.
+    #[inline]
     pub(crate) fn is_out_of_memory(&self) -> bool {
-        let is_out: bool = self.arena().allocated_bytes() > MEMORY_LIMIT;
-        if is_out {
-            self.stop(Halt::Memory);
-        }
-        is_out
+        self.reserve(0).is_err()
     }
 
     /// Moves a value into the arena.
@@ -139,9 +105,23 @@ impl<'a> Context<'a> {
         Value::Opaque(self.arena().alloc(opaque))
     }
 
-    /// Formats text into the arena.
+    /// Formats text into the arena. At the memory limit, it halts and leaves the rest out.
     pub fn print(&self, text: fmt::Arguments<'_>) -> &'a str {
-        print(self.arena(), text)
+        struct Printed<'c, 'a>(&'c Context<'a>, bumpalo::collections::String<'a>);
+        impl Write for Printed<'_, '_> {
+            fn write_str(&mut self, piece: &str) -> fmt::Result {
+                let Printed(cx, text) = self;
+                if piece.len() > text.capacity() - text.len() {
+                    cx.reserve(2 * text.len() + piece.len()).or(Err(fmt::Error))?;
+                }
+                text.write_str(piece)
+            }
+        }
+        text.as_str().unwrap_or_else(|| {
+            let mut printed = Printed(self, bumpalo::collections::String::new_in(self.arena()));
+            let _: fmt::Result = printed.write_fmt(text);
+            printed.1.into_bump_str()
+        })
     }
 
     /// An error with this text.
@@ -172,13 +152,4 @@ impl<'a> Context<'a> {
     pub(crate) fn cache<T: Any + Send + Default>(&self) -> Option<&'a T> {
         self.scratch.cache.get_or_init(|| Box::new(T::default())).downcast_ref()
     }
-}
-
-pub(crate) fn print<'a>(arena: &'a Bump, text: fmt::Arguments<'_>) -> &'a str {
-    text.as_str().unwrap_or_else(|| {
-        let mut printed: bumpalo::collections::String<'a> = bumpalo::collections::String::new_in(arena);
-        // Writing to a string cannot fail.
-        let _: fmt::Result = printed.write_fmt(text);
-        printed.into_bump_str()
-    })
 }

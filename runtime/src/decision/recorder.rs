@@ -10,6 +10,7 @@ use super::{Course, Findings, Traced, Violation, Voice};
 use crate::admission::Admission;
 use crate::binding::{Action, Binding, Reason};
 use crate::cluster::Object;
+use crate::context::Scratch;
 #[cfg(feature = "pod-security")]
 use crate::pod_security::Account;
 use crate::program::Policy;
@@ -33,6 +34,7 @@ pub(crate) struct Failure<'a> {
 type Annotation<'a> = (&'a str, usize, &'a str);
 
 pub(crate) struct Recorder<'a> {
+    scratch: &'a Scratch,
     pub arena: &'a Bump,
     violations: Vec<'a, Violation<'a>>,
     annotations: Vec<'a, Annotation<'a>>,
@@ -44,8 +46,10 @@ pub(crate) struct Recorder<'a> {
 }
 
 impl<'a> Recorder<'a> {
-    pub fn new(arena: &'a Bump, tracing: bool) -> Self {
+    pub fn new(scratch: &'a Scratch, tracing: bool) -> Self {
+        let arena = &scratch.arena;
         Recorder {
+            scratch,
             arena,
             violations: Vec::with_capacity_in(32, arena),
             annotations: Vec::new_in(arena),
@@ -72,6 +76,11 @@ impl<'a> Recorder<'a> {
         }
     }
 
+    #[inline(always)]
+    fn push(&mut self, violation: Violation<'a>) {
+        self.scratch.push(&mut self.violations, violation);
+    }
+
     /// An error that denies whatever the binding's actions are.
     #[cold]
     pub fn deny(
@@ -81,7 +90,7 @@ impl<'a> Recorder<'a> {
         expression: Option<&'a str>,
         message: &'a str,
     ) {
-        self.violations.push(Violation {
+        self.push(Violation {
             policy: policy.name,
             binding,
             expression,
@@ -107,18 +116,7 @@ impl<'a> Recorder<'a> {
         is_error: bool,
     ) {
         let (warns, plain, expression): (bool, bool, Option<&str>) = (action == Action::Warn, false, None);
-        self.violations.push(Violation {
-            policy,
-            binding,
-            expression,
-            message,
-            action,
-            reason,
-            is_error,
-            warns,
-            plain,
-            voice,
-        });
+        self.push(Violation { policy, binding, expression, message, action, reason, is_error, warns, plain, voice });
     }
 
     #[inline]
@@ -128,7 +126,7 @@ impl<'a> Recorder<'a> {
             let warns: bool =
                 action == Action::Warn && (plain || !has_control(message)) && !self.has_warned(binding, message);
             let (policy, name): (&str, Option<&str>) = (policy.name, Some(binding.name));
-            self.violations.push(Violation {
+            self.push(Violation {
                 policy,
                 binding: name,
                 expression,

@@ -5,8 +5,12 @@ use bumpalo::collections::Vec;
 
 use super::scanner::Scanner;
 use super::{Named, Plan};
+use crate::context::Scratch;
 use crate::error::Error;
 use crate::value::{Entry, Map, NO_ENTRIES, Value};
+
+/// More than a byte of JSON can take in the arena. The densest is `[0,0,…]`, whose list of members grows by doubling.
+const MOST_PER_BYTE: usize = 128;
 
 /// Decodes a whole JSON document.
 pub fn decode_json<'a>(bytes: &'a [u8], arena: &'a Bump) -> Result<Value<'a>, Error> {
@@ -30,6 +34,9 @@ pub(super) struct Decoder<'a> {
     members: Vec<'a, Entry<'a>>,
     /// While a subtree is kept whole: its open lists and maps.
     open: Vec<'a, Open<'a>>,
+    /// Set if the input is long enough to reach this scratch's limit.
+    limit: Option<&'a Scratch>,
+    length: usize,
 }
 
 #[derive(Clone, Copy)]
@@ -46,7 +53,30 @@ impl<'a> Decoder<'a> {
             scanner: Scanner::new(bytes, arena)?,
             members: Vec::with_capacity_in(if bytes.len() > 1024 { 48 } else { 4 }, arena),
             open: Vec::new_in(arena),
+            limit: None,
+            length: bytes.len(),
         })
+    }
+
+    /// Keeps to the limit of the scratch whose arena this fills.
+    pub fn within(self, scratch: &'a Scratch) -> Self {
+        Decoder { limit: (!scratch.fits(self.length.saturating_mul(MOST_PER_BYTE))).then_some(scratch), ..self }
+    }
+
+    /// Says whether the open list or map has another member.
+    #[inline(always)]
+    fn more(&mut self, closer: u8) -> Result<bool, Error> {
+        if let Some(scratch) = self.limit {
+            self.check_room(scratch)?;
+        }
+        self.scanner.more(closer)
+    }
+
+    /// There must be room for one more member, and for closing all that is open.
+    #[cold]
+    fn check_room(&self, scratch: &Scratch) -> Result<(), Error> {
+        let has_room = scratch.grant_growth(&self.members) && scratch.grant(size_of_val(self.members.as_slice()));
+        if has_room { Ok(()) } else { Err(scratch.error()) }
     }
 
     /// Recurses only as deep as the plan, which the limit on an expression's nesting bounds.
@@ -74,7 +104,7 @@ impl<'a> Decoder<'a> {
                 (None, Some(each)) => self.member(Value::text(key), each)?,
                 (None, None) => self.scanner.skip()?,
             }
-            more = self.scanner.more(b'}')?;
+            more = self.more(b'}')?;
         }
         Ok(self.close_map(first_member))
     }
@@ -110,7 +140,7 @@ impl<'a> Decoder<'a> {
         let mut more: bool = self.scanner.open(b']')?;
         while more {
             self.member(Value::Null, each)?;
-            more = self.scanner.more(b']')?;
+            more = self.more(b']')?;
         }
         Ok(self.close_list(first_member))
     }
@@ -159,7 +189,7 @@ impl<'a> Decoder<'a> {
             loop {
                 let Some(open) = self.open.pop() else { return Ok(value) };
                 self.members.push((open.key, value));
-                if self.scanner.more(open.closer)? {
+                if self.more(open.closer)? {
                     let key: Value<'a> = self.member_key(open.closer)?;
                     self.open.push(Open { key, ..open });
                     break;

@@ -1,11 +1,10 @@
 //! The AdmissionReview envelope. Its `resource` and `kind` pick the plan by which the objects are read.
 
-use bumpalo::Bump;
-
 use super::json::Decoder;
 use super::{Plan, RequestPlan};
 use crate::admission::{Admission, Qualified, REVIEW_V1, REVIEW_V1BETA1};
 use crate::binding::Operation;
+use crate::context::Scratch;
 use crate::error::{Error, ErrorKind};
 use crate::route::{Planner, Route};
 use crate::value::{Value, same};
@@ -13,10 +12,10 @@ use crate::value::{Value, same};
 /// Decodes a review, and finds the route of its resource.
 pub(crate) fn decode_review<'a, 'r>(
     bytes: &'a [u8],
-    arena: &'a Bump,
+    scratch: &'a Scratch,
     planner: Planner<'r>,
 ) -> Result<(Admission<'a>, &'r Route), Error> {
-    let mut reader: Reader<'a, 'r> = Reader::new(bytes, arena, planner, None)?;
+    let mut reader: Reader<'a, 'r> = Reader::new(bytes, scratch, planner, None)?;
     reader.read().map_err(|error: Error| error.answering(&reader.admission))?;
     match reader.planned {
         Some(Planned { subject, route, .. }) if subject == subject_of(&reader.admission) => {
@@ -25,8 +24,8 @@ pub(crate) fn decode_review<'a, 'r>(
         _ => {
             // The API server writes both once and before the objects. Anyone else costs a second pass.
             let planned: Planned<'a, 'r> = Planned::new(planner, &reader.admission);
-            let mut again: Reader<'a, 'r> = Reader::new(bytes, arena, planner, Some(planned))?;
-            again.read()?;
+            let mut again: Reader<'a, 'r> = Reader::new(bytes, scratch, planner, Some(planned))?;
+            again.read().map_err(|error| error.answering(&reader.admission))?;
             Ok((again.admission, planned.route))
         }
     }
@@ -62,11 +61,11 @@ struct Reader<'a, 'r> {
 impl<'a, 'r> Reader<'a, 'r> {
     fn new(
         bytes: &'a [u8],
-        arena: &'a Bump,
+        scratch: &'a Scratch,
         planner: Planner<'r>,
         planned: Option<Planned<'a, 'r>>,
     ) -> Result<Self, Error> {
-        let decoder: Decoder<'a> = Decoder::new(bytes, arena)?;
+        let decoder: Decoder<'a> = Decoder::new(bytes, &scratch.arena)?.within(scratch);
         Ok(Reader { decoder, planner, admission: Admission::BLANK, operation: "", planned })
     }
 

@@ -105,7 +105,7 @@ pub(crate) fn evaluate<'a>(
         namespace: OnceCell::new(),
         request: OnceCell::new(),
         found: Found::new(&scratch.arena),
-        recorder: Recorder::new(&scratch.arena, setting.traced),
+        recorder: Recorder::new(scratch, setting.traced),
     };
     evaluation.cx.now.set(setting.now);
     let excuse: Option<&'static str> =

@@ -214,7 +214,7 @@ impl<'a> Visit<'_, 'a> {
     }
 
     pub(super) fn print(&self, text: std::fmt::Arguments<'_>) -> &'a str {
-        crate::context::print(self.arena, text)
+        text.as_str().unwrap_or_else(|| bumpalo::format!(in self.arena, "{}", text).into_bump_str())
     }
 }
 

@@ -85,6 +85,11 @@ fn judge<'a>(value: &Value<'a>, standard: Standard, arena: &'a Bump) -> Result<R
     Ok(checks::run(&pod, standard, u32::MAX))
 }
 
+/// Whether a resource's objects are pods, or have a template of one.
+pub(crate) fn carries_pod(group: &str, resource: &str) -> bool {
+    reads::Carrier::of(group, resource).is_some()
+}
+
 /// Lends the thread's arena, so that a pod that passes costs no allocation.
 fn in_arena<T>(work: impl FnOnce(&Bump) -> T) -> T {
     // It is taken out, since a `Serialize` may itself check a pod.

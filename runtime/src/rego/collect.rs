@@ -6,7 +6,7 @@ use bumpalo::collections::Vec;
 
 use super::access::members;
 use super::order::{compare, equal};
-use crate::context::Context;
+use crate::context::{Context, Scratch};
 use crate::value::{Entry, Map, Value};
 
 /// An array of these values.
@@ -41,19 +41,19 @@ fn with_any_keys<'a>(cx: &Context<'a>, entries: &[Entry<'a>]) -> Value<'a> {
 }
 
 /// An array or a set that is being built.
-pub struct Values<'a>(Vec<'a, Value<'a>>);
+pub struct Values<'a>(Vec<'a, Value<'a>>, &'a Scratch);
 
 impl<'a> Values<'a> {
     /// With nothing in it.
     #[inline]
     pub fn new(cx: &Context<'a>) -> Self {
-        Values(Vec::new_in(cx.arena()))
+        Values(Vec::new_in(cx.arena()), cx.scratch)
     }
 
     /// Adds one.
     #[inline]
     pub fn push(&mut self, value: &Value<'a>) {
-        self.0.push(*value);
+        self.1.push(&mut self.0, *value);
     }
 
     /// In the order in which they came.
@@ -106,14 +106,16 @@ impl<'a> Tree<'a> {
             for (key, member) in members(value) {
                 let longer: &[Value<'a>] =
                     cx.arena().alloc_slice_fill_with(path.len() + 1, |at: usize| *path.get(at).unwrap_or(&key));
-                self.0.push((longer, *member, Leaf::Value));
+                cx.scratch.push(&mut self.0, (longer, *member, Leaf::Value));
             }
         }
-        self.0.push((cx.arena().alloc_slice_copy(path), *value, leaf));
+        cx.scratch.push(&mut self.0, (cx.arena().alloc_slice_copy(path), *value, leaf));
     }
 
     /// The object. If two values conflict, the evaluation ends with this error.
     pub fn object(mut self, cx: &Context<'a>, conflict: &'static str) -> Option<Value<'a>> {
+        // The entries grow by doubling, and are then copied into a map.
+        cx.reserve(self.0.len().saturating_mul(5 * size_of::<Entry<'a>>())).ok()?;
         self.0
             .sort_unstable_by(|a: &Put<'a>, b: &Put<'a>| -> Ordering { compare(&Value::List(a.0), &Value::List(b.0)) });
         subtree(cx, &self.0, 0).or_else(|| cx.fail(conflict))

@@ -2,7 +2,7 @@
 
 use crate::context::{Context, Halt};
 
-/// The rounds between two looks at the clock and the arena.
+/// The rounds between two looks at the clock. Memory is looked at in each, since one round can copy a whole request.
 const INTERVAL: u32 = 64;
 
 impl Context<'_> {
@@ -10,15 +10,15 @@ impl Context<'_> {
     #[inline]
     pub fn round(&self) -> Option<()> {
         match self.rounds_left.get().checked_sub(1) {
-            Some(left) => self.rounds_left.set(left),
-            None => return self.look_around(),
+            Some(left) if self.scratch.fits(0) => self.rounds_left.set(left),
+            _ => return self.look_around(),
         }
         Some(())
     }
 
     #[cold]
     fn look_around(&self) -> Option<()> {
-        if self.halt.get().is_some() || self.out_of_time() || self.is_out_of_memory() {
+        if self.halt.get().is_some() || self.is_out_of_memory() || self.out_of_time() {
             return None;
         }
         self.rounds_left.set(INTERVAL);

@@ -36,6 +36,8 @@ impl TestRule {
             Some(cases) => judge_cases("", &cases, value.as_ref(), &mut faults),
             None => faults.extend(fault("the rule", value.as_ref())),
         }
+        // A collection that could not grow halts nothing by itself.
+        cx.is_out_of_memory();
         Some(cx.halt.take().map_or(faults, |halt: _| vec![format!("an evaluation error: {:?}", halt.text())]))
     }
 }

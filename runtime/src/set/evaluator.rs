@@ -16,6 +16,12 @@ use crate::rego::{Bundle, Occasion, RegoData};
 use crate::request::Request;
 use crate::route::{Planner, Route, Routes};
 
+/// The most that the names and words around a violation's message add to an answer.
+const BYTES_PER_VIOLATION: usize = 600;
+/// Pod Security builds its reports outside the arena. They take at most so many times the request and its decoded form.
+#[cfg(feature = "pod-security")]
+const POD_SECURITY_FACTOR: usize = 8;
+
 /// Evaluates requests against given cluster state, in reused memory.
 #[derive(Clone, Copy)]
 #[must_use]
@@ -92,7 +98,7 @@ impl<'a> Evaluator<'a> {
     pub fn review(self, review: &'a [u8], scratch: &'a mut Scratch) -> Result<Decision<'a>, Error> {
         scratch.reset();
         let planner: Planner<'a> = self.planner();
-        self.decide(scratch, planner, decode_review(review, &scratch.arena, planner)?, review.len())
+        self.decide(scratch, planner, decode_review(review, scratch, planner)?, review.len())
     }
 
     /// Decides a request made of structs.
@@ -109,12 +115,7 @@ impl<'a> Evaluator<'a> {
         let planner: Planner<'a> = self.planner();
         let decoded: (Admission<'a>, &Route) = request.decode(&scratch.arena, planner)?;
         // All that was read of the structs is in the arena.
-        self.decide(
-            scratch,
-            planner,
-            decoded,
-            scratch.arena.allocated_bytes().saturating_sub(scratch.arena.chunk_capacity()),
-        )
+        self.decide(scratch, planner, decoded, scratch.used())
     }
 
     #[inline]
@@ -147,8 +148,35 @@ impl<'a> Evaluator<'a> {
             share: self.share,
             size,
         };
-        evaluate(setting, scratch, admission, route).map(Decision::borrowing)
+        let out_of_memory = || scratch.error().answering(&admission);
+        #[cfg(feature = "pod-security")]
+        if !scratch.fits(scratch.used().saturating_add(size).saturating_mul(POD_SECURITY_FACTOR))
+            && self.routes.settings.pod_security.is_some()
+            && crate::pod_security::carries_pod(admission.resource.group, admission.resource.name)
+        {
+            return Err(out_of_memory());
+        }
+        match evaluate(setting, scratch, admission, route).map(Decision::borrowing) {
+            _ if scratch.is_exhausted() => Err(out_of_memory()),
+            Ok(decision) if !answer_fits(&decision, scratch) => Err(out_of_memory()),
+            outcome => outcome,
+        }
     }
+}
+
+/// Whether there is memory to write the answer too. Many violations can share one long message.
+#[inline]
+fn answer_fits(decision: &Decision<'_>, scratch: &Scratch) -> bool {
+    let fits = |size: fn(&str) -> usize| {
+        let mut total = 0usize;
+        decision.violations().iter().all(|violation| {
+            total = total.saturating_add(BYTES_PER_VIOLATION + size(violation.message));
+            scratch.fits(total)
+        })
+    };
+    // An escape has up to six bytes.
+    fits(|text| 6 * text.len())
+        || fits(|text| text.len() + 5 * text.bytes().filter(|byte| matches!(byte, ..b' ' | b'"' | b'\\')).count())
 }
 
 impl std::fmt::Debug for Evaluator<'_> {
