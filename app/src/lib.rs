@@ -31,6 +31,7 @@ mod install;
 mod live;
 #[cfg(all(feature = "files", feature = "rego"))]
 mod lookups;
+mod memory;
 #[cfg(feature = "files")]
 mod offline;
 mod review;

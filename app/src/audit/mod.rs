@@ -139,7 +139,8 @@ impl Judge<'_> {
             outcome
         };
         self.live.decide(question, read).await.unwrap_or_else(|why: Unanswered| {
-            let message: &str = match why {
+            let message: &str = match &why {
+                Unanswered::OutOfMemory(message) => message,
                 Unanswered::Overloaded => "its evaluation did not start in time",
                 Unanswered::Panicked => "its evaluation panicked",
                 Unanswered::TimedOut => "its evaluation did not end in time",

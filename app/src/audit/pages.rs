@@ -1,7 +1,5 @@
 //! Lists a resource's objects, a page at a time.
 
-use std::time::Duration;
-
 use kube::Client;
 use kube::api::ListParams;
 use serde_json::Value;
@@ -9,9 +7,8 @@ use serde_json::Value;
 use super::scope::Listing;
 use crate::live::explain;
 
-/// How often a request is sent again, to a busy API server or with a new token.
+/// How often a request is sent again with a new token.
 const RETRIES: u32 = 5;
-const FIRST_PAUSE: Duration = Duration::from_millis(250);
 
 pub(super) struct Pages<'a> {
     client: &'a Client,
@@ -75,16 +72,7 @@ fn renewed_token(error: &kube::Error) -> Option<String> {
 }
 
 pub(super) async fn get(client: &Client, path: &str) -> Result<Value, kube::Error> {
-    let mut retries: u32 = 0;
-    loop {
-        match client.request(hyper::Request::get(path).body(Vec::new()).map_err(kube::Error::HttpError)?).await {
-            Err(kube::Error::Api(status)) if status.code == 429 && retries < RETRIES => {
-                tokio::time::sleep(FIRST_PAUSE * (1 << retries)).await;
-                retries += 1;
-            }
-            answer => return answer,
-        }
-    }
+    client.request(hyper::Request::get(path).body(Vec::new()).map_err(kube::Error::HttpError)?).await
 }
 
 #[cfg(test)]
@@ -113,7 +101,7 @@ mod tests {
         });
         let mut config = kube::Config::new(address.parse().unwrap());
         config.default_retry = false;
-        let client = kube::Client::try_from(config).unwrap();
+        let client = crate::live::retrying(kube::Client::try_from(config).unwrap());
         let listing = Listing { version: "v1".into(), resource: "pods".into(), ..Listing::default() };
         let (mut pages, mut seen) = (Pages::new(&client, &listing, None, 1), Vec::new());
         while let Some(page) = pages.next().await {

@@ -1,5 +1,6 @@
 //! Checks and edits written in Rust, for what CEL cannot do.
 
+mod footprint;
 mod pairing;
 mod patch;
 mod request;
@@ -151,6 +152,12 @@ impl Handler {
             Some(sent) => Err(format!("it takes {taken}, and was sent {sent}")),
             None => Ok(()),
         }
+    }
+
+    /// About the most memory that answering takes, apart from what the handler's own code allocates.
+    pub(crate) fn footprint(&self, review: &[u8]) -> usize {
+        // The JSON and the structs. A patch also needs the JSON before and after the edit, and a trial of itself.
+        footprint::of_copy(review).saturating_mul(if self.registration.mutates { 5 } else { 2 })
     }
 
     /// The error says why the bytes are no AdmissionReview, and quotes nothing of them.

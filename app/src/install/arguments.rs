@@ -27,6 +27,8 @@ pub(crate) struct Arguments {
     /// How many Pods answer
     #[arg(long, default_value_t = 2, value_parser = clap::value_parser!(u16).range(1..), conflicts_with = "url")]
     pub(super) replicas: u16,
+    #[command(flatten)]
+    pub(super) memory: crate::memory::Arguments,
     /// Where the serving certificate comes from
     #[arg(long, value_enum, default_value = "generated")]
     pub(super) certificates: Issuer,

@@ -80,6 +80,7 @@ fn policies(texts: &[&'static str]) -> Vec<Wanted<'static>> {
         targets: Target::all_of(&rule(text)),
         namespaces: None,
         fails_closed: true,
+        is_static: false,
     };
     texts.iter().map(policy).collect()
 }

@@ -4,8 +4,11 @@ use serde_json::{Value, json};
 
 use super::arguments::{Arguments, PLACEHOLDER_IMAGE};
 use super::pod_security::{FOLDER, Setup};
+use crate::memory::Size;
 
 const PORT: u16 = 8443;
+/// The container's memory beyond the budget: for bodies, connections, cluster state and what the allocator keeps.
+const LEAST_HEADROOM: usize = 256 << 20;
 /// The Dockerfile's user.
 const USER: u32 = 65532;
 /// `serve` goes on accepting for 5 s after SIGTERM, and then drains for up to 30 s.
@@ -79,6 +82,10 @@ fn container(setup: &Setup, mounts: &[Value], arguments: &Arguments) -> Value {
     let address: String = format!("0.0.0.0:{PORT}");
     let mut command: Vec<&str> = vec!["serve", "--listen", &address];
     command.extend(["--tls-cert", "/tls/tls.crt", "--tls-key", "/tls/tls.key", "--name", &arguments.name]);
+    let budget = arguments.memory.memory_budget;
+    let budget_text = budget.to_string();
+    command.extend(["--memory-budget", &budget_text]);
+    let limit = Size(budget.0.saturating_add(LEAST_HEADROOM.max(budget.0 / 2))).to_string();
     command.extend(setup.flags.iter().map(String::as_str));
     let probe = |path: &str, period: u8| -> Value {
         let request: Value = json!({ "path": path, "port": PORT, "scheme": "HTTPS" });
@@ -92,7 +99,7 @@ fn container(setup: &Setup, mounts: &[Value], arguments: &Arguments) -> Value {
         "livenessProbe": probe("/healthz", 10),
         "readinessProbe": probe("/readyz", 3),
         // No CPU limit: throttling would delay every write in the cluster.
-        "resources": { "requests": { "cpu": "100m", "memory": "64Mi" }, "limits": { "memory": "512Mi" } },
+        "resources": { "requests": { "cpu": "100m", "memory": "64Mi" }, "limits": { "memory": limit } },
         "securityContext": {
             "allowPrivilegeEscalation": false,
             "readOnlyRootFilesystem": true,

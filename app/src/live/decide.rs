@@ -1,5 +1,5 @@
 //! Takes a request to its decision without holding up others: quick evaluations run in place, slow ones on threads of
-//! their own, and what is pending is fetched between attempts.
+//! their own, those that need much memory one at a time, and what is pending is fetched between attempts.
 
 use std::cell::RefCell;
 use std::sync::Arc;
@@ -25,12 +25,19 @@ const QUICK: Duration = Duration::from_millis(5);
 /// Decoding has no deadline, so a larger review is slow from the start.
 const QUICK_BYTES: usize = 512 << 10;
 const MOST_SLOW_WAITING: usize = 64;
+/// Each worker has memory of its own, and a node can have hundreds of cores.
+const MOST_WORKERS: usize = 8;
 /// The API server's own limit.
 const LISTING_PODS: Duration = Duration::from_secs(1);
 const TIMED_OUT: &str = "the API server did not answer in time";
 
 thread_local! {
-    static SCRATCH: RefCell<Scratch> = RefCell::new(Scratch::new());
+    static SCRATCH: RefCell<Option<Scratch>> = const { RefCell::new(None) };
+}
+
+/// The threads on which quick evaluations run. With a single one, a handler that blocks would hold up the probes.
+pub(crate) fn workers() -> usize {
+    std::thread::available_parallelism().map_or(1, usize::from).clamp(2, MOST_WORKERS)
 }
 
 pub(crate) struct Question {
@@ -50,10 +57,22 @@ pub(crate) enum Unanswered {
     /// The time ran out, and no policy had denied.
     TimedOut,
     Panicked,
+    /// The memory budget has no room for it, as this message says.
+    OutOfMemory(String),
+}
+
+/// Where an attempt runs.
+#[derive(Clone, Copy)]
+enum Lane {
+    Quick,
+    Slow,
+    /// Alone, with most of the memory budget.
+    Large,
 }
 
 /// Bounds the slow evaluations that run, and those that wait to.
 pub(super) struct SlowLane {
+    threads: usize,
     running: Arc<Semaphore>,
     admitted: Arc<Semaphore>,
 }
@@ -62,6 +81,7 @@ impl SlowLane {
     pub(super) fn new() -> Self {
         let threads: usize = std::thread::available_parallelism().map_or(1, usize::from).min(4);
         SlowLane {
+            threads,
             running: Arc::new(Semaphore::new(threads)),
             admitted: Arc::new(Semaphore::new(threads + MOST_SLOW_WAITING)),
         }
@@ -79,6 +99,7 @@ enum Attempt<T, F> {
     Done(T),
     TimedOut,
     Slow(Work<F>),
+    OutOfMemory(Work<F>),
     Pending(Work<F>, Error),
 }
 
@@ -89,19 +110,30 @@ impl Live {
         question: Question,
         read: impl FnOnce(Result<&Decision<'_>, &Error>) -> T + Send + 'static,
     ) -> Result<T, Unanswered> {
-        let mut is_slow: bool = question.review.len() > QUICK_BYTES;
+        let mut lane = if question.review.len() > QUICK_BYTES { Lane::Slow } else { Lane::Quick };
         let mut work: Work<_> = Work { question, fetched: Fetched::default(), read };
         loop {
-            let attempt: Attempt<T, _> = match is_slow {
-                true => self.attempt_apart(work).await?,
-                false => SCRATCH
-                    .with_borrow_mut(|scratch: &mut Scratch| self.attempt(work, Some(Instant::now() + QUICK), scratch)),
+            let attempt: Attempt<T, _> = match lane {
+                Lane::Quick => SCRATCH.with_borrow_mut(|scratch| {
+                    let scratch = scratch.get_or_insert_with(|| Scratch::limited(self.0.memory.share(workers())));
+                    self.attempt(work, Some(Instant::now() + QUICK), scratch)
+                }),
+                Lane::Slow => self.attempt_apart(work).await?,
+                Lane::Large => self.attempt_alone(work).await?,
             };
             work = match attempt {
                 Attempt::Done(answer) => return Ok(answer),
                 Attempt::TimedOut => return Err(Unanswered::TimedOut),
                 Attempt::Slow(work) => {
-                    is_slow = true;
+                    lane = Lane::Slow;
+                    work
+                }
+                Attempt::OutOfMemory(work) => {
+                    lane = match lane {
+                        Lane::Quick => Lane::Slow,
+                        Lane::Slow => Lane::Large,
+                        Lane::Large => return Err(self.0.memory.exceeded()),
+                    };
                     work
                 }
                 Attempt::Pending(mut work, error) => {
@@ -119,19 +151,35 @@ impl Live {
         T: Send + 'static,
         F: FnOnce(Result<&Decision<'_>, &Error>) -> T + Send + 'static,
     {
-        let SlowLane { running, admitted }: &SlowLane = &self.0.slow;
+        let SlowLane { threads, running, admitted }: &SlowLane = &self.0.slow;
         let place: OwnedSemaphorePermit = admitted.clone().try_acquire_owned().or(Err(Unanswered::Overloaded))?;
         // Evaluating only once the time is up would let load turn `failurePolicy: Ignore` into a silent pass.
         let Ok(Ok(thread)) = timeout_at(work.question.deadline.into(), running.clone().acquire_owned()).await else {
             return Err(Unanswered::Overloaded);
         };
-        let live: Live = self.clone();
+        let (live, share) = (self.clone(), self.0.memory.share(*threads));
         let run = move || -> Attempt<T, F> {
             // The thread holds these, since it goes on when the client hangs up.
             let _permits: [OwnedSemaphorePermit; 2] = [place, thread];
-            live.attempt(work, None, &mut Scratch::new())
+            live.attempt(work, None, &mut Scratch::limited(share))
         };
         tokio::task::spawn_blocking(run).await.or(Err(Unanswered::Panicked))
+    }
+
+    async fn attempt_alone<T, F>(&self, work: Work<F>) -> Result<Attempt<T, F>, Unanswered>
+    where
+        T: Send + 'static,
+        F: FnOnce(Result<&Decision<'_>, &Error>) -> T + Send + 'static,
+    {
+        let (live, deadline) = (self.clone(), work.question.deadline);
+        let run = move || {
+            let mut scratch = Scratch::limited(live.0.memory.large_part()).preallocated();
+            match live.attempt(work, None, &mut scratch) {
+                Attempt::TimedOut => Err(Unanswered::TimedOut),
+                attempt => Ok(attempt),
+            }
+        };
+        self.0.memory.alone(deadline, run).await
     }
 
     fn attempt<T, F>(&self, work: Work<F>, give_up: Option<Instant>, scratch: &mut Scratch) -> Attempt<T, F>
@@ -155,17 +203,18 @@ impl Live {
         if *traced {
             evaluator = evaluator.traced();
         }
-        let pending: Option<Error> = match evaluator.review(review, scratch) {
+        let unfinished: Option<Error> = match evaluator.review(review, scratch) {
             // A decision does not show that `failurePolicy: Ignore` absorbed the early deadline, but the clock does.
             Ok(_) if give_up.is_some_and(|early: Instant| Instant::now() >= early) => None,
             // The early deadline may have cut the check of existing pods short.
             Ok(decision) if give_up.is_some() && warns_of_namespace(&decision) => None,
             // The API server would have evaluated the policies that were cut short, or failed the request.
             Ok(decision) if decision.allowed() && Instant::now() >= *deadline => return Attempt::TimedOut,
-            Err(error) if error.kind() == ErrorKind::Pending => Some(error),
+            Err(error) if error.kind() == ErrorKind::Pending || error.is_out_of_memory() => Some(error),
             outcome => return Attempt::Done((work.read)(outcome.as_ref())),
         };
-        match pending {
+        match unfinished {
+            Some(error) if error.is_out_of_memory() => Attempt::OutOfMemory(work),
             Some(error) => Attempt::Pending(work, error),
             None => Attempt::Slow(work),
         }

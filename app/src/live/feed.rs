@@ -53,10 +53,10 @@ impl Feed<'_> {
 
 /// The text of one JSON value.
 #[derive(Clone, Copy)]
-pub(super) struct Json<'a>(pub(super) &'a str);
+pub(crate) struct Json<'a>(pub(crate) &'a str);
 
 impl<'a> Json<'a> {
-    pub(super) fn at(self, key: &str) -> Option<Json<'a>> {
+    pub(crate) fn at(self, key: &str) -> Option<Json<'a>> {
         let mut rest: &str = self.0.trim_start().strip_prefix('{')?;
         loop {
             let (name, after): (Json<'a>, &str) = first(rest)?;
@@ -68,7 +68,7 @@ impl<'a> Json<'a> {
         }
     }
 
-    pub(super) fn string_at(self, key: &str) -> Option<String> {
+    pub(crate) fn string_at(self, key: &str) -> Option<String> {
         serde_json::from_str(self.at(key)?.0).ok()
     }
 

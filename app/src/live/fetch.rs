@@ -10,6 +10,7 @@ use kube::Client;
 use kube::api::ListParams;
 use kube::core::{Request, request};
 use serde_json::{Value, json};
+use tokio::sync::Semaphore;
 
 use super::access::PODS;
 use super::explain;
@@ -20,15 +21,18 @@ const REMEMBERED_FOR: Duration = Duration::from_secs(2);
 const MOST_REMEMBERED: usize = 1024;
 /// Larger than a watch's page, since all of them must come within a second.
 const PODS_PER_PAGE: u32 = 500;
+/// Each listing of Pods holds a whole page in memory.
+const MOST_LISTINGS: usize = 4;
 
 pub(super) struct Fetcher {
     pub(super) client: Client,
     answers: Mutex<HashMap<AccessCheck, (Instant, Authorization)>>,
+    listings: Semaphore,
 }
 
 impl Fetcher {
     pub(super) fn new(client: Client) -> Self {
-        Fetcher { client, answers: Mutex::default() }
+        Fetcher { client, answers: Mutex::default(), listings: Semaphore::new(MOST_LISTINGS) }
     }
 
     /// It is not stored: only a watch can tell when it changes.
@@ -57,6 +61,7 @@ impl Fetcher {
         if !celadmit::__private::is_dns_subdomain(namespace) {
             return Ok(Vec::new());
         }
+        let _turn = self.listings.acquire().await;
         let pods: Request = Request::new(format!("/api/v1/namespaces/{namespace}/pods"));
         let mut params: ListParams = ListParams::default().limit(PODS_PER_PAGE);
         let mut alone: MemoryCluster = policies.cluster();

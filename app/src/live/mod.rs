@@ -1,9 +1,11 @@
 //! Evaluation against a live cluster, for `serve` and `audit`.
 
 mod access;
+mod client;
 mod decide;
 mod feed;
 mod fetch;
+mod memory;
 #[cfg(feature = "rego")]
 mod rego;
 mod store;
@@ -12,18 +14,21 @@ mod watch;
 
 use std::path::PathBuf;
 use std::sync::Arc;
-use std::time::Duration;
 
 use celadmit::PolicySet;
 use celadmit::pod_security::Standard;
-use kube::config::{KubeConfigOptions, Kubeconfig};
-use kube::{Client, Config};
+use kube::Client;
 
 pub(crate) use self::access::Access;
 use self::access::Watched;
+pub(crate) use self::client::explain;
+#[cfg(test)]
+pub(crate) use self::client::retrying;
 use self::decide::SlowLane;
-pub(crate) use self::decide::{Question, Unanswered};
+pub(crate) use self::decide::{Question, Unanswered, workers};
+pub(crate) use self::feed::Json;
 use self::fetch::Fetcher;
+use self::memory::Memory;
 use self::store::{Snapshot, Standing, Store};
 use self::watch::Watches;
 use crate::cluster;
@@ -47,6 +52,8 @@ pub(crate) struct Arguments {
     /// Apply Pod Security by namespaces' labels. With a level, also enforce that everywhere, on workloads as on Pods
     #[arg(long, value_name = "LEVEL[:VERSION]")]
     pod_security: Option<Option<Standard>>,
+    #[command(flatten)]
+    memory: crate::memory::Arguments,
 }
 
 impl Arguments {
@@ -81,28 +88,39 @@ struct Shared {
     /// `None` with no cluster.
     fetcher: Option<Fetcher>,
     slow: SlowLane,
+    memory: Memory,
 }
 
 impl Live {
     /// Watches no cluster.
     pub(crate) fn standalone(policies: &PolicySet, arguments: &Arguments) -> Result<Self, Failure> {
-        Ok(Live::new(policies, Arc::new(Store::new(policies, arguments.cluster.load(policies)?, &[])), None))
+        Live::new(policies, Arc::new(Store::new(policies, arguments.cluster.load(policies)?, &[])), None, arguments)
     }
 
     /// Starts the watches on the current runtime, and does not wait for them.
     pub(crate) async fn connect(policies: &PolicySet, arguments: &Arguments) -> Result<Self, Failure> {
         let kinds: Vec<Watched> = Watched::always(policies)?;
         let store: Arc<Store> = Arc::new(Store::new(policies, arguments.cluster.load(policies)?, &kinds));
-        let client: Client =
-            client(arguments).await.map_err(|why: String| Failure::Cannot("find a cluster".into(), why))?;
+        let client = (client::connect(arguments.kubeconfig.as_deref()).await)
+            .map_err(|error| Failure::Cannot("find a cluster".into(), explain(&*error)))?;
         let watches: Watches = Watches { client: client.clone(), store: store.clone(), name: arguments.name.clone() };
         watches.publish();
         kinds.into_iter().for_each(|kind: Watched| watches.start(kind));
-        Ok(Live::new(policies, store, Some(Fetcher::new(client))))
+        Live::new(policies, store, Some(Fetcher::new(client)), arguments)
     }
 
-    fn new(policies: &PolicySet, store: Arc<Store>, fetcher: Option<Fetcher>) -> Self {
-        Live(Arc::new(Shared { policies: policies.clone(), store, fetcher, slow: SlowLane::new() }))
+    fn new(
+        policies: &PolicySet,
+        store: Arc<Store>,
+        fetcher: Option<Fetcher>,
+        arguments: &Arguments,
+    ) -> Result<Self, Failure> {
+        let memory = Memory::new(arguments.memory.memory_budget).map_err(Failure::Thread)?;
+        Ok(Live(Arc::new(Shared { policies: policies.clone(), store, fetcher, slow: SlowLane::new(), memory })))
+    }
+
+    pub(crate) fn memory(&self) -> &Memory {
+        &self.0.memory
     }
 
     pub(crate) fn client(&self) -> Option<&Client> {
@@ -139,36 +157,4 @@ impl Live {
         };
         self.0.store.published.load().watches.iter().map(source).collect()
     }
-}
-
-async fn client(arguments: &Arguments) -> Result<Client, String> {
-    let mut config: Config = match &arguments.kubeconfig {
-        None => Config::infer().await.map_err(|error: kube::config::InferConfigError| explain(&error))?,
-        Some(path) => {
-            let file: Kubeconfig = Kubeconfig::read_from(path).map_err(|error: _| explain(&error))?;
-            Config::from_custom_kubeconfig(file, &KubeConfigOptions::default())
-                .await
-                .map_err(|error: _| explain(&error))?
-        }
-    };
-    config.connect_timeout = Some(Duration::from_secs(5));
-    // Longer than a watch lasts.
-    config.read_timeout = Some(Duration::from_secs(75));
-    // A watch has its own retries, and a request has a deadline.
-    config.default_retry = false;
-    Client::try_from(config).map_err(|error: kube::Error| explain(&error))
-}
-
-/// An error of the client in words, with its causes. It quotes no object.
-pub(crate) fn explain(error: &(dyn std::error::Error + 'static)) -> String {
-    let mut text: String = String::new();
-    for cause in std::iter::successors(Some(error), |error: &&(dyn std::error::Error + 'static)| error.source()) {
-        match cause.downcast_ref::<kube::Error>() {
-            Some(kube::Error::Api(status)) => return format!("{} ({})", status.message.trim_end(), status.code),
-            Some(kube::Error::SerdeError(_)) => return feed::UNREADABLE.into(),
-            _ if text.contains(&cause.to_string()) => {}
-            _ => text.extend([if text.is_empty() { "" } else { ": " }, &cause.to_string()]),
-        }
-    }
-    text
 }

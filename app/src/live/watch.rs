@@ -14,7 +14,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 use super::access::{BINDINGS, Watched};
 use super::feed::{Feed, Json, PAGE, UNREADABLE, WATCH_SECONDS};
 use super::store::{Key, Snapshot, Standing, Store};
-use super::{BINDING_LABEL, explain};
+use super::{BINDING_LABEL, client, explain};
 
 /// A watch that is silent for longer has lost its connection.
 const SILENCE: Duration = Duration::from_secs(WATCH_SECONDS as u64 + 10);
@@ -35,11 +35,19 @@ struct Watch {
     held: BTreeSet<Key>,
     /// During a list: what was held before it, and has not come again yet.
     unconfirmed: BTreeSet<Key>,
+    /// How long the error that ended the watch asked it to wait.
+    retry_after: Option<Duration>,
 }
 
 impl Watches {
     pub(super) fn start(&self, kind: Watched) {
-        let watch: Watch = Watch { shared: self.clone(), kind, held: BTreeSet::new(), unconfirmed: BTreeSet::new() };
+        let watch: Watch = Watch {
+            shared: self.clone(),
+            kind,
+            held: BTreeSet::new(),
+            unconfirmed: BTreeSet::new(),
+            retry_after: None,
+        };
         tokio::spawn(watch.run());
     }
 
@@ -91,7 +99,7 @@ impl Watch {
                 self.report(error);
             }
             pause = if started.elapsed() > LONGEST_PAUSE * 10 { FIRST_PAUSE } else { LONGEST_PAUSE.min(pause * 2) };
-            sleep(pause).await;
+            sleep(pause.max(self.retry_after.take().unwrap_or_default())).await;
         }
     }
 
@@ -200,7 +208,10 @@ impl Watch {
                 Some("DELETED") => self.change(object, false)?,
                 Some("BOOKMARK") => {}
                 _ if object.at("code").is_some_and(|code: Json<'_>| code.0 == "410") => return Ok(false),
-                _ => return Err(object.string_at("message").unwrap_or_else(|| UNREADABLE.into())),
+                _ => {
+                    self.retry_after = object.at("details").and_then(|of| client::delay(of.at("retryAfterSeconds")?.0));
+                    return Err(object.string_at("message").unwrap_or_else(|| UNREADABLE.into()));
+                }
             }
             *version =
                 object.at("metadata").and_then(|of: Json<'_>| of.string_at("resourceVersion")).ok_or(UNREADABLE)?;

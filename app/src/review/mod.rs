@@ -8,8 +8,8 @@ use std::process::ExitCode;
 use celadmit::{MAX_REQUEST_BYTES, MemoryCluster, PolicySet, Scratch};
 
 use self::frames::Frames;
-use crate::cluster;
 use crate::failure::{COULD_NOT_RUN, Failure};
+use crate::{cluster, memory};
 
 const READ_BYTES: usize = 64 * 1024;
 
@@ -17,6 +17,8 @@ const READ_BYTES: usize = 64 * 1024;
 pub(crate) struct Arguments {
     #[command(flatten)]
     cluster: cluster::Arguments,
+    #[command(flatten)]
+    memory: memory::Arguments,
 }
 
 pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
@@ -27,14 +29,18 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
     let mut frames: Frames<BufReader<StdinLock<'_>>> =
         Frames::new(BufReader::with_capacity(READ_BYTES, io::stdin().lock()), MAX_REQUEST_BYTES + 1);
     let mut output: StdoutLock<'_> = io::stdout().lock();
-    let mut scratch: Scratch = Scratch::default();
+    let budget = arguments.memory.memory_budget;
+    let mut scratch = Scratch::limited(budget.0);
     let mut answer: Vec<u8> = Vec::new();
     let mut status: ExitCode = ExitCode::SUCCESS;
     while let Some(frame) = frames.next().map_err(Failure::Input)? {
         answer.clear();
         match evaluator.review(frame.bytes, &mut scratch) {
             Ok(decision) => decision.write_review(&mut answer),
-            Err(error) => {
+            Err(mut error) => {
+                if error.is_out_of_memory() {
+                    error.reword(format!("evaluating the request needs more memory than --memory-budget {budget}"));
+                }
                 error.write_review(&mut answer);
                 crate::tell(format_args!("error: the review at line {}: {error}", frame.line));
                 status = ExitCode::from(COULD_NOT_RUN);

@@ -47,7 +47,7 @@ pub(super) struct Limits {
     /// The largest review, up to 16 MiB
     #[arg(long, value_name = "BYTES", default_value_t = LARGEST_BODY, value_parser = up_to(LARGEST_BODY))]
     pub(super) max_body_bytes: usize,
-    /// The most that the reviews in flight may hold together
+    /// The most that the reviews and answers in flight may hold together
     #[arg(long, value_name = "BYTES", default_value_t = 64 << 20, value_parser = up_to(usize::MAX >> 1))]
     pub(super) max_buffered_bytes: usize,
     /// The time for each of a TLS handshake, a connection's first headers, and a body
@@ -56,7 +56,7 @@ pub(super) struct Limits {
     /// How long a connection may wait for its next request. The API server gives one up after 90
     #[arg(long, value_name = "SECONDS", default_value = "120", value_parser = positive_seconds)]
     pub(super) idle_timeout: Duration,
-    /// The most open connections. At the limit, an idle one makes way for a new one
+    /// The most open connections. At the limit, an idle or stalled one makes way for a new one
     #[arg(long, value_name = "COUNT", default_value_t = 1000, value_parser = up_to(1 << 20))]
     pub(super) max_connections: usize,
     /// The most reviews in flight

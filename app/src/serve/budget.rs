@@ -2,6 +2,8 @@
 
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use hyper::body::Bytes;
+
 use super::outcome::Outcome;
 
 pub(super) struct Budget {
@@ -35,6 +37,22 @@ impl Claim<'_> {
         self.amount += amount;
         let used: usize = self.budget.used.fetch_add(amount, Relaxed) + amount;
         if used > self.budget.limit { Err(Outcome::Overloaded) } else { Ok(()) }
+    }
+}
+
+impl Claim<'static> {
+    /// The same bytes, which give the claim back when they are dropped.
+    pub(super) fn holding(self, bytes: Bytes) -> Bytes {
+        struct Held {
+            bytes: Bytes,
+            _claim: Claim<'static>,
+        }
+        impl AsRef<[u8]> for Held {
+            fn as_ref(&self) -> &[u8] {
+                &self.bytes
+            }
+        }
+        Bytes::from_owner(Held { bytes, _claim: self })
     }
 }
 

@@ -8,6 +8,10 @@ use tracing_subscriber::fmt::format::Writer;
 use tracing_subscriber::fmt::time::{FormatTime, SystemTime};
 
 use super::outcome::Outcome;
+use crate::live::Json;
+
+/// A line with many more would not fit in the log's queue.
+const MOST_VIOLATIONS: usize = 5000;
 
 pub(super) fn of_policies(decision: &Decision<'_>, outcome: Outcome, began: Instant) -> Vec<u8> {
     let violation = |of: &Violation<'_>| -> Value {
@@ -22,7 +26,7 @@ pub(super) fn of_policies(decision: &Decision<'_>, outcome: Outcome, began: Inst
             })
         },
     );
-    set(&mut fields, "violations", decision.violations().iter().map(violation).collect());
+    set(&mut fields, "violations", decision.violations().iter().take(MOST_VIOLATIONS).map(violation).collect());
     line(fields, outcome, began)
 }
 
@@ -36,8 +40,8 @@ pub(super) fn of_failure(cause: &str, answer: &[u8], began: Instant) -> Vec<u8> 
 }
 
 /// The request that an AdmissionReview answers.
-fn uid(answer: &[u8]) -> Option<Value> {
-    serde_json::from_slice::<Value>(answer).ok()?.pointer_mut("/response/uid").map(Value::take)
+fn uid(answer: &[u8]) -> Option<String> {
+    Json(str::from_utf8(answer).ok()?).at("response")?.string_at("uid")
 }
 
 fn line(mut fields: Value, outcome: Outcome, began: Instant) -> Vec<u8> {

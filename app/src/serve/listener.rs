@@ -18,6 +18,8 @@ use super::{Phase, Server, connection};
 /// The longest that an API server waits for an answer.
 const DRAIN: Duration = Duration::from_secs(30);
 const PAUSE: Duration = Duration::from_millis(20);
+/// For probes, while every other connection waits for a verdict.
+const SPARE_CONNECTIONS: usize = 16;
 
 /// The signals that ask the server to stop.
 pub(super) struct Stop {
@@ -87,7 +89,7 @@ pub(super) async fn run(server: &'static Server, listener: TcpListener, mut stop
                     tracing::warn!(%cause, "cannot accept a connection");
                 }
                 // Most likely the process is out of file descriptors.
-                sleep(if evict(server) { Duration::from_millis(1) } else { PAUSE }).await;
+                sleep(if evict(server).await { Duration::from_millis(1) } else { PAUSE }).await;
             }
         }
     }
@@ -106,15 +108,26 @@ fn open(server: &'static Server, socket: TcpStream, address: SocketAddr) {
 }
 
 async fn make_room(server: &Server) {
-    while server.peers.count() >= server.limits.max_connections && !evict(server) {
+    let limit = server.limits.max_connections;
+    while server.peers.count() >= limit {
+        if evict(server).await {
+            continue;
+        } else if server.peers.judging() >= limit && server.peers.count() < limit + SPARE_CONNECTIONS {
+            return;
+        }
         sleep(PAUSE).await;
     }
 }
 
-fn evict(server: &Server) -> bool {
-    let evicted: bool = server.peers.evict();
-    server.metrics.evictions.inc_by(evicted.into());
-    evicted
+async fn evict(server: &Server) -> bool {
+    let Some(task) = server.peers.evict() else { return false };
+    server.metrics.evictions.inc();
+    // Until then its request holds a place that the newcomer may need. A handler that blocks can keep it for long.
+    let began = Instant::now();
+    while !task.is_finished() && began.elapsed() < PAUSE {
+        tokio::task::yield_now().await;
+    }
+    true
 }
 
 async fn drain(server: &Server) {

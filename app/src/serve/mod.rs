@@ -17,7 +17,6 @@ mod verdict;
 mod violations;
 
 use std::net::SocketAddr;
-use std::num::NonZero;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
@@ -38,10 +37,8 @@ use self::tls::Tls;
 use self::verdict::Mounted;
 use crate::failure::Failure;
 use crate::handler::Handler;
-use crate::live::Live;
+use crate::live::{self, Live};
 
-/// Each worker has memory of its own, and a node can have hundreds of cores.
-const MOST_WORKERS: usize = 8;
 /// The API server opens a connection for each concurrent request, so they come in bursts.
 const BACKLOG: u32 = 1024;
 
@@ -94,10 +91,8 @@ pub(crate) fn run(policies: &PolicySet, handlers: &[Handler], arguments: &Argume
     let policies: &PolicySet = &arguments.live.enforced(policies)?;
     let metrics: Metrics = Metrics::new(policies);
     let log: Arc<Queue> = logs::start(&arguments.logs, metrics.dropped_events.clone())?;
-    // With a single worker, one handler that blocks would hold up the probes.
-    let workers: usize = thread::available_parallelism().map_or(1, NonZero::get).clamp(2, MOST_WORKERS);
     let runtime: Runtime =
-        Builder::new_multi_thread().worker_threads(workers).enable_all().build().map_err(Failure::Thread)?;
+        Builder::new_multi_thread().worker_threads(live::workers()).enable_all().build().map_err(Failure::Thread)?;
     let served: Result<(), Failure> = runtime.block_on(serve(policies, handlers, arguments, metrics));
     // Dropping the runtime would wait for a handler that never returns.
     runtime.shutdown_background();

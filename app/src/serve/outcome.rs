@@ -2,7 +2,7 @@
 
 use http_body_util::Full;
 use hyper::body::Bytes;
-use hyper::header::{ALLOW, CONTENT_TYPE, HeaderValue, RETRY_AFTER};
+use hyper::header::{ALLOW, CONTENT_TYPE, HeaderValue};
 use hyper::{Response, StatusCode};
 
 pub(super) type Reply = Response<Full<Bytes>>;
@@ -85,13 +85,10 @@ impl Answer {
     pub(super) fn reply(self, methods: &'static str) -> Reply {
         let content_type: &'static str = if self.outcome.is_verdict() { "application/json" } else { TEXT };
         let mut reply: Reply = reply(self.outcome.row().1, content_type, self.body);
-        match self.outcome {
-            Outcome::NotSynced | Outcome::Overloaded => {
-                reply.headers_mut().insert(RETRY_AFTER, HeaderValue::from_static("1"))
-            }
-            Outcome::WrongMethod => reply.headers_mut().insert(ALLOW, HeaderValue::from_static(methods)),
-            _ => None,
-        };
+        // A 503 has no `Retry-After`: the API server would try again until its timeout, whatever the `failurePolicy`.
+        if self.outcome == Outcome::WrongMethod {
+            reply.headers_mut().insert(ALLOW, HeaderValue::from_static(methods));
+        }
         reply
     }
 }

@@ -10,16 +10,18 @@ use tokio::task::AbortHandle;
 
 /// How long a new connection has to get a verdict before it can be evicted.
 const PROBATION: Duration = Duration::from_millis(500);
-/// How long a connection that has had one must be idle.
-const REST: Duration = Duration::from_secs(1);
+/// How long a connection that has had one must be idle, and how long any has to send a body.
+const REST: Duration = Duration::from_millis(600);
 
 /// What is known of one connection.
 pub(super) struct Peer {
     pub(super) address: SocketAddr,
     opened: Instant,
-    /// Milliseconds from `opened` to the end of the last request.
+    /// Milliseconds from `opened` to when a request last began or ended.
     last_used: AtomicU64,
     active: AtomicUsize,
+    /// Those of the active requests that have arrived whole, and wait for this server.
+    judging: AtomicUsize,
     has_asked: AtomicBool,
     trusted: AtomicBool,
     proven: AtomicBool,
@@ -29,6 +31,17 @@ pub(super) struct Peer {
 /// A request in progress.
 pub(super) struct Busy(pub(super) Arc<Peer>);
 
+/// A review that has arrived whole. Its connection is not evicted.
+pub(super) struct Judging<'a>(&'a Peer);
+
+/// Why a connection may be evicted. The greatest goes first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+enum Expendable {
+    Idle,
+    StalledInBody,
+    NeverJudged,
+}
+
 impl Peer {
     pub(super) fn new(address: SocketAddr) -> Self {
         Peer {
@@ -36,6 +49,7 @@ impl Peer {
             opened: Instant::now(),
             last_used: AtomicU64::new(0),
             active: AtomicUsize::new(0),
+            judging: AtomicUsize::new(0),
             has_asked: AtomicBool::new(false),
             trusted: AtomicBool::new(false),
             proven: AtomicBool::new(false),
@@ -44,9 +58,28 @@ impl Peer {
     }
 
     pub(super) fn begin(self: &Arc<Self>) -> Busy {
+        self.touch();
         self.active.fetch_add(1, Relaxed);
         self.has_asked.store(true, Relaxed);
         Busy(self.clone())
+    }
+
+    pub(super) fn judge(&self) -> Judging<'_> {
+        self.judging.fetch_add(1, Relaxed);
+        Judging(self)
+    }
+
+    fn is_judging(&self) -> bool {
+        self.judging.load(Relaxed) > 0
+    }
+
+    fn touch(&self) {
+        self.last_used.store(u64::try_from(self.opened.elapsed().as_millis()).unwrap_or(u64::MAX), Relaxed);
+    }
+
+    /// The time since a request last began or ended.
+    fn quiet(&self) -> Duration {
+        self.opened.elapsed().saturating_sub(Duration::from_millis(self.last_used.load(Relaxed)))
     }
 
     pub(super) fn has_asked(&self) -> bool {
@@ -75,27 +108,36 @@ impl Peer {
     /// For how long it has had no request in progress.
     pub(super) fn idle(&self) -> Duration {
         match self.active.load(Relaxed) {
-            0 => self.opened.elapsed().saturating_sub(Duration::from_millis(self.last_used.load(Relaxed))),
+            0 => self.quiet(),
             _ => Duration::ZERO,
         }
     }
 
-    /// How fit it is to be evicted, if at all: those that never got a verdict go first, then the longest idle.
-    fn expendability(&self) -> Option<(bool, Duration)> {
-        let (idle, age): (Duration, Duration) = (self.idle(), self.opened.elapsed());
-        if self.proven.load(Relaxed) {
-            (idle >= REST).then_some((false, idle))
+    /// Why it may be evicted, if at all, and for how long that has been so.
+    fn expendability(&self) -> Option<(Expendable, Duration)> {
+        let (why, time, patience) = if self.is_judging() {
+            return None;
+        } else if self.is_trusted() && self.active.load(Relaxed) > 0 {
+            (Expendable::StalledInBody, self.quiet(), REST)
+        } else if self.proven.load(Relaxed) {
+            (Expendable::Idle, self.quiet(), REST)
         } else {
-            // A review in progress ends by its deadline, and may be the API server's first on this connection.
-            let may_be_reviewing: bool = self.is_trusted() && self.active.load(Relaxed) > 0;
-            (age >= PROBATION && !may_be_reviewing).then_some((true, age))
-        }
+            (Expendable::NeverJudged, self.opened.elapsed(), PROBATION)
+        };
+        (time >= patience).then_some((why, time))
+    }
+}
+
+impl Drop for Judging<'_> {
+    fn drop(&mut self) {
+        self.0.touch();
+        self.0.judging.fetch_sub(1, Relaxed);
     }
 }
 
 impl Drop for Busy {
     fn drop(&mut self) {
-        self.0.last_used.store(u64::try_from(self.0.opened.elapsed().as_millis()).unwrap_or(u64::MAX), Relaxed);
+        self.0.touch();
         self.0.active.fetch_sub(1, Relaxed);
     }
 }
@@ -128,6 +170,11 @@ impl Peers {
         self.open().len()
     }
 
+    /// How many wait for this server's verdict.
+    pub(super) fn judging(&self) -> usize {
+        self.open().values().filter(|(peer, _)| peer.is_judging()).count()
+    }
+
     pub(super) fn spawn(&'static self, peer: Arc<Peer>, serve: impl Future<Output = ()> + Send + 'static) {
         let number: u64 = self.arrivals.fetch_add(1, Relaxed);
         // The lock is held across the spawn, so that the task cannot end before it is listed.
@@ -139,20 +186,19 @@ impl Peers {
         open.insert(number, (peer, tokio::spawn(task).abort_handle()));
     }
 
-    /// Closes the most expendable connection, and says whether there was one. If all are in use, the oldest is asked
-    /// to leave after its next answer.
-    pub(super) fn evict(&self) -> bool {
+    /// Closes the most expendable connection, and gives its task. If all are in use, the oldest is asked to leave
+    /// after its next answer.
+    pub(super) fn evict(&self) -> Option<AbortHandle> {
         let mut open: MutexGuard<'_, BTreeMap<u64, Open>> = self.open();
-        let chosen: Option<((bool, Duration), u64)> =
-            open.iter().filter_map(|(number, (peer, _)): (&u64, &Open)| Some((peer.expendability()?, *number))).max();
-        if let Some((_, task)) = chosen.and_then(|(_, number): ((bool, Duration), u64)| open.remove(&number)) {
+        let chosen = open.iter().filter_map(|(number, (peer, _))| Some((peer.expendability()?, *number))).max();
+        if let Some((_, task)) = chosen.and_then(|(_, number)| open.remove(&number)) {
             drop(open);
             task.abort();
-            return true;
+            return Some(task);
         }
         if let Some((peer, _)) = open.values().find(|(peer, _): &&Open| !peer.is_leaving()) {
             peer.leaving.store(true, Relaxed);
         }
-        false
+        None
     }
 }

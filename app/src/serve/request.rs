@@ -12,7 +12,7 @@ use super::outcome::Outcome;
 
 const DEFAULT_TIMEOUT: Duration = Duration::from_secs(10);
 const LONGEST_TIMEOUT: Duration = Duration::from_secs(30);
-/// The most memory that is set aside on the word of `Content-Length`.
+/// The most memory that is set aside on the word of `Content-Length`, until that much has arrived.
 const LARGEST_RESERVATION: usize = 32 << 10;
 
 pub(super) fn is_json(headers: &HeaderMap) -> bool {
@@ -50,6 +50,9 @@ pub(super) async fn read(mut body: Incoming, limit: usize, claim: &mut Claim<'_>
                 return Ok(piece);
             }
             whole.reserve(announced.min(LARGEST_RESERVATION));
+        } else if whole.len() + piece.len() > whole.capacity() && announced > whole.len() {
+            // Growing by steps would leave freed copies with the allocator. Pages count only once they are written.
+            whole.reserve_exact(announced - whole.len());
         }
         whole.extend_from_slice(&piece);
     }

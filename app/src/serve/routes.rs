@@ -14,8 +14,11 @@ use super::outcome::{self, Answer, Outcome, Reply};
 use super::peers::Peer;
 use super::verdict::{self, Mounted};
 use super::{Server, request};
-use crate::live::Question;
+use crate::live::{Question, Unanswered};
 use crate::share::Share;
+
+/// The limits on connections and requests bound what answers of this size hold together.
+const SMALL_ANSWER_BYTES: usize = 16 << 10;
 
 enum Target {
     Policies(Share),
@@ -86,11 +89,33 @@ async fn admit(
     let limit: usize = server.limits.max_body_bytes.min(server.limits.max_buffered_bytes);
     let review: Bytes = (timeout_at(read_by.into(), request::read(request.into_body(), limit, &mut bytes)).await)
         .unwrap_or(Err(Outcome::SlowBody))?;
-    match target {
+    let _judging = peer.judge();
+    let answer = match target {
         Target::Policies(share) => {
-            verdict::of_policies(server, Question { review, share, deadline, traced: false, is_stored: false }, began)
-                .await
+            let question = Question { review: review.clone(), share, deadline, traced: false, is_stored: false };
+            verdict::of_policies(server, question, began).await
         }
-        Target::Handler(mounted) => verdict::of_handler(server, mounted, &review, began, deadline).await,
+        Target::Handler(mounted) => verdict::of_handler(server, mounted, review.clone(), began, deadline).await,
+    };
+    drop(bytes);
+    match answer.and_then(|answer| buffered(server, answer)) {
+        Ok(answer) => Ok(answer),
+        Err(Unanswered::OutOfMemory(message)) => Ok(verdict::out_of_memory(server, &review, &message, began)),
+        Err(Unanswered::Overloaded) => Err(Outcome::Overloaded),
+        Err(Unanswered::TimedOut) => Err(Outcome::TimedOut),
+        Err(Unanswered::Panicked) => Err(Outcome::Panicked),
     }
+}
+
+/// A large answer counts as buffered until the client has taken it.
+fn buffered(server: &'static Server, answer: Answer) -> Result<Answer, Unanswered> {
+    if answer.body.len() <= SMALL_ANSWER_BYTES {
+        return Ok(answer);
+    }
+    let mut claim = server.bytes.claim();
+    claim.grow(answer.body.len()).map_err(|_| {
+        let (size, limit) = (answer.body.len(), server.limits.max_buffered_bytes);
+        Unanswered::OutOfMemory(format!("the answer has {size} bytes, and --max-buffered-bytes {limit} has no room"))
+    })?;
+    Ok(Answer { body: claim.holding(answer.body), ..answer })
 }

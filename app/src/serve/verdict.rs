@@ -5,13 +5,15 @@ use std::task::{Context, Poll};
 use std::time::Instant;
 
 use celadmit::{Decision, Error, ErrorKind};
+use hyper::body::Bytes;
+use serde_json::json;
 use tokio::time::timeout_at;
 
 use super::metrics::{Metrics, Requests};
 use super::outcome::{Answer, Outcome};
 use super::{Server, decisions};
 use crate::handler::{Answered, Handler};
-use crate::live::{Question, Unanswered};
+use crate::live::{Json, Question, Unanswered};
 
 /// About what a violation adds to an answer.
 const BYTES_PER_VIOLATION: usize = 320;
@@ -35,7 +37,7 @@ pub(super) async fn of_policies(
     server: &'static Server,
     question: Question,
     began: Instant,
-) -> Result<Answer, Outcome> {
+) -> Result<Answer, Unanswered> {
     let read = move |result: Result<&Decision<'_>, &Error>| -> Answer {
         match result {
             Ok(decision) => decided(server, decision, began),
@@ -49,11 +51,7 @@ pub(super) async fn of_policies(
     if server.requests.used() > 1 {
         give_way().await;
     }
-    answer.map_err(|why: Unanswered| match why {
-        Unanswered::Overloaded => Outcome::Overloaded,
-        Unanswered::TimedOut => Outcome::TimedOut,
-        Unanswered::Panicked => Outcome::Panicked,
-    })
+    answer
 }
 
 /// Lets the tasks that are ready run first. Unlike tokio's `yield_now`, it does not wait for the sockets to be polled.
@@ -93,9 +91,24 @@ fn undecided(server: &Server, error: &Error, began: Instant) -> Answer {
         ErrorKind::TooLarge => "too_large",
         _ => "cluster_state",
     };
-    tracing::warn!(cause, "denied a request that could not be evaluated");
     let mut review: Vec<u8> = Vec::new();
     error.write_review(&mut review);
+    failed(server, cause, review, began)
+}
+
+/// The denial of a review for which there is no memory. It reads no more of the review than it must answer with.
+pub(super) fn out_of_memory(server: &Server, review: &[u8], message: &str, began: Instant) -> Answer {
+    let review = Json(str::from_utf8(review).unwrap_or_default());
+    let api_version = review.string_at("apiVersion").unwrap_or_else(|| "admission.k8s.io/v1".into());
+    let uid = review.at("request").and_then(|request| request.string_at("uid")).unwrap_or_default();
+    let status = json!({"status": "Failure", "code": 413, "reason": "RequestEntityTooLarge", "message": message});
+    let response = json!({"uid": uid, "allowed": false, "status": status});
+    let denial = json!({"apiVersion": api_version, "kind": "AdmissionReview", "response": response});
+    failed(server, "memory", denial.to_string().into(), began)
+}
+
+fn failed(server: &Server, cause: &str, review: Vec<u8>, began: Instant) -> Answer {
+    tracing::warn!(cause, "denied a request that could not be evaluated");
     if let Some(log) = &server.decisions {
         log.push(decisions::of_failure(cause, &review, began));
     }
@@ -104,19 +117,22 @@ fn undecided(server: &Server, error: &Error, began: Instant) -> Answer {
 
 pub(super) async fn of_handler(
     server: &Server,
-    mounted: &Mounted,
-    review: &[u8],
+    mounted: &'static Mounted,
+    review: Bytes,
     began: Instant,
     deadline: Instant,
-) -> Result<Answer, Outcome> {
+) -> Result<Answer, Unanswered> {
     let name: &str = &mounted.handler.registration.name;
-    let answered: Answered = match timeout_at(deadline.into(), mounted.handler.answer(review)).await {
-        Ok(Ok(answered)) => answered,
-        Ok(Err(cause)) => return Ok(Answer { outcome: Outcome::BadRequest, body: cause.into() }),
-        Err(_) => {
+    let footprint = mounted.handler.footprint(&review);
+    let answer = async move {
+        timeout_at(deadline.into(), mounted.handler.answer(&review)).await.map_err(|_| {
             tracing::warn!(handler = name, "a handler did not answer in time");
-            return Err(Outcome::TimedOut);
-        }
+            Unanswered::TimedOut
+        })
+    };
+    let answered: Answered = match server.live.memory().for_handler(footprint, deadline, answer).await? {
+        Ok(answered) => answered,
+        Err(cause) => return Ok(Answer { outcome: Outcome::BadRequest, body: cause.into() }),
     };
     let outcome: Outcome = Outcome::of_verdict(answered.allowed);
     if let Some(log) = &server.decisions {

@@ -1,7 +1,7 @@
 //! A certificate authority, and clients that trust it.
 
 use std::fs;
-use std::io::BufReader;
+use std::io::{BufReader, Write};
 use std::net::TcpStream;
 use std::sync::Arc;
 
@@ -90,6 +90,22 @@ impl Authority {
     pub fn http1(&self, server: &Server, identity: Option<&Identity>) -> Secure {
         let session = ClientConnection::new(self.config("http/1.1", identity), "localhost".try_into().unwrap());
         Client(BufReader::new(StreamOwned::new(session.unwrap(), server.socket())))
+    }
+
+    /// An HTTP/2 connection with one request whose body never comes.
+    pub fn stalled_http2(&self, server: &Server, path: &str) -> StreamOwned<ClientConnection, TcpStream> {
+        let session = ClientConnection::new(self.config("h2", None), "localhost".try_into().unwrap());
+        let mut stream = StreamOwned::new(session.unwrap(), server.socket());
+        let mut headers = Vec::new();
+        for (name, value) in
+            [(":method", "POST"), (":scheme", "https"), (":path", path), ("content-type", "application/json")]
+        {
+            headers.extend([&[0, name.len() as u8], name.as_bytes(), &[value.len() as u8], value.as_bytes()].concat());
+        }
+        let (settings, head) = ([0, 0, 0, 4, 0, 0, 0, 0, 0], [0, 0, headers.len() as u8, 1, 4, 0, 0, 0, 1]);
+        stream.write_all(&[&b"PRI * HTTP/2.0\r\n\r\nSM\r\n\r\n"[..], &settings, &head, &headers].concat()).unwrap();
+        stream.flush().unwrap();
+        stream
     }
 
     pub fn http2(&self, server: &Server) -> Http2 {

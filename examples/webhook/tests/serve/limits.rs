@@ -1,5 +1,6 @@
 //! The limits on size, time, requests and connections.
 
+use std::any::Any;
 use std::io::Write;
 
 use crate::authority::Authority;
@@ -61,7 +62,7 @@ fn a_request_too_many_is_refused_while_probes_are_answered() {
     let (server, review) = (plain(&["--max-requests", "1", "--read-timeout", "3600"]), body(TRUSTED));
     let mut begun = server.client().begin(UNHURRIED, &review);
     let refusal = server.client().post("/validate", &review);
-    assert!(refusal.status == 503 && refusal.head.contains("retry-after: 1"), "{refusal:?}");
+    assert!(refusal.status == 503 && !refusal.head.contains("retry-after"), "{refusal:?}");
     assert_eq!(server.client().get("/readyz").status, 200);
     assert_eq!(server.client().metric("requests_in_flight"), Some(1.0));
     assert!(begun.send(&review).unwrap().allowed());
@@ -90,4 +91,42 @@ fn at_the_limit_a_silent_connection_makes_way_and_a_busy_one_does_not() {
     assert!(server.client().post("/validate", &review).allowed());
     assert!(silent.closes());
     assert!(busy.send(&review).unwrap().allowed());
+}
+
+#[test]
+fn however_every_connection_stalls_probes_and_reviews_are_answered() {
+    let (authority, review) = (Authority::new(), body(TRUSTED));
+    let flags = ["--max-connections", "3", "--max-requests", "3", "--read-timeout", "3600", "--idle-timeout", "3600"];
+    for stall in ["idle", "handshake", "headers", "body", "second body", "HTTP/2 body"] {
+        let server = secure(&authority, &flags);
+        let client = || authority.http1(&server, None);
+        let hold = || -> Box<dyn Any> {
+            match stall {
+                "handshake" => {
+                    let mut socket = server.socket();
+                    socket.write_all(&[0x16, 3, 1, 2, 0]).unwrap();
+                    Box::new(socket)
+                }
+                "headers" => {
+                    let mut client = client();
+                    client.0.get_mut().write_all(b"POST /validate HTTP/1.1\r\n").unwrap();
+                    Box::new(client)
+                }
+                "body" => Box::new(client().begin(UNHURRIED, &review)),
+                "HTTP/2 body" => Box::new(authority.stalled_http2(&server, UNHURRIED)),
+                _ => {
+                    let mut client = client();
+                    assert!(client.post(UNHURRIED, &review).allowed());
+                    Box::new(if stall == "idle" { client } else { client.begin(UNHURRIED, &review) })
+                }
+            }
+        };
+        let _held = [hold(), hold(), hold()];
+        let mut newcomer = client();
+        assert_eq!(newcomer.get("/healthz").status, 200, "{stall}");
+        assert!(newcomer.post("/validate", &review).allowed(), "{stall}");
+        // Room was made, and not waited for until a stalled request timed out.
+        assert_eq!(newcomer.metric("connections_evicted_total"), Some(1.0), "{stall}");
+        assert_eq!(newcomer.metric(r#"requests_total{outcome="slow_body"}"#).unwrap_or(0.0), 0.0, "{stall}");
+    }
 }

@@ -3,10 +3,12 @@
 #![cfg(unix)]
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test may panic")]
 
+mod api_server;
 mod authority;
 mod certificates;
 mod client;
 mod limits;
+mod memory;
 mod pod_security;
 mod process;
 mod records;
