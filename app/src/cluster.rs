@@ -43,6 +43,11 @@ impl Arguments {
         Ok(policies.with_pod_security(floor.into_iter().fold(configuration, Configuration::at_least)))
     }
 
+    #[cfg(feature = "files")]
+    pub(crate) fn is_empty(&self) -> bool {
+        self.paths.is_empty()
+    }
+
     #[cfg(not(feature = "files"))]
     pub(crate) fn load(&self, policies: &PolicySet) -> Result<MemoryCluster, Failure> {
         Ok(policies.cluster())

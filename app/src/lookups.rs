@@ -4,6 +4,8 @@ use celadmit::__private::rego::{ADMISSION, Bundle, Engine, Entry, Template, read
 use celadmit::__private::{Field, Kind, Reads};
 use celadmit::PolicySet;
 
+use crate::check::reads::{Lookups, reads_beyond_name};
+
 /// Where `kubectl apply` leaves a copy of the whole object.
 const LAST_APPLIED: [&str; 3] = ["metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"];
 
@@ -12,6 +14,26 @@ type Read = Vec<&'static Reads>;
 /// The kinds that are looked up, or `None` if they cannot be listed.
 pub(crate) fn kinds(policies: &PolicySet) -> Option<Vec<&'static str>> {
     let data: Read = policies.rego().into_iter().flat_map(Bundle::entries).map(|rule: &Entry| &rule.data).collect();
+    kinds_in(policies, data)
+}
+
+/// What each template, and OPA's rules, read besides the object.
+pub(crate) fn of_rego(policies: &PolicySet) -> Vec<(&'static str, Lookups)> {
+    let Some(bundle) = policies.rego() else { return Vec::new() };
+    let of_rule = |rule: &'static Entry, request| Lookups {
+        namespace: at(&[&rule.input], &[request, "_unstable", "namespace"]).into_iter().any(reads_beyond_name),
+        user: !at(&[&rule.input], &[request, "userInfo"]).is_empty(),
+        kinds: kinds_in(policies, vec![&rule.data]),
+    };
+    let templates = bundle.templates.iter().map(|template| match &template.engine {
+        Engine::Rego(rule) => (template.name, of_rule(rule, "review")),
+        Engine::Cel(policy) => (template.name, Lookups::of(policy)),
+    });
+    let rules = bundle.admission.iter().map(|(rule, _)| Lookups { namespace: false, ..of_rule(rule, "request") });
+    templates.chain(rules.map(|lookups| (ADMISSION, lookups))).collect()
+}
+
+fn kinds_in(policies: &PolicySet, data: Read) -> Option<Vec<&'static str>> {
     let mut kinds: Vec<&'static str> = keys(&by_kind(&data))?;
     for resource in keys(&reads_under(&data, "kubernetes"))? {
         let mut served = policies.program().kinds.iter().filter(|known: &&Kind| known.resource == resource).peekable();

@@ -1,12 +1,14 @@
 //! Stands in for the API server where there is none: holds cluster state read from files, and words the
 //! AdmissionReview that a dry run would give rise to.
 
+use std::collections::BTreeSet;
+
 use celadmit::__private::normalized;
 #[cfg(feature = "rego")]
 use celadmit::__private::rego::{self, Bundle, Occasion, Read, Template};
 #[cfg(feature = "rego")]
 use celadmit::__private::{Bump, decode_struct};
-use celadmit::{Evaluator, MemoryCluster, PolicySet};
+use celadmit::{Cluster, Evaluator, MemoryCluster, PolicySet};
 use celadmit_manifest::admit::{Admitted, Admitter, Context, Problem};
 use celadmit_manifest::document::Document;
 use celadmit_manifest::schema::{CrdError, Kind, Origin, Schemas};
@@ -29,7 +31,9 @@ const UNAUTHENTICATED: &str = "system:unauthenticated";
 pub(crate) struct State {
     pub(crate) schemas: Schemas,
     pub(crate) cluster: MemoryCluster,
-    /// Every Secret that was added and that Rego may look up.
+    /// The kinds of the objects that are embedded or were added.
+    pub(crate) kinds: BTreeSet<String>,
+    /// Every Secret that was added and that a policy may read.
     pub(crate) secrets: Vec<Value>,
     policies: PolicySet,
     for_plugins: Vec<Value>,
@@ -40,6 +44,7 @@ impl State {
         State {
             schemas: Schemas::embedded(policies.program().kubernetes, policies.program().definitions),
             cluster: policies.cluster(),
+            kinds: policies.program().embedded.iter().map(|store| store.value.str_at("kind").into()).collect(),
             secrets: Vec::new(),
             policies: policies.clone(),
             for_plugins: Vec::new(),
@@ -79,7 +84,8 @@ impl State {
         }
         // A rule that reads the whole inventory does not make a constraint take effect.
         let for_policies: bool = self.cluster.apply(&stored)? && !self.lacks_template(document);
-        if for_policies && self.policies.has_rego() && document.kind() == "Secret" {
+        self.kinds.insert(document.kind().into());
+        if for_policies && document.kind() == "Secret" {
             self.secrets.push(document.value.clone());
         }
         let for_plugins: bool = PLUGIN_KINDS.contains(&document.kind());
@@ -97,9 +103,14 @@ impl State {
 
     /// A tracing evaluator that is asked only what the policies' webhook would be sent. With `counts_itself`, the state
     /// may hold an object that is being created.
-    #[cfg_attr(not(feature = "rego"), allow(unused_variables))]
     pub(crate) fn evaluator(&self, counts_itself: bool) -> Evaluator<'_> {
-        let evaluator: Evaluator<'_> = self.policies.evaluator(&self.cluster);
+        self.evaluator_through(&self.cluster, counts_itself)
+    }
+
+    /// As [`evaluator`](Self::evaluator), with a wrapper around the state's cluster.
+    #[cfg_attr(not(feature = "rego"), allow(unused_variables))]
+    pub(crate) fn evaluator_through<'a>(&'a self, cluster: &'a dyn Cluster, counts_itself: bool) -> Evaluator<'a> {
+        let evaluator: Evaluator<'_> = self.policies.evaluator(cluster);
         #[cfg(feature = "rego")]
         let evaluator: Evaluator<'_> =
             evaluator.on(Occasion { as_registered: true, counts_itself, ..Occasion::default() });

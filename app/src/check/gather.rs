@@ -6,7 +6,7 @@ use celadmit::__private::Policy;
 #[cfg(feature = "rego")]
 use celadmit::__private::rego::{Engine, Template};
 use celadmit::PolicySet;
-use celadmit_manifest::document::{Document, Piece};
+use celadmit_manifest::document::Document;
 use celadmit_manifest::schema::{Kind, Origin};
 use serde_json::Value;
 
@@ -42,9 +42,6 @@ pub(super) fn gather(
     state: &mut State,
 ) -> Result<Refusals, Failure> {
     let kinds: Option<Vec<&str>> = state_kinds(policies);
-    let is_state = |document: &Document| {
-        kinds.as_ref().is_none_or(|kinds: &Vec<&str>| kinds.contains(&document.kind())) && !document.name().is_empty()
-    };
     let mut refusals: Refusals = Refusals::default();
     let mut add = |mut document: Document, state: &mut State| {
         if let Some(namespace) = namespace
@@ -70,17 +67,46 @@ pub(super) fn gather(
         Ok(())
     };
     // Only a pod that exists already draws a warning when its namespace's label tightens.
-    take(old.iter().filter(|document: &&Document| is_state(document) || document.kind() == "Pod").cloned().collect())?;
-    let find = |batch: Vec<Item>, (): &mut ()| -> Vec<Document> {
-        (batch.into_iter().flatten())
-            .filter(|piece: &Piece| kinds.as_ref().is_none_or(|kinds: &Vec<&str>| may_hold(piece.text(), kinds)))
-            .flat_map(|piece: Piece| piece.read().documents)
-            .filter(is_state)
-            .collect()
-    };
-    parallel::in_order(sources.batches(), find, take)?;
+    take(old.iter().filter(|old| is_of(old, kinds.as_deref()) || old.kind() == "Pod").cloned().collect())?;
+    search(sources, kinds.as_deref(), take)?;
     custom.into_iter().for_each(|document: Document| add(document, state));
     Ok(refusals)
+}
+
+/// The Namespaces among the old objects and the input, and whether each has a label of Pod Security.
+pub(super) fn namespaces(old: &[Document], sources: &Sources) -> Result<HashMap<String, bool>, Failure> {
+    let kinds = Some(&["Namespace"][..]);
+    let mut found = HashMap::new();
+    let mut take = |documents: Vec<Document>| {
+        for document in documents {
+            let mut labels = document.value["metadata"]["labels"].as_object().into_iter().flatten();
+            found.insert(document.name().into(), labels.any(|(key, _)| key.starts_with("pod-security.kubernetes.io/")));
+        }
+        Ok(())
+    };
+    take(old.iter().filter(|old| is_of(old, kinds)).cloned().collect())?;
+    search(sources, kinds, take)?;
+    Ok(found)
+}
+
+/// Hands `take` the input's objects of these kinds, or of any, in their order.
+fn search(
+    sources: &Sources,
+    kinds: Option<&[&str]>,
+    take: impl FnMut(Vec<Document>) -> Result<(), Failure>,
+) -> Result<(), Failure> {
+    let find = |batch: Vec<Item>, (): &mut ()| {
+        (batch.into_iter().flatten())
+            .filter(|piece| kinds.is_none_or(|kinds| may_hold(piece.text(), kinds)))
+            .flat_map(|piece| piece.read().documents)
+            .filter(|document| is_of(document, kinds))
+            .collect()
+    };
+    parallel::in_order(sources.batches(), find, take)
+}
+
+fn is_of(document: &Document, kinds: Option<&[&str]>) -> bool {
+    kinds.is_none_or(|kinds| kinds.contains(&document.kind())) && !document.name().is_empty()
 }
 
 fn kind_of<'s>(document: &Document, state: &'s State) -> Option<&'s Kind> {

@@ -1,5 +1,6 @@
 //! The second pass: takes each object through defaulting and the policies.
 
+use std::collections::HashMap;
 use std::iter::Peekable;
 use std::slice::Iter;
 use std::sync::Arc;
@@ -10,10 +11,13 @@ use celadmit_manifest::document::{Contents, Document, Error};
 use serde_json::Value;
 
 use super::Arguments;
+use super::assumptions::cluster::{Given, Observed};
 use super::earlier::Earlier;
 use super::gather::Refusals;
 use super::outcome::{Cause, Finding, Outcome, Subject, Verdict};
+use super::reads::Lookups;
 use super::record::{Detail, subject};
+use super::report::Format;
 use super::secrets::Censor;
 use super::sources::Item;
 use crate::offline::{SUITE_VERSION, State, Submission, admit, group, unknown_parameters};
@@ -26,6 +30,8 @@ pub(super) struct Judge<'a> {
     pub(super) earlier: Earlier<'a>,
     pub(super) user: Value,
     pub(super) refusals: Refusals,
+    pub(super) given: Given,
+    pub(super) lookups: HashMap<&'static str, Lookups>,
     pub(super) stored_secrets: Arc<[String]>,
 }
 
@@ -100,7 +106,8 @@ impl Judge<'_> {
         }
         let pod: Option<Value> = if self.arguments.pods { pod_of(&admitted.object) } else { None };
         let workload: Option<String> = pod.as_ref().and(outcome.subject.as_ref()).map(Subject::to_string);
-        self.decide(admitted, old, &censor, scratch, &mut outcome);
+        outcome.assumptions = self.assumed_nulls(document, &admitted, old.as_ref(), &censor, scratch);
+        self.decide(admitted, old.as_ref(), &censor, scratch, &mut outcome);
         locate(&mut outcome, document, "");
         report(outcome);
         if let Some(pod) = pod {
@@ -122,7 +129,7 @@ impl Judge<'_> {
         }
     }
 
-    fn context<'c>(&'c self, old: Option<&'c Value>) -> Context<'c> {
+    pub(super) fn context<'c>(&'c self, old: Option<&'c Value>) -> Context<'c> {
         Context { namespace: self.arguments.namespace.as_deref(), old }
     }
 
@@ -168,28 +175,60 @@ impl Judge<'_> {
     fn decide(
         &self,
         admitted: Admitted,
-        old: Option<Value>,
+        old: Option<&Value>,
         censor: &Censor,
         scratch: &mut Scratch,
         outcome: &mut Outcome,
     ) {
-        let (operation, object, old): (&'static str, Option<&Value>, Option<&Value>) = match &old {
-            _ if self.arguments.delete => ("DELETE", None, Some(&admitted.object)),
-            Some(old) => ("UPDATE", Some(&admitted.object), Some(old)),
-            None => ("CREATE", Some(&admitted.object), None),
-        };
-        let review: Vec<u8> =
-            Submission { operation, target: &admitted, object, old, subresource: None, user: &self.user }.review();
-        let decision: Decision<'_> = match self.state.evaluator(!self.arguments.isolated).review(&review, scratch) {
+        let submission = self.submission(&admitted, old, &self.user);
+        let (review, observed) = (submission.review(), Observed::new(&self.state.cluster));
+        let evaluator = self.state.evaluator_through(&observed, !self.arguments.isolated);
+        let decision: Decision<'_> = match evaluator.review(&review, scratch) {
             Ok(decision) => decision,
             Err(error) => {
                 return outcome.findings.push(Finding::error(outcome.line, censor.mask(&error.to_string())));
             }
         };
         let detail: Detail = Detail { format: self.arguments.format, explain: self.arguments.explain };
-        let verdict: Verdict = detail.record(self.policies, &decision, operation, censor, outcome);
+        let verdict: Verdict = detail.record(self.policies, &decision, self.operation(old), censor, outcome);
+        outcome.assumptions.extend(self.assumed_state(&admitted, &decision, &observed, outcome.line));
+        if decision.trace().iter().any(|traced| self.lookups.get(traced.policy).is_some_and(|lookups| lookups.user)) {
+            outcome.assumptions.extend(self.assumed_user(&admitted, old, outcome, censor, scratch));
+        }
         let object: Option<Value> = self.arguments.with_object.then_some(admitted.object);
         outcome.verdict = Some(Verdict { has_schema: admitted.known_kind, object, ..verdict });
+    }
+
+    /// What the policies find in a request that is not reported itself.
+    pub(super) fn violations(
+        &self,
+        admitted: &Admitted,
+        old: Option<&Value>,
+        user: &Value,
+        censor: &Censor,
+        scratch: &mut Scratch,
+    ) -> Vec<Finding> {
+        let (review, mut outcome) = (self.submission(admitted, old, user).review(), Outcome::default());
+        if let Ok(decision) = self.state.evaluator(!self.arguments.isolated).review(&review, scratch) {
+            let detail = Detail { format: Format::Text, explain: false };
+            detail.record(self.policies, &decision, self.operation(old), censor, &mut outcome);
+        }
+        outcome.findings
+    }
+
+    fn operation(&self, old: Option<&Value>) -> &'static str {
+        match old {
+            _ if self.arguments.delete => "DELETE",
+            Some(_) => "UPDATE",
+            None => "CREATE",
+        }
+    }
+
+    fn submission<'s>(&self, target: &'s Admitted, old: Option<&'s Value>, user: &'s Value) -> Submission<'s> {
+        let operation = self.operation(old);
+        let (object, old) =
+            if self.arguments.delete { (None, Some(&target.object)) } else { (Some(&target.object), old) };
+        Submission { operation, target, object, old, subresource: None, user }
     }
 }
 
@@ -209,6 +248,6 @@ fn locate(outcome: &mut Outcome, document: &Document, within: &str) {
     }
 }
 
-fn line(document: &Document, field: &str) -> Option<usize> {
+pub(super) fn line(document: &Document, field: &str) -> Option<usize> {
     Some(if field.is_empty() { document.line } else { document.file.line(document.origin.key_range(field).start) })
 }

@@ -2,12 +2,14 @@
 //!
 //! The input is read twice, piece by piece: once for the objects that count as cluster state, and once to judge.
 
+mod assumptions;
 mod earlier;
 mod gather;
 mod judge;
 pub(crate) mod outcome;
 mod parallel;
 mod progress;
+pub(crate) mod reads;
 pub(crate) mod record;
 pub(crate) mod report;
 pub(crate) mod secrets;
@@ -21,10 +23,12 @@ use celadmit::pod_security::Standard;
 use celadmit::{PolicySet, Scratch};
 use celadmit_manifest::document::Document;
 
+use self::assumptions::cluster::Given;
 use self::earlier::Earlier;
 use self::gather::Refusals;
 use self::judge::Judge;
 use self::outcome::Outcome;
+use self::reads::Lookups;
 use self::report::{Format, Rendered, Report, Style};
 use self::sources::{Item, Sources};
 use crate::cluster;
@@ -82,10 +86,14 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
     let old: Vec<Document> = cluster::read(&arguments.old)?;
     let sources: Sources = Sources::open(&arguments.paths);
     let namespace: Option<&str> = arguments.namespace.as_deref();
-    let refusals: Refusals = match arguments.isolated {
-        true => Refusals::default(),
-        false => gather::gather(policies, &old, &sources, namespace, &mut state)?,
-    };
+    let mut given = Given { kinds: state.kinds.clone(), ..Given::default() };
+    let mut refusals = Refusals::default();
+    if arguments.isolated {
+        given.set_aside = gather::namespaces(&old, &sources)?;
+    } else {
+        given.kinds.extend(old.iter().map(|document| document.kind().into()));
+        refusals = gather::gather(policies, &old, &sources, namespace, &mut state)?;
+    }
     let user = user_info(arguments.user.as_deref(), &arguments.groups);
     let judge: Judge<'_> = Judge {
         policies,
@@ -95,6 +103,8 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
         earlier: Earlier::new(old, &state.schemas, namespace),
         user,
         refusals,
+        given,
+        lookups: Lookups::by_policy(policies),
         stored_secrets: secrets::values(state.secrets.iter()).into(),
     };
     let style: Style = Style::new(arguments.format);

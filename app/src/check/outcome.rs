@@ -7,6 +7,7 @@ use celadmit_manifest::document::Error;
 use serde_json::Value;
 
 use crate::annotation::{Annotation, Level};
+use super::assumptions::Assumption;
 
 /// The result for an object, or for text that gave none.
 #[derive(Default)]
@@ -16,6 +17,7 @@ pub(crate) struct Outcome {
     pub(crate) line: Option<usize>,
     pub(crate) subject: Option<Subject>,
     pub(crate) findings: Vec<Finding>,
+    pub(crate) assumptions: Vec<Assumption>,
     /// Absent if no verdict was reached.
     pub(crate) verdict: Option<Verdict>,
 }
@@ -57,6 +59,8 @@ pub(super) enum Cause {
         field: String,
         fails: bool,
     },
+    /// Verdicts rest on something that was not given.
+    Assumption,
     /// The object could not be checked.
     Error,
 }
@@ -138,6 +142,7 @@ impl Finding {
     pub(super) fn level(&self) -> Level {
         match &self.cause {
             Cause::Violation(Broken { action: Action::Warn, .. })
+            | Cause::Assumption
             | Cause::UnknownField { fails: false, .. }
             | Cause::DuplicateField { fails: false, .. } => Level::Warning,
             Cause::Violation(Broken { action: Action::Audit, .. }) => Level::Note,
@@ -151,6 +156,7 @@ impl Finding {
             Cause::Violation(broken) => &broken.policy,
             Cause::UnknownField { .. } => "celadmit/unknown-field",
             Cause::DuplicateField { .. } => "celadmit/duplicate-field",
+            Cause::Assumption => "celadmit/assumption",
             Cause::Error => "celadmit/not-checked",
         }
     }

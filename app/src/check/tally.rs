@@ -8,6 +8,7 @@ use celadmit::PolicySet;
 
 use super::outcome::{Finding, Outcome};
 use crate::annotation::Level;
+use super::assumptions::Assumed;
 use crate::failure::COULD_NOT_RUN;
 use crate::offline::CONSTRAINTS;
 
@@ -22,6 +23,7 @@ pub(super) struct Tally {
     pub(super) failed: usize,
     /// The objects, documents and files that could not be checked.
     pub(super) errors: usize,
+    pub(super) assumed: Assumed,
     warned: usize,
     matched: BTreeSet<&'static str>,
     schemaless: BTreeSet<String>,
@@ -38,6 +40,7 @@ impl Tally {
             self.passed += 1;
             self.warned += usize::from(outcome.findings.iter().any(|found: &Finding| found.level() == Level::Warning));
         }
+        self.assumed.count(outcome);
         self.matched.extend(&verdict.matched);
         let group: &str = subject.api_version.split_once('/').unwrap_or_default().0;
         // Gatekeeper's own kinds need no CRD here.
@@ -57,6 +60,7 @@ impl Tally {
         self.failed += other.failed;
         self.errors += other.errors;
         self.warned += other.warned;
+        self.assumed.merge(other.assumed);
         self.matched.extend(other.matched);
         self.schemaless.extend(other.schemaless.into_iter().take(MAX_NOTED.saturating_sub(self.schemaless.len())));
         self.policies.extend(other.policies);

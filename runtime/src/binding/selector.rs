@@ -29,18 +29,33 @@ impl Selector<'_> {
         self.0.is_empty()
     }
 
+    /// Whether a namespace's name does not settle if it is selected.
+    pub(crate) fn needs_labels_of(&self, namespace: &str) -> bool {
+        let on_name = self.0.iter().filter(|requirement| requirement.0 == "kubernetes.io/metadata.name");
+        on_name.clone().count() < self.0.len()
+            && on_name.into_iter().all(|requirement| requirement.holds(Some(namespace)))
+    }
+
     /// Tests the labels of an object.
     pub(crate) fn selects(&self, object: &Value<'_>) -> bool {
         let labels: &Value<'_> = object.at("metadata").at("labels");
-        self.0.iter().all(|Requirement(key, operator, values): &Requirement<'_>| {
-            let label: Option<&Value<'_>> = if let Value::Map(labels) = labels { labels.get_str(key) } else { None };
-            let listed: bool = label.is_some_and(|label: &Value<'_>| values.contains(&label.as_str().unwrap_or("")));
-            match operator {
-                Operator::In => listed,
-                Operator::NotIn => !listed,
-                Operator::Exists => label.is_some(),
-                Operator::DoesNotExist => label.is_none(),
-            }
+        self.0.iter().all(|requirement| {
+            let label = if let Value::Map(labels) = labels { labels.get_str(requirement.0) } else { None };
+            requirement.holds(label.map(|label| label.as_str().unwrap_or("")))
         })
+    }
+}
+
+impl Requirement<'_> {
+    #[inline]
+    fn holds(&self, label: Option<&str>) -> bool {
+        let Requirement(_, operator, values) = self;
+        let is_listed = label.is_some_and(|label| values.contains(&label));
+        match operator {
+            Operator::In => is_listed,
+            Operator::NotIn => !is_listed,
+            Operator::Exists => label.is_some(),
+            Operator::DoesNotExist => label.is_none(),
+        }
     }
 }

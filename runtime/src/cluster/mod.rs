@@ -68,6 +68,14 @@ pub trait Cluster {
         None
     }
 
+    /// Told, in a traced evaluation, that a namespaceSelector goes by labels other than the namespace's name.
+    #[doc(hidden)]
+    fn on_label_selector(&self) {}
+
+    /// Told that a policy found no params of its kind.
+    #[doc(hidden)]
+    fn on_missing_params(&self, _policy: &'static str, _kind: &'static str) {}
+
     /// Why the objects that a rule looks up are not all there. The rule then fails with this.
     #[doc(hidden)]
     #[cfg(feature = "rego")]

@@ -85,6 +85,15 @@ impl<'a> Evaluation<'a> {
             true if !admission.old_object.is_null() => admission.old_object,
             _ => self.namespace()?.0,
         };
+        self.note_selector(selector);
         Ok(selector.selects(namespace))
+    }
+
+    /// `check` warns where a selector goes by labels that it was not given.
+    #[inline]
+    pub(super) fn note_selector(&self, selector: Selector<'_>) {
+        if self.recorder.tracing && selector.needs_labels_of(self.admission.namespace) {
+            self.cluster.on_label_selector();
+        }
     }
 }

@@ -3,6 +3,7 @@
 use celadmit_manifest::escape::push_json;
 use serde_json::{Map, Value, json};
 
+use crate::check::assumptions::Assumption;
 use crate::check::outcome::{Cause, Explained, Outcome};
 
 pub(super) fn outcome(outcome: &Outcome, out: &mut String) {
@@ -37,12 +38,27 @@ pub(super) fn outcome(outcome: &Outcome, out: &mut String) {
             })),
             Cause::UnknownField { field, .. } => unknown.push(json!({"field": field, "line": finding.line})),
             Cause::DuplicateField { field, .. } => duplicate.push(json!({"field": field, "line": finding.line})),
+            Cause::Assumption => {}
             Cause::Error => errors.push(json!({"message": finding.message, "line": finding.line})),
         }
     }
     member("passed", &(outcome.verdict.is_some() && !outcome.fails()).into());
     member("violations", &violations.into());
-    for (key, list) in [("unknownFields", unknown), ("duplicateFields", duplicate), ("errors", errors)] {
+    let explains = outcome.verdict.as_ref().is_some_and(|verdict| verdict.explanation.is_some());
+    let mut assumptions: Vec<Value> = Vec::new();
+    for assumption in &outcome.assumptions {
+        let Assumption { topic, name, line, .. } = assumption;
+        let mut entry = json!({"topic": topic.as_str(), "name": name.trim_matches('"'), "line": line});
+        if explains {
+            entry["message"] = assumption.sentence().into();
+        }
+        if assumptions.last() != Some(&entry) {
+            assumptions.push(entry);
+        }
+    }
+    for (key, list) in
+        [("unknownFields", unknown), ("duplicateFields", duplicate), ("assumptions", assumptions), ("errors", errors)]
+    {
         if !list.is_empty() {
             member(key, &list.into());
         }

@@ -7,7 +7,15 @@ use crate::annotation::Level;
 use crate::check::outcome::{Finding, Outcome, Subject};
 use crate::check::tally::Tally;
 
-pub(super) const CLOSING: &str = "  </testsuite>\n</testsuites>\n";
+/// `warnings` are about the whole run.
+pub(super) fn closing(warnings: &str) -> String {
+    let output = if warnings.is_empty() {
+        String::new()
+    } else {
+        format!("    <system-out>{}</system-out>\n", escape(warnings))
+    };
+    format!("{output}  </testsuite>\n</testsuites>\n")
+}
 
 pub(super) fn opening(tally: &Tally) -> String {
     let counts: String =

@@ -87,36 +87,54 @@ impl Report {
     }
 
     pub(crate) fn add(&mut self, rendered: Rendered) -> Result<(), Failure> {
-        let mut output: &str = &rendered.output;
-        if !output.is_empty() || !rendered.errors.is_empty() {
+        if !rendered.output.is_empty() || !rendered.errors.is_empty() {
             self.progress.clear();
         }
-        if !output.is_empty() && std::mem::take(&mut self.is_empty) && self.style.format == Format::Sarif {
-            output = output.trim_start_matches(',');
-        }
-        match &mut self.held {
-            Some(file) => file.write_all(output.as_bytes()).map_err(Failure::Temporary)?,
-            None => print(output)?,
-        }
+        self.write(&rendered.output)?;
         let _ = io::stderr().write_all(rendered.errors.as_bytes());
         self.tally.merge(rendered.tally);
         self.progress.show(self.tally.checked() + self.tally.errors);
         Ok(())
     }
 
+    fn write(&mut self, mut output: &str) -> Result<(), Failure> {
+        if !output.is_empty() && std::mem::take(&mut self.is_empty) && self.style.format == Format::Sarif {
+            output = output.trim_start_matches(',');
+        }
+        match &mut self.held {
+            Some(file) => file.write_all(output.as_bytes()).map_err(Failure::Temporary),
+            None => print(output),
+        }
+    }
+
+    /// Reports what was assumed as results where the format allows. Returns it as text for the summary.
+    fn assumptions(&mut self) -> Result<String, Failure> {
+        let (mut results, mut lines) = (String::new(), String::new());
+        for warning in self.tally.assumed.warnings() {
+            match self.style.format {
+                Format::Sarif => sarif::outcome(&warning, &mut results),
+                Format::Github => github::outcome(&warning, &mut results),
+                Format::Text | Format::Json | Format::Junit => text::outcome(&warning, self.style.colour, &mut lines),
+            }
+        }
+        self.write(&results)?;
+        Ok(lines)
+    }
+
     /// `if_empty` says why there was nothing to check.
     pub(crate) fn finish(mut self, policies: &PolicySet, if_empty: &str) -> Result<ExitCode, Failure> {
         self.progress.clear();
         let notes: Vec<String> = self.tally.notes(policies);
+        let assumed = self.assumptions()?;
         if let Some(mut file) = self.held {
             print(&junit::opening(&self.tally))?;
             file.rewind().map_err(Failure::Temporary)?;
             io::copy(&mut file, &mut io::stdout().lock()).map_err(Failure::Output)?;
-            print(junit::CLOSING)?;
+            print(&junit::closing(&assumed))?;
         } else if self.style.format == Format::Sarif {
             print(&sarif::closing(self.tally.errors == 0 && self.tally.checked() > 0, &notes))?;
         }
-        let summary: String = text::summary(&self.tally, &notes, self.style.colour);
+        let summary: String = assumed + &text::summary(&self.tally, &notes, self.style.colour);
         if self.tally.checked() + self.tally.errors == 0 {
             crate::tell(format_args!("error: nothing to check: {if_empty}"));
         } else if self.style.format == Format::Text {

@@ -23,6 +23,9 @@ pub(super) fn outcome(outcome: &Outcome, colour: bool, out: &mut String) {
         line(&format!(": {}: {} {subject}", outcome.place(outcome.line), verdict.operation), out);
     }
     verdict.explanation.iter().flatten().for_each(|explained: &Explained| explanation(explained, colour, out));
+    for assumption in outcome.assumptions.iter().filter(|_| verdict.explanation.is_some()) {
+        line(&format!("  assumed: {}", assumption.sentence()), out);
+    }
     if let Some(object) = &verdict.object {
         push_json(&format!("{object:#}\n"), out);
     }

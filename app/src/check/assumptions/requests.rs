@@ -1,0 +1,142 @@
+//! Finds what a verdict rests on in the request, by judging the other requests that the same manifest can become.
+
+use std::collections::HashMap;
+
+use celadmit::{Action, Scratch};
+use celadmit_manifest::admit::{Admitted, pod_of};
+use celadmit_manifest::document::Document;
+use serde_json::Value;
+
+use super::{Assumption, Topic};
+use crate::check::judge::{Judge, line};
+use crate::check::outcome::{Cause, Finding, Outcome};
+use crate::check::secrets::Censor;
+use crate::offline::user_info;
+
+/// The most nulls of one object that are tried one by one, to tell which of them matter.
+const MAX_TRIED_NULLS: usize = 64;
+
+impl Judge<'_> {
+    /// `kubectl apply` drops each null member of a map before it sends the manifest. Other clients send the null,
+    /// which a built-in map turns into `""` or `0`, and which a CRD may keep.
+    pub(in crate::check) fn assumed_nulls(
+        &self,
+        document: &Document,
+        admitted: &Admitted,
+        old: Option<&Value>,
+        censor: &Censor,
+        scratch: &mut Scratch,
+    ) -> Vec<Assumption> {
+        if self.arguments.delete || !has_null(&document.value) {
+            return Vec::new();
+        }
+        let without = |is_dropped: &mut dyn FnMut(&str) -> bool| {
+            let mut manifest = document.value.clone();
+            drop_nulls(&mut manifest, &mut String::new(), is_dropped);
+            self.admitter.admit_value(&manifest, &self.context(old)).ok().filter(|own| own.object != admitted.object)
+        };
+        let mut fields = Vec::new();
+        let applied = without(&mut |field| {
+            fields.extend((fields.len() < MAX_TRIED_NULLS).then(|| field.to_owned()));
+            true
+        });
+        let Some(applied) = applied else { return Vec::new() };
+        let mut violations = |admitted: &Admitted| {
+            let pod = self.arguments.pods.then(|| pod_of(&admitted.object)).flatten();
+            let pod = pod.and_then(|pod| self.admitter.admit_value(&pod, &self.context(None)).ok());
+            let mut findings = self.violations(admitted, old, &self.user, censor, scratch);
+            findings.extend(pod.iter().flat_map(|pod| self.violations(pod, None, &self.user, censor, scratch)));
+            findings
+        };
+        let kept = violations(admitted);
+        let Some(cause) = difference(&kept, &violations(&applied)) else { return Vec::new() };
+        let (mut changing, mut deciding) = (Vec::new(), Vec::new());
+        for field in &fields {
+            if let Some(other) = without(&mut |dropped| dropped == field) {
+                changing.push(field);
+                deciding.extend(difference(&kept, &violations(&other)).map(|_| field));
+            }
+        }
+        let named = [deciding, changing].into_iter().find(|some| !some.is_empty());
+        (named.unwrap_or_else(|| fields.iter().collect()).into_iter())
+            .map(|field| Assumption {
+                topic: Topic::Null,
+                name: field.clone(),
+                cause: cause.clone(),
+                line: line(document, field),
+            })
+            .collect()
+    }
+
+    /// Without `--as` the user is an administrator, whom policies often let through.
+    pub(in crate::check) fn assumed_user(
+        &self,
+        admitted: &Admitted,
+        old: Option<&Value>,
+        outcome: &Outcome,
+        censor: &Censor,
+        scratch: &mut Scratch,
+    ) -> Option<Assumption> {
+        if self.arguments.user.is_some() || !self.arguments.groups.is_empty() {
+            return None;
+        }
+        let ordinary = self.violations(admitted, old, &user_info(Some("user"), &[]), censor, scratch);
+        let cause = difference(&outcome.findings, &ordinary)?;
+        Some(Assumption { topic: Topic::User, name: "admin of system:masters".into(), cause, line: outcome.line })
+    }
+}
+
+/// Generators write this null into most manifests, and the API server sets the field whatever is sent.
+fn is_null_member(key: &str, value: &Value) -> bool {
+    value.is_null() && key != "creationTimestamp"
+}
+
+fn has_null(value: &Value) -> bool {
+    match value {
+        Value::Object(members) => members.iter().any(|(key, value)| is_null_member(key, value) || has_null(value)),
+        Value::Array(items) => items.iter().any(has_null),
+        _ => false,
+    }
+}
+
+fn drop_nulls(value: &mut Value, path: &mut String, is_dropped: &mut dyn FnMut(&str) -> bool) {
+    let length = path.len();
+    match value {
+        Value::Object(members) => members.retain(|key, value| {
+            path.extend([if length == 0 { "" } else { "." }, key]);
+            drop_nulls(value, path, is_dropped);
+            let stays = !(is_null_member(key, value) && is_dropped(path));
+            path.truncate(length);
+            stays
+        }),
+        Value::Array(items) => {
+            for (index, item) in items.iter_mut().enumerate() {
+                path.push_str(&format!("[{index}]"));
+                drop_nulls(item, path, is_dropped);
+                path.truncate(length);
+            }
+        }
+        _ => {}
+    }
+}
+
+/// What happens to the object under `other` that does not under `given`. A change of wording alone does not count.
+fn difference(given: &[Finding], other: &[Finding]) -> Option<String> {
+    let mut balance = HashMap::new();
+    for (findings, weight) in [(given, -1), (other, 1)] {
+        for finding in findings {
+            if let Cause::Violation(broken) = &finding.cause {
+                let key = (&broken.policy, &broken.binding, &broken.expression, broken.action.as_str());
+                let entry = balance.entry(key).or_insert((0, broken, &finding.message));
+                *entry = (entry.0 + weight, broken, &finding.message);
+            }
+        }
+    }
+    let (_, (count, broken, message)) = (balance.into_iter().filter(|(_, (count, ..))| *count != 0))
+        .min_by_key(|(key, (count, broken, _))| (*count < 0, broken.action != Action::Deny, *key))?;
+    Some(match broken.action {
+        _ if count < 0 => format!("passes a validation of {} that it fails here", broken.policy),
+        Action::Deny => format!("is denied by {} ({})", broken.policy, message.trim_end()),
+        _ => format!("is reported by {} ({})", broken.policy, message.trim_end()),
+    })
+}
