@@ -6,11 +6,17 @@ use std::path::PathBuf;
 use celadmit::pod_security::{Configuration, Standard};
 use celadmit::{MemoryCluster, PolicySet};
 #[cfg(feature = "files")]
-use celadmit_manifest::document::{self, Contents, Document};
+use celadmit_manifest::document::Document;
+#[cfg(feature = "files")]
+use celadmit_manifest::schema::Origin;
 
 use crate::failure::Failure;
 #[cfg(feature = "files")]
-use crate::offline::{self, State};
+use crate::{
+    check::secrets::Censor,
+    check::state_files::{self, Held},
+    offline::{self, State},
+};
 
 #[derive(clap::Args)]
 #[group(id = "cluster-state")]
@@ -61,37 +67,36 @@ impl Arguments {
     #[cfg(feature = "files")]
     pub(crate) fn state(&self, policies: &PolicySet) -> Result<State, Failure> {
         let mut state: State = State::new(policies);
-        let documents: Vec<Document> = read(&self.paths)?;
-        // A binding with a misspelt kind or policy name would otherwise enforce nothing, unseen.
-        for document in state.add_all(&documents)? {
-            crate::tell(format_args!(
-                "warning: {}:{}: no compiled policy uses {} {:?}",
-                document.file.name,
-                document.line,
-                document.kind(),
-                document.name()
-            ));
-        }
-        for document in &documents {
-            for (field, warning) in offline::unknown_parameters(policies, document) {
-                let line: usize = document.file.line(document.origin.key_range(&field).start);
-                crate::tell(format_args!("warning: {}:{line}: {warning}", document.file.name));
+        // A CRD says whether its instances have namespaces, and may come after them.
+        let mut custom = Vec::new();
+        state_files::read(&self.paths, |document, held| {
+            match state.schemas.find(document.api_version(), document.kind()) {
+                Some(kind) if kind.origin == Origin::BuiltIn => return add(policies, &mut state, document),
+                _ if offline::is_crd(document) => return add(policies, &mut state, document),
+                _ => custom.push(held),
             }
-        }
+            Ok(())
+        })?;
+        custom.iter().filter_map(Held::document).try_for_each(|document| add(policies, &mut state, &document))?;
         Ok(state)
     }
 }
 
-/// The objects of files and folders, all of which must be readable.
 #[cfg(feature = "files")]
-pub(crate) fn read(paths: &[PathBuf]) -> Result<Vec<Document>, Failure> {
-    let mut documents: Vec<Document> = Vec::new();
-    for path in paths {
-        let contents: Contents = document::read_path(path);
-        if let Some(error) = contents.errors.into_iter().next() {
-            return Err(Failure::ClusterFile(error));
-        }
-        documents.extend(contents.documents);
+fn add(policies: &PolicySet, state: &mut State, document: &Document) -> Result<(), Failure> {
+    let (file, line) = (&document.file.name, document.line);
+    let is_used = state.add(document).map_err(|cause| {
+        let cause = Censor::of([&document.value]).mask(&cause.to_string()).into();
+        Failure::ClusterObject { file: file.clone(), line, cause }
+    })?;
+    // A binding with a misspelt kind or policy name would otherwise enforce nothing, unseen.
+    if !is_used {
+        let (kind, name) = (document.kind(), document.name());
+        crate::tell(format_args!("warning: {file}:{line}: no compiled policy uses {kind} {name:?}"));
     }
-    Ok(documents)
+    for (field, warning) in offline::unknown_parameters(policies, document) {
+        let line = document.file.line(document.origin.key_range(&field).start);
+        crate::tell(format_args!("warning: {file}:{line}: {warning}"));
+    }
+    Ok(())
 }

@@ -16,6 +16,8 @@ pub(crate) enum Failure {
     #[cfg(feature = "files")]
     Thread(io::Error),
     #[cfg(feature = "files")]
+    Unreadable(String, io::Error),
+    #[cfg(feature = "files")]
     ClusterFile(celadmit_manifest::document::Error),
     #[cfg(feature = "files")]
     ClusterObject {
@@ -40,6 +42,8 @@ impl fmt::Display for Failure {
             Self::Temporary(cause) => write!(formatter, "cannot use a temporary file: {cause}"),
             #[cfg(feature = "files")]
             Self::Thread(cause) => write!(formatter, "cannot start a thread: {cause}"),
+            #[cfg(feature = "files")]
+            Self::Unreadable(file, cause) => write!(formatter, "{file}: cannot be read: {cause}"),
             #[cfg(feature = "files")]
             Self::ClusterFile(error) => error.fmt(formatter),
             #[cfg(feature = "files")]

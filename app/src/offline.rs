@@ -3,18 +3,16 @@
 
 use std::collections::BTreeSet;
 
-use celadmit::__private::normalized;
 #[cfg(feature = "rego")]
 use celadmit::__private::rego::{self, Bundle, Occasion, Read, Template};
 #[cfg(feature = "rego")]
 use celadmit::__private::{Bump, decode_struct};
+use celadmit::__private::{Store, normalized};
 use celadmit::{Cluster, Evaluator, MemoryCluster, PolicySet};
 use celadmit_manifest::admit::{Admitted, Admitter, Context, Problem};
 use celadmit_manifest::document::Document;
 use celadmit_manifest::schema::{CrdError, Kind, Origin, Schemas};
 use serde_json::{Map, Value, json};
-
-use crate::failure::Failure;
 
 pub(crate) const SUITE_VERSION: &str = "celadmit.dev/v1";
 pub(crate) const CRD: &str = "CustomResourceDefinition";
@@ -33,7 +31,7 @@ pub(crate) struct State {
     pub(crate) cluster: MemoryCluster,
     /// The kinds of the objects that are embedded or were added.
     pub(crate) kinds: BTreeSet<String>,
-    /// Every Secret that was added and that a policy may read.
+    /// Every Secret that is embedded or was added, and that a policy may read.
     pub(crate) secrets: Vec<Value>,
     policies: PolicySet,
     for_plugins: Vec<Value>,
@@ -45,27 +43,10 @@ impl State {
             schemas: Schemas::embedded(policies.program().kubernetes, policies.program().definitions),
             cluster: policies.cluster(),
             kinds: policies.program().embedded.iter().map(|store| store.value.str_at("kind").into()).collect(),
-            secrets: Vec::new(),
+            secrets: policies.program().embedded.iter().filter_map(embedded_secret).collect(),
             policies: policies.clone(),
             for_plugins: Vec::new(),
         }
-    }
-
-    /// Adds documents, of which later ones override earlier. Returns those that nothing can use.
-    pub(crate) fn add_all<'d>(&mut self, documents: &'d [Document]) -> Result<Vec<&'d Document>, Failure> {
-        // A CRD says whether its instances have namespaces, so it goes first.
-        let (definitions, others): (Vec<&Document>, Vec<&Document>) =
-            documents.iter().partition(|document: &&Document| is_crd(document));
-        let mut unused: Vec<&Document> = Vec::new();
-        for document in definitions.into_iter().chain(others) {
-            let used: bool = self.add(document).map_err(|cause: Box<dyn std::error::Error>| {
-                Failure::ClusterObject { file: document.file.name.clone(), line: document.line, cause }
-            })?;
-            if !used {
-                unused.push(document);
-            }
-        }
-        Ok(unused)
     }
 
     /// Adds or replaces one object, and says whether anything can use it.
@@ -171,6 +152,12 @@ impl State {
         (existing.group, existing.version) = (group.into(), version.into());
         Ok(existing)
     }
+}
+
+/// As much of an embedded Secret as masking needs.
+fn embedded_secret(store: &Store<'_>) -> Option<Value> {
+    let values = store.value.at("data").entries().iter().filter_map(|(_, value)| value.as_str());
+    (store.value.str_at("kind") == "Secret").then(|| json!({"kind": "Secret", "data": Vec::from_iter(values)}))
 }
 
 pub(crate) fn group(document: &Document) -> &str {

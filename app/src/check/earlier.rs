@@ -1,39 +1,65 @@
 //! The objects that exist already, for updates and deletes.
 
 use std::collections::HashMap;
+use std::path::PathBuf;
 
 use celadmit_manifest::document::Document;
-use celadmit_manifest::schema::{Kind, Schemas};
+use celadmit_manifest::schema::Schemas;
+
+use super::state_files::{self, Held};
+use crate::failure::Failure;
+
+/// An object of `--old`.
+pub(super) struct Old {
+    api_version: String,
+    pub(super) kind: String,
+    namespace: String,
+    name: String,
+    pub(super) held: Held,
+}
+
+/// Those without a name can replace nothing, and are left out.
+pub(super) fn read(paths: &[PathBuf]) -> Result<Vec<Old>, Failure> {
+    let mut all = Vec::new();
+    state_files::read(paths, |document, held| {
+        let [api_version, kind, namespace, name] = identity(document).map(String::from);
+        all.extend((!name.is_empty()).then_some(Old { api_version, kind, namespace, name, held }));
+        Ok(())
+    })?;
+    Ok(all)
+}
+
+fn identity(document: &Document) -> [&str; 4] {
+    [document.api_version(), document.kind(), document.namespace(), document.name()]
+}
 
 pub(super) struct Earlier<'a> {
     /// By group, kind, namespace and name.
-    objects: HashMap<[String; 4], Document>,
+    objects: HashMap<[String; 4], Held>,
     schemas: &'a Schemas,
     namespace: &'a str,
 }
 
 impl<'a> Earlier<'a> {
-    pub(super) fn new(documents: Vec<Document>, schemas: &'a Schemas, namespace: Option<&'a str>) -> Self {
-        let mut earlier: Self = Earlier { objects: HashMap::new(), schemas, namespace: namespace.unwrap_or("default") };
-        for document in documents.into_iter().filter(|document: &Document| !document.name().is_empty()) {
-            earlier.objects.insert(earlier.key(&document), document);
+    pub(super) fn new(all: Vec<Old>, schemas: &'a Schemas, namespace: Option<&'a str>) -> Self {
+        let mut earlier = Earlier { objects: HashMap::new(), schemas, namespace: namespace.unwrap_or("default") };
+        for old in all {
+            earlier.objects.insert(earlier.key([&old.api_version, &old.kind, &old.namespace, &old.name]), old.held);
         }
         earlier
     }
 
     /// The old object that a manifest would replace.
-    pub(super) fn of(&self, document: &Document) -> Option<&Document> {
-        if self.objects.is_empty() { None } else { self.objects.get(&self.key(document)) }
+    pub(super) fn of(&self, document: &Document) -> Option<Document> {
+        if self.objects.is_empty() { None } else { self.objects.get(&self.key(identity(document)))?.document() }
     }
 
-    fn key(&self, document: &Document) -> [String; 4] {
-        let kind: Option<&Kind> = self.schemas.find(document.api_version(), document.kind());
-        let namespace: &str = match document.namespace() {
-            _ if kind.is_some_and(|kind: &Kind| !kind.namespaced) => "",
+    fn key(&self, [api_version, kind, namespace, name]: [&str; 4]) -> [String; 4] {
+        let namespace = match namespace {
+            _ if self.schemas.find(api_version, kind).is_some_and(|kind| !kind.namespaced) => "",
             "" => self.namespace,
             named => named,
         };
-        let group: &str = document.api_version().split_once('/').unwrap_or_default().0;
-        [group, document.kind(), namespace, document.name()].map(String::from)
+        [api_version.split_once('/').unwrap_or_default().0, kind, namespace, name].map(String::from)
     }
 }

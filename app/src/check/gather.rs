@@ -10,6 +10,7 @@ use celadmit_manifest::document::Document;
 use celadmit_manifest::schema::{Kind, Origin};
 use serde_json::Value;
 
+use super::earlier::Old;
 use super::parallel;
 use super::sources::{Item, Sources};
 use crate::failure::Failure;
@@ -36,7 +37,7 @@ fn key(document: &Document) -> (String, usize, String) {
 /// Adds the old objects and then the input's, so that the state is what the cluster would end up with.
 pub(super) fn gather(
     policies: &PolicySet,
-    old: &[Document],
+    old: &[Old],
     sources: &Sources,
     namespace: Option<&str>,
     state: &mut State,
@@ -67,14 +68,17 @@ pub(super) fn gather(
         Ok(())
     };
     // Only a pod that exists already draws a warning when its namespace's label tightens.
-    take(old.iter().filter(|old| is_of(old, kinds.as_deref()) || old.kind() == "Pod").cloned().collect())?;
+    for old in old.iter().filter(|old| old.kind == "Pod" || kinds.as_ref().is_none_or(|all| all.contains(&&*old.kind)))
+    {
+        take(Vec::from_iter(old.held.document()))?;
+    }
     search(sources, kinds.as_deref(), take)?;
     custom.into_iter().for_each(|document: Document| add(document, state));
     Ok(refusals)
 }
 
 /// The Namespaces among the old objects and the input, and whether each has a label of Pod Security.
-pub(super) fn namespaces(old: &[Document], sources: &Sources) -> Result<HashMap<String, bool>, Failure> {
+pub(super) fn namespaces(old: &[Old], sources: &Sources) -> Result<HashMap<String, bool>, Failure> {
     let kinds = Some(&["Namespace"][..]);
     let mut found = HashMap::new();
     let mut take = |documents: Vec<Document>| {
@@ -84,7 +88,7 @@ pub(super) fn namespaces(old: &[Document], sources: &Sources) -> Result<HashMap<
         }
         Ok(())
     };
-    take(old.iter().filter(|old| is_of(old, kinds)).cloned().collect())?;
+    take(old.iter().filter(|old| old.kind == "Namespace").filter_map(|old| old.held.document()).collect())?;
     search(sources, kinds, take)?;
     Ok(found)
 }
@@ -97,16 +101,14 @@ fn search(
 ) -> Result<(), Failure> {
     let find = |batch: Vec<Item>, (): &mut ()| {
         (batch.into_iter().flatten())
-            .filter(|piece| kinds.is_none_or(|kinds| may_hold(piece.text(), kinds)))
+            .filter(|piece| kinds.is_none_or(|kinds| !piece.is_self_contained() || may_hold(piece.text(), kinds)))
             .flat_map(|piece| piece.read().documents)
-            .filter(|document| is_of(document, kinds))
+            .filter(|document| {
+                kinds.is_none_or(|kinds| kinds.contains(&document.kind())) && !document.name().is_empty()
+            })
             .collect()
     };
     parallel::in_order(sources.batches(), find, take)
-}
-
-fn is_of(document: &Document, kinds: Option<&[&str]>) -> bool {
-    kinds.is_none_or(|kinds| kinds.contains(&document.kind())) && !document.name().is_empty()
 }
 
 fn kind_of<'s>(document: &Document, state: &'s State) -> Option<&'s Kind> {

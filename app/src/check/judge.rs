@@ -58,7 +58,8 @@ impl Judge<'_> {
     }
 
     fn document(&self, document: &Document, scratch: &mut Scratch, report: &mut dyn FnMut(Outcome)) {
-        let written_old: Option<&Document> = self.earlier.of(document);
+        let written_old = self.earlier.of(document);
+        let written_old = written_old.as_ref();
         let censor: Censor = match self.arguments.with_object {
             true => Censor::default(),
             false => Censor::new(

@@ -14,6 +14,7 @@ pub(crate) mod record;
 pub(crate) mod report;
 pub(crate) mod secrets;
 mod sources;
+pub(crate) mod state_files;
 mod tally;
 
 use std::path::PathBuf;
@@ -21,7 +22,6 @@ use std::process::ExitCode;
 
 use celadmit::pod_security::Standard;
 use celadmit::{PolicySet, Scratch};
-use celadmit_manifest::document::Document;
 
 use self::assumptions::cluster::Given;
 use self::earlier::Earlier;
@@ -83,7 +83,7 @@ pub(crate) struct Arguments {
 pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
     let policies: &PolicySet = &arguments.cluster.with_pod_security(policies, arguments.pod_security)?;
     let mut state: State = arguments.cluster.state(policies)?;
-    let old: Vec<Document> = cluster::read(&arguments.old)?;
+    let old = earlier::read(&arguments.old)?;
     let sources: Sources = Sources::open(&arguments.paths);
     let namespace: Option<&str> = arguments.namespace.as_deref();
     let mut given = Given { kinds: state.kinds.clone(), ..Given::default() };
@@ -91,7 +91,7 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
     if arguments.isolated {
         given.set_aside = gather::namespaces(&old, &sources)?;
     } else {
-        given.kinds.extend(old.iter().map(|document| document.kind().into()));
+        given.kinds.extend(old.iter().map(|old| old.kind.clone()));
         refusals = gather::gather(policies, &old, &sources, namespace, &mut state)?;
     }
     let user = user_info(arguments.user.as_deref(), &arguments.groups);

@@ -6,8 +6,8 @@ use celadmit::{Action, Reason};
 use celadmit_manifest::document::Error;
 use serde_json::Value;
 
-use crate::annotation::{Annotation, Level};
 use super::assumptions::Assumption;
+use crate::annotation::{Annotation, Level};
 
 /// The result for an object, or for text that gave none.
 #[derive(Default)]
@@ -98,7 +98,7 @@ impl Outcome {
     }
 
     pub(super) fn unreadable(error: &Error) -> Self {
-        Outcome::broken(&error.file, error.line(), super::secrets::parse_error(error))
+        Outcome::broken(&error.file, error.line(), error.kind.to_string())
     }
 
     /// Whether it makes the exit status 1.

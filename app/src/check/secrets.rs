@@ -7,7 +7,6 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use celadmit::__private::{Policy, Validation};
 use celadmit::PolicySet;
-use celadmit_manifest::document::Error;
 use serde_json::Value;
 
 #[cfg(feature = "rego")]
@@ -42,6 +41,11 @@ enum Stored {
 impl Censor {
     pub(crate) fn new<'v>(policies: &'static [&'static Policy], objects: impl Iterator<Item = &'v Value>) -> Self {
         Censor { values: values(objects), policies, stored: Stored::Unknown }
+    }
+
+    /// One that only masks the values of the Secrets among these objects.
+    pub(crate) fn of<'v>(objects: impl IntoIterator<Item = &'v Value>) -> Self {
+        Censor { values: values(objects.into_iter()), ..Censor::default() }
     }
 
     /// Takes the [`values`] of all that Rego can look up.
@@ -141,18 +145,6 @@ fn spellings(text: &str) -> Vec<String> {
         all.extend([decoded.trim().into(), decoded]);
     }
     all
-}
-
-/// The parser quotes the scalar that it refuses, and there is no object yet to tell whose that is. So where the text
-/// may hold a Secret, the message ends at the quotation. The parser's own words in backticks hold no digit.
-pub(super) fn parse_error(error: &Error) -> String {
-    let message: String = error.kind.to_string();
-    let number: Option<usize> =
-        message.find('`').filter(|at: &usize| message[*at..].contains(|letter: char| letter.is_ascii_digit()));
-    match (message.find('"').into_iter().chain(number).min(), &error.position) {
-        (Some(at), Some((file, _))) if file.text.contains("Secret") => format!("{}{MASK}", &message[..at]),
-        _ => message,
-    }
 }
 
 #[cfg(test)]

@@ -93,9 +93,14 @@ impl Source {
             Source::Unreadable(name, message) => return failed(name, message.clone()),
         };
         match file {
-            Ok(file) => Box::new(document::pieces(&name, file).map(|piece: Result<Piece, Error>| {
-                piece.map_err(|error: Error| Box::new(Outcome::unreadable(&error)))
-            })),
+            Ok(file) => {
+                let pieces = document::pieces(&name, file).flat_map(|whole| {
+                    let (items, error) =
+                        whole.map_or_else(|error| (None, Some(error)), |whole| (Some(whole.split()), None));
+                    items.into_iter().flatten().chain(error.map(Err))
+                });
+                Box::new(pieces.map(|piece| piece.map_err(|error| Box::new(Outcome::unreadable(&error)))))
+            }
             Err(cause) => failed(&name, format!("cannot be read: {cause}")),
         }
     }

@@ -6,9 +6,9 @@ use std::process::ExitCode;
 
 use celadmit::PolicySet;
 
+use super::assumptions::Assumed;
 use super::outcome::{Finding, Outcome};
 use crate::annotation::Level;
-use super::assumptions::Assumed;
 use crate::failure::COULD_NOT_RUN;
 use crate::offline::CONSTRAINTS;
 

@@ -4,6 +4,7 @@ use celadmit::__private::{Course, Step, Traced};
 use celadmit::{Action, Decision, Violation};
 
 use super::model::{Expectation, Verdict};
+use crate::check::secrets::Censor;
 
 impl Expectation {
     /// Whether it can hold only if some policy is violated.
@@ -41,25 +42,26 @@ impl Expectation {
     }
 
     /// Both sides, as lines.
-    pub(super) fn difference(&self, decision: &Decision<'_>) -> Vec<String> {
+    pub(super) fn difference(&self, decision: &Decision<'_>, censor: &Censor) -> Vec<String> {
+        let annotation_line = |(key, value): (&str, &str)| format!("  annotation {key}: {:?}", censor.mask(value));
         let mut lines: Vec<String> =
             vec![format!("expected ({}): {}", self.place, self.verdict.map_or("any verdict", Verdict::word))];
         for (field, text) in
             [("policy", &self.policy), ("message", &self.message), ("messageContains", &self.message_part)]
         {
-            lines.extend(text.iter().map(|text: &String| format!("  {field}: {text:?}")));
+            lines.extend(text.iter().map(|text: &String| format!("  {field}: {:?}", censor.mask(text))));
         }
         lines.extend(self.is_error.then(|| "  error: true".to_owned()));
         lines.extend(self.annotations.iter().map(|(key, value): &(String, String)| annotation_line((key, value))));
         lines.push(format!("actual: {}", verdict_of(decision).word()));
-        lines.extend(decision.violations().iter().map(violation_line));
+        lines.extend(decision.violations().iter().map(|violation| violation_line(violation, censor)));
         lines.extend(decision.audit_annotations().map(annotation_line));
-        lines.extend(self.notes(decision));
+        lines.extend(self.notes(decision, censor));
         lines
     }
 
     /// What the two sides do not show: why a violation does not count, or why there is none.
-    fn notes(&self, decision: &Decision<'_>) -> Vec<String> {
+    fn notes(&self, decision: &Decision<'_>, censor: &Censor) -> Vec<String> {
         let violations: &[Violation<'_>] = decision.violations();
         let mut notes: Vec<String> = Vec::new();
         if !self.is_error && violations.iter().any(|found: &Violation<'_>| found.is_error && self.describes(found)) {
@@ -80,7 +82,7 @@ impl Expectation {
             if violations.iter().any(|violation: &Violation<'_>| violation.policy == *policy) {
                 continue;
             }
-            let ignored = |error: &str| format!("note: {policy} ignored an error: {error:?}");
+            let ignored = |error: &str| format!("note: {policy} ignored an error: {:?}", censor.mask(error));
             match course {
                 Course::Skipped(why) => notes.push(format!("note: {policy} was skipped: {why}")),
                 Course::Stopped(error) => notes.push(ignored(error)),
@@ -104,11 +106,7 @@ fn verdict_of(decision: &Decision<'_>) -> Verdict {
     }
 }
 
-fn violation_line(violation: &Violation<'_>) -> String {
+fn violation_line(violation: &Violation<'_>, censor: &Censor) -> String {
     let cause: &str = if violation.is_error { ", on an evaluation error" } else { "" };
-    format!("  {:?} by {}{cause}: {:?}", violation.action, violation.policy, violation.message)
-}
-
-fn annotation_line((key, value): (&str, &str)) -> String {
-    format!("  annotation {key}: {value:?}")
+    format!("  {:?} by {}{cause}: {:?}", violation.action, violation.policy, censor.mask(violation.message))
 }

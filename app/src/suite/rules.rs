@@ -6,6 +6,7 @@ use std::{fs, io};
 
 use celadmit::__private::rego::{self, Bundle, Module};
 use celadmit::PolicySet;
+use celadmit_manifest::document;
 
 use super::model::Place;
 use super::run::{Difference, Outcome};
@@ -19,9 +20,10 @@ pub(super) fn run(policies: &PolicySet, path: &Path, outcome: &mut Outcome) -> R
     if path.exists() && !path.is_file() {
         return Err(format!("{file}: cannot be read: not a regular file"));
     }
-    let text: String =
-        fs::read_to_string(path).map_err(|cause: io::Error| format!("{file}: cannot be read: {cause}"))?;
-    let digest: u64 = rego::digest(&text.strip_prefix('\u{feff}').unwrap_or(&text));
+    let text: String = fs::File::open(path)
+        .and_then(document::read_to_string)
+        .map_err(|cause: io::Error| format!("{file}: cannot be read: {cause}"))?;
+    let digest: u64 = rego::digest(&text);
     let module: &Module = (policies.rego())
         .and_then(|bundle: &Bundle| bundle.modules.iter().find(|module: &&Module| module.digest == digest))
         .ok_or_else(|| format!("{file} is not compiled in, or has changed since; build with it"))?;

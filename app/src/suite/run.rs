@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::coverage::Coverage;
 use super::model::{Case, Fixture, Place, Source, Suite};
 use super::read;
+use crate::check::secrets::Censor;
 use crate::offline::{self, State, Submission};
 
 /// Both sides of a failure, as lines; `None` for a pass.
@@ -164,13 +165,15 @@ impl Outcome {
                 return Err(fixture.place("").says(why));
             }
         }
+        let objects = [&case.object, &case.old_object].into_iter().flatten().map(|fixture| &fixture.document.value);
+        let censor = Censor::of(objects.chain(&state.secrets));
         let review: Vec<u8> = self.review(case, &state)?;
         let mut scratch: Scratch = Scratch::default();
         let decision: Decision<'_> =
             (state.evaluator(false).at(case.now.unwrap_or(self.now)).review(&review, &mut scratch))
-                .map_err(|error: Error| case.place.says(error))?;
+                .map_err(|error: Error| case.place.says(censor.mask(&error.to_string())))?;
         self.coverage.record(decision.trace());
-        Ok((!case.expectation.holds(&decision)).then(|| case.expectation.difference(&decision)))
+        Ok((!case.expectation.holds(&decision)).then(|| case.expectation.difference(&decision, &censor)))
     }
 
     fn review(&mut self, case: &Case, state: &State) -> Result<Vec<u8>, String> {
@@ -203,7 +206,8 @@ impl Outcome {
     /// Words the problems of an object, and warns of its unknown fields.
     fn reported(&mut self, fixture: &Fixture, result: Result<Admitted, Vec<Problem>>) -> Result<Admitted, String> {
         let admitted = result.map_err(|problems| {
-            let line = |problem: &Problem| fixture.place(&problem.field).says(problem);
+            let censor = Censor::of([&fixture.document.value]);
+            let line = |problem: &Problem| fixture.place(&problem.field).says(censor.mask(&problem.to_string()));
             problems.iter().map(line).collect::<Vec<String>>().join("\n       ")
         })?;
         for field in &admitted.unknown_fields {

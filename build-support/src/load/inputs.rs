@@ -40,7 +40,7 @@ pub(super) fn gather(inputs: &[Input], diagnostics: &mut Diagnostics) -> Gathere
         let reached: (String, Vec<usize>) = match input {
             Input::Tests(_) => continue,
             Input::Inline { name, text } if is_rego(Path::new(name)) => {
-                (name.clone(), vec![gathered.add_module(name, Ok(text.clone()), diagnostics)])
+                (name.clone(), vec![gathered.add_module(name, document::read_to_string(text.as_bytes()), diagnostics)])
             }
             Input::Inline { name, text } => {
                 (name.clone(), vec![gathered.add(document::read_text(name, &unindented(text)), diagnostics)])
@@ -109,7 +109,11 @@ impl Gathered {
 
     fn add_file(&mut self, file: PathBuf, diagnostics: &mut Diagnostics) -> usize {
         let index: usize = match is_rego(&file) {
-            true => self.add_module(&file.display().to_string(), fs::read_to_string(&file), diagnostics),
+            true => self.add_module(
+                &file.display().to_string(),
+                fs::File::open(&file).and_then(document::read_to_string),
+                diagnostics,
+            ),
             false => self.add(document::read_file(&file), diagnostics),
         };
         self.files.push(file);
@@ -124,8 +128,7 @@ impl Gathered {
             ),
             Err(cause) => Some(Diagnostic::new(Code::Unreadable, format!("cannot read `{name}`: {cause}"))),
             Ok(text) => {
-                let source: Arc<SourceFile> =
-                    Arc::new(SourceFile::new(name, text.strip_prefix('\u{feff}').unwrap_or(&text)));
+                let source: Arc<SourceFile> = Arc::new(SourceFile::new(name, text));
                 self.modules.push(RegoFile { source, is_for_tests: false });
                 None
             }

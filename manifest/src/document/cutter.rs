@@ -5,11 +5,11 @@ use std::io::{self, Read};
 use memchr::memmem::Finder;
 use serde::de::IgnoredAny;
 
-use super::encoding::Decoder;
 use super::origin::Syntax;
 use super::source::Place;
 use super::{ErrorKind, MAX_DOCUMENT_BYTES, MAX_FILE_BYTES};
 
+const BLOCK_BYTES: u64 = 64 << 10;
 /// How much of a refused document is kept, to show where it starts.
 const EXCERPT_BYTES: usize = 200;
 
@@ -29,7 +29,9 @@ enum Mode {
 }
 
 pub(super) struct Cutter<R> {
-    decoder: Decoder<R>,
+    /// It gives UTF-8.
+    reader: R,
+    has_ended: bool,
     buffer: Vec<u8>,
     /// How much of `buffer` has been cut off, and where in the stream the rest starts.
     taken: usize,
@@ -43,7 +45,8 @@ pub(super) struct Cutter<R> {
 impl<R: Read> Cutter<R> {
     pub(super) fn new(reader: R) -> Self {
         Self {
-            decoder: Decoder::new(reader),
+            reader,
+            has_ended: false,
             buffer: Vec::new(),
             taken: 0,
             place: Place::default(),
@@ -169,7 +172,16 @@ impl<R: Read> Cutter<R> {
 
     fn fill(&mut self) -> io::Result<bool> {
         self.buffer.drain(..std::mem::take(&mut self.taken));
-        self.decoder.fill(&mut self.buffer)
+        if self.has_ended {
+            return Ok(false);
+        }
+        // The room that a long document took is not held for the rest of the stream.
+        if self.buffer.len() < self.buffer.capacity() / 8 {
+            self.buffer.shrink_to(4 * BLOCK_BYTES as usize);
+        }
+        self.buffer.reserve(BLOCK_BYTES as usize);
+        self.has_ended = self.reader.by_ref().take(BLOCK_BYTES).read_to_end(&mut self.buffer)? < BLOCK_BYTES as usize;
+        Ok(true)
     }
 }
 

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::{fmt, io};
 
-use super::{MAX_DEPTH, MAX_DOCUMENT_BYTES, MAX_FILE_BYTES, SourceFile};
+use super::{MAX_DEPTH, MAX_DOCUMENT_BYTES, MAX_FILE_BYTES, MAX_OBJECT_BYTES, SourceFile};
 
 /// A file, folder or document that cannot be read.
 #[derive(Debug)]
@@ -36,12 +36,14 @@ pub enum ErrorKind {
     /// Lists and maps nest deeper than [`MAX_DEPTH`].
     TooDeep,
     /// Aliases expand past [`MAX_ALIASED_VALUES`](super::MAX_ALIASED_VALUES) or
-    /// [`MAX_ALIASED_BYTES`](super::MAX_ALIASED_BYTES), or are followed over 100 times for each value written.
+    /// [`MAX_ALIASED_BYTES`](super::MAX_ALIASED_BYTES).
     TooManyAliases,
     /// A document, or an item of a `List`, is a scalar or a list.
     NotAnObject,
     /// A `List` has `items` twice, or `items` that are no list.
     InvalidList,
+    /// One object is longer than [`MAX_OBJECT_BYTES`].
+    ObjectTooLarge,
 }
 
 /// An error whose file is not yet attached.
@@ -92,6 +94,9 @@ impl fmt::Display for ErrorKind {
             Self::TooLarge => write!(formatter, "the file is larger than {} MiB; split it", MAX_FILE_BYTES >> 20),
             Self::DocumentTooLarge => {
                 write!(formatter, "the document is larger than {} MiB; split it with `---`", MAX_DOCUMENT_BYTES >> 20)
+            }
+            Self::ObjectTooLarge => {
+                write!(formatter, "the object is larger than {} MiB, which no API server takes", MAX_OBJECT_BYTES >> 20)
             }
             Self::Encoding => formatter.write_str("the text is neither UTF-8 nor UTF-16 with a byte order mark"),
             Self::Yaml(problem) => write!(formatter, "invalid YAML: {problem}"),

@@ -50,7 +50,7 @@ fn pieces_of(path: &Path) -> Result<impl Iterator<Item = Result<Piece, Error>>, 
 
 /// The object that `text` spells, with the positions of the piece that `text` was taken from.
 fn document(piece: &Piece, text: &str) -> Result<Option<Document>, Error> {
-    let Piece { file, range, .. } = piece;
+    let Chunk { file, range, .. } = &*piece.chunk;
     let node: Node = yaml::parse_as(Dialect::Gator, text, 0..text.len()).map_err(|fault| {
         // kubectl's reading finds the same fault, at its true place.
         piece.read().errors.into_iter().next().unwrap_or_else(|| Error::at(file, range.start, fault.kind))
@@ -72,7 +72,7 @@ pub(super) fn resolve(text: &str) -> Option<Value> {
 }
 
 /// A date or a time, as Go writes it in JSON: `2024-1-2` is `2024-01-02T00:00:00Z`.
-fn timestamp(text: &str) -> Option<String> {
+pub(super) fn timestamp(text: &str) -> Option<String> {
     let (date, clock, zone) = match (text.split_once(['T', 't']), text.split_once(' ')) {
         (Some((date, time)), _) => {
             let (clock, zone) = time.split_at(time.find(['Z', '+', '-'])?);

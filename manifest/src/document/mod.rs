@@ -8,12 +8,12 @@
 //! ```
 
 mod cutter;
-mod encoding;
 mod error;
 mod folder;
 #[doc(hidden)]
 pub mod gator;
 mod json;
+mod list;
 mod objects;
 mod origin;
 mod piece;
@@ -29,13 +29,13 @@ mod tree;
 mod yaml;
 
 use std::fs::File;
-use std::io::Read;
+use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::Value;
 
-use encoding::Decoder;
 pub use error::{Error, ErrorKind};
 pub use folder::{Listing, list};
 pub use origin::Origin;
@@ -46,6 +46,8 @@ pub use source::SourceFile;
 pub const MAX_FILE_BYTES: usize = 256 << 20;
 /// The most bytes of one YAML document or JSON value. A `List` counts as one.
 pub const MAX_DOCUMENT_BYTES: usize = 64 << 20;
+/// The most bytes of one object, for [`Piece::split`]. The API server takes no more than 3 MiB of JSON.
+pub const MAX_OBJECT_BYTES: usize = 8 << 20;
 /// The most levels that lists and maps may nest.
 pub const MAX_DEPTH: usize = 120;
 /// The most values that aliases may give a YAML document, beyond one for each byte of its text.
@@ -138,21 +140,26 @@ pub fn read_bytes(name: &str, bytes: &[u8]) -> Contents {
     if bytes.len() > MAX_FILE_BYTES {
         return Error::in_file(name, ErrorKind::TooLarge).into();
     }
-    let mut decoder: Decoder<&[u8]> = Decoder::new(bytes);
-    let mut decoded: Vec<u8> = Vec::new();
-    while let Ok(true) = decoder.fill(&mut decoded) {}
-    match String::from_utf8(decoded) {
-        Ok(text) => read_text(name, &text),
+    match read_to_string(bytes) {
+        Ok(text) => read_all(piece::pieces_of(&Arc::new(SourceFile::new(name, text)))),
         Err(_) => read_all(pieces(name, bytes)),
     }
 }
 
 /// Reads YAML documents or a stream of JSON objects. Errors and documents give `name` as their file.
 pub fn read_text(name: &str, text: &str) -> Contents {
-    if text.len() > MAX_FILE_BYTES {
-        return Error::in_file(name, ErrorKind::TooLarge).into();
-    }
-    read_all(piece::pieces_of(&Arc::new(SourceFile::new(name, text.strip_prefix('\u{feff}').unwrap_or(text)))))
+    read_bytes(name, text.as_bytes())
+}
+
+/// All the text of a reader, decoded as every file is.
+#[doc(hidden)]
+pub fn read_to_string(reader: impl Read) -> io::Result<String> {
+    io::read_to_string(decoded(reader))
+}
+
+/// UTF-8 without a byte order mark. PowerShell's `>` writes UTF-16, and kubectl reads it.
+fn decoded<R: Read>(reader: R) -> impl Read + use<R> {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader)
 }
 
 fn read_all(pieces: impl Iterator<Item = Result<Piece, Error>>) -> Contents {

@@ -1,6 +1,5 @@
 //! Parses one document, and makes objects of it: itself, or the items of a `List`.
 
-use std::ops::Range;
 use std::sync::Arc;
 
 use serde_json::Value;
@@ -10,19 +9,22 @@ use super::origin::{Chunk, Syntax};
 use super::tree::{Entry, Fields, Node, Shape};
 use super::{Contents, Document, Error, ErrorKind, Origin, SourceFile, quick};
 
-pub(super) fn read(file: &Arc<SourceFile>, range: Range<usize>, syntax: Syntax) -> Contents {
+pub(super) fn read(chunk: &Arc<Chunk>) -> Contents {
+    let Chunk { file, range, syntax, list, .. } = &**chunk;
+    let item_type = list.as_ref().and_then(|list| list.item_type.as_deref());
     let mut objects: Objects = Objects { file: Arc::clone(file), contents: Contents::default() };
     // Offsets are of use only to a `List`, to a fault, and to a flow map's line, which is that of its first key.
-    if let Some((value @ Value::Object(_), at)) = quick::parse(&file.text, range.clone(), syntax)
+    if let Some((value @ Value::Object(_), at)) = quick::parse(&file.text, range.clone(), *syntax)
         && value.get("items").is_none()
-        && value.get("kind").and_then(Value::as_str) != Some("List")
+        && value.get("kind").map_or(item_type.is_none(), |kind| kind != "List")
         && (matches!(syntax, Syntax::Json) || file.text.as_bytes().get(at) != Some(&b'{'))
     {
-        objects.add(value, at, Vec::new(), Origin::new(&Chunk::new(file, range, syntax), ""));
+        objects.add(value, at, Vec::new(), Origin::new(chunk, ""));
         return objects.contents;
     }
-    match syntax.parse(&file.text, range.clone()) {
-        Ok(node) => objects.root(node, range, syntax),
+    match chunk.parse() {
+        Ok(Node { shape: Shape::Scalar(Value::Null), .. }) if list.is_none() => {}
+        Ok(node) => objects.object(inherit_type(node, item_type), chunk, ""),
         Err(fault) => objects.fail(fault),
     }
     objects.contents
@@ -41,12 +43,6 @@ impl Objects {
     fn add(&mut self, value: Value, at: usize, duplicate_keys: Vec<String>, origin: Origin) {
         let (file, line): (Arc<SourceFile>, usize) = (Arc::clone(&self.file), self.file.line(at));
         self.contents.documents.push(Document { value, file, line, duplicate_keys, origin });
-    }
-
-    fn root(&mut self, node: Node, range: Range<usize>, syntax: Syntax) {
-        if !matches!(node.shape, Shape::Scalar(Value::Null)) {
-            self.object(node, &Chunk::new(&self.file, range, syntax), "");
-        }
     }
 
     fn object(&mut self, node: Node, chunk: &Arc<Chunk>, prefix: &str) {
@@ -80,11 +76,9 @@ impl Objects {
             Shape::Scalar(Value::Null) if !is_ambiguous => Vec::new(),
             _ => return self.fail(Fault { at: entry.key_at.unwrap_or(at), kind: ErrorKind::InvalidList }),
         };
-        for (index, mut item) in items.into_iter().enumerate() {
-            if let Shape::Map(own) = &mut item.shape {
-                inherit_type(own, &fields);
-            }
-            self.object(item, chunk, &format!("{prefix}items[{index}]."));
+        let item_type = item_type(fields.text("apiVersion"), fields.text("kind").unwrap_or_default());
+        for (index, item) in items.into_iter().enumerate() {
+            self.object(inherit_type(item, item_type.as_ref()), chunk, &format!("{prefix}items[{index}]."));
         }
     }
 }
@@ -101,13 +95,20 @@ fn is_list(fields: &Fields) -> bool {
 }
 
 /// The API server leaves `apiVersion` and `kind` out of the items of a `PodList` and its like.
-fn inherit_type(item: &mut Fields, list: &Fields) {
-    let kind: &str = list.text("kind").map_or("", |kind: &str| kind.strip_suffix("List").unwrap_or(kind));
-    if kind.is_empty() || item.entries.contains_key("kind") || item.entries.contains_key("apiVersion") {
-        return;
+pub(super) fn item_type(api_version: Option<&str>, list_kind: &str) -> Option<[String; 2]> {
+    let kind = list_kind.strip_suffix("List").unwrap_or(list_kind);
+    (!kind.is_empty()).then(|| [api_version.unwrap_or_default(), kind].map(String::from))
+}
+
+fn inherit_type(mut item: Node, item_type: Option<&[String; 2]>) -> Node {
+    if let (Shape::Map(own), Some(texts)) = (&mut item.shape, item_type)
+        && !own.entries.contains_key("kind")
+        && !own.entries.contains_key("apiVersion")
+    {
+        for (key, text) in ["apiVersion", "kind"].into_iter().zip(texts) {
+            let node = Node { at: None, shape: Shape::Scalar(text.as_str().into()) };
+            own.insert(key.to_owned(), Entry { key_at: None, node, merged: false });
+        }
     }
-    for (key, text) in [("apiVersion", list.text("apiVersion").unwrap_or_default()), ("kind", kind)] {
-        let node: Node = Node { at: None, shape: Shape::Scalar(Value::from(text)) };
-        item.insert(key.to_owned(), Entry { key_at: None, node, merged: false });
-    }
+    item
 }

@@ -6,6 +6,7 @@ use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
 use super::error::Fault;
+use super::list::Enclosing;
 use super::span::SourceMap;
 use super::tree::{Entry, Node, Shape};
 use super::{SourceFile, json, quick, span, yaml};
@@ -15,7 +16,9 @@ use super::{SourceFile, json, quick, span, yaml};
 pub(super) struct Chunk {
     pub(super) file: Arc<SourceFile>,
     pub(super) range: Range<usize>,
-    syntax: Syntax,
+    pub(super) syntax: Syntax,
+    /// Set for an item that was cut out of a `List`.
+    pub(super) list: Option<Enclosing>,
     tree: OnceLock<Option<Node>>,
     /// For each string that a diagnostic has pointed into, by its offset.
     source_maps: Mutex<BTreeMap<usize, SourceMap>>,
@@ -44,11 +47,29 @@ impl Syntax {
 
 impl Chunk {
     pub(super) fn new(file: &Arc<SourceFile>, range: Range<usize>, syntax: Syntax) -> Arc<Self> {
-        Arc::new(Self { file: Arc::clone(file), range, syntax, tree: OnceLock::new(), source_maps: Mutex::default() })
+        Self::within(None, Arc::clone(file), range, syntax)
+    }
+
+    pub(super) fn within(
+        list: Option<Enclosing>,
+        file: Arc<SourceFile>,
+        range: Range<usize>,
+        syntax: Syntax,
+    ) -> Arc<Self> {
+        Arc::new(Self { file, range, syntax, list, tree: OnceLock::new(), source_maps: Mutex::default() })
+    }
+
+    pub(super) fn parse(&self) -> Result<Node, Fault> {
+        match &self.list {
+            Some(list) if !list.anchors.is_empty() => {
+                yaml::parse_item(&self.file.text, self.range.clone(), &list.anchors)
+            }
+            _ => self.syntax.parse(&self.file.text, self.range.clone()),
+        }
     }
 
     fn tree(&self) -> Option<&Node> {
-        self.tree.get_or_init(|| self.syntax.parse(&self.file.text, self.range.clone()).ok()).as_ref()
+        self.tree.get_or_init(|| self.parse().ok()).as_ref()
     }
 }
 

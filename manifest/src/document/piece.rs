@@ -1,42 +1,45 @@
 //! A stream as unparsed documents, which one thread can cut off and others parse.
 
-use std::io::{self, Read};
-use std::ops::Range;
+use std::fmt;
+use std::io::Read;
 use std::sync::Arc;
 
-use super::cutter::{Cut, Cutter};
-use super::origin::Syntax;
-use super::{Contents, Document, Error, ErrorKind, SourceFile, objects};
+use encoding_rs::UTF_8;
 
-const BYTE_ORDER_MARK: &[u8] = "\u{feff}".as_bytes();
+use super::cutter::{Cut, Cutter};
+use super::origin::Chunk;
+use super::{Contents, Document, Error, ErrorKind, SourceFile, decoded, objects};
 
 /// One YAML document or JSON value, not yet parsed.
-#[derive(Debug)]
 pub struct Piece {
-    pub(super) file: Arc<SourceFile>,
-    pub(super) range: Range<usize>,
-    syntax: Syntax,
-    /// The offset of the first byte that was not UTF-8, and is now U+FFFD.
-    invalid_at: Option<usize>,
+    pub(super) chunk: Arc<Chunk>,
+    /// Whether U+FFFD stands in the text for bytes that were not UTF-8.
+    pub(super) has_invalid_bytes: bool,
 }
 
 impl Piece {
     /// The text as written, in UTF-8.
     pub fn text(&self) -> &str {
-        self.file.text.get(self.range.clone()).unwrap_or_default()
+        self.chunk.file.text.get(self.chunk.range.clone()).unwrap_or_default()
     }
 
     /// Parses it: no object if it holds only comments, and several if it is a `List`.
     pub fn read(&self) -> Contents {
-        let contents: Contents = objects::read(&self.file, self.range.clone(), self.syntax);
+        let contents: Contents = objects::read(&self.chunk);
         // A Latin-1 comment does no harm. In a value, kubectl would silently store something other than was meant.
         let is_garbled = |document: &Document| document.value.to_string().contains(char::REPLACEMENT_CHARACTER);
-        match self.invalid_at {
+        match self.has_invalid_bytes.then(|| self.text().find(char::REPLACEMENT_CHARACTER)).flatten() {
             Some(at) if !contents.errors.is_empty() || contents.documents.iter().any(is_garbled) => {
-                Error::at(&self.file, at, ErrorKind::Encoding).into()
+                Error::at(&self.chunk.file, self.chunk.range.start + at, ErrorKind::Encoding).into()
             }
             _ => contents,
         }
+    }
+}
+
+impl fmt::Debug for Piece {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(formatter, "Piece({}, {:?})", self.chunk.file.name, self.chunk.range)
     }
 }
 
@@ -52,14 +55,12 @@ impl Piece {
 /// # Ok::<(), celadmit_manifest::document::Error>(())
 /// ```
 pub fn pieces<R: Read>(name: &str, reader: R) -> impl Iterator<Item = Result<Piece, Error>> + use<R> {
-    Pieces { name: name.to_owned(), cutter: Some(Cutter::new(reader)), whole: None }
+    Pieces { name: name.to_owned(), cutter: Some(Cutter::new(decoded(reader))), whole: None }
 }
 
 /// The pieces of a text that is held whole, so that a diagnostic can quote any of its lines.
 pub(super) fn pieces_of(file: &Arc<SourceFile>) -> impl Iterator<Item = Result<Piece, Error>> {
-    // The cutter drops one byte order mark, and offsets must count any that the text still has.
-    let reader: io::Chain<&[u8], &[u8]> = BYTE_ORDER_MARK.chain(file.text.as_bytes());
-    Pieces { name: file.name.clone(), cutter: Some(Cutter::new(reader)), whole: Some(Arc::clone(file)) }
+    Pieces { name: file.name.clone(), cutter: Some(Cutter::new(file.text.as_bytes())), whole: Some(Arc::clone(file)) }
 }
 
 struct Pieces<R> {
@@ -79,19 +80,15 @@ impl<R: Read> Iterator for Pieces<R> {
                 return Some(Err(Error::in_file(&self.name, ErrorKind::Io(cause))));
             }
         };
-        let part = |text: &str| (Arc::new(SourceFile::part(&self.name, text, place)), 0..text.len());
-        let ((file, mut range), invalid_at): ((Arc<SourceFile>, Range<usize>), Option<usize>) =
-            match (&self.whole, str::from_utf8(bytes)) {
-                (Some(whole), _) => ((Arc::clone(whole), place.offset..place.offset + bytes.len()), None),
-                (None, Ok(text)) => (part(text), None),
-                (None, Err(invalid)) => (part(&String::from_utf8_lossy(bytes)), Some(invalid.valid_up_to())),
-            };
-        // Files that were joined with `---` each bring their mark.
-        if bytes.starts_with(BYTE_ORDER_MARK) {
-            range.start += BYTE_ORDER_MARK.len();
-        }
+        // Files that were joined with `---` each bring their byte order mark.
+        let (text, has_invalid_bytes) = UTF_8.decode_with_bom_removal(bytes);
+        let (length, end) = (text.len(), place.offset + bytes.len());
+        let (file, range) = match &self.whole {
+            Some(whole) => (Arc::clone(whole), end - length..end),
+            None => (Arc::new(SourceFile::part(&self.name, text, place)), 0..length),
+        };
         Some(match syntax {
-            Ok(syntax) => Ok(Piece { file, range, syntax, invalid_at }),
+            Ok(syntax) => Ok(Piece { chunk: Chunk::new(&file, range, syntax), has_invalid_bytes }),
             Err(kind) => Err(Error::at(&file, range.start, kind)),
         })
     }

@@ -25,14 +25,14 @@ pub(super) fn resolve(text: &str) -> Option<Value> {
 }
 
 /// A float as it comes out of the JSON that kubectl makes of YAML, where `2.0` is `2`. `None` unless it is finite.
-pub(super) fn float(number: f64) -> Option<Value> {
+fn float(number: f64) -> Option<Value> {
     if !number.is_finite() {
         return None;
     }
     Some(number.to_string().parse::<i64>().map_or_else(|_| Value::from(number), Value::from))
 }
 
-fn integer(text: &str) -> Option<Value> {
+pub(super) fn integer(text: &str) -> Option<Value> {
     // go-yaml takes a sign after this one prefix.
     if let Some(signed) = text.strip_prefix("0b")
         && let Ok(number) = i64::from_str_radix(signed, 2)

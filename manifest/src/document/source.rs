@@ -37,7 +37,7 @@ pub struct SourceFile {
     pub name: String,
     /// The content as UTF-8, without a byte order mark. Every byte range in this module refers to it.
     pub text: String,
-    start: Place,
+    pub(super) start: Place,
     line_starts: OnceLock<Vec<usize>>,
     /// How many characters precede each [`BLOCK`] of bytes.
     block_starts: OnceLock<Vec<usize>>,

@@ -67,3 +67,62 @@ fn invalid_bytes_spoil_only_the_value_that_holds_them() {
     assert_eq!(lines, [1, 5]);
     assert!(matches!(&errors[..], [error] if error.starts_with("t:3:7: the text is neither UTF-8")), "{errors:?}");
 }
+
+/// All that is reported of each object, and where some of its fields are.
+fn described(contents: Contents) -> (Vec<String>, Vec<String>) {
+    let describe = |document: &Document| {
+        let at = document.origin.key_range("spec.last").start;
+        let place = (document.line, document.file.line(at), document.file.column(at));
+        format!("{} {place:?} {:?}", document.value, document.duplicate_keys)
+    };
+    (contents.documents.iter().map(describe).collect(), contents.errors.iter().map(Error::to_string).collect())
+}
+
+fn split(text: &str) -> Vec<Result<Piece, Error>> {
+    pieces("t", text.as_bytes()).flat_map(|piece| piece.unwrap().split()).collect()
+}
+
+#[test]
+fn a_long_list_gives_item_by_item_what_it_gives_whole() {
+    let padding = "x".repeat(300_000);
+    for (count, list) in [
+        (
+            2,
+            "apiVersion: v1\nitems:\n- kind: A\n  spec: {last: PAD}\n# b\n- kind: B\n  spec:\n    last: 1\nkind: List\n",
+        ),
+        (
+            2,
+            "items:\r\n  -\r\n    spec:\r\n      last: |+\r\n        PAD\r\n\r\n  - spec: {last: 1, last: 2}\r\nkind: List",
+        ),
+        (2, "items:\n- a: \"PAD\\'\n- b\"\n  spec:\n    last: |2\n        c\n- &d\n  spec: {last: é}\nkind: List\n"),
+        (2, "items:\n- spec: {last: PAD}\n- {kind: B, spec: {last: 1}}\nkind: PodList\napiVersion: v1\n"),
+        (
+            3,
+            "x: &x [1]\nitems:\n- a: &a {b: PAD}\n  spec: {last: *x}\n- {<<: *a, spec: {last: &a 2}}\n- spec: {last: *a}\nkind: List",
+        ),
+        (3, "{kind: List, items: [{spec: {last: PAD}}, 1, {é: 1, spec: {last: 1}}]}"),
+        (
+            3,
+            "{\"items\": [{\"spec\": {\"last\": \"PAD\"}}, null,\n {\"é\": 2.0, \"spec\": {\"last\": 1}}], \"kind\": \"PodList\"}",
+        ),
+        (1, "kind: Menu\nitems: [PAD]\nspec: {last: 1}"),
+        (1, "kind: List\nitems: [{a: PAD}]\nitems: []"),
+        (1, "kind: List\nitems:\n- a: PAD\n- b: c: d"),
+    ] {
+        let text = format!("a: 1\n---\n{}", list.replace("PAD", &padding));
+        let text = if list.starts_with("{\"") { text.replace("a: 1\n---", "{}") } else { text };
+        let items = split(&text);
+        assert_eq!(items.len(), 1 + count, "{list}");
+        let (found, expected) = (described(read_all(items.into_iter())), described(read_text("t", &text)));
+        assert_eq!(format!("{found:?}").replace(&padding, ""), format!("{expected:?}").replace(&padding, ""), "{list}");
+    }
+}
+
+#[test]
+fn an_oversized_object_is_refused_unparsed() {
+    let huge = "x".repeat(MAX_OBJECT_BYTES);
+    let outcome = |text: String| outcome(read_all(split(&text).into_iter()));
+    let refusal = |place| vec![format!("t:{place}: the object is larger than 8 MiB, which no API server takes")];
+    assert_eq!(outcome(format!("a: {huge}\n---\na: 1")), (vec![3], refusal("1:1")));
+    assert_eq!(outcome(format!("{{\"kind\": \"List\", \"items\": [{{}},\n\"{huge}\"]}}")), (vec![1], refusal("2:1")));
+}

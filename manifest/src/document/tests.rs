@@ -63,6 +63,30 @@ fn scalars_mean_what_they_do_to_kubectl() {
         ("!a b", json!("b")),
         ("!a 1", json!("1")),
         ("!a [on]", json!([true])),
+        (r#""a\'b \\' \\\' \\/""#, json!(r"a'b \' \' \/")),
+        (r#"[&a "\'", 'b\', c\'d, '\''']"#, json!(["'", "b\\", "c\\'d", "\\'"])),
+        ("&a |\n  \\' a:, !b, \u{104729}", json!("\\' a:, !b, \u{104729}\n")),
+        (r#""\0\a\b\v\f\e\N\_\L\P\U0001F600\xe9""#, json!("\0\x07\x08\x0b\x0c\x1b\u{85}\u{a0}\u{2028}\u{2029}😀é")),
+        ("[a:, b:]", json!(["a:", "b:"])),
+        ("{a:, b:}", json!({"a:": null, "b:": null})),
+        ("[?a, 'b?']", json!([{"a": null}, "b?"])),
+        ("!!int '12'", json!(12)),
+        ("!!int 0644", json!(420)),
+        ("!!bool \"on\"", json!(true)),
+        ("!!float 1", json!(1)),
+        ("!!null ''", json!(null)),
+        ("!!timestamp 2001-01-01", json!("2001-01-01")),
+        ("!!binary aGl=", json!("hi")),
+        ("!<tag:yaml.org,2002:int> '3'", json!(3)),
+        ("! 12", json!("12")),
+        ("!!foo 1", json!("1")),
+        ("[!a 0x10, !a 1.0, !a True, !a ~, !a .inf]", json!(["0x10", "1.0", "True", "~", ".inf"])),
+        ("{!!merge <<: {a: 1}}", json!({"a": 1})),
+        ("{!!str <<: 1}", json!({"<<": 1})),
+        (
+            "{1.0: a, 1e6: b, 0.1234567891: c, .inf: d, 100000.0: e, 1e-5: f, 1.10: g, -0.0: h}",
+            json!({"1": "a", "1e+06": "b", "0.12345679": "c", ".inf": "d", "100000": "e", "1e-05": "f", "1.1": "g", "-0": "h"}),
+        ),
         ("{on: 1, 2: b, 'y': c}", json!({"true": 1, "2": "b", "y": "c"})),
     ];
     for (text, expected) in cases {
@@ -114,8 +138,6 @@ fn the_last_line_is_ended_as_kubectl_ends_it() {
 fn an_alias_means_the_latest_anchor_of_its_name() {
     let text = "v: [&a 1, *a, &a 2, *a, &b 3, *a, *b, &a 4, *a, 'x &a *a'] # &a\nw: x &a *a";
     assert_eq!(values(text), [json!({"v": [1, 1, 2, 2, 3, 2, 3, 4, 4, "x &a *a"], "w": "x &a *a"})]);
-    let contents = read_text("t", &format!("v: [{}]", "&a 1, *a, ".repeat(70)));
-    assert!(contents.errors[0].to_string().contains("defined again too often"));
 }
 
 #[test]
@@ -157,7 +179,13 @@ fn a_broken_document_is_located_and_hides_no_other() {
         ("b:\u{a0}1", "t:3:1: invalid YAML: a no-break space"),
         ("// b\n{}", "t:3:1: invalid JSON: `//` comments"),
         ("```yaml", "t:3:1: invalid YAML: a backtick"),
-        ("b: &b [*b]", "t:3:4: lists and maps nest"),
+        ("b: &b [*b]", "t:3:8: invalid YAML: unknown anchor"),
+        (r#"b: ["\'\'", "c\/"]"#, "t:3:15: invalid YAML: kubectl knows the escape `\\/` only in JSON"),
+        ("b: [http://c?d]", "t:3:5: invalid YAML: between brackets"),
+        ("b: [!c, 1]", "t:3:6: invalid YAML: a value that starts with `!`"),
+        ("b: [!<c>, 1]", "t:3:6: invalid YAML: a value that starts with `!`"),
+        ("b: !!int 1.5", "t:3:10: invalid YAML: the tag `!!int` takes"),
+        ("18446744073709551615: b", "t:3:1: invalid YAML: a key cannot be so large"),
         ("null\n...\nb: 1", "t:3:1: invalid YAML: documents must be separated"),
         ("--- b: 1", "t:3:1: invalid YAML: only a comment may follow"),
         ("- b", "t:3:3: expected an object"),
@@ -196,7 +224,6 @@ fn utf16_is_decoded_and_invalid_bytes_are_located() {
     for unit in [u16::to_le_bytes, u16::to_be_bytes] {
         let bytes: Vec<u8> = "\u{feff}a: é😀".encode_utf16().flat_map(unit).collect();
         assert_eq!(read_bytes("t", &bytes).documents[0].value, json!({"a": "é😀"}));
-        assert!(matches!(read_bytes("t", &bytes[..bytes.len() - 1]).errors[0].kind, ErrorKind::Encoding));
     }
     let error = read_bytes("t", b"a: 1\nb: \xff").errors.remove(0);
     assert_eq!((error.line(), error.column()), (Some(2), Some(4)));
@@ -211,6 +238,8 @@ fn part_of_a_string_is_found_in_every_style() {
         ("e: \"\\\"\\u00e9\\n\\x41\\\n  \\ b\\x61d\"", "b\\x61d"),
         ("e: |  # note\n  é &&\n\n    # bad", "bad"),
         ("x: \"\u{2028}\"\r\ne: &e !!str >-\r\n  é &&\r\n  bad\r\n", "bad"),
+        (r#"e: &e "\'a\' bad""#, "bad"),
+        (r#"{x: &x "\'\'", z: [a:, 'b!,'], e: é bad}"#, "bad"),
         ("x: &x 'é bad'\ne: *x", "bad"),
         (r#"{"x": [{}, [], -1.5e3, null], "e": "\ud83d\ude00\t\/ b\u0061d"}"#, r"b\u0061d"),
     ] {
@@ -268,6 +297,12 @@ fn any_splice_of_fragments_is_read_and_located_without_a_panic() {
         "*a",
         "!t ",
         "!!",
+        "!",
+        ":",
+        "<",
+        ">",
+        "%",
+        "\t",
         "<<: ",
         "? ",
         "#",

@@ -5,11 +5,13 @@ use std::collections::BTreeMap;
 use serde_json::{Map, Value};
 
 /// A value and the offset at which it starts. A YAML list or map takes its first child's, so an empty one has none.
+#[derive(Clone)]
 pub(super) struct Node {
     pub(super) at: Option<usize>,
     pub(super) shape: Shape,
 }
 
+#[derive(Clone)]
 pub(super) enum Shape {
     Scalar(Value),
     List(Vec<Node>),
@@ -17,12 +19,13 @@ pub(super) enum Shape {
 }
 
 /// The fields of a map, and the keys that it has more than once.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Fields {
     pub(super) entries: BTreeMap<String, Entry>,
     pub(super) repeated: Vec<String>,
 }
 
+#[derive(Clone)]
 pub(super) struct Entry {
     pub(super) key_at: Option<usize>,
     pub(super) node: Node,
@@ -51,6 +54,19 @@ impl Node {
             Shape::Scalar(value) => value.as_str(),
             Shape::List(_) | Shape::Map(_) => None,
         }
+    }
+
+    pub(super) fn without_offsets(&self) -> Node {
+        let shape = match &self.shape {
+            Shape::Scalar(value) => Shape::Scalar(value.clone()),
+            Shape::List(items) => Shape::List(items.iter().map(Node::without_offsets).collect()),
+            Shape::Map(fields) => {
+                let bare = |entry: &Entry| Entry { key_at: None, node: entry.node.without_offsets(), ..*entry };
+                let entries = fields.entries.iter().map(|(key, entry)| (key.clone(), bare(entry))).collect();
+                Shape::Map(Fields { entries, repeated: fields.repeated.clone() })
+            }
+        };
+        Node { at: None, shape }
     }
 
     /// Drops the offsets, and adds the paths of repeated keys to `repeated`. The parsers have bounded the depth.

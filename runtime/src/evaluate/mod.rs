@@ -205,6 +205,7 @@ impl<'a> Evaluation<'a> {
         match self.cluster.params(id) {
             Lookup::Found(params) => Ok(Some(params)),
             Lookup::Absent => {
+                self.cluster.on_missing_params(id.policy.name, kind);
                 let (group, version): (&str, &str) = split_api_version(api_version);
                 Err(Stop::Misconfigured(self.cx.print(format_args!(
                     "failed to find resource referenced by paramKind: '{group}/{version}, Kind={kind}'"
@@ -261,6 +262,9 @@ impl<'a> Evaluation<'a> {
                     self.validate(policy, binding, Some(param), resource)?;
                 }
             }
+        }
+        if let Some((_, kind)) = policy.param_kind.filter(|_| !found && self.recorder.tracing) {
+            self.cluster.on_missing_params(policy.name, kind);
         }
         match (found, reference.required) {
             (true, _) => Ok(()),

@@ -11,7 +11,7 @@ use super::{Assumption, Topic};
 use crate::check::judge::{Judge, line};
 use crate::check::outcome::{Cause, Finding, Outcome};
 use crate::check::secrets::Censor;
-use crate::offline::user_info;
+use crate::offline::{admit, user_info};
 
 /// The most nulls of one object that are tried one by one, to tell which of them matter.
 const MAX_TRIED_NULLS: usize = 64;
@@ -31,9 +31,9 @@ impl Judge<'_> {
             return Vec::new();
         }
         let without = |is_dropped: &mut dyn FnMut(&str) -> bool| {
-            let mut manifest = document.value.clone();
-            drop_nulls(&mut manifest, &mut String::new(), is_dropped);
-            self.admitter.admit_value(&manifest, &self.context(old)).ok().filter(|own| own.object != admitted.object)
+            let mut manifest = document.clone();
+            drop_nulls(&mut manifest.value, &mut String::new(), is_dropped);
+            admit(&self.admitter, &manifest, &self.context(old)).ok().filter(|own| own.object != admitted.object)
         };
         let mut fields = Vec::new();
         let applied = without(&mut |field| {

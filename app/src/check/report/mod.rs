@@ -112,8 +112,8 @@ impl Report {
         let (mut results, mut lines) = (String::new(), String::new());
         for warning in self.tally.assumed.warnings() {
             match self.style.format {
-                Format::Sarif => sarif::outcome(&warning, &mut results),
-                Format::Github => github::outcome(&warning, &mut results),
+                Format::Sarif => warning.annotations().for_each(|found| sarif::result(&found, &mut results)),
+                Format::Github => warning.annotations().for_each(|found| github::command(&found, &mut results)),
                 Format::Text | Format::Json | Format::Junit => text::outcome(&warning, self.style.colour, &mut lines),
             }
         }

@@ -6,7 +6,7 @@ use celadmit::{PolicySet, pod_security};
 use crate::annotation::sarif::Rule;
 
 /// The id, summary, description and help of the rules that are no policy.
-const BUILT_IN: [[&str; 4]; 4] = [
+const BUILT_IN: [[&str; 4]; 5] = [
     [
         pod_security::NAME,
         "A Pod or workload breaks a Pod Security Standard.",
@@ -27,6 +27,13 @@ const BUILT_IN: [[&str; 4]; 4] = [
         "An object has a field twice.",
         "The API server keeps the last value of a repeated field, or refuses the object under strict field validation.",
         "Remove one of the two.",
+    ],
+    [
+        "celadmit/assumption",
+        "A verdict rests on something that was not given.",
+        "The policies went by something that the input does not settle, such as a namespace's labels, or how a null is \
+         sent. A cluster may give another verdict.",
+        "Give what the message names.",
     ],
     [
         "celadmit/not-checked",

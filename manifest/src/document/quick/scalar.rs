@@ -138,7 +138,8 @@ impl<'a> Parser<'a> {
     fn escape(&mut self, letter: u8) -> Option<char> {
         self.at += 2;
         let length: usize = match letter {
-            b'"' | b'\\' | b'/' | b' ' => return Some(char::from(letter)),
+            b'"' | b'\'' | b'\\' | b' ' => return Some(char::from(letter)),
+            b'/' if self.is_json => return Some('/'),
             b'n' => return Some('\n'),
             b'r' => return Some('\r'),
             b't' => return Some('\t'),

@@ -1,0 +1,141 @@
+//! What `check` says where a verdict rests on something that it was not given.
+#![cfg(test)]
+
+use std::process::Command;
+
+use serde_json::{Value, json};
+
+const DEPLOYMENT: &str = "\
+apiVersion: apps/v1
+kind: Deployment
+metadata: {name: web, labels: {team: null}}
+spec:
+  selector: {matchLabels: {app: web}}
+  template:
+    metadata: {labels: {app: web}}
+    spec:
+      containers:
+        - name: web
+          image: registry.example.com/web:1.0
+          resources:
+            limits:
+              memory:
+";
+const NOT_GIVEN: &str = "namespace \"shop\" was not given";
+
+fn object(kind: &str, namespace: &str, rest: &str) -> String {
+    format!("{{apiVersion: v1, kind: {kind}, metadata: {{name: a, namespace: {namespace}}}, {rest}}}\n---\n")
+}
+
+fn pod(namespace: &str, fields: &str) -> String {
+    object("Pod", namespace, &format!("spec: {{containers: [{{name: c, image: i}}], {fields}}}"))
+}
+
+fn shop(labels: &str) -> String {
+    format!("{{apiVersion: v1, kind: Namespace, metadata: {{name: shop, labels: {{{labels}}}}}}}\n---\n")
+}
+
+/// Runs a command on `a.yaml`, with `state.yaml` as `--cluster`. Returns the status, standard output and standard error.
+fn run(arguments: &str, input: &str, state: &str) -> (i32, String, String) {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("a.yaml"), input).unwrap();
+    std::fs::write(folder.path().join("state.yaml"), state).unwrap();
+    let mut command = Command::new(env!("CARGO_BIN_EXE_celadmit-tests-assumptions"));
+    command.args(arguments.split_whitespace()).args(["a.yaml", "--cluster", "state.yaml"]);
+    let output = command.current_dir(&folder).output().unwrap();
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+}
+
+#[test]
+fn a_null_that_apply_would_be_denied_for_is_named() {
+    let (status, output, _) = run("check", DEPLOYMENT, "");
+    let warning = "warning: a.yaml:14: the null at spec.template.spec.containers[0].resources.limits.memory was kept, \
+                   as by `kubectl create` and `kubectl apply --server-side`, but `kubectl apply` drops it, and then the \
+                   object is denied by memory-limit (each container needs a memory limit); give the field a value, or \
+                   remove it";
+    assert_eq!((status, output.lines().next()), (0, Some(warning)));
+}
+
+#[test]
+fn each_assumption_is_said_where_a_verdict_rests_on_it_and_nowhere_else() {
+    let (settings, none) = (object("ConfigMap", "shop", ""), String::new);
+    let locked = shop("pod-security.kubernetes.io/enforce: restricted");
+    let params = object("ConfigMap", "policy", "").replace("name: a", "name: quotas");
+    let binding = "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: b}, \
+                   roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: view}}";
+    let account = object("ServiceAccount", "shop", "");
+    for (options, input, state, status, warning) in [
+        ("", DEPLOYMENT.replace("memory:", "memory: 1Gi"), none(), 0, None),
+        ("--delete", DEPLOYMENT.into(), none(), 0, None),
+        ("", settings.replace("name: a", "name: a, labels: {owner: null}"), shop("env: prod"), 0, Some("labels.owner")),
+        ("", object("Secret", "shop", "data: {key: null}"), none(), 1, Some("passes a validation of no-key")),
+        ("", settings.clone(), none(), 0, Some(NOT_GIVEN)),
+        ("", settings.clone(), shop(""), 0, None),
+        ("", settings.clone() + &shop("env: prod"), none(), 1, None),
+        ("--isolated", settings.clone() + &shop("env: prod"), none(), 0, Some("was set aside by --isolated")),
+        ("", object("ConfigMap", "kube-system", ""), none(), 0, None),
+        ("", object("Service", "shop", "spec: {}"), none(), 0, Some("reads namespaceObject")),
+        ("", object("Endpoints", "shop", ""), none(), 0, None),
+        ("", pod("default", ""), none(), 0, None),
+        ("", pod("default", "hostPID: true"), none(), 0, Some("Pod Security assumed")),
+        ("", pod("shop", ""), none(), 0, Some(NOT_GIVEN)),
+        ("--pod-security baseline", pod("shop", ""), none(), 0, None),
+        ("--pod-security baseline", pod("shop", "hostPID: true"), none(), 1, None),
+        ("--isolated", locked + &pod("shop", "hostPID: true"), none(), 0, Some("--isolated, so Pod Security")),
+        ("", object("ResourceQuota", "shop", ""), none(), 0, Some("no ConfigMap was given that quotas takes")),
+        ("", object("ResourceQuota", "shop", ""), params, 0, None),
+        ("", account.clone(), none(), 0, Some("for an ordinary user the object is denied by accounts")),
+        ("--as dev", account.clone(), none(), 1, Some("no role binding was given")),
+        ("--as dev", account, binding.into(), 1, None),
+    ] {
+        let (found, output, errors) = run(&format!("check {options}"), &input, &state);
+        let warnings: Vec<_> = output.lines().filter(|line| line.starts_with("warning:")).collect();
+        let is_right = warnings.len() == warning.iter().len() && output.contains(warning.unwrap_or_default());
+        assert!(found == status && is_right, "{options} {input}: {found} {output} {errors}");
+    }
+}
+
+#[test]
+fn every_format_says_it_once() {
+    let input = object("ConfigMap", "shop", "").repeat(1000);
+    for (format, opening) in [
+        ("text", "warning: a.yaml:1: namespace"),
+        ("junit", "<system-out>warning: a.yaml:1: namespace"),
+        ("sarif", r#""ruleId":"celadmit/assumption""#),
+        ("github", "::warning file=a.yaml,line=1,title=celadmit/assumption::namespace"),
+    ] {
+        let (status, output, _) = run(&format!("check --format {format}"), &input, "");
+        let counts = [opening, "this concerns 1000 objects"].map(|part| output.matches(part).count());
+        assert_eq!((status, counts), (0, [1, 1]), "{format}");
+        assert!(format != "sarif" || serde_json::from_str::<Value>(&output).is_ok());
+    }
+    let (_, output, errors) = run("check --format json", &input, "");
+    let first: Value = serde_json::from_str(output.lines().next().unwrap()).unwrap();
+    assert_eq!(first["assumptions"], json!([{"topic": "namespace", "name": "shop", "line": 1}]));
+    assert_eq!((&first["response"]["warnings"], errors.matches(NOT_GIVEN).count()), (&Value::Null, 1));
+}
+
+#[test]
+fn explain_says_it_under_the_object() {
+    let (_, output, _) = run("check --explain", &object("ConfigMap", "shop", ""), "");
+    assert!(output.contains(&format!("\n  assumed: {NOT_GIVEN}")), "{output}");
+}
+
+#[test]
+fn a_secret_is_masked_in_failed_tests_and_in_errors_of_state() {
+    let secret = |data: &str| format!("{{apiVersion: v1, kind: Secret, metadata: {{name: s}}, {data}}}");
+    let good = secret("stringData: {key: hunter2000}");
+    let case = format!("{{name: a, object: {good}, expect: {{message: hunter2000}}}}");
+    let mut runs = vec![run("test", &format!("{{apiVersion: celadmit.dev/v1, kind: Suite, cases: [{case}]}}"), "")];
+    assert!(runs[0].1.contains("holds [redacted]"), "{runs:?}");
+    for data in
+        ["data: {key: !!int hunter2000}", "data: {key: *hunter2000}", "data: hunter2000", "data: {key: 20002000}"]
+    {
+        runs.push(run("check --old state.yaml", &good, &secret(data)));
+    }
+    for (status, output, errors) in runs {
+        let all = output + &errors;
+        assert!(status != 0 && !all.contains("2000") && !all.contains("aHVudGVy"), "{all}");
+    }
+}

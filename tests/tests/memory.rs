@@ -1,0 +1,76 @@
+//! `check` on large and deep input, in an address space that holding it parsed would overflow.
+#![cfg(all(test, target_os = "linux"))]
+
+use std::process::Command;
+
+const POD: &str = "- apiVersion: v1\n  kind: Pod\n  metadata: {name: pNUMBER}\n  spec:\n    containers:\n    - name: c\n      \
+                   image: registry.k8s.io/pause:3.10\n      env:\n";
+
+/// Returns the status and all that was printed. Each core's thread has a stack of 16 MiB besides.
+fn check_within(mebibytes: usize, arguments: &str, input: &str) -> (Option<i32>, String) {
+    let folder = tempfile::tempdir().unwrap();
+    std::fs::write(folder.path().join("large.yaml"), input).unwrap();
+    std::fs::write(folder.path().join("small.yaml"), "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}").unwrap();
+    let limit = (mebibytes + 24 * std::thread::available_parallelism().unwrap().get()) << 10;
+    let mut command = Command::new("sh");
+    command.args(["-c", &format!("ulimit -v {limit} && exec \"$0\" check {arguments}")]);
+    // glibc would reserve 64 MiB of addresses for each thread.
+    command.arg(env!("CARGO_BIN_EXE_celadmit-tests")).env("MALLOC_ARENA_MAX", "1");
+    let output = command.current_dir(&folder).output().unwrap();
+    (output.status.code(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+}
+
+#[test]
+fn each_way_to_nest_is_refused_at_the_limit() {
+    for size in [4 << 20, 20_000_000] {
+        let repeated = |opening: &str, step: &str| format!("{opening}{}a", step.repeat(size / step.len()));
+        let indented: String = (0..size.isqrt()).map(|depth| " ".repeat(2 * depth) + "a:\n").collect();
+        for input in [
+            repeated("x:\n", "- "),
+            repeated("x:\n", "? "),
+            repeated("items:\n", "- ? "),
+            repeated("x: ", "["),
+            repeated("x: ", "{a: "),
+            repeated("", "{\"a\":"),
+            indented,
+        ] {
+            let (status, text) = check_within(200, "large.yaml", &input);
+            assert!(status == Some(2) && text.contains("nest more than 120 deep"), "{}: {text}", &input[..20]);
+        }
+    }
+}
+
+#[test]
+fn an_oversized_object_is_refused_before_it_is_parsed() {
+    let entries: String = (0..1_500_000).map(|number| format!("  k{number}: value\n")).collect();
+    let input = format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: a}}\ndata:\n{entries}");
+    for arguments in ["large.yaml", "small.yaml --cluster large.yaml", "small.yaml --old large.yaml"] {
+        let (status, text) = check_within(150, arguments, &input);
+        assert!(status == Some(2) && text.contains("large.yaml:1:") && text.contains("larger than 8 MiB"), "{text}");
+    }
+}
+
+#[test]
+fn a_list_is_read_item_by_item() {
+    // Each of these 120,000 small maps takes over 600 bytes once it is parsed.
+    let pod = POD.to_owned() + &"      - name: a\n".repeat(200);
+    let items: String = (0..600).map(|number| pod.replace("NUMBER", &number.to_string())).collect();
+    let yaml = format!("apiVersion: v1\nitems:\n{items}kind: List\n");
+    let container = serde_json::json!({
+        "name": "c", "image": "registry.k8s.io/pause:3.10", "env": vec![serde_json::json!({"name": "a"}); 200],
+    });
+    let item = |number| format!(r#"{{"metadata": {{"name": "p{number}"}}, "spec": {{"containers": [{container}]}}}}"#);
+    let json = format!(
+        r#"{{"apiVersion": "v1", "items": [{}], "kind": "PodList"}}"#,
+        Vec::from_iter((0..600).map(item)).join(",")
+    );
+    for input in [yaml, json] {
+        for (arguments, summary) in [
+            ("large.yaml", "600 objects checked: 600 passed"),
+            ("small.yaml --cluster large.yaml --old large.yaml", "1 object checked: 1 passed"),
+        ] {
+            let (status, text) = check_within(70, arguments, &input);
+            assert!(status == Some(0) && text.contains(summary), "{arguments}: {text}");
+        }
+    }
+}
