@@ -136,6 +136,11 @@ impl<'a> Decoder<'a> {
                 continue;
             }
             let go: GoField = marked.iter().find(|field: &&GoField| field.name == key).copied().unwrap_or_default();
+            // A stored object has been through protobuf, in which an empty list is no list.
+            let is_empty_list = matches!(schema, Type::List(_)) && given.as_array().is_some_and(Vec::is_empty);
+            if self.accepted.is_some() && go.empty == Empty::Written && is_empty_list {
+                continue;
+            }
             let to_millis: bool = matches!(schema, Type::Map(_)) && name.starts_with("core.");
             let precision: Precision = Precision { is_32_bits: !go.is_64_bits, to_millis };
             let problems: usize = self.problems.len();

@@ -27,10 +27,11 @@ pub fn stored(document: &Document, schemas: &Schemas) -> Value {
     defaults::of_kind(kind, &mut created, None, false);
     defaults::after_plugins(kind, &mut created, None);
     metadata::count_generation(&mut created, Some(kind), None);
-    let mut object = read_back(kind, if has_uid(document) { &decoded } else { &created });
     if document.value["status"].is_object() {
-        copy(&mut object, "status", &decoded);
-    } else if entries(&object["status"]).next().is_none() {
+        copy(&mut created, "status", &decoded);
+    }
+    let mut object = read_back(kind, if has_uid(document) { &decoded } else { &created });
+    if entries(&object["status"]).next().is_none() {
         copy(&mut object, "status", &created);
     }
     let counted = if decoded["metadata"]["generation"].is_number() { &decoded } else { &created };
@@ -54,7 +55,8 @@ impl Admitter {
         }
         let (object, kind) = (&mut admitted.object, self.schemas.find(document.api_version(), document.kind()));
         if let Some(kind) = kind {
-            *object = read_back(kind, object);
+            let held = Decoder::new(self.schemas.version(), Some(document)).decode(object, &kind.schema);
+            *object = read_back(kind, &held);
             if requester::is_recorded_in(kind) {
                 let named = Some(&written["spec"]).filter(|spec| spec["username"].is_string());
                 requester::record(object, None, named.unwrap_or(&requester::administrator()));
