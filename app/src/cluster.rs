@@ -94,7 +94,10 @@ fn add(policies: &PolicySet, state: &mut State, document: &Document) -> Result<(
         let (kind, name) = (document.kind(), document.name());
         crate::tell(format_args!("warning: {file}:{line}: no compiled policy uses {kind} {name:?}"));
     }
-    for (field, warning) in offline::unknown_parameters(policies, document) {
+    let warnings = offline::unknown_parameters(policies, document);
+    #[cfg(feature = "rego")]
+    let warnings = [warnings, offline::slips(document)].concat();
+    for (field, warning) in warnings {
         let line = document.file.line(document.origin.key_range(&field).start);
         crate::tell(format_args!("warning: {file}:{line}: {warning}"));
     }

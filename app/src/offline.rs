@@ -176,6 +176,18 @@ pub(crate) fn unknown_parameters(policies: &PolicySet, document: &Document) -> V
         .unwrap_or_default()
 }
 
+/// Each slip in a constraint, such as a misspelt scope: its path, and a warning.
+#[cfg(feature = "rego")]
+pub(crate) fn slips(document: &Document) -> Vec<(String, String)> {
+    let arena = Bump::new();
+    let Some(Ok(object)) = (group(document) == CONSTRAINTS).then(|| decode_struct(&document.value, &arena)) else {
+        return Vec::new();
+    };
+    let rego::Slips { refused, accepted } = rego::find_slips(arena.alloc(object));
+    let all = refused.into_iter().chain(accepted);
+    all.map(|slip| (slip.field.clone(), format!("`{}` {}", slip.field, slip.message))).collect()
+}
+
 /// Reads a constraint by its template's schema. `None` if it cannot be decoded.
 #[cfg(feature = "rego")]
 pub(crate) fn with_constraint<T>(

@@ -91,6 +91,13 @@ fn a_constraint_that_enforces_less_than_it_seems_to_is_pointed_out() {
 }
 
 #[test]
+fn a_constraint_of_the_cluster_with_a_misspelt_scope_is_enforced_and_pointed_out() {
+    let misspelt = constraint("NeedLabels", "owned", "match: {scope: cluster}, parameters: {labels: [team]}");
+    let warning = r#"state.yaml:2: `spec.match.scope` is "cluster", which matches every scope"#;
+    assert_has(&check("", &[SETTINGS], &[&misspelt], 1), &["no label team", warning]);
+}
+
+#[test]
 fn each_format_names_the_template() {
     for (options, part) in [
         ("--explain", "policy needlabels, constraint owned: matched\n    fail: violation\n      gave: no label owner"),

@@ -165,7 +165,7 @@ impl<'a> Decision<'a> {
         self.violations().iter().find(|violation: &&Violation<'_>| violation.action == Action::Deny)
     }
 
-    /// Every violation, by policy and binding name.
+    /// Every violation, by policy and binding name. Those of constraints follow, by `enforcementAction` and message.
     #[must_use]
     pub fn violations(&self) -> &[Violation<'_>] {
         self.findings().violations
