@@ -91,6 +91,14 @@ codes! {
     SometimesNull = "sometimes-null", Warning, Allowable;
     /// An expression reads an optional field or a map's key without a guard.
     UnguardedRead = "unguarded-read", Warning, Allowable;
+    /// An expression uses a field that may be null without a guard.
+    UnguardedNull = "unguarded-null", Warning, Allowable;
+    /// An expression uses a field that has one of two types in a way that fails for one of them.
+    MixedTypes = "mixed-types", Warning, Allowable;
+    /// An expression compares a field with a value that it can never hold.
+    ImpossibleValue = "impossible-value", Warning, Allowable;
+    /// No request matches a policy, or both a binding and its policy.
+    NeverMatches = "never-matches", Warning, Allowable;
     /// A rule names a resource that Kubernetes does not have.
     UnknownResource = "unknown-resource", Warning, Allowable;
     /// A rule or `paramKind` names a kind whose CRD was not given, so its fields are not checked.

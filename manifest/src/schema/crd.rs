@@ -173,12 +173,11 @@ impl Reader {
             let required: bool = required.iter().any(|listed: &Value| listed == name);
             let default: Option<Value> = default_of(property);
             fields.push(Field {
-                name: name.clone(),
-                schema: self.schema(property, &format!("{path}.properties.{name}"), depth + 1)?,
-                required,
                 always_present: required || default.is_some(),
                 default,
                 element_defaults: element_defaults(property),
+                values: enum_of(property),
+                ..Field::new(name, self.schema(property, &format!("{path}.properties.{name}"), depth + 1)?, required)
             });
         }
         Ok(fields)
@@ -191,6 +190,11 @@ fn default_of(schema: &Value) -> Option<Value> {
 
 fn element_defaults(schema: &Value) -> Vec<Option<Value>> {
     std::iter::successors(element_of(schema), |outer: &&Value| element_of(outer)).map(default_of).collect()
+}
+
+fn enum_of(schema: &Value) -> Vec<Value> {
+    let innermost = std::iter::successors(Some(schema), |outer| element_of(outer)).last();
+    innermost.and_then(|of| of["enum"].as_array()).cloned().unwrap_or_default()
 }
 
 fn element_of(schema: &Value) -> Option<&Value> {

@@ -4,6 +4,7 @@
 //! `CELADMIT_BLESS=1 cargo test -p celadmit-manifest --test schema_table`.
 
 mod crd;
+mod enums;
 mod kind;
 mod presence;
 mod removed;
@@ -18,7 +19,7 @@ use serde_json::Value;
 pub use self::crd::CrdError;
 pub use self::kind::{Conversion, Kind, Origin, Subresource};
 use self::table::Table;
-pub use self::types::{Field, Object, Type};
+pub use self::types::{Field, Implication, Object, Type};
 pub use self::version::{UnknownVersion, Version};
 
 /// The kinds of one Kubernetes version, and of the CRDs added to it.

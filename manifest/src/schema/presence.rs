@@ -6,10 +6,12 @@
 //! ```text
 //! always TYPE FIELD...        present, though not required
 //! sometimes TYPE FIELD...     required, yet admitted when absent or null
+//! null TYPE FIELD...          present, but may be null
 //! view VIEW TYPE FIELD        the field's type is seen in that view
+//! when TYPE FIELD A,B PATH... present where FIELD is A or B; a path is `ports/nodePort`, for each element of a list
 //! ```
 
-use super::{Field, Object, Type};
+use super::{Field, Implication, Object, Type};
 
 const PRESENCE: &str = include_str!("presence.txt");
 
@@ -34,9 +36,19 @@ pub(super) fn apply(owner: &str, view: Option<&str>, fields: &mut [Field]) {
     };
     for row in rows() {
         match row.as_slice() {
-            [verb @ ("always" | "sometimes"), subject, names @ ..] if concerns(subject) => {
+            [verb @ ("always" | "sometimes" | "null"), subject, names @ ..] if concerns(subject) => {
                 for field in fields.iter_mut().filter(|field: &&mut Field| names.contains(&field.name.as_str())) {
-                    field.always_present = *verb == "always";
+                    field.always_present = *verb != "sometimes";
+                    field.may_be_nil = *verb == "null";
+                }
+            }
+            ["when", subject, name, values, paths @ ..] if concerns(subject) => {
+                for field in fields.iter_mut().filter(|field| field.name == *name) {
+                    let implication = |path: &&'static str| Implication {
+                        values: values.split(',').collect(),
+                        path: path.split('/').collect(),
+                    };
+                    field.implies.extend(paths.iter().map(implication));
                 }
             }
             ["view", view, subject, name] if concerns(subject) => {

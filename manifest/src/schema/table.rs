@@ -13,7 +13,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use super::kind::split_api_version;
-use super::{Field, Kind, Object, Origin, Subresource, Type, Version, presence};
+use super::{Field, Kind, Object, Origin, Subresource, Type, Version, enums, presence};
 
 const GENERATED: &str = include_str!("generated.txt");
 const SUBRESOURCES: &str = include_str!("subresources.txt");
@@ -54,6 +54,7 @@ impl Table {
                 presence::apply_to_whole(namespaced, &mut fields);
             }
             presence::apply(name, view, &mut fields);
+            enums::apply(name, &mut fields);
             fields
         })
     }

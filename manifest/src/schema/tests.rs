@@ -194,7 +194,20 @@ fn every_presence_row_names_a_real_field() {
     };
     for row in presence::rows() {
         match row[..] {
-            ["always" | "sometimes", subject, ref names @ ..] if !names.is_empty() => {
+            ["when", subject, name, values, ref paths @ ..] if !paths.is_empty() => {
+                let listed = find(subject, name).values;
+                assert!(listed.is_empty() || values.split(',').all(|value| listed.contains(&json!(value))), "{row:?}");
+                for path in paths {
+                    let mut steps = path.split('/');
+                    steps.clone().skip(1).fold(find(subject, steps.next().unwrap()), |parent, step| {
+                        match parent.schema {
+                            Type::Map(_) => parent,
+                            _ => field(&parent.schema, step).unwrap(),
+                        }
+                    });
+                }
+            }
+            ["always" | "sometimes" | "null", subject, ref names @ ..] if !names.is_empty() => {
                 for name in names {
                     find(subject, name);
                 }
@@ -206,6 +219,25 @@ fn every_presence_row_names_a_real_field() {
             _ => panic!("{row:?} is no row"),
         }
     }
+}
+
+#[test]
+fn every_enum_row_reaches_its_field() {
+    assert!(enums::rows().count() > 90);
+    for (owner, name, values) in enums::rows() {
+        let found = Version::all().find_map(|version| Object::built_in(owner, version).field(name).cloned());
+        assert_eq!(found.map(|field| json!(field.values).to_string()).as_deref(), Some(values), "{owner} {name}");
+    }
+}
+
+#[test]
+fn versions_that_differ_only_in_an_enum_are_alike() {
+    let [first, second] = ["a", "b"].map(|value| {
+        let mut schemas = Schemas::new(Version::default());
+        schemas.add_crd(&crd(json!({"mode": {"type": "string", "enum": [value]}}))).unwrap();
+        schemas.find("shop.example.com/v1", "Order").unwrap().clone()
+    });
+    assert!(first.differs_only_in_version(&second));
 }
 
 #[test]
@@ -224,7 +256,7 @@ fn presence_follows_the_way_to_a_field() {
         ("apps/v1", "StatefulSet", "spec.volumeClaimTemplates.spec", "spec.volumeClaimTemplates.metadata.uid"),
         ("batch/v1", "Job", "spec.backoffLimit", "spec.completions"),
         ("batch/v1", "CronJob", "spec.jobTemplate.spec.template", "spec.jobTemplate.spec.backoffLimit"),
-        ("rbac.authorization.k8s.io/v1", "ClusterRole", "metadata.name rules.verbs", "metadata.namespace rules"),
+        ("rbac.authorization.k8s.io/v1", "ClusterRole", "metadata.name rules rules.verbs", "metadata.namespace"),
         ("shop.example.com/v1", "Order", "count size metadata.name", "note metadata.namespace"),
     ] {
         let root = &schemas.find(api_version, kind).unwrap().schema;

@@ -107,7 +107,7 @@ impl Object {
 }
 
 /// One field of an [`Object`].
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Field {
     /// Its key in JSON.
@@ -120,12 +120,45 @@ pub struct Field {
     /// API server requires it, fills it, or writes it even when empty. In a CRD, it is required or has a default.
     ///
     /// This follows the way by which the field was reached. A kind's `metadata.name` is always present and a template's is
-    /// not; `metadata.namespace` is in namespaced kinds only. A built-in list that may be null, as a Role's `rules`, is not.
+    /// not; `metadata.namespace` is in namespaced kinds only.
     pub always_present: bool,
     /// A CRD's `default`. The defaults of built-in kinds are set in code, not in their schemas.
     pub default: Option<Value>,
     /// A CRD's `default` on `items` or `additionalProperties`, for each level of lists and maps in the value.
     pub(crate) element_defaults: Vec<Option<Value>>,
+    /// Its `enum`, or that of its elements. Empty if it has none.
+    #[doc(hidden)]
+    pub values: Vec<Value>,
+    /// Whether it is a built-in list that Go writes as null when it is empty, as a Role's `rules`.
+    #[doc(hidden)]
+    pub may_be_nil: bool,
+    /// What its parent is sure to have for some of its values.
+    #[doc(hidden)]
+    pub implies: Vec<Implication>,
+}
+
+/// A part of an object that is present whenever a field of that object has one of some values.
+#[doc(hidden)]
+#[derive(Clone, Debug)]
+pub struct Implication {
+    pub values: Vec<&'static str>,
+    /// The keys that lead to the part, through every element of a list.
+    pub path: Vec<&'static str>,
+}
+
+/// An `enum` does not count: it changes nothing in an object that is converted between two versions.
+impl PartialEq for Field {
+    fn eq(&self, other: &Field) -> bool {
+        (&self.name, &self.schema, self.required, self.always_present, &self.default, &self.element_defaults)
+            == (
+                &other.name,
+                &other.schema,
+                other.required,
+                other.always_present,
+                &other.default,
+                &other.element_defaults,
+            )
+    }
 }
 
 impl Field {
@@ -137,6 +170,9 @@ impl Field {
             always_present: required,
             default: None,
             element_defaults: Vec::new(),
+            values: Vec::new(),
+            may_be_nil: false,
+            implies: Vec::new(),
         }
     }
 }

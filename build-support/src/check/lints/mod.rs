@@ -1,6 +1,7 @@
 //! Warnings about what the API server accepts and is hardly ever meant, one file for each kind.
 
 mod dropped_warning;
+mod never_matches;
 mod params;
 mod resources;
 mod static_policies;
@@ -34,8 +35,14 @@ impl<'s> Subject<'s> {
 
 type Lint = fn(Subject<'_>, &mut Diagnostics);
 
-const LINTS: &[Lint] =
-    &[dropped_warning::check, params::check, resources::check, static_policies::check, unused_variable::check];
+const LINTS: &[Lint] = &[
+    dropped_warning::check,
+    never_matches::check,
+    params::check,
+    resources::check,
+    static_policies::check,
+    unused_variable::check,
+];
 
 pub(crate) fn check(subject: Subject<'_>, diagnostics: &mut Diagnostics) {
     LINTS.iter().for_each(|lint: &Lint| lint(subject, diagnostics));

@@ -80,6 +80,58 @@ fn only_a_conversion_webhook_makes_a_custom_version_unconvertible() {
 }
 
 #[test]
+fn a_binding_must_share_a_request_with_its_policy() {
+    let with = |mut rule: Value, key: &str, value: Value| {
+        rule[key] = value;
+        rule
+    };
+    let only = |rule: Value| json!({"resourceRules": [rule]});
+    let but = |rules: &[Value]| json!({"excludeResourceRules": rules});
+    let exact = |criteria| with(criteria, "matchPolicy", json!("Exact"));
+    let labelled = |criteria, key, value: &str| with(criteria, key, json!({"matchLabels": {"a": value}}));
+    let (pods, nodes, all) = (|| rule("", "v1", "pods"), || rule("", "v1", "nodes"), || rule("*", "*", "*"));
+    let (scaler, custom) =
+        (|version| rule("autoscaling", version, "horizontalpodautoscalers"), || rule("a.b", "v1", "cs"));
+    let named = |name: &str| with(pods(), "resourceNames", json!([name]));
+    let on = |rule, operations: &[&str]| with(rule, "operations", json!(operations));
+    let scoped = |rule, scope: &str| with(rule, "scope", json!(scope));
+    let cases = [
+        (only(pods()), only(rule("apps", "v1", "deployments")), "no resource"),
+        (only(pods()), only(rule("", "v1", "pods/status")), "no resource"),
+        (only(rule("apps", "*", "*")), only(rule("*", "*", "pods")), "no resource"),
+        (only(pods()), only(on(pods(), &["UPDATE"])), "an operation"),
+        (only(pods()), only(scoped(all(), "Cluster")), "`scope`"),
+        (only(scoped(custom(), "Namespaced")), only(scoped(custom(), "Cluster")), "`scope`"),
+        (only(named("a")), only(named("b")), "`resourceNames`"),
+        (exact(only(scaler("v1"))), exact(only(scaler("v2"))), "no version"),
+        (only(pods()), but(&[all()]), "take away"),
+        (only(scaler("*")), but(&[scaler("v2")]), "take away"),
+        (only(on(pods(), &["*"])), but(&[on(pods(), &["CREATE", "UPDATE"]), on(all(), &["DELETE"])]), "take away"),
+        (with(only(all()), "excludeResourceRules", json!([pods()])), only(pods()), "take away"),
+        (with(only(pods()), "excludeResourceRules", json!([all()])), only(pods()), "policy matches no request"),
+        (only(on(pods(), &["CONNECT"])), json!({}), "policy matches no request"),
+        (labelled(only(pods()), "namespaceSelector", "x"), labelled(json!({}), "namespaceSelector", "y"), "selectors"),
+        (labelled(only(pods()), "objectSelector", "x"), labelled(json!({}), "objectSelector", "y"), "selectors"),
+        (only(pods()), json!({}), ""),
+        (only(pods()), only(rule("", "*", "pods/*")), ""),
+        (only(all()), only(custom()), ""),
+        (only(pods()), but(&[named("a")]), ""),
+        (only(scaler("v1")), exact(only(scaler("v2"))), ""),
+        (only(scaler("*")), exact(but(&[scaler("v2")])), ""),
+        (only(rule("", "v1", "events")), only(rule("events.k8s.io", "v1", "events")), ""),
+        (labelled(only(nodes()), "namespaceSelector", "x"), labelled(json!({}), "namespaceSelector", "y"), ""),
+        (labelled(only(on(pods(), &["*"])), "objectSelector", "x"), labelled(json!({}), "objectSelector", "y"), ""),
+    ];
+    for (policy, own, expected) in cases {
+        let spec = json!({"policyName": "p", "validationActions": ["Deny"], "matchResources": own});
+        let binding = with(object("ValidatingAdmissionPolicyBinding", spec), "metadata", json!({"name": "b"}));
+        let found = said(&[Code::NeverMatches, Code::InvalidField], json!({"matchConstraints": policy}), &[binding]);
+        let fits = found.len() == usize::from(!expected.is_empty()) && found.concat().contains(expected);
+        assert!(fits, "{policy} and {own}: {found:?}");
+    }
+}
+
+#[test]
 fn a_param_kind_is_held_against_the_known_kinds() {
     let cases = [
         ("v1", "Configmap", "did you mean `ConfigMap`?"),

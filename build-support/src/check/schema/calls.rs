@@ -49,7 +49,7 @@ fn equality(left: &Shape, right: &Shape, when_equal: bool) -> Outcome {
 }
 
 /// `type(operand)`, which is constant where the schema leaves no choice.
-fn type_of(operand: &Shape) -> Shape {
+pub(super) fn type_of(operand: &Shape) -> Shape {
     let name = |form: Form| match form {
         Form::Scalar(of) => type_name(&of),
         Form::List(_) => Some("list"),
@@ -65,6 +65,7 @@ fn type_of(operand: &Shape) -> Shape {
 /// The name of a type that JSON has.
 pub(super) fn type_name(of: &Type) -> Option<&'static str> {
     match of {
+        Type::Null => Some("null_type"),
         Type::Bool => Some("bool"),
         Type::Int => Some("int"),
         Type::Double => Some("double"),

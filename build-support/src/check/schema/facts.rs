@@ -5,9 +5,10 @@
 
 use std::rc::Rc;
 
+use super::enums::Enum;
 use super::hashing::Table;
 use super::logic::{Cond, Logic};
-use super::shape::Constant;
+use super::shape::{Constant, Shape};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Symbol(usize);
@@ -39,7 +40,11 @@ pub(super) enum Fact {
     /// A key is in a map, or in a value of no known type.
     Keyed,
     NotEmpty,
-    /// One of the choices that make up the operation.
+    /// A field that may be null is.
+    Null,
+    /// A field that has one of two types is an int.
+    Int,
+    /// One of the choices that make up the operation and the scope.
     Chosen,
     True,
 }
@@ -58,7 +63,13 @@ pub(super) struct Facts {
     symbols: Table<Step, Symbol>,
     atoms: Vec<(Fact, Option<Symbol>)>,
     conds: Table<(Fact, Symbol), Cond>,
-    imagined: Vec<Cond>,
+    /// The values of the fields that have an `enum`, and of their elements.
+    pub enums: Table<Symbol, Rc<Enum>>,
+    /// The shapes of the maps and objects that have been looked into.
+    pub maps: Table<Symbol, Shape>,
+    /// The results of [`Facts::really`] and [`Facts::surely`], which are asked of each mark.
+    real: Table<Cond, Cond>,
+    sure: Table<Cond, Cond>,
 }
 
 impl Facts {
@@ -135,9 +146,6 @@ impl Facts {
         let cond: Cond = self.logic.atom(self.atoms.len());
         self.atoms.push((fact, self.each(of)));
         self.conds.insert((fact, of), cond);
-        if fact == Fact::Imagined {
-            self.imagined.push(cond);
-        }
         cond
     }
 
@@ -147,20 +155,29 @@ impl Facts {
         self.holds(Fact::True, symbol)
     }
 
-    /// That no field outside the schema is set.
-    pub(super) fn real(&mut self) -> Cond {
-        self.imagined.iter().fold(Cond::ALWAYS, |real: Cond, set: &Cond| self.logic.unless(real, *set))
+    /// Gives an element of a list, or a value of a map, the `enum` of the whole.
+    pub(super) fn inherit_enum(&mut self, whole: Symbol, part: Symbol) {
+        if let Some(listed) = self.enums.get(&whole).cloned() {
+            self.enums.insert(part, listed);
+        }
+    }
+
+    /// Where `cond` holds if no field outside the schema is set.
+    pub(super) fn really(&mut self, cond: Cond) -> Cond {
+        let is_imagined = |atom: usize| matches!(self.atoms.get(atom), Some((Fact::Imagined, _)));
+        self.logic.for_false(cond, &is_imagined, &mut self.real)
     }
 
     /// What `cond` says of the rest of the request, if it holds for some element in place of `each`.
     pub(super) fn for_another(&mut self, cond: Cond, each: Symbol) -> Cond {
         let is_free = |(fact, of): &(Fact, Option<Symbol>)| *fact != Fact::Imagined && *of >= Some(each);
-        self.logic.for_some(cond, &|atom: usize| self.atoms.get(atom).is_some_and(is_free))
+        self.logic.for_some(cond, &|atom: usize| self.atoms.get(atom).is_some_and(is_free), &mut Table::default())
     }
 
     /// Where `cond` holds however the guards that are not understood turn out.
     pub(super) fn surely(&mut self, cond: Cond) -> Cond {
-        let is_free = |(fact, _): &(Fact, Option<Symbol>)| matches!(fact, Fact::True | Fact::Keyed);
-        self.logic.for_all(cond, &|atom: usize| self.atoms.get(atom).is_some_and(is_free))
+        let is_free =
+            |(fact, _): &(Fact, Option<Symbol>)| matches!(fact, Fact::True | Fact::Keyed | Fact::Null | Fact::Int);
+        self.logic.for_all(cond, &|atom: usize| self.atoms.get(atom).is_some_and(is_free), &mut self.sure)
     }
 }

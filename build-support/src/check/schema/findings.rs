@@ -1,11 +1,12 @@
 //! Weighs what each target made of each node, and reports the nodes that cannot work or may fail.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 use std::ops::Range;
 use std::rc::Rc;
 
 use celadmit_manifest::schema::Object;
 
+use super::enums::Comparisons;
 use super::guard::{self, Guard};
 use super::logic::Cond;
 use super::outcome::Fault;
@@ -43,6 +44,15 @@ pub(super) enum Problem {
     Null(&'static str),
     /// `authorizer` in an audit annotation.
     Unbound,
+    Hazard(Hazard),
+}
+
+/// A use of a field that fails for one of the types that it can have.
+#[derive(Clone, Debug)]
+pub(super) struct Hazard {
+    pub code: Code,
+    pub message: String,
+    pub help: String,
 }
 
 /// A problem, and the requests for which no guard keeps it from the result.
@@ -62,7 +72,7 @@ impl Mark {
 }
 
 /// `None` is any kind without a schema.
-type Kinds<'a> = BTreeSet<Option<&'a str>>;
+pub(super) type Kinds<'a> = BTreeSet<Option<&'a str>>;
 
 /// One sort of problem at one node, over all targets.
 struct Seen<'a, T> {
@@ -81,12 +91,14 @@ struct Finding<'a> {
     unguarded: Option<Seen<'a, Guard>>,
     null: Option<Seen<'a, &'static str>>,
     unbound: Option<Seen<'a, ()>>,
+    hazards: BTreeMap<Code, Option<Seen<'a, Hazard>>>,
 }
 
 /// The findings on one policy.
 #[derive(Default)]
 pub(super) struct Findings<'a> {
     nodes: BTreeMap<Place, Finding<'a>>,
+    pub comparisons: Comparisons<'a>,
 }
 
 impl<'a> Findings<'a> {
@@ -115,6 +127,7 @@ impl<'a> Findings<'a> {
                 see(&mut finding.unguarded, guard, mark, kind);
             }
             Problem::Null(input) => see(&mut finding.null, input, mark, kind),
+            Problem::Hazard(hazard) => see(finding.hazards.entry(hazard.code).or_default(), hazard, mark, kind),
             Problem::Unbound => see(&mut finding.unbound, &(), mark, kind),
         }
     }
@@ -123,7 +136,10 @@ impl<'a> Findings<'a> {
         let mut found: Vec<Diagnostic> = Vec::new();
         let mut nulls: BTreeMap<&str, Vec<(bool, &Seen<'a, &str>)>> = BTreeMap::new();
         let mut unguarded: Vec<&Seen<'a, Guard>> = Vec::new();
-        for (_, finding) in self.nodes.iter().filter(|(place, _): &(&Place, &Finding<'a>)| place.unit == unit.index) {
+        let mut hazards = Vec::new();
+        let start_of = |unit| Place { unit, node: 0, role: Role::Value };
+        for (_, finding) in self.nodes.range(start_of(unit.index)..start_of(unit.index + 1)) {
+            hazards.extend(finding.hazards.values().flatten());
             match finding.error(unit) {
                 Some(error) => found.push(error),
                 None => unguarded.extend(&finding.unguarded),
@@ -137,7 +153,15 @@ impl<'a> Findings<'a> {
             reads.into_iter().min_by_key(|(can_work, seen): &(bool, &Seen<'a, &str>)| (*can_work, seen.underline.start))
         });
         found.extend(worst.map(|(can_work, seen): (bool, &Seen<'a, &str>)| null_input(unit, seen, can_work)));
-        found.extend(unguarded_reads(unit, unguarded));
+        let nulls = hazards.iter().filter(|seen| seen.what.code == Code::UnguardedNull);
+        found.extend(unguarded_reads(unit, unguarded, &nulls.map(|seen| seen.underline.clone()).collect()));
+        let mut told = BTreeSet::new();
+        for Seen { what, underline, kinds } in hazards {
+            // One test for null mends every use, whereas each needs its own conversion.
+            if what.code != Code::UnguardedNull || told.insert(&what.help) {
+                found.push(diagnostic(unit, what.code, underline, what.message.clone(), kinds).with_help(&what.help));
+            }
+        }
         found
     }
 }
@@ -173,7 +197,13 @@ impl Finding<'_> {
     }
 }
 
-fn diagnostic(unit: Unit<'_>, code: Code, underline: &Range<usize>, message: String, kinds: &Kinds<'_>) -> Diagnostic {
+pub(super) fn diagnostic(
+    unit: Unit<'_>,
+    code: Code,
+    underline: &Range<usize>,
+    message: String,
+    kinds: &Kinds<'_>,
+) -> Diagnostic {
     // What fails even for a kind without a schema does not depend on the kind.
     let kinds: Vec<&str> = kinds.iter().copied().collect::<Option<Vec<&str>>>().unwrap_or_default();
     unit.source.site.diagnostic_at(code, underline.clone(), message).with_kinds(kinds)
@@ -197,8 +227,9 @@ fn null_input(unit: Unit<'_>, seen: &Seen<'_, &str>, can_work: bool) -> Diagnost
     diagnostic(unit, code, &seen.underline, message, &seen.kinds).with_help(help)
 }
 
-/// One warning for each chain of reads, but for a chain that an earlier one's guards would cover.
-fn unguarded_reads(unit: Unit<'_>, mut reads: Vec<&Seen<'_, Guard>>) -> Vec<Diagnostic> {
+/// One warning for each chain of reads, but for a chain that an earlier one's guards would cover. The reads at
+/// `nulls` fail on null too.
+fn unguarded_reads(unit: Unit<'_>, mut reads: Vec<&Seen<'_, Guard>>, nulls: &HashSet<Range<usize>>) -> Vec<Diagnostic> {
     reads.sort_by_key(|seen: &&Seen<'_, Guard>| (seen.what.span.start, seen.what.span.end));
     let mut told: BTreeSet<&str> = BTreeSet::new();
     reads.retain(|seen: &&Seen<'_, Guard>| told.insert(&seen.what.test));
@@ -208,7 +239,8 @@ fn unguarded_reads(unit: Unit<'_>, mut reads: Vec<&Seen<'_, Guard>>) -> Vec<Diag
         let guards: Vec<&Guard> = chain.iter().map(|seen: &&Seen<'_, Guard>| &seen.what).collect();
         let kinds: Kinds<'_> = chain.iter().flat_map(|seen: &&Seen<'_, Guard>| seen.kinds.clone()).collect();
         let message: String = format!("`{}` may be absent, and reading it then fails", first.what.read);
-        Some(diagnostic(unit, Code::UnguardedRead, &first.underline, message, &kinds).with_help(guard::help(&guards)?))
+        let help = guard::help(&guards, |guard| nulls.contains(&guard.span))?;
+        Some(diagnostic(unit, Code::UnguardedRead, &first.underline, message, &kinds).with_help(help))
     };
     chains.filter_map(warning).collect()
 }

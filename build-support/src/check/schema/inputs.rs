@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use celadmit_manifest::schema::{Kind, Subresource};
+use celadmit_manifest::schema::{Kind, Schemas};
 
 use super::Unit;
 use super::facts::{Fact, Step, Symbol};
@@ -10,17 +10,20 @@ use super::findings::{Problem, Role};
 use super::logic::Cond;
 use super::shape::Shape;
 use super::targets::Target;
-use super::value::{Case, Term, Value};
+use super::value::{Case, Null, Setting, Source, Term, Value};
 use super::walk::Walk;
 use crate::check::server::Place;
 use crate::parse::ast::Expr;
 
 pub(super) struct Inputs<'w, 'a> {
     pub target: &'w Target<'a>,
+    pub schemas: &'w Schemas,
     pub params: &'w Shape,
     pub params_have_schema: bool,
     pub namespace: &'w Shape,
     pub variables: &'w HashMap<&'w str, Unit<'w>>,
+    /// Whether a comparison with an impossible literal is taken to go either way.
+    pub forgives_misses: bool,
 }
 
 impl Walk<'_, '_> {
@@ -44,7 +47,7 @@ impl Walk<'_, '_> {
         };
         let symbol: Symbol = self.facts.symbol(Step::Input(name));
         let bound: Case = Case::new(shape, Term::Symbol(symbol)).only(self.facts.logic.not(null));
-        Some(vec![bound, Case::null(Some(name)).only(null)])
+        Some(vec![bound, Case::null(Null::Input(name)).only(null)])
     }
 
     /// Each operation of the target, under a condition that excludes the others.
@@ -75,27 +78,46 @@ impl Walk<'_, '_> {
         let target: &Target<'_> = self.inputs.target;
         let path: Vec<&str> = self.facts.path(field)?;
         if path == ["request", "operation"] {
-            let case = |(name, when): (&str, Cond)| Case::text(name).only(when);
+            let case =
+                |(name, when): (&str, Cond)| Case::text(name).taken_from(Source::Target(Setting::Operation)).only(when);
             return Some(self.operations().into_iter().map(case).collect());
         }
         let (resource, [group, version, kind]): (&Kind, [&str; 3]) = target.resource.zip(target.names())?;
-        let text: &str = match path.as_slice() {
-            ["object" | "oldObject", "kind"] | ["request", "kind" | "requestKind", "kind"] => kind,
-            ["object" | "oldObject", "apiVersion"] if group.is_empty() => version,
-            ["object" | "oldObject", "apiVersion"] => &format!("{group}/{version}"),
-            ["request", "kind", "group"] => group,
-            ["request", "kind", "version"] => version,
-            ["request", "resource", "group"] => &resource.group,
-            ["request", "resource", "version"] => &resource.version,
-            ["request", "resource" | "requestResource", "resource"] => &resource.resource,
+        let named = |text: &str, setting| vec![Case::text(text).taken_from(Source::Target(setting))];
+        Some(match path.as_slice() {
+            ["object" | "oldObject", "kind"] | ["request", "kind" | "requestKind", "kind"] => {
+                named(kind, Setting::Kind)
+            }
+            ["object" | "oldObject", "apiVersion"] if group.is_empty() => vec![Case::text(version)],
+            ["object" | "oldObject", "apiVersion"] => vec![Case::text(&format!("{group}/{version}"))],
+            ["request", "kind", "group"] => named(group, Setting::Group),
+            ["request", "kind", "version"] => vec![Case::text(version)],
+            ["request", "resource", "group"] => named(&resource.group, Setting::Group),
+            ["request", "resource", "version"] => vec![Case::text(&resource.version)],
+            ["request", "resource" | "requestResource", "resource"] => named(&resource.resource, Setting::Resource),
             ["request", "subResource" | "requestSubResource"] => {
-                return Some(target.subresource.iter().map(|part: &&Subresource| Case::text(&part.name)).collect());
+                target.subresource.map_or_else(Vec::new, |part| named(&part.name, Setting::Subresource))
             }
             // A request for a namespace names it as its own.
-            ["request", "namespace"] if !resource.namespaced && kind != "Namespace" => return Some(Vec::new()),
+            ["request", "namespace"] if !resource.namespaced && kind != "Namespace" => Vec::new(),
             _ => return None,
-        };
-        Some(vec![Case::text(text)])
+        })
+    }
+
+    /// That the request is for a kind that lives in a namespace.
+    pub(super) fn namespaced(&mut self) -> Cond {
+        let scope = self.facts.symbol(Step::Input("scope"));
+        self.inputs.target.namespaced.map_or_else(|| self.facts.holds(Fact::Chosen, scope), Cond::of)
+    }
+
+    /// When a field that names the namespace is set, for a kind whose schema cannot say.
+    pub(super) fn present_by_scope(&mut self, field: Symbol) -> Option<Cond> {
+        let names_it = self.inputs.target.resource.is_none()
+            && matches!(
+                self.facts.path(field)?[..],
+                ["object" | "oldObject", "metadata", "namespace"] | ["request", "namespace"]
+            );
+        names_it.then(|| self.namespaced())
     }
 
     /// Whether nothing is known of this part of an input, for want of a CRD. `missing-schema` says so once.

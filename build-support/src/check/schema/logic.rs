@@ -67,27 +67,37 @@ impl Logic {
         self.choose(excluded, Cond::NEVER, cond)
     }
 
-    /// Where `cond` holds for some value of the atoms that are `free`.
-    pub(super) fn for_some(&mut self, cond: Cond, free: &dyn Fn(usize) -> bool) -> Cond {
-        self.eliminate(cond, free, &mut Table::default())
+    /// Where `cond` holds for some value of the atoms that are `free`. `done` keeps the results for those atoms.
+    pub(super) fn for_some(&mut self, cond: Cond, free: &dyn Fn(usize) -> bool, done: &mut Table<Cond, Cond>) -> Cond {
+        self.eliminate(cond, free, Logic::or, done)
     }
 
     /// Where `cond` holds for every value of the atoms that are `free`.
-    pub(super) fn for_all(&mut self, cond: Cond, free: &dyn Fn(usize) -> bool) -> Cond {
-        let opposite: Cond = self.not(cond);
-        let refuted: Cond = self.for_some(opposite, free);
-        self.not(refuted)
+    pub(super) fn for_all(&mut self, cond: Cond, free: &dyn Fn(usize) -> bool, done: &mut Table<Cond, Cond>) -> Cond {
+        self.eliminate(cond, free, Logic::and, done)
     }
 
-    fn eliminate(&mut self, cond: Cond, free: &dyn Fn(usize) -> bool, done: &mut Table<Cond, Cond>) -> Cond {
+    /// Where `cond` holds once the atoms that are `free` are false.
+    pub(super) fn for_false(&mut self, cond: Cond, free: &dyn Fn(usize) -> bool, done: &mut Table<Cond, Cond>) -> Cond {
+        self.eliminate(cond, free, |_, _, otherwise| otherwise, done)
+    }
+
+    /// `join` makes one condition of those for a free atom's being true and false.
+    fn eliminate(
+        &mut self,
+        cond: Cond,
+        free: &dyn Fn(usize) -> bool,
+        join: fn(&mut Logic, Cond, Cond) -> Cond,
+        done: &mut Table<Cond, Cond>,
+    ) -> Cond {
         let Some(node) = self.node(cond) else { return cond };
         if let Some(result) = done.get(&cond) {
             return *result;
         }
-        let then: Cond = self.eliminate(node.then, free, done);
-        let otherwise: Cond = self.eliminate(node.otherwise, free, done);
-        let result: Cond =
-            if free(node.atom) { self.or(then, otherwise) } else { self.intern(Node { then, otherwise, ..node }) };
+        let then = self.eliminate(node.then, free, join, done);
+        let otherwise = self.eliminate(node.otherwise, free, join, done);
+        let result =
+            if free(node.atom) { join(self, then, otherwise) } else { self.intern(Node { then, otherwise, ..node }) };
         done.insert(cond, result);
         result
     }

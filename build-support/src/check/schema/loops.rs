@@ -20,6 +20,7 @@ impl<'w> Walk<'w, '_> {
     pub(super) fn comprehension(&mut self, comprehension: &'w Loop) -> Value {
         let Loop { range, second_variable, .. } = comprehension;
         let mut ranges: Value = self.value(range);
+        self.refuse_null(range, &mut ranges, "the loop");
         let outcome: Outcome = access::first_variable(&shape_of(&ranges), second_variable.is_some());
         self.judge(self.place(range, Role::Range), &range.span, outcome.verdict);
         // The cases of a concatenation share their elements, so they are walked as one list.
@@ -52,6 +53,11 @@ impl<'w> Walk<'w, '_> {
             Term::Symbol(symbol) => {
                 let nesting: usize = self.frame.ranges.iter().filter(|outer: &&Symbol| *outer == symbol).count();
                 let each: Symbol = self.facts.symbol(Step::Each(*symbol, nesting));
+                if of.shape.is_list() {
+                    self.facts.inherit_enum(*symbol, each);
+                } else if of.shape.forms().all(|form| matches!(form, Form::Map(..) | Form::Object(_))) {
+                    self.facts.maps.insert(*symbol, of.shape.clone());
+                }
                 let shape: Shape = access::first_variable(&of.shape, false).shape;
                 vec![Case::new(shape, Term::Symbol(each)).only(self.facts.holds(Fact::NotEmpty, *symbol))]
             }
@@ -135,10 +141,10 @@ impl<'w> Walk<'w, '_> {
         let item: Case = item.clone().only(Cond::ALWAYS);
         let depth: usize = self.frame.locals.len();
         match second_variable {
-            None => self.frame.locals.push((variable, vec![item])),
+            None => self.frame.locals.push((variable, self.facts.split_null(item))),
             Some(second) if over.shape.is_list() => {
                 let index: Case = self.unknown(Shape::scalar(Type::Int));
-                self.frame.locals.extend([(variable.as_str(), vec![index]), (second, vec![item])]);
+                self.frame.locals.extend([(variable.as_str(), vec![index]), (second, self.facts.split_null(item))]);
             }
             Some(second) => {
                 let value: Value = self.look_up(over, &item, &Shape::any()).found;

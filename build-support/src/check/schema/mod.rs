@@ -8,10 +8,13 @@
 
 mod access;
 mod calls;
+mod enums;
 mod facts;
 mod findings;
 mod guard;
 mod hashing;
+mod hazards;
+mod implied;
 mod inputs;
 mod logic;
 mod loops;
@@ -37,6 +40,7 @@ use self::inputs::Inputs;
 use self::logic::Cond;
 use self::shape::Shape;
 use self::targets::Target;
+pub(crate) use self::targets::operations_of;
 use self::units::{Unit, Units};
 use self::value::{Truth, Value};
 use self::walk::Walk;
@@ -67,12 +71,12 @@ pub(crate) fn check(
         policy.param_kind.as_ref().is_some_and(|of: &ParamKind| schemas.find(&of.api_version, &of.kind).is_some());
     let targets: Vec<Target<'_>> = targets::matched(&policy.match_constraints, schemas);
 
-    let walk_all = |abandoned: BTreeSet<usize>| {
+    let walk_all = |abandoned: BTreeSet<usize>, forgives_misses: bool| {
         let mut findings: Findings<'_> = Findings::default();
         let mut summary: Summary = Summary { can_fail: BTreeMap::new(), abandoned };
         for target in &targets {
-            let inputs: Inputs<'_, '_> =
-                Inputs { target, params, params_have_schema, namespace, variables: &units.variables };
+            let variables = &units.variables;
+            let inputs = Inputs { target, schemas, params, params_have_schema, namespace, variables, forgives_misses };
             // Each starts afresh, which keeps the conditions small.
             for (root, message) in &units.roots {
                 summary.walk(Walk::new(&inputs, &mut findings, *root), &units.match_conditions, *message);
@@ -80,13 +84,21 @@ pub(crate) fn check(
         }
         (findings, summary)
     };
-    let (mut findings, mut summary): (Findings<'_>, Summary) = walk_all(BTreeSet::new());
+    let (mut findings, mut summary): (Findings<'_>, Summary) = walk_all(BTreeSet::new(), false);
     // What only some of the kinds made of an expression could be a false error.
     if !summary.abandoned.is_empty() {
-        (findings, summary) = walk_all(summary.abandoned);
+        (findings, summary) = walk_all(summary.abandoned, false);
+    }
+    // `request.operation == 'Create'` keeps every request from the rest of the policy, which may hold more such slips.
+    if findings.comparisons.cuts_off {
+        let (further, again) = walk_all(summary.abandoned.clone(), true);
+        if again.abandoned == summary.abandoned {
+            findings.comparisons = further.comparisons;
+        }
     }
 
     let mut found: Vec<Diagnostic> = units.all.iter().flat_map(|unit: &Unit<'_>| findings.report(*unit)).collect();
+    found.extend(findings.comparisons.report(&units.all, &units.defaults));
     // A misspelt or newer field makes a validation look idle when it is not.
     if found.iter().all(|diagnostic: &Diagnostic| diagnostic.severity != Severity::Error) {
         let idle = units.all.iter().filter(|unit: &&Unit<'_>| summary.can_fail.get(&unit.index) == Some(&false));
@@ -143,9 +155,9 @@ impl Summary {
             }
         }
 
-        let real: Cond = walk.facts.real();
-        let reached: Cond = walk.facts.logic.and(excluded.no, real);
-        let can_fail: bool = walk.facts.logic.unless(reached, truth.yes).is_possible();
+        let reached = walk.facts.really(excluded.no);
+        let passed = walk.facts.really(truth.yes);
+        let can_fail = walk.facts.logic.unless(reached, passed).is_possible();
         if walk.facts.logic.is_exhausted() {
             self.abandoned.insert(root.index);
             self.can_fail.remove(&root.index);
@@ -157,7 +169,7 @@ impl Summary {
         let marks: Vec<Mark> = std::mem::take(&mut walk.marks);
         let mut fails_otherwise: Option<Cond> = None;
         for mark in &marks {
-            let when: Cond = if mark.is_fault() { mark.when } else { walk.facts.logic.and(mark.when, real) };
+            let when: Cond = if mark.is_fault() { mark.when } else { walk.facts.really(mark.when) };
             if when.is_possible() {
                 let is_certain: bool =
                     matches!(*mark.problem, Problem::Undefined(_)) && walk.inputs.target.is_certain && {
@@ -176,7 +188,10 @@ impl Summary {
 /// Where an expression is sure to fail because an input is null or leaves something out.
 fn lacks_input(facts: &mut Facts, marks: &[Mark]) -> Cond {
     let lacking = marks.iter().filter(|mark: &&Mark| matches!(*mark.problem, Problem::Omitted(_) | Problem::Null(_)));
-    let any: Cond = lacking.fold(Cond::NEVER, |any: Cond, mark: &Mark| facts.logic.or(any, mark.when));
+    let any = lacking.fold(Cond::NEVER, |any, mark| {
+        let when = facts.really(mark.when);
+        facts.logic.or(any, when)
+    });
     facts.surely(any)
 }
 

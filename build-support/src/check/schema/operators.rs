@@ -3,14 +3,15 @@
 use std::ops::Range;
 use std::rc::Rc;
 
-use super::calls;
+use super::enums::Fit;
 use super::facts::{Fact, Step, Symbol};
 use super::findings::Role;
 use super::logic::Cond;
 use super::outcome::{Outcome, Verdict};
 use super::shape::{Constant, Form, Shape};
-use super::value::{Case, MAX_CASES, Term, Truth, Value, shape_of};
+use super::value::{Case, MAX_CASES, Null, Term, Truth, Value, shape_of};
 use super::walk::Walk;
+use super::{calls, hazards};
 use crate::functions::{Overload, Type};
 use crate::parse::ast::Expr;
 
@@ -23,7 +24,8 @@ impl<'w> Walk<'w, '_> {
             let kept = held.into_iter().map(|case: Case| if function == "or" { case.some() } else { case });
             return kept.chain(self.branch(truth, default)).collect();
         }
-        let values: Vec<Value> = target.into_iter().chain(args).map(|arg: &'w Expr| self.value(arg)).collect();
+        let operands = Vec::from_iter(target.into_iter().chain(args));
+        let values = Vec::from_iter(operands.iter().map(|arg| self.value(arg)));
         let shapes: Vec<Shape> = values.iter().map(|value: &Value| shape_of(value)).collect();
         let overloads: &[&Overload] = self.frame.unit.checked.overloads.get(&expr.id).map_or(&[], Vec::as_slice);
         let Outcome { shape, verdict } = calls::call(function, overloads, &shapes);
@@ -36,6 +38,14 @@ impl<'w> Walk<'w, '_> {
 
         let mut value: Value = Vec::new();
         for (when, cases) in self.combinations(values) {
+            if !is_faulty {
+                if let Some(null) = hazards::null_argument(overloads, &cases).and_then(|at| operands.get(at)) {
+                    self.mark_null(null, when, &format!("`{}`", function.trim_matches(['_', '@'])));
+                    continue;
+                }
+                self.mark_mixed(function, overloads, (&operands, &cases), when);
+                self.compare(function, &cases);
+            }
             let known: Option<Value> = if is_faulty { None } else { self.work_out(function, &cases) };
             let result: Value = known.unwrap_or_else(|| {
                 let shape: Shape = if function == "type" { shape.clone() } else { shape.widened() };
@@ -91,6 +101,7 @@ impl<'w> Walk<'w, '_> {
             }
             ("dyn", [value]) if value.shape.constant().is_none() => return Some(args.to_vec()),
             ("string", [value]) if value.shape.text().is_some() => return Some(args.to_vec()),
+            ("type", [value]) => return self.type_of(value),
             ("size", [value]) => return self.size(value),
             ("_+_", [left, right]) if left.shape.is_list() && right.shape.is_list() => {
                 let items: Value = [self.elements(left), self.elements(right)].concat();
@@ -103,6 +114,14 @@ impl<'w> Walk<'w, '_> {
             }
         };
         Some(self.facts.exactly(holds).value())
+    }
+
+    fn type_of(&mut self, of: &Case) -> Option<Value> {
+        if of.is_null_field() {
+            return Some(vec![Case::constant(Constant::Type(calls::type_name(&Type::Null)?))]);
+        }
+        let case = |(when, shape)| Some(Case::constant(calls::type_of(&shape).constant()?.clone()).only(when));
+        self.facts.by_type(of).into_iter().map(case).collect()
     }
 
     fn size(&mut self, of: &Case) -> Option<Value> {
@@ -123,8 +142,12 @@ impl<'w> Walk<'w, '_> {
     }
 
     fn equal(&mut self, left: &Case, right: &Case) -> Cond {
-        if let Some((left, right)) = left.shape.constant().zip(right.shape.constant()) {
-            return Cond::of(left == right);
+        if let Some((first, second)) = left.shape.constant().zip(right.shape.constant()) {
+            let misses = |(literal, other)| matches!(self.fit(literal, other), Fit::Impossible(_));
+            if self.inputs.forgives_misses && [(left, right), (right, left)].into_iter().any(misses) {
+                return self.facts.unknown();
+            }
+            return Cond::of(first == second);
         }
         for (one, other) in [(left, right), (right, left)] {
             match (&one.term, &other.term) {
@@ -134,8 +157,13 @@ impl<'w> Walk<'w, '_> {
                     let held = |of: &Case, term: &Term| Case::new(of.shape.unwrapped(), term.clone());
                     return self.equal(&held(one, first), &held(other, second));
                 }
+                (Term::Null(Null::Field), Term::Symbol(_)) if other.shape != Shape::any() => return Cond::NEVER,
                 // A binding need not name a param, and a list that Go leaves nil is null.
                 (Term::Null(_), Term::Symbol(symbol)) => match self.facts.step(*symbol) {
+                    Some(Step::Input("namespaceObject")) => {
+                        let namespaced = self.namespaced();
+                        return self.facts.logic.not(namespaced);
+                    }
                     Some(Step::Input(name)) if *name != "params" => return Cond::NEVER,
                     _ => {}
                 },
@@ -154,10 +182,7 @@ impl<'w> Walk<'w, '_> {
                 _ => {}
             }
         }
-        let mut names: Vec<Symbol> = vec![self.facts.name(left), self.facts.name(right)];
-        names.sort();
-        let comparison: Symbol = self.facts.symbol(Step::Call("_==_".into(), names));
-        self.facts.holds(Fact::True, comparison)
+        self.unknown_equal(left, right)
     }
 
     fn contains(&mut self, collection: &Case, item: &Case) -> Option<Cond> {
@@ -170,7 +195,10 @@ impl<'w> Walk<'w, '_> {
                 }
                 Some(self.for_some_element(items, &each))
             }
-            Term::Symbol(_) if collection.shape.is_list() => None,
+            Term::Symbol(_) if collection.shape.is_list() => {
+                let element = super::access::values(&collection.shape);
+                (item.is_null_field() && !element.may_be_null() && element != Shape::any()).then_some(Cond::NEVER)
+            }
             Term::Symbol(_) | Term::Map(_) => Some(self.look_up(collection, item, &Shape::any()).present),
             _ => None,
         }

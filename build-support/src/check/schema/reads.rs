@@ -6,16 +6,20 @@ use std::rc::Rc;
 use celadmit_manifest::schema::Field;
 
 use super::access;
+use super::enums::Enum;
 use super::facts::{Fact, Step, Symbol};
 use super::findings::{Place, Problem, Role};
 use super::guard::Guard;
 use super::logic::Cond;
 use super::outcome::Outcome;
 use super::shape::{Form, Shape};
-use super::value::{Case, MAX_CASES, Term, Truth, Value, shape_of};
+use super::value::{Case, MAX_CASES, Null, Term, Truth, Value, shape_of};
 use super::walk::Walk;
 use crate::functions::Type;
 use crate::parse::ast::Expr;
+
+/// The kinds of `request.options`. Admission sees a patch as a create or an update.
+const OPTIONS: &[&str] = &["CreateOptions", "DeleteOptions", "UpdateOptions"];
 
 /// A selection or an index, as written.
 pub(super) struct Read<'w> {
@@ -55,7 +59,10 @@ enum Absence {
     Omitted,
     /// The kind does not have it.
     Undefined,
+    /// What it is read from is this input, and null.
     Null(&'static str),
+    /// What it is read from is a field, and null.
+    NullField,
     /// Not a matter of the request's fields.
     Other,
 }
@@ -86,6 +93,7 @@ impl<'w> Walk<'w, '_> {
                     Absence::Omitted => self.mark(place, &read.underline, missing, Problem::Omitted(guard())),
                     Absence::Undefined => self.mark(place, &read.underline, missing, Problem::Undefined(guard())),
                     Absence::Null(input) => self.mark(place, &read.operand.span, missing, Problem::Null(input)),
+                    Absence::NullField => self.mark_null(read.operand, missing, "reading from it"),
                     Absence::Other => {}
                 }
             }
@@ -134,8 +142,9 @@ impl<'w> Walk<'w, '_> {
         let absent = |absence: Absence| Lookup { found: Vec::new(), present: Cond::NEVER, absence };
         let mut found: Value = match (&holder.term, key.shape.text()) {
             (Term::Symbol(parent), _) => return self.look_up_in_symbol(*parent, &holder.shape, key, declared),
-            (Term::Null(Some(input)), _) => return absent(Absence::Null(input)),
-            (Term::Null(None), _) => return absent(Absence::Omitted),
+            (Term::Null(Null::Input(input)), _) => return absent(Absence::Null(input)),
+            (Term::Null(Null::Field), _) => return absent(Absence::NullField),
+            (Term::Null(Null::Literal), _) => return absent(Absence::Omitted),
             _ if holder.is_empty_collection() && matches!(holder.term, Term::Map(_)) => {
                 return absent(Absence::Omitted);
             }
@@ -174,8 +183,24 @@ impl<'w> Walk<'w, '_> {
         }
         let is_own_key: bool = matches!(self.facts.step(key_name), Some(Step::Each(over, _)) if *over == parent);
         let fills: Option<bool> = self.request_fills(child);
-        let shape: Shape = if fills.is_some() { declared.unwrapped() } else { access::index(of, &key.shape).shape };
+        let mut shape = if fills.is_some() { declared.unwrapped() } else { access::index(of, &key.shape).shape };
         let forms: Vec<Form> = of.forms().collect();
+        match (forms.as_slice(), name) {
+            ([Form::Object(object)], Some(name)) => {
+                self.facts.maps.entry(parent).or_insert_with(|| of.clone());
+                let field = object.field(name);
+                self.facts.enums.extend(field.and_then(Enum::of).map(|listed| (child, listed)));
+                if field.is_some_and(|field| field.may_be_nil) {
+                    shape = shape.or(Shape::scalar(Type::Null));
+                }
+            }
+            ([Form::List(_) | Form::Map(..)], _) => self.facts.inherit_enum(parent, child),
+            _ if self.facts.path(child).is_some_and(|path| path == ["request", "options", "kind"]) => {
+                shape = Shape::scalar(Type::String);
+                self.facts.enums.insert(child, Enum::new("the kind of the options", OPTIONS));
+            }
+            _ => {}
+        }
         let (fact, absence): (Option<Fact>, Absence) = match (forms.as_slice(), name) {
             _ if is_own_key || fills == Some(true) => (None, Absence::Other),
             ([Form::Object(object)], Some(name)) => match object.field(name) {
@@ -192,8 +217,15 @@ impl<'w> Walk<'w, '_> {
             _ => (Some(Fact::Keyed), Absence::Omitted),
         };
         let absence: Absence = if self.lacks_schema(child) { Absence::Other } else { absence };
-        let present: Cond = fact.map_or(Cond::ALWAYS, |fact: Fact| self.facts.holds(fact, child));
-        let mut found: Value = vec![Case::new(shape, Term::Symbol(child)).only(present)];
+        let present = match (self.present_by_scope(child), fact) {
+            (Some(present), _) => present,
+            (None, None) => Cond::ALWAYS,
+            (None, Some(fact)) => {
+                let (set, implied) = (self.facts.holds(fact, child), self.implied(child));
+                self.facts.logic.or(set, implied)
+            }
+        };
+        let mut found = self.facts.split_null(Case::new(shape, Term::Symbol(child)).only(present));
         found.retain(|case: &Case| case.shape != Shape::never());
         Lookup { found, present, absence }
     }

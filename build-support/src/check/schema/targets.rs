@@ -3,7 +3,7 @@
 use celadmit_manifest::schema::{Kind, Origin, Schemas, Subresource, Type};
 use serde_json::Value;
 
-const OPERATIONS: &[&str] = &["CREATE", "UPDATE", "DELETE", "CONNECT"];
+pub(super) const OPERATIONS: &[&str] = &["CREATE", "UPDATE", "DELETE", "CONNECT"];
 
 /// The requests for one resource or subresource.
 #[derive(Debug)]
@@ -11,6 +11,8 @@ pub(super) struct Target<'a> {
     /// `None` stands for every kind that has no schema.
     pub resource: Option<&'a Kind>,
     pub subresource: Option<&'a Subresource>,
+    /// `None` where kinds without a schema may be of either scope.
+    pub namespaced: Option<bool>,
     /// Never empty.
     pub operations: Vec<&'static str>,
     /// That of `object`.
@@ -55,7 +57,8 @@ pub(super) fn matched<'a>(constraints: &Value, schemas: &'a Schemas) -> Vec<Targ
                 let is_preview: bool =
                     kind.origin == Origin::BuiltIn && (kind.version.contains("alpha") || kind.version.contains("beta"));
                 let is_certain: bool = !selects && !is_preview;
-                targets.push(Target { resource: Some(kind), subresource, operations, schema, is_certain });
+                let namespaced = Some(kind.namespaced);
+                targets.push(Target { resource: Some(kind), subresource, namespaced, operations, schema, is_certain });
             }
         }
     }
@@ -73,13 +76,17 @@ pub(super) fn matched<'a>(constraints: &Value, schemas: &'a Schemas) -> Vec<Targ
     }
     if !operations.is_empty() {
         let schema: Type = schemas.unknown_kind();
-        targets.push(Target { resource: None, subresource: None, operations, schema, is_certain: false });
+        let is_namespaced = |rule: &&Rule<'_>| {
+            rule.scope == "Namespaced" || exclusions.iter().any(|it| it.takes_cluster_scope_from(rule))
+        };
+        let namespaced = open.iter().all(is_namespaced).then_some(true);
+        targets.push(Target { resource: None, subresource: None, namespaced, operations, schema, is_certain: false });
     }
     targets
 }
 
 /// The operations with which a subresource, or the resource itself, reaches admission.
-fn operations_of(subresource: &str) -> &'static [&'static str] {
+pub(crate) fn operations_of(subresource: &str) -> &'static [&'static str] {
     match subresource {
         "" => &["CREATE", "UPDATE", "DELETE"],
         "attach" | "exec" | "portforward" | "proxy" => &["CONNECT"],
@@ -123,6 +130,18 @@ impl<'r> Rule<'r> {
                 .resources
                 .iter()
                 .any(|(name, sub): &(&str, &str)| covers(name, &kind.resource) && covers(sub, subresource))
+    }
+
+    /// Whether this exclusion leaves `rule` only the kinds that live in a namespace.
+    fn takes_cluster_scope_from(&self, rule: &Rule<'_>) -> bool {
+        let has_all = |own: &[&str], names: &[&str]| names.iter().all(|name| any_is(own, name));
+        let has_resource =
+            |(name, sub): &(&str, &str)| self.resources.iter().any(|own| covers(own.0, name) && covers(own.1, sub));
+        self.scope == "Cluster"
+            && has_all(&self.groups, &rule.groups)
+            && has_all(&self.versions, &rule.versions)
+            && has_all(&self.operations, &rule.operations)
+            && rule.resources.iter().all(has_resource)
     }
 
     /// Whether the rule seems meant for a custom resource whose CRD was not supplied.

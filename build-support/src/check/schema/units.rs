@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use crate::check::checked::{Checked, Expressions};
 use crate::check::server::Place;
 use crate::load::{Policy, Source, Variable};
-use crate::parse::ast::{Expr, ExprKind};
+use crate::parse::ast::{Expr, ExprKind, Literal};
 
 /// One expression of a policy.
 #[derive(Clone, Copy)]
@@ -24,6 +24,8 @@ pub(super) struct Units<'a> {
     pub variables: HashMap<&'a str, Unit<'a>>,
     /// The validations with their messages, the audit annotations, and the variables that nothing uses.
     pub roots: Vec<(Unit<'a>, Option<Unit<'a>>)>,
+    /// The texts that `orValue` or a conditional puts in place of another value.
+    pub defaults: HashSet<&'a str>,
 }
 
 impl<'a> Units<'a> {
@@ -51,6 +53,16 @@ impl<'a> Units<'a> {
                 && matches!(&operand.kind, ExprKind::Ident(name) if name == "variables")
             {
                 used.insert(field);
+            }
+            let alternatives = match &expr.kind {
+                ExprKind::Call { function, args, .. } if function == "orValue" => Vec::from_iter(args),
+                ExprKind::Conditional { then, otherwise, .. } => vec![&**then, otherwise],
+                _ => Vec::new(),
+            };
+            for alternative in alternatives {
+                if let ExprKind::Literal(Literal::String(text)) = &alternative.kind {
+                    units.defaults.insert(text);
+                }
             }
             pending.extend(expr.children());
         }

@@ -24,9 +24,8 @@ pub(super) struct Case {
 #[derive(Clone, Debug)]
 pub(super) enum Term {
     /// The constant that its shape holds.
-    Constant,
-    /// Null, and the input that is, unless it is the literal.
-    Null(Option<&'static str>),
+    Constant(Source),
+    Null(Null),
     Symbol(Symbol),
     /// An optional.
     Optional(Option<Rc<Term>>),
@@ -36,11 +35,46 @@ pub(super) enum Term {
     Map(Rc<[(Rc<str>, Value)]>),
 }
 
+/// Where a constant comes from.
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Source {
+    Computed,
+    Literal(Literal),
+    /// A field of the request that the target settles.
+    Target(Setting),
+}
+
+/// The bytes of one of the policy's expressions that spell a constant.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) struct Literal {
+    pub unit: usize,
+    pub start: usize,
+    pub end: usize,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub(super) enum Setting {
+    Operation,
+    Group,
+    Kind,
+    Resource,
+    Subresource,
+}
+
+/// What it is that is null.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub(super) enum Null {
+    Literal,
+    Input(&'static str),
+    /// A field or element that its schema lets be null.
+    Field,
+}
+
 /// Collections are compared by identity, as variables can nest them exponentially.
 impl PartialEq for Term {
     fn eq(&self, other: &Term) -> bool {
         match (self, other) {
-            (Term::Constant, Term::Constant) => true,
+            (Term::Constant(_), Term::Constant(_)) => true,
             (Term::Null(left), Term::Null(right)) => left == right,
             (Term::Symbol(left), Term::Symbol(right)) => left == right,
             (Term::Optional(left), Term::Optional(right)) => left == right,
@@ -82,15 +116,24 @@ impl Case {
     }
 
     pub(super) fn constant(constant: Constant) -> Case {
-        Case::new(Form::Constant(constant).into(), Term::Constant)
+        Case::new(Form::Constant(constant).into(), Term::Constant(Source::Computed))
+    }
+
+    /// The same constant, with where it comes from.
+    pub(super) fn taken_from(self, source: Source) -> Case {
+        Case { term: Term::Constant(source), ..self }
     }
 
     pub(super) fn text(text: &str) -> Case {
         Case::constant(Constant::String(text.into()))
     }
 
-    pub(super) fn null(input: Option<&'static str>) -> Case {
-        Case::new(Shape::scalar(Type::Null), Term::Null(input))
+    pub(super) fn null(what: Null) -> Case {
+        Case::new(Shape::scalar(Type::Null), Term::Null(what))
+    }
+
+    pub(super) fn is_null_field(&self) -> bool {
+        matches!(self.term, Term::Null(Null::Field))
     }
 
     /// An empty optional of the type `of`.

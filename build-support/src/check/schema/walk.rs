@@ -12,7 +12,7 @@ use super::logic::Cond;
 use super::outcome::{Fault, Outcome, Verdict};
 use super::reads::Read;
 use super::shape::{Constant, Form, Shape};
-use super::value::{Case, Term, Truth, Value, shape_of};
+use super::value::{self, Case, Null, Source, Term, Truth, Value, shape_of};
 use super::{Unit, calls};
 use crate::functions::Type;
 use crate::parse::ast::{Expr, ExprKind, Item, Literal};
@@ -89,9 +89,11 @@ impl<'w, 'a> Walk<'w, 'a> {
     fn cases(&mut self, expr: &'w Expr) -> Value {
         match &expr.kind {
             ExprKind::Literal(Literal::Bool(value)) => Truth::of(*value).value(),
-            ExprKind::Literal(Literal::String(text)) => vec![Case::text(text)],
-            ExprKind::Literal(Literal::Int(number)) => vec![Case::constant(Constant::Int(*number))],
-            ExprKind::Literal(Literal::Null) => vec![Case::null(None)],
+            ExprKind::Literal(Literal::String(text)) => vec![Case::text(text).taken_from(self.literal(expr))],
+            ExprKind::Literal(Literal::Int(number)) => {
+                vec![Case::constant(Constant::Int(*number)).taken_from(self.literal(expr))]
+            }
+            ExprKind::Literal(Literal::Null) => vec![Case::null(Null::Literal)],
             ExprKind::Literal(_) => vec![self.unknown(self.declared(expr))],
             ExprKind::Ident(name) => self.ident(expr, name),
             ExprKind::Select { operand, field, optional } => match self.variable(operand, field) {
@@ -174,7 +176,8 @@ impl<'w, 'a> Walk<'w, 'a> {
     }
 
     pub(super) fn condition(&mut self, expr: &'w Expr) -> Truth {
-        let value: Value = self.value(expr);
+        let mut value = self.value(expr);
+        self.refuse_null(expr, &mut value, "the condition");
         let shape: Shape = shape_of(&value);
         if !shape.is_absent() {
             let outcome: Outcome = if shape.may_be(&Type::Bool) {
@@ -185,6 +188,10 @@ impl<'w, 'a> Walk<'w, 'a> {
             self.judge(self.place(expr, Role::Condition), &expr.span, outcome.verdict);
         }
         self.facts.truth(&value)
+    }
+
+    fn literal(&self, node: &Expr) -> Source {
+        Source::Literal(value::Literal { unit: self.frame.unit.index, start: node.span.start, end: node.span.end })
     }
 
     pub(super) fn place(&self, node: &Expr, role: Role) -> Place {

@@ -1,5 +1,7 @@
 //! Runs policies through the stages up to the schema check.
 
+mod values;
+
 use std::path::PathBuf;
 
 use celadmit_manifest::schema::Version;
@@ -13,7 +15,8 @@ const DEPLOYMENTS: &str = "apps/deployments";
 const WORKLOADS: &str = "/pods apps/deployments batch/cronjobs";
 const ORDERS: &str = "shop.example.com/orders";
 
-const WARNINGS: &[Code] = &[Code::MissingBinding, Code::SometimesNull, Code::UnguardedRead, Code::NeverFails];
+const WARNINGS: &[Code] =
+    &[Code::MissingBinding, Code::SometimesNull, Code::UnguardedRead, Code::UnguardedNull, Code::NeverFails];
 
 fn lint(input: Input) -> Vec<Diagnostic> {
     lint_allowing(input, WARNINGS)
@@ -49,6 +52,11 @@ fn policy(resources: &str, operations: &[&str], mut spec: Value) -> Input {
         "price": {"type": "number"},
         "gift-wrap": {"type": "boolean"},
         "note": {"type": "string", "nullable": true},
+        "box": {"type": "object", "nullable": true, "required": ["open"], "properties": {"open": {"type": "boolean"}}},
+        "tags": {"type": "array", "nullable": true, "items": {"type": "string", "nullable": true}},
+        "tier": {"type": "string", "enum": ["gold", "silver"]},
+        "tiers": {"type": "object", "additionalProperties": {"type": "string", "enum": ["gold"]}},
+        "sizes": {"type": "array", "items": {"type": "integer", "enum": [1, 2]}},
         "extra": {"type": "object", "x-kubernetes-preserve-unknown-fields": true},
     }}}});
     let crd = json!({
