@@ -3,7 +3,7 @@
 use std::fmt;
 use std::ops::Range;
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{Annotation, AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use celadmit_manifest::document::SourceFile;
 use celadmit_manifest::escape::{push_json, push_visible, visible};
 
@@ -15,12 +15,12 @@ const CONTEXT: usize = 300;
 impl Diagnostic {
     /// The diagnostic as rustc would show it, with an excerpt, in plain text and without a final line break.
     pub fn render(&self) -> String {
-        Renderer::plain().render(&[self.group()])
+        self.render_with(&Renderer::plain())
     }
 
     /// As [`render`](Self::render), with ANSI colours.
     pub fn render_colored(&self) -> String {
-        Renderer::styled().render(&[self.group()])
+        self.render_with(&Renderer::styled())
     }
 
     /// One line of `lint --format json`, without the line break. What does not apply is `null`.
@@ -41,14 +41,24 @@ impl Diagnostic {
         line
     }
 
-    fn group(&self) -> Group<'_> {
+    fn render_with(&self, renderer: &Renderer) -> String {
+        let Some((source, underline)) = self.source.as_ref().zip(self.underline.as_ref()) else {
+            return renderer.render(&[self.group(None)]);
+        };
+        let Excerpt { snippet, line, column, column_shown } = Excerpt::new(source, underline);
+        // The renderer counts the column in the excerpt, which may be cut or hold escapes.
+        let place = |column| format!("{}:{line}:{column}", visible(&source.name));
+        renderer.render(&[self.group(Some(snippet))]).replacen(&place(column_shown), &place(column), 1)
+    }
+
+    fn group<'a>(&'a self, excerpt: Option<Snippet<'a, Annotation<'a>>>) -> Group<'a> {
         let level: Level<'_> = match self.severity {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
         };
         let mut group: Group<'_> = Group::with_title(level.primary_title(visible(&self.message)).id(self.code.name()));
-        if let (Some(source), Some(underline)) = (&self.source, &self.underline) {
-            group = with_excerpt(group, source, underline);
+        if let Some(excerpt) = excerpt {
+            group = group.element(excerpt);
         } else if let Some(file) = &self.file {
             group = group.element(Origin::path(visible(file)));
         }
@@ -74,34 +84,41 @@ impl Diagnostic {
 
 /// Only what is near the underline goes to the renderer, which would otherwise scan the whole file or line for each
 /// diagnostic.
-fn with_excerpt<'a>(group: Group<'a>, source: &SourceFile, underline: &Range<usize>) -> Group<'a> {
-    // The field is public, and the renderer panics on a range that does not fit the text.
-    let start: usize = source.text.floor_char_boundary(underline.start);
-    let end: usize = source.text.ceil_char_boundary(underline.end).max(start);
-    let first: usize = source.line(start);
-    let last: usize = source.line(end.saturating_sub(1).max(start));
-    let lines: Range<usize> = source.line_range(first).start..source.line_range(last).end;
-    let from = source.text.floor_char_boundary(start.saturating_sub(CONTEXT)).max(lines.start);
-    let to = source.text.ceil_char_boundary(end + CONTEXT).min(lines.end);
+struct Excerpt {
+    snippet: Snippet<'static, Annotation<'static>>,
+    line: usize,
+    column: usize,
+    column_shown: usize,
+}
 
-    let mut text = String::from(if from > lines.start { "..." } else { "" });
-    let [before, through, _] = [from..start, start..end, end..to].map(|part| {
-        for (at, letter) in source.text.get(part.clone()).unwrap_or_default().char_indices() {
-            match letter {
-                '\n' => text.push(letter),
-                '\r' if source.text.as_bytes().get(part.start + at + 1) == Some(&b'\n') => text.push(letter),
-                _ => push_visible(letter, &mut text),
+impl Excerpt {
+    fn new(source: &SourceFile, underline: &Range<usize>) -> Self {
+        // The field is public, and the renderer panics on a range that does not fit the text.
+        let start: usize = source.text.floor_char_boundary(underline.start);
+        let end: usize = source.text.ceil_char_boundary(underline.end).max(start);
+        let first: usize = source.line(start);
+        let last: usize = source.line(end.saturating_sub(1).max(start));
+        let lines: Range<usize> = source.line_range(first).start..source.line_range(last).end;
+        let from = source.text.floor_char_boundary(start.saturating_sub(CONTEXT)).max(lines.start);
+        let to = source.text.ceil_char_boundary(end + CONTEXT).min(lines.end);
+
+        let mut text = String::from(if from > lines.start { "..." } else { "" });
+        let [before, through, _] = [from..start, start..end, end..to].map(|part| {
+            for (at, letter) in source.text.get(part.clone()).unwrap_or_default().char_indices() {
+                match letter {
+                    '\n' => text.push(letter),
+                    '\r' if source.text.as_bytes().get(part.start + at + 1) == Some(&b'\n') => text.push(letter),
+                    _ => push_visible(letter, &mut text),
+                }
             }
-        }
-        text.len()
-    });
-    text.push_str(if to < lines.end { "..." } else { "" });
-    let snippet = Snippet::source(text).line_start(first).annotation(AnnotationKind::Primary.span(before..through));
-    if from == lines.start && before == start - from {
-        return group.element(snippet.path(visible(&source.name)));
+            text.len()
+        });
+        text.push_str(if to < lines.end { "..." } else { "" });
+        let column_shown = text.get(..before).unwrap_or_default().chars().count() + 1;
+        let underline = AnnotationKind::Primary.span(before..through);
+        let snippet = Snippet::source(text).path(visible(&source.name)).line_start(first).annotation(underline);
+        Excerpt { snippet, line: first, column: source.column(start), column_shown }
     }
-    // The renderer would count the column in the excerpt, which is not the line as it is written.
-    group.element(Origin::path(visible(&source.name)).line(first).char_column(source.column(start))).element(snippet)
 }
 
 impl fmt::Display for Diagnostic {

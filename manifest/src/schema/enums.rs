@@ -1,4 +1,5 @@
 //! Reads `enums.txt`, which lists the values that built-in fields can hold in any supported version.
+//! k8s-openapi has none, so `tools/enums.py` records them from a real API server.
 
 use super::Field;
 

@@ -108,12 +108,31 @@ impl<'w> Walk<'w, '_> {
                 let shape: Shape = Form::List(shape_of(&items).widened()).into();
                 return Some(vec![Case::new(shape, Term::List(self.facts.merged(items).into()))]);
             }
+            (_, [first @ Case { term: Term::Symbol(_), .. }, rest @ ..]) => {
+                return self.fold_enum(function, first, rest);
+            }
             _ => {
                 let constants: Option<Vec<&Constant>> = args.iter().map(|arg: &Case| arg.shape.constant()).collect();
                 return Some(vec![Case::constant(fold(function, &constants?)?)]);
             }
         };
         Some(self.facts.exactly(holds).value())
+    }
+
+    /// A function of a field that has an `enum`, for each of its values and for any other.
+    fn fold_enum(&mut self, function: &str, field: &Case, rest: &[Case]) -> Option<Value> {
+        let name = self.facts.name(field);
+        let listed = self.facts.enums.get(&name).filter(|listed| listed.values.len() < MAX_CASES)?.clone();
+        let constants: Vec<_> = rest.iter().map(|arg| arg.shape.constant()).collect::<Option<_>>()?;
+        let mut value = Vec::new();
+        for own in &listed.values {
+            let result = Case::constant(fold(function, &[&[own], constants.as_slice()].concat())?);
+            value.push(result.only(self.equal(field, &Case::constant(own.clone()))));
+        }
+        let is_listed = self.facts.defined(&value);
+        let other = self.result_of(function, &[std::slice::from_ref(field), rest].concat());
+        value.push(Case::new(shape_of(&value).widened(), Term::Symbol(other)).only(self.facts.logic.not(is_listed)));
+        Some(value)
     }
 
     fn type_of(&mut self, of: &Case) -> Option<Value> {

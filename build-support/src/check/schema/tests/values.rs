@@ -54,6 +54,8 @@ fn a_type_brings_its_fields() {
             "",
         ),
         (SERVICES, "object.spec.type == 'ExternalName' || object.spec.clusterIP != 'None'", ""),
+        (SERVICES, "!object.spec.type.startsWith('External') || object.spec.externalName != 'a'", ""),
+        (SERVICES, "object.spec.type.lowerAscii() != 'externalname' || object.spec.externalName != 'a'", ""),
         (SERVICES, "object.spec.type == 'LoadBalancer' ? object.spec.externalTrafficPolicy == 'Local' : true", ""),
         (SERVICES, "object.spec.type != 'NodePort' || object.spec.ports.all(p, p.nodePort > 31000)", ""),
         (
