@@ -47,6 +47,6 @@ class Limits(unittest.TestCase):
         self.addCleanup(plane.delete, plane.create({"apiVersion": "v1", "kind": "PodTemplate", "metadata": {"name": "own"},
                                                     "template": {"spec": {"containers": [{"name": "a", "image": "a"}]}}}))
         done = subprocess.run([binaries.built_by_cargo("webhook"), "audit", "--kubeconfig", kubeconfig,
-                               "--pod-security", "restricted"], capture_output=True, text=True, timeout=120)
+                               "--pod-security", "restricted"], check=False, capture_output=True, text=True, timeout=120)
         self.assertEqual(done.returncode, 1, done.stderr)
         self.assertIn("allowPrivilegeEscalation", done.stdout)

@@ -131,3 +131,31 @@ impl Scratch {
         })
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::Scratch;
+    use crate::context::Context;
+    use crate::library::regex::matches;
+    use crate::value::Value;
+
+    #[test]
+    fn a_pattern_or_a_text_past_the_limit_is_refused_until_the_next_request() {
+        let (wide, long) = (r"\pL".repeat(500), "a".repeat(1 << 20));
+        let mut scratch = Scratch::limited(1 << 20);
+        for (pattern, text, fits) in [
+            ("^a+$", "a", true),
+            (&wide, "a", false),
+            (&long, "a", false),
+            (r"\pL{900}", "a", false),
+            ("^a+$", &long, false),
+            ("^a+$", "a", true),
+        ] {
+            scratch.reset();
+            let cx = Context::detached(&scratch);
+            let printed = cx.print(format_args!("{text}"));
+            let outcome = matches(&cx, &Value::text(printed), &Value::text(pattern));
+            assert_eq!((matches!(outcome, Ok(true)), !scratch.is_exhausted()), (fits, fits), "{pattern:.20}");
+        }
+    }
+}
