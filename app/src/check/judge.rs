@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use celadmit::{Decision, PolicySet, Scratch};
 use celadmit_manifest::admit::{Admitted, Admitter, Context, Problem, pod_of};
-use celadmit_manifest::document::{Contents, Document, Error};
+use celadmit_manifest::document::{Contents, Document, Error, gator};
 use serde_json::Value;
 
 use super::Arguments;
@@ -20,7 +20,7 @@ use super::record::{Detail, subject};
 use super::report::Format;
 use super::secrets::Censor;
 use super::sources::Item;
-use crate::offline::{SUITE_VERSION, State, Submission, admit, group, unknown_parameters};
+use crate::offline::{SUITE_VERSION, State, Submission, admit, unknown_parameters};
 
 pub(super) struct Judge<'a> {
     pub(super) policies: &'a PolicySet,
@@ -48,8 +48,8 @@ impl Judge<'_> {
                 report(Outcome::unreadable(error));
             }
             // Suites lie among manifests, and are never sent to a cluster.
-            let is_suite: bool = document.kind() == "Suite"
-                && (document.api_version() == SUITE_VERSION || group(document) == "test.gatekeeper.sh");
+            let is_suite =
+                gator::is_suite(document) || (document.api_version(), document.kind()) == (SUITE_VERSION, "Suite");
             if !is_suite {
                 self.document(document, scratch, report);
             }
