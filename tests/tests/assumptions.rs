@@ -21,6 +21,7 @@ spec:
             limits:
               memory:
 ";
+const GATEKEEPER: &str = env!("CARGO_BIN_EXE_celadmit-tests-gatekeeper");
 const NOT_GIVEN: &str = "namespace \"shop\" was not given";
 
 fn object(kind: &str, namespace: &str, rest: &str) -> String {
@@ -37,10 +38,14 @@ fn shop(labels: &str) -> String {
 
 /// Runs a command on `a.yaml`, with `state.yaml` as `--cluster`. Returns the status, standard output and standard error.
 fn run(arguments: &str, input: &str, state: &str) -> (i32, String, String) {
+    run_with(env!("CARGO_BIN_EXE_celadmit-tests-assumptions"), arguments, input, state)
+}
+
+fn run_with(binary: &str, arguments: &str, input: &str, state: &str) -> (i32, String, String) {
     let folder = tempfile::tempdir().unwrap();
     std::fs::write(folder.path().join("a.yaml"), input).unwrap();
     std::fs::write(folder.path().join("state.yaml"), state).unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_celadmit-tests-assumptions"));
+    let mut command = Command::new(binary);
     command.args(arguments.split_whitespace()).args(["a.yaml", "--cluster", "state.yaml"]);
     let output = command.current_dir(&folder).output().unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
@@ -138,4 +143,37 @@ fn a_secret_is_masked_in_failed_tests_and_in_errors_of_state() {
         let all = output + &errors;
         assert!(status != 0 && !all.contains("2000") && !all.contains("aHVudGVy"), "{all}");
     }
+}
+
+#[test]
+fn what_a_constraint_assumes_of_the_cluster_is_said() {
+    let check = |input: &str, state: &str| run_with(GATEKEEPER, "check", input, state).1;
+    let selecting = |labels| {
+        let head = "apiVersion: constraints.gatekeeper.sh/v1beta1, kind: NeedLabels, metadata: {name: owned}";
+        let spec = format!("match: {{namespaceSelector: {{matchLabels: {{{labels}}}}}}}, parameters: {{labels: [a]}}");
+        check(&object("ConfigMap", "shop", ""), &format!("{{{head}, spec: {{{spec}}}}}"))
+    };
+    assert!(selecting("env: prod").contains(NOT_GIVEN));
+    assert!(!selecting("kubernetes.io/metadata.name: other").contains("assumed"));
+    let ingress = object("Ingress", "shop", "spec: {rules: [{host: h}]}").replace("v1", "networking.k8s.io/v1");
+    assert!(check(&ingress, "").contains("onehost looks up objects of kind Ingress"));
+    assert!(!check(&ingress, &ingress).contains("assumed"));
+}
+
+#[test]
+fn a_secret_is_masked_in_a_failed_case_of_gators() {
+    let folder = tempfile::tempdir().unwrap();
+    let case = "{name: a, object: secret.yaml, assertions: [{violations: 0}]}";
+    let test = format!("{{name: t, template: template.yaml, constraint: constraint.yaml, cases: [{case}]}}");
+    for (name, text) in [
+        ("suite.yaml", &*format!("{{apiVersion: test.gatekeeper.sh/v1alpha1, kind: Suite, tests: [{test}]}}")),
+        ("template.yaml", include_str!("../rego-binary/policies/echo.yaml")),
+        ("constraint.yaml", "apiVersion: constraints.gatekeeper.sh/v1beta1\nkind: Echo\nmetadata: {name: e}\n"),
+        ("secret.yaml", "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\ndata: {key: aHVudGVyMjAwMA==}\n"),
+    ] {
+        std::fs::write(folder.path().join(name), text).unwrap();
+    }
+    let output = Command::new(GATEKEEPER).args(["test", "suite.yaml"]).current_dir(&folder).output().unwrap();
+    let all = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    assert!(all.contains("holds [redacted]") && !all.contains("aHVudGVy"), "{all}");
 }

@@ -184,6 +184,7 @@ fn a_broken_document_is_located_and_hides_no_other() {
         ("b: [http://c?d]", "t:3:5: invalid YAML: between brackets"),
         ("b: [!c, 1]", "t:3:6: invalid YAML: a value that starts with `!`"),
         ("b: [!<c>, 1]", "t:3:6: invalid YAML: a value that starts with `!`"),
+        ("b: 1\n\u{feff}c: 1", "t:4:1: invalid YAML: a byte order mark"),
         ("b: !!int 1.5", "t:3:10: invalid YAML: the tag `!!int` takes"),
         ("18446744073709551615: b", "t:3:1: invalid YAML: a key cannot be so large"),
         ("null\n...\nb: 1", "t:3:1: invalid YAML: documents must be separated"),

@@ -215,7 +215,10 @@ impl<'a> Evaluation<'a> {
                     object.at("metadata").str_at("name")
                 ))));
             }
-            (Some(selector), Home::In(name)) => selector.is_empty() || selector.selects(self.stored_namespace(name)?),
+            (Some(selector), Home::In(name)) => {
+                self.note_selector(selector);
+                selector.is_empty() || selector.selects(self.stored_namespace(name)?)
+            }
         };
         let why =
             if is_selected { criteria.late_mismatch(object) } else { Some("the namespaceSelector does not match") };

@@ -3,6 +3,7 @@
 use celadmit::__private::rego::matches_pattern;
 use serde_json::Value;
 
+use crate::check::secrets::Censor;
 use crate::suite::field::Field;
 use crate::suite::model::Place;
 use crate::suite::run::Difference;
@@ -62,13 +63,15 @@ impl Assertion {
     }
 }
 
-pub(super) fn difference(assertions: &[Assertion], found: &[Found]) -> Difference {
-    let mut lines: Vec<String> = assertions.iter().filter_map(|one: &Assertion| one.unmet(found)).collect();
+pub(super) fn difference(assertions: &[Assertion], found: &[Found], censor: &Censor) -> Difference {
+    let mut lines: Vec<String> =
+        assertions.iter().filter_map(|one: &Assertion| one.unmet(found)).map(|line| censor.mask(&line)).collect();
     if lines.is_empty() {
         return None;
     }
     lines.push(format!("actual: {}", violations(found.len() as u64)));
     for Found { message, is_error } in found {
+        let message = censor.mask(message);
         lines.push(format!("  {}{message:?}", if *is_error { "an evaluation error: " } else { "" }));
     }
     Some(lines)

@@ -22,6 +22,7 @@ use self::subject::{Results, Subject};
 use super::field::Field;
 use super::model::Fixture;
 use super::run::{Difference, Outcome};
+use crate::check::secrets::Censor;
 
 const SUITE_FIELDS: &[&str] = &["apiVersion", "kind", "metadata", "tests", "skip"];
 const TEST_FIELDS: &[&str] = &["name", "template", "constraint", "expansion", "cases", "invalid", "skip"];
@@ -165,28 +166,36 @@ impl Runner<'_> {
         if assertions.is_empty() {
             return Err(case.error("the case asserts nothing; give it `assertions: [{violations: no}]`, or `yes`"));
         }
-        let Results { found, skip_reason } = self.review(case, subject, expansions)?;
+        let (Results { found, skip_reason }, censor) = self.review(case, subject, expansions)?;
         for error in found.iter().filter(|found| found.is_error) {
             if !assertions.iter().any(|assertion| assertion.names(&error.message)) {
                 let what = "an evaluation error counts as a violation, as in gator";
-                self.outcome.warnings.push(case.error(format_args!("{what}: {:?}", error.message)));
+                self.outcome.warnings.push(case.error(format_args!("{what}: {:?}", censor.mask(&error.message))));
             }
         }
-        Ok(assertion::difference(&assertions, &found).map(|mut lines| {
+        Ok(assertion::difference(&assertions, &found, &censor).map(|mut lines| {
             lines.extend(skip_reason.map(|why| format!("note: the constraint was skipped: {why}")));
             lines
         }))
     }
 
-    /// Reviews a case's object, and what that generates.
-    fn review(&mut self, case: &Field<'_>, subject: &Subject<'_>, expansions: &Expansions) -> Result<Results, String> {
+    /// Reviews a case's object, and what that generates. The censor knows the Secrets among them.
+    fn review(
+        &mut self,
+        case: &Field<'_>,
+        subject: &Subject<'_>,
+        expansions: &Expansions,
+    ) -> Result<(Results, Censor), String> {
         let field = case.get("object").ok_or_else(|| case.error("a case needs an `object`"))?;
         let [object] = <[Fixture; 1]>::try_from(files::objects(&field)?)
             .map_err(|all| field.must_be(&format!("one object, but {} holds {}", field.value, all.len())))?;
         self.note_list(&object);
         let inventory = self.inventory(case)?;
         let inventory: Vec<_> = inventory.iter().map(|fixture| &fixture.document.value).collect();
-        let at_object = |error: String| object.place("").says(error);
+        let written = &object.document.value;
+        let objects = [written, &written["request"]["object"], &written["request"]["oldObject"]];
+        let censor = Censor::of(objects.into_iter().chain(inventory.iter().copied()));
+        let at_object = |error: String| object.place("").says(censor.mask(&error));
         let (request, generated) = match (request::is_review(&object), &object.document.value) {
             (true, _) => (Request::of_review(&object)?, Vec::new()),
             (false, bare) => {
@@ -201,7 +210,7 @@ impl Runner<'_> {
             results
                 .add_implied(template, subject.review(&request, "Generated", &inventory, coverage).map_err(at_object)?);
         }
-        Ok(results)
+        Ok((results, censor))
     }
 
     fn inventory(&mut self, case: &Field<'_>) -> Result<Vec<Fixture>, String> {

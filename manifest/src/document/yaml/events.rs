@@ -56,7 +56,7 @@ impl<'a> Events<'a> {
                 '`' => "a backtick cannot start a value; quote it, or remove the Markdown fence".to_owned(),
                 _ => format!("{found:?} cannot start a value; quote it"),
             },
-            (_, Some("while scanning a tag"), _) => {
+            (_, Some("while scanning a tag" | "while parsing a tag"), _) => {
                 "a value that starts with `!` is read as a tag; quote it".to_owned()
             }
             (problem, Some(context), _) => format!("{problem}, {context}"),

@@ -65,6 +65,11 @@ impl<'a> Loader<'a> {
 
     /// The root's first event, unless the document is empty.
     pub(super) fn start(&mut self) -> Result<Option<Event>, Fault> {
+        // libyaml skips it, and go-yaml takes it for the first letter of a key.
+        if let Some(at) = self.events.input.text.find("\n\u{feff}") {
+            let problem = "a byte order mark stands within the document; remove it, or put `---` on the line above";
+            return Err(invalid(self.events.input.offset(at as u64 + 1), problem));
+        }
         loop {
             let event = self.events.next()?;
             match event.data {
