@@ -23,13 +23,18 @@ pub(crate) fn of_rego(policies: &PolicySet) -> Vec<(&'static str, Lookups)> {
     let of_rule = |rule: &'static Entry, request| Lookups {
         namespace: at(&[&rule.input], &[request, "_unstable", "namespace"]).into_iter().any(reads_beyond_name),
         user: !at(&[&rule.input], &[request, "userInfo"]).is_empty(),
+        is_unscoped: false,
         kinds: kinds_in(policies, vec![&rule.data]),
     };
     let templates = bundle.templates.iter().map(|template| match &template.engine {
         Engine::Rego(rule) => (template.name, of_rule(rule, "review")),
         Engine::Cel(policy) => (template.name, Lookups::of(policy)),
     });
-    let rules = bundle.admission.iter().map(|(rule, _)| Lookups { namespace: false, ..of_rule(rule, "request") });
+    let rules = bundle.admission.iter().map(|(rule, _)| Lookups {
+        namespace: false,
+        is_unscoped: true,
+        ..of_rule(rule, "request")
+    });
     templates.chain(rules.map(|lookups| (ADMISSION, lookups))).collect()
 }
 

@@ -67,9 +67,10 @@ pub(super) fn gather(
         }
         Ok(())
     };
-    // Only a pod that exists already draws a warning when its namespace's label tightens.
-    for old in old.iter().filter(|old| old.kind == "Pod" || kinds.as_ref().is_none_or(|all| all.contains(&&*old.kind)))
-    {
+    // Only a pod that exists already draws a warning, and only when an update tightens its namespace's label.
+    let needs_pods = old.iter().any(|old| old.kind == "Namespace");
+    let is_state = |kind| (needs_pods && kind == "Pod") || kinds.as_ref().is_none_or(|kinds| kinds.contains(&kind));
+    for old in old.iter().filter(|old| is_state(old.kind.as_str())) {
         take(Vec::from_iter(old.held.document()))?;
     }
     search(sources, kinds.as_deref(), take)?;

@@ -10,6 +10,8 @@ pub(crate) struct Lookups {
     pub(crate) namespace: bool,
     /// Whether it may read who makes the request.
     pub(crate) user: bool,
+    /// Whether it runs on objects of every kind, as OPA's rules do.
+    pub(crate) is_unscoped: bool,
     /// The kinds of the stored objects that it looks up, or `None` if they cannot be listed.
     pub(crate) kinds: Option<Vec<&'static str>>,
 }
@@ -17,7 +19,7 @@ pub(crate) struct Lookups {
 impl Lookups {
     pub(crate) fn of(policy: &Policy) -> Self {
         let namespace = policy.reads_namespace && reads_beyond_name(&policy.namespace_object);
-        Lookups { namespace, user: policy.reads_request, kinds: Some(Vec::new()) }
+        Lookups { namespace, user: policy.reads_request, is_unscoped: false, kinds: Some(Vec::new()) }
     }
 
     pub(super) fn by_policy(policies: &PolicySet) -> HashMap<&'static str, Lookups> {

@@ -116,10 +116,13 @@ impl Judge<'_> {
             assume(Topic::Rbac, "the user", "a policy's authorizer");
         }
         for (policy, lookups) in applied {
+            // That an unscoped rule ran does not show that it looked anything up.
+            let is_concerned = !lookups.is_unscoped || decision.violations().iter().any(|own| own.policy == *policy);
             match &lookups.kinds {
-                Some(kinds) => (kinds.iter().filter(|kind| !self.given.kinds.contains(**kind)))
+                Some(kinds) => (kinds.iter())
+                    .filter(|kind| (is_concerned || **kind == admitted.kind) && !self.given.kinds.contains(**kind))
                     .for_each(|kind| assume(Topic::Inventory, kind, policy)),
-                None if self.arguments.cluster.is_empty() => assume(Topic::Inventory, "*", policy),
+                None if is_concerned && self.arguments.cluster.is_empty() => assume(Topic::Inventory, "*", policy),
                 None => {}
             }
         }
