@@ -1,5 +1,6 @@
 //! A signal to a command that is building ends its cargo, and what cargo has started. Scripts stand in for both.
-#![cfg(all(test, unix))]
+#![cfg(test)]
+#![cfg(unix)]
 
 use std::fs;
 use std::io::{BufRead, BufReader, Read};

@@ -1,5 +1,6 @@
 //! `check` on large and deep input, in an address space that holding it parsed would overflow.
-#![cfg(all(test, target_os = "linux"))]
+#![cfg(test)]
+#![cfg(target_os = "linux")]
 
 use std::process::Command;
 

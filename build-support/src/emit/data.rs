@@ -21,10 +21,12 @@ pub(crate) fn value(constant: &Value<'_>) -> TokenStream {
         Value::Int(number) => tagged("Int", Literal::i64_unsuffixed(number)),
         Value::Uint(number) => tagged("Uint", Literal::u64_unsuffixed(number)),
         Value::Duration(nanos) => tagged("Duration", Literal::i64_unsuffixed(nanos)),
-        Value::Double(number) if number.is_finite() => tagged("Double", Literal::f64_unsuffixed(number)),
-        Value::Double(number) if number.is_nan() => quote!(Value::Double(f64::NAN)),
-        Value::Double(number) if number > 0.0 => quote!(Value::Double(f64::INFINITY)),
-        Value::Double(_) => quote!(Value::Double(f64::NEG_INFINITY)),
+        Value::Double(number) if number.fract() == 0.0 => tagged("Double", Literal::f64_unsuffixed(number)),
+        // Clippy refuses a literal such as 3.14 even in a macro's output, and infinities have none.
+        Value::Double(number) => {
+            let bits = number.to_bits();
+            quote!(Value::Double(f64::from_bits(#bits)))
+        }
         Value::Str(text, chars) => {
             let chars: Literal = Literal::u32_unsuffixed(chars);
             quote!(Value::Str(#text, #chars))

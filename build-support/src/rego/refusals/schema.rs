@@ -199,7 +199,7 @@ impl Checker<'_> {
             let property = &item["properties"][key.as_str().unwrap_or_default()];
             let is_scalar = !property.is_null() && property["type"] != "array" && property["type"] != "object";
             let is_required = item["required"].as_array().is_some_and(|required| required.contains(key));
-            if !is_scalar || !(is_required || !property["default"].is_null()) {
+            if !is_scalar || (!is_required && property["default"].is_null()) {
                 let rule = "must name a scalar property of the items, which is required or has a default";
                 self.diagnostics.push(refusal(&site, rule));
             }
