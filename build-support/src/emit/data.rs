@@ -25,7 +25,7 @@ pub(crate) fn value(constant: &Value<'_>) -> TokenStream {
         // Clippy refuses a literal such as 3.14 even in a macro's output, and infinities have none.
         Value::Double(number) => {
             let bits = number.to_bits();
-            quote!(Value::Double(f64::from_bits(#bits)))
+            quote!(Value::Double(const { f64::from_bits(#bits) }))
         }
         Value::Str(text, chars) => {
             let chars: Literal = Literal::u32_unsuffixed(chars);
