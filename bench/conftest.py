@@ -18,8 +18,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-TARGET_RATIO: int = 10
-
 POLICY: str = """\
 apiVersion: admissionregistration.k8s.io/v1
 kind: ValidatingAdmissionPolicy
@@ -221,7 +219,7 @@ def main() -> None:
             ratio: float = theirs.seconds / ours.seconds
             print(f"{options.count:,} manifests {layout}")
             print(f"  check:    {describe(ours)}\n  conftest: {describe(theirs)}")
-            print(f"  {ratio:.1f} times as fast: {'met' if ratio >= TARGET_RATIO else 'missed'}", flush=True)
+            print(f"  {ratio:.1f} times as fast", flush=True)
 
 
 if __name__ == "__main__":

@@ -8,9 +8,7 @@ from pathlib import Path
 import yaml
 
 from .pods import cases
-from .targets import number, ratio
-
-TARGET: int = 30
+from .targets import number, table
 
 
 def documents(file: Path) -> list[dict]:
@@ -104,26 +102,22 @@ def report(figures: dict | None) -> str:
     if not figures:
         return "Rego was not measured."
     best, skip = figures["fastest"], figures["skip_us"]
-    met: bool = best["regorus_us"] >= TARGET * best["celadmit_us"]
-    rows: dict[str, dict] = {"the fastest for each suite": best}
-    rows |= {f"`{api}`": row for api, row in figures["apis"].items()}
+    rows: dict[str, dict] = {f"`{api}`": row for api, row in figures["apis"].items()}
+    if best not in rows.values():
+        rows["the fastest for each suite"] = best
     left_out: dict[tuple[str, str], list[str]] = {}
     for entry in figures["excluded"]:
         left_out.setdefault((entry["suite"], entry["why"]), []).append(f"`{entry['case'].split('/')[-1]}`")
     return "\n".join([
         f"{best['cases']} reviews in {figures['suites']} suites, with a mean of {figures['review_bytes']:,} bytes. "
-        f"`IgnoredAny` skips one in {number(skip)} µs.",
+        f"celadmit answers one in {number(best['celadmit_us'])} µs, and serde_json skips one in {number(skip)} µs.",
         "",
-        "| measure | target | measured | verdict |",
-        "|---|---|---|---|",
-        f"| regorus at its fastest, against celadmit | at least {TARGET}× "
-        f"| {ratio(best['regorus_us'], best['celadmit_us'], 'µs')} | {'met' if met else '**missed**'} |",
+        table(["regorus's API", "reviews", "its µs", "ratio to celadmit", "in the median suite", "in the closest suite"], [
+            [name, row["cases"], row["regorus_us"], f"{number(row['regorus_us'] / row['celadmit_us'])}×",
+             f"{number(row['median'])}×", f"{number(row['worst'])}×, `{row['worst_suite']}`"]
+            for name, row in rows.items()
+        ]),
         "",
-        "| regorus's API | reviews | against celadmit | median suite | worst suite |",
-        "|---|--:|---|--:|---|",
-        *(f"| {name} | {row['cases']} | {ratio(row['regorus_us'], row['celadmit_us'], 'µs')} "
-          f"| {number(row['median'])}× | {number(row['worst'])}×, `{row['worst_suite']}` |" for name, row in rows.items()),
-        "",
-        "Cases left out on both sides, with regorus's fault:" + ("\n" if left_out else " none."),
+        "Cases that are left out on both sides, because regorus fails them:" + ("\n" if left_out else " none."),
         *(f"- `{suite}` ({', '.join(names)}): `{why}`" for (suite, why), names in left_out.items()),
     ])

@@ -8,6 +8,18 @@ from . import gatekeeper, serving, targets
 PAGE: Path = Path(__file__).resolve().parents[2] / "docs/performance.md"
 
 
+def tables(figures: dict) -> dict[str, str]:
+    return {
+        "figures": targets.speed(figures),
+        "peer figures": targets.peers(figures),
+        "scaling figures": targets.scaling(figures),
+        "Pod Security figures": targets.pod_security(figures),
+        "Rego figures": gatekeeper.report(figures.get("rego")),
+        "webhook figures": serving.report(figures.get("server")),
+        "build figures": targets.builds(figures),
+    }
+
+
 def write(figures: dict) -> str:
     sections: dict[str, list[str]] = {}
     for name, section in figures.items():
@@ -15,12 +27,7 @@ def write(figures: dict) -> str:
     settings: str = "\n".join(f"- {', '.join(names)}: {setting}" for setting, names in sections.items())
     if versions := sorted({section["version"] for section in figures.values() if "version" in section}):
         settings += f"\n- kube-apiserver: {', '.join(versions)}"
-    parts: dict[str, str] = {
-        "figures": targets.report(figures),
-        "Rego figures": gatekeeper.report(figures.get("rego")),
-        "webhook figures": serving.report(figures.get("server")),
-        "hardware": settings,
-    }
+    parts: dict[str, str] = tables(figures) | {"hardware": settings}
     text: str = PAGE.read_text()
     for mark, content in parts.items():
         start, end = f"<!-- {mark}: written by bench/run -->", f"<!-- end of {mark} -->"

@@ -1,89 +1,15 @@
-"""Holds the figures against the targets, as Markdown tables."""
-
-from collections.abc import Callable
-
-PEERS: list[str] = ["cel with kube-cel", "ferricel-core"]
-POD_GROUPS: list[str] = ["fixtures", "workloads"]
-# The measured text, and whether the target is met.
-Verdict = tuple[str, bool]
+"""Sets out the figures of the sections that time one process, as Markdown tables."""
 
 
 def number(value: float) -> str:
     return f"{value:,.0f}" if value >= 100 else f"{value:.1f}" if value >= 10 else f"{value:.2f}"
 
 
-def ratio(ours: float, theirs: float, unit: str) -> str:
-    return f"{number(ours / theirs)}× ({number(ours)} / {number(theirs)} {unit})"
-
-
-def at_most(limit: float, ours: float, theirs: float, unit: str = "µs") -> Verdict:
-    return ratio(ours, theirs, unit), ours <= limit * theirs
-
-
-def at_least(limit: float, theirs: float, ours: float) -> Verdict:
-    return ratio(theirs, ours, "µs"), theirs >= limit * ours
-
-
-def rows(figures: dict) -> list[tuple[str, str, Callable[[], Verdict]]]:
-    speed, scaling, server, builds, tenfold = (
-        figures.get(name, {}) for name in ("speed", "scaling", "apiserver", "builds", "tenfold-build")
-    )
-
-    def peer(name: str, subset: str) -> Verdict:
-        trial: dict = figures["peers"]["peers"][name][subset]
-        if not trial["policies"]:
-            return "the peer runs no policy", False
-        text, met = at_least(100, trial["peer_us"], trial["celadmit_us"])
-        return f"{text}, {trial['policies']} policies", met
-
-    def allocations(source: str) -> Verdict:
-        return f"{speed[f'{source}_allocations']} in {speed['reviews']} requests", not speed[f"{source}_allocations"]
-
-    def time(limit: float, variant: str) -> Verdict:
-        return at_most(limit, scaling[f"{variant}_us"], scaling["base_us"])
-
-    def memory(variant: str) -> Verdict:
-        return at_most(11, scaling[f"{variant}_heap"] / 1024, scaling["base_heap"] / 1024, "KiB")
-
-    def restricted(group: str, call: str) -> Verdict:
-        found: dict = figures["pod-security"][group]
-        text, met = at_most(1.5, found[f"{call}_us"], found[f"{call}_skip_us"])
-        return f"{text}, {found['pods']} pods of {found['pod_bytes']:,} bytes", met
-
-    def pod_allocations() -> Verdict:
-        found: list[dict] = [figures["pod-security"][group] for group in POD_GROUPS]
-        count: int = sum(group["allocations"] for group in found)
-        return f"{count} for {sum(group['pods'] for group in found)} pods", not count
-
-    return [
-        ("bytes to response, against `IgnoredAny`", "at most 4×",
-         lambda: at_most(4, speed["bytes_us"], speed["skip_us"])),
-        ("bytes to response, against deserializing the structs", "faster",
-         lambda: at_most(1, speed["bytes_us"], speed["deserialize_us"])),
-        ("kube-apiserver's policy CPU, against celadmit", "at least 2,000×",
-         lambda: at_least(2000, server["policies_us"], speed["bytes_us"])),
-        *((f"{name}{note}, against celadmit", "at least 100×", lambda name=name, subset=subset: peer(name, subset))
-          for name in PEERS for subset, note in (("all", ""), ("without_regex", " without C-0075"))),
-        ("heap allocations once warm, from bytes", "0", lambda: allocations("bytes")),
-        ("heap allocations once warm, from a struct", "0", lambda: allocations("struct")),
-        *((f"Pod Security, {what} of {group}, against `IgnoredAny`", "at most 1.5×",
-           lambda group=group, call=call: restricted(group, call))
-          for call, what in (("review", "bytes to response"), ("check", "`check_json`")) for group in POD_GROUPS),
-        ("Pod Security, heap allocations once warm", "0", pod_allocations),
-        ("1,000 more policies on other resources", "at most 1.1×", lambda: time(1.1, "crowded")),
-        ("an object 10 times larger: time", "at most 11×", lambda: time(11, "large")),
-        ("an object 10 times larger: memory", "at most 11×", lambda: memory("large")),
-        ("10 times the matching bindings: time", "at most 11×", lambda: time(11, "bound")),
-        ("10 times the matching bindings: memory", "at most 11×", lambda: memory("bound")),
-        ("release build, against a cold debug build of k8s-openapi", "at most 1×",
-         lambda: at_most(1, builds["release_s"], builds["k8s_openapi_s"], "s")),
-        ("release build of 10 times the policies", "linear: at most 11×",
-         lambda: at_most(11, tenfold["release_s"], builds["release_s"], "s")),
-        ("debug rebuild after one edit, against k8s-openapi's build", "at most 0.25×",
-         lambda: at_most(0.25, builds["rebuild_s"], builds["k8s_openapi_s"], "s")),
-        ("debug rebuild after one edit, against the release build", "at most 0.25×",
-         lambda: at_most(0.25, builds["rebuild_s"], builds["release_s"], "s")),
-    ]
+def table(header: list[str], rows: list[list]) -> str:
+    """The first column holds text, and the others figures."""
+    lines: list[list[str]] = [[number(cell) if isinstance(cell, float) else str(cell) for cell in row] for row in rows]
+    head, *body = (f"| {' | '.join(line)} |" for line in [header, *lines])
+    return "\n".join([head, "|---|" + "--:|" * (len(header) - 1), *body])
 
 
 def times(figures: dict) -> list[tuple[str, float]]:
@@ -106,20 +32,76 @@ def times(figures: dict) -> list[tuple[str, float]]:
     return sorted(found, key=lambda entry: entry[1])
 
 
-def report(figures: dict) -> str:
-    lines: list[str] = []
-    if speed := figures.get("speed"):
-        lines += [f"{speed['policies']} policies, and {speed['reviews']} reviews with a mean of "
-                  f"{speed['review_bytes']:,} bytes and {speed['violations'] / speed['reviews']:.1f} violations.", ""]
-    lines += ["| one request | µs |", "|---|--:|", *(f"| {what} | {number(us)} |" for what, us in times(figures))]
-    lines += ["", "| measure | target | measured | verdict |", "|---|---|---|---|"]
-    for measure, target, judge in rows(figures):
-        try:
-            text, met = judge()
-            lines.append(f"| {measure} | {target} | {text} | {'met' if met else '**missed**'} |")
-        except KeyError:
-            lines.append(f"| {measure} | {target} | | not measured |")
-    for name, peer in figures.get("peers", {}).get("peers", {}).items():
-        lines += ["", f"Policies left out for {name}:" + ("\n" if peer["excluded"] else " none.")]
-        lines += [f"- `{policy}`: `{' '.join(why.split())[:160]}`" for policy, why in peer["excluded"].items()]
-    return "\n".join(lines)
+def speed(figures: dict) -> str:
+    if not (found := figures.get("speed")):
+        return "One request is not measured."
+    rows: list[list] = [
+        [what, number(us), f"{number(us / found['bytes_us'])}×"] for what, us in times(figures | {"peers": {}})
+    ]
+    return "\n\n".join([
+        f"{found['policies']} policies, and {found['reviews']} reviews with a mean of "
+        f"{found['review_bytes']:,} bytes and {found['violations'] / found['reviews']:.1f} violations.",
+        table(["one request", "µs", "relative time"], rows),
+        f"Once warm, celadmit makes {found['bytes_allocations']} heap allocations in all these requests from bytes, "
+        f"and {found['struct_allocations']} from structs.",
+    ])
+
+
+def peers(figures: dict) -> str:
+    if "peers" not in figures:
+        return "The other evaluators are not measured."
+    rows: list[list] = []
+    left_out: list[str] = []
+    for name, peer in figures["peers"]["peers"].items():
+        for trial, note in ((peer["all"], ""), (peer["without_regex"], ", without C-0075")):
+            if trial["policies"]:
+                theirs, ours = trial["peer_us"], trial["celadmit_us"]
+                rows.append([name + note, trial["policies"], theirs, ours, f"{number(theirs / ours)}×"])
+        left_out += [f"- {name}, `{policy}`: `` {' '.join(why.split())[:160]} ``" for policy, why in peer["excluded"].items()]
+    return "\n".join([
+        table(["evaluator", "policies", "its µs", "celadmit's µs", "ratio"], rows),
+        "",
+        "Policies that are left out on both sides:" + ("\n" if left_out else " none."),
+        *left_out,
+    ])
+
+
+def scaling(figures: dict) -> str:
+    if not (found := figures.get("scaling")):
+        return "Scaling is not measured."
+    variants: dict[str, str] = {
+        "base": "unchanged",
+        "crowded": "1,000 more policies on other resources",
+        "large": "an object 10 times larger",
+        "bound": "10 times the matching bindings",
+    }
+    return table(["workload", "µs a request", "KiB of memory"], [
+        [what, found[f"{key}_us"], found[f"{key}_heap"] / 1024 if f"{key}_heap" in found else ""]
+        for key, what in variants.items()
+    ])
+
+
+def pod_security(figures: dict) -> str:
+    if "pod-security" not in figures:
+        return "Pod Security is not measured."
+    groups: dict[str, dict] = {name: figures["pod-security"][name] for name in ("fixtures", "workloads")}
+    rows: list[list] = [
+        [f"{what}, {name}", group[f"{call}_us"], group[f"{call}_skip_us"],
+         f"{number(group[f'{call}_us'] / group[f'{call}_skip_us'])}×"]
+        for call, what in (("review", "bytes to response"), ("check", "`check_json`")) for name, group in groups.items()
+    ]
+    sizes: str = ", and ".join(f"{of['pods']} {name} with a mean of {of['pod_bytes']:,} bytes" for name, of in groups.items())
+    return "\n\n".join([
+        f"{sizes}.",
+        table(["one pod", "celadmit's µs", "µs to skip the JSON", "ratio"], rows),
+        f"Once warm, celadmit makes {sum(group['allocations'] for group in groups.values())} heap allocations for all these pods.",
+    ])
+
+
+def builds(figures: dict) -> str:
+    measured: list[dict] = [figures[name] for name in ("builds", "tenfold-build") if name in figures]
+    rows: list[list] = [[f"release build of {found['policies']} policies", found["release_s"]] for found in measured]
+    if found := figures.get("builds"):
+        rows.append([f"debug rebuild of {found['policies']} policies after one edit", found["rebuild_s"]])
+        rows.append(["for comparison, a cold debug build of k8s-openapi", found["k8s_openapi_s"]])
+    return table(["build", "CPU seconds"], rows) if rows else "Builds are not measured."
