@@ -23,11 +23,11 @@ pub(crate) struct Configured {
 
 /// Warns of whatever else in the file would judge requests, and is not among `policies`.
 pub(crate) fn read(path: &Path, policies: &PolicySet) -> Result<Configured, Failure> {
-    let top: Value = only_object(path)?;
+    let top = only_object(path)?;
     if top["kind"] != "AdmissionConfiguration" {
         return configured(path, "", top);
     }
-    let refuse = |problem: String| -> Failure { refusal(path, problem) };
+    let refuse = |problem| refusal(path, problem);
     only_fields(&top, "", &["apiVersion", "kind", "plugins"]).map_err(refuse)?;
     if !VERSIONS.contains(&top["apiVersion"].as_str().unwrap_or_default()) {
         return Err(refuse(format!("apiVersion: must be {}", VERSIONS[0])));
@@ -38,16 +38,14 @@ pub(crate) fn read(path: &Path, policies: &PolicySet) -> Result<Configured, Fail
         _ => return Err(refuse("plugins: must be a list".into())),
     };
     for (position, plugin) in plugins.iter().enumerate() {
-        let field: String = format!("plugins[{position}].");
+        let field = format!("plugins[{position}].");
         only_fields(plugin, &field, &["configuration", "name", "path"]).map_err(refuse)?;
         let name = plugin["name"].as_str().ok_or_else(|| refuse(format!("{field}name: is required")))?;
         if let Some(gap) = static_manifests_gap(path, name, plugin, policies) {
             crate::tell(format_args!("warning: {}: {gap}", path.display()));
         }
     }
-    let Some((position, plugin)) =
-        plugins.iter().enumerate().find(|(_, plugin): &(usize, &Value)| plugin["name"] == NAME)
-    else {
+    let Some((position, plugin)) = plugins.iter().enumerate().find(|(_, plugin)| plugin["name"] == NAME) else {
         // A misspelt name would otherwise leave every default at `privileged`, unseen.
         crate::tell(format_args!("warning: {}: no plugin is named {NAME}, so it has its defaults", path.display()));
         return Ok(Configured::default());
@@ -105,7 +103,7 @@ fn configured(path: &Path, within: &str, written: Value) -> Result<Configured, F
 }
 
 fn only_object(path: &Path) -> Result<Value, Failure> {
-    let contents: Contents = document::read_file(path);
+    let contents = document::read_file(path);
     if let Some(error) = contents.errors.first() {
         return Err(refusal(path, error.to_string()));
     }
@@ -119,10 +117,9 @@ fn only_object(path: &Path) -> Result<Value, Failure> {
 }
 
 fn only_fields(object: &Value, within: &str, known: &[&str]) -> Result<(), String> {
-    let mut keys = object.as_object().into_iter().flat_map(|members: &serde_json::Map<String, Value>| members.keys());
-    keys.find(|key: &&String| !known.contains(&key.as_str())).map_or(Ok(()), |key: &String| {
-        Err(format!("unknown field \"{within}{key}\" (the fields are {})", known.join(", ")))
-    })
+    let mut keys = object.as_object().into_iter().flat_map(|members| members.keys());
+    keys.find(|key| !known.contains(&key.as_str()))
+        .map_or(Ok(()), |key| Err(format!("unknown field \"{within}{key}\" (the fields are {})", known.join(", "))))
 }
 
 fn refusal(path: &Path, problem: String) -> Failure {

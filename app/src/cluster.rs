@@ -39,13 +39,13 @@ impl Arguments {
         floor: Option<Standard>,
     ) -> Result<PolicySet, Failure> {
         #[cfg(feature = "files")]
-        let given: Option<Configuration> = match &self.admission_config {
+        let given = match &self.admission_config {
             Some(path) => Some(crate::admission_config::read(path, policies)?.configuration),
             None => None,
         };
         #[cfg(not(feature = "files"))]
-        let given: Option<Configuration> = None;
-        let configuration: Configuration = given.or_else(|| policies.pod_security().cloned()).unwrap_or_default();
+        let given = None;
+        let configuration = given.or_else(|| policies.pod_security().cloned()).unwrap_or_default();
         Ok(policies.with_pod_security(floor.into_iter().fold(configuration, Configuration::at_least)))
     }
 
@@ -61,12 +61,12 @@ impl Arguments {
 
     #[cfg(feature = "files")]
     pub(crate) fn load(&self, policies: &PolicySet) -> Result<MemoryCluster, Failure> {
-        self.state(policies).map(|state: State| state.cluster)
+        self.state(policies).map(|state| state.cluster)
     }
 
     #[cfg(feature = "files")]
     pub(crate) fn state(&self, policies: &PolicySet) -> Result<State, Failure> {
-        let mut state: State = State::new(policies);
+        let mut state = State::new(policies);
         // A CRD says whether its instances have namespaces, and may come after them.
         let mut custom = Vec::new();
         state_files::read(&self.paths, |document, held| {

@@ -104,7 +104,7 @@ struct Binary {
 }
 
 fn run(binary: &Binary) -> ExitCode {
-    dispatch(binary, Command::parse()).unwrap_or_else(|failure: Failure| {
+    dispatch(binary, Command::parse()).unwrap_or_else(|failure| {
         tell(format_args!("error: {failure}"));
         ExitCode::from(COULD_NOT_RUN)
     })
@@ -116,12 +116,11 @@ fn dispatch(binary: &Binary, command: Command) -> Result<ExitCode, Failure> {
     if !binary.handlers.is_empty() {
         handler::validate(&binary.handlers)?;
         if !matches!(command, Command::Serve(_) | Command::Manifests(_)) {
-            let names: Vec<&str> =
-                binary.handlers.iter().map(|handler: &Handler| &*handler.registration.name).collect();
+            let names: Vec<_> = binary.handlers.iter().map(|handler| &*handler.registration.name).collect();
             tell(format_args!("note: only `serve` runs handlers, so this leaves out {}", names.join(", ")));
         }
     }
-    let policies: &PolicySet = &binary.policies;
+    let policies = &binary.policies;
     match command {
         Command::Review(arguments) => review::run(policies, &arguments),
         #[cfg(feature = "files")]

@@ -1,7 +1,7 @@
 //! Tells from their read plans which stored objects Gatekeeper's templates and OPA's rules look up.
 
+use celadmit::__private::Reads;
 use celadmit::__private::rego::{ADMISSION, Bundle, Engine, Entry, Template, reads_under};
-use celadmit::__private::{Field, Kind, Reads};
 use celadmit::PolicySet;
 
 use crate::check::reads::{Lookups, reads_beyond_name};
@@ -13,7 +13,7 @@ type Read = Vec<&'static Reads>;
 
 /// The kinds that are looked up, or `None` if they cannot be listed.
 pub(crate) fn kinds(policies: &PolicySet) -> Option<Vec<&'static str>> {
-    let data: Read = policies.rego().into_iter().flat_map(Bundle::entries).map(|rule: &Entry| &rule.data).collect();
+    let data: Read = policies.rego().into_iter().flat_map(Bundle::entries).map(|rule| &rule.data).collect();
     kinds_in(policies, data)
 }
 
@@ -39,11 +39,11 @@ pub(crate) fn of_rego(policies: &PolicySet) -> Vec<(&'static str, Lookups)> {
 }
 
 fn kinds_in(policies: &PolicySet, data: Read) -> Option<Vec<&'static str>> {
-    let mut kinds: Vec<&'static str> = keys(&by_kind(&data))?;
+    let mut kinds = keys(&by_kind(&data))?;
     for resource in keys(&reads_under(&data, "kubernetes"))? {
-        let mut served = policies.program().kinds.iter().filter(|known: &&Kind| known.resource == resource).peekable();
+        let mut served = policies.program().kinds.iter().filter(|known| known.resource == resource).peekable();
         served.peek()?;
-        kinds.extend(served.map(|known: &Kind| known.kind));
+        kinds.extend(served.map(|known| known.kind));
     }
     Some(kinds)
 }
@@ -51,14 +51,14 @@ fn kinds_in(policies: &PolicySet, data: Read) -> Option<Vec<&'static str>> {
 /// Whether the template of this name, or OPA's rules, can read the values of a stored Secret.
 pub(crate) fn reads_secrets(policies: &PolicySet, name: &str) -> bool {
     let Some(bundle) = policies.rego() else { return false };
-    let data: Read = match (bundle.templates.iter().find(|own: &&Template| own.name == name), &bundle.admission) {
+    let data = match (bundle.templates.iter().find(|own| own.name == name), &bundle.admission) {
         (Some(Template { engine: Engine::Rego(rule), .. }), _) => vec![&rule.data],
         (None, Some((rule, _))) if name == ADMISSION => vec![&rule.data],
         _ => return false,
     };
-    let mut secrets: Read = below(&reads_under(&by_kind(&data), "Secret"));
+    let mut secrets = below(&reads_under(&by_kind(&data), "Secret"));
     secrets.extend(below(&below(&at(&data, &["kubernetes", "secrets"]))));
-    [&["data"][..], &["stringData"], &LAST_APPLIED].iter().any(|path: &&[&str]| !at(&secrets, path).is_empty())
+    [&["data"][..], &["stringData"], &LAST_APPLIED].iter().any(|path| !at(&secrets, path).is_empty())
 }
 
 /// What is read of the objects in `data.inventory` whose keys are kinds.
@@ -67,7 +67,7 @@ fn by_kind(data: &[&'static Reads]) -> Read {
 }
 
 fn at(all: &[&'static Reads], path: &[&str]) -> Read {
-    path.iter().fold(all.to_vec(), |all: Read, key: &&str| reads_under(&all, key))
+    path.iter().fold(all.to_vec(), |all, key| reads_under(&all, key))
 }
 
 /// What is read under any key.
@@ -77,7 +77,7 @@ fn below(all: &[&'static Reads]) -> Read {
         match reads {
             Reads::Whole => under.push(reads),
             Reads::Parts(fields, each) => {
-                under.extend(fields.iter().map(|(_, reads): &'static (&Field, Reads)| reads).chain(*each));
+                under.extend(fields.iter().map(|(_, reads)| reads).chain(*each));
             }
         }
     }
@@ -86,10 +86,10 @@ fn below(all: &[&'static Reads]) -> Read {
 
 /// The keys that are read, or `None` if any may be.
 fn keys(all: &[&'static Reads]) -> Option<Vec<&'static str>> {
-    let mut keys: Vec<&'static str> = Vec::new();
+    let mut keys = Vec::new();
     for reads in all {
         let Reads::Parts(fields, None) = reads else { return None };
-        keys.extend(fields.iter().map(|(field, _): &(&'static Field, Reads)| field.name));
+        keys.extend(fields.iter().map(|(field, _)| field.name));
     }
     Some(keys)
 }

@@ -4,14 +4,14 @@
 use std::collections::BTreeSet;
 
 #[cfg(feature = "rego")]
-use celadmit::__private::rego::{self, Bundle, Occasion, Read, Template};
+use celadmit::__private::rego::{self, Occasion, Read, Template};
 #[cfg(feature = "rego")]
 use celadmit::__private::{Bump, decode_struct};
 use celadmit::__private::{Store, normalized};
 use celadmit::{Cluster, Evaluator, MemoryCluster, PolicySet};
 use celadmit_manifest::admit::{Admitted, Admitter, Context, Problem};
 use celadmit_manifest::document::Document;
-use celadmit_manifest::schema::{CrdError, Kind, Origin, Schemas};
+use celadmit_manifest::schema::{Kind, Origin, Schemas};
 use serde_json::{Map, Value, json};
 
 pub(crate) const SUITE_VERSION: &str = "celadmit.dev/v1";
@@ -52,24 +52,24 @@ impl State {
     /// Adds or replaces one object, and says whether anything can use it.
     pub(crate) fn add(&mut self, document: &Document) -> Result<bool, Box<dyn std::error::Error>> {
         if is_crd(document) {
-            self.schemas.add_crd(&document.value).map_err(|cause: CrdError| Box::new(cause))?;
+            self.schemas.add_crd(&document.value).map_err(Box::new)?;
         }
-        let mut stored: Value = celadmit_manifest::stored(document, &self.schemas);
+        let mut stored = celadmit_manifest::stored(document, &self.schemas);
         // The runtime knows the scope of only those kinds whose CRDs were compiled in.
         if self.policies.has_rego()
             && document.namespace().is_empty()
-            && self.schemas.find(document.api_version(), document.kind()).is_some_and(|kind: &Kind| kind.namespaced)
+            && self.schemas.find(document.api_version(), document.kind()).is_some_and(|kind| kind.namespaced)
             && let Some(Value::Object(metadata)) = stored.get_mut("metadata")
         {
             metadata.insert("namespace".into(), "default".into());
         }
         // A rule that reads the whole inventory does not make a constraint take effect.
-        let for_policies: bool = self.cluster.apply(&stored)? && !self.lacks_template(document);
+        let for_policies = self.cluster.apply(&stored)? && !self.lacks_template(document);
         self.kinds.insert(document.kind().into());
         if for_policies && document.kind() == "Secret" {
             self.secrets.push(document.value.clone());
         }
-        let for_plugins: bool = PLUGIN_KINDS.contains(&document.kind());
+        let for_plugins = PLUGIN_KINDS.contains(&document.kind());
         if for_plugins {
             self.for_plugins.push(stored);
         }
@@ -79,7 +79,7 @@ impl State {
     fn lacks_template(&self, document: &Document) -> bool {
         self.policies.has_rego()
             && group(document) == CONSTRAINTS
-            && !self.policies.names().any(|name: &str| name.eq_ignore_ascii_case(document.kind()))
+            && !self.policies.names().any(|name| name.eq_ignore_ascii_case(document.kind()))
     }
 
     /// A tracing evaluator that is asked only what the policies' webhook would be sent. With `counts_itself`, the state
@@ -91,24 +91,23 @@ impl State {
     /// As [`evaluator`](Self::evaluator), with a wrapper around the state's cluster.
     #[cfg_attr(not(feature = "rego"), allow(unused_variables))]
     pub(crate) fn evaluator_through<'a>(&'a self, cluster: &'a dyn Cluster, counts_itself: bool) -> Evaluator<'a> {
-        let evaluator: Evaluator<'_> = self.policies.evaluator(cluster);
+        let evaluator = self.policies.evaluator(cluster);
         #[cfg(feature = "rego")]
-        let evaluator: Evaluator<'_> =
-            evaluator.on(Occasion { as_registered: true, counts_itself, ..Occasion::default() });
+        let evaluator = evaluator.on(Occasion { as_registered: true, counts_itself, ..Occasion::default() });
         evaluator.traced().offline()
     }
 
     /// Why the cluster is known not to serve a document's kind. Taken for a custom resource without a CRD, a misspelt
     /// or removed kind would match no rule and pass.
     pub(crate) fn unserved(&self, document: &Document) -> Option<String> {
-        let (api_version, kind): (&str, &str) = (document.api_version(), document.kind());
+        let (api_version, kind) = (document.api_version(), document.kind());
         if api_version.is_empty() || kind.is_empty() || self.schemas.find(api_version, kind).is_some() {
             return None;
         }
         if let Some(removal) = self.schemas.removal(api_version, kind) {
             return Some(removal);
         }
-        let group: &str = api_version.split_once('/').unwrap_or_default().0;
+        let group = api_version.split_once('/').unwrap_or_default().0;
         // A CRD's group has a dot, so `app/v1` or `core/v1` before a built-in kind is a slip.
         let is_built_in = |known: &Kind| {
             known.origin == Origin::BuiltIn && (known.group == group || (known.kind == kind && !group.contains('.')))
@@ -119,15 +118,15 @@ impl State {
                 self.schemas.version()
             ));
         }
-        let served: &Kind = self.schemas.kinds().find(|known: &&Kind| known.group == group && known.kind == kind)?;
+        let served = self.schemas.kinds().find(|known| known.group == group && known.kind == kind)?;
         Some(format!("the CRD of {kind:?} does not serve {api_version:?}; it serves {:?}", served.api_version()))
     }
 
     /// What turns manifests into the objects that validation sees in this cluster, when this user sends them.
     pub(crate) fn admitter(&self, user: &Value) -> Admitter {
-        let mut admitter: Admitter = Admitter::new(&self.schemas);
+        let mut admitter = Admitter::new(&self.schemas);
         admitter.set_user(user.clone());
-        self.for_plugins.iter().for_each(|object: &Value| admitter.learn(object));
+        self.for_plugins.iter().for_each(|object| admitter.learn(object));
         admitter
     }
 
@@ -167,13 +166,12 @@ pub(crate) fn group(document: &Document) -> &str {
 /// Each parameter of a constraint that its template's schema lacks: its path, and a warning.
 #[cfg(feature = "rego")]
 pub(crate) fn unknown_parameters(policies: &PolicySet, document: &Document) -> Vec<(String, String)> {
-    let found: Option<(usize, &Template)> = policies.rego().and_then(|own: &Bundle| own.template(document.kind()));
-    let Some((_, template)) = found.filter(|_: &(usize, &Template)| group(document) == CONSTRAINTS) else {
+    let found = policies.rego().and_then(|own| own.template(document.kind()));
+    let Some((_, template)) = found.filter(|_| group(document) == CONSTRAINTS) else {
         return Vec::new();
     };
     let warning = |field: String| (field.clone(), format!("the schema of {} has no `{field}`", template.kind));
-    with_constraint(document, template, |read: Read<'_>| read.unknown.into_iter().map(warning).collect())
-        .unwrap_or_default()
+    with_constraint(document, template, |read| read.unknown.into_iter().map(warning).collect()).unwrap_or_default()
 }
 
 /// Each slip in a constraint, such as a misspelt scope: its path, and a warning.
@@ -195,8 +193,8 @@ pub(crate) fn with_constraint<T>(
     template: &Template,
     then: impl FnOnce(Read<'_>) -> T,
 ) -> Option<T> {
-    let arena: Bump = Bump::new();
-    let object: &_ = arena.alloc(decode_struct(&document.value, &arena).ok()?);
+    let arena = Bump::new();
+    let object = arena.alloc(decode_struct(&document.value, &arena).ok()?);
     Some(then(rego::read_constraint(object, template.schema, &arena)))
 }
 
@@ -223,9 +221,8 @@ pub(crate) fn admit(admitter: &Admitter, document: &Document, context: &Context<
 /// A request's `userInfo`, with the groups that the API server adds on impersonation. With no name it is `admin`, of
 /// `system:masters` unless groups are given.
 pub(crate) fn user_info(name: Option<&str>, groups: &[String]) -> Value {
-    let mut all: Vec<String> = groups.to_vec();
-    let account: Option<(&str, &str)> =
-        name.and_then(|name: &str| name.strip_prefix("system:serviceaccount:")?.split_once(':'));
+    let mut all = groups.to_vec();
+    let account = name.and_then(|name| name.strip_prefix("system:serviceaccount:")?.split_once(':'));
     match account {
         _ if !groups.is_empty() => {}
         Some((namespace, _)) => {
@@ -234,8 +231,8 @@ pub(crate) fn user_info(name: Option<&str>, groups: &[String]) -> Value {
         None if name.is_none() => all.push("system:masters".into()),
         None => {}
     }
-    let implied: &str = if name == Some("system:anonymous") { UNAUTHENTICATED } else { AUTHENTICATED };
-    if !all.iter().any(|group: &String| group == implied || group == UNAUTHENTICATED) {
+    let implied = if name == Some("system:anonymous") { UNAUTHENTICATED } else { AUTHENTICATED };
+    if !all.iter().any(|group| group == implied || group == UNAUTHENTICATED) {
         all.push(implied.into());
     }
     json!({"username": name.unwrap_or("admin"), "groups": all})
@@ -258,27 +255,27 @@ pub(crate) struct Submission<'a> {
 impl Submission<'_> {
     /// The AdmissionReview's JSON. It is no dry run: a policy that lets those pass would deny the real request.
     pub(crate) fn review(&self) -> Vec<u8> {
-        let target: &Admitted = self.target;
-        let metadata: &Value = &target.object["metadata"];
-        let name: &str = metadata["name"].as_str().unwrap_or_default();
-        let namespace: &str = match (target.group.as_str(), target.resource.as_str()) {
+        let target = self.target;
+        let metadata = &target.object["metadata"];
+        let name = metadata["name"].as_str().unwrap_or_default();
+        let namespace = match (target.group.as_str(), target.resource.as_str()) {
             ("", "namespaces") => name,
             _ if target.namespaced => metadata["namespace"].as_str().unwrap_or("default"),
             _ => "",
         };
-        let own: Option<(&str, &str)> = (self.subresource.and(self.object))
-            .and_then(|object: &Value| object["apiVersion"].as_str().zip(object["kind"].as_str()));
+        let own = (self.subresource.and(self.object))
+            .and_then(|object| object["apiVersion"].as_str().zip(object["kind"].as_str()));
         let ((group, version), kind): ((&str, &str), &str) = match own {
             Some((api_version, kind)) => (api_version.split_once('/').unwrap_or(("", api_version)), kind),
             None => ((&target.group, &target.version), &target.kind),
         };
-        let mut out: Vec<u8> = Vec::with_capacity(4096);
+        let mut out = Vec::with_capacity(4096);
         out.extend_from_slice(br#"{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","request":{"uid":"""#);
         // The resource goes before the objects, which saves the decoder a second pass.
-        let mut member = |key: &str, value: &Value| {
+        let mut member = |key, value: &Value| {
             out.extend([",\"", key, "\":"].into_iter().flat_map(str::bytes));
             // A `Value` can always be written to a vector.
-            let _: serde_json::Result<()> = serde_json::to_writer(&mut out, value);
+            let _ = serde_json::to_writer(&mut out, value);
         };
         member("kind", &json!({"group": group, "version": version, "kind": kind}));
         member("resource", &json!({"group": target.group, "version": target.version, "resource": target.resource}));
@@ -295,7 +292,7 @@ impl Submission<'_> {
     }
 
     fn options(&self) -> Value {
-        let kind: &str = match self.operation {
+        let kind = match self.operation {
             "CREATE" => "CreateOptions",
             "UPDATE" => "UpdateOptions",
             "DELETE" => "DeleteOptions",
@@ -323,7 +320,7 @@ mod tests {
                 "system:serviceaccounts system:serviceaccounts:ci system:authenticated",
             ),
         ] {
-            let given: Vec<String> = given.split_whitespace().map(String::from).collect();
+            let given: Vec<_> = given.split_whitespace().map(String::from).collect();
             assert_eq!(user_info(name, &given)["groups"], serde_json::json!(groups.split(' ').collect::<Vec<_>>()));
         }
     }

@@ -26,14 +26,14 @@ pub(crate) struct Versioned {
 
 impl Share {
     pub(crate) fn at(path: &str) -> Option<Self> {
-        let rest: &str = path.strip_prefix("/validate")?;
+        let rest = path.strip_prefix("/validate")?;
         if let Some(version) = rest.strip_prefix("/only/") {
             return (!version.is_empty() && !version.contains('/')).then(|| Share::Only(version.into()));
         }
         let Some(listed) = rest.strip_prefix("/except/") else { return rest.is_empty().then_some(Share::All) };
-        let versioned = |segment: &str| -> Option<Versioned> {
-            let (resource, rest): (&str, &str) = segment.split_once('.')?;
-            let (version, group): (&str, &str) = rest.split_once('.').unwrap_or((rest, ""));
+        let versioned = |segment: &str| {
+            let (resource, rest) = segment.split_once('.')?;
+            let (version, group) = rest.split_once('.').unwrap_or((rest, ""));
             Some(Versioned { group: group.into(), version: version.into(), resource: resource.into() })
         };
         listed.split('/').map(versioned).collect::<Option<Vec<Versioned>>>().map(Share::Except)
@@ -43,7 +43,7 @@ impl Share {
         match self {
             Share::All => "/validate".into(),
             Share::Only(version) => format!("/validate/only/{version}"),
-            Share::Except(listed) => listed.iter().fold("/validate/except".into(), |path: String, of: &Versioned| {
+            Share::Except(listed) => listed.iter().fold("/validate/except".into(), |path, of| {
                 format!("{path}/{}.{}.{}", of.resource, of.version, of.group).trim_end_matches('.').into()
             }),
         }
@@ -54,9 +54,9 @@ impl Share {
         match self {
             Share::All => true,
             Share::Only(only) => only == version,
-            Share::Except(listed) => !listed
-                .iter()
-                .any(|of: &Versioned| of.group == group && of.version == version && of.resource == resource),
+            Share::Except(listed) => {
+                !listed.iter().any(|of| of.group == group && of.version == version && of.resource == resource)
+            }
         }
     }
 }

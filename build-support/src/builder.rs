@@ -6,11 +6,11 @@ use std::sync::{Mutex, PoisonError};
 use std::{env, fmt, fs, io};
 
 use celadmit_manifest::escape::visible;
-use celadmit_manifest::schema::{UnknownVersion, Version};
+use celadmit_manifest::schema::UnknownVersion;
 use serde::Serialize;
 use serde_json::Value;
 
-use crate::driver::{self, GatekeeperEngine, Input, Level, Options, Report, Runtime};
+use crate::driver::{self, GatekeeperEngine, Input, Level, Options, Runtime};
 use crate::{Diagnostic, Severity, openapi_version};
 
 /// The files that this run of the build script has filled.
@@ -64,7 +64,7 @@ impl Builder {
     /// Adds a CustomResourceDefinition, such as `&MyKind::crd()`, whose schema then checks the policies that match
     /// its kind or take it as params.
     pub fn crd(mut self, definition: &impl Serialize) -> Self {
-        self.crds.push(serde_json::to_value(definition).map_err(|cause: serde_json::Error| cause.to_string()));
+        self.crds.push(serde_json::to_value(definition).map_err(|cause| cause.to_string()));
         self
     }
 
@@ -110,8 +110,8 @@ impl Builder {
         let folder: PathBuf = env::var_os("OUT_DIR")
             .ok_or_else(|| BuildError::Setting("OUT_DIR is not set: call `compile` from a build script".to_owned()))?
             .into();
-        let mut instructions: Vec<String> = Vec::new();
-        let outcome: Result<(), BuildError> = self.compile_into(&folder, &mut instructions);
+        let mut instructions = Vec::new();
+        let outcome = self.compile_into(&folder, &mut instructions);
         for instruction in instructions {
             println!("cargo::{instruction}");
         }
@@ -119,22 +119,22 @@ impl Builder {
     }
 
     fn compile_into(&self, folder: &Path, instructions: &mut Vec<String>) -> Result<(), BuildError> {
-        let path: PathBuf = folder.join(self.file_name()?);
-        let (report, code): (Report, Option<String>) = driver::compile(&self.inputs()?, &self.options(instructions)?);
+        let path = folder.join(self.file_name()?);
+        let (report, code) = driver::compile(&self.inputs()?, &self.options(instructions)?);
         for watched in report.files.iter().chain(&report.folders) {
             instructions.push(format!("rerun-if-changed={}", watchable(watched)));
         }
-        let (warnings, errors): (Vec<Diagnostic>, Vec<Diagnostic>) =
-            report.diagnostics.into_iter().partition(|found: &Diagnostic| found.severity == Severity::Warning);
+        let (warnings, errors): (Vec<_>, Vec<_>) =
+            report.diagnostics.into_iter().partition(|found| found.severity == Severity::Warning);
         for warning in warnings {
             // An instruction is one line, and Cargo writes the severity itself.
-            let text: String = warning.render();
-            let text: &str = text.strip_prefix("warning").unwrap_or(&text);
-            instructions.extend(text.lines().map(|line: &str| format!("warning={line}")));
+            let text = warning.render();
+            let text = text.strip_prefix("warning").unwrap_or(&text);
+            instructions.extend(text.lines().map(|line| format!("warning={line}")));
         }
-        let code: String = code.ok_or(BuildError::Policies(errors))?;
+        let code = code.ok_or(BuildError::Policies(errors))?;
         let is_first = OUTPUTS.lock().unwrap_or_else(PoisonError::into_inner).insert(path.clone());
-        if fs::read(&path).is_ok_and(|found: Vec<u8>| found == code.as_bytes()) {
+        if fs::read(&path).is_ok_and(|found| found == code.as_bytes()) {
             return Ok(());
         }
         if !is_first {
@@ -144,11 +144,11 @@ impl Builder {
                 self.file_name()?
             )));
         }
-        fs::write(&path, code).map_err(|cause: io::Error| BuildError::Write { path, cause })
+        fs::write(&path, code).map_err(|cause| BuildError::Write { path, cause })
     }
 
     fn file_name(&self) -> Result<String, BuildError> {
-        let name: &str = self.output.as_deref().unwrap_or("policies");
+        let name = self.output.as_deref().unwrap_or("policies");
         if name.is_empty() || name.contains(['/', '\\']) {
             return Err(BuildError::Setting(format!("the output name {name:?} is not a plain file name")));
         }
@@ -156,8 +156,8 @@ impl Builder {
     }
 
     fn inputs(&self) -> Result<Vec<Input>, BuildError> {
-        let mut inputs: Vec<Input> = self.paths.iter().cloned().map(Input::Path).collect();
-        inputs.extend(self.inline.iter().cloned().map(|(name, text): (String, String)| Input::Inline { name, text }));
+        let mut inputs: Vec<_> = self.paths.iter().cloned().map(Input::Path).collect();
+        inputs.extend(self.inline.iter().cloned().map(|(name, text)| Input::Inline { name, text }));
         if inputs.is_empty() {
             return Err(BuildError::Setting("no policies given: call `path` or `inline` first".to_owned()));
         }
@@ -169,14 +169,14 @@ impl Builder {
 
     fn options(&self, instructions: &mut Vec<String>) -> Result<Options, BuildError> {
         for (level, names) in [(Level::Allow, &self.allow), (Level::Deny, &self.deny)] {
-            names.iter().try_for_each(|name: &String| level.check(name)).map_err(BuildError::Setting)?;
+            names.iter().try_for_each(|name| level.check(name)).map_err(BuildError::Setting)?;
         }
-        let (kubernetes, warning): (Version, Option<String>) = match &self.kubernetes {
+        let (kubernetes, warning) = match &self.kubernetes {
             Some(text) => (text.parse().map_err(|cause: UnknownVersion| BuildError::Setting(cause.to_string()))?, None),
             None => openapi_version::follow(env::vars_os()),
         };
-        instructions.extend(warning.map(|warning: String| format!("warning={warning}")));
-        let gatekeeper_engine: GatekeeperEngine = self
+        instructions.extend(warning.map(|warning| format!("warning={warning}")));
+        let gatekeeper_engine = self
             .gatekeeper_engine
             .as_deref()
             .map_or(Ok(GatekeeperEngine::default()), str::parse)
@@ -195,7 +195,7 @@ fn watchable(path: &Path) -> &str {
 
 /// Indented JSON, so that a diagnostic about the CRD has a line to show.
 fn crd_input(definition: &Result<Value, String>) -> Result<Input, String> {
-    let value: &Value = definition.as_ref().map_err(|cause: &String| format!("cannot serialize a CRD: {cause}"))?;
+    let value = definition.as_ref().map_err(|cause| format!("cannot serialize a CRD: {cause}"))?;
     if value["kind"] != "CustomResourceDefinition" {
         return Err(format!(
             "`crd` takes a CustomResourceDefinition, such as `&MyKind::crd()`, and this value's `kind` is {}; \
@@ -203,7 +203,7 @@ fn crd_input(definition: &Result<Value, String>) -> Result<Input, String> {
             value["kind"],
         ));
     }
-    let name: &str = value["metadata"]["name"].as_str().unwrap_or("with no name");
+    let name = value["metadata"]["name"].as_str().unwrap_or("with no name");
     Ok(Input::Inline { name: format!("<CRD {name}>"), text: format!("{value:#}") })
 }
 
@@ -228,7 +228,7 @@ impl fmt::Display for BuildError {
         match self {
             Self::Policies(errors) => {
                 formatter.write_str("the policies do not compile")?;
-                errors.iter().try_for_each(|error: &Diagnostic| write!(formatter, "\n\n{}", error.render().trim_end()))
+                errors.iter().try_for_each(|error| write!(formatter, "\n\n{}", error.render().trim_end()))
             }
             Self::Setting(problem) => formatter.write_str(&visible(problem)),
             Self::Write { path, cause } => {
@@ -293,7 +293,7 @@ spec:
     fn output_is_written_only_when_it_changes() {
         let out = tempfile::tempdir().unwrap();
         let path = out.path().join("named.rs");
-        let rewritten = |yaml: &str| {
+        let rewritten = |yaml| {
             // As in a new run of the script.
             OUTPUTS.lock().unwrap().remove(&path);
             Builder::new().inline("few", yaml).output("named").compile_into(out.path(), &mut Vec::new()).unwrap();

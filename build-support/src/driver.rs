@@ -8,13 +8,12 @@ use celadmit_manifest::schema::Version;
 use proc_macro2::Ident;
 
 use crate::check::lints::Subject;
-use crate::check::objects::Objects;
-use crate::check::{self, checked::Checked, checked::Expressions};
+use crate::check::{self};
 use crate::diagnostic::{self, Diagnostic, Diagnostics, Levels};
 pub use crate::diagnostic::{Level, advice};
 pub use crate::emit::Runtime;
 use crate::emit::names::Names;
-use crate::load::{self, Loaded, Policy};
+use crate::load::{self};
 pub use crate::load::{GatekeeperEngine, Input};
 use crate::lower::{self, ir};
 use crate::{emit, optimise, parse};
@@ -61,33 +60,31 @@ pub fn compile(inputs: &[Input], options: &Options) -> (Report, Option<String>) 
 }
 
 fn run(inputs: &[Input], options: &Options, generate: bool) -> (Report, Option<String>) {
-    let mut diagnostics: Diagnostics =
-        Diagnostics::new(Levels { allow: options.allow.clone(), deny: options.deny.clone() });
+    let mut diagnostics = Diagnostics::new(Levels { allow: options.allow.clone(), deny: options.deny.clone() });
     // Constants live in an arena of the runtime, whose own functions fold them.
-    let scratch: Scratch = Scratch::new();
-    let cx: Context<'_> = Context::detached(&scratch);
+    let scratch = Scratch::new();
+    let cx = Context::detached(&scratch);
 
-    let loaded: Loaded = load::load(inputs, options.kubernetes, options.gatekeeper_engine, &mut diagnostics);
-    let policies =
-        loaded.policies.iter().filter(|policy: &&Policy| !policy.is_template).map(|policy: &Policy| &policy.document);
+    let loaded = load::load(inputs, options.kubernetes, options.gatekeeper_engine, &mut diagnostics);
+    let policies = loaded.policies.iter().filter(|policy| !policy.is_template).map(|policy| &policy.document);
     #[cfg(feature = "rego")]
-    let policies = policies.chain(loaded.templates.iter().map(|template: &load::Template| &template.document));
+    let policies = policies.chain(loaded.templates.iter().map(|template| &template.document));
     for document in
         policies.chain(&loaded.bindings).chain(&loaded.params).chain(&loaded.definitions).chain(&loaded.gatekeeper)
     {
         diagnostic::check_annotations(document, &mut diagnostics);
     }
-    let objects: Objects<'_> = check::objects::check(&loaded, cx.arena(), &mut diagnostics);
-    let checked: Vec<Option<Expressions<Checked>>> = (loaded.policies.iter())
-        .map(|policy: &Policy| {
-            let parsed: Expressions<Option<parse::ast::Expr>> = parse::parse(policy, &mut diagnostics);
+    let objects = check::objects::check(&loaded, cx.arena(), &mut diagnostics);
+    let checked: Vec<_> = (loaded.policies.iter())
+        .map(|policy| {
+            let parsed = parse::parse(policy, &mut diagnostics);
             check::check(policy, parsed, &loaded.schemas, options.kubernetes, &mut diagnostics)
         })
         .collect();
     check::lints::check(Subject { loaded: &loaded, objects: &objects, checked: &checked }, &mut diagnostics);
 
     #[cfg(feature = "rego")]
-    let rego: Option<crate::rego::Checked<'_>> = crate::rego::check(&cx, &loaded, &mut diagnostics);
+    let rego = crate::rego::check(&cx, &loaded, &mut diagnostics);
     #[cfg(feature = "rego")]
     let (needs_rego, add) = (rego.is_some(), |modules: &[Ident], names: &mut Names| {
         Some(crate::rego::emit(rego.as_ref()?, modules, names))
@@ -111,10 +108,8 @@ fn run(inputs: &[Input], options: &Options, generate: bool) -> (Report, Option<S
 }
 
 fn on_large_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
-    std::thread::scope(|scope: &std::thread::Scope<'_, '_>| {
-        match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &work) {
-            Ok(thread) => thread.join().unwrap_or_else(|panic: Box<_>| std::panic::resume_unwind(panic)),
-            Err(_) => work(),
-        }
+    std::thread::scope(|scope| match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &work) {
+        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(_) => work(),
     })
 }

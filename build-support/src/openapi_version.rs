@@ -8,16 +8,15 @@ use celadmit_manifest::schema::Version;
 pub(crate) fn follow(environment: impl IntoIterator<Item = (OsString, OsString)>) -> (Version, Option<String>) {
     // The variable's name holds the release of k8s-openapi, and a crate may depend on several. The oldest cluster
     // has the fewest fields.
-    let oldest: Option<u32> = (environment.into_iter())
-        .filter_map(|(name, value): (OsString, OsString)| {
+    let oldest = (environment.into_iter())
+        .filter_map(|(name, value)| {
             name.to_str()?.strip_prefix("DEP_K8S_OPENAPI_")?.strip_suffix("VERSION")?;
             value.to_str()?.parse().ok()
         })
         .min();
     let Some([_, major, minor, _]) = oldest.map(u32::to_be_bytes) else { return (Version::default(), None) };
-    let nearest: Version =
-        Version::all().find(|version: &Version| (1, version.minor()) >= (major, minor)).unwrap_or(Version::NEWEST);
-    let warning: Option<String> = ((1, nearest.minor()) != (major, minor)).then(|| {
+    let nearest = Version::all().find(|version| (1, version.minor()) >= (major, minor)).unwrap_or(Version::NEWEST);
+    let warning = ((1, nearest.minor()) != (major, minor)).then(|| {
         format!(
             "k8s-openapi is built for Kubernetes {major}.{minor}, for which celadmit has no schemas; \
              using {nearest}. Call `Builder::kubernetes` to choose"

@@ -24,14 +24,14 @@ const LEFT_OUT: [&str; 8] =
     ["Cargo.lock", "Cargo.toml", "Cargo.toml.orig", "benches", "build.rs", "examples", "target", "tests"];
 
 fn main() -> Outcome<()> {
-    let out: PathBuf = folder("OUT_DIR")?;
-    let lock: PathBuf = lock_file()?;
+    let out = folder("OUT_DIR")?;
+    let lock = lock_file()?;
     println!("cargo::rerun-if-changed={}", lock.display());
-    let mut files: Vec<(String, PathBuf)> = vec![("Cargo.lock.seed".to_owned(), lock)];
+    let mut files = vec![("Cargo.lock.seed".to_owned(), lock)];
     for (name, variable) in CRATES {
-        let root: PathBuf = folder(variable)?;
+        let root = folder(variable)?;
         println!("cargo::rerun-if-changed={}", root.display());
-        let standalone: PathBuf = out.join(format!("{name}.toml"));
+        let standalone = out.join(format!("{name}.toml"));
         fs::write(&standalone, manifest::standalone(&root)?)?;
         files.push((format!("crates/{name}/Cargo.toml"), standalone));
         for (entry, path) in entries(&root)? {
@@ -49,20 +49,19 @@ fn folder(variable: &str) -> Outcome<PathBuf> {
 
 /// A package has its lock file beside its manifest; a checkout has it one folder up.
 fn lock_file() -> Outcome<PathBuf> {
-    let root: PathBuf = folder("CARGO_MANIFEST_DIR")?;
-    let found: Option<PathBuf> =
-        root.ancestors().take(2).map(|folder: &Path| folder.join("Cargo.lock")).find(|path: &PathBuf| path.is_file());
+    let root = folder("CARGO_MANIFEST_DIR")?;
+    let found = root.ancestors().take(2).map(|folder| folder.join("Cargo.lock")).find(|path| path.is_file());
     Ok(found.ok_or("celadmit-cli has no Cargo.lock")?)
 }
 
 /// What `folder` holds, by name, without hidden files.
 fn entries(folder: &Path) -> Outcome<Vec<(String, PathBuf)>> {
-    let mut found: Vec<(String, PathBuf)> = Vec::new();
+    let mut found = Vec::new();
     for entry in fs::read_dir(folder)? {
-        let entry: fs::DirEntry = entry?;
+        let entry = entry?;
         found.push((entry.file_name().to_string_lossy().into_owned(), entry.path()));
     }
-    found.retain(|(name, _): &(String, PathBuf)| !name.starts_with('.'));
+    found.retain(|(name, _)| !name.starts_with('.'));
     found.sort();
     Ok(found)
 }
@@ -79,10 +78,10 @@ fn collect(name: String, path: PathBuf, files: &mut Vec<(String, PathBuf)>) -> O
 }
 
 fn listing(files: &[(String, PathBuf)]) -> Outcome<String> {
-    let mut digest: Sha256 = Sha256::new();
-    let mut code: String = "const FILES: &[(&str, &[u8])] = &[\n".to_owned();
+    let mut digest = Sha256::new();
+    let mut code = "const FILES: &[(&str, &[u8])] = &[\n".to_owned();
     for (name, path) in files {
-        let bytes: Vec<u8> = fs::read(path)?;
+        let bytes = fs::read(path)?;
         digest.update(format!("{name} {}\n", bytes.len()));
         digest.update(bytes);
         writeln!(code, "    ({name:?}, include_bytes!({path:?})),")?;

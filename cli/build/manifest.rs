@@ -1,7 +1,7 @@
 //! Rewrites a crate's manifest, from a checkout or from a package, to stand alone beside its siblings.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use toml::{Table, Value};
 
@@ -10,25 +10,25 @@ use crate::{CRATES, Outcome};
 /// The manifest of the library at `root`, with nothing inherited, and no tests, lints or build script.
 pub(crate) fn standalone(root: &Path) -> Outcome<String> {
     let original: Table = fs::read_to_string(root.join("Cargo.toml"))?.parse()?;
-    let mut package: Table = Table::new();
+    let mut package = Table::new();
     for key in ["name", "version", "edition", "rust-version"] {
-        let value: &Value = member(&original, "package", key)?;
+        let value = member(&original, "package", key)?;
         package.insert(key.to_owned(), if inherits(value) { inherited(root, "package", key)? } else { value.clone() });
     }
-    let mut targets: Table = Table::new();
+    let mut targets = Table::new();
     for (target, section) in original.get("target").and_then(Value::as_table).into_iter().flatten() {
         targets.insert(target.clone(), dependencies(root, section.get("dependencies"))?.into());
     }
-    let mut manifest: Table = dependencies(root, original.get("dependencies"))?;
+    let mut manifest = dependencies(root, original.get("dependencies"))?;
     manifest.insert("package".to_owned(), package.into());
     manifest.insert("target".to_owned(), targets.into());
-    manifest.extend(original.get("features").map(|features: &Value| ("features".to_owned(), features.clone())));
+    manifest.extend(original.get("features").map(|features| ("features".to_owned(), features.clone())));
     Ok(manifest.to_string())
 }
 
 /// A table whose one key is `dependencies`.
 fn dependencies(root: &Path, declared: Option<&Value>) -> Outcome<Table> {
-    let mut resolved: Table = Table::new();
+    let mut resolved = Table::new();
     for (name, value) in declared.and_then(Value::as_table).into_iter().flatten() {
         resolved.insert(name.clone(), dependency(root, name, value)?.into());
     }
@@ -36,8 +36,7 @@ fn dependencies(root: &Path, declared: Option<&Value>) -> Outcome<Table> {
 }
 
 fn dependency(root: &Path, name: &str, declared: &Value) -> Outcome<Table> {
-    let mut merged: Table =
-        if inherits(declared) { detailed(&inherited(root, "dependencies", name)?) } else { Table::new() };
+    let mut merged = if inherits(declared) { detailed(&inherited(root, "dependencies", name)?) } else { Table::new() };
     for (key, value) in detailed(declared) {
         match (merged.get_mut(&key), value) {
             // A member's features add to the workspace's.
@@ -46,7 +45,7 @@ fn dependency(root: &Path, name: &str, declared: &Value) -> Outcome<Table> {
         }
     }
     merged.remove("workspace");
-    if CRATES.iter().any(|(sibling, _): &(&str, &str)| *sibling == name) {
+    if CRATES.iter().any(|(sibling, _)| *sibling == name) {
         merged.insert("path".to_owned(), format!("../{name}").into());
     }
     Ok(merged)
@@ -62,14 +61,14 @@ fn inherits(value: &Value) -> bool {
 }
 
 fn inherited(root: &Path, section: &str, key: &str) -> Outcome<Value> {
-    let path: PathBuf = root.with_file_name("Cargo.toml");
+    let path = root.with_file_name("Cargo.toml");
     println!("cargo::rerun-if-changed={}", path.display());
     let manifest: Table = fs::read_to_string(path)?.parse()?;
-    let value: Option<&Value> = member(&manifest, "workspace", section)?.get(key);
+    let value = member(&manifest, "workspace", section)?.get(key);
     Ok(value.ok_or_else(|| format!("the workspace has no {section}.{key}"))?.clone())
 }
 
 fn member<'a>(manifest: &'a Table, section: &str, key: &str) -> Outcome<&'a Value> {
-    let value: Option<&Value> = manifest.get(section).and_then(|table: &Value| table.get(key));
+    let value = manifest.get(section).and_then(|table| table.get(key));
     Ok(value.ok_or_else(|| format!("a manifest has no {section}.{key}"))?)
 }

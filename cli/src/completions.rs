@@ -13,7 +13,7 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     // The generator panics when a write fails, so it gets a buffer and not a pipe.
-    let mut script: Vec<u8> = Vec::new();
+    let mut script = Vec::new();
     clap_complete::generate(arguments.shell, &mut crate::interface(), "celadmit", &mut script);
     crate::print(&String::from_utf8_lossy(&script))
 }

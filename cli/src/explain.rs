@@ -17,18 +17,18 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
 
 /// The line that follows diagnostics shown as text, if there are any.
 pub(crate) fn pointer(diagnostics: &[Diagnostic]) -> Option<String> {
-    let gravest: &Diagnostic = diagnostics.iter().min_by_key(|diagnostic: &&Diagnostic| diagnostic.severity)?;
+    let gravest = diagnostics.iter().min_by_key(|diagnostic| diagnostic.severity)?;
     Some(format!("For an example and its fix, run `celadmit explain {}`.", gravest.code))
 }
 
 fn list() -> String {
-    let width: usize = Code::ALL.iter().map(|code: &Code| code.name().len()).max().unwrap_or_default();
+    let width = Code::ALL.iter().map(|code| code.name().len()).max().unwrap_or_default();
     let line = |code: &Code| format!("{:width$}  {:7}  {}\n", code.name(), code.severity().name(), code.summary());
     Code::ALL.iter().map(line).collect()
 }
 
 fn page(code: Code) -> String {
-    let allowed: &str = if code.is_allowable() { "can" } else { "cannot" };
+    let allowed = if code.is_allowable() { "can" } else { "cannot" };
     format!("{}[{code}], which {allowed} be allowed\n\n{}\n\n{}", code.severity(), code.summary(), code.explanation())
 }
 

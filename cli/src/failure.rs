@@ -32,7 +32,7 @@ pub(crate) enum Failure {
 impl Failure {
     /// For `map_err`: "cannot `action` `path`".
     pub(crate) fn file(action: &'static str, path: &Path) -> impl FnOnce(io::Error) -> Self {
-        move |cause: io::Error| Self::File { action, path: path.to_owned(), cause }
+        move |cause| Self::File { action, path: path.to_owned(), cause }
     }
 
     pub(crate) fn status(&self) -> ExitCode {

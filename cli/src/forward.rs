@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode};
 use std::{env, io};
 
-use clap::{ArgMatches, Args};
+use clap::Args;
 
 use crate::build::receipt::{self, Receipt};
 use crate::failure::Failure;
@@ -29,13 +29,13 @@ pub(crate) struct Arguments {
 
 /// The binary's own commands with our options added, so that help, completions and usage errors need no build.
 pub(crate) fn commands() -> Vec<clap::Command> {
-    let binary: clap::Command = celadmit_app::interface();
-    let theirs = COMMANDS.iter().filter_map(|name: &&str| binary.find_subcommand(name));
-    let extended = |command: &clap::Command| -> clap::Command {
-        let command: clap::Command = command.clone().display_order(0).args(own_options().get_arguments());
+    let binary = celadmit_app::interface();
+    let theirs = COMMANDS.iter().filter_map(|name| binary.find_subcommand(name));
+    let extended = |command: &clap::Command| {
+        let command = command.clone().display_order(0).args(own_options().get_arguments());
         match command.get_name() {
             // A forgotten `--policies` would pass every manifest. A suite states its own expectations.
-            "check" => command.mut_arg("policies", |policies: clap::Arg| {
+            "check" => command.mut_arg("policies", |policies| {
                 policies.required_unless_present_any(["pod_security", "admission_config"])
             }),
             _ => command,
@@ -49,22 +49,19 @@ fn own_options() -> clap::Command {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let tests: Vec<PathBuf> = suite_paths(env::args_os().skip(1))
-        .into_iter()
-        .filter(|path: &PathBuf| !tested::sources(path).is_empty())
-        .collect();
-    let policies: Policies =
-        Policies { paths: arguments.policies.clone(), tests, settings: arguments.settings.clone() };
+    let tests: Vec<_> =
+        suite_paths(env::args_os().skip(1)).into_iter().filter(|path| !tested::sources(path).is_empty()).collect();
+    let policies = Policies { paths: arguments.policies.clone(), tests, settings: arguments.settings.clone() };
     if policies.paths.is_empty() && policies.tests.is_empty() {
         crate::tell("note: no --policies were given, so only Pod Security applies");
     }
-    let passed: Vec<OsString> = without_own_options(env::args_os().skip(1));
-    let binary: PathBuf = match Receipt::find(&policies) {
+    let passed = without_own_options(env::args_os().skip(1));
+    let binary = match Receipt::find(&policies) {
         Some(receipt) => {
             receipt.warnings.show();
             receipt.binary
         }
-        None => receipt::build(&policies).map_err(|failure: Failure| match failure {
+        None => receipt::build(&policies).map_err(|failure| match failure {
             Failure::Errors(count) => Failure::Uncompiled(count),
             other => other,
         })?,
@@ -74,21 +71,21 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
 
 /// The positional paths of `test`. Another command has none.
 fn suite_paths(arguments: impl Iterator<Item = OsString>) -> Vec<PathBuf> {
-    let parser: clap::Command = clap::Command::new("celadmit").no_binary_name(true).subcommands(commands());
-    let matches: ArgMatches = parser.try_get_matches_from(arguments).unwrap_or_default();
+    let parser = clap::Command::new("celadmit").no_binary_name(true).subcommands(commands());
+    let matches = parser.try_get_matches_from(arguments).unwrap_or_default();
     let Some(("test", test)) = matches.subcommand() else { return Vec::new() };
     test.try_get_many::<PathBuf>("suites").into_iter().flatten().flatten().cloned().collect()
 }
 
 /// The arguments have been parsed, and clap takes nothing that starts with `--` as an option's value.
 fn without_own_options(mut arguments: impl Iterator<Item = OsString>) -> Vec<OsString> {
-    let own: Vec<String> =
-        (own_options().get_arguments().filter_map(clap::Arg::get_long)).map(|name: &str| format!("--{name}")).collect();
-    let mut passed: Vec<OsString> = Vec::new();
+    let own: Vec<_> =
+        (own_options().get_arguments().filter_map(clap::Arg::get_long)).map(|name| format!("--{name}")).collect();
+    let mut passed = Vec::new();
     while let Some(argument) = arguments.next() {
-        let text: String = argument.to_string_lossy().into_owned();
-        let name: &str = text.split('=').next().unwrap_or_default();
-        if !own.iter().any(|option: &String| option == name) {
+        let text = argument.to_string_lossy().into_owned();
+        let name = text.split('=').next().unwrap_or_default();
+        if !own.iter().any(|option| option == name) {
             passed.push(argument);
         } else if name == text {
             arguments.next();
@@ -109,8 +106,8 @@ fn hand_over(binary: &Path, arguments: &[OsString]) -> io::Result<ExitCode> {
 
 #[cfg(not(unix))]
 fn hand_over(binary: &Path, arguments: &[OsString]) -> io::Result<ExitCode> {
-    let code: Option<i32> = Command::new(binary).args(arguments).status()?.code();
-    Ok(ExitCode::from(code.and_then(|code: i32| u8::try_from(code).ok()).unwrap_or(2)))
+    let code = Command::new(binary).args(arguments).status()?.code();
+    Ok(ExitCode::from(code.and_then(|code| u8::try_from(code).ok()).unwrap_or(2)))
 }
 
 #[cfg(test)]

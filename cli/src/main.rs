@@ -52,11 +52,11 @@ fn main() -> ExitCode {
         Ok(matches) => matches,
         Err(error) => return usage(&error),
     };
-    let outcome: Result<ExitCode, Failure> = match matches.subcommand() {
+    let outcome = match matches.subcommand() {
         Some((name, arguments)) if forward::COMMANDS.contains(&name) => forward::run(&parsed(arguments)),
         _ => run(parsed(&matches)).map(|()| ExitCode::SUCCESS),
     };
-    outcome.unwrap_or_else(|failure: Failure| {
+    outcome.unwrap_or_else(|failure| {
         tell(&format!("error: {failure}"));
         failure.status()
     })
@@ -78,7 +78,7 @@ fn usage(error: &clap::Error) -> ExitCode {
 }
 
 fn parsed<T: FromArgMatches>(matches: &ArgMatches) -> T {
-    T::from_arg_matches(matches).unwrap_or_else(|error: clap::Error| error.exit())
+    T::from_arg_matches(matches).unwrap_or_else(|error| error.exit())
 }
 
 fn run(command: Command) -> Result<(), Failure> {

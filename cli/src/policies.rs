@@ -3,7 +3,7 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use celadmit_build::driver::{self, GatekeeperEngine, Input, Level, Options, Report};
+use celadmit_build::driver::{self, GatekeeperEngine, Input, Level, Options};
 use celadmit_build::{Diagnostic, Severity};
 use celadmit_manifest::schema::Version;
 
@@ -59,10 +59,10 @@ impl Policies {
 
     /// Gives the generated Rust, after showing the diagnostics on standard error.
     pub(crate) fn compile(&self) -> Result<Compiled, Failure> {
-        let (report, code): (Report, Option<String>) = driver::compile(&self.inputs(), &self.settings.options());
-        let warnings: Remarks = Remarks::of(&report.diagnostics);
+        let (report, code) = driver::compile(&self.inputs(), &self.settings.options());
+        let warnings = Remarks::of(&report.diagnostics);
         warnings.show();
-        let code: String = code.ok_or_else(|| Failure::Errors(count(&report.diagnostics, Severity::Error)))?;
+        let code = code.ok_or_else(|| Failure::Errors(count(&report.diagnostics, Severity::Error)))?;
         Ok(Compiled { code, features: Vec::from_iter(report.needs_rego.then_some("rego")), warnings })
     }
 
@@ -77,15 +77,15 @@ impl Settings {
     }
 
     fn options(&self) -> Options {
-        let Settings { kubernetes, allow, deny, gatekeeper_engine }: Settings = self.clone();
+        let Settings { kubernetes, allow, deny, gatekeeper_engine } = self.clone();
         Options { kubernetes, allow, deny, gatekeeper_engine, ..Options::default() }
     }
 }
 
 impl Remarks {
     fn of(diagnostics: &[Diagnostic]) -> Self {
-        let text = |render: fn(&Diagnostic) -> String| -> String {
-            let each = diagnostics.iter().map(|diagnostic: &Diagnostic| render(diagnostic).trim_end().to_owned());
+        let text = |render: fn(&Diagnostic) -> String| {
+            let each = diagnostics.iter().map(|diagnostic| render(diagnostic).trim_end().to_owned());
             each.chain(crate::explain::pointer(diagnostics)).collect::<Vec<String>>().join("\n\n")
         };
         Self { plain: text(Diagnostic::render), colored: text(Diagnostic::render_colored) }
@@ -99,7 +99,7 @@ impl Remarks {
 }
 
 pub(crate) fn count(diagnostics: &[Diagnostic], severity: Severity) -> usize {
-    diagnostics.iter().filter(|diagnostic: &&Diagnostic| diagnostic.severity == severity).count()
+    diagnostics.iter().filter(|diagnostic| diagnostic.severity == severity).count()
 }
 
 /// The diagnostic with its excerpt and a final line break, in colour where `stream` shows that.
@@ -113,7 +113,7 @@ fn shows_color(stream: &impl IsTerminal) -> bool {
 
 /// A mistyped path is a mistake in the command, with status 2, and no finding about policies.
 pub(crate) fn existing(path: &str) -> std::io::Result<PathBuf> {
-    std::fs::metadata(path).map(|_: std::fs::Metadata| path.into())
+    std::fs::metadata(path).map(|_| path.into())
 }
 
 fn allowable(name: &str) -> Result<String, String> {

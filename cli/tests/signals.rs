@@ -59,7 +59,7 @@ fn a_signal_ends_the_whole_build_and_frees_the_cache() {
     ];
     for (shell, signals, arguments) in cases {
         let (mut child, mut pipe) = building(folder.path(), shell, arguments);
-        let ignored = |signal: i32| is_ignored(signal) || (signal == 1 && !shell.is_empty());
+        let ignored = |signal| is_ignored(signal) || (signal == 1 && !shell.is_empty());
         let (before, from) = signals.split_at(signals.iter().position(|signal| !ignored(*signal)).unwrap());
         before.iter().chain(&from[..1]).for_each(|signal| send(*signal, &child));
         assert_eq!(child.wait().unwrap().signal(), Some(from[0]), "{shell} {arguments}");

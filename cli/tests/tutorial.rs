@@ -94,7 +94,7 @@ fn the_readmes_example_prints_what_it_shows() {
 #[ignore = "compiles the runtime with optimisation"]
 fn unchanged_policies_run_with_their_warnings_and_without_cargo_or_the_lock() {
     let folder = tempfile::tempdir().unwrap();
-    let run = |command: &str| shell(folder.path(), command);
+    let run = |command| shell(folder.path(), command);
     assert_eq!(
         run("celadmit new few && sed '/^---/,$d; s/few/unbound/' policies/few.yaml > policies/unbound.yaml").0,
         0

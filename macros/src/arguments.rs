@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use celadmit_build::driver::{Input, Level, Options};
 use proc_macro2::Span;
-use syn::parse::{Parse, ParseBuffer, ParseStream};
+use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::{Error, Ident, LitStr, Result, Token, bracketed};
 
@@ -24,21 +24,21 @@ impl Arguments {
     pub(crate) fn span_of(&self, file: Option<&str>) -> Span {
         self.literals
             .iter()
-            .find(|(name, _): &&(PathBuf, Span)| file.is_some_and(|file: &str| Path::new(file).starts_with(name)))
-            .map_or_else(Span::call_site, |(_, span): &(PathBuf, Span)| *span)
+            .find(|(name, _)| file.is_some_and(|file| Path::new(file).starts_with(name)))
+            .map_or_else(Span::call_site, |(_, span)| *span)
     }
 
     fn add_path(&mut self, literal: &LitStr) {
-        let path: PathBuf = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join(literal.value());
+        let path = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join(literal.value());
         // rustc names files relative to its working folder, and editors follow such names.
-        let path: &Path = path.strip_prefix(env::current_dir().unwrap_or_default()).unwrap_or(&path);
-        let path: &Path = if path.as_os_str().is_empty() { Path::new(".") } else { path };
+        let path = path.strip_prefix(env::current_dir().unwrap_or_default()).unwrap_or(&path);
+        let path = if path.as_os_str().is_empty() { Path::new(".") } else { path };
         self.literals.push((path.to_owned(), literal.span()));
         self.inputs.push(Input::Path(path.to_owned()));
     }
 
     fn add_inline(&mut self, literal: &LitStr) {
-        let name: String = format!("<inline YAML {}>", self.inputs.len() + 1);
+        let name = format!("<inline YAML {}>", self.inputs.len() + 1);
         self.literals.push((name.clone().into(), literal.span()));
         self.inputs.push(Input::Inline { name, text: literal.value() });
     }
@@ -52,15 +52,15 @@ impl Arguments {
     }
 
     fn add_option(&mut self, input: ParseStream<'_>) -> Result<()> {
-        let name: Ident = input.parse().map_err(|error: Error| Error::new(error.span(), EXPECTED))?;
-        input.parse::<Token![=]>().map_err(|_: Error| Error::new(name.span(), EXPECTED))?;
+        let name: Ident = input.parse().map_err(|error| Error::new(error.span(), EXPECTED))?;
+        input.parse::<Token![=]>().map_err(|_| Error::new(name.span(), EXPECTED))?;
         match name.to_string().as_str() {
             "yaml" => self.add_inline(&input.parse()?),
             "kubernetes" => self.set_kubernetes(&input.parse()?)?,
             "gatekeeper_engine" => {
                 let name: LitStr = input.parse()?;
                 self.options.gatekeeper_engine =
-                    name.value().parse().map_err(|cause: String| Error::new(name.span(), cause))?;
+                    name.value().parse().map_err(|cause| Error::new(name.span(), cause))?;
             }
             "allow" => self.options.allow.extend(codes(input, Level::Allow)?),
             "deny" => self.options.deny.extend(codes(input, Level::Deny)?),
@@ -71,17 +71,17 @@ impl Arguments {
 }
 
 fn codes(input: ParseStream<'_>, level: Level) -> Result<Vec<String>> {
-    let list: ParseBuffer<'_>;
+    let list;
     bracketed!(list in input);
-    let checked = |code: &LitStr| -> Result<String> {
-        level.check(&code.value()).map(|()| code.value()).map_err(|cause: String| Error::new(code.span(), cause))
+    let checked = |code: &LitStr| {
+        level.check(&code.value()).map(|()| code.value()).map_err(|cause| Error::new(code.span(), cause))
     };
     Punctuated::<LitStr, Token![,]>::parse_terminated(&list)?.iter().map(checked).collect()
 }
 
 impl Parse for Arguments {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
-        let mut arguments: Self = Self::default();
+        let mut arguments = Self::default();
         while !input.is_empty() {
             match input.parse::<Option<LitStr>>()? {
                 Some(path) => arguments.add_path(&path),

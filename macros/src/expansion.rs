@@ -2,7 +2,7 @@
 
 use std::path::{self, Path, PathBuf};
 
-use celadmit_build::driver::{self, Report, Runtime};
+use celadmit_build::driver::{self, Runtime};
 use celadmit_build::{Diagnostic, Severity};
 use proc_macro2::{LexError, Span, TokenStream};
 use quote::{quote, quote_spanned};
@@ -14,15 +14,15 @@ pub(crate) fn expand(mut arguments: Arguments) -> TokenStream {
     arguments.options.runtime = Runtime::of_calling_crate();
     // The compiler builds tokens on a thread of its own, where rustc's tokens cannot be made.
     proc_macro2::fallback::force();
-    let (report, code): (Report, Option<String>) = driver::compile(&arguments.inputs, &arguments.options);
+    let (report, code) = driver::compile(&arguments.inputs, &arguments.options);
     proc_macro2::fallback::unforce();
     let watched: TokenStream = report.files.iter().map(PathBuf::as_path).filter_map(watch).collect();
     let diagnostics: TokenStream = report
         .diagnostics
         .iter()
-        .map(|diagnostic: &Diagnostic| show(diagnostic, arguments.span_of(diagnostic.file.as_deref())))
+        .map(|diagnostic| show(diagnostic, arguments.span_of(diagnostic.file.as_deref())))
         .collect();
-    let set: TokenStream = match code {
+    let set = match code {
         Some(code) => code.parse().unwrap_or_else(|error: LexError| failed(error.into())),
         None => stub(),
     };
@@ -30,7 +30,7 @@ pub(crate) fn expand(mut arguments: Arguments) -> TokenStream {
 }
 
 pub(crate) fn failed(error: Error) -> TokenStream {
-    let (error, stub): (TokenStream, TokenStream) = (error.into_compile_error(), stub());
+    let (error, stub) = (error.into_compile_error(), stub());
     quote!({ #error #stub })
 }
 
@@ -44,22 +44,22 @@ fn stub() -> TokenStream {
 fn watch(file: &Path) -> Option<TokenStream> {
     // The compiler has reported a file that cannot be read, and rustc would again.
     std::fs::read(file).ok()?;
-    let file: PathBuf = path::absolute(file).ok()?;
-    let file: &str = file.to_str()?;
+    let file = path::absolute(file).ok()?;
+    let file = file.to_str()?;
     Some(quote!(
         const _: &[u8] = ::core::include_bytes!(#file);
     ))
 }
 
 fn show(diagnostic: &Diagnostic, span: Span) -> TokenStream {
-    let text: String = diagnostic.render();
+    let text = diagnostic.render();
     // rustc writes the severity itself.
-    let text: &str = text.strip_prefix(diagnostic.severity.name()).unwrap_or(&text).trim_end();
+    let text = text.strip_prefix(diagnostic.severity.name()).unwrap_or(&text).trim_end();
     if diagnostic.severity != Severity::Warning {
         return Error::new(span, text).into_compile_error();
     }
     // Stable Rust has no other way for a macro to warn.
-    let usage: TokenStream = quote_spanned!(span=> policy_warning);
+    let usage = quote_spanned!(span=> policy_warning);
     quote!(const _: () = {
         #[deprecated(note = #text)]
         const policy_warning: () = ();

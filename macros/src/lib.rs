@@ -3,7 +3,7 @@
 mod arguments;
 mod expansion;
 
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, PoisonError};
 
 use proc_macro::TokenStream;
 
@@ -45,6 +45,6 @@ static EXPANDING: Mutex<()> = Mutex::new(());
 /// ```
 #[proc_macro]
 pub fn policies(input: TokenStream) -> TokenStream {
-    let _turn: MutexGuard<'_, ()> = EXPANDING.lock().unwrap_or_else(PoisonError::into_inner);
+    let _turn = EXPANDING.lock().unwrap_or_else(PoisonError::into_inner);
     syn::parse(input).map_or_else(expansion::failed, expansion::expand).into()
 }

@@ -15,7 +15,7 @@ pub(crate) struct Qualified<'a> {
 
 impl Qualified<'_> {
     pub fn api_version(&self) -> impl fmt::Display {
-        fmt::from_fn(|out: &mut fmt::Formatter<'_>| match self.group {
+        fmt::from_fn(|out| match self.group {
             "" => out.write_str(self.version),
             group => write!(out, "{group}/{}", self.version),
         })
@@ -52,7 +52,7 @@ pub(crate) const REVIEW_V1BETA1: &str = "admission.k8s.io/v1beta1";
 
 impl Admission<'_> {
     pub const BLANK: Admission<'static> = {
-        let blank: Qualified<'static> = Qualified { group: "", version: "", name: "" };
+        let blank = Qualified { group: "", version: "", name: "" };
         Admission {
             api_version: REVIEW_V1,
             uid: "",

@@ -70,7 +70,7 @@ impl Error {
 
     #[cold]
     pub(crate) fn pending(need: Need) -> Self {
-        let mut error: Error = Error::new(ErrorKind::Pending, format!("the decision waits for {need}"));
+        let mut error = Error::new(ErrorKind::Pending, format!("the decision waits for {need}"));
         error.0.need = Some(need);
         error
     }
@@ -105,7 +105,7 @@ impl Error {
     /// Appends an AdmissionReview that denies the request and names the cause. It has the request's `uid` if that
     /// could be read.
     pub fn write_review(&self, out: &mut Vec<u8>) {
-        let api_version: &str = if self.0.is_beta { REVIEW_V1BETA1 } else { REVIEW_V1 };
+        let api_version = if self.0.is_beta { REVIEW_V1BETA1 } else { REVIEW_V1 };
         crate::decision::write_refusal(api_version, &self.0.uid, self, out);
     }
 }

@@ -47,7 +47,7 @@ pub struct Kind {
 impl Kind {
     /// A row of the table of kinds.
     pub const fn new(names: [&'static str; 4], namespaced: bool, relabels: bool) -> Self {
-        let [group, version, kind, resource]: [&'static str; 4] = names;
+        let [group, version, kind, resource] = names;
         Kind { group, version, kind, resource, namespaced, relabels }
     }
 }
@@ -134,8 +134,8 @@ impl Reads {
 
 impl Program {
     pub(crate) fn kind(&self, api_version: &str, kind: &str) -> Option<&'static Kind> {
-        let (group, version): (&str, &str) = split_api_version(api_version);
-        self.kinds.iter().find(|known: &&Kind| (known.kind, known.group, known.version) == (kind, group, version))
+        let (group, version) = split_api_version(api_version);
+        self.kinds.iter().find(|known| (known.kind, known.group, known.version) == (kind, group, version))
     }
 }
 

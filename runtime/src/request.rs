@@ -6,11 +6,11 @@ use bumpalo::Bump;
 use serde::Serialize;
 
 use crate::admission::{Admission, Qualified};
-use crate::binding::{Operation, Rule};
-use crate::decode::{Plan, RequestPlan, serialize};
+use crate::binding::Operation;
+use crate::decode::{Plan, serialize};
 use crate::error::{Error, ErrorKind};
 use crate::evaluate::shapes::with;
-use crate::program::{Kind, Policy, Program, Reads, split_api_version};
+use crate::program::{Program, Reads, split_api_version};
 use crate::route::{Planner, Route};
 use crate::value::{Field, Value};
 
@@ -105,14 +105,14 @@ impl<'r, T: Serialize> Request<'r, T> {
         arena: &'a Bump,
         planner: Planner<'s>,
     ) -> Result<(Admission<'a>, &'s Route), Error> {
-        let read = |source: Option<&T>, plan: &Plan| -> Result<&'a Value<'a>, Error> {
-            Ok(arena.alloc(source.map_or(Ok(Value::Null), |source: &T| serialize(source, arena, plan))?))
+        let read = |source: Option<&T>, plan| {
+            Ok(arena.alloc(source.map_or(Ok(Value::Null), |source| serialize(source, arena, plan))?))
         };
-        let identity: &'a Value<'a> = read(self.object.or(self.old_object), &IDENTITY)?;
-        let copy = |text: &str| -> &'a str { arena.alloc_str(text) };
-        let mut admission: Admission<'a> =
+        let identity = read(self.object.or(self.old_object), &IDENTITY)?;
+        let copy = |text| -> &'a str { arena.alloc_str(text) };
+        let mut admission =
             identify(identity, self.resource.map(copy), self.namespace.map(copy), planner.routes.program)?;
-        let (route, plan): (&'s Route, &RequestPlan) = planner.find(&admission);
+        let (route, plan) = planner.find(&admission);
         admission.operation = self.operation;
         admission.subresource = copy(self.subresource);
         admission.dry_run = self.dry_run;
@@ -123,8 +123,7 @@ impl<'r, T: Serialize> Request<'r, T> {
             // The API server puts the request's namespace into the object before admission.
             for object in [&mut admission.object, &mut admission.old_object] {
                 if !object.is_null() && !admission.namespace.is_empty() {
-                    let metadata: Value<'a> =
-                        with(arena, object.at("metadata"), &[("namespace", admission.namespace.into())]);
+                    let metadata = with(arena, object.at("metadata"), &[("namespace", admission.namespace.into())]);
                     *object = arena.alloc(with(arena, object, &[("metadata", metadata)]));
                 }
             }
@@ -141,12 +140,12 @@ impl<'r, T: Serialize> Request<'r, T> {
 }
 
 fn options(arena: &Bump, operation: Operation, dry_run: bool) -> Value<'_> {
-    let kind: &str = match operation {
+    let kind = match operation {
         Operation::Update => "UpdateOptions",
         Operation::Delete => "DeleteOptions",
         Operation::Create | Operation::Connect => "CreateOptions",
     };
-    let dry_run: Value<'_> = if dry_run { Value::List(&[Value::Str("All", 3)]) } else { Value::Null };
+    let dry_run = if dry_run { Value::List(&[Value::Str("All", 3)]) } else { Value::Null };
     with(arena, &Value::Null, &[("kind", kind.into()), ("apiVersion", "meta.k8s.io/v1".into()), ("dryRun", dry_run)])
 }
 
@@ -157,20 +156,18 @@ fn identify<'a>(
     namespace: Option<&'a str>,
     program: &Program,
 ) -> Result<Admission<'a>, Error> {
-    let (api_version, kind): (&'a str, &'a str) = (object.str_at("apiVersion"), object.str_at("kind"));
+    let (api_version, kind) = (object.str_at("apiVersion"), object.str_at("kind"));
     if api_version.is_empty() || kind.is_empty() {
         return Err(Error::new(ErrorKind::Invalid, "the object has no apiVersion or no kind"));
     }
-    let (group, version): (&'a str, &'a str) = split_api_version(api_version);
-    let known: Option<&'static Kind> =
-        program.kinds.iter().find(|known: &&Kind| (known.kind, known.group) == (kind, group));
-    let resource: &'a str = match resource.or(known.map(|known: &'static Kind| known.resource)) {
+    let (group, version) = split_api_version(api_version);
+    let known = program.kinds.iter().find(|known| (known.kind, known.group) == (kind, group));
+    let resource = match resource.or(known.map(|known| known.resource)) {
         Some(resource) => resource,
         None => resource_named_by_rules(program, group, kind)?,
     };
-    let (name, own): (&'a str, &'a str) =
-        (object.at("metadata").str_at("name"), object.at("metadata").str_at("namespace"));
-    let namespace: &'a str = match (known.map(|known: &Kind| known.namespaced), own, namespace) {
+    let (name, own) = (object.at("metadata").str_at("name"), object.at("metadata").str_at("namespace"));
+    let namespace = match (known.map(|known| known.namespaced), own, namespace) {
         _ if (group, kind) == ("", "Namespace") => name,
         (Some(false), ..) => "",
         (Some(true), "", None) => "default",
@@ -183,8 +180,7 @@ fn identify<'a>(
         }
         (_, own, _) => own,
     };
-    let (kind, resource): (Qualified<'a>, Qualified<'a>) =
-        (Qualified { group, version, name: kind }, Qualified { group, version, name: resource });
+    let (kind, resource) = (Qualified { group, version, name: kind }, Qualified { group, version, name: resource });
     Ok(Admission {
         kind,
         resource,
@@ -199,17 +195,14 @@ fn identify<'a>(
 /// The resource of a kind with no CRD, if a rule for its group names the kind's regular plural. Guessing beyond that
 /// could skip a policy.
 fn resource_named_by_rules(program: &Program, group: &str, kind: &str) -> Result<&'static str, Error> {
-    let singular: String = kind.to_ascii_lowercase();
-    let plurals: [String; 3] =
-        [format!("{singular}s"), format!("{singular}es"), format!("{}ies", singular.trim_end_matches('y'))];
-    (program.policies.iter().flat_map(|policy: &&'static Policy| policy.constraints.rules))
-        .filter(|rule: &&Rule<'_>| rule.groups.contains(&group))
-        .flat_map(|rule: &'static Rule<'static>| {
-            rule.resources.iter().map(|resource: &(&'static str, &str)| resource.0)
-        })
-        .find(|resource: &&str| plurals.iter().any(|plural: &String| plural == resource))
+    let singular = kind.to_ascii_lowercase();
+    let plurals = [format!("{singular}s"), format!("{singular}es"), format!("{}ies", singular.trim_end_matches('y'))];
+    (program.policies.iter().flat_map(|policy| policy.constraints.rules))
+        .filter(|rule| rule.groups.contains(&group))
+        .flat_map(|rule| rule.resources.iter().map(|resource| resource.0))
+        .find(|resource| plurals.iter().any(|plural| plural == resource))
         .ok_or_else(|| {
-            let advice: &str = "compile its CRD with the policies, or name it with Request::resource";
+            let advice = "compile its CRD with the policies, or name it with Request::resource";
             Error::new(
                 ErrorKind::Invalid,
                 format!("the resource of the kind {kind} in {group:?} is not known: {advice}"),

@@ -43,7 +43,7 @@ pub(crate) struct Planner<'r> {
 impl<'r> Planner<'r> {
     #[inline]
     pub fn find(self, admission: &Admission<'_>) -> (&'r Route, &'r RequestPlan) {
-        let route: &'r Route = self.routes.find(admission.resource);
+        let route = self.routes.find(admission.resource);
         #[cfg(feature = "rego")]
         if let Some(rego) = self.rego {
             return (route, rego.lane(admission.kind.name).plan(route));
@@ -77,21 +77,21 @@ pub(crate) struct Candidate {
 
 impl Routes {
     pub fn new(program: &'static Program, settings: Settings) -> Self {
-        let mut keys: BTreeSet<Key> = EVENT_GROUPS.into_iter().map(|group: &'static str| ("events", group)).collect();
+        let mut keys: BTreeSet<_> = EVENT_GROUPS.into_iter().map(|group| ("events", group)).collect();
         keys.insert(AUTOSCALERS);
-        for rule in program.policies.iter().flat_map(|policy: &&'static Policy| policy.constraints.rules) {
+        for rule in program.policies.iter().flat_map(|policy| policy.constraints.rules) {
             for (resource, _) in rule.resources {
-                keys.extend(rule.groups.iter().map(|group: &&'static str| (*resource, *group)));
+                keys.extend(rule.groups.iter().map(|group| (*resource, *group)));
             }
         }
         #[cfg(feature = "pod-security")]
-        keys.extend(CARRIERS.iter().map(|carrier: &Carrier| (carrier.resource, carrier.group)));
+        keys.extend(CARRIERS.iter().map(|carrier| (carrier.resource, carrier.group)));
         // A request may meet a rule for all of its group and one for its resource in all groups.
-        let whole_groups: Vec<&str> = keys.iter().filter(|key: &&Key| key.0 == "*").map(|key: &Key| key.1).collect();
-        for (resource, _) in keys.clone().into_iter().filter(|key: &Key| key.1 == "*") {
-            keys.extend(whole_groups.iter().map(|group: &&'static str| (resource, *group)));
+        let whole_groups: Vec<_> = keys.iter().filter(|key| key.0 == "*").map(|key| key.1).collect();
+        for (resource, _) in keys.clone().into_iter().filter(|key| key.1 == "*") {
+            keys.extend(whole_groups.iter().map(|group| (resource, *group)));
         }
-        let routes: Vec<(Key, OnceLock<Route>)> = keys.into_iter().map(|key: Key| (key, OnceLock::new())).collect();
+        let routes: Vec<_> = keys.into_iter().map(|key| (key, OnceLock::new())).collect();
         #[cfg(feature = "rego")]
         static MADE: AtomicU64 = AtomicU64::new(0);
         Routes {
@@ -107,8 +107,8 @@ impl Routes {
 
     fn find(&self, resource: Qualified<'_>) -> &Route {
         for wanted in [(resource.name, resource.group), (resource.name, "*"), ("*", resource.group)] {
-            if let Ok(position) = self.routes.binary_search_by(|(key, _): &(Key, _)| (key.0, key.1).cmp(&wanted)) {
-                let (key, route): &(Key, OnceLock<Route>) = &self.routes[position];
+            if let Ok(position) = self.routes.binary_search_by(|(key, _)| (key.0, key.1).cmp(&wanted)) {
+                let (key, route) = &self.routes[position];
                 return route.get_or_init(|| self.route(*key, position));
             }
         }
@@ -117,27 +117,26 @@ impl Routes {
 
     #[cfg_attr(not(feature = "rego"), allow(unused_variables))]
     fn route(&self, (resource, group): Key, position: usize) -> Route {
-        let is_event: bool = resource == "events" && EVENT_GROUPS.contains(&group);
-        let reaches = |rule: &Rule<'_>| -> bool {
-            (lists(rule.groups, group)
-                || (is_event && EVENT_GROUPS.iter().any(|group: &&str| lists(rule.groups, group))))
-                && rule.resources.iter().any(|(name, _): &(&str, &str)| lists(&[name], resource))
+        let is_event = resource == "events" && EVENT_GROUPS.contains(&group);
+        let reaches = |rule: &Rule<'_>| {
+            (lists(rule.groups, group) || (is_event && EVENT_GROUPS.iter().any(|group| lists(rule.groups, group))))
+                && rule.resources.iter().any(|(name, _)| lists(&[name], resource))
         };
-        let reached: Vec<(usize, &'static Policy)> = (self.program.policies.iter().copied().enumerate())
-            .filter(|(_, policy): &(usize, &Policy)| policy.constraints.rules.iter().any(reaches))
+        let reached: Vec<_> = (self.program.policies.iter().copied().enumerate())
+            .filter(|(_, policy)| policy.constraints.rules.iter().any(reaches))
             .collect();
-        let policies: Vec<&'static Policy> = reached.iter().map(|found: &(usize, &'static Policy)| found.1).collect();
-        let version: &'static str = (policies.iter().flat_map(|policy: &&'static Policy| policy.constraints.rules))
-            .filter(|rule: &&Rule<'_>| reaches(rule))
-            .flat_map(|rule: &'static Rule<'static>| rule.versions.iter().copied())
-            .find(|version: &&str| *version != "*")
+        let policies: Vec<_> = reached.iter().map(|found| found.1).collect();
+        let version = (policies.iter().flat_map(|policy| policy.constraints.rules))
+            .filter(|rule| reaches(rule))
+            .flat_map(|rule| rule.versions.iter().copied())
+            .find(|version| *version != "*")
             .unwrap_or("v1");
-        let candidate = |(position, policy): (usize, &'static Policy)| -> Candidate {
-            let certain: u8 = certain_operations(&policy.constraints, Qualified { group, version, name: resource });
+        let candidate = |(position, policy): (usize, &'static Policy)| {
+            let certain = certain_operations(&policy.constraints, Qualified { group, version, name: resource });
             Candidate { position, policy, certain }
         };
-        let mut wants: Wants = Wants::default();
-        policies.iter().for_each(|policy: &&'static Policy| wants.add_policy(policy));
+        let mut wants = Wants::default();
+        policies.iter().for_each(|policy| wants.add_policy(policy));
         #[cfg(feature = "pod-security")]
         if let (Some(Plugin { configuration, .. }), Some(carrier)) =
             (&self.settings.pod_security, Carrier::of(group, resource))
@@ -147,7 +146,7 @@ impl Routes {
         // Converting an Event or an autoscaler moves its fields, so a policy may read any of them under another name.
         let may_convert = (is_event || (resource, group) == AUTOSCALERS) && !policies.is_empty();
         let keeps_all = self.settings.keep_everything || may_convert;
-        let wants: Option<Wants> = (!keeps_all).then_some(wants);
+        let wants = (!keeps_all).then_some(wants);
         Route {
             plan: wants.as_ref().map_or_else(RequestPlan::whole, RequestPlan::new),
             #[cfg(feature = "rego")]
@@ -164,12 +163,12 @@ impl Route {
     /// The plan that also keeps what others want.
     #[cfg(feature = "rego")]
     pub fn plan_with(&self, more: &Wants) -> RequestPlan {
-        self.wants.as_ref().map_or_else(RequestPlan::whole, |own: &Wants| RequestPlan::new(&own.and(more)))
+        self.wants.as_ref().map_or_else(RequestPlan::whole, |own| RequestPlan::new(&own.and(more)))
     }
 
     /// The request's bit in `Candidate::certain`, or none if that does not speak of such a request.
     pub fn certainty_bit(&self, admission: &Admission<'_>) -> u8 {
-        let plain: bool = admission.subresource.is_empty()
+        let plain = admission.subresource.is_empty()
             && admission.resource.version == self.version
             && admission.resource == admission.request_resource;
         if plain { bit(admission.operation) } else { 0 }
@@ -185,23 +184,18 @@ fn certain_operations(constraints: &MatchResources<'_>, resource: Qualified<'_>)
         return 0;
     }
     (constraints.rules.iter())
-        .filter(|rule: &&Rule<'_>| {
-            rule.names.is_empty() && rule.scope == Scope::Any && names_resource(rule, resource, "")
-        })
-        .flat_map(|rule: &Rule<'_>| rule.operations)
-        .fold(0, |bits: u8, operation: &Operation| bits | bit(*operation))
+        .filter(|rule| rule.names.is_empty() && rule.scope == Scope::Any && names_resource(rule, resource, ""))
+        .flat_map(|rule| rule.operations)
+        .fold(0, |bits, operation| bits | bit(*operation))
 }
 
 pub(crate) fn names_resource(rule: &Rule<'_>, resource: Qualified<'_>, subresource: &str) -> bool {
     lists(rule.groups, resource.group)
         && lists(rule.versions, resource.version)
-        && rule
-            .resources
-            .iter()
-            .any(|(name, sub): &(&str, &str)| lists(&[name], resource.name) && lists(&[sub], subresource))
+        && rule.resources.iter().any(|(name, sub)| lists(&[name], resource.name) && lists(&[sub], subresource))
 }
 
 /// Whether a rule's list holds the name, or `*`.
 pub fn lists(names: &[&str], name: &str) -> bool {
-    names.iter().any(|listed: &&str| *listed == "*" || *listed == name)
+    names.iter().any(|listed| *listed == "*" || *listed == name)
 }

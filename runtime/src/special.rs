@@ -15,22 +15,20 @@ pub(crate) fn find_special(bytes: &[u8], mut at: usize) -> usize {
 
 #[inline(never)]
 fn in_tail(bytes: &[u8], at: usize) -> usize {
-    let rest: &[u8] = bytes.get(at..).unwrap_or_default();
-    if bytes.last_chunk::<16>().is_some_and(|last: &[u8; 16]| first_in_block(last).is_none()) {
+    let rest = bytes.get(at..).unwrap_or_default();
+    if bytes.last_chunk::<16>().is_some_and(|last| first_in_block(last).is_none()) {
         return at + rest.len();
     }
-    at + rest.iter().position(|byte: &u8| matches!(byte, b'"' | b'\\' | 0..0x20)).unwrap_or(rest.len())
+    at + rest.iter().position(|byte| matches!(byte, b'"' | b'\\' | 0..0x20)).unwrap_or(rest.len())
 }
 
 #[cfg(all(target_arch = "x86_64", target_feature = "sse2"))]
 #[inline(always)]
 fn first_in_block(block: &[u8; 16]) -> Option<usize> {
-    use safe_arch::{
-        cmp_eq_mask_i8_m128i as equal, m128i, min_u8_m128i, move_mask_i8_m128i, set_splat_i8_m128i as splat,
-    };
-    let block: m128i = safe_arch::load_unaligned_m128i(block);
-    let control: m128i = equal(min_u8_m128i(block, splat(0x1F)), block);
-    let found: i32 = move_mask_i8_m128i(control | equal(block, splat(b'"' as i8)) | equal(block, splat(b'\\' as i8)));
+    use safe_arch::{cmp_eq_mask_i8_m128i as equal, min_u8_m128i, move_mask_i8_m128i, set_splat_i8_m128i as splat};
+    let block = safe_arch::load_unaligned_m128i(block);
+    let control = equal(min_u8_m128i(block, splat(0x1F)), block);
+    let found = move_mask_i8_m128i(control | equal(block, splat(b'"' as i8)) | equal(block, splat(b'\\' as i8)));
     (found != 0).then(|| found.trailing_zeros() as usize)
 }
 
@@ -41,11 +39,11 @@ use by_word as first_in_block;
 #[inline(always)]
 fn by_word(block: &[u8; 16]) -> Option<usize> {
     const ONES: u128 = u128::MAX / 255;
-    let word: u128 = u128::from_le_bytes(*block);
+    let word = u128::from_le_bytes(*block);
     // Flipping bit 1 moves the quote to 0x20, and keeps the control characters below it.
-    let low: u128 = (word ^ (ONES * 0x02)).wrapping_sub(ONES * 0x21);
-    let backslash: u128 = (word ^ (ONES * 0x5C)).wrapping_sub(ONES);
-    let found: u128 = (low | backslash) & !word & (ONES * 0x80);
+    let low = (word ^ (ONES * 0x02)).wrapping_sub(ONES * 0x21);
+    let backslash = (word ^ (ONES * 0x5C)).wrapping_sub(ONES);
+    let found = (low | backslash) & !word & (ONES * 0x80);
     (found != 0).then(|| found.trailing_zeros() as usize / 8)
 }
 

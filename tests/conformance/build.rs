@@ -3,7 +3,7 @@
 use celadmit_build::{BuildError, Builder};
 
 fn main() -> Result<(), BuildError> {
-    ["conversion", "corners", "language", "random", "semantics"].into_iter().try_for_each(|corpus: &str| {
+    ["conversion", "corners", "language", "random", "semantics"].into_iter().try_for_each(|corpus| {
         Builder::new()
             .path(format!("corpus/{corpus}/policies"))
             .kubernetes("1.34")

@@ -1,11 +1,11 @@
 //! A warm evaluation takes nothing from the heap.
 
-use celadmit::{MemoryCluster, PolicySet, Scratch};
+use celadmit::Scratch;
 
 #[test]
 fn a_warm_review_allocates_nothing_whatever_its_answer() {
-    let policies: PolicySet = celadmit_macros::policies!("../examples/admission-binary/policies");
-    let cluster: MemoryCluster = policies.cluster();
+    let policies = celadmit_macros::policies!("../examples/admission-binary/policies");
+    let cluster = policies.cluster();
     let (mut scratch, mut response) = (Scratch::new(), Vec::new());
     for (name, allowed, warned) in [("allowed", true, false), ("warned", true, true), ("denied", false, false)] {
         let path = format!("{}/../examples/admission-binary/reviews/{name}.json", env!("CARGO_MANIFEST_DIR"));

@@ -129,7 +129,7 @@ fn explain_says_it_under_the_object() {
 
 #[test]
 fn a_secret_is_masked_in_failed_tests_and_in_errors_of_state() {
-    let secret = |data: &str| format!("{{apiVersion: v1, kind: Secret, metadata: {{name: s}}, {data}}}");
+    let secret = |data| format!("{{apiVersion: v1, kind: Secret, metadata: {{name: s}}, {data}}}");
     let good = secret("stringData: {key: hunter2000}");
     let case = format!("{{name: a, object: {good}, expect: {{message: hunter2000}}}}");
     let mut runs = vec![run("test", &format!("{{apiVersion: celadmit.dev/v1, kind: Suite, cases: [{case}]}}"), "")];

@@ -234,7 +234,7 @@ fn each_sarif_result_has_a_rule_with_what_code_scanning_requires() {
 
 #[test]
 fn a_secrets_data_is_printed_only_on_request() {
-    let secret = |data: &str| format!("apiVersion: v1\nkind: Secret\nmetadata: {{name: s}}\n{data}\n");
+    let secret = |data| format!("apiVersion: v1\nkind: Secret\nmetadata: {{name: s}}\n{data}\n");
     for data in [
         "stringData: {key: hunter2000}",
         "stringData: hunter2000",

@@ -151,14 +151,13 @@ fn a_pending_access_check_is_not_absorbed_by_or() {
 #[test]
 fn an_aggregated_role_grants_what_the_roles_that_it_selects_grant() {
     let (mut cluster, account) = (POLICIES.cluster(), object("ServiceAccount", "a", json!({"anyway": false})));
-    let rbac = |kind: &str, name: &str, part_of: &str, rest: Value| {
+    let rbac = |kind, name, part_of, rest| {
         let mut object = object(kind, "", rest);
         object["apiVersion"] = json!("rbac.authorization.k8s.io/v1");
         object["metadata"] = json!({"name": name, "labels": {"part-of": part_of}});
         object
     };
-    let gathers =
-        |name: &str| json!({"aggregationRule": {"clusterRoleSelectors": [{"matchLabels": {"part-of": name}}]}});
+    let gathers = |name| json!({"aggregationRule": {"clusterRoleSelectors": [{"matchLabels": {"part-of": name}}]}});
     let subjects = json!([{"kind": "Group", "name": "system:serviceaccounts:ci"}]);
     for object in [
         rbac(

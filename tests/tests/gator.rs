@@ -76,8 +76,8 @@ fn an_assertion_counts_the_violations_of_the_tests_constraint_alone() {
 
 #[test]
 fn a_violation_counts_once_whatever_its_actions_at_gators_point() {
-    let scoped = |point: &str| {
-        let action = |name: &str| format!("{{action: {name}, enforcementPoints: [{{name: {point}.gatekeeper.sh}}]}}");
+    let scoped = |point| {
+        let action = |name| format!("{{action: {name}, enforcementPoints: [{{name: {point}.gatekeeper.sh}}]}}");
         format!(
             "{TWO_LABELS}, enforcementAction: scoped, scopedEnforcementActions: [{}, {}]",
             action("warn"),
@@ -174,9 +174,8 @@ fn the_template_must_be_the_compiled_one() {
 
 #[test]
 fn an_object_is_reviewed_as_it_is_written() {
-    let review = |request: &str| {
-        format!("{{apiVersion: admission.k8s.io/v1beta1, kind: AdmissionReview, request: {{{request}}}}}")
-    };
+    let review =
+        |request| format!("{{apiVersion: admission.k8s.io/v1beta1, kind: AdmissionReview, request: {{{request}}}}}");
     for (object, operation, status, part) in [
         (SETTINGS.to_owned(), "", 0, "1 passed"),
         (review(&format!("operation: UPDATE, object: {SETTINGS}")), "UPDATE", 0, "1 passed"),

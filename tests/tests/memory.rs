@@ -24,7 +24,7 @@ fn check_within(mebibytes: usize, arguments: &str, input: &str) -> (Option<i32>,
 #[test]
 fn each_way_to_nest_is_refused_at_the_limit() {
     for size in [4 << 20, 20_000_000] {
-        let repeated = |opening: &str, step: &str| format!("{opening}{}a", step.repeat(size / step.len()));
+        let repeated = |opening, step: &str| format!("{opening}{}a", step.repeat(size / step.len()));
         let indented: String = (0..size.isqrt()).map(|depth| " ".repeat(2 * depth) + "a:\n").collect();
         for input in [
             repeated("x:\n", "- "),

@@ -93,7 +93,7 @@ fn installed_from_packages_it_builds_after_they_are_gone() {
     run(cargo(&repository).args(["package", "--workspace", "--no-verify"]));
     fs::remove_dir_all(repository).unwrap();
     fs::create_dir(&packages).unwrap();
-    let unpack = |name: &str| {
+    let unpack = |name| {
         let package = format!("{name}-{}", env!("CARGO_PKG_VERSION"));
         let archive = shared("target").join(format!("package/{package}.crate"));
         run(Command::new("tar").arg("-xzf").arg(archive).current_dir(&packages));
@@ -148,11 +148,11 @@ fn a_new_crate_depends_on_it_by_git_and_follows_edits() {
     let _turn = ONE_AT_A_TIME.lock().unwrap_or_else(PoisonError::into_inner);
     let folder = tempfile::tempdir().unwrap();
     let (url, user) = (url(&repository(folder.path())), folder.path().join("user"));
-    let write = |name: &str, text: &str| {
+    let write = |name, text: &str| {
         fs::create_dir_all(user.join(name).parent().unwrap()).unwrap();
         fs::write(user.join(name), text).unwrap();
     };
-    let manifest = |version: &str| {
+    let manifest = |version| {
         format!(
             "[package]\nname = 'user'\nedition = '2021'\n[workspace]\n\
              [dependencies]\nceladmit.git = '{url}'\nceladmit-macros.git = '{url}'\n\

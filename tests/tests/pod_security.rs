@@ -150,7 +150,7 @@ fn a_value_without_exactly_one_pod_is_an_error() {
 #[test]
 fn read_plans_keep_what_each_check_reads() {
     let host = json!({"host": "example.com"});
-    let mut pods: Vec<Value> = [
+    let mut pods: Vec<_> = [
         ("hostNetwork", json!(true)),
         ("hostPID", json!(true)),
         ("hostIPC", json!(true)),

@@ -115,9 +115,7 @@ fn each_format_names_the_template() {
 
 #[test]
 fn secrets_are_masked_in_each_message_of_a_denial_and_from_the_inventory() {
-    let secret = |name: &str, data: &str| {
-        format!("{{apiVersion: v1, kind: Secret, metadata: {{name: {name}}}, data: {{{data}}}}}")
-    };
+    let secret = |name, data| format!("{{apiVersion: v1, kind: Secret, metadata: {{name: {name}}}, data: {{{data}}}}}");
     let (own, stored) = (secret("own", "a: Zmlyc3Qgb25l, b: c2Vjb25kIG9uZQ=="), secret("stored", "a: dGhpcmQgb25l"));
     let state = [&*stored, &constraint("Echo", "c", ""), &constraint("Echo", "w", "enforcementAction: warn")];
     for format in ["text", "json", "junit", "sarif", "github"] {

@@ -76,7 +76,7 @@ fn an_answer_comes_before_the_input_ends() {
 #[test]
 fn bad_input_is_denied_and_later_reviews_are_answered() {
     let line = one_line(ALLOWED);
-    let with_old = |value: &str| line.replace("null", value).into_bytes();
+    let with_old = |value| line.replace("null", value).into_bytes();
     let cases: [(Vec<u8>, &str); 6] = [
         ("not json".into(), "JSON"),
         (line[..line.len() / 2].into(), "JSON"),

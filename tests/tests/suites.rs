@@ -102,7 +102,7 @@ fn a_failure_shows_both_sides_with_file_and_line() {
 
 #[test]
 fn a_mistake_in_a_suite_is_an_error_at_its_line() {
-    let with = |rest: &str| suite(&case("a", TRUSTED, rest));
+    let with = |rest| suite(&case("a", TRUSTED, rest));
     let good = with("expect: allow");
     for (text, message) in [
         (

@@ -104,7 +104,7 @@ fn what_cannot_be_converted_is_not_checked_whatever_the_failure_policy() {
 
 #[test]
 fn an_unconvertible_param_or_old_object_and_a_doubtful_exclusion_are_not_checked() {
-    let binding = |policy: &str| {
+    let binding = |policy| {
         let param = json!({"name": "a", "parameterNotFoundAction": "Allow"});
         json!({"apiVersion": "admissionregistration.k8s.io/v1", "kind": "ValidatingAdmissionPolicyBinding",
                "metadata": {"name": policy}, "spec": {"policyName": policy, "validationActions": ["Deny"], "paramRef": param}})
@@ -128,7 +128,7 @@ fn an_unconvertible_param_or_old_object_and_a_doubtful_exclusion_are_not_checked
 
 #[test]
 fn a_signing_request_has_its_requester_and_an_update_keeps_it() {
-    let by = |username: &str| {
+    let by = |username| {
         json!({"apiVersion": "certificates.k8s.io/v1", "kind": "CertificateSigningRequest", "metadata": {"name": "a"},
                "spec": {"signerName": "example.com/signer", "username": username}})
     };

@@ -26,7 +26,7 @@ fn built_for_rego(package: &str) -> Vec<String> {
 /// The parsers among the crates that `package` links.
 fn parsers(package: &str) -> Vec<String> {
     let tree = tree(package, "normal,no-proc-macro");
-    let names: Vec<&str> = tree.lines().filter_map(|line| line.split(' ').next()).collect();
+    let names: Vec<_> = tree.lines().filter_map(|line| line.split(' ').next()).collect();
     assert!(names.contains(&"celadmit"), "{tree}");
     let parses = |name: &&str| {
         ["yaml", "antlr", "saphyr"].iter().any(|part| name.contains(part))

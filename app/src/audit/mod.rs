@@ -3,14 +3,12 @@
 mod pages;
 mod scope;
 
-use std::io;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use celadmit::{Decision, Error, PolicySet};
-use kube::Client;
 use serde_json::{Value, json};
-use tokio::runtime::{Builder, Runtime};
+use tokio::runtime::Builder;
 
 use self::pages::Pages;
 use self::scope::Listing;
@@ -54,42 +52,42 @@ fn namespace(name: &str) -> Result<String, &'static str> {
 }
 
 pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let policies: &PolicySet = &arguments.live.enforced(policies)?;
+    let policies = &arguments.live.enforced(policies)?;
     // The worker keeps the watches going while this thread judges and prints.
-    let runtime: Result<Runtime, io::Error> = Builder::new_multi_thread().worker_threads(1).enable_all().build();
+    let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build();
     runtime.map_err(Failure::Thread)?.block_on(audit(policies, arguments))
 }
 
 async fn audit(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let live: Live = Live::connect(policies, &arguments.live).await?;
+    let live = Live::connect(policies, &arguments.live).await?;
     live.synced().await?;
     #[cfg(feature = "rego")]
-    live.unsynced().iter().for_each(|sentence: &String| crate::tell(format_args!("warning: {sentence}")));
+    live.unsynced().iter().for_each(|sentence| crate::tell(format_args!("warning: {sentence}")));
     #[cfg(feature = "rego")]
     let constrained = |group: &str, kind: Option<&str>| -> bool { live.constrains(group, kind) };
     #[cfg(not(feature = "rego"))]
     let constrained = |_: &str, _: Option<&str>| -> bool { false };
-    let client: &Client = live.client().ok_or(Failure::Cannot("audit".into(), "there is no cluster".into()))?;
-    let (listings, failures): (Vec<Listing>, Vec<Outcome>) =
+    let client = live.client().ok_or(Failure::Cannot("audit".into(), "there is no cluster".into()))?;
+    let (listings, failures) =
         scope::discover(client, &scope::bound(policies, &live).await, policies.pod_security().is_some(), &constrained)
             .await;
-    let judge: Judge<'_> = Judge {
+    let judge = Judge {
         policies,
         live: &live,
         user: user_info(arguments.user.as_deref(), &arguments.groups),
         detail: Detail { format: arguments.format, explain: arguments.explain },
     };
-    let style: Style = Style::new(arguments.format);
-    let mut report: Report = Report::begin(style, policies)?;
-    let mut print = |outcomes: Vec<Outcome>| -> Result<(), Failure> {
-        let mut rendered: Rendered = Rendered::default();
-        outcomes.iter().for_each(|outcome: &Outcome| rendered.add(outcome, style));
+    let style = Style::new(arguments.format);
+    let mut report = Report::begin(style, policies)?;
+    let mut print = |outcomes: Vec<Outcome>| {
+        let mut rendered = Rendered::default();
+        outcomes.iter().for_each(|outcome| rendered.add(outcome, style));
         report.add(rendered)
     };
     print(failures)?;
-    let namespace: Option<&str> = arguments.namespace.as_deref();
-    for listing in listings.iter().filter(|listing: &&Listing| listing.namespaced || namespace.is_none()) {
-        let mut pages: Pages<'_> = Pages::new(client, listing, namespace, arguments.page_size);
+    let namespace = arguments.namespace.as_deref();
+    for listing in listings.iter().filter(|listing| listing.namespaced || namespace.is_none()) {
+        let mut pages = Pages::new(client, listing, namespace, arguments.page_size);
         while let Some(page) = pages.next().await {
             print(match page {
                 Ok(objects) => judge.page(listing, objects).await,
@@ -97,7 +95,7 @@ async fn audit(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, 
             })?;
         }
     }
-    let place: String = namespace.map_or("the cluster".into(), |name: &str| format!("the namespace {name}"));
+    let place = namespace.map_or("the cluster".into(), |name| format!("the namespace {name}"));
     report.finish(policies, &format!("{place} holds no object of a resource whose creation is judged"))
 }
 
@@ -110,26 +108,26 @@ struct Judge<'a> {
 
 impl Judge<'_> {
     async fn page(&self, listing: &Listing, objects: Vec<Value>) -> Vec<Outcome> {
-        let mut outcomes: Vec<Outcome> = Vec::new();
+        let mut outcomes = Vec::new();
         for object in objects {
-            let outcome: Outcome = self.object(listing, &object).await;
+            let outcome = self.object(listing, &object).await;
             outcomes.push(Outcome { file: listing.to_string(), subject: subject(&object), ..outcome });
         }
         outcomes
     }
 
     async fn object(&self, listing: &Listing, object: &Value) -> Outcome {
-        let question: Question = Question {
+        let question = Question {
             review: creation(listing, object, &self.user).into(),
             share: listing.share.clone(),
             deadline: Instant::now() + TIME_ALLOWED,
             traced: true,
             is_stored: true,
         };
-        let censor: Censor = Censor::new(self.policies.program().policies, std::iter::once(object));
-        let (policies, detail): (PolicySet, Detail) = (self.policies.clone(), self.detail);
-        let read = move |decision: Result<&Decision<'_>, &Error>| -> Outcome {
-            let mut outcome: Outcome = Outcome::default();
+        let censor = Censor::new(self.policies.program().policies, std::iter::once(object));
+        let (policies, detail) = (self.policies.clone(), self.detail);
+        let read = move |decision: Result<&Decision<'_>, &Error>| {
+            let mut outcome = Outcome::default();
             match decision {
                 Ok(decision) => {
                     outcome.verdict = Some(detail.record(&policies, decision, "CREATE", &censor, &mut outcome))
@@ -138,8 +136,8 @@ impl Judge<'_> {
             }
             outcome
         };
-        self.live.decide(question, read).await.unwrap_or_else(|why: Unanswered| {
-            let message: &str = match &why {
+        self.live.decide(question, read).await.unwrap_or_else(|why| {
+            let message = match &why {
                 Unanswered::OutOfMemory(message) => message,
                 Unanswered::Overloaded => "its evaluation did not start in time",
                 Unanswered::Panicked => "its evaluation panicked",
@@ -152,13 +150,13 @@ impl Judge<'_> {
 
 /// The AdmissionReview for creating an object. It is no dry run, which a policy might let pass.
 fn creation(listing: &Listing, object: &Value, user: &Value) -> String {
-    let Listing { group, version, resource, kind, .. }: &Listing = listing;
-    let name: &str = object["metadata"]["name"].as_str().unwrap_or_default();
-    let namespace: &str = match (group.as_str(), resource.as_str()) {
+    let Listing { group, version, resource, kind, .. } = listing;
+    let name = object["metadata"]["name"].as_str().unwrap_or_default();
+    let namespace = match (group.as_str(), resource.as_str()) {
         ("", "namespaces") => name,
         _ => object["metadata"]["namespace"].as_str().unwrap_or_default(),
     };
-    let about: String = json!({
+    let about = json!({
         "uid": "",
         "kind": {"group": group, "version": version, "kind": kind},
         "resource": {"group": group, "version": version, "resource": resource},
@@ -170,6 +168,6 @@ fn creation(listing: &Listing, object: &Value, user: &Value) -> String {
     })
     .to_string();
     // The object goes last, which saves the decoder a second pass.
-    let about: &str = about.strip_suffix('}').unwrap_or_default();
+    let about = about.strip_suffix('}').unwrap_or_default();
     format!(r#"{{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","request":{about},"object":{object}}}}}"#)
 }

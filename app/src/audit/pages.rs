@@ -20,22 +20,21 @@ pub(super) struct Pages<'a> {
 
 impl<'a> Pages<'a> {
     pub(super) fn new(client: &'a Client, listing: &'a Listing, namespace: Option<&str>, size: u32) -> Self {
-        let within: String = namespace.map(|name: &str| format!("/namespaces/{name}")).unwrap_or_default();
-        let path: String = format!("{}{within}/{}", listing.root(), listing.resource);
+        let within = namespace.map(|name| format!("/namespaces/{name}")).unwrap_or_default();
+        let path = format!("{}{within}/{}", listing.root(), listing.resource);
         Pages { client, listing, path, next: Some(ListParams::default().limit(size)) }
     }
 
     /// Nothing follows an error.
     pub(super) async fn next(&mut self) -> Option<Result<Vec<Value>, String>> {
-        let asked: ListParams = self.next.take()?;
+        let asked = self.next.take()?;
         Some(self.page(asked).await)
     }
 
     async fn page(&mut self, mut asked: ListParams) -> Result<Vec<Value>, String> {
         let mut renewals: u32 = 0;
-        let mut page: Value = loop {
-            let request: hyper::Request<Vec<u8>> = (kube::core::Request::new(&self.path).list(&asked))
-                .map_err(|error: kube::core::request::Error| explain(&error))?;
+        let mut page = loop {
+            let request = (kube::core::Request::new(&self.path).list(&asked)).map_err(|error| explain(&error))?;
             match get(self.client, &request.uri().to_string()).await {
                 Ok(page) => break page,
                 Err(error) => match renewed_token(&error) {
@@ -45,7 +44,7 @@ impl<'a> Pages<'a> {
             }
             renewals += 1;
         };
-        let mut objects: Vec<Value> = match page.get_mut("items").map(Value::take) {
+        let mut objects = match page.get_mut("items").map(Value::take) {
             Some(Value::Array(objects)) => objects,
             Some(Value::Null) => Vec::new(),
             _ => return Err("the API server's answer is not a list".into()),
@@ -55,8 +54,8 @@ impl<'a> Pages<'a> {
             object.insert("apiVersion".into(), self.listing.api_version().into());
             object.insert("kind".into(), self.listing.kind.as_str().into());
         }
-        let token: Option<&str> = page["metadata"]["continue"].as_str().filter(|token: &&str| !token.is_empty());
-        self.next = token.map(|token: &str| asked.continue_token(token));
+        let token = page["metadata"]["continue"].as_str().filter(|token| !token.is_empty());
+        self.next = token.map(|token| asked.continue_token(token));
         Ok(objects)
     }
 }
@@ -65,7 +64,7 @@ impl<'a> Pages<'a> {
 fn renewed_token(error: &kube::Error) -> Option<String> {
     match error {
         kube::Error::Api(status) if status.code == 410 => {
-            status.metadata.as_ref()?.continue_.clone().filter(|token: &String| !token.is_empty())
+            status.metadata.as_ref()?.continue_.clone().filter(|token| !token.is_empty())
         }
         _ => None,
     }
@@ -91,7 +90,7 @@ mod tests {
         let (sender, tokens) = std::sync::mpsc::channel();
         std::thread::spawn(move || {
             for (answer, stream) in answers.iter().zip(listener.incoming().flatten()) {
-                let head: Vec<String> =
+                let head: Vec<_> =
                     BufReader::new(&stream).lines().map(Result::unwrap).take_while(|line| !line.is_empty()).collect();
                 let token = head[0].split(['&', ' ']).find_map(|part| part.strip_prefix("continue="));
                 sender.send(token.unwrap_or_default().to_owned()).unwrap();
@@ -112,8 +111,8 @@ mod tests {
 
     #[tokio::test]
     async fn a_list_goes_on_where_the_api_server_offers_a_way_and_otherwise_fails() {
-        let page = |name: &str, token: &str| json!({"items": [{"name": name}], "metadata": {"continue": token}});
-        let refusal = |code: u16, token: &str| json!({"code": code, "message": "no", "metadata": {"continue": token}});
+        let page = |name, token| json!({"items": [{"name": name}], "metadata": {"continue": token}});
+        let refusal = |code, token| json!({"code": code, "message": "no", "metadata": {"continue": token}});
         for (second, seen, tokens) in [
             (refusal(410, "new"), ["a", "b"], &["", "old", "new"][..]),
             (refusal(429, ""), ["a", "b"], &["", "old", "old"]),

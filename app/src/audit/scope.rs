@@ -4,8 +4,8 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::time::Instant;
 
-use celadmit::__private::{Course, Policy, Rule, Scope, SeenBy, Traced, lists};
-use celadmit::pod_security::{CARRIERS, Carrier};
+use celadmit::__private::{Course, Policy, Rule, Scope, SeenBy, lists};
+use celadmit::pod_security::CARRIERS;
 use celadmit::{Decision, Error, PolicySet};
 use kube::Client;
 use serde_json::{Value, json};
@@ -38,20 +38,19 @@ impl Listing {
     }
 
     fn is_matched_by(&self, policy: &Policy) -> bool {
-        let names = |rule: &Rule<'_>| -> bool {
+        let names = |rule| {
             reaches(rule, &self.group, &self.version)
                 && (rule.scope == Scope::Any || (rule.scope == Scope::Namespaced) == self.namespaced)
-                && (rule.resources.iter())
-                    .any(|(name, part): &(&str, &str)| lists(&[name], &self.resource) && lists(&[part], ""))
+                && (rule.resources.iter()).any(|(name, part)| lists(&[name], &self.resource) && lists(&[part], ""))
         };
         SeenBy::of(&self.group, &self.resource).includes(policy.is_static)
             && policy.constraints.rules.iter().any(names)
-            && !policy.constraints.exclusions.iter().any(|rule: &Rule<'_>| rule.names.is_empty() && names(rule))
+            && !policy.constraints.exclusions.iter().any(|rule| rule.names.is_empty() && names(rule))
     }
 
     fn carries_pods(&self) -> bool {
         self.version == "v1"
-            && CARRIERS.iter().any(|carrier: &Carrier| carrier.group == self.group && carrier.resource == self.resource)
+            && CARRIERS.iter().any(|carrier| carrier.group == self.group && carrier.resource == self.resource)
     }
 }
 
@@ -75,27 +74,27 @@ fn on_create(rule: &Rule<'_>) -> bool {
 
 /// The policies that judge creates and have a binding. One that is in doubt counts as bound.
 pub(super) async fn bound(policies: &PolicySet, live: &Live) -> Vec<&'static Policy> {
-    let mut bound: Vec<&'static Policy> = Vec::new();
+    let mut bound = Vec::new();
     for &policy in policies.program().policies {
-        let Some(rule) = policy.constraints.rules.iter().find(|rule: &&Rule<'_>| on_create(rule)) else { continue };
+        let Some(rule) = policy.constraints.rules.iter().find(|rule| on_create(rule)) else { continue };
         // The trace of a request that the rule names tells. No version is empty, so no expression runs.
-        let first = |names: &[&str]| -> String { names.first().copied().unwrap_or_default().into() };
-        let named: Listing = Listing {
+        let first = |names: &[&str]| names.first().copied().unwrap_or_default().into();
+        let named = Listing {
             group: first(rule.groups),
             version: first(rule.versions),
             resource: rule.resources.first().copied().unwrap_or_default().0.into(),
             kind: "Probe".into(),
             ..Listing::default()
         };
-        let question: Question = Question {
+        let question = Question {
             review: creation(&named, &json!({"metadata": {}}), &json!({})).into(),
             share: Share::Only(String::new()),
             deadline: Instant::now() + TIME_ALLOWED,
             traced: true,
             is_stored: true,
         };
-        let is_unbound = move |decision: Result<&Decision<'_>, &Error>| -> bool {
-            decision.iter().flat_map(|decision: &&Decision<'_>| decision.trace()).any(|traced: &Traced<'_>| {
+        let is_unbound = move |decision: Result<&Decision<'_>, &Error>| {
+            decision.iter().flat_map(|decision| decision.trace()).any(|traced| {
                 traced.policy == policy.name && matches!(traced.course, Course::Skipped("it has no binding"))
             })
         };
@@ -115,44 +114,43 @@ pub(super) async fn discover(
     pod_security: bool,
     constrained: &dyn Fn(&str, Option<&str>) -> bool,
 ) -> (Vec<Listing>, Vec<Outcome>) {
-    let mut failures: Vec<Outcome> = Vec::new();
+    let mut failures = Vec::new();
     let mut ask = async |path: &str| -> Value {
-        get(client, path).await.unwrap_or_else(|error: kube::Error| {
-            let message: String = format!("its resources cannot be discovered: {}", explain(&error));
+        get(client, path).await.unwrap_or_else(|error| {
+            let message = format!("its resources cannot be discovered: {}", explain(&error));
             failures.push(Outcome::broken(path.trim_start_matches('/'), None, message));
             Value::Null
         })
     };
-    let text = |value: &Value| -> String { value.as_str().unwrap_or_default().into() };
+    let text = |value: &Value| value.as_str().unwrap_or_default().into();
     // A group's versions come in the order that the API server prefers.
-    let mut versions: Vec<(String, String)> = vec![(String::new(), "v1".into())];
+    let mut versions = vec![(String::new(), "v1".into())];
     for group in items(&ask("/apis").await["groups"]) {
-        versions
-            .extend(items(&group["versions"]).iter().map(|of: &Value| (text(&group["name"]), text(&of["version"]))));
+        versions.extend(items(&group["versions"]).iter().map(|of| (text(&group["name"]), text(&of["version"]))));
     }
     let mut served: BTreeMap<(String, String), Vec<Listing>> = BTreeMap::new();
     for (group, version) in versions {
-        let is_reached = |rule: &Rule<'_>| reaches(rule, &group, &version);
-        let has_pods: bool = pod_security && CARRIERS.iter().any(|carrier: &Carrier| carrier.group == group);
+        let is_reached = |rule| reaches(rule, &group, &version);
+        let has_pods = pod_security && CARRIERS.iter().any(|carrier| carrier.group == group);
         if !has_pods
             && !constrained(&group, None)
-            && !policies.iter().any(|policy: &&Policy| policy.constraints.rules.iter().any(is_reached))
+            && !policies.iter().any(|policy| policy.constraints.rules.iter().any(is_reached))
         {
             continue;
         }
         let api: Listing = Listing { group, version, ..Listing::default() };
         for found in items(&ask(&api.root()).await["resources"]) {
-            let (resource, kind): (String, String) = (text(&found["name"]), text(&found["kind"]));
-            let listing: Listing = Listing { resource, kind, namespaced: found["namespaced"] == true, ..api.clone() };
+            let (resource, kind) = (text(&found["name"]), text(&found["kind"]));
+            let listing = Listing { resource, kind, namespaced: found["namespaced"] == true, ..api.clone() };
             // What cannot be created, such as metrics, is never admitted. What cannot be listed is not stored.
-            let can = |verb: &str| items(&found["verbs"]).iter().any(|has: &Value| has == verb);
+            let can = |verb| items(&found["verbs"]).iter().any(|has| has == verb);
             if can("create") && can("list") && !listing.resource.contains('/') {
                 served.entry((api.group.clone(), listing.resource.clone())).or_default().push(listing);
             }
         }
     }
     let listings = |versions: &Vec<Listing>| -> Vec<Listing> {
-        let mut chosen: Vec<Listing> = choose(versions, policies, pod_security);
+        let mut chosen = choose(versions, policies, pod_security);
         // Constraints and OPA's rules take any version.
         if chosen.is_empty() {
             let is_sent = |of: &&Listing| SeenBy::of(&of.group, &of.resource) == SeenBy::All;
@@ -170,17 +168,17 @@ fn items(list: &Value) -> &[Value] {
 
 /// One version that all the policies name, or else one for each: only the API server can convert between them.
 fn choose(versions: &[Listing], policies: &[&Policy], pod_security: bool) -> Vec<Listing> {
-    let first = |policy: &Policy| versions.iter().position(|listing: &Listing| listing.is_matched_by(policy));
-    let carrier: Option<usize> = versions.iter().position(|listing: &Listing| pod_security && listing.carries_pods());
-    let wanted: BTreeSet<usize> = policies.iter().copied().filter_map(first).chain(carrier).collect();
-    let suits_all = |listing: &&Listing| -> bool {
+    let first = |policy| versions.iter().position(|listing| listing.is_matched_by(policy));
+    let carrier = versions.iter().position(|listing| pod_security && listing.carries_pods());
+    let wanted: BTreeSet<_> = policies.iter().copied().filter_map(first).chain(carrier).collect();
+    let suits_all = |listing: &&Listing| {
         (carrier.is_none() || listing.carries_pods())
-            && policies.iter().all(|policy: &&Policy| first(policy).is_none() || listing.is_matched_by(policy))
+            && policies.iter().all(|policy| first(policy).is_none() || listing.is_matched_by(policy))
     };
     match versions.iter().find(suits_all) {
         Some(listing) if !wanted.is_empty() => vec![listing.clone()],
-        _ => (wanted.into_iter().filter_map(|at: usize| versions.get(at)))
-            .map(|listing: &Listing| Listing { share: Share::Only(listing.version.clone()), ..listing.clone() })
+        _ => (wanted.into_iter().filter_map(|at| versions.get(at)))
+            .map(|listing| Listing { share: Share::Only(listing.version.clone()), ..listing.clone() })
             .collect(),
     }
 }

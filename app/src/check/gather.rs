@@ -2,9 +2,8 @@
 
 use std::collections::HashMap;
 
-use celadmit::__private::Policy;
 #[cfg(feature = "rego")]
-use celadmit::__private::rego::{Engine, Template};
+use celadmit::__private::rego::Engine;
 use celadmit::PolicySet;
 use celadmit_manifest::document::Document;
 use celadmit_manifest::schema::{Kind, Origin};
@@ -42,12 +41,12 @@ pub(super) fn gather(
     namespace: Option<&str>,
     state: &mut State,
 ) -> Result<Refusals, Failure> {
-    let kinds: Option<Vec<&str>> = state_kinds(policies);
-    let mut refusals: Refusals = Refusals::default();
+    let kinds = state_kinds(policies);
+    let mut refusals = Refusals::default();
     let mut add = |mut document: Document, state: &mut State| {
         if let Some(namespace) = namespace
             && document.namespace().is_empty()
-            && kind_of(&document, state).is_some_and(|kind: &Kind| kind.namespaced)
+            && kind_of(&document, state).is_some_and(|kind| kind.namespaced)
             && let Some(Value::Object(metadata)) = document.value.get_mut("metadata")
         {
             metadata.insert("namespace".into(), namespace.into());
@@ -57,10 +56,10 @@ pub(super) fn gather(
         }
     };
     // A custom resource waits for its CRD, which may come later.
-    let mut custom: Vec<Document> = Vec::new();
-    let mut take = |documents: Vec<Document>| {
+    let mut custom = Vec::new();
+    let mut take = |documents| {
         for document in documents {
-            match kind_of(&document, state).is_some_and(|kind: &Kind| kind.origin == Origin::BuiltIn) {
+            match kind_of(&document, state).is_some_and(|kind| kind.origin == Origin::BuiltIn) {
                 true => add(document, state),
                 false => custom.push(document),
             }
@@ -74,7 +73,7 @@ pub(super) fn gather(
         take(Vec::from_iter(old.held.document()))?;
     }
     search(sources, kinds.as_deref(), take)?;
-    custom.into_iter().for_each(|document: Document| add(document, state));
+    custom.into_iter().for_each(|document| add(document, state));
     Ok(refusals)
 }
 
@@ -118,19 +117,19 @@ fn kind_of<'s>(document: &Document, state: &'s State) -> Option<&'s Kind> {
 
 /// `None` if Rego may look up any kind.
 fn state_kinds(policies: &PolicySet) -> Option<Vec<&'static str>> {
-    let all: &[&Policy] = policies.program().policies;
-    let mut kinds: Vec<&str> = vec![CRD, "Namespace", "ValidatingAdmissionPolicyBinding"];
+    let all = policies.program().policies;
+    let mut kinds = vec![CRD, "Namespace", "ValidatingAdmissionPolicyBinding"];
     kinds.extend(PLUGIN_KINDS);
-    kinds.extend(all.iter().filter_map(|policy: &&Policy| Some(policy.param_kind?.1)));
+    kinds.extend(all.iter().filter_map(|policy| Some(policy.param_kind?.1)));
     // Only the authorizer reads these, and a policy that calls it reads the request.
-    if all.iter().any(|policy: &&Policy| policy.reads_request) {
+    if all.iter().any(|policy| policy.reads_request) {
         kinds.extend(RBAC_KINDS);
     }
     #[cfg(feature = "rego")]
     if let Some(bundle) = policies.rego() {
         kinds.extend(crate::lookups::kinds(policies)?);
-        kinds.extend(bundle.templates.iter().map(|template: &Template| template.kind).chain(["Config"]));
-        if bundle.templates.iter().any(|own: &Template| matches!(own.engine, Engine::Cel(cel) if cel.reads_request)) {
+        kinds.extend(bundle.templates.iter().map(|template| template.kind).chain(["Config"]));
+        if bundle.templates.iter().any(|own| matches!(own.engine, Engine::Cel(cel) if cel.reads_request)) {
             kinds.extend(RBAC_KINDS);
         }
     }
@@ -142,11 +141,11 @@ fn state_kinds(policies: &PolicySet) -> Option<Vec<&'static str>> {
 /// False only if parsing the text can give no object of these kinds, alone or in a list such as a `RoleList`.
 fn may_hold(text: &str, kinds: &[&str]) -> bool {
     let stands_alone = |(at, kind): (usize, &str)| {
-        let after: &str = &text[at + kind.len()..];
+        let after = &text[at + kind.len()..];
         !text[..at].ends_with(char::is_alphanumeric)
             && !after.strip_prefix("List").unwrap_or(after).starts_with(char::is_alphanumeric)
     };
     // `contains` is much the faster search, and mostly settles it.
-    kinds.iter().any(|kind: &&str| text.contains(kind) && text.match_indices(kind).any(stands_alone))
-        || DISGUISES.iter().any(|disguise: &&str| text.contains(disguise))
+    kinds.iter().any(|kind| text.contains(kind) && text.match_indices(kind).any(stands_alone))
+        || DISGUISES.iter().any(|disguise| text.contains(disguise))
 }

@@ -1,13 +1,11 @@
 //! The second pass: takes each object through defaulting and the policies.
 
 use std::collections::HashMap;
-use std::iter::Peekable;
-use std::slice::Iter;
 use std::sync::Arc;
 
-use celadmit::{Decision, PolicySet, Scratch};
+use celadmit::{PolicySet, Scratch};
 use celadmit_manifest::admit::{Admitted, Admitter, Context, Problem, pod_of};
-use celadmit_manifest::document::{Contents, Document, Error, gator};
+use celadmit_manifest::document::{Document, gator};
 use serde_json::Value;
 
 use super::Arguments;
@@ -38,13 +36,13 @@ pub(super) struct Judge<'a> {
 impl Judge<'_> {
     /// Reports on everything in a piece, in the order written.
     pub(super) fn item(&self, item: Item, scratch: &mut Scratch, report: &mut dyn FnMut(Outcome)) {
-        let contents: Contents = match item {
+        let contents = match item {
             Ok(piece) => piece.read(),
             Err(outcome) => return report(*outcome),
         };
-        let mut errors: Peekable<Iter<'_, Error>> = contents.errors.iter().peekable();
+        let mut errors = contents.errors.iter().peekable();
         for document in &contents.documents {
-            while let Some(error) = errors.next_if(|error: &&Error| error.line() < Some(document.line)) {
+            while let Some(error) = errors.next_if(|error| error.line() < Some(document.line)) {
                 report(Outcome::unreadable(error));
             }
             // Suites lie among manifests, and are never sent to a cluster.
@@ -60,16 +58,16 @@ impl Judge<'_> {
     fn document(&self, document: &Document, scratch: &mut Scratch, report: &mut dyn FnMut(Outcome)) {
         let written_old = self.earlier.of(document);
         let written_old = written_old.as_ref();
-        let censor: Censor = match self.arguments.with_object {
+        let censor = match self.arguments.with_object {
             true => Censor::default(),
             false => Censor::new(
                 self.policies.program().policies,
-                std::iter::once(document).chain(written_old).map(|document: &Document| &document.value),
+                std::iter::once(document).chain(written_old).map(|document| &document.value),
             )
             .with_stored(self.stored_secrets.clone()),
         };
-        let mut outcome: Outcome = outcome_at(document, subject(&document.value));
-        let (admitted, old): (Admitted, Option<Value>) = match self.prepare(document, written_old) {
+        let mut outcome = outcome_at(document, subject(&document.value));
+        let (admitted, old) = match self.prepare(document, written_old) {
             Ok(prepared) => prepared,
             Err(findings) => {
                 let masked = |found: Finding| Finding { message: censor.mask(&found.message), ..found };
@@ -78,18 +76,17 @@ impl Judge<'_> {
             }
         };
         outcome.subject = subject(&admitted.object);
-        let fails: bool = self.arguments.strict;
+        let fails = self.arguments.strict;
         for field in &admitted.unknown_fields {
-            let cause: Cause = Cause::UnknownField { field: field.clone(), fails };
+            let cause = Cause::UnknownField { field: field.clone(), fails };
             outcome.findings.push(Finding {
                 line: line(document, field),
                 message: format!("unknown field {field:?}"),
                 cause,
             });
         }
-        for (field, message) in unknown_parameters(self.policies, document)
-            .into_iter()
-            .filter(|_: &(String, String)| !self.arguments.delete)
+        for (field, message) in
+            unknown_parameters(self.policies, document).into_iter().filter(|_| !self.arguments.delete)
         {
             outcome.findings.push(Finding {
                 line: line(document, &field),
@@ -98,34 +95,34 @@ impl Judge<'_> {
             });
         }
         for field in &document.duplicate_keys {
-            let cause: Cause = Cause::DuplicateField { field: field.clone(), fails };
+            let cause = Cause::DuplicateField { field: field.clone(), fails };
             outcome.findings.push(Finding {
                 line: line(document, field),
                 message: format!("duplicate field {field:?}"),
                 cause,
             });
         }
-        let pod: Option<Value> = if self.arguments.pods { pod_of(&admitted.object) } else { None };
-        let workload: Option<String> = pod.as_ref().and(outcome.subject.as_ref()).map(Subject::to_string);
+        let pod = if self.arguments.pods { pod_of(&admitted.object) } else { None };
+        let workload = pod.as_ref().and(outcome.subject.as_ref()).map(Subject::to_string);
         outcome.assumptions = self.assumed_nulls(document, &admitted, old.as_ref(), &censor, scratch);
         self.decide(admitted, old.as_ref(), &censor, scratch, &mut outcome);
         locate(&mut outcome, document, "");
         report(outcome);
         if let Some(pod) = pod {
-            let mut outcome: Outcome = outcome_at(document, subject(&pod));
+            let mut outcome = outcome_at(document, subject(&pod));
             match self.admitter.admit_value(&pod, &self.context(None)) {
                 Ok(admitted) => {
                     outcome.subject = subject(&admitted.object);
                     self.decide(admitted, None, &censor, scratch, &mut outcome);
-                    let within: &str =
+                    let within =
                         if document.kind() == "CronJob" { "spec.jobTemplate.spec.template." } else { "spec.template." };
                     locate(&mut outcome, document, within);
                 }
-                Err(problems) => outcome.findings.extend(
-                    problems.iter().map(|problem: &Problem| Finding::error(Some(document.line), problem.to_string())),
-                ),
+                Err(problems) => outcome
+                    .findings
+                    .extend(problems.iter().map(|problem| Finding::error(Some(document.line), problem.to_string()))),
             }
-            outcome.subject = outcome.subject.map(|subject: Subject| Subject { workload, ..subject });
+            outcome.subject = outcome.subject.map(|subject| Subject { workload, ..subject });
             report(outcome);
         }
     }
@@ -136,7 +133,7 @@ impl Judge<'_> {
 
     /// The object that the request is about, and for an update the one that it replaces.
     fn prepare(&self, document: &Document, old: Option<&Document>) -> Result<(Admitted, Option<Value>), Vec<Finding>> {
-        let here = |message: String| Finding::error(Some(document.line), message);
+        let here = |message| Finding::error(Some(document.line), message);
         let located = |problems: Vec<Problem>| -> Vec<Finding> {
             let finding = |problem: &Problem| Finding::error(line(document, &problem.field), problem.to_string());
             problems.iter().map(finding).collect()
@@ -147,26 +144,26 @@ impl Judge<'_> {
         if let Some(why) = self.state.unserved(document) {
             return Err(vec![here(why)]);
         }
-        let stored: Option<Admitted> = match old {
+        let stored = match old {
             None => None,
             Some(old) => {
-                let about = |what: String| here(format!("the old object at {}:{}: {what}", old.file.name, old.line));
+                let about = |what| here(format!("the old object at {}:{}: {what}", old.file.name, old.line));
                 if let Some(why) = self.state.unserved(old) {
                     return Err(vec![about(why)]);
                 }
-                Some(existing(old).map_err(|problems: Vec<Problem>| -> Vec<Finding> {
+                Some(existing(old).map_err(|problems| -> Vec<Finding> {
                     problems.iter().map(Problem::to_string).map(about).collect()
                 })?)
             }
         };
         if self.arguments.delete {
-            let mut admitted: Admitted = stored.map_or_else(|| existing(document).map_err(located), Ok)?;
+            let mut admitted = stored.map_or_else(|| existing(document).map_err(located), Ok)?;
             // A delete sends no object, so no field of one can be wrong.
             admitted.unknown_fields.clear();
             return Ok((admitted, None));
         }
-        let old: Option<Value> = stored.map(|stored: Admitted| stored.object);
-        let admitted: Admitted = admit(&self.admitter, document, &self.context(old.as_ref())).map_err(located)?;
+        let old = stored.map(|stored| stored.object);
+        let admitted = admit(&self.admitter, document, &self.context(old.as_ref())).map_err(located)?;
         match self.refusals.of(document) {
             Some(why) => Err(vec![here(why.clone())]),
             None => Ok((admitted, old)),
@@ -184,19 +181,19 @@ impl Judge<'_> {
         let submission = self.submission(&admitted, old, &self.user);
         let (review, observed) = (submission.review(), Observed::new(&self.state.cluster));
         let evaluator = self.state.evaluator_through(&observed, !self.arguments.isolated);
-        let decision: Decision<'_> = match evaluator.review(&review, scratch) {
+        let decision = match evaluator.review(&review, scratch) {
             Ok(decision) => decision,
             Err(error) => {
                 return outcome.findings.push(Finding::error(outcome.line, censor.mask(&error.to_string())));
             }
         };
-        let detail: Detail = Detail { format: self.arguments.format, explain: self.arguments.explain };
-        let verdict: Verdict = detail.record(self.policies, &decision, self.operation(old), censor, outcome);
+        let detail = Detail { format: self.arguments.format, explain: self.arguments.explain };
+        let verdict = detail.record(self.policies, &decision, self.operation(old), censor, outcome);
         outcome.assumptions.extend(self.assumed_state(&admitted, &decision, &observed, outcome.line));
         if decision.trace().iter().any(|traced| self.lookups.get(traced.policy).is_some_and(|lookups| lookups.user)) {
             outcome.assumptions.extend(self.assumed_user(&admitted, old, outcome, censor, scratch));
         }
-        let object: Option<Value> = self.arguments.with_object.then_some(admitted.object);
+        let object = self.arguments.with_object.then_some(admitted.object);
         outcome.verdict = Some(Verdict { has_schema: admitted.known_kind, object, ..verdict });
     }
 

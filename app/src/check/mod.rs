@@ -20,20 +20,19 @@ mod tally;
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use celadmit::PolicySet;
 use celadmit::pod_security::Standard;
-use celadmit::{PolicySet, Scratch};
 
 use self::assumptions::cluster::Given;
 use self::earlier::Earlier;
 use self::gather::Refusals;
 use self::judge::Judge;
-use self::outcome::Outcome;
 use self::reads::Lookups;
 use self::report::{Format, Rendered, Report, Style};
-use self::sources::{Item, Sources};
+use self::sources::Sources;
 use crate::cluster;
 use crate::failure::Failure;
-use crate::offline::{State, user_info};
+use crate::offline::user_info;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -81,11 +80,11 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let policies: &PolicySet = &arguments.cluster.with_pod_security(policies, arguments.pod_security)?;
-    let mut state: State = arguments.cluster.state(policies)?;
+    let policies = &arguments.cluster.with_pod_security(policies, arguments.pod_security)?;
+    let mut state = arguments.cluster.state(policies)?;
     let old = earlier::read(&arguments.old)?;
-    let sources: Sources = Sources::open(&arguments.paths);
-    let namespace: Option<&str> = arguments.namespace.as_deref();
+    let sources = Sources::open(&arguments.paths);
+    let namespace = arguments.namespace.as_deref();
     let mut given = Given { kinds: state.kinds.clone(), ..Given::default() };
     let mut refusals = Refusals::default();
     if arguments.isolated {
@@ -95,7 +94,7 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
         refusals = gather::gather(policies, &old, &sources, namespace, &mut state)?;
     }
     let user = user_info(arguments.user.as_deref(), &arguments.groups);
-    let judge: Judge<'_> = Judge {
+    let judge = Judge {
         policies,
         arguments,
         state: &state,
@@ -107,18 +106,18 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
         lookups: Lookups::by_policy(policies),
         stored_secrets: secrets::values(state.secrets.iter()).into(),
     };
-    let style: Style = Style::new(arguments.format);
-    let mut report: Report = Report::begin(style, policies)?;
+    let style = Style::new(arguments.format);
+    let mut report = Report::begin(style, policies)?;
     parallel::in_order(
         sources.batches(),
-        |batch: Vec<Item>, scratch: &mut Scratch| {
-            let mut rendered: Rendered = Rendered::default();
+        |batch, scratch| {
+            let mut rendered = Rendered::default();
             for item in batch {
-                judge.item(item, scratch, &mut |outcome: Outcome| rendered.add(&outcome, style));
+                judge.item(item, scratch, &mut |outcome| rendered.add(&outcome, style));
             }
             rendered
         },
-        |rendered: Rendered| report.add(rendered),
+        |rendered| report.add(rendered),
     )?;
     report.finish(policies, "the input holds no object (a folder is searched for .yaml, .yml and .json files)")
 }

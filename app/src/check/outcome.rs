@@ -103,7 +103,7 @@ impl Outcome {
 
     /// Whether it makes the exit status 1.
     pub(super) fn fails(&self) -> bool {
-        self.findings.iter().any(|finding: &Finding| finding.level() == Level::Error && !finding.is_error())
+        self.findings.iter().any(|finding| finding.level() == Level::Error && !finding.is_error())
     }
 
     /// What a finding says, with the object that it is about.
@@ -126,7 +126,7 @@ impl Outcome {
     }
 
     pub(super) fn place(&self, line: Option<usize>) -> String {
-        line.map_or_else(|| self.file.clone(), |line: usize| format!("{}:{line}", self.file))
+        line.map_or_else(|| self.file.clone(), |line| format!("{}:{line}", self.file))
     }
 }
 

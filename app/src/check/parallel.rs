@@ -1,8 +1,8 @@
 //! Spreads work over every core, keeps its order, and holds only a few jobs at a time.
 
 use std::num::NonZero;
-use std::sync::mpsc::{Receiver, SyncSender, sync_channel};
-use std::thread::{self, Builder, Scope};
+use std::sync::mpsc::sync_channel;
+use std::thread::{self, Builder};
 
 use crate::failure::Failure;
 
@@ -16,26 +16,24 @@ pub(super) fn in_order<J: Send, R: Send, S: Default>(
     work: impl Fn(J, &mut S) -> R + Sync,
     mut take: impl FnMut(R) -> Result<(), Failure>,
 ) -> Result<(), Failure> {
-    thread::scope(|scope: &Scope<'_, '_>| {
-        let mut inboxes: Vec<SyncSender<J>> = Vec::new();
-        let mut outboxes: Vec<Receiver<R>> = Vec::new();
+    thread::scope(|scope| {
+        let mut inboxes = Vec::new();
+        let mut outboxes = Vec::new();
         for _ in 0..thread::available_parallelism().map_or(1, NonZero::get) {
-            let (inbox, waiting): (SyncSender<J>, Receiver<J>) = sync_channel(QUEUED);
-            let (done, outbox): (SyncSender<R>, Receiver<R>) = sync_channel(QUEUED);
-            let work: &(dyn Fn(J, &mut S) -> R + Sync) = &work;
+            let (inbox, waiting) = sync_channel(QUEUED);
+            let (done, outbox) = sync_channel(QUEUED);
+            let work = &work;
             let worker = move || {
-                let mut own: S = S::default();
-                waiting.into_iter().try_for_each(|job: J| done.send(work(job, &mut own)).ok())
+                let mut own = S::default();
+                waiting.into_iter().try_for_each(|job| done.send(work(job, &mut own)).ok())
             };
             Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, worker).map_err(Failure::Thread)?;
             inboxes.push(inbox);
             outboxes.push(outbox);
         }
         // Jobs are dealt and collected in the same rotation, which is what keeps their order.
-        let dealer = move || {
-            jobs.zip(inboxes.iter().cycle()).try_for_each(|(job, inbox): (J, &SyncSender<J>)| inbox.send(job).ok())
-        };
+        let dealer = move || jobs.zip(inboxes.iter().cycle()).try_for_each(|(job, inbox)| inbox.send(job).ok());
         Builder::new().spawn_scoped(scope, dealer).map_err(Failure::Thread)?;
-        outboxes.iter().cycle().map_while(|outbox: &Receiver<R>| outbox.recv().ok()).try_for_each(&mut take)
+        outboxes.iter().cycle().map_while(|outbox| outbox.recv().ok()).try_for_each(&mut take)
     })
 }

@@ -16,7 +16,7 @@ pub(super) struct Progress {
 
 impl Progress {
     pub(super) fn new() -> Self {
-        let is_terminal: bool = io::stderr().is_terminal();
+        let is_terminal = io::stderr().is_terminal();
         Progress { is_terminal, due: Instant::now() + if is_terminal { FIRST } else { IN_LOG }, shown: 0 }
     }
 
@@ -24,7 +24,7 @@ impl Progress {
         if Instant::now() < self.due {
             return;
         }
-        let line: String = format!("{objects} objects so far");
+        let line = format!("{objects} objects so far");
         if self.is_terminal {
             let _ = write!(io::stderr(), "\r{line}");
             (self.shown, self.due) = (line.len(), Instant::now() + ON_TERMINAL);

@@ -1,7 +1,7 @@
 //! Takes down a decision in the form that reports print from, with Secrets' data left out.
 
-use celadmit::__private::{Course, Policy, Step, Traced};
-use celadmit::pod_security::{self, Breach};
+use celadmit::__private::{Course, Step, Traced};
+use celadmit::pod_security::{self};
 use celadmit::{Action, Decision, PolicySet, Violation};
 use serde_json::Value;
 
@@ -29,7 +29,7 @@ impl Detail {
         outcome: &mut Outcome,
     ) -> Verdict {
         for violation in decision.violations() {
-            let finding = |message: &str, fields: &[&str]| Finding {
+            let finding = |message, fields: &[&str]| Finding {
                 line: outcome.line,
                 message: censor.message(policies, violation.policy, message),
                 cause: Cause::Violation(Broken {
@@ -44,11 +44,9 @@ impl Detail {
                 }),
             };
             // Each check of Pod Security has a place of its own.
-            let parts: Vec<Finding> = (decision.pod_security().breaches.iter())
-                .filter(|breach: &&Breach<'_>| {
-                    violation.policy == pod_security::NAME && breach.action == violation.action
-                })
-                .map(|breach: &Breach<'_>| finding(breach.message, breach.fields))
+            let parts: Vec<_> = (decision.pod_security().breaches.iter())
+                .filter(|breach| violation.policy == pod_security::NAME && breach.action == violation.action)
+                .map(|breach| finding(breach.message, breach.fields))
                 .collect();
             outcome.findings.extend(if parts.is_empty() { vec![finding(violation.message, &[])] } else { parts });
         }
@@ -57,7 +55,7 @@ impl Detail {
             operation,
             response: if self.format == Format::Json { response(policies, decision, censor) } else { Value::Null },
             has_schema: true,
-            matched: decision.trace().iter().filter(applied).map(|traced: &Traced<'_>| traced.policy).collect(),
+            matched: decision.trace().iter().filter(applied).map(|traced| traced.policy).collect(),
             object: None,
             explanation: self.explain.then(|| explain(policies, decision, censor)),
         }
@@ -66,7 +64,7 @@ impl Detail {
 
 pub(crate) fn subject(object: &Value) -> Option<Subject> {
     let text = |value: &Value| value.as_str().unwrap_or_default().to_owned();
-    let metadata: &Value = &object["metadata"];
+    let metadata = &object["metadata"];
     Some(Subject {
         api_version: text(&object["apiVersion"]),
         kind: object["kind"].as_str()?.into(),
@@ -77,23 +75,21 @@ pub(crate) fn subject(object: &Value) -> Option<Subject> {
 }
 
 fn response(policies: &PolicySet, decision: &Decision<'_>, censor: &Censor) -> Value {
-    let mut review: Vec<u8> = Vec::new();
+    let mut review = Vec::new();
     decision.write_review(&mut review);
-    let mut response: Value = (serde_json::from_slice(&review).ok())
+    let mut response = (serde_json::from_slice(&review).ok())
         .and_then(|mut review: Value| review.get_mut("response").map(Value::take))
         .unwrap_or_default();
-    let denials = decision.violations().iter().filter(|violation: &&Violation<'_>| violation.action == Action::Deny);
+    let denials = decision.violations().iter().filter(|violation| violation.action == Action::Deny);
     reword(response.pointer_mut("/status/message"), denials, policies, censor);
     for (at, warning) in decision.warnings().enumerate() {
         reword(response.pointer_mut(&format!("/warnings/{at}")), [warning].into_iter(), policies, censor);
     }
     // That annotation holds a message in escaped form, so it is hidden whole if the message is hidden at all.
-    let hidden: Option<String> = (decision.violations().iter())
-        .filter(|violation: &&Violation<'_>| violation.action == Action::Audit)
-        .map(|violation: &Violation<'_>| {
-            (violation.message, censor.message(policies, violation.policy, violation.message))
-        })
-        .find_map(|(message, shown): (&str, String)| (message != shown).then_some(shown));
+    let hidden = (decision.violations().iter())
+        .filter(|violation| violation.action == Action::Audit)
+        .map(|violation| (violation.message, censor.message(policies, violation.policy, violation.message)))
+        .find_map(|(message, shown)| (message != shown).then_some(shown));
     for (key, value) in decision.audit_annotations() {
         response["auditAnnotations"][key] = match (key, &hidden) {
             (AUDITED_FAILURE, Some(shown)) => shown.as_str().into(),
@@ -127,36 +123,34 @@ fn reword<'v>(
 
 /// What a policy's bindings are called: a template's are constraints.
 fn binder(policies: &PolicySet, name: &str) -> &'static str {
-    let is_cel: bool = policies.program().policies.iter().any(|policy: &&Policy| policy.name == name);
+    let is_cel = policies.program().policies.iter().any(|policy| policy.name == name);
     if is_cel { "binding" } else { "constraint" }
 }
 
 fn explain(policies: &PolicySet, decision: &Decision<'_>, censor: &Censor) -> Vec<Explained> {
-    let trace: &[Traced<'_>] = decision.trace();
-    let is_cut_short: bool =
-        decision.denial().is_some_and(|denial: &Violation<'_>| denial.policy == pod_security::NAME);
-    let mut all: Vec<Explained> = Vec::new();
+    let trace = decision.trace();
+    let is_cut_short = decision.denial().is_some_and(|denial| denial.policy == pod_security::NAME);
+    let mut all = Vec::new();
     for policy in policies.names() {
-        let binder: &'static str = binder(policies, policy);
-        let why: &str = match binder {
+        let binder = binder(policies, policy);
+        let why = match binder {
             "binding" => "no rule matches the request",
             _ if is_cut_short => "Pod Security denied the request first",
             _ => "no constraint names the kind",
         };
-        let unrouted: Traced<'_> = Traced { policy, binding: None, course: Course::Skipped(why) };
-        let own: Vec<&Traced<'_>> = trace.iter().filter(|traced: &&Traced<'_>| traced.policy == policy).collect();
+        let unrouted = Traced { policy, binding: None, course: Course::Skipped(why) };
+        let own: Vec<_> = trace.iter().filter(|traced| traced.policy == policy).collect();
         for traced in if own.is_empty() { vec![&unrouted] } else { own } {
             let (course, reason, steps): (&str, Option<String>, &[Step<'_>]) = match traced.course {
                 Course::Skipped(why) => ("skipped", Some(why.into()), &[]),
                 Course::Stopped(error) => ("stopped", Some(censor.message(policies, policy, error)), &[]),
                 Course::Ran(steps) => ("ran", None, steps),
             };
-            let validation =
-                |step: &Step<'_>| match step.failure.map(|text: &str| censor.message(policies, policy, text)) {
-                    None => (step.expression, "pass", None),
-                    message => (step.expression, if step.is_error { "error" } else { "fail" }, message),
-                };
-            let binding: Option<String> = traced.binding.map(String::from);
+            let validation = |step: &Step<'_>| match step.failure.map(|text| censor.message(policies, policy, text)) {
+                None => (step.expression, "pass", None),
+                message => (step.expression, if step.is_error { "error" } else { "fail" }, message),
+            };
+            let binding = traced.binding.map(String::from);
             all.push(Explained {
                 policy,
                 binding,

@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use celadmit::__private::{Policy, Validation};
+use celadmit::__private::Policy;
 use celadmit::PolicySet;
 use serde_json::Value;
 
@@ -62,8 +62,8 @@ impl Censor {
             }
             _ => {}
         }
-        match self.policies.iter().find(|known: &&&Policy| known.name == policy) {
-            Some(policy) if policy.validations.iter().any(|own: &Validation| own.message == text) => text.into(),
+        match self.policies.iter().find(|known| known.name == policy) {
+            Some(policy) if policy.validations.iter().any(|own| own.message == text) => text.into(),
             _ if text.starts_with("failed to configure ") => self.mask(text),
             Some(policy) if policy.param_kind == Some(("v1", "Secret")) => WITHHELD.into(),
             _ => self.mask(text),
@@ -85,9 +85,9 @@ fn reads_secrets(_: &PolicySet, _: &str) -> bool {
 
 /// What the Secrets among the objects hold, in each spelling.
 pub(super) fn values<'v>(objects: impl Iterator<Item = &'v Value>) -> Vec<String> {
-    let mut values: Vec<String> = Vec::new();
-    for secret in objects.filter(|object: &&Value| object["kind"] == "Secret") {
-        let mut pending: Vec<&Value> = vec![&secret["data"], &secret["stringData"]];
+    let mut values = Vec::new();
+    for secret in objects.filter(|object| object["kind"] == "Secret") {
+        let mut pending = vec![&secret["data"], &secret["stringData"]];
         while let Some(value) = pending.pop() {
             match value {
                 Value::Object(members) => pending.extend(members.values()),
@@ -98,34 +98,30 @@ pub(super) fn values<'v>(objects: impl Iterator<Item = &'v Value>) -> Vec<String
             }
         }
     }
-    values.retain(|value: &String| !value.is_empty());
+    values.retain(|value| !value.is_empty());
     values
 }
 
 fn mask<'v>(values: impl Iterator<Item = &'v String> + Clone, text: &str) -> String {
-    let mut hidden: Vec<bool> = vec![false; text.len()];
-    let runs: HashSet<&[u8]> = text.as_bytes().windows(RUN).collect();
-    let secret: HashSet<&[u8]> = values
-        .clone()
-        .flat_map(|value: &String| value.as_bytes().windows(RUN))
-        .filter(|run: &&[u8]| runs.contains(run))
-        .collect();
+    let mut hidden = vec![false; text.len()];
+    let runs: HashSet<_> = text.as_bytes().windows(RUN).collect();
+    let secret: HashSet<_> =
+        values.clone().flat_map(|value| value.as_bytes().windows(RUN)).filter(|run| runs.contains(run)).collect();
     for (at, run) in text.as_bytes().windows(RUN).enumerate() {
         if secret.contains(run) {
             hidden[at..at + RUN].fill(true);
         }
     }
-    for value in values.filter(|value: &&String| value.len() < RUN) {
+    for value in values.filter(|value| value.len() < RUN) {
         for (at, _) in text.match_indices(value.as_str()) {
-            let end: usize = at + value.len();
-            let joined: bool =
-                text[..at].ends_with(char::is_alphanumeric) || text[end..].starts_with(char::is_alphanumeric);
+            let end = at + value.len();
+            let joined = text[..at].ends_with(char::is_alphanumeric) || text[end..].starts_with(char::is_alphanumeric);
             if value.len() >= WORD || !joined {
                 hidden[at..end].fill(true);
             }
         }
     }
-    let (mut masked, mut hiding): (String, bool) = (String::new(), false);
+    let (mut masked, mut hiding) = (String::new(), false);
     for (at, letter) in text.char_indices() {
         match (hidden[at], hiding) {
             (false, _) => masked.push(letter),
@@ -139,9 +135,9 @@ fn mask<'v>(values: impl Iterator<Item = &'v String> + Clone, text: &str) -> Str
 
 /// A value as written, encoded and decoded, each also without the line end that `echo` leaves.
 fn spellings(text: &str) -> Vec<String> {
-    let mut all: Vec<String> = vec![text.into(), text.trim().into(), STANDARD.encode(text)];
+    let mut all = vec![text.into(), text.trim().into(), STANDARD.encode(text)];
     if let Ok(bytes) = STANDARD.decode(text.replace(['\r', '\n'], "")) {
-        let decoded: String = String::from_utf8_lossy(&bytes).into_owned();
+        let decoded = String::from_utf8_lossy(&bytes).into_owned();
         all.extend([decoded.trim().into(), decoded]);
     }
     all

@@ -1,11 +1,11 @@
 //! The input of `check`, in a form that can be read more than once.
 
 use std::collections::HashSet;
-use std::fs::{self, File, Metadata};
+use std::fs::{self, File};
 use std::io::{self, Read, Seek};
 use std::path::{Path, PathBuf};
 
-use celadmit_manifest::document::{self, Error, Listing, Piece};
+use celadmit_manifest::document::{self, Error, Piece};
 
 use super::outcome::Outcome;
 
@@ -33,19 +33,19 @@ enum Source {
 impl Sources {
     /// A file that several of the paths reach is read once.
     pub(super) fn open(paths: &[PathBuf]) -> Self {
-        let mut sources: Vec<Source> = Vec::new();
-        let mut seen: HashSet<PathBuf> = HashSet::new();
+        let mut sources = Vec::new();
+        let mut seen = HashSet::new();
         let mut is_new = |path: &Path| paths.len() == 1 || seen.insert(fs::canonicalize(path).unwrap_or(path.into()));
         for path in paths {
             if path == Path::new("-") {
                 sources.push(Source::spool(STANDARD_INPUT.into(), Ok(io::stdin().lock())));
-            } else if fs::metadata(path).is_ok_and(|found: Metadata| !found.is_file() && !found.is_dir()) {
+            } else if fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir()) {
                 sources.push(Source::spool(path.display().to_string(), File::open(path)));
             } else {
-                let listing: Listing = document::list(path);
+                let listing = document::list(path);
                 let unreadable = |error: Error| Source::Unreadable(error.file, error.kind.to_string());
                 sources.extend(listing.errors.into_iter().map(unreadable));
-                sources.extend(listing.files.into_iter().filter(|file: &PathBuf| is_new(file)).map(Source::File));
+                sources.extend(listing.files.into_iter().filter(|file| is_new(file)).map(Source::File));
             }
         }
         Sources(sources)
@@ -53,13 +53,13 @@ impl Sources {
 
     /// All the input from its start, in portions that are worth sending to a thread.
     pub(super) fn batches(&self) -> impl Iterator<Item = Vec<Item>> + Send {
-        let mut items: Box<dyn Iterator<Item = Item> + Send + '_> = Box::new(self.0.iter().flat_map(Source::items));
+        let mut items = Box::new(self.0.iter().flat_map(Source::items));
         std::iter::from_fn(move || {
-            let (mut batch, mut bytes): (Vec<Item>, usize) = (Vec::new(), 0);
+            let (mut batch, mut bytes) = (Vec::new(), 0);
             while bytes < BATCH_BYTES
                 && let Some(item) = items.next()
             {
-                bytes += ITEM_BYTES + item.as_ref().map_or(0, |piece: &Piece| piece.text().len());
+                bytes += ITEM_BYTES + item.as_ref().map_or(0, |piece| piece.text().len());
                 batch.push(item);
             }
             (!batch.is_empty()).then_some(batch)
@@ -71,7 +71,7 @@ impl Source {
     /// The copy has no name in the file system and only its owner can read it, since it may hold Secrets.
     fn spool(name: String, reader: io::Result<impl Read>) -> Self {
         let copy = || -> io::Result<(u64, File)> {
-            let mut file: File = tempfile::tempfile()?;
+            let mut file = tempfile::tempfile()?;
             Ok((io::copy(&mut reader?.take(MAX_SPOOLED_BYTES + 1), &mut file)?, file))
         };
         match copy() {
@@ -82,13 +82,11 @@ impl Source {
     }
 
     fn items(&self) -> Box<dyn Iterator<Item = Item> + Send + '_> {
-        let failed = |name: &str, message: String| -> Box<dyn Iterator<Item = Item> + Send> {
-            Box::new(std::iter::once(Err(Box::new(Outcome::broken(name, None, message)))))
-        };
-        let (name, file): (String, io::Result<File>) = match self {
+        let failed = |name, message| Box::new(std::iter::once(Err(Box::new(Outcome::broken(name, None, message)))));
+        let (name, file) = match self {
             Source::File(path) => (path.display().to_string(), File::open(path)),
             Source::Spooled(name, file) => {
-                (name.clone(), file.try_clone().and_then(|mut file: File| file.rewind().map(|()| file)))
+                (name.clone(), file.try_clone().and_then(|mut file| file.rewind().map(|()| file)))
             }
             Source::Unreadable(name, message) => return failed(name, message.clone()),
         };

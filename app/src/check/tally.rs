@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use celadmit::PolicySet;
 
 use super::assumptions::Assumed;
-use super::outcome::{Finding, Outcome};
+use super::outcome::Outcome;
 use crate::annotation::Level;
 use crate::failure::COULD_NOT_RUN;
 use crate::offline::CONSTRAINTS;
@@ -38,11 +38,11 @@ impl Tally {
             self.failed += 1;
         } else {
             self.passed += 1;
-            self.warned += usize::from(outcome.findings.iter().any(|found: &Finding| found.level() == Level::Warning));
+            self.warned += usize::from(outcome.findings.iter().any(|found| found.level() == Level::Warning));
         }
         self.assumed.count(outcome);
         self.matched.extend(&verdict.matched);
-        let group: &str = subject.api_version.split_once('/').unwrap_or_default().0;
+        let group = subject.api_version.split_once('/').unwrap_or_default().0;
         // Gatekeeper's own kinds need no CRD here.
         if !verdict.has_schema && !group.ends_with(".gatekeeper.sh") {
             self.schemaless.insert(format!("{} {}", subject.api_version, subject.kind));
@@ -72,12 +72,12 @@ impl Tally {
 
     /// What makes a pass mean less than it seems to.
     pub(super) fn notes(&self, policies: &PolicySet) -> Vec<String> {
-        let idle: Vec<&str> = policies.names().filter(|name: &&str| !self.matched.contains(name)).collect();
-        let schemaless: Vec<&str> = self.schemaless.iter().map(String::as_str).collect();
-        let mut foreign: Vec<&str> = (self.policies.iter().map(String::as_str))
-            .filter(|name: &&str| !policies.names().any(|own: &str| own == *name))
+        let idle: Vec<_> = policies.names().filter(|name| !self.matched.contains(name)).collect();
+        let schemaless: Vec<_> = self.schemaless.iter().map(String::as_str).collect();
+        let mut foreign: Vec<_> = (self.policies.iter().map(String::as_str))
+            .filter(|name| !policies.names().any(|own| own == *name))
             .collect();
-        let more: String = format!("and {} more", foreign.len().saturating_sub(MAX_FOREIGN));
+        let more = format!("and {} more", foreign.len().saturating_sub(MAX_FOREIGN));
         if foreign.len() > MAX_FOREIGN {
             foreign.truncate(MAX_FOREIGN);
             foreign.push(&more);
@@ -88,8 +88,8 @@ impl Tally {
             ("policies in the input that are not compiled in, and so were not enforced", foreign),
         ]
         .into_iter()
-        .filter(|(_, names): &(&str, Vec<&str>)| !names.is_empty() && self.checked() > 0)
-        .map(|(what, names): (&str, Vec<&str>)| format!("{what}: {}", names.join(", ")))
+        .filter(|(_, names)| !names.is_empty() && self.checked() > 0)
+        .map(|(what, names)| format!("{what}: {}", names.join(", ")))
         .collect()
     }
 
@@ -103,7 +103,7 @@ impl Tally {
 
 impl fmt::Display for Tally {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let plural: &str = if self.checked() == 1 { "" } else { "s" };
+        let plural = if self.checked() == 1 { "" } else { "s" };
         write!(out, "{} object{plural} checked: {} passed", self.checked(), self.passed)?;
         if self.warned > 0 {
             write!(out, " ({} with warnings)", self.warned)?;

@@ -75,8 +75,8 @@ impl Handler {
         F: Fn(Request<K>) -> A + Send + Sync + 'static,
         A: Future<Output = Verdict> + Send + 'static,
     {
-        Handler::new::<K>(name.into(), false, move |review: &Review| match Request::read(review) {
-            Ok(request) => check(request).map(|verdict: Verdict| Ok(Reply { verdict, patch: Vec::new() })).boxed(),
+        Handler::new::<K>(name.into(), false, move |review| match Request::read(review) {
+            Ok(request) => check(request).map(|verdict| Ok(Reply { verdict, patch: Vec::new() })).boxed(),
             Err(why) => ready(Err(why)).boxed(),
         })
     }
@@ -94,15 +94,15 @@ impl Handler {
         A: Future<Output = Mutation<K>> + Send + 'static,
     {
         let start = move |review: &Review| -> Result<(Value, A), String> {
-            let request: Request<K> = Request::read(review)?;
+            let request = Request::read(review)?;
             Ok((patch::written(&request.object())?, edit(request)))
         };
         Handler::new::<K>(name.into(), true, move |review: &Review| {
             let started: Result<(Value, A), String> = start(review);
             Box::pin(async move {
-                let (before, editing): (Value, A) = started?;
-                let Mutation { verdict, object }: Mutation<K> = editing.await;
-                let patch: Vec<Value> = match object.filter(|_: &K| verdict.denial.is_none()) {
+                let (before, editing) = started?;
+                let Mutation { verdict, object } = editing.await;
+                let patch = match object.filter(|_| verdict.denial.is_none()) {
                     Some(after) => patch::of_edit(&review.request["object"], &before, &after)?,
                     None => Vec::new(),
                 };
@@ -123,7 +123,7 @@ impl Handler {
         mutates: bool,
         call: impl for<'r> Fn(&'r Review) -> BoxFuture<'r, Result<Reply, String>> + Send + Sync + 'static,
     ) -> Self {
-        let registration: Registration = Registration {
+        let registration = Registration {
             name,
             mutates,
             group: K::group(&()).into(),
@@ -136,19 +136,17 @@ impl Handler {
 
     /// Looks at the objects too, since a derived struct takes any `apiVersion` and `kind`.
     fn expect_kind(&self, review: &Review) -> Result<(), String> {
-        let describe = |[group, version, kind]: [&str; 3]| -> String {
+        let describe = |[group, version, kind]: [&str; 3]| {
             format!("{group}{}{version} {kind}", if group.is_empty() { "" } else { "/" })
         };
-        let own = |key: &str| -> Option<String> {
-            let object: &Value = &review.request[key];
+        let own = |key| {
+            let object = &review.request[key];
             Some(format!("{} {}", object["apiVersion"].as_str()?, object["kind"].as_str()?))
         };
-        let taken: String = describe([&self.registration.group, &self.registration.version, &self.kind]);
-        let named: String = describe(
-            ["group", "version", "kind"].map(|key: &str| review.request["kind"][key].as_str().unwrap_or_default()),
-        );
-        match [Some(named), own("object"), own("oldObject")].into_iter().flatten().find(|sent: &String| *sent != taken)
-        {
+        let taken = describe([&self.registration.group, &self.registration.version, &self.kind]);
+        let named =
+            describe(["group", "version", "kind"].map(|key| review.request["kind"][key].as_str().unwrap_or_default()));
+        match [Some(named), own("object"), own("oldObject")].into_iter().flatten().find(|sent| *sent != taken) {
             Some(sent) => Err(format!("it takes {taken}, and was sent {sent}")),
             None => Ok(()),
         }
@@ -162,8 +160,8 @@ impl Handler {
 
     /// The error says why the bytes are no AdmissionReview, and quotes nothing of them.
     pub(crate) async fn answer(&self, review: &[u8]) -> Result<Answered, String> {
-        let review: Review = Review::read(review)?;
-        let reply: Result<Reply, String> = match self.expect_kind(&review).and_then(|()| Operation::of(&review)) {
+        let review = Review::read(review)?;
+        let reply = match self.expect_kind(&review).and_then(|()| Operation::of(&review)) {
             // A registration that is older than the binary may send more than the handler was written for.
             Ok(operation) if !self.registration.operations.contains(&operation.as_str()) => {
                 Ok(Reply { verdict: Verdict::allow(), patch: Vec::new() })
@@ -171,7 +169,7 @@ impl Handler {
             Ok(_) => (self.call)(&review).await,
             Err(why) => Err(why),
         };
-        Ok(review.answer(reply.map_err(|why: String| format!("the handler {} failed: {why}", self.registration.name))))
+        Ok(review.answer(reply.map_err(|why| format!("the handler {} failed: {why}", self.registration.name))))
     }
 }
 
@@ -184,10 +182,10 @@ impl fmt::Debug for Handler {
 /// Refuses handlers that could not be registered, or would never be called.
 pub(crate) fn validate(handlers: &[Handler]) -> Result<(), Failure> {
     for (at, handler) in handlers.iter().enumerate() {
-        let Registration { name, operations, .. }: &Registration = &handler.registration;
-        let why: &str = if name.len() > 63 || name.contains('.') || !celadmit::__private::is_dns_subdomain(name) {
+        let Registration { name, operations, .. } = &handler.registration;
+        let why = if name.len() > 63 || name.contains('.') || !celadmit::__private::is_dns_subdomain(name) {
             "its name must be a DNS label, such as check-owner"
-        } else if handlers.iter().take(at).any(|other: &Handler| other.registration.name == *name) {
+        } else if handlers.iter().take(at).any(|other| other.registration.name == *name) {
             "another has the same name; rename one"
         } else if operations.is_empty() {
             "it has no operation; give it at least one"

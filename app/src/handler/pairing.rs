@@ -4,7 +4,7 @@
 use std::cmp::Reverse;
 use std::collections::{HashMap, VecDeque};
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 /// With more pairs than this to compare, elements are compared only in their order.
 const MOST_COMPARED: usize = 1 << 16;
@@ -16,7 +16,7 @@ type Likeness = (bool, usize);
 
 /// For each element of a struct's list, its place in the list that it was read from. They differ for a set.
 pub(super) fn as_read(raw: &[Value], read: &[Value]) -> Vec<Option<usize>> {
-    match raw.len() == read.len() && raw.iter().zip(read).all(|(raw, read): (&Value, &Value)| agree(raw, read)) {
+    match raw.len() == read.len() && raw.iter().zip(read).all(|(raw, read)| agree(raw, read)) {
         true => (0..raw.len()).map(Some).collect(),
         false => origins(raw, read),
     }
@@ -26,27 +26,25 @@ pub(super) fn as_read(raw: &[Value], read: &[Value]) -> Vec<Option<usize>> {
 fn agree(raw: &Value, read: &Value) -> bool {
     match (raw, read) {
         (Value::Object(raw), Value::Object(read)) => {
-            read.iter().all(|(key, read): (&String, &Value)| raw.get(key).is_none_or(|raw: &Value| agree(raw, read)))
+            read.iter().all(|(key, read)| raw.get(key).is_none_or(|raw| agree(raw, read)))
         }
-        (Value::Array(raw), Value::Array(read)) => {
-            raw.iter().zip(read).all(|(raw, read): (&Value, &Value)| agree(raw, read))
-        }
+        (Value::Array(raw), Value::Array(read)) => raw.iter().zip(read).all(|(raw, read)| agree(raw, read)),
         _ => raw.is_null() || raw == read,
     }
 }
 
 /// For each element of `new`, its place in `old`. No place is given twice.
 pub(super) fn origins(old: &[Value], new: &[Value]) -> Vec<Option<usize>> {
-    let mut pairs: Pairs<'_> = Pairs { old, new, origins: vec![None; new.len()], taken: vec![false; old.len()] };
+    let mut pairs = Pairs { old, new, origins: vec![None; new.len()], taken: vec![false; old.len()] };
     // Of several equal elements, the one that stayed in place is the same one.
     if old.len() == new.len() {
-        pairs.in_place(|old: &Value, new: &Value| old == new);
+        pairs.in_place(|old, new| old == new);
     }
     pairs.by_equality();
     pairs.by_sole_name();
     pairs.by_likeness();
     if old.len() == new.len() {
-        pairs.in_place(|old: &Value, new: &Value| name(old).is_none() || name(new).is_none());
+        pairs.in_place(|old, new| name(old).is_none() || name(new).is_none());
     }
     pairs.origins
 }
@@ -82,9 +80,9 @@ impl<'v> Pairs<'v> {
     }
 
     fn by_equality(&mut self) {
-        let [old, new]: [Vec<Placed<'v>>; 2] = self.left();
+        let [old, new] = self.left();
         let mut places: HashMap<&Value, VecDeque<usize>> = HashMap::new();
-        old.into_iter().for_each(|(at, value): Placed<'v>| places.entry(value).or_default().push_back(at));
+        old.into_iter().for_each(|(at, value)| places.entry(value).or_default().push_back(at));
         for (at, value) in new {
             if let Some(origin) = places.get_mut(value).and_then(VecDeque::pop_front) {
                 self.join(origin, at);
@@ -94,8 +92,8 @@ impl<'v> Pairs<'v> {
 
     fn by_sole_name(&mut self) {
         let mut places: HashMap<&str, (Vec<usize>, Vec<usize>)> = HashMap::new();
-        let [old, new]: [Vec<Placed<'v>>; 2] = self.left();
-        let named = |(at, value): Placed<'v>| Some((at, name(value)?));
+        let [old, new] = self.left();
+        let named = |(at, value)| Some((at, name(value)?));
         for (at, name) in old.into_iter().filter_map(named) {
             places.entry(name).or_default().0.push(at);
         }
@@ -110,11 +108,11 @@ impl<'v> Pairs<'v> {
     }
 
     fn by_likeness(&mut self) {
-        let [old, new]: [Vec<Placed<'v>>; 2] = self.left();
+        let [old, new] = self.left();
         let compare = |((from, old), (to, new)): (&Placed<'_>, &Placed<'_>)| {
             Some((Reverse(likeness(old, new)?), from.abs_diff(*to), *from, *to))
         };
-        let mut alike: Vec<(Reverse<Likeness>, usize, usize, usize)> = Vec::new();
+        let mut alike = Vec::new();
         if old.len().saturating_mul(new.len()) > MOST_COMPARED {
             alike.extend(old.iter().zip(&new).filter_map(compare));
         } else {
@@ -135,9 +133,9 @@ fn name(element: &Value) -> Option<&str> {
 
 /// `None` if they share too little to be one element.
 fn likeness(old: &Value, new: &Value) -> Option<Likeness> {
-    let same_name: bool = name(old).is_some() && name(old) == name(new);
-    let (old, new): (&Map<String, Value>, &Map<String, Value>) = (old.as_object()?, new.as_object()?);
-    let others = || old.iter().filter(|(key, value): &(&String, &Value)| *key != "name" && !value.is_null());
-    let kept: usize = others().filter(|(key, value): &(&String, &Value)| new.get(*key) == Some(*value)).count();
+    let same_name = name(old).is_some() && name(old) == name(new);
+    let (old, new) = (old.as_object()?, new.as_object()?);
+    let others = || old.iter().filter(|(key, value)| *key != "name" && !value.is_null());
+    let kept = others().filter(|(key, value)| new.get(*key) == Some(*value)).count();
     (same_name || (kept > 0 && kept * 2 >= others().count())).then_some((same_name, kept))
 }

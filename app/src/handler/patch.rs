@@ -10,7 +10,7 @@ use serde_json::{Map, Value, json};
 use super::pairing;
 
 pub(super) fn written(object: &impl Serialize) -> Result<Value, String> {
-    serde_json::to_value(object).map_err(|error: serde_json::Error| format!("the object cannot be written: {error}"))
+    serde_json::to_value(object).map_err(|error| format!("the object cannot be written: {error}"))
 }
 
 /// The patch is tried before it is sent, since a type may read its fields from other places than it writes them to.
@@ -21,7 +21,7 @@ where
     if before.is_null() {
         return Err("it returned an object for a request that has none".into());
     }
-    let mut patch: Vec<Value> = Vec::new();
+    let mut patch = Vec::new();
     change("", raw, before, &written(after)?, &mut patch);
     if !patch.is_empty() {
         let attempt = || -> Result<K, Box<dyn std::error::Error>> {
@@ -29,7 +29,7 @@ where
             json_patch::patch(&mut patched, &serde_json::from_value::<json_patch::Patch>(patch.clone().into())?)?;
             Ok(serde_json::from_value(patched)?)
         };
-        attempt().map_err(|error: Box<dyn std::error::Error>| format!("its edit cannot be applied: {error}"))?;
+        attempt().map_err(|error| format!("its edit cannot be applied: {error}"))?;
     }
     Ok(patch)
 }
@@ -52,11 +52,11 @@ fn members(
     after: &Map<String, Value>,
     patch: &mut Vec<Value>,
 ) {
-    let inside = |key: &str| -> String { format!("{path}/{}", key.replace('~', "~0").replace('/', "~1")) };
-    for key in before.keys().filter(|key: &&String| !after.contains_key(*key) && raw.contains_key(*key)) {
+    let inside = |key: &str| format!("{path}/{}", key.replace('~', "~0").replace('/', "~1"));
+    for key in before.keys().filter(|key| !after.contains_key(*key) && raw.contains_key(*key)) {
         patch.push(json!({"op": "remove", "path": inside(key)}));
     }
-    for (key, value) in after.iter().filter(|(key, value): &(&String, &Value)| before.get(*key) != Some(*value)) {
+    for (key, value) in after.iter().filter(|(key, value)| before.get(*key) != Some(*value)) {
         match raw.get(key) {
             Some(held) => change(&inside(key), held, before.get(key).unwrap_or(&Value::Null), value, patch),
             None => patch.push(json!({"op": "add", "path": inside(key), "value": value})),
@@ -66,19 +66,18 @@ fn members(
 
 /// Removes, moves and adds whole elements, so that each takes its unknown fields along.
 fn elements(path: &str, raw: &[Value], before: &[Value], after: &[Value], patch: &mut Vec<Value>) {
-    let inside = |index: usize| -> String { format!("{path}/{index}") };
-    let read_from: Vec<Option<usize>> = pairing::as_read(raw, before);
+    let inside = |index| format!("{path}/{index}");
+    let read_from = pairing::as_read(raw, before);
     // For each element of `after`: its place in `raw`, and what it was there and in `before`.
-    let trace = |earlier: Option<usize>| -> Option<(usize, &Value, &Value)> {
-        let place: usize = (*read_from.get(earlier?)?)?;
+    let trace = |earlier| {
+        let place = (*read_from.get(earlier?)?)?;
         Some((place, raw.get(place)?, before.get(earlier?)?))
     };
-    let origins: Vec<Option<(usize, &Value, &Value)>> =
-        pairing::origins(before, after).into_iter().map(trace).collect();
+    let origins: Vec<_> = pairing::origins(before, after).into_iter().map(trace).collect();
     // The places of the elements that are kept and not yet in position. They follow those that are, last one first.
-    let mut waiting: Vec<usize> = origins.iter().flatten().map(|origin: &(usize, &Value, &Value)| origin.0).collect();
+    let mut waiting: Vec<_> = origins.iter().flatten().map(|origin| origin.0).collect();
     waiting.sort_unstable();
-    for place in (0..raw.len()).rev().filter(|place: &usize| waiting.binary_search(place).is_err()) {
+    for place in (0..raw.len()).rev().filter(|place| waiting.binary_search(place).is_err()) {
         patch.push(json!({"op": "remove", "path": inside(place)}));
     }
     waiting.reverse();
@@ -87,7 +86,7 @@ fn elements(path: &str, raw: &[Value], before: &[Value], after: &[Value], patch:
             patch.push(json!({"op": "add", "path": inside(index), "value": value}));
             continue;
         };
-        if let Ok(at) = waiting.binary_search_by(|other: &usize| place.cmp(other)) {
+        if let Ok(at) = waiting.binary_search_by(|other| place.cmp(other)) {
             waiting.remove(at);
             if at < waiting.len() {
                 patch.push(json!({"op": "move", "from": inside(index + waiting.len() - at), "path": inside(index)}));

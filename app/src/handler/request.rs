@@ -31,7 +31,7 @@ impl Operation {
 
     pub(super) fn of(review: &Review) -> Result<Self, String> {
         ([Operation::Create, Operation::Update, Operation::Delete].into_iter())
-            .find(|operation: &Operation| review.request["operation"] == operation.as_str())
+            .find(|operation| review.request["operation"] == operation.as_str())
             .ok_or_else(|| "request.operation is not CREATE, UPDATE or DELETE".into())
     }
 }
@@ -117,8 +117,8 @@ impl<K> Request<K> {
 
 impl<K: Resource<DynamicType = ()> + DeserializeOwned> Request<K> {
     pub(super) fn read(review: &Review) -> Result<Self, String> {
-        let request: &Value = &review.request;
-        let operation: Operation = Operation::of(review)?;
+        let request = &review.request;
+        let operation = Operation::of(review)?;
         Ok(Request {
             operation,
             object: (operation != Operation::Delete).then(|| object(request, "object")).transpose()?,
@@ -137,12 +137,11 @@ impl<K: Resource<DynamicType = ()> + DeserializeOwned> Request<K> {
 }
 
 fn object<K: Resource<DynamicType = ()> + DeserializeOwned>(request: &Value, key: &str) -> Result<K, String> {
-    let object: &Value = &request[key];
+    let object = &request[key];
     if !object.is_object() {
         return Err(format!("request.{key} is missing, or is no object"));
     }
-    K::deserialize(object)
-        .map_err(|error: serde_json::Error| format!("request.{key} is not a valid {}: {error}", K::kind(&())))
+    K::deserialize(object).map_err(|error| format!("request.{key} is not a valid {}: {error}", K::kind(&())))
 }
 
 fn field<T: DeserializeOwned + Default>(request: &Value, pointer: &str) -> Result<T, String> {

@@ -21,10 +21,10 @@ pub(super) struct Reply {
 
 impl Review {
     pub(super) fn read(bytes: &[u8]) -> Result<Self, String> {
-        let mut review: Value = serde_json::from_slice(bytes)
-            .map_err(|error: serde_json::Error| format!("the body is not JSON: {error}"))?;
-        let api_version: &'static str = (VERSIONS.into_iter())
-            .find(|version: &&str| review["apiVersion"] == *version && review["kind"] == "AdmissionReview")
+        let mut review: Value =
+            serde_json::from_slice(bytes).map_err(|error| format!("the body is not JSON: {error}"))?;
+        let api_version = (VERSIONS.into_iter())
+            .find(|version| review["apiVersion"] == *version && review["kind"] == "AdmissionReview")
             .ok_or("the body is not an AdmissionReview of admission.k8s.io/v1 or v1beta1")?;
         match review.get_mut("request").map(Value::take) {
             Some(request) if request["uid"].is_string() => Ok(Review { api_version, request }),
@@ -34,11 +34,10 @@ impl Review {
 
     /// A failure is a denial, which no `failurePolicy` turns into an allow.
     pub(super) fn answer(&self, reply: Result<Reply, String>) -> Answered {
-        let allowed: bool = reply.as_ref().is_ok_and(|reply: &Reply| reply.verdict.is_allowed());
-        let mut response: Value = json!({"uid": self.request["uid"], "allowed": allowed});
-        let status = |code: u16, reason: &str, message: String| -> Value {
-            json!({"status": "Failure", "code": code, "reason": reason, "message": message})
-        };
+        let allowed = reply.as_ref().is_ok_and(|reply| reply.verdict.is_allowed());
+        let mut response = json!({"uid": self.request["uid"], "allowed": allowed});
+        let status =
+            |code, reason, message| json!({"status": "Failure", "code": code, "reason": reason, "message": message});
         match reply {
             Err(why) => response["status"] = status(400, "BadRequest", why),
             Ok(Reply { verdict: Verdict { denial, warnings }, patch }) => {
@@ -50,12 +49,12 @@ impl Review {
                 }
                 if !warnings.is_empty() {
                     // The API server drops a warning that holds a control character.
-                    let on_one_line = |warning: &String| -> String { warning.replace(char::is_control, " ") };
+                    let on_one_line = |warning: &String| warning.replace(char::is_control, " ");
                     response["warnings"] = warnings.iter().map(on_one_line).collect();
                 }
             }
         }
-        let review: Value = json!({"apiVersion": self.api_version, "kind": "AdmissionReview", "response": response});
+        let review = json!({"apiVersion": self.api_version, "kind": "AdmissionReview", "response": response});
         Answered { review: review.to_string().into_bytes(), allowed }
     }
 }

@@ -23,14 +23,14 @@ fn patched(raw: &Value, before: &Value, after: &Value) -> Value {
 
 #[test]
 fn unknown_fields_follow_their_element_through_every_selection_and_order() {
-    let element = |n: usize| match n {
+    let element = |n| match n {
         0..4 => json!({"name": format!("old-{n}"), "value": n, "x": n}),
         _ => json!({"name": format!("new-{n}"), "value": n}),
     };
     let raw: Value = (0..4).map(element).collect();
     for length in 0..=5 {
         for code in 0..6_usize.pow(length) {
-            let picks: Vec<usize> = (0..length).map(|digit| code / 6_usize.pow(digit) % 6).collect();
+            let picks: Vec<_> = (0..length).map(|digit| code / 6_usize.pow(digit) % 6).collect();
             if picks.iter().enumerate().any(|(at, pick)| picks[..at].contains(pick)) {
                 continue;
             }

@@ -9,11 +9,11 @@ const RBAC: &str = "rbac.authorization.k8s.io";
 
 pub(super) fn objects(access: &Access, arguments: &Arguments) -> [Value; 3] {
     let watch = |(group, resource): &(String, String)| -> Value {
-        let is_fetched: bool = group.is_empty() && resource == "namespaces";
+        let is_fetched = group.is_empty() && resource == "namespaces";
         let verbs: &[&str] = if is_fetched { &["get", "list", "watch"] } else { &["list", "watch"] };
         json!({ "apiGroups": [group], "resources": [resource], "verbs": verbs })
     };
-    let mut rules: Vec<Value> = access.watched.iter().map(watch).collect();
+    let mut rules: Vec<_> = access.watched.iter().map(watch).collect();
     if access.lists_pods {
         rules.push(json!({ "apiGroups": [""], "resources": ["pods"], "verbs": ["list"] }));
     }
@@ -23,9 +23,8 @@ pub(super) fn objects(access: &Access, arguments: &Arguments) -> [Value; 3] {
         );
     }
     // The prefix keeps a name such as `admin` or `view` from replacing the cluster's own role.
-    let role: String = format!("celadmit:{}", arguments.name);
-    let (version, metadata): (String, Value) =
-        (format!("{RBAC}/v1"), json!({ "name": role, "labels": arguments.labels() }));
+    let role = format!("celadmit:{}", arguments.name);
+    let (version, metadata) = (format!("{RBAC}/v1"), json!({ "name": role, "labels": arguments.labels() }));
     [
         json!({ "apiVersion": "v1", "kind": "ServiceAccount", "metadata": arguments.metadata(&arguments.name) }),
         // Printed even with no rule, so that an update takes away what an earlier install was granted.
@@ -41,11 +40,11 @@ pub(super) fn objects(access: &Access, arguments: &Arguments) -> [Value; 3] {
 }
 
 pub(super) fn notes(access: &Access) -> Vec<String> {
-    let guess = |(version, kind): &(&str, &str)| -> String {
+    let guess = |(version, kind): &(&str, &str)| {
         format!("the ClusterRole guesses the resource name of the kind {kind} ({version}): compile its CRD in")
     };
-    let mut notes: Vec<String> = access.guessed.iter().map(guess).chain(access.notes.iter().cloned()).collect();
-    if access.watched.iter().any(|(group, resource): &(String, String)| group.is_empty() && resource == "secrets") {
+    let mut notes: Vec<_> = access.guessed.iter().map(guess).chain(access.notes.iter().cloned()).collect();
+    if access.watched.iter().any(|(group, resource)| group.is_empty() && resource == "secrets") {
         notes.push(
             "the ClusterRole can read every Secret in the cluster, since they are params or Rego looks them up".into(),
         );

@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use celadmit::__private::is_dns_subdomain;
 use celadmit::pod_security::Standard;
 use hyper::Uri;
-use hyper::http::uri::{Authority, InvalidUri};
+use hyper::http::uri::Authority;
 use serde_json::{Value, json};
 
 use crate::live::DEFAULT_NAME;
@@ -114,16 +114,16 @@ fn service_name(text: &str) -> Result<String, &'static str> {
 }
 
 fn image(text: &str) -> Result<String, &'static str> {
-    let is_plausible: bool = !text.is_empty() && text.bytes().all(|byte: u8| byte.is_ascii_graphic());
+    let is_plausible = !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_graphic());
     is_plausible.then(|| text.into()).ok_or("give an image such as example.com/policies:1")
 }
 
 fn origin(text: &str) -> Result<Authority, &'static str> {
     const FORM: &str = "give https://HOST or https://HOST:PORT, with no user, path or query";
-    let url: Uri = text.parse().map_err(|_: InvalidUri| FORM)?;
-    let is_bare: bool = url.scheme_str() == Some("https") && url.path() == "/" && !text.contains(['?', '#', '@']);
-    let is_whole = |authority: &&Authority| -> bool {
+    let url: Uri = text.parse().map_err(|_| FORM)?;
+    let is_bare = url.scheme_str() == Some("https") && url.path() == "/" && !text.contains(['?', '#', '@']);
+    let is_whole = |authority: &&Authority| {
         !authority.host().is_empty() && (authority.port_u16().is_some() || authority.as_str() == authority.host())
     };
-    url.authority().filter(is_whole).filter(|_: &&Authority| is_bare).cloned().ok_or(FORM)
+    url.authority().filter(is_whole).filter(|_| is_bare).cloned().ok_or(FORM)
 }

@@ -28,12 +28,13 @@ pub(super) enum Certificates {
 impl Certificates {
     pub(super) fn of(arguments: &Arguments) -> Result<Self, Failure> {
         match (&arguments.ca_bundle, arguments.certificates) {
-            (Some(path), _) => existing(path).map_err(|cause: Box<dyn std::error::Error>| {
+            (Some(path), _) => existing(path).map_err(|cause| {
                 Failure::Cannot(format!("use {} as the CA bundle", path.display()), cause.to_string())
             }),
             (None, Issuer::CertManager) => Ok(Self::CertManager),
-            (None, Issuer::Generated) => generate(arguments)
-                .map_err(|cause: rcgen::Error| Failure::Cannot("generate a certificate".into(), cause.to_string())),
+            (None, Issuer::Generated) => {
+                generate(arguments).map_err(|cause| Failure::Cannot("generate a certificate".into(), cause.to_string()))
+            }
         }
     }
 
@@ -64,7 +65,7 @@ impl Certificates {
     }
 
     pub(super) fn note(&self, arguments: &Arguments) -> Option<String> {
-        let (namespace, secret): (&str, String) = (&arguments.namespace, arguments.secret());
+        let (namespace, secret) = (&arguments.namespace, arguments.secret());
         match self {
             Self::Generated { .. } => Some(format!(
                 "this output holds a private key, so keep it out of version control. Its CA is new: applied over a \
@@ -75,18 +76,18 @@ impl Certificates {
             Self::Existing { .. } => arguments.url.is_none().then(|| {
                 format!("the Secret {namespace}/{secret} must exist, with a certificate for {}", arguments.host())
             }),
-            Self::CertManager => (!arguments.exclude_namespace.iter().any(|name: &String| name == "cert-manager"))
+            Self::CertManager => (!arguments.exclude_namespace.iter().any(|name| name == "cert-manager"))
                 .then(|| "the webhook needs cert-manager, so pass its namespace to --exclude-namespace".into()),
         }
     }
 }
 
 fn existing(path: &Path) -> Result<Certificates, Box<dyn std::error::Error>> {
-    let authority: String = fs::read_to_string(path)?;
+    let authority = fs::read_to_string(path)?;
     if authority.contains("PRIVATE KEY") {
         return Err("it holds a private key, which the webhook configuration would publish".into());
     }
-    let mut roots: RootCertStore = RootCertStore::empty();
+    let mut roots = RootCertStore::empty();
     for certificate in CertificateDer::pem_slice_iter(authority.as_bytes()) {
         roots.add(certificate?)?;
     }
@@ -96,31 +97,29 @@ fn existing(path: &Path) -> Result<Certificates, Box<dyn std::error::Error>> {
 /// Nothing would renew these, and an expired one locks the cluster, so they keep rcgen's validity of centuries. The
 /// CA's key is dropped, and so signs nothing else.
 fn generate(arguments: &Arguments) -> Result<Certificates, rcgen::Error> {
-    let mut authority: CertificateParams = CertificateParams::default();
+    let mut authority = CertificateParams::default();
     authority.distinguished_name.push(DnType::CommonName, "celadmit CA");
     authority.is_ca = IsCa::Ca(BasicConstraints::Constrained(0));
     authority.key_usages = vec![KeyUsagePurpose::KeyCertSign];
-    let authority: CertifiedIssuer<'_, KeyPair> = CertifiedIssuer::self_signed(authority, KeyPair::generate()?)?;
+    let authority = CertifiedIssuer::self_signed(authority, KeyPair::generate()?)?;
 
-    let mut leaf: CertificateParams = CertificateParams::new([arguments.host()])?;
+    let mut leaf = CertificateParams::new([arguments.host()])?;
     leaf.distinguished_name.push(DnType::CommonName, "celadmit webhook");
     leaf.key_usages = vec![KeyUsagePurpose::DigitalSignature];
     leaf.extended_key_usages = vec![ExtendedKeyUsagePurpose::ServerAuth];
     leaf.use_authority_key_identifier_extension = true;
-    let key: KeyPair = KeyPair::generate()?;
-    let certificate: String = leaf.signed_by(&key, &authority)?.pem();
+    let key = KeyPair::generate()?;
+    let certificate = leaf.signed_by(&key, &authority)?.pem();
     Ok(Certificates::Generated { authority: authority.pem(), certificate, key: key.serialize_pem() })
 }
 
 /// A CA of its own stands behind the certificate, so that a renewal leaves what the API server trusts as it is.
 fn requests(arguments: &Arguments) -> Vec<Value> {
-    let object = |kind: &str, name: &str, spec: Value| -> Value {
-        json!({ "apiVersion": "cert-manager.io/v1", "kind": kind, "metadata": arguments.metadata(name), "spec": spec })
-    };
-    let (root, authority): (String, String) = (format!("{}-root", arguments.name), format!("{}-ca", arguments.name));
-    let host: String = arguments.host();
-    let names: &str = if host.parse::<IpAddr>().is_ok() { "ipAddresses" } else { "dnsNames" };
-    let authority_spec: Value = json!({
+    let object = |kind, name, spec| json!({ "apiVersion": "cert-manager.io/v1", "kind": kind, "metadata": arguments.metadata(name), "spec": spec });
+    let (root, authority) = (format!("{}-root", arguments.name), format!("{}-ca", arguments.name));
+    let host = arguments.host();
+    let names = if host.parse::<IpAddr>().is_ok() { "ipAddresses" } else { "dnsNames" };
+    let authority_spec = json!({
         "isCA": true,
         "commonName": "celadmit CA",
         "duration": "87600h",
@@ -128,7 +127,7 @@ fn requests(arguments: &Arguments) -> Vec<Value> {
         "privateKey": { "algorithm": "ECDSA", "rotationPolicy": "Never" },
         "issuerRef": { "name": root },
     });
-    let leaf_spec: Value = json!({
+    let leaf_spec = json!({
         names: [host],
         "secretName": arguments.secret(),
         "usages": ["digital signature", "server auth"],

@@ -7,19 +7,19 @@ use super::entries::{Entry, Role};
 use super::{Arguments, exclusions, rules};
 
 pub(super) fn objects(entries: &[Entry<'_>], certificates: &Certificates, arguments: &Arguments) -> Vec<Value> {
-    let mut metadata: Value = json!({ "name": arguments.name, "labels": arguments.labels() });
+    let mut metadata = json!({ "name": arguments.name, "labels": arguments.labels() });
     if let Certificates::CertManager = certificates {
-        let source: String = format!("{}/{}", arguments.namespace, arguments.secret());
+        let source = format!("{}/{}", arguments.namespace, arguments.secret());
         set(&mut metadata, "annotations", json!({ "cert-manager.io/inject-ca-from": source }));
     }
-    let mut objects: Vec<Value> = Vec::new();
+    let mut objects = Vec::new();
     for (kind, mutates) in [("ValidatingWebhookConfiguration", false), ("MutatingWebhookConfiguration", true)] {
-        let webhooks: Vec<Value> = (entries.iter())
-            .filter(|entry: &&Entry<'_>| (entry.role == Role::MutatingHandler) == mutates && !entry.targets.is_empty())
-            .map(|entry: &Entry<'_>| webhook(entry, certificates, arguments))
+        let webhooks: Vec<_> = (entries.iter())
+            .filter(|entry| (entry.role == Role::MutatingHandler) == mutates && !entry.targets.is_empty())
+            .map(|entry| webhook(entry, certificates, arguments))
             .collect();
         if !webhooks.is_empty() {
-            let version: &str = "admissionregistration.k8s.io/v1";
+            let version = "admissionregistration.k8s.io/v1";
             objects.push(json!({ "apiVersion": version, "kind": kind, "metadata": metadata, "webhooks": webhooks }));
         }
     }
@@ -27,7 +27,7 @@ pub(super) fn objects(entries: &[Entry<'_>], certificates: &Certificates, argume
 }
 
 fn webhook(entry: &Entry<'_>, certificates: &Certificates, arguments: &Arguments) -> Value {
-    let mut client: Value = match &arguments.url {
+    let mut client = match &arguments.url {
         Some(authority) => json!({ "url": format!("https://{authority}{}", entry.path) }),
         None => json!({
             "service": { "name": arguments.name, "namespace": arguments.namespace, "path": entry.path, "port": 443 },
@@ -36,7 +36,7 @@ fn webhook(entry: &Entry<'_>, certificates: &Certificates, arguments: &Arguments
     if let Some(bundle) = certificates.bundle() {
         set(&mut client, "caBundle", bundle.into());
     }
-    let mut webhook: Value = json!({
+    let mut webhook = json!({
         "name": format!("{}.{}.celadmit.dev", entry.prefix, arguments.name),
         "admissionReviewVersions": ["v1", "v1beta1"],
         "clientConfig": client,
@@ -47,7 +47,7 @@ fn webhook(entry: &Entry<'_>, certificates: &Certificates, arguments: &Arguments
         "sideEffects": if entry.role == Role::Policies { "None" } else { "NoneOnDryRun" },
         "timeoutSeconds": arguments.timeout,
     });
-    let conditions: Vec<Value> = exclusions::conditions(entry, arguments);
+    let conditions = exclusions::conditions(entry, arguments);
     if !conditions.is_empty() {
         set(&mut webhook, "matchConditions", conditions.into());
     }

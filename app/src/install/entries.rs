@@ -36,7 +36,7 @@ type Resource<'a> = (&'a str, &'a str);
 
 impl<'a> Entry<'a> {
     pub(super) fn for_handler(handler: &'a Registration) -> Self {
-        let wanted: Wanted<'a> = Wanted::by_handler(handler);
+        let wanted = Wanted::by_handler(handler);
         Entry {
             prefix: format!("{}.handlers", handler.name),
             path: handler.path(),
@@ -48,48 +48,51 @@ impl<'a> Entry<'a> {
 }
 
 pub(super) fn for_policies<'a>(wanted: &[Wanted<'a>], kinds: &[Kind]) -> Vec<Entry<'a>> {
-    let all: BTreeSet<Target<'a>> = wanted.iter().flat_map(|of: &Wanted<'a>| &of.targets).copied().collect();
-    let mut rest: BTreeSet<Target<'a>> = all.clone();
+    let all: BTreeSet<_> = wanted.iter().flat_map(|of| &of.targets).copied().collect();
+    let mut rest = all.clone();
     let mut by_version: BTreeMap<&str, BTreeSet<Target<'a>>> = BTreeMap::new();
-    let mut excepted: Vec<Versioned> = Vec::new();
+    let mut excepted = Vec::new();
     for ((group, resource), versions) in split(wanted, kinds) {
         for version in versions {
             // All rules, since one for every version also matches by this one, and is then answered only here.
-            let reaching = all.iter().filter(|target: &&Target<'a>| target.reaches(group, resource));
-            let pinned = |target: &Target<'a>| -> Target<'a> { Target { group, version, resource, ..*target } };
+            let reaching = all.iter().filter(|target| target.reaches(group, resource));
+            let pinned = |target: &Target<'a>| Target { group, version, resource, ..*target };
             by_version.entry(version).or_default().extend(reaching.map(pinned));
-            rest.retain(|target: &Target<'a>| *target != pinned(target));
+            rest.retain(|target| *target != pinned(target));
             excepted.push(Versioned { group: group.into(), version: version.into(), resource: resource.into() });
         }
     }
-    let fails_closed: bool = wanted.iter().any(|of: &Wanted<'a>| of.fails_closed);
-    let entry = |prefix: String, share: Share, targets: BTreeSet<Target<'a>>| -> Entry<'a> {
-        Entry { prefix, path: share.path(), role: Role::Policies, targets, fails_closed }
+    let fails_closed = wanted.iter().any(|of| of.fails_closed);
+    let entry = |prefix, share: Share, targets| Entry {
+        prefix,
+        path: share.path(),
+        role: Role::Policies,
+        targets,
+        fails_closed,
     };
-    let share: Share = if excepted.is_empty() { Share::All } else { Share::Except(excepted) };
-    let mut entries: Vec<Entry<'a>> = vec![entry("policies".into(), share, rest)];
+    let share = if excepted.is_empty() { Share::All } else { Share::Except(excepted) };
+    let mut entries = vec![entry("policies".into(), share, rest)];
     for (version, targets) in by_version {
         entries.push(entry(format!("{version}.policies"), Share::Only(version.into()), targets));
     }
-    entries.retain(|entry: &Entry<'a>| !entry.targets.is_empty());
+    entries.retain(|entry| !entry.targets.is_empty());
     entries
 }
 
 /// The resources to split, each with the versions that rules name.
 fn split<'a>(wanted: &[Wanted<'a>], kinds: &[Kind]) -> BTreeMap<Resource<'a>, BTreeSet<&'a str>> {
-    let named = wanted.iter().flat_map(|of: &Wanted<'a>| &of.targets).map(|of: &Target<'a>| (of.group, of.resource));
-    let resources: BTreeSet<Resource<'a>> =
-        named.chain(kinds.iter().map(|of: &Kind| (of.group, of.resource))).collect();
-    let mut split: BTreeMap<Resource<'a>, BTreeSet<&'a str>> = BTreeMap::new();
+    let named = wanted.iter().flat_map(|of| &of.targets).map(|of| (of.group, of.resource));
+    let resources: BTreeSet<_> = named.chain(kinds.iter().map(|of| (of.group, of.resource))).collect();
+    let mut split = BTreeMap::new();
     for (group, resource) in resources {
         // What cannot stand in a path is a wildcard or exists in no cluster, and stays with the main entry.
-        let is_concrete: bool = is_dns_label(resource) && (group.is_empty() || is_dns_subdomain(group));
+        let is_concrete = is_dns_label(resource) && (group.is_empty() || is_dns_subdomain(group));
         if !is_concrete || is_convertible((group, resource), kinds) {
             continue;
         }
-        let lists: BTreeSet<BTreeSet<&'a str>> = version_lists(wanted, (group, resource));
+        let lists = version_lists(wanted, (group, resource));
         if lists.len() > 1 {
-            let versions = lists.into_iter().flatten().filter(|version: &&str| is_dns_label(version));
+            let versions = lists.into_iter().flatten().filter(|version| is_dns_label(version));
             split.insert((group, resource), versions.collect());
         }
     }
@@ -100,7 +103,7 @@ fn split<'a>(wanted: &[Wanted<'a>], kinds: &[Kind]) -> BTreeMap<Resource<'a>, BT
 fn version_lists<'a>(wanted: &[Wanted<'a>], (group, resource): Resource<'_>) -> BTreeSet<BTreeSet<&'a str>> {
     let mut lists: BTreeMap<(usize, Target<'a>), BTreeSet<&'a str>> = BTreeMap::new();
     for (position, of) in wanted.iter().enumerate() {
-        for target in of.targets.iter().filter(|target: &&Target<'a>| target.reaches(group, resource)) {
+        for target in of.targets.iter().filter(|target| target.reaches(group, resource)) {
             lists.entry((position, Target { version: "", ..*target })).or_default().insert(target.version);
         }
     }
@@ -110,7 +113,7 @@ fn version_lists<'a>(wanted: &[Wanted<'a>], (group, resource): Resource<'_>) -> 
 /// Whether the runtime itself can turn any version of the resource into any other, with nothing lost. An autoscaler of v1
 /// has lost its CPU targets but the first.
 fn is_convertible(resource: Resource<'_>, kinds: &[Kind]) -> bool {
-    let mut served = kinds.iter().filter(|kind: &&Kind| (kind.group, kind.resource) == resource);
+    let mut served = kinds.iter().filter(|kind| (kind.group, kind.resource) == resource);
     matches!(resource, ("" | "events.k8s.io", "events"))
-        || (served.next()).is_some_and(|first: &Kind| first.relabels || served.next().is_none())
+        || (served.next()).is_some_and(|first| first.relabels || served.next().is_none())
 }

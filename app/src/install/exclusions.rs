@@ -33,85 +33,74 @@ fn excluded(role: Role, arguments: &Arguments) -> impl Iterator<Item = &'static 
 /// Drops the rules that name an excluded resource outright.
 pub(super) fn narrow(entry: &mut Entry<'_>, arguments: &Arguments) {
     for (group, names) in excluded(entry.role, arguments) {
-        entry.targets.retain(|target: &Target<'_>| target.group != *group || !names.contains(&target.resource));
+        entry.targets.retain(|target| target.group != *group || !names.contains(&target.resource));
     }
 }
 
 /// A condition costs the API server time on every request, so there is one only for what a wildcard still reaches.
 pub(super) fn conditions(entry: &Entry<'_>, arguments: &Arguments) -> Vec<Value> {
-    let tests: Vec<String> = excluded(entry.role, arguments)
-        .filter(|resources: &&Resources| entry.targets.iter().any(|target: &Target<'_>| reaches(target, resources)))
-        .map(|(group, names): &Resources| {
+    let tests: Vec<_> = excluded(entry.role, arguments)
+        .filter(|resources| entry.targets.iter().any(|target| reaches(target, resources)))
+        .map(|(group, names)| {
             format!("request.resource.group == '{group}' && request.resource.resource in ['{}']", names.join("', '"))
         })
         .collect();
-    let condition =
-        || -> Value { json!({ "name": "not-excluded", "expression": format!("!({})", tests.join(" || ")) }) };
+    let condition = || json!({ "name": "not-excluded", "expression": format!("!({})", tests.join(" || ")) });
     (!tests.is_empty()).then(condition).into_iter().collect()
 }
 
 pub(super) fn notes(wanted: &[Wanted<'_>], kinds: &[Kind], arguments: &Arguments) -> Vec<String> {
-    let note = |fact: &str, is_narrowed: &dyn Fn(&Wanted<'_>) -> bool| -> Option<String> {
-        let names: Vec<&str> =
-            wanted.iter().filter(|of: &&Wanted<'_>| is_narrowed(of)).map(|of: &Wanted<'_>| of.name.as_str()).collect();
+    let note = |fact, is_narrowed: &dyn Fn(&Wanted<'_>) -> bool| {
+        let names: Vec<_> = wanted.iter().filter(|of| is_narrowed(of)).map(|of| of.name.as_str()).collect();
         (!names.is_empty()).then(|| format!("{fact}, which narrows {}", summary(&names)))
     };
-    let wants = |of: &Wanted<'_>, resources: Resources| -> bool {
-        of.targets.iter().any(|target: &Target<'_>| reaches(target, &resources))
-    };
-    let excluded: Vec<&str> = namespaces(arguments).into_iter().collect();
+    let wants = |of: &Wanted<'_>, resources| of.targets.iter().any(|target| reaches(target, &resources));
+    let excluded: Vec<_> = namespaces(arguments).into_iter().collect();
     let notes = [
         note("the API server sends admission policies and their bindings to no webhook", &|of| {
             of.is_static && wants(of, POLICY_RESOURCES)
         }),
-        note(&format!("nothing is judged in {}", excluded.join(" or ")), &|of: &Wanted<'_>| {
-            of.targets.iter().any(|target: &Target<'_>| meets_namespaces(target, kinds))
-                && excluded
-                    .iter()
-                    .any(|name: &&str| of.namespaces.is_none_or(|own: Selector<'_>| may_select(own, name)))
+        note(&format!("nothing is judged in {}", excluded.join(" or ")), &|of| {
+            of.targets.iter().any(|target| meets_namespaces(target, kinds))
+                && excluded.iter().any(|name| of.namespaces.is_none_or(|own| may_select(own, name)))
         }),
-        note("Leases are not judged without --include-leases", &|of: &Wanted<'_>| {
-            !arguments.include_leases && wants(of, LEASES)
-        }),
-        note("the API server sends webhook configurations to no webhook", &|of: &Wanted<'_>| wants(of, NEVER_SENT)),
+        note("Leases are not judged without --include-leases", &|of| !arguments.include_leases && wants(of, LEASES)),
+        note("the API server sends webhook configurations to no webhook", &|of| wants(of, NEVER_SENT)),
     ];
     notes.into_iter().flatten().chain(node_note(wanted)).collect()
 }
 
 /// No `namespaceSelector` leaves Nodes out, and the webhook needs one to run on.
 fn node_note(wanted: &[Wanted<'_>]) -> Option<String> {
-    let registers = |target: &Target<'_>| -> bool {
-        target.operation == "CREATE" && target.scope != "Namespaced" && reaches(target, &NODES)
-    };
-    let names: Vec<&str> = (wanted.iter())
-        .filter(|of: &&Wanted<'_>| of.targets.iter().any(registers))
-        .map(|of: &Wanted<'_>| of.name.as_str())
-        .collect();
-    (!names.is_empty() && wanted.iter().any(|of: &Wanted<'_>| of.fails_closed)).then(|| {
+    let registers =
+        |target: &Target<'_>| target.operation == "CREATE" && target.scope != "Namespaced" && reaches(target, &NODES);
+    let names: Vec<_> =
+        (wanted.iter()).filter(|of| of.targets.iter().any(registers)).map(|of| of.name.as_str()).collect();
+    (!names.is_empty() && wanted.iter().any(|of| of.fails_closed)).then(|| {
         format!("new Nodes are judged for {}, so none may be able to join while the webhook is down", summary(&names))
     })
 }
 
 fn namespaces(arguments: &Arguments) -> BTreeSet<&str> {
-    let system: Option<&str> = (!arguments.include_kube_system).then_some("kube-system");
+    let system = (!arguments.include_kube_system).then_some("kube-system");
     arguments.exclude_namespace.iter().chain([&arguments.namespace]).map(String::as_str).chain(system).collect()
 }
 
 fn reaches(target: &Target<'_>, (group, names): &Resources) -> bool {
-    matches!(target.subresource, "" | "*") && names.iter().any(|name: &&str| target.reaches(group, name))
+    matches!(target.subresource, "" | "*") && names.iter().any(|name| target.reaches(group, name))
 }
 
 /// Whether a `namespaceSelector` has a say: over what lives in a namespace, and over Namespaces themselves.
 fn meets_namespaces(target: &Target<'_>, kinds: &[Kind]) -> bool {
-    let is_cluster_wide: bool = target.scope == "Cluster"
+    let is_cluster_wide = target.scope == "Cluster"
         || (kinds.iter())
-            .any(|kind: &Kind| (kind.group, kind.resource) == (target.group, target.resource) && !kind.namespaced);
+            .any(|kind| (kind.group, kind.resource) == (target.group, target.resource) && !kind.namespaced);
     !is_cluster_wide || target.reaches("", "namespaces")
 }
 
 /// The name is the only label of the namespace that is known here.
 fn may_select(selector: Selector<'_>, namespace: &str) -> bool {
-    selector.0.iter().all(|Requirement(key, operator, values): &Requirement<'_>| match operator {
+    selector.0.iter().all(|Requirement(key, operator, values)| match operator {
         _ if *key != NAME_LABEL => true,
         Operator::In => values.contains(&namespace),
         Operator::NotIn => !values.contains(&namespace),

@@ -19,7 +19,6 @@ mod yaml;
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use celadmit::__private::Program;
 use celadmit::PolicySet;
 use celadmit::pod_security::Configuration;
 use serde_json::{Value, json};
@@ -34,19 +33,18 @@ use crate::failure::Failure;
 use crate::live::{Access, DEFAULT_NAME};
 
 pub(crate) fn run(policies: &PolicySet, handlers: &[Handler], arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let setup: Setup = Setup::of(arguments, policies)?;
-    let pod_security: bool = setup.applies(policies);
+    let setup = Setup::of(arguments, policies)?;
+    let pod_security = setup.applies(policies);
     // What is registered and granted is the same under any configuration.
-    let policies: &PolicySet =
-        &if pod_security { policies.with_pod_security(Configuration::default()) } else { policies.clone() };
-    let program: &Program = policies.program();
-    let (access, certificates): (Access, Certificates) = (Access::of(policies)?, Certificates::of(arguments)?);
-    let mut wanted: Vec<Wanted<'_>> = Wanted::by_policies(program);
+    let policies = &if pod_security { policies.with_pod_security(Configuration::default()) } else { policies.clone() };
+    let program = policies.program();
+    let (access, certificates) = (Access::of(policies)?, Certificates::of(arguments)?);
+    let mut wanted = Wanted::by_policies(program);
     wanted.extend(pod_security.then(Wanted::by_pod_security));
     #[cfg(feature = "rego")]
-    let upkeep: Option<(Entry<'_>, String)> = policies.rego().and_then(|bundle: _| rego::register(bundle, &mut wanted));
-    let mut entries: Vec<Entry<'_>> = entries::for_policies(&wanted, program.kinds);
-    let mut notes: Vec<String> = Vec::new();
+    let upkeep = policies.rego().and_then(|bundle| rego::register(bundle, &mut wanted));
+    let mut entries = entries::for_policies(&wanted, program.kinds);
+    let mut notes = Vec::new();
     #[cfg(feature = "rego")]
     if let Some((entry, note)) = upkeep {
         entries.push(entry);
@@ -56,9 +54,9 @@ pub(crate) fn run(policies: &PolicySet, handlers: &[Handler], arguments: &Argume
         entries.push(Entry::for_handler(&handler.registration));
         wanted.push(Wanted::by_handler(&handler.registration));
     }
-    entries.iter_mut().for_each(|entry: &mut Entry<'_>| exclusions::narrow(entry, arguments));
+    entries.iter_mut().for_each(|entry| exclusions::narrow(entry, arguments));
 
-    let mut objects: Vec<Value> = Vec::new();
+    let mut objects = Vec::new();
     // Applying the object would relabel a namespace that others use, and deleting it would take their work along.
     if arguments.namespace.starts_with(DEFAULT_NAME) {
         objects.push(namespace(arguments));
@@ -66,8 +64,8 @@ pub(crate) fn run(policies: &PolicySet, handlers: &[Handler], arguments: &Argume
         notes.push(format!("the namespace {} must exist: it may be shared, so it is not printed", arguments.namespace));
     }
     #[cfg(feature = "rego")]
-    if let Some(bundle) = policies.rego().filter(|_: &_| arguments.constraint_crds) {
-        objects.extend(bundle.templates.iter().map(|template: &_| rego::definition(template, &arguments.labels())));
+    if let Some(bundle) = policies.rego().filter(|_| arguments.constraint_crds) {
+        objects.extend(bundle.templates.iter().map(|template| rego::definition(template, &arguments.labels())));
     }
     objects.extend(access::objects(&access, arguments));
     objects.extend(certificates.objects(arguments));
@@ -93,7 +91,7 @@ pub(crate) fn run(policies: &PolicySet, handlers: &[Handler], arguments: &Argume
 }
 
 fn namespace(arguments: &Arguments) -> Value {
-    let labels: Value =
+    let labels =
         json!({ "pod-security.kubernetes.io/enforce": "restricted", "pod-security.kubernetes.io/warn": "restricted" });
     json!({ "apiVersion": "v1", "kind": "Namespace", "metadata": { "name": arguments.namespace, "labels": labels } })
 }

@@ -22,14 +22,14 @@ pub(super) struct Setup {
 
 impl Setup {
     pub(super) fn of(arguments: &Arguments, policies: &PolicySet) -> Result<Self, Failure> {
-        let mut setup: Setup = Setup::default();
+        let mut setup = Setup::default();
         if let Some(floor) = arguments.pod_security {
             setup.flags.push("--pod-security".into());
             setup.flags.extend(floor.as_ref().map(Standard::to_string));
         }
         if let Some(path) = &arguments.admission_config {
             // Only Pod Security's part: the rest can name files and credentials of the API server.
-            let written: Value = match admission_config::read(path, policies)?.written {
+            let written = match admission_config::read(path, policies)?.written {
                 Value::Null => json!({
                     "apiVersion": "pod-security.admission.config.k8s.io/v1",
                     "kind": "PodSecurityConfiguration",
@@ -47,14 +47,13 @@ impl Setup {
     }
 
     pub(super) fn config_map(&self, arguments: &Arguments) -> Option<Value> {
-        let (text, metadata): (&String, Value) =
-            (self.configuration.as_ref()?, arguments.metadata(&arguments.config_map()));
+        let (text, metadata) = (self.configuration.as_ref()?, arguments.metadata(&arguments.config_map()));
         Some(json!({ "apiVersion": "v1", "kind": "ConfigMap", "metadata": metadata, "data": { FILE: text } }))
     }
 
     /// The configuration's 64-bit FNV-1a hash. `serve` reads the file once, so a change has to replace the Pods.
     pub(super) fn hash(&self) -> Option<String> {
-        let step = |hash: u64, byte: u8| -> u64 { (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3) };
+        let step = |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3);
         Some(format!("{:016x}", self.configuration.as_ref()?.bytes().fold(0xcbf2_9ce4_8422_2325, step)))
     }
 

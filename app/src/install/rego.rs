@@ -19,16 +19,16 @@ const FAILS_OPEN: &str = "for constraints, the subresources binding, eviction an
 /// Returns an entry that fails open for the cluster's upkeep, and a note on it. What a policy wants too is not in it, so
 /// that no request is judged twice.
 pub(super) fn register<'a>(bundle: &'static Bundle, wanted: &mut Vec<Wanted<'a>>) -> Option<(Entry<'a>, String)> {
-    let claimed: Vec<Target<'a>> = wanted.iter().flat_map(|of: &Wanted<'a>| &of.targets).copied().collect();
-    let fails_open = |target: &Target<'a>| -> bool {
+    let claimed: Vec<_> = wanted.iter().flat_map(|of| &of.targets).copied().collect();
+    let fails_open = |target: &Target<'a>| {
         UPKEEP.contains(&target.subresource)
-            && !claimed.iter().any(|other: &Target<'a>| {
+            && !claimed.iter().any(|other| {
                 other.operation == target.operation
                     && lists(&[other.resource], target.resource)
                     && lists(&[other.subresource], target.subresource)
             })
     };
-    let mut upkeep: Entry<'a> = Entry {
+    let mut upkeep = Entry {
         prefix: "upkeep.policies".into(),
         path: Share::All.path(),
         role: Role::Policies,
@@ -36,7 +36,7 @@ pub(super) fn register<'a>(bundle: &'static Bundle, wanted: &mut Vec<Wanted<'a>>
         fails_closed: false,
     };
     for &Template { name, operations, .. } in bundle.templates {
-        let (open, targets): (Vec<Target<'a>>, Vec<Target<'a>>) = targets(operations).partition(fails_open);
+        let (open, targets): (Vec<_>, Vec<_>) = targets(operations).partition(fails_open);
         upkeep.targets.extend(open);
         wanted.push(Wanted { name: name.into(), targets, namespaces: None, fails_closed: true, is_static: false });
     }
@@ -53,41 +53,39 @@ pub(super) fn register<'a>(bundle: &'static Bundle, wanted: &mut Vec<Wanted<'a>>
 }
 
 fn targets<'a>(operations: &'static [Operation]) -> impl Iterator<Item = Target<'a>> {
-    SUBRESOURCES.into_iter().chain([("*", "")]).flat_map(
-        move |(resource, subresource): (&'static str, &'static str)| {
-            operations.iter().map(move |operation: &Operation| Target {
-                group: "*",
-                version: "*",
-                resource,
-                subresource,
-                scope: "*",
-                operation: operation.as_str(),
-            })
-        },
-    )
+    SUBRESOURCES.into_iter().chain([("*", "")]).flat_map(move |(resource, subresource)| {
+        operations.iter().map(move |operation| Target {
+            group: "*",
+            version: "*",
+            resource,
+            subresource,
+            scope: "*",
+            operation: operation.as_str(),
+        })
+    })
 }
 
 /// The CRD of a template's constraints, under the names that Gatekeeper would give it.
 pub(super) fn definition(template: &Template, labels: &Value) -> Value {
-    let open: Value = json!({ "type": "object", "x-kubernetes-preserve-unknown-fields": true });
+    let open = json!({ "type": "object", "x-kubernetes-preserve-unknown-fields": true });
     // An older template's schema need not be structural, as a CRD's must. `serve` checks the parameters in any case.
-    let is_structural: bool = template.schema.prunes && !template.schema.value.str_at("type").is_empty();
-    let parameters: Value = match is_structural {
+    let is_structural = template.schema.prunes && !template.schema.value.str_at("type").is_empty();
+    let parameters = match is_structural {
         true => to_json(template.schema.value),
         false => json!({ "x-kubernetes-preserve-unknown-fields": true }),
     };
-    let spec: Value = json!({
+    let spec = json!({
         "enforcementAction": { "type": "string", "enum": ["deny", "dryrun", "scoped", "warn"] },
         "match": open,
         "parameters": parameters,
         "scopedEnforcementActions": { "type": "array", "items": open },
     });
-    let schema: Value =
+    let schema =
         json!({ "type": "object", "properties": { "spec": { "type": "object", "properties": spec }, "status": open } });
-    let versions: [Value; 2] = ["v1beta1", "v1"].map(|name: &str| {
+    let versions = ["v1beta1", "v1"].map(|name| {
         json!({ "name": name, "served": true, "storage": name == "v1beta1", "schema": { "openAPIV3Schema": schema } })
     });
-    let resource: String = template.kind.to_ascii_lowercase();
+    let resource = template.kind.to_ascii_lowercase();
     json!({
         "apiVersion": "apiextensions.k8s.io/v1",
         "kind": "CustomResourceDefinition",
@@ -107,9 +105,9 @@ fn to_json(value: &runtime::Value<'_>) -> Value {
         runtime::Value::Int(number) => number.into(),
         runtime::Value::Double(number) => number.into(),
         runtime::Value::List(items) => items.iter().map(to_json).collect(),
-        runtime::Value::Map(_) => (value.entries().iter())
-            .map(|(key, member): &runtime::Entry<'_>| (key.as_str().unwrap_or_default(), to_json(member)))
-            .collect(),
+        runtime::Value::Map(_) => {
+            (value.entries().iter()).map(|(key, member)| (key.as_str().unwrap_or_default(), to_json(member))).collect()
+        }
         _ => value.as_str().into(),
     }
 }

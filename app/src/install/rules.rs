@@ -20,17 +20,17 @@ pub(super) struct Target<'a> {
 impl<'a> Target<'a> {
     /// A webhook's rule has no `resourceNames`, so it is sent the objects of every name.
     pub(super) fn all_of(rule: &Rule<'a>) -> Vec<Self> {
-        let scope: &str = match rule.scope {
+        let scope = match rule.scope {
             Scope::Any => "*",
             Scope::Cluster => "Cluster",
             Scope::Namespaced => "Namespaced",
         };
-        let mut targets: Vec<Self> = Vec::new();
+        let mut targets = Vec::new();
         for group in rule.groups {
             for version in rule.versions {
                 for (resource, subresource) in rule.resources {
                     for operation in rule.operations {
-                        let operation: &str = operation.as_str();
+                        let operation = operation.as_str();
                         targets.push(Target { group, version, resource, subresource, scope, operation });
                     }
                 }
@@ -58,10 +58,9 @@ type Names<'a> = BTreeSet<&'a str>;
 pub(super) fn written(targets: &BTreeSet<Target<'_>>) -> Vec<Value> {
     let mut operations: BTreeMap<([&str; 3], String), Names<'_>> = BTreeMap::new();
     for target in targets {
-        if !targets.iter().any(|other: &Target<'_>| other != target && other.covers(target)) {
-            let Target { group, version, resource, subresource, scope, operation }: Target<'_> = *target;
-            let name: String =
-                if subresource.is_empty() { resource.into() } else { format!("{resource}/{subresource}") };
+        if !targets.iter().any(|other| other != target && other.covers(target)) {
+            let Target { group, version, resource, subresource, scope, operation } = *target;
+            let name = if subresource.is_empty() { resource.into() } else { format!("{resource}/{subresource}") };
             operations.entry(([group, scope, version], name)).or_default().insert(operation);
         }
     }
@@ -69,7 +68,7 @@ pub(super) fn written(targets: &BTreeSet<Target<'_>>) -> Vec<Value> {
     for ((place, name), operations) in operations {
         resources.entry((place, operations)).or_default().push(name);
     }
-    let mut rules: Vec<Value> = Vec::new();
+    let mut rules = Vec::new();
     for (([group, scope, version], operations), resources) in resources {
         rules.push(json!({
             "apiGroups": [group],

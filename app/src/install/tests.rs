@@ -52,7 +52,7 @@ const RULES: [&str; 22] = [
 ];
 
 fn rule(text: &'static str) -> Rule<'static> {
-    let words: Vec<&str> = text.split(' ').collect();
+    let words: Vec<_> = text.split(' ').collect();
     let list = |text: &'static str| text.split(',').collect::<Vec<_>>().leak();
     let operations = list(words.get(3).unwrap_or(&"CREATE"));
     Rule {
@@ -92,9 +92,8 @@ fn registered(texts: &[&'static str]) -> Vec<(String, Vec<Value>)> {
 }
 
 fn read_back(written: &Value) -> Rule<'static> {
-    let list = |key: &str| -> String {
-        written[key].as_array().unwrap().iter().map(|item| item.as_str().unwrap()).collect::<Vec<_>>().join(",")
-    };
+    let list =
+        |key| written[key].as_array().unwrap().iter().map(|item| item.as_str().unwrap()).collect::<Vec<_>>().join(",");
     let lists = ["apiGroups", "apiVersions", "resources", "operations"].map(list).join(" ");
     rule(format!("{lists} {}", written["scope"].as_str().unwrap()).leak())
 }
@@ -127,7 +126,7 @@ fn sets() -> Vec<Vec<&'static str>> {
 #[test]
 fn each_policy_is_evaluated_once_and_in_a_version_that_it_can_read() {
     for set in sets() {
-        let own: Vec<Rule> = set.iter().copied().map(rule).collect();
+        let own: Vec<_> = set.iter().copied().map(rule).collect();
         let entries: Vec<(Share, Vec<Rule>)> = (registered(&set).iter())
             .map(|(path, rules)| (Share::at(path).unwrap(), rules.iter().map(read_back).collect()))
             .collect();
@@ -136,7 +135,7 @@ fn each_policy_is_evaluated_once_and_in_a_version_that_it_can_read() {
             for (sub, operation) in ["", "status"].into_iter().flat_map(|sub| operations.map(|of| (sub, of))) {
                 for policy in own.chunks(1) {
                     let Some(by) = matched(policy, requested, sub, operation) else { continue };
-                    let received: Vec<&Kind> = (entries.iter())
+                    let received: Vec<_> = (entries.iter())
                         .filter(|(share, _)| share.covers([by.group, by.version, by.resource]))
                         .filter_map(|(_, rules)| matched(rules, requested, sub, operation))
                         .collect();

@@ -1,7 +1,7 @@
 //! Which requests each part of the binary wants to be sent.
 
 use celadmit::__private::{Policy, Program, Selector};
-use celadmit::pod_security::{CARRIERS, Carrier, NAME};
+use celadmit::pod_security::{CARRIERS, NAME};
 
 use super::rules::Target;
 use crate::handler::Registration;
@@ -21,26 +21,21 @@ pub(super) struct Wanted<'a> {
 impl<'a> Wanted<'a> {
     /// All that is answered under `/validate`. Bindings only narrow a policy, and can change later, so none is read.
     pub(super) fn by_policies(program: &Program) -> Vec<Self> {
-        let wanted = |policy: &&'static Policy| -> Self {
-            Wanted {
-                name: policy.name.into(),
-                targets: policy.constraints.rules.iter().flat_map(Target::all_of).collect(),
-                namespaces: Some(policy.constraints.namespaces),
-                fails_closed: policy.fails_closed,
-                is_static: policy.is_static,
-            }
+        let wanted = |policy: &&'static Policy| Wanted {
+            name: policy.name.into(),
+            targets: policy.constraints.rules.iter().flat_map(Target::all_of).collect(),
+            namespaces: Some(policy.constraints.namespaces),
+            fails_closed: policy.fails_closed,
+            is_static: policy.is_static,
         };
         program.policies.iter().map(wanted).collect()
     }
 
     /// Not `pods/*`: Pod Security ignores the other subresources, and an outage would stop their binding and status.
     pub(super) fn by_pod_security() -> Self {
-        let others: [[&str; 3]; 3] =
-            [["", "pods", "ephemeralcontainers"], ["", "pods", "resize"], ["", "namespaces", ""]];
-        let mut targets: Vec<Target<'a>> = Vec::new();
-        for [group, resource, subresource] in
-            CARRIERS.iter().map(|of: &Carrier| [of.group, of.resource, ""]).chain(others)
-        {
+        let others = [["", "pods", "ephemeralcontainers"], ["", "pods", "resize"], ["", "namespaces", ""]];
+        let mut targets = Vec::new();
+        for [group, resource, subresource] in CARRIERS.iter().map(|of| [of.group, of.resource, ""]).chain(others) {
             for operation in ["CREATE", "UPDATE"] {
                 targets.push(Target { group, version: "v1", resource, subresource, scope: "*", operation });
             }
@@ -49,9 +44,14 @@ impl<'a> Wanted<'a> {
     }
 
     pub(super) fn by_handler(handler: &'a Registration) -> Self {
-        let (resource, subresource): (&str, &str) = handler.resource.split_once('/').unwrap_or((&handler.resource, ""));
-        let target = |operation: &&'static str| -> Target<'a> {
-            Target { group: &handler.group, version: &handler.version, resource, subresource, scope: "*", operation }
+        let (resource, subresource) = handler.resource.split_once('/').unwrap_or((&handler.resource, ""));
+        let target = |operation: &&'static str| Target {
+            group: &handler.group,
+            version: &handler.version,
+            resource,
+            subresource,
+            scope: "*",
+            operation,
         };
         Wanted {
             name: format!("the handler {}", handler.name),

@@ -15,23 +15,21 @@ const USER: u32 = 65532;
 const TERMINATION_SECONDS: u8 = 40;
 
 pub(super) fn objects(setup: &Setup, arguments: &Arguments) -> [Value; 3] {
-    let object = |version: &str, kind: &str, spec: Value| -> Value {
-        json!({ "apiVersion": version, "kind": kind, "metadata": arguments.metadata(&arguments.name), "spec": spec })
-    };
-    let labels: Value = arguments.labels();
-    let metadata: Value = match setup.hash() {
+    let object = |version, kind, spec| json!({ "apiVersion": version, "kind": kind, "metadata": arguments.metadata(&arguments.name), "spec": spec });
+    let labels = arguments.labels();
+    let metadata = match setup.hash() {
         Some(hash) => json!({ "labels": labels, "annotations": { "celadmit.dev/pod-security-hash": hash } }),
         None => json!({ "labels": labels }),
     };
-    let deployment: Value = json!({
+    let deployment = json!({
         "replicas": arguments.replicas,
         "selector": { "matchLabels": labels },
         "strategy": { "type": "RollingUpdate", "rollingUpdate": { "maxUnavailable": 0, "maxSurge": 1 } },
         "template": { "metadata": metadata, "spec": pod(setup, arguments) },
     });
-    let service: Value = json!({ "selector": labels, "ports": [{ "name": "https", "port": 443, "targetPort": PORT }] });
+    let service = json!({ "selector": labels, "ports": [{ "name": "https", "port": 443, "targetPort": PORT }] });
     // Pods that cannot become ready would otherwise hold up the draining of their nodes.
-    let budget: Value = json!({ "maxUnavailable": 1, "unhealthyPodEvictionPolicy": "AlwaysAllow", "selector": { "matchLabels": labels } });
+    let budget = json!({ "maxUnavailable": 1, "unhealthyPodEvictionPolicy": "AlwaysAllow", "selector": { "matchLabels": labels } });
     [
         object("apps/v1", "Deployment", deployment),
         object("v1", "Service", service),
@@ -48,9 +46,9 @@ pub(super) fn note(arguments: &Arguments) -> Option<String> {
 }
 
 fn pod(setup: &Setup, arguments: &Arguments) -> Value {
-    let mut volumes: Vec<Value> =
+    let mut volumes =
         vec![json!({ "name": "tls", "secret": { "secretName": arguments.secret(), "defaultMode": 0o440 } })];
-    let mut mounts: Vec<Value> = vec![json!({ "name": "tls", "mountPath": "/tls", "readOnly": true })];
+    let mut mounts = vec![json!({ "name": "tls", "mountPath": "/tls", "readOnly": true })];
     if arguments.admission_config.is_some() {
         volumes.push(json!({ "name": "pod-security", "configMap": { "name": arguments.config_map() } }));
         mounts.push(json!({ "name": "pod-security", "mountPath": FOLDER, "readOnly": true }));
@@ -79,16 +77,16 @@ fn pod(setup: &Setup, arguments: &Arguments) -> Value {
 }
 
 fn container(setup: &Setup, mounts: &[Value], arguments: &Arguments) -> Value {
-    let address: String = format!("0.0.0.0:{PORT}");
-    let mut command: Vec<&str> = vec!["serve", "--listen", &address];
+    let address = format!("0.0.0.0:{PORT}");
+    let mut command = vec!["serve", "--listen", &address];
     command.extend(["--tls-cert", "/tls/tls.crt", "--tls-key", "/tls/tls.key", "--name", &arguments.name]);
     let budget = arguments.memory.memory_budget;
     let budget_text = budget.to_string();
     command.extend(["--memory-budget", &budget_text]);
     let limit = Size(budget.0.saturating_add(LEAST_HEADROOM.max(budget.0 / 2))).to_string();
     command.extend(setup.flags.iter().map(String::as_str));
-    let probe = |path: &str, period: u8| -> Value {
-        let request: Value = json!({ "path": path, "port": PORT, "scheme": "HTTPS" });
+    let probe = |path, period| {
+        let request = json!({ "path": path, "port": PORT, "scheme": "HTTPS" });
         json!({ "httpGet": request, "periodSeconds": period, "timeoutSeconds": 3 })
     };
     json!({

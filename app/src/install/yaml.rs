@@ -8,26 +8,26 @@ const KEYWORDS: [&str; 9] = ["y", "n", "yes", "no", "on", "off", "true", "false"
 /// The notes as comments, then a document for each object.
 pub(super) fn stream(notes: &[String], objects: &[Value]) -> String {
     let comments: String =
-        notes.iter().map(|note: &String| format!("# Note: {}\n", note.replace(char::is_control, " "))).collect();
-    let documents: Vec<String> = objects.iter().map(|object: &Value| lines(object).join("\n") + "\n").collect();
+        notes.iter().map(|note| format!("# Note: {}\n", note.replace(char::is_control, " "))).collect();
+    let documents: Vec<_> = objects.iter().map(|object| lines(object).join("\n") + "\n").collect();
     comments + &documents.join("---\n")
 }
 
 fn lines(value: &Value) -> Vec<String> {
-    let mut written: Vec<String> = Vec::new();
+    let mut written = Vec::new();
     match value {
         Value::Object(members) if is_block(value) => {
             for (key, member) in members {
                 if is_block(member) {
                     written.push(format!("{}:", string(key)));
-                    written.extend(lines(member).iter().map(|line: &String| format!("  {line}")));
+                    written.extend(lines(member).iter().map(|line| format!("  {line}")));
                 } else {
                     written.push(format!("{}: {}", string(key), inline(member)));
                 }
             }
         }
         Value::Array(items) if is_block(value) => {
-            for (position, line) in items.iter().flat_map(|item: &Value| lines(item).into_iter().enumerate()) {
+            for (position, line) in items.iter().flat_map(|item| lines(item).into_iter().enumerate()) {
                 written.push(format!("{} {line}", if position == 0 { '-' } else { ' ' }));
             }
         }
@@ -53,8 +53,8 @@ fn inline(value: &Value) -> String {
 }
 
 fn string(text: &str) -> String {
-    let is_word: bool = text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '/')
-        && text.chars().all(|letter: char| letter.is_ascii_alphanumeric() || "-./".contains(letter))
-        && !KEYWORDS.iter().any(|keyword: &&str| keyword.eq_ignore_ascii_case(text));
+    let is_word = text.starts_with(|first: char| first.is_ascii_alphabetic() || first == '/')
+        && text.chars().all(|letter| letter.is_ascii_alphanumeric() || "-./".contains(letter))
+        && !KEYWORDS.iter().any(|keyword| keyword.eq_ignore_ascii_case(text));
     if is_word { text.into() } else { Value::from(text).to_string() }
 }

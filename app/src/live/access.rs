@@ -1,6 +1,6 @@
 //! What a binary reads of a cluster.
 
-use celadmit::__private::{Kind, Policy};
+use celadmit::__private::Kind;
 use celadmit::PolicySet;
 use kube::core::{ApiResource, GroupVersionKind};
 
@@ -22,10 +22,10 @@ impl Watched {
     /// The kinds that are watched from the start. Without Pod Security, Namespaces join them once a bound policy looks at them.
     pub(super) fn always(policies: &PolicySet) -> Result<Vec<Watched>, Failure> {
         #[cfg_attr(not(feature = "rego"), allow(unused_mut))]
-        let mut kinds: Vec<Watched> = Watched::for_policies(policies);
+        let mut kinds = Watched::for_policies(policies);
         #[cfg(feature = "rego")]
         for kind in super::rego::always(policies)? {
-            if !kinds.iter().any(|other: &Watched| other.is(kind)) {
+            if !kinds.iter().any(|other| other.is(kind)) {
                 kinds.push(kind);
             }
         }
@@ -36,12 +36,12 @@ impl Watched {
     #[cfg(feature = "rego")]
     pub(super) fn named(group: &str, version: &str, kind: &str) -> Self {
         use std::collections::BTreeSet;
-        use std::sync::{Mutex, MutexGuard, PoisonError};
+        use std::sync::{Mutex, PoisonError};
 
         static NAMES: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
-        let mut names: MutexGuard<'_, BTreeSet<&'static str>> = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
-        let mut keep = |name: &str| -> &'static str {
-            let kept: &'static str = names.get(name).copied().unwrap_or_else(|| String::from(name).leak());
+        let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut keep = |name| {
+            let kept = names.get(name).copied().unwrap_or_else(|| String::from(name).leak());
             names.insert(kept);
             kept
         };
@@ -50,16 +50,15 @@ impl Watched {
 
     /// Those of them that ValidatingAdmissionPolicies and Pod Security need.
     pub(super) fn for_policies(policies: &PolicySet) -> Vec<Watched> {
-        let all: &[&Policy] = policies.program().policies;
-        let mut kinds: Vec<Watched> = Vec::from_iter((!all.is_empty()).then_some(BINDINGS));
+        let all = policies.program().policies;
+        let mut kinds = Vec::from_iter((!all.is_empty()).then_some(BINDINGS));
         kinds.extend(policies.pod_security().is_some().then_some(NAMESPACES));
-        for (api_version, kind) in all.iter().filter_map(|policy: &&Policy| policy.param_kind) {
-            let watched: Watched = Watched { api_version, kind };
-            let versions = || (policies.program().kinds.iter()).filter(|known: &&Kind| watched.is_known_as(known));
+        for (api_version, kind) in all.iter().filter_map(|policy| policy.param_kind) {
+            let watched = Watched { api_version, kind };
+            let versions = || (policies.program().kinds.iter()).filter(|known| watched.is_known_as(known));
             // All versions of a kind share one store, so one that is known not to exist must not stand for the others.
-            let may_exist: bool =
-                versions().next().is_none() || versions().any(|known: &Kind| known.version == watched.version());
-            if may_exist && !kinds.iter().any(|other: &Watched| other.is(watched)) {
+            let may_exist = versions().next().is_none() || versions().any(|known| known.version == watched.version());
+            if may_exist && !kinds.iter().any(|other| other.is(watched)) {
                 kinds.push(watched);
             }
         }
@@ -104,17 +103,16 @@ pub(crate) struct Access {
 
 impl Access {
     pub(crate) fn of(policies: &PolicySet) -> Result<Self, Failure> {
-        let authorizes: bool = policies.program().policies.iter().any(|policy: &&Policy| policy.reads_authorizer);
-        let lists_pods: bool = policies.pod_security().is_some();
-        let mut access: Access =
-            Access { watched: Vec::new(), guessed: Vec::new(), authorizes, lists_pods, notes: Vec::new() };
-        let mut kinds: Vec<Watched> = Watched::always(policies)?;
+        let authorizes = policies.program().policies.iter().any(|policy| policy.reads_authorizer);
+        let lists_pods = policies.pod_security().is_some();
+        let mut access = Access { watched: Vec::new(), guessed: Vec::new(), authorizes, lists_pods, notes: Vec::new() };
+        let mut kinds = Watched::always(policies)?;
         #[cfg(feature = "rego")]
         {
             const FURTHER: &str = "the ClusterRole covers the synced kinds that were compiled in: if a Config or SyncSet \
                                    in the cluster names others, grant list and watch on them, or `serve` does not turn ready";
-            let inventory: super::rego::Inventory = super::rego::Inventory::new(policies, &policies.cluster());
-            let synced: Vec<Watched> = inventory.kinds().filter(|kind: &Watched| !kinds.contains(kind)).collect();
+            let inventory = super::rego::Inventory::new(policies, &policies.cluster());
+            let synced: Vec<_> = inventory.kinds().filter(|kind| !kinds.contains(kind)).collect();
             kinds.extend(synced);
             access.notes.extend(inventory.unsynced().into_iter().chain(inventory.is_read().then(|| FURTHER.into())));
         }
@@ -128,13 +126,11 @@ impl Access {
                 access.watched.push((watched.group().into(), resource));
                 continue;
             }
-            let known: Option<&Kind> =
-                (policies.program().kinds.iter()).find(|known: &&Kind| watched.is_known_as(known));
+            let known = (policies.program().kinds.iter()).find(|known| watched.is_known_as(known));
             access
                 .guessed
                 .extend((known.is_none() && watched != NAMESPACES).then_some((watched.api_version, watched.kind)));
-            let resource: String =
-                known.map_or_else(|| watched.resource().plural, |known: &Kind| known.resource.into());
+            let resource = known.map_or_else(|| watched.resource().plural, |known| known.resource.into());
             access.watched.push((watched.group().into(), resource));
         }
         Ok(access)

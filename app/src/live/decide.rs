@@ -5,18 +5,14 @@ use std::cell::RefCell;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use celadmit::__private::Subject;
-use celadmit::{
-    Cluster, Decision, Error, ErrorKind, Evaluator, Lookup, Need, Object, Scratch, Violation, pod_security,
-};
+use celadmit::{Cluster, Decision, Error, ErrorKind, Lookup, Need, Scratch, pod_security};
 use hyper::body::Bytes;
-use tokio::sync::{OwnedSemaphorePermit, Semaphore};
+use tokio::sync::Semaphore;
 use tokio::time::{timeout, timeout_at};
 
 use super::Live;
 use super::access::Watched;
-use super::fetch::Fetcher;
-use super::store::{Snapshot, Supply};
+use super::store::Supply;
 use super::view::{Fetched, View};
 use crate::share::Share;
 
@@ -79,7 +75,7 @@ pub(super) struct SlowLane {
 
 impl SlowLane {
     pub(super) fn new() -> Self {
-        let threads: usize = std::thread::available_parallelism().map_or(1, usize::from).min(4);
+        let threads = std::thread::available_parallelism().map_or(1, usize::from).min(4);
         SlowLane {
             threads,
             running: Arc::new(Semaphore::new(threads)),
@@ -111,9 +107,9 @@ impl Live {
         read: impl FnOnce(Result<&Decision<'_>, &Error>) -> T + Send + 'static,
     ) -> Result<T, Unanswered> {
         let mut lane = if question.review.len() > QUICK_BYTES { Lane::Slow } else { Lane::Quick };
-        let mut work: Work<_> = Work { question, fetched: Fetched::default(), read };
+        let mut work = Work { question, fetched: Fetched::default(), read };
         loop {
-            let attempt: Attempt<T, _> = match lane {
+            let attempt = match lane {
                 Lane::Quick => SCRATCH.with_borrow_mut(|scratch| {
                     let scratch = scratch.get_or_insert_with(|| Scratch::limited(self.0.memory.share(workers())));
                     self.attempt(work, Some(Instant::now() + QUICK), scratch)
@@ -151,16 +147,16 @@ impl Live {
         T: Send + 'static,
         F: FnOnce(Result<&Decision<'_>, &Error>) -> T + Send + 'static,
     {
-        let SlowLane { threads, running, admitted }: &SlowLane = &self.0.slow;
-        let place: OwnedSemaphorePermit = admitted.clone().try_acquire_owned().or(Err(Unanswered::Overloaded))?;
+        let SlowLane { threads, running, admitted } = &self.0.slow;
+        let place = admitted.clone().try_acquire_owned().or(Err(Unanswered::Overloaded))?;
         // Evaluating only once the time is up would let load turn `failurePolicy: Ignore` into a silent pass.
         let Ok(Ok(thread)) = timeout_at(work.question.deadline.into(), running.clone().acquire_owned()).await else {
             return Err(Unanswered::Overloaded);
         };
         let (live, share) = (self.clone(), self.0.memory.share(*threads));
-        let run = move || -> Attempt<T, F> {
+        let run = move || {
             // The thread holds these, since it goes on when the client hangs up.
-            let _permits: [OwnedSemaphorePermit; 2] = [place, thread];
+            let _permits = [place, thread];
             live.attempt(work, None, &mut Scratch::limited(share))
         };
         tokio::task::spawn_blocking(run).await.or(Err(Unanswered::Panicked))
@@ -186,13 +182,13 @@ impl Live {
     where
         F: FnOnce(Result<&Decision<'_>, &Error>) -> T,
     {
-        let Question { review, share, deadline, traced, .. }: &Question = &work.question;
-        let give_up: Option<Instant> = give_up.filter(|early: &Instant| early < deadline);
-        let snapshot: arc_swap::Guard<Arc<Snapshot>> = self.0.store.published.load();
-        let view: View<'_> = View { snapshot: &snapshot, fetched: &work.fetched };
+        let Question { review, share, deadline, traced, .. } = &work.question;
+        let give_up = give_up.filter(|early| early < deadline);
+        let snapshot = self.0.store.published.load();
+        let view = View { snapshot: &snapshot, fetched: &work.fetched };
         let cluster: &dyn Cluster = if self.0.fetcher.is_some() { &view } else { &snapshot.cluster };
         let covers = |matched: [&str; 3]| -> bool { share.covers(matched) };
-        let mut evaluator: Evaluator<'_> = self.0.policies.evaluator(cluster).deadline(give_up.unwrap_or(*deadline));
+        let mut evaluator = self.0.policies.evaluator(cluster).deadline(give_up.unwrap_or(*deadline));
         #[cfg(feature = "rego")]
         {
             evaluator = evaluator.on(super::rego::occasion(work.question.is_stored));
@@ -203,9 +199,9 @@ impl Live {
         if *traced {
             evaluator = evaluator.traced();
         }
-        let unfinished: Option<Error> = match evaluator.review(review, scratch) {
+        let unfinished = match evaluator.review(review, scratch) {
             // A decision does not show that `failurePolicy: Ignore` absorbed the early deadline, but the clock does.
-            Ok(_) if give_up.is_some_and(|early: Instant| Instant::now() >= early) => None,
+            Ok(_) if give_up.is_some_and(|early| Instant::now() >= early) => None,
             // The early deadline may have cut the check of existing pods short.
             Ok(decision) if give_up.is_some() && warns_of_namespace(&decision) => None,
             // The API server would have evaluated the policies that were cut short, or failed the request.
@@ -221,7 +217,7 @@ impl Live {
     }
 
     async fn fetch(&self, need: Option<&Need>, deadline: Instant, fetched: &mut Fetched) -> Result<(), String> {
-        let fetcher: &Fetcher = self.0.fetcher.as_ref().ok_or("there is no cluster")?;
+        let fetcher = self.0.fetcher.as_ref().ok_or("there is no cluster")?;
         // Boxed, since the client's futures are large and few requests come here.
         match need {
             Some(Need::Namespace(name)) if fetched.namespace.is_none() => {
@@ -233,10 +229,9 @@ impl Live {
                 }
             }
             Some(Need::Pods(namespace)) if fetched.pods.is_none() => {
-                let allowed: Duration = LISTING_PODS.min(deadline.saturating_duration_since(Instant::now()) / 2);
-                let pods: Result<Vec<Object>, String> =
-                    (timeout(allowed, Box::pin(fetcher.pods(&self.0.policies, namespace))).await)
-                        .unwrap_or_else(|_: tokio::time::error::Elapsed| Err(TIMED_OUT.into()));
+                let allowed = LISTING_PODS.min(deadline.saturating_duration_since(Instant::now()) / 2);
+                let pods = (timeout(allowed, Box::pin(fetcher.pods(&self.0.policies, namespace))).await)
+                    .unwrap_or_else(|_| Err(TIMED_OUT.into()));
                 // Pods only ever give warnings, so a failure is one too, as in the API server.
                 if let Err(error) = &pods {
                     tracing::warn!(namespace, error, "cannot list pods");
@@ -258,8 +253,8 @@ impl Live {
     /// Waits for the first list of a kind that the cluster has gained.
     async fn listed(&self, kind: Watched) -> Result<(), String> {
         loop {
-            let changed: tokio::sync::futures::Notified<'_> = self.0.store.changed.notified();
-            let supply: Supply = self.0.store.published.load().supply(kind);
+            let changed = self.0.store.changed.notified();
+            let supply = self.0.store.published.load().supply(kind);
             match supply {
                 Supply::Whole | Supply::Missing => return Ok(()),
                 Supply::Broken(why) => return Err(why),
@@ -272,6 +267,6 @@ impl Live {
 /// Whether Pod Security has something to say about a Namespace that it allows.
 fn warns_of_namespace(decision: &Decision<'_>) -> bool {
     decision.allowed()
-        && decision.violations().iter().any(|violation: &Violation<'_>| violation.policy == pod_security::NAME)
-        && decision.subject().is_some_and(|subject: Subject<'_>| subject.resource == "namespaces")
+        && decision.violations().iter().any(|violation| violation.policy == pod_security::NAME)
+        && decision.subject().is_some_and(|subject| subject.resource == "namespaces")
 }

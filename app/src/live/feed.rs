@@ -9,7 +9,7 @@ use std::io;
 use futures_util::{AsyncBufReadExt, Stream};
 use kube::Client;
 use kube::api::{ListParams, WatchParams};
-use kube::core::{Request, request};
+use kube::core::Request;
 use serde::de::IgnoredAny;
 use serde_json::de::StrRead;
 use serde_json::{Deserializer, StreamDeserializer};
@@ -33,21 +33,18 @@ pub(super) struct Feed<'a> {
 impl Feed<'_> {
     /// One page of the most recent state.
     pub(super) async fn page(&self, continue_token: Option<String>) -> Result<String, String> {
-        let label_selector: Option<String> = self.labels.clone();
-        let params: ListParams =
-            ListParams { label_selector, limit: Some(PAGE), continue_token, ..ListParams::default() };
-        let request: hyper::Request<Vec<u8>> =
-            self.request.list(&params).map_err(|error: request::Error| explain(&error))?;
-        self.client.request_text(request).await.map_err(|error: kube::Error| explain(&error))
+        let label_selector = self.labels.clone();
+        let params = ListParams { label_selector, limit: Some(PAGE), continue_token, ..ListParams::default() };
+        let request = self.request.list(&params).map_err(|error| explain(&error))?;
+        self.client.request_text(request).await.map_err(|error| explain(&error))
     }
 
     /// The events after a resource version, one a line.
     pub(super) async fn events(&self, version: &str) -> Result<impl Stream<Item = io::Result<String>> + use<>, String> {
-        let params: WatchParams =
+        let params =
             WatchParams { label_selector: self.labels.clone(), timeout: Some(WATCH_SECONDS), ..WatchParams::default() };
-        let request: hyper::Request<Vec<u8>> =
-            self.request.watch(&params, version).map_err(|error: request::Error| explain(&error))?;
-        Ok(self.client.request_stream(request).await.map_err(|error: kube::Error| explain(&error))?.lines())
+        let request = self.request.watch(&params, version).map_err(|error| explain(&error))?;
+        Ok(self.client.request_stream(request).await.map_err(|error| explain(&error))?.lines())
     }
 }
 
@@ -57,10 +54,10 @@ pub(crate) struct Json<'a>(pub(crate) &'a str);
 
 impl<'a> Json<'a> {
     pub(crate) fn at(self, key: &str) -> Option<Json<'a>> {
-        let mut rest: &str = self.0.trim_start().strip_prefix('{')?;
+        let mut rest = self.0.trim_start().strip_prefix('{')?;
         loop {
-            let (name, after): (Json<'a>, &str) = first(rest)?;
-            let (value, after): (Json<'a>, &str) = first(after.strip_prefix(':')?)?;
+            let (name, after) = first(rest)?;
+            let (value, after) = first(after.strip_prefix(':')?)?;
             if name.0.strip_prefix('"')?.strip_suffix('"')? == key {
                 return Some(value);
             }
@@ -74,10 +71,10 @@ impl<'a> Json<'a> {
 
     /// The items of a list, for which `null` may stand.
     pub(super) fn items(self) -> Option<Vec<Json<'a>>> {
-        let mut items: Vec<Json<'a>> = Vec::new();
-        let mut rest: &str = if self.0 == "null" { "]" } else { self.0.strip_prefix('[')?.trim_start() };
+        let mut items = Vec::new();
+        let mut rest = if self.0 == "null" { "]" } else { self.0.strip_prefix('[')?.trim_start() };
         while !rest.starts_with(']') {
-            let (item, after): (Json<'a>, &str) = first(rest)?;
+            let (item, after) = first(rest)?;
             items.push(item);
             rest = after.strip_prefix(',').unwrap_or(after);
         }
@@ -86,7 +83,7 @@ impl<'a> Json<'a> {
 
     /// The object with its `apiVersion` and `kind`, which the items of a built-in kind's list lack.
     pub(super) fn typed(self, Watched { api_version, kind }: Watched) -> Cow<'a, str> {
-        match self.0.strip_prefix('{').filter(|_: &&str| self.at("kind").is_none()) {
+        match self.0.strip_prefix('{').filter(|_| self.at("kind").is_none()) {
             Some(members) => format!(r#"{{"apiVersion":"{api_version}","kind":"{kind}",{members}"#).into(),
             None => self.0.into(),
         }

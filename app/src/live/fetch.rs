@@ -5,10 +5,10 @@ use std::collections::HashMap;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant};
 
-use celadmit::{AccessCheck, Authorization, Cluster, Lookup, MemoryCluster, Object, PolicySet};
+use celadmit::{AccessCheck, Authorization, Cluster, Lookup, Object, PolicySet};
 use kube::Client;
 use kube::api::ListParams;
-use kube::core::{Request, request};
+use kube::core::Request;
 use serde_json::{Value, json};
 use tokio::sync::Semaphore;
 
@@ -44,7 +44,7 @@ impl Fetcher {
         let Ok(request) = hyper::Request::get(format!("/api/v1/namespaces/{name}")).body(Vec::new()) else {
             return Lookup::Absent;
         };
-        let mut alone: MemoryCluster = policies.cluster();
+        let mut alone = policies.cluster();
         match self.client.request_text(request).await {
             Err(kube::Error::Api(status)) if status.is_not_found() => Lookup::Absent,
             Ok(namespace) => match (alone.apply_json(namespace.as_bytes()), alone.listed_namespace(name)) {
@@ -62,18 +62,17 @@ impl Fetcher {
             return Ok(Vec::new());
         }
         let _turn = self.listings.acquire().await;
-        let pods: Request = Request::new(format!("/api/v1/namespaces/{namespace}/pods"));
-        let mut params: ListParams = ListParams::default().limit(PODS_PER_PAGE);
-        let mut alone: MemoryCluster = policies.cluster();
+        let pods = Request::new(format!("/api/v1/namespaces/{namespace}/pods"));
+        let mut params = ListParams::default().limit(PODS_PER_PAGE);
+        let mut alone = policies.cluster();
         loop {
-            let request: hyper::Request<Vec<u8>> =
-                pods.list(&params).map_err(|error: request::Error| explain(&error))?;
-            let page: String = self.client.request_text(request).await.map_err(|error: kube::Error| explain(&error))?;
+            let request = pods.list(&params).map_err(|error| explain(&error))?;
+            let page = self.client.request_text(request).await.map_err(|error| explain(&error))?;
             for pod in Json(&page).at("items").and_then(Json::items).ok_or(UNREADABLE)? {
                 alone.apply_json(pod.typed(PODS).as_bytes()).or(Err("a pod cannot be read"))?;
             }
-            let metadata: Json<'_> = Json(&page).at("metadata").ok_or(UNREADABLE)?;
-            params.continue_token = metadata.string_at("continue").filter(|token: &String| !token.is_empty());
+            let metadata = Json(&page).at("metadata").ok_or(UNREADABLE)?;
+            params.continue_token = metadata.string_at("continue").filter(|token| !token.is_empty());
             if params.continue_token.is_none() {
                 let Lookup::Found(all) = alone.pods(namespace) else { return Err("no pods are kept".into()) };
                 return Ok(all.to_vec());
@@ -86,15 +85,14 @@ impl Fetcher {
         if let Some((_, answer)) = self.answers().get(check).filter(is_fresh) {
             return Ok(answer.clone());
         }
-        let asked: Instant = Instant::now();
-        let request: hyper::Request<Vec<u8>> =
-            hyper::Request::post("/apis/authorization.k8s.io/v1/subjectaccessreviews")
-                .header("content-type", "application/json")
-                .body(review(check).to_string().into_bytes())
-                .map_err(|error: hyper::http::Error| error.to_string())?;
-        let reply: Value = self.client.request(request).await.map_err(|error: kube::Error| explain(&error))?;
-        let answer: Authorization = answer(&reply["status"]);
-        let mut answers: MutexGuard<'_, _> = self.answers();
+        let asked = Instant::now();
+        let request = hyper::Request::post("/apis/authorization.k8s.io/v1/subjectaccessreviews")
+            .header("content-type", "application/json")
+            .body(review(check).to_string().into_bytes())
+            .map_err(|error| error.to_string())?;
+        let reply: Value = self.client.request(request).await.map_err(|error| explain(&error))?;
+        let answer = answer(&reply["status"]);
+        let mut answers = self.answers();
         if answers.len() >= MOST_REMEMBERED {
             answers.clear();
         }
@@ -108,8 +106,10 @@ impl Fetcher {
 }
 
 fn review(check: &AccessCheck) -> Value {
-    let selector = |raw: &str| -> Value { if raw.is_empty() { Value::Null } else { json!({"rawSelector": raw}) } };
-    let mut spec: Value = json!({"user": check.user, "uid": check.uid, "groups": check.groups, "extra": check.extra});
+    let selector = |raw: &str| {
+        if raw.is_empty() { Value::Null } else { json!({"rawSelector": raw}) }
+    };
+    let mut spec = json!({"user": check.user, "uid": check.uid, "groups": check.groups, "extra": check.extra});
     match &check.path {
         Some(path) => spec["nonResourceAttributes"] = json!({"path": path, "verb": check.verb}),
         None => {
@@ -124,11 +124,10 @@ fn review(check: &AccessCheck) -> Value {
 }
 
 fn answer(status: &Value) -> Authorization {
-    let mut answer: Authorization =
-        Authorization::new(status["allowed"] == true, status["reason"].as_str().unwrap_or_default());
+    let mut answer = Authorization::new(status["allowed"] == true, status["reason"].as_str().unwrap_or_default());
     // A review also reports a selector that does not parse, of which a policy's own check says nothing.
-    let errors: Vec<&str> = (status["evaluationError"].as_str().unwrap_or_default().split("; "))
-        .filter(|error: &&str| !error.is_empty() && !error.ends_with("Selector ignored due to parse error"))
+    let errors: Vec<_> = (status["evaluationError"].as_str().unwrap_or_default().split("; "))
+        .filter(|error| !error.is_empty() && !error.ends_with("Selector ignored due to parse error"))
         .collect();
     answer.error = (!errors.is_empty()).then(|| errors.join("; "));
     answer

@@ -29,7 +29,7 @@ pub(crate) use self::decide::{Question, Unanswered, workers};
 pub(crate) use self::feed::Json;
 use self::fetch::Fetcher;
 use self::memory::Memory;
-use self::store::{Snapshot, Standing, Store};
+use self::store::{Standing, Store};
 use self::watch::Watches;
 use crate::cluster;
 use crate::failure::Failure;
@@ -67,7 +67,7 @@ impl Arguments {
 }
 
 fn label_value(name: &str) -> Result<String, &'static str> {
-    let is_valid: bool = !name.is_empty() && celadmit::__private::is_label_value(name);
+    let is_valid = !name.is_empty() && celadmit::__private::is_label_value(name);
     is_valid.then(|| name.into()).ok_or("it must be a label's value")
 }
 
@@ -99,13 +99,13 @@ impl Live {
 
     /// Starts the watches on the current runtime, and does not wait for them.
     pub(crate) async fn connect(policies: &PolicySet, arguments: &Arguments) -> Result<Self, Failure> {
-        let kinds: Vec<Watched> = Watched::always(policies)?;
-        let store: Arc<Store> = Arc::new(Store::new(policies, arguments.cluster.load(policies)?, &kinds));
+        let kinds = Watched::always(policies)?;
+        let store = Arc::new(Store::new(policies, arguments.cluster.load(policies)?, &kinds));
         let client = (client::connect(arguments.kubeconfig.as_deref()).await)
             .map_err(|error| Failure::Cannot("find a cluster".into(), explain(&*error)))?;
-        let watches: Watches = Watches { client: client.clone(), store: store.clone(), name: arguments.name.clone() };
+        let watches = Watches { client: client.clone(), store: store.clone(), name: arguments.name.clone() };
         watches.publish();
-        kinds.into_iter().for_each(|kind: Watched| watches.start(kind));
+        kinds.into_iter().for_each(|kind| watches.start(kind));
         Live::new(policies, store, Some(Fetcher::new(client)), arguments)
     }
 
@@ -124,7 +124,7 @@ impl Live {
     }
 
     pub(crate) fn client(&self) -> Option<&Client> {
-        self.0.fetcher.as_ref().map(|fetcher: &Fetcher| &fetcher.client)
+        self.0.fetcher.as_ref().map(|fetcher| &fetcher.client)
     }
 
     /// Stays true once it is.
@@ -135,8 +135,8 @@ impl Live {
     /// Waits for the first sync, or for the first error before it.
     pub(crate) async fn synced(&self) -> Result<(), Failure> {
         loop {
-            let changed: tokio::sync::futures::Notified<'_> = self.0.store.changed.notified();
-            let snapshot: Arc<Snapshot> = self.0.store.published.load_full();
+            let changed = self.0.store.changed.notified();
+            let snapshot = self.0.store.published.load_full();
             if snapshot.synced {
                 return Ok(());
             }

@@ -59,13 +59,13 @@ impl Store {
     pub(super) fn new(policies: &PolicySet, base: MemoryCluster, kinds: &[Watched]) -> Self {
         let mut cluster = base.clone();
         cluster.expect_each_version();
-        let first: Snapshot = Snapshot {
+        let first = Snapshot {
             cluster,
             lasting: kinds.iter().copied().collect(),
             #[cfg(feature = "rego")]
             inventory: Inventory::new(policies, &base),
             base: Arc::new(base),
-            watches: kinds.iter().map(|kind: &Watched| (*kind, Standing::default())).collect(),
+            watches: kinds.iter().map(|kind| (*kind, Standing::default())).collect(),
             unreadable: BTreeMap::new(),
             unreadable_params: BTreeSet::new(),
             synced: kinds.is_empty(),
@@ -80,7 +80,7 @@ impl Store {
 
     /// Returns the kinds that have to be watched from now on.
     pub(super) fn publish(&self) -> Vec<Watched> {
-        let mut draft: MutexGuard<'_, Snapshot> = self.edit();
+        let mut draft = self.edit();
         if !draft.lasting.contains(&NAMESPACES) && draft.cluster.reads_namespaces() {
             draft.lasting.insert(NAMESPACES);
         }
@@ -89,11 +89,11 @@ impl Store {
             let Snapshot { inventory, cluster, .. }: &mut Snapshot = &mut draft;
             inventory.read_configs(cluster);
         }
-        let mut starts: Vec<Watched> = draft.wanted().collect();
-        starts.retain(|kind: &Watched| {
+        let mut starts: Vec<_> = draft.wanted().collect();
+        starts.retain(|kind| {
             !draft.watches.contains_key(kind) && draft.watches.insert(*kind, Standing::default()).is_none()
         });
-        if !draft.synced && draft.watches.values().all(|standing: &Standing| standing.settled) {
+        if !draft.synced && draft.watches.values().all(|standing| standing.settled) {
             draft.synced = true;
             tracing::info!("cluster state is synced");
         }
@@ -127,14 +127,14 @@ impl Snapshot {
     /// Whether a watch goes on. Params and `data.kubernetes` hold all versions of a kind in one place, so the end of one
     /// version's watch would take their objects away.
     pub(super) fn keeps(&self, kind: Watched) -> bool {
-        self.wanted().any(|wanted: Watched| wanted == kind) || self.lasting.iter().any(|other: &Watched| other.is(kind))
+        self.wanted().any(|wanted| wanted == kind) || self.lasting.iter().any(|other| other.is(kind))
     }
 
     pub(super) fn supply(&self, kind: Watched) -> Supply {
-        if let Some((_, (_, name))) = self.unreadable_params.iter().find(|(of, _): &&(Watched, Key)| of.is(kind)) {
+        if let Some((_, (_, name))) = self.unreadable_params.iter().find(|(of, _)| of.is(kind)) {
             return Supply::Broken(format!("{name:?} cannot be read"));
         }
-        match self.watches.iter().find(|(watched, _): &(&Watched, &Standing)| watched.is(kind)) {
+        match self.watches.iter().find(|(watched, _)| watched.is(kind)) {
             Some((_, Standing { listed: true, .. })) => Supply::Whole,
             Some((_, Standing { exists: true, error, .. })) => error.clone().map_or(Supply::Coming, Supply::Broken),
             _ => Supply::Missing,
@@ -150,10 +150,8 @@ impl Snapshot {
         if self.apply_gatekeepers(kind, key, object) {
             return;
         }
-        let name: &str = &key.1;
-        let policy = || -> String {
-            object.at("spec").and_then(|spec: Json<'_>| spec.string_at("policyName")).unwrap_or_default()
-        };
+        let name = &key.1;
+        let policy = || object.at("spec").and_then(|spec| spec.string_at("policyName")).unwrap_or_default();
         match self.cluster.apply_json(object.typed(kind).as_bytes()) {
             Ok(usable) => {
                 self.clear(kind, key);
@@ -162,7 +160,7 @@ impl Snapshot {
                 }
             }
             Err(error) if kind == BINDINGS => {
-                let policy: String = policy();
+                let policy = policy();
                 tracing::error!(binding = name, policy, %error, "a binding cannot be read; its policy denies until it is mended");
                 self.unreadable.insert(name.into(), (policy, error.to_string()));
             }
@@ -188,6 +186,6 @@ impl Snapshot {
         if kind == BINDINGS {
             self.unreadable.remove(&key.1);
         }
-        self.unreadable_params.retain(|(of, other): &(Watched, Key)| (*of, other) != (kind, key));
+        self.unreadable_params.retain(|(of, other)| (*of, other) != (kind, key));
     }
 }

@@ -22,7 +22,7 @@ pub(super) struct View<'a> {
 impl Cluster for View<'_> {
     #[inline]
     fn bindings(&self, policy: PolicyId) -> Lookup<&[Object]> {
-        match self.snapshot.unreadable.values().find(|(named, _): &&(String, String)| named == policy.name()) {
+        match self.snapshot.unreadable.values().find(|(named, _)| named == policy.name()) {
             Some((_, why)) => Lookup::Failed(why.clone()),
             None => self.snapshot.cluster.bindings(policy),
         }
@@ -74,8 +74,7 @@ impl Cluster for View<'_> {
     }
 
     fn authorize(&self, check: &AccessCheck) -> Lookup<Authorization> {
-        let known: Option<&(AccessCheck, Authorization)> =
-            self.fetched.answers.iter().find(|(asked, _): &&(AccessCheck, Authorization)| asked == check);
-        known.map_or(Lookup::Pending, |(_, answer): &(AccessCheck, Authorization)| Lookup::Found(answer.clone()))
+        let known = self.fetched.answers.iter().find(|(asked, _)| asked == check);
+        known.map_or(Lookup::Pending, |(_, answer)| Lookup::Found(answer.clone()))
     }
 }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::io;
 use std::pin::pin;
-use std::sync::{Arc, MutexGuard};
+use std::sync::Arc;
 use std::time::Duration;
 
 use futures_util::StreamExt;
@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::access::{BINDINGS, Watched};
 use super::feed::{Feed, Json, PAGE, UNREADABLE, WATCH_SECONDS};
-use super::store::{Key, Snapshot, Standing, Store};
+use super::store::{Key, Standing, Store};
 use super::{BINDING_LABEL, client, explain};
 
 /// A watch that is silent for longer has lost its connection.
@@ -41,7 +41,7 @@ struct Watch {
 
 impl Watches {
     pub(super) fn start(&self, kind: Watched) {
-        let watch: Watch = Watch {
+        let watch = Watch {
             shared: self.clone(),
             kind,
             held: BTreeSet::new(),
@@ -52,13 +52,13 @@ impl Watches {
     }
 
     pub(super) fn publish(&self) {
-        self.store.publish().into_iter().for_each(|kind: Watched| self.start(kind));
+        self.store.publish().into_iter().for_each(|kind| self.start(kind));
     }
 
     /// Waits until nothing syncs the kind any more.
     async fn unwanted(&self, kind: Watched) {
         loop {
-            let changed: tokio::sync::futures::Notified<'_> = self.store.changed.notified();
+            let changed = self.store.changed.notified();
             if !self.store.published.load().keeps(kind) {
                 return;
             }
@@ -69,13 +69,13 @@ impl Watches {
 
 impl Watch {
     async fn run(mut self) {
-        let (shared, kind): (Watches, Watched) = (self.shared.clone(), self.kind);
+        let (shared, kind) = (self.shared.clone(), self.kind);
         tokio::select! {
             () = self.keep_up() => {}
             () = shared.unwanted(kind) => {}
         }
-        let mut draft: MutexGuard<'_, Snapshot> = shared.store.edit();
-        self.held.union(&self.unconfirmed).for_each(|key: &Key| draft.remove(kind, key));
+        let mut draft = shared.store.edit();
+        self.held.union(&self.unconfirmed).for_each(|key| draft.remove(kind, key));
         draft.watches.remove(&kind);
         drop(draft);
         tracing::info!(kind = kind.kind, "no longer watching");
@@ -84,10 +84,10 @@ impl Watch {
     }
 
     async fn keep_up(&mut self) {
-        let mut pause: Duration = FIRST_PAUSE;
+        let mut pause = FIRST_PAUSE;
         loop {
-            let started: Instant = Instant::now();
-            let outcome: Result<(), String> = match self.discover().await {
+            let started = Instant::now();
+            let outcome = match self.discover().await {
                 Ok(Some(resource)) => self.follow(&resource).await,
                 Ok(None) => {
                     self.forget();
@@ -110,9 +110,8 @@ impl Watch {
         }
         // An API server that is starting does not list its custom kinds yet. Believing it would drop their objects, so
         // only an answer given after it is ready counts.
-        let request: hyper::Request<Vec<u8>> =
-            hyper::Request::get("/readyz").body(Vec::new()).map_err(|error: hyper::http::Error| error.to_string())?;
-        let holds_none: bool = self.held.is_empty() && self.unconfirmed.is_empty();
+        let request = hyper::Request::get("/readyz").body(Vec::new()).map_err(|error| error.to_string())?;
+        let holds_none = self.held.is_empty() && self.unconfirmed.is_empty();
         match self.shared.client.request_text(request).await {
             // The cluster's owner may have taken this right away, but a server that is starting refuses too.
             Err(kube::Error::Api(status)) if status.is_forbidden() && holds_none => self.look_up().await,
@@ -122,22 +121,22 @@ impl Watch {
     }
 
     async fn look_up(&self) -> Result<Option<ApiResource>, String> {
-        let Watched { api_version, kind }: Watched = self.kind;
-        let client: &Client = &self.shared.client;
+        let Watched { api_version, kind } = self.kind;
+        let client = &self.shared.client;
         let listed = match self.kind.group() {
             "" => client.list_core_api_resources(api_version).await,
             _ => client.list_api_group_resources(api_version).await,
         };
-        let resources: Vec<_> = match listed {
+        let resources = match listed {
             Ok(list) => list.resources,
             Err(kube::Error::Api(status)) if status.is_not_found() => Vec::new(),
             Err(error) => return Err(explain(&error)),
         };
-        let Some(found) = resources.into_iter().find(|of: &_| of.kind == kind && !of.name.contains('/')) else {
+        let Some(found) = resources.into_iter().find(|of| of.kind == kind && !of.name.contains('/')) else {
             return Ok(None);
         };
-        let is_new: bool = {
-            let mut draft: MutexGuard<'_, Snapshot> = self.shared.store.edit();
+        let is_new = {
+            let mut draft = self.shared.store.edit();
             draft.cluster.declare(self.kind.group(), kind, found.namespaced);
             !std::mem::replace(&mut draft.standing(self.kind).exists, true)
         };
@@ -149,19 +148,19 @@ impl Watch {
 
     /// Returns without an error when its place in the history has expired, which is routine.
     async fn follow(&mut self, resource: &ApiResource) -> Result<(), String> {
-        let client: Client = self.shared.client.clone();
-        let feed: Feed<'_> = Feed {
+        let client = self.shared.client.clone();
+        let feed = Feed {
             client: &client,
             request: Request::new(DynamicObject::url_path(resource, None)),
             labels: (self.kind == BINDINGS).then(|| format!("{BINDING_LABEL}={}", self.shared.name)),
         };
-        let mut version: String = self.list(&feed).await?;
+        let mut version = self.list(&feed).await?;
         loop {
-            let started: Instant = Instant::now();
+            let started = Instant::now();
             // Publishing copies the state's index, so events that are at hand together are published together.
             let mut batches = pin!(feed.events(&version).await?.ready_chunks(PAGE as usize));
             while let Some(batch) = timeout(SILENCE, batches.next()).await.or(Err("the watch fell silent"))? {
-                let outcome: Result<bool, String> = self.take(batch, &mut version);
+                let outcome = self.take(batch, &mut version);
                 self.shared.publish();
                 if !outcome? {
                     return Ok(());
@@ -174,23 +173,23 @@ impl Watch {
     /// Returns the resource version to watch from.
     async fn list(&mut self, feed: &Feed<'_>) -> Result<String, String> {
         self.unconfirmed.append(&mut self.held);
-        let mut next: Option<String> = None;
-        let version: String = loop {
-            let page: String = feed.page(next).await?;
+        let mut next = None;
+        let version = loop {
+            let page = feed.page(next).await?;
             for item in Json(&page).at("items").and_then(Json::items).ok_or(UNREADABLE)? {
                 self.change(item, true)?;
             }
-            let metadata: Json<'_> = Json(&page).at("metadata").ok_or(UNREADABLE)?;
-            next = metadata.string_at("continue").filter(|token: &String| !token.is_empty());
+            let metadata = Json(&page).at("metadata").ok_or(UNREADABLE)?;
+            next = metadata.string_at("continue").filter(|token| !token.is_empty());
             if next.is_none() {
                 break metadata.string_at("resourceVersion").ok_or(UNREADABLE)?;
             }
         };
-        let mut draft: MutexGuard<'_, Snapshot> = self.shared.store.edit();
+        let mut draft = self.shared.store.edit();
         for key in std::mem::take(&mut self.unconfirmed) {
             draft.remove(self.kind, &key);
         }
-        let objects: usize = self.held.len();
+        let objects = self.held.len();
         *draft.standing(self.kind) = Standing { settled: true, exists: true, listed: true, objects, error: None };
         drop(draft);
         tracing::info!(kind = self.kind.kind, objects, "watching");
@@ -201,29 +200,27 @@ impl Watch {
     /// Returns whether the watch can go on.
     fn take(&mut self, events: Vec<io::Result<String>>, version: &mut String) -> Result<bool, String> {
         for event in events {
-            let event: String = event.map_err(|error: io::Error| explain(&error))?;
-            let object: Json<'_> = Json(&event).at("object").ok_or(UNREADABLE)?;
+            let event = event.map_err(|error| explain(&error))?;
+            let object = Json(&event).at("object").ok_or(UNREADABLE)?;
             match Json(&event).string_at("type").as_deref() {
                 Some("ADDED" | "MODIFIED") => self.change(object, true)?,
                 Some("DELETED") => self.change(object, false)?,
                 Some("BOOKMARK") => {}
-                _ if object.at("code").is_some_and(|code: Json<'_>| code.0 == "410") => return Ok(false),
+                _ if object.at("code").is_some_and(|code| code.0 == "410") => return Ok(false),
                 _ => {
                     self.retry_after = object.at("details").and_then(|of| client::delay(of.at("retryAfterSeconds")?.0));
                     return Err(object.string_at("message").unwrap_or_else(|| UNREADABLE.into()));
                 }
             }
-            *version =
-                object.at("metadata").and_then(|of: Json<'_>| of.string_at("resourceVersion")).ok_or(UNREADABLE)?;
+            *version = object.at("metadata").and_then(|of| of.string_at("resourceVersion")).ok_or(UNREADABLE)?;
         }
         Ok(true)
     }
 
     fn change(&mut self, object: Json<'_>, exists: bool) -> Result<(), String> {
-        let metadata: Json<'_> = object.at("metadata").ok_or(UNREADABLE)?;
-        let key: Key =
-            (metadata.string_at("namespace").unwrap_or_default(), metadata.string_at("name").ok_or(UNREADABLE)?);
-        let mut draft: MutexGuard<'_, Snapshot> = self.shared.store.edit();
+        let metadata = object.at("metadata").ok_or(UNREADABLE)?;
+        let key = (metadata.string_at("namespace").unwrap_or_default(), metadata.string_at("name").ok_or(UNREADABLE)?);
+        let mut draft = self.shared.store.edit();
         self.unconfirmed.remove(&key);
         if exists {
             draft.apply(self.kind, &key, object);
@@ -238,10 +235,9 @@ impl Watch {
 
     /// The cluster has no such kind.
     fn forget(&mut self) {
-        let store: &Store = &self.shared.store;
-        let mut draft: MutexGuard<'_, Snapshot> = store.edit();
-        let was: Standing =
-            std::mem::replace(draft.standing(self.kind), Standing { settled: true, ..Standing::default() });
+        let store = &self.shared.store;
+        let mut draft = store.edit();
+        let was = std::mem::replace(draft.standing(self.kind), Standing { settled: true, ..Standing::default() });
         if was.settled && !was.exists && was.error.is_none() {
             return;
         }
@@ -254,7 +250,7 @@ impl Watch {
     }
 
     fn report(&self, error: String) {
-        let earlier: Option<String> = self.shared.store.edit().standing(self.kind).error.replace(error.clone());
+        let earlier = self.shared.store.edit().standing(self.kind).error.replace(error.clone());
         if earlier.as_ref() != Some(&error) {
             tracing::warn!(kind = self.kind.kind, error, "cannot watch; the last state stays in use");
             self.shared.publish();

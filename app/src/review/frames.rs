@@ -28,36 +28,36 @@ impl<R: BufRead> Frames<R> {
 
     pub(super) fn next(&mut self) -> io::Result<Option<Frame<'_>>> {
         self.kept.clear();
-        let mut scanner: Scanner = Scanner::default();
-        let mut line: u64 = self.line;
+        let mut scanner = Scanner::default();
+        let mut line = self.line;
         loop {
-            let chunk: &[u8] = match self.input.fill_buf() {
+            let chunk = match self.input.fill_buf() {
                 Ok([]) => break,
                 Ok(chunk) => chunk,
                 Err(error) if error.kind() == ErrorKind::Interrupted => continue,
                 Err(error) => return Err(error),
             };
-            let blank: usize = if self.kept.is_empty() { chunk.len() - chunk.trim_ascii_start().len() } else { 0 };
-            let (before, rest): (&[u8], &[u8]) = chunk.split_at(blank);
-            let end: Option<usize> = scanner.find_end(rest);
-            let taken: &[u8] = &rest[..end.unwrap_or(rest.len())];
+            let blank = if self.kept.is_empty() { chunk.len() - chunk.trim_ascii_start().len() } else { 0 };
+            let (before, rest) = chunk.split_at(blank);
+            let end = scanner.find_end(rest);
+            let taken = &rest[..end.unwrap_or(rest.len())];
             line += count_lines(before);
             self.line += count_lines(before) + count_lines(taken);
             self.kept.extend_from_slice(&taken[..taken.len().min(self.limit - self.kept.len())]);
-            let consumed: usize = blank + taken.len();
+            let consumed = blank + taken.len();
             self.input.consume(consumed);
             if end.is_some() {
                 break;
             }
         }
         // A line break after a truncated document would be reported as the fault, in place of the truncation.
-        let bytes: &[u8] = if self.kept.len() < self.limit { self.kept.trim_ascii_end() } else { &self.kept };
+        let bytes = if self.kept.len() < self.limit { self.kept.trim_ascii_end() } else { &self.kept };
         Ok((!bytes.is_empty()).then_some(Frame { bytes, line }))
     }
 }
 
 fn count_lines(bytes: &[u8]) -> u64 {
-    bytes.iter().filter(|byte: &&u8| **byte == b'\n').count() as u64
+    bytes.iter().filter(|byte| **byte == b'\n').count() as u64
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -93,12 +93,12 @@ struct Scanner {
 impl Scanner {
     /// How many bytes of `chunk` finish the document, or `None` when it goes on.
     fn find_end(&mut self, chunk: &[u8]) -> Option<usize> {
-        let mut at: usize = 0;
+        let mut at = 0;
         loop {
             if self.place == Place::Text {
-                at += chunk[at..].iter().position(|byte: &u8| matches!(byte, b'"' | b'\\' | b'\n'))?;
+                at += chunk[at..].iter().position(|byte| matches!(byte, b'"' | b'\\' | b'\n'))?;
             }
-            let byte: u8 = *chunk.get(at)?;
+            let byte = *chunk.get(at)?;
             match (self.place, byte) {
                 (Place::Junk, b'\n') => return Some(at),
                 (Place::Junk, _) => {}
@@ -185,7 +185,7 @@ mod tests {
             for separator in ["\n", "\r\n", "\n\n"] {
                 for chunk in [1, 2, 7, 4096] {
                     let found = cut(&(documents.join(separator) + separator), chunk, 100);
-                    let found: Vec<&str> = found.iter().map(|(_, text)| text.as_str()).collect();
+                    let found: Vec<_> = found.iter().map(|(_, text)| text.as_str()).collect();
                     assert_eq!(&found, documents, "chunks of {chunk}");
                 }
             }

@@ -2,10 +2,10 @@
 
 mod frames;
 
-use std::io::{self, BufReader, StdinLock, StdoutLock, Write};
+use std::io::{self, BufReader, Write};
 use std::process::ExitCode;
 
-use celadmit::{MAX_REQUEST_BYTES, MemoryCluster, PolicySet, Scratch};
+use celadmit::{MAX_REQUEST_BYTES, PolicySet, Scratch};
 
 use self::frames::Frames;
 use crate::failure::{COULD_NOT_RUN, Failure};
@@ -22,17 +22,16 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let policies: &PolicySet = &arguments.cluster.with_pod_security(policies, None)?;
-    let cluster: MemoryCluster = arguments.cluster.load(policies)?;
-    let evaluator: celadmit::Evaluator<'_> = policies.evaluator(&cluster);
+    let policies = &arguments.cluster.with_pod_security(policies, None)?;
+    let cluster = arguments.cluster.load(policies)?;
+    let evaluator = policies.evaluator(&cluster);
     // One byte past the limit is enough for the runtime to refuse a review as too large.
-    let mut frames: Frames<BufReader<StdinLock<'_>>> =
-        Frames::new(BufReader::with_capacity(READ_BYTES, io::stdin().lock()), MAX_REQUEST_BYTES + 1);
-    let mut output: StdoutLock<'_> = io::stdout().lock();
+    let mut frames = Frames::new(BufReader::with_capacity(READ_BYTES, io::stdin().lock()), MAX_REQUEST_BYTES + 1);
+    let mut output = io::stdout().lock();
     let budget = arguments.memory.memory_budget;
     let mut scratch = Scratch::limited(budget.0);
-    let mut answer: Vec<u8> = Vec::new();
-    let mut status: ExitCode = ExitCode::SUCCESS;
+    let mut answer = Vec::new();
+    let mut status = ExitCode::SUCCESS;
     while let Some(frame) = frames.next().map_err(Failure::Input)? {
         answer.clear();
         match evaluator.review(frame.bytes, &mut scratch) {

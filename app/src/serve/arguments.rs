@@ -85,13 +85,13 @@ fn up_to(most: usize) -> RangedU64ValueParser<usize> {
 
 fn seconds(text: &str) -> Result<Duration, &'static str> {
     (text.parse().ok())
-        .filter(|seconds: &f64| *seconds <= 86_400.0)
-        .and_then(|seconds: f64| Duration::try_from_secs_f64(seconds).ok())
+        .filter(|seconds| *seconds <= 86_400.0)
+        .and_then(|seconds| Duration::try_from_secs_f64(seconds).ok())
         .ok_or("give a number of seconds, up to 86400")
 }
 
 fn positive_seconds(text: &str) -> Result<Duration, &'static str> {
-    Some(seconds(text)?).filter(|time: &Duration| !time.is_zero()).ok_or("give more than 0 seconds")
+    Some(seconds(text)?).filter(|time| !time.is_zero()).ok_or("give more than 0 seconds")
 }
 
 #[cfg(test)]

@@ -35,7 +35,7 @@ impl Budget {
 impl Claim<'_> {
     pub(super) fn grow(&mut self, amount: usize) -> Result<(), Outcome> {
         self.amount += amount;
-        let used: usize = self.budget.used.fetch_add(amount, Relaxed) + amount;
+        let used = self.budget.used.fetch_add(amount, Relaxed) + amount;
         if used > self.budget.limit { Err(Outcome::Overloaded) } else { Ok(()) }
     }
 }

@@ -15,7 +15,6 @@ use hyper_util::rt::{TokioExecutor, TokioIo};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio::time::{sleep, timeout};
-use tokio_rustls::server::TlsStream;
 
 use super::outcome::Reply;
 use super::peers::{Busy, Peer};
@@ -38,23 +37,22 @@ enum Protocol {
 
 pub(super) async fn serve(server: &'static Server, peer: Arc<Peer>, mut socket: TcpStream) {
     // It fails only on a socket that is already dead, as the first read will tell.
-    let _: io::Result<()> = socket.set_nodelay(true);
+    let _ = socket.set_nodelay(true);
     if let Some(tls) = &server.tls {
-        let handshake: io::Result<TlsStream<&mut TcpStream>> =
-            (timeout(server.limits.read_timeout, tls.acceptor().accept(&mut socket)).await)
-                .unwrap_or_else(|_: tokio::time::error::Elapsed| Err(io::ErrorKind::TimedOut.into()));
-        let stream: TlsStream<&mut TcpStream> = match handshake {
+        let handshake = (timeout(server.limits.read_timeout, tls.acceptor().accept(&mut socket)).await)
+            .unwrap_or_else(|_| Err(io::ErrorKind::TimedOut.into()));
+        let stream = match handshake {
             Ok(stream) => stream,
             Err(cause) => {
                 server.metrics.failed_handshakes.inc();
                 return tracing::debug!(peer = %peer.address, %cause, "a TLS handshake failed");
             }
         };
-        let session: &rustls::ServerConnection = stream.get_ref().1;
+        let session = stream.get_ref().1;
         if !tls.checks_clients() || session.peer_certificates().is_some() {
             peer.trust();
         }
-        let is_http2: bool = session.alpn_protocol() == Some(tls::HTTP2);
+        let is_http2 = session.alpn_protocol() == Some(tls::HTTP2);
         speak(server, &peer, stream, if is_http2 { Protocol::Http2 } else { Protocol::Http1 }).await;
     } else {
         peer.trust();
@@ -64,19 +62,19 @@ pub(super) async fn serve(server: &'static Server, peer: Arc<Peer>, mut socket: 
 }
 
 async fn speak(server: &'static Server, peer: &Arc<Peer>, io: impl AsyncRead + AsyncWrite + Unpin, protocol: Protocol) {
-    let service = service_fn(|request: Request<Incoming>| answer(server, peer.begin(), request));
-    let io: TokioIo<_> = TokioIo::new(io);
+    let service = service_fn(|request| answer(server, peer.begin(), request));
+    let io = TokioIo::new(io);
     match protocol {
         Protocol::Http1 => {
             // hyper's own timeout on headers also runs between requests, where it would race the API server's reuse.
-            let connection: http1::Connection<_, _> = http1::Builder::new()
+            let connection = http1::Builder::new()
                 .header_read_timeout(None)
                 .max_buf_size(BUFFER_BYTES.into())
                 .serve_connection(io, service);
             supervise(server, peer, protocol, pin!(connection), http1::Connection::graceful_shutdown).await;
         }
         Protocol::Http2 => {
-            let connection: http2::Connection<_, _, _> = http2::Builder::new(TokioExecutor::new())
+            let connection = http2::Builder::new(TokioExecutor::new())
                 .max_concurrent_streams(STREAMS)
                 .max_header_list_size(BUFFER_BYTES.into())
                 .serve_connection(io, service);
@@ -86,8 +84,8 @@ async fn speak(server: &'static Server, peer: &Arc<Peer>, io: impl AsyncRead + A
 }
 
 async fn answer(server: &'static Server, busy: Busy, request: Request<Incoming>) -> Result<Reply, Infallible> {
-    let is_http1: bool = request.version() < Version::HTTP_2;
-    let mut reply: Reply = routes::respond(server, &busy.0, request).await;
+    let is_http1 = request.version() < Version::HTTP_2;
+    let mut reply = routes::respond(server, &busy.0, request).await;
     if is_http1 && (server.phase() != Phase::Serving || busy.0.is_leaving()) {
         reply.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
     }
@@ -102,7 +100,7 @@ async fn supervise<C: Future>(
     mut connection: Pin<&mut C>,
     close: fn(Pin<&mut C>),
 ) {
-    let began: Instant = Instant::now();
+    let began = Instant::now();
     let mut closed: Option<Instant> = None;
     loop {
         tokio::select! {
@@ -125,8 +123,8 @@ async fn supervise<C: Future>(
 /// GOAWAY loses no request. Closing an idle HTTP/1 connection loses one that is on its way, so that waits as long as it
 /// can for an answer to carry `Connection: close`.
 fn should_close(server: &Server, peer: &Peer, protocol: Protocol) -> bool {
-    let phase: Phase = server.phase();
-    let unwanted: bool = phase != Phase::Serving || peer.is_leaving();
+    let phase = server.phase();
+    let unwanted = phase != Phase::Serving || peer.is_leaving();
     (protocol == Protocol::Http2 && unwanted && peer.has_asked())
         || peer.idle() >= if phase == Phase::Draining { 2 * TICK } else { server.limits.idle_timeout }
 }

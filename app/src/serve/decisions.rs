@@ -1,6 +1,6 @@
 //! The lines of the decision log. They name requests and policies, and hold no message, which can quote an object.
 
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use celadmit::{Decision, Violation};
 use serde_json::{Value, json};
@@ -14,12 +14,10 @@ use crate::live::Json;
 const MOST_VIOLATIONS: usize = 5000;
 
 pub(super) fn of_policies(decision: &Decision<'_>, outcome: Outcome, began: Instant) -> Vec<u8> {
-    let violation = |of: &Violation<'_>| -> Value {
-        json!({"policy": of.policy, "binding": of.binding, "action": of.action.as_str(), "error": of.is_error})
-    };
-    let mut fields: Value = decision.subject().map_or_else(
+    let violation = |of: &Violation<'_>| json!({"policy": of.policy, "binding": of.binding, "action": of.action.as_str(), "error": of.is_error});
+    let mut fields = decision.subject().map_or_else(
         || json!({}),
-        |of: celadmit::__private::Subject<'_>| {
+        |of| {
             json!({
                 "uid": of.uid, "operation": of.operation, "group": of.group, "resource": of.resource,
                 "subresource": of.subresource, "namespace": of.namespace, "name": of.name, "dry_run": of.dry_run,
@@ -45,14 +43,14 @@ fn uid(answer: &[u8]) -> Option<String> {
 }
 
 fn line(mut fields: Value, outcome: Outcome, began: Instant) -> Vec<u8> {
-    let took: Duration = began.elapsed();
-    let mut timestamp: String = String::new();
+    let took = began.elapsed();
+    let mut timestamp = String::new();
     // A string takes any text.
-    let _: std::fmt::Result = SystemTime.format_time(&mut Writer::new(&mut timestamp));
+    let _ = SystemTime.format_time(&mut Writer::new(&mut timestamp));
     set(&mut fields, "timestamp", timestamp.into());
     set(&mut fields, "outcome", outcome.label().into());
     set(&mut fields, "seconds", took.as_secs_f64().into());
-    let mut line: Vec<u8> = serde_json::to_vec(&fields).unwrap_or_default();
+    let mut line = serde_json::to_vec(&fields).unwrap_or_default();
     line.push(b'\n');
     line
 }

@@ -2,7 +2,7 @@
 
 use std::io;
 use std::net::SocketAddr;
-use std::pin::{Pin, pin};
+use std::pin::pin;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -37,7 +37,7 @@ impl Stop {
 
     #[cfg(unix)]
     pub(super) async fn asked(&mut self) {
-        let [terminate, interrupt]: &mut [Signal; 2] = &mut self.signals;
+        let [terminate, interrupt] = &mut self.signals;
         tokio::select! {
             _ = terminate.recv() => {}
             _ = interrupt.recv() => {}
@@ -53,16 +53,16 @@ impl Stop {
 }
 
 pub(super) async fn run(server: &'static Server, listener: TcpListener, mut stop: Stop, grace: Duration) {
-    let mut leave: Pin<&mut _> = pin!(async {
+    let mut leave = pin!(async {
         stop.asked().await;
         server.enter(Phase::Leaving);
         tracing::info!(grace_seconds = grace.as_secs_f64(), "shutting down");
         // A second signal cuts the grace period short.
         let _ = timeout(grace, stop.asked()).await;
     });
-    let mut failing: bool = false;
+    let mut failing = false;
     loop {
-        let accepted: io::Result<(TcpStream, SocketAddr)> = tokio::select! {
+        let accepted = tokio::select! {
             biased;
             () = &mut leave => break,
             accepted = listener.accept() => accepted,
@@ -70,7 +70,7 @@ pub(super) async fn run(server: &'static Server, listener: TcpListener, mut stop
         match accepted {
             Ok((socket, address)) => {
                 failing = false;
-                let ended: bool = tokio::select! {
+                let ended = tokio::select! {
                     biased;
                     () = make_room(server) => false,
                     () = &mut leave => true,
@@ -103,7 +103,7 @@ pub(super) async fn run(server: &'static Server, listener: TcpListener, mut stop
 }
 
 fn open(server: &'static Server, socket: TcpStream, address: SocketAddr) {
-    let peer: Arc<Peer> = Arc::new(Peer::new(address));
+    let peer = Arc::new(Peer::new(address));
     server.peers.spawn(peer.clone(), connection::serve(server, peer, socket));
 }
 
@@ -133,7 +133,7 @@ async fn evict(server: &Server) -> bool {
 async fn drain(server: &Server) {
     server.enter(Phase::Draining);
     tracing::info!(connections = server.peers.count(), "draining");
-    let began: Instant = Instant::now();
+    let began = Instant::now();
     while server.peers.count() > 0 && began.elapsed() < DRAIN {
         sleep(PAUSE).await;
     }

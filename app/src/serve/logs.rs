@@ -1,10 +1,9 @@
 //! The server's log on standard error, and the queue that keeps a stalled reader from stalling requests.
 
 use std::io::{self, Write};
-use std::panic::PanicHookInfo;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
-use std::sync::mpsc::{self, Receiver, Sender};
+use std::sync::mpsc::{self, Sender};
 use std::thread;
 use std::time::{Duration, Instant};
 
@@ -13,7 +12,7 @@ use tracing::level_filters::LevelFilter;
 use tracing_subscriber::filter::Targets;
 use tracing_subscriber::layer::SubscriberExt;
 use tracing_subscriber::util::SubscriberInitExt;
-use tracing_subscriber::{Layer, Registry, fmt};
+use tracing_subscriber::{Layer, fmt};
 
 use crate::failure::Failure;
 
@@ -44,18 +43,18 @@ enum Format {
 
 /// Sends events and panics to standard error.
 pub(super) fn start(arguments: &Arguments, dropped: Counter) -> Result<Arc<Queue>, Failure> {
-    let queue: Arc<Queue> = Arc::new(Queue::to(io::stderr(), dropped)?);
-    let layer: Box<dyn Layer<Registry> + Send + Sync> = match arguments.log_format {
+    let queue = Arc::new(Queue::to(io::stderr(), dropped)?);
+    let layer = match arguments.log_format {
         Format::Json => fmt::layer().json().flatten_event(true).with_target(false).with_writer(queue.clone()).boxed(),
         Format::Text => fmt::layer().with_target(false).with_writer(queue.clone()).boxed(),
     };
-    let targets: Targets = Targets::new()
+    let targets = Targets::new()
         .with_default(arguments.log_level)
-        .with_targets(SILENCED.map(|target: &'static str| (target, LevelFilter::OFF)));
+        .with_targets(SILENCED.map(|target| (target, LevelFilter::OFF)));
     // A program that has set a subscriber of its own keeps it.
     let _ = tracing_subscriber::registry().with(layer).with(targets).try_init();
     // A panic's message can quote an object, so only its place is told.
-    std::panic::set_hook(Box::new(|panic: &PanicHookInfo<'_>| {
+    std::panic::set_hook(Box::new(|panic| {
         tracing::error!(location = panic.location().map(tracing::field::display), "panicked");
     }));
     Ok(queue)
@@ -70,9 +69,9 @@ pub(super) struct Queue {
 
 impl Queue {
     pub(super) fn to(mut out: impl Write + Send + 'static, dropped: Counter) -> Result<Self, Failure> {
-        let (lines, received): (Sender<Vec<u8>>, Receiver<Vec<u8>>) = mpsc::channel();
-        let queue: Queue = Queue { lines, bytes: Arc::default(), dropped: dropped.clone() };
-        let bytes: Arc<AtomicUsize> = queue.bytes.clone();
+        let (lines, received) = mpsc::channel();
+        let queue = Queue { lines, bytes: Arc::default(), dropped: dropped.clone() };
+        let bytes = queue.bytes.clone();
         let write = move || {
             for line in received {
                 if out.write_all(&line).and_then(|()| out.flush()).is_err() {
@@ -86,7 +85,7 @@ impl Queue {
     }
 
     pub(super) fn push(&self, line: Vec<u8>) {
-        let size: usize = line.capacity();
+        let size = line.capacity();
         if self.bytes.fetch_add(size, Relaxed) >= QUEUED_BYTES || self.lines.send(line).is_err() {
             self.bytes.fetch_sub(size, Relaxed);
             self.dropped.inc();
@@ -95,7 +94,7 @@ impl Queue {
 
     /// Waits a short while for what is queued to be written.
     pub(super) fn finish(&self) {
-        let began: Instant = Instant::now();
+        let began = Instant::now();
         while self.bytes.load(Relaxed) > 0 && began.elapsed() < FLUSH_TIME {
             thread::sleep(Duration::from_millis(2));
         }

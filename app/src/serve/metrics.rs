@@ -52,7 +52,7 @@ pub(super) struct Requests {
 
 impl Requests {
     fn new(outcomes: &Family<Labels, Counter>, labels: &[(&'static str, String)], latency: Histogram) -> Self {
-        let counter = |(_, label, ..): (Outcome, &str, StatusCode, &str)| -> Counter {
+        let counter = |(_, label, ..): (Outcome, &str, StatusCode, &str)| {
             outcomes.get_or_create_owned(&[labels, &[("outcome", label.into())]].concat())
         };
         Requests { outcomes: OUTCOMES.map(counter), latency }
@@ -71,15 +71,14 @@ impl Requests {
 
 impl Metrics {
     pub(super) fn new(policies: &PolicySet) -> Self {
-        let mut registry: Registry = Registry::default();
-        let pod_security: Option<PodSecurity> =
-            policies.pod_security().is_some().then(|| PodSecurity::new(&mut registry, policies));
-        let all: &mut Registry = registry.sub_registry_with_prefix("celadmit");
-        let violations: Violations = Violations::default();
+        let mut registry = Registry::default();
+        let pod_security = policies.pod_security().is_some().then(|| PodSecurity::new(&mut registry, policies));
+        let all = registry.sub_registry_with_prefix("celadmit");
+        let violations = Violations::default();
         all.register("violations", "Violations of policies", violations.all.clone());
         all.register("evaluation_errors", "Violations in which evaluation failed", violations.errors.clone());
-        let outcomes: Family<Labels, Counter> = add(all, "requests", "Requests, but for handlers and probes");
-        let latency: Histogram = histogram();
+        let outcomes = add(all, "requests", "Requests, but for handlers and probes");
+        let latency = histogram();
         all.register("request_duration_seconds", "Time from headers to verdict", latency.clone());
         let handler_latency: Family<Labels, Histogram> = Family::new_with_constructor(histogram);
         all.register("handler_duration_seconds", "Time from headers to a handler's verdict", handler_latency.clone());
@@ -108,24 +107,24 @@ impl Metrics {
     }
 
     pub(super) fn of_handler(&self, name: &str) -> Requests {
-        let labels: Labels = label("handler", name);
+        let labels = label("handler", name);
         Requests::new(&self.handler_outcomes, &labels, self.handler_latency.get_or_create_owned(&labels))
     }
 }
 
 /// Answers `/metrics`.
 pub(super) fn report(server: &Server) -> Reply {
-    let metrics: &Metrics = &server.metrics;
-    let number = |count: usize| -> i64 { i64::try_from(count).unwrap_or(i64::MAX) };
+    let metrics = &server.metrics;
+    let number = |count| i64::try_from(count).unwrap_or(i64::MAX);
     metrics.ready.set(server.readiness().is_ok().into());
     metrics.connections.set(number(server.peers.count()));
     metrics.in_flight.set(number(server.requests.used()));
     for source in server.live.sources() {
-        let labels: Labels = label("kind", &source.kind);
+        let labels = label("kind", &source.kind);
         metrics.objects.get_or_create(&labels).set(number(source.objects));
         metrics.connected.get_or_create(&labels).set(source.connected.into());
     }
-    let mut text: String = String::new();
+    let mut text = String::new();
     match encode(&mut text, &metrics.registry) {
         Ok(()) => {
             outcome::reply(StatusCode::OK, "application/openmetrics-text; version=1.0.0; charset=utf-8", text.into())
@@ -135,7 +134,7 @@ pub(super) fn report(server: &Server) -> Reply {
 }
 
 pub(super) fn add<M: Metric + Clone + Default>(registry: &mut Registry, name: &str, help: &str) -> M {
-    let metric: M = M::default();
+    let metric = M::default();
     registry.register(name, help, metric.clone());
     metric
 }

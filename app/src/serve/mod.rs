@@ -18,13 +18,12 @@ mod violations;
 
 use std::net::SocketAddr;
 use std::process::ExitCode;
-use std::sync::Arc;
 use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use std::{io, thread};
 
 use celadmit::PolicySet;
 use tokio::net::{TcpListener, TcpSocket};
-use tokio::runtime::{Builder, Runtime};
+use tokio::runtime::Builder;
 
 pub(crate) use self::arguments::Arguments;
 use self::arguments::Limits;
@@ -88,12 +87,12 @@ impl Server {
 }
 
 pub(crate) fn run(policies: &PolicySet, handlers: &[Handler], arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let policies: &PolicySet = &arguments.live.enforced(policies)?;
-    let metrics: Metrics = Metrics::new(policies);
-    let log: Arc<Queue> = logs::start(&arguments.logs, metrics.dropped_events.clone())?;
-    let runtime: Runtime =
+    let policies = &arguments.live.enforced(policies)?;
+    let metrics = Metrics::new(policies);
+    let log = logs::start(&arguments.logs, metrics.dropped_events.clone())?;
+    let runtime =
         Builder::new_multi_thread().worker_threads(live::workers()).enable_all().build().map_err(Failure::Thread)?;
-    let served: Result<(), Failure> = runtime.block_on(serve(policies, handlers, arguments, metrics));
+    let served = runtime.block_on(serve(policies, handlers, arguments, metrics));
     // Dropping the runtime would wait for a handler that never returns.
     runtime.shutdown_background();
     log.finish();
@@ -106,9 +105,9 @@ async fn serve(
     arguments: &Arguments,
     metrics: Metrics,
 ) -> Result<(), Failure> {
-    let address: SocketAddr = arguments.address()?;
-    let decisions = || -> Result<Queue, Failure> { Queue::to(io::stdout(), metrics.dropped_decisions.clone()) };
-    let server: &'static Server = Box::leak(Box::new(Server {
+    let address = arguments.address()?;
+    let decisions = || Queue::to(io::stdout(), metrics.dropped_decisions.clone());
+    let server = Box::leak(Box::new(Server {
         handlers: verdict::mount(handlers, &metrics),
         tls: Tls::load(arguments)?,
         live: match arguments.standalone {
@@ -126,12 +125,11 @@ async fn serve(
     if let Some(tls) = &server.tls {
         thread::Builder::new().name("tls".into()).spawn(|| tls.follow(&server.metrics)).map_err(Failure::Thread)?;
     }
-    let stop: Stop =
-        Stop::new().map_err(|cause: io::Error| Failure::Cannot("catch signals".into(), cause.to_string()))?;
-    let (listener, address): (TcpListener, SocketAddr) =
-        bind(address).map_err(|cause: io::Error| Failure::Cannot(format!("listen on {address}"), cause.to_string()))?;
-    let (tls, pod_security): (bool, bool) = (server.tls.is_some(), policies.pod_security().is_some());
-    let policies: usize = policies.names().len();
+    let stop = Stop::new().map_err(|cause| Failure::Cannot("catch signals".into(), cause.to_string()))?;
+    let (listener, address) =
+        bind(address).map_err(|cause| Failure::Cannot(format!("listen on {address}"), cause.to_string()))?;
+    let (tls, pod_security) = (server.tls.is_some(), policies.pod_security().is_some());
+    let policies = policies.names().len();
     if policies == 0 && handlers.is_empty() && !pod_security {
         tracing::warn!("every request is allowed: there is no policy, no handler and no --pod-security");
     }
@@ -145,9 +143,9 @@ async fn serve(
 
 /// Also gives the address that was bound, which differs for port 0.
 fn bind(address: SocketAddr) -> io::Result<(TcpListener, SocketAddr)> {
-    let socket: TcpSocket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+    let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
     socket.set_reuseaddr(cfg!(unix))?;
     socket.bind(address)?;
-    let bound: SocketAddr = socket.local_addr()?;
+    let bound = socket.local_addr()?;
     Ok((socket.listen(BACKLOG)?, bound))
 }

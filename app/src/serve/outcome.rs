@@ -83,8 +83,8 @@ impl From<Outcome> for Answer {
 impl Answer {
     /// The response, for a path that takes these methods.
     pub(super) fn reply(self, methods: &'static str) -> Reply {
-        let content_type: &'static str = if self.outcome.is_verdict() { "application/json" } else { TEXT };
-        let mut reply: Reply = reply(self.outcome.row().1, content_type, self.body);
+        let content_type = if self.outcome.is_verdict() { "application/json" } else { TEXT };
+        let mut reply = reply(self.outcome.row().1, content_type, self.body);
         // A 503 has no `Retry-After`: the API server would try again until its timeout, whatever the `failurePolicy`.
         if self.outcome == Outcome::WrongMethod {
             reply.headers_mut().insert(ALLOW, HeaderValue::from_static(methods));
@@ -98,7 +98,7 @@ pub(super) fn text(status: StatusCode, text: &'static str) -> Reply {
 }
 
 pub(super) fn reply(status: StatusCode, content_type: &'static str, body: Bytes) -> Reply {
-    let mut reply: Reply = Response::new(Full::new(body));
+    let mut reply = Response::new(Full::new(body));
     *reply.status_mut() = status;
     reply.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
     reply

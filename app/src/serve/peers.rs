@@ -176,11 +176,11 @@ impl Peers {
     }
 
     pub(super) fn spawn(&'static self, peer: Arc<Peer>, serve: impl Future<Output = ()> + Send + 'static) {
-        let number: u64 = self.arrivals.fetch_add(1, Relaxed);
+        let number = self.arrivals.fetch_add(1, Relaxed);
         // The lock is held across the spawn, so that the task cannot end before it is listed.
-        let mut open: MutexGuard<'_, BTreeMap<u64, Open>> = self.open();
+        let mut open = self.open();
         let task = async move {
-            let _seat: Seat = Seat(self, number);
+            let _seat = Seat(self, number);
             serve.await;
         };
         open.insert(number, (peer, tokio::spawn(task).abort_handle()));
@@ -189,14 +189,14 @@ impl Peers {
     /// Closes the most expendable connection, and gives its task. If all are in use, the oldest is asked to leave
     /// after its next answer.
     pub(super) fn evict(&self) -> Option<AbortHandle> {
-        let mut open: MutexGuard<'_, BTreeMap<u64, Open>> = self.open();
+        let mut open = self.open();
         let chosen = open.iter().filter_map(|(number, (peer, _))| Some((peer.expendability()?, *number))).max();
         if let Some((_, task)) = chosen.and_then(|(_, number)| open.remove(&number)) {
             drop(open);
             task.abort();
             return Some(task);
         }
-        if let Some((peer, _)) = open.values().find(|(peer, _): &&Open| !peer.is_leaving()) {
+        if let Some((peer, _)) = open.values().find(|(peer, _)| !peer.is_leaving()) {
             peer.leaving.store(true, Relaxed);
         }
         None

@@ -36,12 +36,12 @@ struct Series {
 
 impl PodSecurity {
     pub(super) fn new(registry: &mut Registry, policies: &PolicySet) -> Self {
-        let minor: Option<&str> = policies.program().kubernetes.strip_prefix("1.");
+        let minor = policies.program().kubernetes.strip_prefix("1.");
         PodSecurity {
             evaluations: add(registry, "pod_security_evaluations", "Checks of a pod against a Pod Security level"),
             exemptions: add(registry, "pod_security_exemptions", "Requests that are exempt from Pod Security"),
             errors: add(registry, "pod_security_errors", "Namespaces that had bad labels or could not be read"),
-            newest: minor.and_then(|minor: &str| minor.parse().ok()).unwrap_or_default(),
+            newest: minor.and_then(|minor| minor.parse().ok()).unwrap_or_default(),
             known: RwLock::default(),
         }
     }
@@ -49,12 +49,12 @@ impl PodSecurity {
     pub(super) fn count(&self, decision: &Decision<'_>) {
         for &event in decision.pod_security().events {
             let Some(subject) = decision.subject() else { return };
-            let series: Series = self.series(event, &subject);
+            let series = self.series(event, &subject);
             if let Some(counter) = self.known.read().unwrap_or_else(PoisonError::into_inner).get(&series) {
                 counter.inc();
                 continue;
             }
-            let counter: Counter = self.counter(series);
+            let counter = self.counter(series);
             counter.inc();
             self.known.write().unwrap_or_else(PoisonError::into_inner).insert(series, counter);
         }
@@ -77,7 +77,7 @@ impl PodSecurity {
                 "namespaces" => "namespace",
                 _ => "controller",
             },
-            subresource: SUBRESOURCES.into_iter().find(|name: &&str| *name == subject.subresource).unwrap_or("(other)"),
+            subresource: SUBRESOURCES.into_iter().find(|name| *name == subject.subresource).unwrap_or("(other)"),
         }
     }
 
@@ -87,14 +87,14 @@ impl PodSecurity {
 
     #[cold]
     fn counter(&self, Series { event, operation, resource, subresource }: Series) -> Counter {
-        let (family, mut labels): (&Family<Labels, Counter>, Labels) = match event {
+        let (family, mut labels) = match event {
             Event::Evaluation { mode, standard, allowed } => {
-                let version: String = match standard.minor() {
+                let version = match standard.minor() {
                     None => "latest".into(),
                     Some(_) if self.is_future(standard) => "future".into(),
                     Some(minor) => format!("v1.{minor}"),
                 };
-                let labels: Labels = vec![
+                let labels = vec![
                     ("decision", if allowed { "allow" } else { "deny" }.into()),
                     ("mode", mode.as_str().into()),
                     ("policy_level", standard.level().as_str().into()),

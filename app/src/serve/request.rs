@@ -5,7 +5,7 @@ use std::time::Duration;
 use http_body_util::BodyExt;
 use hyper::HeaderMap;
 use hyper::body::{Body, Bytes, Incoming};
-use hyper::header::{CONTENT_TYPE, HeaderValue};
+use hyper::header::CONTENT_TYPE;
 
 use super::budget::Claim;
 use super::outcome::Outcome;
@@ -17,28 +17,28 @@ const LARGEST_RESERVATION: usize = 32 << 10;
 
 pub(super) fn is_json(headers: &HeaderMap) -> bool {
     (headers.get(CONTENT_TYPE))
-        .and_then(|value: &HeaderValue| value.as_bytes().split(|byte: &u8| *byte == b';').next())
-        .is_some_and(|media: &[u8]| media.trim_ascii().eq_ignore_ascii_case(b"application/json"))
+        .and_then(|value| value.as_bytes().split(|byte| *byte == b';').next())
+        .is_some_and(|media| media.trim_ascii().eq_ignore_ascii_case(b"application/json"))
 }
 
 /// The time to answer in: the API server's `timeout`, less a tenth so that the answer arrives before it gives up.
 pub(super) fn time_allowed(query: Option<&str>) -> Duration {
-    let timeout: Duration = (query.unwrap_or_default().split('&'))
-        .find_map(|pair: &str| pair.strip_prefix("timeout=")?.parse::<kube::core::Duration>().ok())
-        .filter(|timeout: &kube::core::Duration| !timeout.is_negative())
+    let timeout = (query.unwrap_or_default().split('&'))
+        .find_map(|pair| pair.strip_prefix("timeout=")?.parse::<kube::core::Duration>().ok())
+        .filter(|timeout| !timeout.is_negative())
         .map(Duration::from)
-        .filter(|timeout: &Duration| !timeout.is_zero())
-        .map_or(DEFAULT_TIMEOUT, |timeout: Duration| timeout.min(LONGEST_TIMEOUT));
+        .filter(|timeout| !timeout.is_zero())
+        .map_or(DEFAULT_TIMEOUT, |timeout| timeout.min(LONGEST_TIMEOUT));
     timeout - timeout / 10
 }
 
 /// Bytes are claimed as they arrive, so that announcing a large body takes nothing from other requests.
 pub(super) async fn read(mut body: Incoming, limit: usize, claim: &mut Claim<'_>) -> Result<Bytes, Outcome> {
-    let announced: usize = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
+    let announced = usize::try_from(body.size_hint().lower()).unwrap_or(usize::MAX);
     if announced > limit {
         return Err(Outcome::TooLarge);
     }
-    let mut whole: Vec<u8> = Vec::new();
+    let mut whole = Vec::new();
     while let Some(frame) = body.frame().await {
         let Ok(piece) = frame.or(Err(Outcome::BadRequest))?.into_data() else { continue };
         if whole.len() + piece.len() > limit {

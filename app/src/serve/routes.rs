@@ -4,12 +4,11 @@ use std::panic::AssertUnwindSafe;
 use std::time::Instant;
 
 use futures_util::FutureExt;
-use hyper::body::{Bytes, Incoming};
+use hyper::body::Incoming;
 use hyper::{Method, Request, StatusCode};
 use tokio::time::timeout_at;
 
-use super::budget::Claim;
-use super::metrics::{self, Requests};
+use super::metrics::{self};
 use super::outcome::{self, Answer, Outcome, Reply};
 use super::peers::Peer;
 use super::verdict::{self, Mounted};
@@ -26,20 +25,20 @@ enum Target {
 }
 
 pub(super) async fn respond(server: &'static Server, peer: &Peer, request: Request<Incoming>) -> Reply {
-    let began: Instant = Instant::now();
-    let path: &str = request.uri().path();
-    let (target, requests): (Target, &Requests) = if let Some(share) = Share::at(path) {
+    let began = Instant::now();
+    let path = request.uri().path();
+    let (target, requests) = if let Some(share) = Share::at(path) {
         (Target::Policies(share), &server.metrics.requests)
-    } else if let Some(mounted) = server.handlers.iter().find(|mounted: &&Mounted| mounted.path == path) {
+    } else if let Some(mounted) = server.handlers.iter().find(|mounted| mounted.path == path) {
         (Target::Handler(mounted), &mounted.requests)
     } else {
-        return observe(server, request.method(), path).unwrap_or_else(|outcome: Outcome| {
+        return observe(server, request.method(), path).unwrap_or_else(|outcome| {
             server.metrics.requests.count(outcome, began.elapsed());
             Answer::from(outcome).reply("GET, HEAD")
         });
     };
     // Requests share only counters and snapshots, which a panic cannot leave half changed.
-    let answer: Answer = (AssertUnwindSafe(admit(server, peer, target, request, began)).catch_unwind().await)
+    let answer = (AssertUnwindSafe(admit(server, peer, target, request, began)).catch_unwind().await)
         .unwrap_or(Err(Outcome::Panicked))
         .unwrap_or_else(Answer::from);
     requests.count(answer.outcome, began.elapsed());
@@ -54,7 +53,7 @@ pub(super) async fn respond(server: &'static Server, peer: &Peer, request: Reque
 /// Answers probes and scrapes, which no limit on requests holds up.
 fn observe(server: &Server, method: &Method, path: &str) -> Result<Reply, Outcome> {
     let answer: fn(&Server) -> Reply = match path {
-        "/healthz" => |_: &Server| outcome::text(StatusCode::OK, "ok"),
+        "/healthz" => |_| outcome::text(StatusCode::OK, "ok"),
         "/readyz" => |server: &Server| match server.readiness() {
             Ok(()) => outcome::text(StatusCode::OK, "ok"),
             Err(reason) => outcome::text(StatusCode::SERVICE_UNAVAILABLE, reason),
@@ -81,13 +80,13 @@ async fn admit(
     } else if !server.live.is_synced() {
         return Err(Outcome::NotSynced);
     }
-    let (mut place, mut bytes): (Claim<'_>, Claim<'_>) = (server.requests.claim(), server.bytes.claim());
+    let (mut place, mut bytes) = (server.requests.claim(), server.bytes.claim());
     place.grow(1)?;
-    let deadline: Instant = began + request::time_allowed(request.uri().query());
-    let read_by: Instant = deadline.min(began + server.limits.read_timeout);
+    let deadline = began + request::time_allowed(request.uri().query());
+    let read_by = deadline.min(began + server.limits.read_timeout);
     // A body that could never fit is too large: trying again would not help.
-    let limit: usize = server.limits.max_body_bytes.min(server.limits.max_buffered_bytes);
-    let review: Bytes = (timeout_at(read_by.into(), request::read(request.into_body(), limit, &mut bytes)).await)
+    let limit = server.limits.max_body_bytes.min(server.limits.max_buffered_bytes);
+    let review = (timeout_at(read_by.into(), request::read(request.into_body(), limit, &mut bytes)).await)
         .unwrap_or(Err(Outcome::SlowBody))?;
     let _judging = peer.judge();
     let answer = match target {

@@ -7,14 +7,13 @@ use std::error::Error;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
-use std::{fs, io, thread};
+use std::{fs, thread};
 
 use arc_swap::ArcSwap;
 use rustls::client::verify_server_cert_signed_by_trust_anchor;
-use rustls::crypto::{CryptoProvider, ring};
+use rustls::crypto::ring;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer, UnixTime};
-use rustls::server::danger::ClientCertVerifier;
 use rustls::server::{ParsedCertificate, WebPkiClientVerifier};
 use rustls::{CertificateError, RootCertStore, ServerConfig};
 use tokio_rustls::TlsAcceptor;
@@ -42,10 +41,10 @@ struct Files<T> {
 impl Tls {
     pub(super) fn load(arguments: &Arguments) -> Result<Option<Self>, Failure> {
         let Some((cert, key)) = arguments.tls_cert.clone().zip(arguments.tls_key.clone()) else { return Ok(None) };
-        let files: Files<PathBuf> = Files { cert, key, client_ca: arguments.client_ca.clone() };
-        let failure = |cause: String| -> Failure { Failure::Cannot("set up TLS".into(), cause) };
-        let first: Files<Vec<u8>> = files.read().map_err(failure)?;
-        let config: ServerConfig = first.config().map_err(|cause: Box<dyn Error>| failure(cause.to_string()))?;
+        let files = Files { cert, key, client_ca: arguments.client_ca.clone() };
+        let failure = |cause| Failure::Cannot("set up TLS".into(), cause);
+        let first = files.read().map_err(failure)?;
+        let config = first.config().map_err(|cause| failure(cause.to_string()))?;
         Ok(Some(Tls { files, first, config: ArcSwap::from_pointee(config) }))
     }
 
@@ -59,15 +58,15 @@ impl Tls {
 
     /// Polls for ever. It has a thread to itself, as a file system can hang.
     pub(super) fn follow(&self, metrics: &Metrics) {
-        let mut seen: Result<Files<Vec<u8>>, String> = Ok(self.first.clone());
+        let mut seen = Ok(self.first.clone());
         loop {
             thread::sleep(POLL);
-            let found: Result<Files<Vec<u8>>, String> = self.files.read();
+            let found = self.files.read();
             if found == seen {
                 continue;
             }
             seen = found;
-            match seen.as_ref().map_err(|cause: &String| cause.as_str().into()).and_then(Files::config) {
+            match seen.as_ref().map_err(|cause| cause.as_str().into()).and_then(Files::config) {
                 Ok(config) => {
                     self.config.store(Arc::new(config));
                     metrics.reloads.inc();
@@ -84,10 +83,8 @@ impl Tls {
 
 impl Files<PathBuf> {
     fn read(&self) -> Result<Files<Vec<u8>>, String> {
-        let read = |path: &Path| -> Result<Vec<u8>, String> {
-            fs::read(path).map_err(|cause: io::Error| format!("{}: {cause}", path.display()))
-        };
-        let client_ca: Option<Vec<u8>> = self.client_ca.as_deref().map(read).transpose()?;
+        let read = |path: &Path| fs::read(path).map_err(|cause| format!("{}: {cause}", path.display()));
+        let client_ca = self.client_ca.as_deref().map(read).transpose()?;
         Ok(Files { cert: read(&self.cert)?, key: read(&self.key)?, client_ca })
     }
 }
@@ -95,21 +92,20 @@ impl Files<PathBuf> {
 impl Files<Vec<u8>> {
     fn config(&self) -> Result<ServerConfig, Box<dyn Error>> {
         #[allow(deprecated, reason = "ring has no post-quantum key exchange, but builds with only a C compiler")]
-        let provider: Arc<CryptoProvider> = Arc::new(ring::default_provider());
-        let chain: Vec<CertificateDer<'static>> = certificates(&self.cert, "--tls-cert")?;
+        let provider = Arc::new(ring::default_provider());
+        let chain = certificates(&self.cert, "--tls-cert")?;
         // The kubelet's probes check no certificate, so the replica would be ready and fail every review.
         if chain.first().is_some_and(has_expired) {
             return Err("the certificate in --tls-cert has expired".into());
         }
         // The parser's own error can quote a line of the key.
-        let key: PrivateKeyDer<'static> =
-            PrivateKeyDer::from_pem_slice(&self.key).or(Err("--tls-key holds no private key in PEM"))?;
-        let clients: Arc<dyn ClientCertVerifier> = match &self.client_ca {
+        let key = PrivateKeyDer::from_pem_slice(&self.key).or(Err("--tls-key holds no private key in PEM"))?;
+        let clients = match &self.client_ca {
             None => WebPkiClientVerifier::no_client_auth(),
             Some(pem) => {
-                let mut roots: RootCertStore = RootCertStore::empty();
+                let mut roots = RootCertStore::empty();
                 for root in certificates(pem, "--client-ca")? {
-                    roots.add(root).map_err(|cause: rustls::Error| format!("--client-ca is unusable: {cause}"))?;
+                    roots.add(root).map_err(|cause| format!("--client-ca is unusable: {cause}"))?;
                 }
                 // The kubelet's probes have no certificate. Admission paths ask for one.
                 WebPkiClientVerifier::builder_with_provider(roots.into(), provider.clone())
@@ -117,11 +113,11 @@ impl Files<Vec<u8>> {
                     .build()?
             }
         };
-        let mut config: ServerConfig = ServerConfig::builder_with_provider(provider)
+        let mut config = ServerConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()?
             .with_client_cert_verifier(clients)
             .with_single_cert(chain, key)
-            .map_err(|cause: rustls::Error| format!("--tls-cert and --tls-key are no usable pair: {cause}"))?;
+            .map_err(|cause| format!("--tls-cert and --tls-key are no usable pair: {cause}"))?;
         config.alpn_protocols = vec![HTTP2.into(), b"http/1.1".into()];
         Ok(config)
     }
@@ -129,9 +125,8 @@ impl Files<Vec<u8>> {
 
 /// Verification looks at the dates before it looks for an issuer, so it needs no root to tell.
 fn has_expired(certificate: &CertificateDer<'_>) -> bool {
-    let verify = |parsed: ParsedCertificate<'_>| -> Result<(), rustls::Error> {
-        verify_server_cert_signed_by_trust_anchor(&parsed, &RootCertStore::empty(), &[], UnixTime::now(), &[])
-    };
+    let verify =
+        |parsed| verify_server_cert_signed_by_trust_anchor(&parsed, &RootCertStore::empty(), &[], UnixTime::now(), &[]);
     matches!(
         ParsedCertificate::try_from(certificate).and_then(verify),
         Err(rustls::Error::InvalidCertificate(CertificateError::Expired | CertificateError::ExpiredContext { .. }))

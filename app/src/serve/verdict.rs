@@ -1,7 +1,7 @@
 //! Asks the policies or a handler, and records what they say.
 
 use std::future::poll_fn;
-use std::task::{Context, Poll};
+use std::task::Poll;
 use std::time::Instant;
 
 use celadmit::{Decision, Error, ErrorKind};
@@ -12,7 +12,7 @@ use tokio::time::timeout_at;
 use super::metrics::{Metrics, Requests};
 use super::outcome::{Answer, Outcome};
 use super::{Server, decisions};
-use crate::handler::{Answered, Handler};
+use crate::handler::Handler;
 use crate::live::{Json, Question, Unanswered};
 
 /// About what a violation adds to an answer.
@@ -26,8 +26,8 @@ pub(super) struct Mounted {
 }
 
 pub(super) fn mount(handlers: &[Handler], metrics: &Metrics) -> Vec<Mounted> {
-    let mounted = |handler: &Handler| -> Mounted {
-        let requests: Requests = metrics.of_handler(&handler.registration.name);
+    let mounted = |handler: &Handler| {
+        let requests = metrics.of_handler(&handler.registration.name);
         Mounted { handler: handler.clone(), path: handler.registration.path(), requests }
     };
     handlers.iter().map(mounted).collect()
@@ -47,7 +47,7 @@ pub(super) async fn of_policies(
     // Requests that arrive together are all read, then all evaluated, then all answered. Taken one at a time, the
     // kernel, TLS and the policies would drive each other out of the processor's caches.
     give_way().await;
-    let answer: Result<Answer, Unanswered> = server.live.decide(question, read).await;
+    let answer = server.live.decide(question, read).await;
     if server.requests.used() > 1 {
         give_way().await;
     }
@@ -56,8 +56,8 @@ pub(super) async fn of_policies(
 
 /// Lets the tasks that are ready run first. Unlike tokio's `yield_now`, it does not wait for the sockets to be polled.
 async fn give_way() {
-    let mut has_waited: bool = false;
-    poll_fn(|context: &mut Context<'_>| {
+    let mut has_waited = false;
+    poll_fn(|context| {
         if std::mem::replace(&mut has_waited, true) {
             return Poll::Ready(());
         }
@@ -68,8 +68,8 @@ async fn give_way() {
 }
 
 fn decided(server: &Server, decision: &Decision<'_>, began: Instant) -> Answer {
-    let outcome: Outcome = Outcome::of_verdict(decision.allowed());
-    let mut review: Vec<u8> = Vec::with_capacity(BYTES_PER_VIOLATION * (1 + decision.violations().len()));
+    let outcome = Outcome::of_verdict(decision.allowed());
+    let mut review = Vec::with_capacity(BYTES_PER_VIOLATION * (1 + decision.violations().len()));
     decision.write_webhook_review(&mut review);
     server.metrics.violations.count(decision.violations());
     if let Some(metrics) = &server.metrics.pod_security {
@@ -84,14 +84,14 @@ fn decided(server: &Server, decision: &Decision<'_>, began: Instant) -> Answer {
 /// What the author of an object can bring about is a denial. As an HTTP error, a webhook's `failurePolicy: Ignore`
 /// would turn it into an allow.
 fn undecided(server: &Server, error: &Error, began: Instant) -> Answer {
-    let cause: &str = match error.kind() {
+    let cause = match error.kind() {
         ErrorKind::Malformed | ErrorKind::Invalid => {
             return Answer { outcome: Outcome::BadRequest, body: error.to_string().into() };
         }
         ErrorKind::TooLarge => "too_large",
         _ => "cluster_state",
     };
-    let mut review: Vec<u8> = Vec::new();
+    let mut review = Vec::new();
     error.write_review(&mut review);
     failed(server, cause, review, began)
 }
@@ -122,7 +122,7 @@ pub(super) async fn of_handler(
     began: Instant,
     deadline: Instant,
 ) -> Result<Answer, Unanswered> {
-    let name: &str = &mounted.handler.registration.name;
+    let name = &mounted.handler.registration.name;
     let footprint = mounted.handler.footprint(&review);
     let answer = async move {
         timeout_at(deadline.into(), mounted.handler.answer(&review)).await.map_err(|_| {
@@ -130,11 +130,11 @@ pub(super) async fn of_handler(
             Unanswered::TimedOut
         })
     };
-    let answered: Answered = match server.live.memory().for_handler(footprint, deadline, answer).await? {
+    let answered = match server.live.memory().for_handler(footprint, deadline, answer).await? {
         Ok(answered) => answered,
         Err(cause) => return Ok(Answer { outcome: Outcome::BadRequest, body: cause.into() }),
     };
-    let outcome: Outcome = Outcome::of_verdict(answered.allowed);
+    let outcome = Outcome::of_verdict(answered.allowed);
     if let Some(log) = &server.decisions {
         log.push(decisions::of_handler(name, &answered.review, outcome, began));
     }

@@ -3,7 +3,7 @@
 
 use std::sync::Arc;
 
-use arc_swap::{ArcSwap, Guard};
+use arc_swap::ArcSwap;
 use celadmit::Violation;
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
@@ -33,14 +33,14 @@ struct Series {
 
 impl Violations {
     pub(super) fn count(&self, violations: &[Violation<'_>]) {
-        let mut known: Guard<Arc<Vec<Arc<Series>>>> = self.known.load();
+        let mut known = self.known.load();
         for of in violations {
-            let key: Key<'_> = (of.policy, of.binding.unwrap_or_default(), of.action.as_str());
+            let key = (of.policy, of.binding.unwrap_or_default(), of.action.as_str());
             if let Some(series) = find(&known, key) {
                 series.count(of);
                 continue;
             }
-            let key: Key<'_> = if known.len() < MOST_SERIES { key } else { (key.0, OTHER, key.2) };
+            let key = if known.len() < MOST_SERIES { key } else { (key.0, OTHER, key.2) };
             match find(&known, key) {
                 Some(series) => series.count(of),
                 None => {
@@ -53,16 +53,16 @@ impl Violations {
 
     #[cold]
     fn add(&self, key @ (policy, binding, action): Key<'_>) -> Arc<Series> {
-        let labels: Labels = [("policy", escape(policy)), ("binding", escape(binding)), ("action", action.into())];
-        let series: Arc<Series> = Arc::new(Series {
+        let labels = [("policy", escape(policy)), ("binding", escape(binding)), ("action", action.into())];
+        let series = Arc::new(Series {
             policy: policy.into(),
             binding: binding.into(),
             action,
             all: self.all.get_or_create_owned(&labels),
             errors: self.errors.get_or_create_owned(&labels),
         });
-        self.known.rcu(|known: &Arc<Vec<Arc<Series>>>| {
-            let mut known: Vec<Arc<Series>> = known.to_vec();
+        self.known.rcu(|known| {
+            let mut known = known.to_vec();
             if let Err(place) = search(&known, key) {
                 known.insert(place, series.clone());
             }
@@ -83,7 +83,7 @@ impl Series {
 
 /// Lengths come first in the order, since names tend to share a long prefix.
 fn search(known: &[Arc<Series>], key: Key<'_>) -> Result<usize, usize> {
-    known.binary_search_by(|of: &Arc<Series>| {
+    known.binary_search_by(|of| {
         (of.binding.len().cmp(&key.1.len()))
             .then_with(|| (of.policy.as_str(), of.binding.as_str(), of.action).cmp(&key))
     })

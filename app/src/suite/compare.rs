@@ -1,6 +1,6 @@
 //! Holds a decision against what a case expects, and words both sides when they differ.
 
-use celadmit::__private::{Course, Step, Traced};
+use celadmit::__private::{Course, Traced};
 use celadmit::{Action, Decision, Violation};
 
 use super::model::{Expectation, Verdict};
@@ -16,43 +16,43 @@ impl Expectation {
 
     pub(super) fn holds(&self, decision: &Decision<'_>) -> bool {
         let mut violations = decision.violations().iter();
-        let violations_fit: bool = if self.needs_violation() {
-            violations.any(|violation: &Violation<'_>| violation.is_error == self.is_error && self.describes(violation))
+        let violations_fit = if self.needs_violation() {
+            violations.any(|violation| violation.is_error == self.is_error && self.describes(violation))
         } else {
-            !violations.any(|violation: &Violation<'_>| violation.is_error)
+            !violations.any(|violation| violation.is_error)
         };
         let is_annotated = |(key, value): &(String, String)| {
-            decision.audit_annotations().any(|found: (&str, &str)| found == (key.as_str(), value.as_str()))
+            decision.audit_annotations().any(|found| found == (key.as_str(), value.as_str()))
         };
         violations_fit
-            && self.verdict.is_none_or(|verdict: Verdict| verdict == verdict_of(decision))
+            && self.verdict.is_none_or(|verdict| verdict == verdict_of(decision))
             && self.annotations.iter().all(is_annotated)
     }
 
     fn describes(&self, violation: &Violation<'_>) -> bool {
-        let action_fits: bool = match self.verdict {
+        let action_fits = match self.verdict {
             Some(Verdict::Deny) => violation.action == Action::Deny,
             Some(Verdict::Warn) => violation.action == Action::Warn,
             Some(Verdict::Allow) | None => true,
         };
         action_fits
-            && self.policy.as_deref().is_none_or(|policy: &str| policy == violation.policy)
-            && self.message.as_deref().is_none_or(|message: &str| message == violation.message)
-            && self.message_part.as_deref().is_none_or(|part: &str| violation.message.contains(part))
+            && self.policy.as_deref().is_none_or(|policy| policy == violation.policy)
+            && self.message.as_deref().is_none_or(|message| message == violation.message)
+            && self.message_part.as_deref().is_none_or(|part| violation.message.contains(part))
     }
 
     /// Both sides, as lines.
     pub(super) fn difference(&self, decision: &Decision<'_>, censor: &Censor) -> Vec<String> {
         let annotation_line = |(key, value): (&str, &str)| format!("  annotation {key}: {:?}", censor.mask(value));
-        let mut lines: Vec<String> =
+        let mut lines =
             vec![format!("expected ({}): {}", self.place, self.verdict.map_or("any verdict", Verdict::word))];
         for (field, text) in
             [("policy", &self.policy), ("message", &self.message), ("messageContains", &self.message_part)]
         {
-            lines.extend(text.iter().map(|text: &String| format!("  {field}: {:?}", censor.mask(text))));
+            lines.extend(text.iter().map(|text| format!("  {field}: {:?}", censor.mask(text))));
         }
         lines.extend(self.is_error.then(|| "  error: true".to_owned()));
-        lines.extend(self.annotations.iter().map(|(key, value): &(String, String)| annotation_line((key, value))));
+        lines.extend(self.annotations.iter().map(|(key, value)| annotation_line((key, value))));
         lines.push(format!("actual: {}", verdict_of(decision).word()));
         lines.extend(decision.violations().iter().map(|violation| violation_line(violation, censor)));
         lines.extend(decision.audit_annotations().map(annotation_line));
@@ -62,16 +62,16 @@ impl Expectation {
 
     /// What the two sides do not show: why a violation does not count, or why there is none.
     fn notes(&self, decision: &Decision<'_>, censor: &Censor) -> Vec<String> {
-        let violations: &[Violation<'_>] = decision.violations();
-        let mut notes: Vec<String> = Vec::new();
-        if !self.is_error && violations.iter().any(|found: &Violation<'_>| found.is_error && self.describes(found)) {
+        let violations = decision.violations();
+        let mut notes = Vec::new();
+        if !self.is_error && violations.iter().any(|found| found.is_error && self.describes(found)) {
             notes.push("note: an evaluation error counts only where the case expects `error: true`".to_owned());
         }
         if !self.needs_violation() {
             return notes;
         }
-        let is_meant = |traced: &&Traced<'_>| self.policy.as_deref().is_none_or(|policy: &str| policy == traced.policy);
-        let meant: Vec<&Traced<'_>> = decision.trace().iter().filter(is_meant).collect();
+        let is_meant = |traced: &&Traced<'_>| self.policy.as_deref().is_none_or(|policy| policy == traced.policy);
+        let meant: Vec<_> = decision.trace().iter().filter(is_meant).collect();
         if meant.is_empty() {
             notes.push(match &self.policy {
                 Some(policy) => format!("note: {policy} has no rule for this resource"),
@@ -79,19 +79,16 @@ impl Expectation {
             });
         }
         for Traced { policy, course, .. } in meant {
-            if violations.iter().any(|violation: &Violation<'_>| violation.policy == *policy) {
+            if violations.iter().any(|violation| violation.policy == *policy) {
                 continue;
             }
-            let ignored = |error: &str| format!("note: {policy} ignored an error: {:?}", censor.mask(error));
+            let ignored = |error| format!("note: {policy} ignored an error: {:?}", censor.mask(error));
             match course {
                 Course::Skipped(why) => notes.push(format!("note: {policy} was skipped: {why}")),
                 Course::Stopped(error) => notes.push(ignored(error)),
-                Course::Ran(steps) => notes.extend(
-                    steps
-                        .iter()
-                        .filter_map(|step: &Step<'_>| step.failure.filter(|_: &&str| step.is_error))
-                        .map(ignored),
-                ),
+                Course::Ran(steps) => {
+                    notes.extend(steps.iter().filter_map(|step| step.failure.filter(|_| step.is_error)).map(ignored))
+                }
             }
         }
         notes
@@ -107,6 +104,6 @@ fn verdict_of(decision: &Decision<'_>) -> Verdict {
 }
 
 fn violation_line(violation: &Violation<'_>, censor: &Censor) -> String {
-    let cause: &str = if violation.is_error { ", on an evaluation error" } else { "" };
+    let cause = if violation.is_error { ", on an evaluation error" } else { "" };
     format!("  {:?} by {}{cause}: {:?}", violation.action, violation.policy, censor.mask(violation.message))
 }

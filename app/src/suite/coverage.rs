@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use celadmit::__private::{Course, Policy, Traced, Validation};
+use celadmit::__private::{Course, Policy, Traced};
 use celadmit::PolicySet;
 
 /// How much of an expression the report quotes.
@@ -21,10 +21,10 @@ struct Seen {
 
 impl Coverage {
     pub(super) fn new(policies: &PolicySet) -> Self {
-        let unseen = |expression: Option<&'static str>| Seen { expression, passing: false, failing: false };
+        let unseen = |expression| Seen { expression, passing: false, failing: false };
         let mut all: BTreeMap<&'static str, Vec<Seen>> = BTreeMap::new();
         for Policy { name, validations, .. } in policies.program().policies {
-            all.insert(name, validations.iter().map(|of: &Validation| unseen(Some(of.expression.0))).collect());
+            all.insert(name, validations.iter().map(|of| unseen(Some(of.expression.0))).collect());
         }
         for name in policies.names() {
             all.entry(name).or_insert_with(|| vec![unseen(None)]);
@@ -39,7 +39,7 @@ impl Coverage {
                 continue;
             };
             // Rego has a step for each violation.
-            let last: usize = validations.len().saturating_sub(1);
+            let last = validations.len().saturating_sub(1);
             for (index, step) in steps.iter().enumerate() {
                 let Some(seen) = validations.get_mut(index.min(last)) else { break };
                 seen.passing |= !step.is_error && step.failure.is_none();
@@ -51,7 +51,7 @@ impl Coverage {
     /// How many validations were seen both ways, and how many there are.
     fn counts(&self) -> (usize, usize) {
         let all = self.0.values().flatten();
-        (all.clone().filter(|seen: &&Seen| seen.passing && seen.failing).count(), all.count())
+        (all.clone().filter(|seen| seen.passing && seen.failing).count(), all.count())
     }
 
     pub(super) fn percent(&self) -> f64 {
@@ -64,13 +64,13 @@ impl Coverage {
 
 impl fmt::Display for Coverage {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (covered, total): (usize, usize) = self.counts();
+        let (covered, total) = self.counts();
         // Rounded down, so that a share just under the minimum does not show as reaching it.
-        let percent: f64 = (self.percent() * 10.0).floor() / 10.0;
+        let percent = (self.percent() * 10.0).floor() / 10.0;
         writeln!(formatter, "coverage: {covered} of {total} validations seen both passing and failing ({percent}%)")?;
         for (policy, validations) in &self.0 {
             for (index, seen) in validations.iter().enumerate() {
-                let missing: &str = match (seen.passing, seen.failing) {
+                let missing = match (seen.passing, seen.failing) {
                     (true, true) => continue,
                     (true, false) => "failing",
                     (false, true) => "passing",
@@ -89,7 +89,7 @@ impl fmt::Display for Coverage {
 }
 
 fn excerpt(expression: &str) -> String {
-    let mut line: String = expression.split_whitespace().collect::<Vec<&str>>().join(" ");
+    let mut line = expression.split_whitespace().collect::<Vec<&str>>().join(" ");
     if let Some((end, _)) = line.char_indices().nth(QUOTED_CHARACTERS) {
         line.replace_range(end.., "…");
     }

@@ -4,8 +4,8 @@ use std::fmt;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use celadmit_manifest::document::{self, Contents, Document};
-use serde_json::{Map, Value};
+use celadmit_manifest::document::{self, Document};
+use serde_json::Value;
 
 use super::clock;
 use super::model::{Fixture, Place, child_path};
@@ -43,17 +43,17 @@ impl<'a> Field<'a> {
     }
 
     pub(super) fn get(&self, key: &str) -> Option<Self> {
-        self.value.get(key).map(|value: &Value| self.child(key, value))
+        self.value.get(key).map(|value| self.child(key, value))
     }
 
     pub(super) fn entries(&self) -> Result<Vec<(&'a str, Self)>, String> {
-        let map: &'a Map<String, Value> = self.value.as_object().ok_or_else(|| self.must_be("a map"))?;
-        Ok(map.iter().map(|(key, value): (&'a String, &'a Value)| (key.as_str(), self.child(key, value))).collect())
+        let map = self.value.as_object().ok_or_else(|| self.must_be("a map"))?;
+        Ok(map.iter().map(|(key, value)| (key.as_str(), self.child(key, value))).collect())
     }
 
     /// Refuses all but a map with none but the `known` keys.
     pub(super) fn only(&self, known: &[&str]) -> Result<(), String> {
-        match self.entries()?.iter().find(|(key, _): &&(&str, Self)| !known.contains(key)) {
+        match self.entries()?.iter().find(|(key, _)| !known.contains(key)) {
             Some((key, field)) => {
                 Err(field.error(format_args!("unknown field `{key}`; the fields here are `{}`", known.join("`, `"))))
             }
@@ -64,8 +64,8 @@ impl<'a> Field<'a> {
     /// The items of the list at `key`; none if that is absent.
     pub(super) fn items_at(&self, key: &str) -> Result<Vec<Self>, String> {
         let Some(list) = self.get(key) else { return Ok(Vec::new()) };
-        let items: &'a [Value] = list.value.as_array().ok_or_else(|| list.must_be("a list"))?;
-        let item = |(index, value): (usize, &'a Value)| Self { path: format!("{}[{index}]", list.path), value, ..list };
+        let items = list.value.as_array().ok_or_else(|| list.must_be("a list"))?;
+        let item = |(index, value)| Self { path: format!("{}[{index}]", list.path), value, ..list };
         Ok(items.iter().enumerate().map(item).collect())
     }
 
@@ -88,8 +88,7 @@ impl<'a> Field<'a> {
 
     /// False if it is absent.
     pub(super) fn flag_at(&self, key: &str) -> Result<bool, String> {
-        self.get(key)
-            .map_or(Ok(false), |flag: Self| flag.value.as_bool().ok_or_else(|| flag.must_be("`true` or `false`")))
+        self.get(key).map_or(Ok(false), |flag| flag.value.as_bool().ok_or_else(|| flag.must_be("`true` or `false`")))
     }
 
     /// The path that it names, if it is a string.
@@ -100,9 +99,9 @@ impl<'a> Field<'a> {
 
     /// The inline object, or those of the file or folder that is named.
     pub(super) fn fixtures(&self) -> Result<Vec<Fixture>, String> {
-        let fixtures: Vec<Fixture> = match self.value {
+        let fixtures = match self.value {
             Value::Object(_) => {
-                let mut document: Document = self.shell.clone();
+                let mut document = self.shell.clone();
                 (document.value, document.line) = (self.value.clone(), self.place().line);
                 vec![Fixture { document, prefix: self.path.clone() }]
             }
@@ -121,25 +120,21 @@ impl<'a> Field<'a> {
     }
 
     fn files(&self, relative: &str) -> Result<Vec<Fixture>, String> {
-        let path: PathBuf = self.folder.join(relative);
-        let contents: Contents = document::read_path(&path);
+        let path = self.folder.join(relative);
+        let contents = document::read_path(&path);
         if let Some(error) = contents.errors.first() {
             return Err(self.error(error));
         }
         if contents.documents.is_empty() {
             return Err(self.error(format_args!("{} holds no object", path.display())));
         }
-        Ok(contents
-            .documents
-            .into_iter()
-            .map(|document: Document| Fixture { document, prefix: String::new() })
-            .collect())
+        Ok(contents.documents.into_iter().map(|document| Fixture { document, prefix: String::new() }).collect())
     }
 
     /// The one object at `key`, unless that is absent.
     pub(super) fn fixture_at(&self, key: &str) -> Result<Option<Fixture>, String> {
         let Some(field) = self.get(key) else { return Ok(None) };
-        let mut fixtures: Vec<Fixture> = field.fixtures()?;
+        let mut fixtures = field.fixtures()?;
         match fixtures.len() {
             1 => Ok(fixtures.pop()),
             count => Err(field.must_be(&format!("one object, but {} holds {count}", field.value))),

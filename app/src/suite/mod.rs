@@ -21,7 +21,6 @@ use std::time::SystemTime;
 
 use celadmit::PolicySet;
 
-use self::run::Outcome;
 use crate::cluster;
 use crate::failure::{COULD_NOT_RUN, Failure};
 use crate::offline::State;
@@ -45,8 +44,8 @@ pub(crate) struct Arguments {
 }
 
 fn percentage(text: &str) -> Result<f64, &'static str> {
-    let number: Option<f64> = text.strip_suffix('%').unwrap_or(text).parse().ok();
-    number.filter(|number: &f64| (0.0..=100.0).contains(number)).ok_or("expected a number from 0 to 100")
+    let number = text.strip_suffix('%').unwrap_or(text).parse().ok();
+    number.filter(|number| (0.0..=100.0).contains(number)).ok_or("expected a number from 0 to 100")
 }
 
 fn time(text: &str) -> Result<SystemTime, String> {
@@ -54,13 +53,13 @@ fn time(text: &str) -> Result<SystemTime, String> {
 }
 
 pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let policies: &PolicySet = &arguments.cluster.with_pod_security(policies, None)?;
-    let outcome: Outcome = run::suites(policies, &arguments.suites, &arguments.cluster.state(policies)?, arguments.now);
-    let mut report: String = outcome.report.clone();
+    let policies = &arguments.cluster.with_pod_security(policies, None)?;
+    let outcome = run::suites(policies, &arguments.suites, &arguments.cluster.state(policies)?, arguments.now);
+    let mut report = outcome.report.clone();
     if arguments.coverage || arguments.min_coverage.is_some() {
         report.push_str(&outcome.coverage.to_string());
     }
-    let unmet: Option<f64> = arguments.min_coverage.filter(|minimum: &f64| outcome.coverage.percent() < *minimum);
+    let unmet = arguments.min_coverage.filter(|minimum| outcome.coverage.percent() < *minimum);
     if let Some(minimum) = unmet {
         report.push_str(&format!("FAILED: coverage is below the minimum of {minimum}%\n"));
     }
@@ -99,10 +98,10 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
 /// With the `test` command's report, if a case fails, a suite cannot be read or run, or there is none.
 #[track_caller]
 pub fn assert_suites(policies: &PolicySet, path: impl AsRef<Path>) {
-    let refusal: Option<String> = crate::require_features(policies).err().as_ref().map(Failure::to_string);
+    let refusal = crate::require_features(policies).err().as_ref().map(Failure::to_string);
     assert!(refusal.is_none(), "{}", refusal.unwrap_or_default());
-    let policies: &PolicySet = &policies.with_pod_security(policies.pod_security().cloned().unwrap_or_default());
-    let outcome: Outcome = run::suites(policies, &[path.as_ref().to_owned()], &State::new(policies), None);
-    let complaints: String = outcome.complaints().map(|line: String| line + "\n").collect();
+    let policies = &policies.with_pod_security(policies.pod_security().cloned().unwrap_or_default());
+    let outcome = run::suites(policies, &[path.as_ref().to_owned()], &State::new(policies), None);
+    let complaints: String = outcome.complaints().map(|line| line + "\n").collect();
     assert!(outcome.failed == 0 && outcome.errors.is_empty(), "{}{complaints}{}", outcome.report, outcome.summary());
 }

@@ -79,7 +79,7 @@ impl Fixture {
 }
 
 pub(super) fn child_path(parent: &str, child: &str) -> String {
-    let dot: &str = if parent.is_empty() || child.is_empty() { "" } else { "." };
+    let dot = if parent.is_empty() || child.is_empty() { "" } else { "." };
     format!("{parent}{dot}{child}")
 }
 

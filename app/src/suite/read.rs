@@ -1,12 +1,11 @@
 //! Finds suites and reads them. `suite.schema.json` describes the same format for editors.
 
 use std::collections::HashSet;
-use std::ffi::OsStr;
 use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use celadmit_manifest::document::{self, Contents, Document, Listing, gator};
+use celadmit_manifest::document::{self, Document, gator};
 use serde_json::Value;
 
 use super::field::Field;
@@ -25,28 +24,28 @@ pub(super) const OPERATIONS: [(&str, (bool, bool)); 3] =
 
 /// The suites and `.rego` files under the paths, each once. A broken suite or case adds to `errors`, and hides no other.
 pub(super) fn suites(paths: &[PathBuf], errors: &mut Vec<String>) -> Vec<Source> {
-    let mut suites: Vec<Source> = Vec::new();
-    let mut seen: HashSet<PathBuf> = HashSet::new();
+    let mut suites = Vec::new();
+    let mut seen = HashSet::new();
     for path in paths {
-        let listing: Listing = document::list(path);
+        let listing = document::list(path);
         errors.extend(listing.errors.iter().map(ToString::to_string));
-        let mut is_empty: bool = listing.errors.is_empty();
-        for file in listing.files.iter().chain(&listing.other_files).filter(|file: &&PathBuf| is_rego(file)) {
+        let mut is_empty = listing.errors.is_empty();
+        for file in listing.files.iter().chain(&listing.other_files).filter(|file| is_rego(file)) {
             is_empty = false;
             if seen.insert(fs::canonicalize(file).unwrap_or_else(|_| file.clone())) {
                 suites.push(Source::Rules(file.clone()));
             }
         }
-        for file in listing.files.iter().filter(|file: &&PathBuf| !is_rego(file)) {
-            let mut contents: Contents = document::read_file(file);
-            contents.documents.retain(|document: &Document| gator::is_suite(document) || is_meant_as_suite(document));
+        for file in listing.files.iter().filter(|file| !is_rego(file)) {
+            let mut contents = document::read_file(file);
+            contents.documents.retain(|document| gator::is_suite(document) || is_meant_as_suite(document));
             is_empty &= contents.documents.is_empty() && contents.errors.is_empty();
             if !seen.insert(fs::canonicalize(file).unwrap_or_else(|_| file.clone())) {
                 continue;
             }
             errors.extend(contents.errors.iter().map(ToString::to_string));
             for document in contents.documents {
-                let folder: &Path = file.parent().unwrap_or(Path::new(""));
+                let folder = file.parent().unwrap_or(Path::new(""));
                 if gator::is_suite(&document) {
                     suites.push(Source::Gator(document, folder.into()));
                     continue;
@@ -58,7 +57,7 @@ pub(super) fn suites(paths: &[PathBuf], errors: &mut Vec<String>) -> Vec<Source>
             }
         }
         if is_empty {
-            let what: String = format!("a suite has `apiVersion: {API_VERSION}` and `kind: Suite`");
+            let what = format!("a suite has `apiVersion: {API_VERSION}` and `kind: Suite`");
             errors.push(format!("{} holds no suite; {what}", path.display()));
         }
     }
@@ -66,7 +65,7 @@ pub(super) fn suites(paths: &[PathBuf], errors: &mut Vec<String>) -> Vec<Source>
 }
 
 fn is_rego(file: &Path) -> bool {
-    file.extension().is_some_and(|extension: &OsStr| extension.eq_ignore_ascii_case("rego"))
+    file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rego"))
 }
 
 fn has_gators_tests(document: &Document) -> bool {
@@ -75,14 +74,14 @@ fn has_gators_tests(document: &Document) -> bool {
 
 /// A suite with a slip in its first lines must be refused, not passed over as some other object.
 fn is_meant_as_suite(document: &Document) -> bool {
-    let has_cases: bool = document.value.get("cases").is_some();
+    let has_cases = document.value.get("cases").is_some();
     document.api_version().starts_with("celadmit")
         || has_gators_tests(document)
         || (has_cases && matches!(document.kind(), "Suite" | ""))
 }
 
 fn suite(mut shell: Document, folder: &Path, errors: &mut Vec<String>) -> Result<Suite, String> {
-    let place_of = |field: &str| Place::of(&shell, field);
+    let place_of = |field| Place::of(&shell, field);
     if has_gators_tests(&shell) {
         return Err(
             place_of("").says("a suite of gator's has `apiVersion: test.gatekeeper.sh/v1alpha1` and `kind: Suite`")
@@ -90,8 +89,7 @@ fn suite(mut shell: Document, folder: &Path, errors: &mut Vec<String>) -> Result
     }
     // The version comes first, as another version may have other fields.
     if shell.api_version() != API_VERSION {
-        let message: String =
-            format!("unknown suite version {:?}; use `apiVersion: {API_VERSION}`", shell.api_version());
+        let message = format!("unknown suite version {:?}; use `apiVersion: {API_VERSION}`", shell.api_version());
         return Err(place_of("apiVersion").says(message));
     }
     if shell.kind() != "Suite" {
@@ -100,20 +98,20 @@ fn suite(mut shell: Document, folder: &Path, errors: &mut Vec<String>) -> Result
     if let Some(field) = shell.duplicate_keys.first() {
         return Err(place_of(field).says(format_args!("duplicate field `{field}`")));
     }
-    let value: Value = shell.value.take();
-    let root: Field<'_> = Field::root(&shell, folder, &value);
+    let value = shell.value.take();
+    let root = Field::root(&shell, folder, &value);
     root.only(SUITE_FIELDS)?;
-    let mut suite: Suite = Suite { name: None, place: root.place(), state: state(&root)?, cases: Vec::new() };
+    let mut suite = Suite { name: None, place: root.place(), state: state(&root)?, cases: Vec::new() };
     if let Some(metadata) = root.get("metadata") {
         metadata.only(METADATA_FIELDS)?;
         suite.name = metadata.text_at("name")?;
     }
-    let items: Vec<Field<'_>> = root.items_at("cases")?;
+    let items = root.items_at("cases")?;
     if items.is_empty() {
         return Err(Place::of(&shell, "cases").says("the suite has no case"));
     }
     let now = root.time_at("now")?;
-    let mut names: HashSet<String> = HashSet::new();
+    let mut names = HashSet::new();
     for item in &items {
         match case(item, now) {
             Ok(case) if names.insert(case.name.clone()) => suite.cases.push(case),
@@ -125,7 +123,7 @@ fn suite(mut shell: Document, folder: &Path, errors: &mut Vec<String>) -> Result
 }
 
 fn state(parent: &Field<'_>) -> Result<Vec<Fixture>, String> {
-    let mut fixtures: Vec<Fixture> = Vec::new();
+    let mut fixtures = Vec::new();
     for item in parent.items_at("cluster")?.iter().chain(&parent.items_at("params")?) {
         fixtures.extend(item.fixtures()?);
     }
@@ -134,7 +132,7 @@ fn state(parent: &Field<'_>) -> Result<Vec<Fixture>, String> {
 
 fn case(field: &Field<'_>, now: Option<SystemTime>) -> Result<Case, String> {
     field.only(CASE_FIELDS)?;
-    let mut case: Case = Case {
+    let mut case = Case {
         name: field.text_at("name")?.ok_or_else(|| field.error("a case needs a `name`"))?,
         place: field.place(),
         object: field.fixture_at("object")?,
@@ -151,7 +149,7 @@ fn case(field: &Field<'_>, now: Option<SystemTime>) -> Result<Case, String> {
         case.username = user.text_at("username")?;
         case.groups = user.items_at("groups")?.iter().map(Field::text).collect::<Result<Vec<String>, String>>()?;
     }
-    let given: (bool, bool) = (case.object.is_some(), case.old_object.is_some());
+    let given = (case.object.is_some(), case.old_object.is_some());
     if let Some(operation) = field.get("operation") {
         check_operation(&operation, given)?;
     }
@@ -162,14 +160,14 @@ fn case(field: &Field<'_>, now: Option<SystemTime>) -> Result<Case, String> {
 }
 
 fn check_operation(field: &Field<'_>, given: (bool, bool)) -> Result<(), String> {
-    let (name, needed): (&str, (bool, bool)) = OPERATIONS
+    let (name, needed) = OPERATIONS
         .into_iter()
-        .find(|(name, _): &(&str, (bool, bool))| field.value == name)
+        .find(|(name, _)| field.value == name)
         .ok_or_else(|| field.must_be("`CREATE`, `UPDATE` or `DELETE`"))?;
     if given == needed {
         return Ok(());
     }
-    let article = |is_needed: bool| if is_needed { "an" } else { "no" };
+    let article = |is_needed| if is_needed { "an" } else { "no" };
     Err(field.error(format_args!("{name} takes {} `object` and {} `oldObject`", article(needed.0), article(needed.1))))
 }
 
@@ -178,19 +176,19 @@ fn expects_nothing(field: &Field<'_>) -> String {
 }
 
 fn expectation(field: &Field<'_>) -> Result<Expectation, String> {
-    let verdict_field: Option<Field<'_>> = match field.value {
+    let verdict_field = match field.value {
         Value::Null => return Err(expects_nothing(field)),
         Value::Object(_) => field.only(EXPECT_FIELDS).map(|()| field.get("verdict"))?,
         _ => Some(field.clone()),
     };
-    let mut annotations: Vec<(String, String)> = Vec::new();
+    let mut annotations = Vec::new();
     if let Some(map) = field.get("annotations") {
         for (key, value) in map.entries()? {
             annotations.push((key.to_owned(), value.text()?));
         }
     }
-    let is_error: bool = field.flag_at("error")?;
-    let expectation: Expectation = Expectation {
+    let is_error = field.flag_at("error")?;
+    let expectation = Expectation {
         place: field.place(),
         verdict: verdict_field.as_ref().map(verdict).transpose()?,
         policy: field.text_at("policy")?,
@@ -206,6 +204,6 @@ fn expectation(field: &Field<'_>) -> Result<Expectation, String> {
 }
 
 fn verdict(field: &Field<'_>) -> Result<Verdict, String> {
-    let named: Option<Verdict> = Verdict::ALL.into_iter().find(|verdict: &Verdict| field.value == verdict.word());
+    let named = Verdict::ALL.into_iter().find(|verdict| field.value == verdict.word());
     named.ok_or_else(|| field.must_be("`allow`, `warn` or `deny`"))
 }

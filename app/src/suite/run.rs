@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use celadmit::{Decision, Error, PolicySet, Scratch};
+use celadmit::{PolicySet, Scratch};
 use celadmit_manifest::admit::{Admitted, Context, Problem};
 use serde_json::Value;
 
@@ -34,7 +34,7 @@ pub(super) struct Outcome {
 }
 
 pub(super) fn suites(policies: &PolicySet, paths: &[PathBuf], state: &State, now: Option<SystemTime>) -> Outcome {
-    let mut outcome: Outcome = Outcome {
+    let mut outcome = Outcome {
         report: String::new(),
         warnings: Vec::new(),
         errors: Vec::new(),
@@ -45,7 +45,7 @@ pub(super) fn suites(policies: &PolicySet, paths: &[PathBuf], state: &State, now
         now: now.unwrap_or_else(SystemTime::now),
     };
     for source in read::suites(paths, &mut outcome.errors) {
-        let result: Result<(), String> = match source {
+        let result = match source {
             Source::Suite(suite) => outcome.suite(policies, &suite, state),
             #[cfg(feature = "rego")]
             Source::Gator(suite, folder) => super::gator::run(policies, suite, &folder, &mut outcome),
@@ -68,23 +68,23 @@ pub(super) fn suites(policies: &PolicySet, paths: &[PathBuf], state: &State, now
 
 impl Outcome {
     pub(super) fn summary(&self) -> String {
-        let errors: String = match self.errors.len() {
+        let errors = match self.errors.len() {
             0 => String::new(),
             1 => ", 1 error".to_owned(),
             count => format!(", {count} errors"),
         };
-        let skipped: String = if self.skipped == 0 { String::new() } else { format!(", {} skipped", self.skipped) };
+        let skipped = if self.skipped == 0 { String::new() } else { format!(", {} skipped", self.skipped) };
         format!("{} passed, {} failed{skipped}{errors}", self.passed, self.failed)
     }
 
     /// The warnings and errors, a line each.
     pub(super) fn complaints(&self) -> impl Iterator<Item = String> {
-        let warnings = self.warnings.iter().map(|warning: &String| format!("warning: {warning}"));
-        warnings.chain(self.errors.iter().map(|error: &String| format!("error: {error}")))
+        let warnings = self.warnings.iter().map(|warning| format!("warning: {warning}"));
+        warnings.chain(self.errors.iter().map(|error| format!("error: {error}")))
     }
 
     pub(super) fn heading(&mut self, name: Option<&str>, file: &str) {
-        self.report.push_str(&name.map_or_else(|| format!("{file}\n"), |name: &str| format!("{name} ({file})\n")));
+        self.report.push_str(&name.map_or_else(|| format!("{file}\n"), |name| format!("{name} ({file})\n")));
     }
 
     pub(super) fn record(&mut self, name: &str, place: &Place, result: Result<Difference, String>) {
@@ -96,7 +96,7 @@ impl Outcome {
             Ok(Some(difference)) => {
                 self.failed += 1;
                 self.report.push_str(&format!("  FAILED  {name} ({place})\n"));
-                self.report.extend(difference.iter().map(|line: &String| format!("          {line}\n")));
+                self.report.extend(difference.iter().map(|line| format!("          {line}\n")));
             }
             Err(error) => {
                 self.report.push_str(&format!("  ERROR   {name} ({place})\n"));
@@ -119,10 +119,10 @@ impl Outcome {
     }
 
     fn suite(&mut self, policies: &PolicySet, suite: &Suite, outer: &State) -> Result<(), String> {
-        let state: Cow<'_, State> = self.overlay(policies, outer, &suite.state)?;
+        let state = self.overlay(policies, outer, &suite.state)?;
         self.heading(suite.name.as_deref(), &suite.place.file);
         for case in &suite.cases {
-            let result: Result<Difference, String> = self.case(policies, case, &state);
+            let result = self.case(policies, case, &state);
             self.record(&case.name, &case.place, result);
         }
         Ok(())
@@ -135,15 +135,15 @@ impl Outcome {
         outer: &'s State,
         fixtures: &[Fixture],
     ) -> Result<Cow<'s, State>, String> {
-        let mut state: Cow<'s, State> = Cow::Borrowed(outer);
-        let mut ordered: Vec<&Fixture> = fixtures.iter().collect();
+        let mut state = Cow::Borrowed(outer);
+        let mut ordered: Vec<_> = fixtures.iter().collect();
         // A CRD says whether its instances have namespaces. The sort is stable, so later objects still win.
-        ordered.sort_by_key(|fixture: &&Fixture| !offline::is_crd(&fixture.document));
+        ordered.sort_by_key(|fixture| !offline::is_crd(&fixture.document));
         for fixture in ordered {
             match state.to_mut().add(&fixture.document) {
                 Ok(true) => self.note_parameters(policies, fixture),
                 Ok(false) => {
-                    let (kind, name): (&str, &str) = (fixture.document.kind(), fixture.document.name());
+                    let (kind, name) = (fixture.document.kind(), fixture.document.name());
                     self.warnings.push(fixture.place("").says(format_args!("no compiled policy uses {kind} {name:?}")));
                 }
                 Err(cause) => return Err(fixture.place("").says(cause)),
@@ -155,11 +155,11 @@ impl Outcome {
     fn case(&mut self, policies: &PolicySet, case: &Case, outer: &State) -> Result<Difference, String> {
         if let Some(policy) = &case.expectation.policy
             && policy != celadmit::pod_security::NAME
-            && !policies.names().any(|name: &str| name == policy)
+            && !policies.names().any(|name| name == policy)
         {
             return Err(case.expectation.place.says(format_args!("no compiled policy is named {policy:?}")));
         }
-        let state: Cow<'_, State> = self.overlay(policies, outer, &case.state)?;
+        let state = self.overlay(policies, outer, &case.state)?;
         for fixture in [&case.object, &case.old_object].into_iter().flatten() {
             if let Some(why) = state.unserved(&fixture.document) {
                 return Err(fixture.place("").says(why));
@@ -167,11 +167,10 @@ impl Outcome {
         }
         let objects = [&case.object, &case.old_object].into_iter().flatten().map(|fixture| &fixture.document.value);
         let censor = Censor::of(objects.chain(&state.secrets));
-        let review: Vec<u8> = self.review(case, &state)?;
-        let mut scratch: Scratch = Scratch::default();
-        let decision: Decision<'_> =
-            (state.evaluator(false).at(case.now.unwrap_or(self.now)).review(&review, &mut scratch))
-                .map_err(|error: Error| case.place.says(censor.mask(&error.to_string())))?;
+        let review = self.review(case, &state)?;
+        let mut scratch = Scratch::default();
+        let decision = (state.evaluator(false).at(case.now.unwrap_or(self.now)).review(&review, &mut scratch))
+            .map_err(|error| case.place.says(censor.mask(&error.to_string())))?;
         self.coverage.record(decision.trace());
         Ok((!case.expectation.holds(&decision)).then(|| case.expectation.difference(&decision, &censor)))
     }
@@ -189,17 +188,17 @@ impl Outcome {
         let new = (case.object.as_ref())
             .map(|fixture| self.reported(fixture, offline::admit(&admitter, &fixture.document, &context)))
             .transpose()?;
-        let (operation, target): (&str, &Admitted) = match (&new, &old) {
+        let (operation, target) = match (&new, &old) {
             (Some(new), None) => ("CREATE", new),
             (Some(new), Some(old)) if identity(new) == identity(old) => ("UPDATE", new),
             (Some(_), Some(_)) => {
-                let rule: &str = "`object` and `oldObject` must have the same API group, kind, namespace and name";
+                let rule = "`object` and `oldObject` must have the same API group, kind, namespace and name";
                 return Err(case.place.says(rule));
             }
             (None, Some(old)) => ("DELETE", old),
             (None, None) => return Err(case.place.says("a case needs an `object`, or an `oldObject` to delete")),
         };
-        let object: Option<&Value> = new.as_ref().map(|new: &Admitted| &new.object);
+        let object = new.as_ref().map(|new| &new.object);
         Ok(Submission { operation, target, object, old: old_value, subresource: None, user: &user }.review())
     }
 
@@ -211,7 +210,7 @@ impl Outcome {
             problems.iter().map(line).collect::<Vec<String>>().join("\n       ")
         })?;
         for field in &admitted.unknown_fields {
-            let warning: String = fixture.place(field).says(format_args!("unknown field `{field}` is dropped"));
+            let warning = fixture.place(field).says(format_args!("unknown field `{field}` is dropped"));
             if !self.warnings.contains(&warning) {
                 self.warnings.push(warning);
             }
@@ -221,6 +220,5 @@ impl Outcome {
 }
 
 fn identity(admitted: &Admitted) -> [Option<&Value>; 4] {
-    ["/apiVersion", "/kind", "/metadata/namespace", "/metadata/name"]
-        .map(|pointer: &str| admitted.object.pointer(pointer))
+    ["/apiVersion", "/kind", "/metadata/namespace", "/metadata/name"].map(|pointer| admitted.object.pointer(pointer))
 }

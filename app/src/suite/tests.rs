@@ -22,7 +22,7 @@ fn the_schema_has_the_readers_fields_and_no_others() {
         ("/definitions/expectation", EXPECT_FIELDS),
     ] {
         let map = schema.pointer(pointer).unwrap();
-        let described: BTreeSet<&str> = map["properties"].as_object().unwrap().keys().map(String::as_str).collect();
+        let described: BTreeSet<_> = map["properties"].as_object().unwrap().keys().map(String::as_str).collect();
         assert_eq!(described, fields.iter().copied().collect(), "{pointer}");
         assert_eq!(map["additionalProperties"], false, "{pointer}");
     }

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use crate::functions::{Overload, Type};
-use crate::load::{AuditAnnotation, MatchCondition, Policy, Source, Validation, Variable};
+use crate::load::{Policy, Source};
 use crate::parse::ast::{Expr, NodeId};
 
 /// An expression that the API server's checker accepts.
@@ -36,15 +36,11 @@ impl<'a> Expressions<&'a Source> {
     /// The text and site of each expression.
     pub(crate) fn sources(policy: &'a Policy) -> Self {
         Expressions {
-            match_conditions: policy.match_conditions.iter().map(|it: &MatchCondition| &it.expression).collect(),
-            variables: policy.variables.iter().map(|it: &Variable| &it.expression).collect(),
-            validations: policy.validations.iter().map(|it: &Validation| &it.expression).collect(),
-            messages: policy.validations.iter().map(|it: &Validation| it.message_expression.as_ref()).collect(),
-            audit_annotations: policy
-                .audit_annotations
-                .iter()
-                .map(|it: &AuditAnnotation| &it.value_expression)
-                .collect(),
+            match_conditions: policy.match_conditions.iter().map(|it| &it.expression).collect(),
+            variables: policy.variables.iter().map(|it| &it.expression).collect(),
+            validations: policy.validations.iter().map(|it| &it.expression).collect(),
+            messages: policy.validations.iter().map(|it| it.message_expression.as_ref()).collect(),
+            audit_annotations: policy.audit_annotations.iter().map(|it| &it.value_expression).collect(),
         }
     }
 }
@@ -61,7 +57,7 @@ impl<T> Expressions<T> {
             match_conditions: self.match_conditions.into_iter().map(&mut convert).collect(),
             variables: self.variables.into_iter().map(&mut convert).collect(),
             validations: self.validations.into_iter().map(&mut convert).collect(),
-            messages: self.messages.into_iter().map(|message: Option<T>| message.map(&mut convert)).collect(),
+            messages: self.messages.into_iter().map(|message| message.map(&mut convert)).collect(),
             audit_annotations: self.audit_annotations.into_iter().map(&mut convert).collect(),
         }
     }

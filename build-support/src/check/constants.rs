@@ -6,13 +6,15 @@ use celadmit::__private::{Context, Entry as MapEntry, Fault, Map, Value};
 use celadmit::Scratch;
 
 use super::checked::Checked;
-use crate::functions::{Entry, Overload, Type};
+use crate::functions::{Entry, Type};
 use crate::parse::Mistake;
 use crate::parse::ast::{Expr, ExprKind, Item, Literal};
 
 /// The value of an expression that the API server folds, and so never charges for. It may be an error.
 pub(crate) fn fold<'a>(cx: &Context<'a>, checked: &Checked, expr: &Expr) -> Option<Value<'a>> {
-    let item = |item: &Item| -> Option<Value<'a>> { if item.optional { None } else { fold(cx, checked, &item.value) } };
+    let item = |item: &Item| {
+        if item.optional { None } else { fold(cx, checked, &item.value) }
+    };
     Some(match &expr.kind {
         ExprKind::Literal(literal) => match literal {
             Literal::Null => Value::Null,
@@ -37,7 +39,7 @@ pub(crate) fn fold<'a>(cx: &Context<'a>, checked: &Checked, expr: &Expr) -> Opti
                 matches!(fold(cx, checked, list)?, Value::List([])).then_some(Value::Bool(false))?
             }
             [arg] => {
-                let function: &'static str = CONVERSIONS.into_iter().find(|name: &&str| name == function)?;
+                let function = CONVERSIONS.into_iter().find(|name| name == function)?;
                 convert(cx, function, fold(cx, checked, arg)?)
             }
             _ => return None,
@@ -48,7 +50,7 @@ pub(crate) fn fold<'a>(cx: &Context<'a>, checked: &Checked, expr: &Expr) -> Opti
 
 /// Whether the checker settled on one overload for a call.
 pub(crate) fn is_resolved(checked: &Checked, call: &Expr) -> bool {
-    checked.overloads.get(&call.id).is_some_and(|overloads: &Vec<&Overload>| overloads.len() == 1)
+    checked.overloads.get(&call.id).is_some_and(|overloads| overloads.len() == 1)
 }
 
 const CONVERSIONS: [&str; 10] =
@@ -104,16 +106,16 @@ fn type_name(name: &str) -> Option<&'static str> {
         "google.protobuf.Duration",
         "google.protobuf.Timestamp",
     ];
-    let of_libraries = crate::functions::table().iter().filter_map(|overload: &Overload| match overload.result {
+    let of_libraries = crate::functions::table().iter().filter_map(|overload| match overload.result {
         Type::Opaque { name, .. } => Some(name),
         _ => None,
     });
-    NAMES.into_iter().chain(of_libraries).find(|known: &&str| *known == name)
+    NAMES.into_iter().chain(of_libraries).find(|known| *known == name)
 }
 
 /// The first reason for which an expression cannot become a program.
 pub(super) fn refusal(checked: &Checked) -> Option<Mistake> {
-    let scratch: Scratch = Scratch::new();
+    let scratch = Scratch::new();
     Search { cx: Context::detached(&scratch), checked }.visit(&checked.expr).err()
 }
 
@@ -128,7 +130,7 @@ impl<'a> Search<'_, 'a> {
     }
 
     fn visit(&self, expr: &Expr) -> Result<(), Mistake> {
-        expr.children().into_iter().try_for_each(|child: &Expr| self.visit(child))?;
+        expr.children().into_iter().try_for_each(|child| self.visit(child))?;
         self.own_fault(expr).map_or(Ok(()), Err)
     }
 
@@ -145,7 +147,7 @@ impl<'a> Search<'_, 'a> {
                 )),
             },
             ExprKind::Map(_) => (self.fold(expr)?.entries().iter())
-                .any(|entry: &MapEntry<'_>| matches!(entry.0, Value::Bytes(_)))
+                .any(|entry| matches!(entry.0, Value::Bytes(_)))
                 .then(|| Mistake::new(&expr.span, "bytes cannot be the key of a map")),
             ExprKind::Call { function, target, args } => match self.fold(expr) {
                 Some(Value::Error(fault)) => Some(self.always_fails(expr, fault)),
@@ -163,10 +165,9 @@ impl<'a> Search<'_, 'a> {
     fn bad_pattern(&self, call: &Expr, function: &str, target: Option<&Expr>, args: &[Expr]) -> Option<Mistake> {
         matches!(self.checked.overloads.get(&call.id)?.first()?.entry, Entry::Regex { .. }).then_some(())?;
         // One of the API server's checks takes the first argument of `matches(text, pattern)` for the pattern.
-        let mistaken: Option<&Expr> =
-            args.first().filter(|first: &&Expr| function == "matches" && matches!(first.kind, ExprKind::Literal(_)));
-        target.into_iter().chain(args).nth(1).into_iter().chain(mistaken).find_map(|pattern: &Expr| {
-            let why: String = regex::validate(self.fold(pattern)?.as_str()?).err()?;
+        let mistaken = args.first().filter(|first| function == "matches" && matches!(first.kind, ExprKind::Literal(_)));
+        target.into_iter().chain(args).nth(1).into_iter().chain(mistaken).find_map(|pattern| {
+            let why = regex::validate(self.fold(pattern)?.as_str()?).err()?;
             Some(Mistake::new(&pattern.span, format!("this is no valid regular expression: {why}")))
         })
     }

@@ -24,14 +24,14 @@ pub(super) fn check(variables: &[Variable], checked: &[Checked], diagnostics: &m
     for Variable { name, expression } in redefined {
         let mut seen: HashSet<&str> = HashSet::new();
         for &(first, node) in reads.get(name.as_str()).into_iter().flatten() {
-            let mut pending: Vec<&str> = vec![first];
+            let mut pending = vec![first];
             while let Some(next) = pending.pop() {
                 if seen.insert(next) {
-                    pending.extend(reads.get(next).into_iter().flatten().map(|read: &(&str, &Expr)| read.0));
+                    pending.extend(reads.get(next).into_iter().flatten().map(|read| read.0));
                 }
             }
             if seen.contains(name.as_str()) {
-                let mistake: Mistake = Mistake::new(&node.span, format!("the variable `{name}` depends on itself"))
+                let mistake = Mistake::new(&node.span, format!("the variable `{name}` depends on itself"))
                     .help(format!("two variables are named `{name}`, and the last replaces the first: rename one"));
                 diagnostics.push(mistake.at(expression, Code::Type));
                 return false;
@@ -44,7 +44,7 @@ pub(super) fn check(variables: &[Variable], checked: &[Checked], diagnostics: &m
 /// The name of each variable that an expression selects, with the selection.
 fn variables_read(checked: &Checked) -> Vec<(&str, &Expr)> {
     let mut reads: Vec<(&str, &Expr)> = Vec::new();
-    let mut pending: Vec<&Expr> = vec![&checked.expr];
+    let mut pending = vec![&checked.expr];
     while let Some(node) = pending.pop() {
         if let ExprKind::Select { operand, field, .. } | ExprKind::Has { operand, field } = &node.kind
             && *checked.type_of(operand) == super::server::VARIABLES

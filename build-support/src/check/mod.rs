@@ -21,7 +21,7 @@ use serde_json::Value;
 use self::checked::{Checked, Expressions};
 use self::server::{Environment, Place, Refusal};
 use crate::diagnostic::{Code, Diagnostics};
-use crate::load::{Policy, Source, Variable};
+use crate::load::Policy;
 use crate::parse::ast::{Expr, ExprKind};
 
 /// Checks each expression of a policy that parsed. `None` if the API server would refuse any expression.
@@ -32,12 +32,11 @@ pub(crate) fn check(
     kubernetes: Version,
     diagnostics: &mut Diagnostics,
 ) -> Option<Expressions<Checked>> {
-    let mut is_accepted: bool = true;
-    let mut expressions: Expressions<Checked> =
-        check_as_server(policy, parsed, kubernetes, diagnostics).map(|checked: Option<Checked>| {
-            is_accepted &= checked.is_some();
-            checked.unwrap_or_else(unknown_value)
-        });
+    let mut is_accepted = true;
+    let mut expressions = check_as_server(policy, parsed, kubernetes, diagnostics).map(|checked| {
+        is_accepted &= checked.is_some();
+        checked.unwrap_or_else(unknown_value)
+    });
     if !cycles::check(&policy.variables, &expressions.variables, diagnostics) {
         is_accepted = false;
         expressions.variables.fill_with(unknown_value);
@@ -51,7 +50,7 @@ pub(crate) fn check(
 
 /// Takes the place of a refused expression, so that the schema check can go on to the others.
 fn unknown_value() -> Checked {
-    let expr: Expr = Expr { id: 0, span: 0..0, token: 0..0, kind: ExprKind::Ident(String::new()) };
+    let expr = Expr { id: 0, span: 0..0, token: 0..0, kind: ExprKind::Ident(String::new()) };
     Checked { expr, types: HashMap::new(), overloads: HashMap::new(), compile_error: None }
 }
 
@@ -61,9 +60,9 @@ fn check_as_server(
     kubernetes: Version,
     diagnostics: &mut Diagnostics,
 ) -> Expressions<Option<Checked>> {
-    let sources: Expressions<&Source> = Expressions::sources(policy);
+    let sources = Expressions::sources(policy);
     let mut environment: Environment = environment(policy, kubernetes);
-    let mut one = |expr: Option<Expr>, source: &Source, place: Place, environment: &Environment| {
+    let mut one = |expr, source, place, environment: &Environment| {
         match server::check(expr?, place, environment) {
             Ok(checked) => {
                 match (constants::refusal(&checked), variables::unsupported_use(&checked, &checked.expr, place)) {
@@ -80,20 +79,18 @@ fn check_as_server(
         }
         None
     };
-    let mut variables: Vec<Option<Checked>> = Vec::new();
+    let mut variables = Vec::new();
     for (expr, variable) in parsed.variables.into_iter().zip(&policy.variables) {
         let checked: Option<Checked> = one(expr, &variable.expression, Place::Variable, &environment);
         environment.define(&variable.name, checked.as_ref());
         variables.push(checked);
     }
-    let messages: Vec<Option<Option<Checked>>> = (parsed.messages.into_iter().zip(sources.messages))
-        .map(|(expr, source): (Option<Option<Expr>>, Option<&Source>)| {
-            Some(one(expr?, source?, Place::Message, &environment))
-        })
+    let messages: Vec<_> = (parsed.messages.into_iter().zip(sources.messages))
+        .map(|(expr, source)| Some(one(expr?, source?, Place::Message, &environment)))
         .collect();
-    let mut each = |exprs: Vec<Option<Expr>>, sources: Vec<&Source>, place: Place| -> Vec<Option<Checked>> {
+    let mut each = |exprs: Vec<Option<Expr>>, sources, place| {
         let pairs = exprs.into_iter().zip(sources);
-        pairs.map(|(expr, source): (Option<Expr>, &Source)| one(expr, source, place, &environment)).collect()
+        pairs.map(|(expr, source)| one(expr, source, place, &environment)).collect()
     };
     Expressions {
         match_conditions: each(parsed.match_conditions, sources.match_conditions, Place::MatchCondition),
@@ -106,20 +103,15 @@ fn check_as_server(
 
 /// What `load` refused and left out still counts as declared, so that its uses draw no second error.
 fn environment(policy: &Policy, kubernetes: Version) -> Environment {
-    let written = |pointer: &str| policy.document.value.pointer(pointer).filter(|value: &&Value| !value.is_null());
+    let written = |pointer| policy.document.value.pointer(pointer).filter(|value| !value.is_null());
     let minor = if policy.is_template { template::MINOR } else { kubernetes.minor() };
-    let mut environment: Environment =
-        Environment::new(minor, policy.is_template || written("/spec/paramKind").is_some());
+    let mut environment = Environment::new(minor, policy.is_template || written("/spec/paramKind").is_some());
     environment.is_template = policy.is_template;
-    policy
-        .variables
-        .iter()
-        .filter(|_: &&Variable| policy.is_template)
-        .for_each(|own: &Variable| environment.announce(&own.name));
+    policy.variables.iter().filter(|_| policy.is_template).for_each(|own| environment.announce(&own.name));
     let variables = written("/spec/variables").and_then(Value::as_array).into_iter().flatten();
-    for name in variables.filter_map(|variable: &Value| variable.get("name")?.as_str()) {
+    for name in variables.filter_map(|variable| variable.get("name")?.as_str()) {
         environment.announce(name);
-        if !policy.variables.iter().any(|kept: &Variable| kept.name == name) {
+        if !policy.variables.iter().any(|kept| kept.name == name) {
             environment.define(name, None);
         }
     }

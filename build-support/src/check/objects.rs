@@ -5,10 +5,9 @@ use celadmit::__private::{
     stored,
 };
 use celadmit_manifest::document::Document;
-use celadmit_manifest::schema::Kind;
 
 use crate::diagnostic::{Code, Diagnostics, Site};
-use crate::load::{Loaded, Policy};
+use crate::load::Loaded;
 
 /// The parts of the input that are data at run time. Whatever is missing here has been reported.
 pub(crate) struct Objects<'a> {
@@ -19,28 +18,26 @@ pub(crate) struct Objects<'a> {
 }
 
 pub(crate) fn check<'a>(loaded: &Loaded, arena: &'a Bump, diagnostics: &mut Diagnostics) -> Objects<'a> {
-    let constraints: Vec<Option<MatchResources<'a>>> = (loaded.policies.iter())
-        .map(|policy: &Policy| {
-            let metadata: &'a Value<'a> =
-                decode(&policy.document.value["metadata"], &policy.document, arena, diagnostics)?;
+    let constraints: Vec<_> = (loaded.policies.iter())
+        .map(|policy| {
+            let metadata = decode(&policy.document.value["metadata"], &policy.document, arena, diagnostics)?;
             reported(check_metadata(metadata, arena), &policy.document, diagnostics);
             policy.match_constraints.as_object()?;
-            let value: &'a Value<'a> = decode(&policy.match_constraints, &policy.document, arena, diagnostics)?;
+            let value = decode(&policy.match_constraints, &policy.document, arena, diagnostics)?;
             reported(read_constraints(value, arena), &policy.document, diagnostics)
         })
         .collect();
-    let bindings: Vec<Binding<'a>> = (loaded.bindings.iter())
-        .filter_map(|binding: &Document| {
+    let bindings: Vec<_> = (loaded.bindings.iter())
+        .filter_map(|binding| {
             reported(read_binding(decode(&binding.value, binding, arena, diagnostics)?, arena), binding, diagnostics)
         })
         .collect();
-    let params: Vec<&'a Value<'a>> = (loaded.params.iter())
-        .filter_map(|param: &Document| {
+    let params: Vec<_> = (loaded.params.iter())
+        .filter_map(|param| {
             check_version(param, loaded, diagnostics);
-            let value: &'a Value<'a> =
-                decode(&celadmit_manifest::stored(param, &loaded.schemas), param, arena, diagnostics)?;
-            let kind: Option<&Kind> = loaded.schemas.find(value.str_at("apiVersion"), value.str_at("kind"));
-            Some(stored(arena, value, kind.is_some_and(|kind: &Kind| kind.namespaced)))
+            let value = decode(&celadmit_manifest::stored(param, &loaded.schemas), param, arena, diagnostics)?;
+            let kind = loaded.schemas.find(value.str_at("apiVersion"), value.str_at("kind"));
+            Some(stored(arena, value, kind.is_some_and(|kind| kind.namespaced)))
         })
         .collect();
     Objects { constraints, bindings, params }
@@ -48,14 +45,12 @@ pub(crate) fn check<'a>(loaded: &Loaded, arena: &'a Bump, diagnostics: &mut Diag
 
 /// A param must be in the version that its policies read, or in one that can be converted to it.
 fn check_version(param: &Document, loaded: &Loaded, diagnostics: &mut Diagnostics) {
-    let find = |api_version: &str| -> Option<&Kind> { loaded.schemas.find(api_version, param.kind()) };
-    for wanted in loaded.policies.iter().filter_map(|policy: &Policy| policy.param_kind.as_ref()) {
-        let (written, read): (&str, &str) = (param.api_version(), &wanted.api_version);
-        let alike: bool =
-            written == read || find(written).zip(find(read)).is_some_and(|(a, b): (&Kind, &Kind)| a.converts_to(b));
+    let find = |api_version| loaded.schemas.find(api_version, param.kind());
+    for wanted in loaded.policies.iter().filter_map(|policy| policy.param_kind.as_ref()) {
+        let (written, read) = (param.api_version(), &wanted.api_version);
+        let alike = written == read || find(written).zip(find(read)).is_some_and(|(a, b)| a.converts_to(b));
         if wanted.covers(param) && !alike {
-            let message: String =
-                format!("a policy reads this {} as `{read}`, and celadmit cannot convert it", wanted.kind);
+            let message = format!("a policy reads this {} as `{read}`, and celadmit cannot convert it", wanted.kind);
             diagnostics.push(
                 Site::new(param, "apiVersion")
                     .diagnostic(Code::InvalidField, message)

@@ -133,7 +133,7 @@ impl Code {
 
     /// The code with this name.
     pub fn from_name(name: &str) -> Option<Code> {
-        Code::ALL.iter().copied().find(|code: &Code| code.name() == name)
+        Code::ALL.iter().copied().find(|code| code.name() == name)
     }
 
     /// The severity that a diagnostic with this code has by default.

@@ -38,14 +38,14 @@ impl Diagnostics {
 
     /// Whether anything recorded stops the build.
     pub(crate) fn has_errors(&self) -> bool {
-        self.found.iter().any(|diagnostic: &Diagnostic| diagnostic.severity == Severity::Error)
+        self.found.iter().any(|diagnostic| diagnostic.severity == Severity::Error)
     }
 
     /// The diagnostics in file order. Those that differ only in their kinds become one that lists them all.
     pub(crate) fn finish(mut self) -> Vec<Diagnostic> {
-        self.found.sort_by(|left: &Diagnostic, right: &Diagnostic| identity(left).cmp(&identity(right)));
-        self.found.dedup_by(|later: &mut Diagnostic, kept: &mut Diagnostic| {
-            let same: bool = identity(later) == identity(kept);
+        self.found.sort_by(|left, right| identity(left).cmp(&identity(right)));
+        self.found.dedup_by(|later, kept| {
+            let same = identity(later) == identity(kept);
             if same {
                 kept.kinds.append(&mut later.kinds);
                 kept.kinds.sort();

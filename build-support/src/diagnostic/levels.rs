@@ -20,16 +20,16 @@ pub enum Level {
 impl Level {
     /// Says why `name` cannot be given this level, in the same words wherever it was written.
     pub fn check(self, name: &str) -> Result<(), String> {
-        let codes = Code::ALL.iter().copied().filter(|code: &Code| self == Level::Deny || code.is_allowable());
-        let names: Vec<&str> = codes.map(Code::name).chain([self.group()]).collect();
+        let codes = Code::ALL.iter().copied().filter(|code| self == Level::Deny || code.is_allowable());
+        let names: Vec<_> = codes.map(Code::name).chain([self.group()]).collect();
         if names.contains(&name) {
             return Ok(());
         }
-        let advice: String = match Code::from_name(name) {
+        let advice = match Code::from_name(name) {
             Some(_) => "policies that have it cannot be compiled".to_owned(),
             None => super::code::advice(name, names),
         };
-        let verb: &str = if self == Level::Allow { "allowed" } else { "denied" };
+        let verb = if self == Level::Allow { "allowed" } else { "denied" };
         Err(format!("`{}` is not a diagnostic that can be {verb}; {advice}", visible(name)))
     }
 
@@ -50,12 +50,12 @@ impl Level {
 
     /// The entries of the object's annotation for this level, each with its bytes in the annotation.
     fn entries(self, document: &Document) -> impl Iterator<Item = (&str, Range<usize>)> {
-        let text: Option<&Value> = document.value["metadata"]["annotations"].get(self.annotation());
-        let mut next: usize = 0;
-        text.and_then(Value::as_str).unwrap_or_default().split(',').filter_map(move |entry: &str| {
-            let start: usize = next + entry.len() - entry.trim_start().len();
+        let text = document.value["metadata"]["annotations"].get(self.annotation());
+        let mut next = 0;
+        text.and_then(Value::as_str).unwrap_or_default().split(',').filter_map(move |entry| {
+            let start = next + entry.len() - entry.trim_start().len();
             next += entry.len() + 1;
-            let name: &str = entry.trim();
+            let name = entry.trim();
             (!name.is_empty()).then(|| (name, start..start + name.len()))
         })
     }
@@ -71,16 +71,14 @@ pub(crate) struct Levels {
 impl Levels {
     /// What an object's annotations set.
     pub(super) fn of(document: &Document) -> Self {
-        let names = |level: Level| -> Vec<String> {
-            level.entries(document).map(|(name, _): (&str, Range<usize>)| name.to_owned()).collect()
-        };
+        let names = |level: Level| level.entries(document).map(|(name, _)| name.to_owned()).collect();
         Self { allow: names(Level::Allow), deny: names(Level::Deny) }
     }
 
     /// The level set for `code`, if any. A code's own name outranks a group.
     pub(super) fn level(&self, code: Code) -> Option<Level> {
-        let denies = |name: &str| -> bool { self.deny.iter().any(|given: &String| given == name) };
-        let allows = |name: &str| -> bool { self.allow.iter().any(|given: &String| given == name) };
+        let denies = |name| self.deny.iter().any(|given| given == name);
+        let allows = |name| self.allow.iter().any(|given| given == name);
         if denies(code.name()) {
             Some(Level::Deny)
         } else if code.is_allowable() && (allows(code.name()) || allows(Level::Allow.group())) {
@@ -96,7 +94,7 @@ pub(crate) fn check_annotations(document: &Document, diagnostics: &mut Diagnosti
     for level in [Level::Allow, Level::Deny] {
         for (name, range) in level.entries(document) {
             if let Err(problem) = level.check(name) {
-                let site: Site = Site::new(document, format!("metadata.annotations[{}]", level.annotation()));
+                let site = Site::new(document, format!("metadata.annotations[{}]", level.annotation()));
                 diagnostics.push(site.diagnostic_at(Code::InvalidAnnotation, range, problem));
             }
         }

@@ -101,8 +101,8 @@ impl Diagnostic {
 
     /// Underlines bytes of a file.
     pub(crate) fn underlining(self, source: &Arc<SourceFile>, range: Range<usize>) -> Self {
-        let start: usize = source.text.floor_char_boundary(range.start);
-        let end: usize = source.text.ceil_char_boundary(range.end).max(start);
+        let start = source.text.floor_char_boundary(range.start);
+        let end = source.text.ceil_char_boundary(range.end).max(start);
         Self {
             file: Some(source.name.clone()),
             line: Some(source.line(start)),

@@ -52,11 +52,11 @@ impl Diagnostic {
     }
 
     fn group<'a>(&'a self, excerpt: Option<Snippet<'a, Annotation<'a>>>) -> Group<'a> {
-        let level: Level<'_> = match self.severity {
+        let level = match self.severity {
             Severity::Error => Level::ERROR,
             Severity::Warning => Level::WARNING,
         };
-        let mut group: Group<'_> = Group::with_title(level.primary_title(visible(&self.message)).id(self.code.name()));
+        let mut group = Group::with_title(level.primary_title(visible(&self.message)).id(self.code.name()));
         if let Some(excerpt) = excerpt {
             group = group.element(excerpt);
         } else if let Some(file) = &self.file {
@@ -69,7 +69,7 @@ impl Diagnostic {
             group = group.element(Level::NOTE.message(format!("for {}", visible(&self.kinds.join(", ")))));
         }
         if self.severity != self.code.severity() {
-            let by: String = match self.annotated_level() {
+            let by = match self.annotated_level() {
                 Some(level) => format!("the annotation `{}`", level.annotation()),
                 None => "this build".to_owned(),
             };
@@ -94,11 +94,11 @@ struct Excerpt {
 impl Excerpt {
     fn new(source: &SourceFile, underline: &Range<usize>) -> Self {
         // The field is public, and the renderer panics on a range that does not fit the text.
-        let start: usize = source.text.floor_char_boundary(underline.start);
-        let end: usize = source.text.ceil_char_boundary(underline.end).max(start);
-        let first: usize = source.line(start);
-        let last: usize = source.line(end.saturating_sub(1).max(start));
-        let lines: Range<usize> = source.line_range(first).start..source.line_range(last).end;
+        let start = source.text.floor_char_boundary(underline.start);
+        let end = source.text.ceil_char_boundary(underline.end).max(start);
+        let first = source.line(start);
+        let last = source.line(end.saturating_sub(1).max(start));
+        let lines = source.line_range(first).start..source.line_range(last).end;
         let from = source.text.floor_char_boundary(start.saturating_sub(CONTEXT)).max(lines.start);
         let to = source.text.ceil_char_boundary(end + CONTEXT).min(lines.end);
 

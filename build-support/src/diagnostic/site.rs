@@ -23,7 +23,7 @@ impl Site {
 
     /// The site of a field of this one.
     pub(crate) fn child(&self, key: &str) -> Self {
-        let dot: &str = if self.field.is_empty() { "" } else { "." };
+        let dot = if self.field.is_empty() { "" } else { "." };
         self.beside(format!("{}{dot}{key}", self.field))
     }
 
@@ -57,8 +57,8 @@ impl Site {
     }
 
     fn underlining(&self, code: Code, message: impl Into<String>, range: Range<usize>) -> Diagnostic {
-        let field: Option<String> = (!self.field.is_empty()).then(|| self.field.clone());
-        let levels: Option<Arc<Levels>> = Some(Arc::clone(&self.levels));
+        let field = (!self.field.is_empty()).then(|| self.field.clone());
+        let levels = Some(Arc::clone(&self.levels));
         Diagnostic { field, levels, ..Diagnostic::new(code, message).underlining(self.origin.file(), range) }
     }
 }

@@ -13,7 +13,7 @@ use crate::lower::ir::{Call, Node};
 
 impl Emitter<'_> {
     pub(super) fn call(&mut self, call: &Call<'_>) -> Code {
-        let stops = |position: usize| {
+        let stops = |position| {
             let is_value = matches!(call.args[position], Node::Constant(value) if !matches!(value, Value::Error(_)));
             call.stops_early && position + 1 < call.args.len() && !is_value
         };
@@ -62,12 +62,12 @@ impl Emitter<'_> {
     }
 
     fn arm(&mut self, call: &Call<'_>, overload: &Overload, args: &[TokenStream], is_test: bool) -> TokenStream {
-        let mut parameters: Vec<Parameter> = (args.iter().zip(&overload.params).enumerate())
+        let mut parameters: Vec<_> = (args.iter().zip(&overload.params).enumerate())
             .map(|(position, (arg, declared))| {
                 parameter(position, arg, if matches!(overload.entry, Entry::Typed(_)) { declared } else { &Type::Dyn })
             })
             .collect();
-        let entry: TokenStream = library(match (overload.entry, call.pattern, parameters.get_mut(1)) {
+        let entry = library(match (overload.entry, call.pattern, parameters.get_mut(1)) {
             (Entry::Regex { literal, .. }, Some(pattern), Some(second)) => {
                 *second = Parameter { pattern: quote!(_), guard: None, passed: self.names.pattern(pattern) };
                 literal
@@ -77,12 +77,11 @@ impl Emitter<'_> {
         });
         let patterns: Vec<_> = parameters.iter().map(|parameter| parameter.pattern.clone()).collect();
         let pattern = one_or_tuple(&patterns);
-        let guards: Vec<&TokenStream> =
-            parameters.iter().filter_map(|parameter: &Parameter| parameter.guard.as_ref()).collect();
-        let guard: Option<TokenStream> = (!guards.is_empty()).then(|| quote!(if #(#guards)&&*));
-        let passed = parameters.iter().map(|parameter: &Parameter| &parameter.passed);
-        let result: TokenStream = quote!(#entry(cx, #(#passed),*));
-        let result: TokenStream = if is_test { result } else { quote!(Value::of(#result)) };
+        let guards: Vec<_> = parameters.iter().filter_map(|parameter| parameter.guard.as_ref()).collect();
+        let guard = (!guards.is_empty()).then(|| quote!(if #(#guards)&&*));
+        let passed = parameters.iter().map(|parameter| &parameter.passed);
+        let result = quote!(#entry(cx, #(#passed),*));
+        let result = if is_test { result } else { quote!(Value::of(#result)) };
         quote!(#pattern #guard => #result)
     }
 }
@@ -107,9 +106,7 @@ struct Parameter {
 
 fn parameter(position: usize, arg: &TokenStream, declared: &Type) -> Parameter {
     let inner = format_ident!("arg{position}");
-    let native = |pattern: TokenStream| -> Parameter {
-        Parameter { pattern: quote!(&#pattern), guard: None, passed: quote!(#inner) }
-    };
+    let native = |pattern| Parameter { pattern: quote!(&#pattern), guard: None, passed: quote!(#inner) };
     match declared {
         Type::Bool => native(quote!(Value::Bool(#inner))),
         Type::Int => native(quote!(Value::Int(#inner))),
@@ -122,7 +119,7 @@ fn parameter(position: usize, arg: &TokenStream, declared: &Type) -> Parameter {
         Type::Map(..) => native(quote!(Value::Map(#inner))),
         Type::Optional(_) => native(quote!(Value::Optional(#inner))),
         Type::List(element) => Parameter {
-            guard: runtime_name(element).map(|name: &str| quote!(cx.holds(#inner, #name))),
+            guard: runtime_name(element).map(|name| quote!(cx.holds(#inner, #name))),
             ..native(quote!(Value::List(#inner)))
         },
         Type::Opaque { variant, .. } => {

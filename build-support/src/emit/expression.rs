@@ -144,7 +144,7 @@ impl Emitter<'_> {
         let condition = self.node(condition).test();
         let condition = self.named("condition", condition);
         let ((before_then, then), (before_otherwise, otherwise)) = (self.branch(then), self.branch(otherwise));
-        let arms = |then, otherwise, failed: TokenStream| {
+        let arms = |then, otherwise, failed| {
             let (then, otherwise) = (block(before_then, then), block(before_otherwise, otherwise));
             quote!(match #condition { Ok(true) => #then, Ok(false) => #otherwise, Err(fault) => #failed })
         };

@@ -8,19 +8,17 @@ use super::function::Emitter;
 use super::names::Names;
 use crate::load::{self, FailurePolicy, ParamKind, Source, Validation};
 use crate::lower::ir::{Node, Policy};
-use crate::optimise::{Analysis, Needs, Reads};
+use crate::optimise::{Analysis, Needs};
 
 pub(super) fn items(policy: &Policy<'_>, analysis: &Analysis, is_static: bool, names: &mut Names) -> TokenStream {
-    let Analysis { needs, message_cost }: &Analysis = analysis;
-    let Policy { source, constraints, code }: &Policy<'_> = policy;
-    let (object, old_object): (TokenStream, TokenStream) =
-        (reads(&needs.object, names), reads(&needs.old_object, names));
-    let params: TokenStream = reads(&needs.params, names);
-    let namespace_object: TokenStream =
-        needs.namespace.as_ref().map_or(quote!(Reads::SURFACE), |read: &Reads| reads(read, names));
+    let Analysis { needs, message_cost } = analysis;
+    let Policy { source, constraints, code } = policy;
+    let (object, old_object) = (reads(&needs.object, names), reads(&needs.old_object, names));
+    let params = reads(&needs.params, names);
+    let namespace_object = needs.namespace.as_ref().map_or(quote!(Reads::SURFACE), |read| reads(read, names));
     let mut module = Module { names, variables: &source.variables, functions: TokenStream::new() };
 
-    let mut conditions: Vec<TokenStream> = Vec::new();
+    let mut conditions = Vec::new();
     for (at, (condition, node)) in source.match_conditions.iter().zip(&code.match_conditions).enumerate() {
         // Only `false` makes a policy skip a request, and only `true` passes a validation.
         conditions.push(module.test(format_ident!("condition_{at}"), &condition.expression, node, true));
@@ -31,30 +29,28 @@ pub(super) fn items(policy: &Policy<'_>, analysis: &Analysis, is_static: bool, n
             module.value(&format_ident!("variable_{at}"), &variable.expression, node);
         }
     }
-    let mut validations: Vec<TokenStream> = Vec::new();
+    let mut validations = Vec::new();
     for (at, (validation, node)) in source.validations.iter().zip(&code.validations).enumerate() {
         validations.push(module.validation(at, validation, node, code.messages[at].as_ref()));
     }
-    let mut annotations: Vec<TokenStream> = Vec::new();
+    let mut annotations = Vec::new();
     for (at, (annotation, node)) in source.audit_annotations.iter().zip(&code.audit_annotations).enumerate() {
-        let (name, key): (Ident, String) =
-            (format_ident!("annotation_{at}"), format!("{}/{}", source.name, annotation.key));
-        let text: &str = &annotation.value_expression.text;
+        let (name, key) = (format_ident!("annotation_{at}"), format!("{}/{}", source.name, annotation.key));
+        let text = &annotation.value_expression.text;
         module.value(&name, &annotation.value_expression, node);
         annotations.push(quote!((#key, Expression(#text, #name))));
     }
 
-    let (name, fails_closed): (&str, bool) = (&source.name, source.failure_policy == FailurePolicy::Fail);
-    let param_kind: TokenStream = option(
-        source.param_kind.as_ref().map(|ParamKind { api_version, kind }: &ParamKind| quote!((#api_version, #kind))),
-    );
-    let constraints: TokenStream = match_resources(constraints);
-    let variables: Literal = Literal::usize_unsuffixed(source.variables.len());
-    let Needs { request, authorizer, .. }: &Needs = needs;
-    let namespace: bool = needs.namespace.is_some();
-    let message_cost: TokenStream = option(message_cost.map(|cost: u64| quote!(#cost)));
-    let is_plain: bool = conditions.is_empty() && annotations.is_empty() && !request && !namespace;
-    let functions: TokenStream = module.functions;
+    let (name, fails_closed) = (&source.name, source.failure_policy == FailurePolicy::Fail);
+    let param_kind =
+        option(source.param_kind.as_ref().map(|ParamKind { api_version, kind }| quote!((#api_version, #kind))));
+    let constraints = match_resources(constraints);
+    let variables = Literal::usize_unsuffixed(source.variables.len());
+    let Needs { request, authorizer, .. } = needs;
+    let namespace = needs.namespace.is_some();
+    let message_cost = option(message_cost.map(|cost| quote!(#cost)));
+    let is_plain = conditions.is_empty() && annotations.is_empty() && !request && !namespace;
+    let functions = module.functions;
     quote! {
         pub(crate) static POLICY: Policy = Policy {
             name: #name,
@@ -91,7 +87,7 @@ impl Module<'_> {
     fn test(&mut self, name: Ident, source: &Source, node: &Node<'_>, otherwise: bool) -> TokenStream {
         let function = Emitter::new(self.names, self.variables).test_function(&name, node, otherwise);
         self.functions.extend([quotation(source), function]);
-        let text: &str = &source.text;
+        let text = &source.text;
         quote!(Expression(#text, #name))
     }
 
@@ -107,23 +103,22 @@ impl Module<'_> {
         node: &Node<'_>,
         message: Option<&Node<'_>>,
     ) -> TokenStream {
-        let expression: TokenStream = self.test(format_ident!("validation_{at}"), &source.expression, node, false);
-        let computed: TokenStream =
-            option(source.message_expression.as_ref().zip(message).map(|(text, node): (&Source, &Node<'_>)| {
-                let name: Ident = format_ident!("message_{at}");
-                self.value(&name, text, node);
-                quote!(#name)
-            }));
-        let message: String = match source.message.as_deref().map(str::trim) {
+        let expression = self.test(format_ident!("validation_{at}"), &source.expression, node, false);
+        let computed = option(source.message_expression.as_ref().zip(message).map(|(text, node)| {
+            let name = format_ident!("message_{at}");
+            self.value(&name, text, node);
+            quote!(#name)
+        }));
+        let message = match source.message.as_deref().map(str::trim) {
             None | Some("") => format!("failed expression: {}", source.expression.text.trim()),
             Some(message) => message.into(),
         };
-        let guard: TokenStream = leading_guard(node).map_or(quote!(0), |position: usize| {
+        let guard = leading_guard(node).map_or(quote!(0), |position| {
             let shared = self.names.shared(position);
             quote!(#shared.id)
         });
-        let plain: bool = celadmit::__private::is_plain(&message);
-        let reason: Ident = variant(&source.reason.unwrap_or(load::Reason::Invalid));
+        let plain = celadmit::__private::is_plain(&message);
+        let reason = variant(&source.reason.unwrap_or(load::Reason::Invalid));
         quote!(Validation { guard: #guard, expression: #expression, computed_message: #computed, message: #message, plain: #plain, reason: Reason::#reason })
     }
 }
@@ -139,12 +134,9 @@ fn leading_guard(node: &Node<'_>) -> Option<usize> {
 
 /// A doc comment that quotes an expression. Nothing in it may end the quotation, or rustdoc would run it as a test.
 fn quotation(source: &Source) -> TokenStream {
-    let harmless = |letter: char| -> bool { letter.is_alphanumeric() || (letter.is_ascii_graphic() && letter != '`') };
-    let lines = source
-        .text
-        .trim()
-        .lines()
-        .map(|line: &str| format!(" {}", line.replace(|letter: char| !harmless(letter), " ").trim_end()));
+    let harmless = |letter: char| letter.is_alphanumeric() || (letter.is_ascii_graphic() && letter != '`');
+    let lines =
+        source.text.trim().lines().map(|line| format!(" {}", line.replace(|letter| !harmless(letter), " ").trim_end()));
     quote! {
         #[doc = " ```text"]
         #(#[doc = #lines])*

@@ -67,7 +67,7 @@ pub(crate) fn table() -> &'static [Overload] {
 
 /// The overloads of the function `name` that Kubernetes 1.`minor` accepts in a new policy.
 pub(crate) fn overloads(name: &str, minor: u8) -> impl Iterator<Item = &'static Overload> {
-    table().iter().filter(move |overload: &&Overload| overload.function == name && overload.since <= minor)
+    table().iter().filter(move |overload| overload.function == name && overload.since <= minor)
 }
 
 #[cfg(test)]

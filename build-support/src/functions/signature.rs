@@ -62,7 +62,7 @@ fn leading_type(text: &str) -> Option<(Type, &str)> {
     let (name, rest) = text.split_at(text.find(|c: char| !c.is_ascii_alphanumeric()).unwrap_or(text.len()));
     if rest.starts_with('(') {
         let (arguments, rest) = leading_arguments(rest)?;
-        let applied: Type = match (name, arguments.as_slice()) {
+        let applied = match (name, arguments.as_slice()) {
             ("list", [element]) => Type::list(element.clone()),
             ("map", [key, value]) => Type::map(key.clone(), value.clone()),
             ("optional", [value]) => Type::optional(value.clone()),
@@ -71,7 +71,7 @@ fn leading_type(text: &str) -> Option<(Type, &str)> {
         };
         return Some((applied, rest));
     }
-    let plain: Type = match name.as_bytes() {
+    let plain = match name.as_bytes() {
         b"dyn" => Type::Dyn,
         b"null" => Type::Null,
         b"bool" => Type::Bool,
@@ -90,8 +90,8 @@ fn leading_type(text: &str) -> Option<(Type, &str)> {
 
 /// The parenthesised types that `text` starts with, and the text after them.
 fn leading_arguments(text: &str) -> Option<(Vec<Type>, &str)> {
-    let mut rest: &str = text.strip_prefix('(')?;
-    let mut types: Vec<Type> = Vec::new();
+    let mut rest = text.strip_prefix('(')?;
+    let mut types = Vec::new();
     loop {
         if let Some(after) = rest.strip_prefix(')') {
             return Some((types, after));

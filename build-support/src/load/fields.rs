@@ -27,10 +27,10 @@ impl<'a> Fields<'a> {
         known: &[&str],
         diagnostics: &mut Diagnostics,
     ) -> Option<Self> {
-        let map: &Map<String, Value> = typed(value, &site, "an object", Value::as_object, diagnostics)?;
-        for key in map.keys().filter(|key: &&String| !known.contains(&key.as_str())) {
-            let unknown: Site = site.child(key);
-            let help: String = names::did_you_mean(key, known.iter().copied())
+        let map = typed(value, &site, "an object", Value::as_object, diagnostics)?;
+        for key in map.keys().filter(|key| !known.contains(&key.as_str())) {
+            let unknown = site.child(key);
+            let help = names::did_you_mean(key, known.iter().copied())
                 .unwrap_or_else(|| format!("the fields here are `{}`", known.join("`, `")));
             let (code, message) = match ignores_unknown {
                 true => (Code::GatekeeperPitfall, format!("Gatekeeper ignores the field `{}`", unknown.field())),
@@ -52,17 +52,17 @@ impl<'a> Fields<'a> {
     }
 
     pub(super) fn get(&self, key: &str) -> Option<&'a Value> {
-        self.map.get(key).filter(|value: &&Value| !value.is_null())
+        self.map.get(key).filter(|value| !value.is_null())
     }
 
     /// Reports that the field's value breaks a rule. `rule` continues a sentence that starts with the field.
     pub(super) fn refuse(&self, key: &str, rule: &str, diagnostics: &mut Diagnostics) {
-        let site: Site = self.site.child(key);
+        let site = self.site.child(key);
         diagnostics.push(site.diagnostic(Code::InvalidField, format!("`{}` {rule}", site.field())));
     }
 
     pub(super) fn required(&self, key: &str, diagnostics: &mut Diagnostics) -> Option<&'a Value> {
-        let value: Option<&Value> = self.get(key);
+        let value = self.get(key);
         if value.is_none() {
             self.refuse(key, "is required", diagnostics);
         }
@@ -93,8 +93,8 @@ impl<'a> Fields<'a> {
     #[cfg(feature = "rego")]
     pub(super) fn texts(&self, key: &str, diagnostics: &mut Diagnostics) -> Vec<Source> {
         let items: &[Value] = self.typed(key, "a list", Value::as_array, diagnostics).map_or(&[], Vec::as_slice);
-        let source = |(index, item): (usize, &Value)| -> Option<Source> {
-            let site: Site = self.site.child(key).item(index);
+        let source = |(index, item)| {
+            let site = self.site.child(key).item(index);
             Some(Source { text: typed(item, &site, "a string", Value::as_str, diagnostics)?.into(), site })
         };
         items.iter().enumerate().filter_map(source).collect()
@@ -102,17 +102,15 @@ impl<'a> Fields<'a> {
 
     /// The objects of an optional list.
     pub(super) fn objects(&self, key: &str, known: &[&str], diagnostics: &mut Diagnostics) -> Vec<Self> {
-        let site: Site = self.site.child(key);
+        let site = self.site.child(key);
         let items: &[Value] = self.typed(key, "a list", Value::as_array, diagnostics).map_or(&[], Vec::as_slice);
-        let open = |(index, item): (usize, &'a Value)| {
-            Self::open_with(self.ignores_unknown, item, site.item(index), known, diagnostics)
-        };
+        let open = |(index, item)| Self::open_with(self.ignores_unknown, item, site.item(index), known, diagnostics);
         items.iter().enumerate().filter_map(open).collect()
     }
 
     /// An optional string, which may be empty but not white space alone. Empty is absent.
     pub(super) fn text(&self, key: &str, diagnostics: &mut Diagnostics) -> Option<&'a str> {
-        let text: &str = self.typed(key, "a string", Value::as_str, diagnostics)?;
+        let text = self.typed(key, "a string", Value::as_str, diagnostics)?;
         if !text.is_empty() && text.trim().is_empty() {
             self.refuse(key, "must not be blank", diagnostics);
         }
@@ -122,7 +120,7 @@ impl<'a> Fields<'a> {
     /// A required name. One of the wrong form is reported, and still returned so that its uses draw no more errors.
     pub(super) fn name(&self, key: &str, form: Form, diagnostics: &mut Diagnostics) -> Option<&'a str> {
         self.required(key, diagnostics)?;
-        let name: &str = self.typed(key, "a string", Value::as_str, diagnostics)?;
+        let name = self.typed(key, "a string", Value::as_str, diagnostics)?;
         if !(form.accepts)(name) {
             self.refuse(key, &format!("must be {}", form.description), diagnostics);
         }
@@ -135,7 +133,7 @@ impl<'a> Fields<'a> {
 
     pub(super) fn expression(&self, key: &str, diagnostics: &mut Diagnostics) -> Option<Source> {
         if self.required(key, diagnostics)? == "" {
-            let site: Site = self.site.child(key);
+            let site = self.site.child(key);
             diagnostics.push(
                 site.diagnostic(Code::InvalidField, format!("`{}` must not be empty", site.field()))
                     .with_help("quote an expression that starts with `!`, which YAML would take for a tag"),
@@ -146,13 +144,13 @@ impl<'a> Fields<'a> {
 
     /// An optional string that must be one of `choices`.
     pub(super) fn choice<T: Copy>(&self, key: &str, choices: &[(&str, T)], diagnostics: &mut Diagnostics) -> Option<T> {
-        let text: &str = self.typed(key, "a string", Value::as_str, diagnostics)?;
-        let chosen: Option<&(&str, T)> = choices.iter().find(|(name, _): &&(&str, T)| *name == text);
+        let text = self.typed(key, "a string", Value::as_str, diagnostics)?;
+        let chosen = choices.iter().find(|(name, _)| *name == text);
         if chosen.is_none() {
-            let names: Vec<&str> = choices.iter().map(|(name, _): &(&str, T)| *name).collect();
+            let names: Vec<_> = choices.iter().map(|(name, _)| *name).collect();
             self.refuse(key, &format!("must be one of `{}`, not `{text}`", names.join("`, `")), diagnostics);
         }
-        chosen.map(|(_, value): &(&str, T)| *value)
+        chosen.map(|(_, value)| *value)
     }
 }
 
@@ -166,8 +164,8 @@ fn typed<'a, T>(
     if let Some(cast) = cast(value) {
         return Some(cast);
     }
-    let found: &str = celadmit_manifest::document::type_in_words(value);
-    let mut diagnostic: crate::Diagnostic =
+    let found = celadmit_manifest::document::type_in_words(value);
+    let mut diagnostic =
         site.diagnostic(Code::InvalidField, format!("`{}` must be {expected}, not {found}", site.field()));
     if expected == "a string" {
         diagnostic = diagnostic.with_help("put the value in quotes");

@@ -1,7 +1,6 @@
 //! Reads each file of the inputs once, and refuses an input that holds nothing to compile.
 
 use std::collections::HashMap;
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
@@ -35,9 +34,9 @@ struct Text {
 }
 
 pub(super) fn gather(inputs: &[Input], diagnostics: &mut Diagnostics) -> Gathered {
-    let mut gathered: Gathered = Gathered::default();
+    let mut gathered = Gathered::default();
     for input in inputs {
-        let reached: (String, Vec<usize>) = match input {
+        let reached = match input {
             Input::Tests(_) => continue,
             Input::Inline { name, text } if is_rego(Path::new(name)) => {
                 (name.clone(), vec![gathered.add_module(name, document::read_to_string(text.as_bytes()), diagnostics)])
@@ -59,7 +58,7 @@ pub(super) fn gather(inputs: &[Input], diagnostics: &mut Diagnostics) -> Gathere
 
 impl Gathered {
     fn add_listing(&mut self, listing: Listing, diagnostics: &mut Diagnostics) -> Vec<usize> {
-        let mut reached: Vec<usize> = Vec::new();
+        let mut reached = Vec::new();
         for error in listing.errors {
             reached.push(self.add(error.into(), diagnostics));
         }
@@ -68,11 +67,9 @@ impl Gathered {
                 self.folders.push(folder);
             }
         }
-        for file in
-            listing.files.into_iter().chain(listing.other_files.into_iter().filter(|file: &PathBuf| is_rego(file)))
-        {
-            let real_path: PathBuf = fs::canonicalize(&file).unwrap_or_else(|_| file.clone());
-            let index: usize = match self.by_real_path.get(&real_path) {
+        for file in listing.files.into_iter().chain(listing.other_files.into_iter().filter(|file| is_rego(file))) {
+            let real_path = fs::canonicalize(&file).unwrap_or_else(|_| file.clone());
+            let index = match self.by_real_path.get(&real_path) {
                 Some(index) => *index,
                 None => self.add_file(file, diagnostics),
             };
@@ -84,31 +81,26 @@ impl Gathered {
 
     /// What cannot be read is left for the `test` command to report.
     fn add_tests(&mut self, mut listing: Listing, diagnostics: &mut Diagnostics) {
-        let is_template = |document: &&Document| -> bool { Role::of(document, &[]) == Role::Template };
-        let given: Vec<String> =
-            self.documents().filter(is_template).map(|document: &Document| document.name().into()).collect();
-        for file in listing
-            .files
-            .iter()
-            .filter(|file: &&PathBuf| !is_rego(file))
-            .flat_map(|file: &PathBuf| suites::templates_named_in(file))
+        let is_template = |document: &&Document| Role::of(document, &[]) == Role::Template;
+        let given: Vec<_> = self.documents().filter(is_template).map(|document| document.name().into()).collect();
+        for file in listing.files.iter().filter(|file| !is_rego(file)).flat_map(|file| suites::templates_named_in(file))
         {
             let mut documents = Vec::from_iter(document::gator::read_first(&file).ok().flatten());
-            documents.retain(|document: &Document| {
+            documents.retain(|document| {
                 is_template(&document) && !given.iter().any(|name: &String| name == document.name())
             });
-            self.tested.extend(documents.iter().map(|document: &Document| document.name().into()));
+            self.tested.extend(documents.iter().map(|document| document.name().into()));
             self.texts.push(Text { documents, is_broken: false, is_rego: false });
         }
-        listing.files.retain(|file: &PathBuf| is_rego(file));
+        listing.files.retain(|file| is_rego(file));
         listing.errors.clear();
-        let before: usize = self.modules.len();
+        let before = self.modules.len();
         self.add_listing(listing, diagnostics);
-        self.modules.iter_mut().skip(before).for_each(|module: &mut RegoFile| module.is_for_tests = true);
+        self.modules.iter_mut().skip(before).for_each(|module| module.is_for_tests = true);
     }
 
     fn add_file(&mut self, file: PathBuf, diagnostics: &mut Diagnostics) -> usize {
-        let index: usize = match is_rego(&file) {
+        let index = match is_rego(&file) {
             true => self.add_module(
                 &file.display().to_string(),
                 fs::File::open(&file).and_then(document::read_to_string),
@@ -121,20 +113,20 @@ impl Gathered {
     }
 
     fn add_module(&mut self, name: &str, text: io::Result<String>, diagnostics: &mut Diagnostics) -> usize {
-        let refusal: Option<Diagnostic> = match text {
+        let refusal = match text {
             _ if !cfg!(feature = "rego") => Some(
                 Diagnostic::new(Code::UnsupportedPolicy, "cannot compile a Rego policy")
                     .with_help(super::role::NEEDS_FEATURE),
             ),
             Err(cause) => Some(Diagnostic::new(Code::Unreadable, format!("cannot read `{name}`: {cause}"))),
             Ok(text) => {
-                let source: Arc<SourceFile> = Arc::new(SourceFile::new(name, text));
+                let source = Arc::new(SourceFile::new(name, text));
                 self.modules.push(RegoFile { source, is_for_tests: false });
                 None
             }
         };
         self.texts.push(Text { documents: Vec::new(), is_broken: refusal.is_some(), is_rego: true });
-        refusal.into_iter().for_each(|refusal: Diagnostic| diagnostics.push(refusal.in_file(name)));
+        refusal.into_iter().for_each(|refusal| diagnostics.push(refusal.in_file(name)));
         self.texts.len() - 1
     }
 
@@ -147,16 +139,16 @@ impl Gathered {
     }
 
     pub(super) fn documents(&self) -> impl Iterator<Item = &Document> {
-        self.texts.iter().flat_map(|text: &Text| &text.documents)
+        self.texts.iter().flat_map(|text| &text.documents)
     }
 
     pub(super) fn into_documents(self) -> impl Iterator<Item = Document> {
-        self.texts.into_iter().flat_map(|text: Text| text.documents)
+        self.texts.into_iter().flat_map(|text| text.documents)
     }
 
     /// Whether every document could be read.
     pub(super) fn is_complete(&self) -> bool {
-        !self.texts.iter().any(|text: &Text| text.is_broken)
+        !self.texts.iter().any(|text| text.is_broken)
     }
 
     /// An input may hold only bindings, params, CRDs or suites, so long as another holds a policy. One that already
@@ -166,15 +158,16 @@ impl Gathered {
         let holds = |text: &Text, wanted: fn(Role) -> bool| {
             text.is_broken
                 || text.is_rego
-                || text.documents.iter().any(|document: &Document| wanted(Role::of(document, param_kinds)))
+                || text.documents.iter().any(|document| wanted(Role::of(document, param_kinds)))
         };
-        let any_policy: bool = self.texts.iter().any(|text: &Text| {
-            holds(text, |role: Role| matches!(role, Role::Policy | Role::Template) || role.is_refused())
-        });
+        let any_policy = self
+            .texts
+            .iter()
+            .any(|text| holds(text, |role| matches!(role, Role::Policy | Role::Template) || role.is_refused()));
         for (name, reached) in &self.inputs {
-            let mut texts = reached.iter().filter_map(|index: &usize| self.texts.get(*index));
-            if !any_policy || !texts.any(|text: &Text| holds(text, |role: Role| role != Role::Unused)) {
-                let message: String = format!("`{name}` holds no policy");
+            let mut texts = reached.iter().filter_map(|index| self.texts.get(*index));
+            if !any_policy || !texts.any(|text| holds(text, |role| role != Role::Unused)) {
+                let message = format!("`{name}` holds no policy");
                 diagnostics.push(Diagnostic::new(Code::NoPolicy, message).in_file(name).with_help(HELP));
             }
         }
@@ -189,11 +182,11 @@ fn unindented(text: &str) -> String {
 }
 
 fn is_rego(file: &Path) -> bool {
-    file.extension().is_some_and(|extension: &OsStr| extension.eq_ignore_ascii_case("rego"))
+    file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rego"))
 }
 
 fn unreadable(error: &Error) -> Diagnostic {
-    let diagnostic: Diagnostic = match &error.kind {
+    let diagnostic = match &error.kind {
         ErrorKind::Io(cause) => Diagnostic::new(Code::Unreadable, format!("cannot read `{}`: {cause}", error.file)),
         kind => Diagnostic::new(Code::InvalidDocument, kind.to_string()),
     };

@@ -22,7 +22,6 @@ use celadmit_manifest::schema::{Schemas, Version};
 use serde_json::Value;
 
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Site};
-use inputs::Gathered;
 pub(crate) use model::{
     AuditAnnotation, FailurePolicy, Loaded, MatchCondition, ParamKind, Policy, Reason, RegoFile, STATIC_SUFFIX, Source,
     Validation, Variable,
@@ -41,11 +40,11 @@ pub(crate) fn load(
     engine: GatekeeperEngine,
     diagnostics: &mut Diagnostics,
 ) -> Loaded {
-    let mut gathered: Gathered = inputs::gather(inputs, diagnostics);
-    let param_kinds: Vec<ParamKind> = gathered.documents().filter_map(role::declared_param_kind).collect();
+    let mut gathered = inputs::gather(inputs, diagnostics);
+    let param_kinds: Vec<_> = gathered.documents().filter_map(role::declared_param_kind).collect();
     gathered.report_empty_inputs(&param_kinds, diagnostics);
 
-    let mut loaded: Loaded = Loaded {
+    let mut loaded = Loaded {
         policies: Vec::new(),
         bindings: Vec::new(),
         params: Vec::new(),
@@ -58,7 +57,7 @@ pub(crate) fn load(
         files: std::mem::take(&mut gathered.files),
         folders: std::mem::take(&mut gathered.folders),
     };
-    let (is_complete, tested): (bool, Vec<String>) = (gathered.is_complete(), std::mem::take(&mut gathered.tested));
+    let (is_complete, tested) = (gathered.is_complete(), std::mem::take(&mut gathered.tested));
     let mut templates: Vec<Document> = Vec::new();
     let fixtures: Fixtures = Fixtures::named_by(gathered.documents());
     let mut objects: BTreeMap<Identity, (Role, Document)> = BTreeMap::new();
@@ -120,20 +119,20 @@ fn insert_once(
     document: Document,
     diagnostics: &mut Diagnostics,
 ) {
-    let site: Site = Site::new(&document, "metadata.name");
+    let site = Site::new(&document, "metadata.name");
     if document.name().is_empty() {
-        let message: String = format!("a {} needs a `metadata.name`, which is a string", document.kind());
+        let message = format!("a {} needs a `metadata.name`, which is a string", document.kind());
         return diagnostics.push(site.diagnostic(Code::InvalidField, message));
     }
     // The other roles are cluster-scoped, and the API server ignores a namespace on those.
-    let namespace: &str = if role == Role::Param { document.namespace() } else { "" };
+    let namespace = if role == Role::Param { document.namespace() } else { "" };
     match objects.entry([role::group(&document), document.kind(), namespace, document.name()].map(str::to_owned)) {
         Entry::Vacant(entry) => drop(entry.insert((role, document))),
         Entry::Occupied(entry) => {
-            let (_, first): &(Role, Document) = entry.get();
+            let (_, first) = entry.get();
             if first.value != document.value {
-                let message: String = format!("{} `{}` is defined twice, differently", first.kind(), first.name());
-                let help: String = format!("the other is at {}:{}; rename or remove one", first.file.name, first.line);
+                let message = format!("{} `{}` is defined twice, differently", first.kind(), first.name());
+                let help = format!("the other is at {}:{}; rename or remove one", first.file.name, first.line);
                 diagnostics.push(site.diagnostic(Code::DuplicateObject, message).with_help(help));
             }
         }
@@ -141,7 +140,7 @@ fn insert_once(
 }
 
 fn repeated_field(document: &Document, field: &str) -> Diagnostic {
-    let help: &str = match field {
+    let help = match field {
         "apiVersion" | "kind" | "metadata" => "put a line with `---` between two objects",
         _ => "only the last would count; merge them, or remove one",
     };
@@ -155,20 +154,20 @@ fn add_crd(schemas: &mut Schemas, document: &Document, diagnostics: &mut Diagnos
 }
 
 fn report_unpaired(loaded: &Loaded, diagnostics: &mut Diagnostics) {
-    let policies: BTreeSet<&str> = loaded.policies.iter().map(|policy: &Policy| policy.name.as_str()).collect();
-    let mut unbound: BTreeSet<&str> = policies.clone();
+    let policies: BTreeSet<_> = loaded.policies.iter().map(|policy| policy.name.as_str()).collect();
+    let mut unbound = policies.clone();
     for binding in &loaded.bindings {
         let Some(name) = binding.value.pointer("/spec/policyName").and_then(Value::as_str) else { continue };
         unbound.remove(name);
         if !policies.contains(name) {
-            let message: String = format!("binding `{}` names the policy `{name}`, which is not here", binding.name());
-            let help: String = names::did_you_mean(name, policies.iter().copied())
+            let message = format!("binding `{}` names the policy `{name}`, which is not here", binding.name());
+            let help = names::did_you_mean(name, policies.iter().copied())
                 .unwrap_or_else(|| "the binding has no effect; add the policy's file to the inputs".to_owned());
-            let site: Site = Site::new(binding, "spec.policyName");
+            let site = Site::new(binding, "spec.policyName");
             diagnostics.push(site.diagnostic(Code::MissingPolicy, message).with_help(help));
         }
     }
-    for policy in loaded.policies.iter().filter(|policy: &&Policy| unbound.contains(policy.name.as_str())) {
+    for policy in loaded.policies.iter().filter(|policy| unbound.contains(policy.name.as_str())) {
         diagnostics.push(
             Site::new(&policy.document, "metadata.name")
                 .diagnostic(Code::MissingBinding, format!("policy `{}` has no binding", policy.name))

@@ -15,20 +15,20 @@ pub(super) const QUALIFIED: Form = Form {
                   prefix such as `example.com/`",
 };
 pub(super) const UNQUALIFIED: Form = Form {
-    accepts: |name: &str| !name.is_empty() && is_label_value(name),
+    accepts: |name| !name.is_empty() && is_label_value(name),
     description: "at most 63 letters, digits, `-`, `_` and `.`, with a letter or digit at each end",
 };
 pub(super) const IDENTIFIER: Form =
     Form { accepts: is_identifier, description: "a CEL identifier that is not a reserved word" };
 pub(super) const API_VERSION: Form = Form {
-    accepts: |name: &str| match name.split_once('/') {
+    accepts: |name| match name.split_once('/') {
         Some((group, version)) => (group.is_empty() || is_dns_subdomain(group)) && is_label(version),
         None => is_label(name),
     },
     description: "a version such as `v1`, or a group and version such as `example.com/v1`",
 };
 pub(super) const KIND: Form = Form {
-    accepts: |name: &str| is_label(&name.to_ascii_lowercase()),
+    accepts: |name| is_label(&name.to_ascii_lowercase()),
     description: "at most 63 letters, digits and `-`, starting with a letter and not ending with `-`",
 };
 
@@ -62,18 +62,18 @@ fn is_label(name: &str) -> bool {
 
 fn is_identifier(name: &str) -> bool {
     name.starts_with(|first: char| !first.is_ascii_digit())
-        && name.chars().all(|character: char| character.is_ascii_alphanumeric() || character == '_')
+        && name.chars().all(|character| character.is_ascii_alphanumeric() || character == '_')
         && !RESERVED_WORDS.contains(&name)
 }
 
 /// Suggests the candidate nearest to `name`, if a third of its characters or fewer differ, case aside.
 pub(super) fn did_you_mean<'a>(name: &str, candidates: impl IntoIterator<Item = &'a str>) -> Option<String> {
-    let name: String = name.to_lowercase();
-    let limit: usize = (name.len() / 3).max(1);
-    let (distance, nearest): (usize, &str) = candidates
+    let name = name.to_lowercase();
+    let limit = (name.len() / 3).max(1);
+    let (distance, nearest) = candidates
         .into_iter()
-        .filter(|candidate: &&str| candidate.len().abs_diff(name.len()) <= limit)
-        .map(|candidate: &str| (strsim::osa_distance(&name, &candidate.to_lowercase()), candidate))
+        .filter(|candidate| candidate.len().abs_diff(name.len()) <= limit)
+        .map(|candidate| (strsim::osa_distance(&name, &candidate.to_lowercase()), candidate))
         .min()?;
     (distance <= limit).then(|| format!("did you mean `{nearest}`?"))
 }

@@ -39,7 +39,7 @@ pub(super) fn read(document: &Document, code: &Fields<'_>, diagnostics: &mut Dia
 
 fn match_conditions(source: &Fields<'_>, diagnostics: &mut Diagnostics) -> Vec<MatchCondition> {
     let items = source.objects("matchCondition", &["expression", "name"], diagnostics);
-    let read = |item: &Fields<'_>| {
+    let read = |item| {
         name(item, diagnostics);
         Some(MatchCondition { expression: item.expression("expression", diagnostics)? })
     };
@@ -48,7 +48,7 @@ fn match_conditions(source: &Fields<'_>, diagnostics: &mut Diagnostics) -> Vec<M
 
 fn variables(source: &Fields<'_>, diagnostics: &mut Diagnostics) -> Vec<Variable> {
     let items = source.objects("variables", &["expression", "name"], diagnostics);
-    let read = |item: &Fields<'_>| {
+    let read = |item| {
         let name = name(item, diagnostics);
         if GIVEN.iter().any(|(given, _)| *given == name) {
             item.refuse("name", "cannot be `anyObject` or `params`, which Gatekeeper gives", diagnostics);

@@ -6,8 +6,8 @@ use celadmit_manifest::document::Document;
 use serde_json::Value;
 
 use super::fields::Fields;
-use super::names::{self, Form};
-use super::{AuditAnnotation, FailurePolicy, MatchCondition, ParamKind, Policy, Reason, Source, Validation, Variable};
+use super::names::{self};
+use super::{AuditAnnotation, FailurePolicy, MatchCondition, ParamKind, Policy, Reason, Validation, Variable};
 use crate::diagnostic::{Diagnostics, Site};
 
 const MAX_MATCH_CONDITIONS: usize = 64;
@@ -35,7 +35,7 @@ const REASONS: &[(&str, Reason)] = &[
 
 /// Every part that is left out of the result has an error.
 pub(super) fn read(document: Document, diagnostics: &mut Diagnostics) -> Policy {
-    let mut policy: Policy = blank(document);
+    let mut policy = blank(document);
     let Some(spec) = spec(&policy.document, diagnostics) else { return policy };
     policy.failure_policy = spec.choice("failurePolicy", FAILURE_POLICIES, diagnostics).unwrap_or(FailurePolicy::Fail);
     policy.param_kind = param_kind(&spec, diagnostics);
@@ -47,7 +47,7 @@ pub(super) fn read(document: Document, diagnostics: &mut Diagnostics) -> Policy 
     policy.variables = variables(&spec, diagnostics);
     policy.validations = validations(&spec, diagnostics);
     policy.audit_annotations = audit_annotations(&spec, diagnostics);
-    let is_empty = |key: &str| spec.get(key).is_none_or(|list: &Value| list.as_array().is_some_and(Vec::is_empty));
+    let is_empty = |key| spec.get(key).is_none_or(|list| list.as_array().is_some_and(Vec::is_empty));
     if is_empty("validations") && is_empty("auditAnnotations") {
         spec.refuse("validations", "or `spec.auditAnnotations` must have at least one item", diagnostics);
     }
@@ -71,46 +71,45 @@ pub(super) fn blank(document: Document) -> Policy {
 
 /// Checks what surrounds the spec, and opens it.
 fn spec<'a>(document: &'a Document, diagnostics: &mut Diagnostics) -> Option<Fields<'a>> {
-    let top: Fields<'_> = Fields::open(&document.value, Site::new(document, ""), TOP_FIELDS, diagnostics)?;
+    let top = Fields::open(&document.value, Site::new(document, ""), TOP_FIELDS, diagnostics)?;
     top.required_object("spec", SPEC_FIELDS, diagnostics)
 }
 
 /// A faulty one still declares `params`, so that each use of that draws no error of its own.
 fn param_kind(spec: &Fields<'_>, diagnostics: &mut Diagnostics) -> Option<ParamKind> {
-    let fields: Fields<'_> = spec.object("paramKind", &["apiVersion", "kind"], diagnostics)?;
-    let mut name = |key: &str, form: Form| fields.name(key, form, diagnostics).unwrap_or_default().to_owned();
+    let fields = spec.object("paramKind", &["apiVersion", "kind"], diagnostics)?;
+    let mut name = |key, form| fields.name(key, form, diagnostics).unwrap_or_default().to_owned();
     Some(ParamKind { api_version: name("apiVersion", names::API_VERSION), kind: name("kind", names::KIND) })
 }
 
 fn match_conditions(spec: &Fields<'_>, diagnostics: &mut Diagnostics) -> Vec<MatchCondition> {
-    let items: Vec<Fields<'_>> = spec.objects("matchConditions", &["expression", "name"], diagnostics);
+    let items = spec.objects("matchConditions", &["expression", "name"], diagnostics);
     if items.len() > MAX_MATCH_CONDITIONS {
         spec.refuse("matchConditions", &format!("must have at most {MAX_MATCH_CONDITIONS} items"), diagnostics);
     }
     check_unique(&items, "name", diagnostics);
     let read = |item: &Fields<'_>| {
-        let name: Option<&str> = item.name("name", names::QUALIFIED, diagnostics);
-        name.and(item.expression("expression", diagnostics)).map(|expression: Source| MatchCondition { expression })
+        let name = item.name("name", names::QUALIFIED, diagnostics);
+        name.and(item.expression("expression", diagnostics)).map(|expression| MatchCondition { expression })
     };
     items.iter().filter_map(read).collect()
 }
 
 /// Two variables may have one name: the API server accepts that.
 fn variables(spec: &Fields<'_>, diagnostics: &mut Diagnostics) -> Vec<Variable> {
-    let items: Vec<Fields<'_>> = spec.objects("variables", &["expression", "name"], diagnostics);
+    let items = spec.objects("variables", &["expression", "name"], diagnostics);
     let read = |item: &Fields<'_>| {
-        let name: Option<&str> = item.name("name", names::IDENTIFIER, diagnostics);
+        let name = item.name("name", names::IDENTIFIER, diagnostics);
         Some(Variable { expression: item.expression("expression", diagnostics)?, name: name?.to_owned() })
     };
     items.iter().filter_map(read).collect()
 }
 
 fn validations(spec: &Fields<'_>, diagnostics: &mut Diagnostics) -> Vec<Validation> {
-    let items: Vec<Fields<'_>> =
-        spec.objects("validations", &["expression", "message", "messageExpression", "reason"], diagnostics);
+    let items = spec.objects("validations", &["expression", "message", "messageExpression", "reason"], diagnostics);
     let read = |item: &Fields<'_>| {
-        let message: Option<&str> = item.text("message", diagnostics);
-        if message.is_some_and(|message: &str| message.trim().contains(['\n', '\r'])) {
+        let message = item.text("message", diagnostics);
+        if message.is_some_and(|message| message.trim().contains(['\n', '\r'])) {
             item.refuse("message", "must not contain line breaks", diagnostics);
         }
         Some(Validation {
@@ -124,14 +123,14 @@ fn validations(spec: &Fields<'_>, diagnostics: &mut Diagnostics) -> Vec<Validati
 }
 
 fn audit_annotations(spec: &Fields<'_>, diagnostics: &mut Diagnostics) -> Vec<AuditAnnotation> {
-    let items: Vec<Fields<'_>> = spec.objects("auditAnnotations", &["key", "valueExpression"], diagnostics);
+    let items = spec.objects("auditAnnotations", &["key", "valueExpression"], diagnostics);
     if items.len() > MAX_AUDIT_ANNOTATIONS {
         spec.refuse("auditAnnotations", &format!("must have at most {MAX_AUDIT_ANNOTATIONS} items"), diagnostics);
     }
     check_unique(&items, "key", diagnostics);
     let read = |item: &Fields<'_>| {
-        let key: Option<&str> = item.name("key", names::UNQUALIFIED, diagnostics);
-        let value_expression: Source = item.expression("valueExpression", diagnostics)?;
+        let key = item.name("key", names::UNQUALIFIED, diagnostics);
+        let value_expression = item.expression("valueExpression", diagnostics)?;
         if value_expression.text.trim().len() > MAX_VALUE_EXPRESSION_BYTES {
             item.refuse("valueExpression", &format!("must not exceed {MAX_VALUE_EXPRESSION_BYTES} bytes"), diagnostics);
         }
@@ -141,7 +140,7 @@ fn audit_annotations(spec: &Fields<'_>, diagnostics: &mut Diagnostics) -> Vec<Au
 }
 
 fn check_unique(items: &[Fields<'_>], key: &str, diagnostics: &mut Diagnostics) {
-    let mut seen: BTreeSet<&str> = BTreeSet::new();
+    let mut seen = BTreeSet::new();
     for item in items {
         if let Some(name) = item.get(key).and_then(Value::as_str)
             && !seen.insert(name)

@@ -59,7 +59,7 @@ impl Role {
         }
         match own_kind(document) {
             Some((versions, role)) if versions.contains(&document.api_version()) => role,
-            None if let Some(role) = gatekeeper_role(document).filter(|_: &Role| cfg!(feature = "rego")) => role,
+            None if let Some(role) = gatekeeper_role(document).filter(|_| cfg!(feature = "rego")) => role,
             // Gatekeeper makes policies whose params are its constraints.
             _ if is_param(document, param_kinds) => Role::Param,
             Some(_) => Role::WrongApiVersion,
@@ -78,8 +78,8 @@ impl Role {
 
     /// Why an object in this role is left out, if it is.
     pub(super) fn complaint(self, document: &Document, param_kinds: &[ParamKind]) -> Option<Diagnostic> {
-        let (api_version, kind): (&str, &str) = (document.api_version(), document.kind());
-        let at = |field: &str, code: Code, message: String| Site::new(document, field).diagnostic(code, message);
+        let (api_version, kind) = (document.api_version(), document.kind());
+        let at = |field, code, message| Site::new(document, field).diagnostic(code, message);
         Some(match self {
             Role::Policy
             | Role::Binding
@@ -89,7 +89,7 @@ impl Role {
             | Role::Gatekeeper
             | Role::Suite => return None,
             Role::Untyped => {
-                let field: &str = if kind.is_empty() { "kind" } else { "apiVersion" };
+                let field = if kind.is_empty() { "kind" } else { "apiVersion" };
                 at(field, Code::InvalidDocument, format!("an object needs `{field}`, which is a string"))
                     .with_help("if this is no Kubernetes object, move it out of the inputs")
             }
@@ -99,7 +99,7 @@ impl Role {
                     .with_help(format!("use `{}`", versions.join("` or `")))
             }
             Role::ForeignPolicy => {
-                let message: String = format!("cannot compile a {} {kind}", engine(document).unwrap_or(api_version));
+                let message = format!("cannot compile a {} {kind}", engine(document).unwrap_or(api_version));
                 at("kind", Code::UnsupportedPolicy, message).with_help(if gatekeeper_role(document).is_some() {
                     NEEDS_FEATURE
                 } else {
@@ -111,8 +111,7 @@ impl Role {
                     .with_help("if it changes the policies, compile that tool's output instead")
             }
             Role::Unused => {
-                let message: String =
-                    format!("this `{api_version}` `{kind}` is ignored: no policy has it as its `paramKind`");
+                let message = format!("this `{api_version}` `{kind}` is ignored: no policy has it as its `paramKind`");
                 at("kind", Code::UnusedObject, message).with_help(unused_help(kind, param_kinds))
             }
         })
@@ -124,13 +123,13 @@ pub(super) fn declared_param_kind(document: &Document) -> Option<ParamKind> {
     if !matches!(own_kind(document), Some((_, Role::Policy))) {
         return None;
     }
-    let declared: &Value = document.value.pointer("/spec/paramKind")?;
-    let text = |key: &str| declared.get(key).and_then(Value::as_str).map(str::to_owned);
+    let declared = document.value.pointer("/spec/paramKind")?;
+    let text = |key| declared.get(key).and_then(Value::as_str).map(str::to_owned);
     Some(ParamKind { api_version: text("apiVersion")?, kind: text("kind")? })
 }
 
 pub(super) fn is_param(document: &Document, param_kinds: &[ParamKind]) -> bool {
-    param_kinds.iter().any(|declared: &ParamKind| declared.covers(document))
+    param_kinds.iter().any(|declared| declared.covers(document))
 }
 
 impl ParamKind {
@@ -145,14 +144,12 @@ pub(super) fn group(document: &Document) -> &str {
 }
 
 fn group_of(api_version: &str) -> &str {
-    api_version.split_once('/').map_or("", |(group, _): (&str, &str)| group)
+    api_version.split_once('/').map_or("", |(group, _)| group)
 }
 
 fn own_kind(document: &Document) -> Option<(&'static [&'static str], Role)> {
-    let kind: &str = document.kind();
-    OWN_KINDS
-        .into_iter()
-        .find_map(|(own, versions, role): (&str, &[&str], Role)| (own == kind).then_some((versions, role)))
+    let kind = document.kind();
+    OWN_KINDS.into_iter().find_map(|(own, versions, role)| (own == kind).then_some((versions, role)))
 }
 
 fn gatekeeper_role(document: &Document) -> Option<Role> {
@@ -183,33 +180,29 @@ pub(super) fn misplaced_config(document: &Document) -> Option<Diagnostic> {
 
 /// Tools find these by their names, so they need no `kind`.
 fn is_packaging(document: &Document) -> bool {
-    let stem: Option<&str> = Path::new(&document.file.name).file_stem().and_then(OsStr::to_str);
+    let stem = Path::new(&document.file.name).file_stem().and_then(OsStr::to_str);
     matches!(stem, Some("kustomization" | "artifacthub-pkg" | "artifacthub-repo"))
         && document.value.get("spec").is_none()
 }
 
 /// Whose policy this is, if it is one that cannot be compiled.
 fn engine(document: &Document) -> Option<&'static str> {
-    let group: &str = group(document);
+    let group = group(document);
     if group == ADMISSION_GROUP {
         return matches!(document.kind(), "MutatingAdmissionPolicy" | "MutatingAdmissionPolicyBinding")
             .then_some("Kubernetes");
     }
-    FOREIGN_GROUPS.into_iter().find_map(|(domain, engine): (&str, &str)| {
-        group
-            .strip_suffix(domain)
-            .is_some_and(|before: &str| before.is_empty() || before.ends_with('.'))
-            .then_some(engine)
+    FOREIGN_GROUPS.into_iter().find_map(|(domain, engine)| {
+        group.strip_suffix(domain).is_some_and(|before| before.is_empty() || before.ends_with('.')).then_some(engine)
     })
 }
 
 fn unused_help(kind: &str, param_kinds: &[ParamKind]) -> String {
-    if let Some(declared) = param_kinds.iter().find(|declared: &&ParamKind| declared.kind == kind) {
+    if let Some(declared) = param_kinds.iter().find(|declared| declared.kind == kind) {
         return format!("did you mean `apiVersion: {}`?", declared.api_version);
     }
-    let own: [&str; 3] = OWN_KINDS.map(|(own, ..): (&str, &[&str], Role)| own);
-    names::did_you_mean(kind, param_kinds.iter().map(|declared: &ParamKind| declared.kind.as_str()).chain(own))
-        .unwrap_or_else(|| {
-            "only policies, bindings, params and CRDs are compiled; move it out of the inputs".to_owned()
-        })
+    let own = OWN_KINDS.map(|(own, ..)| own);
+    names::did_you_mean(kind, param_kinds.iter().map(|declared| declared.kind.as_str()).chain(own)).unwrap_or_else(
+        || "only policies, bindings, params and CRDs are compiled; move it out of the inputs".to_owned(),
+    )
 }

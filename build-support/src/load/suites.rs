@@ -4,7 +4,7 @@
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use celadmit_manifest::document::{self, Contents, Document};
+use celadmit_manifest::document::{self, Document};
 use serde_json::Value;
 
 use super::role::{self, Role};
@@ -20,13 +20,13 @@ pub(super) struct Fixtures {
 
 impl Fixtures {
     pub(super) fn named_by<'a>(documents: impl Iterator<Item = &'a Document>) -> Self {
-        let mut found: Fixtures = Fixtures::default();
-        for suite in documents.filter(|document: &&Document| Role::of(document, &[]) == Role::Suite) {
-            let folder: &Path = Path::new(&suite.file.name).parent().unwrap_or(Path::new(""));
+        let mut found = Fixtures::default();
+        for suite in documents.filter(|document| Role::of(document, &[]) == Role::Suite) {
+            let folder = Path::new(&suite.file.name).parent().unwrap_or(Path::new(""));
             let real_path = |name: &Value| fs::canonicalize(folder.join(name.as_str()?)).ok();
-            let of_gator = items(&suite.value, "tests").iter().flat_map(|test: &Value| items(test, "cases"));
+            let of_gator = items(&suite.value, "tests").iter().flat_map(|test| items(test, "cases"));
             for parent in items(&suite.value, "cases").iter().chain([&suite.value]).chain(of_gator) {
-                let objects = ["object", "oldObject"].into_iter().filter_map(|key: &str| parent.get(key));
+                let objects = ["object", "oldObject"].into_iter().filter_map(|key| parent.get(key));
                 found.objects.extend(objects.chain(items(parent, "inventory")).filter_map(real_path));
                 found
                     .state
@@ -44,18 +44,18 @@ impl Fixtures {
             _ => return false,
         };
         fs::canonicalize(&document.file.name)
-            .is_ok_and(|file: PathBuf| self.objects.iter().chain(state).any(|path: &PathBuf| file.starts_with(path)))
+            .is_ok_and(|file| self.objects.iter().chain(state).any(|path| file.starts_with(path)))
     }
 }
 
 /// The files of the templates that gator's suites in a file name.
 pub(super) fn templates_named_in(file: &Path) -> Vec<PathBuf> {
-    let (contents, folder): (Contents, &Path) = (document::read_file(file), file.parent().unwrap_or(Path::new("")));
-    (contents.documents.iter().filter(|document: &&Document| Role::of(document, &[]) == Role::Suite))
-        .filter(|suite: &&Document| suite.value["skip"] != true)
-        .flat_map(|suite: &Document| items(&suite.value, "tests"))
-        .filter(|test: &&Value| test["skip"] != true)
-        .filter_map(|test: &Value| Some(folder.join(test["template"].as_str()?)))
+    let (contents, folder) = (document::read_file(file), file.parent().unwrap_or(Path::new("")));
+    (contents.documents.iter().filter(|document| Role::of(document, &[]) == Role::Suite))
+        .filter(|suite| suite.value["skip"] != true)
+        .flat_map(|suite| items(&suite.value, "tests"))
+        .filter(|test| test["skip"] != true)
+        .filter_map(|test| Some(folder.join(test["template"].as_str()?)))
         .collect()
 }
 

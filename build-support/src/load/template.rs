@@ -5,7 +5,7 @@ use celadmit_manifest::document::Document;
 use serde_json::Value;
 
 use super::fields::Fields;
-use super::{GatekeeperEngine, Policy, Source, Template, TemplateCode, names, native_validation, policy};
+use super::{GatekeeperEngine, Policy, Template, TemplateCode, names, native_validation, policy};
 use crate::diagnostic::{Diagnostics, Site};
 
 const TARGET: &str = "admission.k8s.gatekeeper.sh";
@@ -19,17 +19,17 @@ pub(super) fn read(
     policies: &mut Vec<Policy>,
     diagnostics: &mut Diagnostics,
 ) -> Option<Template> {
-    let top: Fields<'_> = Fields::open(&document.value, Site::new(&document, ""), policy::TOP_FIELDS, diagnostics)?;
+    let top = Fields::open(&document.value, Site::new(&document, ""), policy::TOP_FIELDS, diagnostics)?;
     // A cluster refuses an unknown field, and gator passes over it.
     let top = if is_for_tests { top.ignoring_unknown() } else { top };
-    let spec: Fields<'_> = top.required_object("spec", &["crd", "targets"], diagnostics)?;
-    let crd: Fields<'_> = spec.required_object("crd", &["spec"], diagnostics)?.required_object(
+    let spec = top.required_object("spec", &["crd", "targets"], diagnostics)?;
+    let crd = spec.required_object("crd", &["spec"], diagnostics)?.required_object(
         "spec",
         &["names", "validation"],
         diagnostics,
     )?;
     // Templates in the wild carry other names of a CRD, which Gatekeeper drops.
-    let names: Fields<'_> = crd.required_object(
+    let names = crd.required_object(
         "names",
         &["categories", "kind", "listKind", "plural", "shortNames", "singular"],
         diagnostics,
@@ -42,24 +42,21 @@ pub(super) fn read(
             diagnostics,
         );
     }
-    let validation: Option<Fields<'_>> = crd.object("validation", &["legacySchema", "openAPIV3Schema"], diagnostics);
-    let is_legacy: Option<bool> = validation
-        .as_ref()
-        .and_then(|of: &Fields<'_>| of.typed("legacySchema", "a boolean", Value::as_bool, diagnostics));
-    let mut schema: Value =
-        validation.and_then(|of: Fields<'_>| of.get("openAPIV3Schema")).cloned().unwrap_or_default();
+    let validation = crd.object("validation", &["legacySchema", "openAPIV3Schema"], diagnostics);
+    let is_legacy =
+        validation.as_ref().and_then(|of| of.typed("legacySchema", "a boolean", Value::as_bool, diagnostics));
+    let mut schema = validation.and_then(|of| of.get("openAPIV3Schema")).cloned().unwrap_or_default();
     drop_descriptions(&mut schema);
-    let targets: Vec<Fields<'_>> =
-        spec.objects("targets", &["code", "libs", "operations", "rego", "target"], diagnostics);
-    let (mut code, mut operations): (Option<TemplateCode>, Option<Vec<Operation>>) = (None, None);
+    let targets = spec.objects("targets", &["code", "libs", "operations", "rego", "target"], diagnostics);
+    let (mut code, mut operations) = (None, None);
     match &targets[..] {
-        [target] if target.get("target").is_some_and(|name: &Value| name == TARGET) => {
+        [target] if target.get("target").is_some_and(|name| name == TARGET) => {
             code = chosen_code(&document, target, engine, policies, diagnostics);
             operations = declared_operations(target, diagnostics);
         }
         _ => spec.refuse("targets", &format!("must have one item, whose `target` is `{TARGET}`"), diagnostics),
     }
-    let prunes: bool = !is_legacy.unwrap_or(!document.api_version().ends_with("/v1"));
+    let prunes = !is_legacy.unwrap_or(!document.api_version().ends_with("/v1"));
     Some(Template { kind, schema, prunes, operations, code, is_for_tests, document })
 }
 
@@ -76,13 +73,11 @@ fn drop_descriptions(schema: &mut Value) {
 }
 
 fn declared_operations(target: &Fields<'_>, diagnostics: &mut Diagnostics) -> Option<Vec<Operation>> {
-    let listed: &Vec<Value> = target
-        .typed("operations", "a list", Value::as_array, diagnostics)
-        .filter(|all: &&Vec<Value>| !all.is_empty())?;
+    let listed = target.typed("operations", "a list", Value::as_array, diagnostics).filter(|all| !all.is_empty())?;
     if listed[..] == ["*"] {
         return Some(vec![Operation::Create, Operation::Update, Operation::Delete, Operation::Connect]);
     }
-    let named: Option<Vec<Operation>> = listed.iter().map(|name: &Value| Operation::named(name.as_str()?)).collect();
+    let named: Option<Vec<_>> = listed.iter().map(|name| Operation::named(name.as_str()?)).collect();
     if named.is_none() {
         target.refuse("operations", "must be `*` alone, or some of CREATE, UPDATE, DELETE and CONNECT", diagnostics);
     }
@@ -96,10 +91,9 @@ fn chosen_code(
     policies: &mut Vec<Policy>,
     diagnostics: &mut Diagnostics,
 ) -> Option<TemplateCode> {
-    let code: Vec<Fields<'_>> = target.objects("code", &["engine", "source"], diagnostics);
-    let written_in =
-        |name: &str| code.iter().find(|item: &&Fields<'_>| item.get("engine").is_some_and(|own: &Value| own == name));
-    let is_in_target: bool = target.get("rego").is_some_and(|rego: &Value| rego != "");
+    let code = target.objects("code", &["engine", "source"], diagnostics);
+    let written_in = |name| code.iter().find(|item| item.get("engine").is_some_and(|own| own == name));
+    let is_in_target = target.get("rego").is_some_and(|rego| rego != "");
     match (written_in(CEL), written_in("Rego")) {
         (Some(cel), rego) if engine == GatekeeperEngine::Cel || (rego.is_none() && !is_in_target) => {
             policies.push(native_validation::read(document, cel, diagnostics)?);
@@ -121,8 +115,7 @@ fn chosen_code(
 }
 
 fn rego(source: &Fields<'_>, diagnostics: &mut Diagnostics) -> Option<TemplateCode> {
-    let is_v1: bool =
-        source.choice("version", &[("", false), ("v0", false), ("v1", true)], diagnostics).unwrap_or_default();
-    let main: Source = source.expression("rego", diagnostics)?;
+    let is_v1 = source.choice("version", &[("", false), ("v0", false), ("v1", true)], diagnostics).unwrap_or_default();
+    let main = source.expression("rego", diagnostics)?;
     Some(TemplateCode::Rego { modules: [main].into_iter().chain(source.texts("libs", diagnostics)).collect(), is_v1 })
 }

@@ -169,7 +169,7 @@ fn an_input_with_nothing_to_compile_is_an_error() {
 #[test]
 fn paths_are_read_once_and_recorded() {
     let folder = tempfile::tempdir().unwrap();
-    let path = |name: &str| folder.path().join(name);
+    let path = |name| folder.path().join(name);
     for name in ["good", "empty", "rego"] {
         fs::create_dir(path(name)).unwrap();
     }
@@ -195,7 +195,7 @@ fn paths_are_read_once_and_recorded() {
 #[test]
 fn suites_and_the_objects_that_they_name_may_lie_among_policies() {
     let folder = tempfile::tempdir().unwrap();
-    let path = |name: &str| folder.path().join(name);
+    let path = |name| folder.path().join(name);
     fs::write(path("policy.yaml"), format!("{POLICY}---\n{BINDING}")).unwrap();
     fs::write(path("suite.yaml"), "{apiVersion: celadmit.dev/v1, kind: Suite, cases: [{object: pod.yaml}]}").unwrap();
     fs::write(path("pod.yaml"), object("v1", "Pod")).unwrap();
@@ -205,7 +205,7 @@ fn suites_and_the_objects_that_they_name_may_lie_among_policies() {
         (&["policy.yaml", "suite.yaml", "."], &[]),
         (&["suite.yaml"], &[Code::NoPolicy]),
     ] {
-        let inputs: Vec<Input> = names.iter().map(|name| Input::Path(path(name))).collect();
+        let inputs: Vec<_> = names.iter().map(|name| Input::Path(path(name))).collect();
         assert_eq!(codes(&run(&inputs).1), expected, "{names:?}");
     }
     fs::write(path("stray.yaml"), object("v1", "Pod")).unwrap();

@@ -98,13 +98,11 @@ impl<'a> Node<'a> {
             | Node::OptMap { operands, .. } => operands.iter_mut().collect(),
             Node::Conditional(parts) => parts.iter_mut().collect(),
             Node::Call(call) => call.args.iter_mut().collect(),
-            Node::List(items) => items.iter_mut().map(|item: &mut Item<'a>| &mut item.value).collect(),
-            Node::Map(entries) => {
-                entries.iter_mut().flat_map(|(key, item): &mut (Node<'a>, Item<'a>)| [key, &mut item.value]).collect()
-            }
+            Node::List(items) => items.iter_mut().map(|item| &mut item.value).collect(),
+            Node::Map(entries) => entries.iter_mut().flat_map(|(key, item)| [key, &mut item.value]).collect(),
             Node::Loop(it) => [&mut it.range].into_iter().chain(&mut it.filter).chain([&mut it.body]).collect(),
             Node::Path(path) => {
-                let keys = path.steps.iter_mut().filter_map(|step: &mut Step<'a>| match &mut step.key {
+                let keys = path.steps.iter_mut().filter_map(|step| match &mut step.key {
                     Key::Computed { key, .. } => Some(key),
                     Key::Field(_) => None,
                 });
@@ -128,7 +126,7 @@ impl<'a> Node<'a> {
 
 impl Call<'_> {
     pub fn is_test(&self) -> bool {
-        self.overloads.iter().all(|overload: &&Overload| overload.result == Type::Bool)
+        self.overloads.iter().all(|overload| overload.result == Type::Bool)
     }
 }
 

@@ -21,9 +21,9 @@ pub(crate) fn lower<'a>(
     objects: Objects<'a>,
     checked: Vec<Option<Expressions<Checked>>>,
 ) -> Option<Program<'a>> {
-    let mut policies: Vec<ir::Policy<'a>> = Vec::new();
+    let mut policies = Vec::new();
     for ((source, constraints), expressions) in loaded.policies.iter().zip(objects.constraints).zip(checked) {
-        let code: Expressions<Node<'a>> = expressions?.map(|checked: Checked| match &checked.compile_error {
+        let code = expressions?.map(|checked| match &checked.compile_error {
             Some(why) => {
                 Node::Constant(Value::Error(Fault(cx.arena().alloc(Cause::Uncompiled(cx.arena().alloc_str(why))))))
             }
@@ -53,13 +53,13 @@ impl<'a> Lowering<'_, 'a> {
             ExprKind::Call { function, target, args } => {
                 self.call(expr, function, &target.as_deref().into_iter().chain(args).collect::<Vec<&Expr>>())
             }
-            ExprKind::List(items) => Node::List(items.iter().map(|item: &ast::Item| self.item(item)).collect()),
-            ExprKind::Map(entries) => Node::Map(
-                entries.iter().map(|(key, value): &(Expr, ast::Item)| (self.node(key), self.item(value))).collect(),
-            ),
+            ExprKind::List(items) => Node::List(items.iter().map(|item| self.item(item)).collect()),
+            ExprKind::Map(entries) => {
+                Node::Map(entries.iter().map(|(key, value)| (self.node(key), self.item(value))).collect())
+            }
             ExprKind::Loop(source) if source.kind == LoopKind::SortBy => self.sort_by(expr, source),
             ExprKind::Loop(source) => {
-                let range: Node<'a> = self.node(&source.range);
+                let range = self.node(&source.range);
                 self.comprehension(source, range)
             }
             _ => self.attribute(expr, true).evaluated(),
@@ -73,23 +73,22 @@ impl<'a> Lowering<'_, 'a> {
     /// The API server binds the list to a variable and reads that twice: to map it to its keys, and to sort it by them.
     fn sort_by(&mut self, call: &Expr, source: &ast::Loop) -> Node<'a> {
         // No name in CEL begins with a digit.
-        let input: Local = Local { name: "0_unsorted".into(), role: Role::Member };
-        let read: Node<'a> = Node::Charged(Box::new(Node::Local(input.clone())), 1);
-        let (list, keys): (Node<'a>, Node<'a>) = (self.node(&source.range), self.comprehension(source, read.clone()));
+        let input = Local { name: "0_unsorted".into(), role: Role::Member };
+        let read = Node::Charged(Box::new(Node::Local(input.clone())), 1);
+        let (list, keys) = (self.node(&source.range), self.comprehension(source, read.clone()));
         Node::Bind { operands: Box::new([list, self.apply(call, SORT_BY_KEYS, vec![read, keys])]), local: input.name }
     }
 
     fn comprehension(&mut self, source: &ast::Loop, range: Node<'a>) -> Node<'a> {
-        let position: Option<String> = source.second_variable.is_some().then(|| source.variable.clone());
-        let member: Local =
+        let position = source.second_variable.is_some().then(|| source.variable.clone());
+        let member =
             Local { name: source.second_variable.as_ref().unwrap_or(&source.variable).clone(), role: Role::Member };
-        let outer: usize = self.locals.len();
-        self.locals.extend(position.clone().map(|name: String| Local { name, role: Role::Position }));
+        let outer = self.locals.len();
+        self.locals.extend(position.clone().map(|name| Local { name, role: Role::Position }));
         self.locals.push(member.clone());
-        let (filter, body): (Option<Node<'a>>, Node<'a>) =
-            (source.filter.as_ref().map(|filter: &Expr| self.node(filter)), self.node(&source.body));
+        let (filter, body) = (source.filter.as_ref().map(|filter| self.node(filter)), self.node(&source.body));
         self.locals.truncate(outer);
-        let (kind, filter, body): (LoopKind, Option<Node<'a>>, Node<'a>) = match source.kind {
+        let (kind, filter, body) = match source.kind {
             LoopKind::Filter => (LoopKind::Map, Some(body), Node::Charged(Box::new(Node::Local(member.clone())), 1)),
             LoopKind::SortBy => (LoopKind::Map, filter, body),
             kind => (kind, filter, body),

@@ -10,7 +10,6 @@ use super::ir::{End, Input, Key, Local, Node, Path, Role, Step};
 use crate::check::constants::fold;
 use crate::check::variables::as_variables;
 use crate::functions::Type;
-use crate::load::Variable;
 use crate::parse::ast::{Expr, ExprKind};
 
 pub(super) struct Attribute<'a> {
@@ -32,25 +31,25 @@ impl<'a> Attribute<'a> {
 impl<'a> Lowering<'_, 'a> {
     /// Any expression as an attribute; one that is none is evaluated, and becomes the base of a new one.
     pub(super) fn attribute(&mut self, expr: &Expr, evaluated: bool) -> Attribute<'a> {
-        let named = |resolved: Node<'a>| -> Attribute<'a> { Attribute { resolved, own_cost: 1 } };
+        let named = |resolved| Attribute { resolved, own_cost: 1 };
         match &expr.kind {
             ExprKind::Ident(name) if fold(self.cx, self.checked, expr).is_none() => named(self.name(name)),
             ExprKind::Select { operand, field, optional } => {
                 self.step(operand, Step { key: Key::Field(field.clone()), optional: *optional })
             }
             ExprKind::Index { operand, key, optional } => {
-                let key: Key<'a> = self.key(key);
+                let key = self.key(key);
                 self.step(operand, Step { key, optional: *optional })
             }
             ExprKind::Has { operand, field } => self.has(operand, field, evaluated),
             ExprKind::Conditional { condition, then, otherwise } => {
-                let parts: [Node<'a>; 3] = [self.node(condition), self.resolved(then), self.resolved(otherwise)];
+                let parts = [self.node(condition), self.resolved(then), self.resolved(otherwise)];
                 Attribute { resolved: Node::Conditional(Box::new(parts)), own_cost: 0 }
             }
             ExprKind::OptMap { target, variable, body, flat } => {
-                let target: Node<'a> = self.node(target);
+                let target = self.node(target);
                 self.locals.push(Local { name: variable.clone(), role: Role::Deferred });
-                let operands: Box<[Node<'a>; 2]> = Box::new([target, self.node(body)]);
+                let operands = Box::new([target, self.node(body)]);
                 self.locals.pop();
                 Attribute { resolved: Node::OptMap { operands, local: variable.clone(), flat: *flat }, own_cost: 0 }
             }
@@ -63,7 +62,7 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn name(&self, name: &str) -> Node<'a> {
-        if let Some(local) = self.locals.iter().rfind(|local: &&Local| local.name == name) {
+        if let Some(local) = self.locals.iter().rfind(|local| local.name == name) {
             return Node::Local(local.clone());
         }
         Node::Input(match name {
@@ -80,13 +79,13 @@ impl<'a> Lowering<'_, 'a> {
 
     /// The position of a variable. Of two with one name, the last wins everywhere.
     fn position(&self, name: &str) -> Option<usize> {
-        let name: String = unescape(name)?;
-        self.policy.variables.iter().rposition(|variable: &Variable| variable.name == name)
+        let name = unescape(name)?;
+        self.policy.variables.iter().rposition(|variable| variable.name == name)
     }
 
     /// `variables[key]`, with the unit of that step.
     fn variable(&self, key: Key<'a>, cost: u64) -> Node<'a> {
-        let variable: Node<'a> = match key {
+        let variable = match key {
             Key::Field(name) => self.position(&name).map_or_else(
                 || Node::Constant(Value::Error(self.cx.fault(format_args!("no such key: {name}")))),
                 Node::Variable,
@@ -105,29 +104,29 @@ impl<'a> Lowering<'_, 'a> {
 
     fn step(&mut self, operand: &Expr, step: Step<'a>) -> Attribute<'a> {
         if let Some(cost) = as_variables(self.checked, operand) {
-            let base: Node<'a> = match &step.key {
+            let base = match &step.key {
                 Key::Field(name) if step.optional && self.position(name).is_none() => {
-                    let none: Node<'a> = Node::Charged(Box::new(Node::Constant(Value::Optional(None))), cost);
+                    let none = Node::Charged(Box::new(Node::Constant(Value::Optional(None))), cost);
                     return Attribute { resolved: none, own_cost: 1 };
                 }
                 _ => self.variable(step.key, cost),
             };
-            let path: Path<'a> = Path { within: true, optional: step.optional, ..path_from(base) };
+            let path = Path { within: true, optional: step.optional, ..path_from(base) };
             return Attribute { resolved: Node::Path(Box::new(path)), own_cost: 1 };
         }
-        let Attribute { resolved, own_cost }: Attribute<'a> = self.attribute(operand, false);
+        let Attribute { resolved, own_cost } = self.attribute(operand, false);
         Attribute { resolved: extend(resolved, step), own_cost }
     }
 
     fn has(&mut self, operand: &Expr, field: &str, evaluated: bool) -> Attribute<'a> {
         if let Some(cost) = as_variables(self.checked, operand) {
-            let found: Node<'a> = (self.position(field))
-                .map_or(Node::Constant(Value::Bool(false)), |at: usize| Node::Succeeds(Box::new(Node::Variable(at))));
+            let found = (self.position(field))
+                .map_or(Node::Constant(Value::Bool(false)), |at| Node::Succeeds(Box::new(Node::Variable(at))));
             return Attribute { resolved: Node::Charged(Box::new(found), cost + 1), own_cost: 0 };
         }
-        let Attribute { resolved, own_cost }: Attribute<'a> = self.attribute(operand, false);
-        let unconverted: bool = !evaluated && matches!(self.checked.type_of(operand), Type::Optional(_));
-        let end: End = if unconverted { End::HasUnconverted(field.into()) } else { End::Has(field.into()) };
+        let Attribute { resolved, own_cost } = self.attribute(operand, false);
+        let unconverted = !evaluated && matches!(self.checked.type_of(operand), Type::Optional(_));
+        let end = if unconverted { End::HasUnconverted(field.into()) } else { End::Has(field.into()) };
         Attribute { resolved: Node::Path(Box::new(Path { end, ..path_from(resolved) })), own_cost: own_cost - 1 }
     }
 }
@@ -135,9 +134,9 @@ impl<'a> Lowering<'_, 'a> {
 /// The API server looks a variable up as if its name were escaped like a CRD's field, though it never escapes one. So a
 /// name with `__word__` in it is not found, unless another is named by what `__underscores__` stands for.
 fn unescape(name: &str) -> Option<String> {
-    let (mut plain, mut rest): (String, &str) = (String::new(), name);
+    let (mut plain, mut rest) = (String::new(), name);
     while let Some(letter) = rest.chars().next() {
-        let word: &str = rest.strip_prefix("__").and_then(|after: &str| after.split('_').next()).unwrap_or_default();
+        let word = rest.strip_prefix("__").and_then(|after| after.split('_').next()).unwrap_or_default();
         if !word.is_empty() && rest[2 + word.len()..].starts_with("__") {
             plain.push_str((word == "underscores").then_some("__")?);
             rest = &rest[word.len() + 4..];
@@ -161,11 +160,11 @@ fn extend<'a>(node: Node<'a>, step: Step<'a>) -> Node<'a> {
     match node {
         // The API server adds the step to both branches. Doing so for a computed key too could double code without end.
         Node::Conditional(parts) if matches!(step.key, Key::Field(_)) => {
-            let [condition, then, otherwise]: [Node<'a>; 3] = *parts;
+            let [condition, then, otherwise] = *parts;
             Node::Conditional(Box::new([condition, extend(then, step.clone()), extend(otherwise, step)]))
         }
         node => {
-            let mut path: Path<'a> = path_from(node);
+            let mut path = path_from(node);
             path.steps.push(step);
             Node::Path(Box::new(path))
         }
@@ -176,9 +175,7 @@ fn extend<'a>(node: Node<'a>, step: Step<'a>) -> Node<'a> {
 fn is_decoded(node: &Node<'_>) -> bool {
     match node {
         Node::Input(_) => true,
-        Node::Path(path) => {
-            is_decoded(&path.base) && path.steps.iter().all(|step: &Step<'_>| matches!(step.key, Key::Field(_)))
-        }
+        Node::Path(path) => is_decoded(&path.base) && path.steps.iter().all(|step| matches!(step.key, Key::Field(_))),
         _ => false,
     }
 }

@@ -6,16 +6,15 @@
 use celadmit::__private::{SMALL_INPUT, Value};
 
 use crate::check::checked::Expressions;
-use crate::lower::ir::{Call, Input, Key, Node, Step};
+use crate::lower::ir::{Call, Input, Key, Node};
 
 /// The longest text that `string` makes of a number, a time or a duration.
 const PRINTED: u64 = 64;
 
 /// The bound for inputs in which no string, list or map is larger than `SMALL_INPUT`; `None` if none is known.
 pub(super) fn messages(code: &Expressions<Node<'_>>) -> Option<u64> {
-    let mut bounds: Bounds<'_, '_> =
-        Bounds { definitions: &code.variables, variables: vec![None; code.variables.len()] };
-    code.messages.iter().flatten().try_fold(0, |sum: u64, message: &Node<'_>| sum.checked_add(bounds.of(message)?.cost))
+    let mut bounds = Bounds { definitions: &code.variables, variables: vec![None; code.variables.len()] };
+    code.messages.iter().flatten().try_fold(0, |sum: u64, message| sum.checked_add(bounds.of(message)?.cost))
 }
 
 #[derive(Clone, Copy, Default)]
@@ -42,11 +41,12 @@ impl<'a> Bounds<'_, 'a> {
             Node::Not(inner) | Node::Succeeds(inner) | Node::Among(inner, _) => (0, self.of(inner)?),
             Node::And(operands) | Node::Or(operands) | Node::OrElse { operands, .. } => (0, self.all(&operands[..])?),
             Node::Conditional(parts) => (0, self.all(&parts[..])?),
-            Node::Equal { operands, .. } => self.all(&operands[..]).map(|both: Bound| (both.size / 10 + 1, both))?,
+            Node::Equal { operands, .. } => self.all(&operands[..]).map(|both| (both.size / 10 + 1, both))?,
             Node::Path(path)
-                if path.steps.iter().all(|step: &Step<'_>| {
-                    matches!(step.key, Key::Field(_) | Key::Computed { key: Node::Constant(_), .. })
-                }) =>
+                if path
+                    .steps
+                    .iter()
+                    .all(|step| matches!(step.key, Key::Field(_) | Key::Computed { key: Node::Constant(_), .. })) =>
             {
                 (path.steps.len() as u64 + 1, self.of(&path.base)?)
             }
@@ -57,8 +57,8 @@ impl<'a> Bounds<'_, 'a> {
     }
 
     fn all(&mut self, nodes: &[Node<'a>]) -> Option<Bound> {
-        nodes.iter().try_fold(Bound::default(), |all: Bound, node: &Node<'a>| {
-            let one: Bound = self.of(node)?;
+        nodes.iter().try_fold(Bound::default(), |all, node| {
+            let one = self.of(node)?;
             Some(Bound { cost: all.cost.checked_add(one.cost)?, size: all.size.checked_add(one.size)? })
         })
     }
@@ -74,7 +74,7 @@ impl<'a> Bounds<'_, 'a> {
     /// These functions cost at most a tenth of their arguments' sizes together, and give nothing larger than that sum.
     fn call(&mut self, call: &Call<'a>) -> Option<Bound> {
         matches!(call.function, "_+_" | "string" | "size" | "dyn" | "hasValue" | "value").then_some(())?;
-        let args: Bound = self.all(&call.args)?;
+        let args = self.all(&call.args)?;
         Some(Bound { cost: args.cost.checked_add(args.size / 10 + 1)?, size: args.size.max(PRINTED) })
     }
 }

@@ -26,11 +26,12 @@ pub(crate) struct Analysis {
 }
 
 pub(crate) fn optimise(mut program: Program<'_>) -> Optimised<'_> {
-    let analyse = |policy: &Policy<'_>| -> Analysis {
-        Analysis { needs: reads::analyse(&policy.code), message_cost: bounds::messages(&policy.code) }
+    let analyse = |policy: &Policy<'_>| Analysis {
+        needs: reads::analyse(&policy.code),
+        message_cost: bounds::messages(&policy.code),
     };
     // Before sharing, which takes parts out of the policies.
-    let analyses: Vec<Analysis> = program.policies.iter().map(analyse).collect();
-    let shared: Vec<Shared<'_>> = sharing::share(&mut program.policies);
+    let analyses: Vec<_> = program.policies.iter().map(analyse).collect();
+    let shared = sharing::share(&mut program.policies);
     Optimised { program, analyses, shared }
 }

@@ -55,21 +55,21 @@ pub(crate) struct Places(Vec<Place>);
 
 impl Places {
     pub fn new(inputs: usize) -> Self {
-        Places((0..inputs).map(|_: usize| Place::default()).collect())
+        Places((0..inputs).map(|_| Place::default()).collect())
     }
 
     /// A named field of a value, or any of its members. The latter keeps all of its keys, and so its size.
     pub fn descend(&mut self, origin: Origin, field: Option<&str>) -> Origin {
-        let mut result: Origin = origin.members.map(|members: Box<Origin>| *members).unwrap_or_default();
-        let too_many: bool = origin.places.len() > MAX_PLACES;
+        let mut result = origin.members.map(|members| *members).unwrap_or_default();
+        let too_many = origin.places.len() > MAX_PLACES;
         for place in origin.places {
-            let (fresh, parent): (usize, &mut Place) = (self.0.len(), &mut self.0[place]);
+            let (fresh, parent) = (self.0.len(), &mut self.0[place]);
             parent.whole |= too_many || parent.depth >= MAX_DEPTH;
             if parent.whole {
                 continue;
             }
-            let depth: usize = parent.depth + 1;
-            let child: usize = match field {
+            let depth = parent.depth + 1;
+            let child = match field {
                 Some(name) => *parent.fields.entry(name.into()).or_insert(fresh),
                 None => *parent.each.get_or_insert(fresh),
             };
@@ -80,20 +80,20 @@ impl Places {
     }
 
     pub fn keep_whole(&mut self, origin: &Origin) {
-        origin.places.iter().for_each(|place: &usize| self.0[*place].whole = true);
+        origin.places.iter().for_each(|place| self.0[*place].whole = true);
         if let Some(members) = &origin.members {
             self.keep_whole(members);
         }
     }
 
     pub fn reads(&self, place: usize) -> Reads {
-        let Place { whole, fields, each, .. }: &Place = &self.0[place];
+        let Place { whole, fields, each, .. } = &self.0[place];
         if *whole {
             return Reads::Whole;
         }
         Reads::Parts(
-            fields.iter().map(|(name, child): (&String, &usize)| (name.clone(), self.reads(*child))).collect(),
-            each.map(|child: usize| Box::new(self.reads(child))),
+            fields.iter().map(|(name, child)| (name.clone(), self.reads(*child))).collect(),
+            each.map(|child| Box::new(self.reads(child))),
         )
     }
 }

@@ -20,7 +20,7 @@ pub(crate) struct Needs {
 }
 
 pub(super) fn analyse(code: &Expressions<Node<'_>>) -> Needs {
-    let mut analysis: Analysis<'_, '_> = Analysis {
+    let mut analysis = Analysis {
         places: Places::new(NAMESPACE + 1),
         definitions: &code.variables,
         variables: vec![None; code.variables.len()],
@@ -84,15 +84,13 @@ impl<'c, 'a> Analysis<'c, 'a> {
                 return Origin::of(NAMESPACE);
             }
             Node::Local(local) => {
-                let bound: Option<&(&str, Origin)> =
-                    self.locals.iter().rfind(|bound: &&(&str, Origin)| bound.0 == local.name);
-                return bound.map(|bound: &(&str, Origin)| bound.1.clone()).unwrap_or_default();
+                let bound = self.locals.iter().rfind(|bound| bound.0 == local.name);
+                return bound.map(|bound| bound.1.clone()).unwrap_or_default();
             }
             Node::Variable(position) => return self.variable(*position),
             Node::NamedVariable(name) => {
                 self.consume(name);
-                return (0..self.definitions.len())
-                    .fold(Origin::default(), |all: Origin, at: usize| all.or(self.variable(at)));
+                return (0..self.definitions.len()).fold(Origin::default(), |all, at| all.or(self.variable(at)));
             }
             Node::Charged(inner, _) | Node::Refunded(inner) => return self.origin(inner),
             Node::Path(path) => return self.path(path),
@@ -107,14 +105,14 @@ impl<'c, 'a> Analysis<'c, 'a> {
             Node::Call(call) => return self.call(call),
             Node::List(items) => return self.collection(items.iter()),
             Node::Map(entries) => {
-                entries.iter().for_each(|entry: &'c (Node<'a>, Item<'a>)| self.consume(&entry.0));
-                return self.collection(entries.iter().map(|entry: &'c (Node<'a>, Item<'a>)| &entry.1));
+                entries.iter().for_each(|entry| self.consume(&entry.0));
+                return self.collection(entries.iter().map(|entry| &entry.1));
             }
             Node::Loop(comprehension) => return self.comprehension(comprehension),
             Node::OptMap { operands, local, .. } | Node::Bind { operands, local } => {
-                let target: Origin = self.origin(&operands[0]);
+                let target = self.origin(&operands[0]);
                 self.locals.push((local, target));
-                let result: Origin = self.origin(&operands[1]);
+                let result = self.origin(&operands[1]);
                 self.locals.pop();
                 return result;
             }
@@ -123,21 +121,21 @@ impl<'c, 'a> Analysis<'c, 'a> {
     }
 
     fn any_of(&mut self, nodes: &'c [Node<'a>]) -> Origin {
-        nodes.iter().fold(Origin::default(), |all: Origin, node: &'c Node<'a>| all.or(self.origin(node)))
+        nodes.iter().fold(Origin::default(), |all, node| all.or(self.origin(node)))
     }
 
     fn variable(&mut self, position: usize) -> Origin {
         if let Some(known) = &self.variables[position] {
             return known.clone();
         }
-        let outer: Vec<(&'c str, Origin)> = std::mem::take(&mut self.locals);
-        let origin: Origin = self.origin(&self.definitions[position]);
+        let outer = std::mem::take(&mut self.locals);
+        let origin = self.origin(&self.definitions[position]);
         self.locals = outer;
         self.variables[position].insert(origin).clone()
     }
 
     fn path(&mut self, path: &'c Path<'a>) -> Origin {
-        let mut origin: Origin = self.origin(&path.base);
+        let mut origin = self.origin(&path.base);
         for step in &path.steps {
             origin = match &step.key {
                 Key::Field(name) => self.places.descend(origin, Some(name)),
@@ -154,26 +152,22 @@ impl<'c, 'a> Analysis<'c, 'a> {
     }
 
     fn consume(&mut self, node: &'c Node<'a>) {
-        let origin: Origin = self.origin(node);
+        let origin = self.origin(node);
         self.places.keep_whole(&origin);
     }
 
     /// Notes that a value's size is read, and returns its origin.
     fn measure(&mut self, node: &'c Node<'a>) -> Origin {
-        let origin: Origin = self.origin(node);
+        let origin = self.origin(node);
         self.places.descend(origin.clone(), None);
         origin
     }
 
     fn compare(&mut self, operands: &'c [Node<'a>; 2]) {
-        let is_flat = |node: &Node<'_>| -> bool {
-            matches!(node, Node::Constant(constant) if constant.items().is_empty() && constant.entries().is_empty())
-        };
+        let is_flat = |node: &Node<'_>| matches!(node, Node::Constant(constant) if constant.items().is_empty() && constant.entries().is_empty());
         // Against a constant with nothing inside, only the size can matter: to the answer, and to the cost.
-        let by_size: bool = operands.iter().any(is_flat);
-        operands
-            .iter()
-            .for_each(|node: &'c Node<'a>| if by_size { _ = self.measure(node) } else { self.consume(node) });
+        let by_size = operands.iter().any(is_flat);
+        operands.iter().for_each(|node| if by_size { _ = self.measure(node) } else { self.consume(node) });
     }
 
     fn call(&mut self, call: &'c Call<'a>) -> Origin {
@@ -187,13 +181,13 @@ impl<'c, 'a> Analysis<'c, 'a> {
             ("type" | "hasValue", [arg]) => _ = self.origin(arg),
             ("size", [arg]) => _ = self.measure(arg),
             // A result that is part of an argument kept whole needs no more keeping.
-            (_, args) => args.iter().for_each(|arg: &'c Node<'a>| self.consume(arg)),
+            (_, args) => args.iter().for_each(|arg| self.consume(arg)),
         }
         Origin::default()
     }
 
     fn collection(&mut self, items: impl Iterator<Item = &'c Item<'a>>) -> Origin {
-        let mut members: Origin = Origin::default();
+        let mut members = Origin::default();
         for item in items {
             // An error text shows a `?` item that is no optional.
             if item.optional { self.consume(&item.value) } else { members = members.or(self.origin(&item.value)) }
@@ -202,13 +196,13 @@ impl<'c, 'a> Analysis<'c, 'a> {
     }
 
     fn comprehension(&mut self, comprehension: &'c Loop<'a>) -> Origin {
-        let range: Origin = self.origin(&comprehension.range);
-        let member: Origin = self.places.descend(range, None);
-        let outer: usize = self.locals.len();
-        self.locals.extend(comprehension.position.as_deref().map(|name: &'c str| (name, Origin::default())));
+        let range = self.origin(&comprehension.range);
+        let member = self.places.descend(range, None);
+        let outer = self.locals.len();
+        self.locals.extend(comprehension.position.as_deref().map(|name| (name, Origin::default())));
         self.locals.push((&comprehension.member, member));
-        comprehension.filter.iter().for_each(|filter: &'c Node<'a>| _ = self.origin(filter));
-        let body: Origin = self.origin(&comprehension.body);
+        comprehension.filter.iter().for_each(|filter| _ = self.origin(filter));
+        let body = self.origin(&comprehension.body);
         self.locals.truncate(outer);
         match comprehension.kind {
             LoopKind::All | LoopKind::Exists | LoopKind::ExistsOne => Origin::default(),

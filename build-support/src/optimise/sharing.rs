@@ -6,8 +6,8 @@
 use std::collections::{BTreeSet, HashMap};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use crate::functions::{Overload, Type, table};
-use crate::lower::ir::{Input, Item, Key, Node, Policy, Step};
+use crate::functions::{Type, table};
+use crate::lower::ir::{Input, Key, Node, Policy, Step};
 
 /// Looking a result up costs about as much as one operation, so sharing pays from two on.
 const MIN_WEIGHT: usize = 2;
@@ -20,15 +20,14 @@ pub(crate) struct Shared<'a> {
 }
 
 pub(super) fn share<'a>(policies: &mut [Policy<'a>]) -> Vec<Shared<'a>> {
-    let mut sharing: Sharing<'a> = Sharing::default();
-    let mut roots: Vec<&mut Node<'a>> =
-        policies.iter_mut().flat_map(|policy: &mut Policy<'a>| policy.code.iter_mut()).collect();
-    let outlines: Vec<Outline> = roots.iter_mut().map(|root: &mut &mut Node<'a>| sharing.outline(root)).collect();
-    outlines.iter().for_each(|outline: &Outline| sharing.count(outline, 1, &Outline::is_shareable));
+    let mut sharing = Sharing::default();
+    let mut roots: Vec<_> = policies.iter_mut().flat_map(|policy| policy.code.iter_mut()).collect();
+    let outlines: Vec<_> = roots.iter_mut().map(|root| sharing.outline(root)).collect();
+    outlines.iter().for_each(|outline| sharing.count(outline, 1, &Outline::is_shareable));
     for (root, outline) in roots.iter_mut().zip(&outlines) {
         sharing.replace(root, outline, &Node::Shared);
     }
-    let moved = sharing.shared.iter_mut().map(|shared: &mut Shared<'a>| &mut shared.node);
+    let moved = sharing.shared.iter_mut().map(|shared| &mut shared.node);
     moved.chain(roots).for_each(share_within_rounds);
     sharing.shared
 }
@@ -66,22 +65,18 @@ struct Sharing<'a> {
 
 impl<'a> Sharing<'a> {
     fn outline(&mut self, node: &mut Node<'a>) -> Outline {
-        let children: Vec<Outline> =
-            node.children_mut().into_iter().map(|child: &mut Node<'a>| self.outline(child)).collect();
-        let (label, fresh): (String, usize) = (label(node), self.classes.len());
-        let hashes: Vec<u64> = children.iter().map(|child: &Outline| child.hash).collect();
-        let hash: u64 = BuildHasherDefault::<DefaultHasher>::default().hash_one((&label, hashes));
-        let class: usize =
-            *self.classes.entry((label, children.iter().map(|child: &Outline| child.class).collect())).or_insert(fresh);
+        let children: Vec<_> = node.children_mut().into_iter().map(|child| self.outline(child)).collect();
+        let (label, fresh) = (label(node), self.classes.len());
+        let hashes: Vec<_> = children.iter().map(|child| child.hash).collect();
+        let hash = BuildHasherDefault::<DefaultHasher>::default().hash_one((&label, hashes));
+        let class = *self.classes.entry((label, children.iter().map(|child| child.class).collect())).or_insert(fresh);
 
-        let bound: Vec<&String> = bound_by(node);
-        let mut free_locals: BTreeSet<String> = BTreeSet::new();
+        let bound = bound_by(node);
+        let mut free_locals = BTreeSet::new();
         for (position, child) in children.iter().enumerate() {
-            free_locals.extend(
-                child.free_locals.iter().filter(|name: &&String| position == 0 || !bound.contains(name)).cloned(),
-            );
+            free_locals.extend(child.free_locals.iter().filter(|name| position == 0 || !bound.contains(name)).cloned());
         }
-        let (impure, makes_opaque, weight): (bool, bool, usize) = match &*node {
+        let (impure, makes_opaque, weight) = match &*node {
             Node::Local(local) => {
                 free_locals.insert(local.name.clone());
                 (false, false, 0)
@@ -93,18 +88,16 @@ impl<'a> Sharing<'a> {
                 (true, false, 0)
             }
             Node::Path(path) => (false, false, path.steps.len().max(1)),
-            Node::Call(call) => {
-                (false, call.overloads.iter().any(|it: &&Overload| matches!(it.result, Type::Opaque { .. })), 1)
-            }
+            Node::Call(call) => (false, call.overloads.iter().any(|it| matches!(it.result, Type::Opaque { .. })), 1),
             _ => (false, false, 1),
         };
         Outline {
             class,
             hash,
-            impure: impure || children.iter().any(|child: &Outline| child.impure),
+            impure: impure || children.iter().any(|child| child.impure),
             free_locals,
-            mutable: !node.is_test() && (makes_opaque || children.iter().any(|child: &Outline| child.mutable)),
-            weight: weight + children.iter().map(|child: &Outline| child.weight).sum::<usize>(),
+            mutable: !node.is_test() && (makes_opaque || children.iter().any(|child| child.mutable)),
+            weight: weight + children.iter().map(|child| child.weight).sum::<usize>(),
             repeats: matches!(node, Node::Loop(_)),
             children,
         }
@@ -113,7 +106,7 @@ impl<'a> Sharing<'a> {
     /// `times` is 2 for a node that runs many times for one run of what is around it.
     fn count(&mut self, outline: &Outline, mut times: usize, fits: &dyn Fn(&Outline) -> bool) {
         if fits(outline) {
-            let uses: &mut usize = self.uses.entry(outline.class).or_default();
+            let uses = self.uses.entry(outline.class).or_default();
             *uses += times;
             // Its parts run once, however often it is used.
             if *uses > times {
@@ -134,9 +127,9 @@ impl<'a> Sharing<'a> {
         for (child, of) in node.children_mut().into_iter().zip(&outline.children) {
             self.replace(child, of, refer);
         }
-        if self.uses.get(&outline.class).is_some_and(|uses: &usize| *uses > 1) {
+        if self.uses.get(&outline.class).is_some_and(|uses| *uses > 1) {
             self.moved.insert(outline.class, self.shared.len());
-            let node: Node<'a> = std::mem::replace(node, refer(self.shared.len()));
+            let node = std::mem::replace(node, refer(self.shared.len()));
             self.shared.push(Shared { hash: outline.hash, node });
         }
     }
@@ -145,24 +138,24 @@ impl<'a> Sharing<'a> {
 /// Fills `Loop::invariants` of every loop in a node, outermost first.
 fn share_within_rounds<'a>(node: &mut Node<'a>) {
     if let Node::Loop(it) = node {
-        let name: String = it.member.clone();
+        let name = it.member.clone();
         // Where the name is bound again, equal nodes may differ in what it means.
         if !binds(&mut it.body, &name) {
-            let mut sharing: Sharing<'a> = Sharing::default();
-            let outline: Outline = sharing.outline(&mut it.body);
-            let fits = |of: &Outline| -> bool {
+            let mut sharing = Sharing::default();
+            let outline = sharing.outline(&mut it.body);
+            let fits = |of: &Outline| {
                 !of.impure && !of.mutable && of.weight >= MIN_WEIGHT && of.free_locals.iter().eq([&name])
             };
             sharing.count(&outline, 1, &fits);
-            sharing.replace(&mut it.body, &outline, &|position: usize| Node::Invariant(name.clone(), position));
-            it.invariants = sharing.shared.into_iter().map(|shared: Shared<'a>| shared.node).collect();
+            sharing.replace(&mut it.body, &outline, &|position| Node::Invariant(name.clone(), position));
+            it.invariants = sharing.shared.into_iter().map(|shared| shared.node).collect();
         }
     }
     node.children_mut().into_iter().for_each(share_within_rounds);
 }
 
 fn binds(node: &mut Node<'_>, name: &String) -> bool {
-    bound_by(node).contains(&name) || node.children_mut().into_iter().any(|child: &mut Node<'_>| binds(child, name))
+    bound_by(node).contains(&name) || node.children_mut().into_iter().any(|child| binds(child, name))
 }
 
 /// A node's own variables. They are bound in all its children but the first.
@@ -199,22 +192,19 @@ fn label(node: &Node<'_>) -> String {
         Node::OrElse { unwrap, .. } => format!("else {unwrap}"),
         Node::Bind { local, .. } => format!("bind {local}"),
         Node::OptMap { local, flat, .. } => format!("optMap {local} {flat}"),
-        Node::List(items) => format!("list {:?}", flags(&mut items.iter().map(|item: &Item<'_>| item.optional))),
+        Node::List(items) => format!("list {:?}", flags(&mut items.iter().map(|item| item.optional))),
         Node::Map(entries) => {
-            format!("map {:?}", flags(&mut entries.iter().map(|entry: &(Node<'_>, Item<'_>)| entry.1.optional)))
+            format!("map {:?}", flags(&mut entries.iter().map(|entry| entry.1.optional)))
         }
         Node::Loop(it) => format!("loop {:?}", (it.kind, &it.position, &it.member)),
         Node::Call(call) => {
-            let rows: Vec<Option<usize>> =
-                call.overloads.iter().map(|row: &&Overload| table().element_offset(row)).collect();
+            let rows: Vec<_> = call.overloads.iter().map(|row| table().element_offset(row)).collect();
             format!("call {:?}", (rows, call.pattern, call.cost, call.stops_early))
         }
         Node::Path(path) => {
-            let step = |step: &Step<'_>| -> String {
-                match &step.key {
-                    Key::Field(name) => format!("{} {name:?}", step.optional),
-                    Key::Computed { decoded, .. } => format!("{} {decoded}", step.optional),
-                }
+            let step = |step: &Step<'_>| match &step.key {
+                Key::Field(name) => format!("{} {name:?}", step.optional),
+                Key::Computed { decoded, .. } => format!("{} {decoded}", step.optional),
             };
             format!(
                 "path {:?}",

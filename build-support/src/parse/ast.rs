@@ -116,10 +116,8 @@ impl Expr {
             ExprKind::And(left, right) | ExprKind::Or(left, right) => vec![left, right],
             ExprKind::Conditional { condition, then, otherwise } => vec![condition, then, otherwise],
             ExprKind::Call { target, args, .. } => target.as_deref().into_iter().chain(args).collect(),
-            ExprKind::List(items) => items.iter().map(|item: &Item| &item.value).collect(),
-            ExprKind::Map(entries) => {
-                entries.iter().flat_map(|(key, item): &(Expr, Item)| [key, &item.value]).collect()
-            }
+            ExprKind::List(items) => items.iter().map(|item| &item.value).collect(),
+            ExprKind::Map(entries) => entries.iter().flat_map(|(key, item)| [key, &item.value]).collect(),
             ExprKind::Loop(each) => [&each.range].into_iter().chain(&each.filter).chain([&each.body]).collect(),
             ExprKind::OptMap { target, body, .. } => vec![target, body],
         }

@@ -32,12 +32,12 @@ struct Converter<'a> {
 
 impl Converter<'_> {
     fn node(&mut self, node: IdedExpr, within: RightOperands) -> Result<Expr, Mistake> {
-        let (first, last): (u32, u32) = self.offsets.offset_for(node.id).unwrap_or_default();
-        let given: Range<usize> = first as usize..last as usize + 1;
+        let (first, last) = self.offsets.offset_for(node.id).unwrap_or_default();
+        let given = first as usize..last as usize + 1;
         if self.layout.depth(given.start) + within.relations.max(within.arithmetic) >= MAX_DEPTH {
             return Err(too_deep(&given));
         }
-        let (kind, token): (ExprKind, Range<usize>) = match node.expr {
+        let (kind, token) = match node.expr {
             source::Expr::Literal(value) => self.literal(value, given.clone()),
             source::Expr::Ident(name) => (ExprKind::Ident(name), given.clone()),
             source::Expr::Select(select) => self.select(*select.operand, select.field, false, &given, within)?,
@@ -45,7 +45,7 @@ impl Converter<'_> {
             source::Expr::List(list) => (self.list(list, within)?, given.clone()),
             source::Expr::Map(map) => (self.map(map.entries, within)?, given.clone()),
             source::Expr::Struct(message) => {
-                let span: Range<usize> = self.layout.balance(given.clone(), given.start);
+                let span = self.layout.balance(given.clone(), given.start);
                 return Err(Mistake::new(&span, format!("cannot build a message of type `{}`", message.type_name))
                     .help("write a plain value, or a map with quoted keys"));
             }
@@ -54,17 +54,15 @@ impl Converter<'_> {
             }
         };
         self.next_id += 1;
-        let mut expr: Expr = Expr { id: self.next_id, span: given.clone(), token, kind };
-        let parts = expr.children().into_iter().map(|child: &Expr| &child.span).chain([&expr.token]);
-        let hull: Range<usize> = parts.fold(given.clone(), |hull: Range<usize>, part: &Range<usize>| {
-            hull.start.min(part.start)..hull.end.max(part.end)
-        });
+        let mut expr = Expr { id: self.next_id, span: given.clone(), token, kind };
+        let parts = expr.children().into_iter().map(|child| &child.span).chain([&expr.token]);
+        let hull = parts.fold(given.clone(), |hull, part| hull.start.min(part.start)..hull.end.max(part.end));
         expr.span = self.layout.balance(hull, given.start);
         Ok(expr)
     }
 
     fn literal(&self, value: LiteralValue, mut token: Range<usize>) -> (ExprKind, Range<usize>) {
-        let literal: Literal = match value {
+        let literal = match value {
             LiteralValue::Null => Literal::Null,
             LiteralValue::Boolean(value) => Literal::Bool(value.into_inner()),
             LiteralValue::Int(value) => Literal::Int(value.into_inner()),
@@ -87,7 +85,7 @@ impl Converter<'_> {
         dot: &Range<usize>,
         within: RightOperands,
     ) -> Result<(ExprKind, Range<usize>), Mistake> {
-        let token: Range<usize> = self.layout.name_after(dot.start, &field);
+        let token = self.layout.name_after(dot.start, &field);
         Ok((ExprKind::Select { operand: Box::new(self.node(operand, within)?), field, optional }, token))
     }
 
@@ -104,37 +102,37 @@ impl Converter<'_> {
         {
             return self.select(std::mem::take(operand), field.inner().to_owned(), true, given, within);
         }
-        let target: Option<Expr> = target.map(|target: Box<IdedExpr>| self.node(*target, within)).transpose()?;
-        let right: RightOperands = RightOperands {
+        let target = target.map(|target| self.node(*target, within)).transpose()?;
+        let right = RightOperands {
             relations: within.relations + usize::from(RELATIONS.contains(&function.as_str())),
             arithmetic: within.arithmetic + usize::from(ARITHMETIC.contains(&function.as_str())),
         };
-        let mut operands: Vec<Expr> = Vec::with_capacity(args.len());
+        let mut operands = Vec::with_capacity(args.len());
         for argument in args {
             operands.push(self.node(argument, if operands.is_empty() { within } else { right })?);
         }
-        if function.chars().all(|c: char| c.is_ascii_alphanumeric() || matches!(c, '_' | '.')) {
-            let token: Range<usize> = self.layout.name_before(given.start, &function);
+        if function.chars().all(|c| c.is_ascii_alphanumeric() || matches!(c, '_' | '.')) {
+            let token = self.layout.name_before(given.start, &function);
             return Ok((macros::recognise(function, target, operands)?, token));
         }
         Ok((operator(function, operands), given.clone()))
     }
 
     fn list(&mut self, list: source::ListExpr, within: RightOperands) -> Result<ExprKind, Mistake> {
-        let mut items: Vec<Item> = Vec::with_capacity(list.elements.len());
+        let mut items = Vec::with_capacity(list.elements.len());
         for element in list.elements {
-            let optional: bool = list.optional_indices.binary_search(&items.len()).is_ok();
+            let optional = list.optional_indices.binary_search(&items.len()).is_ok();
             items.push(Item { value: self.node(element, within)?, optional });
         }
         Ok(ExprKind::List(items))
     }
 
     fn map(&mut self, entries: Vec<IdedEntryExpr>, within: RightOperands) -> Result<ExprKind, Mistake> {
-        let mut pairs: Vec<(Expr, Item)> = Vec::with_capacity(entries.len());
+        let mut pairs = Vec::with_capacity(entries.len());
         for entry in entries {
             // The other kind of entry occurs only in message literals.
             if let EntryExpr::MapEntry(entry) = entry.expr {
-                let key: Expr = self.node(entry.key, within)?;
+                let key = self.node(entry.key, within)?;
                 pairs.push((key, Item { value: self.node(entry.value, within)?, optional: entry.optional }));
             }
         }
@@ -143,7 +141,7 @@ impl Converter<'_> {
 }
 
 fn operator(function: String, operands: Vec<Expr>) -> ExprKind {
-    let operands: Vec<Expr> = match <[Expr; 3]>::try_from(operands) {
+    let operands = match <[Expr; 3]>::try_from(operands) {
         Ok(three) => {
             let [condition, then, otherwise] = three.map(Box::new);
             return ExprKind::Conditional { condition, then, otherwise };

@@ -11,8 +11,8 @@ pub(super) struct Layout {
 
 impl Layout {
     pub(super) fn new(source: &str) -> Layout {
-        let masked: Vec<u8> = mask(source.as_bytes());
-        let mut depths: Vec<usize> = vec![0];
+        let masked = mask(source.as_bytes());
+        let mut depths = vec![0];
         let mut depth: usize = 0;
         for byte in &masked {
             match byte {
@@ -31,18 +31,18 @@ impl Layout {
 
     /// The first bracket that leaves `depth` of them open.
     pub(super) fn first_at_depth(&self, depth: usize) -> Option<usize> {
-        self.depths.iter().position(|open: &usize| *open == depth)?.checked_sub(1)
+        self.depths.iter().position(|open| *open == depth)?.checked_sub(1)
     }
 
     /// The innermost bracket that is never closed.
     pub(super) fn unclosed(&self) -> Option<usize> {
-        let open: usize = self.depth(self.masked.len());
-        self.depths.iter().rposition(|depth: &usize| *depth < open)
+        let open = self.depth(self.masked.len());
+        self.depths.iter().rposition(|depth| *depth < open)
     }
 
     /// Widens `span` until it takes in both halves of each bracket opened deeper than `anchor`.
     pub(super) fn balance(&self, mut span: Range<usize>, anchor: usize) -> Range<usize> {
-        let depth: usize = self.depth(anchor);
+        let depth = self.depth(anchor);
         while span.start > 0 && self.depth(span.start) > depth {
             span.start -= 1;
         }
@@ -54,27 +54,27 @@ impl Layout {
 
     /// The end of the last token before `offset`.
     pub(super) fn end_before(&self, offset: usize) -> usize {
-        let before: &[u8] = self.masked.get(..offset).unwrap_or(&self.masked);
+        let before = self.masked.get(..offset).unwrap_or(&self.masked);
         before.trim_ascii_end().len()
     }
 
     /// The name that ends last before `offset`.
     pub(super) fn name_before(&self, offset: usize, name: &str) -> Range<usize> {
-        let end: usize = self.end_before(offset);
+        let end = self.end_before(offset);
         end.saturating_sub(name.trim_start_matches('.').len())..end
     }
 
     /// The field name that follows the dot at `offset`.
     pub(super) fn name_after(&self, offset: usize, name: &str) -> Range<usize> {
-        let after: &[u8] = self.masked.get(offset..).unwrap_or_default();
-        let start: usize = offset + after.iter().position(is_word).unwrap_or(0);
+        let after = self.masked.get(offset..).unwrap_or_default();
+        let start = offset + after.iter().position(is_word).unwrap_or(0);
         start..start + name.len()
     }
 
     /// The word, number or string that starts at `offset`; empty if something else does.
     pub(super) fn word_at(&self, offset: usize) -> Range<usize> {
-        let after: &[u8] = self.masked.get(offset..).unwrap_or_default();
-        offset..offset + after.iter().take_while(|byte: &&u8| is_word(byte) || **byte == b'"').count()
+        let after = self.masked.get(offset..).unwrap_or_default();
+        offset..offset + after.iter().take_while(|byte| is_word(byte) || **byte == b'"').count()
     }
 }
 
@@ -83,10 +83,10 @@ fn is_word(byte: &u8) -> bool {
 }
 
 fn mask(source: &[u8]) -> Vec<u8> {
-    let mut masked: Vec<u8> = Vec::with_capacity(source.len());
+    let mut masked = Vec::with_capacity(source.len());
     while let Some(rest @ [first, ..]) = source.get(masked.len()..) {
         let (length, fill): (usize, u8) = match rest {
-            [b'/', b'/', ..] => (rest.iter().take_while(|byte: &&u8| **byte != b'\n').count(), b' '),
+            [b'/', b'/', ..] => (rest.iter().take_while(|byte| **byte != b'\n').count(), b' '),
             [b'"' | b'\'', ..] => (string_length(rest, *first, matches!(masked.last(), Some(b'r' | b'R'))), b'"'),
             _ => (1, *first),
         };
@@ -97,9 +97,9 @@ fn mask(source: &[u8]) -> Vec<u8> {
 
 /// The length of the string literal that `text` starts with, or of as much of it as there is.
 fn string_length(text: &[u8], quote: u8, raw: bool) -> usize {
-    let triple: bool = text.starts_with(&[quote; 3]);
+    let triple = text.starts_with(&[quote; 3]);
     let delimiter: &[u8] = if triple { &[quote; 3] } else { &[quote] };
-    let mut length: usize = delimiter.len();
+    let mut length = delimiter.len();
     while let Some(rest @ [first, ..]) = text.get(length..) {
         match first {
             _ if rest.starts_with(delimiter) => return length + delimiter.len(),

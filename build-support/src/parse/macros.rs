@@ -26,7 +26,7 @@ const LOOPS: &[(&str, LoopKind, usize, bool)] = &[
 
 /// The names of all macros.
 pub(crate) fn names() -> impl Iterator<Item = &'static str> {
-    LOOPS.iter().map(|row: &(&str, LoopKind, usize, bool)| row.0).chain(["has", "optMap", "optFlatMap"])
+    LOOPS.iter().map(|row| row.0).chain(["has", "optMap", "optFlatMap"])
 }
 
 /// How the macro `name` is written, if there is one.
@@ -36,18 +36,17 @@ pub(crate) fn usage(name: &str) -> Option<String> {
         "optMap" | "optFlatMap" => return Some(format!("optional.{name}(x, expression)")),
         _ => {}
     }
-    let &(_, _, variables, _) = LOOPS.iter().find(|row: &&(&str, LoopKind, usize, bool)| row.0 == name)?;
+    let &(_, _, variables, _) = LOOPS.iter().find(|row| row.0 == name)?;
     Some(format!("list.{name}({}, expression)", if variables == 1 { "x" } else { "i, x" }))
 }
 
 /// The macro that this call spells, or else the call.
 pub(super) fn recognise(function: String, target: Option<Expr>, mut args: Vec<Expr>) -> Result<ExprKind, Mistake> {
-    let count: usize = args.len();
-    let comprehension: Option<&(&str, LoopKind, usize, bool)> =
-        LOOPS.iter().find(|&&(name, _, variables, filters): &&(&str, LoopKind, usize, bool)| {
-            name == function && (count == variables + 1 || (filters && count == variables + 2))
-        });
-    let last: Option<Expr> = args.pop();
+    let count = args.len();
+    let comprehension = LOOPS.iter().find(|&&(name, _, variables, filters)| {
+        name == function && (count == variables + 1 || (filters && count == variables + 2))
+    });
+    let last = args.pop();
     match (function.as_str(), target, last, comprehension) {
         ("has", None, Some(argument), _) if count == 1 => presence_test(argument),
         ("optMap" | "optFlatMap", Some(target), Some(body), _) if count == 2 => Ok(ExprKind::OptMap {
@@ -57,10 +56,10 @@ pub(super) fn recognise(function: String, target: Option<Expr>, mut args: Vec<Ex
             flat: function == "optFlatMap",
         }),
         (_, Some(range), Some(body), Some(&(_, kind, variables, _))) => {
-            let filter: Option<Expr> = if args.len() > variables { args.pop() } else { None };
-            let mut names: Vec<String> = loop_variables(&args)?;
-            let second_variable: Option<String> = if variables == 2 { names.pop() } else { None };
-            let variable: String = names.pop().unwrap_or_default();
+            let filter = if args.len() > variables { args.pop() } else { None };
+            let mut names = loop_variables(&args)?;
+            let second_variable = if variables == 2 { names.pop() } else { None };
+            let variable = names.pop().unwrap_or_default();
             Ok(ExprKind::Loop(Box::new(Loop { kind, range, variable, second_variable, filter, body })))
         }
         (_, target, last, _) => {
@@ -71,7 +70,7 @@ pub(super) fn recognise(function: String, target: Option<Expr>, mut args: Vec<Ex
 }
 
 fn presence_test(argument: Expr) -> Result<ExprKind, Mistake> {
-    let help: &str = match argument.kind {
+    let help = match argument.kind {
         // cel-go holds a presence test as a selection, so `has(has(a.b))` is `has(a.b)`.
         ExprKind::Select { operand, field, optional: false } | ExprKind::Has { operand, field } => {
             return Ok(ExprKind::Has { operand, field });
@@ -84,9 +83,9 @@ fn presence_test(argument: Expr) -> Result<ExprKind, Mistake> {
 }
 
 fn loop_variables(args: &[Expr]) -> Result<Vec<String>, Mistake> {
-    let mut names: Vec<String> = Vec::new();
+    let mut names = Vec::new();
     for argument in args {
-        let name: String = simple_name(argument)?;
+        let name = simple_name(argument)?;
         if name == ACCUMULATOR {
             return Err(Mistake::new(&argument.span, format!("`{name}` is reserved for the macro's own use")));
         }

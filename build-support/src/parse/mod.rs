@@ -19,7 +19,7 @@ use self::layout::Layout;
 pub(crate) use self::mistake::Mistake;
 use crate::check::checked::Expressions;
 use crate::diagnostic::{Code, Diagnostics};
-use crate::load::{Policy, Source};
+use crate::load::Policy;
 
 /// cel-go's limit on the length of an expression, in code points.
 const MAX_LENGTH: usize = 100_000;
@@ -28,8 +28,8 @@ const MAX_DEPTH: usize = 250;
 
 /// Parses each expression of a policy. One that is not CEL is reported, and is `None`.
 pub(crate) fn parse(policy: &Policy, diagnostics: &mut Diagnostics) -> Expressions<Option<Expr>> {
-    Expressions::sources(policy).map(|source: &Source| {
-        expression(&source.text).map_err(|mistake: Mistake| diagnostics.push(mistake.at(source, Code::Syntax))).ok()
+    Expressions::sources(policy).map(|source| {
+        expression(&source.text).map_err(|mistake| diagnostics.push(mistake.at(source, Code::Syntax))).ok()
     })
 }
 
@@ -39,13 +39,12 @@ pub(crate) fn expression(source: &str) -> Result<Expr, Mistake> {
         return Err(Mistake::new(&(start..start + 1), format!("the expression is over {MAX_LENGTH} characters long"))
             .help("move parts of it into `spec.variables`, or its data into params"));
     }
-    let layout: Layout = Layout::new(source);
+    let layout = Layout::new(source);
     if let Some(bracket) = layout.first_at_depth(MAX_DEPTH) {
         return Err(too_deep(&(bracket..bracket + 1)));
     }
     // An empty environment has no macros. The crate's limit does not count the outermost level.
-    let parser: cel::parser::Parser =
-        cel::Env::default().parser().enable_optional_syntax(true).max_recursion_depth(MAX_DEPTH as u16 - 1);
+    let parser = cel::Env::default().parser().enable_optional_syntax(true).max_recursion_depth(MAX_DEPTH as u16 - 1);
     match parser.parse_with_source_info(source) {
         Ok((root, offsets)) => convert::convert(root, &offsets, &layout),
         Err(failure) => Err(syntax_error::explain(&failure.errors, source, &layout)),

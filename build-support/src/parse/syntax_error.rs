@@ -1,7 +1,5 @@
 //! Puts the parser's first error into words for a policy's author.
 
-use std::ops::Range;
-
 use cel::ParseError;
 
 use super::layout::Layout;
@@ -11,19 +9,19 @@ const ESCAPES: &str = "close it on the same line, and double any backslash that 
                        or use a raw string (`r'\\d'`)";
 
 pub(super) fn explain(errors: &[ParseError], source: &str, layout: &Layout) -> Mistake {
-    if errors.iter().any(|error: &ParseError| error.msg.contains("Recursion limit of")) {
+    if errors.iter().any(|error| error.msg.contains("Recursion limit of")) {
         return too_deep(&(0..source.len()));
     }
     let Some(error) = errors.first() else { return Mistake::new(&(0..source.len()), "this is not CEL") };
-    let start: usize = offset(source, error.pos);
-    let Some(first) = source.get(start..).and_then(|rest: &str| rest.chars().next()) else {
+    let start = offset(source, error.pos);
+    let Some(first) = source.get(start..).and_then(|rest| rest.chars().next()) else {
         return ends_too_soon(source, layout);
     };
-    let word: Range<usize> = layout.word_at(start);
-    let span: Range<usize> = if word.is_empty() { start..start + first.len_utf8() } else { word };
-    let text: &str = source.get(span.clone()).unwrap_or_default();
+    let word = layout.word_at(start);
+    let span = if word.is_empty() { start..start + first.len_utf8() } else { word };
+    let text = source.get(span.clone()).unwrap_or_default();
     // The parser's errors are text only, so their opening words are all that tells their kinds apart.
-    let opens = |words: &str| error.msg.starts_with(words);
+    let opens = |words| error.msg.starts_with(words);
     if opens("Syntax error: token recognition") && matches!(first, '\'' | '"') {
         Mistake::new(&span, "this string is not closed, or holds an unknown escape").help(ESCAPES)
     } else if opens("invalid string") {
@@ -72,8 +70,8 @@ fn instead_of(token: &str) -> Option<&'static str> {
 
 /// The byte at a line and column, which count from one and in characters.
 fn offset(source: &str, (line, column): (isize, isize)) -> usize {
-    let before = |position: isize| usize::try_from(position).unwrap_or(0).saturating_sub(1);
+    let before = |position| usize::try_from(position).unwrap_or(0).saturating_sub(1);
     let start: usize = source.split_inclusive('\n').take(before(line)).map(str::len).sum();
-    let rest: &str = source.get(start..).unwrap_or_default();
+    let rest = source.get(start..).unwrap_or_default();
     start + rest.chars().take(before(column)).map(char::len_utf8).sum::<usize>()
 }

@@ -117,7 +117,7 @@ fn nesting_stops_where_cel_go_stops() {
             ("c ? 1 : ", "", 249),
             ("1 + (", ")", 124),
         ] {
-            let nested = |times: usize| expression(&format!("{}a{}", before.repeat(times), after.repeat(times)));
+            let nested = |times| expression(&format!("{}a{}", before.repeat(times), after.repeat(times)));
             assert!(nested(most).is_ok(), "{before}a{after}");
             for times in [most + 1, 600] {
                 assert!(nested(times).unwrap_err().message.contains("250 levels"), "{before}a{after} {times}");

@@ -5,13 +5,12 @@ use std::sync::Arc;
 use celadmit::__private::{Context, Operation};
 use celadmit_manifest::document::SourceFile;
 
-use super::ast::Span;
 use super::fields::{self, Host};
 use super::operations;
 use super::source::{Mistake, Source};
 use super::unit::Unit;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
-use crate::load::{Loaded, RegoFile};
+use crate::load::Loaded;
 
 pub(super) struct Admission<'a> {
     pub unit: Unit<'a>,
@@ -24,49 +23,47 @@ pub(super) struct Admission<'a> {
 }
 
 pub(super) fn check<'a>(cx: &Context<'a>, loaded: &Loaded, diagnostics: &mut Diagnostics) -> Option<Admission<'a>> {
-    let files: &[RegoFile] = Some(&loaded.modules[..]).filter(|files: &&[RegoFile]| !files.is_empty())?;
-    let sources: Vec<(Source, bool)> =
-        files.iter().map(|file: &RegoFile| (Source::File(Arc::clone(&file.source)), true)).collect();
-    let unit: Unit<'a> = Unit::compile(cx, sources, "kubernetes", diagnostics)?;
-    let deny: Option<usize> = unit.find(&["kubernetes", "admission", "deny"].map(String::from));
+    let files = Some(&loaded.modules[..]).filter(|files| !files.is_empty())?;
+    let sources: Vec<_> = files.iter().map(|file| (Source::File(Arc::clone(&file.source)), true)).collect();
+    let unit = Unit::compile(cx, sources, "kubernetes", diagnostics)?;
+    let deny = unit.find(&["kubernetes", "admission", "deny"].map(String::from));
     if let Some(entry) = deny {
         fields::check(&unit, entry, Host::Opa, &loaded.schemas, diagnostics);
     }
-    let enforced: Vec<usize> = unit.reached(deny.into_iter().collect());
-    let mut is_explained: bool = false;
-    for rule in (0..unit.rules.len()).filter(|rule: &usize| unit.rules[*rule].arity == 0) {
-        let Some((module, span)): Option<(usize, Span)> = unit.place(rule) else { continue };
-        let name: &str = unit.own_name(rule, module);
+    let enforced = unit.reached(deny.into_iter().collect());
+    let mut is_explained = false;
+    for rule in (0..unit.rules.len()).filter(|rule| unit.rules[*rule].arity == 0) {
+        let Some((module, span)) = unit.place(rule) else { continue };
+        let name = unit.own_name(rule, module);
         if (matches!(name, "deny" | "violation" | "warn" | "patch") || name.starts_with("deny_"))
             && !enforced.contains(&rule)
             && !files[module].is_for_tests
         {
-            let code: Code =
-                if matches!(name, "deny" | "violation") { Code::UnsupportedPolicy } else { Code::UnusedObject };
-            let mistake: Mistake = Mistake::new(code, &span, format!("{} would not be enforced", unit.rules[rule].name)).with_help(
+            let code = if matches!(name, "deny" | "violation") { Code::UnsupportedPolicy } else { Code::UnusedObject };
+            let mistake = Mistake::new(code, &span, format!("{} would not be enforced", unit.rules[rule].name)).with_help(
                 "a .rego file enforces only `deny` of `package kubernetes.admission`; Gatekeeper's Rego goes in a ConstraintTemplate",
             );
             diagnostics.push(unit.sources[module].diagnostic(mistake));
             is_explained |= code == Code::UnsupportedPolicy;
         }
     }
-    if let Some(file) = files.iter().find(|file: &&RegoFile| !file.is_for_tests)
+    if let Some(file) = files.iter().find(|file| !file.is_for_tests)
         && deny.is_none()
         && !is_explained
         && loaded.policies.is_empty()
         && loaded.templates.is_empty()
     {
-        let diagnostic: Diagnostic =
+        let diagnostic =
             Diagnostic::new(Code::NoPolicy, "no .rego file has a rule `deny` in `package kubernetes.admission`");
         diagnostics.push(diagnostic.in_file(&file.source.name));
     }
-    let entry: Option<(usize, Vec<Operation>)> = deny.map(|rule: usize| (rule, operations::of_rego(&unit, rule)));
+    let entry = deny.map(|rule| (rule, operations::of_rego(&unit, rule)));
     let names_subresources = entry.as_ref().is_some_and(|entry| check_subresources(&unit, entry, diagnostics));
     Some(Admission {
         unit,
         entry,
         names_subresources,
-        files: files.iter().map(|file: &RegoFile| Arc::clone(&file.source)).collect(),
+        files: files.iter().map(|file| Arc::clone(&file.source)).collect(),
     })
 }
 

@@ -156,7 +156,7 @@ impl Term {
         match &self.kind {
             Kind::Name(name) => Some(vec![name.clone()]),
             Kind::Ref(head, keys) => {
-                let keys = keys.iter().map(|key: &Term| key.text().map(String::from));
+                let keys = keys.iter().map(|key| key.text().map(String::from));
                 head.dotted()?.into_iter().map(Some).chain(keys).collect()
             }
             _ => None,
@@ -166,10 +166,10 @@ impl Term {
     /// Visits it and every term inside, also in comprehensions.
     pub fn walk(&self, visit: &mut dyn FnMut(&Term)) {
         visit(self);
-        self.parts().for_each(|part: &Term| part.walk(visit));
+        self.parts().for_each(|part| part.walk(visit));
         if let Kind::Comprehension(_, head, body) = &self.kind {
-            head.iter().for_each(|part: &Term| part.walk(visit));
-            body.iter().for_each(|literal: &Literal| literal.walk(visit));
+            head.iter().for_each(|part| part.walk(visit));
+            body.iter().for_each(|literal| literal.walk(visit));
         }
     }
 }
@@ -187,7 +187,7 @@ impl Literal {
 
     /// Visits every term inside, but for the targets of `with`.
     pub fn walk(&self, visit: &mut dyn FnMut(&Term)) {
-        let terms: Vec<&Term> = match &self.statement {
+        let terms = match &self.statement {
             Statement::Holds(term) => vec![term],
             Statement::Unify(left, right) | Statement::Assign(left, right) | Statement::Yields(left, right) => {
                 vec![left, right]
@@ -195,13 +195,10 @@ impl Literal {
             Statement::Declare(_) => Vec::new(),
             Statement::SomeIn(iteration) => iteration.terms(),
             Statement::Every(iteration, body) => {
-                body.iter().for_each(|literal: &Literal| literal.walk(visit));
+                body.iter().for_each(|literal| literal.walk(visit));
                 iteration.terms()
             }
         };
-        terms
-            .into_iter()
-            .chain(self.with.iter().map(|(_, value): &(Term, Term)| value))
-            .for_each(|term: &Term| term.walk(visit));
+        terms.into_iter().chain(self.with.iter().map(|(_, value)| value)).for_each(|term| term.walk(visit));
     }
 }

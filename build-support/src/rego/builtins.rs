@@ -183,5 +183,5 @@ pub(super) static BUILTINS: &[Builtin] = &[
 ];
 
 pub(super) fn find(name: &str) -> Option<&'static Builtin> {
-    BUILTINS.iter().find(|builtin: &&Builtin| builtin.name == name)
+    BUILTINS.iter().find(|builtin| builtin.name == name)
 }

@@ -35,35 +35,30 @@ pub(super) fn check<'a>(
     loaded: &'a Loaded,
     diagnostics: &mut Diagnostics,
 ) -> (Vec<Template<'a>>, Vec<&'a Value<'a>>) {
-    let mut embedded: Vec<&'a Value<'a>> = Vec::new();
-    let mut templates: Vec<Template<'a>> = Vec::new();
+    let mut embedded = Vec::new();
+    let mut templates = Vec::new();
     for source in &loaded.templates {
-        let value: &'a Value<'a> =
-            decode(&source.schema, &source.document, cx.arena(), diagnostics).unwrap_or(&Value::Null);
-        let has_pattern: bool = source.schema.to_string().contains(r#""pattern":""#);
-        let schema: Schema<'a> =
-            Schema { value, prunes: source.prunes, matches: has_pattern.then_some(rego::matches_pattern) };
+        let value = decode(&source.schema, &source.document, cx.arena(), diagnostics).unwrap_or(&Value::Null);
+        let has_pattern = source.schema.to_string().contains(r#""pattern":""#);
+        let schema = Schema { value, prunes: source.prunes, matches: has_pattern.then_some(rego::matches_pattern) };
         refusals::template::check(source, cx.arena(), diagnostics);
-        let mut constraints = loaded
-            .gatekeeper
-            .iter()
-            .filter(|object: &&Document| is_constraint(object) && object.kind() == source.kind)
-            .peekable();
+        let mut constraints =
+            loaded.gatekeeper.iter().filter(|object| is_constraint(object) && object.kind() == source.kind).peekable();
         if constraints.peek().is_none() && !source.is_for_tests {
-            let message: String = format!("template `{}` has no constraint", source.document.name());
-            let help: String = format!("it checks nothing until there is a {}, here or at run time", source.kind);
+            let message = format!("template `{}` has no constraint", source.document.name());
+            let help = format!("it checks nothing until there is a {}, here or at run time", source.kind);
             diagnostics.push(
                 Site::new(&source.document, "metadata.name").diagnostic(Code::MissingBinding, message).with_help(help),
             );
         }
         let (values, criteria): (Vec<&'a Value<'a>>, Vec<Criteria<'a>>) =
-            constraints.filter_map(|document: &Document| constraint(cx, document, schema, diagnostics)).unzip();
+            constraints.filter_map(|document| constraint(cx, document, schema, diagnostics)).unzip();
         embedded.extend(values);
-        let compiled: Option<(Engine<'a>, Vec<Operation>)> = engine(cx, loaded, source, diagnostics);
+        let compiled = engine(cx, loaded, source, diagnostics);
         if let Some((Engine::Rego(unit, entry), _)) = &compiled {
             fields::check(unit, *entry, Host::Gatekeeper(schema, &criteria), &loaded.schemas, diagnostics);
         }
-        templates.extend(compiled.map(|(engine, named): (Engine<'a>, Vec<Operation>)| Template {
+        templates.extend(compiled.map(|(engine, named)| Template {
             source,
             schema,
             operations: source.operations.clone().unwrap_or(named),
@@ -72,21 +67,21 @@ pub(super) fn check<'a>(
         }));
     }
     for document in &loaded.gatekeeper {
-        let kinds = loaded.templates.iter().map(|template: &load::Template| template.kind.as_str());
+        let kinds = loaded.templates.iter().map(|template| template.kind.as_str());
         if !is_constraint(document) {
             refusals::config::check(document, diagnostics);
             embedded.extend(decode(&document.value, document, cx.arena(), diagnostics));
-        } else if !kinds.clone().any(|kind: &str| kind == document.kind())
-            && !loaded.params.iter().any(|param: &Document| param.kind() == document.kind())
+        } else if !kinds.clone().any(|kind| kind == document.kind())
+            && !loaded.params.iter().any(|param| param.kind() == document.kind())
         {
-            let message: String =
+            let message =
                 format!("constraint `{}` is a {}, and no template here defines that", document.name(), document.kind());
-            let help: String = did_you_mean(document.kind(), kinds)
+            let help = did_you_mean(document.kind(), kinds)
                 .unwrap_or_else(|| "the constraint has no effect; add its template's file to the inputs".into());
             diagnostics.push(Site::new(document, "kind").diagnostic(Code::MissingPolicy, message).with_help(help));
         }
     }
-    templates.sort_by_key(|template: &Template<'a>| &template.source.kind);
+    templates.sort_by_key(|template| &template.source.kind);
     (templates, embedded)
 }
 
@@ -100,7 +95,7 @@ fn constraint<'a>(
     schema: Schema<'a>,
     diagnostics: &mut Diagnostics,
 ) -> Option<(&'a Value<'a>, Criteria<'a>)> {
-    let value: &'a Value<'a> = decode(&document.value, document, cx.arena(), diagnostics)?;
+    let value = decode(&document.value, document, cx.arena(), diagnostics)?;
     let Read { constraint, problems, .. } = rego::read_constraint(value, schema, cx.arena());
     let Slips { mut refused, accepted } = rego::find_slips(value);
     refused.extend(rego::find_refusals(value, schema, cx.arena()));
@@ -126,21 +121,20 @@ fn engine<'a>(
     template: &load::Template,
     diagnostics: &mut Diagnostics,
 ) -> Option<(Engine<'a>, Vec<Operation>)> {
-    let (modules, is_v1): (&[load::Source], bool) = match template.code.as_ref()? {
+    let (modules, is_v1) = match template.code.as_ref()? {
         TemplateCode::Rego { modules, is_v1 } => (modules, *is_v1),
         TemplateCode::Cel(position) => {
             return Some((Engine::Cel(*position), operations::of_cel(&loaded.policies[*position])));
         }
     };
-    let sources =
-        modules.iter().map(|module: &load::Source| (Source::Field(module.text.clone(), module.site.clone()), is_v1));
-    let unit: Unit<'a> = Unit::compile(cx, sources.collect(), "inventory", diagnostics)?;
+    let sources = modules.iter().map(|module| (Source::Field(module.text.clone(), module.site.clone()), is_v1));
+    let unit = Unit::compile(cx, sources.collect(), "inventory", diagnostics)?;
     refusals::modules::check(&unit.sources, is_v1, diagnostics);
     let Some(entry) = unit.find(&[&unit.packages.first()?[..], &["violation".into()]].concat()) else {
-        let mistake: Mistake = Mistake::new(Code::InvalidField, &(0..1), "the template's Rego has no rule `violation`");
+        let mistake = Mistake::new(Code::InvalidField, &(0..1), "the template's Rego has no rule `violation`");
         diagnostics.push(unit.sources.first()?.diagnostic(mistake));
         return None;
     };
-    let named: Vec<Operation> = operations::of_rego(&unit, entry);
+    let named = operations::of_rego(&unit, entry);
     Some((Engine::Rego(unit, entry), named))
 }

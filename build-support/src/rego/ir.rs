@@ -103,14 +103,14 @@ pub(super) enum Target {
 
 impl<'a> Rule<'a> {
     pub fn blocks(&self) -> impl Iterator<Item = &Block<'a>> {
-        self.definitions.iter().chain(&self.default).flat_map(|definition: &Definition<'a>| &definition.branches)
+        self.definitions.iter().chain(&self.default).flat_map(|definition| &definition.branches)
     }
 
     /// The rules and functions that it uses.
     pub fn uses(&self) -> Vec<usize> {
-        let mut used: Vec<usize> = Vec::new();
+        let mut used = Vec::new();
         for block in self.blocks() {
-            walk(block, &mut |step: &Step<'a>| {
+            walk(block, &mut |step| {
                 if let Step::Let(_, Op::Rule(_, rule, _)) = step {
                     used.push(*rule);
                 }
@@ -121,16 +121,14 @@ impl<'a> Rule<'a> {
 
     /// Whether its first result is its only one, so that there can be no conflict.
     pub fn is_decisive(&self) -> bool {
-        let blocks = || self.definitions.iter().flat_map(|definition: &Definition<'a>| &definition.branches);
+        let blocks = || self.definitions.iter().flat_map(|definition| &definition.branches);
         let constant = |block: &Block<'a>| match block.last() {
             Some(Step::Give(Atom::Constant(value))) => Some(*value),
             _ => None,
         };
-        let first: Option<Value<'a>> = blocks().next().and_then(constant);
-        let is_first = |block: &Block<'a>| {
-            first.zip(constant(block)).is_some_and(|(a, b): (Value<'a>, Value<'a>)| celadmit::rego::equal(&a, &b))
-        };
-        let scans: bool = blocks().flatten().any(|step: &Step<'a>| matches!(step, Step::Scan(_)));
+        let first = blocks().next().and_then(constant);
+        let is_first = |block| first.zip(constant(block)).is_some_and(|(a, b)| celadmit::rego::equal(&a, &b));
+        let scans = blocks().flatten().any(|step| matches!(step, Step::Scan(_)));
         self.form == Form::Single && ((self.definitions.len() <= 1 && !scans) || blocks().all(is_first))
     }
 }

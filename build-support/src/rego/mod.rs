@@ -37,7 +37,7 @@ pub(crate) struct Checked<'a> {
 
 /// `None` if there is nothing of the sort. Whatever is missing from the result has been reported.
 pub(crate) fn check<'a>(cx: &Context<'a>, loaded: &'a Loaded, diagnostics: &mut Diagnostics) -> Option<Checked<'a>> {
-    let (templates, embedded): (Vec<Template<'a>>, Vec<&'a Value<'a>>) = gatekeeper::check(cx, loaded, diagnostics);
-    let admission: Option<Admission<'a>> = admission::check(cx, loaded, diagnostics);
+    let (templates, embedded) = gatekeeper::check(cx, loaded, diagnostics);
+    let admission = admission::check(cx, loaded, diagnostics);
     (!templates.is_empty() || admission.is_some()).then_some(Checked { templates, admission, embedded })
 }

@@ -1,12 +1,12 @@
 //! The operations that code is for. Gatekeeper and OPA register for creates and updates. Code that names another in a string,
 //! other than to say `!=`, is for that too. The same strings tell whether OPA's rules are about a subresource.
 
-use celadmit::__private::{Operation, Value};
+use celadmit::__private::Operation;
 use celadmit::rego;
 
-use super::ir::{Atom, Op, Rule, Step, walk};
+use super::ir::{Atom, Op, Step, walk};
 use super::unit::Unit;
-use crate::load::{MatchCondition, Policy, Source, Validation, Variable};
+use crate::load::{Policy, Source};
 
 /// The kinds that only subresources have.
 const SUBRESOURCE_KINDS: [&str; 10] = [
@@ -37,7 +37,7 @@ pub(super) fn subresource_words<'a>(unit: &Unit<'a>, entry: usize) -> Vec<&'a st
 
 /// Those that a rule and all that it calls hold, but for operands of `!=`.
 fn strings<'a>(unit: &Unit<'a>, entry: usize) -> Vec<&'a str> {
-    let mut constants: Vec<Value<'a>> = Vec::new();
+    let mut constants = Vec::new();
     let mut note = |step: &Step<'a>| {
         let atoms: &[Atom<'a>] = match step {
             Step::Let(_, Op::Builtin(builtin, _)) if builtin.name == "neq" => &[],
@@ -47,44 +47,40 @@ fn strings<'a>(unit: &Unit<'a>, entry: usize) -> Vec<&'a str> {
             Step::Give(value) | Step::Put(_, value, _) => &[*value],
             _ => &[],
         };
-        constants.extend(
-            atoms
-                .iter()
-                .filter_map(|atom: &Atom<'a>| if let Atom::Constant(value) = atom { Some(*value) } else { None }),
-        );
+        constants
+            .extend(atoms.iter().filter_map(|atom| if let Atom::Constant(value) = atom { Some(*value) } else { None }));
     };
-    for rule in unit.reached(vec![entry]).into_iter().map(|rule: usize| -> &Rule<'a> { &unit.rules[rule] }) {
-        rule.blocks().for_each(|block: &Vec<Step<'a>>| walk(block, &mut note));
+    for rule in unit.reached(vec![entry]).into_iter().map(|rule| &unit.rules[rule]) {
+        rule.blocks().for_each(|block| walk(block, &mut note));
     }
-    let mut strings: Vec<&str> = Vec::new();
+    let mut strings = Vec::new();
     while let Some(value) = constants.pop() {
         strings.extend(value.as_str());
-        constants.extend(rego::members(&value).map(|(_, member): (Value<'a>, &Value<'a>)| *member));
-        constants.extend(value.entries().iter().map(|(key, _): &(Value<'a>, Value<'a>)| *key));
+        constants.extend(rego::members(&value).map(|(_, member)| *member));
+        constants.extend(value.entries().iter().map(|(key, _)| *key));
     }
     strings
 }
 
 pub(super) fn of_cel(policy: &Policy) -> Vec<Operation> {
-    let sources = (policy.match_conditions.iter().map(|of: &MatchCondition| &of.expression))
-        .chain(policy.variables.iter().map(|of: &Variable| &of.expression))
-        .chain(policy.validations.iter().map(|of: &Validation| &of.expression));
-    let mut strings: Vec<&str> = Vec::new();
+    let sources = (policy.match_conditions.iter().map(|of| &of.expression))
+        .chain(policy.variables.iter().map(|of| &of.expression))
+        .chain(policy.validations.iter().map(|of| &of.expression));
+    let mut strings = Vec::new();
     for Source { text, .. } in sources {
         let pieces = text.split(['"', '\'']);
-        let after_others =
-            pieces.clone().zip(pieces.skip(1)).filter(|(before, _): &(&str, &str)| !before.trim_end().ends_with("!="));
-        strings.extend(after_others.map(|(_, piece): (&str, &str)| piece));
+        let after_others = pieces.clone().zip(pieces.skip(1)).filter(|(before, _)| !before.trim_end().ends_with("!="));
+        strings.extend(after_others.map(|(_, piece)| piece));
     }
     named_in(&strings)
 }
 
 /// A pattern such as `^(UPDATE|DELETE)$` names it too, and a sentence does not.
 fn named_in(strings: &[&str]) -> Vec<Operation> {
-    let is_named = |operation: &Operation| -> bool {
-        (strings.iter().filter(|text: &&&str| !text.contains(' ')))
-            .flat_map(|text: &&str| text.split(|letter: char| !letter.is_alphanumeric() && letter != '_'))
-            .any(|word: &str| word == operation.as_str())
+    let is_named = |operation: &Operation| {
+        (strings.iter().filter(|text| !text.contains(' ')))
+            .flat_map(|text| text.split(|letter: char| !letter.is_alphanumeric() && letter != '_'))
+            .any(|word| word == operation.as_str())
     };
     let further = [Operation::Delete, Operation::Connect].into_iter().filter(is_named);
     [Operation::Create, Operation::Update].into_iter().chain(further).collect()

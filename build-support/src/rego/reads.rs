@@ -42,14 +42,14 @@ impl From<Origin> for Fact {
 
 /// What a rule reads of `input` and of `data`.
 pub(super) fn analyse(rules: &[Rule<'_>], entry: usize, reached: &[usize]) -> [Reads; 2] {
-    let mut has_with: bool = false;
-    for block in reached.iter().flat_map(|rule: &usize| rules[*rule].blocks()) {
-        walk(block, &mut |step: &Step<'_>| has_with |= matches!(step, Step::With(..)));
+    let mut has_with = false;
+    for block in reached.iter().flat_map(|rule| rules[*rule].blocks()) {
+        walk(block, &mut |step| has_with |= matches!(step, Step::With(..)));
     }
-    let mut analysis: Analysis<'_, '_> = Analysis { rules, places: Places::new(2), results: BTreeMap::new(), has_with };
-    let result: Fact = analysis.rule(entry, Vec::new());
+    let mut analysis = Analysis { rules, places: Places::new(2), results: BTreeMap::new(), has_with };
+    let result = analysis.rule(entry, Vec::new());
     analysis.places.keep_whole(&result.origin);
-    [INPUT, DATA].map(|root: usize| analysis.places.reads(root))
+    [INPUT, DATA].map(|root| analysis.places.reads(root))
 }
 
 struct Analysis<'r, 'a> {
@@ -64,15 +64,14 @@ struct Analysis<'r, 'a> {
 type Facts = BTreeMap<Var, Fact>;
 
 fn fact(atom: &Atom<'_>, facts: &Facts) -> Fact {
-    let texts = |values: &mut dyn Iterator<Item = &Value<'_>>| -> Texts {
-        values.map(|value: &Value<'_>| value.as_str().map(String::from)).collect()
-    };
+    let texts =
+        |values: &mut dyn Iterator<Item = &Value<'_>>| values.map(|value| value.as_str().map(String::from)).collect();
     match atom {
         Atom::Var(var) => facts.get(var).cloned().unwrap_or_default(),
         Atom::Constant(value) => Fact {
             origin: Origin::default(),
             texts: texts(&mut std::iter::once(value)),
-            member_texts: texts(&mut rego::members(value).map(|(_, member): (Value<'_>, &Value<'_>)| member)),
+            member_texts: texts(&mut rego::members(value).map(|(_, member)| member)),
         },
     }
 }
@@ -83,24 +82,24 @@ fn is_scalar(atom: &Atom<'_>) -> bool {
 
 impl<'a> Analysis<'_, 'a> {
     fn rule(&mut self, position: usize, arguments: Vec<Fact>) -> Fact {
-        let key: (usize, Vec<Fact>) = (position, arguments);
+        let key = (position, arguments);
         if let Some(known) = self.results.get(&key) {
             return known.clone();
         } else if self.results.len() > MAX_CALLS {
             self.places.keep_whole(&Origin::of(INPUT).or(Origin::of(DATA)));
             return Fact::default();
         }
-        let rule: &Rule<'a> = &self.rules[position];
-        let mut given: Vec<Fact> = Vec::new();
+        let rule = &self.rules[position];
+        let mut given = Vec::new();
         for block in rule.blocks() {
             given.push(self.block(block, &mut key.1.iter().cloned().enumerate().collect()));
         }
-        let origin: Origin = given.iter().fold(Origin::default(), |all: Origin, one: &Fact| all.or(one.origin.clone()));
+        let origin = given.iter().fold(Origin::default(), |all, one| all.or(one.origin.clone()));
         // Telling a conflict takes all of each value.
         if rule.form == Form::Single && !rule.is_decisive() {
             self.places.keep_whole(&origin);
         }
-        let result: Fact = match (rule.form, &given[..]) {
+        let result = match (rule.form, &given[..]) {
             (Form::Single, [only]) if !self.has_with => only.clone(),
             (Form::Single, _) => origin.into(),
             _ => self.holding(origin).into(),
@@ -114,7 +113,7 @@ impl<'a> Analysis<'_, 'a> {
         for step in block {
             match step {
                 Step::Let(var, op) => {
-                    let value: Fact = self.op(op, facts);
+                    let value = self.op(op, facts);
                     facts.insert(*var, value);
                 }
                 Step::Scan(scan) => self.scan(scan, facts),
@@ -127,21 +126,17 @@ impl<'a> Analysis<'_, 'a> {
                     self.block(inner, facts);
                 }
                 // With those kept whole, it does no harm to take later reads for reads of the real inputs.
-                Step::With(_, _, changes) => {
-                    changes.iter().for_each(|(_, value): &(_, Atom<'a>)| self.consume(value, facts))
-                }
+                Step::With(_, _, changes) => changes.iter().for_each(|(_, value)| self.consume(value, facts)),
                 Step::Give(value) => return fact(value, facts),
                 // Telling a conflict takes all of each value.
-                Step::Put(path, value, _) => {
-                    path.iter().chain([value]).for_each(|atom: &Atom<'a>| self.consume(atom, facts))
-                }
+                Step::Put(path, value, _) => path.iter().chain([value]).for_each(|atom| self.consume(atom, facts)),
             }
         }
         Fact::default()
     }
 
     fn holding(&mut self, members: Origin) -> Origin {
-        if std::iter::successors(Some(&members), |outer: &&Origin| outer.members.as_deref()).count() <= MAX_NESTING {
+        if std::iter::successors(Some(&members), |outer| outer.members.as_deref()).count() <= MAX_NESTING {
             return Origin::holding(members);
         }
         self.places.keep_whole(&members);
@@ -161,25 +156,24 @@ impl<'a> Analysis<'_, 'a> {
 
     /// Any member of a collection, in a use that shows how many there are of a set, or their order.
     fn exact_member(&mut self, collection: Origin) -> Origin {
-        collection.members.as_deref().into_iter().for_each(|members: &Origin| self.places.keep_whole(members));
+        collection.members.as_deref().into_iter().for_each(|members| self.places.keep_whole(members));
         self.places.descend(collection, None)
     }
 
     fn scan(&mut self, scan: &Scan<'a>, facts: &mut Facts) {
-        let Fact { origin, member_texts, .. }: Fact = fact(&scan.source, facts);
+        let Fact { origin, member_texts, .. } = fact(&scan.source, facts);
         // A set's key is its member, and only policies make sets.
         let mut key: Fact = origin.members.as_deref().cloned().unwrap_or_default().into();
         if let Atom::Constant(Value::Set(_)) = scan.source {
             key.texts.clone_from(&member_texts);
         }
-        let member: Origin =
-            if scan.is_ordered { self.exact_member(origin) } else { self.places.descend(origin, None) };
+        let member = if scan.is_ordered { self.exact_member(origin) } else { self.places.descend(origin, None) };
         facts.extend([(scan.key, key), (scan.value, Fact { origin: member, texts: member_texts, member_texts: None })]);
     }
 
     fn get(&mut self, collection: Fact, key: &Atom<'a>, facts: &Facts) -> Fact {
-        let origin: Origin = match fact(key, facts).texts {
-            Some(names) => names.iter().fold(Origin::default(), |all: Origin, name: &String| {
+        let origin = match fact(key, facts).texts {
+            Some(names) => names.iter().fold(Origin::default(), |all, name| {
                 all.or(self.places.descend(collection.origin.clone(), Some(name)))
             }),
             None if is_scalar(key) => self.places.descend(collection.origin, None),
@@ -195,9 +189,7 @@ impl<'a> Analysis<'_, 'a> {
         match op {
             Op::Input(_) => Origin::of(INPUT).into(),
             Op::Data(_) => Origin::of(DATA).into(),
-            Op::Rule(_, rule, arguments) => {
-                self.rule(*rule, arguments.iter().map(|atom: &Atom<'a>| fact(atom, facts)).collect())
-            }
+            Op::Rule(_, rule, arguments) => self.rule(*rule, arguments.iter().map(|atom| fact(atom, facts)).collect()),
             Op::Builtin(builtin, arguments) => self.builtin(builtin, arguments, facts).into(),
             Op::Get(collection, key, _) => self.get(fact(collection, facts), key, facts),
             Op::Stored { collection, key, .. } => {
@@ -210,7 +202,7 @@ impl<'a> Analysis<'_, 'a> {
             }
             Op::Now(_) => Fact::default(),
             Op::Build(shape, parts) => {
-                let mut members: Origin = Origin::default();
+                let mut members = Origin::default();
                 for (at, part) in parts.iter().enumerate() {
                     if *shape == Shape::Object && at % 2 == 0 {
                         self.consume(part, facts)
@@ -221,14 +213,14 @@ impl<'a> Analysis<'_, 'a> {
                 self.holding(members).into()
             }
             Op::Collect(_, block) => {
-                let member: Fact = self.block(block, facts);
+                let member = self.block(block, facts);
                 self.holding(member.origin).into()
             }
         }
     }
 
     fn builtin(&mut self, builtin: &Builtin, arguments: &[Atom<'a>], facts: &Facts) -> Origin {
-        let origin = |atom: &Atom<'a>| -> Origin { fact(atom, facts).origin };
+        let origin = |atom| fact(atom, facts).origin;
         match (builtin.name, arguments) {
             _ if builtin.reading == Reading::Type => {}
             ("equal" | "neq", [left, right]) => self.compare(left, right, facts),
@@ -240,12 +232,11 @@ impl<'a> Analysis<'_, 'a> {
                 return Origin::holding(self.places.descend(origin(first).or(origin(second)), None));
             }
             ("object.get", [object, key, default]) if let Some(path) = key_path(key, facts) => {
-                let found: Fact =
-                    path.iter().fold(fact(object, facts), |at: Fact, key: &Atom<'a>| self.get(at, key, facts));
+                let found = path.iter().fold(fact(object, facts), |at, key| self.get(at, key, facts));
                 return found.origin.or(origin(default));
             }
             // A result that is part of an argument kept whole needs no more keeping.
-            _ => arguments.iter().for_each(|argument: &Atom<'a>| self.consume(argument, facts)),
+            _ => arguments.iter().for_each(|argument| self.consume(argument, facts)),
         }
         Origin::default()
     }
@@ -255,6 +246,6 @@ impl<'a> Analysis<'_, 'a> {
 fn key_path<'a>(key: &Atom<'a>, facts: &Facts) -> Option<Vec<Atom<'a>>> {
     match key {
         Atom::Constant(Value::List(keys)) => Some(keys.iter().copied().map(Atom::Constant).collect()),
-        _ => fact(key, facts).texts.map(|_: BTreeSet<String>| vec![*key]),
+        _ => fact(key, facts).texts.map(|_| vec![*key]),
     }
 }

@@ -41,7 +41,7 @@ impl Source {
     }
 
     pub fn diagnostic(&self, Mistake { code, span, message, help }: Mistake) -> Diagnostic {
-        let diagnostic: Diagnostic = match self {
+        let diagnostic = match self {
             Source::Field(_, site) => site.diagnostic_at(code, span, message),
             Source::File(file) => Diagnostic::new(code, message).underlining(file, span),
         };

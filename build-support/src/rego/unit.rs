@@ -2,8 +2,7 @@
 
 use celadmit::__private::Context;
 
-use super::ast::Module;
-use super::ir::{self, Rule};
+use super::ir::Rule;
 use super::parse::parse;
 use super::plan::{Setting, Test, plan, plan_tests};
 use super::resolve::Rules;
@@ -29,41 +28,38 @@ impl<'a> Unit<'a> {
         base: &'static str,
         diagnostics: &mut Diagnostics,
     ) -> Option<Self> {
-        let mut mistakes: Vec<(usize, Mistake)> = Vec::new();
-        let mut modules: Vec<Module> = Vec::new();
+        let mut mistakes = Vec::new();
+        let mut modules = Vec::new();
         for (position, (source, is_v1)) in sources.iter().enumerate() {
             match parse(source.text(), *is_v1) {
                 Ok(module) => modules.push(module),
                 Err(mistake) => mistakes.push((position, mistake)),
             }
         }
-        let sources: Vec<Source> = sources.into_iter().map(|(source, _): (Source, bool)| source).collect();
-        let mut unit: Self =
-            Unit { sources, rules: Vec::new(), tests: Vec::new(), paths: Vec::new(), packages: Vec::new() };
+        let sources: Vec<_> = sources.into_iter().map(|(source, _)| source).collect();
+        let mut unit = Unit { sources, rules: Vec::new(), tests: Vec::new(), paths: Vec::new(), packages: Vec::new() };
         // What seems undefined may be in a module that could not be parsed.
         if mistakes.is_empty() {
-            let rules: Rules<'_> = Rules::gather(&modules, &mut mistakes);
-            let setting: Setting<'_, 'a> = Setting { cx, modules: &modules, rules: &rules, base };
+            let rules = Rules::gather(&modules, &mut mistakes);
+            let setting = Setting { cx, modules: &modules, rules: &rules, base };
             unit.rules = plan(setting, &mut mistakes);
             unit.tests = plan_tests(setting, &mut unit.rules);
-            unit.paths = rules.0.into_iter().map(|node: _| node.path).collect();
-            unit.packages = modules.into_iter().map(|module: Module| module.package).collect();
+            unit.paths = rules.0.into_iter().map(|node| node.path).collect();
+            unit.packages = modules.into_iter().map(|module| module.package).collect();
             mistakes.extend(unit.cycles());
         }
-        let is_sound: bool = mistakes.is_empty();
-        mistakes
-            .into_iter()
-            .for_each(|(module, mistake): (usize, Mistake)| diagnostics.push(unit.sources[module].diagnostic(mistake)));
+        let is_sound = mistakes.is_empty();
+        mistakes.into_iter().for_each(|(module, mistake)| diagnostics.push(unit.sources[module].diagnostic(mistake)));
         is_sound.then_some(unit)
     }
 
     pub fn find(&self, path: &[String]) -> Option<usize> {
-        self.paths.iter().position(|own: &Vec<String>| own == path).filter(|rule: &usize| self.rules[*rule].arity == 0)
+        self.paths.iter().position(|own| own == path).filter(|rule| self.rules[*rule].arity == 0)
     }
 
     /// The last name in a rule's path.
     pub fn short_name(&self, rule: usize) -> &str {
-        self.paths.get(rule).map_or("test", |path: &Vec<String>| path.last().map_or("data", String::as_str))
+        self.paths.get(rule).map_or("test", |path| path.last().map_or("data", String::as_str))
     }
 
     /// The first name of a rule within a module's package.
@@ -73,7 +69,7 @@ impl<'a> Unit<'a> {
 
     /// These rules, and after them all that they use.
     pub fn reached(&self, mut rules: Vec<usize>) -> Vec<usize> {
-        let mut next: usize = 0;
+        let mut next = 0;
         while let Some(&rule) = rules.get(next) {
             for used in self.rules[rule].uses() {
                 rules.extend((!rules.contains(&used)).then_some(used));
@@ -85,8 +81,8 @@ impl<'a> Unit<'a> {
 
     /// The module and the span of a rule's first definition. A package has none, nor has a test's own rule.
     pub fn place(&self, rule: usize) -> Option<(usize, super::ast::Span)> {
-        let own: &Rule<'a> = &self.rules[rule];
-        own.definitions.iter().chain(&own.default).find_map(|definition: &ir::Definition<'a>| definition.place.clone())
+        let own = &self.rules[rule];
+        own.definitions.iter().chain(&own.default).find_map(|definition| definition.place.clone())
     }
 
     /// One mistake for each rule at which a search finds that it has come round.
@@ -98,25 +94,22 @@ impl<'a> Unit<'a> {
             seen: &mut [bool],
             found: &mut Vec<Vec<usize>>,
         ) {
-            if let Some(start) = trail.iter().position(|earlier: &usize| *earlier == rule) {
-                found.extend(
-                    (!found.iter().any(|cycle: &Vec<usize>| cycle.contains(&rule))).then(|| trail[start..].to_vec()),
-                );
+            if let Some(start) = trail.iter().position(|earlier| *earlier == rule) {
+                found.extend((!found.iter().any(|cycle| cycle.contains(&rule))).then(|| trail[start..].to_vec()));
             } else if !std::mem::replace(&mut seen[rule], true) {
                 trail.push(rule);
-                unit.rules[rule].uses().into_iter().for_each(|used: usize| search(unit, used, trail, seen, found));
+                unit.rules[rule].uses().into_iter().for_each(|used| search(unit, used, trail, seen, found));
                 trail.pop();
             }
         }
-        let (mut seen, mut found): (Vec<bool>, Vec<Vec<usize>>) = (vec![false; self.rules.len()], Vec::new());
-        (0..self.rules.len()).for_each(|rule: usize| search(self, rule, &mut Vec::new(), &mut seen, &mut found));
-        let mistake = |mut cycle: Vec<usize>| -> Option<(usize, Mistake)> {
-            let written: usize = cycle.iter().position(|rule: &usize| self.place(*rule).is_some())?;
+        let (mut seen, mut found) = (vec![false; self.rules.len()], Vec::new());
+        (0..self.rules.len()).for_each(|rule| search(self, rule, &mut Vec::new(), &mut seen, &mut found));
+        let mistake = |mut cycle: Vec<usize>| {
+            let written = cycle.iter().position(|rule| self.place(*rule).is_some())?;
             cycle.rotate_left(written);
             let (module, span) = self.place(cycle[0])?;
-            let names: Vec<&str> =
-                cycle.iter().chain(cycle.first()).map(|rule: &usize| self.rules[*rule].name.as_str()).collect();
-            let mistake: Mistake =
+            let names: Vec<_> = cycle.iter().chain(cycle.first()).map(|rule| self.rules[*rule].name.as_str()).collect();
+            let mistake =
                 Mistake::new(Code::Recursion, &span, format!("rule {} is recursive: {}", names[0], names.join(" -> ")));
             Some((module, mistake.with_help("a rule cannot use itself; `walk` visits all of a nested value")))
         };

@@ -2,7 +2,6 @@
 //! set of policy files that led to one. Writing needs the lock. Reading does not, since files appear by renaming.
 
 use std::cmp::Reverse;
-use std::ffi::OsString;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
@@ -57,12 +56,12 @@ pub(super) struct Cache {
 impl Cache {
     /// Waits for any other build that holds the cache.
     pub(super) fn lock(shelf: &Shelf) -> Result<Self, Failure> {
-        let root: PathBuf = shelf.root.clone();
-        for folder in ["project", "binaries", "receipts"].map(|name: &str| root.join(name)) {
+        let root = shelf.root.clone();
+        for folder in ["project", "binaries", "receipts"].map(|name| root.join(name)) {
             fs::create_dir_all(&folder).map_err(Failure::file("create", &folder))?;
         }
-        let path: PathBuf = root.join("lock");
-        let lock: File = File::create(&path).map_err(Failure::file("create", &path))?;
+        let path = root.join("lock");
+        let lock = File::create(&path).map_err(Failure::file("create", &path))?;
         match lock.try_lock() {
             Ok(()) => Ok(()),
             Err(TryLockError::WouldBlock) => {
@@ -84,9 +83,9 @@ impl Cache {
 
     /// Cargo's target folder. Cargo never deletes what another compiler or celadmit left, so a new `generation` does.
     pub(super) fn target(&self, generation: &str) -> Result<PathBuf, Failure> {
-        let target: PathBuf = self.root.join("target");
-        let stamp: PathBuf = self.root.join("generation");
-        if !fs::read(&stamp).is_ok_and(|found: Vec<u8>| found == generation.as_bytes()) {
+        let target = self.root.join("target");
+        let stamp = self.root.join("generation");
+        if !fs::read(&stamp).is_ok_and(|found| found == generation.as_bytes()) {
             if target.exists() {
                 fs::remove_dir_all(&target).map_err(Failure::file("remove", &target))?;
             }
@@ -96,7 +95,7 @@ impl Cache {
     }
 
     pub(super) fn store_receipt(&self, key: &str, receipt: &str) -> Result<(), Failure> {
-        let (folder, partial): (PathBuf, PathBuf) = (self.root.join("receipts"), self.root.join("receipt.partial"));
+        let (folder, partial) = (self.root.join("receipts"), self.root.join("receipt.partial"));
         keep_newest(&folder, RECEIPTS_KEPT - 1)
             .and_then(|()| fs::write(&partial, receipt))
             .and_then(|()| fs::rename(&partial, folder.join(key)))
@@ -105,22 +104,22 @@ impl Cache {
 
     /// Stores a copy of `binary`, in place of the least recently used when the cache is full.
     pub(super) fn store(&self, key: &str, binary: &Path) -> Result<PathBuf, Failure> {
-        let folder: PathBuf = self.root.join("binaries");
+        let folder = self.root.join("binaries");
         keep_newest(&folder, BINARIES_KEPT - 1).map_err(Failure::file("prune", &folder))?;
-        let path: PathBuf = folder.join(key);
+        let path = folder.join(key);
         super::install(binary, &path)?;
         Ok(path)
     }
 }
 
 fn keep_newest(folder: &Path, count: usize) -> io::Result<()> {
-    let mut files: Vec<(Reverse<SystemTime>, PathBuf)> = Vec::new();
+    let mut files = Vec::new();
     for entry in fs::read_dir(folder)? {
-        let entry: fs::DirEntry = entry?;
+        let entry = entry?;
         files.push((Reverse(entry.metadata()?.modified()?), entry.path()));
     }
     files.sort();
-    files.iter().skip(count).try_for_each(|(_, path): &(Reverse<SystemTime>, PathBuf)| fs::remove_file(path))
+    files.iter().skip(count).try_for_each(|(_, path)| fs::remove_file(path))
 }
 
 fn location() -> Option<PathBuf> {
@@ -138,7 +137,7 @@ fn user_cache_folder() -> Option<PathBuf> {
 }
 
 fn variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name).filter(|value: &OsString| !value.is_empty()).map(PathBuf::from)
+    env::var_os(name).filter(|value| !value.is_empty()).map(PathBuf::from)
 }
 
 #[cfg(test)]

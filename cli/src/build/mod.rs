@@ -37,14 +37,14 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let Compiled { code, mut features, .. }: Compiled = arguments.policies.compile()?;
+    let Compiled { code, mut features, .. } = arguments.policies.compile()?;
     check_destination(&arguments.output)?;
     if arguments.policies.paths.is_empty() {
         crate::tell("note: no policy was given, so the binary has Pod Security alone");
     }
-    let profile: Profile = if arguments.debug { Profile::Debug } else { Profile::Release };
-    let shelf: Shelf = Shelf::open()?;
-    let cache: Cache = Cache::lock(&shelf)?;
+    let profile = if arguments.debug { Profile::Debug } else { Profile::Release };
+    let shelf = Shelf::open()?;
+    let cache = Cache::lock(&shelf)?;
     features.extend(arguments.server.then_some("server"));
     install(&binary(&shelf, &cache, &arguments.policies, &code, profile, &features)?, &arguments.output)
 }
@@ -58,9 +58,9 @@ fn binary(
     profile: Profile,
     features: &[&str],
 ) -> Result<PathBuf, Failure> {
-    let toolchain: Toolchain = Toolchain::find(&cache.project())?;
-    let generation: String = format!("celadmit {}\n{}", env!("CARGO_PKG_VERSION"), toolchain.version());
-    let key: String = digest(&[
+    let toolchain = Toolchain::find(&cache.project())?;
+    let generation = format!("celadmit {}\n{}", env!("CARGO_PKG_VERSION"), toolchain.version());
+    let key = digest(&[
         generation.as_str(),
         &toolchain::settings(),
         project::SOURCES_DIGEST,
@@ -73,7 +73,7 @@ fn binary(
     if let Some(binary) = shelf.binary(&key) {
         return Ok(binary);
     }
-    let target: PathBuf = cache.target(&generation)?;
+    let target = cache.target(&generation)?;
     crate::tell(if target.join(profile.folder()).exists() {
         "Compiling the policies."
     } else {
@@ -84,7 +84,7 @@ fn binary(
 }
 
 fn digest(parts: &[impl AsRef<[u8]>]) -> String {
-    let mut digest: Sha256 = Sha256::new();
+    let mut digest = Sha256::new();
     for part in parts {
         digest.update(part.as_ref().len().to_le_bytes());
         digest.update(part);
@@ -97,13 +97,13 @@ fn check_destination(path: &Path) -> Result<(), Failure> {
     if path.exists() && !path.is_file() {
         return Err(Failure::file("write", path)(io::Error::other("it exists and is not a regular file")));
     }
-    path.parent().map_or(Ok(()), |folder: &Path| fs::create_dir_all(folder).map_err(Failure::file("create", folder)))
+    path.parent().map_or(Ok(()), |folder| fs::create_dir_all(folder).map_err(Failure::file("create", folder)))
 }
 
 /// Copies through a rename, so that `to` is never half written and may be running.
 fn install(from: &Path, to: &Path) -> Result<(), Failure> {
-    let partial: PathBuf = to.with_added_extension(format!("{}.partial", std::process::id()));
-    fs::copy(from, &partial).and_then(|_: u64| fs::rename(&partial, to)).map_err(|cause: io::Error| {
+    let partial = to.with_added_extension(format!("{}.partial", std::process::id()));
+    fs::copy(from, &partial).and_then(|_| fs::rename(&partial, to)).map_err(|cause| {
         // The copy may not exist, and its failure is the one worth reporting.
         let _ = fs::remove_file(&partial);
         Failure::file("write", to)(cause)

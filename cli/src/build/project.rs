@@ -1,6 +1,6 @@
 //! Writes the Cargo project of an admission binary: the generated Rust, and the sources that this command carries.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::{fs, io};
 
 use crate::failure::Failure;
@@ -49,15 +49,15 @@ const MAIN: &str = r#"fn main() -> std::process::ExitCode {
 /// Brings the project in `folder` up to date. Cargo goes by modification times, so unchanged files are left alone.
 pub(super) fn write(folder: &Path, code: &str) -> Result<(), Failure> {
     // Cargo trims the lock file to this project, so the file carried is kept beside it to tell when that has changed.
-    let (seed, lock): (PathBuf, PathBuf) = (folder.join("Cargo.lock.seed"), folder.join("Cargo.lock"));
+    let (seed, lock) = (folder.join("Cargo.lock.seed"), folder.join("Cargo.lock"));
     for (name, bytes) in FILES {
-        let path: PathBuf = folder.join(name);
+        let path = folder.join(name);
         if path == seed && !(holds(&seed, bytes) && lock.exists()) {
             update(&lock, bytes)?;
         }
         update(&path, bytes)?;
     }
-    let crates: PathBuf = folder.join("crates");
+    let crates = folder.join("crates");
     remove_stale(folder, &crates).map_err(Failure::file("clean", &crates))?;
     update(&folder.join("Cargo.toml"), MANIFEST.as_bytes())?;
     update(&folder.join("src/main.rs"), MAIN.as_bytes())?;
@@ -65,25 +65,25 @@ pub(super) fn write(folder: &Path, code: &str) -> Result<(), Failure> {
 }
 
 fn holds(path: &Path, bytes: &[u8]) -> bool {
-    fs::read(path).is_ok_and(|found: Vec<u8>| found == bytes)
+    fs::read(path).is_ok_and(|found| found == bytes)
 }
 
 fn update(path: &Path, bytes: &[u8]) -> Result<(), Failure> {
     if holds(path, bytes) {
         return Ok(());
     }
-    let created: io::Result<()> = path.parent().map_or(Ok(()), fs::create_dir_all);
+    let created = path.parent().map_or(Ok(()), fs::create_dir_all);
     created.and_then(|()| fs::write(path, bytes)).map_err(Failure::file("write", path))
 }
 
 /// Removes what another celadmit wrote: a leftover `a.rs` beside a new `a/mod.rs` would not compile.
 fn remove_stale(project: &Path, folder: &Path) -> io::Result<()> {
     for entry in fs::read_dir(folder)? {
-        let entry: fs::DirEntry = entry?;
-        let path: PathBuf = entry.path();
+        let entry = entry?;
+        let path = entry.path();
         if entry.file_type()?.is_dir() {
             remove_stale(project, &path)?;
-        } else if !FILES.iter().any(|(name, _): &(&str, &[u8])| path.strip_prefix(project) == Ok(Path::new(name))) {
+        } else if !FILES.iter().any(|(name, _)| path.strip_prefix(project) == Ok(Path::new(name))) {
             fs::remove_file(path)?;
         }
     }
@@ -99,7 +99,7 @@ mod tests {
     #[test]
     fn writing_again_touches_only_what_differs() {
         let folder = tempfile::tempdir().unwrap();
-        let path = |name: &str| folder.path().join(name);
+        let path = |name| folder.path().join(name);
         write(folder.path(), "one").unwrap();
         let library = path("crates/celadmit/src/lib.rs");
         fs::File::options().append(true).open(&library).unwrap().set_modified(SystemTime::UNIX_EPOCH).unwrap();

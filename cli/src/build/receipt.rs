@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use celadmit_manifest::document::{self, Listing};
+use celadmit_manifest::document::{self};
 
 use super::cache::{Cache, Shelf};
 use super::toolchain::{self, Profile};
@@ -28,15 +28,15 @@ impl Receipt {
 
 /// Compiles the policies, showing their diagnostics, and leaves a receipt. Gives the binary in the cache.
 pub(crate) fn build(policies: &Policies) -> Result<PathBuf, Failure> {
-    let before: Option<String> = key(policies);
-    let Compiled { code, features, warnings }: Compiled = policies.compile()?;
+    let before = key(policies);
+    let Compiled { code, features, warnings } = policies.compile()?;
     // A file saved while the compiler read would leave one text's binary under another's key.
-    let key: Option<String> = key(policies).filter(|after: &String| before.as_ref() == Some(after));
-    let shelf: Shelf = Shelf::open()?;
-    let cache: Cache = Cache::lock(&shelf)?;
-    let binary: PathBuf = super::binary(&shelf, &cache, policies, &code, Profile::Quick, &features)?;
+    let key = key(policies).filter(|after| before.as_ref() == Some(after));
+    let shelf = Shelf::open()?;
+    let cache = Cache::lock(&shelf)?;
+    let binary = super::binary(&shelf, &cache, policies, &code, Profile::Quick, &features)?;
     if let (Some(key), Some(name)) = (key, binary.file_name()) {
-        let receipt: serde_json::Value = serde_json::json!([name.to_string_lossy(), warnings.plain, warnings.colored]);
+        let receipt = serde_json::json!([name.to_string_lossy(), warnings.plain, warnings.colored]);
         cache.store_receipt(&key, &receipt.to_string())?;
     }
     Ok(binary)
@@ -45,8 +45,8 @@ pub(crate) fn build(policies: &Policies) -> Result<PathBuf, Failure> {
 /// A digest of all that the compiler's answer depends on. There is none if a path cannot be read, or read twice.
 fn key(policies: &Policies) -> Option<String> {
     // Two builds of one version may hold different compilers.
-    let command: fs::Metadata = env::current_exe().and_then(fs::metadata).ok()?;
-    let mut parts: Vec<String> = vec![
+    let command = env::current_exe().and_then(fs::metadata).ok()?;
+    let mut parts = vec![
         format!("{} {} {:?}", env!("CARGO_PKG_VERSION"), command.len(), command.modified().ok()?),
         project::SOURCES_DIGEST.to_owned(),
         toolchain::settings(),
@@ -62,16 +62,16 @@ fn key(policies: &Policies) -> Option<String> {
 }
 
 fn contents(path: &Path) -> Option<String> {
-    let listing: Listing = document::list(path);
+    let listing = document::list(path);
     if !listing.errors.is_empty() {
         return None;
     }
-    let rego = listing.other_files.iter().filter(|file: &&PathBuf| tested::is_rego(file));
+    let rego = listing.other_files.iter().filter(|file| tested::is_rego(file));
     files(format!("{path:?}"), &listing.files.iter().chain(rego).cloned().collect::<Vec<PathBuf>>())
 }
 
 fn files(origin: String, files: &[PathBuf]) -> Option<String> {
-    let mut parts: Vec<String> = vec![format!("{origin} {files:?}")];
+    let mut parts = vec![format!("{origin} {files:?}")];
     for file in files {
         // Reading a pipe would leave nothing for the compiler.
         parts.push(digest(&[file.is_file().then(|| fs::read(file))?.ok()?]));
@@ -115,7 +115,7 @@ mod tests {
         let command = Policies::augment_args(clap::Command::new("celadmit"));
         let policies = Policies::from_arg_matches(&command.get_matches_from(["celadmit", "."])).unwrap();
         let policies = Policies { paths: Vec::new(), tests: vec![tests], ..policies };
-        let after = |file: &str, text: &str| {
+        let after = |file, text| {
             fs::write(folder.path().join(file), text).unwrap();
             key(&policies).unwrap()
         };

@@ -1,9 +1,9 @@
 //! Runs the user's cargo and rustc.
 
-use std::ffi::{OsStr, OsString};
+use std::env;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Output};
-use std::{env, io};
+use std::process::Command;
 
 use serde_json::Value;
 
@@ -42,8 +42,8 @@ pub(super) struct Toolchain {
 impl Toolchain {
     pub(super) fn find(project: &Path) -> Result<Self, Failure> {
         run(Command::new("cargo").arg("--version").current_dir(project))?;
-        let rustc: OsString = env::var_os("RUSTC").unwrap_or_else(|| "rustc".into());
-        let version: String = run(Command::new(rustc).arg("-vV").current_dir(project))?;
+        let rustc = env::var_os("RUSTC").unwrap_or_else(|| "rustc".into());
+        let version = run(Command::new(rustc).arg("-vV").current_dir(project))?;
         Ok(Self { project: project.to_owned(), version })
     }
 
@@ -54,7 +54,7 @@ impl Toolchain {
 
     /// Builds the project and gives the path of its binary.
     pub(super) fn build(&self, target: &Path, profile: Profile, features: &[&str]) -> Result<PathBuf, Failure> {
-        let messages: String = run(Command::new("cargo")
+        let messages = run(Command::new("cargo")
             .args(["build", "--quiet", "--message-format=json-render-diagnostics", "--profile", profile.name()])
             .args(["--features", &features.join(",")])
             .arg("--target-dir")
@@ -70,14 +70,13 @@ impl Toolchain {
 
 /// The environment variables that change what cargo makes of the same sources.
 pub(super) fn settings() -> String {
-    let mut settings: Vec<(OsString, OsString)> =
-        env::vars_os().filter(|(name, _): &(OsString, OsString)| shapes_binary(name)).collect();
+    let mut settings: Vec<_> = env::vars_os().filter(|(name, _)| shapes_binary(name)).collect();
     settings.sort();
     format!("{settings:?}")
 }
 
 fn shapes_binary(variable: &OsStr) -> bool {
-    variable.to_str().is_some_and(|name: &str| {
+    variable.to_str().is_some_and(|name| {
         name == "CARGO_BUILD_TARGET" || name.ends_with("RUSTFLAGS") || name.starts_with("CARGO_PROFILE_")
     })
 }
@@ -88,15 +87,15 @@ fn executable(message: &str) -> Option<PathBuf> {
 
 /// Gives the standard output of `command`.
 fn run(command: &mut Command) -> Result<String, Failure> {
-    let tool: String = command.get_program().to_string_lossy().into_owned();
+    let tool = command.get_program().to_string_lossy().into_owned();
     #[cfg(unix)]
     let output = super::process::output(command);
     // A console sends Ctrl-C to all of its processes.
     #[cfg(not(unix))]
     let output = command.output();
-    let output: Output = output.map_err(|cause: io::Error| Failure::ToolMissing { tool: tool.clone(), cause })?;
+    let output = output.map_err(|cause| Failure::ToolMissing { tool: tool.clone(), cause })?;
     if !output.status.success() {
-        let output: String = format!("{}{}", String::from_utf8_lossy(&output.stderr), output.status);
+        let output = format!("{}{}", String::from_utf8_lossy(&output.stderr), output.status);
         return Err(Failure::ToolFailed { tool, output });
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())

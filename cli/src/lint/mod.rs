@@ -29,7 +29,7 @@ enum Format {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let diagnostics: Vec<Diagnostic> = arguments.policies.lint();
+    let diagnostics = arguments.policies.lint();
     let each = |write: fn(&Diagnostic) -> String| -> String {
         diagnostics.iter().map(|diagnostic: &Diagnostic| write(diagnostic) + "\n").collect()
     };

@@ -1,7 +1,7 @@
 //! The `new` command: writes a policy, its binding and a suite, to be edited into one's own.
 
 use std::fs::{self, File};
-use std::io::{self, Write};
+use std::io::Write;
 use std::path::Path;
 
 use crate::failure::Failure;
@@ -21,14 +21,14 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let name: &str = &arguments.name;
-    let mut written: Vec<String> = Vec::new();
+    let name = &arguments.name;
+    let mut written = Vec::new();
     for (folder, template) in TEMPLATES {
-        let path: String = format!("{folder}/{name}.yaml");
-        let created: io::Result<File> = fs::create_dir_all(folder).and_then(|()| File::create_new(&path));
+        let path = format!("{folder}/{name}.yaml");
+        let created = fs::create_dir_all(folder).and_then(|()| File::create_new(&path));
         written.extend(created.is_ok().then(|| path.clone()));
-        let text: String = template.replace("NAME", name);
-        if let Err(cause) = created.and_then(|mut file: File| file.write_all(text.as_bytes())) {
+        let text = template.replace("NAME", name);
+        if let Err(cause) = created.and_then(|mut file| file.write_all(text.as_bytes())) {
             // Half a pair would make the next attempt fail too. The first failure is the one worth reporting.
             for path in &written {
                 let _ = fs::remove_file(path);
@@ -44,10 +44,10 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
 
 /// A DNS subdomain, as the API server requires. That also keeps the files inside their folders.
 fn object_name(name: &str) -> Result<String, String> {
-    let is_label = |label: &str| -> bool {
+    let is_label = |label: &str| {
         !label.is_empty()
             && label.trim_matches('-') == label
-            && label.bytes().all(|byte: u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
+            && label.bytes().all(|byte| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-'))
     };
     if name.len() <= LONGEST_NAME && name.split('.').all(is_label) {
         return Ok(name.to_owned());

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 
 /// The response to an update of the Ingress `name`, where `stored` has the same hosts.
 fn update(name: &str, host: &str, rules: usize) -> Value {
-    let ingress = |name: &str| {
+    let ingress = |name| {
         json!({
             "apiVersion": "networking.k8s.io/v1", "kind": "Ingress", "metadata": {"name": name, "namespace": "default"},
             "spec": {"rules": vec![json!({"host": host}); rules]},

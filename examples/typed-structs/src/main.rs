@@ -2,22 +2,22 @@
 
 use std::collections::BTreeMap;
 
-use celadmit::{Decision, Error, PolicySet, Request};
+use celadmit::{Decision, Error, Request};
 use k8s_openapi::api::apps::v1::{Deployment, DeploymentSpec};
 use k8s_openapi::api::core::v1::{Container, PodSpec, PodTemplateSpec, ResourceRequirements};
 use k8s_openapi::apimachinery::pkg::api::resource::Quantity;
 use k8s_openapi::apimachinery::pkg::apis::meta::v1::ObjectMeta;
 
 fn main() -> Result<(), Error> {
-    let policies: PolicySet = celadmit_macros::policies!("policies", kubernetes = "1.34");
+    let policies = celadmit_macros::policies!("policies", kubernetes = "1.34");
 
-    let modest: Deployment = deployment("payments", 3, "512Mi");
+    let modest = deployment("payments", 3, "512Mi");
     report("create modest", &policies.validate(&Request::create(&modest))?);
 
-    let greedy: Deployment = deployment("payments", 1, "8Gi");
+    let greedy = deployment("payments", 1, "8Gi");
     report("create greedy", &policies.validate(&Request::create(&greedy))?);
 
-    let handed_over: Deployment = deployment("search", 3, "512Mi");
+    let handed_over = deployment("search", 3, "512Mi");
     report("change team", &policies.validate(&Request::update(&handed_over, &modest))?);
     Ok(())
 }
@@ -30,7 +30,7 @@ fn report(step: &str, decision: &Decision<'_>) {
 }
 
 fn deployment(team: &str, replicas: i32, memory: &str) -> Deployment {
-    let container: Container = Container {
+    let container = Container {
         name: "api".to_owned(),
         image: Some("registry.example.com/shop/api:2.1.0".to_owned()),
         resources: Some(ResourceRequirements {

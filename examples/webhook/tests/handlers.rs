@@ -85,7 +85,7 @@ fn a_validating_handler_allows_denies_and_warns_in_both_versions() {
     let server = Server::start();
     let message = "a.json is not JSON: EOF while parsing an object at line 1 column 1";
     let status = json!({"status": "Failure", "code": 403, "reason": "Forbidden", "message": message});
-    let update = |old: &str| json!({"operation": "UPDATE", "oldObject": config_map(old)});
+    let update = |old| json!({"operation": "UPDATE", "oldObject": config_map(old)});
     for (text, changes, expected) in [
         ("{}", json!({}), json!({"uid": "7", "allowed": true})),
         ("{", json!({}), json!({"uid": "7", "allowed": false, "status": status})),

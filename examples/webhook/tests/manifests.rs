@@ -41,7 +41,7 @@ fn objects_come_in_the_order_to_apply_them() {
     ];
     for (flags, expected) in cases {
         let objects = printed(flags);
-        let kinds: Vec<&str> = objects.iter().map(|object| object["kind"].as_str().unwrap()).collect();
+        let kinds: Vec<_> = objects.iter().map(|object| object["kind"].as_str().unwrap()).collect();
         assert_eq!(kinds.join(" "), expected + " ValidatingWebhookConfiguration MutatingWebhookConfiguration");
     }
 }
@@ -100,12 +100,12 @@ fn an_update_keeps_the_ca_and_prints_no_secret() {
     use base64::Engine;
 
     let first = printed(&[]);
-    let decoded = |key: &str| {
+    let decoded = |key| {
         base64::engine::general_purpose::STANDARD.decode(find(&first, "Secret")["data"][key].as_str().unwrap()).unwrap()
     };
     let path = concat!(env!("CARGO_TARGET_TMPDIR"), "/manifests-ca.crt");
     std::fs::write(path, decoded("ca.crt")).unwrap();
-    let kept: Vec<Value> = first.iter().filter(|object| object["kind"] != "Secret").cloned().collect();
+    let kept: Vec<_> = first.iter().filter(|object| object["kind"] != "Secret").cloned().collect();
     assert_eq!(printed(&["--ca-bundle", path]), kept);
 
     std::fs::write(path, [decoded("ca.crt"), decoded("tls.key")].concat()).unwrap();
@@ -157,7 +157,7 @@ fn bad_flags_print_nothing() {
 fn pod_security_is_registered_granted_and_configured_only_when_asked() {
     let folder = tempfile::TempDir::new().unwrap();
     let path = folder.path().join("configuration.json");
-    let with = |level: &str| {
+    let with = |level| {
         let configuration = json!({
             "apiVersion": "pod-security.admission.config.k8s.io/v1", "kind": "PodSecurityConfiguration",
             "defaults": {"warn": level},
@@ -168,7 +168,7 @@ fn pod_security_is_registered_granted_and_configured_only_when_asked() {
         objects
     };
     let (objects, changed, without) = (with("restricted"), with("baseline"), printed(&[]));
-    let template = |objects: &[Value]| find(objects, "Deployment")["spec"]["template"].clone();
+    let template = |objects| find(objects, "Deployment")["spec"]["template"].clone();
     assert_ne!(template(&objects)["metadata"], template(&changed)["metadata"]);
     let pod = &template(&objects)["spec"];
     let flags = json!(["--pod-security", "baseline:latest", "--admission-config", "/pod-security/configuration.json"]);

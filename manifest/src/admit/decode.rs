@@ -37,7 +37,7 @@ impl<'a> Decoder<'a> {
     pub fn empty_field(&self, parent: &Type, name: &str) -> Option<Value> {
         let Type::Object(object) = parent else { return None };
         let is_written = |field: &GoField| field.name == name && field.empty == Empty::Written;
-        let field: &Field = object.field(name)?;
+        let field = object.field(name)?;
         go_fields::of(object.name()?).iter().any(is_written).then(|| self.zero(&field.schema))
     }
 
@@ -48,24 +48,20 @@ impl<'a> Decoder<'a> {
 
     /// `defaults` are those of the elements, for each level of lists and maps from here down.
     fn custom(&mut self, given: &'a Value, schema: &'a Type, defaults: &'a [Option<Value>]) -> Value {
-        let default: Option<&Value> = defaults.first().and_then(Option::as_ref);
-        let deeper: &[Option<Value>] = defaults.get(1..).unwrap_or_default();
+        let default = defaults.first().and_then(Option::as_ref);
+        let deeper = defaults.get(1..).unwrap_or_default();
         match (schema, given) {
             (Type::Any, _) | (Type::Nullable(_), Value::Null) => given.clone(),
             (Type::Nullable(inner), _) => self.custom(given, inner, defaults),
             (Type::List(element), Value::Array(items)) => (items.iter().enumerate())
-                .map(|(at, item): (usize, &Value)| {
-                    self.at(Step::Index(at), |it: &mut Self| {
-                        it.custom(or_default(item, element, default), element, deeper)
-                    })
+                .map(|(at, item)| {
+                    self.at(Step::Index(at), |it| it.custom(or_default(item, element, default), element, deeper))
                 })
                 .collect(),
             (Type::Map(element), Value::Object(members)) => (members.iter())
-                .map(|(key, value): (&String, &Value)| (key, or_default(value, element, default)))
-                .filter(|(_, value): &(&String, &Value)| !is_pruned(value, element))
-                .map(|(key, value): (&String, &Value)| {
-                    (key.clone(), self.at(Step::Key(key), |it: &mut Self| it.custom(value, element, deeper)))
-                })
+                .map(|(key, value)| (key, or_default(value, element, default)))
+                .filter(|(_, value)| !is_pruned(value, element))
+                .map(|(key, value)| (key.clone(), self.at(Step::Key(key), |it| it.custom(value, element, deeper))))
                 .collect(),
             (Type::Object(object), Value::Object(members)) => match object.name() {
                 Some(name) => self.go_struct(members, object, name),
@@ -76,8 +72,8 @@ impl<'a> Decoder<'a> {
     }
 
     fn custom_object(&mut self, members: &'a Map<String, Value>, object: &'a Object) -> Value {
-        let mut result: Map<String, Value> = Map::new();
-        for (key, value) in members.iter().filter(|(key, _): &(&String, &Value)| object.field(key).is_none()) {
+        let mut result = Map::new();
+        for (key, value) in members.iter().filter(|(key, _)| object.field(key).is_none()) {
             if object.preserves_unknown_fields() {
                 result.insert(key.clone(), value.clone());
             } else {
@@ -85,15 +81,12 @@ impl<'a> Decoder<'a> {
             }
         }
         for Field { name, schema, default, element_defaults, .. } in object.fields() {
-            let given: Option<&Value> = members
+            let given = members
                 .get(name)
-                .map(|value: &Value| or_default(value, schema, default.as_ref()))
-                .filter(|value: &&Value| !is_pruned(value, schema));
+                .map(|value| or_default(value, schema, default.as_ref()))
+                .filter(|value| !is_pruned(value, schema));
             if let Some(value) = given.or(default.as_ref()) {
-                result.insert(
-                    name.clone(),
-                    self.at(Step::Key(name), |it: &mut Self| it.custom(value, schema, element_defaults)),
-                );
+                result.insert(name.clone(), self.at(Step::Key(name), |it| it.custom(value, schema, element_defaults)));
             }
         }
         Value::Object(result)
@@ -105,14 +98,10 @@ impl<'a> Decoder<'a> {
             (Type::Any, _) => given.clone(),
             (_, Value::Null) => self.zero(schema),
             (Type::List(element), Value::Array(items)) => (items.iter().enumerate())
-                .map(|(at, item): (usize, &Value)| {
-                    self.at(Step::Index(at), |it: &mut Self| it.go(item, element, precision))
-                })
+                .map(|(at, item)| self.at(Step::Index(at), |it| it.go(item, element, precision)))
                 .collect(),
             (Type::Map(element), Value::Object(members)) => (members.iter())
-                .map(|(key, value): (&String, &Value)| {
-                    (key.clone(), self.at(Step::Key(key), |it: &mut Self| it.go(value, element, precision)))
-                })
+                .map(|(key, value)| (key.clone(), self.at(Step::Key(key), |it| it.go(value, element, precision))))
                 .collect(),
             (Type::Object(object), Value::Object(members)) => {
                 self.go_struct(members, object, object.name().unwrap_or_default())
@@ -122,10 +111,10 @@ impl<'a> Decoder<'a> {
     }
 
     fn go_struct(&mut self, members: &'a Map<String, Value>, object: &'a Object, name: &str) -> Value {
-        let (fields, marked): (&[Field], &[GoField]) = (object.fields(), go_fields::of(name));
-        let mut result: Map<String, Value> = Map::new();
+        let (fields, marked) = (object.fields(), go_fields::of(name));
+        let mut result = Map::new();
         for (key, given) in members {
-            let Some(Field { schema, .. }) = fields.iter().find(|field: &&Field| field.name == *key) else {
+            let Some(Field { schema, .. }) = fields.iter().find(|field| field.name == *key) else {
                 if self.accepted.is_some() {
                     result.insert(key.clone(), given.clone());
                 }
@@ -135,16 +124,16 @@ impl<'a> Decoder<'a> {
             if given.is_null() {
                 continue;
             }
-            let go: GoField = marked.iter().find(|field: &&GoField| field.name == key).copied().unwrap_or_default();
+            let go = marked.iter().find(|field| field.name == key).copied().unwrap_or_default();
             // A stored object has been through protobuf, in which an empty list is no list.
             let is_empty_list = matches!(schema, Type::List(_)) && given.as_array().is_some_and(Vec::is_empty);
             if self.accepted.is_some() && go.empty == Empty::Written && is_empty_list {
                 continue;
             }
-            let to_millis: bool = matches!(schema, Type::Map(_)) && name.starts_with("core.");
-            let precision: Precision = Precision { is_32_bits: !go.is_64_bits, to_millis };
-            let problems: usize = self.problems.len();
-            let value: Value = self.at(Step::Key(key), |it: &mut Self| it.go(given, schema, precision));
+            let to_millis = matches!(schema, Type::Map(_)) && name.starts_with("core.");
+            let precision = Precision { is_32_bits: !go.is_64_bits, to_millis };
+            let problems = self.problems.len();
+            let value = self.at(Step::Key(key), |it| it.go(given, schema, precision));
             if !is_omitted(&value, schema, go.empty) || self.problems.len() > problems {
                 result.insert(key.clone(), value);
             }
@@ -155,7 +144,7 @@ impl<'a> Decoder<'a> {
     /// Adds the fields that Go writes even when they are unset, then the type's own defaults.
     fn complete(&self, mut members: Map<String, Value>, object: &Object, name: &str) -> Value {
         for go in go_fields::of(name) {
-            let is_written: bool = match go.empty {
+            let is_written = match go.empty {
                 Empty::Written | Empty::NullIfUnset => true,
                 Empty::DroppedIfZero => self.version.minor() < 34,
                 Empty::Dropped | Empty::KeptIfSet => false,
@@ -164,11 +153,11 @@ impl<'a> Decoder<'a> {
                 && !members.contains_key(go.name)
                 && let Some(field) = object.field(go.name)
             {
-                let value: Value = if go.empty == Empty::NullIfUnset { Value::Null } else { self.zero(&field.schema) };
+                let value = if go.empty == Empty::NullIfUnset { Value::Null } else { self.zero(&field.schema) };
                 members.insert(go.name.to_owned(), value);
             }
         }
-        let mut value: Value = Value::Object(members);
+        let mut value = Value::Object(members);
         defaults::of_type(name, &mut value);
         value
     }
@@ -190,7 +179,7 @@ impl<'a> Decoder<'a> {
         if let Some(value) = scalar::decode(given, schema, precision) {
             return value;
         }
-        let field: String = self.field();
+        let field = self.field();
         // kubectl reads a bare `y` or `n` as a boolean, which the API server would have refused here. Other YAML
         // writers leave the letter unquoted, so it can only have been meant as text.
         if let (Some(document), Type::String, Value::Bool(_)) = (self.accepted, schema, given)
@@ -210,7 +199,7 @@ impl<'a> Decoder<'a> {
 
     fn at(&mut self, step: Step<'a>, decode: impl FnOnce(&mut Self) -> Value) -> Value {
         self.path.push(step);
-        let value: Value = decode(self);
+        let value = decode(self);
         self.path.pop();
         value
     }

@@ -37,7 +37,7 @@ pub(super) fn within(object: &mut Value, key: &str, change: impl FnOnce(&mut Val
 /// Adds to the map in a field those entries of `from` that it lacks.
 pub(super) fn fill_entries(object: &mut Value, key: &str, from: &Value) {
     for (name, value) in entries(from) {
-        within(object, key, |map: &mut Value| fill(map, name, value.clone()));
+        within(object, key, |map| fill(map, name, value.clone()));
     }
 }
 
@@ -81,9 +81,9 @@ pub(super) fn each(value: &mut Value, path: &str, edit: &mut dyn FnMut(&mut Valu
         }
         return;
     }
-    let (step, rest): (&str, &str) = path.split_once('.').unwrap_or((path, ""));
+    let (step, rest) = path.split_once('.').unwrap_or((path, ""));
     match value.get_mut(step) {
-        Some(Value::Array(items)) => items.iter_mut().for_each(|item: &mut Value| each(item, rest, edit)),
+        Some(Value::Array(items)) => items.iter_mut().for_each(|item| each(item, rest, edit)),
         Some(member) => each(member, rest, edit),
         None => {}
     }

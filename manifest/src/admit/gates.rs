@@ -93,7 +93,7 @@ fn drop_image_volumes(spec: &mut Value) {
     if names.is_empty() {
         return;
     }
-    let drop_from = |holder: &mut Value, key: &str| {
+    let drop_from = |holder: &mut Value, key| {
         if let Some(Value::Array(list)) = holder.get_mut(key) {
             list.retain(|item| !names.contains(&item["name"]));
             if list.is_empty() {

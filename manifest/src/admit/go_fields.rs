@@ -31,9 +31,9 @@ pub(super) struct GoField {
 
 static TYPES: LazyLock<HashMap<&'static str, Vec<GoField>>> = LazyLock::new(|| {
     (include_str!("go_fields.txt").lines())
-        .filter(|line: &&str| !line.starts_with('#'))
-        .filter_map(|line: &'static str| line.split_once(' '))
-        .map(|(name, fields): (&'static str, &'static str)| (name, fields.split(' ').map(read).collect()))
+        .filter(|line| !line.starts_with('#'))
+        .filter_map(|line| line.split_once(' '))
+        .map(|(name, fields)| (name, fields.split(' ').map(read).collect()))
         .collect()
 });
 
@@ -43,7 +43,7 @@ pub(super) fn of(name: &str) -> &'static [GoField] {
 }
 
 fn read(word: &'static str) -> GoField {
-    let empty: Empty = match word.as_bytes().last() {
+    let empty = match word.as_bytes().last() {
         Some(b'*') => Empty::KeptIfSet,
         Some(b'!') => Empty::Written,
         Some(b'?') => Empty::NullIfUnset,

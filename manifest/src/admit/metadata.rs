@@ -2,7 +2,7 @@
 
 use std::collections::HashSet;
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::time::{Duration, SystemTime};
+use std::time::SystemTime;
 
 use jiff::Timestamp;
 use serde_json::Value;
@@ -25,7 +25,7 @@ const COUNTED: [&str; 9] = [
 
 /// Gives a namespaced object its namespace, and takes it from any other.
 pub(super) fn place(object: &mut Value, namespace: Option<&str>) {
-    within(object, "metadata", |metadata: &mut Value| match namespace {
+    within(object, "metadata", |metadata| match namespace {
         Some(namespace) => fill(metadata, "namespace", namespace),
         None => drop(remove(metadata, "namespace")),
     });
@@ -40,8 +40,8 @@ pub(super) fn drop_repeated_owners(object: &mut Value) {
 }
 
 pub(super) fn create(object: &mut Value) {
-    let seed: u64 = seed(object);
-    within(object, "metadata", |metadata: &mut Value| {
+    let seed = seed(object);
+    within(object, "metadata", |metadata| {
         for field in ["deletionTimestamp", "deletionGracePeriodSeconds", "selfLink"] {
             remove(metadata, field);
         }
@@ -55,7 +55,7 @@ pub(super) fn create(object: &mut Value) {
 }
 
 pub(super) fn update(object: &mut Value, old: &Value) {
-    within(object, "metadata", |metadata: &mut Value| {
+    within(object, "metadata", |metadata| {
         remove(metadata, "selfLink");
         copy(metadata, "generation", &old["metadata"]);
         for field in ["creationTimestamp", "deletionTimestamp"] {
@@ -73,25 +73,24 @@ pub(super) fn update(object: &mut Value, old: &Value) {
 
 /// Starts `generation` at 1, or adds 1 if an update changes what the object asks for. No `kind` is a custom resource.
 pub(super) fn count_generation(object: &mut Value, kind: Option<&Kind>, old: Option<&Value>) {
-    let built_in: Option<&str> =
-        kind.filter(|kind: &&Kind| kind.origin == Origin::BuiltIn).map(|kind: &Kind| kind.kind.as_str());
-    if built_in.is_some_and(|kind: &str| !COUNTED.contains(&kind)) {
+    let built_in = kind.filter(|kind| kind.origin == Origin::BuiltIn).map(|kind| kind.kind.as_str());
+    if built_in.is_some_and(|kind| !COUNTED.contains(&kind)) {
         return;
     }
-    let generation: i64 = old.map_or(1, |old: &Value| {
-        let differs = |key: &String| key != "metadata" && key != "apiVersion" && object[key] != old[key];
-        let changed: bool = entries(object).chain(entries(old)).any(|(key, _): (&String, &Value)| differs(key))
+    let generation = old.map_or(1, |old| {
+        let differs = |key| key != "metadata" && key != "apiVersion" && object[key] != old[key];
+        let changed = entries(object).chain(entries(old)).any(|(key, _)| differs(key))
             // A Deployment's annotations are copied to its ReplicaSets.
             || (built_in == Some("Deployment") && object["metadata"]["annotations"] != old["metadata"]["annotations"]);
         old["metadata"]["generation"].as_i64().unwrap_or(1).saturating_add(changed.into())
     });
-    within(object, "metadata", |metadata: &mut Value| set(metadata, "generation", generation));
+    within(object, "metadata", |metadata| set(metadata, "generation", generation));
 }
 
 /// Stands in for the API server's random numbers, so that an object gets the same names in each run.
 pub(super) fn seed(object: &Value) -> u64 {
-    let metadata: &Value = &object["metadata"];
-    let mut hasher: DefaultHasher = DefaultHasher::new();
+    let metadata = &object["metadata"];
+    let mut hasher = DefaultHasher::new();
     [&object["kind"], &metadata["namespace"], &metadata["name"], &metadata["generateName"]].map(text).hash(&mut hasher);
     hasher.finish()
 }
@@ -99,17 +98,17 @@ pub(super) fn seed(object: &Value) -> u64 {
 /// The five characters that end a generated name.
 pub(super) fn suffix(seed: u64) -> impl Iterator<Item = char> {
     const ALPHABET: &[u8; 27] = b"bcdfghjklmnpqrstvwxz2456789";
-    (0..5).map(move |place: u32| char::from(ALPHABET[(seed / 27u64.pow(place) % 27) as usize]))
+    (0..5).map(move |place| char::from(ALPHABET[(seed / 27u64.pow(place) % 27) as usize]))
 }
 
 /// A UUID of version 4.
 pub(super) fn uid(seed: u64) -> String {
-    let low: u64 = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15);
-    let (first, second, third): (u64, u64, u64) = (seed >> 32, (seed >> 16) & 0xffff, seed & 0xfff);
+    let low = seed.wrapping_mul(0x9e37_79b9_7f4a_7c15);
+    let (first, second, third) = (seed >> 32, (seed >> 16) & 0xffff, seed & 0xfff);
     format!("{first:08x}-{second:04x}-4{third:03x}-8{:03x}-{:012x}", low >> 52, low & 0xffff_ffff_ffff)
 }
 
 fn now() -> String {
-    let elapsed: Duration = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
+    let elapsed = SystemTime::UNIX_EPOCH.elapsed().unwrap_or_default();
     Timestamp::from_second(elapsed.as_secs().cast_signed()).unwrap_or_default().to_string()
 }

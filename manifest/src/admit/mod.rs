@@ -41,7 +41,7 @@ use self::plugins::State;
 pub use self::stored::stored;
 pub use self::workload::pod_of;
 use crate::document::Document;
-use crate::schema::{Kind, Schemas, Subresource, Type};
+use crate::schema::{Kind, Schemas, Type};
 
 /// Does to objects what the API server does before validating admission. It can be shared between threads.
 #[derive(Clone, Debug)]
@@ -104,7 +104,7 @@ impl Problem {
 
 impl fmt::Display for Problem {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let separator: &str = if self.field.is_empty() { "" } else { ": " };
+        let separator = if self.field.is_empty() { "" } else { ": " };
         write!(formatter, "{}{separator}{}", self.field, self.message)
     }
 }
@@ -131,12 +131,12 @@ impl Admitter {
     /// Takes note of an object that the stock plugins read: a ServiceAccount, LimitRange, PriorityClass, RuntimeClass,
     /// StorageClass or IngressClass. It replaces one of the same name. Other kinds, and broken objects, are ignored.
     pub fn learn(&mut self, object: &Value) {
-        let (api_version, kind): (&str, &str) = (text(&object["apiVersion"]), text(&object["kind"]));
+        let (api_version, kind) = (text(&object["apiVersion"]), text(&object["kind"]));
         if State::reads(api_version, kind)
             && let Some(kind) = self.schemas.find(api_version, kind)
         {
-            let mut decoder: Decoder<'_> = Decoder::new(self.schemas.version(), None);
-            let mut object: Value = decoder.decode(object, &kind.schema);
+            let mut decoder = Decoder::new(self.schemas.version(), None);
+            let mut object = decoder.decode(object, &kind.schema);
             if decoder.problems.is_empty() {
                 metadata::place(&mut object, kind.namespaced.then_some("default"));
                 defaults::of_kind(kind, &mut object, None, decoder.gates_off());
@@ -160,7 +160,7 @@ impl Admitter {
     ///
     /// As `admit`, and if the object cannot be written as JSON.
     pub fn admit_value(&self, object: &impl Serialize, context: &Context<'_>) -> Result<Admitted, Vec<Problem>> {
-        let manifest: Value = serialize::to_value(object).map_err(|cause: serde_json::Error| {
+        let manifest = serialize::to_value(object).map_err(|cause| {
             vec![Problem { field: String::new(), message: format!("the object cannot be written as JSON: {cause}") }]
         })?;
         self.admit_json(&manifest, context)
@@ -171,15 +171,15 @@ impl Admitter {
             "" => Err(vec![Problem { field: field.to_owned(), message: "a string is required".to_owned() }]),
             given => Ok(given),
         };
-        let (api_version, name): (&str, &str) = (required("apiVersion")?, required("kind")?);
-        let kind: Option<&Kind> = self.schemas.find(api_version, name);
-        let mut decoder: Decoder<'_> = Decoder::new(self.schemas.version(), None);
-        let mut object: Value = decoder.decode(manifest, kind.map_or(&self.schemaless, |kind: &Kind| &kind.schema));
+        let (api_version, name) = (required("apiVersion")?, required("kind")?);
+        let kind = self.schemas.find(api_version, name);
+        let mut decoder = Decoder::new(self.schemas.version(), None);
+        let mut object = decoder.decode(manifest, kind.map_or(&self.schemaless, |kind| &kind.schema));
         if !decoder.problems.is_empty() {
             return Err(decoder.problems);
         }
 
-        let namespaced: bool = match kind {
+        let namespaced = match kind {
             Some(kind) => kind.namespaced,
             None => object["metadata"]["namespace"].is_string() || !name.starts_with("Cluster"),
         };
@@ -206,14 +206,14 @@ impl Admitter {
         }
         metadata::count_generation(&mut object, kind, context.old);
 
-        let (group, version): (&str, &str) = api_version.split_once('/').unwrap_or(("", api_version));
+        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
         Ok(Admitted {
             object,
             unknown_fields: decoder.unknown_fields,
             group: group.to_owned(),
             version: version.to_owned(),
             kind: name.to_owned(),
-            resource: kind.map_or_else(|| guess_plural(name), |kind: &Kind| kind.resource.clone()),
+            resource: kind.map_or_else(|| guess_plural(name), |kind| kind.resource.clone()),
             namespaced,
             known_kind: kind.is_some(),
         })
@@ -222,7 +222,7 @@ impl Admitter {
 
 /// Where status has a subresource, only that can write it. A Node alone is created with the status that it gives.
 fn reset_status(object: &mut Value, kind: &Kind, old: Option<&Value>, decoder: &Decoder<'_>) {
-    if !kind.subresources.iter().any(|subresource: &Subresource| subresource.name == "status") {
+    if !kind.subresources.iter().any(|subresource| subresource.name == "status") {
         return;
     }
     defaults::copy_status_annotations(kind, object, old.unwrap_or(&Value::Null));
@@ -238,10 +238,10 @@ fn reset_status(object: &mut Value, kind: &Kind, old: Option<&Value>, decoder: &
 
 /// The plural that most CRDs choose.
 fn guess_plural(kind: &str) -> String {
-    let singular: String = kind.to_lowercase();
+    let singular = kind.to_lowercase();
     match singular.strip_suffix('y') {
         Some(stem) if !stem.ends_with(['a', 'e', 'i', 'o', 'u']) => format!("{stem}ies"),
-        _ if ["ss", "us", "x", "ch", "sh"].iter().any(|end: &&str| singular.ends_with(end)) => singular + "es",
+        _ if ["ss", "us", "x", "ch", "sh"].iter().any(|end| singular.ends_with(end)) => singular + "es",
         _ if singular.ends_with('s') => singular,
         _ => singular + "s",
     }

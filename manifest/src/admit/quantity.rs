@@ -33,7 +33,7 @@ impl Quantity {
 
     /// A sum is written in the notation of its first term that is not zero.
     pub fn plus(self, other: Quantity) -> Quantity {
-        let notation: Notation = if self.nanos == 0 { other.notation } else { self.notation };
+        let notation = if self.nanos == 0 { other.notation } else { self.notation };
         Quantity { nanos: self.nanos.saturating_add(other.nanos), notation }
     }
 
@@ -48,9 +48,9 @@ impl fmt::Display for Quantity {
             return formatter.write_str("0");
         }
         if self.notation == Notation::Binary && self.nanos % ONE == 0 && (self.nanos / ONE).abs() >= 1024 {
-            let whole: i128 = self.nanos / ONE;
-            let steps: usize = (whole.trailing_zeros() as usize / 10).min(BINARY.len());
-            let suffix: &str = steps.checked_sub(1).map_or("", |step: usize| BINARY[step]);
+            let whole = self.nanos / ONE;
+            let steps = (whole.trailing_zeros() as usize / 10).min(BINARY.len());
+            let suffix = steps.checked_sub(1).map_or("", |step| BINARY[step]);
             return write!(formatter, "{}{suffix}", whole >> (10 * steps));
         }
         let (mut number, mut steps): (i128, usize) = (self.nanos, 0);
@@ -68,8 +68,8 @@ impl fmt::Display for Quantity {
 
 /// The text that the API server writes back, or `None` if this is no quantity. A list of resources rounds up to millis.
 pub(super) fn canonical(text: &str, to_millis: bool) -> Option<String> {
-    let text: &str = text.trim();
-    let literal: Literal<'_> = Literal::parse(text)?;
+    let text = text.trim();
+    let literal = Literal::parse(text)?;
     // Beyond 10^29, which is of no use as a resource, the text stays as it is.
     let Some(mut quantity) = literal.quantity() else { return Some(text.to_owned()) };
     if to_millis && quantity.nanos % MILLI != 0 {
@@ -93,48 +93,47 @@ struct Literal<'t> {
 impl<'t> Literal<'t> {
     fn parse(text: &'t str) -> Option<Self> {
         let digits = |text: &'t str| text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
-        let (whole, rest): (&str, &str) = digits(text.strip_prefix(['+', '-']).unwrap_or(text));
-        let (fraction, suffix): (&str, &str) = rest.strip_prefix('.').map_or(("", rest), digits);
-        let step = |suffixes: &[&str]| suffixes.iter().position(|known: &&str| *known == suffix);
-        let (notation, power): (Notation, i64) = match (step(&DECIMAL), step(&BINARY)) {
+        let (whole, rest) = digits(text.strip_prefix(['+', '-']).unwrap_or(text));
+        let (fraction, suffix) = rest.strip_prefix('.').map_or(("", rest), digits);
+        let step = |suffixes: &[&str]| suffixes.iter().position(|known| *known == suffix);
+        let (notation, power) = match (step(&DECIMAL), step(&BINARY)) {
             (Some(step), _) => (Notation::Decimal, step as i64 * 3 - 9),
             (_, Some(step)) => (Notation::Binary, step as i64 * 10 + 10),
             _ => (Notation::Exponent, suffix.strip_prefix(['e', 'E'])?.parse::<i32>().ok()?.into()),
         };
-        let whole: &str = whole.trim_start_matches('0');
+        let whole = whole.trim_start_matches('0');
         (!text.is_empty()).then_some(Literal { negative: text.starts_with('-'), whole, fraction, notation, power })
     }
 
     /// The API server keeps the text of these, though some, such as `+1` and `1.500`, are not canonical.
     fn looks_canonical(&self) -> bool {
-        let digits: usize = self.whole.len() + self.fraction.len();
+        let digits = self.whole.len() + self.fraction.len();
         if self.notation == Notation::Binary {
-            let is_short: bool = self.fraction.is_empty() && digits as i64 + self.power * 3 / 10 <= 14;
+            let is_short = self.fraction.is_empty() && digits as i64 + self.power * 3 / 10 <= 14;
             return is_short && self.whole.parse().is_ok_and(|number: u64| !number.is_multiple_of(8));
         }
-        let scale: i64 = self.power - self.fraction.len() as i64;
-        let zeros: usize =
-            self.whole.bytes().chain(self.fraction.bytes()).rev().take_while(|digit: &u8| *digit == b'0').count();
+        let scale = self.power - self.fraction.len() as i64;
+        let zeros = self.whole.bytes().chain(self.fraction.bytes()).rev().take_while(|digit| *digit == b'0').count();
         !self.whole.is_empty() && digits <= 18 && scale >= -9 && scale % 3 == 0 && zeros < 3
     }
 
     /// Rounded away from zero to nanos.
     fn quantity(&self) -> Option<Quantity> {
-        let fraction: &str = self.fraction.trim_end_matches('0');
-        let append = |number: u128, digit: u8| number.checked_mul(10)?.checked_add(u128::from(digit - b'0'));
-        let number: u128 = self.whole.bytes().chain(fraction.bytes()).try_fold(0, append)?;
-        let is_binary: bool = self.notation == Notation::Binary;
+        let fraction = self.fraction.trim_end_matches('0');
+        let append = |number: u128, digit| number.checked_mul(10)?.checked_add(u128::from(digit - b'0'));
+        let number = self.whole.bytes().chain(fraction.bytes()).try_fold(0, append)?;
+        let is_binary = self.notation == Notation::Binary;
         let (number, power): (u128, i64) =
             if is_binary { (number.checked_mul(1 << self.power)?, 0) } else { (number, self.power) };
-        let places: i64 = power + 9 - fraction.len() as i64;
-        let factor: Option<u128> = u32::try_from(places.abs()).ok().and_then(|places: u32| 10u128.checked_pow(places));
+        let places = power + 9 - fraction.len() as i64;
+        let factor = u32::try_from(places.abs()).ok().and_then(|places| 10u128.checked_pow(places));
         let nanos: u128 = match places {
             _ if number == 0 => 0,
             0.. => number.checked_mul(factor?)?,
-            _ => factor.map_or(1, |factor: u128| number.div_ceil(factor)),
+            _ => factor.map_or(1, |factor| number.div_ceil(factor)),
         };
-        let nanos: i128 = i128::try_from(nanos).ok()?;
-        let nanos: i128 = if is_binary { nanos.min(i128::from(i64::MAX) * ONE) } else { nanos };
+        let nanos = i128::try_from(nanos).ok()?;
+        let nanos = if is_binary { nanos.min(i128::from(i64::MAX) * ONE) } else { nanos };
         Some(Quantity { nanos: if self.negative { -nanos } else { nanos }, notation: self.notation })
     }
 }

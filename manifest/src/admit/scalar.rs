@@ -29,7 +29,7 @@ pub(super) fn decode(given: &Value, schema: &Type, precision: Precision) -> Opti
         | (Type::String | Type::IntOrString, Value::String(_))
         | (Type::Double, Value::Number(_)) => given.clone(),
         (Type::Int | Type::IntOrString, Value::Number(number)) => {
-            integer(number).filter(|number: &i64| !precision.is_32_bits || i32::try_from(*number).is_ok())?.into()
+            integer(number).filter(|number| !precision.is_32_bits || i32::try_from(*number).is_ok())?.into()
         }
         (Type::Quantity, Value::String(text)) => quantity::canonical(text, precision.to_millis)?.into(),
         (Type::Quantity, Value::Number(number)) => quantity::canonical(&as_sent(number), precision.to_millis)?.into(),
@@ -49,7 +49,7 @@ pub(super) fn decode(given: &Value, schema: &Type, precision: Precision) -> Opti
 /// kubectl sends `3.0` as `3`.
 fn integer(number: &Number) -> Option<i64> {
     let is_whole = |float: &f64| float.fract() == 0.0 && float.abs() < i64::MAX as f64;
-    number.as_i64().or_else(|| number.as_f64().filter(is_whole).map(|float: f64| float as i64))
+    number.as_i64().or_else(|| number.as_f64().filter(is_whole).map(|float| float as i64))
 }
 
 /// A number as Go's JSON encoder spells it, which decides a quantity's notation.
@@ -63,7 +63,7 @@ fn as_sent(number: &Number) -> String {
 
 fn time(text: &str, places: usize) -> Option<Value> {
     // jiff reads more of ISO 8601 than RFC 3339 allows.
-    let has_zone: bool = text.ends_with('Z') || text.as_bytes().iter().nth_back(2) == Some(&b':');
+    let has_zone = text.ends_with('Z') || text.as_bytes().iter().nth_back(2) == Some(&b':');
     if text.get(10..11) != Some("T") || text.get(16..17) != Some(":") || !has_zone {
         return None;
     }
@@ -73,7 +73,7 @@ fn time(text: &str, places: usize) -> Option<Value> {
 
 /// Says what a value should have been. It never quotes the value, which may be a secret.
 pub(super) fn mismatch(given: &Value, schema: &Type, precision: Precision) -> String {
-    let expected: &str = match (schema, given) {
+    let expected = match (schema, given) {
         (Type::Nullable(inner), _) => return mismatch(given, inner, precision),
         (Type::Int | Type::IntOrString, Value::Number(_)) => {
             return format!("must be a whole number that fits in {} bits", if precision.is_32_bits { 32 } else { 64 });
@@ -92,8 +92,8 @@ pub(super) fn mismatch(given: &Value, schema: &Type, precision: Precision) -> St
         (Type::List(_), _) => "a list",
         (Type::Map(_) | Type::Object(_) | Type::Any, _) => "an object",
     };
-    let found: &str = crate::document::type_in_words(given);
-    let help: &str = match (schema, given) {
+    let found = crate::document::type_in_words(given);
+    let help = match (schema, given) {
         (Type::String, Value::Bool(_) | Value::Number(_)) => "; put it in quotes",
         (Type::Bool | Type::Int | Type::Double, Value::String(_)) => "; write it without quotes",
         _ => "",

@@ -9,7 +9,7 @@ use serde_json::{Serializer, Value};
 use crate::document::MAX_DEPTH;
 
 pub(super) fn to_value(object: &impl Serialize) -> Result<Value, serde_json::Error> {
-    let mut json: Vec<u8> = Vec::new();
+    let mut json = Vec::new();
     object.serialize(&mut Serializer::with_formatter(&mut json, Depth(0)))?;
     serde_json::from_slice(&json)
 }

@@ -11,10 +11,10 @@ use super::metadata;
 /// It is the template, with the name, owner, labels, volumes and tolerations that the controller adds. Hashes and
 /// generated names have the right form, but not the values that a cluster would choose.
 pub fn pod_of(workload: &Value) -> Option<Value> {
-    let (api_version, kind): (&str, &str) = (text(&workload["apiVersion"]), text(&workload["kind"]));
-    let (name, seed): (&str, u64) = (text(&workload["metadata"]["name"]), metadata::seed(workload));
+    let (api_version, kind) = (text(&workload["apiVersion"]), text(&workload["kind"]));
+    let (name, seed) = (text(&workload["metadata"]["name"]), metadata::seed(workload));
     let hash: String = metadata::suffix(seed).chain(metadata::suffix(seed >> 32)).collect();
-    let (spec, owner_kind, owner): (&Value, &str, String) = match (api_version, kind) {
+    let (spec, owner_kind, owner) = match (api_version, kind) {
         ("apps/v1", "Deployment") => (&workload["spec"], "ReplicaSet", format!("{name}-{hash}")),
         ("batch/v1", "CronJob") => (&workload["spec"]["jobTemplate"]["spec"], "Job", format!("{name}-30000000")),
         ("apps/v1", "ReplicaSet" | "DaemonSet" | "StatefulSet")
@@ -22,13 +22,13 @@ pub fn pod_of(workload: &Value) -> Option<Value> {
         | ("v1", "ReplicationController") => (&workload["spec"], kind, name.to_owned()),
         _ => return None,
     };
-    let template: &Value = &spec["template"];
-    let mut pod_spec: Value = template["spec"].as_object()?.clone().into();
-    let uid: String = match workload["metadata"]["uid"].as_str() {
+    let template = &spec["template"];
+    let mut pod_spec = template["spec"].as_object()?.clone().into();
+    let uid = match workload["metadata"]["uid"].as_str() {
         Some(uid) if owner_kind == kind => uid.to_owned(),
         _ => metadata::uid(!seed),
     };
-    let mut metadata: Value = json!({
+    let mut metadata = json!({
         "generateName": format!("{owner}-"),
         "ownerReferences": [{
             "apiVersion": api_version, "kind": owner_kind, "name": owner, "uid": uid,
@@ -39,7 +39,7 @@ pub fn pod_of(workload: &Value) -> Option<Value> {
     for field in ["labels", "annotations", "finalizers"] {
         copy(&mut metadata, field, &template["metadata"]);
     }
-    let mut labels: Vec<(&str, String)> = Vec::new();
+    let mut labels = Vec::new();
     match kind {
         "Deployment" => labels.push(("pod-template-hash", hash)),
         "DaemonSet" => {
@@ -47,8 +47,8 @@ pub fn pod_of(workload: &Value) -> Option<Value> {
             tolerate_node_conditions(&mut pod_spec);
         }
         "StatefulSet" => {
-            let ordinal: i64 = spec["ordinals"]["start"].as_i64().unwrap_or(0);
-            let pod: String = format!("{name}-{ordinal}");
+            let ordinal = spec["ordinals"]["start"].as_i64().unwrap_or(0);
+            let pod = format!("{name}-{ordinal}");
             set(&mut metadata, "name", pod.as_str());
             give_identity(&mut pod_spec, &pod, spec);
             labels.push(("controller-revision-hash", format!("{name}-{hash}")));
@@ -58,29 +58,24 @@ pub fn pod_of(workload: &Value) -> Option<Value> {
         "Job" | "CronJob" => {
             push(&mut metadata, "finalizers", "batch.kubernetes.io/job-tracking");
             if spec["manualSelector"] != true {
-                labels.extend(
-                    super::defaults::job_labels(&owner, &uid).map(|(key, value): (&str, &str)| (key, value.to_owned())),
-                );
+                labels.extend(super::defaults::job_labels(&owner, &uid).map(|(key, value)| (key, value.to_owned())));
             }
         }
         _ => {}
     }
     for (key, value) in labels {
-        within(&mut metadata, "labels", |labels: &mut Value| fill(labels, key, value));
+        within(&mut metadata, "labels", |labels| fill(labels, key, value));
     }
     Some(json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": pod_spec}))
 }
 
 fn tolerate_node_conditions(spec: &mut Value) {
-    let network: Option<&str> = (spec["hostNetwork"] == true).then_some("network-unavailable");
-    let conditions: [&str; 6] =
-        ["not-ready", "unreachable", "disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"];
+    let network = (spec["hostNetwork"] == true).then_some("network-unavailable");
+    let conditions = ["not-ready", "unreachable", "disk-pressure", "memory-pressure", "pid-pressure", "unschedulable"];
     for condition in conditions.into_iter().chain(network) {
-        let effect: &str = if matches!(condition, "not-ready" | "unreachable") { "NoExecute" } else { "NoSchedule" };
-        let wanted: Value =
-            json!({"key": format!("node.kubernetes.io/{condition}"), "operator": "Exists", "effect": effect});
-        let is_alike =
-            |given: &&mut Value| ["key", "operator", "effect"].iter().all(|key: &&str| given[key] == wanted[key]);
+        let effect = if matches!(condition, "not-ready" | "unreachable") { "NoExecute" } else { "NoSchedule" };
+        let wanted = json!({"key": format!("node.kubernetes.io/{condition}"), "operator": "Exists", "effect": effect});
+        let is_alike = |given: &&mut Value| ["key", "operator", "effect"].iter().all(|key| given[key] == wanted[key]);
         match items_mut(spec, "tolerations").iter_mut().find(is_alike) {
             Some(given) => *given = wanted,
             None => push(spec, "tolerations", wanted),
@@ -92,11 +87,11 @@ fn tolerate_node_conditions(spec: &mut Value) {
 fn give_identity(spec: &mut Value, pod: &str, set_spec: &Value) {
     set(spec, "hostname", pod);
     set(spec, "subdomain", text(&set_spec["serviceName"]));
-    let claims: Vec<&str> =
-        items(&set_spec["volumeClaimTemplates"]).iter().map(|claim: &Value| text(&claim["metadata"]["name"])).collect();
+    let claims: Vec<_> =
+        items(&set_spec["volumeClaimTemplates"]).iter().map(|claim| text(&claim["metadata"]["name"])).collect();
     let volumes: Value = (claims.iter())
-        .map(|name: &&str| json!({"name": name, "persistentVolumeClaim": {"claimName": format!("{name}-{pod}")}}))
-        .chain(items(&spec["volumes"]).iter().filter(|it: &&Value| !claims.contains(&text(&it["name"]))).cloned())
+        .map(|name| json!({"name": name, "persistentVolumeClaim": {"claimName": format!("{name}-{pod}")}}))
+        .chain(items(&spec["volumes"]).iter().filter(|it| !claims.contains(&text(&it["name"]))).cloned())
         .collect();
     set(spec, "volumes", volumes);
 }

@@ -64,31 +64,30 @@ impl<R: Read> Cutter<R> {
         let Some((length, syntax)) = self.measure()? else {
             return Ok(None);
         };
-        let (length, syntax): (usize, Result<Syntax, ErrorKind>) = if length > MAX_DOCUMENT_BYTES {
+        let (length, syntax) = if length > MAX_DOCUMENT_BYTES {
             self.oversized = true;
-            let first_line = self.rest().iter().take_while(|byte: &&u8| byte.is_ascii() && **byte != b'\n');
+            let first_line = self.rest().iter().take_while(|byte| byte.is_ascii() && **byte != b'\n');
             (first_line.take(EXCERPT_BYTES).count(), Err(ErrorKind::DocumentTooLarge))
         } else {
             (length, syntax)
         };
-        let place: Place = self.place;
+        let place = self.place;
         Ok(Some(Cut { bytes: self.take(length), place, syntax }))
     }
 
     /// Steps to the next document and finds its length, or any length past the limit.
     fn measure(&mut self) -> io::Result<Option<(usize, Result<Syntax, ErrorKind>)>> {
-        let mut syntax: Syntax = Syntax::Yaml;
+        let mut syntax = Syntax::Yaml;
         if !matches!(self.mode, Mode::Yaml) {
-            let blank: usize =
-                self.length_until(0, |rest: &[u8]| rest.iter().position(|byte: &u8| !is_blank(*byte)))?;
-            let values: usize = if let Mode::Json { values } = self.mode { values } else { 0 };
-            let is_object: bool = self.rest().get(blank) == Some(&b'{');
+            let blank = self.length_until(0, |rest| rest.iter().position(|byte| !is_blank(*byte)))?;
+            let values = if let Mode::Json { values } = self.mode { values } else { 0 };
+            let is_object = self.rest().get(blank) == Some(&b'{');
             if values >= 2 || is_object {
                 if values >= 2 {
                     self.take(blank);
                 }
-                let length: usize = self.json_length()?;
-                let bytes: &[u8] = self.rest().get(..length).unwrap_or_default();
+                let length = self.json_length()?;
+                let bytes = self.rest().get(..length).unwrap_or_default();
                 if values >= 2 || length > MAX_DOCUMENT_BYTES || serde_json::from_slice::<IgnoredAny>(bytes).is_ok() {
                     self.mode = Mode::Json { values: values.saturating_add(1) };
                     return Ok((length > 0).then_some((length, Ok(Syntax::Json))));
@@ -99,33 +98,30 @@ impl<R: Read> Cutter<R> {
         }
         // kubectl cuts at these lines before it parses, so a broken document cannot swallow the next.
         while self.has(3)? && self.place.column == 0 && self.rest().starts_with(b"---") {
-            let length: usize =
-                self.length_until(0, |rest: &[u8]| memchr::memchr(b'\n', rest).map(|at: usize| at + 1))?;
-            let after: &[u8] = self.rest().get(3..length).unwrap_or_default();
-            if length > MAX_DOCUMENT_BYTES
-                || String::from_utf8_lossy(after).trim().starts_with(|first: char| first != '#')
-            {
-                let problem: &str = "only a comment may follow the document separator `---`";
+            let length = self.length_until(0, |rest| memchr::memchr(b'\n', rest).map(|at| at + 1))?;
+            let after = self.rest().get(3..length).unwrap_or_default();
+            if length > MAX_DOCUMENT_BYTES || String::from_utf8_lossy(after).trim().starts_with(|first| first != '#') {
+                let problem = "only a comment may follow the document separator `---`";
                 return Ok(Some((length, Err(ErrorKind::Yaml(problem.to_owned())))));
             }
             self.take(length);
         }
-        let separator: Finder<'static> = self.separator.clone();
-        let length: usize = self.length_until(3, |rest: &[u8]| separator.find(rest).map(|at: usize| at + 1))?;
+        let separator = self.separator.clone();
+        let length = self.length_until(3, |rest| separator.find(rest).map(|at| at + 1))?;
         Ok((length > 0).then_some((length, Ok(syntax))))
     }
 
     fn json_length(&mut self) -> io::Result<usize> {
-        let mut value: JsonValue = JsonValue::default();
-        self.length_until(0, |rest: &[u8]| value.end_in(rest))
+        let mut value = JsonValue::default();
+        self.length_until(0, |rest| value.end_in(rest))
     }
 
     /// Steps to the next `---`, or in JSON the next line that starts with `{`.
     fn skip_oversized(&mut self) -> io::Result<()> {
-        let next: Finder<'_> = Finder::new(if matches!(self.mode, Mode::Yaml) { "\n---" } else { "\n{" });
-        let start: usize = self.place.offset;
+        let next = Finder::new(if matches!(self.mode, Mode::Yaml) { "\n---" } else { "\n{" });
+        let start = self.place.offset;
         while self.place.offset - start < MAX_FILE_BYTES {
-            let found: Option<usize> = next.find(self.rest()).into_iter().chain(self.separator.find(self.rest())).min();
+            let found = next.find(self.rest()).into_iter().chain(self.separator.find(self.rest())).min();
             if let Some(at) = found {
                 self.take(at + 1);
                 return Ok(());
@@ -142,7 +138,7 @@ impl<R: Read> Cutter<R> {
     /// Reads on until `find` gives an offset, the stream ends or the limit is passed. `find` sees each byte once, but
     /// for the last `overlap` of a block.
     fn length_until(&mut self, overlap: usize, mut find: impl FnMut(&[u8]) -> Option<usize>) -> io::Result<usize> {
-        let mut from: usize = 0;
+        let mut from = 0;
         loop {
             if let Some(at) = find(self.rest().get(from..).unwrap_or_default()) {
                 return Ok(from + at);
@@ -164,7 +160,7 @@ impl<R: Read> Cutter<R> {
     }
 
     fn take(&mut self, length: usize) -> &[u8] {
-        let bytes: &[u8] = self.buffer.get(self.taken..self.taken + length).unwrap_or_default();
+        let bytes = self.buffer.get(self.taken..self.taken + length).unwrap_or_default();
         self.taken += length;
         self.place.advance(bytes);
         bytes
@@ -208,7 +204,7 @@ impl JsonValue {
                 self.escaped = !self.escaped && byte == b'\\';
                 continue;
             }
-            let at_line_start: bool = std::mem::replace(&mut self.at_line_start, byte == b'\n');
+            let at_line_start = std::mem::replace(&mut self.at_line_start, byte == b'\n');
             (self.in_string, self.escaped) = (byte == b'"', false);
             match byte {
                 _ if is_blank(byte) => continue,

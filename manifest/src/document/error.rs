@@ -67,12 +67,12 @@ impl Error {
 
     /// The line at fault, counted from 1.
     pub fn line(&self) -> Option<usize> {
-        self.position.as_ref().map(|(file, offset): &(Arc<SourceFile>, usize)| file.line(*offset))
+        self.position.as_ref().map(|(file, offset)| file.line(*offset))
     }
 
     /// The column at fault, in characters counted from 1.
     pub fn column(&self) -> Option<usize> {
-        self.position.as_ref().map(|(file, offset): &(Arc<SourceFile>, usize)| file.column(*offset))
+        self.position.as_ref().map(|(file, offset)| file.column(*offset))
     }
 }
 

@@ -1,8 +1,7 @@
 //! Finds the files of a folder, each once and in a fixed order.
 
 use std::collections::HashSet;
-use std::ffi::{OsStr, OsString};
-use std::fs::{self, DirEntry, FileType, Metadata};
+use std::fs::{self, FileType};
 use std::io;
 use std::path::{Path, PathBuf};
 
@@ -27,15 +26,15 @@ pub struct Listing {
 /// Links are followed, and what two of them reach is listed once. Entries whose names start with a dot are passed over:
 /// `.git`, an editor's lock files, and the `..data` through which a mounted ConfigMap shows each file again.
 pub fn list(path: &Path) -> Listing {
-    let mut listing: Listing = Listing::default();
+    let mut listing = Listing::default();
     if !path.is_dir() {
         listing.files.push(path.to_owned());
         return listing;
     }
-    let mut seen: HashSet<PathBuf> = HashSet::new();
-    let mut pending: Vec<Found> = vec![Found::resolved(path.to_owned())];
+    let mut seen = HashSet::new();
+    let mut pending = vec![Found::resolved(path.to_owned())];
     while let Some(Found { path, real, file_type }) = pending.pop() {
-        if file_type.is_some_and(|found: FileType| found.is_dir()) {
+        if file_type.is_some_and(|found| found.is_dir()) {
             if seen.insert(real.clone()) {
                 match visible_entries(&path, &real) {
                     Ok(entries) => pending.extend(entries.into_iter().rev()),
@@ -45,9 +44,9 @@ pub fn list(path: &Path) -> Listing {
             }
         } else if !has_manifest_extension(&path) {
             listing.other_files.push(path);
-        } else if file_type.is_some_and(|found: FileType| !found.is_file()) {
+        } else if file_type.is_some_and(|found| !found.is_file()) {
             // Opening a named pipe would wait for ever.
-            let cause: io::Error = io::Error::other("not a regular file");
+            let cause = io::Error::other("not a regular file");
             listing.errors.push(Error::in_file(path.display().to_string(), ErrorKind::Io(cause)));
         } else if seen.insert(real) {
             listing.files.push(path);
@@ -65,16 +64,16 @@ struct Found {
 
 impl Found {
     fn resolved(path: PathBuf) -> Self {
-        let real: PathBuf = fs::canonicalize(&path).unwrap_or_else(|_| path.clone());
-        Self { real, file_type: fs::metadata(&path).ok().map(|found: Metadata| found.file_type()), path }
+        let real = fs::canonicalize(&path).unwrap_or_else(|_| path.clone());
+        Self { real, file_type: fs::metadata(&path).ok().map(|found| found.file_type()), path }
     }
 }
 
 fn visible_entries(folder: &Path, real: &Path) -> io::Result<Vec<Found>> {
-    let mut entries: Vec<Found> = Vec::new();
+    let mut entries = Vec::new();
     for entry in fs::read_dir(folder)? {
-        let entry: DirEntry = entry?;
-        let name: OsString = entry.file_name();
+        let entry = entry?;
+        let name = entry.file_name();
         if !name.as_encoded_bytes().starts_with(b".") {
             // Resolving takes longer than reading a small file, and only a link needs it.
             entries.push(match entry.file_type() {
@@ -85,11 +84,11 @@ fn visible_entries(folder: &Path, real: &Path) -> io::Result<Vec<Found>> {
             });
         }
     }
-    entries.sort_unstable_by(|left: &Found, right: &Found| left.path.as_os_str().cmp(right.path.as_os_str()));
+    entries.sort_unstable_by(|left, right| left.path.as_os_str().cmp(right.path.as_os_str()));
     Ok(entries)
 }
 
 fn has_manifest_extension(path: &Path) -> bool {
-    let extension: &OsStr = path.extension().unwrap_or_default();
-    ["yaml", "yml", "json"].iter().any(|known: &&str| extension.eq_ignore_ascii_case(known))
+    let extension = path.extension().unwrap_or_default();
+    ["yaml", "yml", "json"].iter().any(|known| extension.eq_ignore_ascii_case(known))
 }

@@ -9,7 +9,6 @@ use jiff::civil::DateTime;
 use serde_json::Value;
 
 use super::origin::{Chunk, Syntax};
-use super::tree::Node;
 use super::yaml::{self, Dialect};
 use super::{Document, Error, ErrorKind, MAX_FILE_BYTES, Origin, Piece, pieces, plain};
 
@@ -26,7 +25,7 @@ pub fn read_first(path: &Path) -> Result<Option<Document>, Error> {
 /// The objects of a file, as gator reads a case's object or inventory. It first drops each line that is blank or starts
 /// with `#`, even from a block scalar.
 pub fn read_objects(path: &Path) -> Result<Vec<Document>, Error> {
-    let read = |piece: Piece| {
+    let read = |piece| {
         let is_kept = |line: &&str| !line.trim().is_empty() && !line.trim_start().starts_with('#');
         document(&piece, &piece.text().split_inclusive('\n').filter(is_kept).collect::<String>())
     };
@@ -51,7 +50,7 @@ fn pieces_of(path: &Path) -> Result<impl Iterator<Item = Result<Piece, Error>>, 
 /// The object that `text` spells, with the positions of the piece that `text` was taken from.
 fn document(piece: &Piece, text: &str) -> Result<Option<Document>, Error> {
     let Chunk { file, range, .. } = &*piece.chunk;
-    let node: Node = yaml::parse_as(Dialect::Gator, text, 0..text.len()).map_err(|fault| {
+    let node = yaml::parse_as(Dialect::Gator, text, 0..text.len()).map_err(|fault| {
         // kubectl's reading finds the same fault, at its true place.
         piece.read().errors.into_iter().next().unwrap_or_else(|| Error::at(file, range.start, fault.kind))
     })?;

@@ -5,7 +5,6 @@ use std::fmt;
 use std::ops::Range;
 
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
-use serde_json::de::StrRead;
 use serde_json::{Deserializer, Value};
 
 use super::error::Fault;
@@ -14,21 +13,18 @@ use super::{ErrorKind, MAX_DEPTH, span};
 
 /// Parses the value that `range` of `text` holds.
 pub(super) fn parse(text: &str, range: Range<usize>) -> Result<Node, Fault> {
-    let start: usize = range.start;
-    let rest: &str = text.get(range).unwrap_or_default().trim_end();
-    let mut parser: Deserializer<StrRead<'_>> = Deserializer::from_str(rest);
-    let cursor: Cursor<'_> = Cursor { text, at: Cell::new(start), too_deep: Cell::new(None) };
-    match (Seed { cursor: &cursor, depth: 0 })
-        .deserialize(&mut parser)
-        .and_then(|node: Node| parser.end().map(|()| node))
-    {
+    let start = range.start;
+    let rest = text.get(range).unwrap_or_default().trim_end();
+    let mut parser = Deserializer::from_str(rest);
+    let cursor = Cursor { text, at: Cell::new(start), too_deep: Cell::new(None) };
+    match (Seed { cursor: &cursor, depth: 0 }).deserialize(&mut parser).and_then(|node| parser.end().map(|()| node)) {
         Ok(node) => Ok(node),
         Err(_) if let Some(at) = cursor.too_deep.get() => Err(Fault { at, kind: ErrorKind::TooDeep }),
         Err(error) => {
             let line_start: usize = rest.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
-            let message: String = error.to_string();
+            let message = error.to_string();
             let problem: &str = message.rsplit_once(" at line ").map_or(&message, |(before, _): (&str, &str)| before);
-            let at: usize = start + line_start + error.column().saturating_sub(1);
+            let at = start + line_start + error.column().saturating_sub(1);
             Err(Fault { at, kind: ErrorKind::Json(problem.to_owned()) })
         }
     }
@@ -44,9 +40,9 @@ struct Cursor<'a> {
 impl Cursor<'_> {
     /// Steps over the next scalar or bracket, and returns its offset.
     fn token(&self) -> usize {
-        let rest: &str = self.text.get(self.at.get()..).unwrap_or_default();
-        let token: &str = rest.trim_start_matches([' ', '\t', '\r', '\n', ',', ':']);
-        let start: usize = self.text.len() - token.len();
+        let rest = self.text.get(self.at.get()..).unwrap_or_default();
+        let token = rest.trim_start_matches([' ', '\t', '\r', '\n', ',', ':']);
+        let start = self.text.len() - token.len();
         self.at.set(if token.starts_with(['{', '}', '[', ']']) {
             start + 1
         } else {
@@ -69,7 +65,7 @@ impl Seed<'_> {
 
     /// Steps over an opening bracket. Returns its offset and the seed for what it holds.
     fn open<E: de::Error>(self) -> Result<(usize, Self), E> {
-        let at: usize = self.cursor.token();
+        let at = self.cursor.token();
         if self.depth >= MAX_DEPTH {
             self.cursor.too_deep.set(Some(at));
             return Err(E::custom(ErrorKind::TooDeep));
@@ -111,10 +107,9 @@ impl<'de> Visitor<'de> for Seed<'_> {
 
     fn visit_f64<E>(self, value: f64) -> Result<Node, E> {
         // serde_json may round the last digit wrongly, and takes `-0` for a float; Go does neither.
-        let at: usize = self.cursor.token();
-        let spelling: &str = self.cursor.text.get(at..self.cursor.at.get()).unwrap_or_default();
-        let value: Value =
-            if spelling == "-0" { Value::from(0) } else { Value::from(spelling.parse().unwrap_or(value)) };
+        let at = self.cursor.token();
+        let spelling = self.cursor.text.get(at..self.cursor.at.get()).unwrap_or_default();
+        let value = if spelling == "-0" { Value::from(0) } else { Value::from(spelling.parse().unwrap_or(value)) };
         Ok(Node { at: Some(at), shape: Shape::Scalar(value) })
     }
 
@@ -123,8 +118,8 @@ impl<'de> Visitor<'de> for Seed<'_> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut access: A) -> Result<Node, A::Error> {
-        let (at, inner): (usize, Self) = self.open()?;
-        let mut items: Vec<Node> = Vec::new();
+        let (at, inner) = self.open()?;
+        let mut items = Vec::new();
         while let Some(item) = access.next_element_seed(inner)? {
             items.push(item);
         }
@@ -133,10 +128,10 @@ impl<'de> Visitor<'de> for Seed<'_> {
     }
 
     fn visit_map<A: MapAccess<'de>>(self, mut access: A) -> Result<Node, A::Error> {
-        let (at, inner): (usize, Self) = self.open()?;
-        let mut fields: Fields = Fields::default();
+        let (at, inner) = self.open()?;
+        let mut fields = Fields::default();
         while let Some(key) = access.next_key::<String>()? {
-            let key_at: Option<usize> = Some(self.cursor.token());
+            let key_at = Some(self.cursor.token());
             fields.insert(key, Entry { key_at, node: access.next_value_seed(inner)?, merged: false });
         }
         self.cursor.token();

@@ -115,10 +115,10 @@ impl From<Error> for Contents {
 
 /// Reads a file whatever its extension, or those files of a folder that [`list`] finds.
 pub fn read_path(path: &Path) -> Contents {
-    let listing: Listing = list(path);
-    let mut all: Contents = Contents { documents: Vec::new(), errors: listing.errors };
+    let listing = list(path);
+    let mut all = Contents { documents: Vec::new(), errors: listing.errors };
     for file in &listing.files {
-        let contents: Contents = read_file(file);
+        let contents = read_file(file);
         all.documents.extend(contents.documents);
         all.errors.extend(contents.errors);
     }
@@ -127,9 +127,9 @@ pub fn read_path(path: &Path) -> Contents {
 
 /// Reads one file.
 pub fn read_file(path: &Path) -> Contents {
-    let name: String = path.display().to_string();
-    let mut bytes: Vec<u8> = Vec::new();
-    match File::open(path).and_then(|file: File| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)) {
+    let name = path.display().to_string();
+    let mut bytes = Vec::new();
+    match File::open(path).and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes)) {
         Ok(_) => read_bytes(&name, &bytes),
         Err(cause) => Error::in_file(name, ErrorKind::Io(cause)).into(),
     }
@@ -163,9 +163,9 @@ fn decoded<R: Read>(reader: R) -> impl Read + use<R> {
 }
 
 fn read_all(pieces: impl Iterator<Item = Result<Piece, Error>>) -> Contents {
-    let mut all: Contents = Contents::default();
+    let mut all = Contents::default();
     for piece in pieces {
-        let contents: Contents = piece.map_or_else(Contents::from, |piece: Piece| piece.read());
+        let contents = piece.map_or_else(Contents::from, |piece| piece.read());
         all.documents.extend(contents.documents);
         all.errors.extend(contents.errors);
     }

@@ -12,7 +12,7 @@ use super::{Contents, Document, Error, ErrorKind, Origin, SourceFile, quick};
 pub(super) fn read(chunk: &Arc<Chunk>) -> Contents {
     let Chunk { file, range, syntax, list, .. } = &**chunk;
     let item_type = list.as_ref().and_then(|list| list.item_type.as_deref());
-    let mut objects: Objects = Objects { file: Arc::clone(file), contents: Contents::default() };
+    let mut objects = Objects { file: Arc::clone(file), contents: Contents::default() };
     // Offsets are of use only to a `List`, to a fault, and to a flow map's line, which is that of its first key.
     if let Some((value @ Value::Object(_), at)) = quick::parse(&file.text, range.clone(), *syntax)
         && value.get("items").is_none()
@@ -41,24 +41,24 @@ impl Objects {
     }
 
     fn add(&mut self, value: Value, at: usize, duplicate_keys: Vec<String>, origin: Origin) {
-        let (file, line): (Arc<SourceFile>, usize) = (Arc::clone(&self.file), self.file.line(at));
+        let (file, line) = (Arc::clone(&self.file), self.file.line(at));
         self.contents.documents.push(Document { value, file, line, duplicate_keys, origin });
     }
 
     fn object(&mut self, node: Node, chunk: &Arc<Chunk>, prefix: &str) {
-        let at: usize = node.at.unwrap_or(chunk.range.start);
+        let at = node.at.unwrap_or(chunk.range.start);
         match node.shape {
             Shape::Map(fields) if is_list(&fields) => self.list(fields, at, chunk, prefix),
             Shape::Map(_) => {
-                let mut duplicate_keys: Vec<String> = Vec::new();
-                let value: Value = node.into_value(&mut String::new(), &mut duplicate_keys);
+                let mut duplicate_keys = Vec::new();
+                let value = node.into_value(&mut String::new(), &mut duplicate_keys);
                 self.add(value, at, duplicate_keys, Origin::new(chunk, prefix));
             }
             Shape::Scalar(Value::String(text)) if text.starts_with("//") => {
                 self.fail(Fault { at, kind: ErrorKind::Json("`//` comments are not allowed".to_owned()) });
             }
             Shape::Scalar(Value::String(text)) if text.contains(":\u{a0}") => {
-                let problem: &str = "a no-break space (U+00A0) follows a colon; use a plain space";
+                let problem = "a no-break space (U+00A0) follows a colon; use a plain space";
                 self.fail(Fault { at, kind: ErrorKind::Yaml(problem.to_owned()) });
             }
             Shape::Scalar(_) | Shape::List(_) => self.fail(Fault { at, kind: ErrorKind::NotAnObject }),
@@ -70,8 +70,8 @@ impl Objects {
             return self.fail(Fault { at, kind: ErrorKind::InvalidList });
         };
         // A list is no document, so its repeated keys could reach no validation, and objects would vanish unseen.
-        let is_ambiguous: bool = fields.repeated.iter().any(|key: &String| key == "items" || key == "kind");
-        let items: Vec<Node> = match entry.node.shape {
+        let is_ambiguous = fields.repeated.iter().any(|key| key == "items" || key == "kind");
+        let items = match entry.node.shape {
             Shape::List(items) if !is_ambiguous => items,
             Shape::Scalar(Value::Null) if !is_ambiguous => Vec::new(),
             _ => return self.fail(Fault { at: entry.key_at.unwrap_or(at), kind: ErrorKind::InvalidList }),
@@ -86,8 +86,8 @@ impl Objects {
 /// kubectl applies the `items` of any kind in place of the object, so those that it could create must not pass unseen.
 fn is_list(fields: &Fields) -> bool {
     let has_metadata = |item: &Node| matches!(&item.shape, Shape::Map(own) if own.entries.contains_key("metadata"));
-    let items: Option<&Shape> = fields.entries.get("items").map(|entry: &Entry| &entry.node.shape);
-    fields.text("kind").is_some_and(|kind: &str| match items {
+    let items = fields.entries.get("items").map(|entry| &entry.node.shape);
+    fields.text("kind").is_some_and(|kind| match items {
         Some(Shape::List(items)) => kind.ends_with("List") || items.iter().any(has_metadata),
         Some(Shape::Scalar(Value::Null)) => kind.ends_with("List"),
         _ => kind == "List",

@@ -8,7 +8,7 @@ use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 use super::error::Fault;
 use super::list::Enclosing;
 use super::span::SourceMap;
-use super::tree::{Entry, Node, Shape};
+use super::tree::{Node, Shape};
 use super::{SourceFile, json, quick, span, yaml};
 
 /// The text of one YAML document or JSON value. Its offsets are needed only for a diagnostic, so they are not kept:
@@ -39,7 +39,7 @@ impl Syntax {
             Self::Yaml if let Some((node, _)) = quick::parse(text, range.clone(), self) => Ok(node),
             Self::Yaml => yaml::parse(text, range),
             Self::YamlLikeJson => {
-                yaml::parse(text, range.clone()).map_err(|fault: Fault| json::parse(text, range).err().unwrap_or(fault))
+                yaml::parse(text, range.clone()).map_err(|fault| json::parse(text, range).err().unwrap_or(fault))
             }
         }
     }
@@ -114,8 +114,8 @@ impl Origin {
 
     /// The bytes of a field's value. A list, a map or a null is shown by its key.
     pub fn value_range(&self, field: &str) -> Range<usize> {
-        let text: &str = &self.file().text;
-        let found: Found<'_> = self.find(field);
+        let text = &self.file().text;
+        let found = self.find(field);
         match found.node {
             Some(Node { at: Some(at), shape: Shape::Scalar(value) }) if !value.is_null() => match value.as_str() {
                 Some(string) => span::string(text, *at, string),
@@ -137,8 +137,8 @@ impl Origin {
     }
 
     fn find(&self, field: &str) -> Found<'_> {
-        let root: Option<&Node> = self.chunk.tree();
-        let label: usize = root.and_then(|root: &Node| root.at).unwrap_or(self.chunk.range.start);
+        let root = self.chunk.tree();
+        let label = root.and_then(|root| root.at).unwrap_or(self.chunk.range.start);
         Found { label, node: root }.follow(&self.prefix).follow(field)
     }
 }
@@ -160,20 +160,22 @@ impl Found<'_> {
 
 /// Takes the first step of `path`. Returns the offset that labels the child, the child, and the rest of the path.
 fn step<'n, 'p>(node: &'n Node, path: &'p str) -> Option<(Option<usize>, &'n Node, &'p str)> {
-    let bracketed: Option<(&str, &str)> = path.strip_prefix('[').and_then(|inner: &str| inner.split_once(']'));
+    let bracketed = path.strip_prefix('[').and_then(|inner| inner.split_once(']'));
     match &node.shape {
         Shape::Scalar(_) => None,
         Shape::List(items) => {
-            let (index, rest): (&str, &str) = bracketed?;
-            let item: &Node = items.get(index.parse::<usize>().ok()?)?;
+            let (index, rest) = bracketed?;
+            let item = items.get(index.parse::<usize>().ok()?)?;
             Some((item.at, item, rest))
         }
         Shape::Map(fields) => {
             // The longest key first, since keys such as `app.kubernetes.io/name` hold dots.
-            let shorter = path.rmatch_indices(['.', '[']).map(|(at, _): (usize, &str)| path.split_at(at));
-            bracketed.into_iter().chain([(path, "")]).chain(shorter).find_map(|(key, rest): (&str, &str)| {
-                fields.entries.get(key).map(|entry: &Entry| (entry.key_at, &entry.node, rest))
-            })
+            let shorter = path.rmatch_indices(['.', '[']).map(|(at, _)| path.split_at(at));
+            bracketed
+                .into_iter()
+                .chain([(path, "")])
+                .chain(shorter)
+                .find_map(|(key, rest)| fields.entries.get(key).map(|entry| (entry.key_at, &entry.node, rest)))
         }
     }
 }

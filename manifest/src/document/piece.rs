@@ -25,7 +25,7 @@ impl Piece {
 
     /// Parses it: no object if it holds only comments, and several if it is a `List`.
     pub fn read(&self) -> Contents {
-        let contents: Contents = objects::read(&self.chunk);
+        let contents = objects::read(&self.chunk);
         // A Latin-1 comment does no harm. In a value, kubectl would silently store something other than was meant.
         let is_garbled = |document: &Document| document.value.to_string().contains(char::REPLACEMENT_CHARACTER);
         match self.has_invalid_bytes.then(|| self.text().find(char::REPLACEMENT_CHARACTER)).flatten() {
@@ -73,7 +73,7 @@ impl<R: Read> Iterator for Pieces<R> {
     type Item = Result<Piece, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let Cut { bytes, place, syntax }: Cut<'_> = match self.cutter.as_mut()?.next() {
+        let Cut { bytes, place, syntax } = match self.cutter.as_mut()?.next() {
             Ok(cut) => cut?,
             Err(cause) => {
                 self.cutter = None;

@@ -8,14 +8,14 @@ pub(super) fn resolve(text: &str) -> Option<Value> {
         "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" => Some(Value::Bool(true)),
         "n" | "N" | "no" | "No" | "NO" | "off" | "Off" | "OFF" => Some(Value::Bool(false)),
         _ if text.starts_with(|first: char| first.is_ascii_digit() || first == '-' || first == '+') => {
-            let digits: String = text.replace('_', "");
+            let digits = text.replace('_', "");
             integer(&digits).or_else(|| float(digits.parse().ok()?))
         }
         // After a leading dot, an underscore counts only between two digits.
         _ if text.starts_with('.') => {
             let is_digit = |character: char| character.is_ascii_digit();
-            let between_digits: bool = text.match_indices('_').all(|(at, _): (usize, &str)| {
-                let (before, after): (&str, &str) = text.split_at(at);
+            let between_digits = text.match_indices('_').all(|(at, _)| {
+                let (before, after) = text.split_at(at);
                 before.ends_with(is_digit) && after.chars().nth(1).is_some_and(is_digit)
             });
             float(text.replace('_', "").parse().ok().filter(|_| between_digits)?)
@@ -39,7 +39,7 @@ pub(super) fn integer(text: &str) -> Option<Value> {
     {
         return Some(Value::from(number));
     }
-    let unsigned: &str = text.strip_prefix(['-', '+']).unwrap_or(text);
+    let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
     let (radix, digits): (u32, &str) = match unsigned.as_bytes() {
         [b'0', b'x' | b'X', ..] => (16, unsigned.get(2..)?),
         [b'0', b'o' | b'O', ..] => (8, unsigned.get(2..)?),
@@ -50,7 +50,7 @@ pub(super) fn integer(text: &str) -> Option<Value> {
     if digits.starts_with('+') {
         return None;
     }
-    let magnitude: u64 = u64::from_str_radix(digits, radix).ok()?;
+    let magnitude = u64::from_str_radix(digits, radix).ok()?;
     if text.starts_with('-') {
         0_i64.checked_sub_unsigned(magnitude).map(Value::from)
     } else {

@@ -62,12 +62,12 @@ impl SourceFile {
 
     /// The line, counted from 1, that holds the byte at `offset`.
     pub fn line(&self, offset: usize) -> usize {
-        self.start.line + self.line_starts().partition_point(|start: &usize| *start <= offset)
+        self.start.line + self.line_starts().partition_point(|start| *start <= offset)
     }
 
     /// The column, in characters counted from 1, of the byte at `offset`.
     pub fn column(&self, offset: usize) -> usize {
-        let start: usize = self.line_range(self.line(offset)).start;
+        let start = self.line_range(self.line(offset)).start;
         let end = self.text.floor_char_boundary(offset);
         let before = match self.text.as_bytes().get(start..end).unwrap_or_default() {
             near if near.len() <= BLOCK => characters(near),
@@ -92,14 +92,14 @@ impl SourceFile {
 
     /// The bytes of a line counted from 1, with its line break. Empty past the last line.
     pub fn line_range(&self, line: usize) -> Range<usize> {
-        let line: usize = line.saturating_sub(self.start.line);
-        let start_of = |index: usize| self.line_starts().get(index).copied().unwrap_or(self.text.len());
+        let line = line.saturating_sub(self.start.line);
+        let start_of = |index| self.line_starts().get(index).copied().unwrap_or(self.text.len());
         start_of(line.saturating_sub(1))..start_of(line)
     }
 
     fn line_starts(&self) -> &[usize] {
         self.line_starts.get_or_init(|| {
-            std::iter::once(0).chain(memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at: usize| at + 1)).collect()
+            std::iter::once(0).chain(memchr::memchr_iter(b'\n', self.text.as_bytes()).map(|at| at + 1)).collect()
         })
     }
 }

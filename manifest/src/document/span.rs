@@ -7,16 +7,16 @@ use std::ops::Range;
 
 /// The bytes of the key, quoted string, number, boolean or null at `start`.
 pub(super) fn token(text: &str, start: usize) -> Range<usize> {
-    let rest: &str = text.get(start..).unwrap_or_default();
+    let rest = text.get(start..).unwrap_or_default();
     if rest.starts_with(['"', '\'']) {
-        let mut spelling: Spelling<'_> = Spelling::new(text, start);
+        let mut spelling = Spelling::new(text, start);
         spelling.by_ref().for_each(drop);
         return start..text.len().min(spelling.at + 1);
     }
     let ends = |(at, character): &(usize, char)| {
         *at > 0 && (is_blank(*character) || matches!(character, ',' | ':' | ']' | '}'))
     };
-    start..start + rest.char_indices().find(ends).map_or(rest.len(), |(at, _): (usize, char)| at)
+    start..start + rest.char_indices().find(ends).map_or(rest.len(), |(at, _)| at)
 }
 
 /// The bytes of the string `value`, spelt at `start`: with its quotes, without a block's header.
@@ -67,7 +67,7 @@ struct Spelling<'a> {
 
 impl<'a> Spelling<'a> {
     fn new(text: &'a str, start: usize) -> Self {
-        let rest: &str = text.get(start..).unwrap_or_default();
+        let rest = text.get(start..).unwrap_or_default();
         match rest.chars().next() {
             Some(quote @ ('"' | '\'')) => Self { text, at: start + 1, quote: Some(quote) },
             Some('|' | '>') => Self { text, at: start + rest.find(['\n', '\r']).unwrap_or(rest.len()), quote: None },
@@ -80,8 +80,8 @@ impl Iterator for Spelling<'_> {
     type Item = (Range<usize>, char);
 
     fn next(&mut self) -> Option<Self::Item> {
-        let rest: &str = self.text.get(self.at..)?;
-        let (length, character): (usize, char) = match (self.quote, rest.chars().next()?) {
+        let rest = self.text.get(self.at..)?;
+        let (length, character) = match (self.quote, rest.chars().next()?) {
             (Some('\''), '\'') if rest.starts_with("''") => (2, '\''),
             (Some('"'), '\\') => escape(rest)?,
             (Some(quote), character) if character == quote => return None,
@@ -94,14 +94,14 @@ impl Iterator for Spelling<'_> {
 
 /// The length of the escape that starts `text`, and a character that is blank if the escaped one is.
 fn escape(text: &str) -> Option<(usize, char)> {
-    let digits: usize = match text.chars().nth(1)? {
+    let digits = match text.chars().nth(1)? {
         'x' => 2,
         'u' => 4,
         'U' => 8,
         'n' | 'r' | 't' | 'N' | 'L' | 'P' => return Some((2, ' ')),
         other => return Some((1 + other.len_utf8(), other)),
     };
-    let code: u32 = u32::from_str_radix(text.get(2..2 + digits)?, 16).ok()?;
+    let code = u32::from_str_radix(text.get(2..2 + digits)?, 16).ok()?;
     // What is no character is the first half of one of JSON's surrogate pairs.
-    Some(char::from_u32(code).map_or((12, char::REPLACEMENT_CHARACTER), |character: char| (2 + digits, character)))
+    Some(char::from_u32(code).map_or((12, char::REPLACEMENT_CHARACTER), |character| (2 + digits, character)))
 }

@@ -27,7 +27,7 @@ fn pieces_keep_the_lines_and_columns_of_the_stream() {
     ];
     for (text, lines, places) in cases {
         let (found, errors) = streamed(text.as_bytes());
-        let found_places: Vec<&str> = errors.iter().map(|error| error.split_once(": ").unwrap().0).collect();
+        let found_places: Vec<_> = errors.iter().map(|error| error.split_once(": ").unwrap().0).collect();
         assert_eq!((&found[..], &found_places[..]), (lines, places), "{text:?}");
         assert_eq!(outcome(read_text("t", text)), (found, errors), "{text:?}");
     }
@@ -36,9 +36,9 @@ fn pieces_keep_the_lines_and_columns_of_the_stream() {
 #[test]
 fn a_block_may_end_anywhere() {
     for shift in 0..20 {
-        let yaml = |length: usize| format!("#{}\na: 😀\n---\na: 😀\n", "x".repeat(length - shift));
+        let yaml = |length| format!("#{}\na: 😀\n---\na: 😀\n", "x".repeat(length - shift));
         assert_eq!(streamed(yaml(1 << 16).as_bytes()), (vec![2, 4], vec![]));
-        let utf16: Vec<u8> = format!("\u{feff}{}", yaml(1 << 15)).encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let utf16: Vec<_> = format!("\u{feff}{}", yaml(1 << 15)).encode_utf16().flat_map(u16::to_le_bytes).collect();
         assert_eq!(streamed(&utf16[..]), (vec![2, 4], vec![]));
         let json = format!("{{\"a\": \"{}\\\"}}\"}}\n{{}}", "x".repeat((1 << 16) - shift));
         assert_eq!(streamed(json.as_bytes()), (vec![1, 2], vec![]));

@@ -204,7 +204,7 @@ fn a_broken_document_is_located_and_hides_no_other() {
 
 #[test]
 fn nesting_and_aliases_are_limited() {
-    let nested = |depth: usize| format!("{}{}", "[".repeat(depth - 1), "]".repeat(depth - 1));
+    let nested = |depth| format!("{}{}", "[".repeat(depth - 1), "]".repeat(depth - 1));
     for (open, close) in [("a: ", ""), ("{\"a\": ", "}")] {
         only(&format!("{open}{}{close}", nested(MAX_DEPTH)));
         for depth in [MAX_DEPTH + 1, 100_000] {
@@ -223,7 +223,7 @@ fn nesting_and_aliases_are_limited() {
 #[test]
 fn utf16_is_decoded_and_invalid_bytes_are_located() {
     for unit in [u16::to_le_bytes, u16::to_be_bytes] {
-        let bytes: Vec<u8> = "\u{feff}a: é😀".encode_utf16().flat_map(unit).collect();
+        let bytes: Vec<_> = "\u{feff}a: é😀".encode_utf16().flat_map(unit).collect();
         assert_eq!(read_bytes("t", &bytes).documents[0].value, json!({"a": "é😀"}));
     }
     let error = read_bytes("t", b"a: 1\nb: \xff").errors.remove(0);
@@ -348,7 +348,7 @@ fn a_folder_gives_each_file_once_in_order() {
     }
     symlink("absent", root.join("dangling.yaml")).unwrap();
     let contents = read_path(root);
-    let kinds: Vec<&str> = contents.documents.iter().map(Document::kind).collect();
+    let kinds: Vec<_> = contents.documents.iter().map(Document::kind).collect();
     assert_eq!(kinds, ["..2025/a.yaml", "b/c.yml", "z.json"]);
     assert!(matches!(contents.errors[..], [Error { kind: ErrorKind::Io(_), .. }]));
     assert_eq!(list(root).other_files, [root.join("notes.txt")]);

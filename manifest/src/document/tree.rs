@@ -36,7 +36,7 @@ pub(super) struct Entry {
 impl Fields {
     /// The last of two equal keys wins, even where the last is merged: that is go-yaml's order, against YAML's.
     pub(super) fn insert(&mut self, key: String, entry: Entry) {
-        if !entry.merged && self.entries.get(&key).is_some_and(|earlier: &Entry| !earlier.merged) {
+        if !entry.merged && self.entries.get(&key).is_some_and(|earlier| !earlier.merged) {
             self.repeated.push(key.clone());
         }
         self.entries.insert(key, entry);
@@ -71,11 +71,11 @@ impl Node {
 
     /// Drops the offsets, and adds the paths of repeated keys to `repeated`. The parsers have bounded the depth.
     pub(super) fn into_value(self, path: &mut String, repeated: &mut Vec<String>) -> Value {
-        let length: usize = path.len();
+        let length = path.len();
         match self.shape {
             Shape::Scalar(value) => value,
             Shape::List(items) => {
-                let mut values: Vec<Value> = Vec::with_capacity(items.len());
+                let mut values = Vec::with_capacity(items.len());
                 for (index, item) in items.into_iter().enumerate() {
                     path.push_str(&format!("[{index}]"));
                     values.push(item.into_value(path, repeated));
@@ -84,9 +84,9 @@ impl Node {
                 Value::Array(values)
             }
             Shape::Map(fields) => {
-                let dot: &str = if length == 0 { "" } else { "." };
-                repeated.extend(fields.repeated.iter().map(|key: &String| format!("{path}{dot}{key}")));
-                let mut values: Map<String, Value> = Map::new();
+                let dot = if length == 0 { "" } else { "." };
+                repeated.extend(fields.repeated.iter().map(|key| format!("{path}{dot}{key}")));
+                let mut values = Map::new();
                 for (key, entry) in fields.entries {
                     path.extend([dot, &key]);
                     values.insert(key, entry.node.into_value(path, repeated));

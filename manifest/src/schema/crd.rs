@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::{Conversion, Field, Kind, Object, Origin, Subresource, Type, Version, presence};
 
@@ -36,19 +36,19 @@ impl std::error::Error for CrdError {}
 
 /// One kind for each version that the CRD serves.
 pub(super) fn kinds(crd: &Value, kubernetes: Version) -> Result<Vec<Kind>, CrdError> {
-    if crd["apiVersion"].as_str().is_some_and(|api_version: &str| api_version != "apiextensions.k8s.io/v1") {
+    if crd["apiVersion"].as_str().is_some_and(|api_version| api_version != "apiextensions.k8s.io/v1") {
         return Err(CrdError::new("apiVersion", "must be apiextensions.k8s.io/v1"));
     }
-    let spec: &Value = &crd["spec"];
-    let group: &str = text(&spec["group"], "spec.group")?;
-    let name: &str = text(&spec["names"]["kind"], "spec.names.kind")?;
-    let resource: &str = text(&spec["names"]["plural"], "spec.names.plural")?;
-    let namespaced: bool = match spec["scope"].as_str() {
+    let spec = &crd["spec"];
+    let group = text(&spec["group"], "spec.group")?;
+    let name = text(&spec["names"]["kind"], "spec.names.kind")?;
+    let resource = text(&spec["names"]["plural"], "spec.names.plural")?;
+    let namespaced = match spec["scope"].as_str() {
         Some("Namespaced") => true,
         Some("Cluster") => false,
         _ => return Err(CrdError::new("spec.scope", "must be Namespaced or Cluster")),
     };
-    let conversion: Conversion = match spec["conversion"]["strategy"].as_str() {
+    let conversion = match spec["conversion"]["strategy"].as_str() {
         None | Some("None") => Conversion::None,
         Some("Webhook") => Conversion::Webhook,
         Some(_) => return Err(CrdError::new("spec.conversion.strategy", "must be None or Webhook")),
@@ -58,12 +58,12 @@ pub(super) fn kinds(crd: &Value, kubernetes: Version) -> Result<Vec<Kind>, CrdEr
         return Err(CrdError::new("spec.versions", "must list at least one version"));
     }
 
-    let reader: Reader = Reader { kubernetes, namespaced };
-    let mut kinds: Vec<Kind> = Vec::new();
+    let reader = Reader { kubernetes, namespaced };
+    let mut kinds = Vec::new();
     for (index, version) in versions.iter().enumerate() {
-        let path: String = format!("spec.versions[{index}]");
-        let root: &Value = &version["schema"]["openAPIV3Schema"];
-        let mut kind: Kind = Kind {
+        let path = format!("spec.versions[{index}]");
+        let root = &version["schema"]["openAPIV3Schema"];
+        let mut kind = Kind {
             group: group.to_owned(),
             version: text(&version["name"], &format!("{path}.name"))?.to_owned(),
             kind: name.to_owned(),
@@ -87,7 +87,7 @@ pub(super) fn kinds(crd: &Value, kubernetes: Version) -> Result<Vec<Kind>, CrdEr
 }
 
 fn text<'a>(value: &'a Value, path: &str) -> Result<&'a str, CrdError> {
-    value.as_str().filter(|text: &&str| !text.is_empty()).ok_or_else(|| CrdError::new(path, "a string is required"))
+    value.as_str().filter(|text| !text.is_empty()).ok_or_else(|| CrdError::new(path, "a string is required"))
 }
 
 fn scale(kubernetes: Version) -> Subresource {
@@ -114,7 +114,7 @@ impl Reader {
         if !schema.is_object() {
             return Err(CrdError::new(path, "a schema is required"));
         }
-        let read: Type = match schema["type"].as_str().unwrap_or_default() {
+        let read = match schema["type"].as_str().unwrap_or_default() {
             _ if schema["x-kubernetes-int-or-string"] == true => Type::IntOrString,
             _ if schema["x-kubernetes-embedded-resource"] == true => self.resource(schema, path, depth)?,
             "" if !preserves_unknown_fields(schema) => return Err(CrdError::new(path, "a `type` is required")),
@@ -127,8 +127,7 @@ impl Reader {
             "array" => Type::List(Arc::new(self.schema(&schema["items"], &format!("{path}.items"), depth + 1)?)),
             "object" => self.object(schema, path, depth)?,
             other => {
-                let message: String =
-                    format!("`{other}` is none of array, boolean, integer, number, object and string");
+                let message = format!("`{other}` is none of array, boolean, integer, number, object and string");
                 return Err(CrdError::new(&format!("{path}.type"), message));
             }
         };
@@ -136,11 +135,11 @@ impl Reader {
     }
 
     fn object(&self, schema: &Value, path: &str, depth: usize) -> Result<Type, CrdError> {
-        let values: &Value = &schema["additionalProperties"];
+        let values = &schema["additionalProperties"];
         if values.is_object() {
             return Ok(Type::Map(Arc::new(self.schema(values, &format!("{path}.additionalProperties"), depth + 1)?)));
         }
-        let fields: Vec<Field> = self.fields(schema, path, depth)?;
+        let fields = self.fields(schema, path, depth)?;
         Ok(Type::Object(Object::custom(fields, preserves_unknown_fields(schema) || *values == true)))
     }
 
@@ -149,9 +148,9 @@ impl Reader {
         if !schema.is_object() {
             return Err(CrdError::new(path, "a schema is required"));
         }
-        let metadata: Type = Type::Object(Object::built_in("meta.v1.ObjectMeta", self.kubernetes));
-        let mut fields: Vec<Field> = self.fields(schema, path, depth)?;
-        fields.retain(|field: &Field| !matches!(field.name.as_str(), "apiVersion" | "kind" | "metadata"));
+        let metadata = Type::Object(Object::built_in("meta.v1.ObjectMeta", self.kubernetes));
+        let mut fields = self.fields(schema, path, depth)?;
+        fields.retain(|field| !matches!(field.name.as_str(), "apiVersion" | "kind" | "metadata"));
         fields.push(Field::new("apiVersion", Type::String, true));
         fields.push(Field::new("kind", Type::String, true));
         fields.push(Field::new("metadata", metadata, depth == 0));
@@ -162,16 +161,16 @@ impl Reader {
     }
 
     fn fields(&self, schema: &Value, path: &str, depth: usize) -> Result<Vec<Field>, CrdError> {
-        let properties: &Map<String, Value> = match &schema["properties"] {
+        let properties = match &schema["properties"] {
             Value::Null => return Ok(Vec::new()),
             Value::Object(properties) => properties,
             _ => return Err(CrdError::new(&format!("{path}.properties"), "must be a map from names to schemas")),
         };
         let required: &[Value] = schema["required"].as_array().map_or(&[], Vec::as_slice);
-        let mut fields: Vec<Field> = Vec::new();
+        let mut fields = Vec::new();
         for (name, property) in properties {
-            let required: bool = required.iter().any(|listed: &Value| listed == name);
-            let default: Option<Value> = default_of(property);
+            let required = required.iter().any(|listed| listed == name);
+            let default = default_of(property);
             fields.push(Field {
                 always_present: required || default.is_some(),
                 default,
@@ -185,11 +184,11 @@ impl Reader {
 }
 
 fn default_of(schema: &Value) -> Option<Value> {
-    schema.get("default").filter(|default: &&Value| !default.is_null()).cloned()
+    schema.get("default").filter(|default| !default.is_null()).cloned()
 }
 
 fn element_defaults(schema: &Value) -> Vec<Option<Value>> {
-    std::iter::successors(element_of(schema), |outer: &&Value| element_of(outer)).map(default_of).collect()
+    std::iter::successors(element_of(schema), |outer| element_of(outer)).map(default_of).collect()
 }
 
 fn enum_of(schema: &Value) -> Vec<Value> {

@@ -40,10 +40,10 @@ impl Schemas {
     /// The schemas that a policy set was compiled with, from the version and the CRDs' JSON that it carries.
     #[doc(hidden)]
     pub fn embedded(version: &str, definitions: &[&str]) -> Self {
-        let mut schemas: Schemas = Schemas::new(version.parse().unwrap_or_default());
-        for crd in definitions.iter().filter_map(|json: &&str| serde_json::from_str::<Value>(json).ok()) {
+        let mut schemas = Schemas::new(version.parse().unwrap_or_default());
+        for crd in definitions.iter().filter_map(|json| serde_json::from_str::<Value>(json).ok()) {
             // The compiler has accepted each.
-            let _: Result<(), CrdError> = schemas.add_crd(&crd);
+            let _ = schemas.add_crd(&crd);
         }
         schemas
     }
@@ -64,9 +64,9 @@ impl Schemas {
     ///
     /// If its names, scope, versions or schemas cannot be read. Nothing is added then.
     pub fn add_crd(&mut self, crd: &Value) -> Result<(), CrdError> {
-        let kinds: Vec<Kind> = crd::kinds(crd, self.version)?;
-        let spec: &Value = &crd["spec"];
-        self.custom.retain(|old: &Kind| spec["group"] != old.group || spec["names"]["plural"] != old.resource);
+        let kinds = crd::kinds(crd, self.version)?;
+        let spec = &crd["spec"];
+        self.custom.retain(|old| spec["group"] != old.group || spec["names"]["plural"] != old.resource);
         self.custom.extend(kinds);
         Ok(())
     }
@@ -78,14 +78,14 @@ impl Schemas {
 
     /// The kind of an object that has this `apiVersion` and `kind`.
     pub fn find(&self, api_version: &str, kind: &str) -> Option<&Kind> {
-        let (group, version): (&str, &str) = kind::split_api_version(api_version);
-        self.kinds().find(|known: &&Kind| known.kind == kind && known.group == group && known.version == version)
+        let (group, version) = kind::split_api_version(api_version);
+        self.kinds().find(|known| known.kind == kind && known.group == group && known.version == version)
     }
 
     /// The type of an object whose kind has no schema: `apiVersion`, `kind`, `metadata`, and anything else.
     pub fn unknown_kind(&self) -> Type {
-        let metadata: Type = Type::Object(Object::built_in("meta.v1.ObjectMeta", self.version));
-        let mut fields: Vec<Field> = vec![
+        let metadata = Type::Object(Object::built_in("meta.v1.ObjectMeta", self.version));
+        let mut fields = vec![
             Field::new("apiVersion", Type::String, true),
             Field::new("kind", Type::String, true),
             Field::new("metadata", metadata, true),

@@ -19,13 +19,13 @@ const PRESENCE: &str = include_str!("presence.txt");
 pub(super) fn rows() -> impl Iterator<Item = Vec<&'static str>> {
     PRESENCE
         .lines()
-        .filter(|line: &&str| !line.is_empty() && !line.starts_with('#'))
-        .map(|line: &'static str| line.split_ascii_whitespace().collect())
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+        .map(|line| line.split_ascii_whitespace().collect())
 }
 
 /// Each type that has a view, with that view.
 pub(super) fn views() -> impl Iterator<Item = (&'static str, &'static str)> {
-    rows().filter_map(|row: Vec<&'static str>| row.get(1)?.split_once('/'))
+    rows().filter_map(|row| row.get(1)?.split_once('/'))
 }
 
 /// Applies the rows about `owner` to its fields.
@@ -37,7 +37,7 @@ pub(super) fn apply(owner: &str, view: Option<&str>, fields: &mut [Field]) {
     for row in rows() {
         match row.as_slice() {
             [verb @ ("always" | "sometimes" | "null"), subject, names @ ..] if concerns(subject) => {
-                for field in fields.iter_mut().filter(|field: &&mut Field| names.contains(&field.name.as_str())) {
+                for field in fields.iter_mut().filter(|field| names.contains(&field.name.as_str())) {
                     field.always_present = *verb != "sometimes";
                     field.may_be_nil = *verb == "null";
                 }
@@ -52,7 +52,7 @@ pub(super) fn apply(owner: &str, view: Option<&str>, fields: &mut [Field]) {
                 }
             }
             ["view", view, subject, name] if concerns(subject) => {
-                for field in fields.iter_mut().filter(|field: &&mut Field| field.name == *name) {
+                for field in fields.iter_mut().filter(|field| field.name == *name) {
                     field.schema = seen_as(&field.schema, view);
                 }
             }

@@ -43,8 +43,8 @@ impl Table {
     pub fn fields(&self, name: &'static str, view: Option<&'static str>) -> &[Field] {
         let Some(definition) = self.types.get(&(name, view)) else { return &[] };
         definition.fields.get_or_init(|| {
-            let mut fields: Vec<Field> = rows(definition.lines, self.version)
-                .filter_map(|row: Vec<&'static str>| match row[..] {
+            let mut fields: Vec<_> = rows(definition.lines, self.version)
+                .filter_map(|row| match row[..] {
                     [name, schema] => Some(Field::new(name, self.read_type(schema), false)),
                     [name, schema, "required"] => Some(Field::new(name, self.read_type(schema), true)),
                     _ => None,
@@ -63,20 +63,20 @@ impl Table {
     fn scope_of(&self, name: &str) -> Option<bool> {
         let is_it = |schema: &Type| matches!(schema, Type::Object(object) if object.name() == Some(name));
         let has_it = |kind: &&Kind| {
-            is_it(&kind.schema) || kind.subresources.iter().any(|subresource: &Subresource| is_it(&subresource.schema))
+            is_it(&kind.schema) || kind.subresources.iter().any(|subresource| is_it(&subresource.schema))
         };
-        self.kinds.iter().find(has_it).map(|kind: &Kind| kind.namespaced)
+        self.kinds.iter().find(has_it).map(|kind| kind.namespaced)
     }
 
     fn read(version: Version) -> Table {
-        let mut table: Table = Table { version, kinds: Vec::new(), types: HashMap::new() };
+        let mut table = Table { version, kinds: Vec::new(), types: HashMap::new() };
         for text in [GENERATED, SUBRESOURCES] {
-            let mut sections: std::str::Split<'static, &str> = text.split("\ntype ");
+            let mut sections = text.split("\ntype ");
             for row in rows(sections.next().unwrap_or_default(), version) {
                 table.add_row(&row);
             }
             for section in sections {
-                let (name, lines): (&str, &str) = section.split_once('\n').unwrap_or((section, ""));
+                let (name, lines) = section.split_once('\n').unwrap_or((section, ""));
                 table.types.insert((name.trim_end(), None), Definition { lines, fields: OnceLock::new() });
             }
         }
@@ -91,7 +91,7 @@ impl Table {
     fn add_row(&mut self, row: &[&'static str]) {
         match *row {
             ["kind", api_version, kind, resource, scope, schema] => {
-                let (group, version): (&str, &str) = split_api_version(api_version);
+                let (group, version) = split_api_version(api_version);
                 self.kinds.push(Kind {
                     group: group.to_owned(),
                     version: version.to_owned(),
@@ -109,8 +109,8 @@ impl Table {
                 }
             }
             ["subresource", parent, name, api_version, kind, schema] => {
-                let (group, version): (&str, &str) = split_api_version(api_version);
-                let subresource: Subresource = Subresource {
+                let (group, version) = split_api_version(api_version);
+                let subresource = Subresource {
                     name: name.to_owned(),
                     group: group.to_owned(),
                     version: version.to_owned(),
@@ -127,8 +127,8 @@ impl Table {
 
     /// Every version of `GROUP/RESOURCE`.
     fn kinds_of(&mut self, parent: &'static str) -> impl Iterator<Item = &mut Kind> {
-        let (group, resource): (&str, &str) = parent.split_once('/').unwrap_or(("", parent));
-        self.kinds.iter_mut().filter(move |kind: &&mut Kind| kind.resource == resource && kind.group == group)
+        let (group, resource) = parent.split_once('/').unwrap_or(("", parent));
+        self.kinds.iter_mut().filter(move |kind| kind.resource == resource && kind.group == group)
     }
 
     fn read_type(&self, text: &'static str) -> Type {
@@ -156,10 +156,9 @@ impl Table {
 
 /// The words of each line that holds for `version`.
 fn rows(text: &'static str, version: Version) -> impl Iterator<Item = Vec<&'static str>> {
-    text.lines().filter_map(move |line: &'static str| {
-        let (row, minors): (&str, &str) = line.split_once('@').unwrap_or((line, ""));
-        let holds: bool =
-            minors.is_empty() || minors.split(',').any(|minor: &str| minor.parse() == Ok(version.minor()));
+    text.lines().filter_map(move |line| {
+        let (row, minors) = line.split_once('@').unwrap_or((line, ""));
+        let holds = minors.is_empty() || minors.split(',').any(|minor| minor.parse() == Ok(version.minor()));
         holds.then(|| row.split_ascii_whitespace().collect())
     })
 }

@@ -98,7 +98,7 @@ fn every_type_that_a_kind_leads_to_is_in_the_table() {
     for version in Version::all() {
         let schemas = Schemas::new(version);
         let parts = schemas.kinds().flat_map(|kind| &kind.subresources).map(|part| &part.schema);
-        let mut pending: Vec<Type> = schemas.kinds().map(|kind| &kind.schema).chain(parts).cloned().collect();
+        let mut pending: Vec<_> = schemas.kinds().map(|kind| &kind.schema).chain(parts).cloned().collect();
         let mut seen = std::collections::HashSet::new();
         while let Some(schema) = pending.pop() {
             match schema {
@@ -187,7 +187,7 @@ fn a_broken_crd_is_refused_at_its_field() {
 
 #[test]
 fn every_presence_row_names_a_real_field() {
-    let find = |subject: &'static str, name: &str| {
+    let find = |subject: &'static str, name| {
         let owner = subject.split('/').next().unwrap();
         let found = Version::all().find_map(|version| Object::built_in(owner, version).field(name).cloned());
         found.unwrap_or_else(|| panic!("{owner} has no field {name}"))

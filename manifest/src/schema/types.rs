@@ -69,7 +69,7 @@ impl Object {
     }
 
     pub(super) fn custom(mut fields: Vec<Field>, preserves_unknown_fields: bool) -> Self {
-        fields.sort_by(|left: &Field, right: &Field| left.name.cmp(&right.name));
+        fields.sort_by(|left, right| left.name.cmp(&right.name));
         Object(Definition::Custom { fields: fields.into(), preserves_unknown_fields })
     }
 
@@ -91,7 +91,7 @@ impl Object {
 
     /// The field of this name.
     pub fn field(&self, name: &str) -> Option<&Field> {
-        self.fields().iter().find(|field: &&Field| field.name == name)
+        self.fields().iter().find(|field| field.name == name)
     }
 
     /// Whether fields besides [`fields`](Self::fields) are kept rather than pruned.
@@ -102,7 +102,7 @@ impl Object {
     /// The Kubernetes versions in which this built-in type has the field, oldest first.
     pub fn versions_with(&self, field: &str) -> Vec<Version> {
         let Some(name) = self.name() else { return Vec::new() };
-        Version::all().filter(|version: &Version| Object::built_in(name, *version).field(field).is_some()).collect()
+        Version::all().filter(|version| Object::built_in(name, *version).field(field).is_some()).collect()
     }
 }
 

@@ -48,14 +48,14 @@ impl FromStr for Version {
 
     /// Also reads `v1.34.3`, as `kubectl version` prints it. A patch release changes no schema.
     fn from_str(text: &str) -> Result<Self, UnknownVersion> {
-        let is_number = |part: &str| !part.is_empty() && part.bytes().all(|byte: u8| byte.is_ascii_digit());
+        let is_number = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
         text.strip_prefix('v')
             .unwrap_or(text)
             .strip_prefix("1.")
-            .map(|rest: &str| rest.split_once('.').unwrap_or((rest, "0")))
-            .filter(|(minor, patch): &(&str, &str)| is_number(minor) && is_number(patch))
-            .and_then(|(minor, _): (&str, &str)| minor.parse().ok().map(Version))
-            .filter(|version: &Version| (Self::OLDEST..=Self::NEWEST).contains(version))
+            .map(|rest| rest.split_once('.').unwrap_or((rest, "0")))
+            .filter(|(minor, patch)| is_number(minor) && is_number(patch))
+            .and_then(|(minor, _)| minor.parse().ok().map(Version))
+            .filter(|version| (Self::OLDEST..=Self::NEWEST).contains(version))
             .ok_or_else(|| UnknownVersion(text.to_owned()))
     }
 }
@@ -66,7 +66,7 @@ pub struct UnknownVersion(String);
 
 impl fmt::Display for UnknownVersion {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (oldest, newest): (Version, Version) = (Version::OLDEST, Version::NEWEST);
+        let (oldest, newest) = (Version::OLDEST, Version::NEWEST);
         write!(formatter, "unknown Kubernetes version `{}`: choose one from {oldest} to {newest}", self.0)
     }
 }

@@ -44,7 +44,7 @@ pub fn table(folder: &Path) -> String {
 impl Table {
     fn add_version(&mut self, minor: u8, definitions: &[Definition]) {
         let schemas: BTreeMap<_, _> = definitions.iter().map(|found| (found.name.as_str(), &found.schema)).collect();
-        let mut pending: Vec<String> = SUBRESOURCE_TYPES.map(str::to_owned).into();
+        let mut pending: Vec<_> = SUBRESOURCE_TYPES.map(str::to_owned).into();
         for definition in definitions {
             for line in kind_lines(definition) {
                 self.kinds.entry(line).or_default().insert(minor);

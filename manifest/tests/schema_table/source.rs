@@ -41,7 +41,7 @@ pub fn folder() -> PathBuf {
 /// The minor versions that it has, oldest first.
 pub fn minors(folder: &Path) -> Vec<u8> {
     let names = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().file_name());
-    let mut minors: Vec<u8> = names.filter_map(|name| name.to_str()?.strip_prefix("v1_")?.parse().ok()).collect();
+    let mut minors: Vec<_> = names.filter_map(|name| name.to_str()?.strip_prefix("v1_")?.parse().ok()).collect();
     minors.sort_unstable();
     minors
 }
@@ -102,7 +102,7 @@ fn reference(call: &str) -> String {
 
 fn resource(source: &str) -> Option<Resource> {
     let block = between(source, "\nimpl crate::Resource for ", "\n}")?;
-    let constant = |name: &str| between(block, &format!(" {name}: &'static str = \""), "\"").unwrap().to_owned();
+    let constant = |name| between(block, &format!(" {name}: &'static str = \""), "\"").unwrap().to_owned();
     let namespaced = match between(block, "type Scope = crate::", ";").unwrap() {
         "NamespaceResourceScope" => true,
         "ClusterResourceScope" => false,

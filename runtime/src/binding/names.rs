@@ -2,13 +2,13 @@
 
 /// Whether it is a DNS subdomain, as most objects' names must be.
 pub fn is_dns_subdomain(name: &str) -> bool {
-    let end = |byte: &u8| -> bool { byte.is_ascii_lowercase() || byte.is_ascii_digit() };
-    name.len() <= 253 && name.split('.').all(|label: &str| is_word(label, end, b"-"))
+    let end = |byte: &u8| byte.is_ascii_lowercase() || byte.is_ascii_digit();
+    name.len() <= 253 && name.split('.').all(|label| is_word(label, end, b"-"))
 }
 
 /// Whether it is a label's key: an optional DNS subdomain and `/`, then a short name.
 pub fn is_qualified_name(key: &str) -> bool {
-    let (prefix, name): (&str, &str) = key.split_once('/').unwrap_or(("a", key));
+    let (prefix, name) = key.split_once('/').unwrap_or(("a", key));
     is_dns_subdomain(prefix) && !name.is_empty() && is_label_value(name)
 }
 
@@ -24,8 +24,8 @@ pub(super) fn is_path_segment(name: &str) -> bool {
 
 /// Whether it starts and ends with an `end` byte, and holds only those and `inner` ones.
 pub(crate) fn is_word(word: &str, end: impl Fn(&u8) -> bool, inner: &[u8]) -> bool {
-    let bytes: &[u8] = word.as_bytes();
+    let bytes = word.as_bytes();
     bytes.first().is_some_and(&end)
         && bytes.last().is_some_and(&end)
-        && bytes.iter().all(|byte: &u8| end(byte) || inner.contains(byte))
+        && bytes.iter().all(|byte| end(byte) || inner.contains(byte))
 }

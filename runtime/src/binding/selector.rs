@@ -38,7 +38,7 @@ impl Selector<'_> {
 
     /// Tests the labels of an object.
     pub(crate) fn selects(&self, object: &Value<'_>) -> bool {
-        let labels: &Value<'_> = object.at("metadata").at("labels");
+        let labels = object.at("metadata").at("labels");
         self.0.iter().all(|requirement| {
             let label = if let Value::Map(labels) = labels { labels.get_str(requirement.0) } else { None };
             requirement.holds(label.map(|label| label.as_str().unwrap_or("")))

@@ -5,7 +5,7 @@ use std::sync::OnceLock;
 use super::rbac;
 use crate::convert::needs_whole_object;
 use crate::decode::Plan;
-use crate::program::{Policy, Program, Reads, split_api_version};
+use crate::program::{Policy, Program, split_api_version};
 use crate::set::Settings;
 use crate::value::Value;
 
@@ -23,22 +23,22 @@ pub(super) struct Kept {
 }
 
 fn param_kind(policy: &Policy) -> Option<Name> {
-    policy.param_kind.map(|(api_version, kind): Name| (split_api_version(api_version).0, kind))
+    policy.param_kind.map(|(api_version, kind)| (split_api_version(api_version).0, kind))
 }
 
 impl Kept {
     pub fn new(program: &'static Program, settings: &Settings) -> Self {
-        let mut names: Vec<Name> = program.policies.iter().copied().filter_map(param_kind).chain([NAMESPACE]).collect();
+        let mut names: Vec<_> = program.policies.iter().copied().filter_map(param_kind).chain([NAMESPACE]).collect();
         names.extend(settings.judges_pods().then_some(POD));
-        names.retain(|_: &Name| !settings.keep_everything);
+        names.retain(|_| !settings.keep_everything);
         names.sort_unstable();
         names.dedup();
-        Kept { program, plans: names.into_iter().map(|name: Name| (name, OnceLock::new())).collect() }
+        Kept { program, plans: names.into_iter().map(|name| (name, OnceLock::new())).collect() }
     }
 
     /// `None` if all of the object is kept, as it is where the runtime reads it too.
     pub fn plan(&self, object: &Value<'_>) -> Option<&Plan> {
-        let (api_version, kind): (&str, &str) = (object.str_at("apiVersion"), object.str_at("kind"));
+        let (api_version, kind) = (object.str_at("apiVersion"), object.str_at("kind"));
         if matches!(kind, "CustomResourceDefinition" | "ValidatingAdmissionPolicyBinding")
             || needs_whole_object(split_api_version(api_version).0, kind)
             || rbac::Kind::of(api_version, kind).is_some()
@@ -46,9 +46,9 @@ impl Kept {
         {
             return None;
         }
-        let wanted: (&str, &str) = (split_api_version(api_version).0, kind);
-        let (name, plan): &(Name, OnceLock<Plan>) = self.plans.iter().find(|(name, _): &&(Name, _)| *name == wanted)?;
-        let reads = |policy: &'static Policy| -> [Option<&'static Reads>; 2] {
+        let wanted = (split_api_version(api_version).0, kind);
+        let (name, plan) = self.plans.iter().find(|(name, _)| *name == wanted)?;
+        let reads = |policy| {
             [
                 (param_kind(policy) == Some(*name)).then_some(&policy.params),
                 (*name == NAMESPACE).then_some(&policy.namespace_object),
@@ -56,8 +56,7 @@ impl Kept {
         };
         let all = self.program.policies.iter().copied().flat_map(reads).flatten();
         #[cfg(feature = "pod-security")]
-        let all =
-            all.chain(crate::pod_security::reads::of_existing_pod().into_iter().filter(|_: &&Reads| *name == POD));
+        let all = all.chain(crate::pod_security::reads::of_existing_pod().into_iter().filter(|_| *name == POD));
         Some(plan.get_or_init(|| Plan::of_state(all)))
     }
 }

@@ -20,7 +20,7 @@ enum Held {
 }
 
 fn binds_all(store: &Store<'_>) -> bool {
-    store.binding.is_some_and(|binding: &Binding<'_>| binding.resources.is_none())
+    store.binding.is_some_and(|binding| binding.resources.is_none())
 }
 
 impl Object {
@@ -52,7 +52,7 @@ impl Object {
 
     /// Its name.
     pub fn name(&self) -> &str {
-        self.binding().map_or_else(|| self.value().at("metadata").str_at("name"), |binding: &Binding<'_>| binding.name)
+        self.binding().map_or_else(|| self.value().at("metadata").str_at("name"), |binding| binding.name)
     }
 }
 
@@ -128,7 +128,7 @@ impl Params {
     }
 
     fn position(&self, namespace: &str, name: &str) -> Result<usize, usize> {
-        self.objects.binary_search_by(|param: &Param| (&*param.namespace, &*param.name).cmp(&(namespace, name)))
+        self.objects.binary_search_by(|param| (&*param.namespace, &*param.name).cmp(&(namespace, name)))
     }
 
     pub(super) fn insert(&mut self, namespace: &str, object: &Object, versions: &Versions) {
@@ -165,13 +165,13 @@ impl Params {
     #[inline]
     pub(crate) fn get(&self, namespace: &str, name: &str) -> Option<&Param> {
         match &self.objects[..] {
-            [only] => Some(only).filter(|only: &&Param| same(&only.name, name) && same(&only.namespace, namespace)),
+            [only] => Some(only).filter(|only| same(&only.name, name) && same(&only.namespace, namespace)),
             all => all.get(self.position(namespace, name).ok()?),
         }
     }
 
     pub(crate) fn in_namespace<'p>(&'p self, namespace: &'p str) -> impl Iterator<Item = &'p Param> {
         let (Ok(start) | Err(start)) = self.position(namespace, "");
-        (self.objects[start..].iter()).take_while(move |param: &&Param| &*param.namespace == namespace)
+        (self.objects[start..].iter()).take_while(move |param| &*param.namespace == namespace)
     }
 }

@@ -10,9 +10,9 @@ pub(super) struct Pods(HashMap<String, Vec<Object>>);
 
 impl Pods {
     pub fn set(&mut self, namespace: &str, name: &str, pod: Option<Object>) {
-        let namespace: &str = if namespace.is_empty() { "default" } else { namespace };
-        let pods: &mut Vec<Object> = self.0.entry(namespace.into()).or_default();
-        let position: Result<usize, usize> = pods.binary_search_by(|pod: &Object| pod.name().cmp(name));
+        let namespace = if namespace.is_empty() { "default" } else { namespace };
+        let pods = self.0.entry(namespace.into()).or_default();
+        let position = pods.binary_search_by(|pod| pod.name().cmp(name));
         let (Ok(start) | Err(start)) = position;
         pods.splice(start..start + usize::from(position.is_ok()), pod);
     }

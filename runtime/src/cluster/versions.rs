@@ -21,7 +21,7 @@ impl Versions {
     /// The object in each wanted version, other than those in which it is read as it is or cannot be had.
     pub fn of(&self, object: &Object, earlier: Option<&Param>) -> Box<[(&'static str, Object)]> {
         let (value, arena) = (object.value(), Bump::new());
-        let convert = |wanted: &'static str| {
+        let convert = |wanted| {
             if self.each_is_applied && wanted == value.str_at("apiVersion") {
                 return None;
             }

@@ -27,7 +27,7 @@ pub type MapBuilder<'a> = Builder<'a, Entry<'a>>;
 impl<'a, T> Builder<'a, T> {
     /// A builder with room for this many.
     pub fn new(cx: &Context<'a>, capacity: usize) -> Self {
-        let fault: Option<Fault<'a>> = cx.reserve(capacity.saturating_mul(size_of::<T>())).err();
+        let fault = cx.reserve(capacity.saturating_mul(size_of::<T>())).err();
         Builder {
             items: Vec::with_capacity_in(if fault.is_none() { capacity } else { 0 }, cx.arena()),
             fault,
@@ -74,7 +74,7 @@ impl<'a> ListBuilder<'a> {
             Value::Optional(Some(inner)) => self.push(inner),
             Value::Error(_) => self.push(item),
             _ => {
-                let item: GoValue<'_, 'a> = GoValue(item);
+                let item = GoValue(item);
                 self.fault = Some(
                     cx.fault(format_args!("cannot initialize optional list element from non-optional value {item}")),
                 );
@@ -121,11 +121,11 @@ impl<'a> MapBuilder<'a> {
     /// Adds a `?key: value` entry. An empty optional removes an earlier entry of that key.
     pub fn put_optional(&mut self, cx: &Context<'a>, key: &Value<'a>, value: &Value<'a>) {
         match value {
-            Value::Optional(None) => self.items.retain(|entry: &Entry<'a>| key_order(&entry.0, key).is_ne()),
+            Value::Optional(None) => self.items.retain(|entry| key_order(&entry.0, key).is_ne()),
             Value::Optional(Some(inner)) => self.put(cx, key, inner),
             Value::Error(_) => self.put(cx, key, value),
             _ => {
-                let (key, value): (GoValue<'_, 'a>, GoValue<'_, 'a>) = (GoValue(key), GoValue(value));
+                let (key, value) = (GoValue(key), GoValue(value));
                 self.fault = Some(
                     cx.fault(format_args!("cannot initialize optional entry '{key}' from non-optional value {value}")),
                 );
@@ -140,7 +140,7 @@ impl<'a> MapBuilder<'a> {
             self.fault = Some(cx.mismatch("cel.@mapInsert", &[&crate::value::EMPTY_MAP, entries]));
         }
         for (key, value) in entries.entries() {
-            let canonical: Value<'a> = match *key {
+            let canonical = match *key {
                 Value::Uint(number) => i64::try_from(number).map_or(*key, Value::Int),
                 _ => *key,
             };

@@ -31,7 +31,7 @@ impl<'a> Range<'a> {
     /// The next element or key.
     #[inline]
     pub fn advance(&mut self, cx: &Context<'a>) -> Option<&'a Value<'a>> {
-        let next: &'a Value<'a> = match self.items.next() {
+        let next = match self.items.next() {
             Some(item) => item,
             None => &self.entries.next()?.0,
         };
@@ -42,9 +42,9 @@ impl<'a> Range<'a> {
     #[inline]
     pub fn advance_pair(&mut self, cx: &Context<'a>) -> Option<(Value<'a>, &'a Value<'a>)> {
         self.position += 1;
-        let next: (Value<'a>, &'a Value<'a>) = match self.items.next() {
+        let next = match self.items.next() {
             Some(item) => (Value::Int(self.position), item),
-            None => self.entries.next().map(|(key, value): &'a Entry<'a>| (*key, value))?,
+            None => self.entries.next().map(|(key, value)| (*key, value))?,
         };
         if cx.stopped() { None } else { Some(next) }
     }
@@ -96,7 +96,7 @@ impl<'a, const EXISTS: bool> Quantifier<'a, EXISTS> {
     /// Begins a round. The API server finds out that it may stop only once it has another element, and charges for that.
     #[inline(always)]
     pub fn is_decided(&self, cx: &Context<'a>) -> bool {
-        let decided: bool = matches!(self.0, Ok(truth) if truth == EXISTS);
+        let decided = matches!(self.0, Ok(truth) if truth == EXISTS);
         cx.steps(2 + u64::from(EXISTS) + u64::from(!decided));
         decided
     }
@@ -132,7 +132,7 @@ impl<'a> Counter<'a> {
             Ok(false) => {}
             Ok(true) => {
                 cx.steps(2);
-                self.0 = self.0.map(|count: u64| count + 1);
+                self.0 = self.0.map(|count| count + 1);
             }
             Err(fault) => self.0 = Err(fault),
         }

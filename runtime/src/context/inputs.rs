@@ -70,7 +70,7 @@ impl<'a> Context<'a> {
     /// A variable, evaluated at its first use. Its cost goes to the budget, not to the expression that uses it.
     #[inline(never)]
     pub fn variable(&self, position: usize, name: &'static str, evaluate: ValueFn) -> &'a Value<'a> {
-        let known: Option<&'a Value<'a>> = self.inputs.variables.get().get(position).and_then(Cell::get);
+        let known = self.inputs.variables.get().get(position).and_then(Cell::get);
         known.unwrap_or_else(|| self.evaluate_variable(position, name, evaluate))
     }
 
@@ -79,7 +79,7 @@ impl<'a> Context<'a> {
         if self.stopped() {
             return &Value::Null;
         }
-        let value: &'a Value<'a> = match self.metered(evaluate) {
+        let value = match self.metered(evaluate) {
             Ok(&Value::Error(fault)) | Err(fault) => self.failed_variable(name, fault),
             Ok(value) => value,
         };
@@ -119,7 +119,7 @@ impl<'a> Context<'a> {
             // Most policies have so few that a call of `memset` would cost more.
             Some([]) => {}
             Some([only]) => only.set(None),
-            Some(slots) => slots.iter().for_each(|slot: &Cell<Option<&'a Value<'a>>>| slot.set(None)),
+            Some(slots) => slots.iter().for_each(|slot| slot.set(None)),
             None => self.inputs.variables.set(self.arena().alloc_slice_fill_default(count.max(8))),
         }
     }

@@ -119,7 +119,7 @@ impl<'a> Context<'a> {
     /// Charges one step that may cost more than a unit.
     #[inline]
     pub fn charge(&self, cost: u64) {
-        let before: u64 = self.meter.cost.get();
+        let before = self.meter.cost.get();
         if before.saturating_add(cost) <= EXPRESSION_LIMIT {
             self.meter.cost.set(before + cost);
         } else {
@@ -175,7 +175,7 @@ impl<'a> Context<'a> {
     /// Looks at the clock, if there is a deadline, and halts if it has passed.
     #[inline]
     pub(crate) fn out_of_time(&self) -> bool {
-        let passed: bool = self.meter.deadline.is_some_and(|deadline: Instant| Instant::now() >= deadline);
+        let passed = self.meter.deadline.is_some_and(|deadline| Instant::now() >= deadline);
         if passed {
             self.meter.next_look.set(0);
             self.stop(Halt::Deadline);
@@ -201,7 +201,7 @@ impl<'a> Context<'a> {
     #[cold]
     pub(crate) fn abort(&self, panic: fmt::Arguments<'_>) {
         if self.cost() <= EXPRESSION_LIMIT {
-            let cost: u64 = self.meter.cost.replace(EXPRESSION_LIMIT + 1);
+            let cost = self.meter.cost.replace(EXPRESSION_LIMIT + 1);
             self.aborted.set(Some((self.fault(format_args!("internal error: {panic}")), cost)));
         }
     }
@@ -209,10 +209,10 @@ impl<'a> Context<'a> {
     /// Runs one expression or variable on a meter of its own, and adds its cost to what was spent.
     #[inline(always)]
     pub(crate) fn metered<T>(&self, run: impl FnOnce(&Self) -> T) -> Result<T, Fault<'a>> {
-        let outer: u64 = self.meter.cost.replace(0);
+        let outer = self.meter.cost.replace(0);
         self.meter.checkpoint.set(self.meter.first_checkpoint);
-        let result: T = run(self);
-        let cost: u64 = self.meter.cost.replace(outer);
+        let result = run(self);
+        let cost = self.meter.cost.replace(outer);
         if cost > EXPRESSION_LIMIT {
             return Err(self.ended_early());
         }
@@ -225,8 +225,8 @@ impl<'a> Context<'a> {
         if let Some(halt) = self.halt.get() {
             return self.stop(halt);
         }
-        let crossed_at: u64 = self.meter.crossed_at.take().max(EXPRESSION_LIMIT + 1);
-        let (fault, cost): (Fault<'a>, u64) = self.aborted.take().unwrap_or((OVER_LIMIT, crossed_at));
+        let crossed_at = self.meter.crossed_at.take().max(EXPRESSION_LIMIT + 1);
+        let (fault, cost) = self.aborted.take().unwrap_or((OVER_LIMIT, crossed_at));
         // Any cost past every budget has one effect, so the sum need not be able to overflow.
         self.meter.spend(cost.min(u32::MAX.into()));
         fault

@@ -119,7 +119,7 @@ impl<'a> Context<'a> {
         }
         text.as_str().unwrap_or_else(|| {
             let mut printed = Printed(self, bumpalo::collections::String::new_in(self.arena()));
-            let _: fmt::Result = printed.write_fmt(text);
+            let _ = printed.write_fmt(text);
             printed.1.into_bump_str()
         })
     }
@@ -143,7 +143,7 @@ impl<'a> Context<'a> {
                 return *fault;
             }
         }
-        let types: &[&str] = self.arena().alloc_slice_fill_iter(args.iter().map(|arg: &&Value<'a>| arg.type_name()));
+        let types = self.arena().alloc_slice_fill_iter(args.iter().map(|arg| arg.type_name()));
         self.caused_by(Cause::NoOverload(function, types))
     }
 

@@ -57,7 +57,7 @@ impl<'a> Context<'a> {
     fn compare(&self, left: &Value<'a>, right: &Value<'a>, operator_is_equal: bool) -> Test<'a> {
         match (left, right) {
             (Value::Str(a, a_chars), Value::Str(b, b_chars)) => {
-                let cost: u64 = u64::from(*a_chars.min(b_chars)).div_ceil(10);
+                let cost = u64::from(*a_chars.min(b_chars)).div_ceil(10);
                 self.charge(cost);
                 Ok(same(a, b))
             }
@@ -75,8 +75,7 @@ impl<'a> Context<'a> {
 
     #[inline(never)]
     fn compare_any(&self, left: &Value<'a>, right: &Value<'a>, operator_is_equal: bool) -> Test<'a> {
-        let price: fn(&[&Value<'_>], &Value<'_>) -> u64 =
-            if operator_is_equal { cost::equal } else { cost::comparison };
+        let price = if operator_is_equal { cost::equal } else { cost::comparison };
         self.charge(price(&[left, right], &Value::Null));
         match (left, right) {
             (Value::Error(fault), _) | (_, Value::Error(fault)) => Err(*fault),
@@ -91,7 +90,7 @@ impl<'a> Context<'a> {
         match needle {
             Value::Error(fault) => Err(*fault),
             Value::Bytes(_) => Err(self.unhashable()),
-            _ => Ok(constants.iter().any(|constant: &Value<'_>| match (*needle, *constant) {
+            _ => Ok(constants.iter().any(|constant| match (*needle, *constant) {
                 // The set holds a double's exact integer, where `==` would round the integer instead.
                 (Value::Int(whole), Value::Double(number)) => number.fract() == 0.0 && number as i128 == whole.into(),
                 (Value::Uint(whole), Value::Double(number)) => number.fract() == 0.0 && number as i128 == whole.into(),
@@ -110,7 +109,7 @@ impl<'a> Context<'a> {
     /// Tests that an argument declared as a list has the declared elements. Only the first is looked at.
     #[inline]
     pub fn holds(&self, items: &[Value<'a>], type_name: &str) -> bool {
-        items.first().is_none_or(|first: &Value<'a>| first.type_name() == type_name)
+        items.first().is_none_or(|first| first.type_name() == type_name)
     }
 
     /// The `hasValue()` with which `optMap` and `optFlatMap` begin, with its cost.

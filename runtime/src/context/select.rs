@@ -47,7 +47,7 @@ impl<'a> Context<'a> {
     /// `base.a.b`, for a chain of plain fields.
     #[inline(never)]
     pub fn select(&self, base: &'a Value<'a>, path: &[&'static Field]) -> &'a Value<'a> {
-        match walk(base, path, |map: &Map<'a>, field: &Field| map.field_at_once(field).flatten()) {
+        match walk(base, path, |map, field| map.field_at_once(field).flatten()) {
             Some(value) => self.paid(path.len() as u64, value),
             None => self.select_slowly(base, path),
         }
@@ -64,8 +64,7 @@ impl<'a> Context<'a> {
     /// `has(base.a.b.last)`, for a chain of plain fields.
     #[inline(never)]
     pub fn has(&self, base: &'a Value<'a>, path: &[&'static Field], last: &'static Field) -> Test<'a> {
-        if let Some(Value::Map(map)) =
-            walk(base, path, |map: &Map<'a>, field: &Field| map.field_at_once(field).flatten())
+        if let Some(Value::Map(map)) = walk(base, path, |map, field| map.field_at_once(field).flatten())
             && let Some(found) = map.field_at_once(last)
         {
             return self.paid(path.len() as u64 + 1, Ok(found.is_some()));
@@ -83,7 +82,7 @@ impl<'a> Context<'a> {
 
     #[inline(never)]
     fn follow(&self, base: &'a Value<'a>, path: &[&'static Field]) -> Cursor<'a> {
-        path.iter().fold(Cursor::at(base), |cursor: Cursor<'a>, field: &&'static Field| cursor.field(self, field))
+        path.iter().fold(Cursor::at(base), |cursor, field| cursor.field(self, field))
     }
 }
 
@@ -101,7 +100,7 @@ fn walk<'a>(
     path: &[&'static Field],
     find: impl Fn(&Map<'a>, &Field) -> Option<&'a Value<'a>>,
 ) -> Option<&'a Value<'a>> {
-    let mut value: &'a Value<'a> = base;
+    let mut value = base;
     for field in path {
         let Value::Map(map) = value else { return None };
         value = find(map, field)?;
@@ -149,24 +148,22 @@ impl<'a> Cursor<'a> {
     /// `[key]`. `decoded` says that the key comes straight from an object, where Go holds it as a type of its own.
     #[inline(never)]
     pub fn index(self, cx: &Context<'a>, key: &Value<'a>, decoded: bool) -> Self {
-        let missing = || -> Fault<'a> {
-            match self.value {
-                Value::List(_) => cx.fault(format_args!("index out of bounds: {}", GoValue(key))),
-                _ => cx.caused_by(Cause::NoSuchKey(*key)),
-            }
+        let missing = || match self.value {
+            Value::List(_) => cx.fault(format_args!("index out of bounds: {}", GoValue(key))),
+            _ => cx.caused_by(Cause::NoSuchKey(*key)),
         };
         self.step(cx, self.find_key(cx, key, decoded), missing)
     }
 
     fn find_key(self, cx: &Context<'a>, key: &Value<'a>, decoded: bool) -> Found<'a> {
-        let position: Option<i64> = match *key {
+        let position = match *key {
             Value::Int(number) => Some(number),
             Value::Uint(number) => i64::try_from(number).ok(),
             Value::Double(number) => (number.fract() == 0.0 && number.abs() < i64::MAX as f64).then_some(number as i64),
             Value::Str(..) | Value::Bool(_) => None,
             Value::Error(fault) => return Err(fault),
             _ => {
-                let go_type: &str = match key {
+                let go_type = match key {
                     Value::Null if decoded => "<nil>",
                     Value::List(_) if decoded => "[]interface {}",
                     Value::Map(_) if decoded => "map[string]interface {}",
@@ -177,7 +174,7 @@ impl<'a> Cursor<'a> {
         };
         match (self.value, position, key) {
             (Value::Map(map), ..) => Ok(map.get(key)),
-            (Value::List(items), Some(at), _) => Ok(usize::try_from(at).ok().and_then(|at: usize| items.get(at))),
+            (Value::List(items), Some(at), _) => Ok(usize::try_from(at).ok().and_then(|at| items.get(at))),
             (Value::List(_), None, Value::Str(..) | Value::Bool(_)) => {
                 Err(cx.fault(format_args!("unsupported index type '{}' in list", key.type_name())))
             }
@@ -190,7 +187,7 @@ impl<'a> Cursor<'a> {
 
     #[inline]
     fn step(self, cx: &Context<'a>, found: Found<'a>, missing: impl FnOnce() -> Fault<'a>) -> Self {
-        let fault: Fault<'a> = match (self.mode, found) {
+        let fault = match (self.mode, found) {
             (Mode::Ended, _) => return self,
             (mode, Ok(Some(value))) => {
                 cx.steps(1);
@@ -211,7 +208,7 @@ impl<'a> Cursor<'a> {
             (Mode::Ended, Value::Error(fault)) => Err(*fault),
             (Mode::Ended, _) => Ok(false),
             (mode, _) => {
-                let found: Found<'a> = self.find_field(field);
+                let found = self.find_field(field);
                 cx.steps(u64::from(mode == Mode::Plain || matches!(found, Ok(Some(_)))));
                 Ok(found?.is_some())
             }

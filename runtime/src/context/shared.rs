@@ -37,7 +37,7 @@ impl<'a> Results<'a> {
     }
 
     pub fn forget(&self) {
-        self.0.iter().for_each(|slot: &Cell<Known<'a>>| slot.set(Known::default()));
+        self.0.iter().for_each(|slot| slot.set(Known::default()));
     }
 }
 
@@ -66,8 +66,8 @@ impl<'a, F: Fn() -> &'a Value<'a>> Once<'a, F> {
 
     #[inline(never)]
     fn evaluate(&self, cx: &Context<'a>) -> &'a Value<'a> {
-        let before: u64 = cx.cost();
-        let value: &'a Value<'a> = (self.code)();
+        let before = cx.cost();
+        let value = (self.code)();
         self.known.set((cx.cost() <= EXPRESSION_LIMIT).then(|| (value, cx.cost().saturating_sub(before))));
         value
     }
@@ -100,11 +100,10 @@ impl<'a> Context<'a> {
 
     #[inline(never)]
     fn evaluate_shared(&self, shared: &Shared) -> &'a Value<'a> {
-        let before: u64 = self.cost();
-        let value: &'a Value<'a> = (shared.code)(self);
+        let before = self.cost();
+        let value = (shared.code)(self);
         if self.cost() <= EXPRESSION_LIMIT {
-            let known: Known<'a> =
-                Known { value: Some(value), id: shared.id, cost: self.cost().saturating_sub(before) as u32 };
+            let known = Known { value: Some(value), id: shared.id, cost: self.cost().saturating_sub(before) as u32 };
             self.results.0[shared.id as usize % SLOTS].set(known);
         }
         value

@@ -4,7 +4,7 @@
 use bumpalo::Bump;
 use bumpalo::collections::Vec;
 
-use crate::value::{Entry, Map, Value};
+use crate::value::{Map, Value};
 
 /// A field's name in the core group, and in `events.k8s.io`.
 const RENAMED: [(&str, &str); 7] = [
@@ -21,11 +21,11 @@ const RENAMED: [(&str, &str); 7] = [
 const ALWAYS_IN_CORE: [&str; 2] = ["reportingComponent", "reportingInstance"];
 
 pub(super) fn convert<'a>(arena: &'a Bump, event: &Value<'a>, to_core: bool) -> Value<'a> {
-    let mut entries: Vec<'a, Entry<'a>> = Vec::new_in(arena);
-    entries.extend(ALWAYS_IN_CORE.into_iter().filter(|_: &&str| to_core).map(|key: &str| (key.into(), "".into())));
+    let mut entries = Vec::new_in(arena);
+    entries.extend(ALWAYS_IN_CORE.into_iter().filter(|_| to_core).map(|key| (key.into(), "".into())));
     for (key, value) in event.entries() {
-        let name: &'a str = key.as_str().unwrap_or_default();
-        let renamed: Option<&str> = RENAMED.into_iter().find_map(|(core, events): (&str, &str)| match to_core {
+        let name = key.as_str().unwrap_or_default();
+        let renamed = RENAMED.into_iter().find_map(|(core, events)| match to_core {
             true => (events == name).then_some(core),
             false => (core == name).then_some(events),
         });

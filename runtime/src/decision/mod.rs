@@ -115,7 +115,7 @@ impl Violation<'_> {
             }
             return;
         }
-        let denies: bool = self.action == Action::Deny;
+        let denies = self.action == Action::Deny;
         if denies {
             write("ValidatingAdmissionPolicy '")
         } else {
@@ -133,8 +133,8 @@ impl Violation<'_> {
 /// The API server's own words for it.
 impl fmt::Display for Violation<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut written: fmt::Result = Ok(());
-        self.introduce(|piece: &str| written = written.and_then(|()| out.write_str(piece)));
+        let mut written = Ok(());
+        self.introduce(|piece| written = written.and_then(|()| out.write_str(piece)));
         written.and_then(|()| out.write_str(self.message))
     }
 }
@@ -162,7 +162,7 @@ impl<'a> Decision<'a> {
     /// Gatekeeper's constraints and OPA's rules come last, and a denial by them reports all of their violations.
     #[must_use]
     pub fn denial(&self) -> Option<&Violation<'_>> {
-        self.violations().iter().find(|violation: &&Violation<'_>| violation.action == Action::Deny)
+        self.violations().iter().find(|violation| violation.action == Action::Deny)
     }
 
     /// Every violation, by policy and binding name. Those of constraints follow, by `enforcementAction` and message.
@@ -173,7 +173,7 @@ impl<'a> Decision<'a> {
 
     /// The warnings that the client sees. Each displays as its whole text.
     pub fn warnings(&self) -> impl Iterator<Item = &Violation<'_>> {
-        self.violations().iter().filter(|violation: &&Violation<'_>| violation.warns)
+        self.violations().iter().filter(|violation| violation.warns)
     }
 
     /// The audit annotations, under the API server's own keys.
@@ -203,7 +203,7 @@ impl<'a> Decision<'a> {
     /// What the request was about. An owned copy has none.
     #[doc(hidden)]
     pub fn subject(&self) -> Option<Subject<'_>> {
-        self.findings().subject.map(|admission: &Admission<'_>| Subject {
+        self.findings().subject.map(|admission| Subject {
             uid: admission.uid,
             operation: admission.operation.as_str(),
             group: admission.request_resource.group,
@@ -232,8 +232,8 @@ impl<'a> Decision<'a> {
 
     /// A copy that borrows nothing.
     pub fn into_owned(self) -> Decision<'static> {
-        let from: &Findings<'_> = self.findings();
-        Decision(Held::Owned(OwnedFindings::new(MutBorrow::new(Bump::new()), |arena: &MutBorrow<Bump>| {
+        let from = self.findings();
+        Decision(Held::Owned(OwnedFindings::new(MutBorrow::new(Bump::new()), |arena| {
             from.copy_into(arena.borrow_mut())
         })))
     }
@@ -243,8 +243,8 @@ impl Findings<'_> {
     fn copy_into<'b>(&self, arena: &'b Bump) -> Findings<'b> {
         let text = |text: &str| -> &'b str { arena.alloc_str(text) };
         let violation = |of: &Violation<'_>| -> Violation<'b> {
-            let Violation { action, reason, is_error, warns, plain, voice, .. }: Violation<'_> = *of;
-            let (policy, message): (&'b str, &'b str) = (text(of.policy), text(of.message));
+            let Violation { action, reason, is_error, warns, plain, voice, .. } = *of;
+            let (policy, message) = (text(of.policy), text(of.message));
             let (binding, expression): (Option<&'b str>, Option<&'b str>) =
                 (of.binding.map(text), of.expression.map(text));
             Violation { policy, binding, expression, message, action, reason, is_error, warns, plain, voice }
@@ -258,9 +258,8 @@ impl Findings<'_> {
             #[cfg(feature = "pod-security")]
             pod_security: None,
             violations: arena.alloc_slice_fill_iter(self.violations.iter().map(violation)),
-            annotations: arena.alloc_slice_fill_iter(
-                self.annotations.iter().map(|(key, value): &(&str, &str)| (text(key), text(value))),
-            ),
+            annotations: arena
+                .alloc_slice_fill_iter(self.annotations.iter().map(|(key, value)| (text(key), text(value)))),
         }
     }
 }

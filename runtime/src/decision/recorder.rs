@@ -115,17 +115,17 @@ impl<'a> Recorder<'a> {
         message: &'a str,
         is_error: bool,
     ) {
-        let (warns, plain, expression): (bool, bool, Option<&str>) = (action == Action::Warn, false, None);
+        let (warns, plain, expression) = (action == Action::Warn, false, None);
         self.push(Violation { policy, binding, expression, message, action, reason, is_error, warns, plain, voice });
     }
 
     #[inline]
     pub fn fail(&mut self, policy: &'static Policy, binding: &'a Binding<'a>, failure: &Failure<'a>) {
-        let Failure { expression, message, plain, reason, is_error, .. }: Failure<'a> = *failure;
+        let Failure { expression, message, plain, reason, is_error, .. } = *failure;
         for &action in binding.actions {
-            let warns: bool =
+            let warns =
                 action == Action::Warn && (plain || !has_control(message)) && !self.has_warned(binding, message);
-            let (policy, name): (&str, Option<&str>) = (policy.name, Some(binding.name));
+            let (policy, name) = (policy.name, Some(binding.name));
             self.push(Violation {
                 policy,
                 binding: name,
@@ -147,18 +147,16 @@ impl<'a> Recorder<'a> {
     /// A warning names its binding, so only that binding's own can equal it.
     fn has_warned(&self, binding: &Binding<'_>, message: &str) -> bool {
         (self.violations.iter().rev())
-            .take_while(|earlier: &&Violation<'_>| {
-                earlier.binding.is_some_and(|name: &str| std::ptr::eq(name, binding.name))
-            })
-            .any(|earlier: &Violation<'_>| earlier.warns && earlier.message == message)
+            .take_while(|earlier| earlier.binding.is_some_and(|name| std::ptr::eq(name, binding.name)))
+            .any(|earlier| earlier.warns && earlier.message == message)
     }
 
     /// The key can be set once, so the audit log has only the first failure.
     #[inline(never)]
     fn audit(&mut self, binding: &Binding<'_>, failure: &Failure<'_>) {
-        let mut json: String<'a> = String::new_in(self.arena);
+        let mut json = String::new_in(self.arena);
         // Writing to a string cannot fail.
-        let _: std::fmt::Result = write!(
+        let _ = write!(
             json,
             r#"[{{"message":"{}","policy":"{}","binding":"{}","expressionIndex":{},"validationActions":["#,
             GoJson(failure.message),
@@ -175,12 +173,12 @@ impl<'a> Recorder<'a> {
     }
 
     pub fn annotate(&mut self, key: &'static str, value: &'a str) {
-        let kept: usize = value.floor_char_boundary(MAX_ANNOTATION_BYTES);
-        let mut cut: &'a str = &value[..kept];
+        let kept = value.floor_char_boundary(MAX_ANNOTATION_BYTES);
+        let mut cut = &value[..kept];
         if kept < value.len().min(MAX_ANNOTATION_BYTES) {
             // The API server cuts inside a character, and its JSON then has a U+FFFD for each byte that is left.
-            let mut text: String<'a> = String::from_str_in(cut, self.arena);
-            text.extend((kept..MAX_ANNOTATION_BYTES).map(|_: usize| char::REPLACEMENT_CHARACTER));
+            let mut text = String::from_str_in(cut, self.arena);
+            text.extend((kept..MAX_ANNOTATION_BYTES).map(|_| char::REPLACEMENT_CHARACTER));
             cut = text.into_bump_str();
         }
         self.annotate_whole(key, cut);
@@ -192,16 +190,16 @@ impl<'a> Recorder<'a> {
 
     pub fn finish(mut self, admission: &'a Admission<'a>, cost: u64) -> &'a Findings<'a> {
         // A key's distinct values are joined in the order in which they came.
-        self.annotations.sort_unstable_by_key(|&(key, position, value): &Annotation<'a>| (key, value, position));
-        self.annotations.dedup_by_key(|&mut (key, _, value): &mut Annotation<'a>| (key, value));
+        self.annotations.sort_unstable_by_key(|&(key, position, value)| (key, value, position));
+        self.annotations.dedup_by_key(|&mut (key, _, value)| (key, value));
         self.annotations.sort_unstable();
-        let mut annotations: Vec<'a, (&'a str, &'a str)> = Vec::new_in(self.arena);
-        for of_key in self.annotations.chunk_by(|a: &Annotation<'a>, b: &Annotation<'a>| a.0 == b.0) {
+        let mut annotations = Vec::new_in(self.arena);
+        for of_key in self.annotations.chunk_by(|a, b| a.0 == b.0) {
             if let [(key, _, value)] = *of_key {
                 annotations.push((key, value));
                 continue;
             }
-            let mut joined: String<'a> = String::new_in(self.arena);
+            let mut joined = String::new_in(self.arena);
             for (_, _, value) in of_key {
                 joined.extend([if joined.is_empty() { "" } else { ", " }, value]);
             }

@@ -3,7 +3,7 @@
 use std::fmt;
 use std::io::Write;
 
-use super::{Decision, Findings, Violation, Voice};
+use super::{Decision, Violation, Voice};
 use crate::binding::Action;
 use crate::error::{Error, ErrorKind};
 use crate::special::find_special;
@@ -11,21 +11,21 @@ use crate::special::find_special;
 /// Whether text is printable ASCII with no quote and no backslash.
 #[inline]
 pub fn is_plain(text: &str) -> bool {
-    !any_byte(text, |byte: u8| !(0x20..0x7F).contains(&byte) | (byte == b'"') | (byte == b'\\'))
+    !any_byte(text, |byte| !(0x20..0x7F).contains(&byte) | (byte == b'"') | (byte == b'\\'))
 }
 
 /// Whether text has a control character.
 pub(super) fn has_control(text: &str) -> bool {
-    any_byte(text, |byte: u8| !(0x20..0x7F).contains(&byte)) && text.contains(char::is_control)
+    any_byte(text, |byte| !(0x20..0x7F).contains(&byte)) && text.contains(char::is_control)
 }
 
 /// Tests blocks of a fixed length with no early exit, which the compiler turns into vector operations.
 #[inline(always)]
 fn any_byte(text: &str, test: impl Fn(u8) -> bool) -> bool {
     let Some(last) = text.as_bytes().last_chunk::<16>() else { return text.bytes().any(test) };
-    let mut found: [u8; 16] = last.map(|byte: u8| u8::from(test(byte)).wrapping_neg());
+    let mut found = last.map(|byte| u8::from(test(byte)).wrapping_neg());
     for block in text.as_bytes().as_chunks::<16>().0 {
-        found = std::array::from_fn(|at: usize| found[at] | u8::from(test(block[at])).wrapping_neg());
+        found = std::array::from_fn(|at| found[at] | u8::from(test(block[at])).wrapping_neg());
     }
     u128::from_ne_bytes(found) != 0
 }
@@ -35,7 +35,7 @@ pub(crate) struct GoJson<'t>(pub &'t str);
 
 impl fmt::Display for GoJson<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut from: usize = 0;
+        let mut from = 0;
         for (at, letter) in self.0.char_indices() {
             if matches!(letter, '\0'..' ' | '"' | '\\' | '<' | '>' | '&' | '\u{2028}' | '\u{2029}') {
                 out.write_str(&self.0[from..at])?;
@@ -64,12 +64,12 @@ fn put(out: &mut Vec<u8>, pieces: &[&str]) {
 
 fn format(out: &mut Vec<u8>, text: fmt::Arguments<'_>) {
     // Writing to a vector cannot fail.
-    let _: std::io::Result<()> = out.write_fmt(text);
+    let _ = out.write_fmt(text);
 }
 
 #[inline]
 fn escape(out: &mut Vec<u8>, text: &str, plain: bool) {
-    let mut rest: &[u8] = text.as_bytes();
+    let mut rest = text.as_bytes();
     while let Some((clean, [special, after @ ..])) =
         rest.split_at_checked(if plain { rest.len() } else { find_special(rest, 0) })
     {
@@ -92,12 +92,12 @@ fn open(out: &mut Vec<u8>, api_version: &str, uid: &str) {
 /// Names need no escaping: they are DNS subdomains, or they would have been refused.
 #[inline]
 fn sentence(out: &mut Vec<u8>, violation: &Violation<'_>) {
-    violation.introduce(|piece: &str| out.extend_from_slice(piece.as_bytes()));
+    violation.introduce(|piece| out.extend_from_slice(piece.as_bytes()));
     escape(out, violation.message, violation.plain);
 }
 
 fn further_denials(out: &mut Vec<u8>, violations: &[Violation<'_>]) {
-    let denials = violations.iter().filter(|violation: &&Violation<'_>| violation.action == Action::Deny);
+    let denials = violations.iter().filter(|violation| violation.action == Action::Deny);
     for (earlier, denial) in denials.clone().zip(denials.skip(1)) {
         put(out, &[if earlier.voice == Voice::Rules { ", " } else { "\\n" }]);
         sentence(out, denial);
@@ -111,17 +111,16 @@ pub(super) fn own_key(out: &mut Vec<u8>, key: &str) {
 /// A key is a qualified name, so it is ASCII, and its prefix has no `_` to be confused with.
 pub(super) fn webhook_key(out: &mut Vec<u8>, key: &str) {
     const LONGEST: usize = 63;
-    let kept: usize = if key.len() <= LONGEST { LONGEST } else { LONGEST - "-00000000".len() };
-    out.extend(key.bytes().take(kept).map(|byte: u8| if byte == b'/' { b'_' } else { byte }));
+    let kept = if key.len() <= LONGEST { LONGEST } else { LONGEST - "-00000000".len() };
+    out.extend(key.bytes().take(kept).map(|byte| if byte == b'/' { b'_' } else { byte }));
     if key.len() > LONGEST {
-        let fnv: u32 =
-            key.bytes().fold(0x811C_9DC5, |hash: u32, byte: u8| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+        let fnv = key.bytes().fold(0x811C_9DC5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
         format(out, format_args!("-{fnv:08x}"));
     }
 }
 
 pub(super) fn write_review(decision: &Decision<'_>, write_key: fn(&mut Vec<u8>, &str), out: &mut Vec<u8>) {
-    let findings: &Findings<'_> = decision.findings();
+    let findings = decision.findings();
     open(out, findings.api_version, findings.uid);
     match decision.denial() {
         None => put(out, &[r#"","allowed":true"#]),
@@ -134,7 +133,7 @@ pub(super) fn write_review(decision: &Decision<'_>, write_key: fn(&mut Vec<u8>, 
             put(out, &[r#""}"#]);
         }
     }
-    let mut first: bool = true;
+    let mut first = true;
     for warning in decision.warnings() {
         if std::mem::take(&mut first) {
             put(out, &[r#","warnings":[""#])

@@ -40,10 +40,9 @@ pub struct Step<'a> {
 
 impl<'a> Course<'a> {
     pub(crate) fn ran(arena: &'a Bump, policy: &'static Policy, failures: &[Failure<'a>]) -> Self {
-        let passed = |validation: &Validation| -> Step<'a> {
-            Step { expression: validation.expression.0, failure: None, is_error: false }
-        };
-        let steps: &mut [Step<'a>] = arena.alloc_slice_fill_iter(policy.validations.iter().map(passed));
+        let passed =
+            |validation: &Validation| Step { expression: validation.expression.0, failure: None, is_error: false };
+        let steps = arena.alloc_slice_fill_iter(policy.validations.iter().map(passed));
         for failure in failures {
             if let Some(step) = steps.get_mut(failure.index) {
                 (step.failure, step.is_error) = (Some(failure.message), failure.is_error);

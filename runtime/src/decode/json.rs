@@ -14,8 +14,8 @@ const MOST_PER_BYTE: usize = 128;
 
 /// Decodes a whole JSON document.
 pub fn decode_json<'a>(bytes: &'a [u8], arena: &'a Bump) -> Result<Value<'a>, Error> {
-    let mut decoder: Decoder<'a> = Decoder::new(bytes, arena)?;
-    let value: Value<'a> = decoder.whole()?;
+    let mut decoder = Decoder::new(bytes, arena)?;
+    let value = decoder.whole()?;
     decoder.scanner.end()?;
     Ok(value)
 }
@@ -23,8 +23,8 @@ pub fn decode_json<'a>(bytes: &'a [u8], arena: &'a Bump) -> Result<Value<'a>, Er
 /// Decodes what a plan names of a JSON document.
 #[cfg(feature = "pod-security")]
 pub(crate) fn decode_planned<'a>(bytes: &'a [u8], arena: &'a Bump, plan: &Plan) -> Result<Value<'a>, Error> {
-    let mut decoder: Decoder<'a> = Decoder::new(bytes, arena)?;
-    let value: Value<'a> = decoder.value(plan)?;
+    let mut decoder = Decoder::new(bytes, arena)?;
+    let value = decoder.value(plan)?;
     decoder.scanner.end().map(|()| value)
 }
 
@@ -95,10 +95,10 @@ impl<'a> Decoder<'a> {
         if plan.is_surface() {
             return self.scanner.skip().map(|()| &NO_ENTRIES);
         }
-        let first_member: usize = self.members.len();
-        let mut more: bool = self.scanner.open(b'}')?;
+        let first_member = self.members.len();
+        let mut more = self.scanner.open(b'}')?;
         while more {
-            let key: &'a str = self.scanner.key()?;
+            let key = self.scanner.key()?;
             match (plan.field(key), &plan.each) {
                 (Some(Named { name, chars, plan }), _) => self.member(Value::Str(name, *chars), plan)?,
                 (None, Some(each)) => self.member(Value::text(key), each)?,
@@ -114,19 +114,19 @@ impl<'a> Decoder<'a> {
     fn member(&mut self, key: Value<'a>, plan: &Plan) -> Result<(), Error> {
         match self.scanner.peek() {
             b'"' => {
-                let (text, chars): (&'a str, u32) = self.scanner.counted_string()?;
+                let (text, chars) = self.scanner.counted_string()?;
                 self.members.push((key, Value::Str(text, chars)));
             }
             b'{' if !plan.whole => {
-                let map: &'a Map<'a> = self.map(plan)?;
+                let map = self.map(plan)?;
                 self.members.push((key, Value::Map(map)));
             }
             b'[' if !plan.whole => {
-                let items: &'a [Value<'a>] = self.list(plan)?;
+                let items = self.list(plan)?;
                 self.members.push((key, Value::List(items)));
             }
             _ => {
-                let value: Value<'a> = self.value(plan)?;
+                let value = self.value(plan)?;
                 self.members.push((key, value));
             }
         }
@@ -136,8 +136,8 @@ impl<'a> Decoder<'a> {
     #[inline(never)]
     fn list(&mut self, plan: &Plan) -> Result<&'a [Value<'a>], Error> {
         let Some(each) = plan.each.as_deref() else { return self.scanner.skip().map(|()| &[][..]) };
-        let first_member: usize = self.members.len();
-        let mut more: bool = self.scanner.open(b']')?;
+        let first_member = self.members.len();
+        let mut more = self.scanner.open(b']')?;
         while more {
             self.member(Value::Null, each)?;
             more = self.more(b']')?;
@@ -156,17 +156,16 @@ impl<'a> Decoder<'a> {
 
     #[inline(always)]
     fn close_map(&mut self, first_member: usize) -> &'a Map<'a> {
-        let members: &[Entry<'a>] = self.members.get(first_member..).unwrap_or_default();
-        let map: &'a Map<'a> = if members.is_empty() { &NO_ENTRIES } else { Map::build(self.scanner.arena, members) };
+        let members = self.members.get(first_member..).unwrap_or_default();
+        let map = if members.is_empty() { &NO_ENTRIES } else { Map::build(self.scanner.arena, members) };
         self.members.truncate(first_member);
         map
     }
 
     #[inline(always)]
     fn close_list(&mut self, first_member: usize) -> &'a [Value<'a>] {
-        let members: &[Entry<'a>] = self.members.get(first_member..).unwrap_or_default();
-        let items: &'a [Value<'a>] =
-            self.scanner.arena.alloc_slice_fill_iter(members.iter().map(|member: &Entry<'a>| member.1));
+        let members = self.members.get(first_member..).unwrap_or_default();
+        let items = self.scanner.arena.alloc_slice_fill_iter(members.iter().map(|member| member.1));
         self.members.truncate(first_member);
         items
     }
@@ -174,11 +173,11 @@ impl<'a> Decoder<'a> {
     /// Keeps all of a value. It does not recurse, since the input decides how deep it goes.
     pub fn whole(&mut self) -> Result<Value<'a>, Error> {
         loop {
-            let mut value: Value<'a> = match self.scanner.peek() {
+            let mut value = match self.scanner.peek() {
                 bracket @ (b'{' | b'[') => {
-                    let closer: u8 = bracket + 2;
+                    let closer = bracket + 2;
                     if self.scanner.open(closer)? {
-                        let key: Value<'a> = self.member_key(closer)?;
+                        let key = self.member_key(closer)?;
                         self.open.push(Open { closer, first_member: self.members.len(), key });
                         continue;
                     }
@@ -190,7 +189,7 @@ impl<'a> Decoder<'a> {
                 let Some(open) = self.open.pop() else { return Ok(value) };
                 self.members.push((open.key, value));
                 if self.more(open.closer)? {
-                    let key: Value<'a> = self.member_key(open.closer)?;
+                    let key = self.member_key(open.closer)?;
                     self.open.push(Open { key, ..open });
                     break;
                 }

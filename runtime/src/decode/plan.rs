@@ -58,7 +58,7 @@ impl Plan {
     }
 
     pub fn union(all: &[&'static Reads]) -> Plan {
-        let mut room: usize = MAX_NODES;
+        let mut room = MAX_NODES;
         Plan::merge(all, &mut room)
     }
 
@@ -70,8 +70,8 @@ impl Plan {
     fn merge(all: &[&'static Reads], room: &mut usize) -> Plan {
         let Some(left) = room.checked_sub(1) else { return Plan::whole() };
         *room = left;
-        let mut named: BTreeMap<&str, (&'static Field, Vec<&'static Reads>)> = BTreeMap::new();
-        let mut every: Vec<&'static Reads> = Vec::new();
+        let mut named = BTreeMap::new();
+        let mut every = Vec::new();
         for reads in all {
             let Reads::Parts(fields, each) = reads else { return Plan::whole() };
             for (field, reads) in *fields {
@@ -81,18 +81,18 @@ impl Plan {
         }
         let Ok(count) = u16::try_from(named.len()) else { return Plan::whole() };
         let mut slots: Box<[u16]> = vec![0; (named.len() * 4).next_power_of_two()].into();
-        let mut fields: Vec<Named> = Vec::new();
+        let mut fields = Vec::new();
         for (position, (field, mut reads)) in (1..=count).zip(named.into_values()) {
             // What is read of every entry is read of this one too.
             reads.extend(&every);
-            let mut slot: usize = field.id as usize % slots.len();
+            let mut slot = field.id as usize % slots.len();
             while slots[slot] != 0 {
                 slot = (slot + 1) % slots.len();
             }
             slots[slot] = position;
             fields.push(Named { name: field.name, chars: field.chars, plan: Box::new(Plan::merge(&reads, room)) });
         }
-        let each: Option<Box<Plan>> = (!every.is_empty()).then(|| Box::new(Plan::merge(&every, room)));
+        let each = (!every.is_empty()).then(|| Box::new(Plan::merge(&every, room)));
         Plan { whole: false, fields: fields.into(), slots, each }
     }
 
@@ -104,10 +104,10 @@ impl Plan {
 
     #[inline(always)]
     pub fn field(&self, key: &str) -> Option<&Named> {
-        let mask: usize = self.slots.len().wrapping_sub(1);
-        let mut slot: usize = id_of(key) as usize;
+        let mask = self.slots.len().wrapping_sub(1);
+        let mut slot = id_of(key) as usize;
         loop {
-            let named: &Named = self.fields.get(usize::from(*self.slots.get(slot & mask)?).wrapping_sub(1))?;
+            let named = self.fields.get(usize::from(*self.slots.get(slot & mask)?).wrapping_sub(1))?;
             if same(named.name, key) {
                 return Some(named);
             }
@@ -135,14 +135,13 @@ pub(crate) struct Wants {
 
 impl Wants {
     pub fn add(&mut self, objects: [&'static Reads; 2], details: bool) {
-        self.objects.iter_mut().zip(objects).for_each(|(all, reads): (&mut Vec<&Reads>, &Reads)| all.push(reads));
+        self.objects.iter_mut().zip(objects).for_each(|(all, reads)| all.push(reads));
         self.details |= details;
     }
 
     #[cfg(feature = "rego")]
     pub fn and(&self, other: &Wants) -> Wants {
-        let objects: [Vec<&Reads>; 2] =
-            [0, 1].map(|side: usize| [&self.objects[side][..], &other.objects[side]].concat());
+        let objects = [0, 1].map(|side| [&self.objects[side][..], &other.objects[side]].concat());
         Wants { objects, details: self.details | other.details }
     }
 
@@ -153,8 +152,8 @@ impl Wants {
 
 impl RequestPlan {
     pub fn new(wants: &Wants) -> Self {
-        let [object, old_object]: [Plan; 2] =
-            wants.objects.each_ref().map(|all: &Vec<&Reads>| Plan::union(&[all, &[&RUNTIME_READS][..]].concat()));
+        let [object, old_object] =
+            wants.objects.each_ref().map(|all| Plan::union(&[all, &[&RUNTIME_READS][..]].concat()));
         RequestPlan { object, old_object, details: wants.details }
     }
 

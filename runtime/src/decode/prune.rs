@@ -4,27 +4,25 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec;
 
 use super::Plan;
-use crate::value::{EMPTY_MAP, Entry, Map, Owned, Store, Value};
+use crate::value::{EMPTY_MAP, Map, Owned, Store, Value};
 
 /// The copy recurses. An object that nests deeper stays as it was decoded.
 const MAX_DEPTH: usize = 256;
 
 pub(crate) fn pruned(object: &Value<'_>, plan: &Plan) -> Option<Owned> {
-    let mut trial: Bump = Bump::new();
+    let mut trial = Bump::new();
     copy(object, plan, &trial, 0)?;
     let used: usize = trial.iter_allocated_chunks().map(<[std::mem::MaybeUninit<u8>]>::len).sum();
     // Alignment may fall differently in one chunk than it did in several.
-    let room: usize = used + size_of::<Value<'_>>() + 32;
-    Owned::build(room, |arena: &Bump| {
-        copy(object, plan, arena, 0)
-            .map(|value: Value<'_>| Store { value: arena.alloc(value), binding: None })
-            .ok_or(())
+    let room = used + size_of::<Value<'_>>() + 32;
+    Owned::build(room, |arena| {
+        copy(object, plan, arena, 0).map(|value| Store { value: arena.alloc(value), binding: None }).ok_or(())
     })
     .ok()
 }
 
 fn copy<'a>(value: &Value<'_>, plan: &Plan, arena: &'a Bump, depth: usize) -> Option<Value<'a>> {
-    let each: Option<&Plan> = if plan.whole { Some(plan) } else { plan.each.as_deref() };
+    let each = if plan.whole { Some(plan) } else { plan.each.as_deref() };
     Some(match *value {
         _ if depth > MAX_DEPTH => return None,
         Value::Null => Value::Null,
@@ -34,14 +32,14 @@ fn copy<'a>(value: &Value<'_>, plan: &Plan, arena: &'a Bump, depth: usize) -> Op
         Value::Str(text, chars) => Value::Str(arena.alloc_str(text), chars),
         Value::List(items) => {
             let Some(each) = each else { return Some(Value::List(&[])) };
-            let mut kept: Vec<'a, Value<'a>> = Vec::with_capacity_in(items.len(), arena);
+            let mut kept = Vec::with_capacity_in(items.len(), arena);
             for item in items {
                 kept.push(copy(item, each, arena, depth + 1)?);
             }
             Value::List(kept.into_bump_slice())
         }
         Value::Map(map) => {
-            let mut kept: std::vec::Vec<Entry<'a>> = std::vec::Vec::new();
+            let mut kept = std::vec::Vec::new();
             for (key, member) in map.entries() {
                 let (key, plan): (Value<'a>, &Plan) = match (plan.field(key.as_str()?), each) {
                     (Some(named), _) => (Value::Str(named.name, named.chars), &named.plan),

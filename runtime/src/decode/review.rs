@@ -15,16 +15,16 @@ pub(crate) fn decode_review<'a, 'r>(
     scratch: &'a Scratch,
     planner: Planner<'r>,
 ) -> Result<(Admission<'a>, &'r Route), Error> {
-    let mut reader: Reader<'a, 'r> = Reader::new(bytes, scratch, planner, None)?;
-    reader.read().map_err(|error: Error| error.answering(&reader.admission))?;
+    let mut reader = Reader::new(bytes, scratch, planner, None)?;
+    reader.read().map_err(|error| error.answering(&reader.admission))?;
     match reader.planned {
         Some(Planned { subject, route, .. }) if subject == subject_of(&reader.admission) => {
             Ok((reader.admission, route))
         }
         _ => {
             // The API server writes both once and before the objects. Anyone else costs a second pass.
-            let planned: Planned<'a, 'r> = Planned::new(planner, &reader.admission);
-            let mut again: Reader<'a, 'r> = Reader::new(bytes, scratch, planner, Some(planned))?;
+            let planned = Planned::new(planner, &reader.admission);
+            let mut again = Reader::new(bytes, scratch, planner, Some(planned))?;
             again.read().map_err(|error| error.answering(&reader.admission))?;
             Ok((again.admission, planned.route))
         }
@@ -41,7 +41,7 @@ struct Planned<'a, 'r> {
 
 impl<'a, 'r> Planned<'a, 'r> {
     fn new(planner: Planner<'r>, admission: &Admission<'a>) -> Self {
-        let (route, plan): (&'r Route, &'r RequestPlan) = planner.find(admission);
+        let (route, plan) = planner.find(admission);
         Planned { subject: subject_of(admission), route, plan }
     }
 }
@@ -65,13 +65,13 @@ impl<'a, 'r> Reader<'a, 'r> {
         planner: Planner<'r>,
         planned: Option<Planned<'a, 'r>>,
     ) -> Result<Self, Error> {
-        let decoder: Decoder<'a> = Decoder::new(bytes, &scratch.arena)?.within(scratch);
+        let decoder = Decoder::new(bytes, &scratch.arena)?.within(scratch);
         Ok(Reader { decoder, planner, admission: Admission::BLANK, operation: "", planned })
     }
 
     fn read(&mut self) -> Result<(), Error> {
-        let (mut api_version, mut kind, mut has_request): (&'a str, &'a str, bool) = ("", "", false);
-        self.members("the AdmissionReview", |reader: &mut Self, key: &str| {
+        let (mut api_version, mut kind, mut has_request) = ("", "", false);
+        self.members("the AdmissionReview", |reader, key| {
             match key {
                 "apiVersion" => api_version = reader.text(key)?,
                 "kind" => kind = reader.text(key)?,
@@ -100,7 +100,7 @@ impl<'a, 'r> Reader<'a, 'r> {
 
     /// Refuses a request that would match no policy, and so be allowed, only because something is missing.
     fn complete(&mut self) -> Result<(), Error> {
-        let admission: &mut Admission<'a> = &mut self.admission;
+        let admission = &mut self.admission;
         admission.operation = Operation::named(self.operation).ok_or_else(|| {
             invalid(format!("request.operation is {:?}, not CREATE, UPDATE, DELETE or CONNECT", self.operation))
         })?;
@@ -141,13 +141,13 @@ impl<'a, 'r> Reader<'a, 'r> {
                 Value::Null => self.admission.dry_run = false,
                 _ => return Err(invalid("dryRun must be true or false")),
             },
-            "object" => self.admission.object = self.object(key, |plan: &RequestPlan| Some(&plan.object))?,
+            "object" => self.admission.object = self.object(key, |plan| Some(&plan.object))?,
             "oldObject" => {
-                self.admission.old_object = self.object(key, |plan: &RequestPlan| Some(&plan.old_object))?;
+                self.admission.old_object = self.object(key, |plan| Some(&plan.old_object))?;
                 self.admission.mentions_old_object = true;
             }
-            "userInfo" => self.admission.user = self.object(key, |_: &RequestPlan| None)?,
-            "options" => self.admission.options = self.object(key, |_: &RequestPlan| None)?,
+            "userInfo" => self.admission.user = self.object(key, |_| None)?,
+            "options" => self.admission.options = self.object(key, |_| None)?,
             _ => self.decoder.scanner.skip()?,
         }
         Ok(())
@@ -158,8 +158,8 @@ impl<'a, 'r> Reader<'a, 'r> {
         if !self.is_map(key)? {
             return Ok(&Value::Null);
         }
-        let plan: &RequestPlan = self.planned.get_or_insert_with(|| Planned::new(self.planner, &self.admission)).plan;
-        let value: Value<'a> = match part(plan) {
+        let plan = self.planned.get_or_insert_with(|| Planned::new(self.planner, &self.admission)).plan;
+        let value = match part(plan) {
             Some(plan) => self.decoder.value(plan)?,
             None if plan.details => self.decoder.whole()?,
             None => return self.decoder.scanner.skip().map(|()| &Value::Null),
@@ -183,10 +183,10 @@ impl<'a, 'r> Reader<'a, 'r> {
         what: &str,
         mut member: impl FnMut(&mut Self, &'a str) -> Result<(), Error>,
     ) -> Result<bool, Error> {
-        let is_map: bool = self.is_map(what)?;
-        let mut more: bool = is_map && self.decoder.scanner.open(b'}')?;
+        let is_map = self.is_map(what)?;
+        let mut more = is_map && self.decoder.scanner.open(b'}')?;
         while more {
-            let key: &'a str = self.decoder.scanner.key()?;
+            let key = self.decoder.scanner.key()?;
             member(self, key)?;
             more = self.decoder.scanner.more(b'}')?;
         }
@@ -194,8 +194,8 @@ impl<'a, 'r> Reader<'a, 'r> {
     }
 
     fn qualified(&mut self, what: &str, name_key: &str) -> Result<Qualified<'a>, Error> {
-        let mut qualified: Qualified<'a> = Qualified::default();
-        self.members(what, |reader: &mut Self, key: &str| {
+        let mut qualified = Qualified::default();
+        self.members(what, |reader, key| {
             match key {
                 "group" => qualified.group = reader.text(key)?,
                 "version" => qualified.version = reader.text(key)?,

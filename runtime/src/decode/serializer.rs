@@ -23,8 +23,8 @@ pub(crate) fn serialize<'a>(
     arena: &'a Bump,
     plan: &Plan,
 ) -> Result<Value<'a>, Error> {
-    let mut members: Vec<'a, Entry<'a>> = Vec::new_in(arena);
-    source.serialize(Filler { members: &mut members, plan, depth: 0 }).map_err(|failure: Failure| failure.0)
+    let mut members = Vec::new_in(arena);
+    source.serialize(Filler { members: &mut members, plan, depth: 0 }).map_err(|failure| failure.0)
 }
 
 #[derive(Debug)]
@@ -69,29 +69,29 @@ struct Container<'s, 'a> {
 impl<'s, 'a> Filler<'s, 'a> {
     fn open(self, variant: Option<&'static str>) -> Result<Container<'s, 'a>, Failure> {
         if self.depth >= MAX_DEPTH {
-            let message: &str = "the struct is nested deeper than the limit of 256 levels; pass it as JSON";
+            let message = "the struct is nested deeper than the limit of 256 levels; pass it as JSON";
             return Err(Failure(Error::new(ErrorKind::TooLarge, message)));
         }
-        let plan: Option<&'s Plan> = variant.map_or(Some(self.plan), |name: &str| plan_of(self.plan, name));
-        let first_member: usize = self.members.len();
+        let plan = variant.map_or(Some(self.plan), |name| plan_of(self.plan, name));
+        let first_member = self.members.len();
         Ok(Container { members: self.members, plan, depth: self.depth + 1, first_member, pending: None, variant })
     }
 }
 
 #[inline]
 fn plan_of<'s>(plan: &'s Plan, key: &str) -> Option<&'s Plan> {
-    if plan.whole { Some(plan) } else { plan.field(key).map(|named: &'s Named| &*named.plan).or(plan.each.as_deref()) }
+    if plan.whole { Some(plan) } else { plan.field(key).map(|named| &*named.plan).or(plan.each.as_deref()) }
 }
 
 impl<'s, 'a> Container<'s, 'a> {
     fn member(&mut self, key: Value<'a>, plan: &Plan, source: &(impl Serialize + ?Sized)) -> Result<(), Failure> {
-        let value: Value<'a> = source.serialize(Filler { members: self.members, plan, depth: self.depth })?;
+        let value = source.serialize(Filler { members: self.members, plan, depth: self.depth })?;
         self.members.push((key, value));
         Ok(())
     }
 
     fn element(&mut self, source: &(impl Serialize + ?Sized)) -> Result<(), Failure> {
-        match self.plan.and_then(|plan: &'s Plan| if plan.whole { Some(plan) } else { plan.each.as_deref() }) {
+        match self.plan.and_then(|plan| if plan.whole { Some(plan) } else { plan.each.as_deref() }) {
             Some(plan) => self.member(Value::Null, plan, source),
             None => Ok(()),
         }
@@ -99,12 +99,12 @@ impl<'s, 'a> Container<'s, 'a> {
 
     fn field(&mut self, key: &'static str, source: &(impl Serialize + ?Sized)) -> Result<(), Failure> {
         self.select(key);
-        self.pending.take().map_or(Ok(()), |(key, plan): (Value<'a>, &Plan)| self.member(key, plan, source))
+        self.pending.take().map_or(Ok(()), |(key, plan)| self.member(key, plan, source))
     }
 
     #[inline(never)]
     fn select(&mut self, key: &'a str) {
-        self.pending = self.plan.and_then(|plan: &'s Plan| match plan.field(key) {
+        self.pending = self.plan.and_then(|plan| match plan.field(key) {
             Some(Named { name, chars, plan }) => Some((Value::Str(name, *chars), &**plan)),
             None => Some((Value::text(key), if plan.whole { plan } else { plan.each.as_deref()? })),
         });
@@ -112,17 +112,15 @@ impl<'s, 'a> Container<'s, 'a> {
 
     #[inline(never)]
     fn close(self, is_map: bool) -> Filled<'a> {
-        let arena: &'a Bump = self.members.bump();
-        let members: &[Entry<'a>] = self.members.get(self.first_member..).unwrap_or_default();
-        let value: Value<'a> = match is_map {
+        let arena = self.members.bump();
+        let members = self.members.get(self.first_member..).unwrap_or_default();
+        let value = match is_map {
             true if members.is_empty() => EMPTY_MAP,
             true => Value::Map(Map::build(arena, members)),
-            false => Value::List(arena.alloc_slice_fill_iter(members.iter().map(|member: &Entry<'a>| member.1))),
+            false => Value::List(arena.alloc_slice_fill_iter(members.iter().map(|member| member.1))),
         };
         self.members.truncate(self.first_member);
-        Ok(self
-            .variant
-            .map_or(value, |name: &'static str| Value::Map(Map::build(arena, &[(Value::text(name), value)]))))
+        Ok(self.variant.map_or(value, |name| Value::Map(Map::build(arena, &[(Value::text(name), value)]))))
     }
 }
 
@@ -201,7 +199,7 @@ impl<'s, 'a> ser::Serializer for Filler<'s, 'a> {
     where
         T: Serialize + ?Sized,
     {
-        let mut map: Container<'s, 'a> = self.open(None)?;
+        let mut map = self.open(None)?;
         map.field(variant, source)?;
         map.close(true)
     }
@@ -279,7 +277,7 @@ impl<'a> ser::SerializeMap for Container<'_, 'a> {
 
     fn serialize_key<T: Serialize + ?Sized>(&mut self, source: &T) -> Result<(), Failure> {
         let Some(plan) = self.plan else { return Ok(()) };
-        let key: &'a str = match source.serialize(Filler { members: self.members, plan, depth: self.depth })? {
+        let key = match source.serialize(Filler { members: self.members, plan, depth: self.depth })? {
             Value::Str(key, _) => key,
             key @ (Value::Int(_) | Value::Bool(_)) => self.members.bump().alloc_str(&GoValue(&key).to_string()),
             _ => return Err(ser::Error::custom("a map's key must be a string")),
@@ -289,7 +287,7 @@ impl<'a> ser::SerializeMap for Container<'_, 'a> {
     }
 
     fn serialize_value<T: Serialize + ?Sized>(&mut self, source: &T) -> Result<(), Failure> {
-        self.pending.take().map_or(Ok(()), |(key, plan): (Value<'a>, &Plan)| self.member(key, plan, source))
+        self.pending.take().map_or(Ok(()), |(key, plan)| self.member(key, plan, source))
     }
 
     fn end(self) -> Filled<'a> {

@@ -140,7 +140,7 @@ fn where_go_and_serde_json_may_differ_go_is_followed() {
 #[test]
 fn nesting_is_read_to_ten_thousand_levels_and_no_further() {
     for (open, close) in [("[", "]"), (r#"{"a":"#, "}")] {
-        let nested = |depth: usize| format!("{}1{}", open.repeat(depth), close.repeat(depth)).into_bytes();
+        let nested = |depth| format!("{}1{}", open.repeat(depth), close.repeat(depth)).into_bytes();
         let (deepest, too_deep, arena) = (nested(10_000), nested(10_001), Bump::new());
         let (value, again) = (decode_json(&deepest, &arena).unwrap(), decode_json(&deepest, &arena).unwrap());
         assert!(value.equals(&again).unwrap());

@@ -12,7 +12,7 @@ use crate::error::{Error, ErrorKind};
 use crate::program::Reads;
 use crate::rego::{
     self, ADMISSION, CONSTRAINTS, Constraint, Criteria, Engine, Entry, Env, Held, Home, Identity, Lane, Occasion,
-    Point, RegoData, SUBRESOURCES, Shown, Template, input,
+    Point, RegoData, SUBRESOURCES, Shown, input,
 };
 use crate::value::{EMPTY_MAP, Value};
 
@@ -40,16 +40,15 @@ struct Round<'a> {
 impl<'a> Evaluation<'a> {
     pub(super) fn rego(&mut self, state: Option<&'a RegoData>, occasion: Occasion) -> Result<(), Error> {
         const NO_STATE: &str = "the Cluster has no constraints for this policy set: implement Cluster::rego";
-        let state: &'a RegoData = state.ok_or_else(|| Error::new(ErrorKind::Cluster, NO_STATE))?;
-        let admission: &'a Admission<'a> = self.admission;
+        let state = state.ok_or_else(|| Error::new(ErrorKind::Cluster, NO_STATE))?;
+        let admission = self.admission;
         if !self.answers_for(admission.request_resource) {
             return Ok(());
         } else if admission.kind.name.is_empty() {
             return Err(Error::new(ErrorKind::Invalid, "request.kind is required, since constraints match by kind"));
         }
-        let (lane, told): (&'a Lane, Vec<'a, Told<'a>>) =
-            (state.lane(admission.kind.name), Vec::new_in(self.cx.arena()));
-        let is_excluded: bool = !lane.constraints.is_empty() && self.is_excluded(state, occasion.point);
+        let (lane, told) = (state.lane(admission.kind.name), Vec::new_in(self.cx.arena()));
+        let is_excluded = !lane.constraints.is_empty() && self.is_excluded(state, occasion.point);
         let shown = input::Shown::to_templates(self.cx.arena(), admission, occasion);
         let mut round =
             Round { state, lane, occasion, is_excluded, shown, review: None, request: None, data: None, told };
@@ -67,7 +66,7 @@ impl<'a> Evaluation<'a> {
         }
         self.record_findings(&mut findings, occasion.point);
         if let Some((entry, operations)) = &state.bundle.admission {
-            let outcome: Result<(), Stop<'a>> = self.deny_rules(entry, operations, &mut round);
+            let outcome = self.deny_rules(entry, operations, &mut round);
             self.conclude(outcome, &mut round.told, ADMISSION, None)?;
             for &(message, is_error) in &round.told {
                 self.recorder.add(Voice::Rules, ADMISSION, None, (Action::Deny, Reason::Forbidden), message, is_error);
@@ -90,15 +89,15 @@ impl<'a> Evaluation<'a> {
 
     #[inline]
     fn is_excluded(&self, state: &RegoData, point: Point) -> bool {
-        let Admission { object, old_object, kind, namespace, .. }: &Admission<'a> = self.admission;
-        let process: &str = match point {
+        let Admission { object, old_object, kind, namespace, .. } = self.admission;
+        let process = match point {
             Point::Webhook => "webhook",
             Point::Audit => "audit",
             // It reads no `Config`.
             Point::Gator => return false,
         };
-        let object: &Value<'a> = if object.is_null() { old_object } else { object };
-        let (Home::Own(name) | Home::In(name)): Home<'a> = Home::of(object, *kind, namespace);
+        let object = if object.is_null() { old_object } else { object };
+        let (Home::Own(name) | Home::In(name)) = Home::of(object, *kind, namespace);
         state.excludes(process, name)
     }
 
@@ -110,7 +109,7 @@ impl<'a> Evaluation<'a> {
         policy: &'static str,
         binding: Option<&'a str>,
     ) -> Result<(), Error> {
-        let course: Course<'a> = match outcome {
+        let course = match outcome {
             Err(Stop::Undecided(error)) => return Err(error),
             Err(Stop::Skipped(why)) => Course::Skipped(why),
             Err(Stop::Misconfigured(why)) => {
@@ -119,10 +118,9 @@ impl<'a> Evaluation<'a> {
                 Course::Stopped(why)
             }
             Ok(()) if self.recorder.tracing => {
-                let expression: &'static str = if binding.is_some() { "violation" } else { "deny" };
-                let step = |&(message, is_error): &Told<'a>| Step { expression, failure: Some(message), is_error };
-                let passed: Option<Step<'a>> =
-                    told.is_empty().then_some(Step { expression, failure: None, is_error: false });
+                let expression = if binding.is_some() { "violation" } else { "deny" };
+                let step = |&(message, is_error)| Step { expression, failure: Some(message), is_error };
+                let passed = told.is_empty().then_some(Step { expression, failure: None, is_error: false });
                 Course::Ran(Vec::from_iter_in(told.iter().map(step).chain(passed), self.cx.arena()).into_bump_slice())
             }
             Ok(()) => Course::Ran(&[]),
@@ -132,9 +130,9 @@ impl<'a> Evaluation<'a> {
     }
 
     fn constraint(&mut self, held: &'a Held, round: &mut Round<'a>) -> Result<(), Stop<'a>> {
-        let (template, constraint): (&'static Template, &'a Constraint<'a>) = (held.template, held.get());
-        let Admission { kind, operation, .. }: Admission<'a> = *self.admission;
-        let is_sent: bool = match round.occasion {
+        let (template, constraint) = (held.template, held.get());
+        let Admission { kind, operation, .. } = *self.admission;
+        let is_sent = match round.occasion {
             // A template's `operations` bind only the webhook.
             Occasion { point: Point::Audit, .. } => true,
             Occasion { as_registered: true, .. } => self.is_registered(template.operations),
@@ -157,7 +155,7 @@ impl<'a> Evaluation<'a> {
             Some(flaw) => return Err(Stop::Misconfigured(flaw)),
             None => self.match_either_object(constraint, round)?,
         }
-        let entry: &Entry = match &template.engine {
+        let entry = match &template.engine {
             Engine::Cel(policy) => {
                 if policy.reads_request {
                     self.cx.inputs.request.set(round.request.get_or_insert_with(|| self.template_request(round.shown)));
@@ -167,17 +165,17 @@ impl<'a> Evaluation<'a> {
             Engine::Rego(entry) => entry,
         };
         let review = *round.review.get_or_insert_with(|| round.lane.review.build(&self.cx, round.shown));
-        let input: Value<'a> = rego::object(
+        let input = rego::object(
             &self.cx,
             &[(Value::Str("review", 6), review), (Value::Str("parameters", 10), *constraint.parameters)],
         );
-        let results: Option<Value<'a>> = self.run(entry, input, round)?;
-        results.map_or(Ok(()), |results: Value<'a>| self.violations(&results, &mut round.told))
+        let results = self.run(entry, input, round)?;
+        results.map_or(Ok(()), |results| self.violations(&results, &mut round.told))
     }
 
     /// Whether Gatekeeper's webhook, registered for these operations, would be sent the request.
     fn is_registered(&self, operations: &[Operation]) -> bool {
-        let Admission { resource, subresource, operation, .. }: &Admission<'a> = self.admission;
+        let Admission { resource, subresource, operation, .. } = self.admission;
         operations.contains(operation)
             && (subresource.is_empty() || SUBRESOURCES.contains(&(resource.name, subresource)))
     }
@@ -248,11 +246,11 @@ impl<'a> Evaluation<'a> {
     }
 
     fn deny_rules(&mut self, entry: &Entry, operations: &[Operation], round: &mut Round<'a>) -> Result<(), Stop<'a>> {
-        let admission: &'a Admission<'a> = self.admission;
+        let admission = self.admission;
         if !self.rules_are_asked(operations, round) {
             return Err(Stop::Skipped("the rules are not for this operation or subresource"));
         }
-        let input: [(Value<'a>, Value<'a>); 3] = [
+        let input = [
             ("request".into(), round.lane.request.build(&self.cx, input::Shown::to_rules(admission))),
             ("apiVersion".into(), admission.api_version.into()),
             ("kind".into(), "AdmissionReview".into()),
@@ -264,20 +262,20 @@ impl<'a> Evaluation<'a> {
                 let text = |message: &Value<'a>| {
                     message.as_str().unwrap_or_else(|| self.cx.print(format_args!("{}", Shown(message))))
                 };
-                round.told.extend(self.each_result(&results).iter().map(|message: &Value<'a>| (text(message), false)));
+                round.told.extend(self.each_result(&results).iter().map(|message| (text(message), false)));
             }
         }
         Ok(())
     }
 
     fn run(&self, entry: &Entry, input: Value<'a>, round: &mut Round<'a>) -> Result<Option<Value<'a>>, Stop<'a>> {
-        self.cluster.inventory_gap(entry).map_or(Ok(()), |why: &'a str| Err(Stop::Misconfigured(why)))?;
-        let data: Value<'a> = match (&entry.data, round.data) {
+        self.cluster.inventory_gap(entry).map_or(Ok(()), |why| Err(Stop::Misconfigured(why)))?;
+        let data = match (&entry.data, round.data) {
             (Reads::Parts([], None), _) => EMPTY_MAP,
             (_, Some(data)) => data,
             (_, None) => *round.data.insert(self.data(round)),
         };
-        let value: Option<Value<'a>> = if self.cx.is_too_late() {
+        let value = if self.cx.is_too_late() {
             None
         } else {
             (entry.code)(&Env::new(&self.cx, Some(input), data, entry.slots))
@@ -290,12 +288,11 @@ impl<'a> Evaluation<'a> {
     }
 
     fn data(&self, round: &Round<'a>) -> Value<'a> {
-        let Admission { kind: kind @ Qualified { name: kind_name, .. }, namespace, name, operation, .. }: Admission<
-            'a,
-        > = *self.admission;
-        let mut data: Value<'a> = *round.state.tree();
+        let Admission { kind: kind @ Qualified { name: kind_name, .. }, namespace, name, operation, .. } =
+            *self.admission;
+        let mut data = *round.state.tree();
         if round.occasion.counts_itself && operation == Operation::Create {
-            let api_version: String = kind.api_version().to_string();
+            let api_version = kind.api_version().to_string();
             for path in (Identity { api_version: &api_version, kind: kind_name, namespace, name }).paths(self.program) {
                 data = rego::without(&self.cx, &data, &path);
             }
@@ -308,7 +305,7 @@ impl<'a> Evaluation<'a> {
         match *results {
             Value::Set(members) | Value::List(members) => members,
             Value::Map(_) => {
-                let keys = rego::members_in_order(&self.cx, results).map(|(key, _): (Value<'a>, &Value<'a>)| key);
+                let keys = rego::members_in_order(&self.cx, results).map(|(key, _)| key);
                 Vec::from_iter_in(keys, self.cx.arena()).into_bump_slice()
             }
             _ => std::slice::from_ref(self.cx.keep(*results)),
@@ -317,17 +314,15 @@ impl<'a> Evaluation<'a> {
 
     /// Results with one message and equal details are one violation.
     fn violations(&self, results: &Value<'a>, told: &mut Vec<'a, Told<'a>>) -> Result<(), Stop<'a>> {
-        let mut found: Vec<'a, (&'a str, &'a Value<'a>)> = Vec::new_in(self.cx.arena());
+        let mut found = Vec::new_in(self.cx.arena());
         for result in self.each_result(results) {
-            let message: &'a str =
+            let message =
                 result.at("msg").as_str().ok_or(Stop::Misconfigured("a violation has no `msg` that is a string"))?;
             found.push((message, rego::get(result, &Value::Str("details", 7)).unwrap_or(&EMPTY_MAP)));
         }
-        found.sort_unstable_by(|a: &(&str, &Value<'a>), b: &(&str, &Value<'a>)| {
-            a.0.cmp(b.0).then_with(|| rego::compare(a.1, b.1))
-        });
-        found.dedup_by(|a: &mut (&str, &Value<'a>), b: &mut (&str, &Value<'a>)| a.0 == b.0 && rego::equal(a.1, b.1));
-        told.extend(found.iter().map(|&(message, _): &(&'a str, &Value<'a>)| (message, false)));
+        found.sort_unstable_by(|a, b| a.0.cmp(b.0).then_with(|| rego::compare(a.1, b.1)));
+        found.dedup_by(|a, b| a.0 == b.0 && rego::equal(a.1, b.1));
+        told.extend(found.iter().map(|&(message, _)| (message, false)));
         Ok(())
     }
 }

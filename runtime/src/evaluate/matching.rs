@@ -10,7 +10,7 @@ use crate::value::Value;
 impl<'a> Evaluation<'a> {
     /// The resource, in the version by which it matched; or why it did not.
     pub(super) fn matches(&self, criteria: &MatchResources<'a>) -> Result<Qualified<'a>, Stop<'a>> {
-        let resource: Qualified<'a> = match criteria.rules {
+        let resource = match criteria.rules {
             [] => self.admission.request_resource,
             rules => self
                 .matching_rule(rules, criteria.equivalent, true)
@@ -32,27 +32,23 @@ impl<'a> Evaluation<'a> {
 
     /// `in_doubt` is the answer where it is not known whether a version exists. It must be the one that skips no policy.
     pub(super) fn matching_rule(&self, rules: &[Rule<'a>], equivalent: bool, in_doubt: bool) -> Option<Qualified<'a>> {
-        let (requested, subresource): (Qualified<'a>, &str) =
-            (self.admission.request_resource, self.admission.subresource);
-        let mut rules = rules.iter().filter(|rule: &&Rule<'a>| self.fits(rule));
-        if rules.clone().any(|rule: &Rule<'a>| names_resource(rule, requested, subresource)) {
+        let (requested, subresource) = (self.admission.request_resource, self.admission.subresource);
+        let mut rules = rules.iter().filter(|rule| self.fits(rule));
+        if rules.clone().any(|rule| names_resource(rule, requested, subresource)) {
             return Some(requested);
         }
         if !equivalent {
             return None;
         }
         // A version that is known to exist comes first: no webhook entry is called for one that does not.
-        let known: Option<Qualified<'a>> =
-            rules.clone().find_map(|rule: &Rule<'a>| self.equivalent_named_by(rule, false));
-        known.or_else(|| {
-            rules.find_map(|rule: &Rule<'a>| in_doubt.then(|| self.equivalent_named_by(rule, true)).flatten())
-        })
+        let known = rules.clone().find_map(|rule| self.equivalent_named_by(rule, false));
+        known.or_else(|| rules.find_map(|rule| in_doubt.then(|| self.equivalent_named_by(rule, true)).flatten()))
     }
 
     /// Tests all of a rule but the resource.
     fn fits(&self, rule: &Rule<'a>) -> bool {
-        let admission: &Admission<'a> = self.admission;
-        let in_scope: bool = rule.scope == Scope::Any
+        let admission = self.admission;
+        let in_scope = rule.scope == Scope::Any
             || (rule.scope == Scope::Cluster) == (admission.namespace.is_empty() || admission.is_for_namespace());
         in_scope
             && rule.operations.contains(&admission.operation)
@@ -60,7 +56,7 @@ impl<'a> Evaluation<'a> {
     }
 
     fn selects_object(&self, selector: Selector<'_>) -> Result<bool, Error> {
-        let Admission { object, old_object, operation, .. }: &Admission<'a> = self.admission;
+        let Admission { object, old_object, operation, .. } = self.admission;
         if !selector.is_empty() && *operation == Operation::Delete && old_object.is_null() {
             return Err(Error::new(
                 ErrorKind::Invalid,
@@ -68,18 +64,18 @@ impl<'a> Evaluation<'a> {
             ));
         }
         // What has no metadata, such as the options of a CONNECT, matches no selector, not even a negative one.
-        let selects = |object: &Value<'_>| -> bool { !object.at("metadata").is_null() && selector.selects(object) };
+        let selects = |object: &Value<'_>| !object.at("metadata").is_null() && selector.selects(object);
         Ok(selector.is_empty() || selects(object) || selects(old_object))
     }
 
     fn selects_namespace(&self, selector: Selector<'_>) -> Result<bool, Stop<'a>> {
-        let admission: &Admission<'a> = self.admission;
+        let admission = self.admission;
         if selector.is_empty() || (admission.namespace.is_empty() && !admission.is_for_namespace()) {
             return Ok(true);
         }
-        let is_written: bool =
+        let is_written =
             admission.subresource.is_empty() && matches!(admission.operation, Operation::Create | Operation::Update);
-        let namespace: &Value<'a> = match admission.is_for_namespace() {
+        let namespace = match admission.is_for_namespace() {
             true if is_written => admission.object,
             // The old object is the stored Namespace.
             true if !admission.old_object.is_null() => admission.old_object,

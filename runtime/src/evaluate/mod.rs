@@ -13,7 +13,7 @@ use std::time::{Instant, SystemTime};
 use self::validation::Found;
 use crate::admission::{Admission, Qualified};
 use crate::binding::{Binding, ParamRef, ParamTarget};
-use crate::cluster::{Cluster, Lookup, Need, Object, Param, Params, PolicyId};
+use crate::cluster::{Cluster, Lookup, Need, Object, Params, PolicyId};
 use crate::context::{Context, Inputs, Meter, Scratch};
 use crate::convert::Compiled;
 use crate::decision::{Course, Findings, Recorder};
@@ -88,10 +88,10 @@ pub(crate) fn evaluate<'a>(
     admission: Admission<'a>,
     route: &Route,
 ) -> Result<&'a Findings<'a>, Error> {
-    let admission: &'a Admission<'a> = scratch.arena.alloc(admission);
-    let inputs: Inputs<'a> =
+    let admission = scratch.arena.alloc(admission);
+    let inputs =
         Inputs { object: admission.object.into(), old_object: admission.old_object.into(), ..Inputs::default() };
-    let mut evaluation: Evaluation<'a> = Evaluation {
+    let mut evaluation = Evaluation {
         cx: Context::new(scratch, inputs, Meter::new(setting.deadline)),
         program: setting.planner.routes.program,
         definitions: &setting.planner.routes.definitions,
@@ -108,23 +108,22 @@ pub(crate) fn evaluate<'a>(
         recorder: Recorder::new(scratch, setting.traced),
     };
     evaluation.cx.now.set(setting.now);
-    let excuse: Option<&'static str> =
-        evaluation.before_policies(&setting).map_err(|error: Error| error.answering(admission))?;
-    let bit: u8 = route.certainty_bit(admission);
+    let excuse = evaluation.before_policies(&setting).map_err(|error| error.answering(admission))?;
+    let bit = route.certainty_bit(admission);
     let seen_by = SeenBy::of(admission.resource.group, admission.resource.name);
     for &Candidate { position, policy, certain } in &route.candidates {
-        let outcome: Result<(), Stop<'a>> = match excuse {
+        let outcome = match excuse {
             Some(why) => Err(Stop::Skipped(why)),
             None if !seen_by.includes(policy.is_static) => Err(Stop::Skipped("it may not see this resource")),
             None => evaluation.policy(PolicyId { position, policy }, certain & bit != 0),
         };
         if let Err(stop) = outcome {
-            evaluation.settle(stop, policy, None).map_err(|error: Error| error.answering(admission))?;
+            evaluation.settle(stop, policy, None).map_err(|error| error.answering(admission))?;
         }
     }
     #[cfg(feature = "rego")]
     if setting.planner.routes.settings.rego.is_some() && excuse != Some(DENIED_FIRST) {
-        evaluation.rego(setting.planner.rego, setting.occasion).map_err(|error: Error| error.answering(admission))?;
+        evaluation.rego(setting.planner.rego, setting.occasion).map_err(|error| error.answering(admission))?;
     }
     Ok(evaluation.recorder.finish(admission, evaluation.cx.meter.spent()))
 }
@@ -146,7 +145,7 @@ impl<'a> Evaluation<'a> {
 
     #[inline]
     fn answers_for(&self, Qualified { group, version, name }: Qualified<'_>) -> bool {
-        self.share.is_none_or(|covers: Share<'a>| covers([group, version, name]))
+        self.share.is_none_or(|covers| covers([group, version, name]))
     }
 
     #[inline(never)]
@@ -155,8 +154,8 @@ impl<'a> Evaluation<'a> {
             Stop::Undecided(error) => return Err(error),
             Stop::Skipped(why) => self.recorder.note(policy, binding, Course::Skipped(why)),
             Stop::Misconfigured(why) => {
-                let what: &str = if binding.is_some() { "binding" } else { "policy" };
-                let message: &'a str = self.cx.print(format_args!("failed to configure {what}: {why}"));
+                let what = if binding.is_some() { "binding" } else { "policy" };
+                let message = self.cx.print(format_args!("failed to configure {what}: {why}"));
                 self.recorder.note(policy, binding, Course::Stopped(message));
                 if policy.fails_closed {
                     self.recorder.deny(policy, binding.map(Object::name), None, message);
@@ -168,8 +167,8 @@ impl<'a> Evaluation<'a> {
 
     #[inline]
     fn policy(&mut self, id: PolicyId, certain: bool) -> Result<(), Stop<'a>> {
-        let policy: &'static Policy = id.policy;
-        let bindings: &'a [Object] = match self.cluster.bindings(id) {
+        let policy = id.policy;
+        let bindings = match self.cluster.bindings(id) {
             Lookup::Found([]) | Lookup::Absent => return Err(Stop::Skipped("it has no binding")),
             Lookup::Found(bindings) => bindings,
             Lookup::Failed(why) => {
@@ -182,15 +181,14 @@ impl<'a> Evaluation<'a> {
             Lookup::Pending => return Err(Error::pending(Need::Bindings(policy.name)).into()),
         };
         // `None` is the resource of the request as it stands.
-        let resource: Option<Qualified<'a>> = match certain {
+        let resource = match certain {
             true => None,
-            false => Some(self.matches(&policy.constraints)?)
-                .filter(|matched: &Qualified<'a>| *matched != self.admission.resource),
+            false => Some(self.matches(&policy.constraints)?).filter(|matched| *matched != self.admission.resource),
         };
         if self.share.is_some() && !self.answers_for(resource.unwrap_or(self.admission.resource)) {
             return Err(Stop::Skipped("it matches by another version"));
         }
-        let params: Option<&'a Params> = self.params_of(id)?;
+        let params = self.params_of(id)?;
         for binding in bindings {
             if let Err(stop) = self.binding(policy, binding, params, resource.as_ref()) {
                 self.settle(stop, policy, Some(binding))?;
@@ -206,7 +204,7 @@ impl<'a> Evaluation<'a> {
             Lookup::Found(params) => Ok(Some(params)),
             Lookup::Absent => {
                 self.cluster.on_missing_params(id.policy.name, kind);
-                let (group, version): (&str, &str) = split_api_version(api_version);
+                let (group, version) = split_api_version(api_version);
                 Err(Stop::Misconfigured(self.cx.print(format_args!(
                     "failed to find resource referenced by paramKind: '{group}/{version}, Kind={kind}'"
                 ))))
@@ -246,8 +244,8 @@ impl<'a> Evaluation<'a> {
         let (Some(params), Some(reference)) = (params, reference) else {
             return self.validate(policy, binding, None, resource);
         };
-        let namespace: &'a str = self.param_namespace(params, reference)?;
-        let mut found: bool = false;
+        let namespace = self.param_namespace(params, reference)?;
+        let mut found = false;
         match reference.target {
             ParamTarget::Name(name) => {
                 if let Some(param) = params.get(namespace, name) {
@@ -255,9 +253,7 @@ impl<'a> Evaluation<'a> {
                 }
             }
             ParamTarget::Selector(selector) => {
-                for param in
-                    params.in_namespace(namespace).filter(|param: &&Param| selector.selects(param.object.value()))
-                {
+                for param in params.in_namespace(namespace).filter(|param| selector.selects(param.object.value())) {
                     found = true;
                     self.validate(policy, binding, Some(param), resource)?;
                 }
@@ -294,7 +290,7 @@ impl<'a> Evaluation<'a> {
         if let Some(known) = self.namespace.get() {
             return Ok(*known);
         }
-        let stored: &'a Value<'a> = self.stored_namespace(self.admission.namespace)?;
+        let stored = self.stored_namespace(self.admission.namespace)?;
         Ok(*self.namespace.get_or_init(|| (stored, shapes::namespace_object(self.cx.arena(), stored))))
     }
 

@@ -4,13 +4,13 @@ use bumpalo::Bump;
 use bumpalo::collections::Vec;
 
 use crate::admission::{Admission, Qualified};
-use crate::value::{EMPTY_MAP, Entry, Map, Value};
+use crate::value::{EMPTY_MAP, Map, Value};
 
 type Fields<'f, 'a> = &'f [(&'a str, Value<'a>)];
 
 /// An object with some fields set. A null or empty one is left as it was, as Go's `omitempty` would leave it out.
 pub(crate) fn with<'a>(arena: &'a Bump, object: &Value<'a>, fields: Fields<'_, 'a>) -> Value<'a> {
-    let mut entries: Vec<'a, Entry<'a>> = Vec::with_capacity_in(object.entries().len() + fields.len(), arena);
+    let mut entries = Vec::with_capacity_in(object.entries().len() + fields.len(), arena);
     entries.extend_from_slice(object.entries());
     for (key, value) in fields {
         if !value.is_null() && value.size() != Some(0) {
@@ -27,18 +27,15 @@ pub(crate) fn with_entry<'a>(arena: &'a Bump, object: &Value<'a>, key: &'a str, 
 }
 
 fn exactly<'a, const N: usize>(arena: &'a Bump, fields: [(&'a str, Value<'a>); N]) -> Value<'a> {
-    Value::Map(Map::build(arena, &fields.map(|(key, value): (&'a str, Value<'a>)| (Value::text(key), value))))
+    Value::Map(Map::build(arena, &fields.map(|(key, value)| (Value::text(key), value))))
 }
 
 fn only<'a, const N: usize>(arena: &'a Bump, object: &Value<'a>, keys: [&'a str; N]) -> Value<'a> {
-    with(arena, &Value::Null, &keys.map(|key: &'a str| (key, *object.at(key))))
+    with(arena, &Value::Null, &keys.map(|key| (key, *object.at(key))))
 }
 
 fn named_entries<'a>(arena: &'a Bump, object: &Value<'a>) -> Vec<'a, (&'a str, Value<'a>)> {
-    Vec::from_iter_in(
-        object.entries().iter().filter_map(|(key, value): &Entry<'a>| Some((key.as_str()?, *value))),
-        arena,
-    )
+    Vec::from_iter_in(object.entries().iter().filter_map(|(key, value)| Some((key.as_str()?, *value))), arena)
 }
 
 fn or<'a>(value: &Value<'a>, default: Value<'a>) -> Value<'a> {
@@ -47,10 +44,10 @@ fn or<'a>(value: &Value<'a>, default: Value<'a>) -> Value<'a> {
 
 /// `request`. It has no `uid` and no objects, though it has their keys.
 pub(super) fn request<'a>(arena: &'a Bump, admission: &Admission<'a>, resource: Qualified<'a>) -> &'a Value<'a> {
-    let qualified = |key: &'a str, of: Qualified<'a>| -> Value<'a> {
+    let qualified = |key, of: Qualified<'a>| {
         exactly(arena, [("group", of.group.into()), ("version", of.version.into()), (key, of.name.into())])
     };
-    let always: Value<'a> = exactly(
+    let always = exactly(
         arena,
         [
             ("uid", "".into()),
@@ -66,7 +63,7 @@ pub(super) fn request<'a>(arena: &'a Bump, admission: &Admission<'a>, resource: 
             ("options", *admission.options),
         ],
     );
-    let unless_empty: [(&str, Value<'a>); 4] = [
+    let unless_empty = [
         ("subResource", admission.subresource.into()),
         ("requestSubResource", admission.subresource.into()),
         ("name", admission.name.into()),
@@ -91,9 +88,9 @@ pub(super) fn namespace_object<'a>(arena: &'a Bump, stored: &Value<'a>) -> &'a V
         "finalizers",
     ];
     // Not `only`: a map that is empty here has members that no policy reads.
-    let mut shown: Vec<'a, Entry<'a>> = Vec::from_iter_in(stored.at("metadata").entries().iter().copied(), arena);
-    shown.retain(|(key, _): &Entry<'a>| METADATA.contains(&key.as_str().unwrap_or_default()));
-    let metadata: Value<'a> = Value::Map(Map::build(arena, &shown));
+    let mut shown = Vec::from_iter_in(stored.at("metadata").entries().iter().copied(), arena);
+    shown.retain(|(key, _)| METADATA.contains(&key.as_str().unwrap_or_default()));
+    let metadata = Value::Map(Map::build(arena, &shown));
     arena.alloc(exactly(
         arena,
         [("metadata", metadata), ("spec", or(stored.at("spec"), EMPTY_MAP)), ("status", *stored.at("status"))],
@@ -102,31 +99,26 @@ pub(super) fn namespace_object<'a>(arena: &'a Bump, stored: &Value<'a>) -> &'a V
 
 /// The metadata that every stored object has. Where it was not given, fixed values stand in for the cluster's.
 fn stored_metadata<'a>(arena: &'a Bump, metadata: &Value<'a>) -> Value<'a> {
-    let defaults: [(&str, &str); 3] = [
+    let defaults = [
         ("uid", "00000000-0000-0000-0000-000000000000"),
         ("resourceVersion", "1"),
         ("creationTimestamp", "1970-01-01T00:00:00Z"),
     ];
-    let without_empty: Value<'a> = with(arena, &Value::Null, &named_entries(arena, metadata));
-    with(
-        arena,
-        &without_empty,
-        &defaults.map(|(key, text): (&'a str, &'a str)| (key, or(metadata.at(key), text.into()))),
-    )
+    let without_empty = with(arena, &Value::Null, &named_entries(arena, metadata));
+    with(arena, &without_empty, &defaults.map(|(key, text)| (key, or(metadata.at(key), text.into()))))
 }
 
 /// A Namespace as the API server stores it.
 pub(super) fn stored_namespace<'a>(arena: &'a Bump, given: &Value<'a>, name: &'a str) -> &'a Value<'a> {
-    let metadata: &Value<'a> = given.at("metadata");
-    let labels: Value<'a> = with(arena, metadata.at("labels"), &[("kubernetes.io/metadata.name", name.into())]);
-    let mut finalizers: Vec<'a, Value<'a>> =
-        Vec::from_iter_in(given.at("spec").at("finalizers").items().iter().copied(), arena);
-    let is_new: bool = metadata.at("uid").is_null();
-    if is_new && !finalizers.iter().any(|finalizer: &Value<'a>| finalizer.as_str() == Some("kubernetes")) {
+    let metadata = given.at("metadata");
+    let labels = with(arena, metadata.at("labels"), &[("kubernetes.io/metadata.name", name.into())]);
+    let mut finalizers = Vec::from_iter_in(given.at("spec").at("finalizers").items().iter().copied(), arena);
+    let is_new = metadata.at("uid").is_null();
+    if is_new && !finalizers.iter().any(|finalizer| finalizer.as_str() == Some("kubernetes")) {
         finalizers.push("kubernetes".into());
     }
-    let status: &Value<'a> = given.at("status");
-    let fields: [(&str, Value<'a>); 3] = [
+    let status = given.at("status");
+    let fields = [
         ("metadata", with(arena, &stored_metadata(arena, metadata), &[("name", name.into()), ("labels", labels)])),
         ("spec", with(arena, given.at("spec"), &[("finalizers", Value::List(finalizers.into_bump_slice()))])),
         ("status", with(arena, status, &[("phase", or(status.at("phase"), "Active".into()))])),
@@ -136,11 +128,11 @@ pub(super) fn stored_namespace<'a>(arena: &'a Bump, given: &Value<'a>, name: &'a
 
 /// A param or Namespace as the API server stores it.
 pub fn stored<'a>(arena: &'a Bump, given: &Value<'a>, namespaced: bool) -> &'a Value<'a> {
-    let metadata: &Value<'a> = given.at("metadata");
+    let metadata = given.at("metadata");
     if (given.str_at("apiVersion"), given.str_at("kind")) == ("v1", "Namespace") {
         return stored_namespace(arena, given, metadata.str_at("name"));
     }
-    let namespace: Value<'a> = if namespaced { or(metadata.at("namespace"), "default".into()) } else { Value::Null };
-    let metadata: Value<'a> = with(arena, &stored_metadata(arena, metadata), &[("namespace", namespace)]);
+    let namespace = if namespaced { or(metadata.at("namespace"), "default".into()) } else { Value::Null };
+    let metadata = with(arena, &stored_metadata(arena, metadata), &[("namespace", namespace)]);
     arena.alloc(with(arena, given, &[("metadata", metadata)]))
 }

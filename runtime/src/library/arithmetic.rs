@@ -1,7 +1,7 @@
 //! The arithmetic operators. None converts between the numeric types.
 
 use super::{fault, time, unsupported};
-use crate::context::{Context, Join};
+use crate::context::Context;
 use crate::value::{Fault, Value};
 
 pub(super) const INT_OVERFLOW: Fault<'static> = fault!("integer overflow");
@@ -31,7 +31,7 @@ fn add_others<'a>(cx: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Result<Valu
         (Value::Str(..), Value::Str("", _)) | (Value::List(_), Value::List([])) => Ok(*a),
         (Value::Str("", _), Value::Str(..)) | (Value::List([]), Value::List(_)) => Ok(*b),
         (Value::Str(a, a_chars), Value::Str(b, b_chars)) => {
-            let mut text: bumpalo::collections::String<'a> = super::text_buffer(cx, a.len() + b.len())?;
+            let mut text = super::text_buffer(cx, a.len() + b.len())?;
             text.push_str(a);
             text.push_str(b);
             Ok(Value::Str(text.into_bump_str(), a_chars.saturating_add(b_chars)))
@@ -59,10 +59,8 @@ fn join_lists<'a>(cx: &Context<'a>, a: &'a [Value<'a>], b: &'a [Value<'a>]) -> R
     if a.len() + b.len() <= SHORT {
         return concatenate(cx, a, b);
     }
-    let mut recent: [Join<'a>; 4] = cx.joins.get();
-    if let Some([.., joined]) =
-        recent.iter().find(|join: &&Join<'a>| std::ptr::eq(join[0], a) && std::ptr::eq(join[1], b))
-    {
+    let mut recent = cx.joins.get();
+    if let Some([.., joined]) = recent.iter().find(|join| std::ptr::eq(join[0], a) && std::ptr::eq(join[1], b)) {
         return Ok(joined);
     }
     recent.rotate_right(1);
@@ -73,8 +71,7 @@ fn join_lists<'a>(cx: &Context<'a>, a: &'a [Value<'a>], b: &'a [Value<'a>]) -> R
 
 fn concatenate<'a, T: Copy>(cx: &Context<'a>, a: &[T], b: &[T]) -> Result<&'a [T], Fault<'a>> {
     cx.reserve(size_of_val(a) + size_of_val(b))?;
-    let mut both: bumpalo::collections::Vec<'a, T> =
-        bumpalo::collections::Vec::with_capacity_in(a.len() + b.len(), cx.arena());
+    let mut both = bumpalo::collections::Vec::with_capacity_in(a.len() + b.len(), cx.arena());
     both.extend_from_slices_copy(&[a, b]);
     Ok(both.into_bump_slice())
 }

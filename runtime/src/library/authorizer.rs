@@ -7,7 +7,7 @@ use crate::admission::Admission;
 use crate::binding::is_dns_subdomain;
 use crate::cluster::{AccessCheck, Authorization, Lookup, Need};
 use crate::context::Context;
-use crate::value::{Entry, Fault, Test, Value};
+use crate::value::{Fault, Test, Value};
 
 /// An access check so far. All four stages of the builder hold one.
 #[derive(Clone, Copy, Debug, Default)]
@@ -36,14 +36,14 @@ type Built<'a> = Result<Value<'a>, Fault<'a>>;
 
 /// `authorizer`.
 pub fn authorizer<'a>(cx: &Context<'a>) -> &'a Value<'a> {
-    named(cx, "authorizer", |_: &Admission<'a>| Opaque::Authorizer(cx.arena().alloc(Question::default())))
+    named(cx, "authorizer", |_| Opaque::Authorizer(cx.arena().alloc(Question::default())))
 }
 
 /// `authorizer.requestResource`.
 pub fn request_resource<'a>(cx: &Context<'a>) -> &'a Value<'a> {
-    named(cx, "authorizer.requestResource", |admission: &Admission<'a>| {
-        let Admission { request_resource, subresource, namespace, name, .. }: Admission<'a> = *admission;
-        let (group, resource): (&str, &str) = (request_resource.group, request_resource.name);
+    named(cx, "authorizer.requestResource", |admission| {
+        let Admission { request_resource, subresource, namespace, name, .. } = *admission;
+        let (group, resource) = (request_resource.group, request_resource.name);
         Opaque::ResourceCheck(cx.arena().alloc(Question {
             group,
             resource,
@@ -111,10 +111,10 @@ narrowings!(subresource, namespace, name, field_selector, label_selector);
 /// `.check(verb)`.
 pub fn check<'a>(cx: &Context<'a>, question: &Question<'a>, verb: &str) -> Built<'a> {
     // An expression that is already over its limit asks nothing: its result is discarded.
-    let Some((cluster, admission)) = cx.inputs.authorizer.get().filter(|_: &_| !cx.stopped()) else {
+    let Some((cluster, admission)) = cx.inputs.authorizer.get().filter(|_| !cx.stopped()) else {
         return Err(Fault::NO_SUCH_OVERLOAD);
     };
-    let check: AccessCheck = access_check(question, verb, admission.user);
+    let check = access_check(question, verb, admission.user);
     let Authorization { allowed, reason, error }: Authorization = match cluster.authorize(&check) {
         Lookup::Found(authorization) => authorization,
         Lookup::Absent => Authorization::default(),
@@ -126,9 +126,8 @@ pub fn check<'a>(cx: &Context<'a>, question: &Question<'a>, verb: &str) -> Built
 }
 
 fn access_check(question: &Question<'_>, verb: &str, user: &Value<'_>) -> AccessCheck {
-    let texts =
-        |list: &Value<'_>| -> Vec<String> { list.items().iter().filter_map(Value::as_str).map(String::from).collect() };
-    let asked: AccessCheck = AccessCheck {
+    let texts = |list: &Value<'_>| list.items().iter().filter_map(Value::as_str).map(String::from).collect();
+    let asked = AccessCheck {
         verb: verb.into(),
         path: question.path.map(String::from),
         group: question.group.into(),
@@ -142,11 +141,11 @@ fn access_check(question: &Question<'_>, verb: &str, user: &Value<'_>) -> Access
     };
     // The API server leaves `system:authenticated` out of such an account's groups.
     if let Some((namespace, name)) = question.service_account {
-        let groups: Vec<String> = vec!["system:serviceaccounts".into(), format!("system:serviceaccounts:{namespace}")];
+        let groups = vec!["system:serviceaccounts".into(), format!("system:serviceaccounts:{namespace}")];
         return AccessCheck { user: format!("system:serviceaccount:{namespace}:{name}"), groups, ..asked };
     }
-    let extra: BTreeMap<String, Vec<String>> = (user.at("extra").entries().iter())
-        .filter_map(|(key, values): &Entry<'_>| Some((key.as_str()?.into(), texts(values))))
+    let extra: BTreeMap<_, _> = (user.at("extra").entries().iter())
+        .filter_map(|(key, values)| Some((key.as_str()?.into(), texts(values))))
         .collect();
     AccessCheck {
         user: user.str_at("username").into(),
@@ -184,6 +183,6 @@ pub fn check_cost(_: &[&Value<'_>], _: &Value<'_>) -> u64 {
 
 /// What a selector costs: a list, a scan, and a list and a struct for each requirement that it could hold.
 pub fn selector_cost(args: &[&Value<'_>], _: &Value<'_>) -> u64 {
-    let length: u64 = args.get(1).and_then(|selector: &&Value<'_>| selector.size()).unwrap_or(1) as u64;
+    let length: u64 = args.get(1).and_then(|selector| selector.size()).unwrap_or(1) as u64;
     10 + length.div_ceil(10) + length.div_ceil(2) * (10 + 40)
 }

@@ -28,8 +28,8 @@ enum Refusal<'t> {
 
 impl Cidr {
     fn parse(text: &str) -> Result<Cidr, Refusal<'_>> {
-        let (address, digits): (&str, &str) = text.rsplit_once('/').ok_or(Refusal::Plain("no '/'"))?;
-        let address: Address = Address::parse(address.as_bytes()).map_err(Refusal::Address)?;
+        let (address, digits) = text.rsplit_once('/').ok_or(Refusal::Plain("no '/'"))?;
+        let address = Address::parse(address.as_bytes()).map_err(Refusal::Address)?;
         if address.has_zone {
             return Err(Refusal::Plain("IPv6 zones cannot be present in a prefix"));
         }
@@ -37,7 +37,7 @@ impl Cidr {
             ([_] | [b'1'..=b'9', ..], Ok(length)) => length,
             _ => return Err(Refusal::Length(digits)),
         };
-        match u8::try_from(length).ok().filter(|length: &u8| *length <= width(&address.ip)) {
+        match u8::try_from(length).ok().filter(|length| *length <= width(&address.ip)) {
             None => Err(Refusal::Plain("prefix length out of range")),
             Some(_) if address.is_mapped() => Err(Refusal::Mapped),
             Some(length) => Ok(Cidr { ip: address.ip, length }),
@@ -51,7 +51,7 @@ impl Cidr {
 
     /// `ip` with all but this prefix's number of bits cleared.
     fn mask(&self, ip: IpAddr) -> IpAddr {
-        let length: u32 = self.length.into();
+        let length = self.length.into();
         match ip {
             IpAddr::V4(ip) => Ipv4Addr::from_bits(ip.to_bits() & !u32::MAX.checked_shr(length).unwrap_or(0)).into(),
             IpAddr::V6(ip) => Ipv6Addr::from_bits(ip.to_bits() & !u128::MAX.checked_shr(length).unwrap_or(0)).into(),
@@ -76,8 +76,8 @@ impl Refusal<'_> {
         if let Err(fault) = cx.reserve(text.len()) {
             return fault;
         }
-        let text: Quoted<'_> = Quoted(text);
-        let wrap = |why: &dyn fmt::Display| -> Fault<'a> {
+        let text = Quoted(text);
+        let wrap = |why: &dyn fmt::Display| {
             cx.fault(format_args!("{PARSE_ERROR}: {PARSE_ERROR}: netip.ParsePrefix({text}): {why}"))
         };
         match self {
@@ -90,7 +90,7 @@ impl Refusal<'_> {
 }
 
 fn read<'a>(cx: &Context<'a>, text: &str) -> Result<Cidr, Fault<'a>> {
-    Cidr::parse(text).map_err(|refusal: Refusal<'_>| refusal.fault(cx, text))
+    Cidr::parse(text).map_err(|refusal| refusal.fault(cx, text))
 }
 
 /// `cidr(text)`.

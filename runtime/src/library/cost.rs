@@ -5,7 +5,7 @@ use crate::value::Value;
 /// An argument's size to the language's own formulas, which look into optionals.
 #[inline]
 fn size(args: &[&Value<'_>], position: usize) -> u64 {
-    args.get(position).map_or(1, |arg: &&Value<'_>| arg.cost_size())
+    args.get(position).map_or(1, |arg| arg.cost_size())
 }
 
 /// An argument's size to Kubernetes' formulas, which do not.
@@ -91,7 +91,7 @@ pub fn find(args: &[&Value<'_>], _: &Value<'_>) -> u64 {
 /// `indexOf` and `lastIndexOf`: everything that the receiver holds. Here text counts in bytes and is rounded down.
 #[inline]
 pub fn traversal(args: &[&Value<'_>], _: &Value<'_>) -> u64 {
-    args.first().map_or(0, |receiver: &&Value<'_>| leaf(receiver).unwrap_or_else(|| tree(receiver)))
+    args.first().map_or(0, |receiver| leaf(receiver).unwrap_or_else(|| tree(receiver)))
 }
 
 #[inline]
@@ -107,10 +107,10 @@ fn leaf(value: &Value<'_>) -> Option<u64> {
 fn tree(root: &Value<'_>) -> u64 {
     let mut cost: u64 = 0;
     // Nested containers wait on the heap, so that no input can exhaust the stack.
-    let mut waiting: Vec<&Value<'_>> = Vec::new();
-    let mut next: Option<&Value<'_>> = Some(root);
+    let mut waiting = Vec::new();
+    let mut next = Some(root);
     while let Some(container) = next {
-        let members = container.entries().iter().flat_map(|(key, value): &(Value<'_>, Value<'_>)| [key, value]);
+        let members = container.entries().iter().flat_map(|(key, value)| [key, value]);
         for child in container.items().iter().chain(members) {
             match leaf(child) {
                 Some(units) => cost = cost.saturating_add(units),

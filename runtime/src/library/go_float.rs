@@ -1,26 +1,25 @@
 //! Reads a double as Go does: also in hexadecimal and with underscores, and never rounding up to infinity.
 
 pub(crate) fn parse(text: &str) -> Option<f64> {
-    let unsigned: &str = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let unsigned = text.strip_prefix(['+', '-']).unwrap_or(text);
     if unsigned.eq_ignore_ascii_case("nan") {
         return (unsigned.len() == text.len()).then_some(f64::NAN);
     }
-    let magnitude: f64 = if unsigned.eq_ignore_ascii_case("inf") || unsigned.eq_ignore_ascii_case("infinity") {
+    let magnitude = if unsigned.eq_ignore_ascii_case("inf") || unsigned.eq_ignore_ascii_case("infinity") {
         f64::INFINITY
     } else {
-        finite(unsigned).filter(|number: &f64| number.is_finite())?
+        finite(unsigned).filter(|number| number.is_finite())?
     };
     Some(if text.starts_with('-') { -magnitude } else { magnitude })
 }
 
 fn finite(text: &str) -> Option<f64> {
-    let hex: Option<&str> = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X"));
+    let hex = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X"));
     if text.contains('_') {
         let radix: u32 = if hex.is_some() { 16 } else { 10 };
-        let digit = |c: char| -> bool { c.is_digit(radix) };
-        let separates = |(at, _): (usize, &str)| -> bool {
-            (text[..at].ends_with(digit) || (hex.is_some() && at == 2)) && text[at + 1..].starts_with(digit)
-        };
+        let digit = |c: char| c.is_digit(radix);
+        let separates =
+            |(at, _)| (text[..at].ends_with(digit) || (hex.is_some() && at == 2)) && text[at + 1..].starts_with(digit);
         return if text.match_indices('_').all(separates) { finite(&text.replace('_', "")) } else { None };
     }
     match hex {
@@ -31,16 +30,15 @@ fn finite(text: &str) -> Option<f64> {
 }
 
 fn hexadecimal(text: &str) -> Option<f64> {
-    let (digits, power): (&str, &str) = text.split_once(['p', 'P'])?;
-    let (whole, fraction): (&str, &str) = digits.split_once('.').unwrap_or((digits, ""));
-    let power_digits: &str = power.strip_prefix(['+', '-']).unwrap_or(power);
+    let (digits, power) = text.split_once(['p', 'P'])?;
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let power_digits = power.strip_prefix(['+', '-']).unwrap_or(power);
     if whole.len() + fraction.len() == 0 || power_digits.is_empty() {
         return None;
     }
-    let size: i64 = power_digits
-        .chars()
-        .try_fold(0, |size: i64, c: char| Some((size * 10 + i64::from(c.to_digit(10)?)).min(1 << 40)))?;
-    let mut exponent: i64 = if power.starts_with('-') { -size } else { size } - 4 * fraction.len() as i64;
+    let size =
+        power_digits.chars().try_fold(0, |size, c| Some((size * 10 + i64::from(c.to_digit(10)?)).min(1 << 40)))?;
+    let mut exponent = if power.starts_with('-') { -size } else { size } - 4 * fraction.len() as i64;
     let mut mantissa: u128 = 0;
     for c in whole.chars().chain(fraction.chars()) {
         let digit: u128 = c.to_digit(16)?.into();
@@ -57,15 +55,15 @@ fn hexadecimal(text: &str) -> Option<f64> {
 
 /// `mantissa × 2^exponent`, rounded once, to even.
 fn scale(mantissa: u128, exponent: i64) -> f64 {
-    let excess: i64 = (i64::from(u128::BITS - mantissa.leading_zeros()) - 53).max(-1074 - exponent).max(0);
+    let excess = (i64::from(u128::BITS - mantissa.leading_zeros()) - 53).max(-1074 - exponent).max(0);
     if mantissa == 0 || excess > 100 {
         return 0.0;
     }
-    let kept: u128 = mantissa >> excess;
-    let doubled_rest: u128 = (mantissa - (kept << excess)) << 1;
-    let rounded: u128 = kept + u128::from(doubled_rest + (kept & 1) > 1 << excess);
+    let kept = mantissa >> excess;
+    let doubled_rest = (mantissa - (kept << excess)) << 1;
+    let rounded = kept + u128::from(doubled_rest + (kept & 1) > 1 << excess);
     // In two halves, each of which is a normal double.
-    let exponent: i64 = (exponent + excess).min(2000);
-    let power = |exponent: i64| -> f64 { f64::from_bits(((exponent + 1023) as u64) << 52) };
+    let exponent = (exponent + excess).min(2000);
+    let power = |exponent| f64::from_bits(((exponent + 1023) as u64) << 52);
     rounded as f64 * power(exponent / 2) * power(exponent - exponent / 2)
 }

@@ -15,23 +15,23 @@ pub(super) struct NumberError<'t> {
 
 impl fmt::Display for NumberError<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let reason: &str = if self.out_of_range { "value out of range" } else { "invalid syntax" };
+        let reason = if self.out_of_range { "value out of range" } else { "invalid syntax" };
         write!(out, "strconv.{}: parsing {}: {reason}", self.function, Quoted(self.text))
     }
 }
 
 /// `Atoi`, which takes a sign.
 pub(super) fn parse(text: &str) -> Result<i64, NumberError<'_>> {
-    text.parse().map_err(|_: ParseIntError| {
-        let magnitude: Result<u64, NumberError<'_>> = parse_unsigned(text.strip_prefix(['+', '-']).unwrap_or(text));
-        let out_of_range: bool = magnitude.err().is_none_or(|error: NumberError<'_>| error.out_of_range);
+    text.parse().map_err(|_| {
+        let magnitude = parse_unsigned(text.strip_prefix(['+', '-']).unwrap_or(text));
+        let out_of_range = magnitude.err().is_none_or(|error| error.out_of_range);
         NumberError { function: "Atoi", text, out_of_range }
     })
 }
 
 /// `ParseUint`, which takes none.
 pub(super) fn parse_unsigned(text: &str) -> Result<u64, NumberError<'_>> {
-    let error = |out_of_range: bool| -> NumberError<'_> { NumberError { function: "ParseUint", text, out_of_range } };
+    let error = |out_of_range| NumberError { function: "ParseUint", text, out_of_range };
     if text.starts_with('+') {
         return Err(error(false));
     }

@@ -38,7 +38,7 @@ pub fn slice<'a>(cx: &Context<'a>, items: &'a [Value<'a>], start: i64, end: i64)
 /// `lists.range(count)`.
 pub fn range<'a>(cx: &Context<'a>, count: i64) -> Listed<'a> {
     cx.afford(count.max(0).unsigned_abs() + BASE_COST)?;
-    let mut numbers: Vec<'a, Value<'a>> = room(cx, usize::try_from(count).unwrap_or(0))?;
+    let mut numbers = room(cx, usize::try_from(count).unwrap_or(0))?;
     numbers.extend((0..count).map(Value::Int));
     Ok(numbers.into_bump_slice())
 }
@@ -46,7 +46,7 @@ pub fn range<'a>(cx: &Context<'a>, count: i64) -> Listed<'a> {
 /// `list.reverse()`.
 pub fn reverse<'a>(cx: &Context<'a>, items: &[Value<'a>]) -> Listed<'a> {
     cx.afford(items.len() as u64 + BASE_COST)?;
-    let mut reversed: Vec<'a, Value<'a>> = room(cx, items.len())?;
+    let mut reversed = room(cx, items.len())?;
     reversed.extend(items.iter().rev());
     Ok(reversed.into_bump_slice())
 }
@@ -54,12 +54,12 @@ pub fn reverse<'a>(cx: &Context<'a>, items: &[Value<'a>]) -> Listed<'a> {
 /// `list.distinct()`.
 pub fn distinct<'a>(cx: &Context<'a>, items: &[Value<'a>]) -> Listed<'a> {
     cx.afford(pairs_price(items))?;
-    let members: Members<'_, 'a> = Members::new(cx, items, items.len())?;
-    let mut unique: Vec<'a, Value<'a>> = room(cx, items.len())?;
+    let members = Members::new(cx, items, items.len())?;
+    let mut unique = room(cx, items.len())?;
     // Equality of large numbers is not transitive, so only an element that was kept can hide a later one.
-    let mut kept: Vec<'a, bool> = room(cx, items.len())?;
+    let mut kept = room(cx, items.len())?;
     for item in items {
-        let is_new: bool = !members.contains_among(item, |position: usize| kept.get(position) == Some(&true));
+        let is_new = !members.contains_among(item, |position| kept.get(position) == Some(&true));
         kept.push(is_new);
         unique.extend(is_new.then_some(*item));
     }
@@ -96,7 +96,7 @@ fn unnest<'a>(cx: &Context<'a>, items: &'a [Value<'a>], depth: u64) -> Listed<'a
         return Ok(items);
     }
     cx.afford((items.len() as u64).saturating_mul(depth).saturating_add(BASE_COST))?;
-    let mut flat: Vec<'a, Value<'a>> = room(cx, items.len())?;
+    let mut flat = room(cx, items.len())?;
     let mut open: Vec<'a, Iter<'a, Value<'a>>> = bumpalo::vec![in cx.arena(); items.iter()];
     let mut entered: u64 = 0;
     while let Some(innermost) = open.last_mut() {
@@ -142,21 +142,21 @@ fn arrange<'a>(cx: &Context<'a>, items: &[Value<'a>], keys: &[Value<'a>]) -> Lis
     if !has_order(first) {
         return Err(fault!("list elements must be comparable"));
     }
-    if keys.iter().any(|key: &Value<'a>| std::mem::discriminant(key) != std::mem::discriminant(first)) {
+    if keys.iter().any(|key| std::mem::discriminant(key) != std::mem::discriminant(first)) {
         return Err(fault!("list elements must have the same type"));
     }
-    let less = |a: usize, b: usize| -> bool { matches!(comparison::less(cx, &keys[a], &keys[b]), Ok(true)) };
-    let mut order: Vec<'a, usize> = room(cx, keys.len())?;
+    let less = |a, b| matches!(comparison::less(cx, &keys[a], &keys[b]), Ok(true));
+    let mut order = room(cx, keys.len())?;
     order.extend(0..keys.len());
     if keys.len() <= SHORT {
         for next in 1..keys.len() {
-            let passed: usize = order[..next].iter().rev().take_while(|other: &&usize| less(next, **other)).count();
+            let passed = order[..next].iter().rev().take_while(|other| less(next, **other)).count();
             order[next - passed..=next].rotate_right(1);
         }
     } else {
         // NaNs go last, as Rust's sort needs a total order.
-        let is_nan = |at: usize| -> bool { matches!(keys[at], Value::Double(number) if number.is_nan()) };
-        order.sort_unstable_by(|&a: &usize, &b: &usize| -> Ordering {
+        let is_nan = |at| matches!(keys[at], Value::Double(number) if number.is_nan());
+        order.sort_unstable_by(|&a, &b| {
             if less(a, b) {
                 Ordering::Less
             } else if less(b, a) {
@@ -166,8 +166,8 @@ fn arrange<'a>(cx: &Context<'a>, items: &[Value<'a>], keys: &[Value<'a>]) -> Lis
             }
         });
     }
-    let mut sorted: Vec<'a, Value<'a>> = room(cx, items.len())?;
-    sorted.extend(order.iter().filter_map(|at: &usize| items.get(*at)));
+    let mut sorted = room(cx, items.len())?;
+    sorted.extend(order.iter().filter_map(|at| items.get(*at)));
     Ok(sorted.into_bump_slice())
 }
 
@@ -201,15 +201,15 @@ pub fn flatten_cost<'a>(cx: &Context<'a>, args: &[&Value<'a>]) -> u64 {
             return 0;
         }
     };
-    let size: usize = args.first().and_then(|list: &&Value<'a>| list.size()).unwrap_or(1);
-    let levels: u64 = (size as f64 * depth.unsigned_abs() as f64) as u64;
+    let size = args.first().and_then(|list| list.size()).unwrap_or(1);
+    let levels = (size as f64 * depth.unsigned_abs() as f64) as u64;
     if depth < 0 { BASE_COST.saturating_sub(levels) } else { BASE_COST.saturating_add(levels) }
 }
 
 /// The cost of `distinct`, `sort` and `sortBy`: that of comparing each pair in the last argument.
 pub fn pairs_cost<'a>(cx: &Context<'a>, args: &[&Value<'a>]) -> u64 {
-    let compared: &Value<'a> = args.last().copied().unwrap_or(&Value::Null);
-    let missing: &str = match compared {
+    let compared = args.last().copied().unwrap_or(&Value::Null);
+    let missing = match compared {
         Value::List(items) => return pairs_price(items),
         Value::Bool(_) => "Add",
         _ if has_order(compared) => "Contains",
@@ -224,6 +224,6 @@ pub fn pairs_cost<'a>(cx: &Context<'a>, args: &[&Value<'a>]) -> u64 {
 
 fn pairs_price(items: &[Value<'_>]) -> u64 {
     let factor: f64 = if matches!(items.first(), Some(Value::Str(..) | Value::Bytes(_))) { 2.1 } else { 2.0 };
-    let count: f64 = items.len() as f64;
+    let count = items.len() as f64;
     ((count * count * factor) as u64).saturating_add(BASE_COST)
 }

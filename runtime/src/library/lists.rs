@@ -6,28 +6,22 @@ use crate::value::{Fault, Test, Value};
 
 /// `list.indexOf(item)`.
 pub fn index_of<'a>(_: &Context<'a>, items: &[Value<'a>], item: &Value<'a>) -> Result<i64, Fault<'a>> {
-    Ok(items
-        .iter()
-        .position(|other: &Value<'a>| matches!(other.equals(item), Ok(true)))
-        .map_or(-1, |at: usize| at as i64))
+    Ok(items.iter().position(|other| matches!(other.equals(item), Ok(true))).map_or(-1, |at| at as i64))
 }
 
 /// `list.lastIndexOf(item)`.
 pub fn last_index_of<'a>(_: &Context<'a>, items: &[Value<'a>], item: &Value<'a>) -> Result<i64, Fault<'a>> {
-    Ok(items
-        .iter()
-        .rposition(|other: &Value<'a>| matches!(other.equals(item), Ok(true)))
-        .map_or(-1, |at: usize| at as i64))
+    Ok(items.iter().rposition(|other| matches!(other.equals(item), Ok(true))).map_or(-1, |at| at as i64))
 }
 
 /// `list.isSorted()`. Neighbours that cannot be ordered, such as a number and a string, count as sorted.
 pub fn is_sorted<'a>(cx: &Context<'a>, items: &[Value<'a>]) -> Test<'a> {
-    let mut previous: Option<&Value<'a>> = None;
+    let mut previous = None;
     for item in items {
         if !has_order(item) {
             return Err(Fault::NO_SUCH_OVERLOAD);
         }
-        if previous.is_some_and(|previous: &Value<'a>| matches!(comparison::greater(cx, previous, item), Ok(true))) {
+        if previous.is_some_and(|previous| matches!(comparison::greater(cx, previous, item), Ok(true))) {
             return Ok(false);
         }
         previous = Some(item);
@@ -64,8 +58,7 @@ fn extreme<'a>(
     if !items.iter().all(has_order) {
         return Err(Fault::NO_SUCH_OVERLOAD);
     }
-    let better =
-        |best: Value<'a>, item: Value<'a>| if matches!(loses_to(cx, &best, &item), Ok(true)) { item } else { best };
+    let better = |best, item| if matches!(loses_to(cx, &best, &item), Ok(true)) { item } else { best };
     Ok(items.iter().copied().reduce(better))
 }
 
@@ -90,7 +83,7 @@ pub fn sum_durations<'a>(cx: &Context<'a>, items: &[Value<'a>]) -> Result<Value<
 }
 
 fn sum<'a>(cx: &Context<'a>, items: &[Value<'a>], zero: Value<'a>) -> Result<Value<'a>, Fault<'a>> {
-    items.iter().try_fold(zero, |total: Value<'a>, item: &Value<'a>| arithmetic::add(cx, &total, item))
+    items.iter().try_fold(zero, |total, item| arithmetic::add(cx, &total, item))
 }
 
 /// Whether `<` is defined on the value's type.

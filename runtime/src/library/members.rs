@@ -23,7 +23,7 @@ impl<'m, 'a> Members<'m, 'a> {
             return Ok(Members { items, index: None });
         }
         cx.reserve(items.len() * size_of::<(u64, usize)>())?;
-        let index: &'a mut [(u64, usize)] = cx.arena().alloc_slice_fill_copy(items.len(), (0, 0));
+        let index = cx.arena().alloc_slice_fill_copy(items.len(), (0, 0));
         for (slot, (position, item)) in index.iter_mut().zip(items.iter().enumerate()) {
             let Some(print) = fingerprint(item, LEVELS) else { return Ok(Members { items, index: None }) };
             *slot = (print, position);
@@ -33,21 +33,20 @@ impl<'m, 'a> Members<'m, 'a> {
     }
 
     pub fn contains(&self, wanted: &Value<'a>) -> bool {
-        self.contains_among(wanted, |_: usize| true)
+        self.contains_among(wanted, |_| true)
     }
 
     /// Whether an element at a position that `counts` equals `wanted`.
     pub fn contains_among(&self, wanted: &Value<'a>, counts: impl Fn(usize) -> bool) -> bool {
-        let is_match = |position: usize| -> bool {
-            counts(position)
-                && self.items.get(position).is_some_and(|item: &Value<'a>| matches!(wanted.equals(item), Ok(true)))
+        let is_match = |position| {
+            counts(position) && self.items.get(position).is_some_and(|item| matches!(wanted.equals(item), Ok(true)))
         };
         if let Some(index) = self.index
             && let Some(print) = fingerprint(wanted, LEVELS)
         {
-            let start: usize = index.partition_point(|entry: &(u64, usize)| entry.0 < print);
-            let candidates = index.iter().skip(start).take_while(|entry: &&(u64, usize)| entry.0 == print);
-            return candidates.map(|entry: &(u64, usize)| entry.1).any(is_match);
+            let start = index.partition_point(|entry| entry.0 < print);
+            let candidates = index.iter().skip(start).take_while(|entry| entry.0 == print);
+            return candidates.map(|entry| entry.1).any(is_match);
         }
         (0..self.items.len()).any(is_match)
     }
@@ -56,7 +55,7 @@ impl<'m, 'a> Members<'m, 'a> {
 /// A number that equal values share. `None` where a library's type may take part, since inside a list or map one counts
 /// as equal to anything that it cannot be compared with.
 fn fingerprint(value: &Value<'_>, levels: u8) -> Option<u64> {
-    let mut state: DefaultHasher = DefaultHasher::new();
+    let mut state = DefaultHasher::new();
     match *value {
         Value::Null => {}
         Value::Bool(truth) => truth.hash(&mut state),
@@ -78,7 +77,7 @@ fn fingerprint(value: &Value<'_>, levels: u8) -> Option<u64> {
             // A sum does not depend on the order of the entries.
             let mut sum: u64 = 0;
             for (key, member) in map.entries() {
-                let mut entry: DefaultHasher = DefaultHasher::new();
+                let mut entry = DefaultHasher::new();
                 (fingerprint(key, 0)?, fingerprint(member, levels - 1)?).hash(&mut entry);
                 sum = sum.wrapping_add(entry.finish());
             }

@@ -16,7 +16,7 @@ pub fn of<'a>(cx: &Context<'a>, value: &Value<'a>) -> Result<Optional<'a>, Fault
 
 /// `optional.ofNonZeroValue(value)`.
 pub fn of_non_zero_value<'a>(cx: &Context<'a>, value: &Value<'a>) -> Result<Optional<'a>, Fault<'a>> {
-    let zero: bool = match *value {
+    let zero = match *value {
         Value::Null | Value::Bool(false) | Value::Int(0) | Value::Uint(0) | Value::Duration(0) => true,
         Value::Double(number) => number == 0.0,
         Value::Timestamp(time) => time.seconds == time::FIRST_SECOND && time.nanos == 0,
@@ -58,7 +58,7 @@ pub fn last<'a>(_: &Context<'a>, items: &'a [Value<'a>]) -> Result<Optional<'a>,
 /// `optional.unwrap(list)` and `list.unwrapOpt()`.
 pub fn unwrap<'a>(cx: &Context<'a>, items: &'a [Value<'a>]) -> Result<&'a [Value<'a>], Fault<'a>> {
     cx.reserve(size_of_val(items))?;
-    let mut present: Vec<'a, Value<'a>> = Vec::with_capacity_in(items.len(), cx.arena());
+    let mut present = Vec::with_capacity_in(items.len(), cx.arena());
     for item in items {
         let Value::Optional(optional) = item else {
             return Err(cx.fault(format_args!("value {} is not optional", GoValue(item))));

@@ -38,7 +38,7 @@ impl fmt::Display for Flaw<'_> {
 }
 
 fn is_numeric(text: &str) -> bool {
-    text.bytes().all(|byte: u8| byte.is_ascii_digit())
+    text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 fn digits<'a>(text: &'a str, title: &'static str) -> Result<u64, Flaw<'a>> {
@@ -56,18 +56,18 @@ fn identifier<'a>(text: &'a str, part: &'static str, if_empty: &'static str) -> 
     if text.is_empty() {
         return Err(Flaw::Text(if_empty));
     }
-    let is_valid: bool = text.bytes().all(|byte: u8| byte.is_ascii_alphanumeric() || byte == b'-');
+    let is_valid = text.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-');
     if is_valid { Ok(()) } else { Err(Flaw::Character(part, text)) }
 }
 
 /// The text before the first `mark`, and that after it.
 fn cut(text: &str, mark: char) -> (&str, Option<&str>) {
-    text.split_once(mark).map_or((text, None), |(head, tail): (&str, &str)| (head, Some(tail)))
+    text.split_once(mark).map_or((text, None), |(head, tail)| (head, Some(tail)))
 }
 
 /// A part with no zero before another digit. One that starts with no digit gains a zero, so `1.2.-rc` is a version.
 fn normalised<'a>(cx: &Context<'a>, part: &'a str) -> &'a str {
-    let trimmed: &str = part.trim_start_matches('0');
+    let trimmed = part.trim_start_matches('0');
     match trimmed.bytes().next() {
         _ if part.len() <= 1 => part,
         Some(b'1'..=b'9') => trimmed,
@@ -77,8 +77,8 @@ fn normalised<'a>(cx: &Context<'a>, part: &'a str) -> &'a str {
 
 /// The major number, the minor number and the rest.
 fn parts<'a>(cx: &Context<'a>, text: &'a str, normalise: bool) -> Result<[&'a str; 3], Flaw<'a>> {
-    let text: &str = if normalise { text.strip_prefix('v').unwrap_or(text) } else { text };
-    let mut pieces: std::str::SplitN<'a, char> = text.splitn(3, '.');
+    let text = if normalise { text.strip_prefix('v').unwrap_or(text) } else { text };
+    let mut pieces = text.splitn(3, '.');
     match [pieces.next(), pieces.next(), pieces.next()] {
         [Some(major), Some(minor), Some(rest)] if !normalise => Ok([major, minor, rest]),
         _ if !normalise && text.is_empty() => Err(Flaw::Text("Version string empty")),
@@ -86,26 +86,26 @@ fn parts<'a>(cx: &Context<'a>, text: &'a str, normalise: bool) -> Result<[&'a st
         [Some(last), None, _] | [_, Some(last), None] if last.contains(['+', '-']) => {
             Err(Flaw::Text("short version cannot contain PreRelease/Build meta data"))
         }
-        given => Ok(given.map(|part: Option<&'a str>| normalised(cx, part.unwrap_or("0")))),
+        given => Ok(given.map(|part| normalised(cx, part.unwrap_or("0")))),
     }
 }
 
 fn parse<'a>(cx: &Context<'a>, text: &'a str, normalise: bool) -> Result<Semver<'a>, Flaw<'a>> {
-    let [major, minor, rest]: [&str; 3] = parts(cx, text, normalise)?;
-    let (rest, build): (&str, Option<&str>) = cut(rest, '+');
-    let (patch, pre_release): (&str, Option<&str>) = cut(rest, '-');
-    let numbers: [u64; 3] = [
+    let [major, minor, rest] = parts(cx, text, normalise)?;
+    let (rest, build) = cut(rest, '+');
+    let (patch, pre_release) = cut(rest, '-');
+    let numbers = [
         number(major, "major number", "Major number")?,
         number(minor, "minor number", "Minor number")?,
         number(patch, "patch number", "Patch number")?,
     ];
-    for piece in pre_release.into_iter().flat_map(|text: &str| text.split('.')) {
+    for piece in pre_release.into_iter().flat_map(|text| text.split('.')) {
         identifier(piece, "prerelease", "Prerelease is empty")?;
         if is_numeric(piece) {
             digits(piece, "Numeric PreRelease version")?;
         }
     }
-    for piece in build.into_iter().flat_map(|text: &str| text.split('.')) {
+    for piece in build.into_iter().flat_map(|text| text.split('.')) {
         identifier(piece, "build meta data", "Build meta data is empty")?;
     }
     Ok(Semver { numbers, pre_release: pre_release.unwrap_or_default(), build: build.unwrap_or_default() })
@@ -127,7 +127,7 @@ impl Semver<'_> {
 
 impl fmt::Display for Semver<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [major, minor, patch]: [u64; 3] = self.numbers;
+        let [major, minor, patch] = self.numbers;
         write!(out, "{major}.{minor}.{patch}")?;
         for (mark, part) in [('-', self.pre_release), ('+', self.build)] {
             if !part.is_empty() {

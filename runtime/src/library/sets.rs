@@ -7,8 +7,8 @@ use crate::value::{Test, Value};
 /// `sets.contains(list, sublist)`.
 pub fn contains<'a>(cx: &Context<'a>, list: &[Value<'a>], sublist: &[Value<'a>]) -> Test<'a> {
     cx.afford(price(list.len(), sublist.len(), 1))?;
-    let members: Members<'_, 'a> = Members::new(cx, list, sublist.len())?;
-    Ok(sublist.iter().all(|item: &Value<'a>| members.contains(item)))
+    let members = Members::new(cx, list, sublist.len())?;
+    Ok(sublist.iter().all(|item| members.contains(item)))
 }
 
 /// `sets.equivalent(a, b)`.
@@ -20,8 +20,8 @@ pub fn equivalent<'a>(cx: &Context<'a>, a: &[Value<'a>], b: &[Value<'a>]) -> Tes
 /// `sets.intersects(a, b)`.
 pub fn intersects<'a>(cx: &Context<'a>, a: &[Value<'a>], b: &[Value<'a>]) -> Test<'a> {
     cx.afford(price(a.len(), b.len(), 1))?;
-    let members: Members<'_, 'a> = Members::new(cx, b, a.len())?;
-    Ok(!b.is_empty() && a.iter().any(|item: &Value<'a>| members.contains(item)))
+    let members = Members::new(cx, b, a.len())?;
+    Ok(!b.is_empty() && a.iter().any(|item| members.contains(item)))
 }
 
 /// The cost of `sets.contains` and `sets.intersects`: a unit for each pair of elements.
@@ -37,7 +37,7 @@ pub fn two_way_cost(args: &[&Value<'_>], _: &Value<'_>) -> u64 {
 }
 
 fn size(args: &[&Value<'_>], position: usize) -> usize {
-    args.get(position).and_then(|arg: &&Value<'_>| arg.size()).unwrap_or(1)
+    args.get(position).and_then(|arg| arg.size()).unwrap_or(1)
 }
 
 fn price(a: usize, b: usize, passes: u64) -> u64 {

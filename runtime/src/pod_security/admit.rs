@@ -55,24 +55,23 @@ impl Plugin {
         deadline: Option<Instant>,
         recorder: &mut Recorder<'a>,
     ) -> Result<bool, Error> {
-        let carrier: Option<&Carrier> = Carrier::of(admission.resource.group, admission.resource.name);
-        let is_seen: bool = match carrier {
+        let carrier = Carrier::of(admission.resource.group, admission.resource.name);
+        let is_seen = match carrier {
             Some(carrier) if carrier.is_pod() => !IGNORED.contains(&admission.subresource),
             _ => admission.subresource.is_empty() && (carrier.is_some() || admission.is_for_namespace()),
         };
         if !is_seen || !matches!(admission.operation, Operation::Create | Operation::Update) {
             return Ok(true);
         }
-        let arena: &'a Bump = recorder.arena;
-        let (events, breaches): (Vec<'a, Event>, Vec<'a, Breach<'a>>) = (Vec::new_in(arena), Vec::new_in(arena));
-        let mut visit: Visit<'_, 'a> =
+        let arena = recorder.arena;
+        let (events, breaches) = (Vec::new_in(arena), Vec::new_in(arena));
+        let mut visit =
             Visit { plugin: self, admission, cluster, deadline, arena, recorder, events, breaches, denied: false };
         match carrier {
             Some(carrier) => visit.carrier(carrier)?,
             None => visit.namespace()?,
         }
-        let account: Account<'a> =
-            Account { events: visit.events.into_bump_slice(), breaches: visit.breaches.into_bump_slice() };
+        let account = Account { events: visit.events.into_bump_slice(), breaches: visit.breaches.into_bump_slice() };
         visit.recorder.pod_security = Some(arena.alloc(account));
         Ok(!visit.denied)
     }
@@ -80,15 +79,15 @@ impl Plugin {
 
 impl<'a> Visit<'_, 'a> {
     fn carrier(&mut self, carrier: &Carrier) -> Result<(), Error> {
-        let (admission, configuration): (&Admission<'a>, &Configuration) = (self.admission, &self.plugin.configuration);
+        let (admission, configuration) = (self.admission, &self.plugin.configuration);
         if self.is_exempt("namespace", &configuration.namespaces, admission.namespace)
             || self.is_exempt("user", &configuration.usernames, admission.user.str_at("username"))
         {
             return Ok(());
         }
         let Some(namespace) = self.own_namespace(carrier)? else { return Ok(()) };
-        let modes: Modes<'a> = Modes::of(namespace, configuration.defaults);
-        let labelled: Option<Standard> = carrier.is_pod().then(|| modes.standard(Mode::Enforce));
+        let modes = Modes::of(namespace, configuration.defaults);
+        let labelled = carrier.is_pod().then(|| modes.standard(Mode::Enforce));
         let mut asked =
             [labelled, configuration.floor, Some(modes.standard(Mode::Audit)), Some(modes.standard(Mode::Warn))]
                 .into_iter()
@@ -119,7 +118,7 @@ impl<'a> Visit<'_, 'a> {
     }
 
     fn is_exempt(&mut self, what: &'static str, exempt: &[String], name: &str) -> bool {
-        let is_exempt: bool = exempt.iter().any(|listed: &String| listed == name);
+        let is_exempt = exempt.iter().any(|listed| listed == name);
         if is_exempt {
             self.recorder.annotate_whole(EXEMPT_KEY, what);
             self.events.push(Event::Exemption);
@@ -129,14 +128,14 @@ impl<'a> Visit<'_, 'a> {
 
     /// `None` if it cannot be read, which denies a pod and lets a template pass.
     fn own_namespace(&mut self, carrier: &Carrier) -> Result<Option<&'a Value<'a>>, Error> {
-        let name: Quoted<'_> = Quoted(self.admission.namespace);
-        let why: String = match self.cluster.namespace(name.0) {
+        let name = Quoted(self.admission.namespace);
+        let why = match self.cluster.namespace(name.0) {
             Lookup::Found(namespace) => return Ok(Some(namespace.value())),
             Lookup::Pending => return Err(Error::pending(Need::Namespace(name.0.into()))),
             Lookup::Absent => format!("namespaces {name} not found"),
             Lookup::Failed(why) => why,
         };
-        let mut message: &'a str = self.print(format_args!("failed to lookup namespace {name}"));
+        let mut message = self.print(format_args!("failed to lookup namespace {name}"));
         if carrier.is_pod() || self.plugin.configuration.floor.is_some() {
             message = self.print(format_args!("Internal error occurred: {message}"));
             self.tell(Action::Deny, Reason::InternalError, message);
@@ -147,8 +146,8 @@ impl<'a> Visit<'_, 'a> {
     }
 
     fn judge(&mut self, pod: &Pod<'a>, modes: &Modes<'a>, enforced: [Option<Standard>; 2]) {
-        let mut last: Report = Report { standard: Standard::default(), violations: std::vec::Vec::new() };
-        let mut apply = |visit: &mut Self, mode: Mode, standard: Standard| {
+        let mut last = Report { standard: Standard::default(), violations: std::vec::Vec::new() };
+        let mut apply = |visit: &mut Self, mode, standard| {
             // The modes often agree.
             if last.standard != standard {
                 last = checks::run(pod, standard, visit.plugin.newest);
@@ -160,7 +159,7 @@ impl<'a> Visit<'_, 'a> {
                 visit.fail(mode, &last);
             }
         };
-        let mut told: Option<Standard> = None;
+        let mut told = None;
         for standard in enforced.into_iter().flatten() {
             if !self.denied {
                 apply(self, Mode::Enforce, standard);
@@ -168,7 +167,7 @@ impl<'a> Visit<'_, 'a> {
             }
         }
         if let Some(standard) = told {
-            let name: &'a str = match (standard.level, standard.minor) {
+            let name = match (standard.level, standard.minor) {
                 (Level::Baseline, None) => "baseline:latest",
                 (Level::Restricted, None) => "restricted:latest",
                 _ => self.print(format_args!("{standard}")),
@@ -183,12 +182,12 @@ impl<'a> Visit<'_, 'a> {
 
     #[cold]
     fn fail(&mut self, mode: Mode, report: &Report) {
-        let (action, verb): (Action, &str) = match mode {
+        let (action, verb) = match mode {
             Mode::Enforce => (Action::Deny, "violates"),
             Mode::Audit => (Action::Audit, "would violate"),
             Mode::Warn => (Action::Warn, "would violate"),
         };
-        let message: &'a str = self.print(format_args!("{verb} {}", report.listing(report.violations())));
+        let message = self.print(format_args!("{verb} {}", report.listing(report.violations())));
         self.tell(action, Reason::Forbidden, message);
         if mode == Mode::Audit {
             self.recorder.annotate_whole(AUDITED_KEY, message);
@@ -206,9 +205,8 @@ impl<'a> Visit<'_, 'a> {
     /// Notes the fields that a part of the last violation is about.
     pub(super) fn point(&mut self, action: Action, message: std::fmt::Arguments<'_>, fields: &[String]) {
         if self.recorder.tracing {
-            let arena: &'a Bump = self.arena;
-            let fields: &[&str] =
-                arena.alloc_slice_fill_iter(fields.iter().map(|field: &String| &*arena.alloc_str(field)));
+            let arena = self.arena;
+            let fields = arena.alloc_slice_fill_iter(fields.iter().map(|field| &*arena.alloc_str(field)));
             self.breaches.push(Breach { action, message: self.print(message), fields });
         }
     }
@@ -221,15 +219,15 @@ impl<'a> Visit<'_, 'a> {
 /// Whether a pod is new, gains a container or changes an image. Other updates pass, so that a pod which a tightened label
 /// would refuse can still lose its finalizers.
 fn changes_what_runs(admission: &Admission<'_>) -> bool {
-    let (new, old): (&Value<'_>, &Value<'_>) = (admission.object.at("spec"), admission.old_object.at("spec"));
-    let is_unchanged = |list: &str| -> bool {
-        let (new, old): (&[Value<'_>], &[Value<'_>]) = (new.at(list).items(), old.at(list).items());
-        let by_name: bool = list == "ephemeralContainers";
+    let (new, old) = (admission.object.at("spec"), admission.old_object.at("spec"));
+    let is_unchanged = |list| {
+        let (new, old) = (new.at(list).items(), old.at(list).items());
+        let by_name = list == "ephemeralContainers";
         (by_name || new.len() == old.len())
-            && new.iter().enumerate().all(|(position, container): (usize, &Value<'_>)| {
+            && new.iter().enumerate().all(|(position, container)| {
                 let namesake = |other: &&Value<'_>| other.str_at("name") == container.str_at("name");
-                let before: Option<&Value<'_>> = if by_name { old.iter().find(namesake) } else { old.get(position) };
-                before.is_some_and(|before: &Value<'_>| before.str_at("image") == container.str_at("image"))
+                let before = if by_name { old.iter().find(namesake) } else { old.get(position) };
+                before.is_some_and(|before| before.str_at("image") == container.str_at("image"))
             })
     };
     admission.operation == Operation::Create || old.is_null() || !LISTS.into_iter().all(is_unchanged)

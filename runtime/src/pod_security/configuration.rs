@@ -33,9 +33,9 @@ impl Configuration {
     ///
     /// If the API server would refuse it. The message names each field that is unknown or wrong.
     pub fn read(configuration: &impl Serialize) -> Result<Self, Error> {
-        let arena: Bump = Bump::new();
-        let mut reader: Reader = Reader::default();
-        let read: Configuration = reader.configuration(&decode_struct(configuration, &arena)?);
+        let arena = Bump::new();
+        let mut reader = Reader::default();
+        let read = reader.configuration(&decode_struct(configuration, &arena)?);
         if reader.problems.is_empty() {
             Ok(read)
         } else {
@@ -63,19 +63,19 @@ struct Reader {
 impl Reader {
     fn configuration(&mut self, top: &Value<'_>) -> Configuration {
         self.object(top, "", &["apiVersion", "kind", "defaults", "exemptions"]);
-        let version: Option<&str> = top.str_at("apiVersion").strip_prefix(GROUP);
+        let version = top.str_at("apiVersion").strip_prefix(GROUP);
         if !matches!(version, Some("/v1" | "/v1beta1" | "/v1alpha1")) {
             self.problems.push(format!("apiVersion: must be {GROUP}/v1"));
         }
         if top.str_at("kind") != "PodSecurityConfiguration" {
             self.problems.push("kind: must be PodSecurityConfiguration".into());
         }
-        let (defaults, exemptions): (&Value<'_>, &Value<'_>) = (top.at("defaults"), top.at("exemptions"));
+        let (defaults, exemptions) = (top.at("defaults"), top.at("exemptions"));
         self.object(defaults, "defaults", &DEFAULTS);
         self.object(exemptions, "exemptions", &["namespaces", "runtimeClasses", "usernames"]);
-        let is_label = |name: &str| -> bool { name.len() <= 63 && !name.contains('.') && is_dns_subdomain(name) };
+        let is_label = |name: &str| name.len() <= 63 && !name.contains('.') && is_dns_subdomain(name);
         Configuration {
-            defaults: MODES.map(|mode: super::Mode| Standard {
+            defaults: MODES.map(|mode| Standard {
                 level: self.setting(defaults, mode.as_str(), Level::named, LEVELS),
                 minor: self.setting(defaults, &format!("{}-version", mode.as_str()), version_named, VERSIONS),
             }),
@@ -86,7 +86,7 @@ impl Reader {
                 is_dns_subdomain,
                 "must be a lowercase RFC 1123 subdomain",
             ),
-            usernames: self.names(exemptions, "usernames", |name: &str| !name.is_empty(), "username must not be empty"),
+            usernames: self.names(exemptions, "usernames", |name| !name.is_empty(), "username must not be empty"),
             floor: None,
         }
     }
@@ -96,16 +96,16 @@ impl Reader {
             self.problems
                 .push(format!("{}: must be an object", if path.is_empty() { "the configuration" } else { path }));
         }
-        for key in value.entries().iter().filter_map(|(key, _): &(Value<'_>, Value<'_>)| key.as_str()) {
+        for key in value.entries().iter().filter_map(|(key, _)| key.as_str()) {
             if !known.contains(&key) {
-                let dot: &str = if path.is_empty() { "" } else { "." };
+                let dot = if path.is_empty() { "" } else { "." };
                 self.problems.push(format!("unknown field \"{path}{dot}{key}\" (the fields are {})", known.join(", ")));
             }
         }
     }
 
     fn setting<T: Default>(&mut self, defaults: &Value<'_>, key: &str, named: fn(&str) -> Option<T>, rule: &str) -> T {
-        let problem: String = match defaults.at(key) {
+        let problem = match defaults.at(key) {
             Value::Null | Value::Str("", _) => return T::default(),
             Value::Str(name, _) => match named(name) {
                 Some(setting) => return setting,
@@ -121,12 +121,12 @@ impl Reader {
         if !matches!(exemptions.at(key), Value::List(_) | Value::Null) {
             self.problems.push(format!("exemptions.{key}: must be a list"));
         }
-        let mut names: Vec<String> = Vec::new();
+        let mut names = Vec::new();
         for (position, item) in exemptions.at(key).items().iter().enumerate() {
-            let problem: String = match item.as_str() {
+            let problem = match item.as_str() {
                 None => "must be a string".into(),
                 Some(name) if !is_valid(name) => format!("Invalid value: {name:?}: {rule}"),
-                Some(name) if names.iter().any(|earlier: &String| earlier == name) => {
+                Some(name) if names.iter().any(|earlier| earlier == name) => {
                     format!("Duplicate value: {name:?}")
                 }
                 Some(name) => {

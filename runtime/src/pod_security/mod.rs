@@ -66,7 +66,7 @@ thread_local! {
 ///
 /// If the value cannot be serialized, or has `containers` in none or several of the places where these kinds have them.
 pub fn check(pod: &impl Serialize, standard: impl Into<Standard>) -> Result<Report, Error> {
-    in_arena(|arena: &Bump| judge(&serialize(pod, arena, &PLAN)?, standard.into(), arena))
+    in_arena(|arena| judge(&serialize(pod, arena, &PLAN)?, standard.into(), arena))
 }
 
 /// Like [`check`], for JSON.
@@ -75,13 +75,12 @@ pub fn check(pod: &impl Serialize, standard: impl Into<Standard>) -> Result<Repo
 ///
 /// As for [`check`], and if the JSON is malformed.
 pub fn check_json(pod: &[u8], standard: impl Into<Standard>) -> Result<Report, Error> {
-    in_arena(|arena: &Bump| judge(&decode_planned(pod, arena, &PLAN)?, standard.into(), arena))
+    in_arena(|arena| judge(&decode_planned(pod, arena, &PLAN)?, standard.into(), arena))
 }
 
 fn judge<'a>(value: &Value<'a>, standard: Standard, arena: &'a Bump) -> Result<Report, Error> {
-    let pod: Pod<'a> = Pod::anywhere_in(arena.alloc(*value), arena).map_err(|why: &str| {
-        Error::new(ErrorKind::Invalid, format!("the value is no pod, pod spec or workload: {why}"))
-    })?;
+    let pod = Pod::anywhere_in(arena.alloc(*value), arena)
+        .map_err(|why| Error::new(ErrorKind::Invalid, format!("the value is no pod, pod spec or workload: {why}")))?;
     Ok(checks::run(&pod, standard, u32::MAX))
 }
 
@@ -93,11 +92,11 @@ pub(crate) fn carries_pod(group: &str, resource: &str) -> bool {
 /// Lends the thread's arena, so that a pod that passes costs no allocation.
 fn in_arena<T>(work: impl FnOnce(&Bump) -> T) -> T {
     // It is taken out, since a `Serialize` may itself check a pod.
-    let mut arena: Bump = ARENA.try_with(RefCell::take).unwrap_or_default();
-    let result: T = work(&arena);
+    let mut arena = ARENA.try_with(RefCell::take).unwrap_or_default();
+    let result = work(&arena);
     if arena.allocated_bytes() <= RETAINED {
         arena.reset();
-        let _: Result<Bump, _> = ARENA.try_with(|kept: &RefCell<Bump>| kept.replace(arena));
+        let _ = ARENA.try_with(|kept| kept.replace(arena));
     }
     result
 }

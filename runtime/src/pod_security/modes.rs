@@ -29,31 +29,31 @@ pub(super) struct Mistake<'a> {
 
 impl<'a> Modes<'a> {
     pub fn of(namespace: &Value<'a>, defaults: [Standard; 3]) -> Self {
-        let mut modes: Self = Modes { standards: defaults, ..Modes::default() };
+        let mut modes = Modes { standards: defaults, ..Modes::default() };
         let own = |(key, value): &Entry<'a>| Some((key.as_str()?.strip_prefix(PREFIX)?, super::pod::text(value)));
         for (name, value) in namespace.at("metadata").at("labels").entries().iter().filter_map(own) {
-            let versioned: Option<&str> = name.strip_suffix("-version");
-            if let Some(mode) = MODES.into_iter().find(|mode: &Mode| mode.as_str() == versioned.unwrap_or(name)) {
+            let versioned = name.strip_suffix("-version");
+            if let Some(mode) = MODES.into_iter().find(|mode| mode.as_str() == versioned.unwrap_or(name)) {
                 modes.labels[mode as usize][usize::from(versioned.is_some())] = Some(value);
             }
         }
-        MODES.into_iter().for_each(|mode: Mode| modes.read(mode));
+        MODES.into_iter().for_each(|mode| modes.read(mode));
         let ([level, _], [warn_level, warn_version]) = (modes.labels[0], modes.labels[Mode::Warn as usize]);
-        let [enforce, _, warn]: &mut [Standard; 3] = &mut modes.standards;
+        let [enforce, _, warn] = &mut modes.standards;
         // What is enforced on pods is also a warning on their templates, unless a label says otherwise.
-        if warn_level.is_none() && level.and_then(Level::named).is_some_and(|level: Level| level > warn.level) {
-            *warn = Standard { level: enforce.level, minor: warn_version.map_or(enforce.minor, |_: &str| warn.minor) };
+        if warn_level.is_none() && level.and_then(Level::named).is_some_and(|level| level > warn.level) {
+            *warn = Standard { level: enforce.level, minor: warn_version.map_or(enforce.minor, |_| warn.minor) };
         }
         modes
     }
 
     fn read(&mut self, mode: Mode) {
-        let [level, version]: [Option<&'a str>; 2] = self.labels[mode as usize];
-        let mut mistake = |suffix: &str, value: &'a str, rule: &'static str| {
-            let field: String = format!("metadata.labels[{PREFIX}{}{suffix}]", mode.as_str());
+        let [level, version] = self.labels[mode as usize];
+        let mut mistake = |suffix, value, rule| {
+            let field = format!("metadata.labels[{PREFIX}{}{suffix}]", mode.as_str());
             self.mistakes.push(Mistake { field, value, rule });
         };
-        let standard: &mut Standard = &mut self.standards[mode as usize];
+        let standard = &mut self.standards[mode as usize];
         if let Some(name) = level {
             standard.level = Level::named(name).unwrap_or_else(|| {
                 mistake("", name, LEVELS);
@@ -78,11 +78,11 @@ impl<'a> Modes<'a> {
 
     /// The mistakes as the API server lists field errors: several go in brackets.
     pub fn complaint(&self) -> String {
-        let mut text: String = String::new();
+        let mut text = String::new();
         for Mistake { field, value, rule } in &self.mistakes {
-            let comma: &str = if text.is_empty() { "" } else { ", " };
+            let comma = if text.is_empty() { "" } else { ", " };
             // Writing to a string cannot fail.
-            let _: std::fmt::Result = write!(text, "{comma}{field}: Invalid value: {}: {rule}", Quoted(value));
+            let _ = write!(text, "{comma}{field}: Invalid value: {}: {rule}", Quoted(value));
         }
         if self.mistakes.len() > 1 { format!("[{text}]") } else { text }
     }

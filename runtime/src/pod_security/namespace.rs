@@ -1,7 +1,7 @@
 //! The admission plugin for Namespaces: their labels must be valid, and a stricter one warns about the pods that exist.
 
 use super::admit::Visit;
-use super::modes::{MODES, Mistake, Modes};
+use super::modes::{MODES, Modes};
 use super::offenders::joined;
 use super::{Mode, Standard, existing};
 use crate::binding::{Action, Operation, Reason};
@@ -11,25 +11,23 @@ use crate::library::go_quote::Quoted;
 
 impl<'a> Visit<'_, 'a> {
     pub(super) fn namespace(&mut self) -> Result<(), Error> {
-        let (name, defaults): (&'a str, [Standard; 3]) = (self.admission.name, self.plugin.configuration.defaults);
-        let new: Modes<'a> = Modes::of(self.admission.object, defaults);
-        let old: Option<Modes<'a>> =
+        let (name, defaults) = (self.admission.name, self.plugin.configuration.defaults);
+        let new = Modes::of(self.admission.object, defaults);
+        let old =
             (self.admission.operation == Operation::Update).then(|| Modes::of(self.admission.old_object, defaults));
         // A namespace that was stored with bad labels can still be edited otherwise.
-        if !new.mistakes.is_empty() && old.as_ref().is_none_or(|old: &Modes<'a>| old.mistakes != new.mistakes) {
-            let message: &'a str =
-                self.print(format_args!("Namespace {} is invalid: {}", Quoted(name), new.complaint()));
+        if !new.mistakes.is_empty() && old.as_ref().is_none_or(|old| old.mistakes != new.mistakes) {
+            let message = self.print(format_args!("Namespace {} is invalid: {}", Quoted(name), new.complaint()));
             self.tell(Action::Deny, Reason::Invalid, message);
-            let fields: Vec<String> = new.mistakes.iter().map(|mistake: &Mistake<'a>| mistake.field.clone()).collect();
+            let fields: Vec<_> = new.mistakes.iter().map(|mistake| mistake.field.clone()).collect();
             self.point(Action::Deny, format_args!("{message}"), &fields);
             return Ok(());
         }
-        let enforced: Standard = new.standard(Mode::Enforce);
-        if old.as_ref().is_some_and(|old: &Modes<'a>| !may_refuse_more(enforced, old.standard(Mode::Enforce))) {
+        let enforced = new.standard(Mode::Enforce);
+        if old.as_ref().is_some_and(|old| !may_refuse_more(enforced, old.standard(Mode::Enforce))) {
             return Ok(());
         }
-        let warnings: Vec<String> = if self.plugin.configuration.namespaces.iter().any(|exempt: &String| exempt == name)
-        {
+        let warnings = if self.plugin.configuration.namespaces.iter().any(|exempt| exempt == name) {
             ignored_labels(name, &new, defaults).into_iter().collect()
         } else if old.is_some() {
             match self.cluster.pods(name) {
@@ -55,16 +53,16 @@ fn may_refuse_more(new: Standard, old: Standard) -> bool {
 
 /// The warning for an exempt namespace whose labels ask for something.
 fn ignored_labels(name: &str, modes: &Modes<'_>, defaults: [Standard; 3]) -> Option<String> {
-    let is_default = |mode: Mode| -> bool {
-        let (own, default): (Standard, Standard) = (modes.standard(mode), defaults[mode as usize]);
+    let is_default = |mode| {
+        let (own, default) = (modes.standard(mode), defaults[mode as usize]);
         own == default || (own.allows_all() && default.allows_all())
     };
-    let allows_all = |mode: Mode| -> bool { modes.standard(mode).allows_all() };
+    let allows_all = |mode| modes.standard(mode).allows_all();
     if MODES.into_iter().all(allows_all) || MODES.into_iter().all(is_default) {
         return None;
     }
-    let asked = (MODES.into_iter().filter(|mode: &Mode| modes.is_labelled(*mode) && !allows_all(*mode)))
-        .map(|mode: Mode| format!("{}={}", mode.as_str(), modes.standard(mode)));
+    let asked = (MODES.into_iter().filter(|mode| modes.is_labelled(*mode) && !allows_all(*mode)))
+        .map(|mode| format!("{}={}", mode.as_str(), modes.standard(mode)));
     Some(format!(
         "namespace {} is exempt from Pod Security, and the policy ({}) will be ignored",
         Quoted(name),

@@ -24,8 +24,8 @@ impl<'a> Offenders<'a> {
     /// Those of `setters` whose `securityContext` is `wrong` at a path.
     #[inline(always)]
     pub fn among(setters: &[Setter<'a>], path: &str, wrong: impl Fn(&Setter<'a>) -> bool) -> Self {
-        let mut offenders: Self = Offenders::default();
-        for setter in setters.iter().filter(|setter: &&Setter<'a>| wrong(setter)) {
+        let mut offenders = Offenders::default();
+        for setter in setters.iter().filter(|setter| wrong(setter)) {
             offenders.add(setter, format_args!("securityContext.{path}"));
         }
         offenders
@@ -93,7 +93,7 @@ impl<'a> Offenders<'a> {
         Some(Violation {
             reason,
             detail: detail(&self),
-            fields: self.fields.iter().map(|field: &String| pod.path_to(field)).collect(),
+            fields: self.fields.iter().map(|field| pod.path_to(field)).collect(),
         })
     }
 }
@@ -105,12 +105,12 @@ pub(super) fn counted(noun: &str, count: usize) -> String {
 
 /// Such as `a, b`.
 pub(super) fn joined(items: impl IntoIterator<Item: Display>) -> String {
-    items.into_iter().map(|item: _| item.to_string()).collect::<Vec<String>>().join(", ")
+    items.into_iter().map(|item| item.to_string()).collect::<Vec<String>>().join(", ")
 }
 
 /// Such as `"a", "b"`. Kubernetes escapes nothing here.
 pub(super) fn quoted(items: impl IntoIterator<Item: Display>) -> String {
-    joined(items.into_iter().map(|item: _| format!("\"{item}\"")))
+    joined(items.into_iter().map(|item| format!("\"{item}\"")))
 }
 
 /// Such as `volumes "a", "b"`.

@@ -30,7 +30,7 @@ pub(super) struct Setter<'a> {
 impl<'a> Pod<'a> {
     /// `None` if the object has no template.
     pub fn at(object: &'a Value<'a>, path: &'static [&'static str], arena: &'a Bump) -> Option<Self> {
-        let holder: &Value<'a> = follow(object, path);
+        let holder = follow(object, path);
         (!holder.is_null())
             .then(|| Pod::new(holder.at("metadata").at("annotations"), holder.at("spec"), Some(path), arena))
     }
@@ -38,10 +38,10 @@ impl<'a> Pod<'a> {
     /// Goes by where the containers are, since a spec or a template has no `kind`. They must be in just one place: a stray
     /// list, which the API server would drop, must not be judged instead of the real one.
     pub fn anywhere_in(value: &'a Value<'a>, arena: &'a Bump) -> Result<Self, &'static str> {
-        let is_spec = |spec: &Value<'_>| -> bool { matches!(spec.at("containers"), Value::List(_)) };
+        let is_spec = |spec: &Value<'_>| matches!(spec.at("containers"), Value::List(_));
         let mut found = (PLACES.into_iter())
-            .filter(|path: &&[&str]| is_spec(follow(value, path).at("spec")))
-            .filter_map(|path: &'static [&'static str]| Pod::at(value, path, arena))
+            .filter(|path| is_spec(follow(value, path).at("spec")))
+            .filter_map(|path| Pod::at(value, path, arena))
             .chain(is_spec(value).then(|| Pod::new(&Value::Null, value, None, arena)));
         match (found.next(), found.next()) {
             (Some(pod), None) => Ok(pod),
@@ -56,8 +56,8 @@ impl<'a> Pod<'a> {
         path: Option<&'static [&'static str]>,
         arena: &'a Bump,
     ) -> Self {
-        let mut setters: Vec<'a, Setter<'a>> = Vec::with_capacity_in(4, arena);
-        let mut add = |value: &'a Value<'a>, place: Option<(&'static str, usize)>| {
+        let mut setters = Vec::with_capacity_in(4, arena);
+        let mut add = |value, place| {
             setters.push(Setter { value, security: value.part("securityContext"), place });
         };
         add(spec, None);
@@ -75,7 +75,7 @@ impl<'a> Pod<'a> {
 
     /// The pod's own `securityContext`.
     pub fn security(&self) -> &'a Value<'a> {
-        self.setters.first().map_or(&Value::Null, |pod: &Setter<'a>| pod.security)
+        self.setters.first().map_or(&Value::Null, |pod| pod.security)
     }
 
     /// The path of something in the pod's `metadata` or `spec`, from the root of the object.
@@ -88,7 +88,7 @@ impl<'a> Pod<'a> {
 }
 
 fn follow<'a>(object: &'a Value<'a>, path: &[&str]) -> &'a Value<'a> {
-    path.iter().fold(object, |value: &'a Value<'a>, key: &&str| value.at(key))
+    path.iter().fold(object, |value, key| value.at(key))
 }
 
 /// Stands for whatever a value of the wrong type should have held. No check allows it.

@@ -107,7 +107,7 @@ pub static CARRIERS: [Carrier; 9] = [
 
 impl Carrier {
     pub(crate) fn of(group: &str, resource: &str) -> Option<&'static Carrier> {
-        CARRIERS.iter().find(|carrier: &&Carrier| carrier.resource == resource && carrier.group == group)
+        CARRIERS.iter().find(|carrier| carrier.resource == resource && carrier.group == group)
     }
 
     pub(super) fn is_pod(&self) -> bool {
@@ -127,5 +127,5 @@ pub(crate) fn of_existing_pod() -> [&'static Reads; 2] {
 
 /// What is read of a value that may be a spec or any carrier.
 pub(super) fn of_anything() -> Vec<&'static Reads> {
-    CARRIERS.iter().map(|carrier: &Carrier| carrier.reads).chain([&SPEC]).collect()
+    CARRIERS.iter().map(|carrier| carrier.reads).chain([&SPEC]).collect()
 }

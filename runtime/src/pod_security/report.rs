@@ -37,12 +37,11 @@ impl Report {
 
     /// All that follows `violates ` or `would violate `.
     pub(super) fn listing<'r>(&self, violations: &'r [Violation]) -> impl fmt::Display + use<'r> {
-        let standard: Standard = self.standard;
-        fmt::from_fn(move |out: &mut fmt::Formatter<'_>| {
+        let standard = self.standard;
+        fmt::from_fn(move |out| {
             write!(out, "PodSecurity \"{standard}\"")?;
-            (violations.iter().enumerate()).try_for_each(|(at, violation): (usize, &Violation)| {
-                write!(out, "{} {violation}", if at == 0 { ':' } else { ',' })
-            })
+            (violations.iter().enumerate())
+                .try_for_each(|(at, violation)| write!(out, "{} {violation}", if at == 0 { ':' } else { ',' }))
         })
     }
 }

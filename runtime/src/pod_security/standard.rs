@@ -44,7 +44,7 @@ impl Level {
     }
 
     pub(super) fn named(name: &str) -> Option<Level> {
-        [Level::Privileged, Level::Baseline, Level::Restricted].into_iter().find(|level: &Level| level.as_str() == name)
+        [Level::Privileged, Level::Baseline, Level::Restricted].into_iter().find(|level| level.as_str() == name)
     }
 }
 
@@ -69,9 +69,9 @@ pub(super) fn version_named(name: &str) -> Option<Option<u64>> {
     if name == "latest" {
         return Some(None);
     }
-    let digits: &str = name.strip_prefix("v1.")?;
-    let is_canonical: bool = digits == "0" || digits.starts_with(|first: char| matches!(first, '1'..='9'));
-    digits.parse::<i64>().ok().filter(|_: &i64| is_canonical).map(|minor: i64| Some(minor.unsigned_abs()))
+    let digits = name.strip_prefix("v1.")?;
+    let is_canonical = digits == "0" || digits.starts_with(|first| matches!(first, '1'..='9'));
+    digits.parse::<i64>().ok().filter(|_| is_canonical).map(|minor| Some(minor.unsigned_abs()))
 }
 
 impl From<Level> for Standard {
@@ -84,8 +84,8 @@ impl FromStr for Standard {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self, Error> {
-        let (level, version): (&str, &str) = text.split_once(':').unwrap_or((text, "latest"));
-        let refuse = |what: &str, rule: &str| -> Error { Error::new(ErrorKind::Invalid, format!("the {what} {rule}")) };
+        let (level, version) = text.split_once(':').unwrap_or((text, "latest"));
+        let refuse = |what, rule| Error::new(ErrorKind::Invalid, format!("the {what} {rule}"));
         Ok(Standard {
             level: Level::named(level).ok_or_else(|| refuse("level", LEVELS))?,
             minor: version_named(version).ok_or_else(|| refuse("version", VERSIONS))?,

@@ -20,13 +20,9 @@ pub fn field<'a>(value: &Value<'a>, field: &'static Field) -> Option<&'a Value<'
 pub fn get<'a>(value: &Value<'a>, key: &Value<'_>) -> Option<&'a Value<'a>> {
     match (value, key) {
         (Value::Map(map), Value::Str(name, _)) => map.get_str(name),
-        (Value::Map(map), _) => {
-            map.entries().iter().find(|entry: &&Entry<'a>| equal(&entry.0, key)).map(|entry: &'a Entry<'a>| &entry.1)
-        }
+        (Value::Map(map), _) => map.entries().iter().find(|entry| equal(&entry.0, key)).map(|entry| &entry.1),
         (Value::List(items), Value::Int(position)) => items.get(usize::try_from(*position).ok()?),
-        (Value::Set(members), _) => {
-            members.get(members.binary_search_by(|member: &Value<'a>| compare(member, key)).ok()?)
-        }
+        (Value::Set(members), _) => members.get(members.binary_search_by(|member| compare(member, key)).ok()?),
         _ => None,
     }
 }
@@ -75,12 +71,10 @@ pub fn members_in_order<'a>(cx: &Context<'a>, value: &Value<'a>) -> Members<'a> 
 
 /// An object's entries in the order of their keys.
 pub(super) fn sorted_entries<'a>(cx: &Context<'a>, map: &Map<'a>) -> &'a [Entry<'a>] {
-    if map.entries().is_sorted_by(|a: &Entry<'a>, b: &Entry<'a>| compare(&a.0, &b.0).is_le()) {
+    if map.entries().is_sorted_by(|a, b| compare(&a.0, &b.0).is_le()) {
         return map.entries();
     }
-    by_key(map.entries(), |all: &[&Entry<'a>]| {
-        &*cx.arena().alloc_slice_fill_iter(all.iter().map(|entry: &&Entry<'a>| **entry))
-    })
+    by_key(map.entries(), |all| &*cx.arena().alloc_slice_fill_iter(all.iter().map(|entry| **entry)))
 }
 
 /// See [`members`].
@@ -101,10 +95,10 @@ impl<'a> Iterator for Members<'a> {
         match self {
             Members::Array(items, next) => {
                 *next += 1;
-                items.next().map(|item: &'a Value<'a>| (Value::Int(*next - 1), item))
+                items.next().map(|item| (Value::Int(*next - 1), item))
             }
-            Members::Object(entries) => entries.next().map(|(key, value): &'a Entry<'a>| (*key, value)),
-            Members::Set(members) => members.next().map(|member: &'a Value<'a>| (*member, member)),
+            Members::Object(entries) => entries.next().map(|(key, value)| (*key, value)),
+            Members::Set(members) => members.next().map(|member| (*member, member)),
         }
     }
 }

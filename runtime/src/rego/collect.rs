@@ -1,7 +1,5 @@
 //! Builds arrays, sets and objects: from literals, from comprehensions, and from rules with several results.
 
-use std::cmp::Ordering;
-
 use bumpalo::collections::Vec;
 
 use super::access::members;
@@ -17,7 +15,7 @@ pub fn array<'a>(cx: &Context<'a>, items: &[Value<'a>]) -> Value<'a> {
 
 /// A set of these values.
 pub fn set<'a>(cx: &Context<'a>, items: &[Value<'a>]) -> Value<'a> {
-    let mut all: Values<'a> = Values::new(cx);
+    let mut all = Values::new(cx);
     all.0.extend_from_slice_copy(items);
     all.set()
 }
@@ -25,7 +23,7 @@ pub fn set<'a>(cx: &Context<'a>, items: &[Value<'a>]) -> Value<'a> {
 /// An object of these entries. Of two with one key, the last wins.
 #[inline]
 pub fn object<'a>(cx: &Context<'a>, entries: &[Entry<'a>]) -> Value<'a> {
-    if entries.iter().all(|entry: &Entry<'a>| matches!(entry.0, Value::Str(..))) {
+    if entries.iter().all(|entry| matches!(entry.0, Value::Str(..))) {
         return Value::Map(Map::build(cx.arena(), entries));
     }
     with_any_keys(cx, entries)
@@ -35,8 +33,8 @@ pub fn object<'a>(cx: &Context<'a>, entries: &[Entry<'a>]) -> Value<'a> {
 #[cold]
 fn with_any_keys<'a>(cx: &Context<'a>, entries: &[Entry<'a>]) -> Value<'a> {
     let mut distinct: std::vec::Vec<Entry<'a>> = entries.iter().rev().copied().collect();
-    distinct.sort_by(|a: &Entry<'a>, b: &Entry<'a>| compare(&a.0, &b.0));
-    distinct.dedup_by(|a: &mut Entry<'a>, b: &mut Entry<'a>| equal(&a.0, &b.0));
+    distinct.sort_by(|a, b| compare(&a.0, &b.0));
+    distinct.dedup_by(|a, b| equal(&a.0, &b.0));
     Value::Map(Map::build(cx.arena(), &distinct))
 }
 
@@ -73,7 +71,7 @@ impl<'a> Values<'a> {
 
     fn normalise(&mut self) {
         self.0.sort_unstable_by(compare);
-        self.0.dedup_by(|a: &mut Value<'a>, b: &mut Value<'a>| equal(a, b));
+        self.0.dedup_by(|a, b| equal(a, b));
     }
 }
 
@@ -104,8 +102,7 @@ impl<'a> Tree<'a> {
     pub fn put(&mut self, cx: &Context<'a>, path: &[Value<'a>], value: &Value<'a>, leaf: Leaf) {
         if let (Leaf::Branch, Value::Map(_)) = (leaf, value) {
             for (key, member) in members(value) {
-                let longer: &[Value<'a>] =
-                    cx.arena().alloc_slice_fill_with(path.len() + 1, |at: usize| *path.get(at).unwrap_or(&key));
+                let longer = cx.arena().alloc_slice_fill_with(path.len() + 1, |at| *path.get(at).unwrap_or(&key));
                 cx.scratch.push(&mut self.0, (longer, *member, Leaf::Value));
             }
         }
@@ -116,31 +113,27 @@ impl<'a> Tree<'a> {
     pub fn object(mut self, cx: &Context<'a>, conflict: &'static str) -> Option<Value<'a>> {
         // The entries grow by doubling, and are then copied into a map.
         cx.reserve(self.0.len().saturating_mul(5 * size_of::<Entry<'a>>())).ok()?;
-        self.0
-            .sort_unstable_by(|a: &Put<'a>, b: &Put<'a>| -> Ordering { compare(&Value::List(a.0), &Value::List(b.0)) });
+        self.0.sort_unstable_by(|a, b| compare(&Value::List(a.0), &Value::List(b.0)));
         subtree(cx, &self.0, 0).or_else(|| cx.fail(conflict))
     }
 }
 
 /// The value of puts that agree in their first `depth` keys. Shorter paths come first.
 fn subtree<'a>(cx: &Context<'a>, puts: &[Put<'a>], depth: usize) -> Option<Value<'a>> {
-    let (here, below): (&[Put<'a>], &[Put<'a>]) =
-        puts.split_at(puts.partition_point(|put: &Put<'a>| put.0.len() == depth));
+    let (here, below) = puts.split_at(puts.partition_point(|put| put.0.len() == depth));
     match here.first() {
-        Some(&(_, _, leaf)) if here.iter().any(|put: &Put<'a>| put.2 != leaf) => None,
+        Some(&(_, _, leaf)) if here.iter().any(|put| put.2 != leaf) => None,
         Some((_, _, Leaf::Value | Leaf::Member)) if !below.is_empty() => None,
-        Some((_, value, Leaf::Value)) => {
-            here.iter().skip(1).all(|put: &Put<'a>| equal(&put.1, value)).then_some(*value)
-        }
+        Some((_, value, Leaf::Value)) => here.iter().skip(1).all(|put| equal(&put.1, value)).then_some(*value),
         Some((_, _, Leaf::Member)) => {
-            let mut all: Values<'a> = Values::new(cx);
-            here.iter().for_each(|put: &Put<'a>| all.push(&put.1));
+            let mut all = Values::new(cx);
+            here.iter().for_each(|put| all.push(&put.1));
             Some(all.set())
         }
         Some((_, _, Leaf::Branch)) | None => {
-            let key = |put: &Put<'a>| -> &'a Value<'a> { put.0.get(depth).unwrap_or(&Value::Null) };
-            let mut entries: Vec<'a, Entry<'a>> = Vec::new_in(cx.arena());
-            for of_key in below.chunk_by(|a: &Put<'a>, b: &Put<'a>| equal(key(a), key(b))) {
+            let key = |put: &Put<'a>| put.0.get(depth).unwrap_or(&Value::Null);
+            let mut entries = Vec::new_in(cx.arena());
+            for of_key in below.chunk_by(|a, b| equal(key(a), key(b))) {
                 entries.push((*key(of_key.first()?), subtree(cx, of_key, depth + 1)?));
             }
             Some(object(cx, &entries))
@@ -172,9 +165,9 @@ pub(super) fn replaced<'a>(
     value: Option<&Value<'a>>,
 ) -> Option<Value<'a>> {
     let Some((key, rest)) = path.split_first() else { return value.copied() };
-    let mut entries: Vec<'a, Entry<'a>> = Vec::with_capacity_in(root.entries().len() + 1, cx.arena());
-    entries.extend(root.entries().iter().filter(|entry: &&Entry<'a>| entry.0.as_str() != Some(key)));
-    entries.extend(replaced(cx, root.at(key), rest, value).map(|inner: Value<'a>| (Value::text(key), inner)));
+    let mut entries = Vec::with_capacity_in(root.entries().len() + 1, cx.arena());
+    entries.extend(root.entries().iter().filter(|entry| entry.0.as_str() != Some(key)));
+    entries.extend(replaced(cx, root.at(key), rest, value).map(|inner| (Value::text(key), inner)));
     // What a removal leaves empty goes too, as if it had never held anything.
     (!entries.is_empty()).then(|| object(cx, &entries))
 }

@@ -74,44 +74,39 @@ pub struct Read<'a> {
 pub fn read_constraint<'a>(object: &'a Value<'a>, schema: Schema<'a>, arena: &'a Bump) -> Read<'a> {
     let ((name, criteria, actions), mut problems) = read_constraint_spec(object, arena);
     let unknown = super::unknown_parameters(object, schema).into_iter().map(|unknown| unknown.field).collect();
-    let (mut checker, spec): (Checker<'a>, &Value<'a>) = (Checker::new(schema, arena), object.at("spec"));
+    let (mut checker, spec) = (Checker::new(schema, arena), object.at("spec"));
     // Defaults apply only where `parameters` exists, or has a default itself.
-    let given: &Value<'a> =
-        if spec.at("parameters").is_null() { schema.value.at("default") } else { spec.at("parameters") };
-    let (mut parameters, mut object): (&'a Value<'a>, &'a Value<'a>) = (&EMPTY_MAP, object);
+    let given = if spec.at("parameters").is_null() { schema.value.at("default") } else { spec.at("parameters") };
+    let (mut parameters, mut object) = (&EMPTY_MAP, object);
     if !given.is_null() {
         parameters = arena.alloc(checker.complete(given, schema.value, "spec.parameters", 0));
         object = arena.alloc(with_entry(arena, object, "spec", with_entry(arena, spec, "parameters", *parameters)));
     }
     problems.append(&mut checker.problems);
-    let flaw: Option<&'a str> =
-        (!problems.is_empty()).then(|| &*arena.alloc_str(&Problem::listed("constraint", name, &problems)));
-    let is_small: bool = object.largest_size() <= SMALL_INPUT;
+    let flaw = (!problems.is_empty()).then(|| &*arena.alloc_str(&Problem::listed("constraint", name, &problems)));
+    let is_small = object.largest_size() <= SMALL_INPUT;
     let enforcement_action = Some(spec.str_at("enforcementAction")).filter(|given| !given.is_empty()).unwrap_or("deny");
-    let constraint: Constraint<'a> =
-        Constraint { name, criteria, enforcement_action, actions, parameters, object, is_small, flaw };
+    let constraint = Constraint { name, criteria, enforcement_action, actions, parameters, object, is_small, flaw };
     Read { constraint, problems, unknown }
 }
 
 impl Criteria<'_> {
     /// Whether it is for a kind.
     pub fn names(&self, group: &str, kind: &str) -> bool {
-        let fits = |listed: &[&str], name: &str| -> bool { listed.is_empty() || lists(listed, name) };
-        self.kinds.is_empty()
-            || self.kinds.iter().any(|(groups, kinds): &(&[&str], &[&str])| fits(kinds, kind) && fits(groups, group))
+        let fits = |listed: &[&str], name| listed.is_empty() || lists(listed, name);
+        self.kinds.is_empty() || self.kinds.iter().any(|(groups, kinds)| fits(kinds, kind) && fits(groups, group))
     }
 
     /// Whether some group's kind of this name may match.
     pub(super) fn may_name(&self, kind: &str) -> bool {
-        self.kinds.is_empty()
-            || self.kinds.iter().any(|(_, kinds): &(&[&str], &[&str])| kinds.is_empty() || lists(kinds, kind))
+        self.kinds.is_empty() || self.kinds.iter().any(|(_, kinds)| kinds.is_empty() || lists(kinds, kind))
     }
 
     /// Why an object does not match by what Gatekeeper tests after its kind and before its namespace's labels.
     pub(crate) fn mismatch(&self, object: &Value<'_>, home: Home<'_>) -> Option<&'static str> {
-        let listed = |globs: &[&str], name: &str| -> bool { globs.iter().any(|glob: &&str| matches_glob(glob, name)) };
+        let listed = |globs: &[&str], name| globs.iter().any(|glob| matches_glob(glob, name));
         let (Home::Own(namespace) | Home::In(namespace)) = home;
-        let has_home: bool = !matches!(home, Home::In(""));
+        let has_home = !matches!(home, Home::In(""));
         if self.scope != Scope::Any
             && (self.scope == Scope::Namespaced) != matches!(home, Home::In(name) if !name.is_empty())
         {

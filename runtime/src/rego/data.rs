@@ -10,7 +10,7 @@ use serde::Serialize;
 use super::config;
 use super::constraint::{CONSTRAINTS, Constraint, read_constraint};
 use super::gator::{GatorCase, as_written};
-use super::inventory::{Identity, Inventory, Path, is_visible};
+use super::inventory::{Identity, Inventory, is_visible};
 use super::lanes::{Lane, Lanes};
 use super::program::{Bundle, Template};
 use super::schema::Schema;
@@ -67,10 +67,9 @@ pub(crate) struct Held {
 
 impl Held {
     fn new(template: &'static Template, schema: Schema<'static>, object: Object) -> Self {
-        let cell: Cell =
-            Cell::new((object, MutBorrow::new(Bump::new())), |(object, arena): &(Object, MutBorrow<Bump>)| {
-                read_constraint(object.value(), schema, arena.borrow_mut()).constraint
-            });
+        let cell = Cell::new((object, MutBorrow::new(Bump::new())), |(object, arena)| {
+            read_constraint(object.value(), schema, arena.borrow_mut()).constraint
+        });
         Held { template, cell: Arc::new(cell) }
     }
 
@@ -105,7 +104,7 @@ impl RegoData {
 
     /// Whether it is a constraint of one of the templates, or configures Gatekeeper.
     pub(crate) fn is_own(&self, identity: Identity<'_>) -> bool {
-        let Identity { api_version, kind, namespace, .. }: Identity<'_> = identity;
+        let Identity { api_version, kind, namespace, .. } = identity;
         self.template_of(identity).is_some()
             || (is_config_or_sync_set(split_api_version(api_version).0, kind)
                 && (kind != CONFIG_KIND || is_home(namespace)))
@@ -114,7 +113,7 @@ impl RegoData {
     /// Adds or removes a constraint or a configuration. Anything else changes nothing.
     pub(crate) fn set(&mut self, identity: Identity<'_>, object: Option<&Object>) {
         if let Some((position, template)) = self.template_of(identity) {
-            let constraints: &mut Constraints = Arc::make_mut(&mut self.constraints);
+            let constraints = Arc::make_mut(&mut self.constraints);
             constraints.lanes = OnceLock::new();
             match object {
                 Some(object) => constraints
@@ -124,7 +123,7 @@ impl RegoData {
             };
         } else if self.is_own(identity) {
             Arc::make_mut(&mut self.inventory).forget_tree();
-            let key: (String, String) = (identity.kind.into(), identity.name.into());
+            let key = (identity.kind.into(), identity.name.into());
             match object {
                 Some(object) => self.configs.insert(key, object.clone()),
                 None => self.configs.remove(&key),
@@ -135,21 +134,21 @@ impl RegoData {
     /// Adds an object to the inventory, or, if `strictly`, refuses a constraint or `Config` that Gatekeeper would. Returns whether the
     /// object is of use here.
     pub(crate) fn receive(&mut self, whole: &Owned, strictly: bool) -> Result<bool, Error> {
-        let identity: Identity<'_> = Identity::of(whole.get().value);
-        if let Some((_, template)) = self.template_of(identity).filter(|_: &(usize, &Template)| strictly)
+        let identity = Identity::of(whole.get().value);
+        if let Some((_, template)) = self.template_of(identity).filter(|_| strictly)
             && let Some(flaw) = read_constraint(whole.get().value, template.schema, &Bump::new()).constraint.flaw
         {
             return Err(Error::new(ErrorKind::Invalid, flaw));
         } else if self.is_own(identity) {
-            let is_misnamed: bool =
+            let is_misnamed =
                 self.template_of(identity).is_none() && identity.kind == CONFIG_KIND && identity.name != CONFIG_NAME;
             return match strictly && is_misnamed {
                 true => Err(Error::new(ErrorKind::Invalid, "Gatekeeper's Config must be named \"config\"")),
                 false => Ok(true),
             };
         }
-        let mut is_read: bool = false;
-        for path in identity.paths(self.program).into_iter().filter(|path: &Path| is_visible(self.bundle, path)) {
+        let mut is_read = false;
+        for path in identity.paths(self.program).into_iter().filter(|path| is_visible(self.bundle, path)) {
             is_read |= Arc::make_mut(&mut self.inventory).insert(self.bundle, path, whole, self.keeps_everything);
         }
         Ok(is_read)
@@ -172,18 +171,14 @@ impl RegoData {
 
     /// Leaves under an identity what `base` has there, or nothing.
     pub(crate) fn restore(&mut self, identity: Identity<'_>, base: Option<&RegoData>) {
-        let earlier = |base: &'_ RegoData| -> Option<Object> {
-            match self.template_of(identity) {
-                Some((at, _)) => {
-                    Some(base.constraints.all.get(&(at, identity.name.into()))?.cell.borrow_owner().0.clone())
-                }
-                None => base.configs.get(&(identity.kind.into(), identity.name.into())).cloned(),
-            }
+        let earlier = |base: &'_ RegoData| match self.template_of(identity) {
+            Some((at, _)) => Some(base.constraints.all.get(&(at, identity.name.into()))?.cell.borrow_owner().0.clone()),
+            None => base.configs.get(&(identity.kind.into(), identity.name.into())).cloned(),
         };
-        let earlier: Option<Object> = base.and_then(earlier);
+        let earlier = base.and_then(earlier);
         self.set(identity, earlier.as_ref());
         for path in identity.paths(self.program) {
-            let object: Option<Owned> = base.and_then(|base: &RegoData| base.inventory.get(&path)).cloned();
+            let object = base.and_then(|base| base.inventory.get(&path)).cloned();
             if object.is_some() || self.inventory.get(&path).is_some() {
                 Arc::make_mut(&mut self.inventory).set(path, object);
             }
@@ -196,14 +191,14 @@ impl RegoData {
     }
 
     pub(crate) fn tree(&self) -> &Value<'_> {
-        self.inventory.tree(self.bundle, |namespace: &str| self.excludes("sync", namespace))
+        self.inventory.tree(self.bundle, |namespace| self.excludes("sync", namespace))
     }
 
     /// Whether a `Config` keeps one of Gatekeeper's processes out of a namespace.
     #[inline]
     pub(crate) fn excludes(&self, process: &str, namespace: &str) -> bool {
         !namespace.is_empty()
-            && self.configs.iter().any(|((kind, name), config): (&(String, String), &Object)| {
+            && self.configs.iter().any(|((kind, name), config)| {
                 (kind.as_str(), name.as_str()) == (CONFIG_KIND, CONFIG_NAME)
                     && config::excludes(config.value(), process, namespace)
             })
@@ -212,13 +207,13 @@ impl RegoData {
     /// Each constraint, with its template.
     #[doc(hidden)]
     pub fn constraints(&self) -> impl Iterator<Item = (&'static Template, &Constraint<'_>)> {
-        self.constraints.all.values().map(|held: &Held| (held.template, held.get()))
+        self.constraints.all.values().map(|held| (held.template, held.get()))
     }
 
     /// The group, version and kind of all that a `Config` or `SyncSet` syncs.
     #[doc(hidden)]
     pub fn synced(&self) -> impl Iterator<Item = [&str; 3]> {
-        self.configs.values().flat_map(|config: &Object| config::synced(config.value()))
+        self.configs.values().flat_map(|config| config::synced(config.value()))
     }
 
     pub(crate) fn reads_namespaces(&self) -> bool {

@@ -59,11 +59,11 @@ impl<'e, 'a> Env<'e, 'a> {
     /// A rule's value, which is evaluated at its first use.
     #[inline]
     pub fn rule(&self, slot: usize, code: RuleFn) -> Option<Value<'a>> {
-        let memo: &Cell<Memo<'a>> = self.memos.get(slot)?;
+        let memo = self.memos.get(slot)?;
         match memo.get() {
             Memo::Known(value) | Memo::Pinned(value) => value,
             Memo::Unknown => {
-                let value: Option<Value<'a>> = code(self);
+                let value = code(self);
                 memo.set(Memo::Known(value));
                 value
             }
@@ -96,7 +96,7 @@ impl<'e, 'a> Env<'e, 'a> {
 
     /// What an expression sees under `with`.
     pub fn with(&self, changes: &[(Target, &Value<'a>)]) -> Self {
-        let mut new: Self = Env::new(self.cx, self.input, self.data, self.memos.len());
+        let mut new = Env::new(self.cx, self.input, self.data, self.memos.len());
         (new.replaced, new.now) = (self.replaced, self.now);
         for (new, old) in new.memos.iter().zip(self.memos) {
             if let Memo::Pinned(_) = old.get() {
@@ -118,9 +118,8 @@ impl<'e, 'a> Env<'e, 'a> {
                 }
                 Target::Clock => new.now = Some(self.cx.keep(*value)),
                 Target::Rule(slot, path) => {
-                    let part: Option<Value<'a>> =
-                        path.iter().try_fold(*value, |at: Value<'a>, key: &&str| get(&at, &Value::text(key)).copied());
-                    new.memos.get(slot).into_iter().for_each(|memo: &Cell<Memo<'a>>| memo.set(Memo::Pinned(part)));
+                    let part = path.iter().try_fold(*value, |at, key| get(&at, &Value::text(key)).copied());
+                    new.memos.get(slot).into_iter().for_each(|memo| memo.set(Memo::Pinned(part)));
                 }
             }
         }

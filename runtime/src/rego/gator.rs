@@ -1,6 +1,5 @@
 //! What a template sees in a case of `gator verify`, where no API server has completed anything.
 
-use bumpalo::Bump;
 use serde::Serialize;
 
 use super::{Schema, Template, read_constraint};
@@ -29,7 +28,7 @@ pub struct GatorCase<'c, T> {
 impl<T: Serialize> GatorCase<'_, T> {
     /// The constraint with its schema's defaults.
     pub(super) fn defaulted_constraint(&self) -> Result<Owned, Error> {
-        Owned::build(0, |arena: &Bump| {
+        Owned::build(0, |arena| {
             let schema = Schema { value: arena.alloc(decode_struct(self.schema, arena)?), ..Schema::NONE };
             let read = read_constraint(arena.alloc(decode_struct(self.constraint, arena)?), schema, arena);
             Ok(Store { value: read.constraint.object, binding: None })
@@ -39,5 +38,5 @@ impl<T: Serialize> GatorCase<'_, T> {
 
 /// A value with nothing added and nothing pruned.
 pub(crate) fn as_written(source: &impl Serialize) -> Result<Owned, Error> {
-    Owned::build(0, |arena: &Bump| Ok(Store { value: arena.alloc(decode_struct(source, arena)?), binding: None }))
+    Owned::build(0, |arena| Ok(Store { value: arena.alloc(decode_struct(source, arena)?), binding: None }))
 }

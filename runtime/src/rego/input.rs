@@ -10,7 +10,7 @@ use crate::admission::{Admission, Qualified};
 use crate::binding::Operation;
 use crate::context::Context;
 use crate::program::Reads;
-use crate::value::{EMPTY_MAP, Entry, Value};
+use crate::value::{EMPTY_MAP, Value};
 
 const NAMES: [&str; 15] = [
     "object",
@@ -85,7 +85,7 @@ impl Parts {
     }
 
     fn names(self) -> impl Iterator<Item = &'static str> {
-        let mut left: u16 = self.0;
+        let mut left = self.0;
         std::iter::from_fn(move || {
             let name: &'static str = NAMES.get(left.trailing_zeros() as usize)?;
             left &= left - 1;
@@ -94,12 +94,12 @@ impl Parts {
     }
 
     pub(super) fn has_details(self) -> bool {
-        self.names().any(|name: &str| matches!(name, "userInfo" | "options"))
+        self.names().any(|name| matches!(name, "userInfo" | "options"))
     }
 
     pub fn build<'a>(self, cx: &Context<'a>, shown: Shown<'a>) -> Value<'a> {
         let admission = shown.admission;
-        let qualified = |key: &'static str, of: Qualified<'a>| -> Option<Value<'a>> {
+        let qualified = |key: &'static str, of: Qualified<'a>| {
             Some(object(
                 cx,
                 &[
@@ -109,10 +109,10 @@ impl Parts {
                 ],
             ))
         };
-        let unless_empty = |text: &'a str| -> Option<Value<'a>> { (!text.is_empty()).then(|| text.into()) };
-        let mut entries: Vec<'a, Entry<'a>> = Vec::with_capacity_in(self.0.count_ones() as usize, cx.arena());
+        let unless_empty = |text: &'a str| (!text.is_empty()).then(|| text.into());
+        let mut entries = Vec::with_capacity_in(self.0.count_ones() as usize, cx.arena());
         for name in self.names() {
-            let value: Option<Value<'a>> = match name {
+            let value = match name {
                 "requestKind" | "requestResource" | "dryRun" if shown.is_bare_object => None,
                 "object" => Some(*shown.object),
                 "operation" => Some(shown.operation.into()),
@@ -129,7 +129,7 @@ impl Parts {
                 "dryRun" => Some(admission.dry_run.into()),
                 _ => Some(admission.uid.into()),
             };
-            entries.extend(value.map(|value: Value<'a>| (Value::Str(name, name.len() as u32), value)));
+            entries.extend(value.map(|value| (Value::Str(name, name.len() as u32), value)));
         }
         object(cx, &entries)
     }

@@ -7,11 +7,11 @@ use bumpalo::Bump;
 use self_cell::{MutBorrow, self_cell};
 
 use super::collect::replaced;
-use super::program::{Bundle, Entry as Rule, reads_under};
+use super::program::{Bundle, reads_under};
 use crate::context::Context;
 use crate::decode::{Plan, pruned};
-use crate::program::{Kind, Program, Reads, split_api_version};
-use crate::value::{EMPTY_MAP, Entry, Map, Owned, Value};
+use crate::program::{Program, Reads, split_api_version};
+use crate::value::{EMPTY_MAP, Map, Owned, Value};
 
 /// The keys under `data` at which an object stands.
 pub(super) type Path = Arc<[Box<str>]>;
@@ -27,20 +27,18 @@ pub(crate) struct Identity<'i> {
 
 impl<'i> Identity<'i> {
     pub fn of(object: &Value<'i>) -> Self {
-        let (api_version, kind, metadata): (&str, &str, &Value<'i>) =
-            (object.str_at("apiVersion"), object.str_at("kind"), object.at("metadata"));
+        let (api_version, kind, metadata) = (object.str_at("apiVersion"), object.str_at("kind"), object.at("metadata"));
         Identity { api_version, kind, namespace: metadata.str_at("namespace"), name: metadata.str_at("name") }
     }
 
     /// Its place for Gatekeeper, and its place for OPA.
     pub fn paths(self, program: &Program) -> [Path; 2] {
-        let Identity { api_version, kind, name, .. }: Identity<'i> = self;
-        let group: &str = split_api_version(api_version).0;
-        let known: Option<&Kind> =
-            program.kinds.iter().find(|known: &&Kind| (known.kind, known.group) == (kind, group));
-        let resource: String = known.map_or_else(|| plural(kind), |known: &Kind| known.resource.into());
-        let path = |keys: &[&str]| -> Path { keys.iter().copied().map(Box::from).collect() };
-        let namespace: &str = match (known.map(|known: &Kind| known.namespaced), self.namespace) {
+        let Identity { api_version, kind, name, .. } = self;
+        let group = split_api_version(api_version).0;
+        let known = program.kinds.iter().find(|known| (known.kind, known.group) == (kind, group));
+        let resource = known.map_or_else(|| plural(kind), |known| known.resource.into());
+        let path = |keys: &[&str]| keys.iter().copied().map(Box::from).collect();
+        let namespace = match (known.map(|known| known.namespaced), self.namespace) {
             (Some(false), _) | (None, "") => {
                 return [
                     path(&["inventory", "cluster", api_version, kind, name]),
@@ -59,10 +57,10 @@ impl<'i> Identity<'i> {
 
 /// The regular resource of a kind whose CRD is not known.
 fn plural(kind: &str) -> String {
-    let singular: String = kind.to_ascii_lowercase();
+    let singular = kind.to_ascii_lowercase();
     match singular.strip_suffix('y') {
         Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
-        _ if ["s", "x", "ch", "sh"].iter().any(|end: &&str| singular.ends_with(end)) => format!("{singular}es"),
+        _ if ["s", "x", "ch", "sh"].iter().any(|end| singular.ends_with(end)) => format!("{singular}es"),
         _ => format!("{singular}s"),
     }
 }
@@ -100,8 +98,8 @@ impl std::fmt::Debug for Inventory {
 
 /// What rules read at a path under `data`.
 fn reads_at(bundle: &'static Bundle, path: &[Box<str>]) -> Vec<&'static Reads> {
-    let all: Vec<&'static Reads> = bundle.entries().map(|rule: &'static Rule| &rule.data).collect();
-    path.iter().map(AsRef::as_ref).fold(all, |all: Vec<&'static Reads>, key: &str| reads_under(&all, key))
+    let all: Vec<_> = bundle.entries().map(|rule| &rule.data).collect();
+    path.iter().map(AsRef::as_ref).fold(all, |all, key| reads_under(&all, key))
 }
 
 /// Whether any rule looks into the layout that the path belongs to.
@@ -115,21 +113,20 @@ fn roots(bundle: &'static Bundle) -> impl Iterator<Item = Path> {
     let named =
         |reads: &'static Reads| -> &'static [_] { if let Reads::Parts(fields, _) = reads { fields } else { &[] } };
     (reads_at(bundle, &["kubernetes".into()]).into_iter().flat_map(named))
-        .filter(|(field, _): &&_| field.name != "admission")
-        .map(|(field, _): &_| Path::from(["kubernetes".into(), field.name.into()]))
+        .filter(|(field, _)| field.name != "admission")
+        .map(|(field, _)| Path::from(["kubernetes".into(), field.name.into()]))
         .chain([Path::from(["inventory".into()])])
 }
 
 /// `data` without the object at a path, and without what that leaves empty below the root.
 pub(crate) fn without<'a>(cx: &Context<'a>, data: &Value<'a>, path: &[Box<str>]) -> Value<'a> {
-    let follow = |keys: &[Box<str>]| keys.iter().fold(*data, |at: Value<'a>, key: &_| *at.at(key));
+    let follow = |keys: &[Box<str>]| keys.iter().fold(*data, |at, key| *at.at(key));
     if follow(path).is_null() {
         return *data;
     }
-    let keys: &[&'a str] =
-        cx.arena().alloc_slice_fill_iter(path.iter().map(Box::as_ref).map(|key: &str| &*cx.arena().alloc_str(key)));
-    let depth: usize = if keys.first() == Some(&"inventory") { 1 } else { 2 }.min(keys.len());
-    let rest: Value<'a> = replaced(cx, &follow(&path[..depth]), &keys[depth..], None).unwrap_or(EMPTY_MAP);
+    let keys = cx.arena().alloc_slice_fill_iter(path.iter().map(Box::as_ref).map(|key| &*cx.arena().alloc_str(key)));
+    let depth = if keys.first() == Some(&"inventory") { 1 } else { 2 }.min(keys.len());
+    let rest = replaced(cx, &follow(&path[..depth]), &keys[depth..], None).unwrap_or(EMPTY_MAP);
     replaced(cx, data, &keys[..depth], Some(&rest)).unwrap_or(EMPTY_MAP)
 }
 
@@ -137,9 +134,9 @@ impl Inventory {
     /// Keeps what is read of an object. Returns whether any rule looks at its kind.
     pub fn insert(&mut self, bundle: &'static Bundle, path: Path, whole: &Owned, keep_all: bool) -> bool {
         // One that no rule reaches is kept too, empty: a rule may ask whether its namespace holds anything.
-        let plan: Plan = if keep_all { Plan::whole() } else { Plan::union(&reads_at(bundle, &path)) };
-        let to_kind: usize = if path.first().map(AsRef::as_ref) == Some("inventory") { path.len() - 1 } else { 2 };
-        let is_read: bool = !reads_at(bundle, path.get(..to_kind).unwrap_or_default()).is_empty();
+        let plan = if keep_all { Plan::whole() } else { Plan::union(&reads_at(bundle, &path)) };
+        let to_kind = if path.first().map(AsRef::as_ref) == Some("inventory") { path.len() - 1 } else { 2 };
+        let is_read = !reads_at(bundle, path.get(..to_kind).unwrap_or_default()).is_empty();
         self.set(path, Some(pruned(whole.get().value, &plan).unwrap_or_else(|| whole.clone())));
         is_read
     }
@@ -162,25 +159,23 @@ impl Inventory {
 
     /// `data`. Gatekeeper's part lacks the namespaces that are `unsynced`.
     pub fn tree(&self, bundle: &'static Bundle, unsynced: impl Fn(&str) -> bool) -> &Value<'_> {
-        let build = || -> Tree {
+        let build = || {
             let is_shown =
                 |(path, _): &(Path, Owned)| match &path.iter().map(AsRef::as_ref).collect::<Vec<&str>>()[..] {
                     ["inventory", "namespace", namespace, ..]
                     | ["inventory", "cluster", "v1", "Namespace", namespace] => !unsynced(namespace),
                     _ => true,
                 };
-            let mut objects: Vec<Placed> = (self.objects.clone().into_iter().filter(is_shown))
-                .map(|(path, object): (Path, Owned)| (path, Some(object)))
+            let mut objects: Vec<_> = (self.objects.clone().into_iter().filter(is_shown))
+                .map(|(path, object)| (path, Some(object)))
                 .collect();
             for root in roots(bundle) {
-                let at: usize = objects.partition_point(|(path, _): &Placed| *path < root);
-                if !objects.get(at).is_some_and(|(path, _): &Placed| path.starts_with(&root)) {
+                let at = objects.partition_point(|(path, _)| *path < root);
+                if !objects.get(at).is_some_and(|(path, _)| path.starts_with(&root)) {
                     objects.insert(at, (root, None));
                 }
             }
-            Tree::new((objects, MutBorrow::new(Bump::new())), |(objects, arena): &(Vec<_>, MutBorrow<Bump>)| {
-                branch(objects, 0, arena.borrow_mut())
-            })
+            Tree::new((objects, MutBorrow::new(Bump::new())), |(objects, arena)| branch(objects, 0, arena.borrow_mut()))
         };
         self.tree.get_or_init(build).borrow_dependent()
     }
@@ -188,11 +183,11 @@ impl Inventory {
 
 /// The value of sorted objects whose paths agree in their first `depth` keys.
 fn branch<'a>(objects: &'a [Placed], depth: usize, arena: &'a Bump) -> Value<'a> {
-    let mut entries: Vec<Entry<'a>> = Vec::new();
-    for of_key in objects.chunk_by(|a: &Placed, b: &Placed| a.0.get(depth) == b.0.get(depth)) {
+    let mut entries = Vec::new();
+    for of_key in objects.chunk_by(|a, b| a.0.get(depth) == b.0.get(depth)) {
         let Some((path, object)) = of_key.first() else { continue };
         let Some(key) = path.get(depth) else {
-            return object.as_ref().map_or(EMPTY_MAP, |object: &'a Owned| *object.get().value);
+            return object.as_ref().map_or(EMPTY_MAP, |object| *object.get().value);
         };
         entries.push((Value::text(key), branch(of_key, depth + 1, arena)));
     }

@@ -56,29 +56,27 @@ type Plans = (u64, Box<[OnceLock<Box<RequestPlan>>]>);
 
 impl Lanes {
     pub fn new<'h>(bundle: &'static Bundle, all: impl Iterator<Item = &'h Held> + Clone) -> Self {
-        let lane = |kind: &str| -> Lane {
-            let constraints = all.clone().filter(|held: &&Held| held.get().criteria.may_name(kind));
+        let lane = |kind| {
+            let constraints = all.clone().filter(|held| held.get().criteria.may_name(kind));
             Lane::new(bundle, constraints.cloned().collect())
         };
-        let kinds = all.clone().flat_map(|held: &'h Held| held.get().criteria.kinds);
-        let kinds: BTreeSet<&str> =
-            kinds.flat_map(|(_, kinds): &(&[&str], &'h [&'h str])| kinds.iter().copied()).collect();
-        Lanes { named: kinds.into_iter().map(|kind: &str| (kind.into(), lane(kind))).collect(), others: lane("*") }
+        let kinds = all.clone().flat_map(|held| held.get().criteria.kinds);
+        let kinds: BTreeSet<_> = kinds.flat_map(|(_, kinds)| kinds.iter().copied()).collect();
+        Lanes { named: kinds.into_iter().map(|kind| (kind.into(), lane(kind))).collect(), others: lane("*") }
     }
 
     #[inline]
     pub fn of(&self, kind: &str) -> &Lane {
-        let position: Option<usize> =
-            self.named.binary_search_by(|(named, _): &(Box<str>, Lane)| (**named).cmp(kind)).ok();
-        position.and_then(|position: usize| self.named.get(position)).map_or(&self.others, |(_, lane): &(_, Lane)| lane)
+        let position = self.named.binary_search_by(|(named, _)| (**named).cmp(kind)).ok();
+        position.and_then(|position| self.named.get(position)).map_or(&self.others, |(_, lane)| lane)
     }
 }
 
 impl Lane {
     fn new(bundle: &'static Bundle, constraints: Vec<Held>) -> Self {
-        let mut lane: Lane = Lane::default();
-        for of_template in constraints.chunk_by(|a: &Held, b: &Held| std::ptr::eq(a.template, b.template)) {
-            match of_template.first().map(|held: &Held| &held.template.engine) {
+        let mut lane = Lane::default();
+        for of_template in constraints.chunk_by(|a, b| std::ptr::eq(a.template, b.template)) {
+            match of_template.first().map(|held| &held.template.engine) {
                 Some(Engine::Rego(entry)) => lane.review = lane.review.and(add(&mut lane.wants, entry, "review")),
                 Some(Engine::Cel(policy)) => lane.wants.add_policy(policy),
                 None => {}
@@ -96,9 +94,8 @@ impl Lane {
 
     #[inline]
     pub fn plan<'l>(&'l self, route: &'l Route) -> &'l RequestPlan {
-        let (routes, position, count): (u64, usize, usize) = route.place;
-        let (owner, plans): &Plans =
-            self.plans.get_or_init(|| (routes, (0..count).map(|_: usize| OnceLock::new()).collect()));
+        let (routes, position, count) = route.place;
+        let (owner, plans) = self.plans.get_or_init(|| (routes, (0..count).map(|_| OnceLock::new()).collect()));
         match plans.get(position) {
             Some(plan) if *owner == routes => plan.get_or_init(|| Box::new(route.plan_with(&self.wants))),
             // The state is shared with another set of the same policies, which came first.
@@ -109,8 +106,8 @@ impl Lane {
 
 /// Adds what a rule reads of the request, which it finds under `key`.
 fn add(wants: &mut Wants, entry: &'static Entry, key: &str) -> Parts {
-    let request: Vec<&'static Reads> = reads_under(&[&entry.input], key);
-    let parts: Parts = Parts::read_by(&request);
+    let request = reads_under(&[&entry.input], key);
+    let parts = Parts::read_by(&request);
     // Gatekeeper shows a deleted object as `object` too.
     for reads in reads_under(&request, "object") {
         wants.add([reads, if key == "review" { reads } else { &Reads::SURFACE }], false);

@@ -66,17 +66,16 @@ fn recursively(a: &Value<'_>, b: &Value<'_>, depth: usize) -> Ordering {
     } else if depth > MAX_RECURSION {
         return iteratively(a, b);
     }
-    let inner = |a: &Value<'_>, b: &Value<'_>| -> Ordering { recursively(a, b, depth + 1) };
+    let inner = |a, b| recursively(a, b, depth + 1);
     if let (Value::List(a) | Value::Set(a), Value::List(b) | Value::Set(b)) = (a, b) {
-        let first: Option<Ordering> =
-            a.iter().zip(*b).map(|(a, b): (&Value<'_>, &Value<'_>)| inner(a, b)).find(|order: &Ordering| order.is_ne());
+        let first = a.iter().zip(*b).map(|(a, b)| inner(a, b)).find(|order| order.is_ne());
         return first.unwrap_or(a.len().cmp(&b.len()));
     }
-    by_key(a.entries(), |left: &[&Entry<'_>]| {
-        by_key(b.entries(), |right: &[&Entry<'_>]| {
+    by_key(a.entries(), |left| {
+        by_key(b.entries(), |right| {
             (left.iter().zip(right))
-                .map(|(a, b): (&&Entry<'_>, &&Entry<'_>)| inner(&a.0, &b.0).then_with(|| inner(&a.1, &b.1)))
-                .find(|order: &Ordering| order.is_ne())
+                .map(|(a, b)| inner(&a.0, &b.0).then_with(|| inner(&a.1, &b.1)))
+                .find(|order| order.is_ne())
                 .unwrap_or(left.len().cmp(&right.len()))
         })
     })
@@ -84,16 +83,14 @@ fn recursively(a: &Value<'_>, b: &Value<'_>, depth: usize) -> Ordering {
 
 #[cold]
 fn iteratively<'a>(a: &Value<'a>, b: &Value<'a>) -> Ordering {
-    let members = |value: &Value<'a>| -> std::vec::IntoIter<Value<'a>> {
-        let all: Vec<Value<'a>> = match value {
+    let members = |value: &Value<'a>| {
+        let all = match value {
             Value::List(items) | Value::Set(items) => items.to_vec(),
-            _ => by_key(value.entries(), |all: &[&Entry<'a>]| {
-                all.iter().flat_map(|of: &&Entry<'a>| [of.0, of.1]).collect()
-            }),
+            _ => by_key(value.entries(), |all| all.iter().flat_map(|of| [of.0, of.1]).collect()),
         };
         all.into_iter()
     };
-    let mut open: Vec<[std::vec::IntoIter<Value<'a>>; 2]> = vec![[members(a), members(b)]];
+    let mut open = vec![[members(a), members(b)]];
     while let Some([left, right]) = open.last_mut() {
         match (left.next(), right.next()) {
             (Some(a), Some(b)) => match outwardly(&a, &b) {
@@ -110,10 +107,10 @@ fn iteratively<'a>(a: &Value<'a>, b: &Value<'a>) -> Ordering {
 
 /// Shows an object's entries in the order of their keys. A small object needs no allocation for that.
 pub(super) fn by_key<'e, 'a, T>(entries: &'e [Entry<'a>], look: impl FnOnce(&[&'e Entry<'a>]) -> T) -> T {
-    let (mut few, mut many): ([&Entry<'a>; 16], Vec<&Entry<'a>>) = ([&(Value::Null, Value::Null); 16], Vec::new());
-    let sorted: &mut [&Entry<'a>] = match few.get_mut(..entries.len()) {
+    let (mut few, mut many) = ([&(Value::Null, Value::Null); 16], Vec::new());
+    let sorted = match few.get_mut(..entries.len()) {
         Some(few) => {
-            few.iter_mut().zip(entries).for_each(|(slot, entry): (&mut &Entry<'a>, &'e Entry<'a>)| *slot = entry);
+            few.iter_mut().zip(entries).for_each(|(slot, entry)| *slot = entry);
             few
         }
         None => {
@@ -121,6 +118,6 @@ pub(super) fn by_key<'e, 'a, T>(entries: &'e [Entry<'a>], look: impl FnOnce(&[&'
             &mut many
         }
     };
-    sorted.sort_unstable_by(|a: &&Entry<'a>, b: &&Entry<'a>| compare(&a.0, &b.0));
+    sorted.sort_unstable_by(|a, b| compare(&a.0, &b.0));
     look(sorted)
 }

@@ -6,7 +6,7 @@ use super::number;
 use super::order::by_key;
 use crate::context::Context;
 use crate::library::go_quote::Quoted;
-use crate::value::{Entry, Value};
+use crate::value::Value;
 
 /// Displays a value as OPA does inside a collection.
 pub struct Shown<'v, 'a>(pub &'v Value<'a>);
@@ -21,7 +21,7 @@ impl fmt::Display for Shown<'_, '_> {
 type Waiting<'v, 'a> = Vec<(&'static str, Option<&'v Value<'a>>)>;
 
 pub(super) fn show(out: &mut impl Write, value: &Value<'_>) -> fmt::Result {
-    let mut waiting: Waiting<'_, '_> = Vec::new();
+    let mut waiting = Vec::new();
     begin(out, value, &mut waiting)?;
     while let Some((text, value)) = waiting.pop() {
         out.write_str(text)?;
@@ -34,11 +34,13 @@ pub(super) fn show(out: &mut impl Write, value: &Value<'_>) -> fmt::Result {
 
 /// Writes a value up to the first collection inside it, and leaves the rest waiting.
 fn begin<'v, 'a>(out: &mut impl Write, value: &'v Value<'a>, waiting: &mut Waiting<'v, 'a>) -> fmt::Result {
-    let comma = |at: usize| -> &'static str { if at == 0 { "" } else { ", " } };
+    let comma = |at| {
+        if at == 0 { "" } else { ", " }
+    };
     match value {
         Value::Set([]) => out.write_str("set()"),
         Value::List(items) | Value::Set(items) => {
-            let (open, close): (&str, &str) = if matches!(value, Value::Set(_)) { ("{", "}") } else { ("[", "]") };
+            let (open, close) = if matches!(value, Value::Set(_)) { ("{", "}") } else { ("[", "]") };
             out.write_str(open)?;
             if !items.iter().any(super::is_collection) {
                 for (at, item) in items.iter().enumerate() {
@@ -48,15 +50,13 @@ fn begin<'v, 'a>(out: &mut impl Write, value: &'v Value<'a>, waiting: &mut Waiti
                 return out.write_str(close);
             }
             waiting.push((close, None));
-            waiting.extend(
-                items.iter().enumerate().rev().map(|(at, item): (usize, &'v Value<'a>)| (comma(at), Some(item))),
-            );
+            waiting.extend(items.iter().enumerate().rev().map(|(at, item)| (comma(at), Some(item))));
             Ok(())
         }
         Value::Map(map) => {
             waiting.reserve(2 * map.len() + 1);
             waiting.push(("}", None));
-            by_key(map.entries(), |all: &[&'a Entry<'a>]| {
+            by_key(map.entries(), |all| {
                 for (at, entry) in all.iter().copied().enumerate().rev() {
                     waiting.extend([(": ", Some(&entry.1)), (comma(at), Some(&entry.0))]);
                 }
@@ -69,8 +69,8 @@ fn begin<'v, 'a>(out: &mut impl Write, value: &'v Value<'a>, waiting: &mut Waiti
 
 fn scalar(out: &mut impl Write, value: &Value<'_>) -> fmt::Result {
     match value {
-        Value::Str(text, _) if text.bytes().all(|byte: u8| matches!(byte, b' ' | b'!' | b'#'..=b'[' | b']'..=b'~')) => {
-            ["\"", text, "\""].into_iter().try_for_each(|part: &str| out.write_str(part))
+        Value::Str(text, _) if text.bytes().all(|byte| matches!(byte, b' ' | b'!' | b'#'..=b'[' | b']'..=b'~')) => {
+            ["\"", text, "\""].into_iter().try_for_each(|part| out.write_str(part))
         }
         Value::Str(text, _) => write!(out, "{}", Quoted(text)),
         Value::Bool(truth) => out.write_str(if *truth { "true" } else { "false" }),
@@ -106,7 +106,7 @@ impl<'c, 'a> Output<'c, 'a> {
     }
 
     pub fn repeat(&mut self, text: &str, times: usize) -> Option<()> {
-        (0..times).try_for_each(|_: usize| self.cx.round().and_then(|()| self.push(text)))
+        (0..times).try_for_each(|_| self.cx.round().and_then(|()| self.push(text)))
     }
 
     /// A string as it is, and anything else in Rego's syntax.

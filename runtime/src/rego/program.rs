@@ -9,7 +9,6 @@ use super::{Shown, TestRule};
 use crate::binding::Operation;
 use crate::decode::decode_struct;
 use crate::program::{Policy, Reads};
-use crate::value::Value;
 
 /// What a decision's violations give as the `policy` of OPA's rules.
 pub const ADMISSION: &str = "kubernetes.admission";
@@ -105,7 +104,7 @@ pub struct Module {
 impl Bundle {
     /// The template of a kind of constraint, and its position.
     pub fn template(&self, kind: &str) -> Option<(usize, &'static Template)> {
-        let position: usize = self.templates.binary_search_by(|template: &Template| template.kind.cmp(kind)).ok()?;
+        let position = self.templates.binary_search_by(|template| template.kind.cmp(kind)).ok()?;
         Some((position, self.templates.get(position)?))
     }
 
@@ -115,17 +114,15 @@ impl Bundle {
             Engine::Rego(entry) => Some(entry),
             Engine::Cel(_) => None,
         };
-        self.templates.iter().filter_map(of_template).chain(self.admission.iter().map(|(entry, _): &(Entry, _)| entry))
+        self.templates.iter().filter_map(of_template).chain(self.admission.iter().map(|(entry, _)| entry))
     }
 }
 
 /// Tells whether a file or a template is the one that was compiled. The order of keys does not count.
 pub fn digest(source: &impl Serialize) -> u64 {
-    let arena: Bump = Bump::new();
-    let text: String =
-        decode_struct(source, &arena).map(|value: Value<'_>| Shown(&value).to_string()).unwrap_or_default();
-    text.bytes()
-        .fold(0xCBF2_9CE4_8422_2325, |hash: u64, byte: u8| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3))
+    let arena = Bump::new();
+    let text = decode_struct(source, &arena).map(|value| Shown(&value).to_string()).unwrap_or_default();
+    text.bytes().fold(0xCBF2_9CE4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x0100_0000_01B3))
 }
 
 /// What is read under a key of a value, of which `all` is read. It is empty if the key is never looked at.
@@ -136,7 +133,7 @@ pub fn reads_under(all: &[&'static Reads], key: &str) -> Vec<&'static Reads> {
             Reads::Whole => under.push(reads),
             Reads::Parts(fields, each) => {
                 let named = fields.iter().filter(|(field, _): &&(&crate::value::Field, Reads)| field.name == key);
-                under.extend(named.map(|(_, reads): &'static (_, Reads)| reads).chain(*each));
+                under.extend(named.map(|(_, reads)| reads).chain(*each));
             }
         }
     }

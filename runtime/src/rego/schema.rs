@@ -8,7 +8,7 @@ use super::{Shown, compare, equal};
 use crate::binding::Problem;
 use crate::context::{Context, Scratch};
 use crate::library;
-use crate::value::{Entry, Map, Value};
+use crate::value::{Map, Value};
 
 /// Far deeper than any schema.
 const MAX_DEPTH: usize = 100;
@@ -31,7 +31,7 @@ impl Schema<'_> {
 
 /// Whether a pattern finds something in a text.
 pub fn matches_pattern(pattern: &str, text: &str) -> bool {
-    let scratch: Scratch = Scratch::new();
+    let scratch = Scratch::new();
     library::regex::matches(&Context::detached(&scratch), &Value::text(text), &Value::text(pattern)).unwrap_or(false)
 }
 
@@ -63,15 +63,16 @@ impl<'a> Checker<'a> {
         if schema.entries().is_empty() || depth > MAX_DEPTH {
             return *value;
         }
-        let completed: Value<'a> = match *value {
-            Value::List(items) => Value::List(self.arena.alloc_slice_fill_iter(items.iter().enumerate().map(
-                |(at, item): (usize, &Value<'a>)| {
-                    self.complete(item, schema.at("items"), &format!("{path}[{at}]"), depth + 1)
-                },
-            ))),
-            Value::Map(map) => self.object(map, schema, path, depth),
-            _ => *value,
-        };
+        let completed =
+            match *value {
+                Value::List(items) => {
+                    Value::List(self.arena.alloc_slice_fill_iter(items.iter().enumerate().map(|(at, item)| {
+                        self.complete(item, schema.at("items"), &format!("{path}[{at}]"), depth + 1)
+                    })))
+                }
+                Value::Map(map) => self.object(map, schema, path, depth),
+                _ => *value,
+            };
         if let Some(message) = self.fault(&completed, schema, depth) {
             self.problems.push(Problem { field: path.into(), message });
         }
@@ -79,17 +80,16 @@ impl<'a> Checker<'a> {
     }
 
     fn object(&mut self, map: &Map<'a>, schema: &'a Value<'a>, path: &str, depth: usize) -> Value<'a> {
-        let (properties, others): (&Value<'a>, &Value<'a>) =
-            (schema.at("properties"), schema.at("additionalProperties"));
+        let (properties, others) = (schema.at("properties"), schema.at("additionalProperties"));
         let applies_defaults = self.defaults == Defaults::Applied;
         let absent = (properties.entries().iter())
             .filter(|(key, of)| applies_defaults && map.get(key).is_none() && !of.at("default").is_null())
-            .map(|(key, of): &Entry<'a>| (*key, *of.at("default")));
-        let mut entries: Vec<Entry<'a>> = Vec::new();
+            .map(|(key, of)| (*key, *of.at("default")));
+        let mut entries = Vec::new();
         for (key, mut member) in map.entries().iter().copied().chain(absent) {
-            let name: &str = key.as_str().unwrap_or_default();
-            let field: String = format!("{path}.{name}");
-            let own: &'a Value<'a> = if properties.at(name).is_null() { others } else { properties.at(name) };
+            let name = key.as_str().unwrap_or_default();
+            let field = format!("{path}.{name}");
+            let own = if properties.at(name).is_null() { others } else { properties.at(name) };
             if applies_defaults && member.is_null() && !own.entries().is_empty() && !is_set(own, "nullable") {
                 member = *own.at("default");
                 if member.is_null() {
@@ -103,9 +103,9 @@ impl<'a> Checker<'a> {
 
     /// What is wrong with the value itself. Its members have been checked.
     fn fault(&self, value: &Value<'a>, schema: &'a Value<'a>, depth: usize) -> Option<String> {
-        let is_integer: bool =
+        let is_integer =
             matches!(*value, Value::Int(_)) || matches!(*value, Value::Double(number) if number.fract() == 0.0);
-        let (wanted, fits): (&str, bool) = match schema.str_at("type") {
+        let (wanted, fits) = match schema.str_at("type") {
             _ if value.is_null() && is_set(schema, "nullable") => return None,
             _ if is_set(schema, "x-kubernetes-int-or-string") => {
                 ("an integer or a string", is_integer || value.as_str().is_some())
@@ -118,12 +118,11 @@ impl<'a> Checker<'a> {
             "object" => ("an object", matches!(value, Value::Map(_))),
             _ => ("", true),
         };
-        let choices: &[Value<'a>] = schema.at("enum").items();
-        let missing =
-            || (schema.at("required").items().iter()).find(|key: &&Value<'a>| super::get(value, key).is_none());
+        let choices = schema.at("enum").items();
+        let missing = || (schema.at("required").items().iter()).find(|key| super::get(value, key).is_none());
         if !fits {
             Some(format!("must be {wanted}"))
-        } else if !choices.is_empty() && !choices.iter().any(|choice: &Value<'a>| equal(choice, value)) {
+        } else if !choices.is_empty() && !choices.iter().any(|choice| equal(choice, value)) {
             Some(format!("must be one of {}", Shown(schema.at("enum"))))
         } else if let Some(key) = matches!(value, Value::Map(_)).then(missing).flatten() {
             Some(format!("lacks the required field {}", Shown(key)))
@@ -140,13 +139,13 @@ impl<'a> Checker<'a> {
     }
 
     fn combined(&self, value: &Value<'a>, schema: &'a Value<'a>, depth: usize) -> Option<String> {
-        let meets = |part: &&'a Value<'a>| -> bool {
+        let meets = |part: &&'a Value<'a>| {
             let mut trial = Checker { problems: Vec::new(), ..*self };
             trial.complete(value, part, "", depth + 1);
             trial.problems.is_empty()
         };
-        let holds = |keyword: &&str| -> bool {
-            let (part, parts): (&'a Value<'a>, &'a [Value<'a>]) = (schema.at(keyword), schema.at(keyword).items());
+        let holds = |keyword: &&str| {
+            let (part, parts) = (schema.at(keyword), schema.at(keyword).items());
             match (*keyword, parts.iter().filter(meets).count()) {
                 _ if part.is_null() => true,
                 ("allOf", met) => met == parts.len(),
@@ -155,14 +154,14 @@ impl<'a> Checker<'a> {
                 _ => !meets(&part),
             }
         };
-        let broken: &str = ["allOf", "anyOf", "oneOf", "not"].into_iter().find(|keyword: &&str| !holds(keyword))?;
+        let broken = ["allOf", "anyOf", "oneOf", "not"].into_iter().find(|keyword| !holds(keyword))?;
         Some(format!("does not meet the schema's `{broken}`"))
     }
 }
 
 fn out_of_bounds(value: &Value<'_>, schema: &Value<'_>) -> Option<String> {
-    let size: Value<'_> = Value::Int(value.size().and_then(|size: usize| i64::try_from(size).ok()).unwrap_or_default());
-    let (measured, least, most): (&Value<'_>, &str, &str) = match value {
+    let size = Value::Int(value.size().and_then(|size| i64::try_from(size).ok()).unwrap_or_default());
+    let (measured, least, most) = match value {
         Value::Str(..) => (&size, "minLength", "maxLength"),
         Value::List(_) => (&size, "minItems", "maxItems"),
         Value::Map(_) => (&size, "minProperties", "maxProperties"),
@@ -170,9 +169,9 @@ fn out_of_bounds(value: &Value<'_>, schema: &Value<'_>) -> Option<String> {
         _ => return None,
     };
     [(least, Ordering::Less, "exclusiveMinimum"), (most, Ordering::Greater, "exclusiveMaximum")].into_iter().find_map(
-        |(keyword, beyond, exclusive): (&str, Ordering, &str)| {
-            let bound: &Value<'_> = Some(schema.at(keyword)).filter(|bound: &&Value<'_>| is_number(bound))?;
-            let order: Ordering = compare(measured, bound);
+        |(keyword, beyond, exclusive)| {
+            let bound = Some(schema.at(keyword)).filter(|bound| is_number(bound))?;
+            let order = compare(measured, bound);
             (order == beyond || (order.is_eq() && is_set(schema, exclusive)))
                 .then(|| format!("is beyond the schema's `{keyword}` of {}", Shown(bound)))
         },

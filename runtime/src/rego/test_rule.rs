@@ -25,28 +25,28 @@ pub struct TestRule {
 impl TestRule {
     /// A sentence for each way in which it fails. `None` if it is still to do.
     pub fn run(&self, deadline: Instant, now: SystemTime) -> Option<Vec<String>> {
-        let scratch: Scratch = Scratch::new();
-        let cx: Context<'_> = Context::new(&scratch, Inputs::default(), Meter::new(Some(deadline)));
+        let scratch = Scratch::new();
+        let cx = Context::new(&scratch, Inputs::default(), Meter::new(Some(deadline)));
         cx.now.set(Some(now));
-        let env: Env<'_, '_> = Env::new(&cx, None, EMPTY_MAP, self.slots);
-        let value: Option<Value<'_>> = self.code?(&env);
-        let mut faults: Vec<String> = Vec::new();
-        match self.cases.map(|cases: RuleFn| cases(&env).unwrap_or(EMPTY_MAP)) {
+        let env = Env::new(&cx, None, EMPTY_MAP, self.slots);
+        let value = self.code?(&env);
+        let mut faults = Vec::new();
+        match self.cases.map(|cases| cases(&env).unwrap_or(EMPTY_MAP)) {
             Some(cases) if cases.entries().is_empty() => faults.push("the rule has no case".into()),
             Some(cases) => judge_cases("", &cases, value.as_ref(), &mut faults),
             None => faults.extend(fault("the rule", value.as_ref())),
         }
         // A collection that could not grow halts nothing by itself.
         cx.is_out_of_memory();
-        Some(cx.halt.take().map_or(faults, |halt: _| vec![format!("an evaluation error: {:?}", halt.text())]))
+        Some(cx.halt.take().map_or(faults, |halt| vec![format!("an evaluation error: {:?}", halt.text())]))
     }
 }
 
 /// `cases` nests as deep as the rule's head has keys.
 fn judge_cases(path: &str, cases: &Value<'_>, results: Option<&Value<'_>>, faults: &mut Vec<String>) {
     for (key, inner) in cases.entries() {
-        let path: String = format!("{path}[{}]", Shown(key));
-        let result: Option<&Value<'_>> = results.and_then(|results: &Value<'_>| get(results, key));
+        let path = format!("{path}[{}]", Shown(key));
+        let result = results.and_then(|results| get(results, key));
         match inner {
             Value::Map(_) => judge_cases(&path, inner, result, faults),
             _ => faults.extend(fault(&format!("the case {path}"), result)),

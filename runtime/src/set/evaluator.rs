@@ -12,7 +12,7 @@ use crate::decode::decode_review;
 use crate::error::Error;
 use crate::evaluate::{Setting, Share, evaluate};
 #[cfg(feature = "rego")]
-use crate::rego::{Bundle, Occasion, RegoData};
+use crate::rego::Occasion;
 use crate::request::Request;
 use crate::route::{Planner, Route, Routes};
 
@@ -97,7 +97,7 @@ impl<'a> Evaluator<'a> {
     /// As for [`PolicySet::review`](super::PolicySet::review), and if a lookup is pending or the bindings cannot be read.
     pub fn review(self, review: &'a [u8], scratch: &'a mut Scratch) -> Result<Decision<'a>, Error> {
         scratch.reset();
-        let planner: Planner<'a> = self.planner();
+        let planner = self.planner();
         self.decide(scratch, planner, decode_review(review, scratch, planner)?, review.len())
     }
 
@@ -112,8 +112,8 @@ impl<'a> Evaluator<'a> {
         scratch: &'a mut Scratch,
     ) -> Result<Decision<'a>, Error> {
         scratch.reset();
-        let planner: Planner<'a> = self.planner();
-        let decoded: (Admission<'a>, &Route) = request.decode(&scratch.arena, planner)?;
+        let planner = self.planner();
+        let decoded = request.decode(&scratch.arena, planner)?;
         // All that was read of the structs is in the arena.
         self.decide(scratch, planner, decoded, scratch.used())
     }
@@ -123,9 +123,11 @@ impl<'a> Evaluator<'a> {
         Planner {
             routes: self.routes,
             #[cfg(feature = "rego")]
-            rego: self.routes.settings.rego.and_then(|own: &Bundle| {
-                self.cluster.rego().filter(|state: &&RegoData| std::ptr::eq(state.bundle, own))
-            }),
+            rego: self
+                .routes
+                .settings
+                .rego
+                .and_then(|own| self.cluster.rego().filter(|state| std::ptr::eq(state.bundle, own))),
         }
     }
 
@@ -136,7 +138,7 @@ impl<'a> Evaluator<'a> {
         (admission, route): (Admission<'a>, &Route),
         size: usize,
     ) -> Result<Decision<'a>, Error> {
-        let setting: Setting<'a> = Setting {
+        let setting = Setting {
             planner,
             #[cfg(feature = "rego")]
             occasion: self.occasion,

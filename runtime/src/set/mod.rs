@@ -14,9 +14,9 @@ use crate::decision::Decision;
 use crate::error::Error;
 #[cfg(feature = "pod-security")]
 use crate::pod_security::{Configuration, Plugin};
-use crate::program::{Kind, Policy, Program};
+use crate::program::{Kind, Program};
 #[cfg(feature = "rego")]
-use crate::rego::{ADMISSION, Bundle, Template};
+use crate::rego::{ADMISSION, Bundle};
 use crate::request::Request;
 use crate::route::Routes;
 
@@ -85,7 +85,7 @@ impl PolicySet {
     }
 
     fn with(program: &'static Program, settings: Settings) -> Self {
-        let embedded: MemoryCluster = MemoryCluster::new(program, &settings);
+        let embedded = MemoryCluster::new(program, &settings);
         PolicySet(Arc::new(Shared { routes: Routes::new(program, settings), embedded }))
     }
 
@@ -107,9 +107,9 @@ impl PolicySet {
     #[cfg(feature = "pod-security")]
     #[must_use]
     pub fn with_pod_security(&self, configuration: Configuration) -> Self {
-        let Routes { program, settings, .. }: &Routes = &self.0.routes;
-        let minor: Option<u32> = program.kubernetes.strip_prefix("1.").and_then(|minor: &str| minor.parse().ok());
-        let plugin: Plugin = Plugin { configuration, newest: minor.unwrap_or(u32::MAX) };
+        let Routes { program, settings, .. } = &self.0.routes;
+        let minor = program.kubernetes.strip_prefix("1.").and_then(|minor| minor.parse().ok());
+        let plugin = Plugin { configuration, newest: minor.unwrap_or(u32::MAX) };
         Self::with(program, Settings { pod_security: Some(plugin), ..settings.clone() })
     }
 
@@ -117,13 +117,13 @@ impl PolicySet {
     #[doc(hidden)]
     #[cfg(feature = "pod-security")]
     pub fn pod_security(&self) -> Option<&Configuration> {
-        self.0.routes.settings.pod_security.as_ref().map(|plugin: &Plugin| &plugin.configuration)
+        self.0.routes.settings.pod_security.as_ref().map(|plugin| &plugin.configuration)
     }
 
     /// The same policies with no read plans, to test that the plans change nothing.
     #[doc(hidden)]
     pub fn keeping_everything(&self) -> Self {
-        let mut settings: Settings = self.0.routes.settings.clone();
+        let mut settings = self.0.routes.settings.clone();
         settings.keep_everything = true;
         Self::with(self.program(), settings)
     }
@@ -135,16 +135,10 @@ impl PolicySet {
 
     /// The names of the policies, sorted. Gatekeeper's templates are among them, and OPA's rules as `kubernetes.admission`.
     pub fn names(&self) -> impl ExactSizeIterator<Item = &'static str> + use<> {
-        let mut names: Vec<&'static str> =
-            self.program().policies.iter().map(|policy: &&'static Policy| policy.name).collect();
+        let mut names: Vec<_> = self.program().policies.iter().map(|policy| policy.name).collect();
         #[cfg(feature = "rego")]
         if let Some(Bundle { templates, admission, .. }) = self.rego() {
-            names.extend(
-                templates
-                    .iter()
-                    .map(|template: &Template| template.name)
-                    .chain(admission.as_ref().and(Some(ADMISSION))),
-            );
+            names.extend(templates.iter().map(|template| template.name).chain(admission.as_ref().and(Some(ADMISSION))));
         }
         names.sort_unstable();
         names.into_iter()

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{Entry, Fault, Test, Value};
+use super::{Fault, Test, Value};
 
 /// Pairs nested deeper than this wait on the heap, so that no input can exhaust the stack.
 const RECURSION: u32 = 48;
@@ -20,8 +20,8 @@ impl<'a> Value<'a> {
     }
 
     fn equals_slowly(&self, other: &Value<'_>) -> Test<'a> {
-        let mut deferred: Deferred<'a, '_> = Vec::new();
-        let mut equal: bool = compare(self, other, 0, &mut deferred)?;
+        let mut deferred = Vec::new();
+        let mut equal = compare(self, other, 0, &mut deferred)?;
         while equal && let Some((a, b)) = deferred.pop() {
             equal = nested(a, b, 0, &mut deferred);
         }
@@ -38,13 +38,13 @@ fn compare<'a, 'b>(a: &Value<'a>, b: &Value<'b>, depth: u32, deferred: &mut Defe
         (Value::Duration(a), Value::Duration(b)) => a == b,
         (Value::Timestamp(a), Value::Timestamp(b)) => (a.seconds, a.nanos) == (b.seconds, b.nanos),
         (Value::List(a), Value::List(b)) => {
-            a.len() == b.len() && a.iter().zip(b).all(|(a, b): (&Value<'a>, &Value<'b>)| nested(a, b, depth, deferred))
+            a.len() == b.len() && a.iter().zip(b).all(|(a, b)| nested(a, b, depth, deferred))
         }
         (Value::Map(a), Value::Map(b)) => {
             a.len() == b.len()
-                && a.entries().iter().all(|(key, value): &'a Entry<'a>| {
-                    b.get(key).is_some_and(|other: &'b Value<'b>| nested(value, other, depth, deferred))
-                })
+                && a.entries()
+                    .iter()
+                    .all(|(key, value)| b.get(key).is_some_and(|other| nested(value, other, depth, deferred)))
         }
         (Value::Optional(None), Value::Optional(None)) => true,
         (Value::Optional(Some(a)), Value::Optional(Some(b))) => return compare(a, b, depth + 1, deferred),

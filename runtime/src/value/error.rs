@@ -30,7 +30,7 @@ impl Fault<'_> {
 
 impl fmt::Display for Fault<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut cause: &Cause<'_> = self.0;
+        let mut cause = self.0;
         loop {
             match cause {
                 Cause::Text(text) | Cause::Uncompiled(text) => return out.write_str(text),

@@ -18,9 +18,9 @@ pub struct Field {
 impl Field {
     /// Prepares a name, at compile time.
     pub const fn new(name: &'static str) -> Self {
-        let bytes: &[u8] = name.as_bytes();
+        let bytes = name.as_bytes();
         let mut chars: u32 = 0;
-        let mut at: usize = 0;
+        let mut at = 0;
         while at < bytes.len() {
             chars += (bytes[at] & 0xC0 != 0x80) as u32;
             at += 1;
@@ -38,8 +38,8 @@ impl Field {
 /// Hashes a name's length and three of its bytes. Only small tables use it, so weak spreading costs little.
 #[inline]
 pub(crate) const fn id_of(name: &str) -> u32 {
-    let bytes: &[u8] = name.as_bytes();
+    let bytes = name.as_bytes();
     let ([first, .., last] | [first @ last]) = bytes else { return 0 };
-    let word: u32 = u32::from_le_bytes([*first, bytes[bytes.len() / 2], *last, bytes.len() as u8]);
+    let word = u32::from_le_bytes([*first, bytes[bytes.len() / 2], *last, bytes.len() as u8]);
     word.wrapping_mul(0x9E37_79B1) >> 20
 }

@@ -12,7 +12,7 @@ pub struct GoFloat(pub f64);
 
 impl fmt::Display for GoFloat {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let number: f64 = self.0;
+        let number = self.0;
         if !number.is_finite() {
             return out.write_str(if number.is_nan() {
                 "NaN"
@@ -25,8 +25,8 @@ impl fmt::Display for GoFloat {
         if number == 0.0 || (1e-4..1e6).contains(&number.abs()) {
             return write!(out, "{number}");
         }
-        let scientific: String = format!("{number:e}");
-        let (digits, exponent): (&str, &str) = scientific.split_once('e').unwrap_or((&scientific, "0"));
+        let scientific = format!("{number:e}");
+        let (digits, exponent) = scientific.split_once('e').unwrap_or((&scientific, "0"));
         write!(out, "{digits}e{:+03}", exponent.parse::<i32>().unwrap_or_default())
     }
 }
@@ -41,7 +41,9 @@ impl fmt::Display for GoValue<'_, '_> {
 }
 
 fn print(value: &Value<'_>, depth: u32, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-    let separator = |position: usize| -> &'static str { if position == 0 { "" } else { ", " } };
+    let separator = |position| {
+        if position == 0 { "" } else { ", " }
+    };
     match value {
         _ if depth > DEPTH => out.write_str("..."),
         // To Go it is the first constant of an enumeration.

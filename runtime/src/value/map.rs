@@ -26,10 +26,10 @@ impl<'a> Map<'a> {
     /// A map of entries that [`canonical_entries`] has returned.
     pub const fn new(entries: &'a [Entry<'a>]) -> Self {
         let mut slots: [u8; SLOTS] = [0; SLOTS];
-        let mut position: usize = 0;
+        let mut position = 0;
         while position < entries.len() && entries.len() <= SMALL {
             if let Value::Str(key, _) = entries[position].0 {
-                let mut slot: usize = id_of(key) as usize % SLOTS;
+                let mut slot = id_of(key) as usize % SLOTS;
                 while slots[slot] != 0 {
                     slot = (slot + 1) % SLOTS;
                 }
@@ -43,7 +43,7 @@ impl<'a> Map<'a> {
     /// Copies entries into the arena. Of two with one key the last wins, in CEL as in JSON.
     pub fn build(arena: &'a Bump, entries: &[Entry<'a>]) -> &'a Self {
         if entries.len() <= SMALL {
-            let map: &mut Map<'a> = arena.alloc(Map { entries: arena.alloc_slice_copy(entries), slots: [0; SLOTS] });
+            let map = arena.alloc(Map { entries: arena.alloc_slice_copy(entries), slots: [0; SLOTS] });
             if map.index_distinct_strings() {
                 return map;
             }
@@ -67,7 +67,7 @@ impl<'a> Map<'a> {
     /// The value under a name, or the free slot that ends the search for it.
     #[inline(always)]
     fn probe(&self, name: &str, id: u32) -> Result<&'a Value<'a>, usize> {
-        let mut slot: usize = id as usize % SLOTS;
+        let mut slot = id as usize % SLOTS;
         while let Some((key, value)) = self.entries.get(usize::from(self.slots[slot]).wrapping_sub(1)) {
             if matches!(key, Value::Str(key, _) if same(key, name)) {
                 return Ok(value);
@@ -129,7 +129,7 @@ impl<'a> Map<'a> {
 
     /// Looks up any key. A number also finds an `int` or `uint` key of its value, but never a `double` key.
     pub fn get(&self, key: &Value<'_>) -> Option<&'a Value<'a>> {
-        let whole: Option<i128> = match *key {
+        let whole = match *key {
             Value::Str(name, _) => return self.get_str(name),
             Value::Int(number) => Some(number.into()),
             Value::Uint(number) => Some(number.into()),
@@ -144,26 +144,25 @@ impl<'a> Map<'a> {
 
     #[inline(never)]
     fn exact(&self, key: &Value<'_>) -> Option<&'a Value<'a>> {
-        let position: usize = if self.len() <= SMALL {
-            self.entries.iter().position(|entry: &Entry<'_>| key_order(&entry.0, key).is_eq())?
+        let position = if self.len() <= SMALL {
+            self.entries.iter().position(|entry| key_order(&entry.0, key).is_eq())?
         } else {
-            self.entries.binary_search_by(|entry: &Entry<'_>| key_order(&entry.0, key)).ok()?
+            self.entries.binary_search_by(|entry| key_order(&entry.0, key)).ok()?
         };
-        self.entries.get(position).map(|entry: &'a Entry<'a>| &entry.1)
+        self.entries.get(position).map(|entry| &entry.1)
     }
 }
 
 /// Sorts entries by key and keeps the last of each key.
 pub fn canonical_entries<'a>(arena: &'a Bump, entries: &[Entry<'a>]) -> &'a [Entry<'a>] {
     // A stable sort would allocate on the heap.
-    let order: &mut [&Entry<'a>] = arena.alloc_slice_fill_iter(entries);
-    order.sort_unstable_by(|a: &&Entry<'a>, b: &&Entry<'a>| {
+    let order = arena.alloc_slice_fill_iter(entries);
+    order.sort_unstable_by(|a, b| {
         key_order(&a.0, &b.0).then_with(|| std::ptr::from_ref(*b).cmp(&std::ptr::from_ref(*a)))
     });
-    let mut kept: bumpalo::collections::Vec<'a, Entry<'a>> =
-        bumpalo::collections::Vec::with_capacity_in(entries.len(), arena);
+    let mut kept = bumpalo::collections::Vec::with_capacity_in(entries.len(), arena);
     for entry in order {
-        let never_equal: bool = matches!(entry.0, Value::Double(number) if number.is_nan());
+        let never_equal = matches!(entry.0, Value::Double(number) if number.is_nan());
         if never_equal || kept.last().is_none_or(|last: &Entry<'a>| key_order(&last.0, &entry.0).is_ne()) {
             kept.push(**entry);
         }
@@ -189,9 +188,7 @@ pub(crate) fn key_order(a: &Value<'_>, b: &Value<'_>) -> Ordering {
             Value::Type(name) => (8, 0, name.as_bytes()),
             Value::List(items) => (9, identity(items), &[]),
             Value::Map(map) => (10, std::ptr::from_ref(map).addr() as i128, &[]),
-            Value::Optional(inner) => {
-                (11, inner.map_or(0, |at: &Value<'_>| std::ptr::from_ref(at).addr() as i128), &[])
-            }
+            Value::Optional(inner) => (11, inner.map_or(0, |at| std::ptr::from_ref(at).addr() as i128), &[]),
             Value::Opaque(opaque) => (12, std::ptr::from_ref(opaque).addr() as i128, &[]),
             Value::Set(members) => (13, identity(members), &[]),
             Value::Number(text) => (14, 0, text.as_bytes()),

@@ -70,7 +70,7 @@ impl<'a> Value<'a> {
     /// A string value.
     #[inline]
     pub fn text(text: &'a str) -> Self {
-        let chars: usize = if text.is_ascii() { text.len() } else { text.chars().count() };
+        let chars = if text.is_ascii() { text.len() } else { text.chars().count() };
         Value::Str(text, u32::try_from(chars).unwrap_or(u32::MAX))
     }
 
@@ -88,15 +88,10 @@ impl<'a> Value<'a> {
 
     /// The largest size of the value or of anything inside it.
     pub fn largest_size(&self) -> usize {
-        let (mut largest, mut waiting): (usize, Vec<&Value<'a>>) = (0, vec![self]);
+        let (mut largest, mut waiting) = (0, vec![self]);
         while let Some(value) = waiting.pop() {
             largest = largest.max(value.size().unwrap_or(0));
-            waiting.extend(
-                value
-                    .items()
-                    .iter()
-                    .chain(value.entries().iter().flat_map(|entry: &'a Entry<'a>| [&entry.0, &entry.1])),
-            );
+            waiting.extend(value.items().iter().chain(value.entries().iter().flat_map(|entry| [&entry.0, &entry.1])));
         }
         largest
     }
@@ -108,7 +103,7 @@ impl<'a> Value<'a> {
     }
 
     fn any_cost_size(&self) -> u64 {
-        let mut value: &Value<'a> = self;
+        let mut value = self;
         while let Value::Optional(Some(inner)) = value {
             value = inner;
         }

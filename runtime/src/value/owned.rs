@@ -39,9 +39,7 @@ pub(crate) struct Owned(Arc<Cell>);
 impl Owned {
     /// `bytes` is the room that the arena starts with.
     pub fn build<E>(bytes: usize, fill: impl for<'a> FnOnce(&'a Bump) -> Result<Store<'a>, E>) -> Result<Self, E> {
-        let cell: Cell = Cell::try_new(MutBorrow::new(Bump::with_capacity(bytes)), |arena: &MutBorrow<Bump>| {
-            fill(arena.borrow_mut())
-        })?;
+        let cell = Cell::try_new(MutBorrow::new(Bump::with_capacity(bytes)), |arena| fill(arena.borrow_mut()))?;
         Ok(Owned(Arc::new(cell)))
     }
 

@@ -14,7 +14,7 @@ const ASSIGNED: &str = "uid creationTimestamp managedFields clusterIP clusterIPs
 
 /// A line for each value that is the same in every run.
 fn stable(value: &Value, path: &str) -> Vec<String> {
-    let inner: Vec<String> = match value {
+    let inner = match value {
         Value::Object(members) => (members.iter())
             .filter(|(key, value)| !ASSIGNED.split(' ').any(|it| it == *key) || *value == "None" || value[0] == "None")
             .flat_map(|(key, value)| stable(value, &format!("{path}.{key}")))

@@ -55,7 +55,7 @@ fn refused_objects_are_errors_at_the_field_that_the_api_server_names() {
 #[test]
 fn a_refused_binding_is_refused_at_run_time_too() {
     let cases = lines(include_str!("../corpus/refused/objects.jsonl"));
-    let bindings: Vec<&Value> = cases
+    let bindings: Vec<_> = cases
         .iter()
         .map(|case| &case["object"])
         .filter(|object| object["kind"] == "ValidatingAdmissionPolicyBinding")

@@ -70,25 +70,25 @@ impl Generator {
     pub(crate) fn value(&mut self, depth: u32, names: &[&str]) -> String {
         if depth == 0 || self.0.u8(..4) == 0 {
             // The innermost name, which is last, is the likeliest.
-            let name: &str = names[self.0.usize(..names.len() + 2).min(names.len() - 1)];
-            let fields: usize = self.0.usize(0..2) + usize::from(name.ends_with("bject"));
+            let name = names[self.0.usize(..names.len() + 2).min(names.len() - 1)];
+            let fields = self.0.usize(0..2) + usize::from(name.ends_with("bject"));
             return name.to_owned() + &self.fill(&".F".repeat(fields), 0, names);
         }
-        let template: &str = VALUES[self.0.usize(..VALUES.len())];
+        let template = VALUES[self.0.usize(..VALUES.len())];
         self.fill(template, depth - 1, names)
     }
 
     /// An expression of type `bool`.
     pub(crate) fn test(&mut self, depth: u32, names: &[&str]) -> String {
-        let template: &str = TESTS[self.0.usize(..if depth == 0 { 11 } else { TESTS.len() })];
+        let template = TESTS[self.0.usize(..if depth == 0 { 11 } else { TESTS.len() })];
         self.fill(template, depth.saturating_sub(1), names)
     }
 
     fn fill(&mut self, template: &str, depth: u32, names: &[&str]) -> String {
-        let inner: Vec<&str> = [names, &["dyn(x)"]].concat();
-        let mut text: String = String::new();
+        let inner = [names, &["dyn(x)"]].concat();
+        let mut text = String::new();
         for (at, letter) in template.char_indices() {
-            let in_word: bool = template[..at].ends_with(char::is_alphabetic);
+            let in_word = template[..at].ends_with(char::is_alphabetic);
             match letter {
                 _ if in_word => text.push(letter),
                 'V' => text += &self.value(depth, names),

@@ -13,19 +13,18 @@ const POLICIES: usize = 160;
 const STATE_POLICIES: usize = 60;
 
 fn main() -> Result<(), BuildError> {
-    let mut generator: Generator = Generator::new(7);
-    let mut items: Vec<Value> = (0..POLICIES)
-        .flat_map(|number: usize| policy(&format!("random-{number}"), ["object", "oldObject"], &mut generator))
+    let mut generator = Generator::new(7);
+    let mut items: Vec<_> = (0..POLICIES)
+        .flat_map(|number| policy(&format!("random-{number}"), ["object", "oldObject"], &mut generator))
         .collect();
     for number in 0..STATE_POLICIES {
-        let other: &str = if number < 4 { "dyn(namespaceObject.metadata.annotations)" } else { "params.b" };
-        let [mut policy, mut binding]: [Value; 2] =
-            policy(&format!("state-{number}"), ["params", other], &mut generator);
+        let other = if number < 4 { "dyn(namespaceObject.metadata.annotations)" } else { "params.b" };
+        let [mut policy, mut binding] = policy(&format!("state-{number}"), ["params", other], &mut generator);
         policy["spec"]["paramKind"] = json!({"apiVersion": "example.com/v1", "kind": format!("Param{number}")});
         binding["spec"]["paramRef"] = json!({"name": "x", "parameterNotFoundAction": "Deny"});
         items.extend([policy, binding]);
     }
-    let list: Value = json!({"apiVersion": "v1", "kind": "List", "items": items});
+    let list = json!({"apiVersion": "v1", "kind": "List", "items": items});
     Builder::new()
         .inline("random.json", list.to_string())
         .path("../../examples/typed-structs/policies")
@@ -34,12 +33,10 @@ fn main() -> Result<(), BuildError> {
 }
 
 fn policy(name: &str, inputs: [&str; 2], generator: &mut Generator) -> [Value; 2] {
-    let object = |kind: &str, spec: Value| -> Value {
-        json!({"apiVersion": "admissionregistration.k8s.io/v1", "kind": kind, "metadata": {"name": name}, "spec": spec})
-    };
-    let variable: String = generator.value(2, &inputs);
-    let names: [&str; 3] = [inputs[0], inputs[1], "variables.v"];
-    let spec: Value = json!({
+    let object = |kind, spec| json!({"apiVersion": "admissionregistration.k8s.io/v1", "kind": kind, "metadata": {"name": name}, "spec": spec});
+    let variable = generator.value(2, &inputs);
+    let names = [inputs[0], inputs[1], "variables.v"];
+    let spec = json!({
         "matchConstraints": {"resourceRules": [
             {"apiGroups": ["example.com"], "apiVersions": ["v1"], "operations": ["*"], "resources": [name]},
         ]},
@@ -49,6 +46,6 @@ fn policy(name: &str, inputs: [&str; 2], generator: &mut Generator) -> [Value; 2
             "messageExpression": format!("string({})", generator.value(1, &names)),
         }],
     });
-    let binding: Value = json!({"policyName": name, "validationActions": ["Deny"]});
+    let binding = json!({"policyName": name, "validationActions": ["Deny"]});
     [object("ValidatingAdmissionPolicy", spec), object("ValidatingAdmissionPolicyBinding", binding)]
 }

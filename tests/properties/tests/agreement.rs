@@ -57,7 +57,7 @@ fn keeping_only_the_read_paths_changes_neither_answer_nor_cost() {
     let planned = celadmit_properties::policies();
     let whole = planned.keeping_everything();
     let counts = [Cell::new(0), Cell::new(0), Cell::new(0)];
-    let check = |(object, old_object): (Value, Value)| {
+    let check = |(object, old_object)| {
         for name in planned.names().filter(|name| name.starts_with("random-")) {
             let bytes = review("example.com", name, &object, &old_object);
             let decision = planned.review(&bytes).unwrap();
@@ -101,7 +101,7 @@ fn keeping_only_the_read_paths_of_cluster_state_changes_neither_answer_nor_cost(
 #[test]
 fn any_serializable_object_gives_the_answer_of_its_json() {
     let policies = celadmit_properties::policies();
-    let check = |(object, old_object): (Value, Value)| {
+    let check = |(object, old_object)| {
         for name in policies.names().filter(|name| name.starts_with("random-")) {
             let from_bytes = policies.review(&review("example.com", name, &object, &old_object)).unwrap();
             let from_struct = policies.validate(&Request::update(&object, &old_object).resource(name)).unwrap();
@@ -121,7 +121,7 @@ fn a_k8s_openapi_struct_gives_the_answer_of_its_json() {
     let labels = proptest::collection::btree_map("(team|app)", "[a-z]{0,3}", 0..3);
     let parts = (proptest::option::of(0..4), labels, proptest::collection::vec(container, 0..3));
     let denied = Cell::new(0);
-    let check = |(replicas, labels, containers): (Option<i32>, BTreeMap<String, String>, Vec<Value>)| {
+    let check = |(replicas, labels, containers)| {
         let deployment: Deployment = serde_json::from_value(json!({
             "metadata": {"name": "web", "namespace": "shop", "labels": labels},
             "spec": {"replicas": replicas, "selector": {}, "template": {"spec": {"containers": containers}}},

@@ -21,20 +21,20 @@ const RANDOM_OF_INVENTORY: usize = 8;
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-changed=recorded");
-    let mut cases: Vec<Case> = case::recorded()?;
-    cases.retain(|case: &Case| case.refusal.is_none());
-    let mut generator: Generator = Generator::new(9);
+    let mut cases = case::recorded()?;
+    cases.retain(|case| case.refusal.is_none());
+    let mut generator = Generator::new(9);
     for number in 0..RANDOM {
-        let module: String = generator.module(if number < RANDOM_OF_INVENTORY { &OF_INVENTORY } else { &OF_REQUEST });
-        let kind: String = format!("Random{number}");
+        let module = generator.module(if number < RANDOM_OF_INVENTORY { &OF_INVENTORY } else { &OF_REQUEST });
+        let kind = format!("Random{number}");
         cases.push(Case { place: kind.clone(), kind, is_v1: true, modules: vec![module], ..Case::default() });
     }
     // All templates of a set share one read plan for the cluster's state, so each that reads it has a set of its own.
-    let (alone, together): (Vec<Case>, Vec<Case>) =
-        cases.into_iter().partition(|case: &Case| case.modules.iter().any(|text: &String| text.contains("inventory")));
-    let mut sets: Vec<String> = Vec::new();
+    let (alone, together): (Vec<_>, Vec<_>) =
+        cases.into_iter().partition(|case| case.modules.iter().any(|text| text.contains("inventory")));
+    let mut sets = Vec::new();
     for group in alone.chunks(1).chain([&together[..]]) {
-        let name: String = format!("set{}", sets.len());
+        let name = format!("set{}", sets.len());
         let add = |builder: Builder, case: &Case| builder.inline(format!("{}.yaml", case.place), case.template());
         group.iter().fold(Builder::new(), add).allow("all").output(&name).compile()?;
         sets.push(format!("celadmit::include_policies!({name:?})"));

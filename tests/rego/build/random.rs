@@ -79,9 +79,9 @@ impl Generator {
 
     pub fn module(&mut self, roots: &'static [&'static str]) -> String {
         (self.roots, self.forms) = (roots, 1);
-        let shown: String = self.pick(SHOWN).replace('N', "0");
-        let body: String = self.fill(&shown, 0, 2, None);
-        let rules: String = std::mem::take(&mut self.rules);
+        let shown = self.pick(SHOWN).replace('N', "0");
+        let body = self.fill(&shown, 0, 2, None);
+        let rules = std::mem::take(&mut self.rules);
         format!("package p\nviolation contains {{\"msg\": json.marshal(y0)}} if {{ {body} }}\n{rules}")
     }
 
@@ -90,17 +90,17 @@ impl Generator {
     }
 
     fn draw(&mut self, forms: &[&'static str], depth: u32, variable: Option<usize>) -> String {
-        let number: usize = self.forms;
+        let number = self.forms;
         self.forms += 1;
-        let form: &str = self.pick(forms);
-        let (inline, rules): (&str, &str) = form.split_once(";;").unwrap_or((form, ""));
-        let rules: String = self.fill(rules, number, depth, None);
-        self.rules.extend(rules.lines().flat_map(|line: &str| [line, "\n"]));
+        let form = self.pick(forms);
+        let (inline, rules) = form.split_once(";;").unwrap_or((form, ""));
+        let rules = self.fill(rules, number, depth, None);
+        self.rules.extend(rules.lines().flat_map(|line| [line, "\n"]));
         self.fill(inline, number, depth, variable)
     }
 
     fn fill(&mut self, form: &str, number: usize, depth: u32, mut variable: Option<usize>) -> String {
-        let mut text: String = String::new();
+        let mut text = String::new();
         let mut signs = form.chars().peekable();
         while let Some(sign) = signs.next() {
             match sign {
@@ -109,9 +109,9 @@ impl Generator {
                 'K' => text += self.pick(KEYS),
                 'T' => text += &self.draw(TESTS, depth.saturating_sub(1), variable),
                 'V' if depth > 0 && self.rng.u8(..4) > 0 => {
-                    let value: String = self.draw(VALUES, depth - 1, variable);
+                    let value = self.draw(VALUES, depth - 1, variable);
                     // A key cannot follow parentheses.
-                    let is_wrapped: bool = value.starts_with('(') && signs.peek() == Some(&'[');
+                    let is_wrapped = value.starts_with('(') && signs.peek() == Some(&'[');
                     text += &if is_wrapped { format!("[{value}][0]") } else { value };
                 }
                 'V' => text += &self.path(variable),

@@ -2,7 +2,7 @@
 
 use std::error::Error;
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use serde_json::Value;
 
@@ -31,12 +31,12 @@ pub struct Case {
 ///
 /// If a file cannot be read.
 pub fn recorded() -> Result<Vec<Case>, Box<dyn Error>> {
-    let mut files: Vec<PathBuf> = Vec::new();
+    let mut files = Vec::new();
     for entry in fs::read_dir(Path::new(env!("CARGO_MANIFEST_DIR")).join("recorded"))? {
         files.push(entry?.path());
     }
     files.sort();
-    let mut cases: Vec<Case> = Vec::new();
+    let mut cases = Vec::new();
     for file in files {
         for line in fs::read_to_string(file)?.lines() {
             let mut written: Value = serde_json::from_str(line)?;
@@ -57,8 +57,8 @@ pub fn recorded() -> Result<Vec<Case>, Box<dyn Error>> {
 impl Case {
     /// Its ConstraintTemplate, in YAML.
     pub fn template(&self) -> String {
-        let (kind, name): (&str, String) = (&self.kind, self.kind.to_lowercase());
-        let mut yaml: String = format!(
+        let (kind, name) = (&self.kind, self.kind.to_lowercase());
+        let mut yaml = format!(
             "apiVersion: templates.gatekeeper.sh/v1
 kind: ConstraintTemplate
 metadata:
@@ -76,7 +76,7 @@ spec:
   - target: admission.k8s.gatekeeper.sh
 "
         );
-        let indent: &str = if self.is_v1 { "        " } else { "    " };
+        let indent = if self.is_v1 { "        " } else { "    " };
         if self.is_v1 {
             yaml += "    code:\n    - engine: Rego\n      source:\n        version: v1\n";
         }
@@ -86,7 +86,7 @@ spec:
                 1 => format!("{indent}libs:\n{indent}- |\n"),
                 _ => format!("{indent}- |\n"),
             };
-            yaml.extend(module.lines().map(|line: &str| format!("{indent}  {line}\n")));
+            yaml.extend(module.lines().map(|line| format!("{indent}  {line}\n")));
         }
         yaml
     }

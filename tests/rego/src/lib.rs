@@ -7,7 +7,7 @@
 mod case;
 
 pub use case::{Case, recorded};
-use celadmit::{Decision, Error, MemoryCluster, PolicySet, Scratch};
+use celadmit::{Error, MemoryCluster, PolicySet, Scratch};
 use serde_json::{Value, json};
 
 /// The sets that hold the templates `caseN` and `randomN`.
@@ -21,13 +21,13 @@ pub fn sets() -> Vec<PolicySet> {
 ///
 /// If the cluster refuses an object.
 pub fn cluster(set: &PolicySet, kind: &str, parameters: &Value, objects: &[Value]) -> Result<MemoryCluster, Error> {
-    let constraint: Value = json!({
+    let constraint = json!({
         "apiVersion": "constraints.gatekeeper.sh/v1beta1",
         "kind": kind,
         "metadata": {"name": "only"},
         "spec": {"parameters": parameters},
     });
-    let mut cluster: MemoryCluster = set.cluster();
+    let mut cluster = set.cluster();
     for object in objects.iter().chain([&constraint]) {
         cluster.apply(object)?;
     }
@@ -40,11 +40,11 @@ pub fn cluster(set: &PolicySet, kind: &str, parameters: &Value, objects: &[Value
 ///
 /// If the request is malformed.
 pub fn answer(set: &PolicySet, cluster: &MemoryCluster, request: &Value) -> Result<Value, Error> {
-    let review: String =
+    let review =
         json!({"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": request}).to_string();
-    let mut scratch: Scratch = Scratch::new();
-    let decision: Decision<'_> = set.evaluator(cluster).review(review.as_bytes(), &mut scratch)?;
-    let mut messages: Vec<&str> = Vec::new();
+    let mut scratch = Scratch::new();
+    let decision = set.evaluator(cluster).review(review.as_bytes(), &mut scratch)?;
+    let mut messages = Vec::new();
     for violation in decision.violations() {
         if violation.is_error && !decision.allowed() {
             return Ok(violation.message.into());

@@ -30,7 +30,7 @@ fn object() -> impl Strategy<Value = Value> {
 fn keeping_only_the_read_paths_changes_no_answer() {
     let sets: Vec<_> = sets().into_iter().map(|set| [set.keeping_everything(), set]).collect();
     let (silent, spoken) = (Cell::new(0), Cell::new(0));
-    let check = |(object, old_object): (Value, Value)| {
+    let check = |(object, old_object)| {
         let request = json!({
             "uid": "",
             "kind": {"group": "example.com", "version": "v1", "kind": "Thing"},

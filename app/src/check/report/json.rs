@@ -7,8 +7,8 @@ use crate::check::assumptions::Assumption;
 use crate::check::outcome::{Cause, Explained, Outcome};
 
 pub(super) fn outcome(outcome: &Outcome, out: &mut String) {
-    let mut opener: char = '{';
-    let mut member = |key: &str, value: &Value| {
+    let mut opener = '{';
+    let mut member = |key, value: &Value| {
         out.push(std::mem::replace(&mut opener, ','));
         out.extend(["\"", key, "\":"]);
         push_json(&serde_json::to_string(value).unwrap_or_default(), out);
@@ -45,7 +45,7 @@ pub(super) fn outcome(outcome: &Outcome, out: &mut String) {
     member("passed", &(outcome.verdict.is_some() && !outcome.fails()).into());
     member("violations", &violations.into());
     let explains = outcome.verdict.as_ref().is_some_and(|verdict| verdict.explanation.is_some());
-    let mut assumptions: Vec<Value> = Vec::new();
+    let mut assumptions = Vec::new();
     for assumption in &outcome.assumptions {
         let Assumption { topic, name, line, .. } = assumption;
         let mut entry = json!({"topic": topic.as_str(), "name": name.trim_matches('"'), "line": line});
@@ -69,15 +69,13 @@ pub(super) fn outcome(outcome: &Outcome, out: &mut String) {
         if let Some(explanation) = &verdict.explanation {
             member("explanation", &explanation.iter().map(explained).collect());
         }
-        verdict.object.iter().for_each(|object: &Value| member("object", object));
+        verdict.object.iter().for_each(|object| member("object", object));
     }
     out.push_str("}\n");
 }
 
 fn explained(explained: &Explained) -> Value {
-    let validation = |(expression, result, message): &(&str, &str, Option<String>)| -> Value {
-        json!({"expression": expression, "result": result, "message": message})
-    };
+    let validation = |(expression, result, message): &(&str, &str, Option<String>)| json!({"expression": expression, "result": result, "message": message});
     Value::Object(Map::from_iter([
         ("policy".into(), explained.policy.into()),
         ("binding".into(), explained.binding.as_deref().into()),

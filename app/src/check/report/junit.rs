@@ -18,7 +18,7 @@ pub(super) fn closing(warnings: &str) -> String {
 }
 
 pub(super) fn opening(tally: &Tally) -> String {
-    let counts: String =
+    let counts =
         format!(r#"tests="{}" failures="{}" errors="{}""#, tally.checked() + tally.errors, tally.failed, tally.errors);
     format!(
         "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {counts}>\n  <testsuite name=\"celadmit check\" {counts}>\n"
@@ -26,22 +26,21 @@ pub(super) fn opening(tally: &Tally) -> String {
 }
 
 pub(super) fn outcome(outcome: &Outcome, out: &mut String) {
-    let name: String = outcome.subject.as_ref().map_or_else(|| outcome.place(outcome.line), Subject::to_string);
-    let file: String = escape(&outcome.file);
+    let name = outcome.subject.as_ref().map_or_else(|| outcome.place(outcome.line), Subject::to_string);
+    let file = escape(&outcome.file);
     out.push_str(&format!(r#"    <testcase name="{}" classname="{file}" file="{file}""#, escape(&name)));
-    out.extend(outcome.line.map(|line: usize| format!(r#" line="{line}""#)));
+    out.extend(outcome.line.map(|line| format!(r#" line="{line}""#)));
     out.push('>');
-    let (grave, mild): (Vec<&Finding>, Vec<&Finding>) =
-        outcome.findings.iter().partition(|finding: &&Finding| finding.level() == Level::Error);
-    let listed = |findings: &[&Finding]| -> String {
-        let mut lines: String = String::new();
-        findings.iter().for_each(|finding: &&Finding| text::finding(outcome, finding, false, &mut lines));
+    let (grave, mild): (Vec<_>, Vec<_>) = outcome.findings.iter().partition(|finding| finding.level() == Level::Error);
+    let listed = |findings: &[&Finding]| {
+        let mut lines = String::new();
+        findings.iter().for_each(|finding| text::finding(outcome, finding, false, &mut lines));
         escape(&lines)
     };
     // Most readers show only one failure of a case, so it lists them all.
     if let Some(first) = grave.first() {
-        let tag: &str = if outcome.verdict.is_some() { "failure" } else { "error" };
-        let (rule, message): (String, String) = (escape(first.rule()), escape(&first.message));
+        let tag = if outcome.verdict.is_some() { "failure" } else { "error" };
+        let (rule, message) = (escape(first.rule()), escape(&first.message));
         out.push_str(&format!(r#"<{tag} type="{rule}" message="{message}">{}</{tag}>"#, listed(&grave)));
     }
     if !mild.is_empty() {
@@ -52,7 +51,7 @@ pub(super) fn outcome(outcome: &Outcome, out: &mut String) {
 
 /// Fit for an attribute or an element. XML has no way at all to hold most control characters.
 fn escape(text: &str) -> String {
-    let mut out: String = String::new();
+    let mut out = String::new();
     for letter in text.chars() {
         match letter {
             '&' => out.push_str("&amp;"),

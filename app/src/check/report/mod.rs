@@ -5,14 +5,13 @@ mod junit;
 mod rules;
 mod text;
 
-use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, IsTerminal, Seek, Write};
 use std::process::ExitCode;
 
 use celadmit::PolicySet;
 
-use super::outcome::{Finding, Outcome};
+use super::outcome::Outcome;
 use super::progress::Progress;
 use super::tally::Tally;
 use crate::annotation::{github, sarif};
@@ -36,8 +35,8 @@ pub(crate) struct Style {
 
 impl Style {
     pub(crate) fn new(format: Format) -> Self {
-        let declined: bool = std::env::var_os("NO_COLOR").is_some_and(|value: OsString| !value.is_empty())
-            || std::env::var_os("TERM").is_some_and(|name: OsString| name == "dumb");
+        let declined = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+            || std::env::var_os("TERM").is_some_and(|name| name == "dumb");
         Style { format, colour: format == Format::Text && !declined && io::stdout().is_terminal() }
     }
 }
@@ -61,7 +60,7 @@ impl Rendered {
             // The log shows annotations, so errors need no second mention.
             Format::Github => return outcome.annotations().for_each(|found| github::command(&found, &mut self.output)),
         }
-        for error in outcome.findings.iter().filter(|finding: &&Finding| finding.is_error()) {
+        for error in outcome.findings.iter().filter(|finding| finding.is_error()) {
             text::finding(outcome, error, false, &mut self.errors);
         }
     }
@@ -81,8 +80,7 @@ impl Report {
         if style.format == Format::Sarif {
             print(&sarif::opening(&rules::all(policies)))?;
         }
-        let held: Option<File> =
-            (style.format == Format::Junit).then(tempfile::tempfile).transpose().map_err(Failure::Temporary)?;
+        let held = (style.format == Format::Junit).then(tempfile::tempfile).transpose().map_err(Failure::Temporary)?;
         Ok(Report { style, tally: Tally::default(), progress: Progress::new(), held, is_empty: true })
     }
 
@@ -124,7 +122,7 @@ impl Report {
     /// `if_empty` says why there was nothing to check.
     pub(crate) fn finish(mut self, policies: &PolicySet, if_empty: &str) -> Result<ExitCode, Failure> {
         self.progress.clear();
-        let notes: Vec<String> = self.tally.notes(policies);
+        let notes = self.tally.notes(policies);
         let assumed = self.assumptions()?;
         if let Some(mut file) = self.held {
             print(&junit::opening(&self.tally))?;
@@ -134,7 +132,7 @@ impl Report {
         } else if self.style.format == Format::Sarif {
             print(&sarif::closing(self.tally.errors == 0 && self.tally.checked() > 0, &notes))?;
         }
-        let summary: String = assumed + &text::summary(&self.tally, &notes, self.style.colour);
+        let summary = assumed + &text::summary(&self.tally, &notes, self.style.colour);
         if self.tally.checked() + self.tally.errors == 0 {
             crate::tell(format_args!("error: nothing to check: {if_empty}"));
         } else if self.style.format == Format::Text {

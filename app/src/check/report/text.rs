@@ -14,7 +14,7 @@ const CYAN: &str = "1;36";
 
 /// All but the errors, which go to standard error.
 pub(super) fn outcome(outcome: &Outcome, colour: bool, out: &mut String) {
-    for found in outcome.findings.iter().filter(|found: &&Finding| !found.is_error()) {
+    for found in outcome.findings.iter().filter(|found| !found.is_error()) {
         finding(outcome, found, colour, out);
     }
     let (Some(verdict), Some(subject)) = (&outcome.verdict, &outcome.subject) else { return };
@@ -22,7 +22,7 @@ pub(super) fn outcome(outcome: &Outcome, colour: bool, out: &mut String) {
         paint(if outcome.fails() { ("failed", RED) } else { ("passed", GREEN) }, colour, out);
         line(&format!(": {}: {} {subject}", outcome.place(outcome.line), verdict.operation), out);
     }
-    verdict.explanation.iter().flatten().for_each(|explained: &Explained| explanation(explained, colour, out));
+    verdict.explanation.iter().flatten().for_each(|explained| explanation(explained, colour, out));
     for assumption in outcome.assumptions.iter().filter(|_| verdict.explanation.is_some()) {
         line(&format!("  assumed: {}", assumption.sentence()), out);
     }
@@ -32,14 +32,14 @@ pub(super) fn outcome(outcome: &Outcome, colour: bool, out: &mut String) {
 }
 
 pub(super) fn finding(outcome: &Outcome, finding: &Finding, colour: bool, out: &mut String) {
-    let label: (&str, &str) = match (&finding.cause, finding.level()) {
+    let label = match (&finding.cause, finding.level()) {
         (Cause::Violation(Broken { action: Action::Deny, .. }), _) => ("denied", RED),
         (_, Level::Error) => ("error", RED),
         (_, Level::Warning) => ("warning", YELLOW),
         (_, Level::Note) => ("audit", CYAN),
     };
     paint(label, colour, out);
-    let source: String = match &finding.cause {
+    let source = match &finding.cause {
         Cause::Violation(broken) => format!(" [{}]", policy(&broken.policy, broken.binder, broken.binding.as_deref())),
         _ => String::new(),
     };
@@ -54,7 +54,7 @@ fn policy(name: &str, binder: &str, binding: Option<&str>) -> String {
 }
 
 fn explanation(explained: &Explained, colour: bool, out: &mut String) {
-    let name: String = policy(explained.policy, explained.binder, explained.binding.as_deref());
+    let name = policy(explained.policy, explained.binder, explained.binding.as_deref());
     match &explained.reason {
         Some(reason) => line(&format!("  policy {name}: {}: {reason}", explained.course), out),
         None => line(&format!("  policy {name}: matched"), out),
@@ -63,12 +63,12 @@ fn explanation(explained: &Explained, colour: bool, out: &mut String) {
         out.push_str("    ");
         paint((result, if message.is_some() { RED } else { GREEN }), colour, out);
         line(&format!(": {}", expression.trim()), out);
-        message.iter().for_each(|message: &String| line(&format!("      gave: {}", message.trim_end()), out));
+        message.iter().for_each(|message| line(&format!("      gave: {}", message.trim_end()), out));
     }
 }
 
 pub(super) fn summary(tally: &Tally, notes: &[String], colour: bool) -> String {
-    let mut out: String = String::new();
+    let mut out = String::new();
     for note in notes {
         paint(("note", CYAN), colour, &mut out);
         line(&format!(": {note}"), &mut out);

@@ -23,15 +23,14 @@ pub(super) struct Sought {
 
 impl Sought {
     pub(super) fn reaches(self, kind: Watched) -> bool {
-        self.api_version.is_none_or(|own: &str| own == kind.api_version)
-            && self.kind.is_none_or(|own: &str| own == kind.kind)
+        self.api_version.is_none_or(|own| own == kind.api_version) && self.kind.is_none_or(|own| own == kind.kind)
     }
 }
 
 impl fmt::Display for Sought {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(self.kind.unwrap_or("objects"))?;
-        self.api_version.map_or(Ok(()), |api_version: &str| write!(out, " ({api_version})"))
+        self.api_version.map_or(Ok(()), |api_version| write!(out, " ({api_version})"))
     }
 }
 
@@ -40,57 +39,55 @@ fn members(reads: &'static Reads) -> Vec<(Key, &'static Reads)> {
     match reads {
         Reads::Whole | Reads::Parts([], None) => vec![(None, reads)],
         Reads::Parts(fields, each) => (fields.iter())
-            .map(|(field, reads): &'static (_, Reads)| (Some(field.name), reads))
-            .chain(each.map(|reads: &'static Reads| (None, reads)))
+            .map(|(field, reads)| (Some(field.name), reads))
+            .chain(each.map(|reads| (None, reads)))
             .collect(),
     }
 }
 
 pub(super) fn in_inventory(rule: &'static Entry) -> BTreeSet<Sought> {
-    let mut by_version: Vec<&'static Reads> = Vec::new();
+    let mut by_version = Vec::new();
     for (scope, reads) in reads_under(&[&rule.data], "inventory").into_iter().flat_map(members) {
         by_version.extend(matches!(scope, None | Some("cluster")).then_some(reads));
         if matches!(scope, None | Some("namespace")) {
-            by_version.extend(members(reads).into_iter().map(|(_, reads): (Key, &'static Reads)| reads));
+            by_version.extend(members(reads).into_iter().map(|(_, reads)| reads));
         }
     }
-    let kinds = |(api_version, reads): (Key, &'static Reads)| {
-        members(reads).into_iter().map(move |(kind, _): (Key, &Reads)| Sought { api_version, kind })
-    };
+    let kinds = |(api_version, reads)| members(reads).into_iter().map(move |(kind, _)| Sought { api_version, kind });
     by_version.into_iter().flat_map(members).flat_map(kinds).collect()
 }
 
 /// The kinds of the resources that OPA's rules name under `data.kubernetes`.
 pub(super) fn by_resource(policies: &PolicySet) -> Result<Vec<Watched>, Failure> {
-    let Some((rule, _)) = policies.rego().and_then(|bundle: _| bundle.admission.as_ref()) else {
+    let Some((rule, _)) = policies.rego().and_then(|bundle| bundle.admission.as_ref()) else {
         return Ok(Vec::new());
     };
     // All versions of a kind share one store, so a policy's params settle the version.
-    let params: Vec<Watched> = Watched::for_policies(policies);
-    let watched = |kind: Watched| -> Result<Watched, String> {
+    let params = Watched::for_policies(policies);
+    let watched = |kind: Watched| {
         if kind.is(BINDINGS) {
             return Err("they look up bindings, of which only this webhook's are watched".into());
         }
-        Ok(params.iter().copied().find(|param: &Watched| param.is(kind)).unwrap_or(kind))
+        Ok(params.iter().copied().find(|param| param.is(kind)).unwrap_or(kind))
     };
     (reads_under(&[&rule.data], "kubernetes").into_iter().flat_map(members))
-        .filter(|(resource, _): &(Key, &Reads)| *resource != Some("admission"))
-        .map(|(resource, _): (Key, &Reads)| kind_of(resource, policies.program().kinds).and_then(watched))
+        .filter(|(resource, _)| *resource != Some("admission"))
+        .map(|(resource, _)| kind_of(resource, policies.program().kinds).and_then(watched))
         .collect::<Result<Vec<Watched>, String>>()
-        .map_err(|why: String| Failure::Cannot("tell what to watch for OPA's rules".into(), why))
+        .map_err(|why| Failure::Cannot("tell what to watch for OPA's rules".into(), why))
 }
 
 /// Its most stable version. The core group goes before any other, as for kubectl.
 fn kind_of(resource: Key, kinds: &'static [Kind]) -> Result<Watched, String> {
-    let resource: &str =
+    let resource =
         resource.ok_or("they read data.kubernetes without naming a resource; write one, as in data.kubernetes.pods")?;
-    let mut named: Vec<&Kind> = kinds.iter().filter(|known: &&Kind| known.resource == resource).collect();
-    if named.iter().any(|known: &&Kind| known.group.is_empty()) {
-        named.retain(|known: &&Kind| known.group.is_empty());
+    let mut named: Vec<_> = kinds.iter().filter(|known| known.resource == resource).collect();
+    if named.iter().any(|known| known.group.is_empty()) {
+        named.retain(|known| known.group.is_empty());
     }
-    let best: &Kind = (named.iter().max_by_key(|known: &&&Kind| Version::parse(known.version).priority()))
+    let best = (named.iter().max_by_key(|known| Version::parse(known.version).priority()))
         .ok_or_else(|| format!("data.kubernetes.{resource} is no known resource; if it has a CRD, compile that in"))?;
-    match named.iter().find(|other: &&&Kind| other.group != best.group) {
+    match named.iter().find(|other| other.group != best.group) {
         Some(other) => Err(format!("data.kubernetes.{resource} could be of {} or of {}", best.group, other.group)),
         None => Ok(Watched::named(best.group, best.version, best.kind)),
     }

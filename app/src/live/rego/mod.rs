@@ -5,7 +5,7 @@ mod state;
 
 use celadmit::__private::{Operation, lists};
 use celadmit::rego::{CONSTRAINTS, Constraint, Occasion, Point, Template};
-use celadmit::{Cluster, PolicySet, RegoData};
+use celadmit::{Cluster, PolicySet};
 
 pub(super) use self::state::Inventory;
 use super::Live;
@@ -20,10 +20,10 @@ const CONSTRAINTS_VERSION: &str = "constraints.gatekeeper.sh/v1beta1";
 /// The kinds that are watched whatever is synced.
 pub(super) fn always(policies: &PolicySet) -> Result<Vec<Watched>, Failure> {
     let Some(bundle) = policies.rego() else { return Ok(Vec::new()) };
-    let mut kinds: Vec<Watched> = (bundle.templates.iter())
-        .map(|template: &Template| Watched { api_version: CONSTRAINTS_VERSION, kind: template.kind })
+    let mut kinds: Vec<_> = (bundle.templates.iter())
+        .map(|template| Watched { api_version: CONSTRAINTS_VERSION, kind: template.kind })
         .collect();
-    let syncs: bool = bundle.entries().any(|rule: _| !lookups::in_inventory(rule).is_empty());
+    let syncs = bundle.entries().any(|rule| !lookups::in_inventory(rule).is_empty());
     kinds.extend((syncs || !bundle.templates.is_empty()).then_some(CONFIGS));
     kinds.extend(syncs.then_some(SYNC_SETS));
     kinds.extend(lookups::by_resource(policies)?);
@@ -40,22 +40,21 @@ pub(super) fn resource(kind: Watched) -> Option<String> {
 
 /// A stored object is in the inventory, where one that is being created would not be.
 pub(super) fn occasion(is_stored: bool) -> Occasion {
-    let point: Point = if is_stored { Point::Audit } else { Point::Webhook };
+    let point = if is_stored { Point::Audit } else { Point::Webhook };
     Occasion { point, as_registered: true, counts_itself: is_stored }
 }
 
 impl Live {
     /// Whether a constraint or OPA's rules judge the stored objects of a kind, or without one, of any kind in the group.
     pub(crate) fn constrains(&self, group: &str, kind: Option<&str>) -> bool {
-        let in_group = |(groups, _): &(&[&str], &[&str])| -> bool { groups.is_empty() || lists(groups, group) };
+        let in_group = |(groups, _): &(&[&str], &[&str])| groups.is_empty() || lists(groups, group);
         let names = |(_, Constraint { criteria, .. }): (&Template, &Constraint<'_>)| match kind {
             Some(kind) => criteria.names(group, kind),
             None => criteria.kinds.is_empty() || criteria.kinds.iter().any(in_group),
         };
-        let operations: Option<&[Operation]> =
-            self.0.policies.rego().and_then(|bundle: _| Some(bundle.admission.as_ref()?.1));
-        operations.is_some_and(|operations: &[Operation]| operations.contains(&Operation::Create))
-            || self.0.store.published.load().cluster.rego().is_some_and(|data: &RegoData| data.constraints().any(names))
+        let operations = self.0.policies.rego().and_then(|bundle| Some(bundle.admission.as_ref()?.1));
+        operations.is_some_and(|operations| operations.contains(&Operation::Create))
+            || self.0.store.published.load().cluster.rego().is_some_and(|data| data.constraints().any(names))
     }
 
     /// A sentence for each lookup of a kind that nothing syncs.

@@ -6,7 +6,7 @@ use std::sync::Arc;
 use celadmit::__private::gatekeeper::{CONFIG_NAME, CONFIG_NAMESPACE};
 use celadmit::__private::is_dns_subdomain;
 use celadmit::rego::{ADMISSION, CONSTRAINTS, Engine, Entry};
-use celadmit::{Cluster, Error, MemoryCluster, PolicySet, RegoData};
+use celadmit::{Cluster, MemoryCluster, PolicySet, RegoData};
 
 use super::CONFIGS;
 use super::lookups::{self, Sought};
@@ -37,10 +37,8 @@ pub(in crate::live) struct Inventory {
 impl Inventory {
     pub(in crate::live) fn new(policies: &PolicySet, cluster: &MemoryCluster) -> Self {
         let Some(bundle) = policies.rego() else { return Inventory::default() };
-        let seeker = |name: &'static str, rule: &'static Entry, resources: Vec<Watched>| -> Seeker {
-            Seeker { name, rule, sought: lookups::in_inventory(rule), resources }
-        };
-        let mut seekers: Vec<Seeker> = Vec::new();
+        let seeker = |name, rule, resources| Seeker { name, rule, sought: lookups::in_inventory(rule), resources };
+        let mut seekers = Vec::new();
         for template in bundle.templates {
             if let Engine::Rego(rule) = &template.engine {
                 seekers.push(seeker(template.name, rule, Vec::new()));
@@ -50,7 +48,7 @@ impl Inventory {
             // Where this fails, no cluster is watched.
             seekers.push(seeker(ADMISSION, rule, lookups::by_resource(policies).unwrap_or_default()));
         }
-        let mut inventory: Inventory =
+        let mut inventory =
             Inventory { seekers: seekers.into(), params: Watched::for_policies(policies).into(), ..Self::default() };
         inventory.read_configs(cluster);
         inventory
@@ -58,26 +56,26 @@ impl Inventory {
 
     pub(in crate::live) fn read_configs(&mut self, cluster: &MemoryCluster) {
         // The names go into a path. No cluster has a kind that is named otherwise.
-        let can_exist = |[group, version, kind]: &[&str; 3]| -> bool {
+        let can_exist = |[group, version, kind]: &[&str; 3]| {
             (group.is_empty() || is_dns_subdomain(group))
                 && is_dns_subdomain(version)
                 && is_dns_subdomain(&kind.to_ascii_lowercase())
         };
         if self.is_read() {
             self.synced = (cluster.rego().into_iter().flat_map(RegoData::synced).filter(can_exist))
-                .map(|[group, version, kind]: [&str; 3]| Watched::named(group, version, kind))
+                .map(|[group, version, kind]| Watched::named(group, version, kind))
                 .collect();
         }
     }
 
     /// Whether any rule reads `data.inventory`.
     pub(in crate::live) fn is_read(&self) -> bool {
-        self.seekers.iter().any(|seeker: &Seeker| !seeker.sought.is_empty())
+        self.seekers.iter().any(|seeker| !seeker.sought.is_empty())
     }
 
     /// The synced kinds to watch.
     pub(in crate::live) fn kinds(&self) -> impl Iterator<Item = Watched> {
-        self.synced.iter().copied().filter(|kind: &Watched| self.obstacle(*kind).is_none())
+        self.synced.iter().copied().filter(|kind| self.obstacle(*kind).is_none())
     }
 
     /// Why a kind cannot be watched without changing what the policies see.
@@ -85,16 +83,16 @@ impl Inventory {
         if kind.is(BINDINGS) {
             return Some("only this webhook's bindings are watched");
         }
-        (self.params.iter().any(|param: &Watched| param.is(kind) && *param != kind))
+        (self.params.iter().any(|param| param.is(kind) && *param != kind))
             .then_some("a policy takes them as params in another version")
     }
 
     /// A sentence for each lookup of a kind that nothing syncs.
     pub(in crate::live) fn unsynced(&self) -> Vec<String> {
-        let mut sentences: Vec<String> = Vec::new();
+        let mut sentences = Vec::new();
         for Seeker { name, sought, .. } in self.seekers.iter() {
             for sought in sought {
-                if !self.synced.iter().any(|kind: &Watched| sought.reaches(*kind)) {
+                if !self.synced.iter().any(|kind| sought.reaches(*kind)) {
                     sentences
                         .push(format!("{name} looks up {sought} in data.inventory, which no Config or SyncSet syncs"));
                 }
@@ -104,28 +102,25 @@ impl Inventory {
     }
 
     pub(in crate::live) fn gap(&self, rule: &Entry) -> Option<&str> {
-        self.gaps
-            .iter()
-            .find(|(own, _): &&(&Entry, String)| std::ptr::eq(*own, rule))
-            .map(|(_, why): &(_, String)| &**why)
+        self.gaps.iter().find(|(own, _)| std::ptr::eq(*own, rule)).map(|(_, why)| &**why)
     }
 }
 
 impl Snapshot {
     /// Notes which rules would miss objects, and once the cluster's Config is known, warns of what it does not sync.
     pub(in crate::live) fn survey_inventory(&mut self) {
-        let inventory: &Inventory = &self.inventory;
-        let gap = |seeker: &Seeker| -> Option<(&'static Entry, String)> {
-            let is_sought = |kind: &&Watched| seeker.sought.iter().any(|sought: &Sought| sought.reaches(**kind));
-            inventory.synced.iter().filter(is_sought).chain(&seeker.resources).find_map(|kind: &Watched| {
-                let why: String = self.shortfall(*kind)?;
+        let inventory = &self.inventory;
+        let gap = |seeker: &Seeker| {
+            let is_sought = |kind: &&Watched| seeker.sought.iter().any(|sought| sought.reaches(**kind));
+            inventory.synced.iter().filter(is_sought).chain(&seeker.resources).find_map(|kind| {
+                let why = self.shortfall(*kind)?;
                 Some((seeker.rule, format!("cannot read the cluster's {} objects: {why}", kind.kind)))
             })
         };
         self.inventory.gaps = inventory.seekers.iter().filter_map(gap).collect();
         if self.synced {
-            let unsynced: Vec<String> = self.inventory.unsynced();
-            for sentence in unsynced.iter().filter(|sentence: &&String| !self.inventory.told.contains(sentence)) {
+            let unsynced = self.inventory.unsynced();
+            for sentence in unsynced.iter().filter(|sentence| !self.inventory.told.contains(sentence)) {
                 tracing::warn!("{sentence}");
             }
             self.inventory.told = unsynced;
@@ -164,15 +159,13 @@ impl Snapshot {
         // One that cannot even be decoded leaves an invalid one in its place, if possible for the same kinds.
         let stand_in = |criteria: &str| -> String {
             let (Watched { api_version, kind }, name): (Watched, serde_json::Value) = (kind, name.into());
-            let head: String = format!(r#""apiVersion":"{api_version}","kind":"{kind}","metadata":{{"name":{name}}}"#);
+            let head = format!(r#""apiVersion":"{api_version}","kind":"{kind}","metadata":{{"name":{name}}}"#);
             format!(r#"{{{head},"spec":{{"match":{criteria},"unreadable":true}}}}"#)
         };
-        let criteria: Option<Json<'_>> = object.at("spec").and_then(|spec: Json<'_>| spec.at("match"));
+        let criteria = object.at("spec").and_then(|spec| spec.at("match"));
         (self.cluster.apply_stored(object.typed(kind).as_bytes()))
-            .or_else(|_: Error| {
-                self.cluster.apply_stored(stand_in(criteria.map_or("{}", |of: Json<'_>| of.0)).as_bytes())
-            })
-            .or_else(|_: Error| self.cluster.apply_stored(stand_in("{}").as_bytes()))
+            .or_else(|_| self.cluster.apply_stored(stand_in(criteria.map_or("{}", |of| of.0)).as_bytes()))
+            .or_else(|_| self.cluster.apply_stored(stand_in("{}").as_bytes()))
             .is_ok()
     }
 }

@@ -33,7 +33,7 @@ impl Assertion {
             Some(given) if given.value == "no" || given.value == false => Some(0),
             Some(given) => Some(given.value.as_u64().ok_or_else(|| given.must_be("`yes`, `no` or a count"))?),
         };
-        let pattern: Option<String> = match field.get("message") {
+        let pattern = match field.get("message") {
             None => None,
             Some(given) => match given.value {
                 // With an empty alternative before it, any pattern that compiles matches.
@@ -46,26 +46,26 @@ impl Assertion {
 
     /// Whether it asks for this message in particular.
     pub(super) fn names(&self, message: &str) -> bool {
-        self.pattern.as_deref().is_some_and(|pattern: &str| !pattern.is_empty() && matches_pattern(pattern, message))
+        self.pattern.as_deref().is_some_and(|pattern| !pattern.is_empty() && matches_pattern(pattern, message))
     }
 
     /// What it expected, unless that holds.
     fn unmet(&self, found: &[Found]) -> Option<String> {
-        let pattern: &str = self.pattern.as_deref().unwrap_or_default();
-        let counted: usize = found.iter().filter(|found| matches_pattern(pattern, &found.message)).count();
-        let wanted: String = match self.count {
+        let pattern = self.pattern.as_deref().unwrap_or_default();
+        let counted = found.iter().filter(|found| matches_pattern(pattern, &found.message)).count();
+        let wanted = match self.count {
             None if counted == 0 => "at least 1 violation".to_owned(),
             Some(count) if count != counted as u64 => violations(count),
             _ => return None,
         };
-        let matching: String = if pattern.is_empty() { String::new() } else { format!(" matching {pattern:?}") };
+        let matching = if pattern.is_empty() { String::new() } else { format!(" matching {pattern:?}") };
         Some(format!("expected ({}): {wanted}{matching}", self.place))
     }
 }
 
 pub(super) fn difference(assertions: &[Assertion], found: &[Found], censor: &Censor) -> Difference {
-    let mut lines: Vec<String> =
-        assertions.iter().filter_map(|one: &Assertion| one.unmet(found)).map(|line| censor.mask(&line)).collect();
+    let mut lines: Vec<_> =
+        assertions.iter().filter_map(|one| one.unmet(found)).map(|line| censor.mask(&line)).collect();
     if lines.is_empty() {
         return None;
     }

@@ -27,7 +27,7 @@ pub(super) struct Checked {
 /// `schema` is the template's, as gator reads it.
 pub(super) fn check(constraint: &Fixture, template: &Template, schema: &Value) -> Result<Checked, String> {
     let (arena, written) = (Bump::new(), &constraint.document.value);
-    let decode = |value: &Value| match decode_struct(value, &arena) {
+    let decode = |value| match decode_struct(value, &arena) {
         Ok(value) => Ok(&*arena.alloc(value)),
         Err(error) => Err(constraint.place("").says(error)),
     };
@@ -101,8 +101,8 @@ fn allows_refusals(constraint: &Value) -> bool {
 impl Checked {
     /// Why the test's cases cannot run.
     pub(super) fn refusal(&self, constraint: &Fixture) -> Option<String> {
-        let all: Vec<&Problem> = self.errors.iter().chain(&self.refusals).collect();
-        let each: Vec<String> = all.iter().map(|Problem { field, message }| format!("`{field}` {message}")).collect();
+        let all: Vec<_> = self.errors.iter().chain(&self.refusals).collect();
+        let each: Vec<_> = all.iter().map(|Problem { field, message }| format!("`{field}` {message}")).collect();
         let advice = if self.errors.is_empty() { format!("; to test it anyway, allow `{REFUSES}`") } else { "".into() };
         let message =
             format!("the constraint {:?} is invalid: {}{advice}", constraint.document.name(), each.join("; "));

@@ -41,20 +41,20 @@ pub(super) fn run(
 ) -> Result<(), String> {
     let value = files::suite(&shell);
     shell.value.take();
-    let root: Field<'_> = Field::root(&shell, folder, &value);
+    let root = Field::root(&shell, folder, &value);
     if let Some(field) = shell.duplicate_keys.first() {
         return Err(root.error(format_args!("duplicate field `{field}`")));
     }
     outcome.heading(value["metadata"]["name"].as_str(), &shell.file.name);
-    let mut runner: Runner<'_> = Runner { compiled, outcome };
+    let mut runner = Runner { compiled, outcome };
     runner.note_unknown(&root, SUITE_FIELDS)?;
-    let (tests, is_skipped): (Vec<Field<'_>>, bool) = (root.items_at("tests")?, root.flag_at("skip")?);
+    let (tests, is_skipped) = (root.items_at("tests")?, root.flag_at("skip")?);
     if tests.is_empty() {
         runner.outcome.warnings.push(root.error("the suite has no test"));
         runner.outcome.skip("tests");
     }
     for (index, test) in tests.iter().enumerate() {
-        let name: String = name_of(test, "tests", index);
+        let name = name_of(test, "tests", index);
         if let Err(error) = runner.test(test, &name, is_skipped) {
             runner.outcome.record(&name, &test.place(), Err(error));
         }
@@ -80,8 +80,8 @@ impl Runner<'_> {
 
     fn test(&mut self, test: &Field<'_>, name: &str, is_skipped: bool) -> Result<(), String> {
         self.note_unknown(test, TEST_FIELDS)?;
-        let cases: Vec<Field<'_>> = test.items_at("cases")?;
-        let full_name = |index: usize, case: &Field<'_>| format!("{name}/{}", name_of(case, "cases", index));
+        let cases = test.items_at("cases")?;
+        let full_name = |index, case| format!("{name}/{}", name_of(case, "cases", index));
         let skip_cases = |outcome: &mut Outcome| {
             for (index, case) in cases.iter().enumerate() {
                 outcome.skip(&full_name(index, case));
@@ -98,7 +98,7 @@ impl Runner<'_> {
         let (bundle, template) = self.template(test, &written)?;
         let constraint = files::first(test, "constraint", CONSTRAINTS)?;
         if constraint.document.kind() != template.kind {
-            let (given, own): (&str, &str) = (constraint.document.kind(), template.kind);
+            let (given, own) = (constraint.document.kind(), template.kind);
             return Err(constraint.place("kind").says(format_args!("the test's template is for {own}, not {given}")));
         }
         let schema = &written.value["spec"]["crd"]["spec"]["validation"]["openAPIV3Schema"];
@@ -106,9 +106,8 @@ impl Runner<'_> {
         let refusal = checked.refusal(&constraint);
         if test.flag_at("invalid")? {
             let actual = (!checked.breaks_schema).then(|| refusal.unwrap_or_else(|| "it is valid".into()));
-            let lines = |actual: String| {
-                vec!["expected: a constraint that breaks its schema".into(), format!("actual: {actual}")]
-            };
+            let lines =
+                |actual| vec!["expected: a constraint that breaks its schema".into(), format!("actual: {actual}")];
             self.outcome.record(name, &test.place(), Ok(actual.map(lines)));
             skip_cases(self.outcome);
             return Ok(());
@@ -158,7 +157,7 @@ impl Runner<'_> {
 
     fn case(&mut self, case: &Field<'_>, subject: &Subject<'_>, expansions: &Expansions) -> Result<Difference, String> {
         self.note_unknown(case, CASE_FIELDS)?;
-        let mut assertions: Vec<Assertion> = Vec::new();
+        let mut assertions = Vec::new();
         for field in case.items_at("assertions")? {
             self.note_unknown(&field, assertion::FIELDS)?;
             assertions.push(Assertion::read(&field)?);

@@ -192,7 +192,7 @@ impl Request {
 
 impl Form {
     fn read(self, given: &Value, path: &str) -> Result<Value, Mistake> {
-        let refuse = |wanted: &str| Err((path.to_owned(), format!("`{path}` must be {wanted}")));
+        let refuse = |wanted| Err((path.to_owned(), format!("`{path}` must be {wanted}")));
         match (self, given) {
             (Form::Text, Value::Null | Value::String(_)) => Ok(text(given).into()),
             (Form::Text, _) => refuse("a string"),

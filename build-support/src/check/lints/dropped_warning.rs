@@ -2,7 +2,6 @@
 
 use std::collections::BTreeSet;
 
-use celadmit::__private::Binding;
 use celadmit::Action;
 
 use super::Subject;
@@ -12,12 +11,11 @@ use crate::load::{Policy, Validation};
 use crate::parse::ast::{Expr, ExprKind, Literal};
 
 pub(super) fn check(subject: Subject<'_>, diagnostics: &mut Diagnostics) {
-    let warned: BTreeSet<&str> = (subject.objects.bindings.iter())
-        .filter(|binding: &&Binding<'_>| binding.actions.contains(&Action::Warn))
-        .map(|binding: &Binding<'_>| binding.policy)
+    let warned: BTreeSet<_> = (subject.objects.bindings.iter())
+        .filter(|binding| binding.actions.contains(&Action::Warn))
+        .map(|binding| binding.policy)
         .collect();
-    for (policy, code) in subject.policies().filter(|(policy, _): &(&Policy, _)| warned.contains(policy.name.as_str()))
-    {
+    for (policy, code) in subject.policies().filter(|(policy, _)| warned.contains(policy.name.as_str())) {
         for (validation, computed) in policy.validations.iter().zip(&code.messages) {
             if let Some(diagnostic) = dropped(policy, validation, computed.as_ref()) {
                 diagnostics.push(diagnostic);
@@ -27,25 +25,25 @@ pub(super) fn check(subject: Subject<'_>, diagnostics: &mut Diagnostics) {
 }
 
 fn dropped(policy: &Policy, validation: &Validation, computed: Option<&Checked>) -> Option<Diagnostic> {
-    let warn = |site: &Site, why: &str, help: &str| -> Diagnostic {
+    let warn = |site: &Site, why, help| {
         site.diagnostic(Code::DroppedWarning, format!("this validation will never warn: {why}")).with_help(help)
     };
     if let Some((source, checked)) = validation.message_expression.as_ref().zip(computed) {
-        let text: String = certain_text(&checked.expr);
+        let text = certain_text(&checked.expr);
         // With a line break, the computed message is not used, and the fallback decides.
         if !text.trim().contains('\n') {
-            let why: &str = "the API server drops a warning with a tab or other control character";
+            let why = "the API server drops a warning with a tab or other control character";
             return text.trim().contains(char::is_control).then(|| warn(&source.site, why, "use spaces"));
         }
     }
     match validation.message.as_deref().map(str::trim) {
         Some(message) => message.contains(char::is_control).then(|| {
-            let field: &str = validation.expression.site.field().trim_end_matches("expression");
-            let why: &str = "the API server drops a warning with a tab or other control character";
+            let field = validation.expression.site.field().trim_end_matches("expression");
+            let why = "the API server drops a warning with a tab or other control character";
             warn(&Site::new(&policy.document, format!("{field}message")), why, "use spaces")
         }),
         None => validation.expression.text.trim().contains(char::is_control).then(|| {
-            let why: &str =
+            let why =
                 "its default message quotes this expression, whose line break or tab makes the API server drop it";
             warn(&validation.expression.site, why, "give the validation a `message`")
         }),

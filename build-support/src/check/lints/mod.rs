@@ -25,11 +25,8 @@ pub(crate) struct Subject<'s> {
 impl<'s> Subject<'s> {
     /// The policies whose expressions were accepted, but for those of templates.
     fn policies(self) -> impl Iterator<Item = (&'s Policy, &'s Expressions<Checked>)> {
-        (self.loaded.policies.iter().zip(self.checked)).filter_map(
-            |(policy, checked): (&'s Policy, &'s Option<Expressions<Checked>>)| {
-                Some((policy, checked.as_ref().filter(|_: &&_| !policy.is_template)?))
-            },
-        )
+        (self.loaded.policies.iter().zip(self.checked))
+            .filter_map(|(policy, checked)| Some((policy, checked.as_ref().filter(|_| !policy.is_template)?)))
     }
 }
 
@@ -45,5 +42,5 @@ const LINTS: &[Lint] = &[
 ];
 
 pub(crate) fn check(subject: Subject<'_>, diagnostics: &mut Diagnostics) {
-    LINTS.iter().for_each(|lint: &Lint| lint(subject, diagnostics));
+    LINTS.iter().for_each(|lint| lint(subject, diagnostics));
 }

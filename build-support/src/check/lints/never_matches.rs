@@ -125,7 +125,7 @@ impl<'s> Search<'s> {
     /// `None` if the criteria do not all name it, or if it only arises from the wildcards of two rules.
     fn resource(&self, group: &'s str, name: &'s str) -> Option<Resource<'s>> {
         let has_name = |rule: &Rule<'_>| rule.resources.iter().any(|(own, _)| lists(&[own], name));
-        let reaches = |rule: &Rule<'_>| has_name(rule) && (name == "events" || lists(rule.groups, group));
+        let reaches = |rule| has_name(rule) && (name == "events" || lists(rule.groups, group));
         if !self.criteria.iter().all(|criteria| criteria.rules.is_empty() || criteria.rules.iter().any(reaches)) {
             return None;
         }
@@ -203,7 +203,7 @@ impl<'s> Search<'s> {
             || (equivalent && is_event && EVENT_GROUPS.iter().any(|group| lists(rule.groups, group)));
         let has_version = lists(rule.versions, version)
             || (equivalent && (in_doubt || resource.kinds.iter().any(|kind| lists(rule.versions, &kind.version))));
-        let has = |part, holds: bool| holds || (in_doubt && !self.heeds(part));
+        let has = |part, holds| holds || (in_doubt && !self.heeds(part));
         has_group
             && rule.resources.iter().any(|(own, sub)| lists(&[own], resource.name) && lists(&[sub], subresource))
             && has(Part::Versions, has_version)

@@ -4,7 +4,7 @@ use celadmit::__private::library::regex;
 use celadmit::__private::{Context, Value as CelValue};
 use celadmit::Scratch;
 use celadmit_manifest::document::Document;
-use celadmit_manifest::schema::{Field, Kind, Object, Type};
+use celadmit_manifest::schema::{Kind, Object, Type};
 use serde_json::{Map, Value};
 
 use super::Subject;
@@ -14,18 +14,16 @@ use crate::diagnostic::{Code, Diagnostic, Diagnostics, Site};
 pub(super) fn check(subject: Subject<'_>, diagnostics: &mut Diagnostics) {
     for param in &subject.loaded.params {
         let Some(kind) = subject.loaded.schemas.find(param.api_version(), param.kind()) else { continue };
-        let rules: &Value =
-            subject.loaded.definitions.iter().find_map(|crd: &Document| openapi(crd, kind)).unwrap_or(&Value::Null);
-        let stored: Value = celadmit_manifest::stored(param, &subject.loaded.schemas);
+        let rules = subject.loaded.definitions.iter().find_map(|crd| openapi(crd, kind)).unwrap_or(&Value::Null);
+        let stored = celadmit_manifest::stored(param, &subject.loaded.schemas);
         Walk { diagnostics }.value(&stored, &param.value, (&kind.schema, rules), &Site::new(param, ""));
     }
 }
 
 /// A CRD's own schema for a kind. It has the bounds, which the type tree leaves out.
 fn openapi<'d>(crd: &'d Document, kind: &Kind) -> Option<&'d Value> {
-    let spec: &Value = &crd.value["spec"];
-    let version: &Value =
-        spec["versions"].as_array()?.iter().find(|version: &&Value| version["name"] == kind.version)?;
+    let spec = &crd.value["spec"];
+    let version = spec["versions"].as_array()?.iter().find(|version| version["name"] == kind.version)?;
     (spec["group"] == kind.group && spec["names"]["kind"] == kind.kind).then(|| &version["schema"]["openAPIV3Schema"])
 }
 
@@ -36,7 +34,7 @@ struct Walk<'w> {
 impl Walk<'_> {
     /// `stored` is `written` after pruning and defaulting, which is what the API server validates.
     fn value(&mut self, stored: &Value, written: &Value, (schema, rules): (&Type, &Value), site: &Site) {
-        let expected: &str = match (stored, schema) {
+        let expected = match (stored, schema) {
             (Value::Null, _) | (_, Type::Any) => return,
             (_, Type::Nullable(inner)) => return self.value(stored, written, (inner, rules), site),
             (Value::Object(members), Type::Object(object)) => {
@@ -55,7 +53,7 @@ impl Walk<'_> {
                 ""
             }
             (Value::Number(number), Type::Int | Type::IntOrString)
-                if number.as_f64().is_some_and(|it: f64| it.fract() == 0.0) =>
+                if number.as_f64().is_some_and(|it| it.fract() == 0.0) =>
             {
                 ""
             }
@@ -83,7 +81,7 @@ impl Walk<'_> {
         site: &Site,
     ) {
         for field in object.fields() {
-            let (name, child): (&str, Site) = (&field.name, site.child(&field.name));
+            let (name, child) = (&field.name, site.child(&field.name));
             match members.get(name) {
                 Some(member) => self.value(member, &written[name], (&field.schema, &rules["properties"][name]), &child),
                 None if field.required => {
@@ -94,12 +92,10 @@ impl Walk<'_> {
             }
         }
         let keys = written.as_object().into_iter().flat_map(Map::keys);
-        for key in keys.filter(|key: &&String| object.field(key).is_none() && !object.preserves_unknown_fields()) {
-            let child: Site = site.child(key);
-            let message: String =
-                format!("the schema has no field `{}`, so the API server would drop it", child.field());
-            let near: Option<String> =
-                did_you_mean(key, object.fields().iter().map(|field: &Field| field.name.as_str()));
+        for key in keys.filter(|key| object.field(key).is_none() && !object.preserves_unknown_fields()) {
+            let child = site.child(key);
+            let message = format!("the schema has no field `{}`, so the API server would drop it", child.field());
+            let near = did_you_mean(key, object.fields().iter().map(|field| field.name.as_str()));
             self.diagnostics
                 .push(near.into_iter().fold(child.key_diagnostic(Code::InvalidParam, message), Diagnostic::with_help));
         }
@@ -108,10 +104,10 @@ impl Walk<'_> {
 
 /// What the value must do, if it does not.
 fn broken_bound(value: &Value, rules: &Value) -> Option<String> {
-    if rules["enum"].as_array().is_some_and(|choices: &Vec<Value>| !choices.contains(value)) {
+    if rules["enum"].as_array().is_some_and(|choices| !choices.contains(value)) {
         return Some(format!("be one of {}", rules["enum"]));
     }
-    let (measure, low, high, verb, unit): (f64, &str, &str, &str, &str) = match value {
+    let (measure, low, high, verb, unit) = match value {
         Value::Number(number) => (number.as_f64()?, "minimum", "maximum", "be", ""),
         Value::String(text) => (text.chars().count() as f64, "minLength", "maxLength", "have", " characters"),
         Value::Array(items) => (items.len() as f64, "minItems", "maxItems", "have", " items"),
@@ -123,15 +119,14 @@ fn broken_bound(value: &Value, rules: &Value) -> Option<String> {
         (high, 1.0, "exclusiveMaximum", ["at most", "less than"]),
     ];
     for (key, direction, exclusive, words) in bounds {
-        let (Some(bound), exclusive): (Option<f64>, bool) = (rules[key].as_f64(), rules[exclusive] == true) else {
+        let (Some(bound), exclusive) = (rules[key].as_f64(), rules[exclusive] == true) else {
             continue;
         };
         if (measure - bound) * direction > 0.0 || (exclusive && measure == bound) {
             return Some(format!("{verb} {} {bound}{unit}", words[usize::from(exclusive)]));
         }
     }
-    let (text, pattern, scratch): (&str, &str, Scratch) = (value.as_str()?, rules["pattern"].as_str()?, Scratch::new());
-    let fits: bool =
-        regex::matches(&Context::detached(&scratch), &CelValue::text(text), &CelValue::text(pattern)).ok()?;
+    let (text, pattern, scratch) = (value.as_str()?, rules["pattern"].as_str()?, Scratch::new());
+    let fits = regex::matches(&Context::detached(&scratch), &CelValue::text(text), &CelValue::text(pattern)).ok()?;
     (!fits).then(|| format!("match `{pattern}`"))
 }

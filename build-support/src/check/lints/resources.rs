@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 
 use celadmit::__private::{MatchResources, Rule, lists};
 use celadmit_manifest::document::Document;
-use celadmit_manifest::schema::{Kind, Origin, Schemas, Subresource};
+use celadmit_manifest::schema::{Kind, Origin, Schemas};
 use serde_json::Value;
 
 use super::Subject;
@@ -19,23 +19,17 @@ const SUPPLY_CRD: &str = "put its CustomResourceDefinition among the inputs (`ku
 pub(super) fn check(subject: Subject<'_>, diagnostics: &mut Diagnostics) {
     let (schemas, definitions) = (&subject.loaded.schemas, &subject.loaded.definitions[..]);
     let mut lint = Lint { schemas, definitions, diagnostics, unschemed: BTreeSet::new() };
-    for (policy, constraints) in subject
-        .loaded
-        .policies
-        .iter()
-        .take_while(|policy: &&Policy| !policy.is_template)
-        .zip(&subject.objects.constraints)
+    for (policy, constraints) in
+        subject.loaded.policies.iter().take_while(|policy| !policy.is_template).zip(&subject.objects.constraints)
     {
         lint.param_kind(policy);
-        constraints.iter().for_each(|it: &MatchResources<'_>| {
-            lint.rules(it, Site::new(&policy.document, "spec.matchConstraints"), true)
-        });
+        constraints.iter().for_each(|it| lint.rules(it, Site::new(&policy.document, "spec.matchConstraints"), true));
     }
     for binding in &subject.objects.bindings {
-        let document: Option<&Document> = (subject.loaded.bindings)
-            .binary_search_by(|document: &Document| document.name().cmp(binding.name))
+        let document = (subject.loaded.bindings)
+            .binary_search_by(|document| document.name().cmp(binding.name))
             .ok()
-            .and_then(|at: usize| subject.loaded.bindings.get(at));
+            .and_then(|at| subject.loaded.bindings.get(at));
         if let Some((resources, document)) = binding.resources.zip(document) {
             lint.rules(resources, Site::new(document, "spec.matchResources"), false);
         }
@@ -57,11 +51,11 @@ impl<'l> Lint<'l> {
 
     /// A CRD's group must hold a dot, and cannot be one of Kubernetes' own.
     fn may_be_custom(&self, group: &str) -> bool {
-        group.contains('.') && !self.kinds().any(|kind: &Kind| kind.origin == Origin::BuiltIn && kind.group == group)
+        group.contains('.') && !self.kinds().any(|kind| kind.origin == Origin::BuiltIn && kind.group == group)
     }
 
     fn missing_schema(&mut self, site: &Site, what: String, consequence: &str) {
-        let message: String = format!("{what} has no schema, so {consequence}");
+        let message = format!("{what} has no schema, so {consequence}");
         if self.unschemed.insert(what) {
             self.diagnostics.push(site.diagnostic(Code::MissingSchema, message).with_help(SUPPLY_CRD));
         }
@@ -72,10 +66,9 @@ impl<'l> Lint<'l> {
         if api_version.is_empty() || kind.is_empty() || self.schemas.find(api_version, kind).is_some() {
             return;
         }
-        let site: Site = Site::new(&policy.document, "spec.paramKind.kind");
-        let group: &str = api_version.split_once('/').map_or("", |parts: (&str, &str)| parts.0);
-        let near: Option<String> =
-            did_you_mean(kind, self.kinds().filter(|it: &&Kind| it.group == group).map(|it: &Kind| it.kind.as_str()));
+        let site = Site::new(&policy.document, "spec.paramKind.kind");
+        let group = api_version.split_once('/').map_or("", |parts| parts.0);
+        let near = did_you_mean(kind, self.kinds().filter(|it| it.group == group).map(|it| it.kind.as_str()));
         if near.is_none() && self.may_be_custom(group) {
             return self.missing_schema(
                 &site,
@@ -86,7 +79,7 @@ impl<'l> Lint<'l> {
         let elsewhere = (self.kinds().find(|it| it.kind == *kind))
             .map(|other| format!("`{kind}` has the apiVersion `{}`", other.api_version()));
         let help = self.schemas.removal(api_version, kind).or(elsewhere).or(near);
-        let message: String =
+        let message =
             format!("there is no kind `{kind}` in `{api_version}`, so this policy is misconfigured for every request");
         self.diagnostics.push(helped(site.diagnostic(Code::UnknownResource, message), help));
     }
@@ -96,8 +89,8 @@ impl<'l> Lint<'l> {
         for (key, rules) in [("resourceRules", resources.rules), ("excludeResourceRules", resources.exclusions)] {
             for (at, rule) in rules.iter().enumerate() {
                 for (position, resource) in rule.resources.iter().enumerate() {
-                    let site: Site = site.child(key).item(at).child("resources").item(position);
-                    let is_read: bool = reads_objects && key == "resourceRules";
+                    let site = site.child(key).item(at).child("resources").item(position);
+                    let is_read = reads_objects && key == "resourceRules";
                     if !(resources.equivalent && self.names_unserved_version(rule, resource.0)) {
                         self.resource(rule, *resource, &site, is_read);
                     }
@@ -122,15 +115,12 @@ impl<'l> Lint<'l> {
     }
 
     fn resource(&mut self, rule: &Rule<'_>, (name, sub): (&str, &str), site: &Site, is_read: bool) {
-        let in_groups: Vec<&Kind> = self.kinds().filter(|kind: &&Kind| lists(rule.groups, &kind.group)).collect();
-        let named: Vec<&Kind> =
-            in_groups.iter().copied().filter(|kind: &&Kind| lists(&[name], &kind.resource)).collect();
-        let served: Vec<&Kind> =
-            named.iter().copied().filter(|kind: &&Kind| lists(rule.versions, &kind.version)).collect();
-        let subresources =
-            || served.iter().flat_map(|kind: &&Kind| &kind.subresources).map(|it: &Subresource| it.name.as_str());
-        let (message, help): (String, Option<String>) = match (&named[..], &served[..]) {
-            (_, [_, ..]) if matches!(sub, "" | "*") || subresources().any(|known: &str| known == sub) => return,
+        let in_groups: Vec<_> = self.kinds().filter(|kind| lists(rule.groups, &kind.group)).collect();
+        let named: Vec<_> = in_groups.iter().copied().filter(|kind| lists(&[name], &kind.resource)).collect();
+        let served: Vec<_> = named.iter().copied().filter(|kind| lists(rule.versions, &kind.version)).collect();
+        let subresources = || served.iter().flat_map(|kind| &kind.subresources).map(|it| it.name.as_str());
+        let (message, help) = match (&named[..], &served[..]) {
+            (_, [_, ..]) if matches!(sub, "" | "*") || subresources().any(|known| known == sub) => return,
             (_, [_, ..]) => {
                 (format!("no request for `{name}/{sub}` passes through admission"), did_you_mean(sub, subresources()))
             }
@@ -141,23 +131,21 @@ impl<'l> Lint<'l> {
                 (format!("`{name}` has no version {}", quoted(rule.versions)), Some(help))
             }
             ([], []) => {
-                let singular = |kind: &&Kind| -> bool {
-                    kind.kind.eq_ignore_ascii_case(name) || kind.resource.eq_ignore_ascii_case(name)
-                };
-                let near: Option<String> = (in_groups.iter().copied().find(singular))
-                    .map(|kind: &Kind| format!("did you mean `{}`?", kind.resource))
-                    .or_else(|| did_you_mean(name, in_groups.iter().map(|kind: &&Kind| kind.resource.as_str())));
-                let custom: Option<&&str> =
-                    rule.groups.iter().find(|group: &&&str| **group == "*" || self.may_be_custom(group));
-                if let Some(group) = custom.filter(|_: &&&str| near.is_none()) {
+                let singular =
+                    |kind: &&Kind| kind.kind.eq_ignore_ascii_case(name) || kind.resource.eq_ignore_ascii_case(name);
+                let near = (in_groups.iter().copied().find(singular))
+                    .map(|kind| format!("did you mean `{}`?", kind.resource))
+                    .or_else(|| did_you_mean(name, in_groups.iter().map(|kind| kind.resource.as_str())));
+                let custom = rule.groups.iter().find(|group| **group == "*" || self.may_be_custom(group));
+                if let Some(group) = custom.filter(|_| near.is_none()) {
                     if is_read {
                         self.missing_schema(site, format!("`{name}` of `{group}`"), "only its metadata is checked");
                     }
                     return;
                 }
-                let elsewhere: Option<String> = (self.kinds().find(singular))
-                    .filter(|kind: &&Kind| !lists(rule.groups, &kind.group))
-                    .map(|kind: &Kind| format!("`{}` is in the group {:?}", kind.resource, kind.group));
+                let elsewhere = (self.kinds().find(singular))
+                    .filter(|kind| !lists(rule.groups, &kind.group))
+                    .map(|kind| format!("`{}` is in the group {:?}", kind.resource, kind.group));
                 (format!("there is no resource `{name}` in the group {}", quoted(rule.groups)), elsewhere.or(near))
             }
         };
@@ -167,32 +155,29 @@ impl<'l> Lint<'l> {
 
     /// Other stable versions of a named resource, for which no rule stands.
     fn versions(&mut self, all: &[Rule<'_>], rule: &Rule<'_>, (name, sub): (&str, &str), site: &Site) {
-        let names = |rule: &Rule<'_>, kind: &Kind| -> bool {
+        let names = |rule: &Rule<'_>, kind: &Kind| {
             lists(rule.groups, &kind.group)
                 && lists(rule.versions, &kind.version)
-                && rule.resources.iter().any(|it: &(&str, &str)| lists(&[it.0], &kind.resource))
+                && rule.resources.iter().any(|it| lists(&[it.0], &kind.resource))
         };
-        let Some(named) =
-            self.kinds().find(|kind: &&Kind| kind.resource == name && sub != "scale" && names(rule, kind))
-        else {
+        let Some(named) = self.kinds().find(|kind| kind.resource == name && sub != "scale" && names(rule, kind)) else {
             return;
         };
-        let other: Option<&Kind> = self.kinds().find(|other: &&Kind| {
+        let other = self.kinds().find(|other| {
             // Kubernetes' own alpha and beta versions are off unless a cluster turns them on.
-            let is_served: bool = other.origin != Origin::BuiltIn || !other.version.contains('a');
+            let is_served = other.origin != Origin::BuiltIn || !other.version.contains('a');
 
             other.resource == name
                 && is_served
                 && other.group == named.group
                 && !named.converts_to(other)
-                && !all.iter().any(|rule: &Rule<'_>| names(rule, other))
+                && !all.iter().any(|rule| names(rule, other))
         });
         if let Some(other) = other {
-            let (from, to): (String, String) = (other.api_version(), named.api_version());
-            let message: String =
+            let (from, to) = (other.api_version(), named.api_version());
+            let message =
                 format!("a request for `{name}` of `{from}` matches too, and celadmit cannot convert it to `{to}`");
-            let help: String =
-                format!("add a rule for `{from}`, or set `matchPolicy: Exact` to leave such requests unchecked");
+            let help = format!("add a rule for `{from}`, or set `matchPolicy: Exact` to leave such requests unchecked");
             self.diagnostics.push(site.diagnostic(Code::UnconvertibleVersion, message).with_help(help));
         }
     }
@@ -203,5 +188,5 @@ fn helped(diagnostic: Diagnostic, help: Option<String>) -> Diagnostic {
 }
 
 fn quoted(names: &[&str]) -> String {
-    names.iter().map(|name: &&str| format!("{name:?}")).collect::<Vec<String>>().join(" or ")
+    names.iter().map(|name| format!("{name:?}")).collect::<Vec<String>>().join(" or ")
 }

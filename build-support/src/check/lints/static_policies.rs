@@ -1,7 +1,6 @@
 //! `exempt-resource` and `invalid-static-policy`: what sets a policy from the API server's `staticManifestsDir` apart.
 
 use celadmit::__private::{POLICY_RESOURCES, REVIEW_RESOURCES, SeenBy, lists};
-use celadmit_manifest::document::Document;
 
 use super::Subject;
 use crate::diagnostic::{Code, Diagnostics, Site};
@@ -14,7 +13,7 @@ pub(super) fn check(subject: Subject<'_>, diagnostics: &mut Diagnostics) {
 
 fn check_manifests(subject: Subject<'_>, diagnostics: &mut Diagnostics) {
     let is_static = |name: &str| name.ends_with(STATIC_SUFFIX);
-    let mut refuse = |document: &Document, field: &str, problem: String| {
+    let mut refuse = |document, field, problem| {
         let message = format!("the API server would not load this from `staticManifestsDir`: {problem}");
         diagnostics.push(Site::new(document, field).diagnostic(Code::InvalidStaticPolicy, message));
     };

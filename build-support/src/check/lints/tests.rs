@@ -81,20 +81,20 @@ fn only_a_conversion_webhook_makes_a_custom_version_unconvertible() {
 
 #[test]
 fn a_binding_must_share_a_request_with_its_policy() {
-    let with = |mut rule: Value, key: &str, value: Value| {
+    let with = |mut rule: Value, key, value| {
         rule[key] = value;
         rule
     };
-    let only = |rule: Value| json!({"resourceRules": [rule]});
+    let only = |rule| json!({"resourceRules": [rule]});
     let but = |rules: &[Value]| json!({"excludeResourceRules": rules});
     let exact = |criteria| with(criteria, "matchPolicy", json!("Exact"));
-    let labelled = |criteria, key, value: &str| with(criteria, key, json!({"matchLabels": {"a": value}}));
+    let labelled = |criteria, key, value| with(criteria, key, json!({"matchLabels": {"a": value}}));
     let (pods, nodes, all) = (|| rule("", "v1", "pods"), || rule("", "v1", "nodes"), || rule("*", "*", "*"));
     let (scaler, custom) =
         (|version| rule("autoscaling", version, "horizontalpodautoscalers"), || rule("a.b", "v1", "cs"));
-    let named = |name: &str| with(pods(), "resourceNames", json!([name]));
+    let named = |name| with(pods(), "resourceNames", json!([name]));
     let on = |rule, operations: &[&str]| with(rule, "operations", json!(operations));
-    let scoped = |rule, scope: &str| with(rule, "scope", json!(scope));
+    let scoped = |rule, scope| with(rule, "scope", json!(scope));
     let cases = [
         (only(pods()), only(rule("apps", "v1", "deployments")), "no resource"),
         (only(pods()), only(rule("", "v1", "pods/status")), "no resource"),
@@ -146,7 +146,7 @@ fn a_param_kind_is_held_against_the_known_kinds() {
 
 #[test]
 fn a_variable_is_unused_if_nothing_names_it_or_a_later_one_replaces_it() {
-    let variables: Vec<Value> = ["a", "b", "c", "a"].map(|name| json!({"name": name, "expression": "true"})).into();
+    let variables: Vec<_> = ["a", "b", "c", "a"].map(|name| json!({"name": name, "expression": "true"})).into();
     let fields = json!({"variables": variables, "validations": [{"expression": "variables.a && has(variables.c)"}]});
     assert_says(said(&[Code::UnusedVariable], fields, &[]), &["variables[0].name", "variables[1].name"]);
 }

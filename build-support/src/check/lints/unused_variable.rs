@@ -9,28 +9,26 @@ use crate::parse::ast::{Expr, ExprKind};
 
 pub(super) fn check(subject: Subject<'_>, diagnostics: &mut Diagnostics) {
     for (policy, code) in subject.policies() {
-        let variables: &[Variable] = &policy.variables;
-        let last_named = |name: &str| -> Option<usize> { variables.iter().rposition(|it: &Variable| it.name == name) };
-        let mut used: Vec<bool> = vec![false; variables.len()];
+        let variables = &policy.variables;
+        let last_named = |name: &str| -> Option<usize> { variables.iter().rposition(|it| it.name == name) };
+        let mut used = vec![false; variables.len()];
         // A variable that only an unused one reads is reported once that one is gone.
         let all = (code.match_conditions.iter().chain(&code.variables).chain(&code.validations))
             .chain(code.messages.iter().flatten())
             .chain(&code.audit_annotations);
         for checked in all {
             each_use(checked, &checked.expr, &mut |name: Option<&str>| match name {
-                Some(name) => last_named(name).into_iter().for_each(|at: usize| used[at] = true),
+                Some(name) => last_named(name).into_iter().for_each(|at| used[at] = true),
                 None => used.fill(true),
             });
         }
-        for (at, Variable { name, expression }) in
-            variables.iter().enumerate().filter(|(at, _): &(usize, _)| !used[*at])
-        {
-            let field: &str = expression.site.field().trim_end_matches("expression");
-            let help: String = match last_named(name) == Some(at) {
+        for (at, Variable { name, expression }) in variables.iter().enumerate().filter(|(at, _)| !used[*at]) {
+            let field = expression.site.field().trim_end_matches("expression");
+            let help = match last_named(name) == Some(at) {
                 true => format!("a variable runs only when it is read; use `variables.{name}`, or remove it"),
                 false => "a later variable has the same name, and replaces this one everywhere".into(),
             };
-            let site: Site = Site::new(&policy.document, format!("{field}name"));
+            let site = Site::new(&policy.document, format!("{field}name"));
             diagnostics.push(
                 site.diagnostic(Code::UnusedVariable, format!("the variable `{name}` is never used")).with_help(help),
             );
@@ -47,6 +45,6 @@ fn each_use(checked: &Checked, expr: &Expr, found: &mut impl FnMut(Option<&str>)
             found(Some(field));
         }
         _ if as_variables(checked, expr).is_some() => found(None),
-        _ => expr.children().into_iter().for_each(|child: &Expr| each_use(checked, child, found)),
+        _ => expr.children().into_iter().for_each(|child| each_use(checked, child, found)),
     }
 }

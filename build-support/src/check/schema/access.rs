@@ -1,6 +1,6 @@
 //! The rules for reading a part of a value: selection, indexing, membership and iteration.
 
-use celadmit_manifest::schema::{Field, Object};
+use celadmit_manifest::schema::Object;
 
 use super::outcome::{Fault, Outcome};
 use super::shape::{Form, Shape};
@@ -8,7 +8,7 @@ use crate::functions::Type;
 
 /// `operand.field`. Reading through an optional gives an optional.
 pub(super) fn select(operand: &Shape, field: &str) -> Outcome {
-    each_form(operand, |form: Form| match form {
+    each_form(operand, |form| match form {
         Form::Any => Outcome::sound(Shape::any()),
         Form::Object(object) => field_of(&object, field),
         Form::Map(_, value) => Outcome::sound(value),
@@ -27,7 +27,7 @@ pub(super) fn index(operand: &Shape, key: &Shape) -> Outcome {
         // The key may be absent only for want of an example, as an element of `[]` is.
         return Outcome::unreached();
     }
-    each_form(operand, |form: Form| match form {
+    each_form(operand, |form| match form {
         Form::Any => Outcome::sound(Shape::any()),
         Form::Object(object) if key.may_be(&Type::String) => match key.text() {
             Some(field) => field_of(&object, field),
@@ -43,7 +43,7 @@ pub(super) fn index(operand: &Shape, key: &Shape) -> Outcome {
 /// `item in collection`.
 pub(super) fn membership(item: &Shape, collection: &Shape) -> Outcome {
     let found = || Outcome::sound(Shape::bool(None));
-    each_form(collection, |form: Form| match &form {
+    each_form(collection, |form| match &form {
         Form::Any => found(),
         Form::List(members) | Form::Map(members, _) if members.is_absent() => Outcome::unreached(),
         Form::List(members) | Form::Map(members, _) if item.may_equal(members) => found(),
@@ -59,7 +59,7 @@ pub(super) fn membership(item: &Shape, collection: &Shape) -> Outcome {
 
 /// What a comprehension over `range` binds its first variable to.
 pub(super) fn first_variable(range: &Shape, has_second: bool) -> Outcome {
-    each_form(range, |form: Form| match form {
+    each_form(range, |form| match form {
         Form::Any => Outcome::sound(Shape::any()),
         Form::List(_) if has_second => Outcome::sound(Shape::scalar(Type::Int)),
         Form::List(first) | Form::Map(first, _) => Outcome::sound(first),
@@ -72,7 +72,7 @@ pub(super) fn first_variable(range: &Shape, has_second: bool) -> Outcome {
 pub(super) fn values(range: &Shape) -> Shape {
     range
         .forms()
-        .map(|form: Form| match form {
+        .map(|form| match form {
             Form::List(value) | Form::Map(_, value) => value,
             Form::Any | Form::Object(_) => Shape::any(),
             _ => Shape::never(),
@@ -81,7 +81,7 @@ pub(super) fn values(range: &Shape) -> Shape {
 }
 
 fn field_of(object: &Object, name: &str) -> Outcome {
-    match object.field(name).map(|field: &Field| Shape::of_schema(&field.schema)) {
+    match object.field(name).map(|field| Shape::of_schema(&field.schema)) {
         Some(shape) => Outcome::sound(shape),
         None if object.preserves_unknown_fields() => Outcome::sound(Shape::any()),
         None => Outcome::faulty(Fault::UnknownField { field: name.to_owned(), objects: vec![object.clone()] }),

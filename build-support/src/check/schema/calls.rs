@@ -21,7 +21,7 @@ pub(super) fn call(function: &str, overloads: &[&Overload], args: &[Shape]) -> O
             _ => access::membership(item, collection),
         },
         ("!_", [operand]) if operand.truth().is_some() => {
-            Outcome::sound(Shape::bool(operand.truth().map(|value: bool| !value)))
+            Outcome::sound(Shape::bool(operand.truth().map(|value| !value)))
         }
         ("type", [operand]) => Outcome::sound(type_of(operand)),
         // The way to tell this check that the schema is not to be trusted.
@@ -37,12 +37,12 @@ fn equality(left: &Shape, right: &Shape, when_equal: bool) -> Outcome {
     {
         return Outcome::sound(Shape::bool(Some((left == right) == when_equal)));
     }
-    let outcome: Outcome = if left.is_absent() || right.is_absent() {
+    let outcome = if left.is_absent() || right.is_absent() {
         Outcome::unreached()
     } else if left.may_equal(right) {
         Outcome::sound(Shape::bool(None))
     } else {
-        let message: String = format!("comparing {left} with {right} is always {}", !when_equal);
+        let message = format!("comparing {left} with {right} is always {}", !when_equal);
         Outcome::faulty(Fault::mismatch(message, conversion(&[left.clone(), right.clone()])))
     };
     outcome.giving(Shape::bool(None))
@@ -50,7 +50,7 @@ fn equality(left: &Shape, right: &Shape, when_equal: bool) -> Outcome {
 
 /// `type(operand)`, which is constant where the schema leaves no choice.
 pub(super) fn type_of(operand: &Shape) -> Shape {
-    let name = |form: Form| match form {
+    let name = |form| match form {
         Form::Scalar(of) => type_name(&of),
         Form::List(_) => Some("list"),
         Form::Map(..) | Form::Object(_) => Some("map"),
@@ -59,7 +59,7 @@ pub(super) fn type_of(operand: &Shape) -> Shape {
     if operand.may_be_null() {
         return Shape::any();
     }
-    operand.forms().map(|form: Form| type_value(name(form))).collect()
+    operand.forms().map(|form| type_value(name(form))).collect()
 }
 
 /// The name of a type that JSON has.
@@ -77,12 +77,12 @@ pub(super) fn type_name(of: &Type) -> Option<&'static str> {
 }
 
 pub(super) fn type_value(name: Option<&'static str>) -> Shape {
-    name.map_or(Form::Any, |name: &'static str| Form::Constant(Constant::Type(name))).into()
+    name.map_or(Form::Any, |name| Form::Constant(Constant::Type(name))).into()
 }
 
 /// A list literal.
 pub(super) fn list(elements: &[Shape]) -> Shape {
-    let texts: Option<Rc<[Rc<str>]>> = elements.iter().map(|element: &Shape| element.text().cloned()).collect();
+    let texts: Option<Rc<[Rc<str>]>> = elements.iter().map(|element| element.text().cloned()).collect();
     match texts {
         Some(texts) if !texts.is_empty() => Form::Constant(Constant::Strings(texts)).into(),
         _ => Form::List(elements.iter().map(Shape::widened).collect()).into(),
@@ -90,14 +90,14 @@ pub(super) fn list(elements: &[Shape]) -> Shape {
 }
 
 fn resolve(function: &str, overloads: &[&Overload], args: &[Shape]) -> Outcome {
-    let results: Vec<Shape> = overloads.iter().filter_map(|overload: &&Overload| apply(overload, args)).collect();
+    let results: Vec<_> = overloads.iter().filter_map(|overload| apply(overload, args)).collect();
     if !results.is_empty() {
         return Outcome::sound(results.into_iter().collect());
     }
-    let is_method: bool = overloads.first().is_some_and(|overload: &&Overload| overload.method);
-    let names: Vec<String> = args.iter().map(Shape::to_string).collect();
-    let operator: &str = function.trim_matches('_');
-    let message: String = match names.as_slice() {
+    let is_method = overloads.first().is_some_and(|overload| overload.method);
+    let names: Vec<_> = args.iter().map(Shape::to_string).collect();
+    let operator = function.trim_matches('_');
+    let message = match names.as_slice() {
         _ if operator != function => format!("`{operator}` does not apply to {}", names.join(" and ")),
         [receiver, rest @ ..] if is_method => format!("{receiver} has no method `{function}({})`", rest.join(", ")),
         _ => format!("`{function}` does not take ({})", names.join(", ")),
@@ -107,21 +107,21 @@ fn resolve(function: &str, overloads: &[&Overload], args: &[Shape]) -> Outcome {
 
 /// The result of an overload, if the arguments can fit it.
 fn apply(overload: &Overload, args: &[Shape]) -> Option<Shape> {
-    let mut bindings: Bindings = Bindings::new();
+    let mut bindings = Bindings::new();
     let mut pairs = overload.params.iter().zip(args);
     pairs
-        .all(|(param, arg): (&Type, &Shape)| fits(param, arg, &mut bindings))
-        .then(|| Shape::of_static(&overload.result, &|index: u32| bindings.get(&index).cloned().unwrap_or_default()))
+        .all(|(param, arg)| fits(param, arg, &mut bindings))
+        .then(|| Shape::of_static(&overload.result, &|index| bindings.get(&index).cloned().unwrap_or_default()))
 }
 
 /// Whether some form of `arg` is a `param`. Every form that is adds to `bindings`.
 fn fits(param: &Type, arg: &Shape, bindings: &mut Bindings) -> bool {
     if let Type::Parameter(index) = param {
-        let bound: &mut Shape = bindings.entry(*index).or_default();
+        let bound = bindings.entry(*index).or_default();
         *bound = std::mem::take(bound).or(arg.widened());
         return true;
     }
-    let mut fitted: bool = arg.is_absent();
+    let mut fitted = arg.is_absent();
     for form in arg.forms() {
         fitted |= match (param, &form) {
             (Type::List(part) | Type::Optional(part), Form::Any) => fits(part, &Shape::any(), bindings),
@@ -144,7 +144,7 @@ fn fits(param: &Type, arg: &Shape, bindings: &mut Bindings) -> bool {
 
 /// How to bring text and the other operand to one type.
 fn conversion(operands: &[Shape]) -> Option<&'static str> {
-    let has = |of: Type| operands.iter().any(|operand: &Shape| operand.may_be(&of));
+    let has = |of| operands.iter().any(|operand| operand.may_be(&of));
     if operands.iter().any(Shape::is_optional) {
         Some("take the value out of the optional with `orValue`")
     } else if !has(Type::String) {

@@ -77,14 +77,14 @@ impl Facts {
         if let Some(symbol) = self.symbols.get(&step) {
             return *symbol;
         }
-        let symbol: Symbol = Symbol(self.entries.len());
-        let (is_input, each): (bool, Option<Symbol>) = match &step {
+        let symbol = Symbol(self.entries.len());
+        let (is_input, each) = match &step {
             Step::Input(_) => (true, None),
             Step::Field(parent, _) => (self.is_input(*parent), self.each(*parent)),
             Step::Index(parent, key) => (self.is_input(*parent), self.each(*parent).max(self.each(*key))),
             Step::Each(parent, _) => (self.is_input(*parent), Some(symbol)),
             Step::Constant(_) => (false, None),
-            Step::Call(_, args) => (false, args.iter().filter_map(|arg: &Symbol| self.each(*arg)).max()),
+            Step::Call(_, args) => (false, args.iter().filter_map(|arg| self.each(*arg)).max()),
             Step::Unique { is_input, .. } => (*is_input, Some(symbol)),
         };
         self.entries.push(Entry { step: step.clone(), is_input, each });
@@ -97,12 +97,12 @@ impl Facts {
     }
 
     pub(super) fn step(&self, symbol: Symbol) -> Option<&Step> {
-        self.entries.get(symbol.0).map(|entry: &Entry| &entry.step)
+        self.entries.get(symbol.0).map(|entry| &entry.step)
     }
 
     /// Whether it is part of the request, its objects or its params.
     pub(super) fn is_input(&self, symbol: Symbol) -> bool {
-        self.entries.get(symbol.0).is_some_and(|entry: &Entry| entry.is_input)
+        self.entries.get(symbol.0).is_some_and(|entry| entry.is_input)
     }
 
     /// The loop element that it depends on.
@@ -112,7 +112,7 @@ impl Facts {
 
     /// The input and the fields that lead to it, if it is reached by at most four fields.
     pub(super) fn path(&self, mut symbol: Symbol) -> Option<Vec<&str>> {
-        let mut names: Vec<&str> = Vec::new();
+        let mut names = Vec::new();
         while names.len() <= 4 {
             match self.step(symbol)? {
                 Step::Input(name) => return Some([*name].into_iter().chain(names.into_iter().rev()).collect()),
@@ -128,7 +128,7 @@ impl Facts {
 
     /// The input that it is a part of, and the field of that input in which it lies.
     pub(super) fn origin(&self, mut symbol: Symbol) -> Option<(&'static str, Option<&str>)> {
-        let mut field: Option<&str> = None;
+        let mut field = None;
         loop {
             (symbol, field) = match self.step(symbol)? {
                 Step::Input(name) => return Some((name, field)),
@@ -143,7 +143,7 @@ impl Facts {
         if let Some(cond) = self.conds.get(&(fact, of)) {
             return *cond;
         }
-        let cond: Cond = self.logic.atom(self.atoms.len());
+        let cond = self.logic.atom(self.atoms.len());
         self.atoms.push((fact, self.each(of)));
         self.conds.insert((fact, of), cond);
         cond
@@ -151,7 +151,7 @@ impl Facts {
 
     /// A condition of which nothing is known.
     pub(super) fn unknown(&mut self) -> Cond {
-        let symbol: Symbol = self.unique(false);
+        let symbol = self.unique(false);
         self.holds(Fact::True, symbol)
     }
 
@@ -164,20 +164,20 @@ impl Facts {
 
     /// Where `cond` holds if no field outside the schema is set.
     pub(super) fn really(&mut self, cond: Cond) -> Cond {
-        let is_imagined = |atom: usize| matches!(self.atoms.get(atom), Some((Fact::Imagined, _)));
+        let is_imagined = |atom| matches!(self.atoms.get(atom), Some((Fact::Imagined, _)));
         self.logic.for_false(cond, &is_imagined, &mut self.real)
     }
 
     /// What `cond` says of the rest of the request, if it holds for some element in place of `each`.
     pub(super) fn for_another(&mut self, cond: Cond, each: Symbol) -> Cond {
         let is_free = |(fact, of): &(Fact, Option<Symbol>)| *fact != Fact::Imagined && *of >= Some(each);
-        self.logic.for_some(cond, &|atom: usize| self.atoms.get(atom).is_some_and(is_free), &mut Table::default())
+        self.logic.for_some(cond, &|atom| self.atoms.get(atom).is_some_and(is_free), &mut Table::default())
     }
 
     /// Where `cond` holds however the guards that are not understood turn out.
     pub(super) fn surely(&mut self, cond: Cond) -> Cond {
         let is_free =
             |(fact, _): &(Fact, Option<Symbol>)| matches!(fact, Fact::True | Fact::Keyed | Fact::Null | Fact::Int);
-        self.logic.for_all(cond, &|atom: usize| self.atoms.get(atom).is_some_and(is_free), &mut self.sure)
+        self.logic.for_all(cond, &|atom| self.atoms.get(atom).is_some_and(is_free), &mut self.sure)
     }
 }

@@ -112,7 +112,7 @@ impl<'a> Findings<'a> {
             let first = || Seen { what: what.clone(), underline: mark.underline.clone(), kinds: Kinds::new() };
             seen.get_or_insert_with(first).kinds.insert(kind);
         }
-        let finding: &mut Finding<'a> = self.nodes.entry(mark.place).or_default();
+        let finding = self.nodes.entry(mark.place).or_default();
         match &*mark.problem {
             Problem::Fault(fault) => {
                 if let Some(seen) = &mut finding.fault {
@@ -133,9 +133,9 @@ impl<'a> Findings<'a> {
     }
 
     pub(super) fn report(&self, unit: Unit<'_>) -> Vec<Diagnostic> {
-        let mut found: Vec<Diagnostic> = Vec::new();
+        let mut found = Vec::new();
         let mut nulls: BTreeMap<&str, Vec<(bool, &Seen<'a, &str>)>> = BTreeMap::new();
-        let mut unguarded: Vec<&Seen<'a, Guard>> = Vec::new();
+        let mut unguarded = Vec::new();
         let mut hazards = Vec::new();
         let start_of = |unit| Place { unit, node: 0, role: Role::Value };
         for (_, finding) in self.nodes.range(start_of(unit.index)..start_of(unit.index + 1)) {
@@ -149,10 +149,10 @@ impl<'a> Findings<'a> {
             }
         }
         // One guard mends all the reads into an input, so the first of the worst stands for them.
-        let worst = nulls.into_values().filter_map(|reads: Vec<(bool, &Seen<'a, &str>)>| {
-            reads.into_iter().min_by_key(|(can_work, seen): &(bool, &Seen<'a, &str>)| (*can_work, seen.underline.start))
-        });
-        found.extend(worst.map(|(can_work, seen): (bool, &Seen<'a, &str>)| null_input(unit, seen, can_work)));
+        let worst = nulls
+            .into_values()
+            .filter_map(|reads| reads.into_iter().min_by_key(|(can_work, seen)| (*can_work, seen.underline.start)));
+        found.extend(worst.map(|(can_work, seen)| null_input(unit, seen, can_work)));
         let nulls = hazards.iter().filter(|seen| seen.what.code == Code::UnguardedNull);
         found.extend(unguarded_reads(unit, unguarded, &nulls.map(|seen| seen.underline.clone()).collect()));
         let mut told = BTreeSet::new();
@@ -169,20 +169,20 @@ impl<'a> Findings<'a> {
 impl Finding<'_> {
     fn error(&self, unit: Unit<'_>) -> Option<Diagnostic> {
         if let Some(seen) = &self.unbound {
-            let message: &str = "`authorizer` is never bound in an audit annotation";
-            let error: Diagnostic = unit.source.site.diagnostic_at(Code::AlwaysNull, seen.underline.clone(), message);
+            let message = "`authorizer` is never bound in an audit annotation";
+            let error = unit.source.site.diagnostic_at(Code::AlwaysNull, seen.underline.clone(), message);
             return Some(error.with_help("ask it in a validation or a match condition"));
         }
-        let seen: &Seen<'_, Fault> = self.fault.as_ref()?;
-        let (code, message, help): (Code, String, Option<String>) = match &seen.what {
+        let seen = self.fault.as_ref()?;
+        let (code, message, help) = match &seen.what {
             Fault::UnknownField { field, objects } if !self.is_sound => {
                 (Code::UnknownField, unknown_field(field, objects), suggest::instead_of(field, objects))
             }
             Fault::UnknownField { field, .. } if !self.doomed.is_empty() => {
-                let (kind, guard): (&str, &Guard) = ((*self.doomed.first()?)?, &self.unguarded.as_ref()?.what);
-                let others: &str = if self.doomed.len() > 1 { ", as for other matched kinds" } else { "" };
-                let message: String = format!("no field `{field}` for a {kind}{others}, so this fails");
-                let help: String = format!("test `object.kind` or `{}` first, or match fewer kinds", guard.test);
+                let (kind, guard) = ((*self.doomed.first()?)?, &self.unguarded.as_ref()?.what);
+                let others = if self.doomed.len() > 1 { ", as for other matched kinds" } else { "" };
+                let message = format!("no field `{field}` for a {kind}{others}, so this fails");
+                let help = format!("test `object.kind` or `{}` first, or match fewer kinds", guard.test);
                 return Some(
                     diagnostic(unit, Code::UnknownField, &seen.underline, message, &self.doomed).with_help(help),
                 );
@@ -192,7 +192,7 @@ impl Finding<'_> {
             }
             _ => return None,
         };
-        let error: Diagnostic = diagnostic(unit, code, &seen.underline, message, &seen.kinds);
+        let error = diagnostic(unit, code, &seen.underline, message, &seen.kinds);
         Some(help.into_iter().fold(error, Diagnostic::with_help))
     }
 }
@@ -205,13 +205,13 @@ pub(super) fn diagnostic(
     kinds: &Kinds<'_>,
 ) -> Diagnostic {
     // What fails even for a kind without a schema does not depend on the kind.
-    let kinds: Vec<&str> = kinds.iter().copied().collect::<Option<Vec<&str>>>().unwrap_or_default();
+    let kinds = kinds.iter().copied().collect::<Option<Vec<&str>>>().unwrap_or_default();
     unit.source.site.diagnostic_at(code, underline.clone(), message).with_kinds(kinds)
 }
 
 fn null_input(unit: Unit<'_>, seen: &Seen<'_, &str>, can_work: bool) -> Diagnostic {
-    let input: &str = seen.what;
-    let (when, instead): (&str, &str) = match input {
+    let input = seen.what;
+    let (when, instead) = match input {
         "object" => ("on DELETE", "read `oldObject`, which holds what is being deleted"),
         "oldObject" => ("on CREATE and CONNECT", "read `object`, or match UPDATE"),
         _ if unit.place == server::Place::MatchCondition => {
@@ -219,7 +219,7 @@ fn null_input(unit: Unit<'_>, seen: &Seen<'_, &str>, can_work: bool) -> Diagnost
         }
         _ => ("for a kind that has no namespace", "match a namespaced kind, or read `object`"),
     };
-    let (code, message, help): (Code, String, String) = if can_work {
+    let (code, message, help) = if can_work {
         (Code::SometimesNull, format!("`{input}` is null {when}"), format!("test `{input} != null` first"))
     } else {
         (Code::AlwaysNull, format!("`{input}` is always null here, as it is {when}"), instead.to_owned())
@@ -230,15 +230,15 @@ fn null_input(unit: Unit<'_>, seen: &Seen<'_, &str>, can_work: bool) -> Diagnost
 /// One warning for each chain of reads, but for a chain that an earlier one's guards would cover. The reads at
 /// `nulls` fail on null too.
 fn unguarded_reads(unit: Unit<'_>, mut reads: Vec<&Seen<'_, Guard>>, nulls: &HashSet<Range<usize>>) -> Vec<Diagnostic> {
-    reads.sort_by_key(|seen: &&Seen<'_, Guard>| (seen.what.span.start, seen.what.span.end));
-    let mut told: BTreeSet<&str> = BTreeSet::new();
-    reads.retain(|seen: &&Seen<'_, Guard>| told.insert(&seen.what.test));
-    let chains = reads.chunk_by(|inner: &&Seen<'_, Guard>, outer: &&Seen<'_, Guard>| outer.what.continues(&inner.what));
+    reads.sort_by_key(|seen| (seen.what.span.start, seen.what.span.end));
+    let mut told = BTreeSet::new();
+    reads.retain(|seen| told.insert(&seen.what.test));
+    let chains = reads.chunk_by(|inner, outer| outer.what.continues(&inner.what));
     let warning = |chain: &[&Seen<'_, Guard>]| {
-        let first: &Seen<'_, Guard> = chain.first()?;
-        let guards: Vec<&Guard> = chain.iter().map(|seen: &&Seen<'_, Guard>| &seen.what).collect();
-        let kinds: Kinds<'_> = chain.iter().flat_map(|seen: &&Seen<'_, Guard>| seen.kinds.clone()).collect();
-        let message: String = format!("`{}` may be absent, and reading it then fails", first.what.read);
+        let first = chain.first()?;
+        let guards: Vec<_> = chain.iter().map(|seen| &seen.what).collect();
+        let kinds: Kinds<'_> = chain.iter().flat_map(|seen| seen.kinds.clone()).collect();
+        let message = format!("`{}` may be absent, and reading it then fails", first.what.read);
         let help = guard::help(&guards, |guard| nulls.contains(&guard.span))?;
         Some(diagnostic(unit, Code::UnguardedRead, &first.underline, message, &kinds).with_help(help))
     };
@@ -246,8 +246,7 @@ fn unguarded_reads(unit: Unit<'_>, mut reads: Vec<&Seen<'_, Guard>>, nulls: &Has
 }
 
 pub(crate) fn unknown_field(field: &str, objects: &[Object]) -> String {
-    let names: BTreeSet<&str> =
-        objects.iter().map(|object: &Object| short_name(object).unwrap_or("the CRD's schema")).collect();
+    let names: BTreeSet<_> = objects.iter().map(|object| short_name(object).unwrap_or("the CRD's schema")).collect();
     match Vec::from_iter(names).as_slice() {
         [only] => format!("no field `{field}` in {only}"),
         [most @ .., last] if most.len() < 4 => format!("no field `{field}` in {} or {last}", most.join(", ")),

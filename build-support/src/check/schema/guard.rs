@@ -22,12 +22,12 @@ pub(super) struct Guard {
 impl Guard {
     pub(super) fn new(read: &Read<'_>, text: &str) -> Guard {
         let operand = written(text, &read.operand.span);
-        let (whole, test, optional): (String, String, String) = match read.key {
+        let (whole, test, optional) = match read.key {
             Key::Field(field) => {
                 (format!("{operand}.{field}"), format!("has({operand}.{field})"), format!("{operand}.?{field}"))
             }
             Key::Index(key) => {
-                let key: String = written(text, &key.span);
+                let key = written(text, &key.span);
                 (format!("{operand}[{key}]"), format!("{key} in {operand}"), format!("{operand}[?{key}]"))
             }
         };
@@ -47,11 +47,11 @@ pub(super) fn written(text: &str, span: &Range<usize>) -> String {
 
 /// The help for the reads of one chain, innermost first. `fails_on_null` tells those that need a second test.
 pub(super) fn help(chain: &[&Guard], fails_on_null: impl Fn(&Guard) -> bool) -> Option<String> {
-    let (first, last): (&&Guard, &&Guard) = chain.first().zip(chain.last())?;
-    let tests: Vec<&str> = chain.iter().map(|guard: &&Guard| guard.test.as_str()).collect();
+    let (first, last) = chain.first().zip(chain.last())?;
+    let tests: Vec<_> = chain.iter().map(|guard| guard.test.as_str()).collect();
     if fails_on_null(last) {
         return Some(format!("test `{} && {} != null` first", tests.join(" && "), last.read));
     }
-    let rest: &str = last.read.strip_prefix(&first.read).unwrap_or_default();
+    let rest = last.read.strip_prefix(&first.read).unwrap_or_default();
     Some(format!("test `{}` first, or give a default: `{}{rest}.orValue(…)`", tests.join(" && "), first.optional))
 }

@@ -49,7 +49,7 @@ impl Facts {
 
 /// The position of a null field that no overload takes.
 pub(super) fn null_argument(overloads: &[&Overload], args: &[Case]) -> Option<usize> {
-    let takes_null = |at: usize| {
+    let takes_null = |at| {
         let mut params = overloads.iter().filter_map(|overload| overload.params.get(at));
         overloads.is_empty() || params.any(|param| matches!(param, Type::Dyn | Type::Null | Type::Parameter(_)))
     };

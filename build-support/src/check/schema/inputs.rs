@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use celadmit_manifest::schema::{Kind, Schemas};
+use celadmit_manifest::schema::Schemas;
 
 use super::Unit;
 use super::facts::{Fact, Step, Symbol};
@@ -28,13 +28,13 @@ pub(super) struct Inputs<'w, 'a> {
 
 impl Walk<'_, '_> {
     pub(super) fn input(&mut self, expr: &Expr, name: &str) -> Option<Value> {
-        let target: &Target<'_> = self.inputs.target;
-        let (name, shape, null): (&'static str, Shape, Cond) = match name {
+        let target = self.inputs.target;
+        let (name, shape, null) = match name {
             "object" => ("object", Shape::of_schema(&target.schema), self.operation_in(&["DELETE"])),
             "oldObject" => ("oldObject", Shape::of_schema(&target.schema), self.operation_in(&["CREATE", "CONNECT"])),
             "namespaceObject" => {
-                let is_null: bool = self.frame.unit.place == Place::MatchCondition
-                    || target.resource.is_some_and(|kind: &Kind| !kind.namespaced);
+                let is_null = self.frame.unit.place == Place::MatchCondition
+                    || target.resource.is_some_and(|kind| !kind.namespaced);
                 ("namespaceObject", self.inputs.namespace.clone(), Cond::of(is_null))
             }
             "params" => ("params", self.inputs.params.clone(), Cond::NEVER),
@@ -45,19 +45,19 @@ impl Walk<'_, '_> {
             }
             _ => return None,
         };
-        let symbol: Symbol = self.facts.symbol(Step::Input(name));
-        let bound: Case = Case::new(shape, Term::Symbol(symbol)).only(self.facts.logic.not(null));
+        let symbol = self.facts.symbol(Step::Input(name));
+        let bound = Case::new(shape, Term::Symbol(symbol)).only(self.facts.logic.not(null));
         Some(vec![bound, Case::null(Null::Input(name)).only(null)])
     }
 
     /// Each operation of the target, under a condition that excludes the others.
     fn operations(&mut self) -> Vec<(&'static str, Cond)> {
-        let operations: &[&'static str] = &self.inputs.target.operations;
-        let mut rest: Cond = Cond::ALWAYS;
+        let operations = &self.inputs.target.operations;
+        let mut rest = Cond::ALWAYS;
         let mut each: Vec<(&'static str, Cond)> = Vec::new();
         for operation in operations {
-            let symbol: Symbol = self.facts.symbol(Step::Input(operation));
-            let chosen: Cond = if operations.last() == Some(operation) {
+            let symbol = self.facts.symbol(Step::Input(operation));
+            let chosen = if operations.last() == Some(operation) {
                 Cond::ALWAYS
             } else {
                 self.facts.holds(Fact::Chosen, symbol)
@@ -69,21 +69,20 @@ impl Walk<'_, '_> {
     }
 
     fn operation_in(&mut self, names: &[&str]) -> Cond {
-        let named = self.operations().into_iter().filter(|(name, _): &(&str, Cond)| names.contains(name));
-        named.fold(Cond::NEVER, |any: Cond, (_, when): (&str, Cond)| self.facts.logic.or(any, when))
+        let named = self.operations().into_iter().filter(|(name, _)| names.contains(name));
+        named.fold(Cond::NEVER, |any, (_, when)| self.facts.logic.or(any, when))
     }
 
     /// The value of a field that the target settles. It has no case where the field is absent.
     pub(super) fn settled(&mut self, field: Symbol) -> Option<Value> {
-        let target: &Target<'_> = self.inputs.target;
-        let path: Vec<&str> = self.facts.path(field)?;
+        let target = self.inputs.target;
+        let path = self.facts.path(field)?;
         if path == ["request", "operation"] {
-            let case =
-                |(name, when): (&str, Cond)| Case::text(name).taken_from(Source::Target(Setting::Operation)).only(when);
+            let case = |(name, when)| Case::text(name).taken_from(Source::Target(Setting::Operation)).only(when);
             return Some(self.operations().into_iter().map(case).collect());
         }
-        let (resource, [group, version, kind]): (&Kind, [&str; 3]) = target.resource.zip(target.names())?;
-        let named = |text: &str, setting| vec![Case::text(text).taken_from(Source::Target(setting))];
+        let (resource, [group, version, kind]) = target.resource.zip(target.names())?;
+        let named = |text, setting| vec![Case::text(text).taken_from(Source::Target(setting))];
         Some(match path.as_slice() {
             ["object" | "oldObject", "kind"] | ["request", "kind" | "requestKind", "kind"] => {
                 named(kind, Setting::Kind)

@@ -53,12 +53,12 @@ impl Logic {
 
     pub(super) fn and(&mut self, left: Cond, right: Cond) -> Cond {
         // Ordered, so that both spellings are worked out once, and a constant comes first.
-        let (low, high): (Cond, Cond) = if left.0 < right.0 { (left, right) } else { (right, left) };
+        let (low, high) = if left.0 < right.0 { (left, right) } else { (right, left) };
         self.choose(low, high, Cond::NEVER)
     }
 
     pub(super) fn or(&mut self, left: Cond, right: Cond) -> Cond {
-        let (low, high): (Cond, Cond) = if left.0 < right.0 { (left, right) } else { (right, left) };
+        let (low, high) = if left.0 < right.0 { (left, right) } else { (right, left) };
         self.choose(low, Cond::ALWAYS, high)
     }
 
@@ -105,8 +105,8 @@ impl Logic {
     fn choose(&mut self, test: Cond, then: Cond, otherwise: Cond) -> Cond {
         let Some(top) = self.node(test) else { return if test.is_possible() { then } else { otherwise } };
         // Within a branch the test is settled.
-        let then: Cond = if then == test { Cond::ALWAYS } else { then };
-        let otherwise: Cond = if otherwise == test { Cond::NEVER } else { otherwise };
+        let then = if then == test { Cond::ALWAYS } else { then };
+        let otherwise = if otherwise == test { Cond::NEVER } else { otherwise };
         if then == otherwise {
             return then;
         }
@@ -116,18 +116,18 @@ impl Logic {
         if let Some(result) = self.choices.get(&(test, then, otherwise)) {
             return *result;
         }
-        let atom_of = |cond: Cond| self.node(cond).map_or(0, |node: Node| node.atom);
-        let atom: usize = top.atom.max(atom_of(then)).max(atom_of(otherwise));
-        let [a, b, c]: [Node; 3] = [self.split(test, atom), self.split(then, atom), self.split(otherwise, atom)];
-        let high: Cond = self.choose(a.then, b.then, c.then);
-        let low: Cond = self.choose(a.otherwise, b.otherwise, c.otherwise);
-        let result: Cond = self.intern(Node { atom, then: high, otherwise: low });
+        let atom_of = |cond| self.node(cond).map_or(0, |node| node.atom);
+        let atom = top.atom.max(atom_of(then)).max(atom_of(otherwise));
+        let [a, b, c] = [self.split(test, atom), self.split(then, atom), self.split(otherwise, atom)];
+        let high = self.choose(a.then, b.then, c.then);
+        let low = self.choose(a.otherwise, b.otherwise, c.otherwise);
+        let result = self.intern(Node { atom, then: high, otherwise: low });
         self.choices.insert((test, then, otherwise), result);
         result
     }
 
     fn split(&self, cond: Cond, atom: usize) -> Node {
-        self.node(cond).filter(|node: &Node| node.atom == atom).unwrap_or(Node { atom, then: cond, otherwise: cond })
+        self.node(cond).filter(|node| node.atom == atom).unwrap_or(Node { atom, then: cond, otherwise: cond })
     }
 
     fn node(&self, cond: Cond) -> Option<Node> {

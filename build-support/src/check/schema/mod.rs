@@ -39,17 +39,16 @@ use self::findings::{Findings, Mark, Problem};
 use self::inputs::Inputs;
 use self::logic::Cond;
 use self::shape::Shape;
-use self::targets::Target;
 pub(crate) use self::targets::operations_of;
 use self::units::{Unit, Units};
-use self::value::{Truth, Value};
+use self::value::Truth;
 use self::walk::Walk;
 #[cfg(feature = "rego")]
 pub(crate) use self::{findings::unknown_field, suggest::instead_of};
 use super::checked::{Checked, Expressions};
 use super::server::Place;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Severity};
-use crate::load::{ParamKind, Policy};
+use crate::load::Policy;
 
 /// Reports what the schemas of the matched kinds show to be wrong with a policy.
 pub(crate) fn check(
@@ -58,22 +57,21 @@ pub(crate) fn check(
     schemas: &Schemas,
     diagnostics: &mut Diagnostics,
 ) {
-    let shape_of_kind = |api_version: &str, kind: &str| match schemas.find(api_version, kind) {
+    let shape_of_kind = |api_version, kind| match schemas.find(api_version, kind) {
         Some(Kind { schema, .. }) => Shape::of_schema(schema),
         None => Shape::of_schema(&schemas.unknown_kind()),
     };
-    let params: &Shape =
-        &policy.param_kind.as_ref().map_or_else(Shape::any, |of: &ParamKind| shape_of_kind(&of.api_version, &of.kind));
-    let namespace: &Shape = &shape_of_kind("v1", "Namespace");
-    let units: Units<'_> = Units::new(policy, expressions);
+    let params = &policy.param_kind.as_ref().map_or_else(Shape::any, |of| shape_of_kind(&of.api_version, &of.kind));
+    let namespace = &shape_of_kind("v1", "Namespace");
+    let units = Units::new(policy, expressions);
 
-    let params_have_schema: bool =
-        policy.param_kind.as_ref().is_some_and(|of: &ParamKind| schemas.find(&of.api_version, &of.kind).is_some());
-    let targets: Vec<Target<'_>> = targets::matched(&policy.match_constraints, schemas);
+    let params_have_schema =
+        policy.param_kind.as_ref().is_some_and(|of| schemas.find(&of.api_version, &of.kind).is_some());
+    let targets = targets::matched(&policy.match_constraints, schemas);
 
-    let walk_all = |abandoned: BTreeSet<usize>, forgives_misses: bool| {
-        let mut findings: Findings<'_> = Findings::default();
-        let mut summary: Summary = Summary { can_fail: BTreeMap::new(), abandoned };
+    let walk_all = |abandoned, forgives_misses| {
+        let mut findings = Findings::default();
+        let mut summary = Summary { can_fail: BTreeMap::new(), abandoned };
         for target in &targets {
             let variables = &units.variables;
             let inputs = Inputs { target, schemas, params, params_have_schema, namespace, variables, forgives_misses };
@@ -84,7 +82,7 @@ pub(crate) fn check(
         }
         (findings, summary)
     };
-    let (mut findings, mut summary): (Findings<'_>, Summary) = walk_all(BTreeSet::new(), false);
+    let (mut findings, mut summary) = walk_all(BTreeSet::new(), false);
     // What only some of the kinds made of an expression could be a false error.
     if !summary.abandoned.is_empty() {
         (findings, summary) = walk_all(summary.abandoned, false);
@@ -97,14 +95,14 @@ pub(crate) fn check(
         }
     }
 
-    let mut found: Vec<Diagnostic> = units.all.iter().flat_map(|unit: &Unit<'_>| findings.report(*unit)).collect();
+    let mut found: Vec<_> = units.all.iter().flat_map(|unit| findings.report(*unit)).collect();
     found.extend(findings.comparisons.report(&units.all, &units.defaults));
     // A misspelt or newer field makes a validation look idle when it is not.
-    if found.iter().all(|diagnostic: &Diagnostic| diagnostic.severity != Severity::Error) {
-        let idle = units.all.iter().filter(|unit: &&Unit<'_>| summary.can_fail.get(&unit.index) == Some(&false));
+    if found.iter().all(|diagnostic| diagnostic.severity != Severity::Error) {
+        let idle = units.all.iter().filter(|unit| summary.can_fail.get(&unit.index) == Some(&false));
         found.extend(idle.map(never_fails));
     }
-    found.extend(units.all.iter().filter(|unit: &&Unit<'_>| summary.abandoned.contains(&unit.index)).map(too_complex));
+    found.extend(units.all.iter().filter(|unit| summary.abandoned.contains(&unit.index)).map(too_complex));
     for diagnostic in found {
         diagnostics.push(diagnostic);
     }
@@ -121,23 +119,23 @@ struct Summary {
 impl Summary {
     /// Walks the match conditions, the expression that `walk` starts at, and its message.
     fn walk<'w>(&mut self, mut walk: Walk<'w, '_>, match_conditions: &[Unit<'w>], message: Option<Unit<'w>>) {
-        let root: Unit<'w> = walk.frame.unit;
+        let root = walk.frame.unit;
         if self.abandoned.contains(&root.index) {
             return;
         }
         // As in `&&`, one false condition absorbs the failures of the others.
-        let mut excluded: Truth = Truth::of(false);
+        let mut excluded = Truth::of(false);
         for condition in match_conditions {
-            let value: Value = walk.run(*condition);
-            let truth: Truth = walk.facts.truth(&value);
+            let value = walk.run(*condition);
+            let truth = walk.facts.truth(&value);
             excluded = walk.facts.either(excluded, truth.signed(false));
         }
         walk.gate = walk.facts.logic.not(excluded.yes);
         walk.narrow(0..walk.marks.len(), walk.gate, true);
 
-        let start: usize = walk.marks.len();
-        let value: Value = walk.run(root);
-        let truth: Truth = walk.facts.truth(&value);
+        let start = walk.marks.len();
+        let value = walk.run(root);
+        let truth = walk.facts.truth(&value);
         // An unused variable never runs.
         walk.narrow(
             start..walk.marks.len(),
@@ -145,12 +143,12 @@ impl Summary {
             false,
         );
         if let Some(message) = message {
-            let start: usize = walk.marks.len();
+            let start = walk.marks.len();
             walk.run(message);
-            let failed: Cond = walk.facts.logic.and(excluded.no, truth.no);
+            let failed = walk.facts.logic.and(excluded.no, truth.no);
             walk.narrow(start..walk.marks.len(), failed, false);
             if truth.yes != Cond::ALWAYS {
-                let not_passed: Cond = walk.facts.logic.not(truth.yes);
+                let not_passed = walk.facts.logic.not(truth.yes);
                 walk.narrow(start..walk.marks.len(), not_passed, true);
             }
         }
@@ -166,19 +164,17 @@ impl Summary {
         if root.place == Place::Validation && reached.is_possible() {
             *self.can_fail.entry(root.index).or_default() |= can_fail;
         }
-        let marks: Vec<Mark> = std::mem::take(&mut walk.marks);
-        let mut fails_otherwise: Option<Cond> = None;
+        let marks = std::mem::take(&mut walk.marks);
+        let mut fails_otherwise = None;
         for mark in &marks {
-            let when: Cond = if mark.is_fault() { mark.when } else { walk.facts.really(mark.when) };
+            let when = if mark.is_fault() { mark.when } else { walk.facts.really(mark.when) };
             if when.is_possible() {
-                let is_certain: bool =
-                    matches!(*mark.problem, Problem::Undefined(_)) && walk.inputs.target.is_certain && {
-                        // A guard that fails for want of its own input lets every kind through, but is not their fault.
-                        let excused: Cond =
-                            *fails_otherwise.get_or_insert_with(|| lacks_input(&mut walk.facts, &marks));
-                        let sure: Cond = walk.facts.surely(when);
-                        walk.facts.logic.unless(sure, excused).is_possible()
-                    };
+                let is_certain = matches!(*mark.problem, Problem::Undefined(_)) && walk.inputs.target.is_certain && {
+                    // A guard that fails for want of its own input lets every kind through, but is not their fault.
+                    let excused = *fails_otherwise.get_or_insert_with(|| lacks_input(&mut walk.facts, &marks));
+                    let sure = walk.facts.surely(when);
+                    walk.facts.logic.unless(sure, excused).is_possible()
+                };
                 walk.findings.record(mark, walk.inputs.target.kind(), is_certain);
             }
         }
@@ -187,7 +183,7 @@ impl Summary {
 
 /// Where an expression is sure to fail because an input is null or leaves something out.
 fn lacks_input(facts: &mut Facts, marks: &[Mark]) -> Cond {
-    let lacking = marks.iter().filter(|mark: &&Mark| matches!(*mark.problem, Problem::Omitted(_) | Problem::Null(_)));
+    let lacking = marks.iter().filter(|mark| matches!(*mark.problem, Problem::Omitted(_) | Problem::Null(_)));
     let any = lacking.fold(Cond::NEVER, |any, mark| {
         let when = facts.really(mark.when);
         facts.logic.or(any, when)
@@ -196,13 +192,13 @@ fn lacks_input(facts: &mut Facts, marks: &[Mark]) -> Cond {
 }
 
 fn too_complex(unit: &Unit<'_>) -> Diagnostic {
-    let message: &str = "this expression has too many conditions to follow, so its fields are not checked";
+    let message = "this expression has too many conditions to follow, so its fields are not checked";
     (unit.source.site.diagnostic_at(Code::TooComplex, unit.checked.expr.span.clone(), message))
         .with_help("split it into several validations")
 }
 
 fn never_fails(unit: &Unit<'_>) -> Diagnostic {
-    let message: &str = "this validation is true for every request that the policy matches";
+    let message = "this validation is true for every request that the policy matches";
     (unit.source.site.diagnostic_at(Code::NeverFails, unit.checked.expr.span.clone(), message)).with_help(
         "check its guards against the rules' kinds and operations; `has()` is true of a field that is always filled",
     )

@@ -1,8 +1,5 @@
 //! The values of calls. Those that guards are made of are worked out, and any other is known only by its arguments.
 
-use std::ops::Range;
-use std::rc::Rc;
-
 use super::enums::Fit;
 use super::facts::{Fact, Step, Symbol};
 use super::findings::Role;
@@ -18,25 +15,25 @@ use crate::parse::ast::Expr;
 impl<'w> Walk<'w, '_> {
     pub(super) fn call(&mut self, expr: &Expr, function: &str, target: Option<&'w Expr>, args: &'w [Expr]) -> Value {
         if let ("orValue" | "or", Some(optional), [default]) = (function, target, args) {
-            let optional: Value = self.value(optional);
-            let (held, empty): (Value, Cond) = self.facts.opened(&optional);
-            let truth: Truth = Truth { yes: empty, no: self.facts.defined(&held) };
-            let kept = held.into_iter().map(|case: Case| if function == "or" { case.some() } else { case });
+            let optional = self.value(optional);
+            let (held, empty) = self.facts.opened(&optional);
+            let truth = Truth { yes: empty, no: self.facts.defined(&held) };
+            let kept = held.into_iter().map(|case| if function == "or" { case.some() } else { case });
             return kept.chain(self.branch(truth, default)).collect();
         }
         let operands = Vec::from_iter(target.into_iter().chain(args));
         let values = Vec::from_iter(operands.iter().map(|arg| self.value(arg)));
-        let shapes: Vec<Shape> = values.iter().map(|value: &Value| shape_of(value)).collect();
+        let shapes: Vec<_> = values.iter().map(|value| shape_of(value)).collect();
         let overloads: &[&Overload] = self.frame.unit.checked.overloads.get(&expr.id).map_or(&[], Vec::as_slice);
         let Outcome { shape, verdict } = calls::call(function, overloads, &shapes);
-        let underline: &Range<usize> = match args {
+        let underline = match args {
             [key, _] if function == "@in" => &key.span,
             _ => &expr.token,
         };
-        let is_faulty: bool = matches!(verdict, Verdict::Faulty(_));
+        let is_faulty = matches!(verdict, Verdict::Faulty(_));
         self.judge(self.place(expr, Role::Value), underline, verdict);
 
-        let mut value: Value = Vec::new();
+        let mut value = Vec::new();
         for (when, cases) in self.combinations(values) {
             if !is_faulty {
                 if let Some(null) = hazards::null_argument(overloads, &cases).and_then(|at| operands.get(at)) {
@@ -46,25 +43,25 @@ impl<'w> Walk<'w, '_> {
                 self.mark_mixed(function, overloads, (&operands, &cases), when);
                 self.compare(function, &cases);
             }
-            let known: Option<Value> = if is_faulty { None } else { self.work_out(function, &cases) };
-            let result: Value = known.unwrap_or_else(|| {
-                let shape: Shape = if function == "type" { shape.clone() } else { shape.widened() };
+            let known = if is_faulty { None } else { self.work_out(function, &cases) };
+            let result = known.unwrap_or_else(|| {
+                let shape = if function == "type" { shape.clone() } else { shape.widened() };
                 vec![Case::new(shape, Term::Symbol(self.result_of(function, &cases)))]
             });
             value.extend(self.facts.within(&result, when));
         }
-        value.retain(|case: &Case| case.shape != Shape::never());
+        value.retain(|case| case.shape != Shape::never());
         value
     }
 
     /// Each possible choice of one case for each argument.
     fn combinations(&mut self, values: Vec<Value>) -> Vec<(Cond, Vec<Case>)> {
-        let mut chosen: Vec<(Cond, Vec<Case>)> = vec![(Cond::ALWAYS, Vec::new())];
+        let mut chosen = vec![(Cond::ALWAYS, Vec::new())];
         for mut value in values {
             if chosen.len() * value.len() > 4 * MAX_CASES {
                 value = vec![self.facts.blurred(&value)];
             }
-            let mut longer: Vec<(Cond, Vec<Case>)> = Vec::new();
+            let mut longer = Vec::new();
             for (when, earlier) in &chosen {
                 for case in self.facts.within(&value, *when) {
                     longer.push((case.when, earlier.iter().cloned().chain([case.only(Cond::ALWAYS)]).collect()));
@@ -76,21 +73,21 @@ impl<'w> Walk<'w, '_> {
     }
 
     fn result_of(&mut self, function: &str, args: &[Case]) -> Symbol {
-        let names: Vec<Symbol> = args.iter().map(|arg: &Case| self.facts.name(arg)).collect();
+        let names: Vec<_> = args.iter().map(|arg| self.facts.name(arg)).collect();
         self.facts.symbol(Step::Call(function.into(), names))
     }
 
     fn work_out(&mut self, function: &str, args: &[Case]) -> Option<Value> {
-        let holds: Cond = match (function, args) {
+        let holds = match (function, args) {
             ("!_", _) => return Some(self.facts.truth(args).signed(false).value()),
             ("_==_", [left, right]) => self.equal(left, right),
             ("_!=_", [left, right]) => {
-                let equal: Cond = self.equal(left, right);
+                let equal = self.equal(left, right);
                 self.facts.logic.not(equal)
             }
             ("@in", [item, collection]) => self.contains(collection, item)?,
             ("hasValue", _) => {
-                let (_, empty): (Value, Cond) = self.facts.opened(args);
+                let (_, empty) = self.facts.opened(args);
                 self.facts.logic.not(empty)
             }
             ("value", _) => return Some(self.facts.opened(args).0),
@@ -104,15 +101,15 @@ impl<'w> Walk<'w, '_> {
             ("type", [value]) => return self.type_of(value),
             ("size", [value]) => return self.size(value),
             ("_+_", [left, right]) if left.shape.is_list() && right.shape.is_list() => {
-                let items: Value = [self.elements(left), self.elements(right)].concat();
-                let shape: Shape = Form::List(shape_of(&items).widened()).into();
+                let items = [self.elements(left), self.elements(right)].concat();
+                let shape = Form::List(shape_of(&items).widened()).into();
                 return Some(vec![Case::new(shape, Term::List(self.facts.merged(items).into()))]);
             }
             (_, [first @ Case { term: Term::Symbol(_), .. }, rest @ ..]) => {
                 return self.fold_enum(function, first, rest);
             }
             _ => {
-                let constants: Option<Vec<&Constant>> = args.iter().map(|arg: &Case| arg.shape.constant()).collect();
+                let constants: Option<Vec<_>> = args.iter().map(|arg| arg.shape.constant()).collect();
                 return Some(vec![Case::constant(fold(function, &constants?)?)]);
             }
         };
@@ -144,19 +141,19 @@ impl<'w> Walk<'w, '_> {
     }
 
     fn size(&mut self, of: &Case) -> Option<Value> {
-        let zero: Case = Case::constant(Constant::Int(0));
-        if of.is_empty_collection() || of.shape.text().is_some_and(|text: &Rc<str>| text.is_empty()) {
+        let zero = Case::constant(Constant::Int(0));
+        if of.is_empty_collection() || of.shape.text().is_some_and(|text| text.is_empty()) {
             return Some(vec![zero]);
         }
         if !of.shape.is_list() {
             return None;
         }
-        let items: Value = self.elements(of);
-        let mut filled: Cond = self.facts.defined(&items);
+        let items = self.elements(of);
+        let mut filled = self.facts.defined(&items);
         if matches!(of.term, Term::List(_)) {
-            filled = self.for_some_element(&items, &Vec::from_iter(items.iter().map(|item: &Case| item.when)));
+            filled = self.for_some_element(&items, &Vec::from_iter(items.iter().map(|item| item.when)));
         }
-        let size: Term = Term::Symbol(self.result_of("size", std::slice::from_ref(of)));
+        let size = Term::Symbol(self.result_of("size", std::slice::from_ref(of)));
         Some(vec![zero.only(self.facts.logic.not(filled)), Case::new(Shape::scalar(Type::Int), size).only(filled)])
     }
 
@@ -194,7 +191,7 @@ impl<'w> Walk<'w, '_> {
                 }
                 (Term::Symbol(symbol), _) if one.shape == Shape::scalar(Type::Bool) => {
                     if let Some(sense) = other.shape.truth() {
-                        let holds: Cond = self.facts.holds(Fact::True, *symbol);
+                        let holds = self.facts.holds(Fact::True, *symbol);
                         return if sense { holds } else { self.facts.logic.not(holds) };
                     }
                 }
@@ -207,9 +204,9 @@ impl<'w> Walk<'w, '_> {
     fn contains(&mut self, collection: &Case, item: &Case) -> Option<Cond> {
         match &collection.term {
             Term::List(items) => {
-                let mut each: Vec<Cond> = Vec::new();
+                let mut each = Vec::new();
                 for own in items.iter() {
-                    let equal: Cond = self.equal(item, own);
+                    let equal = self.equal(item, own);
                     each.push(self.facts.logic.and(own.when, equal));
                 }
                 Some(self.for_some_element(items, &each))

@@ -1,14 +1,13 @@
 //! Reads a field, key or element: what it yields, when it is there, and what follows where it is not.
 
 use std::ops::Range;
-use std::rc::Rc;
 
 use celadmit_manifest::schema::Field;
 
 use super::access;
 use super::enums::Enum;
 use super::facts::{Fact, Step, Symbol};
-use super::findings::{Place, Problem, Role};
+use super::findings::{Problem, Role};
 use super::guard::Guard;
 use super::logic::Cond;
 use super::outcome::Outcome;
@@ -69,18 +68,18 @@ enum Absence {
 
 impl<'w> Walk<'w, '_> {
     pub(super) fn read(&mut self, read: &Read<'w>, is_optional: bool) -> Value {
-        let (operands, keys, shape): (Value, Value, Shape) = self.parts(read);
-        let place: Place = self.place(read.node, Role::Value);
-        let mut value: Value = Vec::new();
+        let (operands, keys, shape) = self.parts(read);
+        let place = self.place(read.node, Role::Value);
+        let mut value = Vec::new();
         for operand in &operands {
             // Once a chain is optional, so are all its later steps.
-            let is_optional: bool = is_optional || operand.shape.is_optional();
-            let (held, mut empty): (Value, Cond) = self.facts.opened(std::slice::from_ref(operand));
-            for (holder, key) in held.iter().flat_map(|holder: &Case| std::iter::repeat(holder).zip(&keys)) {
-                let when: Cond = self.facts.logic.and(holder.when, key.when);
-                let lookup: Lookup = self.look_up(holder, key, &shape);
-                let found: Value = self.facts.within(&lookup.found, when);
-                let missing: Cond = self.facts.logic.unless(when, lookup.present);
+            let is_optional = is_optional || operand.shape.is_optional();
+            let (held, mut empty) = self.facts.opened(std::slice::from_ref(operand));
+            for (holder, key) in held.iter().flat_map(|holder| std::iter::repeat(holder).zip(&keys)) {
+                let when = self.facts.logic.and(holder.when, key.when);
+                let lookup = self.look_up(holder, key, &shape);
+                let found = self.facts.within(&lookup.found, when);
+                let missing = self.facts.logic.unless(when, lookup.present);
                 if is_optional {
                     value.extend(found.into_iter().map(Case::some));
                     empty = self.facts.logic.or(empty, missing);
@@ -103,11 +102,11 @@ impl<'w> Walk<'w, '_> {
     }
 
     pub(super) fn has(&mut self, read: &Read<'w>) -> Value {
-        let (operands, keys, shape): (Value, Value, Shape) = self.parts(read);
-        let (held, empty): (Value, Cond) = self.facts.opened(&operands);
-        let mut truth: Truth = Truth { yes: Cond::NEVER, no: empty };
-        for (holder, key) in held.iter().flat_map(|holder: &Case| std::iter::repeat(holder).zip(&keys)) {
-            let present: Cond = self.look_up(holder, key, &shape).present;
+        let (operands, keys, shape) = self.parts(read);
+        let (held, empty) = self.facts.opened(&operands);
+        let mut truth = Truth { yes: Cond::NEVER, no: empty };
+        for (holder, key) in held.iter().flat_map(|holder| std::iter::repeat(holder).zip(&keys)) {
+            let present = self.look_up(holder, key, &shape).present;
             self.facts.decide(&mut truth, holder.when, present);
         }
         truth.value()
@@ -115,18 +114,18 @@ impl<'w> Walk<'w, '_> {
 
     /// Walks the operand and the key, and judges the read by their types. Gives the shape of its result too.
     fn parts(&mut self, read: &Read<'w>) -> (Value, Value, Shape) {
-        let operands: Value = self.value(read.operand);
-        let shape: Shape = shape_of(&operands);
+        let operands = self.value(read.operand);
+        let shape = shape_of(&operands);
         // The fields of `request` have types of their own.
-        let is_declared: bool = matches!(self.frame.unit.checked.type_of(read.operand), Type::Object(_));
-        let (mut keys, outcome): (Value, Outcome) = match read.key {
+        let is_declared = matches!(self.frame.unit.checked.type_of(read.operand), Type::Object(_));
+        let (mut keys, outcome) = match read.key {
             Key::Field(field) if is_declared && shape == Shape::any() => {
                 (vec![Case::text(field)], Outcome::sound(self.declared(read.node).unwrapped()))
             }
             Key::Field(field) => (vec![Case::text(field)], access::select(&shape, field)),
             Key::Index(key) => {
-                let keys: Value = self.value(key);
-                let outcome: Outcome = access::index(&shape, &shape_of(&keys));
+                let keys = self.value(key);
+                let outcome = access::index(&shape, &shape_of(&keys));
                 (keys, outcome)
             }
         };
@@ -139,8 +138,8 @@ impl<'w> Walk<'w, '_> {
 
     /// `declared` is the shape of the result where `holder` is a part of `request`.
     pub(super) fn look_up(&mut self, holder: &Case, key: &Case, declared: &Shape) -> Lookup {
-        let absent = |absence: Absence| Lookup { found: Vec::new(), present: Cond::NEVER, absence };
-        let mut found: Value = match (&holder.term, key.shape.text()) {
+        let absent = |absence| Lookup { found: Vec::new(), present: Cond::NEVER, absence };
+        let mut found = match (&holder.term, key.shape.text()) {
             (Term::Symbol(parent), _) => return self.look_up_in_symbol(*parent, &holder.shape, key, declared),
             (Term::Null(Null::Input(input)), _) => return absent(Absence::Null(input)),
             (Term::Null(Null::Field), _) => return absent(Absence::NullField),
@@ -149,21 +148,21 @@ impl<'w> Walk<'w, '_> {
                 return absent(Absence::Omitted);
             }
             (Term::Map(entries), Some(name)) => {
-                let Some((_, found)) = entries.iter().find(|(own, _): &&(Rc<str>, Value)| own == name) else {
+                let Some((_, found)) = entries.iter().find(|(own, _)| own == name) else {
                     return absent(Absence::Omitted);
                 };
                 return Lookup { present: self.facts.defined(found), found: found.clone(), absence: Absence::Other };
             }
-            (Term::Map(entries), None) => entries.iter().flat_map(|(_, own): &(Rc<str>, Value)| own.clone()).collect(),
+            (Term::Map(entries), None) => entries.iter().flat_map(|(_, own)| own.clone()).collect(),
             (Term::List(items), None) => items.to_vec(),
             _ => Vec::new(),
         };
         // Which of them it is, if any, is not known.
-        let mut present: Cond = Cond::NEVER;
+        let mut present = Cond::NEVER;
         found = self.facts.merged(found);
         for case in &mut found {
-            let picked: Cond = self.facts.unknown();
-            let picked: Cond = self.facts.logic.unless(picked, present);
+            let picked = self.facts.unknown();
+            let picked = self.facts.logic.unless(picked, present);
             case.when = self.facts.logic.and(case.when, picked);
             present = self.facts.logic.or(present, case.when);
         }
@@ -174,17 +173,17 @@ impl<'w> Walk<'w, '_> {
     }
 
     fn look_up_in_symbol(&mut self, parent: Symbol, of: &Shape, key: &Case, declared: &Shape) -> Lookup {
-        let key_name: Symbol = self.facts.name(key);
-        let name: Option<&Rc<str>> = key.shape.text();
-        let step: Step = name.map_or(Step::Index(parent, key_name), |name: &Rc<str>| Step::Field(parent, name.clone()));
-        let child: Symbol = self.facts.symbol(step);
+        let key_name = self.facts.name(key);
+        let name = key.shape.text();
+        let step = name.map_or(Step::Index(parent, key_name), |name| Step::Field(parent, name.clone()));
+        let child = self.facts.symbol(step);
         if let Some(found) = self.settled(child) {
             return Lookup { present: self.facts.defined(&found), found, absence: Absence::Omitted };
         }
-        let is_own_key: bool = matches!(self.facts.step(key_name), Some(Step::Each(over, _)) if *over == parent);
-        let fills: Option<bool> = self.request_fills(child);
+        let is_own_key = matches!(self.facts.step(key_name), Some(Step::Each(over, _)) if *over == parent);
+        let fills = self.request_fills(child);
         let mut shape = if fills.is_some() { declared.unwrapped() } else { access::index(of, &key.shape).shape };
-        let forms: Vec<Form> = of.forms().collect();
+        let forms: Vec<_> = of.forms().collect();
         match (forms.as_slice(), name) {
             ([Form::Object(object)], Some(name)) => {
                 self.facts.maps.entry(parent).or_insert_with(|| of.clone());
@@ -201,7 +200,7 @@ impl<'w> Walk<'w, '_> {
             }
             _ => {}
         }
-        let (fact, absence): (Option<Fact>, Absence) = match (forms.as_slice(), name) {
+        let (fact, absence) = match (forms.as_slice(), name) {
             _ if is_own_key || fills == Some(true) => (None, Absence::Other),
             ([Form::Object(object)], Some(name)) => match object.field(name) {
                 Some(Field { always_present: true, .. }) => (None, Absence::Other),
@@ -216,7 +215,7 @@ impl<'w> Walk<'w, '_> {
             ([Form::List(_)], _) => (Some(Fact::Keyed), Absence::Other),
             _ => (Some(Fact::Keyed), Absence::Omitted),
         };
-        let absence: Absence = if self.lacks_schema(child) { Absence::Other } else { absence };
+        let absence = if self.lacks_schema(child) { Absence::Other } else { absence };
         let present = match (self.present_by_scope(child), fact) {
             (Some(present), _) => present,
             (None, None) => Cond::ALWAYS,
@@ -226,7 +225,7 @@ impl<'w> Walk<'w, '_> {
             }
         };
         let mut found = self.facts.split_null(Case::new(shape, Term::Symbol(child)).only(present));
-        found.retain(|case: &Case| case.shape != Shape::never());
+        found.retain(|case| case.shape != Shape::never());
         Lookup { found, present, absence }
     }
 }

@@ -57,7 +57,7 @@ impl Shape {
 
     /// A bool, constant if its value is known.
     pub(super) fn bool(value: Option<bool>) -> Shape {
-        value.map_or(Form::Scalar(Type::Bool), |value: bool| Form::Constant(Constant::Bool(value))).into()
+        value.map_or(Form::Scalar(Type::Bool), |value| Form::Constant(Constant::Bool(value))).into()
     }
 
     /// Objects reach a policy as plain JSON, so quantities, times and bytes are text.
@@ -81,7 +81,7 @@ impl Shape {
 
     /// The shape of a static type, whose type parameters stand for what `parameter` gives.
     pub(super) fn of_static(of: &Type, parameter: &dyn Fn(u32) -> Shape) -> Shape {
-        let part = |part: &Type| Shape::of_static(part, parameter);
+        let part = |part| Shape::of_static(part, parameter);
         match of {
             Type::Dyn | Type::Object(_) | Type::Of(_) => Shape::any(),
             Type::Parameter(index) => parameter(*index),
@@ -110,12 +110,12 @@ impl Shape {
     /// Its forms, with each constant widened to its type. Null is left out: it is a reason for a guard, not a type
     /// that a policy is written for.
     pub(super) fn forms(&self) -> impl Iterator<Item = Form> {
-        self.forms.iter().filter(|form: &&Form| **form != Form::Scalar(Type::Null)).map(Form::widened)
+        self.forms.iter().filter(|form| **form != Form::Scalar(Type::Null)).map(Form::widened)
     }
 
     /// The same, with its constants forgotten.
     pub(super) fn widened(&self) -> Shape {
-        self.forms.iter().map(|form: &Form| Shape::from(form.widened())).collect()
+        self.forms.iter().map(|form| Shape::from(form.widened())).collect()
     }
 
     /// Whether there is no value to check.
@@ -124,11 +124,11 @@ impl Shape {
     }
 
     pub(super) fn is_list(&self) -> bool {
-        !self.is_absent() && self.forms().all(|form: Form| matches!(form, Form::List(_)))
+        !self.is_absent() && self.forms().all(|form| matches!(form, Form::List(_)))
     }
 
     pub(super) fn is_optional(&self) -> bool {
-        !self.is_absent() && self.forms().all(|form: Form| matches!(form, Form::Optional(_)))
+        !self.is_absent() && self.forms().all(|form| matches!(form, Form::Optional(_)))
     }
 
     pub(super) fn may_be_null(&self) -> bool {
@@ -137,7 +137,7 @@ impl Shape {
 
     /// Whether it can be of this scalar type.
     pub(super) fn may_be(&self, scalar: &Type) -> bool {
-        self.forms().any(|form: Form| form == Form::Any || matches!(&form, Form::Scalar(own) if own == scalar))
+        self.forms().any(|form| form == Form::Any || matches!(&form, Form::Scalar(own) if own == scalar))
     }
 
     pub(super) fn constant(&self) -> Option<&Constant> {
@@ -171,7 +171,7 @@ impl Shape {
     pub(super) fn may_equal(&self, other: &Shape) -> bool {
         self.is_absent()
             || other.is_absent()
-            || self.forms().any(|left: Form| other.forms().any(|right: Form| left.may_equal(&right)))
+            || self.forms().any(|left| other.forms().any(|right| left.may_equal(&right)))
     }
 }
 
@@ -225,7 +225,7 @@ impl FromIterator<Shape> for Shape {
 
 impl fmt::Display for Shape {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut names: Vec<String> = self.forms().map(|form: Form| form.to_string()).collect();
+        let mut names: Vec<_> = self.forms().map(|form| form.to_string()).collect();
         names.sort();
         names.dedup();
         if names.is_empty() { formatter.write_str("dyn") } else { formatter.write_str(&names.join(" or ")) }

@@ -26,56 +26,54 @@ impl<'a> Target<'a> {
     pub(super) fn names(&self) -> Option<[&'a str; 3]> {
         match self.subresource {
             Some(part) => Some([&part.group, &part.version, &part.kind]),
-            None => self.resource.map(|of: &'a Kind| [of.group.as_str(), &of.version, &of.kind]),
+            None => self.resource.map(|of| [of.group.as_str(), &of.version, &of.kind]),
         }
     }
 
     pub(super) fn kind(&self) -> Option<&'a str> {
-        self.names().map(|[_, _, kind]: [&'a str; 3]| kind)
+        self.names().map(|[_, _, kind]| kind)
     }
 }
 
 /// Never empty, so that `metadata` and `params` are checked even where no rule matches a known kind.
 pub(super) fn matched<'a>(constraints: &Value, schemas: &'a Schemas) -> Vec<Target<'a>> {
-    let read = |key: &str| Vec::from_iter(constraints[key].as_array().into_iter().flatten().map(Rule::new));
-    let (rules, mut exclusions): (Vec<Rule<'_>>, Vec<Rule<'_>>) = (read("resourceRules"), read("excludeResourceRules"));
-    exclusions.retain(|rule: &Rule<'_>| !rule.names_objects);
-    let selects: bool =
-        ["matchLabels", "matchExpressions"].iter().any(|key: &&str| !constraints["objectSelector"][key].is_null());
+    let read = |key| Vec::from_iter(constraints[key].as_array().into_iter().flatten().map(Rule::new));
+    let (rules, mut exclusions) = (read("resourceRules"), read("excludeResourceRules"));
+    exclusions.retain(|rule| !rule.names_objects);
+    let selects = ["matchLabels", "matchExpressions"].iter().any(|key| !constraints["objectSelector"][key].is_null());
 
-    let mut targets: Vec<Target<'a>> = Vec::new();
+    let mut targets = Vec::new();
     for kind in schemas.kinds() {
         for subresource in [None].into_iter().chain(kind.subresources.iter().map(Some)) {
-            let name: &str = subresource.map_or("", |part: &Subresource| &part.name);
-            let any_covers = |rules: &[Rule<'_>], operation: &str| {
-                rules.iter().any(|rule: &Rule<'_>| rule.covers(kind, name) && any_is(&rule.operations, operation))
+            let name = subresource.map_or("", |part| &part.name);
+            let any_covers = |rules: &[Rule<'_>], operation| {
+                rules.iter().any(|rule| rule.covers(kind, name) && any_is(&rule.operations, operation))
             };
-            let mut operations: Vec<&'static str> = operations_of(name).to_vec();
-            operations.retain(|operation: &&str| any_covers(&rules, operation) && !any_covers(&exclusions, operation));
+            let mut operations = operations_of(name).to_vec();
+            operations.retain(|operation| any_covers(&rules, operation) && !any_covers(&exclusions, operation));
             if !operations.is_empty() {
-                let schema: Type = subresource.map_or(&kind.schema, |part: &Subresource| &part.schema).clone();
-                let is_preview: bool =
+                let schema = subresource.map_or(&kind.schema, |part| &part.schema).clone();
+                let is_preview =
                     kind.origin == Origin::BuiltIn && (kind.version.contains("alpha") || kind.version.contains("beta"));
-                let is_certain: bool = !selects && !is_preview;
+                let is_certain = !selects && !is_preview;
                 let namespaced = Some(kind.namespaced);
                 targets.push(Target { resource: Some(kind), subresource, namespaced, operations, schema, is_certain });
             }
         }
     }
 
-    let open: Vec<&Rule<'_>> =
-        rules.iter().filter(|rule: &&Rule<'_>| targets.is_empty() || rule.may_match_unknown(schemas)).collect();
-    let mut operations: Vec<&'static str> = OPERATIONS.to_vec();
-    operations.retain(|operation: &&str| open.iter().any(|rule: &&Rule<'_>| any_is(&rule.operations, operation)));
+    let open: Vec<_> = rules.iter().filter(|rule| targets.is_empty() || rule.may_match_unknown(schemas)).collect();
+    let mut operations = OPERATIONS.to_vec();
+    operations.retain(|operation| open.iter().any(|rule| any_is(&rule.operations, operation)));
     if operations.is_empty() && targets.is_empty() {
         operations = OPERATIONS.to_vec();
     }
     // A custom resource has no CONNECT.
     if operations.len() > 1 || !targets.is_empty() {
-        operations.retain(|operation: &&str| *operation != "CONNECT");
+        operations.retain(|operation| *operation != "CONNECT");
     }
     if !operations.is_empty() {
-        let schema: Type = schemas.unknown_kind();
+        let schema = schemas.unknown_kind();
         let is_namespaced = |rule: &&Rule<'_>| {
             rule.scope == "Namespaced" || exclusions.iter().any(|it| it.takes_cluster_scope_from(rule))
         };
@@ -107,12 +105,12 @@ struct Rule<'r> {
 
 impl<'r> Rule<'r> {
     fn new(rule: &'r Value) -> Self {
-        let names = |key: &str| rule[key].as_array().into_iter().flatten().filter_map(Value::as_str);
+        let names = |key| rule[key].as_array().into_iter().flatten().filter_map(Value::as_str);
         Rule {
             groups: names("apiGroups").collect(),
             versions: names("apiVersions").collect(),
             operations: names("operations").collect(),
-            resources: names("resources").map(|name: &'r str| name.split_once('/').unwrap_or((name, ""))).collect(),
+            resources: names("resources").map(|name| name.split_once('/').unwrap_or((name, ""))).collect(),
             scope: rule["scope"].as_str().unwrap_or("*"),
             names_objects: names("resourceNames").next().is_some(),
         }
@@ -126,15 +124,12 @@ impl<'r> Rule<'r> {
     fn covers(&self, kind: &Kind, subresource: &str) -> bool {
         self.covers_version_of(kind)
             && covers(self.scope, if kind.namespaced { "Namespaced" } else { "Cluster" })
-            && self
-                .resources
-                .iter()
-                .any(|(name, sub): &(&str, &str)| covers(name, &kind.resource) && covers(sub, subresource))
+            && self.resources.iter().any(|(name, sub)| covers(name, &kind.resource) && covers(sub, subresource))
     }
 
     /// Whether this exclusion leaves `rule` only the kinds that live in a namespace.
     fn takes_cluster_scope_from(&self, rule: &Rule<'_>) -> bool {
-        let has_all = |own: &[&str], names: &[&str]| names.iter().all(|name| any_is(own, name));
+        let has_all = |own, names: &[&str]| names.iter().all(|name| any_is(own, name));
         let has_resource =
             |(name, sub): &(&str, &str)| self.resources.iter().any(|own| covers(own.0, name) && covers(own.1, sub));
         self.scope == "Cluster"
@@ -146,20 +141,18 @@ impl<'r> Rule<'r> {
 
     /// Whether the rule seems meant for a custom resource whose CRD was not supplied.
     fn may_match_unknown(&self, schemas: &Schemas) -> bool {
-        let named: Vec<&Kind> = schemas
+        let named: Vec<_> = schemas
             .kinds()
-            .filter(|kind: &&Kind| self.covers_version_of(kind))
-            .filter(|kind: &&Kind| self.resources.iter().any(|(name, _): &(&str, &str)| *name == kind.resource))
+            .filter(|kind| self.covers_version_of(kind))
+            .filter(|kind| self.resources.iter().any(|(name, _)| *name == kind.resource))
             .collect();
         // A wildcard is the name of no kind, and so counts here.
-        let has_unknown_resource: bool = self
-            .resources
-            .iter()
-            .any(|(name, _): &(&str, &str)| named.iter().all(|kind: &&Kind| kind.resource != *name));
+        let has_unknown_resource =
+            self.resources.iter().any(|(name, _)| named.iter().all(|kind| kind.resource != *name));
         self.groups
             .iter()
-            .filter(|group: &&&str| may_be_custom(group, schemas))
-            .any(|group: &&str| has_unknown_resource || !named.iter().any(|kind: &&Kind| covers(group, &kind.group)))
+            .filter(|group| may_be_custom(group, schemas))
+            .any(|group| has_unknown_resource || !named.iter().any(|kind| covers(group, &kind.group)))
     }
 }
 
@@ -174,5 +167,5 @@ fn may_be_custom(group: &str, schemas: &Schemas) -> bool {
 }
 
 fn any_is(patterns: &[&str], name: &str) -> bool {
-    patterns.iter().any(|pattern: &&str| covers(pattern, name))
+    patterns.iter().any(|pattern| covers(pattern, name))
 }

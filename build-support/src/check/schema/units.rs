@@ -30,15 +30,15 @@ pub(super) struct Units<'a> {
 
 impl<'a> Units<'a> {
     pub(super) fn new(policy: &'a Policy, expressions: &'a Expressions<Checked>) -> Self {
-        let sources: Expressions<&'a Source> = Expressions::sources(policy);
-        let mut units: Units<'a> = Units::default();
+        let sources = Expressions::sources(policy);
+        let mut units = Units::default();
         units.match_conditions =
             units.add(Place::MatchCondition, &sources.match_conditions, &expressions.match_conditions);
-        let variables: Vec<Unit<'a>> = units.add(Place::Variable, &sources.variables, &expressions.variables);
-        let validations: Vec<Unit<'a>> = units.add(Place::Validation, &sources.validations, &expressions.validations);
+        let variables = units.add(Place::Variable, &sources.variables, &expressions.variables);
+        let validations = units.add(Place::Validation, &sources.validations, &expressions.validations);
         for ((validation, source), checked) in validations.into_iter().zip(sources.messages).zip(&expressions.messages)
         {
-            let message: Option<Unit<'a>> = units.add(Place::Message, source.as_slice(), checked.as_slice()).pop();
+            let message = units.add(Place::Message, source.as_slice(), checked.as_slice()).pop();
             units.roots.push((validation, message));
         }
         for annotation in units.add(Place::AuditAnnotation, &sources.audit_annotations, &expressions.audit_annotations)
@@ -76,7 +76,7 @@ impl<'a> Units<'a> {
     }
 
     fn add(&mut self, place: Place, sources: &[&'a Source], checked: &'a [Checked]) -> Vec<Unit<'a>> {
-        let start: usize = self.all.len();
+        let start = self.all.len();
         for (source, checked) in sources.iter().zip(checked) {
             self.all.push(Unit { index: self.all.len(), place, source, checked });
         }

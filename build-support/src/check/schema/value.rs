@@ -105,8 +105,8 @@ impl Truth {
     }
 
     pub(super) fn value(self) -> Value {
-        let case = |when: Cond, holds: bool| Case::constant(Constant::Bool(holds)).only(when);
-        [case(self.yes, true), case(self.no, false)].into_iter().filter(|case: &Case| case.when.is_possible()).collect()
+        let case = |when, holds| Case::constant(Constant::Bool(holds)).only(when);
+        [case(self.yes, true), case(self.no, false)].into_iter().filter(|case| case.when.is_possible()).collect()
     }
 }
 
@@ -158,27 +158,27 @@ impl Case {
 
 /// The union of the cases' shapes.
 pub(super) fn shape_of(value: &[Case]) -> Shape {
-    value.iter().map(|case: &Case| case.shape.clone()).collect()
+    value.iter().map(|case| case.shape.clone()).collect()
 }
 
 impl Facts {
     /// Where the expression does not fail.
     pub(super) fn defined(&mut self, value: &[Case]) -> Cond {
-        value.iter().fold(Cond::NEVER, |any: Cond, case: &Case| self.logic.or(any, case.when))
+        value.iter().fold(Cond::NEVER, |any, case| self.logic.or(any, case.when))
     }
 
     /// The cases that can hold together with `cond`, narrowed to it.
     pub(super) fn within(&mut self, value: &[Case], cond: Cond) -> Value {
-        let narrowed = value.iter().map(|case: &Case| case.clone().only(self.logic.and(case.when, cond)));
-        narrowed.filter(|case: &Case| case.when.is_possible()).collect()
+        let narrowed = value.iter().map(|case| case.clone().only(self.logic.and(case.when, cond)));
+        narrowed.filter(|case| case.when.is_possible()).collect()
     }
 
     /// The same value, with each distinct case once.
     pub(super) fn merged(&mut self, mut value: Value) -> Value {
-        value.retain(|case: &Case| case.when.is_possible());
+        value.retain(|case| case.when.is_possible());
         let mut distinct: Value = Vec::new();
         for case in &value {
-            match distinct.iter_mut().find(|own: &&mut Case| own.term == case.term && own.shape == case.shape) {
+            match distinct.iter_mut().find(|own| own.term == case.term && own.shape == case.shape) {
                 Some(own) => own.when = self.logic.or(own.when, case.when),
                 None => distinct.push(case.clone()),
             }
@@ -191,8 +191,8 @@ impl Facts {
 
     /// One unknown value that stands for all the cases.
     pub(super) fn blurred(&mut self, value: &[Case]) -> Case {
-        let is_input: bool = value.iter().any(|case: &Case| matches!(case.term, Term::Symbol(of) if self.is_input(of)));
-        let any: Symbol = self.unique(is_input);
+        let is_input = value.iter().any(|case| matches!(case.term, Term::Symbol(of) if self.is_input(of)));
+        let any = self.unique(is_input);
         Case::new(shape_of(value).widened(), Term::Symbol(any)).only(self.defined(value))
     }
 
@@ -211,10 +211,10 @@ impl Facts {
     }
 
     pub(super) fn truth(&mut self, value: &[Case]) -> Truth {
-        let mut truth: Truth = Truth::FAILS;
-        for case in value.iter().filter(|case: &&Case| case.shape.may_be(&Type::Bool)) {
-            let holds: Cond = case.shape.truth().map(Cond::of).unwrap_or_else(|| {
-                let symbol: Symbol = self.name(case);
+        let mut truth = Truth::FAILS;
+        for case in value.iter().filter(|case| case.shape.may_be(&Type::Bool)) {
+            let holds = case.shape.truth().map(Cond::of).unwrap_or_else(|| {
+                let symbol = self.name(case);
                 self.holds(Fact::True, symbol)
             });
             self.decide(&mut truth, case.when, holds);
@@ -224,7 +224,7 @@ impl Facts {
 
     /// Adds to `truth` that under `when` it is true just where `holds` does.
     pub(super) fn decide(&mut self, truth: &mut Truth, when: Cond, holds: Cond) {
-        let (yes, no): (Cond, Cond) = (self.logic.and(when, holds), self.logic.unless(when, holds));
+        let (yes, no) = (self.logic.and(when, holds), self.logic.unless(when, holds));
         *truth = Truth { yes: self.logic.or(truth.yes, yes), no: self.logic.or(truth.no, no) };
     }
 
@@ -235,7 +235,7 @@ impl Facts {
 
     /// What an optional holds, and where it is empty. What is no optional holds itself.
     pub(super) fn opened(&mut self, value: &[Case]) -> (Value, Cond) {
-        let (mut held, mut empty): (Value, Cond) = (Vec::new(), Cond::NEVER);
+        let (mut held, mut empty) = (Vec::new(), Cond::NEVER);
         for case in value {
             match &case.term {
                 Term::Optional(None) => empty = self.logic.or(empty, case.when),
@@ -243,10 +243,10 @@ impl Facts {
                     held.push(Case::new(case.shape.unwrapped(), Term::clone(term)).only(case.when));
                 }
                 Term::Symbol(symbol) if case.shape.is_optional() => {
-                    let is_full: Cond = self.holds(Fact::Keyed, *symbol);
-                    let lacking: Cond = self.logic.unless(case.when, is_full);
+                    let is_full = self.holds(Fact::Keyed, *symbol);
+                    let lacking = self.logic.unless(case.when, is_full);
                     empty = self.logic.or(empty, lacking);
-                    let when: Cond = self.logic.and(case.when, is_full);
+                    let when = self.logic.and(case.when, is_full);
                     held.push(Case::new(case.shape.unwrapped(), case.term.clone()).only(when));
                 }
                 _ => held.push(case.clone()),

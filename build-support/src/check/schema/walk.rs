@@ -48,7 +48,7 @@ impl<'w> Frame<'w> {
     }
 
     fn local(&self, name: &str) -> Option<&Value> {
-        self.locals.iter().rfind(|(own, _): &&(&str, Value)| *own == name).map(|(_, value): &(&str, Value)| value)
+        self.locals.iter().rfind(|(own, _)| *own == name).map(|(_, value)| value)
     }
 }
 
@@ -68,9 +68,9 @@ impl<'w, 'a> Walk<'w, 'a> {
 
     /// The value of a whole expression.
     pub(super) fn run(&mut self, unit: Unit<'w>) -> Value {
-        let outer: Frame<'w> = std::mem::replace(&mut self.frame, Frame::new(unit));
-        let reach: Cond = std::mem::replace(&mut self.reach, self.gate);
-        let value: Value = self.value(&unit.checked.expr);
+        let outer = std::mem::replace(&mut self.frame, Frame::new(unit));
+        let reach = std::mem::replace(&mut self.reach, self.gate);
+        let value = self.value(&unit.checked.expr);
         (self.frame, self.reach) = (outer, reach);
         value
     }
@@ -80,9 +80,9 @@ impl<'w, 'a> Walk<'w, 'a> {
         if !self.reach.is_possible() {
             return Vec::new();
         }
-        let cases: Value = self.cases(expr);
-        let mut value: Value = self.facts.merged(cases);
-        value.retain(|case: &Case| self.facts.logic.and(case.when, self.reach).is_possible());
+        let cases = self.cases(expr);
+        let mut value = self.facts.merged(cases);
+        value.retain(|case| self.facts.logic.and(case.when, self.reach).is_possible());
         value
     }
 
@@ -103,15 +103,15 @@ impl<'w, 'a> Walk<'w, 'a> {
             },
             ExprKind::Has { operand, field } => {
                 // The node's own token is `has`.
-                let rest: &str = self.frame.unit.source.text.get(operand.span.end..).unwrap_or_default();
-                let start: usize = operand.span.end + rest.find(field.as_str()).unwrap_or_default();
+                let rest = self.frame.unit.source.text.get(operand.span.end..).unwrap_or_default();
+                let start = operand.span.end + rest.find(field.as_str()).unwrap_or_default();
                 self.has(&Read::field(expr, operand, field, start..start + field.len()))
             }
             ExprKind::Index { operand, key, optional } => self.read(&Read::index(expr, operand, key), *optional),
             ExprKind::And(left, right) => self.connective(left, right, false).value(),
             ExprKind::Or(left, right) => self.connective(left, right, true).value(),
             ExprKind::Conditional { condition, then, otherwise } => {
-                let truth: Truth = self.condition(condition);
+                let truth = self.condition(condition);
                 [self.branch(truth, then), self.branch(truth.signed(false), otherwise)].concat()
             }
             ExprKind::Call { function, target, args } => self.call(expr, function, target.as_deref(), args),
@@ -119,13 +119,13 @@ impl<'w, 'a> Walk<'w, 'a> {
             ExprKind::Map(entries) => self.map(entries),
             ExprKind::Loop(comprehension) => self.comprehension(comprehension),
             ExprKind::OptMap { target, variable, body, flat } => {
-                let optional: Value = self.value(target);
-                let (held, empty): (Value, Cond) = self.facts.opened(&optional);
-                let truth: Truth = Truth { yes: self.facts.defined(&held), no: empty };
+                let optional = self.value(target);
+                let (held, empty) = self.facts.opened(&optional);
+                let truth = Truth { yes: self.facts.defined(&held), no: empty };
                 self.frame.locals.push((variable, held));
-                let results: Value = self.branch(truth, body);
+                let results = self.branch(truth, body);
                 self.frame.locals.pop();
-                let wrapped = results.into_iter().map(|case: Case| if *flat { case } else { case.some() });
+                let wrapped = results.into_iter().map(|case| if *flat { case } else { case.some() });
                 wrapped.chain([Case::none(Shape::never()).only(empty)]).collect()
             }
         }
@@ -134,16 +134,16 @@ impl<'w, 'a> Walk<'w, 'a> {
     /// The value of `expr`, which is evaluated only where `truth` holds.
     pub(super) fn branch(&mut self, truth: Truth, expr: &'w Expr) -> Value {
         // A condition with a mistake is neither true nor false, and should not hide the mistakes behind it.
-        let reach: Cond = self.facts.logic.unless(self.reach, truth.no);
-        let start: usize = self.marks.len();
-        let value: Value = self.reaching(reach, |walk: &mut Self| walk.value(expr));
+        let reach = self.facts.logic.unless(self.reach, truth.no);
+        let start = self.marks.len();
+        let value = self.reaching(reach, |walk| walk.value(expr));
         self.narrow(start..self.marks.len(), truth.yes, false);
         self.facts.within(&value, truth.yes)
     }
 
     pub(super) fn reaching<T>(&mut self, reach: Cond, walk: impl FnOnce(&mut Self) -> T) -> T {
-        let outer: Cond = std::mem::replace(&mut self.reach, reach);
-        let result: T = walk(self);
+        let outer = std::mem::replace(&mut self.reach, reach);
+        let result = walk(self);
         self.reach = outer;
         result
     }
@@ -159,17 +159,15 @@ impl<'w, 'a> Walk<'w, 'a> {
 
     /// `&&` or `||`. An operand that is `decisive` absorbs the other's failure, on whichever side it stands.
     fn connective(&mut self, left: &'w Expr, right: &'w Expr, decisive: bool) -> Truth {
-        let start: usize = self.marks.len();
-        let first: Truth = self.condition(left).signed(decisive);
-        let middle: usize = self.marks.len();
-        let reach: Cond = self.facts.logic.unless(self.reach, first.yes);
-        let second: Truth = self.reaching(reach, |walk: &mut Self| walk.condition(right)).signed(decisive);
-        let undecided: Cond = self.facts.logic.not(second.yes);
+        let start = self.marks.len();
+        let first = self.condition(left).signed(decisive);
+        let middle = self.marks.len();
+        let reach = self.facts.logic.unless(self.reach, first.yes);
+        let second = self.reaching(reach, |walk| walk.condition(right)).signed(decisive);
+        let undecided = self.facts.logic.not(second.yes);
         self.narrow(start..middle, undecided, true);
         // Where a null input has made the left fail, the right would wrongly seem to meet only that null.
-        for mark in
-            self.marks.iter_mut().skip(middle).filter(|mark: &&mut Mark| matches!(*mark.problem, Problem::Null(_)))
-        {
+        for mark in self.marks.iter_mut().skip(middle).filter(|mark| matches!(*mark.problem, Problem::Null(_))) {
             mark.when = self.facts.logic.and(mark.when, first.no);
         }
         self.facts.either(first, second).signed(decisive)
@@ -178,9 +176,9 @@ impl<'w, 'a> Walk<'w, 'a> {
     pub(super) fn condition(&mut self, expr: &'w Expr) -> Truth {
         let mut value = self.value(expr);
         self.refuse_null(expr, &mut value, "the condition");
-        let shape: Shape = shape_of(&value);
+        let shape = shape_of(&value);
         if !shape.is_absent() {
-            let outcome: Outcome = if shape.may_be(&Type::Bool) {
+            let outcome = if shape.may_be(&Type::Bool) {
                 Outcome::sound(shape)
             } else {
                 Outcome::faulty(Fault::mismatch(format!("a condition must be a bool, not {shape}"), None))
@@ -207,7 +205,7 @@ impl<'w, 'a> Walk<'w, 'a> {
     }
 
     pub(super) fn mark(&mut self, place: Place, underline: &Range<usize>, when: Cond, problem: Problem) {
-        let when: Cond = self.facts.logic.and(when, self.reach);
+        let when = self.facts.logic.and(when, self.reach);
         if when.is_possible() {
             self.marks.push(Mark { place, underline: underline.clone(), when, problem: Rc::new(problem) });
         }
@@ -215,7 +213,7 @@ impl<'w, 'a> Walk<'w, 'a> {
 
     /// What the API server's checker knows of a node.
     pub(super) fn declared(&self, expr: &Expr) -> Shape {
-        Shape::of_static(self.frame.unit.checked.type_of(expr), &|_: u32| Shape::any())
+        Shape::of_static(self.frame.unit.checked.type_of(expr), &|_| Shape::any())
     }
 
     pub(super) fn unknown(&mut self, shape: Shape) -> Case {
@@ -238,15 +236,15 @@ impl<'w, 'a> Walk<'w, 'a> {
             return None;
         }
         if !self.evaluated.contains_key(name) {
-            let unit: Unit<'w> = *self.inputs.variables.get(name)?;
-            let outer: Vec<Mark> = std::mem::take(&mut self.marks);
-            let value: Value = self.run(unit);
-            let own: Vec<Mark> = std::mem::replace(&mut self.marks, outer);
-            let own: Vec<Mark> = self.distinct(own);
+            let unit = *self.inputs.variables.get(name)?;
+            let outer = std::mem::take(&mut self.marks);
+            let value = self.run(unit);
+            let own = std::mem::replace(&mut self.marks, outer);
+            let own = self.distinct(own);
             self.evaluated.insert(name, (value, own));
         }
-        let (value, marks): (Value, Vec<Mark>) = self.evaluated.get(name)?.clone();
-        let start: usize = self.marks.len();
+        let (value, marks) = self.evaluated.get(name)?.clone();
+        let start = self.marks.len();
         self.marks.extend(marks);
         self.narrow(start..self.marks.len(), self.reach, true);
         Some(value)
@@ -254,10 +252,10 @@ impl<'w, 'a> Walk<'w, 'a> {
 
     /// Joins the copies of a mark that several uses of a variable have made.
     pub(super) fn distinct(&mut self, marks: Vec<Mark>) -> Vec<Mark> {
-        let mut positions: HashMap<*const Problem, usize> = HashMap::new();
+        let mut positions = HashMap::new();
         let mut kept: Vec<Mark> = Vec::new();
-        for mark in marks.into_iter().filter(|mark: &Mark| mark.when.is_possible()) {
-            let position: usize = *positions.entry(Rc::as_ptr(&mark.problem)).or_insert(kept.len());
+        for mark in marks.into_iter().filter(|mark| mark.when.is_possible()) {
+            let position = *positions.entry(Rc::as_ptr(&mark.problem)).or_insert(kept.len());
             match kept.get_mut(position) {
                 Some(own) => own.when = self.facts.logic.or(own.when, mark.when),
                 None => kept.push(mark),
@@ -267,24 +265,23 @@ impl<'w, 'a> Walk<'w, 'a> {
     }
 
     fn item(&mut self, item: &'w Item) -> Value {
-        let value: Value = self.value(&item.value);
+        let value = self.value(&item.value);
         if item.optional { self.facts.opened(&value).0 } else { value }
     }
 
     fn list(&mut self, items: &'w [Item]) -> Value {
-        let values: Vec<Value> = items.iter().map(|item: &'w Item| self.item(item)).collect();
-        let shapes: Vec<Shape> = values.iter().map(|value: &Value| shape_of(value)).collect();
-        let shape: Shape = calls::list(&shapes);
-        let is_fixed: bool = items.iter().all(|item: &Item| !item.optional);
+        let values: Vec<_> = items.iter().map(|item| self.item(item)).collect();
+        let shapes: Vec<_> = values.iter().map(|value| shape_of(value)).collect();
+        let shape = calls::list(&shapes);
+        let is_fixed = items.iter().all(|item| !item.optional);
         vec![Case::new(if is_fixed { shape } else { shape.widened() }, Term::List(values.concat().into()))]
     }
 
     fn map(&mut self, entries: &'w [(Expr, Item)]) -> Value {
-        let keys: Vec<Shape> = entries.iter().map(|(key, _): &'w (Expr, Item)| shape_of(&self.value(key))).collect();
-        let values: Vec<Value> = entries.iter().map(|(_, value): &'w (Expr, Item)| self.item(value)).collect();
-        let shape: Shape =
-            Form::Map(keys.iter().map(Shape::widened).collect(), shape_of(&values.concat()).widened()).into();
-        match keys.iter().map(|key: &Shape| key.text().cloned()).collect::<Option<Vec<Rc<str>>>>() {
+        let keys: Vec<_> = entries.iter().map(|(key, _)| shape_of(&self.value(key))).collect();
+        let values: Vec<_> = entries.iter().map(|(_, value)| self.item(value)).collect();
+        let shape = Form::Map(keys.iter().map(Shape::widened).collect(), shape_of(&values.concat()).widened()).into();
+        match keys.iter().map(|key| key.text().cloned()).collect::<Option<Vec<Rc<str>>>>() {
             Some(names) => vec![Case::new(shape, Term::Map(names.into_iter().zip(values).collect()))],
             None => vec![self.unknown(shape)],
         }

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use super::{Checker, Refusal, unresolved};
-use crate::functions::{self, Overload, Type};
+use crate::functions::{self, Type};
 use crate::parse::ast::{Expr, NodeId};
 
 impl Checker<'_> {
@@ -16,14 +16,14 @@ impl Checker<'_> {
         args: &mut [Expr],
     ) -> Result<Type, Refusal> {
         self.resolve_function(token, function, target)?;
-        let method: bool = target.is_some();
+        let method = target.is_some();
         // The receiver is checked after the arguments, which inference can tell.
-        let mut types: Vec<Type> = args.iter_mut().map(|arg: &mut Expr| self.node(arg)).collect::<Result<_, _>>()?;
+        let mut types: Vec<_> = args.iter_mut().map(|arg| self.node(arg)).collect::<Result<_, _>>()?;
         if let Some(target) = target {
             types.insert(0, self.node(target)?);
         }
         self.choose_overloads(id, function, method, &types).ok_or_else(|| {
-            let types: Vec<Type> = types.iter().map(|ty: &Type| self.inference.conclude(ty)).collect();
+            let types: Vec<_> = types.iter().map(|ty| self.inference.conclude(ty)).collect();
             unresolved::no_overload(token, function, method, &types, self.environment.minor).into()
         })
     }
@@ -36,13 +36,10 @@ impl Checker<'_> {
         method: bool,
         types: &[Type],
     ) -> Option<Type> {
-        let (fitting, results): (Vec<&'static Overload>, Vec<Type>) =
-            functions::overloads(function, self.environment.minor)
-                .filter(|overload: &&Overload| overload.method == method)
-                .filter_map(|overload: &'static Overload| {
-                    Some((overload, self.inference.apply(&overload.params, &overload.result, types)?))
-                })
-                .unzip();
+        let (fitting, results): (Vec<_>, Vec<_>) = functions::overloads(function, self.environment.minor)
+            .filter(|overload| overload.method == method)
+            .filter_map(|overload| Some((overload, self.inference.apply(&overload.params, &overload.result, types)?)))
+            .unzip();
         self.overloads.insert(id, fitting);
         results.into_iter().reduce(merge_results)
     }
@@ -54,7 +51,7 @@ impl Checker<'_> {
         function: &mut String,
         target: &mut Option<Box<Expr>>,
     ) -> Result<(), Refusal> {
-        let minor: u8 = self.environment.minor;
+        let minor = self.environment.minor;
         let exists = |name: &str| functions::overloads(name, minor).next().is_some();
         *function = function.trim_start_matches('.').to_owned();
         if let Some(receiver) = target.as_deref()
@@ -65,7 +62,7 @@ impl Checker<'_> {
                 (*function, *target) = (qualified, None);
                 return Ok(());
             }
-            let is_value: bool = namespace.contains('.') || self.lookup(&namespace).is_some();
+            let is_value = namespace.contains('.') || self.lookup(&namespace).is_some();
             if !is_value && (!exists(function) || unresolved::NAMESPACES.contains(&namespace.as_str())) {
                 return Err(unresolved::no_function(&(receiver.span.start..token.end), &qualified, minor).into());
             }

@@ -23,7 +23,7 @@ pub(crate) enum Place {
 impl Place {
     /// Refuses a result that is not exactly of a type that this place takes.
     pub(crate) fn check_result(self, result: &Type, span: &Range<usize>) -> Result<(), Mistake> {
-        let (subject, wanted): (&str, &str) = match (self, result) {
+        let (subject, wanted) = match (self, result) {
             (Place::Variable, _)
             | (Place::MatchCondition | Place::Validation, Type::Bool)
             | (Place::Message | Place::AuditAnnotation, Type::String)
@@ -33,11 +33,11 @@ impl Place {
             (Place::Message, _) => ("a message", "`string`"),
             (Place::AuditAnnotation, _) => ("an audit annotation", "`string` or `null`"),
         };
-        let remedy: &str = match self {
+        let remedy = match self {
             Place::MatchCondition | Place::Validation => "compare it with `== true`",
             _ => "wrap it in `string(...)`",
         };
-        let help: Option<String> = match result {
+        let help = match result {
             Type::Dyn => Some(format!("the API server does not know the types of an object's fields: {remedy}")),
             Type::Optional(_) => Some("give it a default with `.orValue(...)`".to_owned()),
             _ => None,
@@ -85,7 +85,7 @@ impl Environment {
     /// Lets later expressions use a variable. `None` is one whose own mistake has been reported.
     pub(crate) fn define(&mut self, name: &str, value: Option<&Checked>) {
         self.announce(name);
-        self.defined.insert(name.to_owned(), value.map(|value: &Checked| as_variable(value.type_of(&value.expr))));
+        self.defined.insert(name.to_owned(), value.map(|value| as_variable(value.type_of(&value.expr))));
     }
 
     /// The type of a global name.
@@ -108,7 +108,7 @@ impl Environment {
 
     /// The mistake of using `name`, which is neither global nor among `locals`.
     pub(super) fn undeclared(&self, name: &str, span: &Range<usize>, place: Place, locals: &[&str]) -> Mistake {
-        let help: Option<String> = match name {
+        let help = match name {
             "params" => Some("declare `spec.paramKind` to use `params`".to_owned()),
             "variables" if place == Place::MatchCondition => Some("match conditions cannot use variables".to_owned()),
             "variables" => Some("this policy has no `spec.variables`".to_owned()),
@@ -128,19 +128,19 @@ impl Environment {
         if *object == VARIABLES {
             return self.variable(name, span);
         }
-        let fields: Vec<(&str, Type)> = objects::fields(object);
-        if let Some((_, ty)) = fields.iter().find(|field: &&(&str, Type)| field.0 == name) {
+        let fields = objects::fields(object);
+        if let Some((_, ty)) = fields.iter().find(|field| field.0 == name) {
             return Ok(ty.clone());
         }
-        let mut names: Vec<&str> = fields.iter().map(|field: &(&str, Type)| field.0).collect();
+        let mut names: Vec<_> = fields.iter().map(|field| field.0).collect();
         names.sort_unstable();
-        let help: String = did_you_mean(name, names.iter().copied())
+        let help = did_you_mean(name, names.iter().copied())
             .unwrap_or_else(|| format!("its fields are `{}`", names.join("`, `")));
         Err(Mistake::new(span, format!("`{object}` has no field `{name}`")).help(help).into())
     }
 
     fn variable(&self, name: &str, span: &Range<usize>) -> Result<Type, Refusal> {
-        let mistake: Mistake = match self.defined.get(name) {
+        let mistake = match self.defined.get(name) {
             Some(ty) => return ty.clone().ok_or(Refusal::AlreadyReported),
             None if self.announced.contains(name) => {
                 Mistake::new(span, format!("the variable `{name}` is not defined yet"))

@@ -3,7 +3,7 @@
 use crate::check::checked::Checked;
 use crate::functions::Type;
 use crate::parse::Mistake;
-use crate::parse::ast::{Expr, ExprKind, Item, Literal};
+use crate::parse::ast::{Expr, ExprKind, Literal};
 
 const CLAUSES: &str =
     "the clauses are %s, %d, %f, %e, %b, %o, %x and %X, with a precision as in %.2f; %% is a percent sign";
@@ -15,36 +15,32 @@ pub(super) fn check_calls(checked: &Checked, expr: &Expr) -> Result<(), Mistake>
         && let ExprKind::Literal(Literal::String(template)) = &target.kind
         && let [list @ Expr { kind: ExprKind::List(items), .. }] = args.as_slice()
     {
-        let verbs: Vec<char> =
-            verbs(template).map_err(|fault: String| Mistake::new(&target.span, fault).help(CLAUSES))?;
+        let verbs = verbs(template).map_err(|fault| Mistake::new(&target.span, fault).help(CLAUSES))?;
         if verbs.len() != items.len() {
-            let (wanted, given): (usize, usize) = (verbs.len(), items.len());
-            let message: String = format!("the format string takes {wanted} value(s), but this list has {given}");
+            let (wanted, given) = (verbs.len(), items.len());
+            let message = format!("the format string takes {wanted} value(s), but this list has {given}");
             return Err(Mistake::new(&list.span, message));
         }
-        verbs
-            .into_iter()
-            .zip(items)
-            .try_for_each(|(verb, item): (char, &Item)| argument(checked, verb, &item.value))?;
+        verbs.into_iter().zip(items).try_for_each(|(verb, item)| argument(checked, verb, &item.value))?;
     }
-    expr.children().into_iter().try_for_each(|child: &Expr| check_calls(checked, child))
+    expr.children().into_iter().try_for_each(|child| check_calls(checked, child))
 }
 
 /// The letter of each clause.
 fn verbs(template: &str) -> Result<Vec<char>, String> {
-    let mut verbs: Vec<char> = Vec::new();
-    let mut rest: &str = template;
+    let mut verbs = Vec::new();
+    let mut rest = template;
     while let Some((_, mut clause)) = rest.split_once('%') {
         if let Some(after) = clause.strip_prefix('%') {
             rest = after;
             continue;
         }
         if let Some(precise) = clause.strip_prefix('.') {
-            let digits: &str;
+            let digits;
             (digits, clause) = precise.split_at(precise.bytes().take_while(u8::is_ascii_digit).count());
             digits.parse::<i64>().map_err(|_| "`%.` must be followed by a precision".to_owned())?;
         }
-        let mut letters: std::str::Chars<'_> = clause.chars();
+        let mut letters = clause.chars();
         match letters.next() {
             Some(verb @ ('s' | 'd' | 'f' | 'e' | 'b' | 'o' | 'x' | 'X')) => verbs.push(verb),
             Some(other) => return Err(format!("unknown formatting clause `%{other}`")),
@@ -56,8 +52,8 @@ fn verbs(template: &str) -> Result<Vec<char>, String> {
 }
 
 fn argument(checked: &Checked, verb: char, value: &Expr) -> Result<(), Mistake> {
-    let ty: &Type = checked.type_of(value);
-    let fits: bool = match ty {
+    let ty = checked.type_of(value);
+    let fits = match ty {
         Type::Dyn => true,
         Type::Int | Type::Uint => !matches!(verb, 'f' | 'e'),
         Type::Double => matches!(verb, 's' | 'f' | 'e'),
@@ -72,7 +68,7 @@ fn argument(checked: &Checked, verb: char, value: &Expr) -> Result<(), Mistake> 
     }
     match value.kind {
         ExprKind::List(_) | ExprKind::Map(_) => {
-            value.children().into_iter().try_for_each(|member: &Expr| argument(checked, 's', member))
+            value.children().into_iter().try_for_each(|member| argument(checked, 's', member))
         }
         _ => Ok(()),
     }

@@ -17,7 +17,7 @@ pub(super) struct Inference {
 impl Inference {
     /// A new unknown type.
     pub(super) fn fresh(&mut self) -> Type {
-        let index: u32 = self.bindings.len() as u32;
+        let index = self.bindings.len() as u32;
         self.bindings.push(None);
         Type::Parameter(index)
     }
@@ -32,9 +32,9 @@ impl Inference {
         if params.len() != args.len() {
             return None;
         }
-        let mut unknowns: Vec<(u32, Type)> = Vec::new();
-        let params: Vec<Type> = params.iter().map(|param: &Type| self.instantiate(param, &mut unknowns)).collect();
-        let result: Type = self.instantiate(result, &mut unknowns);
+        let mut unknowns = Vec::new();
+        let params: Vec<_> = params.iter().map(|param| self.instantiate(param, &mut unknowns)).collect();
+        let result = self.instantiate(result, &mut unknowns);
         self.attempt(args.iter().zip(&params)).then(|| self.resolve(&result))
     }
 
@@ -51,7 +51,7 @@ impl Inference {
     pub(super) fn resolve(&self, ty: &Type) -> Type {
         match self.binding(ty) {
             Some(bound) => self.resolve(bound),
-            None => ty.map_parts(|part: &Type| self.resolve(part)),
+            None => ty.map_parts(|part| self.resolve(part)),
         }
     }
 
@@ -60,7 +60,7 @@ impl Inference {
         match (self.binding(ty), ty) {
             (Some(bound), _) => self.conclude(bound),
             (None, Type::Parameter(_)) => Type::Dyn,
-            (None, _) => ty.map_parts(|part: &Type| self.conclude(part)),
+            (None, _) => ty.map_parts(|part| self.conclude(part)),
         }
     }
 
@@ -71,9 +71,9 @@ impl Inference {
 
     /// `ty`, its parts, and what each is bound to.
     fn walk<'a>(&'a self, ty: &'a Type) -> impl Iterator<Item = &'a Type> {
-        let mut pending: Vec<&Type> = vec![ty];
+        let mut pending = vec![ty];
         std::iter::from_fn(move || {
-            let next: &Type = pending.pop()?;
+            let next = pending.pop()?;
             pending.extend(next.parts().chain(self.binding(next)));
             Some(next)
         })
@@ -85,17 +85,17 @@ impl Inference {
     }
 
     fn instantiate(&mut self, ty: &Type, unknowns: &mut Vec<(u32, Type)>) -> Type {
-        let Type::Parameter(letter) = ty else { return ty.map_parts(|part: &Type| self.instantiate(part, unknowns)) };
-        if let Some((_, unknown)) = unknowns.iter().find(|known: &&(u32, Type)| known.0 == *letter) {
+        let Type::Parameter(letter) = ty else { return ty.map_parts(|part| self.instantiate(part, unknowns)) };
+        if let Some((_, unknown)) = unknowns.iter().find(|known| known.0 == *letter) {
             return unknown.clone();
         }
-        let unknown: Type = self.fresh();
+        let unknown = self.fresh();
         unknowns.push((*letter, unknown.clone()));
         unknown
     }
 
     fn attempt<'a>(&mut self, pairs: impl IntoIterator<Item = (&'a Type, &'a Type)>) -> bool {
-        let fits: bool = pairs.into_iter().all(|(left, right): (&Type, &Type)| self.fits(left, right));
+        let fits = pairs.into_iter().all(|(left, right)| self.fits(left, right));
         while let Some((index, earlier)) = self.undo.pop() {
             if !fits && let Some(slot) = self.bindings.get_mut(index as usize) {
                 *slot = earlier;
@@ -119,7 +119,7 @@ impl Inference {
             (Type::List(_), Type::List(_))
             | (Type::Map(..), Type::Map(..))
             | (Type::Optional(_), Type::Optional(_)) => {
-                left.parts().zip(right.parts()).all(|(left, right): (&Type, &Type)| self.fits(left, right))
+                left.parts().zip(right.parts()).all(|(left, right)| self.fits(left, right))
             }
             _ => false,
         }
@@ -128,7 +128,7 @@ impl Inference {
     /// Whether an unknown can be `ty`. One that is already bound widens to the more general of the two.
     fn admits(&mut self, index: u32, ty: &Type) -> bool {
         let Some(bound) = self.binding(&Type::Parameter(index)).cloned() else { return self.bind(index, ty) };
-        let fits: bool = self.fits(ty, &bound);
+        let fits = self.fits(ty, &bound);
         if fits {
             self.bind(index, more_general(ty, &bound));
         }
@@ -137,7 +137,7 @@ impl Inference {
 
     /// Binds an unknown, unless that would make a type contain itself.
     fn bind(&mut self, index: u32, ty: &Type) -> bool {
-        let finite: bool = self.walk(ty).all(|part: &Type| *part != Type::Parameter(index));
+        let finite = self.walk(ty).all(|part| *part != Type::Parameter(index));
         if finite && let Some(slot) = self.bindings.get_mut(index as usize) {
             self.undo.push((index, slot.replace(ty.clone())));
         }
@@ -156,7 +156,7 @@ fn covers(general: &Type, specific: &Type) -> bool {
         Type::Of(_) => matches!(specific, Type::Of(_)),
         Type::List(_) | Type::Map(..) | Type::Optional(_) => {
             discriminant(general) == discriminant(specific)
-                && general.parts().zip(specific.parts()).all(|(left, right): (&Type, &Type)| covers(left, right))
+                && general.parts().zip(specific.parts()).all(|(left, right)| covers(left, right))
         }
         _ => general == specific,
     }

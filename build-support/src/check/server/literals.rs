@@ -22,23 +22,23 @@ pub(super) fn scalar_type(literal: &Literal) -> Type {
 
 impl Checker<'_> {
     pub(super) fn list(&mut self, items: &mut [Item]) -> Result<Type, Refusal> {
-        let mut elements: Option<Type> = None;
+        let mut elements = None;
         for item in items {
-            let element: Type = self.item(item)?;
+            let element = self.item(item)?;
             elements = Some(self.inference.join(elements, element));
         }
         Ok(Type::list(elements.unwrap_or_else(|| self.inference.fresh())))
     }
 
     pub(super) fn map(&mut self, entries: &mut [(Expr, Item)]) -> Result<Type, Refusal> {
-        let (mut keys, mut values): (Option<Type>, Option<Type>) = (None, None);
+        let (mut keys, mut values) = (None, None);
         for (key, item) in entries {
-            let key: Type = self.node(key)?;
+            let key = self.node(key)?;
             keys = Some(self.inference.join(keys, key));
-            let value: Type = self.item(item)?;
+            let value = self.item(item)?;
             values = Some(self.inference.join(values, value));
         }
-        let [key, value] = [keys, values].map(|ty: Option<Type>| ty.unwrap_or_else(|| self.inference.fresh()));
+        let [key, value] = [keys, values].map(|ty| ty.unwrap_or_else(|| self.inference.fresh()));
         Ok(Type::map(key, value))
     }
 
@@ -64,23 +64,23 @@ pub(super) fn check_homogeneous(checked: &Checked, expr: &Expr) -> Result<(), Mi
     match &expr.kind {
         // Anything within a call of `format` is exempt, however deep.
         ExprKind::Call { function, .. } if function == "format" => return Ok(()),
-        ExprKind::List(items) => alike("a list's elements", items.iter().map(|item: &Item| typed(checked, item)))?,
+        ExprKind::List(items) => alike("a list's elements", items.iter().map(|item| typed(checked, item)))?,
         ExprKind::Map(entries) => {
-            alike("a map's keys", entries.iter().map(|(key, _): &(Expr, Item)| Ok((key, checked.type_of(key)))))?;
-            alike("a map's values", entries.iter().map(|(_, item): &(Expr, Item)| typed(checked, item)))?;
+            alike("a map's keys", entries.iter().map(|(key, _)| Ok((key, checked.type_of(key)))))?;
+            alike("a map's values", entries.iter().map(|(_, item)| typed(checked, item)))?;
         }
         _ => {}
     }
-    expr.children().into_iter().try_for_each(|child: &Expr| check_homogeneous(checked, child))
+    expr.children().into_iter().try_for_each(|child| check_homogeneous(checked, child))
 }
 
 fn alike<'a>(what: &str, members: impl Iterator<Item = Result<(&'a Expr, &'a Type), Mistake>>) -> Result<(), Mistake> {
-    let mut first: Option<&Type> = None;
+    let mut first = None;
     for member in members {
-        let (expr, ty): (&Expr, &Type) = member?;
+        let (expr, ty) = member?;
         let wanted: &Type = first.get_or_insert(ty);
         if ty != wanted {
-            let message: String = format!("{what} must have one type: the first is `{wanted}`, but this is `{ty}`");
+            let message = format!("{what} must have one type: the first is `{wanted}`, but this is `{ty}`");
             return Err(Mistake::new(&expr.span, message).help("convert them to one type, or wrap each in `dyn(...)`"));
         }
     }

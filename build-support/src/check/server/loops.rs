@@ -9,20 +9,20 @@ use crate::parse::ast::{Expr, Loop, LoopKind, NodeId};
 
 impl Checker<'_> {
     pub(super) fn comprehension(&mut self, id: NodeId, token: &Range<usize>, each: &mut Loop) -> Result<Type, Refusal> {
-        let minor: u8 = self.environment.minor;
+        let minor = self.environment.minor;
         if each.kind == LoopKind::SortBy && functions::overloads(SORT_BY_KEYS, minor).next().is_none() {
             return Err(unresolved::too_new(token, "sortBy", SORT_BY_KEYS, minor).into());
         }
-        let range: Type = self.node(&mut each.range)?;
-        let (first, second): (Type, Type) = self.variable_types(each, &range)?;
-        let outer: usize = self.locals.len();
+        let range = self.node(&mut each.range)?;
+        let (first, second) = self.variable_types(each, &range)?;
+        let outer = self.locals.len();
         self.locals.push((each.variable.clone(), first.clone()));
-        self.locals.extend(each.second_variable.clone().map(|name: String| (name, second)));
-        let filter: Option<Type> = each.filter.as_mut().map(|filter: &mut Expr| self.node(filter)).transpose()?;
-        let body: Type = self.node(&mut each.body)?;
+        self.locals.extend(each.second_variable.clone().map(|name| (name, second)));
+        let filter = each.filter.as_mut().map(|filter| self.node(filter)).transpose()?;
+        let body = self.node(&mut each.body)?;
         self.locals.truncate(outer);
 
-        let result: Type = match each.kind {
+        let result = match each.kind {
             LoopKind::All | LoopKind::Exists | LoopKind::ExistsOne | LoopKind::Filter => {
                 self.require_bool(&each.body, &body, "a predicate")?;
                 if each.kind == LoopKind::Filter { Type::list(first) } else { Type::Bool }
@@ -36,7 +36,7 @@ impl Checker<'_> {
             LoopKind::Map => Type::list(body),
             LoopKind::TransformMap => Type::map(first, body),
             LoopKind::TransformMapEntry => {
-                let entries: Type = Type::map(KEY, VALUE);
+                let entries = Type::map(KEY, VALUE);
                 self.inference
                     .apply(std::slice::from_ref(&entries), &entries, std::slice::from_ref(&body))
                     .ok_or_else(|| self.wrong_type(&each.body, &body, "`transformMapEntry` must yield a map"))?
@@ -72,16 +72,16 @@ impl Checker<'_> {
         body: &mut Expr,
         flat: bool,
     ) -> Result<Type, Refusal> {
-        let target_type: Type = self.node(target)?;
-        let value: Type = (self.inference.apply(&[Type::optional(VALUE)], &VALUE, std::slice::from_ref(&target_type)))
+        let target_type = self.node(target)?;
+        let value = (self.inference.apply(&[Type::optional(VALUE)], &VALUE, std::slice::from_ref(&target_type)))
             .ok_or_else(|| self.wrong_type(target, &target_type, "only an optional can be mapped this way"))?;
         self.locals.push((variable.to_owned(), value));
-        let body_type: Type = self.node(body)?;
+        let body_type = self.node(body)?;
         self.locals.pop();
 
-        let mapped: Type = self.inference.resolve(&body_type);
-        let present: Type = if flat { mapped } else { Type::optional(mapped) };
-        let absent: Type = Type::optional(self.inference.fresh());
+        let mapped = self.inference.resolve(&body_type);
+        let present = if flat { mapped } else { Type::optional(mapped) };
+        let absent = Type::optional(self.inference.fresh());
         self.either(&[present, absent])
             .ok_or_else(|| self.wrong_type(body, &body_type, "`optFlatMap` must yield an optional").into())
     }

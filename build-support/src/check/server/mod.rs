@@ -44,7 +44,7 @@ impl From<Mistake> for Refusal {
 
 /// Checks one expression, and resolves its names and overloads.
 pub(crate) fn check(mut expr: Expr, place: Place, environment: &Environment) -> Result<Checked, Refusal> {
-    let mut checker: Checker<'_> = Checker {
+    let mut checker = Checker {
         environment,
         place,
         inference: Inference::default(),
@@ -60,7 +60,7 @@ pub(crate) fn check(mut expr: Expr, place: Place, environment: &Environment) -> 
         }
         *ty = inference.conclude(ty);
     }
-    let checked: Checked = Checked { expr, types, overloads, compile_error: None };
+    let checked = Checked { expr, types, overloads, compile_error: None };
     literals::check_homogeneous(&checked, &checked.expr)?;
     format::check_calls(&checked, &checked.expr)?;
     if !environment.is_template {
@@ -86,12 +86,12 @@ struct Checker<'a> {
 impl Checker<'_> {
     fn node(&mut self, expr: &mut Expr) -> Result<Type, Refusal> {
         self.resolve_name(expr);
-        let token: &Range<usize> = &expr.token;
-        let ty: Type = match &mut expr.kind {
+        let token = &expr.token;
+        let ty = match &mut expr.kind {
             ExprKind::Literal(literal) => literals::scalar_type(literal),
             ExprKind::Ident(name) => self.identifier(name, token)?,
             ExprKind::Select { operand, field, optional } => self.select(operand, field, *optional, token)?,
-            ExprKind::Has { operand, field } => self.select(operand, field, false, token).map(|_: Type| Type::Bool)?,
+            ExprKind::Has { operand, field } => self.select(operand, field, false, token).map(|_| Type::Bool)?,
             ExprKind::Index { operand, key, optional } => self.index(operand, key, *optional)?,
             ExprKind::And(left, right) => self.logical(left, right, "an operand of `&&`")?,
             ExprKind::Or(left, right) => self.logical(left, right, "an operand of `||`")?,
@@ -120,7 +120,7 @@ impl Checker<'_> {
     }
 
     fn lookup(&self, name: &str) -> Option<Type> {
-        match self.locals.iter().rfind(|local: &&(String, Type)| local.0 == name) {
+        match self.locals.iter().rfind(|local| local.0 == name) {
             Some((_, ty)) => Some(ty.clone()),
             None => self.environment.global(name, self.place),
         }
@@ -128,7 +128,7 @@ impl Checker<'_> {
 
     fn identifier(&self, name: &str, span: &Range<usize>) -> Result<Type, Mistake> {
         self.lookup(name).ok_or_else(|| {
-            let locals: Vec<&str> = self.locals.iter().map(|local: &(String, Type)| local.0.as_str()).collect();
+            let locals: Vec<_> = self.locals.iter().map(|local| local.0.as_str()).collect();
             self.environment.undeclared(name, span, self.place, &locals)
         })
     }

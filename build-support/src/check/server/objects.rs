@@ -20,7 +20,7 @@ const CONDITION: Type = Type::Object("kubernetes.NamespaceCondition");
 /// The fields of a declared object other than `variables`.
 pub(super) fn fields(object: &Type) -> Vec<(&'static str, Type)> {
     let strings = || Type::list(Type::String);
-    let (string_fields, mut fields): (&[&str], Vec<(&str, Type)>) = match *object {
+    let (string_fields, mut fields): (&[&str], Vec<_>) = match *object {
         REQUEST => (
             &["name", "namespace", "operation", "subResource", "requestSubResource"],
             vec![
@@ -54,6 +54,6 @@ pub(super) fn fields(object: &Type) -> Vec<(&'static str, Type)> {
         CONDITION => (&["type", "status", "reason", "message"], vec![("lastTransitionTime", Type::Timestamp)]),
         _ => (&[], vec![]),
     };
-    fields.extend(string_fields.iter().map(|name: &&'static str| (*name, Type::String)));
+    fields.extend(string_fields.iter().map(|name| (*name, Type::String)));
     fields
 }

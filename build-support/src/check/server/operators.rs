@@ -19,12 +19,12 @@ impl Checker<'_> {
         optional: bool,
         token: &Range<usize>,
     ) -> Result<Type, Refusal> {
-        let operand: Type = self.node(operand)?;
-        let (container, optional): (Type, bool) = match self.inference.resolve(&operand) {
+        let operand = self.node(operand)?;
+        let (container, optional) = match self.inference.resolve(&operand) {
             Type::Optional(container) => (*container, true),
             container => (container, optional),
         };
-        let selected: Type = match container {
+        let selected = match container {
             Type::Map(_, value) => *value,
             Type::Object(_) => self.environment.field(&container, field, token)?,
             Type::Dyn | Type::Parameter(_) => {
@@ -32,8 +32,8 @@ impl Checker<'_> {
                 Type::Dyn
             }
             _ => {
-                let shown: Type = self.inference.conclude(&container);
-                let method: bool = crate::functions::overloads(field, self.environment.minor).next().is_some();
+                let shown = self.inference.conclude(&container);
+                let method = crate::functions::overloads(field, self.environment.minor).next().is_some();
                 return Err(Mistake::new(token, format!("cannot select `{field}`: `{shown}` has no fields"))
                     .maybe_help(method.then(|| format!("to call the function, write `{field}(...)`")))
                     .into());
@@ -43,10 +43,10 @@ impl Checker<'_> {
     }
 
     pub(super) fn index(&mut self, operand: &mut Expr, key: &mut Expr, optional: bool) -> Result<Type, Refusal> {
-        let args: [Type; 2] = [self.node(operand)?, self.node(key)?];
-        let (list, map): (Type, Type) = (Type::list(VALUE), Type::map(KEY, VALUE));
+        let args = [self.node(operand)?, self.node(key)?];
+        let (list, map) = (Type::list(VALUE), Type::map(KEY, VALUE));
         // The order is the API server's. The first that fits settles an operand whose type is still unknown.
-        let mut signatures: [[Type; 2]; 4] = [
+        let mut signatures = [
             [list.clone(), Type::Int],
             [map.clone(), KEY],
             [Type::optional(list), Type::Int],
@@ -55,19 +55,19 @@ impl Checker<'_> {
         if optional {
             signatures.swap(1, 2);
         }
-        let results = signatures.iter().filter_map(|params: &[Type; 2]| {
-            let wrapped: bool = optional || matches!(params[0], Type::Optional(_));
+        let results = signatures.iter().filter_map(|params| {
+            let wrapped = optional || matches!(params[0], Type::Optional(_));
             self.inference.apply(params, &if wrapped { Type::optional(VALUE) } else { VALUE }, &args)
         });
         results.reduce(merge_results).ok_or_else(|| {
-            let [container, index] = args.map(|ty: Type| self.inference.conclude(&ty));
-            let help: Option<&str> = matches!(container, Type::Object(_)).then_some("select its fields with a dot");
+            let [container, index] = args.map(|ty| self.inference.conclude(&ty));
+            let help = matches!(container, Type::Object(_)).then_some("select its fields with a dot");
             Mistake::new(&key.span, format!("cannot index `{container}` with `{index}`")).maybe_help(help).into()
         })
     }
 
     pub(super) fn logical(&mut self, left: &mut Expr, right: &mut Expr, role: &str) -> Result<Type, Refusal> {
-        let (left_type, right_type): (Type, Type) = (self.node(left)?, self.node(right)?);
+        let (left_type, right_type) = (self.node(left)?, self.node(right)?);
         self.require_bool(left, &left_type, role)?;
         self.require_bool(right, &right_type, role)?;
         Ok(Type::Bool)
@@ -79,11 +79,11 @@ impl Checker<'_> {
         then: &mut Expr,
         otherwise: &mut Expr,
     ) -> Result<Type, Refusal> {
-        let condition_type: Type = self.node(condition)?;
-        let branches: [Type; 2] = [self.node(then)?, self.node(otherwise)?];
+        let condition_type = self.node(condition)?;
+        let branches = [self.node(then)?, self.node(otherwise)?];
         self.require_bool(condition, &condition_type, "a condition")?;
         self.either(&branches).ok_or_else(|| {
-            let [first, second] = branches.map(|ty: Type| self.inference.conclude(&ty));
+            let [first, second] = branches.map(|ty| self.inference.conclude(&ty));
             Mistake::new(&otherwise.span, format!("the branches of `?:` differ in type: `{first}` and `{second}`"))
                 .help("give both one type, or wrap one in `dyn(...)`")
                 .into()

@@ -3,7 +3,7 @@
 use std::ops::Range;
 
 use crate::check::suggest::did_you_mean;
-use crate::functions::{self, Overload, Type};
+use crate::functions::{self, Type};
 use crate::parse::{Mistake, macros};
 
 /// What other languages call a function, and what to write in CEL.
@@ -30,9 +30,9 @@ pub(super) fn no_function(span: &Range<usize>, name: &str, minor: u8) -> Mistake
     if functions::overloads(name, u8::MAX).next().is_some() {
         return too_new(span, name, name, minor);
     }
-    let known = functions::table().iter().filter(|overload: &&Overload| overload.since <= minor);
-    let names = known.map(|overload: &Overload| overload.function).chain(macros::names());
-    let help: Option<String> = match ELSEWHERE.iter().find(|row: &&(&[&str], &str)| row.0.contains(&name)) {
+    let known = functions::table().iter().filter(|overload| overload.since <= minor);
+    let names = known.map(|overload| overload.function).chain(macros::names());
+    let help = match ELSEWHERE.iter().find(|row| row.0.contains(&name)) {
         Some((_, help)) => Some((*help).to_owned()),
         None => did_you_mean(name, names),
     };
@@ -41,21 +41,20 @@ pub(super) fn no_function(span: &Range<usize>, name: &str, minor: u8) -> Mistake
 
 /// `name` is `function`, or a macro that calls it, and only a later version has it.
 pub(super) fn too_new(span: &Range<usize>, name: &str, function: &str, minor: u8) -> Mistake {
-    let since: Option<u8> = functions::overloads(function, u8::MAX).map(|overload: &Overload| overload.since).min();
+    let since = functions::overloads(function, u8::MAX).map(|overload| overload.since).min();
     Mistake::new(span, format!("Kubernetes 1.{minor} does not accept `{name}` in a new policy"))
-        .maybe_help(since.map(|since: u8| format!("it needs `--kubernetes 1.{since}` or later")))
+        .maybe_help(since.map(|since| format!("it needs `--kubernetes 1.{since}` or later")))
 }
 
 pub(super) fn no_overload(span: &Range<usize>, name: &str, method: bool, args: &[Type], minor: u8) -> Mistake {
-    let symbol: &str = name.trim_matches(['_', '@']);
+    let symbol = name.trim_matches(['_', '@']);
     if symbol != name {
-        let operands: Vec<String> = args.iter().map(|ty: &Type| format!("`{ty}`")).collect();
+        let operands: Vec<_> = args.iter().map(|ty| format!("`{ty}`")).collect();
         return Mistake::new(span, format!("`{symbol}` cannot be applied to {}", operands.join(" and ")))
             .maybe_help(operator_help(symbol, args));
     }
-    let forms: Vec<String> = functions::overloads(name, minor)
-        .map(|overload: &Overload| signature(name, overload.method, &overload.params))
-        .collect();
+    let forms: Vec<_> =
+        functions::overloads(name, minor).map(|overload| signature(name, overload.method, &overload.params)).collect();
     Mistake::new(span, format!("there is no function `{}`", signature(name, method, args)))
         .help(format!("`{name}` can be called as `{}`", forms.join("`, `")))
 }
@@ -80,6 +79,6 @@ fn operator_help(symbol: &str, args: &[Type]) -> Option<&'static str> {
 
 fn signature(name: &str, method: bool, types: &[Type]) -> String {
     let mut shown = types.iter().map(Type::to_string);
-    let receiver: String = if method { shown.next().unwrap_or_default() + "." } else { String::new() };
+    let receiver = if method { shown.next().unwrap_or_default() + "." } else { String::new() };
     format!("{receiver}{name}({})", shown.collect::<Vec<String>>().join(", "))
 }

@@ -2,11 +2,8 @@
 
 mod rule;
 
-use std::sync::Arc;
-
-use celadmit::__private::{Operation, Value};
+use celadmit::__private::Operation;
 use celadmit::rego::digest;
-use celadmit_manifest::document::SourceFile;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
@@ -19,14 +16,12 @@ use super::{Checked, reads};
 use crate::emit::Addition;
 use crate::emit::data::{self, option, variant};
 use crate::emit::names::Names;
-use crate::optimise::Reads;
 
 /// `policies` has the module of each policy.
 pub(crate) fn emit(checked: &Checked<'_>, policies: &[Ident], names: &mut Names) -> Addition {
-    let mut items: TokenStream = TokenStream::new();
-    let templates: Vec<TokenStream> =
-        checked.templates.iter().map(|one: &Template<'_>| template(one, policies, names, &mut items)).collect();
-    let (admission, modules): (TokenStream, TokenStream) = match &checked.admission {
+    let mut items = TokenStream::new();
+    let templates: Vec<_> = checked.templates.iter().map(|one| template(one, policies, names, &mut items)).collect();
+    let (admission, modules) = match &checked.admission {
         Some(rules) => {
             items.extend(opa(rules, names));
             (quote!(opa::ADMISSION), quote!(opa::MODULES))
@@ -37,33 +32,29 @@ pub(crate) fn emit(checked: &Checked<'_>, policies: &[Ident], names: &mut Names)
     items.extend(quote! {
         pub(crate) static REGO: rego::Bundle = rego::Bundle { templates: &[#(#templates),*], admission: #admission, names_subresources: #names_subresources, modules: #modules };
     });
-    Addition { items, embedded: checked.embedded.iter().map(|object: &&Value<'_>| data::value(object)).collect() }
+    Addition { items, embedded: checked.embedded.iter().map(|object| data::value(object)).collect() }
 }
 
 fn template(template: &Template<'_>, policies: &[Ident], names: &mut Names, items: &mut TokenStream) -> TokenStream {
-    let Template { source, schema, allows_refusals, .. }: &Template<'_> = template;
-    let (name, kind, digest): (&str, &str, u64) =
-        (source.document.name(), &source.kind, digest(&source.document.value["spec"]));
-    let engine: TokenStream = match &template.engine {
+    let Template { source, schema, allows_refusals, .. } = template;
+    let (name, kind, digest) = (source.document.name(), &source.kind, digest(&source.document.value["spec"]));
+    let engine = match &template.engine {
         Engine::Cel(position) => {
-            let module: &Ident = &policies[*position];
+            let module = &policies[*position];
             quote!(rego::Engine::Cel(&#module::POLICY))
         }
         Engine::Rego(unit, rule) => {
-            let (module, functions): (Ident, Functions<'_, '_>) =
-                (names.module(name), Functions::new(unit, vec![*rule], Vec::new()));
-            let (entry, code): (TokenStream, TokenStream) =
-                (entry(unit, *rule, &functions, names), functions.emit(names));
+            let (module, functions) = (names.module(name), Functions::new(unit, vec![*rule], Vec::new()));
+            let (entry, code) = (entry(unit, *rule, &functions, names), functions.emit(names));
             items.extend(
                 quote!(mod #module { use super::prelude::*; pub(crate) const ENTRY: rego::Entry = #entry; #code }),
             );
             quote!(rego::Engine::Rego(#module::ENTRY))
         }
     };
-    let (value, prunes): (TokenStream, bool) = (data::value(schema.value), schema.prunes);
-    let matches: TokenStream = option(schema.matches.map(|_: _| quote!(rego::matches_pattern)));
-    let (operations, declares_operations): (TokenStream, bool) =
-        (operations(&template.operations), source.operations.is_some());
+    let (value, prunes) = (data::value(schema.value), schema.prunes);
+    let matches = option(schema.matches.map(|_| quote!(rego::matches_pattern)));
+    let (operations, declares_operations) = (operations(&template.operations), source.operations.is_some());
     quote!(rego::Template {
         name: #name,
         kind: #kind,
@@ -77,32 +68,26 @@ fn template(template: &Template<'_>, policies: &[Ident], names: &mut Names, item
 }
 
 fn opa(Admission { unit, entry: deny, files, .. }: &Admission<'_>, names: &mut Names) -> TokenStream {
-    let runnable = unit
-        .tests
-        .iter()
-        .filter(|test: &&Test| !test.is_todo)
-        .flat_map(|test: &Test| test.cases.into_iter().chain([test.rule]));
-    let functions: Functions<'_, '_> =
-        Functions::new(unit, deny.iter().map(|(rule, _): &(usize, _)| *rule).collect(), runnable.collect());
-    let admission: TokenStream = option(deny.as_ref().map(|(rule, named): &(usize, Vec<Operation>)| {
-        let (entry, operations): (TokenStream, TokenStream) =
-            (entry(unit, *rule, &functions, names), operations(named));
+    let runnable =
+        unit.tests.iter().filter(|test| !test.is_todo).flat_map(|test| test.cases.into_iter().chain([test.rule]));
+    let functions = Functions::new(unit, deny.iter().map(|(rule, _)| *rule).collect(), runnable.collect());
+    let admission = option(deny.as_ref().map(|(rule, named)| {
+        let (entry, operations) = (entry(unit, *rule, &functions, names), operations(named));
         quote!((#entry, #operations))
     }));
-    let slots: Literal = Literal::usize_unsuffixed(functions.all_slots());
-    let test = |test: &Test| -> TokenStream {
-        let (name, line): (&str, usize) = (&unit.rules[test.rule].name, files[test.module].line(test.span.start));
-        let [code, cases]: [TokenStream; 2] = [Some(test.rule), test.cases].map(|rule: Option<usize>| {
-            option(rule.filter(|_: &usize| !test.is_todo).map(|rule: usize| functions.name(rule).into_token_stream()))
-        });
+    let slots = Literal::usize_unsuffixed(functions.all_slots());
+    let test = |test: &Test| {
+        let (name, line) = (&unit.rules[test.rule].name, files[test.module].line(test.span.start));
+        let [code, cases] = [Some(test.rule), test.cases]
+            .map(|rule| option(rule.filter(|_| !test.is_todo).map(|rule| functions.name(rule).into_token_stream())));
         quote!(rego::TestRule { name: #name, line: #line, code: #code, cases: #cases, slots: #slots })
     };
-    let modules = files.iter().enumerate().map(|(module, file): (usize, &Arc<SourceFile>)| {
+    let modules = files.iter().enumerate().map(|(module, file)| {
         let (digest, tests) =
-            (digest(&file.text.as_str()), unit.tests.iter().filter(|test: &&Test| test.module == module).map(test));
+            (digest(&file.text.as_str()), unit.tests.iter().filter(|test| test.module == module).map(test));
         quote!(rego::Module { digest: #digest, tests: &[#(#tests),*] })
     });
-    let (module, code): (Ident, TokenStream) = (format_ident!("opa"), functions.emit(names));
+    let (module, code) = (format_ident!("opa"), functions.emit(names));
     quote! {
         mod #module {
             use super::prelude::*;
@@ -114,9 +99,9 @@ fn opa(Admission { unit, entry: deny, files, .. }: &Admission<'_>, names: &mut N
 }
 
 fn entry(unit: &Unit<'_>, rule: usize, functions: &Functions<'_, '_>, names: &mut Names) -> TokenStream {
-    let [input, data]: [TokenStream; 2] =
-        reads::analyse(&unit.rules, rule, &unit.reached(vec![rule])).map(|read: Reads| data::reads(&read, names));
-    let (code, slots): (Ident, Literal) = (functions.name(rule), Literal::usize_unsuffixed(functions.enforced_slots));
+    let [input, data] =
+        reads::analyse(&unit.rules, rule, &unit.reached(vec![rule])).map(|read| data::reads(&read, names));
+    let (code, slots) = (functions.name(rule), Literal::usize_unsuffixed(functions.enforced_slots));
     quote!(rego::Entry { code: #code, slots: #slots, input: #input, data: #data })
 }
 

@@ -61,7 +61,7 @@ pub(super) enum Envelope {
 
 impl Envelope {
     pub fn fields(self) -> impl Iterator<Item = &'static str> {
-        let names: &'static str = match self {
+        let names = match self {
             Envelope::TemplateInput => "parameters review",
             Envelope::OpaInput => "apiVersion kind request",
             Envelope::Review | Envelope::Request => {
@@ -94,7 +94,7 @@ impl<'a> Form<'a> {
 }
 
 pub(super) fn union<'a>(forms: impl IntoIterator<Item = Form<'a>>) -> Forms<'a> {
-    let (mut all, mut weight): (Forms<'a>, usize) = (Vec::new(), 0);
+    let (mut all, mut weight) = (Vec::new(), 0);
     for form in forms {
         if !all.contains(&form) {
             weight += form.weight();
@@ -122,8 +122,8 @@ impl<'a> World<'a> {
         match (left, right) {
             (Form::Constant(left), Form::Constant(right)) => Some(left == right),
             (Form::OtherKind, other) | (other, Form::OtherKind) => {
-                let name: &str = other.text()?;
-                self.targets.iter().any(|target: &Target<'a>| target.kind == Some(name)).then_some(false)
+                let name = other.text()?;
+                self.targets.iter().any(|target| target.kind == Some(name)).then_some(false)
             }
             _ => None,
         }
@@ -139,12 +139,12 @@ impl<'a> World<'a> {
 
     /// What stands under a key. `None` if a schema rules the key out.
     pub fn under(&self, form: &Form<'a>, key: &Form<'a>) -> Option<Forms<'a>> {
-        let name: Option<&'a str> = key.text();
-        let found: Form<'a> = match (form, name) {
+        let name = key.text();
+        let found = match (form, name) {
             (Form::Constant(Constant(collection)), _) => {
-                let members = rego::members(collection)
-                    .filter(|(own, _): &(Value<'a>, &Value<'a>)| self.equal(&Form::constant(*own), key) != Some(false));
-                return Some(union(members.map(|(_, member): (Value<'a>, &Value<'a>)| Form::constant(*member))));
+                let members =
+                    rego::members(collection).filter(|(own, _)| self.equal(&Form::constant(*own), key) != Some(false));
+                return Some(union(members.map(|(_, member)| Form::constant(*member))));
             }
             (Form::Set(members) | Form::Holding(members), _) => return Some(members.clone()),
             (Form::Stored(path), _) => return Some(self.stored([&path[..], &[name]].concat())),
@@ -161,11 +161,11 @@ impl<'a> World<'a> {
 
     /// Any member of any of these.
     pub fn members(&self, forms: &[Form<'a>]) -> Forms<'a> {
-        union(forms.iter().filter_map(|form: &Form<'a>| self.under(form, &Form::Any)).flatten())
+        union(forms.iter().filter_map(|form| self.under(form, &Form::Any)).flatten())
     }
 
     fn own_name(&self, field: &str) -> Form<'a> {
-        let text: &'a str = match (field, self.target.kind, &self.target.served) {
+        let text = match (field, self.target.kind, &self.target.served) {
             ("kind", Some(kind), _) => kind,
             ("kind", None, _) => return Form::OtherKind,
             ("group", _, Some(Served { group, .. })) => group,
@@ -177,7 +177,7 @@ impl<'a> World<'a> {
     }
 
     fn envelope(&self, part: Envelope, name: &str) -> Option<Form<'a>> {
-        part.fields().find(|own: &&str| *own == name)?;
+        part.fields().find(|own| *own == name)?;
         Some(match (part, name) {
             (Envelope::Kind, _) | (Envelope::RequestKind, "kind") => self.own_name(name),
             (Envelope::Review | Envelope::Request, "kind") => Form::Envelope(Envelope::Kind),
@@ -201,16 +201,16 @@ impl<'a> World<'a> {
     /// What stands at a path under `data`.
     fn stored(&self, path: Vec<Option<&'a str>>) -> Forms<'a> {
         let kinds = self.schemas.kinds();
-        let found: Vec<&'a Kind> = match path[..] {
+        let found = match path[..] {
             [Some("inventory"), Some("cluster"), api_version, kind, _]
             | [Some("inventory"), Some("namespace"), _, api_version, kind, _] => kinds
-                .filter(|of: &&Kind| kind == Some(&of.kind))
-                .filter(|of: &&Kind| api_version.is_none_or(|named: &str| named == of.api_version()))
+                .filter(|of| kind == Some(&of.kind))
+                .filter(|of| api_version.is_none_or(|named| named == of.api_version()))
                 .collect(),
             [Some("kubernetes"), Some(resource), ref rest @ ..] => {
-                let found: Vec<&'a Kind> = kinds.filter(|of: &&Kind| of.resource == resource).collect();
-                let Some(is_namespaced) = found.first().map(|of: &&Kind| of.namespaced) else { return vec![Form::Any] };
-                if found.iter().any(|of: &&Kind| of.namespaced != is_namespaced) {
+                let found: Vec<_> = kinds.filter(|of| of.resource == resource).collect();
+                let Some(is_namespaced) = found.first().map(|of| of.namespaced) else { return vec![Form::Any] };
+                if found.iter().any(|of| of.namespaced != is_namespaced) {
                     return vec![Form::Any];
                 } else if rest.len() <= usize::from(is_namespaced) {
                     return vec![Form::Stored(path)];
@@ -222,7 +222,7 @@ impl<'a> World<'a> {
             }
             _ => return vec![Form::Any],
         };
-        let unknown: Option<Form<'a>> = found.is_empty().then(|| Form::Typed(self.schemas.unknown_kind(), None));
+        let unknown = found.is_empty().then(|| Form::Typed(self.schemas.unknown_kind(), None));
         union(found.into_iter().map(whole).chain(unknown))
     }
 }
@@ -247,9 +247,9 @@ fn typed<'a>(of: &Type, name: Option<&str>, kind: Option<&'a str>) -> Option<For
 }
 
 fn parameter<'a>(schema: &Value<'a>, name: Option<&str>) -> Option<Form<'a>> {
-    let (properties, others): (&Value<'a>, &Value<'a>) = (schema.at("properties"), schema.at("additionalProperties"));
-    let is_open: bool = matches!(schema.at("x-kubernetes-preserve-unknown-fields"), Value::Bool(true));
-    let inner: &Value<'a> = match (schema.str_at("type"), name) {
+    let (properties, others) = (schema.at("properties"), schema.at("additionalProperties"));
+    let is_open = matches!(schema.at("x-kubernetes-preserve-unknown-fields"), Value::Bool(true));
+    let inner = match (schema.str_at("type"), name) {
         ("array", Some(_)) => return None,
         ("array", None) => schema.at("items"),
         (_, Some(name)) if !properties.at(name).is_null() => properties.at(name),

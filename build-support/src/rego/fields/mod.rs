@@ -15,7 +15,6 @@ use celadmit_manifest::schema::Schemas;
 
 use self::form::World;
 use self::report::Verdicts;
-use self::targets::Target;
 use self::walk::Walk;
 use super::ir::{self, Step};
 use super::unit::Unit;
@@ -34,18 +33,18 @@ pub(super) enum Host<'a> {
 
 /// Checks a rule and all that it uses.
 pub(super) fn check(unit: &Unit<'_>, entry: usize, host: Host<'_>, schemas: &Schemas, diagnostics: &mut Diagnostics) {
-    let mut has_with: bool = false;
-    for block in unit.reached(vec![entry]).into_iter().flat_map(|rule: usize| unit.rules[rule].blocks()) {
-        ir::walk(block, &mut |step: &Step<'_>| has_with |= matches!(step, Step::With(..)));
+    let mut has_with = false;
+    for block in unit.reached(vec![entry]).into_iter().flat_map(|rule| unit.rules[rule].blocks()) {
+        ir::walk(block, &mut |step| has_with |= matches!(step, Step::With(..)));
     }
     // Then `input` and any rule may be anything.
     if has_with {
         return;
     }
-    let targets: Vec<Target<'_>> = targets::matched(host, &unit.sources, schemas);
-    let (mut verdicts, mut work): (Verdicts<'_>, usize) = (Verdicts::default(), 0);
+    let targets = targets::matched(host, &unit.sources, schemas);
+    let (mut verdicts, mut work) = (Verdicts::default(), 0);
     for target in &targets {
-        let world: World<'_> = World { host, schemas, target, targets: &targets };
+        let world = World { host, schemas, target, targets: &targets };
         work = Walk::run(unit, entry, world, work, &mut verdicts);
         if work > MAX_WORK {
             return;

@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 
-use celadmit::__private::Entry;
 use celadmit_manifest::schema::{Object, Type};
 
 use super::form::{Constant, Envelope, Form, Forms};
@@ -32,11 +31,11 @@ impl<'a> Key<'a> {
     /// The arguments of a built-in have no spans. So the keys of `object.get` that are spelt alike in one definition count
     /// as one, at the first of them, or else at the rule's name.
     pub fn of_argument(key: &Atom<'a>, place: Option<&(usize, Span)>, sources: &[Source]) -> Option<Self> {
-        let key: Self = Key::of(key, place, &place?.1)?;
-        let (text, quoted): (&str, String) = (sources.get(key.module)?.text(), format!("\"{}\"", key.name));
-        let after = |from: usize, what: &str| -> Option<usize> { Some(from + text.get(from..)?.find(what)?) };
-        let start: Option<usize> = after(key.start, "object.get").and_then(|call: usize| after(call, &quoted));
-        Some(start.map_or(key, |start: usize| Key { start, end: start + quoted.len(), ..key }))
+        let key = Key::of(key, place, &place?.1)?;
+        let (text, quoted) = (sources.get(key.module)?.text(), format!("\"{}\"", key.name));
+        let after = |from, what| Some(from + text.get(from..)?.find(what)?);
+        let start = after(key.start, "object.get").and_then(|call| after(call, &quoted));
+        Some(start.map_or(key, |start| Key { start, end: start + quoted.len(), ..key }))
     }
 }
 
@@ -56,13 +55,11 @@ impl<'a> Verdicts<'a> {
     pub fn report(self, sources: &[Source], diagnostics: &mut Diagnostics) {
         for (key, lacking) in self.0 {
             let Some((lacking, source)) = lacking.zip(sources.get(key.module)) else { continue };
-            let (message, help): (String, Option<String>) = words(key.name, &lacking);
-            let mistake: Mistake = Mistake { code: Code::UndeclaredField, span: key.start..key.end, message, help };
+            let (message, help) = words(key.name, &lacking);
+            let mistake = Mistake { code: Code::UndeclaredField, span: key.start..key.end, message, help };
             // What a kind without a schema lacks too does not depend on the kind.
-            let kinds: Option<Vec<&str>> = lacking
-                .iter()
-                .map(|form: &Form<'a>| if let Form::Typed(_, kind) = form { *kind } else { None })
-                .collect();
+            let kinds: Option<Vec<_>> =
+                lacking.iter().map(|form| if let Form::Typed(_, kind) = form { *kind } else { None }).collect();
             diagnostics.push(source.diagnostic(mistake).with_kinds(kinds.unwrap_or_default()));
         }
     }
@@ -78,22 +75,20 @@ fn object(of: &Type) -> Option<Object> {
 
 /// The message and the help.
 fn words(name: &str, lacking: &[Form<'_>]) -> (String, Option<String>) {
-    let objects: Vec<Object> = lacking
-        .iter()
-        .filter_map(|form: &Form<'_>| if let Form::Typed(of, _) = form { object(of) } else { None })
-        .collect();
+    let objects: Vec<_> =
+        lacking.iter().filter_map(|form| if let Form::Typed(of, _) = form { object(of) } else { None }).collect();
     if !objects.is_empty() {
         return (unknown_field(name, &objects), instead_of(name, &objects));
     }
-    let (owner, fields): (&str, Vec<&str>) = match lacking.first() {
+    let (owner, fields): (&str, Vec<_>) = match lacking.first() {
         Some(Form::Envelope(part)) => (title(*part), part.fields().collect()),
         Some(Form::Parameter(Constant(schema))) if schema.str_at("type") != "array" => {
             let properties = schema.at("properties").entries().iter();
-            ("the template's schema", properties.filter_map(|(key, _): &Entry<'_>| key.as_str()).collect())
+            ("the template's schema", properties.filter_map(|(key, _)| key.as_str()).collect())
         }
         _ => return (format!("no field `{name}` in a list"), Some(format!("read it from a member: `[_].{name}`"))),
     };
-    let help: Option<String> = match (lacking.first(), name) {
+    let help = match (lacking.first(), name) {
         (Some(Form::Envelope(Envelope::TemplateInput)), "request") => {
             Some("a template has the request at `input.review`".into())
         }

@@ -1,6 +1,6 @@
 //! Lints templates and OPA's rules, and looks at the keys that are underlined.
 
-use serde_json::{Value, json};
+use serde_json::json;
 
 use crate::diagnostic::{Code, Diagnostic};
 use crate::driver::{self, Input, Options};
@@ -13,7 +13,7 @@ fn lint(name: &str, text: String) -> Vec<Diagnostic> {
 
 /// `kinds` holds `GROUP/KIND` for each kind.
 fn template(kinds: &str, rego: &str) -> Vec<Diagnostic> {
-    let kinds: Vec<Value> = (kinds.split_whitespace().map(|name| name.split_once('/').unwrap()))
+    let kinds: Vec<_> = (kinds.split_whitespace().map(|name| name.split_once('/').unwrap()))
         .map(|(group, kind)| json!({"apiGroups": [group], "kinds": [kind]}))
         .collect();
     let schema = json!({"type": "object", "properties": {
@@ -117,8 +117,7 @@ fn the_envelope_the_parameters_and_the_inventory_are_checked() {
 
 #[test]
 fn admission_rules_get_their_kinds_from_their_tests() {
-    let opa =
-        |body: &str| keys(&lint("rules.rego", format!("package kubernetes.admission\ndeny[\"no\"] {{ {body} }}\n")));
+    let opa = |body| keys(&lint("rules.rego", format!("package kubernetes.admission\ndeny[\"no\"] {{ {body} }}\n")));
     assert_eq!(opa(r#"input.request.kind.kind == "Pod"; input.request.object.spec.replicas"#), "replicas");
     assert_eq!(opa("input.request.object.spec.anything; input.review"), "review");
     assert_eq!(opa("data.kubernetes.ingresses[_][_].spec.rule; data.kubernetes.nodes[_].spek"), "rule spek");

@@ -10,7 +10,7 @@ use super::report::{Key, Verdicts};
 use super::{Host, MAX_WORK};
 use crate::rego::ast::{Shape, Span};
 use crate::rego::builtins::CLOCK;
-use crate::rego::ir::{Atom, Block, Definition, Op, Rule, Scan, Step, Var};
+use crate::rego::ir::{Atom, Block, Definition, Op, Scan, Step, Var};
 use crate::rego::resolve;
 use crate::rego::unit::Unit;
 
@@ -52,9 +52,9 @@ pub(super) struct Walk<'a> {
 impl<'a> Walk<'a> {
     /// Takes the work done so far, and returns it with its own.
     pub fn run(unit: &'a Unit<'a>, entry: usize, world: World<'a>, work: usize, verdicts: &mut Verdicts<'a>) -> usize {
-        let mut walk: Self = Walk { unit, world, results: BTreeMap::new(), reads: Vec::new(), work };
+        let mut walk = Walk { unit, world, results: BTreeMap::new(), reads: Vec::new(), work };
         for read in walk.rule(entry, Vec::new()).reads {
-            let (key, lacking): (Key<'a>, Option<Form<'a>>) = walk.reads[read].clone();
+            let (key, lacking) = walk.reads[read].clone();
             verdicts.record(key, lacking);
         }
         walk.work
@@ -63,13 +63,13 @@ impl<'a> Walk<'a> {
     fn rule(&mut self, position: usize, arguments: Vec<Forms<'a>>) -> Outcome<'a> {
         let earlier: &[(Vec<Forms<'a>>, Outcome<'a>)] = self.results.get(&position).map_or(&[], Vec::as_slice);
         self.work += earlier.len();
-        if let Some((_, known)) = earlier.iter().find(|(own, _): &&(Vec<Forms<'a>>, Outcome<'a>)| *own == arguments) {
+        if let Some((_, known)) = earlier.iter().find(|(own, _)| *own == arguments) {
             return known.clone();
         }
-        let rule: &'a Rule<'a> = &self.unit.rules[position];
-        let mut all: Outcome<'a> = Outcome::default();
-        rule.definitions.iter().for_each(|definition: &Definition<'a>| self.define(definition, &arguments, &mut all));
-        if let Some(default) = rule.default.as_ref().filter(|_: &&Definition<'a>| !all.is_sure) {
+        let rule = &self.unit.rules[position];
+        let mut all = Outcome::default();
+        rule.definitions.iter().for_each(|definition| self.define(definition, &arguments, &mut all));
+        if let Some(default) = rule.default.as_ref().filter(|_| !all.is_sure) {
             self.define(default, &arguments, &mut all);
         }
         match rule.form {
@@ -83,8 +83,8 @@ impl<'a> Walk<'a> {
 
     fn define(&mut self, definition: &Definition<'a>, arguments: &[Forms<'a>], all: &mut Outcome<'a>) {
         for branch in &definition.branches {
-            let variables: BTreeMap<Var, Forms<'a>> = arguments.iter().cloned().enumerate().collect();
-            let one: Outcome<'a> = self.block(branch, &mut Frame { place: definition.place.clone(), variables });
+            let variables: BTreeMap<_, _> = arguments.iter().cloned().enumerate().collect();
+            let one = self.block(branch, &mut Frame { place: definition.place.clone(), variables });
             all.forms = union(all.forms.drain(..).chain(one.forms));
             all.reads.extend(one.reads);
             if one.is_sure {
@@ -95,11 +95,10 @@ impl<'a> Walk<'a> {
     }
 
     fn block(&mut self, block: &Block<'a>, frame: &mut Frame<'a>) -> Outcome<'a> {
-        let mut outcome: Outcome<'a> = Outcome { forms: vec![Form::Any], is_sure: true, reads: BTreeSet::new() };
+        let mut outcome = Outcome { forms: vec![Form::Any], is_sure: true, reads: BTreeSet::new() };
         for step in block {
             self.work += 1;
-            let holds: Option<bool> =
-                if self.work > MAX_WORK { Some(false) } else { self.step(step, frame, &mut outcome) };
+            let holds = if self.work > MAX_WORK { Some(false) } else { self.step(step, frame, &mut outcome) };
             match holds {
                 Some(false) => return Outcome::default(),
                 Some(true) => {}
@@ -111,22 +110,20 @@ impl<'a> Walk<'a> {
 
     /// Whether it holds, if that is certain.
     fn step(&mut self, step: &Step<'a>, frame: &mut Frame<'a>, outcome: &mut Outcome<'a>) -> Option<bool> {
-        let mut inner: Outcome<'a> = Outcome::default();
-        let holds: Option<bool> = match step {
+        let mut inner = Outcome::default();
+        let holds = match step {
             Step::Let(var, op) => {
                 inner = self.op(op, frame);
                 frame.variables.insert(*var, inner.forms.clone());
                 inner.holds()
             }
             Step::Scan(scan) => self.scan(scan, frame),
-            Step::Truthy(value) => {
-                self.equal(&frame.forms(value), &[Form::constant(Value::Bool(false))]).map(|is: bool| !is)
-            }
+            Step::Truthy(value) => self.equal(&frame.forms(value), &[Form::constant(Value::Bool(false))]).map(|is| !is),
             Step::Equal(left, right) => self.equal(&frame.forms(left), &frame.forms(right)),
             Step::Has(..) | Step::With(..) => None,
             Step::Not(block) => {
                 inner = self.block(block, frame);
-                inner.holds().map(|holds: bool| !holds)
+                inner.holds().map(|holds| !holds)
             }
             Step::Every(scan, block) => {
                 if self.scan(scan, frame).is_none() {
@@ -145,31 +142,27 @@ impl<'a> Walk<'a> {
     }
 
     fn equal(&self, left: &[Form<'a>], right: &[Form<'a>]) -> Option<bool> {
-        let mut answers =
-            left.iter().flat_map(|one: &Form<'a>| right.iter().map(|other: &Form<'a>| self.world.equal(one, other)));
-        let first: bool = answers.next().unwrap_or(Some(false))?;
-        answers.all(|answer: Option<bool>| answer == Some(first)).then_some(first)
+        let mut answers = left.iter().flat_map(|one| right.iter().map(|other| self.world.equal(one, other)));
+        let first = answers.next().unwrap_or(Some(false))?;
+        answers.all(|answer| answer == Some(first)).then_some(first)
     }
 
     fn scan(&self, scan: &Scan<'a>, frame: &mut Frame<'a>) -> Option<bool> {
-        let source: Forms<'a> = frame.forms(&scan.source);
-        let keys = source.iter().flat_map(|form: &Form<'a>| match form {
+        let source = frame.forms(&scan.source);
+        let keys = source.iter().flat_map(|form| match form {
             Form::Set(members) => members.clone(),
-            Form::Constant(Constant(value)) => {
-                union(rego::members(value).map(|(key, _): (Value<'a>, &Value<'a>)| Form::constant(key)))
-            }
+            Form::Constant(Constant(value)) => union(rego::members(value).map(|(key, _)| Form::constant(key))),
             _ => vec![Form::Any],
         });
-        let members: Forms<'a> = self.world.members(&source);
-        let holds: Option<bool> = members.is_empty().then_some(false);
+        let members = self.world.members(&source);
+        let holds = members.is_empty().then_some(false);
         frame.variables.extend([(scan.key, union(keys)), (scan.value, members)]);
         holds
     }
 
     fn op(&mut self, op: &Op<'a>, frame: &mut Frame<'a>) -> Outcome<'a> {
-        let all =
-            |atoms: &[Atom<'a>]| -> Vec<Forms<'a>> { atoms.iter().map(|of: &Atom<'a>| frame.forms(of)).collect() };
-        let collection = |shape: &Shape, members: Forms<'a>| {
+        let all = |atoms: &[Atom<'a>]| atoms.iter().map(|of| frame.forms(of)).collect();
+        let collection = |shape: &Shape, members| {
             if *shape == Shape::Set { Form::Set(members) } else { Form::Holding(members) }
         };
         match op {
@@ -178,7 +171,7 @@ impl<'a> Walk<'a> {
             Op::Data(_) => Outcome::sure(Form::Stored(Vec::new())),
             Op::Rule(_, rule, arguments) => self.rule(*rule, all(arguments)),
             Op::Get(from, key, span) => {
-                let written: Option<Key<'a>> = Key::of(key, frame.place.as_ref(), span);
+                let written = Key::of(key, frame.place.as_ref(), span);
                 self.get(&frame.forms(from), &frame.forms(key), written)
             }
             Op::Stored { collection, key, .. } => self.get(&frame.forms(collection), &frame.forms(key), None),
@@ -188,40 +181,40 @@ impl<'a> Walk<'a> {
                 (name, _) => self.builtin(name, &all(arguments)),
             },
             Op::Build(shape, parts) => {
-                let width: usize = if *shape == Shape::Object { 2 } else { 1 };
+                let width = if *shape == Shape::Object { 2 } else { 1 };
                 Outcome::sure(collection(shape, union(all(parts).into_iter().skip(width - 1).step_by(width).flatten())))
             }
             Op::Collect(shape, block) => {
-                let Outcome { forms, reads, .. }: Outcome<'a> = self.block(block, frame);
+                let Outcome { forms, reads, .. } = self.block(block, frame);
                 Outcome { reads, ..Outcome::sure(collection(shape, forms)) }
             }
         }
     }
 
     fn builtin(&self, name: &str, arguments: &[Forms<'a>]) -> Outcome<'a> {
-        let truth: Option<bool> = match (name, arguments) {
+        let truth = match (name, arguments) {
             ("equal", [left, right]) => self.equal(left, right),
-            ("neq", [left, right]) => self.equal(left, right).map(|is: bool| !is),
+            ("neq", [left, right]) => self.equal(left, right).map(|is| !is),
             ("internal.member_2", [member, collection]) => match (&member[..], &collection[..]) {
                 ([one @ Form::Constant(_)], [Form::Constant(_)]) if self.world.members(collection).contains(one) => {
                     Some(true)
                 }
-                _ => self.equal(member, &self.world.members(collection)).filter(|is: &bool| !is),
+                _ => self.equal(member, &self.world.members(collection)).filter(|is| !is),
             },
             ("or", _) => return Outcome::maybe(Form::Set(self.world.members(&arguments.concat()))),
             ("array.concat", _) => return Outcome::maybe(Form::Holding(self.world.members(&arguments.concat()))),
             _ => None,
         };
-        truth.map_or_else(|| Outcome::maybe(Form::Any), |is: bool| Outcome::sure(Form::constant(Value::Bool(is))))
+        truth.map_or_else(|| Outcome::maybe(Form::Any), |is| Outcome::sure(Form::constant(Value::Bool(is))))
     }
 
     fn get(&mut self, from: &[Form<'a>], keys: &[Form<'a>], written: Option<Key<'a>>) -> Outcome<'a> {
-        let mut outcome: Outcome<'a> = Outcome::default();
-        for (form, key) in from.iter().flat_map(|form: &Form<'a>| keys.iter().map(move |key: &Form<'a>| (form, key))) {
+        let mut outcome = Outcome::default();
+        for (form, key) in from.iter().flat_map(|form| keys.iter().map(move |key| (form, key))) {
             self.work += 1;
-            let found: Option<Forms<'a>> = self.world.under(form, key);
-            let is_telling: bool = *form != Form::Plain && !found.as_ref().is_some_and(Vec::is_empty);
-            if let Some(written) = written.filter(|_: &Key<'a>| is_telling) {
+            let found = self.world.under(form, key);
+            let is_telling = *form != Form::Plain && !found.as_ref().is_some_and(Vec::is_empty);
+            if let Some(written) = written.filter(|_| is_telling) {
                 let lacking = || if *form == Form::Reviewed { self.world.reviewed() } else { form.clone() };
                 outcome.reads.insert(self.reads.len());
                 self.reads.push((written, found.is_none().then(lacking)));
@@ -242,15 +235,15 @@ impl<'a> Walk<'a> {
 
     /// `object.get`, whose key may be an array of keys.
     fn get_or(&mut self, object: &Atom<'a>, key: &Atom<'a>, default: &Atom<'a>, frame: &Frame<'a>) -> Outcome<'a> {
-        let path: Vec<Atom<'a>> = match key {
+        let path = match key {
             Atom::Constant(Value::List(keys)) => keys.iter().copied().map(Atom::Constant).collect(),
-            _ if frame.forms(key).iter().all(|form: &Form<'a>| form.text().is_some()) => vec![*key],
+            _ if frame.forms(key).iter().all(|form| form.text().is_some()) => vec![*key],
             _ => return Outcome::maybe(Form::Any),
         };
-        let mut outcome: Outcome<'a> = Outcome { forms: frame.forms(object), ..Outcome::default() };
+        let mut outcome = Outcome { forms: frame.forms(object), ..Outcome::default() };
         for key in &path {
-            let written: Option<Key<'a>> = Key::of_argument(key, frame.place.as_ref(), &self.unit.sources);
-            let next: Outcome<'a> = self.get(&outcome.forms, &frame.forms(key), written);
+            let written = Key::of_argument(key, frame.place.as_ref(), &self.unit.sources);
+            let next = self.get(&outcome.forms, &frame.forms(key), written);
             outcome.forms = next.forms;
             outcome.reads.extend(next.reads);
         }

@@ -13,9 +13,9 @@ impl Parser<'_> {
     /// Up to and with its `closer`.
     pub(super) fn body(&mut self, closer: &str) -> Parsed<Vec<Literal>> {
         self.deeper()?;
-        let mut literals: Vec<Literal> = vec![self.literal()?];
+        let mut literals = vec![self.literal()?];
         loop {
-            let is_parted: bool = self.eat(";")? || self.token.starts_line;
+            let is_parted = self.eat(";")? || self.token.starts_line;
             if self.eat(closer)? {
                 self.depth -= 1;
                 return Ok(literals);
@@ -27,14 +27,14 @@ impl Parser<'_> {
     }
 
     pub(super) fn literal(&mut self) -> Parsed<Literal> {
-        let is_negated: bool = self.eat("not")?;
-        let statement: Statement = if !is_negated && self.eat("some")? {
+        let is_negated = self.eat("not")?;
+        let statement = if !is_negated && self.eat("some")? {
             self.some()?
         } else if !is_negated && self.eat("every")? {
-            let patterns: Vec<Term> = self.patterns()?;
+            let patterns = self.patterns()?;
             Statement::Every(self.iteration(patterns)?, self.braced_body()?)
         } else {
-            let left: Term = self.membership(true)?;
+            let left = self.membership(true)?;
             match (self.eat("=")?, self.eat(":=")?) {
                 (false, false) => Statement::Holds(left),
                 (true, false) => Statement::Unify(left, self.membership(true)?),
@@ -43,9 +43,9 @@ impl Parser<'_> {
                 (true, true) => return Err(syntax(self.end - 2..self.end, "expected an expression, not `:=`")),
             }
         };
-        let mut with: Vec<(Term, Term)> = Vec::new();
+        let mut with = Vec::new();
         while self.eat("with")? {
-            let target: Term = self.operand()?;
+            let target = self.operand()?;
             self.expect("as")?;
             with.push((target, self.expression()?));
         }
@@ -53,18 +53,18 @@ impl Parser<'_> {
     }
 
     fn some(&mut self) -> Parsed<Statement> {
-        let patterns: Vec<Term> = self.patterns()?;
+        let patterns = self.patterns()?;
         if self.sees("in") {
             return self.iteration(patterns).map(Statement::SomeIn);
         }
-        match patterns.iter().find(|pattern: &&Term| !matches!(pattern.kind, Kind::Name(_))) {
+        match patterns.iter().find(|pattern| !matches!(pattern.kind, Kind::Name(_))) {
             Some(other) => Err(syntax(other.span.clone(), "`some` declares variables, or goes on with `in`")),
             None => Ok(Statement::Declare(patterns)),
         }
     }
 
     fn patterns(&mut self) -> Parsed<Vec<Term>> {
-        let mut patterns: Vec<Term> = vec![self.operand()?];
+        let mut patterns = vec![self.operand()?];
         while self.eat(",")? {
             patterns.push(self.operand()?);
         }

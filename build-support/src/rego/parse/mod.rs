@@ -8,7 +8,7 @@ mod term;
 use std::collections::HashSet;
 
 use self::lex::{Class, Token, syntax};
-use super::ast::{Import, Module, Span, Term};
+use super::ast::{Import, Module, Span};
 use super::source::Mistake;
 
 /// Later stages recurse over terms, and so does rustc over what they become.
@@ -23,8 +23,8 @@ type Failure = (Mistake, usize);
 
 /// A text that is valid in both syntaxes means the same in both, so the other is tried if the preferred one fails.
 pub(super) fn parse(text: &str, prefers_v1: bool) -> Parsed<Module> {
-    Parser::run(text, prefers_v1).or_else(|first: Failure| {
-        Parser::run(text, !prefers_v1).map_err(|second: Failure| if second.1 > first.1 { second.0 } else { first.0 })
+    Parser::run(text, prefers_v1).or_else(|first| {
+        Parser::run(text, !prefers_v1).map_err(|second| if second.1 > first.1 { second.0 } else { first.0 })
     })
 }
 
@@ -48,12 +48,12 @@ struct Parser<'t> {
 
 impl<'t> Parser<'t> {
     fn run(text: &'t str, is_v1: bool) -> Result<Module, Failure> {
-        let future: Vec<&'static str> = if is_v1 { FUTURE_KEYWORDS.into() } else { Vec::new() };
-        let token: Token = lex::token(text, 0).map_err(|mistake: Mistake| (mistake, 0))?;
-        let mut parser: Self =
+        let future = if is_v1 { FUTURE_KEYWORDS.into() } else { Vec::new() };
+        let token = lex::token(text, 0).map_err(|mistake| (mistake, 0))?;
+        let mut parser =
             Parser { text, token, end: 0, future, depth: 0, no_bodies: HashSet::new(), v1_import: None, v0_rule: None };
-        parser.module().map_err(|mistake: Mistake| {
-            let reached: usize = mistake.span.start.max(parser.end);
+        parser.module().map_err(|mistake| {
+            let reached = mistake.span.start.max(parser.end);
             (mistake, reached)
         })
     }
@@ -79,15 +79,15 @@ impl<'t> Parser<'t> {
     }
 
     fn import(&mut self) -> Parsed<Option<Import>> {
-        let (path, span): (Vec<String>, Span) = self.path()?;
-        let alias: String = if self.eat("as")? { self.word()? } else { path.last().cloned().unwrap_or_default() };
+        let (path, span) = self.path()?;
+        let alias = if self.eat("as")? { self.word()? } else { path.last().cloned().unwrap_or_default() };
         match &path.iter().map(String::as_str).collect::<Vec<&str>>()[..] {
             ["data" | "input", ..] => return Ok(Some(Import { path, alias, span })),
             ["rego", "v1"] => (self.future, self.v1_import) = (FUTURE_KEYWORDS.into(), Some(span)),
             ["future", "keywords"] => self.future = FUTURE_KEYWORDS.into(),
             ["future", "keywords", "every"] => self.future.extend(["every", "in"]),
             ["future", "keywords", name] if FUTURE_KEYWORDS.contains(name) => {
-                self.future.extend(FUTURE_KEYWORDS.into_iter().filter(|keyword: &&str| keyword == name));
+                self.future.extend(FUTURE_KEYWORDS.into_iter().filter(|keyword| keyword == name));
             }
             _ => {
                 return Err(syntax(
@@ -100,8 +100,8 @@ impl<'t> Parser<'t> {
     }
 
     fn path(&mut self) -> Parsed<(Vec<String>, Span)> {
-        let name: Term = self.name()?;
-        let term: Term = self.keys(name)?;
+        let name = self.name()?;
+        let term = self.keys(name)?;
         Ok((term.dotted().ok_or_else(|| syntax(term.span.clone(), "a path has only names and strings"))?, term.span))
     }
 
@@ -137,7 +137,7 @@ impl<'t> Parser<'t> {
     }
 
     fn word(&mut self) -> Parsed<String> {
-        let word: &str = self.written();
+        let word = self.written();
         if self.token.class == Class::Word {
             self.advance().map(|()| word.into())
         } else {
@@ -168,8 +168,8 @@ impl<'t> Parser<'t> {
 
     /// Reads what may be a body. If it is none, the parser is where it was.
     fn attempt<T>(&mut self, read: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<T> {
-        let (token, end, depth): (Token, usize, usize) = (self.token.clone(), self.end, self.depth);
-        let result: Parsed<T> =
+        let (token, end, depth) = (self.token.clone(), self.end, self.depth);
+        let result =
             if self.no_bodies.contains(&token.span.start) { Err(self.unexpected("an expression")) } else { read(self) };
         if result.is_err() {
             self.no_bodies.insert(token.span.start);
@@ -181,5 +181,5 @@ impl<'t> Parser<'t> {
 
 /// Of two readings that both fail, the one that came further says more.
 fn further(first: Mistake) -> impl FnOnce(Mistake) -> Mistake {
-    move |second: Mistake| if second.span.start > first.span.start { second } else { first }
+    move |second| if second.span.start > first.span.start { second } else { first }
 }

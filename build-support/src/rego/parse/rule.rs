@@ -3,7 +3,6 @@
 use super::lex::{Class, syntax};
 use super::{Parsed, Parser, further};
 use crate::rego::ast::{Branch, Definition, Kind, Literal, Span, Term};
-use crate::rego::source::Mistake;
 
 /// What may follow an expression that starts with a brace, on its line, and cannot follow a body.
 const OPERATORS: [&str; 14] = ["=", ":=", "==", "!=", "<", "<=", ">", ">=", "|", "&", "-", "in", "[", "."];
@@ -11,41 +10,40 @@ const OPERATORS: [&str; 14] = ["=", ":=", "==", "!=", "<", "<=", ">", ">=", "|",
 impl Parser<'_> {
     /// A rule with chained bodies is one definition for each.
     pub(super) fn rule(&mut self) -> Parsed<Vec<Definition>> {
-        let is_default: bool = self.eat("default")?;
-        let name: Term = self.name()?;
+        let is_default = self.eat("default")?;
+        let name = self.name()?;
         // In a head, unlike in a body, a space may follow the name.
         if !self.token.starts_line && (self.sees("[") || self.sees("(")) {
             self.end = self.token.span.start;
         }
-        let head: Term = self.keys(name.clone())?;
-        let is_bracketed: bool = self.text.get(head.span.clone()).is_some_and(|written: &str| written.ends_with(']'));
-        let mut keys: Vec<Term> = if let Kind::Ref(_, keys) = head.kind { keys } else { Vec::new() };
-        let is_function: bool = self.touches("(");
-        let arguments: Vec<Term> = if self.eat_if(is_function, "(")? { self.list(")")? } else { Vec::new() };
-        let mut contains: bool = self.eat("contains")?;
-        let mut value: Option<Term> = if contains { Some(self.expression()?) } else { self.value()? };
+        let head = self.keys(name.clone())?;
+        let is_bracketed = self.text.get(head.span.clone()).is_some_and(|written| written.ends_with(']'));
+        let mut keys = if let Kind::Ref(_, keys) = head.kind { keys } else { Vec::new() };
+        let is_function = self.touches("(");
+        let arguments = if self.eat_if(is_function, "(")? { self.list(")")? } else { Vec::new() };
+        let mut contains = self.eat("contains")?;
+        let mut value = if contains { Some(self.expression()?) } else { self.value()? };
         // In v0, `name[member]` adds to a set. With `if` it is an object's key, as in v1.
         if value.is_none() && !is_function && keys.len() == 1 && !self.sees("if") && (is_bracketed || self.sees("{")) {
             (contains, value) = (true, keys.pop());
             self.v0_rule.get_or_insert_with(|| head.span.clone());
         }
-        let constant: usize = keys.iter().take_while(|key: &&Term| key.text().is_some()).count();
-        let mut path: Vec<String> = name.dotted().unwrap_or_default();
-        path.extend(keys.drain(..constant).filter_map(|key: Term| key.text().map(String::from)));
-        let refuse = |message: &str| -> Parsed<Vec<Definition>> { Err(syntax(head.span.clone(), message)) };
+        let constant = keys.iter().take_while(|key| key.text().is_some()).count();
+        let mut path = name.dotted().unwrap_or_default();
+        path.extend(keys.drain(..constant).filter_map(|key| key.text().map(String::from)));
+        let refuse = |message| Err(syntax(head.span.clone(), message));
         if is_function && (contains || !keys.is_empty()) {
             return refuse("a function has a constant name and one value");
         }
-        let body: Option<Vec<Literal>> = self.condition()?;
+        let body = self.condition()?;
         if is_default && (body.is_some() || value.is_none() || contains || !keys.is_empty()) {
             return refuse("a default rule has a constant name, a value and no body");
         } else if body.is_none() && value.is_none() && !is_function {
             return Err(self.unexpected("a rule's value or body"));
         }
-        let is_chained: bool = body.is_some();
-        let first: Branch =
-            Branch { value: value.unwrap_or_else(|| truth(&head.span)), body: body.unwrap_or_default() };
-        let mut all: Vec<Definition> = vec![Definition {
+        let is_chained = body.is_some();
+        let first = Branch { value: value.unwrap_or_else(|| truth(&head.span)), body: body.unwrap_or_default() };
+        let mut all = vec![Definition {
             span: head.span.clone(),
             is_default,
             path,
@@ -64,8 +62,8 @@ impl Parser<'_> {
                 }
                 last.branches.push(self.otherwise()?);
             } else if is_chained && self.sees("{") {
-                let branch: Branch = Branch { body: self.braced_body()?, value: first.value.clone() };
-                let next: Definition = Definition { branches: vec![branch], ..last.clone() };
+                let branch = Branch { body: self.braced_body()?, value: first.value.clone() };
+                let next = Definition { branches: vec![branch], ..last.clone() };
                 all.push(next);
             } else {
                 break;
@@ -83,9 +81,9 @@ impl Parser<'_> {
     }
 
     fn otherwise(&mut self) -> Parsed<Branch> {
-        let span: Span = self.token.span.clone();
+        let span = self.token.span.clone();
         self.advance()?;
-        let value: Term = self.value()?.unwrap_or_else(|| truth(&span));
+        let value = self.value()?.unwrap_or_else(|| truth(&span));
         Ok(Branch { value, body: self.condition()?.unwrap_or_default() })
     }
 
@@ -98,13 +96,12 @@ impl Parser<'_> {
         } else if !self.sees("{") {
             return Ok(Some(vec![self.literal()?]));
         }
-        let braced: Parsed<Vec<Literal>> = self.attempt(|parser: &mut Self| {
-            let body: Vec<Literal> = parser.braced_body()?;
-            let goes_on: bool =
-                parser.token.class != Class::End && OPERATORS.iter().any(|sign: &&str| parser.sees(sign));
+        let braced = self.attempt(|parser| {
+            let body = parser.braced_body()?;
+            let goes_on = parser.token.class != Class::End && OPERATORS.iter().any(|sign| parser.sees(sign));
             if goes_on { Err(parser.unexpected("a rule")) } else { Ok(body) }
         });
-        braced.or_else(|first: Mistake| Ok(vec![self.literal().map_err(further(first))?])).map(Some)
+        braced.or_else(|first| Ok(vec![self.literal().map_err(further(first))?])).map(Some)
     }
 }
 

@@ -2,7 +2,7 @@
 
 use super::lex::{self, Class};
 use super::{KEYWORDS, Parsed, Parser, further};
-use crate::rego::ast::{Callee, Kind, Literal, Shape, Term};
+use crate::rego::ast::{Callee, Kind, Shape, Term};
 use crate::rego::source::Mistake;
 
 /// Each sign, how tightly it binds, and its built-in.
@@ -29,14 +29,14 @@ impl Parser<'_> {
 
     /// `takes_key` says that a comma cannot end the expression, so that it may be `key, value in collection`.
     pub(super) fn membership(&mut self, takes_key: bool) -> Parsed<Term> {
-        let left: Term = self.infix(0, true)?;
+        let left = self.infix(0, true)?;
         self.membership_of(left, takes_key)
     }
 
     fn membership_of(&mut self, mut left: Term, takes_key: bool) -> Parsed<Term> {
-        let depth: usize = self.depth;
+        let depth = self.depth;
         if takes_key && self.future.contains(&"in") && self.eat(",")? {
-            let value: Term = self.infix(0, true)?;
+            let value = self.infix(0, true)?;
             self.expect("in")?;
             left = operation("internal.member_3", vec![left, value, self.infix(0, true)?]);
         }
@@ -50,13 +50,13 @@ impl Parser<'_> {
 
     /// Operators that bind at least so tightly. Without `takes_bar`, a `|` ends it, as it ends a comprehension's head.
     pub(super) fn infix(&mut self, tightness: u8, takes_bar: bool) -> Parsed<Term> {
-        let left: Term = self.operand()?;
+        let left = self.operand()?;
         self.infix_after(left, tightness, takes_bar)
     }
 
     fn infix_after(&mut self, mut left: Term, tightness: u8, takes_bar: bool) -> Parsed<Term> {
-        let depth: usize = self.depth;
-        while let Some((sign, own, name)) = OPERATORS.into_iter().find(|(sign, ..): &(&str, u8, &str)| self.sees(sign))
+        let depth = self.depth;
+        while let Some((sign, own, name)) = OPERATORS.into_iter().find(|(sign, ..)| self.sees(sign))
             && own >= tightness
             && (takes_bar || sign != "|")
         {
@@ -70,16 +70,15 @@ impl Parser<'_> {
 
     /// A term with its keys and calls.
     pub(super) fn operand(&mut self) -> Parsed<Term> {
-        let depth: usize = self.depth;
+        let depth = self.depth;
         self.deeper()?;
-        let first: Term = self.primary()?;
-        let mut term: Term = self.keys(first)?;
+        let first = self.primary()?;
+        let mut term = self.keys(first)?;
         if self.touches("(") {
-            let name: Vec<String> =
-                term.dotted().ok_or_else(|| lex::syntax(term.span.clone(), "a function has a constant name"))?;
+            let name = term.dotted().ok_or_else(|| lex::syntax(term.span.clone(), "a function has a constant name"))?;
             self.advance()?;
-            let arguments: Vec<Term> = self.list(")")?;
-            let kind: Kind = if name == ["set"] && arguments.is_empty() {
+            let arguments = self.list(")")?;
+            let kind = if name == ["set"] && arguments.is_empty() {
                 Kind::Set(arguments)
             } else {
                 Kind::Call(Callee::Named(name), arguments)
@@ -92,7 +91,7 @@ impl Parser<'_> {
 
     /// The keys that follow a term with no space between.
     pub(super) fn keys(&mut self, head: Term) -> Parsed<Term> {
-        let mut keys: Vec<Term> = Vec::new();
+        let mut keys = Vec::new();
         loop {
             if self.touches(".") {
                 self.advance()?;
@@ -110,10 +109,9 @@ impl Parser<'_> {
     }
 
     pub(super) fn name(&mut self) -> Parsed<Term> {
-        let word: &str = self.written();
+        let word = self.written();
         // `contains` is a built-in too, and a keyword may start a path.
-        let is_used: bool =
-            self.text.get(self.token.span.end..).is_some_and(|after: &str| after.starts_with(['(', '.']));
+        let is_used = self.text.get(self.token.span.end..).is_some_and(|after| after.starts_with(['(', '.']));
         if (KEYWORDS.contains(&word) || word == "some" || self.future.contains(&word)) && !is_used {
             return Err(self.unexpected("an expression"));
         }
@@ -121,8 +119,8 @@ impl Parser<'_> {
     }
 
     fn primary(&mut self) -> Parsed<Term> {
-        let (start, written): (usize, &str) = (self.token.span.start, self.written());
-        let scalar: Option<Kind> = match (&self.token.class, written) {
+        let (start, written) = (self.token.span.start, self.written());
+        let scalar = match (&self.token.class, written) {
             (Class::Text(text), _) => Some(Kind::Text(text.clone())),
             (Class::Number, _) => Some(Kind::Number(written.into())),
             (_, "null") => Some(Kind::Null),
@@ -133,12 +131,12 @@ impl Parser<'_> {
             _ => return Err(self.unexpected("an expression")),
         };
         self.advance()?;
-        let kind: Kind = match (scalar, written) {
+        let kind = match (scalar, written) {
             (Some(kind), _) => kind,
             (_, "[") => self.collection(Shape::Array, "]")?,
             (_, "{") => self.collection(Shape::Set, "}")?,
             (_, "(") => {
-                let inner: Term = self.membership(true)?;
+                let inner = self.membership(true)?;
                 self.expect(")")?;
                 inner.kind
             }
@@ -157,7 +155,7 @@ impl Parser<'_> {
 
     /// Expressions with commas between them, up to and with `closer`.
     pub(super) fn list(&mut self, closer: &str) -> Parsed<Vec<Term>> {
-        let mut items: Vec<Term> = Vec::new();
+        let mut items = Vec::new();
         while !self.eat(closer)? {
             items.push(self.expression()?);
             self.separator(closer)?;
@@ -174,8 +172,8 @@ impl Parser<'_> {
         if self.eat(closer)? {
             return Ok(if shape == Shape::Array { Kind::Array(Vec::new()) } else { Kind::Object(Vec::new()) });
         }
-        let mut items: Vec<Term> = Vec::new();
-        let mut last: Term = self.infix(0, false)?;
+        let mut items = Vec::new();
+        let mut last = self.infix(0, false)?;
         if shape == Shape::Set && self.eat(":")? {
             shape = Shape::Object;
             items.push(std::mem::replace(&mut last, self.infix(0, false)?));
@@ -183,8 +181,7 @@ impl Parser<'_> {
         if !self.sees("|") {
             return self.members(shape, items, last, closer);
         }
-        let body: Parsed<Vec<Literal>> =
-            self.attempt(|parser: &mut Self| parser.advance().and_then(|()| parser.body(closer)));
+        let body = self.attempt(|parser| parser.advance().and_then(|()| parser.body(closer)));
         match body {
             Ok(body) => Ok(Kind::Comprehension(shape, items.into_iter().chain([last]).collect(), body)),
             Err::<_, Mistake>(first) => self.members(shape, items, last, closer).map_err(further(first)),
@@ -193,7 +190,7 @@ impl Parser<'_> {
 
     /// The rest of a collection, of whose `last` item so far only the start may have been read.
     fn members(&mut self, shape: Shape, mut items: Vec<Term>, last: Term, closer: &str) -> Parsed<Kind> {
-        let last: Term = self.infix_after(last, 0, true)?;
+        let last = self.infix_after(last, 0, true)?;
         items.push(self.membership_of(last, false)?);
         self.separator(closer)?;
         while !self.eat(closer)? {
@@ -213,11 +210,11 @@ impl Parser<'_> {
 
     /// `$"a {b}"`. Each expression becomes the set of its values, since it may be undefined.
     fn interpolation(&mut self) -> Parsed<Term> {
-        let (start, mut from): (usize, usize) = (self.token.span.start, self.token.span.end);
-        let quote: u8 = if self.sees("$`") { b'`' } else { b'"' };
-        let mut parts: Vec<Term> = Vec::new();
+        let (start, mut from) = (self.token.span.start, self.token.span.end);
+        let quote = if self.sees("$`") { b'`' } else { b'"' };
+        let mut parts = Vec::new();
         loop {
-            let (text, end): (String, usize) = lex::piece(self.text, from, quote, true)?;
+            let (text, end) = lex::piece(self.text, from, quote, true)?;
             parts.push(Term { span: from..end, kind: Kind::Text(text) });
             self.resume(end + 1)?;
             if self.text.as_bytes().get(end) == Some(&quote) {
@@ -226,7 +223,7 @@ impl Parser<'_> {
                     vec![Term { span: start..self.end, kind: Kind::Array(parts) }],
                 ));
             }
-            let inner: Term = self.membership(true)?;
+            let inner = self.membership(true)?;
             if !self.sees("}") {
                 return Err(self.unexpected("`}`"));
             }
@@ -240,7 +237,7 @@ impl Parser<'_> {
 }
 
 fn operation(name: &'static str, operands: Vec<Term>) -> Term {
-    let start: usize = operands.first().map_or(0, |first: &Term| first.span.start);
-    let end: usize = operands.last().map_or(0, |last: &Term| last.span.end);
+    let start = operands.first().map_or(0, |first| first.span.start);
+    let end = operands.last().map_or(0, |last| last.span.end);
     Term { span: start..end, kind: Kind::Call(Callee::Operator(name), operands) }
 }

@@ -2,16 +2,16 @@
 
 use super::{Planned, Planner, Stuck};
 use crate::rego::ast::{Callee, Iteration, Kind, Literal, Statement, Term};
-use crate::rego::ir::{Atom, Block, Env, Scan, Step, Target};
+use crate::rego::ir::{Atom, Scan, Step};
 
 impl<'a> Planner<'_, 'a> {
     pub(super) fn literal(&mut self, literal: &Literal) -> Planned<()> {
-        let outer: Env = self.env;
+        let outer = self.env;
         if !literal.with.is_empty() {
-            let mut changes: Vec<(Target, Atom<'a>)> = Vec::new();
+            let mut changes = Vec::new();
             for (target, value) in &literal.with {
-                let value: Atom<'a> = self.value(value)?;
-                changes.extend(self.targets(target)?.into_iter().map(|target: Target| (target, value)));
+                let value = self.value(value)?;
+                changes.extend(self.targets(target)?.into_iter().map(|target| (target, value)));
             }
             self.env = self.fresh();
             self.steps.push(Step::With(self.env, outer, changes));
@@ -31,7 +31,7 @@ impl<'a> Planner<'_, 'a> {
                 }
             }
             Statement::Holds(term) => {
-                let value: Atom<'a> = self.value(term)?;
+                let value = self.value(term)?;
                 self.steps.push(Step::Truthy(value));
             }
             Statement::Unify(left, right) | Statement::Assign(left, right) | Statement::Yields(left, right) => {
@@ -39,17 +39,16 @@ impl<'a> Planner<'_, 'a> {
             }
             Statement::Declare(_) => {}
             Statement::SomeIn(iteration) => {
-                let domain: Atom<'a> = self.value(&iteration.domain)?;
-                let scan: Scan<'a> = self.scan_of(domain);
+                let domain = self.value(&iteration.domain)?;
+                let scan = self.scan_of(domain);
                 self.steps.push(Step::Scan(scan));
                 self.bind_member(iteration, scan)?;
             }
             Statement::Every(iteration, body) => {
-                let domain: Atom<'a> = self.value(&iteration.domain)?;
-                let scan: Scan<'a> = Scan { is_ordered: false, ..self.scan_of(domain) };
-                let whole =
-                    |visit: &mut dyn FnMut(&Term)| body.iter().for_each(|literal: &Literal| literal.walk(visit));
-                let block: Block<'a> = self.closure(&whole, false, |planner: &mut Self| {
+                let domain = self.value(&iteration.domain)?;
+                let scan = Scan { is_ordered: false, ..self.scan_of(domain) };
+                let whole = |visit: &mut dyn FnMut(&Term)| body.iter().for_each(|literal| literal.walk(visit));
+                let block = self.closure(&whole, false, |planner| {
                     planner.bind_member(iteration, scan)?;
                     planner.body(body, &[], None)
                 })?;
@@ -60,16 +59,16 @@ impl<'a> Planner<'_, 'a> {
     }
 
     fn bind_member(&mut self, iteration: &Iteration, scan: Scan<'a>) -> Planned<()> {
-        iteration.key.iter().try_for_each(|key: &Term| self.fit(key, Atom::Var(scan.key)))?;
+        iteration.key.iter().try_for_each(|key| self.fit(key, Atom::Var(scan.key)))?;
         self.fit(&iteration.value, Atom::Var(scan.value))
     }
 
     /// OPA evaluates inner calls, arguments and keys before the negation. So `not f(input.absent)` does not hold, though
     /// `not input.absent == 1` does. Only inner calls can bind variables.
     fn negation(&mut self, mut statement: Statement) -> Planned<()> {
-        let (mut operands, is_call): (Vec<&mut Term>, bool) = match &mut statement {
+        let (mut operands, is_call) = match &mut statement {
             Statement::Holds(Term { kind: Kind::Call(callee, arguments), .. }) => {
-                let compares: bool = matches!(callee, Callee::Builtin(builtin) if builtin.name == "equal");
+                let compares = matches!(callee, Callee::Builtin(builtin) if builtin.name == "equal");
                 (arguments.iter_mut().collect(), !compares)
             }
             Statement::Yields(call, output) => (call.parts_mut().chain([output]).collect(), true),
@@ -77,24 +76,24 @@ impl<'a> Planner<'_, 'a> {
             Statement::Unify(left, right) => (vec![left, right], false),
             _ => (Vec::new(), false),
         };
-        operands.iter_mut().try_for_each(|operand: &mut &mut Term| self.hoist_calls(operand))?;
-        operands.iter().try_for_each(|operand: &&mut Term| self.require_bound(operand))?;
+        operands.iter_mut().try_for_each(|operand| self.hoist_calls(operand))?;
+        operands.iter().try_for_each(|operand| self.require_bound(operand))?;
         for operand in operands {
             match operand.kind {
                 Kind::Ref(..) if !is_call => operand
                     .parts_mut()
-                    .filter(|part: &&mut Term| !matches!(part.kind, Kind::Text(_) | Kind::Input | Kind::Data))
-                    .try_for_each(|part: &mut Term| self.hoist(part))?,
+                    .filter(|part| !matches!(part.kind, Kind::Text(_) | Kind::Input | Kind::Data))
+                    .try_for_each(|part| self.hoist(part))?,
                 _ => self.hoist(operand)?,
             }
         }
-        let block: Block<'a> = self.block(|planner: &mut Self| planner.statement(&statement))?;
+        let block = self.block(|planner| planner.statement(&statement))?;
         self.steps.push(Step::Not(block));
         Ok(())
     }
 
     fn hoist(&mut self, term: &mut Term) -> Planned<()> {
-        let value: Atom<'a> = self.value(term)?;
+        let value = self.value(term)?;
         *term = self.term_for(value, &term.span);
         Ok(())
     }
@@ -102,14 +101,14 @@ impl<'a> Planner<'_, 'a> {
     fn hoist_calls(&mut self, term: &mut Term) -> Planned<()> {
         match term.kind {
             Kind::Call(..) | Kind::Comprehension(..) => self.hoist(term),
-            _ => term.parts_mut().try_for_each(|part: &mut Term| self.hoist_calls(part)),
+            _ => term.parts_mut().try_for_each(|part| self.hoist_calls(part)),
         }
     }
 
     fn require_bound(&self, term: &Term) -> Planned<()> {
         match self.unbound_local(term) {
             Some(local) => Err(Stuck::Unbound(local, term.span.clone())),
-            None => term.parts().try_for_each(|part: &Term| self.require_bound(part)),
+            None => term.parts().try_for_each(|part| self.require_bound(part)),
         }
     }
 }

@@ -33,12 +33,12 @@ pub(super) struct Setting<'p, 'a> {
 
 /// One rule for each node. Each mistake comes with the position of its module.
 pub(super) fn plan<'a>(setting: Setting<'_, 'a>, mistakes: &mut Vec<(usize, Mistake)>) -> Vec<Rule<'a>> {
-    let rule = |node: &Node<'_>| -> Rule<'a> {
-        let mut rule: Rule<'a> =
+    let rule = |node: &Node<'_>| {
+        let mut rule =
             Rule { name: node.name(), form: node.form(), arity: node.arity(), definitions: Vec::new(), default: None };
         for &(module, written) in &node.definitions {
-            let branches: Vec<Block<'a>> = branches(setting, module, written, rule.form, mistakes);
-            let definition: Definition<'a> = Definition { place: Some((module, written.span.clone())), branches };
+            let branches = branches(setting, module, written, rule.form, mistakes);
+            let definition = Definition { place: Some((module, written.span.clone())), branches };
             if written.is_default { rule.default = Some(definition) } else { rule.definitions.push(definition) }
         }
         if rule.form == Form::Tree {
@@ -56,13 +56,12 @@ fn branches<'a>(
     form: Form,
     mistakes: &mut Vec<(usize, Mistake)>,
 ) -> Vec<Block<'a>> {
-    let mut blocks: Vec<Block<'a>> = Vec::new();
+    let mut blocks = Vec::new();
     for branch in &written.branches {
-        let resolved: Result<Resolved, Vec<Mistake>> =
-            resolve(setting.rules, &setting.modules[module], written, branch);
-        match resolved.and_then(|resolved: Resolved| Planner::branch(setting, written, form, &resolved)) {
+        let resolved = resolve(setting.rules, &setting.modules[module], written, branch);
+        match resolved.and_then(|resolved| Planner::branch(setting, written, form, &resolved)) {
             Ok(block) => blocks.push(block),
-            Err(found) => mistakes.extend(found.into_iter().map(|mistake: Mistake| (module, mistake))),
+            Err(found) => mistakes.extend(found.into_iter().map(|mistake| (module, mistake))),
         }
     }
     blocks
@@ -107,19 +106,17 @@ impl<'p, 'a> Planner<'p, 'a> {
         form: Form,
         resolved: &'p Resolved,
     ) -> Result<Block<'a>, Vec<Mistake>> {
-        let mut planner: Self = Planner::new(setting, &resolved.locals, resolved.arguments.len());
-        let mut body: Vec<Literal> = Vec::new();
+        let mut planner = Planner::new(setting, &resolved.locals, resolved.arguments.len());
+        let mut body = Vec::new();
         for (position, pattern) in resolved.arguments.iter().enumerate() {
-            let argument: Term = planner.term_for(Atom::Var(position), &pattern.span);
+            let argument = planner.term_for(Atom::Var(position), &pattern.span);
             body.push(Literal::new(Statement::Unify(pattern.clone(), argument)));
         }
         // OPA's rule index tests these first, and so never meets a conflict in a body that is for another kind.
-        let (guards, others): (Vec<&Literal>, Vec<&Literal>) =
-            resolved.body.iter().partition(|of: &&Literal| is_guard(of));
+        let (guards, others): (Vec<_>, Vec<_>) = resolved.body.iter().partition(|of| is_guard(of));
         body.extend(guards.into_iter().chain(others).cloned());
-        let leaf: Option<Leaf> =
-            (form == Form::Tree).then_some(if written.contains { Leaf::Member } else { Leaf::Value });
-        let mistake: Mistake = match planner.body(&body, &resolved.head, leaf) {
+        let leaf = (form == Form::Tree).then_some(if written.contains { Leaf::Member } else { Leaf::Value });
+        let mistake = match planner.body(&body, &resolved.head, leaf) {
             Ok(()) if nesting(&planner.steps) <= MAX_SCANS => return Ok(planner.steps),
             Ok(()) => Mistake::new(
                 Code::Unsupported,
@@ -133,26 +130,24 @@ impl<'p, 'a> Planner<'p, 'a> {
 
     /// A body, and the result that it gives or, with a `leaf`, puts. The keys of a head can bind variables too.
     fn body(&mut self, body: &[Literal], head: &[Term], leaf: Option<Leaf>) -> Planned<()> {
-        let mut results: Vec<Atom<'a>> = vec![Atom::Constant(Value::Null); head.len()];
-        self.in_some_order(body.len() + head.len(), &mut |planner: &mut Self, at: usize| match at
-            .checked_sub(body.len())
-        {
+        let mut results = vec![Atom::Constant(Value::Null); head.len()];
+        self.in_some_order(body.len() + head.len(), &mut |planner, at| match at.checked_sub(body.len()) {
             None => planner.literal(&body[at]),
-            Some(at) => planner.value(&head[at]).map(|atom: Atom<'a>| results[at] = atom),
+            Some(at) => planner.value(&head[at]).map(|atom| results[at] = atom),
         })?;
         if let Some(value) = results.pop() {
-            self.steps.push(leaf.map_or(Step::Give(value), |leaf: Leaf| Step::Put(results, value, leaf)));
+            self.steps.push(leaf.map_or(Step::Give(value), |leaf| Step::Put(results, value, leaf)));
         }
         Ok(())
     }
 
     /// Plans each of `count` goals as soon as it can be, in passes over those that are left, as OPA orders a body.
     fn in_some_order(&mut self, count: usize, goal: &mut dyn FnMut(&mut Self, usize) -> Planned<()>) -> Planned<()> {
-        let mut waiting: Vec<usize> = (0..count).collect();
+        let mut waiting: Vec<_> = (0..count).collect();
         loop {
-            let (before, mut stuck): (usize, Vec<Stuck>) = (self.bound.iter().flatten().count(), Vec::new());
+            let (before, mut stuck) = (self.bound.iter().flatten().count(), Vec::new());
             for at in std::mem::take(&mut waiting) {
-                match self.attempt(|planner: &mut Self| goal(planner, at)) {
+                match self.attempt(|planner| goal(planner, at)) {
                     Ok(()) => {}
                     Err(refused @ Stuck::Refused(_)) => return Err(refused),
                     Err(unbound) => {
@@ -170,8 +165,8 @@ impl<'p, 'a> Planner<'p, 'a> {
 
     /// Leaves no trace if it fails.
     fn attempt<T>(&mut self, work: impl FnOnce(&mut Self) -> Planned<T>) -> Planned<T> {
-        let (steps, bound, env): (usize, Vec<Option<Atom<'a>>>, Env) = (self.steps.len(), self.bound.clone(), self.env);
-        work(self).inspect_err(|_: &Stuck| {
+        let (steps, bound, env) = (self.steps.len(), self.bound.clone(), self.env);
+        work(self).inspect_err(|_| {
             self.steps.truncate(steps);
             (self.bound, self.env) = (bound, env);
         })
@@ -179,10 +174,10 @@ impl<'p, 'a> Planner<'p, 'a> {
 
     /// The steps of an inner block. What it binds is not known outside.
     fn block(&mut self, work: impl FnOnce(&mut Self) -> Planned<()>) -> Planned<Block<'a>> {
-        let (outer, bound): (Block<'a>, Vec<Option<Atom<'a>>>) = (std::mem::take(&mut self.steps), self.bound.clone());
-        let outcome: Planned<()> = work(self);
+        let (outer, bound) = (std::mem::take(&mut self.steps), self.bound.clone());
+        let outcome = work(self);
         self.bound = bound;
-        let inner: Block<'a> = std::mem::replace(&mut self.steps, outer);
+        let inner = std::mem::replace(&mut self.steps, outer);
         outcome.map(|()| inner)
     }
 
@@ -193,21 +188,19 @@ impl<'p, 'a> Planner<'p, 'a> {
         is_ordered: bool,
         work: impl FnOnce(&mut Self) -> Planned<()>,
     ) -> Planned<Block<'a>> {
-        let mut unbound: Option<Stuck> = None;
-        whole(&mut |term: &Term| {
-            if let Some(local) =
-                self.unbound_local(term).filter(|local: &usize| self.locals[*local].depth <= self.depth)
-            {
+        let mut unbound = None;
+        whole(&mut |term| {
+            if let Some(local) = self.unbound_local(term).filter(|local| self.locals[*local].depth <= self.depth) {
                 unbound.get_or_insert(Stuck::Unbound(local, term.span.clone()));
             }
         });
         unbound.map_or(Ok(()), Err)?;
-        let outer: (usize, bool) = (self.depth, self.is_ordered);
+        let outer = (self.depth, self.is_ordered);
         (self.depth, self.is_ordered) = (self.depth + 1, is_ordered);
-        let block: Planned<Block<'a>> = self.block(work);
+        let block = self.block(work);
         (self.depth, self.is_ordered) = outer;
         // Nothing outside can bind what is left, so trying again is of no use.
-        block.map_err(|stuck: Stuck| Stuck::Refused(self.mistake(stuck)))
+        block.map_err(|stuck| Stuck::Refused(self.mistake(stuck)))
     }
 
     fn mistake(&self, stuck: Stuck) -> Mistake {
@@ -222,7 +215,7 @@ impl<'p, 'a> Planner<'p, 'a> {
 
     fn unbound_local(&self, term: &Term) -> Option<usize> {
         let Kind::Local(local) = term.kind else { return None };
-        Some(self.locals[local].same_as).filter(|local: &usize| self.bound[*local].is_none())
+        Some(self.locals[local].same_as).filter(|local| self.bound[*local].is_none())
     }
 
     fn fresh(&mut self) -> Var {
@@ -231,7 +224,7 @@ impl<'p, 'a> Planner<'p, 'a> {
     }
 
     fn compute(&mut self, op: Op<'a>) -> Atom<'a> {
-        let var: Var = self.fresh();
+        let var = self.fresh();
         self.steps.push(Step::Let(var, op));
         Atom::Var(var)
     }
@@ -252,7 +245,7 @@ impl<'p, 'a> Planner<'p, 'a> {
 
 /// Whether it compares a constant path of `input` with a string.
 fn is_guard(literal: &Literal) -> bool {
-    let (left, right): (&Term, &Term) = match &literal.statement {
+    let (left, right) = match &literal.statement {
         _ if literal.is_negated || !literal.with.is_empty() => return false,
         Statement::Unify(left, right) => (left, right),
         Statement::Holds(Term { kind: Kind::Call(Callee::Builtin(builtin), sides), .. }) if builtin.name == "equal" => {
@@ -261,7 +254,7 @@ fn is_guard(literal: &Literal) -> bool {
         }
         _ => return false,
     };
-    let is_path = |term: &Term| -> bool {
+    let is_path = |term: &Term| {
         matches!(&term.kind, Kind::Ref(root, keys)
             if matches!(root.kind, Kind::Input) && keys.iter().all(|key: &Term| key.text().is_some()))
     };
@@ -275,7 +268,7 @@ fn leaf_of(shape: Shape) -> Option<Leaf> {
 
 /// The most loops that lie around any step.
 fn nesting(block: &Block<'_>) -> usize {
-    block.iter().rev().fold(0, |after: usize, step: &Step<'_>| match step {
+    block.iter().rev().fold(0, |after, step| match step {
         Step::Scan(_) => after + 1,
         Step::Every(_, inner) => after.max(nesting(inner) + 1),
         Step::Not(inner) | Step::Let(_, Op::Collect(_, inner)) => after.max(nesting(inner)),

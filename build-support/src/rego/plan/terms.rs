@@ -1,19 +1,19 @@
 //! The steps that evaluate a term. A key that is unbound makes a scan, and is bound by it.
 
-use celadmit::__private::{Context, Entry, Value};
+use celadmit::__private::Value;
 use celadmit::rego;
 
 use super::{Planned, Planner, Stuck, leaf_of};
 use crate::diagnostic::Code;
 use crate::rego::ast::{Callee, Kind, Literal, Shape, Term};
 use crate::rego::builtins::CLOCK;
-use crate::rego::ir::{Atom, Block, Op, Scan, Step};
+use crate::rego::ir::{Atom, Op, Scan, Step};
 use crate::rego::source::Mistake;
 
 impl<'a> Planner<'_, 'a> {
     pub(super) fn value(&mut self, term: &Term) -> Planned<Atom<'a>> {
-        let cx: &Context<'a> = self.setting.cx;
-        let refuse = |message: &str| -> Stuck { Stuck::Refused(Mistake::new(Code::Syntax, &term.span, message)) };
+        let cx = self.setting.cx;
+        let refuse = |message| Stuck::Refused(Mistake::new(Code::Syntax, &term.span, message));
         Ok(match &term.kind {
             Kind::Null => Atom::Constant(Value::Null),
             Kind::Bool(truth) => Atom::Constant(Value::Bool(*truth)),
@@ -37,13 +37,13 @@ impl<'a> Planner<'_, 'a> {
             }
             Kind::Input => self.compute(Op::Input(self.env)),
             Kind::Call(Callee::Function(rule), arguments) => {
-                let arguments: Vec<Atom<'a>> = self.values(arguments)?;
+                let arguments = self.values(arguments)?;
                 self.compute(Op::Rule(self.env, *rule, arguments))
             }
             Kind::Call(Callee::Builtin(builtin), _) if builtin.name == CLOCK => self.compute(Op::Now(self.env)),
             Kind::Call(Callee::Builtin(builtin), arguments) => {
-                let arguments: Vec<Atom<'a>> = self.values(arguments)?;
-                let result: Atom<'a> = self.compute(Op::Builtin(builtin, arguments));
+                let arguments = self.values(arguments)?;
+                let result = self.compute(Op::Builtin(builtin, arguments));
                 // `walk` is a relation: it holds for each of its results.
                 if builtin.name == "walk" { Atom::Var(self.scan(result).value) } else { result }
             }
@@ -53,17 +53,17 @@ impl<'a> Planner<'_, 'a> {
 
     /// One term may bind what another needs. Those with calls go first, as in OPA, which shows in the order of rounds.
     pub(super) fn values(&mut self, terms: &[Term]) -> Planned<Vec<Atom<'a>>> {
-        let mut atoms: Vec<Atom<'a>> = vec![Atom::Constant(Value::Null); terms.len()];
-        let mut order: Vec<usize> = (0..terms.len()).collect();
-        order.sort_by_cached_key(|at: &usize| !has_call(&terms[*at]));
-        self.in_some_order(terms.len(), &mut |planner: &mut Self, at: usize| {
-            planner.value(&terms[order[at]]).map(|atom: Atom<'a>| atoms[order[at]] = atom)
+        let mut atoms = vec![Atom::Constant(Value::Null); terms.len()];
+        let mut order: Vec<_> = (0..terms.len()).collect();
+        order.sort_by_cached_key(|at| !has_call(&terms[*at]));
+        self.in_some_order(terms.len(), &mut |planner, at| {
+            planner.value(&terms[order[at]]).map(|atom| atoms[order[at]] = atom)
         })?;
         Ok(atoms)
     }
 
     pub(super) fn scan(&mut self, source: Atom<'a>) -> Scan<'a> {
-        let scan: Scan<'a> = self.scan_of(source);
+        let scan = self.scan_of(source);
         self.steps.push(Step::Scan(scan));
         scan
     }
@@ -97,7 +97,7 @@ impl<'a> Planner<'_, 'a> {
     }
 
     fn build(&mut self, shape: Shape, parts: &[Term]) -> Planned<Atom<'a>> {
-        let atoms: Vec<Atom<'a>> = self.values(parts)?;
+        let atoms = self.values(parts)?;
         // A variable's collection is not copied in: `b := [a, a]`, repeated, would double the code each time.
         let constant = |(atom, part): (&Atom<'a>, &Term)| match (atom, &part.kind) {
             (Atom::Constant(value), Kind::Local(_)) if rego::is_collection(value) => None,
@@ -107,26 +107,23 @@ impl<'a> Planner<'_, 'a> {
         let Some(values) = atoms.iter().zip(parts).map(constant).collect::<Option<Vec<Value<'a>>>>() else {
             return Ok(self.compute(Op::Build(shape, atoms)));
         };
-        let cx: &Context<'a> = self.setting.cx;
+        let cx = self.setting.cx;
         Ok(match shape {
             Shape::Array => Atom::Constant(rego::array(cx, &values)),
             Shape::Set => Atom::Constant(rego::set(cx, &values)),
             // A large map is sorted, and other keys by their addresses, which the compiled program does not share.
             Shape::Object if values.iter().step_by(2).any(rego::is_collection) => self.compute(Op::Build(shape, atoms)),
             Shape::Object => {
-                let entries: Vec<Entry<'a>> =
-                    values.as_chunks::<2>().0.iter().map(|[key, value]: &[Value<'a>; 2]| (*key, *value)).collect();
+                let entries: Vec<_> = values.as_chunks::<2>().0.iter().map(|[key, value]| (*key, *value)).collect();
                 Atom::Constant(rego::object(cx, &entries))
             }
         })
     }
 
     fn comprehension(&mut self, whole: &Term, shape: Shape, head: &[Term], body: &[Literal]) -> Planned<Atom<'a>> {
-        let block: Block<'a> = self.closure(
-            &|visit: &mut dyn FnMut(&Term)| whole.walk(visit),
-            shape == Shape::Array,
-            |planner: &mut Self| planner.body(body, head, leaf_of(shape)),
-        )?;
+        let block = self.closure(&|visit| whole.walk(visit), shape == Shape::Array, |planner| {
+            planner.body(body, head, leaf_of(shape))
+        })?;
         Ok(self.compute(Op::Collect(shape, block)))
     }
 }

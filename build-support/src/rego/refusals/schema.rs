@@ -158,7 +158,7 @@ impl Checker<'_> {
     }
 
     fn structure(&mut self, schema: &Value, site: &Site) {
-        let (own_type, is_set) = (&schema["type"], |keyword: &str| schema[keyword] == true);
+        let (own_type, is_set) = (&schema["type"], |keyword| schema[keyword] == true);
         let preserves = is_set(PRESERVE) || (self.is_legacy && (!is_given(own_type) || own_type == "object"));
         if !is_given(own_type) && !preserves && !is_set(INT_OR_STRING) {
             let help = format!("add a `type`, such as `object`, or `{PRESERVE}: true`");

@@ -15,7 +15,7 @@ const MAX_KIND_BYTES: usize = MAX_LABEL_BYTES - "List".len();
 
 pub(in crate::rego) fn check(template: &Template, arena: &Bump, diagnostics: &mut Diagnostics) {
     let document = &template.document;
-    let at = |field: &str| Site::new(document, field);
+    let at = |field| Site::new(document, field);
     check_choice(&document.value["apiVersion"], &at("apiVersion"), VERSIONS, diagnostics);
     let crd = &document.value["spec"]["crd"]["spec"];
     if template.kind.len() > MAX_KIND_BYTES {

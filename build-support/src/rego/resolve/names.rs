@@ -4,7 +4,7 @@ use super::rules::Rules;
 use super::scopes::{Local, Scopes};
 use crate::check::suggest::did_you_mean;
 use crate::diagnostic::Code;
-use crate::rego::ast::{Branch, Callee, Definition, Import, Iteration, Kind, Literal, Module, Span, Statement, Term};
+use crate::rego::ast::{Branch, Callee, Definition, Iteration, Kind, Literal, Module, Span, Statement, Term};
 use crate::rego::builtins::{self, BUILTINS, Builtin, CLOCK};
 use crate::rego::source::Mistake;
 
@@ -23,12 +23,12 @@ pub(in crate::rego) fn resolve(
     definition: &Definition,
     branch: &Branch,
 ) -> Result<Resolved, Vec<Mistake>> {
-    let mut resolver: Resolver<'_> = Resolver { rules, module, scopes: Scopes::default(), mistakes: Vec::new() };
-    let (mut arguments, mut body): (Vec<Term>, Vec<Literal>) = (definition.arguments.clone(), branch.body.clone());
-    let mut head: Vec<Term> = definition.keys.iter().chain([&branch.value]).cloned().collect();
+    let mut resolver = Resolver { rules, module, scopes: Scopes::default(), mistakes: Vec::new() };
+    let (mut arguments, mut body) = (definition.arguments.clone(), branch.body.clone());
+    let mut head: Vec<_> = definition.keys.iter().chain([&branch.value]).cloned().collect();
     resolver.scopes.open();
-    let mut named: Vec<String> = Vec::new();
-    arguments.iter_mut().for_each(|argument: &mut Term| resolver.pattern(argument, &mut named));
+    let mut named = Vec::new();
+    arguments.iter_mut().for_each(|argument| resolver.pattern(argument, &mut named));
     resolver.inside(&mut body, &mut head);
     match resolver.mistakes.is_empty() {
         true => Ok(Resolved { arguments, body, head, locals: resolver.scopes.finish() }),
@@ -46,9 +46,9 @@ struct Resolver<'r> {
 impl Resolver<'_> {
     /// Resolves what is in the scope that was just opened, and closes it.
     fn inside(&mut self, body: &mut Vec<Literal>, head: &mut [Term]) {
-        body.iter_mut().for_each(|literal: &mut Literal| self.literal(literal));
-        body.retain(|literal: &Literal| !matches!(literal.statement, Statement::Declare(_)));
-        head.iter_mut().for_each(|term: &mut Term| self.term(term));
+        body.iter_mut().for_each(|literal| self.literal(literal));
+        body.retain(|literal| !matches!(literal.statement, Statement::Declare(_)));
+        head.iter_mut().for_each(|term| self.term(term));
         self.scopes.close();
     }
 
@@ -57,7 +57,7 @@ impl Resolver<'_> {
             self.term(value);
             self.target(target);
         }
-        let mut named: Vec<String> = Vec::new();
+        let mut named = Vec::new();
         match &mut literal.statement {
             Statement::Holds(term) => match self.output_argument(term) {
                 Some(output) => {
@@ -79,15 +79,15 @@ impl Resolver<'_> {
                 self.pattern(left, &mut named);
                 literal.statement = Statement::Unify(left.clone(), right.clone());
             }
-            Statement::Declare(names) => names.iter_mut().for_each(|name: &mut Term| self.pattern(name, &mut named)),
+            Statement::Declare(names) => names.iter_mut().for_each(|name| self.pattern(name, &mut named)),
             Statement::SomeIn(Iteration { key, value, domain }) => {
                 self.term(domain);
-                key.iter_mut().chain([value]).for_each(|pattern: &mut Term| self.pattern(pattern, &mut named));
+                key.iter_mut().chain([value]).for_each(|pattern| self.pattern(pattern, &mut named));
             }
             Statement::Every(Iteration { key, value, domain }, body) => {
                 self.term(domain);
                 self.scopes.open();
-                key.iter_mut().chain([value]).for_each(|pattern: &mut Term| self.pattern(pattern, &mut named));
+                key.iter_mut().chain([value]).for_each(|pattern| self.pattern(pattern, &mut named));
                 self.inside(body, &mut []);
             }
         }
@@ -108,14 +108,14 @@ impl Resolver<'_> {
                 match self.scopes.declare(name) {
                     Ok(local) => term.kind = Kind::Local(local),
                     Err(before) => {
-                        let mistake: Mistake =
+                        let mistake =
                             Mistake::new(Code::UnsafeVariable, &term.span, format!("var {name} {before} above"));
                         self.mistakes
                             .push(mistake.with_help("declare a variable once, before its first use; `==` compares"));
                     }
                 }
             }
-            Kind::Array(items) => items.iter_mut().for_each(|item: &mut Term| self.pattern(item, named)),
+            Kind::Array(items) => items.iter_mut().for_each(|item| self.pattern(item, named)),
             Kind::Object(entries) => {
                 for (at, part) in entries.iter_mut().enumerate() {
                     if at % 2 == 0 { self.term(part) } else { self.pattern(part, named) }
@@ -131,8 +131,8 @@ impl Resolver<'_> {
         {
             term.kind = Kind::Bool(true);
         }
-        term.parts_mut().for_each(|part: &mut Term| self.term(part));
-        let span: &Span = &term.span;
+        term.parts_mut().for_each(|part| self.term(part));
+        let span = &term.span;
         match &mut term.kind {
             Kind::Name(name) => {
                 term.kind = match (self.scopes.declared(name), self.global(name)) {
@@ -154,8 +154,7 @@ impl Resolver<'_> {
             Kind::Call(callee, arguments) => match self.callee(callee) {
                 Some((found, arity)) if arity == arguments.len() => *callee = found,
                 Some((_, arity)) => {
-                    let message: String =
-                        format!("`{}` takes {arity} arguments, not {}", written(callee), arguments.len());
+                    let message = format!("`{}` takes {arity} arguments, not {}", written(callee), arguments.len());
                     self.refuse(Code::Type, span, &message.replace(" 1 arguments", " 1 argument"));
                 }
                 None => self.mistakes.push(unknown_function(&written(callee), span, self.module)),
@@ -166,7 +165,7 @@ impl Resolver<'_> {
 
     /// The path that a name stands for, from `input` or `data` on.
     fn global(&self, name: &str) -> Option<Vec<String>> {
-        if let Some(import) = self.module.imports.iter().rfind(|import: &&Import| import.alias == name) {
+        if let Some(import) = self.module.imports.iter().rfind(|import| import.alias == name) {
             return Some(import.path.clone());
         } else if matches!(name, "input" | "data") {
             return Some(vec![name.into()]);
@@ -174,18 +173,15 @@ impl Resolver<'_> {
         let package: &[String] = &self.module.package;
         let path: Vec<String> = [package, &[name.into()]].concat();
         // A package inside this one is not in scope.
-        let is_rule = |node: usize| self.rules.is_defined_in(node, package.len());
-        self.rules
-            .find(&path)
-            .filter(|node: &usize| is_rule(*node))
-            .map(|_: usize| [&["data".into()], &path[..]].concat())
+        let is_rule = |node| self.rules.is_defined_in(node, package.len());
+        self.rules.find(&path).filter(|node| is_rule(*node)).map(|_| [&["data".into()], &path[..]].concat())
     }
 
     fn function(&self, name: &[String]) -> Option<usize> {
-        let (first, rest): (&String, &[String]) = name.split_first()?;
-        let path: Vec<String> = [&self.global(first)?[..], rest].concat();
-        let node: usize = self.rules.find(path.strip_prefix(&["data".to_owned()])?)?;
-        let is_builtin: bool = builtins::find(&name.join(".")).is_some();
+        let (first, rest) = name.split_first()?;
+        let path = [&self.global(first)?[..], rest].concat();
+        let node = self.rules.find(path.strip_prefix(&["data".to_owned()])?)?;
+        let is_builtin = builtins::find(&name.join(".")).is_some();
         (!self.rules.0[node].definitions.is_empty() && (self.rules.0[node].arity() > 0 || !is_builtin)).then_some(node)
     }
 
@@ -196,7 +192,7 @@ impl Resolver<'_> {
         {
             return Some((Callee::Function(node), self.rules.0[node].arity()));
         }
-        builtins::find(&written(callee)).map(|builtin: &'static Builtin| (Callee::Builtin(builtin), builtin.arity))
+        builtins::find(&written(callee)).map(|builtin| (Callee::Builtin(builtin), builtin.arity))
     }
 
     /// Takes the last argument off `f(x, result)`.
@@ -206,8 +202,8 @@ impl Resolver<'_> {
     }
 
     fn target(&mut self, target: &mut Term) {
-        let path: Option<Vec<String>> = target.dotted().and_then(|names: Vec<String>| {
-            let (first, rest): (&String, &[String]) = names.split_first()?;
+        let path = target.dotted().and_then(|names| {
+            let (first, rest) = names.split_first()?;
             Some([&self.global(first)?[..], rest].concat())
         });
         let builtin = target.dotted().and_then(|names| builtins::find(&names.join(".")));
@@ -228,9 +224,9 @@ impl Resolver<'_> {
 }
 
 fn from_root(path: &[String], span: &Span) -> Kind {
-    let term = |kind: Kind| -> Term { Term { span: span.clone(), kind } };
-    let root: Kind = if path.first().is_some_and(|root: &String| root == "input") { Kind::Input } else { Kind::Data };
-    Kind::Ref(Box::new(term(root)), path.iter().skip(1).map(|key: &String| term(Kind::Text(key.clone()))).collect())
+    let term = |kind| Term { span: span.clone(), kind };
+    let root = if path.first().is_some_and(|root| root == "input") { Kind::Input } else { Kind::Data };
+    Kind::Ref(Box::new(term(root)), path.iter().skip(1).map(|key| term(Kind::Text(key.clone()))).collect())
 }
 
 fn written(callee: &Callee) -> String {
@@ -242,14 +238,14 @@ fn written(callee: &Callee) -> String {
 }
 
 fn unknown_function(name: &str, span: &Span, module: &Module) -> Mistake {
-    let own = module.rules.iter().filter_map(|rule: &Definition| rule.path.first()).map(String::as_str);
-    let help: String = match name {
+    let own = module.rules.iter().filter_map(|rule| rule.path.first()).map(String::as_str);
+    let help = match name {
         "http.send" | "external_data" => {
             "a compiled policy calls nothing outside; write a handler in Rust for this".into()
         }
-        _ => did_you_mean(name, BUILTINS.iter().map(|builtin: &Builtin| builtin.name).chain(own))
+        _ => did_you_mean(name, BUILTINS.iter().map(|builtin| builtin.name).chain(own))
             .unwrap_or_else(|| "the built-ins are listed in docs/rego.md".into()),
     };
-    let message: String = format!("`{name}` is neither a function defined here nor a built-in that celadmit compiles");
+    let message = format!("`{name}` is neither a function defined here nor a built-in that celadmit compiles");
     Mistake::new(Code::Unsupported, &(span.start..span.start + name.len()), message).with_help(help)
 }

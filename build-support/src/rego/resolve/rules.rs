@@ -37,12 +37,12 @@ fn form(definition: &Definition) -> Form {
 
 impl Node<'_> {
     pub fn form(&self) -> Form {
-        self.definitions.first().map_or(Form::Tree, |(_, first): &(usize, &Definition)| form(first))
+        self.definitions.first().map_or(Form::Tree, |(_, first)| form(first))
     }
 
     /// It is 0 unless it is a function.
     pub fn arity(&self) -> usize {
-        self.definitions.first().map_or(0, |(_, first): &(usize, &Definition)| first.arguments.len())
+        self.definitions.first().map_or(0, |(_, first)| first.arguments.len())
     }
 
     pub fn name(&self) -> String {
@@ -67,25 +67,23 @@ impl Node<'_> {
 impl<'m> Rules<'m> {
     /// Each mistake comes with the position of its module.
     pub fn gather(modules: &'m [Module], mistakes: &mut Vec<(usize, Mistake)>) -> Self {
-        let mut rules: Self =
-            Rules(vec![Node { path: Vec::new(), definitions: Vec::new(), children: BTreeMap::new() }]);
-        let mut conflict = |module: usize, definition: &Definition, name: String, help: &str| {
-            let mistake: Mistake =
-                Mistake::new(Code::Type, &definition.span, format!("conflicting rules {name} found"));
+        let mut rules = Rules(vec![Node { path: Vec::new(), definitions: Vec::new(), children: BTreeMap::new() }]);
+        let mut conflict = |module, definition: &Definition, name, help| {
+            let mistake = Mistake::new(Code::Type, &definition.span, format!("conflicting rules {name} found"));
             mistakes.push((module, mistake.with_help(help)));
         };
         for (position, module) in modules.iter().enumerate() {
             rules.make(&module.package);
             for definition in &module.rules {
-                let node: usize = rules.make(&[&module.package[..], &definition.path].concat());
-                let node: &mut Node<'m> = &mut rules.0[node];
+                let node = rules.make(&[&module.package[..], &definition.path].concat());
+                let node = &mut rules.0[node];
                 match node.clash(definition) {
                     Some(help) => conflict(position, definition, node.name(), help),
                     None => node.definitions.push((position, definition)),
                 }
             }
         }
-        for node in rules.0.iter().filter(|node: &&Node<'m>| node.form() != Form::Tree && !node.children.is_empty()) {
+        for node in rules.0.iter().filter(|node| node.form() != Form::Tree && !node.children.is_empty()) {
             for (module, definition) in node.definitions.iter().take(1) {
                 conflict(*module, definition, node.name(), "another rule or a package lies inside this one");
             }
@@ -94,9 +92,9 @@ impl<'m> Rules<'m> {
     }
 
     fn make(&mut self, path: &[String]) -> usize {
-        path.iter().enumerate().fold(0, |parent: usize, (at, key): (usize, &String)| {
-            let fresh: usize = self.0.len();
-            let child: usize = *self.0[parent].children.entry(key.clone()).or_insert(fresh);
+        path.iter().enumerate().fold(0, |parent, (at, key)| {
+            let fresh = self.0.len();
+            let child = *self.0[parent].children.entry(key.clone()).or_insert(fresh);
             if child == fresh {
                 self.0.push(Node { path: path[..=at].into(), definitions: Vec::new(), children: BTreeMap::new() });
             }
@@ -105,19 +103,19 @@ impl<'m> Rules<'m> {
     }
 
     pub fn find(&self, path: &[impl AsRef<str>]) -> Option<usize> {
-        path.iter().try_fold(0, |node: usize, key: &_| self.0[node].children.get(key.as_ref()).copied())
+        path.iter().try_fold(0, |node, key| self.0[node].children.get(key.as_ref()).copied())
     }
 
     /// Whether a rule at or below a node was written in the package of this depth above it.
     pub fn is_defined_in(&self, node: usize, package_depth: usize) -> bool {
-        let Node { path, definitions, children }: &Node<'m> = &self.0[node];
-        definitions.iter().any(|(_, own): &(usize, &Definition)| path.len() - own.path.len() == package_depth)
-            || children.values().any(|child: &usize| self.is_defined_in(*child, package_depth))
+        let Node { path, definitions, children } = &self.0[node];
+        definitions.iter().any(|(_, own)| path.len() - own.path.len() == package_depth)
+            || children.values().any(|child| self.is_defined_in(*child, package_depth))
     }
 
     /// The rule or package that a path leads into, and how many keys lead there. `None` for a base document.
     pub fn enter(&self, constant_keys: &[&str]) -> Option<(usize, usize)> {
-        let mut node: usize = 0;
+        let mut node = 0;
         for (used, key) in constant_keys.iter().enumerate() {
             if !self.0[node].definitions.is_empty() {
                 return Some((node, used));

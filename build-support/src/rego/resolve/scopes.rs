@@ -35,8 +35,8 @@ impl Scopes {
 
     pub fn close(&mut self) {
         let Some(Scope { undeclared, mut inner, .. }) = self.open.pop() else { return };
-        inner.retain(|local: &usize| {
-            let outer: Option<&usize> = undeclared.get(&self.locals[*local].name);
+        inner.retain(|local| {
+            let outer = undeclared.get(&self.locals[*local].name);
             self.locals[*local].same_as = *outer.unwrap_or(local);
             outer.is_none()
         });
@@ -56,22 +56,22 @@ impl Scopes {
 
     /// The error says what came before in this body.
     pub fn declare(&mut self, name: &str) -> Result<usize, &'static str> {
-        let local: usize = self.fresh(name);
-        match self.open.last_mut().filter(|_: &&mut Scope| name != "_") {
+        let local = self.fresh(name);
+        match self.open.last_mut().filter(|_| name != "_") {
             Some(scope) if scope.undeclared.contains_key(name) => Err("referenced"),
-            Some(scope) => scope.declared.insert(name.into(), local).map_or(Ok(local), |_: usize| Err("assigned")),
+            Some(scope) => scope.declared.insert(name.into(), local).map_or(Ok(local), |_| Err("assigned")),
             None => Ok(local),
         }
     }
 
     pub fn declared(&self, name: &str) -> Option<usize> {
-        self.open.iter().rev().find_map(|scope: &Scope| scope.declared.get(name).copied())
+        self.open.iter().rev().find_map(|scope| scope.declared.get(name).copied())
     }
 
     pub fn undeclared(&mut self, name: &str) -> usize {
-        let known: Option<usize> = self.open.last().and_then(|scope: &Scope| scope.undeclared.get(name).copied());
-        let local: usize = known.unwrap_or_else(|| self.fresh(name));
-        if let Some(scope) = self.open.last_mut().filter(|_: &&mut Scope| name != "_") {
+        let known = self.open.last().and_then(|scope| scope.undeclared.get(name).copied());
+        let local = known.unwrap_or_else(|| self.fresh(name));
+        if let Some(scope) = self.open.last_mut().filter(|_| name != "_") {
             scope.undeclared.insert(name.into(), local);
         }
         local

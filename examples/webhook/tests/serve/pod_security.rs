@@ -31,8 +31,7 @@ fn answer(server: &Server, review: &Value) -> Value {
 
 fn series(server: &Server) -> Vec<String> {
     let text = server.client().get("/metrics").body;
-    let mut lines: Vec<String> =
-        text.lines().filter(|line| line.starts_with("pod_security_")).map(Into::into).collect();
+    let mut lines: Vec<_> = text.lines().filter(|line| line.starts_with("pod_security_")).map(Into::into).collect();
     lines.sort();
     lines
 }
@@ -87,7 +86,7 @@ fn a_bad_label_is_counted_as_an_error() {
 
 #[test]
 fn a_stricter_label_warns_about_all_the_pods_of_the_files() {
-    let pod = |number: u32| {
+    let pod = |number| {
         let mut pod = host_pid("shop")["request"]["object"].take();
         pod["metadata"]["name"] = format!("web-{number:03}").into();
         pod

@@ -5,7 +5,7 @@ use serde_json::Value;
 use crate::admit::edit::{fill, within};
 
 pub(super) fn apply(cron_job: &mut Value) {
-    within(cron_job, "spec", |spec: &mut Value| {
+    within(cron_job, "spec", |spec| {
         fill(spec, "concurrencyPolicy", "Allow");
         fill(spec, "suspend", false);
         fill(spec, "successfulJobsHistoryLimit", 3);

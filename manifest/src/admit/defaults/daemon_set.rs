@@ -7,12 +7,12 @@ use crate::admit::edit::{fill, set, text, within};
 const TEMPLATE_GENERATION: &str = "deprecated.daemonset.template.generation";
 
 pub(super) fn apply(daemon_set: &mut Value, old: Option<&Value>) {
-    within(daemon_set, "spec", |spec: &mut Value| {
+    within(daemon_set, "spec", |spec| {
         fill(spec, "revisionHistoryLimit", 10);
-        within(spec, "updateStrategy", |strategy: &mut Value| {
+        within(spec, "updateStrategy", |strategy| {
             fill(strategy, "type", "RollingUpdate");
             if strategy["type"] == "RollingUpdate" {
-                within(strategy, "rollingUpdate", |rolling: &mut Value| {
+                within(strategy, "rollingUpdate", |rolling| {
                     fill(rolling, "maxUnavailable", 1);
                     fill(rolling, "maxSurge", 0);
                 });
@@ -26,7 +26,7 @@ pub(super) fn apply(daemon_set: &mut Value, old: Option<&Value>) {
         Some(old) => counted(old).saturating_add((old["spec"]["template"] != daemon_set["spec"]["template"]).into()),
         None => counted(daemon_set),
     };
-    within(daemon_set, "metadata", |metadata: &mut Value| {
-        within(metadata, "annotations", |map: &mut Value| set(map, TEMPLATE_GENERATION, generation.to_string()));
+    within(daemon_set, "metadata", |metadata| {
+        within(metadata, "annotations", |map| set(map, TEMPLATE_GENERATION, generation.to_string()));
     });
 }

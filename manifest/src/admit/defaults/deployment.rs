@@ -5,14 +5,14 @@ use serde_json::Value;
 use crate::admit::edit::{fill, within};
 
 pub(super) fn apply(deployment: &mut Value) {
-    within(deployment, "spec", |spec: &mut Value| {
+    within(deployment, "spec", |spec| {
         fill(spec, "replicas", 1);
         fill(spec, "revisionHistoryLimit", 10);
         fill(spec, "progressDeadlineSeconds", 600);
-        within(spec, "strategy", |strategy: &mut Value| {
+        within(spec, "strategy", |strategy| {
             fill(strategy, "type", "RollingUpdate");
             if strategy["type"] == "RollingUpdate" {
-                within(strategy, "rollingUpdate", |rolling: &mut Value| {
+                within(strategy, "rollingUpdate", |rolling| {
                     fill(rolling, "maxUnavailable", "25%");
                     fill(rolling, "maxSurge", "25%");
                 });

@@ -8,7 +8,7 @@ const CONTROLLER_UID: &str = "batch.kubernetes.io/controller-uid";
 
 pub(super) fn apply(job: &mut Value, old: Option<&Value>) {
     within(job, "spec", fill_spec);
-    let shares_labels: bool = job["spec"]["template"]["metadata"]["labels"].is_object();
+    let shares_labels = job["spec"]["template"]["metadata"]["labels"].is_object();
     if old.is_none() && job["spec"]["manualSelector"] != true {
         generate_selector(job);
     }
@@ -40,7 +40,7 @@ fn fill_spec(spec: &mut Value) {
     fill(spec, "completionMode", "NonIndexed");
     fill(spec, "suspend", false);
     fill(spec, "manualSelector", false);
-    let replacement: &str = if spec["podFailurePolicy"].is_null() { "TerminatingOrFailed" } else { "Failed" };
+    let replacement = if spec["podFailurePolicy"].is_null() { "TerminatingOrFailed" } else { "Failed" };
     fill(spec, "podReplacementPolicy", replacement);
 }
 
@@ -57,15 +57,15 @@ pub(in crate::admit) fn labels<'a>(name: &'a str, uid: &'a str) -> [(&'static st
 }
 
 fn generate_selector(job: &mut Value) {
-    let [name, uid]: [String; 2] = ["name", "uid"].map(|key: &str| text(&job["metadata"][key]).to_owned());
+    let [name, uid] = ["name", "uid"].map(|key| text(&job["metadata"][key]).to_owned());
     if let Some(metadata) = job.pointer_mut("/spec/template/metadata") {
         for (key, value) in labels(&name, &uid) {
-            within(metadata, "labels", |labels: &mut Value| fill(labels, key, value));
+            within(metadata, "labels", |labels| fill(labels, key, value));
         }
     }
-    within(job, "spec", |spec: &mut Value| {
-        within(spec, "selector", |selector: &mut Value| {
-            within(selector, "matchLabels", |labels: &mut Value| fill(labels, CONTROLLER_UID, uid));
+    within(job, "spec", |spec| {
+        within(spec, "selector", |selector| {
+            within(selector, "matchLabels", |labels| fill(labels, CONTROLLER_UID, uid));
         });
     });
 }

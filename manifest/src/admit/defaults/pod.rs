@@ -8,14 +8,14 @@ use crate::admit::edit::{each_container, fill, items, items_mut, push, set, text
 const APPARMOR: &str = "container.apparmor.security.beta.kubernetes.io/";
 
 pub(super) fn apply(pod: &mut Value) {
-    within(pod, "spec", |spec: &mut Value| {
+    within(pod, "spec", |spec| {
         pod_resources::fill_in(spec);
         fill(spec, "enableServiceLinks", true);
         if spec["terminationGracePeriodSeconds"].as_i64().is_some_and(i64::is_negative) {
             set(spec, "terminationGracePeriodSeconds", 1);
         }
         if spec["hostNetwork"] == true {
-            each_container(spec, |container: &mut Value| items_mut(container, "ports").iter_mut().for_each(expose));
+            each_container(spec, |container| items_mut(container, "ports").iter_mut().for_each(expose));
         }
     });
 }
@@ -28,9 +28,9 @@ fn expose(port: &mut Value) {
 
 /// What a new Pod gets once the plugins have run.
 pub(super) fn prepare(pod: &mut Value) {
-    let mut status: Value = json!({"phase": "Pending", "qosClass": pod_resources::qos_class(&pod["spec"])});
+    let mut status = json!({"phase": "Pending", "qosClass": pod_resources::qos_class(&pod["spec"])});
     if !items(&pod["spec"]["schedulingGates"]).is_empty() {
-        let gated: Value = json!({
+        let gated = json!({
             "type": "PodScheduled", "status": "False", "reason": "SchedulingGated",
             "message": "Scheduling is blocked due to non-empty scheduling gates",
             "lastProbeTime": null, "lastTransitionTime": pod["metadata"]["creationTimestamp"],
@@ -38,8 +38,8 @@ pub(super) fn prepare(pod: &mut Value) {
         push(&mut status, "conditions", gated);
     }
     set(pod, "status", status);
-    let [labels, annotations]: [Value; 2] = ["labels", "annotations"].map(|key: &str| pod["metadata"][key].clone());
-    within(pod, "spec", |spec: &mut Value| {
+    let [labels, annotations] = ["labels", "annotations"].map(|key| pod["metadata"][key].clone());
+    within(pod, "spec", |spec| {
         merge_label_keys(spec, &labels);
         if spec["os"]["name"] != "windows" {
             copy_apparmor(spec, &annotations);
@@ -60,7 +60,7 @@ fn merge_label_keys(spec: &mut Value, labels: &Value) {
     };
     items_mut(spec, "topologySpreadConstraints").iter_mut().for_each(merge);
     for kind in ["podAffinity", "podAntiAffinity"] {
-        let Some(affinity) = spec.get_mut("affinity").and_then(|all: &mut Value| all.get_mut(kind)) else { continue };
+        let Some(affinity) = spec.get_mut("affinity").and_then(|all| all.get_mut(kind)) else { continue };
         items_mut(affinity, "requiredDuringSchedulingIgnoredDuringExecution").iter_mut().for_each(merge);
         for weighted in items_mut(affinity, "preferredDuringSchedulingIgnoredDuringExecution") {
             within(weighted, "podAffinityTerm", merge);
@@ -73,9 +73,9 @@ fn copy_apparmor(spec: &mut Value, annotations: &Value) {
     if annotations.is_null() {
         return;
     }
-    let of_pod: Value = spec["securityContext"]["appArmorProfile"].clone();
-    each_container(spec, |container: &mut Value| {
-        let profile: Value = match text(&annotations[format!("{APPARMOR}{}", text(&container["name"]))]) {
+    let of_pod = spec["securityContext"]["appArmorProfile"].clone();
+    each_container(spec, |container| {
+        let profile = match text(&annotations[format!("{APPARMOR}{}", text(&container["name"]))]) {
             "runtime/default" => json!({"type": "RuntimeDefault"}),
             "unconfined" => json!({"type": "Unconfined"}),
             other => match other.strip_prefix("localhost/") {
@@ -86,7 +86,7 @@ fn copy_apparmor(spec: &mut Value, annotations: &Value) {
             },
         };
         if profile != of_pod {
-            within(container, "securityContext", |context: &mut Value| fill(context, "appArmorProfile", profile));
+            within(container, "securityContext", |context| fill(context, "appArmorProfile", profile));
         }
     });
 }

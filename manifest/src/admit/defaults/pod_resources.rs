@@ -13,23 +13,23 @@ const HUGE_PAGES: &str = "hugepages-";
 const COMPUTE: [&str; 2] = ["cpu", "memory"];
 
 pub(super) fn fill_in(spec: &mut Value) {
-    each_container(spec, |container: &mut Value| {
-        within(container, "resources", |it: &mut Value| fill_entries(it, "requests", &it["limits"].clone()));
+    each_container(spec, |container| {
+        within(container, "resources", |it| fill_entries(it, "requests", &it["limits"].clone()));
     });
     if !has_own_resources(spec) {
         return;
     }
-    let (requests, limits): (Totals, Totals) = (totals(spec, "requests"), totals(spec, "limits"));
-    within(spec, "resources", |resources: &mut Value| {
+    let (requests, limits) = (totals(spec, "requests"), totals(spec, "limits"));
+    within(spec, "resources", |resources| {
         for (name, total) in limits {
             if name.starts_with(HUGE_PAGES) && resources["requests"][&name].is_null() {
-                within(resources, "limits", |limits: &mut Value| fill(limits, &name, total.to_string()));
+                within(resources, "limits", |limits| fill(limits, &name, total.to_string()));
             }
         }
         let Some(limits) = resources.get("limits").cloned() else { return };
         for (name, total) in requests {
             if COMPUTE.contains(&name.as_str()) {
-                within(resources, "requests", |requests: &mut Value| fill(requests, &name, total.to_string()));
+                within(resources, "requests", |requests| fill(requests, &name, total.to_string()));
             }
         }
         fill_entries(resources, "requests", &limits);
@@ -44,41 +44,41 @@ fn has_own_resources(spec: &Value) -> bool {
 fn totals(spec: &Value, side: &str) -> Totals {
     let add = |totals: &mut Totals, container: &Value| {
         for (name, amount) in entries(&container["resources"][side]) {
-            let total: &mut Quantity = totals.entry(name.clone()).or_default();
+            let total = totals.entry(name.clone()).or_default();
             *total = total.plus(Quantity::of(amount).unwrap_or_default());
         }
     };
-    let (mut running, mut sidecars): (Totals, Totals) = Default::default();
-    let mut peaks: Vec<(String, Quantity)> = Vec::new();
-    items(&spec["containers"]).iter().for_each(|container: &Value| add(&mut running, container));
+    let (mut running, mut sidecars) = Default::default();
+    let mut peaks = Vec::new();
+    items(&spec["containers"]).iter().for_each(|container| add(&mut running, container));
     for container in items(&spec["initContainers"]) {
         if container["restartPolicy"] == "Always" {
             add(&mut running, container);
             add(&mut sidecars, container);
         } else {
-            let mut starting: Totals = sidecars.clone();
+            let mut starting = sidecars.clone();
             add(&mut starting, container);
             peaks.extend(starting);
         }
     }
     for (name, peak) in peaks {
-        let total: &mut Quantity = running.entry(name).or_default();
+        let total = running.entry(name).or_default();
         *total = total.max(peak);
     }
     running
 }
 
 pub(super) fn qos_class(spec: &Value) -> &'static str {
-    let holders: Vec<&Value> = if spec["resources"].is_object() {
+    let holders = if spec["resources"].is_object() {
         vec![spec]
     } else {
         items(&spec["containers"]).iter().chain(items(&spec["initContainers"])).collect()
     };
-    let (mut asks_for_any, mut is_guaranteed): (bool, bool) = (false, true);
+    let (mut asks_for_any, mut is_guaranteed) = (false, true);
     for holder in holders {
         for name in COMPUTE {
-            let [request, limit]: [i128; 2] = ["requests", "limits"]
-                .map(|side: &str| Quantity::of(&holder["resources"][side][name]).unwrap_or_default().nanos);
+            let [request, limit] = ["requests", "limits"]
+                .map(|side| Quantity::of(&holder["resources"][side][name]).unwrap_or_default().nanos);
             asks_for_any |= request > 0 || limit > 0;
             is_guaranteed &= limit > 0 && request == limit;
         }

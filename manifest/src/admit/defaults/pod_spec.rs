@@ -45,9 +45,8 @@ pub(super) fn apply(type_name: &str, value: &mut Value) {
 /// Init containers were once declared in annotations, which the API server now discards.
 fn drop_init_annotations(metadata: &mut Value) {
     let Some(Value::Object(annotations)) = metadata.get_mut("annotations") else { return };
-    annotations.retain(|key: &String, _: &mut Value| {
-        let name: Option<&str> =
-            key.strip_prefix("pod.beta.kubernetes.io/").or(key.strip_prefix("pod.alpha.kubernetes.io/"));
+    annotations.retain(|key, _| {
+        let name = key.strip_prefix("pod.beta.kubernetes.io/").or(key.strip_prefix("pod.alpha.kubernetes.io/"));
         !matches!(name, Some("init-containers" | "init-container-statuses"))
     });
     if annotations.is_empty() {
@@ -57,18 +56,17 @@ fn drop_init_annotations(metadata: &mut Value) {
 
 /// `Always` for the tag `latest`, written or implied. A reference that cannot be parsed has no tag.
 pub(super) fn pull_policy(image: &str) -> &'static str {
-    let (named, digest): (&str, Option<&str>) =
-        image.split_once('@').map_or((image, None), |(named, digest): (&str, &str)| (named, Some(digest)));
-    let (name, is_latest): (&str, bool) = match named.rsplit_once(':') {
+    let (named, digest) = image.split_once('@').map_or((image, None), |(named, digest)| (named, Some(digest)));
+    let (name, is_latest) = match named.rsplit_once(':') {
         Some((name, tag)) if !tag.contains('/') => (name, tag == "latest"),
         _ => (named, digest.is_none()),
     };
-    let is_image_id: bool = image.len() == 64 && is_hex(image);
+    let is_image_id = image.len() == 64 && is_hex(image);
     if is_latest && !is_image_id && is_name(name) && digest.is_none_or(is_digest) { "Always" } else { "IfNotPresent" }
 }
 
 fn is_name(name: &str) -> bool {
-    let path: &str = match name.split_once('/') {
+    let path = match name.split_once('/') {
         Some((host, path)) if is_host(host) => path,
         _ => name,
     };
@@ -77,18 +75,18 @@ fn is_name(name: &str) -> bool {
 
 /// A domain name or a bracketed IPv6 address, and perhaps a port.
 fn is_host(host: &str) -> bool {
-    let is_port = |port: &str| !port.is_empty() && port.bytes().all(|byte: u8| byte.is_ascii_digit());
-    let host: &str = match host.rsplit_once(':') {
+    let is_port = |port: &str| !port.is_empty() && port.bytes().all(|byte| byte.is_ascii_digit());
+    let host = match host.rsplit_once(':') {
         Some((host, port)) if is_port(port) => host,
         _ => host,
     };
     let is_label = |label: &str| {
         !label.is_empty()
             && label.trim_matches('-') == label
-            && label.bytes().all(|byte: u8| byte.is_ascii_alphanumeric() || byte == b'-')
+            && label.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
     };
-    match host.strip_prefix('[').and_then(|rest: &str| rest.strip_suffix(']')) {
-        Some(address) => address.bytes().all(|byte: u8| byte.is_ascii_hexdigit() || byte == b':'),
+    match host.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')) {
+        Some(address) => address.bytes().all(|byte| byte.is_ascii_hexdigit() || byte == b':'),
         None => host.split('.').all(is_label),
     }
 }
@@ -96,16 +94,16 @@ fn is_host(host: &str) -> bool {
 /// Lower-case words, joined by a dot, one or two underscores, or any number of dashes.
 fn is_component(component: &str) -> bool {
     let is_word = |letter: char| letter.is_ascii_lowercase() || letter.is_ascii_digit();
-    let is_joint = |joint: &str| matches!(joint, "." | "_" | "__") || joint.bytes().all(|byte: u8| byte == b'-');
+    let is_joint = |joint| matches!(joint, "." | "_" | "__") || joint.bytes().all(|byte| byte == b'-');
     component.starts_with(is_word) && component.ends_with(is_word) && component.split(is_word).all(is_joint)
 }
 
 fn is_digest(digest: &str) -> bool {
-    digest.split_once(':').is_some_and(|(algorithm, hash): (&str, &str)| {
+    digest.split_once(':').is_some_and(|(algorithm, hash)| {
         matches!((algorithm, hash.len()), ("sha256", 64) | ("sha384", 96) | ("sha512", 128)) && is_hex(hash)
     })
 }
 
 fn is_hex(text: &str) -> bool {
-    text.bytes().all(|byte: u8| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+    text.bytes().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
 }

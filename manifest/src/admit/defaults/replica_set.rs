@@ -5,5 +5,5 @@ use serde_json::Value;
 use crate::admit::edit::{fill, within};
 
 pub(super) fn apply(replica_set: &mut Value) {
-    within(replica_set, "spec", |spec: &mut Value| fill(spec, "replicas", 1));
+    within(replica_set, "spec", |spec| fill(spec, "replicas", 1));
 }

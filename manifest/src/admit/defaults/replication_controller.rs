@@ -5,9 +5,9 @@ use serde_json::Value;
 use crate::admit::edit::{fill, within};
 
 pub(super) fn apply(controller: &mut Value) {
-    within(controller, "spec", |spec: &mut Value| fill(spec, "replicas", 1));
+    within(controller, "spec", |spec| fill(spec, "replicas", 1));
     if let Some(labels) = controller["spec"]["template"]["metadata"].get("labels").cloned() {
-        within(controller, "spec", |spec: &mut Value| fill(spec, "selector", labels.clone()));
-        within(controller, "metadata", |metadata: &mut Value| fill(metadata, "labels", labels));
+        within(controller, "spec", |spec| fill(spec, "selector", labels.clone()));
+        within(controller, "metadata", |metadata| fill(metadata, "labels", labels));
     }
 }

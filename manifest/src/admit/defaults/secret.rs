@@ -9,6 +9,6 @@ use crate::admit::edit::{entries, fill, remove, set, text, within};
 pub(super) fn apply(secret: &mut Value) {
     fill(secret, "type", "Opaque");
     for (key, value) in entries(&remove(secret, "stringData").unwrap_or_default()) {
-        within(secret, "data", |data: &mut Value| set(data, key, STANDARD.encode(text(value))));
+        within(secret, "data", |data| set(data, key, STANDARD.encode(text(value))));
     }
 }

@@ -5,19 +5,19 @@ use serde_json::{Map, Value};
 use crate::admit::edit::{fill, items_mut, set, within};
 
 pub(super) fn apply(stateful_set: &mut Value) {
-    within(stateful_set, "spec", |spec: &mut Value| {
+    within(stateful_set, "spec", |spec| {
         fill(spec, "replicas", 1);
         fill(spec, "revisionHistoryLimit", 10);
         fill(spec, "podManagementPolicy", "OrderedReady");
         within(spec, "updateStrategy", fill_strategy);
-        within(spec, "persistentVolumeClaimRetentionPolicy", |policy: &mut Value| {
+        within(spec, "persistentVolumeClaimRetentionPolicy", |policy| {
             fill(policy, "whenDeleted", "Retain");
             fill(policy, "whenScaled", "Retain");
         });
         for claim in items_mut(spec, "volumeClaimTemplates") {
             set(claim, "apiVersion", "v1");
             set(claim, "kind", "PersistentVolumeClaim");
-            within(claim, "status", |status: &mut Value| fill(status, "phase", "Pending"));
+            within(claim, "status", |status| fill(status, "phase", "Pending"));
         }
     });
 }

@@ -7,7 +7,7 @@ use crate::admit::edit::{entries, fill, set, text};
 
 pub(super) fn apply(type_name: &str, value: &mut Value) {
     match type_name {
-        "Volume" if entries(value).all(|(key, _): (&String, &Value)| key == "name") => {
+        "Volume" if entries(value).all(|(key, _)| key == "name") => {
             set(value, "emptyDir", Map::new());
         }
         "SecretVolumeSource" | "ConfigMapVolumeSource" | "DownwardAPIVolumeSource" | "ProjectedVolumeSource" => {

@@ -7,14 +7,14 @@ use crate::admit::edit::{entries, fill_entries, items, items_mut, set, text, wit
 
 pub(super) fn apply(state: &State, pod: &mut Value) {
     for range in state.list("LimitRange", text(&pod["metadata"]["namespace"])) {
-        let mut defaults: Value = json!({});
+        let mut defaults = json!({});
         // Within one range, the last item counts.
-        for item in items(&range["spec"]["limits"]).iter().rev().filter(|item: &&Value| item["type"] == "Container") {
+        for item in items(&range["spec"]["limits"]).iter().rev().filter(|item| item["type"] == "Container") {
             fill_entries(&mut defaults, "requests", &item["defaultRequest"]);
             fill_entries(&mut defaults, "limits", &item["default"]);
         }
-        let mut notes: Vec<String> = Vec::new();
-        within(pod, "spec", |spec: &mut Value| {
+        let mut notes = Vec::new();
+        within(pod, "spec", |spec| {
             for (list, noun) in [("containers", "container"), ("initContainers", "init container")] {
                 for container in items_mut(spec, list) {
                     notes.extend(fill_container(container, noun, &defaults));
@@ -22,25 +22,25 @@ pub(super) fn apply(state: &State, pod: &mut Value) {
             }
         });
         if !notes.is_empty() {
-            let note: String = format!("LimitRanger plugin set: {}", notes.join("; "));
-            within(pod, "metadata", |metadata: &mut Value| {
-                within(metadata, "annotations", |map: &mut Value| set(map, "kubernetes.io/limit-ranger", note));
+            let note = format!("LimitRanger plugin set: {}", notes.join("; "));
+            within(pod, "metadata", |metadata| {
+                within(metadata, "annotations", |map| set(map, "kubernetes.io/limit-ranger", note));
             });
         }
     }
 }
 
 fn fill_container(container: &mut Value, noun: &str, defaults: &Value) -> Vec<String> {
-    let mut notes: Vec<String> = Vec::new();
+    let mut notes = Vec::new();
     for (side, singular) in [("requests", "request"), ("limits", "limit")] {
-        let mut missing: Vec<&str> = entries(&defaults[side])
-            .map(|(name, _): (&String, &Value)| name.as_str())
-            .filter(|name: &&str| container["resources"][side][name].is_null())
+        let mut missing: Vec<_> = entries(&defaults[side])
+            .map(|(name, _)| name.as_str())
+            .filter(|name| container["resources"][side][name].is_null())
             .collect();
         if !missing.is_empty() {
             missing.sort_unstable();
             notes.push(format!("{} {singular} for {noun} {}", missing.join(", "), text(&container["name"])));
-            within(container, "resources", |resources: &mut Value| fill_entries(resources, side, &defaults[side]));
+            within(container, "resources", |resources| fill_entries(resources, side, &defaults[side]));
         }
     }
     notes

@@ -6,11 +6,11 @@ use super::State;
 use crate::admit::edit::{copy, fill, set, text, within};
 
 pub(super) fn apply(state: &State, pod: &mut Value) {
-    within(pod, "spec", |spec: &mut Value| {
-        let class: Option<&Value> = match text(&spec["priorityClassName"]) {
+    within(pod, "spec", |spec| {
+        let class = match text(&spec["priorityClassName"]) {
             "" => (state.list("PriorityClass", ""))
-                .filter(|class: &&Value| class["globalDefault"] == true)
-                .min_by_key(|class: &&Value| class["value"].as_i64()),
+                .filter(|class| class["globalDefault"] == true)
+                .min_by_key(|class| class["value"].as_i64()),
             name => state.get("PriorityClass", "", name),
         };
         if let Some(class) = class {
@@ -32,7 +32,7 @@ pub(super) fn apply(state: &State, pod: &mut Value) {
 
 /// An update that leaves them out keeps them.
 pub(super) fn keep(pod: &mut Value, old: &Value) {
-    within(pod, "spec", |spec: &mut Value| {
+    within(pod, "spec", |spec| {
         for field in ["priority", "preemptionPolicy"] {
             if spec[field].is_null() {
                 copy(spec, field, &old["spec"]);

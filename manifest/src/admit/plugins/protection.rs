@@ -5,8 +5,8 @@ use serde_json::Value;
 use crate::admit::edit::{items, push, within};
 
 pub(super) fn add(object: &mut Value, finalizer: &str) {
-    within(object, "metadata", |metadata: &mut Value| {
-        if !items(&metadata["finalizers"]).iter().any(|given: &Value| given == finalizer) {
+    within(object, "metadata", |metadata| {
+        if !items(&metadata["finalizers"]).iter().any(|given| given == finalizer) {
             push(metadata, "finalizers", finalizer);
         }
     });

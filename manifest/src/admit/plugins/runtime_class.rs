@@ -7,15 +7,15 @@ use crate::admit::edit::{fill_entries, items, set, text, within};
 
 pub(super) fn apply(state: &State, pod: &mut Value) {
     let Some(class) = state.get("RuntimeClass", "", text(&pod["spec"]["runtimeClassName"])) else { return };
-    within(pod, "spec", |spec: &mut Value| {
+    within(pod, "spec", |spec| {
         fill_entries(spec, "overhead", &class["overhead"]["podFixed"]);
         let Some(scheduling) = class.get("scheduling") else { return };
         fill_entries(spec, "nodeSelector", &scheduling["nodeSelector"]);
-        let all: Vec<&Value> = items(&spec["tolerations"]).iter().chain(items(&scheduling["tolerations"])).collect();
-        let mut merged: Vec<Value> = Vec::new();
+        let all: Vec<_> = items(&spec["tolerations"]).iter().chain(items(&scheduling["tolerations"])).collect();
+        let mut merged = Vec::new();
         for (at, toleration) in all.iter().enumerate() {
-            let is_redundant: bool = merged.iter().any(|earlier: &Value| covers(earlier, toleration))
-                || all.iter().skip(at + 1).any(|later: &&Value| later != toleration && covers(later, toleration));
+            let is_redundant = merged.iter().any(|earlier| covers(earlier, toleration))
+                || all.iter().skip(at + 1).any(|later| later != toleration && covers(later, toleration));
             if !is_redundant {
                 merged.push((*toleration).clone());
             }
@@ -26,7 +26,7 @@ pub(super) fn apply(state: &State, pod: &mut Value) {
 
 /// Whether `wide` tolerates all that `narrow` does, for at least as long.
 fn covers(wide: &Value, narrow: &Value) -> bool {
-    let exists: bool = wide["operator"] == "Exists";
+    let exists = wide["operator"] == "Exists";
     let seconds = |toleration: &Value| toleration["tolerationSeconds"].as_i64().unwrap_or(i64::MAX);
     wide == narrow
         || (wide["key"] == narrow["key"] || (wide["key"].is_null() && exists))

@@ -13,11 +13,10 @@ pub(super) fn apply(state: &State, pod: &mut Value) {
     if pod["metadata"]["annotations"]["kubernetes.io/config.mirror"].is_string() {
         return;
     }
-    let seed: u64 = metadata::seed(pod);
-    let name: &str = pod["spec"]["serviceAccountName"].as_str().unwrap_or("default");
-    let account: &Value =
-        state.get("ServiceAccount", text(&pod["metadata"]["namespace"]), name).unwrap_or(&Value::Null);
-    within(pod, "spec", |spec: &mut Value| {
+    let seed = metadata::seed(pod);
+    let name = pod["spec"]["serviceAccountName"].as_str().unwrap_or("default");
+    let account = state.get("ServiceAccount", text(&pod["metadata"]["namespace"]), name).unwrap_or(&Value::Null);
+    within(pod, "spec", |spec| {
         fill(spec, "serviceAccountName", "default");
         fill(spec, "serviceAccount", "default");
         let automount = |holder: &Value| holder["automountServiceAccountToken"].as_bool();
@@ -31,21 +30,20 @@ pub(super) fn apply(state: &State, pod: &mut Value) {
 }
 
 fn mount_token(spec: &mut Value, seed: u64) {
-    let given: Option<&str> = (items(&spec["volumes"]).iter())
-        .map(|volume: &Value| text(&volume["name"]))
-        .find(|name: &&str| name.starts_with(VOLUME_PREFIX));
-    let has_volume: bool = given.is_some();
-    let name: String =
-        given.map_or_else(|| VOLUME_PREFIX.chars().chain(metadata::suffix(seed)).collect(), str::to_owned);
-    let mut is_mounted: bool = false;
-    each_container(spec, |container: &mut Value| {
-        if !items(&container["volumeMounts"]).iter().any(|mount: &Value| mount["mountPath"] == MOUNT_PATH) {
+    let given = (items(&spec["volumes"]).iter())
+        .map(|volume| text(&volume["name"]))
+        .find(|name| name.starts_with(VOLUME_PREFIX));
+    let has_volume = given.is_some();
+    let name = given.map_or_else(|| VOLUME_PREFIX.chars().chain(metadata::suffix(seed)).collect(), str::to_owned);
+    let mut is_mounted = false;
+    each_container(spec, |container| {
+        if !items(&container["volumeMounts"]).iter().any(|mount| mount["mountPath"] == MOUNT_PATH) {
             push(container, "volumeMounts", json!({"name": name, "readOnly": true, "mountPath": MOUNT_PATH}));
             is_mounted = true;
         }
     });
     if is_mounted && !has_volume {
-        let volume: Value = json!({"name": name, "projected": {"defaultMode": 0o644, "sources": [
+        let volume = json!({"name": name, "projected": {"defaultMode": 0o644, "sources": [
             {"serviceAccountToken": {"expirationSeconds": 3607, "path": "token"}},
             {"configMap": {"name": "kube-root-ca.crt", "items": [{"key": "ca.crt", "path": "ca.crt"}]}},
             {"downwardAPI": {"items": [

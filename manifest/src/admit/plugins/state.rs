@@ -27,9 +27,8 @@ impl State {
     }
 
     pub fn insert(&mut self, object: Value) {
-        let [kind, namespace, name]: [String; 3] =
-            [&object["kind"], &object["metadata"]["namespace"], &object["metadata"]["name"]]
-                .map(|part: &Value| text(part).to_owned());
+        let [kind, namespace, name] = [&object["kind"], &object["metadata"]["namespace"], &object["metadata"]["name"]]
+            .map(|part| text(part).to_owned());
         self.0.entry(kind).or_default().entry(namespace).or_default().insert(name, object);
     }
 
@@ -39,7 +38,7 @@ impl State {
 
     /// In the order of their names.
     pub(super) fn list<'s>(&'s self, kind: &str, namespace: &str) -> impl Iterator<Item = &'s Value> + use<'s> {
-        let objects: Option<&ByName<Value>> = self.0.get(kind).and_then(|it: &ByName<ByName<Value>>| it.get(namespace));
+        let objects = self.0.get(kind).and_then(|it| it.get(namespace));
         objects.into_iter().flat_map(BTreeMap::values)
     }
 }

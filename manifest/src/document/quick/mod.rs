@@ -59,7 +59,7 @@ impl Tree for Node {
     }
 
     fn list(items: Vec<Self>) -> Self {
-        Self { at: items.first().and_then(|first: &Self| first.at), shape: Shape::List(items) }
+        Self { at: items.first().and_then(|first| first.at), shape: Shape::List(items) }
     }
 
     fn map(at: Option<usize>, fields: Fields) -> Self {
@@ -73,26 +73,25 @@ impl Tree for Node {
 
 /// The document that `range` of `file` holds, and the offset of its first token.
 pub(super) fn parse<T: Tree>(file: &str, range: Range<usize>, syntax: Syntax) -> Option<(T, usize)> {
-    let own: &str = file.get(range.clone())?;
-    let is_json: bool = matches!(syntax, Syntax::Json);
+    let own = file.get(range.clone())?;
+    let is_json = matches!(syntax, Syntax::Json);
     if !is_ordinary(own) || (is_json && serde_json::from_str::<IgnoredAny>(own).is_err()) {
         return None;
     }
-    let mut parser: Parser<'_> =
+    let mut parser =
         Parser { text: file.get(..range.end)?, at: range.start, line_start: range.start, depth: 0, is_json };
     parser.skip();
-    let start: usize = parser.at;
-    let tree: T = if parser.peek().is_some() { parser.block(0)? } else { T::scalar(start, Value::Null) };
+    let start = parser.at;
+    let tree = if parser.peek().is_some() { parser.block(0)? } else { T::scalar(start, Value::Null) };
     parser.peek().is_none().then_some((tree, start))
 }
 
 /// Whether the text is free of document markers, and of characters that YAML forbids or takes for rare line breaks.
 fn is_ordinary(text: &str) -> bool {
-    let bytes: &[u8] = text.as_bytes();
+    let bytes = text.as_bytes();
     // A fold has no early exit, so it is vectorised.
-    let is_simple: bool =
-        bytes.iter().fold(true, |all: bool, byte: &u8| all & ((b' '..=b'~').contains(byte) | (*byte == b'\n')));
-    let is_allowed = |(at, character): (usize, char)| match character {
+    let is_simple = bytes.iter().fold(true, |all, byte| all & ((b' '..=b'~').contains(byte) | (*byte == b'\n')));
+    let is_allowed = |(at, character)| match character {
         '\r' => bytes.get(at + 1) == Some(&b'\n'),
         '\u{2028}' | '\u{2029}' | '\u{feff}' | '\u{fffe}' | '\u{ffff}' => false,
         _ => matches!(character, '\n' | '\t') || !character.is_control(),
@@ -137,7 +136,7 @@ impl Parser<'_> {
 
     /// Steps over spaces, line breaks and comments. Returns whether the line has ended.
     fn skip(&mut self) -> bool {
-        let line_start: usize = self.line_start;
+        let line_start = self.line_start;
         loop {
             match self.peek() {
                 Some(b' ' | b'\r') => self.at += 1,
@@ -155,13 +154,13 @@ impl Parser<'_> {
     }
 
     fn line_end(&self, from: usize) -> usize {
-        let rest: &[u8] = self.text.as_bytes().get(from..).unwrap_or_default();
+        let rest = self.text.as_bytes().get(from..).unwrap_or_default();
         from + memchr::memchr(b'\n', rest).unwrap_or(rest.len())
     }
 
     fn nested<T>(&mut self, read: impl FnOnce(&mut Self) -> Option<T>) -> Option<T> {
         self.depth += 1;
-        let tree: Option<T> = if self.depth <= MAX_DEPTH { read(self) } else { None };
+        let tree = if self.depth <= MAX_DEPTH { read(self) } else { None };
         self.depth -= 1;
         tree
     }
@@ -171,20 +170,20 @@ impl Parser<'_> {
         if self.is_at_dash() {
             return self.nested(Self::block_list);
         }
-        let (start, line_start, column): (usize, usize, usize) = (self.at, self.line_start, self.column());
+        let (start, line_start, column) = (self.at, self.line_start, self.column());
         if let Some(key) = self.key(false) {
-            return self.nested(|parser: &mut Self| parser.block_map(column, start, key));
+            return self.nested(|parser| parser.block_map(column, start, key));
         }
         (self.at, self.line_start) = (start, line_start);
         self.leaf(parent)
     }
 
     fn block_list<T: Tree>(&mut self) -> Option<T> {
-        let column: usize = self.column();
-        let mut items: Vec<T> = Vec::new();
+        let column = self.column();
+        let mut items = Vec::new();
         while self.column() == column && self.is_at_dash() {
             self.at += 1;
-            let after: usize = self.at;
+            let after = self.at;
             self.skip();
             items.push(if self.column() > column { self.block(column)? } else { T::scalar(after, Value::Null) });
         }
@@ -192,11 +191,11 @@ impl Parser<'_> {
     }
 
     fn block_map<T: Tree>(&mut self, column: usize, start: usize, mut key: String) -> Option<T> {
-        let mut fields: T::Fields = T::Fields::default();
-        let mut key_at: usize = start;
+        let mut fields = T::Fields::default();
+        let mut key_at = start;
         loop {
-            let after: usize = self.at;
-            let value: T = if !self.skip() {
+            let after = self.at;
+            let value = if !self.skip() {
                 self.leaf(column)?
             } else if self.column() > column || (self.column() == column && self.is_at_dash()) {
                 self.block(column)?
@@ -216,8 +215,8 @@ impl Parser<'_> {
 
     /// A block's value that is no block itself.
     fn leaf<T: Tree>(&mut self, parent: usize) -> Option<T> {
-        let start: usize = self.at;
-        let tree: T = match self.peek()? {
+        let start = self.at;
+        let tree = match self.peek()? {
             b'|' | b'>' => return Some(T::scalar(start, Value::String(self.block_scalar(parent)?))),
             b'[' | b'{' | b'"' | b'\'' => self.flow()?,
             _ => T::scalar(start, self.plain_lines(parent)?),
@@ -227,37 +226,37 @@ impl Parser<'_> {
 
     /// A string key, and its `:`.
     fn key(&mut self, in_flow: bool) -> Option<String> {
-        let (start, line_start): (usize, usize) = (self.at, self.line_start);
-        let is_quoted: bool = matches!(self.peek()?, b'"' | b'\'');
-        let key: String = if is_quoted {
+        let (start, line_start) = (self.at, self.line_start);
+        let is_quoted = matches!(self.peek()?, b'"' | b'\'');
+        let key = if is_quoted {
             self.quoted()?
         } else {
-            let text: &str = self.plain(in_flow)?;
+            let text = self.plain(in_flow)?;
             match self.resolve(text)? {
                 Value::String(key) if key != "<<" => key,
                 _ => return None,
             }
         };
-        let is_key: bool = self.peek()? == b':' && ((in_flow && is_quoted) || self.is_blank(self.at + 1));
+        let is_key = self.peek()? == b':' && ((in_flow && is_quoted) || self.is_blank(self.at + 1));
         self.at += 1;
         (is_key && self.line_start == line_start && self.at - start <= MAX_KEY_BYTES).then_some(key)
     }
 
     fn flow<T: Tree>(&mut self) -> Option<T> {
-        let start: usize = self.at;
+        let start = self.at;
         match self.peek()? {
             b'[' => {
-                let mut items: Vec<T> = Vec::new();
-                self.flow_members(b']', |parser: &mut Self| parser.flow().map(|item: T| items.push(item)))?;
+                let mut items = Vec::new();
+                self.flow_members(b']', |parser| parser.flow().map(|item| items.push(item)))?;
                 Some(T::list(items))
             }
             b'{' => {
-                let mut fields: T::Fields = T::Fields::default();
-                let mut first: Option<usize> = None;
-                self.flow_members(b'}', |parser: &mut Self| {
-                    let key_at: usize = parser.at;
+                let mut fields = T::Fields::default();
+                let mut first = None;
+                self.flow_members(b'}', |parser| {
+                    let key_at = parser.at;
                     first = first.or(Some(key_at));
-                    let key: String = parser.key(true)?;
+                    let key = parser.key(true)?;
                     parser.skip();
                     T::insert(&mut fields, key_at, key, parser.flow()?).then_some(())
                 })?;
@@ -265,7 +264,7 @@ impl Parser<'_> {
             }
             b'"' | b'\'' => Some(T::scalar(start, Value::String(self.quoted()?))),
             _ => {
-                let text: &str = self.plain(true)?;
+                let text = self.plain(true)?;
                 Some(T::scalar(start, self.resolve(text)?))
             }
         }
@@ -273,7 +272,7 @@ impl Parser<'_> {
 
     fn flow_members(&mut self, close: u8, mut member: impl FnMut(&mut Self) -> Option<()>) -> Option<()> {
         self.at += 1;
-        self.nested(|parser: &mut Self| {
+        self.nested(|parser| {
             parser.skip();
             while parser.peek()? != close {
                 member(parser)?;

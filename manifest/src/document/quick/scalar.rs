@@ -10,7 +10,7 @@ use crate::document::plain;
 impl<'a> Parser<'a> {
     /// The first line of a plain scalar.
     pub(super) fn plain(&mut self, in_flow: bool) -> Option<&'a str> {
-        let is_indicator: bool = matches!(
+        let is_indicator = matches!(
             self.peek()?,
             b'?' | b':'
                 | b','
@@ -32,8 +32,8 @@ impl<'a> Parser<'a> {
     }
 
     fn plain_line(&mut self, in_flow: bool) -> Option<&'a str> {
-        let start: usize = self.at;
-        let mut end: usize = start;
+        let start = self.at;
+        let mut end = start;
         while let Some(byte) = self.byte(end) {
             match byte {
                 b'\n' | b'\r' => break,
@@ -46,17 +46,17 @@ impl<'a> Parser<'a> {
                 _ => end += 1,
             }
         }
-        let text: &'a str = self.text.get(start..end)?.trim_ascii_end();
+        let text = self.text.get(start..end)?.trim_ascii_end();
         self.at = start + text.len();
         Some(text)
     }
 
     /// A block's plain scalar, which runs on over the lines that are indented past `parent`.
     pub(super) fn plain_lines(&mut self, parent: usize) -> Option<Value> {
-        let first: &str = self.plain(false)?;
-        let mut folded: String = String::new();
+        let first = self.plain(false)?;
+        let mut folded = String::new();
         loop {
-            let (next, line_start, breaks): (usize, usize, usize) = self.past_white_space();
+            let (next, line_start, breaks) = self.past_white_space();
             if breaks == 0 || next - line_start < parent || matches!(self.byte(next), None | Some(b'#')) {
                 return if folded.is_empty() { self.resolve(first) } else { Some(Value::String(folded)) };
             }
@@ -65,13 +65,13 @@ impl<'a> Parser<'a> {
             }
             fold(&mut folded, breaks);
             (self.at, self.line_start) = (next, line_start);
-            folded.push_str(self.plain_line(false).filter(|line: &&str| !line.is_empty())?);
+            folded.push_str(self.plain_line(false).filter(|line| !line.is_empty())?);
         }
     }
 
     /// The offset past spaces and line breaks, the start of its line, and the number of breaks.
     fn past_white_space(&self) -> (usize, usize, usize) {
-        let (mut at, mut line_start, mut breaks): (usize, usize, usize) = (self.at, self.line_start, 0);
+        let (mut at, mut line_start, mut breaks) = (self.at, self.line_start, 0);
         while let Some(byte @ (b' ' | b'\r' | b'\n')) = self.byte(at) {
             at += 1;
             if byte == b'\n' {
@@ -96,13 +96,13 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn quoted(&mut self) -> Option<String> {
-        let quote: u8 = self.peek()?;
-        let escape: u8 = if quote == b'"' { b'\\' } else { quote };
-        let mut value: String = String::new();
+        let quote = self.peek()?;
+        let escape = if quote == b'"' { b'\\' } else { quote };
+        let mut value = String::new();
         self.at += 1;
         loop {
-            let rest: &str = self.text.get(self.at..)?;
-            let run: &str = rest.get(..memchr::memchr3(quote, escape, b'\n', rest.as_bytes())?)?;
+            let rest = self.text.get(self.at..)?;
+            let run = rest.get(..memchr::memchr3(quote, escape, b'\n', rest.as_bytes())?)?;
             self.at += run.len();
             if self.peek()? == b'\n' {
                 value.push_str(run.trim_ascii_end());
@@ -130,14 +130,14 @@ impl<'a> Parser<'a> {
 
     /// Steps to the next text of a quoted scalar, and counts the line breaks on the way.
     fn line_breaks(&mut self) -> Option<usize> {
-        let breaks: usize;
+        let breaks;
         (self.at, self.line_start, breaks) = self.past_white_space();
         (self.peek()? != b'\t').then_some(breaks)
     }
 
     fn escape(&mut self, letter: u8) -> Option<char> {
         self.at += 2;
-        let length: usize = match letter {
+        let length = match letter {
             b'"' | b'\'' | b'\\' | b' ' => return Some(char::from(letter)),
             b'/' if self.is_json => return Some('/'),
             b'n' => return Some('\n'),
@@ -147,36 +147,36 @@ impl<'a> Parser<'a> {
             b'u' => 4,
             _ => return None,
         };
-        let digits: &str = self.text.get(self.at..self.at + length).filter(|digits: &&str| !digits.starts_with('+'))?;
+        let digits = self.text.get(self.at..self.at + length).filter(|digits| !digits.starts_with('+'))?;
         self.at += length;
         char::from_u32(u32::from_str_radix(digits, 16).ok()?)
     }
 
     /// A `|` or `>` scalar that has text, and whose first line of text sets its indentation.
     pub(super) fn block_scalar(&mut self, parent: usize) -> Option<String> {
-        let folds: bool = self.peek()? == b'>';
-        let chomping: Option<u8> = self.byte(self.at + 1).filter(|byte: &u8| matches!(byte, b'-' | b'+'));
+        let folds = self.peek()? == b'>';
+        let chomping = self.byte(self.at + 1).filter(|byte| matches!(byte, b'-' | b'+'));
         self.at += 1 + usize::from(chomping.is_some());
-        let (first, first_line, breaks): (usize, usize, usize) = self.past_white_space();
-        let indent: usize = first - first_line;
+        let (first, first_line, breaks) = self.past_white_space();
+        let indent = first - first_line;
         if breaks == 0 || indent < parent.max(1) || self.byte(first)? == b'\t' {
             return None;
         }
         self.at = self.line_end(self.at) + 1;
-        let mut value: String = String::new();
+        let mut value = String::new();
         // The line breaks since the last text, and whether that text may be folded into the next.
-        let (mut breaks, mut joins): (usize, bool) = (0, false);
+        let (mut breaks, mut joins) = (0, false);
         while self.at < self.text.len() {
-            let end: usize = self.line_end(self.at);
-            let line: &str = self.text.get(self.at..end)?.trim_end_matches('\r');
-            if line.bytes().take(indent).any(|byte: u8| byte != b' ') {
+            let end = self.line_end(self.at);
+            let line = self.text.get(self.at..end)?.trim_end_matches('\r');
+            if line.bytes().take(indent).any(|byte| byte != b' ') {
                 break;
             }
-            if let Some(text) = line.get(indent..).filter(|text: &&str| !text.is_empty()) {
+            if let Some(text) = line.get(indent..).filter(|text| !text.is_empty()) {
                 if self.at < first_line {
                     return None;
                 }
-                let is_foldable: bool = folds && !text.starts_with([' ', '\t']);
+                let is_foldable = folds && !text.starts_with([' ', '\t']);
                 if joins && is_foldable {
                     fold(&mut value, breaks)
                 } else {
@@ -188,7 +188,7 @@ impl<'a> Parser<'a> {
             breaks += 1;
             self.at = self.text.len().min(end + 1);
         }
-        let kept: usize = match chomping {
+        let kept = match chomping {
             None => breaks.min(1),
             Some(b'+') => breaks,
             Some(_) => 0,

@@ -26,7 +26,7 @@ const FRAGMENTS: [&str; 46] = [
 ];
 
 fn outline(node: &Node) -> String {
-    let inner: Vec<String> = match &node.shape {
+    let inner: Vec<_> = match &node.shape {
         // An empty value is shown by its key, so its own offset is not used.
         Shape::Scalar(Value::Null) => return "null".to_owned(),
         Shape::Scalar(value) => return format!("{value}@{:?}", node.at),
@@ -63,9 +63,9 @@ fn the_usual_forms_need_no_full_parser() {
 
 #[test]
 fn edited_samples_are_read_alike_or_given_up() {
-    let rounds: usize = std::env::var("CELADMIT_YAML_ROUNDS").map_or(20_000, |rounds| rounds.parse().unwrap());
+    let rounds = std::env::var("CELADMIT_YAML_ROUNDS").map_or(20_000, |rounds| rounds.parse().unwrap());
     let mut seed: u64 = 1;
-    let mut below = |limit: usize| {
+    let mut below = |limit| {
         seed = seed.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         (seed >> 33) as usize % limit
     };

@@ -64,7 +64,7 @@ impl<'a> Input<'a> {
 fn places(text: &str) -> Vec<usize> {
     let bytes = text.as_bytes();
     let has_verbatim_tag = text.contains(">,");
-    let place = |at: usize| {
+    let place = |at| {
         let (before, after) = (&bytes[..at], &bytes[at + 1..]);
         let is_needed = match (bytes[at], after.first()) {
             // To go-yaml `\'` is an escape. Within double quotes, `\\` is one that leaves a backslash to take out.

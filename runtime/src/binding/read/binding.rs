@@ -10,9 +10,9 @@ impl<'a> Reader<'a> {
         if !matches!(root.value.str_at("apiVersion").rsplit('/').next(), Some("v1" | "v1beta1")) {
             self.refuse(&root.at("apiVersion"), "must be admissionregistration.k8s.io/v1");
         }
-        let spec: Node<'a> = root.at("spec");
+        let spec = root.at("spec");
         self.object(&spec, &["policyName", "paramRef", "matchResources", "validationActions"]);
-        let (resources, params): (Node<'a>, Node<'a>) = (spec.at("matchResources"), spec.at("paramRef"));
+        let (resources, params) = (spec.at("matchResources"), spec.at("paramRef"));
         Binding {
             name: self.metadata(&root.at("metadata")),
             policy: self.name(&spec.at("policyName")),
@@ -23,9 +23,8 @@ impl<'a> Reader<'a> {
     }
 
     fn actions(&mut self, node: &Node<'a>) -> &'a [Action] {
-        let choices: [(&str, Action); 3] = [("Deny", Action::Deny), ("Warn", Action::Warn), ("Audit", Action::Audit)];
-        let actions: &'a [Action] =
-            self.list(node, |reader: &mut Self, item: &Node<'a>| reader.choice(item, &choices, Action::Audit));
+        let choices = [("Deny", Action::Deny), ("Warn", Action::Warn), ("Audit", Action::Audit)];
+        let actions = self.list(node, |reader, item| reader.choice(item, &choices, Action::Audit));
         self.distinct(node);
         if actions.is_empty() {
             self.refuse(node, "is required: list Deny, Warn or Audit");
@@ -37,7 +36,7 @@ impl<'a> Reader<'a> {
 
     fn param_ref(&mut self, node: &Node<'a>) -> ParamRef<'a> {
         self.object(node, &["name", "namespace", "selector", "parameterNotFoundAction"]);
-        let (name, selector): (&'a str, Node<'a>) = (self.text(&node.at("name")), node.at("selector"));
+        let (name, selector) = (self.text(&node.at("name")), node.at("selector"));
         match (name.is_empty(), selector.value.is_null()) {
             (true, true) => self.refuse(node, "needs a name or a selector"),
             (false, false) => self.refuse(&node.at("name"), "cannot be given together with a selector"),

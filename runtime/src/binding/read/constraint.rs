@@ -23,26 +23,25 @@ type Spec<'a> = (&'a str, Criteria<'a>, [&'a [Action]; 3]);
 
 /// What cannot be read is taken in its strictest sense.
 pub(crate) fn read_constraint_spec<'a>(object: &'a Value<'a>, arena: &'a Bump) -> (Spec<'a>, Vec<Problem>) {
-    let mut reader: Reader<'a> = Reader { arena, problems: Vec::new() };
-    let top: Node<'a> = Node { value: object, path: String::new() };
-    let spec: Node<'a> = top.at("spec");
+    let mut reader = Reader { arena, problems: Vec::new() };
+    let top = Node { value: object, path: String::new() };
+    let spec = top.at("spec");
     reader.object(&top, &["apiVersion", "kind", "metadata", "spec", "status"]);
     reader.object(&spec, &["enforcementAction", "match", "parameters", "scopedEnforcementActions"]);
-    let read: Spec<'a> =
-        (reader.metadata(&top.at("metadata")), reader.criteria(&spec.at("match")), reader.enforcement(&spec));
+    let read = (reader.metadata(&top.at("metadata")), reader.criteria(&spec.at("match")), reader.enforcement(&spec));
     (read, reader.problems)
 }
 
 impl<'a> Reader<'a> {
     fn criteria(&mut self, node: &Node<'a>) -> Criteria<'a> {
         self.object(node, &MATCH_FIELDS);
-        let before: usize = self.problems.len();
-        let kinds: &'a [(&[&str], &[&str])] = self.list(&node.at("kinds"), |reader: &mut Self, item: &Node<'a>| {
+        let before = self.problems.len();
+        let kinds = self.list(&node.at("kinds"), |reader, item| {
             reader.object(item, &["apiGroups", "kinds"]);
             (reader.list(&item.at("apiGroups"), Self::text), reader.list(&item.at("kinds"), Self::text))
         });
         let namespace_selector = node.at("namespaceSelector");
-        let sources: [(&str, bool); 3] = [("All", false), ("Original", false), ("Generated", true)];
+        let sources = [("All", false), ("Original", false), ("Generated", true)];
         Criteria {
             kinds: if self.problems.len() == before { kinds } else { &[] },
             scope: match self.text(&node.at("scope")) {
@@ -61,8 +60,8 @@ impl<'a> Reader<'a> {
     }
 
     fn glob(&mut self, node: &Node<'a>) -> &'a str {
-        let glob: &'a str = self.text(node);
-        let inner: &str = glob.strip_prefix('*').unwrap_or(glob);
+        let glob = self.text(node);
+        let inner = glob.strip_prefix('*').unwrap_or(glob);
         if inner.strip_suffix('*').unwrap_or(inner).contains('*') {
             self.refuse(node, "can have a `*` only at its start and its end");
         }
@@ -78,14 +77,13 @@ impl<'a> Reader<'a> {
     }
 
     fn enforcement(&mut self, spec: &Node<'a>) -> [&'a [Action]; 3] {
-        let mut choices: Vec<(&str, Option<Action>)> =
-            ACTIONS.map(|(name, action): (&str, Action)| (name, Some(action))).into();
+        let mut choices: Vec<_> = ACTIONS.map(|(name, action)| (name, Some(action))).into();
         choices.push(("scoped", None));
         if let Some(action) = self.optional(&spec.at("enforcementAction"), &choices, Some(Action::Deny)) {
             return [std::slice::from_ref(self.arena.alloc(action)); 3];
         }
-        let list: Node<'a> = spec.at("scopedEnforcementActions");
-        let scoped: &[(Action, u8)] = self.list(&list, Self::scoped_action);
+        let list = spec.at("scopedEnforcementActions");
+        let scoped = self.list(&list, Self::scoped_action);
         if !matches!(list.value, Value::List(_)) {
             self.refuse(&list, "is required where enforcementAction is scoped");
             return [&[Action::Deny]; 3];
@@ -102,14 +100,14 @@ impl<'a> Reader<'a> {
 
     fn scoped_action(&mut self, node: &Node<'a>) -> (Action, u8) {
         self.object(node, &["action", "enforcementPoints"]);
-        let points: &[u8] = self.list(&node.at("enforcementPoints"), |reader: &mut Self, point: &Node<'a>| {
+        let points = self.list(&node.at("enforcementPoints"), |reader, point| {
             reader.object(point, &["name"]);
             reader.choice(&point.at("name"), &POINTS, u8::MAX)
         });
         if points.is_empty() {
             self.refuse(&node.at("enforcementPoints"), "is required");
         }
-        let all: Option<u8> = points.iter().copied().reduce(|all: u8, point: u8| all | point);
+        let all = points.iter().copied().reduce(|all, point| all | point);
         (self.choice(&node.at("action"), &ACTIONS, Action::Deny), all.unwrap_or(u8::MAX))
     }
 }

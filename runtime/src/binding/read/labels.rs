@@ -3,7 +3,6 @@
 use super::{Node, Reader};
 use crate::binding::names::{is_label_value, is_qualified_name};
 use crate::binding::{Operator, Requirement, Selector};
-use crate::value::Entry;
 
 const LABEL_FORM: &str = "use at most 63 letters, digits, '-', '_' and '.', with a letter or digit at each end";
 const MAX_ANNOTATION_BYTES: usize = 256 << 10;
@@ -18,8 +17,8 @@ impl<'a> Reader<'a> {
     pub(super) fn metadata(&mut self, node: &Node<'a>) -> &'a str {
         self.object(node, &METADATA_FIELDS);
         self.labels(&node.at("labels"));
-        let annotations: Node<'a> = node.at("annotations");
-        let mut bytes: usize = 0;
+        let annotations = node.at("annotations");
+        let mut bytes = 0;
         for (key, annotation) in self.members(&annotations) {
             self.label_key(&annotation, &key.to_lowercase());
             bytes += key.len() + self.text(&annotation).len();
@@ -27,8 +26,8 @@ impl<'a> Reader<'a> {
         if bytes > MAX_ANNOTATION_BYTES {
             self.refuse(&annotations, "cannot hold more than 256 KiB");
         }
-        self.list(&node.at("finalizers"), |reader: &mut Self, finalizer: &Node<'a>| {
-            let name: &str = reader.text(finalizer);
+        self.list(&node.at("finalizers"), |reader, finalizer| {
+            let name = reader.text(finalizer);
             reader.label_key(finalizer, name);
         });
         self.name(&node.at("name"))
@@ -38,13 +37,13 @@ impl<'a> Reader<'a> {
     fn members(&mut self, node: &Node<'a>) -> Vec<(&'a str, Node<'a>)> {
         self.object(node, &[]);
         (node.value.entries().iter())
-            .filter_map(|(key, value): &'a Entry<'a>| Some((key.as_str()?, Node { value, ..node.clone() })))
+            .filter_map(|(key, value)| Some((key.as_str()?, Node { value, ..node.clone() })))
             .collect()
     }
 
     fn labels(&mut self, node: &Node<'a>) -> Vec<Requirement<'a>> {
         (self.members(node).into_iter())
-            .map(|(key, label): (&'a str, Node<'a>)| {
+            .map(|(key, label)| {
                 self.label_key(&label, key);
                 Requirement(key, Operator::In, self.arena.alloc([self.label_value(&label)]))
             })
@@ -53,24 +52,24 @@ impl<'a> Reader<'a> {
 
     pub(super) fn selector(&mut self, node: &Node<'a>) -> Selector<'a> {
         self.object(node, &["matchLabels", "matchExpressions"]);
-        let mut requirements: Vec<Requirement<'a>> = self.labels(&node.at("matchLabels"));
+        let mut requirements = self.labels(&node.at("matchLabels"));
         requirements.extend(self.list(&node.at("matchExpressions"), Self::requirement));
         Selector(self.arena.alloc_slice_copy(&requirements))
     }
 
     fn requirement(&mut self, node: &Node<'a>) -> Requirement<'a> {
         self.object(node, &["key", "operator", "values"]);
-        let key: &'a str = self.text(&node.at("key"));
+        let key = self.text(&node.at("key"));
         self.label_key(&node.at("key"), key);
-        let values: &'a [&'a str] = self.list(&node.at("values"), Self::label_value);
-        let choices: [(&str, Operator); 4] = [
+        let values = self.list(&node.at("values"), Self::label_value);
+        let choices = [
             ("In", Operator::In),
             ("NotIn", Operator::NotIn),
             ("Exists", Operator::Exists),
             ("DoesNotExist", Operator::DoesNotExist),
         ];
-        let fitting: Operator = if values.is_empty() { Operator::Exists } else { Operator::In };
-        let operator: Operator = self.choice(&node.at("operator"), &choices, fitting);
+        let fitting = if values.is_empty() { Operator::Exists } else { Operator::In };
+        let operator = self.choice(&node.at("operator"), &choices, fitting);
         match (matches!(operator, Operator::In | Operator::NotIn), values.is_empty()) {
             (true, true) => self.refuse(&node.at("values"), "is required with In and NotIn"),
             (false, false) => self.refuse(&node.at("values"), "cannot be given with Exists and DoesNotExist"),
@@ -89,7 +88,7 @@ impl<'a> Reader<'a> {
     }
 
     fn label_value(&mut self, node: &Node<'a>) -> &'a str {
-        let value: &'a str = self.text(node);
+        let value = self.text(node);
         if !is_label_value(value) {
             self.refuse(node, format_args!("has the invalid label value {value:?}: {LABEL_FORM}"));
         }

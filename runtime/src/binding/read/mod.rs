@@ -31,8 +31,7 @@ pub struct Problem {
 impl Problem {
     /// The sentence that refuses an object.
     pub(crate) fn listed(what: &str, name: &str, problems: &[Problem]) -> String {
-        let each: Vec<String> =
-            problems.iter().map(|problem: &Problem| format!("{} {}", problem.field, problem.message)).collect();
+        let each: Vec<_> = problems.iter().map(|problem| format!("{} {}", problem.field, problem.message)).collect();
         format!("the {what} {name:?} is invalid: {}", each.join("; "))
     }
 }
@@ -49,8 +48,8 @@ pub fn check_metadata<'a>(value: &'a Value<'a>, arena: &'a Bump) -> Result<&'a s
 
 /// Reads the `matchConstraints` of a policy.
 pub fn read_constraints<'a>(value: &'a Value<'a>, arena: &'a Bump) -> Result<MatchResources<'a>, Vec<Problem>> {
-    Reader::run(value, "spec.matchConstraints", arena, |reader: &mut Reader<'a>, node: &Node<'a>| {
-        let resources: MatchResources<'a> = reader.match_resources(node);
+    Reader::run(value, "spec.matchConstraints", arena, |reader, node| {
+        let resources = reader.match_resources(node);
         if resources.rules.is_empty() {
             reader.refuse(&node.at("resourceRules"), "is required: a policy needs at least one rule");
         }
@@ -70,7 +69,7 @@ struct Node<'a> {
 
 impl<'a> Node<'a> {
     fn at(&self, key: &str) -> Node<'a> {
-        let path: String = if self.path.is_empty() { key.into() } else { format!("{}.{key}", self.path) };
+        let path = if self.path.is_empty() { key.into() } else { format!("{}.{key}", self.path) };
         Node { value: self.value.at(key), path }
     }
 
@@ -94,14 +93,14 @@ impl<'a> Reader<'a> {
         arena: &'a Bump,
         read: impl FnOnce(&mut Self, &Node<'a>) -> T,
     ) -> Result<T, Vec<Problem>> {
-        let mut reader: Self = Reader { arena, problems: Vec::new() };
-        let result: T = read(&mut reader, &Node { value, path: path.into() });
+        let mut reader = Reader { arena, problems: Vec::new() };
+        let result = read(&mut reader, &Node { value, path: path.into() });
         if reader.problems.is_empty() { Ok(result) } else { Err(reader.problems) }
     }
 
     /// Reports a field once, for its first fault.
     fn refuse(&mut self, node: &Node<'a>, message: impl Display) {
-        if self.problems.last().is_none_or(|last: &Problem| last.field != node.path) {
+        if self.problems.last().is_none_or(|last| last.field != node.path) {
             self.problems.push(Problem { field: node.path.clone(), message: message.to_string() });
         }
     }
@@ -110,7 +109,7 @@ impl<'a> Reader<'a> {
         if !matches!(node.value, Value::Null | Value::Map(_)) {
             self.refuse(node, "must be an object");
         }
-        for key in node.value.entries().iter().filter_map(|entry: &(Value<'a>, Value<'a>)| entry.0.as_str()) {
+        for key in node.value.entries().iter().filter_map(|entry| entry.0.as_str()) {
             if !known.is_empty() && !known.contains(&key) {
                 self.refuse(
                     &node.at(key),
@@ -128,25 +127,25 @@ impl<'a> Reader<'a> {
     }
 
     fn choice<T: Copy>(&mut self, node: &Node<'a>, choices: &[(&str, T)], default: T) -> T {
-        let text: &str = self.text(node);
-        let chosen: Option<&(&str, T)> = choices.iter().find(|choice: &&(&str, T)| choice.0 == text);
+        let text = self.text(node);
+        let chosen = choices.iter().find(|choice| choice.0 == text);
         if chosen.is_none() {
-            let names: Vec<&str> = choices.iter().map(|choice: &(&str, T)| choice.0).collect();
-            let fault: String = if node.value.is_null() { "is required".into() } else { format!("cannot be {text:?}") };
+            let names: Vec<_> = choices.iter().map(|choice| choice.0).collect();
+            let fault = if node.value.is_null() { "is required".into() } else { format!("cannot be {text:?}") };
             self.refuse(node, format_args!("{fault}; it must be one of {}", names.join(", ")));
         }
-        chosen.map_or(default, |choice: &(&str, T)| choice.1)
+        chosen.map_or(default, |choice| choice.1)
     }
 
     fn list<T: Copy>(&mut self, node: &Node<'a>, mut read: impl FnMut(&mut Self, &Node<'a>) -> T) -> &'a [T] {
         if !matches!(node.value, Value::Null | Value::List(_)) {
             self.refuse(node, "must be a list");
         }
-        self.arena.alloc_slice_fill_with(node.value.items().len(), |at: usize| read(self, &node.item(at)))
+        self.arena.alloc_slice_fill_with(node.value.items().len(), |at| read(self, &node.item(at)))
     }
 
     fn distinct(&mut self, node: &Node<'a>) {
-        let mut seen: std::collections::BTreeSet<Option<&str>> = std::collections::BTreeSet::new();
+        let mut seen = std::collections::BTreeSet::new();
         for (position, item) in node.value.items().iter().enumerate() {
             if !seen.insert(item.as_str()) {
                 self.refuse(&node.item(position), "is listed twice");
@@ -155,7 +154,7 @@ impl<'a> Reader<'a> {
     }
 
     fn name(&mut self, node: &Node<'a>) -> &'a str {
-        let name: &'a str = self.text(node);
+        let name = self.text(node);
         if name.is_empty() {
             self.refuse(node, "is required");
         } else if !is_dns_subdomain(name) {

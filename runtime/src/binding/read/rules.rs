@@ -10,7 +10,7 @@ impl<'a> Reader<'a> {
             node,
             &["resourceRules", "excludeResourceRules", "namespaceSelector", "objectSelector", "matchPolicy"],
         );
-        let policy: Node<'a> = node.at("matchPolicy");
+        let policy = node.at("matchPolicy");
         MatchResources {
             rules: self.list(&node.at("resourceRules"), Self::rule),
             exclusions: self.list(&node.at("excludeResourceRules"), Self::rule),
@@ -22,11 +22,9 @@ impl<'a> Reader<'a> {
 
     fn rule(&mut self, node: &Node<'a>) -> Rule<'a> {
         self.object(node, &["apiGroups", "apiVersions", "resources", "operations", "resourceNames", "scope"]);
-        let (names, scope, versions): (Node<'a>, Node<'a>, Node<'a>) =
-            (node.at("resourceNames"), node.at("scope"), node.at("apiVersions"));
-        let scopes: [(&str, Scope); 3] =
-            [("*", Scope::Any), ("Cluster", Scope::Cluster), ("Namespaced", Scope::Namespaced)];
-        let rule: Rule<'a> = Rule {
+        let (names, scope, versions) = (node.at("resourceNames"), node.at("scope"), node.at("apiVersions"));
+        let scopes = [("*", Scope::Any), ("Cluster", Scope::Cluster), ("Namespaced", Scope::Namespaced)];
+        let rule = Rule {
             groups: self.wildcard_list(&node.at("apiGroups")),
             versions: self.wildcard_list(&versions),
             resources: self.resources(&node.at("resources")),
@@ -34,10 +32,10 @@ impl<'a> Reader<'a> {
             operations: self.operations(&node.at("operations")),
             scope: if scope.value.is_null() { Scope::Any } else { self.choice(&scope, &scopes, Scope::Any) },
         };
-        if let Some(position) = rule.versions.iter().position(|version: &&str| version.is_empty()) {
+        if let Some(position) = rule.versions.iter().position(|version| version.is_empty()) {
             self.refuse(&versions.item(position), "cannot be empty");
         }
-        if let Some(position) = rule.names.iter().position(|name: &&str| !is_path_segment(name)) {
+        if let Some(position) = rule.names.iter().position(|name| !is_path_segment(name)) {
             self.refuse(&names.item(position), NO_PATH_SEGMENT);
         }
         self.distinct(&names);
@@ -45,7 +43,7 @@ impl<'a> Reader<'a> {
     }
 
     fn wildcard_list(&mut self, node: &Node<'a>) -> &'a [&'a str] {
-        let names: &'a [&'a str] = self.list(node, Self::text);
+        let names = self.list(node, Self::text);
         if names.is_empty() {
             self.refuse(node, "is required; '*' stands for all");
         } else if names.len() > 1 && names.contains(&"*") {
@@ -56,19 +54,19 @@ impl<'a> Reader<'a> {
 
     fn operations(&mut self, node: &Node<'a>) -> &'a [Operation] {
         const ALL: [Operation; 4] = [Operation::Create, Operation::Update, Operation::Delete, Operation::Connect];
-        let names: &[&str] = self.wildcard_list(node);
+        let names = self.wildcard_list(node);
         if names.is_empty() || names.contains(&"*") {
             return &ALL;
         }
-        let choices: [(&str, Operation); 4] = ALL.map(|operation: Operation| (operation.as_str(), operation));
-        self.list(node, |reader: &mut Self, item: &Node<'a>| reader.choice(item, &choices, Operation::Create))
+        let choices = ALL.map(|operation| (operation.as_str(), operation));
+        self.list(node, |reader, item| reader.choice(item, &choices, Operation::Create))
     }
 
     fn resources(&mut self, node: &Node<'a>) -> &'a [(&'a str, &'a str)] {
-        let written: &'a [&'a str] = self.list(node, Self::text);
+        let written = self.list(node, Self::text);
         for (position, resource) in written.iter().enumerate() {
             // The API server sees an overlap only when the wildcard comes first.
-            let covers = |earlier: &&&str| -> bool {
+            let covers = |earlier: &&&str| {
                 matches!((earlier.split_once('/'), resource.split_once('/')), (Some(wide), Some(narrow))
                     if wide == (narrow.0, "*") || wide == ("*", narrow.1))
             };
@@ -79,7 +77,7 @@ impl<'a> Reader<'a> {
             }
         }
         // Likewise it holds only the last plain resource against '*'.
-        let last_plain: Option<&&str> = written.iter().rfind(|resource: &&&str| !resource.contains('/'));
+        let last_plain = written.iter().rfind(|resource| !resource.contains('/'));
         if written.is_empty() {
             self.refuse(node, "is required; '*' stands for all");
         } else if written.len() > 1 && written.contains(&"*/*") {
@@ -87,7 +85,6 @@ impl<'a> Reader<'a> {
         } else if written.contains(&"*") && last_plain != Some(&"*") {
             self.refuse(node, "cannot list anything but subresources beside '*'");
         }
-        self.arena
-            .alloc_slice_fill_iter(written.iter().map(|text: &&'a str| text.split_once('/').unwrap_or((text, ""))))
+        self.arena.alloc_slice_fill_iter(written.iter().map(|text| text.split_once('/').unwrap_or((text, ""))))
     }
 }

@@ -4,18 +4,16 @@ use bumpalo::Bump;
 use serde::Serialize;
 
 use super::definitions::is_definition;
-use super::{BINDING, MemoryCluster, ParamKind, REGISTRATION, param_kind};
-use crate::binding::{Binding, Problem, read_binding};
+use super::{BINDING, MemoryCluster, REGISTRATION, param_kind};
+use crate::binding::{Problem, read_binding};
 use crate::cluster::{Object, Params, rbac};
 use crate::convert::Definition;
-use crate::decode::{Plan, decode_json, decode_struct, pruned};
+use crate::decode::{decode_json, decode_struct, pruned};
 use crate::error::{Error, ErrorKind};
 use crate::evaluate::shapes::stored;
-#[cfg(feature = "rego")]
-use crate::program::Kind;
 use crate::program::split_api_version;
 #[cfg(feature = "rego")]
-use crate::rego::{GatorCase, Identity, RegoData, as_written};
+use crate::rego::{GatorCase, Identity, as_written};
 use crate::value::{Owned, Store, Value};
 
 impl MemoryCluster {
@@ -30,7 +28,7 @@ impl MemoryCluster {
     ///
     /// If it has no kind or name, or is a binding or constraint that a cluster would refuse. Nothing has changed then.
     pub fn apply(&mut self, object: &impl Serialize) -> Result<bool, Error> {
-        self.add(true, |arena: &Bump| decode_struct(object, arena))
+        self.add(true, |arena| decode_struct(object, arena))
     }
 
     /// Like [`MemoryCluster::apply`], for an object in JSON.
@@ -39,7 +37,7 @@ impl MemoryCluster {
     ///
     /// As for `apply`, and if the JSON is malformed.
     pub fn apply_json(&mut self, json: &[u8]) -> Result<bool, Error> {
-        self.add(true, |arena: &Bump| decode_json(arena.alloc_slice_copy(json), arena))
+        self.add(true, |arena| decode_json(arena.alloc_slice_copy(json), arena))
     }
 
     /// Like [`MemoryCluster::apply_json`], for what a cluster holds already. A constraint that is invalid is taken, and
@@ -47,7 +45,7 @@ impl MemoryCluster {
     #[doc(hidden)]
     #[cfg(feature = "rego")]
     pub fn apply_stored(&mut self, json: &[u8]) -> Result<bool, Error> {
-        self.add(false, |arena: &Bump| decode_json(arena.alloc_slice_copy(json), arena))
+        self.add(false, |arena| decode_json(arena.alloc_slice_copy(json), arena))
     }
 
     /// Makes an empty cluster that of one case of `gator verify`.
@@ -67,20 +65,18 @@ impl MemoryCluster {
         strictly: bool,
         decode: impl for<'a> FnOnce(&'a Bump) -> Result<Value<'a>, Error>,
     ) -> Result<bool, Error> {
-        let whole: Owned = Owned::build(0, |arena: &Bump| self.store(arena.alloc(decode(arena)?), arena))?;
+        let whole = Owned::build(0, |arena| self.store(arena.alloc(decode(arena)?), arena))?;
         #[cfg(feature = "rego")]
-        let for_rego: bool =
-            self.rego.as_mut().map_or(Ok(false), |rego: &mut RegoData| rego.receive(&whole, strictly))?;
+        let for_rego = self.rego.as_mut().map_or(Ok(false), |rego| rego.receive(&whole, strictly))?;
         #[cfg(not(feature = "rego"))]
-        let for_rego: bool = false;
-        let plan: Option<&Plan> = self.kept.plan(whole.get().value);
-        let object: Object =
-            Object::given(plan.and_then(|plan: &Plan| pruned(whole.get().value, plan)).unwrap_or(whole));
-        let usable: bool = match object.binding() {
+        let for_rego = false;
+        let plan = self.kept.plan(whole.get().value);
+        let object = Object::given(plan.and_then(|plan| pruned(whole.get().value, plan)).unwrap_or(whole));
+        let usable = match object.binding() {
             Some(binding) => self.position(binding.policy).is_some(),
             None => {
-                let value: &Value<'_> = object.value();
-                let (api_version, kind): (&str, &str) = (value.str_at("apiVersion"), value.str_at("kind"));
+                let value = object.value();
+                let (api_version, kind) = (value.str_at("apiVersion"), value.str_at("kind"));
                 self.learn_scope(value) | ((api_version, kind) == ("v1", "Namespace"))
                     || (is_definition(api_version, kind) && Definition::of(&object).versions("").nth(1).is_some())
                     || rbac::Kind::of(api_version, kind).is_some()
@@ -94,30 +90,29 @@ impl MemoryCluster {
 
     /// Validates an object, and gives it what the API server would have added on storing it.
     fn store<'a>(&self, value: &'a Value<'a>, arena: &'a Bump) -> Result<Store<'a>, Error> {
-        let (api_version, kind): (&str, &str) = (value.str_at("apiVersion"), value.str_at("kind"));
-        let name: &str = value.at("metadata").str_at("name");
+        let (api_version, kind) = (value.str_at("apiVersion"), value.str_at("kind"));
+        let name = value.at("metadata").str_at("name");
         if api_version.is_empty() || kind.is_empty() || name.is_empty() {
             return Err(Error::new(ErrorKind::Invalid, "an object needs an apiVersion, a kind and a metadata.name"));
         }
-        let is_binding: bool = (split_api_version(api_version).0, kind) == (REGISTRATION, BINDING);
-        let binding: Option<Binding<'a>> =
-            is_binding.then(|| read_binding(value, arena)).transpose().map_err(|problems: Vec<Problem>| {
-                Error::new(ErrorKind::Invalid, Problem::listed("binding", name, &problems))
-            })?;
-        let namespaced: bool = (self.kinds.iter())
-            .filter(|known: &&ParamKind| known.name == (split_api_version(api_version).0, kind))
-            .any(|known: &ParamKind| known.params.as_ref().is_some_and(|params: &Params| params.namespaced));
+        let is_binding = (split_api_version(api_version).0, kind) == (REGISTRATION, BINDING);
+        let binding = is_binding
+            .then(|| read_binding(value, arena))
+            .transpose()
+            .map_err(|problems| Error::new(ErrorKind::Invalid, Problem::listed("binding", name, &problems)))?;
+        let namespaced = (self.kinds.iter())
+            .filter(|known| known.name == (split_api_version(api_version).0, kind))
+            .any(|known| known.params.as_ref().is_some_and(|params| params.namespaced));
         #[cfg(feature = "rego")]
-        let namespaced: bool = namespaced
-            || (self.rego.is_some()
-                && self.program.kind(api_version, kind).is_some_and(|known: &Kind| known.namespaced));
-        let binding: Option<&Binding<'a>> = binding.map(|binding: Binding<'a>| &*arena.alloc(binding));
+        let namespaced = namespaced
+            || (self.rego.is_some() && self.program.kind(api_version, kind).is_some_and(|known| known.namespaced));
+        let binding = binding.map(|binding| &*arena.alloc(binding));
         Ok(Store { value: stored(arena, value, namespaced), binding })
     }
 
     /// If the object is the CRD of a `paramKind`, notes that the kind exists.
     fn learn_scope(&mut self, object: &Value<'_>) -> bool {
-        let spec: &Value<'_> = object.at("spec");
+        let spec = object.at("spec");
         object.str_at("kind") == "CustomResourceDefinition"
             && self.declare(spec.str_at("group"), spec.at("names").str_at("kind"), spec.str_at("scope") != "Cluster")
     }
@@ -132,23 +127,23 @@ impl MemoryCluster {
             self.unbind(binding.name);
             if let Some(policy) = self.position(binding.policy) {
                 self.bound.insert(binding.name.into(), policy);
-                let bindings: &mut Vec<Object> = &mut self.policies[policy].bindings;
-                bindings.insert(bindings.partition_point(|other: &Object| other.name() < binding.name), object.clone());
+                let bindings = &mut self.policies[policy].bindings;
+                bindings.insert(bindings.partition_point(|other| other.name() < binding.name), object.clone());
             }
         }
-        let (api_version, kind): (&str, &str) = (object.value().str_at("apiVersion"), object.value().str_at("kind"));
+        let (api_version, kind) = (object.value().str_at("apiVersion"), object.value().str_at("kind"));
         if (api_version, kind) == ("v1", "Namespace") {
             self.namespaces.insert(object.name().into(), object.clone());
         }
         if is_definition(api_version, kind) {
             self.define(object.name(), Some(&object));
         }
-        let namespace: &str = object.value().at("metadata").str_at("namespace");
+        let namespace = object.value().at("metadata").str_at("namespace");
         if let Some(pods) = self.pods_if(api_version, kind) {
             pods.set(namespace, object.name(), Some(object.clone()));
         }
         if let Some(known) = param_kind(&mut self.kinds, api_version, kind) {
-            let params: &mut Params = known.params.get_or_insert_with(|| Params::new(false));
+            let params = known.params.get_or_insert_with(|| Params::new(false));
             if !known.scope_is_known && !namespace.is_empty() {
                 params.set_scope(true);
             }

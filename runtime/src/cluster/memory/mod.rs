@@ -13,11 +13,10 @@ use super::pods::Pods;
 use super::rbac::Rbac;
 use super::versions::Versions;
 use super::{AccessCheck, Authorization, Cluster, Lookup, Object, Params, PolicyId};
-use crate::binding::{Binding, MatchResources};
 use crate::convert::Compiled;
-use crate::program::{Kind, Policy, Program, split_api_version};
+use crate::program::{Kind, Program, split_api_version};
 #[cfg(feature = "rego")]
-use crate::rego::{Bundle, RegoData};
+use crate::rego::RegoData;
 use crate::set::Settings;
 use crate::value::{Store, Value};
 
@@ -107,14 +106,11 @@ impl MemoryCluster {
             }
             Some(position)
         };
-        let policies: Vec<PolicyState> = (program.policies.iter())
-            .map(|policy: &&Policy| PolicyState {
-                bindings: Vec::new(),
-                param_kind: policy.param_kind.and_then(&mut place),
-            })
+        let policies: Vec<_> = (program.policies.iter())
+            .map(|policy| PolicyState { bindings: Vec::new(), param_kind: policy.param_kind.and_then(&mut place) })
             .collect();
-        let unlisted: Object = Object::embedded(&UNLISTED);
-        let mut cluster: Self = MemoryCluster {
+        let unlisted = Object::embedded(&UNLISTED);
+        let mut cluster = MemoryCluster {
             program,
             policies,
             bound: BTreeMap::new(),
@@ -124,19 +120,19 @@ impl MemoryCluster {
             rbac: Rbac::default(),
             pods: settings.judges_pods().then(Pods::default),
             #[cfg(feature = "rego")]
-            rego: settings.rego.map(|bundle: &'static Bundle| RegoData::new(bundle, program, settings.keep_everything)),
+            rego: settings.rego.map(|bundle| RegoData::new(bundle, program, settings.keep_everything)),
             kept: Arc::new(Kept::new(program, settings)),
             definitions: BTreeMap::new(),
             compiled: Arc::new(compiled),
         };
-        program.embedded.iter().for_each(|store: &'static Store<'static>| cluster.insert(Object::embedded(store)));
+        program.embedded.iter().for_each(|store| cluster.insert(Object::embedded(store)));
         cluster
     }
 
     /// Notes that a `paramKind` exists, as its CRD would.
     #[doc(hidden)]
     pub fn declare(&mut self, group: &str, kind: &str, namespaced: bool) -> bool {
-        let Some(known) = self.kinds.iter_mut().find(|known: &&mut ParamKind| known.name == (group, kind)) else {
+        let Some(known) = self.kinds.iter_mut().find(|known| known.name == (group, kind)) else {
             return false;
         };
         known.params.get_or_insert_with(|| Params::new(false)).set_scope(namespaced);
@@ -151,14 +147,14 @@ impl MemoryCluster {
         if self.rego.as_ref().is_some_and(RegoData::reads_namespaces) {
             return true;
         }
-        let selects = |binding: &Object| -> bool {
+        let selects = |binding: &Object| {
             binding
                 .binding()
-                .and_then(|binding: &Binding<'_>| binding.resources)
-                .is_some_and(|resources: &MatchResources<'_>| !resources.namespaces.is_empty())
+                .and_then(|binding| binding.resources)
+                .is_some_and(|resources| !resources.namespaces.is_empty())
         };
         self.pods.is_some()
-            || self.program.policies.iter().zip(&self.policies).any(|(policy, state): (&&Policy, &PolicyState)| {
+            || self.program.policies.iter().zip(&self.policies).any(|(policy, state)| {
                 !state.bindings.is_empty()
                     && (policy.reads_namespace
                         || !policy.constraints.namespaces.is_empty()
@@ -173,28 +169,28 @@ impl MemoryCluster {
 
     /// The store of pods, if there is one and this is their kind.
     fn pods_if(&mut self, api_version: &str, kind: &str) -> Option<&mut Pods> {
-        self.pods.as_mut().filter(|_: &&mut Pods| (api_version, kind) == ("v1", "Pod"))
+        self.pods.as_mut().filter(|_| (api_version, kind) == ("v1", "Pod"))
     }
 
     fn unbind(&mut self, name: &str) {
         if let Some(policy) = self.bound.remove(name) {
-            self.policies[policy].bindings.retain(|binding: &Object| binding.name() != name);
+            self.policies[policy].bindings.retain(|binding| binding.name() != name);
         }
     }
 
     fn position(&self, policy: &str) -> Option<usize> {
-        self.program.policies.binary_search_by(|candidate: &&Policy| candidate.name.cmp(policy)).ok()
+        self.program.policies.binary_search_by(|candidate| candidate.name.cmp(policy)).ok()
     }
 
     #[inline]
     fn state(&self, id: PolicyId) -> Option<&PolicyState> {
-        let own: &&Policy = self.program.policies.get(id.position)?;
-        self.policies.get(id.position).filter(|_: &&PolicyState| std::ptr::eq(*own, id.policy))
+        let own = self.program.policies.get(id.position)?;
+        self.policies.get(id.position).filter(|_| std::ptr::eq(*own, id.policy))
     }
 }
 
 fn param_kind<'k>(kinds: &'k mut [ParamKind], api_version: &str, kind: &str) -> Option<&'k mut ParamKind> {
-    kinds.iter_mut().find(|known: &&mut ParamKind| known.name == (split_api_version(api_version).0, kind))
+    kinds.iter_mut().find(|known| known.name == (split_api_version(api_version).0, kind))
 }
 
 impl Cluster for MemoryCluster {
@@ -207,9 +203,8 @@ impl Cluster for MemoryCluster {
     }
 
     fn params(&self, policy: PolicyId) -> Lookup<&Params> {
-        let kind: Option<&ParamKind> =
-            self.state(policy).and_then(|state: &PolicyState| self.kinds.get(state.param_kind?));
-        kind.and_then(|kind: &ParamKind| kind.params.as_ref()).map_or(Lookup::Absent, Lookup::Found)
+        let kind = self.state(policy).and_then(|state| self.kinds.get(state.param_kind?));
+        kind.and_then(|kind| kind.params.as_ref()).map_or(Lookup::Absent, Lookup::Found)
     }
 
     fn namespace(&self, name: &str) -> Lookup<&Object> {

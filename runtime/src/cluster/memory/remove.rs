@@ -1,17 +1,17 @@
 //! Takes an object away, and brings back the one that it overrode.
 
 use super::definitions::is_definition;
-use super::{BINDING, MemoryCluster, ParamKind, PolicyState, REGISTRATION, param_kind};
-use crate::cluster::{Object, Param, Params, rbac};
+use super::{BINDING, MemoryCluster, ParamKind, REGISTRATION, param_kind};
+use crate::cluster::{Object, Params, rbac};
 use crate::program::split_api_version;
 #[cfg(feature = "rego")]
 use crate::rego::Identity;
-use crate::value::{Store, Value};
+use crate::value::Store;
 
 impl MemoryCluster {
     /// Removes an object that was applied. `namespace` is empty for a cluster-scoped one.
     pub fn remove(&mut self, api_version: &str, kind: &str, namespace: &str, name: &str) {
-        let is_binding: bool = (split_api_version(api_version).0, kind) == (REGISTRATION, BINDING);
+        let is_binding = (split_api_version(api_version).0, kind) == (REGISTRATION, BINDING);
         if is_binding {
             self.unbind(name);
         } else if (api_version, kind) == ("v1", "Namespace") {
@@ -24,10 +24,10 @@ impl MemoryCluster {
             pods.set(namespace, name, None);
         }
         #[cfg_attr(not(feature = "rego"), allow(unused_mut))]
-        let mut has_no_home: bool = false;
+        let mut has_no_home = false;
         #[cfg(feature = "rego")]
         if let Some(rego) = &mut self.rego {
-            let identity: Identity<'_> = Identity { api_version, kind, namespace, name };
+            let identity = Identity { api_version, kind, namespace, name };
             rego.restore(identity, None);
             has_no_home = rego.is_own(identity);
         }
@@ -37,15 +37,14 @@ impl MemoryCluster {
             home = Some(params);
         }
         let overridden = |store: &&Store<'_>| -> bool {
-            let (object, metadata): (&Value<'_>, &Value<'_>) = (store.value, store.value.at("metadata"));
+            let (object, metadata) = (store.value, store.value.at("metadata"));
             match store.binding {
                 Some(binding) => is_binding && binding.name == name,
                 None => {
                     (split_api_version(object.str_at("apiVersion")).0, object.str_at("kind"), metadata.str_at("name"))
                         == (split_api_version(api_version).0, kind, name)
                         && (has_no_home
-                            || home
-                                .is_some_and(|of: &Params| of.home(metadata.str_at("namespace")) == of.home(namespace)))
+                            || home.is_some_and(|of| of.home(metadata.str_at("namespace")) == of.home(namespace)))
                 }
             }
         };
@@ -62,17 +61,18 @@ impl MemoryCluster {
         if let (Some(rego), Some(base)) = (&mut self.rego, &base.rego) {
             rego.restore(Identity { api_version, kind, namespace, name }, Some(base));
         }
-        let wanted: (&str, &str) = (split_api_version(api_version).0, kind);
-        let earlier: Option<&Object> = match wanted {
-            (REGISTRATION, BINDING) => (base.policies.iter().flat_map(|state: &PolicyState| &state.bindings))
-                .find(|binding: &&Object| binding.name() == name),
+        let wanted = (split_api_version(api_version).0, kind);
+        let earlier = match wanted {
+            (REGISTRATION, BINDING) => {
+                (base.policies.iter().flat_map(|state| &state.bindings)).find(|binding| binding.name() == name)
+            }
             ("", "Namespace") => base.namespaces.get(name),
             _ if is_definition(api_version, kind) => base.definitions.get(name),
-            _ => (base.kinds.iter().filter(|known: &&ParamKind| known.name == wanted))
-                .filter_map(|known: &ParamKind| known.params.as_ref())
-                .find_map(|params: &Params| params.get(params.home(namespace), name))
-                .map(|param: &Param| &param.object),
+            _ => (base.kinds.iter().filter(|known| known.name == wanted))
+                .filter_map(|known| known.params.as_ref())
+                .find_map(|params| params.get(params.home(namespace), name))
+                .map(|param| &param.object),
         };
-        earlier.into_iter().for_each(|object: &Object| self.insert(object.clone()));
+        earlier.into_iter().for_each(|object| self.insert(object.clone()));
     }
 }

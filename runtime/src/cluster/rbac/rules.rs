@@ -5,11 +5,11 @@ use crate::value::Value;
 
 /// If a subject of a binding in `namespace` names the user: how a reason describes it.
 pub(super) fn names_user(subject: &Value<'_>, namespace: &str, check: &AccessCheck) -> Option<String> {
-    let (kind, name): (&str, &str) = (subject.str_at("kind"), subject.str_at("name"));
-    let namespace: &str = subject.at("namespace").as_str().filter(|own: &&str| !own.is_empty()).unwrap_or(namespace);
-    let described: String = match kind {
+    let (kind, name) = (subject.str_at("kind"), subject.str_at("name"));
+    let namespace = subject.at("namespace").as_str().filter(|own| !own.is_empty()).unwrap_or(namespace);
+    let described = match kind {
         "User" if check.user == name => name.into(),
-        "Group" if check.groups.iter().any(|group: &String| group == name) => name.into(),
+        "Group" if check.groups.iter().any(|group| group == name) => name.into(),
         "ServiceAccount"
             if !namespace.is_empty() && check.user == format!("system:serviceaccount:{namespace}:{name}") =>
         {
@@ -21,10 +21,8 @@ pub(super) fn names_user(subject: &Value<'_>, namespace: &str, check: &AccessChe
 }
 
 pub(super) fn allows(rule: &Value<'_>, check: &AccessCheck) -> bool {
-    let any = |field: &str, fits: &dyn Fn(&str) -> bool| -> bool {
-        rule.at(field).items().iter().filter_map(Value::as_str).any(fits)
-    };
-    let lists = |field: &str, wanted: &str| -> bool { any(field, &|listed: &str| listed == "*" || listed == wanted) };
+    let any = |field, fits: &dyn Fn(&str) -> bool| rule.at(field).items().iter().filter_map(Value::as_str).any(fits);
+    let lists = |field, wanted: &str| -> bool { any(field, &|listed| listed == "*" || listed == wanted) };
     if !lists("verbs", &check.verb) {
         return false;
     }
@@ -33,11 +31,11 @@ pub(super) fn allows(rule: &Value<'_>, check: &AccessCheck) -> bool {
             url == path || (url.ends_with('*') && path.starts_with(url.trim_end_matches('*')))
         });
     }
-    let names_resource: bool = match check.subresource.as_str() {
+    let names_resource = match check.subresource.as_str() {
         "" => lists("resources", &check.resource),
         sub => lists("resources", &format!("{}/{sub}", check.resource)) || lists("resources", &format!("*/{sub}")),
     };
     names_resource
         && lists("apiGroups", &check.group)
-        && (rule.at("resourceNames").items().is_empty() || any("resourceNames", &|name: &str| name == check.name))
+        && (rule.at("resourceNames").items().is_empty() || any("resourceNames", &|name| name == check.name))
 }

@@ -82,9 +82,8 @@ pub(super) fn to_v2<'a>(arena: &'a Bump, object: &Value<'a>) -> Value<'a> {
     let reading = unless_null(status.at(CURRENT_CPU)).map(|percent| cpu_metric(arena, "current", percent));
     let current = CURRENT_METRICS.read(arena, object).or(reading.map(|only| Value::List(arena.alloc([only]))));
     let conditions = listed(CONDITIONS).filter(|conditions| !conditions.is_empty()).map(|conditions| {
-        let timed = |condition: &Value<'a>| {
-            edited(arena, condition, &[("lastTransitionTime", Some(*condition.at("lastTransitionTime")))])
-        };
+        let timed =
+            |condition| edited(arena, condition, &[("lastTransitionTime", Some(*condition.at("lastTransitionTime")))]);
         Value::List(arena.alloc_slice_fill_iter(conditions.iter().map(timed)))
     });
     let status_edits = [

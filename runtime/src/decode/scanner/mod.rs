@@ -22,8 +22,8 @@ impl<'a> Scanner<'a> {
         if bytes.len() > MAX_REQUEST_BYTES {
             return Err(Error::new(ErrorKind::TooLarge, "the input is larger than the limit of 16 MiB"));
         }
-        let text: &'a str = simdutf8::compat::from_utf8(bytes).map_err(|error: simdutf8::compat::Utf8Error| {
-            let at: usize = error.valid_up_to();
+        let text = simdutf8::compat::from_utf8(bytes).map_err(|error| {
+            let at = error.valid_up_to();
             Error::new(ErrorKind::Malformed, format!("the input is not valid UTF-8 at byte {at}"))
         })?;
         Ok(Scanner { text, ascii: text.is_ascii(), at: 0, depth: 0, arena })
@@ -31,8 +31,8 @@ impl<'a> Scanner<'a> {
 
     #[cold]
     pub fn expected(&self, what: &str) -> Error {
-        let at: usize = self.at;
-        let message: String = match self.text.get(at..).and_then(|rest: &str| rest.chars().next()) {
+        let at = self.at;
+        let message = match self.text.get(at..).and_then(|rest| rest.chars().next()) {
             Some(found) => format!("invalid JSON at byte {at}: expected {what}, found {found:?}"),
             None => format!("invalid JSON: the input is truncated at byte {at}, where {what} should follow"),
         };
@@ -49,7 +49,7 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     pub fn peek(&mut self) -> u8 {
         loop {
-            let byte: u8 = self.byte();
+            let byte = self.byte();
             if byte > b' ' || !matches!(byte, b' ' | b'\n' | b'\r' | b'\t') {
                 return byte;
             }
@@ -69,7 +69,7 @@ impl<'a> Scanner<'a> {
             return Err(Error::new(ErrorKind::TooLarge, "the JSON is nested deeper than the limit of 10,000 levels"));
         }
         self.at += 1;
-        let empty: bool = self.peek() == closer;
+        let empty = self.peek() == closer;
         self.at += usize::from(empty);
         self.depth += usize::from(!empty);
         Ok(!empty)
@@ -78,7 +78,7 @@ impl<'a> Scanner<'a> {
     /// Passes what follows a member, and says whether there is another.
     #[inline(always)]
     pub fn more(&mut self, closer: u8) -> Result<bool, Error> {
-        let next: u8 = self.peek();
+        let next = self.peek();
         if next != b',' && next != closer {
             return Err(self.expected(if closer == b'}' { "',' or '}'" } else { "',' or ']'" }));
         }
@@ -96,9 +96,9 @@ impl<'a> Scanner<'a> {
     /// As the API server writes keys: with no escape, and no space on either side.
     #[inline(always)]
     fn plain_key(&mut self) -> Option<&'a str> {
-        let (bytes, start): (&[u8], usize) = (self.text.as_bytes(), self.at + 1);
+        let (bytes, start) = (self.text.as_bytes(), self.at + 1);
         (self.byte() == b'"').then_some(())?;
-        let end: usize = find_special(bytes, start);
+        let end = find_special(bytes, start);
         (bytes.get(end..)?.first_chunk::<2>()? == b"\":").then_some(())?;
         self.at = end + 2;
         self.text.get(start..end)
@@ -109,7 +109,7 @@ impl<'a> Scanner<'a> {
         if self.peek() != b'"' {
             return Err(self.expected("a key"));
         }
-        let key: &'a str = self.string()?.0;
+        let key = self.string()?.0;
         self.colon()?;
         Ok(key)
     }
@@ -127,7 +127,7 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     pub fn scalar(&mut self) -> Result<Value<'a>, Error> {
         match self.peek() {
-            b'"' => self.counted_string().map(|(text, chars): (&'a str, u32)| Value::Str(text, chars)),
+            b'"' => self.counted_string().map(|(text, chars)| Value::Str(text, chars)),
             b't' => self.word("true", Value::Bool(true)),
             b'f' => self.word("false", Value::Bool(false)),
             b'n' => self.word("null", Value::Null),
@@ -138,15 +138,15 @@ impl<'a> Scanner<'a> {
     /// Reads the string whose quote [`Scanner::peek`] has shown, and counts its characters.
     #[inline(always)]
     pub fn counted_string(&mut self) -> Result<(&'a str, u32), Error> {
-        let (text, escaped): (&'a str, bool) = self.string()?;
+        let (text, escaped) = self.string()?;
         Ok((text, if self.ascii && !escaped { text.len() } else { text.chars().count() } as u32))
     }
 
     #[inline(always)]
     fn word(&mut self, word: &str, value: Value<'a>) -> Result<Value<'a>, Error> {
         if self.text.as_bytes().get(self.at..self.at + word.len()) != Some(word.as_bytes()) {
-            let rest: &[u8] = self.text.as_bytes().get(self.at..).unwrap_or_default();
-            self.at += rest.iter().zip(word.as_bytes()).take_while(|(a, b): &(&u8, &u8)| a == b).count();
+            let rest = self.text.as_bytes().get(self.at..).unwrap_or_default();
+            self.at += rest.iter().zip(word.as_bytes()).take_while(|(a, b)| a == b).count();
             return Err(self.expected(&format!("the rest of {word}")));
         }
         self.at += word.len();
@@ -156,13 +156,13 @@ impl<'a> Scanner<'a> {
     /// An integer that fits is an `int`; any other number is a double, as it is to the API server.
     #[inline(never)]
     fn number(&mut self) -> Result<Value<'a>, Error> {
-        let start: usize = self.at;
+        let start = self.at;
         // Nearly all are small and whole.
         let (mut small, mut end): (i64, usize) = (0, start);
-        while let Some(digit @ b'0'..=b'9') = self.text.as_bytes().get(end).filter(|_: &&u8| end - start < 18) {
+        while let Some(digit @ b'0'..=b'9') = self.text.as_bytes().get(end).filter(|_| end - start < 18) {
             (small, end) = (small * 10 + i64::from(digit - b'0'), end + 1);
         }
-        let is_canonical: bool = end > start && (self.byte() != b'0' || end == start + 1);
+        let is_canonical = end > start && (self.byte() != b'0' || end == start + 1);
         if is_canonical && matches!(self.text.as_bytes().get(end), Some(b',' | b'}' | b']')) {
             self.at = end;
             return Ok(Value::Int(small));
@@ -172,7 +172,7 @@ impl<'a> Scanner<'a> {
             b'0' => self.at += 1,
             _ => self.digits(if self.at == start { "a value" } else { "a digit" })?,
         }
-        let integer_end: usize = self.at;
+        let integer_end = self.at;
         if self.byte() == b'.' {
             self.at += 1;
             self.digits("a digit")?;
@@ -182,7 +182,7 @@ impl<'a> Scanner<'a> {
             self.at += usize::from(matches!(self.byte(), b'+' | b'-'));
             self.digits("a digit")?;
         }
-        let text: &str = self.text.get(start..self.at).unwrap_or_default();
+        let text = self.text.get(start..self.at).unwrap_or_default();
         if self.at == integer_end
             && let Ok(number) = text.parse::<i64>()
         {
@@ -199,7 +199,7 @@ impl<'a> Scanner<'a> {
 
     #[inline]
     fn digits(&mut self, what: &str) -> Result<(), Error> {
-        let start: usize = self.at;
+        let start = self.at;
         while self.byte().is_ascii_digit() {
             self.at += 1;
         }
@@ -217,7 +217,7 @@ impl<'a> Scanner<'a> {
     #[inline(always)]
     fn string(&mut self) -> Result<(&'a str, bool), Error> {
         self.at += 1;
-        let start: usize = self.at;
+        let start = self.at;
         if self.find_special() != b'"' {
             return Ok((self.unescape(start)?, true));
         }
@@ -227,10 +227,10 @@ impl<'a> Scanner<'a> {
 
     #[inline(never)]
     fn unescape(&mut self, start: usize) -> Result<&'a str, Error> {
-        let mut text: bumpalo::collections::String<'a> = bumpalo::collections::String::new_in(self.arena);
-        let mut from: usize = start;
+        let mut text = bumpalo::collections::String::new_in(self.arena);
+        let mut from = start;
         loop {
-            let special: u8 = self.find_special();
+            let special = self.find_special();
             text.push_str(self.text.get(from..self.at).unwrap_or_default());
             if special == b'"' {
                 self.at += 1;
@@ -256,7 +256,7 @@ impl<'a> Scanner<'a> {
             return Err(self.expected("the rest of a string"));
         }
         self.at += 1;
-        let escaped: char = match self.byte() {
+        let escaped = match self.byte() {
             byte @ (b'"' | b'\\' | b'/') => byte.into(),
             b'b' => '\u{8}',
             b'f' => '\u{c}',
@@ -272,8 +272,8 @@ impl<'a> Scanner<'a> {
 
     /// Reads `uXXXX`, and the second half of a surrogate pair. A lone surrogate becomes U+FFFD.
     fn code_point(&mut self) -> Result<char, Error> {
-        let first: u32 = self.code_unit()?;
-        let after_first: usize = self.at;
+        let first = self.code_unit()?;
+        let after_first = self.at;
         if (0xD800..0xDC00).contains(&first) && self.text.as_bytes().get(self.at..self.at + 2) == Some(b"\\u") {
             self.at += 1;
             if let second @ 0xDC00..0xE000 = self.code_unit()? {

@@ -11,7 +11,7 @@ impl Scanner<'_> {
     pub fn skip(&mut self) -> Result<(), Error> {
         match self.peek() {
             b'"' => self.skip_string(),
-            _ => match compact_end(self.text.as_bytes(), self.at).filter(|_: &usize| self.depth + 64 <= MAX_DEPTH) {
+            _ => match compact_end(self.text.as_bytes(), self.at).filter(|_| self.depth + 64 <= MAX_DEPTH) {
                 Some(end) => {
                     self.at = end;
                     Ok(())
@@ -27,7 +27,7 @@ impl Scanner<'_> {
         // Above a leading 1: whether each open bracket is a map's.
         let mut open: u64 = 1;
         loop {
-            let mut entered: bool = false;
+            let mut entered = false;
             match self.peek() {
                 b'"' => self.skip_string()?,
                 b'{' | b'[' if open >> 63 != 0 => self.skip_nested()?,
@@ -97,7 +97,7 @@ fn compact_end(bytes: &[u8], mut at: usize) -> Option<usize> {
 #[inline(always)]
 fn key_end(bytes: &[u8], mut at: usize) -> Option<usize> {
     loop {
-        let end: usize = find_special(bytes, at);
+        let end = find_special(bytes, at);
         at = match bytes.get(end..)? {
             [b'"', b':', b'{', b'}', b',', b'"', ..] => end + 6,
             [b'"', b':', ..] => return Some(end + 2),
@@ -121,12 +121,12 @@ fn string_end(bytes: &[u8], mut at: usize) -> Option<usize> {
 
 #[inline(always)]
 fn word_end(bytes: &[u8], at: usize) -> Option<usize> {
-    let rest: &[u8] = bytes.get(at..)?;
-    let length: usize = match rest {
+    let rest = bytes.get(at..)?;
+    let length = match rest {
         [b't', b'r', b'u', b'e', ..] | [b'n', b'u', b'l', b'l', ..] => 4,
         [b'f', b'a', b'l', b's', b'e', ..] => 5,
         [b'0', ..] => 1,
-        [b'1'..=b'9', ..] => rest.iter().take(18).take_while(|byte: &&u8| byte.is_ascii_digit()).count(),
+        [b'1'..=b'9', ..] => rest.iter().take(18).take_while(|byte| byte.is_ascii_digit()).count(),
         _ => return None,
     };
     matches!(rest.get(length)?, b',' | b'}' | b']').then_some(at + length)

@@ -14,7 +14,7 @@ use crate::cluster::{Object, Param};
 use crate::context::{Context, Halt};
 use crate::decision::{Course, Failure, is_plain};
 use crate::error::{Error, ErrorKind};
-use crate::program::{Expression, Policy, Validation, ValueFn};
+use crate::program::{Expression, Policy, Validation};
 use crate::value::{Cause, Fault, Value};
 
 const CONDITIONS_BUDGET: u64 = 2_500_000;
@@ -72,15 +72,14 @@ impl<'a> Evaluation<'a> {
         resource: Option<&Qualified<'a>>,
     ) -> Result<(), Stop<'a>> {
         self.cx.inputs.params.set(if let Some(param) = param { self.param_for(policy, param)? } else { &Value::Null });
-        let is_small: bool = self.is_small && param.is_none_or(|param: &Param| param.is_small);
+        let is_small = self.is_small && param.is_none_or(|param| param.is_small);
         // Most policies have only validations, of the objects as they came.
-        let outcome: Result<bool, Cut> =
-            if policy.is_plain && resource.is_none() && std::ptr::eq(self.shown, self.admission) {
-                if self.cx.is_too_late() { Err(Cut::Halted) } else { self.validations(policy, BUDGET, is_small) }
-            } else {
-                // A conversion can make a string longer than the request was.
-                self.all_groups(policy, resource, is_small && resource.is_none())?
-            };
+        let outcome = if policy.is_plain && resource.is_none() && std::ptr::eq(self.shown, self.admission) {
+            if self.cx.is_too_late() { Err(Cut::Halted) } else { self.validations(policy, BUDGET, is_small) }
+        } else {
+            // A conversion can make a string longer than the request was.
+            self.all_groups(policy, resource, is_small && resource.is_none())?
+        };
         if outcome.is_err()
             || !self.found.failures.is_empty()
             || !self.found.annotations.is_empty()
@@ -98,13 +97,13 @@ impl<'a> Evaluation<'a> {
         resource: Option<&Qualified<'a>>,
         is_small: bool,
     ) -> Result<Result<bool, Cut>, Stop<'a>> {
-        let admission: &'a Admission<'a> = if let Some(to) = resource { self.converted(*to)? } else { self.admission };
+        let admission = if let Some(to) = resource { self.converted(*to)? } else { self.admission };
         if !std::ptr::eq(self.shown, admission) {
             self.shown = admission;
             self.cx.replace_objects(admission);
         }
         self.cx.inputs.authorizer.set(Some((self.cluster, admission)));
-        let mut outcome: Result<bool, Cut> = if self.cx.is_too_late() { Err(Cut::Halted) } else { Ok(true) };
+        let mut outcome = if self.cx.is_too_late() { Err(Cut::Halted) } else { Ok(true) };
         if outcome.is_ok() && !policy.conditions.is_empty() {
             // Match conditions see the converted kind, yet the resource that was asked for, and no namespace.
             self.show_request(policy, admission, admission.request_resource);
@@ -125,24 +124,22 @@ impl<'a> Evaluation<'a> {
     #[inline(never)]
     fn record(&mut self, policy: &'static Policy, object: &'a Object, outcome: Result<bool, Cut>) -> Result<(), Error> {
         let Some(binding) = object.binding() else { return Ok(()) };
-        let ran: bool = matches!(outcome, Ok(true));
+        let ran = matches!(outcome, Ok(true));
         if let Err(cut) = outcome {
-            let failure: Failure<'a> = Failure::error(0, None, self.explain(cut)?);
+            let failure = Failure::error(0, None, self.explain(cut)?);
             self.found.annotations.clear();
             self.found.failures.clear();
             self.found.failures.push(failure);
         }
         if self.recorder.tracing {
-            let course: Course<'a> = match &self.found.failures[..] {
+            let course = match &self.found.failures[..] {
                 failures if ran => Course::ran(self.cx.arena(), policy, failures),
                 [] => Course::Skipped("a match condition is false"),
                 [failure, ..] => Course::Stopped(failure.message),
             };
             self.recorder.note(policy, Some(object), course);
         }
-        for failure in
-            self.found.failures.iter().filter(|failure: &&Failure<'a>| policy.fails_closed || !failure.is_error)
-        {
+        for failure in self.found.failures.iter().filter(|failure| policy.fails_closed || !failure.is_error) {
             self.recorder.fail(policy, binding, failure);
         }
         for annotation in &self.found.annotations {
@@ -162,8 +159,8 @@ impl<'a> Evaluation<'a> {
     #[inline]
     fn show_request(&self, policy: &Policy, admission: &'a Admission<'a>, resource: Qualified<'a>) {
         if policy.reads_request {
-            let build = || -> &'a Value<'a> { shapes::request(self.cx.arena(), admission, resource) };
-            let unconverted: bool = std::ptr::eq(admission, self.admission) && resource == admission.resource;
+            let build = || shapes::request(self.cx.arena(), admission, resource);
+            let unconverted = std::ptr::eq(admission, self.admission) && resource == admission.resource;
             self.cx.inputs.request.set(if unconverted { self.request.get_or_init(build) } else { build() });
         }
     }
@@ -207,9 +204,9 @@ impl<'a> Evaluation<'a> {
     /// Whether the policy applies. All conditions run; a false one outweighs the others' errors.
     #[inline(never)]
     fn conditions(&mut self, policy: &'static Policy) -> Result<bool, Cut> {
-        let budget: Budget = Budget::of(&self.cx, CONDITIONS_BUDGET);
+        let budget = Budget::of(&self.cx, CONDITIONS_BUDGET);
         let mut errors: Vec<'a, (&'static str, Fault<'a>)> = Vec::new_in(self.cx.arena());
-        let mut applies: bool = true;
+        let mut applies = true;
         for Expression(source, code) in policy.conditions {
             match budget.run(&self.cx, *code)?.flatten() {
                 Ok(holds) => applies &= holds,
@@ -217,7 +214,7 @@ impl<'a> Evaluation<'a> {
             }
         }
         if let (true, Some((source, _))) = (applies, errors.first()) {
-            let failure: Failure<'a> = Failure::error(0, Some(source), self.aggregate(&errors));
+            let failure = Failure::error(0, Some(source), self.aggregate(&errors));
             self.found.failures.push(failure);
         }
         Ok(applies && errors.is_empty())
@@ -226,10 +223,10 @@ impl<'a> Evaluation<'a> {
     /// The distinct errors; in brackets if there are several.
     #[cold]
     fn aggregate(&self, errors: &[(&'static str, Fault<'a>)]) -> &'a str {
-        let mut texts: Vec<'a, &'a str> = Vec::new_in(self.cx.arena());
-        let mut joined: String<'a> = String::new_in(self.cx.arena());
+        let mut texts = Vec::new_in(self.cx.arena());
+        let mut joined = String::new_in(self.cx.arena());
         for (source, fault) in errors {
-            let text: &'a str = self.error_text(source, *fault);
+            let text = self.error_text(source, *fault);
             if !texts.contains(&text) {
                 joined.push_str(if texts.is_empty() { "[" } else { ", " });
                 joined.push_str(text);
@@ -242,7 +239,7 @@ impl<'a> Evaluation<'a> {
 
     #[inline(never)]
     fn validations(&mut self, policy: &'static Policy, budget: u64, is_small: bool) -> Result<bool, Cut> {
-        let budget: Budget = Budget::of(&self.cx, budget);
+        let budget = Budget::of(&self.cx, budget);
         self.cx.reset_variables(policy.variables);
         for (index, validation) in policy.validations.iter().enumerate() {
             if self.cx.passes_by(validation.guard) {
@@ -253,8 +250,8 @@ impl<'a> Evaluation<'a> {
                 outcome => self.fail(index, validation, outcome.err()),
             }
         }
-        let left: u64 = budget.0.checked_sub(self.cx.meter.spent()).ok_or(Cut::OutOfBudget)?;
-        let affordable: bool = is_small && policy.message_cost.is_some_and(|cost: u64| cost <= left);
+        let left = budget.0.checked_sub(self.cx.meter.spent()).ok_or(Cut::OutOfBudget)?;
+        let affordable = is_small && policy.message_cost.is_some_and(|cost| cost <= left);
         if affordable && self.found.failures.is_empty() {
             return Ok(true);
         }
@@ -267,8 +264,8 @@ impl<'a> Evaluation<'a> {
 
     #[inline(never)]
     fn fail(&mut self, index: usize, validation: &'static Validation, fault: Option<Fault<'a>>) {
-        let Validation { expression: Expression(source, _), message, reason, .. }: Validation = *validation;
-        let failure: Failure<'a> = match fault {
+        let Validation { expression: Expression(source, _), message, reason, .. } = *validation;
+        let failure = match fault {
             None => {
                 Failure { index, expression: Some(source), message, plain: validation.plain, reason, is_error: false }
             }
@@ -283,18 +280,16 @@ impl<'a> Evaluation<'a> {
     fn messages(&mut self, policy: &'static Policy, budget: Budget, affordable: bool) -> Result<(), Cut> {
         self.cx.inputs.authorizer.set(None);
         self.cx.reset_variables(policy.variables);
-        let mut failures =
-            self.found.failures.iter_mut().filter(|failure: &&mut Failure<'a>| !failure.is_error).peekable();
+        let mut failures = self.found.failures.iter_mut().filter(|failure| !failure.is_error).peekable();
         for (index, validation) in policy.validations.iter().enumerate() {
-            let failure: Option<&mut Failure<'a>> =
-                failures.next_if(|failure: &&mut Failure<'a>| failure.index == index);
-            let Some(code) = validation.computed_message.filter(|_: &ValueFn| failure.is_some() || !affordable) else {
+            let failure = failures.next_if(|failure| failure.index == index);
+            let Some(code) = validation.computed_message.filter(|_| failure.is_some() || !affordable) else {
                 continue;
             };
             if let (Ok(Value::Str(text, _)), Some(failure)) = (budget.run(&self.cx, code)?, failure) {
-                let is_trimmed: bool = matches!(text.as_bytes(), [b'!'..=b'~', .., b'!'..=b'~']);
-                let text: &'a str = if is_trimmed { text } else { text.trim() };
-                let plain: bool = is_plain(text);
+                let is_trimmed = matches!(text.as_bytes(), [b'!'..=b'~', .., b'!'..=b'~']);
+                let text = if is_trimmed { text } else { text.trim() };
+                let plain = is_plain(text);
                 if (1..=MAX_MESSAGE_BYTES).contains(&text.len()) && (plain || !text.contains('\n')) {
                     (failure.message, failure.plain) = (text, plain);
                 }
@@ -306,11 +301,11 @@ impl<'a> Evaluation<'a> {
     /// When the messages run out of budget, each validation without an error of its own gets that one.
     #[cold]
     fn fail_all_for_messages(&mut self, policy: &'static Policy) {
-        let failures: &mut Vec<'a, Failure<'a>> = &mut self.found.failures;
-        let message: &'a str = self.cx.print(format_args!("failed messageExpression: {OUT_OF_BUDGET}"));
-        failures.retain(|failure: &Failure<'a>| failure.is_error);
+        let failures = &mut self.found.failures;
+        let message = self.cx.print(format_args!("failed messageExpression: {OUT_OF_BUDGET}"));
+        failures.retain(|failure| failure.is_error);
         for (index, validation) in policy.validations.iter().enumerate() {
-            if failures.get(index).is_none_or(|failure: &Failure<'a>| failure.index != index) {
+            if failures.get(index).is_none_or(|failure| failure.index != index) {
                 failures.insert(index, Failure::error(index, Some(validation.expression.0), message));
             }
         }
@@ -318,7 +313,7 @@ impl<'a> Evaluation<'a> {
 
     #[inline(never)]
     fn annotations(&mut self, policy: &'static Policy) -> Result<bool, Cut> {
-        let budget: Budget = Budget::of(&self.cx, BUDGET);
+        let budget = Budget::of(&self.cx, BUDGET);
         self.cx.inputs.authorizer.set(None);
         self.cx.reset_variables(policy.variables);
         for (key, Expression(source, code)) in policy.annotations {

@@ -4,7 +4,6 @@ use bumpalo::collections::Vec;
 
 use super::Cut;
 use crate::admission::Admission;
-use crate::decision::Failure;
 use crate::evaluate::constraints::Told;
 use crate::evaluate::{Evaluation, Stop, shapes};
 use crate::program::Policy;
@@ -50,7 +49,7 @@ impl<'a> Evaluation<'a> {
         if let Ok(true) = outcome {
             outcome = self.validations(policy, BUDGET, self.is_small && constraint.is_small);
         }
-        let failures = self.found.failures.drain(..).map(|failure: Failure<'a>| (failure.message, failure.is_error));
+        let failures = self.found.failures.drain(..).map(|failure| (failure.message, failure.is_error));
         told.extend(failures);
         match outcome {
             Ok(false) if told.is_empty() => return Err(Stop::Skipped("a match condition is false")),
@@ -60,7 +59,7 @@ impl<'a> Evaluation<'a> {
                 told.push((self.explain(cut)?, true));
             }
         }
-        told.retain(|(_, is_error): &(&str, bool)| policy.fails_closed || !is_error);
+        told.retain(|(_, is_error)| policy.fails_closed || !is_error);
         Ok(())
     }
 }

@@ -13,9 +13,9 @@ impl fmt::Display for QuotedBytes<'_> {
         }
         out.write_str("\"")?;
         for chunk in self.0.utf8_chunks() {
-            let quoted: String = Quoted(chunk.valid()).to_string();
+            let quoted = Quoted(chunk.valid()).to_string();
             out.write_str(&quoted[1..quoted.len() - 1])?;
-            chunk.invalid().iter().try_for_each(|byte: &u8| write!(out, "\\x{byte:02x}"))?;
+            chunk.invalid().iter().try_for_each(|byte| write!(out, "\\x{byte:02x}"))?;
         }
         out.write_str("\"")
     }

@@ -10,13 +10,13 @@ pub(super) use bytes::QuotedBytes;
 pub(crate) struct Quoted<'t>(pub &'t str);
 
 pub(crate) fn is_printable(c: char) -> bool {
-    matches!(c, ' '..='~') || printable::EDGES.partition_point(|edge: &u32| *edge <= u32::from(c)) % 2 == 1
+    matches!(c, ' '..='~') || printable::EDGES.partition_point(|edge| *edge <= u32::from(c)) % 2 == 1
 }
 
 impl fmt::Display for Quoted<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str("\"")?;
-        let mut written: usize = 0;
+        let mut written = 0;
         for (at, c) in self.0.char_indices() {
             if is_printable(c) && c != '"' && c != '\\' {
                 continue;

@@ -19,14 +19,14 @@ pub(super) fn width(ip: &IpAddr) -> u8 {
 
 /// The address, if Kubernetes accepts it.
 pub(super) fn accept(text: &str) -> Option<IpAddr> {
-    let address: Address = Address::parse(text.as_bytes()).ok()?;
+    let address = Address::parse(text.as_bytes()).ok()?;
     (!address.has_zone && !address.is_mapped()).then_some(address.ip)
 }
 
 /// The error for a text that [`accept`] refuses.
 #[cold]
 fn refusal<'a>(cx: &Context<'a>, text: &str) -> Fault<'a> {
-    let quoted: Quoted<'_> = Quoted(text);
+    let quoted = Quoted(text);
     match Address::parse(text.as_bytes()) {
         Err(why) => cx.fault(format_args!("IP Address {quoted} parse error during conversion from string: {why}")),
         Ok(Address { has_zone: true, .. }) => {
@@ -52,7 +52,7 @@ pub fn is_ip<'a>(_: &Context<'a>, text: &str) -> Test<'a> {
 
 /// `ip.isCanonical(text)`.
 pub fn is_canonical<'a>(cx: &Context<'a>, text: &str) -> Test<'a> {
-    let mut unmatched: Unmatched<'_> = Unmatched(text);
+    let mut unmatched = Unmatched(text);
     Ok(write!(unmatched, "{}", read(cx, text)?).is_ok() && unmatched.0.is_empty())
 }
 
@@ -104,6 +104,6 @@ pub fn is_link_local_unicast<'a>(_: &Context<'a>, ip: &IpAddr) -> Test<'a> {
 
 /// `ip.isGlobalUnicast()`. Private and reserved ranges count as global.
 pub fn is_global_unicast<'a>(cx: &Context<'a>, ip: &IpAddr) -> Test<'a> {
-    let special: bool = ip.is_unspecified() || ip.is_loopback() || ip.is_multicast() || *ip == Ipv4Addr::BROADCAST;
+    let special = ip.is_unspecified() || ip.is_loopback() || ip.is_multicast() || *ip == Ipv4Addr::BROADCAST;
     Ok(!special && !is_link_local_unicast(cx, ip)?)
 }

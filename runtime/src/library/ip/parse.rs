@@ -24,7 +24,7 @@ type Flaw<'t> = (&'static str, &'t [u8]);
 
 impl fmt::Display for Malformed<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (reason, at): Flaw<'_> = self.flaw;
+        let (reason, at) = self.flaw;
         write!(out, "ParseAddr({}): {reason}", QuotedBytes(self.text))?;
         if at.is_empty() { Ok(()) } else { write!(out, " (at {})", QuotedBytes(at)) }
     }
@@ -33,13 +33,13 @@ impl fmt::Display for Malformed<'_> {
 impl Address {
     /// The first separator decides which family is expected.
     pub fn parse(text: &[u8]) -> Result<Address, Malformed<'_>> {
-        match text.iter().find(|byte: &&u8| matches!(byte, b'.' | b':' | b'%')) {
-            Some(b'.') => dotted(text).map(|ip: Ipv4Addr| Address { ip: ip.into(), has_zone: false }),
+        match text.iter().find(|byte| matches!(byte, b'.' | b':' | b'%')) {
+            Some(b'.') => dotted(text).map(|ip| Address { ip: ip.into(), has_zone: false }),
             Some(b':') => zoned(text),
             Some(_) => flaw("missing IPv6 address"),
             None => flaw("unable to parse IP"),
         }
-        .map_err(|flaw: Flaw<'_>| Malformed { text, flaw })
+        .map_err(|flaw| Malformed { text, flaw })
     }
 
     /// Whether it is an IPv4 address in IPv6 form, which Kubernetes refuses.
@@ -54,14 +54,13 @@ fn flaw<'t, T>(reason: &'static str) -> Result<T, Flaw<'t>> {
 
 fn dotted(text: &[u8]) -> Result<Ipv4Addr, Flaw<'_>> {
     let mut octets: [u8; 4] = [0; 4];
-    let mut rest: &[u8] = text;
+    let mut rest = text;
     for (position, octet) in octets.iter_mut().enumerate() {
-        let (digits, after): (&[u8], &[u8]) = leading(rest, u8::is_ascii_digit);
+        let (digits, after) = leading(rest, u8::is_ascii_digit);
         if let [b'0', _, ..] = digits {
             return flaw("IPv4 field has octet with leading zero");
         }
-        let value: Option<u8> =
-            digits.iter().try_fold(0, |sum: u8, digit: &u8| sum.checked_mul(10)?.checked_add(digit - b'0'));
+        let value = digits.iter().try_fold(0, |sum: u8, digit| sum.checked_mul(10)?.checked_add(digit - b'0'));
         *octet = value.map_or(flaw("IPv4 field has value >255"), Ok)?;
         rest = match after {
             [] if position == 3 => return Ok(octets.into()),
@@ -75,7 +74,7 @@ fn dotted(text: &[u8]) -> Result<Ipv4Addr, Flaw<'_>> {
 }
 
 fn zoned(text: &[u8]) -> Result<Address, Flaw<'_>> {
-    match leading(text, |byte: &u8| *byte != b'%') {
+    match leading(text, |byte| *byte != b'%') {
         (_, b"%") => flaw("zone must be a non-empty string"),
         (address, zone) => Ok(Address { ip: grouped(address)?.into(), has_zone: !zone.is_empty() }),
     }
@@ -83,12 +82,12 @@ fn zoned(text: &[u8]) -> Result<Address, Flaw<'_>> {
 
 fn grouped(text: &[u8]) -> Result<Ipv6Addr, Flaw<'_>> {
     let mut groups: [u16; 8] = [0; 8];
-    let mut count: usize = 0;
+    let mut count = 0;
     // How many groups stand before the `::`.
-    let mut gap: Option<usize> = text.starts_with(b"::").then_some(0);
-    let mut rest: &[u8] = text.strip_prefix(b"::").unwrap_or(text);
+    let mut gap = text.starts_with(b"::").then_some(0);
+    let mut rest = text.strip_prefix(b"::").unwrap_or(text);
     while !rest.is_empty() {
-        let (digits, after): (&[u8], &[u8]) = leading(rest, u8::is_ascii_hexdigit);
+        let (digits, after) = leading(rest, u8::is_ascii_hexdigit);
         match digits.len() {
             _ if count == 8 => return Err(("trailing garbage after address", rest)),
             0 => return Err(("each colon-separated field must have at least one digit", rest)),
@@ -102,13 +101,13 @@ fn grouped(text: &[u8]) -> Result<Ipv6Addr, Flaw<'_>> {
             let Some([high, low, ..]) = groups.get_mut(count..) else {
                 return Err(("too many hex fields to fit an embedded IPv4 at the end of the address", rest));
             };
-            let bits: u32 = dotted(rest)?.to_bits();
+            let bits = dotted(rest)?.to_bits();
             (*high, *low) = ((bits >> 16) as u16, bits as u16);
             count += 2;
             break;
         }
-        let values = digits.iter().filter_map(|digit: &u8| char::from(*digit).to_digit(16));
-        groups[count] = values.fold(0, |sum: u16, value: u32| sum << 4 | value as u16);
+        let values = digits.iter().filter_map(|digit| char::from(*digit).to_digit(16));
+        groups[count] = values.fold(0, |sum, value| sum << 4 | value as u16);
         count += 1;
         rest = match after {
             [] => after,
@@ -133,5 +132,5 @@ fn grouped(text: &[u8]) -> Result<Ipv6Addr, Flaw<'_>> {
 
 /// The longest start of `text` whose bytes all fit, and what follows it.
 fn leading(text: &[u8], fits: impl Fn(&u8) -> bool) -> (&[u8], &[u8]) {
-    text.split_at(text.iter().take_while(|byte: &&u8| fits(byte)).count())
+    text.split_at(text.iter().take_while(|byte| fits(byte)).count())
 }

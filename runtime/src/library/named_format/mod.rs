@@ -94,7 +94,7 @@ formats! {
 /// `format.validate(text)`: the complaints, if there are any.
 pub fn validate<'a>(cx: &Context<'a>, format: &Format, text: &'a str) -> Result<Option<&'a Value<'a>>, Fault<'a>> {
     cx.reserve(text.len())?;
-    let mut complaints: Complaints<'_, 'a> = Complaints { cx, texts: Vec::new_in(cx.arena()) };
+    let mut complaints = Complaints { cx, texts: Vec::new_in(cx.arena()) };
     (format.check)(text, &mut complaints);
     Ok((!complaints.texts.is_empty()).then(|| cx.keep(Value::List(complaints.texts.into_bump_slice()))))
 }

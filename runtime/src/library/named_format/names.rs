@@ -25,7 +25,7 @@ const LABEL_VALUE: &str = "a valid label must be an empty string or consist of a
     used for validation is '(([A-Za-z0-9][-A-Za-z0-9_.]*)?[A-Za-z0-9])?')";
 
 fn is_label(text: &str) -> bool {
-    is_word(text, |byte: &u8| byte.is_ascii_lowercase() || byte.is_ascii_digit(), b"-")
+    is_word(text, |byte| byte.is_ascii_lowercase() || byte.is_ascii_digit(), b"-")
 }
 
 fn is_dotted_labels(text: &str) -> bool {
@@ -69,15 +69,15 @@ pub(super) fn dns1035_label_prefix<'a>(text: &'a str, complaints: &mut Complaint
 /// before it, so `a_-` passes.
 fn completed<'a>(prefix: &'a str, complaints: &Complaints<'_, 'a>) -> &'a str {
     let [stem @ .., _, b'-'] = prefix.as_bytes() else { return prefix };
-    let mut name: String<'a> = String::with_capacity_in(prefix.len(), complaints.cx.arena());
+    let mut name = String::with_capacity_in(prefix.len(), complaints.cx.arena());
     // The cut can split a character. No name holds one that is not ASCII, so any other wrong byte does as well.
-    name.extend(stem.iter().map(|byte: &u8| if byte.is_ascii() { char::from(*byte) } else { '?' }));
+    name.extend(stem.iter().map(|byte| if byte.is_ascii() { char::from(*byte) } else { '?' }));
     name.push('a');
     name.into_bump_str()
 }
 
 pub(super) fn qualified_name<'a>(text: &'a str, complaints: &mut Complaints<'_, 'a>) {
-    let name: &str = match text.split_once('/') {
+    let name = match text.split_once('/') {
         None => text,
         Some((_, name)) if name.contains('/') => {
             return complaints.print(format_args!("a qualified name {NAME} {OPTIONAL_PREFIX}"));

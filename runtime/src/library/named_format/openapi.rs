@@ -11,9 +11,9 @@ pub(super) fn uri<'a>(text: &'a str, complaints: &mut Complaints<'_, 'a>) {
 
 /// Each dash is optional.
 pub(super) fn uuid<'a>(text: &'a str, complaints: &mut Complaints<'_, 'a>) {
-    let rest: Option<&[u8]> = [8, 4, 4, 4, 12].into_iter().try_fold(text.as_bytes(), |rest: &[u8], width: usize| {
-        let rest: &[u8] = if width == 8 { rest } else { rest.strip_prefix(b"-").unwrap_or(rest) };
-        let (group, after): (&[u8], &[u8]) = rest.split_at_checked(width)?;
+    let rest = [8, 4, 4, 4, 12].into_iter().try_fold(text.as_bytes(), |rest, width| {
+        let rest = if width == 8 { rest } else { rest.strip_prefix(b"-").unwrap_or(rest) };
+        let (group, after) = rest.split_at_checked(width)?;
         group.iter().all(u8::is_ascii_hexdigit).then_some(after)
     });
     complaints.unless(rest.is_some_and(<[u8]>::is_empty), "does not match the UUID format");
@@ -21,9 +21,9 @@ pub(super) fn uuid<'a>(text: &'a str, complaints: &mut Complaints<'_, 'a>) {
 
 /// Padded standard base64, and not empty.
 pub(super) fn byte<'a>(text: &'a str, complaints: &mut Complaints<'_, 'a>) {
-    let digits: &str = text.trim_end_matches('=');
-    let is_padded: bool = !text.is_empty() && text.len().is_multiple_of(4) && text.len() - digits.len() <= 2;
-    let is_digit = |byte: u8| -> bool { byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/') };
+    let digits = text.trim_end_matches('=');
+    let is_padded = !text.is_empty() && text.len().is_multiple_of(4) && text.len() - digits.len() <= 2;
+    let is_digit = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/');
     complaints.unless(is_padded && digits.bytes().all(is_digit), "invalid base64");
 }
 
@@ -42,13 +42,13 @@ fn numbers<const N: usize>(text: &str, separator: char, widths: [usize; N]) -> O
     let mut fields = text.split(separator);
     let mut values: [u32; N] = [0; N];
     for (value, width) in values.iter_mut().zip(widths) {
-        *value = fields.next().filter(|field: &&str| field.len() == width && is_digits(field))?.parse().ok()?;
+        *value = fields.next().filter(|field| field.len() == width && is_digits(field))?.parse().ok()?;
     }
     fields.next().is_none().then_some(values)
 }
 
 fn is_digits(text: &str) -> bool {
-    !text.is_empty() && text.bytes().all(|byte: u8| byte.is_ascii_digit())
+    !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
 fn is_date(text: &str) -> bool {
@@ -63,11 +63,11 @@ fn is_date(text: &str) -> bool {
 
 /// The offset may be out of range, and any character but a newline may stand for the decimal point.
 fn is_time(text: &str) -> bool {
-    let local: Option<&str> = text.strip_suffix(['Z', 'z']).or_else(|| {
-        let (local, offset): (&str, &str) = text.rsplit_once(['+', '-'])?;
+    let local = text.strip_suffix(['Z', 'z']).or_else(|| {
+        let (local, offset) = text.rsplit_once(['+', '-'])?;
         numbers(offset, ':', [2, 2]).and(Some(local))
     });
-    let Some((clock, fraction)) = local.and_then(|local: &str| local.split_at_checked(8)) else { return false };
+    let Some((clock, fraction)) = local.and_then(|local| local.split_at_checked(8)) else { return false };
     matches!(numbers(clock, ':', [2, 2, 2]), Some([0..24, 0..60, 0..60]))
-        && (fraction.is_empty() || fraction.strip_prefix(|point: char| point != '\n').is_some_and(is_digits))
+        && (fraction.is_empty() || fraction.strip_prefix(|point| point != '\n').is_some_and(is_digits))
 }

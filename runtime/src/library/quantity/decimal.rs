@@ -20,8 +20,8 @@ pub(super) struct Decimal {
 
 impl From<Scaled> for Decimal {
     fn from(scaled: Scaled) -> Self {
-        let mut decimal: Decimal = Decimal::zero(scaled.value < 0, scaled.scale.into());
-        let mut rest: u64 = scaled.value.unsigned_abs();
+        let mut decimal = Decimal::zero(scaled.value < 0, scaled.scale.into());
+        let mut rest = scaled.value.unsigned_abs();
         while rest > 0 {
             decimal.digits[decimal.len] = (rest % 10) as u8;
             decimal.len += 1;
@@ -39,7 +39,7 @@ impl Decimal {
     /// Sets the digit of `10^place`, which was zero. `None` if there is no room for it.
     pub fn set(&mut self, place: i64, digit: u8) -> Option<()> {
         if digit != 0 {
-            let index: usize = usize::try_from(place - self.exponent).ok()?;
+            let index = usize::try_from(place - self.exponent).ok()?;
             *self.digits.get_mut(index)? = digit;
             self.len = self.len.max(index + 1);
         }
@@ -49,8 +49,8 @@ impl Decimal {
     fn digit(&self, place: i64) -> i64 {
         usize::try_from(place - self.exponent)
             .ok()
-            .and_then(|index: usize| self.digits.get(index))
-            .map_or(0, |digit: &u8| (*digit).into())
+            .and_then(|index| self.digits.get(index))
+            .map_or(0, |digit| (*digit).into())
     }
 
     /// The place above its highest digit; for zero, the lowest of all.
@@ -66,8 +66,8 @@ impl Decimal {
         self.end().cmp(&other.end()).then_with(|| {
             (self.exponent.min(other.exponent)..self.end())
                 .rev()
-                .map(|place: i64| self.digit(place).cmp(&other.digit(place)))
-                .find(|order: &Ordering| order.is_ne())
+                .map(|place| self.digit(place).cmp(&other.digit(place)))
+                .find(|order| order.is_ne())
                 .unwrap_or(Ordering::Equal)
         })
     }
@@ -80,16 +80,15 @@ impl Decimal {
 
     /// The sum, at the lower exponent. `None` if it has too many digits.
     pub fn checked_add(&self, other: &Decimal) -> Option<Decimal> {
-        let (large, small): (&Decimal, &Decimal) =
-            if self.compare_magnitude(other).is_ge() { (self, other) } else { (other, self) };
-        let mut sum: Decimal = Decimal::zero(large.negative, self.exponent.min(other.exponent));
+        let (large, small) = if self.compare_magnitude(other).is_ge() { (self, other) } else { (other, self) };
+        let mut sum = Decimal::zero(large.negative, self.exponent.min(other.exponent));
         if large.end() > sum.exponent + DIGITS as i64 {
             return None;
         }
-        let sign: i64 = large.sign() * small.sign();
+        let sign = large.sign() * small.sign();
         let mut carry: i64 = 0;
         for place in sum.exponent..=large.end() {
-            let column: i64 = large.digit(place) + sign * small.digit(place) + carry;
+            let column = large.digit(place) + sign * small.digit(place) + carry;
             sum.set(place, column.rem_euclid(10) as u8)?;
             carry = column.div_euclid(10);
         }
@@ -98,10 +97,10 @@ impl Decimal {
 
     /// Rounds the digits to a double and then scales that, so the result is rounded twice, as in the API server.
     pub fn to_float(&self) -> f64 {
-        let mut text: [u8; DIGITS] = self.digits.map(|digit: u8| b'0' + digit);
-        let text: &mut [u8] = &mut text[..self.len];
+        let mut text = self.digits.map(|digit| b'0' + digit);
+        let text = &mut text[..self.len];
         text.reverse();
-        let digits: f64 = str::from_utf8(text).ok().and_then(|text: &str| text.parse().ok()).unwrap_or(0.0);
+        let digits = str::from_utf8(text).ok().and_then(|text| text.parse().ok()).unwrap_or(0.0);
         self.sign() as f64 * digits * power_of_ten(self.exponent)
     }
 }

@@ -68,7 +68,7 @@ impl Amount {
     #[inline(never)]
     fn compare_as_decimal(&self, other: &Amount) -> Ordering {
         // Copied first, since both may be one amount.
-        let other: Decimal = other.to_decimal();
+        let other = other.to_decimal();
         self.promote().compare(&other)
     }
 }
@@ -105,9 +105,9 @@ fn allocate<'a>(cx: &Context<'a>, scaled: Scaled) -> Result<&'a Amount, Fault<'a
 
 /// `quantity(text)`.
 pub fn quantity<'a>(cx: &Context<'a>, text: &'a str) -> Result<Value<'a>, Fault<'a>> {
-    let literal: Literal<'a> = Literal::parse(text)?;
-    let scaled: Option<Scaled> = literal.to_scaled();
-    let amount: &'a Amount = allocate(cx, scaled.unwrap_or_default())?;
+    let literal = Literal::parse(text)?;
+    let scaled = literal.to_scaled();
+    let amount = allocate(cx, scaled.unwrap_or_default())?;
     if scaled.is_none() {
         *amount.promote() = literal.to_decimal()?.ok_or(TOO_LONG)?;
     }
@@ -116,15 +116,12 @@ pub fn quantity<'a>(cx: &Context<'a>, text: &'a str) -> Result<Value<'a>, Fault<
 
 /// `isQuantity(text)`.
 pub fn is_quantity<'a>(_: &Context<'a>, text: &str) -> Test<'a> {
-    Ok(Literal::parse(text).is_ok_and(|literal: Literal<'_>| literal.has_digits || literal.to_scaled().is_some()))
+    Ok(Literal::parse(text).is_ok_and(|literal| literal.has_digits || literal.to_scaled().is_some()))
 }
 
 /// `sign(quantity)`.
 pub fn sign<'a>(_: &Context<'a>, quantity: &Quantity<'a>) -> Result<i64, Fault<'a>> {
-    Ok(quantity
-        .amount
-        .as_scaled()
-        .map_or_else(|| quantity.amount.promote().sign(), |scaled: Scaled| scaled.value.signum()))
+    Ok(quantity.amount.as_scaled().map_or_else(|| quantity.amount.promote().sign(), |scaled| scaled.value.signum()))
 }
 
 /// `a.isGreaterThan(b)`.
@@ -152,11 +149,7 @@ pub fn as_approximate_float<'a>(_: &Context<'a>, quantity: &Quantity<'a>) -> Res
 
 /// `quantity.asInteger()`.
 pub fn as_integer<'a>(_: &Context<'a>, quantity: &Quantity<'a>) -> Result<i64, Fault<'a>> {
-    quantity
-        .amount
-        .as_scaled()
-        .and_then(|scaled: Scaled| scaled.at_scale(0))
-        .ok_or(fault!("cannot convert value to integer"))
+    quantity.amount.as_scaled().and_then(|scaled| scaled.at_scale(0)).ok_or(fault!("cannot convert value to integer"))
 }
 
 /// `quantity.isInteger()`. It follows the form, not the value: `1000m` is no integer.
@@ -186,18 +179,18 @@ pub fn sub_int<'a>(cx: &Context<'a>, a: &Quantity<'a>, value: i64) -> Result<Val
 
 /// `a + sign × b`.
 fn combine<'a>(cx: &Context<'a>, a: &'a Amount, b: &Amount, sign: i64) -> Result<Value<'a>, Fault<'a>> {
-    let sum: Option<Scaled> = match (a.as_scaled(), b.as_scaled()) {
+    let sum = match (a.as_scaled(), b.as_scaled()) {
         (Some(a), Some(b)) => a.checked_add(Scaled { value: b.value.wrapping_mul(sign), ..b }),
         _ => None,
     };
-    let amount: &'a Amount = match sum.or(a.as_scaled()) {
+    let amount = match sum.or(a.as_scaled()) {
         Some(scaled) => allocate(cx, scaled)?,
         None => a,
     };
     if sum.is_none() {
-        let mut addend: Decimal = b.to_decimal();
+        let mut addend = b.to_decimal();
         addend.negative ^= sign < 0;
-        let mut total: MutexGuard<'_, Decimal> = amount.promote();
+        let mut total = amount.promote();
         *total = total.checked_add(&addend).ok_or(TOO_LONG)?;
     }
     Ok(cx.opaque(Opaque::Quantity(Quantity { amount, text: None })))

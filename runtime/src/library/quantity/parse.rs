@@ -24,7 +24,7 @@ pub(super) struct Literal<'t> {
 
 #[inline]
 fn split_while(text: &[u8], keep: impl Fn(&u8) -> bool) -> (&[u8], &[u8]) {
-    text.split_at(text.iter().position(|byte: &u8| !keep(byte)).unwrap_or(text.len()))
+    text.split_at(text.iter().position(|byte| !keep(byte)).unwrap_or(text.len()))
 }
 
 #[inline]
@@ -60,12 +60,12 @@ fn powers(suffix: &[u8]) -> Result<(i32, u32), Fault<'static>> {
 }
 
 fn exponent(suffix: &[u8]) -> Result<i32, Fault<'static>> {
-    let (_, rest): (&[u8], &[u8]) = split_while(suffix, |byte: &u8| b"eEinumkKMGTP".contains(byte));
+    let (_, rest) = split_while(suffix, |byte| b"eEinumkKMGTP".contains(byte));
     if !unsigned(rest).iter().all(u8::is_ascii_digit) {
         return Err(MALFORMED);
     }
-    let number: Option<i64> = match suffix {
-        [b'e' | b'E', number @ ..] => str::from_utf8(number).ok().and_then(|number: &str| number.parse().ok()),
+    let number = match suffix {
+        [b'e' | b'E', number @ ..] => str::from_utf8(number).ok().and_then(|number| number.parse().ok()),
         _ => None,
     };
     // The API server truncates it too.
@@ -83,25 +83,25 @@ impl<'t> Literal<'t> {
             [b'.', rest @ ..] => split_while(rest, u8::is_ascii_digit),
             _ => (&[], rest),
         };
-        let (exponent, shift): (i32, u32) = powers(suffix)?;
-        let (_, whole): (&[u8], &[u8]) = split_while(digits, |digit: &u8| *digit == b'0');
-        let has_digits: bool = digits.len() + fraction.len() > 0;
+        let (exponent, shift) = powers(suffix)?;
+        let (_, whole) = split_while(digits, |digit| *digit == b'0');
+        let has_digits = digits.len() + fraction.len() > 0;
         Ok(Literal { negative: text.starts_with('-'), whole, fraction, has_digits, exponent, shift })
     }
 
     /// The scaled form, where the API server's cautious count of digits allows it.
     #[inline]
     pub fn to_scaled(&self) -> Option<Scaled> {
-        let digits: usize = self.whole.len().max(1) + self.fraction.len();
-        let fits: bool = match self.shift {
+        let digits = self.whole.len().max(1) + self.fraction.len();
+        let fits = match self.shift {
             0 => digits <= 18,
             shift => self.fraction.is_empty() && digits + shift as usize * 3 / 10 <= 14,
         };
-        let scale: i32 = self.exponent.wrapping_sub(self.fraction.len() as i32);
+        let scale = self.exponent.wrapping_sub(self.fraction.len() as i32);
         if !fits || scale < NANO {
             return None;
         }
-        let append = |value: i64, digit: &u8| -> i64 { value * 10 + i64::from(digit - b'0') };
+        let append = |value, digit| value * 10 + i64::from(digit - b'0');
         let value: i64 = self.whole.iter().chain(self.fraction).fold(0, append) << self.shift;
         Some(Scaled { value: if self.negative { -value } else { value }, scale })
     }
@@ -112,29 +112,29 @@ impl<'t> Literal<'t> {
         if !self.has_digits {
             return Err(fault!("unable to parse numeric part of quantity"));
         }
-        let exact: Option<Decimal> = self.round();
+        let exact = self.round();
         if self.shift == 0 {
             return Ok(exact);
         }
         // Only a binary suffix is capped.
-        let cap: Decimal = Scaled { value: if self.negative { -i64::MAX } else { i64::MAX }, scale: 0 }.into();
-        Ok(Some(exact.filter(|exact: &Decimal| exact.compare_magnitude(&cap).is_le()).unwrap_or(cap)))
+        let cap = Scaled { value: if self.negative { -i64::MAX } else { i64::MAX }, scale: 0 }.into();
+        Ok(Some(exact.filter(|exact| exact.compare_magnitude(&cap).is_le()).unwrap_or(cap)))
     }
 
     fn round(&self) -> Option<Decimal> {
         let nano: i64 = NANO.into();
-        let lowest: i64 = i64::from(self.exponent) - self.fraction.len() as i64;
-        if self.whole.is_empty() && self.fraction.iter().all(|digit: &u8| *digit == b'0') {
+        let lowest = i64::from(self.exponent) - self.fraction.len() as i64;
+        if self.whole.is_empty() && self.fraction.iter().all(|digit| *digit == b'0') {
             return Some(Decimal::zero(false, lowest));
         }
         // A number too large to count in nanos keeps only its highest places. Its double is infinite either way.
-        let end: i64 = i64::from(self.exponent) + self.whole.len() as i64;
-        let mut decimal: Decimal = Decimal::zero(self.negative, nano.max(end - DIGITS as i64));
+        let end = i64::from(self.exponent) + self.whole.len() as i64;
+        let mut decimal = Decimal::zero(self.negative, nano.max(end - DIGITS as i64));
         let mut digits = self.whole.iter().chain(self.fraction).rev();
         let mut carry: u64 = 0;
-        let mut inexact: bool = false;
+        let mut inexact = false;
         for place in lowest.. {
-            let column: u64 = match digits.next() {
+            let column = match digits.next() {
                 Some(digit) => (u64::from(digit - b'0') << self.shift) + carry,
                 None if carry > 0 => carry,
                 None => break,

@@ -12,15 +12,15 @@ pub(super) struct Scaled {
 impl Scaled {
     /// The value in units of `10^scale`, if those are no larger than its own and it fits.
     pub fn at_scale(self, scale: i32) -> Option<i64> {
-        let places: u32 = u32::try_from(i64::from(self.scale) - i64::from(scale)).ok()?;
+        let places = u32::try_from(i64::from(self.scale) - i64::from(scale)).ok()?;
         if self.value == 0 { Some(0) } else { self.value.checked_mul(10i64.checked_pow(places)?) }
     }
 
     #[inline]
     pub fn compare(self, other: Scaled) -> Ordering {
         // An operand that overflows at the other's scale is the larger in magnitude.
-        let against = |coarse: Scaled, fine: Scaled| -> Ordering {
-            coarse.at_scale(fine.scale).map_or(coarse.value.cmp(&0), |value: i64| value.cmp(&fine.value))
+        let against = |coarse: Scaled, fine: Scaled| {
+            coarse.at_scale(fine.scale).map_or(coarse.value.cmp(&0), |value| value.cmp(&fine.value))
         };
         match self.scale.cmp(&other.scale) {
             Ordering::Equal => self.value.cmp(&other.value),
@@ -35,7 +35,7 @@ impl Scaled {
             (_, 0) => Some(self),
             (0, _) => Some(other),
             _ => {
-                let scale: i32 = self.scale.min(other.scale);
+                let scale = self.scale.min(other.scale);
                 Some(Scaled { value: self.at_scale(scale)?.checked_add(other.at_scale(scale)?)?, scale })
             }
         }
@@ -54,7 +54,7 @@ pub(super) fn power_of_ten(exponent: i64) -> f64 {
     ];
     const LARGE: [f64; 10] = [1e0, 1e32, 1e64, 1e96, 1e128, 1e160, 1e192, 1e224, 1e256, 1e288];
     const SMALL: [f64; 11] = [1e0, 1e-32, 1e-64, 1e-96, 1e-128, 1e-160, 1e-192, 1e-224, 1e-256, 1e-288, 1e-320];
-    let size: usize = exponent.unsigned_abs() as usize;
+    let size = exponent.unsigned_abs() as usize;
     match exponent {
         309.. => f64::INFINITY,
         0..=308 => LARGE[size / 32] * LOW[size % 32],

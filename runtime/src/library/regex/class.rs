@@ -23,7 +23,7 @@ pub(super) fn bracketed<'p>(rest: &mut &'p str, after_names: &str) -> Result<Str
         if rest.is_empty() {
             return Err(Refusal("missing closing ]", whole));
         }
-        let member: String = if rest.len() > after_names.len()
+        let member = if rest.len() > after_names.len()
             && let Some(class) = named(rest)?
         {
             class
@@ -47,8 +47,8 @@ fn range<'p>(rest: &mut &'p str) -> Result<String, Refusal<'p>> {
         return Err(Refusal(BAD_RANGE, consumed(from, rest)));
     }
     // An end among the surrogates moves inwards.
-    let low: char = char::from_u32(low).unwrap_or('\u{E000}');
-    let high: char = char::from_u32(high).unwrap_or('\u{D7FF}');
+    let low = char::from_u32(low).unwrap_or('\u{E000}');
+    let high = char::from_u32(high).unwrap_or('\u{D7FF}');
     Ok(if low <= high { format!(r"\x{{{:X}}}-\x{{{:X}}}", u32::from(low), u32::from(high)) } else { EMPTY.to_owned() })
 }
 
@@ -93,6 +93,6 @@ fn property<'p>(rest: &mut &'p str, negated: bool) -> Result<String, Refusal<'p>
         None => tail.split_at(tail.chars().next().map_or(0, char::len_utf8)),
     };
     *rest = after;
-    let negated: bool = negated != eat(&mut name, "^");
+    let negated = negated != eat(&mut name, "^");
     Ok(class(negated, &unicode::members(name).ok_or(Refusal(BAD_RANGE, consumed(from, after)))?))
 }

@@ -1,6 +1,6 @@
 //! Compiles patterns and keeps the results: for good if constant, and in a bounded cache if computed.
 
-use std::cell::{RefCell, RefMut};
+use std::cell::RefCell;
 use std::collections::HashMap;
 use std::convert::Infallible;
 use std::sync::OnceLock;
@@ -28,7 +28,7 @@ type Compiled = Result<Regex, String>;
 
 /// Also gives a bound on the size. `reserve` is asked for the memory of each step.
 fn compile<E>(source: &str, sizes: &[usize], reserve: impl Fn(usize) -> Result<(), E>) -> Result<(Compiled, usize), E> {
-    let refused = |problem: &str, part: &str| Ok((Err(format!("error parsing regexp: {problem}: `{part}`")), SIZES[0]));
+    let refused = |problem, part| Ok((Err(format!("error parsing regexp: {problem}: `{part}`")), SIZES[0]));
     reserve(source.len().saturating_mul(TREE_PER_BYTE))?;
     let translated = match translate(source) {
         Ok(translated) => translated,
@@ -77,7 +77,7 @@ impl Pattern {
         self.compiled
             .get_or_init(|| compile_constant(self.source))
             .as_ref()
-            .map_err(|error: &String| cx.fault(format_args!("{error}")))
+            .map_err(|error| cx.fault(format_args!("{error}")))
     }
 }
 
@@ -94,20 +94,20 @@ pub(crate) fn with_computed<'a, T>(
     prefix: &str,
     search: impl FnOnce(&Regex) -> Result<T, Fault<'a>>,
 ) -> Result<T, Fault<'a>> {
-    let run = |compiled: &Result<Regex, String>| -> Result<T, Fault<'a>> {
-        search(compiled.as_ref().map_err(|error: &String| cx.fault(format_args!("{prefix}{error}")))?)
+    let run = |compiled: &Result<Regex, String>| {
+        search(compiled.as_ref().map_err(|error| cx.fault(format_args!("{prefix}{error}")))?)
     };
     let compile = || compile(source, &SIZES, |bytes| cx.reserve(bytes));
     let Some(Ok(cache)) = cx.cache::<RefCell<Cache>>().map(RefCell::try_borrow_mut) else {
         return run(&compile()?.0);
     };
-    let mut cache: RefMut<'_, Cache> = cache;
+    let mut cache = cache;
     if let Some(compiled) = cache.patterns.get(source) {
         return run(compiled);
     }
-    let (compiled, size): (Result<Regex, String>, usize) = compile()?;
+    let (compiled, size) = compile()?;
     // An error's text may hold the source again.
-    let weight: usize = 2 * size.max(source.len());
+    let weight = 2 * size.max(source.len());
     if cache.weight + weight > CACHE_WEIGHT.min(cx.scratch.limit() / 4 * 3) {
         *cache = Cache::default();
     }

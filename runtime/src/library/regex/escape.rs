@@ -24,20 +24,19 @@ pub(super) fn character<'p>(rest: &mut &'p str) -> Result<u32, Refusal<'p>> {
 
 /// Up to three digits. One alone, other than 0, would be a backreference.
 fn octal(first: char, rest: &mut &str) -> Option<u32> {
-    let more: usize = rest.chars().take(2).take_while(|c: &char| c.is_digit(8)).count();
-    let (digits, after): (&str, &str) = rest.split_at(more);
+    let more = rest.chars().take(2).take_while(|c| c.is_digit(8)).count();
+    let (digits, after) = rest.split_at(more);
     *rest = after;
-    let code: u32 =
-        digits.chars().try_fold(first.to_digit(8)?, |code: u32, c: char| Some(code * 8 + c.to_digit(8)?))?;
+    let code = digits.chars().try_fold(first.to_digit(8)?, |code, c| Some(code * 8 + c.to_digit(8)?))?;
     (first == '0' || more > 0).then_some(code)
 }
 
 fn hexadecimal(rest: &mut &str) -> Option<u32> {
     if !eat(rest, "{") {
-        let (high, low): (char, char) = (take(rest)?, take(rest)?);
+        let (high, low) = (take(rest)?, take(rest)?);
         return Some(high.to_digit(16)? * 16 + low.to_digit(16)?);
     }
-    let mut code: u32 = take(rest)?.to_digit(16)?;
+    let mut code = take(rest)?.to_digit(16)?;
     while !eat(rest, "}") {
         code = code * 16 + take(rest)?.to_digit(16)?;
         if code > char::MAX.into() {

@@ -9,7 +9,7 @@ mod escape;
 mod translate;
 mod unicode;
 
-use ::regex::{Match, Regex};
+use ::regex::Regex;
 
 use compile::with_computed;
 pub use compile::{Pattern, validate};
@@ -28,13 +28,13 @@ pub fn matches<'a>(cx: &Context<'a>, text: &Value<'a>, pattern: &Value<'a>) -> T
     let (Value::Str(text, _), Value::Str(pattern, _)) = (text, pattern) else {
         return Err(unsupported(text, false, fault!("no such overload: matches")));
     };
-    with_computed(cx, pattern, "", |regex: &Regex| Ok(regex.is_match(text)))
+    with_computed(cx, pattern, "", |regex| Ok(regex.is_match(text)))
 }
 
 /// `text.matches('pattern')`.
 #[inline(never)]
 pub fn matches_literal<'a>(cx: &Context<'a>, text: &Value<'a>, pattern: &Pattern) -> Test<'a> {
-    let text: &str = native_text(text)?;
+    let text = native_text(text)?;
     Ok(pattern.compiled(cx)?.is_match(text))
 }
 
@@ -43,12 +43,12 @@ pub fn find<'a>(cx: &Context<'a>, text: &Value<'a>, pattern: &Value<'a>) -> Resu
     let (Value::Str(subject, _), Value::Str(source, _)) = (text, pattern) else {
         return Err(cx.mismatch("find", &[text, pattern]));
     };
-    with_computed(cx, source, ILLEGAL, |regex: &Regex| Ok(first(regex, subject)))
+    with_computed(cx, source, ILLEGAL, |regex| Ok(first(regex, subject)))
 }
 
 /// `text.find('pattern')`.
 pub fn find_literal<'a>(cx: &Context<'a>, text: &Value<'a>, pattern: &Pattern) -> Result<&'a str, Fault<'a>> {
-    let text: &'a str = native_text(text)?;
+    let text = native_text(text)?;
     Ok(first(pattern.compiled(cx)?, text))
 }
 
@@ -57,7 +57,7 @@ pub fn find_all<'a>(cx: &Context<'a>, text: &Value<'a>, pattern: &Value<'a>) -> 
     let (Value::Str(subject, _), Value::Str(source, _)) = (text, pattern) else {
         return Err(cx.mismatch("findAll", &[text, pattern]));
     };
-    with_computed(cx, source, ILLEGAL, |regex: &Regex| all(cx, regex, subject, -1))
+    with_computed(cx, source, ILLEGAL, |regex| all(cx, regex, subject, -1))
 }
 
 /// `text.findAll('pattern')`.
@@ -70,12 +70,12 @@ pub fn find_first<'a>(cx: &Context<'a>, text: &Value<'a>, pattern: &Value<'a>, l
     let (Value::Str(subject, _), Value::Str(source, _), Value::Int(most)) = (text, pattern, limit) else {
         return Err(cx.mismatch("findAll", &[text, pattern, limit]));
     };
-    with_computed(cx, source, ILLEGAL, |regex: &Regex| all(cx, regex, subject, *most))
+    with_computed(cx, source, ILLEGAL, |regex| all(cx, regex, subject, *most))
 }
 
 /// `text.findAll('pattern', limit)`.
 pub fn find_first_literal<'a>(cx: &Context<'a>, text: &Value<'a>, pattern: &Pattern, limit: &Value<'a>) -> List<'a> {
-    let text: &'a str = native_text(text)?;
+    let text = native_text(text)?;
     let Value::Int(limit) = native(limit) else { return Err(Fault::NO_SUCH_OVERLOAD) };
     all(cx, pattern.compiled(cx)?, text, *limit)
 }
@@ -100,12 +100,12 @@ fn native_text<'a>(value: &Value<'a>) -> Result<&'a str, Fault<'a>> {
 }
 
 fn first<'a>(regex: &Regex, text: &'a str) -> &'a str {
-    regex.find(text).map_or("", |found: Match<'a>| found.as_str())
+    regex.find(text).map_or("", |found| found.as_str())
 }
 
 /// Like Go, the iterator leaves out an empty match that touches the match before it.
 fn all<'a>(cx: &Context<'a>, regex: &Regex, text: &'a str, limit: i64) -> List<'a> {
-    let mut found: bumpalo::collections::Vec<'a, Value<'a>> = bumpalo::collections::Vec::new_in(cx.arena());
+    let mut found = bumpalo::collections::Vec::new_in(cx.arena());
     for each in regex.find_iter(text).take(usize::try_from(limit).unwrap_or(usize::MAX)) {
         push(cx, &mut found, each.as_str())?;
     }

@@ -19,14 +19,14 @@ pub(super) fn consumed<'p>(from: &'p str, rest: &str) -> &'p str {
 
 /// Takes one character.
 pub(super) fn take(rest: &mut &str) -> Option<char> {
-    let c: char = rest.chars().next()?;
+    let c = rest.chars().next()?;
     *rest = &rest[c.len_utf8()..];
     Some(c)
 }
 
 /// Takes `prefix`, if it is there.
 pub(super) fn eat(rest: &mut &str, prefix: &str) -> bool {
-    rest.strip_prefix(prefix).map(|after: &str| *rest = after).is_some()
+    rest.strip_prefix(prefix).map(|after| *rest = after).is_some()
 }
 
 #[derive(Clone, Copy, Default)]
@@ -59,7 +59,7 @@ struct Group {
 
 impl Group {
     fn replace_last(&mut self, item: Option<Item>) {
-        self.repeats = self.repeats.max(self.last.map_or(1, |last: Item| last.repeats));
+        self.repeats = self.repeats.max(self.last.map_or(1, |last| last.repeats));
         self.last = item;
     }
 }
@@ -74,12 +74,12 @@ struct Translator<'p> {
 }
 
 pub(super) fn translate(pattern: &str) -> Result<String, Refusal<'_>> {
-    let after_names: &str = pattern.rsplit(":]").next().unwrap_or(pattern);
-    let mut translator: Translator<'_> =
+    let after_names = pattern.rsplit(":]").next().unwrap_or(pattern);
+    let mut translator =
         Translator { rest: pattern, out: String::new(), group: Group::default(), outer: Vec::new(), after_names };
-    let mut previous_operator: Option<&str> = None;
+    let mut previous_operator = None;
     while !translator.rest.is_empty() {
-        let from: &str = translator.rest;
+        let from = translator.rest;
         if let Some((least, most)) = translator.counts()? {
             translator.repeat(least, most, from, previous_operator)?;
             previous_operator = Some(from);
@@ -93,15 +93,15 @@ pub(super) fn translate(pattern: &str) -> Result<String, Refusal<'_>> {
 
 /// Takes a count. With a leading zero it is none, and its braces are literal.
 fn count(rest: &mut &str) -> Option<u32> {
-    let (digits, after): (&str, &str) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
+    let (digits, after) = rest.split_at(rest.find(|c: char| !c.is_ascii_digit())?);
     *rest = after;
     (digits == "0" || !(digits.is_empty() || digits.starts_with('0'))).then(|| digits.parse().unwrap_or(u32::MAX))
 }
 
 /// Takes `n}`, `n,}` or `n,m}`.
 fn braces(rest: &mut &str) -> Option<(u32, Option<u32>)> {
-    let least: u32 = count(rest)?;
-    let most: Option<u32> = match eat(rest, ",") {
+    let least = count(rest)?;
+    let most = match eat(rest, ",") {
         false => Some(least),
         true if rest.starts_with('}') => None,
         true => Some(count(rest)?),
@@ -112,7 +112,7 @@ fn braces(rest: &mut &str) -> Option<(u32, Option<u32>)> {
 impl<'p> Translator<'p> {
     /// Takes a repetition operator, if one is next, and gives its bounds.
     fn counts(&mut self) -> Result<Option<(u32, Option<u32>)>, Refusal<'p>> {
-        let mut rest: &'p str = self.rest;
+        let mut rest = self.rest;
         let counts: Option<(u32, Option<u32>)> = match take(&mut rest) {
             Some('*') => Some((0, None)),
             Some('+') => Some((1, None)),
@@ -136,7 +136,7 @@ impl<'p> Translator<'p> {
         from: &'p str,
         previous: Option<&'p str>,
     ) -> Result<(), Refusal<'p>> {
-        let lazy: bool = eat(&mut self.rest, "?") != self.group.flags.lazy;
+        let lazy = eat(&mut self.rest, "?") != self.group.flags.lazy;
         if let Some(previous) = previous {
             return Err(Refusal("invalid nested repetition operator", consumed(previous, self.rest)));
         }
@@ -152,20 +152,20 @@ impl<'p> Translator<'p> {
             self.out.insert_str(item.start, "(?:");
             self.out.push(')');
         }
-        let most: String = most.map(|most: u32| most.to_string()).unwrap_or_default();
+        let most = most.map(|most| most.to_string()).unwrap_or_default();
         self.out.push_str(&format!("{{{least},{most}}}{}", if lazy { "?" } else { "" }));
         Ok(())
     }
 
     /// Takes anything but a repetition operator.
     fn token(&mut self, pattern: &'p str) -> Result<(), Refusal<'p>> {
-        let from: &'p str = self.rest;
-        let flags: Flags = self.group.flags;
+        let from = self.rest;
+        let flags = self.group.flags;
         match take(&mut self.rest) {
             Some('(') => self.open(from)?,
             Some(')') => {
-                let outer: Group = self.outer.pop().ok_or(Refusal("unexpected )", pattern))?;
-                let mut inner: Group = std::mem::replace(&mut self.group, outer);
+                let outer = self.outer.pop().ok_or(Refusal("unexpected )", pattern))?;
+                let mut inner = std::mem::replace(&mut self.group, outer);
                 inner.replace_last(None);
                 self.group.replace_last(Some(Item { start: inner.start, repeats: inner.repeats, repeated: false }));
                 self.out.push(')');
@@ -179,7 +179,7 @@ impl<'p> Translator<'p> {
             Some('.') => self.item(if flags.dot_matches_newline { "(?s:.)" } else { "." }),
             Some('[') => {
                 self.rest = from;
-                let class: String = class::bracketed(&mut self.rest, self.after_names)?;
+                let class = class::bracketed(&mut self.rest, self.after_names)?;
                 self.characters(&class);
             }
             Some('\\') => self.escaped(from)?,
@@ -196,16 +196,16 @@ impl<'p> Translator<'p> {
             Some('b') => self.item(r"(?-u:\b)"),
             Some('B') => self.item(r"(?-u:\B)"),
             Some('Q') => {
-                let (quoted, rest): (&str, &str) = self.rest.split_once(r"\E").unwrap_or((self.rest, ""));
+                let (quoted, rest) = self.rest.split_once(r"\E").unwrap_or((self.rest, ""));
                 self.rest = rest;
-                quoted.chars().for_each(|c: char| self.literal(c.into()));
+                quoted.chars().for_each(|c| self.literal(c.into()));
             }
             _ => {
                 self.rest = from;
                 if let Some(class) = class::escaped(&mut self.rest)? {
                     self.characters(&class);
                 } else {
-                    let code: u32 = escape::character(&mut self.rest)?;
+                    let code = escape::character(&mut self.rest)?;
                     self.literal(code);
                 }
             }
@@ -215,13 +215,13 @@ impl<'p> Translator<'p> {
 
     /// Takes what follows `(`: a name or flags. No function reads captures, so no group captures.
     fn open(&mut self, from: &'p str) -> Result<(), Refusal<'p>> {
-        let mut flags: Flags = self.group.flags;
-        let mut opening: String = if self.rest.starts_with('?') { "(?:" } else { "(" }.into();
+        let mut flags = self.group.flags;
+        let mut opening = if self.rest.starts_with('?') { "(?:" } else { "(" }.into();
         if let Some(named) = self.rest.strip_prefix("?P<").or(self.rest.strip_prefix("?<"))
             && !named.is_empty()
         {
-            let (name, rest): (&str, &str) = named.split_once('>').ok_or(Refusal("invalid named capture", from))?;
-            if name.is_empty() || !name.bytes().all(|byte: u8| byte == b'_' || byte.is_ascii_alphanumeric()) {
+            let (name, rest) = named.split_once('>').ok_or(Refusal("invalid named capture", from))?;
+            if name.is_empty() || !name.bytes().all(|byte| byte == b'_' || byte.is_ascii_alphanumeric()) {
                 return Err(Refusal("invalid named capture", consumed(from, rest)));
             }
             // Go lets a name repeat, and start with a digit.
@@ -231,7 +231,7 @@ impl<'p> Translator<'p> {
             self.group.flags = flags;
             return Ok(());
         }
-        let inner: Group = Group { start: self.out.len(), flags, ..Group::default() };
+        let inner = Group { start: self.out.len(), flags, ..Group::default() };
         self.outer.push(std::mem::replace(&mut self.group, inner));
         self.out.push_str(&opening);
         Ok(())
@@ -239,9 +239,9 @@ impl<'p> Translator<'p> {
 
     /// Takes flags, and gives the `:` or `)` that ends them.
     fn flags(&mut self, flags: &mut Flags, from: &'p str) -> Result<char, Refusal<'p>> {
-        let mut on: bool = true;
+        let mut on = true;
         loop {
-            let after_minus: bool = consumed(from, self.rest).ends_with('-');
+            let after_minus = consumed(from, self.rest).ends_with('-');
             match take(&mut self.rest) {
                 Some('i') => flags.ignore_case = on,
                 Some('m') => flags.multi_line = on,

@@ -22,8 +22,8 @@ const SCRIPTS: &str = "\
 
 /// The inside of a class with the characters that Go gives the name.
 pub(super) fn members(name: &str) -> Option<String> {
-    let among = |names: &str| -> bool { names.split(' ').any(|known: &str| known == name) };
-    let property: String = match name {
+    let among = |names: &str| names.split(' ').any(|known| known == name);
+    let property = match name {
         "Any" => return Some(r"\x00-\x{10FFFF}".to_owned()),
         "Cs" => return Some(super::class::EMPTY.to_owned()),
         // Go leaves out what is unassigned.

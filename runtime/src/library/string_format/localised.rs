@@ -28,18 +28,18 @@ pub(super) fn fixed<'a>(out: &mut Output<'_, 'a>, number: f64, precision: usize)
         return out.push(text);
     }
     // Go keeps the least number of places in 8 bits and the most in 16, where a negative one means "shortest".
-    let least: usize = usize::from(precision as u8);
-    let mut digits: Output<'_, 'a> = Output::new(out.cx, 32)?;
+    let least = usize::from(precision as u8);
+    let mut digits = Output::new(out.cx, 32)?;
     match usize::try_from(precision as i16) {
         Ok(most) => write!(digits, "{:.*}", most.min(EXACT_PLACES), number.abs())?,
         Err(_) => write!(digits, "{}", number.abs())?,
     }
-    let digits: &str = digits.finish();
-    let (whole, fraction): (&str, &str) = digits.split_once('.').unwrap_or((digits, ""));
-    let fraction: &str = fraction.trim_end_matches('0');
+    let digits = digits.finish();
+    let (whole, fraction) = digits.split_once('.').unwrap_or((digits, ""));
+    let fraction = fraction.trim_end_matches('0');
 
     out.push(sign(number))?;
-    let (mut group, mut rest): (&str, &str) = whole.split_at(whole.len().saturating_sub(1) % 3 + 1);
+    let (mut group, mut rest) = whole.split_at(whole.len().saturating_sub(1) % 3 + 1);
     out.push(group)?;
     while let Some(parts) = rest.split_at_checked(3) {
         (group, rest) = parts;
@@ -54,16 +54,16 @@ pub(super) fn scientific<'a>(out: &mut Output<'_, 'a>, number: f64, width: usize
         return out.push(COMPLAINT);
     }
     // Go keeps a width in 16 bits.
-    let width: usize = usize::from(width as u16);
+    let width = usize::from(width as u16);
     if let Some(text) = symbol(number) {
         return write!(out, "{text:>width$}");
     }
-    let digits: &str = out.cx.print(format_args!("{:.6e}", number.abs()));
-    let (mantissa, exponent): (&str, &str) = digits.split_once('e').unwrap_or((digits, "0"));
-    let mut text: Output<'_, 'a> = Output::new(out.cx, 32)?;
+    let digits = out.cx.print(format_args!("{:.6e}", number.abs()));
+    let (mantissa, exponent) = digits.split_once('e').unwrap_or((digits, "0"));
+    let mut text = Output::new(out.cx, 32)?;
     write!(text, "{}{mantissa}×10{}", sign(number), if exponent.starts_with('-') { "⁻" } else { "" })?;
-    let exponent: &str = exponent.trim_start_matches('-');
-    let padding: &str = if exponent.len() == 1 { "0" } else { "" };
+    let exponent = exponent.trim_start_matches('-');
+    let padding = if exponent.len() == 1 { "0" } else { "" };
     for digit in padding.bytes().chain(exponent.bytes()) {
         text.push(SUPERSCRIPTS.get(usize::from(digit - b'0')).copied().unwrap_or_default())?;
     }

@@ -14,9 +14,9 @@ const DEFAULT_PRECISION: usize = 6;
 
 /// `template.format(args)`. Arguments that no clause takes are ignored.
 pub fn format<'a>(cx: &Context<'a>, template: &str, args: &[Value<'a>]) -> Result<&'a str, Fault<'a>> {
-    let mut out: Output<'_, 'a> = Output::new(cx, template.len() + 16 * args.len().min(8))?;
-    let mut rest: &str = template;
-    let mut position: usize = 0;
+    let mut out = Output::new(cx, template.len() + 16 * args.len().min(8))?;
+    let mut rest = template;
+    let mut position = 0;
     while let Some((literal, clause)) = rest.split_once('%') {
         out.push(literal)?;
         if let Some(tail) = clause.strip_prefix('%') {
@@ -24,10 +24,9 @@ pub fn format<'a>(cx: &Context<'a>, template: &str, args: &[Value<'a>]) -> Resul
             rest = tail;
             continue;
         }
-        let arg: &Value<'a> =
-            args.get(position).ok_or_else(|| cx.fault(format_args!("index {position} out of range")))?;
-        let (precision, clause): (usize, &str) = precision(cx, clause)?;
-        let verb: u8 = clause.bytes().next().ok_or(fault!("unexpected end of string"))?;
+        let arg = args.get(position).ok_or_else(|| cx.fault(format_args!("index {position} out of range")))?;
+        let (precision, clause) = precision(cx, clause)?;
+        let verb = clause.bytes().next().ok_or(fault!("unexpected end of string"))?;
         write_clause(&mut out, verb, precision, arg)?;
         rest = clause.get(1..).unwrap_or_default();
         position += 1;
@@ -43,7 +42,7 @@ fn precision<'a, 't>(cx: &Context<'a>, clause: &'t str) -> Result<(usize, &'t st
     let Some(width) = clause.find(|c: char| !c.is_ascii_digit()) else {
         return Err(cx.fault(format_args!("{PREFIX}: could not find end of precision specifier")));
     };
-    let (digits, rest): (&str, &str) = clause.split_at(width);
+    let (digits, rest) = clause.split_at(width);
     match go_int::parse(digits) {
         Ok(number) => Ok((usize::try_from(number).unwrap_or(usize::MAX), rest)),
         Err(error) => Err(cx.fault(format_args!("{PREFIX}: error while converting precision to integer: {error}"))),
@@ -51,7 +50,7 @@ fn precision<'a, 't>(cx: &Context<'a>, clause: &'t str) -> Result<(usize, &'t st
 }
 
 fn write_clause<'a>(out: &mut Output<'_, 'a>, verb: u8, precision: usize, arg: &Value<'a>) -> Result<(), Fault<'a>> {
-    let rule: &str = match (verb, *arg, double(arg)) {
+    let rule = match (verb, *arg, double(arg)) {
         (b's', ..) => return plain::write(out, arg),
         (b'f', _, Some(number)) => return localised::fixed(out, number, precision),
         // The API server passes the precision on as a width.
@@ -103,7 +102,5 @@ fn write_magnitude<'a>(out: &mut Output<'_, 'a>, verb: u8, number: u64) -> Resul
 }
 
 fn write_hex<'a>(out: &mut Output<'_, 'a>, verb: u8, bytes: &[u8]) -> Result<(), Fault<'a>> {
-    bytes
-        .iter()
-        .try_for_each(|byte: &u8| if verb == b'X' { write!(out, "{byte:02X}") } else { write!(out, "{byte:02x}") })
+    bytes.iter().try_for_each(|byte| if verb == b'X' { write!(out, "{byte:02X}") } else { write!(out, "{byte:02x}") })
 }

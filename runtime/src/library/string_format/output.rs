@@ -20,7 +20,7 @@ impl<'c, 'a> Output<'c, 'a> {
 
     #[inline]
     pub(super) fn push(&mut self, text: &str) -> Result<(), Fault<'a>> {
-        let needed: usize = self.text.len() + text.len();
+        let needed = self.text.len() + text.len();
         if needed > self.text.capacity() {
             self.cx.reserve(needed.max(2 * self.text.capacity()))?;
         }
@@ -30,7 +30,7 @@ impl<'c, 'a> Output<'c, 'a> {
 
     /// What `write!` calls.
     pub(super) fn write_fmt(&mut self, text: fmt::Arguments<'_>) -> Result<(), Fault<'a>> {
-        let mut sink: Sink<'_, 'c, 'a> = Sink { out: self, outcome: Ok(()) };
+        let mut sink = Sink { out: self, outcome: Ok(()) };
         fmt::write(&mut sink, text).or(sink.outcome)
     }
 

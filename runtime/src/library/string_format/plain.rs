@@ -25,7 +25,7 @@ pub(super) fn write<'a>(out: &mut Output<'_, 'a>, value: &Value<'a>) -> Result<(
 
 fn as_text<'a>(out: &Output<'_, 'a>, bytes: &'a [u8]) -> Result<&'a str, Fault<'a>> {
     conversions::bytes_to_string(out.cx, bytes)
-        .map_err(|fault: Fault<'a>| out.refuse(format_args!("could not convert argument \"{fault}\" to string")))
+        .map_err(|fault| out.refuse(format_args!("could not convert argument \"{fault}\" to string")))
 }
 
 /// A map's entry, with its key as it is shown.
@@ -39,15 +39,13 @@ enum Rest<'a> {
 
 fn write_literal<'a>(out: &mut Output<'_, 'a>, root: &Value<'a>) -> Result<(), Fault<'a>> {
     // Open containers wait in the arena, so that no input can exhaust the stack.
-    let mut open: Vec<'a, Rest<'a>> = Vec::new_in(out.cx.arena());
-    let mut first: bool = true;
+    let mut open = Vec::new_in(out.cx.arena());
+    let mut first = true;
     open.extend(start(out, root)?);
     while let Some(rest) = open.last_mut() {
-        let (next, closer): (Option<(Option<&str>, &Value<'a>)>, &str) = match rest {
-            Rest::Items(items) => (items.split_off_first().map(|item: &Value<'a>| (None, item)), "]"),
-            Rest::Members(members) => {
-                (members.split_off_first().map(|&(key, value): &Member<'a>| (Some(key), value)), "}")
-            }
+        let (next, closer) = match rest {
+            Rest::Items(items) => (items.split_off_first().map(|item| (None, item)), "]"),
+            Rest::Members(members) => (members.split_off_first().map(|&(key, value)| (Some(key), value)), "}"),
         };
         let Some((key, value)) = next else {
             out.push(closer)?;
@@ -59,7 +57,7 @@ fn write_literal<'a>(out: &mut Output<'_, 'a>, root: &Value<'a>) -> Result<(), F
         if let Some(key) = key {
             write!(out, "{key}:")?;
         }
-        let inner: Option<Rest<'a>> = start(out, value)?;
+        let inner = start(out, value)?;
         first = inner.is_some();
         open.extend(inner);
     }
@@ -93,15 +91,15 @@ fn start<'a>(out: &mut Output<'_, 'a>, value: &Value<'a>) -> Result<Option<Rest<
 /// A map's entries, in the order of their keys' shown text.
 fn members<'a>(out: &Output<'_, 'a>, entries: &'a [Entry<'a>]) -> Result<&'a [Member<'a>], Fault<'a>> {
     out.cx.reserve(entries.len() * size_of::<Member<'a>>())?;
-    let mut members: Vec<'a, Member<'a>> = Vec::with_capacity_in(entries.len(), out.cx.arena());
+    let mut members = Vec::with_capacity_in(entries.len(), out.cx.arena());
     for (key, value) in entries {
         if !matches!(key, Value::Str(..) | Value::Bool(_) | Value::Int(_) | Value::Uint(_)) {
             return Err(out.refuse(format_args!("no formatting function for map key of type {}", key.type_name())));
         }
-        let mut shown: Output<'_, 'a> = Output::new(out.cx, key.as_str().map_or(20, str::len) + 2)?;
+        let mut shown = Output::new(out.cx, key.as_str().map_or(20, str::len) + 2)?;
         start(&mut shown, key)?;
         members.push((shown.finish(), value));
     }
-    members.sort_unstable_by_key(|member: &Member<'a>| member.0);
+    members.sort_unstable_by_key(|member| member.0);
     Ok(members.into_bump_slice())
 }

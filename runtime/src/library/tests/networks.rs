@@ -53,7 +53,7 @@ fn addresses_are_classified() {
         (None, ["255.255.255.255", "ff0e::9"]),
     ] {
         for (text, family) in texts.into_iter().zip([4, 6]) {
-            let address: IpAddr = text.parse().unwrap();
+            let address = text.parse().unwrap();
             assert_eq!(ip::family(cx, &address).unwrap(), family);
             assert!(ip::is_canonical(cx, text).unwrap());
             for (position, test) in tests.iter().enumerate() {

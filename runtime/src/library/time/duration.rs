@@ -2,15 +2,15 @@
 
 /// The nanoseconds that the text stands for.
 pub(crate) fn parse(text: &str) -> Option<i64> {
-    let mut rest: &str = text.strip_prefix(['+', '-']).unwrap_or(text);
+    let mut rest = text.strip_prefix(['+', '-']).unwrap_or(text);
     if rest == "0" {
         return Some(0);
     }
     let mut total: u64 = 0;
     loop {
-        let in_number = |c: char| -> bool { c == '.' || c.is_ascii_digit() };
-        let (number, tail): (&str, &str) = rest.split_at(rest.find(|c: char| !in_number(c))?);
-        let (unit, tail): (&str, &str) = tail.split_at(tail.find(in_number).unwrap_or(tail.len()));
+        let in_number = |c: char| c == '.' || c.is_ascii_digit();
+        let (number, tail) = rest.split_at(rest.find(|c| !in_number(c))?);
+        let (unit, tail) = tail.split_at(tail.find(in_number).unwrap_or(tail.len()));
         total = total.checked_add(term(number, nanos_in(unit)?)?)?;
         rest = tail;
         if rest.is_empty() {
@@ -32,7 +32,7 @@ fn nanos_in(unit: &str) -> Option<u64> {
 }
 
 fn term(number: &str, unit: u64) -> Option<u64> {
-    let (whole, fraction): (&str, &str) = number.split_once('.').unwrap_or((number, ""));
+    let (whole, fraction) = number.split_once('.').unwrap_or((number, ""));
     if whole.len() + fraction.len() == 0 || fraction.contains('.') {
         return None;
     }
@@ -40,7 +40,7 @@ fn term(number: &str, unit: u64) -> Option<u64> {
     // Go keeps the digits of the fraction that fit in 63 bits, and scales them as doubles.
     let (mut numerator, mut denominator): (u64, f64) = (0, 1.0);
     for digit in fraction.bytes() {
-        let longer: u64 = numerator.saturating_mul(10).saturating_add(u64::from(digit - b'0'));
+        let longer = numerator.saturating_mul(10).saturating_add(u64::from(digit - b'0'));
         if longer > 1 << 63 {
             break;
         }

@@ -23,8 +23,8 @@ fn in_range(time: Timestamp) -> Result<Timestamp, Fault<'static>> {
 
 /// A later or earlier time, in the same zone.
 pub(super) fn shift(time: Timestamp, nanos: i64) -> Result<Timestamp, Fault<'static>> {
-    let fraction: i64 = i64::from(time.nanos) + nanos.rem_euclid(NANOS);
-    let seconds: i64 = time.seconds.saturating_add(nanos.div_euclid(NANOS) + fraction / NANOS);
+    let fraction = i64::from(time.nanos) + nanos.rem_euclid(NANOS);
+    let seconds = time.seconds.saturating_add(nanos.div_euclid(NANOS) + fraction / NANOS);
     in_range(Timestamp { seconds, nanos: (fraction % NANOS) as u32, ..time })
 }
 

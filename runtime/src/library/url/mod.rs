@@ -9,7 +9,7 @@ use bumpalo::Bump;
 use bumpalo::collections::{String, Vec};
 
 pub(super) use parse::check_request;
-use parse::{Parts, Refusal, cut, is_port};
+use parse::{Parts, cut, is_port};
 use percent::{Part, to_text};
 
 use super::{Opaque, fault, text_buffer};
@@ -45,7 +45,7 @@ fn spell_authority<'a>(arena: &'a Bump, parts: &Parts<'a>, text: &mut String<'a>
         text.push_str("//");
     }
     if let Some(user) = parts.user {
-        let (name, password): (&str, Option<&str>) = cut(user, ':');
+        let (name, password) = cut(user, ':');
         text.push_str(Part::User.recode(arena, name));
         if let Some(password) = password {
             text.extend([":", Part::User.recode(arena, password)]);
@@ -57,11 +57,11 @@ fn spell_authority<'a>(arena: &'a Bump, parts: &Parts<'a>, text: &mut String<'a>
 
 /// `url(text)`.
 pub fn url<'a>(cx: &Context<'a>, written: &'a str) -> Result<Value<'a>, Fault<'a>> {
-    let arena: &'a Bump = cx.arena();
-    let mut text: String<'a> = text_buffer(cx, written.len())?;
-    let parts: Parts<'a> = parse::parse(arena, written)
-        .map_err(|why: Refusal<'a>| cx.fault(format_args!("URL parse error during conversion from string: {why}")))?;
-    let escaped_path: &'a str = Part::Path.tidy(arena, parts.path);
+    let arena = cx.arena();
+    let mut text = text_buffer(cx, written.len())?;
+    let parts = parse::parse(arena, written)
+        .map_err(|why| cx.fault(format_args!("URL parse error during conversion from string: {why}")))?;
+    let escaped_path = Part::Path.tidy(arena, parts.path);
     if !parts.scheme.is_empty() {
         text.push_str(parts.scheme);
         text.make_ascii_lowercase();
@@ -75,7 +75,7 @@ pub fn url<'a>(cx: &Context<'a>, written: &'a str) -> Result<Value<'a>, Fault<'a
     if !parts.fragment.is_empty() {
         text.extend(["#", Part::Fragment.tidy(arena, parts.fragment)]);
     }
-    let text: &'a str = text.into_bump_str();
+    let text = text.into_bump_str();
     Ok(cx.opaque(Opaque::Url(arena.alloc(Url {
         scheme: text.get(..parts.scheme.len()).unwrap_or_default(),
         host: to_text(arena, parts.host),
@@ -102,14 +102,14 @@ pub fn host<'a>(_: &Context<'a>, url: &Url<'a>) -> Result<&'a str, Fault<'a>> {
 }
 
 fn name_and_port(host: &str) -> (&str, &str) {
-    let colon: Option<usize> = host.rfind(':').filter(|colon: &usize| is_port(&host[*colon..]));
-    colon.map_or((host, ""), |colon: usize| (&host[..colon], &host[colon + 1..]))
+    let colon = host.rfind(':').filter(|colon| is_port(&host[*colon..]));
+    colon.map_or((host, ""), |colon| (&host[..colon], &host[colon + 1..]))
 }
 
 /// `url.getHostname()`.
 pub fn hostname<'a>(_: &Context<'a>, url: &Url<'a>) -> Result<&'a str, Fault<'a>> {
-    let name: &'a str = name_and_port(url.host).0;
-    Ok(name.strip_prefix('[').and_then(|rest: &'a str| rest.strip_suffix(']')).unwrap_or(name))
+    let name = name_and_port(url.host).0;
+    Ok(name.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')).unwrap_or(name))
 }
 
 /// `url.getPort()`.
@@ -127,22 +127,22 @@ type Pair<'a> = (&'a [u8], usize, &'a str);
 
 /// `url.getQuery()`. A pair with a semicolon or a bad escape is left out.
 pub fn query<'a>(cx: &Context<'a>, url: &Url<'a>) -> Result<&'a Map<'a>, Fault<'a>> {
-    let arena: &'a Bump = cx.arena();
-    let written = url.query.split('&').filter(|pair: &&str| !pair.is_empty());
-    let count: usize = written.clone().count();
+    let arena = cx.arena();
+    let written = url.query.split('&').filter(|pair| !pair.is_empty());
+    let count = written.clone().count();
     cx.reserve(count.saturating_mul(size_of::<(Pair<'a>, Value<'a>, [Entry<'a>; 2])>()) + url.query.len())?;
-    let mut pairs: Vec<'a, Pair<'a>> = Vec::with_capacity_in(count, arena);
-    for pair in written.filter(|pair: &&str| !pair.contains(';') && Part::Query.check(pair).is_ok()) {
-        let (key, value): (&str, &str) = pair.split_once('=').unwrap_or((pair, ""));
+    let mut pairs = Vec::with_capacity_in(count, arena);
+    for pair in written.filter(|pair| !pair.contains(';') && Part::Query.check(pair).is_ok()) {
+        let (key, value) = pair.split_once('=').unwrap_or((pair, ""));
         pairs.push((Part::Query.decode(arena, key), pairs.len(), to_text(arena, Part::Query.decode(arena, value))));
     }
     pairs.sort_unstable();
-    let mut entries: Vec<'a, Entry<'a>> = Vec::with_capacity_in(pairs.len(), arena);
-    for group in pairs.chunk_by(|a: &Pair<'a>, b: &Pair<'a>| a.0 == b.0) {
-        let values: &[Value<'a>] = arena.alloc_slice_fill_iter(group.iter().map(|it: &Pair<'a>| Value::text(it.2)));
-        entries.extend(group.first().map(|it: &Pair<'a>| (Value::text(to_text(arena, it.0)), Value::List(values))));
+    let mut entries = Vec::with_capacity_in(pairs.len(), arena);
+    for group in pairs.chunk_by(|a, b| a.0 == b.0) {
+        let values = arena.alloc_slice_fill_iter(group.iter().map(|it| Value::text(it.2)));
+        entries.extend(group.first().map(|it| (Value::text(to_text(arena, it.0)), Value::List(values))));
     }
-    let map: &'a Map<'a> = Map::build(arena, &entries);
+    let map = Map::build(arena, &entries);
     if map.len() < entries.len() {
         return Err(fault!("a query whose keys differ only in bytes that are not UTF-8 cannot be evaluated"));
     }

@@ -59,18 +59,18 @@ enum Reading {
 
 /// Checks that a text is an absolute URL or an absolute path.
 pub(in crate::library) fn check_request<'a>(arena: &'a Bump, text: &'a str) -> Result<(), Refusal<'a>> {
-    split(arena, text, Reading::Request).map(drop).map_err(|flaw: Flaw<'a>| Refusal(text, flaw))
+    split(arena, text, Reading::Request).map(drop).map_err(|flaw| Refusal(text, flaw))
 }
 
 /// The API server checks a text as a request's target and then reads it as a link. Either step can fail.
 pub(super) fn parse<'a>(arena: &'a Bump, text: &'a str) -> Result<Parts<'a>, Refusal<'a>> {
-    let (link, fragment): (&str, &str) = text.split_once('#').unwrap_or((text, ""));
-    let readings_agree: bool = link.len() == text.len() && !text.starts_with("//");
+    let (link, fragment) = text.split_once('#').unwrap_or((text, ""));
+    let readings_agree = link.len() == text.len() && !text.starts_with("//");
     if !readings_agree {
         check_request(arena, text)?;
     }
-    let parts: Parts<'a> = split(arena, link, Reading::Link).map_err(|flaw: Flaw<'a>| Refusal(link, flaw))?;
-    Part::Fragment.check(fragment).map_err(|flaw: Flaw<'a>| Refusal(text, flaw))?;
+    let parts = split(arena, link, Reading::Link).map_err(|flaw| Refusal(link, flaw))?;
+    Part::Fragment.check(fragment).map_err(|flaw| Refusal(text, flaw))?;
     Ok(Parts { fragment, ..parts })
 }
 
@@ -84,10 +84,9 @@ fn split<'a>(arena: &'a Bump, text: &'a str, reading: Reading) -> Result<Parts<'
         b"*" => return Ok(Parts { path: text, ..Parts::default() }),
         _ => {}
     }
-    let (scheme, rest): (&str, &str) =
-        text.split_once(':').filter(|(scheme, _): &(&str, &str)| is_scheme(scheme)).unwrap_or(("", text));
-    let (path, query): (&str, Option<&str>) = cut(rest, '?');
-    let mut parts: Parts<'a> = Parts { scheme, path, query, ..Parts::default() };
+    let (scheme, rest) = text.split_once(':').filter(|(scheme, _)| is_scheme(scheme)).unwrap_or(("", text));
+    let (path, query) = cut(rest, '?');
+    let mut parts = Parts { scheme, path, query, ..Parts::default() };
     if !path.starts_with('/') {
         return match scheme {
             "" => Err(Flaw::Plain("invalid URI for request")),
@@ -97,9 +96,8 @@ fn split<'a>(arena: &'a Bump, text: &'a str, reading: Reading) -> Result<Parts<'
     if let Some(rest) = path.strip_prefix("//")
         && (!scheme.is_empty() || (reading == Reading::Link && !rest.starts_with('/')))
     {
-        let (authority, path): (&str, &str) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
-        let (user, place): (Option<&str>, &str) =
-            authority.rsplit_once('@').map_or((None, authority), |(user, place): (&str, &str)| (Some(user), place));
+        let (authority, path) = rest.split_at(rest.find('/').unwrap_or(rest.len()));
+        let (user, place) = authority.rsplit_once('@').map_or((None, authority), |(user, place)| (Some(user), place));
         parts = Parts { has_authority: true, user, host: host(arena, place)?, path, ..parts };
         user.map_or(Ok(()), check_user)?;
     }
@@ -109,24 +107,24 @@ fn split<'a>(arena: &'a Bump, text: &'a str, reading: Reading) -> Result<Parts<'
 
 /// What stands before the first `separator`, and what follows it if there is one.
 pub(super) fn cut(text: &str, separator: char) -> (&str, Option<&str>) {
-    text.split_once(separator).map_or((text, None), |(before, after): (&str, &str)| (before, Some(after)))
+    text.split_once(separator).map_or((text, None), |(before, after)| (before, Some(after)))
 }
 
 fn is_scheme(text: &str) -> bool {
     text.starts_with(|first: char| first.is_ascii_alphabetic())
-        && text.bytes().all(|byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.'))
+        && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'-' | b'.'))
 }
 
 fn check_user(user: &str) -> Result<(), Flaw<'_>> {
-    if !user.bytes().all(|byte: u8| byte.is_ascii_alphanumeric() || b"-._~!$&'()*+,;=:%@".contains(&byte)) {
+    if !user.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-._~!$&'()*+,;=:%@".contains(&byte)) {
         return Err(Flaw::Plain("net/url: invalid userinfo"));
     }
-    user.splitn(2, ':').try_for_each(|half: &str| Part::User.check(half))
+    user.splitn(2, ':').try_for_each(|half| Part::User.check(half))
 }
 
 /// Whether it is nothing, or a colon and any number of digits.
 pub(super) fn is_port(text: &str) -> bool {
-    text.is_empty() || text.strip_prefix(':').is_some_and(|port: &str| port.bytes().all(|it: u8| it.is_ascii_digit()))
+    text.is_empty() || text.strip_prefix(':').is_some_and(|port| port.bytes().all(|it| it.is_ascii_digit()))
 }
 
 fn check_port(text: &str) -> Result<(), Flaw<'_>> {
@@ -135,14 +133,14 @@ fn check_port(text: &str) -> Result<(), Flaw<'_>> {
 
 fn host<'a>(arena: &'a Bump, text: &'a str) -> Result<&'a [u8], Flaw<'a>> {
     let Some(open) = text.rfind('[') else {
-        check_port(text.rfind(':').map_or("", |colon: usize| &text[colon..]))?;
+        check_port(text.rfind(':').map_or("", |colon| &text[colon..]))?;
         Part::Host.check(text)?;
         return Ok(Part::Host.decode(arena, text));
     };
-    let (bracketed, port): (&str, &str) = text.rsplit_once(']').ok_or(Flaw::Plain("missing ']' in host"))?;
+    let (bracketed, port) = text.rsplit_once(']').ok_or(Flaw::Plain("missing ']' in host"))?;
     check_port(port)?;
-    let literal: &str = bracketed.get(open + 1..).unwrap_or_default();
-    let (address, zone): (&str, &str) = literal.split_at(literal.find("%25").unwrap_or(literal.len()));
+    let literal = bracketed.get(open + 1..).unwrap_or_default();
+    let (address, zone) = literal.split_at(literal.find("%25").unwrap_or(literal.len()));
     Part::Host.check(address)?;
     Part::Zone.check(zone)?;
     if Address::parse(Part::Host.decode(arena, literal)).map_err(Flaw::Address)?.ip.is_ipv4() {

@@ -41,10 +41,10 @@ impl Part {
 
     /// Finds the first bad escape, or character that no host may hold.
     pub fn check(self, text: &str) -> Result<(), Flaw<'_>> {
-        let mut rest: &[u8] = text.as_bytes();
+        let mut rest = text.as_bytes();
         while let [byte, after @ ..] = rest {
             if *byte == b'%' {
-                if !escaped(rest).is_some_and(|byte: u8| self.may_escape(byte)) {
+                if !escaped(rest).is_some_and(|byte| self.may_escape(byte)) {
                     return Err(Flaw::Escape(rest.get(..3).unwrap_or(rest)));
                 }
             } else if matches!(self, Part::Host | Part::Zone) && byte.is_ascii() && !self.keeps(*byte) {
@@ -57,11 +57,11 @@ impl Part {
 
     /// The bytes that a checked text stands for.
     pub fn decode<'a>(self, arena: &'a Bump, text: &'a str) -> &'a [u8] {
-        let mut rest: &[u8] = text.as_bytes();
+        let mut rest = text.as_bytes();
         if memchr::memchr2(b'%', b'+', rest).is_none() {
             return rest;
         }
-        let mut decoded: Vec<'a, u8> = Vec::with_capacity_in(rest.len(), arena);
+        let mut decoded = Vec::with_capacity_in(rest.len(), arena);
         while let Some(&first) = rest.first() {
             let (byte, width): (u8, usize) = match escaped(rest) {
                 Some(byte) => (byte, 3),
@@ -76,12 +76,12 @@ impl Part {
 
     /// Go's own spelling of these bytes.
     pub fn encode<'a>(self, arena: &'a Bump, bytes: &'a [u8]) -> &'a str {
-        let escapes: usize = bytes.iter().filter(|byte: &&u8| !self.keeps(**byte)).count();
+        let escapes = bytes.iter().filter(|byte| !self.keeps(**byte)).count();
         if escapes == 0 {
             return to_text(arena, bytes);
         }
-        let digit = |value: u8| -> char { b"0123456789ABCDEF"[usize::from(value & 0xf)].into() };
-        let mut encoded: String<'a> = String::with_capacity_in(bytes.len() + 2 * escapes, arena);
+        let digit = |value| b"0123456789ABCDEF"[usize::from(value & 0xf)].into();
+        let mut encoded = String::with_capacity_in(bytes.len() + 2 * escapes, arena);
         for &byte in bytes {
             if self.keeps(byte) {
                 encoded.push(byte.into());
@@ -99,7 +99,7 @@ impl Part {
 
     /// A path or fragment as written, unless one of its bytes needs an escape: then all of it is spelt anew.
     pub fn tidy<'a>(self, arena: &'a Bump, text: &'a str) -> &'a str {
-        let is_tidy: bool = text.bytes().all(|byte: u8| self.keeps(byte) || b"%!'()*[]".contains(&byte));
+        let is_tidy = text.bytes().all(|byte| self.keeps(byte) || b"%!'()*[]".contains(&byte));
         if is_tidy { text } else { self.recode(arena, text) }
     }
 }
@@ -113,10 +113,10 @@ fn escaped(text: &[u8]) -> Option<u8> {
 /// Decoded bytes as a string. Go keeps a byte that is not UTF-8, but counts, matches and reports it as U+FFFD.
 pub(super) fn to_text<'a>(arena: &'a Bump, bytes: &'a [u8]) -> &'a str {
     str::from_utf8(bytes).unwrap_or_else(|_| {
-        let mut text: String<'a> = String::new_in(arena);
+        let mut text = String::new_in(arena);
         for chunk in bytes.utf8_chunks() {
             text.push_str(chunk.valid());
-            text.extend(chunk.invalid().iter().map(|_: &u8| char::REPLACEMENT_CHARACTER));
+            text.extend(chunk.invalid().iter().map(|_| char::REPLACEMENT_CHARACTER));
         }
         text.into_bump_str()
     })

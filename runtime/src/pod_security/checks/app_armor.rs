@@ -3,15 +3,14 @@
 use crate::pod_security::Violation;
 use crate::pod_security::offenders::{Offenders, counted, quoted};
 use crate::pod_security::pod::{Pod, Strict, text};
-use crate::value::Value;
 
 const ANNOTATION: &str = "container.apparmor.security.beta.kubernetes.io/";
 
 pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
-    let mut offenders: Offenders<'_> = unconfined(pod, "appArmorProfile");
-    let mut annotations: Vec<String> = Vec::new();
+    let mut offenders = unconfined(pod, "appArmorProfile");
+    let mut annotations = Vec::new();
     for (key, value) in pod.annotations.entries() {
-        let (key, profile): (&str, &str) = (text(key), text(value));
+        let (key, profile) = (text(key), text(value));
         if key.starts_with(ANNOTATION)
             && !matches!(profile, "" | "runtime/default")
             && !profile.starts_with("localhost/")
@@ -20,12 +19,12 @@ pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
         }
     }
     annotations.sort_unstable();
-    let is_one: bool = offenders.values.len() + annotations.len() == 1;
-    let reason: &str = if is_one { "forbidden AppArmor profile" } else { "forbidden AppArmor profiles" };
-    offenders.report(pod, reason, |found: &Offenders<'_>| {
-        let mut who: Vec<String> = vec![found.who()];
+    let is_one = offenders.values.len() + annotations.len() == 1;
+    let reason = if is_one { "forbidden AppArmor profile" } else { "forbidden AppArmor profiles" };
+    offenders.report(pod, reason, |found| {
+        let mut who = vec![found.who()];
         who.extend((!annotations.is_empty()).then(|| counted("annotation", annotations.len())));
-        who.retain(|part: &String| !part.is_empty());
+        who.retain(|part| !part.is_empty());
         let values = found.values.iter().map(AsRef::<str>::as_ref).chain(annotations.iter().map(String::as_str));
         format!("{} must not set AppArmor profile type to {}", who.join(" and "), quoted(values))
     })
@@ -34,10 +33,10 @@ pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
 /// Those who set an AppArmor or seccomp profile of a type that confines nothing.
 #[inline(always)]
 pub(super) fn unconfined<'a>(pod: &Pod<'a>, field: &str) -> Offenders<'a> {
-    let mut offenders: Offenders<'a> = Offenders::default();
+    let mut offenders = Offenders::default();
     for setter in pod.setters {
-        let profile: &Value<'a> = setter.security.part(field);
-        let kind: &str = text(profile.part("type"));
+        let profile = setter.security.part(field);
+        let kind = text(profile.part("type"));
         if !profile.is_null() && !matches!(kind, "RuntimeDefault" | "Localhost") {
             offenders.add(setter, format_args!("securityContext.{field}.type")).with(kind);
         }

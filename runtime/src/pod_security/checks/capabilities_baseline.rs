@@ -25,7 +25,7 @@ pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
 }
 
 pub(super) fn adding_beyond<'a>(pod: &Pod<'a>, allowed: &[&str]) -> Offenders<'a> {
-    let mut offenders: Offenders<'a> = Offenders::default();
+    let mut offenders = Offenders::default();
     for container in pod.containers() {
         for (position, name) in
             container.security.part("capabilities").part("add").members().iter().map(text).enumerate()

@@ -5,12 +5,12 @@ use crate::pod_security::offenders::{Offenders, listed};
 use crate::pod_security::pod::{Pod, Strict};
 
 pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
-    let mut offenders: Offenders<'_> = Offenders::default();
+    let mut offenders = Offenders::default();
     for (position, volume) in pod.spec.part("volumes").members().iter().enumerate() {
         if !volume.part("hostPath").is_null() {
             offenders.names.push(volume.str_at("name"));
             offenders.fields.push(format!("spec.volumes[{position}].hostPath"));
         }
     }
-    offenders.report(pod, "hostPath volumes", |found: &Offenders<'_>| listed("volume", &found.names))
+    offenders.report(pod, "hostPath volumes", |found| listed("volume", &found.names))
 }

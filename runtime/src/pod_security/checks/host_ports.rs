@@ -6,10 +6,10 @@ use crate::pod_security::pod::{Pod, Strict};
 use crate::value::Value;
 
 pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
-    let mut offenders: Offenders<'_> = Offenders::default();
+    let mut offenders = Offenders::default();
     for container in pod.containers() {
         for (position, port) in container.value.part("ports").members().iter().enumerate() {
-            let number: String = match port.part("hostPort") {
+            let number = match port.part("hostPort") {
                 Value::Null | Value::Int(0) => continue,
                 Value::Int(number) => number.to_string(),
                 _ => "<not an integer>".into(),
@@ -17,7 +17,7 @@ pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
             offenders.add(container, format_args!("ports[{position}].hostPort")).with(number);
         }
     }
-    offenders.report(pod, "hostPort", |found: &Offenders<'_>| {
+    offenders.report(pod, "hostPort", |found| {
         format!(
             "{} {} {} {}",
             found.who(),

@@ -3,15 +3,14 @@
 use crate::pod_security::Violation;
 use crate::pod_security::offenders::{Offenders, listed};
 use crate::pod_security::pod::{Pod, Strict, text};
-use crate::value::Value;
 
 const REASON: &str = "probe or lifecycle host";
 
 pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
-    let mut offenders: Offenders<'_> = Offenders::default();
+    let mut offenders = Offenders::default();
     for container in pod.containers() {
-        let (own, lifecycle): (&Value<'_>, &Value<'_>) = (container.value, container.value.part("lifecycle"));
-        let handlers: [(&str, &Value<'_>); 5] = [
+        let (own, lifecycle) = (container.value, container.value.part("lifecycle"));
+        let handlers = [
             ("livenessProbe", own.part("livenessProbe")),
             ("readinessProbe", own.part("readinessProbe")),
             ("startupProbe", own.part("startupProbe")),
@@ -23,7 +22,7 @@ pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
                 continue;
             }
             for action in ["httpGet", "tcpSocket"] {
-                let host: &str = text(handler.part(action).part("host"));
+                let host = text(handler.part(action).part("host"));
                 if !host.is_empty() {
                     offenders.add(container, format_args!("{path}.{action}.host")).with(host);
                 }
@@ -33,7 +32,5 @@ pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
     // This check alone sorts its containers.
     offenders.names.sort_unstable();
     offenders.names.dedup();
-    offenders.report(pod, REASON, |found: &Offenders<'_>| {
-        format!("{} {} {}", found.who(), found.uses(), listed(REASON, &found.values))
-    })
+    offenders.report(pod, REASON, |found| format!("{} {} {}", found.who(), found.uses(), listed(REASON, &found.values)))
 }

@@ -69,18 +69,18 @@ static CHECKS: [(Check, Versions, Versions, Option<Waiver>); 20] = [
 
 /// Versions after `newest` have its rules.
 pub(super) fn run(pod: &Pod<'_>, standard: Standard, newest: u32) -> Report {
-    let asked: u32 = standard.minor.and_then(|minor: u64| u32::try_from(minor).ok()).unwrap_or(ON);
-    let minor: u32 = asked.min(newest).min(ON - 1);
-    let is_windows: bool = pod.spec.at("os").str_at("name") == "windows";
-    let has_own_users: bool = matches!(pod.spec.at("hostUsers"), Value::Bool(false));
-    let mut violations: Vec<Violation> = Vec::new();
+    let asked = standard.minor.and_then(|minor| u32::try_from(minor).ok()).unwrap_or(ON);
+    let minor = asked.min(newest).min(ON - 1);
+    let is_windows = pod.spec.at("os").str_at("name") == "windows";
+    let has_own_users = matches!(pod.spec.at("hostUsers"), Value::Bool(false));
+    let mut violations = Vec::new();
     for &(check, baseline, restricted, waiver) in &CHECKS {
-        let (first, end): Versions = match standard.level {
+        let (first, end) = match standard.level {
             Level::Privileged => break,
             Level::Baseline => baseline,
             Level::Restricted => restricted,
         };
-        let is_waived: bool = waiver.is_some_and(|waiver: Waiver| match waiver {
+        let is_waived = waiver.is_some_and(|waiver| match waiver {
             Windows(since) => is_windows && minor >= since,
             UserNamespace(since) => has_own_users && minor >= since,
         });
@@ -96,5 +96,5 @@ pub(super) fn run(pod: &Pod<'_>, standard: Standard, newest: u32) -> Report {
 
 /// Whether a table of values, each with the minor version that first allows it, allows one at `minor`.
 fn allows(table: &[(&str, u32)], value: &str, minor: u32) -> bool {
-    table.iter().any(|&(allowed, since): &(&str, u32)| allowed == value && since <= minor)
+    table.iter().any(|&(allowed, since)| allowed == value && since <= minor)
 }

@@ -7,11 +7,8 @@ use crate::value::Value;
 
 pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
     const FIELD: &str = "allowPrivilegeEscalation";
-    let may_escalate =
-        |container: &Setter<'_>| -> bool { !matches!(container.security.part(FIELD), Value::Bool(false)) };
-    Offenders::among(pod.containers(), FIELD, may_escalate).report(
-        pod,
-        "allowPrivilegeEscalation != false",
-        |found: &Offenders<'_>| format!("{} must set securityContext.{FIELD}=false", found.who()),
-    )
+    let may_escalate = |container: &Setter<'_>| !matches!(container.security.part(FIELD), Value::Bool(false));
+    Offenders::among(pod.containers(), FIELD, may_escalate).report(pod, "allowPrivilegeEscalation != false", |found| {
+        format!("{} must set securityContext.{FIELD}=false", found.who())
+    })
 }

@@ -2,13 +2,12 @@
 
 use crate::pod_security::Violation;
 use crate::pod_security::offenders::Offenders;
-use crate::pod_security::pod::{Pod, Setter, Strict, is_on};
+use crate::pod_security::pod::{Pod, Strict, is_on};
 
 pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
-    Offenders::among(pod.containers(), "privileged", |container: &Setter<'_>| {
-        is_on(container.security.part("privileged"))
-    })
-    .report(pod, "privileged", |found: &Offenders<'_>| {
-        format!("{} must not set securityContext.privileged=true", found.who())
-    })
+    Offenders::among(pod.containers(), "privileged", |container| is_on(container.security.part("privileged"))).report(
+        pod,
+        "privileged",
+        |found| format!("{} must not set securityContext.privileged=true", found.who()),
+    )
 }

@@ -3,17 +3,16 @@
 use crate::pod_security::Violation;
 use crate::pod_security::offenders::{Offenders, quoted};
 use crate::pod_security::pod::{Pod, Strict, text};
-use crate::value::Value;
 
 pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
-    let mut offenders: Offenders<'_> = Offenders::default();
+    let mut offenders = Offenders::default();
     for container in pod.containers() {
-        let mount: &Value<'_> = container.security.part("procMount");
+        let mount = container.security.part("procMount");
         if !mount.is_null() && text(mount) != "Default" {
             offenders.add(container, "securityContext.procMount").with(text(mount));
         }
     }
-    offenders.report(pod, "procMount", |found: &Offenders<'_>| {
+    offenders.report(pod, "procMount", |found| {
         format!("{} must not set securityContext.procMount to {}", found.who(), quoted(&found.values))
     })
 }

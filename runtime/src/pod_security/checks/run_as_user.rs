@@ -6,9 +6,8 @@ use crate::pod_security::pod::{Pod, Setter, Strict};
 use crate::value::Value;
 
 pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
-    let is_root = |setter: &Setter<'_>| -> bool {
-        !matches!(setter.security.part("runAsUser"), Value::Null | Value::Int(..=-1 | 1..))
-    };
+    let is_root =
+        |setter: &Setter<'_>| !matches!(setter.security.part("runAsUser"), Value::Null | Value::Int(..=-1 | 1..));
     Offenders::among(pod.setters, "runAsUser", is_root)
-        .report(pod, "runAsUser=0", |found: &Offenders<'_>| format!("{} must not set runAsUser=0", found.who()))
+        .report(pod, "runAsUser=0", |found| format!("{} must not set runAsUser=0", found.who()))
 }

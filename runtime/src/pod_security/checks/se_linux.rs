@@ -4,21 +4,20 @@ use super::allows;
 use crate::pod_security::Violation;
 use crate::pod_security::offenders::{Offenders, listed};
 use crate::pod_security::pod::{Pod, Strict, text};
-use crate::value::Value;
 
 const TYPES: [(&str, u32); 5] =
     [("", 0), ("container_t", 0), ("container_init_t", 0), ("container_kvm_t", 0), ("container_engine_t", 31)];
 const NEVER_SET: [&str; 2] = ["user", "role"];
 
 pub(super) fn check(pod: &Pod<'_>, minor: u32) -> Option<Violation> {
-    let mut offenders: Offenders<'_> = Offenders::default();
-    let mut are_set: [bool; 2] = [false; 2];
+    let mut offenders = Offenders::default();
+    let mut are_set = [false; 2];
     for setter in pod.setters {
-        let options: &Value<'_> = setter.security.part("seLinuxOptions");
+        let options = setter.security.part("seLinuxOptions");
         if options.is_null() {
             continue;
         }
-        let kind: &str = text(options.part("type"));
+        let kind = text(options.part("type"));
         if !allows(&TYPES, kind, minor) {
             offenders.add(setter, "securityContext.seLinuxOptions.type").with(kind);
         }
@@ -29,8 +28,8 @@ pub(super) fn check(pod: &Pod<'_>, minor: u32) -> Option<Violation> {
             }
         }
     }
-    offenders.report(pod, "seLinuxOptions", |found: &Offenders<'_>| {
-        let mut faults: Vec<String> = Vec::from_iter((!found.values.is_empty()).then(|| listed("type", &found.values)));
+    offenders.report(pod, "seLinuxOptions", |found| {
+        let mut faults = Vec::from_iter((!found.values.is_empty()).then(|| listed("type", &found.values)));
         for (field, is_set) in NEVER_SET.into_iter().zip(are_set) {
             faults.extend(is_set.then(|| format!("{field} may not be set")));
         }

@@ -2,11 +2,11 @@
 
 use super::app_armor::unconfined;
 use crate::pod_security::Violation;
-use crate::pod_security::offenders::{Offenders, quoted};
+use crate::pod_security::offenders::quoted;
 use crate::pod_security::pod::Pod;
 
 pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
-    unconfined(pod, "seccompProfile").report(pod, "seccompProfile", |found: &Offenders<'_>| {
+    unconfined(pod, "seccompProfile").report(pod, "seccompProfile", |found| {
         format!("{} must not set securityContext.seccompProfile.type to {}", found.who(), quoted(&found.values))
     })
 }

@@ -2,12 +2,11 @@
 
 use super::run_as_non_root::without;
 use crate::pod_security::Violation;
-use crate::pod_security::offenders::Offenders;
 use crate::pod_security::pod::Pod;
 
 pub(super) fn check(pod: &Pod<'_>, minor: u32) -> Option<Violation> {
     super::seccomp_baseline::check(pod, minor).or_else(|| {
-        without(pod, "seccompProfile").report(pod, "seccompProfile", |found: &Offenders<'_>| {
+        without(pod, "seccompProfile").report(pod, "seccompProfile", |found| {
             format!(
                 r#"pod or {} must set securityContext.seccompProfile.type to "RuntimeDefault" or "Localhost""#,
                 found.who()

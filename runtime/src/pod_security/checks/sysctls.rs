@@ -23,13 +23,13 @@ const SAFE: [(&str, u32); 14] = [
 ];
 
 pub(super) fn check(pod: &Pod<'_>, minor: u32) -> Option<Violation> {
-    let mut offenders: Offenders<'_> = Offenders::default();
+    let mut offenders = Offenders::default();
     for (position, sysctl) in pod.security().part("sysctls").members().iter().enumerate() {
-        let name: &str = text(sysctl.part("name"));
+        let name = text(sysctl.part("name"));
         if !allows(&SAFE, name, minor) {
             offenders.names.push(name);
             offenders.fields.push(format!("spec.securityContext.sysctls[{position}].name"));
         }
     }
-    offenders.report(pod, "forbidden sysctls", |found: &Offenders<'_>| joined(&found.names))
+    offenders.report(pod, "forbidden sysctls", |found| joined(&found.names))
 }

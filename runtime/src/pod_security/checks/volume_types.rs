@@ -41,17 +41,17 @@ const NAMED: [&str; 21] = [
 ];
 
 pub(super) fn check(pod: &Pod<'_>, _: u32) -> Option<Violation> {
-    let mut offenders: Offenders<'_> = Offenders::default();
+    let mut offenders = Offenders::default();
     for (position, volume) in pod.spec.part("volumes").members().iter().enumerate() {
-        let has = |source: &&&str| -> bool { !volume.at(source).is_null() };
+        let has = |source: &&&str| !volume.at(source).is_null();
         if ALLOWED.iter().find(has).is_none() {
-            let source: Option<&str> = NAMED.iter().find(has).copied();
+            let source = NAMED.iter().find(has).copied();
             offenders.names.push(volume.str_at("name"));
             offenders.fields.push(format!("spec.volumes[{position}].{}", source.unwrap_or("name")));
             offenders.with(source.unwrap_or("unknown"));
         }
     }
-    offenders.report(pod, "restricted volume types", |found: &Offenders<'_>| {
+    offenders.report(pod, "restricted volume types", |found| {
         format!(
             "{} {} {}",
             listed("volume", &found.names),

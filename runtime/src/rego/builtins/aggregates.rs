@@ -9,15 +9,14 @@ use crate::value::Value;
 /// `count`.
 #[inline]
 pub fn count<'a>(_: &Context<'a>, value: &Value<'a>) -> Option<Value<'a>> {
-    let size: usize = if let Value::Set(members) = value { members.len() } else { value.size()? };
+    let size = if let Value::Set(members) = value { members.len() } else { value.size()? };
     Some(Value::Int(size as i64))
 }
 
 /// `sum`. As in OPA, a sum of nothing but 64-bit integers wraps around.
 pub fn sum<'a>(cx: &Context<'a>, values: &Value<'a>) -> Option<Value<'a>> {
-    let values: &[Value<'a>] = elements(values)?;
-    let add =
-        |sum: i64, value: &Value<'a>| -> Option<i64> { Some(sum.wrapping_add(crate::rego::number::as_int(value)?)) };
+    let values = elements(values)?;
+    let add = |sum: i64, value| Some(sum.wrapping_add(crate::rego::number::as_int(value)?));
     values.iter().try_fold(0, add).map(Value::Int).or_else(|| fold(cx, values, 0, Float::plus))
 }
 
@@ -27,7 +26,7 @@ pub fn product<'a>(cx: &Context<'a>, values: &Value<'a>) -> Option<Value<'a>> {
 }
 
 fn fold<'a>(cx: &Context<'a>, values: &[Value<'a>], start: u128, step: fn(Float, Float) -> Float) -> Option<Value<'a>> {
-    let next = |so_far: Float, value: &Value<'a>| -> Option<Float> { Some(step(so_far, Float::of(cx, value)?)) };
+    let next = |so_far, value| Some(step(so_far, Float::of(cx, value)?));
     values.iter().try_fold(Float::new(false, start, 0), next)?.value(cx)
 }
 
@@ -46,7 +45,7 @@ pub fn min<'a>(_: &Context<'a>, values: &Value<'a>) -> Option<Value<'a>> {
 
 /// `sort`.
 pub fn sort<'a>(cx: &Context<'a>, values: &Value<'a>) -> Option<Value<'a>> {
-    let all: &mut [Value<'a>] = gather(cx, elements(values)?.iter().copied())?;
+    let all = gather(cx, elements(values)?.iter().copied())?;
     all.sort_by(compare);
     Some(Value::List(all))
 }

@@ -12,13 +12,7 @@ pub fn concat<'a>(cx: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Option<Valu
 
 /// `array.flatten`, by one level.
 pub fn flatten<'a>(cx: &Context<'a>, items: &Value<'a>) -> Option<Value<'a>> {
-    list(
-        cx,
-        as_array(items)?
-            .iter()
-            .flat_map(|item: &'a Value<'a>| as_array(item).unwrap_or(std::slice::from_ref(item)))
-            .copied(),
-    )
+    list(cx, as_array(items)?.iter().flat_map(|item| as_array(item).unwrap_or(std::slice::from_ref(item))).copied())
 }
 
 /// `array.reverse`.
@@ -28,7 +22,7 @@ pub fn reverse<'a>(cx: &Context<'a>, items: &Value<'a>) -> Option<Value<'a>> {
 
 /// `array.slice`.
 pub fn slice<'a>(_: &Context<'a>, items: &Value<'a>, start: &Value<'a>, stop: &Value<'a>) -> Option<Value<'a>> {
-    let items: &'a [Value<'a>] = as_array(items)?;
-    let stop: i64 = as_int(stop)?.clamp(0, items.len() as i64);
+    let items = as_array(items)?;
+    let stop = as_int(stop)?.clamp(0, items.len() as i64);
     items.get(as_int(start)?.clamp(0, stop) as usize..stop as usize).map(Value::List)
 }

@@ -19,14 +19,13 @@ fn span(address: &str, prefix: Option<&str>) -> Option<Span> {
         IpAddr::V4(address) => (address.to_ipv6_mapped().into(), 32),
         IpAddr::V6(address) => (address.into(), 128),
     };
-    let kept: u32 =
-        prefix.map_or(Some(width), |digits: &str| digits.parse().ok().filter(|_: &u32| !digits.starts_with('+')))?;
-    let hosts: u128 = u128::MAX.checked_shr(128 - width.checked_sub(kept)?).unwrap_or(0);
+    let kept = prefix.map_or(Some(width), |digits| digits.parse().ok().filter(|_| !digits.starts_with('+')))?;
+    let hosts = u128::MAX.checked_shr(128 - width.checked_sub(kept)?).unwrap_or(0);
     Some(((bits & !hosts) >> 32 == 0xffff, bits & !hosts, bits | hosts))
 }
 
 fn network(value: &Value<'_>) -> Option<Span> {
-    value.as_str()?.split_once('/').and_then(|(address, prefix): (&str, &str)| span(address, Some(prefix)))
+    value.as_str()?.split_once('/').and_then(|(address, prefix)| span(address, Some(prefix)))
 }
 
 /// `net.cidr_is_valid`.
@@ -36,14 +35,14 @@ pub fn is_valid<'a>(_: &Context<'a>, cidr: &Value<'a>) -> Option<Value<'a>> {
 
 /// `net.cidr_contains`, or `net.cidr_overlap`.
 pub fn contains<'a>(_: &Context<'a>, cidr: &Value<'a>, other: &Value<'a>) -> Option<Value<'a>> {
-    let (a, b): (Span, Span) = (network(cidr)?, network(other).or_else(|| span(other.as_str()?, None))?);
+    let (a, b) = (network(cidr)?, network(other).or_else(|| span(other.as_str()?, None))?);
     // The last address of `::/80` is a mapped one, which no IPv6 network holds.
     Some(Value::Bool(a.0 == b.0 && a.0 == (b.2 >> 32 == 0xffff) && a.1 <= b.1 && b.2 <= a.2))
 }
 
 /// `net.cidr_intersects`.
 pub fn intersects<'a>(_: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Option<Value<'a>> {
-    let (a, b): (Span, Span) = (network(a)?, network(b)?);
+    let (a, b) = (network(a)?, network(b)?);
     Some(Value::Bool(a.0 == b.0 && a.1 <= b.2 && b.1 <= a.2))
 }
 
@@ -52,7 +51,7 @@ fn each<'a>(of: &Value<'a>, mut visit: impl FnMut(Value<'a>, &Value<'a>) -> Opti
     if let Value::Str(..) = of {
         return visit(*of, of);
     }
-    members(of).try_for_each(|(key, member): (Value<'a>, &Value<'a>)| match member {
+    members(of).try_for_each(|(key, member)| match member {
         Value::Str(..) => visit(key, member),
         Value::List([first, ..]) => visit(key, first),
         _ => None,
@@ -61,9 +60,9 @@ fn each<'a>(of: &Value<'a>, mut visit: impl FnMut(Value<'a>, &Value<'a>) -> Opti
 
 /// `net.cidr_contains_matches`.
 pub fn contains_matches<'a>(cx: &Context<'a>, cidrs: &Value<'a>, others: &Value<'a>) -> Option<Value<'a>> {
-    let mut found: Values<'a> = Values::new(cx);
-    each(cidrs, |outer: Value<'a>, cidr: &Value<'a>| {
-        each(others, |inner: Value<'a>, other: &Value<'a>| {
+    let mut found = Values::new(cx);
+    each(cidrs, |outer, cidr| {
+        each(others, |inner, other| {
             cx.round()?;
             if let Value::Bool(true) = contains(cx, cidr, other)? {
                 found.push(&collect::array(cx, &[outer, inner]));
@@ -80,13 +79,11 @@ fn address(bits: u128) -> IpAddr {
 
 /// `net.cidr_expand`.
 pub fn expand<'a>(cx: &Context<'a>, cidr: &Value<'a>) -> Option<Value<'a>> {
-    let (_, first, last): Span = network(cidr)?;
+    let (_, first, last) = network(cidr)?;
     if last - first >= MAX_EXPANSION {
         return cx.fail("net.cidr_expand takes a network of at most 1,048,576 addresses");
     }
-    let shown = |bits: u128| -> Option<Value<'a>> {
-        cx.round().map(|()| Value::text(cx.print(format_args!("{}", address(bits)))))
-    };
+    let shown = |bits| cx.round().map(|()| Value::text(cx.print(format_args!("{}", address(bits)))));
     Some(collect::set(cx, gather(cx, (first..=last).map_while(shown))?))
 }
 
@@ -98,31 +95,31 @@ fn run(value: &Value<'_>) -> Option<Run> {
     if let Some((_, first, last)) = network(value) {
         return Some((first, last, first));
     }
-    let (_, bits, _): Span = span(value.as_str()?, None).filter(|span: &Span| span.0)?;
+    let (_, bits, _) = span(value.as_str()?, None).filter(|span| span.0)?;
     let hosts: u128 = 0xff_ffff >> (8 * (bits as u32).leading_ones().min(2));
     Some((bits & !hosts, bits | hosts, bits))
 }
 
 /// `net.cidr_merge`.
 pub fn merge<'a>(cx: &Context<'a>, cidrs: &Value<'a>) -> Option<Value<'a>> {
-    let mut runs: Vec<Run> = elements(cidrs)?.iter().map(run).collect::<Option<Vec<Run>>>()?;
+    let mut runs = elements(cidrs)?.iter().map(run).collect::<Option<Vec<Run>>>()?;
     runs.sort_unstable();
-    runs.dedup_by(|next: &mut Run, kept: &mut Run| {
-        let touches: bool = next.0.saturating_sub(1) <= kept.1;
+    runs.dedup_by(|next, kept| {
+        let touches = next.0.saturating_sub(1) <= kept.1;
         *kept = if touches { (kept.0, kept.1.max(next.1), kept.0) } else { *kept };
         touches
     });
-    let mut found: Values<'a> = Values::new(cx);
+    let mut found = Values::new(cx);
     for (first, last, written) in runs {
-        let mut next: Option<u128> = Some(first);
-        while let Some(start) = next.filter(|start: &u128| *start <= last) {
+        let mut next = Some(first);
+        while let Some(start) = next.filter(|start| *start <= last) {
             cx.round()?;
-            let fitting: u32 = (last - start).checked_add(1).map_or(128, u128::ilog2);
-            let host_bits: u32 = fitting.min(start.trailing_zeros());
-            let shown: IpAddr = address(if start == first { written } else { start });
-            let prefix: u32 = if shown.is_ipv4() { 32_u32 } else { 128 }.saturating_sub(host_bits);
+            let fitting = (last - start).checked_add(1).map_or(128, u128::ilog2);
+            let host_bits = fitting.min(start.trailing_zeros());
+            let shown = address(if start == first { written } else { start });
+            let prefix = if shown.is_ipv4() { 32_u32 } else { 128 }.saturating_sub(host_bits);
             found.push(&Value::text(cx.print(format_args!("{shown}/{prefix}"))));
-            next = 1_u128.checked_shl(host_bits).and_then(|size: u128| start.checked_add(size));
+            next = 1_u128.checked_shl(host_bits).and_then(|size| start.checked_add(size));
         }
     }
     Some(found.set())

@@ -30,7 +30,7 @@ pub fn decode<'a>(cx: &Context<'a>, text: &Value<'a>) -> Option<Value<'a>> {
             .as_str()?
             .as_bytes()
             .chunks(2)
-            .map(|pair: &[u8]| byte(*pair.first()?, *pair.get(1)?))
+            .map(|pair| byte(*pair.first()?, *pair.get(1)?))
             .collect::<Option<Vec<u8>>>()?,
     )
 }

@@ -20,7 +20,7 @@ pub fn marshal<'a>(cx: &Context<'a>, value: &Value<'a>) -> Option<Value<'a>> {
 
 /// `json.marshal_with_options`. A prefix or an indent implies `pretty`.
 pub fn marshal_with_options<'a>(cx: &Context<'a>, value: &Value<'a>, options: &Value<'a>) -> Option<Value<'a>> {
-    let (mut prefix, mut indent, mut pretty): (&str, &str, bool) = ("", "\t", !as_object(options)?.is_empty());
+    let (mut prefix, mut indent, mut pretty) = ("", "\t", !as_object(options)?.is_empty());
     for (name, option) in options.entries() {
         match (name.as_str()?, *option) {
             ("prefix", Value::Str(text, _)) => prefix = text,
@@ -33,7 +33,7 @@ pub fn marshal_with_options<'a>(cx: &Context<'a>, value: &Value<'a>, options: &V
 }
 
 fn text<'a>(cx: &Context<'a>, value: &Value<'a>, layout: Layout<'_>, depth: usize) -> Option<Value<'a>> {
-    let mut out: Output<'_, 'a> = Output::new(cx, 64)?;
+    let mut out = Output::new(cx, 64)?;
     out.push(layout.unwrap_or_default().0)?;
     write(&mut out, value, layout, depth)?;
     out.finish()
@@ -45,7 +45,7 @@ pub(super) fn by_name<'a>(
     entries: &'a [Entry<'a>],
     depth: usize,
 ) -> Option<BTreeMap<&'a str, &'a Value<'a>>> {
-    let mut named: BTreeMap<&'a str, &'a Value<'a>> = BTreeMap::new();
+    let mut named = BTreeMap::new();
     for (key, item) in entries {
         named.insert(key.as_str().or_else(|| text(cx, key, None, depth)?.as_str())?, item);
     }
@@ -60,8 +60,8 @@ fn new_line(out: &mut Output<'_, '_>, layout: Layout<'_>, depth: usize) -> Optio
 }
 
 fn write<'a>(out: &mut Output<'_, 'a>, value: &Value<'a>, layout: Layout<'_>, depth: usize) -> Option<()> {
-    let inner: usize = deeper(out.cx, depth)?;
-    let (close, is_empty): (&str, bool) = match value {
+    let inner = deeper(out.cx, depth)?;
+    let (close, is_empty) = match value {
         Value::Str(text, _) => return quote(out, text),
         Value::List(items) | Value::Set(items) => {
             out.push("[")?;
@@ -110,31 +110,31 @@ pub fn is_valid<'a>(cx: &Context<'a>, text: &Value<'a>) -> Option<Value<'a>> {
 
 /// `json.unmarshal`.
 pub fn unmarshal<'a>(cx: &Context<'a>, text: &Value<'a>) -> Option<Value<'a>> {
-    let mut rest: &'a str = text.as_str()?;
-    read(cx, &mut rest, 0).filter(|_: &Value<'a>| rest.trim_start_matches(SPACE).is_empty())
+    let mut rest = text.as_str()?;
+    read(cx, &mut rest, 0).filter(|_| rest.trim_start_matches(SPACE).is_empty())
 }
 
 const SPACE: [char; 4] = [' ', '\t', '\r', '\n'];
 
 fn eat(rest: &mut &str, c: char) -> bool {
     *rest = rest.trim_start_matches(SPACE);
-    rest.strip_prefix(c).map(|after: &str| *rest = after).is_some()
+    rest.strip_prefix(c).map(|after| *rest = after).is_some()
 }
 
 fn read<'a>(cx: &Context<'a>, rest: &mut &'a str, depth: usize) -> Option<Value<'a>> {
-    let depth: usize = deeper(cx, depth)?;
-    let close: char = if eat(rest, '[') {
+    let depth = deeper(cx, depth)?;
+    let close = if eat(rest, '[') {
         ']'
     } else if eat(rest, '{') {
         '}'
     } else {
         return scalar(cx, rest);
     };
-    let (mut items, mut entries): (Values<'a>, Vec<(Value<'a>, Value<'a>)>) = (Values::new(cx), Vec::new());
-    let mut is_first: bool = true;
+    let (mut items, mut entries) = (Values::new(cx), Vec::new());
+    let mut is_first = true;
     while !eat(rest, close) {
         (std::mem::take(&mut is_first) || eat(rest, ',')).then_some(())?;
-        let item: Value<'a> = read(cx, rest, depth)?;
+        let item = read(cx, rest, depth)?;
         if close == ']' {
             items.push(&item);
         } else {
@@ -146,17 +146,17 @@ fn read<'a>(cx: &Context<'a>, rest: &mut &'a str, depth: usize) -> Option<Value<
 }
 
 fn scalar<'a>(cx: &Context<'a>, rest: &mut &'a str) -> Option<Value<'a>> {
-    let mut is_escaped: bool = false;
-    let ends = |c: char| -> bool {
-        let was_escaped: bool = is_escaped;
+    let mut is_escaped = false;
+    let ends = |c| {
+        let was_escaped = is_escaped;
         is_escaped = c == '\\' && !was_escaped;
         c == '"' && !was_escaped
     };
-    let length: usize = match rest.strip_prefix('"') {
+    let length = match rest.strip_prefix('"') {
         Some(inside) => inside.find(ends)? + 2,
         None => rest.find(|c: char| !c.is_ascii_alphanumeric() && !"+-.".contains(c)).unwrap_or(rest.len()),
     };
-    let token: &'a str;
+    let token;
     (token, *rest) = rest.split_at_checked(length)?;
     match decode_json(token.as_bytes(), cx.arena()) {
         Ok(Value::Double(_)) => number::literal(cx, token),

@@ -66,9 +66,9 @@ fn as_object<'a>(value: &Value<'a>) -> Option<&'a [crate::value::Entry<'a>]> {
 /// Puts items in the arena, within the evaluation's memory limit.
 #[inline]
 fn gather<'a, T>(cx: &Context<'a>, items: impl Iterator<Item = T>) -> Option<&'a mut [T]> {
-    let expected: usize = items.size_hint().0.max(4);
+    let expected = items.size_hint().0.max(4);
     cx.reserve(expected.saturating_mul(size_of::<T>())).ok()?;
-    let mut all: Vec<'a, T> = Vec::with_capacity_in(expected, cx.arena());
+    let mut all = Vec::with_capacity_in(expected, cx.arena());
     for item in items {
         if all.len() == all.capacity() {
             cx.reserve(2 * size_of_val(all.as_slice())).ok()?;

@@ -9,13 +9,13 @@ use crate::value::Value;
 
 /// `abs`.
 pub fn abs<'a>(cx: &Context<'a>, value: &Value<'a>) -> Option<Value<'a>> {
-    let number: Float = Float::of(cx, value)?;
+    let number = Float::of(cx, value)?;
     if number.negative { number.negated() } else { number }.value(cx)
 }
 
 /// `round`, with halves away from zero.
 pub fn round<'a>(cx: &Context<'a>, value: &Value<'a>) -> Option<Value<'a>> {
-    let number: Float = Float::of(cx, value)?;
+    let number = Float::of(cx, value)?;
     in_full(cx, number.plus(Float::new(number.negative, 1, -1)).whole_part())
 }
 
@@ -31,14 +31,14 @@ pub fn floor<'a>(cx: &Context<'a>, value: &Value<'a>) -> Option<Value<'a>> {
 
 /// OPA goes by the sign of the whole part, so it treats what lies between -1 and 0 as positive.
 fn to_whole<'a>(cx: &Context<'a>, value: &Value<'a>, down: bool) -> Option<Value<'a>> {
-    let number: Float = Float::of(cx, value)?;
-    let whole: Float = number.whole_part();
+    let number = Float::of(cx, value)?;
+    let whole = number.whole_part();
     in_full(cx, if number.is_whole() || whole.negative != down { whole } else { whole.plus(Float::new(down, 1, 0)) })
 }
 
 /// A whole number with every digit, where arithmetic would write zeros for those past its precision.
 fn in_full<'a>(cx: &Context<'a>, whole: Float) -> Option<Value<'a>> {
-    let value: Value<'a> = whole.value(cx)?;
+    let value = whole.value(cx)?;
     Some(if let Value::Int(_) = value { value } else { of_big(cx, &whole.truncated()) })
 }
 
@@ -50,24 +50,24 @@ pub fn range<'a>(cx: &Context<'a>, from: &Value<'a>, to: &Value<'a>) -> Option<V
 /// `numbers.range_step`.
 pub fn range_step<'a>(cx: &Context<'a>, from: &Value<'a>, to: &Value<'a>, step: &Value<'a>) -> Option<Value<'a>> {
     if let (&Value::Int(from), &Value::Int(to), &Value::Int(step @ 1..)) = (from, to, step) {
-        let steps: usize = usize::try_from(from.abs_diff(to) / step.unsigned_abs()).unwrap_or(usize::MAX);
-        let step: i64 = if from > to { -step } else { step };
+        let steps = usize::try_from(from.abs_diff(to) / step.unsigned_abs()).unwrap_or(usize::MAX);
+        let step = if from > to { -step } else { step };
         return list(
             cx,
-            (0..steps.saturating_add(1)).map(|at: usize| Value::Int(from.wrapping_add(step.wrapping_mul(at as i64)))),
+            (0..steps.saturating_add(1)).map(|at| Value::Int(from.wrapping_add(step.wrapping_mul(at as i64)))),
         );
     }
-    let (from, to): (BigInt, BigInt) = (as_big(cx, from)?, as_big(cx, to)?);
-    let step: BigInt = as_big(cx, step).filter(|step: &BigInt| *step > BigInt::ZERO)?;
-    let step: BigInt = if from > to { -step } else { step };
-    let count: usize = usize::try_from((&to - &from) / &step + 1).unwrap_or(usize::MAX);
+    let (from, to) = (as_big(cx, from)?, as_big(cx, to)?);
+    let step = as_big(cx, step).filter(|step| *step > BigInt::ZERO)?;
+    let step = if from > to { -step } else { step };
+    let count = usize::try_from((&to - &from) / &step + 1).unwrap_or(usize::MAX);
     cx.reserve(count.saturating_mul(from.bits().max(to.bits()) as usize / 3)).ok()?;
-    list(cx, (0..count).map_while(|at: usize| cx.round().map(|()| of_big(cx, &(&from + &step * at)))))
+    list(cx, (0..count).map_while(|at| cx.round().map(|()| of_big(cx, &(&from + &step * at)))))
 }
 
 /// `format_int`.
 pub fn format_int<'a>(cx: &Context<'a>, value: &Value<'a>, base: &Value<'a>) -> Option<Value<'a>> {
-    let text: &str = match (value, as_int(base)?) {
+    let text = match (value, as_int(base)?) {
         (Value::Int(value), 10) => cx.arena().alloc_str(number::int_text(*value, &mut [0; 20])),
         (_, base @ (2 | 8 | 10 | 16)) => {
             cx.arena().alloc_str(&Float::of(cx, value)?.truncated().to_str_radix(base as u32))
@@ -84,7 +84,7 @@ pub fn bits_negate<'a>(cx: &Context<'a>, value: &Value<'a>) -> Option<Value<'a>>
 
 /// `bits.lsh`.
 pub fn bits_lsh<'a>(cx: &Context<'a>, value: &Value<'a>, places: &Value<'a>) -> Option<Value<'a>> {
-    let (value, places): (BigInt, u64) = (as_big(cx, value)?, shift(cx, places)?);
+    let (value, places) = (as_big(cx, value)?, shift(cx, places)?);
     if places > u64::from(MAX_DIGITS) * 3 { cx.fail(TOO_LARGE) } else { Some(of_big(cx, &(value << places))) }
 }
 

@@ -11,8 +11,8 @@ use crate::value::{Entry, Value};
 #[inline]
 pub fn get<'a>(_: &Context<'a>, object: &Value<'a>, key: &Value<'a>, default: &Value<'a>) -> Option<Value<'a>> {
     as_object(object)?;
-    let found: Option<&Value<'a>> = match key {
-        Value::List(path) => path.iter().try_fold(object, |at: &Value<'a>, key: &Value<'a>| access::get(at, key)),
+    let found = match key {
+        Value::List(path) => path.iter().try_fold(object, |at, key| access::get(at, key)),
         _ => access::get(object, key),
     };
     Some(*found.unwrap_or(default))
@@ -20,7 +20,7 @@ pub fn get<'a>(_: &Context<'a>, object: &Value<'a>, key: &Value<'a>, default: &V
 
 /// `object.keys`.
 pub fn keys<'a>(cx: &Context<'a>, object: &Value<'a>) -> Option<Value<'a>> {
-    let keys: &mut [Value<'a>] = gather(cx, as_object(object)?.iter().map(|entry: &Entry<'a>| entry.0))?;
+    let keys = gather(cx, as_object(object)?.iter().map(|entry| entry.0))?;
     keys.sort_unstable_by(compare);
     Some(Value::Set(keys))
 }
@@ -36,11 +36,11 @@ pub fn remove<'a>(cx: &Context<'a>, object: &Value<'a>, keys: &Value<'a>) -> Opt
 }
 
 fn sifted<'a>(cx: &Context<'a>, object: &Value<'a>, keys: &Value<'a>, named: bool) -> Option<Value<'a>> {
-    let keys: Value<'a> = match keys {
+    let keys = match keys {
         Value::List(keys) => collect::set(cx, keys),
         _ => access::is_collection(keys).then_some(*keys)?,
     };
-    let stays = |entry: &Entry<'a>| -> bool { access::get(&keys, &entry.0).is_some() == named };
+    let stays = |entry: &Entry<'a>| access::get(&keys, &entry.0).is_some() == named;
     Some(collect::object(cx, gather(cx, as_object(object)?.iter().copied().filter(stays))?))
 }
 
@@ -51,14 +51,12 @@ pub fn union<'a>(cx: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Option<Value
 
 /// `object.union_n`.
 pub fn union_n<'a>(cx: &Context<'a>, objects: &Value<'a>) -> Option<Value<'a>> {
-    as_array(objects)?
-        .iter()
-        .try_fold(collect::object(cx, &[]), |all: Value<'a>, next: &Value<'a>| merged(cx, &all, next, 0))
+    as_array(objects)?.iter().try_fold(collect::object(cx, &[]), |all, next| merged(cx, &all, next, 0))
 }
 
 fn merged<'a>(cx: &Context<'a>, a: &Value<'a>, b: &Value<'a>, depth: usize) -> Option<Value<'a>> {
-    let depth: usize = deeper(cx, depth)?;
-    let all: &mut [Entry<'a>] = gather(cx, as_object(a)?.iter().chain(as_object(b)?).copied())?;
+    let depth = deeper(cx, depth)?;
+    let all = gather(cx, as_object(a)?.iter().chain(as_object(b)?).copied())?;
     for (key, value) in all.iter_mut().skip(a.entries().len()) {
         if let (Some(earlier @ Value::Map(_)), Value::Map(_)) = (access::get(a, key), &value) {
             *value = merged(cx, earlier, value, depth)?;
@@ -73,12 +71,12 @@ pub fn subset<'a>(cx: &Context<'a>, whole: &Value<'a>, part: &Value<'a>) -> Opti
 }
 
 fn includes<'a>(cx: &Context<'a>, whole: &Value<'a>, part: &Value<'a>, depth: usize) -> Option<bool> {
-    let depth: usize = deeper(cx, depth)?;
+    let depth = deeper(cx, depth)?;
     match (whole, part) {
         (Value::Map(_), Value::Map(_)) => {
             for (key, wanted) in part.entries() {
                 let Some(found) = access::get(whole, key) else { return Some(false) };
-                let is_alike: bool =
+                let is_alike =
                     access::is_collection(found) && std::mem::discriminant(found) == std::mem::discriminant(wanted);
                 if !(if is_alike { includes(cx, found, wanted, depth)? } else { equal(found, wanted) }) {
                     return Some(false);
@@ -86,17 +84,15 @@ fn includes<'a>(cx: &Context<'a>, whole: &Value<'a>, part: &Value<'a>, depth: us
             }
             Some(true)
         }
-        (Value::Set(_), _) => Some(as_set(part)?.iter().all(|member: &Value<'a>| access::get(whole, member).is_some())),
+        (Value::Set(_), _) => Some(as_set(part)?.iter().all(|member| access::get(whole, member).is_some())),
         (Value::List(_), Value::List([])) => Some(true),
-        (Value::List(items), Value::List(run)) => Some(
-            items
-                .windows(run.len())
-                .any(|window: &[Value<'a>]| cx.round().is_none() || equal(&Value::List(window), part)),
-        ),
+        (Value::List(items), Value::List(run)) => {
+            Some(items.windows(run.len()).any(|window| cx.round().is_none() || equal(&Value::List(window), part)))
+        }
         // OPA counts the elements that the set has, repeats included, until it has seen as many as the set holds.
         (Value::List(items), Value::Set(wanted)) => {
-            let mut seen: usize = 0;
-            Some(items.iter().any(|item: &Value<'a>| {
+            let mut seen = 0;
+            Some(items.iter().any(|item| {
                 seen += usize::from(access::get(part, item).is_some());
                 seen == wanted.len()
             }))
@@ -107,7 +103,7 @@ fn includes<'a>(cx: &Context<'a>, whole: &Value<'a>, part: &Value<'a>, depth: us
 
 /// `walk`, as the array of every `[path, value]`.
 pub fn walk<'a>(cx: &Context<'a>, root: &Value<'a>) -> Option<Value<'a>> {
-    let mut found: Values<'a> = Values::new(cx);
+    let mut found = Values::new(cx);
     found.push(&collect::array(cx, &[Value::List(&[]), *root]));
     let mut open: Vec<(&'a [Value<'a>], Members<'a>)> = vec![(&[], members_in_order(cx, root))];
     while let Some((path, members)) = open.last_mut() {

@@ -47,7 +47,7 @@ pub fn gte<'a>(_: &Context<'a>, a: &Value<'_>, b: &Value<'_>) -> Option<Value<'a
 pub fn plus<'a>(cx: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Option<Value<'a>> {
     match (a, b) {
         (Value::Int(a), Value::Int(b)) if let Some(exact) = a.checked_add(*b) => Some(Value::Int(exact)),
-        _ => rounded(cx, a, b, |a: Float, b: Float| Some(a.plus(b))),
+        _ => rounded(cx, a, b, |a, b| Some(a.plus(b))),
     }
 }
 
@@ -57,7 +57,7 @@ pub fn minus<'a>(cx: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Option<Value
     match (a, b) {
         (Value::Int(a), Value::Int(b)) if let Some(exact) = a.checked_sub(*b) => Some(Value::Int(exact)),
         (Value::Set(_), _) => sets::difference(cx, a, b),
-        _ => rounded(cx, a, b, |a: Float, b: Float| Some(a.plus(b.negated()))),
+        _ => rounded(cx, a, b, |a, b| Some(a.plus(b.negated()))),
     }
 }
 
@@ -66,7 +66,7 @@ pub fn minus<'a>(cx: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Option<Value
 pub fn mul<'a>(cx: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Option<Value<'a>> {
     match (a, b) {
         (Value::Int(a), Value::Int(b)) if let Some(exact) = a.checked_mul(*b) => Some(Value::Int(exact)),
-        _ => rounded(cx, a, b, |a: Float, b: Float| Some(a.times(b))),
+        _ => rounded(cx, a, b, |a, b| Some(a.times(b))),
     }
 }
 
@@ -89,7 +89,7 @@ pub fn rem<'a>(cx: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Option<Value<'
     if let (Value::Int(a), Value::Int(b)) = (a, b) {
         return (*b != 0).then(|| Value::Int(a.wrapping_rem(*b)));
     }
-    let (a, b): (num_bigint::BigInt, num_bigint::BigInt) = (number::as_big(cx, a)?, number::as_big(cx, b)?);
+    let (a, b) = (number::as_big(cx, a)?, number::as_big(cx, b)?);
     // OPA takes a divisor for zero if its lowest 64 bits are.
     (b.trailing_zeros()? < 64).then(|| number::of_big(cx, &(a % b)))
 }
@@ -99,12 +99,12 @@ pub fn rem<'a>(cx: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Option<Value<'
 pub fn member<'a>(_: &Context<'a>, item: &Value<'a>, collection: &Value<'a>) -> Option<Value<'a>> {
     Some(Value::Bool(match collection {
         Value::Set(_) => access::get(collection, item).is_some(),
-        _ => access::members(collection).any(|(_, member): (Value<'a>, &Value<'a>)| order::equal(member, item)),
+        _ => access::members(collection).any(|(_, member)| order::equal(member, item)),
     }))
 }
 
 /// `internal.member_3`, which is `key, item in collection`. A set has no keys here.
 pub fn member_at<'a>(_: &Context<'a>, key: &Value<'a>, item: &Value<'a>, collection: &Value<'a>) -> Option<Value<'a>> {
-    let found: Option<&Value<'a>> = if let Value::Set(_) = collection { None } else { access::get(collection, key) };
-    Some(Value::Bool(found.is_some_and(|found: &Value<'a>| order::equal(found, item))))
+    let found = if let Value::Set(_) = collection { None } else { access::get(collection, key) };
+    Some(Value::Bool(found.is_some_and(|found| order::equal(found, item))))
 }

@@ -35,30 +35,27 @@ impl Piece {
 
     fn meets(&self, other: &Piece) -> bool {
         let (Some(ours), Some(theirs)) = (self.ranges(), other.ranges()) else { return true };
-        ours.iter().any(|&(low, high): &Range| {
-            theirs.get(theirs.partition_point(|of: &Range| of.1 < low)).is_some_and(|of: &Range| of.0 <= high)
-        })
+        ours.iter()
+            .any(|&(low, high)| theirs.get(theirs.partition_point(|of| of.1 < low)).is_some_and(|of| of.0 <= high))
     }
 }
 
 /// What follows `[`.
 fn class(rest: &mut Peekable<Chars<'_>>) -> Option<Atom> {
-    let member = |c: char, rest: &mut Peekable<Chars<'_>>| -> Option<char> {
-        match c {
-            '\\' => rest.next(),
-            '-' | ']' => None,
-            _ => Some(c),
-        }
+    let member = |c, rest: &mut Peekable<Chars<'_>>| match c {
+        '\\' => rest.next(),
+        '-' | ']' => None,
+        _ => Some(c),
     };
-    let mut ranges: Vec<Range> = Vec::new();
+    let mut ranges = Vec::new();
     while rest.next_if_eq(&']').is_none() {
-        let low: char = member(rest.next()?, rest)?;
-        let high: char = if rest.next_if_eq(&'-').is_some() { member(rest.next()?, rest)? } else { low };
+        let low = member(rest.next()?, rest)?;
+        let high = if rest.next_if_eq(&'-').is_some() { member(rest.next()?, rest)? } else { low };
         ranges.push((low <= high).then_some((low, high))?);
     }
     ranges.sort_unstable();
-    ranges.dedup_by(|next: &mut Range, kept: &mut Range| {
-        let touches: bool = u32::from(next.0) <= u32::from(kept.1) + 1;
+    ranges.dedup_by(|next, kept| {
+        let touches = u32::from(next.0) <= u32::from(kept.1) + 1;
         kept.1 = if touches { kept.1.max(next.1) } else { kept.1 };
         touches
     });
@@ -69,14 +66,14 @@ fn class(rest: &mut Peekable<Chars<'_>>) -> Option<Atom> {
 fn parse(text: &str) -> Option<Vec<Piece>> {
     let (mut rest, mut pieces): (Peekable<Chars<'_>>, Vec<Piece>) = (text.chars().peekable(), Vec::new());
     while let Some(c) = rest.next() {
-        let atom: Atom = match c {
+        let atom = match c {
             '.' => Atom::Any,
             '[' => class(&mut rest)?,
             ']' | '*' | '+' => return None,
-            '\\' => rest.next().map(|c: char| Atom::One([(c, c)]))?,
+            '\\' => rest.next().map(|c| Atom::One([(c, c)]))?,
             _ => Atom::One([(c, c)]),
         };
-        let repeat: Option<char> = rest.next_if(|c: &char| matches!(c, '*' | '+'));
+        let repeat = rest.next_if(|c| matches!(c, '*' | '+'));
         match pieces.last_mut() {
             Some(last) if last.atom == atom && last.repeat.and(repeat).is_some() => {
                 last.repeat = last.repeat.max(repeat);
@@ -98,38 +95,37 @@ struct State {
 }
 
 fn search(cx: &Context<'_>, a: &[Piece], b: &[Piece]) -> Option<bool> {
-    let mut open: Vec<State> = vec![State { is_swapped: false, leader: 0, follower: 0, is_repeating: false }];
-    let mut seen: BTreeSet<State> = BTreeSet::new();
+    let mut open = vec![State { is_swapped: false, leader: 0, follower: 0, is_repeating: false }];
+    let mut seen = BTreeSet::new();
     while let Some(state @ State { is_swapped, leader, follower, is_repeating }) = open.pop() {
         cx.round()?;
         cx.reserve(4 * seen.len() * size_of::<State>()).ok()?;
         if !seen.insert(state) {
             continue;
         }
-        let (leading, following): (&[Piece], &[Piece]) = if is_swapped { (b, a) } else { (a, b) };
+        let (leading, following) = if is_swapped { (b, a) } else { (a, b) };
         let (Some(ours), Some(theirs)) = (leading.get(leader), following.get(follower)) else {
             if (leader + usize::from(is_repeating), follower) == (leading.len(), following.len()) {
                 return Some(true);
             }
             continue;
         };
-        let taken: Option<State> =
-            ours.meets(theirs).then_some(State { follower: follower + 1, is_repeating: true, ..state });
+        let taken = ours.meets(theirs).then_some(State { follower: follower + 1, is_repeating: true, ..state });
         match (is_repeating, ours.repeat, theirs.repeat) {
             (true, ..) => {
-                let may_stop: bool = leading.get(leader + 1).is_some_and(|next: &Piece| next.meets(theirs));
+                let may_stop = leading.get(leader + 1).is_some_and(|next| next.meets(theirs));
                 open.extend(taken);
                 open.extend(may_stop.then_some(State { leader: leader + 1, is_repeating: false, ..state }));
             }
             (_, Some('+'), repeat) => {
                 open.extend(taken);
-                open.extend(taken.and(repeat).map(|_: char| State { leader: leader + 1, ..state }));
+                open.extend(taken.and(repeat).map(|_| State { leader: leader + 1, ..state }));
             }
             (_, Some(_), _) => open.push(State { is_repeating: true, ..state }),
             (_, _, Some(_)) => {
                 open.push(State { is_swapped: !is_swapped, leader: follower, follower: leader, ..state })
             }
-            _ => open.extend(taken.map(|next: State| State { leader: leader + 1, is_repeating: false, ..next })),
+            _ => open.extend(taken.map(|next| State { leader: leader + 1, is_repeating: false, ..next })),
         }
     }
     Some(false)
@@ -137,17 +133,17 @@ fn search(cx: &Context<'_>, a: &[Piece], b: &[Piece]) -> Option<bool> {
 
 /// `regex.globs_match`. Like OPA, it misses some common strings in which a `*` stands for nothing.
 pub fn globs_match<'a>(cx: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Option<Value<'a>> {
-    let (a, b): (&str, &str) = (a.as_str()?, b.as_str()?);
+    let (a, b) = (a.as_str()?, b.as_str()?);
     cx.reserve((a.len() + b.len()).saturating_mul(2 * size_of::<Piece>())).ok()?;
-    let (mut a, mut b): (Vec<Piece>, Vec<Piece>) = (parse(a)?, parse(b)?);
-    let is_plain = |(a, b): &(&Piece, &Piece)| -> bool { a.repeat.or(b.repeat).is_none() };
+    let (mut a, mut b) = (parse(a)?, parse(b)?);
+    let is_plain = |(a, b): &(&Piece, &Piece)| a.repeat.or(b.repeat).is_none();
     // A plain ending that both have is compared by itself, and only its first piece is searched for.
-    let ending: usize = a.iter().rev().zip(b.iter().rev()).take_while(is_plain).count();
-    if !a.iter().rev().zip(b.iter().rev()).take(ending).all(|(a, b): (&Piece, &Piece)| a.meets(b)) {
+    let ending = a.iter().rev().zip(b.iter().rev()).take_while(is_plain).count();
+    if !a.iter().rev().zip(b.iter().rev()).take(ending).all(|(a, b)| a.meets(b)) {
         return Some(Value::Bool(false));
     }
-    let start: usize = a.iter().zip(&b).take_while(is_plain).count().saturating_sub(1);
-    let cut: usize = ending.min(a.len().min(b.len()) - start).saturating_sub(1);
+    let start = a.iter().zip(&b).take_while(is_plain).count().saturating_sub(1);
+    let cut = ending.min(a.len().min(b.len()) - start).saturating_sub(1);
     a.truncate(a.len() - cut);
     b.truncate(b.len() - cut);
     search(cx, &a, &b).map(Value::Bool)

@@ -8,8 +8,7 @@ use crate::value::{Entry, Value};
 type Path<'a> = &'a [Value<'a>];
 
 fn path<'a>(cx: &Context<'a>, value: &Value<'a>) -> Option<Path<'a>> {
-    let step =
-        |text: &str| -> Value<'a> { Value::text(cx.arena().alloc_str(&text.replace("~1", "/").replace("~0", "~"))) };
+    let step = |text: &str| Value::text(cx.arena().alloc_str(&text.replace("~1", "/").replace("~0", "~")));
     match value.as_str() {
         Some("") => Some(&[]),
         Some(text) => Some(gather(cx, text.trim_start_matches('/').split('/').map(step))?),
@@ -29,30 +28,22 @@ pub fn remove<'a>(cx: &Context<'a>, object: &Value<'a>, paths: &Value<'a>) -> Op
 
 fn select<'a>(cx: &Context<'a>, object: &Value<'a>, paths: &Value<'a>, keep: bool) -> Option<Value<'a>> {
     as_object(object)?;
-    sifted(
-        cx,
-        object,
-        &elements(paths)?.iter().map(|each: &Value<'a>| path(cx, each)).collect::<Option<Vec<Path<'a>>>>()?,
-        keep,
-        0,
-    )
+    sifted(cx, object, &elements(paths)?.iter().map(|each| path(cx, each)).collect::<Option<Vec<Path<'a>>>>()?, keep, 0)
 }
 
 fn sifted<'a>(cx: &Context<'a>, value: &Value<'a>, paths: &[Path<'a>], keep: bool, depth: usize) -> Option<Value<'a>> {
-    let mut kept: Vec<Entry<'a>> = Vec::new();
+    let mut kept = Vec::new();
     for (key, member) in access::members(value) {
-        let depth: usize = deeper(cx, depth)?;
-        let key: Value<'a> = match (value, key) {
+        let depth = deeper(cx, depth)?;
+        let key = match (value, key) {
             (Value::List(_), Value::Int(at)) => Value::text(cx.print(format_args!("{at}"))),
             _ => key,
         };
-        let below: Vec<Path<'a>> = paths
+        let below: Vec<_> = paths
             .iter()
-            .filter_map(|path: &Path<'a>| {
-                path.get(1..).filter(|_: &Path<'a>| path.first().is_some_and(|first: &Value<'a>| equal(first, &key)))
-            })
+            .filter_map(|path| path.get(1..).filter(|_| path.first().is_some_and(|first| equal(first, &key))))
             .collect();
-        if below.is_empty() || below.iter().any(|path: &Path<'a>| path.is_empty()) {
+        if below.is_empty() || below.iter().any(|path| path.is_empty()) {
             kept.extend((below.is_empty() != keep).then_some((key, *member)));
         } else {
             kept.push((key, sifted(cx, member, &below, keep, depth)?));
@@ -60,20 +51,20 @@ fn sifted<'a>(cx: &Context<'a>, value: &Value<'a>, paths: &[Path<'a>], keep: boo
     }
     match value {
         Value::Map(_) => Some(collect::object(cx, &kept)),
-        Value::List(_) => list(cx, kept.iter().map(|entry: &Entry<'a>| entry.1)),
-        Value::Set(_) => Some(collect::set(cx, gather(cx, kept.iter().map(|entry: &Entry<'a>| entry.1))?)),
+        Value::List(_) => list(cx, kept.iter().map(|entry| entry.1)),
+        Value::Set(_) => Some(collect::set(cx, gather(cx, kept.iter().map(|entry| entry.1))?)),
         _ => Some(*value),
     }
 }
 
 /// `json.patch`.
 pub fn patch<'a>(cx: &Context<'a>, target: &Value<'a>, operations: &Value<'a>) -> Option<Value<'a>> {
-    as_array(operations)?.iter().try_fold(*target, |root: Value<'a>, operation: &Value<'a>| {
+    as_array(operations)?.iter().try_fold(*target, |root, operation| {
         cx.round()?;
-        let part = |name: &str| -> Option<Value<'a>> { access::get(operation, &Value::text(name)).copied() };
-        let to: Path<'a> = path(cx, &part("path")?)?;
-        let take = |from: Path<'a>| -> Option<(Value<'a>, Value<'a>)> { edit(cx, &root, from, None, 0) };
-        let (rest, value): (Value<'a>, Value<'a>) = match part("op")?.as_str()? {
+        let part = |name| access::get(operation, &Value::text(name)).copied();
+        let to = path(cx, &part("path")?)?;
+        let take = |from| edit(cx, &root, from, None, 0);
+        let (rest, value) = match part("op")?.as_str()? {
             "add" => (root, part("value")?),
             "remove" if to.is_empty() => return cx.fail("json.patch cannot remove the whole value"),
             "remove" => return Some(take(to)?.0),
@@ -96,31 +87,31 @@ fn edit<'a>(
     depth: usize,
 ) -> Option<(Value<'a>, Value<'a>)> {
     let Some((key, rest)) = path.split_first() else { return Some((new.unwrap_or(Value::Null), *root)) };
-    let key: Value<'a> = match (root, key.as_str()) {
+    let key = match (root, key.as_str()) {
         (Value::List(items), Some("-")) => Value::Int(items.len() as i64),
         (Value::List(_), Some(text)) => {
-            Value::Int(text.parse().ok().filter(|_: &i64| text == "0" || !text.starts_with('0'))?)
+            Value::Int(text.parse().ok().filter(|_| text == "0" || !text.starts_with('0'))?)
         }
         _ => *key,
     };
-    let (put, taken): (Option<Value<'a>>, Value<'a>) = match (rest, new) {
+    let (put, taken) = match (rest, new) {
         ([], Some(_)) => (new, Value::Null),
         ([], None) => (None, *access::get(root, &key)?),
         _ => edit(cx, access::get(root, &key)?, rest, new, deeper(cx, depth)?)
-            .map(|(inner, taken): Entry<'a>| (Some(inner), taken))?,
+            .map(|(inner, taken)| (Some(inner), taken))?,
     };
     if let (Value::List(items), Value::Int(at)) = (root, key) {
-        let (before, after): (Path<'a>, Path<'a>) = items.split_at_checked(usize::try_from(at).ok()?)?;
-        let after: Path<'a> = if rest.is_empty() && new.is_some() { after } else { after.get(1..)? };
+        let (before, after) = items.split_at_checked(usize::try_from(at).ok()?)?;
+        let after = if rest.is_empty() && new.is_some() { after } else { after.get(1..)? };
         return Some((list(cx, before.iter().chain(&put).chain(after).copied())?, taken));
     }
     if let Value::Set(members) = root {
         // A member is its own key.
-        (!rest.is_empty() || new.is_none_or(|new: Value<'a>| equal(&new, &key))).then_some(())?;
+        (!rest.is_empty() || new.is_none_or(|new| equal(&new, &key))).then_some(())?;
         let others = |member: &Value<'a>| -> bool { !equal(member, &key) };
         return Some((collect::set(cx, gather(cx, members.iter().copied().filter(others).chain(put))?), taken));
     }
-    let stays = |entry: &Entry<'a>| -> bool { !equal(&entry.0, &key) };
-    let entries: &[Entry<'a>] = gather(cx, as_object(root)?.iter().copied().filter(stays).chain(Some(key).zip(put)))?;
+    let stays = |entry: &Entry<'a>| !equal(&entry.0, &key);
+    let entries = gather(cx, as_object(root)?.iter().copied().filter(stays).chain(Some(key).zip(put)))?;
     Some((collect::object(cx, entries), taken))
 }

@@ -11,7 +11,7 @@ use crate::rego::print::Output;
 use crate::value::{Entry, Value};
 
 fn escape(out: &mut Output<'_, '_>, text: &str) -> Option<()> {
-    text.bytes().try_for_each(|byte: u8| match byte {
+    text.bytes().try_for_each(|byte| match byte {
         b' ' => out.push("+"),
         _ if byte.is_ascii_alphanumeric() || b"-_.~".contains(&byte) => out.push_char(byte.into()),
         _ => out.push(&format!("%{byte:02X}")),
@@ -19,7 +19,7 @@ fn escape(out: &mut Output<'_, '_>, text: &str) -> Option<()> {
 }
 
 fn unescaped(text: &str) -> Option<Vec<u8>> {
-    let (mut rest, mut out): (std::str::Bytes<'_>, Vec<u8>) = (text.bytes(), Vec::new());
+    let (mut rest, mut out) = (text.bytes(), Vec::new());
     while let Some(next) = rest.next() {
         out.push(match next {
             b'+' => b' ',
@@ -32,7 +32,7 @@ fn unescaped(text: &str) -> Option<Vec<u8>> {
 
 /// `urlquery.encode`.
 pub fn encode<'a>(cx: &Context<'a>, text: &Value<'a>) -> Option<Value<'a>> {
-    let mut out: Output<'_, 'a> = Output::new(cx, text.as_str()?.len())?;
+    let mut out = Output::new(cx, text.as_str()?.len())?;
     escape(&mut out, text.as_str()?)?;
     out.finish()
 }
@@ -44,7 +44,7 @@ pub fn decode<'a>(cx: &Context<'a>, text: &Value<'a>) -> Option<Value<'a>> {
 
 /// `urlquery.encode_object`.
 pub fn encode_object<'a>(cx: &Context<'a>, object: &Value<'a>) -> Option<Value<'a>> {
-    let (mut out, mut separator): (Output<'_, 'a>, &str) = (Output::new(cx, 64)?, "");
+    let (mut out, mut separator) = (Output::new(cx, 64)?, "");
     for (name, values) in json::by_name(cx, as_object(object)?, 0)? {
         for value in elements(values).unwrap_or(std::slice::from_ref(values)) {
             cx.round()?;
@@ -59,16 +59,16 @@ pub fn encode_object<'a>(cx: &Context<'a>, object: &Value<'a>) -> Option<Value<'
 
 /// `urlquery.decode_object`.
 pub fn decode_object<'a>(cx: &Context<'a>, text: &Value<'a>) -> Option<Value<'a>> {
-    let text: &str = text.as_str().filter(|text: &&str| !text.contains(';'))?;
+    let text = text.as_str().filter(|text| !text.contains(';'))?;
     // Go refuses a query of more parts.
     (text.split('&').count() <= 10_000).then_some(())?;
     let mut named: BTreeMap<Vec<u8>, Vec<Vec<u8>>> = BTreeMap::new();
-    for pair in text.split('&').filter(|pair: &&str| !pair.is_empty()) {
-        let (name, value): (&str, &str) = pair.split_once('=').unwrap_or((pair, ""));
+    for pair in text.split('&').filter(|pair| !pair.is_empty()) {
+        let (name, value) = pair.split_once('=').unwrap_or((pair, ""));
         named.entry(unescaped(name)?).or_default().push(unescaped(value)?);
     }
-    let entry = |(name, values): (Vec<u8>, Vec<Vec<u8>>)| -> Option<Entry<'a>> {
-        let values: Vec<Value<'a>> = values.iter().map(|value: &Vec<u8>| string(cx, value)).collect::<Option<_>>()?;
+    let entry = |(name, values): (Vec<u8>, Vec<Vec<u8>>)| {
+        let values: Vec<_> = values.iter().map(|value| string(cx, value)).collect::<Option<_>>()?;
         Some((string(cx, &name)?, list(cx, values.into_iter())?))
     };
     Some(collect::object(cx, &named.into_iter().map(entry).collect::<Option<Vec<Entry<'a>>>>()?))

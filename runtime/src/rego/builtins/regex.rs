@@ -13,8 +13,8 @@ use crate::value::{Fault, Value};
 /// A pattern that Go refuses is undefined. One that is beyond this engine's limits ends the evaluation.
 #[cold]
 fn refused<T>(cx: &Context<'_>, fault: Fault<'_>) -> Option<T> {
-    let reason: String = fault.to_string();
-    let is_ours = |limit: &str| -> bool { reason.trim_start_matches("error parsing regexp: ").starts_with(limit) };
+    let reason = fault.to_string();
+    let is_ours = |limit| reason.trim_start_matches("error parsing regexp: ").starts_with(limit);
     if is_ours("expression nests too deeply") || is_ours("expression too large") {
         return cx.fail("a regular expression is too large or nests too deeply");
     }
@@ -22,36 +22,33 @@ fn refused<T>(cx: &Context<'_>, fault: Fault<'_>) -> Option<T> {
 }
 
 pub(super) fn with<'a, T>(cx: &Context<'a>, pattern: &str, search: impl FnOnce(&Regex) -> Option<T>) -> Option<T> {
-    with_computed(cx, pattern, "", |regex: &Regex| Ok(search(regex)))
-        .unwrap_or_else(|fault: Fault<'a>| refused(cx, fault))
+    with_computed(cx, pattern, "", |regex| Ok(search(regex))).unwrap_or_else(|fault| refused(cx, fault))
 }
 
 /// `regex.match`, or `re_match`.
 pub fn matches<'a>(cx: &Context<'a>, pattern: &Value<'a>, text: &Value<'a>) -> Option<Value<'a>> {
-    with(cx, pattern.as_str()?, |regex: &Regex| Some(Value::Bool(regex.is_match(text.as_str()?))))
+    with(cx, pattern.as_str()?, |regex| Some(Value::Bool(regex.is_match(text.as_str()?))))
 }
 
 /// Like [`matches()`], for a constant pattern.
 pub fn matches_literal<'a>(cx: &Context<'a>, pattern: &Pattern, text: &Value<'a>) -> Option<Value<'a>> {
-    let text: &str = text.as_str()?;
-    pattern
-        .compiled(cx)
-        .map_or_else(|fault: Fault<'a>| refused(cx, fault), |regex: &Regex| Some(Value::Bool(regex.is_match(text))))
+    let text = text.as_str()?;
+    pattern.compiled(cx).map_or_else(|fault| refused(cx, fault), |regex| Some(Value::Bool(regex.is_match(text))))
 }
 
 /// `regex.is_valid`.
 pub fn is_valid<'a>(cx: &Context<'a>, pattern: &Value<'a>) -> Option<Value<'a>> {
-    Some(Value::Bool(pattern.as_str().and_then(|pattern: &str| with(cx, pattern, |_: &Regex| Some(()))).is_some()))
+    Some(Value::Bool(pattern.as_str().and_then(|pattern| with(cx, pattern, |_| Some(()))).is_some()))
 }
 
 /// `regex.split`.
 pub fn split<'a>(cx: &Context<'a>, pattern: &Value<'a>, text: &Value<'a>) -> Option<Value<'a>> {
-    let (pattern, text): (&str, &'a str) = (pattern.as_str()?, text.as_str()?);
-    with(cx, pattern, |regex: &Regex| {
-        let (mut parts, mut from, mut last): (Vec<&'a str>, usize, usize) = (Vec::new(), 0, 0);
+    let (pattern, text) = (pattern.as_str()?, text.as_str()?);
+    with(cx, pattern, |regex| {
+        let (mut parts, mut from, mut last) = (Vec::new(), 0, 0);
         for found in regex.find_iter(text) {
             cx.round()?;
-            parts.extend(text.get(from..found.start()).filter(|_: &&str| found.end() > 0));
+            parts.extend(text.get(from..found.start()).filter(|_| found.end() > 0));
             (from, last) = (found.end(), found.start());
         }
         if last != text.len() || text.is_empty() && !pattern.is_empty() {
@@ -68,13 +65,13 @@ fn at_most(limit: &Value<'_>) -> Option<usize> {
 
 /// `regex.find_n`.
 pub fn find_n<'a>(cx: &Context<'a>, pattern: &Value<'a>, text: &Value<'a>, limit: &Value<'a>) -> Option<Value<'a>> {
-    with(cx, pattern.as_str()?, |regex: &Regex| {
+    with(cx, pattern.as_str()?, |regex| {
         list(
             cx,
             regex
                 .find_iter(text.as_str()?)
                 .take(at_most(limit)?)
-                .map_while(|found: Match<'a>| cx.round().map(|()| Value::text(found.as_str()))),
+                .map_while(|found| cx.round().map(|()| Value::text(found.as_str()))),
         )
     })
 }
@@ -86,20 +83,20 @@ pub fn find_all_string_submatch_n<'a>(
     text: &Value<'a>,
     limit: &Value<'a>,
 ) -> Option<Value<'a>> {
-    let groups = |found: Captures<'a>| -> Option<Value<'a>> {
+    let groups = |found: Captures<'a>| {
         cx.round()?;
-        list(cx, found.iter().map(|group: Option<Match<'a>>| Value::text(group.as_ref().map_or("", Match::as_str))))
+        list(cx, found.iter().map(|group| Value::text(group.as_ref().map_or("", Match::as_str))))
     };
-    with(cx, pattern.as_str()?, |regex: &Regex| {
+    with(cx, pattern.as_str()?, |regex| {
         list(cx, regex.captures_iter(text.as_str()?).take(at_most(limit)?).map_while(groups))
     })
 }
 
 /// `regex.replace`.
 pub fn replace<'a>(cx: &Context<'a>, text: &Value<'a>, pattern: &Value<'a>, template: &Value<'a>) -> Option<Value<'a>> {
-    let (text, template): (&str, &str) = (text.as_str()?, template.as_str()?);
-    with(cx, pattern.as_str()?, |regex: &Regex| {
-        let (mut out, mut from): (Output<'_, 'a>, usize) = (Output::new(cx, text.len())?, 0);
+    let (text, template) = (text.as_str()?, template.as_str()?);
+    with(cx, pattern.as_str()?, |regex| {
+        let (mut out, mut from) = (Output::new(cx, text.len())?, 0);
         for found in regex.captures_iter(text) {
             cx.round()?;
             out.push(text.get(from..found.get(0)?.start())?)?;
@@ -115,22 +112,22 @@ pub fn replace<'a>(cx: &Context<'a>, text: &Value<'a>, pattern: &Value<'a>, temp
 fn expand(out: &mut Output<'_, '_>, mut template: &str, regex: &Regex, found: &Captures<'_>) -> Option<()> {
     while let Some((before, after)) = template.split_once('$') {
         out.push(before)?;
-        let inner: &str = after.strip_prefix('{').unwrap_or(after);
-        let (name, rest): (&str, &str) =
+        let inner = after.strip_prefix('{').unwrap_or(after);
+        let (name, rest) =
             inner.split_at(inner.find(|c: char| !c.is_alphanumeric() && c != '_').unwrap_or(inner.len()));
-        let rest: Option<&str> = if after.starts_with('{') { rest.strip_prefix('}') } else { Some(rest) };
-        let Some(rest) = rest.filter(|_: &&str| !name.is_empty()) else {
+        let rest = if after.starts_with('{') { rest.strip_prefix('}') } else { Some(rest) };
+        let Some(rest) = rest.filter(|_| !name.is_empty()) else {
             out.push("$")?;
             template = after.strip_prefix('$').unwrap_or(after);
             continue;
         };
-        let group: Option<Match<'_>> = match name.parse::<usize>() {
+        let group = match name.parse::<usize>() {
             Ok(number) if name == "0" || !name.starts_with('0') => found.get(number),
             _ => regex
                 .capture_names()
                 .flatten()
-                .filter(|full: &&str| full.rsplit('.').next() == Some(name))
-                .find_map(|full: &str| found.name(full)),
+                .filter(|full| full.rsplit('.').next() == Some(name))
+                .find_map(|full| found.name(full)),
         };
         out.push(group.as_ref().map_or("", Match::as_str))?;
         template = rest;
@@ -161,13 +158,13 @@ pub fn template_match<'a>(
         } else if byte == close {
             depth = depth.checked_sub(1)?;
             if depth == 0 {
-                let part: &str = template.get(from..at)?;
-                with(cx, &format!("^{part}$"), |_: &Regex| Some(()))?;
+                let part = template.get(from..at)?;
+                with(cx, &format!("^{part}$"), |_| Some(()))?;
                 pattern.extend(["(", part, ")"]);
                 from = at + 1;
             }
         }
     }
-    pattern.extend([&::regex::escape(template.get(from..).filter(|_: &&str| depth == 0)?), "$"]);
-    with(cx, &pattern, |regex: &Regex| Some(Value::Bool(regex.is_match(text.as_str()?))))
+    pattern.extend([&::regex::escape(template.get(from..).filter(|_| depth == 0)?), "$"]);
+    with(cx, &pattern, |regex| Some(Value::Bool(regex.is_match(text.as_str()?))))
 }

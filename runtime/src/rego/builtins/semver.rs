@@ -5,17 +5,14 @@ use crate::value::Value;
 
 /// The three numbers, and the pre-release.
 fn parse(text: &str) -> Option<([i64; 3], &str)> {
-    let text: &str = text.strip_prefix('v').unwrap_or(text);
-    let (text, build): (&str, &str) = text.split_once('+').unwrap_or((text, ""));
-    let (text, early): (&str, &str) = text.split_once('-').unwrap_or((text, ""));
-    let is_name = |name: &str| -> bool {
-        !name.is_empty() && name.bytes().all(|byte: u8| byte == b'-' || byte.is_ascii_alphanumeric())
-    };
-    let ((major, rest), is_valid): ((&str, &str), bool) = (
-        text.split_once('.')?,
-        [build, early].iter().all(|names: &&str| names.is_empty() || names.split('.').all(is_name)),
-    );
-    let (minor, patch): (&str, &str) = rest.split_once('.').filter(|_: &(&str, &str)| is_valid)?;
+    let text = text.strip_prefix('v').unwrap_or(text);
+    let (text, build) = text.split_once('+').unwrap_or((text, ""));
+    let (text, early) = text.split_once('-').unwrap_or((text, ""));
+    let is_name =
+        |name: &str| !name.is_empty() && name.bytes().all(|byte| byte == b'-' || byte.is_ascii_alphanumeric());
+    let ((major, rest), is_valid) =
+        (text.split_once('.')?, [build, early].iter().all(|names| names.is_empty() || names.split('.').all(is_name)));
+    let (minor, patch) = rest.split_once('.').filter(|_| is_valid)?;
     Some(([major.parse().ok()?, minor.parse().ok()?, patch.parse().ok()?], early))
 }
 
@@ -26,14 +23,10 @@ pub fn is_valid<'a>(_: &Context<'a>, text: &Value<'a>) -> Option<Value<'a>> {
 
 /// `semver.compare`.
 pub fn compare<'a>(_: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Option<Value<'a>> {
-    let [(a, early_a), (b, early_b)]: [([i64; 3], &'a str); 2] = [parse(a.as_str()?)?, parse(b.as_str()?)?];
-    let rank = |name: &'a str| -> Result<i64, &'a str> {
-        if name.bytes().all(|byte: u8| byte.is_ascii_digit()) {
-            Ok(name.parse().unwrap_or(i64::MAX))
-        } else {
-            Err(name)
-        }
+    let [(a, early_a), (b, early_b)] = [parse(a.as_str()?)?, parse(b.as_str()?)?];
+    let rank = |name: &'a str| {
+        if name.bytes().all(|byte| byte.is_ascii_digit()) { Ok(name.parse().unwrap_or(i64::MAX)) } else { Err(name) }
     };
-    let order: std::cmp::Ordering = (a, early_a.is_empty()).cmp(&(b, early_b.is_empty()));
+    let order = (a, early_a.is_empty()).cmp(&(b, early_b.is_empty()));
     Some(Value::Int(order.then_with(|| early_a.split('.').map(rank).cmp(early_b.split('.').map(rank))) as i64))
 }

@@ -9,9 +9,7 @@ use crate::value::Value;
 /// The members of `a` that `b` has, or those that it lacks.
 fn sifted<'a>(cx: &Context<'a>, a: &Value<'a>, b: &Value<'a>, shared: bool) -> Option<Value<'a>> {
     let (a, b): (&[Value<'a>], &[Value<'a>]) = (as_set(a)?, as_set(b)?);
-    let stays = |member: &Value<'a>| -> bool {
-        b.binary_search_by(|other: &Value<'a>| compare(other, member)).is_ok() == shared
-    };
+    let stays = |member: &Value<'a>| -> bool { b.binary_search_by(|other| compare(other, member)).is_ok() == shared };
     Some(Value::Set(gather(cx, a.iter().copied().filter(stays))?))
 }
 
@@ -27,7 +25,7 @@ pub fn and<'a>(cx: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Option<Value<'
 
 /// `or`.
 pub fn or<'a>(cx: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Option<Value<'a>> {
-    let all: &mut [Value<'a>] = gather(cx, as_set(a)?.iter().chain(as_set(&difference(cx, b, a)?)?).copied())?;
+    let all = gather(cx, as_set(a)?.iter().chain(as_set(&difference(cx, b, a)?)?).copied())?;
     all.sort_unstable_by(compare);
     Some(Value::Set(all))
 }
@@ -35,11 +33,11 @@ pub fn or<'a>(cx: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Option<Value<'a
 /// `intersection`.
 pub fn intersection<'a>(cx: &Context<'a>, sets: &Value<'a>) -> Option<Value<'a>> {
     let Some((first, rest)) = as_set(sets)?.split_first() else { return Some(*sets) };
-    rest.iter().try_fold(Value::Set(as_set(first)?), |shared: Value<'a>, set: &Value<'a>| and(cx, &shared, set))
+    rest.iter().try_fold(Value::Set(as_set(first)?), |shared, set| and(cx, &shared, set))
 }
 
 /// `union`.
 pub fn union<'a>(cx: &Context<'a>, sets: &Value<'a>) -> Option<Value<'a>> {
-    as_set(sets)?.iter().try_for_each(|set: &Value<'a>| as_set(set).map(drop))?;
+    as_set(sets)?.iter().try_for_each(|set| as_set(set).map(drop))?;
     Some(collect::set(cx, gather(cx, as_set(sets)?.iter().filter_map(as_set).flatten().copied())?))
 }

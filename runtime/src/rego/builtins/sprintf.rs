@@ -8,10 +8,9 @@ use crate::value::Value;
 
 /// `sprintf`.
 pub fn sprintf<'a>(cx: &Context<'a>, format: &Value<'a>, arguments: &Value<'a>) -> Option<Value<'a>> {
-    let (format, arguments): (&str, &[Value<'a>]) = (format.as_str()?, as_array(arguments)?);
-    let mut out: Output<'_, 'a> = Output::new(cx, format.len() + 32 * arguments.len())?;
-    let mut reader: Reader<'_, 'a> =
-        Reader { rest: format, arguments, next: 0, is_reordered: false, is_misplaced: false };
+    let (format, arguments) = (format.as_str()?, as_array(arguments)?);
+    let mut out = Output::new(cx, format.len() + 32 * arguments.len())?;
+    let mut reader = Reader { rest: format, arguments, next: 0, is_reordered: false, is_misplaced: false };
     while let Some((before, after)) = reader.rest.split_once('%') {
         out.push(before)?;
         reader.rest = after;
@@ -53,13 +52,13 @@ struct Reader<'t, 'a> {
 
 impl<'a> Reader<'_, 'a> {
     fn eat(&mut self, c: char) -> bool {
-        self.rest.strip_prefix(c).map(|rest: &str| self.rest = rest).is_some()
+        self.rest.strip_prefix(c).map(|rest| self.rest = rest).is_some()
     }
 
     /// Digits. Too many swallow the rest of the format.
     fn number(&mut self) -> Option<usize> {
-        let (digits, rest): (&str, &str) = self.rest.split_at(self.rest.bytes().take_while(u8::is_ascii_digit).count());
-        let number: Option<usize> = digits.parse().ok().filter(|number: &usize| number / 10 <= MAX_WIDTH);
+        let (digits, rest) = self.rest.split_at(self.rest.bytes().take_while(u8::is_ascii_digit).count());
+        let number = digits.parse().ok().filter(|number| number / 10 <= MAX_WIDTH);
         self.rest = if number.is_some() || digits.is_empty() { rest } else { "" };
         number
     }
@@ -70,10 +69,10 @@ impl<'a> Reader<'_, 'a> {
             return false;
         }
         self.is_reordered = true;
-        let mut position: Option<usize> = None;
-        if let Some((inner, rest)) = self.rest.split_once(']').filter(|_: &(&str, &str)| self.rest.len() > 1) {
+        let mut position = None;
+        if let Some((inner, rest)) = self.rest.split_once(']').filter(|_| self.rest.len() > 1) {
             self.rest = inner;
-            position = self.number().filter(|_: &usize| self.rest.is_empty());
+            position = self.number().filter(|_| self.rest.is_empty());
             self.rest = rest;
         }
         match position {
@@ -85,21 +84,21 @@ impl<'a> Reader<'_, 'a> {
 
     /// The argument of a `*`.
     fn star(&mut self) -> Option<i64> {
-        let argument: &Value<'a> = self.arguments.get(self.next)?;
+        let argument = self.arguments.get(self.next)?;
         self.next += 1;
-        crate::rego::number::as_int(argument).filter(|number: &i64| number.unsigned_abs() <= MAX_WIDTH as u64)
+        crate::rego::number::as_int(argument).filter(|number| number.unsigned_abs() <= MAX_WIDTH as u64)
     }
 
     #[cold]
     fn directive(&mut self, out: &mut Output<'_, 'a>) -> Option<()> {
         out.cx.round()?;
         (self.is_reordered, self.is_misplaced) = (false, false);
-        let rest: &str = self.rest.trim_start_matches(['#', '0', '+', '-', ' ']);
-        let [sharp, zero, plus, left, space]: [bool; 5] = ['#', '0', '+', '-', ' ']
-            .map(|flag: char| self.rest.split_at(self.rest.len() - rest.len()).0.contains(flag));
-        let mut style: Style = Style { sharp, zero, plus, left, space, width: 0, precision: None };
+        let rest = self.rest.trim_start_matches(['#', '0', '+', '-', ' ']);
+        let [sharp, zero, plus, left, space] =
+            ['#', '0', '+', '-', ' '].map(|flag| self.rest.split_at(self.rest.len() - rest.len()).0.contains(flag));
+        let mut style = Style { sharp, zero, plus, left, space, width: 0, precision: None };
         self.rest = rest;
-        let mut is_placed: bool = self.position();
+        let mut is_placed = self.position();
         if self.eat('*') {
             match self.star() {
                 Some(width) => (style.width, style.left) = (width.unsigned_abs() as usize, left || width < 0),
@@ -114,7 +113,7 @@ impl<'a> Reader<'_, 'a> {
             self.is_misplaced |= is_placed;
             is_placed = self.position();
             if self.eat('*') {
-                style.precision = self.star().and_then(|precision: i64| usize::try_from(precision).ok());
+                style.precision = self.star().and_then(|precision| usize::try_from(precision).ok());
                 out.push(if style.precision.is_none() { "%!(BADPREC)" } else { "" })?;
                 is_placed = false;
             } else {

@@ -98,7 +98,7 @@ pub fn to_number<'a>(cx: &Context<'a>, value: &Value<'a>) -> Option<Value<'a>> {
         Value::Bool(truth) => Some(Value::Int(truth.into())),
         Value::Int(_) | Value::Double(_) | Value::Number(_) => Some(*value),
         Value::Str(text, _) => text.parse().map(Value::Int).ok().or_else(|| {
-            let nearest: f64 = go_float::parse(text).filter(|nearest: &f64| nearest.is_finite())?;
+            let nearest = go_float::parse(text).filter(|nearest| nearest.is_finite())?;
             // Go also reads hexadecimal, and underscores between digits.
             number::literal(cx, text).or_else(|| number::literal(cx, cx.print(format_args!("{nearest}"))))
         }),

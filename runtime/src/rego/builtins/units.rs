@@ -1,6 +1,6 @@
 //! Amounts with a unit, such as `512Mi`.
 
-use num_bigint::{BigInt, BigUint};
+use num_bigint::BigInt;
 
 use crate::context::Context;
 use crate::rego::number::{Decimal, Float, of_big};
@@ -8,13 +8,13 @@ use crate::value::Value;
 
 /// The amount, and its unit. An `e` belongs to the amount if a digit or a sign follows.
 fn parts(text: &str) -> Option<(Decimal<'_>, &str)> {
-    let is_numeric = |c: char| -> bool { matches!(c, '0'..='9' | '.' | '+' | '-') };
-    let (amount, unit): (&str, &str) = text.split_at(text.trim_end_matches(|c: char| !is_numeric(c)).len());
+    let is_numeric = |c| matches!(c, '0'..='9' | '.' | '+' | '-');
+    let (amount, unit) = text.split_at(text.trim_end_matches(|c| !is_numeric(c)).len());
     Some((Decimal::parse(amount)?, unit))
 }
 
 fn unquoted<'a>(cx: &Context<'a>, value: &Value<'a>) -> Option<&'a str> {
-    let text: &'a str = value.as_str()?;
+    let text = value.as_str()?;
     Some(if text.contains('"') { cx.arena().alloc_str(&text.replace('"', "")) } else { text })
 }
 
@@ -30,10 +30,10 @@ fn multiple(unit: &str) -> Option<u64> {
 
 /// `units.parse`. A fraction gets ten decimal places.
 pub fn parse<'a>(cx: &Context<'a>, text: &Value<'a>) -> Option<Value<'a>> {
-    let (amount, unit): (Decimal<'a>, &str) = parts(unquoted(cx, text)?)?;
-    let (above, below): (BigUint, BigUint) = amount.ratio(cx)?;
+    let (amount, unit) = parts(unquoted(cx, text)?)?;
+    let (above, below) = amount.ratio(cx)?;
     // OPA's thousandth is the double that is nearest to it.
-    let (above, below): (BigUint, BigUint) = if unit == "m" {
+    let (above, below) = if unit == "m" {
         (above * 1_152_921_504_606_847_u64, below << 60_u8)
     } else {
         (above * multiple(unit)?, below)
@@ -43,15 +43,15 @@ pub fn parse<'a>(cx: &Context<'a>, text: &Value<'a>) -> Option<Value<'a>> {
         return Some(of_big(cx, &if amount.negative { -whole } else { whole }));
     }
     let places: u64 = 10_000_000_000;
-    let scaled: BigUint = (above * places * 2_u8 + &below) / (below * 2_u8);
-    let sign: &str = if amount.negative { "-" } else { "" };
+    let scaled = (above * places * 2_u8 + &below) / (below * 2_u8);
+    let sign = if amount.negative { "-" } else { "" };
     Some(Value::Number(cx.print(format_args!("{sign}{}.{:010}", &scaled / places, &scaled % places))))
 }
 
 /// `units.parse_bytes`.
 pub fn parse_bytes<'a>(cx: &Context<'a>, text: &Value<'a>) -> Option<Value<'a>> {
-    let (amount, unit): (Decimal<'a>, &str) = parts(unquoted(cx, text)?)?;
-    let unit: &str = unit.strip_suffix(['b', 'B']).filter(|rest: &&str| !rest.is_empty()).unwrap_or(unit);
-    let bytes: Float = Float::of_decimal(cx, &amount)?.times(Float::new(false, multiple(unit)?.into(), 0));
+    let (amount, unit) = parts(unquoted(cx, text)?)?;
+    let unit = unit.strip_suffix(['b', 'B']).filter(|rest| !rest.is_empty()).unwrap_or(unit);
+    let bytes = Float::of_decimal(cx, &amount)?.times(Float::new(false, multiple(unit)?.into(), 0));
     Some(of_big(cx, &bytes.truncated()))
 }

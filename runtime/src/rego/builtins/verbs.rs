@@ -1,7 +1,5 @@
 //! Writes one argument of `sprintf` as Go's verbs do.
 
-use std::borrow::Cow;
-
 use num_bigint::{BigInt, Sign};
 
 use crate::context::Context;
@@ -34,7 +32,7 @@ impl<'a> Operand<'a> {
         if let Some(number) = number::as_int(value) {
             return Some(Operand::Int(number));
         }
-        let text: Option<Cow<'a, str>> = number::text(value);
+        let text = number::text(value);
         match text.as_deref() {
             Some(text) if text.len() > 2 * MAX_DIGITS as usize => cx.fail(TOO_LARGE),
             Some(text) if let Ok(big) = text.parse() => Some(Operand::Big(big)),
@@ -45,7 +43,7 @@ impl<'a> Operand<'a> {
                 Some(Operand::Float(float))
             }
             _ => {
-                let mut out: Output<'_, 'a> = Output::new(cx, 0)?;
+                let mut out = Output::new(cx, 0)?;
                 out.plain(value)?;
                 out.finish()?.as_str().map(Operand::Text)
             }
@@ -76,7 +74,7 @@ impl<'a> Operand<'a> {
     }
 
     pub fn write(&self, out: &mut Output<'_, '_>, verb: char, style: Style) -> Option<()> {
-        let bare: Style = Style { sharp: false, plus: false, ..style };
+        let bare = Style { sharp: false, plus: false, ..style };
         match (self, verb) {
             (_, 'T') => style.pad(out, style.cut(self.go_type())),
             (Operand::Text(text), 'v') if style.sharp => bare.pad(out, &bare.quoted(style.cut(text))),
@@ -108,15 +106,15 @@ fn cased(text: String, verb: char) -> String {
 
 impl Style {
     fn pad(self, out: &mut Output<'_, '_>, text: &str) -> Option<()> {
-        let missing: usize = self.width.saturating_sub(text.chars().count());
+        let missing = self.width.saturating_sub(text.chars().count());
         out.repeat(if self.zero { "0" } else { " " }, if self.left { 0 } else { missing })?;
         out.push(text)?;
         out.repeat(" ", if self.left { missing } else { 0 })
     }
 
     fn cut(self, text: &str) -> &str {
-        let end: Option<(usize, char)> = self.precision.and_then(|count: usize| text.char_indices().nth(count));
-        end.map_or(text, |(at, _): (usize, char)| text.split_at(at).0)
+        let end = self.precision.and_then(|count| text.char_indices().nth(count));
+        end.map_or(text, |(at, _)| text.split_at(at).0)
     }
 
     fn sign(self, negative: bool) -> &'static str {
@@ -132,39 +130,37 @@ impl Style {
     }
 
     fn quoted(self, text: &str) -> String {
-        if self.sharp && !text.contains(|c: char| matches!(c, '`' | '\u{feff}') || c.is_ascii_control() && c != '\t') {
+        if self.sharp && !text.contains(|c| matches!(c, '`' | '\u{feff}') || c.is_ascii_control() && c != '\t') {
             return format!("`{text}`");
         }
-        let escaped = |c: char| -> String {
-            match u32::from(c) {
-                code @ 0x80..0x1_0000 if self.plus => format!("\\u{code:04x}"),
-                code @ 0x1_0000.. if self.plus => format!("\\U{code:08x}"),
-                _ => c.into(),
-            }
+        let escaped = |c: char| match u32::from(c) {
+            code @ 0x80..0x1_0000 if self.plus => format!("\\u{code:04x}"),
+            code @ 0x1_0000.. if self.plus => format!("\\U{code:08x}"),
+            _ => c.into(),
         };
         Quoted(text).to_string().chars().map(escaped).collect()
     }
 
     fn hexadecimal(self, text: &str) -> String {
-        let pair = |(at, byte): (usize, u8)| -> String {
-            let gap: &str = if self.space && at > 0 { " " } else { "" };
+        let pair = |(at, byte)| {
+            let gap = if self.space && at > 0 { " " } else { "" };
             format!("{gap}{}{byte:02x}", if self.sharp && (self.space || at == 0) { "0x" } else { "" })
         };
         text.bytes().take(self.precision.unwrap_or(usize::MAX)).enumerate().map(pair).collect()
     }
 
     fn character(self, out: &mut Output<'_, '_>, code: i64, verb: char) -> Option<()> {
-        let known: Option<char> = u32::try_from(code).ok().and_then(char::from_u32);
-        let c: char = known.unwrap_or(char::REPLACEMENT_CHARACTER);
-        let text: String = match (verb, c) {
+        let known = u32::try_from(code).ok().and_then(char::from_u32);
+        let c = known.unwrap_or(char::REPLACEMENT_CHARACTER);
+        let text = match (verb, c) {
             ('c', _) => c.into(),
             ('q', '\'') => r"'\''".into(),
             ('q', '"') => "'\"'".into(),
             ('q', _) => Style { sharp: false, ..self }.quoted(&c.to_string()).replace('"', "'"),
             _ => {
-                let digits: String = format!("{code:04X}");
-                let zeros: String = "0".repeat(self.precision.unwrap_or(0).saturating_sub(digits.len()));
-                let shown: String =
+                let digits = format!("{code:04X}");
+                let zeros = "0".repeat(self.precision.unwrap_or(0).saturating_sub(digits.len()));
+                let shown =
                     if self.sharp && known.is_some_and(is_printable) { format!(" '{c}'") } else { String::new() };
                 format!("U+{zeros}{digits}{shown}")
             }
@@ -173,7 +169,7 @@ impl Style {
     }
 
     fn integer(self, out: &mut Output<'_, '_>, number: &BigInt, verb: char) -> Option<()> {
-        let spaced: Style = Style { zero: false, ..self };
+        let spaced = Style { zero: false, ..self };
         if self.precision == Some(0) && number.sign() == Sign::NoSign {
             return spaced.pad(out, "");
         }
@@ -183,11 +179,10 @@ impl Style {
             'x' | 'X' => (16, "0x"),
             _ => (10, ""),
         };
-        let (sign, digits): (&str, String) =
-            (self.sign(number.sign() == Sign::Minus), number.magnitude().to_str_radix(radix));
-        let filled: usize = if self.zero && !self.left { self.width.saturating_sub(sign.len()) } else { 0 };
-        let digits: String = "0".repeat(self.precision.unwrap_or(filled).saturating_sub(digits.len())) + &digits;
-        let mark: &str = if self.sharp && !(radix == 8 && digits.starts_with('0')) { mark } else { "" };
+        let (sign, digits) = (self.sign(number.sign() == Sign::Minus), number.magnitude().to_str_radix(radix));
+        let filled = if self.zero && !self.left { self.width.saturating_sub(sign.len()) } else { 0 };
+        let digits = "0".repeat(self.precision.unwrap_or(filled).saturating_sub(digits.len())) + &digits;
+        let mark = if self.sharp && !(radix == 8 && digits.starts_with('0')) { mark } else { "" };
         spaced.pad(out, &cased(format!("{sign}{}{mark}{digits}", if verb == 'O' { "0o" } else { "" }), verb))
     }
 
@@ -196,37 +191,33 @@ impl Style {
             return out.cx.fail("sprintf cannot write a fraction with the flag # or with thousands of digits");
         }
         let (size, places): (f64, usize) = (number.abs(), self.precision.unwrap_or(6));
-        let digits: String = match verb {
+        let digits = match verb {
             'b' => match (size.to_bits() >> 52, size.to_bits() & ((1 << 52) - 1)) {
                 (0, fraction) => format!("{fraction}p-1074"),
                 (exponent, fraction) => format!("{}p{:+}", fraction | 1 << 52, exponent as i64 - 1075),
             },
             'f' | 'F' => format!("{size:.places$}"),
-            'e' | 'E' => {
-                scientific(size, places).map(|(digits, power): (String, i64)| format!("{digits}e{power:+03}"))?
-            }
+            'e' | 'E' => scientific(size, places).map(|(digits, power)| format!("{digits}e{power:+03}"))?,
             _ if self.precision.is_none() => GoFloat(size).to_string(),
             _ => general(size, places.max(1))?,
         };
-        let sign: &str = self.sign(number.is_sign_negative());
-        let zeros: usize =
-            if self.zero && !self.left { self.width.saturating_sub(sign.len() + digits.len()) } else { 0 };
+        let sign = self.sign(number.is_sign_negative());
+        let zeros = if self.zero && !self.left { self.width.saturating_sub(sign.len() + digits.len()) } else { 0 };
         self.pad(out, &cased(format!("{sign}{}{digits}", "0".repeat(zeros)), verb))
     }
 }
 
 fn scientific(size: f64, places: usize) -> Option<(String, i64)> {
-    let text: String = format!("{size:.places$e}");
-    let (digits, power): (&str, &str) = text.split_once('e')?;
+    let text = format!("{size:.places$e}");
+    let (digits, power) = text.split_once('e')?;
     Some((digits.into(), power.parse().ok()?))
 }
 
 /// `%g` with a precision.
 fn general(size: f64, significant: usize) -> Option<String> {
-    let tidy = |text: &str| -> String {
-        if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text }.into()
-    };
-    let (digits, power): (String, i64) = scientific(size, significant - 1)?;
+    let tidy =
+        |text: &str| if text.contains('.') { text.trim_end_matches('0').trim_end_matches('.') } else { text }.into();
+    let (digits, power) = scientific(size, significant - 1)?;
     Some(match usize::try_from(significant as i64 - 1 - power) {
         Ok(places) if power >= -4 => tidy(&format!("{size:.places$}")),
         _ => format!("{}e{power:+03}", tidy(&digits)),

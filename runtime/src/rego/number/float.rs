@@ -20,9 +20,9 @@ impl Float {
         if wide == 0 {
             return Float { negative, mantissa: 0, exponent: 0 };
         }
-        let top: u128 = wide << wide.leading_zeros();
-        let (high, low): (u64, u64) = ((top >> 64) as u64, top as u64);
-        let exponent: i64 = exponent + 64 - i64::from(wide.leading_zeros());
+        let top = wide << wide.leading_zeros();
+        let (high, low) = ((top >> 64) as u64, top as u64);
+        let exponent = exponent + 64 - i64::from(wide.leading_zeros());
         match high.checked_add((low > 1 << 63 || low == 1 << 63 && high % 2 == 1).into()) {
             Some(mantissa) => Float { negative, mantissa, exponent },
             None => Float { negative, mantissa: 1 << 63, exponent: exponent + 1 },
@@ -37,16 +37,16 @@ impl Float {
     }
 
     pub fn of_decimal(cx: &Context<'_>, decimal: &Decimal<'_>) -> Option<Self> {
-        let scale: i64 = decimal.scale();
+        let scale = decimal.scale();
         if let (Some(digits), -27..=27) = (decimal.small(), scale) {
-            let twos: Float = Float::new(decimal.negative, digits.into(), scale);
-            let fives: Float = Float::new(false, 5_u128.pow(scale.unsigned_abs() as u32), 0);
+            let twos = Float::new(decimal.negative, digits.into(), scale);
+            let fives = Float::new(false, 5_u128.pow(scale.unsigned_abs() as u32), 0);
             return if scale < 0 { twos.over(fives) } else { Some(twos.times(fives)) };
         }
-        let (above, below): (BigUint, BigUint) = decimal.ratio(cx)?;
-        let shift: i64 = 100 + below.bits() as i64 - above.bits() as i64;
-        let (above, below): (BigUint, BigUint) = (above << shift.max(0), below << (-shift).max(0));
-        let inexact: bool = (&above % &below).bits() > 0;
+        let (above, below) = decimal.ratio(cx)?;
+        let shift = 100 + below.bits() as i64 - above.bits() as i64;
+        let (above, below) = (above << shift.max(0), below << (-shift).max(0));
+        let inexact = (&above % &below).bits() > 0;
         Some(Float::new(decimal.negative, u128::try_from(above / below).ok()? | u128::from(inexact), -shift))
     }
 
@@ -58,24 +58,24 @@ impl Float {
         if self.mantissa == 0 || other.mantissa == 0 {
             return if self.mantissa == 0 { other } else { self };
         }
-        let is_larger: bool = (self.exponent, self.mantissa) >= (other.exponent, other.mantissa);
-        let (large, small): (Float, Float) = if is_larger { (self, other) } else { (other, self) };
-        let gap: i64 = (large.exponent - small.exponent).min(127);
-        let (left, right): (u128, u128) = (u128::from(large.mantissa) << 63, u128::from(small.mantissa) << 63);
-        let right: u128 = right >> gap | u128::from(i64::from(right.trailing_zeros()) < gap);
-        let wide: u128 = if large.negative == small.negative { left + right } else { left - right };
+        let is_larger = (self.exponent, self.mantissa) >= (other.exponent, other.mantissa);
+        let (large, small) = if is_larger { (self, other) } else { (other, self) };
+        let gap = (large.exponent - small.exponent).min(127);
+        let (left, right) = (u128::from(large.mantissa) << 63, u128::from(small.mantissa) << 63);
+        let right = right >> gap | u128::from(i64::from(right.trailing_zeros()) < gap);
+        let wide = if large.negative == small.negative { left + right } else { left - right };
         Float::new(large.negative, wide, large.exponent - 63)
     }
 
     pub fn times(self, other: Float) -> Self {
-        let wide: u128 = u128::from(self.mantissa) * u128::from(other.mantissa);
+        let wide = u128::from(self.mantissa) * u128::from(other.mantissa);
         Float::new(self.negative != other.negative, wide, self.exponent + other.exponent)
     }
 
     pub fn over(self, other: Float) -> Option<Self> {
-        let (above, below): (u128, u128) = (u128::from(self.mantissa) << 64, other.mantissa.into());
-        let rest: u128 = above.checked_rem(below)? << 8;
-        let wide: u128 = (above / below) << 8 | (rest / below) | u128::from(!rest.is_multiple_of(below));
+        let (above, below) = (u128::from(self.mantissa) << 64, other.mantissa.into());
+        let rest = above.checked_rem(below)? << 8;
+        let wide = (above / below) << 8 | (rest / below) | u128::from(!rest.is_multiple_of(below));
         Some(Float::new(self.negative != other.negative, wide, self.exponent - other.exponent - 72))
     }
 
@@ -85,18 +85,18 @@ impl Float {
 
     /// Without its fraction.
     pub fn whole_part(self) -> Self {
-        let dropped: i64 = (-self.exponent).clamp(0, 64);
+        let dropped = (-self.exponent).clamp(0, 64);
         Float::new(self.negative && dropped < 64, u128::from(self.mantissa) >> dropped, self.exponent + dropped)
     }
 
     pub fn truncated(self) -> BigInt {
-        let size: BigUint = BigUint::from(self.mantissa) << self.exponent.max(0) >> (-self.exponent).max(0);
+        let size = BigUint::from(self.mantissa) << self.exponent.max(0) >> (-self.exponent).max(0);
         BigInt::from_biguint(if self.negative { Sign::Minus } else { Sign::Plus }, size)
     }
 
     pub fn value<'a>(self, cx: &Context<'a>) -> Option<Value<'a>> {
         if self.is_whole() && self.exponent <= 0 {
-            let size: i128 = i128::from(self.mantissa) >> -self.exponent;
+            let size = i128::from(self.mantissa) >> -self.exponent;
             if let Ok(number) = i64::try_from(if self.negative { -size } else { size }) {
                 return Some(Value::Int(number));
             }

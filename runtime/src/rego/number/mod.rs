@@ -20,7 +20,7 @@ pub(super) const TOO_LARGE: &str = "a number has too many digits, or too large a
 
 /// The number that this text spells.
 pub fn literal<'a>(_: &Context<'a>, text: &'a str) -> Option<Value<'a>> {
-    text.parse().map(Value::Int).ok().or_else(|| Decimal::parse(text).map(|_: Decimal<'a>| Value::Number(text)))
+    text.parse().map(Value::Int).ok().or_else(|| Decimal::parse(text).map(|_| Value::Number(text)))
 }
 
 /// The order of two numbers, whatever their forms.
@@ -28,8 +28,7 @@ pub fn compare(a: &Value<'_>, b: &Value<'_>) -> Ordering {
     match (a, b) {
         (Value::Int(a), Value::Int(b)) => a.cmp(b),
         (Value::Double(a), Value::Double(b)) => a.partial_cmp(b).unwrap_or(Ordering::Equal),
-        _ => with_decimal(a, |a: &Decimal<'_>| with_decimal(b, |b: &Decimal<'_>| Some(a.compare(b))))
-            .unwrap_or(Ordering::Equal),
+        _ => with_decimal(a, |a| with_decimal(b, |b| Some(a.compare(b)))).unwrap_or(Ordering::Equal),
     }
 }
 
@@ -42,7 +41,7 @@ fn with_decimal<T>(value: &Value<'_>, look: impl FnOnce(&Decimal<'_>) -> Option<
 
 /// An integer's digits, without the formatting machinery.
 pub(super) fn int_text(number: i64, room: &mut [u8; 20]) -> &str {
-    let (mut rest, mut start): (u64, usize) = (number.unsigned_abs(), room.len());
+    let (mut rest, mut start) = (number.unsigned_abs(), room.len());
     for slot in room.iter_mut().rev() {
         if rest == 0 && start < 20 {
             *slot = b'-';
@@ -51,7 +50,7 @@ pub(super) fn int_text(number: i64, room: &mut [u8; 20]) -> &str {
         }
         (*slot, rest, start) = (b'0' + (rest % 10) as u8, rest / 10, start - 1);
     }
-    room.get(start..).and_then(|digits: &[u8]| str::from_utf8(digits).ok()).unwrap_or_default()
+    room.get(start..).and_then(|digits| str::from_utf8(digits).ok()).unwrap_or_default()
 }
 
 /// The text that OPA holds. A double reaches it as Go's JSON encoder writes one.
@@ -82,5 +81,5 @@ pub(super) fn as_big(cx: &Context<'_>, value: &Value<'_>) -> Option<BigInt> {
 }
 
 pub(super) fn of_big<'a>(cx: &Context<'a>, number: &BigInt) -> Value<'a> {
-    i64::try_from(number).map_or_else(|_: _| Value::Number(cx.print(format_args!("{number}"))), Value::Int)
+    i64::try_from(number).map_or_else(|_| Value::Number(cx.print(format_args!("{number}"))), Value::Int)
 }

@@ -20,7 +20,7 @@ fn matches(criteria: &Value, review: &str) -> bool {
 fn check(objects: &[Value], cases: &[(Value, &str)]) {
     for (criteria, expected) in cases {
         let matched = objects.iter().filter(|object| matches(criteria, &create(object)));
-        let names: Vec<&str> = matched.map(|object| object["metadata"]["name"].as_str().unwrap()).collect();
+        let names: Vec<_> = matched.map(|object| object["metadata"]["name"].as_str().unwrap()).collect();
         assert_eq!(names.join(" "), *expected, "{criteria}");
     }
 }
@@ -39,7 +39,7 @@ const ALL: &str = "pod widget node shop lab-2";
 
 #[test]
 fn kinds() {
-    let kinds = |kinds: Value| json!({"kinds": kinds});
+    let kinds = |kinds| json!({"kinds": kinds});
     let cases = [
         (Value::Null, ALL),
         (json!({}), ALL),
@@ -99,11 +99,11 @@ fn names_and_generated_names() {
 
 #[test]
 fn selectors() {
-    let app = |operator: &str, values: &[&str]| {
+    let app = |operator, values: &[&str]| {
         let requirement = json!({"key": "app", "operator": operator, "values": values});
         json!({"labelSelector": {"matchExpressions": [requirement]}})
     };
-    let homes = |labels: Value| json!({"namespaceSelector": {"matchLabels": labels}});
+    let homes = |labels| json!({"namespaceSelector": {"matchLabels": labels}});
     let cases = [
         (json!({"labelSelector": {}, "namespaceSelector": {}}), ALL),
         (json!({"labelSelector": {"matchLabels": {"app": "web"}}}), "pod"),
@@ -130,7 +130,7 @@ fn gator_misses_a_namespace_before_it_looks_at_the_name() {
 
 #[test]
 fn either_the_old_or_the_new_object_must_meet_all_criteria() {
-    let with = |labels: Value| labelled(widget("shop/a", json!({})), labels);
+    let with = |labels| labelled(widget("shop/a", json!({})), labels);
     let criteria = json!({"labelSelector": {"matchLabels": {"a": "1", "b": "1"}}});
     let (both, neither) = (with(json!({"a": "1", "b": "1"})), with(json!({})));
     assert!(matches(&criteria, &review(&both, &neither)));
@@ -158,7 +158,7 @@ fn a_config_excludes_namespaces_from_the_processes_that_it_names() {
         let objects = objects();
         let denied = (objects.iter())
             .filter(|object| !evaluator.review(create(object).as_bytes(), &mut Scratch::new()).unwrap().allowed());
-        let names: Vec<&str> = denied.map(|object| object["metadata"]["name"].as_str().unwrap()).collect();
+        let names: Vec<_> = denied.map(|object| object["metadata"]["name"].as_str().unwrap()).collect();
         assert_eq!(names.join(" "), expected, "{process} at {point:?}");
     }
 }

@@ -49,7 +49,7 @@ fn the_order_of_keys_changes_nothing() {
     let only_widgets = json!({"match": {"kinds": [{"kinds": ["Widget"]}]}});
     let cluster = holding(&["Tier", "Was", "Who"].map(|kind| constraint(kind, "c", only_widgets.clone())));
     let parsed: Value = serde_json::from_str(&review(&gold(), &gold())).unwrap();
-    let mut members: Vec<String> =
+    let mut members: Vec<_> =
         parsed["request"].as_object().unwrap().iter().map(|(key, value)| format!("{key:?}:{value}")).collect();
     for _ in 0..2 {
         for _ in 0..members.len() {
@@ -63,7 +63,7 @@ fn the_order_of_keys_changes_nothing() {
 
 #[test]
 fn what_is_read_of_a_request_follows_the_constraints() {
-    let of = |kind: &str| json!({"match": {"kinds": [{"kinds": [kind]}]}});
+    let of = |kind| json!({"match": {"kinds": [{"kinds": [kind]}]}});
     let (mut cluster, review) = (holding(&[constraint("Tier", "c", of("Pod"))]), create(&gold()));
     assert_eq!(messages(&cluster, &review), NONE);
     let earlier = cluster.clone();
@@ -80,7 +80,7 @@ fn what_is_read_of_a_request_follows_the_constraints() {
 fn typed_requests_are_matched_and_shown_like_reviews() {
     let spec = json!({"match": {"namespaces": ["default"]}});
     let cluster = holding(&["Tier", "Who"].map(|kind| constraint(kind, "c", spec.clone())));
-    let judge = |request: Request<'_, Value>| -> Vec<String> {
+    let judge = |request| -> Vec<String> {
         let mut scratch = Scratch::new();
         let decision = TEMPLATES.evaluator(&cluster).validate(&request, &mut scratch).unwrap();
         decision.violations().iter().map(ToString::to_string).collect()

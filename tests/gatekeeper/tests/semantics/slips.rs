@@ -21,7 +21,7 @@ fn codes(source: &Value, name: &str, spec: &Value) -> Vec<Code> {
 #[test]
 fn in_a_constraint() {
     let source = json!({"validations": [{"expression": "true"}]});
-    let kinds = |group: &str, kind: &str| json!({"match": {"kinds": [{"apiGroups": [group], "kinds": [kind]}]}});
+    let kinds = |group, kind| json!({"match": {"kinds": [{"apiGroups": [group], "kinds": [kind]}]}});
     let scoped = json!([{"action": "warn", "enforcementPoints": [{"name": "*"}]}]);
     for (spec, expected) in [
         (json!({"match": {"scope": "Namespaced", "name": "system:*", "namespaces": ["*-a-*"]}}), None),
@@ -48,8 +48,8 @@ fn in_a_constraint() {
 
 #[test]
 fn in_a_templates_cel() {
-    let testing = |expression: &str| json!({"validations": [{"expression": expression}]});
-    let named = |list: &str, name: &str| json!({list: [{"name": name, "expression": "true"}]});
+    let testing = |expression| json!({"validations": [{"expression": expression}]});
+    let named = |list: &str, name| json!({list: [{"name": name, "expression": "true"}]});
     for (source, expected) in [
         (testing("[2, 1].sort()[0] == 1"), None),
         (json!({"validations": [{"expression": "true", "message": "two\nlines"}]}), None),

@@ -341,7 +341,7 @@ fn a_guard_counts_across_a_policys_expressions() {
 
 #[test]
 fn a_refused_expression_leaves_the_others_checked() {
-    let variables = |second: &str| json!([{"name": "a", "expression": "1"}, {"name": "a", "expression": second}]);
+    let variables = |second| json!([{"name": "a", "expression": "1"}, {"name": "a", "expression": second}]);
     for (key, value, code) in [
         ("matchConditions", json!([{"name": "a", "expression": "1 = 1"}]), Code::Syntax),
         ("auditAnnotations", json!([{"key": "a", "valueExpression": "1 + 'a'"}]), Code::Type),

@@ -32,11 +32,11 @@ pub(super) struct Functions<'u, 'a> {
 
 impl<'u, 'a> Functions<'u, 'a> {
     pub fn new(unit: &'u Unit<'a>, enforced: Vec<usize>, tests: Vec<usize>) -> Self {
-        let mut rules: Vec<usize> = unit.reached(enforced);
-        let is_remembered = |rule: &usize| -> bool { unit.rules[*rule].arity == 0 };
-        let enforced_slots: usize = rules.iter().copied().filter(is_remembered).count();
-        rules.extend(tests.into_iter().filter(|test: &usize| !rules.contains(test)).collect::<Vec<usize>>());
-        let rules: Vec<usize> = unit.reached(rules);
+        let mut rules = unit.reached(enforced);
+        let is_remembered = |rule: &usize| unit.rules[*rule].arity == 0;
+        let enforced_slots = rules.iter().copied().filter(is_remembered).count();
+        rules.extend(tests.into_iter().filter(|test| !rules.contains(test)).collect::<Vec<usize>>());
+        let rules = unit.reached(rules);
         Functions { unit, slots: rules.iter().copied().filter(is_remembered).zip(0..).collect(), rules, enforced_slots }
     }
 
@@ -49,8 +49,8 @@ impl<'u, 'a> Functions<'u, 'a> {
     }
 
     pub fn emit(&self, names: &mut Names) -> TokenStream {
-        let function = |position: &usize| -> TokenStream {
-            let rule: &Rule<'a> = &self.unit.rules[*position];
+        let function = |position: &usize| {
+            let rule = &self.unit.rules[*position];
             Emitter { functions: self, names, rule, labels: 0 }.function(&self.name(*position))
         };
         self.rules.iter().map(function).collect()
@@ -79,8 +79,8 @@ struct Emitter<'e, 'a> {
 
 impl<'a> Emitter<'_, 'a> {
     fn function(&mut self, name: &Ident) -> TokenStream {
-        let (rule, out): (&Rule<'a>, Ident) = (self.rule, format_ident!("out"));
-        let body: TokenStream = match rule.form {
+        let (rule, out) = (self.rule, format_ident!("out"));
+        let body = match rule.form {
             Form::Single => self.single(),
             form => {
                 let blocks: TokenStream = rule.blocks().map(|block| self.body(block, Sink::Add(&out))).collect();
@@ -88,7 +88,7 @@ impl<'a> Emitter<'_, 'a> {
             }
         };
         // Calls alone can take exponential time.
-        let round: Option<TokenStream> = (rule.arity > 0 && !rule.uses().is_empty()).then(|| quote!(cx.round()?;));
+        let round = (rule.arity > 0 && !rule.uses().is_empty()).then(|| quote!(cx.round()?;));
         let arguments = (0..rule.arity).map(var);
         let function = quote! {
             fn #name<'a>(e0: &rego::Env<'_, 'a> #(, #arguments: &Value<'a>)*) -> Option<Value<'a>> {
@@ -110,8 +110,8 @@ impl<'a> Emitter<'_, 'a> {
     }
 
     fn single(&mut self) -> TokenStream {
-        let (rule, is_decisive): (&Rule<'a>, bool) = (self.rule, self.rule.is_decisive());
-        let mut code: TokenStream = TokenStream::new();
+        let (rule, is_decisive) = (self.rule, self.rule.is_decisive());
+        let mut code = TokenStream::new();
         for Definition { branches, .. } in &rule.definitions {
             for (at, block) in branches.iter().enumerate() {
                 let has_else = at + 1 < branches.len();
@@ -124,8 +124,8 @@ impl<'a> Emitter<'_, 'a> {
                 });
             }
         }
-        let default = rule.default.iter().flat_map(|default: &Definition<'a>| &default.branches);
-        let default: TokenStream = default.map(|block: &Block<'a>| self.body(block, Sink::Return)).collect();
+        let default = rule.default.iter().flat_map(|default| &default.branches);
+        let default: TokenStream = default.map(|block| self.body(block, Sink::Return)).collect();
         match is_decisive {
             true => quote!(#code #default None),
             false if default.is_empty() => quote!(let mut out: Option<Value<'a>> = None; #code out),
@@ -135,7 +135,7 @@ impl<'a> Emitter<'_, 'a> {
 
     /// Statements that fill a builder, and then an `Option<Value>`.
     fn collection(&self, shape: Shape, builder: &Ident, blocks: &TokenStream) -> TokenStream {
-        let conflict: String = self.conflict("object keys must be unique");
+        let conflict = self.conflict("object keys must be unique");
         let mutable = (!blocks.is_empty()).then(|| quote!(mut));
         match shape {
             Shape::Array => quote!(let #mutable #builder = rego::Values::new(cx); #blocks Some(#builder.array())),
@@ -156,8 +156,8 @@ impl<'a> Emitter<'_, 'a> {
     }
 
     fn block(&mut self, block: &Block<'a>, sink: Sink<'_>) -> TokenStream {
-        let label: Lifetime = self.label();
-        let steps: TokenStream = self.steps(block, &quote!(break #label), sink);
+        let label = self.label();
+        let steps = self.steps(block, &quote!(break #label), sink);
         // rustc would find the code after such a block unreachable.
         let always_leaves = matches!(sink, Sink::Reach(_) | Sink::Return) && block.iter().all(always_holds);
         if always_leaves { quote!(if true { #steps }) } else { quote!(#label: { #steps }) }
@@ -165,24 +165,24 @@ impl<'a> Emitter<'_, 'a> {
 
     /// An expression that says whether a block reaches its end.
     fn holds(&mut self, block: &Block<'a>) -> TokenStream {
-        let label: Lifetime = self.label();
-        let block: TokenStream = self.block(block, Sink::Reach(&quote!(break #label true;)));
+        let label = self.label();
+        let block = self.block(block, Sink::Reach(&quote!(break #label true;)));
         quote!(#label: { #block false })
     }
 
     fn scan(&mut self, scan: &Scan<'a>, label: &Lifetime, body: &TokenStream) -> TokenStream {
-        let (source, key, value): (TokenStream, Ident, Ident) = (atom(&scan.source), var(scan.key), var(scan.value));
-        let members: TokenStream =
+        let (source, key, value) = (atom(&scan.source), var(scan.key), var(scan.value));
+        let members =
             if scan.is_ordered { quote!(rego::members_in_order(cx, #source)) } else { quote!(rego::members(#source)) };
         quote!(#label: for (ref #key, #value) in #members { cx.round()?; #body })
     }
 
     fn steps(&mut self, steps: &[Step<'a>], fail: &TokenStream, sink: Sink<'_>) -> TokenStream {
-        let mut code: TokenStream = TokenStream::new();
+        let mut code = TokenStream::new();
         for (at, step) in steps.iter().enumerate() {
             if let Step::Scan(scan) = step {
-                let label: Lifetime = self.label();
-                let rest: TokenStream = self.steps(&steps[at + 1..], &quote!(continue #label), sink);
+                let label = self.label();
+                let rest = self.steps(&steps[at + 1..], &quote!(continue #label), sink);
                 code.extend(self.scan(scan, &label, &rest));
                 return code;
             }
@@ -201,58 +201,52 @@ impl<'a> Emitter<'_, 'a> {
     }
 
     fn step(&mut self, step: &Step<'a>, fail: &TokenStream, sink: Sink<'_>) -> TokenStream {
-        let unless = |test: TokenStream| -> TokenStream { quote!(if !#test { #fail; }) };
+        let unless = |test| quote!(if !#test { #fail; });
         match (step, sink) {
             (Step::Let(position, op), _) => self.op(&var(*position), op, fail),
             (Step::Truthy(Atom::Constant(Value::Bool(true))) | Step::Scan(_), _) => TokenStream::new(),
             (Step::Truthy(value), _) => {
-                let value: TokenStream = atom(value);
+                let value = atom(value);
                 unless(quote!(rego::is_truthy(#value)))
             }
             (Step::Equal(left, right), _) => {
-                let (left, right): (TokenStream, TokenStream) = (atom(left), atom(right));
+                let (left, right) = (atom(left), atom(right));
                 unless(quote!(rego::equal(#left, #right)))
             }
             (Step::Has(value, shape, size), _) => {
-                let (value, size): (TokenStream, Literal) = (atom(value), Literal::usize_unsuffixed(*size));
-                let test: Ident =
-                    format_ident!("{}", if *shape == Shape::Object { "is_object_of" } else { "is_array_of" });
+                let (value, size) = (atom(value), Literal::usize_unsuffixed(*size));
+                let test = format_ident!("{}", if *shape == Shape::Object { "is_object_of" } else { "is_array_of" });
                 unless(quote!(rego::#test(#value, #size)))
             }
             (Step::Not(block), _) => {
-                let holds: TokenStream = self.holds(block);
+                let holds = self.holds(block);
                 quote!(let holds: bool = #holds; if holds { #fail; })
             }
             (Step::Every(scan, block), _) => {
-                let (label, holds, source): (Lifetime, TokenStream, TokenStream) =
-                    (self.label(), self.holds(block), atom(&scan.source));
-                let rounds: TokenStream =
-                    self.scan(scan, &label, &quote!(let holds: bool = #holds; if !holds { #fail; }));
+                let (label, holds, source) = (self.label(), self.holds(block), atom(&scan.source));
+                let rounds = self.scan(scan, &label, &quote!(let holds: bool = #holds; if !holds { #fail; }));
                 quote!(if !rego::is_collection(#source) { #fail; } #rounds)
             }
             (Step::With(new, old, changes), _) => {
-                let (new, old, changes) = (
-                    env(*new),
-                    env(*old),
-                    changes.iter().filter_map(|change: &(Target, Atom<'a>)| self.change(change)),
-                );
+                let (new, old, changes) =
+                    (env(*new), env(*old), changes.iter().filter_map(|change| self.change(change)));
                 quote!(let #new: &rego::Env<'_, 'a> = &#old.with(&[#(#changes),*]);)
             }
             (Step::Give(value), Sink::Add(builder)) => {
-                let value: TokenStream = atom(value);
+                let value = atom(value);
                 quote!(#builder.push(#value);)
             }
             (Step::Give(value), Sink::Agree { has_else }) => {
-                let what: &str = match self.rule.arity {
+                let what = match self.rule.arity {
                     0 => "complete rules must not produce multiple outputs",
                     _ => "functions must not produce multiple outputs for same inputs",
                 };
-                let (value, conflict): (TokenStream, String) = (atom(value), self.conflict(what));
+                let (value, conflict) = (atom(value), self.conflict(what));
                 let gave = has_else.then(|| quote!(gave = true;));
                 quote!(rego::agree(cx, &mut out, #value, #conflict)?; #gave)
             }
             (Step::Give(value), _) => {
-                let value: TokenStream = copied(value);
+                let value = copied(value);
                 quote!(return Some(#value);)
             }
             (Step::Put(path, value, leaf), Sink::Add(builder)) => {
@@ -265,16 +259,16 @@ impl<'a> Emitter<'_, 'a> {
 
     /// `None` for a rule that nothing uses.
     fn change(&self, (target, value): &(Target, Atom<'a>)) -> Option<TokenStream> {
-        let target: TokenStream = match target {
+        let target = match target {
             Target::Input(path) => quote!(Input(&[#(#path),*])),
             Target::Data(path) => quote!(Data(&[#(#path),*])),
             Target::Clock => quote!(Clock),
             Target::Rule(rule, path) => {
-                let slot: &usize = self.functions.slots.get(rule)?;
+                let slot = self.functions.slots.get(rule)?;
                 quote!(Rule(#slot, &[#(#path),*]))
             }
         };
-        let value: TokenStream = atom(value);
+        let value = atom(value);
         Some(quote!((rego::Target::#target, #value)))
     }
 }

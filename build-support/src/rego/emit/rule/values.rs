@@ -23,7 +23,7 @@ pub(super) fn atom(atom: &Atom<'_>) -> TokenStream {
     match atom {
         Atom::Var(position) => var(*position).into_token_stream(),
         Atom::Constant(value) => {
-            let value: TokenStream = data::value(value);
+            let value = data::value(value);
             quote!(&#value)
         }
     }
@@ -33,7 +33,7 @@ pub(super) fn atom(atom: &Atom<'_>) -> TokenStream {
 pub(super) fn copied(of: &Atom<'_>) -> TokenStream {
     match of {
         Atom::Var(position) => {
-            let name: Ident = var(*position);
+            let name = var(*position);
             quote!(*#name)
         }
         Atom::Constant(value) => data::value(value),
@@ -42,21 +42,21 @@ pub(super) fn copied(of: &Atom<'_>) -> TokenStream {
 
 impl<'a> Emitter<'_, 'a> {
     pub(super) fn op(&mut self, name: &Ident, op: &Op<'a>, fail: &TokenStream) -> TokenStream {
-        let value: TokenStream = match op {
+        let value = match op {
             Op::Input(position) => {
-                let env: Ident = env(*position);
+                let env = env(*position);
                 return quote!(let Some(#name) = &#env.input else { #fail };);
             }
             Op::Data(position) => {
-                let env: Ident = env(*position);
+                let env = env(*position);
                 return quote!(let #name: &Value<'a> = &#env.data;);
             }
             Op::Get(collection, Atom::Constant(Value::Str(key, _)), _) => {
-                let (collection, field): (TokenStream, TokenStream) = (atom(collection), self.names.field(key));
+                let (collection, field) = (atom(collection), self.names.field(key));
                 return quote!(let Some(#name) = rego::field(#collection, #field) else { #fail };);
             }
             Op::Get(collection, key, _) => {
-                let (collection, key): (TokenStream, TokenStream) = (atom(collection), atom(key));
+                let (collection, key) = (atom(collection), atom(key));
                 return quote!(let Some(#name) = rego::get(#collection, #key) else { #fail };);
             }
             Op::Stored { env: position, path, collection, key } => {
@@ -73,7 +73,7 @@ impl<'a> Emitter<'_, 'a> {
                     parts.iter().skip(1).step_by(2).map(copied),
                     parts.iter().map(copied),
                 );
-                let built: TokenStream = match shape {
+                let built = match shape {
                     Shape::Array => quote!(array(cx, &[#(#items),*])),
                     Shape::Set => quote!(set(cx, &[#(#items),*])),
                     Shape::Object => quote!(object(cx, &[#((#keys, #values)),*])),
@@ -81,9 +81,9 @@ impl<'a> Emitter<'_, 'a> {
                 return quote!(let #name: &Value<'a> = &rego::#built;);
             }
             Op::Collect(shape, block) => {
-                let builder: Ident = format_ident!("{name}_so_far");
-                let block: TokenStream = self.block(block, Sink::Add(&builder));
-                let built: TokenStream = self.collection(*shape, &builder, &block);
+                let builder = format_ident!("{name}_so_far");
+                let block = self.block(block, Sink::Add(&builder));
+                let built = self.collection(*shape, &builder, &block);
                 return quote!(let #name: &Value<'a> = &{ #built }?;);
             }
             Op::Rule(position, rule, arguments) => {
@@ -102,11 +102,11 @@ impl<'a> Emitter<'_, 'a> {
     fn builtin(&mut self, builtin: &Builtin, arguments: &[Atom<'a>]) -> TokenStream {
         if let ("regex.match" | "re_match", [Atom::Constant(Value::Str(pattern, _)), text]) = (builtin.name, arguments)
         {
-            let (pattern, text): (TokenStream, TokenStream) = (self.names.pattern(pattern), atom(text));
+            let (pattern, text) = (self.names.pattern(pattern), atom(text));
             return quote!(rego::builtins::regex::matches_literal(cx, #pattern, #text));
         }
         let (path, arguments) =
-            (builtin.entry.split("::").map(|segment: &str| format_ident!("{segment}")), arguments.iter().map(atom));
+            (builtin.entry.split("::").map(|segment| format_ident!("{segment}")), arguments.iter().map(atom));
         quote!(rego::builtins::#(#path)::*(cx #(, #arguments)*))
     }
 }

@@ -16,7 +16,7 @@ const CURRENT_METRICS: &str = "autoscaling.alpha.kubernetes.io/current-metrics";
 const CARRIED: [&str; 4] = [METRICS, BEHAVIOR, CONDITIONS, CURRENT_METRICS];
 
 pub(super) fn autoscaler(version: &str, object: &mut Value) {
-    each(object, "spec", &mut |spec: &mut Value| fill(spec, "minReplicas", 1));
+    each(object, "spec", &mut |spec| fill(spec, "minReplicas", 1));
     if version == "v1" { v1(object) } else { v2(object) }
 }
 
@@ -29,9 +29,9 @@ fn v1(object: &mut Value) {
         }
         Some(())
     });
-    let carried: &str = object["metadata"]["annotations"][METRICS].as_str().unwrap_or_default();
+    let carried = object["metadata"]["annotations"][METRICS].as_str().unwrap_or_default();
     if serde_json::from_str::<Vec<Value>>(carried).unwrap_or_default().is_empty() {
-        each(object, "spec", &mut |spec: &mut Value| fill(spec, "targetCPUUtilizationPercentage", CPU_PERCENT));
+        each(object, "spec", &mut |spec| fill(spec, "targetCPUUtilizationPercentage", CPU_PERCENT));
     }
 }
 
@@ -86,23 +86,23 @@ fn edit_annotations(object: &mut Value, edit: impl FnOnce(&mut Value)) {
 
 fn v2(object: &mut Value) {
     edit_annotations(object, |annotations| remove(annotations, &CARRIED));
-    each(object, "spec", &mut |spec: &mut Value| {
-        let target: Value = json!({"type": "Utilization", "averageUtilization": CPU_PERCENT});
+    each(object, "spec", &mut |spec| {
+        let target = json!({"type": "Utilization", "averageUtilization": CPU_PERCENT});
         fill_zero(spec, "metrics", json!([{"type": "Resource", "resource": {"name": "cpu", "target": target}}]));
         each(spec, "behavior", &mut behavior);
     });
 }
 
 fn behavior(behavior: &mut Value) {
-    let double: Value = json!({"type": "Percent", "value": 100, "periodSeconds": 15});
-    let four_more: Value = json!({"type": "Pods", "value": 4, "periodSeconds": 15});
+    let double = json!({"type": "Percent", "value": 100, "periodSeconds": 15});
+    let four_more = json!({"type": "Pods", "value": 4, "periodSeconds": 15});
     for (direction, policies) in [("scaleUp", json!([four_more, double])), ("scaleDown", json!([double]))] {
         fill(behavior, direction, json!({}));
-        each(behavior, direction, &mut |rules: &mut Value| {
+        each(behavior, direction, &mut |rules| {
             fill(rules, "selectPolicy", "Max");
             fill(rules, "policies", policies.clone());
         });
     }
     // The window for scaling down is a flag of the controller, so it has no default here.
-    each(behavior, "scaleUp", &mut |rules: &mut Value| fill(rules, "stabilizationWindowSeconds", 0));
+    each(behavior, "scaleUp", &mut |rules| fill(rules, "stabilizationWindowSeconds", 0));
 }

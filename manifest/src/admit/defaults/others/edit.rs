@@ -6,7 +6,7 @@ pub(super) use crate::admit::edit::{each, fill, items, set};
 
 pub(super) fn remove(object: &mut Value, fields: &[&str]) {
     if let Value::Object(members) = object {
-        members.retain(|name: &String, _: &mut Value| !fields.contains(&name.as_str()));
+        members.retain(|name, _| !fields.contains(&name.as_str()));
     }
 }
 

@@ -6,23 +6,23 @@ use super::edit::{each, fill, fill_zero, is_zero, items, set};
 use super::webhook::service_port;
 
 pub(super) fn definition(object: &mut Value) {
-    each(object, "spec", &mut |spec: &mut Value| {
+    each(object, "spec", &mut |spec| {
         fill(spec, "conversion", json!({"strategy": "None"}));
         each(spec, "conversion.webhook.clientConfig.service", &mut service_port);
     });
-    each(object, "spec.names", &mut |names: &mut Value| {
-        if let Some(kind) = names["kind"].as_str().filter(|kind: &&str| !kind.is_empty()).map(str::to_owned) {
+    each(object, "spec.names", &mut |names| {
+        if let Some(kind) = names["kind"].as_str().filter(|kind| !kind.is_empty()).map(str::to_owned) {
             fill_zero(names, "singular", kind.to_lowercase());
             fill_zero(names, "listKind", kind + "List");
         }
     });
     each(object, "spec.versions.schema.openAPIV3Schema", &mut schema);
-    let mut stored: Vec<Value> = items(&object["status"]["storedVersions"]).to_vec();
-    if let Some(version) = items(&object["spec"]["versions"]).iter().find(|it: &&Value| it["storage"] == true)
+    let mut stored = items(&object["status"]["storedVersions"]).to_vec();
+    if let Some(version) = items(&object["spec"]["versions"]).iter().find(|it| it["storage"] == true)
         && !stored.contains(&version["name"])
     {
         stored.push(version["name"].clone());
-        each(object, "status", &mut |status: &mut Value| set(status, "storedVersions", stored.clone()));
+        each(object, "status", &mut |status| set(status, "storedVersions", stored.clone()));
     }
 }
 
@@ -49,19 +49,17 @@ const POINTERS: [&str; 17] = [
 
 /// Writes a schema as Go does. The decoder stops at `items` and `additionalProperties`, which have no single type.
 fn schema(root: &mut Value) {
-    let mut pending: Vec<&mut Value> = vec![root];
+    let mut pending = vec![root];
     while let Some(next) = pending.pop() {
         let Value::Object(keywords) = next else { continue };
-        keywords.retain(|name: &String, value: &mut Value| {
-            !value.is_null() && (POINTERS.contains(&name.as_str()) || !is_zero(value))
-        });
+        keywords.retain(|name, value| !value.is_null() && (POINTERS.contains(&name.as_str()) || !is_zero(value)));
         for (name, value) in keywords {
             match (name.as_str(), value) {
                 ("properties", Value::Object(members)) => pending.extend(members.values_mut()),
                 ("allOf" | "anyOf" | "oneOf", Value::Array(choices)) => pending.extend(choices),
                 ("additionalProperties" | "items" | "not", inner) => pending.push(inner),
                 (_, Value::Number(number)) if number.is_f64() => {
-                    if let Some(whole) = number.as_f64().and_then(|it: f64| it.to_string().parse::<i64>().ok()) {
+                    if let Some(whole) = number.as_f64().and_then(|it| it.to_string().parse::<i64>().ok()) {
                         *number = whole.into();
                     }
                 }
@@ -74,7 +72,7 @@ fn schema(root: &mut Value) {
 pub(super) fn api_service(object: &mut Value, old: Option<&Value>) {
     each(object, "spec.service", &mut service_port);
     if old.is_none() && object["spec"]["service"].is_null() {
-        let available: Value = json!({
+        let available = json!({
             "type": "Available",
             "status": "True",
             "lastTransitionTime": object["metadata"]["creationTimestamp"],

@@ -5,17 +5,17 @@ use serde_json::Value;
 use super::edit::{each, fill, fill_zero};
 
 pub(super) fn flow_schema(object: &mut Value) {
-    each(object, "spec", &mut |spec: &mut Value| fill_zero(spec, "matchingPrecedence", 1000));
+    each(object, "spec", &mut |spec| fill_zero(spec, "matchingPrecedence", 1000));
 }
 
 pub(super) fn priority_level(object: &mut Value) {
     for (level, shares) in [("spec.limited", 30), ("spec.exempt", 0)] {
-        each(object, level, &mut |level: &mut Value| {
+        each(object, level, &mut |level| {
             fill(level, "nominalConcurrencyShares", shares);
             fill(level, "lendablePercent", 0);
         });
     }
-    each(object, "spec.limited.limitResponse.queuing", &mut |queuing: &mut Value| {
+    each(object, "spec.limited.limitResponse.queuing", &mut |queuing| {
         fill_zero(queuing, "queues", 64);
         fill_zero(queuing, "handSize", 8);
         fill_zero(queuing, "queueLengthLimit", 50);

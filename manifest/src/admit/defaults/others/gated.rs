@@ -34,12 +34,12 @@ fn of_kind(group: &str, kind: &str, object: &mut Value) {
 }
 
 fn drop_at(object: &mut Value, path: &str, fields: &[&str]) {
-    each(object, path, &mut |holder: &mut Value| remove(holder, fields));
+    each(object, path, &mut |holder| remove(holder, fields));
 }
 
 /// A source in another namespace goes, unless the claim had a source already.
 fn foreign_source(claim: &mut Value, old: Option<&Value>) {
-    if old.is_none_or(|old: &Value| old["spec"]["dataSourceRef"].is_null())
+    if old.is_none_or(|old| old["spec"]["dataSourceRef"].is_null())
         && !is_zero(&claim["spec"]["dataSourceRef"]["namespace"])
     {
         drop_at(claim, "spec", &["dataSourceRef"]);
@@ -54,12 +54,12 @@ fn request(request: &mut Value) {
 }
 
 fn slice(object: &mut Value) {
-    each(object, "spec", &mut |spec: &mut Value| remove(spec, &["perDeviceNodeSelection", "sharedCounters"]));
-    each(object, "spec.devices", &mut |device: &mut Value| {
+    each(object, "spec", &mut |spec| remove(spec, &["perDeviceNodeSelection", "sharedCounters"]));
+    each(object, "spec.devices", &mut |device| {
         remove(device, &["allNodes", "consumesCounters", "nodeName", "nodeSelector", "taints"]);
         remove(device, &["allowMultipleAllocations", "bindingConditions", "bindingFailureConditions", "bindsToNode"]);
         if let Some(Value::Object(capacities)) = device.get_mut("capacity") {
-            capacities.values_mut().for_each(|capacity: &mut Value| remove(capacity, &["requestPolicy"]));
+            capacities.values_mut().for_each(|capacity| remove(capacity, &["requestPolicy"]));
         }
     });
 }

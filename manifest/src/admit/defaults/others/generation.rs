@@ -18,11 +18,11 @@ pub(super) fn count(group: &str, kind: &str, object: &mut Value, old: Option<&Va
         | ("resource.k8s.io", "DeviceClass" | "ResourceSlice") => &["/spec"],
         _ => return,
     };
-    let generation: i64 = old.map_or(1, |old: &Value| {
-        let changed: bool = watched.iter().any(|path: &&str| object.pointer(path) != old.pointer(path));
+    let generation = old.map_or(1, |old| {
+        let changed = watched.iter().any(|path| object.pointer(path) != old.pointer(path));
         old["metadata"]["generation"].as_i64().unwrap_or(0).saturating_add(changed.into())
     });
     if generation != 0 {
-        each(object, "metadata", &mut |metadata: &mut Value| set(metadata, "generation", generation));
+        each(object, "metadata", &mut |metadata| set(metadata, "generation", generation));
     }
 }

@@ -5,11 +5,11 @@ use serde_json::{Value, json};
 use super::edit::{each, fill, fill_zero, is_zero, remove};
 
 pub(super) fn endpoints(object: &mut Value) {
-    each(object, "subsets.ports", &mut |port: &mut Value| fill_zero(port, "protocol", "TCP"));
+    each(object, "subsets.ports", &mut |port| fill_zero(port, "protocol", "TCP"));
 }
 
 pub(super) fn endpoint_slice(object: &mut Value, old: Option<&Value>) {
-    each(object, "ports", &mut |port: &mut Value| {
+    each(object, "ports", &mut |port| {
         fill(port, "name", "");
         fill(port, "protocol", "TCP");
     });
@@ -19,15 +19,15 @@ pub(super) fn endpoint_slice(object: &mut Value, old: Option<&Value>) {
 }
 
 pub(super) fn ingress_class(object: &mut Value) {
-    each(object, "spec.parameters", &mut |parameters: &mut Value| fill(parameters, "scope", "Cluster"));
+    each(object, "spec.parameters", &mut |parameters| fill(parameters, "scope", "Cluster"));
 }
 
 pub(super) fn policy(object: &mut Value) {
-    each(object, "spec", &mut |spec: &mut Value| {
-        let types: Value = if is_zero(&spec["egress"]) { json!(["Ingress"]) } else { json!(["Ingress", "Egress"]) };
+    each(object, "spec", &mut |spec| {
+        let types = if is_zero(&spec["egress"]) { json!(["Ingress"]) } else { json!(["Ingress", "Egress"]) };
         fill_zero(spec, "policyTypes", types);
         for ports in ["ingress.ports", "egress.ports"] {
-            each(spec, ports, &mut |port: &mut Value| fill(port, "protocol", "TCP"));
+            each(spec, ports, &mut |port| fill(port, "protocol", "TCP"));
         }
     });
 }

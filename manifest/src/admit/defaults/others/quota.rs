@@ -1,16 +1,16 @@
 //! LimitRanges and PriorityClasses, which share out a cluster's resources.
 
-use serde_json::{Map, Value};
+use serde_json::Value;
 
 use super::edit::{each, fill, set};
 
 pub(super) fn limit_range(object: &mut Value) {
-    each(object, "spec.limits", &mut |limit: &mut Value| {
+    each(object, "spec.limits", &mut |limit| {
         if limit["type"] != "Container" {
             return;
         }
         for (field, fallback) in [("default", "max"), ("defaultRequest", "default"), ("defaultRequest", "min")] {
-            let mut amounts: Map<String, Value> = limit[fallback].as_object().cloned().unwrap_or_default();
+            let mut amounts = limit[fallback].as_object().cloned().unwrap_or_default();
             amounts.extend(limit[field].as_object().cloned().unwrap_or_default());
             if !amounts.is_empty() {
                 set(limit, field, amounts);

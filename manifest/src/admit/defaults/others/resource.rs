@@ -6,7 +6,7 @@ use super::edit::{each, fill_zero, is_zero};
 
 /// `spec` is the path of the claim's spec, which a template holds one level down.
 pub(super) fn claim(version: &str, object: &mut Value, spec: &str) {
-    each(object, &format!("{spec}.devices.requests"), &mut |request: &mut Value| {
+    each(object, &format!("{spec}.devices.requests"), &mut |request| {
         each(request, "exactly", &mut devices);
         each(request, "firstAvailable", &mut devices);
         // v1beta1 has the fields of `exactly` in the request itself.
@@ -21,5 +21,5 @@ fn devices(request: &mut Value) {
     if request["allocationMode"] == "ExactCount" {
         fill_zero(request, "count", 1);
     }
-    each(request, "tolerations", &mut |toleration: &mut Value| fill_zero(toleration, "operator", "Equal"));
+    each(request, "tolerations", &mut |toleration| fill_zero(toleration, "operator", "Equal"));
 }

@@ -12,8 +12,8 @@ const CLUSTER_IP: &str = "10.96.0.0";
 const FIRST_NODE_PORT: i64 = 32769;
 
 pub(super) fn service(object: &mut Value, old: Option<&Value>) {
-    let stored: Option<&Value> = old.map(|old: &Value| &old["spec"]);
-    each(object, "spec", &mut |spec: &mut Value| {
+    let stored = old.map(|old| &old["spec"]);
+    each(object, "spec", &mut |spec| {
         defaults(spec);
         if let Some(stored) = stored {
             inherit(spec, stored);
@@ -27,7 +27,7 @@ pub(super) fn service(object: &mut Value, old: Option<&Value>) {
         }
     });
     if !is_balanced(&object["spec"]) {
-        each(object, "status", &mut |status: &mut Value| set(status, "loadBalancer", json!({})));
+        each(object, "status", &mut |status| set(status, "loadBalancer", json!({})));
     }
 }
 
@@ -63,7 +63,7 @@ fn defaults(spec: &mut Value) {
     } else if spec["sessionAffinityConfig"]["clientIP"]["timeoutSeconds"].is_null() {
         set(spec, "sessionAffinityConfig", json!({"clientIP": {"timeoutSeconds": 10800}}));
     }
-    each(spec, "ports", &mut |port: &mut Value| {
+    each(spec, "ports", &mut |port| {
         fill_zero(port, "protocol", "TCP");
         fill_zero(port, "targetPort", port["port"].as_i64().unwrap_or(0));
     });
@@ -96,14 +96,14 @@ fn inherit(spec: &mut Value, stored: &Value) {
         keep(spec, "healthCheckNodePort");
     }
     if allocates_node_ports(spec) && allocates_node_ports(stored) {
-        let taken: HashSet<i64> = node_ports_of(spec);
-        let by_name: HashMap<Option<&str>, i64> = items(&stored["ports"])
+        let taken = node_ports_of(spec);
+        let by_name: HashMap<_, _> = items(&stored["ports"])
             .iter()
-            .filter_map(|port: &Value| Some((port["name"].as_str(), port["nodePort"].as_i64()?)))
+            .filter_map(|port| Some((port["name"].as_str(), port["nodePort"].as_i64()?)))
             .collect();
-        each(spec, "ports", &mut |port: &mut Value| {
-            let before: Option<i64> = by_name.get(&port["name"].as_str()).copied();
-            if let Some(number) = before.filter(|number: &i64| !taken.contains(number)) {
+        each(spec, "ports", &mut |port| {
+            let before = by_name.get(&port["name"].as_str()).copied();
+            if let Some(number) = before.filter(|number| !taken.contains(number)) {
                 fill_zero(port, "nodePort", number);
             }
         });
@@ -114,11 +114,11 @@ fn addresses(spec: &mut Value, stored: Option<&Value>) {
     fill_zero(spec, "clusterIP", CLUSTER_IP);
     fill_zero(spec, "clusterIPs", json!([spec["clusterIP"]]));
     // With no address and no selector nothing depends on the cluster's families, so such a Service gets both.
-    let is_free: bool = spec["clusterIP"] == "None" && is_zero(&spec["selector"]);
+    let is_free = spec["clusterIP"] == "None" && is_zero(&spec["selector"]);
     fill(spec, "ipFamilyPolicy", if is_free { "RequireDualStack" } else { "SingleStack" });
-    let is_single: bool = spec["ipFamilyPolicy"] == "SingleStack";
-    let mut families: Vec<Value> = items(&spec["ipFamilies"]).to_vec();
-    if is_single && stored.is_some_and(|stored: &Value| stored["ipFamilies"] == spec["ipFamilies"]) {
+    let is_single = spec["ipFamilyPolicy"] == "SingleStack";
+    let mut families = items(&spec["ipFamilies"]).to_vec();
+    if is_single && stored.is_some_and(|stored| stored["ipFamilies"] == spec["ipFamilies"]) {
         families.truncate(1);
     }
     for address in items(&spec["clusterIPs"]).iter().skip(families.len()).filter_map(Value::as_str) {
@@ -134,21 +134,21 @@ fn addresses(spec: &mut Value, stored: Option<&Value>) {
 }
 
 fn node_ports_of(spec: &Value) -> HashSet<i64> {
-    items(&spec["ports"]).iter().filter_map(|port: &Value| port["nodePort"].as_i64()).collect()
+    items(&spec["ports"]).iter().filter_map(|port| port["nodePort"].as_i64()).collect()
 }
 
 fn node_ports(spec: &mut Value) {
-    let mut next: i64 = FIRST_NODE_PORT;
+    let mut next = FIRST_NODE_PORT;
     if allocates_node_ports(spec) {
         // One port that is served over two protocols has one node port.
-        let mut by_port: HashMap<Option<i64>, i64> = items(&spec["ports"])
+        let mut by_port: HashMap<_, _> = items(&spec["ports"])
             .iter()
             .rev()
-            .filter(|port: &&Value| !is_zero(&port["nodePort"]))
-            .filter_map(|port: &Value| Some((port["port"].as_i64(), port["nodePort"].as_i64()?)))
+            .filter(|port| !is_zero(&port["nodePort"]))
+            .filter_map(|port| Some((port["port"].as_i64(), port["nodePort"].as_i64()?)))
             .collect();
-        each(spec, "ports", &mut |port: &mut Value| {
-            let number: i64 = *by_port.entry(port["port"].as_i64()).or_insert_with(|| {
+        each(spec, "ports", &mut |port| {
+            let number = *by_port.entry(port["port"].as_i64()).or_insert_with(|| {
                 next += 1;
                 next - 1
             });
@@ -177,6 +177,6 @@ fn shed(spec: &mut Value, stored: &Value) {
         }
     }
     if has_node_ports(stored) && !has_node_ports(spec) && node_ports_of(spec).is_subset(&node_ports_of(stored)) {
-        each(spec, "ports", &mut |port: &mut Value| remove(port, &["nodePort"]));
+        each(spec, "ports", &mut |port| remove(port, &["nodePort"]));
     }
 }

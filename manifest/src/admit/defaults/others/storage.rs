@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::edit::{each, fill, fill_zero, is_zero, remove, set};
 
 pub(super) fn volume(object: &mut Value, old: Option<&Value>) {
-    each(object, "spec", &mut |spec: &mut Value| {
+    each(object, "spec", &mut |spec| {
         fill_zero(spec, "persistentVolumeReclaimPolicy", "Retain");
         fill(spec, "volumeMode", "Filesystem");
     });
@@ -19,29 +19,29 @@ pub(super) fn volume(object: &mut Value, old: Option<&Value>) {
 }
 
 pub(super) fn claim(object: &mut Value, old: Option<&Value>) {
-    let had_source: bool = old.is_some_and(|old: &Value| !old["spec"]["dataSourceRef"].is_null());
-    each(object, "spec", &mut |spec: &mut Value| {
+    let had_source = old.is_some_and(|old| !old["spec"]["dataSourceRef"].is_null());
+    each(object, "spec", &mut |spec| {
         if !had_source {
             drop_unusable_source(spec);
         }
         for (from, to) in [("dataSource", "dataSourceRef"), ("dataSourceRef", "dataSource")] {
-            let named: &Value = &spec[from];
+            let named = &spec[from];
             if named.is_object() && is_zero(&named["namespace"]) {
-                let copy: Value = json!({"apiGroup": named["apiGroup"], "kind": named["kind"], "name": named["name"]});
+                let copy = json!({"apiGroup": named["apiGroup"], "kind": named["kind"], "name": named["name"]});
                 fill(spec, to, copy);
             }
         }
     });
     // Validation sees a new claim with no phase. Reading it back from storage gives it one.
     if old.is_some() {
-        each(object, "status", &mut |status: &mut Value| fill_zero(status, "phase", "Pending"));
+        each(object, "status", &mut |status| fill_zero(status, "phase", "Pending"));
     }
 }
 
 /// `dataSource` alone takes only two kinds.
 fn drop_unusable_source(spec: &mut Value) {
-    let source: &Value = &spec["dataSource"];
-    let is_known: bool = matches!(
+    let source = &spec["dataSource"];
+    let is_known = matches!(
         (source["apiGroup"].as_str().unwrap_or_default(), source["kind"].as_str()),
         ("", Some("PersistentVolumeClaim")) | ("snapshot.storage.k8s.io", Some("VolumeSnapshot"))
     );
@@ -56,7 +56,7 @@ pub(super) fn class(object: &mut Value) {
 }
 
 pub(super) fn driver(object: &mut Value) {
-    each(object, "spec", &mut |spec: &mut Value| {
+    each(object, "spec", &mut |spec| {
         fill(spec, "attachRequired", true);
         for flag in ["podInfoOnMount", "requiresRepublish", "seLinuxMount", "storageCapacity"] {
             fill(spec, flag, false);

@@ -5,7 +5,7 @@ use serde_json::{Value, json};
 use super::edit::{each, fill};
 
 pub(super) fn registration(kind: &str, object: &mut Value) {
-    each(object, "webhooks", &mut |webhook: &mut Value| {
+    each(object, "webhooks", &mut |webhook| {
         matching(webhook);
         fill(webhook, "failurePolicy", "Fail");
         fill(webhook, "timeoutSeconds", 10);
@@ -15,7 +15,7 @@ pub(super) fn registration(kind: &str, object: &mut Value) {
         each(webhook, "clientConfig.service", &mut service_port);
     });
     if kind.ends_with("AdmissionPolicy") {
-        each(object, "spec", &mut |spec: &mut Value| fill(spec, "failurePolicy", "Fail"));
+        each(object, "spec", &mut |spec| fill(spec, "failurePolicy", "Fail"));
     }
     each(object, "spec.matchConstraints", &mut matching);
     each(object, "spec.matchResources", &mut matching);
@@ -31,7 +31,7 @@ fn matching(criteria: &mut Value) {
     fill(criteria, "namespaceSelector", json!({}));
     fill(criteria, "objectSelector", json!({}));
     for rules in ["rules", "resourceRules", "excludeResourceRules"] {
-        each(criteria, rules, &mut |rule: &mut Value| fill(rule, "scope", "*"));
+        each(criteria, rules, &mut |rule| fill(rule, "scope", "*"));
     }
 }
 

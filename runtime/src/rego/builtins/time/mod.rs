@@ -37,7 +37,7 @@ impl Zoned {
     /// From `ns`, `[ns]`, `[ns, zone]` or `[ns, zone, layout]`. The layout is empty if none is given.
     fn of<'a>(cx: &Context<'a>, value: &Value<'a>) -> Option<(Self, &'a str)> {
         let parts = as_array(value).unwrap_or(std::slice::from_ref(value));
-        let text = |at: usize| parts.get(at).map_or(Some(""), Value::as_str);
+        let text = |at| parts.get(at).map_or(Some(""), Value::as_str);
         let count = parts.first()?;
         let nanos = number::as_int(count).or_else(|| number::as_big(cx, count)?.try_into().ok())?;
         let zone = match text(1)? {
@@ -165,7 +165,7 @@ pub fn diff<'a>(cx: &Context<'a>, first: &Value<'a>, second: &Value<'a>) -> Opti
     let [year, month, _] = start.date;
     // How many of each part make one of the part before it. A borrowed month is as long as the one at the start.
     let sizes = [0, 12, first_day(year, month + 1) - first_day(year, month), 24, 60, 60];
-    let part = |of: &Civil, at: usize| [of.date, of.clock].as_flattened()[at];
+    let part = |of: &Civil, at| [of.date, of.clock].as_flattened()[at];
     let mut parts: [i64; 6] = std::array::from_fn(|at| part(&end, at) - part(&start, at));
     for at in (1..6).rev() {
         if parts[at] < 0 {

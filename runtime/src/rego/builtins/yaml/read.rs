@@ -9,7 +9,7 @@ use crate::context::Context;
 use crate::rego::builtins::{base64, deeper};
 use crate::rego::collect::{self, Values};
 use crate::rego::number;
-use crate::value::{Entry, GoFloat, Value};
+use crate::value::{GoFloat, Value};
 
 /// How much text the aliases of one document may repeat.
 const MAX_ALIASED_BYTES: usize = 64 << 20;
@@ -184,7 +184,7 @@ impl<'a> Reader<'_, 'a> {
     fn scalar(&mut self, text: &str, tag: Option<&str>, is_plain: bool) -> Option<Node<'a>> {
         self.total.bytes += text.len();
         self.cx.reserve(text.len()).ok()?;
-        let text: &'a str = match self.is_masked {
+        let text = match self.is_masked {
             true if is_plain && text.starts_with(MASK) => return self.cx.fail(ODD_TAG),
             true => self.cx.arena().alloc_str(&text.replace(MASK, "!")),
             false => self.cx.arena().alloc_str(text),
@@ -225,7 +225,7 @@ impl<'a> Reader<'_, 'a> {
 
     /// Of two entries with one key the later wins, also if it comes from `<<`.
     fn mapping(&mut self, depth: usize) -> Option<Value<'a>> {
-        let mut entries: Vec<Entry<'a>> = Vec::new();
+        let mut entries = Vec::new();
         loop {
             let event = self.next()?;
             if event.data == EventData::MappingEnd {
