@@ -126,7 +126,7 @@ mod tests {
         for (operations, expected) in [(&[Create, Update][..], ""), (&[Create, Update, Connect], connections)] {
             let entry = Entry { code: |_| None, slots: 0, input: Reads::Whole, data: Reads::Whole };
             let admission = Some((entry, operations));
-            let bundle = Bundle { templates: &[], admission, names_subresources: false, modules: &[] };
+            let bundle = Bundle { templates: &[], admission, modules: &[] };
             let mut wanted = Vec::new();
             assert!(super::register(Box::leak(Box::new(bundle)), &mut wanted).is_none());
             let (whole, parts): (Vec<_>, Vec<_>) =

@@ -16,8 +16,6 @@ pub(super) struct Admission<'a> {
     pub unit: Unit<'a>,
     /// The rule `deny`, if there is one, and the operations that it is for.
     pub entry: Option<(usize, Vec<Operation>)>,
-    /// Whether that rule names a subresource, or the kind of one.
-    pub names_subresources: bool,
     /// That of each module.
     pub files: Vec<Arc<SourceFile>>,
 }
@@ -58,17 +56,12 @@ pub(super) fn check<'a>(cx: &Context<'a>, loaded: &Loaded, diagnostics: &mut Dia
         diagnostics.push(diagnostic.in_file(&file.source.name));
     }
     let entry = deny.map(|rule| (rule, operations::of_rego(&unit, rule)));
-    let names_subresources = entry.as_ref().is_some_and(|entry| check_subresources(&unit, entry, diagnostics));
-    Some(Admission {
-        unit,
-        entry,
-        names_subresources,
-        files: files.iter().map(|file| Arc::clone(&file.source)).collect(),
-    })
+    entry.iter().for_each(|entry| check_subresources(&unit, entry, diagnostics));
+    Some(Admission { unit, entry, files: files.iter().map(|file| Arc::clone(&file.source)).collect() })
 }
 
-/// Whether the rule names a subresource. It draws a warning if a webhook would not ask the rule about that.
-fn check_subresources(unit: &Unit<'_>, (rule, sent): &(usize, Vec<Operation>), diagnostics: &mut Diagnostics) -> bool {
+/// Warns of a subresource that the rule names, and that a webhook would not ask it about.
+fn check_subresources(unit: &Unit<'_>, (rule, sent): &(usize, Vec<Operation>), diagnostics: &mut Diagnostics) {
     let words = operations::subresource_words(unit, *rule);
     let may_be_connection = |word: &str| word.ends_with("Options") || word.ends_with("Resource");
     if let Some(word) = words.iter().find(|word| !(sent.contains(&Operation::Connect) && may_be_connection(word)))
@@ -80,5 +73,4 @@ fn check_subresources(unit: &Unit<'_>, (rule, sent): &(usize, Vec<Operation>), d
         diagnostics
             .push(unit.sources[module].diagnostic(Mistake::new(Code::UnusedObject, &span, message).with_help(help)));
     }
-    !words.is_empty()
 }

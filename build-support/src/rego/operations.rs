@@ -26,10 +26,14 @@ pub(super) fn of_rego(unit: &Unit<'_>, entry: usize) -> Vec<Operation> {
     named_in(&strings(unit, entry))
 }
 
-/// The strings by which a rule picks out requests for subresources: their kinds, and the fields that name them.
+/// The strings by which a rule picks out requests for subresources: their kinds, the fields that name them, and the
+/// one field that only a subresource can fill.
 pub(super) fn subresource_words<'a>(unit: &Unit<'a>, entry: usize) -> Vec<&'a str> {
     let mut words = strings(unit, entry);
-    words.retain(|word| SUBRESOURCE_KINDS.contains(word) || matches!(*word, "subResource" | "requestSubResource"));
+    words.retain(|word| {
+        SUBRESOURCE_KINDS.contains(word)
+            || matches!(*word, "subResource" | "requestSubResource" | "ephemeralContainers")
+    });
     words.sort_unstable();
     words.dedup();
     words

@@ -237,11 +237,7 @@ impl<'a> Evaluation<'a> {
             Occasion { as_registered: true, .. } => {
                 self.is_registered(operations) && (subresource.is_empty() || operation == Operation::Connect)
             }
-            _ => {
-                subresource.is_empty()
-                    || round.state.bundle.names_subresources
-                    || (operation == Operation::Connect && operations.contains(&operation))
-            }
+            _ => true,
         }
     }
 

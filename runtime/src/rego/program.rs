@@ -43,8 +43,6 @@ pub struct Bundle {
     pub templates: &'static [Template],
     /// `data.kubernetes.admission.deny`, and the operations that it is registered for.
     pub admission: Option<(Entry, &'static [Operation])>,
-    /// Whether the code of that rule names a subresource, or the kind of one.
-    pub names_subresources: bool,
     /// The `.rego` files.
     pub modules: &'static [Module],
 }

@@ -28,9 +28,8 @@ pub(crate) fn emit(checked: &Checked<'_>, policies: &[Ident], names: &mut Names)
         }
         None => (quote!(None), quote!(&[])),
     };
-    let names_subresources = checked.admission.as_ref().is_some_and(|rules| rules.names_subresources);
     items.extend(quote! {
-        pub(crate) static REGO: rego::Bundle = rego::Bundle { templates: &[#(#templates),*], admission: #admission, names_subresources: #names_subresources, modules: #modules };
+        pub(crate) static REGO: rego::Bundle = rego::Bundle { templates: &[#(#templates),*], admission: #admission, modules: #modules };
     });
     Addition { items, embedded: checked.embedded.iter().map(|object| data::value(object)).collect() }
 }

@@ -1,4 +1,5 @@
-# A Pod's images must come from a trusted registry.
+# A Pod's images must come from a trusted registry. Ephemeral containers are added through a subresource, which OPA's rules
+# are not sent: judge those with a template or a policy.
 package kubernetes.admission
 
 import rego.v1
@@ -8,7 +9,7 @@ trusted_prefixes := ["registry.example.com/", "mirror.example.com/"]
 
 deny contains message if {
 	input.request.kind.kind == "Pod"
-	some list in ["containers", "initContainers", "ephemeralContainers"]
+	some list in ["containers", "initContainers"]
 	some container in input.request.object.spec[list]
 	not is_trusted(container.image)
 	message := sprintf("the image %s is from no trusted registry", [container.image])

@@ -25,16 +25,16 @@ fn verdicts(policies: &PolicySet, operation: &str, path: &str) -> [String; 2] {
 }
 
 #[test]
-fn a_rule_about_every_object_meets_no_subresource_that_a_template_does() {
+fn a_rule_about_every_object_meets_no_subresource_in_a_webhook() {
     let policies = celadmit_macros::policies!("templates/rego.yaml", "templates/blanket.rego", allow = ["all"]);
     for (operation, path, expected) in [
         ("CREATE", "pods", ["matched, no owner"; 2]),
-        ("CREATE", "pods/binding", ["matched"; 2]),
-        ("CREATE", "pods/eviction", ["matched"; 2]),
-        ("UPDATE", "deployments/scale", ["matched"; 2]),
-        ("UPDATE", "services/status", ["matched"; 2]),
-        ("UPDATE", "pods/status", ["", "matched"]),
-        ("CONNECT", "pods/exec", ["", "matched"]),
+        ("CREATE", "pods/binding", ["matched", "matched, no owner"]),
+        ("CREATE", "pods/eviction", ["matched", "matched, no owner"]),
+        ("UPDATE", "deployments/scale", ["matched", "matched, no owner"]),
+        ("UPDATE", "services/status", ["matched", "matched, no owner"]),
+        ("UPDATE", "pods/status", ["", "matched, no owner"]),
+        ("CONNECT", "pods/exec", ["", "matched, no owner"]),
     ] {
         assert_eq!(verdicts(&policies, operation, path), expected, "{operation} {path}");
     }
@@ -52,6 +52,7 @@ fn a_rule_for_a_subresource_that_is_never_sent_draws_a_warning() {
     for (test, warns) in [
         (r#"input.request.subResource == "ephemeralcontainers""#, true),
         (r#"input.request.kind.kind == "Scale""#, true),
+        ("input.request.object.spec.ephemeralContainers", true),
         (r#"input.request.kind.kind == "PodExecOptions""#, true),
         (r#"input.request.operation == "CONNECT"; input.request.subResource == "exec""#, false),
         (r#"input.request.kind.kind != "Scale""#, false),
