@@ -4,7 +4,6 @@
 
 mod admission;
 mod ast;
-mod builtins;
 mod emit;
 mod fields;
 mod gatekeeper;
@@ -18,6 +17,7 @@ mod resolve;
 mod source;
 mod unit;
 
+use celadmit::__private::rego::builtins::table as builtins;
 use celadmit::__private::{Context, Value};
 
 use self::admission::Admission;

@@ -20,6 +20,7 @@ pub mod semver;
 pub mod sets;
 pub mod sprintf;
 pub mod strings;
+pub mod table;
 #[cfg(test)]
 mod tests;
 pub mod time;

@@ -106,7 +106,7 @@ impl<'a> Emitter<'_, 'a> {
             return quote!(rego::builtins::regex::matches_literal(cx, #pattern, #text));
         }
         let (path, arguments) =
-            (builtin.entry.split("::").map(|segment| format_ident!("{segment}")), arguments.iter().map(atom));
+            (builtin.path.split("::").map(|segment| format_ident!("{segment}")), arguments.iter().map(atom));
         quote!(rego::builtins::#(#path)::*(cx #(, #arguments)*))
     }
 }

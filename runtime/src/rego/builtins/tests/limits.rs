@@ -54,7 +54,7 @@ fn deep_values_overflow_no_function() {
                 [text, "a".into(), "{".into(), "}".into()],
             ];
             // The paths of `walk` grow with the square of the depth.
-            for (name, _, function) in table::ALL.iter().filter(|row| row.0 != "walk") {
+            for table::Builtin { name, call: function, .. } in table::BUILTINS.iter().filter(|row| row.name != "walk") {
                 for arguments in &cases {
                     cx.halt.set(None);
                     let answer = function(&cx, arguments);
@@ -157,7 +157,7 @@ fn is_well_formed(value: &Value<'_>) -> bool {
 #[test]
 fn random_arguments_give_a_sound_value_or_none() {
     let mut random = Random(9);
-    for (name, arity, function) in table::ALL {
+    for table::Builtin { name, arity, call: function, .. } in table::BUILTINS {
         for round in 0..400 {
             let scratch = Scratch::new();
             let cx = Context::detached(&scratch);

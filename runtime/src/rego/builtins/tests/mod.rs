@@ -2,7 +2,6 @@
 //! and `{"pairs": [[key, value]]}` for an object with any keys.
 
 mod limits;
-mod table;
 
 use std::vec::Vec;
 
@@ -27,7 +26,7 @@ fn revived<'a>(cx: &Context<'a>, value: &Value<'a>) -> Value<'a> {
 fn call<'a>(cx: &Context<'a>, question: &str) -> Option<Value<'a>> {
     let (name, arguments) = question.strip_suffix(')').unwrap().split_once('(').unwrap();
     let arguments = json::unmarshal(cx, &Value::text(cx.print(format_args!("[{arguments}]")))).unwrap();
-    table::ALL.iter().find(|row| row.0 == name).unwrap().2(cx, revived(cx, &arguments).items())
+    (table::find(name).unwrap().call)(cx, revived(cx, &arguments).items())
 }
 
 fn answers() -> String {
@@ -55,7 +54,8 @@ fn answers_are_opa_s() {
 fn every_function_has_an_answer_that_is_defined() {
     let answers = answers();
     let defined: Vec<_> = answers.lines().filter(|line| !line.ends_with("=> undefined")).collect();
-    for (name, ..) in table::ALL {
+    // The clock has no answer to record.
+    for name in table::BUILTINS.iter().map(|row| row.name).filter(|name| *name != table::CLOCK) {
         assert!(defined.iter().any(|line| line.split('(').next() == Some(name)), "{name}");
     }
 }
