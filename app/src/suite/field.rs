@@ -1,7 +1,7 @@
 //! Walks a suite's YAML strictly, so that each mistake has a file and a line.
 
 use std::fmt;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::time::SystemTime;
 
 use celadmit_manifest::document::{self, Document};
@@ -93,7 +93,7 @@ impl<'a> Field<'a> {
 
     /// The path that it names, if it is a string.
     #[cfg(feature = "rego")]
-    pub(super) fn file(&self) -> Option<PathBuf> {
+    pub(super) fn file(&self) -> Option<std::path::PathBuf> {
         self.value.as_str().filter(|path| !path.is_empty()).map(|path| self.folder.join(path))
     }
 
