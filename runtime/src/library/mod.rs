@@ -2,6 +2,7 @@
 
 pub mod arithmetic;
 pub mod authorizer;
+pub mod bounds;
 pub mod cidr;
 pub mod comparison;
 pub mod containers;

@@ -1,13 +1,14 @@
 //! Defaults and checks a constraint's parameters by its template's OpenAPI schema.
-
-use std::cmp::Ordering;
+//!
+//! Constraints arrive at run time, where neither `celadmit-manifest` nor serde_json is linked. So this reads the schema
+//! as a constant value, and the compiler calls it for the constraints that it embeds.
 
 use bumpalo::Bump;
 
 use super::{Shown, compare, equal};
 use crate::binding::Problem;
 use crate::context::{Context, Scratch};
-use crate::library;
+use crate::library::{self, bounds::Measure};
 use crate::value::{Map, Value};
 
 /// Far deeper than any schema.
@@ -161,21 +162,17 @@ impl<'a> Checker<'a> {
 
 fn out_of_bounds(value: &Value<'_>, schema: &Value<'_>) -> Option<String> {
     let size = Value::Int(value.size().and_then(|size| i64::try_from(size).ok()).unwrap_or_default());
-    let (measured, least, most) = match value {
-        Value::Str(..) => (&size, "minLength", "maxLength"),
-        Value::List(_) => (&size, "minItems", "maxItems"),
-        Value::Map(_) => (&size, "minProperties", "maxProperties"),
-        _ if is_number(value) => (value, "minimum", "maximum"),
+    let (measure, measured) = match value {
+        Value::Str(..) => (Measure::Length, &size),
+        Value::List(_) => (Measure::Items, &size),
+        Value::Map(_) => (Measure::Properties, &size),
+        _ if is_number(value) => (Measure::Number, value),
         _ => return None,
     };
-    [(least, Ordering::Less, "exclusiveMinimum"), (most, Ordering::Greater, "exclusiveMaximum")].into_iter().find_map(
-        |(keyword, beyond, exclusive)| {
-            let bound = Some(schema.at(keyword)).filter(|bound| is_number(bound))?;
-            let order = compare(measured, bound);
-            (order == beyond || (order.is_eq() && is_set(schema, exclusive)))
-                .then(|| format!("is beyond the schema's `{keyword}` of {}", Shown(bound)))
-        },
-    )
+    let number = |keyword: &str| Some(schema.at(keyword)).filter(|limit| is_number(limit));
+    let mut bounds = measure.bounds(number, |keyword| is_set(schema, keyword));
+    let bound = bounds.find(|bound| bound.excludes(compare(measured, bound.limit)))?;
+    Some(format!("is beyond the schema's `{}` of {}", bound.keyword, Shown(bound.limit)))
 }
 
 fn is_number(value: &Value<'_>) -> bool {

@@ -13,7 +13,7 @@ use std::fmt;
 use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use decimal::Decimal;
-use parse::Literal;
+pub use parse::Literal;
 use scaled::Scaled;
 
 use super::{Opaque, fault};

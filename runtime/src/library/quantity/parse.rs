@@ -8,18 +8,21 @@ use crate::value::Fault;
 /// Nothing is finer than `10^NANO`: the rest is rounded away from zero.
 const NANO: i32 = -9;
 
-/// A quantity's text, taken apart.
-pub(super) struct Literal<'t> {
-    negative: bool,
-    /// Without leading zeros.
-    whole: &'t [u8],
-    fraction: &'t [u8],
+/// A quantity's text, taken apart. Defaulting in `celadmit-manifest` reads quantities through it too.
+#[derive(Debug)]
+pub struct Literal<'t> {
+    /// Whether it starts with `-`.
+    pub negative: bool,
+    /// The digits before the point, without leading zeros.
+    pub whole: &'t [u8],
+    /// The digits after the point.
+    pub fraction: &'t [u8],
     /// `.` and `Mi` have none, and are zero in the scaled form.
-    pub has_digits: bool,
+    pub(super) has_digits: bool,
     /// The suffix as a power of ten, or 0.
-    exponent: i32,
+    pub exponent: i32,
     /// The suffix as a power of two, or 0.
-    shift: u32,
+    pub shift: u32,
 }
 
 #[inline]
@@ -73,6 +76,7 @@ fn exponent(suffix: &[u8]) -> Result<i32, Fault<'static>> {
 }
 
 impl<'t> Literal<'t> {
+    /// Fails with the API server's message if the text is no quantity.
     #[inline]
     pub fn parse(text: &'t str) -> Result<Self, Fault<'static>> {
         if text.is_empty() {
@@ -91,7 +95,7 @@ impl<'t> Literal<'t> {
 
     /// The scaled form, where the API server's cautious count of digits allows it.
     #[inline]
-    pub fn to_scaled(&self) -> Option<Scaled> {
+    pub(super) fn to_scaled(&self) -> Option<Scaled> {
         let digits = self.whole.len().max(1) + self.fraction.len();
         let fits = match self.shift {
             0 => digits <= 18,
@@ -108,7 +112,7 @@ impl<'t> Literal<'t> {
 
     /// The decimal form, or `None` if it has too many digits.
     #[inline(never)]
-    pub fn to_decimal(&self) -> Result<Option<Decimal>, Fault<'static>> {
+    pub(super) fn to_decimal(&self) -> Result<Option<Decimal>, Fault<'static>> {
         if !self.has_digits {
             return Err(fault!("unable to parse numeric part of quantity"));
         }
