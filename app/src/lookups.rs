@@ -41,7 +41,7 @@ pub(crate) fn of_rego(policies: &PolicySet) -> Vec<(&'static str, Lookups)> {
 fn kinds_in(policies: &PolicySet, data: Read) -> Option<Vec<&'static str>> {
     let mut kinds = keys(&by_kind(&data))?;
     for resource in keys(&reads_under(&data, "kubernetes"))? {
-        let mut served = policies.program().kinds.iter().filter(|known| known.resource == resource).peekable();
+        let mut served = policies.program().kinds().filter(|known| known.resource == resource).peekable();
         served.peek()?;
         kinds.extend(served.map(|known| known.kind));
     }

@@ -40,7 +40,7 @@ pub(crate) struct State {
 impl State {
     pub(crate) fn new(policies: &PolicySet) -> Self {
         State {
-            schemas: Schemas::embedded(policies.program().kubernetes, policies.program().definitions),
+            schemas: Schemas::embedded(&policies.program().kubernetes(), policies.program().definitions),
             cluster: policies.cluster(),
             kinds: policies.program().embedded.iter().map(|store| store.value.str_at("kind").into()).collect(),
             secrets: policies.program().embedded.iter().filter_map(embedded_secret).collect(),
@@ -93,7 +93,8 @@ impl State {
     pub(crate) fn evaluator_through<'a>(&'a self, cluster: &'a dyn Cluster, counts_itself: bool) -> Evaluator<'a> {
         let evaluator = self.policies.evaluator(cluster);
         #[cfg(feature = "rego")]
-        let evaluator = evaluator.on(Occasion { as_registered: true, counts_itself, ..Occasion::default() });
+        let evaluator =
+            evaluator.gatekeeper_options(Occasion::default().as_registered(true).in_inventory(counts_itself));
         evaluator.traced().offline()
     }
 

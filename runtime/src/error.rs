@@ -57,14 +57,12 @@ impl Error {
     }
 
     /// Whether the limit of its [`Scratch`](crate::Scratch) ended the evaluation.
-    #[doc(hidden)]
     pub fn is_out_of_memory(&self) -> bool {
         self.0.is_out_of_memory
     }
 
     /// Replaces the message with the host's, which can name a setting.
-    #[doc(hidden)]
-    pub fn reword(&mut self, message: String) {
+    pub fn set_message(&mut self, message: String) {
         self.0.message = message;
     }
 
@@ -82,10 +80,9 @@ impl Error {
         self
     }
 
-    /// A pending error, once its host has failed to fetch what it needs.
-    #[doc(hidden)]
+    /// Turns a pending error into one of the kind [`ErrorKind::Cluster`], once its host has failed to fetch what it needs.
     #[must_use]
-    pub fn unmet(mut self, why: &str) -> Self {
+    pub fn fetch_failed(mut self, why: &str) -> Self {
         if let Some(need) = self.0.need.take() {
             (self.0.kind, self.0.message) = (ErrorKind::Cluster, format!("cannot get {need}: {why}"));
         }

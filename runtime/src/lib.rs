@@ -31,6 +31,8 @@ mod error;
 mod evaluate;
 mod exempt;
 mod gatekeeper;
+pub mod host;
+mod kinds;
 mod library;
 #[cfg(feature = "pod-security")]
 pub mod pod_security;
@@ -52,6 +54,10 @@ pub use decode::MAX_REQUEST_BYTES;
 pub use error::{Error, ErrorKind};
 #[cfg(feature = "rego")]
 pub use rego::RegoData;
+/// Gatekeeper's constraints and the objects that Rego looks up. Without the feature `rego` there is none.
+#[cfg(not(feature = "rego"))]
+#[derive(Clone, Debug)]
+pub enum RegoData {}
 pub use request::Request;
 pub use set::{Evaluator, PolicySet};
 
@@ -63,7 +69,7 @@ pub mod __private {
     pub use crate::binding::*;
     pub use crate::context::*;
     pub use crate::convert::normalized;
-    pub use crate::decision::{Course, Step, Subject, Traced, is_plain};
+    pub use crate::decision::{Outcome as Course, RequestInfo as Subject, Step, Trace as Traced, is_plain};
     pub use crate::decode::{decode_json, decode_struct};
     pub use crate::evaluate::shapes::stored;
     pub use crate::exempt::*;

@@ -161,7 +161,7 @@ fn identify<'a>(
         return Err(Error::new(ErrorKind::Invalid, "the object has no apiVersion or no kind"));
     }
     let (group, version) = split_api_version(api_version);
-    let known = program.kinds.iter().find(|known| (known.kind, known.group) == (kind, group));
+    let known = program.kinds().find(|known| (known.kind, known.group) == (kind, group));
     let resource = match resource.or(known.map(|known| known.resource)) {
         Some(resource) => resource,
         None => resource_named_by_rules(program, group, kind)?,

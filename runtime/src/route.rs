@@ -10,7 +10,7 @@ use crate::binding::{MatchResources, Operation, Rule, Scope};
 use crate::convert::{AUTOSCALERS, Compiled, EVENT_GROUPS};
 use crate::decode::{RequestPlan, Wants};
 #[cfg(feature = "pod-security")]
-use crate::pod_security::{CARRIERS, Carrier, Plugin};
+use crate::pod_security::{POD_RESOURCES, Plugin, PodResource};
 use crate::program::{Policy, Program};
 #[cfg(feature = "rego")]
 use crate::rego::RegoData;
@@ -85,7 +85,7 @@ impl Routes {
             }
         }
         #[cfg(feature = "pod-security")]
-        keys.extend(CARRIERS.iter().map(|carrier| (carrier.resource, carrier.group)));
+        keys.extend(POD_RESOURCES.iter().map(|carrier| (carrier.resource, carrier.group)));
         // A request may meet a rule for all of its group and one for its resource in all groups.
         let whole_groups: Vec<_> = keys.iter().filter(|key| key.0 == "*").map(|key| key.1).collect();
         for (resource, _) in keys.clone().into_iter().filter(|key| key.1 == "*") {
@@ -139,7 +139,7 @@ impl Routes {
         policies.iter().for_each(|policy| wants.add_policy(policy));
         #[cfg(feature = "pod-security")]
         if let (Some(Plugin { configuration, .. }), Some(carrier)) =
-            (&self.settings.pod_security, Carrier::of(group, resource))
+            (&self.settings.pod_security, PodResource::of(group, resource))
         {
             wants.add(carrier.reads(), configuration.reads_user());
         }

@@ -95,7 +95,7 @@ pub(super) async fn bound(policies: &PolicySet, live: &Live) -> Vec<&'static Pol
         };
         let is_unbound = move |decision: Result<&Decision<'_>, &Error>| {
             decision.iter().flat_map(|decision| decision.trace()).any(|traced| {
-                traced.policy == policy.name && matches!(traced.course, Course::Skipped("it has no binding"))
+                traced.policy == policy.name && matches!(traced.outcome, Course::Skipped("it has no binding"))
             })
         };
         if !live.decide(question, is_unbound).await.unwrap_or(false) {

@@ -44,13 +44,13 @@ impl Detail {
                 }),
             };
             // Each check of Pod Security has a place of its own.
-            let parts: Vec<_> = (decision.pod_security().breaches.iter())
+            let parts: Vec<_> = (decision.pod_security().findings.iter())
                 .filter(|breach| violation.policy == pod_security::NAME && breach.action == violation.action)
                 .map(|breach| finding(breach.message, breach.fields))
                 .collect();
             outcome.findings.extend(if parts.is_empty() { vec![finding(violation.message, &[])] } else { parts });
         }
-        let applied = |traced: &&Traced<'_>| !matches!(traced.course, Course::Skipped(_));
+        let applied = |traced: &&Traced<'_>| !matches!(traced.outcome, Course::Skipped(_));
         Verdict {
             operation,
             response: if self.format == Format::Json { response(policies, decision, censor) } else { Value::Null },
@@ -138,10 +138,10 @@ fn explain(policies: &PolicySet, decision: &Decision<'_>, censor: &Censor) -> Ve
             _ if is_cut_short => "Pod Security denied the request first",
             _ => "no constraint names the kind",
         };
-        let unrouted = Traced { policy, binding: None, course: Course::Skipped(why) };
+        let unrouted = Traced::new(policy, None, Course::Skipped(why));
         let own: Vec<_> = trace.iter().filter(|traced| traced.policy == policy).collect();
         for traced in if own.is_empty() { vec![&unrouted] } else { own } {
-            let (course, reason, steps): (&str, Option<String>, &[Step<'_>]) = match traced.course {
+            let (course, reason, steps): (&str, Option<String>, &[Step<'_>]) = match traced.outcome {
                 Course::Skipped(why) => ("skipped", Some(why.into()), &[]),
                 Course::Stopped(error) => ("stopped", Some(censor.message(policies, policy, error)), &[]),
                 Course::Ran(steps) => ("ran", None, steps),

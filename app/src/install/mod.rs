@@ -43,7 +43,7 @@ pub(crate) fn run(policies: &PolicySet, handlers: &[Handler], arguments: &Argume
     wanted.extend(pod_security.then(Wanted::by_pod_security));
     #[cfg(feature = "rego")]
     let upkeep = policies.rego().and_then(|bundle| rego::register(bundle, &mut wanted));
-    let mut entries = entries::for_policies(&wanted, program.kinds);
+    let mut entries = entries::for_policies(&wanted, &Vec::from_iter(program.kinds().copied()));
     let mut notes = Vec::new();
     #[cfg(feature = "rego")]
     if let Some((entry, note)) = upkeep {
@@ -82,7 +82,7 @@ pub(crate) fn run(policies: &PolicySet, handlers: &[Handler], arguments: &Argume
     notes.extend(setup.note(arguments));
     notes.extend(certificates.note(arguments));
     notes.extend(access::notes(&access));
-    notes.extend(exclusions::notes(&wanted, program.kinds, arguments));
+    notes.extend(exclusions::notes(&wanted, &Vec::from_iter(program.kinds().copied()), arguments));
     for note in &notes {
         crate::tell(format_args!("note: {note}"));
     }

@@ -55,7 +55,7 @@ impl Watched {
         kinds.extend(policies.pod_security().is_some().then_some(NAMESPACES));
         for (api_version, kind) in all.iter().filter_map(|policy| policy.param_kind) {
             let watched = Watched { api_version, kind };
-            let versions = || (policies.program().kinds.iter()).filter(|known| watched.is_known_as(known));
+            let versions = || (policies.program().kinds()).filter(|known| watched.is_known_as(known));
             // All versions of a kind share one store, so one that is known not to exist must not stand for the others.
             let may_exist = versions().next().is_none() || versions().any(|known| known.version == watched.version());
             if may_exist && !kinds.iter().any(|other| other.is(watched)) {
@@ -126,7 +126,7 @@ impl Access {
                 access.watched.push((watched.group().into(), resource));
                 continue;
             }
-            let known = (policies.program().kinds.iter()).find(|known| watched.is_known_as(known));
+            let known = (policies.program().kinds()).find(|known| watched.is_known_as(known));
             access
                 .guessed
                 .extend((known.is_none() && watched != NAMESPACES).then_some((watched.api_version, watched.kind)));

@@ -135,7 +135,7 @@ impl Live {
                 Attempt::Pending(mut work, error) => {
                     match self.fetch(error.need(), work.question.deadline, &mut work.fetched).await {
                         Ok(()) => work,
-                        Err(why) => return Ok((work.read)(Err(&error.unmet(&why)))),
+                        Err(why) => return Ok((work.read)(Err(&error.fetch_failed(&why)))),
                     }
                 }
             };
@@ -191,10 +191,10 @@ impl Live {
         let mut evaluator = self.0.policies.evaluator(cluster).deadline(give_up.unwrap_or(*deadline));
         #[cfg(feature = "rego")]
         {
-            evaluator = evaluator.on(super::rego::occasion(work.question.is_stored));
+            evaluator = evaluator.gatekeeper_options(super::rego::occasion(work.question.is_stored));
         }
         if *share != Share::All {
-            evaluator = evaluator.sharing(&covers);
+            evaluator = evaluator.only_resources(&covers);
         }
         if *traced {
             evaluator = evaluator.traced();
@@ -268,5 +268,5 @@ impl Live {
 fn warns_of_namespace(decision: &Decision<'_>) -> bool {
     decision.allowed()
         && decision.violations().iter().any(|violation| violation.policy == pod_security::NAME)
-        && decision.subject().is_some_and(|subject| subject.resource == "namespaces")
+        && decision.request_info().is_some_and(|subject| subject.resource == "namespaces")
 }

@@ -69,7 +69,7 @@ impl Cluster for View<'_> {
 
     #[cfg(feature = "rego")]
     #[inline]
-    fn inventory_gap(&self, rule: &celadmit::rego::Entry) -> Option<&str> {
+    fn inventory_gap(&self, rule: &str) -> Option<&str> {
         self.snapshot.inventory.gap(rule)
     }
 

@@ -38,7 +38,8 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
             Ok(decision) => decision.write_review(&mut answer),
             Err(mut error) => {
                 if error.is_out_of_memory() {
-                    error.reword(format!("evaluating the request needs more memory than --memory-budget {budget}"));
+                    error
+                        .set_message(format!("evaluating the request needs more memory than --memory-budget {budget}"));
                 }
                 error.write_review(&mut answer);
                 crate::tell(format_args!("error: the review at line {}: {error}", frame.line));

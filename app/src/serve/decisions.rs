@@ -15,7 +15,7 @@ const MOST_VIOLATIONS: usize = 5000;
 
 pub(super) fn of_policies(decision: &Decision<'_>, outcome: Outcome, began: Instant) -> Vec<u8> {
     let violation = |of: &Violation<'_>| json!({"policy": of.policy, "binding": of.binding, "action": of.action.as_str(), "error": of.is_error});
-    let mut fields = decision.subject().map_or_else(
+    let mut fields = decision.request_info().map_or_else(
         || json!({}),
         |of| {
             json!({

@@ -36,19 +36,19 @@ struct Series {
 
 impl PodSecurity {
     pub(super) fn new(registry: &mut Registry, policies: &PolicySet) -> Self {
-        let minor = policies.program().kubernetes.strip_prefix("1.");
+        let minor = policies.program().minor;
         PodSecurity {
             evaluations: add(registry, "pod_security_evaluations", "Checks of a pod against a Pod Security level"),
             exemptions: add(registry, "pod_security_exemptions", "Requests that are exempt from Pod Security"),
             errors: add(registry, "pod_security_errors", "Namespaces that had bad labels or could not be read"),
-            newest: minor.and_then(|minor| minor.parse().ok()).unwrap_or_default(),
+            newest: minor.into(),
             known: RwLock::default(),
         }
     }
 
     pub(super) fn count(&self, decision: &Decision<'_>) {
         for &event in decision.pod_security().events {
-            let Some(subject) = decision.subject() else { return };
+            let Some(subject) = decision.request_info() else { return };
             let series = self.series(event, &subject);
             if let Some(counter) = self.known.read().unwrap_or_else(PoisonError::into_inner).get(&series) {
                 counter.inc();

@@ -78,7 +78,7 @@ impl Expectation {
                 None => "note: no policy has a rule for this resource".to_owned(),
             });
         }
-        for Traced { policy, course, .. } in meant {
+        for Traced { policy, outcome: course, .. } in meant {
             if violations.iter().any(|violation| violation.policy == *policy) {
                 continue;
             }

@@ -35,7 +35,7 @@ impl Coverage {
     /// An evaluation error counts for neither side: it does not show that the rule can be false.
     pub(super) fn record(&mut self, trace: &[Traced<'_>]) {
         for traced in trace {
-            let (Course::Ran(steps), Some(validations)) = (&traced.course, self.0.get_mut(traced.policy)) else {
+            let (Course::Ran(steps), Some(validations)) = (&traced.outcome, self.0.get_mut(traced.policy)) else {
                 continue;
             };
             // Rego has a step for each violation.

@@ -1,4 +1,4 @@
-//! Static data: constants, params, bindings, rules, read plans and the table of kinds.
+//! Static data: constants, params, bindings, rules, read plans and the CRDs' kinds.
 
 use std::fmt::Debug;
 
@@ -170,5 +170,5 @@ pub(super) fn kinds(schemas: &Schemas) -> Vec<TokenStream> {
         let Kind { group, version, kind, resource, namespaced, .. } = of;
         quote!(Kind::new([#group, #version, #kind, #resource], #namespaced, #relabels))
     };
-    schemas.kinds().map(row).collect()
+    schemas.kinds().filter(|kind| kind.origin != Origin::BuiltIn).map(row).collect()
 }

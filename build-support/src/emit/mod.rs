@@ -62,7 +62,7 @@ pub(crate) fn emit(
     };
     let kinds = data::kinds(&program.loaded.schemas);
     let definitions = program.loaded.definitions.iter().map(data::definition);
-    let kubernetes = program.loaded.schemas.version().to_string();
+    let minor = program.loaded.schemas.version().minor();
     let statics = names.statics();
     format_block(quote! {
         mod compiled {
@@ -74,9 +74,9 @@ pub(crate) fn emit(
                     #(Store { value: &Value::Null, binding: Some(&#bindings) },)*
                     #(Store { value: &#params, binding: None },)*
                 ],
-                kinds: &[#(#kinds),*],
+                custom_kinds: &[#(#kinds),*],
                 definitions: &[#(#definitions),*],
-                kubernetes: #kubernetes,
+                minor: #minor,
             };
 
             #(mod #modules { use super::prelude::*; #policies })*

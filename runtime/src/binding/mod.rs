@@ -6,7 +6,7 @@ mod read;
 mod selector;
 
 pub(crate) use names::is_word;
-pub use names::{is_dns_subdomain, is_label_value, is_qualified_name};
+pub use names::{is_dns_label, is_dns_subdomain, is_label_value, is_qualified_name};
 #[cfg(feature = "rego")]
 pub(crate) use read::constraint::read_constraint_spec;
 pub(crate) use read::read_selector;
@@ -105,7 +105,7 @@ macro_rules! named {
                 match self { $($type::$variant => $name),* }
             }
 
-            #[doc(hidden)]
+            /// The one that Kubernetes calls by this name.
             pub fn named(name: &str) -> Option<Self> {
                 match name { $($name => Some($type::$variant),)* _ => None }
             }

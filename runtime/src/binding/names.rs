@@ -6,6 +6,11 @@ pub fn is_dns_subdomain(name: &str) -> bool {
     name.len() <= 253 && name.split('.').all(|label| is_word(label, end, b"-"))
 }
 
+/// Whether it is a DNS label, as a namespace's name must be.
+pub fn is_dns_label(name: &str) -> bool {
+    name.len() <= 63 && !name.contains('.') && is_dns_subdomain(name)
+}
+
 /// Whether it is a label's key: an optional DNS subdomain and `/`, then a short name.
 pub fn is_qualified_name(key: &str) -> bool {
     let (prefix, name) = key.split_once('/').unwrap_or(("a", key));

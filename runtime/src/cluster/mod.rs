@@ -63,29 +63,24 @@ pub trait Cluster {
     }
 
     /// The CRD of a resource, where it may differ from the one that was compiled in.
-    #[doc(hidden)]
     fn definition(&self, _group: &str, _resource: &str) -> Option<&Object> {
         None
     }
 
-    /// Told, in a traced evaluation, that a namespaceSelector goes by labels other than the namespace's name.
-    #[doc(hidden)]
+    /// Called in a traced evaluation when a namespaceSelector goes by labels other than the namespace's name.
     fn on_label_selector(&self) {}
 
-    /// Told that a policy found no params of its kind.
-    #[doc(hidden)]
+    /// Called when a policy finds no params of its kind.
     fn on_missing_params(&self, _policy: &'static str, _kind: &'static str) {}
 
-    /// Why the objects that a rule looks up are not all there. The rule then fails with this.
-    #[doc(hidden)]
-    #[cfg(feature = "rego")]
-    fn inventory_gap(&self, _rule: &crate::rego::Entry) -> Option<&str> {
+    /// Why the objects that the template of this name, or `kubernetes.admission`, looks up are not all there. Its rule
+    /// then fails with this text.
+    fn inventory_gap(&self, _policy: &str) -> Option<&str> {
         None
     }
 
     /// Gatekeeper's constraints and the objects that Rego looks up: pass on those of a [`MemoryCluster`]. Without them,
     /// a set with templates or OPA's rules decides nothing.
-    #[cfg(feature = "rego")]
     fn rego(&self) -> Option<&crate::RegoData> {
         None
     }

@@ -40,14 +40,12 @@ impl Scratch {
     }
 
     /// A scratch in which a request that needs more than this many bytes fails.
-    #[doc(hidden)]
     pub fn limited(limit: usize) -> Self {
         Scratch { arena: Bump::new(), cache: OnceCell::new(), limit, ceiling: Cell::new(limit), cached: Cell::new(0) }
     }
 
     /// Takes the address space for the whole limit in one piece. An allocator returns so large a piece to the system
     /// when it is freed, but keeps the smaller ones by which an arena grows.
-    #[doc(hidden)]
     #[must_use]
     pub fn preallocated(self) -> Self {
         Scratch { arena: Bump::try_with_capacity(self.limit).unwrap_or_default(), ..self }

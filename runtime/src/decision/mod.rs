@@ -12,12 +12,12 @@ use self_cell::{MutBorrow, self_cell};
 pub(crate) use recorder::{Failure, Recorder};
 pub use response::is_plain;
 pub(crate) use response::{GoJson, write_refusal};
-pub use trace::{Course, Step, Traced};
+pub use trace::{Outcome, Step, Trace};
 
 use crate::admission::Admission;
 use crate::binding::{Action, Reason};
 #[cfg(feature = "pod-security")]
-use crate::pod_security::Account;
+use crate::pod_security::Details;
 
 /// The verdict on a request, with every violation.
 ///
@@ -44,10 +44,10 @@ pub(crate) struct Findings<'a> {
     api_version: &'a str,
     uid: &'a str,
     cost: u64,
-    trace: &'a [Traced<'a>],
+    trace: &'a [Trace<'a>],
     subject: Option<&'a Admission<'a>>,
     #[cfg(feature = "pod-security")]
-    pod_security: Option<&'a Account<'a>>,
+    pod_security: Option<&'a Details<'a>>,
     violations: &'a [Violation<'a>],
     annotations: &'a [(&'a str, &'a str)],
 }
@@ -93,8 +93,9 @@ pub(crate) enum Voice {
 
 /// What a request is about, with nothing of its objects.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 #[allow(missing_docs, reason = "they are an AdmissionRequest's fields")]
-pub struct Subject<'a> {
+pub struct RequestInfo<'a> {
     pub uid: &'a str,
     pub operation: &'static str,
     pub group: &'a str,
@@ -181,29 +182,25 @@ impl<'a> Decision<'a> {
         self.findings().annotations.iter().copied()
     }
 
-    /// The cost of all expressions that were run, for tests.
-    #[doc(hidden)]
+    /// The cost of all expressions that were run, in the API server's units.
     pub fn cost(&self) -> u64 {
         self.findings().cost
     }
 
     /// What became of each policy that has a rule for the resource, if the evaluator was `traced`. An owned copy has none.
-    #[doc(hidden)]
-    pub fn trace(&self) -> &[Traced<'_>] {
+    pub fn trace(&self) -> &[Trace<'_>] {
         self.findings().trace
     }
 
     /// What Pod Security did, if it saw the request. An owned copy has none.
-    #[doc(hidden)]
     #[cfg(feature = "pod-security")]
-    pub fn pod_security(&self) -> Account<'_> {
+    pub fn pod_security(&self) -> Details<'_> {
         self.findings().pod_security.copied().unwrap_or_default()
     }
 
     /// What the request was about. An owned copy has none.
-    #[doc(hidden)]
-    pub fn subject(&self) -> Option<Subject<'_>> {
-        self.findings().subject.map(|admission| Subject {
+    pub fn request_info(&self) -> Option<RequestInfo<'_>> {
+        self.findings().subject.map(|admission| RequestInfo {
             uid: admission.uid,
             operation: admission.operation.as_str(),
             group: admission.request_resource.group,

@@ -6,13 +6,13 @@ use bumpalo::Bump;
 use bumpalo::collections::{String, Vec};
 
 use super::response::{GoJson, has_control};
-use super::{Course, Findings, Traced, Violation, Voice};
+use super::{Findings, Outcome, Trace, Violation, Voice};
 use crate::admission::Admission;
 use crate::binding::{Action, Binding, Reason};
 use crate::cluster::Object;
 use crate::context::Scratch;
 #[cfg(feature = "pod-security")]
-use crate::pod_security::Account;
+use crate::pod_security::Details;
 use crate::program::Policy;
 
 const FAILURE_KEY: &str = "validation.policy.admission.k8s.io/validation_failure";
@@ -40,9 +40,9 @@ pub(crate) struct Recorder<'a> {
     annotations: Vec<'a, Annotation<'a>>,
     audited: bool,
     pub tracing: bool,
-    trace: Vec<'a, Traced<'a>>,
+    trace: Vec<'a, Trace<'a>>,
     #[cfg(feature = "pod-security")]
-    pub pod_security: Option<&'a Account<'a>>,
+    pub pod_security: Option<&'a Details<'a>>,
 }
 
 impl<'a> Recorder<'a> {
@@ -62,17 +62,17 @@ impl<'a> Recorder<'a> {
     }
 
     #[inline]
-    pub fn note(&mut self, policy: &'static Policy, binding: Option<&'a Object>, course: Course<'a>) {
+    pub fn note(&mut self, policy: &'static Policy, binding: Option<&'a Object>, outcome: Outcome<'a>) {
         if self.tracing {
-            self.trace.push(Traced { policy: policy.name, binding: binding.map(Object::name), course });
+            self.trace.push(Trace { policy: policy.name, binding: binding.map(Object::name), outcome });
         }
     }
 
     #[inline]
     #[cfg(feature = "rego")]
-    pub fn note_named(&mut self, policy: &'static str, binding: Option<&'a str>, course: Course<'a>) {
+    pub fn note_named(&mut self, policy: &'static str, binding: Option<&'a str>, outcome: Outcome<'a>) {
         if self.tracing {
-            self.trace.push(Traced { policy, binding, course });
+            self.trace.push(Trace { policy, binding, outcome });
         }
     }
 

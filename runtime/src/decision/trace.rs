@@ -7,18 +7,26 @@ use crate::program::{Policy, Validation};
 
 /// What became of one policy, under one binding and param where it came that far.
 #[derive(Clone, Copy, Debug)]
-pub struct Traced<'a> {
+#[non_exhaustive]
+pub struct Trace<'a> {
     /// The policy's name.
     pub policy: &'static str,
     /// The binding's name.
     pub binding: Option<&'a str>,
     /// What happened.
-    pub course: Course<'a>,
+    pub outcome: Outcome<'a>,
+}
+
+impl<'a> Trace<'a> {
+    /// For a host that reports on a policy which evaluation never reached.
+    pub fn new(policy: &'static str, binding: Option<&'a str>, outcome: Outcome<'a>) -> Self {
+        Trace { policy, binding, outcome }
+    }
 }
 
 /// How far a policy came.
 #[derive(Clone, Copy, Debug)]
-pub enum Course<'a> {
+pub enum Outcome<'a> {
     /// It does not apply, for this reason.
     Skipped(&'a str),
     /// This error kept its validations from giving results. `failurePolicy` may have ignored it.
@@ -29,6 +37,7 @@ pub enum Course<'a> {
 
 /// The result of one validation.
 #[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
 pub struct Step<'a> {
     /// Its expression.
     pub expression: &'static str,
@@ -38,7 +47,7 @@ pub struct Step<'a> {
     pub is_error: bool,
 }
 
-impl<'a> Course<'a> {
+impl<'a> Outcome<'a> {
     pub(crate) fn ran(arena: &'a Bump, policy: &'static Policy, failures: &[Failure<'a>]) -> Self {
         let passed =
             |validation: &Validation| Step { expression: validation.expression.0, failure: None, is_error: false };
@@ -48,6 +57,6 @@ impl<'a> Course<'a> {
                 (step.failure, step.is_error) = (Some(failure.message), failure.is_error);
             }
         }
-        Course::Ran(steps)
+        Outcome::Ran(steps)
     }
 }

@@ -7,12 +7,12 @@ use crate::admission::{Admission, Qualified};
 use crate::binding::{Action, Operation, Reason};
 use crate::cluster::Lookup;
 use crate::context::Halt;
-use crate::decision::{Course, Step, Voice};
+use crate::decision::{Outcome, Step, Voice};
 use crate::error::{Error, ErrorKind};
 use crate::program::Reads;
 use crate::rego::{
-    self, ADMISSION, CONSTRAINTS, Constraint, Criteria, Engine, Entry, Env, Held, Home, Identity, Lane, Occasion,
-    Point, RegoData, SUBRESOURCES, Shown, input,
+    self, ADMISSION, CONSTRAINTS, Constraint, Criteria, EnforcementPoint, Entrypoint, Env, Held, Home, Identity, Lane,
+    RegoData, ReviewOptions, SUBRESOURCES, Shown, TemplateEngine, input,
 };
 use crate::value::{EMPTY_MAP, Value};
 
@@ -26,7 +26,7 @@ type Finding<'a> = (Told<'a>, usize, &'a Held);
 struct Round<'a> {
     state: &'a RegoData,
     lane: &'a Lane,
-    occasion: Occasion,
+    options: ReviewOptions,
     /// Whether Gatekeeper's `Config` leaves out the request's namespace.
     is_excluded: bool,
     shown: input::Shown<'a>,
@@ -38,7 +38,7 @@ struct Round<'a> {
 }
 
 impl<'a> Evaluation<'a> {
-    pub(super) fn rego(&mut self, state: Option<&'a RegoData>, occasion: Occasion) -> Result<(), Error> {
+    pub(super) fn rego(&mut self, state: Option<&'a RegoData>, options: ReviewOptions) -> Result<(), Error> {
         const NO_STATE: &str = "the Cluster has no constraints for this policy set: implement Cluster::rego";
         let state = state.ok_or_else(|| Error::new(ErrorKind::Cluster, NO_STATE))?;
         let admission = self.admission;
@@ -48,23 +48,23 @@ impl<'a> Evaluation<'a> {
             return Err(Error::new(ErrorKind::Invalid, "request.kind is required, since constraints match by kind"));
         }
         let (lane, told) = (state.lane(admission.kind.name), Vec::new_in(self.cx.arena()));
-        let is_excluded = !lane.constraints.is_empty() && self.is_excluded(state, occasion.point);
-        let shown = input::Shown::to_templates(self.cx.arena(), admission, occasion);
+        let is_excluded = !lane.constraints.is_empty() && self.is_excluded(state, options.point);
+        let shown = input::Shown::to_templates(self.cx.arena(), admission, options);
         let mut round =
-            Round { state, lane, occasion, is_excluded, shown, review: None, request: None, data: None, told };
+            Round { state, lane, options, is_excluded, shown, review: None, request: None, data: None, told };
         if let Some([review, request]) = &state.written_request {
             (round.review, round.request) = (Some(*review.get().value), Some(request.get().value));
         }
         let mut findings = Vec::new_in(self.cx.arena());
         for (position, held) in lane.constraints.iter().enumerate() {
-            let outcome = match held.get().actions[occasion.point as usize] {
+            let outcome = match held.get().actions[options.point as usize] {
                 [] => Err(Stop::Skipped("it has no action at this enforcement point")),
                 _ => self.constraint(held, &mut round),
             };
             self.conclude(outcome, &mut round.told, held.template.name, Some(held.get().name))?;
             findings.extend(round.told.drain(..).map(|told| (told, position, held)));
         }
-        self.record_findings(&mut findings, occasion.point);
+        self.record_findings(&mut findings, options.point);
         if let Some((entry, operations)) = &state.bundle.admission {
             let outcome = self.deny_rules(entry, operations, &mut round);
             self.conclude(outcome, &mut round.told, ADMISSION, None)?;
@@ -76,7 +76,7 @@ impl<'a> Evaluation<'a> {
     }
 
     /// Gatekeeper's order is by `enforcementAction` and message, and only then by kind and constraint.
-    fn record_findings(&mut self, findings: &mut [Finding<'a>], point: Point) {
+    fn record_findings(&mut self, findings: &mut [Finding<'a>], point: EnforcementPoint) {
         findings.sort_unstable_by_key(|&(told, position, held)| (held.get().enforcement_action, told.0, position));
         for &((message, is_error), _, held) in &*findings {
             let (policy, constraint) = (held.template.name, held.get());
@@ -88,13 +88,13 @@ impl<'a> Evaluation<'a> {
     }
 
     #[inline]
-    fn is_excluded(&self, state: &RegoData, point: Point) -> bool {
+    fn is_excluded(&self, state: &RegoData, point: EnforcementPoint) -> bool {
         let Admission { object, old_object, kind, namespace, .. } = self.admission;
         let process = match point {
-            Point::Webhook => "webhook",
-            Point::Audit => "audit",
+            EnforcementPoint::Webhook => "webhook",
+            EnforcementPoint::Audit => "audit",
             // It reads no `Config`.
-            Point::Gator => return false,
+            EnforcementPoint::Gator => return false,
         };
         let object = if object.is_null() { old_object } else { object };
         let (Home::Own(name) | Home::In(name)) = Home::of(object, *kind, namespace);
@@ -109,34 +109,34 @@ impl<'a> Evaluation<'a> {
         policy: &'static str,
         binding: Option<&'a str>,
     ) -> Result<(), Error> {
-        let course = match outcome {
+        let outcome = match outcome {
             Err(Stop::Undecided(error)) => return Err(error),
-            Err(Stop::Skipped(why)) => Course::Skipped(why),
+            Err(Stop::Skipped(why)) => Outcome::Skipped(why),
             Err(Stop::Misconfigured(why)) => {
                 told.clear();
                 told.push((why, true));
-                Course::Stopped(why)
+                Outcome::Stopped(why)
             }
             Ok(()) if self.recorder.tracing => {
                 let expression = if binding.is_some() { "violation" } else { "deny" };
                 let step = |&(message, is_error)| Step { expression, failure: Some(message), is_error };
                 let passed = told.is_empty().then_some(Step { expression, failure: None, is_error: false });
-                Course::Ran(Vec::from_iter_in(told.iter().map(step).chain(passed), self.cx.arena()).into_bump_slice())
+                Outcome::Ran(Vec::from_iter_in(told.iter().map(step).chain(passed), self.cx.arena()).into_bump_slice())
             }
-            Ok(()) => Course::Ran(&[]),
+            Ok(()) => Outcome::Ran(&[]),
         };
-        self.recorder.note_named(policy, binding, course);
+        self.recorder.note_named(policy, binding, outcome);
         Ok(())
     }
 
     fn constraint(&mut self, held: &'a Held, round: &mut Round<'a>) -> Result<(), Stop<'a>> {
         let (template, constraint) = (held.template, held.get());
         let Admission { kind, operation, .. } = *self.admission;
-        let is_sent = match round.occasion {
+        let is_sent = match round.options {
             // A template's `operations` bind only the webhook.
-            Occasion { point: Point::Audit, .. } => true,
-            Occasion { as_registered: true, .. } => self.is_registered(template.operations),
-            Occasion { point: Point::Webhook, .. } if template.declares_operations => {
+            ReviewOptions { point: EnforcementPoint::Audit, .. } => true,
+            ReviewOptions { as_registered: true, .. } => self.is_registered(template.operations),
+            ReviewOptions { point: EnforcementPoint::Webhook, .. } if template.declares_operations => {
                 template.operations.contains(&operation)
             }
             _ => true,
@@ -156,20 +156,20 @@ impl<'a> Evaluation<'a> {
             None => self.match_either_object(constraint, round)?,
         }
         let entry = match &template.engine {
-            Engine::Cel(policy) => {
+            TemplateEngine::Cel(policy) => {
                 if policy.reads_request {
                     self.cx.inputs.request.set(round.request.get_or_insert_with(|| self.template_request(round.shown)));
                 }
                 return self.native_validation(policy, constraint, round.shown.admission, &mut round.told);
             }
-            Engine::Rego(entry) => entry,
+            TemplateEngine::Rego(entry) => entry,
         };
         let review = *round.review.get_or_insert_with(|| round.lane.review.build(&self.cx, round.shown));
         let input = rego::object(
             &self.cx,
             &[(Value::Str("review", 6), review), (Value::Str("parameters", 10), *constraint.parameters)],
         );
-        let results = self.run(entry, input, round)?;
+        let results = self.run(template.name, entry, input, round)?;
         results.map_or(Ok(()), |results| self.violations(&results, &mut round.told))
     }
 
@@ -189,7 +189,7 @@ impl<'a> Evaluation<'a> {
         }
         let mut outcome = Err(Stop::Misconfigured(NO_OBJECT));
         for object in [*object, *old_object].into_iter().filter(|object| !object.is_null()) {
-            outcome = self.match_object(&constraint.criteria, object, round.occasion.point);
+            outcome = self.match_object(&constraint.criteria, object, round.options.point);
             if !matches!(outcome, Err(Stop::Skipped(_))) {
                 break;
             }
@@ -198,7 +198,12 @@ impl<'a> Evaluation<'a> {
     }
 
     #[inline]
-    fn match_object(&self, criteria: &Criteria<'a>, object: &Value<'a>, point: Point) -> Result<(), Stop<'a>> {
+    fn match_object(
+        &self,
+        criteria: &Criteria<'a>,
+        object: &Value<'a>,
+        point: EnforcementPoint,
+    ) -> Result<(), Stop<'a>> {
         let home = Home::of(object, self.admission.kind, self.admission.namespace);
         if let Some(why) = criteria.mismatch(object, home) {
             return Err(Stop::Skipped(why));
@@ -206,7 +211,7 @@ impl<'a> Evaluation<'a> {
         let is_selected = match (criteria.namespace_labels, home) {
             (None, _) | (_, Home::In("")) => true,
             (Some(selector), Home::Own(_)) => selector.selects(object),
-            (Some(_), Home::In(name)) if point == Point::Gator && self.is_unlisted(name) => {
+            (Some(_), Home::In(name)) if point == EnforcementPoint::Gator && self.is_unlisted(name) => {
                 return Err(Stop::Misconfigured(self.cx.print(format_args!(
                     "unable to match constraints: error matching the requested object: {} :failed to run Match \
                      criteria: namespace selector for namespace-scoped object but missing Namespace",
@@ -232,16 +237,21 @@ impl<'a> Evaluation<'a> {
     /// must not deny the scheduler's Binding only because a template or a policy has it sent here.
     fn rules_are_asked(&self, operations: &[Operation], round: &Round<'a>) -> bool {
         let Admission { subresource, operation, .. } = *self.admission;
-        match round.occasion {
-            Occasion { point: Point::Gator, .. } => false,
-            Occasion { as_registered: true, .. } => {
+        match round.options {
+            ReviewOptions { point: EnforcementPoint::Gator, .. } => false,
+            ReviewOptions { as_registered: true, .. } => {
                 self.is_registered(operations) && (subresource.is_empty() || operation == Operation::Connect)
             }
             _ => true,
         }
     }
 
-    fn deny_rules(&mut self, entry: &Entry, operations: &[Operation], round: &mut Round<'a>) -> Result<(), Stop<'a>> {
+    fn deny_rules(
+        &mut self,
+        entry: &Entrypoint,
+        operations: &[Operation],
+        round: &mut Round<'a>,
+    ) -> Result<(), Stop<'a>> {
         let admission = self.admission;
         if !self.rules_are_asked(operations, round) {
             return Err(Stop::Skipped("the rules are not for this operation or subresource"));
@@ -251,7 +261,7 @@ impl<'a> Evaluation<'a> {
             ("apiVersion".into(), admission.api_version.into()),
             ("kind".into(), "AdmissionReview".into()),
         ];
-        match self.run(entry, rego::object(&self.cx, &input), round)? {
+        match self.run(ADMISSION, entry, rego::object(&self.cx, &input), round)? {
             None | Some(Value::Bool(false)) => {}
             Some(Value::Bool(true)) => round.told.push(("denied by data.kubernetes.admission.deny", false)),
             Some(results) => {
@@ -264,8 +274,14 @@ impl<'a> Evaluation<'a> {
         Ok(())
     }
 
-    fn run(&self, entry: &Entry, input: Value<'a>, round: &mut Round<'a>) -> Result<Option<Value<'a>>, Stop<'a>> {
-        self.cluster.inventory_gap(entry).map_or(Ok(()), |why| Err(Stop::Misconfigured(why)))?;
+    fn run(
+        &self,
+        name: &str,
+        entry: &Entrypoint,
+        input: Value<'a>,
+        round: &mut Round<'a>,
+    ) -> Result<Option<Value<'a>>, Stop<'a>> {
+        self.cluster.inventory_gap(name).map_or(Ok(()), |why| Err(Stop::Misconfigured(why)))?;
         let data = match (&entry.data, round.data) {
             (Reads::Parts([], None), _) => EMPTY_MAP,
             (_, Some(data)) => data,
@@ -287,7 +303,7 @@ impl<'a> Evaluation<'a> {
         let Admission { kind: kind @ Qualified { name: kind_name, .. }, namespace, name, operation, .. } =
             *self.admission;
         let mut data = *round.state.tree();
-        if round.occasion.counts_itself && operation == Operation::Create {
+        if round.options.in_inventory && operation == Operation::Create {
             let api_version = kind.api_version().to_string();
             for path in (Identity { api_version: &api_version, kind: kind_name, namespace, name }).paths(self.program) {
                 data = rego::without(&self.cx, &data, &path);

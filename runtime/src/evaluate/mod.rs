@@ -16,7 +16,7 @@ use crate::binding::{Binding, ParamRef, ParamTarget};
 use crate::cluster::{Cluster, Lookup, Need, Object, Params, PolicyId};
 use crate::context::{Context, Inputs, Meter, Scratch};
 use crate::convert::Compiled;
-use crate::decision::{Course, Findings, Recorder};
+use crate::decision::{Findings, Outcome, Recorder};
 use crate::error::{Error, ErrorKind};
 use crate::exempt::SeenBy;
 use crate::program::{Policy, Program, SMALL_INPUT, split_api_version};
@@ -69,8 +69,8 @@ pub(crate) type Share<'a> = &'a dyn Fn([&str; 3]) -> bool;
 
 pub(crate) struct Setting<'a> {
     pub planner: Planner<'a>,
-    #[cfg(feature = "rego")]
-    pub occasion: crate::rego::Occasion,
+    #[cfg_attr(not(feature = "rego"), allow(dead_code))]
+    pub options: crate::gatekeeper::ReviewOptions,
     pub cluster: &'a dyn Cluster,
     pub deadline: Option<Instant>,
     pub now: Option<SystemTime>,
@@ -123,7 +123,7 @@ pub(crate) fn evaluate<'a>(
     }
     #[cfg(feature = "rego")]
     if setting.planner.routes.settings.rego.is_some() && excuse != Some(DENIED_FIRST) {
-        evaluation.rego(setting.planner.rego, setting.occasion).map_err(|error| error.answering(admission))?;
+        evaluation.rego(setting.planner.rego, setting.options).map_err(|error| error.answering(admission))?;
     }
     Ok(evaluation.recorder.finish(admission, evaluation.cx.meter.spent()))
 }
@@ -152,11 +152,11 @@ impl<'a> Evaluation<'a> {
     fn settle(&mut self, stop: Stop<'a>, policy: &'static Policy, binding: Option<&'a Object>) -> Result<(), Error> {
         match stop {
             Stop::Undecided(error) => return Err(error),
-            Stop::Skipped(why) => self.recorder.note(policy, binding, Course::Skipped(why)),
+            Stop::Skipped(why) => self.recorder.note(policy, binding, Outcome::Skipped(why)),
             Stop::Misconfigured(why) => {
                 let what = if binding.is_some() { "binding" } else { "policy" };
                 let message = self.cx.print(format_args!("failed to configure {what}: {why}"));
-                self.recorder.note(policy, binding, Course::Stopped(message));
+                self.recorder.note(policy, binding, Outcome::Stopped(message));
                 if policy.fails_closed {
                     self.recorder.deny(policy, binding.map(Object::name), None, message);
                 }

@@ -43,7 +43,7 @@ impl<'a> Evaluation<'a> {
 
     /// Every version of a resource in the table of kinds.
     fn served(&self, resource: Qualified<'a>) -> impl Iterator<Item = &'static Kind> + use<'a> {
-        (self.program.kinds.iter()).filter(move |kind| (kind.resource, kind.group) == (resource.name, resource.group))
+        (self.program.kinds()).filter(move |kind| (kind.resource, kind.group) == (resource.name, resource.group))
     }
 
     /// The CRD that the cluster holds, or else the one that was compiled in.

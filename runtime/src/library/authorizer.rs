@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Opaque;
 use crate::admission::Admission;
-use crate::binding::is_dns_subdomain;
+use crate::binding::{is_dns_label, is_dns_subdomain};
 use crate::cluster::{AccessCheck, Authorization, Lookup, Need};
 use crate::context::Context;
 use crate::value::{Fault, Test, Value};
@@ -68,7 +68,7 @@ pub fn service_account<'a>(cx: &Context<'a>, _: &Question<'a>, namespace: &'a st
     if !is_dns_subdomain(name) {
         return Err(cx.fault(format_args!("Invalid service account name")));
     }
-    if namespace.len() > 63 || namespace.contains('.') || !is_dns_subdomain(namespace) {
+    if !is_dns_label(namespace) {
         return Err(cx.fault(format_args!("Invalid service account namespace")));
     }
     Ok(cx.opaque(Opaque::Authorizer(

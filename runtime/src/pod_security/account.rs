@@ -39,7 +39,8 @@ pub enum Event {
 
 /// One part of a violation: a check that failed, or a bad label.
 #[derive(Clone, Copy, Debug)]
-pub struct Breach<'a> {
+#[non_exhaustive]
+pub struct Finding<'a> {
     /// That of the violation.
     pub action: Action,
     /// The violation's message, had this been its only part.
@@ -48,11 +49,12 @@ pub struct Breach<'a> {
     pub fields: &'a [&'a str],
 }
 
-/// All of one request.
+/// What Pod Security did with one request.
 #[derive(Clone, Copy, Debug, Default)]
-pub struct Account<'a> {
+#[non_exhaustive]
+pub struct Details<'a> {
     /// In the order in which they came.
     pub events: &'a [Event],
     /// Empty unless the evaluator was `traced`.
-    pub breaches: &'a [Breach<'a>],
+    pub findings: &'a [Finding<'a>],
 }

@@ -7,8 +7,8 @@ use bumpalo::collections::Vec;
 
 use super::modes::Modes;
 use super::pod::{LISTS, Pod};
-use super::reads::Carrier;
-use super::{Account, Breach, Configuration, Event, Level, Mode, NAME, Report, Standard, Violation, checks};
+use super::reads::PodResource;
+use super::{Configuration, Details, Event, Finding, Level, Mode, NAME, Report, Standard, Violation, checks};
 use crate::admission::Admission;
 use crate::binding::{Action, Operation, Reason};
 use crate::cluster::{Cluster, Lookup, Need};
@@ -42,7 +42,7 @@ pub(super) struct Visit<'v, 'a> {
     pub arena: &'a Bump,
     recorder: &'v mut Recorder<'a>,
     events: Vec<'a, Event>,
-    breaches: Vec<'a, Breach<'a>>,
+    findings: Vec<'a, Finding<'a>>,
     denied: bool,
 }
 
@@ -55,7 +55,7 @@ impl Plugin {
         deadline: Option<Instant>,
         recorder: &mut Recorder<'a>,
     ) -> Result<bool, Error> {
-        let carrier = Carrier::of(admission.resource.group, admission.resource.name);
+        let carrier = PodResource::of(admission.resource.group, admission.resource.name);
         let is_seen = match carrier {
             Some(carrier) if carrier.is_pod() => !IGNORED.contains(&admission.subresource),
             _ => admission.subresource.is_empty() && (carrier.is_some() || admission.is_for_namespace()),
@@ -64,21 +64,21 @@ impl Plugin {
             return Ok(true);
         }
         let arena = recorder.arena;
-        let (events, breaches) = (Vec::new_in(arena), Vec::new_in(arena));
+        let (events, findings) = (Vec::new_in(arena), Vec::new_in(arena));
         let mut visit =
-            Visit { plugin: self, admission, cluster, deadline, arena, recorder, events, breaches, denied: false };
+            Visit { plugin: self, admission, cluster, deadline, arena, recorder, events, findings, denied: false };
         match carrier {
             Some(carrier) => visit.carrier(carrier)?,
             None => visit.namespace()?,
         }
-        let account = Account { events: visit.events.into_bump_slice(), breaches: visit.breaches.into_bump_slice() };
+        let account = Details { events: visit.events.into_bump_slice(), findings: visit.findings.into_bump_slice() };
         visit.recorder.pod_security = Some(arena.alloc(account));
         Ok(!visit.denied)
     }
 }
 
 impl<'a> Visit<'_, 'a> {
-    fn carrier(&mut self, carrier: &Carrier) -> Result<(), Error> {
+    fn carrier(&mut self, carrier: &PodResource) -> Result<(), Error> {
         let (admission, configuration) = (self.admission, &self.plugin.configuration);
         if self.is_exempt("namespace", &configuration.namespaces, admission.namespace)
             || self.is_exempt("user", &configuration.usernames, admission.user.str_at("username"))
@@ -127,7 +127,7 @@ impl<'a> Visit<'_, 'a> {
     }
 
     /// `None` if it cannot be read, which denies a pod and lets a template pass.
-    fn own_namespace(&mut self, carrier: &Carrier) -> Result<Option<&'a Value<'a>>, Error> {
+    fn own_namespace(&mut self, carrier: &PodResource) -> Result<Option<&'a Value<'a>>, Error> {
         let name = Quoted(self.admission.namespace);
         let why = match self.cluster.namespace(name.0) {
             Lookup::Found(namespace) => return Ok(Some(namespace.value())),
@@ -207,7 +207,7 @@ impl<'a> Visit<'_, 'a> {
         if self.recorder.tracing {
             let arena = self.arena;
             let fields = arena.alloc_slice_fill_iter(fields.iter().map(|field| &*arena.alloc_str(field)));
-            self.breaches.push(Breach { action, message: self.print(message), fields });
+            self.findings.push(Finding { action, message: self.print(message), fields });
         }
     }
 

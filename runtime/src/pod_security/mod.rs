@@ -13,7 +13,7 @@
 //! # Ok::<(), celadmit::Error>(())
 //! ```
 
-mod account;
+pub(crate) mod account;
 mod admit;
 mod checks;
 mod configuration;
@@ -33,12 +33,12 @@ use bumpalo::Bump;
 use serde::Serialize;
 
 #[doc(hidden)]
-pub use self::account::{Account, Breach, Event, Mode};
+pub use self::account::{Details, Details as Account, Event, Finding, Finding as Breach, Mode};
 pub(crate) use self::admit::Plugin;
 pub use self::configuration::Configuration;
 use self::pod::Pod;
 #[doc(hidden)]
-pub use self::reads::{CARRIERS, Carrier};
+pub use self::reads::{POD_RESOURCES, POD_RESOURCES as CARRIERS, PodResource, PodResource as Carrier};
 pub use self::report::{Report, Violation};
 pub use self::standard::{Level, Standard};
 use crate::decode::{Plan, decode_planned, serialize};
@@ -86,7 +86,7 @@ fn judge<'a>(value: &Value<'a>, standard: Standard, arena: &'a Bump) -> Result<R
 
 /// Whether a resource's objects are pods, or have a template of one.
 pub(crate) fn carries_pod(group: &str, resource: &str) -> bool {
-    reads::Carrier::of(group, resource).is_some()
+    reads::PodResource::of(group, resource).is_some()
 }
 
 /// Lends the thread's arena, so that a pod that passes costs no allocation.

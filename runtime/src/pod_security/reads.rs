@@ -5,7 +5,7 @@ use crate::value::Field;
 
 /// A resource whose objects hold a pod or its template.
 #[derive(Debug)]
-pub struct Carrier {
+pub struct PodResource {
     /// Its API group.
     pub group: &'static str,
     /// Its name.
@@ -83,21 +83,21 @@ const IN_CRON_JOB: &[&str] = &["spec", "jobTemplate", "spec", "template"];
 /// The carriers' paths, each once.
 pub(super) const PLACES: [&[&str]; 4] = [&[], IN_WORKLOAD, IN_TEMPLATE, IN_CRON_JOB];
 
-const fn workload(group: &'static str, resource: &'static str) -> Carrier {
-    Carrier { group, resource, path: IN_WORKLOAD, reads: &WORKLOAD }
+const fn workload(group: &'static str, resource: &'static str) -> PodResource {
+    PodResource { group, resource, path: IN_WORKLOAD, reads: &WORKLOAD }
 }
 
 /// Pods, and then the eight kinds with a pod template.
-pub static CARRIERS: [Carrier; 9] = [
-    Carrier { group: "", resource: "pods", path: &[], reads: &POD },
+pub static POD_RESOURCES: [PodResource; 9] = [
+    PodResource { group: "", resource: "pods", path: &[], reads: &POD },
     workload("apps", "deployments"),
     workload("apps", "daemonsets"),
     workload("apps", "replicasets"),
     workload("apps", "statefulsets"),
     workload("batch", "jobs"),
     workload("", "replicationcontrollers"),
-    Carrier { group: "", resource: "podtemplates", path: IN_TEMPLATE, reads: &parts!("template": POD) },
-    Carrier {
+    PodResource { group: "", resource: "podtemplates", path: IN_TEMPLATE, reads: &parts!("template": POD) },
+    PodResource {
         group: "batch",
         resource: "cronjobs",
         path: IN_CRON_JOB,
@@ -105,9 +105,9 @@ pub static CARRIERS: [Carrier; 9] = [
     },
 ];
 
-impl Carrier {
-    pub(crate) fn of(group: &str, resource: &str) -> Option<&'static Carrier> {
-        CARRIERS.iter().find(|carrier| carrier.resource == resource && carrier.group == group)
+impl PodResource {
+    pub(crate) fn of(group: &str, resource: &str) -> Option<&'static PodResource> {
+        POD_RESOURCES.iter().find(|carrier| carrier.resource == resource && carrier.group == group)
     }
 
     pub(super) fn is_pod(&self) -> bool {
@@ -127,5 +127,5 @@ pub(crate) fn of_existing_pod() -> [&'static Reads; 2] {
 
 /// What is read of a value that may be a spec or any carrier.
 pub(super) fn of_anything() -> Vec<&'static Reads> {
-    CARRIERS.iter().map(|carrier| carrier.reads).chain([&SPEC]).collect()
+    POD_RESOURCES.iter().map(|carrier| carrier.reads).chain([&SPEC]).collect()
 }

@@ -10,21 +10,6 @@ use crate::program::SMALL_INPUT;
 use crate::route::lists;
 use crate::value::{EMPTY_MAP, Value};
 
-/// The API group of constraints.
-pub const CONSTRAINTS: &str = "constraints.gatekeeper.sh";
-
-/// Who asks, as scoped enforcement actions name it.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub enum Point {
-    /// `validation.gatekeeper.sh`.
-    #[default]
-    Webhook,
-    /// `audit.gatekeeper.sh`.
-    Audit,
-    /// `gator.gatekeeper.sh`.
-    Gator,
-}
-
 /// A constraint, ready for evaluation.
 #[derive(Clone, Copy, Debug)]
 pub struct Constraint<'a> {
@@ -34,7 +19,7 @@ pub struct Constraint<'a> {
     pub criteria: Criteria<'a>,
     /// `spec.enforcementAction`, by which Gatekeeper sorts violations.
     pub(crate) enforcement_action: &'a str,
-    /// What follows from a violation, by [`Point`].
+    /// What follows from a violation, by enforcement point.
     pub(crate) actions: [&'a [Action]; 3],
     /// With their defaults; an empty object if there are none.
     pub(crate) parameters: &'a Value<'a>,

@@ -8,7 +8,7 @@ use self_cell::{MutBorrow, self_cell};
 use serde::Serialize;
 
 use super::config;
-use super::constraint::{CONSTRAINTS, Constraint, read_constraint};
+use super::constraint::{Constraint, read_constraint};
 use super::gator::{GatorCase, as_written};
 use super::inventory::{Identity, Inventory, is_visible};
 use super::lanes::{Lane, Lanes};
@@ -16,7 +16,7 @@ use super::program::{Bundle, Template};
 use super::schema::Schema;
 use crate::cluster::Object;
 use crate::error::{Error, ErrorKind};
-use crate::gatekeeper::{CONFIG_KIND, CONFIG_NAME, is_config_or_sync_set, is_home};
+use crate::gatekeeper::{CONFIG_KIND, CONFIG_NAME, CONSTRAINTS, is_config_or_sync_set, is_home};
 use crate::program::{Program, split_api_version};
 use crate::value::{Owned, Value};
 
@@ -205,13 +205,11 @@ impl RegoData {
     }
 
     /// Each constraint, with its template.
-    #[doc(hidden)]
     pub fn constraints(&self) -> impl Iterator<Item = (&'static Template, &Constraint<'_>)> {
         self.constraints.all.values().map(|held| (held.template, held.get()))
     }
 
     /// The group, version and kind of all that a `Config` or `SyncSet` syncs.
-    #[doc(hidden)]
     pub fn synced(&self) -> impl Iterator<Item = [&str; 3]> {
         self.configs.values().flat_map(|config| config::synced(config.value()))
     }

@@ -5,7 +5,7 @@ use bumpalo::collections::Vec;
 
 use super::collect::object;
 use super::program::reads_under;
-use super::{Occasion, Point};
+use super::{EnforcementPoint, ReviewOptions};
 use crate::admission::{Admission, Qualified};
 use crate::binding::Operation;
 use crate::context::Context;
@@ -52,11 +52,12 @@ impl<'a> Shown<'a> {
 
     /// What Gatekeeper makes of it.
     #[inline]
-    pub fn to_templates(arena: &'a Bump, mut admission: &'a Admission<'a>, occasion: Occasion) -> Self {
+    pub fn to_templates(arena: &'a Bump, mut admission: &'a Admission<'a>, options: ReviewOptions) -> Self {
         let is_delete = admission.operation == Operation::Delete;
-        let is_bare_object = occasion.point == Point::Audit;
+        let is_bare_object = options.point == EnforcementPoint::Audit;
         // The API server gives a Namespace its own name as `namespace`. gator passes on what a case has.
-        if occasion.point != Point::Gator && (admission.kind.group, admission.kind.name) == ("", "Namespace") {
+        if options.point != EnforcementPoint::Gator && (admission.kind.group, admission.kind.name) == ("", "Namespace")
+        {
             admission = arena.alloc(Admission { namespace: "", ..*admission });
         }
         if is_delete && !admission.object.is_null() {

@@ -8,7 +8,7 @@ use std::sync::{LazyLock, OnceLock};
 
 use super::data::Held;
 use super::input::Parts;
-use super::program::{Bundle, Engine, Entry, reads_under};
+use super::program::{Bundle, Entrypoint, TemplateEngine, reads_under};
 use crate::decode::{RequestPlan, Wants};
 use crate::program::Reads;
 use crate::route::Route;
@@ -77,8 +77,10 @@ impl Lane {
         let mut lane = Lane::default();
         for of_template in constraints.chunk_by(|a, b| std::ptr::eq(a.template, b.template)) {
             match of_template.first().map(|held| &held.template.engine) {
-                Some(Engine::Rego(entry)) => lane.review = lane.review.and(add(&mut lane.wants, entry, "review")),
-                Some(Engine::Cel(policy)) => lane.wants.add_policy(policy),
+                Some(TemplateEngine::Rego(entry)) => {
+                    lane.review = lane.review.and(add(&mut lane.wants, entry, "review"))
+                }
+                Some(TemplateEngine::Cel(policy)) => lane.wants.add_policy(policy),
                 None => {}
             }
         }
@@ -105,7 +107,7 @@ impl Lane {
 }
 
 /// Adds what a rule reads of the request, which it finds under `key`.
-fn add(wants: &mut Wants, entry: &'static Entry, key: &str) -> Parts {
+fn add(wants: &mut Wants, entry: &'static Entrypoint, key: &str) -> Parts {
     let request = reads_under(&[&entry.input], key);
     let parts = Parts::read_by(&request);
     // Gatekeeper shows a deleted object as `object` too.

@@ -2,6 +2,7 @@
 
 mod access;
 pub mod builtins;
+mod check;
 mod collect;
 mod config;
 mod constraint;
@@ -21,9 +22,10 @@ mod schema;
 mod test_rule;
 
 pub use access::{Members, field, get, is_array_of, is_collection, is_object_of, is_truthy, members, members_in_order};
+pub use check::{ConstraintProblems, slips};
 pub use collect::{Leaf, Tree, Values, agree, array, object, set};
 pub(crate) use constraint::Home;
-pub use constraint::{CONSTRAINTS, Constraint, Criteria, Point, Read, read_constraint};
+pub use constraint::{Constraint, Criteria, Read, read_constraint};
 pub(crate) use data::Held;
 pub use data::RegoData;
 pub use env::{Env, RuleFn, Target};
@@ -33,20 +35,16 @@ pub(crate) use inventory::{Identity, without};
 pub(crate) use lanes::Lane;
 pub use order::{compare, equal};
 pub use print::Shown;
-pub use program::{ADMISSION, Bundle, CONNECTIONS, Engine, Entry, Module, SUBRESOURCES, Template, digest, reads_under};
+pub use program::{
+    ADMISSION, Bundle, CONNECTIONS, Entrypoint, Module, SUBRESOURCES, Template, TemplateEngine, digest, reads_under,
+};
 pub use refusals::{Unknown, find_refusals, unknown_fields, unknown_parameters, validate};
 pub use schema::{Defaults, Schema, matches_pattern};
 pub use test_rule::TestRule;
 
 pub use crate::binding::{Slips, find_slips};
 
-/// The circumstances of an evaluation. By default they are those of Gatekeeper's webhook.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Occasion {
-    /// Picks among scoped actions. Under gator, OPA's rules do not run.
-    pub point: Point,
-    /// Leaves out what a webhook for the template or the rules alone would not be sent, such as most deletes.
-    pub as_registered: bool,
-    /// The inventory may hold the object that is being created, which must then not meet itself there.
-    pub counts_itself: bool,
-}
+pub use crate::gatekeeper::{
+    CONSTRAINTS, EnforcementPoint, EnforcementPoint as Point, ReviewOptions, ReviewOptions as Occasion,
+};
+pub use program::{Entrypoint as Entry, TemplateEngine as Engine};

@@ -36,13 +36,13 @@ pub const SUBRESOURCES: [(&str, &str); 16] = [
 /// Those of [`SUBRESOURCES`] to which a client connects. There is no `CONNECT` to a resource itself.
 pub const CONNECTIONS: [&str; 4] = ["attach", "exec", "portforward", "proxy"];
 
-/// All of one policy set.
+/// The templates and rules of one policy set. Only the compiler makes one.
 #[derive(Debug)]
 pub struct Bundle {
     /// Sorted by kind.
     pub templates: &'static [Template],
     /// `data.kubernetes.admission.deny`, and the operations that it is registered for.
-    pub admission: Option<(Entry, &'static [Operation])>,
+    pub admission: Option<(Entrypoint, &'static [Operation])>,
     /// The `.rego` files.
     pub modules: &'static [Module],
 }
@@ -57,6 +57,7 @@ pub struct Template {
     /// The [`digest`] of its `spec`.
     pub digest: u64,
     /// That of its constraints' `parameters`.
+    #[doc(hidden)]
     pub schema: Schema<'static>,
     /// Those that it declares; or else creates, updates and any other that its code names.
     pub operations: &'static [Operation],
@@ -65,24 +66,26 @@ pub struct Template {
     /// Whether the build allows `gatekeeper-refuses`, which then holds for the constraints of gator's suites too.
     pub allows_refusals: bool,
     /// Its code.
-    pub engine: Engine,
+    pub engine: TemplateEngine,
 }
 
 /// The language in which a template runs.
 #[derive(Debug)]
-pub enum Engine {
+pub enum TemplateEngine {
     /// Its rule `violation`.
-    Rego(Entry),
+    Rego(Entrypoint),
     /// Its `K8sNativeValidation`, as a policy whose param is the constraint.
     Cel(&'static Policy),
 }
 
 /// A rule that the runtime evaluates.
 #[derive(Debug)]
-pub struct Entry {
+pub struct Entrypoint {
     /// Its code.
+    #[doc(hidden)]
     pub code: RuleFn,
     /// How many rules' values it can remember.
+    #[doc(hidden)]
     pub slots: usize,
     /// What it can read of `input`.
     pub input: Reads,
@@ -107,10 +110,10 @@ impl Bundle {
     }
 
     /// Each rule that judges requests.
-    pub fn entries(&'static self) -> impl Iterator<Item = &'static Entry> {
+    pub fn entries(&'static self) -> impl Iterator<Item = &'static Entrypoint> {
         let of_template = |template: &'static Template| match &template.engine {
-            Engine::Rego(entry) => Some(entry),
-            Engine::Cel(_) => None,
+            TemplateEngine::Rego(entry) => Some(entry),
+            TemplateEngine::Cel(_) => None,
         };
         self.templates.iter().filter_map(of_template).chain(self.admission.iter().map(|(entry, _)| entry))
     }

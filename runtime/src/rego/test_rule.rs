@@ -15,10 +15,13 @@ pub struct TestRule {
     /// Where it is defined.
     pub line: usize,
     /// `None` if it is still to do.
+    #[doc(hidden)]
     pub code: Option<RuleFn>,
     /// If it has cases, an object with the key of each.
+    #[doc(hidden)]
     pub cases: Option<RuleFn>,
     /// How many rules' values it can remember.
+    #[doc(hidden)]
     pub slots: usize,
 }
 

@@ -11,8 +11,7 @@ use crate::decision::Decision;
 use crate::decode::decode_review;
 use crate::error::Error;
 use crate::evaluate::{Setting, Share, evaluate};
-#[cfg(feature = "rego")]
-use crate::rego::Occasion;
+use crate::gatekeeper::ReviewOptions;
 use crate::request::Request;
 use crate::route::{Planner, Route, Routes};
 
@@ -33,8 +32,7 @@ pub struct Evaluator<'a> {
     traced: bool,
     is_offline: bool,
     share: Option<Share<'a>>,
-    #[cfg(feature = "rego")]
-    occasion: Occasion,
+    options: ReviewOptions,
 }
 
 impl<'a> Evaluator<'a> {
@@ -48,8 +46,7 @@ impl<'a> Evaluator<'a> {
             traced: false,
             is_offline: false,
             share: None,
-            #[cfg(feature = "rego")]
-            occasion: Occasion::default(),
+            options: ReviewOptions::default(),
         }
     }
 
@@ -65,29 +62,25 @@ impl<'a> Evaluator<'a> {
         Evaluator { now: Some(now), ..self }
     }
 
-    /// Has decisions carry a trace.
-    #[doc(hidden)]
+    /// Makes decisions carry a [trace](Decision::trace).
     pub fn traced(self) -> Self {
         Evaluator { traced: true, ..self }
     }
 
-    /// Makes an object that celadmit cannot convert an error, whatever `failurePolicy` says. The API server could have.
-    #[doc(hidden)]
+    /// For a host that predicts a cluster's answer: an object that only the API server can convert is then an error,
+    /// whatever `failurePolicy` says.
     pub fn offline(self) -> Self {
         Evaluator { is_offline: true, ..self }
     }
 
     /// Leaves out each policy unless `covers` accepts the group, version and resource by which it matched.
-    #[doc(hidden)]
-    pub fn sharing(self, covers: Share<'a>) -> Self {
+    pub fn only_resources(self, covers: &'a dyn Fn([&str; 3]) -> bool) -> Self {
         Evaluator { share: Some(covers), ..self }
     }
 
     /// Says who asks Gatekeeper's constraints and OPA's rules.
-    #[doc(hidden)]
-    #[cfg(feature = "rego")]
-    pub fn on(self, occasion: Occasion) -> Self {
-        Evaluator { occasion, ..self }
+    pub fn gatekeeper_options(self, options: ReviewOptions) -> Self {
+        Evaluator { options, ..self }
     }
 
     /// Decides an AdmissionReview.
@@ -140,8 +133,7 @@ impl<'a> Evaluator<'a> {
     ) -> Result<Decision<'a>, Error> {
         let setting = Setting {
             planner,
-            #[cfg(feature = "rego")]
-            occasion: self.occasion,
+            options: self.options,
             cluster: self.cluster,
             deadline: self.deadline,
             now: self.now,

@@ -14,7 +14,7 @@ use crate::decision::Decision;
 use crate::error::Error;
 #[cfg(feature = "pod-security")]
 use crate::pod_security::{Configuration, Plugin};
-use crate::program::{Kind, Program};
+use crate::program::Program;
 #[cfg(feature = "rego")]
 use crate::rego::{ADMISSION, Bundle};
 use crate::request::Request;
@@ -69,14 +69,19 @@ impl PolicySet {
         Self::with(program, Settings { rego: Some(rego), ..Settings::default() })
     }
 
-    #[doc(hidden)]
+    /// A set of these templates and nothing else, as in `gator verify`. It knows no kind, so it gives no object a namespace.
+    #[cfg(feature = "rego")]
+    pub fn for_gator(rego: &'static Bundle) -> Self {
+        Self::with_rego(&Program { policies: &[], embedded: &[], custom_kinds: &[], definitions: &[], minor: 0 }, rego)
+    }
+
+    /// Its templates and OPA's rules, if it has any.
     #[cfg(feature = "rego")]
     pub fn rego(&self) -> Option<&'static Bundle> {
         self.0.routes.settings.rego
     }
 
-    /// Lets a host without the feature `rego` refuse a set that it would serve only in part.
-    #[doc(hidden)]
+    /// Whether it has templates or OPA's rules. A host without the feature `rego` can thus refuse it.
     pub fn has_rego(&self) -> bool {
         #[cfg(feature = "rego")]
         return self.rego().is_some();
@@ -91,13 +96,7 @@ impl PolicySet {
 
     /// A set of no policies, for Kubernetes 1.34. It allows everything, until Pod Security is added to it.
     pub fn empty() -> Self {
-        Self::new(&Program {
-            policies: &[],
-            embedded: &[],
-            kinds: &KINDS_WITH_PODS,
-            definitions: &[],
-            kubernetes: "1.34",
-        })
+        Self::new(&Program { policies: &[], embedded: &[], custom_kinds: &[], definitions: &[], minor: 34 })
     }
 
     /// The same policies behind Pod Security admission, as in a cluster: a request that it denies reaches no policy.
@@ -108,13 +107,11 @@ impl PolicySet {
     #[must_use]
     pub fn with_pod_security(&self, configuration: Configuration) -> Self {
         let Routes { program, settings, .. } = &self.0.routes;
-        let minor = program.kubernetes.strip_prefix("1.").and_then(|minor| minor.parse().ok());
-        let plugin = Plugin { configuration, newest: minor.unwrap_or(u32::MAX) };
+        let plugin = Plugin { configuration, newest: program.minor.into() };
         Self::with(program, Settings { pod_security: Some(plugin), ..settings.clone() })
     }
 
     /// What `with_pod_security` was given, if that made the set.
-    #[doc(hidden)]
     #[cfg(feature = "pod-security")]
     pub fn pod_security(&self) -> Option<&Configuration> {
         self.0.routes.settings.pod_security.as_ref().map(|plugin| &plugin.configuration)
@@ -128,7 +125,7 @@ impl PolicySet {
         Self::with(self.program(), settings)
     }
 
-    #[doc(hidden)]
+    /// The outline of its policies, for a [host](crate::host).
     pub fn program(&self) -> &'static Program {
         self.0.routes.program
     }
@@ -171,22 +168,4 @@ impl PolicySet {
     pub fn evaluator<'a>(&'a self, cluster: &'a dyn Cluster) -> Evaluator<'a> {
         Evaluator::new(&self.0.routes, cluster)
     }
-}
-
-/// What Pod Security judges, so that a set of no policies can tell these structs' resources.
-const KINDS_WITH_PODS: [Kind; 10] = [
-    Kind { namespaced: false, ..stable("", "Namespace", "namespaces") },
-    stable("", "Pod", "pods"),
-    stable("", "PodTemplate", "podtemplates"),
-    stable("", "ReplicationController", "replicationcontrollers"),
-    stable("apps", "DaemonSet", "daemonsets"),
-    stable("apps", "Deployment", "deployments"),
-    stable("apps", "ReplicaSet", "replicasets"),
-    stable("apps", "StatefulSet", "statefulsets"),
-    stable("batch", "CronJob", "cronjobs"),
-    stable("batch", "Job", "jobs"),
-];
-
-const fn stable(group: &'static str, kind: &'static str, resource: &'static str) -> Kind {
-    Kind { group, version: "v1", kind, resource, namespaced: true, relabels: false }
 }

@@ -2,10 +2,10 @@
 
 use super::{Cause, Fault, Value};
 
-/// A field that a policy names. Generated code holds one `static` for each.
-///
-/// The id is computed from the name alone. So the runtime's own reads, objects decoded before any policy was known and
-/// subtrees kept whole all agree on it, with no table to share. Two names may have one id: a lookup checks the name.
+// Generated code holds one `static` for each. The id is computed from the name alone. So the runtime's own reads, objects
+// decoded before any policy was known and subtrees kept whole all agree on it, with no table to share. Two names may have
+// one id: a lookup checks the name.
+/// A field that a policy names.
 #[derive(Debug)]
 pub struct Field {
     /// As it is written.

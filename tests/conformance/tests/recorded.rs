@@ -25,7 +25,7 @@ fn verdict(review: &[u8]) -> Result<Value, Box<dyn Error>> {
 /// The number of cases, after printing each that differs.
 fn replay(policies: &PolicySet, corpus: &str) -> Result<usize, Box<dyn Error>> {
     let (mut cases, mut differing, mut scratch) = (0, 0, Scratch::new());
-    let schemas = Schemas::embedded(policies.program().kubernetes, policies.program().definitions);
+    let schemas = Schemas::embedded(&policies.program().kubernetes(), policies.program().definitions);
     for suite in fs::read_dir(Path::new("corpus").join(corpus).join("suites"))? {
         let (suite, mut cluster) = (suite?.path(), policies.cluster());
         for document in read_path(&suite.join("cluster.yaml")).documents {

@@ -93,7 +93,7 @@ impl Judge<'_> {
             }
         };
         let applied = (decision.trace().iter())
-            .filter(|traced| !matches!(traced.course, Course::Skipped(_)))
+            .filter(|traced| !matches!(traced.outcome, Course::Skipped(_)))
             .filter_map(|traced| self.lookups.get_key_value(traced.policy));
         let namespace = admitted.object["metadata"]["namespace"].as_str().filter(|_| admitted.namespaced);
         if let Some(name) = namespace.filter(|name| self.state.cluster.listed_namespace(name).is_none()) {
@@ -139,7 +139,7 @@ impl Judge<'_> {
             return false;
         }
         // Labels can relax the configuration's defaults, but not `--pod-security`.
-        if !account.breaches.is_empty() && floor.is_none() {
+        if !account.findings.is_empty() && floor.is_none() {
             return true;
         }
         let may_be_restricted = self.given.set_aside.get(namespace) == Some(&true)

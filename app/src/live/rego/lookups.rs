@@ -72,13 +72,13 @@ pub(super) fn by_resource(policies: &PolicySet) -> Result<Vec<Watched>, Failure>
     };
     (reads_under(&[&rule.data], "kubernetes").into_iter().flat_map(members))
         .filter(|(resource, _)| *resource != Some("admission"))
-        .map(|(resource, _)| kind_of(resource, policies.program().kinds).and_then(watched))
+        .map(|(resource, _)| kind_of(resource, &Vec::from_iter(policies.program().kinds().copied())).and_then(watched))
         .collect::<Result<Vec<Watched>, String>>()
         .map_err(|why| Failure::Cannot("tell what to watch for OPA's rules".into(), why))
 }
 
 /// Its most stable version. The core group goes before any other, as for kubectl.
-fn kind_of(resource: Key, kinds: &'static [Kind]) -> Result<Watched, String> {
+fn kind_of(resource: Key, kinds: &[Kind]) -> Result<Watched, String> {
     let resource =
         resource.ok_or("they read data.kubernetes without naming a resource; write one, as in data.kubernetes.pods")?;
     let mut named: Vec<_> = kinds.iter().filter(|known| known.resource == resource).collect();

@@ -41,7 +41,7 @@ pub(super) fn resource(kind: Watched) -> Option<String> {
 /// A stored object is in the inventory, where one that is being created would not be.
 pub(super) fn occasion(is_stored: bool) -> Occasion {
     let point = if is_stored { Point::Audit } else { Point::Webhook };
-    Occasion { point, as_registered: true, counts_itself: is_stored }
+    Occasion::new(point).as_registered(true).in_inventory(is_stored)
 }
 
 impl Live {

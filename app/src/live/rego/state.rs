@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use celadmit::__private::gatekeeper::{CONFIG_NAME, CONFIG_NAMESPACE};
 use celadmit::__private::is_dns_subdomain;
-use celadmit::rego::{ADMISSION, CONSTRAINTS, Engine, Entry};
+use celadmit::rego::{ADMISSION, CONSTRAINTS, Engine};
 use celadmit::{Cluster, MemoryCluster, PolicySet, RegoData};
 
 use super::CONFIGS;
@@ -17,7 +17,6 @@ use crate::live::store::{Key, Snapshot, Standing, Supply};
 /// A template in Rego, or OPA's rules.
 struct Seeker {
     name: &'static str,
-    rule: &'static Entry,
     sought: BTreeSet<Sought>,
     /// Its kinds under `data.kubernetes`.
     resources: Vec<Watched>,
@@ -29,7 +28,7 @@ pub(in crate::live) struct Inventory {
     params: Arc<[Watched]>,
     /// What a Config or SyncSet names. It is empty if no rule reads `data.inventory`.
     synced: BTreeSet<Watched>,
-    gaps: Vec<(&'static Entry, String)>,
+    gaps: Vec<(&'static str, String)>,
     /// The warnings that were logged last.
     told: Vec<String>,
 }
@@ -37,7 +36,7 @@ pub(in crate::live) struct Inventory {
 impl Inventory {
     pub(in crate::live) fn new(policies: &PolicySet, cluster: &MemoryCluster) -> Self {
         let Some(bundle) = policies.rego() else { return Inventory::default() };
-        let seeker = |name, rule, resources| Seeker { name, rule, sought: lookups::in_inventory(rule), resources };
+        let seeker = |name, rule, resources| Seeker { name, sought: lookups::in_inventory(rule), resources };
         let mut seekers = Vec::new();
         for template in bundle.templates {
             if let Engine::Rego(rule) = &template.engine {
@@ -101,8 +100,8 @@ impl Inventory {
         sentences
     }
 
-    pub(in crate::live) fn gap(&self, rule: &Entry) -> Option<&str> {
-        self.gaps.iter().find(|(own, _)| std::ptr::eq(*own, rule)).map(|(_, why)| &**why)
+    pub(in crate::live) fn gap(&self, rule: &str) -> Option<&str> {
+        self.gaps.iter().find(|(own, _)| *own == rule).map(|(_, why)| &**why)
     }
 }
 
@@ -114,7 +113,7 @@ impl Snapshot {
             let is_sought = |kind: &&Watched| seeker.sought.iter().any(|sought| sought.reaches(**kind));
             inventory.synced.iter().filter(is_sought).chain(&seeker.resources).find_map(|kind| {
                 let why = self.shortfall(*kind)?;
-                Some((seeker.rule, format!("cannot read the cluster's {} objects: {why}", kind.kind)))
+                Some((seeker.name, format!("cannot read the cluster's {} objects: {why}", kind.kind)))
             })
         };
         self.inventory.gaps = inventory.seekers.iter().filter_map(gap).collect();

@@ -1,16 +1,13 @@
 //! Evaluates a test's one constraint for one request.
 
 use celadmit::__private::rego::{Bundle, GatorCase, Occasion, Point, Template};
-use celadmit::__private::{Course, Program, Traced};
+use celadmit::__private::{Course, Traced};
 use celadmit::{PolicySet, Scratch};
 use serde_json::Value;
 
 use super::assertion::Found;
 use super::request::{Request, kind_of, text};
 use crate::suite::coverage::Coverage;
-
-/// gator has no policy or constraint but the test's. It knows no kind either, so no object is given a namespace.
-static BARE: Program = Program { policies: &[], embedded: &[], kinds: &[], definitions: &[], kubernetes: "" };
 
 /// What a test's cases are judged by.
 pub(super) struct Subject<'t> {
@@ -39,7 +36,7 @@ impl<'t> Subject<'t> {
     ) -> Self {
         let source = constraint.pointer_mut("/spec/match/source").map(|source| std::mem::replace(source, "All".into()));
         let source = text(&source.unwrap_or_default()).to_owned();
-        Subject { templates: PolicySet::with_rego(&BARE, bundle), template, schema, constraint, source }
+        Subject { templates: PolicySet::for_gator(bundle), template, schema, constraint, source }
     }
 
     /// `source` is `Original` or `Generated`.
@@ -69,10 +66,10 @@ impl<'t> Subject<'t> {
             request: &request.for_cel(),
         };
         let (mut cluster, mut scratch) = (self.templates.cluster(), Scratch::default());
-        cluster.stage(&case).map_err(|error| error.to_string())?;
+        cluster.load_gator_case(&case).map_err(|error| error.to_string())?;
         let review = request.for_matching(namespace.is_some());
         let decision = (self.templates.evaluator(&cluster))
-            .on(Occasion { point: Point::Gator, ..Occasion::default() })
+            .gatekeeper_options(Occasion::new(Point::Gator))
             .traced()
             .review(review.as_bytes(), &mut scratch)
             .map_err(|error| error.to_string())?;
@@ -85,7 +82,7 @@ impl Results {
     /// The trace has each violation once, where the decision has it for each action.
     fn of(trace: &[Traced<'_>]) -> Self {
         let found = |message: &str, is_error| Found { message: message.into(), is_error };
-        let (found, skip_reason) = match trace.iter().find(|traced| traced.binding.is_some()).map(|own| own.course) {
+        let (found, skip_reason) = match trace.iter().find(|traced| traced.binding.is_some()).map(|own| own.outcome) {
             None => (Vec::new(), Some("it does not name the kind")),
             Some(Course::Skipped(why)) => (Vec::new(), Some(why)),
             Some(Course::Stopped(message)) => (vec![found(message, true)], None),

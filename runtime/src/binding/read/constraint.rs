@@ -8,7 +8,7 @@ use crate::rego::Criteria;
 use crate::value::Value;
 
 const ACTIONS: [(&str, Action); 3] = [("deny", Action::Deny), ("warn", Action::Warn), ("dryrun", Action::Audit)];
-/// Each with a bit for each `rego::Point` that it covers.
+/// Each with a bit for each `rego::EnforcementPoint` that it covers.
 const POINTS: [(&str, u8); 5] = [
     ("validation.gatekeeper.sh", 1),
     ("audit.gatekeeper.sh", 2),

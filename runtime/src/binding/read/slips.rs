@@ -5,7 +5,7 @@ use crate::value::Value;
 
 const MAX_NAME_BYTES: usize = 63;
 
-/// The slips in a constraint.
+/// Mistakes in a constraint that do not keep it from being enforced.
 #[derive(Debug, Default)]
 pub struct Slips {
     /// What Gatekeeper refuses.

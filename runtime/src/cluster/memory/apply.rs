@@ -42,16 +42,14 @@ impl MemoryCluster {
 
     /// Like [`MemoryCluster::apply_json`], for what a cluster holds already. A constraint that is invalid is taken, and
     /// gives an error for each request of its kinds: passing over it would enforce less than was asked for.
-    #[doc(hidden)]
     #[cfg(feature = "rego")]
     pub fn apply_stored(&mut self, json: &[u8]) -> Result<bool, Error> {
         self.add(false, |arena| decode_json(arena.alloc_slice_copy(json), arena))
     }
 
     /// Makes an empty cluster that of one case of `gator verify`.
-    #[doc(hidden)]
     #[cfg(feature = "rego")]
-    pub fn stage(&mut self, case: &GatorCase<'_, impl Serialize>) -> Result<(), Error> {
+    pub fn load_gator_case(&mut self, case: &GatorCase<'_, impl Serialize>) -> Result<(), Error> {
         if let Some(namespace) = case.namespace {
             let namespace = Object::given(as_written(namespace)?);
             self.namespaces.insert(namespace.name().into(), namespace);

@@ -33,14 +33,12 @@ impl MemoryCluster {
     }
 
     /// For a host that watches each version that a `paramKind` names: an object then replaces only its own version.
-    #[doc(hidden)]
     pub fn expect_each_version(&mut self) {
         self.kinds.iter_mut().for_each(|known| known.versions.each_is_applied = true);
     }
 
     /// The JSON of a stored object as it is read in `api_version`. `None` if it needs no conversion, or one that only
     /// the API server can make.
-    #[doc(hidden)]
     pub fn read_as(&self, object: &impl Serialize, api_version: &str) -> Option<String> {
         let arena = Bump::new();
         let object = decode_struct(object, &arena).ok()?;

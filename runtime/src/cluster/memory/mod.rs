@@ -88,7 +88,7 @@ impl MemoryCluster {
         let compiled = Compiled::new(program);
         let mut place = |(api_version, kind): (&'static str, &'static str)| -> Option<usize> {
             let name: (&'static str, &'static str) = (split_api_version(api_version).0, kind);
-            let known: Option<&Kind> = program.kinds.iter().find(|known: &&Kind| (known.group, known.kind) == name);
+            let known: Option<&Kind> = program.kinds().find(|known: &&Kind| (known.group, known.kind) == name);
             if known.is_some() && program.kind(api_version, kind).is_none() {
                 return None;
             }
@@ -130,7 +130,6 @@ impl MemoryCluster {
     }
 
     /// Notes that a `paramKind` exists, as its CRD would.
-    #[doc(hidden)]
     pub fn declare(&mut self, group: &str, kind: &str, namespaced: bool) -> bool {
         let Some(known) = self.kinds.iter_mut().find(|known| known.name == (group, kind)) else {
             return false;
@@ -141,7 +140,6 @@ impl MemoryCluster {
     }
 
     /// Whether Pod Security, a policy or one of its bindings looks at Namespaces.
-    #[doc(hidden)]
     pub fn reads_namespaces(&self) -> bool {
         #[cfg(feature = "rego")]
         if self.rego.as_ref().is_some_and(RegoData::reads_namespaces) {

@@ -54,7 +54,6 @@ impl MemoryCluster {
     }
 
     /// Like [`MemoryCluster::remove`], but what `base` holds under that name applies again.
-    #[doc(hidden)]
     pub fn revert(&mut self, base: &MemoryCluster, api_version: &str, kind: &str, namespace: &str, name: &str) {
         self.remove(api_version, kind, namespace, name);
         #[cfg(feature = "rego")]

@@ -12,7 +12,7 @@ use crate::admission::{Admission, Qualified};
 use crate::binding::Reason;
 use crate::cluster::{Object, Param};
 use crate::context::{Context, Halt};
-use crate::decision::{Course, Failure, is_plain};
+use crate::decision::{Failure, Outcome, is_plain};
 use crate::error::{Error, ErrorKind};
 use crate::program::{Expression, Policy, Validation};
 use crate::value::{Cause, Fault, Value};
@@ -132,12 +132,12 @@ impl<'a> Evaluation<'a> {
             self.found.failures.push(failure);
         }
         if self.recorder.tracing {
-            let course = match &self.found.failures[..] {
-                failures if ran => Course::ran(self.cx.arena(), policy, failures),
-                [] => Course::Skipped("a match condition is false"),
-                [failure, ..] => Course::Stopped(failure.message),
+            let outcome = match &self.found.failures[..] {
+                failures if ran => Outcome::ran(self.cx.arena(), policy, failures),
+                [] => Outcome::Skipped("a match condition is false"),
+                [failure, ..] => Outcome::Stopped(failure.message),
             };
-            self.recorder.note(policy, Some(object), course);
+            self.recorder.note(policy, Some(object), outcome);
         }
         for failure in self.found.failures.iter().filter(|failure| policy.fails_closed || !failure.is_error) {
             self.recorder.fail(policy, binding, failure);

@@ -1,6 +1,6 @@
 //! What follows from violations, and how the answer words them.
 
-use celadmit::rego::{Occasion, Point};
+use celadmit::host::gatekeeper::{EnforcementPoint, ReviewOptions};
 use celadmit::{Action, Scratch};
 use serde_json::{Value, json};
 
@@ -64,11 +64,12 @@ fn scoped_actions_follow_the_enforcement_point() {
     ] {
         let spec = json!({"enforcementAction": action, "scopedEnforcementActions": scoped});
         let (cluster, review) = (holding(&[constraint("Always", "c", spec)]), request());
-        let found = [Point::Webhook, Point::Audit, Point::Gator].map(|point| -> Vec<Action> {
-            let evaluator = TEMPLATES.evaluator(&cluster).on(Occasion { point, ..Occasion::default() });
-            let decision = evaluator.review(review.as_bytes(), &mut Scratch::new()).unwrap().into_owned();
-            decision.violations().iter().map(|violation| violation.action).collect()
-        });
+        let found =
+            [EnforcementPoint::Webhook, EnforcementPoint::Audit, EnforcementPoint::Gator].map(|point| -> Vec<Action> {
+                let evaluator = TEMPLATES.evaluator(&cluster).gatekeeper_options(ReviewOptions::new(point));
+                let decision = evaluator.review(review.as_bytes(), &mut Scratch::new()).unwrap().into_owned();
+                decision.violations().iter().map(|violation| violation.action).collect()
+            });
         assert_eq!(found, expected, "{scoped}");
     }
 }

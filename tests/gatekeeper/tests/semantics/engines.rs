@@ -1,6 +1,6 @@
 //! Templates in CEL, and the choice between CEL and Rego.
 
-use celadmit::rego::Point;
+use celadmit::host::gatekeeper::EnforcementPoint;
 use serde_json::{Value, json};
 
 use crate::support::*;
@@ -79,11 +79,15 @@ fn cel_sees_the_request_that_gatekeeper_makes_and_no_namespace_object() {
     let (widget, shop) = (counting("shop/a", 0), namespace("shop"));
     let converted = r#""requestKind":{"group":"example.com","version":"v2","kind":"Widget"},"uid""#;
     for (point, review, expected) in [
-        (Point::Webhook, create(&widget), "<CREATE> <shop> v1 true false"),
-        (Point::Webhook, create(&widget).replace(r#""uid""#, converted), "<CREATE> <shop> v1 true false"),
-        (Point::Webhook, review(&widget, &widget).replace("UPDATE", "DELETE"), "<DELETE> <shop> v1 true true"),
-        (Point::Webhook, create(&shop), "<CREATE> <> v1 true false"),
-        (Point::Audit, create(&widget), "<> <shop> v1 true false"),
+        (EnforcementPoint::Webhook, create(&widget), "<CREATE> <shop> v1 true false"),
+        (EnforcementPoint::Webhook, create(&widget).replace(r#""uid""#, converted), "<CREATE> <shop> v1 true false"),
+        (
+            EnforcementPoint::Webhook,
+            review(&widget, &widget).replace("UPDATE", "DELETE"),
+            "<DELETE> <shop> v1 true true",
+        ),
+        (EnforcementPoint::Webhook, create(&shop), "<CREATE> <> v1 true false"),
+        (EnforcementPoint::Audit, create(&widget), "<> <shop> v1 true false"),
     ] {
         assert_eq!(messages_at(point, &cluster, &review), [expected], "{review}");
     }

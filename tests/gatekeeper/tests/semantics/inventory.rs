@@ -1,7 +1,7 @@
 //! `data.inventory` and `data.kubernetes`.
 
 use celadmit::Cluster;
-use celadmit::rego::Occasion;
+use celadmit::host::gatekeeper::ReviewOptions;
 use serde_json::json;
 
 use crate::support::*;
@@ -47,10 +47,11 @@ fn a_config_hides_the_namespaces_that_it_does_not_sync() {
 fn a_manifest_that_is_checked_does_not_meet_itself() {
     let own = widget("lab/a", json!({"tier": "tin"}));
     let cluster = holding(&[constraint("Looks", "c", json!({})), own.clone()]);
-    for counts_itself in [false, true] {
-        let evaluator = TEMPLATES.evaluator(&cluster).on(Occasion { counts_itself, ..Occasion::default() });
+    for in_inventory in [false, true] {
+        let evaluator =
+            TEMPLATES.evaluator(&cluster).gatekeeper_options(ReviewOptions::default().in_inventory(in_inventory));
         let allowed = evaluator.review(create(&own).as_bytes(), &mut celadmit::Scratch::new()).unwrap().allowed();
-        assert_eq!(allowed, counts_itself);
+        assert_eq!(allowed, in_inventory);
     }
 }
 
@@ -86,7 +87,7 @@ fn an_inventory_with_no_object_is_an_empty_object() {
     let service = object("v1", "Service", "shop/web", json!({}));
     let mut cluster = policies.cluster();
     let messages = |cluster: &dyn Cluster| {
-        let evaluator = policies.evaluator(cluster).on(Occasion { counts_itself: true, ..Occasion::default() });
+        let evaluator = policies.evaluator(cluster).gatekeeper_options(ReviewOptions::default().in_inventory(true));
         let (review, mut scratch) = (create(&service), celadmit::Scratch::new());
         let decision = evaluator.review(review.as_bytes(), &mut scratch).unwrap();
         decision.violations().iter().map(|found| found.message.to_owned()).collect::<Vec<_>>()

@@ -1,6 +1,6 @@
 //! Each part of a constraint's `match`, and a `Config`'s exclusions.
 
-use celadmit::rego::{Occasion, Point};
+use celadmit::host::gatekeeper::{EnforcementPoint, ReviewOptions};
 use celadmit::{ErrorKind, Scratch};
 use serde_json::{Value, json};
 
@@ -124,7 +124,7 @@ fn gator_misses_a_namespace_before_it_looks_at_the_name() {
     let review = create(&widget("shop/web", json!({})));
     let error = "error: unable to match constraints: error matching the requested object: web :failed to run Match \
                  criteria: namespace selector for namespace-scoped object but missing Namespace";
-    assert_eq!(messages_at(Point::Gator, &cluster, &review), [error]);
+    assert_eq!(messages_at(EnforcementPoint::Gator, &cluster, &review), [error]);
     assert_eq!(messages(&cluster, &review), NONE);
 }
 
@@ -145,16 +145,16 @@ fn either_the_old_or_the_new_object_must_meet_all_criteria() {
 #[test]
 fn a_config_excludes_namespaces_from_the_processes_that_it_names() {
     for (process, point, expected) in [
-        ("webhook", Point::Webhook, "pod node shop"),
-        ("*", Point::Webhook, "pod node shop"),
-        ("audit", Point::Webhook, ALL),
-        ("sync", Point::Webhook, ALL),
-        ("audit", Point::Audit, "pod node shop"),
-        ("webhook", Point::Audit, ALL),
-        ("*", Point::Gator, ALL),
+        ("webhook", EnforcementPoint::Webhook, "pod node shop"),
+        ("*", EnforcementPoint::Webhook, "pod node shop"),
+        ("audit", EnforcementPoint::Webhook, ALL),
+        ("sync", EnforcementPoint::Webhook, ALL),
+        ("audit", EnforcementPoint::Audit, "pod node shop"),
+        ("webhook", EnforcementPoint::Audit, ALL),
+        ("*", EnforcementPoint::Gator, ALL),
     ] {
         let cluster = holding(&[constraint("Always", "c", json!({})), config(process, "lab-*")]);
-        let evaluator = TEMPLATES.evaluator(&cluster).on(Occasion { point, ..Occasion::default() });
+        let evaluator = TEMPLATES.evaluator(&cluster).gatekeeper_options(ReviewOptions::new(point));
         let objects = objects();
         let denied = (objects.iter())
             .filter(|object| !evaluator.review(create(object).as_bytes(), &mut Scratch::new()).unwrap().allowed());

@@ -1,6 +1,6 @@
 //! What a template sees of a request.
 
-use celadmit::rego::{Occasion, Point};
+use celadmit::host::gatekeeper::{EnforcementPoint, ReviewOptions};
 use celadmit::{Request, Scratch};
 use serde_json::{Value, json};
 
@@ -24,7 +24,7 @@ fn a_template_runs_only_for_the_operations_that_it_declares() {
     let delete = review(&Value::Null, &gold());
     assert_eq!(messages(&cluster, &create(&gold())), ["matched"]);
     assert_eq!(messages(&cluster, &delete), ["kept", "matched"]);
-    let evaluator = TEMPLATES.evaluator(&cluster).on(Occasion { as_registered: true, ..Occasion::default() });
+    let evaluator = TEMPLATES.evaluator(&cluster).gatekeeper_options(ReviewOptions::default().as_registered(true));
     let decision = evaluator.review(delete.as_bytes(), &mut Scratch::new()).unwrap().into_owned();
     assert_eq!(decision.violations().iter().map(|found| found.message).collect::<Vec<_>>(), ["kept"]);
 }
@@ -34,14 +34,14 @@ fn a_namespace_is_in_no_namespace_unless_gators_case_says_so() {
     let cluster = holding(&[constraint("Home", "c", json!({})), namespace("shop")]);
     assert_eq!(messages(&cluster, &create(&gold())), ["shop"]);
     assert_eq!(messages(&cluster, &create(&namespace("shop"))), NONE);
-    assert_eq!(messages_at(Point::Audit, &cluster, &create(&namespace("shop"))), NONE);
-    assert_eq!(messages_at(Point::Gator, &cluster, &create(&namespace("shop"))), ["shop"]);
+    assert_eq!(messages_at(EnforcementPoint::Audit, &cluster, &create(&namespace("shop"))), NONE);
+    assert_eq!(messages_at(EnforcementPoint::Gator, &cluster, &create(&namespace("shop"))), ["shop"]);
 }
 
 #[test]
 fn an_audit_has_no_operation_and_runs_every_template() {
     let cluster = holding(&[constraint("Tier", "c", json!({})), constraint("Deletes", "c", json!({}))]);
-    assert_eq!(messages_at(Point::Audit, &cluster, &create(&gold())), [" gold", "kept"]);
+    assert_eq!(messages_at(EnforcementPoint::Audit, &cluster, &create(&gold())), [" gold", "kept"]);
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Which subresources templates and OPA's rules are asked about.
 
-use celadmit::rego::Occasion;
+use celadmit::host::gatekeeper::ReviewOptions;
 use celadmit::{PolicySet, Scratch};
 use celadmit_build::Code;
 use celadmit_build::driver::{self, Input, Options};
@@ -18,7 +18,8 @@ fn verdicts(policies: &PolicySet, operation: &str, path: &str) -> [String; 2] {
     let mut cluster = policies.cluster();
     cluster.apply(&constraint("Always", "c", json!({}))).unwrap();
     [true, false].map(|as_registered| {
-        let evaluator = policies.evaluator(&cluster).on(Occasion { as_registered, ..Occasion::default() });
+        let evaluator =
+            policies.evaluator(&cluster).gatekeeper_options(ReviewOptions::default().as_registered(as_registered));
         let decision = evaluator.review(review.to_string().as_bytes(), &mut Scratch::new()).unwrap().into_owned();
         decision.violations().iter().map(|found| found.message).collect::<Vec<_>>().join(", ")
     })

@@ -2,7 +2,7 @@
 
 use std::sync::LazyLock;
 
-use celadmit::rego::{Occasion, Point};
+use celadmit::host::gatekeeper::{EnforcementPoint, ReviewOptions};
 use celadmit::{Cluster, MemoryCluster, PolicySet, Scratch};
 use serde_json::{Value, json};
 
@@ -90,14 +90,14 @@ pub fn answer(policies: &PolicySet, cluster: &dyn Cluster, review: &str) -> Valu
 
 /// The messages of the violations. An error's starts with `error: `.
 pub fn messages(cluster: &dyn Cluster, review: &str) -> Vec<String> {
-    messages_at(Point::Webhook, cluster, review)
+    messages_at(EnforcementPoint::Webhook, cluster, review)
 }
 
-pub fn messages_at(point: Point, cluster: &dyn Cluster, review: &str) -> Vec<String> {
+pub fn messages_at(point: EnforcementPoint, cluster: &dyn Cluster, review: &str) -> Vec<String> {
     let mut scratch = Scratch::new();
     let decision = TEMPLATES
         .evaluator(cluster)
-        .on(Occasion { point, ..Occasion::default() })
+        .gatekeeper_options(ReviewOptions::new(point))
         .review(review.as_bytes(), &mut scratch)
         .unwrap();
     let all = decision.violations().iter();

@@ -1,0 +1,70 @@
+//! What a host needs beyond a verdict. A host is a program that serves, checks or installs a policy set, as
+//! `celadmit-app` does.
+//!
+//! | to | call |
+//! |---|---|
+//! | see why each policy did or did not apply | [`Evaluator::traced`], then [`Decision::trace`] |
+//! | log a request and its cost | [`Decision::request_info`], [`Decision::cost`] |
+//! | learn which requests and which state the policies need | [`PolicySet::program`] |
+//! | limit the memory of a request | [`Scratch::limited`] |
+//!
+//! ```
+//! use celadmit::host::Outcome;
+//! use celadmit::{PolicySet, Request, Scratch};
+//!
+//! # let policies = PolicySet::empty();
+//! let pod = serde_json::json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web"}});
+//! let (cluster, mut scratch) = (policies.cluster(), Scratch::new());
+//! let decision = policies.evaluator(&cluster).traced().validate(&Request::create(&pod), &mut scratch)?;
+//! for trace in decision.trace() {
+//!     if let Outcome::Skipped(why) = trace.outcome {
+//!         println!("{} was skipped: {why}", trace.policy);
+//!     }
+//! }
+//! assert_eq!(decision.request_info().map(|request| request.resource), Some("pods"));
+//! # Ok::<(), celadmit::Error>(())
+//! ```
+//!
+//! The outline of a program is for reading. Its structs may gain fields, so match them with `..` and construct none.
+//!
+//! [`Evaluator::traced`]: crate::Evaluator::traced
+//! [`Decision::trace`]: crate::Decision::trace
+//! [`Decision::request_info`]: crate::Decision::request_info
+//! [`Decision::cost`]: crate::Decision::cost
+//! [`PolicySet::program`]: crate::PolicySet::program
+//! [`Scratch::limited`]: crate::Scratch::limited
+
+pub use crate::binding::{
+    MatchResources, Operation, Operator, Problem, Requirement, Rule, Scope, Selector, is_dns_label, is_dns_subdomain,
+    is_label_value,
+};
+pub use crate::convert::normalized;
+pub use crate::decision::{Outcome, RequestInfo, Step, Trace};
+pub use crate::exempt::{POLICY_RESOURCES, REVIEW_RESOURCES, Resources, SeenBy};
+pub use crate::program::{Kind, Policy, Program, Reads, Validation};
+pub use crate::route::lists;
+pub use crate::value::Field;
+
+/// Gatekeeper's own objects, and the ways in which its constraints are asked.
+pub mod gatekeeper {
+    pub use crate::gatekeeper::{
+        CONFIG_KIND, CONFIG_NAME, CONFIG_NAMESPACE, CONSTRAINTS, EnforcementPoint, ReviewOptions,
+    };
+}
+
+/// The resources that Pod Security judges, and what it did with a request.
+#[cfg(feature = "pod-security")]
+pub mod pod_security {
+    pub use crate::pod_security::account::{Details, Event, Finding, Mode};
+    pub use crate::pod_security::reads::{POD_RESOURCES, PodResource};
+}
+
+/// The outline of Gatekeeper's templates and OPA's rules, their tests, and the checks of a constraint.
+#[cfg(feature = "rego")]
+pub mod rego {
+    #[doc(inline)]
+    pub use crate::rego::{
+        ADMISSION, Bundle, CONNECTIONS, Constraint, ConstraintProblems, Criteria, Entrypoint, GatorCase, Module,
+        SUBRESOURCES, Slips, Template, TemplateEngine, TestRule, digest, matches_pattern, reads_under, slips,
+    };
+}
