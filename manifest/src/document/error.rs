@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::{fmt, io};
 
-use super::{MAX_DEPTH, MAX_DOCUMENT_BYTES, MAX_FILE_BYTES, MAX_OBJECT_BYTES, SourceFile};
+use super::{MAX_DEPTH, MAX_DOCUMENT_BYTES, MAX_FILE_BYTES, MAX_FILE_VALUES, MAX_OBJECT_BYTES, MAX_VALUES, SourceFile};
 
 /// A file, folder or document that cannot be read.
 #[derive(Debug)]
@@ -44,6 +44,10 @@ pub enum ErrorKind {
     InvalidList,
     /// One object is longer than [`MAX_OBJECT_BYTES`].
     ObjectTooLarge,
+    /// One object has more than a million values and keys.
+    TooManyValues,
+    /// A file that is read whole has more than three million values and keys.
+    TooManyValuesInFile,
 }
 
 /// An error whose file is not yet attached.
@@ -97,6 +101,12 @@ impl fmt::Display for ErrorKind {
             }
             Self::ObjectTooLarge => {
                 write!(formatter, "the object is larger than {} MiB, which no API server takes", MAX_OBJECT_BYTES >> 20)
+            }
+            Self::TooManyValues => {
+                write!(formatter, "the object has more than {MAX_VALUES} values and keys, which no API server stores")
+            }
+            Self::TooManyValuesInFile => {
+                write!(formatter, "the file has more than {MAX_FILE_VALUES} values and keys, too many to load whole")
             }
             Self::Encoding => formatter.write_str("the text is neither UTF-8 nor UTF-16 with a byte order mark"),
             Self::Yaml(problem) => write!(formatter, "invalid YAML: {problem}"),

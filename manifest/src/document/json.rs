@@ -9,17 +9,18 @@ use serde_json::{Deserializer, Value};
 
 use super::error::Fault;
 use super::tree::{Entry, Fields, Node, Shape};
-use super::{ErrorKind, MAX_DEPTH, span};
+use super::{ErrorKind, MAX_DEPTH, MAX_VALUES, span};
 
 /// Parses the value that `range` of `text` holds.
 pub(super) fn parse(text: &str, range: Range<usize>) -> Result<Node, Fault> {
     let start = range.start;
     let rest = text.get(range).unwrap_or_default().trim_end();
     let mut parser = Deserializer::from_str(rest);
-    let cursor = Cursor { text, at: Cell::new(start), too_deep: Cell::new(None) };
+    let cursor = Cursor { text, at: Cell::new(start), values: Cell::new(0), too_deep: Cell::new(None) };
     match (Seed { cursor: &cursor, depth: 0 }).deserialize(&mut parser).and_then(|node| parser.end().map(|()| node)) {
         Ok(node) => Ok(node),
         Err(_) if let Some(at) = cursor.too_deep.get() => Err(Fault { at, kind: ErrorKind::TooDeep }),
+        Err(_) if cursor.values.get() > MAX_VALUES => Err(Fault { at: start, kind: ErrorKind::TooManyValues }),
         Err(error) => {
             let line_start: usize = rest.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
             let message = error.to_string();
@@ -34,6 +35,8 @@ pub(super) fn parse(text: &str, range: Range<usize>) -> Result<Node, Fault> {
 struct Cursor<'a> {
     text: &'a str,
     at: Cell<usize>,
+    /// How many values and keys have been met.
+    values: Cell<usize>,
     too_deep: Cell<Option<usize>>,
 }
 
@@ -78,6 +81,10 @@ impl<'de> DeserializeSeed<'de> for Seed<'_> {
     type Value = Node;
 
     fn deserialize<D: de::Deserializer<'de>>(self, deserializer: D) -> Result<Node, D::Error> {
+        self.cursor.values.update(|values| values + 1);
+        if self.cursor.values.get() > MAX_VALUES {
+            return Err(de::Error::custom(ErrorKind::TooManyValues));
+        }
         deserializer.deserialize_any(self)
     }
 }
@@ -132,6 +139,7 @@ impl<'de> Visitor<'de> for Seed<'_> {
         let mut fields = Fields::default();
         while let Some(key) = access.next_key::<String>()? {
             let key_at = Some(self.cursor.token());
+            self.cursor.values.update(|values| values + 1);
             fields.insert(key, Entry { key_at, node: access.next_value_seed(inner)?, merged: false });
         }
         self.cursor.token();

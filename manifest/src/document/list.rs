@@ -11,7 +11,7 @@ use super::error::Fault;
 use super::origin::{Chunk, Syntax};
 use super::source::Place;
 use super::yaml::{self, Anchors};
-use super::{Error, ErrorKind, MAX_OBJECT_BYTES, Piece, SourceFile, objects};
+use super::{Error, ErrorKind, MAX_OBJECT_BYTES, MAX_VALUES, Piece, SourceFile, objects};
 
 /// A shorter document is parsed whole, which is faster. It is also how much of a refused one is looked at.
 const WHOLE_BYTES: usize = 256 << 10;
@@ -160,7 +160,7 @@ fn json_outline(file: &str, range: Range<usize>) -> Option<Outline> {
                     let start = cursor.skip_blanks();
                     let IgnoredAny = cursor.value()?;
                     items.push(Item { range: start..cursor.at, is_block: false, anchors: Anchors::new() });
-                    Some(())
+                    (items.len() <= MAX_VALUES).then_some(())
                 })?;
                 outline.items.replace(items).is_none().then_some(())
             }

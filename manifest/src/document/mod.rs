@@ -48,6 +48,11 @@ pub const MAX_FILE_BYTES: usize = 256 << 20;
 pub const MAX_DOCUMENT_BYTES: usize = 64 << 20;
 /// The most bytes of one object, for [`Piece::split`]. The API server takes no more than 3 MiB of JSON.
 pub const MAX_OBJECT_BYTES: usize = 8 << 20;
+/// The most values and keys of a document that is parsed whole. In JSON they take at least 2 MB, and an API server
+/// stores 1.5 MiB.
+const MAX_VALUES: usize = 1_000_000;
+/// The most values and keys of a file that is read whole.
+const MAX_FILE_VALUES: usize = 3_000_000;
 /// The most levels that lists and maps may nest.
 pub const MAX_DEPTH: usize = 120;
 /// The most values that aliases may give a YAML document, beyond one for each byte of its text.
@@ -141,8 +146,8 @@ pub fn read_bytes(name: &str, bytes: &[u8]) -> Contents {
         return Error::in_file(name, ErrorKind::TooLarge).into();
     }
     match read_to_string(bytes) {
-        Ok(text) => read_all(piece::pieces_of(&Arc::new(SourceFile::new(name, text)))),
-        Err(_) => read_all(pieces(name, bytes)),
+        Ok(text) => read_all(name, piece::pieces_of(&Arc::new(SourceFile::new(name, text)))),
+        Err(_) => read_all(name, pieces(name, bytes)),
     }
 }
 
@@ -162,14 +167,41 @@ fn decoded<R: Read>(reader: R) -> impl Read + use<R> {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader)
 }
 
-fn read_all(pieces: impl Iterator<Item = Result<Piece, Error>>) -> Contents {
-    let mut all = Contents::default();
-    for piece in pieces {
-        let contents = piece.map_or_else(Contents::from, |piece| piece.read());
+fn read_all(name: &str, pieces: impl Iterator<Item = Result<Piece, Error>>) -> Contents {
+    let (mut all, mut values) = (Contents::default(), 0);
+    for contents in pieces.flat_map(read_in_parts) {
+        values += contents.documents.iter().map(|document| count(&document.value)).sum::<usize>();
+        if values > MAX_FILE_VALUES {
+            return Error::in_file(name, ErrorKind::TooManyValuesInFile).into();
+        }
         all.documents.extend(contents.documents);
         all.errors.extend(contents.errors);
     }
     all
+}
+
+/// Reads a piece whole, or item by item if it is a `List` with too many values for that.
+fn read_in_parts(piece: Result<Piece, Error>) -> impl Iterator<Item = Contents> {
+    let (whole, parts) = match piece.map(|piece| (piece.read(), piece)) {
+        Ok((Contents { errors, .. }, piece))
+            if matches!(errors[..], [Error { kind: ErrorKind::TooManyValues, .. }]) =>
+        {
+            (None, Some(piece.split()))
+        }
+        Ok((contents, _)) => (Some(contents), None),
+        Err(error) => (Some(error.into()), None),
+    };
+    let parts = parts.into_iter().flatten().map(|part| part.map_or_else(Contents::from, |part| part.read()));
+    whole.into_iter().chain(parts)
+}
+
+/// How many values and keys a value is made of.
+fn count(value: &Value) -> usize {
+    1 + match value {
+        Value::Array(items) => items.iter().map(count).sum(),
+        Value::Object(fields) => fields.len() + fields.values().map(count).sum::<usize>(),
+        _ => 0,
+    }
 }
 
 /// A value's type, as a message names what it found.

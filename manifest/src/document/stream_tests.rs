@@ -10,7 +10,7 @@ fn outcome(contents: Contents) -> (Vec<usize>, Vec<String>) {
 }
 
 fn streamed(reader: impl Read) -> (Vec<usize>, Vec<String>) {
-    outcome(read_all(pieces("t", reader)))
+    outcome(read_all("t", pieces("t", reader)))
 }
 
 #[test]
@@ -113,7 +113,7 @@ fn a_long_list_gives_item_by_item_what_it_gives_whole() {
         let text = if list.starts_with("{\"") { text.replace("a: 1\n---", "{}") } else { text };
         let items = split(&text);
         assert_eq!(items.len(), 1 + count, "{list}");
-        let (found, expected) = (described(read_all(items.into_iter())), described(read_text("t", &text)));
+        let (found, expected) = (described(read_all("t", items.into_iter())), described(read_text("t", &text)));
         assert_eq!(format!("{found:?}").replace(&padding, ""), format!("{expected:?}").replace(&padding, ""), "{list}");
     }
 }
@@ -121,8 +121,28 @@ fn a_long_list_gives_item_by_item_what_it_gives_whole() {
 #[test]
 fn an_oversized_object_is_refused_unparsed() {
     let huge = "x".repeat(MAX_OBJECT_BYTES);
-    let outcome = |text: String| outcome(read_all(split(&text).into_iter()));
+    let outcome = |text: String| outcome(read_all("t", split(&text).into_iter()));
     let refusal = |place| vec![format!("t:{place}: the object is larger than 8 MiB, which no API server takes")];
     assert_eq!(outcome(format!("a: {huge}\n---\na: 1")), (vec![3], refusal("1:1")));
     assert_eq!(outcome(format!("{{\"kind\": \"List\", \"items\": [{{}},\n\"{huge}\"]}}")), (vec![1], refusal("2:1")));
+}
+
+#[test]
+fn an_object_with_too_many_values_is_refused() {
+    let (zeros, aliases) = ("0,".repeat(MAX_VALUES), "*a,".repeat(1000));
+    let aliased = format!("# {}\na: &a [{}]\nb: [{aliases}]", "x".repeat(MAX_VALUES), "0,".repeat(1000));
+    for text in [format!("{{\"a\": [{zeros}0]}}"), format!("a: [{zeros}]"), aliased] {
+        let errors = split(&text).remove(0).unwrap().read().errors;
+        assert!(matches!(errors[..], [Error { kind: ErrorKind::TooManyValues, .. }]), "{errors:?}");
+    }
+}
+
+#[test]
+fn a_file_is_loaded_whole_up_to_a_count_of_values() {
+    let item = format!("{{\"a\": [{}0]}}", "0,".repeat(MAX_VALUES * 4 / 5));
+    let list =
+        |items| read_text("t", &format!("{{\"kind\": \"List\", \"items\": [{}]}}", vec![&*item; items].join(",")));
+    assert_eq!(outcome(list(2)), (vec![1, 1], vec![]));
+    let refusal = "t: the file has more than 3000000 values and keys, too many to load whole";
+    assert_eq!(outcome(list(4)), (vec![], vec![refusal.into()]));
 }

@@ -13,9 +13,9 @@ use memchr::memmem;
 use serde::de::IgnoredAny;
 use serde_json::{Map, Value};
 
-use super::MAX_DEPTH;
 use super::origin::Syntax;
 use super::tree::{Entry, Fields, Node, Shape};
+use super::{MAX_DEPTH, MAX_VALUES};
 
 /// YAML looks no further than 1,024 characters for the `:` of a key.
 const MAX_KEY_BYTES: usize = 1000;
@@ -75,7 +75,8 @@ impl Tree for Node {
 pub(super) fn parse<T: Tree>(file: &str, range: Range<usize>, syntax: Syntax) -> Option<(T, usize)> {
     let own = file.get(range.clone())?;
     let is_json = matches!(syntax, Syntax::Json);
-    if !is_ordinary(own) || (is_json && serde_json::from_str::<IgnoredAny>(own).is_err()) {
+    // Only the full parsers count values, of which a text has fewer than bytes.
+    if own.len() > MAX_VALUES || !is_ordinary(own) || (is_json && serde_json::from_str::<IgnoredAny>(own).is_err()) {
         return None;
     }
     let mut parser =

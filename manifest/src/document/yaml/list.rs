@@ -10,9 +10,9 @@ use super::Dialect;
 use super::events::Event;
 use super::input::Input;
 use super::loader::{Anchored, Anchors, Level, Loader};
-use crate::document::MAX_OBJECT_BYTES;
 use crate::document::error::Fault;
 use crate::document::list::{Item, Outline};
+use crate::document::{ErrorKind, MAX_OBJECT_BYTES, MAX_VALUES};
 
 /// `None` unless the document is a map with one `items`, which is a list.
 pub(in crate::document) fn outline(file: &str, range: Range<usize>) -> Result<Option<Outline>, Fault> {
@@ -45,6 +45,7 @@ pub(in crate::document) fn outline(file: &str, range: Range<usize>) -> Result<Op
 impl Loader<'_> {
     fn limit_from(&mut self, start: usize) {
         self.object = start..start + MAX_OBJECT_BYTES;
+        self.values = 0;
         self.borrowed.clear();
     }
 
@@ -58,6 +59,7 @@ impl Loader<'_> {
             self.limit_from(start);
             let is_block = match event.data {
                 EventData::SequenceEnd => return Ok(items),
+                _ if items.len() == MAX_VALUES => return Err(Fault { at: start, kind: ErrorKind::TooManyValues }),
                 EventData::MappingStart { style, .. } => style == MappingStyle::Block,
                 _ => false,
             };

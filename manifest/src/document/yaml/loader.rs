@@ -12,7 +12,7 @@ use super::input::Input;
 use super::{Dialect, scalar};
 use crate::document::error::Fault;
 use crate::document::tree::{Entry, Fields, Node, Shape};
-use crate::document::{ErrorKind, MAX_ALIASED_BYTES, MAX_ALIASED_VALUES, MAX_DEPTH};
+use crate::document::{ErrorKind, MAX_ALIASED_BYTES, MAX_ALIASED_VALUES, MAX_DEPTH, MAX_VALUES};
 
 pub(in crate::document) type Anchors = HashMap<String, Arc<Anchored>>;
 
@@ -30,6 +30,8 @@ pub(super) struct Loader<'a> {
     pub(super) object: Range<usize>,
     /// The anchors from before that object which its aliases have named.
     pub(super) borrowed: Anchors,
+    /// How many values and keys that object has so far, with the copies that anchors and aliases make.
+    pub(super) values: usize,
     values_left: usize,
     bytes_left: usize,
 }
@@ -53,7 +55,7 @@ impl<'a> Loader<'a> {
             false => (usize::MAX, usize::MAX),
         };
         let (events, object) = (Events::new(input), input.range.clone());
-        Loader { events, dialect, anchors, object, borrowed: Anchors::new(), values_left, bytes_left }
+        Loader { events, dialect, anchors, object, borrowed: Anchors::new(), values: 0, values_left, bytes_left }
     }
 
     pub(super) fn document(mut self) -> Result<Node, Fault> {
@@ -100,6 +102,7 @@ impl<'a> Loader<'a> {
         if range.end > self.object.end {
             return Err(Fault { at: self.object.start, kind: ErrorKind::ObjectTooLarge });
         }
+        self.count(1)?;
         let (anchor, node) = match data {
             EventData::Alias { anchor } => return self.alias(anchor, range.start, level),
             EventData::Scalar { anchor, tag, value, style, .. } => {
@@ -123,6 +126,14 @@ impl<'a> Loader<'a> {
             self.anchors.entry(anchor).or_insert_with(|| Arc::new(Anchored { node: node.clone(), at: range.start }));
         }
         Ok(node)
+    }
+
+    fn count(&mut self, values: usize) -> Result<(), Fault> {
+        self.values += values;
+        if self.values > MAX_VALUES {
+            return Err(Fault { at: self.object.start, kind: ErrorKind::TooManyValues });
+        }
+        Ok(())
     }
 
     /// A name means its new node from that node's start.
@@ -154,7 +165,7 @@ impl<'a> Loader<'a> {
         };
         let left = self.values_left.checked_sub(1).zip(self.bytes_left.checked_sub(bytes));
         (self.values_left, self.bytes_left) = left.ok_or(Fault { at, kind: ErrorKind::TooManyAliases })?;
-        Ok(())
+        self.count(1 + if let Shape::Map(fields) = &node.shape { fields.entries.len() } else { 0 })
     }
 
     /// The offset of a scalar's own text, after its anchor and tag. One that has no text keeps theirs.
