@@ -95,6 +95,9 @@ fn words(name: &str, lacking: &[Form<'_>]) -> (String, Option<String>) {
         (Some(Form::Envelope(Envelope::OpaInput)), "review") => {
             Some("outside a template, the request is at `input.request`".into())
         }
+        (Some(Form::Envelope(Envelope::Review)), "namespaceObject" | "_unstable") => {
+            Some("sync Namespaces, and read `data.inventory.cluster.v1.Namespace[input.review.namespace]`".into())
+        }
         _ => did_you_mean(name, fields.iter().copied())
             .or_else(|| (!fields.is_empty()).then(|| format!("the fields are `{}`", fields.join("`, `")))),
     };

@@ -51,6 +51,12 @@ fn a_warning_names_the_type_the_kinds_and_the_likely_field() {
 }
 
 #[test]
+fn a_template_is_told_where_its_namespace_is() {
+    let found = template("/Pod", r#"violation[{"msg": "no"}] { input.review.namespaceObject.metadata.labels.env }"#);
+    assert!(found[0].help.as_ref().unwrap().contains("data.inventory.cluster.v1.Namespace"), "{found:?}");
+}
+
+#[test]
 fn one_kind_that_may_have_the_field_is_enough() {
     let reads = "o.spec.replicas; o.metadata.lables; o.metadata.labels.any";
     for kinds in ["/Pod", "/Pod networking.k8s.io/Ingress"] {
