@@ -77,6 +77,13 @@ fn what_cannot_be_evaluated_ends_the_evaluation() {
         r#"yaml.unmarshal("!!binary /w==")"#,
         r#"yaml.unmarshal("!a[ b")"#,
         r#"yaml.unmarshal("{a:}")"#,
+        r#"yaml.unmarshal("a: 1\n\ufeffb: 2")"#,
+        r#"yaml.unmarshal("[]: 1")"#,
+        r#"yaml.unmarshal("{ } @")"#,
+        r#"yaml.unmarshal("|\n a\u2028")"#,
+        r#"yaml.unmarshal("\"\\ufdd1\\'\"")"#,
+        &format!(r#"yaml.unmarshal("{}: 1")"#, "é".repeat(600)),
+        &format!(r#"yaml.unmarshal("a: 1\n---\n{}\u0001")"#, "b".repeat(3000)),
         r#"yaml.marshal("\u0085")"#,
     ] {
         let scratch = Scratch::new();

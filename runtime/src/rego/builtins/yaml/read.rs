@@ -18,6 +18,13 @@ const MAX_ALIASED_BYTES: usize = 64 << 20;
 const LAST_BREAK: char = '\u{2028}';
 /// It also panics at a tag that a comma follows. So it is given this noncharacter for each `!` that could start one.
 const MASK: &str = "\u{fdd0}";
+/// It lacks go-yaml's escape `\'`. So it is given this between the two characters: within double quotes the backslashes
+/// then make an escape, and everywhere a backslash and this noncharacter are left to take out.
+const FILLER: &str = "\\\u{fdd1}";
+/// How far a key's `:` may be from its start. go-yaml counts characters, and the parser bytes.
+const MAX_KEY_LENGTH: usize = 1024;
+/// go-yaml decodes this many bytes at a time, and none after the first document.
+const DECODED_BYTES: usize = 512;
 const ODD_TAG: &str = "yaml.unmarshal cannot read a tag with a comma or a bracket in it or directly after it";
 
 #[derive(Clone, Copy)]
@@ -55,12 +62,17 @@ struct Reader<'c, 'a> {
 pub fn unmarshal<'a>(cx: &Context<'a>, text: &Value<'a>) -> Option<Value<'a>> {
     let text = text.as_str()?;
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
+    // What go-yaml makes of it depends on where its buffer happens to start.
+    if text.contains('\u{feff}') {
+        return cx.fail("yaml.unmarshal cannot read a byte order mark after the start of the text");
+    }
     // The parser holds a copy with four bytes for each character.
     cx.reserve(text.len().saturating_mul(8)).ok()?;
     let mut given = masked(text);
     let (end, is_masked) = (given.len(), given.len() > text.len());
-    if is_masked && (text.contains(MASK) || text.to_ascii_lowercase().contains("fdd0") && text.contains('\\')) {
-        return cx.fail("yaml.unmarshal cannot read this text, which may hold the noncharacter U+FDD0");
+    let may_be_escaped = || text.to_ascii_lowercase().split('\\').skip(1).any(spells_mask);
+    if is_masked && (text.contains(['\u{fdd0}', '\u{fdd1}']) || may_be_escaped()) {
+        return cx.fail("yaml.unmarshal cannot read this text, which may hold the noncharacter U+FDD0 or U+FDD1");
     }
     given.push(LAST_BREAK);
     let mut parser = Parser::new();
@@ -69,15 +81,39 @@ pub fn unmarshal<'a>(cx: &Context<'a>, text: &Value<'a>) -> Option<Value<'a>> {
     let (anchors, anchored, total, aliased) = Default::default();
     Reader { cx, parser, source: given.get(..end)?, is_in_flow: false, is_masked, anchors, anchored, total, aliased }
         .document()
+        .or_else(|| match cx.halt.get().is_none() && opens_with_empty_brackets(text) {
+            true => cx.fail("yaml.unmarshal cannot read a text that goes on after an opening `[]` or `{}`"),
+            false => None,
+        })
+}
+
+/// go-yaml may take those for the whole document, and not look at what follows.
+fn opens_with_empty_brackets(text: &str) -> bool {
+    let lines = text.split(['\n', '\r', '\u{85}', '\u{2028}', '\u{2029}']).filter(|line| !line.starts_with('%'));
+    let uncommented = lines.filter_map(|line| line.strip_prefix("---").unwrap_or(line).split('#').next());
+    let mut letters = uncommented.flat_map(str::chars).filter(|letter| !letter.is_whitespace());
+    matches!(letters.next().zip(letters.next()), Some(('[', ']') | ('{', '}')))
 }
 
 fn masked(text: &str) -> String {
     let mut masked = String::with_capacity(text.len() + LAST_BREAK.len_utf8());
     for word in text.split_inclusive([' ', '\t', '\r', '\n']) {
         let (before, after) = word.split_at(word.rfind(',').unwrap_or(0));
-        masked.extend([&before.replace('!', MASK), after]);
+        for part in [&before.replace('!', MASK), after].into_iter().flat_map(|part| part.split_inclusive('\'')) {
+            let Some(head) = part.strip_suffix('\'') else {
+                masked.push_str(part);
+                continue;
+            };
+            let is_escaped = head.bytes().rev().take_while(|byte| *byte == b'\\').count() % 2 == 1;
+            masked.extend([head, if is_escaped { FILLER } else { "" }, "'"]);
+        }
     }
     masked
+}
+
+/// Whether the lower-case text after a backslash is the escape of a noncharacter that masks.
+fn spells_mask(escape: &str) -> bool {
+    escape.starts_with("ufdd") || escape.starts_with("u0000fdd")
 }
 
 impl<'a> Reader<'_, 'a> {
@@ -87,8 +123,18 @@ impl<'a> Reader<'_, 'a> {
             Ok(event) => return (!self.go_refuses(&event)).then_some(event),
             Err(error) => error,
         };
-        let rest = self.source.get(error.problem_mark()?.index as usize..)?;
-        match error.context()? {
+        let Some(mark) = error.problem_mark() else {
+            return match self.source.len() > DECODED_BYTES {
+                true => self.cx.fail("yaml.unmarshal cannot read a long text with a control character in it"),
+                false => None,
+            };
+        };
+        let (before, rest) = self.source.split_at_checked(mark.index as usize)?;
+        let line = before.rsplit(['\n', '\r']).next()?;
+        match error.context().unwrap_or_default() {
+            _ if line.len() > MAX_KEY_LENGTH && !line.is_ascii() => {
+                self.cx.fail("yaml.unmarshal cannot read a line of over 1,024 bytes that may start with a key")
+            }
             "while scanning a tag" | "while parsing a tag" if rest.starts_with(['[', ']']) => self.cx.fail(ODD_TAG),
             _ if error.problem() == "found unexpected ':'" => self
                 .cx
@@ -147,6 +193,10 @@ impl<'a> Reader<'_, 'a> {
         let node = match event.data {
             EventData::Scalar { tag, mut value, style, .. } => {
                 if event.end_mark.index > self.source.len() as u64 && value.ends_with(LAST_BREAK) {
+                    if self.source.chars().rev().take_while(|last| last.is_whitespace()).any(|last| last == LAST_BREAK)
+                    {
+                        return self.cx.fail("yaml.unmarshal cannot read a block of text that ends in U+2028");
+                    }
                     value.pop();
                 }
                 self.scalar(&value, tag.as_deref(), style == ScalarStyle::Plain)?
@@ -186,7 +236,7 @@ impl<'a> Reader<'_, 'a> {
         self.cx.reserve(text.len()).ok()?;
         let text = match self.is_masked {
             true if is_plain && text.starts_with(MASK) => return self.cx.fail(ODD_TAG),
-            true => self.cx.arena().alloc_str(&text.replace(MASK, "!")),
+            true => self.cx.arena().alloc_str(&text.replace(MASK, "!").replace(FILLER, "")),
             false => self.cx.arena().alloc_str(text),
         };
         let kind = match tag {
