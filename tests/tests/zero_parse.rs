@@ -3,7 +3,7 @@
 
 use std::process::Command;
 
-const FOR_REGO: [&str; 8] = ["rego", "regorus", "num-bigint", "num-integer", "libyaml-safer", "hmac", "md-5", "sha1"];
+const FOR_REGO: &[&str] = &["rego", "regorus", "num-bigint", "num-integer", "hmac", "md-5", "sha1"];
 
 /// A line for each crate that `package` reaches by these edges: its name, version and features.
 fn tree(package: &str, edges: &str) -> String {
@@ -52,7 +52,7 @@ fn a_user_of_cel_alone_builds_nothing_for_rego() {
 #[test]
 fn the_check_sees_what_rego_brings() {
     let found = built_for_rego("celadmit-cli");
-    for name in ["celadmit", "celadmit-build", "num-bigint", "libyaml-safer", "hmac"] {
+    for name in ["celadmit", "celadmit-build", "num-bigint", "hmac"] {
         assert!(found.iter().any(|own| own == name), "{found:?}");
     }
 }

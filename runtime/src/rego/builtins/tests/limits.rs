@@ -54,10 +54,10 @@ fn deep_values_overflow_no_function() {
                 [text, "a".into(), "{".into(), "}".into()],
             ];
             // The paths of `walk` grow with the square of the depth.
-            for table::Builtin { name, call: function, .. } in table::BUILTINS.iter().filter(|row| row.name != "walk") {
+            for table::Builtin { name, arity, call, .. } in table::BUILTINS.iter().filter(|row| row.name != "walk") {
                 for arguments in &cases {
                     cx.halt.set(None);
-                    let answer = function(&cx, arguments);
+                    let answer = call(&cx, &arguments[..*arity]);
                     if *name == "json.marshal" && crate::rego::is_collection(&arguments[0]) {
                         assert!(answer.is_none() && cx.halt.get().is_some());
                     }
