@@ -1,22 +1,17 @@
-//! The six stages in a row. The macro, the build script and the command all come through here.
+//! The stages in a row. The macro, the build script and the command all come through here.
 
 use std::path::PathBuf;
 
 use celadmit::__private::Context;
 use celadmit::Scratch;
 use celadmit_manifest::schema::Version;
-use proc_macro2::Ident;
 
 use crate::check::lints::Subject;
-use crate::check::{self};
 use crate::diagnostic::{self, Diagnostic, Diagnostics, Levels};
 pub use crate::diagnostic::{Level, advice};
 pub use crate::emit::Runtime;
-use crate::emit::names::Names;
-use crate::load::{self};
 pub use crate::load::{GatekeeperEngine, Input};
-use crate::lower::{self, ir};
-use crate::{emit, optimise, parse};
+use crate::{check, emit, link, load, lower, optimise, parse, rego};
 
 /// Every stage recurses over expressions, which may be nested 250 deep. Untouched stack costs nothing.
 const STACK_BYTES: usize = 256 << 20;
@@ -51,15 +46,28 @@ pub struct Report {
 
 /// Checks policies.
 pub fn lint(inputs: &[Input], options: &Options) -> Report {
-    on_large_stack(|| run(inputs, options, false)).0
+    on_large_stack(|| run(inputs, options, None::<fn(&link::Program<'_>)>)).0
 }
 
 /// Checks policies and, if there is no error, compiles them to one Rust expression of type `celadmit::PolicySet`.
 pub fn compile(inputs: &[Input], options: &Options) -> (Report, Option<String>) {
-    on_large_stack(|| run(inputs, options, true))
+    linked(inputs, options, |program| emit::emit(program, &options.runtime))
 }
 
-fn run(inputs: &[Input], options: &Options, generate: bool) -> (Report, Option<String>) {
+/// Checks policies and, if there is no error, hands the linked program to a back end.
+pub(crate) fn linked<T: Send>(
+    inputs: &[Input],
+    options: &Options,
+    back_end: impl Fn(&link::Program<'_>) -> T + Sync,
+) -> (Report, Option<T>) {
+    on_large_stack(|| run(inputs, options, Some(&back_end)))
+}
+
+fn run<T>(
+    inputs: &[Input],
+    options: &Options,
+    back_end: Option<impl Fn(&link::Program<'_>) -> T>,
+) -> (Report, Option<T>) {
     let mut diagnostics = Diagnostics::new(Levels { allow: options.allow.clone(), deny: options.deny.clone() });
     // Constants live in an arena of the runtime, whose own functions fold them.
     let scratch = Scratch::new();
@@ -67,49 +75,33 @@ fn run(inputs: &[Input], options: &Options, generate: bool) -> (Report, Option<S
 
     let loaded = load::load(inputs, options.kubernetes, options.gatekeeper_engine, &mut diagnostics);
     let policies = loaded.policies.iter().filter(|policy| !policy.is_template).map(|policy| &policy.document);
-    #[cfg(feature = "rego")]
-    let policies = policies.chain(loaded.templates.iter().map(|template| &template.document));
-    for document in
-        policies.chain(&loaded.bindings).chain(&loaded.params).chain(&loaded.definitions).chain(&loaded.gatekeeper)
-    {
+    let data = [&loaded.bindings, &loaded.params, &loaded.definitions, &loaded.gatekeeper];
+    for document in policies.chain(rego::templates(&loaded)).chain(data.into_iter().flatten()) {
         diagnostic::check_annotations(document, &mut diagnostics);
     }
     let objects = check::objects::check(&loaded, cx.arena(), &mut diagnostics);
-    let checked: Vec<_> = (loaded.policies.iter())
-        .map(|policy| {
-            let parsed = parse::parse(policy, &mut diagnostics);
-            check::check(policy, parsed, &loaded.schemas, options.kubernetes, &mut diagnostics)
-        })
-        .collect();
-    check::lints::check(Subject { loaded: &loaded, objects: &objects, checked: &checked }, &mut diagnostics);
-
-    #[cfg(feature = "rego")]
-    let rego = crate::rego::check(&cx, &loaded, &mut diagnostics);
-    #[cfg(feature = "rego")]
-    let (needs_rego, add) = (rego.is_some(), |modules: &[Ident], names: &mut Names| {
-        Some(crate::rego::emit(rego.as_ref()?, modules, names))
+    let checked = loaded.policies.iter().map(|policy| {
+        let parsed = parse::parse(policy, &mut diagnostics);
+        check::check(policy, parsed, &loaded.schemas, options.kubernetes, &mut diagnostics)
     });
-    #[cfg(not(feature = "rego"))]
-    let (needs_rego, add) = (false, |_: &[Ident], _: &mut Names| None);
+    let checked: Vec<_> = checked.collect();
+    check::lints::check(Subject { loaded: &loaded, objects: &objects, checked: &checked }, &mut diagnostics);
+    let rego = rego::check(&cx, &loaded, &mut diagnostics);
 
-    let code: Option<String> = (generate && !diagnostics.has_errors())
-        .then(|| lower::lower(&cx, &loaded, objects, checked))
-        .flatten()
-        .map(|program: ir::Program<'_>| emit::emit(&optimise::optimise(program), &options.runtime, add));
-    (
-        Report {
-            diagnostics: diagnostics.finish(),
-            files: loaded.files.clone(),
-            folders: loaded.folders.clone(),
-            needs_rego,
-        },
-        code,
-    )
+    let needs_rego = rego.is_some();
+    let output = back_end.filter(|_| !diagnostics.has_errors()).and_then(|back_end| {
+        let lowered = lower::lower(&cx, &loaded, objects, checked)?;
+        Some(back_end(&link::link(optimise::optimise(lowered), rego)))
+    });
+    let (files, folders) = (loaded.files.clone(), loaded.folders.clone());
+    (Report { diagnostics: diagnostics.finish(), files, folders, needs_rego }, output)
 }
 
 fn on_large_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
-    std::thread::scope(|scope| match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &work) {
-        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-        Err(_) => work(),
+    std::thread::scope(|scope: &std::thread::Scope<'_, '_>| {
+        match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &work) {
+            Ok(thread) => thread.join().unwrap_or_else(|panic: Box<_>| std::panic::resume_unwind(panic)),
+            Err(_) => work(),
+        }
     })
 }

@@ -10,12 +10,13 @@ mod diagnostic;
 pub mod driver;
 mod emit;
 mod functions;
+mod link;
 mod load;
 mod lower;
 mod openapi_version;
 mod optimise;
 mod parse;
-#[cfg(feature = "rego")]
+#[cfg_attr(not(feature = "rego"), path = "rego/absent.rs")]
 mod rego;
 
 pub use builder::{BuildError, Builder};

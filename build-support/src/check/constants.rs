@@ -1,12 +1,12 @@
 //! What the API server does with constants when it makes a program of a checked expression. It folds literal lists and
 //! maps and conversions of constants, and compiles literal regular expressions; where that fails, it refuses the policy.
 
-use celadmit::__private::library::{conversions, regex, time};
+use celadmit::__private::library::regex;
 use celadmit::__private::{Context, Entry as MapEntry, Fault, Map, Value};
 use celadmit::Scratch;
 
 use super::checked::Checked;
-use crate::functions::{Entry, Type};
+use crate::functions::{Entry, Type, table};
 use crate::parse::Mistake;
 use crate::parse::ast::{Expr, ExprKind, Item, Literal};
 
@@ -57,37 +57,9 @@ const CONVERSIONS: [&str; 10] =
     ["bool", "bytes", "double", "duration", "dyn", "int", "string", "timestamp", "type", "uint"];
 
 fn convert<'a>(cx: &Context<'a>, function: &'static str, value: Value<'a>) -> Value<'a> {
-    match (function, value) {
-        (_, Value::Error(_)) | ("dyn", _) => value,
-        ("type", _) => Value::of(conversions::type_of(cx, &value)),
-        ("duration", Value::Duration(_)) | ("timestamp", Value::Timestamp(_)) => value,
-        _ if function == value.type_name() => value,
-        ("bool", Value::Str(text, _)) => Value::of(conversions::string_to_bool(cx, text)),
-        ("bytes", Value::Str(text, _)) => Value::of(conversions::string_to_bytes(cx, text)),
-        ("double", Value::Int(number)) => Value::of(conversions::int_to_double(cx, number)),
-        ("double", Value::Uint(number)) => Value::of(conversions::uint_to_double(cx, number)),
-        ("double", Value::Str(text, _)) => Value::of(conversions::string_to_double(cx, text)),
-        ("duration", Value::Int(number)) => Value::of(time::int_to_duration(cx, number)),
-        ("duration", Value::Str(text, _)) => Value::of(time::string_to_duration(cx, text)),
-        ("int", Value::Double(number)) => Value::of(conversions::double_to_int(cx, number)),
-        ("int", Value::Uint(number)) => Value::of(conversions::uint_to_int(cx, number)),
-        ("int", Value::Str(text, _)) => Value::of(conversions::string_to_int(cx, text)),
-        ("int", Value::Duration(nanos)) => Value::of(time::duration_to_int(cx, nanos)),
-        ("int", Value::Timestamp(at)) => Value::of(time::timestamp_to_int(cx, at)),
-        ("string", Value::Bool(truth)) => Value::of(conversions::bool_to_string(cx, truth)),
-        ("string", Value::Bytes(bytes)) => Value::of(conversions::bytes_to_string(cx, bytes)),
-        ("string", Value::Double(number)) => Value::of(conversions::double_to_string(cx, number)),
-        ("string", Value::Int(number)) => Value::of(conversions::int_to_string(cx, number)),
-        ("string", Value::Uint(number)) => Value::of(conversions::uint_to_string(cx, number)),
-        ("string", Value::Duration(nanos)) => Value::of(time::duration_to_string(cx, nanos)),
-        ("string", Value::Timestamp(at)) => Value::of(time::timestamp_to_string(cx, at)),
-        ("timestamp", Value::Int(seconds)) => Value::of(time::int_to_timestamp(cx, seconds)),
-        ("timestamp", Value::Str(text, _)) => Value::of(time::string_to_timestamp(cx, text)),
-        ("uint", Value::Double(number)) => Value::of(conversions::double_to_uint(cx, number)),
-        ("uint", Value::Int(number)) => Value::of(conversions::int_to_uint(cx, number)),
-        ("uint", Value::Str(text, _)) => Value::of(conversions::string_to_uint(cx, text)),
-        _ => Value::Error(cx.mismatch(function, &[&value])),
-    }
+    let mut rows = table().iter().filter(|overload| overload.function == function);
+    let converted = rows.find_map(|overload| overload.call(cx, &[&value]));
+    converted.unwrap_or_else(|| Value::Error(cx.mismatch(function, &[&value])))
 }
 
 fn type_name(name: &str) -> Option<&'static str> {
@@ -106,7 +78,7 @@ fn type_name(name: &str) -> Option<&'static str> {
         "google.protobuf.Duration",
         "google.protobuf.Timestamp",
     ];
-    let of_libraries = crate::functions::table().iter().filter_map(|overload| match overload.result {
+    let of_libraries = table().iter().filter_map(|overload| match overload.result {
         Type::Opaque { name, .. } => Some(name),
         _ => None,
     });

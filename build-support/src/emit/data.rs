@@ -1,18 +1,13 @@
-//! Static data: constants, params, bindings, rules, read plans and the CRDs' kinds.
+//! Static data: constants, params, bindings and rules.
 
 use std::fmt::Debug;
 
 use celadmit::__private::library::Timestamp;
 use celadmit::__private::{
-    Binding, Cause, Fault, MatchResources, ParamRef, ParamTarget, Requirement, Rule, Selector, Value,
+    Binding, Cause, Entry, Fault, MatchResources, ParamRef, ParamTarget, Requirement, Rule, Selector, Value,
 };
-use celadmit_manifest::document::Document;
-use celadmit_manifest::schema::{Conversion, Kind, Origin, Schemas};
 use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{format_ident, quote};
-
-use super::names::Names;
-use crate::optimise::Reads;
+use quote::{ToTokens, format_ident, quote};
 
 /// A constant expression of type `Value<'static>`.
 pub(crate) fn value(constant: &Value<'_>) -> TokenStream {
@@ -28,7 +23,7 @@ pub(crate) fn value(constant: &Value<'_>) -> TokenStream {
             quote!(Value::Double(const { f64::from_bits(#bits) }))
         }
         Value::Str(text, chars) => {
-            let chars = Literal::u32_unsuffixed(chars);
+            let chars: Literal = Literal::u32_unsuffixed(chars);
             quote!(Value::Str(#text, #chars))
         }
         Value::Bytes(bytes) => tagged("Bytes", Literal::byte_string(bytes)),
@@ -46,23 +41,25 @@ pub(crate) fn value(constant: &Value<'_>) -> TokenStream {
         }
         Value::Number(text) => quote!(Value::Number(#text)),
         Value::Map(map) => {
-            let (keys, values): (Vec<_>, Vec<_>) =
-                map.entries().iter().map(|entry| (value(&entry.0), value(&entry.1))).unzip();
+            let (keys, values): (Vec<TokenStream>, Vec<TokenStream>) =
+                map.entries().iter().map(|entry: &Entry<'_>| (value(&entry.0), value(&entry.1))).unzip();
             quote!(Value::Map(const { &Map::new(&[#((#keys, #values)),*]) }))
         }
         Value::Error(Fault(Cause::Uncompiled(why))) => quote!(Value::Error(Fault(&Cause::Uncompiled(#why)))),
         Value::Error(fault) => {
-            let text = fault.to_string();
+            let text: String = fault.to_string();
             quote!(Value::Error(Fault(&Cause::Text(#text))))
         }
-        Value::Optional(inner) => tagged("Optional", option(inner.map(value).map(|inner| quote!(&#inner)))),
+        Value::Optional(inner) => {
+            tagged("Optional", option(inner.map(value).map(|inner: TokenStream| quote!(&#inner))))
+        }
         // Nothing folds to a library's type.
         Value::Null | Value::Opaque(_) => quote!(Value::Null),
     }
 }
 
-fn tagged(tag: &str, literal: impl quote::ToTokens) -> TokenStream {
-    let tag = format_ident!("{tag}");
+fn tagged(tag: &str, literal: impl ToTokens) -> TokenStream {
+    let tag: Ident = format_ident!("{tag}");
     quote!(Value::#tag(#literal))
 }
 
@@ -71,19 +68,20 @@ pub(crate) fn variant(of: &impl Debug) -> Ident {
     format_ident!("{}", format!("{of:?}"))
 }
 
-pub(crate) fn option(inner: Option<TokenStream>) -> TokenStream {
+pub(crate) fn option(inner: Option<impl ToTokens>) -> TokenStream {
     inner.map_or_else(|| quote!(None), |inner| quote!(Some(#inner)))
 }
 
 pub(super) fn binding(binding: &Binding<'_>) -> TokenStream {
-    let Binding { name, policy, actions, resources, params } = binding;
+    let Binding { name, policy, actions, resources, params }: &Binding<'_> = binding;
     let actions = actions.iter().map(variant);
-    let resources = option(resources.map(match_resources).map(|resources| quote!(&#resources)));
-    let params = option(params.map(|ParamRef { namespace, target, required }| {
-        let target = match target {
+    let resources: TokenStream =
+        option(resources.map(match_resources).map(|resources: TokenStream| quote!(&#resources)));
+    let params: TokenStream = option(params.map(|ParamRef { namespace, target, required }: ParamRef<'_>| {
+        let target: TokenStream = match target {
             ParamTarget::Name(name) => quote!(Name(#name)),
             ParamTarget::Selector(labels) => {
-                let labels = selector(labels);
+                let labels: TokenStream = selector(labels);
                 quote!(Selector(#labels))
             }
         };
@@ -94,8 +92,9 @@ pub(super) fn binding(binding: &Binding<'_>) -> TokenStream {
 
 pub(super) fn match_resources(resources: &MatchResources<'_>) -> TokenStream {
     let (rules, exclusions) = (resources.rules.iter().map(rule), resources.exclusions.iter().map(rule));
-    let (namespaces, objects) = (selector(resources.namespaces), selector(resources.objects));
-    let equivalent = resources.equivalent;
+    let (namespaces, objects): (TokenStream, TokenStream) =
+        (selector(resources.namespaces), selector(resources.objects));
+    let equivalent: bool = resources.equivalent;
     quote!(MatchResources {
         rules: &[#(#rules),*],
         exclusions: &[#(#exclusions),*],
@@ -106,8 +105,8 @@ pub(super) fn match_resources(resources: &MatchResources<'_>) -> TokenStream {
 }
 
 fn rule(rule: &Rule<'_>) -> TokenStream {
-    let Rule { groups, versions, resources, names, operations, scope } = rule;
-    let (resources, subresources): (Vec<_>, Vec<_>) = resources.iter().copied().unzip();
+    let Rule { groups, versions, resources, names, operations, scope }: &Rule<'_> = rule;
+    let (resources, subresources): (Vec<&str>, Vec<&str>) = resources.iter().copied().unzip();
     let (operations, scope) = (operations.iter().map(variant), variant(scope));
     quote!(Rule {
         groups: &[#(#groups),*],
@@ -120,55 +119,9 @@ fn rule(rule: &Rule<'_>) -> TokenStream {
 }
 
 fn selector(selector: Selector<'_>) -> TokenStream {
-    let requirements = selector.0.iter().map(|Requirement(key, operator, values)| {
-        let operator = variant(operator);
+    let requirements = selector.0.iter().map(|Requirement(key, operator, values): &Requirement<'_>| {
+        let operator: Ident = variant(operator);
         quote!(Requirement(#key, Operator::#operator, &[#(#values),*]))
     });
     quote!(Selector(&[#(#requirements),*]))
-}
-
-pub(crate) fn reads(of: &Reads, names: &mut Names) -> TokenStream {
-    match of {
-        Reads::Whole => quote!(Reads::Whole),
-        Reads::Parts(fields, None) if fields.is_empty() => quote!(Reads::SURFACE),
-        Reads::Parts(fields, each) => {
-            let (fields, parts): (Vec<_>, Vec<_>) =
-                fields.iter().map(|(name, part)| (names.field(name), reads(part, names))).unzip();
-            let each = each.as_deref().map(|each| reads(each, names));
-            let each = option(each.map(|each| quote!(&#each)));
-            quote!(Reads::Parts(&[#((#fields, #parts)),*], #each))
-        }
-    }
-}
-
-/// A CRD as JSON, less the descriptions that make up most of it.
-pub(super) fn definition(crd: &Document) -> String {
-    fn strip(node: &mut serde_json::Value) {
-        match node {
-            serde_json::Value::Array(items) => items.iter_mut().for_each(strip),
-            serde_json::Value::Object(members) => {
-                members.retain(|key, value| key != "description" || !value.is_string());
-                // A default is data, in which a description is one too.
-                let is_default = |key, value: &serde_json::Value| -> bool { key == "default" && value.is_object() };
-                members.iter_mut().for_each(|(key, value)| {
-                    if !is_default(key, value) {
-                        strip(value)
-                    }
-                });
-            }
-            _ => {}
-        }
-    }
-    let mut spec = crd.value["spec"].clone();
-    strip(&mut spec);
-    serde_json::json!({"metadata": {"name": crd.name()}, "spec": spec}).to_string()
-}
-
-pub(super) fn kinds(schemas: &Schemas) -> Vec<TokenStream> {
-    let row = |of: &Kind| -> TokenStream {
-        let relabels = of.origin == Origin::Crd(Conversion::None);
-        let Kind { group, version, kind, resource, namespaced, .. } = of;
-        quote!(Kind::new([#group, #version, #kind, #resource], #namespaced, #relabels))
-    };
-    schemas.kinds().filter(|kind| kind.origin != Origin::BuiltIn).map(row).collect()
 }

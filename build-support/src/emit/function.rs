@@ -6,71 +6,72 @@ use proc_macro2::{Ident, TokenStream, TokenTree};
 use quote::{ToTokens, quote};
 
 use super::code::Code;
-use super::names::{Names, Namespace, snake_case};
+use super::names::{Names, Namespace};
 use super::unused::mark_unused;
-use crate::load::Variable;
-use crate::lower::ir::{End, Input, Key, Node, Role};
+use crate::link::Variable;
+use crate::link::expression::{End, Expr, Function, Input, Role, Step};
 
 /// Rust's keywords, and the words that the emitter writes itself.
 const RESERVED: &str = "abstract as async await become box break const continue crate do dyn else enum extern false final \
     fn for gen if impl in let loop macro match mod move mut override priv pub ref return self static struct super trait \
     true try type typeof unsafe unsized use virtual where while yield \
-    a and arg0 arg1 arg2 arg3 bool core cx f64 failed fault field library nanos not offset or or_value other pattern \
-    seconds u64 value within";
+    a and arg0 arg1 arg2 arg3 bool core cx f64 failed fault field i64 library nanos not offset or or_value other pattern \
+    seconds str u8 u64 value within";
 
-/// Emits the nodes of one function.
+/// `variables` are those of the policy that the function belongs to.
+pub(super) fn function(
+    name: &Ident,
+    linked: &Function<'_>,
+    variables: &[Variable<'_>],
+    names: &Names<'_>,
+) -> TokenStream {
+    let functions = (0..variables.len()).map(|position| format!("variable_{position}"));
+    let mut emitter = Emitter {
+        names,
+        variables,
+        slots: Vec::new(),
+        statements: TokenStream::new(),
+        namespace: Namespace::without(RESERVED.split(' ').map(String::from).chain(functions)),
+        locals: BTreeSet::from(["cx".to_owned()]),
+    };
+    for local in &linked.locals {
+        let debt = (local.role == Role::Deferred).then(|| emitter.fresh(&format!("cost of {}", local.name)));
+        let name = emitter.fresh(&local.name);
+        emitter.slots.push(Binding { name, role: local.role, debt });
+    }
+    let code = emitter.expr(&linked.body);
+    let (returns, result) = match linked.otherwise {
+        Some(otherwise) => (quote!(Test<'a>), code.outcome(otherwise)),
+        None => (quote!(&'a Value<'a>), code.kept()),
+    };
+    let Emitter { statements, locals, .. } = emitter;
+    let rest =
+        mark_unused(quote!((cx: &Context<'a>) -> #returns { #statements #result }), |name| locals.contains(name));
+    quote!(fn #name<'a> #rest)
+}
+
+/// Prints the nodes of one function.
 ///
 /// A node's [`Code`] may charge cost, and statements run before it. So a caller names or uses the code of one operand
 /// before it asks for that of the next.
 pub(super) struct Emitter<'e> {
-    pub names: &'e mut Names,
-    /// Those of the policy that the function belongs to.
-    pub variables: &'e [Variable],
-    /// The variables of the comprehensions around the node, innermost last.
-    pub scope: Vec<Binding>,
+    pub names: &'e Names<'e>,
+    pub variables: &'e [Variable<'e>],
+    pub slots: Vec<Binding>,
     statements: TokenStream,
     namespace: Namespace,
     locals: BTreeSet<String>,
 }
 
-/// A variable of a comprehension.
+/// The local of a slot.
 pub(super) struct Binding {
-    /// As CEL has it.
-    pub name: String,
-    pub local: Ident,
-    /// For that of an `OptMap`: the counter of what its first use costs.
+    pub name: Ident,
+    pub role: Role,
+    /// For the variable of an `OptMap`: the counter of what its first use costs.
     pub debt: Option<Ident>,
-    /// For a loop's member: the locals of the loop's invariants.
-    pub invariants: Vec<Ident>,
 }
 
-impl<'e> Emitter<'e> {
-    pub fn new(names: &'e mut Names, variables: &'e [Variable]) -> Self {
-        let functions = (0..variables.len()).map(|position| format!("variable_{position}"));
-        let namespace = Namespace::without(RESERVED.split(' ').map(String::from).chain(functions));
-        let locals = BTreeSet::from(["cx".to_owned()]);
-        Emitter { names, variables, scope: Vec::new(), statements: TokenStream::new(), namespace, locals }
-    }
-
-    /// A function that gives a `bool`. A value that is none counts as `otherwise`.
-    pub fn test_function(mut self, name: &Ident, node: &Node<'_>, otherwise: bool) -> TokenStream {
-        let result = self.node(node).outcome(otherwise);
-        self.finish(name, quote!(Test<'a>), result)
-    }
-
-    /// A function that gives any value.
-    pub fn value_function(mut self, name: &Ident, node: &Node<'_>) -> TokenStream {
-        let result = self.node(node).kept();
-        self.finish(name, quote!(&'a Value<'a>), result)
-    }
-
-    fn finish(self, name: &Ident, returns: TokenStream, result: TokenStream) -> TokenStream {
-        let Emitter { statements, locals, .. } = self;
-        let rest = quote!((cx: &Context<'a>) -> #returns { #statements #result });
-        let rest = mark_unused(rest, |name| locals.contains(name));
-        quote!(fn #name<'a> #rest)
-    }
-
+impl Emitter<'_> {
     pub fn push(&mut self, statement: TokenStream) {
         self.statements.extend(statement);
     }
@@ -82,18 +83,16 @@ impl<'e> Emitter<'e> {
         (std::mem::replace(&mut self.statements, outer), result)
     }
 
-    /// A name that nothing else in the function has.
-    pub fn fresh(&mut self, stem: &str) -> Ident {
-        let name = self.namespace.unique(&snake_case(stem));
-        self.locals.insert(name.to_string());
-        name
+    /// Code that runs only under a condition, and the statements before it.
+    pub fn branch(&mut self, expr: &Expr<'_>) -> (TokenStream, Code) {
+        self.nested(|this| this.expr(expr))
     }
 
-    /// Brings a comprehension's variable into scope.
-    pub fn declare(&mut self, name: &str) -> Ident {
-        let local = self.fresh(name);
-        self.scope.push(Binding { name: name.into(), local: local.clone(), debt: None, invariants: Vec::new() });
-        local
+    /// A name that nothing else in the function has.
+    pub fn fresh(&mut self, stem: &str) -> Ident {
+        let name = self.namespace.lower(stem);
+        self.locals.insert(name.to_string());
+        name
     }
 
     /// Evaluates `code` here, unless it is a local already, or a reference to one.
@@ -108,46 +107,51 @@ impl<'e> Emitter<'e> {
     }
 
     /// Evaluates a node here, and gives a local of type `&Value`.
-    pub fn local(&mut self, node: &Node<'_>) -> TokenStream {
-        let code = self.node(node).borrowed();
-        self.named(self.stem(node), code)
+    pub fn local(&mut self, expr: &Expr<'_>) -> TokenStream {
+        let code = self.expr(expr).borrowed();
+        self.named(&self.stem(expr), code)
     }
 
     /// Like [`Emitter::local`], but what has no effect is left in place.
-    pub fn operand(&mut self, node: &Node<'_>) -> TokenStream {
-        if is_inert(node) { self.node(node).borrowed() } else { self.local(node) }
+    pub fn operand(&mut self, expr: &Expr<'_>) -> TokenStream {
+        if self.is_inert(expr) { self.expr(expr).borrowed() } else { self.local(expr) }
+    }
+
+    /// Evaluates a node here unless it has no effect, and keeps its type.
+    pub fn evaluated(&mut self, expr: &Expr<'_>) -> Code {
+        let code = self.expr(expr);
+        if self.is_inert(expr) { code } else { code.wrap(|code| self.named(&self.stem(expr), code)) }
+    }
+
+    fn is_inert(&self, expr: &Expr<'_>) -> bool {
+        match expr {
+            Expr::Constant(_) => true,
+            Expr::Input(input) => !matches!(input, Input::Authorizer | Input::RequestResource),
+            Expr::Local(slot) => self.slots[slot.0].debt.is_none(),
+            Expr::Charged(inner, _) => self.is_inert(inner),
+            _ => false,
+        }
     }
 
     /// A word for a node's value.
-    pub fn stem<'n>(&self, node: &'n Node<'_>) -> &'n str
-    where
-        'e: 'n,
-    {
-        match node {
-            Node::Charged(inner, _) | Node::Refunded(inner) => self.stem(inner),
-            Node::Constant(_) => "constant",
-            Node::Input(_) => "input",
-            Node::Local(local) => &local.name,
-            Node::Variable(position) => &self.variables[*position].name,
-            Node::Shared(_) | Node::Invariant(..) => "shared",
-            Node::OrElse { operands, .. } => self.stem(&operands[0]),
-            Node::Path(path) => match (&path.end, path.steps.last().map(|step| &step.key)) {
-                (End::Value, Some(Key::Field(name))) => name,
-                (End::Value, _) => "item",
-                _ => "present",
+    fn stem(&self, expr: &Expr<'_>) -> String {
+        let word = match expr {
+            Expr::Charged(inner, _) | Expr::Refunded(inner) | Expr::Within(inner) => return self.stem(inner),
+            Expr::Or(operands) | Expr::OrValue(operands) => return self.stem(&operands[0]),
+            Expr::Local(slot) => return self.slots[slot.0].name.to_string(),
+            Expr::Constant(_) => "constant",
+            Expr::Input(_) => "input",
+            Expr::Variable(position) => self.variables[*position].name,
+            Expr::Shared(_) | Expr::Invariant(_) => "shared",
+            Expr::Select(_, fields) => fields.last().map_or("item", |last| self.names.field_name(*last)),
+            Expr::Cursor(_, steps, End::Value) => match steps.last() {
+                Some(Step::Field(last)) => self.names.field_name(*last),
+                _ => "item",
             },
+            Expr::Has(..) | Expr::Cursor(..) => "present",
             _ => "result",
-        }
-    }
-}
-
-/// Whether reading it costs nothing and changes nothing.
-pub(super) fn is_inert(node: &Node<'_>) -> bool {
-    match node {
-        Node::Constant(_) => true,
-        Node::Input(input) => !matches!(input, Input::Authorizer | Input::RequestResource),
-        Node::Local(local) => local.role != Role::Deferred,
-        _ => false,
+        };
+        word.into()
     }
 }
 
@@ -155,6 +159,3 @@ pub(super) fn is_inert(node: &Node<'_>) -> bool {
 pub(super) fn block(statements: TokenStream, result: TokenStream) -> TokenStream {
     if statements.is_empty() { result } else { quote!({ #statements #result }) }
 }
-
-/// The two parts of a branch, before the type of its result is settled.
-pub(super) type Branch = (TokenStream, Code);

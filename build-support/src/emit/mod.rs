@@ -1,118 +1,90 @@
-//! The `emit` stage: the intermediate form to Rust. Each policy becomes a module, and each expression a function.
+//! The `emit` stage prints a linked program as Rust. Each policy becomes a module, and each expression a function.
+//!
+//! The code raises no lint and allows none, since an `allow` is an error in a crate that forbids the lint.
 
 mod calls;
 mod code;
-mod collections;
+mod comprehensions;
 pub(crate) mod data;
 mod expression;
 mod function;
+mod literals;
 pub(crate) mod names;
 mod paths;
 mod policy;
+pub(crate) mod reads;
 mod runtime;
 pub(crate) mod unused;
 
-use proc_macro2::{Ident, Literal, TokenStream};
+use proc_macro2::{Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use self::function::Emitter;
 use self::names::Names;
 pub use self::runtime::Runtime;
-use crate::optimise::{Optimised, Shared};
+use crate::link::{Kind, Program};
+use crate::rego;
 
-/// What the Rego front end adds.
-pub(crate) struct Addition {
-    /// Among them is the static `REGO`.
-    pub items: TokenStream,
-    pub embedded: Vec<TokenStream>,
-}
-
-/// One formatted block expression of type `celadmit::PolicySet`. `rego` is given the module of each policy.
-///
-/// The code raises no lint and allows none, since an `allow` is an error in a crate that forbids the lint.
-pub(crate) fn emit(
-    optimised: &Optimised<'_>,
-    runtime: &Runtime,
-    rego: impl FnOnce(&[Ident], &mut Names) -> Option<Addition>,
-) -> String {
-    let Optimised { program, analyses, shared } = optimised;
-    let mut names = Names::default();
-    shared.iter().for_each(|shared| names.add_shared(shared.hash));
-    let modules: Vec<_> = program.policies.iter().map(|policy| names.module(&policy.source.name)).collect();
-    let policies: Vec<_> = (program.policies.iter().zip(analyses))
-        .map(|(policy, analysis)| {
-            policy::items(policy, analysis, policy.source.is_static(program.loaded.schemas.version()), &mut names)
-        })
-        .collect();
-    // One refers only to earlier ones.
-    let shared: Vec<_> =
-        (shared.iter().enumerate().rev()).filter_map(|(at, shared)| shared_module(at, shared, &mut names)).collect();
-    let bindings = program.bindings.iter().map(data::binding);
-    let addition = rego(&modules, &mut names);
-    let added = addition.iter().flat_map(|addition| addition.embedded.iter().cloned());
-    let params = program.params.iter().copied().map(data::value).chain(added);
-    let own = (program.policies.iter().zip(&modules))
-        .filter_map(|(policy, module)| (!policy.source.is_template).then_some(module));
-    let (items, set) = match &addition {
-        Some(addition) => (
-            Some(&addition.items),
-            quote!(#runtime::__needs_rego!(); #runtime::PolicySet::with_rego(&compiled::PROGRAM, &compiled::REGO)),
-        ),
-        None => (None, quote!(#runtime::PolicySet::new(&compiled::PROGRAM))),
-    };
-    let kinds = data::kinds(&program.loaded.schemas);
-    let definitions = program.loaded.definitions.iter().map(data::definition);
-    let minor = program.loaded.schemas.version().minor();
-    let statics = names.statics();
-    format_block(quote! {
+/// One formatted block expression of type `celadmit::PolicySet`.
+pub(crate) fn emit(program: &Program<'_>, runtime: &Runtime) -> String {
+    let names = Names::new(program);
+    let (description, modules) = (description(program, &names), &names.policies);
+    let policies = program.policies.iter().map(|policy| policy::items(policy, &names));
+    let shared = (0..program.shared.len()).filter_map(|position| shared_module(position, &names));
+    let (rego, statics) = (program.rego.as_ref().map(|bundle| rego::emit(bundle, &names)), names.statics());
+    let module = quote! {
         mod compiled {
             use self::prelude::*;
-
-            pub(crate) static PROGRAM: Program = Program {
-                policies: &[#(&#own::POLICY),*],
-                embedded: &[
-                    #(Store { value: &Value::Null, binding: Some(&#bindings) },)*
-                    #(Store { value: &#params, binding: None },)*
-                ],
-                custom_kinds: &[#(#kinds),*],
-                definitions: &[#(#definitions),*],
-                minor: #minor,
-            };
-
+            #description
             #(mod #modules { use super::prelude::*; #policies })*
-
             #(#shared)*
-
-            #items
-
-            mod prelude {
-                pub(crate) use #runtime::__private::*;
-                #statics
-            }
+            #rego
+            mod prelude { pub(crate) use #runtime::__private::*; #statics }
         }
-        #set
-    })
+    };
+    // Unformatted code lets rustc say what is wrong with it.
+    let module = syn::parse2(module.clone()).map_or_else(|_| module.to_string(), |file| prettyplease::unparse(&file));
+    let set = match rego {
+        Some(_) => {
+            format!("{runtime}::__needs_rego!();\n{runtime}::PolicySet::with_rego(&compiled::PROGRAM, &compiled::REGO)")
+        }
+        None => format!("{runtime}::PolicySet::new(&compiled::PROGRAM)"),
+    };
+    let version = env!("CARGO_PKG_VERSION");
+    format!("// Generated by celadmit {version}. Edit the policies, not this file.\n{{\n{module}{set}\n}}\n")
 }
 
-fn shared_module(position: usize, shared: &Shared<'_>, names: &mut Names) -> Option<TokenStream> {
-    let (name, id) = (names.shared_module(position)?, Literal::usize_unsuffixed(position + 1));
-    let function = Emitter::new(names, &[]).value_function(&format_ident!("code"), &shared.node);
+fn description(program: &Program<'_>, names: &Names<'_>) -> TokenStream {
+    let policies = program.policies.iter().zip(&names.policies).filter(|(policy, _)| !policy.is_template);
+    let policies = policies.map(|(_, module)| module);
+    let (bindings, objects) =
+        (program.bindings.iter().map(data::binding), program.objects.iter().copied().map(data::value));
+    let kinds = (program.kinds.iter())
+        .map(|Kind { names, namespaced, relabels }| quote!(Kind::new([#(#names),*], #namespaced, #relabels)));
+    let (definitions, minor) = (&program.definitions, Literal::u8_unsuffixed(program.kubernetes.minor()));
+    quote! {
+        pub(crate) static PROGRAM: Program = Program {
+            policies: &[#(&#policies::POLICY),*],
+            embedded: &[
+                #(Store { value: &Value::Null, binding: Some(&#bindings) },)*
+                #(Store { value: &#objects, binding: None },)*
+            ],
+            custom_kinds: &[#(#kinds),*],
+            definitions: &[#(#definitions),*],
+            minor: #minor,
+        };
+    }
+}
+
+fn shared_module(position: usize, names: &Names<'_>) -> Option<TokenStream> {
+    let function = names.program.shared[position].function.as_ref()?;
+    let function = function::function(&format_ident!("code"), function, &[], names);
+    let (module, id) = (&names.shared[position], Literal::usize_unsuffixed(position + 1));
     Some(quote! {
         /// Policies have this part of an expression in common, or use it in a loop.
-        mod #name {
+        mod #module {
             use super::prelude::*;
             pub(crate) static SHARED: Shared = Shared { id: #id, code };
             #function
         }
     })
-}
-
-fn format_block(statements: TokenStream) -> String {
-    const HEAD: &str = "fn block() ";
-    let formatted =
-        syn::parse2::<syn::File>(quote!(fn block() { #statements })).ok().map(|file| prettyplease::unparse(&file));
-    // Unformatted code lets rustc say what is wrong with it.
-    let block = (formatted.as_deref().and_then(|file| file.strip_prefix(HEAD)))
-        .map_or_else(|| quote!({ #statements }).to_string(), String::from);
-    format!("// Generated by celadmit {}. Edit the policies, not this file.\n{block}", env!("CARGO_PKG_VERSION"))
 }

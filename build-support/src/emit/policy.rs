@@ -3,54 +3,36 @@
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use super::data::{match_resources, option, reads, variant};
-use super::function::Emitter;
+use super::data::{match_resources, option, variant};
+use super::function::function;
 use super::names::Names;
-use crate::load::{self, FailurePolicy, ParamKind, Source, Validation};
-use crate::lower::ir::{Node, Policy};
-use crate::optimise::{Analysis, Needs};
+use super::reads::ReadPlans;
+use crate::link::{Expression, Policy, Validation};
+use crate::load::ParamKind;
 
-pub(super) fn items(policy: &Policy<'_>, analysis: &Analysis, is_static: bool, names: &mut Names) -> TokenStream {
-    let Analysis { needs, message_cost } = analysis;
-    let Policy { source, constraints, code } = policy;
-    let (object, old_object) = (reads(&needs.object, names), reads(&needs.old_object, names));
-    let params = reads(&needs.params, names);
-    let namespace_object = needs.namespace.as_ref().map_or(quote!(Reads::SURFACE), |read| reads(read, names));
-    let mut module = Module { names, variables: &source.variables, functions: TokenStream::new() };
+pub(super) fn items<'p>(policy: &'p Policy<'p>, names: &'p Names<'p>) -> TokenStream {
+    let mut module = Module { policy, names, functions: TokenStream::new() };
+    let conditions: Vec<_> =
+        policy.conditions.iter().enumerate().map(|(at, it)| module.expression("condition", at, it)).collect();
+    for (at, variable) in policy.variables.iter().enumerate() {
+        variable.expression.iter().for_each(|expression| drop(module.function("variable", at, expression)));
+    }
+    let validations: Vec<_> = policy.validations.iter().enumerate().map(|(at, it)| module.validation(at, it)).collect();
+    let (keys, annotations): (Vec<_>, Vec<_>) = (policy.annotations.iter().enumerate())
+        .map(|(at, (key, expression))| (key, module.expression("annotation", at, expression)))
+        .unzip();
 
-    let mut conditions = Vec::new();
-    for (at, (condition, node)) in source.match_conditions.iter().zip(&code.match_conditions).enumerate() {
-        // Only `false` makes a policy skip a request, and only `true` passes a validation.
-        conditions.push(module.test(format_ident!("condition_{at}"), &condition.expression, node, true));
-    }
-    for (at, (variable, node)) in source.variables.iter().zip(&code.variables).enumerate() {
-        let is_hidden = || source.variables[at + 1..].iter().any(|later| later.name == variable.name);
-        if needs.variables[at] && !is_hidden() {
-            module.value(&format_ident!("variable_{at}"), &variable.expression, node);
-        }
-    }
-    let mut validations = Vec::new();
-    for (at, (validation, node)) in source.validations.iter().zip(&code.validations).enumerate() {
-        validations.push(module.validation(at, validation, node, code.messages[at].as_ref()));
-    }
-    let mut annotations = Vec::new();
-    for (at, (annotation, node)) in source.audit_annotations.iter().zip(&code.audit_annotations).enumerate() {
-        let (name, key) = (format_ident!("annotation_{at}"), format!("{}/{}", source.name, annotation.key));
-        let text = &annotation.value_expression.text;
-        module.value(&name, &annotation.value_expression, node);
-        annotations.push(quote!((#key, Expression(#text, #name))));
-    }
+    let mut plans = ReadPlans::new(names);
+    let (object, old_object) = (plans.of("object", &policy.object), plans.of("oldObject", &policy.old_object));
+    let (params, namespace) = (plans.of("params", &policy.params), plans.of("namespace", &policy.namespace_object));
 
-    let (name, fails_closed) = (&source.name, source.failure_policy == FailurePolicy::Fail);
-    let param_kind =
-        option(source.param_kind.as_ref().map(|ParamKind { api_version, kind }| quote!((#api_version, #kind))));
-    let constraints = match_resources(constraints);
-    let variables = Literal::usize_unsuffixed(source.variables.len());
-    let Needs { request, authorizer, .. } = needs;
-    let namespace = needs.namespace.is_some();
-    let message_cost = option(message_cost.map(|cost| quote!(#cost)));
-    let is_plain = conditions.is_empty() && annotations.is_empty() && !request && !namespace;
-    let functions = module.functions;
+    let Policy { name, fails_closed, is_plain, is_static, reads_authorizer, reads_request, reads_namespace, .. } =
+        policy;
+    let param_kind = option(policy.param_kind.map(|ParamKind { api_version, kind }| quote!((#api_version, #kind))));
+    let (constraints, variables) =
+        (match_resources(&policy.constraints), Literal::usize_unsuffixed(policy.variables.len()));
+    let message_cost = option(policy.message_cost.map(Literal::u64_unsuffixed));
+    let (plans, functions) = (plans.constants, module.functions);
     quote! {
         pub(crate) static POLICY: Policy = Policy {
             name: #name,
@@ -61,82 +43,64 @@ pub(super) fn items(policy: &Policy<'_>, analysis: &Analysis, is_static: bool, n
             variables: #variables,
             validations: &[#(#validations),*],
             message_cost: #message_cost,
-            annotations: &[#(#annotations),*],
+            annotations: &[#((#keys, #annotations)),*],
             object: #object,
             old_object: #old_object,
             params: #params,
-            namespace_object: #namespace_object,
+            namespace_object: #namespace,
             is_plain: #is_plain,
             is_static: #is_static,
-            reads_authorizer: #authorizer,
-            reads_request: #request,
-            reads_namespace: #namespace,
+            reads_authorizer: #reads_authorizer,
+            reads_request: #reads_request,
+            reads_namespace: #reads_namespace,
         };
         #functions
+        #plans
     }
 }
 
 struct Module<'m> {
-    names: &'m mut Names,
-    variables: &'m [load::Variable],
+    policy: &'m Policy<'m>,
+    names: &'m Names<'m>,
     functions: TokenStream,
 }
 
 impl Module<'_> {
-    /// Adds a function that gives a `bool`, and returns its `Expression`.
-    fn test(&mut self, name: Ident, source: &Source, node: &Node<'_>, otherwise: bool) -> TokenStream {
-        let function = Emitter::new(self.names, self.variables).test_function(&name, node, otherwise);
-        self.functions.extend([quotation(source), function]);
-        let text = &source.text;
-        quote!(Expression(#text, #name))
+    /// Adds the function of an expression, and gives its name.
+    fn function(&mut self, role: &str, at: usize, expression: &Expression<'_>) -> Ident {
+        let name = format_ident!("{role}_{at}");
+        let function = function(&name, &expression.function, &self.policy.variables, self.names);
+        self.functions.extend([quotation(expression.source), function]);
+        name
     }
 
-    fn value(&mut self, name: &Ident, source: &Source, node: &Node<'_>) {
-        let function = Emitter::new(self.names, self.variables).value_function(name, node);
-        self.functions.extend([quotation(source), function]);
+    /// The same, with its source for error texts.
+    fn expression(&mut self, role: &str, at: usize, expression: &Expression<'_>) -> TokenStream {
+        let (name, source) = (self.function(role, at, expression), expression.source);
+        quote!(Expression(#source, #name))
     }
 
-    fn validation(
-        &mut self,
-        at: usize,
-        source: &Validation,
-        node: &Node<'_>,
-        message: Option<&Node<'_>>,
-    ) -> TokenStream {
-        let expression = self.test(format_ident!("validation_{at}"), &source.expression, node, false);
-        let computed = option(source.message_expression.as_ref().zip(message).map(|(text, node)| {
-            let name = format_ident!("message_{at}");
-            self.value(&name, text, node);
-            quote!(#name)
-        }));
-        let message = match source.message.as_deref().map(str::trim) {
-            None | Some("") => format!("failed expression: {}", source.expression.text.trim()),
-            Some(message) => message.into(),
-        };
-        let guard = leading_guard(node).map_or(quote!(0), |position| {
-            let shared = self.names.shared(position);
-            quote!(#shared.id)
-        });
-        let plain = celadmit::__private::is_plain(&message);
-        let reason = variant(&source.reason.unwrap_or(load::Reason::Invalid));
-        quote!(Validation { guard: #guard, expression: #expression, computed_message: #computed, message: #message, plain: #plain, reason: Reason::#reason })
-    }
-}
-
-/// The shared test that is evaluated first, and that makes the whole true if it is.
-fn leading_guard(node: &Node<'_>) -> Option<usize> {
-    match node {
-        Node::Shared(position) => Some(*position),
-        Node::Or(operands) => leading_guard(&operands[0]),
-        _ => None,
+    fn validation(&mut self, at: usize, validation: &Validation<'_>) -> TokenStream {
+        let expression = self.expression("validation", at, &validation.expression);
+        let computed = option(validation.computed_message.as_ref().map(|it| self.function("message", at, it)));
+        let guard = validation.guard.map(|position| &self.names.shared[position]);
+        let guard = guard.map_or(quote!(0), |module| quote!(super::#module::SHARED.id));
+        let (Validation { message, plain, .. }, reason) = (validation, variant(&validation.reason));
+        quote!(Validation {
+            guard: #guard,
+            expression: #expression,
+            computed_message: #computed,
+            message: #message,
+            plain: #plain,
+            reason: Reason::#reason,
+        })
     }
 }
 
 /// A doc comment that quotes an expression. Nothing in it may end the quotation, or rustdoc would run it as a test.
-fn quotation(source: &Source) -> TokenStream {
-    let harmless = |letter: char| letter.is_alphanumeric() || (letter.is_ascii_graphic() && letter != '`');
-    let lines =
-        source.text.trim().lines().map(|line| format!(" {}", line.replace(|letter| !harmless(letter), " ").trim_end()));
+fn quotation(source: &str) -> TokenStream {
+    let is_harmless = |letter: char| letter.is_alphanumeric() || (letter.is_ascii_graphic() && letter != '`');
+    let lines = source.trim().lines().map(|line| format!(" {}", line.replace(|it| !is_harmless(it), " ").trim_end()));
     quote! {
         #[doc = " ```text"]
         #(#[doc = #lines])*

@@ -1,5 +1,7 @@
 //! The name by which generated code reaches the runtime.
 
+use std::fmt;
+
 use proc_macro_crate::FoundCrate;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
@@ -21,6 +23,12 @@ impl Runtime {
 impl Default for Runtime {
     fn default() -> Self {
         Runtime("celadmit".into())
+    }
+}
+
+impl fmt::Display for Runtime {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(out, "::{}", self.0)
     }
 }
 

@@ -1,6 +1,7 @@
 //! The lists extension. Kubernetes 1.34 can evaluate it, and 1.35 is the first to accept it in a new policy.
 
 use super::signature::{Row, row};
+use super::symbol::{cost, dynamic, typed};
 use super::{Cost, Entry};
 
 /// The function that the macro `sortBy` calls with the list and its keys.
@@ -8,19 +9,19 @@ pub(crate) const SORT_BY_KEYS: &str = "@sortByAssociatedKeys";
 /// The first minor version that accepts the extension.
 const SINCE: u8 = 35;
 
-const SORT: Entry = Entry::Dynamic("list_extensions::sort");
-const SORT_BY: Entry = Entry::Dynamic("list_extensions::sort_by");
-const PAIRS: Cost = Cost::Aborting("list_extensions::pairs_cost");
-const LEVELS: Cost = Cost::Aborting("list_extensions::flatten_cost");
+const SORT: Entry = dynamic!(list_extensions::sort);
+const SORT_BY: Entry = dynamic!(list_extensions::sort_by);
+const PAIRS: Cost = cost!(Aborting, list_extensions::pairs_cost);
+const LEVELS: Cost = cost!(Aborting, list_extensions::flatten_cost);
 
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[
-    row("list(T).slice(int, int) -> list(T)", Entry::Typed("list_extensions::slice")).cost(Cost::Overload("list_extensions::slice_cost")).since(SINCE),
-    row("list(T).reverse() -> list(T)", Entry::Typed("list_extensions::reverse")).cost(Cost::Overload("list_extensions::reverse_cost")).since(SINCE),
-    row("lists.range(int) -> list(int)", Entry::Typed("list_extensions::range")).cost(Cost::Overload("list_extensions::range_cost")).since(SINCE),
-    row("list(T).distinct() -> list(T)", Entry::Typed("list_extensions::distinct")).cost(PAIRS).since(SINCE),
-    row("list(list(T)).flatten() -> list(T)", Entry::Dynamic("list_extensions::flatten")).cost(LEVELS).since(SINCE),
-    row("list(dyn).flatten(int) -> list(dyn)", Entry::Dynamic("list_extensions::flatten_to")).cost(LEVELS).since(SINCE),
+    row("list(T).slice(int, int) -> list(T)", typed!(list_extensions::slice)).cost(cost!(Overload, list_extensions::slice_cost)).since(SINCE),
+    row("list(T).reverse() -> list(T)", typed!(list_extensions::reverse)).cost(cost!(Overload, list_extensions::reverse_cost)).since(SINCE),
+    row("lists.range(int) -> list(int)", typed!(list_extensions::range)).cost(cost!(Overload, list_extensions::range_cost)).since(SINCE),
+    row("list(T).distinct() -> list(T)", typed!(list_extensions::distinct)).cost(PAIRS).since(SINCE),
+    row("list(list(T)).flatten() -> list(T)", dynamic!(list_extensions::flatten)).cost(LEVELS).since(SINCE),
+    row("list(dyn).flatten(int) -> list(dyn)", dynamic!(list_extensions::flatten_to)).cost(LEVELS).since(SINCE),
     row("list(int).sort() -> list(int)", SORT).cost(PAIRS).since(SINCE),
     row("list(uint).sort() -> list(uint)", SORT).cost(PAIRS).since(SINCE),
     row("list(double).sort() -> list(double)", SORT).cost(PAIRS).since(SINCE),

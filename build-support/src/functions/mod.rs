@@ -6,8 +6,6 @@ mod cidr;
 mod comparison;
 mod containers;
 mod conversions;
-#[cfg(test)]
-mod coverage;
 mod ip;
 mod list_extensions;
 mod lists;
@@ -21,6 +19,9 @@ mod sets;
 mod signature;
 mod string_format;
 mod strings;
+mod symbol;
+#[cfg(test)]
+mod tests;
 mod time;
 mod types;
 mod url;
@@ -30,6 +31,7 @@ use std::sync::LazyLock;
 pub(crate) use list_extensions::SORT_BY_KEYS;
 pub(crate) use overload::{Cost, Entry, Overload};
 use signature::Row;
+pub(crate) use symbol::{EntryFn, Symbol};
 pub(crate) use types::Type;
 
 /// Each library's `pub(super) const ROWS: &[Row]`. A function's overloads are tried in this order.
@@ -68,16 +70,4 @@ pub(crate) fn table() -> &'static [Overload] {
 /// The overloads of the function `name` that Kubernetes 1.`minor` accepts in a new policy.
 pub(crate) fn overloads(name: &str, minor: u8) -> impl Iterator<Item = &'static Overload> {
     table().iter().filter(move |overload| overload.function == name && overload.since <= minor)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn every_row_has_a_well_formed_signature() {
-        for row in LIBRARIES.iter().copied().flatten() {
-            assert!(row.overload().is_some(), "{}", row.signature);
-        }
-    }
 }

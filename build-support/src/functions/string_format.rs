@@ -1,9 +1,9 @@
 //! `string.format`, of the strings extension. It is charged for its template alone.
 
 use super::signature::{Row, row};
-use super::{Cost, Entry};
+use super::symbol::{cost, typed};
 
 #[rustfmt::skip]
 pub(super) const ROWS: &[Row] = &[
-    row("string.format(list(dyn)) -> string", Entry::Typed("string_format::format")).cost(Cost::Overload("cost::scan")).variadic().since(30),
+    row("string.format(list(dyn)) -> string", typed!(string_format::format)).cost(cost!(Overload, cost::scan)).variadic().since(30),
 ];

@@ -2,6 +2,8 @@
 
 use std::fmt;
 
+use celadmit::__private::Value;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Type {
     Dyn,
@@ -81,6 +83,31 @@ impl Type {
             Type::Of(value) => Type::of(replace(value)),
             _ => self.clone(),
         }
+    }
+
+    /// The name that a value of this type has at run time; `None` if any value fits.
+    pub(crate) fn runtime_name(&self) -> Option<&'static str> {
+        Some(match self {
+            Type::Bool => "bool",
+            Type::Int => "int",
+            Type::Uint => "uint",
+            Type::Double => "double",
+            Type::String => "string",
+            Type::Bytes => "bytes",
+            Type::Timestamp => "google.protobuf.Timestamp",
+            Type::Duration => "google.protobuf.Duration",
+            Type::List(_) => "list",
+            Type::Map(..) => "map",
+            Type::Optional(_) => "optional_type",
+            Type::Opaque { name, .. } => name,
+            _ => return None,
+        })
+    }
+
+    /// Whether a value may be an argument of this type. Of a list, only the first element is looked at.
+    pub(super) fn admits(&self, value: &Value<'_>) -> bool {
+        let is = |of: &Type, value: &Value<'_>| of.runtime_name().is_none_or(|name| name == value.type_name());
+        is(self, value) && self.parts().zip(value.items()).all(|(element, first)| is(element, first))
     }
 
     /// The library type with this short name, such as `Quantity`.

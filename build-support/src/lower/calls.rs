@@ -43,11 +43,8 @@ impl<'a> Lowering<'_, 'a> {
         let stops_early = args.len() > 2
             || pattern.is_some()
             || overloads.iter().any(|it| it.variadic || (!resolved && matches!(it.entry, Entry::Typed(_))));
-        let cost = overloads.iter().find_map(|overload| match overload.cost {
-            Cost::Function(formula) => Some(formula),
-            Cost::Overload(formula) | Cost::Aborting(formula) if resolved => Some(formula),
-            _ => None,
-        });
+        let mut costs = overloads.iter().map(|overload| overload.cost);
+        let cost = costs.find(|cost| resolved || matches!(cost, Cost::Function(_))).unwrap_or(Cost::Unit);
         let function = overloads.first().map_or("", |first| first.function);
         Node::Call(Box::new(Call { function, overloads, args, pattern, cost, stops_early }))
     }

@@ -3,7 +3,7 @@
 use celadmit::__private::{Binding, MatchResources, Value};
 
 use crate::check::checked::Expressions;
-use crate::functions::{Overload, Type};
+use crate::functions::{Cost, Overload, Type};
 use crate::load;
 pub(crate) use crate::parse::ast::LoopKind;
 
@@ -25,7 +25,8 @@ pub(crate) struct Policy<'a> {
 pub(crate) enum Node<'a> {
     Constant(Value<'a>),
     Input(Input),
-    Local(Local),
+    /// A variable of a comprehension.
+    Local(String),
     /// A variable of the policy, by position.
     Variable(usize),
     /// The variable that a string names.
@@ -147,22 +148,6 @@ pub(crate) enum Input {
     RequestResource,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Local {
-    pub name: String,
-    pub role: Role,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Role {
-    /// An element, a key or a map's value.
-    Member,
-    /// The first variable of two.
-    Position,
-    /// The variable of `OptMap`. The API server evaluates the target again at its first use, and charges for that.
-    Deferred,
-}
-
 /// A chain of selections.
 #[derive(Clone, Debug)]
 pub(crate) struct Path<'a> {
@@ -207,8 +192,7 @@ pub(crate) struct Call<'a> {
     pub args: Vec<Node<'a>>,
     /// The second argument, if it is a constant regular expression.
     pub pattern: Option<&'a str>,
-    /// The function that prices it, or `None` for one unit.
-    pub cost: Option<&'static str>,
+    pub cost: Cost,
     /// Whether a failing argument other than the last ends the call at once, free of charge.
     pub stops_early: bool,
 }

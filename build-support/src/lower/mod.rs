@@ -6,7 +6,7 @@ mod paths;
 
 use celadmit::__private::{Cause, Context, Fault, Value};
 
-use self::ir::{Item, Local, LoopKind, Node, Program, Role};
+use self::ir::{Item, LoopKind, Node, Program};
 use crate::check::checked::{Checked, Expressions};
 use crate::check::constants::fold;
 use crate::check::objects::Objects;
@@ -39,7 +39,7 @@ struct Lowering<'l, 'a> {
     policy: &'l Policy,
     checked: &'l Checked,
     /// Innermost last.
-    locals: Vec<Local>,
+    locals: Vec<String>,
 }
 
 impl<'a> Lowering<'_, 'a> {
@@ -73,19 +73,17 @@ impl<'a> Lowering<'_, 'a> {
     /// The API server binds the list to a variable and reads that twice: to map it to its keys, and to sort it by them.
     fn sort_by(&mut self, call: &Expr, source: &ast::Loop) -> Node<'a> {
         // No name in CEL begins with a digit.
-        let input = Local { name: "0_unsorted".into(), role: Role::Member };
+        let input = String::from("0_unsorted");
         let read = Node::Charged(Box::new(Node::Local(input.clone())), 1);
         let (list, keys) = (self.node(&source.range), self.comprehension(source, read.clone()));
-        Node::Bind { operands: Box::new([list, self.apply(call, SORT_BY_KEYS, vec![read, keys])]), local: input.name }
+        Node::Bind { operands: Box::new([list, self.apply(call, SORT_BY_KEYS, vec![read, keys])]), local: input }
     }
 
     fn comprehension(&mut self, source: &ast::Loop, range: Node<'a>) -> Node<'a> {
         let position = source.second_variable.is_some().then(|| source.variable.clone());
-        let member =
-            Local { name: source.second_variable.as_ref().unwrap_or(&source.variable).clone(), role: Role::Member };
+        let member = source.second_variable.as_ref().unwrap_or(&source.variable).clone();
         let outer = self.locals.len();
-        self.locals.extend(position.clone().map(|name| Local { name, role: Role::Position }));
-        self.locals.push(member.clone());
+        self.locals.extend(position.iter().chain([&member]).cloned());
         let (filter, body) = (source.filter.as_ref().map(|filter| self.node(filter)), self.node(&source.body));
         self.locals.truncate(outer);
         let (kind, filter, body) = match source.kind {
@@ -93,14 +91,6 @@ impl<'a> Lowering<'_, 'a> {
             LoopKind::SortBy => (LoopKind::Map, filter, body),
             kind => (kind, filter, body),
         };
-        Node::Loop(Box::new(ir::Loop {
-            kind,
-            range,
-            position,
-            member: member.name,
-            filter,
-            invariants: Vec::new(),
-            body,
-        }))
+        Node::Loop(Box::new(ir::Loop { kind, range, position, member, filter, invariants: Vec::new(), body }))
     }
 }

@@ -6,7 +6,7 @@
 use celadmit::__private::Value;
 
 use super::Lowering;
-use super::ir::{End, Input, Key, Local, Node, Path, Role, Step};
+use super::ir::{End, Input, Key, Node, Path, Step};
 use crate::check::constants::fold;
 use crate::check::variables::as_variables;
 use crate::functions::Type;
@@ -48,7 +48,7 @@ impl<'a> Lowering<'_, 'a> {
             }
             ExprKind::OptMap { target, variable, body, flat } => {
                 let target = self.node(target);
-                self.locals.push(Local { name: variable.clone(), role: Role::Deferred });
+                self.locals.push(variable.clone());
                 let operands = Box::new([target, self.node(body)]);
                 self.locals.pop();
                 Attribute { resolved: Node::OptMap { operands, local: variable.clone(), flat: *flat }, own_cost: 0 }
@@ -62,8 +62,8 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     fn name(&self, name: &str) -> Node<'a> {
-        if let Some(local) = self.locals.iter().rfind(|local| local.name == name) {
-            return Node::Local(local.clone());
+        if self.locals.iter().any(|local| local == name) {
+            return Node::Local(name.into());
         }
         Node::Input(match name {
             "object" => Input::Object,

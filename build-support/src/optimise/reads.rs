@@ -84,7 +84,7 @@ impl<'c, 'a> Analysis<'c, 'a> {
                 return Origin::of(NAMESPACE);
             }
             Node::Local(local) => {
-                let bound = self.locals.iter().rfind(|bound| bound.0 == local.name);
+                let bound = self.locals.iter().rfind(|bound| bound.0 == *local);
                 return bound.map(|bound| bound.1.clone()).unwrap_or_default();
             }
             Node::Variable(position) => return self.variable(*position),

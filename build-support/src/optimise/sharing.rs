@@ -78,7 +78,7 @@ impl<'a> Sharing<'a> {
         }
         let (impure, makes_opaque, weight) = match &*node {
             Node::Local(local) => {
-                free_locals.insert(local.name.clone());
+                free_locals.insert(local.clone());
                 (false, false, 0)
             }
             Node::Constant(_) | Node::Charged(..) | Node::Not(_) | Node::Input(Input::Object | Input::OldObject) => {

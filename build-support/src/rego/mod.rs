@@ -1,6 +1,7 @@
 //! The second front end: Gatekeeper's templates and constraints, and OPA's admission rules.
 //!
-//! Rego goes through `parse`, `resolve` and `plan` to the form in `ir`, of which `reads` tells what it reads and `emit` makes Rust.
+//! Rego goes through `parse`, `resolve` and `plan` to the form in `ir`, and `reads` tells what that reads. `link` and `emit`
+//! are this front end's parts of the stages of those names.
 
 mod admission;
 mod ast;
@@ -8,6 +9,7 @@ mod emit;
 mod fields;
 mod gatekeeper;
 mod ir;
+mod link;
 mod operations;
 mod parse;
 mod plan;
@@ -19,10 +21,13 @@ mod unit;
 
 use celadmit::__private::rego::builtins::table as builtins;
 use celadmit::__private::{Context, Value};
+use celadmit_manifest::document::Document;
 
 use self::admission::Admission;
 pub(crate) use self::emit::emit;
 use self::gatekeeper::Template;
+pub(crate) use self::link::link;
+pub(crate) use self::link::program::Bundle;
 use crate::diagnostic::Diagnostics;
 use crate::load::Loaded;
 
@@ -33,6 +38,10 @@ pub(crate) struct Checked<'a> {
     admission: Option<Admission<'a>>,
     /// Constraints and configuration.
     embedded: Vec<&'a Value<'a>>,
+}
+
+pub(crate) fn templates(loaded: &Loaded) -> impl Iterator<Item = &Document> {
+    loaded.templates.iter().map(|template| &template.document)
 }
 
 /// `None` if there is nothing of the sort. Whatever is missing from the result has been reported.

@@ -1,59 +1,64 @@
-//! Rego's intermediate form to Rust. Each unit becomes a module, and each rule that is used a function.
+//! Prints linked Rego as Rust. Each template becomes a module, and so do all `.rego` files together.
 
-mod rule;
+mod function;
+mod values;
 
 use celadmit::__private::Operation;
-use celadmit::rego::digest;
 use proc_macro2::{Ident, Literal, TokenStream};
-use quote::{ToTokens, format_ident, quote};
+use quote::quote;
 
-use self::rule::Functions;
-use super::admission::Admission;
-use super::gatekeeper::{Engine, Template};
-use super::plan::Test;
-use super::unit::Unit;
-use super::{Checked, reads};
-use crate::emit::Addition;
+use super::link::program::{Bundle, Engine, Entry, Function, Rules, Template, Test};
 use crate::emit::data::{self, option, variant};
-use crate::emit::names::Names;
+use crate::emit::names::{Names, Namespace};
+use crate::emit::reads::ReadPlans;
 
-/// `policies` has the module of each policy.
-pub(crate) fn emit(checked: &Checked<'_>, policies: &[Ident], names: &mut Names) -> Addition {
-    let mut items = TokenStream::new();
-    let templates: Vec<_> = checked.templates.iter().map(|one| template(one, policies, names, &mut items)).collect();
-    let (admission, modules) = match &checked.admission {
-        Some(rules) => {
-            items.extend(opa(rules, names));
-            (quote!(opa::ADMISSION), quote!(opa::MODULES))
-        }
+/// The static `REGO`, and the modules that it refers to.
+pub(crate) fn emit(bundle: &Bundle<'_>, names: &Names<'_>) -> TokenStream {
+    let (mut modules, mut items) = (Namespace::default(), TokenStream::new());
+    let templates: Vec<_> = bundle.templates.iter().map(|it| template(it, &mut modules, names, &mut items)).collect();
+    let (admission, files) = match &bundle.rules {
+        Some(_) => (quote!(opa::ADMISSION), quote!(opa::MODULES)),
         None => (quote!(None), quote!(&[])),
     };
-    items.extend(quote! {
-        pub(crate) static REGO: rego::Bundle = rego::Bundle { templates: &[#(#templates),*], admission: #admission, modules: #modules };
-    });
-    Addition { items, embedded: checked.embedded.iter().map(|object| data::value(object)).collect() }
+    let opa = bundle.rules.as_ref().map(|rules| opa(rules, names));
+    quote! {
+        pub(crate) static REGO: rego::Bundle = rego::Bundle {
+            templates: &[#(#templates),*],
+            admission: #admission,
+            modules: #files,
+        };
+        #items
+        #opa
+    }
 }
 
-fn template(template: &Template<'_>, policies: &[Ident], names: &mut Names, items: &mut TokenStream) -> TokenStream {
-    let Template { source, schema, allows_refusals, .. } = template;
-    let (name, kind, digest) = (source.document.name(), &source.kind, digest(&source.document.value["spec"]));
+fn template(
+    template: &Template<'_>,
+    modules: &mut Namespace,
+    names: &Names<'_>,
+    items: &mut TokenStream,
+) -> TokenStream {
+    let Template { name, kind, digest, schema, declares_operations, allows_refusals, .. } = template;
     let engine = match &template.engine {
         Engine::Cel(position) => {
-            let module = &policies[*position];
+            let module = &names.policies[*position];
             quote!(rego::Engine::Cel(&#module::POLICY))
         }
-        Engine::Rego(unit, rule) => {
-            let (module, functions) = (names.module(name), Functions::new(unit, vec![*rule], Vec::new()));
-            let (entry, code) = (entry(unit, *rule, &functions, names), functions.emit(names));
-            items.extend(
-                quote!(mod #module { use super::prelude::*; pub(crate) const ENTRY: rego::Entry = #entry; #code }),
-            );
+        Engine::Rego(functions, rule) => {
+            let (module, unit) = (modules.lower(&format!("template {name}")), Unit::new(functions, names));
+            let ((entry, plans), code) = (unit.entry(rule), unit.code());
+            items.extend(quote!(mod #module {
+                use super::prelude::*;
+                pub(crate) const ENTRY: rego::Entry = #entry;
+                #code
+                #plans
+            }));
             quote!(rego::Engine::Rego(#module::ENTRY))
         }
     };
     let (value, prunes) = (data::value(schema.value), schema.prunes);
-    let matches = option(schema.matches.map(|_| quote!(rego::matches_pattern)));
-    let (operations, declares_operations) = (operations(&template.operations), source.operations.is_some());
+    let (matches, operations) =
+        (option(schema.matches.map(|_| quote!(rego::matches_pattern))), operations(&template.operations));
     quote!(rego::Template {
         name: #name,
         kind: #kind,
@@ -66,42 +71,56 @@ fn template(template: &Template<'_>, policies: &[Ident], names: &mut Names, item
     })
 }
 
-fn opa(Admission { unit, entry: deny, files, .. }: &Admission<'_>, names: &mut Names) -> TokenStream {
-    let runnable =
-        unit.tests.iter().filter(|test| !test.is_todo).flat_map(|test| test.cases.into_iter().chain([test.rule]));
-    let functions = Functions::new(unit, deny.iter().map(|(rule, _)| *rule).collect(), runnable.collect());
-    let admission = option(deny.as_ref().map(|(rule, named)| {
-        let (entry, operations) = (entry(unit, *rule, &functions, names), operations(named));
-        quote!((#entry, #operations))
-    }));
-    let slots = Literal::usize_unsuffixed(functions.all_slots());
-    let test = |test: &Test| {
-        let (name, line) = (&unit.rules[test.rule].name, files[test.module].line(test.span.start));
-        let [code, cases] = [Some(test.rule), test.cases]
-            .map(|rule| option(rule.filter(|_| !test.is_todo).map(|rule| functions.name(rule).into_token_stream())));
+fn opa(rules: &Rules<'_>, names: &Names<'_>) -> TokenStream {
+    let (unit, slots) = (Unit::new(&rules.functions, names), Literal::usize_unsuffixed(rules.test_slots));
+    let deny = rules.deny.as_ref().map(|(rule, sent)| {
+        let ((entry, plans), operations) = (unit.entry(rule), operations(sent));
+        (quote!((#entry, #operations)), plans)
+    });
+    let (admission, plans) = deny.unzip();
+    let test = |Test { name, line, function, cases }: &Test| {
+        let [code, cases] = [function, cases].map(|id| option(id.map(|id| &unit.idents[id.0])));
         quote!(rego::TestRule { name: #name, line: #line, code: #code, cases: #cases, slots: #slots })
     };
-    let modules = files.iter().enumerate().map(|(module, file)| {
-        let (digest, tests) =
-            (digest(&file.text.as_str()), unit.tests.iter().filter(|test| test.module == module).map(test));
+    let modules = rules.modules.iter().map(|(digest, tests)| {
+        let tests = tests.iter().map(test);
         quote!(rego::Module { digest: #digest, tests: &[#(#tests),*] })
     });
-    let (module, code) = (format_ident!("opa"), functions.emit(names));
-    quote! {
-        mod #module {
-            use super::prelude::*;
-            pub(crate) const ADMISSION: Option<(rego::Entry, &[Operation])> = #admission;
-            pub(crate) const MODULES: &[rego::Module] = &[#(#modules),*];
-            #code
-        }
-    }
+    let (admission, code) = (option(admission), unit.code());
+    quote!(mod opa {
+        use super::prelude::*;
+        pub(crate) const ADMISSION: Option<(rego::Entry, &[Operation])> = #admission;
+        pub(crate) const MODULES: &[rego::Module] = &[#(#modules),*];
+        #code
+        #plans
+    })
 }
 
-fn entry(unit: &Unit<'_>, rule: usize, functions: &Functions<'_, '_>, names: &mut Names) -> TokenStream {
-    let [input, data] =
-        reads::analyse(&unit.rules, rule, &unit.reached(vec![rule])).map(|read| data::reads(&read, names));
-    let (code, slots) = (functions.name(rule), Literal::usize_unsuffixed(functions.enforced_slots));
-    quote!(rego::Entry { code: #code, slots: #slots, input: #input, data: #data })
+/// The functions of one module.
+struct Unit<'u> {
+    functions: &'u [Function<'u>],
+    idents: Vec<Ident>,
+    names: &'u Names<'u>,
+}
+
+impl<'u> Unit<'u> {
+    fn new(functions: &'u [Function<'u>], names: &'u Names<'u>) -> Self {
+        let mut namespace = Namespace::default();
+        let idents = functions.iter().map(|function| namespace.lower(&format!("rule {}", function.name))).collect();
+        Unit { functions, idents, names }
+    }
+
+    fn code(&self) -> TokenStream {
+        self.functions.iter().zip(&self.idents).map(|(it, name)| function::function(name, it, self)).collect()
+    }
+
+    /// A `rego::Entry`, and the constants of its read plans.
+    fn entry(&self, entry: &'u Entry) -> (TokenStream, TokenStream) {
+        let mut plans = ReadPlans::new(self.names);
+        let (input, data) = (plans.of("input", &entry.input), plans.of("data", &entry.data));
+        let (code, slots) = (&self.idents[entry.function.0], Literal::usize_unsuffixed(entry.slots));
+        (quote!(rego::Entry { code: #code, slots: #slots, input: #input, data: #data }), plans.constants)
+    }
 }
 
 fn operations(all: &[Operation]) -> TokenStream {

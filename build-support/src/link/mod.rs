@@ -1,0 +1,57 @@
+//! The `link` stage: the whole program as plain data. It is the last stage that decides anything, so that a back end
+//! only prints or loads it.
+
+mod definitions;
+pub(crate) mod expression;
+mod function;
+mod policy;
+mod program;
+mod symbols;
+#[cfg(test)]
+mod tests;
+
+use std::collections::BTreeSet;
+
+pub(crate) use self::program::{
+    Expression, FieldId, Kind, PatternId, Policy, Program, Reads, Shared, Validation, Variable,
+};
+pub(crate) use self::symbols::Symbols;
+use crate::optimise::Optimised;
+use crate::rego;
+
+#[derive(Default)]
+struct Linker {
+    symbols: Symbols,
+    /// The shared subexpressions that linked code refers to.
+    shared_in_use: BTreeSet<usize>,
+}
+
+pub(crate) fn link<'a>(optimised: Optimised<'a>, rego: Option<rego::Checked<'a>>) -> Program<'a> {
+    let (Optimised { program, analyses, shared }, mut linker) = (optimised, Linker::default());
+    let (loaded, mut objects) = (program.loaded, program.params);
+    let kubernetes = loaded.schemas.version();
+    let policies = program.policies.iter().zip(&analyses);
+    let policies = policies.map(|(policy, analysis)| linker.policy(policy, analysis, kubernetes)).collect();
+
+    // Backwards, since one can bring earlier ones into use.
+    let shared = shared.iter().enumerate().rev().map(|(position, shared)| {
+        let function = linker.shared_in_use.contains(&position).then(|| linker.function(&shared.node, &[], None));
+        Shared { hash: shared.hash, function }
+    });
+    let mut shared: Vec<_> = shared.collect();
+    shared.reverse();
+
+    let rego = rego.map(|checked| rego::link(checked, &mut linker.symbols, &mut objects));
+    Program {
+        kubernetes,
+        policies,
+        shared,
+        rego,
+        bindings: program.bindings,
+        objects,
+        kinds: definitions::kinds(&loaded.schemas),
+        definitions: loaded.definitions.iter().map(definitions::definition).collect(),
+        fields: linker.symbols.fields.texts,
+        patterns: linker.symbols.patterns.texts,
+    }
+}

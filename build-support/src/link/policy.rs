@@ -1,0 +1,95 @@
+//! Links one policy: its default messages, guards and annotation keys, and which of its variables are compiled.
+
+use std::collections::BTreeMap;
+
+use celadmit::__private::is_plain;
+use celadmit_manifest::schema::Version;
+
+use super::expression::Expr;
+use super::{Expression, Linker, Policy, Reads, Validation, Variable};
+use crate::load::{self, FailurePolicy, Reason, Source};
+use crate::lower::ir::{self, Node};
+use crate::optimise::Analysis;
+
+impl Linker {
+    pub(super) fn policy<'a>(
+        &mut self,
+        policy: &ir::Policy<'a>,
+        analysis: &Analysis,
+        kubernetes: Version,
+    ) -> Policy<'a> {
+        let (ir::Policy { source, constraints, code }, needs) = (policy, &analysis.needs);
+        // Of two variables with one name, the last counts.
+        let visible: BTreeMap<_, _> = source.variables.iter().map(|variable| &variable.name).zip(0..).collect();
+        let positions: Vec<usize> = visible.values().copied().collect();
+        let mut link = |source: &'a Source, node: &Node<'a>, otherwise| Expression {
+            source: &source.text,
+            function: self.function(node, &positions, otherwise),
+        };
+
+        // Only `false` makes a policy skip a request, and only `true` passes a validation.
+        let conditions = source.match_conditions.iter().zip(&code.match_conditions);
+        let conditions: Vec<_> = conditions.map(|(it, node)| link(&it.expression, node, Some(true))).collect();
+        let variables = source.variables.iter().zip(&code.variables).enumerate().map(|(at, (it, node))| {
+            let is_read = needs.variables[at] && visible[&it.name] == at;
+            Variable { name: &it.name, expression: is_read.then(|| link(&it.expression, node, None)) }
+        });
+        let variables = variables.collect();
+        let validations = source.validations.iter().zip(&code.validations).zip(&code.messages);
+        let validations = validations.map(|((it, node), message)| {
+            let computed = it.message_expression.as_ref().zip(message.as_ref());
+            let expression = link(&it.expression, node, Some(false));
+            validation(it, expression, computed.map(|(source, node)| link(source, node, None)))
+        });
+        let validations = validations.collect();
+        let annotations: Vec<_> = (source.audit_annotations.iter().zip(&code.audit_annotations))
+            .map(|(it, node)| (format!("{}/{}", source.name, it.key), link(&it.value_expression, node, None)))
+            .collect();
+
+        let namespace_object = needs.namespace.as_ref().map(|reads| self.symbols.reads(reads));
+        Policy {
+            name: &source.name,
+            is_template: source.is_template,
+            is_static: source.is_static(kubernetes),
+            is_plain: conditions.is_empty() && annotations.is_empty() && !needs.request && namespace_object.is_none(),
+            fails_closed: source.failure_policy == FailurePolicy::Fail,
+            param_kind: source.param_kind.as_ref(),
+            constraints: *constraints,
+            conditions,
+            variables,
+            validations,
+            message_cost: analysis.message_cost,
+            annotations,
+            object: self.symbols.reads(&needs.object),
+            old_object: self.symbols.reads(&needs.old_object),
+            params: self.symbols.reads(&needs.params),
+            reads_authorizer: needs.authorizer,
+            reads_request: needs.request,
+            reads_namespace: namespace_object.is_some(),
+            namespace_object: namespace_object.unwrap_or(Reads::Parts(Vec::new(), None)),
+        }
+    }
+}
+
+fn validation<'a>(
+    source: &load::Validation,
+    expression: Expression<'a>,
+    computed: Option<Expression<'a>>,
+) -> Validation<'a> {
+    let message = match source.message.as_deref().map(str::trim) {
+        None | Some("") => format!("failed expression: {}", expression.source.trim()),
+        Some(message) => message.into(),
+    };
+    let first = match &expression.function.body {
+        Expr::Any(operands) => operands.first(),
+        whole => Some(whole),
+    };
+    Validation {
+        guard: if let Some(Expr::Shared(position)) = first { Some(*position) } else { None },
+        expression,
+        computed_message: computed,
+        plain: is_plain(&message),
+        message,
+        reason: source.reason.unwrap_or(Reason::Invalid),
+    }
+}

@@ -1,0 +1,110 @@
+//! A whole program as plain data. It holds all that a back end needs, and leaves nothing to decide.
+
+use celadmit::__private::{Binding, MatchResources, Value};
+use celadmit_manifest::schema::Version;
+
+use super::expression::Function;
+use crate::load::{ParamKind, Reason};
+use crate::rego;
+
+/// Everything that was compiled together.
+pub(crate) struct Program<'a> {
+    pub kubernetes: Version,
+    /// Sorted by name, and then the CEL of Gatekeeper's templates.
+    pub policies: Vec<Policy<'a>>,
+    /// The subexpressions that are evaluated once for a request. One refers only to earlier ones.
+    pub shared: Vec<Shared<'a>>,
+    pub rego: Option<rego::Bundle<'a>>,
+    pub bindings: Vec<Binding<'a>>,
+    /// Params, and Gatekeeper's constraints and configuration.
+    pub objects: Vec<&'a Value<'a>>,
+    /// Those of the CRDs. The runtime has the built-in ones.
+    pub kinds: Vec<Kind<'a>>,
+    /// The CRDs, as JSON.
+    pub definitions: Vec<String>,
+    /// The name of each [`FieldId`]. The runtime finds a field fastest if its name has one address in the program.
+    pub fields: Vec<String>,
+    /// The text of each [`PatternId`].
+    pub patterns: Vec<String>,
+}
+
+/// A field's position in [`Program::fields`].
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) struct FieldId(pub usize);
+
+/// A constant regular expression's position in [`Program::patterns`].
+#[derive(Clone, Copy)]
+pub(crate) struct PatternId(pub usize);
+
+/// A ValidatingAdmissionPolicy. The fields are those of the runtime's `Policy`.
+pub(crate) struct Policy<'a> {
+    pub name: &'a str,
+    /// Whether it is the CEL of a template, which constraints bind.
+    pub is_template: bool,
+    pub is_static: bool,
+    pub is_plain: bool,
+    pub fails_closed: bool,
+    pub param_kind: Option<&'a ParamKind>,
+    pub constraints: MatchResources<'a>,
+    pub conditions: Vec<Expression<'a>>,
+    pub variables: Vec<Variable<'a>>,
+    pub validations: Vec<Validation<'a>>,
+    pub message_cost: Option<u64>,
+    /// Each with its whole key.
+    pub annotations: Vec<(String, Expression<'a>)>,
+    pub object: Reads,
+    pub old_object: Reads,
+    pub params: Reads,
+    pub namespace_object: Reads,
+    pub reads_authorizer: bool,
+    pub reads_request: bool,
+    pub reads_namespace: bool,
+}
+
+/// An expression as it was written, and its code.
+pub(crate) struct Expression<'a> {
+    pub source: &'a str,
+    pub function: Function<'a>,
+}
+
+pub(crate) struct Variable<'a> {
+    pub name: &'a str,
+    /// `None` if nothing reads it.
+    pub expression: Option<Expression<'a>>,
+}
+
+pub(crate) struct Validation<'a> {
+    /// The shared test that is evaluated first, and that makes the whole true if it is.
+    pub guard: Option<usize>,
+    pub expression: Expression<'a>,
+    pub computed_message: Option<Expression<'a>>,
+    /// The message if none is computed.
+    pub message: String,
+    /// Whether JSON can hold `message` as it is.
+    pub plain: bool,
+    pub reason: Reason,
+}
+
+pub(crate) struct Shared<'a> {
+    /// Of its content, so that a name made of it outlasts edits to other policies.
+    pub hash: u64,
+    /// `None` if only unused variables hold it.
+    pub function: Option<Function<'a>>,
+}
+
+/// One served version of a kind.
+pub(crate) struct Kind<'a> {
+    /// Its group, version, kind and resource.
+    pub names: [&'a str; 4],
+    pub namespaced: bool,
+    /// Whether converting it changes `apiVersion` alone.
+    pub relabels: bool,
+}
+
+/// The parts of a value that are read.
+#[derive(PartialEq, Eq, Hash)]
+pub(crate) enum Reads {
+    Whole,
+    /// Its type, a scalar's value, the named fields, and perhaps every member.
+    Parts(Vec<(FieldId, Reads)>, Option<Box<Reads>>),
+}

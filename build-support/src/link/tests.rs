@@ -1,0 +1,61 @@
+use serde_json::{Value, json};
+
+use super::Program;
+use super::expression::Expr;
+use crate::driver::{Input, Options, linked};
+
+/// Links a policy with these fields of its spec, and hands the program to `inspect`.
+fn inspect(fields: Value, inspect: impl Fn(&Program<'_>) + Sync) {
+    let rule = json!({"apiGroups": [""], "apiVersions": ["v1"], "operations": ["CREATE"], "resources": ["pods"]});
+    let mut spec = json!({"matchConstraints": {"resourceRules": [rule]}});
+    spec.as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+    let policy = json!({
+        "apiVersion": "admissionregistration.k8s.io/v1", "kind": "ValidatingAdmissionPolicy",
+        "metadata": {"name": "p"}, "spec": spec,
+    });
+    let inputs = [Input::Inline { name: "p.json".into(), text: policy.to_string() }];
+    let (report, result) = linked(&inputs, &Options::default(), inspect);
+    assert!(result.is_some(), "{:?}", report.diagnostics);
+}
+
+#[test]
+fn messages_keys_and_guards_are_settled() {
+    let fields = json!({
+        "validations": [
+            {"expression": " object.kind != 'Pod' || has(object.spec.nodeName) || false "},
+            {"expression": "object.kind != 'Pod' && true", "message": " say \"no\" "},
+        ],
+        "auditAnnotations": [{"key": "why", "valueExpression": "'because'"}],
+    });
+    inspect(fields, |program| {
+        let policy = &program.policies[0];
+        let settled: Vec<_> = policy.validations.iter().map(|it| (it.guard, it.message.as_str(), it.plain)).collect();
+        let default = "failed expression: object.kind != 'Pod' || has(object.spec.nodeName) || false";
+        assert_eq!(settled, [(Some(0), default, true), (None, "say \"no\"", false)]);
+        assert!(matches!(&policy.validations[0].expression.function.body, Expr::Any(operands) if operands.len() == 3));
+        assert_eq!((policy.annotations[0].0.as_str(), policy.is_plain), ("p/why", false));
+        assert_eq!(program.fields.iter().filter(|name| *name == "kind").count(), 1);
+    });
+}
+
+#[test]
+fn a_name_that_is_bound_twice_has_two_slots() {
+    inspect(json!({"validations": [{"expression": "[[1]].all(x, x.all(x, x > 0))"}]}), |program| {
+        let function = &program.policies[0].validations[0].expression.function;
+        assert_eq!(function.locals.iter().map(|local| &local.name).collect::<Vec<_>>(), ["x", "x"]);
+        let Expr::Loop(outer) = &function.body else { panic!() };
+        let Expr::Loop(inner) = &outer.body else { panic!() };
+        let Expr::Charged(range, 1) = &inner.range else { panic!() };
+        assert!(matches!(**range, Expr::Local(slot) if slot.0 == outer.member.0 && slot.0 != inner.member.0));
+    });
+}
+
+#[test]
+fn what_only_an_unused_variable_holds_is_left_out() {
+    let unused = json!({"name": "unused", "expression": "[1, 2].all(x, object.metadata.name.size() > x)"});
+    inspect(json!({"variables": [unused], "validations": [{"expression": "false"}]}), |program| {
+        assert!(program.policies[0].variables[0].expression.is_none());
+        assert!(matches!(&program.shared[..], [only] if only.function.is_none()));
+        assert!(program.fields.is_empty());
+    });
+}
