@@ -15,7 +15,7 @@ use crate::link::expression::{End, Expr, Function, Input, Role, Step};
 const RESERVED: &str = "abstract as async await become box break const continue crate do dyn else enum extern false final \
     fn for gen if impl in let loop macro match mod move mut override priv pub ref return self static struct super trait \
     true try type typeof unsafe unsized use virtual where while yield \
-    a and arg0 arg1 arg2 arg3 bool core cx f64 failed fault field i64 library nanos not offset or or_value other pattern \
+    a and arg0 arg1 arg2 arg3 bool core cx f64 failed fault field i64 library nanos not offset or or_value other path pattern \
     seconds str u8 u64 value within";
 
 /// `variables` are those of the policy that the function belongs to.

@@ -1,6 +1,7 @@
 //! Rust names. A name depends on nothing else where that can be helped, so that editing one policy leaves the code of the
 //! others as it was.
 
+use std::cell::Cell;
 use std::collections::{BTreeSet, HashMap};
 
 use heck::ToSnakeCase;
@@ -19,6 +20,8 @@ pub(crate) struct Names<'p> {
     pub shared: Vec<Ident>,
     fields: Vec<Ident>,
     patterns: Vec<Ident>,
+    /// Whether any code calls the macro `path!`, which would otherwise draw a lint.
+    has_paths: Cell<bool>,
 }
 
 impl<'p> Names<'p> {
@@ -29,13 +32,29 @@ impl<'p> Names<'p> {
         let shared = program.shared.iter().map(|it| modules.lower(&format!("shared {:08x}", it.hash >> 32))).collect();
         let [fields, patterns] =
             [&program.fields, &program.patterns].map(|texts| texts.iter().map(|text| statics.upper(text)).collect());
-        Names { program, policies, shared, fields, patterns }
+        Names { program, policies, shared, fields, patterns, has_paths: Cell::new(false) }
     }
 
     /// A reference to a field's static. A glob import of all of them in each module would take rustc quadratic time.
     pub fn field(&self, FieldId(position): FieldId) -> TokenStream {
         let name = &self.fields[position];
         quote!(&field::#name)
+    }
+
+    /// A slice of such references.
+    pub fn field_path(&self, fields: &[FieldId]) -> TokenStream {
+        let names = fields.iter().map(|field| &self.fields[field.0]);
+        self.has_paths.set(true);
+        quote!(path!(#(#names).*))
+    }
+
+    /// The macros that the code printed so far calls.
+    pub(super) fn macros(&self) -> &'static str {
+        if self.has_paths.get() {
+            "macro_rules! path { ($($name:ident).+) => { &[$(&field::$name),+] } }\n"
+        } else {
+            ""
+        }
     }
 
     pub fn field_name(&self, FieldId(position): FieldId) -> &'p str {

@@ -9,20 +9,21 @@ use crate::link::expression::{End, Expr, Step};
 
 impl Emitter<'_> {
     pub(super) fn select(&mut self, base: &Expr<'_>, fields: &[FieldId]) -> Code {
-        let (base, path) = (self.evaluated(base).kept(), fields.iter().map(|field| self.names.field(*field)));
-        Code::Kept(match fields {
-            [_] => quote!(cx.select_one(#base, #(#path)*)),
-            _ => quote!(cx.select(#base, &[#(#path),*])),
-        })
+        let base = self.evaluated(base).kept();
+        let (select, path) = match fields {
+            [only] => (quote!(select_one), self.names.field(*only)),
+            _ => (quote!(select), self.names.field_path(fields)),
+        };
+        Code::Kept(quote!(cx.#select(#base, #path)))
     }
 
     pub(super) fn has(&mut self, base: &Expr<'_>, fields: &[FieldId], last: FieldId) -> Code {
         let (base, last) = (self.evaluated(base).kept(), self.names.field(last));
-        let path = fields.iter().map(|field| self.names.field(*field));
-        Code::Test(match fields {
-            [] => quote!(cx.has_one(#base, #last)),
-            _ => quote!(cx.has(#base, &[#(#path),*], #last)),
-        })
+        if fields.is_empty() {
+            return Code::Test(quote!(cx.has_one(#base, #last)));
+        }
+        let path = self.names.field_path(fields);
+        Code::Test(quote!(cx.has(#base, #path, #last)))
     }
 
     pub(super) fn cursor(&mut self, base: &Expr<'_>, steps: &[Step<'_>], end: &End) -> Code {

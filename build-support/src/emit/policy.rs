@@ -100,10 +100,15 @@ impl Module<'_> {
 /// A doc comment that quotes an expression. Nothing in it may end the quotation, or rustdoc would run it as a test.
 fn quotation(source: &str) -> TokenStream {
     let is_harmless = |letter: char| letter.is_alphanumeric() || (letter.is_ascii_graphic() && letter != '`');
-    let lines = source.trim().lines().map(|line| format!(" {}", line.replace(|it| !is_harmless(it), " ").trim_end()));
-    quote! {
-        #[doc = " ```text"]
-        #(#[doc = #lines])*
-        #[doc = " ```"]
-    }
+    let lines: Vec<_> = source.trim().lines().map(|line| line.replace(|it| !is_harmless(it), " ")).collect();
+    let lines = match &lines[..] {
+        [only] => vec![format!(" `{only}`")],
+        all => ["```text"]
+            .into_iter()
+            .chain(all.iter().map(|line| line.trim_end()))
+            .chain(["```"])
+            .map(|line| format!(" {line}"))
+            .collect(),
+    };
+    quote!(#(#[doc = #lines])*)
 }

@@ -8,6 +8,7 @@ use celadmit_manifest::document::Document;
 use proc_macro2::TokenStream;
 
 use crate::diagnostic::Diagnostics;
+use crate::emit::Module;
 use crate::emit::names::Names;
 use crate::link::Symbols;
 use crate::load::Loaded;
@@ -27,6 +28,6 @@ pub(crate) fn link<'a>(checked: Checked<'a>, _: &mut Symbols, _: &mut Vec<&'a Va
     checked
 }
 
-pub(crate) fn emit(bundle: &Bundle<'_>, _: &Names<'_>) -> TokenStream {
+pub(crate) fn emit(bundle: &Bundle<'_>, _: &Names<'_>, _: &mut Vec<Module>) -> TokenStream {
     match bundle.0 {}
 }

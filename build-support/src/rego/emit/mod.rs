@@ -5,38 +5,37 @@ mod values;
 
 use celadmit::__private::Operation;
 use proc_macro2::{Ident, Literal, TokenStream};
-use quote::quote;
+use quote::{format_ident, quote};
 
 use super::link::program::{Bundle, Engine, Entry, Function, Rules, Template, Test};
+use crate::emit::Module;
 use crate::emit::data::{self, option, variant};
 use crate::emit::names::{Names, Namespace};
 use crate::emit::reads::ReadPlans;
 
-/// The static `REGO`, and the modules that it refers to.
-pub(crate) fn emit(bundle: &Bundle<'_>, names: &Names<'_>) -> TokenStream {
-    let (mut modules, mut items) = (Namespace::default(), TokenStream::new());
-    let templates: Vec<_> = bundle.templates.iter().map(|it| template(it, &mut modules, names, &mut items)).collect();
+/// The static `REGO`. The modules that it refers to are added to `modules`.
+pub(crate) fn emit(bundle: &Bundle<'_>, names: &Names<'_>, modules: &mut Vec<Module>) -> TokenStream {
+    let mut namespace = Namespace::default();
+    let templates: Vec<_> = bundle.templates.iter().map(|it| template(it, &mut namespace, names, modules)).collect();
     let (admission, files) = match &bundle.rules {
         Some(_) => (quote!(opa::ADMISSION), quote!(opa::MODULES)),
         None => (quote!(None), quote!(&[])),
     };
-    let opa = bundle.rules.as_ref().map(|rules| opa(rules, names));
+    modules.extend(bundle.rules.iter().map(|rules| Module { name: format_ident!("opa"), items: opa(rules, names) }));
     quote! {
         pub(crate) static REGO: rego::Bundle = rego::Bundle {
             templates: &[#(#templates),*],
             admission: #admission,
             modules: #files,
         };
-        #items
-        #opa
     }
 }
 
 fn template(
     template: &Template<'_>,
-    modules: &mut Namespace,
+    namespace: &mut Namespace,
     names: &Names<'_>,
-    items: &mut TokenStream,
+    modules: &mut Vec<Module>,
 ) -> TokenStream {
     let Template { name, kind, digest, schema, declares_operations, allows_refusals, .. } = template;
     let engine = match &template.engine {
@@ -45,14 +44,10 @@ fn template(
             quote!(rego::Engine::Cel(&#module::POLICY))
         }
         Engine::Rego(functions, rule) => {
-            let (module, unit) = (modules.lower(&format!("template {name}")), Unit::new(functions, names));
+            let (module, unit) = (namespace.lower(&format!("template {name}")), Unit::new(functions, names));
             let ((entry, plans), code) = (unit.entry(rule), unit.code());
-            items.extend(quote!(mod #module {
-                use super::prelude::*;
-                pub(crate) const ENTRY: rego::Entry = #entry;
-                #code
-                #plans
-            }));
+            let items = quote!(pub(crate) const ENTRY: rego::Entry = #entry; #code #plans);
+            modules.push(Module { name: module.clone(), items });
             quote!(rego::Engine::Rego(#module::ENTRY))
         }
     };
@@ -87,13 +82,12 @@ fn opa(rules: &Rules<'_>, names: &Names<'_>) -> TokenStream {
         quote!(rego::Module { digest: #digest, tests: &[#(#tests),*] })
     });
     let (admission, code) = (option(admission), unit.code());
-    quote!(mod opa {
-        use super::prelude::*;
+    quote! {
         pub(crate) const ADMISSION: Option<(rego::Entry, &[Operation])> = #admission;
         pub(crate) const MODULES: &[rego::Module] = &[#(#modules),*];
         #code
         #plans
-    })
+    }
 }
 
 /// The functions of one module.
