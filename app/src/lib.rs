@@ -13,32 +13,18 @@
 //! and handlers written in Rust. Policies that include Gatekeeper's templates or OPA's rules need the feature `rego`.
 
 #[cfg(feature = "files")]
-mod admission_config;
-#[cfg(feature = "files")]
-#[doc(hidden)]
-pub mod annotation;
-#[cfg(feature = "server")]
-mod audit;
-#[cfg(feature = "files")]
 mod check;
+#[cfg_attr(not(feature = "files"), path = "cluster/without_files.rs")]
 mod cluster;
 mod failure;
-#[cfg(feature = "server")]
-mod handler;
-#[cfg(feature = "server")]
-mod install;
-#[cfg(feature = "server")]
-mod live;
-#[cfg(all(feature = "files", feature = "rego"))]
-mod lookups;
 mod memory;
 #[cfg(feature = "files")]
 mod offline;
+#[cfg(feature = "files")]
+mod report;
 mod review;
 #[cfg(feature = "server")]
-mod serve;
-#[cfg(feature = "server")]
-mod share;
+mod server;
 #[cfg(feature = "files")]
 mod suite;
 
@@ -50,9 +36,12 @@ use clap::Parser;
 
 use crate::failure::{COULD_NOT_RUN, Failure};
 #[cfg(feature = "server")]
-pub use crate::handler::{Handler, Mutation, Operation, Request, User, Verdict};
+pub use crate::server::{
+    handler::{Handler, Mutation, Operation, Request, User, Verdict},
+    main_with,
+};
 #[cfg(feature = "files")]
-pub use crate::suite::assert_suites;
+pub use crate::{report::annotation, suite::assert_suites};
 
 #[derive(Parser)]
 #[command(version, about = "Kubernetes admission policies, compiled by celadmit")]
@@ -65,15 +54,23 @@ enum Command {
     /// Run suites of test cases against the policies
     #[cfg(feature = "files")]
     Test(suite::Arguments),
-    /// Answer an API server's AdmissionReviews over HTTPS
     #[cfg(feature = "server")]
-    Serve(serve::Arguments),
-    /// Print the objects that install this binary as a webhook
-    #[cfg(feature = "server")]
-    Manifests(install::Arguments),
-    /// Give the verdict on the objects that a cluster already holds
-    #[cfg(feature = "server")]
-    Audit(audit::Arguments),
+    #[command(flatten)]
+    Server(server::Command),
+}
+
+impl Command {
+    fn run(&self, policies: &PolicySet) -> Result<ExitCode, Failure> {
+        match self {
+            Command::Review(arguments) => review::run(policies, arguments),
+            #[cfg(feature = "files")]
+            Command::Check(arguments) => check::run(policies, arguments),
+            #[cfg(feature = "files")]
+            Command::Test(arguments) => suite::run(policies, arguments),
+            #[cfg(feature = "server")]
+            Command::Server(command) => command.run(policies, &[]),
+        }
+    }
 }
 
 /// Runs the command that the process's arguments name.
@@ -81,64 +78,23 @@ enum Command {
 /// The status is 0 when the command passed, 1 when something was denied or failed, and 2 when it could not run.
 /// `review` passes whatever its verdicts, unless an input could not be read as an AdmissionReview.
 pub fn main(policies: PolicySet) -> ExitCode {
-    run(&Binary {
-        policies,
-        #[cfg(feature = "server")]
-        handlers: Vec::new(),
-    })
+    with_command(&policies, |command| command.run(&policies))
 }
 
-/// Like [`main`], with handlers that `serve` runs beside the policies and that `manifests` registers.
-///
-/// The other commands do not run handlers, and say so on standard error.
-#[cfg(feature = "server")]
-pub fn main_with(policies: PolicySet, handlers: impl IntoIterator<Item = Handler>) -> ExitCode {
-    run(&Binary { policies, handlers: handlers.into_iter().collect() })
-}
-
-/// What a binary enforces.
-struct Binary {
-    policies: PolicySet,
-    #[cfg(feature = "server")]
-    handlers: Vec<Handler>,
-}
-
-fn run(binary: &Binary) -> ExitCode {
-    dispatch(binary, Command::parse()).unwrap_or_else(|failure| {
-        tell(format_args!("error: {failure}"));
+/// Hands `run` the command that the process's arguments name, and reports its failure.
+fn with_command(policies: &PolicySet, run: impl FnOnce(&Command) -> Result<ExitCode, Failure>) -> ExitCode {
+    let command = Command::parse();
+    require_features(policies).and_then(|()| run(&command)).unwrap_or_else(|Failure(message)| {
+        tell(format_args!("error: {message}"));
         ExitCode::from(COULD_NOT_RUN)
     })
 }
 
-fn dispatch(binary: &Binary, command: Command) -> Result<ExitCode, Failure> {
-    require_features(&binary.policies)?;
-    #[cfg(feature = "server")]
-    if !binary.handlers.is_empty() {
-        handler::validate(&binary.handlers)?;
-        if !matches!(command, Command::Serve(_) | Command::Manifests(_)) {
-            let names: Vec<_> = binary.handlers.iter().map(|handler| &*handler.registration.name).collect();
-            tell(format_args!("note: only `serve` runs handlers, so this leaves out {}", names.join(", ")));
-        }
-    }
-    let policies = &binary.policies;
-    match command {
-        Command::Review(arguments) => review::run(policies, &arguments),
-        #[cfg(feature = "files")]
-        Command::Check(arguments) => check::run(policies, &arguments),
-        #[cfg(feature = "files")]
-        Command::Test(arguments) => suite::run(policies, &arguments),
-        #[cfg(feature = "server")]
-        Command::Serve(arguments) => serve::run(policies, &binary.handlers, &arguments),
-        #[cfg(feature = "server")]
-        Command::Manifests(arguments) => install::run(policies, &binary.handlers, &arguments),
-        #[cfg(feature = "server")]
-        Command::Audit(arguments) => audit::run(policies, &arguments),
-    }
-}
-
 /// Cargo can turn `rego` on for the runtime and not for this crate, which would then enforce only a part of the set.
 fn require_features(policies: &PolicySet) -> Result<(), Failure> {
-    if policies.has_rego() && !cfg!(feature = "rego") { Err(Failure::NoRego) } else { Ok(()) }
+    const NO_REGO: &str =
+        "the policies include Gatekeeper's templates or OPA's rules; turn on the feature `rego` of celadmit-app";
+    if policies.has_rego() && !cfg!(feature = "rego") { Err(Failure::of(NO_REGO)) } else { Ok(()) }
 }
 
 /// The binary's commands and options, from which the `celadmit` command makes its help and completions.

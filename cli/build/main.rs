@@ -10,7 +10,7 @@ use std::{env, fs};
 
 use sha2::{Digest, Sha256};
 
-type Outcome<T> = Result<T, Box<dyn Error>>;
+type Fallible<T> = Result<T, Box<dyn Error>>;
 
 /// Each crate carried, and the variable through which its `links` metadata gives its folder.
 const CRATES: [(&str, &str); 3] = [
@@ -23,7 +23,7 @@ const CRATES: [(&str, &str); 3] = [
 const LEFT_OUT: [&str; 8] =
     ["Cargo.lock", "Cargo.toml", "Cargo.toml.orig", "benches", "build.rs", "examples", "target", "tests"];
 
-fn main() -> Outcome<()> {
+fn main() -> Fallible<()> {
     let out = folder("OUT_DIR")?;
     let lock = lock_file()?;
     println!("cargo::rerun-if-changed={}", lock.display());
@@ -43,19 +43,19 @@ fn main() -> Outcome<()> {
     Ok(fs::write(out.join("sources.rs"), listing(&files)?)?)
 }
 
-fn folder(variable: &str) -> Outcome<PathBuf> {
+fn folder(variable: &str) -> Fallible<PathBuf> {
     Ok(env::var_os(variable).ok_or_else(|| format!("Cargo did not set {variable}"))?.into())
 }
 
 /// A package has its lock file beside its manifest; a checkout has it one folder up.
-fn lock_file() -> Outcome<PathBuf> {
+fn lock_file() -> Fallible<PathBuf> {
     let root = folder("CARGO_MANIFEST_DIR")?;
     let found = root.ancestors().take(2).map(|folder| folder.join("Cargo.lock")).find(|path| path.is_file());
     Ok(found.ok_or("celadmit-cli has no Cargo.lock")?)
 }
 
 /// What `folder` holds, by name, without hidden files.
-fn entries(folder: &Path) -> Outcome<Vec<(String, PathBuf)>> {
+fn entries(folder: &Path) -> Fallible<Vec<(String, PathBuf)>> {
     let mut found = Vec::new();
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
@@ -66,7 +66,7 @@ fn entries(folder: &Path) -> Outcome<Vec<(String, PathBuf)>> {
     Ok(found)
 }
 
-fn collect(name: String, path: PathBuf, files: &mut Vec<(String, PathBuf)>) -> Outcome<()> {
+fn collect(name: String, path: PathBuf, files: &mut Vec<(String, PathBuf)>) -> Fallible<()> {
     if path.is_dir() {
         for (entry, path) in entries(&path)? {
             collect(format!("{name}/{entry}"), path, files)?;
@@ -77,7 +77,7 @@ fn collect(name: String, path: PathBuf, files: &mut Vec<(String, PathBuf)>) -> O
     Ok(())
 }
 
-fn listing(files: &[(String, PathBuf)]) -> Outcome<String> {
+fn listing(files: &[(String, PathBuf)]) -> Fallible<String> {
     let mut digest = Sha256::new();
     let mut code = "const FILES: &[(&str, &[u8])] = &[\n".to_owned();
     for (name, path) in files {

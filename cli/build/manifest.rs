@@ -5,10 +5,10 @@ use std::path::Path;
 
 use toml::{Table, Value};
 
-use crate::{CRATES, Outcome};
+use crate::{CRATES, Fallible};
 
 /// The manifest of the library at `root`, with nothing inherited, and no tests, lints or build script.
-pub(crate) fn standalone(root: &Path) -> Outcome<String> {
+pub(crate) fn standalone(root: &Path) -> Fallible<String> {
     let original: Table = fs::read_to_string(root.join("Cargo.toml"))?.parse()?;
     let mut package = Table::new();
     for key in ["name", "version", "edition", "rust-version"] {
@@ -27,7 +27,7 @@ pub(crate) fn standalone(root: &Path) -> Outcome<String> {
 }
 
 /// A table whose one key is `dependencies`.
-fn dependencies(root: &Path, declared: Option<&Value>) -> Outcome<Table> {
+fn dependencies(root: &Path, declared: Option<&Value>) -> Fallible<Table> {
     let mut resolved = Table::new();
     for (name, value) in declared.and_then(Value::as_table).into_iter().flatten() {
         resolved.insert(name.clone(), dependency(root, name, value)?.into());
@@ -35,7 +35,7 @@ fn dependencies(root: &Path, declared: Option<&Value>) -> Outcome<Table> {
     Ok(Table::from_iter([("dependencies".to_owned(), resolved.into())]))
 }
 
-fn dependency(root: &Path, name: &str, declared: &Value) -> Outcome<Table> {
+fn dependency(root: &Path, name: &str, declared: &Value) -> Fallible<Table> {
     let mut merged = if inherits(declared) { detailed(&inherited(root, "dependencies", name)?) } else { Table::new() };
     for (key, value) in detailed(declared) {
         match (merged.get_mut(&key), value) {
@@ -60,7 +60,7 @@ fn inherits(value: &Value) -> bool {
     value.get("workspace").is_some()
 }
 
-fn inherited(root: &Path, section: &str, key: &str) -> Outcome<Value> {
+fn inherited(root: &Path, section: &str, key: &str) -> Fallible<Value> {
     let path = root.with_file_name("Cargo.toml");
     println!("cargo::rerun-if-changed={}", path.display());
     let manifest: Table = fs::read_to_string(path)?.parse()?;
@@ -68,7 +68,7 @@ fn inherited(root: &Path, section: &str, key: &str) -> Outcome<Value> {
     Ok(value.ok_or_else(|| format!("the workspace has no {section}.{key}"))?.clone())
 }
 
-fn member<'a>(manifest: &'a Table, section: &str, key: &str) -> Outcome<&'a Value> {
+fn member<'a>(manifest: &'a Table, section: &str, key: &str) -> Fallible<&'a Value> {
     let value = manifest.get(section).and_then(|table| table.get(key));
     Ok(value.ok_or_else(|| format!("a manifest has no {section}.{key}"))?)
 }

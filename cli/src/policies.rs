@@ -43,11 +43,11 @@ pub(crate) struct Compiled {
     pub(crate) code: String,
     /// The features of the generated project that the code needs.
     pub(crate) features: Vec<&'static str>,
-    pub(crate) warnings: Remarks,
+    pub(crate) warnings: RenderedDiagnostics,
 }
 
 /// Diagnostics as standard error shows them, kept in both forms since a later run may have another terminal.
-pub(crate) struct Remarks {
+pub(crate) struct RenderedDiagnostics {
     pub(crate) plain: String,
     pub(crate) colored: String,
 }
@@ -60,7 +60,7 @@ impl Policies {
     /// Gives the generated Rust, after showing the diagnostics on standard error.
     pub(crate) fn compile(&self) -> Result<Compiled, Failure> {
         let (report, code) = driver::compile(&self.inputs(), &self.settings.options());
-        let warnings = Remarks::of(&report.diagnostics);
+        let warnings = RenderedDiagnostics::of(&report.diagnostics);
         warnings.show();
         let code = code.ok_or_else(|| Failure::Errors(count(&report.diagnostics, Severity::Error)))?;
         Ok(Compiled { code, features: Vec::from_iter(report.needs_rego.then_some("rego")), warnings })
@@ -82,7 +82,7 @@ impl Settings {
     }
 }
 
-impl Remarks {
+impl RenderedDiagnostics {
     fn of(diagnostics: &[Diagnostic]) -> Self {
         let text = |render: fn(&Diagnostic) -> String| {
             let each = diagnostics.iter().map(|diagnostic| render(diagnostic).trim_end().to_owned());

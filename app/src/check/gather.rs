@@ -2,20 +2,17 @@
 
 use std::collections::HashMap;
 
-#[cfg(feature = "rego")]
-use celadmit::__private::rego::Engine;
 use celadmit::PolicySet;
 use celadmit_manifest::document::Document;
 use celadmit_manifest::schema::{Kind, Origin};
 use serde_json::Value;
 
-use super::earlier::Old;
+use super::old::OldObject;
 use super::parallel;
 use super::sources::{Item, Sources};
 use crate::failure::Failure;
-use crate::offline::{CRD, PLUGIN_KINDS, State};
+use crate::offline::{CRD, ClusterState, PLUGIN_KINDS, RBAC_KINDS, rego};
 
-const RBAC_KINDS: [&str; 4] = ["ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding"];
 /// The ways in which YAML and JSON can spell a word without its letters standing together.
 const DISGUISES: [&str; 6] = ["\\x", "\\u", "\\U", "\\\n", "\\\r", "binary"];
 
@@ -36,14 +33,14 @@ fn key(document: &Document) -> (String, usize, String) {
 /// Adds the old objects and then the input's, so that the state is what the cluster would end up with.
 pub(super) fn gather(
     policies: &PolicySet,
-    old: &[Old],
+    old: &[OldObject],
     sources: &Sources,
     namespace: Option<&str>,
-    state: &mut State,
+    state: &mut ClusterState,
 ) -> Result<Refusals, Failure> {
     let kinds = state_kinds(policies);
     let mut refusals = Refusals::default();
-    let mut add = |mut document: Document, state: &mut State| {
+    let mut add = |mut document: Document, state: &mut ClusterState| {
         if let Some(namespace) = namespace
             && document.namespace().is_empty()
             && kind_of(&document, state).is_some_and(|kind| kind.namespaced)
@@ -70,7 +67,7 @@ pub(super) fn gather(
     let needs_pods = old.iter().any(|old| old.kind == "Namespace");
     let is_state = |kind| (needs_pods && kind == "Pod") || kinds.as_ref().is_none_or(|kinds| kinds.contains(&kind));
     for old in old.iter().filter(|old| is_state(old.kind.as_str())) {
-        take(Vec::from_iter(old.held.document()))?;
+        take(Vec::from_iter(old.deferred.document()))?;
     }
     search(sources, kinds.as_deref(), take)?;
     custom.into_iter().for_each(|document| add(document, state));
@@ -78,7 +75,7 @@ pub(super) fn gather(
 }
 
 /// The Namespaces among the old objects and the input, and whether each has a label of Pod Security.
-pub(super) fn namespaces(old: &[Old], sources: &Sources) -> Result<HashMap<String, bool>, Failure> {
+pub(super) fn namespaces(old: &[OldObject], sources: &Sources) -> Result<HashMap<String, bool>, Failure> {
     let kinds = Some(&["Namespace"][..]);
     let mut found = HashMap::new();
     let mut take = |documents: Vec<Document>| {
@@ -88,7 +85,7 @@ pub(super) fn namespaces(old: &[Old], sources: &Sources) -> Result<HashMap<Strin
         }
         Ok(())
     };
-    take(old.iter().filter(|old| old.kind == "Namespace").filter_map(|old| old.held.document()).collect())?;
+    take(old.iter().filter(|old| old.kind == "Namespace").filter_map(|old| old.deferred.document()).collect())?;
     search(sources, kinds, take)?;
     Ok(found)
 }
@@ -111,7 +108,7 @@ fn search(
     parallel::in_order(sources.batches(), find, take)
 }
 
-fn kind_of<'s>(document: &Document, state: &'s State) -> Option<&'s Kind> {
+fn kind_of<'s>(document: &Document, state: &'s ClusterState) -> Option<&'s Kind> {
     state.schemas.find(document.api_version(), document.kind())
 }
 
@@ -125,14 +122,7 @@ fn state_kinds(policies: &PolicySet) -> Option<Vec<&'static str>> {
     if all.iter().any(|policy| policy.reads_request) {
         kinds.extend(RBAC_KINDS);
     }
-    #[cfg(feature = "rego")]
-    if let Some(bundle) = policies.rego() {
-        kinds.extend(crate::lookups::kinds(policies)?);
-        kinds.extend(bundle.templates.iter().map(|template| template.kind).chain(["Config"]));
-        if bundle.templates.iter().any(|own| matches!(own.engine, Engine::Cel(cel) if cel.reads_request)) {
-            kinds.extend(RBAC_KINDS);
-        }
-    }
+    kinds.extend(rego::state_kinds(policies)?);
     kinds.sort_unstable();
     kinds.dedup();
     Some(kinds)

@@ -10,22 +10,24 @@ use serde_json::Value;
 
 use super::Arguments;
 use super::assumptions::cluster::{Given, Observed};
-use super::earlier::Earlier;
 use super::gather::Refusals;
-use super::outcome::{Cause, Finding, Outcome, Subject, Verdict};
-use super::reads::Lookups;
-use super::record::{Detail, subject};
-use super::report::Format;
-use super::secrets::Censor;
+use super::old::OldObjects;
 use super::sources::Item;
-use crate::offline::{SUITE_VERSION, State, Submission, admit, unknown_parameters};
+use crate::offline::lookups::Lookups;
+use crate::offline::rego::unknown_parameters;
+use crate::offline::submission::Submission;
+use crate::offline::{ClusterState, SUITE_VERSION, admit};
+use crate::report::Format;
+use crate::report::decision::{Detail, subject};
+use crate::report::record::{Cause, Finding, Record, Subject, Verdict};
+use crate::report::secrets::Censor;
 
 pub(super) struct Judge<'a> {
     pub(super) policies: &'a PolicySet,
     pub(super) arguments: &'a Arguments,
-    pub(super) state: &'a State,
+    pub(super) state: &'a ClusterState,
     pub(super) admitter: Admitter,
-    pub(super) earlier: Earlier<'a>,
+    pub(super) old_objects: OldObjects<'a>,
     pub(super) user: Value,
     pub(super) refusals: Refusals,
     pub(super) given: Given,
@@ -35,15 +37,15 @@ pub(super) struct Judge<'a> {
 
 impl Judge<'_> {
     /// Reports on everything in a piece, in the order written.
-    pub(super) fn item(&self, item: Item, scratch: &mut Scratch, report: &mut dyn FnMut(Outcome)) {
+    pub(super) fn item(&self, item: Item, scratch: &mut Scratch, report: &mut dyn FnMut(Record)) {
         let contents = match item {
             Ok(piece) => piece.read(),
-            Err(outcome) => return report(*outcome),
+            Err(record) => return report(*record),
         };
         let mut errors = contents.errors.iter().peekable();
         for document in &contents.documents {
             while let Some(error) = errors.next_if(|error| error.line() < Some(document.line)) {
-                report(Outcome::unreadable(error));
+                report(Record::unreadable(error));
             }
             // Suites lie among manifests, and are never sent to a cluster.
             let is_suite =
@@ -52,11 +54,11 @@ impl Judge<'_> {
                 self.document(document, scratch, report);
             }
         }
-        errors.map(Outcome::unreadable).for_each(report);
+        errors.map(Record::unreadable).for_each(report);
     }
 
-    fn document(&self, document: &Document, scratch: &mut Scratch, report: &mut dyn FnMut(Outcome)) {
-        let written_old = self.earlier.of(document);
+    fn document(&self, document: &Document, scratch: &mut Scratch, report: &mut dyn FnMut(Record)) {
+        let written_old = self.old_objects.of(document);
         let written_old = written_old.as_ref();
         let censor = match self.arguments.with_object {
             true => Censor::default(),
@@ -66,64 +68,52 @@ impl Judge<'_> {
             )
             .with_stored(self.stored_secrets.clone()),
         };
-        let mut outcome = outcome_at(document, subject(&document.value));
+        let mut record = record_at(document, subject(&document.value));
         let (admitted, old) = match self.prepare(document, written_old) {
             Ok(prepared) => prepared,
             Err(findings) => {
                 let masked = |found: Finding| Finding { message: censor.mask(&found.message), ..found };
-                outcome.findings.extend(findings.into_iter().map(masked));
-                return report(outcome);
+                record.findings.extend(findings.into_iter().map(masked));
+                return report(record);
             }
         };
-        outcome.subject = subject(&admitted.object);
+        record.subject = subject(&admitted.object);
         let fails = self.arguments.strict;
+        let mut note =
+            |field: &str, message, cause| record.findings.push(Finding { line: line(document, field), message, cause });
         for field in &admitted.unknown_fields {
-            let cause = Cause::UnknownField { field: field.clone(), fails };
-            outcome.findings.push(Finding {
-                line: line(document, field),
-                message: format!("unknown field {field:?}"),
-                cause,
-            });
+            note(field, format!("unknown field {field:?}"), Cause::UnknownField { field: field.clone(), fails });
         }
-        for (field, message) in
-            unknown_parameters(self.policies, document).into_iter().filter(|_| !self.arguments.delete)
-        {
-            outcome.findings.push(Finding {
-                line: line(document, &field),
-                message,
-                cause: Cause::UnknownField { field, fails },
-            });
+        if !self.arguments.delete {
+            for (field, message) in unknown_parameters(self.policies, document) {
+                note(&field, message, Cause::UnknownField { field: field.clone(), fails });
+            }
         }
         for field in &document.duplicate_keys {
-            let cause = Cause::DuplicateField { field: field.clone(), fails };
-            outcome.findings.push(Finding {
-                line: line(document, field),
-                message: format!("duplicate field {field:?}"),
-                cause,
-            });
+            note(field, format!("duplicate field {field:?}"), Cause::DuplicateField { field: field.clone(), fails });
         }
         let pod = if self.arguments.pods { pod_of(&admitted.object) } else { None };
-        let workload = pod.as_ref().and(outcome.subject.as_ref()).map(Subject::to_string);
-        outcome.assumptions = self.assumed_nulls(document, &admitted, old.as_ref(), &censor, scratch);
-        self.decide(admitted, old.as_ref(), &censor, scratch, &mut outcome);
-        locate(&mut outcome, document, "");
-        report(outcome);
+        let workload = pod.as_ref().and(record.subject.as_ref()).map(Subject::to_string);
+        record.assumptions = self.assumed_nulls(document, &admitted, old.as_ref(), &censor, scratch);
+        self.decide(admitted, old.as_ref(), &censor, scratch, &mut record);
+        locate(&mut record, document, "");
+        report(record);
         if let Some(pod) = pod {
-            let mut outcome = outcome_at(document, subject(&pod));
+            let mut record = record_at(document, subject(&pod));
             match self.admitter.admit_value(&pod, &self.context(None)) {
                 Ok(admitted) => {
-                    outcome.subject = subject(&admitted.object);
-                    self.decide(admitted, None, &censor, scratch, &mut outcome);
+                    record.subject = subject(&admitted.object);
+                    self.decide(admitted, None, &censor, scratch, &mut record);
                     let within =
                         if document.kind() == "CronJob" { "spec.jobTemplate.spec.template." } else { "spec.template." };
-                    locate(&mut outcome, document, within);
+                    locate(&mut record, document, within);
                 }
-                Err(problems) => outcome
+                Err(problems) => record
                     .findings
                     .extend(problems.iter().map(|problem| Finding::error(Some(document.line), problem.to_string()))),
             }
-            outcome.subject = outcome.subject.map(|subject| Subject { workload, ..subject });
-            report(outcome);
+            record.subject = record.subject.map(|subject| Subject { workload, ..subject });
+            report(record);
         }
     }
 
@@ -176,7 +166,7 @@ impl Judge<'_> {
         old: Option<&Value>,
         censor: &Censor,
         scratch: &mut Scratch,
-        outcome: &mut Outcome,
+        record: &mut Record,
     ) {
         let submission = self.submission(&admitted, old, &self.user);
         let (review, observed) = (submission.review(), Observed::new(&self.state.cluster));
@@ -184,17 +174,17 @@ impl Judge<'_> {
         let decision = match evaluator.review(&review, scratch) {
             Ok(decision) => decision,
             Err(error) => {
-                return outcome.findings.push(Finding::error(outcome.line, censor.mask(&error.to_string())));
+                return record.findings.push(Finding::error(record.line, censor.mask(&error.to_string())));
             }
         };
         let detail = Detail { format: self.arguments.format, explain: self.arguments.explain };
-        let verdict = detail.record(self.policies, &decision, self.operation(old), censor, outcome);
-        outcome.assumptions.extend(self.assumed_state(&admitted, &decision, &observed, outcome.line));
+        let verdict = detail.verdict(self.policies, &decision, submission.operation, censor, record);
+        record.assumptions.extend(self.assumed_state(&admitted, &decision, &observed, record.line));
         if decision.trace().iter().any(|traced| self.lookups.get(traced.policy).is_some_and(|lookups| lookups.user)) {
-            outcome.assumptions.extend(self.assumed_user(&admitted, old, outcome, censor, scratch));
+            record.assumptions.extend(self.assumed_user(&admitted, old, record, censor, scratch));
         }
         let object = self.arguments.with_object.then_some(admitted.object);
-        outcome.verdict = Some(Verdict { has_schema: admitted.known_kind, object, ..verdict });
+        record.verdict = Some(Verdict { has_schema: admitted.known_kind, object, ..verdict });
     }
 
     /// What the policies find in a request that is not reported itself.
@@ -206,40 +196,30 @@ impl Judge<'_> {
         censor: &Censor,
         scratch: &mut Scratch,
     ) -> Vec<Finding> {
-        let (review, mut outcome) = (self.submission(admitted, old, user).review(), Outcome::default());
+        let submission = self.submission(admitted, old, user);
+        let (review, mut record) = (submission.review(), Record::default());
         if let Ok(decision) = self.state.evaluator(!self.arguments.isolated).review(&review, scratch) {
             let detail = Detail { format: Format::Text, explain: false };
-            detail.record(self.policies, &decision, self.operation(old), censor, &mut outcome);
+            detail.verdict(self.policies, &decision, submission.operation, censor, &mut record);
         }
-        outcome.findings
-    }
-
-    fn operation(&self, old: Option<&Value>) -> &'static str {
-        match old {
-            _ if self.arguments.delete => "DELETE",
-            Some(_) => "UPDATE",
-            None => "CREATE",
-        }
+        record.findings
     }
 
     fn submission<'s>(&self, target: &'s Admitted, old: Option<&'s Value>, user: &'s Value) -> Submission<'s> {
-        let operation = self.operation(old);
-        let (object, old) =
-            if self.arguments.delete { (None, Some(&target.object)) } else { (Some(&target.object), old) };
-        Submission { operation, target, object, old, subresource: None, user }
+        if self.arguments.delete { Submission::delete(target, user) } else { Submission::write(target, old, user) }
     }
 }
 
-fn outcome_at(document: &Document, subject: Option<Subject>) -> Outcome {
-    Outcome { file: document.file.name.clone(), line: Some(document.line), subject, ..Outcome::default() }
+fn record_at(document: &Document, subject: Option<Subject>) -> Record {
+    Record { file: document.file.name.clone(), line: Some(document.line), subject, ..Record::default() }
 }
 
 /// Moves each violation that names a field to that field's line, or to its nearest ancestor's. The object that was judged
 /// stands `within` the document.
-fn locate(outcome: &mut Outcome, document: &Document, within: &str) {
-    for finding in &mut outcome.findings {
-        if let Cause::Violation(broken) = &finding.cause
-            && let Some(field) = broken.fields.first()
+fn locate(record: &mut Record, document: &Document, within: &str) {
+    for finding in &mut record.findings {
+        if let Cause::Violation(violated) = &finding.cause
+            && let Some(field) = violated.fields.first()
         {
             finding.line = line(document, &format!("{within}{field}"));
         }

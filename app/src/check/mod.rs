@@ -3,19 +3,11 @@
 //! The input is read twice, piece by piece: once for the objects that count as cluster state, and once to judge.
 
 mod assumptions;
-mod earlier;
 mod gather;
 mod judge;
-pub(crate) mod outcome;
+mod old;
 mod parallel;
-mod progress;
-pub(crate) mod reads;
-pub(crate) mod record;
-pub(crate) mod report;
-pub(crate) mod secrets;
 mod sources;
-pub(crate) mod state_files;
-mod tally;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -24,15 +16,15 @@ use celadmit::PolicySet;
 use celadmit::pod_security::Standard;
 
 use self::assumptions::cluster::Given;
-use self::earlier::Earlier;
 use self::gather::Refusals;
 use self::judge::Judge;
-use self::reads::Lookups;
-use self::report::{Format, Rendered, Report, Style};
+use self::old::OldObjects;
 use self::sources::Sources;
 use crate::cluster;
 use crate::failure::Failure;
-use crate::offline::user_info;
+use crate::offline::lookups::Lookups;
+use crate::offline::submission::user_info;
+use crate::report::{Format, Rendered, Report, Style, secrets};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -82,7 +74,7 @@ pub(crate) struct Arguments {
 pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
     let policies = &arguments.cluster.with_pod_security(policies, arguments.pod_security)?;
     let mut state = arguments.cluster.state(policies)?;
-    let old = earlier::read(&arguments.old)?;
+    let old = old::read(&arguments.old)?;
     let sources = Sources::open(&arguments.paths);
     let namespace = arguments.namespace.as_deref();
     let mut given = Given { kinds: state.kinds.clone(), ..Given::default() };
@@ -99,7 +91,7 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
         arguments,
         state: &state,
         admitter: state.admitter(&user),
-        earlier: Earlier::new(old, &state.schemas, namespace),
+        old_objects: OldObjects::new(old, &state.schemas, namespace),
         user,
         refusals,
         given,
@@ -113,7 +105,7 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
         |batch, scratch| {
             let mut rendered = Rendered::default();
             for item in batch {
-                judge.item(item, scratch, &mut |outcome| rendered.add(&outcome, style));
+                judge.item(item, scratch, &mut |record| rendered.add(&record, style));
             }
             rendered
         },

@@ -27,13 +27,13 @@ pub(super) fn in_order<J: Send, R: Send, S: Default>(
                 let mut own = S::default();
                 waiting.into_iter().try_for_each(|job| done.send(work(job, &mut own)).ok())
             };
-            Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, worker).map_err(Failure::Thread)?;
+            Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, worker).map_err(Failure::thread)?;
             inboxes.push(inbox);
             outboxes.push(outbox);
         }
         // Jobs are dealt and collected in the same rotation, which is what keeps their order.
         let dealer = move || jobs.zip(inboxes.iter().cycle()).try_for_each(|(job, inbox)| inbox.send(job).ok());
-        Builder::new().spawn_scoped(scope, dealer).map_err(Failure::Thread)?;
+        Builder::new().spawn_scoped(scope, dealer).map_err(Failure::thread)?;
         outboxes.iter().cycle().map_while(|outbox| outbox.recv().ok()).try_for_each(&mut take)
     })
 }

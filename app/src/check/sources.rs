@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 
 use celadmit_manifest::document::{self, Error, Piece};
 
-use super::outcome::Outcome;
+use crate::report::record::Record;
 
 const STANDARD_INPUT: &str = "<stdin>";
 /// The most bytes that are taken from a pipe, so that an endless one does not fill the disk.
@@ -18,7 +18,7 @@ const BATCH_BYTES: usize = 64 << 10;
 const ITEM_BYTES: usize = 256;
 
 /// A piece of text, or the report of why there is none.
-pub(super) type Item = Result<Piece, Box<Outcome>>;
+pub(super) type Item = Result<Piece, Box<Record>>;
 
 pub(super) struct Sources(Vec<Source>);
 
@@ -82,7 +82,7 @@ impl Source {
     }
 
     fn items(&self) -> Box<dyn Iterator<Item = Item> + Send + '_> {
-        let failed = |name, message| Box::new(std::iter::once(Err(Box::new(Outcome::broken(name, None, message)))));
+        let failed = |name, message| Box::new(std::iter::once(Err(Box::new(Record::error(name, None, message)))));
         let (name, file) = match self {
             Source::File(path) => (path.display().to_string(), File::open(path)),
             Source::Spooled(name, file) => {
@@ -97,7 +97,7 @@ impl Source {
                         whole.map_or_else(|error| (None, Some(error)), |whole| (Some(whole.split()), None));
                     items.into_iter().flatten().chain(error.map(Err))
                 });
-                Box::new(pieces.map(|piece| piece.map_err(|error| Box::new(Outcome::unreadable(&error)))))
+                Box::new(pieces.map(|piece| piece.map_err(|error| Box::new(Record::unreadable(&error)))))
             }
             Err(cause) => failed(&name, format!("cannot be read: {cause}")),
         }

@@ -61,7 +61,7 @@ fn count_lines(bytes: &[u8]) -> u64 {
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Place {
+enum ScanState {
     #[default]
     Start,
     Structure,
@@ -83,7 +83,7 @@ enum Layout {
 
 #[derive(Default)]
 struct Scanner {
-    place: Place,
+    state: ScanState,
     layout: Layout,
     depth: u64,
     /// The last byte outside strings that was not blank.
@@ -95,28 +95,28 @@ impl Scanner {
     fn find_end(&mut self, chunk: &[u8]) -> Option<usize> {
         let mut at = 0;
         loop {
-            if self.place == Place::Text {
+            if self.state == ScanState::Text {
                 at += chunk[at..].iter().position(|byte| matches!(byte, b'"' | b'\\' | b'\n'))?;
             }
             let byte = *chunk.get(at)?;
-            match (self.place, byte) {
-                (Place::Junk, b'\n') => return Some(at),
-                (Place::Junk, _) => {}
-                (Place::Text | Place::Escape, b'\n') if self.layout == Layout::OneLine => return Some(at),
-                (_, b'\n') => self.place = Place::LineStart,
-                (Place::Text, b'\\') => self.place = Place::Escape,
-                (Place::Text, _) => self.place = Place::Structure,
-                (Place::Escape, _) => self.place = Place::Text,
-                (Place::LineStart, b'\r') => {}
-                (Place::LineStart, _) if !self.continues_with(byte) => return Some(at),
-                (Place::Start, _) if !matches!(byte, b'{' | b'[') => self.place = Place::Junk,
-                (Place::Start | Place::Structure | Place::LineStart, _) => {
+            match (self.state, byte) {
+                (ScanState::Junk, b'\n') => return Some(at),
+                (ScanState::Junk, _) => {}
+                (ScanState::Text | ScanState::Escape, b'\n') if self.layout == Layout::OneLine => return Some(at),
+                (_, b'\n') => self.state = ScanState::LineStart,
+                (ScanState::Text, b'\\') => self.state = ScanState::Escape,
+                (ScanState::Text, _) => self.state = ScanState::Structure,
+                (ScanState::Escape, _) => self.state = ScanState::Text,
+                (ScanState::LineStart, b'\r') => {}
+                (ScanState::LineStart, _) if !self.continues_with(byte) => return Some(at),
+                (ScanState::Start, _) if !matches!(byte, b'{' | b'[') => self.state = ScanState::Junk,
+                (ScanState::Start | ScanState::Structure | ScanState::LineStart, _) => {
                     self.read_structure(byte);
                     if self.depth == 0 {
                         if may_follow_document(&chunk[at + 1..]) {
                             return Some(at + 1);
                         }
-                        self.place = Place::Junk;
+                        self.state = ScanState::Junk;
                     }
                 }
             }
@@ -131,10 +131,10 @@ impl Scanner {
     }
 
     fn read_structure(&mut self, byte: u8) {
-        if self.place == Place::LineStart && self.layout != Layout::FlushLeft {
+        if self.state == ScanState::LineStart && self.layout != Layout::FlushLeft {
             self.layout = if byte == b'"' { Layout::FlushLeft } else { Layout::Indented };
         }
-        self.place = if byte == b'"' { Place::Text } else { Place::Structure };
+        self.state = if byte == b'"' { ScanState::Text } else { ScanState::Structure };
         match byte {
             b'{' | b'[' => self.depth += 1,
             b'}' | b']' => self.depth = self.depth.saturating_sub(1),

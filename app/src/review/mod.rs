@@ -32,7 +32,7 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
     let mut scratch = Scratch::limited(budget.0);
     let mut answer = Vec::new();
     let mut status = ExitCode::SUCCESS;
-    while let Some(frame) = frames.next().map_err(Failure::Input)? {
+    while let Some(frame) = frames.next().map_err(|cause| Failure::cannot("read standard input", cause))? {
         answer.clear();
         match evaluator.review(frame.bytes, &mut scratch) {
             Ok(decision) => decision.write_review(&mut answer),
@@ -47,7 +47,7 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
             }
         }
         answer.push(b'\n');
-        output.write_all(&answer).and_then(|()| output.flush()).map_err(Failure::Output)?;
+        output.write_all(&answer).and_then(|()| output.flush()).map_err(Failure::output)?;
     }
     Ok(status)
 }

@@ -1,10 +1,10 @@
 //! Holds a decision against what a case expects, and words both sides when they differ.
 
-use celadmit::__private::{Course, Traced};
+use celadmit::host::{Outcome, Trace};
 use celadmit::{Action, Decision, Violation};
 
 use super::model::{Expectation, Verdict};
-use crate::check::secrets::Censor;
+use crate::report::secrets::Censor;
 
 impl Expectation {
     /// Whether it can hold only if some policy is violated.
@@ -45,7 +45,7 @@ impl Expectation {
     pub(super) fn difference(&self, decision: &Decision<'_>, censor: &Censor) -> Vec<String> {
         let annotation_line = |(key, value): (&str, &str)| format!("  annotation {key}: {:?}", censor.mask(value));
         let mut lines =
-            vec![format!("expected ({}): {}", self.place, self.verdict.map_or("any verdict", Verdict::word))];
+            vec![format!("expected ({}): {}", self.location, self.verdict.map_or("any verdict", Verdict::word))];
         for (field, text) in
             [("policy", &self.policy), ("message", &self.message), ("messageContains", &self.message_part)]
         {
@@ -70,7 +70,7 @@ impl Expectation {
         if !self.needs_violation() {
             return notes;
         }
-        let is_meant = |traced: &&Traced<'_>| self.policy.as_deref().is_none_or(|policy| policy == traced.policy);
+        let is_meant = |traced: &&Trace<'_>| self.policy.as_deref().is_none_or(|policy| policy == traced.policy);
         let meant: Vec<_> = decision.trace().iter().filter(is_meant).collect();
         if meant.is_empty() {
             notes.push(match &self.policy {
@@ -78,15 +78,15 @@ impl Expectation {
                 None => "note: no policy has a rule for this resource".to_owned(),
             });
         }
-        for Traced { policy, outcome: course, .. } in meant {
+        for Trace { policy, outcome, .. } in meant {
             if violations.iter().any(|violation| violation.policy == *policy) {
                 continue;
             }
             let ignored = |error| format!("note: {policy} ignored an error: {:?}", censor.mask(error));
-            match course {
-                Course::Skipped(why) => notes.push(format!("note: {policy} was skipped: {why}")),
-                Course::Stopped(error) => notes.push(ignored(error)),
-                Course::Ran(steps) => {
+            match outcome {
+                Outcome::Skipped(why) => notes.push(format!("note: {policy} was skipped: {why}")),
+                Outcome::Stopped(error) => notes.push(ignored(error)),
+                Outcome::Ran(steps) => {
                     notes.extend(steps.iter().filter_map(|step| step.failure.filter(|_| step.is_error)).map(ignored))
                 }
             }

@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 use std::fmt;
 
-use celadmit::__private::{Course, Policy, Traced};
 use celadmit::PolicySet;
+use celadmit::host::{Outcome, Policy, Trace};
 
 /// How much of an expression the report quotes.
 const QUOTED_CHARACTERS: usize = 100;
@@ -24,7 +24,7 @@ impl Coverage {
         let unseen = |expression| Seen { expression, passing: false, failing: false };
         let mut all: BTreeMap<&'static str, Vec<Seen>> = BTreeMap::new();
         for Policy { name, validations, .. } in policies.program().policies {
-            all.insert(name, validations.iter().map(|of| unseen(Some(of.expression.0))).collect());
+            all.insert(name, validations.iter().map(|of| unseen(Some(of.source()))).collect());
         }
         for name in policies.names() {
             all.entry(name).or_insert_with(|| vec![unseen(None)]);
@@ -33,9 +33,9 @@ impl Coverage {
     }
 
     /// An evaluation error counts for neither side: it does not show that the rule can be false.
-    pub(super) fn record(&mut self, trace: &[Traced<'_>]) {
+    pub(super) fn record(&mut self, trace: &[Trace<'_>]) {
         for traced in trace {
-            let (Course::Ran(steps), Some(validations)) = (&traced.outcome, self.0.get_mut(traced.policy)) else {
+            let (Outcome::Ran(steps), Some(validations)) = (&traced.outcome, self.0.get_mut(traced.policy)) else {
                 continue;
             };
             // Rego has a step for each violation.

@@ -8,7 +8,7 @@ use celadmit_manifest::document::{self, Document};
 use serde_json::Value;
 
 use super::clock;
-use super::model::{Fixture, Place, child_path};
+use super::model::{Fixture, Location, child_path};
 
 /// One value of a suite. Every error is the whole text to show.
 #[derive(Clone)]
@@ -16,7 +16,7 @@ pub(super) struct Field<'a> {
     /// The suite's document with its value taken out, which is cheap to copy for each inline object.
     shell: &'a Document,
     /// What paths are relative to.
-    folder: &'a Path,
+    pub(super) folder: &'a Path,
     path: String,
     pub(super) value: &'a Value,
 }
@@ -26,12 +26,12 @@ impl<'a> Field<'a> {
         Self { shell, folder, path: String::new(), value }
     }
 
-    pub(super) fn place(&self) -> Place {
-        Place::of(self.shell, &self.path)
+    pub(super) fn location(&self) -> Location {
+        Location::of(self.shell, &self.path)
     }
 
     pub(super) fn error(&self, message: impl fmt::Display) -> String {
-        self.place().says(message)
+        self.location().says(message)
     }
 
     pub(super) fn must_be(&self, what: &str) -> String {
@@ -91,18 +91,12 @@ impl<'a> Field<'a> {
         self.get(key).map_or(Ok(false), |flag| flag.value.as_bool().ok_or_else(|| flag.must_be("`true` or `false`")))
     }
 
-    /// The path that it names, if it is a string.
-    #[cfg(feature = "rego")]
-    pub(super) fn file(&self) -> Option<std::path::PathBuf> {
-        self.value.as_str().filter(|path| !path.is_empty()).map(|path| self.folder.join(path))
-    }
-
     /// The inline object, or those of the file or folder that is named.
     pub(super) fn fixtures(&self) -> Result<Vec<Fixture>, String> {
         let fixtures = match self.value {
             Value::Object(_) => {
                 let mut document = self.shell.clone();
-                (document.value, document.line) = (self.value.clone(), self.place().line);
+                (document.value, document.line) = (self.value.clone(), self.location().line);
                 vec![Fixture { document, prefix: self.path.clone() }]
             }
             Value::String(path) if !path.is_empty() => self.files(path)?,
@@ -110,10 +104,10 @@ impl<'a> Field<'a> {
         };
         for fixture in &fixtures {
             if fixture.document.api_version().is_empty() || fixture.document.kind().is_empty() {
-                return Err(fixture.place("").says("an object needs `apiVersion` and `kind`"));
+                return Err(fixture.location("").says("an object needs `apiVersion` and `kind`"));
             }
             if let Some(field) = fixture.document.duplicate_keys.first() {
-                return Err(fixture.place(field).says(format_args!("duplicate field `{field}`")));
+                return Err(fixture.location(field).says(format_args!("duplicate field `{field}`")));
             }
         }
         Ok(fixtures)

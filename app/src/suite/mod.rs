@@ -8,8 +8,9 @@ mod field;
 mod gator;
 mod model;
 mod read;
-#[cfg(feature = "rego")]
-mod rules;
+#[cfg_attr(not(feature = "rego"), path = "without_rego.rs")]
+mod rego;
+mod results;
 mod run;
 #[cfg(test)]
 mod tests;
@@ -23,7 +24,7 @@ use celadmit::PolicySet;
 
 use crate::cluster;
 use crate::failure::{COULD_NOT_RUN, Failure};
-use crate::offline::State;
+use crate::offline::ClusterState;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -54,23 +55,23 @@ fn time(text: &str) -> Result<SystemTime, String> {
 
 pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
     let policies = &arguments.cluster.with_pod_security(policies, None)?;
-    let outcome = run::suites(policies, &arguments.suites, &arguments.cluster.state(policies)?, arguments.now);
-    let mut report = outcome.report.clone();
+    let results = run::suites(policies, &arguments.suites, &arguments.cluster.state(policies)?, arguments.now);
+    let mut report = results.report.clone();
     if arguments.coverage || arguments.min_coverage.is_some() {
-        report.push_str(&outcome.coverage.to_string());
+        report.push_str(&results.coverage.to_string());
     }
-    let unmet = arguments.min_coverage.filter(|minimum| outcome.coverage.percent() < *minimum);
+    let unmet = arguments.min_coverage.filter(|minimum| results.coverage.percent() < *minimum);
     if let Some(minimum) = unmet {
         report.push_str(&format!("FAILED: coverage is below the minimum of {minimum}%\n"));
     }
-    io::stdout().write_all(report.as_bytes()).map_err(Failure::Output)?;
-    for complaint in outcome.complaints() {
+    io::stdout().write_all(report.as_bytes()).map_err(Failure::output)?;
+    for complaint in results.complaints() {
         crate::tell(format_args!("{complaint}"));
     }
-    writeln!(io::stdout(), "{}", outcome.summary()).map_err(Failure::Output)?;
-    Ok(if !outcome.errors.is_empty() {
+    writeln!(io::stdout(), "{}", results.summary()).map_err(Failure::output)?;
+    Ok(if !results.errors.is_empty() {
         ExitCode::from(COULD_NOT_RUN)
-    } else if outcome.failed > 0 || unmet.is_some() {
+    } else if results.failed > 0 || unmet.is_some() {
         ExitCode::FAILURE
     } else {
         ExitCode::SUCCESS
@@ -98,10 +99,10 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
 /// With the `test` command's report, if a case fails, a suite cannot be read or run, or there is none.
 #[track_caller]
 pub fn assert_suites(policies: &PolicySet, path: impl AsRef<Path>) {
-    let refusal = crate::require_features(policies).err().as_ref().map(Failure::to_string);
+    let refusal = crate::require_features(policies).err().map(|Failure(message)| message);
     assert!(refusal.is_none(), "{}", refusal.unwrap_or_default());
     let policies = &policies.with_pod_security(policies.pod_security().cloned().unwrap_or_default());
-    let outcome = run::suites(policies, &[path.as_ref().to_owned()], &State::new(policies), None);
-    let complaints: String = outcome.complaints().map(|line| line + "\n").collect();
-    assert!(outcome.failed == 0 && outcome.errors.is_empty(), "{}{complaints}{}", outcome.report, outcome.summary());
+    let results = run::suites(policies, &[path.as_ref().to_owned()], &ClusterState::new(policies), None);
+    let complaints: String = results.complaints().map(|line| line + "\n").collect();
+    assert!(results.failed == 0 && results.errors.is_empty(), "{}{complaints}{}", results.report, results.summary());
 }

@@ -8,12 +8,12 @@ use celadmit_manifest::document::Document;
 
 /// A file and a line in it.
 #[derive(Clone, Debug)]
-pub(super) struct Place {
+pub(super) struct Location {
     pub(super) file: String,
     pub(super) line: usize,
 }
 
-impl Place {
+impl Location {
     /// Where a field of the document is written, or else its nearest ancestor.
     pub(super) fn of(document: &Document, field: &str) -> Self {
         Self { file: document.file.name.clone(), line: document.file.line(document.origin.key_range(field).start) }
@@ -25,15 +25,14 @@ impl Place {
     }
 }
 
-impl fmt::Display for Place {
+impl fmt::Display for Location {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(formatter, "{}:{}", self.file, self.line)
     }
 }
 
 /// Something that holds tests.
-#[cfg_attr(not(feature = "rego"), allow(dead_code))]
-pub(super) enum Source {
+pub(super) enum TestSource {
     Suite(Suite),
     /// A suite of gator's, and the folder that its paths start from.
     Gator(Document, PathBuf),
@@ -43,7 +42,7 @@ pub(super) enum Source {
 
 pub(super) struct Suite {
     pub(super) name: Option<String>,
-    pub(super) place: Place,
+    pub(super) location: Location,
     /// Its `cluster`, then its `params`.
     pub(super) state: Vec<Fixture>,
     pub(super) cases: Vec<Case>,
@@ -51,7 +50,7 @@ pub(super) struct Suite {
 
 pub(super) struct Case {
     pub(super) name: String,
-    pub(super) place: Place,
+    pub(super) location: Location,
     /// At least one of the two objects is given; which, tells the operation.
     pub(super) object: Option<Fixture>,
     pub(super) old_object: Option<Fixture>,
@@ -73,8 +72,8 @@ pub(super) struct Fixture {
 }
 
 impl Fixture {
-    pub(super) fn place(&self, field: &str) -> Place {
-        Place::of(&self.document, &child_path(&self.prefix, field))
+    pub(super) fn location(&self, field: &str) -> Location {
+        Location::of(&self.document, &child_path(&self.prefix, field))
     }
 }
 
@@ -84,7 +83,7 @@ pub(super) fn child_path(parent: &str, child: &str) -> String {
 }
 
 pub(super) struct Expectation {
-    pub(super) place: Place,
+    pub(super) location: Location,
     pub(super) verdict: Option<Verdict>,
     pub(super) policy: Option<String>,
     pub(super) message: Option<String>,

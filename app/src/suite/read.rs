@@ -9,7 +9,7 @@ use celadmit_manifest::document::{self, Document, gator};
 use serde_json::Value;
 
 use super::field::Field;
-use super::model::{Case, Expectation, Fixture, Place, Source, Suite, Verdict};
+use super::model::{Case, Expectation, Fixture, Location, Suite, TestSource, Verdict};
 
 pub(super) const API_VERSION: &str = crate::offline::SUITE_VERSION;
 pub(super) const SUITE_FIELDS: &[&str] = &["apiVersion", "kind", "metadata", "now", "params", "cluster", "cases"];
@@ -23,7 +23,7 @@ pub(super) const OPERATIONS: [(&str, (bool, bool)); 3] =
     [("CREATE", (true, false)), ("UPDATE", (true, true)), ("DELETE", (false, true))];
 
 /// The suites and `.rego` files under the paths, each once. A broken suite or case adds to `errors`, and hides no other.
-pub(super) fn suites(paths: &[PathBuf], errors: &mut Vec<String>) -> Vec<Source> {
+pub(super) fn suites(paths: &[PathBuf], errors: &mut Vec<String>) -> Vec<TestSource> {
     let mut suites = Vec::new();
     let mut seen = HashSet::new();
     for path in paths {
@@ -33,7 +33,7 @@ pub(super) fn suites(paths: &[PathBuf], errors: &mut Vec<String>) -> Vec<Source>
         for file in listing.files.iter().chain(&listing.other_files).filter(|file| is_rego(file)) {
             is_empty = false;
             if seen.insert(fs::canonicalize(file).unwrap_or_else(|_| file.clone())) {
-                suites.push(Source::Rules(file.clone()));
+                suites.push(TestSource::Rules(file.clone()));
             }
         }
         for file in listing.files.iter().filter(|file| !is_rego(file)) {
@@ -47,11 +47,11 @@ pub(super) fn suites(paths: &[PathBuf], errors: &mut Vec<String>) -> Vec<Source>
             for document in contents.documents {
                 let folder = file.parent().unwrap_or(Path::new(""));
                 if gator::is_suite(&document) {
-                    suites.push(Source::Gator(document, folder.into()));
+                    suites.push(TestSource::Gator(document, folder.into()));
                     continue;
                 }
                 match suite(document, folder, errors) {
-                    Ok(suite) => suites.push(Source::Suite(suite)),
+                    Ok(suite) => suites.push(TestSource::Suite(suite)),
                     Err(error) => errors.push(error),
                 }
             }
@@ -81,34 +81,34 @@ fn is_meant_as_suite(document: &Document) -> bool {
 }
 
 fn suite(mut shell: Document, folder: &Path, errors: &mut Vec<String>) -> Result<Suite, String> {
-    let place_of = |field| Place::of(&shell, field);
+    let location_of = |field| Location::of(&shell, field);
     if has_gators_tests(&shell) {
         return Err(
-            place_of("").says("a suite of gator's has `apiVersion: test.gatekeeper.sh/v1alpha1` and `kind: Suite`")
+            location_of("").says("a suite of gator's has `apiVersion: test.gatekeeper.sh/v1alpha1` and `kind: Suite`")
         );
     }
     // The version comes first, as another version may have other fields.
     if shell.api_version() != API_VERSION {
         let message = format!("unknown suite version {:?}; use `apiVersion: {API_VERSION}`", shell.api_version());
-        return Err(place_of("apiVersion").says(message));
+        return Err(location_of("apiVersion").says(message));
     }
     if shell.kind() != "Suite" {
-        return Err(place_of("kind").says(format_args!("unknown kind {:?}; use `kind: Suite`", shell.kind())));
+        return Err(location_of("kind").says(format_args!("unknown kind {:?}; use `kind: Suite`", shell.kind())));
     }
     if let Some(field) = shell.duplicate_keys.first() {
-        return Err(place_of(field).says(format_args!("duplicate field `{field}`")));
+        return Err(location_of(field).says(format_args!("duplicate field `{field}`")));
     }
     let value = shell.value.take();
     let root = Field::root(&shell, folder, &value);
     root.only(SUITE_FIELDS)?;
-    let mut suite = Suite { name: None, place: root.place(), state: state(&root)?, cases: Vec::new() };
+    let mut suite = Suite { name: None, location: root.location(), state: state(&root)?, cases: Vec::new() };
     if let Some(metadata) = root.get("metadata") {
         metadata.only(METADATA_FIELDS)?;
         suite.name = metadata.text_at("name")?;
     }
     let items = root.items_at("cases")?;
     if items.is_empty() {
-        return Err(Place::of(&shell, "cases").says("the suite has no case"));
+        return Err(Location::of(&shell, "cases").says("the suite has no case"));
     }
     let now = root.time_at("now")?;
     let mut names = HashSet::new();
@@ -134,7 +134,7 @@ fn case(field: &Field<'_>, now: Option<SystemTime>) -> Result<Case, String> {
     field.only(CASE_FIELDS)?;
     let mut case = Case {
         name: field.text_at("name")?.ok_or_else(|| field.error("a case needs a `name`"))?,
-        place: field.place(),
+        location: field.location(),
         object: field.fixture_at("object")?,
         old_object: field.fixture_at("oldObject")?,
         namespace: field.text_at("namespace")?,
@@ -189,7 +189,7 @@ fn expectation(field: &Field<'_>) -> Result<Expectation, String> {
     }
     let is_error = field.flag_at("error")?;
     let expectation = Expectation {
-        place: field.place(),
+        location: field.location(),
         verdict: verdict_field.as_ref().map(verdict).transpose()?,
         policy: field.text_at("policy")?,
         message: field.text_at("message")?,

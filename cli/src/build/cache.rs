@@ -13,11 +13,11 @@ const BINARIES_KEPT: usize = 16;
 const RECEIPTS_KEPT: usize = 64;
 
 /// The cache's finished work, which is read while others build.
-pub(super) struct Shelf {
+pub(super) struct Artifacts {
     root: PathBuf,
 }
 
-impl Shelf {
+impl Artifacts {
     /// The user's cache, which need not exist yet.
     pub(super) fn open() -> Result<Self, Failure> {
         Self::at(&location().ok_or(Failure::NoCacheFolder)?)
@@ -55,8 +55,8 @@ pub(super) struct Cache {
 
 impl Cache {
     /// Waits for any other build that holds the cache.
-    pub(super) fn lock(shelf: &Shelf) -> Result<Self, Failure> {
-        let root = shelf.root.clone();
+    pub(super) fn lock(artifacts: &Artifacts) -> Result<Self, Failure> {
+        let root = artifacts.root.clone();
         for folder in ["project", "binaries", "receipts"].map(|name| root.join(name)) {
             fs::create_dir_all(&folder).map_err(Failure::file("create", &folder))?;
         }
@@ -147,24 +147,24 @@ mod tests {
     #[test]
     fn a_full_cache_drops_the_binary_used_longest_ago() {
         let folder = tempfile::tempdir().unwrap();
-        let shelf = Shelf::at(folder.path()).unwrap();
-        let cache = Cache::lock(&shelf).unwrap();
+        let artifacts = Artifacts::at(folder.path()).unwrap();
+        let cache = Cache::lock(&artifacts).unwrap();
         let binary = folder.path().join("binary");
         fs::write(&binary, "").unwrap();
         for age in 0..BINARIES_KEPT {
             let stored = File::create(cache.store(&age.to_string(), &binary).unwrap()).unwrap();
             stored.set_modified(SystemTime::UNIX_EPOCH + std::time::Duration::from_secs(age as u64)).unwrap();
         }
-        shelf.binary("0").unwrap();
+        artifacts.binary("0").unwrap();
         cache.store("new", &binary).unwrap();
-        assert_eq!(["0", "1", "2", "new"].map(|key| shelf.binary(key).is_some()), [true, false, true, true]);
+        assert_eq!(["0", "1", "2", "new"].map(|key| artifacts.binary(key).is_some()), [true, false, true, true]);
     }
 
     #[test]
     fn the_target_folder_lasts_for_one_generation() {
         let folder = tempfile::tempdir().unwrap();
-        let shelf = Shelf::at(folder.path()).unwrap();
-        let cache = Cache::lock(&shelf).unwrap();
+        let artifacts = Artifacts::at(folder.path()).unwrap();
+        let cache = Cache::lock(&artifacts).unwrap();
         fs::create_dir(cache.target("one").unwrap()).unwrap();
         assert!(cache.target("one").unwrap().exists());
         assert!(!cache.target("two").unwrap().exists());
@@ -173,8 +173,8 @@ mod tests {
     #[test]
     fn an_open_cache_is_locked() {
         let folder = tempfile::tempdir().unwrap();
-        let shelf = Shelf::at(folder.path()).unwrap();
-        let cache = Cache::lock(&shelf).unwrap();
+        let artifacts = Artifacts::at(folder.path()).unwrap();
+        let cache = Cache::lock(&artifacts).unwrap();
         let other = File::open(cache.root.join("lock")).unwrap();
         assert!(matches!(other.try_lock(), Err(TryLockError::WouldBlock)));
         drop(cache);

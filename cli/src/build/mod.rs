@@ -12,7 +12,7 @@ use std::{fs, io};
 
 use sha2::{Digest, Sha256};
 
-use self::cache::{Cache, Shelf};
+use self::cache::{Artifacts, Cache};
 use self::toolchain::{Profile, Toolchain};
 use crate::failure::Failure;
 use crate::policies::{Compiled, Policies};
@@ -43,15 +43,15 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
         crate::tell("note: no policy was given, so the binary has Pod Security alone");
     }
     let profile = if arguments.debug { Profile::Debug } else { Profile::Release };
-    let shelf = Shelf::open()?;
-    let cache = Cache::lock(&shelf)?;
+    let artifacts = Artifacts::open()?;
+    let cache = Cache::lock(&artifacts)?;
     features.extend(arguments.server.then_some("server"));
-    install(&binary(&shelf, &cache, &arguments.policies, &code, profile, &features)?, &arguments.output)
+    install(&binary(&artifacts, &cache, &arguments.policies, &code, profile, &features)?, &arguments.output)
 }
 
 /// The cached binary of `code`, which is built first if need be.
 fn binary(
-    shelf: &Shelf,
+    artifacts: &Artifacts,
     cache: &Cache,
     policies: &Policies,
     code: &str,
@@ -70,7 +70,7 @@ fn binary(
         &policies.settings.describe(),
         code,
     ]);
-    if let Some(binary) = shelf.binary(&key) {
+    if let Some(binary) = artifacts.binary(&key) {
         return Ok(binary);
     }
     let target = cache.target(&generation)?;

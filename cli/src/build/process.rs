@@ -13,14 +13,14 @@ use signal_hook::iterator::Signals;
 /// How long the tool's processes have to end before they are killed.
 const GRACE: Duration = Duration::from_secs(1);
 
-struct State {
+struct SignalState {
     is_listening: bool,
     /// The process group of the tool that is running.
     group: Option<Pid>,
 }
 
-fn state() -> MutexGuard<'static, State> {
-    static STATE: Mutex<State> = Mutex::new(State { is_listening: false, group: None });
+fn state() -> MutexGuard<'static, SignalState> {
+    static STATE: Mutex<SignalState> = Mutex::new(SignalState { is_listening: false, group: None });
     STATE.lock().unwrap_or_else(PoisonError::into_inner)
 }
 

@@ -5,24 +5,25 @@ use std::{env, fs};
 
 use celadmit_manifest::document::{self};
 
-use super::cache::{Cache, Shelf};
+use super::cache::{Artifacts, Cache};
 use super::toolchain::{self, Profile};
 use super::{digest, project};
 use crate::failure::Failure;
-use crate::policies::{Compiled, Policies, Remarks};
+use crate::policies::{Compiled, Policies, RenderedDiagnostics};
 use crate::tested;
 
 /// What an earlier build of the same files gave.
 pub(crate) struct Receipt {
     pub(crate) binary: PathBuf,
-    pub(crate) warnings: Remarks,
+    pub(crate) warnings: RenderedDiagnostics,
 }
 
 impl Receipt {
     pub(crate) fn find(policies: &Policies) -> Option<Self> {
-        let shelf: Shelf = Shelf::open().ok()?;
-        let [binary, plain, colored]: [String; 3] = serde_json::from_slice(&shelf.receipt(&key(policies)?)?).ok()?;
-        Some(Self { binary: shelf.binary(&binary)?, warnings: Remarks { plain, colored } })
+        let artifacts: Artifacts = Artifacts::open().ok()?;
+        let [binary, plain, colored]: [String; 3] =
+            serde_json::from_slice(&artifacts.receipt(&key(policies)?)?).ok()?;
+        Some(Self { binary: artifacts.binary(&binary)?, warnings: RenderedDiagnostics { plain, colored } })
     }
 }
 
@@ -32,9 +33,9 @@ pub(crate) fn build(policies: &Policies) -> Result<PathBuf, Failure> {
     let Compiled { code, features, warnings } = policies.compile()?;
     // A file saved while the compiler read would leave one text's binary under another's key.
     let key = key(policies).filter(|after| before.as_ref() == Some(after));
-    let shelf = Shelf::open()?;
-    let cache = Cache::lock(&shelf)?;
-    let binary = super::binary(&shelf, &cache, policies, &code, Profile::Quick, &features)?;
+    let artifacts = Artifacts::open()?;
+    let cache = Cache::lock(&artifacts)?;
+    let binary = super::binary(&artifacts, &cache, policies, &code, Profile::Quick, &features)?;
     if let (Some(key), Some(name)) = (key, binary.file_name()) {
         let receipt = serde_json::json!([name.to_string_lossy(), warnings.plain, warnings.colored]);
         cache.store_receipt(&key, &receipt.to_string())?;

@@ -3,13 +3,14 @@
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, HashMap};
 
-use celadmit::__private::Course;
-use celadmit::pod_security::{self, Event, Level};
+use celadmit::host::Outcome;
+use celadmit::host::pod_security::Event;
+use celadmit::pod_security::{self, Level};
 use celadmit::{AccessCheck, Authorization, Cluster, Decision, Lookup, MemoryCluster, Object, Params, PolicyId};
 use celadmit_manifest::admit::Admitted;
 
-use super::{Assumption, Topic};
 use crate::check::judge::Judge;
+use crate::report::assumptions::{Assumption, Topic};
 
 /// What the command line gave, and what it kept from counting.
 #[derive(Default)]
@@ -64,7 +65,6 @@ impl Cluster for Observed<'_> {
         self.cluster.definition(group, resource)
     }
 
-    #[cfg(feature = "rego")]
     fn rego(&self) -> Option<&celadmit::RegoData> {
         self.cluster.rego()
     }
@@ -93,7 +93,7 @@ impl Judge<'_> {
             }
         };
         let applied = (decision.trace().iter())
-            .filter(|traced| !matches!(traced.outcome, Course::Skipped(_)))
+            .filter(|traced| !matches!(traced.outcome, Outcome::Skipped(_)))
             .filter_map(|traced| self.lookups.get_key_value(traced.policy));
         let namespace = admitted.object["metadata"]["namespace"].as_str().filter(|_| admitted.namespaced);
         if let Some(name) = namespace.filter(|name| self.state.cluster.listed_namespace(name).is_none()) {

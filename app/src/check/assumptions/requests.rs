@@ -7,11 +7,12 @@ use celadmit_manifest::admit::{Admitted, pod_of};
 use celadmit_manifest::document::Document;
 use serde_json::Value;
 
-use super::{Assumption, Topic};
 use crate::check::judge::{Judge, line};
-use crate::check::outcome::{Cause, Finding, Outcome};
-use crate::check::secrets::Censor;
-use crate::offline::{admit, user_info};
+use crate::offline::admit;
+use crate::offline::submission::user_info;
+use crate::report::assumptions::{Assumption, Topic};
+use crate::report::record::{Cause, Finding, Record};
+use crate::report::secrets::Censor;
 
 /// The most nulls of one object that are tried one by one, to tell which of them matter.
 const MAX_TRIED_NULLS: usize = 64;
@@ -73,7 +74,7 @@ impl Judge<'_> {
         &self,
         admitted: &Admitted,
         old: Option<&Value>,
-        outcome: &Outcome,
+        record: &Record,
         censor: &Censor,
         scratch: &mut Scratch,
     ) -> Option<Assumption> {
@@ -81,8 +82,8 @@ impl Judge<'_> {
             return None;
         }
         let ordinary = self.violations(admitted, old, &user_info(Some("user"), &[]), censor, scratch);
-        let cause = difference(&outcome.findings, &ordinary)?;
-        Some(Assumption { topic: Topic::User, name: "admin of system:masters".into(), cause, line: outcome.line })
+        let cause = difference(&record.findings, &ordinary)?;
+        Some(Assumption { topic: Topic::User, name: "admin of system:masters".into(), cause, line: record.line })
     }
 }
 
@@ -125,18 +126,18 @@ fn difference(given: &[Finding], other: &[Finding]) -> Option<String> {
     let mut balance = HashMap::new();
     for (findings, weight) in [(given, -1), (other, 1)] {
         for finding in findings {
-            if let Cause::Violation(broken) = &finding.cause {
-                let key = (&broken.policy, &broken.binding, &broken.expression, broken.action.as_str());
-                let entry = balance.entry(key).or_insert((0, broken, &finding.message));
-                *entry = (entry.0 + weight, broken, &finding.message);
+            if let Cause::Violation(violated) = &finding.cause {
+                let key = (&violated.policy, &violated.binding, &violated.expression, violated.action.as_str());
+                let entry = balance.entry(key).or_insert((0, violated, &finding.message));
+                *entry = (entry.0 + weight, violated, &finding.message);
             }
         }
     }
-    let (_, (count, broken, message)) = (balance.into_iter().filter(|(_, (count, ..))| *count != 0))
-        .min_by_key(|(key, (count, broken, _))| (*count < 0, broken.action != Action::Deny, *key))?;
-    Some(match broken.action {
-        _ if count < 0 => format!("passes a validation of {} that it fails here", broken.policy),
-        Action::Deny => format!("is denied by {} ({})", broken.policy, message.trim_end()),
-        _ => format!("is reported by {} ({})", broken.policy, message.trim_end()),
+    let (_, (count, violated, message)) = (balance.into_iter().filter(|(_, (count, ..))| *count != 0))
+        .min_by_key(|(key, (count, violated, _))| (*count < 0, violated.action != Action::Deny, *key))?;
+    Some(match violated.action {
+        _ if count < 0 => format!("passes a validation of {} that it fails here", violated.policy),
+        Action::Deny => format!("is denied by {} ({})", violated.policy, message.trim_end()),
+        _ => format!("is reported by {} ({})", violated.policy, message.trim_end()),
     })
 }

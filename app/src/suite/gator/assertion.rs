@@ -1,12 +1,12 @@
 //! How many violations a case of gator's expects, and with which messages.
 
-use celadmit::__private::rego::matches_pattern;
+use celadmit::host::rego::matches_pattern;
 use serde_json::Value;
 
-use crate::check::secrets::Censor;
+use crate::report::secrets::Censor;
 use crate::suite::field::Field;
-use crate::suite::model::Place;
-use crate::suite::run::Difference;
+use crate::suite::model::Location;
+use crate::suite::results::Difference;
 
 pub(super) const FIELDS: &[&str] = &["violations", "message"];
 
@@ -17,7 +17,7 @@ pub(super) struct Found {
 }
 
 pub(super) struct Assertion {
-    place: Place,
+    location: Location,
     /// `None` for one or more.
     count: Option<u64>,
     /// Only the violations in whose message it finds something are counted.
@@ -41,7 +41,7 @@ impl Assertion {
                 _ => return Err(given.must_be("a regular expression")),
             },
         };
-        Ok(Assertion { place: field.place(), count, pattern })
+        Ok(Assertion { location: field.location(), count, pattern })
     }
 
     /// Whether it asks for this message in particular.
@@ -59,7 +59,7 @@ impl Assertion {
             _ => return None,
         };
         let matching = if pattern.is_empty() { String::new() } else { format!(" matching {pattern:?}") };
-        Some(format!("expected ({}): {wanted}{matching}", self.place))
+        Some(format!("expected ({}): {wanted}{matching}", self.location))
     }
 }
 

@@ -1,7 +1,7 @@
 //! A test's constraint as gator judges it: by its schema, with no API server to default it or to check the rest.
 
-use celadmit::__private::rego::{self, Defaults, Schema, Template};
-use celadmit::__private::{Bump, Problem, decode_struct};
+use celadmit::host::Problem;
+use celadmit::host::rego::{self, Template};
 use serde_json::{Value, json};
 
 use super::request::text;
@@ -26,27 +26,20 @@ pub(super) struct Checked {
 
 /// `schema` is the template's, as gator reads it.
 pub(super) fn check(constraint: &Fixture, template: &Template, schema: &Value) -> Result<Checked, String> {
-    let (arena, written) = (Bump::new(), &constraint.document.value);
-    let decode = |value| match decode_struct(value, &arena) {
-        Ok(value) => Ok(&*arena.alloc(value)),
-        Err(error) => Err(constraint.place("").says(error)),
-    };
-    let schema =
-        Schema { value: decode(schema)?, prunes: template.schema.prunes, matches: Some(rego::matches_pattern) };
-    let (mut usable, object) = (written.clone(), decode(written)?);
-    let mut warnings = rego::read_constraint(object, schema, &arena).problems;
+    let written = &constraint.document.value;
+    let problems =
+        |value: &Value| template.check(value, Some(schema)).map_err(|error| constraint.location("").says(error));
+    let (found, mut usable) = (problems(written)?, written.clone());
+    let mut warnings = found.errors;
     if !warnings.is_empty() {
         drop_unchecked(&mut usable);
     }
-    let errors = rego::read_constraint(decode(&usable)?, schema, &arena).problems;
+    let errors = problems(&usable)?.errors;
     warnings.retain(|problem| !errors.contains(problem));
 
-    let mut of_schema = rego::find_slips(object).refused;
-    let mut refusals = [of_schema.clone(), rego::find_refusals(object, schema, &arena)].concat();
-    refusals.extend(rego::unknown_parameters(object, schema).iter().map(rego::Unknown::problem));
-    if let Some(parameters) = written["spec"].get("parameters") {
-        of_schema.extend(rego::validate(decode(parameters)?, schema, "spec.parameters", Defaults::Ignored, &arena));
-    }
+    let slips = rego::slips(written).refused;
+    let mut refusals = [slips.clone(), found.refusals, found.unknown_parameters].concat();
+    let mut of_schema = [slips, found.schema_violations].concat();
     if let Some(spec) = written.get("spec") {
         find_nulls(spec, "spec".into(), &mut of_schema);
     }
@@ -106,6 +99,6 @@ impl Checked {
         let advice = if self.errors.is_empty() { format!("; to test it anyway, allow `{REFUSES}`") } else { "".into() };
         let message =
             format!("the constraint {:?} is invalid: {}{advice}", constraint.document.name(), each.join("; "));
-        Some(constraint.place(&all.first()?.field).says(message))
+        Some(constraint.location(&all.first()?.field).says(message))
     }
 }

@@ -34,7 +34,7 @@ impl Expansions {
             for required in ["metadata/name", "spec/applyTo", "spec/templateSource", "spec/generatedGVK"] {
                 if document.value.pointer(&format!("/{required}")).is_none_or(is_empty) {
                     let field = required.replace('/', ".");
-                    return Err(template.place(&field).says(format_args!("an ExpansionTemplate needs `{field}`")));
+                    return Err(template.location(&field).says(format_args!("an ExpansionTemplate needs `{field}`")));
                 }
             }
             templates.retain(|earlier| earlier.document.name() != document.name());

@@ -52,7 +52,8 @@ pub(super) fn first(test: &Field<'_>, key: &str, group: &str) -> Result<Fixture,
 
 fn read(field: &Field<'_>, reader: fn(&Path) -> Result<Vec<Document>, Error>) -> Result<Vec<Fixture>, String> {
     // Unlike gator, we also take a folder or an inline object.
-    let Some(path) = field.file().filter(|path| !path.is_dir()) else { return field.fixtures() };
+    let named = field.value.as_str().filter(|path| !path.is_empty()).map(|path| field.folder.join(path));
+    let Some(path) = named.filter(|path| !path.is_dir()) else { return field.fixtures() };
     let documents = reader(&path).map_err(|error| field.error(error))?;
     if documents.is_empty() {
         return Err(field.error(format_args!("{} holds no object", path.display())));
@@ -60,8 +61,8 @@ fn read(field: &Field<'_>, reader: fn(&Path) -> Result<Vec<Document>, Error>) ->
     let fixture = |document| {
         let fixture = Fixture { document, prefix: String::new() };
         match fixture.document.duplicate_keys.first() {
-            Some(field) => Err(fixture.place(field).says(format_args!("duplicate field `{field}`"))),
-            None if fixture.document.kind().is_empty() => Err(fixture.place("").says("an object needs a `kind`")),
+            Some(field) => Err(fixture.location(field).says(format_args!("duplicate field `{field}`"))),
+            None if fixture.document.kind().is_empty() => Err(fixture.location("").says("an object needs a `kind`")),
             None => Ok(fixture),
         }
     };

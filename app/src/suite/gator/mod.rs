@@ -2,27 +2,28 @@
 
 mod assertion;
 mod constraint;
+mod evaluate;
 mod expansion;
 mod files;
 mod request;
-mod subject;
 
 use std::path::Path;
 
-use celadmit::__private::Problem;
-use celadmit::__private::rego::{self, Bundle, CONSTRAINTS, Template};
 use celadmit::PolicySet;
+use celadmit::host::Problem;
+use celadmit::host::gatekeeper::CONSTRAINTS;
+use celadmit::host::rego::{self, Bundle, Template};
 use celadmit_manifest::document::Document;
 use serde_json::Value;
 
 use self::assertion::Assertion;
+use self::evaluate::{TestedConstraint, Violations};
 use self::expansion::{Expansions, Generated};
 use self::request::Request;
-use self::subject::{Results, Subject};
 use super::field::Field;
 use super::model::Fixture;
-use super::run::{Difference, Outcome};
-use crate::check::secrets::Censor;
+use super::results::{Difference, Results};
+use crate::report::secrets::Censor;
 
 const SUITE_FIELDS: &[&str] = &["apiVersion", "kind", "metadata", "tests", "skip"];
 const TEST_FIELDS: &[&str] = &["name", "template", "constraint", "expansion", "cases", "invalid", "skip"];
@@ -30,14 +31,14 @@ const CASE_FIELDS: &[&str] = &["name", "object", "inventory", "assertions", "ski
 
 struct Runner<'r> {
     compiled: &'r PolicySet,
-    outcome: &'r mut Outcome,
+    results: &'r mut Results,
 }
 
 pub(super) fn run(
     compiled: &PolicySet,
     mut shell: Document,
     folder: &Path,
-    outcome: &mut Outcome,
+    results: &mut Results,
 ) -> Result<(), String> {
     let value = files::suite(&shell);
     shell.value.take();
@@ -45,18 +46,18 @@ pub(super) fn run(
     if let Some(field) = shell.duplicate_keys.first() {
         return Err(root.error(format_args!("duplicate field `{field}`")));
     }
-    outcome.heading(value["metadata"]["name"].as_str(), &shell.file.name);
-    let mut runner = Runner { compiled, outcome };
+    results.heading(value["metadata"]["name"].as_str(), &shell.file.name);
+    let mut runner = Runner { compiled, results };
     runner.note_unknown(&root, SUITE_FIELDS)?;
     let (tests, is_skipped) = (root.items_at("tests")?, root.flag_at("skip")?);
     if tests.is_empty() {
-        runner.outcome.warnings.push(root.error("the suite has no test"));
-        runner.outcome.skip("tests");
+        runner.results.warnings.push(root.error("the suite has no test"));
+        runner.results.skip("tests");
     }
     for (index, test) in tests.iter().enumerate() {
         let name = name_of(test, "tests", index);
         if let Err(error) = runner.test(test, &name, is_skipped) {
-            runner.outcome.record(&name, &test.place(), Err(error));
+            runner.results.record(&name, &test.location(), Err(error));
         }
     }
     Ok(())
@@ -74,7 +75,7 @@ impl Runner<'_> {
     /// gator passes over a misspelt field, and so tests something else than was meant.
     fn note_unknown(&mut self, field: &Field<'_>, known: &[&str]) -> Result<(), String> {
         field.entries()?;
-        self.outcome.warnings.extend(field.only(known).err());
+        self.results.warnings.extend(field.only(known).err());
         Ok(())
     }
 
@@ -82,16 +83,16 @@ impl Runner<'_> {
         self.note_unknown(test, TEST_FIELDS)?;
         let cases = test.items_at("cases")?;
         let full_name = |index, case| format!("{name}/{}", name_of(case, "cases", index));
-        let skip_cases = |outcome: &mut Outcome| {
+        let skip_cases = |results: &mut Results| {
             for (index, case) in cases.iter().enumerate() {
-                outcome.skip(&full_name(index, case));
+                results.skip(&full_name(index, case));
             }
         };
         if is_skipped || test.flag_at("skip")? {
             if cases.is_empty() {
-                self.outcome.skip(name);
+                self.results.skip(name);
             }
-            skip_cases(self.outcome);
+            skip_cases(self.results);
             return Ok(());
         }
         let written = files::first(test, "template", "templates.gatekeeper.sh")?.document;
@@ -99,7 +100,9 @@ impl Runner<'_> {
         let constraint = files::first(test, "constraint", CONSTRAINTS)?;
         if constraint.document.kind() != template.kind {
             let (given, own) = (constraint.document.kind(), template.kind);
-            return Err(constraint.place("kind").says(format_args!("the test's template is for {own}, not {given}")));
+            return Err(constraint
+                .location("kind")
+                .says(format_args!("the test's template is for {own}, not {given}")));
         }
         let schema = &written.value["spec"]["crd"]["spec"]["validation"]["openAPIV3Schema"];
         let checked = constraint::check(&constraint, template, schema)?;
@@ -108,26 +111,26 @@ impl Runner<'_> {
             let actual = (!checked.breaks_schema).then(|| refusal.unwrap_or_else(|| "it is valid".into()));
             let lines =
                 |actual| vec!["expected: a constraint that breaks its schema".into(), format!("actual: {actual}")];
-            self.outcome.record(name, &test.place(), Ok(actual.map(lines)));
-            skip_cases(self.outcome);
+            self.results.record(name, &test.location(), Ok(actual.map(lines)));
+            skip_cases(self.results);
             return Ok(());
         }
         refusal.map_or(Ok(()), Err)?;
         for Problem { field, message } in &checked.warnings {
-            self.outcome.warnings.push(constraint.place(field).says(format_args!("`{field}` {message}")));
+            self.results.warnings.push(constraint.location(field).says(format_args!("`{field}` {message}")));
         }
         let expansions = Expansions::read(test)?;
         if cases.is_empty() {
             // Such a test says only that the constraint fits its template.
-            self.outcome.record(name, &test.place(), Ok(None));
+            self.results.record(name, &test.location(), Ok(None));
         }
-        let subject = Subject::new(bundle, template, schema, checked.usable);
+        let tested = TestedConstraint::new(bundle, template, schema, checked.usable, self.results.now);
         for (index, case) in cases.iter().enumerate() {
             match case.flag_at("skip") {
-                Ok(true) => self.outcome.skip(&full_name(index, case)),
+                Ok(true) => self.results.skip(&full_name(index, case)),
                 flag => {
-                    let result = flag.and_then(|_| self.case(case, &subject, &expansions));
-                    self.outcome.record(&full_name(index, case), &case.place(), result);
+                    let result = flag.and_then(|_| self.case(case, &tested, &expansions));
+                    self.results.record(&full_name(index, case), &case.location(), result);
                 }
             }
         }
@@ -155,7 +158,12 @@ impl Runner<'_> {
         })
     }
 
-    fn case(&mut self, case: &Field<'_>, subject: &Subject<'_>, expansions: &Expansions) -> Result<Difference, String> {
+    fn case(
+        &mut self,
+        case: &Field<'_>,
+        tested: &TestedConstraint<'_>,
+        expansions: &Expansions,
+    ) -> Result<Difference, String> {
         self.note_unknown(case, CASE_FIELDS)?;
         let mut assertions = Vec::new();
         for field in case.items_at("assertions")? {
@@ -165,11 +173,11 @@ impl Runner<'_> {
         if assertions.is_empty() {
             return Err(case.error("the case asserts nothing; give it `assertions: [{violations: no}]`, or `yes`"));
         }
-        let (Results { found, skip_reason }, censor) = self.review(case, subject, expansions)?;
+        let (Violations { found, skip_reason }, censor) = self.review(case, tested, expansions)?;
         for error in found.iter().filter(|found| found.is_error) {
             if !assertions.iter().any(|assertion| assertion.names(&error.message)) {
                 let what = "an evaluation error counts as a violation, as in gator";
-                self.outcome.warnings.push(case.error(format_args!("{what}: {:?}", censor.mask(&error.message))));
+                self.results.warnings.push(case.error(format_args!("{what}: {:?}", censor.mask(&error.message))));
             }
         }
         Ok(assertion::difference(&assertions, &found, &censor).map(|mut lines| {
@@ -182,9 +190,9 @@ impl Runner<'_> {
     fn review(
         &mut self,
         case: &Field<'_>,
-        subject: &Subject<'_>,
+        tested: &TestedConstraint<'_>,
         expansions: &Expansions,
-    ) -> Result<(Results, Censor), String> {
+    ) -> Result<(Violations, Censor), String> {
         let field = case.get("object").ok_or_else(|| case.error("a case needs an `object`"))?;
         let [object] = <[Fixture; 1]>::try_from(files::objects(&field)?)
             .map_err(|all| field.must_be(&format!("one object, but {} holds {}", field.value, all.len())))?;
@@ -194,22 +202,24 @@ impl Runner<'_> {
         let written = &object.document.value;
         let objects = [written, &written["request"]["object"], &written["request"]["oldObject"]];
         let censor = Censor::of(objects.into_iter().chain(inventory.iter().copied()));
-        let at_object = |error: String| object.place("").says(censor.mask(&error));
+        let at_object = |error: String| object.location("").says(censor.mask(&error));
         let (request, generated) = match (request::is_review(&object), &object.document.value) {
             (true, _) => (Request::of_review(&object)?, Vec::new()),
             (false, bare) => {
                 (Request::of_object(bare).map_err(at_object)?, expansions.expand(bare).map_err(at_object)?)
             }
         };
-        self.outcome.warnings.extend(request.contradiction().map(|(field, message)| object.place(field).says(message)));
-        let coverage = &mut self.outcome.coverage;
-        let mut results = subject.review(&request, "Original", &inventory, coverage).map_err(at_object)?;
+        self.results
+            .warnings
+            .extend(request.contradiction().map(|(field, message)| object.location(field).says(message)));
+        let coverage = &mut self.results.coverage;
+        let mut violations = tested.review(&request, "Original", &inventory, coverage).map_err(at_object)?;
         for Generated { template, object } in generated {
             let request = Request::of_object(&object).map_err(at_object)?;
-            results
-                .add_implied(template, subject.review(&request, "Generated", &inventory, coverage).map_err(at_object)?);
+            violations
+                .add_implied(template, tested.review(&request, "Generated", &inventory, coverage).map_err(at_object)?);
         }
-        Ok((results, censor))
+        Ok((violations, censor))
     }
 
     fn inventory(&mut self, case: &Field<'_>) -> Result<Vec<Fixture>, String> {
@@ -217,7 +227,7 @@ impl Runner<'_> {
         for file in case.items_at("inventory")? {
             for fixture in files::objects(&file)? {
                 if fixture.document.api_version().is_empty() {
-                    return Err(fixture.place("").says("an object of the inventory needs an `apiVersion`"));
+                    return Err(fixture.location("").says("an object of the inventory needs an `apiVersion`"));
                 }
                 self.note_list(&fixture);
                 inventory.push(fixture);
@@ -230,7 +240,7 @@ impl Runner<'_> {
         let kind = fixture.document.kind();
         if kind.ends_with("List") && fixture.document.value["items"].is_array() {
             let message = format!("gator takes a {kind} for one object; to give its items, put `---` between them");
-            self.outcome.warnings.push(fixture.place("").says(message));
+            self.results.warnings.push(fixture.location("").says(message));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use serde_json::{Map, Value, json};
 
-use crate::offline;
+use crate::offline::{self, submission::Submission};
 use crate::suite::model::Fixture;
 
 const KIND: &[&str] = &["group", "version", "kind"];
@@ -74,7 +74,7 @@ impl Request {
     }
 
     pub(super) fn of_review(review: &Fixture) -> Result<Self, String> {
-        Self::read(&review.document.value["request"]).map_err(|(field, message)| review.place(&field).says(message))
+        Self::read(&review.document.value["request"]).map_err(|(field, message)| review.location(&field).says(message))
     }
 
     fn read(written: &Value) -> Result<Self, Mistake> {
@@ -169,8 +169,7 @@ impl Request {
 
     /// An AdmissionReview that brings the objects to the evaluator, and matches as the request does in gator. Templates
     /// see nothing else of it.
-    pub(super) fn for_matching(&self, has_namespace_object: bool) -> String {
-        let [group, version, kind] = kind_of(self.subject());
+    pub(super) fn for_matching(&self, has_namespace_object: bool) -> Vec<u8> {
         let (operation, object) = match &self.0["object"] {
             _ if self.is_delete() => ("DELETE", &Value::Null),
             // No other operation may lack an object.
@@ -178,15 +177,17 @@ impl Request {
             object => ("UPDATE", object),
         };
         let own_namespace = text(&self.subject()["metadata"]["namespace"]);
-        let request = json!({
-            "kind": {"group": group, "version": version, "kind": kind},
-            "resource": {"version": "v1", "resource": "cases"},
-            "namespace": if has_namespace_object { self.namespace() } else { own_namespace },
-            "operation": operation,
-            "object": object,
-            "oldObject": self.0["oldObject"],
-        });
-        json!({"request": request}).to_string()
+        let submission = Submission {
+            operation,
+            kind: kind_of(self.subject()),
+            resource: ["", "v1", "cases"],
+            name: "",
+            namespace: if has_namespace_object { self.namespace() } else { own_namespace },
+            object,
+            old: Some(&self.0["oldObject"]),
+            user: &Value::Null,
+        };
+        submission.review()
     }
 }
 

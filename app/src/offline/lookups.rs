@@ -1,0 +1,39 @@
+//! What each policy reads besides the object, as far as its read plans tell.
+
+use std::collections::HashMap;
+
+use celadmit::PolicySet;
+use celadmit::host::{Policy, Reads};
+
+pub(crate) struct Lookups {
+    /// Whether it reads more of its Namespace than the name.
+    pub(crate) namespace: bool,
+    /// Whether it may read who makes the request.
+    pub(crate) user: bool,
+    /// Whether it runs on objects of every kind, as OPA's rules do.
+    pub(crate) is_unscoped: bool,
+    /// The kinds of the stored objects that it looks up, or `None` if they cannot be listed.
+    pub(crate) kinds: Option<Vec<&'static str>>,
+}
+
+impl Lookups {
+    pub(crate) fn of(policy: &Policy) -> Self {
+        let namespace = policy.reads_namespace && reads_beyond_name(&policy.namespace_object);
+        Lookups { namespace, user: policy.reads_request, is_unscoped: false, kinds: Some(Vec::new()) }
+    }
+
+    pub(crate) fn by_policy(policies: &PolicySet) -> HashMap<&'static str, Lookups> {
+        let all = policies.program().policies.iter().map(|policy| (policy.name, Lookups::of(policy)));
+        all.chain(super::rego::lookups(policies)).collect()
+    }
+}
+
+pub(crate) fn reads_beyond_name(object: &Reads) -> bool {
+    reads_beyond(object, &["metadata", "name"])
+}
+
+fn reads_beyond(reads: &Reads, path: &[&str]) -> bool {
+    let Some((key, rest)) = path.split_first() else { return false };
+    let Reads::Parts(fields, None) = reads else { return true };
+    fields.iter().any(|(field, reads)| field.name != *key || reads_beyond(reads, rest))
+}

@@ -1,0 +1,86 @@
+//! One line of JSON for each object.
+
+use celadmit_manifest::escape::push_json;
+use serde_json::{Map, Value, json};
+
+use super::assumptions::Assumption;
+use super::record::{Cause, Explained, Record};
+
+pub(super) fn record(record: &Record, out: &mut String) {
+    let mut opener = '{';
+    let mut member = |key, value: &Value| {
+        out.push(std::mem::replace(&mut opener, ','));
+        out.extend(["\"", key, "\":"]);
+        push_json(&serde_json::to_string(value).unwrap_or_default(), out);
+    };
+    member("file", &record.file.as_str().into());
+    member("line", &record.line.into());
+    if let Some(subject) = &record.subject {
+        member("apiVersion", &subject.api_version.as_str().into());
+        member("kind", &subject.kind.as_str().into());
+        member("namespace", &subject.namespace.as_str().into());
+        member("name", &subject.name.as_str().into());
+        subject.workload.iter().for_each(|workload: &String| member("workload", &workload.as_str().into()));
+    }
+    let [mut violations, mut unknown, mut duplicate, mut errors]: [Vec<Value>; 4] = Default::default();
+    for finding in &record.findings {
+        match &finding.cause {
+            Cause::Violation(violated) => violations.push(json!({
+                "policy": violated.policy,
+                "binding": violated.binding,
+                "action": violated.action.as_str(),
+                "reason": violated.reason.as_str(),
+                "message": finding.message,
+                "expression": violated.expression,
+                "isError": violated.is_error,
+                "fields": violated.fields,
+                "line": finding.line,
+            })),
+            Cause::UnknownField { field, .. } => unknown.push(json!({"field": field, "line": finding.line})),
+            Cause::DuplicateField { field, .. } => duplicate.push(json!({"field": field, "line": finding.line})),
+            Cause::Assumption => {}
+            Cause::Error => errors.push(json!({"message": finding.message, "line": finding.line})),
+        }
+    }
+    member("passed", &(record.verdict.is_some() && !record.fails()).into());
+    member("violations", &violations.into());
+    let explains = record.verdict.as_ref().is_some_and(|verdict| verdict.explanation.is_some());
+    let mut assumptions = Vec::new();
+    for assumption in &record.assumptions {
+        let Assumption { topic, name, line, .. } = assumption;
+        let mut entry = json!({"topic": topic.as_str(), "name": name.trim_matches('"'), "line": line});
+        if explains {
+            entry["message"] = assumption.sentence().into();
+        }
+        if assumptions.last() != Some(&entry) {
+            assumptions.push(entry);
+        }
+    }
+    for (key, list) in
+        [("unknownFields", unknown), ("duplicateFields", duplicate), ("assumptions", assumptions), ("errors", errors)]
+    {
+        if !list.is_empty() {
+            member(key, &list.into());
+        }
+    }
+    if let Some(verdict) = &record.verdict {
+        member("operation", &verdict.operation.into());
+        member("response", &verdict.response);
+        if let Some(explanation) = &verdict.explanation {
+            member("explanation", &explanation.iter().map(explained).collect());
+        }
+        verdict.object.iter().for_each(|object| member("object", object));
+    }
+    out.push_str("}\n");
+}
+
+fn explained(explained: &Explained) -> Value {
+    let validation = |(expression, result, message): &(&str, &str, Option<String>)| json!({"expression": expression, "result": result, "message": message});
+    Value::Object(Map::from_iter([
+        ("policy".into(), explained.policy.into()),
+        ("binding".into(), explained.binding.as_deref().into()),
+        ("course".into(), explained.outcome.into()),
+        ("reason".into(), explained.reason.as_deref().into()),
+        ("validations".into(), explained.validations.iter().map(validation).collect()),
+    ]))
+}

@@ -1,0 +1,67 @@
+//! JUnit's XML, with a test case for each object.
+
+use celadmit_manifest::escape::push_visible;
+
+use super::annotation::Level;
+use super::record::{Finding, Record, Subject};
+use super::tally::Tally;
+use super::text;
+
+/// `warnings` are about the whole run.
+pub(super) fn closing(warnings: &str) -> String {
+    let output = if warnings.is_empty() {
+        String::new()
+    } else {
+        format!("    <system-out>{}</system-out>\n", escape(warnings))
+    };
+    format!("{output}  </testsuite>\n</testsuites>\n")
+}
+
+pub(super) fn opening(tally: &Tally) -> String {
+    let counts =
+        format!(r#"tests="{}" failures="{}" errors="{}""#, tally.checked() + tally.errors, tally.failed, tally.errors);
+    format!(
+        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {counts}>\n  <testsuite name=\"celadmit check\" {counts}>\n"
+    )
+}
+
+pub(super) fn record(record: &Record, out: &mut String) {
+    let name = record.subject.as_ref().map_or_else(|| record.place(record.line), Subject::to_string);
+    let file = escape(&record.file);
+    out.push_str(&format!(r#"    <testcase name="{}" classname="{file}" file="{file}""#, escape(&name)));
+    out.extend(record.line.map(|line| format!(r#" line="{line}""#)));
+    out.push('>');
+    let (grave, mild): (Vec<_>, Vec<_>) = record.findings.iter().partition(|finding| finding.level() == Level::Error);
+    let listed = |findings: &[&Finding]| {
+        let mut lines = String::new();
+        findings.iter().for_each(|finding| text::finding(record, finding, false, &mut lines));
+        escape(&lines)
+    };
+    // Most readers show only one failure of a case, so it lists them all.
+    if let Some(first) = grave.first() {
+        let tag = if record.verdict.is_some() { "failure" } else { "error" };
+        let (rule, message) = (escape(first.rule()), escape(&first.message));
+        out.push_str(&format!(r#"<{tag} type="{rule}" message="{message}">{}</{tag}>"#, listed(&grave)));
+    }
+    if !mild.is_empty() {
+        out.push_str(&format!("<system-out>{}</system-out>", listed(&mild)));
+    }
+    out.push_str("</testcase>\n");
+}
+
+/// Fit for an attribute or an element. XML has no way at all to hold most control characters.
+fn escape(text: &str) -> String {
+    let mut out = String::new();
+    for letter in text.chars() {
+        match letter {
+            '&' => out.push_str("&amp;"),
+            '<' => out.push_str("&lt;"),
+            '>' => out.push_str("&gt;"),
+            '"' => out.push_str("&quot;"),
+            '\n' => out.push_str("&#10;"),
+            '\t' => out.push_str("&#9;"),
+            _ => push_visible(letter, &mut out),
+        }
+    }
+    out
+}

@@ -1,0 +1,161 @@
+//! The reports of `check` and `audit`. Workers render records as they come; one thread writes them in order.
+
+#[doc(hidden)]
+pub mod annotation;
+pub(crate) mod assumptions;
+pub(crate) mod decision;
+mod json;
+mod junit;
+mod progress;
+pub(crate) mod record;
+mod rules;
+pub(crate) mod secrets;
+mod tally;
+mod text;
+
+use std::fs::File;
+use std::io::{self, IsTerminal, Seek, Write};
+use std::process::ExitCode;
+
+use celadmit::PolicySet;
+
+use self::annotation::{github, sarif};
+use self::progress::Progress;
+use self::record::Record;
+use self::tally::Tally;
+use crate::failure::Failure;
+
+#[derive(Clone, Copy, PartialEq, Eq, clap::ValueEnum)]
+pub(crate) enum Format {
+    Text,
+    Json,
+    Junit,
+    Sarif,
+    Github,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) struct Style {
+    format: Format,
+    /// Whether standard output takes colour.
+    colour: bool,
+}
+
+impl Style {
+    pub(crate) fn new(format: Format) -> Self {
+        let declined = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
+            || std::env::var_os("TERM").is_some_and(|name| name == "dumb");
+        Style { format, colour: format == Format::Text && !declined && io::stdout().is_terminal() }
+    }
+}
+
+/// The results of one batch.
+#[derive(Default)]
+pub(crate) struct Rendered {
+    output: String,
+    errors: String,
+    tally: Tally,
+}
+
+impl Rendered {
+    pub(crate) fn add(&mut self, record: &Record, style: Style) {
+        self.tally.count(record);
+        match style.format {
+            Format::Text => text::record(record, style.colour, &mut self.output),
+            Format::Json => json::record(record, &mut self.output),
+            Format::Junit => junit::record(record, &mut self.output),
+            Format::Sarif => record.annotations().for_each(|found| sarif::result(&found, &mut self.output)),
+            // The log shows annotations, so errors need no second mention.
+            Format::Github => return record.annotations().for_each(|found| github::command(&found, &mut self.output)),
+        }
+        for error in record.findings.iter().filter(|finding| finding.is_error()) {
+            text::finding(record, error, false, &mut self.errors);
+        }
+    }
+}
+
+pub(crate) struct Report {
+    style: Style,
+    tally: Tally,
+    progress: Progress,
+    /// JUnit's counts stand before its cases, which wait here.
+    held: Option<File>,
+    is_empty: bool,
+}
+
+impl Report {
+    pub(crate) fn begin(style: Style, policies: &PolicySet) -> Result<Self, Failure> {
+        if style.format == Format::Sarif {
+            print(&sarif::opening(&rules::all(policies)))?;
+        }
+        let held = (style.format == Format::Junit).then(tempfile::tempfile).transpose().map_err(temporary)?;
+        Ok(Report { style, tally: Tally::default(), progress: Progress::new(), held, is_empty: true })
+    }
+
+    pub(crate) fn add(&mut self, rendered: Rendered) -> Result<(), Failure> {
+        if !rendered.output.is_empty() || !rendered.errors.is_empty() {
+            self.progress.clear();
+        }
+        self.write(&rendered.output)?;
+        let _ = io::stderr().write_all(rendered.errors.as_bytes());
+        self.tally.merge(rendered.tally);
+        self.progress.show(self.tally.checked() + self.tally.errors);
+        Ok(())
+    }
+
+    fn write(&mut self, mut output: &str) -> Result<(), Failure> {
+        if !output.is_empty() && std::mem::take(&mut self.is_empty) && self.style.format == Format::Sarif {
+            output = output.trim_start_matches(',');
+        }
+        match &mut self.held {
+            Some(file) => file.write_all(output.as_bytes()).map_err(temporary),
+            None => print(output),
+        }
+    }
+
+    /// Reports what was assumed as results where the format allows. Returns it as text for the summary.
+    fn assumptions(&mut self) -> Result<String, Failure> {
+        let (mut results, mut lines) = (String::new(), String::new());
+        for warning in self.tally.assumed.warnings() {
+            match self.style.format {
+                Format::Sarif => warning.annotations().for_each(|found| sarif::result(&found, &mut results)),
+                Format::Github => warning.annotations().for_each(|found| github::command(&found, &mut results)),
+                Format::Text | Format::Json | Format::Junit => text::record(&warning, self.style.colour, &mut lines),
+            }
+        }
+        self.write(&results)?;
+        Ok(lines)
+    }
+
+    /// `if_empty` says why there was nothing to check.
+    pub(crate) fn finish(mut self, policies: &PolicySet, if_empty: &str) -> Result<ExitCode, Failure> {
+        self.progress.clear();
+        let notes = self.tally.notes(policies);
+        let assumed = self.assumptions()?;
+        if let Some(mut file) = self.held {
+            print(&junit::opening(&self.tally))?;
+            file.rewind().map_err(temporary)?;
+            io::copy(&mut file, &mut io::stdout().lock()).map_err(Failure::output)?;
+            print(&junit::closing(&assumed))?;
+        } else if self.style.format == Format::Sarif {
+            print(&sarif::closing(self.tally.errors == 0 && self.tally.checked() > 0, &notes))?;
+        }
+        let summary = assumed + &text::summary(&self.tally, &notes, self.style.colour);
+        if self.tally.checked() + self.tally.errors == 0 {
+            crate::tell(format_args!("error: nothing to check: {if_empty}"));
+        } else if self.style.format == Format::Text {
+            print(&summary)?;
+        } else {
+            let _ = io::stderr().write_all(summary.as_bytes());
+        }
+        Ok(self.tally.status())
+    }
+}
+
+fn temporary(cause: io::Error) -> Failure {
+    Failure::cannot("use a temporary file", cause)
+}
+
+fn print(text: &str) -> Result<(), Failure> {
+    io::stdout().write_all(text.as_bytes()).and_then(|()| io::stdout().flush()).map_err(Failure::output)
+}

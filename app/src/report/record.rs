@@ -1,0 +1,174 @@
+//! What became of one object, in the form that every format prints from.
+
+use std::fmt;
+
+use celadmit::{Action, Reason};
+use celadmit_manifest::document::Error;
+use serde_json::Value;
+
+use super::annotation::{Annotation, Level};
+use super::assumptions::Assumption;
+
+/// The result for an object, or for text that gave none.
+#[derive(Default)]
+pub(crate) struct Record {
+    pub(crate) file: String,
+    /// Absent where a whole file is at fault.
+    pub(crate) line: Option<usize>,
+    pub(crate) subject: Option<Subject>,
+    pub(crate) findings: Vec<Finding>,
+    pub(crate) assumptions: Vec<Assumption>,
+    /// Absent if no verdict was reached.
+    pub(crate) verdict: Option<Verdict>,
+}
+
+#[derive(Clone)]
+pub(crate) struct Subject {
+    pub(crate) api_version: String,
+    pub(crate) kind: String,
+    pub(crate) namespace: String,
+    pub(crate) name: String,
+    /// For a Pod that stands in no file, the workload that would create it.
+    pub(crate) workload: Option<String>,
+}
+
+pub(crate) struct Verdict {
+    pub(crate) operation: &'static str,
+    /// The AdmissionResponse.
+    pub(crate) response: Value,
+    pub(crate) has_schema: bool,
+    /// The policies that applied.
+    pub(crate) matched: Vec<&'static str>,
+    pub(crate) object: Option<Value>,
+    pub(crate) explanation: Option<Vec<Explained>>,
+}
+
+pub(crate) struct Finding {
+    pub(crate) line: Option<usize>,
+    pub(crate) message: String,
+    pub(crate) cause: Cause,
+}
+
+pub(crate) enum Cause {
+    Violation(Violated),
+    UnknownField {
+        field: String,
+        fails: bool,
+    },
+    DuplicateField {
+        field: String,
+        fails: bool,
+    },
+    /// Verdicts rest on something that was not given.
+    Assumption,
+    /// The object could not be checked.
+    Error,
+}
+
+/// The policy that an object broke.
+pub(crate) struct Violated {
+    pub(crate) policy: String,
+    pub(crate) binding: Option<String>,
+    /// `binding` or `constraint`.
+    pub(crate) binder: &'static str,
+    pub(crate) expression: Option<String>,
+    pub(crate) action: Action,
+    pub(crate) reason: Reason,
+    pub(crate) is_error: bool,
+    /// The fields to change, where they are known.
+    pub(crate) fields: Vec<String>,
+}
+
+/// What became of a policy under one binding and param.
+pub(crate) struct Explained {
+    pub(crate) policy: &'static str,
+    pub(crate) binding: Option<String>,
+    /// `binding` or `constraint`.
+    pub(crate) binder: &'static str,
+    /// `skipped`, `stopped` or `ran`.
+    pub(crate) outcome: &'static str,
+    pub(crate) reason: Option<String>,
+    /// Each validation's expression, its result (`pass`, `fail` or `error`) and its message.
+    pub(crate) validations: Vec<(&'static str, &'static str, Option<String>)>,
+}
+
+impl Record {
+    pub(crate) fn error(file: &str, line: Option<usize>, message: String) -> Self {
+        Record { file: file.into(), line, findings: vec![Finding::error(line, message)], ..Record::default() }
+    }
+
+    pub(crate) fn unreadable(error: &Error) -> Self {
+        Record::error(&error.file, error.line(), error.kind.to_string())
+    }
+
+    /// Whether it makes the exit status 1.
+    pub(crate) fn fails(&self) -> bool {
+        self.findings.iter().any(|finding| finding.level() == Level::Error && !finding.is_error())
+    }
+
+    /// What a finding says, with the object that it is about.
+    pub(crate) fn sentence(&self, finding: &Finding) -> String {
+        match &self.subject {
+            Some(subject) => format!("{subject}: {}", finding.message),
+            None => finding.message.clone(),
+        }
+    }
+
+    pub(crate) fn annotations(&self) -> impl Iterator<Item = Annotation<'_>> {
+        self.findings.iter().map(|finding| Annotation {
+            rule: finding.rule(),
+            level: finding.level(),
+            message: self.sentence(finding),
+            file: Some(self.file.as_str()).filter(|file| !file.is_empty()),
+            line: finding.line,
+            column: None,
+        })
+    }
+
+    pub(crate) fn place(&self, line: Option<usize>) -> String {
+        line.map_or_else(|| self.file.clone(), |line| format!("{}:{line}", self.file))
+    }
+}
+
+impl Finding {
+    pub(crate) fn error(line: Option<usize>, message: String) -> Self {
+        Finding { line, message, cause: Cause::Error }
+    }
+
+    pub(crate) fn is_error(&self) -> bool {
+        matches!(self.cause, Cause::Error)
+    }
+
+    pub(crate) fn level(&self) -> Level {
+        match &self.cause {
+            Cause::Violation(Violated { action: Action::Warn, .. })
+            | Cause::Assumption
+            | Cause::UnknownField { fails: false, .. }
+            | Cause::DuplicateField { fails: false, .. } => Level::Warning,
+            Cause::Violation(Violated { action: Action::Audit, .. }) => Level::Note,
+            _ => Level::Error,
+        }
+    }
+
+    /// The policy's name, or one that no policy can have.
+    pub(crate) fn rule(&self) -> &str {
+        match &self.cause {
+            Cause::Violation(violated) => &violated.policy,
+            Cause::UnknownField { .. } => "celadmit/unknown-field",
+            Cause::DuplicateField { .. } => "celadmit/duplicate-field",
+            Cause::Assumption => "celadmit/assumption",
+            Cause::Error => "celadmit/not-checked",
+        }
+    }
+}
+
+impl fmt::Display for Subject {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match (&self.workload, self.namespace.as_str()) {
+            (Some(workload), _) => write!(out, "{} of {workload}", self.kind),
+            (None, _) if self.name.is_empty() => out.write_str(&self.kind),
+            (None, "") => write!(out, "{} {}", self.kind, self.name),
+            (None, namespace) => write!(out, "{} {namespace}/{}", self.kind, self.name),
+        }
+    }
+}

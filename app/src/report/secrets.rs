@@ -1,0 +1,160 @@
+//! Keeps Secrets' data out of messages, which a policy or an error may have built from it.
+
+use std::collections::HashSet;
+use std::sync::Arc;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use celadmit::PolicySet;
+use celadmit::host::Policy;
+use serde_json::Value;
+
+use crate::offline::rego::reads_secrets;
+
+const MASK: &str = "[redacted]";
+const WITHHELD: &str = "[redacted: the policy's params are Secrets; --with-object shows this]";
+const LOOKED_UP: &str = "[redacted: the policy reads stored Secrets]";
+/// Any run of this many bytes of a value is masked, so that a part of it, or an escaped form, is caught too.
+const RUN: usize = 8;
+/// A shorter value is masked only where it stands as a word, or little of a message would be left.
+const WORD: usize = 4;
+
+/// Knows what must not be printed about one request. The default hides nothing.
+#[derive(Default)]
+pub(crate) struct Censor {
+    values: Vec<String>,
+    policies: &'static [&'static Policy],
+    stored: Stored,
+}
+
+/// The values of the Secrets that Rego can look up.
+#[derive(Default)]
+enum Stored {
+    #[default]
+    Shown,
+    /// The messages of a rule that reads them are withheld.
+    Unknown,
+    Known(Arc<[String]>),
+}
+
+impl Censor {
+    pub(crate) fn new<'v>(policies: &'static [&'static Policy], objects: impl Iterator<Item = &'v Value>) -> Self {
+        Censor { values: values(objects), policies, stored: Stored::Unknown }
+    }
+
+    /// One that only masks the values of the Secrets among these objects.
+    pub(crate) fn of<'v>(objects: impl IntoIterator<Item = &'v Value>) -> Self {
+        Censor { values: values(objects.into_iter()), ..Censor::default() }
+    }
+
+    /// Takes the [`values`] of all that Rego can look up.
+    pub(crate) fn with_stored(self, stored: Arc<[String]>) -> Self {
+        Censor { stored: Stored::Known(stored), ..self }
+    }
+
+    /// Text that a policy of the set gave, as it may be printed.
+    pub(crate) fn message(&self, set: &PolicySet, policy: &str, text: &str) -> String {
+        match &self.stored {
+            Stored::Unknown if reads_secrets(set, policy) => return LOOKED_UP.into(),
+            Stored::Known(stored) if !stored.is_empty() && reads_secrets(set, policy) => {
+                return mask(self.values.iter().chain(&**stored), text);
+            }
+            _ => {}
+        }
+        match self.policies.iter().find(|known| known.name == policy) {
+            Some(policy) if policy.validations.iter().any(|own| own.message == text) => text.into(),
+            _ if text.starts_with("failed to configure ") => self.mask(text),
+            Some(policy) if policy.param_kind == Some(("v1", "Secret")) => WITHHELD.into(),
+            _ => self.mask(text),
+        }
+    }
+
+    pub(crate) fn mask(&self, text: &str) -> String {
+        if self.values.is_empty() {
+            return text.into();
+        }
+        mask(self.values.iter(), text)
+    }
+}
+
+/// What the Secrets among the objects hold, in each spelling.
+pub(crate) fn values<'v>(objects: impl Iterator<Item = &'v Value>) -> Vec<String> {
+    let mut values = Vec::new();
+    for secret in objects.filter(|object| object["kind"] == "Secret") {
+        let mut pending = vec![&secret["data"], &secret["stringData"]];
+        while let Some(value) = pending.pop() {
+            match value {
+                Value::Object(members) => pending.extend(members.values()),
+                Value::Array(items) => pending.extend(items),
+                Value::String(text) => values.extend(spellings(text)),
+                Value::Number(number) => values.push(number.to_string()),
+                Value::Bool(_) | Value::Null => {}
+            }
+        }
+    }
+    values.retain(|value| !value.is_empty());
+    values
+}
+
+fn mask<'v>(values: impl Iterator<Item = &'v String> + Clone, text: &str) -> String {
+    let mut hidden = vec![false; text.len()];
+    let runs: HashSet<_> = text.as_bytes().windows(RUN).collect();
+    let secret: HashSet<_> =
+        values.clone().flat_map(|value| value.as_bytes().windows(RUN)).filter(|run| runs.contains(run)).collect();
+    for (at, run) in text.as_bytes().windows(RUN).enumerate() {
+        if secret.contains(run) {
+            hidden[at..at + RUN].fill(true);
+        }
+    }
+    for value in values.filter(|value| value.len() < RUN) {
+        for (at, _) in text.match_indices(value.as_str()) {
+            let end = at + value.len();
+            let joined = text[..at].ends_with(char::is_alphanumeric) || text[end..].starts_with(char::is_alphanumeric);
+            if value.len() >= WORD || !joined {
+                hidden[at..end].fill(true);
+            }
+        }
+    }
+    let (mut masked, mut hiding) = (String::new(), false);
+    for (at, letter) in text.char_indices() {
+        match (hidden[at], hiding) {
+            (false, _) => masked.push(letter),
+            (true, false) => masked.push_str(MASK),
+            (true, true) => {}
+        }
+        hiding = hidden[at];
+    }
+    masked
+}
+
+/// A value as written, encoded and decoded, each also without the line end that `echo` leaves.
+fn spellings(text: &str) -> Vec<String> {
+    let mut all = vec![text.into(), text.trim().into(), STANDARD.encode(text)];
+    if let Ok(bytes) = STANDARD.decode(text.replace(['\r', '\n'], "")) {
+        let decoded = String::from_utf8_lossy(&bytes).into_owned();
+        all.extend([decoded.trim().into(), decoded]);
+    }
+    all
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::Censor;
+
+    #[test]
+    fn values_are_masked_in_each_spelling() {
+        let secret = json!({"kind": "Secret", "data": {"a": "aHVudGVyMg=="}, "stringData": {"b": "one long\ntoken value", "c": "e"}});
+        let censor = Censor::new(&[], [&secret].into_iter());
+        for (text, masked) in [
+            ("got aHVudGVyMg==", "got [redacted]"),
+            ("got xhunter2é", "got x[redacted]é"),
+            (r#"got "one long\ntoken value""#, r#"got "[redacted]\n[redacted]""#),
+            ("the key is e", "the key is [redacted]"),
+            ("got b25lIGxvbmcK", "got [redacted]"),
+        ] {
+            assert_eq!(censor.message(&celadmit::PolicySet::empty(), "policy", text), masked);
+        }
+    }
+}

@@ -1,0 +1,95 @@
+//! The format for people.
+
+use celadmit::Action;
+use celadmit_manifest::escape::{push_json, push_visible};
+
+use super::annotation::Level;
+use super::record::{Cause, Explained, Finding, Record, Violated};
+use super::tally::Tally;
+
+const RED: &str = "1;31";
+const GREEN: &str = "1;32";
+const YELLOW: &str = "1;33";
+const CYAN: &str = "1;36";
+
+/// All but the errors, which go to standard error.
+pub(super) fn record(record: &Record, colour: bool, out: &mut String) {
+    for found in record.findings.iter().filter(|found| !found.is_error()) {
+        finding(record, found, colour, out);
+    }
+    let (Some(verdict), Some(subject)) = (&record.verdict, &record.subject) else { return };
+    if verdict.explanation.is_some() || verdict.object.is_some() {
+        paint(if record.fails() { ("failed", RED) } else { ("passed", GREEN) }, colour, out);
+        line(&format!(": {}: {} {subject}", record.place(record.line), verdict.operation), out);
+    }
+    verdict.explanation.iter().flatten().for_each(|explained| explanation(explained, colour, out));
+    for assumption in record.assumptions.iter().filter(|_| verdict.explanation.is_some()) {
+        line(&format!("  assumed: {}", assumption.sentence()), out);
+    }
+    if let Some(object) = &verdict.object {
+        push_json(&format!("{object:#}\n"), out);
+    }
+}
+
+pub(super) fn finding(record: &Record, finding: &Finding, colour: bool, out: &mut String) {
+    let label = match (&finding.cause, finding.level()) {
+        (Cause::Violation(Violated { action: Action::Deny, .. }), _) => ("denied", RED),
+        (_, Level::Error) => ("error", RED),
+        (_, Level::Warning) => ("warning", YELLOW),
+        (_, Level::Note) => ("audit", CYAN),
+    };
+    paint(label, colour, out);
+    let source = match &finding.cause {
+        Cause::Violation(violated) => {
+            format!(" [{}]", policy(&violated.policy, violated.binder, violated.binding.as_deref()))
+        }
+        _ => String::new(),
+    };
+    line(&format!(": {}: {}{source}", record.place(finding.line), record.sentence(finding).trim_end()), out);
+}
+
+fn policy(name: &str, binder: &str, binding: Option<&str>) -> String {
+    match binding {
+        Some(binding) if binding != name => format!("{name}, {binder} {binding}"),
+        _ => name.into(),
+    }
+}
+
+fn explanation(explained: &Explained, colour: bool, out: &mut String) {
+    let name = policy(explained.policy, explained.binder, explained.binding.as_deref());
+    match &explained.reason {
+        Some(reason) => line(&format!("  policy {name}: {}: {reason}", explained.outcome), out),
+        None => line(&format!("  policy {name}: matched"), out),
+    }
+    for (expression, result, message) in &explained.validations {
+        out.push_str("    ");
+        paint((result, if message.is_some() { RED } else { GREEN }), colour, out);
+        line(&format!(": {}", expression.trim()), out);
+        message.iter().for_each(|message| line(&format!("      gave: {}", message.trim_end()), out));
+    }
+}
+
+pub(super) fn summary(tally: &Tally, notes: &[String], colour: bool) -> String {
+    let mut out = String::new();
+    for note in notes {
+        paint(("note", CYAN), colour, &mut out);
+        line(&format!(": {note}"), &mut out);
+    }
+    paint((&tally.to_string(), if tally.failed + tally.errors > 0 { RED } else { GREEN }), colour, &mut out);
+    out + "\n"
+}
+
+fn paint((text, code): (&str, &str), colour: bool, out: &mut String) {
+    if colour { out.extend(["\x1b[", code, "m", text, "\x1b[0m"]) } else { out.push_str(text) }
+}
+
+/// Further lines of the text are marked, so that none can pass for a result or for a CI runner's command.
+fn line(text: &str, out: &mut String) {
+    for letter in text.chars() {
+        match letter {
+            '\n' => out.push_str("\n      | "),
+            _ => push_visible(letter, out),
+        }
+    }
+    out.push('\n');
+}

@@ -1,0 +1,53 @@
+//! The ServiceAccount, and a role for just what `serve` asks of the cluster.
+
+use serde_json::{Value, json};
+
+use super::Arguments;
+use crate::server::live::Access;
+
+const RBAC: &str = "rbac.authorization.k8s.io";
+
+pub(super) fn objects(access: &Access, arguments: &Arguments) -> [Value; 3] {
+    let watch = |(group, resource): &(String, String)| -> Value {
+        let is_fetched = group.is_empty() && resource == "namespaces";
+        let verbs: &[&str] = if is_fetched { &["get", "list", "watch"] } else { &["list", "watch"] };
+        json!({ "apiGroups": [group], "resources": [resource], "verbs": verbs })
+    };
+    let mut rules: Vec<_> = access.watched.iter().map(watch).collect();
+    if access.lists_pods {
+        rules.push(json!({ "apiGroups": [""], "resources": ["pods"], "verbs": ["list"] }));
+    }
+    if access.authorizes {
+        rules.push(
+            json!({ "apiGroups": ["authorization.k8s.io"], "resources": ["subjectaccessreviews"], "verbs": ["create"] }),
+        );
+    }
+    // The prefix keeps a name such as `admin` or `view` from replacing the cluster's own role.
+    let role = format!("celadmit:{}", arguments.name);
+    let (version, metadata) = (format!("{RBAC}/v1"), json!({ "name": role, "labels": arguments.labels() }));
+    [
+        json!({ "apiVersion": "v1", "kind": "ServiceAccount", "metadata": arguments.metadata(&arguments.name) }),
+        // Printed even with no rule, so that an update takes away what an earlier install was granted.
+        json!({ "apiVersion": version, "kind": "ClusterRole", "metadata": metadata, "rules": rules }),
+        json!({
+            "apiVersion": version,
+            "kind": "ClusterRoleBinding",
+            "metadata": metadata,
+            "roleRef": { "apiGroup": RBAC, "kind": "ClusterRole", "name": role },
+            "subjects": [{ "kind": "ServiceAccount", "name": arguments.name, "namespace": arguments.namespace }],
+        }),
+    ]
+}
+
+pub(super) fn notes(access: &Access) -> Vec<String> {
+    let guess = |(version, kind): &(&str, &str)| {
+        format!("the ClusterRole guesses the resource name of the kind {kind} ({version}): compile its CRD in")
+    };
+    let mut notes: Vec<_> = access.guessed.iter().map(guess).chain(access.notes.iter().cloned()).collect();
+    if access.watched.iter().any(|(group, resource)| group.is_empty() && resource == "secrets") {
+        notes.push(
+            "the ClusterRole can read every Secret in the cluster, since they are params or Rego looks them up".into(),
+        );
+    }
+    notes
+}

@@ -1,0 +1,64 @@
+//! Which requests each part of the binary wants to be sent.
+
+use celadmit::host::{Policy, Program, Selector};
+use celadmit::pod_security::{NAME, POD_RESOURCES};
+
+use super::rules::Target;
+use crate::server::handler::Registration;
+
+/// What one policy or handler asks for.
+pub(super) struct Wanted<'a> {
+    /// What notes call it.
+    pub(super) name: String,
+    pub(super) targets: Vec<Target<'a>>,
+    /// Its own `namespaceSelector`, if it has one.
+    pub(super) namespaces: Option<Selector<'a>>,
+    pub(super) fails_closed: bool,
+    /// Whether it is a policy of `staticManifestsDir`.
+    pub(super) is_static: bool,
+}
+
+impl<'a> Wanted<'a> {
+    /// All that is answered under `/validate`. Bindings only narrow a policy, and can change later, so none is read.
+    pub(super) fn by_policies(program: &Program) -> Vec<Self> {
+        let wanted = |policy: &&'static Policy| Wanted {
+            name: policy.name.into(),
+            targets: policy.constraints.rules.iter().flat_map(Target::all_of).collect(),
+            namespaces: Some(policy.constraints.namespaces),
+            fails_closed: policy.fails_closed,
+            is_static: policy.is_static,
+        };
+        program.policies.iter().map(wanted).collect()
+    }
+
+    /// Not `pods/*`: Pod Security ignores the other subresources, and an outage would stop their binding and status.
+    pub(super) fn by_pod_security() -> Self {
+        let others = [["", "pods", "ephemeralcontainers"], ["", "pods", "resize"], ["", "namespaces", ""]];
+        let mut targets = Vec::new();
+        for [group, resource, subresource] in POD_RESOURCES.iter().map(|of| [of.group, of.resource, ""]).chain(others) {
+            for operation in ["CREATE", "UPDATE"] {
+                targets.push(Target { group, version: "v1", resource, subresource, scope: "*", operation });
+            }
+        }
+        Wanted { name: NAME.into(), targets, namespaces: None, fails_closed: true, is_static: false }
+    }
+
+    pub(super) fn by_handler(handler: &'a Registration) -> Self {
+        let (resource, subresource) = handler.resource.split_once('/').unwrap_or((&handler.resource, ""));
+        let target = |operation: &&'static str| Target {
+            group: &handler.group,
+            version: &handler.version,
+            resource,
+            subresource,
+            scope: "*",
+            operation,
+        };
+        Wanted {
+            name: format!("the handler {}", handler.name),
+            targets: handler.operations.iter().map(target).collect(),
+            namespaces: None,
+            fails_closed: true,
+            is_static: false,
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! What can become of a request, and the response that says so.
+
+use http_body_util::Full;
+use hyper::body::Bytes;
+use hyper::header::{ALLOW, CONTENT_TYPE, HeaderValue};
+use hyper::{Response, StatusCode};
+
+pub(super) type HttpResponse = Response<Full<Bytes>>;
+
+const TEXT: &str = "text/plain; charset=utf-8";
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum RequestOutcome {
+    Allowed,
+    Denied,
+    /// Denied, since it could not be evaluated.
+    Failed,
+    BadRequest,
+    Unauthenticated,
+    NotFound,
+    WrongMethod,
+    SlowBody,
+    TooLarge,
+    WrongContentType,
+    Panicked,
+    NotSynced,
+    Overloaded,
+    TimedOut,
+}
+
+/// Each outcome in the order of the enum, with its label, its status and what the client is told.
+pub(super) const OUTCOMES: [(RequestOutcome, &str, StatusCode, &str); 14] = [
+    (RequestOutcome::Allowed, "allowed", StatusCode::OK, ""),
+    (RequestOutcome::Denied, "denied", StatusCode::OK, ""),
+    (RequestOutcome::Failed, "failed", StatusCode::OK, ""),
+    (RequestOutcome::BadRequest, "bad_request", StatusCode::BAD_REQUEST, "the body could not be read"),
+    (RequestOutcome::Unauthenticated, "unauthenticated", StatusCode::FORBIDDEN, "a client certificate is required"),
+    (RequestOutcome::NotFound, "not_found", StatusCode::NOT_FOUND, "no such path; policies answer at /validate"),
+    (RequestOutcome::WrongMethod, "wrong_method", StatusCode::METHOD_NOT_ALLOWED, "the path does not take this method"),
+    (RequestOutcome::SlowBody, "slow_body", StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time"),
+    (
+        RequestOutcome::TooLarge,
+        "too_large",
+        StatusCode::PAYLOAD_TOO_LARGE,
+        "the body is larger than the webhook's limit",
+    ),
+    (
+        RequestOutcome::WrongContentType,
+        "wrong_content_type",
+        StatusCode::UNSUPPORTED_MEDIA_TYPE,
+        "send application/json",
+    ),
+    (
+        RequestOutcome::Panicked,
+        "panicked",
+        StatusCode::INTERNAL_SERVER_ERROR,
+        "the webhook panicked; its log says where",
+    ),
+    (
+        RequestOutcome::NotSynced,
+        "not_synced",
+        StatusCode::SERVICE_UNAVAILABLE,
+        "the webhook is still reading cluster state",
+    ),
+    (RequestOutcome::Overloaded, "overloaded", StatusCode::SERVICE_UNAVAILABLE, "the webhook is overloaded"),
+    (RequestOutcome::TimedOut, "timed_out", StatusCode::GATEWAY_TIMEOUT, "there was no verdict in time"),
+];
+
+impl RequestOutcome {
+    pub(super) fn of_verdict(allowed: bool) -> Self {
+        if allowed { RequestOutcome::Allowed } else { RequestOutcome::Denied }
+    }
+
+    fn row(self) -> (&'static str, StatusCode, &'static str) {
+        match OUTCOMES.get(self as usize) {
+            Some(&(_, label, status, text)) => (label, status, text),
+            None => ("unknown", StatusCode::INTERNAL_SERVER_ERROR, ""),
+        }
+    }
+
+    pub(super) fn label(self) -> &'static str {
+        self.row().0
+    }
+
+    /// Whether the client gets an AdmissionReview.
+    pub(super) fn is_verdict(self) -> bool {
+        matches!(self, RequestOutcome::Allowed | RequestOutcome::Denied | RequestOutcome::Failed)
+    }
+}
+
+/// An outcome, with the AdmissionReview or the text that goes with it.
+pub(super) struct Answer {
+    pub(super) outcome: RequestOutcome,
+    pub(super) body: Bytes,
+}
+
+impl From<RequestOutcome> for Answer {
+    fn from(outcome: RequestOutcome) -> Self {
+        Answer { outcome, body: Bytes::from_static(outcome.row().2.as_bytes()) }
+    }
+}
+
+impl Answer {
+    /// The response, for a path that takes these methods.
+    pub(super) fn reply(self, methods: &'static str) -> HttpResponse {
+        let content_type = if self.outcome.is_verdict() { "application/json" } else { TEXT };
+        let mut reply = reply(self.outcome.row().1, content_type, self.body);
+        // A 503 has no `Retry-After`: the API server would try again until its timeout, whatever the `failurePolicy`.
+        if self.outcome == RequestOutcome::WrongMethod {
+            reply.headers_mut().insert(ALLOW, HeaderValue::from_static(methods));
+        }
+        reply
+    }
+}
+
+pub(super) fn text(status: StatusCode, text: &'static str) -> HttpResponse {
+    reply(status, TEXT, Bytes::from_static(text.as_bytes()))
+}
+
+pub(super) fn reply(status: StatusCode, content_type: &'static str, body: Bytes) -> HttpResponse {
+    let mut reply = Response::new(Full::new(body));
+    *reply.status_mut() = status;
+    reply.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(content_type));
+    reply
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn the_table_is_in_the_order_of_the_enum() {
+        for (index, (outcome, ..)) in super::OUTCOMES.into_iter().enumerate() {
+            assert_eq!(outcome as usize, index);
+        }
+    }
+}

@@ -1,0 +1,142 @@
+//! Asks the policies or a handler, and records what they say.
+
+use std::future::poll_fn;
+use std::task::Poll;
+use std::time::Instant;
+
+use celadmit::{Decision, Error, ErrorKind};
+use hyper::body::Bytes;
+use serde_json::json;
+use tokio::time::timeout_at;
+
+use super::metrics::{Metrics, Requests};
+use super::outcome::{Answer, RequestOutcome};
+use super::{Server, decisions};
+use crate::server::handler::Handler;
+use crate::server::live::{Json, Question, Unanswered};
+
+/// About what a violation adds to an answer.
+const BYTES_PER_VIOLATION: usize = 320;
+
+/// A handler at its path.
+pub(super) struct HandlerRoute {
+    handler: Handler,
+    pub(super) path: String,
+    pub(super) requests: Requests,
+}
+
+pub(super) fn mount(handlers: &[Handler], metrics: &Metrics) -> Vec<HandlerRoute> {
+    let mounted = |handler: &Handler| {
+        let requests = metrics.of_handler(&handler.registration.name);
+        HandlerRoute { handler: handler.clone(), path: handler.registration.path(), requests }
+    };
+    handlers.iter().map(mounted).collect()
+}
+
+pub(super) async fn of_policies(
+    server: &'static Server,
+    question: Question,
+    began: Instant,
+) -> Result<Answer, Unanswered> {
+    let read = move |result: Result<&Decision<'_>, &Error>| -> Answer {
+        match result {
+            Ok(decision) => decided(server, decision, began),
+            Err(error) => undecided(server, error, began),
+        }
+    };
+    // Requests that arrive together are all read, then all evaluated, then all answered. Taken one at a time, the
+    // kernel, TLS and the policies would drive each other out of the processor's caches.
+    give_way().await;
+    let answer = server.live.decide(question, read).await;
+    if server.requests.used() > 1 {
+        give_way().await;
+    }
+    answer
+}
+
+/// Lets the tasks that are ready run first. Unlike tokio's `yield_now`, it does not wait for the sockets to be polled.
+async fn give_way() {
+    let mut has_waited = false;
+    poll_fn(|context| {
+        if std::mem::replace(&mut has_waited, true) {
+            return Poll::Ready(());
+        }
+        context.waker().wake_by_ref();
+        Poll::Pending
+    })
+    .await;
+}
+
+fn decided(server: &Server, decision: &Decision<'_>, began: Instant) -> Answer {
+    let outcome = RequestOutcome::of_verdict(decision.allowed());
+    let mut review = Vec::with_capacity(BYTES_PER_VIOLATION * (1 + decision.violations().len()));
+    decision.write_webhook_review(&mut review);
+    server.metrics.violations.count(decision.violations());
+    if let Some(metrics) = &server.metrics.pod_security {
+        metrics.count(decision);
+    }
+    if let Some(log) = &server.decisions {
+        log.push(decisions::of_policies(decision, outcome, began));
+    }
+    Answer { outcome, body: review.into() }
+}
+
+/// What the author of an object can bring about is a denial. As an HTTP error, a webhook's `failurePolicy: Ignore`
+/// would turn it into an allow.
+fn undecided(server: &Server, error: &Error, began: Instant) -> Answer {
+    let cause = match error.kind() {
+        ErrorKind::Malformed | ErrorKind::Invalid => {
+            return Answer { outcome: RequestOutcome::BadRequest, body: error.to_string().into() };
+        }
+        ErrorKind::TooLarge => "too_large",
+        _ => "cluster_state",
+    };
+    let mut review = Vec::new();
+    error.write_review(&mut review);
+    failed(server, cause, review, began)
+}
+
+/// The denial of a review for which there is no memory. It reads no more of the review than it must answer with.
+pub(super) fn out_of_memory(server: &Server, review: &[u8], message: &str, began: Instant) -> Answer {
+    let review = Json(str::from_utf8(review).unwrap_or_default());
+    let api_version = review.string_at("apiVersion").unwrap_or_else(|| "admission.k8s.io/v1".into());
+    let uid = review.at("request").and_then(|request| request.string_at("uid")).unwrap_or_default();
+    let status = json!({"status": "Failure", "code": 413, "reason": "RequestEntityTooLarge", "message": message});
+    let response = json!({"uid": uid, "allowed": false, "status": status});
+    let denial = json!({"apiVersion": api_version, "kind": "AdmissionReview", "response": response});
+    failed(server, "memory", denial.to_string().into(), began)
+}
+
+fn failed(server: &Server, cause: &str, review: Vec<u8>, began: Instant) -> Answer {
+    tracing::warn!(cause, "denied a request that could not be evaluated");
+    if let Some(log) = &server.decisions {
+        log.push(decisions::of_failure(cause, &review, began));
+    }
+    Answer { outcome: RequestOutcome::Failed, body: review.into() }
+}
+
+pub(super) async fn of_handler(
+    server: &Server,
+    mounted: &'static HandlerRoute,
+    review: Bytes,
+    began: Instant,
+    deadline: Instant,
+) -> Result<Answer, Unanswered> {
+    let name = &mounted.handler.registration.name;
+    let footprint = mounted.handler.footprint(&review);
+    let answer = async move {
+        timeout_at(deadline.into(), mounted.handler.answer(&review)).await.map_err(|_| {
+            tracing::warn!(handler = name, "a handler did not answer in time");
+            Unanswered::TimedOut
+        })
+    };
+    let answered = match server.live.memory().for_handler(footprint, deadline, answer).await? {
+        Ok(answered) => answered,
+        Err(cause) => return Ok(Answer { outcome: RequestOutcome::BadRequest, body: cause.into() }),
+    };
+    let outcome = RequestOutcome::of_verdict(answered.allowed);
+    if let Some(log) = &server.decisions {
+        log.push(decisions::of_handler(name, &answered.review, outcome, began));
+    }
+    Ok(Answer { outcome, body: answered.review.into() })
+}

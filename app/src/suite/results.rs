@@ -1,0 +1,80 @@
+//! Tallies and words the results of cases.
+
+use std::time::SystemTime;
+
+use celadmit::PolicySet;
+
+use super::coverage::Coverage;
+use super::model::Location;
+
+/// Both sides of a failure, as lines; `None` for a pass.
+pub(super) type Difference = Option<Vec<String>>;
+
+/// What came of all suites.
+pub(super) struct Results {
+    /// A line for each case, and both sides of each failure.
+    pub(super) report: String,
+    /// What is odd about an object, though its case could run.
+    pub(super) warnings: Vec<String>,
+    /// What kept a suite or a case from running.
+    pub(super) errors: Vec<String>,
+    pub(super) passed: usize,
+    pub(super) failed: usize,
+    pub(super) skipped: usize,
+    pub(super) coverage: Coverage,
+    /// The time of each case that sets none.
+    pub(super) now: SystemTime,
+}
+
+impl Results {
+    pub(super) fn new(policies: &PolicySet, now: Option<SystemTime>) -> Self {
+        Results {
+            report: String::new(),
+            warnings: Vec::new(),
+            errors: Vec::new(),
+            passed: 0,
+            failed: 0,
+            skipped: 0,
+            coverage: Coverage::new(policies),
+            now: now.unwrap_or_else(SystemTime::now),
+        }
+    }
+
+    pub(super) fn summary(&self) -> String {
+        let errors = match self.errors.len() {
+            0 => String::new(),
+            1 => ", 1 error".to_owned(),
+            count => format!(", {count} errors"),
+        };
+        let skipped = if self.skipped == 0 { String::new() } else { format!(", {} skipped", self.skipped) };
+        format!("{} passed, {} failed{skipped}{errors}", self.passed, self.failed)
+    }
+
+    /// The warnings and errors, a line each.
+    pub(super) fn complaints(&self) -> impl Iterator<Item = String> {
+        let warnings = self.warnings.iter().map(|warning| format!("warning: {warning}"));
+        warnings.chain(self.errors.iter().map(|error| format!("error: {error}")))
+    }
+
+    pub(super) fn heading(&mut self, name: Option<&str>, file: &str) {
+        self.report.push_str(&name.map_or_else(|| format!("{file}\n"), |name| format!("{name} ({file})\n")));
+    }
+
+    pub(super) fn record(&mut self, name: &str, location: &Location, result: Result<Difference, String>) {
+        match result {
+            Ok(None) => {
+                self.passed += 1;
+                self.report.push_str(&format!("  ok      {name}\n"));
+            }
+            Ok(Some(difference)) => {
+                self.failed += 1;
+                self.report.push_str(&format!("  FAILED  {name} ({location})\n"));
+                self.report.extend(difference.iter().map(|line| format!("          {line}\n")));
+            }
+            Err(error) => {
+                self.report.push_str(&format!("  ERROR   {name} ({location})\n"));
+                self.errors.push(error);
+            }
+        }
+    }
+}
