@@ -105,7 +105,7 @@ fn replay(corpus: &Path) -> Result<usize, Box<dyn Error>> {
 
 #[test]
 fn built_in_kinds_get_the_api_servers_defaults() {
-    assert!(replay(Path::new("corpus/defaults")).unwrap() >= 253);
+    assert_eq!(replay(Path::new("corpus/defaults")).unwrap(), 253);
 }
 
 #[test]

@@ -65,6 +65,5 @@ fn plain_creates_become_the_recorded_objects() {
             }
         }
     }
-    assert!(differing == 0 && cases > 328, "{differing} of {cases} objects differ");
-    println!("{cases} objects are equal");
+    assert_eq!((differing, cases), (0, 3944), "the objects that differ, and all that were compared");
 }

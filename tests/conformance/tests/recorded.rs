@@ -48,7 +48,7 @@ fn replay(policies: &PolicySet, corpus: &str) -> Result<usize, Box<dyn Error>> {
 
 #[test]
 fn the_language_is_the_api_servers() {
-    assert!(replay(&celadmit_conformance::language(), "language").unwrap() > 1000);
+    assert_eq!(replay(&celadmit_conformance::language(), "language").unwrap(), 2219);
 }
 
 #[test]
@@ -58,12 +58,12 @@ fn policies_and_bindings_behave_as_in_the_api_server() {
 
 #[test]
 fn random_expressions_give_the_api_servers_values_errors_and_costs() {
-    assert!(replay(&celadmit_conformance::random(), "random").unwrap() > 300);
+    assert_eq!(replay(&celadmit_conformance::random(), "random").unwrap(), 607);
 }
 
 #[test]
 fn corner_cases_are_the_api_servers() {
-    assert!(replay(&celadmit_conformance::corners(), "corners").unwrap() >= 40);
+    assert_eq!(replay(&celadmit_conformance::corners(), "corners").unwrap(), 41);
 }
 
 #[test]

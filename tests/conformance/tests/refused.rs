@@ -60,7 +60,7 @@ fn a_refused_binding_is_refused_at_run_time_too() {
         .map(|case| &case["object"])
         .filter(|object| object["kind"] == "ValidatingAdmissionPolicyBinding")
         .collect();
-    assert!(bindings.len() > 10);
+    assert_eq!(bindings.len(), 17);
     for binding in bindings {
         assert!(PolicySet::empty().cluster().apply(binding).is_err(), "{binding}");
     }

@@ -16,7 +16,8 @@ fn answers_are_those_of_opa_with_and_without_read_plans() {
     let world: Value = serde_json::from_str(include_str!("../world.json")).unwrap();
     let sets: Vec<_> = sets().into_iter().map(|set| [set.keeping_everything(), set]).collect();
     let cases: Vec<Case> = recorded().unwrap().into_iter().filter(|case| case.refusal.is_none()).collect();
-    assert!(cases.len() > 500 && cases.iter().all(|case| !case.answers.is_empty()));
+    assert_eq!(cases.len(), 735);
+    assert!(cases.iter().all(|case| !case.answers.is_empty()));
     let mut faults = Vec::new();
     for case in cases {
         let name = case.kind.to_lowercase();
@@ -59,7 +60,7 @@ fn misplaced(files: &[(String, String)], refusal: &str) -> Option<String> {
 #[test]
 fn mistakes_are_refused_at_their_place_in_a_template_and_in_a_file() {
     let cases: Vec<Case> = recorded().unwrap().into_iter().filter(|case| case.refusal.is_some()).collect();
-    assert!(cases.len() > 40);
+    assert_eq!(cases.len(), 50);
     let mut faults = Vec::new();
     for case in cases {
         let mut modules: Vec<_> =
