@@ -18,8 +18,16 @@ static OUTPUTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 /// Compiles policies from a build script, for `celadmit::include_policies!` to include.
 ///
-/// ```no_run
+/// ```
 /// fn main() -> Result<(), celadmit_build::BuildError> {
+/// #   let folder = tempfile::tempdir().unwrap();
+/// #   std::env::set_current_dir(&folder).unwrap();
+/// #   std::fs::create_dir("policies").unwrap();
+/// #   std::fs::write("policies/replicas.yaml", "{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy,
+/// #       metadata: {name: replicas}, spec: {validations: [{expression: object.spec.replicas <= 5}], matchConstraints:
+/// #       {resourceRules: [{apiGroups: [apps], apiVersions: [v1], operations: [CREATE], resources: [deployments]}]}}}").unwrap();
+/// #   // SAFETY: the example has a process of its own, with one thread.
+/// #   unsafe { std::env::set_var("OUT_DIR", folder.path()) };
 ///     celadmit_build::Builder::new().path("policies").kubernetes("1.34").compile()
 /// }
 /// ```
@@ -208,6 +216,11 @@ fn crd_input(definition: &Result<Value, String>) -> Result<Input, String> {
 }
 
 /// Why [`Builder::compile`] failed. `Debug` prints as `Display` does, since that is what `main` shows of its error.
+///
+/// ```
+/// let error = celadmit_build::Builder::new().compile().unwrap_err();
+/// assert!(matches!(error, celadmit_build::BuildError::Setting(_)));
+/// ```
 #[non_exhaustive]
 pub enum BuildError {
     /// The policies have these errors.

@@ -2,7 +2,6 @@
 
 pub mod admit;
 pub mod document;
-#[doc(hidden)]
 pub mod escape;
 pub mod schema;
 

@@ -7,7 +7,6 @@ pub(crate) mod lints;
 pub(crate) mod objects;
 pub(crate) mod schema;
 pub(crate) mod server;
-pub(crate) mod suggest;
 mod template;
 #[cfg(test)]
 mod tests;
@@ -19,7 +18,7 @@ use celadmit_manifest::schema::{Schemas, Version};
 use serde_json::Value;
 
 use self::checked::{Checked, Expressions};
-use self::server::{Environment, Place, Refusal};
+use self::server::{Environment, Refusal, Section};
 use crate::diagnostic::{Code, Diagnostics};
 use crate::load::Policy;
 use crate::parse::ast::{Expr, ExprKind};
@@ -62,14 +61,14 @@ fn check_as_server(
 ) -> Expressions<Option<Checked>> {
     let sources = Expressions::sources(policy);
     let mut environment: Environment = environment(policy, kubernetes);
-    let mut one = |expr, source, place, environment: &Environment| {
-        match server::check(expr?, place, environment) {
+    let mut one = |expr, source, section, environment: &Environment| {
+        match server::check(expr?, section, environment) {
             Ok(checked) => {
-                match (constants::refusal(&checked), variables::unsupported_use(&checked, &checked.expr, place)) {
+                match (constants::refusal(&checked), variables::unsupported_use(&checked, &checked.expr, section)) {
                     (Some(mistake), _) => diagnostics.push(mistake.at(source, Code::Type)),
                     (None, Some(mistake)) => diagnostics.push(mistake.at(source, Code::Unsupported)),
                     (None, None) if policy.is_template => {
-                        return Some(template::check(checked, source, place, diagnostics));
+                        return Some(template::check(checked, source, section, diagnostics));
                     }
                     (None, None) => return Some(checked),
                 }
@@ -81,23 +80,23 @@ fn check_as_server(
     };
     let mut variables = Vec::new();
     for (expr, variable) in parsed.variables.into_iter().zip(&policy.variables) {
-        let checked: Option<Checked> = one(expr, &variable.expression, Place::Variable, &environment);
+        let checked: Option<Checked> = one(expr, &variable.expression, Section::Variable, &environment);
         environment.define(&variable.name, checked.as_ref());
         variables.push(checked);
     }
     let messages: Vec<_> = (parsed.messages.into_iter().zip(sources.messages))
-        .map(|(expr, source)| Some(one(expr?, source?, Place::Message, &environment)))
+        .map(|(expr, source)| Some(one(expr?, source?, Section::Message, &environment)))
         .collect();
-    let mut each = |exprs: Vec<Option<Expr>>, sources, place| {
+    let mut each = |exprs: Vec<Option<Expr>>, sources, section| {
         let pairs = exprs.into_iter().zip(sources);
-        pairs.map(|(expr, source)| one(expr, source, place, &environment)).collect()
+        pairs.map(|(expr, source)| one(expr, source, section, &environment)).collect()
     };
     Expressions {
-        match_conditions: each(parsed.match_conditions, sources.match_conditions, Place::MatchCondition),
+        match_conditions: each(parsed.match_conditions, sources.match_conditions, Section::MatchCondition),
         variables,
-        validations: each(parsed.validations, sources.validations, Place::Validation),
+        validations: each(parsed.validations, sources.validations, Section::Validation),
         messages,
-        audit_annotations: each(parsed.audit_annotations, sources.audit_annotations, Place::AuditAnnotation),
+        audit_annotations: each(parsed.audit_annotations, sources.audit_annotations, Section::AuditAnnotation),
     }
 }
 

@@ -2,7 +2,7 @@
 //! and that expression gives the compiler's error whenever it is evaluated.
 
 use super::checked::Checked;
-use super::server::Place;
+use super::server::Section;
 use crate::diagnostic::{Code, Diagnostics};
 use crate::load::Source;
 use crate::parse::Mistake;
@@ -16,7 +16,7 @@ const MAX_ERRORS: usize = 100;
 const MAX_QUOTED_BYTES: usize = 16_384;
 
 /// Takes an expression that was checked with all of a policy's inputs, and for a result of any type.
-pub(super) fn check(checked: Checked, source: &Source, place: Place, diagnostics: &mut Diagnostics) -> Checked {
+pub(super) fn check(checked: Checked, source: &Source, section: Section, diagnostics: &mut Diagnostics) -> Checked {
     let mut globals = Vec::new();
     find_globals(&checked.expr, &mut Vec::new(), &mut globals);
     if let Some((_, node)) = globals.iter().find(|(name, _)| *name == "namespaceObject") {
@@ -24,11 +24,11 @@ pub(super) fn check(checked: Checked, source: &Source, place: Place, diagnostics
             .help("select namespaces with the constraint's `namespaceSelector`");
         diagnostics.push(mistake.at(source, Code::GatekeeperPitfall));
     }
-    let effect = match place {
-        Place::Message => "this message is never used",
+    let effect = match section {
+        Section::Message => "this message is never used",
         _ => "this expression is always an error",
     };
-    globals.retain(|(name, _)| *name == "authorizer" || (*name == "params" && place != Place::Variable));
+    globals.retain(|(name, _)| *name == "authorizer" || (*name == "params" && section != Section::Variable));
     let result = checked.type_of(&checked.expr);
     let why = if let Some((name, node)) = globals.first() {
         let help = match *name {
@@ -40,9 +40,9 @@ pub(super) fn check(checked: Checked, source: &Source, place: Place, diagnostics
         let errors =
             globals.iter().take(MAX_ERRORS).map(|(name, node)| undeclared(name, &source.text, node.span.start));
         format!("compilation failed: {}", errors.collect::<Vec<_>>().join("\n"))
-    } else if let Err(mistake) = place.check_result(result, &checked.expr.span) {
-        let (code, wanted) = match place {
-            Place::Message => (Code::GatekeeperPitfall, "string"),
+    } else if let Err(mistake) = section.check_result(result, &checked.expr.span) {
+        let (code, wanted) = match section {
+            Section::Message => (Code::GatekeeperPitfall, "string"),
             _ => (Code::GatekeeperRefuses, "bool"),
         };
         diagnostics.push(Mistake { message: format!("{}, so {effect}", mistake.message), ..mistake }.at(source, code));

@@ -2,7 +2,7 @@
 //! all, so it must be clear from an expression's syntax what is asked of it.
 
 use super::checked::Checked;
-use super::server::{Place, VARIABLES};
+use super::server::{Section, VARIABLES};
 use crate::parse::Mistake;
 use crate::parse::ast::{Expr, ExprKind};
 
@@ -18,20 +18,20 @@ pub(crate) fn as_variables(checked: &Checked, expr: &Expr) -> Option<u64> {
 }
 
 /// The first use that is neither a selection, nor an index, nor `size`.
-pub(super) fn unsupported_use(checked: &Checked, expr: &Expr, place: Place) -> Option<Mistake> {
+pub(super) fn unsupported_use(checked: &Checked, expr: &Expr, section: Section) -> Option<Mistake> {
     if as_variables(checked, expr).is_some() {
         let mistake = Mistake::new(&expr.span, "celadmit cannot use `variables` as a value");
         return Some(mistake.help("name one variable, as in `variables.name`"));
     }
     // Through `dyn`, a variable could name itself.
     let is_supported =
-        |operand| as_variables(checked, operand).is_some_and(|cost| cost == 0 || place != Place::Variable);
+        |operand| as_variables(checked, operand).is_some_and(|cost| cost == 0 || section != Section::Variable);
     match &expr.kind {
         ExprKind::Select { operand, .. } | ExprKind::Has { operand, .. } if is_supported(operand) => None,
         ExprKind::Index { operand, key, optional: false } if is_supported(operand) => {
-            unsupported_use(checked, key, place)
+            unsupported_use(checked, key, section)
         }
         ExprKind::Call { function, .. } if function == "size" && expr.children().into_iter().all(is_supported) => None,
-        _ => expr.children().into_iter().find_map(|child| unsupported_use(checked, child, place)),
+        _ => expr.children().into_iter().find_map(|child| unsupported_use(checked, child, section)),
     }
 }

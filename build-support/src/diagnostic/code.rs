@@ -2,8 +2,7 @@
 
 use std::fmt;
 
-use super::Severity;
-use crate::check::suggest::did_you_mean;
+use super::{Severity, did_you_mean};
 
 /// Whether `--allow` may turn a code off. Only what the API server would accept is `Allowable`.
 #[derive(PartialEq)]
@@ -15,6 +14,11 @@ enum Switch {
 macro_rules! codes {
     ($(#[doc = $doc:literal] $variant:ident = $name:literal, $severity:ident, $switch:ident;)+) => {
         /// What kind of mistake a diagnostic reports. Its name is stable, and is what `--allow` and `--deny` take.
+        ///
+        /// ```
+        /// let code = celadmit_build::Code::from_name("missing-binding").unwrap();
+        /// assert!(code.is_allowable() && code.severity() == celadmit_build::Severity::Warning);
+        /// ```
         #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
         #[non_exhaustive]
         pub enum Code {

@@ -5,6 +5,7 @@ mod collector;
 mod levels;
 mod render;
 mod site;
+mod suggest;
 #[cfg(test)]
 mod tests;
 
@@ -19,6 +20,7 @@ pub(crate) use collector::Diagnostics;
 pub use levels::Level;
 pub(crate) use levels::{Levels, check_annotations};
 pub(crate) use site::Site;
+pub(crate) use suggest::did_you_mean;
 
 /// Whether a diagnostic stops the build.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -47,6 +49,23 @@ impl fmt::Display for Severity {
 }
 
 /// One mistake. `Display` gives it on one line, and [`render`](Self::render) with an excerpt.
+///
+/// ```
+/// use celadmit_build::{BuildError, Builder, Code};
+/// # // SAFETY: the example has a process of its own, with one thread.
+/// # unsafe { std::env::set_var("OUT_DIR", std::env::temp_dir()) };
+///
+/// let yaml = "apiVersion: admissionregistration.k8s.io/v1
+/// kind: ValidatingAdmissionPolicy
+/// metadata: {name: replicas}
+/// spec:
+///   matchConstraints:
+///     resourceRules: [{apiGroups: [apps], apiVersions: [v1], operations: [CREATE], resources: [deployments]}]
+///   validations: [{expression: object.spec.replicaz <= 5}]";
+/// let Err(BuildError::Policies(errors)) = Builder::new().inline("replicas.yaml", yaml).compile() else { panic!() };
+/// assert_eq!((errors[0].code, errors[0].line), (Code::UnknownField, Some(7)));
+/// assert_eq!(errors[0].help.as_deref(), Some("did you mean `replicas`?"));
+/// ```
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Diagnostic {
@@ -116,6 +135,11 @@ impl Diagnostic {
     /// Says what to do.
     pub(crate) fn with_help(self, help: impl Into<String>) -> Self {
         Self { help: Some(help.into()), ..self }
+    }
+
+    /// Says what to do, if there is anything to say.
+    pub(crate) fn maybe_help(self, help: Option<impl Into<String>>) -> Self {
+        help.into_iter().fold(self, Self::with_help)
     }
 
     /// Names the matched kinds for which it holds.

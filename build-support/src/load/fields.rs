@@ -3,8 +3,8 @@
 use serde_json::{Map, Value};
 
 use super::Source;
-use super::names::{self, Form};
-use crate::diagnostic::{Code, Diagnostics, Site};
+use super::names::NameFormat;
+use crate::diagnostic::{Code, Diagnostics, Site, did_you_mean};
 
 /// An object whose unknown fields have been reported. As in Go, a null field is an absent one.
 pub(super) struct Fields<'a> {
@@ -30,7 +30,7 @@ impl<'a> Fields<'a> {
         let map = typed(value, &site, "an object", Value::as_object, diagnostics)?;
         for key in map.keys().filter(|key| !known.contains(&key.as_str())) {
             let unknown = site.child(key);
-            let help = names::did_you_mean(key, known.iter().copied())
+            let help = did_you_mean(key, known.iter().copied())
                 .unwrap_or_else(|| format!("the fields here are `{}`", known.join("`, `")));
             let (code, message) = match ignores_unknown {
                 true => (Code::GatekeeperPitfall, format!("Gatekeeper ignores the field `{}`", unknown.field())),
@@ -117,12 +117,12 @@ impl<'a> Fields<'a> {
         (!text.trim().is_empty()).then_some(text)
     }
 
-    /// A required name. One of the wrong form is reported, and still returned so that its uses draw no more errors.
-    pub(super) fn name(&self, key: &str, form: Form, diagnostics: &mut Diagnostics) -> Option<&'a str> {
+    /// A required name. One of the wrong format is reported, and still returned so that its uses draw no more errors.
+    pub(super) fn name(&self, key: &str, format: NameFormat, diagnostics: &mut Diagnostics) -> Option<&'a str> {
         self.required(key, diagnostics)?;
         let name = self.typed(key, "a string", Value::as_str, diagnostics)?;
-        if !(form.accepts)(name) {
-            self.refuse(key, &format!("must be {}", form.description), diagnostics);
+        if !(format.accepts)(name) {
+            self.refuse(key, &format!("must be {}", format.description), diagnostics);
         }
         Some(name)
     }

@@ -3,7 +3,7 @@
 mod fields;
 mod inputs;
 mod model;
-mod names;
+pub(crate) mod names;
 #[cfg(feature = "rego")]
 mod native_validation;
 mod policy;
@@ -21,7 +21,7 @@ use celadmit_manifest::document::Document;
 use celadmit_manifest::schema::{Schemas, Version};
 use serde_json::Value;
 
-use crate::diagnostic::{Code, Diagnostic, Diagnostics, Site};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Site, did_you_mean};
 pub(crate) use model::{
     AuditAnnotation, FailurePolicy, Loaded, MatchCondition, ParamKind, Policy, Reason, RegoFile, STATIC_SUFFIX, Source,
     Validation, Variable,
@@ -70,8 +70,8 @@ pub(crate) fn load(
         if role == Role::Suite || fixtures.hold(&document, role) {
             continue;
         }
-        match role.complaint(&document, &param_kinds) {
-            Some(complaint) => diagnostics.push(complaint),
+        match role.skip_reason(&document, &param_kinds) {
+            Some(reason) => diagnostics.push(reason),
             // Each of gator's tests has a template of its own, so those may share a name.
             None if role == Role::Template && tested.iter().any(|name| name == document.name()) => {
                 if !templates.iter().any(|other| other.value["spec"] == document.value["spec"]) {
@@ -161,7 +161,7 @@ fn report_unpaired(loaded: &Loaded, diagnostics: &mut Diagnostics) {
         unbound.remove(name);
         if !policies.contains(name) {
             let message = format!("binding `{}` names the policy `{name}`, which is not here", binding.name());
-            let help = names::did_you_mean(name, policies.iter().copied())
+            let help = did_you_mean(name, policies.iter().copied())
                 .unwrap_or_else(|| "the binding has no effect; add the policy's file to the inputs".to_owned());
             let site = Site::new(binding, "spec.policyName");
             diagnostics.push(site.diagnostic(Code::MissingPolicy, message).with_help(help));

@@ -7,8 +7,8 @@ use celadmit::__private::gatekeeper::{self, CONFIG_NAME, CONFIG_NAMESPACE};
 use celadmit_manifest::document::{Document, gator};
 use serde_json::Value;
 
-use super::{ParamKind, names};
-use crate::diagnostic::{Code, Diagnostic, Site};
+use super::ParamKind;
+use crate::diagnostic::{Code, Diagnostic, Site, did_you_mean};
 
 const NOT_ENFORCED: &str = "celadmit would not enforce this; move it out of the inputs";
 pub(super) const NEEDS_FEATURE: &str =
@@ -77,7 +77,7 @@ impl Role {
     }
 
     /// Why an object in this role is left out, if it is.
-    pub(super) fn complaint(self, document: &Document, param_kinds: &[ParamKind]) -> Option<Diagnostic> {
+    pub(super) fn skip_reason(self, document: &Document, param_kinds: &[ParamKind]) -> Option<Diagnostic> {
         let (api_version, kind) = (document.api_version(), document.kind());
         let at = |field, code, message| Site::new(document, field).diagnostic(code, message);
         Some(match self {
@@ -202,7 +202,7 @@ fn unused_help(kind: &str, param_kinds: &[ParamKind]) -> String {
         return format!("did you mean `apiVersion: {}`?", declared.api_version);
     }
     let own = OWN_KINDS.map(|(own, ..)| own);
-    names::did_you_mean(kind, param_kinds.iter().map(|declared| declared.kind.as_str()).chain(own)).unwrap_or_else(
-        || "only policies, bindings, params and CRDs are compiled; move it out of the inputs".to_owned(),
-    )
+    did_you_mean(kind, param_kinds.iter().map(|declared| declared.kind.as_str()).chain(own)).unwrap_or_else(|| {
+        "only policies, bindings, params and CRDs are compiled; move it out of the inputs".to_owned()
+    })
 }

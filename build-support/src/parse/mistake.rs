@@ -28,7 +28,6 @@ impl Mistake {
 
     /// The diagnostic for this mistake in `source`.
     pub(crate) fn at(self, source: &Source, code: Code) -> Diagnostic {
-        let diagnostic = source.site.diagnostic_at(code, self.span, self.message);
-        self.help.into_iter().fold(diagnostic, Diagnostic::with_help)
+        source.site.diagnostic_at(code, self.span, self.message).maybe_help(self.help)
     }
 }

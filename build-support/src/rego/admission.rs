@@ -7,7 +7,7 @@ use celadmit_manifest::document::SourceFile;
 
 use super::fields::{self, Host};
 use super::operations;
-use super::source::{Mistake, Source};
+use super::source::{ModuleError, Source};
 use super::unit::Unit;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::load::Loaded;
@@ -38,7 +38,7 @@ pub(super) fn check<'a>(cx: &Context<'a>, loaded: &Loaded, diagnostics: &mut Dia
             && !files[module].is_for_tests
         {
             let code = if matches!(name, "deny" | "violation") { Code::UnsupportedPolicy } else { Code::UnusedObject };
-            let mistake = Mistake::new(code, &span, format!("{} would not be enforced", unit.rules[rule].name)).with_help(
+            let mistake = ModuleError::new(code, &span, format!("{} would not be enforced", unit.rules[rule].name)).with_help(
                 "a .rego file enforces only `deny` of `package kubernetes.admission`; Gatekeeper's Rego goes in a ConstraintTemplate",
             );
             diagnostics.push(unit.sources[module].diagnostic(mistake));
@@ -70,7 +70,7 @@ fn check_subresources(unit: &Unit<'_>, (rule, sent): &(usize, Vec<Operation>), d
         let message = format!("the rules name `{word}`, but `serve`, `check` and `test` ask them about no subresource");
         let help = "to judge connections, compare the operation with \"CONNECT\"; for another subresource, write a \
                     ConstraintTemplate or a ValidatingAdmissionPolicy";
-        diagnostics
-            .push(unit.sources[module].diagnostic(Mistake::new(Code::UnusedObject, &span, message).with_help(help)));
+        let error = ModuleError::new(Code::UnusedObject, &span, message).with_help(help);
+        diagnostics.push(unit.sources[module].diagnostic(error));
     }
 }

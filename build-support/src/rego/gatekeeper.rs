@@ -3,14 +3,14 @@
 use celadmit::__private::{Context, Operation, Problem, Value};
 use celadmit::rego::{self, CONSTRAINTS, Criteria, Read, Schema, Slips, Unknown};
 use celadmit_manifest::document::Document;
+use celadmit_manifest::schema::OpenApi;
 
 use super::fields::{self, Host};
-use super::source::{Mistake, Source};
+use super::source::{ModuleError, Source};
 use super::unit::Unit;
 use super::{operations, refusals};
 use crate::check::objects::decode;
-use crate::check::suggest::did_you_mean;
-use crate::diagnostic::{Code, Diagnostics, Site};
+use crate::diagnostic::{Code, Diagnostics, Site, did_you_mean};
 use crate::load::{self, Loaded, TemplateCode};
 
 pub(super) struct Template<'a> {
@@ -56,7 +56,9 @@ pub(super) fn check<'a>(
         embedded.extend(values);
         let compiled = engine(cx, loaded, source, diagnostics);
         if let Some((Engine::Rego(unit, entry), _)) = &compiled {
-            fields::check(unit, *entry, Host::Gatekeeper(schema, &criteria), &loaded.schemas, diagnostics);
+            let parameters = OpenApi::read(&source.schema).filter(|_| source.prunes);
+            let host = Host::Gatekeeper(parameters.as_deref(), &criteria);
+            fields::check(unit, *entry, host, &loaded.schemas, diagnostics);
         }
         templates.extend(compiled.map(|(engine, named)| Template {
             source,
@@ -131,7 +133,7 @@ fn engine<'a>(
     let unit = Unit::compile(cx, sources.collect(), "inventory", diagnostics)?;
     refusals::modules::check(&unit.sources, is_v1, diagnostics);
     let Some(entry) = unit.find(&[&unit.packages.first()?[..], &["violation".into()]].concat()) else {
-        let mistake = Mistake::new(Code::InvalidField, &(0..1), "the template's Rego has no rule `violation`");
+        let mistake = ModuleError::new(Code::InvalidField, &(0..1), "the template's Rego has no rule `violation`");
         diagnostics.push(unit.sources.first()?.diagnostic(mistake));
         return None;
     };

@@ -15,20 +15,20 @@ pub(super) enum Source {
 
 /// What is wrong with some bytes of a module.
 #[derive(Clone, Debug)]
-pub(super) struct Mistake {
+pub(super) struct ModuleError {
     pub code: Code,
     pub span: Span,
     pub message: String,
     pub help: Option<String>,
 }
 
-impl Mistake {
+impl ModuleError {
     pub fn new(code: Code, span: &Span, message: impl Into<String>) -> Self {
-        Mistake { code, span: span.clone(), message: message.into(), help: None }
+        ModuleError { code, span: span.clone(), message: message.into(), help: None }
     }
 
     pub fn with_help(self, help: impl Into<String>) -> Self {
-        Mistake { help: Some(help.into()), ..self }
+        ModuleError { help: Some(help.into()), ..self }
     }
 }
 
@@ -40,11 +40,11 @@ impl Source {
         }
     }
 
-    pub fn diagnostic(&self, Mistake { code, span, message, help }: Mistake) -> Diagnostic {
+    pub fn diagnostic(&self, ModuleError { code, span, message, help }: ModuleError) -> Diagnostic {
         let diagnostic = match self {
             Source::Field(_, site) => site.diagnostic_at(code, span, message),
             Source::File(file) => Diagnostic::new(code, message).underlining(file, span),
         };
-        help.into_iter().fold(diagnostic, Diagnostic::with_help)
+        diagnostic.maybe_help(help)
     }
 }

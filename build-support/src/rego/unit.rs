@@ -6,7 +6,7 @@ use super::ir::Rule;
 use super::parse::parse;
 use super::plan::{Setting, Test, plan, plan_tests};
 use super::resolve::Rules;
-use super::source::{Mistake, Source};
+use super::source::{ModuleError, Source};
 use crate::diagnostic::{Code, Diagnostics};
 
 pub(super) struct Unit<'a> {
@@ -86,7 +86,7 @@ impl<'a> Unit<'a> {
     }
 
     /// One mistake for each rule at which a search finds that it has come round.
-    fn cycles(&self) -> Vec<(usize, Mistake)> {
+    fn cycles(&self) -> Vec<(usize, ModuleError)> {
         fn search(
             unit: &Unit<'_>,
             rule: usize,
@@ -109,8 +109,11 @@ impl<'a> Unit<'a> {
             cycle.rotate_left(written);
             let (module, span) = self.place(cycle[0])?;
             let names: Vec<_> = cycle.iter().chain(cycle.first()).map(|rule| self.rules[*rule].name.as_str()).collect();
-            let mistake =
-                Mistake::new(Code::Recursion, &span, format!("rule {} is recursive: {}", names[0], names.join(" -> ")));
+            let mistake = ModuleError::new(
+                Code::Recursion,
+                &span,
+                format!("rule {} is recursive: {}", names[0], names.join(" -> ")),
+            );
             Some((module, mistake.with_help("a rule cannot use itself; `walk` visits all of a nested value")))
         };
         found.into_iter().filter_map(mistake).collect()

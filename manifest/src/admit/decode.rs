@@ -2,13 +2,15 @@
 
 use serde_json::{Map, Value};
 
+use super::edit::is_zero;
 use super::go_fields::{self, Empty, GoField};
 use super::scalar::{self, Precision};
 use super::{Problem, defaults, gates};
 use crate::document::Document;
-use crate::schema::{Field, Object, Type, Version};
+use crate::schema::{Field, Object, OpenApi, Type, Version};
 
-enum Step<'a> {
+/// One part of the path to a field.
+enum Segment<'a> {
     Key(&'a str),
     Index(usize),
 }
@@ -17,7 +19,7 @@ pub(super) struct Decoder<'a> {
     version: Version,
     /// Set for cluster state, which is taken to have been accepted, perhaps by a newer cluster.
     accepted: Option<&'a Document>,
-    path: Vec<Step<'a>>,
+    path: Vec<Segment<'a>>,
     /// The values of a wrong type. They stay in the result as written.
     pub problems: Vec<Problem>,
     pub unknown_fields: Vec<String>,
@@ -43,25 +45,24 @@ impl<'a> Decoder<'a> {
 
     /// A whole object, or a value in a custom resource.
     pub fn decode(&mut self, given: &'a Value, schema: &'a Type) -> Value {
-        self.custom(given, schema, &[])
+        self.custom(given, schema, None)
     }
 
-    /// `defaults` are those of the elements, for each level of lists and maps from here down.
-    fn custom(&mut self, given: &'a Value, schema: &'a Type, defaults: &'a [Option<Value>]) -> Value {
-        let default = defaults.first().and_then(Option::as_ref);
-        let deeper = defaults.get(1..).unwrap_or_default();
+    fn custom(&mut self, given: &'a Value, schema: &'a Type, openapi: Option<&'a OpenApi>) -> Value {
+        let deeper = openapi.and_then(OpenApi::element);
+        let default = deeper.and_then(|element| element.default.as_ref());
         match (schema, given) {
             (Type::Any, _) | (Type::Nullable(_), Value::Null) => given.clone(),
-            (Type::Nullable(inner), _) => self.custom(given, inner, defaults),
+            (Type::Nullable(inner), _) => self.custom(given, inner, openapi),
             (Type::List(element), Value::Array(items)) => (items.iter().enumerate())
                 .map(|(at, item)| {
-                    self.at(Step::Index(at), |it| it.custom(or_default(item, element, default), element, deeper))
+                    self.at(Segment::Index(at), |it| it.custom(or_default(item, element, default), element, deeper))
                 })
                 .collect(),
             (Type::Map(element), Value::Object(members)) => (members.iter())
                 .map(|(key, value)| (key, or_default(value, element, default)))
                 .filter(|(_, value)| !is_pruned(value, element))
-                .map(|(key, value)| (key.clone(), self.at(Step::Key(key), |it| it.custom(value, element, deeper))))
+                .map(|(key, value)| (key.clone(), self.at(Segment::Key(key), |it| it.custom(value, element, deeper))))
                 .collect(),
             (Type::Object(object), Value::Object(members)) => match object.name() {
                 Some(name) => self.go_struct(members, object, name),
@@ -80,13 +81,16 @@ impl<'a> Decoder<'a> {
                 self.unknown(key);
             }
         }
-        for Field { name, schema, default, element_defaults, .. } in object.fields() {
+        for Field { name, schema, default, openapi, .. } in object.fields() {
             let given = members
                 .get(name)
                 .map(|value| or_default(value, schema, default.as_ref()))
                 .filter(|value| !is_pruned(value, schema));
             if let Some(value) = given.or(default.as_ref()) {
-                result.insert(name.clone(), self.at(Step::Key(name), |it| it.custom(value, schema, element_defaults)));
+                result.insert(
+                    name.clone(),
+                    self.at(Segment::Key(name), |it| it.custom(value, schema, openapi.as_deref())),
+                );
             }
         }
         Value::Object(result)
@@ -98,10 +102,10 @@ impl<'a> Decoder<'a> {
             (Type::Any, _) => given.clone(),
             (_, Value::Null) => self.zero(schema),
             (Type::List(element), Value::Array(items)) => (items.iter().enumerate())
-                .map(|(at, item)| self.at(Step::Index(at), |it| it.go(item, element, precision)))
+                .map(|(at, item)| self.at(Segment::Index(at), |it| it.go(item, element, precision)))
                 .collect(),
             (Type::Map(element), Value::Object(members)) => (members.iter())
-                .map(|(key, value)| (key.clone(), self.at(Step::Key(key), |it| it.go(value, element, precision))))
+                .map(|(key, value)| (key.clone(), self.at(Segment::Key(key), |it| it.go(value, element, precision))))
                 .collect(),
             (Type::Object(object), Value::Object(members)) => {
                 self.go_struct(members, object, object.name().unwrap_or_default())
@@ -133,7 +137,7 @@ impl<'a> Decoder<'a> {
             let to_millis = matches!(schema, Type::Map(_)) && name.starts_with("core.");
             let precision = Precision { is_32_bits: !go.is_64_bits, to_millis };
             let problems = self.problems.len();
-            let value = self.at(Step::Key(key), |it| it.go(given, schema, precision));
+            let value = self.at(Segment::Key(key), |it| it.go(given, schema, precision));
             if !is_omitted(&value, schema, go.empty) || self.problems.len() > problems {
                 result.insert(key.clone(), value);
             }
@@ -192,23 +196,23 @@ impl<'a> Decoder<'a> {
     }
 
     fn unknown(&mut self, key: &'a str) {
-        self.path.push(Step::Key(key));
+        self.path.push(Segment::Key(key));
         self.unknown_fields.push(self.field());
         self.path.pop();
     }
 
-    fn at(&mut self, step: Step<'a>, decode: impl FnOnce(&mut Self) -> Value) -> Value {
-        self.path.push(step);
+    fn at(&mut self, segment: Segment<'a>, decode: impl FnOnce(&mut Self) -> Value) -> Value {
+        self.path.push(segment);
         let value = decode(self);
         self.path.pop();
         value
     }
 
     fn field(&self) -> String {
-        let spell = |(at, step): (usize, &Step<'_>)| match step {
-            Step::Key(key) if at == 0 => (*key).to_owned(),
-            Step::Key(key) => format!(".{key}"),
-            Step::Index(index) => format!("[{index}]"),
+        let spell = |(at, segment): (usize, &Segment<'_>)| match segment {
+            Segment::Key(key) if at == 0 => (*key).to_owned(),
+            Segment::Key(key) => format!(".{key}"),
+            Segment::Index(index) => format!("[{index}]"),
         };
         self.path.iter().enumerate().map(spell).collect()
     }
@@ -226,14 +230,7 @@ fn is_pruned(value: &Value, schema: &Type) -> bool {
 fn is_omitted(value: &Value, schema: &Type, empty: Empty) -> bool {
     match (empty, schema) {
         (Empty::Dropped, Type::Object(_) | Type::IntOrString | Type::Any) => false,
-        (Empty::Dropped | Empty::DroppedIfZero, _) => match value {
-            Value::Null => true,
-            Value::Bool(flag) => !flag,
-            Value::Number(number) => number.as_f64() == Some(0.0),
-            Value::String(text) => text.is_empty(),
-            Value::Array(items) => items.is_empty(),
-            Value::Object(members) => members.is_empty(),
-        },
+        (Empty::Dropped | Empty::DroppedIfZero, _) => is_zero(value),
         _ => false,
     }
 }

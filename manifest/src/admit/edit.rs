@@ -16,6 +16,25 @@ pub(super) fn fill(object: &mut Value, key: &str, value: impl Into<Value>) {
     }
 }
 
+/// The default of a plain Go field, in which zero and absent are the same.
+pub(super) fn fill_zero(object: &mut Value, field: &str, value: impl Into<Value>) {
+    if is_zero(&object[field]) {
+        set(object, field, value);
+    }
+}
+
+/// Whether Go takes it for the zero of its type.
+pub(super) fn is_zero(value: &Value) -> bool {
+    match value {
+        Value::Null => true,
+        Value::Bool(flag) => !flag,
+        Value::Number(number) => number.as_f64() == Some(0.0),
+        Value::String(text) => text.is_empty(),
+        Value::Array(items) => items.is_empty(),
+        Value::Object(members) => members.is_empty(),
+    }
+}
+
 /// Sets a field to a copy of another object's, or removes it if that has none.
 pub(super) fn copy(object: &mut Value, key: &str, from: &Value) {
     match from.get(key) {
@@ -26,6 +45,12 @@ pub(super) fn copy(object: &mut Value, key: &str, from: &Value) {
 
 pub(super) fn remove(object: &mut Value, key: &str) -> Option<Value> {
     object.as_object_mut()?.remove(key)
+}
+
+pub(super) fn remove_all(object: &mut Value, fields: &[&str]) {
+    if let Value::Object(members) = object {
+        members.retain(|name, _| !fields.contains(&name.as_str()));
+    }
 }
 
 /// Changes the object in a field, which is made if it is absent.

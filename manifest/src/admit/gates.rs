@@ -1,9 +1,10 @@
-//! Drops the fields of pod specs and workloads whose feature gate is off in a stock API server up to Kubernetes 1.34.
+//! Drops the fields whose feature gate is off in a stock API server up to Kubernetes 1.34.
 
 use serde_json::Value;
 
-use super::edit::{each, items, remove};
-use crate::schema::{Kind, Version};
+use super::defaults::drop_carried_tolerances;
+use super::edit::{each, is_zero, items, remove, remove_all};
+use crate::schema::{Kind, Origin, Version};
 
 const CONTAINERS: [&str; 3] = ["initContainers", "containers", "ephemeralContainers"];
 
@@ -24,26 +25,44 @@ pub(super) fn are_off(version: Version) -> bool {
 }
 
 pub(super) fn drop_disabled(kind: &Kind, object: &mut Value, old: Option<&Value>) {
-    let pod_spec = match (kind.group.as_str(), kind.kind.as_str()) {
-        ("", "Pod") => "/spec",
-        ("", "PodTemplate") => "/template/spec",
-        ("", "ReplicationController")
-        | ("apps", "DaemonSet" | "Deployment" | "ReplicaSet" | "StatefulSet")
-        | ("batch", "Job") => "/spec/template/spec",
-        ("batch", "CronJob") => "/spec/jobTemplate/spec/template/spec",
+    let drop_fields: fn(&mut Value) = match (kind.group.as_str(), kind.kind.as_str()) {
+        _ if kind.origin != Origin::BuiltIn => return,
+        ("", "PersistentVolumeClaim") => return drop_foreign_source(object, old),
+        ("", "Pod") => return drop_from_pod_spec(object, old, "/spec"),
+        ("", "PodTemplate") => return drop_from_pod_spec(object, old, "/template/spec"),
+        ("", "ReplicationController") | ("apps", "DaemonSet" | "Deployment" | "ReplicaSet") | ("batch", "Job") => {
+            return drop_from_pod_spec(object, old, "/spec/template/spec");
+        }
+        ("apps", "StatefulSet") => {
+            drop_from_pod_spec(object, old, "/spec/template/spec");
+            |set| drop_at(set, "spec.updateStrategy.rollingUpdate", "maxUnavailable")
+        }
+        ("autoscaling", "HorizontalPodAutoscaler") => drop_tolerances,
+        ("batch", "CronJob") => return drop_from_pod_spec(object, old, "/spec/jobTemplate/spec/template/spec"),
+        ("coordination.k8s.io", "Lease") => {
+            |lease| each(lease, "spec", &mut |spec| remove_all(spec, &["preferredHolder", "strategy"]))
+        }
+        ("resource.k8s.io", "DeviceClass") => |class| drop_at(class, "spec", "extendedResourceName"),
+        ("resource.k8s.io", "ResourceClaim") => |claim| each(claim, "spec.devices.requests", &mut drop_capacity),
+        ("resource.k8s.io", "ResourceClaimTemplate") => {
+            |template| each(template, "spec.spec.devices.requests", &mut drop_capacity)
+        }
+        ("resource.k8s.io", "ResourceSlice") => drop_from_slice,
+        ("storage.k8s.io", "CSIDriver") => |driver| drop_at(driver, "spec", "nodeAllocatableUpdatePeriodSeconds"),
         _ => return,
     };
-    if let Some(spec) = object.pointer_mut(pod_spec) {
-        let old = old.and_then(|old| old.pointer(pod_spec));
+    unless_in_use(object, old, drop_fields);
+}
+
+fn drop_from_pod_spec(object: &mut Value, old: Option<&Value>, pointer: &str) {
+    if let Some(spec) = object.pointer_mut(pointer) {
+        let old = old.and_then(|old| old.pointer(pointer));
         OF_POD_SPEC.into_iter().for_each(|gate| unless_in_use(spec, old, gate));
-    }
-    if kind.kind == "StatefulSet" {
-        unless_in_use(object, old, |set| drop_at(set, "spec.updateStrategy.rollingUpdate", "maxUnavailable"));
     }
 }
 
 /// An update keeps the fields of a gate if the old object has any of them.
-pub(super) fn unless_in_use(object: &mut Value, old: Option<&Value>, drop_fields: impl Fn(&mut Value)) {
+fn unless_in_use(object: &mut Value, old: Option<&Value>, drop_fields: impl Fn(&mut Value)) {
     let is_in_use = old.is_some_and(|old| {
         let mut without = old.clone();
         drop_fields(&mut without);
@@ -105,4 +124,37 @@ fn drop_image_volumes(spec: &mut Value) {
     for list in CONTAINERS {
         each(spec, list, &mut |container| drop_from(container, "volumeMounts"));
     }
+}
+
+/// A source in another namespace goes, unless the claim had a source already.
+fn drop_foreign_source(claim: &mut Value, old: Option<&Value>) {
+    if old.is_none_or(|old| old["spec"]["dataSourceRef"].is_null())
+        && !is_zero(&claim["spec"]["dataSourceRef"]["namespace"])
+    {
+        drop_at(claim, "spec", "dataSourceRef");
+    }
+}
+
+fn drop_tolerances(autoscaler: &mut Value) {
+    drop_at(autoscaler, "spec.behavior.scaleDown", "tolerance");
+    drop_at(autoscaler, "spec.behavior.scaleUp", "tolerance");
+    drop_carried_tolerances(autoscaler);
+}
+
+/// v1beta1 has the fields of `exactly` in the request itself.
+fn drop_capacity(request: &mut Value) {
+    for path in ["", "exactly", "firstAvailable"] {
+        drop_at(request, path, "capacity");
+    }
+}
+
+fn drop_from_slice(slice: &mut Value) {
+    each(slice, "spec", &mut |spec| remove_all(spec, &["perDeviceNodeSelection", "sharedCounters"]));
+    each(slice, "spec.devices", &mut |device| {
+        remove_all(device, &["allNodes", "bindsToNode", "consumesCounters", "nodeName", "nodeSelector", "taints"]);
+        remove_all(device, &["allowMultipleAllocations", "bindingConditions", "bindingFailureConditions"]);
+        if let Some(Value::Object(capacities)) = device.get_mut("capacity") {
+            capacities.values_mut().for_each(|capacity| drop(remove(capacity, "requestPolicy")));
+        }
+    });
 }

@@ -7,24 +7,10 @@ use std::time::SystemTime;
 use jiff::Timestamp;
 use serde_json::Value;
 
-use super::edit::{copy, entries, fill, remove, set, text, within};
-use crate::schema::{Kind, Origin};
-
-/// The built-in kinds that hold a pod. They count their changes in `generation`, as custom resources do.
-const COUNTED: [&str; 9] = [
-    "CronJob",
-    "DaemonSet",
-    "Deployment",
-    "Job",
-    "Pod",
-    "PodTemplate",
-    "ReplicaSet",
-    "ReplicationController",
-    "StatefulSet",
-];
+use super::edit::{copy, fill, remove, set, text, within};
 
 /// Gives a namespaced object its namespace, and takes it from any other.
-pub(super) fn place(object: &mut Value, namespace: Option<&str>) {
+pub(super) fn set_namespace(object: &mut Value, namespace: Option<&str>) {
     within(object, "metadata", |metadata| match namespace {
         Some(namespace) => fill(metadata, "namespace", namespace),
         None => drop(remove(metadata, "namespace")),
@@ -69,22 +55,6 @@ pub(super) fn update(object: &mut Value, old: &Value) {
             }
         }
     });
-}
-
-/// Starts `generation` at 1, or adds 1 if an update changes what the object asks for. No `kind` is a custom resource.
-pub(super) fn count_generation(object: &mut Value, kind: Option<&Kind>, old: Option<&Value>) {
-    let built_in = kind.filter(|kind| kind.origin == Origin::BuiltIn).map(|kind| kind.kind.as_str());
-    if built_in.is_some_and(|kind| !COUNTED.contains(&kind)) {
-        return;
-    }
-    let generation = old.map_or(1, |old| {
-        let differs = |key| key != "metadata" && key != "apiVersion" && object[key] != old[key];
-        let changed = entries(object).chain(entries(old)).any(|(key, _)| differs(key))
-            // A Deployment's annotations are copied to its ReplicaSets.
-            || (built_in == Some("Deployment") && object["metadata"]["annotations"] != old["metadata"]["annotations"]);
-        old["metadata"]["generation"].as_i64().unwrap_or(1).saturating_add(changed.into())
-    });
-    within(object, "metadata", |metadata| set(metadata, "generation", generation));
 }
 
 /// Stands in for the API server's random numbers, so that an object gets the same names in each run.

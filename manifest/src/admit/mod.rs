@@ -1,23 +1,12 @@
 //! Turns a manifest into the object that validating admission sees: decoded, defaulted, and changed by the stock plugins.
 //!
-//! ```
-//! use celadmit_manifest::admit::{Admitted, Admitter, Context};
-//! use celadmit_manifest::schema::{Schemas, Version};
-//!
-//! let schemas: Schemas = Schemas::new(Version::default());
-//! let pod: serde_json::Value = serde_json::json!({
-//!     "apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web"},
-//!     "spec": {"containers": [{"name": "web", "image": "nginx", "resources": {"limits": {"cpu": 0.5}}}]},
-//! });
-//! let admitted: Admitted = Admitter::new(&schemas).admit_value(&pod, &Context::default()).unwrap();
-//! assert_eq!(admitted.object["spec"]["containers"][0]["resources"]["requests"]["cpu"], "500m");
-//! assert_eq!(admitted.object["spec"]["serviceAccountName"], "default");
-//! ```
+//! Start at [`Admitter`].
 
 mod decode;
 mod defaults;
 mod edit;
 mod gates;
+mod generation;
 mod go_fields;
 mod metadata;
 mod plugins;
@@ -44,6 +33,24 @@ use crate::document::Document;
 use crate::schema::{Kind, Schemas, Type};
 
 /// Does to objects what the API server does before validating admission. It can be shared between threads.
+///
+/// ```
+/// use celadmit_manifest::admit::{Admitter, Context};
+/// use celadmit_manifest::schema::{Schemas, Version};
+///
+/// let admitter = Admitter::new(&Schemas::new(Version::default()));
+/// let mut pod = serde_json::json!({
+///     "apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web"},
+///     "spec": {"containers": [{"name": "web", "image": "nginx", "resources": {"limits": {"cpu": 0.5}}}]},
+/// });
+/// let admitted = admitter.admit_value(&pod, &Context::default()).unwrap();
+/// assert_eq!(admitted.object["spec"]["containers"][0]["resources"]["requests"]["cpu"], "500m");
+/// assert_eq!(admitted.object["spec"]["serviceAccountName"], "default");
+///
+/// pod["spec"]["hostPID"] = 1.into();
+/// let problems = admitter.admit_value(&pod, &Context::default()).unwrap_err();
+/// assert_eq!(problems[0].to_string(), "spec.hostPID: must be a boolean, not a number");
+/// ```
 #[derive(Clone, Debug)]
 pub struct Admitter {
     schemas: Schemas,
@@ -55,6 +62,19 @@ pub struct Admitter {
 }
 
 /// What a request says besides its object.
+///
+/// ```
+/// # use celadmit_manifest::{admit::{Admitter, Context}, schema::{Schemas, Version}};
+/// # let admitter = Admitter::new(&Schemas::new(Version::default()));
+/// let mut web = serde_json::json!({"apiVersion": "apps/v1", "kind": "Deployment", "metadata": {"name": "web"}});
+/// let create = Context { namespace: Some("shop"), old: None };
+/// let old = admitter.admit_value(&web, &create).unwrap().object;
+///
+/// web["spec"]["replicas"] = 3.into();
+/// let new = admitter.admit_value(&web, &Context { old: Some(&old), ..create }).unwrap().object;
+/// assert_eq!(new["metadata"]["namespace"], "shop");
+/// assert_eq!(new["metadata"]["generation"], 2);
+/// ```
 #[derive(Clone, Copy, Debug, Default)]
 pub struct Context<'a> {
     /// The namespace of an object that names none. Without it, that is `default`.
@@ -96,7 +116,7 @@ pub struct Problem {
 }
 
 impl Problem {
-    #[doc(hidden)]
+    /// A problem at this field.
     pub fn new(field: &str, message: String) -> Self {
         Problem { field: field.to_owned(), message }
     }
@@ -138,8 +158,8 @@ impl Admitter {
             let mut decoder = Decoder::new(self.schemas.version(), None);
             let mut object = decoder.decode(object, &kind.schema);
             if decoder.problems.is_empty() {
-                metadata::place(&mut object, kind.namespaced.then_some("default"));
-                defaults::of_kind(kind, &mut object, None, decoder.gates_off());
+                metadata::set_namespace(&mut object, kind.namespaced.then_some("default"));
+                defaults::of_kind(kind, &mut object, None);
                 self.state.insert(object);
             }
         }
@@ -183,7 +203,7 @@ impl Admitter {
             Some(kind) => kind.namespaced,
             None => object["metadata"]["namespace"].is_string() || !name.starts_with("Cluster"),
         };
-        metadata::place(&mut object, namespaced.then(|| context.namespace.unwrap_or("default")));
+        metadata::set_namespace(&mut object, namespaced.then(|| context.namespace.unwrap_or("default")));
         metadata::drop_repeated_owners(&mut object);
         if let Some(kind) = kind {
             defaults::before_naming(kind, &mut object);
@@ -200,11 +220,11 @@ impl Admitter {
             if decoder.gates_off() {
                 gates::drop_disabled(kind, &mut object, context.old);
             }
-            defaults::of_kind(kind, &mut object, context.old, decoder.gates_off());
+            defaults::of_kind(kind, &mut object, context.old);
             plugins::mutate(&self.state, &mut object, context.old);
             defaults::after_plugins(kind, &mut object, context.old);
         }
-        metadata::count_generation(&mut object, kind, context.old);
+        generation::count(&mut object, kind, context.old);
 
         let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
         Ok(Admitted {

@@ -2,6 +2,7 @@
 
 use std::fmt;
 
+use celadmit::__private::library::quantity::Literal;
 use serde_json::Value;
 
 const ONE: i128 = 1_000_000_000;
@@ -28,7 +29,8 @@ pub(super) struct Quantity {
 impl Quantity {
     /// The quantity in a decoded field.
     pub fn of(value: &Value) -> Option<Quantity> {
-        Literal::parse(value.as_str()?)?.quantity()
+        let (literal, notation) = parse(value.as_str()?)?;
+        amount(&literal, notation)
     }
 
     /// A sum is written in the notation of its first term that is not zero.
@@ -69,71 +71,61 @@ impl fmt::Display for Quantity {
 /// The text that the API server writes back, or `None` if this is no quantity. A list of resources rounds up to millis.
 pub(super) fn canonical(text: &str, to_millis: bool) -> Option<String> {
     let text = text.trim();
-    let literal = Literal::parse(text)?;
+    let (literal, notation) = parse(text)?;
     // Beyond 10^29, which is of no use as a resource, the text stays as it is.
-    let Some(mut quantity) = literal.quantity() else { return Some(text.to_owned()) };
+    let Some(mut quantity) = amount(&literal, notation) else { return Some(text.to_owned()) };
     if to_millis && quantity.nanos % MILLI != 0 {
         quantity.nanos = (quantity.nanos / MILLI + quantity.nanos.signum()).saturating_mul(MILLI);
-    } else if literal.looks_canonical() {
+    } else if looks_canonical(&literal) {
         return Some(text.to_owned());
     }
     Some(quantity.to_string())
 }
 
-struct Literal<'t> {
-    negative: bool,
-    /// Without leading zeros.
-    whole: &'t str,
-    fraction: &'t str,
-    notation: Notation,
-    /// Of two in the binary notation, else of ten.
-    power: i64,
+fn parse(text: &str) -> Option<(Literal<'_>, Notation)> {
+    let literal = Literal::parse(text).ok()?;
+    let notation = match text.split_once(['e', 'E']) {
+        _ if literal.shift > 0 => Notation::Binary,
+        // An exponent beyond 32 bits is refused here, where CEL wraps it around.
+        Some((_, power)) if !power.is_empty() => power.parse::<i32>().ok().map(|_| Notation::Exponent)?,
+        _ => Notation::Decimal,
+    };
+    Some((literal, notation))
 }
 
-impl<'t> Literal<'t> {
-    fn parse(text: &'t str) -> Option<Self> {
-        let digits = |text: &'t str| text.split_at(text.bytes().take_while(u8::is_ascii_digit).count());
-        let (whole, rest) = digits(text.strip_prefix(['+', '-']).unwrap_or(text));
-        let (fraction, suffix) = rest.strip_prefix('.').map_or(("", rest), digits);
-        let step = |suffixes: &[&str]| suffixes.iter().position(|known| *known == suffix);
-        let (notation, power) = match (step(&DECIMAL), step(&BINARY)) {
-            (Some(step), _) => (Notation::Decimal, step as i64 * 3 - 9),
-            (_, Some(step)) => (Notation::Binary, step as i64 * 10 + 10),
-            _ => (Notation::Exponent, suffix.strip_prefix(['e', 'E'])?.parse::<i32>().ok()?.into()),
-        };
-        let whole = whole.trim_start_matches('0');
-        (!text.is_empty()).then_some(Literal { negative: text.starts_with('-'), whole, fraction, notation, power })
-    }
+/// The number that the digits spell, without the point.
+fn number(whole: &[u8], fraction: &[u8]) -> Option<u128> {
+    whole
+        .iter()
+        .chain(fraction)
+        .try_fold(0u128, |number, digit| number.checked_mul(10)?.checked_add((digit - b'0').into()))
+}
 
-    /// The API server keeps the text of these, though some, such as `+1` and `1.500`, are not canonical.
-    fn looks_canonical(&self) -> bool {
-        let digits = self.whole.len() + self.fraction.len();
-        if self.notation == Notation::Binary {
-            let is_short = self.fraction.is_empty() && digits as i64 + self.power * 3 / 10 <= 14;
-            return is_short && self.whole.parse().is_ok_and(|number: u64| !number.is_multiple_of(8));
-        }
-        let scale = self.power - self.fraction.len() as i64;
-        let zeros = self.whole.bytes().chain(self.fraction.bytes()).rev().take_while(|digit| *digit == b'0').count();
-        !self.whole.is_empty() && digits <= 18 && scale >= -9 && scale % 3 == 0 && zeros < 3
+/// The API server keeps the text of these, though some, such as `+1` and `1.500`, are not canonical.
+fn looks_canonical(literal: &Literal<'_>) -> bool {
+    let &Literal { whole, fraction, exponent, shift, .. } = literal;
+    let count = whole.len() + fraction.len();
+    if shift > 0 {
+        let is_short = fraction.is_empty() && count + shift as usize * 3 / 10 <= 14;
+        return is_short && number(whole, fraction).is_some_and(|number| !number.is_multiple_of(8));
     }
+    let scale = i64::from(exponent) - fraction.len() as i64;
+    let zeros = whole.iter().chain(fraction).rev().take_while(|digit| **digit == b'0').count();
+    !whole.is_empty() && count <= 18 && scale >= -9 && scale % 3 == 0 && zeros < 3
+}
 
-    /// Rounded away from zero to nanos.
-    fn quantity(&self) -> Option<Quantity> {
-        let fraction = self.fraction.trim_end_matches('0');
-        let append = |number: u128, digit| number.checked_mul(10)?.checked_add(u128::from(digit - b'0'));
-        let number = self.whole.bytes().chain(fraction.bytes()).try_fold(0, append)?;
-        let is_binary = self.notation == Notation::Binary;
-        let (number, power): (u128, i64) =
-            if is_binary { (number.checked_mul(1 << self.power)?, 0) } else { (number, self.power) };
-        let places = power + 9 - fraction.len() as i64;
-        let factor = u32::try_from(places.abs()).ok().and_then(|places| 10u128.checked_pow(places));
-        let nanos: u128 = match places {
-            _ if number == 0 => 0,
-            0.. => number.checked_mul(factor?)?,
-            _ => factor.map_or(1, |factor| number.div_ceil(factor)),
-        };
-        let nanos = i128::try_from(nanos).ok()?;
-        let nanos = if is_binary { nanos.min(i128::from(i64::MAX) * ONE) } else { nanos };
-        Some(Quantity { nanos: if self.negative { -nanos } else { nanos }, notation: self.notation })
-    }
+/// Rounded away from zero to nanos.
+fn amount(literal: &Literal<'_>, notation: Notation) -> Option<Quantity> {
+    let significant = literal.fraction.iter().rposition(|digit| *digit != b'0').map_or(0, |last| last + 1);
+    let number = number(literal.whole, &literal.fraction[..significant])?.checked_mul(1 << literal.shift)?;
+    let places = i64::from(literal.exponent) + 9 - significant as i64;
+    let factor = u32::try_from(places.abs()).ok().and_then(|places| 10u128.checked_pow(places));
+    let nanos = match places {
+        _ if number == 0 => 0,
+        0.. => number.checked_mul(factor?)?,
+        _ => factor.map_or(1, |factor| number.div_ceil(factor)),
+    };
+    let nanos = i128::try_from(nanos).ok()?;
+    let nanos = if notation == Notation::Binary { nanos.min(i128::from(i64::MAX) * ONE) } else { nanos };
+    Some(Quantity { nanos: if literal.negative { -nanos } else { nanos }, notation })
 }

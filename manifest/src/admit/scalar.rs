@@ -2,16 +2,13 @@
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
-use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use jiff::Timestamp;
 use serde_json::{Number, Value};
 
 use super::quantity;
+use crate::document::decode_base64;
 use crate::schema::Type;
 
-/// Go ignores the spare bits of the last character.
-const LENIENT: GeneralPurpose =
-    GeneralPurpose::new(&base64::alphabet::STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
 /// The start of the year 1, which Go takes for no time at all.
 const ZERO_TIME: i64 = -62_135_596_800;
 
@@ -33,9 +30,7 @@ pub(super) fn decode(given: &Value, schema: &Type, precision: Precision) -> Opti
         }
         (Type::Quantity, Value::String(text)) => quantity::canonical(text, precision.to_millis)?.into(),
         (Type::Quantity, Value::Number(number)) => quantity::canonical(&as_sent(number), precision.to_millis)?.into(),
-        (Type::Bytes, Value::String(text)) => {
-            STANDARD.encode(LENIENT.decode(text.replace(['\r', '\n'], "")).ok()?).into()
-        }
+        (Type::Bytes, Value::String(text)) => STANDARD.encode(decode_base64(text)?).into(),
         (Type::Bytes, Value::Array(items)) => {
             let byte = |item: &Value| u8::try_from(item.as_u64()?).ok();
             STANDARD.encode(items.iter().map(byte).collect::<Option<Vec<u8>>>()?).into()

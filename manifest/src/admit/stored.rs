@@ -5,7 +5,7 @@ use serde_json::Value;
 
 use super::decode::Decoder;
 use super::edit::{copy, entries, fill, within};
-use super::{Admitted, Admitter, Context, Problem, defaults, metadata, requester};
+use super::{Admitted, Admitter, Context, Problem, defaults, generation, metadata, requester};
 use crate::document::Document;
 use crate::schema::{Kind, Origin, Schemas};
 
@@ -24,9 +24,9 @@ pub fn stored(document: &Document, schemas: &Schemas) -> Value {
         return decoded;
     }
     let mut created = decoded.clone();
-    defaults::of_kind(kind, &mut created, None, false);
+    defaults::of_kind(kind, &mut created, None);
     defaults::after_plugins(kind, &mut created, None);
-    metadata::count_generation(&mut created, Some(kind), None);
+    generation::count(&mut created, Some(kind), None);
     if document.value["status"].is_object() {
         copy(&mut created, "status", &decoded);
     }
@@ -44,13 +44,16 @@ pub fn stored(document: &Document, schemas: &Schemas) -> Value {
 impl Admitter {
     /// The object that an update replaces or a delete removes. Without a `uid` it is first created, and then given the
     /// status and the history that its file records.
-    #[doc(hidden)]
+    ///
+    /// # Errors
+    ///
+    /// As [`admit`](Self::admit).
     pub fn existing(&self, document: &Document, namespace: Option<&str>) -> Result<Admitted, Vec<Problem>> {
         let mut admitted = self.admit(document, &Context { namespace, old: None })?;
         let written = stored(document, &self.schemas);
         if has_uid(document) {
             admitted.object = written;
-            metadata::place(&mut admitted.object, admitted.namespaced.then(|| namespace.unwrap_or("default")));
+            metadata::set_namespace(&mut admitted.object, admitted.namespaced.then(|| namespace.unwrap_or("default")));
             return Ok(admitted);
         }
         let (object, kind) = (&mut admitted.object, self.schemas.find(document.api_version(), document.kind()));
@@ -84,6 +87,6 @@ fn has_uid(document: &Document) -> bool {
 /// Reading an object from storage gives it the defaults that an update with no change would.
 fn read_back(kind: &Kind, held: &Value) -> Value {
     let mut object = held.clone();
-    defaults::of_kind(kind, &mut object, Some(held), false);
+    defaults::of_kind(kind, &mut object, Some(held));
     object
 }

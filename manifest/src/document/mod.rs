@@ -1,16 +1,10 @@
 //! Reads files, folders and text into objects as kubectl does, and finds where a field stands in its file.
 //!
-//! ```
-//! let contents = celadmit_manifest::document::read_text("pod.yaml", "kind: Pod\nspec:\n  hostPID: yes\n");
-//! let pod = &contents.documents[0];
-//! assert_eq!(pod.value["spec"]["hostPID"], true);
-//! assert_eq!(pod.file.line(pod.origin.value_range("spec.hostPID").start), 3);
-//! ```
+//! The `read_` functions give [`Contents`], which holds a [`Document`] for each object.
 
 mod cutter;
 mod error;
 mod folder;
-#[doc(hidden)]
 pub mod gator;
 mod json;
 mod list;
@@ -33,6 +27,8 @@ use std::io::{self, Read};
 use std::path::Path;
 use std::sync::Arc;
 
+use base64::Engine;
+use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::Value;
 
@@ -61,6 +57,13 @@ pub const MAX_ALIASED_VALUES: usize = 200_000;
 pub const MAX_ALIASED_BYTES: usize = 16 << 20;
 
 /// One object of a file. Each item of a `List` is a document of its own.
+///
+/// ```
+/// let contents = celadmit_manifest::document::read_text("pod.yaml", "kind: Pod\nspec:\n  hostPID: yes\n");
+/// let pod = &contents.documents[0];
+/// assert_eq!(pod.value["spec"]["hostPID"], true);
+/// assert_eq!(pod.file.line(pod.origin.value_range("spec.hostPID").start), 3);
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Document {
@@ -103,6 +106,12 @@ impl Document {
 }
 
 /// What was read. A broken document is an error here, and does not hide those around it.
+///
+/// ```
+/// let contents = celadmit_manifest::document::read_text("all.yaml", "a: b: c\n---\nkind: Pod\n");
+/// assert_eq!(contents.errors[0].line(), Some(1));
+/// assert_eq!(contents.documents[0].kind(), "Pod");
+/// ```
 #[derive(Debug, Default)]
 #[non_exhaustive]
 pub struct Contents {
@@ -157,7 +166,10 @@ pub fn read_text(name: &str, text: &str) -> Contents {
 }
 
 /// All the text of a reader, decoded as every file is.
-#[doc(hidden)]
+///
+/// # Errors
+///
+/// If the reader fails, or its bytes are not text.
 pub fn read_to_string(reader: impl Read) -> io::Result<String> {
     io::read_to_string(decoded(reader))
 }
@@ -165,6 +177,15 @@ pub fn read_to_string(reader: impl Read) -> io::Result<String> {
 /// UTF-8 without a byte order mark. PowerShell's `>` writes UTF-16, and kubectl reads it.
 fn decoded<R: Read>(reader: R) -> impl Read + use<R> {
     DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader)
+}
+
+/// Go ignores line breaks, and the spare bits of the last character.
+pub(crate) fn decode_base64(text: &str) -> Option<Vec<u8>> {
+    const LENIENT: GeneralPurpose = GeneralPurpose::new(
+        &base64::alphabet::STANDARD,
+        GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true),
+    );
+    LENIENT.decode(text.replace(['\r', '\n'], "")).ok()
 }
 
 fn read_all(name: &str, pieces: impl Iterator<Item = Result<Piece, Error>>) -> Contents {

@@ -5,10 +5,8 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::{Conversion, Field, Kind, Object, Origin, Subresource, Type, Version, presence};
-
-/// How deep a schema may nest, so that walking a type cannot overflow the stack.
-const MAX_DEPTH: usize = 128;
+use super::openapi::{MAX_DEPTH, Syntax};
+use super::{Conversion, Field, Kind, Object, OpenApi, Origin, Subresource, Type, Version, presence};
 
 /// A CustomResourceDefinition that cannot be read.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -62,7 +60,8 @@ pub(super) fn kinds(crd: &Value, kubernetes: Version) -> Result<Vec<Kind>, CrdEr
     let mut kinds = Vec::new();
     for (index, version) in versions.iter().enumerate() {
         let path = format!("spec.versions[{index}]");
-        let root = &version["schema"]["openAPIV3Schema"];
+        let root = OpenApi::read(&version["schema"]["openAPIV3Schema"]);
+        let root_path = format!("{path}.schema.openAPIV3Schema");
         let mut kind = Kind {
             group: group.to_owned(),
             version: text(&version["name"], &format!("{path}.name"))?.to_owned(),
@@ -71,7 +70,8 @@ pub(super) fn kinds(crd: &Value, kubernetes: Version) -> Result<Vec<Kind>, CrdEr
             namespaced,
             origin: Origin::Crd(conversion),
             subresources: Vec::new(),
-            schema: reader.resource(root, &format!("{path}.schema.openAPIV3Schema"), 0)?,
+            schema: reader.resource(required(root.as_deref(), &root_path)?, &root_path, 0)?,
+            openapi: root,
         };
         if version["subresources"]["scale"].is_object() {
             kind.subresources.push(scale(kubernetes));
@@ -100,54 +100,49 @@ fn scale(kubernetes: Version) -> Subresource {
     }
 }
 
-/// Turns a structural schema into a type. `allOf` and its like are passed over: they may not declare fields or types.
+/// Derives a type from a structural schema. `allOf` and its like are passed over: they may not declare fields or types.
 struct Reader {
     kubernetes: Version,
     namespaced: bool,
 }
 
 impl Reader {
-    fn schema(&self, schema: &Value, path: &str, depth: usize) -> Result<Type, CrdError> {
+    fn schema(&self, schema: Option<&OpenApi>, path: &str, depth: usize) -> Result<Type, CrdError> {
         if depth > MAX_DEPTH {
             return Err(CrdError::new(path, format!("the schema nests more than {MAX_DEPTH} levels deep")));
         }
-        if !schema.is_object() {
-            return Err(CrdError::new(path, "a schema is required"));
-        }
-        let read = match schema["type"].as_str().unwrap_or_default() {
-            _ if schema["x-kubernetes-int-or-string"] == true => Type::IntOrString,
-            _ if schema["x-kubernetes-embedded-resource"] == true => self.resource(schema, path, depth)?,
-            "" if !preserves_unknown_fields(schema) => return Err(CrdError::new(path, "a `type` is required")),
+        let schema = required(schema, path)?;
+        let read = match schema.type_name.as_str() {
+            _ if schema.int_or_string => Type::IntOrString,
+            _ if schema.embedded_resource => self.resource(schema, path, depth)?,
+            "" if !schema.preserves_unknown_fields => return Err(CrdError::new(path, "a `type` is required")),
             "" => Type::Any,
             "boolean" => Type::Bool,
             "integer" => Type::Int,
             "number" => Type::Double,
             // A custom resource keeps its text as written, whatever the `format`.
             "string" => Type::String,
-            "array" => Type::List(Arc::new(self.schema(&schema["items"], &format!("{path}.items"), depth + 1)?)),
+            "array" => Type::List(Arc::new(self.schema(schema.element(), &format!("{path}.items"), depth + 1)?)),
             "object" => self.object(schema, path, depth)?,
             other => {
                 let message = format!("`{other}` is none of array, boolean, integer, number, object and string");
                 return Err(CrdError::new(&format!("{path}.type"), message));
             }
         };
-        Ok(if schema["nullable"] == true { Type::Nullable(Arc::new(read)) } else { read })
+        Ok(if schema.nullable { Type::Nullable(Arc::new(read)) } else { read })
     }
 
-    fn object(&self, schema: &Value, path: &str, depth: usize) -> Result<Type, CrdError> {
-        let values = &schema["additionalProperties"];
-        if values.is_object() {
+    fn object(&self, schema: &OpenApi, path: &str, depth: usize) -> Result<Type, CrdError> {
+        let values = schema.element();
+        if values.is_some_and(OpenApi::is_object) {
             return Ok(Type::Map(Arc::new(self.schema(values, &format!("{path}.additionalProperties"), depth + 1)?)));
         }
-        let fields = self.fields(schema, path, depth)?;
-        Ok(Type::Object(Object::custom(fields, preserves_unknown_fields(schema) || *values == true)))
+        let is_open = schema.preserves_unknown_fields || values.is_some_and(|values| values.syntax == Syntax::True);
+        Ok(Type::Object(Object::custom(self.fields(schema, path, depth)?, is_open)))
     }
 
     /// A whole object, which has `apiVersion`, `kind` and all of `metadata` whatever its schema says.
-    fn resource(&self, schema: &Value, path: &str, depth: usize) -> Result<Type, CrdError> {
-        if !schema.is_object() {
-            return Err(CrdError::new(path, "a schema is required"));
-        }
+    fn resource(&self, schema: &OpenApi, path: &str, depth: usize) -> Result<Type, CrdError> {
         let metadata = Type::Object(Object::built_in("meta.v1.ObjectMeta", self.kubernetes));
         let mut fields = self.fields(schema, path, depth)?;
         fields.retain(|field| !matches!(field.name.as_str(), "apiVersion" | "kind" | "metadata"));
@@ -157,49 +152,24 @@ impl Reader {
         if depth == 0 {
             presence::apply_to_whole(self.namespaced, &mut fields);
         }
-        Ok(Type::Object(Object::custom(fields, preserves_unknown_fields(schema))))
+        Ok(Type::Object(Object::custom(fields, schema.preserves_unknown_fields)))
     }
 
-    fn fields(&self, schema: &Value, path: &str, depth: usize) -> Result<Vec<Field>, CrdError> {
-        let properties = match &schema["properties"] {
-            Value::Null => return Ok(Vec::new()),
-            Value::Object(properties) => properties,
-            _ => return Err(CrdError::new(&format!("{path}.properties"), "must be a map from names to schemas")),
-        };
-        let required: &[Value] = schema["required"].as_array().map_or(&[], Vec::as_slice);
-        let mut fields = Vec::new();
-        for (name, property) in properties {
-            let required = required.iter().any(|listed| listed == name);
-            let default = default_of(property);
-            fields.push(Field {
-                always_present: required || default.is_some(),
-                default,
-                element_defaults: element_defaults(property),
-                values: enum_of(property),
-                ..Field::new(name, self.schema(property, &format!("{path}.properties.{name}"), depth + 1)?, required)
-            });
+    fn fields(&self, schema: &OpenApi, path: &str, depth: usize) -> Result<Vec<Field>, CrdError> {
+        if schema.syntax == Syntax::MalformedProperties {
+            return Err(CrdError::new(&format!("{path}.properties"), "must be a map from names to schemas"));
         }
-        Ok(fields)
+        let field = |(name, property): (&String, &Option<Arc<OpenApi>>)| {
+            let of_value = self.schema(property.as_deref(), &format!("{path}.properties.{name}"), depth + 1)?;
+            let (required, default) =
+                (schema.required.contains(name), property.as_ref().and_then(|it| it.default.clone()));
+            let always_present = required || default.is_some();
+            Ok(Field { always_present, default, openapi: property.clone(), ..Field::new(name, of_value, required) })
+        };
+        schema.properties.iter().flatten().map(field).collect()
     }
 }
 
-fn default_of(schema: &Value) -> Option<Value> {
-    schema.get("default").filter(|default| !default.is_null()).cloned()
-}
-
-fn element_defaults(schema: &Value) -> Vec<Option<Value>> {
-    std::iter::successors(element_of(schema), |outer| element_of(outer)).map(default_of).collect()
-}
-
-fn enum_of(schema: &Value) -> Vec<Value> {
-    let innermost = std::iter::successors(Some(schema), |outer| element_of(outer)).last();
-    innermost.and_then(|of| of["enum"].as_array()).cloned().unwrap_or_default()
-}
-
-fn element_of(schema: &Value) -> Option<&Value> {
-    schema.get(if schema["type"] == "array" { "items" } else { "additionalProperties" })
-}
-
-fn preserves_unknown_fields(schema: &Value) -> bool {
-    schema["x-kubernetes-preserve-unknown-fields"] == true
+fn required<'s>(schema: Option<&'s OpenApi>, path: &str) -> Result<&'s OpenApi, CrdError> {
+    schema.filter(|schema| schema.is_object()).ok_or_else(|| CrdError::new(path, "a schema is required"))
 }

@@ -1,7 +1,7 @@
 //! Reads `enums.txt`, which lists the values that built-in fields can hold in any supported version.
 //! k8s-openapi has none, so `tools/enums.py` records them from a real API server.
 
-use super::Field;
+use super::{Field, OpenApi};
 
 const ENUMS: &str = include_str!("enums.txt");
 
@@ -17,7 +17,7 @@ pub(super) fn rows() -> impl Iterator<Item = (&'static str, &'static str, &'stat
 pub(super) fn apply(owner: &str, fields: &mut [Field]) {
     for (_, name, values) in rows().filter(|(subject, ..)| *subject == owner) {
         if let Some(field) = fields.iter_mut().find(|field| field.name == name) {
-            field.values = serde_json::from_str(values).unwrap_or_default();
+            field.openapi = Some(OpenApi { values: serde_json::from_str(values).ok(), ..OpenApi::default() }.into());
         }
     }
 }

@@ -1,8 +1,17 @@
 //! A kind of object, and the names under which the API server serves it.
 
-use super::Type;
+use std::sync::Arc;
+
+use super::{OpenApi, Type};
 
 /// One version of a resource.
+///
+/// ```
+/// # use celadmit_manifest::schema::{Schemas, Version};
+/// # let schemas = Schemas::new(Version::default());
+/// let kind = schemas.find("apps/v1", "Deployment").unwrap();
+/// assert!(kind.namespaced && kind.subresources.iter().any(|subresource| subresource.name == "scale"));
+/// ```
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Kind {
@@ -22,6 +31,9 @@ pub struct Kind {
     pub subresources: Vec<Subresource>,
     /// The type of its objects.
     pub schema: Type,
+    /// The schema from which a CRD's type is derived.
+    #[doc(hidden)]
+    pub openapi: Option<Arc<OpenApi>>,
 }
 
 impl Kind {
@@ -33,7 +45,6 @@ impl Kind {
     }
 
     /// Whether celadmit converts objects between this and another version of the same resource.
-    #[doc(hidden)]
     pub fn converts_to(&self, other: &Kind) -> bool {
         self.origin == other.origin
             && match self.origin {

@@ -6,6 +6,7 @@
 mod crd;
 mod enums;
 mod kind;
+mod openapi;
 mod presence;
 mod removed;
 mod table;
@@ -18,6 +19,7 @@ use serde_json::Value;
 
 pub use self::crd::CrdError;
 pub use self::kind::{Conversion, Kind, Origin, Subresource};
+pub use self::openapi::OpenApi;
 use self::table::Table;
 pub use self::types::{Field, Implication, Object, Type};
 pub use self::version::{UnknownVersion, Version};
@@ -27,7 +29,7 @@ pub use self::version::{UnknownVersion, Version};
 /// ```
 /// use celadmit_manifest::schema::{Schemas, Version};
 ///
-/// let schemas: Schemas = Schemas::new(Version::default());
+/// let schemas = Schemas::new(Version::default());
 /// assert!(schemas.find("apps/v1", "Deployment").is_some_and(|kind| kind.resource == "deployments"));
 /// ```
 #[derive(Clone, Debug)]
@@ -38,7 +40,6 @@ pub struct Schemas {
 
 impl Schemas {
     /// The schemas that a policy set was compiled with, from the version and the CRDs' JSON that it carries.
-    #[doc(hidden)]
     pub fn embedded(version: &str, definitions: &[&str]) -> Self {
         let mut schemas = Schemas::new(version.parse().unwrap_or_default());
         for crd in definitions.iter().filter_map(|json| serde_json::from_str::<Value>(json).ok()) {

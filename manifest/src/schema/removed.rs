@@ -57,7 +57,6 @@ const REMOVED: &[(&str, &[&str], u8)] = &[
 
 impl Schemas {
     /// For a kind that these schemas lack: a sentence that says when it was removed and what replaces it, if it was.
-    #[doc(hidden)]
     pub fn removal(&self, api_version: &str, kind: &str) -> Option<String> {
         let listed = REMOVED.iter().find(|row| row.0 == api_version && row.1.contains(&kind)).map(|row| row.2);
         let minor = listed.or_else(|| {

@@ -100,6 +100,7 @@ impl Table {
                     namespaced: scope == "namespaced",
                     origin: Origin::BuiltIn,
                     subresources: Vec::new(),
+                    openapi: None,
                     schema: self.read_type(schema),
                 });
             }

@@ -195,7 +195,7 @@ fn every_presence_row_names_a_real_field() {
     for row in presence::rows() {
         match row[..] {
             ["when", subject, name, values, ref paths @ ..] if !paths.is_empty() => {
-                let listed = find(subject, name).values;
+                let listed = find(subject, name).values().to_vec();
                 assert!(listed.is_empty() || values.split(',').all(|value| listed.contains(&json!(value))), "{row:?}");
                 for path in paths {
                     let mut steps = path.split('/');
@@ -223,10 +223,10 @@ fn every_presence_row_names_a_real_field() {
 
 #[test]
 fn every_enum_row_reaches_its_field() {
-    assert!(enums::rows().count() > 90);
+    assert_eq!(enums::rows().count(), 103);
     for (owner, name, values) in enums::rows() {
         let found = Version::all().find_map(|version| Object::built_in(owner, version).field(name).cloned());
-        assert_eq!(found.map(|field| json!(field.values).to_string()).as_deref(), Some(values), "{owner} {name}");
+        assert_eq!(found.map(|field| json!(field.values()).to_string()).as_deref(), Some(values), "{owner} {name}");
     }
 }
 

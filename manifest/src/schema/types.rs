@@ -4,10 +4,17 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::Version;
 use super::table::Table;
+use super::{OpenApi, Version};
 
 /// The type of a value in an object. Cloning one is cheap.
+///
+/// ```
+/// # use celadmit_manifest::schema::{Schemas, Type, Version};
+/// # let schemas = Schemas::new(Version::default());
+/// let Type::Object(secret) = &schemas.find("v1", "Secret").unwrap().schema else { panic!() };
+/// assert_eq!(secret.field("data").unwrap().schema, Type::Map(Type::Bytes.into()));
+/// ```
 #[derive(Clone, Debug, PartialEq)]
 #[non_exhaustive]
 pub enum Type {
@@ -124,11 +131,8 @@ pub struct Field {
     pub always_present: bool,
     /// A CRD's `default`. The defaults of built-in kinds are set in code, not in their schemas.
     pub default: Option<Value>,
-    /// A CRD's `default` on `items` or `additionalProperties`, for each level of lists and maps in the value.
-    pub(crate) element_defaults: Vec<Option<Value>>,
-    /// Its `enum`, or that of its elements. Empty if it has none.
-    #[doc(hidden)]
-    pub values: Vec<Value>,
+    /// Its schema in a CRD. A built-in field has one only for its `enum`.
+    pub(crate) openapi: Option<Arc<OpenApi>>,
     /// Whether it is a built-in list that Go writes as null when it is empty, as a Role's `rules`.
     #[doc(hidden)]
     pub may_be_nil: bool,
@@ -149,19 +153,25 @@ pub struct Implication {
 /// An `enum` does not count: it changes nothing in an object that is converted between two versions.
 impl PartialEq for Field {
     fn eq(&self, other: &Field) -> bool {
-        (&self.name, &self.schema, self.required, self.always_present, &self.default, &self.element_defaults)
-            == (
-                &other.name,
-                &other.schema,
-                other.required,
-                other.always_present,
-                &other.default,
-                &other.element_defaults,
-            )
+        (&self.name, &self.schema, self.required, self.always_present)
+            == (&other.name, &other.schema, other.required, other.always_present)
+            && self.default == other.default
+            && self.levels().skip(1).map(|it| &it.default).eq(other.levels().skip(1).map(|it| &it.default))
     }
 }
 
 impl Field {
+    /// Its `enum`, or that of its elements. Empty if it has none.
+    #[doc(hidden)]
+    pub fn values(&self) -> &[Value] {
+        self.levels().last().and_then(|innermost| innermost.values.as_deref()).unwrap_or_default()
+    }
+
+    /// Its schema, then that of the elements for each level of lists and maps in its value.
+    fn levels(&self) -> impl Iterator<Item = &OpenApi> {
+        std::iter::successors(self.openapi.as_deref(), |outer| outer.element())
+    }
+
     pub(super) fn new(name: &str, schema: Type, required: bool) -> Self {
         Field {
             name: name.to_owned(),
@@ -169,8 +179,7 @@ impl Field {
             required,
             always_present: required,
             default: None,
-            element_defaults: Vec::new(),
-            values: Vec::new(),
+            openapi: None,
             may_be_nil: false,
             implies: Vec::new(),
         }

@@ -1,39 +1,34 @@
 //! `invalid-param`: an embedded param that the API server would refuse, or would store without some of its fields.
 
+use celadmit::__private::library::bounds::Measure;
 use celadmit::__private::library::regex;
 use celadmit::__private::{Context, Value as CelValue};
 use celadmit::Scratch;
-use celadmit_manifest::document::Document;
-use celadmit_manifest::schema::{Kind, Object, Type};
+use celadmit_manifest::schema::{Object, OpenApi, Type};
 use serde_json::{Map, Value};
 
 use super::Subject;
-use crate::check::suggest::did_you_mean;
-use crate::diagnostic::{Code, Diagnostic, Diagnostics, Site};
+use crate::diagnostic::{Code, Diagnostics, Site, did_you_mean};
 
 pub(super) fn check(subject: Subject<'_>, diagnostics: &mut Diagnostics) {
     for param in &subject.loaded.params {
         let Some(kind) = subject.loaded.schemas.find(param.api_version(), param.kind()) else { continue };
-        let rules = subject.loaded.definitions.iter().find_map(|crd| openapi(crd, kind)).unwrap_or(&Value::Null);
         let stored = celadmit_manifest::stored(param, &subject.loaded.schemas);
-        Walk { diagnostics }.value(&stored, &param.value, (&kind.schema, rules), &Site::new(param, ""));
+        let described = (&kind.schema, kind.openapi.as_deref());
+        Validator { diagnostics }.value(&stored, &param.value, described, &Site::new(param, ""));
     }
 }
 
-/// A CRD's own schema for a kind. It has the bounds, which the type tree leaves out.
-fn openapi<'d>(crd: &'d Document, kind: &Kind) -> Option<&'d Value> {
-    let spec = &crd.value["spec"];
-    let version = spec["versions"].as_array()?.iter().find(|version| version["name"] == kind.version)?;
-    (spec["group"] == kind.group && spec["names"]["kind"] == kind.kind).then(|| &version["schema"]["openAPIV3Schema"])
-}
+/// A value's type, and in a custom resource its schema, which has the bounds.
+type Described<'s, T> = (&'s T, Option<&'s OpenApi>);
 
-struct Walk<'w> {
+struct Validator<'w> {
     diagnostics: &'w mut Diagnostics,
 }
 
-impl Walk<'_> {
+impl Validator<'_> {
     /// `stored` is `written` after pruning and defaulting, which is what the API server validates.
-    fn value(&mut self, stored: &Value, written: &Value, (schema, rules): (&Type, &Value), site: &Site) {
+    fn value(&mut self, stored: &Value, written: &Value, (schema, rules): Described<'_, Type>, site: &Site) {
         let expected = match (stored, schema) {
             (Value::Null, _) | (_, Type::Any) => return,
             (_, Type::Nullable(inner)) => return self.value(stored, written, (inner, rules), site),
@@ -42,13 +37,13 @@ impl Walk<'_> {
             }
             (Value::Object(members), Type::Map(element)) => {
                 for (key, member) in members {
-                    self.value(member, &written[key], (element, &rules["additionalProperties"]), &site.child(key));
+                    self.value(member, &written[key], (element, rules.and_then(OpenApi::element)), &site.child(key));
                 }
                 ""
             }
             (Value::Array(items), Type::List(element)) => {
                 for (at, item) in items.iter().enumerate() {
-                    self.value(item, &written[at], (element, &rules["items"]), &site.item(at));
+                    self.value(item, &written[at], (element, rules.and_then(OpenApi::element)), &site.item(at));
                 }
                 ""
             }
@@ -66,9 +61,12 @@ impl Walk<'_> {
             (Value::String(_), _) => "",
             _ => "a string; put it in quotes",
         };
-        if let Some(demand) =
-            if expected.is_empty() { broken_bound(stored, rules) } else { Some(format!("be {expected}")) }
-        {
+        let demand = if expected.is_empty() {
+            rules.and_then(|rules| broken_rule(stored, rules))
+        } else {
+            Some(format!("be {expected}"))
+        };
+        if let Some(demand) = demand {
             self.diagnostics.push(site.diagnostic(Code::InvalidParam, format!("`{}` must {demand}", site.field())));
         }
     }
@@ -77,13 +75,14 @@ impl Walk<'_> {
         &mut self,
         members: &Map<String, Value>,
         written: &Value,
-        (object, rules): (&Object, &Value),
+        (object, rules): Described<'_, Object>,
         site: &Site,
     ) {
         for field in object.fields() {
             let (name, child) = (&field.name, site.child(&field.name));
+            let rules = rules.and_then(|rules| rules.property(name));
             match members.get(name) {
-                Some(member) => self.value(member, &written[name], (&field.schema, &rules["properties"][name]), &child),
+                Some(member) => self.value(member, &written[name], (&field.schema, rules), &child),
                 None if field.required => {
                     self.diagnostics
                         .push(child.diagnostic(Code::InvalidParam, format!("`{}` is required", child.field())));
@@ -96,37 +95,30 @@ impl Walk<'_> {
             let child = site.child(key);
             let message = format!("the schema has no field `{}`, so the API server would drop it", child.field());
             let near = did_you_mean(key, object.fields().iter().map(|field| field.name.as_str()));
-            self.diagnostics
-                .push(near.into_iter().fold(child.key_diagnostic(Code::InvalidParam, message), Diagnostic::with_help));
+            self.diagnostics.push(child.key_diagnostic(Code::InvalidParam, message).maybe_help(near));
         }
     }
 }
 
 /// What the value must do, if it does not.
-fn broken_bound(value: &Value, rules: &Value) -> Option<String> {
-    if rules["enum"].as_array().is_some_and(|choices| !choices.contains(value)) {
-        return Some(format!("be one of {}", rules["enum"]));
+fn broken_rule(value: &Value, rules: &OpenApi) -> Option<String> {
+    if let Some(choices) = rules.values.as_deref().filter(|choices| !choices.contains(value)) {
+        return Some(format!("be one of {}", Value::from(choices)));
     }
-    let (measure, low, high, verb, unit) = match value {
-        Value::Number(number) => (number.as_f64()?, "minimum", "maximum", "be", ""),
-        Value::String(text) => (text.chars().count() as f64, "minLength", "maxLength", "have", " characters"),
-        Value::Array(items) => (items.len() as f64, "minItems", "maxItems", "have", " items"),
-        Value::Object(members) => (members.len() as f64, "minProperties", "maxProperties", "have", " entries"),
+    let (measure, measured, verb, unit) = match value {
+        Value::Number(number) => (Measure::Number, number.as_f64()?, "be", ""),
+        Value::String(text) => (Measure::Length, text.chars().count() as f64, "have", " characters"),
+        Value::Array(items) => (Measure::Items, items.len() as f64, "have", " items"),
+        Value::Object(members) => (Measure::Properties, members.len() as f64, "have", " entries"),
         Value::Null | Value::Bool(_) => return None,
     };
-    let bounds: [(&str, f64, &str, [&str; 2]); 2] = [
-        (low, -1.0, "exclusiveMinimum", ["at least", "more than"]),
-        (high, 1.0, "exclusiveMaximum", ["at most", "less than"]),
-    ];
-    for (key, direction, exclusive, words) in bounds {
-        let (Some(bound), exclusive) = (rules[key].as_f64(), rules[exclusive] == true) else {
-            continue;
-        };
-        if (measure - bound) * direction > 0.0 || (exclusive && measure == bound) {
-            return Some(format!("{verb} {} {bound}{unit}", words[usize::from(exclusive)]));
+    for bound in rules.bounds.iter().filter(|bound| bound.measure == measure) {
+        if bound.excludes(measured.partial_cmp(&bound.limit)?) {
+            let words = if bound.is_upper { ["at most", "less than"] } else { ["at least", "more than"] };
+            return Some(format!("{verb} {} {}{unit}", words[usize::from(bound.is_exclusive)], bound.limit));
         }
     }
-    let (text, pattern, scratch) = (value.as_str()?, rules["pattern"].as_str()?, Scratch::new());
+    let (text, pattern, scratch) = (value.as_str()?, rules.pattern.as_deref()?, Scratch::new());
     let fits = regex::matches(&Context::detached(&scratch), &CelValue::text(text), &CelValue::text(pattern)).ok()?;
     (!fits).then(|| format!("match `{pattern}`"))
 }

@@ -9,8 +9,7 @@ use celadmit_manifest::schema::{Kind, Origin, Schemas};
 use serde_json::Value;
 
 use super::Subject;
-use crate::check::suggest::did_you_mean;
-use crate::diagnostic::{Code, Diagnostic, Diagnostics, Site};
+use crate::diagnostic::{Code, Diagnostics, Site, did_you_mean};
 use crate::load::{ParamKind, Policy};
 
 const SUPPLY_CRD: &str = "put its CustomResourceDefinition among the inputs (`kubectl get crd NAME -o yaml`), or give it to \
@@ -18,7 +17,7 @@ const SUPPLY_CRD: &str = "put its CustomResourceDefinition among the inputs (`ku
 
 pub(super) fn check(subject: Subject<'_>, diagnostics: &mut Diagnostics) {
     let (schemas, definitions) = (&subject.loaded.schemas, &subject.loaded.definitions[..]);
-    let mut lint = Lint { schemas, definitions, diagnostics, unschemed: BTreeSet::new() };
+    let mut lint = ResourceLint { schemas, definitions, diagnostics, unschemed: BTreeSet::new() };
     for (policy, constraints) in
         subject.loaded.policies.iter().take_while(|policy| !policy.is_template).zip(&subject.objects.constraints)
     {
@@ -36,7 +35,7 @@ pub(super) fn check(subject: Subject<'_>, diagnostics: &mut Diagnostics) {
     }
 }
 
-struct Lint<'l> {
+struct ResourceLint<'l> {
     schemas: &'l Schemas,
     definitions: &'l [Document],
     diagnostics: &'l mut Diagnostics,
@@ -44,7 +43,7 @@ struct Lint<'l> {
     unschemed: BTreeSet<String>,
 }
 
-impl<'l> Lint<'l> {
+impl<'l> ResourceLint<'l> {
     fn kinds(&self) -> impl Iterator<Item = &'l Kind> + use<'l> {
         self.schemas.kinds()
     }
@@ -81,7 +80,7 @@ impl<'l> Lint<'l> {
         let help = self.schemas.removal(api_version, kind).or(elsewhere).or(near);
         let message =
             format!("there is no kind `{kind}` in `{api_version}`, so this policy is misconfigured for every request");
-        self.diagnostics.push(helped(site.diagnostic(Code::UnknownResource, message), help));
+        self.diagnostics.push(site.diagnostic(Code::UnknownResource, message).maybe_help(help));
     }
 
     /// `reads_objects` for a policy's own rules, which decide what its expressions see.
@@ -150,7 +149,7 @@ impl<'l> Lint<'l> {
             }
         };
         self.diagnostics
-            .push(helped(site.diagnostic(Code::UnknownResource, format!("this matches nothing: {message}")), help));
+            .push(site.diagnostic(Code::UnknownResource, format!("this matches nothing: {message}")).maybe_help(help));
     }
 
     /// Other stable versions of a named resource, for which no rule stands.
@@ -181,10 +180,6 @@ impl<'l> Lint<'l> {
             self.diagnostics.push(site.diagnostic(Code::UnconvertibleVersion, message).with_help(help));
         }
     }
-}
-
-fn helped(diagnostic: Diagnostic, help: Option<String>) -> Diagnostic {
-    help.into_iter().fold(diagnostic, Diagnostic::with_help)
 }
 
 fn quoted(names: &[&str]) -> String {

@@ -9,10 +9,9 @@ use super::findings::{Kinds, diagnostic};
 use super::shape::{Constant, Shape};
 use super::targets::OPERATIONS;
 use super::units::Unit;
-use super::value::{Case, Literal, Setting, Source, Term};
+use super::value::{Attribute, Case, Literal, Provenance, Term};
 use super::walk::Walk;
-use crate::check::suggest::did_you_mean;
-use crate::diagnostic::{Code, Diagnostic};
+use crate::diagnostic::{Code, Diagnostic, did_you_mean};
 
 const MAX_LISTED: usize = 12;
 const COMPARISONS: &[&str] =
@@ -32,7 +31,7 @@ impl Enum {
             value.as_str().map(|text| Constant::String(text.into())).or(value.as_i64().map(Constant::Int))
         };
         let values: Vec<_> =
-            field.values.iter().filter(|value| !value.is_null()).map(constant).collect::<Option<_>>()?;
+            field.values().iter().filter(|value| !value.is_null()).map(constant).collect::<Option<_>>()?;
         (!values.is_empty()).then(|| Rc::new(Enum { subject: format!("`{}`", field.name), values }))
     }
 
@@ -105,23 +104,24 @@ impl Walk<'_, '_> {
         let ([left, right], true) = (args, COMPARISONS.contains(&function)) else { return };
         let (left, right) = (self.leaves(left), self.leaves(right));
         for (literals, others) in [(&left, &right), (&right, &left)] {
-            for other in others.iter().filter(|other| !matches!(other.term, Term::Constant(Source::Literal(_)))) {
+            for other in others.iter().filter(|other| !matches!(other.term, Term::Constant(Provenance::Literal(_)))) {
                 literals.iter().for_each(|literal| self.compare_one(literal, other));
             }
         }
     }
 
     fn compare_one(&mut self, literal: &Case, other: &Case) {
-        let (Term::Constant(Source::Literal(place)), Some(written)) = (&literal.term, literal.shape.constant()) else {
+        let (Term::Constant(Provenance::Literal(span)), Some(written)) = (&literal.term, literal.shape.constant())
+        else {
             return;
         };
         let fit = self.fit(literal, other);
         let comparisons = &mut self.findings.comparisons;
         match fit {
-            Fit::Possible => drop(comparisons.possible.insert(*place)),
+            Fit::Possible => drop(comparisons.possible.insert(*span)),
             Fit::Impossible(of) => {
                 comparisons.cuts_off |= other.shape.constant().is_some();
-                let miss = comparisons.impossible.entry(*place).or_insert_with(|| Miss {
+                let miss = comparisons.impossible.entry(*span).or_insert_with(|| Miss {
                     written: written.clone(),
                     subject: of.subject.clone(),
                     values: BTreeSet::new(),
@@ -141,7 +141,7 @@ impl Walk<'_, '_> {
     }
 
     pub(super) fn fit(&self, literal: &Case, other: &Case) -> Fit {
-        let (Term::Constant(Source::Literal(_)), Some(written)) = (&literal.term, literal.shape.constant()) else {
+        let (Term::Constant(Provenance::Literal(_)), Some(written)) = (&literal.term, literal.shape.constant()) else {
             return Fit::Unrelated;
         };
         let listed = match (&other.term, literal.shape.text()) {
@@ -150,11 +150,11 @@ impl Walk<'_, '_> {
             // `dyn()` says that the schema is not to be trusted.
             (Term::Symbol(_), _) if other.shape == Shape::any() || !literal.shape.may_equal(&other.shape) => None,
             (Term::Symbol(symbol), _) => self.facts.enums.get(symbol).cloned(),
-            (Term::Constant(Source::Target(Setting::Operation)), _) => {
+            (Term::Constant(Provenance::Target(Attribute::Operation)), _) => {
                 Some(Enum::new("`request.operation`", OPERATIONS))
             }
-            (Term::Constant(Source::Target(setting)), Some(text)) => {
-                return other.shape.text().map_or(Fit::Unrelated, |own| self.fit_name(*setting, text, own));
+            (Term::Constant(Provenance::Target(attribute)), Some(text)) => {
+                return other.shape.text().map_or(Fit::Unrelated, |own| self.fit_name(*attribute, text, own));
             }
             _ => return Fit::Unrelated,
         };
@@ -162,24 +162,24 @@ impl Walk<'_, '_> {
     }
 
     /// Policies often name kinds that their rules do not match, so only an unknown name close to the target's is a miss.
-    fn fit_name(&self, setting: Setting, written: &str, own: &str) -> Fit {
+    fn fit_name(&self, attribute: Attribute, written: &str, own: &str) -> Fit {
         if written == own {
             return Fit::Possible;
         }
         let has_it = |kind: &Kind| {
             let mut parts = kind.subresources.iter();
-            match setting {
-                Setting::Kind => kind.kind == written || parts.any(|part| part.kind == written),
-                Setting::Group => kind.group == written,
-                Setting::Resource => kind.resource == written,
-                Setting::Subresource => parts.any(|part| part.name == written),
-                Setting::Operation => false,
+            match attribute {
+                Attribute::Kind => kind.kind == written || parts.any(|part| part.kind == written),
+                Attribute::Group => kind.group == written,
+                Attribute::Resource => kind.resource == written,
+                Attribute::Subresource => parts.any(|part| part.name == written),
+                Attribute::Operation => false,
             }
         };
         let is_near = written.len().abs_diff(own.len()) <= 2 && did_you_mean(written, [own]).is_some();
         if !is_near || self.inputs.schemas.kinds().any(has_it) {
             return Fit::Unrelated;
         }
-        Fit::Impossible(Enum::new(&format!("the {}", format!("{setting:?}").to_lowercase()), &[own]))
+        Fit::Impossible(Enum::new(&format!("the {}", format!("{attribute:?}").to_lowercase()), &[own]))
     }
 }

@@ -5,9 +5,10 @@
 
 use std::rc::Rc;
 
+use rustc_hash::FxHashMap;
+
 use super::enums::Enum;
-use super::hashing::Table;
-use super::logic::{Cond, Logic};
+use super::logic::{Cond, Logic, Memo};
 use super::shape::{Constant, Shape};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -60,16 +61,16 @@ struct Entry {
 pub(super) struct Facts {
     pub logic: Logic,
     entries: Vec<Entry>,
-    symbols: Table<Step, Symbol>,
+    symbols: FxHashMap<Step, Symbol>,
     atoms: Vec<(Fact, Option<Symbol>)>,
-    conds: Table<(Fact, Symbol), Cond>,
+    conds: FxHashMap<(Fact, Symbol), Cond>,
     /// The values of the fields that have an `enum`, and of their elements.
-    pub enums: Table<Symbol, Rc<Enum>>,
+    pub enums: FxHashMap<Symbol, Rc<Enum>>,
     /// The shapes of the maps and objects that have been looked into.
-    pub maps: Table<Symbol, Shape>,
+    pub maps: FxHashMap<Symbol, Shape>,
     /// The results of [`Facts::really`] and [`Facts::surely`], which are asked of each mark.
-    real: Table<Cond, Cond>,
-    sure: Table<Cond, Cond>,
+    real: Memo,
+    sure: Memo,
 }
 
 impl Facts {
@@ -171,7 +172,7 @@ impl Facts {
     /// What `cond` says of the rest of the request, if it holds for some element in place of `each`.
     pub(super) fn for_another(&mut self, cond: Cond, each: Symbol) -> Cond {
         let is_free = |(fact, of): &(Fact, Option<Symbol>)| *fact != Fact::Imagined && *of >= Some(each);
-        self.logic.for_some(cond, &|atom| self.atoms.get(atom).is_some_and(is_free), &mut Table::default())
+        self.logic.for_some(cond, &|atom| self.atoms.get(atom).is_some_and(is_free), &mut Memo::default())
     }
 
     /// Where `cond` holds however the guards that are not understood turn out.

@@ -18,18 +18,18 @@ use crate::parse::ast::NodeId;
 
 /// What is asked of a node. A condition, for one, must work and must also be a bool.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum Role {
+pub(super) enum Usage {
     Value,
     Condition,
     Range,
 }
 
-/// A node of one of a policy's expressions.
+/// A node of one of a policy's expressions, and what is asked of it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Place {
+pub(super) struct NodeUse {
     pub unit: usize,
     pub node: NodeId,
-    pub role: Role,
+    pub usage: Usage,
 }
 
 #[derive(Debug)]
@@ -58,7 +58,7 @@ pub(super) struct Hazard {
 /// A problem, and the requests for which no guard keeps it from the result.
 #[derive(Clone, Debug)]
 pub(super) struct Mark {
-    pub place: Place,
+    pub node_use: NodeUse,
     pub underline: Range<usize>,
     pub when: Cond,
     pub problem: Rc<Problem>,
@@ -75,7 +75,7 @@ impl Mark {
 pub(super) type Kinds<'a> = BTreeSet<Option<&'a str>>;
 
 /// One sort of problem at one node, over all targets.
-struct Seen<'a, T> {
+struct Occurrences<'a, T> {
     what: T,
     underline: Range<usize>,
     kinds: Kinds<'a>,
@@ -85,34 +85,34 @@ struct Seen<'a, T> {
 struct Finding<'a> {
     /// Whether it suits some target that reaches it.
     is_sound: bool,
-    fault: Option<Seen<'a, Fault>>,
+    fault: Option<Occurrences<'a, Fault>>,
     /// The kinds that lack the field, and are sure to read it.
     doomed: Kinds<'a>,
-    unguarded: Option<Seen<'a, Guard>>,
-    null: Option<Seen<'a, &'static str>>,
-    unbound: Option<Seen<'a, ()>>,
-    hazards: BTreeMap<Code, Option<Seen<'a, Hazard>>>,
+    unguarded: Option<Occurrences<'a, Guard>>,
+    null: Option<Occurrences<'a, &'static str>>,
+    unbound: Option<Occurrences<'a, ()>>,
+    hazards: BTreeMap<Code, Option<Occurrences<'a, Hazard>>>,
 }
 
 /// The findings on one policy.
 #[derive(Default)]
 pub(super) struct Findings<'a> {
-    nodes: BTreeMap<Place, Finding<'a>>,
+    nodes: BTreeMap<NodeUse, Finding<'a>>,
     pub comparisons: Comparisons<'a>,
 }
 
 impl<'a> Findings<'a> {
-    pub(super) fn vouch(&mut self, place: Place) {
-        self.nodes.entry(place).or_default().is_sound = true;
+    pub(super) fn vouch(&mut self, node_use: NodeUse) {
+        self.nodes.entry(node_use).or_default().is_sound = true;
     }
 
     /// `is_certain` says that some request of this kind meets the problem, whatever the guards not understood do.
     pub(super) fn record(&mut self, mark: &Mark, kind: Option<&'a str>, is_certain: bool) {
-        fn see<'a, T: Clone>(seen: &mut Option<Seen<'a, T>>, what: &T, mark: &Mark, kind: Option<&'a str>) {
-            let first = || Seen { what: what.clone(), underline: mark.underline.clone(), kinds: Kinds::new() };
+        fn see<'a, T: Clone>(seen: &mut Option<Occurrences<'a, T>>, what: &T, mark: &Mark, kind: Option<&'a str>) {
+            let first = || Occurrences { what: what.clone(), underline: mark.underline.clone(), kinds: Kinds::new() };
             seen.get_or_insert_with(first).kinds.insert(kind);
         }
-        let finding = self.nodes.entry(mark.place).or_default();
+        let finding = self.nodes.entry(mark.node_use).or_default();
         match &*mark.problem {
             Problem::Fault(fault) => {
                 if let Some(seen) = &mut finding.fault {
@@ -134,10 +134,10 @@ impl<'a> Findings<'a> {
 
     pub(super) fn report(&self, unit: Unit<'_>) -> Vec<Diagnostic> {
         let mut found = Vec::new();
-        let mut nulls: BTreeMap<&str, Vec<(bool, &Seen<'a, &str>)>> = BTreeMap::new();
+        let mut nulls: BTreeMap<&str, Vec<(bool, &Occurrences<'a, &str>)>> = BTreeMap::new();
         let mut unguarded = Vec::new();
         let mut hazards = Vec::new();
-        let start_of = |unit| Place { unit, node: 0, role: Role::Value };
+        let start_of = |unit| NodeUse { unit, node: 0, usage: Usage::Value };
         for (_, finding) in self.nodes.range(start_of(unit.index)..start_of(unit.index + 1)) {
             hazards.extend(finding.hazards.values().flatten());
             match finding.error(unit) {
@@ -156,7 +156,7 @@ impl<'a> Findings<'a> {
         let nulls = hazards.iter().filter(|seen| seen.what.code == Code::UnguardedNull);
         found.extend(unguarded_reads(unit, unguarded, &nulls.map(|seen| seen.underline.clone()).collect()));
         let mut told = BTreeSet::new();
-        for Seen { what, underline, kinds } in hazards {
+        for Occurrences { what, underline, kinds } in hazards {
             // One test for null mends every use, whereas each needs its own conversion.
             if what.code != Code::UnguardedNull || told.insert(&what.help) {
                 found.push(diagnostic(unit, what.code, underline, what.message.clone(), kinds).with_help(&what.help));
@@ -193,7 +193,7 @@ impl Finding<'_> {
             _ => return None,
         };
         let error = diagnostic(unit, code, &seen.underline, message, &seen.kinds);
-        Some(help.into_iter().fold(error, Diagnostic::with_help))
+        Some(error.maybe_help(help))
     }
 }
 
@@ -209,12 +209,12 @@ pub(super) fn diagnostic(
     unit.source.site.diagnostic_at(code, underline.clone(), message).with_kinds(kinds)
 }
 
-fn null_input(unit: Unit<'_>, seen: &Seen<'_, &str>, can_work: bool) -> Diagnostic {
+fn null_input(unit: Unit<'_>, seen: &Occurrences<'_, &str>, can_work: bool) -> Diagnostic {
     let input = seen.what;
     let (when, instead) = match input {
         "object" => ("on DELETE", "read `oldObject`, which holds what is being deleted"),
         "oldObject" => ("on CREATE and CONNECT", "read `object`, or match UPDATE"),
-        _ if unit.place == server::Place::MatchCondition => {
+        _ if unit.section == server::Section::MatchCondition => {
             ("in a match condition", "use a `namespaceSelector`, or move the test into a validation")
         }
         _ => ("for a kind that has no namespace", "match a namespaced kind, or read `object`"),
@@ -229,12 +229,16 @@ fn null_input(unit: Unit<'_>, seen: &Seen<'_, &str>, can_work: bool) -> Diagnost
 
 /// One warning for each chain of reads, but for a chain that an earlier one's guards would cover. The reads at
 /// `nulls` fail on null too.
-fn unguarded_reads(unit: Unit<'_>, mut reads: Vec<&Seen<'_, Guard>>, nulls: &HashSet<Range<usize>>) -> Vec<Diagnostic> {
+fn unguarded_reads(
+    unit: Unit<'_>,
+    mut reads: Vec<&Occurrences<'_, Guard>>,
+    nulls: &HashSet<Range<usize>>,
+) -> Vec<Diagnostic> {
     reads.sort_by_key(|seen| (seen.what.span.start, seen.what.span.end));
     let mut told = BTreeSet::new();
     reads.retain(|seen| told.insert(&seen.what.test));
     let chains = reads.chunk_by(|inner, outer| outer.what.continues(&inner.what));
-    let warning = |chain: &[&Seen<'_, Guard>]| {
+    let warning = |chain: &[&Occurrences<'_, Guard>]| {
         let first = chain.first()?;
         let guards: Vec<_> = chain.iter().map(|seen| &seen.what).collect();
         let kinds: Kinds<'_> = chain.iter().flat_map(|seen| seen.kinds.clone()).collect();

@@ -2,7 +2,7 @@
 
 use super::calls;
 use super::facts::{Fact, Facts, Symbol};
-use super::findings::{Hazard, Problem, Role};
+use super::findings::{Hazard, Problem, Usage};
 use super::guard::written;
 use super::logic::Cond;
 use super::outcome::Verdict;
@@ -124,6 +124,6 @@ impl Walk<'_, '_> {
     }
 
     fn mark_hazard(&mut self, operand: &Expr, when: Cond, hazard: Hazard) {
-        self.mark(self.place(operand, Role::Value), &operand.span, when, Problem::Hazard(hazard));
+        self.mark(self.node_use(operand, Usage::Value), &operand.span, when, Problem::Hazard(hazard));
     }
 }

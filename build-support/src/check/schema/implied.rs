@@ -77,13 +77,14 @@ impl Walk<'_, '_> {
         let lookup = self.look_up(holder, &Case::text(&field.name), &Shape::any());
         let Some(own) = lookup.found.first() else { return Cond::NEVER };
         // Of an enum the other values are ruled out, so that a guard may do the same.
-        let others = Vec::from_iter(field.values.iter().filter_map(|it| it.as_str()).filter(|it| !values.contains(it)));
+        let others =
+            Vec::from_iter(field.values().iter().filter_map(|it| it.as_str()).filter(|it| !values.contains(it)));
         let mut any = Cond::NEVER;
-        for value in if field.values.is_empty() { values } else { &others } {
+        for value in if field.values().is_empty() { values } else { &others } {
             let equal = self.unknown_equal(own, &Case::text(value));
             any = self.facts.logic.or(any, equal);
         }
-        match field.values.is_empty() {
+        match field.values().is_empty() {
             true => self.facts.logic.and(lookup.present, any),
             false => self.facts.logic.unless(lookup.present, any),
         }

@@ -6,13 +6,13 @@ use celadmit_manifest::schema::Schemas;
 
 use super::Unit;
 use super::facts::{Fact, Step, Symbol};
-use super::findings::{Problem, Role};
+use super::findings::{Problem, Usage};
 use super::logic::Cond;
 use super::shape::Shape;
 use super::targets::Target;
-use super::value::{Case, Null, Setting, Source, Term, Value};
+use super::value::{Attribute, Case, Null, Provenance, Term, Value};
 use super::walk::Walk;
-use crate::check::server::Place;
+use crate::check::server::Section;
 use crate::parse::ast::Expr;
 
 pub(super) struct Inputs<'w, 'a> {
@@ -33,14 +33,14 @@ impl Walk<'_, '_> {
             "object" => ("object", Shape::of_schema(&target.schema), self.operation_in(&["DELETE"])),
             "oldObject" => ("oldObject", Shape::of_schema(&target.schema), self.operation_in(&["CREATE", "CONNECT"])),
             "namespaceObject" => {
-                let is_null = self.frame.unit.place == Place::MatchCondition
+                let is_null = self.frame.unit.section == Section::MatchCondition
                     || target.resource.is_some_and(|kind| !kind.namespaced);
                 ("namespaceObject", self.inputs.namespace.clone(), Cond::of(is_null))
             }
             "params" => ("params", self.inputs.params.clone(), Cond::NEVER),
             "request" => ("request", Shape::any(), Cond::NEVER),
-            "authorizer" | "authorizer.requestResource" if self.frame.unit.place == Place::AuditAnnotation => {
-                self.mark(self.place(expr, Role::Value), &expr.span, Cond::ALWAYS, Problem::Unbound);
+            "authorizer" | "authorizer.requestResource" if self.frame.unit.section == Section::AuditAnnotation => {
+                self.mark(self.node_use(expr, Usage::Value), &expr.span, Cond::ALWAYS, Problem::Unbound);
                 return None;
             }
             _ => return None,
@@ -78,24 +78,24 @@ impl Walk<'_, '_> {
         let target = self.inputs.target;
         let path = self.facts.path(field)?;
         if path == ["request", "operation"] {
-            let case = |(name, when)| Case::text(name).taken_from(Source::Target(Setting::Operation)).only(when);
+            let case = |(name, when)| Case::text(name).taken_from(Provenance::Target(Attribute::Operation)).only(when);
             return Some(self.operations().into_iter().map(case).collect());
         }
         let (resource, [group, version, kind]) = target.resource.zip(target.names())?;
-        let named = |text, setting| vec![Case::text(text).taken_from(Source::Target(setting))];
+        let named = |text, attribute| vec![Case::text(text).taken_from(Provenance::Target(attribute))];
         Some(match path.as_slice() {
             ["object" | "oldObject", "kind"] | ["request", "kind" | "requestKind", "kind"] => {
-                named(kind, Setting::Kind)
+                named(kind, Attribute::Kind)
             }
             ["object" | "oldObject", "apiVersion"] if group.is_empty() => vec![Case::text(version)],
             ["object" | "oldObject", "apiVersion"] => vec![Case::text(&format!("{group}/{version}"))],
-            ["request", "kind", "group"] => named(group, Setting::Group),
+            ["request", "kind", "group"] => named(group, Attribute::Group),
             ["request", "kind", "version"] => vec![Case::text(version)],
-            ["request", "resource", "group"] => named(&resource.group, Setting::Group),
+            ["request", "resource", "group"] => named(&resource.group, Attribute::Group),
             ["request", "resource", "version"] => vec![Case::text(&resource.version)],
-            ["request", "resource" | "requestResource", "resource"] => named(&resource.resource, Setting::Resource),
+            ["request", "resource" | "requestResource", "resource"] => named(&resource.resource, Attribute::Resource),
             ["request", "subResource" | "requestSubResource"] => {
-                target.subresource.map_or_else(Vec::new, |part| named(&part.name, Setting::Subresource))
+                target.subresource.map_or_else(Vec::new, |part| named(&part.name, Attribute::Subresource))
             }
             // A request for a namespace names it as its own.
             ["request", "namespace"] if !resource.namespaced && kind != "Namespace" => Vec::new(),

@@ -1,7 +1,10 @@
 //! Conditions on a request, as binary decision diagrams: equal conditions are one value, and an impossible one is
 //! [`Cond::NEVER`].
 
-use super::hashing::Table;
+use rustc_hash::FxHashMap;
+
+/// What each condition has been turned into.
+pub(super) type Memo = FxHashMap<Cond, Cond>;
 
 /// Diagrams can grow exponentially. Past this many steps the answers are worthless, and [`Logic::is_exhausted`].
 const MAX_STEPS: usize = 400_000;
@@ -34,8 +37,8 @@ struct Node {
 #[derive(Default)]
 pub(super) struct Logic {
     nodes: Vec<Node>,
-    known: Table<Node, Cond>,
-    choices: Table<(Cond, Cond, Cond), Cond>,
+    known: FxHashMap<Node, Cond>,
+    choices: FxHashMap<(Cond, Cond, Cond), Cond>,
 }
 
 impl Logic {
@@ -68,17 +71,17 @@ impl Logic {
     }
 
     /// Where `cond` holds for some value of the atoms that are `free`. `done` keeps the results for those atoms.
-    pub(super) fn for_some(&mut self, cond: Cond, free: &dyn Fn(usize) -> bool, done: &mut Table<Cond, Cond>) -> Cond {
+    pub(super) fn for_some(&mut self, cond: Cond, free: &dyn Fn(usize) -> bool, done: &mut Memo) -> Cond {
         self.eliminate(cond, free, Logic::or, done)
     }
 
     /// Where `cond` holds for every value of the atoms that are `free`.
-    pub(super) fn for_all(&mut self, cond: Cond, free: &dyn Fn(usize) -> bool, done: &mut Table<Cond, Cond>) -> Cond {
+    pub(super) fn for_all(&mut self, cond: Cond, free: &dyn Fn(usize) -> bool, done: &mut Memo) -> Cond {
         self.eliminate(cond, free, Logic::and, done)
     }
 
     /// Where `cond` holds once the atoms that are `free` are false.
-    pub(super) fn for_false(&mut self, cond: Cond, free: &dyn Fn(usize) -> bool, done: &mut Table<Cond, Cond>) -> Cond {
+    pub(super) fn for_false(&mut self, cond: Cond, free: &dyn Fn(usize) -> bool, done: &mut Memo) -> Cond {
         self.eliminate(cond, free, |_, _, otherwise| otherwise, done)
     }
 
@@ -88,7 +91,7 @@ impl Logic {
         cond: Cond,
         free: &dyn Fn(usize) -> bool,
         join: fn(&mut Logic, Cond, Cond) -> Cond,
-        done: &mut Table<Cond, Cond>,
+        done: &mut Memo,
     ) -> Cond {
         let Some(node) = self.node(cond) else { return cond };
         if let Some(result) = done.get(&cond) {

@@ -2,7 +2,7 @@
 
 use super::access;
 use super::facts::{Fact, Step};
-use super::findings::Role;
+use super::findings::Usage;
 use super::logic::Cond;
 use super::shape::{Form, Shape};
 use super::value::{Case, Term, Truth, Value, shape_of};
@@ -19,7 +19,7 @@ impl<'w> Walk<'w, '_> {
         let mut ranges = self.value(range);
         self.refuse_null(range, &mut ranges, "the loop");
         let outcome = access::first_variable(&shape_of(&ranges), second_variable.is_some());
-        self.judge(self.place(range, Role::Range), &range.span, outcome.verdict);
+        self.judge(self.node_use(range, Usage::Range), &range.span, outcome.verdict);
         // The cases of a concatenation share their elements, so they are walked as one list.
         if ranges.len() > 1 && ranges.iter().all(|case| case.shape.is_list()) {
             let mut items = Vec::new();

@@ -12,7 +12,6 @@ mod enums;
 mod facts;
 mod findings;
 mod guard;
-mod hashing;
 mod hazards;
 mod implied;
 mod inputs;
@@ -46,7 +45,7 @@ use self::walk::Walk;
 #[cfg(feature = "rego")]
 pub(crate) use self::{findings::unknown_field, suggest::instead_of};
 use super::checked::{Checked, Expressions};
-use super::server::Place;
+use super::server::Section;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Severity};
 use crate::load::Policy;
 
@@ -139,7 +138,7 @@ impl Summary {
         // An unused variable never runs.
         walk.narrow(
             start..walk.marks.len(),
-            if root.place == Place::Variable { Cond::NEVER } else { excluded.no },
+            if root.section == Section::Variable { Cond::NEVER } else { excluded.no },
             false,
         );
         if let Some(message) = message {
@@ -161,7 +160,7 @@ impl Summary {
             self.can_fail.remove(&root.index);
             return;
         }
-        if root.place == Place::Validation && reached.is_possible() {
+        if root.section == Section::Validation && reached.is_possible() {
             *self.can_fail.entry(root.index).or_default() |= can_fail;
         }
         let marks = std::mem::take(&mut walk.marks);

@@ -2,7 +2,7 @@
 
 use super::enums::Fit;
 use super::facts::{Fact, Step, Symbol};
-use super::findings::Role;
+use super::findings::Usage;
 use super::logic::Cond;
 use super::outcome::{Outcome, Verdict};
 use super::shape::{Constant, Form, Shape};
@@ -31,7 +31,7 @@ impl<'w> Walk<'w, '_> {
             _ => &expr.token,
         };
         let is_faulty = matches!(verdict, Verdict::Faulty(_));
-        self.judge(self.place(expr, Role::Value), underline, verdict);
+        self.judge(self.node_use(expr, Usage::Value), underline, verdict);
 
         let mut value = Vec::new();
         for (when, cases) in self.combinations(values) {

@@ -7,7 +7,7 @@ use celadmit_manifest::schema::Field;
 use super::access;
 use super::enums::Enum;
 use super::facts::{Fact, Step, Symbol};
-use super::findings::{Problem, Role};
+use super::findings::{Problem, Usage};
 use super::guard::Guard;
 use super::logic::Cond;
 use super::outcome::Outcome;
@@ -69,7 +69,7 @@ enum Absence {
 impl<'w> Walk<'w, '_> {
     pub(super) fn read(&mut self, read: &Read<'w>, is_optional: bool) -> Value {
         let (operands, keys, shape) = self.parts(read);
-        let place = self.place(read.node, Role::Value);
+        let node_use = self.node_use(read.node, Usage::Value);
         let mut value = Vec::new();
         for operand in &operands {
             // Once a chain is optional, so are all its later steps.
@@ -89,9 +89,9 @@ impl<'w> Walk<'w, '_> {
                 let guard = || Guard::new(read, &self.frame.unit.source.text);
                 match lookup.absence {
                     _ if !missing.is_possible() => {}
-                    Absence::Omitted => self.mark(place, &read.underline, missing, Problem::Omitted(guard())),
-                    Absence::Undefined => self.mark(place, &read.underline, missing, Problem::Undefined(guard())),
-                    Absence::Null(input) => self.mark(place, &read.operand.span, missing, Problem::Null(input)),
+                    Absence::Omitted => self.mark(node_use, &read.underline, missing, Problem::Omitted(guard())),
+                    Absence::Undefined => self.mark(node_use, &read.underline, missing, Problem::Undefined(guard())),
+                    Absence::Null(input) => self.mark(node_use, &read.operand.span, missing, Problem::Null(input)),
                     Absence::NullField => self.mark_null(read.operand, missing, "reading from it"),
                     Absence::Other => {}
                 }
@@ -132,7 +132,7 @@ impl<'w> Walk<'w, '_> {
         if operands.len() * keys.len() > MAX_CASES {
             keys = vec![self.facts.blurred(&keys)];
         }
-        self.judge(self.place(read.node, Role::Value), &read.underline, outcome.verdict);
+        self.judge(self.node_use(read.node, Usage::Value), &read.underline, outcome.verdict);
         (operands, keys, outcome.shape)
     }
 

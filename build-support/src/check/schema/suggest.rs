@@ -4,7 +4,7 @@ use std::collections::{BTreeSet, VecDeque};
 
 use celadmit_manifest::schema::{Object, Type, Version};
 
-use crate::check::suggest::did_you_mean;
+use crate::diagnostic::did_you_mean;
 
 /// A CronJob's containers, at `jobTemplate.spec.template.spec`, are the deepest that people lose their way to.
 const MAX_DETOUR: usize = 4;

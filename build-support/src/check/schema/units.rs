@@ -3,7 +3,7 @@
 use std::collections::{HashMap, HashSet};
 
 use crate::check::checked::{Checked, Expressions};
-use crate::check::server::Place;
+use crate::check::server::Section;
 use crate::load::{Policy, Source, Variable};
 use crate::parse::ast::{Expr, ExprKind, Literal};
 
@@ -11,7 +11,7 @@ use crate::parse::ast::{Expr, ExprKind, Literal};
 #[derive(Clone, Copy)]
 pub(super) struct Unit<'a> {
     pub index: usize,
-    pub place: Place,
+    pub section: Section,
     pub source: &'a Source,
     pub checked: &'a Checked,
 }
@@ -33,15 +33,16 @@ impl<'a> Units<'a> {
         let sources = Expressions::sources(policy);
         let mut units = Units::default();
         units.match_conditions =
-            units.add(Place::MatchCondition, &sources.match_conditions, &expressions.match_conditions);
-        let variables = units.add(Place::Variable, &sources.variables, &expressions.variables);
-        let validations = units.add(Place::Validation, &sources.validations, &expressions.validations);
+            units.add(Section::MatchCondition, &sources.match_conditions, &expressions.match_conditions);
+        let variables = units.add(Section::Variable, &sources.variables, &expressions.variables);
+        let validations = units.add(Section::Validation, &sources.validations, &expressions.validations);
         for ((validation, source), checked) in validations.into_iter().zip(sources.messages).zip(&expressions.messages)
         {
-            let message = units.add(Place::Message, source.as_slice(), checked.as_slice()).pop();
+            let message = units.add(Section::Message, source.as_slice(), checked.as_slice()).pop();
             units.roots.push((validation, message));
         }
-        for annotation in units.add(Place::AuditAnnotation, &sources.audit_annotations, &expressions.audit_annotations)
+        for annotation in
+            units.add(Section::AuditAnnotation, &sources.audit_annotations, &expressions.audit_annotations)
         {
             units.roots.push((annotation, None));
         }
@@ -75,10 +76,10 @@ impl<'a> Units<'a> {
         units
     }
 
-    fn add(&mut self, place: Place, sources: &[&'a Source], checked: &'a [Checked]) -> Vec<Unit<'a>> {
+    fn add(&mut self, section: Section, sources: &[&'a Source], checked: &'a [Checked]) -> Vec<Unit<'a>> {
         let start = self.all.len();
         for (source, checked) in sources.iter().zip(checked) {
-            self.all.push(Unit { index: self.all.len(), place, source, checked });
+            self.all.push(Unit { index: self.all.len(), section, source, checked });
         }
         self.all.iter().skip(start).copied().collect()
     }

@@ -24,7 +24,7 @@ pub(super) struct Case {
 #[derive(Clone, Debug)]
 pub(super) enum Term {
     /// The constant that its shape holds.
-    Constant(Source),
+    Constant(Provenance),
     Null(Null),
     Symbol(Symbol),
     /// An optional.
@@ -37,11 +37,11 @@ pub(super) enum Term {
 
 /// Where a constant comes from.
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Source {
+pub(super) enum Provenance {
     Computed,
     Literal(Literal),
     /// A field of the request that the target settles.
-    Target(Setting),
+    Target(Attribute),
 }
 
 /// The bytes of one of the policy's expressions that spell a constant.
@@ -53,7 +53,7 @@ pub(super) struct Literal {
 }
 
 #[derive(Clone, Copy, Debug)]
-pub(super) enum Setting {
+pub(super) enum Attribute {
     Operation,
     Group,
     Kind,
@@ -116,11 +116,11 @@ impl Case {
     }
 
     pub(super) fn constant(constant: Constant) -> Case {
-        Case::new(Form::Constant(constant).into(), Term::Constant(Source::Computed))
+        Case::new(Form::Constant(constant).into(), Term::Constant(Provenance::Computed))
     }
 
     /// The same constant, with where it comes from.
-    pub(super) fn taken_from(self, source: Source) -> Case {
+    pub(super) fn taken_from(self, source: Provenance) -> Case {
         Case { term: Term::Constant(source), ..self }
     }
 

@@ -6,13 +6,13 @@ use std::ops::Range;
 use std::rc::Rc;
 
 use super::facts::{Facts, Symbol};
-use super::findings::{Findings, Mark, Place, Problem, Role};
+use super::findings::{Findings, Mark, NodeUse, Problem, Usage};
 use super::inputs::Inputs;
 use super::logic::Cond;
 use super::outcome::{Fault, Outcome, Verdict};
 use super::reads::Read;
 use super::shape::{Constant, Form, Shape};
-use super::value::{self, Case, Null, Source, Term, Truth, Value, shape_of};
+use super::value::{self, Case, Null, Provenance, Term, Truth, Value, shape_of};
 use super::{Unit, calls};
 use crate::functions::Type;
 use crate::parse::ast::{Expr, ExprKind, Item, Literal};
@@ -183,31 +183,31 @@ impl<'w, 'a> Walk<'w, 'a> {
             } else {
                 Outcome::faulty(Fault::mismatch(format!("a condition must be a bool, not {shape}"), None))
             };
-            self.judge(self.place(expr, Role::Condition), &expr.span, outcome.verdict);
+            self.judge(self.node_use(expr, Usage::Condition), &expr.span, outcome.verdict);
         }
         self.facts.truth(&value)
     }
 
-    fn literal(&self, node: &Expr) -> Source {
-        Source::Literal(value::Literal { unit: self.frame.unit.index, start: node.span.start, end: node.span.end })
+    fn literal(&self, node: &Expr) -> Provenance {
+        Provenance::Literal(value::Literal { unit: self.frame.unit.index, start: node.span.start, end: node.span.end })
     }
 
-    pub(super) fn place(&self, node: &Expr, role: Role) -> Place {
-        Place { unit: self.frame.unit.index, node: node.id, role }
+    pub(super) fn node_use(&self, node: &Expr, usage: Usage) -> NodeUse {
+        NodeUse { unit: self.frame.unit.index, node: node.id, usage }
     }
 
-    pub(super) fn judge(&mut self, place: Place, underline: &Range<usize>, verdict: Verdict) {
+    pub(super) fn judge(&mut self, node_use: NodeUse, underline: &Range<usize>, verdict: Verdict) {
         match verdict {
             Verdict::Unreached => {}
-            Verdict::Sound => self.findings.vouch(place),
-            Verdict::Faulty(fault) => self.mark(place, underline, Cond::ALWAYS, Problem::Fault(fault)),
+            Verdict::Sound => self.findings.vouch(node_use),
+            Verdict::Faulty(fault) => self.mark(node_use, underline, Cond::ALWAYS, Problem::Fault(fault)),
         }
     }
 
-    pub(super) fn mark(&mut self, place: Place, underline: &Range<usize>, when: Cond, problem: Problem) {
+    pub(super) fn mark(&mut self, node_use: NodeUse, underline: &Range<usize>, when: Cond, problem: Problem) {
         let when = self.facts.logic.and(when, self.reach);
         if when.is_possible() {
-            self.marks.push(Mark { place, underline: underline.clone(), when, problem: Rc::new(problem) });
+            self.marks.push(Mark { node_use, underline: underline.clone(), when, problem: Rc::new(problem) });
         }
     }
 

@@ -1,4 +1,4 @@
-//! The names that an expression can use, and the result that it must have, by its place in a policy.
+//! The names that an expression can use, and the result that it must have, by its section of a policy.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -6,13 +6,13 @@ use std::ops::Range;
 use super::Refusal;
 use super::objects::{self, NAMESPACE, REQUEST, VARIABLES};
 use crate::check::checked::Checked;
-use crate::check::suggest::did_you_mean;
+use crate::diagnostic::did_you_mean;
 use crate::functions::Type;
 use crate::parse::Mistake;
 
-/// Where in a policy an expression stands.
+/// The part of a policy in which an expression stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Place {
+pub(crate) enum Section {
     MatchCondition,
     Variable,
     Validation,
@@ -20,21 +20,21 @@ pub(crate) enum Place {
     AuditAnnotation,
 }
 
-impl Place {
-    /// Refuses a result that is not exactly of a type that this place takes.
+impl Section {
+    /// Refuses a result that is not exactly of a type that this section takes.
     pub(crate) fn check_result(self, result: &Type, span: &Range<usize>) -> Result<(), Mistake> {
         let (subject, wanted) = match (self, result) {
-            (Place::Variable, _)
-            | (Place::MatchCondition | Place::Validation, Type::Bool)
-            | (Place::Message | Place::AuditAnnotation, Type::String)
-            | (Place::AuditAnnotation, Type::Null) => return Ok(()),
-            (Place::MatchCondition, _) => ("a match condition", "`bool`"),
-            (Place::Validation, _) => ("a validation", "`bool`"),
-            (Place::Message, _) => ("a message", "`string`"),
-            (Place::AuditAnnotation, _) => ("an audit annotation", "`string` or `null`"),
+            (Section::Variable, _)
+            | (Section::MatchCondition | Section::Validation, Type::Bool)
+            | (Section::Message | Section::AuditAnnotation, Type::String)
+            | (Section::AuditAnnotation, Type::Null) => return Ok(()),
+            (Section::MatchCondition, _) => ("a match condition", "`bool`"),
+            (Section::Validation, _) => ("a validation", "`bool`"),
+            (Section::Message, _) => ("a message", "`string`"),
+            (Section::AuditAnnotation, _) => ("an audit annotation", "`string` or `null`"),
         };
         let remedy = match self {
-            Place::MatchCondition | Place::Validation => "compare it with `== true`",
+            Section::MatchCondition | Section::Validation => "compare it with `== true`",
             _ => "wrap it in `string(...)`",
         };
         let help = match result {
@@ -51,7 +51,7 @@ pub(crate) struct Environment {
     /// The `N` of Kubernetes 1.N.
     pub(super) minor: u8,
     has_params: bool,
-    /// A template can use every name in every place. `check::template` then finds what Gatekeeper cannot compile.
+    /// A template can use every name in every section. `check::template` then finds what Gatekeeper cannot compile.
     pub(crate) is_template: bool,
     /// The name of each of the policy's variables, defined yet or not.
     announced: BTreeSet<String>,
@@ -89,17 +89,17 @@ impl Environment {
     }
 
     /// The type of a global name.
-    pub(super) fn global(&self, name: &str, place: Place) -> Option<Type> {
+    pub(super) fn global(&self, name: &str, section: Section) -> Option<Type> {
         match name {
             "object" | "oldObject" => Some(Type::Dyn),
             "request" => Some(REQUEST),
             "namespaceObject" => Some(NAMESPACE),
             "params" if self.has_params => Some(Type::Dyn),
-            "variables" if (place != Place::MatchCondition || self.is_template) && !self.announced.is_empty() => {
+            "variables" if (section != Section::MatchCondition || self.is_template) && !self.announced.is_empty() => {
                 Some(VARIABLES)
             }
-            "authorizer" if place != Place::Message || self.is_template => Type::opaque("Authorizer"),
-            "authorizer.requestResource" if place != Place::Message || self.is_template => {
+            "authorizer" if section != Section::Message || self.is_template => Type::opaque("Authorizer"),
+            "authorizer.requestResource" if section != Section::Message || self.is_template => {
                 Type::opaque("ResourceCheck")
             }
             _ => named_type(name).map(Type::of),
@@ -107,10 +107,12 @@ impl Environment {
     }
 
     /// The mistake of using `name`, which is neither global nor among `locals`.
-    pub(super) fn undeclared(&self, name: &str, span: &Range<usize>, place: Place, locals: &[&str]) -> Mistake {
+    pub(super) fn undeclared(&self, name: &str, span: &Range<usize>, section: Section, locals: &[&str]) -> Mistake {
         let help = match name {
             "params" => Some("declare `spec.paramKind` to use `params`".to_owned()),
-            "variables" if place == Place::MatchCondition => Some("match conditions cannot use variables".to_owned()),
+            "variables" if section == Section::MatchCondition => {
+                Some("match conditions cannot use variables".to_owned())
+            }
             "variables" => Some("this policy has no `spec.variables`".to_owned()),
             "authorizer" => Some("a `messageExpression` cannot use the authorizer".to_owned()),
             "self" => Some("in a policy, the object is `object`".to_owned()),

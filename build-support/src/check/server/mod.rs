@@ -17,7 +17,7 @@ mod unresolved;
 use std::collections::HashMap;
 use std::ops::Range;
 
-pub(crate) use self::environment::{Environment, Place};
+pub(crate) use self::environment::{Environment, Section};
 use self::inference::Inference;
 pub(crate) use self::objects::VARIABLES;
 use super::checked::Checked;
@@ -43,10 +43,10 @@ impl From<Mistake> for Refusal {
 }
 
 /// Checks one expression, and resolves its names and overloads.
-pub(crate) fn check(mut expr: Expr, place: Place, environment: &Environment) -> Result<Checked, Refusal> {
+pub(crate) fn check(mut expr: Expr, section: Section, environment: &Environment) -> Result<Checked, Refusal> {
     let mut checker = Checker {
         environment,
-        place,
+        section,
         inference: Inference::default(),
         locals: Vec::new(),
         types: HashMap::new(),
@@ -64,7 +64,7 @@ pub(crate) fn check(mut expr: Expr, place: Place, environment: &Environment) -> 
     literals::check_homogeneous(&checked, &checked.expr)?;
     format::check_calls(&checked, &checked.expr)?;
     if !environment.is_template {
-        place.check_result(checked.type_of(&checked.expr), &checked.expr.span)?;
+        section.check_result(checked.type_of(&checked.expr), &checked.expr.span)?;
     }
     Ok(checked)
 }
@@ -75,7 +75,7 @@ fn too_large(span: &Range<usize>) -> Mistake {
 
 struct Checker<'a> {
     environment: &'a Environment,
-    place: Place,
+    section: Section,
     inference: Inference,
     /// The variables of the enclosing macros, innermost last.
     locals: Vec<(String, Type)>,
@@ -122,14 +122,14 @@ impl Checker<'_> {
     fn lookup(&self, name: &str) -> Option<Type> {
         match self.locals.iter().rfind(|local| local.0 == name) {
             Some((_, ty)) => Some(ty.clone()),
-            None => self.environment.global(name, self.place),
+            None => self.environment.global(name, self.section),
         }
     }
 
     fn identifier(&self, name: &str, span: &Range<usize>) -> Result<Type, Mistake> {
         self.lookup(name).ok_or_else(|| {
             let locals: Vec<_> = self.locals.iter().map(|local| local.0.as_str()).collect();
-            self.environment.undeclared(name, span, self.place, &locals)
+            self.environment.undeclared(name, span, self.section, &locals)
         })
     }
 

@@ -1,19 +1,19 @@
 //! Static types, overloads and refusals, as the API server gives them.
 
-use super::{Checked, Environment, Place, Refusal, check};
+use super::{Checked, Environment, Refusal, Section, check};
 use crate::parse::ast::ExprKind;
 use crate::parse::{Mistake, expression};
 
-fn check_in(source: &str, place: Place, environment: &Environment) -> Result<Checked, Refusal> {
-    check(expression(source).unwrap(), place, environment)
+fn check_in(source: &str, section: Section, environment: &Environment) -> Result<Checked, Refusal> {
+    check(expression(source).unwrap(), section, environment)
 }
 
 fn checked(source: &str) -> Checked {
-    check_in(source, Place::Variable, &Environment::new(34, true)).expect(source)
+    check_in(source, Section::Variable, &Environment::new(34, true)).expect(source)
 }
 
-fn mistake(source: &str, place: Place, environment: &Environment) -> Mistake {
-    match check_in(source, place, environment) {
+fn mistake(source: &str, section: Section, environment: &Environment) -> Mistake {
+    match check_in(source, section, environment) {
         Err(Refusal::Mistake(mistake)) => mistake,
         other => panic!("{source}: {other:?}"),
     }
@@ -23,7 +23,7 @@ fn with_variables(variables: &[(&str, &str)]) -> Environment {
     let mut environment = Environment::new(34, false);
     variables.iter().for_each(|(name, _)| environment.announce(name));
     for (name, source) in variables {
-        let value = check_in(source, Place::Variable, &environment).ok();
+        let value = check_in(source, Section::Variable, &environment).ok();
         environment.define(name, value.as_ref());
     }
     environment
@@ -106,7 +106,7 @@ fn a_mistake_is_underlined_and_explained() {
         ("[?object.a]", "object.a", "must be an optional"),
         ("[[]].all(x, x == [x])", "==", "cannot be applied"),
     ] {
-        let Mistake { span, message, help } = mistake(source, Place::Variable, &Environment::new(34, false));
+        let Mistake { span, message, help } = mistake(source, Section::Variable, &Environment::new(34, false));
         let text = format!("{message} {}", help.unwrap_or_default());
         assert_eq!(&source[span], underlined, "{source}: {text}");
         assert!(text.contains(words), "{source}: {text}");
@@ -116,19 +116,19 @@ fn a_mistake_is_underlined_and_explained() {
 #[test]
 fn each_place_has_its_names_and_result() {
     let environment = with_variables(&[("on", "true")]);
-    for (source, place, accepted) in [
-        ("variables.on", Place::Validation, true),
-        ("variables.on", Place::MatchCondition, false),
-        ("object.on", Place::Validation, false),
-        ("authorizer != null", Place::MatchCondition, true),
-        ("string(authorizer != null)", Place::AuditAnnotation, true),
-        ("string(authorizer != null)", Place::Message, false),
-        ("request.name", Place::Message, true),
-        ("object.name", Place::Message, false),
-        ("null", Place::Message, false),
-        ("null", Place::AuditAnnotation, true),
+    for (source, section, accepted) in [
+        ("variables.on", Section::Validation, true),
+        ("variables.on", Section::MatchCondition, false),
+        ("object.on", Section::Validation, false),
+        ("authorizer != null", Section::MatchCondition, true),
+        ("string(authorizer != null)", Section::AuditAnnotation, true),
+        ("string(authorizer != null)", Section::Message, false),
+        ("request.name", Section::Message, true),
+        ("object.name", Section::Message, false),
+        ("null", Section::Message, false),
+        ("null", Section::AuditAnnotation, true),
     ] {
-        assert_eq!(check_in(source, place, &environment).is_ok(), accepted, "{source} as {place:?}");
+        assert_eq!(check_in(source, section, &environment).is_ok(), accepted, "{source} as {section:?}");
     }
 }
 
@@ -140,7 +140,7 @@ fn a_variable_keeps_only_scalar_list_and_map_types() {
         ("[quantity('1')]", "list(dyn)"),
         ("request.userInfo", "dyn"),
     ] {
-        let checked = check_in("variables.v", Place::Variable, &with_variables(&[("v", value)])).unwrap();
+        let checked = check_in("variables.v", Section::Variable, &with_variables(&[("v", value)])).unwrap();
         assert_eq!(checked.type_of(&checked.expr).to_string(), expected, "{value}");
     }
 }
@@ -149,19 +149,19 @@ fn a_variable_keeps_only_scalar_list_and_map_types() {
 fn a_variable_sees_only_those_before_it() {
     let mut environment = with_variables(&[("first", "1")]);
     environment.announce("second");
-    assert!(mistake("variables.second", Place::Variable, &environment).message.contains("not defined yet"));
+    assert!(mistake("variables.second", Section::Variable, &environment).message.contains("not defined yet"));
 }
 
 #[test]
 fn using_a_refused_variable_is_no_second_mistake() {
     let environment = with_variables(&[("broken", "1 + 'a'")]);
-    assert_eq!(check_in("variables.broken", Place::Validation, &environment).unwrap_err(), Refusal::AlreadyReported);
+    assert_eq!(check_in("variables.broken", Section::Validation, &environment).unwrap_err(), Refusal::AlreadyReported);
 }
 
 #[test]
 fn a_type_that_keeps_doubling_is_refused() {
     let source = format!("[1]{}", ".map(x, {x: x})".repeat(14));
-    assert!(mistake(&source, Place::Variable, &Environment::new(34, false)).message.contains("too large"));
+    assert!(mistake(&source, Section::Variable, &Environment::new(34, false)).message.contains("too large"));
 }
 
 #[test]
@@ -172,13 +172,13 @@ fn the_lists_extension_needs_1_35() {
         ("[[1]].flatten()", "list(int)"),
         ("lists.range(2)", "list(int)"),
     ] {
-        let refusal = format!("{:?}", mistake(source, Place::Variable, &Environment::new(34, true)));
+        let refusal = format!("{:?}", mistake(source, Section::Variable, &Environment::new(34, true)));
         assert!(refusal.contains("--kubernetes 1.35"), "{refusal}");
-        let checked = check_in(source, Place::Variable, &Environment::new(35, true)).expect(source);
+        let checked = check_in(source, Section::Variable, &Environment::new(35, true)).expect(source);
         assert_eq!(checked.type_of(&checked.expr).to_string(), expected, "{source}");
     }
     for (source, expected) in [("{1: 2}.sortBy(k, k)", "only a list"), ("[1].sortBy(x, [x])", "a sort key")] {
-        let refusal = format!("{:?}", mistake(source, Place::Variable, &Environment::new(35, true)));
+        let refusal = format!("{:?}", mistake(source, Section::Variable, &Environment::new(35, true)));
         assert!(refusal.contains(expected), "{refusal}");
     }
 }

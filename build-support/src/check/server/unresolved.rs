@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use crate::check::suggest::did_you_mean;
+use crate::diagnostic::did_you_mean;
 use crate::functions::{self, Type};
 use crate::parse::{Mistake, macros};
 

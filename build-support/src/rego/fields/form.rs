@@ -2,7 +2,7 @@
 
 use celadmit::__private::Value;
 use celadmit::rego;
-use celadmit_manifest::schema::{Field, Kind, Schemas, Type};
+use celadmit_manifest::schema::{Field, Kind, OpenApi, Schemas, Type};
 
 use super::Host;
 use super::targets::{Served, Target};
@@ -28,7 +28,7 @@ pub(super) enum Form<'a> {
     /// A part of an object, and that object's kind.
     Typed(Type, Option<&'a str>),
     /// A part of the parameters, by its schema.
-    Parameter(Constant<'a>),
+    Parameter(&'a OpenApi),
     /// The keys from `data`, short of an object. Those that are not constant are `None`.
     Stored(Vec<Option<&'a str>>),
     /// A set that the rules made, by its members.
@@ -153,7 +153,7 @@ impl<'a> World<'a> {
             (Form::Reviewed, Some(name @ ("kind" | "apiVersion"))) => self.own_name(name),
             (Form::Reviewed, _) => return self.under(&self.reviewed(), key),
             (Form::Typed(of, kind), _) => typed(of, name, *kind)?,
-            (Form::Parameter(Constant(schema)), _) => parameter(schema, name)?,
+            (Form::Parameter(schema), _) => parameter(schema, name)?,
             (Form::Any | Form::Envelope(_), _) => Form::Any,
         };
         Some(vec![found])
@@ -190,7 +190,7 @@ impl<'a> World<'a> {
             (_, "userInfo") => Form::Envelope(Envelope::User),
             (_, "object" | "oldObject") => Form::Reviewed,
             (_, "parameters") => match self.host {
-                Host::Gatekeeper(schema, _) if schema.prunes => Form::Parameter(Constant(*schema.value)),
+                Host::Gatekeeper(Some(schema), _) => Form::Parameter(schema),
                 _ => Form::Any,
             },
             (_, "options" | "extra") => Form::Any,
@@ -246,17 +246,15 @@ fn typed<'a>(of: &Type, name: Option<&str>, kind: Option<&'a str>) -> Option<For
     }
 }
 
-fn parameter<'a>(schema: &Value<'a>, name: Option<&str>) -> Option<Form<'a>> {
-    let (properties, others) = (schema.at("properties"), schema.at("additionalProperties"));
-    let is_open = matches!(schema.at("x-kubernetes-preserve-unknown-fields"), Value::Bool(true));
-    let inner = match (schema.str_at("type"), name) {
+fn parameter<'a>(schema: &'a OpenApi, name: Option<&str>) -> Option<Form<'a>> {
+    let inner = match (schema.type_name.as_str(), name) {
         ("array", Some(_)) => return None,
-        ("array", None) => schema.at("items"),
-        (_, Some(name)) if !properties.at(name).is_null() => properties.at(name),
-        _ if is_open => return Some(Form::Any),
-        _ if properties.is_null() => others,
-        (_, Some(_)) if others.is_null() => return None,
-        _ => return Some(Form::Any),
+        ("array", None) => schema.element(),
+        (_, Some(name)) if let Some(property) = schema.property(name) => Some(property),
+        _ if schema.preserves_unknown_fields => None,
+        _ if schema.properties.is_none() => schema.element(),
+        (_, Some(_)) if schema.element().is_none() => return None,
+        _ => None,
     };
-    Some(if inner.is_null() { Form::Any } else { Form::Parameter(Constant(*inner)) })
+    Some(inner.map_or(Form::Any, Form::Parameter))
 }

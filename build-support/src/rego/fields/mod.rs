@@ -10,8 +10,8 @@ mod targets;
 mod tests;
 mod walk;
 
-use celadmit::rego::{Criteria, Schema};
-use celadmit_manifest::schema::Schemas;
+use celadmit::rego::Criteria;
+use celadmit_manifest::schema::{OpenApi, Schemas};
 
 use self::form::World;
 use self::report::Verdicts;
@@ -26,8 +26,8 @@ const MAX_WORK: usize = 2_000_000;
 /// What gives rules their input.
 #[derive(Clone, Copy)]
 pub(super) enum Host<'a> {
-    /// With the template's schema, and the `match` of each of its constraints.
-    Gatekeeper(Schema<'a>, &'a [Criteria<'a>]),
+    /// With the template's schema if that prunes unknown fields, and the `match` of each of its constraints.
+    Gatekeeper(Option<&'a OpenApi>, &'a [Criteria<'a>]),
     Opa,
 }
 

@@ -4,13 +4,12 @@ use std::collections::BTreeMap;
 
 use celadmit_manifest::schema::{Object, Type};
 
-use super::form::{Constant, Envelope, Form, Forms};
+use super::form::{Envelope, Form, Forms};
 use crate::check::schema::{instead_of, unknown_field};
-use crate::check::suggest::did_you_mean;
-use crate::diagnostic::{Code, Diagnostics};
+use crate::diagnostic::{Code, Diagnostics, did_you_mean};
 use crate::rego::ast::Span;
 use crate::rego::ir::Atom;
-use crate::rego::source::{Mistake, Source};
+use crate::rego::source::{ModuleError, Source};
 
 /// A constant key, and where it is written.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -56,7 +55,7 @@ impl<'a> Verdicts<'a> {
         for (key, lacking) in self.0 {
             let Some((lacking, source)) = lacking.zip(sources.get(key.module)) else { continue };
             let (message, help) = words(key.name, &lacking);
-            let mistake = Mistake { code: Code::UndeclaredField, span: key.start..key.end, message, help };
+            let mistake = ModuleError { code: Code::UndeclaredField, span: key.start..key.end, message, help };
             // What a kind without a schema lacks too does not depend on the kind.
             let kinds: Option<Vec<_>> =
                 lacking.iter().map(|form| if let Form::Typed(_, kind) = form { *kind } else { None }).collect();
@@ -82,9 +81,8 @@ fn words(name: &str, lacking: &[Form<'_>]) -> (String, Option<String>) {
     }
     let (owner, fields): (&str, Vec<_>) = match lacking.first() {
         Some(Form::Envelope(part)) => (title(*part), part.fields().collect()),
-        Some(Form::Parameter(Constant(schema))) if schema.str_at("type") != "array" => {
-            let properties = schema.at("properties").entries().iter();
-            ("the template's schema", properties.filter_map(|(key, _)| key.as_str()).collect())
+        Some(Form::Parameter(schema)) if schema.type_name != "array" => {
+            ("the template's schema", schema.properties.iter().flatten().map(|(name, _)| name.as_str()).collect())
         }
         _ => return (format!("no field `{name}` in a list"), Some(format!("read it from a member: `[_].{name}`"))),
     };

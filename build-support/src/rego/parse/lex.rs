@@ -2,7 +2,7 @@
 
 use crate::diagnostic::Code;
 use crate::rego::ast::Span;
-use crate::rego::source::Mistake;
+use crate::rego::source::ModuleError;
 
 /// Longer ones come first.
 const SIGNS: [&str; 28] = [
@@ -27,12 +27,12 @@ pub(super) struct Token {
     pub starts_line: bool,
 }
 
-pub(super) fn syntax(span: Span, message: impl Into<String>) -> Mistake {
-    Mistake::new(Code::Syntax, &span, message)
+pub(super) fn syntax(span: Span, message: impl Into<String>) -> ModuleError {
+    ModuleError::new(Code::Syntax, &span, message)
 }
 
 /// The first token at or after `from`.
-pub(super) fn token(text: &str, from: usize) -> Result<Token, Mistake> {
+pub(super) fn token(text: &str, from: usize) -> Result<Token, ModuleError> {
     let mut rest = text.get(from..).unwrap_or_default().trim_start();
     while let Some(comment) = rest.strip_prefix('#') {
         rest = comment.split_once('\n').unwrap_or_default().1.trim_start();
@@ -81,7 +81,7 @@ fn number_length(text: &str) -> usize {
 }
 
 /// The value of a string from `from` on, and the offset of what ends it: its `quote`, or a `{` if it is `interpolated`.
-pub(super) fn piece(text: &str, from: usize, quote: u8, interpolated: bool) -> Result<(String, usize), Mistake> {
+pub(super) fn piece(text: &str, from: usize, quote: u8, interpolated: bool) -> Result<(String, usize), ModuleError> {
     let mut written = String::new();
     let mut letters = text.get(from..).unwrap_or_default().char_indices().peekable();
     while let Some((at, letter)) = letters.next() {

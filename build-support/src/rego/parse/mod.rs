@@ -9,7 +9,7 @@ use std::collections::HashSet;
 
 use self::lex::{Class, Token, syntax};
 use super::ast::{Import, Module, Span};
-use super::source::Mistake;
+use super::source::ModuleError;
 
 /// Later stages recurse over terms, and so does rustc over what they become.
 const MAX_DEPTH: usize = 120;
@@ -17,9 +17,9 @@ const KEYWORDS: [&str; 10] = ["as", "default", "else", "false", "import", "not",
 /// Keywords in v1, and in v0 once they are imported.
 const FUTURE_KEYWORDS: [&str; 4] = ["contains", "every", "if", "in"];
 
-type Parsed<T> = Result<T, Mistake>;
+type Parsed<T> = Result<T, ModuleError>;
 /// A mistake, and how far the parser had come, which may be past it.
-type Failure = (Mistake, usize);
+type ParseError = (ModuleError, usize);
 
 /// A text that is valid in both syntaxes means the same in both, so the other is tried if the preferred one fails.
 pub(super) fn parse(text: &str, prefers_v1: bool) -> Parsed<Module> {
@@ -47,7 +47,7 @@ struct Parser<'t> {
 }
 
 impl<'t> Parser<'t> {
-    fn run(text: &'t str, is_v1: bool) -> Result<Module, Failure> {
+    fn run(text: &'t str, is_v1: bool) -> Result<Module, ParseError> {
         let future = if is_v1 { FUTURE_KEYWORDS.into() } else { Vec::new() };
         let token = lex::token(text, 0).map_err(|mistake| (mistake, 0))?;
         let mut parser =
@@ -145,7 +145,7 @@ impl<'t> Parser<'t> {
         }
     }
 
-    fn unexpected(&self, expected: &str) -> Mistake {
+    fn unexpected(&self, expected: &str) -> ModuleError {
         match self.token.class {
             Class::End => {
                 syntax(self.end.saturating_sub(1)..self.end, format!("expected {expected}, but the module ends"))
@@ -180,6 +180,6 @@ impl<'t> Parser<'t> {
 }
 
 /// Of two readings that both fail, the one that came further says more.
-fn further(first: Mistake) -> impl FnOnce(Mistake) -> Mistake {
+fn further(first: ModuleError) -> impl FnOnce(ModuleError) -> ModuleError {
     move |second| if second.span.start > first.span.start { second } else { first }
 }

@@ -3,7 +3,7 @@
 use super::lex::{self, Class};
 use super::{KEYWORDS, Parsed, Parser, further};
 use crate::rego::ast::{Callee, Kind, Shape, Term};
-use crate::rego::source::Mistake;
+use crate::rego::source::ModuleError;
 
 /// Each sign, how tightly it binds, and its built-in.
 const OPERATORS: [(&str, u8, &str); 13] = [
@@ -184,7 +184,7 @@ impl Parser<'_> {
         let body = self.attempt(|parser| parser.advance().and_then(|()| parser.body(closer)));
         match body {
             Ok(body) => Ok(Kind::Comprehension(shape, items.into_iter().chain([last]).collect(), body)),
-            Err::<_, Mistake>(first) => self.members(shape, items, last, closer).map_err(further(first)),
+            Err::<_, ModuleError>(first) => self.members(shape, items, last, closer).map_err(further(first)),
         }
     }
 

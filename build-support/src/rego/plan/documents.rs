@@ -3,12 +3,11 @@
 use celadmit::rego::Leaf;
 
 use super::{Planned, Planner, Setting, Stuck};
-use crate::check::suggest::did_you_mean;
-use crate::diagnostic::Code;
+use crate::diagnostic::{Code, did_you_mean};
 use crate::rego::ast::{Kind, Module, Term};
 use crate::rego::ir::{Atom, Definition, Op, Step, Target};
 use crate::rego::resolve::{Form, Node};
-use crate::rego::source::Mistake;
+use crate::rego::source::ModuleError;
 
 impl<'a> Planner<'_, 'a> {
     /// The value at a path under `data`.
@@ -18,7 +17,7 @@ impl<'a> Planner<'_, 'a> {
         match rules.enter(&constant).or_else(|| self.object_on(&constant)) {
             Some((node, _)) if rules.0[node].arity() > 0 => {
                 let message = format!("the function {} is used without arguments", rules.0[node].name());
-                Err(Stuck::Refused(Mistake::new(Code::Type, &whole.span, message)))
+                Err(Stuck::Refused(ModuleError::new(Code::Type, &whole.span, message)))
             }
             Some((node, used)) => {
                 let rule = self.compute(Op::Rule(self.env, node, Vec::new()));
@@ -47,7 +46,7 @@ impl<'a> Planner<'_, 'a> {
     }
 
     /// OPA would find it undefined, and the rule that reads it would pass every request.
-    fn never_defined(&self, whole: &Term, path: &[&str]) -> Mistake {
+    fn never_defined(&self, whole: &Term, path: &[&str]) -> ModuleError {
         let rules = self.setting.rules;
         let known = (0..path.len()).take_while(|length| rules.find(&path[..=*length]).is_some()).count();
         let siblings = rules.find(&path[..known]).into_iter().flat_map(|parent| rules.0[parent].children.keys());
@@ -56,7 +55,7 @@ impl<'a> Planner<'_, 'a> {
             format!("besides rules, there is only `data.{}`; write other data as a rule", self.setting.base)
         });
         let name = path.get(..=known).unwrap_or(path).join(".");
-        Mistake::new(Code::Unsupported, &whole.span, format!("nothing defines `data.{name}`")).with_help(help)
+        ModuleError::new(Code::Unsupported, &whole.span, format!("nothing defines `data.{name}`")).with_help(help)
     }
 
     /// Replacing a package replaces every rule in it.
@@ -81,7 +80,7 @@ impl<'a> Planner<'_, 'a> {
                 }
                 None => continue,
             };
-            return Err(Stuck::Refused(Mistake::new(Code::Unsupported, &target.span, refusal)));
+            return Err(Stuck::Refused(ModuleError::new(Code::Unsupported, &target.span, refusal)));
         }
         targets.push(Target::Data(path));
         Ok(targets)

@@ -14,7 +14,7 @@ pub(super) use self::test_rules::{Test, plan_tests};
 use super::ast::{self, Callee, Kind, Literal, Module, Shape, Span, Statement, Term};
 use super::ir::{Atom, Block, Definition, Env, Op, Rule, Scan, Step, Var};
 use super::resolve::{Form, Local, Node, Resolved, Rules, resolve};
-use super::source::Mistake;
+use super::source::ModuleError;
 use crate::diagnostic::Code;
 
 /// Each scan is a loop inside the one before it, and rustc recurses over those.
@@ -32,7 +32,7 @@ pub(super) struct Setting<'p, 'a> {
 }
 
 /// One rule for each node. Each mistake comes with the position of its module.
-pub(super) fn plan<'a>(setting: Setting<'_, 'a>, mistakes: &mut Vec<(usize, Mistake)>) -> Vec<Rule<'a>> {
+pub(super) fn plan<'a>(setting: Setting<'_, 'a>, mistakes: &mut Vec<(usize, ModuleError)>) -> Vec<Rule<'a>> {
     let rule = |node: &Node<'_>| {
         let mut rule =
             Rule { name: node.name(), form: node.form(), arity: node.arity(), definitions: Vec::new(), default: None };
@@ -54,7 +54,7 @@ fn branches<'a>(
     module: usize,
     written: &ast::Definition,
     form: Form,
-    mistakes: &mut Vec<(usize, Mistake)>,
+    mistakes: &mut Vec<(usize, ModuleError)>,
 ) -> Vec<Block<'a>> {
     let mut blocks = Vec::new();
     for branch in &written.branches {
@@ -71,7 +71,7 @@ fn branches<'a>(
 enum Stuck {
     /// It needs this variable, which is used here. Another expression may yet bind it.
     Unbound(usize, Span),
-    Refused(Mistake),
+    Refused(ModuleError),
 }
 
 type Planned<T> = Result<T, Stuck>;
@@ -105,7 +105,7 @@ impl<'p, 'a> Planner<'p, 'a> {
         written: &ast::Definition,
         form: Form,
         resolved: &'p Resolved,
-    ) -> Result<Block<'a>, Vec<Mistake>> {
+    ) -> Result<Block<'a>, Vec<ModuleError>> {
         let mut planner = Planner::new(setting, &resolved.locals, resolved.arguments.len());
         let mut body = Vec::new();
         for (position, pattern) in resolved.arguments.iter().enumerate() {
@@ -118,7 +118,7 @@ impl<'p, 'a> Planner<'p, 'a> {
         let leaf = (form == Form::Tree).then_some(if written.contains { Leaf::Member } else { Leaf::Value });
         let mistake = match planner.body(&body, &resolved.head, leaf) {
             Ok(()) if nesting(&planner.steps) <= MAX_SCANS => return Ok(planner.steps),
-            Ok(()) => Mistake::new(
+            Ok(()) => ModuleError::new(
                 Code::Unsupported,
                 &written.span,
                 format!("the rule has more than {MAX_SCANS} nested loops"),
@@ -203,11 +203,11 @@ impl<'p, 'a> Planner<'p, 'a> {
         block.map_err(|stuck| Stuck::Refused(self.mistake(stuck)))
     }
 
-    fn mistake(&self, stuck: Stuck) -> Mistake {
+    fn mistake(&self, stuck: Stuck) -> ModuleError {
         match stuck {
             Stuck::Refused(mistake) => mistake,
             Stuck::Unbound(local, span) => {
-                Mistake::new(Code::UnsafeVariable, &span, format!("var {} is unsafe", self.locals[local].name))
+                ModuleError::new(Code::UnsafeVariable, &span, format!("var {} is unsafe", self.locals[local].name))
                     .with_help("nothing binds it: assign it, or use it as a key outside of `not`")
             }
         }

@@ -8,12 +8,12 @@ use crate::diagnostic::Code;
 use crate::rego::ast::{Callee, Kind, Literal, Shape, Term};
 use crate::rego::builtins::CLOCK;
 use crate::rego::ir::{Atom, Op, Scan, Step};
-use crate::rego::source::Mistake;
+use crate::rego::source::ModuleError;
 
 impl<'a> Planner<'_, 'a> {
     pub(super) fn value(&mut self, term: &Term) -> Planned<Atom<'a>> {
         let cx = self.setting.cx;
-        let refuse = |message| Stuck::Refused(Mistake::new(Code::Syntax, &term.span, message));
+        let refuse = |message| Stuck::Refused(ModuleError::new(Code::Syntax, &term.span, message));
         Ok(match &term.kind {
             Kind::Null => Atom::Constant(Value::Null),
             Kind::Bool(truth) => Atom::Constant(Value::Bool(*truth)),

@@ -7,8 +7,7 @@ pub(super) mod template;
 
 use serde_json::Value;
 
-use crate::check::suggest::did_you_mean;
-use crate::diagnostic::{Code, Diagnostic, Diagnostics, Site};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Site, did_you_mean};
 
 /// `rule` continues a sentence that starts with the field.
 fn refusal(site: &Site, rule: &str) -> Diagnostic {

@@ -3,7 +3,7 @@
 use crate::diagnostic::{Code, Diagnostics};
 use crate::rego::ast::{Callee, Definition, Kind, Module, Span, Term};
 use crate::rego::parse::parse_as;
-use crate::rego::source::{Mistake, Source};
+use crate::rego::source::{ModuleError, Source};
 
 const TO_V1: &str = "for Rego v1, put it under `code`, with `engine: Rego` and `version: v1` in its `source`";
 const TO_V0: &str = "write it in v1, or remove `version: v1`";
@@ -15,17 +15,17 @@ pub(in crate::rego) fn check(sources: &[Source], is_v1: bool, diagnostics: &mut 
     for (position, source) in sources.iter().enumerate() {
         let mistakes = match parse_as(source.text(), is_v1) {
             Ok(module) => in_module(&module, position > 0, is_v1),
-            Err(Mistake { span, .. }) => vec![wrong_syntax(&span, is_v1)],
+            Err(ModuleError { span, .. }) => vec![wrong_syntax(&span, is_v1)],
         };
         mistakes.into_iter().for_each(|mistake| diagnostics.push(source.diagnostic(mistake)));
     }
 }
 
-fn refusal(span: &Span, message: impl Into<String>) -> Mistake {
-    Mistake::new(Code::GatekeeperRefuses, span, message)
+fn refusal(span: &Span, message: impl Into<String>) -> ModuleError {
+    ModuleError::new(Code::GatekeeperRefuses, span, message)
 }
 
-fn wrong_syntax(span: &Span, is_v1: bool) -> Mistake {
+fn wrong_syntax(span: &Span, is_v1: bool) -> ModuleError {
     match is_v1 {
         true => refusal(span, "Gatekeeper reads this template as Rego v1, and this is v0").with_help(TO_V0),
         false => refusal(span, "Gatekeeper reads this template as Rego v0, and this is v1")
@@ -33,7 +33,7 @@ fn wrong_syntax(span: &Span, is_v1: bool) -> Mistake {
     }
 }
 
-fn in_module(module: &Module, is_lib: bool, is_v1: bool) -> Vec<Mistake> {
+fn in_module(module: &Module, is_lib: bool, is_v1: bool) -> Vec<ModuleError> {
     let mut mistakes = Vec::new();
     if is_lib && !matches!(&module.package[..], [first, _, ..] if first == "lib") {
         mistakes.push(refusal(&module.package_span, "the package of a library must start with `lib.`"));
@@ -62,7 +62,7 @@ fn walk(rule: &Definition, visit: &mut dyn FnMut(&Term)) {
     }
 }
 
-fn in_term(term: &Term, module: &Module, is_v1: bool) -> Option<Mistake> {
+fn in_term(term: &Term, module: &Module, is_v1: bool) -> Option<ModuleError> {
     let under_data = match &term.kind {
         Kind::Ref(head, keys) if matches!(&head.kind, Kind::Name(name) if name == "data") => keys.first()?.text(),
         Kind::Call(Callee::Named(path), _) if path.first()? == "data" => path.get(1).map(String::as_str),

@@ -1,4 +1,6 @@
 //! Checks a template's `openAPIV3Schema`. It becomes part of a CRD, so it must be one of Kubernetes' structural schemas.
+//!
+//! It judges the keywords as they are written, misspelt and mistyped ones too, so it reads the JSON and not the model.
 
 use celadmit::__private::{Bump, Problem, decode_struct};
 use celadmit::rego::{self, Defaults, Schema, Unknown};
@@ -6,8 +8,7 @@ use celadmit_manifest::document::type_in_words;
 use serde_json::{Value, json};
 
 use super::{check_choice, items, refusal};
-use crate::check::suggest::did_you_mean;
-use crate::diagnostic::{Code, Diagnostics, Site};
+use crate::diagnostic::{Code, Diagnostics, Site, did_you_mean};
 
 const TYPES: &[&str] = &["array", "boolean", "integer", "number", "object", "string"];
 const PRESERVE: &str = "x-kubernetes-preserve-unknown-fields";
@@ -19,9 +20,9 @@ const MAP_KEYS: &str = "x-kubernetes-list-map-keys";
 const VALIDATIONS: &str = "x-kubernetes-validations";
 
 /// What Go decodes, and the words for it.
-type Form = (fn(&Value) -> bool, &'static str);
+type GoType = (fn(&Value) -> bool, &'static str);
 
-const KEYWORDS: [(&[&str], Form); 9] = [
+const KEYWORDS: [(&[&str], GoType); 9] = [
     (&["description", "format", "pattern", "title", "type", LIST_TYPE, MAP_TYPE], (Value::is_string, "a string")),
     (&["maximum", "minimum", "multipleOf"], (Value::is_number, "a number")),
     (
@@ -63,11 +64,11 @@ const STRUCTURAL: [&str; 13] = [
 
 /// To a legacy schema Gatekeeper adds what lets it lack types and items.
 pub(super) fn check(root: &Value, site: &Site, is_legacy: bool, arena: &Bump, diagnostics: &mut Diagnostics) {
-    Checker { is_legacy, arena, diagnostics }.schema(root, site, Level::Structure);
+    Checker { is_legacy, arena, diagnostics }.schema(root, site, Purpose::Structure);
 }
 
 #[derive(Clone, Copy, PartialEq)]
-enum Level {
+enum Purpose {
     /// It says what a value is.
     Structure,
     /// Under `allOf`, `anyOf`, `oneOf` or `not`, it only restricts a value.
@@ -90,45 +91,46 @@ impl Checker<'_> {
         self.diagnostics.push(refusal(&site.child(keyword), rule));
     }
 
-    fn schema(&mut self, schema: &Value, site: &Site, level: Level) {
+    fn schema(&mut self, schema: &Value, site: &Site, purpose: Purpose) {
         if !schema.is_object() && !schema.is_null() {
             let rule = format!("must be a schema such as `{{type: string}}`, not {}", type_in_words(schema));
             return self.diagnostics.push(refusal(site, &rule));
         }
         for (keyword, value) in schema.as_object().into_iter().flatten().filter(|(_, value)| !value.is_null()) {
-            self.keyword(keyword, value, site, level);
+            self.keyword(keyword, value, site, purpose);
         }
-        if level == Level::Structure {
+        if purpose == Purpose::Structure {
             self.structure(schema, site);
             self.list_and_map_types(schema, site);
             self.default(schema, site);
         }
         for (name, property) in schema["properties"].as_object().into_iter().flatten() {
-            self.schema(property, &site.child("properties").child(name), level);
+            self.schema(property, &site.child("properties").child(name), purpose);
         }
-        for (keyword, level) in [("items", level), ("additionalProperties", level), ("not", Level::Restriction)] {
+        for (keyword, purpose) in [("items", purpose), ("additionalProperties", purpose), ("not", Purpose::Restriction)]
+        {
             if schema[keyword].is_object() {
-                self.schema(&schema[keyword], &site.child(keyword), level);
+                self.schema(&schema[keyword], &site.child(keyword), purpose);
             }
         }
         let int_or_string = json!([{"type": "integer"}, {"type": "string"}]);
         for keyword in ["allOf", "anyOf", "oneOf"] {
             if keyword != "anyOf" || schema[keyword] != int_or_string {
                 for (part, site) in items(&schema[keyword], &site.child(keyword)) {
-                    self.schema(part, &site, Level::Restriction);
+                    self.schema(part, &site, Purpose::Restriction);
                 }
             }
         }
     }
 
-    fn keyword(&mut self, keyword: &str, value: &Value, parent: &Site, level: Level) {
+    fn keyword(&mut self, keyword: &str, value: &Value, parent: &Site, purpose: Purpose) {
         let site = parent.child(keyword);
         let Some((_, (fits, wanted))) = KEYWORDS.iter().find(|(names, _)| names.contains(&keyword)) else {
             return self.unknown_keyword(keyword, &site);
         };
         let rule = match (keyword, value) {
             _ if !fits(value) => &format!("must be {wanted}, not {}", type_in_words(value)),
-            _ if level == Level::Restriction && STRUCTURAL.contains(&keyword) && is_given(value) => {
+            _ if purpose == Purpose::Restriction && STRUCTURAL.contains(&keyword) && is_given(value) => {
                 "cannot stand under `allOf`, `anyOf`, `oneOf` or `not`"
             }
             ("type", _) if is_given(value) => return check_choice(value, &site, TYPES, self.diagnostics),

@@ -1,11 +1,12 @@
 //! Checks that Gatekeeper can read a template, and make a CRD of it.
 
-use celadmit::__private::{self, Bump, Problem, decode_struct, is_dns_subdomain};
+use celadmit::__private::{self, Bump, Problem, decode_struct};
 use celadmit_manifest::document::Document;
 
 use super::{check_choice, items, refusal, schema};
 use crate::diagnostic::{Diagnostics, Site};
 use crate::load::Template;
+use crate::load::names::is_label;
 
 const VERSIONS: &[&str] =
     &["templates.gatekeeper.sh/v1", "templates.gatekeeper.sh/v1beta1", "templates.gatekeeper.sh/v1alpha1"];
@@ -23,7 +24,7 @@ pub(in crate::rego) fn check(template: &Template, arena: &Bump, diagnostics: &mu
         diagnostics.push(refusal(&at("spec.crd.spec.names.kind"), &rule));
     }
     for (name, site) in items(&crd["names"]["shortNames"], &at("spec.crd.spec.names.shortNames")) {
-        if !name.as_str().is_some_and(is_short_name) {
+        if !name.as_str().is_some_and(is_label) {
             diagnostics.push(refusal(&site, "must be lower-case letters, digits and `-`, and start with a letter"));
         }
     }
@@ -36,13 +37,6 @@ pub(in crate::rego) fn check(template: &Template, arena: &Bump, diagnostics: &mu
     if !template.is_for_tests {
         check_metadata(document, diagnostics);
     }
-}
-
-fn is_short_name(name: &str) -> bool {
-    name.len() <= MAX_LABEL_BYTES
-        && name.starts_with(char::is_alphabetic)
-        && !name.contains('.')
-        && is_dns_subdomain(name)
 }
 
 pub(super) fn check_metadata(document: &Document, diagnostics: &mut Diagnostics) {

@@ -2,11 +2,10 @@
 
 use super::rules::Rules;
 use super::scopes::{Local, Scopes};
-use crate::check::suggest::did_you_mean;
-use crate::diagnostic::Code;
+use crate::diagnostic::{Code, did_you_mean};
 use crate::rego::ast::{Branch, Callee, Definition, Iteration, Kind, Literal, Module, Span, Statement, Term};
 use crate::rego::builtins::{self, BUILTINS, Builtin, CLOCK};
-use crate::rego::source::Mistake;
+use crate::rego::source::ModuleError;
 
 /// A branch with its own copy of the head. It has no `:=` and no bare `some`.
 pub(in crate::rego) struct Resolved {
@@ -22,7 +21,7 @@ pub(in crate::rego) fn resolve(
     module: &Module,
     definition: &Definition,
     branch: &Branch,
-) -> Result<Resolved, Vec<Mistake>> {
+) -> Result<Resolved, Vec<ModuleError>> {
     let mut resolver = Resolver { rules, module, scopes: Scopes::default(), mistakes: Vec::new() };
     let (mut arguments, mut body) = (definition.arguments.clone(), branch.body.clone());
     let mut head: Vec<_> = definition.keys.iter().chain([&branch.value]).cloned().collect();
@@ -40,7 +39,7 @@ struct Resolver<'r> {
     rules: &'r Rules<'r>,
     module: &'r Module,
     scopes: Scopes,
-    mistakes: Vec<Mistake>,
+    mistakes: Vec<ModuleError>,
 }
 
 impl Resolver<'_> {
@@ -109,7 +108,7 @@ impl Resolver<'_> {
                     Ok(local) => term.kind = Kind::Local(local),
                     Err(before) => {
                         let mistake =
-                            Mistake::new(Code::UnsafeVariable, &term.span, format!("var {name} {before} above"));
+                            ModuleError::new(Code::UnsafeVariable, &term.span, format!("var {name} {before} above"));
                         self.mistakes
                             .push(mistake.with_help("declare a variable once, before its first use; `==` compares"));
                     }
@@ -219,7 +218,7 @@ impl Resolver<'_> {
     }
 
     fn refuse(&mut self, code: Code, span: &Span, message: &str) {
-        self.mistakes.push(Mistake::new(code, span, message));
+        self.mistakes.push(ModuleError::new(code, span, message));
     }
 }
 
@@ -237,7 +236,7 @@ fn written(callee: &Callee) -> String {
     }
 }
 
-fn unknown_function(name: &str, span: &Span, module: &Module) -> Mistake {
+fn unknown_function(name: &str, span: &Span, module: &Module) -> ModuleError {
     let own = module.rules.iter().filter_map(|rule| rule.path.first()).map(String::as_str);
     let help = match name {
         "http.send" | "external_data" => {
@@ -247,5 +246,5 @@ fn unknown_function(name: &str, span: &Span, module: &Module) -> Mistake {
             .unwrap_or_else(|| "the built-ins are listed in docs/rego.md".into()),
     };
     let message = format!("`{name}` is neither a function defined here nor a built-in that celadmit compiles");
-    Mistake::new(Code::Unsupported, &(span.start..span.start + name.len()), message).with_help(help)
+    ModuleError::new(Code::Unsupported, &(span.start..span.start + name.len()), message).with_help(help)
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::diagnostic::Code;
 use crate::rego::ast::{Definition, Module};
-use crate::rego::source::Mistake;
+use crate::rego::source::ModuleError;
 
 /// What sort of value a rule has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -66,10 +66,10 @@ impl Node<'_> {
 
 impl<'m> Rules<'m> {
     /// Each mistake comes with the position of its module.
-    pub fn gather(modules: &'m [Module], mistakes: &mut Vec<(usize, Mistake)>) -> Self {
+    pub fn gather(modules: &'m [Module], mistakes: &mut Vec<(usize, ModuleError)>) -> Self {
         let mut rules = Rules(vec![Node { path: Vec::new(), definitions: Vec::new(), children: BTreeMap::new() }]);
         let mut conflict = |module, definition: &Definition, name, help| {
-            let mistake = Mistake::new(Code::Type, &definition.span, format!("conflicting rules {name} found"));
+            let mistake = ModuleError::new(Code::Type, &definition.span, format!("conflicting rules {name} found"));
             mistakes.push((module, mistake.with_help(help)));
         };
         for (position, module) in modules.iter().enumerate() {

@@ -1,16 +1,9 @@
 //! What a scalar means to go-yaml, by its style and its tag, and what key kubectl makes of it.
 
-use base64::Engine;
-use base64::alphabet::STANDARD;
-use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
 use serde_json::Value;
 
 use super::Dialect;
-use crate::document::{gator, plain};
-
-/// Go does not look at the bits that padding leaves over.
-const BASE64: GeneralPurpose =
-    GeneralPurpose::new(&STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
+use crate::document::{decode_base64, gator, plain};
 
 /// A standard tag's name, such as `int`.
 pub(super) fn standard(tag: &str) -> Option<&str> {
@@ -27,7 +20,7 @@ pub(super) fn resolve(dialect: Dialect, tag: Option<&str>, text: String) -> Resu
         Some("float") => (Value::is_number, "the tag `!!float` takes a number"),
         Some("timestamp") if gator::timestamp(&text).is_none() => return Err("the tag `!!timestamp` takes a time"),
         Some("binary") => {
-            let bytes = BASE64.decode(text.replace(['\r', '\n'], "")).map_err(|_| "the tag `!!binary` takes base64")?;
+            let bytes = decode_base64(&text).ok_or("the tag `!!binary` takes base64")?;
             return Ok(String::from_utf8_lossy(&bytes).into());
         }
         _ => return Ok(text.into()),

@@ -1,9 +1,8 @@
-//! HorizontalPodAutoscalers, in both versions.
+//! A HorizontalPodAutoscaler's defaults, in both versions.
 
 use serde_json::{Value, json};
 
-use super::edit::{each, fill, fill_zero, is_zero, remove, set};
-use crate::admit::edit::{copy, within};
+use crate::admit::edit::{copy, each, fill, fill_zero, is_zero, remove, remove_all, set, within};
 use crate::admit::quantity;
 use crate::schema::Kind;
 
@@ -15,7 +14,7 @@ const CONDITIONS: &str = "autoscaling.alpha.kubernetes.io/conditions";
 const CURRENT_METRICS: &str = "autoscaling.alpha.kubernetes.io/current-metrics";
 const CARRIED: [&str; 4] = [METRICS, BEHAVIOR, CONDITIONS, CURRENT_METRICS];
 
-pub(super) fn autoscaler(version: &str, object: &mut Value) {
+pub(super) fn apply(version: &str, object: &mut Value) {
     each(object, "spec", &mut |spec| fill(spec, "minReplicas", 1));
     if version == "v1" { v1(object) } else { v2(object) }
 }
@@ -36,7 +35,7 @@ fn v1(object: &mut Value) {
 }
 
 /// Part of the status of v1 is in annotations, which a request for the object itself cannot write either.
-pub(crate) fn copy_status_annotations(kind: &Kind, object: &mut Value, from: &Value) {
+pub(in crate::admit) fn copy_status_annotations(kind: &Kind, object: &mut Value, from: &Value) {
     if kind.group == "autoscaling" && kind.version == "v1" {
         for key in [CONDITIONS, CURRENT_METRICS] {
             edit_annotations(object, |annotations| copy(annotations, key, &from["metadata"]["annotations"]));
@@ -44,7 +43,7 @@ pub(crate) fn copy_status_annotations(kind: &Kind, object: &mut Value, from: &Va
     }
 }
 
-pub(super) fn drop_carried_tolerances(object: &mut Value) {
+pub(in crate::admit) fn drop_carried_tolerances(object: &mut Value) {
     edit_carried(object, BEHAVIOR, |name, value| {
         if name == "tolerance" {
             *value = Value::Null;
@@ -69,7 +68,7 @@ fn edit_carried(object: &mut Value, key: &str, edit: fn(&str, &mut Value) -> Opt
     let Some(text) = object["metadata"]["annotations"][key].as_str() else { return };
     let written = serde_json::from_str::<Value>(text).ok();
     match written.clone().and_then(|mut value| visit(&mut value, edit).map(|()| value)) {
-        None => edit_annotations(object, |annotations| remove(annotations, &[key])),
+        None => edit_annotations(object, |annotations| remove_all(annotations, &[key])),
         edited if edited == written => {}
         Some(edited) => edit_annotations(object, |annotations| set(annotations, key, edited.to_string())),
     }
@@ -79,13 +78,13 @@ fn edit_annotations(object: &mut Value, edit: impl FnOnce(&mut Value)) {
     within(object, "metadata", |metadata| {
         within(metadata, "annotations", edit);
         if is_zero(&metadata["annotations"]) {
-            remove(metadata, &["annotations"]);
+            remove(metadata, "annotations");
         }
     });
 }
 
 fn v2(object: &mut Value) {
-    edit_annotations(object, |annotations| remove(annotations, &CARRIED));
+    edit_annotations(object, |annotations| remove_all(annotations, &CARRIED));
     each(object, "spec", &mut |spec| {
         let target = json!({"type": "Utilization", "averageUtilization": CPU_PERCENT});
         fill_zero(spec, "metrics", json!([{"type": "Resource", "resource": {"name": "cpu", "target": target}}]));

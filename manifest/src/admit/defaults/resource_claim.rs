@@ -1,11 +1,11 @@
-//! The kinds of dynamic resource allocation.
+//! The defaults of a ResourceClaim and a ResourceClaimTemplate.
 
 use serde_json::Value;
 
-use super::edit::{each, fill_zero, is_zero};
+use crate::admit::edit::{each, fill_zero, is_zero};
 
 /// `spec` is the path of the claim's spec, which a template holds one level down.
-pub(super) fn claim(version: &str, object: &mut Value, spec: &str) {
+pub(super) fn apply(version: &str, object: &mut Value, spec: &str) {
     each(object, &format!("{spec}.devices.requests"), &mut |request| {
         each(request, "exactly", &mut devices);
         each(request, "firstAvailable", &mut devices);

@@ -1,11 +1,11 @@
-//! CustomResourceDefinitions and APIServices, which add to the API.
+//! A CustomResourceDefinition's defaults, and its schemas as Go writes them.
 
 use serde_json::{Value, json};
 
-use super::edit::{each, fill, fill_zero, is_zero, items, set};
-use super::webhook::service_port;
+use super::admission_registration::service_port;
+use crate::admit::edit::{each, fill, fill_zero, is_zero, items, set};
 
-pub(super) fn definition(object: &mut Value) {
+pub(super) fn apply(object: &mut Value) {
     each(object, "spec", &mut |spec| {
         fill(spec, "conversion", json!({"strategy": "None"}));
         each(spec, "conversion.webhook.clientConfig.service", &mut service_port);
@@ -66,19 +66,5 @@ fn schema(root: &mut Value) {
                 _ => {}
             }
         }
-    }
-}
-
-pub(super) fn api_service(object: &mut Value, old: Option<&Value>) {
-    each(object, "spec.service", &mut service_port);
-    if old.is_none() && object["spec"]["service"].is_null() {
-        let available = json!({
-            "type": "Available",
-            "status": "True",
-            "lastTransitionTime": object["metadata"]["creationTimestamp"],
-            "reason": "Local",
-            "message": "Local APIServices are always available",
-        });
-        set(object, "status", json!({"conditions": [available]}));
     }
 }

@@ -1,10 +1,10 @@
-//! LimitRanges and PriorityClasses, which share out a cluster's resources.
+//! A LimitRange's defaults.
 
 use serde_json::Value;
 
-use super::edit::{each, fill, set};
+use crate::admit::edit::{each, set};
 
-pub(super) fn limit_range(object: &mut Value) {
+pub(super) fn apply(object: &mut Value) {
     each(object, "spec.limits", &mut |limit| {
         if limit["type"] != "Container" {
             return;
@@ -17,8 +17,4 @@ pub(super) fn limit_range(object: &mut Value) {
             }
         }
     });
-}
-
-pub(super) fn priority_class(object: &mut Value) {
-    fill(object, "preemptionPolicy", "PreemptLowerPriority");
 }

@@ -1,24 +1,10 @@
-//! PersistentVolumes, their claims, and the kinds of `storage.k8s.io`.
+//! A PersistentVolumeClaim's defaults.
 
 use serde_json::{Value, json};
 
-use super::edit::{each, fill, fill_zero, is_zero, remove, set};
+use crate::admit::edit::{each, fill, fill_zero, is_zero, remove};
 
-pub(super) fn volume(object: &mut Value, old: Option<&Value>) {
-    each(object, "spec", &mut |spec| {
-        fill_zero(spec, "persistentVolumeReclaimPolicy", "Retain");
-        fill(spec, "volumeMode", "Filesystem");
-    });
-    if old.is_none() {
-        set(
-            object,
-            "status",
-            json!({"phase": "Pending", "lastPhaseTransitionTime": object["metadata"]["creationTimestamp"]}),
-        );
-    }
-}
-
-pub(super) fn claim(object: &mut Value, old: Option<&Value>) {
+pub(super) fn apply(object: &mut Value, old: Option<&Value>) {
     let had_source = old.is_some_and(|old| !old["spec"]["dataSourceRef"].is_null());
     each(object, "spec", &mut |spec| {
         if !had_source {
@@ -46,22 +32,6 @@ fn drop_unusable_source(spec: &mut Value) {
         ("", Some("PersistentVolumeClaim")) | ("snapshot.storage.k8s.io", Some("VolumeSnapshot"))
     );
     if !is_known && spec["dataSourceRef"].is_null() {
-        remove(spec, &["dataSource"]);
+        remove(spec, "dataSource");
     }
-}
-
-pub(super) fn class(object: &mut Value) {
-    fill(object, "reclaimPolicy", "Delete");
-    fill(object, "volumeBindingMode", "Immediate");
-}
-
-pub(super) fn driver(object: &mut Value) {
-    each(object, "spec", &mut |spec| {
-        fill(spec, "attachRequired", true);
-        for flag in ["podInfoOnMount", "requiresRepublish", "seLinuxMount", "storageCapacity"] {
-            fill(spec, flag, false);
-        }
-        fill(spec, "fsGroupPolicy", "ReadWriteOnceWithFSType");
-        fill_zero(spec, "volumeLifecycleModes", json!(["Persistent"]));
-    });
 }

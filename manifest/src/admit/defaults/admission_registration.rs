@@ -1,10 +1,10 @@
-//! The kinds of `admissionregistration.k8s.io`: webhook configurations, admission policies and their bindings.
+//! The defaults of webhook configurations, admission policies and their bindings, which share their matching rules.
 
 use serde_json::{Value, json};
 
-use super::edit::{each, fill};
+use crate::admit::edit::{each, fill};
 
-pub(super) fn registration(kind: &str, object: &mut Value) {
+pub(super) fn apply(kind: &str, object: &mut Value) {
     each(object, "webhooks", &mut |webhook| {
         matching(webhook);
         fill(webhook, "failurePolicy", "Fail");
@@ -46,7 +46,7 @@ mod tests {
             [("ValidatingWebhookConfiguration", None), ("MutatingWebhookConfiguration", Some("Never"))]
         {
             let mut object = json!({"webhooks": [{"clientConfig": {"service": {}}, "rules": [{}]}]});
-            registration(kind, &mut object);
+            apply(kind, &mut object);
             let mut want = json!({
                 "clientConfig": {"service": {"port": 443}}, "rules": [{"scope": "*"}], "failurePolicy": "Fail",
                 "matchPolicy": "Equivalent", "namespaceSelector": {}, "objectSelector": {}, "timeoutSeconds": 10,

@@ -1,14 +1,10 @@
-//! FlowSchemas and PriorityLevelConfigurations.
+//! A PriorityLevelConfiguration's defaults.
 
 use serde_json::Value;
 
-use super::edit::{each, fill, fill_zero};
+use crate::admit::edit::{each, fill, fill_zero};
 
-pub(super) fn flow_schema(object: &mut Value) {
-    each(object, "spec", &mut |spec| fill_zero(spec, "matchingPrecedence", 1000));
-}
-
-pub(super) fn priority_level(object: &mut Value) {
+pub(super) fn apply(object: &mut Value) {
     for (level, shares) in [("spec.limited", 30), ("spec.exempt", 0)] {
         each(object, level, &mut |level| {
             fill(level, "nominalConcurrencyShares", shares);

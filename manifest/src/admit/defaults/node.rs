@@ -1,10 +1,10 @@
-//! Nodes.
+//! A Node's defaults.
 
 use serde_json::{Value, json};
 
-use super::edit::{each, fill, is_zero, remove, set};
+use crate::admit::edit::{each, fill, is_zero, remove, set};
 
-pub(super) fn node(object: &mut Value, old: Option<&Value>) {
+pub(super) fn apply(object: &mut Value, old: Option<&Value>) {
     each(object, "spec", &mut |spec| {
         // The server holds only the list. Where the two fields disagree, the older one wins.
         if !is_zero(&spec["podCIDR"]) && spec["podCIDR"] != spec["podCIDRs"][0] {
@@ -13,7 +13,7 @@ pub(super) fn node(object: &mut Value, old: Option<&Value>) {
             set(spec, "podCIDR", first);
         }
         if old.is_none_or(|old| old["spec"]["configSource"].is_null()) {
-            remove(spec, &["configSource"]);
+            remove(spec, "configSource");
         }
     });
     each(object, "status", &mut |status| {
@@ -21,7 +21,7 @@ pub(super) fn node(object: &mut Value, old: Option<&Value>) {
             fill(status, "allocatable", capacity);
         }
         if old.is_none() {
-            remove(status, &["config"]);
+            remove(status, "config");
         }
     });
 }

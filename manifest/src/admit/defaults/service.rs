@@ -4,14 +4,14 @@ use std::collections::{HashMap, HashSet};
 
 use serde_json::{Value, json};
 
-use super::edit::{each, fill, fill_zero, is_zero, items, remove, set};
+use crate::admit::edit::{each, fill, fill_zero, is_zero, items, remove, remove_all, set};
 
 /// What a dry run reports where the service range is kubeadm's: the range's own address.
 const CLUSTER_IP: &str = "10.96.0.0";
 /// A dry run counts node ports up from just beyond the usual range.
 const FIRST_NODE_PORT: i64 = 32769;
 
-pub(super) fn service(object: &mut Value, old: Option<&Value>) {
+pub(super) fn apply(object: &mut Value, old: Option<&Value>) {
     let stored = old.map(|old| &old["spec"]);
     each(object, "spec", &mut |spec| {
         defaults(spec);
@@ -59,7 +59,7 @@ fn defaults(spec: &mut Value) {
     fill_zero(spec, "type", "ClusterIP");
     fill_zero(spec, "sessionAffinity", "None");
     if spec["sessionAffinity"] == "None" {
-        remove(spec, &["sessionAffinityConfig"]);
+        remove(spec, "sessionAffinityConfig");
     } else if spec["sessionAffinityConfig"]["clientIP"]["timeoutSeconds"].is_null() {
         set(spec, "sessionAffinityConfig", json!({"clientIP": {"timeoutSeconds": 10800}}));
     }
@@ -172,11 +172,11 @@ fn shed(spec: &mut Value, stored: &Value) {
     for (applies, fields) in dependent {
         for field in fields {
             if applies(stored) && !applies(spec) && spec[field] == stored[field] {
-                remove(spec, &[field]);
+                remove(spec, field);
             }
         }
     }
     if has_node_ports(stored) && !has_node_ports(spec) && node_ports_of(spec).is_subset(&node_ports_of(stored)) {
-        each(spec, "ports", &mut |port| remove(port, &["nodePort"]));
+        each(spec, "ports", &mut |port| remove_all(port, &["nodePort"]));
     }
 }

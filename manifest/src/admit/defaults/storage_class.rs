@@ -1,0 +1,10 @@
+//! A StorageClass's defaults.
+
+use serde_json::Value;
+
+use crate::admit::edit::fill;
+
+pub(super) fn apply(object: &mut Value) {
+    fill(object, "reclaimPolicy", "Delete");
+    fill(object, "volumeBindingMode", "Immediate");
+}
