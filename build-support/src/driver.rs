@@ -6,7 +6,7 @@ use celadmit::__private::Context;
 use celadmit::Scratch;
 use celadmit_manifest::schema::Version;
 
-use crate::check::lints::Subject;
+use crate::check::lints::LintInput;
 use crate::diagnostic::{self, Diagnostic, Diagnostics, Levels};
 pub use crate::diagnostic::{Level, advice};
 pub use crate::emit::Runtime;
@@ -85,7 +85,7 @@ fn run<T>(
         check::check(policy, parsed, &loaded.schemas, options.kubernetes, &mut diagnostics)
     });
     let checked: Vec<_> = checked.collect();
-    check::lints::check(Subject { loaded: &loaded, objects: &objects, checked: &checked }, &mut diagnostics);
+    check::lints::check(LintInput { loaded: &loaded, objects: &objects, checked: &checked }, &mut diagnostics);
     let rego = rego::check(&cx, &loaded, &mut diagnostics);
 
     let needs_rego = rego.is_some();

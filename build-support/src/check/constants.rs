@@ -7,7 +7,7 @@ use celadmit::Scratch;
 
 use super::checked::Checked;
 use crate::functions::{Entry, Type, table};
-use crate::parse::Mistake;
+use crate::parse::ExprError;
 use crate::parse::ast::{Expr, ExprKind, Item, Literal};
 
 /// The value of an expression that the API server folds, and so never charges for. It may be an error.
@@ -86,7 +86,7 @@ fn type_name(name: &str) -> Option<&'static str> {
 }
 
 /// The first reason for which an expression cannot become a program.
-pub(super) fn refusal(checked: &Checked) -> Option<Mistake> {
+pub(super) fn refusal(checked: &Checked) -> Option<ExprError> {
     let scratch = Scratch::new();
     Search { cx: Context::detached(&scratch), checked }.visit(&checked.expr).err()
 }
@@ -101,26 +101,26 @@ impl<'a> Search<'_, 'a> {
         fold(&self.cx, self.checked, expr)
     }
 
-    fn visit(&self, expr: &Expr) -> Result<(), Mistake> {
+    fn visit(&self, expr: &Expr) -> Result<(), ExprError> {
         expr.children().into_iter().try_for_each(|child| self.visit(child))?;
         self.own_fault(expr).map_or(Ok(()), Err)
     }
 
-    fn own_fault(&self, expr: &Expr) -> Option<Mistake> {
+    fn own_fault(&self, expr: &Expr) -> Option<ExprError> {
         match &expr.kind {
             ExprKind::Ident(name) if matches!(self.checked.type_of(expr), Type::Of(_)) && type_name(name).is_none() => {
-                Some(Mistake::new(&expr.span, format!("`{name}` holds a type, which a variable cannot")))
+                Some(ExprError::new(&expr.span, format!("`{name}` holds a type, which a variable cannot")))
             }
             ExprKind::Index { key, .. } => match self.fold(key)? {
                 Value::Bool(_) | Value::Int(_) | Value::Uint(_) | Value::Double(_) | Value::Str(..) => None,
-                other => Some(Mistake::new(
+                other => Some(ExprError::new(
                     &key.span,
                     format!("a constant of type {} cannot be an index", other.type_name()),
                 )),
             },
             ExprKind::Map(_) => (self.fold(expr)?.entries().iter())
                 .any(|entry| matches!(entry.0, Value::Bytes(_)))
-                .then(|| Mistake::new(&expr.span, "bytes cannot be the key of a map")),
+                .then(|| ExprError::new(&expr.span, "bytes cannot be the key of a map")),
             ExprKind::Call { function, target, args } => match self.fold(expr) {
                 Some(Value::Error(fault)) => Some(self.always_fails(expr, fault)),
                 _ => self.bad_pattern(expr, function, target.as_deref(), args),
@@ -129,18 +129,18 @@ impl<'a> Search<'_, 'a> {
         }
     }
 
-    fn always_fails(&self, expr: &Expr, fault: Fault<'_>) -> Mistake {
-        Mistake::new(&expr.span, format!("this constant cannot be converted: {fault}"))
+    fn always_fails(&self, expr: &Expr, fault: Fault<'_>) -> ExprError {
+        ExprError::new(&expr.span, format!("this constant cannot be converted: {fault}"))
             .help("the API server converts constants when the policy is created, even where they would never be used")
     }
 
-    fn bad_pattern(&self, call: &Expr, function: &str, target: Option<&Expr>, args: &[Expr]) -> Option<Mistake> {
+    fn bad_pattern(&self, call: &Expr, function: &str, target: Option<&Expr>, args: &[Expr]) -> Option<ExprError> {
         matches!(self.checked.overloads.get(&call.id)?.first()?.entry, Entry::Regex { .. }).then_some(())?;
         // One of the API server's checks takes the first argument of `matches(text, pattern)` for the pattern.
         let mistaken = args.first().filter(|first| function == "matches" && matches!(first.kind, ExprKind::Literal(_)));
         target.into_iter().chain(args).nth(1).into_iter().chain(mistaken).find_map(|pattern| {
             let why = regex::validate(self.fold(pattern)?.as_str()?).err()?;
-            Some(Mistake::new(&pattern.span, format!("this is no valid regular expression: {why}")))
+            Some(ExprError::new(&pattern.span, format!("this is no valid regular expression: {why}")))
         })
     }
 }

@@ -8,7 +8,7 @@ use std::collections::{HashMap, HashSet};
 use super::checked::Checked;
 use crate::diagnostic::{Code, Diagnostics};
 use crate::load::Variable;
-use crate::parse::Mistake;
+use crate::parse::ExprError;
 use crate::parse::ast::{Expr, ExprKind};
 
 /// Reports the first variable that depends on itself, and says whether there is none.
@@ -31,7 +31,7 @@ pub(super) fn check(variables: &[Variable], checked: &[Checked], diagnostics: &m
                 }
             }
             if seen.contains(name.as_str()) {
-                let mistake = Mistake::new(&node.span, format!("the variable `{name}` depends on itself"))
+                let mistake = ExprError::new(&node.span, format!("the variable `{name}` depends on itself"))
                     .help(format!("two variables are named `{name}`, and the last replaces the first: rename one"));
                 diagnostics.push(mistake.at(expression, Code::Type));
                 return false;

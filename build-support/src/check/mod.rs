@@ -73,7 +73,7 @@ fn check_as_server(
                     (None, None) => return Some(checked),
                 }
             }
-            Err(Refusal::Mistake(mistake)) => diagnostics.push(mistake.at(source, Code::Type)),
+            Err(Refusal::ExprError(mistake)) => diagnostics.push(mistake.at(source, Code::Type)),
             Err(Refusal::AlreadyReported) => {}
         }
         None

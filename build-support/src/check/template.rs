@@ -5,7 +5,7 @@ use super::checked::Checked;
 use super::server::Section;
 use crate::diagnostic::{Code, Diagnostics};
 use crate::load::Source;
-use crate::parse::Mistake;
+use crate::parse::ExprError;
 use crate::parse::ast::{Expr, ExprKind};
 
 /// Gatekeeper v3.21 has Kubernetes 1.34's libraries for stored expressions, which new policies have from this version.
@@ -20,7 +20,7 @@ pub(super) fn check(checked: Checked, source: &Source, section: Section, diagnos
     let mut globals = Vec::new();
     find_globals(&checked.expr, &mut Vec::new(), &mut globals);
     if let Some((_, node)) = globals.iter().find(|(name, _)| *name == "namespaceObject") {
-        let mistake = Mistake::new(&node.span, "Gatekeeper gives a template no Namespace: this is always null")
+        let mistake = ExprError::new(&node.span, "Gatekeeper gives a template no Namespace: this is always null")
             .help("select namespaces with the constraint's `namespaceSelector`");
         diagnostics.push(mistake.at(source, Code::GatekeeperPitfall));
     }
@@ -35,7 +35,7 @@ pub(super) fn check(checked: Checked, source: &Source, section: Section, diagnos
             "params" => "use `variables.params` for the parameters; only a variable can read the whole constraint",
             _ => "only a ValidatingAdmissionPolicy can ask the authorizer",
         };
-        let mistake = Mistake::new(&node.span, format!("Gatekeeper does not declare `{name}` here, so {effect}"));
+        let mistake = ExprError::new(&node.span, format!("Gatekeeper does not declare `{name}` here, so {effect}"));
         diagnostics.push(mistake.help(help).at(source, Code::GatekeeperPitfall));
         let errors =
             globals.iter().take(MAX_ERRORS).map(|(name, node)| undeclared(name, &source.text, node.span.start));
@@ -45,7 +45,8 @@ pub(super) fn check(checked: Checked, source: &Source, section: Section, diagnos
             Section::Message => (Code::GatekeeperPitfall, "string"),
             _ => (Code::GatekeeperRefuses, "bool"),
         };
-        diagnostics.push(Mistake { message: format!("{}, so {effect}", mistake.message), ..mistake }.at(source, code));
+        diagnostics
+            .push(ExprError { message: format!("{}, so {effect}", mistake.message), ..mistake }.at(source, code));
         format!("must evaluate to {wanted} but got {result}")
     } else {
         return checked;

@@ -3,7 +3,7 @@
 
 use super::checked::Checked;
 use super::server::{Section, VARIABLES};
-use crate::parse::Mistake;
+use crate::parse::ExprError;
 use crate::parse::ast::{Expr, ExprKind};
 
 /// If the node is `variables` or `dyn(variables)`: what that costs beyond the unit of an attribute.
@@ -18,9 +18,9 @@ pub(crate) fn as_variables(checked: &Checked, expr: &Expr) -> Option<u64> {
 }
 
 /// The first use that is neither a selection, nor an index, nor `size`.
-pub(super) fn unsupported_use(checked: &Checked, expr: &Expr, section: Section) -> Option<Mistake> {
+pub(super) fn unsupported_use(checked: &Checked, expr: &Expr, section: Section) -> Option<ExprError> {
     if as_variables(checked, expr).is_some() {
-        let mistake = Mistake::new(&expr.span, "celadmit cannot use `variables` as a value");
+        let mistake = ExprError::new(&expr.span, "celadmit cannot use `variables` as a value");
         return Some(mistake.help("name one variable, as in `variables.name`"));
     }
     // Through `dyn`, a variable could name itself.

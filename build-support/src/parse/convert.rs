@@ -6,7 +6,7 @@ use cel::common::ast::{self as source, EntryExpr, IdedEntryExpr, IdedExpr, Liter
 
 use super::ast::{Expr, ExprKind, Item, Literal, NodeId};
 use super::layout::Layout;
-use super::{MAX_DEPTH, Mistake, macros, too_deep};
+use super::{ExprError, MAX_DEPTH, macros, too_deep};
 
 const RELATIONS: &[&str] = &["_==_", "_!=_", "_<_", "_<=_", "_>_", "_>=_", "@in"];
 const ARITHMETIC: &[&str] = &["_+_", "_-_", "_*_", "_/_", "_%_"];
@@ -20,7 +20,7 @@ struct RightOperands {
     arithmetic: usize,
 }
 
-pub(super) fn convert(root: IdedExpr, offsets: &SourceInfo, layout: &Layout) -> Result<Expr, Mistake> {
+pub(super) fn convert(root: IdedExpr, offsets: &SourceInfo, layout: &Layout) -> Result<Expr, ExprError> {
     Converter { offsets, layout, next_id: 0 }.node(root, RightOperands::default())
 }
 
@@ -31,7 +31,7 @@ struct Converter<'a> {
 }
 
 impl Converter<'_> {
-    fn node(&mut self, node: IdedExpr, within: RightOperands) -> Result<Expr, Mistake> {
+    fn node(&mut self, node: IdedExpr, within: RightOperands) -> Result<Expr, ExprError> {
         let (first, last) = self.offsets.offset_for(node.id).unwrap_or_default();
         let given = first as usize..last as usize + 1;
         if self.layout.depth(given.start) + within.relations.max(within.arithmetic) >= MAX_DEPTH {
@@ -46,11 +46,11 @@ impl Converter<'_> {
             source::Expr::Map(map) => (self.map(map.entries, within)?, given.clone()),
             source::Expr::Struct(message) => {
                 let span = self.layout.balance(given.clone(), given.start);
-                return Err(Mistake::new(&span, format!("cannot build a message of type `{}`", message.type_name))
+                return Err(ExprError::new(&span, format!("cannot build a message of type `{}`", message.type_name))
                     .help("write a plain value, or a map with quoted keys"));
             }
             source::Expr::Comprehension(_) | source::Expr::Unspecified => {
-                return Err(Mistake::new(&given, "this is not an expression"));
+                return Err(ExprError::new(&given, "this is not an expression"));
             }
         };
         self.next_id += 1;
@@ -84,7 +84,7 @@ impl Converter<'_> {
         optional: bool,
         dot: &Range<usize>,
         within: RightOperands,
-    ) -> Result<(ExprKind, Range<usize>), Mistake> {
+    ) -> Result<(ExprKind, Range<usize>), ExprError> {
         let token = self.layout.name_after(dot.start, &field);
         Ok((ExprKind::Select { operand: Box::new(self.node(operand, within)?), field, optional }, token))
     }
@@ -95,7 +95,7 @@ impl Converter<'_> {
         call: source::CallExpr,
         given: &Range<usize>,
         within: RightOperands,
-    ) -> Result<(ExprKind, Range<usize>), Mistake> {
+    ) -> Result<(ExprKind, Range<usize>), ExprError> {
         let source::CallExpr { func_name: function, target, mut args } = call;
         if let ("_?._", [operand, field]) = (function.as_str(), args.as_mut_slice())
             && let source::Expr::Literal(LiteralValue::String(field)) = &field.expr
@@ -118,7 +118,7 @@ impl Converter<'_> {
         Ok((operator(function, operands), given.clone()))
     }
 
-    fn list(&mut self, list: source::ListExpr, within: RightOperands) -> Result<ExprKind, Mistake> {
+    fn list(&mut self, list: source::ListExpr, within: RightOperands) -> Result<ExprKind, ExprError> {
         let mut items = Vec::with_capacity(list.elements.len());
         for element in list.elements {
             let optional = list.optional_indices.binary_search(&items.len()).is_ok();
@@ -127,7 +127,7 @@ impl Converter<'_> {
         Ok(ExprKind::List(items))
     }
 
-    fn map(&mut self, entries: Vec<IdedEntryExpr>, within: RightOperands) -> Result<ExprKind, Mistake> {
+    fn map(&mut self, entries: Vec<IdedEntryExpr>, within: RightOperands) -> Result<ExprKind, ExprError> {
         let mut pairs = Vec::with_capacity(entries.len());
         for entry in entries {
             // The other kind of entry occurs only in message literals.

@@ -1,6 +1,6 @@
 //! Recognises CEL's macros among calls. A macro's name with another number of arguments is an ordinary call.
 
-use super::Mistake;
+use super::ExprError;
 use super::ast::{Expr, ExprKind, Loop, LoopKind};
 
 /// The name that cel-go keeps for a comprehension's accumulator.
@@ -41,7 +41,7 @@ pub(crate) fn usage(name: &str) -> Option<String> {
 }
 
 /// The macro that this call spells, or else the call.
-pub(super) fn recognise(function: String, target: Option<Expr>, mut args: Vec<Expr>) -> Result<ExprKind, Mistake> {
+pub(super) fn recognise(function: String, target: Option<Expr>, mut args: Vec<Expr>) -> Result<ExprKind, ExprError> {
     let count = args.len();
     let comprehension = LOOPS.iter().find(|&&(name, _, variables, filters)| {
         name == function && (count == variables + 1 || (filters && count == variables + 2))
@@ -51,7 +51,7 @@ pub(super) fn recognise(function: String, target: Option<Expr>, mut args: Vec<Ex
         ("has", None, Some(argument), _) if count == 1 => presence_test(argument),
         ("optMap" | "optFlatMap", Some(target), Some(body), _) if count == 2 => Ok(ExprKind::OptMap {
             target: Box::new(target),
-            variable: args.iter().map(simple_name).collect::<Result<String, Mistake>>()?,
+            variable: args.iter().map(simple_name).collect::<Result<String, ExprError>>()?,
             body: Box::new(body),
             flat: function == "optFlatMap",
         }),
@@ -69,7 +69,7 @@ pub(super) fn recognise(function: String, target: Option<Expr>, mut args: Vec<Ex
     }
 }
 
-fn presence_test(argument: Expr) -> Result<ExprKind, Mistake> {
+fn presence_test(argument: Expr) -> Result<ExprKind, ExprError> {
     let help = match argument.kind {
         // cel-go holds a presence test as a selection, so `has(has(a.b))` is `has(a.b)`.
         ExprKind::Select { operand, field, optional: false } | ExprKind::Has { operand, field } => {
@@ -79,27 +79,29 @@ fn presence_test(argument: Expr) -> Result<ExprKind, Mistake> {
         ExprKind::Index { .. } => "test for a key with `'key' in map`",
         _ => "write `has(object.field)`; to test a variable, compare it with `null`",
     };
-    Err(Mistake::new(&argument.span, "the argument of `has` must end in a field selection").help(help))
+    Err(ExprError::new(&argument.span, "the argument of `has` must end in a field selection").help(help))
 }
 
-fn loop_variables(args: &[Expr]) -> Result<Vec<String>, Mistake> {
+fn loop_variables(args: &[Expr]) -> Result<Vec<String>, ExprError> {
     let mut names = Vec::new();
     for argument in args {
         let name = simple_name(argument)?;
         if name == ACCUMULATOR {
-            return Err(Mistake::new(&argument.span, format!("`{name}` is reserved for the macro's own use")));
+            return Err(ExprError::new(&argument.span, format!("`{name}` is reserved for the macro's own use")));
         }
         if names.contains(&name) {
-            return Err(Mistake::new(&argument.span, format!("both variables are named `{name}`")));
+            return Err(ExprError::new(&argument.span, format!("both variables are named `{name}`")));
         }
         names.push(name);
     }
     Ok(names)
 }
 
-fn simple_name(argument: &Expr) -> Result<String, Mistake> {
+fn simple_name(argument: &Expr) -> Result<String, ExprError> {
     match &argument.kind {
         ExprKind::Ident(name) if !name.starts_with('.') => Ok(name.clone()),
-        _ => Err(Mistake::new(&argument.span, "this argument names the macro's variable, so it must be a plain name")),
+        _ => {
+            Err(ExprError::new(&argument.span, "this argument names the macro's variable, so it must be a plain name"))
+        }
     }
 }

@@ -5,9 +5,9 @@
 
 pub(crate) mod ast;
 mod convert;
+mod error;
 mod layout;
 pub(crate) mod macros;
-mod mistake;
 mod syntax_error;
 #[cfg(test)]
 mod tests;
@@ -15,8 +15,8 @@ mod tests;
 use std::ops::Range;
 
 use self::ast::Expr;
+pub(crate) use self::error::ExprError;
 use self::layout::Layout;
-pub(crate) use self::mistake::Mistake;
 use crate::check::checked::Expressions;
 use crate::diagnostic::{Code, Diagnostics};
 use crate::load::Policy;
@@ -34,10 +34,13 @@ pub(crate) fn parse(policy: &Policy, diagnostics: &mut Diagnostics) -> Expressio
 }
 
 /// Parses one expression. At the limit of nesting, an unoptimised build needs tens of megabytes of stack.
-pub(crate) fn expression(source: &str) -> Result<Expr, Mistake> {
+pub(crate) fn expression(source: &str) -> Result<Expr, ExprError> {
     if let Some((start, _)) = source.char_indices().nth(MAX_LENGTH) {
-        return Err(Mistake::new(&(start..start + 1), format!("the expression is over {MAX_LENGTH} characters long"))
-            .help("move parts of it into `spec.variables`, or its data into params"));
+        return Err(ExprError::new(
+            &(start..start + 1),
+            format!("the expression is over {MAX_LENGTH} characters long"),
+        )
+        .help("move parts of it into `spec.variables`, or its data into params"));
     }
     let layout = Layout::new(source);
     if let Some(bracket) = layout.first_at_depth(MAX_DEPTH) {
@@ -51,7 +54,7 @@ pub(crate) fn expression(source: &str) -> Result<Expr, Mistake> {
     }
 }
 
-fn too_deep(span: &Range<usize>) -> Mistake {
-    Mistake::new(span, format!("the expression nests more than {MAX_DEPTH} levels deep"))
+fn too_deep(span: &Range<usize>) -> ExprError {
+    ExprError::new(span, format!("the expression nests more than {MAX_DEPTH} levels deep"))
         .help("move parts of it into `spec.variables`")
 }

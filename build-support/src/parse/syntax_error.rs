@@ -3,16 +3,16 @@
 use cel::ParseError;
 
 use super::layout::Layout;
-use super::{Mistake, too_deep};
+use super::{ExprError, too_deep};
 
 const ESCAPES: &str = "close it on the same line, and double any backslash that starts no escape (`'\\\\d'`) \
                        or use a raw string (`r'\\d'`)";
 
-pub(super) fn explain(errors: &[ParseError], source: &str, layout: &Layout) -> Mistake {
+pub(super) fn explain(errors: &[ParseError], source: &str, layout: &Layout) -> ExprError {
     if errors.iter().any(|error| error.msg.contains("Recursion limit of")) {
         return too_deep(&(0..source.len()));
     }
-    let Some(error) = errors.first() else { return Mistake::new(&(0..source.len()), "this is not CEL") };
+    let Some(error) = errors.first() else { return ExprError::new(&(0..source.len()), "this is not CEL") };
     let start = offset(source, error.pos);
     let Some(first) = source.get(start..).and_then(|rest| rest.chars().next()) else {
         return ends_too_soon(source, layout);
@@ -23,31 +23,31 @@ pub(super) fn explain(errors: &[ParseError], source: &str, layout: &Layout) -> M
     // The parser's errors are text only, so their opening words are all that tells their kinds apart.
     let opens = |words| error.msg.starts_with(words);
     if opens("Syntax error: token recognition") && matches!(first, '\'' | '"') {
-        Mistake::new(&span, "this string is not closed, or holds an unknown escape").help(ESCAPES)
+        ExprError::new(&span, "this string is not closed, or holds an unknown escape").help(ESCAPES)
     } else if opens("invalid string") {
-        Mistake::new(&span, "this string escapes a code point that Unicode does not have")
+        ExprError::new(&span, "this string escapes a code point that Unicode does not have")
             .help("write a character past U+FFFF as `\\U0001F600`, not as a surrogate pair")
     } else if opens("invalid bytes") {
-        Mistake::new(&span, "a bytes literal cannot hold a `\\u` escape").help("write each byte as `\\xNN`")
+        ExprError::new(&span, "a bytes literal cannot hold a `\\u` escape").help("write each byte as `\\xNN`")
     } else if opens("invalid ") {
-        Mistake::new(&span, "this number is out of range for its type")
+        ExprError::new(&span, "this number is out of range for its type")
     } else if opens("reserved identifier") {
-        Mistake::new(&span, format!("`{text}` is a reserved word, and cannot name a variable or function"))
+        ExprError::new(&span, format!("`{text}` is a reserved word, and cannot name a variable or function"))
             .maybe_help((text == "namespace").then_some("use `request.namespace` or `namespaceObject`"))
     } else if opens("unsupported syntax") {
-        Mistake::new(&span, "Kubernetes does not accept field names in backticks").help("write `map['some-key']`")
+        ExprError::new(&span, "Kubernetes does not accept field names in backticks").help("write `map['some-key']`")
     } else {
-        Mistake::new(&span, format!("unexpected `{text}`")).maybe_help(instead_of(text))
+        ExprError::new(&span, format!("unexpected `{text}`")).maybe_help(instead_of(text))
     }
 }
 
-fn ends_too_soon(source: &str, layout: &Layout) -> Mistake {
+fn ends_too_soon(source: &str, layout: &Layout) -> ExprError {
     if let Some(open) = layout.unclosed() {
-        return Mistake::new(&(open..open + 1), "this bracket is never closed");
+        return ExprError::new(&(open..open + 1), "this bracket is never closed");
     }
     match layout.end_before(source.len()) {
-        0 => Mistake::new(&(0..source.len()), "the expression is empty"),
-        end => Mistake::new(&(source.floor_char_boundary(end - 1)..end), "the expression ends too soon")
+        0 => ExprError::new(&(0..source.len()), "the expression is empty"),
+        end => ExprError::new(&(source.floor_char_boundary(end - 1)..end), "the expression ends too soon")
             .help("an operator needs an operand after it, and each `?` needs its `:`"),
     }
 }

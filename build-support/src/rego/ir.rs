@@ -7,7 +7,7 @@ use celadmit::rego::Leaf;
 
 use super::ast::{Shape, Span};
 use super::builtins::Builtin;
-use super::resolve::Form;
+use super::resolve::RuleKind;
 
 /// A function's arguments are its first variables.
 pub(super) type Var = usize;
@@ -17,7 +17,7 @@ pub(super) type Block<'a> = Vec<Step<'a>>;
 
 pub(super) struct Rule<'a> {
     pub name: String,
-    pub form: Form,
+    pub kind: RuleKind,
     pub arity: usize,
     pub definitions: Vec<Definition<'a>>,
     /// It gives the value if no definition does.
@@ -129,7 +129,7 @@ impl<'a> Rule<'a> {
         let first = blocks().next().and_then(constant);
         let is_first = |block| first.zip(constant(block)).is_some_and(|(a, b)| celadmit::rego::equal(&a, &b));
         let scans = blocks().flatten().any(|step| matches!(step, Step::Scan(_)));
-        self.form == Form::Single && ((self.definitions.len() <= 1 && !scans) || blocks().all(is_first))
+        self.kind == RuleKind::Single && ((self.definitions.len() <= 1 && !scans) || blocks().all(is_first))
     }
 }
 

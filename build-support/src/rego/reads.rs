@@ -11,7 +11,7 @@ use celadmit::rego;
 use super::ast::Shape;
 use super::builtins::{Builtin, Reading};
 use super::ir::{Atom, Block, Op, Rule, Scan, Step, Var, walk};
-use super::resolve::Form;
+use super::resolve::RuleKind;
 use crate::optimise::{Origin, Places, Reads};
 
 const INPUT: usize = 0;
@@ -96,12 +96,12 @@ impl<'a> Analysis<'_, 'a> {
         }
         let origin = given.iter().fold(Origin::default(), |all, one| all.or(one.origin.clone()));
         // Telling a conflict takes all of each value.
-        if rule.form == Form::Single && !rule.is_decisive() {
+        if rule.kind == RuleKind::Single && !rule.is_decisive() {
             self.places.keep_whole(&origin);
         }
-        let result = match (rule.form, &given[..]) {
-            (Form::Single, [only]) if !self.has_with => only.clone(),
-            (Form::Single, _) => origin.into(),
+        let result = match (rule.kind, &given[..]) {
+            (RuleKind::Single, [only]) if !self.has_with => only.clone(),
+            (RuleKind::Single, _) => origin.into(),
             _ => self.holding(origin).into(),
         };
         self.results.insert(key, result.clone());

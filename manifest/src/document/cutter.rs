@@ -6,7 +6,7 @@ use memchr::memmem::Finder;
 use serde::de::IgnoredAny;
 
 use super::origin::Syntax;
-use super::source::Place;
+use super::source::Position;
 use super::{ErrorKind, MAX_DOCUMENT_BYTES, MAX_FILE_BYTES};
 
 const BLOCK_BYTES: u64 = 64 << 10;
@@ -16,7 +16,7 @@ const EXCERPT_BYTES: usize = 200;
 /// The bytes of one document, and how to read them or why not to.
 pub(super) struct Cut<'a> {
     pub(super) bytes: &'a [u8],
-    pub(super) place: Place,
+    pub(super) position: Position,
     pub(super) syntax: Result<Syntax, ErrorKind>,
 }
 
@@ -35,7 +35,7 @@ pub(super) struct Cutter<R> {
     buffer: Vec<u8>,
     /// How much of `buffer` has been cut off, and where in the stream the rest starts.
     taken: usize,
-    place: Place,
+    position: Position,
     mode: Mode,
     /// Whether the rest starts with a document that was refused for its size.
     oversized: bool,
@@ -49,7 +49,7 @@ impl<R: Read> Cutter<R> {
             has_ended: false,
             buffer: Vec::new(),
             taken: 0,
-            place: Place::default(),
+            position: Position::default(),
             mode: Mode::Start,
             oversized: false,
             separator: Finder::new("\n---"),
@@ -71,8 +71,8 @@ impl<R: Read> Cutter<R> {
         } else {
             (length, syntax)
         };
-        let place = self.place;
-        Ok(Some(Cut { bytes: self.take(length), place, syntax }))
+        let position = self.position;
+        Ok(Some(Cut { bytes: self.take(length), position, syntax }))
     }
 
     /// Steps to the next document and finds its length, or any length past the limit.
@@ -97,7 +97,7 @@ impl<R: Read> Cutter<R> {
             self.mode = Mode::Yaml;
         }
         // kubectl cuts at these lines before it parses, so a broken document cannot swallow the next.
-        while self.has(3)? && self.place.column == 0 && self.rest().starts_with(b"---") {
+        while self.has(3)? && self.position.column == 0 && self.rest().starts_with(b"---") {
             let length = self.length_until(0, |rest| memchr::memchr(b'\n', rest).map(|at| at + 1))?;
             let after = self.rest().get(3..length).unwrap_or_default();
             if length > MAX_DOCUMENT_BYTES || String::from_utf8_lossy(after).trim().starts_with(|first| first != '#') {
@@ -119,8 +119,8 @@ impl<R: Read> Cutter<R> {
     /// Steps to the next `---`, or in JSON the next line that starts with `{`.
     fn skip_oversized(&mut self) -> io::Result<()> {
         let next = Finder::new(if matches!(self.mode, Mode::Yaml) { "\n---" } else { "\n{" });
-        let start = self.place.offset;
-        while self.place.offset - start < MAX_FILE_BYTES {
+        let start = self.position.offset;
+        while self.position.offset - start < MAX_FILE_BYTES {
             let found = next.find(self.rest()).into_iter().chain(self.separator.find(self.rest())).min();
             if let Some(at) = found {
                 self.take(at + 1);
@@ -162,7 +162,7 @@ impl<R: Read> Cutter<R> {
     fn take(&mut self, length: usize) -> &[u8] {
         let bytes = self.buffer.get(self.taken..self.taken + length).unwrap_or_default();
         self.taken += length;
-        self.place.advance(bytes);
+        self.position.advance(bytes);
         bytes
     }
 

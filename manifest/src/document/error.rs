@@ -51,7 +51,7 @@ pub enum ErrorKind {
 }
 
 /// An error whose file is not yet attached.
-pub(super) struct Fault {
+pub(super) struct ParseError {
     pub(super) at: usize,
     pub(super) kind: ErrorKind,
 }

@@ -32,8 +32,8 @@ pub fn list(path: &Path) -> Listing {
         return listing;
     }
     let mut seen = HashSet::new();
-    let mut pending = vec![Found::resolved(path.to_owned())];
-    while let Some(Found { path, real, file_type }) = pending.pop() {
+    let mut pending = vec![PathEntry::resolved(path.to_owned())];
+    while let Some(PathEntry { path, real, file_type }) = pending.pop() {
         if file_type.is_some_and(|found| found.is_dir()) {
             if seen.insert(real.clone()) {
                 match visible_entries(&path, &real) {
@@ -56,20 +56,20 @@ pub fn list(path: &Path) -> Listing {
 }
 
 /// A path, and what it is once links are followed.
-struct Found {
+struct PathEntry {
     path: PathBuf,
     real: PathBuf,
     file_type: Option<FileType>,
 }
 
-impl Found {
+impl PathEntry {
     fn resolved(path: PathBuf) -> Self {
         let real = fs::canonicalize(&path).unwrap_or_else(|_| path.clone());
         Self { real, file_type: fs::metadata(&path).ok().map(|found| found.file_type()), path }
     }
 }
 
-fn visible_entries(folder: &Path, real: &Path) -> io::Result<Vec<Found>> {
+fn visible_entries(folder: &Path, real: &Path) -> io::Result<Vec<PathEntry>> {
     let mut entries = Vec::new();
     for entry in fs::read_dir(folder)? {
         let entry = entry?;
@@ -78,9 +78,9 @@ fn visible_entries(folder: &Path, real: &Path) -> io::Result<Vec<Found>> {
             // Resolving takes longer than reading a small file, and only a link needs it.
             entries.push(match entry.file_type() {
                 Ok(own) if !own.is_symlink() => {
-                    Found { path: entry.path(), real: real.join(name), file_type: Some(own) }
+                    PathEntry { path: entry.path(), real: real.join(name), file_type: Some(own) }
                 }
-                _ => Found::resolved(entry.path()),
+                _ => PathEntry::resolved(entry.path()),
             });
         }
     }

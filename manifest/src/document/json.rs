@@ -7,26 +7,26 @@ use std::ops::Range;
 use serde::de::{self, DeserializeSeed, MapAccess, SeqAccess, Visitor};
 use serde_json::{Deserializer, Value};
 
-use super::error::Fault;
+use super::error::ParseError;
 use super::tree::{Entry, Fields, Node, Shape};
 use super::{ErrorKind, MAX_DEPTH, MAX_VALUES, span};
 
 /// Parses the value that `range` of `text` holds.
-pub(super) fn parse(text: &str, range: Range<usize>) -> Result<Node, Fault> {
+pub(super) fn parse(text: &str, range: Range<usize>) -> Result<Node, ParseError> {
     let start = range.start;
     let rest = text.get(range).unwrap_or_default().trim_end();
     let mut parser = Deserializer::from_str(rest);
     let cursor = Cursor { text, at: Cell::new(start), values: Cell::new(0), too_deep: Cell::new(None) };
     match (Seed { cursor: &cursor, depth: 0 }).deserialize(&mut parser).and_then(|node| parser.end().map(|()| node)) {
         Ok(node) => Ok(node),
-        Err(_) if let Some(at) = cursor.too_deep.get() => Err(Fault { at, kind: ErrorKind::TooDeep }),
-        Err(_) if cursor.values.get() > MAX_VALUES => Err(Fault { at: start, kind: ErrorKind::TooManyValues }),
+        Err(_) if let Some(at) = cursor.too_deep.get() => Err(ParseError { at, kind: ErrorKind::TooDeep }),
+        Err(_) if cursor.values.get() > MAX_VALUES => Err(ParseError { at: start, kind: ErrorKind::TooManyValues }),
         Err(error) => {
             let line_start: usize = rest.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
             let message = error.to_string();
             let problem: &str = message.rsplit_once(" at line ").map_or(&message, |(before, _): (&str, &str)| before);
             let at = start + line_start + error.column().saturating_sub(1);
-            Err(Fault { at, kind: ErrorKind::Json(problem.to_owned()) })
+            Err(ParseError { at, kind: ErrorKind::Json(problem.to_owned()) })
         }
     }
 }

@@ -7,9 +7,9 @@ use serde::Deserialize;
 use serde::de::IgnoredAny;
 use serde_json::Deserializer;
 
-use super::error::Fault;
+use super::error::ParseError;
 use super::origin::{Chunk, Syntax};
-use super::source::Place;
+use super::source::Position;
 use super::yaml::{self, Anchors};
 use super::{Error, ErrorKind, MAX_OBJECT_BYTES, MAX_VALUES, Piece, SourceFile, objects};
 
@@ -65,7 +65,7 @@ impl Piece {
             Ok(Some(items)) => (None, Some(items)),
             _ if self.text().len() <= MAX_OBJECT_BYTES => (Some(Ok(self)), None),
             Ok(None) => (Some(Err(self.refusal())), None),
-            Err(Fault { at, kind }) => (Some(Err(Error::at(&self.chunk.file, at, kind))), None),
+            Err(ParseError { at, kind }) => (Some(Err(Error::at(&self.chunk.file, at, kind))), None),
         };
         whole.into_iter().chain(items.into_iter().flatten())
     }
@@ -75,7 +75,7 @@ impl Piece {
         self.chunk.list.as_ref().is_none_or(|list| list.item_type.is_none() && list.anchors.is_empty())
     }
 
-    fn items(&self) -> Result<Option<Items>, Fault> {
+    fn items(&self) -> Result<Option<Items>, ParseError> {
         let Chunk { file, range, syntax, .. } = &*self.chunk;
         if range.len() <= WHOLE_BYTES || !self.text().contains("items") {
             return Ok(None);
@@ -91,7 +91,7 @@ impl Piece {
             item_type: objects::item_type(api_version.as_deref(), &kind).map(Arc::new),
             items: items.into_iter(),
             passed: 0,
-            place: file.start,
+            position: file.start,
         }))
     }
 
@@ -100,7 +100,7 @@ impl Piece {
         let Chunk { file, range, syntax, .. } = &*self.chunk;
         let opening = range.start..file.text.floor_char_boundary(range.start + WHOLE_BYTES);
         match syntax.parse(&file.text, opening) {
-            Err(Fault { at, kind: kind @ ErrorKind::TooDeep }) => Error::at(file, at, kind),
+            Err(ParseError { at, kind: kind @ ErrorKind::TooDeep }) => Error::at(file, at, kind),
             _ => Error::at(file, range.start, ErrorKind::ObjectTooLarge),
         }
     }
@@ -112,9 +112,9 @@ struct Items {
     has_invalid_bytes: bool,
     item_type: Option<Arc<[String; 2]>>,
     items: std::vec::IntoIter<Item>,
-    /// How many bytes of the list precede `place`.
+    /// How many bytes of the list precede `position`.
     passed: usize,
-    place: Place,
+    position: Position,
 }
 
 impl Iterator for Items {
@@ -126,18 +126,18 @@ impl Iterator for Items {
         if range.len() > MAX_OBJECT_BYTES {
             return Some(Err(Error::at(file, range.start, ErrorKind::ObjectTooLarge)));
         }
-        self.place.advance(file.text.as_bytes().get(self.passed..range.start).unwrap_or_default());
+        self.position.advance(file.text.as_bytes().get(self.passed..range.start).unwrap_or_default());
         self.passed = range.start;
         let own = file.text.get(range).unwrap_or_default();
-        let (text, place) = if is_block {
+        let (text, position) = if is_block {
             // The indentation of the next item's dash is no line of this one.
             let own = Some(own.trim_end_matches(' ')).filter(|lines| lines.ends_with('\n')).unwrap_or(own);
-            (" ".repeat(self.place.column) + own, Place { column: 0, ..self.place })
+            (" ".repeat(self.position.column) + own, Position { column: 0, ..self.position })
         } else {
-            (own.to_owned(), self.place)
+            (own.to_owned(), self.position)
         };
         let syntax = if matches!(self.list.syntax, Syntax::Json) { Syntax::Json } else { Syntax::Yaml };
-        let (range, file) = (0..text.len(), Arc::new(SourceFile::part(&file.name, text, place)));
+        let (range, file) = (0..text.len(), Arc::new(SourceFile::part(&file.name, text, position)));
         let list = Enclosing { item_type: self.item_type.clone(), anchors };
         Some(Ok(Piece {
             chunk: Chunk::within(Some(list), file, range, syntax),

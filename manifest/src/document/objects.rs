@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
-use super::error::Fault;
+use super::error::ParseError;
 use super::origin::{Chunk, Syntax};
 use super::tree::{Entry, Fields, Node, Shape};
 use super::{Contents, Document, Error, ErrorKind, Origin, SourceFile, quick};
@@ -36,7 +36,7 @@ struct Objects {
 }
 
 impl Objects {
-    fn fail(&mut self, fault: Fault) {
+    fn fail(&mut self, fault: ParseError) {
         self.contents.errors.push(Error::at(&self.file, fault.at, fault.kind));
     }
 
@@ -55,26 +55,26 @@ impl Objects {
                 self.add(value, at, duplicate_keys, Origin::new(chunk, prefix));
             }
             Shape::Scalar(Value::String(text)) if text.starts_with("//") => {
-                self.fail(Fault { at, kind: ErrorKind::Json("`//` comments are not allowed".to_owned()) });
+                self.fail(ParseError { at, kind: ErrorKind::Json("`//` comments are not allowed".to_owned()) });
             }
             Shape::Scalar(Value::String(text)) if text.contains(":\u{a0}") => {
                 let problem = "a no-break space (U+00A0) follows a colon; use a plain space";
-                self.fail(Fault { at, kind: ErrorKind::Yaml(problem.to_owned()) });
+                self.fail(ParseError { at, kind: ErrorKind::Yaml(problem.to_owned()) });
             }
-            Shape::Scalar(_) | Shape::List(_) => self.fail(Fault { at, kind: ErrorKind::NotAnObject }),
+            Shape::Scalar(_) | Shape::List(_) => self.fail(ParseError { at, kind: ErrorKind::NotAnObject }),
         }
     }
 
     fn list(&mut self, mut fields: Fields, at: usize, chunk: &Arc<Chunk>, prefix: &str) {
         let Some(entry) = fields.entries.remove("items") else {
-            return self.fail(Fault { at, kind: ErrorKind::InvalidList });
+            return self.fail(ParseError { at, kind: ErrorKind::InvalidList });
         };
         // A list is no document, so its repeated keys could reach no validation, and objects would vanish unseen.
         let is_ambiguous = fields.repeated.iter().any(|key| key == "items" || key == "kind");
         let items = match entry.node.shape {
             Shape::List(items) if !is_ambiguous => items,
             Shape::Scalar(Value::Null) if !is_ambiguous => Vec::new(),
-            _ => return self.fail(Fault { at: entry.key_at.unwrap_or(at), kind: ErrorKind::InvalidList }),
+            _ => return self.fail(ParseError { at: entry.key_at.unwrap_or(at), kind: ErrorKind::InvalidList }),
         };
         let item_type = item_type(fields.text("apiVersion"), fields.text("kind").unwrap_or_default());
         for (index, item) in items.into_iter().enumerate() {

@@ -5,7 +5,7 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError};
 
-use super::error::Fault;
+use super::error::ParseError;
 use super::list::Enclosing;
 use super::span::SourceMap;
 use super::tree::{Node, Shape};
@@ -33,7 +33,7 @@ pub(super) enum Syntax {
 }
 
 impl Syntax {
-    pub(super) fn parse(self, text: &str, range: Range<usize>) -> Result<Node, Fault> {
+    pub(super) fn parse(self, text: &str, range: Range<usize>) -> Result<Node, ParseError> {
         match self {
             Self::Json => json::parse(text, range),
             Self::Yaml if let Some((node, _)) = quick::parse(text, range.clone(), self) => Ok(node),
@@ -59,7 +59,7 @@ impl Chunk {
         Arc::new(Self { file, range, syntax, list, tree: OnceLock::new(), source_maps: Mutex::default() })
     }
 
-    pub(super) fn parse(&self) -> Result<Node, Fault> {
+    pub(super) fn parse(&self) -> Result<Node, ParseError> {
         match &self.list {
             Some(list) if !list.anchors.is_empty() => {
                 yaml::parse_item(&self.file.text, self.range.clone(), &list.anchors)
@@ -85,7 +85,7 @@ pub struct Origin {
 }
 
 /// How far a path leads.
-struct Found<'a> {
+struct Reached<'a> {
     /// The last key on the way, or the start of the last list item.
     label: usize,
     /// The value, if the whole path exists.
@@ -136,14 +136,14 @@ impl Origin {
         map.spelling(value.floor_char_boundary(range.start)..range.end).unwrap_or_else(|| span::token(text, at))
     }
 
-    fn find(&self, field: &str) -> Found<'_> {
+    fn find(&self, field: &str) -> Reached<'_> {
         let root = self.chunk.tree();
         let label = root.and_then(|root| root.at).unwrap_or(self.chunk.range.start);
-        Found { label, node: root }.follow(&self.prefix).follow(field)
+        Reached { label, node: root }.follow(&self.prefix).follow(field)
     }
 }
 
-impl Found<'_> {
+impl Reached<'_> {
     fn follow(mut self, mut path: &str) -> Self {
         while let Some(node) = self.node
             && !path.is_empty()

@@ -73,7 +73,7 @@ impl<R: Read> Iterator for Pieces<R> {
     type Item = Result<Piece, Error>;
 
     fn next(&mut self) -> Option<Self::Item> {
-        let Cut { bytes, place, syntax } = match self.cutter.as_mut()?.next() {
+        let Cut { bytes, position, syntax } = match self.cutter.as_mut()?.next() {
             Ok(cut) => cut?,
             Err(cause) => {
                 self.cutter = None;
@@ -82,10 +82,10 @@ impl<R: Read> Iterator for Pieces<R> {
         };
         // Files that were joined with `---` each bring their byte order mark.
         let (text, has_invalid_bytes) = UTF_8.decode_with_bom_removal(bytes);
-        let (length, end) = (text.len(), place.offset + bytes.len());
+        let (length, end) = (text.len(), position.offset + bytes.len());
         let (file, range) = match &self.whole {
             Some(whole) => (Arc::clone(whole), end - length..end),
-            None => (Arc::new(SourceFile::part(&self.name, text, place)), 0..length),
+            None => (Arc::new(SourceFile::part(&self.name, text, position)), 0..length),
         };
         Some(match syntax {
             Ok(syntax) => Ok(Piece { chunk: Chunk::new(&file, range, syntax), has_invalid_bytes }),

@@ -8,13 +8,13 @@ const BLOCK: usize = 256;
 
 /// How many bytes and lines of a stream precede a point, and how many characters of its line.
 #[derive(Clone, Copy, Default, PartialEq)]
-pub(super) struct Place {
+pub(super) struct Position {
     pub(super) offset: usize,
     pub(super) line: usize,
     pub(super) column: usize,
 }
 
-impl Place {
+impl Position {
     pub(super) fn advance(&mut self, mut bytes: &[u8]) {
         self.offset += bytes.len();
         if let Some(last) = memchr::memrchr(b'\n', bytes) {
@@ -37,7 +37,7 @@ pub struct SourceFile {
     pub name: String,
     /// The content as UTF-8, without a byte order mark. Every byte range in this module refers to it.
     pub text: String,
-    pub(super) start: Place,
+    pub(super) start: Position,
     line_starts: OnceLock<Vec<usize>>,
     /// How many characters precede each [`BLOCK`] of bytes.
     block_starts: OnceLock<Vec<usize>>,
@@ -46,11 +46,11 @@ pub struct SourceFile {
 impl SourceFile {
     /// Names a text.
     pub fn new(name: impl Into<String>, text: impl Into<String>) -> Self {
-        Self::part(name, text, Place::default())
+        Self::part(name, text, Position::default())
     }
 
     /// Names the part of a stream that begins at `start`.
-    pub(super) fn part(name: impl Into<String>, text: impl Into<String>, start: Place) -> Self {
+    pub(super) fn part(name: impl Into<String>, text: impl Into<String>, start: Position) -> Self {
         Self {
             name: name.into(),
             text: text.into(),

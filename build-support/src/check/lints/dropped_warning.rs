@@ -4,18 +4,18 @@ use std::collections::BTreeSet;
 
 use celadmit::Action;
 
-use super::Subject;
+use super::LintInput;
 use crate::check::checked::Checked;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Site};
 use crate::load::{Policy, Validation};
 use crate::parse::ast::{Expr, ExprKind, Literal};
 
-pub(super) fn check(subject: Subject<'_>, diagnostics: &mut Diagnostics) {
-    let warned: BTreeSet<_> = (subject.objects.bindings.iter())
+pub(super) fn check(input: LintInput<'_>, diagnostics: &mut Diagnostics) {
+    let warned: BTreeSet<_> = (input.objects.bindings.iter())
         .filter(|binding| binding.actions.contains(&Action::Warn))
         .map(|binding| binding.policy)
         .collect();
-    for (policy, code) in subject.policies().filter(|(policy, _)| warned.contains(policy.name.as_str())) {
+    for (policy, code) in input.policies().filter(|(policy, _)| warned.contains(policy.name.as_str())) {
         for (validation, computed) in policy.validations.iter().zip(&code.messages) {
             if let Some(diagnostic) = dropped(policy, validation, computed.as_ref()) {
                 diagnostics.push(diagnostic);

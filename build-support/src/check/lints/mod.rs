@@ -16,13 +16,13 @@ use crate::load::{Loaded, Policy};
 
 /// All that the earlier checks have worked out. The lists have one item for each policy.
 #[derive(Clone, Copy)]
-pub(crate) struct Subject<'s> {
+pub(crate) struct LintInput<'s> {
     pub loaded: &'s Loaded,
     pub objects: &'s Objects<'s>,
     pub checked: &'s [Option<Expressions<Checked>>],
 }
 
-impl<'s> Subject<'s> {
+impl<'s> LintInput<'s> {
     /// The policies whose expressions were accepted, but for those of templates.
     fn policies(self) -> impl Iterator<Item = (&'s Policy, &'s Expressions<Checked>)> {
         (self.loaded.policies.iter().zip(self.checked))
@@ -30,7 +30,7 @@ impl<'s> Subject<'s> {
     }
 }
 
-type Lint = fn(Subject<'_>, &mut Diagnostics);
+type Lint = fn(LintInput<'_>, &mut Diagnostics);
 
 const LINTS: &[Lint] = &[
     dropped_warning::check,
@@ -41,6 +41,6 @@ const LINTS: &[Lint] = &[
     unused_variable::check,
 ];
 
-pub(crate) fn check(subject: Subject<'_>, diagnostics: &mut Diagnostics) {
-    LINTS.iter().for_each(|lint| lint(subject, diagnostics));
+pub(crate) fn check(input: LintInput<'_>, diagnostics: &mut Diagnostics) {
+    LINTS.iter().for_each(|lint| lint(input, diagnostics));
 }

@@ -9,7 +9,7 @@ use std::collections::{BTreeSet, HashMap};
 use celadmit::__private::{MatchResources, Operation, Operator, Requirement, Rule, Scope, Selector, lists};
 use celadmit_manifest::schema::{Kind, Origin, Schemas};
 
-use super::Subject;
+use super::LintInput;
 use crate::check::schema::operations_of;
 use crate::diagnostic::{Code, Diagnostics, Site};
 
@@ -41,8 +41,8 @@ const CAUSES: [(Part, &str); 6] = [
     (Part::Versions, "the rules have no version in common, and `matchPolicy` is `Exact`"),
 ];
 
-pub(super) fn check(subject: Subject<'_>, diagnostics: &mut Diagnostics) {
-    let Subject { loaded, objects, .. } = subject;
+pub(super) fn check(input: LintInput<'_>, diagnostics: &mut Diagnostics) {
+    let LintInput { loaded, objects, .. } = input;
     let mut matching = HashMap::new();
     for (policy, constraints) in loaded.policies.iter().zip(&objects.constraints) {
         let Some(constraints) = constraints.as_ref().filter(|_| !policy.is_template) else { continue };

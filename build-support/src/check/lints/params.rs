@@ -7,13 +7,13 @@ use celadmit::Scratch;
 use celadmit_manifest::schema::{Object, OpenApi, Type};
 use serde_json::{Map, Value};
 
-use super::Subject;
+use super::LintInput;
 use crate::diagnostic::{Code, Diagnostics, Site, did_you_mean};
 
-pub(super) fn check(subject: Subject<'_>, diagnostics: &mut Diagnostics) {
-    for param in &subject.loaded.params {
-        let Some(kind) = subject.loaded.schemas.find(param.api_version(), param.kind()) else { continue };
-        let stored = celadmit_manifest::stored(param, &subject.loaded.schemas);
+pub(super) fn check(input: LintInput<'_>, diagnostics: &mut Diagnostics) {
+    for param in &input.loaded.params {
+        let Some(kind) = input.loaded.schemas.find(param.api_version(), param.kind()) else { continue };
+        let stored = celadmit_manifest::stored(param, &input.loaded.schemas);
         let described = (&kind.schema, kind.openapi.as_deref());
         Validator { diagnostics }.value(&stored, &param.value, described, &Site::new(param, ""));
     }

@@ -8,27 +8,27 @@ use celadmit_manifest::document::Document;
 use celadmit_manifest::schema::{Kind, Origin, Schemas};
 use serde_json::Value;
 
-use super::Subject;
+use super::LintInput;
 use crate::diagnostic::{Code, Diagnostics, Site, did_you_mean};
 use crate::load::{ParamKind, Policy};
 
 const SUPPLY_CRD: &str = "put its CustomResourceDefinition among the inputs (`kubectl get crd NAME -o yaml`), or give it to \
                           `Builder::crd`";
 
-pub(super) fn check(subject: Subject<'_>, diagnostics: &mut Diagnostics) {
-    let (schemas, definitions) = (&subject.loaded.schemas, &subject.loaded.definitions[..]);
+pub(super) fn check(input: LintInput<'_>, diagnostics: &mut Diagnostics) {
+    let (schemas, definitions) = (&input.loaded.schemas, &input.loaded.definitions[..]);
     let mut lint = ResourceLint { schemas, definitions, diagnostics, unschemed: BTreeSet::new() };
     for (policy, constraints) in
-        subject.loaded.policies.iter().take_while(|policy| !policy.is_template).zip(&subject.objects.constraints)
+        input.loaded.policies.iter().take_while(|policy| !policy.is_template).zip(&input.objects.constraints)
     {
         lint.param_kind(policy);
         constraints.iter().for_each(|it| lint.rules(it, Site::new(&policy.document, "spec.matchConstraints"), true));
     }
-    for binding in &subject.objects.bindings {
-        let document = (subject.loaded.bindings)
+    for binding in &input.objects.bindings {
+        let document = (input.loaded.bindings)
             .binary_search_by(|document| document.name().cmp(binding.name))
             .ok()
-            .and_then(|at| subject.loaded.bindings.get(at));
+            .and_then(|at| input.loaded.bindings.get(at));
         if let Some((resources, document)) = binding.resources.zip(document) {
             lint.rules(resources, Site::new(document, "spec.matchResources"), false);
         }

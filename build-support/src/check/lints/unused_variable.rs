@@ -1,14 +1,14 @@
 //! `unused-variable`: variables are lazy, so one that nothing reads never runs, and checks nothing.
 
-use super::Subject;
+use super::LintInput;
 use crate::check::checked::Checked;
 use crate::check::variables::as_variables;
 use crate::diagnostic::{Code, Diagnostics, Site};
 use crate::load::Variable;
 use crate::parse::ast::{Expr, ExprKind};
 
-pub(super) fn check(subject: Subject<'_>, diagnostics: &mut Diagnostics) {
-    for (policy, code) in subject.policies() {
+pub(super) fn check(input: LintInput<'_>, diagnostics: &mut Diagnostics) {
+    for (policy, code) in input.policies() {
         let variables = &policy.variables;
         let last_named = |name: &str| -> Option<usize> { variables.iter().rposition(|it| it.name == name) };
         let mut used = vec![false; variables.len()];

@@ -8,7 +8,7 @@ use super::objects::{self, NAMESPACE, REQUEST, VARIABLES};
 use crate::check::checked::Checked;
 use crate::diagnostic::did_you_mean;
 use crate::functions::Type;
-use crate::parse::Mistake;
+use crate::parse::ExprError;
 
 /// The part of a policy in which an expression stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -22,7 +22,7 @@ pub(crate) enum Section {
 
 impl Section {
     /// Refuses a result that is not exactly of a type that this section takes.
-    pub(crate) fn check_result(self, result: &Type, span: &Range<usize>) -> Result<(), Mistake> {
+    pub(crate) fn check_result(self, result: &Type, span: &Range<usize>) -> Result<(), ExprError> {
         let (subject, wanted) = match (self, result) {
             (Section::Variable, _)
             | (Section::MatchCondition | Section::Validation, Type::Bool)
@@ -42,7 +42,7 @@ impl Section {
             Type::Optional(_) => Some("give it a default with `.orValue(...)`".to_owned()),
             _ => None,
         };
-        Err(Mistake::new(span, format!("{subject} must have type {wanted}, but this is `{result}`")).maybe_help(help))
+        Err(ExprError::new(span, format!("{subject} must have type {wanted}, but this is `{result}`")).maybe_help(help))
     }
 }
 
@@ -107,7 +107,7 @@ impl Environment {
     }
 
     /// The mistake of using `name`, which is neither global nor among `locals`.
-    pub(super) fn undeclared(&self, name: &str, span: &Range<usize>, section: Section, locals: &[&str]) -> Mistake {
+    pub(super) fn undeclared(&self, name: &str, span: &Range<usize>, section: Section, locals: &[&str]) -> ExprError {
         let help = match name {
             "params" => Some("declare `spec.paramKind` to use `params`".to_owned()),
             "variables" if section == Section::MatchCondition => {
@@ -122,7 +122,7 @@ impl Environment {
             _ if self.announced.contains(name) => Some(format!("did you mean `variables.{name}`?")),
             _ => did_you_mean(name, SUGGESTED.iter().chain(locals).copied()),
         };
-        Mistake::new(span, format!("unknown name `{name}`")).maybe_help(help)
+        ExprError::new(span, format!("unknown name `{name}`")).maybe_help(help)
     }
 
     /// The type of a field of a declared object.
@@ -138,17 +138,17 @@ impl Environment {
         names.sort_unstable();
         let help = did_you_mean(name, names.iter().copied())
             .unwrap_or_else(|| format!("its fields are `{}`", names.join("`, `")));
-        Err(Mistake::new(span, format!("`{object}` has no field `{name}`")).help(help).into())
+        Err(ExprError::new(span, format!("`{object}` has no field `{name}`")).help(help).into())
     }
 
     fn variable(&self, name: &str, span: &Range<usize>) -> Result<Type, Refusal> {
         let mistake = match self.defined.get(name) {
             Some(ty) => return ty.clone().ok_or(Refusal::AlreadyReported),
             None if self.announced.contains(name) => {
-                Mistake::new(span, format!("the variable `{name}` is not defined yet"))
+                ExprError::new(span, format!("the variable `{name}` is not defined yet"))
                     .help("a variable can use only those listed before it")
             }
-            None => Mistake::new(span, format!("the policy has no variable `{name}`"))
+            None => ExprError::new(span, format!("the policy has no variable `{name}`"))
                 .maybe_help(did_you_mean(name, self.announced.iter().map(String::as_str))),
         };
         Err(mistake.into())

@@ -2,24 +2,24 @@
 
 use crate::check::checked::Checked;
 use crate::functions::Type;
-use crate::parse::Mistake;
+use crate::parse::ExprError;
 use crate::parse::ast::{Expr, ExprKind, Literal};
 
 const CLAUSES: &str =
     "the clauses are %s, %d, %f, %e, %b, %o, %x and %X, with a precision as in %.2f; %% is a percent sign";
 
 /// Checks each such call at or below `expr`.
-pub(super) fn check_calls(checked: &Checked, expr: &Expr) -> Result<(), Mistake> {
+pub(super) fn check_calls(checked: &Checked, expr: &Expr) -> Result<(), ExprError> {
     if let ExprKind::Call { function, target: Some(target), args } = &expr.kind
         && function == "format"
         && let ExprKind::Literal(Literal::String(template)) = &target.kind
         && let [list @ Expr { kind: ExprKind::List(items), .. }] = args.as_slice()
     {
-        let verbs = verbs(template).map_err(|fault| Mistake::new(&target.span, fault).help(CLAUSES))?;
+        let verbs = verbs(template).map_err(|fault| ExprError::new(&target.span, fault).help(CLAUSES))?;
         if verbs.len() != items.len() {
             let (wanted, given) = (verbs.len(), items.len());
             let message = format!("the format string takes {wanted} value(s), but this list has {given}");
-            return Err(Mistake::new(&list.span, message));
+            return Err(ExprError::new(&list.span, message));
         }
         verbs.into_iter().zip(items).try_for_each(|(verb, item)| argument(checked, verb, &item.value))?;
     }
@@ -51,7 +51,7 @@ fn verbs(template: &str) -> Result<Vec<char>, String> {
     Ok(verbs)
 }
 
-fn argument(checked: &Checked, verb: char, value: &Expr) -> Result<(), Mistake> {
+fn argument(checked: &Checked, verb: char, value: &Expr) -> Result<(), ExprError> {
     let ty = checked.type_of(value);
     let fits = match ty {
         Type::Dyn => true,
@@ -64,7 +64,7 @@ fn argument(checked: &Checked, verb: char, value: &Expr) -> Result<(), Mistake> 
         _ => verb == 's',
     };
     if !fits {
-        return Err(Mistake::new(&value.span, format!("`%{verb}` cannot format a value of type `{ty}`")));
+        return Err(ExprError::new(&value.span, format!("`%{verb}` cannot format a value of type `{ty}`")));
     }
     match value.kind {
         ExprKind::List(_) | ExprKind::Map(_) => {

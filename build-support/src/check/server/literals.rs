@@ -3,7 +3,7 @@
 use super::{Checker, Refusal};
 use crate::check::checked::Checked;
 use crate::functions::Type;
-use crate::parse::Mistake;
+use crate::parse::ExprError;
 use crate::parse::ast::{Expr, ExprKind, Item, Literal};
 
 const OPTIONAL_ITEM: &str = "an entry marked `?` must be an optional";
@@ -52,13 +52,13 @@ impl Checker<'_> {
 }
 
 /// Refuses a literal of mixed types at or below `expr`. It goes by the final types, and `dyn` matches only `dyn`.
-pub(super) fn check_homogeneous(checked: &Checked, expr: &Expr) -> Result<(), Mistake> {
-    fn typed<'a>(checked: &'a Checked, item: &'a Item) -> Result<(&'a Expr, &'a Type), Mistake> {
+pub(super) fn check_homogeneous(checked: &Checked, expr: &Expr) -> Result<(), ExprError> {
+    fn typed<'a>(checked: &'a Checked, item: &'a Item) -> Result<(&'a Expr, &'a Type), ExprError> {
         match (item.optional, checked.type_of(&item.value)) {
             (false, ty) => Ok((&item.value, ty)),
             (true, Type::Optional(ty)) => Ok((&item.value, ty)),
             // The API server fails on an optional entry of type `dyn`, and so does not store the policy.
-            (true, ty) => Err(Mistake::new(&item.value.span, format!("{OPTIONAL_ITEM}, but this is `{ty}`"))),
+            (true, ty) => Err(ExprError::new(&item.value.span, format!("{OPTIONAL_ITEM}, but this is `{ty}`"))),
         }
     }
     match &expr.kind {
@@ -74,14 +74,19 @@ pub(super) fn check_homogeneous(checked: &Checked, expr: &Expr) -> Result<(), Mi
     expr.children().into_iter().try_for_each(|child| check_homogeneous(checked, child))
 }
 
-fn alike<'a>(what: &str, members: impl Iterator<Item = Result<(&'a Expr, &'a Type), Mistake>>) -> Result<(), Mistake> {
+fn alike<'a>(
+    what: &str,
+    members: impl Iterator<Item = Result<(&'a Expr, &'a Type), ExprError>>,
+) -> Result<(), ExprError> {
     let mut first = None;
     for member in members {
         let (expr, ty) = member?;
         let wanted: &Type = first.get_or_insert(ty);
         if ty != wanted {
             let message = format!("{what} must have one type: the first is `{wanted}`, but this is `{ty}`");
-            return Err(Mistake::new(&expr.span, message).help("convert them to one type, or wrap each in `dyn(...)`"));
+            return Err(
+                ExprError::new(&expr.span, message).help("convert them to one type, or wrap each in `dyn(...)`")
+            );
         }
     }
     Ok(())

@@ -22,7 +22,7 @@ use self::inference::Inference;
 pub(crate) use self::objects::VARIABLES;
 use super::checked::Checked;
 use crate::functions::{Overload, Type};
-use crate::parse::Mistake;
+use crate::parse::ExprError;
 use crate::parse::ast::{Expr, ExprKind, NodeId};
 
 /// Each step of `x.map(a, {a: a}).map(a, {a: a})…` doubles its type, so the size of one needs a bound.
@@ -31,14 +31,14 @@ const MAX_TYPE_SIZE: usize = 2_000;
 /// Why an expression is not accepted.
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Refusal {
-    Mistake(Mistake),
+    ExprError(ExprError),
     /// It uses a variable that was itself refused.
     AlreadyReported,
 }
 
-impl From<Mistake> for Refusal {
-    fn from(mistake: Mistake) -> Refusal {
-        Refusal::Mistake(mistake)
+impl From<ExprError> for Refusal {
+    fn from(mistake: ExprError) -> Refusal {
+        Refusal::ExprError(mistake)
     }
 }
 
@@ -69,8 +69,8 @@ pub(crate) fn check(mut expr: Expr, section: Section, environment: &Environment)
     Ok(checked)
 }
 
-fn too_large(span: &Range<usize>) -> Mistake {
-    Mistake::new(span, "the type of this expression is too large to check").help("wrap a part of it in `dyn(...)`")
+fn too_large(span: &Range<usize>) -> ExprError {
+    ExprError::new(span, "the type of this expression is too large to check").help("wrap a part of it in `dyn(...)`")
 }
 
 struct Checker<'a> {
@@ -126,7 +126,7 @@ impl Checker<'_> {
         }
     }
 
-    fn identifier(&self, name: &str, span: &Range<usize>) -> Result<Type, Mistake> {
+    fn identifier(&self, name: &str, span: &Range<usize>) -> Result<Type, ExprError> {
         self.lookup(name).ok_or_else(|| {
             let locals: Vec<_> = self.locals.iter().map(|local| local.0.as_str()).collect();
             self.environment.undeclared(name, span, self.section, &locals)
@@ -134,14 +134,14 @@ impl Checker<'_> {
     }
 
     /// Refuses `expr`, which `role` describes, unless its type can be `bool`.
-    fn require_bool(&mut self, expr: &Expr, ty: &Type, role: &str) -> Result<(), Mistake> {
+    fn require_bool(&mut self, expr: &Expr, ty: &Type, role: &str) -> Result<(), ExprError> {
         if self.inference.unify(ty, &Type::Bool) {
             return Ok(());
         }
         Err(self.wrong_type(expr, ty, &format!("{role} must be a `bool`")))
     }
 
-    fn wrong_type(&self, expr: &Expr, ty: &Type, rule: &str) -> Mistake {
-        Mistake::new(&expr.span, format!("{rule}, but this is `{}`", self.inference.conclude(ty)))
+    fn wrong_type(&self, expr: &Expr, ty: &Type, rule: &str) -> ExprError {
+        ExprError::new(&expr.span, format!("{rule}, but this is `{}`", self.inference.conclude(ty)))
     }
 }

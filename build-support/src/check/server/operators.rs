@@ -5,7 +5,7 @@ use std::ops::Range;
 use super::calls::merge_results;
 use super::{Checker, Refusal};
 use crate::functions::Type;
-use crate::parse::Mistake;
+use crate::parse::ExprError;
 use crate::parse::ast::Expr;
 
 pub(super) const KEY: Type = Type::Parameter(0);
@@ -34,7 +34,7 @@ impl Checker<'_> {
             _ => {
                 let shown = self.inference.conclude(&container);
                 let method = crate::functions::overloads(field, self.environment.minor).next().is_some();
-                return Err(Mistake::new(token, format!("cannot select `{field}`: `{shown}` has no fields"))
+                return Err(ExprError::new(token, format!("cannot select `{field}`: `{shown}` has no fields"))
                     .maybe_help(method.then(|| format!("to call the function, write `{field}(...)`")))
                     .into());
             }
@@ -62,7 +62,7 @@ impl Checker<'_> {
         results.reduce(merge_results).ok_or_else(|| {
             let [container, index] = args.map(|ty| self.inference.conclude(&ty));
             let help = matches!(container, Type::Object(_)).then_some("select its fields with a dot");
-            Mistake::new(&key.span, format!("cannot index `{container}` with `{index}`")).maybe_help(help).into()
+            ExprError::new(&key.span, format!("cannot index `{container}` with `{index}`")).maybe_help(help).into()
         })
     }
 
@@ -84,7 +84,7 @@ impl Checker<'_> {
         self.require_bool(condition, &condition_type, "a condition")?;
         self.either(&branches).ok_or_else(|| {
             let [first, second] = branches.map(|ty| self.inference.conclude(&ty));
-            Mistake::new(&otherwise.span, format!("the branches of `?:` differ in type: `{first}` and `{second}`"))
+            ExprError::new(&otherwise.span, format!("the branches of `?:` differ in type: `{first}` and `{second}`"))
                 .help("give both one type, or wrap one in `dyn(...)`")
                 .into()
         })

@@ -2,7 +2,7 @@
 
 use super::{Checked, Environment, Refusal, Section, check};
 use crate::parse::ast::ExprKind;
-use crate::parse::{Mistake, expression};
+use crate::parse::{ExprError, expression};
 
 fn check_in(source: &str, section: Section, environment: &Environment) -> Result<Checked, Refusal> {
     check(expression(source).unwrap(), section, environment)
@@ -12,9 +12,9 @@ fn checked(source: &str) -> Checked {
     check_in(source, Section::Variable, &Environment::new(34, true)).expect(source)
 }
 
-fn mistake(source: &str, section: Section, environment: &Environment) -> Mistake {
+fn mistake(source: &str, section: Section, environment: &Environment) -> ExprError {
     match check_in(source, section, environment) {
-        Err(Refusal::Mistake(mistake)) => mistake,
+        Err(Refusal::ExprError(mistake)) => mistake,
         other => panic!("{source}: {other:?}"),
     }
 }
@@ -106,7 +106,7 @@ fn a_mistake_is_underlined_and_explained() {
         ("[?object.a]", "object.a", "must be an optional"),
         ("[[]].all(x, x == [x])", "==", "cannot be applied"),
     ] {
-        let Mistake { span, message, help } = mistake(source, Section::Variable, &Environment::new(34, false));
+        let ExprError { span, message, help } = mistake(source, Section::Variable, &Environment::new(34, false));
         let text = format!("{message} {}", help.unwrap_or_default());
         assert_eq!(&source[span], underlined, "{source}: {text}");
         assert!(text.contains(words), "{source}: {text}");

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use crate::diagnostic::did_you_mean;
 use crate::functions::{self, Type};
-use crate::parse::{Mistake, macros};
+use crate::parse::{ExprError, macros};
 
 /// What other languages call a function, and what to write in CEL.
 const ELSEWHERE: &[(&[&str], &str)] = &[
@@ -23,9 +23,10 @@ const ELSEWHERE: &[(&[&str], &str)] = &[
 pub(super) const NAMESPACES: &[&str] =
     &["base64", "cel", "format", "ip", "jsonpatch", "lists", "math", "optional", "regex", "sets", "strings"];
 
-pub(super) fn no_function(span: &Range<usize>, name: &str, minor: u8) -> Mistake {
+pub(super) fn no_function(span: &Range<usize>, name: &str, minor: u8) -> ExprError {
     if let Some(usage) = macros::usage(name) {
-        return Mistake::new(span, format!("wrong arguments for the macro `{name}`")).help(format!("write `{usage}`"));
+        return ExprError::new(span, format!("wrong arguments for the macro `{name}`"))
+            .help(format!("write `{usage}`"));
     }
     if functions::overloads(name, u8::MAX).next().is_some() {
         return too_new(span, name, name, minor);
@@ -36,26 +37,26 @@ pub(super) fn no_function(span: &Range<usize>, name: &str, minor: u8) -> Mistake
         Some((_, help)) => Some((*help).to_owned()),
         None => did_you_mean(name, names),
     };
-    Mistake::new(span, format!("unknown or unsupported function `{name}`")).maybe_help(help)
+    ExprError::new(span, format!("unknown or unsupported function `{name}`")).maybe_help(help)
 }
 
 /// `name` is `function`, or a macro that calls it, and only a later version has it.
-pub(super) fn too_new(span: &Range<usize>, name: &str, function: &str, minor: u8) -> Mistake {
+pub(super) fn too_new(span: &Range<usize>, name: &str, function: &str, minor: u8) -> ExprError {
     let since = functions::overloads(function, u8::MAX).map(|overload| overload.since).min();
-    Mistake::new(span, format!("Kubernetes 1.{minor} does not accept `{name}` in a new policy"))
+    ExprError::new(span, format!("Kubernetes 1.{minor} does not accept `{name}` in a new policy"))
         .maybe_help(since.map(|since| format!("it needs `--kubernetes 1.{since}` or later")))
 }
 
-pub(super) fn no_overload(span: &Range<usize>, name: &str, method: bool, args: &[Type], minor: u8) -> Mistake {
+pub(super) fn no_overload(span: &Range<usize>, name: &str, method: bool, args: &[Type], minor: u8) -> ExprError {
     let symbol = name.trim_matches(['_', '@']);
     if symbol != name {
         let operands: Vec<_> = args.iter().map(|ty| format!("`{ty}`")).collect();
-        return Mistake::new(span, format!("`{symbol}` cannot be applied to {}", operands.join(" and ")))
+        return ExprError::new(span, format!("`{symbol}` cannot be applied to {}", operands.join(" and ")))
             .maybe_help(operator_help(symbol, args));
     }
     let forms: Vec<_> =
         functions::overloads(name, minor).map(|overload| signature(name, overload.method, &overload.params)).collect();
-    Mistake::new(span, format!("there is no function `{}`", signature(name, method, args)))
+    ExprError::new(span, format!("there is no function `{}`", signature(name, method, args)))
         .help(format!("`{name}` can be called as `{}`", forms.join("`, `")))
 }
 

@@ -72,9 +72,9 @@ impl<'a> Walk<'a> {
         if let Some(default) = rule.default.as_ref().filter(|_| !all.is_sure) {
             self.define(default, &arguments, &mut all);
         }
-        match rule.form {
-            resolve::Form::Single => {}
-            resolve::Form::Set => (all.forms, all.is_sure) = (union([Form::Set(all.forms)]), true),
+        match rule.kind {
+            resolve::RuleKind::Single => {}
+            resolve::RuleKind::Set => (all.forms, all.is_sure) = (union([Form::Set(all.forms)]), true),
             _ => (all.forms, all.is_sure) = (vec![Form::Any], true),
         }
         self.results.entry(position).or_default().push((arguments, all.clone()));

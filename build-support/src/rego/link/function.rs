@@ -10,7 +10,7 @@ use crate::link::Symbols;
 use crate::rego::ast::Shape;
 use crate::rego::ir::{self, Atom, Rule};
 use crate::rego::reads;
-use crate::rego::resolve::Form;
+use crate::rego::resolve::RuleKind;
 use crate::rego::unit::Unit;
 
 /// The rules of a unit that are in use.
@@ -80,13 +80,13 @@ struct Linker<'l, 'a> {
 impl<'a> Linker<'_, 'a> {
     fn body(&mut self) -> Body<'a> {
         let rule = self.rule;
-        match rule.form {
-            Form::Single if rule.is_decisive() => Body::First(self.blocks(rule.blocks(), Sink::Return)),
-            Form::Single => Body::Agreed {
+        match rule.kind {
+            RuleKind::Single if rule.is_decisive() => Body::First(self.blocks(rule.blocks(), Sink::Return)),
+            RuleKind::Single => Body::Agreed {
                 definitions: rule.definitions.iter().map(|it| self.blocks(&it.branches, Sink::Agree)).collect(),
                 default: self.blocks(rule.default.iter().flat_map(|default| &default.branches), Sink::Return),
             },
-            Form::Set => Body::Collection(self.collection(Shape::Set, rule.blocks())),
+            RuleKind::Set => Body::Collection(self.collection(Shape::Set, rule.blocks())),
             _ => Body::Collection(self.collection(Shape::Object, rule.blocks())),
         }
     }

@@ -6,7 +6,7 @@ use super::{Planned, Planner, Setting, Stuck};
 use crate::diagnostic::{Code, did_you_mean};
 use crate::rego::ast::{Kind, Module, Term};
 use crate::rego::ir::{Atom, Definition, Op, Step, Target};
-use crate::rego::resolve::{Form, Node};
+use crate::rego::resolve::{Node, RuleKind};
 use crate::rego::source::ModuleError;
 
 impl<'a> Planner<'_, 'a> {
@@ -103,10 +103,10 @@ pub(super) fn contents<'a>(setting: Setting<'_, 'a>, node: &Node<'_>) -> Vec<Def
         }
         let mut planner = Planner::new(setting, &[], 0);
         let whole = planner.compute(Op::Rule(0, position, Vec::new()));
-        let (value, leaf) = match inner.form() {
-            Form::Set if is_open => (Atom::Var(planner.scan(whole).value), Leaf::Member),
-            Form::Set | Form::Single => (whole, Leaf::Value),
-            Form::Tree => (whole, Leaf::Branch),
+        let (value, leaf) = match inner.kind() {
+            RuleKind::Set if is_open => (Atom::Var(planner.scan(whole).value), Leaf::Member),
+            RuleKind::Set | RuleKind::Single => (whole, Leaf::Value),
+            RuleKind::Tree => (whole, Leaf::Branch),
         };
         let path: Vec<_> = inner.path.iter().skip(node.path.len()).map(|key| planner.text(key)).collect();
         planner.steps.push(Step::Put(path, value, leaf));

@@ -13,7 +13,7 @@ use celadmit::rego::Leaf;
 pub(super) use self::test_rules::{Test, plan_tests};
 use super::ast::{self, Callee, Kind, Literal, Module, Shape, Span, Statement, Term};
 use super::ir::{Atom, Block, Definition, Env, Op, Rule, Scan, Step, Var};
-use super::resolve::{Form, Local, Node, Resolved, Rules, resolve};
+use super::resolve::{Local, Node, Resolved, RuleKind, Rules, resolve};
 use super::source::ModuleError;
 use crate::diagnostic::Code;
 
@@ -35,13 +35,13 @@ pub(super) struct Setting<'p, 'a> {
 pub(super) fn plan<'a>(setting: Setting<'_, 'a>, mistakes: &mut Vec<(usize, ModuleError)>) -> Vec<Rule<'a>> {
     let rule = |node: &Node<'_>| {
         let mut rule =
-            Rule { name: node.name(), form: node.form(), arity: node.arity(), definitions: Vec::new(), default: None };
+            Rule { name: node.name(), kind: node.kind(), arity: node.arity(), definitions: Vec::new(), default: None };
         for &(module, written) in &node.definitions {
-            let branches = branches(setting, module, written, rule.form, mistakes);
+            let branches = branches(setting, module, written, rule.kind, mistakes);
             let definition = Definition { place: Some((module, written.span.clone())), branches };
             if written.is_default { rule.default = Some(definition) } else { rule.definitions.push(definition) }
         }
-        if rule.form == Form::Tree {
+        if rule.kind == RuleKind::Tree {
             rule.definitions.extend(documents::contents(setting, node));
         }
         rule
@@ -53,13 +53,13 @@ fn branches<'a>(
     setting: Setting<'_, 'a>,
     module: usize,
     written: &ast::Definition,
-    form: Form,
+    kind: RuleKind,
     mistakes: &mut Vec<(usize, ModuleError)>,
 ) -> Vec<Block<'a>> {
     let mut blocks = Vec::new();
     for branch in &written.branches {
         let resolved = resolve(setting.rules, &setting.modules[module], written, branch);
-        match resolved.and_then(|resolved| Planner::branch(setting, written, form, &resolved)) {
+        match resolved.and_then(|resolved| Planner::branch(setting, written, kind, &resolved)) {
             Ok(block) => blocks.push(block),
             Err(found) => mistakes.extend(found.into_iter().map(|mistake| (module, mistake))),
         }
@@ -103,7 +103,7 @@ impl<'p, 'a> Planner<'p, 'a> {
     fn branch(
         setting: Setting<'p, 'a>,
         written: &ast::Definition,
-        form: Form,
+        kind: RuleKind,
         resolved: &'p Resolved,
     ) -> Result<Block<'a>, Vec<ModuleError>> {
         let mut planner = Planner::new(setting, &resolved.locals, resolved.arguments.len());
@@ -115,7 +115,7 @@ impl<'p, 'a> Planner<'p, 'a> {
         // OPA's rule index tests these first, and so never meets a conflict in a body that is for another kind.
         let (guards, others): (Vec<_>, Vec<_>) = resolved.body.iter().partition(|of| is_guard(of));
         body.extend(guards.into_iter().chain(others).cloned());
-        let leaf = (form == Form::Tree).then_some(if written.contains { Leaf::Member } else { Leaf::Value });
+        let leaf = (kind == RuleKind::Tree).then_some(if written.contains { Leaf::Member } else { Leaf::Value });
         let mistake = match planner.body(&body, &resolved.head, leaf) {
             Ok(()) if nesting(&planner.steps) <= MAX_SCANS => return Ok(planner.steps),
             Ok(()) => ModuleError::new(

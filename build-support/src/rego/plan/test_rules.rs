@@ -4,7 +4,7 @@
 use super::{Planner, Setting};
 use crate::rego::ast::{self, Span};
 use crate::rego::ir::{Block, Definition, Rule};
-use crate::rego::resolve::{Form, resolve};
+use crate::rego::resolve::{RuleKind, resolve};
 
 pub(in crate::rego) struct Test {
     pub module: usize,
@@ -26,11 +26,12 @@ pub(in crate::rego) fn plan_tests<'a>(setting: Setting<'_, 'a>, rules: &mut Vec<
             let name = if earlier == 0 { node.name() } else { format!("{}#{earlier:02}", node.name()) };
             let mut add = |branches| {
                 let definitions = vec![Definition { place: None, branches }];
-                rules.push(Rule { name: name.clone(), form: node.form(), arity: 0, definitions, default: None });
+                rules.push(Rule { name: name.clone(), kind: node.kind(), arity: 0, definitions, default: None });
                 rules.len() - 1
             };
-            let rule = add(super::branches(setting, module, written, node.form(), &mut Vec::new()));
-            let cases = (node.form() == Form::Tree).then(|| add(Vec::from_iter(case_names(setting, module, written))));
+            let rule = add(super::branches(setting, module, written, node.kind(), &mut Vec::new()));
+            let cases =
+                (node.kind() == RuleKind::Tree).then(|| add(Vec::from_iter(case_names(setting, module, written))));
             tests.push(Test { module, span: written.span.clone(), is_todo: key.starts_with("todo_"), rule, cases });
         }
     }
@@ -44,7 +45,7 @@ fn case_names<'a>(setting: Setting<'_, 'a>, module: usize, written: &ast::Defini
     resolved.head.last_mut()?.kind = ast::Kind::Bool(true);
     let mut rest = std::mem::take(&mut resolved.body).into_iter();
     loop {
-        match Planner::branch(setting, written, Form::Tree, &resolved) {
+        match Planner::branch(setting, written, RuleKind::Tree, &resolved) {
             Ok(block) => return Some(block),
             Err(_) => resolved.body.push(rest.next()?),
         }

@@ -5,5 +5,5 @@ mod rules;
 mod scopes;
 
 pub(super) use names::{Resolved, resolve};
-pub(super) use rules::{Form, Node, Rules};
+pub(super) use rules::{Node, RuleKind, Rules};
 pub(super) use scopes::Local;

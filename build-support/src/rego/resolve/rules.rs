@@ -8,8 +8,8 @@ use crate::rego::source::ModuleError;
 
 /// What sort of value a rule has.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(in crate::rego) enum Form {
-    /// One value, or none. A function has this form, for each list of arguments.
+pub(in crate::rego) enum RuleKind {
+    /// One value, or none. A function is of this kind, for each list of arguments.
     Single,
     Set,
     /// An object: a rule with computed keys, or a package.
@@ -27,17 +27,17 @@ pub(in crate::rego) struct Node<'m> {
 /// The root, `data`, comes first.
 pub(in crate::rego) struct Rules<'m>(pub Vec<Node<'m>>);
 
-fn form(definition: &Definition) -> Form {
+fn kind(definition: &Definition) -> RuleKind {
     match (definition.keys.is_empty(), definition.contains) {
-        (true, false) => Form::Single,
-        (true, true) => Form::Set,
-        (false, _) => Form::Tree,
+        (true, false) => RuleKind::Single,
+        (true, true) => RuleKind::Set,
+        (false, _) => RuleKind::Tree,
     }
 }
 
 impl Node<'_> {
-    pub fn form(&self) -> Form {
-        self.definitions.first().map_or(Form::Tree, |(_, first)| form(first))
+    pub fn kind(&self) -> RuleKind {
+        self.definitions.first().map_or(RuleKind::Tree, |(_, first)| kind(first))
     }
 
     /// It is 0 unless it is a function.
@@ -54,7 +54,7 @@ impl Node<'_> {
         let is_default = |(_, other): &(usize, &Definition)| other.is_default;
         if self.definitions.is_empty() {
             None
-        } else if self.form() != form(definition) {
+        } else if self.kind() != kind(definition) {
             Some("they must all give one value, all add to a set, or all add to an object")
         } else if self.arity() != definition.arguments.len() {
             Some("they must all take the same number of arguments")
@@ -83,7 +83,7 @@ impl<'m> Rules<'m> {
                 }
             }
         }
-        for node in rules.0.iter().filter(|node| node.form() != Form::Tree && !node.children.is_empty()) {
+        for node in rules.0.iter().filter(|node| node.kind() != RuleKind::Tree && !node.children.is_empty()) {
             for (module, definition) in node.definitions.iter().take(1) {
                 conflict(*module, definition, node.name(), "another rule or a package lies inside this one");
             }

@@ -7,7 +7,7 @@ use libyaml_safer::{Encoding, Error, EventData, Parser};
 
 use super::input::Input;
 use crate::document::ErrorKind;
-use crate::document::error::Fault;
+use crate::document::error::ParseError;
 
 pub(super) struct Event {
     pub(super) data: EventData,
@@ -32,7 +32,7 @@ impl<'a> Events<'a> {
         Events { input, end: input.range.start, parser }
     }
 
-    pub(super) fn next(&mut self) -> Result<Event, Fault> {
+    pub(super) fn next(&mut self) -> Result<Event, ParseError> {
         let event = self.parser.parse().map_err(|error| self.fault(&error))?;
         let range = self.input.offset(event.start_mark.index)..self.input.offset(event.end_mark.index);
         self.end = range.end;
@@ -40,7 +40,7 @@ impl<'a> Events<'a> {
     }
 
     /// No message quotes the text, which may be a Secret's.
-    fn fault(&self, error: &Error) -> Fault {
+    fn fault(&self, error: &Error) -> ParseError {
         let Input { file, range, .. } = self.input;
         let own = file.get(range.clone()).unwrap_or_default();
         let at = match error.problem_mark() {
@@ -62,7 +62,7 @@ impl<'a> Events<'a> {
             (problem, Some(context), _) => format!("{problem}, {context}"),
             (problem, None, _) => problem.to_owned(),
         };
-        Fault { at, kind: ErrorKind::Yaml(problem) }
+        ParseError { at, kind: ErrorKind::Yaml(problem) }
     }
 }
 

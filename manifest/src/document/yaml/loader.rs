@@ -10,7 +10,7 @@ use serde_json::Value;
 use super::events::{Event, Events};
 use super::input::Input;
 use super::{Dialect, scalar};
-use crate::document::error::Fault;
+use crate::document::error::ParseError;
 use crate::document::tree::{Entry, Fields, Node, Shape};
 use crate::document::{ErrorKind, MAX_ALIASED_BYTES, MAX_ALIASED_VALUES, MAX_DEPTH, MAX_VALUES};
 
@@ -38,13 +38,13 @@ pub(super) struct Loader<'a> {
 
 /// Where a node stands.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Level {
+pub(super) struct Nesting {
     pub(super) depth: usize,
     pub(super) in_flow: bool,
 }
 
-fn invalid(at: usize, problem: &str) -> Fault {
-    Fault { at, kind: ErrorKind::Yaml(problem.to_owned()) }
+fn invalid(at: usize, problem: &str) -> ParseError {
+    ParseError { at, kind: ErrorKind::Yaml(problem.to_owned()) }
 }
 
 impl<'a> Loader<'a> {
@@ -58,15 +58,15 @@ impl<'a> Loader<'a> {
         Loader { events, dialect, anchors, object, borrowed: Anchors::new(), values: 0, values_left, bytes_left }
     }
 
-    pub(super) fn document(mut self) -> Result<Node, Fault> {
+    pub(super) fn document(mut self) -> Result<Node, ParseError> {
         let Some(root) = self.start()? else { return Ok(Node { at: None, shape: Shape::Scalar(Value::Null) }) };
-        let node = self.node(root, Level::default())?;
+        let node = self.node(root, Nesting::default())?;
         self.end()?;
         Ok(node)
     }
 
     /// The root's first event, unless the document is empty.
-    pub(super) fn start(&mut self) -> Result<Option<Event>, Fault> {
+    pub(super) fn start(&mut self) -> Result<Option<Event>, ParseError> {
         // libyaml skips it, and go-yaml takes it for the first letter of a key.
         if let Some(at) = self.events.input.text.find("\n\u{feff}") {
             let problem = "a byte order mark stands within the document; remove it, or put `---` on the line above";
@@ -83,12 +83,12 @@ impl<'a> Loader<'a> {
     }
 
     /// kubectl would silently drop whatever follows the first document.
-    pub(super) fn end(&mut self) -> Result<(), Fault> {
+    pub(super) fn end(&mut self) -> Result<(), ParseError> {
         let is_marked = matches!(self.events.next()?.data, EventData::DocumentEnd { implicit: false });
         let problem = match self.events.next() {
             Ok(Event { data: EventData::StreamEnd, .. }) => return Ok(()),
             _ if self.events.input.text.contains("\r---") => "lines end in a bare carriage return; use LF or CRLF",
-            Err(Fault { at, .. }) if !is_marked => {
+            Err(ParseError { at, .. }) if !is_marked => {
                 return Err(invalid(at, "this is not part of the value above; check its indentation, or add `---`"));
             }
             _ => "documents must be separated by a line that holds only `---`",
@@ -97,41 +97,41 @@ impl<'a> Loader<'a> {
     }
 
     /// The node that starts with this event.
-    pub(super) fn node(&mut self, event: Event, level: Level) -> Result<Node, Fault> {
+    pub(super) fn node(&mut self, event: Event, nesting: Nesting) -> Result<Node, ParseError> {
         let Event { data, range } = event;
         if range.end > self.object.end {
-            return Err(Fault { at: self.object.start, kind: ErrorKind::ObjectTooLarge });
+            return Err(ParseError { at: self.object.start, kind: ErrorKind::ObjectTooLarge });
         }
         self.count(1)?;
         let (anchor, node) = match data {
-            EventData::Alias { anchor } => return self.alias(anchor, range.start, level),
+            EventData::Alias { anchor } => return self.alias(anchor, range.start, nesting),
             EventData::Scalar { anchor, tag, value, style, .. } => {
                 let at = self.past_properties(&range);
-                let value = self.scalar(value, style, tag.as_deref(), at..range.end, level)?;
+                let value = self.scalar(value, style, tag.as_deref(), at..range.end, nesting)?;
                 self.forget(anchor.as_deref());
                 (anchor, Node { at: Some(at), shape: Shape::Scalar(value) })
             }
             EventData::SequenceStart { anchor, style, .. } => {
                 self.forget(anchor.as_deref());
-                (anchor, self.list(level.inner(style == SequenceStyle::Flow, range.start)?)?)
+                (anchor, self.list(nesting.inner(style == SequenceStyle::Flow, range.start)?)?)
             }
             EventData::MappingStart { anchor, style, .. } => {
                 self.forget(anchor.as_deref());
-                (anchor, self.map(level.inner(style == MappingStyle::Flow, range.start)?)?)
+                (anchor, self.map(nesting.inner(style == MappingStyle::Flow, range.start)?)?)
             }
             _ => return Err(invalid(range.start, "did not find the expected value")),
         };
         if let Some(anchor) = anchor {
-            self.charge(&node, level.depth, range.start)?;
+            self.charge(&node, nesting.depth, range.start)?;
             self.anchors.entry(anchor).or_insert_with(|| Arc::new(Anchored { node: node.clone(), at: range.start }));
         }
         Ok(node)
     }
 
-    fn count(&mut self, values: usize) -> Result<(), Fault> {
+    fn count(&mut self, values: usize) -> Result<(), ParseError> {
         self.values += values;
         if self.values > MAX_VALUES {
-            return Err(Fault { at: self.object.start, kind: ErrorKind::TooManyValues });
+            return Err(ParseError { at: self.object.start, kind: ErrorKind::TooManyValues });
         }
         Ok(())
     }
@@ -143,9 +143,9 @@ impl<'a> Loader<'a> {
         }
     }
 
-    fn alias(&mut self, name: String, at: usize, level: Level) -> Result<Node, Fault> {
+    fn alias(&mut self, name: String, at: usize, nesting: Nesting) -> Result<Node, ParseError> {
         let anchored = Arc::clone(self.anchors.get(&name).ok_or_else(|| invalid(at, "unknown anchor"))?);
-        self.charge(&anchored.node, level.depth, at)?;
+        self.charge(&anchored.node, nesting.depth, at)?;
         if anchored.at < self.object.start {
             self.borrowed.entry(name).or_insert_with(|| Arc::clone(&anchored));
         }
@@ -153,10 +153,10 @@ impl<'a> Loader<'a> {
     }
 
     /// Counts a copy of a node against the limits.
-    fn charge(&mut self, node: &Node, depth: usize, at: usize) -> Result<(), Fault> {
+    fn charge(&mut self, node: &Node, depth: usize, at: usize) -> Result<(), ParseError> {
         let bytes = match &node.shape {
             Shape::Scalar(value) => value.as_str().map_or(0, str::len),
-            _ if depth >= MAX_DEPTH => return Err(Fault { at, kind: ErrorKind::TooDeep }),
+            _ if depth >= MAX_DEPTH => return Err(ParseError { at, kind: ErrorKind::TooDeep }),
             Shape::List(items) => items.iter().try_for_each(|item| self.charge(item, depth + 1, at)).map(|()| 0)?,
             Shape::Map(fields) => {
                 fields.entries.values().try_for_each(|entry| self.charge(&entry.node, depth + 1, at))?;
@@ -164,7 +164,7 @@ impl<'a> Loader<'a> {
             }
         };
         let left = self.values_left.checked_sub(1).zip(self.bytes_left.checked_sub(bytes));
-        (self.values_left, self.bytes_left) = left.ok_or(Fault { at, kind: ErrorKind::TooManyAliases })?;
+        (self.values_left, self.bytes_left) = left.ok_or(ParseError { at, kind: ErrorKind::TooManyAliases })?;
         self.count(1 + if let Shape::Map(fields) = &node.shape { fields.entries.len() } else { 0 })
     }
 
@@ -184,15 +184,15 @@ impl<'a> Loader<'a> {
         style: ScalarStyle,
         tag: Option<&str>,
         range: Range<usize>,
-        level: Level,
-    ) -> Result<Value, Fault> {
+        nesting: Nesting,
+    ) -> Result<Value, ParseError> {
         let (at, spelling) = (range.start, self.events.input.file.get(range).unwrap_or_default());
         // libyaml takes these two, and go-yaml does not.
         match style {
             ScalarStyle::DoubleQuoted if let Some(offset) = escaped_slash(spelling) => {
                 return Err(invalid(at + offset, "kubectl knows the escape `\\/` only in JSON; write `/`"));
             }
-            ScalarStyle::Plain if level.in_flow && value.contains('?') => {
+            ScalarStyle::Plain if nesting.in_flow && value.contains('?') => {
                 return Err(invalid(at, "between brackets, kubectl takes no `?` in an unquoted value; quote it"));
             }
             _ => {}
@@ -204,28 +204,28 @@ impl<'a> Loader<'a> {
         scalar::resolve(self.dialect, tag, text).map_err(|problem| invalid(at, problem))
     }
 
-    fn list(&mut self, level: Level) -> Result<Node, Fault> {
+    fn list(&mut self, nesting: Nesting) -> Result<Node, ParseError> {
         let mut items: Vec<Node> = Vec::new();
         loop {
             let event = self.events.next()?;
             if event.data == EventData::SequenceEnd {
                 return Ok(Node { at: items.first().and_then(|first| first.at), shape: Shape::List(items) });
             }
-            items.push(self.node(event, level)?);
+            items.push(self.node(event, nesting)?);
         }
     }
 
-    fn map(&mut self, level: Level) -> Result<Node, Fault> {
+    fn map(&mut self, nesting: Nesting) -> Result<Node, ParseError> {
         let (mut fields, mut at) = (Fields::default(), None);
         loop {
             let event = self.events.next()?;
             if event.data == EventData::MappingEnd {
                 return Ok(Node { at, shape: Shape::Map(fields) });
             }
-            let (key_at, key) = self.key(event, level)?;
+            let (key_at, key) = self.key(event, nesting)?;
             at = at.or(Some(key_at));
             let value = self.events.next()?;
-            let node = self.node(value, level)?;
+            let node = self.node(value, nesting)?;
             match key {
                 Some(key) => fields.insert(key, Entry { key_at: Some(key_at), node, merged: false }),
                 None => self.merge(&mut fields, key_at, node)?,
@@ -234,7 +234,7 @@ impl<'a> Loader<'a> {
     }
 
     /// A key's offset, and its text unless it is the `<<` that merges.
-    pub(super) fn key(&mut self, mut event: Event, level: Level) -> Result<(usize, Option<String>), Fault> {
+    pub(super) fn key(&mut self, mut event: Event, nesting: Nesting) -> Result<(usize, Option<String>), ParseError> {
         let start = event.range.start;
         if let EventData::Scalar { value, tag, style, plain_implicit, .. } = &mut event.data {
             if value == "<<" && (*plain_implicit || tag.as_deref().and_then(scalar::standard) == Some("merge")) {
@@ -246,7 +246,7 @@ impl<'a> Loader<'a> {
                 (*value, *style) = (key, ScalarStyle::SingleQuoted);
             }
         }
-        let node = self.node(event, level)?;
+        let node = self.node(event, nesting)?;
         let at = node.at.unwrap_or(start);
         match node.shape {
             Shape::Scalar(Value::String(key)) => Ok((at, Some(key))),
@@ -261,7 +261,7 @@ impl<'a> Loader<'a> {
         }
     }
 
-    fn merge(&self, fields: &mut Fields, at: usize, source: Node) -> Result<(), Fault> {
+    fn merge(&self, fields: &mut Fields, at: usize, source: Node) -> Result<(), ParseError> {
         let sources = match source.shape {
             Shape::List(items) => items,
             Shape::Scalar(_) | Shape::Map(_) => vec![source],
@@ -283,13 +283,13 @@ impl<'a> Loader<'a> {
     }
 }
 
-impl Level {
+impl Nesting {
     /// The level of what a list or map holds that starts `at` this one.
-    pub(super) fn inner(self, is_flow: bool, at: usize) -> Result<Self, Fault> {
+    pub(super) fn inner(self, is_flow: bool, at: usize) -> Result<Self, ParseError> {
         if self.depth >= MAX_DEPTH {
-            return Err(Fault { at, kind: ErrorKind::TooDeep });
+            return Err(ParseError { at, kind: ErrorKind::TooDeep });
         }
-        Ok(Level { depth: self.depth + 1, in_flow: self.in_flow || is_flow })
+        Ok(Nesting { depth: self.depth + 1, in_flow: self.in_flow || is_flow })
     }
 }
 

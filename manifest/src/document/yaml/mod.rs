@@ -12,7 +12,7 @@ pub(super) use list::outline;
 pub(super) use loader::Anchors;
 use loader::Loader;
 
-use super::error::Fault;
+use super::error::ParseError;
 use super::tree::Node;
 
 /// The versions of go-yaml differ in what an unquoted scalar means, and in how `<<` merges.
@@ -23,15 +23,15 @@ pub(super) enum Dialect {
 }
 
 /// Parses the document that `range` of `file` holds. An empty one is null.
-pub(super) fn parse(file: &str, range: Range<usize>) -> Result<Node, Fault> {
+pub(super) fn parse(file: &str, range: Range<usize>) -> Result<Node, ParseError> {
     parse_as(Dialect::Kubectl, file, range)
 }
 
-pub(super) fn parse_as(dialect: Dialect, file: &str, range: Range<usize>) -> Result<Node, Fault> {
+pub(super) fn parse_as(dialect: Dialect, file: &str, range: Range<usize>) -> Result<Node, ParseError> {
     Loader::new(&input::Input::new(file, range), dialect, Anchors::new()).document()
 }
 
 /// Parses an item of a `List`, whose aliases may name these anchors of earlier items.
-pub(super) fn parse_item(file: &str, range: Range<usize>, anchors: &Anchors) -> Result<Node, Fault> {
+pub(super) fn parse_item(file: &str, range: Range<usize>, anchors: &Anchors) -> Result<Node, ParseError> {
     Loader::new(&input::Input::new(file, range), Dialect::Kubectl, anchors.clone()).document()
 }
