@@ -103,7 +103,10 @@ pub fn interface() -> clap::Command {
     <Command as clap::CommandFactory>::command()
 }
 
-/// Writes a line to standard error. Unlike `eprintln!`, it does not panic when that is closed.
+/// Writes one line to standard error, whatever users' text it holds. Unlike `eprintln!`, it does not panic when that
+/// is closed.
 fn tell(line: std::fmt::Arguments<'_>) {
+    #[cfg(feature = "files")]
+    let line = celadmit_manifest::escape::visible(&line.to_string());
     let _ = writeln!(std::io::stderr(), "{line}");
 }

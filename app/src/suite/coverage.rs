@@ -5,6 +5,7 @@ use std::fmt;
 
 use celadmit::PolicySet;
 use celadmit::host::{Outcome, Policy, Trace};
+use celadmit_manifest::escape::visible;
 
 /// How much of an expression the report quotes.
 const QUOTED_CHARACTERS: usize = 100;
@@ -93,5 +94,5 @@ fn excerpt(expression: &str) -> String {
     if let Some((end, _)) = line.char_indices().nth(QUOTED_CHARACTERS) {
         line.replace_range(end.., "…");
     }
-    line
+    visible(&line)
 }

@@ -45,6 +45,6 @@ pub(super) fn test_rules(policies: &PolicySet, path: &Path, results: &mut Result
 impl Results {
     pub(super) fn skip(&mut self, name: &str) {
         self.skipped += 1;
-        self.report.push_str(&format!("  skipped {name}\n"));
+        self.line(&format!("  skipped {name}"));
     }
 }

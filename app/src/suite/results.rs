@@ -3,9 +3,13 @@
 use std::time::SystemTime;
 
 use celadmit::PolicySet;
+use celadmit_manifest::escape::visible;
 
 use super::coverage::Coverage;
 use super::model::Location;
+
+/// Stands between the problems that one error holds.
+pub(super) const NEXT_PROBLEM: &str = "\n       ";
 
 /// Both sides of a failure, as lines; `None` for a pass.
 pub(super) type Difference = Option<Vec<String>>;
@@ -53,26 +57,36 @@ impl Results {
     /// The warnings and errors, a line each.
     pub(super) fn complaints(&self) -> impl Iterator<Item = String> {
         let warnings = self.warnings.iter().map(|warning| format!("warning: {warning}"));
-        warnings.chain(self.errors.iter().map(|error| format!("error: {error}")))
+        let problems = self.errors.iter().flat_map(|error| error.split(NEXT_PROBLEM));
+        warnings.chain(problems.map(|problem| format!("error: {problem}"))).map(|line| visible(&line))
+    }
+
+    /// Adds a line to the report. A CI runner would take one that starts with `::` for a command, even if indented.
+    pub(super) fn line(&mut self, text: &str) {
+        let line = visible(text);
+        self.report.push_str(&if line.trim_start().starts_with("::") { line.replacen("::", "\\::", 1) } else { line });
+        self.report.push('\n');
     }
 
     pub(super) fn heading(&mut self, name: Option<&str>, file: &str) {
-        self.report.push_str(&name.map_or_else(|| format!("{file}\n"), |name| format!("{name} ({file})\n")));
+        self.line(&name.map_or_else(|| file.into(), |name| format!("{name} ({file})")));
     }
 
     pub(super) fn record(&mut self, name: &str, location: &Location, result: Result<Difference, String>) {
         match result {
             Ok(None) => {
                 self.passed += 1;
-                self.report.push_str(&format!("  ok      {name}\n"));
+                self.line(&format!("  ok      {name}"));
             }
             Ok(Some(difference)) => {
                 self.failed += 1;
-                self.report.push_str(&format!("  FAILED  {name} ({location})\n"));
-                self.report.extend(difference.iter().map(|line| format!("          {line}\n")));
+                self.line(&format!("  FAILED  {name} ({location})"));
+                for line in difference.iter().flat_map(|text| text.lines()) {
+                    self.line(&format!("          {line}"));
+                }
             }
             Err(error) => {
-                self.report.push_str(&format!("  ERROR   {name} ({location})\n"));
+                self.line(&format!("  ERROR   {name} ({location})"));
                 self.errors.push(error);
             }
         }

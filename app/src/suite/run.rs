@@ -9,7 +9,7 @@ use celadmit_manifest::admit::{Admitted, Context, Problem};
 use serde_json::Value;
 
 use super::model::{Case, Fixture, Suite, TestSource};
-use super::results::{Difference, Results};
+use super::results::{Difference, NEXT_PROBLEM, Results};
 use super::{read, rego};
 use crate::offline::submission::{Submission, user_info};
 use crate::offline::{self, ClusterState};
@@ -132,7 +132,7 @@ impl Results {
         let admitted = result.map_err(|problems| {
             let censor = Censor::of([&fixture.document.value]);
             let line = |problem: &Problem| fixture.location(&problem.field).says(censor.mask(&problem.to_string()));
-            problems.iter().map(line).collect::<Vec<String>>().join("\n       ")
+            problems.iter().map(line).collect::<Vec<String>>().join(NEXT_PROBLEM)
         })?;
         for field in &admitted.unknown_fields {
             let warning = fixture.location(field).says(format_args!("unknown field `{field}` is dropped"));
