@@ -122,3 +122,20 @@ metadata: {name: no-key}
 spec:
   policyName: no-key
   validationActions: [Deny]
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicy
+metadata: {name: requesters}
+spec:
+  matchConstraints:
+    resourceRules:
+      - {apiGroups: [certificates.k8s.io], apiVersions: [v1], operations: [CREATE], resources: [certificatesigningrequests]}
+  validations:
+    - expression: "object.spec.signerName == 'a.io/open' || 'system:masters' in object.spec.?groups.orValue([])"
+---
+apiVersion: admissionregistration.k8s.io/v1
+kind: ValidatingAdmissionPolicyBinding
+metadata: {name: requesters}
+spec:
+  policyName: requesters
+  validationActions: [Deny]

@@ -70,7 +70,12 @@ fn each_assumption_is_said_where_a_verdict_rests_on_it_and_nowhere_else() {
     let binding = "{apiVersion: rbac.authorization.k8s.io/v1, kind: ClusterRoleBinding, metadata: {name: b}, \
                    roleRef: {apiGroup: rbac.authorization.k8s.io, kind: ClusterRole, name: view}}";
     let account = object("ServiceAccount", "shop", "");
+    let signing = "{apiVersion: certificates.k8s.io/v1, kind: CertificateSigningRequest, metadata: {name: a}, \
+                   spec: {request: YQ==, signerName: a.io/closed, usages: [client auth]}}";
     for (options, input, state, status, warning) in [
+        ("", signing.into(), none(), 0, Some("for an ordinary user the object is denied by requesters")),
+        ("", signing.replace("closed", "open"), none(), 0, None),
+        ("--as dev", signing.into(), none(), 1, None),
         ("", DEPLOYMENT.replace("memory:", "memory: 1Gi"), none(), 0, None),
         ("--delete", DEPLOYMENT.into(), none(), 0, None),
         ("", settings.replace("name: a", "name: a, labels: {owner: null}"), shop("env: prod"), 0, Some("labels.owner")),
@@ -176,4 +181,18 @@ fn a_secret_is_masked_in_a_failed_case_of_gators() {
     let output = Command::new(GATEKEEPER).args(["test", "suite.yaml"]).current_dir(&folder).output().unwrap();
     let all = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
     assert!(all.contains("holds [redacted]") && !all.contains("aHVudGVy"), "{all}");
+}
+
+#[test]
+fn rego_that_looks_up_namespaces_needs_the_object_s_own() {
+    let (binary, settings) = (env!("CARGO_BIN_EXE_celadmit-tests-namespaces"), object("ConfigMap", "shop", ""));
+    for (state, status, is_said) in [
+        (String::new(), 0, true),
+        (shop("").replace("shop", "other"), 0, true),
+        (shop(""), 0, false),
+        (shop("env: prod"), 1, false),
+    ] {
+        let (found, output, _) = run_with(binary, "check", &settings, &state);
+        assert_eq!((found, output.contains(NOT_GIVEN)), (status, is_said), "{state} {output}");
+    }
 }

@@ -180,7 +180,8 @@ impl Judge<'_> {
         let detail = Detail { format: self.arguments.format, explain: self.arguments.explain };
         let verdict = detail.verdict(self.policies, &decision, submission.operation, censor, record);
         record.assumptions.extend(self.assumed_state(&admitted, &decision, &observed, record.line));
-        if decision.trace().iter().any(|traced| self.lookups.get(traced.policy).is_some_and(|lookups| lookups.user)) {
+        let reads_user = |policy| self.lookups.get(policy).is_some_and(|lookups| lookups.user);
+        if decision.trace().iter().any(|traced| reads_user(traced.policy) || self.records_user(&admitted, old)) {
             record.assumptions.extend(self.assumed_user(&admitted, old, record, censor, scratch));
         }
         let object = self.arguments.with_object.then_some(admitted.object);

@@ -8,6 +8,8 @@ use celadmit::host::{Policy, Reads};
 pub(crate) struct Lookups {
     /// Whether it reads more of its Namespace than the name.
     pub(crate) namespace: bool,
+    /// Whether it can find Namespaces in `data`.
+    pub(crate) stored_namespaces: bool,
     /// Whether it may read who makes the request.
     pub(crate) user: bool,
     /// Whether it runs on objects of every kind, as OPA's rules do.
@@ -18,18 +20,20 @@ pub(crate) struct Lookups {
 
 impl Lookups {
     pub(crate) fn of(policy: &Policy) -> Self {
-        let namespace = policy.reads_namespace && reads_beyond_name(&policy.namespace_object);
-        Lookups { namespace, user: policy.reads_request, is_unscoped: false, kinds: Some(Vec::new()) }
+        let namespace = policy.reads_namespace && reads_beyond(&policy.namespace_object, &["metadata", "name"]);
+        Lookups {
+            namespace,
+            stored_namespaces: false,
+            user: policy.reads_request,
+            is_unscoped: false,
+            kinds: Some(Vec::new()),
+        }
     }
 
     pub(crate) fn by_policy(policies: &PolicySet) -> HashMap<&'static str, Lookups> {
         let all = policies.program().policies.iter().map(|policy| (policy.name, Lookups::of(policy)));
         all.chain(super::rego::lookups(policies)).collect()
     }
-}
-
-pub(crate) fn reads_beyond_name(object: &Reads) -> bool {
-    reads_beyond(object, &["metadata", "name"])
 }
 
 fn reads_beyond(reads: &Reads, path: &[&str]) -> bool {

@@ -102,6 +102,7 @@ impl Judge<'_> {
             for (is_read, reader) in [
                 (observed.selected_by_labels.get(), "a namespaceSelector"),
                 (applied.clone().any(|(_, lookups)| lookups.namespace), "a policy that reads namespaceObject"),
+                (applied.clone().any(|(_, lookups)| lookups.stored_namespaces), "Rego that looks up Namespaces"),
                 (self.pod_security_went_by_labels(admitted, decision, name), "Pod Security"),
             ] {
                 if is_read {

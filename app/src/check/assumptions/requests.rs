@@ -69,6 +69,13 @@ impl Judge<'_> {
             .collect()
     }
 
+    /// Whether the API server writes the user into the object, where a policy finds it without reading the request.
+    pub(in crate::check) fn records_user(&self, admitted: &Admitted, old: Option<&Value>) -> bool {
+        (&*admitted.group, &*admitted.kind) == ("certificates.k8s.io", "CertificateSigningRequest")
+            && old.is_none()
+            && !self.arguments.delete
+    }
+
     /// Without `--as` the user is an administrator, whom policies often let through.
     pub(in crate::check) fn assumed_user(
         &self,
@@ -81,7 +88,12 @@ impl Judge<'_> {
         if self.arguments.user.is_some() || !self.arguments.groups.is_empty() {
             return None;
         }
-        let ordinary = self.violations(admitted, old, &user_info(Some("user"), &[]), censor, scratch);
+        let user = user_info(Some("user"), &[]);
+        let again = self
+            .records_user(admitted, old)
+            .then(|| self.state.admitter(&user).admit_value(&admitted.object, &self.context(None)));
+        let again = again.and_then(Result::ok);
+        let ordinary = self.violations(again.as_ref().unwrap_or(admitted), old, &user, censor, scratch);
         let cause = difference(&record.findings, &ordinary)?;
         Some(Assumption { topic: Topic::User, name: "admin of system:masters".into(), cause, line: record.line })
     }

@@ -6,10 +6,12 @@ use celadmit::host::gatekeeper::CONFIG_KIND;
 use celadmit::host::rego::{ADMISSION, Entrypoint, Template, TemplateEngine, reads_under};
 
 use crate::offline::RBAC_KINDS;
-use crate::offline::lookups::{Lookups, reads_beyond_name};
+use crate::offline::lookups::Lookups;
 
 /// Where `kubectl apply` leaves a copy of the whole object.
 const LAST_APPLIED: [&str; 3] = ["metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"];
+/// Where templates, and OPA's rules, find Namespaces in `data`.
+const NAMESPACES: [&[&str]; 2] = [&["inventory", "cluster", "v1", "Namespace"], &["kubernetes", "namespaces"]];
 
 type Read = Vec<&'static Reads>;
 
@@ -28,7 +30,8 @@ pub(crate) fn state_kinds(policies: &PolicySet) -> Option<Vec<&'static str>> {
 pub(crate) fn lookups(policies: &PolicySet) -> Vec<(&'static str, Lookups)> {
     let Some(bundle) = policies.rego() else { return Vec::new() };
     let of_rule = |rule: &'static Entrypoint, request| Lookups {
-        namespace: at(&[&rule.input], &[request, "_unstable", "namespace"]).into_iter().any(reads_beyond_name),
+        namespace: false,
+        stored_namespaces: NAMESPACES.iter().any(|path| !at(&[&rule.data], path).is_empty()),
         user: !at(&[&rule.input], &[request, "userInfo"]).is_empty(),
         is_unscoped: false,
         kinds: kinds_in(policies, vec![&rule.data]),
@@ -37,11 +40,7 @@ pub(crate) fn lookups(policies: &PolicySet) -> Vec<(&'static str, Lookups)> {
         TemplateEngine::Rego(rule) => (template.name, of_rule(rule, "review")),
         TemplateEngine::Cel(policy) => (template.name, Lookups::of(policy)),
     });
-    let rules = bundle.admission.iter().map(|(rule, _)| Lookups {
-        namespace: false,
-        is_unscoped: true,
-        ..of_rule(rule, "request")
-    });
+    let rules = bundle.admission.iter().map(|(rule, _)| Lookups { is_unscoped: true, ..of_rule(rule, "request") });
     templates.chain(rules.map(|lookups| (ADMISSION, lookups))).collect()
 }
 
