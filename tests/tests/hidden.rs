@@ -4,8 +4,8 @@
 use std::fs;
 use std::path::Path;
 
-/// Hidden fields that share their name with a documented field, or with one of `app`'s own.
-const NAMESAKES: [&str; 5] = [".annotations", ".cases", ".code", ".expression", ".values"];
+/// Hidden fields and methods that share their name with a documented one, or with one of `app`'s own.
+const NAMESAKES: [&str; 6] = [".annotations", ".cases", ".code", ".expression", ".schema", ".values("];
 
 /// The path and text of each Rust file under a folder of the repository.
 fn sources(folder: impl AsRef<Path>) -> Vec<(String, String)> {

@@ -1,5 +1,5 @@
-//! Stands in for the API server where there is none: holds cluster state read from files, and words the
-//! AdmissionReview that a dry run would give rise to.
+//! Stands in for the API server where there is none: holds cluster state read from files, and defaults
+//! manifests as the API server would.
 
 pub(crate) mod lookups;
 #[cfg_attr(not(feature = "rego"), path = "without_rego.rs")]
