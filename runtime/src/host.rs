@@ -34,20 +34,17 @@
 //! [`PolicySet::program`]: crate::PolicySet::program
 //! [`Scratch::limited`]: crate::Scratch::limited
 
-pub use crate::binding::{
-    MatchResources, Operation, Operator, Problem, Requirement, Rule, Scope, Selector, is_dns_label, is_dns_subdomain,
-    is_label_value,
-};
-pub use crate::convert::normalized;
-pub use crate::decision::{Outcome, RequestInfo, Step, Trace};
-pub use crate::exempt::{POLICY_RESOURCES, REVIEW_RESOURCES, Resources, SeenBy};
-pub use crate::program::{Kind, Policy, Program, Reads, Validation};
-pub use crate::route::lists;
-pub use crate::value::Field;
+pub use crate::decoding::Reads;
+pub use crate::engines::{Outcome, Step, Trace};
+pub use crate::entry::RequestInfo;
+pub use crate::program::binding::{MatchResources, Operator, Problem, Requirement, Rule, Scope, Selector, lists};
+pub use crate::program::{Kind, POLICY_RESOURCES, Policy, Program, REVIEW_RESOURCES, Resources, SeenBy, Validation};
+pub use crate::state::convert::normalized;
+pub use crate::values::{Field, Operation, is_dns_label, is_dns_subdomain, is_label_value};
 
 /// Gatekeeper's own objects, and the ways in which its constraints are asked.
 pub mod gatekeeper {
-    pub use crate::gatekeeper::{
+    pub use crate::program::gatekeeper::{
         CONFIG_KIND, CONFIG_NAME, CONFIG_NAMESPACE, CONSTRAINTS, EnforcementPoint, ReviewOptions,
     };
 }
@@ -55,16 +52,17 @@ pub mod gatekeeper {
 /// The resources that Pod Security judges, and what it did with a request.
 #[cfg(feature = "pod-security")]
 pub mod pod_security {
-    pub use crate::pod_security::account::{Details, Event, Finding, Mode};
-    pub use crate::pod_security::reads::{POD_RESOURCES, PodResource};
+    pub use crate::engines::pod_security::details::{Details, Event, Finding, Mode};
+    pub use crate::engines::pod_security::reads::{POD_RESOURCES, PodResource};
 }
 
 /// The outline of Gatekeeper's templates and OPA's rules, their tests, and the checks of a constraint.
 #[cfg(feature = "rego")]
 pub mod rego {
-    #[doc(inline)]
-    pub use crate::rego::{
-        ADMISSION, Bundle, CONNECTIONS, Constraint, ConstraintProblems, Criteria, Entrypoint, GatorCase, Module,
-        SUBRESOURCES, Slips, Template, TemplateEngine, TestRule, digest, matches_pattern, reads_under, slips,
+    pub use crate::decoding::reads_under;
+    pub use crate::program::rego::{
+        ADMISSION, Bundle, CONNECTIONS, Constraint, ConstraintProblems, Criteria, Entrypoint, Module, SUBRESOURCES,
+        Slips, Template, TemplateEngine, TestRule, digest, matches_pattern, slips,
     };
+    pub use crate::state::rego::GatorCase;
 }

@@ -20,81 +20,37 @@
 //! # assert!(refusal.contains(r#""allowed":false"#));
 //! ```
 
-mod admission;
-mod binding;
-mod cluster;
-mod context;
-mod convert;
-mod decision;
-mod decode;
-mod error;
-mod evaluate;
-mod exempt;
-mod gatekeeper;
-pub mod host;
-mod kinds;
-mod library;
-#[cfg(feature = "pod-security")]
-pub mod pod_security;
+// Some code of the lower layers serves only an engine that is behind a feature.
+#![cfg_attr(not(all(feature = "pod-security", feature = "rego")), allow(dead_code, unused_imports))]
+
+// The layers, from the bottom. Each imports only from those before it.
+mod values;
+
+mod decoding;
+
+mod languages;
+
 mod program;
-#[cfg(feature = "rego")]
+
+mod state;
+
+mod engines;
+
+mod entry;
+
 #[doc(hidden)]
-pub mod rego;
-mod request;
-mod route;
-mod set;
-mod special;
-mod value;
+#[path = "private.rs"]
+pub mod __private;
+pub mod host;
 
-pub use binding::{Action, Reason};
-pub use cluster::{AccessCheck, Authorization, Cluster, Lookup, MemoryCluster, Need, Object, Params, PolicyId};
-pub use context::Scratch;
-pub use decision::{Decision, Violation};
-pub use decode::MAX_REQUEST_BYTES;
-pub use error::{Error, ErrorKind};
-#[cfg(feature = "rego")]
-pub use rego::RegoData;
-/// Gatekeeper's constraints and the objects that Rego looks up. Without the feature `rego` there is none.
-#[cfg(not(feature = "rego"))]
-#[derive(Clone, Debug)]
-pub enum RegoData {}
-pub use request::Request;
-pub use set::{Evaluator, PolicySet};
-
-/// What only generated code and the compiler use. It changes with every release.
-#[doc(hidden)]
-pub mod __private {
-    pub use bumpalo::Bump;
-
-    pub use crate::binding::*;
-    pub use crate::context::*;
-    pub use crate::convert::normalized;
-    pub use crate::decision::{Outcome as Course, RequestInfo as Subject, Step, Trace as Traced, is_plain};
-    pub use crate::decode::{decode_json, decode_struct};
-    pub use crate::evaluate::shapes::stored;
-    pub use crate::exempt::*;
-    pub use crate::program::*;
-    #[cfg(feature = "rego")]
-    pub use crate::rego;
-    pub use crate::route::lists;
-    pub use crate::value::*;
-
-    /// Stands for the generated code while Clippy checks a crate.
-    #[expect(clippy::panic, reason = "an empty set would allow everything")]
-    pub fn hidden_from_clippy() -> crate::PolicySet {
-        panic!("`include_policies!` holds no policies in code that Clippy compiled: use `policies!` in a build script")
-    }
-
-    /// Recognises the objects that configure Gatekeeper.
-    pub mod gatekeeper {
-        pub use crate::gatekeeper::*;
-    }
-
-    /// The entry points of the function table.
-    pub mod library {
-        pub use crate::library::*;
-    }
-}
+pub use decoding::MAX_REQUEST_BYTES;
+pub use engines::Violation;
+#[cfg(feature = "pod-security")]
+pub use engines::pod_security;
+pub use entry::{Decision, Evaluator, PolicySet, Request};
+pub use state::rego::RegoData;
+pub use state::{Cluster, MemoryCluster, Object, Params, PolicyId};
+pub use values::{AccessCheck, Action, Authorization, Error, ErrorKind, Lookup, Need, Reason, Scratch};
 
 /// The [`PolicySet`] that `celadmit_build` wrote from `build.rs`: under its default name, or under the one given.
 #[macro_export]

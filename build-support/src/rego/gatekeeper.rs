@@ -1,7 +1,7 @@
 //! Compiles each template's Rego, and checks constraints with the runtime's own reader.
 
+use celadmit::__private::rego::{self, CONSTRAINTS, Criteria, Read, Schema, Slips, Unknown};
 use celadmit::__private::{Context, Operation, Problem, Value};
-use celadmit::rego::{self, CONSTRAINTS, Criteria, Read, Schema, Slips, Unknown};
 use celadmit_manifest::document::Document;
 use celadmit_manifest::schema::OpenApi;
 

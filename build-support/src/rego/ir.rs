@@ -3,7 +3,7 @@
 //! A step that does not hold ends the present round of the innermost scan before it, or else the block.
 
 use celadmit::__private::Value;
-use celadmit::rego::Leaf;
+use celadmit::__private::rego::Leaf;
 
 use super::ast::{Shape, Span};
 use super::builtins::Builtin;
@@ -127,7 +127,8 @@ impl<'a> Rule<'a> {
             _ => None,
         };
         let first = blocks().next().and_then(constant);
-        let is_first = |block| first.zip(constant(block)).is_some_and(|(a, b)| celadmit::rego::equal(&a, &b));
+        let is_first =
+            |block| first.zip(constant(block)).is_some_and(|(a, b)| celadmit::__private::rego::equal(&a, &b));
         let scans = blocks().flatten().any(|step| matches!(step, Step::Scan(_)));
         self.kind == RuleKind::Single && ((self.definitions.len() <= 1 && !scans) || blocks().all(is_first))
     }

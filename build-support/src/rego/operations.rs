@@ -2,7 +2,7 @@
 //! other than to say `!=`, is for that too. The same strings tell whether OPA's rules are about a subresource.
 
 use celadmit::__private::Operation;
-use celadmit::rego;
+use celadmit::__private::rego;
 
 use super::ir::{Atom, Op, Step, walk};
 use super::unit::Unit;

@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use celadmit::__private::Value;
-use celadmit::rego;
+use celadmit::__private::rego;
 
 use super::ast::Shape;
 use super::builtins::{Builtin, Reading};

@@ -1,7 +1,8 @@
 //! Which requests each part of the binary wants to be sent.
 
+use celadmit::host::pod_security::POD_RESOURCES;
 use celadmit::host::{Policy, Program, Selector};
-use celadmit::pod_security::{NAME, POD_RESOURCES};
+use celadmit::pod_security::NAME;
 
 use super::rules::Target;
 use crate::server::handler::Registration;

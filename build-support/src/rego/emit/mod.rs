@@ -41,14 +41,14 @@ fn template(
     let engine = match &template.engine {
         Engine::Cel(position) => {
             let module = &names.policies[*position];
-            quote!(rego::Engine::Cel(&#module::POLICY))
+            quote!(rego::TemplateEngine::Cel(&#module::POLICY))
         }
         Engine::Rego(functions, rule) => {
             let (module, unit) = (namespace.lower(&format!("template {name}")), Unit::new(functions, names));
             let ((entry, plans), code) = (unit.entry(rule), unit.code());
-            let items = quote!(pub(crate) const ENTRY: rego::Entry = #entry; #code #plans);
+            let items = quote!(pub(crate) const ENTRY: rego::Entrypoint = #entry; #code #plans);
             modules.push(Module { name: module.clone(), items });
-            quote!(rego::Engine::Rego(#module::ENTRY))
+            quote!(rego::TemplateEngine::Rego(#module::ENTRY))
         }
     };
     let (value, prunes) = (data::value(schema.value), schema.prunes);
@@ -83,7 +83,7 @@ fn opa(rules: &Rules<'_>, names: &Names<'_>) -> TokenStream {
     });
     let (admission, code) = (option(admission), unit.code());
     quote! {
-        pub(crate) const ADMISSION: Option<(rego::Entry, &[Operation])> = #admission;
+        pub(crate) const ADMISSION: Option<(rego::Entrypoint, &[Operation])> = #admission;
         pub(crate) const MODULES: &[rego::Module] = &[#(#modules),*];
         #code
         #plans
@@ -108,12 +108,12 @@ impl<'u> Unit<'u> {
         self.functions.iter().zip(&self.idents).map(|(it, name)| function::function(name, it, self)).collect()
     }
 
-    /// A `rego::Entry`, and the constants of its read plans.
+    /// A `rego::Entrypoint`, and the constants of its read plans.
     fn entry(&self, entry: &'u Entry) -> (TokenStream, TokenStream) {
         let mut plans = ReadPlans::new(self.names);
         let (input, data) = (plans.of("input", &entry.input), plans.of("data", &entry.data));
         let (code, slots) = (&self.idents[entry.function.0], Literal::usize_unsuffixed(entry.slots));
-        (quote!(rego::Entry { code: #code, slots: #slots, input: #input, data: #data }), plans.constants)
+        (quote!(rego::Entrypoint { code: #code, slots: #slots, input: #input, data: #data }), plans.constants)
     }
 }
 

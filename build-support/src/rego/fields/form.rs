@@ -1,7 +1,7 @@
 //! What a value may be, and what stands under each of its keys.
 
 use celadmit::__private::Value;
-use celadmit::rego;
+use celadmit::__private::rego;
 use celadmit_manifest::schema::{Field, Kind, OpenApi, Schemas, Type};
 
 use super::Host;

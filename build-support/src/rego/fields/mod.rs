@@ -10,7 +10,7 @@ mod targets;
 mod tests;
 mod walk;
 
-use celadmit::rego::Criteria;
+use celadmit::__private::rego::Criteria;
 use celadmit_manifest::schema::{OpenApi, Schemas};
 
 use self::form::World;

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use celadmit::__private::Value;
-use celadmit::rego;
+use celadmit::__private::rego;
 
 use super::form::{Constant, Envelope, Form, Forms, World, union};
 use super::report::{Key, Verdicts};

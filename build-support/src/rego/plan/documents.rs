@@ -1,6 +1,6 @@
 //! Paths under `data`: which lead into rules and which into base documents, what a package holds, and what `with` replaces.
 
-use celadmit::rego::Leaf;
+use celadmit::__private::rego::Leaf;
 
 use super::{Planned, Planner, Setting, Stuck};
 use crate::diagnostic::{Code, did_you_mean};

@@ -7,8 +7,8 @@ mod terms;
 mod test_rules;
 mod unify;
 
+use celadmit::__private::rego::Leaf;
 use celadmit::__private::{Context, Value};
-use celadmit::rego::Leaf;
 
 pub(super) use self::test_rules::{Test, plan_tests};
 use super::ast::{self, Callee, Kind, Literal, Module, Shape, Span, Statement, Term};

@@ -1,7 +1,7 @@
 //! The steps that evaluate a term. A key that is unbound makes a scan, and is bound by it.
 
 use celadmit::__private::Value;
-use celadmit::rego;
+use celadmit::__private::rego;
 
 use super::{Planned, Planner, Stuck, leaf_of};
 use crate::diagnostic::Code;

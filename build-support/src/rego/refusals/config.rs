@@ -1,7 +1,7 @@
 //! Checks a Config or a SyncSet by the schema of its CRD.
 
 use celadmit::__private::gatekeeper::CONFIG_KIND;
-use celadmit::rego::matches_pattern;
+use celadmit::__private::rego::matches_pattern;
 use celadmit_manifest::document::{Document, type_in_words};
 use serde_json::Value;
 

@@ -2,8 +2,8 @@
 //!
 //! It judges the keywords as they are written, misspelt and mistyped ones too, so it reads the JSON and not the model.
 
+use celadmit::__private::rego::{self, Defaults, Schema, Unknown};
 use celadmit::__private::{Bump, Problem, decode_struct};
-use celadmit::rego::{self, Defaults, Schema, Unknown};
 use celadmit_manifest::document::type_in_words;
 use serde_json::{Value, json};
 

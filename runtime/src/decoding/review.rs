@@ -1,0 +1,227 @@
+//! The AdmissionReview envelope. Its `resource` and `kind` pick the plan by which the objects are read.
+
+use super::json::Decoder;
+use super::{Plan, RequestPlan};
+use crate::values::{
+    Admission, Error, ErrorKind, Operation, Qualified, REVIEW_V1, REVIEW_V1BETA1, Scratch, Value, same,
+};
+
+/// Gives the plan for a request, once its resource and kind are known.
+pub(crate) trait Planner<'r>: Copy {
+    /// What else it finds for the request.
+    type Route: Copy;
+
+    fn find(self, admission: &Admission<'_>) -> (Self::Route, &'r RequestPlan);
+}
+
+/// Decodes a review, and finds the route of its resource.
+pub(crate) fn decode_review<'a, 'r, P: Planner<'r>>(
+    bytes: &'a [u8],
+    scratch: &'a Scratch,
+    planner: P,
+) -> Result<(Admission<'a>, P::Route), Error> {
+    let mut reader = Reader::new(bytes, scratch, planner, None)?;
+    reader.read().map_err(|error| error.answering(&reader.admission))?;
+    match reader.planned {
+        Some(Planned { subject, route, .. }) if subject == subject_of(&reader.admission) => {
+            Ok((reader.admission, route))
+        }
+        _ => {
+            // The API server writes both once and before the objects. Anyone else costs a second pass.
+            let planned = Planned::new(planner, &reader.admission);
+            let mut again = Reader::new(bytes, scratch, planner, Some(planned))?;
+            again.read().map_err(|error| error.answering(&reader.admission))?;
+            Ok((again.admission, planned.route))
+        }
+    }
+}
+
+/// The resource and the kind that were known when a plan was first needed, and what they led to.
+#[derive(Clone, Copy)]
+struct Planned<'a, 'r, P: Planner<'r>> {
+    subject: (Qualified<'a>, &'a str),
+    route: P::Route,
+    plan: &'r RequestPlan,
+}
+
+impl<'a, 'r, P: Planner<'r>> Planned<'a, 'r, P> {
+    fn new(planner: P, admission: &Admission<'a>) -> Self {
+        let (route, plan) = planner.find(admission);
+        Planned { subject: subject_of(admission), route, plan }
+    }
+}
+
+fn subject_of<'a>(admission: &Admission<'a>) -> (Qualified<'a>, &'a str) {
+    (admission.resource, admission.kind.name)
+}
+
+struct Reader<'a, 'r, P: Planner<'r>> {
+    decoder: Decoder<'a>,
+    planner: P,
+    admission: Admission<'a>,
+    operation: &'a str,
+    planned: Option<Planned<'a, 'r, P>>,
+}
+
+impl<'a, 'r, P: Planner<'r>> Reader<'a, 'r, P> {
+    fn new(
+        bytes: &'a [u8],
+        scratch: &'a Scratch,
+        planner: P,
+        planned: Option<Planned<'a, 'r, P>>,
+    ) -> Result<Self, Error> {
+        let decoder = Decoder::new(bytes, &scratch.arena)?.within(scratch);
+        Ok(Reader { decoder, planner, admission: Admission::BLANK, operation: "", planned })
+    }
+
+    fn read(&mut self) -> Result<(), Error> {
+        let (mut api_version, mut kind, mut has_request) = ("", "", false);
+        self.members("the AdmissionReview", |reader, key| {
+            match key {
+                "apiVersion" => api_version = reader.text(key)?,
+                "kind" => kind = reader.text(key)?,
+                "request" => {
+                    (reader.admission, reader.operation) = (Admission::BLANK, "");
+                    has_request = reader.members("request", Self::request_member)?;
+                }
+                _ => reader.decoder.scanner.skip()?,
+            }
+            Ok(())
+        })?;
+        self.decoder.scanner.end()?;
+        if !matches!(kind, "" | "AdmissionReview") {
+            return Err(invalid(format!("the input is of kind {kind:?}, not an AdmissionReview")));
+        }
+        if !has_request {
+            return Err(invalid("the AdmissionReview has no request"));
+        }
+        self.admission.api_version = match api_version {
+            "" => REVIEW_V1,
+            REVIEW_V1 | REVIEW_V1BETA1 => api_version,
+            _ => return Err(invalid(format!("the AdmissionReview has the unknown apiVersion {api_version:?}"))),
+        };
+        self.complete()
+    }
+
+    /// Refuses a request that would match no policy, and so be allowed, only because something is missing.
+    fn complete(&mut self) -> Result<(), Error> {
+        let admission = &mut self.admission;
+        admission.operation = Operation::named(self.operation).ok_or_else(|| {
+            invalid(format!("request.operation is {:?}, not CREATE, UPDATE, DELETE or CONNECT", self.operation))
+        })?;
+        if admission.request_resource == Qualified::default() {
+            admission.request_resource = admission.resource;
+        }
+        if admission.request_kind == Qualified::default() {
+            admission.request_kind = admission.kind;
+        }
+        for (field, resource) in [("resource", admission.resource), ("requestResource", admission.request_resource)] {
+            if resource.name.is_empty() || resource.version.is_empty() {
+                return Err(invalid(format!("request.{field} needs a version and a resource")));
+            }
+        }
+        if admission.request_resource.name != admission.resource.name {
+            return Err(invalid("request.resource and request.requestResource name different resources"));
+        }
+        if matches!(admission.operation, Operation::Create | Operation::Update) && admission.object.is_null() {
+            return Err(invalid(format!("a {} request needs request.object", self.operation)));
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn request_member(&mut self, key: &'a str) -> Result<(), Error> {
+        match key {
+            "uid" => self.admission.uid = self.text(key)?,
+            "kind" => self.admission.kind = self.qualified(key, "kind")?,
+            "resource" => self.admission.resource = self.qualified(key, "resource")?,
+            "requestKind" => self.admission.request_kind = self.qualified(key, "kind")?,
+            "requestResource" => self.admission.request_resource = self.qualified(key, "resource")?,
+            "subResource" => self.admission.subresource = self.text(key)?,
+            "name" => self.admission.name = self.text(key)?,
+            "namespace" => self.admission.namespace = self.text(key)?,
+            "operation" => self.operation = self.text(key)?,
+            "dryRun" => match self.decoder.whole()? {
+                Value::Bool(dry_run) => self.admission.dry_run = dry_run,
+                Value::Null => self.admission.dry_run = false,
+                _ => return Err(invalid("dryRun must be true or false")),
+            },
+            "object" => self.admission.object = self.object(key, |plan| Some(&plan.object))?,
+            "oldObject" => {
+                self.admission.old_object = self.object(key, |plan| Some(&plan.old_object))?;
+                self.admission.mentions_old_object = true;
+            }
+            "userInfo" => self.admission.user = self.object(key, |_| None)?,
+            "options" => self.admission.options = self.object(key, |_| None)?,
+            _ => self.decoder.scanner.skip()?,
+        }
+        Ok(())
+    }
+
+    /// Reads one of the objects, or, where `part` gives no plan, one of the request's details.
+    fn object(&mut self, key: &str, part: fn(&RequestPlan) -> Option<&Plan>) -> Result<&'a Value<'a>, Error> {
+        if !self.is_map(key)? {
+            return Ok(&Value::Null);
+        }
+        let plan = self.planned.get_or_insert_with(|| Planned::new(self.planner, &self.admission)).plan;
+        let value = match part(plan) {
+            Some(plan) => self.decoder.value(plan)?,
+            None if plan.details => self.decoder.whole()?,
+            None => return self.decoder.scanner.skip().map(|()| &Value::Null),
+        };
+        Ok(self.decoder.scanner.arena.alloc(value))
+    }
+
+    /// Whether a map is next. A null is passed; anything else is an error.
+    #[inline]
+    fn is_map(&mut self, what: &str) -> Result<bool, Error> {
+        if self.decoder.scanner.peek() == b'{' {
+            return Ok(true);
+        }
+        if self.decoder.whole()?.is_null() { Ok(false) } else { Err(invalid(format!("{what} must be a JSON object"))) }
+    }
+
+    /// Visits a map's members, and says whether there was a map.
+    #[inline]
+    fn members(
+        &mut self,
+        what: &str,
+        mut member: impl FnMut(&mut Self, &'a str) -> Result<(), Error>,
+    ) -> Result<bool, Error> {
+        let is_map = self.is_map(what)?;
+        let mut more = is_map && self.decoder.scanner.open(b'}')?;
+        while more {
+            let key = self.decoder.scanner.key()?;
+            member(self, key)?;
+            more = self.decoder.scanner.more(b'}')?;
+        }
+        Ok(is_map)
+    }
+
+    fn qualified(&mut self, what: &str, name_key: &str) -> Result<Qualified<'a>, Error> {
+        let mut qualified = Qualified::default();
+        self.members(what, |reader, key| {
+            match key {
+                "group" => qualified.group = reader.text(key)?,
+                "version" => qualified.version = reader.text(key)?,
+                _ if same(key, name_key) => qualified.name = reader.text(key)?,
+                _ => reader.decoder.scanner.skip()?,
+            }
+            Ok(())
+        })?;
+        Ok(qualified)
+    }
+
+    #[inline]
+    fn text(&mut self, key: &str) -> Result<&'a str, Error> {
+        if self.decoder.scanner.peek() == b'"' {
+            return Ok(self.decoder.scanner.counted_string()?.0);
+        }
+        if self.decoder.whole()?.is_null() { Ok("") } else { Err(invalid(format!("{key} must be a string"))) }
+    }
+}
+
+#[cold]
+fn invalid(message: impl Into<String>) -> Error {
+    Error::new(ErrorKind::Invalid, message)
+}

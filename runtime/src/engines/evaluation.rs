@@ -1,0 +1,138 @@
+//! What all engines share while they judge one request.
+
+use std::cell::OnceCell;
+use std::time::{Instant, SystemTime};
+
+use super::validator::Validator;
+use super::{Recorded, Recorder, variables};
+use crate::languages::context::{Context, Inputs, Meter};
+use crate::program::binding::Selector;
+use crate::program::gatekeeper::ReviewOptions;
+use crate::program::{Program, SMALL_INPUT};
+use crate::state::convert::CompiledCrds;
+use crate::state::{Cluster, stored_namespace};
+use crate::values::{Admission, Error, Lookup, Need, Qualified, Scratch, Value};
+
+/// Why a policy or binding was not applied.
+pub(crate) enum Stop<'a> {
+    /// It does not apply, for this reason.
+    Skipped(&'static str),
+    /// It is misconfigured, which is a matter for its `failurePolicy`.
+    Misconfigured(&'a str),
+    /// There can be no decision at all.
+    Undecided(Error),
+}
+
+impl From<Error> for Stop<'_> {
+    fn from(error: Error) -> Self {
+        Stop::Undecided(error)
+    }
+}
+
+/// What the host has set for a request.
+#[derive(Clone, Copy, Default)]
+pub(crate) struct Options<'a> {
+    pub deadline: Option<Instant>,
+    pub now: Option<SystemTime>,
+    pub traced: bool,
+    /// Whether it predicts a cluster's answer, so that what celadmit cannot convert leaves no decision.
+    pub is_offline: bool,
+    pub covers: Option<ResourceFilter<'a>>,
+    pub gatekeeper: ReviewOptions,
+}
+
+/// Whether to evaluate a policy that matched by this group, version and resource.
+type ResourceFilter<'a> = &'a dyn Fn([&str; 3]) -> bool;
+
+pub(crate) struct Evaluation<'a> {
+    pub(super) cx: Context<'a>,
+    pub(super) program: &'static Program,
+    pub(super) definitions: &'a CompiledCrds,
+    pub(super) cluster: &'a dyn Cluster,
+    pub(super) options: Options<'a>,
+    pub(super) admission: &'a Admission<'a>,
+    /// The request's Namespace as it is stored, and as `namespaceObject` shows it.
+    namespace: OnceCell<(&'a Value<'a>, &'a Value<'a>)>,
+    /// Whether no string, list or map in the request is larger than `SMALL_INPUT`.
+    pub(super) is_small: bool,
+    /// The bytes of the request and of its decoded form.
+    pub(super) footprint: usize,
+    /// Why the request reaches no further engine, once one has said so.
+    pub(super) skip_reason: Option<&'static str>,
+    pub(super) validator: Validator<'a>,
+    pub(super) recorder: Recorder<'a>,
+}
+
+impl<'a> Evaluation<'a> {
+    /// `size` is at least that of any string, list or map in the request.
+    #[inline]
+    pub fn new(
+        (program, definitions): (&'static Program, &'a CompiledCrds),
+        cluster: &'a dyn Cluster,
+        options: Options<'a>,
+        scratch: &'a Scratch,
+        (admission, size): (Admission<'a>, usize),
+    ) -> Self {
+        let footprint = scratch.used().saturating_add(size);
+        let admission = &*scratch.arena.alloc(admission);
+        let inputs =
+            Inputs { object: admission.object.into(), old_object: admission.old_object.into(), ..Inputs::default() };
+        let cx = Context::new(scratch, inputs, Meter::new(options.deadline));
+        cx.now.set(options.now);
+        Evaluation {
+            cx,
+            program,
+            definitions,
+            cluster,
+            options,
+            admission,
+            namespace: OnceCell::new(),
+            is_small: size <= SMALL_INPUT,
+            footprint,
+            skip_reason: None,
+            validator: Validator::new(&scratch.arena, admission),
+            recorder: Recorder::new(scratch, options.traced),
+        }
+    }
+
+    #[inline]
+    pub fn finish(self) -> Recorded<'a> {
+        self.recorder.finish(self.admission, self.cx.meter.spent())
+    }
+
+    #[inline]
+    pub(super) fn answers_for(&self, Qualified { group, version, name }: Qualified<'_>) -> bool {
+        self.options.covers.is_none_or(|covers| covers([group, version, name]))
+    }
+
+    /// The request's Namespace as it is stored, and as `namespaceObject` shows it.
+    pub(super) fn namespace(&self) -> Result<(&'a Value<'a>, &'a Value<'a>), Stop<'a>> {
+        if let Some(known) = self.namespace.get() {
+            return Ok(*known);
+        }
+        let stored = self.stored_namespace(self.admission.namespace)?;
+        Ok(*self.namespace.get_or_init(|| (stored, variables::namespace_object(self.cx.arena(), stored))))
+    }
+
+    pub(super) fn stored_namespace(&self, name: &'a str) -> Result<&'a Value<'a>, Stop<'a>> {
+        match self.cluster.namespace(name) {
+            Lookup::Found(object) if object.value().is_null() => {
+                Ok(stored_namespace(self.cx.arena(), &Value::Null, name))
+            }
+            Lookup::Found(object) => Ok(object.value()),
+            Lookup::Absent => Err(Stop::Misconfigured(self.cx.print(format_args!("namespaces {name:?} not found")))),
+            Lookup::Failed(why) => {
+                Err(Stop::Misconfigured(self.cx.print(format_args!("Internal error occurred: {why}"))))
+            }
+            Lookup::Pending => Err(Error::pending(Need::Namespace(name.into())).into()),
+        }
+    }
+
+    /// `check` warns where a selector goes by labels that it was not given.
+    #[inline]
+    pub(super) fn note_selector(&self, selector: Selector<'_>) {
+        if self.recorder.tracing && selector.needs_labels_of(self.admission.namespace) {
+            self.cluster.on_label_selector();
+        }
+    }
+}

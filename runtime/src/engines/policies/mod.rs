@@ -1,0 +1,112 @@
+//! ValidatingAdmissionPolicies: which of them can match a resource, and what they say of a request.
+
+mod matching;
+mod run;
+mod versions;
+
+use self::run::Run;
+use super::{Engine, Evaluation, RouteKey, Stop};
+use crate::decoding::RequestReads;
+use crate::program::binding::{MatchResources, Rule, Scope, lists, names_resource};
+use crate::program::{Program, SeenBy};
+use crate::state::PolicyId;
+use crate::state::convert::{AUTOSCALERS, EVENT_GROUPS};
+use crate::values::{Admission, Error, Operation, Qualified};
+
+#[derive(Clone, Copy, Debug)]
+pub(crate) struct Policies(pub &'static Program);
+
+/// The policies that can match a resource.
+#[derive(Debug)]
+pub(crate) struct Candidates {
+    /// In the order of their names. Each has a bit for each operation that matches with no further test.
+    policies: Vec<(PolicyId, u8)>,
+    /// The version that those bits speak of.
+    version: &'static str,
+}
+
+impl Engine for Policies {
+    type Route = Candidates;
+    type Details<'a> = ();
+
+    fn names(&self) -> Vec<&'static str> {
+        self.0.policies.iter().map(|policy| policy.name).collect()
+    }
+
+    fn resources(&self) -> Vec<RouteKey> {
+        let mut keys = Vec::from(EVENT_GROUPS.map(|group| ("events", group)));
+        keys.push(AUTOSCALERS);
+        for rule in self.0.policies.iter().flat_map(|policy| policy.constraints.rules) {
+            for (resource, _) in rule.resources {
+                keys.extend(rule.groups.iter().map(|group| (*resource, *group)));
+            }
+        }
+        keys
+    }
+
+    fn route(&self, (resource, group): RouteKey, wants: &mut RequestReads) -> Candidates {
+        let is_event = resource == "events" && EVENT_GROUPS.contains(&group);
+        let reaches = |rule: &Rule<'_>| {
+            (lists(rule.groups, group) || (is_event && EVENT_GROUPS.iter().any(|group| lists(rule.groups, group))))
+                && rule.resources.iter().any(|(name, _)| lists(&[name], resource))
+        };
+        let reached: Vec<_> = (self.0.policies.iter().enumerate())
+            .filter(|(_, policy)| policy.constraints.rules.iter().any(reaches))
+            .map(|(position, &policy)| PolicyId { position, policy })
+            .collect();
+        let version = (reached.iter().flat_map(|id| id.policy.constraints.rules))
+            .filter(|rule| reaches(rule))
+            .flat_map(|rule| rule.versions.iter().copied())
+            .find(|version| *version != "*")
+            .unwrap_or("v1");
+        reached.iter().for_each(|id| id.policy.add_reads(wants));
+        // Converting an Event or an autoscaler moves its fields, so a policy may read any of them under another name.
+        wants.whole |= (is_event || (resource, group) == AUTOSCALERS) && !reached.is_empty();
+        let certain =
+            |id: PolicyId| certain_operations(&id.policy.constraints, Qualified { group, version, name: resource });
+        Candidates { policies: reached.into_iter().map(|id| (id, certain(id))).collect(), version }
+    }
+
+    #[inline]
+    fn admit<'a>(&self, route: &Candidates, evaluation: &mut Evaluation<'a>) -> Result<Option<&'a ()>, Error> {
+        let (admission, skip_reason) = (evaluation.admission, evaluation.skip_reason);
+        let bit = route.certainty_bit(admission);
+        let seen_by = SeenBy::of(admission.resource.group, admission.resource.name);
+        let mut run = Run::new(evaluation);
+        for &(id, certain) in &route.policies {
+            let outcome = match skip_reason {
+                Some(why) => Err(Stop::Skipped(why)),
+                None if !seen_by.includes(id.policy.is_static) => Err(Stop::Skipped("it may not see this resource")),
+                None => run.policy(id, certain & bit != 0),
+            };
+            if let Err(stop) = outcome {
+                run.settle(stop, id.policy, None)?;
+            }
+        }
+        Ok(None)
+    }
+}
+
+impl Candidates {
+    /// The request's bit among a policy's, or none if those do not speak of such a request.
+    fn certainty_bit(&self, admission: &Admission<'_>) -> u8 {
+        let plain = admission.subresource.is_empty()
+            && admission.resource.version == self.version
+            && admission.resource == admission.request_resource;
+        if plain { bit(admission.operation) } else { 0 }
+    }
+}
+
+fn bit(operation: Operation) -> u8 {
+    1 << operation as u8
+}
+
+fn certain_operations(constraints: &MatchResources<'_>, resource: Qualified<'_>) -> u8 {
+    if !(constraints.exclusions.is_empty() && constraints.namespaces.is_empty() && constraints.objects.is_empty()) {
+        return 0;
+    }
+    (constraints.rules.iter())
+        .filter(|rule| rule.names.is_empty() && rule.scope == Scope::Any && names_resource(rule, resource, ""))
+        .flat_map(|rule| rule.operations)
+        .fold(0, |bits, operation| bits | bit(*operation))
+}

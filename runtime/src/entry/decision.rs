@@ -1,0 +1,166 @@
+//! The outcome of a request.
+
+use std::fmt;
+
+use bumpalo::Bump;
+use self_cell::{MutBorrow, self_cell};
+
+use super::engines::PodSecurityDetails;
+use super::response;
+use crate::engines::{Recorded, Trace, Violation};
+use crate::values::Action;
+
+/// The verdict on a request, with every violation.
+///
+/// From an [`Evaluator`](crate::Evaluator) it borrows the scratch; from a [`PolicySet`](crate::PolicySet) it is
+/// `Decision<'static>` and owns its text.
+///
+/// ```
+/// # let policies = celadmit::PolicySet::empty();
+/// # let pod = serde_json::json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web"}});
+/// let decision = policies.validate(&celadmit::Request::create(&pod))?;
+/// for violation in decision.violations() {
+///     println!("{}: {}", violation.action, violation.message);
+/// }
+/// let mut answer = Vec::new();
+/// decision.write_webhook_review(&mut answer);
+/// assert!(answer.ends_with(br#""allowed":true}}"#));
+/// # Ok::<(), celadmit::Error>(())
+/// ```
+#[must_use = "a denial is no `Err`: ask `allowed()`, or write the answer"]
+pub struct Decision<'a>(Held<'a>);
+
+enum Held<'a> {
+    Borrowed(&'a Findings<'a>),
+    Owned(OwnedFindings),
+}
+
+self_cell!(
+    struct OwnedFindings {
+        owner: MutBorrow<Bump>,
+        #[covariant]
+        dependent: Findings,
+    }
+);
+
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Findings<'a> {
+    pub recorded: Recorded<'a>,
+    pub pod_security: Option<&'a PodSecurityDetails<'a>>,
+}
+
+/// What a request is about, with nothing of its objects.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "they are an AdmissionRequest's fields")]
+pub struct RequestInfo<'a> {
+    pub uid: &'a str,
+    pub operation: &'static str,
+    pub group: &'a str,
+    pub resource: &'a str,
+    pub subresource: &'a str,
+    pub namespace: &'a str,
+    pub name: &'a str,
+    pub dry_run: bool,
+}
+
+impl<'a> Decision<'a> {
+    pub(super) fn borrowing(findings: &'a Findings<'a>) -> Self {
+        Decision(Held::Borrowed(findings))
+    }
+
+    pub(super) fn findings(&self) -> &Findings<'_> {
+        match &self.0 {
+            Held::Borrowed(findings) => findings,
+            Held::Owned(owned) => owned.borrow_dependent(),
+        }
+    }
+
+    /// Whether the request may go on.
+    #[must_use]
+    pub fn allowed(&self) -> bool {
+        self.denial().is_none()
+    }
+
+    /// The violation that a denial reports: the first by policy and binding name. The API server picks one at random.
+    ///
+    /// Gatekeeper's constraints and OPA's rules come last, and a denial by them reports all of their violations.
+    #[must_use]
+    pub fn denial(&self) -> Option<&Violation<'_>> {
+        self.violations().iter().find(|violation| violation.action == Action::Deny)
+    }
+
+    /// Every violation, by policy and binding name. Those of constraints follow, by `enforcementAction` and message.
+    #[must_use]
+    pub fn violations(&self) -> &[Violation<'_>] {
+        self.findings().recorded.violations
+    }
+
+    /// The warnings that the client sees. Each displays as its whole text.
+    pub fn warnings(&self) -> impl Iterator<Item = &Violation<'_>> {
+        self.violations().iter().filter(|violation| violation.warns)
+    }
+
+    /// The audit annotations, under the API server's own keys.
+    pub fn audit_annotations(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.findings().recorded.annotations.iter().copied()
+    }
+
+    /// The cost of all expressions that were run, in the API server's units.
+    pub fn cost(&self) -> u64 {
+        self.findings().recorded.cost
+    }
+
+    /// What became of each policy that has a rule for the resource, if the evaluator was `traced`. An owned copy has none.
+    pub fn trace(&self) -> &[Trace<'_>] {
+        self.findings().recorded.trace
+    }
+
+    /// What the request was about. An owned copy has none.
+    pub fn request_info(&self) -> Option<RequestInfo<'_>> {
+        self.findings().recorded.admission.map(|admission| RequestInfo {
+            uid: admission.uid,
+            operation: admission.operation.as_str(),
+            group: admission.request_resource.group,
+            resource: admission.request_resource.name,
+            subresource: admission.subresource,
+            namespace: admission.namespace,
+            name: admission.name,
+            dry_run: admission.dry_run,
+        })
+    }
+
+    /// Appends the answering AdmissionReview, as one line of JSON with no line end.
+    ///
+    /// Audit annotations have the keys that the API server's own policies give them. A webhook must answer with
+    /// [`Decision::write_webhook_review`] instead, since the API server drops such keys from a webhook.
+    pub fn write_review(&self, out: &mut Vec<u8>) {
+        response::write_review(self, response::own_key, out);
+    }
+
+    /// Like [`Decision::write_review`], for a webhook. The API server puts the webhook's name and `/` before each audit
+    /// annotation's key, and drops it unless the result is a qualified name. So `/` becomes `_`, and a key longer than
+    /// 63 characters ends in a hash instead of its rest.
+    pub fn write_webhook_review(&self, out: &mut Vec<u8>) {
+        response::write_review(self, response::webhook_key, out);
+    }
+
+    /// A copy that borrows nothing.
+    pub fn into_owned(self) -> Decision<'static> {
+        let from = &self.findings().recorded;
+        Decision(Held::Owned(OwnedFindings::new(MutBorrow::new(Bump::new()), |arena| Findings {
+            recorded: from.copy_into(arena.borrow_mut()),
+            pod_security: None,
+        })))
+    }
+}
+
+impl fmt::Debug for Decision<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Decision")
+            .field("allowed", &self.allowed())
+            .field("violations", &self.violations())
+            .field("audit_annotations", &self.findings().recorded.annotations)
+            .finish()
+    }
+}

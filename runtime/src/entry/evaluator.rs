@@ -1,0 +1,149 @@
+//! A set of policies paired with cluster state.
+
+use std::time::{Instant, SystemTime};
+
+use serde::Serialize;
+
+use super::Request;
+use super::decision::{Decision, Findings};
+use super::router::{Route, Router, Routing};
+use crate::decoding::decode_review;
+use crate::engines::{Evaluation, Options};
+use crate::program::gatekeeper::ReviewOptions;
+use crate::state::Cluster;
+use crate::values::{Admission, Error, Scratch};
+
+/// The most that the names and words around a violation's message add to an answer.
+const BYTES_PER_VIOLATION: usize = 600;
+
+/// Evaluates requests against given cluster state, in reused memory.
+///
+/// ```
+/// use std::time::{Duration, Instant};
+///
+/// # let policies = celadmit::PolicySet::empty();
+/// let pod = serde_json::json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web"}});
+/// let (cluster, mut scratch) = (policies.cluster(), celadmit::Scratch::new());
+/// let evaluator = policies.evaluator(&cluster).deadline(Instant::now() + Duration::from_secs(2));
+/// assert!(evaluator.validate(&celadmit::Request::create(&pod), &mut scratch)?.allowed());
+/// # Ok::<(), celadmit::Error>(())
+/// ```
+#[derive(Clone, Copy)]
+#[must_use]
+pub struct Evaluator<'a> {
+    routing: Routing<'a>,
+    options: Options<'a>,
+}
+
+impl<'a> Evaluator<'a> {
+    #[inline]
+    pub(super) fn new(router: &'a Router, cluster: &'a dyn Cluster) -> Self {
+        Evaluator { routing: Routing { router, cluster }, options: Options::default() }
+    }
+
+    /// Sets a time after which each policy that has yet to finish fails, under its `failurePolicy`. Cost alone does
+    /// not bound time, so a server needs one.
+    pub fn deadline(mut self, deadline: Instant) -> Self {
+        self.options.deadline = Some(deadline);
+        self
+    }
+
+    /// Sets the time that Rego's `time.now_ns()` gives, as a test needs to. Otherwise the system's clock is read once
+    /// for each request in which a rule asks for it.
+    pub fn at(mut self, now: SystemTime) -> Self {
+        self.options.now = Some(now);
+        self
+    }
+
+    /// Makes decisions carry a [trace](Decision::trace).
+    pub fn traced(mut self) -> Self {
+        self.options.traced = true;
+        self
+    }
+
+    /// For a host that predicts a cluster's answer: an object that only the API server can convert is then an error,
+    /// whatever `failurePolicy` says.
+    pub fn offline(mut self) -> Self {
+        self.options.is_offline = true;
+        self
+    }
+
+    /// Leaves out each policy unless `covers` accepts the group, version and resource by which it matched.
+    pub fn only_resources(mut self, covers: &'a dyn Fn([&str; 3]) -> bool) -> Self {
+        self.options.covers = Some(covers);
+        self
+    }
+
+    /// Says who asks Gatekeeper's constraints and OPA's rules.
+    pub fn gatekeeper_options(mut self, options: ReviewOptions) -> Self {
+        self.options.gatekeeper = options;
+        self
+    }
+
+    /// Decides an AdmissionReview.
+    ///
+    /// # Errors
+    ///
+    /// As for [`PolicySet::review`](super::PolicySet::review), and if a lookup is pending or the bindings cannot be read.
+    pub fn review(self, review: &'a [u8], scratch: &'a mut Scratch) -> Result<Decision<'a>, Error> {
+        scratch.reset();
+        self.decide(scratch, decode_review(review, scratch, self.routing)?, review.len())
+    }
+
+    /// Decides a request made of structs.
+    ///
+    /// # Errors
+    ///
+    /// As for [`PolicySet::validate`](super::PolicySet::validate), and if a lookup is pending or the bindings cannot be read.
+    pub fn validate<T: Serialize>(
+        self,
+        request: &Request<'_, T>,
+        scratch: &'a mut Scratch,
+    ) -> Result<Decision<'a>, Error> {
+        scratch.reset();
+        let decoded = request.decode(&scratch.arena, self.routing)?;
+        // All that was read of the structs is in the arena.
+        self.decide(scratch, decoded, scratch.used())
+    }
+
+    fn decide(
+        self,
+        scratch: &'a Scratch,
+        (admission, route): (Admission<'a>, &Route),
+        size: usize,
+    ) -> Result<Decision<'a>, Error> {
+        let Routing { router: Router { engines, definitions, .. }, cluster } = self.routing;
+        let mut evaluation =
+            Evaluation::new((engines.program(), definitions), cluster, self.options, scratch, (admission, size));
+        let decision = engines.admit(&route.candidates, &mut evaluation).map(|pod_security| {
+            Decision::borrowing(scratch.arena.alloc(Findings { recorded: evaluation.finish(), pod_security }))
+        });
+        match decision {
+            _ if scratch.is_exhausted() => Err(scratch.error()),
+            Ok(decision) if !answer_fits(&decision, scratch) => Err(scratch.error()),
+            outcome => outcome,
+        }
+        .map_err(|error| error.answering(&admission))
+    }
+}
+
+/// Whether there is memory to write the answer too. Many violations can share one long message.
+#[inline]
+fn answer_fits(decision: &Decision<'_>, scratch: &Scratch) -> bool {
+    let fits = |size: fn(&str) -> usize| {
+        let mut total = 0usize;
+        decision.violations().iter().all(|violation| {
+            total = total.saturating_add(BYTES_PER_VIOLATION + size(violation.message));
+            scratch.fits(total)
+        })
+    };
+    // An escape has up to six bytes.
+    fits(|text| 6 * text.len())
+        || fits(|text| text.len() + 5 * text.bytes().filter(|byte| matches!(byte, ..b' ' | b'"' | b'\\')).count())
+}
+
+impl std::fmt::Debug for Evaluator<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_struct("Evaluator").field("deadline", &self.options.deadline).finish_non_exhaustive()
+    }
+}

@@ -1,0 +1,20 @@
+//! The last layer: the public entry points, the router, the order of the engines, and the answer.
+//!
+//! It imports from every other layer.
+
+mod decision;
+mod engines;
+mod evaluator;
+#[cfg(feature = "pod-security")]
+mod pod_security;
+#[cfg(feature = "rego")]
+mod rego;
+mod request;
+mod response;
+mod router;
+mod set;
+
+pub use decision::{Decision, RequestInfo};
+pub use evaluator::Evaluator;
+pub use request::Request;
+pub use set::PolicySet;

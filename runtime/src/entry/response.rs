@@ -1,0 +1,130 @@
+//! The answering AdmissionReview, written straight into the caller's buffer.
+
+use std::fmt;
+use std::io::Write;
+
+use super::decision::Decision;
+use crate::engines::{Violation, Wording};
+use crate::values::{Action, Error, ErrorKind, find_special};
+
+#[inline(always)]
+fn put(out: &mut Vec<u8>, pieces: &[&str]) {
+    for piece in pieces {
+        out.extend_from_slice(piece.as_bytes());
+    }
+}
+
+fn format(out: &mut Vec<u8>, text: fmt::Arguments<'_>) {
+    // Writing to a vector cannot fail.
+    let _ = out.write_fmt(text);
+}
+
+#[inline]
+fn escape(out: &mut Vec<u8>, text: &str, plain: bool) {
+    let mut rest = text.as_bytes();
+    while let Some((clean, [special, after @ ..])) =
+        rest.split_at_checked(if plain { rest.len() } else { find_special(rest, 0) })
+    {
+        out.extend_from_slice(clean);
+        match special {
+            b'"' | b'\\' => out.extend_from_slice(&[b'\\', *special]),
+            b'\n' => out.extend_from_slice(b"\\n"),
+            _ => format(out, format_args!("\\u{special:04x}")),
+        }
+        rest = after;
+    }
+    out.extend_from_slice(rest);
+}
+
+fn open(out: &mut Vec<u8>, api_version: &str, uid: &str) {
+    put(out, &[r#"{"apiVersion":""#, api_version, r#"","kind":"AdmissionReview","response":{"uid":""#]);
+    escape(out, uid, false);
+}
+
+/// Names need no escaping: they are DNS subdomains, or they would have been refused.
+#[inline]
+fn sentence(out: &mut Vec<u8>, violation: &Violation<'_>) {
+    violation.introduce(|piece| out.extend_from_slice(piece.as_bytes()));
+    escape(out, violation.message, violation.plain);
+}
+
+fn further_denials(out: &mut Vec<u8>, violations: &[Violation<'_>]) {
+    let denials = violations.iter().filter(|violation| violation.action == Action::Deny);
+    for (earlier, denial) in denials.clone().zip(denials.skip(1)) {
+        put(out, &[if earlier.wording == Wording::Rules { ", " } else { "\\n" }]);
+        sentence(out, denial);
+    }
+}
+
+pub(super) fn own_key(out: &mut Vec<u8>, key: &str) {
+    escape(out, key, false);
+}
+
+/// A key is a qualified name, so it is ASCII, and its prefix has no `_` to be confused with.
+pub(super) fn webhook_key(out: &mut Vec<u8>, key: &str) {
+    const LONGEST: usize = 63;
+    let kept = if key.len() <= LONGEST { LONGEST } else { LONGEST - "-00000000".len() };
+    out.extend(key.bytes().take(kept).map(|byte| if byte == b'/' { b'_' } else { byte }));
+    if key.len() > LONGEST {
+        let fnv = key.bytes().fold(0x811C_9DC5, |hash, byte| (hash ^ u32::from(byte)).wrapping_mul(0x0100_0193));
+        format(out, format_args!("-{fnv:08x}"));
+    }
+}
+
+pub(super) fn write_review(decision: &Decision<'_>, write_key: fn(&mut Vec<u8>, &str), out: &mut Vec<u8>) {
+    let findings = &decision.findings().recorded;
+    open(out, findings.api_version, findings.uid);
+    match decision.denial() {
+        None => put(out, &[r#"","allowed":true"#]),
+        Some(denial) => {
+            status(out, denial.reason.code(), denial.reason.as_str());
+            sentence(out, denial);
+            if matches!(denial.wording, Wording::Constraint | Wording::Rules) {
+                further_denials(out, findings.violations);
+            }
+            put(out, &[r#""}"#]);
+        }
+    }
+    let mut first = true;
+    for warning in decision.warnings() {
+        if std::mem::take(&mut first) {
+            put(out, &[r#","warnings":[""#])
+        } else {
+            put(out, &[r#"",""#])
+        }
+        sentence(out, warning);
+    }
+    put(out, &[if first { "" } else { r#""]"# }]);
+    for (position, (key, value)) in findings.annotations.iter().enumerate() {
+        put(out, &[if position == 0 { r#","auditAnnotations":{""# } else { r#"",""# }]);
+        write_key(out, key);
+        put(out, &[r#"":""#]);
+        escape(out, value, false);
+    }
+    put(out, &[if findings.annotations.is_empty() { "}}" } else { r#""}}}"# }]);
+}
+
+fn status(out: &mut Vec<u8>, code: u16, reason: &str) {
+    format(
+        out,
+        format_args!(
+            r#"","allowed":false,"status":{{"status":"Failure","code":{code},"reason":"{reason}","message":""#
+        ),
+    );
+}
+
+impl Error {
+    /// Appends an AdmissionReview that denies the request and names the cause. It has the request's `uid` if that
+    /// could be read.
+    pub fn write_review(&self, out: &mut Vec<u8>) {
+        let (api_version, uid) = self.review();
+        open(out, api_version, uid);
+        match self.kind() {
+            ErrorKind::Malformed | ErrorKind::Invalid => status(out, 400, "BadRequest"),
+            ErrorKind::TooLarge => status(out, 413, "RequestEntityTooLarge"),
+            ErrorKind::Cluster | ErrorKind::Pending => status(out, 500, "InternalError"),
+        }
+        escape(out, &self.to_string(), false);
+        put(out, &[r#""}}}"#]);
+    }
+}

@@ -1,0 +1,102 @@
+//! The index from a resource to what can judge it, and to the plan by which its requests are read.
+
+use std::collections::BTreeSet;
+use std::sync::{Arc, LazyLock, OnceLock};
+
+use super::engines::Engines;
+use crate::decoding::{Planner, RequestPlan, RequestReads, StateReads};
+use crate::engines::RouteKey;
+use crate::engines::policies::Candidates;
+use crate::state::Cluster;
+use crate::state::convert::CompiledCrds;
+use crate::values::{Admission, Qualified};
+
+static WHOLE: LazyLock<RequestPlan> = LazyLock::new(RequestPlan::whole);
+
+#[derive(Debug)]
+pub(super) struct Router {
+    pub engines: Engines,
+    /// Whether no plan leaves anything out.
+    pub keep_everything: bool,
+    pub definitions: CompiledCrds,
+    /// Sorted. A route is made at its first request, so that start-up does not pay for resources that never come.
+    routes: Vec<(RouteKey, OnceLock<Route>)>,
+    fallback: OnceLock<Route>,
+    /// Tells its plans in a cluster's state from those of another router.
+    identity: Arc<()>,
+}
+
+#[derive(Debug)]
+pub(super) struct Route {
+    plan: RequestPlan,
+    /// What the plan was made of.
+    wants: RequestReads,
+    position: usize,
+    pub candidates: Candidates,
+}
+
+impl Router {
+    pub fn new(engines: Engines, keep_everything: bool) -> Self {
+        let mut keys = BTreeSet::from_iter(engines.resources());
+        // A request may meet a rule for all of its group and one for its resource in all groups.
+        let whole_groups: Vec<_> = keys.iter().filter(|key| key.0 == "*").map(|key| key.1).collect();
+        for (resource, _) in keys.clone().into_iter().filter(|key| key.1 == "*") {
+            keys.extend(whole_groups.iter().map(|group| (resource, *group)));
+        }
+        Router {
+            definitions: CompiledCrds::new(engines.program()),
+            engines,
+            keep_everything,
+            routes: keys.into_iter().map(|key| (key, OnceLock::new())).collect(),
+            fallback: OnceLock::new(),
+            identity: Arc::new(()),
+        }
+    }
+
+    fn find(&self, resource: Qualified<'_>) -> &Route {
+        for wanted in [(resource.name, resource.group), (resource.name, "*"), ("*", resource.group)] {
+            if let Ok(position) = self.routes.binary_search_by(|(key, _)| (key.0, key.1).cmp(&wanted)) {
+                let (key, route) = &self.routes[position];
+                return route.get_or_init(|| self.route(*key, position));
+            }
+        }
+        self.fallback.get_or_init(|| self.route(("*", "*"), self.routes.len()))
+    }
+
+    fn route(&self, key: RouteKey, position: usize) -> Route {
+        let mut wants = RequestReads::default();
+        wants.whole = self.keep_everything;
+        let candidates = self.engines.route(key, &mut wants);
+        Route { plan: RequestPlan::new(&wants), wants, position, candidates }
+    }
+
+    /// The plan that keeps both what a route reads and what the cluster's state adds.
+    #[inline]
+    fn merged_plan<'s>(&self, route: &Route, state: &'s StateReads) -> &'s RequestPlan {
+        let empty = || (self.identity.clone(), (0..=self.routes.len()).map(|_| OnceLock::new()).collect());
+        let (owner, plans) = state.plans.get_or_init(empty);
+        match plans.get(route.position).filter(|_| Arc::ptr_eq(owner, &self.identity)) {
+            Some(plan) => plan.get_or_init(|| Box::new(RequestPlan::new(&route.wants.and(&state.reads)))),
+            // The state is shared with another set of the same policies, which came first.
+            None => &WHOLE,
+        }
+    }
+}
+
+/// A router, with the state that its plans can depend on.
+#[derive(Clone, Copy)]
+pub(super) struct Routing<'r> {
+    pub router: &'r Router,
+    pub cluster: &'r dyn Cluster,
+}
+
+impl<'r> Planner<'r> for Routing<'r> {
+    type Route = &'r Route;
+
+    #[inline]
+    fn find(self, admission: &Admission<'_>) -> (&'r Route, &'r RequestPlan) {
+        let route = self.router.find(admission.resource);
+        let state = self.router.engines.state_reads(self.cluster, admission.kind.name);
+        (route, state.map_or(&route.plan, |state| self.router.merged_plan(route, state)))
+    }
+}

@@ -1,0 +1,116 @@
+//! The entry point: a compiled set of policies.
+
+use std::fmt;
+use std::sync::Arc;
+
+use serde::Serialize;
+
+use super::Evaluator;
+use super::Request;
+use super::decision::Decision;
+use super::engines::Engines;
+use super::router::Router;
+use crate::program::Program;
+use crate::state::{Cluster, MemoryCluster, Retention};
+use crate::values::{Error, Scratch};
+
+/// Compiled policies, with the bindings and params that were embedded beside them.
+///
+/// `celadmit_macros::policies!` and [`include_policies!`](crate::include_policies) give one. It is `Send + Sync`, and
+/// clones share it; make it once.
+///
+/// ```
+/// # let policies = celadmit::PolicySet::empty();
+/// let pod = serde_json::json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web"}});
+/// assert!(policies.validate(&celadmit::Request::create(&pod))?.allowed());
+/// # Ok::<(), celadmit::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct PolicySet(Arc<Shared>);
+
+impl fmt::Debug for PolicySet {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("PolicySet").field("names", &self.names().collect::<Vec<_>>()).finish_non_exhaustive()
+    }
+}
+
+struct Shared {
+    router: Router,
+    embedded: MemoryCluster,
+}
+
+impl PolicySet {
+    #[doc(hidden)]
+    pub fn new(program: &'static Program) -> Self {
+        Self::with(Engines::new(program), false)
+    }
+
+    /// Whether it has templates or OPA's rules. A host without the feature `rego` can thus refuse it.
+    pub fn has_rego(&self) -> bool {
+        self.router().engines.gatekeeper.is_some()
+    }
+
+    pub(super) fn with(engines: Engines, keep_everything: bool) -> Self {
+        let mut retention = Retention { program: engines.program(), keep_everything, pods: None, rego: None };
+        engines.retain(&mut retention);
+        PolicySet(Arc::new(Shared {
+            router: Router::new(engines, keep_everything),
+            embedded: MemoryCluster::new(retention),
+        }))
+    }
+
+    pub(super) fn router(&self) -> &Router {
+        &self.0.router
+    }
+
+    /// A set of no policies, for Kubernetes 1.34. It allows everything, until Pod Security is added to it.
+    pub fn empty() -> Self {
+        Self::new(&Program { policies: &[], embedded: &[], custom_kinds: &[], definitions: &[], minor: 34 })
+    }
+
+    /// The same policies with no read plans, to test that the plans change nothing.
+    #[doc(hidden)]
+    pub fn keeping_everything(&self) -> Self {
+        Self::with(self.router().engines.clone(), true)
+    }
+
+    /// The outline of its policies, for a [host](crate::host).
+    pub fn program(&self) -> &'static Program {
+        self.router().engines.program()
+    }
+
+    /// The names of the policies, sorted. Gatekeeper's templates are among them, and OPA's rules as `kubernetes.admission`.
+    pub fn names(&self) -> impl ExactSizeIterator<Item = &'static str> + use<> {
+        let mut names = self.router().engines.names();
+        names.sort_unstable();
+        names.into_iter()
+    }
+
+    /// Decides an AdmissionReview, with the embedded bindings and params.
+    ///
+    /// # Errors
+    ///
+    /// If the bytes are no complete AdmissionReview, or are past the limits on size or nesting.
+    pub fn review(&self, review: &[u8]) -> Result<Decision<'static>, Error> {
+        self.evaluator(&self.0.embedded).review(review, &mut Scratch::new()).map(Decision::into_owned)
+    }
+
+    /// Decides a request made of structs, with the embedded bindings and params.
+    ///
+    /// # Errors
+    ///
+    /// If an object cannot be serialized, or its kind or resource cannot be told.
+    pub fn validate<T: Serialize>(&self, request: &Request<'_, T>) -> Result<Decision<'static>, Error> {
+        self.evaluator(&self.0.embedded).validate(request, &mut Scratch::new()).map(Decision::into_owned)
+    }
+
+    /// Cluster state that holds the embedded bindings and params, and takes more.
+    pub fn cluster(&self) -> MemoryCluster {
+        self.0.embedded.clone()
+    }
+
+    /// Pairs the policies with cluster state. It costs nothing to make.
+    pub fn evaluator<'a>(&'a self, cluster: &'a dyn Cluster) -> Evaluator<'a> {
+        Evaluator::new(self.router(), cluster)
+    }
+}

@@ -1,0 +1,120 @@
+//! Results of subexpressions that policies have in common, kept for the rest of the request, and of those that
+//! a loop's body repeats, kept for the round.
+
+use std::cell::Cell;
+
+use bumpalo::Bump;
+
+use super::meter::EXPRESSION_LIMIT;
+use super::{Context, ValueFn};
+use crate::values::{Test, Value};
+
+/// Two results in one slot only displace each other, so the number of policies does not decide how much is cleared.
+const SLOTS: usize = 256;
+
+/// A subexpression that depends on `object` and `oldObject` alone.
+#[derive(Debug)]
+pub struct Shared {
+    /// Unique in its program, and not 0.
+    pub id: u32,
+    /// Evaluates it.
+    pub code: ValueFn,
+}
+
+#[derive(Clone, Copy, Default)]
+struct Known<'a> {
+    value: Option<&'a Value<'a>>,
+    id: u32,
+    cost: u32,
+}
+
+pub(super) struct Results<'a>(&'a [Cell<Known<'a>>; SLOTS]);
+
+impl<'a> Results<'a> {
+    pub fn new(arena: &'a Bump) -> Self {
+        Results(arena.alloc_with(|| [const { Cell::new(Known { value: None, id: 0, cost: 0 }) }; SLOTS]))
+    }
+
+    pub fn forget(&self) {
+        self.0.iter().for_each(|slot| slot.set(Known::default()));
+    }
+}
+
+/// A subexpression that depends on a loop's variable alone, for one round of that loop.
+pub struct Once<'a, F> {
+    code: F,
+    /// Its value, and what evaluating it cost.
+    known: Cell<Option<(&'a Value<'a>, u64)>>,
+}
+
+impl<'a, F: Fn() -> &'a Value<'a>> Once<'a, F> {
+    /// It is evaluated at its first use.
+    #[inline(always)]
+    pub fn new(code: F) -> Self {
+        Once { code, known: Cell::new(None) }
+    }
+
+    /// Its value, at the cost of evaluating it.
+    #[inline(always)]
+    pub fn get(&self, cx: &Context<'a>) -> &'a Value<'a> {
+        match self.known.get() {
+            Some((value, cost)) if cx.cost() + cost <= EXPRESSION_LIMIT => cx.paid(cost, value),
+            _ => self.evaluate(cx),
+        }
+    }
+
+    #[inline(never)]
+    fn evaluate(&self, cx: &Context<'a>) -> &'a Value<'a> {
+        let before = cx.cost();
+        let value = (self.code)();
+        self.known.set((cx.cost() <= EXPRESSION_LIMIT).then(|| (value, cx.cost().saturating_sub(before))));
+        value
+    }
+}
+
+impl<'a> Context<'a> {
+    /// The value of a shared subexpression, at the cost of evaluating it.
+    #[inline]
+    pub fn shared(&self, shared: &Shared) -> &'a Value<'a> {
+        match self.results.0[shared.id as usize % SLOTS].get() {
+            // Where the limit is crossed, the step that crosses it matters.
+            Known { value: Some(value), id, cost }
+                if id == shared.id && self.cost() + u64::from(cost) <= EXPRESSION_LIMIT =>
+            {
+                self.paid(cost.into(), value)
+            }
+            _ => self.evaluate_shared(shared),
+        }
+    }
+
+    /// If a shared test is known to be true: spends what a whole expression costs that ends with it.
+    #[inline(always)]
+    pub(crate) fn passes_by(&self, id: u32) -> bool {
+        match self.results.0[id as usize % SLOTS].get() {
+            Known { value: Some(Value::Bool(true)), id: found, cost } if found == id => self.meter.spend(cost.into()),
+            _ => return false,
+        }
+        true
+    }
+
+    #[inline(never)]
+    fn evaluate_shared(&self, shared: &Shared) -> &'a Value<'a> {
+        let before = self.cost();
+        let value = (shared.code)(self);
+        if self.cost() <= EXPRESSION_LIMIT {
+            let known = Known { value: Some(value), id: shared.id, cost: self.cost().saturating_sub(before) as u32 };
+            self.results.0[shared.id as usize % SLOTS].set(known);
+        }
+        value
+    }
+
+    /// A test's outcome as a value in the arena, or a static one.
+    #[inline]
+    pub fn keep_test(&self, test: Test<'a>) -> &'a Value<'a> {
+        match test {
+            Ok(true) => &Value::Bool(true),
+            Ok(false) => &Value::Bool(false),
+            Err(fault) => self.keep(Value::Error(fault)),
+        }
+    }
+}

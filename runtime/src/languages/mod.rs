@@ -1,0 +1,8 @@
+//! The third layer: what generated CEL and Rego call. That is their context, their cost and their libraries.
+//!
+//! It imports from `values` and `decoding`.
+
+pub mod cel;
+pub mod context;
+#[cfg(feature = "rego")]
+pub mod rego;

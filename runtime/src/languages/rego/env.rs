@@ -1,0 +1,128 @@
+//! What a rule sees: `input`, the base documents under `data`, and the rules that have been evaluated.
+
+use std::cell::Cell;
+
+use super::access::get;
+use super::builtins::time::now_ns;
+use super::collect::replaced;
+use super::number;
+use crate::languages::context::Context;
+use crate::values::Value;
+
+/// A compiled rule. `None` is undefined, and also ends an evaluation that has failed.
+pub type RuleFn = for<'e, 'a> fn(&Env<'e, 'a>) -> Option<Value<'a>>;
+
+/// The argument of every generated function.
+pub struct Env<'e, 'a> {
+    /// The arena and the limits.
+    pub cx: &'e Context<'a>,
+    /// `input`.
+    pub input: Option<Value<'a>>,
+    /// `data`, without what rules define.
+    pub data: Value<'a>,
+    memos: &'a [Cell<Memo<'a>>],
+    /// The paths of `data` that `with` has replaced.
+    replaced: &'a [&'static [&'static str]],
+    /// What `with` has put in place of `time.now_ns`.
+    now: Option<&'a Value<'a>>,
+}
+
+#[derive(Clone, Copy)]
+enum Memo<'a> {
+    Unknown,
+    Known(Option<Value<'a>>),
+    /// Set by `with`, and so it outlasts a further one.
+    Pinned(Option<Value<'a>>),
+}
+
+/// What a `with` replaces.
+#[derive(Clone, Copy)]
+pub enum Target {
+    /// This path of `input`.
+    Input(&'static [&'static str]),
+    /// This path of `data`.
+    Data(&'static [&'static str]),
+    /// The rule of this slot, which stands at this path within the new value.
+    Rule(usize, &'static [&'static str]),
+    /// `time.now_ns`.
+    Clock,
+}
+
+impl<'e, 'a> Env<'e, 'a> {
+    /// `rules` is how many slots the code uses.
+    #[inline]
+    pub(crate) fn new(cx: &'e Context<'a>, input: Option<Value<'a>>, data: Value<'a>, rules: usize) -> Self {
+        let memos = cx.arena().alloc_slice_fill_with(rules, |_| Cell::new(Memo::Unknown));
+        Env { cx, input, data, memos, replaced: &[], now: None }
+    }
+
+    /// A rule's value, which is evaluated at its first use.
+    #[inline]
+    pub fn rule(&self, slot: usize, code: RuleFn) -> Option<Value<'a>> {
+        let memo = self.memos.get(slot)?;
+        match memo.get() {
+            Memo::Known(value) | Memo::Pinned(value) => value,
+            Memo::Unknown => {
+                let value = code(self);
+                memo.set(Memo::Known(value));
+                value
+            }
+        }
+    }
+
+    /// `time.now_ns()`.
+    pub fn now(&self) -> Option<Value<'a>> {
+        self.now.copied().or_else(|| now_ns(self.cx))
+    }
+
+    /// `value[key]` within a reference that starts at `data`, where `path` has led to `value`. OPA looks such a
+    /// reference up in its store, whose paths are text: `80` finds the key `"80"`, and `"0"` an array's first element.
+    /// What `with` has replaced is not in the store.
+    #[inline]
+    pub fn stored(&self, path: &[&Value<'a>], value: &Value<'a>, key: &Value<'a>) -> Option<&'a Value<'a>> {
+        get(value, key).or_else(|| {
+            let found = match (value, key) {
+                (Value::Map(map), Value::Int(number)) => map.get_str(number::int_text(*number, &mut [0; 20])),
+                (Value::Map(map), _) => map.get_str(&number::text(key)?),
+                (Value::List(_), Value::Str(position, _)) => get(value, &Value::Int(position.parse().ok()?)),
+                _ => None,
+            }?;
+            let starts_path = |start: &&[&str]| {
+                start.len() <= path.len() && start.iter().zip(path).all(|(name, key)| key.as_str() == Some(name))
+            };
+            (!self.replaced.iter().any(starts_path)).then_some(found)
+        })
+    }
+
+    /// What an expression sees under `with`.
+    pub fn with(&self, changes: &[(Target, &Value<'a>)]) -> Self {
+        let mut new = Env::new(self.cx, self.input, self.data, self.memos.len());
+        (new.replaced, new.now) = (self.replaced, self.now);
+        for (new, old) in new.memos.iter().zip(self.memos) {
+            if let Memo::Pinned(_) = old.get() {
+                new.set(old.get());
+            }
+        }
+        for &(target, value) in changes {
+            match target {
+                Target::Input(path) => {
+                    new.input = replaced(self.cx, &new.input.unwrap_or(Value::Null), path, Some(value))
+                }
+                Target::Data(path) => {
+                    new.data = replaced(self.cx, &new.data, path, Some(value)).unwrap_or(new.data);
+                    let earlier = new.replaced;
+                    new.replaced = self
+                        .cx
+                        .arena()
+                        .alloc_slice_fill_with(earlier.len() + 1, |at| *earlier.get(at).unwrap_or(&path));
+                }
+                Target::Clock => new.now = Some(self.cx.keep(*value)),
+                Target::Rule(slot, path) => {
+                    let part = path.iter().try_fold(*value, |at, key| get(&at, &Value::text(key)).copied());
+                    new.memos.get(slot).into_iter().for_each(|memo| memo.set(Memo::Pinned(part)));
+                }
+            }
+        }
+        new
+    }
+}

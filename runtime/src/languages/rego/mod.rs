@@ -1,0 +1,16 @@
+//! What compiled Rego calls.
+
+mod access;
+pub mod builtins;
+pub(crate) mod collect;
+mod env;
+mod limits;
+pub mod number;
+mod order;
+mod print;
+
+pub use access::{Members, field, get, is_array_of, is_collection, is_object_of, is_truthy, members, members_in_order};
+pub use collect::{Leaf, Tree, Values, agree, array, object, set};
+pub use env::{Env, RuleFn, Target};
+pub use order::{compare, equal};
+pub use print::Shown;

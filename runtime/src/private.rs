@@ -1,0 +1,29 @@
+//! What only generated code and the compiler use. It changes with every release.
+
+pub use bumpalo::Bump;
+
+pub use crate::decoding::{Reads, decode_json, decode_struct};
+pub use crate::languages::cel as library;
+pub use crate::languages::context::*;
+pub use crate::program::binding::*;
+pub use crate::program::{
+    Expression, Kind, POLICY_RESOURCES, Policy, Program, REVIEW_RESOURCES, Resources, SMALL_INPUT, SeenBy, Store,
+    Validation, gatekeeper,
+};
+pub use crate::state::stored;
+pub use crate::values::*;
+
+/// Stands for the generated code while Clippy checks a crate.
+#[expect(clippy::panic, reason = "an empty set would allow everything")]
+pub fn hidden_from_clippy() -> crate::PolicySet {
+    panic!("`include_policies!` holds no policies in code that Clippy compiled: use `policies!` in a build script")
+}
+
+/// What compiled Rego calls, and the data of templates and rules.
+#[cfg(feature = "rego")]
+pub mod rego {
+    pub use crate::decoding::reads_under;
+    pub use crate::languages::rego::*;
+    pub use crate::program::gatekeeper::CONSTRAINTS;
+    pub use crate::program::rego::*;
+}

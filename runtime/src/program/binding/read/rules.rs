@@ -1,0 +1,90 @@
+//! `matchConstraints` and `matchResources`.
+
+use super::{NO_PATH_SEGMENT, Node, Reader};
+use crate::program::binding::{MatchResources, Rule, Scope};
+use crate::values::{Operation, is_path_segment};
+
+impl<'a> Reader<'a> {
+    pub(super) fn match_resources(&mut self, node: &Node<'a>) -> MatchResources<'a> {
+        self.object(
+            node,
+            &["resourceRules", "excludeResourceRules", "namespaceSelector", "objectSelector", "matchPolicy"],
+        );
+        let policy = node.at("matchPolicy");
+        MatchResources {
+            rules: self.list(&node.at("resourceRules"), Self::rule),
+            exclusions: self.list(&node.at("excludeResourceRules"), Self::rule),
+            namespaces: self.selector(&node.at("namespaceSelector")),
+            objects: self.selector(&node.at("objectSelector")),
+            equivalent: policy.value.is_null() || self.choice(&policy, &[("Equivalent", true), ("Exact", false)], true),
+        }
+    }
+
+    fn rule(&mut self, node: &Node<'a>) -> Rule<'a> {
+        self.object(node, &["apiGroups", "apiVersions", "resources", "operations", "resourceNames", "scope"]);
+        let (names, scope, versions) = (node.at("resourceNames"), node.at("scope"), node.at("apiVersions"));
+        let scopes = [("*", Scope::Any), ("Cluster", Scope::Cluster), ("Namespaced", Scope::Namespaced)];
+        let rule = Rule {
+            groups: self.wildcard_list(&node.at("apiGroups")),
+            versions: self.wildcard_list(&versions),
+            resources: self.resources(&node.at("resources")),
+            names: self.list(&names, Self::text),
+            operations: self.operations(&node.at("operations")),
+            scope: if scope.value.is_null() { Scope::Any } else { self.choice(&scope, &scopes, Scope::Any) },
+        };
+        if let Some(position) = rule.versions.iter().position(|version| version.is_empty()) {
+            self.refuse(&versions.item(position), "cannot be empty");
+        }
+        if let Some(position) = rule.names.iter().position(|name| !is_path_segment(name)) {
+            self.refuse(&names.item(position), NO_PATH_SEGMENT);
+        }
+        self.distinct(&names);
+        rule
+    }
+
+    fn wildcard_list(&mut self, node: &Node<'a>) -> &'a [&'a str] {
+        let names = self.list(node, Self::text);
+        if names.is_empty() {
+            self.refuse(node, "is required; '*' stands for all");
+        } else if names.len() > 1 && names.contains(&"*") {
+            self.refuse(node, "cannot list anything beside '*'");
+        }
+        names
+    }
+
+    fn operations(&mut self, node: &Node<'a>) -> &'a [Operation] {
+        const ALL: [Operation; 4] = [Operation::Create, Operation::Update, Operation::Delete, Operation::Connect];
+        let names = self.wildcard_list(node);
+        if names.is_empty() || names.contains(&"*") {
+            return &ALL;
+        }
+        let choices = ALL.map(|operation| (operation.as_str(), operation));
+        self.list(node, |reader, item| reader.choice(item, &choices, Operation::Create))
+    }
+
+    fn resources(&mut self, node: &Node<'a>) -> &'a [(&'a str, &'a str)] {
+        let written = self.list(node, Self::text);
+        for (position, resource) in written.iter().enumerate() {
+            // The API server sees an overlap only when the wildcard comes first.
+            let covers = |earlier: &&&str| {
+                matches!((earlier.split_once('/'), resource.split_once('/')), (Some(wide), Some(narrow))
+                    if wide == (narrow.0, "*") || wide == ("*", narrow.1))
+            };
+            if resource.is_empty() {
+                self.refuse(&node.item(position), "cannot be empty");
+            } else if let Some(wildcard) = written[..position].iter().find(covers) {
+                self.refuse(&node.item(position), format_args!("is already covered by '{wildcard}'"));
+            }
+        }
+        // Likewise it holds only the last plain resource against '*'.
+        let last_plain = written.iter().rfind(|resource| !resource.contains('/'));
+        if written.is_empty() {
+            self.refuse(node, "is required; '*' stands for all");
+        } else if written.len() > 1 && written.contains(&"*/*") {
+            self.refuse(node, "cannot list anything beside '*/*'");
+        } else if written.contains(&"*") && last_plain != Some(&"*") {
+            self.refuse(node, "cannot list anything but subresources beside '*'");
+        }
+        self.arena.alloc_slice_fill_iter(written.iter().map(|text| text.split_once('/').unwrap_or((text, ""))))
+    }
+}

@@ -1,0 +1,16 @@
+//! The fourth layer: the static data that the compiler emits, and the rules, selectors and bindings in it.
+//!
+//! It imports from `values`, `decoding` and `languages`.
+
+pub mod binding;
+mod exempt;
+pub mod gatekeeper;
+mod kinds;
+mod policy;
+#[cfg(feature = "rego")]
+pub mod rego;
+
+pub use exempt::{POLICY_RESOURCES, REVIEW_RESOURCES, Resources, SeenBy};
+pub use kinds::Kind;
+pub(crate) use policy::split_api_version;
+pub use policy::{Expression, Policy, Program, SMALL_INPUT, Store, Validation};

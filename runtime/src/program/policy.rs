@@ -1,0 +1,157 @@
+//! The static data that the compiler emits for a set of policies.
+
+use super::Kind;
+use super::binding::{Binding, MatchResources};
+use super::kinds::built_in;
+use crate::decoding::{Reads, RequestReads};
+use crate::languages::context::{TestFn, ValueFn};
+use crate::values::{Json, Reason, Value};
+
+/// The size up to which [`Policy::message_cost`] holds.
+pub const SMALL_INPUT: usize = 1 << 17;
+
+/// Everything that was compiled together. Only the compiler makes one.
+#[derive(Debug)]
+pub struct Program {
+    /// Sorted by name.
+    pub policies: &'static [&'static Policy],
+    /// The bindings and params that were found beside the policies.
+    #[doc(hidden)]
+    pub embedded: &'static [Store<'static>],
+    /// The kinds of the CRDs that were given.
+    pub custom_kinds: &'static [Kind],
+    /// Those CRDs as JSON, for hosts that read objects from files and must prune and default them.
+    pub definitions: &'static [&'static str],
+    /// The minor version of the Kubernetes that it was compiled for.
+    pub minor: u8,
+}
+
+/// A ValidatingAdmissionPolicy. Only the compiler makes one.
+#[derive(Debug)]
+// What every request reads comes first, in one cache line.
+#[repr(C, align(64))]
+pub struct Policy {
+    /// `validations`.
+    pub validations: &'static [Validation],
+    /// The most that all its messages can cost, if no string, list or map of the input is larger than [`SMALL_INPUT`].
+    #[doc(hidden)]
+    pub message_cost: Option<u64>,
+    /// How many variables it has.
+    #[doc(hidden)]
+    pub variables: usize,
+    /// Whether it has no match conditions and no annotations, and reads neither `request` nor `namespaceObject`.
+    #[doc(hidden)]
+    pub is_plain: bool,
+    /// Whether it reads `request`, itself or through the authorizer.
+    pub reads_request: bool,
+    /// Whether it reads `namespaceObject`.
+    pub reads_namespace: bool,
+    /// Whether `failurePolicy` is `Fail`.
+    pub fails_closed: bool,
+    /// The `apiVersion` and `kind` of its params.
+    pub param_kind: Option<(&'static str, &'static str)>,
+    /// `matchConditions`.
+    #[doc(hidden)]
+    pub conditions: &'static [Expression<TestFn>],
+    /// `auditAnnotations`, each with its whole key.
+    #[doc(hidden)]
+    pub annotations: &'static [(&'static str, Expression<ValueFn>)],
+    /// `metadata.name`.
+    pub name: &'static str,
+    /// `matchConstraints`.
+    pub constraints: MatchResources<'static>,
+    /// What it can read of `object`.
+    pub object: Reads,
+    /// What it can read of `oldObject`.
+    pub old_object: Reads,
+    /// What it can read of `params`.
+    pub params: Reads,
+    /// What it can read of `namespaceObject`.
+    pub namespace_object: Reads,
+    /// Whether it uses `authorizer`.
+    pub reads_authorizer: bool,
+    /// Whether it is one of the API server's `staticManifestsDir`.
+    pub is_static: bool,
+}
+
+impl Policy {
+    /// Adds what it can read of a request.
+    pub(crate) fn add_reads(&'static self, wants: &mut RequestReads) {
+        wants.add([&self.object, &self.old_object], self.reads_request);
+    }
+}
+
+/// An expression's source, which error texts quote, and its code.
+#[derive(Clone, Copy, Debug)]
+pub struct Expression<F>(pub &'static str, pub F);
+
+/// One of a policy's `validations`.
+#[derive(Clone, Copy, Debug)]
+pub struct Validation {
+    /// If the expression is `guard || …` and policies share that guard: its id, or else 0. Most validations of a policy
+    /// for several kinds end there.
+    #[doc(hidden)]
+    pub guard: u32,
+    /// `expression`.
+    #[doc(hidden)]
+    pub expression: Expression<TestFn>,
+    /// `messageExpression`.
+    #[doc(hidden)]
+    pub computed_message: Option<ValueFn>,
+    /// The message if none is computed: `message`, or else one that quotes the expression.
+    pub message: &'static str,
+    /// Whether JSON can hold `message` as it is.
+    #[doc(hidden)]
+    pub plain: bool,
+    /// `reason`.
+    pub reason: Reason,
+}
+
+impl Validation {
+    /// The text of its `expression`.
+    pub fn source(&self) -> &'static str {
+        self.expression.0
+    }
+}
+
+impl Program {
+    /// The version of Kubernetes that it was compiled for, such as `1.34`.
+    pub fn kubernetes(&self) -> String {
+        format!("1.{}", self.minor)
+    }
+
+    /// Each version of each kind: the built-in ones, and then those of the CRDs.
+    pub fn kinds(&self) -> impl Iterator<Item = &'static Kind> + Clone + use<> {
+        built_in(self.minor).chain(self.custom_kinds)
+    }
+
+    /// The JSON of each object that was embedded beside the policies, other than bindings.
+    pub fn embedded_json(&self) -> impl Iterator<Item = String> {
+        self.embedded.iter().filter(|store| store.binding.is_none()).map(|store| Json(store.value).to_string())
+    }
+
+    pub(crate) fn kind(&self, api_version: &str, kind: &str) -> Option<&'static Kind> {
+        let (group, version) = split_api_version(api_version);
+        self.kinds().find(|known| (known.kind, known.group, known.version) == (kind, group, version))
+    }
+}
+
+/// The group and version of an `apiVersion`.
+pub(crate) fn split_api_version(api_version: &str) -> (&str, &str) {
+    api_version.split_once('/').unwrap_or(("", api_version))
+}
+
+/// An object of the cluster, in static data or in an arena of its own.
+pub struct Store<'a> {
+    /// The object; null for an embedded binding, of which only the reading is kept.
+    pub value: &'a Value<'a>,
+    /// The value read as a binding, if it is one.
+    pub binding: Option<&'a Binding<'a>>,
+}
+
+impl std::fmt::Debug for Store<'_> {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        // Not the contents: a param may be a Secret.
+        out.debug_struct("Store").finish_non_exhaustive()
+    }
+}

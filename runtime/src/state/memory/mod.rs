@@ -1,0 +1,237 @@
+//! Cluster state in memory: what was embedded at build time, under what was given since.
+
+mod apply;
+mod definitions;
+mod remove;
+
+use std::collections::{BTreeMap, HashMap};
+use std::fmt;
+use std::sync::Arc;
+
+use super::convert::CompiledCrds;
+use super::pods::Pods;
+use super::rbac::Rbac;
+use super::rego::RegoData;
+use super::retention::KindPlans;
+use super::versions::Versions;
+use super::{Cluster, Object, Params, PolicyId, Retention};
+use crate::program::{Kind, Program, Store, split_api_version};
+use crate::values::{AccessCheck, Authorization, Lookup, Value};
+
+const BINDING: &str = "ValidatingAdmissionPolicyBinding";
+const REGISTRATION: &str = "admissionregistration.k8s.io";
+
+/// Stands for any namespace that is not listed. Evaluation gives it the name that it asked for.
+static UNLISTED: Store<'static> = Store { value: &Value::Null, binding: None };
+
+/// Bindings, params, namespaces and RBAC in memory. [`PolicySet::cluster`](crate::PolicySet::cluster) makes one.
+///
+/// An object that is applied overrides the embedded one of its kind, namespace and name, which applies again once the
+/// override is removed. A namespace that was not applied is taken to exist, with no label but its name. Of a
+/// param or Namespace, only what the policies can read is kept.
+///
+/// `authorizer` is answered from the Roles, ClusterRoles and their bindings that were applied, and from those
+/// that every cluster has, such as `view` and `cluster-admin`.
+///
+/// ```
+/// # let policies = celadmit::PolicySet::empty();
+/// let mut cluster = policies.cluster();
+/// cluster.apply_json(br#"{"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "shop"}}"#)?;
+/// assert!(cluster.listed_namespace("shop").is_some());
+/// cluster.remove("v1", "Namespace", "", "shop");
+/// assert!(cluster.listed_namespace("shop").is_none());
+/// # Ok::<(), celadmit::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct MemoryCluster {
+    program: &'static Program,
+    policies: Vec<PolicyState>,
+    /// The policy of each binding.
+    bound: BTreeMap<String, usize>,
+    kinds: Vec<ParamKind>,
+    pub(super) namespaces: HashMap<String, Object>,
+    unlisted: Object,
+    rbac: Rbac,
+    /// `None` without Pod Security.
+    pods: Option<Pods>,
+    pub(super) rego: Option<RegoData>,
+    plans: Arc<KindPlans>,
+    /// The CRDs that were applied, by name.
+    definitions: BTreeMap<String, Object>,
+    compiled: Arc<CompiledCrds>,
+}
+
+/// Names alone: a param may be a Secret.
+impl fmt::Debug for MemoryCluster {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("MemoryCluster")
+            .field("bindings", &self.bound.keys())
+            .field("params", &self.kinds)
+            .field("namespaces", &self.namespaces.keys())
+            .finish_non_exhaustive()
+    }
+}
+
+#[derive(Clone, Debug)]
+struct PolicyState {
+    bindings: Vec<Object>,
+    param_kind: Option<usize>,
+}
+
+#[derive(Clone, Debug)]
+struct ParamKind {
+    /// A group and a kind. All its versions share the objects.
+    name: (&'static str, &'static str),
+    /// `None` until the kind is known to exist: as a built-in kind, by its CRD, or by an object of it.
+    params: Option<Params>,
+    /// Without a CRD, the kind counts as namespaced once one of its objects has a namespace.
+    scope_is_known: bool,
+    versions: Versions,
+}
+
+impl MemoryCluster {
+    pub(crate) fn new(retention: Retention) -> Self {
+        let program = retention.program;
+        let mut kinds: Vec<ParamKind> = Vec::new();
+        let compiled = CompiledCrds::new(program);
+        let mut place = |(api_version, kind): (&'static str, &'static str)| -> Option<usize> {
+            let name: (&'static str, &'static str) = (split_api_version(api_version).0, kind);
+            let known: Option<&Kind> = program.kinds().find(|known: &&Kind| (known.group, known.kind) == name);
+            if known.is_some() && program.kind(api_version, kind).is_none() {
+                return None;
+            }
+            let position = kinds.iter().position(|placed| placed.name == name).unwrap_or_else(|| {
+                let params = known.map(|known| Params::new(known.namespaced));
+                let definition =
+                    known.filter(|known| known.relabels).and_then(|_| compiled.find("kind", name)).cloned();
+                let versions = Versions { definition, ..Versions::default() };
+                kinds.push(ParamKind { name, scope_is_known: params.is_some(), params, versions });
+                kinds.len() - 1
+            });
+            let wanted = &mut kinds[position].versions.wanted;
+            if !wanted.contains(&api_version) {
+                wanted.push(api_version);
+            }
+            Some(position)
+        };
+        let policies: Vec<_> = (program.policies.iter())
+            .map(|policy| PolicyState { bindings: Vec::new(), param_kind: policy.param_kind.and_then(&mut place) })
+            .collect();
+        let unlisted = Object::embedded(&UNLISTED);
+        let mut cluster = MemoryCluster {
+            program,
+            policies,
+            bound: BTreeMap::new(),
+            kinds,
+            namespaces: HashMap::new(),
+            unlisted,
+            rbac: Rbac::default(),
+            pods: retention.pods.map(|_| Pods::default()),
+            plans: Arc::new(KindPlans::new(&retention)),
+            rego: retention.rego,
+            definitions: BTreeMap::new(),
+            compiled: Arc::new(compiled),
+        };
+        program.embedded.iter().for_each(|store| cluster.insert(Object::embedded(store)));
+        cluster
+    }
+
+    /// Notes that a `paramKind` exists, as its CRD would.
+    pub fn declare(&mut self, group: &str, kind: &str, namespaced: bool) -> bool {
+        let Some(known) = self.kinds.iter_mut().find(|known| known.name == (group, kind)) else {
+            return false;
+        };
+        known.params.get_or_insert_with(|| Params::new(false)).set_scope(namespaced);
+        known.scope_is_known = true;
+        true
+    }
+
+    /// Whether Pod Security, a policy or one of its bindings looks at Namespaces.
+    pub fn reads_namespaces(&self) -> bool {
+        if self.rego.as_ref().is_some_and(RegoData::reads_namespaces) {
+            return true;
+        }
+        let selects = |binding: &Object| {
+            binding
+                .binding()
+                .and_then(|binding| binding.resources)
+                .is_some_and(|resources| !resources.namespaces.is_empty())
+        };
+        self.pods.is_some()
+            || self.program.policies.iter().zip(&self.policies).any(|(policy, state)| {
+                !state.bindings.is_empty()
+                    && (policy.reads_namespace
+                        || !policy.constraints.namespaces.is_empty()
+                        || state.bindings.iter().any(selects))
+            })
+    }
+
+    /// A Namespace that was applied.
+    pub fn listed_namespace(&self, name: &str) -> Option<&Object> {
+        self.namespaces.get(name)
+    }
+
+    /// The store of pods, if there is one and this is their kind.
+    fn pods_if(&mut self, api_version: &str, kind: &str) -> Option<&mut Pods> {
+        self.pods.as_mut().filter(|_| (api_version, kind) == ("v1", "Pod"))
+    }
+
+    fn unbind(&mut self, name: &str) {
+        if let Some(policy) = self.bound.remove(name) {
+            self.policies[policy].bindings.retain(|binding| binding.name() != name);
+        }
+    }
+
+    fn position(&self, policy: &str) -> Option<usize> {
+        self.program.policies.binary_search_by(|candidate| candidate.name.cmp(policy)).ok()
+    }
+
+    #[inline]
+    fn state(&self, id: PolicyId) -> Option<&PolicyState> {
+        let own = self.program.policies.get(id.position)?;
+        self.policies.get(id.position).filter(|_| std::ptr::eq(*own, id.policy))
+    }
+}
+
+fn param_kind<'k>(kinds: &'k mut [ParamKind], api_version: &str, kind: &str) -> Option<&'k mut ParamKind> {
+    kinds.iter_mut().find(|known| known.name == (split_api_version(api_version).0, kind))
+}
+
+impl Cluster for MemoryCluster {
+    #[inline]
+    fn bindings(&self, policy: PolicyId) -> Lookup<&[Object]> {
+        match self.state(policy) {
+            Some(state) => Lookup::Found(&state.bindings),
+            None => Lookup::Failed("the MemoryCluster was made for another policy set".into()),
+        }
+    }
+
+    fn params(&self, policy: PolicyId) -> Lookup<&Params> {
+        let kind = self.state(policy).and_then(|state| self.kinds.get(state.param_kind?));
+        kind.and_then(|kind| kind.params.as_ref()).map_or(Lookup::Absent, Lookup::Found)
+    }
+
+    fn namespace(&self, name: &str) -> Lookup<&Object> {
+        Lookup::Found(self.listed_namespace(name).unwrap_or(&self.unlisted))
+    }
+
+    fn definition(&self, group: &str, resource: &str) -> Option<&Object> {
+        self.applied_definition("plural", (group, resource))
+    }
+
+    fn authorize(&self, check: &AccessCheck) -> Lookup<Authorization> {
+        Lookup::Found(self.rbac.authorize(check))
+    }
+
+    #[inline]
+    fn rego(&self) -> Option<&RegoData> {
+        self.rego.as_ref()
+    }
+
+    fn pods(&self, namespace: &str) -> Lookup<&[Object]> {
+        match &self.pods {
+            Some(pods) => Lookup::Found(pods.of(namespace)),
+            None => Lookup::Failed("the MemoryCluster was made for a policy set without Pod Security".into()),
+        }
+    }
+}

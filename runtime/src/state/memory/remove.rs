@@ -1,0 +1,71 @@
+//! Takes an object away, and brings back the one that it overrode.
+
+use super::definitions::is_definition;
+use super::{BINDING, MemoryCluster, ParamKind, REGISTRATION, param_kind};
+use crate::program::{Store, split_api_version};
+use crate::state::{Identity, Object, Params, rbac};
+
+impl MemoryCluster {
+    /// Removes an object that was applied. `namespace` is empty for a cluster-scoped one.
+    pub fn remove(&mut self, api_version: &str, kind: &str, namespace: &str, name: &str) {
+        let is_binding = (split_api_version(api_version).0, kind) == (REGISTRATION, BINDING);
+        if is_binding {
+            self.unbind(name);
+        } else if (api_version, kind) == ("v1", "Namespace") {
+            self.namespaces.remove(name);
+        } else if is_definition(api_version, kind) {
+            self.define(name, None);
+        } else if let Some(kind) = rbac::Kind::of(api_version, kind) {
+            self.rbac.remove(kind, namespace, name);
+        } else if let Some(pods) = self.pods_if(api_version, kind) {
+            pods.set(namespace, name, None);
+        }
+        let mut has_no_home = false;
+        if let Some(rego) = &mut self.rego {
+            let identity = Identity { api_version, kind, namespace, name };
+            rego.restore(identity, None);
+            has_no_home = rego.is_own(identity);
+        }
+        let mut home: Option<&Params> = None;
+        if let Some(ParamKind { params: Some(params), .. }) = param_kind(&mut self.kinds, api_version, kind) {
+            params.remove(namespace, name);
+            home = Some(params);
+        }
+        let overridden = |store: &&Store<'_>| -> bool {
+            let (object, metadata) = (store.value, store.value.at("metadata"));
+            match store.binding {
+                Some(binding) => is_binding && binding.name == name,
+                None => {
+                    (split_api_version(object.str_at("apiVersion")).0, object.str_at("kind"), metadata.str_at("name"))
+                        == (split_api_version(api_version).0, kind, name)
+                        && (has_no_home
+                            || home.is_some_and(|of| of.home(metadata.str_at("namespace")) == of.home(namespace)))
+                }
+            }
+        };
+        if let Some(store) = self.program.embedded.iter().find(overridden) {
+            self.insert(Object::embedded(store));
+        }
+    }
+
+    /// Like [`MemoryCluster::remove`], but what `base` holds under that name applies again.
+    pub fn revert(&mut self, base: &MemoryCluster, api_version: &str, kind: &str, namespace: &str, name: &str) {
+        self.remove(api_version, kind, namespace, name);
+        if let (Some(rego), Some(base)) = (&mut self.rego, &base.rego) {
+            rego.restore(Identity { api_version, kind, namespace, name }, Some(base));
+        }
+        let wanted = (split_api_version(api_version).0, kind);
+        let earlier = match wanted {
+            (REGISTRATION, BINDING) => {
+                (base.policies.iter().flat_map(|state| &state.bindings)).find(|binding| binding.name() == name)
+            }
+            ("", "Namespace") => base.namespaces.get(name),
+            _ if is_definition(api_version, kind) => base.definitions.get(name),
+            _ => (base.kinds.iter().filter(|known| known.name == wanted))
+                .filter_map(|known| known.params.as_ref())
+                .find_map(|params| params.get(params.home(namespace), name))
+                .map(|param| &param.object),
+        };
+        earlier.into_iter().for_each(|object| self.insert(object.clone()));
+    }
+}

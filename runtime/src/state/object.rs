@@ -1,0 +1,194 @@
+//! Objects of the cluster, decoded once.
+
+use super::Owned;
+use super::versions::Versions;
+use crate::program::binding::Binding;
+use crate::program::{SMALL_INPUT, Store};
+use crate::values::{Value, same};
+
+/// A binding, param or Namespace, ready for evaluation. Clones share it.
+#[derive(Clone)]
+pub struct Object {
+    held: Held,
+    /// Whether it is a binding with no `matchResources`. Most are, and need not be looked at unless a policy fails.
+    pub(crate) binds_all: bool,
+}
+
+#[derive(Clone)]
+enum Held {
+    Embedded(&'static Store<'static>),
+    Given(Owned),
+}
+
+fn binds_all(store: &Store<'_>) -> bool {
+    store.binding.is_some_and(|binding| binding.resources.is_none())
+}
+
+impl Object {
+    pub(super) fn embedded(store: &'static Store<'static>) -> Self {
+        Object { binds_all: binds_all(store), held: Held::Embedded(store) }
+    }
+
+    pub(crate) fn given(owned: Owned) -> Self {
+        Object { binds_all: binds_all(owned.get()), held: Held::Given(owned) }
+    }
+
+    #[inline]
+    fn store(&self) -> &Store<'_> {
+        match &self.held {
+            Held::Embedded(store) => store,
+            Held::Given(owned) => owned.get(),
+        }
+    }
+
+    #[inline]
+    pub(crate) fn value(&self) -> &Value<'_> {
+        self.store().value
+    }
+
+    #[inline]
+    pub(crate) fn binding(&self) -> Option<&Binding<'_>> {
+        self.store().binding
+    }
+
+    /// Its name.
+    pub fn name(&self) -> &str {
+        self.binding().map_or_else(|| self.value().at("metadata").str_at("name"), |binding| binding.name)
+    }
+}
+
+impl std::fmt::Debug for Object {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        // Not the contents: a param may be a Secret.
+        out.debug_tuple("Object").field(&self.name()).finish()
+    }
+}
+
+/// The objects of one `paramKind`.
+#[derive(Clone, Debug)]
+pub struct Params {
+    pub(crate) namespaced: bool,
+    /// Sorted by namespace and name.
+    objects: Vec<Param>,
+}
+
+#[derive(Clone, Debug)]
+pub(crate) struct Param {
+    namespace: Box<str>,
+    name: Box<str>,
+    pub object: Object,
+    pub api_version: Box<str>,
+    /// Whether no string, list or map in it is larger than `SMALL_INPUT`.
+    pub is_small: bool,
+    /// What is read in place of `object`, by `apiVersion`.
+    converted: Box<[(&'static str, Object)]>,
+}
+
+impl Param {
+    /// `None` if it cannot be converted to that version.
+    #[inline]
+    pub fn in_version(&self, api_version: &str) -> Option<&Object> {
+        match self.converted.iter().find(|(version, _)| *version == api_version) {
+            Some((_, converted)) => Some(converted),
+            None => same(api_version, &self.api_version).then_some(&self.object),
+        }
+    }
+
+    fn convert(&mut self, versions: &Versions, earlier: Option<&Param>) {
+        self.converted = versions.of(&self.object, earlier);
+        let mut all = self.converted.iter().map(|(_, converted)| converted).chain([&self.object]);
+        self.is_small = all.all(|object| object.value().largest_size() <= SMALL_INPUT);
+    }
+}
+
+impl Params {
+    pub(super) fn new(namespaced: bool) -> Self {
+        Params { namespaced, objects: Vec::new() }
+    }
+
+    /// Whether the kind has no object.
+    pub fn is_empty(&self) -> bool {
+        self.objects.is_empty()
+    }
+
+    /// The namespace in which an object lands, whatever its metadata says.
+    pub(super) fn home<'n>(&self, namespace: &'n str) -> &'n str {
+        match namespace {
+            _ if !self.namespaced => "",
+            "" => "default",
+            _ => namespace,
+        }
+    }
+
+    pub(super) fn set_scope(&mut self, namespaced: bool) {
+        if std::mem::replace(&mut self.namespaced, namespaced) != namespaced {
+            for param in std::mem::take(&mut self.objects) {
+                self.put(Param { namespace: self.home(&param.namespace).into(), ..param });
+            }
+        }
+    }
+
+    fn position(&self, namespace: &str, name: &str) -> Result<usize, usize> {
+        self.objects.binary_search_by(|param| (&*param.namespace, &*param.name).cmp(&(namespace, name)))
+    }
+
+    pub(super) fn insert(&mut self, namespace: &str, object: &Object, versions: &Versions) {
+        let mut param = Param {
+            namespace: self.home(namespace).into(),
+            name: object.name().into(),
+            object: object.clone(),
+            api_version: object.value().str_at("apiVersion").into(),
+            is_small: false,
+            converted: Box::default(),
+        };
+        param.convert(versions, self.get(self.home(namespace), object.name()));
+        self.put(param);
+    }
+
+    fn put(&mut self, param: Param) {
+        match self.position(&param.namespace, &param.name) {
+            Ok(position) => self.objects[position] = param,
+            Err(position) => self.objects.insert(position, param),
+        }
+    }
+
+    pub(super) fn remove(&mut self, namespace: &str, name: &str) {
+        if let Ok(position) = self.position(self.home(namespace), name) {
+            self.objects.remove(position);
+        }
+    }
+
+    /// Converts each object anew, as their CRD has changed.
+    pub(super) fn convert(&mut self, versions: &Versions) {
+        self.objects.iter_mut().for_each(|param| param.convert(versions, Some(&param.clone())));
+    }
+
+    #[inline]
+    pub(crate) fn get(&self, namespace: &str, name: &str) -> Option<&Param> {
+        match &self.objects[..] {
+            [only] => Some(only).filter(|only| same(&only.name, name) && same(&only.namespace, namespace)),
+            all => all.get(self.position(namespace, name).ok()?),
+        }
+    }
+
+    pub(crate) fn in_namespace<'p>(&'p self, namespace: &'p str) -> impl Iterator<Item = &'p Param> {
+        let (Ok(start) | Err(start)) = self.position(namespace, "");
+        (self.objects[start..].iter()).take_while(move |param| &*param.namespace == namespace)
+    }
+}
+
+/// Says which object is meant.
+#[derive(Clone, Copy)]
+pub(crate) struct Identity<'i> {
+    pub api_version: &'i str,
+    pub kind: &'i str,
+    pub namespace: &'i str,
+    pub name: &'i str,
+}
+
+impl<'i> Identity<'i> {
+    pub fn of(object: &Value<'i>) -> Self {
+        let (api_version, kind, metadata) = (object.str_at("apiVersion"), object.str_at("kind"), object.at("metadata"));
+        Identity { api_version, kind, namespace: metadata.str_at("namespace"), name: metadata.str_at("name") }
+    }
+}

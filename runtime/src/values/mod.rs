@@ -1,0 +1,46 @@
+//! The first layer: the value type, the request that holds values, errors, and the memory that they live in.
+//!
+//! It imports from no other layer.
+
+mod admission;
+mod edit;
+mod enums;
+mod equality;
+mod error;
+mod fault;
+mod field;
+mod go_text;
+mod json;
+mod json_escape;
+mod lookup;
+mod map;
+mod names;
+pub(crate) mod opaque;
+mod scratch;
+mod text;
+pub(crate) mod timestamp;
+mod value;
+
+pub(crate) use admission::{Admission, Qualified, REVIEW_V1, REVIEW_V1BETA1};
+pub(crate) use edit::{exactly, with, with_entry};
+pub use enums::{Action, Operation, Reason};
+pub use equality::compare_numbers;
+pub use error::{Error, ErrorKind};
+pub use fault::{Cause, Fault};
+pub use field::Field;
+pub(crate) use field::id_of;
+pub use go_text::{GoFloat, GoValue};
+pub(crate) use json::{GoJson, Json};
+pub use json_escape::is_plain;
+pub(crate) use json_escape::{find_special, has_control};
+pub use lookup::{AccessCheck, Authorization, Lookup, Need};
+pub(crate) use map::key_order;
+pub use map::{Entry, Map, canonical_entries};
+pub use names::{is_dns_label, is_dns_subdomain, is_label_value, is_qualified_name};
+pub(crate) use names::{is_path_segment, is_word};
+pub use opaque::Opaque;
+pub use scratch::Scratch;
+pub(crate) use text::same;
+pub use timestamp::Timestamp;
+pub(crate) use value::{EMPTY_MAP, NO_ENTRIES};
+pub use value::{Test, Value};
