@@ -35,6 +35,7 @@ fn answers() -> String {
 
 #[test]
 fn answers_are_opa_s() {
+    assert_eq!(answers().lines().count(), 2408);
     let mut wrong = Vec::new();
     for line in answers().lines() {
         let (question, expected) = line.split_once(" => ").unwrap();
