@@ -11,7 +11,10 @@ pub use crate::program::{
     Validation, gatekeeper,
 };
 pub use crate::state::stored;
-pub use crate::values::*;
+pub use crate::values::{
+    Action, Cause, Entry, Fault, Field, GoFloat, GoValue, Map, Operation, Reason, Scratch, Test, Value,
+    canonical_entries, compare_numbers, is_dns_subdomain, is_label_value, is_plain, is_qualified_name,
+};
 
 /// Stands for the generated code while Clippy checks a crate.
 #[expect(clippy::panic, reason = "an empty set would allow everything")]
