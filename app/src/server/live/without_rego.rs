@@ -34,6 +34,10 @@ impl Inventory {
         std::iter::empty()
     }
 
+    pub(super) fn gap(&self, _: &str) -> Option<&str> {
+        None
+    }
+
     pub(super) fn unsynced(&self) -> Vec<String> {
         Vec::new()
     }
