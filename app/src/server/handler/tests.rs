@@ -100,7 +100,7 @@ fn a_handler_needs_a_name_of_its_own_and_an_operation() {
             call: std::sync::Arc::new(|_| Box::pin(async { Err(String::new()) })),
         }
     };
-    let refusal = |handlers: &[Handler]| validate(handlers).unwrap_err().to_string();
+    let refusal = |handlers: &[Handler]| validate(handlers).unwrap_err().0;
     assert!(validate(&[handler("a-1", &["CREATE"]), handler("b", &["DELETE"])]).is_ok());
     for name in ["", "A", "a.b", "a/b", &"a".repeat(64)] {
         assert!(refusal(&[handler(name, &["CREATE"])]).contains("DNS label"));
