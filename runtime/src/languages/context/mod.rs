@@ -67,7 +67,7 @@ impl<'a> Context<'a> {
             inputs,
             aborted: Cell::new(None),
             halt: Cell::new(None),
-            results: Results::new(&scratch.arena),
+            results: Results::default(),
             need: Cell::new(None),
             joins: Cell::default(),
             now: Cell::new(None),

@@ -28,15 +28,25 @@ struct Known<'a> {
     cost: u32,
 }
 
-pub(super) struct Results<'a>(&'a [Cell<Known<'a>>; SLOTS]);
+/// The slots are made for the first result, since most requests to Pod Security or Rego alone have none.
+#[derive(Default)]
+pub(super) struct Results<'a>(Cell<Option<&'a [Cell<Known<'a>>; SLOTS]>>);
 
 impl<'a> Results<'a> {
-    pub fn new(arena: &'a Bump) -> Self {
-        Results(arena.alloc_with(|| [const { Cell::new(Known { value: None, id: 0, cost: 0 }) }; SLOTS]))
+    #[inline(always)]
+    fn get(&self, id: u32) -> Option<Known<'a>> {
+        Some(self.0.get()?[id as usize % SLOTS].get())
+    }
+
+    fn set(&self, known: Known<'a>, arena: &'a Bump) {
+        let empty = || [const { Cell::new(Known { value: None, id: 0, cost: 0 }) }; SLOTS];
+        let slots = self.0.get().unwrap_or_else(|| arena.alloc_with(empty));
+        self.0.set(Some(slots));
+        slots[known.id as usize % SLOTS].set(known);
     }
 
     pub fn forget(&self) {
-        self.0.iter().for_each(|slot| slot.set(Known::default()));
+        self.0.get().into_iter().flatten().for_each(|slot| slot.set(Known::default()));
     }
 }
 
@@ -76,9 +86,9 @@ impl<'a> Context<'a> {
     /// The value of a shared subexpression, at the cost of evaluating it.
     #[inline]
     pub fn shared(&self, shared: &Shared) -> &'a Value<'a> {
-        match self.results.0[shared.id as usize % SLOTS].get() {
+        match self.results.get(shared.id) {
             // Where the limit is crossed, the step that crosses it matters.
-            Known { value: Some(value), id, cost }
+            Some(Known { value: Some(value), id, cost })
                 if id == shared.id && self.cost() + u64::from(cost) <= EXPRESSION_LIMIT =>
             {
                 self.paid(cost.into(), value)
@@ -90,8 +100,10 @@ impl<'a> Context<'a> {
     /// If a shared test is known to be true: spends what a whole expression costs that ends with it.
     #[inline(always)]
     pub(crate) fn passes_by(&self, id: u32) -> bool {
-        match self.results.0[id as usize % SLOTS].get() {
-            Known { value: Some(Value::Bool(true)), id: found, cost } if found == id => self.meter.spend(cost.into()),
+        match self.results.get(id) {
+            Some(Known { value: Some(Value::Bool(true)), id: found, cost }) if found == id => {
+                self.meter.spend(cost.into())
+            }
             _ => return false,
         }
         true
@@ -103,7 +115,7 @@ impl<'a> Context<'a> {
         let value = (shared.code)(self);
         if self.cost() <= EXPRESSION_LIMIT {
             let known = Known { value: Some(value), id: shared.id, cost: self.cost().saturating_sub(before) as u32 };
-            self.results.0[shared.id as usize % SLOTS].set(known);
+            self.results.set(known, self.arena());
         }
         value
     }
