@@ -15,6 +15,7 @@ pub use json::decode_json;
 pub(crate) use json::decode_planned;
 use plan::Named;
 pub(crate) use plan::{Plan, RequestPlan, RequestReads, StateReads};
+pub(crate) use reads::parts;
 pub use reads::{Reads, reads_under};
 pub(crate) use review::{Planner, decode_review};
 pub use serializer::decode_struct;

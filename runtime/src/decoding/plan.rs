@@ -3,32 +3,17 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use super::Reads;
-use crate::values::{Field, id_of, same};
+use super::{Reads, parts};
+use crate::values::{id_of, same};
 
-static METADATA: Field = Field::new("metadata");
-static LABELS: Field = Field::new("labels");
 /// A binding given later may select on any label.
-static RUNTIME_READS: Reads = Reads::Parts(&[(&METADATA, Reads::Parts(&[(&LABELS, Reads::Whole)], None))], None);
+static RUNTIME_READS: Reads = parts!("metadata": parts!("labels": Reads::Whole));
 
 /// By these a param or Namespace is stored and selected.
-static IDENTITY: Reads = Reads::Parts(
-    &[
-        (&Field::new("apiVersion"), Reads::SURFACE),
-        (&Field::new("kind"), Reads::SURFACE),
-        (
-            &METADATA,
-            Reads::Parts(
-                &[
-                    (&Field::new("name"), Reads::SURFACE),
-                    (&Field::new("namespace"), Reads::SURFACE),
-                    (&LABELS, Reads::Whole),
-                ],
-                None,
-            ),
-        ),
-    ],
-    None,
+static IDENTITY: Reads = parts!(
+    "apiVersion": Reads::SURFACE,
+    "kind": Reads::SURFACE,
+    "metadata": parts!("name": Reads::SURFACE, "namespace": Reads::SURFACE, "labels": Reads::Whole),
 );
 
 /// Merging named fields with reads of every member can multiply nodes. Past this many, subtrees are kept whole.

@@ -17,6 +17,14 @@ impl Reads {
     pub const SURFACE: Reads = Reads::Parts(&[], None);
 }
 
+/// The reads of these fields, each to its own extent.
+macro_rules! parts {
+    ($($name:literal: $reads:expr),* $(,)?) => {
+        $crate::decoding::Reads::Parts(&[$((const { &$crate::values::Field::new($name) }, $reads)),*], None)
+    };
+}
+pub(crate) use parts;
+
 /// What is read under a key of a value, of which `all` is read. It is empty if the key is never looked at.
 pub fn reads_under(all: &[&'static Reads], key: &str) -> Vec<&'static Reads> {
     let mut under: Vec<&'static Reads> = Vec::new();
@@ -24,7 +32,7 @@ pub fn reads_under(all: &[&'static Reads], key: &str) -> Vec<&'static Reads> {
         match reads {
             Reads::Whole => under.push(reads),
             Reads::Parts(fields, each) => {
-                let named = fields.iter().filter(|(field, _): &&(&crate::values::Field, Reads)| field.name == key);
+                let named = fields.iter().filter(|(field, _)| field.name == key);
                 under.extend(named.map(|(_, reads)| reads).chain(*each));
             }
         }

@@ -2,9 +2,7 @@
 
 use super::json::Decoder;
 use super::{Plan, RequestPlan};
-use crate::values::{
-    Admission, Error, ErrorKind, Operation, Qualified, REVIEW_V1, REVIEW_V1BETA1, Scratch, Value, same,
-};
+use crate::values::{Admission, Error, Operation, Qualified, REVIEW_V1, REVIEW_V1BETA1, Scratch, Value, same};
 
 /// Gives the plan for a request, once its resource and kind are known.
 pub(crate) trait Planner<'r>: Copy {
@@ -90,15 +88,15 @@ impl<'a, 'r, P: Planner<'r>> Reader<'a, 'r, P> {
         })?;
         self.decoder.scanner.end()?;
         if !matches!(kind, "" | "AdmissionReview") {
-            return Err(invalid(format!("the input is of kind {kind:?}, not an AdmissionReview")));
+            return Err(Error::invalid(format!("the input is of kind {kind:?}, not an AdmissionReview")));
         }
         if !has_request {
-            return Err(invalid("the AdmissionReview has no request"));
+            return Err(Error::invalid("the AdmissionReview has no request"));
         }
         self.admission.api_version = match api_version {
             "" => REVIEW_V1,
             REVIEW_V1 | REVIEW_V1BETA1 => api_version,
-            _ => return Err(invalid(format!("the AdmissionReview has the unknown apiVersion {api_version:?}"))),
+            _ => return Err(Error::invalid(format!("the AdmissionReview has the unknown apiVersion {api_version:?}"))),
         };
         self.complete()
     }
@@ -107,7 +105,7 @@ impl<'a, 'r, P: Planner<'r>> Reader<'a, 'r, P> {
     fn complete(&mut self) -> Result<(), Error> {
         let admission = &mut self.admission;
         admission.operation = Operation::named(self.operation).ok_or_else(|| {
-            invalid(format!("request.operation is {:?}, not CREATE, UPDATE, DELETE or CONNECT", self.operation))
+            Error::invalid(format!("request.operation is {:?}, not CREATE, UPDATE, DELETE or CONNECT", self.operation))
         })?;
         if admission.request_resource == Qualified::default() {
             admission.request_resource = admission.resource;
@@ -117,14 +115,14 @@ impl<'a, 'r, P: Planner<'r>> Reader<'a, 'r, P> {
         }
         for (field, resource) in [("resource", admission.resource), ("requestResource", admission.request_resource)] {
             if resource.name.is_empty() || resource.version.is_empty() {
-                return Err(invalid(format!("request.{field} needs a version and a resource")));
+                return Err(Error::invalid(format!("request.{field} needs a version and a resource")));
             }
         }
         if admission.request_resource.name != admission.resource.name {
-            return Err(invalid("request.resource and request.requestResource name different resources"));
+            return Err(Error::invalid("request.resource and request.requestResource name different resources"));
         }
         if matches!(admission.operation, Operation::Create | Operation::Update) && admission.object.is_null() {
-            return Err(invalid(format!("a {} request needs request.object", self.operation)));
+            return Err(Error::invalid(format!("a {} request needs request.object", self.operation)));
         }
         Ok(())
     }
@@ -144,7 +142,7 @@ impl<'a, 'r, P: Planner<'r>> Reader<'a, 'r, P> {
             "dryRun" => match self.decoder.whole()? {
                 Value::Bool(dry_run) => self.admission.dry_run = dry_run,
                 Value::Null => self.admission.dry_run = false,
-                _ => return Err(invalid("dryRun must be true or false")),
+                _ => return Err(Error::invalid("dryRun must be true or false")),
             },
             "object" => self.admission.object = self.object(key, |plan| Some(&plan.object))?,
             "oldObject" => {
@@ -178,7 +176,11 @@ impl<'a, 'r, P: Planner<'r>> Reader<'a, 'r, P> {
         if self.decoder.scanner.peek() == b'{' {
             return Ok(true);
         }
-        if self.decoder.whole()?.is_null() { Ok(false) } else { Err(invalid(format!("{what} must be a JSON object"))) }
+        if self.decoder.whole()?.is_null() {
+            Ok(false)
+        } else {
+            Err(Error::invalid(format!("{what} must be a JSON object")))
+        }
     }
 
     /// Visits a map's members, and says whether there was a map.
@@ -217,11 +219,6 @@ impl<'a, 'r, P: Planner<'r>> Reader<'a, 'r, P> {
         if self.decoder.scanner.peek() == b'"' {
             return Ok(self.decoder.scanner.counted_string()?.0);
         }
-        if self.decoder.whole()?.is_null() { Ok("") } else { Err(invalid(format!("{key} must be a string"))) }
+        if self.decoder.whole()?.is_null() { Ok("") } else { Err(Error::invalid(format!("{key} must be a string"))) }
     }
-}
-
-#[cold]
-fn invalid(message: impl Into<String>) -> Error {
-    Error::new(ErrorKind::Invalid, message)
 }

@@ -223,11 +223,10 @@ impl Recorded<'_> {
     /// The violations and annotations alone, in another arena.
     pub fn copy_into<'b>(&self, arena: &'b Bump) -> Recorded<'b> {
         let text = |text: &str| -> &'b str { arena.alloc_str(text) };
-        let violation = |of: &Violation<'_>| -> Violation<'b> {
+        let violation = |of: &Violation<'_>| {
             let Violation { action, reason, is_error, warns, plain, wording, .. } = *of;
             let (policy, message) = (text(of.policy), text(of.message));
-            let (binding, expression): (Option<&'b str>, Option<&'b str>) =
-                (of.binding.map(text), of.expression.map(text));
+            let (binding, expression) = (of.binding.map(text), of.expression.map(text));
             Violation { policy, binding, expression, message, action, reason, is_error, warns, plain, wording }
         };
         Recorded {

@@ -7,17 +7,14 @@ use crate::values::{Admission, EMPTY_MAP, Map, Qualified, Value, exactly, with};
 
 /// `request`. It has no `uid` and no objects, though it has their keys.
 pub(super) fn request<'a>(arena: &'a Bump, admission: &Admission<'a>, resource: Qualified<'a>) -> &'a Value<'a> {
-    let qualified = |key, of: Qualified<'a>| {
-        exactly(arena, [("group", of.group.into()), ("version", of.version.into()), (key, of.name.into())])
-    };
     let always = exactly(
         arena,
         [
             ("uid", "".into()),
-            ("kind", qualified("kind", admission.kind)),
-            ("resource", qualified("resource", resource)),
-            ("requestKind", qualified("kind", admission.request_kind)),
-            ("requestResource", qualified("resource", admission.request_resource)),
+            ("kind", admission.kind.to_value(arena, "kind")),
+            ("resource", resource.to_value(arena, "resource")),
+            ("requestKind", admission.request_kind.to_value(arena, "kind")),
+            ("requestResource", admission.request_resource.to_value(arena, "resource")),
             ("operation", admission.operation.as_str().into()),
             ("userInfo", only(arena, admission.user, ["username", "uid", "groups", "extra"])),
             ("object", Value::Null),

@@ -6,20 +6,14 @@ use bumpalo::Bump;
 use serde::Serialize;
 
 use super::router::{Route, Routing};
-use crate::decoding::Planner;
-use crate::decoding::{Plan, Reads, serialize};
+use crate::decoding::{Plan, Planner, Reads, parts, serialize};
 use crate::program::{Program, split_api_version};
-use crate::values::{Admission, Error, ErrorKind, Field, Operation, Qualified, Value, with};
+use crate::values::{Admission, Error, Operation, Qualified, Value, with};
 
-static FIELDS: [Field; 5] =
-    [Field::new("apiVersion"), Field::new("kind"), Field::new("metadata"), Field::new("name"), Field::new("namespace")];
-static IDENTITY_READS: Reads = Reads::Parts(
-    &[
-        (&FIELDS[0], Reads::SURFACE),
-        (&FIELDS[1], Reads::SURFACE),
-        (&FIELDS[2], Reads::Parts(&[(&FIELDS[3], Reads::SURFACE), (&FIELDS[4], Reads::SURFACE)], None)),
-    ],
-    None,
+static IDENTITY_READS: Reads = parts!(
+    "apiVersion": Reads::SURFACE,
+    "kind": Reads::SURFACE,
+    "metadata": parts!("name": Reads::SURFACE, "namespace": Reads::SURFACE),
 );
 static IDENTITY: LazyLock<Plan> = LazyLock::new(|| Plan::union(&[&IDENTITY_READS]));
 
@@ -134,9 +128,8 @@ impl<'r, T: Serialize> Request<'r, T> {
             }
         }
         if plan.details {
-            let groups: &[Value<'a>] =
-                arena.alloc_slice_fill_iter(self.groups.iter().map(|group: &&str| copy(group).into()));
-            let user: [(&str, Value<'a>); 2] = [("username", copy(self.username).into()), ("groups", groups.into())];
+            let groups = arena.alloc_slice_fill_iter(self.groups.iter().map(|group| Value::text(copy(group))));
+            let user = [("username", copy(self.username).into()), ("groups", Value::List(groups))];
             admission.user = arena.alloc(with(arena, &Value::Null, &user));
             admission.options = arena.alloc(options(arena, self.operation, self.dry_run));
         }
@@ -163,10 +156,10 @@ fn identify<'a>(
 ) -> Result<Admission<'a>, Error> {
     let (api_version, kind) = (object.str_at("apiVersion"), object.str_at("kind"));
     if api_version.is_empty() || kind.is_empty() {
-        return Err(Error::new(ErrorKind::Invalid, "the object has no apiVersion or no kind"));
+        return Err(Error::invalid("the object has no apiVersion or no kind"));
     }
     let (group, version) = split_api_version(api_version);
-    let known = program.kinds().find(|known| (known.kind, known.group) == (kind, group));
+    let known = program.kind_in_group(group, kind);
     let resource = match resource.or(known.map(|known| known.resource)) {
         Some(resource) => resource,
         None => resource_named_by_rules(program, group, kind)?,
@@ -178,10 +171,7 @@ fn identify<'a>(
         (Some(true), "", None) => "default",
         (_, "", given) => given.unwrap_or_default(),
         (_, own, Some(given)) if own != given => {
-            return Err(Error::new(
-                ErrorKind::Invalid,
-                format!("the object is in the namespace {own:?}, not in {given:?}"),
-            ));
+            return Err(Error::invalid(format!("the object is in the namespace {own:?}, not in {given:?}")));
         }
         (_, own, _) => own,
     };
@@ -208,9 +198,6 @@ fn resource_named_by_rules(program: &Program, group: &str, kind: &str) -> Result
         .find(|resource| plurals.iter().any(|plural| plural == resource))
         .ok_or_else(|| {
             let advice = "compile its CRD with the policies, or name it with Request::resource";
-            Error::new(
-                ErrorKind::Invalid,
-                format!("the resource of the kind {kind} in {group:?} is not known: {advice}"),
-            )
+            Error::invalid(format!("the resource of the kind {kind} in {group:?} is not known: {advice}"))
         })
 }

@@ -5,11 +5,9 @@ use std::sync::Arc;
 
 use serde::Serialize;
 
-use super::Evaluator;
-use super::Request;
-use super::decision::Decision;
 use super::engines::Engines;
 use super::router::Router;
+use super::{Decision, Evaluator, Request};
 use crate::program::Program;
 use crate::state::{Cluster, MemoryCluster, Retention};
 use crate::values::{Error, Scratch};

@@ -130,6 +130,11 @@ impl Program {
         self.embedded.iter().filter(|store| store.binding.is_none()).map(|store| Json(store.value).to_string())
     }
 
+    /// The first version of a kind.
+    pub(crate) fn kind_in_group(&self, group: &str, kind: &str) -> Option<&'static Kind> {
+        self.kinds().find(|known| (known.kind, known.group) == (kind, group))
+    }
+
     pub(crate) fn kind(&self, api_version: &str, kind: &str) -> Option<&'static Kind> {
         let (group, version) = split_api_version(api_version);
         self.kinds().find(|known| (known.kind, known.group, known.version) == (kind, group, version))

@@ -2,6 +2,7 @@
 
 use super::Owned;
 use super::versions::Versions;
+use crate::decoding::decode_json;
 use crate::program::binding::Binding;
 use crate::program::{SMALL_INPUT, Store};
 use crate::values::{Value, same};
@@ -31,6 +32,11 @@ impl Object {
 
     pub(crate) fn given(owned: Owned) -> Self {
         Object { binds_all: binds_all(owned.get()), held: Held::Given(owned) }
+    }
+
+    /// An object that was compiled in as JSON.
+    pub(super) fn of_json(json: &'static str) -> Option<Self> {
+        Owned::of_value(0, |arena| decode_json(json.as_bytes(), arena)).ok().map(Object::given)
     }
 
     #[inline]

@@ -6,6 +6,7 @@ use bumpalo::Bump;
 use self_cell::{MutBorrow, self_cell};
 
 use crate::program::Store;
+use crate::values::Value;
 
 self_cell!(
     struct Cell {
@@ -25,6 +26,11 @@ impl Owned {
     pub fn build<E>(bytes: usize, fill: impl for<'a> FnOnce(&'a Bump) -> Result<Store<'a>, E>) -> Result<Self, E> {
         let cell = Cell::try_new(MutBorrow::new(Bump::with_capacity(bytes)), |arena| fill(arena.borrow_mut()))?;
         Ok(Owned(Arc::new(cell)))
+    }
+
+    /// The same for a value that is not read as a binding.
+    pub fn of_value<E>(bytes: usize, fill: impl for<'a> FnOnce(&'a Bump) -> Result<Value<'a>, E>) -> Result<Self, E> {
+        Self::build(bytes, |arena| Ok(Store { value: arena.alloc(fill(arena)?), binding: None }))
     }
 
     #[inline]

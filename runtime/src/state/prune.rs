@@ -5,7 +5,6 @@ use bumpalo::collections::Vec;
 
 use super::Owned;
 use crate::decoding::Plan;
-use crate::program::Store;
 use crate::values::{EMPTY_MAP, Map, Value};
 
 /// The copy recurses. An object that nests deeper stays as it was decoded.
@@ -17,10 +16,7 @@ pub(crate) fn pruned(object: &Value<'_>, plan: &Plan) -> Option<Owned> {
     let used: usize = trial.iter_allocated_chunks().map(<[std::mem::MaybeUninit<u8>]>::len).sum();
     // Alignment may fall differently in one chunk than it did in several.
     let room = used + size_of::<Value<'_>>() + 32;
-    Owned::build(room, |arena| {
-        copy(object, plan, arena, 0).map(|value| Store { value: arena.alloc(value), binding: None }).ok_or(())
-    })
-    .ok()
+    Owned::of_value(room, |arena| copy(object, plan, arena, 0).ok_or(())).ok()
 }
 
 fn copy<'a>(value: &Value<'_>, plan: &Plan, arena: &'a Bump, depth: usize) -> Option<Value<'a>> {

@@ -51,15 +51,15 @@ impl KindPlans {
     /// `None` if all of the object is kept, as it is where the runtime reads it too.
     pub fn plan(&self, object: &Value<'_>) -> Option<&Plan> {
         let (api_version, kind) = (object.str_at("apiVersion"), object.str_at("kind"));
+        let group = split_api_version(api_version).0;
         if matches!(kind, "CustomResourceDefinition" | "ValidatingAdmissionPolicyBinding")
-            || needs_whole_object(split_api_version(api_version).0, kind)
+            || needs_whole_object(group, kind)
             || rbac::Kind::of(api_version, kind).is_some()
-            || split_api_version(api_version).0.ends_with(".gatekeeper.sh")
+            || group.ends_with(".gatekeeper.sh")
         {
             return None;
         }
-        let wanted = (split_api_version(api_version).0, kind);
-        let (name, plan) = self.plans.iter().find(|(name, _)| *name == wanted)?;
+        let (name, plan) = self.plans.iter().find(|(name, _)| *name == (group, kind))?;
         let reads = |policy| {
             [
                 (param_kind(policy) == Some(*name)).then_some(&policy.params),

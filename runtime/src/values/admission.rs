@@ -2,7 +2,9 @@
 
 use std::fmt;
 
-use super::{Operation, Value};
+use bumpalo::Bump;
+
+use super::{Operation, Value, exactly};
 
 /// A group, a version, and a kind or a resource.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -12,7 +14,13 @@ pub(crate) struct Qualified<'a> {
     pub name: &'a str,
 }
 
-impl Qualified<'_> {
+impl<'a> Qualified<'a> {
+    /// As a request holds it. `key` is `kind` or `resource`.
+    #[inline]
+    pub fn to_value(self, arena: &'a Bump, key: &'a str) -> Value<'a> {
+        exactly(arena, [("group", self.group.into()), ("version", self.version.into()), (key, self.name.into())])
+    }
+
     pub fn api_version(&self) -> impl fmt::Display {
         fmt::from_fn(|out| match self.group {
             "" => out.write_str(self.version),

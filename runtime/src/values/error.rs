@@ -57,6 +57,11 @@ impl Error {
     }
 
     #[cold]
+    pub(crate) fn invalid(message: impl Into<String>) -> Self {
+        Error::new(ErrorKind::Invalid, message)
+    }
+
+    #[cold]
     pub(crate) fn out_of_memory(message: String) -> Self {
         let mut error = Error::new(ErrorKind::TooLarge, message);
         error.0.is_out_of_memory = true;

@@ -41,9 +41,7 @@ impl fmt::Display for GoValue<'_, '_> {
 }
 
 fn print(value: &Value<'_>, depth: u32, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-    let separator = |position| {
-        if position == 0 { "" } else { ", " }
-    };
+    let separator = |position| if position == 0 { "" } else { ", " };
     match value {
         _ if depth > DEPTH => out.write_str("..."),
         // To Go it is the first constant of an enumeration.

@@ -45,8 +45,7 @@ fn field(rest: &mut &str, width: usize, most: i64, separator: &str) -> Option<i6
 
 pub(crate) fn parse(mut text: &str) -> Option<Timestamp> {
     let rest = &mut text;
-    let (year, month, day): (i64, i64, i64) =
-        (field(rest, 4, 9999, "-")?, field(rest, 2, 12, "-")?, field(rest, 2, 31, "T")?);
+    let (year, month, day) = (field(rest, 4, 9999, "-")?, field(rest, 2, 12, "-")?, field(rest, 2, 31, "T")?);
     let days = first_day(year, month) + day - 1;
     if month == 0 || day == 0 || days >= first_day(year, month + 1) {
         return None;

@@ -170,6 +170,12 @@ impl<'a> Value<'a> {
         self.at(name).as_str().unwrap_or_default()
     }
 
+    /// Whether a field of an object is `true`.
+    #[inline]
+    pub(crate) fn is_true_at(&self, name: &str) -> bool {
+        matches!(self.at(name), Value::Bool(true))
+    }
+
     /// Whether it is `null`.
     pub fn is_null(&self) -> bool {
         matches!(self, Value::Null)

@@ -51,7 +51,7 @@ impl Engine for Gatekeeper {
         if !evaluation.answers_for(evaluation.admission.request_resource) {
             return Ok(None);
         } else if evaluation.admission.kind.name.is_empty() {
-            return Err(Error::new(ErrorKind::Invalid, "request.kind is required, since constraints match by kind"));
+            return Err(Error::invalid("request.kind is required, since constraints match by kind"));
         }
         review::Review::new(evaluation, state).judge().map(|()| None)
     }

@@ -12,7 +12,7 @@ use crate::program::rego::input::RequestView;
 use crate::program::rego::{ADMISSION, Constraint, Criteria, Entrypoint, Home, SUBRESOURCES, TemplateEngine};
 use crate::state::Identity;
 use crate::state::rego::{KindEntry, RegoData, StoredConstraint, without};
-use crate::values::{Action, Admission, EMPTY_MAP, Error, ErrorKind, Lookup, Operation, Qualified, Reason, Value};
+use crate::values::{Action, Admission, EMPTY_MAP, Error, ErrorKind, Lookup, Operation, Reason, Value};
 
 /// A message, and whether it tells of an error.
 pub(super) type Message<'a> = (&'a str, bool);
@@ -37,6 +37,7 @@ pub(super) struct Review<'e, 'a> {
 }
 
 impl<'e, 'a> Review<'e, 'a> {
+    #[inline]
     pub fn new(evaluation: &'e mut Evaluation<'a>, state: &'a RegoData) -> Self {
         let (admission, options, arena) = (evaluation.admission, evaluation.options.gatekeeper, evaluation.cx.arena());
         let (of_kind, written) = (state.for_kind(admission.kind.name), state.written_request.as_ref());
@@ -54,8 +55,8 @@ impl<'e, 'a> Review<'e, 'a> {
         }
     }
 
-    pub fn judge(mut self) -> Result<(), Error> {
-        let Review { state, of_kind, options, .. } = self;
+    pub fn judge(&mut self) -> Result<(), Error> {
+        let Review { state, of_kind, options, .. } = *self;
         let mut findings = Vec::new_in(self.evaluation.cx.arena());
         for (position, stored) in of_kind.constraints.iter().enumerate() {
             let outcome = match stored.get().actions[options.point as usize] {
@@ -284,14 +285,12 @@ impl<'e, 'a> Review<'e, 'a> {
     }
 
     fn inventory(&self) -> Value<'a> {
-        let Admission { kind: kind @ Qualified { name: kind_name, .. }, namespace, name, operation, .. } =
-            *self.evaluation.admission;
+        let Admission { kind, namespace, name, operation, .. } = *self.evaluation.admission;
         let mut data = *self.state.tree();
         if self.options.in_inventory && operation == Operation::Create {
             let api_version = kind.api_version().to_string();
-            for path in (Identity { api_version: &api_version, kind: kind_name, namespace, name })
-                .paths(self.evaluation.program)
-            {
+            let identity = Identity { api_version: &api_version, kind: kind.name, namespace, name };
+            for path in identity.paths(self.evaluation.program) {
                 data = without(&self.evaluation.cx, &data, &path);
             }
         }

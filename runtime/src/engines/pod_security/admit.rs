@@ -13,7 +13,7 @@ use crate::decoding::RequestReads;
 use crate::engines::{Engine, Evaluation, Recorder, RouteKey, Wording};
 use crate::languages::cel::go_quote::Quoted;
 use crate::state::{Cluster, Retention};
-use crate::values::{Action, Admission, Error, ErrorKind, Lookup, Need, Operation, Reason, Value};
+use crate::values::{Action, Admission, Error, Lookup, Need, Operation, Reason, Value};
 
 /// These cannot change a pod's spec. Any other may, also one that Kubernetes adds later.
 const IGNORED: [&str; 8] = ["attach", "binding", "eviction", "exec", "log", "portforward", "proxy", "status"];
@@ -118,7 +118,7 @@ impl<'a> Visit<'_, 'a> {
         }
         let Some(pod) = Pod::at(admission.object, carrier.path, self.arena) else { return Ok(()) };
         if carrier.is_pod() && pod.spec.is_null() {
-            return Err(Error::new(ErrorKind::Invalid, "failed to decode pod: it has no spec"));
+            return Err(Error::invalid("failed to decode pod: it has no spec"));
         }
         if (carrier.is_pod() && !changes_what_runs(admission))
             || self.is_exempt("runtimeClass", &configuration.runtime_classes, pod.spec.str_at("runtimeClassName"))

@@ -7,7 +7,7 @@ use super::modes::MODES;
 use super::standard::{LEVELS, VERSIONS, version_named};
 use super::{Level, Standard};
 use crate::decoding::decode_struct;
-use crate::values::{Error, ErrorKind, Value, is_dns_subdomain};
+use crate::values::{Error, Value, is_dns_label, is_dns_subdomain};
 
 const GROUP: &str = "pod-security.admission.config.k8s.io";
 const DEFAULTS: [&str; 6] = ["enforce", "enforce-version", "audit", "audit-version", "warn", "warn-version"];
@@ -34,11 +34,7 @@ impl Configuration {
         let arena = Bump::new();
         let mut reader = Reader::default();
         let read = reader.configuration(&decode_struct(configuration, &arena)?);
-        if reader.problems.is_empty() {
-            Ok(read)
-        } else {
-            Err(Error::new(ErrorKind::Invalid, reader.problems.join("; ")))
-        }
+        if reader.problems.is_empty() { Ok(read) } else { Err(Error::invalid(reader.problems.join("; "))) }
     }
 
     /// Also enforces a standard in every namespace, whatever its labels, and on workloads' templates as on pods.
@@ -71,13 +67,12 @@ impl Reader {
         let (defaults, exemptions) = (top.at("defaults"), top.at("exemptions"));
         self.object(defaults, "defaults", &DEFAULTS);
         self.object(exemptions, "exemptions", &["namespaces", "runtimeClasses", "usernames"]);
-        let is_label = |name: &str| name.len() <= 63 && !name.contains('.') && is_dns_subdomain(name);
         Configuration {
             defaults: MODES.map(|mode| Standard {
                 level: self.setting(defaults, mode.as_str(), Level::named, LEVELS),
                 minor: self.setting(defaults, &format!("{}-version", mode.as_str()), version_named, VERSIONS),
             }),
-            namespaces: self.names(exemptions, "namespaces", is_label, "must be a lowercase RFC 1123 label"),
+            namespaces: self.names(exemptions, "namespaces", is_dns_label, "must be a lowercase RFC 1123 label"),
             runtime_classes: self.names(
                 exemptions,
                 "runtimeClasses",

@@ -9,7 +9,6 @@ use super::pod::Pod;
 use super::{Standard, checks};
 use crate::languages::cel::go_quote::Quoted;
 use crate::state::Object;
-use crate::values::Value;
 
 const MOST_PODS: usize = 3000;
 const MOST_TIME: Duration = Duration::from_secs(1);
@@ -56,7 +55,7 @@ fn in_order<'a>(pods: &'a [Object], exempt: &[String]) -> Vec<&'a Object> {
         |pod: &&'a Object| !exempt.iter().any(|class| class == pod.value().at("spec").str_at("runtimeClassName"));
     let (mut first, replicas): (Vec<_>, Vec<_>) = pods.iter().filter(is_judged).partition(|pod| {
         (pod.value().at("metadata").at("ownerReferences").items().iter())
-            .find(|owner| matches!(owner.at("controller"), Value::Bool(true)))
+            .find(|owner| owner.is_true_at("controller"))
             .is_none_or(|controller| controllers.insert(controller.str_at("uid")))
     });
     first.extend(replicas);

@@ -35,7 +35,7 @@ use serde::Serialize;
 use self::details::{Details, Event, Finding, Mode};
 use self::pod::Pod;
 use crate::decoding::{Plan, decode_planned, serialize};
-use crate::values::{Error, ErrorKind, Value};
+use crate::values::{Error, Value};
 
 pub(crate) use self::admit::Plugin;
 pub use self::configuration::Configuration;
@@ -77,7 +77,7 @@ pub fn check_json(pod: &[u8], standard: impl Into<Standard>) -> Result<Report, E
 
 fn judge<'a>(value: &Value<'a>, standard: Standard, arena: &'a Bump) -> Result<Report, Error> {
     let pod = Pod::anywhere_in(arena.alloc(*value), arena)
-        .map_err(|why| Error::new(ErrorKind::Invalid, format!("the value is no pod, pod spec or workload: {why}")))?;
+        .map_err(|why| Error::invalid(format!("the value is no pod, pod spec or workload: {why}")))?;
     Ok(checks::run(&pod, standard, u32::MAX))
 }
 

@@ -1,7 +1,6 @@
 //! The standard of each mode in one namespace: the defaults, under its labels.
 
-use std::fmt::Write;
-
+use super::offenders::joined;
 use super::standard::{LEVELS, VERSIONS, version_named};
 use super::{Level, Mode, Standard};
 use crate::languages::cel::go_quote::Quoted;
@@ -78,12 +77,11 @@ impl<'a> Modes<'a> {
 
     /// The mistakes as the API server lists field errors: several go in brackets.
     pub fn complaint(&self) -> String {
-        let mut text = String::new();
-        for Mistake { field, value, rule } in &self.mistakes {
-            let comma = if text.is_empty() { "" } else { ", " };
-            // Writing to a string cannot fail.
-            let _ = write!(text, "{comma}{field}: Invalid value: {}: {rule}", Quoted(value));
-        }
+        let text = joined(
+            self.mistakes
+                .iter()
+                .map(|Mistake { field, value, rule }| format!("{field}: Invalid value: {}: {rule}", Quoted(value))),
+        );
         if self.mistakes.len() > 1 { format!("[{text}]") } else { text }
     }
 }

@@ -1,7 +1,6 @@
 //! The resources that carry a pod, and what is read of them. A field that a check reads must be kept here.
 
-use crate::decoding::Reads;
-use crate::values::Field;
+use crate::decoding::{Reads, parts};
 
 /// A resource whose objects hold a pod or its template.
 #[derive(Debug)]
@@ -12,12 +11,6 @@ pub struct PodResource {
     pub resource: &'static str,
     pub(super) path: &'static [&'static str],
     reads: &'static Reads,
-}
-
-macro_rules! parts {
-    ($($name:literal: $reads:expr),* $(,)?) => {
-        Reads::Parts(&[$((const { &Field::new($name) }, $reads)),*], None)
-    };
 }
 
 macro_rules! each {

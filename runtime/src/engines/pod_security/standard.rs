@@ -3,7 +3,7 @@
 use std::fmt;
 use std::str::FromStr;
 
-use crate::values::{Error, ErrorKind};
+use crate::values::Error;
 
 pub(super) const LEVELS: &str = "must be one of privileged, baseline, restricted";
 pub(super) const VERSIONS: &str = r#"must be "latest" or "v1.x""#;
@@ -85,7 +85,7 @@ impl FromStr for Standard {
 
     fn from_str(text: &str) -> Result<Self, Error> {
         let (level, version) = text.split_once(':').unwrap_or((text, "latest"));
-        let refuse = |what, rule| Error::new(ErrorKind::Invalid, format!("the {what} {rule}"));
+        let refuse = |what, rule| Error::invalid(format!("the {what} {rule}"));
         Ok(Standard {
             level: Level::named(level).ok_or_else(|| refuse("level", LEVELS))?,
             minor: version_named(version).ok_or_else(|| refuse("version", VERSIONS))?,

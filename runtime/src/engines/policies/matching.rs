@@ -3,7 +3,7 @@
 use super::versions::{GIVE_THE_CRD, Versions};
 use crate::engines::{Evaluation, Stop};
 use crate::program::binding::{MatchResources, Rule, Scope, Selector, names_resource};
-use crate::values::{Admission, Error, ErrorKind, Operation, Qualified, Value};
+use crate::values::{Admission, Error, Operation, Qualified, Value};
 
 /// Matches the request of an evaluation.
 #[derive(Clone, Copy)]
@@ -68,10 +68,7 @@ impl<'a> Matcher<'_, 'a> {
     fn selects_object(&self, selector: Selector<'_>) -> Result<bool, Error> {
         let Admission { object, old_object, operation, .. } = self.evaluation.admission;
         if !selector.is_empty() && *operation == Operation::Delete && old_object.is_null() {
-            return Err(Error::new(
-                ErrorKind::Invalid,
-                "a DELETE request needs request.oldObject, for an objectSelector",
-            ));
+            return Err(Error::invalid("a DELETE request needs request.oldObject, for an objectSelector"));
         }
         // What has no metadata, such as the options of a CONNECT, matches no selector, not even a negative one.
         let selects = |object: &Value<'_>| !object.at("metadata").is_null() && selector.selects(object);
@@ -104,6 +101,6 @@ impl<'a> Matcher<'_, 'a> {
         let (kind, version) = (self.evaluation.admission.kind.name, doubtful.api_version());
         let why =
             format!("a rule names {version}, and it is not known whether {kind} has that version; {GIVE_THE_CRD}");
-        Err(Error::new(ErrorKind::Invalid, why))
+        Err(Error::invalid(why))
     }
 }

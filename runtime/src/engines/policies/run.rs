@@ -59,11 +59,8 @@ impl<'e, 'a> Run<'e, 'a> {
             Lookup::Found([]) | Lookup::Absent => return Err(Stop::Skipped("it has no binding")),
             Lookup::Found(bindings) => bindings,
             Lookup::Failed(why) => {
-                return Err(Error::new(
-                    ErrorKind::Cluster,
-                    format!("cannot read {}: {why}", Need::Bindings(policy.name)),
-                )
-                .into());
+                let message = format!("cannot read {}: {why}", Need::Bindings(policy.name));
+                return Err(Error::new(ErrorKind::Cluster, message).into());
             }
             Lookup::Pending => return Err(Error::pending(Need::Bindings(policy.name)).into()),
         };

@@ -6,7 +6,7 @@ use crate::program::binding::{Rule, lists, names_resource};
 use crate::program::{Kind, Policy};
 use crate::state::Param;
 use crate::state::convert::{Conversion, Definition, EVENT_GROUPS};
-use crate::values::{Admission, Error, ErrorKind, Qualified, Value};
+use crate::values::{Admission, Error, Qualified, Value};
 
 pub(super) const GIVE_THE_CRD: &str = "give its CustomResourceDefinition";
 
@@ -73,7 +73,7 @@ impl<'a> Versions<'_, 'a> {
     fn unconverted_param(&self, kind: &str, written: &str, wanted: &str) -> Stop<'a> {
         let why = format_args!("celadmit cannot convert the param of kind {kind} from {written} to {wanted}");
         match self.evaluation.options.is_offline {
-            true => Error::new(ErrorKind::Invalid, format!("{why}; give it as {wanted}")).into(),
+            true => Error::invalid(format!("{why}; give it as {wanted}")).into(),
             false => Stop::Misconfigured(self.evaluation.cx.print(why)),
         }
     }
@@ -114,6 +114,6 @@ impl<'a> Versions<'_, 'a> {
             (None, Some(_)) => "write it in that version",
             (None, None) => GIVE_THE_CRD,
         };
-        Error::new(ErrorKind::Invalid, format!("{why}, which a policy's rule names; {advice}")).into()
+        Error::invalid(format!("{why}, which a policy's rule names; {advice}")).into()
     }
 }

@@ -111,10 +111,8 @@ impl<'e, 'a> Env<'e, 'a> {
                 Target::Data(path) => {
                     new.data = replaced(self.cx, &new.data, path, Some(value)).unwrap_or(new.data);
                     let earlier = new.replaced;
-                    new.replaced = self
-                        .cx
-                        .arena()
-                        .alloc_slice_fill_with(earlier.len() + 1, |at| *earlier.get(at).unwrap_or(&path));
+                    let nth = |at| *earlier.get(at).unwrap_or(&path);
+                    new.replaced = self.cx.arena().alloc_slice_fill_with(earlier.len() + 1, nth);
                 }
                 Target::Clock => new.now = Some(self.cx.keep(*value)),
                 Target::Rule(slot, path) => {

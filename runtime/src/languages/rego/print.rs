@@ -34,9 +34,7 @@ pub(super) fn show(out: &mut impl Write, value: &Value<'_>) -> fmt::Result {
 
 /// Writes a value up to the first collection inside it, and leaves the rest waiting.
 fn begin<'v, 'a>(out: &mut impl Write, value: &'v Value<'a>, waiting: &mut Waiting<'v, 'a>) -> fmt::Result {
-    let comma = |at| {
-        if at == 0 { "" } else { ", " }
-    };
+    let comma = |at| if at == 0 { "" } else { ", " };
     match value {
         Value::Set([]) => out.write_str("set()"),
         Value::List(items) | Value::Set(items) => {

@@ -102,16 +102,7 @@ impl Parts {
 
     pub fn build<'a>(self, cx: &Context<'a>, view: RequestView<'a>) -> Value<'a> {
         let admission = view.admission;
-        let qualified = |key: &'static str, of: Qualified<'a>| {
-            Some(object(
-                cx,
-                &[
-                    ("group".into(), of.group.into()),
-                    ("version".into(), of.version.into()),
-                    (key.into(), of.name.into()),
-                ],
-            ))
-        };
+        let qualified = |key, of: Qualified<'a>| Some(of.to_value(cx.arena(), key));
         let unless_empty = |text: &'a str| (!text.is_empty()).then(|| text.into());
         let mut entries = Vec::with_capacity_in(self.0.count_ones() as usize, cx.arena());
         for name in self.names() {

@@ -88,13 +88,10 @@ impl<'a> Reader<'a> {
             self.refuse(&list, "is required where enforcementAction is scoped");
             return [&[Action::Deny]; 3];
         }
-        [1, 2, 4].map(|point: u8| -> &'a [Action] {
-            let applies = |action: &Action| {
-                scoped.iter().any(|(own, points): &(Action, u8)| own == action && points & point != 0)
-            };
-            self.arena.alloc_slice_copy(
-                &ACTIONS.map(|named: (&str, Action)| named.1).into_iter().filter(applies).collect::<Vec<Action>>(),
-            )
+        [1, 2, 4].map(|point| {
+            let applies = |action: &Action| scoped.iter().any(|(own, points)| own == action && points & point != 0);
+            let actions: Vec<_> = ACTIONS.into_iter().map(|(_, action)| action).filter(applies).collect();
+            &*self.arena.alloc_slice_copy(&actions)
         })
     }
 

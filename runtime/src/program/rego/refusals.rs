@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv6Addr};
 
 use bumpalo::Bump;
 
-use super::schema::{Checker, Defaults, Schema, is_set};
+use super::schema::{Checker, Defaults, Schema};
 use crate::languages::cel::named_format;
 use crate::languages::context::Context;
 use crate::languages::rego::{Shown, get};
@@ -54,7 +54,7 @@ pub fn unknown_fields<'a>(value: &Value<'a>, schema: Schema<'a>, path: &str) -> 
 fn find_unknown<'a>(value: &Value<'a>, schema: Schema<'a>, keeps: bool, path: &str, found: &mut Vec<Unknown<'a>>) {
     let own = schema.value;
     let keeps = keeps
-        || is_set(own, "x-kubernetes-preserve-unknown-fields")
+        || own.is_true_at("x-kubernetes-preserve-unknown-fields")
         || (!schema.prunes && matches!(own, Value::Map(_)));
     let inner = |value| Schema { value, ..schema };
     for (index, item) in value.items().iter().enumerate() {
@@ -64,7 +64,7 @@ fn find_unknown<'a>(value: &Value<'a>, schema: Schema<'a>, keeps: bool, path: &s
     for (key, member) in value.entries() {
         let name = key.as_str().unwrap_or_default();
         let field = format!("{path}.{name}");
-        if is_set(own, "x-kubernetes-embedded-resource") && matches!(name, "apiVersion" | "kind" | "metadata") {
+        if own.is_true_at("x-kubernetes-embedded-resource") && matches!(name, "apiVersion" | "kind" | "metadata") {
             continue;
         }
         match get(properties, key).or((!others.is_null()).then_some(others)) {

@@ -65,16 +65,15 @@ impl<'a> Checker<'a> {
         if schema.entries().is_empty() || depth > MAX_DEPTH {
             return *value;
         }
-        let completed =
-            match *value {
-                Value::List(items) => {
-                    Value::List(self.arena.alloc_slice_fill_iter(items.iter().enumerate().map(|(at, item)| {
-                        self.complete(item, schema.at("items"), &format!("{path}[{at}]"), depth + 1)
-                    })))
-                }
-                Value::Map(map) => self.object(map, schema, path, depth),
-                _ => *value,
-            };
+        let arena = self.arena;
+        let completed = match *value {
+            Value::List(items) => {
+                let item = |(at, item)| self.complete(item, schema.at("items"), &format!("{path}[{at}]"), depth + 1);
+                Value::List(arena.alloc_slice_fill_iter(items.iter().enumerate().map(item)))
+            }
+            Value::Map(map) => self.object(map, schema, path, depth),
+            _ => *value,
+        };
         if let Some(message) = self.fault(&completed, schema, depth) {
             self.problems.push(Problem { field: path.into(), message });
         }
@@ -92,7 +91,7 @@ impl<'a> Checker<'a> {
             let name = key.as_str().unwrap_or_default();
             let field = format!("{path}.{name}");
             let own = if properties.at(name).is_null() { others } else { properties.at(name) };
-            if applies_defaults && member.is_null() && !own.entries().is_empty() && !is_set(own, "nullable") {
+            if applies_defaults && member.is_null() && !own.entries().is_empty() && !own.is_true_at("nullable") {
                 member = *own.at("default");
                 if member.is_null() {
                     continue;
@@ -108,8 +107,8 @@ impl<'a> Checker<'a> {
         let is_integer =
             matches!(*value, Value::Int(_)) || matches!(*value, Value::Double(number) if number.fract() == 0.0);
         let (wanted, fits) = match schema.str_at("type") {
-            _ if value.is_null() && is_set(schema, "nullable") => return None,
-            _ if is_set(schema, "x-kubernetes-int-or-string") => {
+            _ if value.is_null() && schema.is_true_at("nullable") => return None,
+            _ if schema.is_true_at("x-kubernetes-int-or-string") => {
                 ("an integer or a string", is_integer || value.as_str().is_some())
             }
             "string" => ("a string; put it in quotes", value.as_str().is_some()),
@@ -171,15 +170,11 @@ fn out_of_bounds(value: &Value<'_>, schema: &Value<'_>) -> Option<String> {
         _ => return None,
     };
     let number = |keyword: &str| Some(schema.at(keyword)).filter(|limit| is_number(limit));
-    let mut bounds = measure.bounds(number, |keyword| is_set(schema, keyword));
+    let mut bounds = measure.bounds(number, |keyword| schema.is_true_at(keyword));
     let bound = bounds.find(|bound| bound.excludes(compare(measured, bound.limit)))?;
     Some(format!("is beyond the schema's `{}` of {}", bound.keyword, Shown(bound.limit)))
 }
 
 fn is_number(value: &Value<'_>) -> bool {
     matches!(value, Value::Int(_) | Value::Double(_))
-}
-
-pub(super) fn is_set(schema: &Value<'_>, keyword: &str) -> bool {
-    matches!(schema.at(keyword), Value::Bool(true))
 }

@@ -2,9 +2,8 @@
 
 use std::sync::OnceLock;
 
-use crate::decoding::decode_json;
-use crate::program::{Program, Store};
-use crate::state::{Object, Owned};
+use crate::program::Program;
+use crate::state::Object;
 use crate::values::Value;
 
 /// The `spec` of a CustomResourceDefinition.
@@ -41,8 +40,7 @@ impl<'a> Definition<'a> {
 
     /// The name and the schema of the version in which objects are stored.
     pub(super) fn storage(self) -> Option<(&'a str, &'a Value<'a>)> {
-        let mut versions = self.0.at("versions").items().iter();
-        let name = versions.find(|version| matches!(version.at("storage"), Value::Bool(true)))?.str_at("name");
+        let name = self.0.at("versions").items().iter().find(|version| version.is_true_at("storage"))?.str_at("name");
         Some((name, self.schema(name)?))
     }
 }
@@ -61,15 +59,11 @@ impl CompiledCrds {
 
     /// `name` is as [`Definition::name`] gives it for `which`.
     pub fn find(&self, which: &str, name: (&str, &str)) -> Option<&Object> {
-        let decode = |json: &&'static str| {
-            let owned = Owned::build(0, |arena| {
-                decode_json(json.as_bytes(), arena).map(|value| Store { value: arena.alloc(value), binding: None })
-            });
-            owned.ok().map(Object::given)
-        };
         // Each version has a schema.
-        let has_several = |json: &&&str| json.matches("\"openAPIV3Schema\"").nth(1).is_some();
-        let all = self.decoded.get_or_init(|| self.json.iter().filter(has_several).filter_map(decode).collect());
+        let has_several = |json: &&str| json.matches("\"openAPIV3Schema\"").nth(1).is_some();
+        let all = self
+            .decoded
+            .get_or_init(|| self.json.iter().copied().filter(has_several).filter_map(Object::of_json).collect());
         all.iter().rfind(|crd| Definition::of(crd).name(which) == name)
     }
 }

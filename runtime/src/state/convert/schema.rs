@@ -16,10 +16,6 @@ pub(super) fn pruned_and_defaulted<'a>(arena: &'a Bump, object: &Value<'a>, sche
     Walk { arena, fills_defaults: true }.value(object, schema, 0)
 }
 
-fn is_set(schema: &Value<'_>, keyword: &str) -> bool {
-    matches!(schema.at(keyword), Value::Bool(true))
-}
-
 struct Walk<'a> {
     arena: &'a Bump,
     fills_defaults: bool,
@@ -29,7 +25,7 @@ impl<'a> Walk<'a> {
     fn value(&self, value: &Value<'a>, schema: &Value<'a>, depth: usize) -> Option<Value<'a>> {
         match *value {
             _ if depth > MAX_DEPTH => None,
-            Value::Null if self.fills_defaults && !is_set(schema, "nullable") && !schema.at("default").is_null() => {
+            Value::Null if self.fills_defaults && !schema.is_true_at("nullable") && !schema.at("default").is_null() => {
                 self.value(schema.at("default"), schema, depth)
             }
             Value::List(items) if !schema.at("items").is_null() => {
@@ -46,9 +42,9 @@ impl<'a> Walk<'a> {
 
     fn object(&self, object: &Value<'a>, schema: &Value<'a>, depth: usize) -> Option<Value<'a>> {
         let (properties, others) = (schema.at("properties"), schema.at("additionalProperties"));
-        let is_resource = depth == 0 || is_set(schema, "x-kubernetes-embedded-resource");
+        let is_resource = depth == 0 || schema.is_true_at("x-kubernetes-embedded-resource");
         let keeps_unknown =
-            is_set(schema, "x-kubernetes-preserve-unknown-fields") || is_set(schema, "additionalProperties");
+            schema.is_true_at("x-kubernetes-preserve-unknown-fields") || schema.is_true_at("additionalProperties");
         let mut kept = Vec::new_in(self.arena);
         // A member that is given comes later, and so wins over its default.
         for (key, property) in properties.entries() {
@@ -63,7 +59,7 @@ impl<'a> Walk<'a> {
                 _ if is_resource && matches!(name, "apiVersion" | "kind" | "metadata") => kept.push((*key, *member)),
                 Some(own) => {
                     let member = self.value(member, own, depth + 1)?;
-                    kept.extend((!member.is_null() || is_set(own, "nullable")).then_some((*key, member)));
+                    kept.extend((!member.is_null() || own.is_true_at("nullable")).then_some((*key, member)));
                 }
                 None => kept.extend(keeps_unknown.then_some((*key, *member))),
             }

@@ -10,7 +10,7 @@ use crate::program::binding::{Problem, read_binding};
 use crate::program::{Store, split_api_version};
 use crate::state::convert::Definition;
 use crate::state::{Identity, Object, Owned, Params, pruned, rbac, stored};
-use crate::values::{Error, ErrorKind, Value};
+use crate::values::{Error, Value};
 
 impl MemoryCluster {
     /// Adds or replaces an object: a k8s-openapi or kube-derived struct, or a `serde_json::Value`.
@@ -72,13 +72,13 @@ impl MemoryCluster {
         let (api_version, kind) = (value.str_at("apiVersion"), value.str_at("kind"));
         let name = value.at("metadata").str_at("name");
         if api_version.is_empty() || kind.is_empty() || name.is_empty() {
-            return Err(Error::new(ErrorKind::Invalid, "an object needs an apiVersion, a kind and a metadata.name"));
+            return Err(Error::invalid("an object needs an apiVersion, a kind and a metadata.name"));
         }
         let is_binding = (split_api_version(api_version).0, kind) == (REGISTRATION, BINDING);
         let binding = is_binding
             .then(|| read_binding(value, arena))
             .transpose()
-            .map_err(|problems| Error::new(ErrorKind::Invalid, Problem::listed("binding", name, &problems)))?;
+            .map_err(|problems| Error::invalid(Problem::listed("binding", name, &problems)))?;
         let namespaced = (self.kinds.iter())
             .filter(|known| known.name == (split_api_version(api_version).0, kind))
             .any(|known| known.params.as_ref().is_some_and(|params| params.namespaced));

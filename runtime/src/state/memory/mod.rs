@@ -15,7 +15,7 @@ use super::rego::RegoData;
 use super::retention::KindPlans;
 use super::versions::Versions;
 use super::{Cluster, Object, Params, PolicyId, Retention};
-use crate::program::{Kind, Program, Store, split_api_version};
+use crate::program::{Program, Store, split_api_version};
 use crate::values::{AccessCheck, Authorization, Lookup, Value};
 
 const BINDING: &str = "ValidatingAdmissionPolicyBinding";
@@ -95,8 +95,8 @@ impl MemoryCluster {
         let mut kinds: Vec<ParamKind> = Vec::new();
         let compiled = CompiledCrds::new(program);
         let mut place = |(api_version, kind): (&'static str, &'static str)| -> Option<usize> {
-            let name: (&'static str, &'static str) = (split_api_version(api_version).0, kind);
-            let known: Option<&Kind> = program.kinds().find(|known: &&Kind| (known.group, known.kind) == name);
+            let name = (split_api_version(api_version).0, kind);
+            let known = program.kind_in_group(name.0, kind);
             if known.is_some() && program.kind(api_version, kind).is_none() {
                 return None;
             }
@@ -117,14 +117,13 @@ impl MemoryCluster {
         let policies: Vec<_> = (program.policies.iter())
             .map(|policy| PolicyState { bindings: Vec::new(), param_kind: policy.param_kind.and_then(&mut place) })
             .collect();
-        let unlisted = Object::embedded(&UNLISTED);
         let mut cluster = MemoryCluster {
             program,
             policies,
             bound: BTreeMap::new(),
             kinds,
             namespaces: HashMap::new(),
-            unlisted,
+            unlisted: Object::embedded(&UNLISTED),
             rbac: Rbac::default(),
             pods: retention.pods.map(|_| Pods::default()),
             plans: Arc::new(KindPlans::new(&retention)),
@@ -151,11 +150,9 @@ impl MemoryCluster {
         if self.rego.as_ref().is_some_and(RegoData::reads_namespaces) {
             return true;
         }
-        let selects = |binding: &Object| {
-            binding
-                .binding()
-                .and_then(|binding| binding.resources)
-                .is_some_and(|resources| !resources.namespaces.is_empty())
+        let selects = |object: &Object| {
+            let resources = object.binding().and_then(|binding| binding.resources);
+            resources.is_some_and(|resources| !resources.namespaces.is_empty())
         };
         self.pods.is_some()
             || self.program.policies.iter().zip(&self.policies).any(|(policy, state)| {

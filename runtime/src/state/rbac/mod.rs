@@ -7,23 +7,16 @@ use std::sync::LazyLock;
 
 use bumpalo::Bump;
 
-use super::{Object, Owned};
-use crate::decoding::decode_json;
-use crate::program::Store;
+use super::Object;
 use crate::program::binding::read_selector;
-use crate::values::{AccessCheck, Authorization, Error, Value};
+use crate::values::{AccessCheck, Authorization, Value};
 
 const GROUP: &str = "rbac.authorization.k8s.io";
 
 /// The roles and bindings that kube-apiserver v1.34.3 creates when it starts, as it lists them.
 static STOCK: LazyLock<Rbac> = LazyLock::new(|| {
-    let mut stock = Rbac { objects: BTreeMap::new() };
-    for line in include_str!("stock.jsonl").lines() {
-        let decoded: Result<Owned, Error> = Owned::build(0, |arena| {
-            Ok(Store { value: arena.alloc(decode_json(line.as_bytes(), arena)?), binding: None })
-        });
-        decoded.into_iter().map(Object::given).for_each(|object| stock.insert(&object));
-    }
+    let mut stock = Rbac::default();
+    include_str!("stock.jsonl").lines().filter_map(Object::of_json).for_each(|object| stock.insert(&object));
     stock
 });
 

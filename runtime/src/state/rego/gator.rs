@@ -39,7 +39,7 @@ impl<T: Serialize> GatorCase<'_, T> {
 
 /// A value with nothing added and nothing pruned.
 pub(super) fn as_written(source: &impl Serialize) -> Result<Owned, Error> {
-    Owned::build(0, |arena| Ok(Store { value: arena.alloc(decode_struct(source, arena)?), binding: None }))
+    Owned::of_value(0, |arena| decode_struct(source, arena))
 }
 
 impl MemoryCluster {

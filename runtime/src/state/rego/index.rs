@@ -6,26 +6,13 @@
 use std::collections::BTreeSet;
 
 use super::StoredConstraint;
-use crate::decoding::{Reads, RequestReads, StateReads, reads_under};
+use crate::decoding::{Reads, RequestReads, StateReads, parts, reads_under};
 use crate::program::rego::input::Parts;
 use crate::program::rego::{Bundle, Entrypoint, TemplateEngine};
-use crate::values::Field;
 
 /// What `match` looks at, besides the labels that are always kept.
-static MATCHED: Reads = Reads::Parts(
-    &[(
-        &Field::new("metadata"),
-        Reads::Parts(
-            &[
-                (&Field::new("name"), Reads::SURFACE),
-                (&Field::new("generateName"), Reads::SURFACE),
-                (&Field::new("namespace"), Reads::SURFACE),
-            ],
-            None,
-        ),
-    )],
-    None,
-);
+static MATCHED: Reads =
+    parts!("metadata": parts!("name": Reads::SURFACE, "generateName": Reads::SURFACE, "namespace": Reads::SURFACE));
 
 #[derive(Debug)]
 pub(super) struct KindIndex {

@@ -21,8 +21,7 @@ impl Identity<'_> {
     /// Its place for Gatekeeper, and its place for OPA.
     pub fn paths(self, program: &Program) -> [Path; 2] {
         let Identity { api_version, kind, name, .. } = self;
-        let group = split_api_version(api_version).0;
-        let known = program.kinds().find(|known| (known.kind, known.group) == (kind, group));
+        let known = program.kind_in_group(split_api_version(api_version).0, kind);
         let resource = known.map_or_else(|| plural(kind), |known| known.resource.into());
         let path = |keys: &[&str]| keys.iter().copied().map(Box::from).collect();
         let namespace = match (known.map(|known| known.namespaced), self.namespace) {

@@ -25,7 +25,7 @@ use crate::program::rego::constraint::{Constraint, read_constraint};
 use crate::program::rego::schema::Schema;
 use crate::program::rego::{Bundle, Template};
 use crate::program::{Program, split_api_version};
-use crate::values::{Error, ErrorKind, Value};
+use crate::values::{Error, Value};
 
 /// Gatekeeper's constraints, and the objects under `data.inventory` and `data.kubernetes`.
 ///
@@ -146,12 +146,12 @@ impl RegoData {
         if let Some((_, template)) = self.template_of(identity).filter(|_| strictly)
             && let Some(flaw) = read_constraint(whole.get().value, template.schema, &Bump::new()).constraint.flaw
         {
-            return Err(Error::new(ErrorKind::Invalid, flaw));
+            return Err(Error::invalid(flaw));
         } else if self.is_own(identity) {
             let is_misnamed =
                 self.template_of(identity).is_none() && identity.kind == CONFIG_KIND && identity.name != CONFIG_NAME;
             return match strictly && is_misnamed {
-                true => Err(Error::new(ErrorKind::Invalid, "Gatekeeper's Config must be named \"config\"")),
+                true => Err(Error::invalid("Gatekeeper's Config must be named \"config\"")),
                 false => Ok(true),
             };
         }

@@ -2,6 +2,7 @@
 
 use crate::languages::cel::url::check_request;
 use crate::values::opaque::Complaints;
+use crate::values::timestamp::first_day;
 
 pub(super) fn uri<'a>(text: &'a str, complaints: &mut Complaints<'_, 'a>) {
     if let Err(why) = check_request(complaints.arena, text) {
@@ -52,13 +53,10 @@ fn is_digits(text: &str) -> bool {
 }
 
 fn is_date(text: &str) -> bool {
-    let Some([year, month @ 1..=12, day]) = numbers(text, '-', [4, 2, 2]) else { return false };
-    let days: u32 = match month {
-        2 => 28 + u32::from(year.is_multiple_of(if year.is_multiple_of(100) { 400 } else { 4 })),
-        4 | 6 | 9 | 11 => 30,
-        _ => 31,
+    let Some([year, month @ 1..=12, day]) = numbers(text, '-', [4, 2, 2]).map(|all| all.map(i64::from)) else {
+        return false;
     };
-    (1..=days).contains(&day)
+    (1..=first_day(year, month + 1) - first_day(year, month)).contains(&day)
 }
 
 /// The offset may be out of range, and any character but a newline may stand for the decimal point.

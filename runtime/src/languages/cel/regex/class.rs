@@ -41,8 +41,7 @@ pub(super) fn bracketed<'p>(rest: &mut &'p str, after_names: &str) -> Result<Str
 fn range<'p>(rest: &mut &'p str) -> Result<String, Refusal<'p>> {
     let from: &'p str = rest;
     let low: u32 = escape::character(rest)?;
-    let high: u32 =
-        if rest.len() > 1 && !rest.starts_with("-]") && eat(rest, "-") { escape::character(rest)? } else { low };
+    let high = if rest.len() > 1 && !rest.starts_with("-]") && eat(rest, "-") { escape::character(rest)? } else { low };
     if high < low {
         return Err(Refusal(BAD_RANGE, consumed(from, rest)));
     }

@@ -1,15 +1,12 @@
 //! The accessors of timestamps and durations.
 
-use super::show;
+use super::{context, show};
 use crate::languages::cel::time::accessors::*;
 use crate::languages::cel::time::string_to_timestamp;
-use crate::languages::context::Context;
-use crate::values::Scratch;
 
 #[test]
 fn parts_are_those_in_utc_unless_a_zone_is_given() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     let time = string_to_timestamp(cx, "1969-01-01T01:02:03.456+02:00").unwrap();
     let utc = [full_year, month, day, day_of_month, day_of_year, day_of_week, hours, minutes, seconds, milliseconds];
     assert_eq!(utc.map(|part| part(cx, time).unwrap()), [1968, 11, 31, 30, 365, 2, 23, 2, 3, 456]);
@@ -21,8 +18,7 @@ fn parts_are_those_in_utc_unless_a_zone_is_given() {
 
 #[test]
 fn zones_are_read_as_go_reads_them() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     let summer = "2031-07-01T12:00:00Z";
     for (time, zone, want) in [
         (summer, "Europe/Paris", "14"),
@@ -49,8 +45,7 @@ fn zones_are_read_as_go_reads_them() {
 
 #[test]
 fn a_duration_counts_whole_units_through_a_double() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     let units = [total_hours, total_minutes, total_seconds, total_milliseconds];
     assert_eq!(units.map(|total| total(cx, -5_430_999_900_000).unwrap()), [-1, -90, -5430, -5_430_999]);
     assert_eq!(total_hours(cx, 1_000_000 * 3_600_000_000_000 - 1).unwrap(), 1_000_000);

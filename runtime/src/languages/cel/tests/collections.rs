@@ -1,15 +1,12 @@
 //! The list library, and the sets and lists extensions.
 
-use super::show;
+use super::{context, show};
 use crate::languages::cel::{list_extensions as ext, lists, sets};
-use crate::languages::context::Context;
-use crate::values::Scratch;
 use crate::values::Value::{self, Double, Int, List, Null, Uint};
 
 #[test]
 fn aggregates_skip_what_cannot_be_ordered_and_fail_on_what_has_no_order() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     let text = Value::text("a");
     for (got, want) in [
         (show(lists::is_sorted(cx, &[Int(1), Double(1.5), Uint(2)])), "true"),
@@ -33,8 +30,7 @@ fn aggregates_skip_what_cannot_be_ordered_and_fail_on_what_has_no_order() {
 
 #[test]
 fn short_and_indexed_lists_agree_that_numbers_are_equal_across_types() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     for count in [3, 200] {
         let nest = |value| List(std::slice::from_ref(cx.keep(value)));
         let ints: Vec<_> = (0..count).flat_map(|n| [Int(-n), nest(Int(n))]).collect();
@@ -50,8 +46,7 @@ fn short_and_indexed_lists_agree_that_numbers_are_equal_across_types() {
 
 #[test]
 fn work_that_is_priced_over_the_limit_is_left_undone() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     let long = vec![Int(0); 1000];
     for got in [show(sets::contains(cx, &long, &long)), show(ext::distinct(cx, &long)), show(ext::range(cx, i64::MAX))]
     {
@@ -62,16 +57,14 @@ fn work_that_is_priced_over_the_limit_is_left_undone() {
 
 #[test]
 fn flatten_takes_any_depth() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     let deep = (0..100_000).fold(Int(7), |inner, _| List(std::slice::from_ref(cx.keep(inner))));
     assert_eq!(show(ext::flatten_to(cx, &deep, &Int(100_000))), "[7]");
 }
 
 #[test]
 fn sorting_orders_short_and_long_lists_and_survives_nan() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     for count in [0, 1, 12, 13, 500] {
         let shuffled = cx.arena().alloc_slice_fill_with(count, |n| Int((n * 7 % count) as i64));
         assert_eq!(show(ext::sort(cx, &List(shuffled))), show(ext::range(cx, count as i64)));

@@ -1,14 +1,12 @@
 //! `string.format`.
 
-use super::show;
+use super::{context, show};
 use crate::languages::cel::string_format::format;
-use crate::languages::context::Context;
-use crate::values::{Map, Scratch, Value};
+use crate::values::{Map, Value};
 
 #[test]
 fn clauses_show_their_arguments_as_the_api_server_does() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     let items = [Value::Null, Value::List(&[]), Value::Double(0.5), Value::Double(f64::INFINITY), Value::Bytes(b"\n")];
     let entries = [(Value::Int(2), Value::Duration(1)), (Value::Int(10), Value::List(&[])), ("k".into(), "\"".into())];
     for (template, arg, want) in [
@@ -39,8 +37,7 @@ fn clauses_show_their_arguments_as_the_api_server_does() {
 
 #[test]
 fn bad_templates_and_arguments_are_errors() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     let optionals = [Value::Optional(None)];
     for (template, arg, want) in [
         ("%s%", Value::Null, "index 1 out of range"),
@@ -58,8 +55,7 @@ fn bad_templates_and_arguments_are_errors() {
 
 #[test]
 fn depth_does_not_exhaust_the_stack() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     let nested = (0..50_000).fold(Value::Int(1), |inner, _| Value::List(std::slice::from_ref(cx.keep(inner))));
     assert_eq!(format(cx, "%s", &[nested]).unwrap(), "[".repeat(50_000) + "1" + &"]".repeat(50_000));
 }

@@ -1,15 +1,12 @@
 //! Operators, conversions, time and optionals.
 
-use super::show;
+use super::{context, show};
 use crate::languages::cel::{arithmetic, comparison, containers, conversions, cost, optional, time};
-use crate::languages::context::Context;
-use crate::values::Scratch;
 use crate::values::Value::{self, Bool, Double, Duration, Int, List, Null, Uint};
 
 #[test]
 fn operators_give_results_and_each_spelling_of_error() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     let text = Value::text("né");
     for (got, want) in [
         (show(arithmetic::add(cx, &text, &text)), "néné"),
@@ -43,8 +40,7 @@ fn operators_give_results_and_each_spelling_of_error() {
 
 #[test]
 fn doubles_are_read_as_go_reads_them() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     for (text, want) in [
         ("2_5.0", Some(25.0)),
         ("-0x1.8p1", Some(-3.0)),
@@ -68,8 +64,7 @@ fn doubles_are_read_as_go_reads_them() {
 
 #[test]
 fn times_are_read_and_written_as_in_go() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     for (text, want) in [
         ("2000-02-29T7:00:00,250+05:30", Some("2000-02-29T07:00:00.25+05:30")),
         ("0001-01-01T00:00:00-00:00", Some("0001-01-01T00:00:00Z")),
@@ -96,8 +91,7 @@ fn times_are_read_and_written_as_in_go() {
 
 #[test]
 fn every_date_reads_back_from_its_text() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     for seconds in (time::FIRST_SECOND..253_402_300_800).step_by(86_400 * 97 + 61) {
         let text = time::timestamp_to_string(cx, time::int_to_timestamp(cx, seconds).unwrap()).unwrap();
         assert_eq!(time::string_to_timestamp(cx, text).unwrap().seconds, seconds, "{text}");

@@ -12,7 +12,13 @@ mod texts;
 mod urls;
 mod versions;
 
+use crate::languages::context::Context;
 use crate::values::{Fault, GoValue, Value};
+
+/// A context with a scratch of its own, which is never freed.
+fn context<'a>() -> Context<'a> {
+    Context::detached(Box::leak(Box::default()))
+}
 
 /// A result as text, with `!` before an error.
 fn show<'a>(result: Result<impl Into<Value<'a>>, Fault<'a>>) -> String {

@@ -1,12 +1,11 @@
 //! Named formats.
 
+use super::context;
 use crate::languages::cel::named_format::*;
-use crate::languages::context::Context;
-use crate::values::{Opaque, Scratch, Value};
+use crate::values::{Opaque, Value};
 
 fn complaints(name: &str, text: &str) -> Vec<String> {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     let Ok(Some(Value::Opaque(Opaque::Format(format)))) = named(cx, name) else { unreachable!("{name}") };
     let list = validate(cx, format, text).unwrap().map(Value::items).unwrap_or_default();
     list.iter().map(|item| item.as_str().unwrap().to_owned()).collect()
@@ -45,8 +44,7 @@ fn length_is_counted_in_bytes_and_reported_first() {
 
 #[test]
 fn validation_costs_a_match_of_the_format_s_pattern() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     for (format, cost) in [(uri(cx), 552), (uuid(cx), 36), (dns1123_label(cx), 16), (Ok(Value::Null), 1)] {
         assert_eq!(validate_cost(&[&format.unwrap(), &Value::text("0123456789")], &Value::Null), cost);
     }

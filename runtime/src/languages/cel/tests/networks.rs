@@ -5,15 +5,13 @@ use std::net::IpAddr;
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::show;
+use super::{context, show};
 use crate::languages::cel::{cidr, ip};
-use crate::languages::context::Context;
-use crate::values::{Opaque, Scratch, Value};
+use crate::values::{Opaque, Value};
 
 #[test]
 fn a_malformed_address_is_reported_as_go_reports_it() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     for (text, ending) in [
         ("10.300.0.1", "IPv4 field has value >255"),
         ("10.00.0.1", "IPv4 field has octet with leading zero"),
@@ -35,8 +33,7 @@ fn a_malformed_address_is_reported_as_go_reports_it() {
 
 #[test]
 fn addresses_are_classified() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     let tests = [
         ip::is_unspecified,
         ip::is_loopback,
@@ -66,8 +63,7 @@ fn addresses_are_classified() {
 
 #[test]
 fn a_network_masks_contains_and_costs_by_its_prefix() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     for (text, masked, inside, outside, costs) in [
         ("172.20.1.1/12", "172.16.0.0/12", "172.31.9.9", "172.32.0.0", [1, 2, 3]),
         ("9.9.9.9/0", "0.0.0.0/0", "200.0.0.1", "::", [0, 1, 1]),
@@ -90,8 +86,7 @@ fn a_network_masks_contains_and_costs_by_its_prefix() {
 
 #[test]
 fn a_malformed_network_is_reported_as_go_reports_it() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     for (text, ending) in [
         ("::", "no '/'"),
         ("::/00", r#"bad bits after slash: "00""#),

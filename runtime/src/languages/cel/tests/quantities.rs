@@ -1,9 +1,8 @@
 //! Quantities.
 
-use super::show;
+use super::{context, show};
 use crate::languages::cel::quantity::*;
-use crate::languages::context::Context;
-use crate::values::{Fault, Opaque, Scratch, Value};
+use crate::values::{Fault, Opaque, Value};
 
 fn payload<'a>(result: Result<Value<'a>, Fault<'a>>) -> &'a Quantity<'a> {
     let Ok(Value::Opaque(Opaque::Quantity(quantity))) = result else { unreachable!("{result:?}") };
@@ -12,8 +11,7 @@ fn payload<'a>(result: Result<Value<'a>, Fault<'a>>) -> &'a Quantity<'a> {
 
 #[test]
 fn the_form_decides_what_is_an_integer() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     for (text, integer, float) in [
         ("128Mi", Some(134_217_728), 134_217_728.0),
         ("-2.5k", Some(-2500), -2500.0),
@@ -35,8 +33,7 @@ fn the_form_decides_what_is_an_integer() {
 
 #[test]
 fn bad_text_names_its_fault() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     for (text, want) in
         [("", "must match"), ("1MB", "must match"), ("1KK", "suffix"), ("1e+", "suffix"), ("Ei", "numeric")]
     {
@@ -47,8 +44,7 @@ fn bad_text_names_its_fault() {
 
 #[test]
 fn order_holds_across_forms_and_exponents() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     let rising = [
         "-1e999999999",
         "-1.5Gi",
@@ -78,8 +74,7 @@ fn order_holds_across_forms_and_exponents() {
 
 #[test]
 fn sums_are_exact_or_an_error() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     let q = |text| payload(quantity(cx, text));
     for (a, b, sum) in [("1", "250m", "1.25"), ("9E", "9E", "18E"), ("0.5Ki", "-1k", "-488"), ("0.5Ki", "-512", "0")] {
         assert_eq!(compare_to(cx, payload(add(cx, q(a), q(b))), q(sum)).unwrap(), 0, "{a} + {b}");
@@ -90,8 +85,7 @@ fn sums_are_exact_or_an_error() {
 
 #[test]
 fn the_api_server_s_side_effects_show() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     let (scaled, decimal) = (payload(quantity(cx, "1Ki")), payload(quantity(cx, "0.5Ki")));
     let sum = add_int(cx, scaled, 0).unwrap();
     assert_eq!(show(sum.equals(&quantity(cx, "1024").unwrap())), "true");

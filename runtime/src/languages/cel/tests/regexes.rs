@@ -1,14 +1,12 @@
 //! Regular expressions.
 
-use super::show;
+use super::{context, show};
 use crate::languages::cel::regex::*;
-use crate::languages::context::Context;
-use crate::values::{Scratch, Value};
+use crate::values::Value;
 
 #[test]
 fn patterns_have_go_s_meaning() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     for (pattern, text, want) in [
         (r"\w+", "añ_1", "[a, _1]"),
         (r"\d|\s", "٣\x0b7", "[7]"),
@@ -65,8 +63,7 @@ fn syntax_errors_have_go_s_text() {
 
 #[test]
 fn constant_and_computed_patterns_fail_differently() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     static ANY: Pattern = Pattern::new(".");
     let (number, any, bad) = (&Value::Int(1), &Value::text("."), &Value::text("("));
     for (got, want) in [

@@ -1,15 +1,13 @@
 //! The strings extension and substring search.
 
-use super::show;
+use super::{context, show};
 use crate::languages::cel::search;
 use crate::languages::cel::strings::*;
-use crate::languages::context::Context;
-use crate::values::{Scratch, Value};
+use crate::values::Value;
 
 #[test]
 fn positions_count_characters_and_limits_are_go_s() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     for (got, want) in [
         (show(char_at(cx, "añb", 1)), "ñ"),
         (show(char_at(cx, "añb", 3)), ""),
@@ -42,8 +40,7 @@ fn positions_count_characters_and_limits_are_go_s() {
 
 #[test]
 fn unchanged_text_is_not_copied() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     let text = "nginx:1.27";
     for result in [lower_ascii(cx, text), replace(cx, text, "@", ""), trim(cx, text)] {
         assert!(std::ptr::eq(result.unwrap(), text));
@@ -52,8 +49,7 @@ fn unchanged_text_is_not_copied() {
 
 #[test]
 fn a_huge_replacement_is_refused_before_it_is_made() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     let text = cx.arena().alloc_str(&"a".repeat(50_000));
     assert!(show(replace(cx, text, "a", text)).contains("memory"));
 }

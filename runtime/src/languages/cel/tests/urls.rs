@@ -1,9 +1,9 @@
 //! URLs.
 
-use super::show;
+use super::{context, show};
 use crate::languages::cel::url::*;
 use crate::languages::context::Context;
-use crate::values::{Opaque, Scratch, Value};
+use crate::values::{Opaque, Value};
 
 fn parsed<'a>(cx: &Context<'a>, text: &'a str) -> &'a Url<'a> {
     let Ok(Value::Opaque(Opaque::Url(url))) = url(cx, text) else { unreachable!("{text}") };
@@ -12,8 +12,7 @@ fn parsed<'a>(cx: &Context<'a>, text: &'a str) -> &'a Url<'a> {
 
 #[test]
 fn a_url_has_go_s_parts_and_spelling() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     for (text, parts, spelt) in [
         ("FTP://%61:b:c@H:21/x y?#é", "ftp|H:21|H|21|/x%20y", "ftp://a:b%3Ac@H:21/x%20y?#%C3%A9"),
         ("a://[fe80::2%25lo]:1/%7e", "a|[fe80::2%lo]:1|fe80::2%lo|1|/%7e", "a://[fe80::2%25lo]:1/%7e"),
@@ -31,8 +30,7 @@ fn a_url_has_go_s_parts_and_spelling() {
 
 #[test]
 fn a_malformed_url_is_reported_as_go_reports_it() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     for (text, passes_is_url, ending) in [
         ("a/b", false, r#""a/b": invalid URI for request"#),
         ("/\x7f", false, r#""/\x7f": net/url: invalid control character in URL"#),
@@ -52,8 +50,7 @@ fn a_malformed_url_is_reported_as_go_reports_it() {
 
 #[test]
 fn a_query_groups_its_well_formed_pairs() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     for (text, shown) in [
         ("/?x=2&y&%78=1+%2B", "{x: [2, 1 +], y: []}"),
         ("/?x=1;y=2&z=%&&w=%ff%fe", "{w: [\u{fffd}\u{fffd}]}"),

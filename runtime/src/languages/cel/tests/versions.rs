@@ -1,9 +1,9 @@
 //! Semantic versions.
 
-use super::show;
+use super::{context, show};
 use crate::languages::cel::semver::*;
 use crate::languages::context::Context;
-use crate::values::{Opaque, Scratch, Value};
+use crate::values::{Opaque, Value};
 
 fn version<'a>(cx: &Context<'a>, text: &'a str) -> &'a Semver<'a> {
     let Ok(Value::Opaque(Opaque::Semver(version))) = semver(cx, text) else { unreachable!("{text} is a version") };
@@ -12,8 +12,7 @@ fn version<'a>(cx: &Context<'a>, text: &'a str) -> &'a Semver<'a> {
 
 #[test]
 fn texts_are_read_strictly_or_normalised() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     for (text, normalise, want) in [
         ("1.2.3-a-b.0+01.x", false, "1.2.3-a-b.0+01.x"),
         ("", false, "!Version string empty"),
@@ -39,8 +38,7 @@ fn texts_are_read_strictly_or_normalised() {
 
 #[test]
 fn precedence_ignores_the_build_and_puts_numbers_before_words() {
-    let scratch = Scratch::new();
-    let cx = &Context::detached(&scratch);
+    let cx = &context();
     let rising = ["1.9.0", "1.10.0-9", "1.10.0-10", "1.10.0-10.a", "1.10.0-1a", "1.10.0-b", "1.10.0", "2.0.0-0"];
     for (i, a) in rising.map(|text| version(cx, text)).into_iter().enumerate() {
         for (j, b) in rising.map(|text| version(cx, text)).into_iter().enumerate() {

@@ -52,10 +52,8 @@ pub fn range_step<'a>(cx: &Context<'a>, from: &Value<'a>, to: &Value<'a>, step: 
     if let (&Value::Int(from), &Value::Int(to), &Value::Int(step @ 1..)) = (from, to, step) {
         let steps = usize::try_from(from.abs_diff(to) / step.unsigned_abs()).unwrap_or(usize::MAX);
         let step = if from > to { -step } else { step };
-        return list(
-            cx,
-            (0..steps.saturating_add(1)).map(|at| Value::Int(from.wrapping_add(step.wrapping_mul(at as i64)))),
-        );
+        let nth = |at| Value::Int(from.wrapping_add(step.wrapping_mul(at as i64)));
+        return list(cx, (0..steps.saturating_add(1)).map(nth));
     }
     let (from, to) = (as_big(cx, from)?, as_big(cx, to)?);
     let step = as_big(cx, step).filter(|step| *step > BigInt::ZERO)?;

@@ -66,13 +66,8 @@ fn at_most(limit: &Value<'_>) -> Option<usize> {
 /// `regex.find_n`.
 pub fn find_n<'a>(cx: &Context<'a>, pattern: &Value<'a>, text: &Value<'a>, limit: &Value<'a>) -> Option<Value<'a>> {
     with(cx, pattern.as_str()?, |regex| {
-        list(
-            cx,
-            regex
-                .find_iter(text.as_str()?)
-                .take(at_most(limit)?)
-                .map_while(|found| cx.round().map(|()| Value::text(found.as_str()))),
-        )
+        let all = regex.find_iter(text.as_str()?).take(at_most(limit)?);
+        list(cx, all.map_while(|found| cx.round().map(|()| Value::text(found.as_str()))))
     })
 }
 

@@ -198,12 +198,8 @@ pub fn indexof<'a>(_: &Context<'a>, text: &Value<'a>, part: &Value<'a>) -> Optio
 /// `indexof_n`. The places may overlap.
 pub fn indexof_n<'a>(cx: &Context<'a>, text: &Value<'a>, part: &Value<'a>) -> Option<Value<'a>> {
     let (text, part) = (text.as_str()?, part.as_str().filter(|part| !part.is_empty())?);
-    list(
-        cx,
-        (0..)
-            .zip(text.char_indices().map_while(|(at, _)| cx.round().and(text.get(at..))))
-            .filter_map(|(at, tail)| tail.starts_with(part).then_some(Value::Int(at))),
-    )
+    let tails = text.char_indices().map_while(|(at, _)| cx.round().and(text.get(at..)));
+    list(cx, (0..).zip(tails).filter_map(|(at, tail)| tail.starts_with(part).then_some(Value::Int(at))))
 }
 
 /// `strings.count`.

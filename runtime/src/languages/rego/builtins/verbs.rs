@@ -62,15 +62,12 @@ impl<'a> Operand<'a> {
     pub fn write_with_type(&self, out: &mut Output<'_, '_>, style: Style) -> Option<()> {
         out.push(self.go_type())?;
         out.push("=")?;
-        self.write(
-            out,
-            match self {
-                Operand::Int(_) | Operand::Big(_) => 'd',
-                Operand::Float(_) => 'g',
-                Operand::Text(_) => 's',
-            },
-            style,
-        )
+        let verb = match self {
+            Operand::Int(_) | Operand::Big(_) => 'd',
+            Operand::Float(_) => 'g',
+            Operand::Text(_) => 's',
+        };
+        self.write(out, verb, style)
     }
 
     pub fn write(&self, out: &mut Output<'_, '_>, verb: char, style: Style) -> Option<()> {

@@ -55,13 +55,8 @@ pub(super) fn to_v1<'a>(arena: &'a Bump, object: &Value<'a>) -> Value<'a> {
         ("currentMetrics", None),
         ("conditions", None),
     ];
-    assembled(
-        arena,
-        object,
-        &annotations,
-        &[(CPU_TARGET, target), ("metrics", None), ("behavior", None)],
-        &status_edits,
-    )
+    let spec_edits = [(CPU_TARGET, target), ("metrics", None), ("behavior", None)];
+    assembled(arena, object, &annotations, &spec_edits, &status_edits)
 }
 
 pub(super) fn to_v2<'a>(arena: &'a Bump, object: &Value<'a>) -> Value<'a> {
