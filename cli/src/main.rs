@@ -100,7 +100,9 @@ fn tell(line: &str) {
 /// Writes a command's result to standard output. A reader that has seen enough, such as `head`, is no failure.
 fn print(text: &str) -> Result<(), Failure> {
     match std::io::stdout().write_all(text.as_bytes()).and_then(|()| std::io::stdout().flush()) {
-        Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => Err(Failure::Output(cause)),
+        Err(cause) if cause.kind() != std::io::ErrorKind::BrokenPipe => {
+            Err(Failure::Stopped(format!("cannot write to standard output: {cause}")))
+        }
         _ => Ok(()),
     }
 }

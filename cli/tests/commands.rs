@@ -46,11 +46,8 @@ fn celadmit(arguments: &str) -> (i32, String, String) {
         .env("CELADMIT_CACHE_DIR", "cache")
         .output()
         .unwrap();
-    (
-        output.status.code().unwrap(),
-        String::from_utf8(output.stdout).unwrap(),
-        String::from_utf8(output.stderr).unwrap(),
-    )
+    let text = |bytes| String::from_utf8(bytes).unwrap();
+    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
 }
 
 #[test]

@@ -1,7 +1,9 @@
 //! Parses the macro's arguments into the compiler's inputs and options.
 
 use std::env;
+use std::fmt::Display;
 use std::path::{Path, PathBuf};
+use std::str::FromStr;
 
 use celadmit_build::driver::{Input, Level, Options};
 use proc_macro2::Span;
@@ -43,31 +45,23 @@ impl Arguments {
         self.inputs.push(Input::Inline { name, text: literal.value() });
     }
 
-    fn set_kubernetes(&mut self, literal: &LitStr) -> Result<()> {
-        match literal.value().parse() {
-            Ok(version) => self.options.kubernetes = version,
-            Err(cause) => return Err(Error::new(literal.span(), cause)),
-        }
-        Ok(())
-    }
-
     fn add_option(&mut self, input: ParseStream<'_>) -> Result<()> {
         let name: Ident = input.parse().map_err(|error| Error::new(error.span(), EXPECTED))?;
         input.parse::<Token![=]>().map_err(|_| Error::new(name.span(), EXPECTED))?;
         match name.to_string().as_str() {
             "yaml" => self.add_inline(&input.parse()?),
-            "kubernetes" => self.set_kubernetes(&input.parse()?)?,
-            "gatekeeper_engine" => {
-                let name: LitStr = input.parse()?;
-                self.options.gatekeeper_engine =
-                    name.value().parse().map_err(|cause| Error::new(name.span(), cause))?;
-            }
+            "kubernetes" => self.options.kubernetes = parsed(&input.parse()?)?,
+            "gatekeeper_engine" => self.options.gatekeeper_engine = parsed(&input.parse()?)?,
             "allow" => self.options.allow.extend(codes(input, Level::Allow)?),
             "deny" => self.options.deny.extend(codes(input, Level::Deny)?),
             _ => return Err(Error::new(name.span(), EXPECTED)),
         }
         Ok(())
     }
+}
+
+fn parsed<T: FromStr<Err: Display>>(literal: &LitStr) -> Result<T> {
+    literal.value().parse().map_err(|cause| Error::new(literal.span(), cause))
 }
 
 fn codes(input: ParseStream<'_>, level: Level) -> Result<Vec<String>> {

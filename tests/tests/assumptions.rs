@@ -1,8 +1,9 @@
 //! What `check` says where a verdict rests on something that it was not given.
 #![cfg(test)]
 
-use std::process::Command;
+mod process;
 
+use process::{GATEKEEPER, Run, run_in};
 use serde_json::{Value, json};
 
 const DEPLOYMENT: &str = "\
@@ -21,7 +22,6 @@ spec:
             limits:
               memory:
 ";
-const GATEKEEPER: &str = env!("CARGO_BIN_EXE_celadmit-tests-gatekeeper");
 const NOT_GIVEN: &str = "namespace \"shop\" was not given";
 
 fn object(kind: &str, namespace: &str, rest: &str) -> String {
@@ -36,25 +36,19 @@ fn shop(labels: &str) -> String {
     format!("{{apiVersion: v1, kind: Namespace, metadata: {{name: shop, labels: {{{labels}}}}}}}\n---\n")
 }
 
-/// Runs a command on `a.yaml`, with `state.yaml` as `--cluster`. Returns the status, standard output and standard error.
-fn run(arguments: &str, input: &str, state: &str) -> (i32, String, String) {
+/// Runs a command on `a.yaml`, with `state.yaml` as `--cluster`.
+fn run(arguments: &str, input: &str, state: &str) -> Run {
     run_with(env!("CARGO_BIN_EXE_celadmit-tests-assumptions"), arguments, input, state)
 }
 
-fn run_with(binary: &str, arguments: &str, input: &str, state: &str) -> (i32, String, String) {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("a.yaml"), input).unwrap();
-    std::fs::write(folder.path().join("state.yaml"), state).unwrap();
-    let mut command = Command::new(binary);
-    command.args(arguments.split_whitespace()).args(["a.yaml", "--cluster", "state.yaml"]);
-    let output = command.current_dir(&folder).output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    (output.status.code().unwrap(), text(output.stdout), text(output.stderr))
+fn run_with(binary: &str, arguments: &str, input: &str, state: &str) -> Run {
+    let files = [("a.yaml", input), ("state.yaml", state)];
+    run_in(binary, &format!("{arguments} a.yaml --cluster state.yaml"), &files, "")
 }
 
 #[test]
 fn a_null_that_apply_would_be_denied_for_is_named() {
-    let (status, output, _) = run("check", DEPLOYMENT, "");
+    let Run { status, output, .. } = run("check", DEPLOYMENT, "");
     let warning = "warning: a.yaml:14: the null at spec.template.spec.containers[0].resources.limits.memory was kept, \
                    as by `kubectl create` and `kubectl apply --server-side`, but `kubectl apply` drops it, and then the \
                    object is denied by memory-limit (each container needs a memory limit); give the field a value, or \
@@ -99,7 +93,7 @@ fn each_assumption_is_said_where_a_verdict_rests_on_it_and_nowhere_else() {
         ("--as dev", account.clone(), none(), 1, Some("no role binding was given")),
         ("--as dev", account, binding.into(), 1, None),
     ] {
-        let (found, output, errors) = run(&format!("check {options}"), &input, &state);
+        let Run { status: found, output, errors } = run(&format!("check {options}"), &input, &state);
         let warnings: Vec<_> = output.lines().filter(|line| line.starts_with("warning:")).collect();
         let is_right = warnings.len() == warning.iter().len() && output.contains(warning.unwrap_or_default());
         assert!(found == status && is_right, "{options} {input}: {found} {output} {errors}");
@@ -115,12 +109,12 @@ fn every_format_says_it_once() {
         ("sarif", r#""ruleId":"celadmit/assumption""#),
         ("github", "::warning file=a.yaml,line=1,title=celadmit/assumption::namespace"),
     ] {
-        let (status, output, _) = run(&format!("check --format {format}"), &input, "");
+        let Run { status, output, .. } = run(&format!("check --format {format}"), &input, "");
         let counts = [opening, "this concerns 1000 objects"].map(|part| output.matches(part).count());
         assert_eq!((status, counts), (0, [1, 1]), "{format}");
         assert!(format != "sarif" || serde_json::from_str::<Value>(&output).is_ok());
     }
-    let (_, output, errors) = run("check --format json", &input, "");
+    let Run { output, errors, .. } = run("check --format json", &input, "");
     let first: Value = serde_json::from_str(output.lines().next().unwrap()).unwrap();
     assert_eq!(first["assumptions"], json!([{"topic": "namespace", "name": "shop", "line": 1}]));
     assert_eq!((&first["response"]["warnings"], errors.matches(NOT_GIVEN).count()), (&Value::Null, 1));
@@ -128,7 +122,7 @@ fn every_format_says_it_once() {
 
 #[test]
 fn explain_says_it_under_the_object() {
-    let (_, output, _) = run("check --explain", &object("ConfigMap", "shop", ""), "");
+    let Run { output, .. } = run("check --explain", &object("ConfigMap", "shop", ""), "");
     assert!(output.contains(&format!("\n  assumed: {NOT_GIVEN}")), "{output}");
 }
 
@@ -138,13 +132,13 @@ fn a_secret_is_masked_in_failed_tests_and_in_errors_of_state() {
     let good = secret("stringData: {key: hunter2000}");
     let case = format!("{{name: a, object: {good}, expect: {{message: hunter2000}}}}");
     let mut runs = vec![run("test", &format!("{{apiVersion: celadmit.dev/v1, kind: Suite, cases: [{case}]}}"), "")];
-    assert!(runs[0].1.contains("holds [redacted]"), "{runs:?}");
+    assert!(runs[0].output.contains("holds [redacted]"), "{runs:?}");
     for data in
         ["data: {key: !!int hunter2000}", "data: {key: *hunter2000}", "data: hunter2000", "data: {key: 20002000}"]
     {
         runs.push(run("check --old state.yaml", &good, &secret(data)));
     }
-    for (status, output, errors) in runs {
+    for Run { status, output, errors } in runs {
         let all = output + &errors;
         assert!(status != 0 && !all.contains("2000") && !all.contains("aHVudGVy"), "{all}");
     }
@@ -152,7 +146,7 @@ fn a_secret_is_masked_in_failed_tests_and_in_errors_of_state() {
 
 #[test]
 fn what_a_constraint_assumes_of_the_cluster_is_said() {
-    let check = |input: &str, state: &str| run_with(GATEKEEPER, "check", input, state).1;
+    let check = |input: &str, state: &str| run_with(GATEKEEPER, "check", input, state).output;
     let selecting = |labels| {
         let head = "apiVersion: constraints.gatekeeper.sh/v1beta1, kind: NeedLabels, metadata: {name: owned}";
         let spec = format!("match: {{namespaceSelector: {{matchLabels: {{{labels}}}}}}}, parameters: {{labels: [a]}}");
@@ -167,19 +161,15 @@ fn what_a_constraint_assumes_of_the_cluster_is_said() {
 
 #[test]
 fn a_secret_is_masked_in_a_failed_case_of_gators() {
-    let folder = tempfile::tempdir().unwrap();
     let case = "{name: a, object: secret.yaml, assertions: [{violations: 0}]}";
     let test = format!("{{name: t, template: template.yaml, constraint: constraint.yaml, cases: [{case}]}}");
-    for (name, text) in [
+    let files = [
         ("suite.yaml", &*format!("{{apiVersion: test.gatekeeper.sh/v1alpha1, kind: Suite, tests: [{test}]}}")),
         ("template.yaml", include_str!("../rego-binary/policies/echo.yaml")),
         ("constraint.yaml", "apiVersion: constraints.gatekeeper.sh/v1beta1\nkind: Echo\nmetadata: {name: e}\n"),
         ("secret.yaml", "apiVersion: v1\nkind: Secret\nmetadata: {name: s}\ndata: {key: aHVudGVyMjAwMA==}\n"),
-    ] {
-        std::fs::write(folder.path().join(name), text).unwrap();
-    }
-    let output = Command::new(GATEKEEPER).args(["test", "suite.yaml"]).current_dir(&folder).output().unwrap();
-    let all = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+    ];
+    let all = run_in(GATEKEEPER, "test suite.yaml", &files, "").all();
     assert!(all.contains("holds [redacted]") && !all.contains("aHVudGVy"), "{all}");
 }
 
@@ -192,7 +182,7 @@ fn rego_that_looks_up_namespaces_needs_the_object_s_own() {
         (shop(""), 0, false),
         (shop("env: prod"), 1, false),
     ] {
-        let (found, output, _) = run_with(binary, "check", &settings, &state);
+        let Run { status: found, output, .. } = run_with(binary, "check", &settings, &state);
         assert_eq!((found, output.contains(NOT_GIVEN)), (status, is_said), "{state} {output}");
     }
 }

@@ -1,20 +1,13 @@
 //! The `check` command of an admission binary, run as a process.
 #![cfg(test)]
 
-use std::io::Write;
-use std::process::{Command, Stdio};
-use std::{fs, thread};
+mod process;
 
+use process::{EXAMPLE, Run, run_in};
 use serde_json::{Value, json};
 
 const GOOD: &str = "registry.k8s.io/pause:3.10";
 const UNTRUSTED: &str = "docker.io/nginx:1.27";
-
-struct Run {
-    status: i32,
-    output: String,
-    errors: String,
-}
 
 impl Run {
     fn lines(&self) -> Vec<Value> {
@@ -26,22 +19,8 @@ impl Run {
     }
 }
 
-/// Runs in a new folder that holds `files`.
 fn check_in(files: &[(&str, &str)], arguments: &str, input: &str) -> Run {
-    let folder = tempfile::tempdir().unwrap();
-    for (name, text) in files {
-        let path = folder.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
-    let mut command = Command::new(env!("CARGO_BIN_EXE_celadmit-tests"));
-    command.arg("check").args(arguments.split(' ')).current_dir(&folder);
-    let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped()).spawn().unwrap();
-    let (mut stdin, input) = (child.stdin.take().unwrap(), input.to_owned());
-    thread::spawn(move || stdin.write_all(input.as_bytes()));
-    let output = child.wait_with_output().unwrap();
-    let text = |bytes| String::from_utf8(bytes).unwrap();
-    Run { status: output.status.code().unwrap(), output: text(output.stdout), errors: text(output.stderr) }
+    run_in(EXAMPLE, &format!("check {arguments}"), files, input)
 }
 
 fn check(arguments: &str, input: &str) -> Run {
@@ -101,9 +80,7 @@ fn the_status_tells_passed_from_denied_from_not_checked() {
         ("-", deployment("1").replace("Deployment", "Deploymnet"), 2, "has no kind \"Deploymnet\""),
         ("- absent.yaml", pod("a", UNTRUSTED), 2, "absent.yaml: cannot be read"),
     ] {
-        let run = check(arguments, &input);
-        let all = run.output + &run.errors;
-        assert!(run.status == status && all.contains(said), "{arguments} {input}: {} {all}", run.status);
+        check(arguments, &input).assert(status, &[said]);
     }
 }
 
@@ -243,8 +220,7 @@ fn a_secrets_data_is_printed_only_on_request() {
         "data: {key: !!int hunter2000}",
     ] {
         for format in ["text", "json", "junit", "sarif", "github"] {
-            let run = check(&format!("- --explain --format {format}"), &secret(data));
-            let all = run.output + &run.errors;
+            let all = check(&format!("- --explain --format {format}"), &secret(data)).all();
             assert!(!all.contains("2000") && !all.contains("aHVudGVy"), "{all}");
         }
     }

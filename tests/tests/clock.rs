@@ -1,6 +1,8 @@
 //! The time that Rego sees: the system's, or the one that a test sets.
 #![cfg(test)]
 
+mod process;
+
 use std::process::Command;
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
@@ -29,9 +31,8 @@ fn messages(now: Option<SystemTime>, scratch: &mut Scratch) -> Vec<String> {
 
 #[track_caller]
 fn assert_test(arguments: &[&str], status: i32, part: &str) {
-    let output = Command::new(env!("CARGO_BIN_EXE_celadmit-tests-clock")).arg("test").args(arguments).output().unwrap();
-    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    assert!(output.status.code() == Some(status) && text.contains(part), "{text}");
+    let mut command = Command::new(env!("CARGO_BIN_EXE_celadmit-tests-clock"));
+    process::Run::of(command.arg("test").args(arguments), "").assert(status, &[part]);
 }
 
 #[test]

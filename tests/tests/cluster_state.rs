@@ -14,10 +14,9 @@ static POLICIES: LazyLock<PolicySet> =
 
 fn object(kind: &str, namespace: &str, extra: Value) -> Value {
     let mut object = json!({"apiVersion": "v1", "kind": kind, "metadata": {"name": "x", "namespace": namespace}});
-    object
-        .as_object_mut()
-        .into_iter()
-        .for_each(|members| members.extend(extra.as_object().cloned().unwrap_or_default()));
+    for (key, value) in extra.as_object().into_iter().flatten() {
+        object[key] = value.clone();
+    }
     object
 }
 

@@ -1,8 +1,10 @@
 //! Users' names and text stay text in what the commands print.
-#![cfg(all(test, unix))]
+#![cfg(test)]
+#![cfg(unix)]
 
-use std::process::{Command, Stdio};
+mod process;
 
+const BINARY: &str = env!("CARGO_BIN_EXE_celadmit-tests-assumptions");
 const FILE: &str = "::error::a\u{1b}[31m\n::error::b.yaml";
 const TEXT: &str = r#""::error::c\e[31m\n::error::d\n       ::error::e""#;
 
@@ -21,13 +23,8 @@ fn no_name_becomes_a_command() {
         ("test", suite(&format!("name: {TEXT}, {}", case("spec: {hostPID: 1, hostIPC: 1}")))),
         ("test", suite(&format!("{TEXT}: 1"))),
     ] {
-        let folder = tempfile::tempdir().unwrap();
-        std::fs::write(folder.path().join("empty.yaml"), "").unwrap();
-        std::fs::write(folder.path().join(FILE), &text).unwrap();
-        let mut command = Command::new(env!("CARGO_BIN_EXE_celadmit-tests-assumptions"));
-        command.args(arguments.split(' ')).arg(FILE).current_dir(&folder).stdin(Stdio::null());
-        let output = command.output().unwrap();
-        let all = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
+        let all =
+            process::run_in(BINARY, &format!("{arguments} {FILE}"), &[("empty.yaml", ""), (FILE, &text)], "").all();
         let has_command = all.contains('\u{1b}') || all.lines().any(|line| line.trim_start().starts_with("::"));
         assert!(!has_command && all.contains(r"a\u{1b}[31m\n::error::b.yaml"), "{arguments} {text}: {all}");
     }

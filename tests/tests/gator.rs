@@ -1,8 +1,11 @@
 //! The suites of `gator verify` and the `test_` rules of `.rego` files, under the `test` command.
 #![cfg(test)]
 
+mod process;
+
 use std::fs;
-use std::process::Command;
+
+use process::{GATEKEEPER, run_in};
 
 const POLICIES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/rego-binary/policies");
 const SETTINGS: &str = "{apiVersion: v1, kind: ConfigMap, metadata: {name: temp}}";
@@ -28,20 +31,9 @@ fn policy(name: &str) -> String {
 /// Tests a folder of the files, and of the compiled templates unless the files replace them.
 #[track_caller]
 fn assert_run(files: &[(&str, &str)], status: i32, parts: &[&str]) {
-    let folder = tempfile::tempdir().unwrap();
-    for name in ["labels.yaml", "hosts.yaml", "echo.yaml"] {
-        fs::write(folder.path().join(name), policy(name)).unwrap();
-    }
-    for (name, text) in files {
-        fs::write(folder.path().join(name), text).unwrap();
-    }
-    let mut command = Command::new(env!("CARGO_BIN_EXE_celadmit-tests-gatekeeper"));
-    let output = command.args(["test", ".", "--coverage"]).current_dir(&folder).output().unwrap();
-    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    assert_eq!(output.status.code(), Some(status), "{files:?}\n{text}");
-    for part in parts {
-        assert!(text.contains(part), "no {part:?} in:\n{text}");
-    }
+    let mut all = ["labels.yaml", "hosts.yaml", "echo.yaml"].map(|name| (name, policy(name))).to_vec();
+    all.extend(files.iter().map(|&(name, text)| (name, text.to_owned())));
+    run_in(GATEKEEPER, "test . --coverage", &all, "").assert(status, parts);
 }
 
 #[track_caller]

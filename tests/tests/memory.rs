@@ -2,23 +2,24 @@
 #![cfg(test)]
 #![cfg(target_os = "linux")]
 
+mod process;
+
 use std::process::Command;
+
+use process::{EXAMPLE, Run, folder};
 
 const POD: &str = "- apiVersion: v1\n  kind: Pod\n  metadata: {name: pNUMBER}\n  spec:\n    containers:\n    - name: c\n      \
                    image: registry.k8s.io/pause:3.10\n      env:\n";
 
-/// Returns the status and all that was printed. Each core's thread has a stack of 16 MiB besides.
-fn check_within(mebibytes: usize, arguments: &str, input: &str) -> (Option<i32>, String) {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("large.yaml"), input).unwrap();
-    std::fs::write(folder.path().join("small.yaml"), "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}").unwrap();
+/// Each core's thread has a stack of 16 MiB besides.
+fn check_within(mebibytes: usize, arguments: &str, input: &str) -> Run {
+    let small = "{apiVersion: v1, kind: ConfigMap, metadata: {name: a}}";
+    let folder = folder(&[("large.yaml", input), ("small.yaml", small)]);
     let limit = (mebibytes + 24 * std::thread::available_parallelism().unwrap().get()) << 10;
     let mut command = Command::new("sh");
     command.args(["-c", &format!("ulimit -v {limit} && exec \"$0\" check {arguments}")]);
     // glibc would reserve 64 MiB of addresses for each thread.
-    command.arg(env!("CARGO_BIN_EXE_celadmit-tests")).env("MALLOC_ARENA_MAX", "1");
-    let output = command.current_dir(&folder).output().unwrap();
-    (output.status.code(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    Run::of(command.arg(EXAMPLE).env("MALLOC_ARENA_MAX", "1").current_dir(&folder), "")
 }
 
 #[test]
@@ -35,8 +36,7 @@ fn each_way_to_nest_is_refused_at_the_limit() {
             repeated("", "{\"a\":"),
             indented,
         ] {
-            let (status, text) = check_within(200, "large.yaml", &input);
-            assert!(status == Some(2) && text.contains("nest more than 120 deep"), "{}: {text}", &input[..20]);
+            check_within(200, "large.yaml", &input).assert(2, &["nest more than 120 deep"]);
         }
     }
 }
@@ -46,8 +46,7 @@ fn an_oversized_object_is_refused_before_it_is_parsed() {
     let entries: String = (0..1_500_000).map(|number| format!("  k{number}: value\n")).collect();
     let input = format!("apiVersion: v1\nkind: ConfigMap\nmetadata: {{name: a}}\ndata:\n{entries}");
     for arguments in ["large.yaml", "small.yaml --cluster large.yaml", "small.yaml --old large.yaml"] {
-        let (status, text) = check_within(150, arguments, &input);
-        assert!(status == Some(2) && text.contains("large.yaml:1:") && text.contains("larger than 8 MiB"), "{text}");
+        check_within(150, arguments, &input).assert(2, &["large.yaml:1:", "larger than 8 MiB"]);
     }
 }
 
@@ -70,8 +69,7 @@ fn a_list_is_read_item_by_item() {
             ("large.yaml", "600 objects checked: 600 passed"),
             ("small.yaml --cluster large.yaml --old large.yaml", "1 object checked: 1 passed"),
         ] {
-            let (status, text) = check_within(70, arguments, &input);
-            assert!(status == Some(0) && text.contains(summary), "{arguments}: {text}");
+            check_within(70, arguments, &input).assert(0, &[summary]);
         }
     }
 }

@@ -1,8 +1,9 @@
 //! Pod Security under `check` and `test`, beside the example's policies.
 #![cfg(test)]
 
-use std::process::Command;
+mod process;
 
+use process::{EXAMPLE, Run, run_in};
 use serde_json::{Value, json};
 
 const POD: &str = "apiVersion: v1
@@ -36,21 +37,16 @@ fn namespace(mode: &str) -> String {
     format!("{{apiVersion: v1, kind: Namespace, metadata: {{name: default, labels: {labels}}}}}")
 }
 
-/// Runs in a folder that holds `object.yaml` and `other.yaml`. Returns standard output and standard error.
-fn run(arguments: &str, object: &str, other: &str, status: i32) -> (String, String) {
-    let folder = tempfile::tempdir().unwrap();
-    std::fs::write(folder.path().join("object.yaml"), object).unwrap();
-    std::fs::write(folder.path().join("other.yaml"), other).unwrap();
-    let mut command = Command::new(env!("CARGO_BIN_EXE_celadmit-tests"));
-    let output = command.args(arguments.split(' ')).current_dir(&folder).output().unwrap();
-    let texts = (String::from_utf8(output.stdout).unwrap(), String::from_utf8(output.stderr).unwrap());
-    assert_eq!(output.status.code(), Some(status), "{texts:?}");
-    texts
+/// Runs in a folder that holds `object.yaml` and `other.yaml`.
+fn run(arguments: &str, object: &str, other: &str, status: i32) -> Run {
+    let run = run_in(EXAMPLE, arguments, &[("object.yaml", object), ("other.yaml", other)], "");
+    run.assert(status, &[]);
+    run
 }
 
 /// The `action`, `line` and `fields` of each of Pod Security's violations, and the number of the policies' own.
 fn check(options: &str, object: &str, other: &str, status: i32) -> (Value, usize) {
-    let (output, _) = run(&format!("check --format json {options} object.yaml"), object, other, status);
+    let Run { output, .. } = run(&format!("check --format json {options} object.yaml"), object, other, status);
     let result: Value = serde_json::from_str(&output).unwrap();
     let (own, others): (Vec<_>, Vec<_>) =
         result["violations"].as_array().unwrap().iter().partition(|found| found["policy"] == "PodSecurity");
@@ -89,7 +85,7 @@ fn a_malformed_admission_configuration_stops_the_command() {
     for (rest, field) in [(&*inline, "plugins[0].configuration: defaults.enforce"), ("file: a", "plugins[0].file")] {
         let head = "apiVersion: apiserver.config.k8s.io/v1, kind: AdmissionConfiguration";
         let file = format!("{{{head}, plugins: [{{name: PodSecurity, {rest}}}]}}");
-        let (_, errors) = run("check --admission-config other.yaml object.yaml", POD, &file, 2);
+        let Run { errors, .. } = run("check --admission-config other.yaml object.yaml", POD, &file, 2);
         assert!(errors.contains(field), "{errors}");
     }
 }

@@ -1,8 +1,9 @@
 //! Gatekeeper's constraints and OPA's rules under `check`.
 #![cfg(test)]
 
-use std::process::Command;
+mod process;
 
+use process::{GATEKEEPER, run_in};
 use serde_json::Value;
 
 const SETTINGS: &str = "{apiVersion: v1, kind: ConfigMap, metadata: {name: settings}}";
@@ -22,17 +23,11 @@ fn ingress(name: &str) -> String {
 /// Checks the objects with the state as `--cluster`. Returns standard output and then standard error.
 #[track_caller]
 fn check(options: &str, objects: &[&str], state: &[&str], status: i32) -> String {
-    let folder = tempfile::tempdir().unwrap();
-    for (name, documents) in [("objects.yaml", objects), ("state.yaml", state)] {
-        let text: String = documents.iter().map(|document| format!("---\n{document}\n")).collect();
-        std::fs::write(folder.path().join(name), text).unwrap();
-    }
-    let mut command = Command::new(env!("CARGO_BIN_EXE_celadmit-tests-gatekeeper"));
-    command.args(["check", "objects.yaml", "--cluster", "state.yaml"]).args(options.split_whitespace());
-    let output = command.current_dir(&folder).output().unwrap();
-    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    assert_eq!(output.status.code(), Some(status), "{text}");
-    text
+    let stream = |documents: &[&str]| String::from_iter(documents.iter().map(|document| format!("---\n{document}\n")));
+    let files = [("objects.yaml", stream(objects)), ("state.yaml", stream(state))];
+    let run = run_in(GATEKEEPER, &format!("check objects.yaml --cluster state.yaml {options}"), &files, "");
+    run.assert(status, &[]);
+    run.all()
 }
 
 #[track_caller]

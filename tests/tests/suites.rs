@@ -1,10 +1,9 @@
 //! The `test` command of an admission binary, run as a process, and `assert_suites`.
 #![cfg(test)]
 
-use std::fs;
-use std::process::Command;
+mod process;
 
-use tempfile::TempDir;
+use process::{EXAMPLE, folder, run_in};
 
 const HEAD: &str = "apiVersion: celadmit.dev/v1\nkind: Suite\n";
 const TRUSTED: &str = "image: 'registry.k8s.io/pause:3.10'";
@@ -30,26 +29,15 @@ fn suite(cases: &str) -> String {
     format!("{HEAD}cases:\n{cases}")
 }
 
-fn folder(files: &[(&str, &str)]) -> TempDir {
-    let folder = tempfile::tempdir().unwrap();
-    for (name, text) in files {
-        let path = folder.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
-    }
-    folder
+#[track_caller]
+fn assert_run(files: &[(&str, &str)], arguments: &str, status: i32, parts: &[&str]) {
+    run_in(EXAMPLE, &format!("test {arguments}"), files, "").assert(status, parts);
 }
 
+/// Tests one suite, as `s.yaml`.
 #[track_caller]
-fn assert_run(files: &[(&str, &str)], arguments: &[&str], status: i32, parts: &[&str]) {
-    let folder = folder(files);
-    let mut command = Command::new(env!("CARGO_BIN_EXE_celadmit-tests"));
-    let output = command.arg("test").args(arguments).current_dir(&folder).output().unwrap();
-    let text = String::from_utf8([output.stdout, output.stderr].concat()).unwrap();
-    assert_eq!(output.status.code(), Some(status), "{files:?}\n{text}");
-    for part in parts {
-        assert!(text.contains(part), "no {part:?} in:\n{text}");
-    }
+fn assert_suite(text: &str, status: i32, parts: &[&str]) {
+    assert_run(&[("s.yaml", text)], "s.yaml", status, parts);
 }
 
 #[test]
@@ -77,12 +65,7 @@ fn an_expectation_holds_only_for_the_answer_that_it_describes() {
         ("tty: true", "{messageContains: no such key}", 1),
         ("tty: true", "{verdict: deny, error: true, messageContains: no such key}", 0),
     ] {
-        assert_run(
-            &[("s.yaml", &suite(&case("a", container, &format!("expect: {expect}"))))],
-            &["s.yaml"],
-            status,
-            &[],
-        );
+        assert_suite(&suite(&case("a", container, &format!("expect: {expect}"))), status, &[]);
     }
 }
 
@@ -95,9 +78,9 @@ fn a_failure_shows_both_sides_with_file_and_line() {
         "Deny by no-privileged: \"containers must not be privileged\"",
         "0 passed, 1 failed",
     ];
-    assert_run(&[("s.yaml", &suite(&case("a", PRIVILEGED, "expect: allow")))], &["s.yaml"], 1, &parts);
+    assert_suite(&suite(&case("a", PRIVILEGED, "expect: allow")), 1, &parts);
     let exempt = suite(&case("a", PRIVILEGED, "expect: deny\n  namespace: kube-system"));
-    assert_run(&[("s.yaml", &exempt)], &["s.yaml"], 1, &["note: no-privileged was skipped"]);
+    assert_suite(&exempt, 1, &["note: no-privileged was skipped"]);
 }
 
 #[test]
@@ -134,7 +117,7 @@ fn a_mistake_in_a_suite_is_an_error_at_its_line() {
         (pod(TRUSTED), "s.yaml holds no suite"),
         (String::new(), "s.yaml holds no suite"),
     ] {
-        assert_run(&[("s.yaml", &text)], &["s.yaml"], 2, &[message]);
+        assert_suite(&text, 2, &[message]);
     }
 }
 
@@ -142,15 +125,15 @@ fn a_mistake_in_a_suite_is_an_error_at_its_line() {
 fn suites_are_found_among_other_files_and_a_broken_one_hides_no_other() {
     let text = suite("- {name: a, object: objects/pod.yaml, expect: deny}");
     let files = [("t/s.yaml", &*text), ("t/objects/pod.yaml", &pod(PRIVILEGED)), ("broken.yaml", HEAD)];
-    assert_run(&files, &["t", "t/s.yaml"], 0, &["1 passed, 0 failed\n"]);
-    assert_run(&files, &["."], 2, &["1 passed, 0 failed, 1 error"]);
-    assert_run(&files, &["t", "t/objects"], 2, &["t/objects holds no suite"]);
+    assert_run(&files, "t t/s.yaml", 0, &["1 passed, 0 failed\n"]);
+    assert_run(&files, ".", 2, &["1 passed, 0 failed, 1 error"]);
+    assert_run(&files, "t t/objects", 2, &["t/objects holds no suite"]);
 }
 
 #[test]
 fn a_misspelt_field_of_an_object_is_mentioned() {
     let text = suite(&case("a", &PRIVILEGED.replace("privileged", "priviliged"), "expect: allow"));
-    assert_run(&[("s.yaml", &text)], &["s.yaml"], 0, &["warning: s.yaml:5: unknown field"]);
+    assert_suite(&text, 0, &["warning: s.yaml:5: unknown field"]);
 }
 
 #[test]
@@ -164,10 +147,10 @@ fn state_is_layered_and_a_cases_own_does_not_outlast_it() {
         ("docker.yaml", &docker),
         ("quay.yaml", &quay),
     ];
-    assert_run(&files, &["s.yaml"], 1, &["1 passed, 1 failed"]);
-    assert_run(&files, &["s.yaml", "--cluster", "docker.yaml"], 0, &["2 passed"]);
-    assert_run(&files, &["p.yaml", "--cluster", "quay.yaml"], 0, &["2 passed"]);
-    assert_run(&files, &["p.yaml", "s.yaml"], 1, &["3 passed, 1 failed"]);
+    assert_run(&files, "s.yaml", 1, &["1 passed, 1 failed"]);
+    assert_run(&files, "s.yaml --cluster docker.yaml", 0, &["2 passed"]);
+    assert_run(&files, "p.yaml --cluster quay.yaml", 0, &["2 passed"]);
+    assert_run(&files, "p.yaml s.yaml", 1, &["3 passed, 1 failed"]);
 }
 
 #[test]
@@ -180,12 +163,12 @@ fn coverage_needs_a_pass_and_a_failure_that_is_no_error() {
     let text = suite(&cases.concat());
     let files = [("s.yaml", &*text)];
     let parts = ["1 of 3 validations", "(33.3%)", "pinned-images validations[0] never seen failing"];
-    assert_run(&files, &["s.yaml", "--coverage"], 0, &parts);
-    assert_run(&files, &["s.yaml", "--min-coverage", "33"], 0, &parts);
-    assert_run(&files, &["s.yaml", "--min-coverage", "34"], 1, &["below the minimum of 34%"]);
-    assert_run(&files, &["s.yaml", "--min-coverage", "NaN"], 2, &["from 0 to 100"]);
+    assert_run(&files, "s.yaml --coverage", 0, &parts);
+    assert_run(&files, "s.yaml --min-coverage 33", 0, &parts);
+    assert_run(&files, "s.yaml --min-coverage 34", 1, &["below the minimum of 34%"]);
+    assert_run(&files, "s.yaml --min-coverage NaN", 2, &["from 0 to 100"]);
     let whole = text.clone() + &case("d", "image: nginx", "expect: deny");
-    assert_run(&[("s.yaml", &whole)], &["s.yaml", "--min-coverage", "100"], 0, &["3 of 3"]);
+    assert_run(&[("s.yaml", &whole)], "s.yaml --min-coverage 100", 0, &["3 of 3"]);
 }
 
 #[test]

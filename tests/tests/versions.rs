@@ -1,9 +1,10 @@
 //! `check` and `test` show policies the object that the API server would: in their version, and with its requester.
 #![cfg(test)]
 
+mod process;
+
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use serde_json::{Value, json};
 
@@ -11,11 +12,8 @@ const CORPUS: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/conformance/corpus/co
 
 /// The exit status and all output of a run in a new folder that holds `files`.
 fn run(arguments: &str, files: &[(&str, String)]) -> (i32, String) {
-    let folder = tempfile::tempdir().unwrap();
-    files.iter().for_each(|(name, text)| fs::write(folder.path().join(name), text).unwrap());
-    let mut command = Command::new(env!("CARGO_BIN_EXE_celadmit-tests-versions"));
-    let output = command.args(arguments.split(' ')).current_dir(&folder).output().unwrap();
-    (output.status.code().unwrap(), String::from_utf8([output.stdout, output.stderr].concat()).unwrap())
+    let run = process::run_in(env!("CARGO_BIN_EXE_celadmit-tests-versions"), arguments, files, "");
+    (run.status, run.all())
 }
 
 fn custom(kind: &str, version: &str, size: u8) -> Value {

@@ -134,18 +134,14 @@ impl Judge<'_> {
         if let Some(why) = self.state.unserved(document) {
             return Err(vec![here(why)]);
         }
-        let stored = match old {
-            None => None,
-            Some(old) => {
-                let about = |what| here(format!("the old object at {}:{}: {what}", old.file.name, old.line));
-                if let Some(why) = self.state.unserved(old) {
-                    return Err(vec![about(why)]);
-                }
-                Some(existing(old).map_err(|problems| -> Vec<Finding> {
-                    problems.iter().map(Problem::to_string).map(about).collect()
-                })?)
+        let stored = old.map(|old| {
+            let about = |what| here(format!("the old object at {}:{}: {what}", old.file.name, old.line));
+            if let Some(why) = self.state.unserved(old) {
+                return Err(vec![about(why)]);
             }
-        };
+            existing(old).map_err(|problems| problems.iter().map(Problem::to_string).map(about).collect())
+        });
+        let stored = stored.transpose()?;
         if self.arguments.delete {
             let mut admitted = stored.map_or_else(|| existing(document).map_err(located), Ok)?;
             // A delete sends no object, so no field of one can be wrong.

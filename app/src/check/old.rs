@@ -42,14 +42,11 @@ pub(super) struct OldObjects<'a> {
 
 impl<'a> OldObjects<'a> {
     pub(super) fn new(all: Vec<OldObject>, schemas: &'a Schemas, namespace: Option<&'a str>) -> Self {
-        let mut old_objects =
-            OldObjects { objects: HashMap::new(), schemas, namespace: namespace.unwrap_or("default") };
+        let mut known = OldObjects { objects: HashMap::new(), schemas, namespace: namespace.unwrap_or("default") };
         for old in all {
-            old_objects
-                .objects
-                .insert(old_objects.key([&old.api_version, &old.kind, &old.namespace, &old.name]), old.deferred);
+            known.objects.insert(known.key([&old.api_version, &old.kind, &old.namespace, &old.name]), old.deferred);
         }
-        old_objects
+        known
     }
 
     /// The old object that a manifest would replace.

@@ -33,11 +33,8 @@ impl Arguments {
         policies: &PolicySet,
         floor: Option<Standard>,
     ) -> Result<PolicySet, Failure> {
-        let given = match &self.admission_config {
-            Some(path) => Some(admission_config::read(path, policies)?.0),
-            None => None,
-        };
-        let configuration = given.or_else(|| policies.pod_security().cloned()).unwrap_or_default();
+        let given = self.admission_config.as_ref().map(|path| admission_config::read(path, policies)).transpose()?;
+        let configuration = given.map(|(own, _)| own).or_else(|| policies.pod_security().cloned()).unwrap_or_default();
         Ok(policies.with_pod_security(floor.into_iter().fold(configuration, Configuration::at_least)))
     }
 

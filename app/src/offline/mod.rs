@@ -109,7 +109,7 @@ impl ClusterState {
         if let Some(removal) = self.schemas.removal(api_version, kind) {
             return Some(removal);
         }
-        let group = api_version.split_once('/').unwrap_or_default().0;
+        let group = group(document);
         // A CRD's group has a dot, so `app/v1` or `core/v1` before a built-in kind is a slip.
         let is_built_in = |known: &Kind| {
             known.origin == Origin::BuiltIn && (known.group == group || (known.kind == kind && !group.contains('.')))

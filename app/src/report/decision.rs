@@ -110,10 +110,8 @@ fn reword<'v>(
     let Some(Value::String(text)) = text else { return };
     let (mut shown, mut rest): (String, &str) = (String::new(), text);
     for violation in violations {
-        let sentence: String = violation.to_string();
-        let Some((before, after)) = rest.split_once(&sentence).filter(|_: &(&str, &str)| !rest.is_empty()) else {
-            break;
-        };
+        let sentence = violation.to_string();
+        let Some((before, after)) = rest.split_once(&sentence).filter(|_| !rest.is_empty()) else { break };
         shown.extend([before, sentence.strip_suffix(violation.message).unwrap_or_default()]);
         shown.push_str(&censor.message(policies, violation.policy, violation.message));
         rest = after;
@@ -150,15 +148,8 @@ fn explain(policies: &PolicySet, decision: &Decision<'_>, censor: &Censor) -> Ve
                 None => (step.expression, "pass", None),
                 message => (step.expression, if step.is_error { "error" } else { "fail" }, message),
             };
-            let binding = traced.binding.map(String::from);
-            all.push(Explained {
-                policy,
-                binding,
-                binder,
-                outcome,
-                reason,
-                validations: steps.iter().map(validation).collect(),
-            });
+            let (binding, validations) = (traced.binding.map(String::from), steps.iter().map(validation).collect());
+            all.push(Explained { policy, binding, binder, outcome, reason, validations });
         }
     }
     all

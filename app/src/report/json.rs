@@ -1,7 +1,7 @@
 //! One line of JSON for each object.
 
 use celadmit_manifest::escape::push_json;
-use serde_json::{Map, Value, json};
+use serde_json::{Value, json};
 
 use super::assumptions::Assumption;
 use super::record::{Cause, Explained, Record};
@@ -20,7 +20,7 @@ pub(super) fn record(record: &Record, out: &mut String) {
         member("kind", &subject.kind.as_str().into());
         member("namespace", &subject.namespace.as_str().into());
         member("name", &subject.name.as_str().into());
-        subject.workload.iter().for_each(|workload: &String| member("workload", &workload.as_str().into()));
+        subject.workload.iter().for_each(|workload| member("workload", &workload.as_str().into()));
     }
     let [mut violations, mut unknown, mut duplicate, mut errors]: [Vec<Value>; 4] = Default::default();
     for finding in &record.findings {
@@ -75,12 +75,13 @@ pub(super) fn record(record: &Record, out: &mut String) {
 }
 
 fn explained(explained: &Explained) -> Value {
-    let validation = |(expression, result, message): &(&str, &str, Option<String>)| json!({"expression": expression, "result": result, "message": message});
-    Value::Object(Map::from_iter([
-        ("policy".into(), explained.policy.into()),
-        ("binding".into(), explained.binding.as_deref().into()),
-        ("course".into(), explained.outcome.into()),
-        ("reason".into(), explained.reason.as_deref().into()),
-        ("validations".into(), explained.validations.iter().map(validation).collect()),
-    ]))
+    let validations = (explained.validations.iter())
+        .map(|(expression, result, message)| json!({"expression": expression, "result": result, "message": message}));
+    json!({
+        "policy": explained.policy,
+        "binding": explained.binding,
+        "course": explained.outcome,
+        "reason": explained.reason,
+        "validations": Value::from_iter(validations),
+    })
 }

@@ -9,12 +9,8 @@ use super::text;
 
 /// `warnings` are about the whole run.
 pub(super) fn closing(warnings: &str) -> String {
-    let output = if warnings.is_empty() {
-        String::new()
-    } else {
-        format!("    <system-out>{}</system-out>\n", escape(warnings))
-    };
-    format!("{output}  </testsuite>\n</testsuites>\n")
+    let output = (!warnings.is_empty()).then(|| format!("    <system-out>{}</system-out>\n", escape(warnings)));
+    output.unwrap_or_default() + "  </testsuite>\n</testsuites>\n"
 }
 
 pub(super) fn opening(tally: &Tally) -> String {

@@ -148,7 +148,7 @@ impl Scanner {
 
 /// Anything else on the line means that the brackets balanced by accident.
 fn may_follow_document(rest: &[u8]) -> bool {
-    matches!(rest.iter().find(|byte: &&u8| !matches!(byte, b' ' | b'\t' | b'\r')), None | Some(b'\n' | b'{'))
+    matches!(rest.iter().find(|byte| !matches!(byte, b' ' | b'\t' | b'\r')), None | Some(b'\n' | b'{'))
 }
 
 #[cfg(test)]

@@ -20,7 +20,9 @@ pub(super) struct Artifacts {
 impl Artifacts {
     /// The user's cache, which need not exist yet.
     pub(super) fn open() -> Result<Self, Failure> {
-        Self::at(&location().ok_or(Failure::NoCacheFolder)?)
+        let folder = variable("CELADMIT_CACHE_DIR").or_else(|| Some(user_cache_folder()?.join("celadmit")));
+        let homeless = || Failure::Stopped("there is no home folder to cache builds in; set CELADMIT_CACHE_DIR".into());
+        Self::at(&folder.ok_or_else(homeless)?)
     }
 
     fn at(folder: &Path) -> Result<Self, Failure> {
@@ -120,10 +122,6 @@ fn keep_newest(folder: &Path, count: usize) -> io::Result<()> {
     }
     files.sort();
     files.iter().skip(count).try_for_each(|(_, path)| fs::remove_file(path))
-}
-
-fn location() -> Option<PathBuf> {
-    variable("CELADMIT_CACHE_DIR").or_else(|| Some(user_cache_folder()?.join("celadmit")))
 }
 
 fn user_cache_folder() -> Option<PathBuf> {

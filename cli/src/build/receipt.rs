@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 use std::{env, fs};
 
-use celadmit_manifest::document::{self};
+use celadmit_manifest::document;
 
 use super::cache::{Artifacts, Cache};
 use super::toolchain::{self, Profile};
@@ -20,7 +20,7 @@ pub(crate) struct Receipt {
 
 impl Receipt {
     pub(crate) fn find(policies: &Policies) -> Option<Self> {
-        let artifacts: Artifacts = Artifacts::open().ok()?;
+        let artifacts = Artifacts::open().ok()?;
         let [binary, plain, colored]: [String; 3] =
             serde_json::from_slice(&artifacts.receipt(&key(policies)?)?).ok()?;
         Some(Self { binary: artifacts.binary(&binary)?, warnings: RenderedDiagnostics { plain, colored } })

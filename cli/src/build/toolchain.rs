@@ -61,10 +61,8 @@ impl Toolchain {
             .arg(target)
             .current_dir(&self.project))?;
         // Only cargo knows the path: the user's configuration may name another platform.
-        messages.lines().rev().find_map(executable).ok_or_else(|| Failure::ToolFailed {
-            tool: "cargo".to_owned(),
-            output: "it reported no executable".to_owned(),
-        })
+        let path = messages.lines().rev().find_map(executable);
+        path.ok_or_else(|| Failure::Stopped("`cargo` failed:\nit reported no executable".into()))
     }
 }
 
@@ -93,10 +91,16 @@ fn run(command: &mut Command) -> Result<String, Failure> {
     // A console sends Ctrl-C to all of its processes.
     #[cfg(not(unix))]
     let output = command.output();
-    let output = output.map_err(|cause| Failure::ToolMissing { tool: tool.clone(), cause })?;
+    let output = output.map_err(|cause| {
+        Failure::Stopped(format!(
+            "cannot run `{tool}`: {cause}\ncompiling policies needs cargo and Rust {} or later on PATH; \
+             install them from https://rustup.rs",
+            env!("CARGO_PKG_RUST_VERSION"),
+        ))
+    })?;
     if !output.status.success() {
-        let output = format!("{}{}", String::from_utf8_lossy(&output.stderr), output.status);
-        return Err(Failure::ToolFailed { tool, output });
+        let errors = String::from_utf8_lossy(&output.stderr);
+        return Err(Failure::Stopped(format!("`{tool}` failed:\n{errors}{}", output.status)));
     }
     Ok(String::from_utf8_lossy(&output.stdout).into_owned())
 }

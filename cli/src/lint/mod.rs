@@ -31,13 +31,12 @@ enum Format {
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let diagnostics = arguments.policies.lint();
     let each = |write: fn(&Diagnostic) -> String| -> String {
-        diagnostics.iter().map(|diagnostic: &Diagnostic| write(diagnostic) + "\n").collect()
+        diagnostics.iter().map(|diagnostic| write(diagnostic) + "\n").collect()
     };
     crate::print(&match arguments.format {
         Format::Text => {
-            let pointer: Option<String> = crate::explain::pointer(&diagnostics).map(|line: String| line + "\n");
-            each(|diagnostic: &Diagnostic| policies::render(diagnostic, &std::io::stdout()))
-                + &pointer.unwrap_or_default()
+            let pointer = crate::explain::pointer(&diagnostics).map(|line| line + "\n");
+            each(|diagnostic| policies::render(diagnostic, &std::io::stdout())) + &pointer.unwrap_or_default()
         }
         Format::Json => each(Diagnostic::to_json),
         Format::Github => annotations::github(&diagnostics),

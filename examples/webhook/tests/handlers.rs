@@ -2,59 +2,31 @@
 
 #![allow(clippy::unwrap_used, reason = "a test may panic")]
 
-use std::io::{BufRead, BufReader, Read, Write};
-use std::net::TcpStream;
-use std::process::{Child, Command, Stdio};
+#[allow(dead_code, reason = "the other tests of `serve` use the rest")]
+#[path = "serve/client.rs"]
+mod client;
+#[allow(dead_code, reason = "the other tests of `serve` use the rest")]
+#[path = "serve/process.rs"]
+mod process;
+
+use std::process::{Command, Stdio};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
+use crate::process::Server;
+
 const BINARY: &str = env!("CARGO_BIN_EXE_webhook");
 
-struct Server {
-    process: Child,
-    port: u16,
-}
-
 impl Server {
-    fn start() -> Self {
-        let flags = ["serve", "--standalone", "--listen", "127.0.0.1:0"];
-        let mut process = Command::new(BINARY).args(flags).stderr(Stdio::piped()).spawn().unwrap();
-        let mut log = BufReader::new(process.stderr.take().unwrap()).lines().map_while(Result::ok);
-        let line = log.find(|line| line.contains("listening")).unwrap();
-        std::thread::spawn(move || log.count());
-        let port = line.split_once("127.0.0.1:").unwrap().1.split(|c: char| !c.is_ascii_digit()).next().unwrap();
-        Server { process, port: port.parse().unwrap() }
-    }
-
-    fn post(&self, handler: &str, body: &str) -> (u16, String) {
-        let mut stream = TcpStream::connect(("127.0.0.1", self.port)).unwrap();
-        let headers = format!("host: localhost\r\nconnection: close\r\ncontent-length: {}", body.len());
-        write!(
-            stream,
-            "POST /handlers/{handler} HTTP/1.1\r\n{headers}\r\ncontent-type: application/json\r\n\r\n{body}"
-        )
-        .unwrap();
-        let mut reply = String::new();
-        stream.read_to_string(&mut reply).unwrap();
-        (reply[9..12].parse().unwrap(), reply.split_once("\r\n\r\n").unwrap().1.into())
-    }
-
     fn ask(&self, handler: &str, review: &Value) -> Value {
-        let (status, body) = self.post(handler, &review.to_string());
-        assert_eq!(status, 200, "{body}");
-        let answer: Value = serde_json::from_str(&body).unwrap();
+        let reply = self.client().post(&format!("/handlers/{handler}"), &review.to_string());
+        assert_eq!(reply.status, 200, "{}", reply.body);
+        let answer: Value = serde_json::from_str(&reply.body).unwrap();
         assert_eq!([&answer["apiVersion"], &answer["kind"]], [&review["apiVersion"], &review["kind"]]);
         assert_eq!(answer["response"]["uid"], "7");
         answer["response"].clone()
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        let _ = self.process.kill();
-        let _ = self.process.wait();
     }
 }
 
@@ -82,7 +54,7 @@ fn pod(defaults: &str) -> Value {
 
 #[test]
 fn a_validating_handler_allows_denies_and_warns_in_both_versions() {
-    let server = Server::start();
+    let server = Server::start(BINARY, &[]);
     let message = "a.json is not JSON: EOF while parsing an object at line 1 column 1";
     let status = json!({"status": "Failure", "code": 403, "reason": "Forbidden", "message": message});
     let update = |old| json!({"operation": "UPDATE", "oldObject": config_map(old)});
@@ -101,7 +73,7 @@ fn a_validating_handler_allows_denies_and_warns_in_both_versions() {
 
 #[test]
 fn a_mutating_handler_is_answered_with_just_its_changes() {
-    let server = Server::start();
+    let server = Server::start(BINARY, &[]);
     let variable = json!({"name": "TZ", "value": "UTC"});
     let warnings = json!(["the container a would get TZ", "the container b would get TZ"]);
     for (dry_run, warnings) in [(false, Value::Null), (true, warnings)] {
@@ -120,7 +92,7 @@ fn a_mutating_handler_is_answered_with_just_its_changes() {
 
 #[test]
 fn there_is_no_patch_without_a_change_for_a_denial_or_for_another_operation() {
-    let server = Server::start();
+    let server = Server::start(BINARY, &[]);
     let update = json!({"operation": "UPDATE", "oldObject": pod("{}")});
     for (defaults, changes, allowed) in
         [("{}", json!({}), true), ("[", json!({}), false), (r#"{"A": ""}"#, update, true)]
@@ -133,7 +105,7 @@ fn there_is_no_patch_without_a_change_for_a_denial_or_for_another_operation() {
 
 #[test]
 fn a_request_that_cannot_be_read_is_denied_with_the_cause() {
-    let server = Server::start();
+    let server = Server::start(BINARY, &[]);
     let other_kind = "it takes v1 ConfigMap, and was sent v1 Pod";
     for (object, changes, cause) in [
         (pod("{}"), json!({}), other_kind),
@@ -154,9 +126,9 @@ fn a_request_that_cannot_be_read_is_denied_with_the_cause() {
 
 #[test]
 fn what_is_no_review_is_a_bad_request() {
-    let server = Server::start();
+    let server = Server::start(BINARY, &[]);
     for body in ["", "[]", "{}", r#"{"apiVersion": "admission.k8s.io/v1", "kind": "AdmissionReview", "request": 1}"#] {
-        assert_eq!(server.post("valid-json", body).0, 400, "{body}");
+        assert_eq!(server.client().post("/handlers/valid-json", body).status, 400, "{body}");
     }
 }
 

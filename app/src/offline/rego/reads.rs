@@ -82,9 +82,7 @@ fn below(all: &[&'static Reads]) -> Read {
     for reads in all {
         match reads {
             Reads::Whole => under.push(reads),
-            Reads::Parts(fields, each) => {
-                under.extend(fields.iter().map(|(_, reads)| reads).chain(*each));
-            }
+            Reads::Parts(fields, each) => under.extend(fields.iter().map(|(_, reads)| reads).chain(*each)),
         }
     }
     under

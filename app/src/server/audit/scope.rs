@@ -49,10 +49,7 @@ impl Listing {
     }
 
     fn carries_pods(&self) -> bool {
-        self.version == "v1"
-            && POD_RESOURCES
-                .iter()
-                .any(|pod_resource| pod_resource.group == self.group && pod_resource.resource == self.resource)
+        self.version == "v1" && POD_RESOURCES.iter().any(|of| of.group == self.group && of.resource == self.resource)
     }
 }
 
@@ -140,7 +137,7 @@ pub(super) async fn discover(
         {
             continue;
         }
-        let api: Listing = Listing { group, version, ..Listing::default() };
+        let api = Listing { group, version, ..Listing::default() };
         for found in items(&ask(&api.root()).await["resources"]) {
             let (resource, kind) = (text(&found["name"]), text(&found["kind"]));
             let listing = Listing { resource, kind, namespaced: found["namespaced"] == true, ..api.clone() };

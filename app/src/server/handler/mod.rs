@@ -110,7 +110,7 @@ impl Handler {
             Ok((patch::written(&request.object())?, edit(request)))
         };
         Handler::new::<K>(name.into(), true, move |review: &Review| {
-            let started: Result<(Value, A), String> = start(review);
+            let started = start(review);
             Box::pin(async move {
                 let (before, editing) = started?;
                 let Mutation { verdict, object } = editing.await;

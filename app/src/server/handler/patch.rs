@@ -25,7 +25,7 @@ where
     change("", raw, before, &written(after)?, &mut patch);
     if !patch.is_empty() {
         let attempt = || -> Result<K, Box<dyn std::error::Error>> {
-            let mut patched: Value = raw.clone();
+            let mut patched = raw.clone();
             json_patch::patch(&mut patched, &serde_json::from_value::<json_patch::Patch>(patch.clone().into())?)?;
             Ok(serde_json::from_value(patched)?)
         };

@@ -10,7 +10,7 @@ pub(super) fn objects(entries: &[Webhook<'_>], certificates: &Certificates, argu
     let mut metadata = json!({ "name": arguments.name, "labels": arguments.labels() });
     if let Certificates::CertManager = certificates {
         let source = format!("{}/{}", arguments.namespace, arguments.secret());
-        set(&mut metadata, "annotations", json!({ "cert-manager.io/inject-ca-from": source }));
+        metadata["annotations"] = json!({ "cert-manager.io/inject-ca-from": source });
     }
     let mut objects = Vec::new();
     for (kind, mutates) in [("ValidatingWebhookConfiguration", false), ("MutatingWebhookConfiguration", true)] {
@@ -34,7 +34,7 @@ fn webhook(entry: &Webhook<'_>, certificates: &Certificates, arguments: &Argumen
         }),
     };
     if let Some(bundle) = certificates.bundle() {
-        set(&mut client, "caBundle", bundle.into());
+        client["caBundle"] = bundle.into();
     }
     let mut webhook = json!({
         "name": format!("{}.{}.celadmit.dev", entry.prefix, arguments.name),
@@ -49,13 +49,7 @@ fn webhook(entry: &Webhook<'_>, certificates: &Certificates, arguments: &Argumen
     });
     let conditions = exclusions::conditions(entry, arguments);
     if !conditions.is_empty() {
-        set(&mut webhook, "matchConditions", conditions.into());
+        webhook["matchConditions"] = conditions.into();
     }
     webhook
-}
-
-fn set(object: &mut Value, key: &str, value: Value) {
-    if let Value::Object(members) = object {
-        members.insert(key.into(), value);
-    }
 }

@@ -42,7 +42,8 @@ pub(crate) fn run(policies: &PolicySet, handlers: &[Handler], arguments: &Argume
     let mut wanted = Wanted::by_policies(program);
     wanted.extend(pod_security.then(Wanted::by_pod_security));
     let upkeep = rego::register(policies, &mut wanted);
-    let mut entries = entries::for_policies(&wanted, &Vec::from_iter(program.kinds().copied()));
+    let kinds = Vec::from_iter(program.kinds().copied());
+    let mut entries = entries::for_policies(&wanted, &kinds);
     let mut notes = Vec::new();
     if let Some((entry, note)) = upkeep {
         entries.push(entry);
@@ -77,7 +78,7 @@ pub(crate) fn run(policies: &PolicySet, handlers: &[Handler], arguments: &Argume
     notes.extend(setup.note(arguments));
     notes.extend(certificates.note(arguments));
     notes.extend(access::notes(&access));
-    notes.extend(exclusions::notes(&wanted, &Vec::from_iter(program.kinds().copied()), arguments));
+    notes.extend(exclusions::notes(&wanted, &kinds, arguments));
     for note in &notes {
         crate::tell(format_args!("note: {note}"));
     }

@@ -52,7 +52,7 @@ fn register_bundle<'a>(bundle: &'static Bundle, wanted: &mut Vec<Wanted<'a>>) ->
     for &Template { name, operations, .. } in bundle.templates {
         let (open, targets): (Vec<_>, Vec<_>) = targets(operations).partition(fails_open);
         upkeep.targets.extend(open);
-        wanted.push(Wanted { name: name.into(), targets, namespaces: None, fails_closed: true, is_static: false });
+        wanted.push(Wanted::everywhere(name, targets));
     }
     if let Some((_, operations)) = bundle.admission {
         // OPA's usual registration has no subresource, but rules that name CONNECT can mean nothing else.
@@ -60,8 +60,7 @@ fn register_bundle<'a>(bundle: &'static Bundle, wanted: &mut Vec<Wanted<'a>>) ->
             target.subresource.is_empty()
                 || (target.operation == Operation::Connect.as_str() && CONNECTIONS.contains(&target.subresource))
         };
-        let targets = targets(operations).filter(is_sent).collect();
-        wanted.push(Wanted { name: ADMISSION.into(), targets, namespaces: None, fails_closed: true, is_static: false });
+        wanted.push(Wanted::everywhere(ADMISSION, targets(operations).filter(is_sent).collect()));
     }
     (!upkeep.targets.is_empty()).then(|| (upkeep, FAILS_OPEN.into()))
 }

@@ -75,14 +75,7 @@ fn scope(name: &str) -> Scope {
 
 /// A policy for each rule.
 fn policies(texts: &[&'static str]) -> Vec<Wanted<'static>> {
-    let policy = |text: &&'static str| Wanted {
-        name: text.to_string(),
-        targets: Target::all_of(&rule(text)),
-        namespaces: None,
-        fails_closed: true,
-        is_static: false,
-    };
-    texts.iter().map(policy).collect()
+    texts.iter().map(|text| Wanted::everywhere(text, Target::all_of(&rule(text)))).collect()
 }
 
 /// Each entry's path and rules.

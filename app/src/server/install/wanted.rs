@@ -20,6 +20,11 @@ pub(super) struct Wanted<'a> {
 }
 
 impl<'a> Wanted<'a> {
+    /// These requests in every namespace, failing closed.
+    pub(super) fn everywhere(name: &str, targets: Vec<Target<'a>>) -> Self {
+        Wanted { name: name.into(), targets, namespaces: None, fails_closed: true, is_static: false }
+    }
+
     /// All that is answered under `/validate`. Bindings only narrow a policy, and can change later, so none is read.
     pub(super) fn by_policies(program: &Program) -> Vec<Self> {
         let wanted = |policy: &&'static Policy| Wanted {
@@ -41,7 +46,7 @@ impl<'a> Wanted<'a> {
                 targets.push(Target { group, version: "v1", resource, subresource, scope: "*", operation });
             }
         }
-        Wanted { name: NAME.into(), targets, namespaces: None, fails_closed: true, is_static: false }
+        Wanted::everywhere(NAME, targets)
     }
 
     pub(super) fn by_handler(handler: &'a Registration) -> Self {
@@ -54,12 +59,6 @@ impl<'a> Wanted<'a> {
             scope: "*",
             operation,
         };
-        Wanted {
-            name: format!("the handler {}", handler.name),
-            targets: handler.operations.iter().map(target).collect(),
-            namespaces: None,
-            fails_closed: true,
-            is_static: false,
-        }
+        Wanted::everywhere(&format!("the handler {}", handler.name), handler.operations.iter().map(target).collect())
     }
 }

@@ -117,24 +117,15 @@ impl Live {
                 Lane::Slow => self.attempt_apart(work).await?,
                 Lane::Large => self.attempt_alone(work).await?,
             };
-            work = match attempt {
-                Attempt::Done(answer) => return Ok(answer),
-                Attempt::TimedOut => return Err(Unanswered::TimedOut),
-                Attempt::Slow(work) => {
-                    lane = Lane::Slow;
-                    work
-                }
-                Attempt::OutOfMemory(work) => {
-                    lane = match lane {
-                        Lane::Quick => Lane::Slow,
-                        Lane::Slow => Lane::Large,
-                        Lane::Large => return Err(self.0.memory.exceeded()),
-                    };
-                    work
-                }
-                Attempt::Pending(mut work, error) => {
+            (work, lane) = match (attempt, lane) {
+                (Attempt::Done(answer), _) => return Ok(answer),
+                (Attempt::TimedOut, _) => return Err(Unanswered::TimedOut),
+                (Attempt::Slow(work), _) | (Attempt::OutOfMemory(work), Lane::Quick) => (work, Lane::Slow),
+                (Attempt::OutOfMemory(work), Lane::Slow) => (work, Lane::Large),
+                (Attempt::OutOfMemory(_), Lane::Large) => return Err(self.0.memory.exceeded()),
+                (Attempt::Pending(mut work, error), _) => {
                     match self.fetch(error.need(), work.question.deadline, &mut work.fetched).await {
-                        Ok(()) => work,
+                        Ok(()) => (work, lane),
                         Err(why) => return Ok((work.read)(Err(&error.fetch_failed(&why)))),
                     }
                 }
@@ -199,20 +190,16 @@ impl Live {
         if *traced {
             evaluator = evaluator.traced();
         }
-        let unfinished = match evaluator.review(review, scratch) {
+        match evaluator.review(review, scratch) {
             // A decision does not show that `failurePolicy: Ignore` absorbed the early deadline, but the clock does.
-            Ok(_) if give_up.is_some_and(|early| Instant::now() >= early) => None,
+            Ok(_) if give_up.is_some_and(|early| Instant::now() >= early) => Attempt::Slow(work),
             // The early deadline may have cut the check of existing pods short.
-            Ok(decision) if give_up.is_some() && warns_of_namespace(&decision) => None,
+            Ok(decision) if give_up.is_some() && warns_of_namespace(&decision) => Attempt::Slow(work),
             // The API server would have evaluated the policies that were cut short, or failed the request.
-            Ok(decision) if decision.allowed() && Instant::now() >= *deadline => return Attempt::TimedOut,
-            Err(error) if error.kind() == ErrorKind::Pending || error.is_out_of_memory() => Some(error),
-            outcome => return Attempt::Done((work.read)(outcome.as_ref())),
-        };
-        match unfinished {
-            Some(error) if error.is_out_of_memory() => Attempt::OutOfMemory(work),
-            Some(error) => Attempt::Pending(work, error),
-            None => Attempt::Slow(work),
+            Ok(decision) if decision.allowed() && Instant::now() >= *deadline => Attempt::TimedOut,
+            Err(error) if error.is_out_of_memory() => Attempt::OutOfMemory(work),
+            Err(error) if error.kind() == ErrorKind::Pending => Attempt::Pending(work, error),
+            outcome => Attempt::Done((work.read)(outcome.as_ref())),
         }
     }
 

@@ -53,7 +53,7 @@ impl<'a> Json<'a> {
 fn first(text: &str) -> Option<(Json<'_>, &str)> {
     let mut values = Deserializer::from_str(text).into_iter::<IgnoredAny>();
     values.next()?.ok()?;
-    let (value, rest): (&str, &str) = text.split_at_checked(values.byte_offset())?;
+    let (value, rest) = text.split_at_checked(values.byte_offset())?;
     Some((Json(value.trim_start()), rest.trim_start()))
 }
 

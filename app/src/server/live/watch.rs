@@ -42,13 +42,8 @@ struct Watch {
 
 impl Watches {
     pub(super) fn start(&self, kind: Watched) {
-        let watch = Watch {
-            shared: self.clone(),
-            kind,
-            held: BTreeSet::new(),
-            unconfirmed: BTreeSet::new(),
-            retry_after: None,
-        };
+        let (held, unconfirmed) = (BTreeSet::new(), BTreeSet::new());
+        let watch = Watch { shared: self.clone(), kind, held, unconfirmed, retry_after: None };
         tokio::spawn(watch.run());
     }
 

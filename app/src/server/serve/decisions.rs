@@ -15,16 +15,14 @@ const MOST_VIOLATIONS: usize = 5000;
 
 pub(super) fn of_policies(decision: &Decision<'_>, outcome: RequestOutcome, began: Instant) -> Vec<u8> {
     let violation = |of: &Violation<'_>| json!({"policy": of.policy, "binding": of.binding, "action": of.action.as_str(), "error": of.is_error});
-    let mut fields = decision.request_info().map_or_else(
-        || json!({}),
-        |of| {
-            json!({
-                "uid": of.uid, "operation": of.operation, "group": of.group, "resource": of.resource,
-                "subresource": of.subresource, "namespace": of.namespace, "name": of.name, "dry_run": of.dry_run,
-            })
-        },
-    );
-    set(&mut fields, "violations", decision.violations().iter().take(MOST_VIOLATIONS).map(violation).collect());
+    let mut fields = match decision.request_info() {
+        Some(of) => json!({
+            "uid": of.uid, "operation": of.operation, "group": of.group, "resource": of.resource,
+            "subresource": of.subresource, "namespace": of.namespace, "name": of.name, "dry_run": of.dry_run,
+        }),
+        None => json!({}),
+    };
+    fields["violations"] = decision.violations().iter().take(MOST_VIOLATIONS).map(violation).collect();
     line(fields, outcome, began)
 }
 
@@ -47,16 +45,10 @@ fn line(mut fields: Value, outcome: RequestOutcome, began: Instant) -> Vec<u8> {
     let mut timestamp = String::new();
     // A string takes any text.
     let _ = SystemTime.format_time(&mut Writer::new(&mut timestamp));
-    set(&mut fields, "timestamp", timestamp.into());
-    set(&mut fields, "outcome", outcome.label().into());
-    set(&mut fields, "seconds", took.as_secs_f64().into());
+    fields["timestamp"] = timestamp.into();
+    fields["outcome"] = outcome.label().into();
+    fields["seconds"] = took.as_secs_f64().into();
     let mut line = serde_json::to_vec(&fields).unwrap_or_default();
     line.push(b'\n');
     line
-}
-
-fn set(fields: &mut Value, key: &str, value: Value) {
-    if let Value::Object(members) = fields {
-        members.insert(key.into(), value);
-    }
 }

@@ -5,6 +5,8 @@ use hyper::body::Bytes;
 use hyper::header::{ALLOW, CONTENT_TYPE, HeaderValue};
 use hyper::{Response, StatusCode};
 
+use self::RequestOutcome::*;
+
 pub(super) type HttpResponse = Response<Full<Bytes>>;
 
 const TEXT: &str = "text/plain; charset=utf-8";
@@ -30,45 +32,25 @@ pub(super) enum RequestOutcome {
 
 /// Each outcome in the order of the enum, with its label, its status and what the client is told.
 pub(super) const OUTCOMES: [(RequestOutcome, &str, StatusCode, &str); 14] = [
-    (RequestOutcome::Allowed, "allowed", StatusCode::OK, ""),
-    (RequestOutcome::Denied, "denied", StatusCode::OK, ""),
-    (RequestOutcome::Failed, "failed", StatusCode::OK, ""),
-    (RequestOutcome::BadRequest, "bad_request", StatusCode::BAD_REQUEST, "the body could not be read"),
-    (RequestOutcome::Unauthenticated, "unauthenticated", StatusCode::FORBIDDEN, "a client certificate is required"),
-    (RequestOutcome::NotFound, "not_found", StatusCode::NOT_FOUND, "no such path; policies answer at /validate"),
-    (RequestOutcome::WrongMethod, "wrong_method", StatusCode::METHOD_NOT_ALLOWED, "the path does not take this method"),
-    (RequestOutcome::SlowBody, "slow_body", StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time"),
-    (
-        RequestOutcome::TooLarge,
-        "too_large",
-        StatusCode::PAYLOAD_TOO_LARGE,
-        "the body is larger than the webhook's limit",
-    ),
-    (
-        RequestOutcome::WrongContentType,
-        "wrong_content_type",
-        StatusCode::UNSUPPORTED_MEDIA_TYPE,
-        "send application/json",
-    ),
-    (
-        RequestOutcome::Panicked,
-        "panicked",
-        StatusCode::INTERNAL_SERVER_ERROR,
-        "the webhook panicked; its log says where",
-    ),
-    (
-        RequestOutcome::NotSynced,
-        "not_synced",
-        StatusCode::SERVICE_UNAVAILABLE,
-        "the webhook is still reading cluster state",
-    ),
-    (RequestOutcome::Overloaded, "overloaded", StatusCode::SERVICE_UNAVAILABLE, "the webhook is overloaded"),
-    (RequestOutcome::TimedOut, "timed_out", StatusCode::GATEWAY_TIMEOUT, "there was no verdict in time"),
+    (Allowed, "allowed", StatusCode::OK, ""),
+    (Denied, "denied", StatusCode::OK, ""),
+    (Failed, "failed", StatusCode::OK, ""),
+    (BadRequest, "bad_request", StatusCode::BAD_REQUEST, "the body could not be read"),
+    (Unauthenticated, "unauthenticated", StatusCode::FORBIDDEN, "a client certificate is required"),
+    (NotFound, "not_found", StatusCode::NOT_FOUND, "no such path; policies answer at /validate"),
+    (WrongMethod, "wrong_method", StatusCode::METHOD_NOT_ALLOWED, "the path does not take this method"),
+    (SlowBody, "slow_body", StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time"),
+    (TooLarge, "too_large", StatusCode::PAYLOAD_TOO_LARGE, "the body is larger than the webhook's limit"),
+    (WrongContentType, "wrong_content_type", StatusCode::UNSUPPORTED_MEDIA_TYPE, "send application/json"),
+    (Panicked, "panicked", StatusCode::INTERNAL_SERVER_ERROR, "the webhook panicked; its log says where"),
+    (NotSynced, "not_synced", StatusCode::SERVICE_UNAVAILABLE, "the webhook is still reading cluster state"),
+    (Overloaded, "overloaded", StatusCode::SERVICE_UNAVAILABLE, "the webhook is overloaded"),
+    (TimedOut, "timed_out", StatusCode::GATEWAY_TIMEOUT, "there was no verdict in time"),
 ];
 
 impl RequestOutcome {
     pub(super) fn of_verdict(allowed: bool) -> Self {
-        if allowed { RequestOutcome::Allowed } else { RequestOutcome::Denied }
+        if allowed { Allowed } else { Denied }
     }
 
     fn row(self) -> (&'static str, StatusCode, &'static str) {
@@ -84,7 +66,7 @@ impl RequestOutcome {
 
     /// Whether the client gets an AdmissionReview.
     pub(super) fn is_verdict(self) -> bool {
-        matches!(self, RequestOutcome::Allowed | RequestOutcome::Denied | RequestOutcome::Failed)
+        matches!(self, Allowed | Denied | Failed)
     }
 }
 
@@ -106,7 +88,7 @@ impl Answer {
         let content_type = if self.outcome.is_verdict() { "application/json" } else { TEXT };
         let mut reply = reply(self.outcome.row().1, content_type, self.body);
         // A 503 has no `Retry-After`: the API server would try again until its timeout, whatever the `failurePolicy`.
-        if self.outcome == RequestOutcome::WrongMethod {
+        if self.outcome == WrongMethod {
             reply.headers_mut().insert(ALLOW, HeaderValue::from_static(methods));
         }
         reply

@@ -8,7 +8,7 @@ use hyper::body::Incoming;
 use hyper::{Method, Request, StatusCode};
 use tokio::time::timeout_at;
 
-use super::metrics::{self};
+use super::metrics;
 use super::outcome::{self, Answer, HttpResponse, RequestOutcome};
 use super::peers::Peer;
 use super::verdict::{self, HandlerRoute};

@@ -38,11 +38,9 @@ pub(super) async fn of_policies(
     question: Question,
     began: Instant,
 ) -> Result<Answer, Unanswered> {
-    let read = move |result: Result<&Decision<'_>, &Error>| -> Answer {
-        match result {
-            Ok(decision) => decided(server, decision, began),
-            Err(error) => undecided(server, error, began),
-        }
+    let read = move |result: Result<&Decision<'_>, &Error>| match result {
+        Ok(decision) => decided(server, decision, began),
+        Err(error) => undecided(server, error, began),
     };
     // Requests that arrive together are all read, then all evaluated, then all answered. Taken one at a time, the
     // kernel, TLS and the policies would drive each other out of the processor's caches.
