@@ -184,11 +184,8 @@ impl Builder {
             None => openapi_version::follow(env::vars_os()),
         };
         instructions.extend(warning.map(|warning| format!("warning={warning}")));
-        let gatekeeper_engine = self
-            .gatekeeper_engine
-            .as_deref()
-            .map_or(Ok(GatekeeperEngine::default()), str::parse)
-            .map_err(BuildError::Setting)?;
+        let engine = self.gatekeeper_engine.as_deref().map_or(Ok(GatekeeperEngine::default()), str::parse);
+        let gatekeeper_engine = engine.map_err(BuildError::Setting)?;
         let (allow, deny) = (self.allow.clone(), self.deny.clone());
         Ok(Options { kubernetes, allow, deny, gatekeeper_engine, runtime: Runtime::of_calling_crate() })
     }

@@ -98,10 +98,8 @@ fn run<T>(
 }
 
 fn on_large_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
-    std::thread::scope(|scope: &std::thread::Scope<'_, '_>| {
-        match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &work) {
-            Ok(thread) => thread.join().unwrap_or_else(|panic: Box<_>| std::panic::resume_unwind(panic)),
-            Err(_) => work(),
-        }
+    std::thread::scope(|scope| match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &work) {
+        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
+        Err(_) => work(),
     })
 }

@@ -36,7 +36,7 @@ impl<'a> Expressions<&'a Source> {
     /// The text and site of each expression.
     pub(crate) fn sources(policy: &'a Policy) -> Self {
         Expressions {
-            match_conditions: policy.match_conditions.iter().map(|it| &it.expression).collect(),
+            match_conditions: policy.match_conditions.iter().collect(),
             variables: policy.variables.iter().map(|it| &it.expression).collect(),
             validations: policy.validations.iter().map(|it| &it.expression).collect(),
             messages: policy.validations.iter().map(|it| it.message_expression.as_ref()).collect(),

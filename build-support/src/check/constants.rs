@@ -2,7 +2,7 @@
 //! maps and conversions of constants, and compiles literal regular expressions; where that fails, it refuses the policy.
 
 use celadmit::__private::library::regex;
-use celadmit::__private::{Context, Entry as MapEntry, Fault, Map, Value};
+use celadmit::__private::{Context, Fault, Map, Value};
 use celadmit::Scratch;
 
 use super::checked::Checked;
@@ -12,9 +12,7 @@ use crate::parse::ast::{Expr, ExprKind, Item, Literal};
 
 /// The value of an expression that the API server folds, and so never charges for. It may be an error.
 pub(crate) fn fold<'a>(cx: &Context<'a>, checked: &Checked, expr: &Expr) -> Option<Value<'a>> {
-    let item = |item: &Item| {
-        if item.optional { None } else { fold(cx, checked, &item.value) }
-    };
+    let item = |item: &Item| if item.optional { None } else { fold(cx, checked, &item.value) };
     Some(match &expr.kind {
         ExprKind::Literal(literal) => match literal {
             Literal::Null => Value::Null,
@@ -30,9 +28,8 @@ pub(crate) fn fold<'a>(cx: &Context<'a>, checked: &Checked, expr: &Expr) -> Opti
             Value::List(cx.arena().alloc_slice_copy(&items.iter().map(item).collect::<Option<Vec<Value<'a>>>>()?))
         }
         ExprKind::Map(entries) => {
-            let entry =
-                |(key, value): &(Expr, Item)| -> Option<MapEntry<'a>> { Some((fold(cx, checked, key)?, item(value)?)) };
-            Value::Map(Map::build(cx.arena(), &entries.iter().map(entry).collect::<Option<Vec<MapEntry<'a>>>>()?))
+            let entries = entries.iter().map(|(key, value)| Some((fold(cx, checked, key)?, item(value)?)));
+            Value::Map(Map::build(cx.arena(), &entries.collect::<Option<Vec<_>>>()?))
         }
         ExprKind::Call { function, target: None, args } => match &args[..] {
             [_, list] if function == "@in" && is_resolved(checked, expr) => {
@@ -49,7 +46,7 @@ pub(crate) fn fold<'a>(cx: &Context<'a>, checked: &Checked, expr: &Expr) -> Opti
 }
 
 /// Whether the checker settled on one overload for a call.
-pub(crate) fn is_resolved(checked: &Checked, call: &Expr) -> bool {
+fn is_resolved(checked: &Checked, call: &Expr) -> bool {
     checked.overloads.get(&call.id).is_some_and(|overloads| overloads.len() == 1)
 }
 

@@ -51,11 +51,8 @@ fn check_version(param: &Document, loaded: &Loaded, diagnostics: &mut Diagnostic
         let alike = written == read || find(written).zip(find(read)).is_some_and(|(a, b)| a.converts_to(b));
         if wanted.covers(param) && !alike {
             let message = format!("a policy reads this {} as `{read}`, and celadmit cannot convert it", wanted.kind);
-            diagnostics.push(
-                Site::new(param, "apiVersion")
-                    .diagnostic(Code::InvalidField, message)
-                    .with_help(format!("write it as `{read}`")),
-            );
+            let diagnostic = Site::new(param, "apiVersion").diagnostic(Code::InvalidField, message);
+            diagnostics.push(diagnostic.with_help(format!("write it as `{read}`")));
         }
     }
 }
@@ -66,13 +63,10 @@ pub(crate) fn decode<'a>(
     arena: &'a Bump,
     diagnostics: &mut Diagnostics,
 ) -> Option<&'a Value<'a>> {
-    match decode_struct(json, arena) {
-        Ok(value) => return Some(arena.alloc(value)),
-        Err(error) => {
-            diagnostics.push(Site::new(document, "kind").diagnostic(Code::InvalidDocument, error.to_string()))
-        }
-    }
-    None
+    let decoded = decode_struct(json, arena).inspect_err(|error| {
+        diagnostics.push(Site::new(document, "kind").diagnostic(Code::InvalidDocument, error.to_string()));
+    });
+    Some(arena.alloc(decoded.ok()?))
 }
 
 fn reported<T>(read: Result<T, Vec<Problem>>, document: &Document, diagnostics: &mut Diagnostics) -> Option<T> {

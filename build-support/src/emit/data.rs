@@ -4,7 +4,7 @@ use std::fmt::Debug;
 
 use celadmit::__private::library::Timestamp;
 use celadmit::__private::{
-    Binding, Cause, Entry, Fault, MatchResources, ParamRef, ParamTarget, Requirement, Rule, Selector, Value,
+    Binding, Cause, Fault, MatchResources, ParamRef, ParamTarget, Requirement, Rule, Selector, Value,
 };
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
@@ -23,7 +23,7 @@ pub(crate) fn value(constant: &Value<'_>) -> TokenStream {
             quote!(Value::Double(const { f64::from_bits(#bits) }))
         }
         Value::Str(text, chars) => {
-            let chars: Literal = Literal::u32_unsuffixed(chars);
+            let chars = Literal::u32_unsuffixed(chars);
             quote!(Value::Str(#text, #chars))
         }
         Value::Bytes(bytes) => tagged("Bytes", Literal::byte_string(bytes)),
@@ -41,25 +41,22 @@ pub(crate) fn value(constant: &Value<'_>) -> TokenStream {
         }
         Value::Number(text) => quote!(Value::Number(#text)),
         Value::Map(map) => {
-            let (keys, values): (Vec<TokenStream>, Vec<TokenStream>) =
-                map.entries().iter().map(|entry: &Entry<'_>| (value(&entry.0), value(&entry.1))).unzip();
+            let (keys, values): (Vec<_>, Vec<_>) = map.entries().iter().map(|it| (value(&it.0), value(&it.1))).unzip();
             quote!(Value::Map(const { &Map::new(&[#((#keys, #values)),*]) }))
         }
         Value::Error(Fault(Cause::Uncompiled(why))) => quote!(Value::Error(Fault(&Cause::Uncompiled(#why)))),
         Value::Error(fault) => {
-            let text: String = fault.to_string();
+            let text = fault.to_string();
             quote!(Value::Error(Fault(&Cause::Text(#text))))
         }
-        Value::Optional(inner) => {
-            tagged("Optional", option(inner.map(value).map(|inner: TokenStream| quote!(&#inner))))
-        }
+        Value::Optional(inner) => tagged("Optional", option(inner.map(value).map(|inner| quote!(&#inner)))),
         // Nothing folds to a library's type.
         Value::Null | Value::Opaque(_) => quote!(Value::Null),
     }
 }
 
 fn tagged(tag: &str, literal: impl ToTokens) -> TokenStream {
-    let tag: Ident = format_ident!("{tag}");
+    let tag = format_ident!("{tag}");
     quote!(Value::#tag(#literal))
 }
 
@@ -73,15 +70,14 @@ pub(crate) fn option(inner: Option<impl ToTokens>) -> TokenStream {
 }
 
 pub(super) fn binding(binding: &Binding<'_>) -> TokenStream {
-    let Binding { name, policy, actions, resources, params }: &Binding<'_> = binding;
+    let Binding { name, policy, actions, resources, params } = binding;
     let actions = actions.iter().map(variant);
-    let resources: TokenStream =
-        option(resources.map(match_resources).map(|resources: TokenStream| quote!(&#resources)));
-    let params: TokenStream = option(params.map(|ParamRef { namespace, target, required }: ParamRef<'_>| {
-        let target: TokenStream = match target {
+    let resources = option(resources.map(match_resources).map(|resources| quote!(&#resources)));
+    let params = option(params.map(|ParamRef { namespace, target, required }| {
+        let target = match target {
             ParamTarget::Name(name) => quote!(Name(#name)),
             ParamTarget::Selector(labels) => {
-                let labels: TokenStream = selector(labels);
+                let labels = selector(labels);
                 quote!(Selector(#labels))
             }
         };
@@ -92,9 +88,8 @@ pub(super) fn binding(binding: &Binding<'_>) -> TokenStream {
 
 pub(super) fn match_resources(resources: &MatchResources<'_>) -> TokenStream {
     let (rules, exclusions) = (resources.rules.iter().map(rule), resources.exclusions.iter().map(rule));
-    let (namespaces, objects): (TokenStream, TokenStream) =
-        (selector(resources.namespaces), selector(resources.objects));
-    let equivalent: bool = resources.equivalent;
+    let (namespaces, objects) = (selector(resources.namespaces), selector(resources.objects));
+    let equivalent = resources.equivalent;
     quote!(MatchResources {
         rules: &[#(#rules),*],
         exclusions: &[#(#exclusions),*],
@@ -105,7 +100,7 @@ pub(super) fn match_resources(resources: &MatchResources<'_>) -> TokenStream {
 }
 
 fn rule(rule: &Rule<'_>) -> TokenStream {
-    let Rule { groups, versions, resources, names, operations, scope }: &Rule<'_> = rule;
+    let Rule { groups, versions, resources, names, operations, scope } = rule;
     let (resources, subresources): (Vec<&str>, Vec<&str>) = resources.iter().copied().unzip();
     let (operations, scope) = (operations.iter().map(variant), variant(scope));
     quote!(Rule {
@@ -119,8 +114,8 @@ fn rule(rule: &Rule<'_>) -> TokenStream {
 }
 
 fn selector(selector: Selector<'_>) -> TokenStream {
-    let requirements = selector.0.iter().map(|Requirement(key, operator, values): &Requirement<'_>| {
-        let operator: Ident = variant(operator);
+    let requirements = selector.0.iter().map(|Requirement(key, operator, values)| {
+        let operator = variant(operator);
         quote!(Requirement(#key, Operator::#operator, &[#(#values),*]))
     });
     quote!(Selector(&[#(#requirements),*]))

@@ -102,12 +102,7 @@ pub(crate) enum Step<'a> {
     },
 }
 
-pub(crate) enum End {
-    Value,
-    Has(FieldId),
-    /// `Has` where the API server leaves an optional chain's result an optional.
-    HasUnconverted(FieldId),
-}
+pub(crate) type End = crate::lower::ir::End<FieldId>;
 
 pub(crate) struct Call<'a> {
     /// For the error when no arm fits.
@@ -134,10 +129,7 @@ pub(crate) struct Arm {
     pub pattern: Option<(PatternId, &'static str)>,
 }
 
-pub(crate) struct Item<'a> {
-    pub value: Expr<'a>,
-    pub optional: bool,
-}
+pub(crate) type Item<'a> = crate::parse::ast::Item<Expr<'a>>;
 
 pub(crate) struct Loop<'a> {
     pub kind: LoopKind,

@@ -29,7 +29,7 @@ impl Linker {
 
         // Only `false` makes a policy skip a request, and only `true` passes a validation.
         let conditions = source.match_conditions.iter().zip(&code.match_conditions);
-        let conditions: Vec<_> = conditions.map(|(it, node)| link(&it.expression, node, Some(true))).collect();
+        let conditions: Vec<_> = conditions.map(|(it, node)| link(it, node, Some(true))).collect();
         let variables = source.variables.iter().zip(&code.variables).enumerate().map(|(at, (it, node))| {
             let is_read = needs.variables[at] && visible[&it.name] == at;
             Variable { name: &it.name, expression: is_read.then(|| link(&it.expression, node, None)) }

@@ -101,10 +101,4 @@ pub(crate) struct Kind<'a> {
     pub relabels: bool,
 }
 
-/// The parts of a value that are read.
-#[derive(PartialEq, Eq, Hash)]
-pub(crate) enum Reads {
-    Whole,
-    /// Its type, a scalar's value, the named fields, and perhaps every member.
-    Parts(Vec<(FieldId, Reads)>, Option<Box<Reads>>),
-}
+pub(crate) type Reads = crate::optimise::Reads<FieldId>;

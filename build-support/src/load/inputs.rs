@@ -100,12 +100,9 @@ impl Gathered {
     }
 
     fn add_file(&mut self, file: PathBuf, diagnostics: &mut Diagnostics) -> usize {
+        let name = file.display().to_string();
         let index = match is_rego(&file) {
-            true => self.add_module(
-                &file.display().to_string(),
-                fs::File::open(&file).and_then(document::read_to_string),
-                diagnostics,
-            ),
+            true => self.add_module(&name, fs::File::open(&file).and_then(document::read_to_string), diagnostics),
             false => self.add(document::read_file(&file), diagnostics),
         };
         self.files.push(file);

@@ -23,8 +23,8 @@ use serde_json::Value;
 
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Site, did_you_mean};
 pub(crate) use model::{
-    AuditAnnotation, FailurePolicy, Loaded, MatchCondition, ParamKind, Policy, Reason, RegoFile, STATIC_SUFFIX, Source,
-    Validation, Variable,
+    AuditAnnotation, FailurePolicy, Loaded, ParamKind, Policy, Reason, RegoFile, STATIC_SUFFIX, Source, Validation,
+    Variable,
 };
 pub use model::{GatekeeperEngine, Input};
 #[cfg(feature = "rego")]
@@ -59,10 +59,10 @@ pub(crate) fn load(
     };
     let (is_complete, tested) = (gathered.is_complete(), std::mem::take(&mut gathered.tested));
     let mut templates: Vec<Document> = Vec::new();
-    let fixtures: Fixtures = Fixtures::named_by(gathered.documents());
+    let fixtures = Fixtures::named_by(gathered.documents());
     let mut objects: BTreeMap<Identity, (Role, Document)> = BTreeMap::new();
     for document in gathered.into_documents() {
-        let role: Role = Role::of(&document, &param_kinds);
+        let role = Role::of(&document, &param_kinds);
         // Two objects with no `---` between them read as one with repeated keys, so this holds for any kind.
         for field in &document.duplicate_keys {
             diagnostics.push(repeated_field(&document, field));

@@ -114,7 +114,7 @@ pub(crate) struct Policy {
     pub(crate) param_kind: Option<ParamKind>,
     /// As written. It is an object, or null where an error has been reported.
     pub(crate) match_constraints: Value,
-    pub(crate) match_conditions: Vec<MatchCondition>,
+    pub(crate) match_conditions: Vec<Source>,
     pub(crate) variables: Vec<Variable>,
     pub(crate) validations: Vec<Validation>,
     pub(crate) audit_annotations: Vec<AuditAnnotation>,
@@ -150,12 +150,6 @@ pub(crate) struct Source {
     /// Exactly as written, untrimmed: ranges given to the site count its bytes.
     pub(crate) text: String,
     pub(crate) site: Site,
-}
-
-/// An item of `spec.matchConditions`.
-#[derive(Clone, Debug)]
-pub(crate) struct MatchCondition {
-    pub(crate) expression: Source,
 }
 
 /// An item of `spec.variables`.

@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 
 use super::fields::Fields;
 use super::policy::{self, FAILURE_POLICIES};
-use super::{FailurePolicy, MatchCondition, Policy, Source, Validation, Variable};
+use super::{FailurePolicy, Policy, Source, Validation, Variable};
 use crate::diagnostic::{Code, Diagnostics, Site};
 
 /// Gatekeeper's own name for the list of match conditions is in the singular.
@@ -37,11 +37,11 @@ pub(super) fn read(document: &Document, code: &Fields<'_>, diagnostics: &mut Dia
     })
 }
 
-fn match_conditions(source: &Fields<'_>, diagnostics: &mut Diagnostics) -> Vec<MatchCondition> {
+fn match_conditions(source: &Fields<'_>, diagnostics: &mut Diagnostics) -> Vec<Source> {
     let items = source.objects("matchCondition", &["expression", "name"], diagnostics);
     let read = |item| {
         name(item, diagnostics);
-        Some(MatchCondition { expression: item.expression("expression", diagnostics)? })
+        item.expression("expression", diagnostics)
     };
     items.iter().filter_map(read).collect()
 }

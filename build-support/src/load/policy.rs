@@ -6,8 +6,8 @@ use celadmit_manifest::document::Document;
 use serde_json::Value;
 
 use super::fields::Fields;
-use super::names::{self};
-use super::{AuditAnnotation, FailurePolicy, MatchCondition, ParamKind, Policy, Reason, Validation, Variable};
+use super::names;
+use super::{AuditAnnotation, FailurePolicy, ParamKind, Policy, Reason, Source, Validation, Variable};
 use crate::diagnostic::{Diagnostics, Site};
 
 const MAX_MATCH_CONDITIONS: usize = 64;
@@ -82,7 +82,7 @@ fn param_kind(spec: &Fields<'_>, diagnostics: &mut Diagnostics) -> Option<ParamK
     Some(ParamKind { api_version: name("apiVersion", names::API_VERSION), kind: name("kind", names::KIND) })
 }
 
-fn match_conditions(spec: &Fields<'_>, diagnostics: &mut Diagnostics) -> Vec<MatchCondition> {
+fn match_conditions(spec: &Fields<'_>, diagnostics: &mut Diagnostics) -> Vec<Source> {
     let items = spec.objects("matchConditions", &["expression", "name"], diagnostics);
     if items.len() > MAX_MATCH_CONDITIONS {
         spec.refuse("matchConditions", &format!("must have at most {MAX_MATCH_CONDITIONS} items"), diagnostics);
@@ -90,7 +90,7 @@ fn match_conditions(spec: &Fields<'_>, diagnostics: &mut Diagnostics) -> Vec<Mat
     check_unique(&items, "name", diagnostics);
     let read = |item: &Fields<'_>| {
         let name = item.name("name", names::QUALIFIED, diagnostics);
-        name.and(item.expression("expression", diagnostics)).map(|expression| MatchCondition { expression })
+        name.and(item.expression("expression", diagnostics))
     };
     items.iter().filter_map(read).collect()
 }

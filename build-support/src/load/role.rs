@@ -94,17 +94,14 @@ impl Role {
                     .with_help("if this is no Kubernetes object, move it out of the inputs")
             }
             Role::WrongApiVersion => {
-                let versions: &[&str] = own_kind(document).map_or(&[], |(versions, _): (&[&str], Role)| versions);
+                let versions: &[&str] = own_kind(document).map_or(&[], |(versions, _)| versions);
                 at("apiVersion", Code::InvalidField, format!("cannot read a {kind} of `{api_version}`"))
                     .with_help(format!("use `{}`", versions.join("` or `")))
             }
             Role::ForeignPolicy => {
                 let message = format!("cannot compile a {} {kind}", engine(document).unwrap_or(api_version));
-                at("kind", Code::UnsupportedPolicy, message).with_help(if gatekeeper_role(document).is_some() {
-                    NEEDS_FEATURE
-                } else {
-                    NOT_ENFORCED
-                })
+                let help = if gatekeeper_role(document).is_some() { NEEDS_FEATURE } else { NOT_ENFORCED };
+                at("kind", Code::UnsupportedPolicy, message).with_help(help)
             }
             Role::Unused if api_version.is_empty() || kind.is_empty() => {
                 at("", Code::UnusedObject, "this file of a packaging tool is ignored".into())

@@ -23,25 +23,17 @@ pub(super) fn read(
     // A cluster refuses an unknown field, and gator passes over it.
     let top = if is_for_tests { top.ignoring_unknown() } else { top };
     let spec = top.required_object("spec", &["crd", "targets"], diagnostics)?;
-    let crd = spec.required_object("crd", &["spec"], diagnostics)?.required_object(
-        "spec",
-        &["names", "validation"],
-        diagnostics,
-    )?;
+    let crd = spec.required_object("crd", &["spec"], diagnostics)?;
+    let crd = crd.required_object("spec", &["names", "validation"], diagnostics)?;
     // Templates in the wild carry other names of a CRD, which Gatekeeper drops.
-    let names = crd.required_object(
-        "names",
-        &["categories", "kind", "listKind", "plural", "shortNames", "singular"],
-        diagnostics,
-    )?;
-    let kind: String = names.name("kind", names::KIND, diagnostics)?.into();
+    let known = ["categories", "kind", "listKind", "plural", "shortNames", "singular"];
+    let names = crd.required_object("names", &known, diagnostics)?;
+    let kind = names.name("kind", names::KIND, diagnostics)?.to_owned();
     if document.name() != kind.to_lowercase() {
-        names.refuse(
-            "kind",
-            &format!("must be the template's name, `{}`, but for its case", document.name()),
-            diagnostics,
-        );
+        let rule = format!("must be the template's name, `{}`, but for its case", document.name());
+        names.refuse("kind", &rule, diagnostics);
     }
+
     let validation = crd.object("validation", &["legacySchema", "openAPIV3Schema"], diagnostics);
     let is_legacy =
         validation.as_ref().and_then(|of| of.typed("legacySchema", "a boolean", Value::as_bool, diagnostics));
@@ -104,11 +96,8 @@ fn chosen_code(
             rego(&item.required_object("source", &["libs", "rego", "version"], diagnostics)?, diagnostics)
         }
         _ => {
-            target.refuse(
-                "code",
-                &format!("must have the engine `Rego` or `{CEL}`, unless `rego` is given"),
-                diagnostics,
-            );
+            let rule = format!("must have the engine `Rego` or `{CEL}`, unless `rego` is given");
+            target.refuse("code", &rule, diagnostics);
             None
         }
     }

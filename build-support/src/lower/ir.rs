@@ -177,11 +177,11 @@ pub(crate) enum Key<'a> {
 }
 
 #[derive(Clone, Debug)]
-pub(crate) enum End {
+pub(crate) enum End<Name = String> {
     Value,
-    Has(String),
+    Has(Name),
     /// `Has` where the API server leaves an optional chain's result an optional.
-    HasUnconverted(String),
+    HasUnconverted(Name),
 }
 
 #[derive(Clone, Debug)]
@@ -197,11 +197,7 @@ pub(crate) struct Call<'a> {
     pub stops_early: bool,
 }
 
-#[derive(Clone, Debug)]
-pub(crate) struct Item<'a> {
-    pub value: Node<'a>,
-    pub optional: bool,
-}
+pub(crate) type Item<'a> = crate::parse::ast::Item<Node<'a>>;
 
 #[derive(Clone, Debug)]
 pub(crate) struct Loop<'a> {

@@ -6,7 +6,7 @@
 use celadmit::__private::{SMALL_INPUT, Value};
 
 use crate::check::checked::Expressions;
-use crate::lower::ir::{Call, Input, Key, Node};
+use crate::lower::ir::{Call, Input, Key, Node, Step};
 
 /// The longest text that `string` makes of a number, a time or a duration.
 const PRINTED: u64 = 64;
@@ -31,7 +31,8 @@ struct Bounds<'c, 'a> {
 
 impl<'a> Bounds<'_, 'a> {
     fn of(&mut self, node: &Node<'a>) -> Option<Bound> {
-        let (own, operands): (u64, Bound) = match node {
+        let is_fixed = |it: &Step<'_>| matches!(it.key, Key::Field(_) | Key::Computed { key: Node::Constant(_), .. });
+        let (own, operands) = match node {
             Node::Constant(constant) => (0, Bound { cost: 0, size: size(constant) }),
             Node::Input(Input::Object | Input::OldObject | Input::Params | Input::Request) => {
                 (0, Bound { cost: 0, size: SMALL_INPUT as u64 })
@@ -42,14 +43,7 @@ impl<'a> Bounds<'_, 'a> {
             Node::And(operands) | Node::Or(operands) | Node::OrElse { operands, .. } => (0, self.all(&operands[..])?),
             Node::Conditional(parts) => (0, self.all(&parts[..])?),
             Node::Equal { operands, .. } => self.all(&operands[..]).map(|both| (both.size / 10 + 1, both))?,
-            Node::Path(path)
-                if path
-                    .steps
-                    .iter()
-                    .all(|step| matches!(step.key, Key::Field(_) | Key::Computed { key: Node::Constant(_), .. })) =>
-            {
-                (path.steps.len() as u64 + 1, self.of(&path.base)?)
-            }
+            Node::Path(path) if path.steps.iter().all(is_fixed) => (path.steps.len() as u64 + 1, self.of(&path.base)?),
             Node::Call(call) => return self.call(call),
             _ => return None,
         };

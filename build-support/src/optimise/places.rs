@@ -7,11 +7,11 @@ const MAX_PLACES: usize = 256;
 const MAX_DEPTH: usize = 64;
 
 /// The parts of a value that are read.
-#[derive(Debug, PartialEq)]
-pub(crate) enum Reads {
+#[derive(Debug, PartialEq, Eq, Hash)]
+pub(crate) enum Reads<Name = String> {
     Whole,
     /// Its type, a scalar's value, the named fields, and perhaps every member.
-    Parts(Vec<(String, Reads)>, Option<Box<Reads>>),
+    Parts(Vec<(Name, Self)>, Option<Box<Self>>),
 }
 
 #[derive(Default)]

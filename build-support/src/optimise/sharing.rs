@@ -169,7 +169,6 @@ fn bound_by<'n>(node: &'n Node<'_>) -> Vec<&'n String> {
 
 /// All that tells a node from another with the same children.
 fn label(node: &Node<'_>) -> String {
-    let flags = |optional: &mut dyn Iterator<Item = bool>| -> Vec<bool> { optional.collect() };
     match node {
         Node::Constant(_)
         | Node::Input(_)
@@ -192,10 +191,8 @@ fn label(node: &Node<'_>) -> String {
         Node::OrElse { unwrap, .. } => format!("else {unwrap}"),
         Node::Bind { local, .. } => format!("bind {local}"),
         Node::OptMap { local, flat, .. } => format!("optMap {local} {flat}"),
-        Node::List(items) => format!("list {:?}", flags(&mut items.iter().map(|item| item.optional))),
-        Node::Map(entries) => {
-            format!("map {:?}", flags(&mut entries.iter().map(|entry| entry.1.optional)))
-        }
+        Node::List(items) => format!("list {:?}", Vec::from_iter(items.iter().map(|item| item.optional))),
+        Node::Map(entries) => format!("map {:?}", Vec::from_iter(entries.iter().map(|entry| entry.1.optional))),
         Node::Loop(it) => format!("loop {:?}", (it.kind, &it.position, &it.member)),
         Node::Call(call) => {
             let rows: Vec<_> = call.overloads.iter().map(|row| table().element_offset(row)).collect();
@@ -206,10 +203,7 @@ fn label(node: &Node<'_>) -> String {
                 Key::Field(name) => format!("{} {name:?}", step.optional),
                 Key::Computed { decoded, .. } => format!("{} {decoded}", step.optional),
             };
-            format!(
-                "path {:?}",
-                (path.within, path.optional, &path.end, path.steps.iter().map(step).collect::<Vec<String>>())
-            )
+            format!("path {:?}", (path.within, path.optional, &path.end, Vec::from_iter(path.steps.iter().map(step))))
         }
     }
 }

@@ -74,8 +74,8 @@ pub(crate) enum Literal {
 
 /// A list element or map value; `optional` when written with `?`.
 #[derive(Clone, Debug, PartialEq)]
-pub(crate) struct Item {
-    pub value: Expr,
+pub(crate) struct Item<T = Expr> {
+    pub value: T,
     pub optional: bool,
 }
 

@@ -36,11 +36,8 @@ pub(crate) fn parse(policy: &Policy, diagnostics: &mut Diagnostics) -> Expressio
 /// Parses one expression. At the limit of nesting, an unoptimised build needs tens of megabytes of stack.
 pub(crate) fn expression(source: &str) -> Result<Expr, ExprError> {
     if let Some((start, _)) = source.char_indices().nth(MAX_LENGTH) {
-        return Err(ExprError::new(
-            &(start..start + 1),
-            format!("the expression is over {MAX_LENGTH} characters long"),
-        )
-        .help("move parts of it into `spec.variables`, or its data into params"));
+        let error = ExprError::new(&(start..start + 1), format!("the expression is over {MAX_LENGTH} characters long"));
+        return Err(error.help("move parts of it into `spec.variables`, or its data into params"));
     }
     let layout = Layout::new(source);
     if let Some(bracket) = layout.first_at_depth(MAX_DEPTH) {

@@ -92,6 +92,7 @@ pub(super) enum Op<'a> {
     Collect(Shape, Block<'a>),
 }
 
+#[derive(Clone)]
 pub(super) enum Target {
     Input(Vec<String>),
     Data(Vec<String>),

@@ -67,7 +67,7 @@ fn strings<'a>(unit: &Unit<'a>, entry: usize) -> Vec<&'a str> {
 }
 
 pub(super) fn of_cel(policy: &Policy) -> Vec<Operation> {
-    let sources = (policy.match_conditions.iter().map(|of| &of.expression))
+    let sources = (policy.match_conditions.iter())
         .chain(policy.variables.iter().map(|of| &of.expression))
         .chain(policy.validations.iter().map(|of| &of.expression));
     let mut strings = Vec::new();

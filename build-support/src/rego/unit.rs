@@ -109,11 +109,8 @@ impl<'a> Unit<'a> {
             cycle.rotate_left(written);
             let (module, span) = self.place(cycle[0])?;
             let names: Vec<_> = cycle.iter().chain(cycle.first()).map(|rule| self.rules[*rule].name.as_str()).collect();
-            let mistake = ModuleError::new(
-                Code::Recursion,
-                &span,
-                format!("rule {} is recursive: {}", names[0], names.join(" -> ")),
-            );
+            let message = format!("rule {} is recursive: {}", names[0], names.join(" -> "));
+            let mistake = ModuleError::new(Code::Recursion, &span, message);
             Some((module, mistake.with_help("a rule cannot use itself; `walk` visits all of a nested value")))
         };
         found.into_iter().filter_map(mistake).collect()

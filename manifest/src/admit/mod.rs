@@ -180,15 +180,14 @@ impl Admitter {
     ///
     /// As `admit`, and if the object cannot be written as JSON.
     pub fn admit_value(&self, object: &impl Serialize, context: &Context<'_>) -> Result<Admitted, Vec<Problem>> {
-        let manifest = serialize::to_value(object).map_err(|cause| {
-            vec![Problem { field: String::new(), message: format!("the object cannot be written as JSON: {cause}") }]
-        })?;
+        let manifest = serialize::to_value(object)
+            .map_err(|cause| vec![Problem::new("", format!("the object cannot be written as JSON: {cause}"))])?;
         self.admit_json(&manifest, context)
     }
 
     fn admit_json(&self, manifest: &Value, context: &Context<'_>) -> Result<Admitted, Vec<Problem>> {
         let required = |field: &str| match text(&manifest[field]) {
-            "" => Err(vec![Problem { field: field.to_owned(), message: "a string is required".to_owned() }]),
+            "" => Err(vec![Problem::new(field, "a string is required".to_owned())]),
             given => Ok(given),
         };
         let (api_version, name) = (required("apiVersion")?, required("kind")?);

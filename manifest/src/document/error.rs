@@ -62,11 +62,8 @@ impl Error {
     }
 
     pub(super) fn at(file: &Arc<SourceFile>, offset: usize, kind: ErrorKind) -> Self {
-        Self {
-            kind,
-            file: file.name.clone(),
-            position: Some((Arc::clone(file), file.text.floor_char_boundary(offset))),
-        }
+        let position = Some((Arc::clone(file), file.text.floor_char_boundary(offset)));
+        Self { kind, file: file.name.clone(), position }
     }
 
     /// The line at fault, counted from 1.

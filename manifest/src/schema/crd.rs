@@ -74,7 +74,8 @@ pub(super) fn kinds(crd: &Value, kubernetes: Version) -> Result<Vec<Kind>, CrdEr
             openapi: root,
         };
         if version["subresources"]["scale"].is_object() {
-            kind.subresources.push(scale(kubernetes));
+            let schema = Type::Object(Object::built_in("autoscaling.v1.Scale", kubernetes));
+            kind.subresources.push(Subresource::new("scale", ("autoscaling", "v1"), "Scale", schema));
         }
         if version["subresources"]["status"].is_object() {
             kind.subresources.push(Subresource::of_whole("status", &kind));
@@ -88,16 +89,6 @@ pub(super) fn kinds(crd: &Value, kubernetes: Version) -> Result<Vec<Kind>, CrdEr
 
 fn text<'a>(value: &'a Value, path: &str) -> Result<&'a str, CrdError> {
     value.as_str().filter(|text| !text.is_empty()).ok_or_else(|| CrdError::new(path, "a string is required"))
-}
-
-fn scale(kubernetes: Version) -> Subresource {
-    Subresource {
-        name: "scale".to_owned(),
-        group: "autoscaling".to_owned(),
-        version: "v1".to_owned(),
-        kind: "Scale".to_owned(),
-        schema: Type::Object(Object::built_in("autoscaling.v1.Scale", kubernetes)),
-    }
 }
 
 /// Derives a type from a structural schema. `allOf` and its like are passed over: they may not declare fields or types.

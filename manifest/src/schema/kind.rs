@@ -96,15 +96,13 @@ pub struct Subresource {
 }
 
 impl Subresource {
+    pub(super) fn new(name: &str, (group, version): (&str, &str), kind: &str, schema: Type) -> Self {
+        Subresource { name: name.into(), group: group.into(), version: version.into(), kind: kind.into(), schema }
+    }
+
     /// A subresource whose object is the whole of its parent, as that of `status` is.
     pub(super) fn of_whole(name: &str, parent: &Kind) -> Self {
-        Subresource {
-            name: name.to_owned(),
-            group: parent.group.clone(),
-            version: parent.version.clone(),
-            kind: parent.kind.clone(),
-            schema: parent.schema.clone(),
-        }
+        Subresource::new(name, (&parent.group, &parent.version), &parent.kind, parent.schema.clone())
     }
 }
 

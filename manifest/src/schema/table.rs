@@ -110,14 +110,7 @@ impl Table {
                 }
             }
             ["subresource", parent, name, api_version, kind, schema] => {
-                let (group, version) = split_api_version(api_version);
-                let subresource = Subresource {
-                    name: name.to_owned(),
-                    group: group.to_owned(),
-                    version: version.to_owned(),
-                    kind: kind.to_owned(),
-                    schema: self.read_type(schema),
-                };
+                let subresource = Subresource::new(name, split_api_version(api_version), kind, self.read_type(schema));
                 for kind in self.kinds_of(parent) {
                     kind.subresources.push(subresource.clone());
                 }

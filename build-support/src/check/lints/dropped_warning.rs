@@ -28,18 +28,17 @@ fn dropped(policy: &Policy, validation: &Validation, computed: Option<&Checked>)
     let warn = |site: &Site, why, help| {
         site.diagnostic(Code::DroppedWarning, format!("this validation will never warn: {why}")).with_help(help)
     };
+    let why = "the API server drops a warning with a tab or other control character";
     if let Some((source, checked)) = validation.message_expression.as_ref().zip(computed) {
         let text = certain_text(&checked.expr);
         // With a line break, the computed message is not used, and the fallback decides.
         if !text.trim().contains('\n') {
-            let why = "the API server drops a warning with a tab or other control character";
             return text.trim().contains(char::is_control).then(|| warn(&source.site, why, "use spaces"));
         }
     }
     match validation.message.as_deref().map(str::trim) {
         Some(message) => message.contains(char::is_control).then(|| {
             let field = validation.expression.site.field().trim_end_matches("expression");
-            let why = "the API server drops a warning with a tab or other control character";
             warn(&Site::new(&policy.document, format!("{field}message")), why, "use spaces")
         }),
         None => validation.expression.text.trim().contains(char::is_control).then(|| {

@@ -24,11 +24,9 @@ pub(super) fn check(input: LintInput<'_>, diagnostics: &mut Diagnostics) {
         lint.param_kind(policy);
         constraints.iter().for_each(|it| lint.rules(it, Site::new(&policy.document, "spec.matchConstraints"), true));
     }
+    let documents = &input.loaded.bindings;
     for binding in &input.objects.bindings {
-        let document = (input.loaded.bindings)
-            .binary_search_by(|document| document.name().cmp(binding.name))
-            .ok()
-            .and_then(|at| input.loaded.bindings.get(at));
+        let document = documents.binary_search_by(|it| it.name().cmp(binding.name)).ok().map(|at| &documents[at]);
         if let Some((resources, document)) = binding.resources.zip(document) {
             lint.rules(resources, Site::new(document, "spec.matchResources"), false);
         }
@@ -69,11 +67,8 @@ impl<'l> ResourceLint<'l> {
         let group = api_version.split_once('/').map_or("", |parts| parts.0);
         let near = did_you_mean(kind, self.kinds().filter(|it| it.group == group).map(|it| it.kind.as_str()));
         if near.is_none() && self.may_be_custom(group) {
-            return self.missing_schema(
-                &site,
-                format!("`{kind}` of `{api_version}`"),
-                "what is read of `params` is not checked",
-            );
+            let what = format!("`{kind}` of `{api_version}`");
+            return self.missing_schema(&site, what, "what is read of `params` is not checked");
         }
         let elsewhere = (self.kinds().find(|it| it.kind == *kind))
             .map(|other| format!("`{kind}` has the apiVersion `{}`", other.api_version()));

@@ -6,12 +6,12 @@ use quote::quote;
 use syn::Lifetime;
 
 use super::Unit;
-use super::values::{atom, copied, env, var};
+use super::values::{copied, env, var};
 use crate::emit::data::variant;
 use crate::emit::unused::mark_unused;
 use crate::rego::ast::Shape;
-use crate::rego::ir::{Atom, Scan};
-use crate::rego::link::program::{Block, Body, Collection, Function, Op, Step, Target};
+use crate::rego::ir::{Atom, Scan, Target};
+use crate::rego::link::program::{Block, Body, Collection, Function, Op, Step};
 
 pub(super) fn function(name: &Ident, function: &Function<'_>, unit: &Unit<'_>) -> TokenStream {
     let mut emitter = Emitter { unit, arity: function.arity, labels: 0 };
@@ -113,16 +113,10 @@ impl Emitter<'_> {
                 let label = self.label();
                 scan(members, &label, self.steps(rest, &quote!(continue #label), end))
             }
-            Step::Truthy(value) => {
-                let value = atom(value);
-                quote!(if !rego::is_truthy(#value) { #fail; })
-            }
-            Step::Equal(left, right) => {
-                let (left, right) = (atom(left), atom(right));
-                quote!(if !rego::equal(#left, #right) { #fail; })
-            }
+            Step::Truthy(value) => quote!(if !rego::is_truthy(#value) { #fail; }),
+            Step::Equal(left, right) => quote!(if !rego::equal(#left, #right) { #fail; }),
             Step::Has(value, shape, size) => {
-                let (value, size) = (atom(value), Literal::usize_unsuffixed(*size));
+                let size = Literal::usize_unsuffixed(*size);
                 let test = if *shape == Shape::Object { quote!(is_object_of) } else { quote!(is_array_of) };
                 quote!(if !rego::#test(#value, #size) { #fail; })
             }
@@ -131,7 +125,7 @@ impl Emitter<'_> {
                 quote!(let holds = #holds; if holds { #fail; })
             }
             Step::Every(members, block) => {
-                let (label, holds, source) = (self.label(), self.holds(block), atom(&members.source));
+                let (label, holds, source) = (self.label(), self.holds(block), members.source);
                 let rounds = scan(members, &label, quote!(let holds = #holds; if !holds { #fail; }));
                 quote!(if !rego::is_collection(#source) { #fail; } #rounds)
             }
@@ -143,16 +137,10 @@ impl Emitter<'_> {
                 let value = copied(value);
                 quote!(return Some(#value);)
             }
-            Step::Agree(value, conflict) => {
-                let value = atom(value);
-                quote!(rego::agree(cx, &mut out, #value, #conflict)?;)
-            }
-            Step::Add(value) => {
-                let value = atom(value);
-                quote!(out.push(#value);)
-            }
+            Step::Agree(value, conflict) => quote!(rego::agree(cx, &mut out, #value, #conflict)?;),
+            Step::Add(value) => quote!(out.push(#value);),
             Step::Put(path, value, leaf) => {
-                let (path, value, leaf) = (path.iter().map(copied), atom(value), variant(leaf));
+                let (path, leaf) = (path.iter().map(copied), variant(leaf));
                 quote!(out.put(cx, &[#(#path),*], #value, rego::Leaf::#leaf);)
             }
         }
@@ -160,7 +148,7 @@ impl Emitter<'_> {
 }
 
 fn scan(scan: &Scan<'_>, label: &Lifetime, body: TokenStream) -> TokenStream {
-    let (source, key, value) = (atom(&scan.source), var(scan.key), var(scan.value));
+    let (source, key, value) = (scan.source, var(scan.key), var(scan.value));
     let members = if scan.is_ordered { quote!(members_in_order(cx, #source)) } else { quote!(members(#source)) };
     quote!(#label: for (ref #key, #value) in rego::#members { cx.round()?; #body })
 }
@@ -172,7 +160,6 @@ fn change((target, value): &(Target, Atom<'_>)) -> TokenStream {
         Target::Rule(slot, path) => quote!(Rule(#slot, &[#(#path),*])),
         Target::Clock => quote!(Clock),
     };
-    let value = atom(value);
     quote!((rego::Target::#target, #value))
 }
 

@@ -19,12 +19,11 @@ pub(super) fn env(env: usize) -> Ident {
 }
 
 /// An expression of type `&Value`.
-pub(super) fn atom(atom: &Atom<'_>) -> TokenStream {
-    match atom {
-        Atom::Var(position) => var(*position).into_token_stream(),
-        Atom::Constant(value) => {
-            let value = data::value(value);
-            quote!(&#value)
+impl ToTokens for Atom<'_> {
+    fn to_tokens(&self, tokens: &mut TokenStream) {
+        match self {
+            Atom::Var(position) => var(*position).to_tokens(tokens),
+            Atom::Constant(value) => tokens.extend([quote!(&), data::value(value)]),
         }
     }
 }
@@ -32,10 +31,7 @@ pub(super) fn atom(atom: &Atom<'_>) -> TokenStream {
 /// An expression of type `Value`.
 pub(super) fn copied(of: &Atom<'_>) -> TokenStream {
     match of {
-        Atom::Var(position) => {
-            let name = var(*position);
-            quote!(*#name)
-        }
+        Atom::Var(_) => quote!(*#of),
         Atom::Constant(value) => data::value(value),
     }
 }
@@ -61,27 +57,24 @@ impl Emitter<'_> {
                 owned(quote!(#env.rule(#slot, #function)))
             }
             Op::Call(at, function, arguments) => {
-                let (env, function, arguments) = (env(*at), &unit.idents[function.0], arguments.iter().map(atom));
+                let (env, function) = (env(*at), &unit.idents[function.0]);
                 owned(quote!(#function(#env #(, #arguments)*)))
             }
             Op::Builtin(builtin, arguments) => {
-                let (entry, arguments) = (path("rego::builtins", builtin.path), arguments.iter().map(atom));
+                let entry = path("rego::builtins", builtin.path);
                 owned(quote!(#entry(cx #(, #arguments)*)))
             }
             Op::Matches(pattern, text) => {
-                let (pattern, text) = (unit.names.pattern(*pattern), atom(text));
+                let pattern = unit.names.pattern(*pattern);
                 owned(quote!(rego::builtins::regex::matches_literal(cx, #pattern, #text)))
             }
             Op::Field(object, field) => {
-                let (object, field) = (atom(object), unit.names.field(*field));
+                let field = unit.names.field(*field);
                 borrowed(quote!(rego::field(#object, #field)))
             }
-            Op::Get(collection, key) => {
-                let (collection, key) = (atom(collection), atom(key));
-                borrowed(quote!(rego::get(#collection, #key)))
-            }
+            Op::Get(collection, key) => borrowed(quote!(rego::get(#collection, #key))),
             Op::Stored { env: at, path, collection, key } => {
-                let (env, path, collection, key) = (env(*at), path.iter().map(atom), atom(collection), atom(key));
+                let env = env(*at);
                 borrowed(quote!(#env.stored(&[#(#path),*], #collection, #key)))
             }
             Op::Build(shape, parts) => {

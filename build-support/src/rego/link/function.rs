@@ -5,10 +5,10 @@ use std::collections::BTreeMap;
 use celadmit::__private::Value;
 
 use super::escape::escapes;
-use super::program::{Block, Body, Collection, Entry, Function, FunctionId, Op, Step, Target};
+use super::program::{Block, Body, Collection, Entry, Function, FunctionId, Op, Step};
 use crate::link::Symbols;
 use crate::rego::ast::Shape;
-use crate::rego::ir::{self, Atom, Rule};
+use crate::rego::ir::{self, Atom, Rule, Target};
 use crate::rego::reads;
 use crate::rego::resolve::RuleKind;
 use crate::rego::unit::Unit;
@@ -19,7 +19,7 @@ pub(super) struct Layout<'u, 'a> {
     rules: Vec<usize>,
     ids: BTreeMap<usize, usize>,
     /// Where each rule that is no function remembers its value.
-    slots: BTreeMap<usize, usize>,
+    pub slots: BTreeMap<usize, usize>,
     /// Those that requests need come first.
     enforced_slots: usize,
 }
@@ -33,10 +33,6 @@ impl<'u, 'a> Layout<'u, 'a> {
         let rules = unit.reached(rules);
         let slots = rules.iter().copied().filter(is_remembered).zip(0..).collect();
         Layout { unit, ids: rules.iter().copied().zip(0..).collect(), rules, slots, enforced_slots }
-    }
-
-    pub fn all_slots(&self) -> usize {
-        self.slots.len()
     }
 
     pub fn id(&self, rule: usize) -> FunctionId {
@@ -77,7 +73,7 @@ struct Linker<'l, 'a> {
     rule: &'l Rule<'a>,
 }
 
-impl<'a> Linker<'_, 'a> {
+impl<'l, 'a> Linker<'l, 'a> {
     fn body(&mut self) -> Body<'a> {
         let rule = self.rule;
         match rule.kind {
@@ -95,25 +91,16 @@ impl<'a> Linker<'_, 'a> {
         format!("{}: eval_conflict_error: {what}", self.rule.name)
     }
 
-    fn collection<'b>(&mut self, shape: Shape, blocks: impl IntoIterator<Item = &'b ir::Block<'a>>) -> Collection<'a>
-    where
-        'a: 'b,
-    {
-        Collection {
-            shape,
-            blocks: self.blocks(blocks, Sink::Add),
-            conflict: self.conflict("object keys must be unique"),
-        }
+    fn collection(&mut self, shape: Shape, blocks: impl IntoIterator<Item = &'l ir::Block<'a>>) -> Collection<'a> {
+        let blocks = self.blocks(blocks, Sink::Add);
+        Collection { shape, blocks, conflict: self.conflict("object keys must be unique") }
     }
 
-    fn blocks<'b>(&mut self, blocks: impl IntoIterator<Item = &'b ir::Block<'a>>, sink: Sink) -> Vec<Block<'a>>
-    where
-        'a: 'b,
-    {
+    fn blocks(&mut self, blocks: impl IntoIterator<Item = &'l ir::Block<'a>>, sink: Sink) -> Vec<Block<'a>> {
         blocks.into_iter().map(|block| self.block(block, sink)).collect()
     }
 
-    fn block(&mut self, mut steps: &[ir::Step<'a>], sink: Sink) -> Block<'a> {
+    fn block(&mut self, mut steps: &'l [ir::Step<'a>], sink: Sink) -> Block<'a> {
         let mut block = Vec::new();
         while let Some(step) = steps.split_off_first() {
             block.push(match (step, sink) {
@@ -147,7 +134,7 @@ impl<'a> Linker<'_, 'a> {
         block
     }
 
-    fn op(&mut self, op: &ir::Op<'a>) -> Op<'a> {
+    fn op(&mut self, op: &'l ir::Op<'a>) -> Op<'a> {
         match op {
             ir::Op::Input(env) => Op::Input(*env),
             ir::Op::Data(env) => Op::Data(*env),
@@ -175,12 +162,8 @@ impl<'a> Linker<'_, 'a> {
     }
 
     /// `None` for a rule that nothing uses.
-    fn target(&self, target: &ir::Target) -> Option<Target> {
-        Some(match target {
-            ir::Target::Input(path) => Target::Input(path.clone()),
-            ir::Target::Data(path) => Target::Data(path.clone()),
-            ir::Target::Rule(rule, path) => Target::Rule(*self.layout.slots.get(rule)?, path.clone()),
-            ir::Target::Clock => Target::Clock,
-        })
+    fn target(&self, target: &Target) -> Option<Target> {
+        let Target::Rule(rule, path) = target else { return Some(target.clone()) };
+        Some(Target::Rule(*self.layout.slots.get(rule)?, path.clone()))
     }
 }

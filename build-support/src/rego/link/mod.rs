@@ -59,6 +59,6 @@ fn rules<'a>(Admission { unit, entry, files }: Admission<'a>, symbols: &mut Symb
         functions: layout.functions(symbols),
         deny: entry.map(|(rule, operations)| (layout.entry(rule, symbols), operations)),
         modules: modules.collect(),
-        test_slots: layout.all_slots(),
+        test_slots: layout.slots.len(),
     }
 }

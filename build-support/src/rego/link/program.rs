@@ -6,7 +6,7 @@ use celadmit::__private::rego::{Leaf, Schema};
 use crate::link::{FieldId, PatternId, Reads};
 use crate::rego::ast::Shape;
 use crate::rego::builtins::Builtin;
-use crate::rego::ir::{Atom, Env, Scan, Var};
+use crate::rego::ir::{Atom, Env, Scan, Target, Var};
 
 /// Gatekeeper's templates and OPA's rules.
 pub(crate) struct Bundle<'a> {
@@ -110,7 +110,7 @@ pub(in crate::rego) enum Step<'a> {
     Not(Block<'a>),
     /// It holds for a collection, if the block reaches its end for each member.
     Every(Scan<'a>, Block<'a>),
-    /// A new environment, the one that it is made from, and what differs.
+    /// A new environment, the one that it is made from, and what differs. A rule is given by its slot.
     With(Env, Env, Vec<(Target, Atom<'a>)>),
     /// Ends the function with this value.
     Return(Atom<'a>),
@@ -149,12 +149,4 @@ pub(in crate::rego) enum Op<'a> {
     /// An array literal that is only compared, and so need not be in the arena.
     Compared(Vec<Atom<'a>>),
     Collect(Collection<'a>),
-}
-
-pub(in crate::rego) enum Target {
-    Input(Vec<String>),
-    Data(Vec<String>),
-    /// The slot of a rule, and the rule's path within the new value.
-    Rule(usize, Vec<String>),
-    Clock,
 }

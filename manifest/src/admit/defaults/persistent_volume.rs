@@ -10,10 +10,7 @@ pub(super) fn apply(object: &mut Value, old: Option<&Value>) {
         fill(spec, "volumeMode", "Filesystem");
     });
     if old.is_none() {
-        set(
-            object,
-            "status",
-            json!({"phase": "Pending", "lastPhaseTransitionTime": object["metadata"]["creationTimestamp"]}),
-        );
+        let status = json!({"phase": "Pending", "lastPhaseTransitionTime": object["metadata"]["creationTimestamp"]});
+        set(object, "status", status);
     }
 }
