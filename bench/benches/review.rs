@@ -2,21 +2,20 @@
 
 use std::hint::black_box;
 
-use celadmit::{Decision, Scratch};
+use celadmit::Scratch;
 use celadmit_bench::timing::fastest;
 use celadmit_bench::workload::{Failure, Workload};
-use criterion::{Bencher, Criterion};
+use criterion::Criterion;
 use serde::de::IgnoredAny;
 
 fn main() -> Result<(), Failure> {
-    let Workload { policies, cluster, reviews }: Workload = Workload::load()?;
-    let (mut scratch, mut response): (Scratch, Vec<u8>) = (Scratch::new(), Vec::new());
+    let Workload { policies, cluster, reviews } = Workload::load()?;
+    let (mut scratch, mut response) = (Scratch::new(), Vec::new());
     let mut answer_all = || {
         for review in &reviews {
             response.clear();
-            let decision: Result<Decision<'_>, _> =
-                policies.evaluator(&cluster).review(black_box(review), &mut scratch);
-            black_box(decision.map(|decision: Decision<'_>| decision.write_review(&mut response)).is_ok());
+            let decision = policies.evaluator(&cluster).review(black_box(review), &mut scratch);
+            black_box(decision.map(|decision| decision.write_review(&mut response)).is_ok());
         }
     };
     let mut skip_all = || {
@@ -25,12 +24,12 @@ fn main() -> Result<(), Failure> {
         }
     };
 
-    let mut criterion: Criterion = Criterion::default().configure_from_args();
-    criterion.bench_function("all reviews/celadmit", |bencher: &mut Bencher<'_>| bencher.iter(&mut answer_all));
-    criterion.bench_function("all reviews/IgnoredAny", |bencher: &mut Bencher<'_>| bencher.iter(&mut skip_all));
+    let mut criterion = Criterion::default().configure_from_args();
+    criterion.bench_function("all reviews/celadmit", |bencher| bencher.iter(&mut answer_all));
+    criterion.bench_function("all reviews/IgnoredAny", |bencher| bencher.iter(&mut skip_all));
 
-    let seconds: Vec<f64> = fastest(500, &mut [&mut answer_all, &mut skip_all]);
-    let micros = |job: usize| -> f64 { seconds[job] * 1e6 / reviews.len() as f64 };
+    let seconds = fastest(500, &mut [&mut answer_all, &mut skip_all]);
+    let micros = |job| seconds[job] * 1e6 / reviews.len() as f64;
     println!(
         "{} policies, {} reviews: celadmit {:.2} µs a review, IgnoredAny {:.2} µs, ratio {:.2}",
         policies.names().len(),

@@ -7,6 +7,6 @@ use celadmit_build::Builder;
 
 fn main() -> Result<(), Box<dyn Error>> {
     println!("cargo::rerun-if-env-changed=CELADMIT_CORPUS");
-    let corpus: String = env::var("CELADMIT_CORPUS").map_err(|_: env::VarError| "CELADMIT_CORPUS is not set")?;
+    let corpus = env::var("CELADMIT_CORPUS").map_err(|_| "CELADMIT_CORPUS is not set")?;
     Ok(Builder::new().path(format!("{corpus}/gatekeeper/policies")).gatekeeper_engine("rego").allow("all").compile()?)
 }

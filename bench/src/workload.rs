@@ -5,7 +5,7 @@ use std::error::Error;
 use std::fs;
 use std::path::Path;
 
-use celadmit::{Decision, MemoryCluster, PolicySet, Violation};
+use celadmit::{MemoryCluster, PolicySet, Violation};
 use celadmit_manifest::document::read_path;
 use serde_json::Value;
 use serde_json::value::RawValue;
@@ -22,8 +22,8 @@ pub struct Workload {
 impl Workload {
     /// Loads it, and checks every answer against the recorded one.
     pub fn load() -> Result<Workload, Failure> {
-        let policies: PolicySet = celadmit::include_policies!();
-        let mut workload: Workload = Workload { cluster: policies.cluster(), policies, reviews: Vec::new() };
+        let policies = celadmit::include_policies!();
+        let mut workload = Workload { cluster: policies.cluster(), policies, reviews: Vec::new() };
         match option_env!("CELADMIT_CORPUS") {
             Some(corpus) => workload.add_suite(&Path::new(corpus).join("bench/suites/all"))?,
             None => workload.add_examples()?,
@@ -38,8 +38,8 @@ impl Workload {
         for line in fs::read_to_string(suite.join("cases.jsonl"))?.lines() {
             let case: BTreeMap<&str, &RawValue> = serde_json::from_str(line)?;
             let expected: Value = serde_json::from_str(case["expect"].get())?;
-            let warnings: Vec<String> = serde_json::from_value(expected["warnings"].clone())?;
-            let answer: (bool, Vec<String>) = self.add(case["review"].get().into())?;
+            let warnings = serde_json::from_value(expected["warnings"].clone())?;
+            let answer = self.add(case["review"].get().into())?;
             if answer != (expected["allowed"] == true, warnings) {
                 return Err(format!("the answer to {} is not the recorded one", case["name"]).into());
             }
@@ -48,9 +48,9 @@ impl Workload {
     }
 
     fn add_examples(&mut self) -> Result<(), Failure> {
-        let folder: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/admission-binary/reviews");
+        let folder = concat!(env!("CARGO_MANIFEST_DIR"), "/../examples/admission-binary/reviews");
         for (name, expected) in [("allowed", (true, false)), ("warned", (true, true)), ("denied", (false, false))] {
-            let (allowed, warnings): (bool, Vec<String>) = self.add(fs::read(format!("{folder}/{name}.json"))?)?;
+            let (allowed, warnings) = self.add(fs::read(format!("{folder}/{name}.json"))?)?;
             if (allowed, allowed && !warnings.is_empty()) != expected {
                 return Err(format!("the example's review {name} is not {name}").into());
             }
@@ -60,9 +60,9 @@ impl Workload {
 
     /// Adds a review, and returns its verdict and sorted warnings.
     fn add(&mut self, review: Vec<u8>) -> Result<(bool, Vec<String>), Failure> {
-        let decision: Decision<'static> =
+        let decision =
             self.policies.evaluator(&self.cluster).review(&review, &mut celadmit::Scratch::new())?.into_owned();
-        let mut warnings: Vec<String> = decision.warnings().map(Violation::to_string).collect();
+        let mut warnings: Vec<_> = decision.warnings().map(Violation::to_string).collect();
         warnings.sort();
         self.reviews.push(review);
         Ok((decision.allowed(), warnings))

@@ -6,6 +6,6 @@ use celadmit_build::{BuildError, Builder};
 
 fn main() -> Result<(), BuildError> {
     println!("cargo::rerun-if-env-changed=SUBJECT_POLICIES");
-    let policies: String = env::var("SUBJECT_POLICIES").unwrap_or("../../examples/admission-binary/policies".into());
+    let policies = env::var("SUBJECT_POLICIES").unwrap_or("../../examples/admission-binary/policies".into());
     Builder::new().path(policies).allow("all").compile()
 }

@@ -6,9 +6,7 @@ use celadmit_build::{BuildError, Builder};
 
 fn main() -> Result<(), BuildError> {
     println!("cargo::rerun-if-env-changed=CELADMIT_CORPUS");
-    let policies: String = env::var("CELADMIT_CORPUS")
-        .map_or("../../examples/admission-binary/policies".into(), |corpus: String| {
-            format!("{corpus}/kubescape/policies")
-        });
+    let policies = env::var("CELADMIT_CORPUS")
+        .map_or("../../examples/admission-binary/policies".into(), |corpus| format!("{corpus}/kubescape/policies"));
     Builder::new().path(policies).allow("all").compile()
 }

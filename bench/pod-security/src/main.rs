@@ -11,7 +11,7 @@ mod timing;
 use std::error::Error;
 use std::hint::black_box;
 
-use celadmit::pod_security::{self, Configuration, Level, Report};
+use celadmit::pod_security::{self, Configuration, Level};
 use celadmit::{Decision, MemoryCluster, PolicySet, Scratch};
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
@@ -21,8 +21,8 @@ const ROUNDS: usize = 2000;
 const WARM_UP: usize = 4;
 
 fn main() -> Result<(), Box<dyn Error>> {
-    let reviews: Vec<String> = std::io::stdin().lines().collect::<Result<_, _>>()?;
-    let pods: Vec<String> = (reviews.iter())
+    let reviews: Vec<_> = std::io::stdin().lines().collect::<Result<_, _>>()?;
+    let pods: Vec<_> = (reviews.iter())
         .map(|review: &String| serde_json::from_str(review).map(|all: Value| all["request"]["object"].to_string()))
         .collect::<Result<_, _>>()?;
     let policies: PolicySet = PolicySet::empty().with_pod_security(Configuration::default());
@@ -43,15 +43,13 @@ fn main() -> Result<(), Box<dyn Error>> {
     let mut answer = || {
         for review in &reviews {
             response.clear();
-            let decision: Result<Decision<'_>, celadmit::Error> =
-                policies.evaluator(&cluster).review(black_box(review.as_bytes()), &mut scratch);
-            black_box(decision.map(|decision: Decision<'_>| decision.write_review(&mut response)).is_ok());
+            let decision = policies.evaluator(&cluster).review(black_box(review.as_bytes()), &mut scratch);
+            black_box(decision.map(|decision| decision.write_review(&mut response)).is_ok());
         }
     };
     let mut check = || {
         for pod in &pods {
-            let report: Result<Report, celadmit::Error> =
-                pod_security::check_json(black_box(pod.as_bytes()), Level::Restricted);
+            let report = pod_security::check_json(black_box(pod.as_bytes()), Level::Restricted);
             black_box(report.is_ok());
         }
     };
@@ -59,11 +57,10 @@ fn main() -> Result<(), Box<dyn Error>> {
         answer();
         check();
     }
-    let allocations: u64 = heap::usage(&mut answer).allocations + heap::usage(&mut check).allocations;
-    let seconds: Vec<f64> =
-        timing::fastest(ROUNDS, &mut [&mut answer, &mut || skip(&reviews), &mut check, &mut || skip(&pods)]);
-    let bytes: usize = pods.iter().map(String::len).sum::<usize>().checked_div(pods.len()).ok_or("no pod was given")?;
-    let mut figures: Value = json!({"pods": pods.len(), "pod_bytes": bytes, "allocations": allocations});
+    let allocations = heap::usage(&mut answer).allocations + heap::usage(&mut check).allocations;
+    let seconds = timing::fastest(ROUNDS, &mut [&mut answer, &mut || skip(&reviews), &mut check, &mut || skip(&pods)]);
+    let bytes = pods.iter().map(String::len).sum::<usize>().checked_div(pods.len()).ok_or("no pod was given")?;
+    let mut figures = json!({"pods": pods.len(), "pod_bytes": bytes, "allocations": allocations});
     for (name, seconds) in ["review_us", "review_skip_us", "check_us", "check_skip_us"].into_iter().zip(seconds) {
         figures[name] = json!(seconds * 1e6 / pods.len() as f64);
     }

@@ -37,25 +37,25 @@ struct Trial<'s> {
 }
 
 fn main() -> Result<(), Failure> {
-    let suites: Vec<Suite> = serde_json::from_str(&read_to_string(stdin())?)?;
-    let (mut ours, mut excluded): (Ours, Vec<Value>) = (Ours::new(), Vec::new());
-    let mut trials: Vec<Trial<'_>> =
-        suites.iter().map(|suite: &Suite| prepare(suite, &mut ours, &mut excluded)).collect::<Result<_, _>>()?;
-    trials.retain(|trial: &Trial<'_>| !trial.cases.is_empty());
+    let suites: Vec<_> = serde_json::from_str(&read_to_string(stdin())?)?;
+    let (mut ours, mut excluded) = (Ours::new(), Vec::new());
+    let mut trials: Vec<_> =
+        suites.iter().map(|suite| prepare(suite, &mut ours, &mut excluded)).collect::<Result<_, _>>()?;
+    trials.retain(|trial| !trial.cases.is_empty());
 
     for _ in 0..TURNS {
-        turn(&mut trials, |Trial { cases, cluster, ours: least, .. }: &mut Trial<'_>| {
-            time(cases, least, |review: &[u8]| ours.answer(cluster, review).is_ok());
+        turn(&mut trials, |Trial { cases, cluster, ours: least, .. }| {
+            time(cases, least, |review| ours.answer(cluster, review).is_ok());
         });
         for position in 0..APIS.len() {
-            turn(&mut trials, |trial: &mut Trial<'_>| {
+            turn(&mut trials, |trial| {
                 if let Some((_, peer, least)) = trial.peers.get_mut(position) {
-                    time(&trial.cases, least, |review: &[u8]| peer.violations(review).is_ok());
+                    time(&trial.cases, least, |review| peer.violations(review).is_ok());
                 }
             });
         }
-        turn(&mut trials, |Trial { cases, skip, .. }: &mut Trial<'_>| {
-            time(cases, skip, |review: &[u8]| serde_json::from_slice::<IgnoredAny>(review).is_ok());
+        turn(&mut trials, |Trial { cases, skip, .. }| {
+            time(cases, skip, |review| serde_json::from_slice::<IgnoredAny>(review).is_ok());
         });
     }
     println!("{}", json!({"suites": trials.iter().map(figures).collect::<Vec<Value>>(), "excluded": excluded}));
@@ -64,23 +64,22 @@ fn main() -> Result<(), Failure> {
 
 /// Checks celadmit on every case, and keeps those that the best of regorus's APIs gets right.
 fn prepare<'s>(suite: &'s Suite, ours: &mut Ours, excluded: &mut Vec<Value>) -> Result<Trial<'s>, Failure> {
-    let cluster: MemoryCluster = ours.cluster(suite)?;
-    suite.cases.iter().try_for_each(|case: &Case| ours.check(&cluster, case))?;
+    let cluster = ours.cluster(suite)?;
+    suite.cases.iter().try_for_each(|case| ours.check(&cluster, case))?;
 
-    let faults: Vec<Vec<Option<String>>> = APIS.iter().map(|&api: &Api| faults(suite, api)).collect();
-    let fewest: &[Option<String>] =
-        faults.iter().min_by_key(|of_api: &&Vec<Option<String>>| of_api.iter().flatten().count()).ok_or("no API")?;
-    let mut cases: Vec<&Case> = Vec::new();
+    let faults: Vec<_> = APIS.iter().map(|&api| faults(suite, api)).collect();
+    let fewest = faults.iter().min_by_key(|of_api| of_api.iter().flatten().count()).ok_or("no API")?;
+    let mut cases = Vec::new();
     for (case, fault) in suite.cases.iter().zip(fewest) {
         match fault {
             Some(why) => excluded.push(json!({"suite": suite.name, "case": case.name, "why": why})),
             None => cases.push(case),
         }
     }
-    let mut peers: Vec<(Api, Peer, f64)> = Vec::new();
+    let mut peers = Vec::new();
     for api in APIS {
         if let Ok(mut peer) = Peer::new(suite, api)
-            && cases.iter().all(|case: &&Case| peer.check(&suite.constraint, case).is_ok())
+            && cases.iter().all(|case| peer.check(&suite.constraint, case).is_ok())
         {
             peers.push((api, peer, f64::INFINITY));
         }
@@ -90,12 +89,10 @@ fn prepare<'s>(suite: &'s Suite, ours: &mut Ours, excluded: &mut Vec<Value>) -> 
 
 /// For each case, why regorus does not give the recorded answer.
 fn faults(suite: &Suite, api: Api) -> Vec<Option<String>> {
-    let mut peer: Result<Peer, Failure> = Peer::new(suite, api);
-    let fault = |case: &Case| -> Option<String> {
-        match &mut peer {
-            Ok(peer) => peer.check(&suite.constraint, case).err().map(|error: Failure| error.to_string()),
-            Err(error) => Some(error.to_string()),
-        }
+    let mut peer = Peer::new(suite, api);
+    let fault = |case| match &mut peer {
+        Ok(peer) => peer.check(&suite.constraint, case).err().map(|error| error.to_string()),
+        Err(error) => Some(error.to_string()),
     };
     suite.cases.iter().map(fault).collect()
 }
@@ -107,7 +104,7 @@ fn turn(trials: &mut [Trial<'_>], mut job: impl FnMut(&mut Trial<'_>)) {
 }
 
 fn time(cases: &[&Case], least: &mut f64, mut answer: impl FnMut(&[u8]) -> bool) {
-    let start: Instant = Instant::now();
+    let start = Instant::now();
     for case in cases {
         black_box(answer(black_box(case.review.as_bytes())));
     }
@@ -116,7 +113,7 @@ fn time(cases: &[&Case], least: &mut f64, mut answer: impl FnMut(&[u8]) -> bool)
 
 /// Times are for all of the suite's cases together.
 fn figures(trial: &Trial<'_>) -> Value {
-    let of_api = |(api, _, least): &(Api, Peer, f64)| -> (String, Value) { (format!("{api:?}"), json!(least * 1e6)) };
+    let of_api = |(api, _, least): &(Api, Peer, f64)| (format!("{api:?}"), json!(least * 1e6));
     json!({
         "name": trial.suite.name,
         "cases": trial.cases.len(),

@@ -17,7 +17,7 @@ impl Ours {
     }
 
     pub fn cluster(&self, suite: &Suite) -> Result<MemoryCluster, Failure> {
-        let mut cluster: MemoryCluster = self.policies.cluster();
+        let mut cluster = self.policies.cluster();
         for object in &suite.cluster {
             cluster.apply(object)?;
         }
@@ -34,10 +34,10 @@ impl Ours {
     /// Fails unless the written response has the recorded answer.
     pub fn check(&mut self, cluster: &MemoryCluster, case: &Case) -> Result<(), Failure> {
         let written: Value = serde_json::from_slice(self.answer(cluster, case.review.as_bytes())?)?;
-        let response: &Value = &written["response"];
-        let warnings: Vec<&str> =
+        let response = &written["response"];
+        let warnings: Vec<_> =
             response["warnings"].as_array().into_iter().flatten().filter_map(Value::as_str).collect();
-        let told: String = if response["allowed"] == true {
+        let told = if response["allowed"] == true {
             warnings.join("\n")
         } else {
             response["status"]["message"].as_str().ok_or("a denial has no message")?.into()

@@ -38,8 +38,8 @@ struct Review {
 
 impl Peer {
     pub fn new(suite: &Suite, api: Api) -> Result<Peer, Failure> {
-        let data: Value = Value::from_json_str(&suite.data.to_string())?;
-        let mut engine: Engine = Engine::new();
+        let data = Value::from_json_str(&suite.data.to_string())?;
+        let mut engine = Engine::new();
         engine.set_rego_v0(true);
         engine.set_strict_builtin_errors(false);
         for (position, module) in suite.modules.iter().enumerate() {
@@ -51,22 +51,22 @@ impl Peer {
             Api::Engine => Evaluator::Engine(Box::new(engine), rule.into()),
             Api::CompiledPolicy => Evaluator::CompiledPolicy(engine.compile_with_entrypoint(&rule.into())?),
             Api::RegoVM => {
-                let policy: CompiledPolicy = engine.compile_with_entrypoint(&rule.into())?;
-                let mut vm: RegoVM = RegoVM::new_with_policy(policy.clone());
+                let policy = engine.compile_with_entrypoint(&rule.into())?;
+                let mut vm = RegoVM::new_with_policy(policy.clone());
                 vm.load_program(Compiler::compile_from_policy(&policy, &[rule])?);
                 vm.set_strict_builtin_errors(false);
                 vm.set_data(data)?;
                 Evaluator::Vm(Box::new(vm))
             }
         };
-        let parameters: (Value, Value) = ("parameters".into(), Value::from_json_str(&suite.parameters.to_string())?);
+        let parameters = ("parameters".into(), Value::from_json_str(&suite.parameters.to_string())?);
         Ok(Peer { evaluator, parameters, review_key: "review".into() })
     }
 
     /// The set `violation`, from an AdmissionReview's bytes.
     pub fn violations(&mut self, review: &[u8]) -> Result<Value, Failure> {
-        let Review { request }: Review = serde_json::from_slice(review)?;
-        let input: Value = BTreeMap::from([self.parameters.clone(), (self.review_key.clone(), request)]).into();
+        let Review { request } = serde_json::from_slice(review)?;
+        let input = BTreeMap::from([self.parameters.clone(), (self.review_key.clone(), request)]).into();
         Ok(match &mut self.evaluator {
             Evaluator::Engine(engine, rule) => {
                 engine.set_input(input);
@@ -82,7 +82,7 @@ impl Peer {
 
     /// Fails unless its answer is the recorded one.
     pub fn check(&mut self, constraint: &str, case: &Case) -> Result<(), Failure> {
-        let mut found: Vec<String> = Vec::new();
+        let mut found = Vec::new();
         for violation in self.violations(case.review.as_bytes())?.as_set()?.iter() {
             found.push(format!("[{constraint}] {}", violation["msg"].as_string()?));
         }

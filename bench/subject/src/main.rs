@@ -3,10 +3,8 @@
 use std::error::Error;
 use std::io;
 
-use celadmit::PolicySet;
-
 fn main() -> Result<(), Box<dyn Error>> {
-    let policies: PolicySet = celadmit::include_policies!();
+    let policies = celadmit::include_policies!();
     println!("{}", policies.review(io::read_to_string(io::stdin())?.as_bytes())?.allowed());
     Ok(())
 }

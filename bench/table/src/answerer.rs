@@ -2,7 +2,7 @@
 
 use std::hint::black_box;
 
-use celadmit::{Decision, Error, Evaluator, Scratch, Violation};
+use celadmit::{Decision, Evaluator, Scratch};
 use celadmit_bench::workload::Failure;
 
 use crate::heap;
@@ -22,8 +22,8 @@ impl<'a> Answerer<'a> {
     pub fn answer_all(&mut self) {
         for review in self.reviews {
             self.response.clear();
-            let decision: Result<Decision<'_>, Error> = self.evaluator.review(black_box(review), &mut self.scratch);
-            black_box(decision.map(|decision: Decision<'_>| decision.write_review(&mut self.response)).is_ok());
+            let decision = self.evaluator.review(black_box(review), &mut self.scratch);
+            black_box(decision.map(|decision| decision.write_review(&mut self.response)).is_ok());
         }
     }
 
@@ -35,11 +35,11 @@ impl<'a> Answerer<'a> {
 
     /// The mean of the most heap that each review needs, starting from new buffers.
     pub fn mean_peak_bytes(&self) -> f64 {
-        let peak = |one: &'a [Vec<u8>]| heap::usage(|| Answerer::new(self.evaluator, one).answer_all()).peak_bytes;
+        let peak = |one| heap::usage(|| Answerer::new(self.evaluator, one).answer_all()).peak_bytes;
         self.reviews.chunks(1).map(peak).sum::<isize>() as f64 / self.reviews.len() as f64
     }
 }
 
 pub fn messages(decision: &Decision<'_>) -> Vec<String> {
-    decision.violations().iter().map(|violation: &Violation<'_>| violation.message.to_string()).collect()
+    decision.violations().iter().map(|violation| violation.message.to_string()).collect()
 }

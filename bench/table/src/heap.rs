@@ -25,9 +25,9 @@ pub fn usage(job: impl FnOnce()) -> Usage {
 }
 
 fn count(allocations: u64, bytes: isize) {
-    let old: Usage = USAGE.get();
-    let held_bytes: isize = old.held_bytes + bytes;
-    let peak_bytes: isize = old.peak_bytes.max(held_bytes);
+    let old = USAGE.get();
+    let held_bytes = old.held_bytes + bytes;
+    let peak_bytes = old.peak_bytes.max(held_bytes);
     USAGE.set(Usage { allocations: old.allocations + allocations, peak_bytes, held_bytes });
 }
 

@@ -8,21 +8,20 @@ mod variants;
 use std::hint::black_box;
 use std::{env, str};
 
-use celadmit::{Decision, Evaluator, MemoryCluster, PolicySet, Scratch};
+use celadmit::{Decision, MemoryCluster, Scratch};
 use celadmit_bench::timing::fastest;
 use celadmit_bench::workload::{Failure, Workload};
 use serde::de::IgnoredAny;
 use serde_json::{Value, json};
 
 use crate::answerer::{Answerer, messages};
-use crate::structs::Typed;
 
 const ROUNDS: usize = 300;
 
 fn main() -> Result<(), Failure> {
-    let workload: Workload = Workload::load()?;
-    let arguments: Vec<String> = env::args().skip(1).collect();
-    let figures: Value = match arguments.split_first().map(|(verb, rest): (&String, &[String])| (verb.as_str(), rest)) {
+    let workload = Workload::load()?;
+    let arguments: Vec<_> = env::args().skip(1).collect();
+    let figures = match arguments.split_first().map(|(verb, rest)| (verb.as_str(), rest)) {
         Some(("speed", [])) => speed(&workload)?,
         Some(("scaling", [])) => scaling(&workload)?,
         Some(("work", [])) => work(&workload)?,
@@ -35,7 +34,7 @@ fn main() -> Result<(), Failure> {
 
 /// Microseconds for one review, in each job.
 fn micros(reviews: &[Vec<u8>], jobs: &mut [&mut dyn FnMut()]) -> Vec<f64> {
-    fastest(ROUNDS, jobs).iter().map(|seconds: &f64| seconds * 1e6 / reviews.len() as f64).collect()
+    fastest(ROUNDS, jobs).iter().map(|seconds| seconds * 1e6 / reviews.len() as f64).collect()
 }
 
 fn mean_bytes(reviews: &[Vec<u8>]) -> usize {
@@ -43,12 +42,11 @@ fn mean_bytes(reviews: &[Vec<u8>]) -> usize {
 }
 
 fn speed(Workload { policies, cluster, reviews }: &Workload) -> Result<Value, Failure> {
-    let evaluator: Evaluator<'_> = policies.evaluator(cluster);
-    let mut from_bytes: Answerer<'_> = Answerer::new(evaluator, reviews);
-    let typed: Vec<Box<dyn Typed>> =
-        reviews.iter().map(|review: &Vec<u8>| structs::read(review)).collect::<Result<_, _>>()?;
-    let mut scratch: Scratch = Scratch::new();
-    let expected: Vec<Vec<String>> = from_bytes.messages()?;
+    let evaluator = policies.evaluator(cluster);
+    let mut from_bytes = Answerer::new(evaluator, reviews);
+    let typed: Vec<_> = reviews.iter().map(|review| structs::read(review)).collect::<Result<_, _>>()?;
+    let mut scratch = Scratch::new();
+    let expected = from_bytes.messages()?;
     for (n, (object, expected)) in typed.iter().zip(&expected).enumerate() {
         if messages(&object.validate(evaluator, &mut scratch)?) != *expected {
             return Err(format!("review {n} is answered differently as a struct").into());
@@ -69,8 +67,7 @@ fn speed(Workload { policies, cluster, reviews }: &Workload) -> Result<Value, Fa
             object.deserialize_again(review);
         }
     };
-    let times: Vec<f64> =
-        micros(reviews, &mut [&mut || from_bytes.answer_all(), &mut from_structs, &mut skip, &mut deserialize]);
+    let times = micros(reviews, &mut [&mut || from_bytes.answer_all(), &mut from_structs, &mut skip, &mut deserialize]);
     Ok(json!({
         "policies": policies.names().len(), "reviews": reviews.len(), "review_bytes": mean_bytes(reviews),
         "violations": expected.iter().map(Vec::len).sum::<usize>(),
@@ -81,18 +78,17 @@ fn speed(Workload { policies, cluster, reviews }: &Workload) -> Result<Value, Fa
 }
 
 fn scaling(Workload { policies, cluster, reviews }: &Workload) -> Result<Value, Failure> {
-    let documents: Vec<Value> = variants::documents();
-    let crowd: PolicySet = celadmit::include_policies!();
-    let crowd_cluster: MemoryCluster = variants::cluster(&crowd, &documents, |_: &str| 1)?;
-    let tenfold: MemoryCluster = variants::cluster(policies, &documents, |_: &str| 10)?;
-    let enlarged: Vec<Vec<u8>> =
-        reviews.iter().map(|review: &Vec<u8>| variants::enlarged(review)).collect::<Result<_, _>>()?;
+    let documents = variants::documents();
+    let crowd = celadmit::include_policies!();
+    let crowd_cluster = variants::cluster(&crowd, &documents, |_| 1)?;
+    let tenfold = variants::cluster(policies, &documents, |_| 10)?;
+    let enlarged: Vec<_> = reviews.iter().map(|review| variants::enlarged(review)).collect::<Result<_, _>>()?;
 
-    let mut base: Answerer<'_> = Answerer::new(policies.evaluator(cluster), reviews);
-    let mut crowded: Answerer<'_> = Answerer::new(crowd.evaluator(&crowd_cluster), reviews);
-    let mut large: Answerer<'_> = Answerer::new(policies.evaluator(cluster), &enlarged);
-    let mut bound: Answerer<'_> = Answerer::new(policies.evaluator(&tenfold), reviews);
-    let expected: Vec<Vec<String>> = base.messages()?;
+    let mut base = Answerer::new(policies.evaluator(cluster), reviews);
+    let mut crowded = Answerer::new(crowd.evaluator(&crowd_cluster), reviews);
+    let mut large = Answerer::new(policies.evaluator(cluster), &enlarged);
+    let mut bound = Answerer::new(policies.evaluator(&tenfold), reviews);
+    let expected = base.messages()?;
     if crowded.messages()? != expected {
         return Err("policies on other resources changed an answer".into());
     }
@@ -102,7 +98,7 @@ fn scaling(Workload { policies, cluster, reviews }: &Workload) -> Result<Value, 
     if large.messages()?.concat().len() < expected.concat().len() {
         return Err("larger objects have fewer violations".into());
     }
-    let times: Vec<f64> = micros(
+    let times = micros(
         reviews,
         &mut [&mut || base.answer_all(), &mut || crowded.answer_all(), &mut || large.answer_all(), &mut || {
             bound.answer_all()
@@ -117,25 +113,25 @@ fn scaling(Workload { policies, cluster, reviews }: &Workload) -> Result<Value, 
 
 /// What the peers are given: the reviews, and each policy with its params and its messages for each review.
 fn work(Workload { policies, reviews, .. }: &Workload) -> Result<Value, Failure> {
-    let documents: Vec<Value> = variants::documents();
-    let mut all: Vec<Value> = Vec::new();
-    for policy in documents.iter().filter(|document: &&Value| document["kind"] == "ValidatingAdmissionPolicy") {
-        let (name, spec): (&Value, &Value) = (&policy["metadata"]["name"], &policy["spec"]);
-        let alone: MemoryCluster = variants::cluster(policies, &documents, |bound: &str| usize::from(name == bound))?;
+    let documents = variants::documents();
+    let mut all = Vec::new();
+    for policy in documents.iter().filter(|document| document["kind"] == "ValidatingAdmissionPolicy") {
+        let (name, spec) = (&policy["metadata"]["name"], &policy["spec"]);
+        let alone = variants::cluster(policies, &documents, |bound| usize::from(name == bound))?;
         all.push(json!({
             "name": name, "spec": spec,
             "params": documents.iter().find(|document: &&Value| document["kind"] == spec["paramKind"]["kind"]),
             "expected": Answerer::new(policies.evaluator(&alone), reviews).messages()?,
         }));
     }
-    let reviews: Vec<&str> = reviews.iter().map(|review: &Vec<u8>| str::from_utf8(review)).collect::<Result<_, _>>()?;
+    let reviews: Vec<_> = reviews.iter().map(|review| str::from_utf8(review)).collect::<Result<_, _>>()?;
     Ok(json!({"policies": all, "reviews": reviews}))
 }
 
 /// The time for a review with only some policies bound.
 fn subset(Workload { policies, reviews, .. }: &Workload, names: &[String]) -> Result<Value, Failure> {
-    let copies = |policy: &str| -> usize { names.iter().filter(|name: &&String| *name == policy).count() };
+    let copies = |policy: &str| -> usize { names.iter().filter(|name| *name == policy).count() };
     let cluster: MemoryCluster = variants::cluster(policies, &variants::documents(), copies)?;
-    let mut answerer: Answerer<'_> = Answerer::new(policies.evaluator(&cluster), reviews);
+    let mut answerer = Answerer::new(policies.evaluator(&cluster), reviews);
     Ok(micros(reviews, &mut [&mut || answerer.answer_all()])[0].into())
 }

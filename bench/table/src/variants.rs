@@ -1,33 +1,33 @@
 //! The workload with other bindings, and with larger objects.
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 
 use celadmit::{MemoryCluster, PolicySet};
 use celadmit_bench::workload::Failure;
-use celadmit_manifest::document::{Document, read_path};
+use celadmit_manifest::document::read_path;
 use serde_json::Value;
 
 const BINDING: &str = "ValidatingAdmissionPolicyBinding";
 
 /// The workload's policies, bindings and params.
 pub fn documents() -> Vec<Value> {
-    let paths: Vec<PathBuf> = match option_env!("CELADMIT_CORPUS").map(Path::new) {
+    let paths = match option_env!("CELADMIT_CORPUS").map(Path::new) {
         Some(corpus) => vec![corpus.join("kubescape/policies"), corpus.join("bench/suites/all/cluster.yaml")],
         None => vec![Path::new(env!("CARGO_MANIFEST_DIR")).join("../../examples/admission-binary/policies")],
     };
-    paths.iter().flat_map(|path: &PathBuf| read_path(path).documents).map(|read: Document| read.value).collect()
+    paths.iter().flat_map(|path| read_path(path).documents).map(|read| read.value).collect()
 }
 
 /// A cluster in which each policy has as many copies of its bindings as `copies` says.
 pub fn cluster(set: &PolicySet, documents: &[Value], copies: impl Fn(&str) -> usize) -> Result<MemoryCluster, Failure> {
-    let mut cluster: MemoryCluster = set.cluster();
+    let mut cluster = set.cluster();
     for document in documents {
         cluster.apply(document)?;
         if document["kind"] != BINDING {
             continue;
         }
-        let wanted: usize = copies(document["spec"]["policyName"].as_str().unwrap_or_default());
-        let mut copy: Value = document.clone();
+        let wanted = copies(document["spec"]["policyName"].as_str().unwrap_or_default());
+        let mut copy = document.clone();
         if wanted == 0 {
             // A compiled-in binding can be replaced, but not removed.
             copy["spec"]["policyName"] = "no-such-policy".into();
@@ -44,9 +44,9 @@ pub fn cluster(set: &PolicySet, documents: &[Value], copies: impl Fn(&str) -> us
 /// The review with its containers, volumes and managed fields repeated until the object has ten times the bytes.
 pub fn enlarged(review: &[u8]) -> Result<Vec<u8>, Failure> {
     let mut review: Value = serde_json::from_slice(review)?;
-    let original: Value = review["request"]["object"].take();
-    let size: usize = original.to_string().len();
-    let mut object: Value = original.clone();
+    let original = review["request"]["object"].take();
+    let size = original.to_string().len();
+    let mut object = original.clone();
     for n in 1..1000 {
         append(&mut object, &original, n);
         if object.to_string().len() >= 10 * size {
@@ -61,7 +61,7 @@ fn append(object: &mut Value, original: &Value, n: usize) {
     for (key, value) in original.as_object().into_iter().flatten() {
         match (key.as_str(), &mut object[key], value) {
             ("containers" | "initContainers" | "volumes" | "managedFields", Value::Array(all), Value::Array(items)) => {
-                all.extend(items.iter().map(|item: &Value| renamed(item, n)));
+                all.extend(items.iter().map(|item| renamed(item, n)));
             }
             (_, inner, _) => append(inner, value, n),
         }
@@ -69,7 +69,7 @@ fn append(object: &mut Value, original: &Value, n: usize) {
 }
 
 fn renamed(item: &Value, n: usize) -> Value {
-    let mut copy: Value = item.clone();
+    let mut copy = item.clone();
     if let Some(Value::String(name)) = copy.get_mut("name") {
         *name += &format!("-{n}");
     }

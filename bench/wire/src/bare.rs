@@ -18,7 +18,6 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use tokio::net::{TcpListener, TcpStream};
 use tokio::runtime::Runtime;
 use tokio_rustls::TlsAcceptor;
-use tokio_rustls::server::TlsStream;
 
 use crate::{Exchange, Failure};
 
@@ -28,17 +27,17 @@ const OPENING: usize = 128;
 type Answers = HashMap<Bytes, Bytes>;
 
 pub fn run(port: u16, exchanges: Vec<Exchange>, certificate: &str, key: &str) -> Result<(), Failure> {
-    let answers: &'static Answers = Box::leak(Box::new(
-        exchanges.into_iter().map(|exchange: Exchange| (opening(&exchange.review), exchange.answer)).collect(),
+    let answers = Box::leak(Box::new(
+        exchanges.into_iter().map(|exchange| (opening(&exchange.review), exchange.answer)).collect(),
     ));
-    let mut config: ServerConfig = ServerConfig::builder_with_provider(default_provider().into())
+    let mut config = ServerConfig::builder_with_provider(default_provider().into())
         .with_safe_default_protocol_versions()?
         .with_no_client_auth()
         .with_single_cert(vec![CertificateDer::from_pem_file(certificate)?], PrivateKeyDer::from_pem_file(key)?)?;
     config.alpn_protocols = vec![b"h2".into(), b"http/1.1".into()];
     let acceptor: TlsAcceptor = Arc::new(config).into();
     Runtime::new()?.block_on(async {
-        let listener: TcpListener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?;
+        let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, port)).await?;
         loop {
             tokio::spawn(converse(listener.accept().await?.0, acceptor.clone(), answers));
         }
@@ -51,14 +50,14 @@ fn opening(review: &Bytes) -> Bytes {
 
 async fn converse(stream: TcpStream, acceptor: TlsAcceptor, answers: &'static Answers) -> Result<(), Failure> {
     stream.set_nodelay(true)?;
-    let stream: TlsStream<TcpStream> = acceptor.accept(stream).await?;
+    let stream = acceptor.accept(stream).await?;
     Builder::new(TokioExecutor::new())
-        .serve_connection(TokioIo::new(stream), service_fn(|request: Request<Incoming>| answer(request, answers)))
+        .serve_connection(TokioIo::new(stream), service_fn(|request| answer(request, answers)))
         .await
 }
 
 async fn answer(request: Request<Incoming>, answers: &Answers) -> Result<Response<Full<Bytes>>, Failure> {
-    let review: Bytes = request.into_body().collect().await?.to_bytes();
-    let answer: &Bytes = answers.get(&opening(&review)).ok_or("no answer is prepared for this review")?;
+    let review = request.into_body().collect().await?.to_bytes();
+    let answer = answers.get(&opening(&review)).ok_or("no answer is prepared for this review")?;
     Ok(Response::builder().header(CONTENT_TYPE, "application/json").body(Full::new(answer.clone()))?)
 }

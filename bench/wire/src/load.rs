@@ -37,7 +37,7 @@ pub enum Protocol {
 
 impl Protocol {
     pub fn named(name: &str) -> Option<Protocol> {
-        [Protocol::Http1, Protocol::Http2].into_iter().find(|protocol: &Protocol| protocol.name() == name)
+        [Protocol::Http1, Protocol::Http2].into_iter().find(|protocol| protocol.name() == name)
     }
 
     fn name(self) -> &'static str {
@@ -80,18 +80,18 @@ pub fn run(
     protocol: Protocol,
     requests: usize,
 ) -> Result<(), Failure> {
-    let exchanges: &'static [Exchange] = exchanges.leak();
-    let mut roots: RootCertStore = RootCertStore::empty();
+    let exchanges = exchanges.leak();
+    let mut roots = RootCertStore::empty();
     roots.add(CertificateDer::from_pem_file(certificate)?)?;
-    let mut config: ClientConfig = ClientConfig::builder_with_provider(default_provider().into())
+    let mut config = ClientConfig::builder_with_provider(default_provider().into())
         .with_safe_default_protocol_versions()?
         .with_root_certificates(roots)
         .with_no_client_auth();
     config.alpn_protocols = vec![protocol.name().into()];
     Builder::new_current_thread().enable_io().build()?.block_on(async {
-        let senders: Vec<Sender> = senders(port, &Arc::new(config).into(), protocol).await?;
-        let start: Instant = Instant::now();
-        let mut clients: JoinSet<Result<(), Failure>> = JoinSet::new();
+        let senders = senders(port, &Arc::new(config).into(), protocol).await?;
+        let start = Instant::now();
+        let mut clients = JoinSet::new();
         for (first, sender) in senders.into_iter().enumerate() {
             clients.spawn(ask(sender, exchanges.iter().cycle().take(requests).skip(first).step_by(IN_FLIGHT)));
         }
@@ -104,19 +104,17 @@ pub fn run(
 }
 
 async fn senders(port: u16, connector: &TlsConnector, protocol: Protocol) -> Result<Vec<Sender>, Failure> {
-    let mut senders: Vec<Sender> = Vec::new();
+    let mut senders = Vec::new();
     match protocol {
         Protocol::Http1 => {
             for _ in 0..IN_FLIGHT {
-                let (sender, connection): (http1::SendRequest<Body>, http1::Connection<Stream, Body>) =
-                    http1::handshake(connect(port, connector).await?).await?;
+                let (sender, connection) = http1::handshake(connect(port, connector).await?).await?;
                 tokio::spawn(connection);
                 senders.push(Sender::Http1(sender));
             }
         }
         Protocol::Http2 => {
-            let (sender, connection): (http2::SendRequest<Body>, http2::Connection<Stream, Body, TokioExecutor>) =
-                http2::handshake(TokioExecutor::new(), connect(port, connector).await?).await?;
+            let (sender, connection) = http2::handshake(TokioExecutor::new(), connect(port, connector).await?).await?;
             tokio::spawn(connection);
             senders.resize_with(IN_FLIGHT, || Sender::Http2(sender.clone()));
         }
@@ -125,18 +123,18 @@ async fn senders(port: u16, connector: &TlsConnector, protocol: Protocol) -> Res
 }
 
 async fn connect(port: u16, connector: &TlsConnector) -> Result<Stream, Failure> {
-    let stream: TcpStream = TcpStream::connect((Ipv4Addr::LOCALHOST, port)).await?;
+    let stream = TcpStream::connect((Ipv4Addr::LOCALHOST, port)).await?;
     stream.set_nodelay(true)?;
     Ok(TokioIo::new(connector.connect(Ipv4Addr::LOCALHOST.into(), stream).await?))
 }
 
 async fn ask(mut sender: Sender, exchanges: impl Iterator<Item = &Exchange>) -> Result<(), Failure> {
-    let uri: Uri = sender.uri();
+    let uri = sender.uri();
     for exchange in exchanges {
-        let request: Request<Body> = Request::post(uri.clone())
+        let request = Request::post(uri.clone())
             .header(CONTENT_TYPE, HeaderValue::from_static("application/json"))
             .body(Full::new(exchange.review.clone()))?;
-        let answer: Bytes = sender.send(request).await?.into_body().collect().await?.to_bytes();
+        let answer = sender.send(request).await?.into_body().collect().await?.to_bytes();
         if answer != exchange.answer {
             return Err(format!("an answer is not the expected one: {}", String::from_utf8_lossy(&answer)).into());
         }

@@ -24,11 +24,11 @@ struct Exchange {
 }
 
 fn main() -> Result<(), Failure> {
-    let arguments: Vec<String> = env::args().skip(1).collect();
+    let arguments: Vec<_> = env::args().skip(1).collect();
     match *arguments.iter().map(String::as_str).collect::<Vec<&str>>() {
         ["bare", port, file, certificate, key] => bare::run(port.parse()?, exchanges(file)?, certificate, key),
         ["load", port, file, certificate, protocol, requests] => {
-            let protocol: Protocol = Protocol::named(protocol).ok_or(USAGE)?;
+            let protocol = Protocol::named(protocol).ok_or(USAGE)?;
             load::run(port.parse()?, exchanges(file)?, certificate, protocol, requests.parse()?)
         }
         _ => Err(USAGE.into()),
@@ -36,12 +36,12 @@ fn main() -> Result<(), Failure> {
 }
 
 fn exchanges(file: &str) -> Result<Vec<Exchange>, Failure> {
-    let text: String = fs::read_to_string(file)?;
-    let lines: Vec<Bytes> = text.lines().map(|line: &str| Bytes::from(line.to_owned())).collect();
+    let text = fs::read_to_string(file)?;
+    let lines: Vec<_> = text.lines().map(|line| Bytes::from(line.to_owned())).collect();
     match lines.as_chunks::<2>() {
         (pairs @ [_, ..], []) => Ok(pairs
             .iter()
-            .map(|[review, answer]: &[Bytes; 2]| Exchange { review: review.clone(), answer: answer.clone() })
+            .map(|[review, answer]| Exchange { review: review.clone(), answer: answer.clone() })
             .collect()),
         _ => Err(format!("{file} does not hold pairs of lines").into()),
     }
