@@ -18,16 +18,21 @@ static OUTPUTS: Mutex<BTreeSet<PathBuf>> = Mutex::new(BTreeSet::new());
 
 /// Compiles policies from a build script, for `celadmit::include_policies!` to include.
 ///
-/// ```
+/// ```standalone_crate
 /// fn main() -> Result<(), celadmit_build::BuildError> {
+/// # // The example runs itself again as Cargo runs a build script: in the crate's folder, with OUT_DIR set.
+/// # if std::env::args().all(|argument| argument != "as-script") {
 /// #   let folder = tempfile::tempdir().unwrap();
-/// #   std::env::set_current_dir(&folder).unwrap();
-/// #   std::fs::create_dir("policies").unwrap();
-/// #   std::fs::write("policies/replicas.yaml", "{apiVersion: admissionregistration.k8s.io/v1, kind: ValidatingAdmissionPolicy,
-/// #       metadata: {name: replicas}, spec: {validations: [{expression: object.spec.replicas <= 5}], matchConstraints:
+/// #   std::fs::create_dir(folder.path().join("policies")).unwrap();
+/// #   std::fs::write(folder.path().join("policies/replicas.yaml"), "{apiVersion: admissionregistration.k8s.io/v1,
+/// #       kind: ValidatingAdmissionPolicy, metadata: {name: replicas},
+/// #       spec: {validations: [{expression: object.spec.replicas <= 5}], matchConstraints:
 /// #       {resourceRules: [{apiGroups: [apps], apiVersions: [v1], operations: [CREATE], resources: [deployments]}]}}}").unwrap();
-/// #   // SAFETY: the example has a process of its own, with one thread.
-/// #   unsafe { std::env::set_var("OUT_DIR", folder.path()) };
+/// #   let mut script = std::process::Command::new(std::env::current_exe().unwrap());
+/// #   assert!(script.arg("as-script").current_dir(&folder).env("OUT_DIR", folder.path()).status().unwrap().success());
+/// #   assert!(folder.path().join("policies.rs").exists());
+/// #   return Ok(());
+/// # }
 ///     celadmit_build::Builder::new().path("policies").kubernetes("1.34").compile()
 /// }
 /// ```

@@ -50,10 +50,13 @@ impl fmt::Display for Severity {
 
 /// One mistake. `Display` gives it on one line, and [`render`](Self::render) with an excerpt.
 ///
-/// ```
+/// ```standalone_crate
 /// use celadmit_build::{BuildError, Builder, Code};
-/// # // SAFETY: the example has a process of its own, with one thread.
-/// # unsafe { std::env::set_var("OUT_DIR", std::env::temp_dir()) };
+/// # // The example runs itself again with OUT_DIR set, as Cargo runs a build script.
+/// # if std::env::args().all(|argument| argument != "as-script") {
+/// #   let mut script = std::process::Command::new(std::env::current_exe().unwrap());
+/// #   return assert!(script.arg("as-script").env("OUT_DIR", std::env::temp_dir()).status().unwrap().success());
+/// # }
 ///
 /// let yaml = "apiVersion: admissionregistration.k8s.io/v1
 /// kind: ValidatingAdmissionPolicy
