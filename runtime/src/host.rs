@@ -4,6 +4,7 @@
 //! | to | call |
 //! |---|---|
 //! | see why each policy did or did not apply | [`Evaluator::traced`], then [`Decision::trace`] |
+//! | see which fields and values made a policy fail | [`Evaluator::explained`], then [`Decision::evidence`] or [`Step::evidence`] |
 //! | log a request and its cost | [`Decision::request_info`], [`Decision::cost`] |
 //! | learn which requests and which state the policies need | [`PolicySet::program`] |
 //! | limit the memory of a request | [`Scratch::limited`] |
@@ -28,6 +29,8 @@
 //! The outline of a program is for reading. Its structs may gain fields, so match them with `..` and construct none.
 //!
 //! [`Evaluator::traced`]: crate::Evaluator::traced
+//! [`Evaluator::explained`]: crate::Evaluator::explained
+//! [`Decision::evidence`]: crate::Decision::evidence
 //! [`Decision::trace`]: crate::Decision::trace
 //! [`Decision::request_info`]: crate::Decision::request_info
 //! [`Decision::cost`]: crate::Decision::cost
@@ -40,7 +43,9 @@ pub use crate::entry::RequestInfo;
 pub use crate::program::binding::{MatchResources, Operator, Problem, Requirement, Rule, Scope, Selector, lists};
 pub use crate::program::{Kind, POLICY_RESOURCES, Policy, Program, REVIEW_RESOURCES, Resources, SeenBy, Validation};
 pub use crate::state::convert::normalized;
-pub use crate::values::{Field, Operation, is_dns_label, is_dns_subdomain, is_label_value};
+pub use crate::values::{
+    Detail, Evidence, Excerpt, Field, Operation, Part, is_dns_label, is_dns_subdomain, is_label_value,
+};
 
 /// Gatekeeper's own objects, and the ways in which its constraints are asked.
 pub mod gatekeeper {

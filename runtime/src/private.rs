@@ -13,7 +13,8 @@ pub use crate::program::{
 pub use crate::state::stored;
 pub use crate::values::{
     Action, Cause, Entry, Fault, Field, GoFloat, GoValue, Map, Operation, Reason, Scratch, Test, Value,
-    canonical_entries, compare_numbers, is_dns_subdomain, is_label_value, is_plain, is_qualified_name,
+    canonical_entries, compare_numbers, evidence, is_dns_subdomain, is_label_value, is_plain, is_qualified_name,
+    path_of, push_step,
 };
 
 /// Stands for the generated code while Clippy checks a crate.

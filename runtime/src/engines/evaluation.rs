@@ -11,7 +11,7 @@ use crate::program::gatekeeper::ReviewOptions;
 use crate::program::{Program, SMALL_INPUT};
 use crate::state::convert::CompiledCrds;
 use crate::state::{Cluster, stored_namespace};
-use crate::values::{Admission, Error, Lookup, Need, Qualified, Scratch, Value};
+use crate::values::{Admission, Detail, Error, Lookup, Need, Qualified, Scratch, Value};
 
 /// Why a policy or binding was not applied.
 pub(crate) enum Stop<'a> {
@@ -35,6 +35,8 @@ pub(crate) struct Options<'a> {
     pub deadline: Option<Instant>,
     pub now: Option<SystemTime>,
     pub traced: bool,
+    /// How much evidence to gather for a failure.
+    pub detail: Option<Detail>,
     /// Whether it predicts a cluster's answer, so that what celadmit cannot convert leaves no decision.
     pub is_offline: bool,
     pub covers: Option<ResourceFilter<'a>>,

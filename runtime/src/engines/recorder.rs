@@ -9,7 +9,7 @@ use super::{Outcome, Trace, Violation, Wording};
 use crate::program::Policy;
 use crate::program::binding::Binding;
 use crate::state::Object;
-use crate::values::{Action, Admission, GoJson, Reason, Scratch, has_control};
+use crate::values::{Action, Admission, Evidence, GoJson, Reason, Scratch, has_control};
 
 const FAILURE_KEY: &str = "validation.policy.admission.k8s.io/validation_failure";
 const MAX_ANNOTATION_BYTES: usize = 10 * 1024;
@@ -24,6 +24,7 @@ pub(crate) struct Failure<'a> {
     pub plain: bool,
     pub reason: Reason,
     pub is_error: bool,
+    pub evidence: Option<&'a Evidence<'a>>,
 }
 
 /// All that the engines found.
@@ -35,6 +36,8 @@ pub(crate) struct Recorded<'a> {
     pub trace: &'a [Trace<'a>],
     pub admission: Option<&'a Admission<'a>>,
     pub violations: &'a [Violation<'a>],
+    /// By the position of its violation.
+    pub evidence: &'a [(usize, &'a Evidence<'a>)],
     pub annotations: &'a [(&'a str, &'a str)],
 }
 
@@ -45,6 +48,7 @@ pub(crate) struct Recorder<'a> {
     scratch: &'a Scratch,
     arena: &'a Bump,
     violations: Vec<'a, Violation<'a>>,
+    evidence: Vec<'a, (usize, &'a Evidence<'a>)>,
     annotations: Vec<'a, Annotation<'a>>,
     audited: bool,
     pub tracing: bool,
@@ -58,6 +62,7 @@ impl<'a> Recorder<'a> {
             scratch,
             arena,
             violations: Vec::with_capacity_in(32, arena),
+            evidence: Vec::new_in(arena),
             annotations: Vec::new_in(arena),
             audited: false,
             tracing,
@@ -82,6 +87,14 @@ impl<'a> Recorder<'a> {
     #[inline(always)]
     fn push(&mut self, violation: Violation<'a>) {
         self.scratch.push(&mut self.violations, violation);
+    }
+
+    /// Gives the evidence for the violation that was added last.
+    #[inline]
+    pub fn explain_last(&mut self, evidence: Option<&'a Evidence<'a>>) {
+        if let (Some(evidence), Some(position)) = (evidence, self.violations.len().checked_sub(1)) {
+            self.scratch.push(&mut self.evidence, (position, evidence));
+        }
     }
 
     /// An error that denies whatever the binding's actions are.
@@ -140,6 +153,7 @@ impl<'a> Recorder<'a> {
                 plain,
                 wording: Wording::Policy,
             });
+            self.explain_last(failure.evidence);
             if action == Action::Audit && !self.audited {
                 self.audit(binding, failure);
             }
@@ -214,6 +228,7 @@ impl<'a> Recorder<'a> {
             admission: Some(admission),
             trace: self.trace.into_bump_slice(),
             violations: self.violations.into_bump_slice(),
+            evidence: self.evidence.into_bump_slice(),
             annotations: annotations.into_bump_slice(),
         }
     }
@@ -234,6 +249,7 @@ impl Recorded<'_> {
             uid: text(self.uid),
             cost: self.cost,
             trace: &[],
+            evidence: &[],
             admission: None,
             violations: arena.alloc_slice_fill_iter(self.violations.iter().map(violation)),
             annotations: arena

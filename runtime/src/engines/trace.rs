@@ -4,6 +4,7 @@ use bumpalo::Bump;
 
 use super::Failure;
 use crate::program::{Policy, Validation};
+use crate::values::Evidence;
 
 /// What became of one policy, under one binding and param where it came that far.
 #[derive(Clone, Copy, Debug)]
@@ -45,16 +46,23 @@ pub struct Step<'a> {
     pub failure: Option<&'a str>,
     /// Whether `failure` is an error.
     pub is_error: bool,
+    /// Why it failed, as [`Decision::evidence`](crate::Decision::evidence) gives it.
+    pub evidence: Option<&'a Evidence<'a>>,
 }
 
 impl<'a> Outcome<'a> {
     pub(crate) fn ran(arena: &'a Bump, policy: &'static Policy, failures: &[Failure<'a>]) -> Self {
-        let passed =
-            |validation: &Validation| Step { expression: validation.expression.0, failure: None, is_error: false };
+        let passed = |validation: &Validation| Step {
+            expression: validation.expression.0,
+            failure: None,
+            is_error: false,
+            evidence: None,
+        };
         let steps = arena.alloc_slice_fill_iter(policy.validations.iter().map(passed));
         for failure in failures {
             if let Some(step) = steps.get_mut(failure.index) {
                 (step.failure, step.is_error) = (Some(failure.message), failure.is_error);
+                step.evidence = failure.evidence;
             }
         }
         Outcome::Ran(steps)

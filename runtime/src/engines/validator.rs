@@ -117,9 +117,15 @@ impl<'a> Validator<'a> {
     fn fail(&mut self, cx: &Context<'a>, index: usize, validation: &'static Validation, fault: Option<Fault<'a>>) {
         let Validation { expression: Expression(source, _), message, reason, .. } = *validation;
         let failure = match fault {
-            None => {
-                Failure { index, expression: Some(source), message, plain: validation.plain, reason, is_error: false }
-            }
+            None => Failure {
+                index,
+                expression: Some(source),
+                message,
+                plain: validation.plain,
+                reason,
+                is_error: false,
+                evidence: None,
+            },
             Some(fault) => Failure::error(index, Some(source), error_text(cx, source, fault)),
         };
         self.failures.push(failure);
@@ -197,7 +203,7 @@ pub(super) type Annotation<'a> = Result<(&'static str, &'a str), (&'static str, 
 
 impl<'a> Failure<'a> {
     pub(super) fn error(index: usize, expression: Option<&'static str>, message: &'a str) -> Self {
-        Failure { index, expression, message, plain: false, reason: Reason::Invalid, is_error: true }
+        Failure { index, expression, message, plain: false, reason: Reason::Invalid, is_error: true, evidence: None }
     }
 }
 

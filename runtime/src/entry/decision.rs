@@ -8,7 +8,7 @@ use self_cell::{MutBorrow, self_cell};
 use super::engines::PodSecurityDetails;
 use super::response;
 use crate::engines::{Recorded, Trace, Violation};
-use crate::values::Action;
+use crate::values::{Action, Evidence};
 
 /// The verdict on a request, with every violation.
 ///
@@ -114,6 +114,13 @@ impl<'a> Decision<'a> {
     /// What became of each policy that has a rule for the resource, if the evaluator was `traced`. An owned copy has none.
     pub fn trace(&self) -> &[Trace<'_>] {
         self.findings().recorded.trace
+    }
+
+    /// Why the violation at this position of [`Decision::violations`] came about, if the evaluator was `explained` and
+    /// the policy can tell. An owned copy has none.
+    pub fn evidence(&self, position: usize) -> Option<&Evidence<'_>> {
+        let known = self.findings().recorded.evidence;
+        known.binary_search_by_key(&position, |entry| entry.0).ok().map(|at| known[at].1)
     }
 
     /// What the request was about. An owned copy has none.

@@ -11,7 +11,7 @@ use crate::decoding::decode_review;
 use crate::engines::{Evaluation, Options};
 use crate::program::gatekeeper::ReviewOptions;
 use crate::state::Cluster;
-use crate::values::{Admission, Error, Scratch};
+use crate::values::{Admission, Detail, Error, Scratch};
 
 /// The most that the names and words around a violation's message add to an answer.
 const BYTES_PER_VIOLATION: usize = 600;
@@ -58,6 +58,14 @@ impl<'a> Evaluator<'a> {
     /// Makes decisions carry a [trace](Decision::trace).
     pub fn traced(mut self) -> Self {
         self.options.traced = true;
+        self
+    }
+
+    /// Makes decisions carry [evidence](Decision::evidence). It changes neither the answer nor the cost.
+    ///
+    /// Only policies that were loaded at run time, as the `celadmit` command does, can give it. Compiled ones give none.
+    pub fn explained(mut self, detail: Detail) -> Self {
+        self.options.detail = Some(detail);
         self
     }
 
