@@ -54,6 +54,12 @@ pub fn compile(inputs: &[Input], options: &Options) -> (Report, Option<String>) 
     linked(inputs, options, |program| emit::emit(program, &options.runtime))
 }
 
+/// Checks policies and, if there is no error, makes them ready to run in this process. Their memory is never freed.
+#[cfg(feature = "direct")]
+pub fn load(inputs: &[Input], options: &Options) -> (Report, Option<celadmit::PolicySet>) {
+    linked(inputs, options, crate::direct::load)
+}
+
 /// Checks policies and, if there is no error, hands the linked program to a back end.
 pub(crate) fn linked<T: Send>(
     inputs: &[Input],

@@ -6,6 +6,8 @@
 mod builder;
 mod check;
 mod diagnostic;
+#[cfg(feature = "direct")]
+mod direct;
 #[doc(hidden)]
 pub mod driver;
 mod emit;

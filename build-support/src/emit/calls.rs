@@ -61,7 +61,7 @@ impl Emitter<'_> {
             _ => parameter(position, arg, arm.params.map_or(&Type::Dyn, |params| &params[position])),
         };
         let parameters: Vec<_> = args.iter().enumerate().map(parameter).collect();
-        let entry = path("library", arm.pattern.map_or(arm.entry.path, |(_, literal)| literal));
+        let entry = path("library", arm.pattern.map_or(arm.entry.path, |(_, literal)| literal.path));
         let pattern = one_or_tuple(&parameters.iter().map(|it| it.pattern.clone()).collect::<Vec<_>>());
         let guards: Vec<_> = parameters.iter().filter_map(|it| it.guard.as_ref()).collect();
         let guard = (!guards.is_empty()).then(|| quote!(if #(#guards)&&*));

@@ -96,7 +96,7 @@ fn shared_module(position: usize, names: &Names<'_>) -> Option<Module> {
     let id = Literal::usize_unsuffixed(position + 1);
     let items = quote! {
         /// Policies have this part of an expression in common, or use it in a loop.
-        pub(crate) static SHARED: Shared = Shared { id: #id, code };
+        pub(crate) static SHARED: Shared = Shared { id: #id, code: Compiled(code) };
         #function
     };
     Some(Module { name: names.shared[position].clone(), items })

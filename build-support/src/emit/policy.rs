@@ -77,12 +77,13 @@ impl Module<'_> {
     /// The same, with its source for error texts.
     fn expression(&mut self, role: &str, at: usize, expression: &Expression<'_>) -> TokenStream {
         let (name, source) = (self.function(role, at, expression), expression.source);
-        quote!(Expression(#source, #name))
+        quote!(Expression(#source, Compiled(#name)))
     }
 
     fn validation(&mut self, at: usize, validation: &Validation<'_>) -> TokenStream {
         let expression = self.expression("validation", at, &validation.expression);
-        let computed = option(validation.computed_message.as_ref().map(|it| self.function("message", at, it)));
+        let computed = validation.computed_message.as_ref().map(|it| self.function("message", at, it));
+        let computed = option(computed.map(|name| quote!(Compiled(#name))));
         let guard = validation.guard.map(|position| &self.names.shared[position]);
         let guard = guard.map_or(quote!(0), |module| quote!(super::#module::SHARED.id));
         let (Validation { message, plain, .. }, reason) = (validation, variant(&validation.reason));

@@ -31,7 +31,7 @@ use std::sync::LazyLock;
 pub(crate) use list_extensions::SORT_BY_KEYS;
 pub(crate) use overload::{Cost, Entry, Overload};
 use signature::Row;
-pub(crate) use symbol::{EntryFn, Symbol};
+pub(crate) use symbol::{EntryFn, PatternFn, Symbol};
 pub(crate) use types::Type;
 
 /// Each library's `pub(super) const ROWS: &[Row]`. A function's overloads are tried in this order.

@@ -3,7 +3,7 @@
 use celadmit::__private::{Context, Value};
 
 use super::symbol::{AbortingCostFn, CostFn};
-use super::{EntryFn, Symbol, Type};
+use super::{EntryFn, PatternFn, Symbol, Type};
 
 #[derive(Clone, Debug, PartialEq)]
 pub(crate) struct Overload {
@@ -49,7 +49,7 @@ pub(crate) enum Entry {
     Dynamic(Symbol<EntryFn>),
     /// Like `Dynamic`, with a regular expression as its second argument. When that is a constant, generated code calls
     /// `literal` instead, which takes a `&'static Pattern` in its place.
-    Regex { computed: Symbol<EntryFn>, literal: &'static str },
+    Regex { computed: Symbol<EntryFn>, literal: Symbol<PatternFn> },
     /// `lower` knows it by name: `==`, `!=`, `!`, `or` and `orValue`.
     Inline,
 }

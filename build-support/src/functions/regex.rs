@@ -10,5 +10,5 @@ pub(super) const ROWS: &[Row] = &[
     row("string.matches(string) -> bool", regex!(matches, matches_literal)).cost(cost!(Overload, cost::matches)),
     row("string.find(string) -> string", regex!(find, find_literal)).cost(cost!(Function, cost::find)),
     row("string.findAll(string) -> list(string)", regex!(find_all, find_all_literal)).cost(cost!(Function, cost::find)),
-    row("string.findAll(string, int) -> list(string)", regex!(find_first, find_first_literal)).cost(cost!(Function, cost::find)).variadic(),
+    row("string.findAll(string, int) -> list(string)", regex!(find_first, find_first_literal, 2)).cost(cost!(Function, cost::find)).variadic(),
 ];

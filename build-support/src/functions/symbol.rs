@@ -3,11 +3,13 @@
 use std::fmt;
 use std::net::IpAddr;
 
-use celadmit::__private::library::{Opaque, Timestamp, authorizer, cidr, named_format, quantity, semver, url};
+use celadmit::__private::library::{Opaque, Pattern, Timestamp, authorizer, cidr, named_format, quantity, semver, url};
 use celadmit::__private::{Context, Fault, Map, Value};
 
 /// An entry point, on arguments that are no errors. `None` if it cannot take values of their types.
 pub(crate) type EntryFn = for<'a> fn(&Context<'a>, &[&Value<'a>]) -> Option<Value<'a>>;
+/// An entry point whose second argument is a compiled regular expression.
+pub(crate) type PatternFn = for<'a> fn(&Context<'a>, &[&Value<'a>], &Pattern) -> Value<'a>;
 /// What a call costs, from its arguments and its result. Any of them may be an error.
 pub(crate) type CostFn = fn(&[&Value<'_>], &Value<'_>) -> u64;
 /// The same from the arguments alone. It may end the expression.
@@ -53,12 +55,14 @@ macro_rules! dynamic {
     ($($path:tt)+) => { $crate::functions::Entry::Dynamic($crate::functions::symbol::entry!($($path)+)) };
 }
 
-/// An `Entry::Regex`, from two functions of the module `regex`.
+/// An `Entry::Regex`, from two functions of the module `regex`, and the position of an argument after the pattern.
 macro_rules! regex {
-    ($computed:ident, $literal:ident) => {{
-        let _ = celadmit::__private::library::regex::$literal;
-        let computed = $crate::functions::symbol::entry!(regex::$computed);
-        $crate::functions::Entry::Regex { computed, literal: concat!("regex::", stringify!($literal)) }
+    ($computed:ident, $literal:ident $(, $at:literal)?) => {{
+        use celadmit::__private::{Value, library};
+        const CALL: $crate::functions::PatternFn =
+            |cx, args, pattern| Value::of(library::regex::$literal(cx, args[0], pattern $(, args[$at])?));
+        let literal = $crate::functions::Symbol { path: concat!("regex::", stringify!($literal)), call: CALL };
+        $crate::functions::Entry::Regex { computed: $crate::functions::symbol::entry!(regex::$computed), literal }
     }};
 }
 

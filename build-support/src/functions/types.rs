@@ -105,7 +105,7 @@ impl Type {
     }
 
     /// Whether a value may be an argument of this type. Of a list, only the first element is looked at.
-    pub(super) fn admits(&self, value: &Value<'_>) -> bool {
+    pub(crate) fn admits(&self, value: &Value<'_>) -> bool {
         let is = |of: &Type, value: &Value<'_>| of.runtime_name().is_none_or(|name| name == value.type_name());
         is(self, value) && self.parts().zip(value.items()).all(|(element, first)| is(element, first))
     }

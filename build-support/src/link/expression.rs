@@ -3,7 +3,7 @@
 use celadmit::__private::Value;
 
 use super::{FieldId, PatternId};
-use crate::functions::{Cost, EntryFn, Symbol, Type};
+use crate::functions::{Cost, EntryFn, PatternFn, Symbol, Type};
 pub(crate) use crate::lower::ir::{Input, LoopKind};
 
 /// The code of one expression.
@@ -125,8 +125,8 @@ pub(crate) struct Arm {
     /// The types that the arguments must have. With `None`, any will do that are no errors.
     pub params: Option<&'static [Type]>,
     pub entry: Symbol<EntryFn>,
-    /// If the second argument is a constant regular expression: it, and the path of the function that takes it compiled.
-    pub pattern: Option<(PatternId, &'static str)>,
+    /// If the second argument is a constant regular expression: it, and the function that takes it compiled.
+    pub pattern: Option<(PatternId, Symbol<PatternFn>)>,
 }
 
 pub(crate) type Item<'a> = crate::parse::ast::Item<Expr<'a>>;

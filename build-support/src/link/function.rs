@@ -196,7 +196,7 @@ impl Frame<'_> {
             };
             // Overloads that test their own arguments share an entry point.
             if params.is_some() || !arms.iter().any(|arm| arm.params.is_none() && arm.entry == entry) {
-                let pattern = call.pattern.zip(literal).map(|(text, path)| (self.linker.symbols.pattern(text), path));
+                let pattern = call.pattern.zip(literal).map(|(text, call)| (self.linker.symbols.pattern(text), call));
                 arms.push(Arm { params, entry, pattern });
             }
         }

@@ -32,7 +32,7 @@ impl Budget {
     }
 
     #[inline(always)]
-    fn run<'a, T>(self, cx: &Context<'a>, code: fn(&Context<'a>) -> T) -> Result<Result<T, Fault<'a>>, Abort> {
+    fn run<'a, T>(self, cx: &Context<'a>, code: impl FnOnce(&Context<'a>) -> T) -> Result<Result<T, Fault<'a>>, Abort> {
         match cx.metered(code) {
             Err(_) if cx.halt.get().is_some() => Err(Abort::Halted),
             _ if cx.meter.spent() > self.0 => Err(Abort::OutOfBudget),
@@ -70,7 +70,7 @@ impl<'a> Validator<'a> {
         let mut errors: Vec<'a, (&'static str, Fault<'a>)> = Vec::new_in(cx.arena());
         let mut applies = true;
         for Expression(source, code) in policy.conditions {
-            match budget.run(cx, *code)?.flatten() {
+            match budget.run(cx, |cx| code.run(cx))?.flatten() {
                 Ok(holds) => applies &= holds,
                 Err(fault) => errors.push((source, fault)),
             }
@@ -96,7 +96,7 @@ impl<'a> Validator<'a> {
             if cx.passes_by(validation.guard) {
                 continue;
             }
-            match budget.run(cx, validation.expression.1)?.flatten() {
+            match budget.run(cx, |cx| validation.expression.1.run(cx))?.flatten() {
                 Ok(true) => {}
                 outcome => self.fail(cx, index, validation, outcome.err()),
             }
@@ -149,7 +149,7 @@ impl<'a> Validator<'a> {
             let Some(code) = validation.computed_message.filter(|_| failure.is_some() || !affordable) else {
                 continue;
             };
-            if let (Ok(Value::Str(text, _)), Some(failure)) = (budget.run(cx, code)?, failure) {
+            if let (Ok(Value::Str(text, _)), Some(failure)) = (budget.run(cx, |cx| code.run(cx))?, failure) {
                 let is_trimmed = matches!(text.as_bytes(), [b'!'..=b'~', .., b'!'..=b'~']);
                 let text = if is_trimmed { text } else { text.trim() };
                 let plain = is_plain(text);
@@ -180,7 +180,7 @@ impl<'a> Validator<'a> {
         cx.inputs.authorizer.set(None);
         cx.reset_variables(policy.variables);
         for (key, Expression(source, code)) in policy.annotations {
-            let annotation: Annotation<'a> = match budget.run(cx, *code)? {
+            let annotation: Annotation<'a> = match budget.run(cx, |cx| code.run(cx))? {
                 Ok(&Value::Error(fault)) | Err(fault) => Err((source, error_text(cx, source, fault))),
                 Ok(Value::Str(text, _)) if !text.trim().is_empty() => Ok((key, text.trim())),
                 Ok(Value::Str(..) | Value::Null) => continue,

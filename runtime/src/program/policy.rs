@@ -4,7 +4,7 @@ use super::Kind;
 use super::binding::{Binding, MatchResources};
 use super::kinds::built_in;
 use crate::decoding::{Reads, RequestReads};
-use crate::languages::context::{TestFn, ValueFn};
+use crate::languages::context::{TestCode, ValueCode};
 use crate::values::{Json, Reason, Value};
 
 /// The size up to which [`Policy::message_cost`] holds.
@@ -52,10 +52,10 @@ pub struct Policy {
     pub param_kind: Option<(&'static str, &'static str)>,
     /// `matchConditions`.
     #[doc(hidden)]
-    pub conditions: &'static [Expression<TestFn>],
+    pub conditions: &'static [Expression<TestCode>],
     /// `auditAnnotations`, each with its whole key.
     #[doc(hidden)]
-    pub annotations: &'static [(&'static str, Expression<ValueFn>)],
+    pub annotations: &'static [(&'static str, Expression<ValueCode>)],
     /// `metadata.name`.
     pub name: &'static str,
     /// `matchConstraints`.
@@ -94,10 +94,10 @@ pub struct Validation {
     pub guard: u32,
     /// `expression`.
     #[doc(hidden)]
-    pub expression: Expression<TestFn>,
+    pub expression: Expression<TestCode>,
     /// `messageExpression`.
     #[doc(hidden)]
-    pub computed_message: Option<ValueFn>,
+    pub computed_message: Option<ValueCode>,
     /// The message if none is computed: `message`, or else one that quotes the expression.
     pub message: &'static str,
     /// Whether JSON can hold `message` as it is.

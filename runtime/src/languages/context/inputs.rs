@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::{Context, ValueFn};
+use super::{Code, Context, ValueCode, ValueFn};
 use crate::values::{AccessCheck, Admission, Authorization, Cause, Fault, Lookup, Value};
 
 type Slot<'a> = Cell<&'a Value<'a>>;
@@ -70,16 +70,22 @@ impl<'a> Context<'a> {
     /// A variable, evaluated at its first use. Its cost goes to the budget, not to the expression that uses it.
     #[inline(never)]
     pub fn variable(&self, position: usize, name: &'static str, evaluate: ValueFn) -> &'a Value<'a> {
+        self.any_variable(position, name, &Code::Compiled(evaluate))
+    }
+
+    /// The same for the code of either back end.
+    #[inline]
+    pub fn any_variable(&self, position: usize, name: &'static str, code: &ValueCode) -> &'a Value<'a> {
         let known = self.inputs.variables.get().get(position).and_then(Cell::get);
-        known.unwrap_or_else(|| self.evaluate_variable(position, name, evaluate))
+        known.unwrap_or_else(|| self.evaluate_variable(position, name, code))
     }
 
     #[inline(never)]
-    fn evaluate_variable(&self, position: usize, name: &'static str, evaluate: ValueFn) -> &'a Value<'a> {
+    fn evaluate_variable(&self, position: usize, name: &'static str, code: &ValueCode) -> &'a Value<'a> {
         if self.stopped() {
             return &Value::Null;
         }
-        let value = match self.metered(evaluate) {
+        let value = match self.metered(|cx| code.run(cx)) {
             Ok(&Value::Error(fault)) | Err(fault) => self.failed_variable(name, fault),
             Ok(value) => value,
         };

@@ -1,5 +1,6 @@
 //! What an expression sees while it runs: its inputs, the arena and the cost meter.
 
+mod code;
 mod collect;
 mod fold;
 mod inputs;
@@ -18,19 +19,15 @@ use shared::Results;
 
 use crate::values::{Cause, Fault, Need, Opaque, Scratch, Test, Value};
 
+pub use code::Code::Compiled;
+pub use code::{Code, TestCode, TestFn, ValueCode, ValueFn};
 pub use collect::{ListBuilder, MapBuilder};
 pub use fold::{Counter, Quantifier, Range};
 pub(crate) use inputs::{Authorize, Inputs};
 pub(crate) use meter::{Halt, Meter};
 pub use operators::{and, not, or, or_value};
 pub use select::{Cursor, within};
-pub use shared::{Once, Shared};
-
-/// A compiled expression that gives a `bool`.
-pub type TestFn = for<'a> fn(&Context<'a>) -> Test<'a>;
-
-/// A compiled expression that gives any value.
-pub type ValueFn = for<'a> fn(&Context<'a>) -> &'a Value<'a>;
+pub use shared::{Once, Remembered, Shared};
 
 /// Two lists, and the result of their `+`.
 pub(crate) type Join<'a> = [&'a [Value<'a>]; 3];

@@ -6,7 +6,7 @@ use std::cell::Cell;
 use bumpalo::Bump;
 
 use super::meter::EXPRESSION_LIMIT;
-use super::{Context, ValueFn};
+use super::{Context, ValueCode};
 use crate::values::{Test, Value};
 
 /// Two results in one slot only displace each other, so the number of policies does not decide how much is cleared.
@@ -18,7 +18,7 @@ pub struct Shared {
     /// Unique in its program, and not 0.
     pub id: u32,
     /// Evaluates it.
-    pub code: ValueFn,
+    pub code: ValueCode,
 }
 
 #[derive(Clone, Copy, Default)]
@@ -50,11 +50,13 @@ impl<'a> Results<'a> {
     }
 }
 
+/// A value, and what evaluating it cost.
+pub type Remembered<'a> = Cell<Option<(&'a Value<'a>, u64)>>;
+
 /// A subexpression that depends on a loop's variable alone, for one round of that loop.
 pub struct Once<'a, F> {
     code: F,
-    /// Its value, and what evaluating it cost.
-    known: Cell<Option<(&'a Value<'a>, u64)>>,
+    known: Remembered<'a>,
 }
 
 impl<'a, F: Fn() -> &'a Value<'a>> Once<'a, F> {
@@ -67,22 +69,28 @@ impl<'a, F: Fn() -> &'a Value<'a>> Once<'a, F> {
     /// Its value, at the cost of evaluating it.
     #[inline(always)]
     pub fn get(&self, cx: &Context<'a>) -> &'a Value<'a> {
-        match self.known.get() {
-            Some((value, cost)) if cx.cost() + cost <= EXPRESSION_LIMIT => cx.paid(cost, value),
-            _ => self.evaluate(cx),
-        }
-    }
-
-    #[inline(never)]
-    fn evaluate(&self, cx: &Context<'a>) -> &'a Value<'a> {
-        let before = cx.cost();
-        let value = (self.code)();
-        self.known.set((cx.cost() <= EXPRESSION_LIMIT).then(|| (value, cx.cost().saturating_sub(before))));
-        value
+        cx.once(&self.known, &self.code)
     }
 }
 
 impl<'a> Context<'a> {
+    /// What is `known`, or else the result of `code`. Either way, it costs what `code` does.
+    #[inline(always)]
+    pub fn once(&self, known: &Remembered<'a>, code: &impl Fn() -> &'a Value<'a>) -> &'a Value<'a> {
+        match known.get() {
+            Some((value, cost)) if self.cost() + cost <= EXPRESSION_LIMIT => self.paid(cost, value),
+            _ => self.remember(known, code),
+        }
+    }
+
+    #[inline(never)]
+    fn remember(&self, known: &Remembered<'a>, code: &impl Fn() -> &'a Value<'a>) -> &'a Value<'a> {
+        let before = self.cost();
+        let value = code();
+        known.set((self.cost() <= EXPRESSION_LIMIT).then(|| (value, self.cost().saturating_sub(before))));
+        value
+    }
+
     /// The value of a shared subexpression, at the cost of evaluating it.
     #[inline]
     pub fn shared(&self, shared: &Shared) -> &'a Value<'a> {
@@ -112,7 +120,7 @@ impl<'a> Context<'a> {
     #[inline(never)]
     fn evaluate_shared(&self, shared: &Shared) -> &'a Value<'a> {
         let before = self.cost();
-        let value = (shared.code)(self);
+        let value = shared.code.run(self);
         if self.cost() <= EXPRESSION_LIMIT {
             let known = Known { value: Some(value), id: shared.id, cost: self.cost().saturating_sub(before) as u32 };
             self.results.set(known, self.arena());

@@ -1,0 +1,87 @@
+//! Loads the function of one expression, which makes room for its locals each time that it runs.
+
+use std::cell::Cell;
+use std::sync::OnceLock;
+
+use celadmit::__private::{Code, Context, Remembered, Shared, TestCode, Value, ValueCode};
+
+use super::Statics;
+use super::node::{Node, Slots};
+use crate::link::expression::{Function, Local};
+
+/// A function with no more locals keeps them on the stack.
+const FEW_LOCALS: usize = 8;
+
+/// What the expressions of one policy can refer to.
+#[derive(Clone, Copy)]
+pub(super) struct Scope<'s> {
+    pub statics: &'s Statics,
+    /// By position; `None` if nothing refers to it.
+    pub shared: &'s [Option<&'static Shared>],
+    pub variables: &'static [Variable],
+}
+
+pub(super) struct Variable {
+    pub name: &'static str,
+    /// It is set last, since a variable may refer to a later one.
+    pub code: OnceLock<ValueCode>,
+}
+
+impl Variable {
+    pub fn value<'a>(&self, cx: &Context<'a>, position: usize) -> &'a Value<'a> {
+        self.code.get().map_or(&Value::Null, |code| cx.any_variable(position, self.name, code))
+    }
+}
+
+/// Loads the nodes of one function.
+pub(super) struct Loader<'l> {
+    pub scope: Scope<'l>,
+    pub locals: &'l [Local],
+    /// The code of each slot that is a loop's invariant.
+    pub invariants: Vec<Option<Node>>,
+}
+
+impl Scope<'_> {
+    pub fn test(self, function: &Function<'_>) -> TestCode {
+        let (body, locals, otherwise) = (self.body(function), function.locals.len(), function.otherwise == Some(true));
+        Code::Loaded(Box::leak(Box::new(shaped_as_test(move |cx| {
+            with_slots(cx, locals, |slots| match body {
+                Node::Test(code) => code(cx, slots),
+                _ => body.owned(cx, slots).test_or(otherwise),
+            })
+        }))))
+    }
+
+    pub fn value(self, function: &Function<'_>) -> ValueCode {
+        let (body, locals) = (self.body(function), function.locals.len());
+        let code = shaped_as_value(move |cx| with_slots(cx, locals, |slots| body.kept(cx, slots)));
+        Code::Loaded(Box::leak(Box::new(code)))
+    }
+
+    fn body(self, function: &Function<'_>) -> Node {
+        let invariants = vec![None; function.locals.len()];
+        Loader { scope: self, locals: &function.locals, invariants }.expr(&function.body)
+    }
+}
+
+/// A closure's result can borrow from its argument only if a bound says so.
+fn shaped_as_test<F: for<'a> Fn(&Context<'a>) -> celadmit::__private::Test<'a>>(code: F) -> F {
+    code
+}
+
+fn shaped_as_value<F: for<'a> Fn(&Context<'a>) -> &'a Value<'a>>(code: F) -> F {
+    code
+}
+
+#[inline]
+fn with_slots<'a, T>(cx: &Context<'a>, count: usize, run: impl FnOnce(&Slots<'a>) -> T) -> T {
+    let few: [Remembered<'a>; FEW_LOCALS];
+    run(match count {
+        0 => &[],
+        1..=FEW_LOCALS => {
+            few = [const { Cell::new(None) }; FEW_LOCALS];
+            &few
+        }
+        _ => cx.arena().alloc_slice_fill_default(count),
+    })
+}

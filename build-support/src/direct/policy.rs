@@ -1,0 +1,59 @@
+//! Loads one policy: its description, and the code of each expression.
+
+use std::sync::OnceLock;
+
+use celadmit::__private::{Expression, Policy, Reason, Shared, Validation};
+
+use super::Statics;
+use super::function::{Scope, Variable};
+use crate::{link, load};
+
+pub(super) fn load(
+    policy: &link::Policy<'_>,
+    statics: &Statics,
+    shared: &[Option<&'static Shared>],
+) -> &'static Policy {
+    let declared = |it: &link::Variable<'_>| Variable { name: statics.text(it.name), code: OnceLock::new() };
+    let scope = Scope { statics, shared, variables: statics.slice(policy.variables.iter().map(declared)) };
+    for (variable, linked) in scope.variables.iter().zip(&policy.variables) {
+        if let Some(expression) = &linked.expression {
+            variable.code.get_or_init(|| scope.value(&expression.function));
+        }
+    }
+    let test = |it: &link::Expression<'_>| Expression(statics.text(it.source), scope.test(&it.function));
+    let validation = |it: &link::Validation<'_>| Validation {
+        guard: it.guard.and_then(|position| shared[position]).map_or(0, |guard| guard.id),
+        expression: test(&it.expression),
+        computed_message: it.computed_message.as_ref().map(|message| scope.value(&message.function)),
+        message: statics.text(&it.message),
+        plain: it.plain,
+        reason: match it.reason {
+            load::Reason::Forbidden => Reason::Forbidden,
+            load::Reason::Invalid => Reason::Invalid,
+            load::Reason::RequestEntityTooLarge => Reason::RequestEntityTooLarge,
+        },
+    };
+    let annotation = |(key, it): &(String, link::Expression<'_>)| {
+        (statics.text(key), Expression(statics.text(it.source), scope.value(&it.function)))
+    };
+    statics.keep(Policy {
+        name: statics.text(policy.name),
+        fails_closed: policy.fails_closed,
+        param_kind: policy.param_kind.map(|it| (statics.text(&it.api_version), statics.text(&it.kind))),
+        constraints: statics.match_resources(&policy.constraints),
+        conditions: statics.slice(policy.conditions.iter().map(test)),
+        variables: policy.variables.len(),
+        validations: statics.slice(policy.validations.iter().map(validation)),
+        message_cost: policy.message_cost,
+        annotations: statics.slice(policy.annotations.iter().map(annotation)),
+        object: statics.reads(&policy.object),
+        old_object: statics.reads(&policy.old_object),
+        params: statics.reads(&policy.params),
+        namespace_object: statics.reads(&policy.namespace_object),
+        is_plain: policy.is_plain,
+        is_static: policy.is_static,
+        reads_authorizer: policy.reads_authorizer,
+        reads_request: policy.reads_request,
+        reads_namespace: policy.reads_namespace,
+    })
+}
