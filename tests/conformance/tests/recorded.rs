@@ -1,10 +1,11 @@
-//! Each recorded request gets the recorded answer.
+//! Each recorded request gets the recorded answer, and the two back ends give it in the same bytes at the same cost.
 
 use std::error::Error;
 use std::fs;
 use std::path::Path;
 
 use celadmit::{PolicySet, Scratch};
+use celadmit_build::driver::{self, Input, Options};
 use celadmit_manifest::document::read_path;
 use celadmit_manifest::schema::Schemas;
 use serde_json::{Value, json};
@@ -26,16 +27,27 @@ fn verdict(review: &[u8]) -> Result<Value, Box<dyn Error>> {
 fn replay(policies: &PolicySet, corpus: &str) -> Result<usize, Box<dyn Error>> {
     let (mut cases, mut differing, mut scratch) = (0, 0, Scratch::new());
     let schemas = Schemas::embedded(&policies.program().kubernetes(), policies.program().definitions);
-    for suite in fs::read_dir(Path::new("corpus").join(corpus).join("suites"))? {
-        let (suite, mut cluster) = (suite?.path(), policies.cluster());
+    let folder = Path::new("corpus").join(corpus);
+    let options = Options { kubernetes: "1.34".parse()?, allow: vec!["all".into()], ..Options::default() };
+    let direct = driver::load(&[Input::Path(folder.join("policies"))], &options).1.ok_or("the policies have errors")?;
+    for suite in fs::read_dir(folder.join("suites"))? {
+        let (suite, mut back_ends) = (suite?.path(), [policies, &direct].map(|set| (set, set.cluster())));
         for document in read_path(&suite.join("cluster.yaml")).documents {
-            cluster.apply(&celadmit_manifest::stored(&document, &schemas))?;
+            for (_, cluster) in &mut back_ends {
+                cluster.apply(&celadmit_manifest::stored(&document, &schemas))?;
+            }
         }
         for line in fs::read_to_string(suite.join("cases.jsonl"))?.lines() {
             let case: Value = serde_json::from_str(line)?;
-            let (review, mut response) = (case["review"].to_string(), Vec::new());
-            policies.evaluator(&cluster).review(review.as_bytes(), &mut scratch)?.write_review(&mut response);
-            let answer = verdict(&response)?;
+            let [compiled, direct] = back_ends.each_ref().map(|(set, cluster)| {
+                let (review, mut response) = (case["review"].to_string(), Vec::new());
+                let decision = set.evaluator(cluster).review(review.as_bytes(), &mut scratch)?;
+                decision.write_review(&mut response);
+                Ok::<_, Box<dyn Error>>((String::from_utf8(response)?, decision.cost()))
+            });
+            let compiled = compiled?;
+            assert_eq!(direct?, compiled, "{}: {}", suite.display(), case["name"]);
+            let answer = verdict(compiled.0.as_bytes())?;
             if answer != case["expect"] {
                 println!("{}: {}\n  want {}\n  got  {answer}", suite.display(), case["name"], case["expect"]);
                 differing += 1;

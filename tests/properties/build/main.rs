@@ -3,7 +3,7 @@
 
 mod expressions;
 
-use celadmit_build::{BuildError, Builder};
+use celadmit_build::Builder;
 use serde_json::{Value, json};
 
 use crate::expressions::Generator;
@@ -12,7 +12,7 @@ const POLICIES: usize = 160;
 /// These read params of a kind of their own, and the first few the Namespace, whose read plan all of them share.
 const STATE_POLICIES: usize = 60;
 
-fn main() -> Result<(), BuildError> {
+fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut generator = Generator::new(7);
     let mut items: Vec<_> = (0..POLICIES)
         .flat_map(|number| policy(&format!("random-{number}"), ["object", "oldObject"], &mut generator))
@@ -25,11 +25,11 @@ fn main() -> Result<(), BuildError> {
         items.extend([policy, binding]);
     }
     let list = json!({"apiVersion": "v1", "kind": "List", "items": items});
-    Builder::new()
-        .inline("random.json", list.to_string())
-        .path("../../examples/typed-structs/policies")
-        .allow("all")
-        .compile()
+    // The tests give the same file to the direct back end.
+    let file = std::path::Path::new(&std::env::var("OUT_DIR")?).join("random.json");
+    std::fs::write(&file, list.to_string())?;
+    let builder = Builder::new().inline("random.json", list.to_string());
+    Ok(builder.path("../../examples/typed-structs/policies").allow("all").compile()?)
 }
 
 fn policy(name: &str, inputs: [&str; 2], generator: &mut Generator) -> [Value; 2] {

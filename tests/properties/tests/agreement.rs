@@ -1,9 +1,10 @@
-//! Read plans and struct input change nothing.
+//! Read plans, struct input and the back end change nothing.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
-use celadmit::{Decision, Request};
+use celadmit::{Decision, PolicySet, Request};
+use celadmit_build::driver::{self, Input, Options};
 use k8s_openapi::api::apps::v1::Deployment;
 use proptest::prelude::*;
 use proptest::test_runner::{Config, RngSeed, TestRunner};
@@ -52,9 +53,16 @@ fn outcome(decision: &Decision<'_>) -> (Vec<String>, u64) {
     (decision.violations().iter().map(ToString::to_string).collect(), decision.cost())
 }
 
+fn direct() -> PolicySet {
+    let options = Options { allow: vec!["all".into()], ..Options::default() };
+    let (report, set) = driver::load(&[Input::Path(concat!(env!("OUT_DIR"), "/random.json").into())], &options);
+    assert!(set.is_some(), "{:?}", report.diagnostics);
+    set.unwrap_or_else(PolicySet::empty)
+}
+
 #[test]
-fn keeping_only_the_read_paths_changes_neither_answer_nor_cost() {
-    let planned = celadmit_properties::policies();
+fn neither_read_plans_nor_the_back_end_change_answer_or_cost() {
+    let (planned, direct) = (celadmit_properties::policies(), direct());
     let whole = planned.keeping_everything();
     let counts = [Cell::new(0), Cell::new(0), Cell::new(0)];
     let check = |(object, old_object)| {
@@ -62,6 +70,7 @@ fn keeping_only_the_read_paths_changes_neither_answer_nor_cost() {
             let bytes = review("example.com", name, &object, &old_object);
             let decision = planned.review(&bytes).unwrap();
             prop_assert_eq!(outcome(&decision), outcome(&whole.review(&bytes).unwrap()), "{}", name);
+            prop_assert_eq!(outcome(&decision), outcome(&direct.review(&bytes).unwrap()), "{}", name);
             counts[decision.denial().map_or(0, |denial| 1 + usize::from(denial.is_error))].update(|count| count + 1);
         }
         Ok(())
@@ -71,9 +80,9 @@ fn keeping_only_the_read_paths_changes_neither_answer_nor_cost() {
 }
 
 #[test]
-fn keeping_only_the_read_paths_of_cluster_state_changes_neither_answer_nor_cost() {
+fn neither_pruned_cluster_state_nor_the_back_end_change_answer_or_cost() {
     let planned = celadmit_properties::policies();
-    let sets = [planned.keeping_everything(), planned];
+    let sets = [planned.keeping_everything(), planned, direct()];
     let counts = [Cell::new(0), Cell::new(0), Cell::new(0)];
     let check = |(mut param, annotations): (Value, BTreeMap<String, String>)| {
         let namespace =
@@ -83,14 +92,14 @@ fn keeping_only_the_read_paths_of_cluster_state_changes_neither_answer_nor_cost(
             let Some(number) = name.strip_prefix("state-") else { continue };
             param["kind"] = format!("Param{number}").into();
             let bytes = review("example.com", name, &thing, &thing);
-            let [whole, pruned] = sets.each_ref().map(|set| {
+            let [whole, pruned, direct] = sets.each_ref().map(|set| {
                 let (mut cluster, mut scratch) = (set.cluster(), celadmit::Scratch::new());
                 assert!(cluster.apply(&param).unwrap() && cluster.apply(&namespace).unwrap());
                 let decision = set.evaluator(&cluster).review(&bytes, &mut scratch).unwrap();
                 counts[decision.denial().map_or(0, |denial| 1 + usize::from(denial.is_error))].update(|n| n + 1);
                 outcome(&decision)
             });
-            prop_assert_eq!(pruned, whole, "{}", name);
+            prop_assert_eq!([&pruned, &direct], [&whole; 2], "{}", name);
         }
         Ok(())
     };
