@@ -96,7 +96,7 @@ fn a_constraint_of_the_cluster_with_a_misspelt_scope_is_enforced_and_pointed_out
 fn each_format_names_the_template() {
     for (options, part) in [
         ("--explain", "policy needlabels, constraint owned: matched\n    fail: violation\n      gave: no label owner"),
-        ("--explain", "policy onehost: skipped: no constraint names the kind"),
+        ("--explain=onehost", "policy onehost: skipped: no constraint names the kind"),
         ("--format json", r#""message":"[owned] no label owner""#),
         ("--format junit", r#"<failure type="needlabels" message="no label owner">"#),
         ("--format sarif", r#""ruleId":"needlabels""#),

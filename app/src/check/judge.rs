@@ -11,6 +11,7 @@ use serde_json::Value;
 use super::Arguments;
 use super::assumptions::cluster::{Given, Observed};
 use super::gather::Refusals;
+use super::locate::{self, line};
 use super::old::OldObjects;
 use super::sources::Item;
 use crate::offline::lookups::Lookups;
@@ -19,12 +20,14 @@ use crate::offline::submission::Submission;
 use crate::offline::{ClusterState, SUITE_VERSION, admit};
 use crate::report::Format;
 use crate::report::decision::{Detail, subject};
+use crate::report::explain::Explain;
 use crate::report::record::{Cause, Finding, Record, Subject, Verdict};
 use crate::report::secrets::Censor;
 
 pub(super) struct Judge<'a> {
     pub(super) policies: &'a PolicySet,
     pub(super) arguments: &'a Arguments,
+    pub(super) detail: Detail,
     pub(super) state: &'a ClusterState,
     pub(super) admitter: Admitter,
     pub(super) old_objects: OldObjects<'a>,
@@ -96,17 +99,16 @@ impl Judge<'_> {
         let workload = pod.as_ref().and(record.subject.as_ref()).map(Subject::to_string);
         record.assumptions = self.assumed_nulls(document, &admitted, old.as_ref(), &censor, scratch);
         self.decide(admitted, old.as_ref(), &censor, scratch, &mut record);
-        locate(&mut record, document, "");
+        locate::violations(&mut record, document, |field| locate::in_object(document, field));
         report(record);
         if let Some(pod) = pod {
             let mut record = record_at(document, subject(&pod));
             match self.admitter.admit_value(&pod, &self.context(None)) {
                 Ok(admitted) => {
                     record.subject = subject(&admitted.object);
+                    let volumes = admitted.object["spec"]["volumes"].clone();
                     self.decide(admitted, None, &censor, scratch, &mut record);
-                    let within =
-                        if document.kind() == "CronJob" { "spec.jobTemplate.spec.template." } else { "spec.template." };
-                    locate(&mut record, document, within);
+                    locate::violations(&mut record, document, |field| locate::in_workload(document, &volumes, field));
                 }
                 Err(problems) => record
                     .findings
@@ -167,14 +169,13 @@ impl Judge<'_> {
         let submission = self.submission(&admitted, old, &self.user);
         let (review, observed) = (submission.review(), Observed::new(&self.state.cluster));
         let evaluator = self.state.evaluator_through(&observed, !self.arguments.isolated);
-        let decision = match evaluator.review(&review, scratch) {
+        let decision = match evaluator.explained(self.detail.explain.detail()).review(&review, scratch) {
             Ok(decision) => decision,
             Err(error) => {
                 return record.findings.push(Finding::error(record.line, censor.mask(&error.to_string())));
             }
         };
-        let detail = Detail { format: self.arguments.format, explain: self.arguments.explain };
-        let verdict = detail.verdict(self.policies, &decision, submission.operation, censor, record);
+        let verdict = self.detail.verdict(self.policies, &decision, submission.operation, censor, record);
         record.assumptions.extend(self.assumed_state(&admitted, &decision, &observed, record.line));
         let reads_user = |policy| self.lookups.get(policy).is_some_and(|lookups| lookups.user);
         if decision.trace().iter().any(|traced| reads_user(traced.policy) || self.records_user(&admitted, old)) {
@@ -196,7 +197,7 @@ impl Judge<'_> {
         let submission = self.submission(admitted, old, user);
         let (review, mut record) = (submission.review(), Record::default());
         if let Ok(decision) = self.state.evaluator(!self.arguments.isolated).review(&review, scratch) {
-            let detail = Detail { format: Format::Text, explain: false };
+            let detail = Detail { format: Format::Text, explain: Explain::Nothing };
             detail.verdict(self.policies, &decision, submission.operation, censor, &mut record);
         }
         record.findings
@@ -209,20 +210,4 @@ impl Judge<'_> {
 
 fn record_at(document: &Document, subject: Option<Subject>) -> Record {
     Record { file: document.file.name.clone(), line: Some(document.line), subject, ..Record::default() }
-}
-
-/// Moves each violation that names a field to that field's line, or to its nearest ancestor's. The object that was judged
-/// stands `within` the document.
-fn locate(record: &mut Record, document: &Document, within: &str) {
-    for finding in &mut record.findings {
-        if let Cause::Violation(violated) = &finding.cause
-            && let Some(field) = violated.fields.first()
-        {
-            finding.line = line(document, &format!("{within}{field}"));
-        }
-    }
-}
-
-pub(super) fn line(document: &Document, field: &str) -> Option<usize> {
-    Some(if field.is_empty() { document.line } else { document.file.line(document.origin.key_range(field).start) })
 }

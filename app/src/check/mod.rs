@@ -5,6 +5,7 @@
 mod assumptions;
 mod gather;
 mod judge;
+mod locate;
 mod old;
 mod parallel;
 mod sources;
@@ -24,6 +25,8 @@ use crate::cluster;
 use crate::failure::Failure;
 use crate::offline::lookups::Lookups;
 use crate::offline::submission::user_info;
+use crate::report::decision::Detail;
+use crate::report::explain::{self, Explain};
 use crate::report::{Format, Rendered, Report, Style, secrets};
 
 #[derive(clap::Args)]
@@ -66,13 +69,17 @@ pub(crate) struct Arguments {
     /// Also enforce this Pod Security level in every namespace, on workloads as on Pods
     #[arg(long, value_name = "LEVEL[:VERSION]")]
     pod_security: Option<Standard>,
-    /// Show why each policy did or did not apply, and what each validation gave (text and json)
-    #[arg(long)]
-    explain: bool,
+    #[command(flatten)]
+    explain: explain::Arguments,
 }
 
 pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
     let policies = &arguments.cluster.with_pod_security(policies, arguments.pod_security)?;
+    let explain = arguments.explain.resolve(policies)?;
+    let is_policy = |name: &&str| arguments.paths.iter().any(|path| path.as_os_str() == *name && !path.exists());
+    if let (Explain::All, Some(name)) = (&explain, policies.names().find(is_policy)) {
+        return Err(Failure(format!("there is no file {name:?}; to explain that policy, write --explain={name}")));
+    }
     let mut state = arguments.cluster.state(policies)?;
     let old = old::read(&arguments.old)?;
     let sources = Sources::open(&arguments.paths);
@@ -89,6 +96,7 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
     let judge = Judge {
         policies,
         arguments,
+        detail: Detail { format: arguments.format, explain },
         state: &state,
         admitter: state.admitter(&user),
         old_objects: OldObjects::new(old, &state.schemas, namespace),

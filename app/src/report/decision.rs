@@ -1,35 +1,36 @@
 //! Takes down a decision in the form that reports print from, with Secrets' data left out.
 
-use celadmit::host::{Outcome, Step, Trace};
+use celadmit::host::{Outcome, Trace};
 use celadmit::pod_security;
 use celadmit::{Action, Decision, PolicySet, Violation};
 use serde_json::Value;
 
-use super::Format;
-use super::record::{Cause, Explained, Finding, Record, Subject, Verdict, Violated};
+use super::explain::{Explain, binder};
+use super::record::{Cause, Finding, Record, Subject, Verdict, Violated};
 use super::secrets::Censor;
+use super::{Format, evidence};
 
 const AUDITED_FAILURE: &str = "validation.policy.admission.k8s.io/validation_failure";
 
 /// How much of a decision will be printed.
-#[derive(Clone, Copy)]
+#[derive(Clone)]
 pub(crate) struct Detail {
     pub(crate) format: Format,
-    pub(crate) explain: bool,
+    pub(crate) explain: Explain,
 }
 
 impl Detail {
     /// Adds the violations of a traced decision to the record's findings.
     pub(crate) fn verdict(
-        self,
+        &self,
         policies: &PolicySet,
         decision: &Decision<'_>,
         operation: &'static str,
         censor: &Censor,
         record: &mut Record,
     ) -> Verdict {
-        for violation in decision.violations() {
-            let finding = |message, fields: &[&str]| Finding {
+        for (position, violation) in decision.violations().iter().enumerate() {
+            let finding = |message, fields| Finding {
                 line: record.line,
                 message: censor.message(policies, violation.policy, message),
                 cause: Cause::Violation(Violated {
@@ -40,15 +41,16 @@ impl Detail {
                     action: violation.action,
                     reason: violation.reason,
                     is_error: violation.is_error,
-                    fields: fields.iter().copied().map(String::from).collect(),
+                    fields,
                 }),
             };
             // Each check of Pod Security has a place of its own.
             let parts: Vec<_> = (decision.pod_security().findings.iter())
                 .filter(|breach| violation.policy == pod_security::NAME && breach.action == violation.action)
-                .map(|breach| finding(breach.message, breach.fields))
+                .map(|breach| finding(breach.message, breach.fields.iter().copied().map(String::from).collect()))
                 .collect();
-            record.findings.extend(if parts.is_empty() { vec![finding(violation.message, &[])] } else { parts });
+            let fields = evidence::fields(decision.evidence(position), &censor.for_policy(policies, violation.policy));
+            record.findings.extend(if parts.is_empty() { vec![finding(violation.message, fields)] } else { parts });
         }
         let applied = |traced: &&Trace<'_>| !matches!(traced.outcome, Outcome::Skipped(_));
         Verdict {
@@ -57,7 +59,7 @@ impl Detail {
             has_schema: true,
             matched: decision.trace().iter().filter(applied).map(|traced| traced.policy).collect(),
             object: None,
-            explanation: self.explain.then(|| explain(policies, decision, censor)),
+            explanation: self.explain.of(policies, decision, censor),
         }
     }
 }
@@ -117,40 +119,4 @@ fn reword<'v>(
         rest = after;
     }
     *text = shown + &censor.mask(rest);
-}
-
-/// What a policy's bindings are called: a template's are constraints.
-fn binder(policies: &PolicySet, name: &str) -> &'static str {
-    let is_cel = policies.program().policies.iter().any(|policy| policy.name == name);
-    if is_cel { "binding" } else { "constraint" }
-}
-
-fn explain(policies: &PolicySet, decision: &Decision<'_>, censor: &Censor) -> Vec<Explained> {
-    let trace = decision.trace();
-    let is_cut_short = decision.denial().is_some_and(|denial| denial.policy == pod_security::NAME);
-    let mut all = Vec::new();
-    for policy in policies.names() {
-        let binder = binder(policies, policy);
-        let why = match binder {
-            "binding" => "no rule matches the request",
-            _ if is_cut_short => "Pod Security denied the request first",
-            _ => "no constraint names the kind",
-        };
-        let unrouted = Trace::new(policy, None, Outcome::Skipped(why));
-        let own: Vec<_> = trace.iter().filter(|traced| traced.policy == policy).collect();
-        for traced in if own.is_empty() { vec![&unrouted] } else { own } {
-            let (outcome, reason, steps): (&str, Option<String>, &[Step<'_>]) = match traced.outcome {
-                Outcome::Skipped(why) => ("skipped", Some(why.into()), &[]),
-                Outcome::Stopped(error) => ("stopped", Some(censor.message(policies, policy, error)), &[]),
-                Outcome::Ran(steps) => ("ran", None, steps),
-            };
-            let validation = |step: &Step<'_>| match step.failure.map(|text| censor.message(policies, policy, text)) {
-                None => (step.expression, "pass", None),
-                message => (step.expression, if step.is_error { "error" } else { "fail" }, message),
-            };
-            let (binding, validations) = (traced.binding.map(String::from), steps.iter().map(validation).collect());
-            all.push(Explained { policy, binding, binder, outcome, reason, validations });
-        }
-    }
-    all
 }

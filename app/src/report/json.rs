@@ -4,7 +4,9 @@ use celadmit_manifest::escape::push_json;
 use serde_json::{Value, json};
 
 use super::assumptions::Assumption;
-use super::record::{Cause, Explained, Record};
+use super::evidence::{Excerpt, Part};
+use super::explain::{Explained, Validated};
+use super::record::{Cause, Record};
 
 pub(super) fn record(record: &Record, out: &mut String) {
     let mut opener = '{';
@@ -67,7 +69,7 @@ pub(super) fn record(record: &Record, out: &mut String) {
         member("operation", &verdict.operation.into());
         member("response", &verdict.response);
         if let Some(explanation) = &verdict.explanation {
-            member("explanation", &explanation.iter().map(explained).collect());
+            member("explanation", &explanation.policies.iter().map(explained).collect());
         }
         verdict.object.iter().for_each(|object| member("object", object));
     }
@@ -75,13 +77,41 @@ pub(super) fn record(record: &Record, out: &mut String) {
 }
 
 fn explained(explained: &Explained) -> Value {
-    let validations = (explained.validations.iter())
-        .map(|(expression, result, message)| json!({"expression": expression, "result": result, "message": message}));
     json!({
         "policy": explained.policy,
         "binding": explained.binding,
         "course": explained.outcome,
         "reason": explained.reason,
-        "validations": Value::from_iter(validations),
+        "validations": Value::from_iter(explained.validations.iter().map(validated)),
+    })
+}
+
+fn validated(Validated { expression, result, message, evidence }: &Validated) -> Value {
+    let mut entry = json!({"expression": expression, "result": result, "message": message});
+    if let Some(evidence) = evidence {
+        entry["fields"] = evidence.fields.as_slice().into();
+        entry["excerpts"] = evidence.excerpts.iter().map(excerpt).collect();
+    }
+    entry
+}
+
+fn excerpt(excerpt: &Excerpt) -> Value {
+    let part = |part: &Part| {
+        json!({
+            "text": excerpt.source(part),
+            "start": part.range.start,
+            "end": part.range.end,
+            "value": part.value,
+            "isError": part.is_error,
+            "decides": part.decides,
+            "field": part.field,
+        })
+    };
+    json!({
+        "variable": excerpt.variable,
+        "text": excerpt.text,
+        "file": excerpt.file,
+        "line": excerpt.line,
+        "parts": Value::from_iter(excerpt.parts.iter().map(part)),
     })
 }

@@ -4,12 +4,16 @@
 pub mod annotation;
 pub(crate) mod assumptions;
 pub(crate) mod decision;
+pub(crate) mod evidence;
+pub(crate) mod explain;
 mod json;
 mod junit;
 mod progress;
 pub(crate) mod record;
 mod rules;
 pub(crate) mod secrets;
+#[cfg_attr(not(feature = "snippets"), path = "without_snippets.rs")]
+mod snippet;
 mod tally;
 mod text;
 

@@ -2,12 +2,14 @@
 
 use std::fmt;
 
-use celadmit::{Action, Reason};
+use celadmit::{Action, Reason, pod_security};
 use celadmit_manifest::document::Error;
 use serde_json::Value;
 
 use super::annotation::{Annotation, Level};
 use super::assumptions::Assumption;
+use super::evidence;
+use super::explain::Explanation;
 
 /// The result for an object, or for text that gave none.
 #[derive(Default)]
@@ -40,7 +42,7 @@ pub(crate) struct Verdict {
     /// The policies that applied.
     pub(crate) matched: Vec<&'static str>,
     pub(crate) object: Option<Value>,
-    pub(crate) explanation: Option<Vec<Explained>>,
+    pub(crate) explanation: Option<Explanation>,
 }
 
 pub(crate) struct Finding {
@@ -79,19 +81,6 @@ pub(crate) struct Violated {
     pub(crate) fields: Vec<String>,
 }
 
-/// What became of a policy under one binding and param.
-pub(crate) struct Explained {
-    pub(crate) policy: &'static str,
-    pub(crate) binding: Option<String>,
-    /// `binding` or `constraint`.
-    pub(crate) binder: &'static str,
-    /// `skipped`, `stopped` or `ran`.
-    pub(crate) outcome: &'static str,
-    pub(crate) reason: Option<String>,
-    /// Each validation's expression, its result (`pass`, `fail` or `error`) and its message.
-    pub(crate) validations: Vec<(&'static str, &'static str, Option<String>)>,
-}
-
 impl Record {
     pub(crate) fn error(file: &str, line: Option<usize>, message: String) -> Self {
         Record { file: file.into(), line, findings: vec![Finding::error(line, message)], ..Record::default() }
@@ -118,7 +107,10 @@ impl Record {
         self.findings.iter().map(|finding| Annotation {
             rule: finding.rule(),
             level: finding.level(),
-            message: self.sentence(finding),
+            message: match finding.fields() {
+                Some(fields) => format!("{} ({fields})", self.sentence(finding).trim_end()),
+                None => self.sentence(finding),
+            },
             file: Some(self.file.as_str()).filter(|file| !file.is_empty()),
             line: finding.line,
             column: None,
@@ -137,6 +129,14 @@ impl Finding {
 
     pub(crate) fn is_error(&self) -> bool {
         matches!(self.cause, Cause::Error)
+    }
+
+    /// `at spec.hostPID`. The messages of Pod Security name their fields themselves.
+    pub(crate) fn fields(&self) -> Option<String> {
+        match &self.cause {
+            Cause::Violation(violated) if violated.policy != pod_security::NAME => evidence::at(&violated.fields),
+            _ => None,
+        }
     }
 
     pub(crate) fn level(&self) -> Level {

@@ -1,11 +1,18 @@
 //! The format for people.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use celadmit::Action;
 use celadmit_manifest::escape::{push_json, push_visible};
 
 use super::annotation::Level;
-use super::record::{Cause, Explained, Finding, Record, Violated};
+use super::evidence::listed;
+use super::explain::{Explained, Explanation, Validated};
+use super::record::{Cause, Finding, Record, Violated};
 use super::tally::Tally;
+
+/// The most policies that are named as skipped for one reason.
+const NAMED_SKIPS: usize = 3;
 
 const RED: &str = "1;31";
 const GREEN: &str = "1;32";
@@ -22,7 +29,7 @@ pub(super) fn record(record: &Record, colour: bool, out: &mut String) {
         paint(if record.fails() { ("failed", RED) } else { ("passed", GREEN) }, colour, out);
         line(&format!(": {}: {} {subject}", record.place(record.line), verdict.operation), out);
     }
-    verdict.explanation.iter().flatten().for_each(|explained| explanation(explained, colour, out));
+    verdict.explanation.iter().for_each(|all| explanation(all, colour, out));
     for assumption in record.assumptions.iter().filter(|_| verdict.explanation.is_some()) {
         line(&format!("  assumed: {}", assumption.sentence()), out);
     }
@@ -45,7 +52,8 @@ pub(super) fn finding(record: &Record, finding: &Finding, colour: bool, out: &mu
         }
         _ => String::new(),
     };
-    line(&format!(": {}: {}{source}", record.place(finding.line), record.sentence(finding).trim_end()), out);
+    let fields = finding.fields().map(|fields| format!(" {fields}")).unwrap_or_default();
+    line(&format!(": {}: {}{source}{fields}", record.place(finding.line), record.sentence(finding).trim_end()), out);
 }
 
 fn policy(name: &str, binder: &str, binding: Option<&str>) -> String {
@@ -55,17 +63,41 @@ fn policy(name: &str, binder: &str, binding: Option<&str>) -> String {
     }
 }
 
-fn explanation(explained: &Explained, colour: bool, out: &mut String) {
+fn explanation(Explanation { policies, is_narrowed }: &Explanation, colour: bool, out: &mut String) {
+    let (skipped, shown): (Vec<_>, Vec<_>) = policies.iter().partition(|own| own.outcome == "skipped" && !is_narrowed);
+    shown.into_iter().for_each(|own| explained(own, colour, out));
+    let mut by_reason: BTreeMap<_, Vec<_>> = BTreeMap::new();
+    for own in &skipped {
+        let names = by_reason.entry(own.reason.as_deref().unwrap_or_default()).or_default();
+        names.push(match &own.binding {
+            Some(binding) if binding != own.policy => format!("{} with {} {binding}", own.policy, own.binder),
+            _ => own.policy.into(),
+        });
+        names.dedup();
+    }
+    let reasons =
+        Vec::from_iter(by_reason.iter().map(|(why, names)| format!("{} ({why})", listed(names, NAMED_SKIPS))));
+    match BTreeSet::from_iter(skipped.iter().map(|own| own.policy)).len() {
+        0 => {}
+        1 => line(&format!("  1 policy skipped: {}", reasons.join("; ")), out),
+        count => line(&format!("  {count} policies skipped: {}", reasons.join("; ")), out),
+    }
+}
+
+fn explained(explained: &Explained, colour: bool, out: &mut String) {
     let name = policy(explained.policy, explained.binder, explained.binding.as_deref());
     match &explained.reason {
         Some(reason) => line(&format!("  policy {name}: {}: {reason}", explained.outcome), out),
         None => line(&format!("  policy {name}: matched"), out),
     }
-    for (expression, result, message) in &explained.validations {
+    for Validated { expression, result, message, evidence } in &explained.validations {
         out.push_str("    ");
         paint((result, if message.is_some() { RED } else { GREEN }), colour, out);
         line(&format!(": {}", expression.trim()), out);
         message.iter().for_each(|message| line(&format!("      gave: {}", message.trim_end()), out));
+        for drawn in evidence.iter().flat_map(|evidence| evidence.lines(colour)) {
+            out.extend(["      ", &drawn, "\n"]);
+        }
     }
 }
 

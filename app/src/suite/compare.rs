@@ -41,8 +41,13 @@ impl Expectation {
             && self.message_part.as_deref().is_none_or(|part| violation.message.contains(part))
     }
 
-    /// Both sides, as lines.
-    pub(super) fn difference(&self, decision: &Decision<'_>, censor: &Censor) -> Vec<String> {
+    /// Both sides, as lines. `why` gives those that explain the violation at a position, by a policy.
+    pub(super) fn difference(
+        &self,
+        decision: &Decision<'_>,
+        censor: &Censor,
+        why: impl Fn(usize, &str) -> Vec<String>,
+    ) -> Vec<String> {
         let annotation_line = |(key, value): (&str, &str)| format!("  annotation {key}: {:?}", censor.mask(value));
         let mut lines =
             vec![format!("expected ({}): {}", self.location, self.verdict.map_or("any verdict", Verdict::word))];
@@ -54,7 +59,13 @@ impl Expectation {
         lines.extend(self.is_error.then(|| "  error: true".to_owned()));
         lines.extend(self.annotations.iter().map(|(key, value)| annotation_line((key, value))));
         lines.push(format!("actual: {}", verdict_of(decision).word()));
-        lines.extend(decision.violations().iter().map(|violation| violation_line(violation, censor)));
+        for (position, violation) in decision.violations().iter().enumerate() {
+            lines.push(violation_line(violation, censor));
+            // A binding with two actions gives one failure twice.
+            if decision.evidence(position) != decision.evidence(position + 1) {
+                lines.extend(why(position, violation.policy));
+            }
+        }
         lines.extend(decision.audit_annotations().map(annotation_line));
         lines.extend(self.notes(decision, censor));
         lines

@@ -6,13 +6,21 @@ use celadmit::PolicySet;
 use celadmit_manifest::escape::visible;
 
 use super::coverage::Coverage;
-use super::model::Location;
+use super::model::{Fixture, Location};
+use crate::report::evidence::{self, Evidence};
 
 /// Stands between the problems that one error holds.
 pub(super) const NEXT_PROBLEM: &str = "\n       ";
 
 /// Both sides of a failure, as lines; `None` for a pass.
 pub(super) type Difference = Option<Vec<String>>;
+
+/// What stands under a violation: its fields, with their place in the `object` if that is known, and its excerpts.
+pub(super) fn evidence_lines(evidence: &Evidence, object: Option<&Fixture>) -> Vec<String> {
+    let place = object.zip(evidence.fields.first()).map(|(object, field)| format!(" ({})", object.location(field)));
+    let fields = evidence::at(&evidence.fields).map(|fields| visible(&(fields + &place.unwrap_or_default())));
+    fields.into_iter().chain(evidence.lines(false)).map(|line| format!("    {line}")).collect()
+}
 
 /// What came of all suites.
 pub(super) struct Results {

@@ -4,15 +4,17 @@ use std::borrow::Cow;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
+use celadmit::host::Detail;
 use celadmit::{PolicySet, Scratch};
 use celadmit_manifest::admit::{Admitted, Context, Problem};
 use serde_json::Value;
 
 use super::model::{Case, Fixture, Suite, TestSource};
-use super::results::{Difference, NEXT_PROBLEM, Results};
+use super::results::{self, Difference, NEXT_PROBLEM, Results};
 use super::{read, rego};
 use crate::offline::submission::{Submission, user_info};
 use crate::offline::{self, ClusterState};
+use crate::report::evidence::Evidence;
 use crate::report::secrets::Censor;
 
 pub(super) fn suites(
@@ -93,13 +95,19 @@ impl Results {
             }
         }
         let objects = [&case.object, &case.old_object].into_iter().flatten().map(|fixture| &fixture.document.value);
-        let censor = Censor::of(objects.chain(&state.secrets));
+        let censor = Censor::of(objects).and(&state.secrets);
         let review = self.review(case, &state)?;
         let mut scratch = Scratch::default();
-        let decision = (state.evaluator(false).at(case.now.unwrap_or(self.now)).review(&review, &mut scratch))
+        let evaluator = state.evaluator(false).at(case.now.unwrap_or(self.now)).explained(Detail::Values);
+        let decision = evaluator
+            .review(&review, &mut scratch)
             .map_err(|error| case.location.says(censor.mask(&error.to_string())))?;
         self.coverage.record(decision.trace());
-        Ok((!case.expectation.holds(&decision)).then(|| case.expectation.difference(&decision, &censor)))
+        let why = |position, policy: &str| {
+            let evidence = Evidence::of(decision.evidence(position), &censor.for_policy(policies, policy));
+            results::evidence_lines(&evidence, case.object.as_ref().or(case.old_object.as_ref()))
+        };
+        Ok((!case.expectation.holds(&decision)).then(|| case.expectation.difference(&decision, &censor, why)))
     }
 
     fn review(&mut self, case: &Case, state: &ClusterState) -> Result<Vec<u8>, String> {

@@ -7,7 +7,8 @@ use celadmit_manifest::admit::{Admitted, pod_of};
 use celadmit_manifest::document::Document;
 use serde_json::Value;
 
-use crate::check::judge::{Judge, line};
+use crate::check::judge::Judge;
+use crate::check::locate::line;
 use crate::offline::admit;
 use crate::offline::submission::user_info;
 use crate::report::assumptions::{Assumption, Topic};

@@ -17,7 +17,7 @@ use crate::offline::submission::{Submission, user_info};
 use crate::report::decision::{Detail, subject};
 use crate::report::record::{Finding, Record};
 use crate::report::secrets::Censor;
-use crate::report::{Format, Rendered, Report, Style};
+use crate::report::{Format, Rendered, Report, Style, explain};
 use crate::server::live::{self, Live, Question, Unanswered};
 
 /// For one object. It is the longest that an API server waits for a webhook.
@@ -42,9 +42,8 @@ pub(crate) struct Arguments {
     /// A group of that user (repeatable)
     #[arg(long = "as-group", value_name = "GROUP")]
     groups: Vec<String>,
-    /// Show why each policy did or did not apply, and what each validation gave (text and json)
-    #[arg(long)]
-    explain: bool,
+    #[command(flatten)]
+    explain: explain::Arguments,
 }
 
 fn namespace(name: &str) -> Result<String, &'static str> {
@@ -71,7 +70,7 @@ async fn audit(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, 
         policies,
         live: &live,
         user: user_info(arguments.user.as_deref(), &arguments.groups),
-        detail: Detail { format: arguments.format, explain: arguments.explain },
+        detail: Detail { format: arguments.format, explain: arguments.explain.resolve(policies)? },
     };
     let style = Style::new(arguments.format);
     let mut report = Report::begin(style, policies)?;
@@ -118,10 +117,11 @@ impl Judge<'_> {
             partition: listing.partition.clone(),
             deadline: Instant::now() + TIME_ALLOWED,
             traced: true,
+            detail: Some(self.detail.explain.detail()),
             is_stored: true,
         };
         let censor = Censor::new(self.policies.program().policies, std::iter::once(object));
-        let (policies, detail) = (self.policies.clone(), self.detail);
+        let (policies, detail) = (self.policies.clone(), self.detail.clone());
         let read = move |decision: Result<&Decision<'_>, &Error>| {
             let mut record = Record::default();
             match decision {

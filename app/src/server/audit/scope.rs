@@ -90,6 +90,7 @@ pub(super) async fn bound(policies: &PolicySet, live: &Live) -> Vec<&'static Pol
             partition: Partition::Only(String::new()),
             deadline: Instant::now() + TIME_ALLOWED,
             traced: true,
+            detail: None,
             is_stored: true,
         };
         let is_unbound = move |decision: Result<&Decision<'_>, &Error>| {

@@ -5,6 +5,7 @@ use std::cell::RefCell;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use celadmit::host::Detail;
 use celadmit::host::gatekeeper::{EnforcementPoint, ReviewOptions};
 use celadmit::{Cluster, Decision, Error, ErrorKind, Lookup, Need, Scratch, pod_security};
 use hyper::body::Bytes;
@@ -42,6 +43,8 @@ pub(crate) struct Question {
     pub(crate) partition: Partition,
     pub(crate) deadline: Instant,
     pub(crate) traced: bool,
+    /// How much evidence to gather for each violation.
+    pub(crate) detail: Option<Detail>,
     /// Whether `audit` asks, about an object that the cluster holds.
     pub(crate) is_stored: bool,
 }
@@ -173,7 +176,7 @@ impl Live {
     where
         F: FnOnce(Result<&Decision<'_>, &Error>) -> T,
     {
-        let Question { review, partition, deadline, traced, is_stored } = &work.question;
+        let Question { review, partition, deadline, traced, detail, is_stored } = &work.question;
         let give_up = give_up.filter(|early| early < deadline);
         let snapshot = self.0.store.published.load();
         let view = View { snapshot: &snapshot, fetched: &work.fetched };
@@ -187,6 +190,7 @@ impl Live {
         if *partition != Partition::All {
             evaluator = evaluator.only_resources(&covers);
         }
+        evaluator = detail.iter().fold(evaluator, |evaluator, detail| evaluator.explained(*detail));
         if *traced {
             evaluator = evaluator.traced();
         }

@@ -91,7 +91,8 @@ async fn admit(
     let _judging = peer.judge();
     let answer = match target {
         Route::Policies(partition) => {
-            let question = Question { review: review.clone(), partition, deadline, traced: false, is_stored: false };
+            let question =
+                Question { review: review.clone(), partition, deadline, traced: false, detail: None, is_stored: false };
             verdict::of_policies(server, question, began).await
         }
         Route::Handler(mounted) => verdict::of_handler(server, mounted, review.clone(), began, deadline).await,

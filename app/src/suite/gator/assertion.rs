@@ -3,10 +3,11 @@
 use celadmit::host::rego::matches_pattern;
 use serde_json::Value;
 
+use crate::report::evidence::Evidence;
 use crate::report::secrets::Censor;
 use crate::suite::field::Field;
 use crate::suite::model::Location;
-use crate::suite::results::Difference;
+use crate::suite::results::{Difference, evidence_lines};
 
 pub(super) const FIELDS: &[&str] = &["violations", "message"];
 
@@ -14,6 +15,7 @@ pub(super) const FIELDS: &[&str] = &["violations", "message"];
 pub(super) struct Found {
     pub(super) message: String,
     pub(super) is_error: bool,
+    pub(super) evidence: Evidence,
 }
 
 pub(super) struct Assertion {
@@ -70,9 +72,10 @@ pub(super) fn difference(assertions: &[Assertion], found: &[Found], censor: &Cen
         return None;
     }
     lines.push(format!("actual: {}", violations(found.len() as u64)));
-    for Found { message, is_error } in found {
+    for Found { message, is_error, evidence } in found {
         let message = censor.mask(message);
         lines.push(format!("  {}{message:?}", if *is_error { "an evaluation error: " } else { "" }));
+        lines.extend(evidence_lines(evidence, None));
     }
     Some(lines)
 }

@@ -4,12 +4,14 @@ use std::time::SystemTime;
 
 use celadmit::host::gatekeeper::{EnforcementPoint, ReviewOptions};
 use celadmit::host::rego::{Bundle, GatorCase, Template};
-use celadmit::host::{Outcome, Trace};
+use celadmit::host::{Detail, Outcome, Trace};
 use celadmit::{PolicySet, Scratch};
 use serde_json::Value;
 
 use super::assertion::Found;
 use super::request::{Request, kind_of, text};
+use crate::report::evidence::Evidence;
+use crate::report::secrets::{Censor, PolicyCensor};
 use crate::suite::coverage::Coverage;
 
 /// What a test's cases are judged by.
@@ -51,6 +53,7 @@ impl<'t> TestedConstraint<'t> {
         request: &Request,
         source: &str,
         inventory: &[&Value],
+        censor: &Censor,
         coverage: &mut Coverage,
     ) -> Result<Violations, String> {
         if !["", "All", source].contains(&self.source.as_str()) {
@@ -78,24 +81,30 @@ impl<'t> TestedConstraint<'t> {
             .gatekeeper_options(ReviewOptions::new(EnforcementPoint::Gator))
             .at(self.now)
             .traced()
+            .explained(Detail::Values)
             .review(&review, &mut scratch)
             .map_err(|error| error.to_string())?;
         coverage.record(decision.trace());
-        Ok(Violations::of(decision.trace()))
+        Ok(Violations::of(decision.trace(), &censor.for_policy(&self.templates, self.template.name)))
     }
 }
 
 impl Violations {
     /// The trace has each violation once, where the decision has it for each action.
-    fn of(trace: &[Trace<'_>]) -> Self {
-        let found = |message: &str, is_error| Found { message: message.into(), is_error };
+    fn of(trace: &[Trace<'_>], censor: &PolicyCensor<'_>) -> Self {
+        let found = |message: &str, is_error, evidence| Found {
+            message: message.into(),
+            is_error,
+            evidence: Evidence::of(evidence, censor),
+        };
         let (found, skip_reason) = match trace.iter().find(|traced| traced.binding.is_some()).map(|own| own.outcome) {
             None => (Vec::new(), Some("it does not name the kind")),
             Some(Outcome::Skipped(why)) => (Vec::new(), Some(why)),
-            Some(Outcome::Stopped(message)) => (vec![found(message, true)], None),
-            Some(Outcome::Ran(steps)) => {
-                (steps.iter().filter_map(|step| Some(found(step.failure?, step.is_error))).collect(), None)
-            }
+            Some(Outcome::Stopped(message)) => (vec![found(message, true, None)], None),
+            Some(Outcome::Ran(steps)) => (
+                steps.iter().filter_map(|step| Some(found(step.failure?, step.is_error, step.evidence))).collect(),
+                None,
+            ),
         };
         Violations { found, skip_reason: skip_reason.map(String::from) }
     }

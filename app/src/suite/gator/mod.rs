@@ -213,11 +213,13 @@ impl Runner<'_> {
             .warnings
             .extend(request.contradiction().map(|(field, message)| object.location(field).says(message)));
         let coverage = &mut self.results.coverage;
-        let mut violations = tested.review(&request, "Original", &inventory, coverage).map_err(at_object)?;
+        let mut violations = tested.review(&request, "Original", &inventory, &censor, coverage).map_err(at_object)?;
         for Generated { template, object } in generated {
             let request = Request::of_object(&object).map_err(at_object)?;
-            violations
-                .add_implied(template, tested.review(&request, "Generated", &inventory, coverage).map_err(at_object)?);
+            violations.add_implied(
+                template,
+                tested.review(&request, "Generated", &inventory, &censor, coverage).map_err(at_object)?,
+            );
         }
         Ok((violations, censor))
     }

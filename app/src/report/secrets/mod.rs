@@ -1,5 +1,7 @@
 //! Keeps Secrets' data out of messages, which a policy or an error may have built from it.
 
+mod computed;
+
 use std::collections::HashSet;
 use std::sync::Arc;
 
@@ -9,6 +11,7 @@ use celadmit::PolicySet;
 use celadmit::host::Policy;
 use serde_json::Value;
 
+pub(crate) use self::computed::PolicyCensor;
 use crate::offline::rego::reads_secrets;
 
 const MASK: &str = "[redacted]";
@@ -22,6 +25,11 @@ const WORD: usize = 4;
 /// Knows what must not be printed about one request. The default hides nothing.
 #[derive(Default)]
 pub(crate) struct Censor {
+    is_on: bool,
+    /// Whether the request is about a Secret.
+    judges_secret: bool,
+    /// The keys of its data, which are not secret.
+    keys: Vec<String>,
     values: Vec<String>,
     policies: &'static [&'static Policy],
     stored: Stored,
@@ -39,12 +47,26 @@ enum Stored {
 
 impl Censor {
     pub(crate) fn new<'v>(policies: &'static [&'static Policy], objects: impl Iterator<Item = &'v Value>) -> Self {
-        Censor { values: values(objects), policies, stored: Stored::Unknown }
+        Censor { policies, stored: Stored::Unknown, ..Censor::of(objects) }
     }
 
     /// One that only masks the values of the Secrets among these objects.
     pub(crate) fn of<'v>(objects: impl IntoIterator<Item = &'v Value>) -> Self {
-        Censor { values: values(objects.into_iter()), ..Censor::default() }
+        let secrets = Vec::from_iter(objects.into_iter().filter(|object| object["kind"] == "Secret"));
+        let data = secrets.iter().flat_map(|secret| [&secret["data"], &secret["stringData"]]);
+        Censor {
+            is_on: true,
+            judges_secret: !secrets.is_empty(),
+            keys: data.filter_map(Value::as_object).flat_map(|data| data.keys().cloned()).collect(),
+            values: values(secrets.into_iter()),
+            ..Censor::default()
+        }
+    }
+
+    /// Also masks the values of these Secrets of the cluster, in every message.
+    pub(crate) fn and(mut self, stored: &[Value]) -> Self {
+        self.values.extend(values(stored.iter()));
+        self
     }
 
     /// Takes the [`values`] of all that Rego can look up.

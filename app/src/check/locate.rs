@@ -1,0 +1,55 @@
+//! Finds where a field of the judged object is written in its manifest.
+
+use celadmit_manifest::document::Document;
+use serde_json::Value;
+
+use crate::report::record::{Cause, Record};
+
+/// Moves each violation that names fields to the line of the first. `written` gives the path of a field in the document.
+pub(super) fn violations(record: &mut Record, document: &Document, written: impl Fn(&str) -> String) {
+    for finding in &mut record.findings {
+        if let Cause::Violation(violated) = &finding.cause
+            && let Some(field) = violated.fields.first()
+        {
+            finding.line = line(document, &written(field));
+        }
+    }
+}
+
+/// The line of a field, or of its nearest ancestor that is written.
+pub(super) fn line(document: &Document, field: &str) -> Option<usize> {
+    Some(if field.is_empty() { document.line } else { document.file.line(document.origin.key_range(field).start) })
+}
+
+/// The API server moves a Secret's `stringData` into its `data`.
+pub(super) fn in_object(document: &Document, field: &str) -> String {
+    if document.kind() == "Secret"
+        && let (Some(rest), Some(texts)) = (field.strip_prefix("data"), document.value["stringData"].as_object())
+        && (texts.contains_key(rest.trim_start_matches(['.', '[']).trim_end_matches(']'))
+            || document.value["data"].is_null())
+    {
+        return format!("stringData{rest}");
+    }
+    field.into()
+}
+
+/// A field of the Pod that a workload would create is written in the template, other than the volumes that a
+/// StatefulSet puts first.
+pub(super) fn in_workload(document: &Document, volumes: &Value, field: &str) -> String {
+    if document.kind() == "StatefulSet"
+        && let Some((index, rest)) = field.strip_prefix("spec.volumes[").and_then(|rest| rest.split_once(']'))
+        && let Some(volume) = index.parse().ok().and_then(|index: usize| volumes.get(index))
+    {
+        let position = |list: &str, name: &str| {
+            document.value.pointer(list)?.as_array()?.iter().position(|own| own.pointer(name) == volume.get("name"))
+        };
+        if let Some(index) = position("/spec/volumeClaimTemplates", "/metadata/name") {
+            return format!("spec.volumeClaimTemplates[{index}]");
+        }
+        if let Some(index) = position("/spec/template/spec/volumes", "/name") {
+            return format!("spec.template.spec.volumes[{index}]{rest}");
+        }
+        return "spec.template.spec.volumes".into();
+    }
+    format!("{}spec.template.{field}", if document.kind() == "CronJob" { "spec.jobTemplate." } else { "" })
+}

@@ -1,0 +1,123 @@
+//! `--explain`: what became of each policy, and what each of its validations gave.
+
+use std::sync::Arc;
+
+use celadmit::host::{self, Outcome, Step, Trace};
+use celadmit::{Decision, PolicySet, pod_security};
+
+use super::evidence::Evidence;
+use super::secrets::Censor;
+use crate::failure::Failure;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub(crate) struct Arguments {
+    /// Show why each validation failed and which policies were skipped, or only for this policy (text and json)
+    #[arg(long, value_name = "POLICY", num_args = 0..=1, require_equals = true, value_delimiter = ',')]
+    explain: Option<Vec<String>>,
+}
+
+/// The policies to explain.
+#[derive(Clone)]
+pub(crate) enum Explain {
+    Nothing,
+    All,
+    Only(Arc<[String]>),
+}
+
+pub(crate) struct Explanation {
+    pub(crate) policies: Vec<Explained>,
+    /// Whether the user named the policies.
+    pub(crate) is_narrowed: bool,
+}
+
+/// What became of a policy under one binding and param.
+pub(crate) struct Explained {
+    pub(crate) policy: &'static str,
+    pub(crate) binding: Option<String>,
+    /// `binding` or `constraint`.
+    pub(crate) binder: &'static str,
+    /// `skipped`, `stopped` or `ran`.
+    pub(crate) outcome: &'static str,
+    pub(crate) reason: Option<String>,
+    pub(crate) validations: Vec<Validated>,
+}
+
+pub(crate) struct Validated {
+    pub(crate) expression: &'static str,
+    /// `pass`, `fail` or `error`.
+    pub(crate) result: &'static str,
+    pub(crate) message: Option<String>,
+    pub(crate) evidence: Option<Evidence>,
+}
+
+impl Arguments {
+    pub(crate) fn resolve(&self, policies: &PolicySet) -> Result<Explain, Failure> {
+        let Some(names) = &self.explain else { return Ok(Explain::Nothing) };
+        if let Some(unknown) = names.iter().find(|name| !policies.names().any(|own| own == *name)) {
+            let closest = policies.names().min_by_key(|own| strsim::osa_distance(&unknown.to_lowercase(), own));
+            let help = closest.map(|name| format!("; did you mean {name:?}?")).unwrap_or_default();
+            return Err(Failure(format!("--explain: no policy is named {unknown:?}{help}")));
+        }
+        Ok(if names.is_empty() { Explain::All } else { Explain::Only(names.as_slice().into()) })
+    }
+}
+
+impl Explain {
+    /// What the evaluator must gather. Every report names fields.
+    pub(crate) fn detail(&self) -> host::Detail {
+        if matches!(self, Explain::Nothing) { host::Detail::Fields } else { host::Detail::Values }
+    }
+
+    pub(super) fn of(&self, policies: &PolicySet, decision: &Decision<'_>, censor: &Censor) -> Option<Explanation> {
+        let only = match self {
+            Explain::Nothing => return None,
+            Explain::All => None,
+            Explain::Only(names) => Some(names),
+        };
+        let chosen = policies.names().filter(|name| only.is_none_or(|only| only.iter().any(|own| own == name)));
+        let explained = chosen.flat_map(|policy| explain(policies, policy, decision, censor));
+        Some(Explanation { policies: explained.collect(), is_narrowed: only.is_some() })
+    }
+}
+
+/// What a policy's bindings are called: a template's are constraints.
+pub(super) fn binder(policies: &PolicySet, name: &str) -> &'static str {
+    let is_cel = policies.program().policies.iter().any(|policy| policy.name == name);
+    if is_cel { "binding" } else { "constraint" }
+}
+
+fn explain(policies: &PolicySet, policy: &'static str, decision: &Decision<'_>, censor: &Censor) -> Vec<Explained> {
+    let binder = binder(policies, policy);
+    let why = match binder {
+        "binding" => "no rule matches the request",
+        _ if decision.denial().is_some_and(|denial| denial.policy == pod_security::NAME) => {
+            "Pod Security denied the request first"
+        }
+        _ => "no constraint names the kind",
+    };
+    let validated = |step: &Step<'_>| Validated {
+        expression: step.expression,
+        result: match step.failure {
+            None => "pass",
+            Some(_) if step.is_error => "error",
+            Some(_) => "fail",
+        },
+        message: step.failure.map(|text| censor.message(policies, policy, text)),
+        evidence: step.evidence.map(|found| Evidence::of(Some(found), &censor.for_policy(policies, policy))),
+    };
+    let explained = |traced: Trace<'_>| {
+        let (outcome, reason, steps): (&str, Option<String>, &[Step<'_>]) = match traced.outcome {
+            Outcome::Skipped(why) => ("skipped", Some(why.into()), &[]),
+            Outcome::Stopped(error) => ("stopped", Some(censor.message(policies, policy, error)), &[]),
+            Outcome::Ran(steps) => ("ran", None, steps),
+        };
+        let (binding, validations) = (traced.binding.map(String::from), steps.iter().map(validated).collect());
+        Explained { policy, binding, binder, outcome, reason, validations }
+    };
+    let mut own: Vec<_> = decision.trace().iter().filter(|traced| traced.policy == policy).copied().collect();
+    if own.is_empty() {
+        own.push(Trace::new(policy, None, Outcome::Skipped(why)));
+    }
+    own.into_iter().map(explained).collect()
+}

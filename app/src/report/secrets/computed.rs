@@ -1,0 +1,88 @@
+//! Keeps Secrets' data out of the values that a policy computes.
+//!
+//! A value may be any transformation of the data, which no search would find. So where a policy can read the data at
+//! all, a value is hidden unless it is known to hold none.
+
+use celadmit::PolicySet;
+use celadmit::host::{Excerpt, Part, Reads};
+
+use super::{Censor, MASK, Stored, mask};
+use crate::offline::rego::reads_secrets;
+
+/// The fields that hold a Secret's data. In the last, `kubectl apply` leaves a copy of the whole object.
+const DATA: [&[&str]; 3] =
+    [&["data"], &["stringData"], &["metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"]];
+/// How many bytes of a value are searched. Far fewer are shown.
+const SEARCHED_BYTES: usize = 4096;
+
+/// Knows what must not be printed of the values of one policy.
+pub(crate) struct PolicyCensor<'c> {
+    censor: &'c Censor,
+    /// Whether the policy can read the data of a Secret.
+    is_exposed: bool,
+}
+
+impl Censor {
+    pub(crate) fn for_policy(&self, set: &PolicySet, name: &str) -> PolicyCensor<'_> {
+        let is_exposed = self.is_on
+            && match set.program().policies.iter().find(|policy| policy.name == name) {
+                Some(policy) => {
+                    (self.judges_secret && (reads_data(&policy.object) || reads_data(&policy.old_object)))
+                        || (policy.param_kind == Some(("v1", "Secret")) && reads_data(&policy.params))
+                }
+                None => self.judges_secret || reads_secrets(set, name),
+            };
+        PolicyCensor { censor: self, is_exposed }
+    }
+}
+
+impl PolicyCensor<'_> {
+    /// The start of a part's value, as it may be printed.
+    pub(crate) fn value(&self, excerpt: &Excerpt<'_>, part: &Part<'_>) -> String {
+        let value = &part.value[..part.value.floor_char_boundary(SEARCHED_BYTES)];
+        let source = excerpt.text.get(part.range.clone()).unwrap_or_default();
+        let is_size = source.starts_with("size(") || source.starts_with("count(") || source.ends_with(".size()");
+        match part.field {
+            _ if matches!(value, "true" | "false" | "null" | "[]" | "{}") => value.into(),
+            _ if !self.is_exposed => self.censor.mask(value),
+            _ if part.is_error => match value.strip_prefix("no such key: ") {
+                Some(key) if excerpt.text.contains(key) => value.into(),
+                _ => MASK.into(),
+            },
+            Some(field) if !(self.censor.judges_secret && holds_data(field)) => self.mask(value),
+            None if is_size && value.parse::<u64>().is_ok() => value.into(),
+            None if self.censor.keys.iter().any(|key| value == format!("{key:?}")) => value.into(),
+            _ => MASK.into(),
+        }
+    }
+
+    /// The path of a field, in which a key may have been computed.
+    pub(crate) fn field(&self, path: &str) -> String {
+        let key = path.strip_prefix("data").map(|rest| rest.trim_start_matches(['.', '[']).trim_end_matches(']'));
+        let is_written = key.is_some_and(|key| key.is_empty() || self.censor.keys.iter().any(|own| own == key));
+        if self.is_exposed && !is_written { self.mask(path) } else { path.into() }
+    }
+
+    fn mask(&self, text: &str) -> String {
+        let stored = if let Stored::Known(stored) = &self.censor.stored { &**stored } else { &[] };
+        mask(self.censor.values.iter().chain(stored), text)
+    }
+}
+
+/// Whether a field of a Secret is its data, lies in it, or has it inside.
+fn holds_data(field: &str) -> bool {
+    let first = field.split(['.', '[']).next().unwrap_or_default();
+    matches!(first, "" | "data" | "stringData")
+        || matches!(field, "metadata" | "metadata.annotations")
+        || field.contains("last-applied-configuration")
+}
+
+fn reads_data(reads: &Reads) -> bool {
+    DATA.iter().any(|path| reaches(reads, path))
+}
+
+fn reaches(reads: &Reads, path: &[&str]) -> bool {
+    let (Reads::Parts(fields, each), Some((key, rest))) = (reads, path.split_first()) else { return true };
+    let named = fields.iter().filter(|(field, _)| field.name == *key).map(|(_, reads)| reads);
+    named.chain(*each).any(|reads| reaches(reads, rest))
+}
