@@ -46,7 +46,7 @@ pub struct Report {
 
 /// Checks policies.
 pub fn lint(inputs: &[Input], options: &Options) -> Report {
-    on_large_stack(|| run(inputs, options, None::<fn(&link::Program<'_>)>)).0
+    on_large_stack(|| run(inputs, options, false, None::<fn(&link::Program<'_>)>)).0
 }
 
 /// Checks policies and, if there is no error, compiles them to one Rust expression of type `celadmit::PolicySet`.
@@ -57,7 +57,7 @@ pub fn compile(inputs: &[Input], options: &Options) -> (Report, Option<String>) 
 /// Checks policies and, if there is no error, makes them ready to run in this process. Their memory is never freed.
 #[cfg(feature = "direct")]
 pub fn load(inputs: &[Input], options: &Options) -> (Report, Option<celadmit::PolicySet>) {
-    linked(inputs, options, crate::direct::load)
+    on_large_stack(|| run(inputs, options, true, Some(crate::direct::load)))
 }
 
 /// Checks policies and, if there is no error, hands the linked program to a back end.
@@ -66,12 +66,14 @@ pub(crate) fn linked<T: Send>(
     options: &Options,
     back_end: impl Fn(&link::Program<'_>) -> T + Sync,
 ) -> (Report, Option<T>) {
-    on_large_stack(|| run(inputs, options, Some(&back_end)))
+    on_large_stack(|| run(inputs, options, false, Some(&back_end)))
 }
 
+/// With `probes`, the program holds what a back end needs to explain failures.
 fn run<T>(
     inputs: &[Input],
     options: &Options,
+    probes: bool,
     back_end: Option<impl Fn(&link::Program<'_>) -> T>,
 ) -> (Report, Option<T>) {
     let mut diagnostics = Diagnostics::new(Levels { allow: options.allow.clone(), deny: options.deny.clone() });
@@ -96,7 +98,7 @@ fn run<T>(
 
     let needs_rego = rego.is_some();
     let output = back_end.filter(|_| !diagnostics.has_errors()).and_then(|back_end| {
-        let lowered = lower::lower(&cx, &loaded, objects, checked)?;
+        let lowered = lower::lower(&cx, &loaded, objects, checked, probes)?;
         Some(back_end(&link::link(optimise::optimise(lowered), rego)))
     });
     let (files, folders) = (loaded.files.clone(), loaded.folders.clone());

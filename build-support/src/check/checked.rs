@@ -52,6 +52,16 @@ impl<T> Expressions<T> {
             .chain(&mut self.audit_annotations)
     }
 
+    pub(crate) fn as_ref(&self) -> Expressions<&T> {
+        Expressions {
+            match_conditions: self.match_conditions.iter().collect(),
+            variables: self.variables.iter().collect(),
+            validations: self.validations.iter().collect(),
+            messages: self.messages.iter().map(Option::as_ref).collect(),
+            audit_annotations: self.audit_annotations.iter().collect(),
+        }
+    }
+
     pub(crate) fn map<U>(self, mut convert: impl FnMut(T) -> U) -> Expressions<U> {
         Expressions {
             match_conditions: self.match_conditions.into_iter().map(&mut convert).collect(),

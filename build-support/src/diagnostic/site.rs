@@ -37,6 +37,13 @@ impl Site {
         &self.field
     }
 
+    /// The name of its file, and the line on which the text of its string value starts.
+    #[cfg(feature = "direct")]
+    pub(crate) fn start(&self) -> (&str, usize) {
+        let file = self.origin.file();
+        (&file.name, file.line(self.origin.range_in_string(&self.field, 0..1).start))
+    }
+
     /// A diagnostic that underlines the field's value.
     pub(crate) fn diagnostic(&self, code: Code, message: impl Into<String>) -> Diagnostic {
         self.underlining(code, message, self.origin.value_range(&self.field))

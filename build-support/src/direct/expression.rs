@@ -3,6 +3,7 @@
 use celadmit::__private::library::authorizer;
 use celadmit::__private::{Test, Value, and, not, or, or_value, within};
 
+use super::evidence::Probe;
 use super::function::Loader;
 use super::node::{Node, Shareable, kept, local, owned, test};
 use crate::link::expression::{Expr, Input, Role, Slot};
@@ -43,6 +44,11 @@ impl Loader<'_> {
             &Expr::Invariant(Slot(slot)) => {
                 let code = self.invariants[slot].unwrap_or(Node::Constant(&Value::Null));
                 kept(move |cx, slots| cx.once(&slots[slot], &|| code.kept(cx, slots)))
+            }
+            Expr::Probe(id, scope, inner) => {
+                let code = self.expr(inner);
+                self.probes.push((*id, Probe { code, scope: statics.slice(scope.iter().copied()) }));
+                code
             }
             Expr::Succeeds(inner) => {
                 let inner = self.expr(inner);

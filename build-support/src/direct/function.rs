@@ -3,11 +3,13 @@
 use std::cell::Cell;
 use std::sync::OnceLock;
 
-use celadmit::__private::{Code, Context, Remembered, Shared, TestCode, Value, ValueCode};
+use celadmit::__private::{Code, Context, Remembered, Shared, Test, Value, ValueCode};
 
 use super::Statics;
+use super::evidence::Probe;
 use super::node::{Node, Slots};
 use crate::link::expression::{Function, Local};
+use crate::parse::ast::NodeId;
 
 /// A function with no more locals keeps them on the stack.
 const FEW_LOCALS: usize = 8;
@@ -39,17 +41,40 @@ pub(super) struct Loader<'l> {
     pub locals: &'l [Local],
     /// The code of each slot that is a loop's invariant.
     pub invariants: Vec<Option<Node>>,
+    pub probes: Vec<(NodeId, Probe)>,
+}
+
+impl<'l> Loader<'l> {
+    pub fn new(scope: Scope<'l>, function: &'l Function<'_>) -> Self {
+        Loader { scope, locals: &function.locals, invariants: vec![None; function.locals.len()], probes: Vec::new() }
+    }
+}
+
+/// A function that gives a `bool`.
+pub(super) struct TestFunction {
+    body: Node,
+    locals: usize,
+    /// What a result counts as that is no `bool`.
+    pub otherwise: bool,
+}
+
+impl TestFunction {
+    #[inline]
+    pub fn run<'a>(&self, cx: &Context<'a>) -> Test<'a> {
+        with_slots(cx, self.locals, |slots| match self.body {
+            Node::Test(code) => code(cx, slots),
+            _ => self.body.owned(cx, slots).test_or(self.otherwise),
+        })
+    }
 }
 
 impl Scope<'_> {
-    pub fn test(self, function: &Function<'_>) -> TestCode {
-        let (body, locals, otherwise) = (self.body(function), function.locals.len(), function.otherwise == Some(true));
-        Code::Loaded(Box::leak(Box::new(shaped_as_test(move |cx| {
-            with_slots(cx, locals, |slots| match body {
-                Node::Test(code) => code(cx, slots),
-                _ => body.owned(cx, slots).test_or(otherwise),
-            })
-        }))))
+    pub fn test(self, function: &Function<'_>) -> TestFunction {
+        TestFunction {
+            body: self.body(function),
+            locals: function.locals.len(),
+            otherwise: function.otherwise == Some(true),
+        }
     }
 
     pub fn value(self, function: &Function<'_>) -> ValueCode {
@@ -59,22 +84,17 @@ impl Scope<'_> {
     }
 
     fn body(self, function: &Function<'_>) -> Node {
-        let invariants = vec![None; function.locals.len()];
-        Loader { scope: self, locals: &function.locals, invariants }.expr(&function.body)
+        Loader::new(self, function).expr(&function.body)
     }
 }
 
 /// A closure's result can borrow from its argument only if a bound says so.
-fn shaped_as_test<F: for<'a> Fn(&Context<'a>) -> celadmit::__private::Test<'a>>(code: F) -> F {
-    code
-}
-
 fn shaped_as_value<F: for<'a> Fn(&Context<'a>) -> &'a Value<'a>>(code: F) -> F {
     code
 }
 
 #[inline]
-fn with_slots<'a, T>(cx: &Context<'a>, count: usize, run: impl FnOnce(&Slots<'a>) -> T) -> T {
+pub(super) fn with_slots<'a, T>(cx: &Context<'a>, count: usize, run: impl FnOnce(&Slots<'a>) -> T) -> T {
     let few: [Remembered<'a>; FEW_LOCALS];
     run(match count {
         0 => &[],

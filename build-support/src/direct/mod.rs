@@ -3,6 +3,7 @@
 
 mod calls;
 mod comprehensions;
+mod evidence;
 mod expression;
 mod function;
 mod literals;

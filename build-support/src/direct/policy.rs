@@ -2,9 +2,10 @@
 
 use std::sync::OnceLock;
 
-use celadmit::__private::{Expression, Policy, Reason, Shared, Validation};
+use celadmit::__private::{Expression, Policy, Reason, Shared, TestCode, Validation};
 
 use super::Statics;
+use super::evidence::{Explained, Source};
 use super::function::{Scope, Variable};
 use crate::{link, load};
 
@@ -20,7 +21,12 @@ pub(super) fn load(
             variable.code.get_or_init(|| scope.value(&expression.function));
         }
     }
-    let test = |it: &link::Expression<'_>| Expression(statics.text(it.source), scope.test(&it.function));
+    let source = |it: &link::Variable<'_>| Source::load(scope, Some(statics.text(it.name)), it.expression.as_ref()?);
+    let variables = statics.slice(policy.variables.iter().map(source));
+    let test = |it: &link::Expression<'_>| {
+        let code = Explained { code: scope.test(&it.function), source: Source::load(scope, None, it), variables };
+        Expression(statics.text(it.source), TestCode::Loaded(statics.keep(code)))
+    };
     let validation = |it: &link::Validation<'_>| Validation {
         guard: it.guard.and_then(|position| shared[position]).map_or(0, |guard| guard.id),
         expression: test(&it.expression),

@@ -46,6 +46,7 @@ impl Emitter<'_> {
                 let once = &self.slots[slot.0].name;
                 Code::Kept(quote!(#once.get(cx)))
             }
+            Expr::Probe(.., inner) => self.expr(inner),
             Expr::Succeeds(inner) => {
                 let inner = self.operand(inner);
                 Code::Test(quote!(match #inner { Value::Error(fault) => Test::Err(*fault), _ => Ok(true) }))

@@ -5,6 +5,7 @@ use celadmit::__private::Value;
 use super::{FieldId, PatternId};
 use crate::functions::{Cost, EntryFn, PatternFn, Symbol, Type};
 pub(crate) use crate::lower::ir::{Input, LoopKind};
+use crate::parse::ast::NodeId;
 
 /// The code of one expression.
 pub(crate) struct Function<'a> {
@@ -47,6 +48,9 @@ pub(crate) enum Expr<'a> {
     Shared(usize),
     /// One of the `invariants` of a loop around it.
     Invariant(Slot),
+    /// The code of a node of the syntax tree, and the locals in scope there. Only a [`Probed`](super::Probed) has these.
+    #[cfg_attr(not(feature = "direct"), expect(dead_code, reason = "compiled code explains nothing"))]
+    Probe(NodeId, Vec<Slot>, Box<Expr<'a>>),
     /// True, unless the operand fails.
     Succeeds(Box<Expr<'a>>),
     /// The operand, then so many units.

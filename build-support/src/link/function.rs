@@ -47,6 +47,7 @@ impl Frame<'_> {
                 Expr::Shared(*position)
             }
             Node::Invariant(member, position) => Expr::Invariant(self.lookup(member).1[*position]),
+            Node::Probe(id, inner) => Expr::Probe(*id, self.scope.iter().map(|it| it.0).collect(), self.boxed(inner)),
             Node::Succeeds(inner) => Expr::Succeeds(self.boxed(inner)),
             Node::Charged(inner, units) => Expr::Charged(self.boxed(inner), *units),
             Node::Refunded(inner) => Expr::Refunded(self.boxed(inner)),

@@ -13,7 +13,7 @@ mod tests;
 use std::collections::BTreeSet;
 
 pub(crate) use self::program::{
-    Expression, FieldId, Kind, PatternId, Policy, Program, Reads, Shared, Validation, Variable,
+    Expression, FieldId, Kind, PatternId, Policy, Probed, Program, Reads, Shared, Validation, Variable,
 };
 pub(crate) use self::symbols::Symbols;
 use crate::optimise::Optimised;

@@ -1,12 +1,13 @@
 //! Links one policy: its default messages, guards and annotation keys, and which of its variables are compiled.
 
 use std::collections::BTreeMap;
+use std::rc::Rc;
 
 use celadmit::__private::is_plain;
 use celadmit_manifest::schema::Version;
 
 use super::expression::Expr;
-use super::{Expression, Linker, Policy, Reads, Validation, Variable};
+use super::{Expression, Linker, Policy, Probed, Reads, Validation, Variable};
 use crate::load::{self, FailurePolicy, Reason, Source};
 use crate::lower::ir::{self, Node};
 use crate::optimise::Analysis;
@@ -18,32 +19,42 @@ impl Linker {
         analysis: &Analysis,
         kubernetes: Version,
     ) -> Policy<'a> {
-        let (ir::Policy { source, constraints, code }, needs) = (policy, &analysis.needs);
+        let (ir::Policy { source, constraints, code, probed }, needs) = (policy, &analysis.needs);
         // Of two variables with one name, the last counts.
         let visible: BTreeMap<_, _> = source.variables.iter().map(|variable| &variable.name).zip(0..).collect();
         let positions: Vec<usize> = visible.values().copied().collect();
-        let mut link = |source: &'a Source, node: &Node<'a>, otherwise| Expression {
+        let mut link = |source: &'a Source, node: &Node<'a>, probed: Option<&ir::Probed<'a>>, otherwise| Expression {
             source: &source.text,
             function: self.function(node, &positions, otherwise),
+            probed: probed.map(|it| Probed {
+                site: &source.site,
+                syntax: Rc::clone(&it.syntax),
+                constants: it.constants.clone(),
+                function: self.function(&it.node, &positions, None),
+            }),
         };
+        let probed = probed.as_ref();
 
         // Only `false` makes a policy skip a request, and only `true` passes a validation.
-        let conditions = source.match_conditions.iter().zip(&code.match_conditions);
-        let conditions: Vec<_> = conditions.map(|(it, node)| link(it, node, Some(true))).collect();
+        let conditions = source.match_conditions.iter().zip(&code.match_conditions).enumerate();
+        let conditions: Vec<_> = conditions
+            .map(|(at, (it, node))| link(it, node, probed.map(|all| &all.match_conditions[at]), Some(true)))
+            .collect();
         let variables = source.variables.iter().zip(&code.variables).enumerate().map(|(at, (it, node))| {
             let is_read = needs.variables[at] && visible[&it.name] == at;
-            Variable { name: &it.name, expression: is_read.then(|| link(&it.expression, node, None)) }
+            let probed = probed.map(|all| &all.variables[at]);
+            Variable { name: &it.name, expression: is_read.then(|| link(&it.expression, node, probed, None)) }
         });
         let variables = variables.collect();
         let validations = source.validations.iter().zip(&code.validations).zip(&code.messages);
-        let validations = validations.map(|((it, node), message)| {
+        let validations = validations.enumerate().map(|(at, ((it, node), message))| {
             let computed = it.message_expression.as_ref().zip(message.as_ref());
-            let expression = link(&it.expression, node, Some(false));
-            validation(it, expression, computed.map(|(source, node)| link(source, node, None)))
+            let expression = link(&it.expression, node, probed.map(|all| &all.validations[at]), Some(false));
+            validation(it, expression, computed.map(|(source, node)| link(source, node, None, None)))
         });
         let validations = validations.collect();
         let annotations: Vec<_> = (source.audit_annotations.iter().zip(&code.audit_annotations))
-            .map(|(it, node)| (format!("{}/{}", source.name, it.key), link(&it.value_expression, node, None)))
+            .map(|(it, node)| (format!("{}/{}", source.name, it.key), link(&it.value_expression, node, None, None)))
             .collect();
 
         let namespace_object = needs.namespace.as_ref().map(|reads| self.symbols.reads(reads));

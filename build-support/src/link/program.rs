@@ -1,10 +1,14 @@
 //! A whole program as plain data. It holds all that a back end needs, and leaves nothing to decide.
 
+use std::rc::Rc;
+
 use celadmit::__private::{Binding, MatchResources, Value};
 use celadmit_manifest::schema::Version;
 
 use super::expression::Function;
+use crate::diagnostic::Site;
 use crate::load::{ParamKind, Reason};
+use crate::parse::ast;
 use crate::rego;
 
 /// Everything that was compiled together.
@@ -64,6 +68,19 @@ pub(crate) struct Policy<'a> {
 /// An expression as it was written, and its code.
 pub(crate) struct Expression<'a> {
     pub source: &'a str,
+    pub function: Function<'a>,
+    /// For a test or a variable, if the back end explains failures.
+    #[cfg_attr(not(feature = "direct"), expect(dead_code, reason = "compiled code explains nothing"))]
+    pub probed: Option<Probed<'a>>,
+}
+
+/// An expression's syntax, and code in which each of its nodes is marked.
+#[cfg_attr(not(feature = "direct"), expect(dead_code, reason = "compiled code explains nothing"))]
+pub(crate) struct Probed<'a> {
+    pub site: &'a Site,
+    pub syntax: Rc<ast::Expr>,
+    /// The nodes that are constants, which are not marked.
+    pub constants: Vec<(ast::NodeId, Value<'a>)>,
     pub function: Function<'a>,
 }
 

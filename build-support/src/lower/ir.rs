@@ -1,11 +1,14 @@
 //! The intermediate form: what to evaluate, in which order, at what cost. It knows nothing of Rust or of CEL's syntax.
 
+use std::rc::Rc;
+
 use celadmit::__private::{Binding, MatchResources, Value};
 
 use crate::check::checked::Expressions;
 use crate::functions::{Cost, Overload, Type};
 use crate::load;
 pub(crate) use crate::parse::ast::LoopKind;
+use crate::parse::ast::{Expr, NodeId};
 
 pub(crate) struct Program<'a> {
     pub policies: Vec<Policy<'a>>,
@@ -18,6 +21,16 @@ pub(crate) struct Policy<'a> {
     pub source: &'a load::Policy,
     pub constraints: MatchResources<'a>,
     pub code: Expressions<Node<'a>>,
+    /// Only for a back end that explains failures.
+    pub probed: Option<Expressions<Probed<'a>>>,
+}
+
+/// An expression lowered a second time, so that each subexpression can be run alone. `optimise` leaves it as it is.
+pub(crate) struct Probed<'a> {
+    pub syntax: Rc<Expr>,
+    /// The subexpressions that were folded. They stay bare in `node`, since calls look at constant arguments.
+    pub constants: Vec<(NodeId, Value<'a>)>,
+    pub node: Node<'a>,
 }
 
 /// A computation. Operators, calls, steps of a path and loops charge for themselves; `Charged` adds the rest.
@@ -35,6 +48,8 @@ pub(crate) enum Node<'a> {
     Shared(usize),
     /// One of the `invariants` of the loop whose member has this name, by position.
     Invariant(String, usize),
+    /// The node for this one of the syntax tree.
+    Probe(NodeId, Box<Node<'a>>),
     /// True, unless the node fails.
     Succeeds(Box<Node<'a>>),
     /// A node, then so many units.
@@ -86,6 +101,7 @@ impl<'a> Node<'a> {
             | Node::Shared(_)
             | Node::Invariant(..) => Vec::new(),
             Node::NamedVariable(inner)
+            | Node::Probe(_, inner)
             | Node::Succeeds(inner)
             | Node::Charged(inner, _)
             | Node::Refunded(inner)

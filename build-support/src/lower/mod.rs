@@ -4,35 +4,42 @@ mod calls;
 pub(crate) mod ir;
 mod paths;
 
+use std::rc::Rc;
+
 use celadmit::__private::{Cause, Context, Fault, Value};
 
-use self::ir::{Item, LoopKind, Node, Program};
+use self::ir::{Item, LoopKind, Node, Probed, Program};
 use crate::check::checked::{Checked, Expressions};
 use crate::check::constants::fold;
 use crate::check::objects::Objects;
 use crate::functions::SORT_BY_KEYS;
 use crate::load::{Loaded, Policy};
-use crate::parse::ast::{self, Expr, ExprKind};
+use crate::parse::ast::{self, Expr, ExprKind, NodeId};
 
-/// `None` only if `check` has reported an error.
+/// `None` only if `check` has reported an error. With `probes`, it also gives what explaining a failure takes.
 pub(crate) fn lower<'a>(
     cx: &Context<'a>,
     loaded: &'a Loaded,
     objects: Objects<'a>,
     checked: Vec<Option<Expressions<Checked>>>,
+    probes: bool,
 ) -> Option<Program<'a>> {
     let mut policies = Vec::new();
     for ((source, constraints), expressions) in loaded.policies.iter().zip(objects.constraints).zip(checked) {
-        let code = expressions?.map(|checked| match &checked.compile_error {
-            Some(why) => {
-                Node::Constant(Value::Error(Fault(cx.arena().alloc(Cause::Uncompiled(cx.arena().alloc_str(why))))))
-            }
-            None => Lowering { cx, policy: source, checked: &checked, locals: Vec::new() }.node(&checked.expr),
-        });
-        policies.push(ir::Policy { source, constraints: constraints?, code });
+        let expressions = expressions?;
+        let code = expressions.as_ref().map(|checked| Lowering::new(cx, source, checked, None).whole());
+        let probed = |checked: Checked| {
+            let mut constants = Vec::new();
+            let node = Lowering::new(cx, source, &checked, Some(&mut constants)).whole();
+            Probed { syntax: Rc::new(checked.expr), constants, node }
+        };
+        let probed = probes.then(|| expressions.map(probed));
+        policies.push(ir::Policy { source, constraints: constraints?, code, probed });
     }
     Some(Program { policies, bindings: objects.bindings, params: objects.params, loaded })
 }
+
+type Constants<'a> = Vec<(NodeId, Value<'a>)>;
 
 struct Lowering<'l, 'a> {
     cx: &'l Context<'a>,
@@ -40,14 +47,45 @@ struct Lowering<'l, 'a> {
     checked: &'l Checked,
     /// Innermost last.
     locals: Vec<String>,
+    /// If each subexpression gets a probe: those that are constants.
+    probed: Option<&'l mut Constants<'a>>,
 }
 
-impl<'a> Lowering<'_, 'a> {
+impl<'l, 'a> Lowering<'l, 'a> {
+    fn new(
+        cx: &'l Context<'a>,
+        policy: &'l Policy,
+        checked: &'l Checked,
+        probed: Option<&'l mut Constants<'a>>,
+    ) -> Self {
+        Lowering { cx, policy, checked, locals: Vec::new(), probed }
+    }
+
+    fn whole(mut self) -> Node<'a> {
+        let (arena, checked) = (self.cx.arena(), self.checked);
+        match &checked.compile_error {
+            Some(why) => Node::Constant(Value::Error(Fault(arena.alloc(Cause::Uncompiled(arena.alloc_str(why)))))),
+            None => self.node(&checked.expr),
+        }
+    }
+
+    /// Marks a node as that of a subexpression, if probes are wanted.
+    fn probe(&mut self, expr: &Expr, node: Node<'a>) -> Node<'a> {
+        match (&mut self.probed, node) {
+            (None, node) => node,
+            (Some(constants), Node::Constant(value)) => {
+                constants.push((expr.id, value));
+                Node::Constant(value)
+            }
+            (Some(_), node) => Node::Probe(expr.id, Box::new(node)),
+        }
+    }
+
     fn node(&mut self, expr: &Expr) -> Node<'a> {
         if let Some(constant) = fold(self.cx, self.checked, expr) {
-            return Node::Constant(constant);
+            return self.probe(expr, Node::Constant(constant));
         }
-        match &expr.kind {
+        let node = match &expr.kind {
             ExprKind::And(left, right) => Node::And(Box::new([self.node(left), self.node(right)])),
             ExprKind::Or(left, right) => Node::Or(Box::new([self.node(left), self.node(right)])),
             ExprKind::Call { function, target, args } => {
@@ -62,8 +100,9 @@ impl<'a> Lowering<'_, 'a> {
                 let range = self.node(&source.range);
                 self.comprehension(source, range)
             }
-            _ => self.attribute(expr, true).evaluated(),
-        }
+            _ => return self.attribute(expr, true).evaluated(),
+        };
+        self.probe(expr, node)
     }
 
     fn item(&mut self, item: &ast::Item) -> Item<'a> {

@@ -32,7 +32,7 @@ impl<'a> Lowering<'_, 'a> {
     /// Any expression as an attribute; one that is none is evaluated, and becomes the base of a new one.
     pub(super) fn attribute(&mut self, expr: &Expr, evaluated: bool) -> Attribute<'a> {
         let named = |resolved| Attribute { resolved, own_cost: 1 };
-        match &expr.kind {
+        let Attribute { resolved, own_cost } = match &expr.kind {
             ExprKind::Ident(name) if fold(self.cx, self.checked, expr).is_none() => named(self.name(name)),
             ExprKind::Select { operand, field, optional } => {
                 self.step(operand, Step { key: Key::Field(field.clone()), optional: *optional })
@@ -53,8 +53,9 @@ impl<'a> Lowering<'_, 'a> {
                 self.locals.pop();
                 Attribute { resolved: Node::OptMap { operands, local: variable.clone(), flat: *flat }, own_cost: 0 }
             }
-            _ => named(self.node(expr)),
-        }
+            _ => return named(self.node(expr)),
+        };
+        Attribute { resolved: self.probe(expr, resolved), own_cost }
     }
 
     fn resolved(&mut self, expr: &Expr) -> Node<'a> {
@@ -152,7 +153,13 @@ fn unescape(name: &str) -> Option<String> {
 fn path_from(node: Node<'_>) -> Path<'_> {
     match node {
         Node::Path(path) if matches!(path.end, End::Value) => *path,
-        base => Path { base, within: false, optional: false, steps: Vec::new(), end: End::Value },
+        base => {
+            // A probe cuts a chain in two, but a variable is still its middle.
+            let is_variable =
+                |node: &Node<'_>| matches!(node, Node::Path(it) if it.within && !it.optional && it.steps.is_empty());
+            let within = matches!(&base, Node::Probe(_, inner) if is_variable(inner));
+            Path { base, within, optional: false, steps: Vec::new(), end: End::Value }
+        }
     }
 }
 

@@ -87,7 +87,7 @@ impl<'c, 'a> Analysis<'c, 'a> {
                 self.consume(name);
                 return (0..self.definitions.len()).fold(Origin::default(), |all, at| all.or(self.variable(at)));
             }
-            Node::Charged(inner, _) | Node::Refunded(inner) => return self.origin(inner),
+            Node::Charged(inner, _) | Node::Refunded(inner) | Node::Probe(_, inner) => return self.origin(inner),
             Node::Path(path) => return self.path(path),
             Node::Succeeds(inner) | Node::Not(inner) | Node::Among(inner, _) => _ = self.origin(inner),
             Node::And(operands) | Node::Or(operands) => _ = self.any_of(&operands[..]),

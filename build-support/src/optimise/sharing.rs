@@ -179,6 +179,7 @@ fn label(node: &Node<'_>) -> String {
             format!("{node:?}")
         }
         Node::NamedVariable(_) => "named".into(),
+        Node::Probe(id, _) => format!("probe {id}"),
         Node::Succeeds(_) => "succeeds".into(),
         Node::Refunded(_) => "refunded".into(),
         Node::Not(_) => "not".into(),

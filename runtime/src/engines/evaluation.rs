@@ -92,7 +92,7 @@ impl<'a> Evaluation<'a> {
             is_small: size <= SMALL_INPUT,
             footprint,
             skip_reason: None,
-            validator: Validator::new(&scratch.arena, admission),
+            validator: Validator::new(&scratch.arena, admission, options.detail),
             recorder: Recorder::new(scratch, options.traced),
         }
     }

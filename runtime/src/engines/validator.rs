@@ -7,7 +7,7 @@ use bumpalo::collections::{String, Vec};
 use super::Failure;
 use crate::languages::context::{Context, Halt};
 use crate::program::{Expression, Policy, Validation};
-use crate::values::{Admission, Cause, Error, ErrorKind, Fault, Reason, Value, is_plain};
+use crate::values::{Admission, Cause, Detail, Error, ErrorKind, Fault, Reason, Value, is_plain};
 
 const CONDITIONS_BUDGET: u64 = 2_500_000;
 pub(super) const BUDGET: u64 = 10_000_000;
@@ -47,11 +47,12 @@ pub(super) struct Validator<'a> {
     pub shown: &'a Admission<'a>,
     pub failures: Vec<'a, Failure<'a>>,
     pub annotations: Vec<'a, Annotation<'a>>,
+    detail: Option<Detail>,
 }
 
 impl<'a> Validator<'a> {
-    pub fn new(arena: &'a Bump, shown: &'a Admission<'a>) -> Self {
-        Validator { shown, failures: Vec::with_capacity_in(4, arena), annotations: Vec::new_in(arena) }
+    pub fn new(arena: &'a Bump, shown: &'a Admission<'a>, detail: Option<Detail>) -> Self {
+        Validator { shown, failures: Vec::with_capacity_in(4, arena), annotations: Vec::new_in(arena), detail }
     }
 
     /// Makes expressions see the objects of this form of the request.
@@ -76,8 +77,9 @@ impl<'a> Validator<'a> {
             }
         }
         if let (true, Some((source, _))) = (applies, errors.first()) {
-            let failure = Failure::error(0, Some(source), aggregate(cx, &errors));
-            self.failures.push(failure);
+            let first = policy.conditions.iter().find(|condition| condition.0 == *source);
+            let evidence = first.and_then(|condition| condition.1.explain(cx, self.detail));
+            self.failures.push(Failure { evidence, ..Failure::error(0, Some(source), aggregate(cx, &errors)) });
         }
         Ok(applies && errors.is_empty())
     }
@@ -115,7 +117,7 @@ impl<'a> Validator<'a> {
 
     #[inline(never)]
     fn fail(&mut self, cx: &Context<'a>, index: usize, validation: &'static Validation, fault: Option<Fault<'a>>) {
-        let Validation { expression: Expression(source, _), message, reason, .. } = *validation;
+        let Validation { expression: Expression(source, code), message, reason, .. } = *validation;
         let failure = match fault {
             None => Failure {
                 index,
@@ -128,7 +130,7 @@ impl<'a> Validator<'a> {
             },
             Some(fault) => Failure::error(index, Some(source), error_text(cx, source, fault)),
         };
-        self.failures.push(failure);
+        self.failures.push(Failure { evidence: code.explain(cx, self.detail), ..failure });
     }
 
     /// The API server evaluates every message, with fresh variables, and out of the validations' budget. If that is sure

@@ -1,9 +1,10 @@
-//! Read plans, struct input and the back end change nothing.
+//! Read plans, struct input, the back end and evidence change nothing.
 
 use std::cell::Cell;
 use std::collections::BTreeMap;
 
-use celadmit::{Decision, PolicySet, Request};
+use celadmit::host::Detail;
+use celadmit::{Decision, PolicySet, Request, Scratch};
 use celadmit_build::driver::{self, Input, Options};
 use k8s_openapi::api::apps::v1::Deployment;
 use proptest::prelude::*;
@@ -80,6 +81,33 @@ fn neither_read_plans_nor_the_back_end_change_answer_or_cost() {
 }
 
 #[test]
+fn evidence_changes_neither_answer_nor_cost_and_its_excerpts_show_the_failure() {
+    let (set, with_fields) = (direct(), Cell::new(0));
+    let cluster = set.cluster();
+    let check = |(object, old_object)| {
+        for name in set.names().filter(|name| name.starts_with("random-")) {
+            let (bytes, mut scratch) = (review("example.com", name, &object, &old_object), Scratch::new());
+            let decision = set.evaluator(&cluster).explained(Detail::Values).review(&bytes, &mut scratch).unwrap();
+            prop_assert_eq!(outcome(&decision), outcome(&set.review(&bytes).unwrap()), "{}", name);
+            let Some(denial) = decision.denial() else { continue };
+            let evidence = decision.evidence(0).unwrap();
+            prop_assert_eq!(Some(evidence.excerpts[0].text), denial.expression);
+            prop_assert!(evidence.excerpts[0].parts.iter().any(|part| part.decides), "{:?}", evidence);
+            for excerpt in evidence.excerpts {
+                for part in excerpt.parts {
+                    prop_assert!(excerpt.text.get(part.range.clone()).is_some(), "{:?}", excerpt);
+                    prop_assert!(part.is_error || serde_json::from_str::<Value>(part.value).is_ok(), "{:?}", part);
+                }
+            }
+            with_fields.update(|count| count + usize::from(!evidence.fields.is_empty()));
+        }
+        Ok(())
+    };
+    runner(20).run(&(object(), object()), check).unwrap();
+    assert!(with_fields.get() > 500, "too few failures with fields: {with_fields:?}");
+}
+
+#[test]
 fn neither_pruned_cluster_state_nor_the_back_end_change_answer_or_cost() {
     let planned = celadmit_properties::policies();
     let sets = [planned.keeping_everything(), planned, direct()];
@@ -93,7 +121,7 @@ fn neither_pruned_cluster_state_nor_the_back_end_change_answer_or_cost() {
             param["kind"] = format!("Param{number}").into();
             let bytes = review("example.com", name, &thing, &thing);
             let [whole, pruned, direct] = sets.each_ref().map(|set| {
-                let (mut cluster, mut scratch) = (set.cluster(), celadmit::Scratch::new());
+                let (mut cluster, mut scratch) = (set.cluster(), Scratch::new());
                 assert!(cluster.apply(&param).unwrap() && cluster.apply(&namespace).unwrap());
                 let decision = set.evaluator(&cluster).review(&bytes, &mut scratch).unwrap();
                 counts[decision.denial().map_or(0, |denial| 1 + usize::from(denial.is_error))].update(|n| n + 1);

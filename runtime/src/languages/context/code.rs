@@ -4,7 +4,7 @@ use std::fmt;
 use std::panic::RefUnwindSafe;
 
 use super::Context;
-use crate::values::{Test, Value};
+use crate::values::{Detail, Evidence, Test, Value};
 
 /// A function of generated Rust, or a closure that the direct back end made.
 pub enum Code<F, L: ?Sized + 'static> {
@@ -20,17 +20,32 @@ pub type TestFn = for<'a> fn(&Context<'a>) -> Test<'a>;
 pub type ValueFn = for<'a> fn(&Context<'a>) -> &'a Value<'a>;
 
 /// An expression that gives a `bool`.
-pub type TestCode = Code<TestFn, dyn for<'a> Fn(&Context<'a>) -> Test<'a> + Sync + RefUnwindSafe>;
+pub type TestCode = Code<TestFn, dyn LoadedTest>;
 /// An expression that gives any value.
 pub type ValueCode = Code<ValueFn, dyn for<'a> Fn(&Context<'a>) -> &'a Value<'a> + Sync + RefUnwindSafe>;
 
+/// A validation or a match condition of the direct back end.
+pub trait LoadedTest: Sync + RefUnwindSafe {
+    /// Evaluates it, on the running meter.
+    fn run<'a>(&self, cx: &Context<'a>) -> Test<'a>;
+
+    /// Says why it has just failed. It charges nothing.
+    fn explain<'a>(&'static self, cx: &Context<'a>, detail: Detail) -> Option<&'a Evidence<'a>>;
+}
+
 impl TestCode {
+    /// Why it has just failed, if the host asks and the code can tell.
+    #[inline]
+    pub(crate) fn explain<'a>(&self, cx: &Context<'a>, detail: Option<Detail>) -> Option<&'a Evidence<'a>> {
+        if let Code::Loaded(code) = *self { code.explain(cx, detail?) } else { None }
+    }
+
     /// Evaluates it, on the running meter.
     #[inline(always)]
     pub fn run<'a>(&self, cx: &Context<'a>) -> Test<'a> {
         match self {
             Code::Compiled(code) => code(cx),
-            Code::Loaded(code) => code(cx),
+            Code::Loaded(code) => code.run(cx),
         }
     }
 }

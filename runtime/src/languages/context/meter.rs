@@ -58,7 +58,7 @@ pub(crate) struct Meter {
     first_checkpoint: u64,
     /// What will have been spent when the start of a policy next looks at the clock.
     next_look: Cell<u64>,
-    deadline: Option<Instant>,
+    pub(super) deadline: Option<Instant>,
 }
 
 impl Meter {

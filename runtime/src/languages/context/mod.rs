@@ -1,5 +1,6 @@
 //! What an expression sees while it runs: its inputs, the arena and the cost meter.
 
+mod aside;
 mod code;
 mod collect;
 mod fold;
@@ -20,7 +21,7 @@ use shared::Results;
 use crate::values::{Cause, Fault, Need, Opaque, Scratch, Test, Value};
 
 pub use code::Code::Compiled;
-pub use code::{Code, TestCode, TestFn, ValueCode, ValueFn};
+pub use code::{Code, LoadedTest, TestCode, TestFn, ValueCode, ValueFn};
 pub use collect::{ListBuilder, MapBuilder};
 pub use fold::{Counter, Quantifier, Range};
 pub(crate) use inputs::{Authorize, Inputs};
