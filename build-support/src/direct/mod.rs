@@ -17,7 +17,7 @@ use celadmit::PolicySet;
 
 use self::function::Scope;
 pub(crate) use self::statics::Statics;
-use crate::link;
+use crate::{link, rego};
 
 pub(crate) fn load(linked: &link::Program<'_>) -> PolicySet {
     let statics = Statics::new(linked);
@@ -39,5 +39,5 @@ pub(crate) fn load(linked: &link::Program<'_>) -> PolicySet {
         definitions: statics.texts(&linked.definitions),
         minor: linked.kubernetes.minor(),
     });
-    PolicySet::new(program)
+    linked.rego.as_ref().map_or_else(|| PolicySet::new(program), |it| rego::load(it, &statics, &policies, program))
 }

@@ -31,3 +31,13 @@ pub(crate) fn link<'a>(checked: Checked<'a>, _: &mut Symbols, _: &mut Vec<&'a Va
 pub(crate) fn emit(bundle: &Bundle<'_>, _: &Names<'_>, _: &mut Vec<Module>) -> TokenStream {
     match bundle.0 {}
 }
+
+#[cfg(feature = "direct")]
+pub(crate) fn load(
+    bundle: &Bundle<'_>,
+    _: &crate::direct::Statics,
+    _: &[&'static celadmit::__private::Policy],
+    _: &'static celadmit::__private::Program,
+) -> celadmit::PolicySet {
+    match bundle.0 {}
+}

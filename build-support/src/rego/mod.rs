@@ -1,10 +1,12 @@
 //! The second front end: Gatekeeper's templates and constraints, and OPA's admission rules.
 //!
-//! Rego goes through `parse`, `resolve` and `plan` to the form in `ir`, and `reads` tells what that reads. `link` and `emit`
-//! are this front end's parts of the stages of those names.
+//! Rego goes through `parse`, `resolve` and `plan` to the form in `ir`, and `reads` tells what that reads. `link`, `emit`
+//! and `direct` are this front end's parts of the stages of those names.
 
 mod admission;
 mod ast;
+#[cfg(feature = "direct")]
+mod direct;
 mod emit;
 mod fields;
 mod gatekeeper;
@@ -24,6 +26,8 @@ use celadmit::__private::{Context, Value};
 use celadmit_manifest::document::Document;
 
 use self::admission::Admission;
+#[cfg(feature = "direct")]
+pub(crate) use self::direct::load;
 pub(crate) use self::emit::emit;
 use self::gatekeeper::Template;
 pub(crate) use self::link::link;

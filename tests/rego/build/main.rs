@@ -6,7 +6,7 @@ mod case;
 mod random;
 
 use std::error::Error;
-use std::path::Path;
+use std::path::PathBuf;
 use std::{env, fs};
 
 use celadmit_build::Builder;
@@ -32,12 +32,15 @@ fn main() -> Result<(), Box<dyn Error>> {
     // All templates of a set share one read plan for the cluster's state, so each that reads it has a set of its own.
     let (alone, together): (Vec<_>, Vec<_>) =
         cases.into_iter().partition(|case| case.modules.iter().any(|text| text.contains("inventory")));
-    let mut sets = Vec::new();
+    let (mut sets, out) = (Vec::new(), PathBuf::from(env::var("OUT_DIR")?));
     for group in alone.chunks(1).chain([&together[..]]) {
         let name = format!("set{}", sets.len());
         let add = |builder: Builder, case: &Case| builder.inline(format!("{}.yaml", case.place), case.template());
         group.iter().fold(Builder::new(), add).allow("all").output(&name).compile()?;
+        // The direct back end loads the same templates from this file.
+        let templates: Vec<_> = group.iter().map(Case::template).collect();
+        fs::write(out.join(format!("{name}.yaml")), templates.join("---\n"))?;
         sets.push(format!("celadmit::include_policies!({name:?})"));
     }
-    Ok(fs::write(Path::new(&env::var("OUT_DIR")?).join("sets.rs"), format!("vec![{}]", sets.join(", ")))?)
+    Ok(fs::write(out.join("sets.rs"), format!("vec![{}]", sets.join(", ")))?)
 }

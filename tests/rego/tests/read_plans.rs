@@ -1,4 +1,4 @@
-//! Read plans change no answer of a random rule.
+//! Neither read plans nor the back end change an answer of a random rule.
 
 use std::cell::Cell;
 
@@ -27,8 +27,8 @@ fn object() -> impl Strategy<Value = Value> {
 }
 
 #[test]
-fn keeping_only_the_read_paths_changes_no_answer() {
-    let sets: Vec<_> = sets().into_iter().map(|set| [set.keeping_everything(), set]).collect();
+fn neither_read_plans_nor_the_back_end_change_an_answer() {
+    let sets = sets();
     let (silent, spoken) = (Cell::new(0), Cell::new(0));
     let check = |(object, old_object)| {
         let request = json!({
@@ -40,14 +40,14 @@ fn keeping_only_the_read_paths_changes_no_answer() {
             "object": object,
             "oldObject": old_object,
         });
-        for both @ [set, _] in &sets {
+        for forms @ [set, ..] in &sets {
             for number in set.names().filter_map(|name| name.strip_prefix("random")) {
-                let [whole, planned] = both.each_ref().map(|set| {
+                let [whole, planned, direct] = forms.each_ref().map(|set| {
                     let inventory = std::slice::from_ref(&old_object);
                     let cluster = cluster(set, &format!("Random{number}"), &json!({}), inventory).unwrap();
                     answer(set, &cluster, &request).unwrap()
                 });
-                prop_assert_eq!(&planned, &whole, "random{}", number);
+                prop_assert_eq!([&planned, &direct], [&whole; 2], "random{}", number);
                 (if whole == json!([]) { &silent } else { &spoken }).update(|count| count + 1);
             }
         }

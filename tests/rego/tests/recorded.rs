@@ -2,7 +2,7 @@
 
 use celadmit_build::Severity;
 use celadmit_build::driver::{self, Input, Options};
-use celadmit_rego_tests::{Case, answer, cluster, recorded, sets};
+use celadmit_rego_tests::{Case, FORMS, answer, cluster, recorded, sets};
 use serde_json::Value;
 
 const MARK: char = '‹';
@@ -12,17 +12,18 @@ fn assert_none(faults: &[String]) {
 }
 
 #[test]
-fn answers_are_those_of_opa_with_and_without_read_plans() {
+fn answers_are_those_of_opa_with_either_back_end_and_without_read_plans() {
     let world: Value = serde_json::from_str(include_str!("../world.json")).unwrap();
-    let sets: Vec<_> = sets().into_iter().map(|set| [set.keeping_everything(), set]).collect();
+    let sets = sets();
     let cases: Vec<Case> = recorded().unwrap().into_iter().filter(|case| case.refusal.is_none()).collect();
     assert_eq!(cases.len(), 735);
     assert!(cases.iter().all(|case| !case.answers.is_empty()));
     let mut faults = Vec::new();
     for case in cases {
         let name = case.kind.to_lowercase();
-        let both = sets.iter().find(|[set, _]| set.names().any(|own| own == name)).unwrap();
-        for (set, decoding) in both.iter().zip(["whole", "planned"]) {
+        let forms = sets.iter().find(|[set, ..]| set.names().any(|own| own == name)).unwrap();
+        let mut whole = Vec::new();
+        for (set, form) in forms.iter().zip(FORMS) {
             let cluster = cluster(set, &case.kind, &case.parameters, world["inventory"].as_array().unwrap()).unwrap();
             for (position, expected) in case.answers.iter().enumerate() {
                 let found = answer(set, &cluster, &world["requests"][position]).unwrap();
@@ -31,8 +32,11 @@ fn answers_are_those_of_opa_with_and_without_read_plans() {
                     true => is_conflict && expected != "conflict",
                     false => found == *expected || (is_conflict && expected == "conflict"),
                 };
-                if !is_right {
-                    faults.push(format!("{}, {decoding}:\n   OPA {expected}\n  ours {found}", case.place));
+                if whole.len() == position {
+                    whole.push(found.clone());
+                }
+                if !is_right || found != whole[position] {
+                    faults.push(format!("{}, {form}:\n   OPA {expected}\n  ours {found}", case.place));
                 }
             }
         }

@@ -7,7 +7,7 @@ use celadmit::__private::Operation;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use super::link::program::{Bundle, Engine, Entry, Function, Rules, Template, Test};
+use super::link::program::{Bundle, Engine, Entry, Function, FunctionId, Rules, Template, Test};
 use crate::emit::Module;
 use crate::emit::data::{self, option, variant};
 use crate::emit::names::{Names, Namespace};
@@ -74,7 +74,7 @@ fn opa(rules: &Rules<'_>, names: &Names<'_>) -> TokenStream {
     });
     let (admission, plans) = deny.unzip();
     let test = |Test { name, line, function, cases }: &Test| {
-        let [code, cases] = [function, cases].map(|id| option(id.map(|id| &unit.idents[id.0])));
+        let [code, cases] = [function, cases].map(|id| option(id.map(|id| unit.compiled(id))));
         quote!(rego::TestRule { name: #name, line: #line, code: #code, cases: #cases, slots: #slots })
     };
     let modules = rules.modules.iter().map(|(digest, tests)| {
@@ -108,11 +108,17 @@ impl<'u> Unit<'u> {
         self.functions.iter().zip(&self.idents).map(|(it, name)| function::function(name, it, self)).collect()
     }
 
+    /// A `rego::RuleCode`.
+    fn compiled(&self, FunctionId(position): FunctionId) -> TokenStream {
+        let name = &self.idents[position];
+        quote!(rego::RuleCode::Compiled(#name))
+    }
+
     /// A `rego::Entrypoint`, and the constants of its read plans.
     fn entry(&self, entry: &'u Entry) -> (TokenStream, TokenStream) {
         let mut plans = ReadPlans::new(self.names);
         let (input, data) = (plans.of("input", &entry.input), plans.of("data", &entry.data));
-        let (code, slots) = (&self.idents[entry.function.0], Literal::usize_unsuffixed(entry.slots));
+        let (code, slots) = (self.compiled(entry.function), Literal::usize_unsuffixed(entry.slots));
         (quote!(rego::Entrypoint { code: #code, slots: #slots, input: #input, data: #data }), plans.constants)
     }
 }

@@ -1,5 +1,6 @@
 //! Gatekeeper's templates and constraints, and OPA's rules.
 
+mod explain;
 mod native;
 mod review;
 

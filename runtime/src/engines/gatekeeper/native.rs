@@ -5,7 +5,7 @@ use bumpalo::collections::Vec;
 
 use super::review::Message;
 use crate::engines::validator::{Abort, explain};
-use crate::engines::{Evaluation, Stop, variables};
+use crate::engines::{Evaluation, Failure, Stop, variables};
 use crate::program::Policy;
 use crate::program::rego::Constraint;
 use crate::program::rego::input::RequestView;
@@ -46,16 +46,16 @@ pub(super) fn validate<'a>(
     if let Ok(true) = outcome {
         outcome = validator.validations(cx, policy, BUDGET, *is_small && constraint.is_small);
     }
-    let failures = validator.failures.drain(..).map(|failure| (failure.message, failure.is_error));
-    messages.extend(failures);
+    let message = |Failure { message, is_error, evidence, .. }| Message { text: message, is_error, evidence };
+    messages.extend(validator.failures.drain(..).map(message));
     match outcome {
         Ok(false) if messages.is_empty() => return Err(Stop::Skipped("a match condition is false")),
         Ok(_) => {}
         Err(abort) => {
             messages.clear();
-            messages.push((explain(cx, abort)?, true));
+            messages.push(Message::error(explain(cx, abort)?));
         }
     }
-    messages.retain(|(_, is_error)| policy.fails_closed || !is_error);
+    messages.retain(|message| policy.fails_closed || !message.is_error);
     Ok(())
 }

@@ -2,6 +2,7 @@
 
 use bumpalo::collections::Vec;
 
+use super::explain::explain;
 use super::native;
 use crate::decoding::Reads;
 use crate::engines::{Evaluation, Outcome, Step, Stop, Wording};
@@ -12,10 +13,24 @@ use crate::program::rego::input::RequestView;
 use crate::program::rego::{ADMISSION, Constraint, Criteria, Entrypoint, Home, SUBRESOURCES, TemplateEngine};
 use crate::state::Identity;
 use crate::state::rego::{KindEntry, RegoData, StoredConstraint, without};
-use crate::values::{Action, Admission, EMPTY_MAP, Error, ErrorKind, Lookup, Operation, Reason, Value};
+use crate::values::{Action, Admission, EMPTY_MAP, Error, ErrorKind, Evidence, Lookup, Operation, Reason, Value};
 
-/// A message, and whether it tells of an error.
-pub(super) type Message<'a> = (&'a str, bool);
+/// A violation or an error, before any action applies.
+#[derive(Clone, Copy)]
+pub(super) struct Message<'a> {
+    pub text: &'a str,
+    pub is_error: bool,
+    pub evidence: Option<&'a Evidence<'a>>,
+}
+
+impl<'a> Message<'a> {
+    pub fn error(text: &'a str) -> Self {
+        Message { text, is_error: true, evidence: None }
+    }
+}
+
+/// The results of a rule, and the evidence for each if there is any.
+type Results<'a> = (&'a [Value<'a>], &'a [Evidence<'a>]);
 
 /// A message, with the constraint that gave it and that one's position among those for the kind.
 type Finding<'a> = (Message<'a>, usize, &'a StoredConstraint);
@@ -71,8 +86,9 @@ impl<'e, 'a> Review<'e, 'a> {
             let outcome = self.deny_rules(entry, operations);
             self.conclude(outcome, ADMISSION, None)?;
             let recorder = &mut self.evaluation.recorder;
-            for &(message, is_error) in &self.messages {
-                recorder.add(Wording::Rules, ADMISSION, None, (Action::Deny, Reason::Forbidden), message, is_error);
+            for &Message { text, is_error, evidence } in &self.messages {
+                recorder.add(Wording::Rules, ADMISSION, None, (Action::Deny, Reason::Forbidden), text, is_error);
+                recorder.explain_last(evidence);
             }
         }
         Ok(())
@@ -81,14 +97,15 @@ impl<'e, 'a> Review<'e, 'a> {
     /// Gatekeeper's order is by `enforcementAction` and message, and only then by kind and constraint.
     fn record_findings(&mut self, findings: &mut [Finding<'a>], point: EnforcementPoint) {
         findings.sort_unstable_by_key(|&(message, position, stored)| {
-            (stored.get().enforcement_action, message.0, position)
+            (stored.get().enforcement_action, message.text, position)
         });
         let recorder = &mut self.evaluation.recorder;
-        for &((message, is_error), _, stored) in &*findings {
+        for &(Message { text, is_error, evidence }, _, stored) in &*findings {
             let (policy, constraint) = (stored.template.name, stored.get());
             for &action in constraint.actions[point as usize] {
                 let answer = (action, Reason::Forbidden);
-                recorder.add(Wording::Constraint, policy, Some(constraint.name), answer, message, is_error);
+                recorder.add(Wording::Constraint, policy, Some(constraint.name), answer, text, is_error);
+                recorder.explain_last(evidence);
             }
         }
     }
@@ -105,13 +122,23 @@ impl<'e, 'a> Review<'e, 'a> {
             Err(Stop::Skipped(why)) => Outcome::Skipped(why),
             Err(Stop::Misconfigured(why)) => {
                 self.messages.clear();
-                self.messages.push((why, true));
+                self.messages.push(Message::error(why));
                 Outcome::Stopped(why)
             }
             Ok(()) if self.evaluation.recorder.tracing => {
                 let expression = if binding.is_some() { "violation" } else { "deny" };
-                let step = |&(message, is_error)| Step { expression, failure: Some(message), is_error };
-                let passed = self.messages.is_empty().then_some(Step { expression, failure: None, is_error: false });
+                let step = |&Message { text, is_error, evidence }| Step {
+                    expression,
+                    failure: Some(text),
+                    is_error,
+                    evidence,
+                };
+                let passed = self.messages.is_empty().then_some(Step {
+                    expression,
+                    failure: None,
+                    is_error: false,
+                    evidence: None,
+                });
                 Outcome::Ran(
                     Vec::from_iter_in(self.messages.iter().map(step).chain(passed), self.evaluation.cx.arena())
                         .into_bump_slice(),
@@ -165,8 +192,8 @@ impl<'e, 'a> Review<'e, 'a> {
             &self.evaluation.cx,
             &[(Value::Str("review", 6), review), (Value::Str("parameters", 10), *constraint.parameters)],
         );
-        let results = self.run(template.name, entry, input)?;
-        results.map_or(Ok(()), |results| self.violations(&results))
+        let value = self.run(template.name, entry, input)?;
+        value.map_or(Ok(()), |value| self.violations(self.results(entry, input, &value)))
     }
 
     /// Whether Gatekeeper's webhook, registered for these operations, would be sent the request.
@@ -252,15 +279,16 @@ impl<'e, 'a> Review<'e, 'a> {
             ("apiVersion".into(), admission.api_version.into()),
             ("kind".into(), "AdmissionReview".into()),
         ];
-        match self.run(ADMISSION, entry, rego::object(&self.evaluation.cx, &input))? {
-            None | Some(Value::Bool(false)) => {}
-            Some(Value::Bool(true)) => self.messages.push(("denied by data.kubernetes.admission.deny", false)),
-            Some(results) => {
-                let text = |message: &Value<'a>| {
-                    message.as_str().unwrap_or_else(|| self.evaluation.cx.print(format_args!("{}", Shown(message))))
-                };
-                self.messages.extend(self.each_result(&results).iter().map(|message| (text(message), false)));
-            }
+        let input = rego::object(&self.evaluation.cx, &input);
+        let Some(value) = self.run(ADMISSION, entry, input)?.filter(rego::is_truthy) else { return Ok(()) };
+        let (results, evidence) = self.results(entry, input, &value);
+        for (position, result) in results.iter().enumerate() {
+            let text = match (value, result) {
+                (Value::Bool(_), _) => "denied by data.kubernetes.admission.deny",
+                (_, Value::Str(text, _)) => text,
+                _ => self.evaluation.cx.print(format_args!("{}", Shown(result))),
+            };
+            self.messages.push(Message { text, is_error: false, evidence: evidence.get(position) });
         }
         Ok(())
     }
@@ -275,7 +303,7 @@ impl<'e, 'a> Review<'e, 'a> {
         let value = if self.evaluation.cx.is_too_late() {
             None
         } else {
-            (entry.code)(&Env::new(&self.evaluation.cx, Some(input), data, entry.slots))
+            entry.code.run(&Env::new(&self.evaluation.cx, Some(input), data, entry.slots))
         };
         match self.evaluation.cx.halt.take() {
             None => Ok(value),
@@ -297,6 +325,16 @@ impl<'e, 'a> Review<'e, 'a> {
         data
     }
 
+    /// `value` is what [`Review::run`] gave for this rule and input.
+    #[inline]
+    fn results(&self, entry: &Entrypoint, input: Value<'a>, value: &Value<'a>) -> Results<'a> {
+        let results = self.each_result(value);
+        if results.is_empty() || self.evaluation.options.detail.is_none() {
+            return (results, &[]);
+        }
+        (results, explain(self.evaluation, entry, [input, self.data.unwrap_or(EMPTY_MAP)], results))
+    }
+
     /// The members of a set or an array, the keys of an object, or else the value itself.
     fn each_result(&self, results: &Value<'a>) -> &'a [Value<'a>] {
         match *results {
@@ -310,16 +348,20 @@ impl<'e, 'a> Review<'e, 'a> {
     }
 
     /// Results with one message and equal details are one violation.
-    fn violations(&mut self, results: &Value<'a>) -> Result<(), Stop<'a>> {
+    fn violations(&mut self, (results, evidence): Results<'a>) -> Result<(), Stop<'a>> {
         let mut found = Vec::new_in(self.evaluation.cx.arena());
-        for result in self.each_result(results) {
+        for (position, result) in results.iter().enumerate() {
             let message =
                 result.at("msg").as_str().ok_or(Stop::Misconfigured("a violation has no `msg` that is a string"))?;
-            found.push((message, rego::get(result, &Value::Str("details", 7)).unwrap_or(&EMPTY_MAP)));
+            found.push((message, rego::get(result, &Value::Str("details", 7)).unwrap_or(&EMPTY_MAP), position));
         }
         found.sort_unstable_by(|a, b| a.0.cmp(b.0).then_with(|| rego::compare(a.1, b.1)));
         found.dedup_by(|a, b| a.0 == b.0 && rego::equal(a.1, b.1));
-        self.messages.extend(found.iter().map(|&(message, _)| (message, false)));
+        self.messages.extend(found.iter().map(|&(text, _, position)| Message {
+            text,
+            is_error: false,
+            evidence: evidence.get(position),
+        }));
         Ok(())
     }
 }

@@ -1,16 +1,15 @@
 //! What a rule sees: `input`, the base documents under `data`, and the rules that have been evaluated.
 
+use std::borrow::Borrow;
 use std::cell::Cell;
 
 use super::access::get;
 use super::builtins::time::now_ns;
+use super::code::RuleFn;
 use super::collect::replaced;
 use super::number;
 use crate::languages::context::Context;
 use crate::values::Value;
-
-/// A compiled rule. `None` is undefined, and also ends an evaluation that has failed.
-pub type RuleFn = for<'e, 'a> fn(&Env<'e, 'a>) -> Option<Value<'a>>;
 
 /// The argument of every generated function.
 pub struct Env<'e, 'a> {
@@ -59,11 +58,17 @@ impl<'e, 'a> Env<'e, 'a> {
     /// A rule's value, which is evaluated at its first use.
     #[inline]
     pub fn rule(&self, slot: usize, code: RuleFn) -> Option<Value<'a>> {
+        self.memoised(slot, || code(self))
+    }
+
+    /// The same for a rule that is no function of generated Rust.
+    #[inline]
+    pub fn memoised(&self, slot: usize, evaluate: impl FnOnce() -> Option<Value<'a>>) -> Option<Value<'a>> {
         let memo = self.memos.get(slot)?;
         match memo.get() {
             Memo::Known(value) | Memo::Pinned(value) => value,
             Memo::Unknown => {
-                let value = code(self);
+                let value = evaluate();
                 memo.set(Memo::Known(value));
                 value
             }
@@ -79,7 +84,7 @@ impl<'e, 'a> Env<'e, 'a> {
     /// reference up in its store, whose paths are text: `80` finds the key `"80"`, and `"0"` an array's first element.
     /// What `with` has replaced is not in the store.
     #[inline]
-    pub fn stored(&self, path: &[&Value<'a>], value: &Value<'a>, key: &Value<'a>) -> Option<&'a Value<'a>> {
+    pub fn stored(&self, path: &[impl Borrow<Value<'a>>], value: &Value<'a>, key: &Value<'a>) -> Option<&'a Value<'a>> {
         get(value, key).or_else(|| {
             let found = match (value, key) {
                 (Value::Map(map), Value::Int(number)) => map.get_str(number::int_text(*number, &mut [0; 20])),
@@ -88,7 +93,8 @@ impl<'e, 'a> Env<'e, 'a> {
                 _ => None,
             }?;
             let starts_path = |start: &&[&str]| {
-                start.len() <= path.len() && start.iter().zip(path).all(|(name, key)| key.as_str() == Some(name))
+                start.len() <= path.len()
+                    && start.iter().zip(path).all(|(name, key)| key.borrow().as_str() == Some(name))
             };
             (!self.replaced.iter().any(starts_path)).then_some(found)
         })

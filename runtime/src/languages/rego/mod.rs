@@ -2,6 +2,7 @@
 
 mod access;
 pub mod builtins;
+mod code;
 pub(crate) mod collect;
 mod env;
 mod limits;
@@ -10,7 +11,8 @@ mod order;
 mod print;
 
 pub use access::{Members, field, get, is_array_of, is_collection, is_object_of, is_truthy, members, members_in_order};
+pub use code::{LoadedRule, RuleCode, RuleFn};
 pub use collect::{Leaf, Tree, Values, agree, array, object, set};
-pub use env::{Env, RuleFn, Target};
+pub use env::{Env, Target};
 pub use order::{compare, equal};
 pub use print::Shown;

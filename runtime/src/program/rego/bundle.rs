@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use super::TestRule;
 use super::schema::Schema;
 use crate::decoding::{Reads, decode_struct};
-use crate::languages::rego::{RuleFn, Shown};
+use crate::languages::rego::{RuleCode, Shown};
 use crate::program::Policy;
 use crate::values::Operation;
 
@@ -84,7 +84,7 @@ pub enum TemplateEngine {
 pub struct Entrypoint {
     /// Its code.
     #[doc(hidden)]
-    pub code: RuleFn,
+    pub code: RuleCode,
     /// How many rules' values it can remember.
     #[doc(hidden)]
     pub slots: usize,

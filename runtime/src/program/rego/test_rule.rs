@@ -3,7 +3,7 @@
 use std::time::{Instant, SystemTime};
 
 use crate::languages::context::{Context, Inputs, Meter};
-use crate::languages::rego::{Env, RuleFn, Shown, get};
+use crate::languages::rego::{Env, RuleCode, Shown, get};
 use crate::values::{EMPTY_MAP, Scratch, Value};
 
 /// One definition of a rule whose name starts with `test_` or `todo_test_`.
@@ -15,10 +15,10 @@ pub struct TestRule {
     pub line: usize,
     /// `None` if it is still to do.
     #[doc(hidden)]
-    pub code: Option<RuleFn>,
+    pub code: Option<RuleCode>,
     /// If it has cases, an object with the key of each.
     #[doc(hidden)]
-    pub cases: Option<RuleFn>,
+    pub cases: Option<RuleCode>,
     /// How many rules' values it can remember.
     #[doc(hidden)]
     pub slots: usize,
@@ -31,9 +31,9 @@ impl TestRule {
         let cx = Context::new(&scratch, Inputs::default(), Meter::new(Some(deadline)));
         cx.now.set(Some(now));
         let env = Env::new(&cx, None, EMPTY_MAP, self.slots);
-        let value = self.code?(&env);
+        let value = self.code?.run(&env);
         let mut faults = Vec::new();
-        match self.cases.map(|cases| cases(&env).unwrap_or(EMPTY_MAP)) {
+        match self.cases.map(|cases| cases.run(&env).unwrap_or(EMPTY_MAP)) {
             Some(cases) if cases.entries().is_empty() => faults.push("the rule has no case".into()),
             Some(cases) => judge_cases("", &cases, value.as_ref(), &mut faults),
             None => faults.extend(fault("the rule", value.as_ref())),

@@ -11,7 +11,7 @@ fn counting(place: &str, count: i64) -> Value {
 
 #[test]
 fn cel_wins_unless_rego_is_chosen() {
-    let in_rego = celadmit_macros::policies!("templates/both.yaml", gatekeeper_engine = "rego", allow = ["all"]);
+    let in_rego = crate::policies!("templates/both.yaml", gatekeeper_engine = "rego", allow = ["all"]);
     for (policies, expected) in [(&*TEMPLATES, "[c] from CEL"), (&in_rego, "[c] from Rego")] {
         let mut cluster = policies.cluster();
         cluster.apply(&constraint("Both", "c", json!({}))).unwrap();

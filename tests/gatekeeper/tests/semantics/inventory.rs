@@ -83,7 +83,7 @@ fn data_kubernetes_has_kube_mgmts_layout() {
 
 #[test]
 fn an_inventory_with_no_object_is_an_empty_object() {
-    let policies = celadmit_macros::policies!("templates/empty.yaml", "templates/empty.rego", allow = ["all"]);
+    let policies = crate::policies!("templates/empty.yaml", "templates/empty.rego", allow = ["all"]);
     let service = object("v1", "Service", "shop/web", json!({}));
     let mut cluster = policies.cluster();
     let messages = |cluster: &dyn Cluster| {

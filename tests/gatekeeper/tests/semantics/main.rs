@@ -14,3 +14,6 @@ mod requests;
 mod slips;
 mod subresources;
 mod support;
+mod test_rules;
+
+use celadmit_macros::policies;

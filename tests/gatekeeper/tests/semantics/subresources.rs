@@ -27,7 +27,7 @@ fn verdicts(policies: &PolicySet, operation: &str, path: &str) -> [String; 2] {
 
 #[test]
 fn a_rule_about_every_object_meets_no_subresource_in_a_webhook() {
-    let policies = celadmit_macros::policies!("templates/rego.yaml", "templates/blanket.rego", allow = ["all"]);
+    let policies = crate::policies!("templates/rego.yaml", "templates/blanket.rego", allow = ["all"]);
     for (operation, path, expected) in [
         ("CREATE", "pods", ["matched, no owner"; 2]),
         ("CREATE", "pods/binding", ["matched", "matched, no owner"]),
@@ -43,7 +43,7 @@ fn a_rule_about_every_object_meets_no_subresource_in_a_webhook() {
 
 #[test]
 fn rules_that_name_them_meet_connections_and_in_the_library_any_subresource() {
-    let policies = celadmit_macros::policies!("templates/subresources.rego", allow = ["all"]);
+    let policies = crate::policies!("templates/subresources.rego", allow = ["all"]);
     assert_eq!(verdicts(&policies, "CONNECT", "pods/exec"), ["no connections"; 2]);
     assert_eq!(verdicts(&policies, "UPDATE", "deployments/scale"), ["", "no scaling"]);
 }

@@ -10,10 +10,10 @@ pub const CONSTRAINTS: &str = "constraints.gatekeeper.sh/v1beta1";
 
 /// Templates with no constraints.
 pub static TEMPLATES: LazyLock<PolicySet> = LazyLock::new(|| {
-    celadmit_macros::policies!("templates/rego.yaml", "templates/cel.yaml", "templates/both.yaml", allow = ["all"])
+    crate::policies!("templates/rego.yaml", "templates/cel.yaml", "templates/both.yaml", allow = ["all"])
 });
 pub static MIXED: LazyLock<PolicySet> =
-    LazyLock::new(|| celadmit_macros::policies!("templates/mixed.yaml", "templates/mixed.rego", allow = ["all"]));
+    LazyLock::new(|| crate::policies!("templates/mixed.yaml", "templates/mixed.rego", allow = ["all"]));
 
 pub const NONE: [&str; 0] = [];
 

@@ -1,0 +1,38 @@
+//! The evidence for the results of a rule.
+
+use crate::engines::Evaluation;
+use crate::languages::context::{Code, Context, Inputs, Meter};
+use crate::languages::rego::{Env, compare};
+use crate::program::rego::Entrypoint;
+use crate::values::evidence::evidence;
+use crate::values::{Evidence, Operation, Scratch, Value};
+
+/// One for each of `results`, or none at all if the rule cannot tell.
+///
+/// The rule runs again, in memory of its own. If that run meets a limit, only the evidence is lost.
+#[cold]
+pub(super) fn explain<'a>(
+    evaluation: &Evaluation<'a>,
+    entry: &Entrypoint,
+    [input, data]: [Value<'a>; 2],
+    results: &[Value<'a>],
+) -> &'a [Evidence<'a>] {
+    let (Code::Loaded(rule), Evaluation { cx: first, admission, options, .. }) = (entry.code, evaluation) else {
+        return &[];
+    };
+    let scratch = Scratch::limited(first.scratch.limit());
+    let cx = Context::new(&scratch, Inputs::default(), Meter::new(options.deadline));
+    cx.now.set(first.now.get());
+    let object = if admission.operation == Operation::Delete { admission.old_object } else { admission.object };
+    let mut explained = rule.explain(&Env::new(&cx, Some(input), data, entry.slots), object);
+    if cx.halt.get().is_some() || cx.is_out_of_memory() {
+        return &[];
+    }
+    explained.sort_by(|a, b| compare(&a.0, &b.0));
+    let arena = first.arena();
+    arena.alloc_slice_fill_iter(results.iter().map(|result| {
+        let found = explained.binary_search_by(|(other, _)| compare(other, result));
+        let fields = found.map_or(&[][..], |at| &explained[at].1);
+        evidence(arena.alloc_slice_fill_iter(fields.iter().map(|field| &*arena.alloc_str(field))), &[])
+    }))
+}
