@@ -32,7 +32,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use celadmit::PolicySet;
-use clap::Parser;
+use clap::{ArgMatches, FromArgMatches, Parser};
 
 use crate::failure::{COULD_NOT_RUN, Failure};
 #[cfg(feature = "server")]
@@ -46,6 +46,16 @@ pub use crate::{report::annotation, suite::assert_suites};
 #[derive(Parser)]
 #[command(version, about = "Kubernetes admission policies, compiled by celadmit")]
 enum Command {
+    #[command(flatten)]
+    Judge(Judge),
+    #[cfg(feature = "server")]
+    #[command(flatten)]
+    Webhook(server::Command),
+}
+
+/// The commands that give verdicts and end, which the `celadmit` command has too.
+#[derive(clap::Subcommand)]
+enum Judge {
     /// Answer the AdmissionReviews on standard input, one answer a line
     Review(review::Arguments),
     /// Give the verdict that a cluster would give on manifests
@@ -54,21 +64,21 @@ enum Command {
     /// Run suites of test cases against the policies
     #[cfg(feature = "files")]
     Test(suite::Arguments),
+    /// Give the verdict on the objects that a cluster already holds
     #[cfg(feature = "server")]
-    #[command(flatten)]
-    Server(server::Command),
+    Audit(server::audit::Arguments),
 }
 
-impl Command {
+impl Judge {
     fn run(&self, policies: &PolicySet) -> Result<ExitCode, Failure> {
         match self {
-            Command::Review(arguments) => review::run(policies, arguments),
+            Judge::Review(arguments) => review::run(policies, arguments),
             #[cfg(feature = "files")]
-            Command::Check(arguments) => check::run(policies, arguments),
+            Judge::Check(arguments) => check::run(policies, arguments),
             #[cfg(feature = "files")]
-            Command::Test(arguments) => suite::run(policies, arguments),
+            Judge::Test(arguments) => suite::run(policies, arguments),
             #[cfg(feature = "server")]
-            Command::Server(command) => command.run(policies, &[]),
+            Judge::Audit(arguments) => server::audit::run(policies, arguments),
         }
     }
 }
@@ -78,13 +88,17 @@ impl Command {
 /// The status is 0 when the command passed, 1 when something was denied or failed, and 2 when it could not run.
 /// `review` passes whatever its verdicts, unless an input could not be read as an AdmissionReview.
 pub fn main(policies: PolicySet) -> ExitCode {
-    with_command(&policies, |command| command.run(&policies))
+    let command = Command::parse();
+    exit_status(&policies, || match &command {
+        Command::Judge(command) => command.run(&policies),
+        #[cfg(feature = "server")]
+        Command::Webhook(command) => command.run(&policies, &[]),
+    })
 }
 
-/// Hands `run` the command that the process's arguments name, and reports its failure.
-fn with_command(policies: &PolicySet, run: impl FnOnce(&Command) -> Result<ExitCode, Failure>) -> ExitCode {
-    let command = Command::parse();
-    require_features(policies).and_then(|()| run(&command)).unwrap_or_else(|Failure(message)| {
+/// Runs a command, and reports its failure.
+fn exit_status(policies: &PolicySet, run: impl FnOnce() -> Result<ExitCode, Failure>) -> ExitCode {
+    require_features(policies).and_then(|()| run()).unwrap_or_else(|Failure(message)| {
         tell(format_args!("error: {message}"));
         ExitCode::from(COULD_NOT_RUN)
     })
@@ -97,10 +111,16 @@ fn require_features(policies: &PolicySet) -> Result<(), Failure> {
     if policies.has_rego() && !cfg!(feature = "rego") { Err(Failure::of(NO_REGO)) } else { Ok(()) }
 }
 
-/// The binary's commands and options, from which the `celadmit` command makes its help and completions.
+/// The binary's commands and options, from which the `celadmit` command takes those that give verdicts.
 #[doc(hidden)]
 pub fn interface() -> clap::Command {
     <Command as clap::CommandFactory>::command()
+}
+
+/// Runs the subcommand of `matches`, which is `review`, `check`, `test` or `audit` of [`interface`].
+#[doc(hidden)]
+pub fn judge(policies: &PolicySet, matches: &ArgMatches) -> ExitCode {
+    exit_status(policies, || Judge::from_arg_matches(matches).map_err(Failure::of)?.run(policies))
 }
 
 /// Writes one line to standard error, whatever users' text it holds. Unlike `eprintln!`, it does not panic when that

@@ -1,15 +1,14 @@
-//! The `celadmit` command: lints admission policies, builds them into a binary, and runs that on manifests and suites.
+//! The `celadmit` command: lints admission policies, runs them on manifests and suites, and builds them into a binary.
 
 mod build;
 mod completions;
 mod expand;
 mod explain;
 mod failure;
-mod forward;
+mod judge;
 mod lint;
 mod new;
 mod policies;
-mod tested;
 
 use std::io::Write;
 use std::process::ExitCode;
@@ -20,7 +19,7 @@ use clap::{ArgMatches, FromArgMatches, Subcommand};
 
 use crate::failure::Failure;
 
-/// The commands that run in this process. `forward` adds those that an admission binary runs.
+/// The commands about policies themselves. `judge` adds those that give verdicts.
 #[derive(Subcommand)]
 enum Command {
     /// Write a working policy, its binding and a test suite
@@ -38,7 +37,7 @@ enum Command {
 }
 
 fn interface() -> clap::Command {
-    Command::augment_subcommands(clap::Command::new("celadmit").subcommands(forward::commands()))
+    Command::augment_subcommands(clap::Command::new("celadmit").subcommands(judge::commands()))
         .version(env!("CARGO_PKG_VERSION"))
         .about("Compiles Kubernetes admission policies to native validators")
         .long_about(None)
@@ -53,7 +52,7 @@ fn main() -> ExitCode {
         Err(error) => return usage(&error),
     };
     let outcome = match matches.subcommand() {
-        Some((name, arguments)) if forward::COMMANDS.contains(&name) => forward::run(&parsed(arguments)),
+        Some((name, arguments)) if judge::COMMANDS.contains(&name) => judge::run(name, arguments, &matches),
         _ => run(parsed(&matches)).map(|()| ExitCode::SUCCESS),
     };
     outcome.unwrap_or_else(|failure| {

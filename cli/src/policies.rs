@@ -3,6 +3,7 @@
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
+use celadmit::PolicySet;
 use celadmit_build::driver::{self, GatekeeperEngine, Input, Level, Options};
 use celadmit_build::{Diagnostic, Severity};
 use celadmit_manifest::schema::Version;
@@ -14,7 +15,7 @@ pub(crate) struct Policies {
     /// YAML, JSON or Rego files, or folders of them
     #[arg(required = true, value_name = "PATH", value_parser = existing)]
     pub(crate) paths: Vec<PathBuf>,
-    /// The paths of `celadmit test` that bring Rego with them.
+    /// The paths of `celadmit test`, which may bring Rego with them.
     #[arg(skip)]
     pub(crate) tests: Vec<PathBuf>,
     #[command(flatten)]
@@ -43,13 +44,6 @@ pub(crate) struct Compiled {
     pub(crate) code: String,
     /// The features of the generated project that the code needs.
     pub(crate) features: Vec<&'static str>,
-    pub(crate) warnings: RenderedDiagnostics,
-}
-
-/// Diagnostics as standard error shows them, kept in both forms since a later run may have another terminal.
-pub(crate) struct RenderedDiagnostics {
-    pub(crate) plain: String,
-    pub(crate) colored: String,
 }
 
 impl Policies {
@@ -60,10 +54,16 @@ impl Policies {
     /// Gives the generated Rust, after showing the diagnostics on standard error.
     pub(crate) fn compile(&self) -> Result<Compiled, Failure> {
         let (report, code) = driver::compile(&self.inputs(), &self.settings.options());
-        let warnings = RenderedDiagnostics::of(&report.diagnostics);
-        warnings.show();
+        show(&report.diagnostics);
         let code = code.ok_or_else(|| Failure::Errors(count(&report.diagnostics, Severity::Error)))?;
-        Ok(Compiled { code, features: Vec::from_iter(report.needs_rego.then_some("rego")), warnings })
+        Ok(Compiled { code, features: Vec::from_iter(report.needs_rego.then_some("rego")) })
+    }
+
+    /// Gives the policies ready to run in this process, after showing the diagnostics on standard error.
+    pub(crate) fn load(&self) -> Result<PolicySet, Failure> {
+        let (report, set) = driver::load(&self.inputs(), &self.settings.options());
+        show(&report.diagnostics);
+        set.ok_or_else(|| Failure::Uncompiled(count(&report.diagnostics, Severity::Error)))
     }
 
     fn inputs(&self) -> Vec<Input> {
@@ -82,20 +82,9 @@ impl Settings {
     }
 }
 
-impl RenderedDiagnostics {
-    fn of(diagnostics: &[Diagnostic]) -> Self {
-        let text = |render: fn(&Diagnostic) -> String| {
-            let each = diagnostics.iter().map(|diagnostic| render(diagnostic).trim_end().to_owned());
-            each.chain(crate::explain::pointer(diagnostics)).collect::<Vec<String>>().join("\n\n")
-        };
-        Self { plain: text(Diagnostic::render), colored: text(Diagnostic::render_colored) }
-    }
-
-    pub(crate) fn show(&self) {
-        if !self.plain.is_empty() {
-            crate::tell(if shows_color(&std::io::stderr()) { &self.colored } else { &self.plain });
-        }
-    }
+fn show(diagnostics: &[Diagnostic]) {
+    diagnostics.iter().for_each(|diagnostic| crate::tell(&render(diagnostic, &std::io::stderr())));
+    crate::explain::pointer(diagnostics).iter().for_each(|line| crate::tell(line));
 }
 
 pub(crate) fn count(diagnostics: &[Diagnostic], severity: Severity) -> usize {

@@ -17,7 +17,7 @@ exec 3>"$PIPE"
 wait
 "#;
 
-fn building(folder: &Path, shell: &str, arguments: &str) -> (Child, BufReader<fs::File>) {
+fn building(folder: &Path, shell: &str) -> (Child, BufReader<fs::File>) {
     for (name, script) in [("cargo", CARGO), ("rustc", "#!/bin/sh\n")] {
         fs::write(folder.join(name), script).unwrap();
         fs::set_permissions(folder.join(name), fs::Permissions::from_mode(0o755)).unwrap();
@@ -25,7 +25,7 @@ fn building(folder: &Path, shell: &str, arguments: &str) -> (Child, BufReader<fs
     let pipe = folder.join("pipe");
     assert!(pipe.exists() || Command::new("mkfifo").arg(&pipe).status().unwrap().success());
     let child = Command::new("sh")
-        .args(["-c", &format!("{shell} exec \"$0\" {arguments}"), env!("CARGO_BIN_EXE_celadmit")])
+        .args(["-c", &format!("{shell} exec \"$0\" build -o admit"), env!("CARGO_BIN_EXE_celadmit")])
         .current_dir(folder)
         .env("PATH", format!("{}:{}", folder.display(), std::env::var("PATH").unwrap()))
         .env("CELADMIT_CACHE_DIR", "cache")
@@ -51,20 +51,20 @@ fn is_ignored(signal: i32) -> bool {
 fn a_signal_ends_the_whole_build_and_frees_the_cache() {
     let folder = tempfile::tempdir().unwrap();
     let cases = [
-        ("", &[15][..], "build -o admit"),
-        ("", &[2, 15], "check --pod-security baseline ."),
-        ("", &[1, 15], "test ."),
+        ("", &[15][..]),
+        ("", &[2, 15]),
+        ("", &[1, 15]),
         #[cfg(target_os = "linux")]
-        ("trap '' HUP;", &[1, 15], "build -o admit"),
+        ("trap '' HUP;", &[1, 15]),
     ];
-    for (shell, signals, arguments) in cases {
-        let (mut child, mut pipe) = building(folder.path(), shell, arguments);
+    for (shell, signals) in cases {
+        let (mut child, mut pipe) = building(folder.path(), shell);
         let ignored = |signal| is_ignored(signal) || (signal == 1 && !shell.is_empty());
         let (before, from) = signals.split_at(signals.iter().position(|signal| !ignored(*signal)).unwrap());
         before.iter().chain(&from[..1]).for_each(|signal| send(*signal, &child));
-        assert_eq!(child.wait().unwrap().signal(), Some(from[0]), "{shell} {arguments}");
+        assert_eq!(child.wait().unwrap().signal(), Some(from[0]), "{shell} {signals:?}");
         let mut rest = String::new();
         pipe.read_to_string(&mut rest).unwrap();
-        assert_eq!(rest, "", "{shell} {arguments}");
+        assert_eq!(rest, "", "{shell} {signals:?}");
     }
 }

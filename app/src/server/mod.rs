@@ -1,6 +1,6 @@
 //! What the feature `server` adds: the commands that work with a cluster, and handlers.
 
-mod audit;
+pub(crate) mod audit;
 pub(crate) mod handler;
 mod install;
 mod live;
@@ -10,6 +10,7 @@ mod serve;
 use std::process::ExitCode;
 
 use celadmit::PolicySet;
+use clap::Parser;
 
 use self::handler::Handler;
 use crate::failure::Failure;
@@ -20,8 +21,6 @@ pub(crate) enum Command {
     Serve(serve::Arguments),
     /// Print the objects that install this binary as a webhook
     Manifests(install::Arguments),
-    /// Give the verdict on the objects that a cluster already holds
-    Audit(audit::Arguments),
 }
 
 impl Command {
@@ -29,7 +28,6 @@ impl Command {
         match self {
             Command::Serve(arguments) => serve::run(policies, handlers, arguments),
             Command::Manifests(arguments) => install::run(policies, handlers, arguments),
-            Command::Audit(arguments) => audit::run(policies, arguments),
         }
     }
 }
@@ -39,11 +37,13 @@ impl Command {
 /// The other commands do not run handlers, and say so on standard error.
 pub fn main_with(policies: PolicySet, handlers: impl IntoIterator<Item = Handler>) -> ExitCode {
     let handlers = Vec::from_iter(handlers);
-    crate::with_command(&policies, |command| {
+    let command = crate::Command::parse();
+    crate::exit_status(&policies, || {
         handler::validate(&handlers)?;
-        if let crate::Command::Server(command @ (Command::Serve(_) | Command::Manifests(_))) = command {
-            return command.run(&policies, &handlers);
-        }
+        let command = match &command {
+            crate::Command::Webhook(command) => return command.run(&policies, &handlers),
+            crate::Command::Judge(command) => command,
+        };
         if !handlers.is_empty() {
             let names = Vec::from_iter(handlers.iter().map(|handler| &*handler.registration.name));
             crate::tell(format_args!("note: only `serve` runs handlers, so this leaves out {}", names.join(", ")));

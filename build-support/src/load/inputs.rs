@@ -81,6 +81,8 @@ impl Gathered {
 
     /// What cannot be read is left for the `test` command to report.
     fn add_tests(&mut self, mut listing: Listing, diagnostics: &mut Diagnostics) {
+        // Reading a pipe would leave nothing for that command.
+        listing.files.retain(|file| file.is_file());
         let is_template = |document: &&Document| Role::of(document, &[]) == Role::Template;
         let given: Vec<_> = self.documents().filter(is_template).map(|document| document.name().into()).collect();
         for file in listing.files.iter().filter(|file| !is_rego(file)).flat_map(|file| suites::templates_named_in(file))

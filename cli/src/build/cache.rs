@@ -1,5 +1,4 @@
-//! The build cache: one generated project, one target folder, the binaries used most recently, and a receipt for each
-//! set of policy files that led to one. Writing needs the lock. Reading does not, since files appear by renaming.
+//! The build cache: one generated project, one target folder, and the binaries used most recently.
 
 use std::cmp::Reverse;
 use std::fs::{self, File, TryLockError};
@@ -10,46 +9,14 @@ use std::{env, io};
 use crate::failure::Failure;
 
 const BINARIES_KEPT: usize = 16;
-const RECEIPTS_KEPT: usize = 64;
 
-/// The cache's finished work, which is read while others build.
-pub(super) struct Artifacts {
-    root: PathBuf,
+/// The user's cache folder, which need not exist yet.
+pub(super) fn folder() -> Result<PathBuf, Failure> {
+    let folder = variable("CELADMIT_CACHE_DIR").or_else(|| Some(user_cache_folder()?.join("celadmit")));
+    folder.ok_or_else(|| Failure::Stopped("there is no home folder to cache builds in; set CELADMIT_CACHE_DIR".into()))
 }
 
-impl Artifacts {
-    /// The user's cache, which need not exist yet.
-    pub(super) fn open() -> Result<Self, Failure> {
-        let folder = variable("CELADMIT_CACHE_DIR").or_else(|| Some(user_cache_folder()?.join("celadmit")));
-        let homeless = || Failure::Stopped("there is no home folder to cache builds in; set CELADMIT_CACHE_DIR".into());
-        Self::at(&folder.ok_or_else(homeless)?)
-    }
-
-    fn at(folder: &Path) -> Result<Self, Failure> {
-        // The cache deletes files, so it keeps to a subfolder that a folder named by the user is unlikely to have.
-        Ok(Self { root: std::path::absolute(folder).map_err(Failure::file("find", folder))?.join("celadmit-builds") })
-    }
-
-    /// The binary stored under `key`, which now counts as the most recently used.
-    pub(super) fn binary(&self, key: &str) -> Option<PathBuf> {
-        touch(self.root.join("binaries").join(key))
-    }
-
-    pub(super) fn receipt(&self, key: &str) -> Option<Vec<u8>> {
-        fs::read(touch(self.root.join("receipts").join(key))?).ok()
-    }
-}
-
-/// Gives `path` if it exists, and marks it as used where the cache can be written.
-fn touch(path: PathBuf) -> Option<PathBuf> {
-    // On Unix a file that is open for writing cannot be run; Windows sets a time only through such a handle.
-    if let Ok(file) = File::options().read(true).write(cfg!(windows)).open(&path) {
-        let _ = file.set_modified(SystemTime::now());
-    }
-    path.is_file().then_some(path)
-}
-
-/// The cache, which is this process's alone to write until dropped.
+/// The cache, which is this process's alone until dropped.
 pub(super) struct Cache {
     root: PathBuf,
     _lock: File,
@@ -57,9 +24,10 @@ pub(super) struct Cache {
 
 impl Cache {
     /// Waits for any other build that holds the cache.
-    pub(super) fn lock(artifacts: &Artifacts) -> Result<Self, Failure> {
-        let root = artifacts.root.clone();
-        for folder in ["project", "binaries", "receipts"].map(|name| root.join(name)) {
+    pub(super) fn lock(folder: &Path) -> Result<Self, Failure> {
+        // The cache deletes files, so it keeps to a subfolder that a folder named by the user is unlikely to have.
+        let root = std::path::absolute(folder).map_err(Failure::file("find", folder))?.join("celadmit-builds");
+        for folder in ["project", "binaries"].map(|name| root.join(name)) {
             fs::create_dir_all(&folder).map_err(Failure::file("create", &folder))?;
         }
         let path = root.join("lock");
@@ -96,12 +64,14 @@ impl Cache {
         Ok(target)
     }
 
-    pub(super) fn store_receipt(&self, key: &str, receipt: &str) -> Result<(), Failure> {
-        let (folder, partial) = (self.root.join("receipts"), self.root.join("receipt.partial"));
-        keep_newest(&folder, RECEIPTS_KEPT - 1)
-            .and_then(|()| fs::write(&partial, receipt))
-            .and_then(|()| fs::rename(&partial, folder.join(key)))
-            .map_err(Failure::file("write to", &folder))
+    /// The binary stored under `key`, which now counts as the most recently used.
+    pub(super) fn binary(&self, key: &str) -> Option<PathBuf> {
+        let path = self.root.join("binaries").join(key);
+        // Windows sets a time only through a handle that can write.
+        if let Ok(file) = File::options().read(true).write(cfg!(windows)).open(&path) {
+            let _ = file.set_modified(SystemTime::now());
+        }
+        path.is_file().then_some(path)
     }
 
     /// Stores a copy of `binary`, in place of the least recently used when the cache is full.
@@ -145,24 +115,22 @@ mod tests {
     #[test]
     fn a_full_cache_drops_the_binary_used_longest_ago() {
         let folder = tempfile::tempdir().unwrap();
-        let artifacts = Artifacts::at(folder.path()).unwrap();
-        let cache = Cache::lock(&artifacts).unwrap();
+        let cache = Cache::lock(folder.path()).unwrap();
         let binary = folder.path().join("binary");
         fs::write(&binary, "").unwrap();
         for age in 0..BINARIES_KEPT {
             let stored = File::create(cache.store(&age.to_string(), &binary).unwrap()).unwrap();
             stored.set_modified(SystemTime::UNIX_EPOCH + std::time::Duration::from_secs(age as u64)).unwrap();
         }
-        artifacts.binary("0").unwrap();
+        cache.binary("0").unwrap();
         cache.store("new", &binary).unwrap();
-        assert_eq!(["0", "1", "2", "new"].map(|key| artifacts.binary(key).is_some()), [true, false, true, true]);
+        assert_eq!(["0", "1", "2", "new"].map(|key| cache.binary(key).is_some()), [true, false, true, true]);
     }
 
     #[test]
     fn the_target_folder_lasts_for_one_generation() {
         let folder = tempfile::tempdir().unwrap();
-        let artifacts = Artifacts::at(folder.path()).unwrap();
-        let cache = Cache::lock(&artifacts).unwrap();
+        let cache = Cache::lock(folder.path()).unwrap();
         fs::create_dir(cache.target("one").unwrap()).unwrap();
         assert!(cache.target("one").unwrap().exists());
         assert!(!cache.target("two").unwrap().exists());
@@ -171,8 +139,7 @@ mod tests {
     #[test]
     fn an_open_cache_is_locked() {
         let folder = tempfile::tempdir().unwrap();
-        let artifacts = Artifacts::at(folder.path()).unwrap();
-        let cache = Cache::lock(&artifacts).unwrap();
+        let cache = Cache::lock(folder.path()).unwrap();
         let other = File::open(cache.root.join("lock")).unwrap();
         assert!(matches!(other.try_lock(), Err(TryLockError::WouldBlock)));
         drop(cache);

@@ -4,7 +4,6 @@ mod cache;
 #[cfg(unix)]
 mod process;
 mod project;
-pub(crate) mod receipt;
 mod toolchain;
 
 use std::path::{Path, PathBuf};
@@ -12,7 +11,7 @@ use std::{fs, io};
 
 use sha2::{Digest, Sha256};
 
-use self::cache::{Artifacts, Cache};
+use self::cache::Cache;
 use self::toolchain::{Profile, Toolchain};
 use crate::failure::Failure;
 use crate::policies::{Compiled, Policies};
@@ -37,21 +36,19 @@ pub(crate) struct Arguments {
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
-    let Compiled { code, mut features, .. } = arguments.policies.compile()?;
+    let Compiled { code, mut features } = arguments.policies.compile()?;
     check_destination(&arguments.output)?;
     if arguments.policies.paths.is_empty() {
         crate::tell("note: no policy was given, so the binary has Pod Security alone");
     }
     let profile = if arguments.debug { Profile::Debug } else { Profile::Release };
-    let artifacts = Artifacts::open()?;
-    let cache = Cache::lock(&artifacts)?;
+    let cache = Cache::lock(&cache::folder()?)?;
     features.extend(arguments.server.then_some("server"));
-    install(&binary(&artifacts, &cache, &arguments.policies, &code, profile, &features)?, &arguments.output)
+    install(&binary(&cache, &arguments.policies, &code, profile, &features)?, &arguments.output)
 }
 
 /// The cached binary of `code`, which is built first if need be.
 fn binary(
-    artifacts: &Artifacts,
     cache: &Cache,
     policies: &Policies,
     code: &str,
@@ -70,7 +67,7 @@ fn binary(
         &policies.settings.describe(),
         code,
     ]);
-    if let Some(binary) = artifacts.binary(&key) {
+    if let Some(binary) = cache.binary(&key) {
         return Ok(binary);
     }
     let target = cache.target(&generation)?;

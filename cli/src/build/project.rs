@@ -31,14 +31,6 @@ debug = false
 [profile.release]
 lto = "thin"
 strip = true
-
-[profile.quick]
-inherits = "release"
-lto = false
-
-[profile.quick.package.admission]
-opt-level = 0
-incremental = true
 "#;
 
 const MAIN: &str = r#"fn main() -> std::process::ExitCode {

@@ -12,8 +12,6 @@ use crate::failure::Failure;
 #[derive(Clone, Copy)]
 pub(super) enum Profile {
     Debug,
-    /// Optimised dependencies, where `check` spends its time, under unoptimised policies, which every edit rebuilds.
-    Quick,
     Release,
 }
 
@@ -22,7 +20,6 @@ impl Profile {
     pub(super) fn name(self) -> &'static str {
         match self {
             Self::Debug => "dev",
-            Self::Quick => "quick",
             Self::Release => "release",
         }
     }
