@@ -1,7 +1,7 @@
 //! The arguments that name policies and say how to compile them, which every command takes.
 
 use std::io::IsTerminal;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use celadmit::PolicySet;
 use celadmit_build::driver::{self, GatekeeperEngine, Input, Level, Options};
@@ -9,6 +9,8 @@ use celadmit_build::{Diagnostic, Severity};
 use celadmit_manifest::schema::Version;
 
 use crate::failure::Failure;
+
+pub(crate) const STANDARD_INPUT: &str = "-";
 
 #[derive(clap::Args)]
 pub(crate) struct Policies {
@@ -47,8 +49,13 @@ pub(crate) struct Compiled {
 }
 
 impl Policies {
-    pub(crate) fn lint(&self) -> Vec<Diagnostic> {
-        driver::lint(&self.inputs(), &self.settings.options()).diagnostics
+    /// The path `-` is standard input, which diagnostics call `name`.
+    pub(crate) fn lint(&self, name: &Path) -> Vec<Diagnostic> {
+        let input = |path: &PathBuf| match path == Path::new(STANDARD_INPUT) {
+            true => Input::StandardInput(name.to_owned()),
+            false => Input::Path(path.clone()),
+        };
+        driver::lint(&Vec::from_iter(self.paths.iter().map(input)), &self.settings.options()).diagnostics
     }
 
     /// Gives the generated Rust, after showing the diagnostics on standard error.

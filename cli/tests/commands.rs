@@ -27,7 +27,12 @@ spec: {policyName: few, validationActions: [Deny]}
 
 /// Runs `celadmit` among a few policies, with no cargo to be found. Gives its status, output and errors.
 fn celadmit(arguments: &str) -> (i32, String, String) {
+    with_input(arguments, b"")
+}
+
+fn with_input(arguments: &str, input: &[u8]) -> (i32, String, String) {
     let folder = tempfile::tempdir().unwrap();
+    fs::write(folder.path().join("input"), input).unwrap();
     let good = format!("{POLICY}{BINDING}");
     if cfg!(unix) {
         fs::create_dir(folder.path().join("odd")).unwrap();
@@ -44,6 +49,7 @@ fn celadmit(arguments: &str) -> (i32, String, String) {
         .current_dir(folder.path())
         .env("PATH", folder.path().join("empty"))
         .env("CELADMIT_CACHE_DIR", "cache")
+        .stdin(fs::File::open(folder.path().join("input")).unwrap())
         .output()
         .unwrap();
     let text = |bytes| String::from_utf8(bytes).unwrap();
@@ -103,6 +109,45 @@ fn status_and_message_tell_what_happened() {
     ];
     for (arguments, expected, message) in cases {
         let (status, output, errors) = celadmit(arguments);
+        let said = output + &errors;
+        assert_eq!(status, expected, "{arguments}: {said}");
+        assert!(said.contains(message) && said.is_empty() == message.is_empty(), "{arguments}: {said}");
+    }
+}
+
+#[test]
+fn lint_says_of_standard_input_what_it_says_of_a_file() {
+    let misspelt = format!("{POLICY}{BINDING}").replace("replicas", "replicsa");
+    let utf16 = format!("\u{feff}{misspelt}").encode_utf16().flat_map(u16::to_le_bytes).collect();
+    for input in [misspelt.replace('\n', "\r\n").into_bytes(), misspelt.into_bytes(), utf16] {
+        for (format, name) in
+            [("text", "<stdin>"), ("json", "<stdin>"), ("github", "<stdin>"), ("sarif", "%3Cstdin%3E")]
+        {
+            let (status, output, errors) = celadmit(&format!("lint misspelt.yaml --format {format}"));
+            assert!(status == 1 && output.contains("misspelt.yaml"), "{output}");
+            let expected = (status, output.replace("misspelt.yaml", name), errors);
+            assert_eq!(with_input(&format!("lint - --format {format}"), &input), expected);
+        }
+    }
+}
+
+#[test]
+fn standard_input_is_read_as_the_file_that_it_is_named() {
+    let rego = "package kubernetes.admission\n\ndeny[message] {\n  message := absent\n}\n";
+    let good = format!("{POLICY}{BINDING}");
+    let cases = [
+        ("lint - -", &*good, 0, ""),
+        ("lint - unbound.yaml --deny warnings", BINDING, 0, ""),
+        ("lint misspelt.yaml - --stdin-filename ./misspelt.yaml", &good, 0, ""),
+        ("lint - --stdin-filename unsaved.yaml", POLICY, 0, "--> unsaved.yaml:3:"),
+        ("lint -", "", 1, "`<stdin>` holds no policy"),
+        ("lint good.yaml --stdin-filename a.yaml", &good, 2, "needs `-`"),
+        ("lint -", rego, 1, "--stdin-filename NAME.rego"),
+        #[cfg(feature = "rego")]
+        ("lint - --stdin-filename a.rego", rego, 1, "--> a.rego:4:"),
+    ];
+    for (arguments, input, expected, message) in cases {
+        let (status, output, errors) = with_input(arguments, input.as_bytes());
         let said = output + &errors;
         assert_eq!(status, expected, "{arguments}: {said}");
         assert!(said.contains(message) && said.is_empty() == message.is_empty(), "{arguments}: {said}");

@@ -1,11 +1,12 @@
 //! Reads each file of the inputs once, and refuses an input that holds nothing to compile.
 
 use std::collections::HashMap;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::{fs, io};
 
-use celadmit_manifest::document::{self, Contents, Document, Error, ErrorKind, Listing, SourceFile};
+use celadmit_manifest::document::{self, Contents, Document, Error, ErrorKind, Listing, MAX_FILE_BYTES, SourceFile};
 
 use super::role::Role;
 use super::{Input, ParamKind, RegoFile, suites};
@@ -35,9 +36,13 @@ struct Text {
 
 pub(super) fn gather(inputs: &[Input], diagnostics: &mut Diagnostics) -> Gathered {
     let mut gathered = Gathered::default();
+    // It comes first, to stand in for a file that a folder holds too.
+    if let Some(Input::StandardInput(path)) = inputs.iter().find(|input| matches!(input, Input::StandardInput(_))) {
+        gathered.add_standard_input(path, diagnostics);
+    }
     for input in inputs {
         let reached = match input {
-            Input::Tests(_) => continue,
+            Input::Tests(_) | Input::StandardInput(_) => continue,
             Input::Inline { name, text } if is_rego(Path::new(name)) => {
                 (name.clone(), vec![gathered.add_module(name, document::read_to_string(text.as_bytes()), diagnostics)])
             }
@@ -57,6 +62,19 @@ pub(super) fn gather(inputs: &[Input], diagnostics: &mut Diagnostics) -> Gathere
 }
 
 impl Gathered {
+    fn add_standard_input(&mut self, path: &Path, diagnostics: &mut Diagnostics) {
+        let (name, mut bytes) = (path.display().to_string(), Vec::new());
+        let index = match io::stdin().take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes) {
+            Err(cause) => return diagnostics.push(cannot_read(&name, &cause).in_file(&name)),
+            Ok(..=MAX_FILE_BYTES) if is_rego(path) => {
+                self.add_module(&name, document::read_to_string(&*bytes), diagnostics)
+            }
+            Ok(_) => self.add(document::read_bytes(&name, &bytes), diagnostics),
+        };
+        self.by_real_path.extend(fs::canonicalize(path).ok().map(|real_path| (real_path, index)));
+        self.inputs.push((name, vec![index]));
+    }
+
     fn add_listing(&mut self, listing: Listing, diagnostics: &mut Diagnostics) -> Vec<usize> {
         let mut reached = Vec::new();
         for error in listing.errors {
@@ -117,7 +135,7 @@ impl Gathered {
                 Diagnostic::new(Code::UnsupportedPolicy, "cannot compile a Rego policy")
                     .with_help(super::role::NEEDS_FEATURE),
             ),
-            Err(cause) => Some(Diagnostic::new(Code::Unreadable, format!("cannot read `{name}`: {cause}"))),
+            Err(cause) => Some(cannot_read(name, &cause)),
             Ok(text) => {
                 let source = Arc::new(SourceFile::new(name, text));
                 self.modules.push(RegoFile { source, is_for_tests: false });
@@ -184,9 +202,13 @@ fn is_rego(file: &Path) -> bool {
     file.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("rego"))
 }
 
+fn cannot_read(name: &str, cause: &io::Error) -> Diagnostic {
+    Diagnostic::new(Code::Unreadable, format!("cannot read `{name}`: {cause}"))
+}
+
 fn unreadable(error: &Error) -> Diagnostic {
     let diagnostic = match &error.kind {
-        ErrorKind::Io(cause) => Diagnostic::new(Code::Unreadable, format!("cannot read `{}`: {cause}", error.file)),
+        ErrorKind::Io(cause) => cannot_read(&error.file, cause),
         kind => Diagnostic::new(Code::InvalidDocument, kind.to_string()),
     };
     match &error.position {

@@ -23,6 +23,8 @@ pub enum Input {
     },
     /// A path of tests. Only its `.rego` files are compiled, and the templates that gator's suites there name.
     Tests(PathBuf),
+    /// Standard input, as if the file at this path held it. A file that is really there is not read.
+    StandardInput(PathBuf),
 }
 
 /// What runs a Gatekeeper template that has both CEL and Rego.
