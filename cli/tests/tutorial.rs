@@ -5,7 +5,7 @@
 #![cfg(test)]
 #![cfg(unix)]
 
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
@@ -15,11 +15,6 @@ fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
-fn cache() -> PathBuf {
-    let own = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache");
-    env::var_os("CELADMIT_CACHE_DIR").map_or(own, |shared| std::path::absolute(shared).unwrap())
-}
-
 /// Gives the status of a shell command, and both its outputs as a terminal would mix them.
 fn shell(folder: &Path, command: &str) -> (i32, String) {
     let path = format!("{}:{}", Path::new(CELADMIT).parent().unwrap().display(), env::var("PATH").unwrap());
@@ -27,7 +22,6 @@ fn shell(folder: &Path, command: &str) -> (i32, String) {
         .args(["-c", &format!("exec 2>&1\n{command}")])
         .current_dir(folder)
         .env("PATH", path)
-        .env("CELADMIT_CACHE_DIR", cache())
         .output()
         .unwrap();
     (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap())
@@ -57,7 +51,6 @@ fn follow_session(folder: &Path, session: &str) {
 }
 
 #[test]
-#[ignore = "compiles the runtime with optimisation"]
 fn the_tutorial_works_as_written() {
     let page = fs::read_to_string(repository().join("docs/tutorial.md")).unwrap();
     let folder = tempfile::tempdir().unwrap();
@@ -76,11 +69,10 @@ fn the_tutorial_works_as_written() {
 }
 
 #[test]
-#[ignore = "compiles the runtime with optimisation"]
 fn the_readmes_example_prints_what_it_shows() {
     let page = fs::read_to_string(repository().join("README.md")).unwrap();
     let blocks = blocks(&page);
-    let command = blocks[0].1.lines().next().unwrap().replace("cargo run --bin celadmit --", "celadmit");
+    let command = blocks[0].1.lines().next().unwrap().replace("cargo run -p celadmit-cli --", "celadmit");
     let (status, said) = shell(repository(), &command);
     assert_eq!(status, 0, "{said}");
     assert_shows(&command, &said, blocks[1].1);
@@ -88,26 +80,4 @@ fn the_readmes_example_prints_what_it_shows() {
         repository(),
         "$ celadmit test --policies examples/shop/policies examples/shop/tests --min-coverage 100",
     );
-}
-
-#[test]
-#[ignore = "compiles the runtime with optimisation"]
-fn unchanged_policies_run_with_their_warnings_and_without_cargo_or_the_lock() {
-    let folder = tempfile::tempdir().unwrap();
-    let run = |command| shell(folder.path(), command);
-    assert_eq!(
-        run("celadmit new few && sed '/^---/,$d; s/few/unbound/' policies/few.yaml > policies/unbound.yaml").0,
-        0
-    );
-    assert_eq!(run("celadmit test --policies policies tests").0, 0);
-
-    let lock = fs::File::open(cache().join("celadmit-builds/lock")).unwrap();
-    lock.lock().unwrap();
-    let without_cargo = format!("PATH=/nowhere '{CELADMIT}' test --policies policies tests");
-    let (status, said) = run(&without_cargo);
-    assert!(status == 0 && said.contains("warning[missing-binding]"), "{said}");
-    drop(lock);
-
-    let (status, said) = run(&format!("echo '# edited' >> policies/few.yaml; {without_cargo}"));
-    assert!(status == 2 && said.contains("needs cargo"), "{said}");
 }

@@ -5,10 +5,11 @@ use std::process::Command;
 
 const FOR_REGO: &[&str] = &["rego", "regorus", "num-bigint", "num-integer", "hmac", "md-5", "sha1"];
 
-/// A line for each crate that `package` reaches by these edges: its name, version and features.
+/// A line for each crate that `package` reaches by these edges: its name, version and features. Flags may follow `package`.
 fn tree(package: &str, edges: &str) -> String {
     let output = Command::new(env!("CARGO"))
-        .args(["tree", "--locked", "--edges", edges, "--prefix", "none", "--format", "{p} {f}", "--package", package])
+        .args(["tree", "--locked", "--edges", edges, "--prefix", "none", "--format", "{p} {f}", "--package"])
+        .args(package.split(' '))
         .output()
         .unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
@@ -47,6 +48,35 @@ fn a_user_of_cel_alone_builds_nothing_for_rego() {
     for example in ["typed-structs", "admission-binary"] {
         assert_eq!(built_for_rego(example), [""; 0], "{example}");
     }
+}
+
+/// Whether the compiler is built for `package` with its direct back end.
+fn builds_direct(package: &str) -> bool {
+    let tree = tree(package, "normal,build");
+    let compilers = Vec::from_iter(tree.lines().filter(|line| line.starts_with("celadmit-build ")));
+    assert!(!compilers.is_empty(), "{tree}");
+    compilers.iter().any(|line| line.split([' ', ',']).any(|word| word == "direct"))
+}
+
+#[test]
+fn only_the_command_builds_the_direct_back_end() {
+    for example in ["typed-structs", "admission-binary", "gatekeeper", "webhook"] {
+        assert!(!builds_direct(example), "{example}");
+    }
+    assert!(builds_direct("celadmit-cli"));
+}
+
+/// `celadmit build` makes its binary of this crate and the runtime.
+#[test]
+fn no_feature_of_the_app_reaches_the_compiler() {
+    let tree = tree("celadmit-app --all-features", "normal,build");
+    assert!(tree.contains("\nkube ") && !tree.contains("celadmit-build"), "{tree}");
+}
+
+#[test]
+fn the_command_builds_a_kubernetes_client_only_for_audit() {
+    let has_client = |package| tree(package, "normal,build").contains("\nkube ");
+    assert_eq!(["celadmit-cli", "celadmit-cli --features audit"].map(has_client), [false, true]);
 }
 
 #[test]
