@@ -14,8 +14,13 @@ OWN = Path(__file__).resolve().parent
 def built_by_cargo(name: str) -> Path:
     binary = TARGET / "debug" / name
     if not binary.exists():
-        raise FileNotFoundError(f"{binary} is missing: run 'cargo build --workspace'")
+        raise FileNotFoundError(f"{binary} is missing: run 'cargo build --workspace --features celadmit-cli/audit'")
     return binary
+
+
+def direct_audit(root: Path) -> list:
+    """The `celadmit` command's own `audit` of the `policies` folder of `root`. It needs the feature `audit`."""
+    return ["env", "PATH=", "HOME=", built_by_cargo("celadmit"), "audit", "--policies", root / "policies", "--allow", "all"]
 
 
 @functools.cache

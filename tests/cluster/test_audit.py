@@ -4,12 +4,16 @@ import json
 import subprocess
 from pathlib import Path
 
+import binaries
 from limits import LimitsCase, config_map
 
 
 class Audit(LimitsCase):
+    def command(self) -> list:
+        return [self.install.binary, "audit"]
+
     def audit(self, kubeconfig: Path) -> tuple[int, list[dict], str]:
-        done = subprocess.run([self.install.binary, "audit", "--kubeconfig", kubeconfig, "--format", "json", "--page-size", "4"],
+        done = subprocess.run([*self.command(), "--kubeconfig", kubeconfig, "--format", "json", "--page-size", "4"],
                               capture_output=True, text=True, timeout=180)
         return done.returncode, [json.loads(line) for line in done.stdout.splitlines()], done.stderr
 
@@ -38,3 +42,10 @@ class Audit(LimitsCase):
         status, _, errors = self.audit(self.install.kubeconfig_of(account))
         self.assertEqual(status, 2)
         self.assertIn("forbidden", errors.lower())
+
+
+class DirectAudit(Audit):
+    """The same of `celadmit audit --policies`, with no toolchain in reach."""
+
+    def command(self) -> list:
+        return binaries.direct_audit(binaries.OWN)

@@ -209,3 +209,7 @@ class Gatekeeper(unittest.TestCase):
             ("ConfigMap", "shop", "settings"): ["the label owner is required"],
             ("Ingress", "blog", "twin"): ["the host c.example.com belongs to the Ingress shop/twin"],
             ("Ingress", "shop", "twin"): ["the host c.example.com belongs to the Ingress blog/twin"]})
+        direct = subprocess.run([*binaries.direct_audit(binaries.ROOT / "examples/gatekeeper"), *done.args[2:]],
+                                capture_output=True, text=True, timeout=180)
+        self.assertEqual((direct.returncode, [line for line in direct.stdout.splitlines() if not json.loads(line)["passed"]]),
+                         (1, [line for line in done.stdout.splitlines() if not json.loads(line)["passed"]]), direct.stderr)
