@@ -38,7 +38,7 @@ fn assert_says(arguments: &str, input: &str, status: i32, message: &str) {
 fn cel_and_pod_security_run_from_nothing() {
     assert_says("check --policies @shop/policies @shop/manifests", "", 0, "needs at least 2 replicas");
     assert_says("test --policies @shop/policies @shop/tests --min-coverage 100", "", 0, " 0 failed");
-    assert_says("test @shop/tests", "", 1, "only Pod Security applies");
+    assert_says("test @shop/tests", "", 2, "only Pod Security applies");
     assert_says("check --pod-security baseline -", PRIVILEGED, 1, "hostPID=true");
     assert_says("review --policies @admission-binary/policies", "{", 2, "\"allowed\":false");
 }
