@@ -15,7 +15,7 @@ from pathlib import Path
 
 import yaml
 
-from . import gatekeeper, pods, server
+from . import command, gatekeeper, pods, server
 
 BENCH: Path = Path(__file__).resolve().parents[1]
 # Apart from `cargo bench`, whose features differ.
@@ -93,6 +93,34 @@ def rego() -> dict | None:
     cargo("build", "celadmit-bench-rego", "--release", "--manifest-path", "rego/Cargo.toml")
     program: Path = TARGET / "release/celadmit-bench-rego"
     return gatekeeper.summary(json.loads(output(program, stdin=gatekeeper.suites(CORPUS))))
+
+
+def direct() -> dict | None:
+    if not CORPUS:
+        print("The direct back end is not measured without CELADMIT_CORPUS", file=sys.stderr)
+        return None
+    cargo("build", "celadmit-bench-direct", "--release")
+    program: Path = TARGET / "release/celadmit-bench-direct"
+    cluster, cases = command.bench_suite(CORPUS)
+    reviews: list[dict] = [{"review": json.dumps(case["review"], separators=(",", ":"))} for case in cases]
+    suite: str = json.dumps([{"cluster": gatekeeper.documents(cluster), "cases": reviews}])
+    return {
+        "cel": json.loads(output(program, "kubescape", stdin=suite)),
+        "rego": json.loads(output(program, "gatekeeper", stdin=gatekeeper.suites(CORPUS))),
+    }
+
+
+@cache
+def celadmit() -> Path:
+    cargo("build", "celadmit-cli", "--release", "--manifest-path", "../Cargo.toml")
+    return TARGET / "release/celadmit"
+
+
+def whole_command() -> dict | None:
+    if not CORPUS:
+        print("The command is not measured without CELADMIT_CORPUS", file=sys.stderr)
+        return None
+    return command.measure(celadmit(), CORPUS)
 
 
 def apiserver_version(section: str) -> str | None:
@@ -174,6 +202,8 @@ SECTIONS: dict[str, Callable[[], dict | None]] = {
     "scaling": lambda: table("scaling"),
     "pod-security": pod_security,
     "rego": rego,
+    "direct": direct,
+    "command": whole_command,
     "peers": peers,
     "apiserver": apiserver,
     "server": webhook,

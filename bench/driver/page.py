@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from . import gatekeeper, serving, targets
+from . import command, gatekeeper, serving, targets
 
 PAGE: Path = Path(__file__).resolve().parents[2] / "docs/performance.md"
 
@@ -16,6 +16,7 @@ def tables(figures: dict) -> dict[str, str]:
         "Pod Security figures": targets.pod_security(figures),
         "Rego figures": gatekeeper.report(figures.get("rego")),
         "webhook figures": serving.report(figures.get("server")),
+        "command figures": command.report(figures),
         "build figures": targets.builds(figures),
     }
 
