@@ -44,3 +44,15 @@ fn load(paths: &[&str], gatekeeper_engine: GatekeeperEngine) -> PolicySet {
         driver::load(&inputs, &Options { allow: vec!["all".into()], gatekeeper_engine, ..Options::default() });
     set.unwrap_or_else(|| panic!("{:?}", report.diagnostics))
 }
+
+#[test]
+fn a_templates_cel_names_the_fields_at_fault() {
+    use serde_json::json;
+    use support::{TEMPLATES, constraint, create, holding, widget};
+
+    let cluster = holding(&[constraint("Limit", "c", json!({}))]);
+    let (review, mut scratch) = (create(&widget("a", json!({"count": 1}))), celadmit::Scratch::new());
+    let evaluator = TEMPLATES.evaluator(&cluster).explained(celadmit::host::Detail::Fields);
+    let decision = evaluator.review(review.as_bytes(), &mut scratch).unwrap();
+    assert_eq!(decision.evidence(0).map(|evidence| evidence.fields), Some(&["spec.count"][..]));
+}

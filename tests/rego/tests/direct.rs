@@ -43,9 +43,10 @@ fn review(operation: &str) -> String {
 
 /// Each violation's message and fields, with `spec.` left out.
 fn explained(set: &PolicySet, operation: &str) -> Vec<String> {
+    let other = json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "db", "namespace": "shop"}, "spec": {"hostPID": true}});
     let is_template = set.names().any(|name| name == "only");
     let cluster =
-        if is_template { cluster(set, "Only", &json!({"repos": ["good/"]}), &[]).unwrap() } else { set.cluster() };
+        if is_template { cluster(set, "Only", &json!({"repos": ["good/"]}), &[other]).unwrap() } else { set.cluster() };
     let (review, mut scratch) = (review(operation), Scratch::new());
     let decision = set.evaluator(&cluster).explained(Detail::Fields).review(review.as_bytes(), &mut scratch).unwrap();
     let line = |(position, violation): (usize, &celadmit::Violation<'_>)| {
@@ -76,9 +77,10 @@ const CASES: &[(&str, &str, &[&str])] = &[
         &["m: containers[1].securityContext.privileged containers[1].image"],
     ),
     (
-        r#"some c in all; not c.resources.limits.cpu; m := "m""#,
+        r#"some c in all; c.image; not c.resources.limits.cpu; m := "m""#,
         "",
-        &["m: containers[1].resources.limits.cpu initContainers[0].resources.limits.cpu"],
+        &["m: containers[1].resources.limits.cpu containers[1].image initContainers[0].resources.limits.cpu \
+           initContainers[0].image"],
     ),
     (
         r#"some c in pod.spec.initContainers; not c.securityContext.runAsNonRoot; m := "m""#,
@@ -143,6 +145,12 @@ safe if every c in pod.spec.containers { startswith(c.image, "good/") }"#,
         r#"some c in pod.spec.containers; evil with input.parameters as c; m := "m""#,
         r#"evil if startswith(input.parameters.image, "evil/")"#,
         &["m: containers[1].image"],
+    ),
+    (
+        r#"other := data.inventory.namespace[_][_].Pod[name]; other.spec.hostPID == pod.spec.hostPID; not is_own(other)
+           name != pod.metadata.name; m := "m""#,
+        "is_own(other) if other.metadata.name == pod.metadata.name",
+        &["m: hostPID metadata.name"],
     ),
     (r#"input.parameters.repos; m := "m""#, "", &["m: "]),
 ];

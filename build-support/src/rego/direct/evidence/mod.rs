@@ -178,8 +178,8 @@ impl Loader<'_, '_> {
             match scanned {
                 Value::Set(_) => tracer.set(key, member.clone()),
                 Value::Map(_) => {
-                    let keys_of = collection.field.clone();
-                    tracer.set(key, Origin { keys_of, ..Origin::computed(member.sources.clone()) });
+                    let (keys_of, is_stored) = (collection.field.clone(), collection.is_stored);
+                    tracer.set(key, Origin { keys_of, is_stored, ..Origin::computed(member.sources.clone()) });
                 }
                 _ => tracer.set(key, Origin::default()),
             }
@@ -215,7 +215,9 @@ impl Loader<'_, '_> {
             }
             Step::Equal(left, right) => {
                 let sides = [self.operand(left), self.operand(right)];
-                self.after(closure, move |Probe { tracer, .. }, holds| tracer.decide(holds, &tracer.sources(&sides)))
+                self.after(closure, move |Probe { tracer, .. }, holds| {
+                    tracer.decide(holds, &if holds { tracer.sources(&sides) } else { tracer.difference(&sides) });
+                })
             }
             Step::Not(_) => self.searching(closure, |probe, holds, search| {
                 let reached = search.results.first().map(|(_, way)| match way.tested().next() {

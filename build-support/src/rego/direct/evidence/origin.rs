@@ -59,7 +59,7 @@ pub(super) type Access = (Usage, Path);
 
 /// The most telling first, and each path once.
 pub(super) fn ranked<'p>(accesses: impl Iterator<Item = &'p Access>) -> Vec<Access> {
-    let mut all: Vec<_> = accesses.collect();
+    let mut all: Vec<_> = accesses.filter(|(_, path)| !path.is_empty()).collect();
     all.sort_by_key(|(usage, _)| *usage);
     let mut distinct: Vec<Access> = Vec::new();
     for access in all {
@@ -81,6 +81,8 @@ pub(super) struct Origin<'a> {
     pub sources: Paths,
     /// The map of which it is a key, or a set of keys.
     pub keys_of: Option<Path>,
+    /// Whether it is a part of the cluster's objects under `data`.
+    pub is_stored: bool,
     /// For a result or a member: what was read on the way to it, the most telling first.
     pub accesses: Vec<Access>,
     /// For a collection that the rules have built. Sorted by key.
@@ -90,6 +92,10 @@ pub(super) struct Origin<'a> {
 impl<'a> Origin<'a> {
     pub fn of_field(path: Path) -> Self {
         Origin { sources: Paths::from_iter([&path]), field: Some(path), ..Origin::default() }
+    }
+
+    pub fn stored() -> Self {
+        Origin { is_stored: true, ..Origin::default() }
     }
 
     pub fn computed(sources: Paths) -> Self {

@@ -74,6 +74,14 @@ impl<'a> Tracer<'a> {
         all
     }
 
+    /// What it tells that two values differ. A rule compares names with the inventory's only to pass over the object's
+    /// own entry there.
+    pub(super) fn difference(&self, sides: &[Operand]) -> Paths {
+        let is_name = |path: &&Path| matches!(&***path, "metadata.name" | "metadata.namespace");
+        let is_stored = sides.iter().any(|side| self.origin(*side).is_stored);
+        self.sources(sides).iter().filter(|path| !(is_stored && is_name(path))).collect()
+    }
+
     pub(super) fn set(&mut self, register: usize, origin: impl Into<Rc<Origin<'a>>>) {
         if self.origins.len() <= register {
             self.origins.resize(register + 1, self.unknown.clone());
@@ -95,6 +103,7 @@ impl<'a> Tracer<'a> {
         let origin = match (collection.member(key), &collection.field) {
             (Some(member), _) => member.clone(),
             (None, Some(parent)) => Origin::of_field(below(parent, &[*key])).into(),
+            (None, None) if collection.is_stored => Origin::stored().into(),
             (None, None) => self.recognise(value, &collection.sources),
         };
         self.search.trail.extend(origin.accesses.iter().rev().cloned());

@@ -6,7 +6,7 @@ use std::slice;
 use celadmit::__private::{Value, rego};
 
 use super::Probe;
-use super::origin::{Origin, Paths, Usage, below};
+use super::origin::{Origin, Path, Paths, Usage, below};
 use crate::rego::ast::Shape;
 use crate::rego::direct::frame::{Closure, Operand};
 use crate::rego::direct::function::Loader;
@@ -23,9 +23,10 @@ impl Loader<'_, '_> {
             Op::Collect(_) => closure,
             Op::Input(_) | Op::Data(_) | Op::Now(_) | Op::Stored { .. } => {
                 let key = self.operands(if let Op::Stored { key, .. } = op { slice::from_ref(key) } else { &[] });
+                let is_stored = matches!(op, Op::Data(_) | Op::Stored { .. });
                 self.after(closure, move |Probe { tracer, .. }, holds| {
                     tracer.decide(holds, &tracer.sources(key));
-                    tracer.set(register, Origin::default());
+                    tracer.set(register, Origin { is_stored, ..Origin::default() });
                 })
             }
             &Op::Rule(env, slot, _) => {
@@ -120,6 +121,8 @@ impl<'a> Probe<'_, 'a> {
         }
         let origin = match (name, arguments, value) {
             ("object.get", &[object, key, default], _) => self.lookup(object, key, default),
+            ("neq", _, Value::Bool(true)) => Origin::computed(self.tracer.difference(arguments)).into(),
+            ("array.concat", &[left, right], _) => self.concatenation([left, right]).into(),
             ("object.keys", &[object], _) => {
                 let map = self.tracer.origin(object).field.clone();
                 let key = |(key, _): (Value<'a>, _)| {
@@ -151,6 +154,24 @@ impl<'a> Probe<'_, 'a> {
         let mut given = Origin::clone(&self.tracer.origin(default));
         given.sources.add(missing.iter());
         Origin { field: given.field.or(field), ..given }.into()
+    }
+
+    /// Each element keeps its origin. The lists are only on the way to their own elements.
+    fn concatenation(&mut self, lists: [Operand; 2]) -> Origin<'a> {
+        let mut members = Vec::new();
+        for list in lists {
+            let (origin, length) = (self.tracer.origin(list), self.tracer.search.trail.len());
+            for (index, element) in rego::members(&self.value(list)) {
+                members.push((Value::Int(members.len() as i64), self.tracer.select(&origin, &index, element)));
+            }
+            let trail = &mut self.tracer.search.trail;
+            trail.truncate(length);
+            // The trail keeps its length, since a round that ends cuts it back by that.
+            let reads =
+                trail.iter_mut().filter(|(usage, path)| *usage == Usage::Read && origin.field.as_ref() == Some(path));
+            reads.for_each(|(_, path)| *path = Path::default());
+        }
+        Origin { members: members.into(), ..Origin::computed(self.tracer.sources(&lists)) }
     }
 
     /// Each member keeps its origin. One that the right side lacks also follows from that, as in `required - provided`.
