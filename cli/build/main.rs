@@ -24,6 +24,10 @@ const LEFT_OUT: [&str; 8] =
     ["Cargo.lock", "Cargo.toml", "Cargo.toml.orig", "benches", "build.rs", "examples", "target", "tests"];
 
 fn main() -> Fallible<()> {
+    if env::var("CARGO_CFG_TARGET_ENV")? == "msvc" {
+        // Evaluation recurses, and Windows gives the main thread 1 MiB of stack where Linux and macOS give 8.
+        println!("cargo::rustc-link-arg-bins=/STACK:{}", 8 << 20);
+    }
     let out = folder("OUT_DIR")?;
     let lock = lock_file()?;
     println!("cargo::rerun-if-changed={}", lock.display());
