@@ -2,26 +2,47 @@
 //!
 //! A `yaml` block with a `title` is saved under that name. In a `console` block each `$` line is run, and must print the
 //! lines below it, in order, among others. It must exit 0, unless the next command is `echo $?`.
+//!
+//! No step has cargo in reach, so one that needs it fails. `CELADMIT_INSTALLED` names a command to run in place of
+//! this crate's, such as the wheel's.
 #![cfg(test)]
 #![cfg(unix)]
 
+use std::os::unix::fs::symlink;
 use std::path::Path;
 use std::process::Command;
 use std::{env, fs};
 
-const CELADMIT: &str = env!("CARGO_BIN_EXE_celadmit");
+use tempfile::TempDir;
+
+/// The programs that a reader needs besides celadmit.
+const TOOLS: [&str; 2] = ["sed", "sh"];
 
 fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
+/// A folder that holds celadmit and [`TOOLS`], and no other program.
+fn programs() -> TempDir {
+    let folder = tempfile::tempdir().unwrap();
+    let celadmit = env::var_os("CELADMIT_INSTALLED").unwrap_or_else(|| env!("CARGO_BIN_EXE_celadmit").into());
+    symlink(fs::canonicalize(celadmit).unwrap(), folder.path().join("celadmit")).unwrap();
+    let path = env::var_os("PATH").unwrap();
+    for tool in TOOLS {
+        let found = env::split_paths(&path).map(|place| place.join(tool)).find(|file| file.is_file());
+        symlink(found.unwrap(), folder.path().join(tool)).unwrap();
+    }
+    folder
+}
+
 /// Gives the status of a shell command, and both its outputs as a terminal would mix them.
 fn shell(folder: &Path, command: &str) -> (i32, String) {
-    let path = format!("{}:{}", Path::new(CELADMIT).parent().unwrap().display(), env::var("PATH").unwrap());
+    let programs = programs();
     let output = Command::new("sh")
         .args(["-c", &format!("exec 2>&1\n{command}")])
         .current_dir(folder)
-        .env("PATH", path)
+        .env_clear()
+        .env("PATH", programs.path())
         .output()
         .unwrap();
     (output.status.code().unwrap(), String::from_utf8(output.stdout).unwrap())
