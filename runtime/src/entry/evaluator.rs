@@ -38,7 +38,7 @@ pub struct Evaluator<'a> {
 impl<'a> Evaluator<'a> {
     #[inline]
     pub(super) fn new(router: &'a Router, cluster: &'a dyn Cluster) -> Self {
-        Evaluator { routing: Routing { router, cluster }, options: Options::default() }
+        Evaluator { routing: Routing { router, cluster, is_whole: false }, options: Options::default() }
     }
 
     /// Sets a time after which each policy that has yet to finish fails, under its `failurePolicy`. Cost alone does
@@ -66,6 +66,7 @@ impl<'a> Evaluator<'a> {
     /// Only policies that were loaded at run time, as the `celadmit` command does, can give it. Compiled ones give none.
     pub fn explained(mut self, detail: Detail) -> Self {
         self.options.detail = Some(detail);
+        self.routing.is_whole = detail >= Detail::Values;
         self
     }
 
@@ -120,7 +121,7 @@ impl<'a> Evaluator<'a> {
         (admission, route): (Admission<'a>, &Route),
         size: usize,
     ) -> Result<Decision<'a>, Error> {
-        let Routing { router: Router { engines, definitions, .. }, cluster } = self.routing;
+        let Routing { router: Router { engines, definitions, .. }, cluster, .. } = self.routing;
         let mut evaluation =
             Evaluation::new((engines.program(), definitions), cluster, self.options, scratch, (admission, size));
         let decision = engines.admit(&route.candidates, &mut evaluation).map(|pod_security| {

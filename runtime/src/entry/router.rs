@@ -88,6 +88,8 @@ impl Router {
 pub(super) struct Routing<'r> {
     pub router: &'r Router,
     pub cluster: &'r dyn Cluster,
+    /// Whether this request is decoded whole, since its values will be shown.
+    pub is_whole: bool,
 }
 
 impl<'r> Planner<'r> for Routing<'r> {
@@ -96,6 +98,9 @@ impl<'r> Planner<'r> for Routing<'r> {
     #[inline]
     fn find(self, admission: &Admission<'_>) -> (&'r Route, &'r RequestPlan) {
         let route = self.router.find(admission.resource);
+        if self.is_whole {
+            return (route, &WHOLE);
+        }
         let state = self.router.engines.state_reads(self.cluster, admission.kind.name);
         (route, state.map_or(&route.plan, |state| self.router.merged_plan(route, state)))
     }

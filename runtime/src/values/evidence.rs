@@ -8,7 +8,7 @@ use std::ops::Range;
 pub enum Detail {
     /// [`Evidence::fields`] alone.
     Fields,
-    /// [`Evidence::excerpts`] too.
+    /// [`Evidence::excerpts`] too. The objects are then decoded whole, so that their values are shown as they are.
     Values,
 }
 

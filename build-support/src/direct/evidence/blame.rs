@@ -2,7 +2,7 @@
 
 use celadmit::__private::{Test, Value};
 
-use super::finding::{Finding, Link};
+use super::finding::{Field, Finding, Link};
 use super::origins::{Demand, Selection, are_equal};
 use super::tracer::{Term, Tracer};
 use crate::parse::ast::{ExprKind, LoopKind};
@@ -32,16 +32,20 @@ impl<'a> Tracer<'_, 'a> {
 
     /// A chain of `&&` or `||`, which goes on while its operands are `undecided`.
     fn logic(&self, term: Term<'a>, outcome: Test<'a>, undecided: bool) -> Option<Finding<'a>> {
-        let operands = operands(term).into_iter();
+        let mut operands = operands(term).into_iter();
         if outcome.is_ok_and(|truth| truth == undecided) {
-            return Some(Finding::alternatives(operands.map(|operand| self.blame(operand, outcome)).collect()));
+            return Some(Finding::joint(operands.map(|operand| self.blame(operand, outcome)).collect(), undecided));
         }
-        for operand in operands {
-            if operand.value(self.cx)?.test().ok() == outcome.ok() {
-                return Some(self.blame(operand, outcome));
-            }
+        let decides = |operand: &Term<'a>| operand.value(self.cx).is_some_and(|it| it.test().ok() == outcome.ok());
+        let mut finding = self.blame(operands.find(decides)?, outcome);
+        // In `has(a.b) && has(a.b.c)`, what is missing is `a.b.c`.
+        while let [missing @ Field { is_present: false, .. }] = &mut finding.fields[..]
+            && let Some(next) = operands.next()
+            && let Some(inner) = self.origins(next, Demand::VALUE).fields.into_iter().find(|it| missing.holds(it))
+        {
+            missing.path = inner.path;
         }
-        None
+        Some(finding)
     }
 
     /// Follows the branch that was taken. If that has nothing of the object, the condition decided.

@@ -87,7 +87,7 @@ impl<'a> Tracer<'_, 'a> {
             // A chain of selections is shown as one.
             ExprKind::Select { .. } | ExprKind::Has { .. } => Vec::new(),
             ExprKind::Index { key, .. } => vec![term.at(key)],
-            ExprKind::Conditional { condition, .. } => vec![term.at(condition)],
+            ExprKind::Conditional { .. } => vec![self.taken(term)],
             ExprKind::OptMap { target, .. } => vec![term.at(target)],
             ExprKind::Loop(each) => [term.at(&each.range)].into_iter().chain(invariants(term)).collect(),
             // Only some of their operands ran, and an optional says no more than its result.
@@ -96,6 +96,18 @@ impl<'a> Tracer<'_, 'a> {
             _ => term.children().collect(),
         };
         operands.into_iter().for_each(|operand| self.show_operand(drafts, operand));
+    }
+
+    /// The innermost branch of `?:` that was taken. For a constant, or an error, it is the condition that chose it.
+    fn taken(&self, mut term: Term<'a>) -> Term<'a> {
+        while let ExprKind::Conditional { condition, then, otherwise } = &term.expr.kind {
+            let branch = match term.at(condition).value(self.cx) {
+                Some(Value::Bool(truth)) => Some(term.at(if *truth { then } else { otherwise })),
+                _ => None,
+            };
+            term = branch.filter(|it| it.constant().is_none()).unwrap_or(term.at(condition));
+        }
+        term
     }
 
     fn show_operand(&self, drafts: &mut Vec<Draft<'a>>, term: Term<'a>) {

@@ -6,6 +6,8 @@ use super::tracer::Term;
 
 /// No more fields are looked for.
 pub(super) const MAX_FIELDS: usize = 32;
+/// So many missing fields of one parent are named one by one.
+const MAX_SIBLINGS: usize = 3;
 
 #[derive(Default)]
 pub(super) struct Finding<'a> {
@@ -17,6 +19,7 @@ pub(super) struct Finding<'a> {
     pub is_unmet: bool,
 }
 
+#[derive(Clone)]
 pub(super) struct Field {
     pub path: String,
     pub is_present: bool,
@@ -53,6 +56,11 @@ impl Field {
         self.path.rsplit(['.', '[']).next().unwrap_or_default()
     }
 
+    /// `None` if the last step is in brackets.
+    fn parent(&self) -> Option<&str> {
+        self.path.rsplit_once('.').filter(|_| !self.path.ends_with(']')).map(|it| it.0)
+    }
+
     fn is_kind(&self) -> bool {
         matches!(&*self.path, "kind" | "apiVersion")
     }
@@ -69,7 +77,7 @@ impl Field {
         self.path.split('[').skip(1).any(|rest| rest.starts_with(|it: char| it.is_ascii_digit()))
     }
 
-    fn holds(&self, other: &Field) -> bool {
+    pub fn holds(&self, other: &Field) -> bool {
         other.path.strip_prefix(&self.path).is_some_and(|rest| rest.starts_with(['.', '[']))
     }
 }
@@ -142,8 +150,9 @@ impl<'a> Finding<'a> {
         }
     }
 
-    /// Of operands that all had to go wrong, those that state the requirement. The rest say to what it applies.
-    pub fn alternatives(operands: Vec<Self>) -> Self {
+    /// Of the operands of a `&&` that is true or of a `||` that is false, those that state the requirement. The rest
+    /// say to what it applies.
+    pub fn joint(operands: Vec<Self>, is_conjunction: bool) -> Self {
         let count = operands.len();
         let mut operands: Vec<_> = (operands.into_iter().zip(1..))
             .map(|(finding, number)| (finding.role(number == count), number == count, finding))
@@ -151,24 +160,38 @@ impl<'a> Finding<'a> {
         let (Some(best), Some((.., last))) = (operands.iter().map(|it| it.0).max(), operands.last()) else {
             return Finding::default();
         };
+        let (last, is_missing) = (last.fields.first().cloned(), !last.is_present());
         // A label that is missing may as well be a waiver, as in `!privileged || has(labels.waiver)`.
-        let may_waive = last.fields.iter().all(|field| !field.is_present && field.is_label_or_annotation());
-        let last_key = last.fields.first().map(|field| field.last_key().to_owned());
+        let may_waive = is_missing && last.as_ref().is_none_or(Field::is_label_or_annotation);
+        let leads_to_last = |field: &Field| last.as_ref().is_some_and(|it| field.holds(it) || field.path == it.path);
         operands.retain(|(role, is_last, finding)| match role {
+            Role::Guard if best > Role::Guard && finding.fields.iter().all(leads_to_last) => false,
             _ if *role == best => true,
             Role::Elsewhere => *is_last,
-            Role::Guard => may_waive && !finding.fields.iter().all(Field::is_label_or_annotation),
+            // What is forbidden is all operands of a `&&` together.
+            Role::Guard => is_conjunction || (may_waive && !finding.fields.iter().all(Field::is_label_or_annotation)),
             Role::Kind | Role::Exemption | Role::Requirement => false,
         });
         operands.sort_by_key(|(role, is_last, finding)| {
             Reverse(finding.fields.first().map(|field| {
                 // A setting that can be made for the pod or for a container is at fault where it is made.
-                let is_set =
-                    field.is_present && (Some(field.last_key()) == last_key.as_deref() || *role == Role::Guard);
+                let is_same_setting = last.as_ref().is_some_and(|it| it.last_key() == field.last_key());
+                let is_set = field.is_present && (is_same_setting || (may_waive && *role == Role::Guard));
                 (is_set, field.is_in_list(), *is_last || !field.is_present)
             }))
         });
-        Finding::all(operands.into_iter().map(|it| it.2))
+        Finding::all(operands.into_iter().map(|it| it.2)).summed_up()
+    }
+
+    /// Where any of many missing fields would do, as of a volume's sources, their parent is at fault.
+    fn summed_up(mut self) -> Self {
+        if self.fields.len() > MAX_SIBLINGS
+            && let Some(parent) = self.fields[0].parent()
+            && self.fields.iter().all(|it| !it.is_present && it.parent() == Some(parent))
+        {
+            self.fields = vec![Field { path: parent.into(), is_present: true, link: Link::Computed }];
+        }
+        self
     }
 
     /// What is reported. A field that holds another of them was only the way to that one.

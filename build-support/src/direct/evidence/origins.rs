@@ -45,7 +45,8 @@ impl<'a> Tracer<'_, 'a> {
             ExprKind::Literal(_) | ExprKind::And(..) | ExprKind::Or(..) => None,
             ExprKind::Ident(name) => match (term.local(name), self.subject()) {
                 (Some(local), _) => Some(self.local(local, demand)),
-                (None, (subject, object)) => (name == subject).then(|| field(String::new(), object, demand)),
+                (None, (subject, object)) if name == subject => Some(field(String::new(), object, demand)),
+                (None, _) => identity(name, demand),
             },
             ExprKind::Select { operand, field, .. } => {
                 Some(self.origins(term.at(operand), Demand::Step(Value::text(field), &demand)))
@@ -213,6 +214,19 @@ fn field<'a>(mut path: String, start: &'a Value<'a>, mut demand: Demand<'_, 'a>)
         (value, demand) = (value.and_then(|parent| child(parent, &key)), *rest);
     }
     Finding::of(Field { path, is_present: value.is_some(), link: Link::Same })
+}
+
+/// The field that the API server takes `request.name`, `request.namespace` or the Namespace's name from.
+fn identity<'a>(input: &str, demand: Demand<'_, 'a>) -> Option<Finding<'a>> {
+    let path = match (input, demand) {
+        ("request", Demand::Step(Value::Str("name", _), _)) => "metadata.name",
+        ("request", Demand::Step(Value::Str("namespace", _), _))
+        | ("namespaceObject", Demand::Step(Value::Str("metadata", _), Demand::Step(Value::Str("name", _), _))) => {
+            "metadata.namespace"
+        }
+        _ => return None,
+    };
+    Some(Finding::of(Field { path: path.into(), is_present: true, link: Link::Computed }))
 }
 
 fn child<'a>(parent: &'a Value<'a>, key: &Value<'a>) -> Option<&'a Value<'a>> {

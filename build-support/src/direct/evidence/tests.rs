@@ -11,7 +11,7 @@ const VARIABLES: [(&str, &str); 7] = [
     ("labels", "has(object.metadata.labels) ? object.metadata.labels : {}"),
     ("notes", "has(object.metadata.annotations) ? object.metadata.annotations : {}"),
     ("latest", "variables.all.filter(c, c.image.endsWith(':latest'))"),
-    ("tagged", "variables.pod.containers.all(c, !c.image.endsWith(':latest'))"),
+    ("tagged", "variables.pod.initContainers.all(c, !c.image.endsWith(':latest'))"),
     ("limit", "params.max"),
 ];
 
@@ -94,6 +94,7 @@ fn a_comparison_names_the_side_that_is_the_objects() {
         object.metadata.name == object.metadata.namespace => metadata.name metadata.namespace
         (object.spec.hostNetwork ? 1 : 9) > object.spec.priority => spec.priority spec.hostNetwork
         size(variables.all) < 3 => spec.containers spec.initContainers
+        namespaceObject.metadata.name != 'shop' => metadata.namespace
         object.kind != 'Pod' => kind
         params.max > 9 =>
         false =>",
@@ -112,6 +113,11 @@ fn a_missing_field_is_named_whole() {
         'team' in object.metadata.?annotations.orValue({}) => metadata.annotations.team
         has(object.spec.nodeName) && object.spec.nodeName != '' => spec.nodeName
         has(object.spec.nodeName) ? object.spec.nodeName != '' : false => spec.nodeName
+        has(object.spec.os) && has(object.spec.os.name) && object.spec.os.name == 'linux' => spec.os.name
+        has(object.metadata.annotations) && 'a.io/b' in object.metadata.annotations => metadata.annotations[a.io/b]
+        !(!has(object.spec.os) || !has(object.spec.os.name)) && has(object.spec.x) => spec.os.name
+        has(object.spec.os) || has(object.spec.nodeName) => spec.os spec.nodeName
+        object.spec.volumes.all(v, has(v.a) || has(v.b) || has(v.c) || has(v.hostPath)) => spec.volumes[0]
         params.labels.all(l, l in object.metadata.labels) => metadata.labels.team metadata.labels[a.io/b]",
     );
 }
@@ -131,8 +137,8 @@ fn a_loop_names_the_elements_that_fail() {
         object.metadata.labels.all(k, v, v == v.lowerAscii()) => metadata.labels.tier
         object.metadata.labels.all(k, !k.contains('/')) => metadata.labels[app.kubernetes.io/name]
         object.spec.volumes.all(v, params.max > 9) => spec.volumes[0] spec.volumes[1]
-        variables.tagged => spec.containers[1].image
-        variables.tagged == true => spec.containers[1].image",
+        variables.tagged => spec.initContainers[0].image
+        variables.tagged == true => spec.initContainers[0].image",
     );
 }
 
@@ -165,6 +171,8 @@ fn guards_and_exemptions_are_not_at_fault() {
         ['Pod', 'Job'].all(k, object.kind != k) || !object.spec.hostNetwork => spec.hostNetwork
         object.kind == 'Pod' && object.spec.priority < 5 || object.kind == 'Job' && has(object.spec.x) => spec.priority
         !(object.kind == 'Pod' && has(object.spec.hostNetwork) && object.spec.hostNetwork) => spec.hostNetwork
+        !(object.spec.hostNetwork && object.spec.priority == 7) => spec.priority spec.hostNetwork
+        request.namespace == 'kube-system' || has(object.spec.nodeName) => spec.nodeName
         object.kind != 'Pod' || params.max > 9 =>
         !object.spec.hostNetwork || params.max > 9 => spec.hostNetwork
         object.metadata.namespace == 'kube-system' || has(object.spec.nodeName) => spec.nodeName
@@ -224,7 +232,7 @@ fn parts(expression: &str) -> Vec<String> {
 
 #[test]
 fn excerpts_hold_the_deciding_clauses_and_their_operands() {
-    let table: [(&str, &[&str]); 5] = [
+    let table: [(&str, &[&str]); 6] = [
         (
             "object.kind != 'Pod' || object.spec.priority <= variables.limit",
             &[
@@ -238,9 +246,9 @@ fn excerpts_hold_the_deciding_clauses_and_their_operands() {
             "variables.tagged",
             &[
                 "! variables.tagged = false",
-                r#"tagged: c = {"image":"b:latest"} @ spec.containers[1]"#,
+                r#"tagged: c = {"image":"r.io/i:latest","name":"i","resources":{"limits":{"cpu":"lots"}}} @ spec.initContainers[0]"#,
                 "! tagged: c.image.endsWith(':latest') = true",
-                r#"tagged: c.image = "b:latest" @ spec.containers[1].image"#,
+                r#"tagged: c.image = "r.io/i:latest" @ spec.initContainers[0].image"#,
             ],
         ),
         (
@@ -256,6 +264,14 @@ fn excerpts_hold_the_deciding_clauses_and_their_operands() {
             &[
                 "object.spec.nodeName == '' = error: no such key: nodeName",
                 "! object.spec.nodeName = error: no such key: nodeName @ spec.nodeName",
+            ],
+        ),
+        (
+            "(has(object.spec.priority) ? object.spec.priority : 0) < 5",
+            &[
+                "! (has(object.spec.priority) ? object.spec.priority : 0) < 5 = false",
+                "has(object.spec.priority) ? object.spec.priority : 0 = 7 @ spec.priority",
+                "object.spec.priority = 7 @ spec.priority",
             ],
         ),
         ("false", &["! false = false"]),
