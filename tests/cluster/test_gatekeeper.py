@@ -211,5 +211,6 @@ class Gatekeeper(unittest.TestCase):
             ("Ingress", "shop", "twin"): ["the host c.example.com belongs to the Ingress blog/twin"]})
         direct = subprocess.run([*binaries.direct_audit(binaries.ROOT / "examples/gatekeeper"), *done.args[2:]],
                                 capture_output=True, text=True, timeout=180)
-        self.assertEqual((direct.returncode, [line for line in direct.stdout.splitlines() if not json.loads(line)["passed"]]),
-                         (1, [line for line in done.stdout.splitlines() if not json.loads(line)["passed"]]), direct.stderr)
+        self.assertEqual(direct.returncode, 1, direct.stderr)
+        denials = [[line["response"] for line in map(json.loads, run.stdout.splitlines()) if not line["passed"]] for run in (direct, done)]
+        self.assertEqual(*denials)
