@@ -90,7 +90,7 @@ fn run(command: &mut Command) -> Result<String, Failure> {
     let output = command.output();
     let output = output.map_err(|cause| {
         Failure::Stopped(format!(
-            "cannot run `{tool}`: {cause}\ncompiling policies needs cargo and Rust {} or later on PATH; \
+            "cannot run `{tool}`: {cause}\n`celadmit build` needs cargo and Rust {} or later on PATH; \
              install them from https://rustup.rs",
             env!("CARGO_PKG_RUST_VERSION"),
         ))
