@@ -16,6 +16,9 @@
 mod check;
 #[cfg_attr(not(feature = "files"), path = "cluster/without_files.rs")]
 mod cluster;
+#[cfg(feature = "files")]
+#[doc(hidden)]
+pub mod eval;
 mod failure;
 mod memory;
 #[cfg(feature = "files")]

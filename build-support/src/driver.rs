@@ -9,6 +9,8 @@ use celadmit_manifest::schema::Version;
 use crate::check::lints::LintInput;
 use crate::diagnostic::{self, Diagnostic, Diagnostics, Levels};
 pub use crate::diagnostic::{Level, advice};
+#[cfg(feature = "direct")]
+pub use crate::direct::eval::{Query, expression};
 pub use crate::emit::Runtime;
 pub use crate::load::{GatekeeperEngine, Input};
 use crate::{check, emit, link, load, lower, optimise, parse, rego};
@@ -105,7 +107,7 @@ fn run<T>(
     (Report { diagnostics: diagnostics.finish(), files, folders, needs_rego }, output)
 }
 
-fn on_large_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
+pub(crate) fn on_large_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
     std::thread::scope(|scope| match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &work) {
         Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
         Err(_) => work(),

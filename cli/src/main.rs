@@ -2,6 +2,7 @@
 
 mod build;
 mod completions;
+mod eval;
 mod expand;
 mod explain;
 mod failure;
@@ -26,6 +27,8 @@ enum Command {
     New(new::Arguments),
     /// Report the mistakes in policies
     Lint(lint::Arguments),
+    /// Print the value of a CEL expression as JSON
+    Eval(eval::Arguments),
     /// Explain a diagnostic's code, with an example and its fix
     Explain(explain::Arguments),
     /// Print the Rust that policies compile to
@@ -53,7 +56,7 @@ fn main() -> ExitCode {
     };
     let outcome = match matches.subcommand() {
         Some((name, arguments)) if judge::COMMANDS.contains(&name) => judge::run(name, arguments, &matches),
-        _ => run(parsed(&matches)).map(|()| ExitCode::SUCCESS),
+        _ => run(parsed(&matches)),
     };
     outcome.unwrap_or_else(|failure| {
         tell(&format!("error: {failure}"));
@@ -80,15 +83,17 @@ fn parsed<T: FromArgMatches>(matches: &ArgMatches) -> T {
     T::from_arg_matches(matches).unwrap_or_else(|error| error.exit())
 }
 
-fn run(command: Command) -> Result<(), Failure> {
-    match command {
+fn run(command: Command) -> Result<ExitCode, Failure> {
+    let done = match command {
+        Command::Eval(arguments) => return eval::run(&arguments),
         Command::New(arguments) => new::run(&arguments),
         Command::Lint(arguments) => lint::run(&arguments),
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Expand(arguments) => expand::run(&arguments),
         Command::Build(arguments) => build::run(&arguments),
         Command::Completions(arguments) => completions::run(&arguments),
-    }
+    };
+    done.map(|()| ExitCode::SUCCESS)
 }
 
 /// Writes a line to standard error. Unlike `eprintln!`, it does not panic when that is closed.

@@ -83,13 +83,13 @@ impl Settings {
         format!("{} {:?} {:?} {:?}", self.kubernetes, self.allow, self.deny, self.gatekeeper_engine)
     }
 
-    fn options(&self) -> Options {
+    pub(crate) fn options(&self) -> Options {
         let Settings { kubernetes, allow, deny, gatekeeper_engine } = self.clone();
         Options { kubernetes, allow, deny, gatekeeper_engine, ..Options::default() }
     }
 }
 
-fn show(diagnostics: &[Diagnostic]) {
+pub(crate) fn show(diagnostics: &[Diagnostic]) {
     diagnostics.iter().for_each(|diagnostic| crate::tell(&render(diagnostic, &std::io::stderr())));
     crate::explain::pointer(diagnostics).iter().for_each(|line| crate::tell(line));
 }

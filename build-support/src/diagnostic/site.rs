@@ -21,6 +21,12 @@ impl Site {
         Self { origin: document.origin.clone(), field: field.into(), levels: Arc::new(Levels::of(document)) }
     }
 
+    /// The site of an expression that stands in no document.
+    #[cfg(feature = "direct")]
+    pub(crate) fn of_string(origin: Origin) -> Self {
+        Self { origin, field: String::new(), levels: Arc::default() }
+    }
+
     /// The site of a field of this one.
     pub(crate) fn child(&self, key: &str) -> Self {
         let dot = if self.field.is_empty() { "" } else { "." };

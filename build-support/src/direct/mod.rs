@@ -3,6 +3,7 @@
 
 mod calls;
 mod comprehensions;
+pub(crate) mod eval;
 mod evidence;
 mod expression;
 mod function;

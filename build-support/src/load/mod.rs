@@ -6,7 +6,7 @@ mod model;
 pub(crate) mod names;
 #[cfg(feature = "rego")]
 mod native_validation;
-mod policy;
+pub(crate) mod policy;
 mod role;
 mod suites;
 #[cfg(feature = "rego")]
@@ -45,17 +45,10 @@ pub(crate) fn load(
     gathered.report_empty_inputs(&param_kinds, diagnostics);
 
     let mut loaded = Loaded {
-        policies: Vec::new(),
-        bindings: Vec::new(),
-        params: Vec::new(),
-        #[cfg(feature = "rego")]
-        templates: Vec::new(),
-        gatekeeper: Vec::new(),
         modules: std::mem::take(&mut gathered.modules),
-        definitions: Vec::new(),
-        schemas: Schemas::new(kubernetes),
         files: std::mem::take(&mut gathered.files),
         folders: std::mem::take(&mut gathered.folders),
+        ..Loaded::new(kubernetes)
     };
     let (is_complete, tested) = (gathered.is_complete(), std::mem::take(&mut gathered.tested));
     let mut templates: Vec<Document> = Vec::new();
@@ -91,10 +84,7 @@ pub(crate) fn load(
             Role::Template => templates.push(document),
             Role::Gatekeeper if let Some(mistake) = role::misplaced_config(&document) => diagnostics.push(mistake),
             Role::Gatekeeper => loaded.gatekeeper.push(document),
-            Role::Crd => {
-                add_crd(&mut loaded.schemas, &document, diagnostics);
-                loaded.definitions.push(document);
-            }
+            Role::Crd => loaded.add_crd(document, diagnostics),
             Role::Param | Role::Suite | Role::ForeignPolicy | Role::WrongApiVersion | Role::Untyped | Role::Unused => {}
         }
     }
@@ -147,9 +137,29 @@ fn repeated_field(document: &Document, field: &str) -> Diagnostic {
     Site::new(document, field).key_diagnostic(Code::InvalidField, format!("duplicate field `{field}`")).with_help(help)
 }
 
-fn add_crd(schemas: &mut Schemas, document: &Document, diagnostics: &mut Diagnostics) {
-    if let Err(error) = schemas.add_crd(&document.value) {
-        diagnostics.push(Site::new(document, error.field.as_str()).diagnostic(Code::InvalidField, error.to_string()));
+impl Loaded {
+    pub(crate) fn new(kubernetes: Version) -> Self {
+        Loaded {
+            policies: Vec::new(),
+            bindings: Vec::new(),
+            params: Vec::new(),
+            #[cfg(feature = "rego")]
+            templates: Vec::new(),
+            gatekeeper: Vec::new(),
+            modules: Vec::new(),
+            definitions: Vec::new(),
+            schemas: Schemas::new(kubernetes),
+            files: Vec::new(),
+            folders: Vec::new(),
+        }
+    }
+
+    pub(crate) fn add_crd(&mut self, document: Document, diagnostics: &mut Diagnostics) {
+        if let Err(error) = self.schemas.add_crd(&document.value) {
+            let site = Site::new(&document, error.field.as_str());
+            diagnostics.push(site.diagnostic(Code::InvalidField, error.to_string()));
+        }
+        self.definitions.push(document);
     }
 }
 

@@ -54,7 +54,7 @@ pub(super) fn read(document: Document, diagnostics: &mut Diagnostics) -> Policy 
     policy
 }
 
-pub(super) fn blank(document: Document) -> Policy {
+pub(crate) fn blank(document: Document) -> Policy {
     Policy {
         name: document.name().to_owned(),
         document,

@@ -97,6 +97,15 @@ impl Origin {
         Self { chunk: Arc::clone(chunk), prefix: prefix.into() }
     }
 
+    /// That of a text which is no document but one string, such as an expression on a command line. It has no fields.
+    pub fn of_string(file: &Arc<SourceFile>) -> Self {
+        let node = Node { at: Some(0), shape: Shape::Scalar(file.text.as_str().into()) };
+        let chunk = Chunk::new(file, 0..file.text.len(), Syntax::Yaml);
+        chunk.tree.get_or_init(|| Some(node));
+        chunk.source_maps.lock().unwrap_or_else(PoisonError::into_inner).insert(0, SourceMap::verbatim(&file.text));
+        Self::new(&chunk, "")
+    }
+
     /// The file, whose text the ranges count.
     pub fn file(&self) -> &Arc<SourceFile> {
         &self.chunk.file

@@ -37,6 +37,12 @@ impl SourceMap {
         Self(visible(text, start, value).collect())
     }
 
+    /// That of a string which is the whole text, with no quotes or escapes.
+    pub(super) fn verbatim(text: &str) -> Self {
+        let shown = text.char_indices().filter(|(_, character)| !is_blank(*character));
+        Self(shown.map(|(at, character)| (at, at..at + character.len_utf8())).collect())
+    }
+
     /// The bytes that spell `range` of the value, less any white space at the range's ends. `None` if it is all blank.
     pub(super) fn spelling(&self, range: Range<usize>) -> Option<Range<usize>> {
         let [first, end] = [range.start, range.end].map(|offset| self.0.partition_point(|(at, _)| *at < offset));

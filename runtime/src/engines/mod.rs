@@ -4,6 +4,7 @@
 //! imports another, and the shared files beside them import none.
 
 mod evaluation;
+mod expression;
 #[cfg(feature = "rego")]
 pub(crate) mod gatekeeper;
 #[cfg(feature = "pod-security")]

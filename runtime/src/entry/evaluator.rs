@@ -9,9 +9,10 @@ use super::decision::{Decision, Findings};
 use super::router::{Route, Router, Routing};
 use crate::decoding::decode_review;
 use crate::engines::{Evaluation, Options};
+use crate::program::Expression;
 use crate::program::gatekeeper::ReviewOptions;
 use crate::state::Cluster;
-use crate::values::{Admission, Detail, Error, Scratch};
+use crate::values::{Admission, Detail, Error, Scratch, Value};
 
 /// The most that the names and words around a violation's message add to an answer.
 const BYTES_PER_VIOLATION: usize = 600;
@@ -113,6 +114,21 @@ impl<'a> Evaluator<'a> {
         let decoded = request.decode(&scratch.arena, self.routing)?;
         // All that was read of the structs is in the arena.
         self.decide(scratch, decoded, scratch.used())
+    }
+
+    /// The value and cost of the expression that the compiler made a set of, for `celadmit eval`.
+    #[doc(hidden)]
+    pub fn expression(self, review: Option<&'a [u8]>, scratch: &'a mut Scratch) -> Result<(Value<'a>, u64), Error> {
+        scratch.reset();
+        let (scratch, Routing { router, cluster }) = (&*scratch, self.routing);
+        let program = router.engines.program();
+        let Some((_, Expression(_, code))) = program.policies.first().and_then(|only| only.annotations.first()) else {
+            return Ok((Value::Null, 0));
+        };
+        let decoded = review.map(|review| decode_review(review, scratch, self.routing)).transpose()?;
+        let request = (decoded.map_or(Admission::BLANK, |(admission, _)| admission), review.map_or(0, <[u8]>::len));
+        Evaluation::new((program, &router.definitions), cluster, self.options, scratch, request)
+            .expression(code, program.embedded.first().map_or(&Value::Null, |params| params.value))
     }
 
     fn decide(

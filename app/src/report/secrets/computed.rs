@@ -5,6 +5,7 @@
 
 use celadmit::PolicySet;
 use celadmit::host::{Excerpt, Part, Reads};
+use serde_json::Value;
 
 use super::{Censor, MASK, Stored, mask};
 use crate::offline::rego::reads_secrets;
@@ -37,6 +38,10 @@ impl Censor {
 }
 
 impl PolicyCensor<'_> {
+    pub(crate) fn is_exposed(&self) -> bool {
+        self.is_exposed
+    }
+
     /// The start of a part's value, as it may be printed.
     pub(crate) fn value(&self, excerpt: &Excerpt<'_>, part: &Part<'_>) -> String {
         let value = &part.value[..part.value.floor_char_boundary(SEARCHED_BYTES)];
@@ -67,6 +72,27 @@ impl PolicyCensor<'_> {
         let stored = if let Stored::Known(stored) = &self.censor.stored { &**stored } else { &[] };
         mask(self.censor.values.iter().chain(stored), text)
     }
+}
+
+/// The keys and strings inside a value, other than the data of the Secrets in it.
+pub(crate) fn public_texts(value: &Value) -> Vec<String> {
+    let (mut texts, mut hidden, mut pending) = (Vec::new(), Vec::new(), vec![value]);
+    while let Some(value) = pending.pop() {
+        if value["kind"] == "Secret" {
+            hidden.extend(DATA.map(|path| path.iter().fold(value, |value, key| &value[key])));
+        }
+        let is_hidden = hidden.iter().any(|data| std::ptr::eq(*data, value));
+        match value {
+            Value::Object(members) => {
+                texts.extend(members.keys().cloned());
+                pending.extend(members.values().filter(|_| !is_hidden));
+            }
+            Value::Array(items) if !is_hidden => pending.extend(items),
+            Value::String(text) if !is_hidden => texts.push(text.clone()),
+            _ => {}
+        }
+    }
+    texts
 }
 
 /// Whether a field of a Secret is its data, lies in it, or has it inside.

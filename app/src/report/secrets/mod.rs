@@ -11,10 +11,10 @@ use celadmit::PolicySet;
 use celadmit::host::Policy;
 use serde_json::Value;
 
-pub(crate) use self::computed::PolicyCensor;
+pub(crate) use self::computed::{PolicyCensor, public_texts};
 use crate::offline::rego::reads_secrets;
 
-const MASK: &str = "[redacted]";
+pub(crate) const MASK: &str = "[redacted]";
 const WITHHELD: &str = "[redacted: the policy's params are Secrets; --with-object shows this]";
 const LOOKED_UP: &str = "[redacted: the policy reads stored Secrets]";
 /// Any run of this many bytes of a value is masked, so that a part of it, or an escaped form, is caught too.
