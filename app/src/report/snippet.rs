@@ -1,6 +1,6 @@
 //! Draws an excerpt as the compiler draws a diagnostic.
 
-use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use annotate_snippets::{AnnotationKind, Group, Level, Renderer, Snippet};
 use celadmit_manifest::escape::{push_visible, visible};
 
 use super::evidence::{Excerpt, Part, shortened};
@@ -19,8 +19,9 @@ pub(super) fn lines(excerpt: &Excerpt, colour: bool) -> Vec<String> {
     if deciding.iter().all(|part| part.range.end <= excerpt.text.trim_end().len()) {
         text.truncate(text.trim_end_matches([' ', '\n']).len());
     }
-    let snippet = (Snippet::source(text).line_start(excerpt.line).fold(!deciding.is_empty()))
-        .annotations(deciding.iter().map(underline));
+    let snippet =
+        (Snippet::source(text).path(visible(&excerpt.file)).line_start(excerpt.line).fold(!deciding.is_empty()))
+            .annotations(deciding.iter().map(underline));
     let mut notes = Vec::from_iter(excerpt.variable.iter().map(|name| format!("in `variables.{}`", visible(name))));
     for note in operands.into_iter().map(|part| note(excerpt, part)) {
         if !notes.contains(&note) {
@@ -28,11 +29,15 @@ pub(super) fn lines(excerpt: &Excerpt, colour: bool) -> Vec<String> {
         }
     }
     let group = Group::with_level(Level::ERROR)
-        .element(Origin::path(visible(&excerpt.file)).line(excerpt.line))
         .element(snippet)
         .elements(notes.into_iter().map(|note| Level::NOTE.no_name().message(note)));
     let renderer = if colour { Renderer::styled() } else { Renderer::plain() };
-    renderer.render(&[group]).lines().map(String::from).collect()
+    let mut lines = Vec::from_iter(renderer.render(&[group]).lines().map(String::from));
+    // The renderer counts the column in the expression, which is not that in the file.
+    if let Some(place) = lines.first_mut().filter(|_| !deciding.is_empty()) {
+        place.truncate(place.rfind(':').unwrap_or(place.len()));
+    }
+    lines
 }
 
 fn note(excerpt: &Excerpt, part: &Part) -> String {

@@ -15,7 +15,7 @@ fn the_deciding_clause_is_underlined_and_skipped_policies_share_a_line() {
     check(&three_policies(), POD, "--explain").assert_says(
         1,
         &[
-            "--> policy.yaml:6\n",
+            "--> policy.yaml:6\n        |\n      6 | object.spec",
             &underline,
             "`c.image` (spec.containers[1].image) is \"nginx\"\n",
             "\n  2 policies skipped: one, two (no rule matches the request)\n",
@@ -62,11 +62,12 @@ fn secrets_stay_masked_in_computed_parts() {
             "X.data.password.split('').join('-') == 'a'",
             "X.data.all(k, bytes(X.data[k]) == b'a')",
             "[X].all(x, x == null)",
+            "[X].all(x, x.metadata.name == 'a')",
         ] {
             let policies = policy("p", "secrets", &expression.replace('X', source), more);
             for format in ["text", "json"] {
                 let run = check(&policies, SECRET, &format!("--explain --old in.yaml --format {format}"));
-                run.assert_says(1, &["[redacted]"]);
+                run.assert_says(1, &[if expression.contains(".data") { "[redacted]" } else { "fail" }]);
                 run.assert_hides(&["aHVud", "AHVUD", "a-H-V", "hunter2", "YUhWd"]);
             }
         }

@@ -120,7 +120,7 @@ impl<'a> Evaluator<'a> {
     #[doc(hidden)]
     pub fn expression(self, review: Option<&'a [u8]>, scratch: &'a mut Scratch) -> Result<(Value<'a>, u64), Error> {
         scratch.reset();
-        let (scratch, Routing { router, cluster }) = (&*scratch, self.routing);
+        let (scratch, Routing { router, cluster, .. }) = (&*scratch, self.routing);
         let program = router.engines.program();
         let Some((_, Expression(_, code))) = program.policies.first().and_then(|only| only.annotations.first()) else {
             return Ok((Value::Null, 0));

@@ -47,8 +47,11 @@ impl PolicyCensor<'_> {
         let value = &part.value[..part.value.floor_char_boundary(SEARCHED_BYTES)];
         let source = excerpt.text.get(part.range.clone()).unwrap_or_default();
         let is_size = source.starts_with("size(") || source.starts_with("count(") || source.ends_with(".size()");
+        let has_key = |key: &&str| value.contains(&format!("{key:?}:"));
         match part.field {
             _ if matches!(value, "true" | "false" | "null" | "[]" | "{}") => value.into(),
+            // A part is shown whole, however little of it the policy reads.
+            _ if self.censor.judges_secret && DATA.iter().filter_map(|path| path.last()).any(has_key) => MASK.into(),
             _ if !self.is_exposed => self.censor.mask(value),
             _ if part.is_error => match value.strip_prefix("no such key: ") {
                 Some(key) if excerpt.text.contains(key) => value.into(),

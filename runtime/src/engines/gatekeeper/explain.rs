@@ -3,6 +3,7 @@
 use crate::engines::Evaluation;
 use crate::languages::context::{Code, Context, Inputs, Meter};
 use crate::languages::rego::{Env, compare};
+use crate::program::gatekeeper::EnforcementPoint;
 use crate::program::rego::Entrypoint;
 use crate::values::evidence::evidence;
 use crate::values::{Evidence, Operation, Scratch, Value};
@@ -23,7 +24,12 @@ pub(super) fn explain<'a>(
     let scratch = Scratch::limited(first.scratch.limit());
     let cx = Context::new(&scratch, Inputs::default(), Meter::new(options.deadline));
     cx.now.set(first.now.get());
-    let object = if admission.operation == Operation::Delete { admission.old_object } else { admission.object };
+    let (object, old_object) = match options.gatekeeper.point {
+        // A case of gator's gives the rule a review of its own.
+        EnforcementPoint::Gator => (input.at("review").at("object"), input.at("review").at("oldObject")),
+        _ => (admission.object, admission.old_object),
+    };
+    let object = if admission.operation == Operation::Delete { old_object } else { object };
     let mut explained = rule.explain(&Env::new(&cx, Some(input), data, entry.slots), object);
     if cx.halt.get().is_some() || cx.is_out_of_memory() {
         return &[];
