@@ -147,7 +147,7 @@ fn pods_of_workloads_are_checked_on_request() {
 fn explain_says_what_became_of_each_policy() {
     let run = check("- --explain -n kube-system", &pod("a", UNTRUSTED));
     for said in [
-        " skipped: replica-limit (no rule matches the request); no-privileged (the namespaceSelector does not match)\n",
+        "  1 policy skipped: no-privileged (the namespaceSelector does not match)\n",
         "policy pinned-images: matched\n    pass: object.spec",
         "    fail: size(variables.untrusted) == 0\n      gave: untrusted images",
     ] {
