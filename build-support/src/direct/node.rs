@@ -41,6 +41,12 @@ pub(super) fn test(code: impl for<'a> Fn(&Context<'a>, &Slots<'a>) -> Test<'a> +
     Node::Test(Box::leak(Box::new(code)))
 }
 
+#[inline]
+fn followed<T>(result: T, after: impl FnOnce()) -> T {
+    after();
+    result
+}
+
 /// A slot is read only where it is bound.
 #[inline]
 pub(super) fn local<'a>(slot: &Remembered<'a>) -> (&'a Value<'a>, u64) {
@@ -87,13 +93,10 @@ impl Node {
 
     /// Calls `after` each time that it has been evaluated.
     pub fn then(self, after: impl Fn(&Context<'_>) + Shareable) -> Node {
-        fn before<T>(result: T, (): ()) -> T {
-            result
-        }
         match self {
-            Node::Test(code) => test(move |cx, slots| before(code(cx, slots), after(cx))),
-            Node::Owned(code) => owned(move |cx, slots| before(code(cx, slots), after(cx))),
-            _ => kept(move |cx, slots| before(self.kept(cx, slots), after(cx))),
+            Node::Test(code) => test(move |cx, slots| followed(code(cx, slots), || after(cx))),
+            Node::Owned(code) => owned(move |cx, slots| followed(code(cx, slots), || after(cx))),
+            _ => kept(move |cx, slots| followed(self.kept(cx, slots), || after(cx))),
         }
     }
 }

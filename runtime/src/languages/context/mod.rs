@@ -18,7 +18,7 @@ use std::time::SystemTime;
 use bumpalo::Bump;
 use shared::Results;
 
-use crate::values::{Cause, Fault, Need, Opaque, Scratch, Test, Value};
+use crate::values::{Cause, Fault, Need, Opaque, Scratch, Value};
 
 pub use code::Code::Compiled;
 pub use code::{Code, LoadedTest, TestCode, TestFn, ValueCode, ValueFn};
