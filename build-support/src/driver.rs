@@ -13,10 +13,8 @@ pub use crate::diagnostic::{Level, advice};
 pub use crate::direct::eval::{Query, expression};
 pub use crate::emit::Runtime;
 pub use crate::load::{GatekeeperEngine, Input};
+use crate::threads::{on_each_core, on_large_stack};
 use crate::{check, emit, link, load, lower, optimise, parse, rego};
-
-/// Every stage recurses over expressions, which may be nested 250 deep. Untouched stack costs nothing.
-const STACK_BYTES: usize = 256 << 20;
 
 /// What `--kubernetes`, `--allow`, `--deny` and `--gatekeeper-engine` set.
 #[derive(Clone, Debug, Default)]
@@ -90,11 +88,13 @@ fn run<T>(
         diagnostic::check_annotations(document, &mut diagnostics);
     }
     let objects = check::objects::check(&loaded, cx.arena(), &mut diagnostics);
-    let checked = loaded.policies.iter().map(|policy| {
-        let parsed = parse::parse(policy, &mut diagnostics);
-        check::check(policy, parsed, &loaded.schemas, options.kubernetes, &mut diagnostics)
+    let checked = on_each_core(&loaded.policies, |policy| {
+        let mut found = diagnostics.fork();
+        let parsed = parse::parse(policy, &mut found);
+        (check::check(policy, parsed, &loaded.schemas, options.kubernetes, &mut found), found)
     });
-    let checked: Vec<_> = checked.collect();
+    let (checked, found): (Vec<_>, Vec<_>) = checked.into_iter().unzip();
+    found.into_iter().for_each(|fork| diagnostics.join(fork));
     check::lints::check(LintInput { loaded: &loaded, objects: &objects, checked: &checked }, &mut diagnostics);
     let rego = rego::check(&cx, &loaded, &mut diagnostics);
 
@@ -105,11 +105,4 @@ fn run<T>(
     });
     let (files, folders) = (loaded.files.clone(), loaded.folders.clone());
     (Report { diagnostics: diagnostics.finish(), files, folders, needs_rego }, output)
-}
-
-pub(crate) fn on_large_stack<T: Send>(work: impl Fn() -> T + Sync) -> T {
-    std::thread::scope(|scope| match std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, &work) {
-        Ok(thread) => thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic)),
-        Err(_) => work(),
-    })
 }

@@ -20,6 +20,7 @@ mod optimise;
 mod parse;
 #[cfg_attr(not(feature = "rego"), path = "rego/absent.rs")]
 mod rego;
+mod threads;
 
 pub use builder::{BuildError, Builder};
 pub use diagnostic::{Code, Diagnostic, Severity};

@@ -3,8 +3,19 @@
 /// The text on one line, with whatever could act as a command escaped.
 pub fn visible(text: &str) -> String {
     let mut out = String::with_capacity(text.len());
-    text.chars().for_each(|letter| push_visible(letter, &mut out));
+    push_text(text, &mut out);
     out
+}
+
+/// Appends each character as [`push_visible`] does.
+pub fn push_text(text: &str, out: &mut String) {
+    // With no early exit, this is a loop over vectors.
+    let is_harmless = text.bytes().fold(true, |all, byte| all & (b' '..=b'~').contains(&byte) & (byte != b'#'));
+    if is_harmless && !out.ends_with("##") {
+        out.push_str(text);
+    } else {
+        text.chars().for_each(|letter| push_visible(letter, out));
+    }
 }
 
 /// Appends a character, or its escape if it could command a terminal, end a line or reorder the text around it.

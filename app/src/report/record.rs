@@ -1,6 +1,6 @@
 //! What became of one object, in the form that every format prints from.
 
-use std::fmt;
+use std::fmt::{self, Write};
 
 use celadmit::{Action, Reason, pod_security};
 use celadmit_manifest::document::Error;
@@ -98,7 +98,12 @@ impl Record {
     /// What a finding says, with the object that it is about.
     pub(crate) fn sentence(&self, finding: &Finding) -> String {
         match &self.subject {
-            Some(subject) => format!("{subject}: {}", finding.message),
+            Some(subject) => {
+                let mut sentence = String::with_capacity(100 + finding.message.len());
+                // Writing to a string cannot fail.
+                let _ = write!(sentence, "{subject}: {}", finding.message);
+                sentence
+            }
             None => finding.message.clone(),
         }
     }

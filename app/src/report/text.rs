@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use celadmit::Action;
-use celadmit_manifest::escape::{push_json, push_visible};
+use celadmit_manifest::escape::{push_json, push_text};
 
 use super::annotation::Level;
 use super::evidence::listed;
@@ -48,12 +48,13 @@ pub(super) fn finding(record: &Record, finding: &Finding, colour: bool, out: &mu
     paint(label, colour, out);
     let source = match &finding.cause {
         Cause::Violation(violated) => {
-            format!(" [{}]", policy(&violated.policy, violated.binder, violated.binding.as_deref()))
+            [" [", &policy(&violated.policy, violated.binder, violated.binding.as_deref()), "]"].concat()
         }
         _ => String::new(),
     };
-    let fields = finding.fields().map(|fields| format!(" {fields}")).unwrap_or_default();
-    line(&format!(": {}: {}{source}{fields}", record.place(finding.line), record.sentence(finding).trim_end()), out);
+    let fields = finding.fields().map(|fields| [" ", &fields].concat()).unwrap_or_default();
+    let (place, sentence) = (record.place(finding.line), record.sentence(finding));
+    line(&[": ", &place, ": ", sentence.trim_end(), &source, &fields].concat(), out);
 }
 
 fn policy(name: &str, binder: &str, binding: Option<&str>) -> String {
@@ -117,11 +118,9 @@ fn paint((text, code): (&str, &str), colour: bool, out: &mut String) {
 
 /// Further lines of the text are marked, so that none can pass for a result or for a CI runner's command.
 fn line(text: &str, out: &mut String) {
-    for letter in text.chars() {
-        match letter {
-            '\n' => out.push_str("\n      | "),
-            _ => push_visible(letter, out),
-        }
+    for (position, part) in text.split('\n').enumerate() {
+        out.push_str(if position == 0 { "" } else { "\n      | " });
+        push_text(part, out);
     }
     out.push('\n');
 }

@@ -30,6 +30,16 @@ impl Diagnostics {
         }
     }
 
+    /// An empty collector with the same levels, for another thread.
+    pub(crate) fn fork(&self) -> Self {
+        Self::new(self.levels.clone())
+    }
+
+    /// Takes over what a fork has recorded.
+    pub(crate) fn join(&mut self, fork: Self) {
+        self.found.extend(fork.found);
+    }
+
     /// Whether the build turns a code off.
     #[cfg(feature = "rego")]
     pub(crate) fn allows(&self, code: super::Code) -> bool {

@@ -11,8 +11,9 @@ use celadmit_manifest::schema::Schemas;
 use serde_json::{Value, json};
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Levels, Site};
-use crate::driver::{Options, on_large_stack};
+use crate::driver::Options;
 use crate::load::{AuditAnnotation, Loaded, ParamKind, Policy, Source, Validation, Variable};
+use crate::threads::on_large_stack;
 use crate::{check, link, load, lower, optimise, parse};
 
 /// It makes the variable count as used, and all of its value as read.

@@ -1,5 +1,7 @@
 //! Which rounds of a comprehension gave it its result.
 
+use std::cell::OnceCell;
+
 use celadmit::__private::{Test, Value};
 
 use super::finding::{Finding, Link, MAX_FIELDS};
@@ -87,7 +89,8 @@ impl<'a> Tracer<'_, 'a> {
         let steps = elements.chain(over.entries().iter().map(|(key, value)| (*key, value)));
         steps.take_while(|_| cx.goes_on_aside()).map(move |(step, value)| {
             let (name, binder) = (&each.variable, term.expr);
-            let member = Local { name, value, binder, range, step: Some(step), is_step: false, outer: None };
+            let field = cx.arena().alloc(OnceCell::new());
+            let member = Local { name, value, binder, range, step: Some(step), is_step: false, field, outer: None };
             let with_step = || term.at(&each.body).binding(cx, Local { value: cx.keep(step), is_step: true, ..member });
             match (&each.second_variable, over) {
                 (Some(name), _) => with_step().binding(cx, Local { name, ..member }),

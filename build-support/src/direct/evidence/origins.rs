@@ -1,5 +1,7 @@
 //! Which fields of the object a value comes from.
 
+use std::cell::OnceCell;
+
 use celadmit::__private::{Value, path_of, push_step};
 
 use super::blame::is_test;
@@ -45,7 +47,7 @@ impl<'a> Tracer<'_, 'a> {
             ExprKind::Literal(_) | ExprKind::And(..) | ExprKind::Or(..) => None,
             ExprKind::Ident(name) => match (term.local(name), self.subject()) {
                 (Some(local), _) => Some(self.local(local, demand)),
-                (None, (subject, object)) if name == subject => Some(field(String::new(), object, demand)),
+                (None, (subject, object)) if name == subject => Some(field("", object, demand)),
                 (None, _) => identity(name, demand),
             },
             ExprKind::Select { operand, field, .. } => {
@@ -74,7 +76,8 @@ impl<'a> Tracer<'_, 'a> {
                     return Some(self.origins(range, Demand::VALUE));
                 };
                 let (name, binder) = (variable, term.expr);
-                let local = Local { name, value, binder, range, step: None, is_step: false, outer: None };
+                let field = self.cx.arena().alloc(OnceCell::new());
+                let local = Local { name, value, binder, range, step: None, is_step: false, field, outer: None };
                 Some(self.origins(term.at(body).binding(self.cx, local), demand))
             }
         })
@@ -91,8 +94,21 @@ impl<'a> Tracer<'_, 'a> {
     pub fn local(&self, local: &Local<'a>, demand: Demand<'_, 'a>) -> Finding<'a> {
         match local.is_step {
             true => self.origins_at(local.range, local.step.as_slice(), Demand::VALUE).linked(Link::Computed),
-            false => self.origins_at(local.range, local.step.as_slice(), demand),
+            false => match self.field_of(local) {
+                Some(path) => field(path, local.value, demand),
+                None => self.origins_at(local.range, local.step.as_slice(), demand),
+            },
         }
+    }
+
+    /// The path of a loop's member, if it is simply a field. Most uses of the member then need no walk back to it.
+    fn field_of(&self, local: &Local<'a>) -> Option<&'a str> {
+        let step = local.step.filter(|_| !self.is_error)?;
+        *local.field.get_or_init(|| {
+            let Finding { fields, clauses, .. } = self.origins(local.range, Demand::Step(step, &Demand::VALUE));
+            let [Field { path, is_present: true, link: Link::Same }] = &fields[..] else { return None };
+            clauses.is_empty().then(|| &*self.cx.arena().alloc_str(path))
+        })
     }
 
     /// If the term is the error that is being explained: where that comes from.
@@ -197,7 +213,7 @@ impl<'a> Tracer<'_, 'a> {
                     value = inner;
                 }
                 if let Some(path) = path_of(self.subject().1, value) {
-                    return Some(field(path, value, demand));
+                    return Some(field(&path, value, demand));
                 }
                 let Demand::Step(key, rest) = demand else { return None };
                 (value, demand) = (child(value, &key)?, *rest);
@@ -207,8 +223,9 @@ impl<'a> Tracer<'_, 'a> {
 }
 
 /// The field that the rest of a demand leads to, from one whose path and value are known.
-fn field<'a>(mut path: String, start: &'a Value<'a>, mut demand: Demand<'_, 'a>) -> Finding<'a> {
-    let mut value = Some(start);
+fn field<'a>(known: &str, start: &'a Value<'a>, mut demand: Demand<'_, 'a>) -> Finding<'a> {
+    let (mut path, mut value) = (String::with_capacity(known.len() + 64), Some(start));
+    path.push_str(known);
     while let Demand::Step(key, rest) = demand {
         push_step(&mut path, &key);
         (value, demand) = (value.and_then(|parent| child(parent, &key)), *rest);

@@ -1,6 +1,6 @@
 //! The state of the walk, and the subexpressions that it visits.
 
-use std::cell::Cell;
+use std::cell::{Cell, OnceCell};
 
 use celadmit::__private::{Context, Value};
 
@@ -44,6 +44,8 @@ pub(super) struct Local<'a> {
     pub step: Option<Value<'a>>,
     /// Whether it is that index or key itself.
     pub is_step: bool,
+    /// The path of the field that it is, once that has been looked for.
+    pub field: &'a OnceCell<Option<&'a str>>,
     pub outer: Option<&'a Local<'a>>,
 }
 
