@@ -13,6 +13,10 @@ use crate::parse::ast::NodeId;
 
 /// A function with no more locals keeps them on the stack.
 const FEW_LOCALS: usize = 8;
+/// Variables can use each other to any depth. With no more than these, the thread's stack will do.
+const FEW_VARIABLES: usize = 16;
+/// More than the deepest expression takes of the stack, even without optimisation.
+const EXPRESSION_STACK: usize = 1 << 20;
 
 /// What the expressions of one policy can refer to.
 #[derive(Clone, Copy)]
@@ -80,6 +84,10 @@ impl Scope<'_> {
     pub fn value(self, function: &Function<'_>) -> ValueCode {
         let (body, locals) = (self.body(function), function.locals.len());
         let code = shaped_as_value(move |cx| with_slots(cx, locals, |slots| body.kept(cx, slots)));
+        if self.variables.len() <= FEW_VARIABLES {
+            return Code::Loaded(Box::leak(Box::new(code)));
+        }
+        let code = shaped_as_value(move |cx| stacker::maybe_grow(EXPRESSION_STACK, 8 * EXPRESSION_STACK, || code(cx)));
         Code::Loaded(Box::leak(Box::new(code)))
     }
 
