@@ -13,24 +13,28 @@ use crate::failure::Failure;
 const MAX_BYTES: usize = 256 << 20;
 /// What a value counts for beyond its text.
 const VALUE_BYTES: usize = 64;
+/// Loops can nest a value far deeper than an expression, and JSON is built and written by recursion.
+const MAX_DEPTH: usize = 256;
 
 /// `shown` gives each text as it may be printed.
 pub(super) fn of(value: &Value<'_>, shown: &dyn Fn(&str) -> String) -> Result<Json, Failure> {
     let scratch = Scratch::new();
-    let json = Writer { cx: Context::detached(&scratch), shown, room: MAX_BYTES }.value(value);
-    json.ok_or_else(|| Failure::Stopped("the value is too large to print".into()))
+    let json = Writer { cx: Context::detached(&scratch), shown, room: MAX_BYTES, depth: 0 }.value(value);
+    json.ok_or_else(|| Failure::Stopped("the value is too large to print, or nested too deep".into()))
 }
 
 struct Writer<'w> {
     cx: Context<'w>,
     shown: &'w dyn Fn(&str) -> String,
     room: usize,
+    depth: usize,
 }
 
 impl Writer<'_> {
     fn value(&mut self, value: &Value<'_>) -> Option<Json> {
-        self.room = self.room.checked_sub(VALUE_BYTES)?;
-        Some(match *value {
+        self.room = self.room.checked_sub(VALUE_BYTES).filter(|_| self.depth < MAX_DEPTH)?;
+        self.depth += 1;
+        let json = match *value {
             Value::Null | Value::Optional(None) => Json::Null,
             Value::Optional(Some(inner)) => self.value(inner)?,
             Value::Bool(truth) => truth.into(),
@@ -52,7 +56,9 @@ impl Writer<'_> {
                 items.iter().map(|item| self.value(item)).collect::<Option<_>>()?
             }
             Value::Map(map) => self.map(map.entries())?,
-        })
+        };
+        self.depth -= 1;
+        Some(json)
     }
 
     fn text(&mut self, text: &str) -> Option<Json> {

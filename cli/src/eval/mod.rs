@@ -76,9 +76,14 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
 fn expression(text: &str) -> Result<String, String> {
     match text.strip_prefix("--") {
         Some(rest) if rest.starts_with(char::is_alphabetic) => Err("there is no such option".into()),
-        _ if text == "-" => document::read_to_string(std::io::Read::take(std::io::stdin(), 1 << 20))
-            .map(|text| text.trim_end().into())
-            .map_err(|cause| format!("cannot read standard input: {cause}")),
+        _ if text == "-" => {
+            let mut input = std::io::Read::take(std::io::stdin(), (1 << 20) + 1);
+            match document::read_to_string(&mut input) {
+                _ if input.limit() == 0 => Err("standard input holds more than 1 MiB".into()),
+                Ok(text) => Ok(text.trim_end().into()),
+                Err(cause) => Err(format!("cannot read standard input: {cause}")),
+            }
+        }
         _ => Ok(text.into()),
     }
 }

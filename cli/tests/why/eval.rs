@@ -93,6 +93,7 @@ fn the_cost_goes_to_standard_error() {
 #[test]
 fn status_and_message_tell_what_went_wrong() {
     let doubled = format!("[dyn(1)]{}", ".map(a, dyn([a, a, a, a]))".repeat(30));
+    let nested = format!("[dyn(1)]{}", format!(".map(a, dyn({}a{}))", "[".repeat(100), "]".repeat(100)).repeat(100));
     for (expression, options, status, message) in [
         ("1 / 0", "", 1, "error: expression '1 / 0' resulted in error: division by zero\n"),
         ("object.spec.hostname", "--object pod", 1, "warning[unguarded-read]"),
@@ -113,11 +114,17 @@ fn status_and_message_tell_what_went_wrong() {
         ("1", "--object pod --old secret", 2, "--object is a Pod, but --old is a Secret"),
         ("--objet", "", 2, "no such option"),
         (&doubled, "", 2, "too large to print"),
+        (&nested, "", 2, "nested too deep"),
     ] {
         let run = eval(expression, options);
         run.assert_says(status, &[message]);
         assert_eq!(run.output, "", "{expression}");
     }
+}
+
+#[test]
+fn a_long_input_is_refused_and_not_cut() {
+    celadmit(&["eval", "-"], &[("-", &format!("1{}+ 1", " ".repeat(1 << 20)))]).assert_says(2, &["more than 1 MiB"]);
 }
 
 #[test]
