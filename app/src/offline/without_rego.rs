@@ -1,6 +1,7 @@
 //! Stands for `rego` without that feature.
 
 use celadmit::PolicySet;
+use celadmit::host::Reads;
 use celadmit_manifest::document::Document;
 
 use super::lookups::Lookups;
@@ -23,4 +24,8 @@ pub(super) fn lookups(_: &PolicySet) -> Vec<(&'static str, Lookups)> {
 
 pub(crate) fn reads_secrets(_: &PolicySet, _: &str) -> bool {
     false
+}
+
+pub(crate) fn object_reads(_: &PolicySet, _: &str) -> Vec<&'static Reads> {
+    Vec::new()
 }

@@ -56,7 +56,7 @@ impl Excerpt {
             value: shortened(&censor.value(excerpt, part), VALUE_CHARACTERS),
             is_error: part.is_error,
             decides: part.decides,
-            field: part.field.map(|field| censor.field(field)),
+            field: part.field.filter(|field| censor.public_path(field) == *field).map(|field| censor.field(field)),
         });
         Excerpt {
             variable: excerpt.variable.map(String::from),
@@ -73,7 +73,13 @@ impl Excerpt {
 }
 
 pub(crate) fn fields(found: Option<&host::Evidence<'_>>, censor: &PolicyCensor<'_>) -> Vec<String> {
-    found.iter().flat_map(|found| found.fields).map(|field| censor.field(field)).collect()
+    let mut fields = Vec::new();
+    for path in found.iter().flat_map(|found| found.fields).map(|path| censor.field(censor.public_path(path))) {
+        if !path.is_empty() && !fields.contains(&path) {
+            fields.push(path);
+        }
+    }
+    fields
 }
 
 /// `at spec.hostPID`, or `None` if there are no fields.

@@ -113,3 +113,39 @@ fn a_failing_case_of_gators_shows_the_same() {
         celadmit(&["test", "s.yaml"], &files).assert_says(1, &["at spec.containers[1].image", shown]);
     }
 }
+
+#[test]
+fn a_key_computed_from_a_secret_is_in_no_path() {
+    let labelled = SECRET.replace("{name: login}", "{name: login, labels: {a: b}}");
+    let of_object = policy("p", "secrets", "object.data.password.upperAscii() in object.metadata.labels", "");
+    let of_params = "paramKind: {apiVersion: v1, kind: Secret}";
+    let of_params = policy("p", "pods", "object.metadata.labels[?params.data.password].hasValue()", of_params);
+    for (policies, manifests) in [(of_object, labelled), (of_params, format!("{SECRET}---\n{POD}"))] {
+        for options in ["", "--explain", "--explain --format json", "--format sarif"] {
+            let run = check(&policies, &manifests, options);
+            run.assert_says(1, &["metadata.labels"]);
+            run.assert_hides(&["aHVud", "AHVUD"]);
+        }
+    }
+    let missing = policy("p", "secrets", "has(object.data.token)", "");
+    check(&missing, SECRET, "").assert_says(1, &["at data.token\n"]);
+}
+
+#[test]
+#[cfg(feature = "rego")]
+fn a_key_that_rego_computes_from_a_secret_is_in_no_path() {
+    let rules = "package kubernetes.admission\ndeny contains \"refused\" if {\n  secret := input.request.object\n  \
+                 not secret.metadata.labels[upper(base64.decode(secret.data.password))]\n}";
+    let run = celadmit(&["check", "--policies", "p.rego", "in.yaml"], &[("p.rego", rules), ("in.yaml", SECRET)]);
+    run.assert_says(1, &["at metadata.labels, data.password\n"]);
+    run.assert_hides(&["HUNTER2"]);
+}
+
+#[test]
+fn a_long_chain_of_deep_variables_gets_a_verdict() {
+    let link =
+        |at| json!({"name": format!("v{at}"), "expression": format!("variables.v{}{}", at - 1, ".trim()".repeat(200))});
+    let first = json!({"name": "v0", "expression": "object.metadata.name"});
+    let variables = format!("variables: {}", json!(Vec::from_iter([first].into_iter().chain((1..=100).map(link)))));
+    check(&policy("p", "pods", "variables.v100 == 'db'", &variables), POD, "--explain").assert_says(1, &["is \"web\""]);
+}

@@ -7,7 +7,7 @@ use celadmit::host::gatekeeper::CONSTRAINTS;
 use celadmit::host::{Problem, rego};
 use celadmit_manifest::document::Document;
 
-pub(crate) use self::reads::{lookups, reads_secrets, state_kinds};
+pub(crate) use self::reads::{lookups, object_reads, reads_secrets, state_kinds};
 use super::group;
 
 /// Each parameter of a constraint that its template's schema lacks: its path, and a warning.

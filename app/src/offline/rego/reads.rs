@@ -67,6 +67,16 @@ pub(crate) fn reads_secrets(policies: &PolicySet, name: &str) -> bool {
     [&["data"][..], &["stringData"], &LAST_APPLIED].iter().any(|path| !at(&secrets, path).is_empty())
 }
 
+/// The read plans through which a template, or OPA's rules, reach the object under review.
+pub(crate) fn object_reads(policies: &PolicySet, name: &str) -> Read {
+    let Some(bundle) = policies.rego() else { return Vec::new() };
+    match (bundle.templates.iter().find(|own| own.name == name).map(|own| &own.engine), &bundle.admission) {
+        (Some(TemplateEngine::Cel(policy)), _) => vec![&policy.object, &policy.old_object],
+        (Some(TemplateEngine::Rego(rule)), _) | (None, Some((rule, _))) => vec![&rule.input],
+        (None, None) => Vec::new(),
+    }
+}
+
 /// What is read of the objects in `data.inventory` whose keys are kinds.
 fn by_kind(data: &[&'static Reads]) -> Read {
     [below(&at(data, &["inventory", "cluster"])), below(&below(&at(data, &["inventory", "namespace"])))].concat()

@@ -8,7 +8,7 @@ use celadmit::host::{Excerpt, Part, Reads};
 use serde_json::Value;
 
 use super::{Censor, MASK, Stored, mask};
-use crate::offline::rego::reads_secrets;
+use crate::offline::rego::{object_reads, reads_secrets};
 
 /// The fields that hold a Secret's data. In the last, `kubectl apply` leaves a copy of the whole object.
 const DATA: [&[&str]; 3] =
@@ -21,19 +21,27 @@ pub(crate) struct PolicyCensor<'c> {
     censor: &'c Censor,
     /// Whether the policy can read the data of a Secret.
     is_exposed: bool,
+    /// If so, what it reads of the object.
+    reads: Vec<&'static Reads>,
 }
 
 impl Censor {
     pub(crate) fn for_policy(&self, set: &PolicySet, name: &str) -> PolicyCensor<'_> {
+        let policy = set.program().policies.iter().copied().find(|policy| policy.name == name);
         let is_exposed = self.is_on
-            && match set.program().policies.iter().find(|policy| policy.name == name) {
+            && match policy {
                 Some(policy) => {
                     (self.judges_secret && (reads_data(&policy.object) || reads_data(&policy.old_object)))
                         || (policy.param_kind == Some(("v1", "Secret")) && reads_data(&policy.params))
                 }
                 None => self.judges_secret || reads_secrets(set, name),
             };
-        PolicyCensor { censor: self, is_exposed }
+        let reads = match policy {
+            _ if !is_exposed => Vec::new(),
+            Some(policy) => vec![&policy.object, &policy.old_object],
+            None => object_reads(set, name),
+        };
+        PolicyCensor { censor: self, is_exposed, reads }
     }
 }
 
@@ -64,7 +72,32 @@ impl PolicyCensor<'_> {
         }
     }
 
-    /// The path of a field, in which a key may have been computed.
+    /// A path up to its first key that may have been computed from a Secret's data.
+    pub(crate) fn public_path<'p>(&self, path: &'p str) -> &'p str {
+        if !self.is_exposed {
+            return path;
+        }
+        let mut rest = path;
+        while let Some(after) = self.after_public_step(rest) {
+            rest = after;
+        }
+        &path[..path.len() - rest.len()]
+    }
+
+    fn after_public_step<'p>(&self, path: &'p str) -> Option<&'p str> {
+        let is_public = |key: &str| {
+            key == "data" || self.censor.public.contains(key) || self.reads.iter().any(|reads| names(reads, key))
+        };
+        if let Some(inner) = path.strip_prefix('[') {
+            let (key, rest) = inner.split_once(']')?;
+            return (key.parse::<usize>().is_ok() || is_public(key)).then_some(rest);
+        }
+        let word = path.strip_prefix('.').unwrap_or(path);
+        let (key, rest) = word.split_at(word.find(['.', '[']).unwrap_or(word.len()));
+        (!key.is_empty() && is_public(key)).then_some(rest)
+    }
+
+    /// A [public path](Self::public_path), as it may be printed.
     pub(crate) fn field(&self, path: &str) -> String {
         let key = path.strip_prefix("data").map(|rest| rest.trim_start_matches(['.', '[']).trim_end_matches(']'));
         let is_written = key.is_some_and(|key| key.is_empty() || self.censor.keys.iter().any(|own| own == key));
@@ -104,6 +137,13 @@ fn holds_data(field: &str) -> bool {
     matches!(first, "" | "data" | "stringData")
         || matches!(field, "metadata" | "metadata.annotations")
         || field.contains("last-applied-configuration")
+}
+
+/// Whether a read plan has a field of this name, at any depth.
+fn names(reads: &Reads, key: &str) -> bool {
+    let Reads::Parts(fields, each) = reads else { return false };
+    fields.iter().any(|(field, inner)| field.name == key || names(inner, key))
+        || each.is_some_and(|inner| names(inner, key))
 }
 
 fn reads_data(reads: &Reads) -> bool {

@@ -30,6 +30,8 @@ pub(crate) struct Censor {
     judges_secret: bool,
     /// The keys of its data, which are not secret.
     keys: Vec<String>,
+    /// Its keys, and its strings outside that data.
+    public: HashSet<String>,
     values: Vec<String>,
     policies: &'static [&'static Policy],
     stored: Stored,
@@ -58,6 +60,7 @@ impl Censor {
             is_on: true,
             judges_secret: !secrets.is_empty(),
             keys: data.filter_map(Value::as_object).flat_map(|data| data.keys().cloned()).collect(),
+            public: secrets.iter().flat_map(|secret| public_texts(secret)).collect(),
             values: values(secrets.into_iter()),
             ..Censor::default()
         }
