@@ -67,7 +67,7 @@ pub(crate) struct Evaluation<'a> {
 
 impl<'a> Evaluation<'a> {
     /// `size` is at least that of any string, list or map in the request.
-    #[inline]
+    #[inline(always)]
     pub fn new(
         (program, definitions): (&'static Program, &'a CompiledCrds),
         cluster: &'a dyn Cluster,
@@ -97,8 +97,8 @@ impl<'a> Evaluation<'a> {
         }
     }
 
-    #[inline]
-    pub fn finish(self) -> Recorded<'a> {
+    #[inline(always)]
+    pub fn finish(&mut self) -> Recorded<'a> {
         self.recorder.finish(self.admission, self.cx.meter.spent())
     }
 

@@ -56,6 +56,7 @@ pub(crate) struct Recorder<'a> {
 }
 
 impl<'a> Recorder<'a> {
+    #[inline(always)]
     pub fn new(scratch: &'a Scratch, tracing: bool) -> Self {
         let arena = &scratch.arena;
         Recorder {
@@ -204,8 +205,8 @@ impl<'a> Recorder<'a> {
         self.annotations.push((key, self.annotations.len(), value));
     }
 
-    pub fn finish(mut self, admission: &'a Admission<'a>, cost: u64) -> Recorded<'a> {
-        // A key's distinct values are joined in the order in which they came.
+    /// A key's distinct values are joined in the order in which they came.
+    fn joined_annotations(&mut self) -> &'a [(&'a str, &'a str)] {
         self.annotations.sort_unstable_by_key(|&(key, position, value)| (key, value, position));
         self.annotations.dedup_by_key(|&mut (key, _, value)| (key, value));
         self.annotations.sort_unstable();
@@ -221,15 +222,23 @@ impl<'a> Recorder<'a> {
             }
             annotations.push((of_key[0].0, joined.into_bump_str()));
         }
+        annotations.into_bump_slice()
+    }
+
+    #[inline(always)]
+    pub fn finish(&mut self, admission: &'a Admission<'a>, cost: u64) -> Recorded<'a> {
+        fn take<'a, T>(list: &mut Vec<'a, T>) -> &'a [T] {
+            std::mem::replace(list, Vec::new_in(list.bump())).into_bump_slice()
+        }
         Recorded {
             api_version: admission.api_version,
             uid: admission.uid,
             cost,
             admission: Some(admission),
-            trace: self.trace.into_bump_slice(),
-            violations: self.violations.into_bump_slice(),
-            evidence: self.evidence.into_bump_slice(),
-            annotations: annotations.into_bump_slice(),
+            trace: take(&mut self.trace),
+            violations: take(&mut self.violations),
+            evidence: take(&mut self.evidence),
+            annotations: if self.annotations.is_empty() { &[] } else { self.joined_annotations() },
         }
     }
 }

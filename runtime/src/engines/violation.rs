@@ -48,7 +48,9 @@ impl Violation<'_> {
     pub(crate) fn introduce(&self, mut write: impl FnMut(&str)) {
         if self.wording != Wording::Policy {
             if let (Wording::Constraint, Some(name)) = (self.wording, self.binding) {
-                ["[", name, "] "].into_iter().for_each(write);
+                write("[");
+                write(name);
+                write("] ");
             }
             return;
         }

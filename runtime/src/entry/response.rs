@@ -94,23 +94,26 @@ pub(super) fn write_review(decision: &Decision<'_>, write_key: fn(&mut Vec<u8>, 
         }
         sentence(out, warning);
     }
-    put(out, &[if first { "" } else { r#""]"# }]);
+    if !first {
+        put(out, &[r#""]"#]);
+    }
     for (position, (key, value)) in findings.annotations.iter().enumerate() {
         put(out, &[if position == 0 { r#","auditAnnotations":{""# } else { r#"",""# }]);
         write_key(out, key);
         put(out, &[r#"":""#]);
         escape(out, value, false);
     }
-    put(out, &[if findings.annotations.is_empty() { "}}" } else { r#""}}}"# }]);
+    if !findings.annotations.is_empty() {
+        put(out, &[r#""}"#]);
+    }
+    put(out, &["}}"]);
 }
 
+/// A code has three digits.
 fn status(out: &mut Vec<u8>, code: u16, reason: &str) {
-    format(
-        out,
-        format_args!(
-            r#"","allowed":false,"status":{{"status":"Failure","code":{code},"reason":"{reason}","message":""#
-        ),
-    );
+    put(out, &[r#"","allowed":false,"status":{"status":"Failure","code":"#]);
+    out.extend_from_slice(&[100, 10, 1].map(|place| b'0' + (code / place % 10) as u8));
+    put(out, &[r#","reason":""#, reason, r#"","message":""#]);
 }
 
 impl Error {

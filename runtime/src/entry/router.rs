@@ -1,5 +1,6 @@
 //! The index from a resource to what can judge it, and to the plan by which its requests are read.
 
+use std::cmp::Ordering;
 use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock, OnceLock};
 
@@ -9,7 +10,7 @@ use crate::engines::RouteKey;
 use crate::engines::policies::Candidates;
 use crate::state::Cluster;
 use crate::state::convert::CompiledCrds;
-use crate::values::{Admission, Qualified};
+use crate::values::{Admission, Qualified, shorter_first};
 
 static WHOLE: LazyLock<RequestPlan> = LazyLock::new(RequestPlan::whole);
 
@@ -19,7 +20,7 @@ pub(super) struct Router {
     /// Whether no plan leaves anything out.
     pub keep_everything: bool,
     pub definitions: CompiledCrds,
-    /// Sorted. A route is made at its first request, so that start-up does not pay for resources that never come.
+    /// In [`key_order`]. A route is made at its first request, so that start-up does not pay for resources that never come.
     routes: Vec<(RouteKey, OnceLock<Route>)>,
     fallback: OnceLock<Route>,
     /// Tells its plans in a cluster's state from those of another router.
@@ -43,6 +44,8 @@ impl Router {
         for (resource, _) in keys.clone().into_iter().filter(|key| key.1 == "*") {
             keys.extend(whole_groups.iter().map(|group| (resource, *group)));
         }
+        let mut keys = Vec::from_iter(keys);
+        keys.sort_unstable_by(|a, b| key_order(*a, *b));
         Router {
             definitions: CompiledCrds::new(engines.program()),
             engines,
@@ -55,7 +58,7 @@ impl Router {
 
     fn find(&self, resource: Qualified<'_>) -> &Route {
         for wanted in [(resource.name, resource.group), (resource.name, "*"), ("*", resource.group)] {
-            if let Ok(position) = self.routes.binary_search_by(|(key, _)| (key.0, key.1).cmp(&wanted)) {
+            if let Ok(position) = self.routes.binary_search_by(|(key, _)| key_order(*key, wanted)) {
                 let (key, route) = &self.routes[position];
                 return route.get_or_init(|| self.route(*key, position));
             }
@@ -81,6 +84,11 @@ impl Router {
             None => &WHOLE,
         }
     }
+}
+
+#[inline]
+fn key_order(a: (&str, &str), b: (&str, &str)) -> Ordering {
+    shorter_first(a.0, b.0).then_with(|| shorter_first(a.1, b.1))
 }
 
 /// A router, with the state that its plans can depend on.

@@ -4,14 +4,21 @@ use std::fmt;
 
 use bumpalo::Bump;
 
-use super::{Operation, Value, exactly};
+use super::{Operation, Value, exactly, same};
 
 /// A group, a version, and a kind or a resource.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, Default, Eq)]
 pub(crate) struct Qualified<'a> {
     pub group: &'a str,
     pub version: &'a str,
     pub name: &'a str,
+}
+
+impl PartialEq for Qualified<'_> {
+    #[inline]
+    fn eq(&self, other: &Self) -> bool {
+        same(self.name, other.name) && same(self.group, other.group) && same(self.version, other.version)
+    }
 }
 
 impl<'a> Qualified<'a> {

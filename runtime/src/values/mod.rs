@@ -44,7 +44,7 @@ pub use names::{is_dns_label, is_dns_subdomain, is_label_value, is_qualified_nam
 pub(crate) use names::{is_path_segment, is_word};
 pub use opaque::Opaque;
 pub use scratch::Scratch;
-pub(crate) use text::same;
+pub(crate) use text::{same, shorter_first};
 pub use timestamp::Timestamp;
 pub(crate) use value::{EMPTY_MAP, NO_ENTRIES};
 pub use value::{Test, Value};

@@ -1,5 +1,7 @@
 //! Comparing short strings. Names and labels are too short to repay a call of `memcmp`.
 
+use std::cmp::Ordering;
+
 /// `a == b`, by two overlapping words where they cover the text.
 #[inline(always)]
 pub(crate) fn same(a: &str, b: &str) -> bool {
@@ -17,6 +19,12 @@ pub(crate) fn same(a: &str, b: &str) -> bool {
             2.. => ends::<2>(a, b),
             _ => a.first() == b.first(),
         }
+}
+
+/// An order for tables of names, in which the length settles most comparisons.
+#[inline(always)]
+pub(crate) fn shorter_first(a: &str, b: &str) -> Ordering {
+    a.len().cmp(&b.len()).then_with(|| if same(a, b) { Ordering::Equal } else { a.bytes().cmp(b.bytes()) })
 }
 
 #[cfg(test)]

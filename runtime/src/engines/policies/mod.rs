@@ -69,6 +69,9 @@ impl Engine for Policies {
 
     #[inline]
     fn admit<'a>(&self, route: &Candidates, evaluation: &mut Evaluation<'a>) -> Result<Option<&'a ()>, Error> {
+        if route.policies.is_empty() {
+            return Ok(None);
+        }
         let (admission, skip_reason) = (evaluation.admission, evaluation.skip_reason);
         let bit = route.certainty_bit(admission);
         let seen_by = SeenBy::of(admission.resource.group, admission.resource.name);

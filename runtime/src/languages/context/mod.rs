@@ -58,6 +58,7 @@ impl<'a> Context<'a> {
         Self::new(scratch, Inputs::default(), Meter::new(None))
     }
 
+    #[inline(always)]
     pub(crate) fn new(scratch: &'a Scratch, inputs: Inputs<'a>, meter: Meter) -> Self {
         Context {
             scratch,

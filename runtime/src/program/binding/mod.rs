@@ -8,7 +8,7 @@ pub(crate) use read::read_selector;
 pub use read::{Problem, check_metadata, read_binding, read_constraints};
 pub use selector::{Operator, Requirement, Selector};
 
-use crate::values::{Action, Operation, Qualified};
+use crate::values::{Action, Operation, Qualified, same};
 
 /// A ValidatingAdmissionPolicyBinding.
 #[derive(Clone, Copy, Debug)]
@@ -96,5 +96,5 @@ pub(crate) fn names_resource(rule: &Rule<'_>, resource: Qualified<'_>, subresour
 
 /// Whether a rule's list holds the name, or `*`.
 pub fn lists(names: &[&str], name: &str) -> bool {
-    names.iter().any(|listed| *listed == "*" || *listed == name)
+    names.iter().any(|listed| *listed == "*" || same(listed, name))
 }
