@@ -42,26 +42,24 @@ impl<'a> Map<'a> {
 
     /// Copies entries into the arena. Of two with one key the last wins, in CEL as in JSON.
     pub fn build(arena: &'a Bump, entries: &[Entry<'a>]) -> &'a Self {
-        if entries.len() <= SMALL {
-            let map = arena.alloc(Map { entries: arena.alloc_slice_copy(entries), slots: [0; SLOTS] });
-            if map.index_distinct_strings() {
-                return map;
-            }
-        }
-        arena.alloc(Map::new(canonical_entries(arena, entries)))
+        Map::of_names(arena, entries).unwrap_or_else(|| arena.alloc(Map::new(canonical_entries(arena, entries))))
     }
 
-    /// Fills the table, if every key is a string and none repeats, as is nearly always so.
-    #[inline]
-    fn index_distinct_strings(&mut self) -> bool {
-        for (position, (key, _)) in (1..).zip(self.entries) {
-            let Value::Str(key, _) = key else { return false };
-            match self.probe(key, id_of(key)) {
-                Ok(_) => return false,
-                Err(free) => self.slots[free] = position,
-            }
+    /// The same, if the keys are few, all strings and distinct, as is nearly always so. It is inlined, so that literal
+    /// keys get their slots at compile time.
+    #[inline(always)]
+    pub(crate) fn of_names(arena: &'a Bump, entries: &[Entry<'a>]) -> Option<&'a Self> {
+        if entries.len() > SMALL {
+            return None;
         }
-        true
+        let copy = arena.alloc_slice_copy(entries);
+        let map = arena.alloc_with(|| Map { entries: copy, slots: [0; SLOTS] });
+        for (position, (key, _)) in entries.iter().enumerate() {
+            let key = key.as_str()?;
+            let free = map.probe(key, id_of(key)).err()?;
+            map.slots[free] = position as u8 + 1;
+        }
+        Some(map)
     }
 
     /// The value under a name, or the free slot that ends the search for it.
@@ -118,8 +116,18 @@ impl<'a> Map<'a> {
 
     /// Like `get_str`, but inlined, so that a literal name is hashed at compile time and compared as a constant.
     #[inline(always)]
-    pub(super) fn get_literal(&self, name: &str) -> Option<&'a Value<'a>> {
-        if self.len() <= SMALL { self.probe(name, id_of(name)).ok() } else { self.get_str(name) }
+    pub(crate) fn get_literal(&self, name: &str) -> Option<&'a Value<'a>> {
+        self.by_text(name, id_of(name))
+    }
+
+    /// Like [`Map::field`], for where a key is seldom the field's own name, as in the maps that the runtime builds.
+    #[inline(always)]
+    pub(crate) fn by_text(&self, name: &str, id: u32) -> Option<&'a Value<'a>> {
+        match self.entries.get(usize::from(self.slots[id as usize % SLOTS]).wrapping_sub(1)) {
+            Some((Value::Str(key, _), value)) if same(name, key) => Some(value),
+            None if self.len() <= SMALL => None,
+            _ => self.named(name, id),
+        }
     }
 
     #[inline(never)]

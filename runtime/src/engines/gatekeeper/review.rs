@@ -61,7 +61,9 @@ impl<'e, 'a> Review<'e, 'a> {
             state,
             of_kind,
             options,
-            is_excluded: !of_kind.constraints.is_empty() && is_excluded(admission, state, options.point),
+            is_excluded: state.has_configs()
+                && !of_kind.constraints.is_empty()
+                && is_excluded(admission, state, options.point),
             view: RequestView::to_templates(arena, admission, options),
             review: written.map(|[review, _]| *review.get().value),
             request: written.map(|[_, request]| request.get().value),
@@ -78,8 +80,14 @@ impl<'e, 'a> Review<'e, 'a> {
                 [] => Err(Stop::Skipped("it has no action at this enforcement point")),
                 _ => self.constraint(stored),
             };
-            self.conclude(outcome, stored.template.name, Some(stored.get().name))?;
-            findings.extend(self.messages.drain(..).map(|message| (message, position, stored)));
+            if outcome.is_err() || self.evaluation.recorder.tracing {
+                self.conclude(outcome, stored.template.name, Some(stored.get().name))?;
+            }
+            if !self.messages.is_empty() {
+                make_room(&mut findings, self.messages.len());
+                self.messages.iter().for_each(|&message| findings.push((message, position, stored)));
+                self.messages.clear();
+            }
         }
         self.record_findings(&mut findings, options.point);
         if let Some((entry, operations)) = &state.bundle.admission {
@@ -187,13 +195,16 @@ impl<'e, 'a> Review<'e, 'a> {
             }
             TemplateEngine::Rego(entry) => entry,
         };
-        let review = *self.review.get_or_insert_with(|| self.of_kind.review.build(&self.evaluation.cx, self.view));
+        let review = *self.review.get_or_insert_with(|| self.of_kind.review.build(&self.evaluation.cx, &self.view));
         let input = rego::object(
             &self.evaluation.cx,
             &[(Value::Str("review", 6), review), (Value::Str("parameters", 10), *constraint.parameters)],
         );
         let value = self.run(template.name, entry, input)?;
-        value.map_or(Ok(()), |value| self.violations(self.results(entry, input, &value)))
+        match value {
+            None | Some(Value::Set([])) => Ok(()),
+            Some(value) => self.violations(self.results(entry, input, &value)),
+        }
     }
 
     /// Whether Gatekeeper's webhook, registered for these operations, would be sent the request.
@@ -209,6 +220,8 @@ impl<'e, 'a> Review<'e, 'a> {
         let Admission { object, old_object, operation, .. } = self.view.admission;
         if *operation == Operation::Delete && old_object.is_null() {
             return Err(Stop::Misconfigured("unable to match constraints: a DELETE request has no oldObject"));
+        } else if constraint.criteria.has_only_kinds() && !object.is_null() {
+            return Ok(());
         }
         let mut outcome = Err(Stop::Misconfigured(NO_OBJECT));
         for object in [*object, *old_object].into_iter().filter(|object| !object.is_null()) {
@@ -275,7 +288,7 @@ impl<'e, 'a> Review<'e, 'a> {
             return Err(Stop::Skipped("the rules are not for this operation or subresource"));
         }
         let input = [
-            ("request".into(), self.of_kind.request.build(&self.evaluation.cx, RequestView::to_rules(admission))),
+            ("request".into(), self.of_kind.request.build(&self.evaluation.cx, &RequestView::to_rules(admission))),
             ("apiVersion".into(), admission.api_version.into()),
             ("kind".into(), "AdmissionReview".into()),
         ];
@@ -293,6 +306,7 @@ impl<'e, 'a> Review<'e, 'a> {
         Ok(())
     }
 
+    #[inline(always)]
     fn run(&mut self, name: &str, entry: &Entrypoint, input: Value<'a>) -> Result<Option<Value<'a>>, Stop<'a>> {
         self.evaluation.cluster.inventory_gap(name).map_or(Ok(()), |why| Err(Stop::Misconfigured(why)))?;
         let data = match (&entry.data, self.data) {
@@ -349,21 +363,29 @@ impl<'e, 'a> Review<'e, 'a> {
 
     /// Results with one message and equal details are one violation.
     fn violations(&mut self, (results, evidence): Results<'a>) -> Result<(), Stop<'a>> {
-        let mut found = Vec::new_in(self.evaluation.cx.arena());
+        let mut found = Vec::with_capacity_in(results.len(), self.evaluation.cx.arena());
         for (position, result) in results.iter().enumerate() {
             let message =
                 result.at("msg").as_str().ok_or(Stop::Misconfigured("a violation has no `msg` that is a string"))?;
-            found.push((message, rego::get(result, &Value::Str("details", 7)).unwrap_or(&EMPTY_MAP), position));
+            found.push((message, result, position));
         }
-        found.sort_unstable_by(|a, b| a.0.cmp(b.0).then_with(|| rego::compare(a.1, b.1)));
-        found.dedup_by(|a, b| a.0 == b.0 && rego::equal(a.1, b.1));
-        self.messages.extend(found.iter().map(|&(text, _, position)| Message {
-            text,
-            is_error: false,
-            evidence: evidence.get(position),
-        }));
+        if found.len() > 1 {
+            let details = |result| rego::get(result, &Value::Str("details", 7)).unwrap_or(&EMPTY_MAP);
+            found.sort_unstable_by(|a, b| a.0.cmp(b.0).then_with(|| rego::compare(details(a.1), details(b.1))));
+            found.dedup_by(|a, b| a.0 == b.0 && rego::equal(details(a.1), details(b.1)));
+        }
+        make_room(&mut self.messages, found.len());
+        for &(text, _, position) in &found {
+            self.messages.push(Message { text, is_error: false, evidence: evidence.get(position) });
+        }
         Ok(())
     }
+}
+
+/// `reserve`, which takes bumpalo several times as long as making a list with that capacity.
+#[inline]
+fn make_room<T>(list: &mut Vec<'_, T>, more: usize) {
+    if list.capacity() == 0 { *list = Vec::with_capacity_in(more, list.bump()) } else { list.reserve(more) }
 }
 
 #[inline]

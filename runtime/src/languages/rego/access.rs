@@ -7,19 +7,29 @@ use crate::languages::context::Context;
 use crate::values::{Entry, Field, Map, Value};
 
 /// `value.name`.
-#[inline]
+#[inline(always)]
 pub fn field<'a>(value: &Value<'a>, field: &'static Field) -> Option<&'a Value<'a>> {
-    match value {
-        Value::Map(map) => map.field(field),
-        Value::Set(_) => get(value, &Value::Str(field.name, field.chars)),
-        _ => None,
+    if let Value::Map(map) = value { map.by_text(field.name, field.id) } else { field_of_set(value, field) }
+}
+
+#[cold]
+#[inline(never)]
+fn field_of_set<'a>(value: &Value<'a>, field: &'static Field) -> Option<&'a Value<'a>> {
+    search(value, &Value::Str(field.name, field.chars))
+}
+
+/// `value[key]`. A set gives back its member. The key is often a literal, which leaves little of this.
+#[inline(always)]
+pub fn get<'a>(value: &Value<'a>, key: &Value<'_>) -> Option<&'a Value<'a>> {
+    match (value, key) {
+        (Value::Map(map), Value::Str(name, _)) => map.get_literal(name),
+        _ => search(value, key),
     }
 }
 
-/// `value[key]`. A set gives back its member.
-pub fn get<'a>(value: &Value<'a>, key: &Value<'_>) -> Option<&'a Value<'a>> {
+/// For all but a string in an object.
+fn search<'a>(value: &Value<'a>, key: &Value<'_>) -> Option<&'a Value<'a>> {
     match (value, key) {
-        (Value::Map(map), Value::Str(name, _)) => map.get_str(name),
         (Value::Map(map), _) => map.entries().iter().find(|entry| equal(&entry.0, key)).map(|entry| &entry.1),
         (Value::List(items), Value::Int(position)) => items.get(usize::try_from(*position).ok()?),
         (Value::Set(members), _) => members.get(members.binary_search_by(|member| compare(member, key)).ok()?),

@@ -5,7 +5,7 @@ use bumpalo::collections::Vec;
 use super::access::members;
 use super::order::{compare, equal};
 use crate::languages::context::Context;
-use crate::values::{Entry, Map, Scratch, Value};
+use crate::values::{Entry, Map, Scratch, Value, canonical_entries};
 
 /// An array of these values.
 #[inline]
@@ -21,17 +21,17 @@ pub fn set<'a>(cx: &Context<'a>, items: &[Value<'a>]) -> Value<'a> {
 }
 
 /// An object of these entries. Of two with one key, the last wins.
-#[inline]
+#[inline(always)]
 pub fn object<'a>(cx: &Context<'a>, entries: &[Entry<'a>]) -> Value<'a> {
-    if entries.iter().all(|entry| matches!(entry.0, Value::Str(..))) {
-        return Value::Map(Map::build(cx.arena(), entries));
-    }
-    with_any_keys(cx, entries)
+    Map::of_names(cx.arena(), entries).map_or_else(|| with_any_keys(cx, entries), Value::Map)
 }
 
 /// A map tells composite keys apart by identity, and `1` from `1.0`, so equal keys are merged first.
 #[cold]
 fn with_any_keys<'a>(cx: &Context<'a>, entries: &[Entry<'a>]) -> Value<'a> {
+    if entries.iter().all(|entry| matches!(entry.0, Value::Str(..))) {
+        return Value::Map(cx.arena().alloc(Map::new(canonical_entries(cx.arena(), entries))));
+    }
     let mut distinct: std::vec::Vec<Entry<'a>> = entries.iter().rev().copied().collect();
     distinct.sort_by(|a, b| compare(&a.0, &b.0));
     distinct.dedup_by(|a, b| equal(&a.0, &b.0));
@@ -51,6 +51,15 @@ impl<'a> Values<'a> {
     /// Adds one.
     #[inline]
     pub fn push(&mut self, value: &Value<'a>) {
+        if self.0.len() < self.0.capacity() { self.0.push(*value) } else { self.grow(value) }
+    }
+
+    /// Most collections have a few members or none, so the first takes room for a few.
+    #[inline(never)]
+    fn grow(&mut self, value: &Value<'a>) {
+        if self.0.is_empty() {
+            self.0 = Vec::with_capacity_in(4, &self.1.arena);
+        }
         self.1.push(&mut self.0, *value);
     }
 

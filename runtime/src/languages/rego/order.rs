@@ -5,8 +5,8 @@ use std::cmp::Ordering;
 use super::number;
 use crate::values::{Entry, Value, same};
 
-/// How deep comparisons recurse. The input decides how deep values go, so what lies deeper waits on the heap.
-const MAX_RECURSION: usize = 48;
+/// How deep comparing and printing recurse. The input decides how deep values go, so what lies deeper waits on the heap.
+pub(super) const MAX_RECURSION: usize = 48;
 
 /// `==`. One side is mostly a constant, which leaves little of this.
 #[inline(always)]
@@ -15,6 +15,8 @@ pub fn equal(a: &Value<'_>, b: &Value<'_>) -> bool {
         (Value::Str(a, _), Value::Str(b, _)) => same(a, b),
         (Value::Bool(a), Value::Bool(b)) => a == b,
         (Value::Int(a), Value::Int(b)) => a == b,
+        // Neither type has a second form, as numbers do.
+        (Value::Str(..) | Value::Bool(_), _) | (_, Value::Str(..) | Value::Bool(_)) => false,
         _ => equal_by_order(a, b),
     }
 }
@@ -28,10 +30,16 @@ fn equal_by_order(a: &Value<'_>, b: &Value<'_>) -> bool {
 #[inline]
 pub fn compare(a: &Value<'_>, b: &Value<'_>) -> Ordering {
     match (a, b) {
-        (Value::Str(a, _), Value::Str(b, _)) => a.cmp(b),
+        (Value::Str(a, _), Value::Str(b, _)) => text_order(a, b),
         (Value::Int(a), Value::Int(b)) => a.cmp(b),
         _ => recursively(a, b, 0),
     }
+}
+
+/// `a.cmp(b)`. Keys mostly differ in their first byte or not at all, which needs no call of `memcmp`.
+#[inline(always)]
+fn text_order(a: &str, b: &str) -> Ordering {
+    a.as_bytes().first().cmp(&b.as_bytes().first()).then_with(|| if same(a, b) { Ordering::Equal } else { a.cmp(b) })
 }
 
 fn rank(value: &Value<'_>) -> u8 {
@@ -49,7 +57,7 @@ fn rank(value: &Value<'_>) -> u8 {
 /// The answer, unless both are collections of one type.
 fn outwardly(a: &Value<'_>, b: &Value<'_>) -> Option<Ordering> {
     match (a, b) {
-        (Value::Str(a, _), Value::Str(b, _)) => Some(a.cmp(b)),
+        (Value::Str(a, _), Value::Str(b, _)) => Some(text_order(a, b)),
         (Value::Bool(a), Value::Bool(b)) => Some(a.cmp(b)),
         (Value::Int(a), Value::Int(b)) => Some(a.cmp(b)),
         _ => match (rank(a), rank(b)) {

@@ -3,10 +3,10 @@
 use std::fmt::{self, Write};
 
 use super::number;
-use super::order::by_key;
+use super::order::{MAX_RECURSION, by_key};
 use crate::languages::cel::go_quote::Quoted;
 use crate::languages::context::Context;
-use crate::values::Value;
+use crate::values::{Value, is_plain};
 
 /// Displays a value as OPA does inside a collection.
 pub struct Shown<'v, 'a>(pub &'v Value<'a>);
@@ -17,58 +17,75 @@ impl fmt::Display for Shown<'_, '_> {
     }
 }
 
-/// What is still to be written: a text, and then perhaps a value.
-type Waiting<'v, 'a> = Vec<(&'static str, Option<&'v Value<'a>>)>;
-
 pub(super) fn show(out: &mut impl Write, value: &Value<'_>) -> fmt::Result {
-    let mut waiting = Vec::new();
-    begin(out, value, &mut waiting)?;
+    recursively(out, value, 0)
+}
+
+fn recursively(out: &mut impl Write, value: &Value<'_>, depth: usize) -> fmt::Result {
+    if !super::is_collection(value) {
+        return scalar(out, value);
+    } else if depth > MAX_RECURSION {
+        return iteratively(out, value);
+    }
+    pieces(value, |text, inner| {
+        out.write_str(text)?;
+        inner.map_or(Ok(()), |inner| recursively(out, inner, depth + 1))
+    })
+}
+
+#[cold]
+fn iteratively(out: &mut impl Write, value: &Value<'_>) -> fmt::Result {
+    let mut waiting = vec![("", Some(value))];
     while let Some((text, value)) = waiting.pop() {
         out.write_str(text)?;
-        if let Some(value) = value {
-            begin(out, value, &mut waiting)?;
+        match value {
+            Some(value) if super::is_collection(value) => {
+                let start = waiting.len();
+                pieces(value, |text, inner| {
+                    waiting.push((text, inner));
+                    Ok(())
+                })?;
+                waiting[start..].reverse();
+            }
+            Some(value) => scalar(out, value)?,
+            None => {}
         }
     }
     Ok(())
 }
 
-/// Writes a value up to the first collection inside it, and leaves the rest waiting.
-fn begin<'v, 'a>(out: &mut impl Write, value: &'v Value<'a>, waiting: &mut Waiting<'v, 'a>) -> fmt::Result {
-    let comma = |at| if at == 0 { "" } else { ", " };
-    match value {
-        Value::Set([]) => out.write_str("set()"),
-        Value::List(items) | Value::Set(items) => {
-            let (open, close) = if matches!(value, Value::Set(_)) { ("{", "}") } else { ("[", "]") };
-            out.write_str(open)?;
-            if !items.iter().any(super::is_collection) {
-                for (at, item) in items.iter().enumerate() {
-                    out.write_str(comma(at))?;
-                    scalar(out, item)?;
-                }
-                return out.write_str(close);
+/// Gives a collection as punctuation, each time with the value that follows it.
+fn pieces<'a>(
+    collection: &Value<'a>,
+    mut piece: impl FnMut(&'static str, Option<&'a Value<'a>>) -> fmt::Result,
+) -> fmt::Result {
+    let (open, close, empty) = match collection {
+        Value::List(_) => ("[", "]", "[]"),
+        Value::Set(_) => ("{", "}", "set()"),
+        _ => ("{", "}", "{}"),
+    };
+    let before = |at| if at == 0 { open } else { ", " };
+    let size = if let Value::List(items) | Value::Set(items) = *collection {
+        items.iter().enumerate().try_for_each(|(at, item)| piece(before(at), Some(item)))?;
+        items.len()
+    } else {
+        by_key(collection.entries(), |all| {
+            for (at, (key, value)) in all.iter().copied().enumerate() {
+                piece(before(at), Some(key))?;
+                piece(": ", Some(value))?;
             }
-            waiting.push((close, None));
-            waiting.extend(items.iter().enumerate().rev().map(|(at, item)| (comma(at), Some(item))));
-            Ok(())
-        }
-        Value::Map(map) => {
-            waiting.reserve(2 * map.len() + 1);
-            waiting.push(("}", None));
-            by_key(map.entries(), |all| {
-                for (at, entry) in all.iter().copied().enumerate().rev() {
-                    waiting.extend([(": ", Some(&entry.1)), (comma(at), Some(&entry.0))]);
-                }
-            });
-            out.write_str("{")
-        }
-        _ => scalar(out, value),
-    }
+            Ok(all.len())
+        })?
+    };
+    piece(if size == 0 { empty } else { close }, None)
 }
 
 fn scalar(out: &mut impl Write, value: &Value<'_>) -> fmt::Result {
     match value {
-        Value::Str(text, _) if text.bytes().all(|byte| matches!(byte, b' ' | b'!' | b'#'..=b'[' | b']'..=b'~')) => {
-            ["\"", text, "\""].into_iter().try_for_each(|part| out.write_str(part))
+        Value::Str(text, _) if is_plain(text) => {
+            out.write_str("\"")?;
+            out.write_str(text)?;
+            out.write_str("\"")
         }
         Value::Str(text, _) => write!(out, "{}", Quoted(text)),
         Value::Bool(truth) => out.write_str(if *truth { "true" } else { "false" }),
@@ -90,11 +107,18 @@ impl<'c, 'a> Output<'c, 'a> {
         Some(Output { cx, text: bumpalo::collections::String::with_capacity_in(capacity, cx.arena()) })
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, text: &str) -> Option<()> {
         if text.len() > self.text.capacity() - self.text.len() {
-            self.cx.reserve(2 * self.text.len() + text.len()).ok()?;
+            return self.grow(text);
         }
+        self.text.push_str(text);
+        Some(())
+    }
+
+    #[cold]
+    fn grow(&mut self, text: &str) -> Option<()> {
+        self.cx.reserve(2 * self.text.len() + text.len()).ok()?;
         self.text.push_str(text);
         Some(())
     }

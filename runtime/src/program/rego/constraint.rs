@@ -85,6 +85,28 @@ impl Criteria<'_> {
         self.kinds.is_empty() || self.kinds.iter().any(|(_, kinds)| kinds.is_empty() || lists(kinds, kind))
     }
 
+    /// Whether it asks nothing of an object but its kind.
+    #[inline]
+    pub(crate) fn has_only_kinds(&self) -> bool {
+        let Criteria {
+            kinds: _,
+            scope,
+            name,
+            namespaces,
+            excluded_namespaces,
+            labels,
+            namespace_labels,
+            only_generated,
+        } = self;
+        *scope == Scope::Any
+            && name.is_empty()
+            && namespaces.is_empty()
+            && excluded_namespaces.is_empty()
+            && labels.is_empty()
+            && namespace_labels.is_none()
+            && !only_generated
+    }
+
     /// Why an object does not match by what Gatekeeper tests after its kind and before its namespace's labels.
     pub(crate) fn mismatch(&self, object: &Value<'_>, home: Home<'_>) -> Option<&'static str> {
         let listed = |globs: &[&str], name| globs.iter().any(|glob| matches_glob(glob, name));

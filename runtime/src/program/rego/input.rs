@@ -9,25 +9,32 @@ use crate::languages::rego::collect::object;
 use crate::program::gatekeeper::{EnforcementPoint, ReviewOptions};
 use crate::values::{Admission, EMPTY_MAP, Operation, Qualified, Value};
 
-const NAMES: [&str; 15] = [
-    "object",
-    "operation",
-    "kind",
-    "oldObject",
-    "namespace",
-    "name",
-    "userInfo",
-    "options",
-    "resource",
-    "subResource",
-    "requestKind",
-    "requestResource",
-    "requestSubResource",
-    "dryRun",
-    "uid",
+/// Makes the value of a part, if the request has it.
+type Make = for<'a> fn(&RequestView<'a>, &'a Bump) -> Option<Value<'a>>;
+
+const PARTS: [(&str, Make); 15] = [
+    ("object", |view, _| Some(*view.object)),
+    ("operation", |view, _| Some(Value::Str(view.operation, view.operation.len() as u32))),
+    ("kind", |view, arena| Some(view.admission.kind.to_value(arena, "kind"))),
+    ("oldObject", |view, _| view.admission.mentions_old_object.then_some(*view.admission.old_object)),
+    ("namespace", |view, _| unless_empty(view.admission.namespace)),
+    ("name", |view, _| unless_empty(view.admission.name)),
+    ("userInfo", |view, _| Some(if view.admission.user.is_null() { EMPTY_MAP } else { *view.admission.user })),
+    ("options", |view, _| Some(*view.admission.options)),
+    ("resource", |view, arena| Some(view.admission.resource.to_value(arena, "resource"))),
+    ("subResource", |view, _| unless_empty(view.admission.subresource)),
+    ("requestKind", |view, arena| Some(view.as_sent()?.request_kind.to_value(arena, "kind"))),
+    ("requestResource", |view, arena| Some(view.as_sent()?.request_resource.to_value(arena, "resource"))),
+    ("requestSubResource", |view, _| unless_empty(view.admission.subresource)),
+    ("dryRun", |view, _| Some(view.as_sent()?.dry_run.into())),
+    ("uid", |view, _| Some(view.admission.uid.into())),
 ];
 
-/// A bit for each of [`NAMES`].
+fn unless_empty(text: &str) -> Option<Value<'_>> {
+    (!text.is_empty()).then(|| text.into())
+}
+
+/// A bit for each of [`PARTS`].
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Parts(u16);
 
@@ -50,6 +57,11 @@ impl<'a> RequestView<'a> {
             operation: admission.operation.as_str(),
             is_bare_object: false,
         }
+    }
+
+    /// The request, unless an audit has only an object.
+    fn as_sent(&self) -> Option<&'a Admission<'a>> {
+        (!self.is_bare_object).then_some(self.admission)
     }
 
     /// What Gatekeeper makes of it.
@@ -79,51 +91,33 @@ impl<'a> RequestView<'a> {
 
 impl Parts {
     pub(crate) fn read_by(request: &[&'static Reads]) -> Self {
-        let bit = |(at, name): (usize, &&str)| -> u16 { u16::from(!reads_under(request, name).is_empty()) << at };
-        Parts(NAMES.iter().enumerate().map(bit).sum())
+        let bit = |(at, (name, _))| u16::from(!reads_under(request, name).is_empty()) << at;
+        Parts(PARTS.into_iter().enumerate().map(bit).sum())
     }
 
     pub(crate) fn and(self, other: Parts) -> Self {
         Parts(self.0 | other.0)
     }
 
-    fn names(self) -> impl Iterator<Item = &'static str> {
+    fn each(self) -> impl Iterator<Item = (&'static str, Make)> {
         let mut left = self.0;
         std::iter::from_fn(move || {
-            let name: &'static str = NAMES.get(left.trailing_zeros() as usize)?;
+            let part = *PARTS.get(left.trailing_zeros() as usize)?;
             left &= left - 1;
-            Some(name)
+            Some(part)
         })
     }
 
     pub(crate) fn has_details(self) -> bool {
-        self.names().any(|name| matches!(name, "userInfo" | "options"))
+        self.each().any(|(name, _)| matches!(name, "userInfo" | "options"))
     }
 
-    pub fn build<'a>(self, cx: &Context<'a>, view: RequestView<'a>) -> Value<'a> {
-        let admission = view.admission;
-        let qualified = |key, of: Qualified<'a>| Some(of.to_value(cx.arena(), key));
-        let unless_empty = |text: &'a str| (!text.is_empty()).then(|| text.into());
+    pub fn build<'a>(self, cx: &Context<'a>, view: &RequestView<'a>) -> Value<'a> {
         let mut entries = Vec::with_capacity_in(self.0.count_ones() as usize, cx.arena());
-        for name in self.names() {
-            let value = match name {
-                "requestKind" | "requestResource" | "dryRun" if view.is_bare_object => None,
-                "object" => Some(*view.object),
-                "operation" => Some(view.operation.into()),
-                "kind" => qualified("kind", admission.kind),
-                "oldObject" => admission.mentions_old_object.then_some(*admission.old_object),
-                "namespace" => unless_empty(admission.namespace),
-                "name" => unless_empty(admission.name),
-                "userInfo" => Some(if admission.user.is_null() { EMPTY_MAP } else { *admission.user }),
-                "options" => Some(*admission.options),
-                "resource" => qualified("resource", admission.resource),
-                "subResource" | "requestSubResource" => unless_empty(admission.subresource),
-                "requestKind" => qualified("kind", admission.request_kind),
-                "requestResource" => qualified("resource", admission.request_resource),
-                "dryRun" => Some(admission.dry_run.into()),
-                _ => Some(admission.uid.into()),
-            };
-            entries.extend(value.map(|value| (Value::Str(name, name.len() as u32), value)));
+        for (name, make) in self.each() {
+            if let Some(value) = make(view, cx.arena()) {
+                entries.push((Value::Str(name, name.len() as u32), value));
+            }
         }
         object(cx, &entries)
     }

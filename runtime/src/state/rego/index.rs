@@ -3,12 +3,11 @@
 //! A template can match any kind, so its reads would slow every request. Only constraints say which kinds are meant, and
 //! they are data: the index belongs to the cluster's state, and is made anew when a constraint changes.
 
-use std::collections::BTreeSet;
-
 use super::StoredConstraint;
 use crate::decoding::{Reads, RequestReads, StateReads, parts, reads_under};
 use crate::program::rego::input::Parts;
 use crate::program::rego::{Bundle, Entrypoint, TemplateEngine};
+use crate::values::shorter_first;
 
 /// What `match` looks at, besides the labels that are always kept.
 static MATCHED: Reads =
@@ -16,7 +15,7 @@ static MATCHED: Reads =
 
 #[derive(Debug)]
 pub(super) struct KindIndex {
-    /// The kinds that constraints name, sorted.
+    /// The kinds that constraints name, the shorter first.
     named: Vec<(Box<str>, KindEntry)>,
     others: KindEntry,
 }
@@ -40,13 +39,15 @@ impl KindIndex {
             KindEntry::new(bundle, constraints.cloned().collect())
         };
         let kinds = all.clone().flat_map(|stored| stored.get().criteria.kinds);
-        let kinds: BTreeSet<_> = kinds.flat_map(|(_, kinds)| kinds.iter().copied()).collect();
+        let mut kinds: Vec<_> = kinds.flat_map(|(_, kinds)| kinds.iter().copied()).collect();
+        kinds.sort_unstable_by(|a, b| shorter_first(a, b));
+        kinds.dedup();
         KindIndex { named: kinds.into_iter().map(|kind| (kind.into(), of_kind(kind))).collect(), others: of_kind("*") }
     }
 
     #[inline]
     pub fn of(&self, kind: &str) -> &KindEntry {
-        let position = self.named.binary_search_by(|(named, _)| (**named).cmp(kind)).ok();
+        let position = self.named.binary_search_by(|(named, _)| shorter_first(named, kind)).ok();
         position.and_then(|position| self.named.get(position)).map_or(&self.others, |(_, of_kind)| of_kind)
     }
 }

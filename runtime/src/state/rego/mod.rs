@@ -202,6 +202,11 @@ impl RegoData {
         self.inventory.tree(self.bundle, |namespace| self.excludes("sync", namespace))
     }
 
+    #[inline]
+    pub(crate) fn has_configs(&self) -> bool {
+        !self.configs.is_empty()
+    }
+
     /// Whether a `Config` keeps one of Gatekeeper's processes out of a namespace.
     #[inline]
     pub(crate) fn excludes(&self, process: &str, namespace: &str) -> bool {

@@ -8,14 +8,18 @@ use crate::languages::rego::order::{compare, equal};
 use crate::values::{Entry, Value};
 
 /// `object.get`. An array is a path.
-#[inline]
+#[inline(always)]
 pub fn get<'a>(_: &Context<'a>, object: &Value<'a>, key: &Value<'a>, default: &Value<'a>) -> Option<Value<'a>> {
     as_object(object)?;
     let found = match key {
-        Value::List(path) => path.iter().try_fold(object, |at, key| access::get(at, key)),
+        Value::List(path) => at_path(object, path),
         _ => access::get(object, key),
     };
     Some(*found.unwrap_or(default))
+}
+
+fn at_path<'v, 'a>(object: &'v Value<'a>, path: &[Value<'a>]) -> Option<&'v Value<'a>> {
+    path.iter().try_fold(object, |at, key| access::get(at, key))
 }
 
 /// `object.keys`.

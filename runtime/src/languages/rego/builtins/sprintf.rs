@@ -3,15 +3,22 @@
 use super::as_array;
 use super::verbs::{Operand, Style};
 use crate::languages::context::Context;
+use crate::languages::rego::is_collection;
 use crate::languages::rego::print::Output;
 use crate::values::Value;
 
 /// `sprintf`.
 pub fn sprintf<'a>(cx: &Context<'a>, format: &Value<'a>, arguments: &Value<'a>) -> Option<Value<'a>> {
     let (format, arguments) = (format.as_str()?, as_array(arguments)?);
-    let mut out = Output::new(cx, format.len() + 32 * arguments.len())?;
+    let room = |argument: &Value<'_>| match argument {
+        Value::Str(text, _) => text.len().min(1024),
+        _ if is_collection(argument) => 96,
+        _ => 20,
+    };
+    let mut out = Output::new(cx, format.len() + arguments.iter().map(room).sum::<usize>())?;
     let mut reader = Reader { rest: format, arguments, next: 0, is_reordered: false, is_misplaced: false };
-    while let Some((before, after)) = reader.rest.split_once('%') {
+    while let Some(at) = memchr::memchr(b'%', reader.rest.as_bytes()) {
+        let (before, after) = (reader.rest.get(..at)?, reader.rest.get(at + 1..)?);
         out.push(before)?;
         reader.rest = after;
         match (after.as_bytes().first(), arguments.get(reader.next)) {

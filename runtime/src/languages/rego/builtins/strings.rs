@@ -4,18 +4,18 @@ use super::{as_object, elements, list};
 use crate::languages::context::Context;
 use crate::languages::rego::number::as_int;
 use crate::languages::rego::print::Output;
-use crate::values::Value;
+use crate::values::{Value, same};
 
 /// `startswith`.
 #[inline]
 pub fn startswith<'a>(_: &Context<'a>, text: &Value<'a>, part: &Value<'a>) -> Option<Value<'a>> {
-    Some(Value::Bool(text.as_str()?.starts_with(part.as_str()?)))
+    Some(Value::Bool(without_prefix(text.as_str()?, part.as_str()?).is_some()))
 }
 
 /// `endswith`.
 #[inline]
 pub fn endswith<'a>(_: &Context<'a>, text: &Value<'a>, part: &Value<'a>) -> Option<Value<'a>> {
-    Some(Value::Bool(text.as_str()?.ends_with(part.as_str()?)))
+    Some(Value::Bool(without_suffix(text.as_str()?, part.as_str()?).is_some()))
 }
 
 /// `contains`.
@@ -45,13 +45,36 @@ pub fn trim_right<'a>(cx: &Context<'a>, text: &Value<'a>, cut: &Value<'a>) -> Op
 /// `trim_prefix`.
 #[inline]
 pub fn trim_prefix<'a>(_: &Context<'a>, text: &Value<'a>, part: &Value<'a>) -> Option<Value<'a>> {
-    Some(text.as_str()?.strip_prefix(part.as_str()?).map_or(*text, Value::text))
+    trimmed(text, part, without_prefix)
 }
 
 /// `trim_suffix`.
 #[inline]
 pub fn trim_suffix<'a>(_: &Context<'a>, text: &Value<'a>, part: &Value<'a>) -> Option<Value<'a>> {
-    Some(text.as_str()?.strip_suffix(part.as_str()?).map_or(*text, Value::text))
+    trimmed(text, part, without_suffix)
+}
+
+#[inline(always)]
+fn trimmed<'a>(
+    value: &Value<'a>,
+    part: &Value<'a>,
+    cut: impl Fn(&'a str, &str) -> Option<&'a str>,
+) -> Option<Value<'a>> {
+    let (&Value::Str(text, chars), &Value::Str(part, fewer)) = (value, part) else { return None };
+    Some(cut(text, part).map_or(*value, |rest| Value::Str(rest, chars.saturating_sub(fewer))))
+}
+
+/// `strip_prefix`, without its call of `memcmp`.
+#[inline(always)]
+fn without_prefix<'t>(text: &'t str, part: &str) -> Option<&'t str> {
+    let (start, rest) = text.split_at_checked(part.len())?;
+    same(start, part).then_some(rest)
+}
+
+#[inline(always)]
+fn without_suffix<'t>(text: &'t str, part: &str) -> Option<&'t str> {
+    let (rest, end) = text.split_at_checked(text.len().checked_sub(part.len())?)?;
+    same(end, part).then_some(rest)
 }
 
 /// `strings.any_prefix_match`.
