@@ -2,8 +2,13 @@
 //!
 //! A document ends where its brackets balance. One whose brackets never do ends before the next line that starts in
 //! the first column with something that cannot continue it. Whether a document is valid is the runtime's to say.
+//!
+//! A line that is valid JSON is always one document. So a caller that validates anyway can try [`Frames::peek_line`]
+//! first, which spares the scan.
 
-use std::io::{self, BufRead, ErrorKind};
+use std::io::{BufRead, BufReader, ErrorKind, Read};
+
+use crate::failure::Failure;
 
 /// One document, cut short at the limit.
 pub(super) struct Frame<'a> {
@@ -14,28 +19,51 @@ pub(super) struct Frame<'a> {
 
 /// The documents of a stream. It never waits for input past the end of a balanced document.
 pub(super) struct Frames<R> {
-    input: R,
+    input: BufReader<R>,
     limit: usize,
     kept: Vec<u8>,
     line: u64,
 }
 
-impl<R: BufRead> Frames<R> {
+impl<R: Read> Frames<R> {
     /// Keeps at most `limit` bytes of each document and discards the rest.
-    pub(super) fn new(input: R, limit: usize) -> Self {
+    pub(super) fn new(input: BufReader<R>, limit: usize) -> Self {
         Self { input, limit, kept: Vec::new(), line: 1 }
     }
 
-    pub(super) fn next(&mut self) -> io::Result<Option<Frame<'_>>> {
+    /// The next line, if all of it has been read and it may be one object. It never reads.
+    pub(super) fn peek_line(&self) -> Option<&[u8]> {
+        // Only at the start of a line, or each of the documents that share one would have the rest of it tried.
+        let rest = self.input.buffer().strip_prefix(b"\r").unwrap_or(self.input.buffer()).strip_prefix(b"\n")?;
+        let line = &rest[..memchr::memchr(b'\n', rest)?];
+        let line = line.strip_suffix(b"\r").unwrap_or(line);
+        (matches!(line, [b'{', .., b'}']) && line.len() < self.limit).then_some(line)
+    }
+
+    /// Passes the line of this length that [`Frames::peek_line`] gave, which has proved to be valid JSON.
+    pub(super) fn pass_line(&mut self, length: usize) {
+        let line_break = if self.input.buffer().starts_with(b"\r") { 2 } else { 1 };
+        self.input.consume(line_break + length);
+        self.line += 1;
+    }
+
+    /// Calls `before_read` before each read of the stream, since that can block.
+    pub(super) fn next(
+        &mut self,
+        mut before_read: impl FnMut() -> Result<(), Failure>,
+    ) -> Result<Option<Frame<'_>>, Failure> {
         self.kept.clear();
         let mut scanner = Scanner::default();
         let mut line = self.line;
         loop {
+            if self.input.buffer().is_empty() {
+                before_read()?;
+            }
             let chunk = match self.input.fill_buf() {
                 Ok([]) => break,
                 Ok(chunk) => chunk,
                 Err(error) if error.kind() == ErrorKind::Interrupted => continue,
-                Err(error) => return Err(error),
+                Err(error) => return Err(Failure::cannot("read standard input", error)),
             };
             let blank = if self.kept.is_empty() { chunk.len() - chunk.trim_ascii_start().len() } else { 0 };
             let (before, rest) = chunk.split_at(blank);
@@ -57,7 +85,7 @@ impl<R: BufRead> Frames<R> {
 }
 
 fn count_lines(bytes: &[u8]) -> u64 {
-    bytes.iter().filter(|byte| **byte == b'\n').count() as u64
+    memchr::memchr_iter(b'\n', bytes).count() as u64
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -153,17 +181,54 @@ fn may_follow_document(rest: &[u8]) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use std::io::BufReader;
-
     use super::*;
 
+    /// Cuts with and without trying whole lines, which must come to the same.
     fn cut(input: &str, chunk: usize, limit: usize) -> Vec<(u64, String)> {
-        let mut frames = Frames::new(BufReader::with_capacity(chunk, input.as_bytes()), limit);
-        let mut found = Vec::new();
-        while let Some(frame) = frames.next().unwrap() {
-            found.push((frame.line, String::from_utf8_lossy(frame.bytes).into_owned()));
+        let [scanned, tried] = [false, true].map(|tries_lines| {
+            let mut frames = Frames::new(BufReader::with_capacity(chunk, input.as_bytes()), limit);
+            let mut found = Vec::new();
+            loop {
+                let is_valid =
+                    |line: &&[u8]| tries_lines && [&b"{}"[..], b"{\"a\":[1]}", b"{\"a\":      1}"].contains(line);
+                if let Some(line) = frames.peek_line().filter(is_valid).map(<[u8]>::to_vec) {
+                    frames.pass_line(line.len());
+                    found.push((frames.line, String::from_utf8(line).unwrap()));
+                } else if let Ok(Some(frame)) = frames.next(|| Ok(())) {
+                    found.push((frame.line, String::from_utf8_lossy(frame.bytes).into_owned()));
+                } else {
+                    return found;
+                }
+            }
+        });
+        assert_eq!(scanned, tried);
+        scanned
+    }
+
+    #[test]
+    fn a_line_is_offered_only_from_its_start_and_once_all_of_it_is_read() {
+        for (input, line) in
+            [("{}\n{1}\n", Some("{1}")), ("{}\r\n{1}\r\n", Some("{1}")), ("{}{1}\n", None), ("{}\n{1}", None)]
+        {
+            let mut frames = Frames::new(BufReader::new(input.as_bytes()), 100);
+            assert!(matches!(frames.next(|| Ok(())), Ok(Some(_))));
+            assert_eq!(frames.peek_line(), line.map(str::as_bytes), "{input:?}");
         }
-        found
+    }
+
+    #[test]
+    fn the_caller_is_told_before_each_read_and_at_no_other_time() {
+        let mut frames = Frames::new(BufReader::with_capacity(7, &b"{}\n{}\n{}\n"[..]), 100);
+        let reads = [(); 4].map(|()| {
+            let mut reads = 0;
+            let count = || {
+                reads += 1;
+                Ok(())
+            };
+            assert!(frames.next(count).is_ok());
+            reads
+        });
+        assert_eq!(reads, [1, 0, 1, 1]);
     }
 
     #[test]
@@ -205,5 +270,6 @@ mod tests {
     #[test]
     fn an_oversized_document_is_cut_at_the_limit() {
         assert_eq!(cut("{\"a\":      1}\n{}", 3, 8), [(1, "{\"a\":   ".to_owned()), (2, "{}".to_owned())]);
+        assert_eq!(cut("{}\n{\"a\":      1}\n", 64, 8)[1], (2, "{\"a\":   ".to_owned()));
     }
 }

@@ -5,13 +5,15 @@ mod frames;
 use std::io::{self, BufReader, Write};
 use std::process::ExitCode;
 
-use celadmit::{MAX_REQUEST_BYTES, PolicySet, Scratch};
+use celadmit::{Error, MAX_REQUEST_BYTES, PolicySet, Scratch};
 
 use self::frames::Frames;
 use crate::failure::{COULD_NOT_RUN, Failure};
 use crate::{cluster, memory};
 
-const READ_BYTES: usize = 64 * 1024;
+const READ_BYTES: usize = 256 * 1024;
+/// Answers are gathered until they have this many bytes, or until the next read.
+const WRITE_BYTES: usize = 32 * 1024;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -27,27 +29,46 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
     let evaluator = policies.evaluator(&cluster);
     // One byte past the limit is enough for the runtime to refuse a review as too large.
     let mut frames = Frames::new(BufReader::with_capacity(READ_BYTES, io::stdin().lock()), MAX_REQUEST_BYTES + 1);
-    let mut output = io::stdout().lock();
     let budget = arguments.memory.memory_budget;
     let mut scratch = Scratch::limited(budget.0);
-    let mut answer = Vec::new();
+    let mut answers = Vec::new();
     let mut status = ExitCode::SUCCESS;
-    while let Some(frame) = frames.next().map_err(|cause| Failure::cannot("read standard input", cause))? {
-        answer.clear();
-        match evaluator.review(frame.bytes, &mut scratch) {
-            Ok(decision) => decision.write_review(&mut answer),
-            Err(mut error) => {
-                if error.is_out_of_memory() {
-                    error
-                        .set_message(format!("evaluating the request needs more memory than --memory-budget {budget}"));
-                }
-                error.write_review(&mut answer);
-                crate::tell(format_args!("error: the review at line {}: {error}", frame.line));
-                status = ExitCode::from(COULD_NOT_RUN);
-            }
+    loop {
+        if answers.len() >= WRITE_BYTES {
+            flush(&mut answers)?;
         }
-        answer.push(b'\n');
-        output.write_all(&answer).and_then(|()| output.flush()).map_err(Failure::output)?;
+        let mut answer = |review: &[u8], answers: &mut Vec<u8>| {
+            evaluator.review(review, &mut scratch)?.write_review(answers);
+            answers.push(b'\n');
+            Ok::<(), Error>(())
+        };
+        let tried = frames.peek_line().map(|line| (line.len(), answer(line, &mut answers)));
+        if let Some((length, Ok(()))) = tried {
+            frames.pass_line(length);
+            continue;
+        }
+        let Some(frame) = frames.next(|| flush(&mut answers))? else { return flush(&mut answers).map(|()| status) };
+        let outcome = match tried {
+            Some((length, failure)) if length == frame.bytes.len() => failure,
+            _ => answer(frame.bytes, &mut answers),
+        };
+        if let Err(mut error) = outcome {
+            if error.is_out_of_memory() {
+                error.set_message(format!("evaluating the request needs more memory than --memory-budget {budget}"));
+            }
+            // On a terminal, the message follows the earlier answers.
+            flush(&mut answers)?;
+            crate::tell(format_args!("error: the review at line {}: {error}", frame.line));
+            error.write_review(&mut answers);
+            answers.push(b'\n');
+            status = ExitCode::from(COULD_NOT_RUN);
+        }
     }
-    Ok(status)
+}
+
+fn flush(answers: &mut Vec<u8>) -> Result<(), Failure> {
+    let mut output = io::stdout().lock();
+    output.write_all(answers).and_then(|()| output.flush()).map_err(Failure::output)?;
+    answers.clear();
+    Ok(())
 }
