@@ -7,12 +7,12 @@ pub use crate::languages::cel as library;
 pub use crate::languages::context::*;
 pub use crate::program::binding::*;
 pub use crate::program::{
-    Expression, Kind, POLICY_RESOURCES, Policy, Program, REVIEW_RESOURCES, Resources, SMALL_INPUT, SeenBy, Store,
+    Embedded, Expression, Kind, POLICY_RESOURCES, Policy, Program, REVIEW_RESOURCES, Resources, SMALL_INPUT, SeenBy,
     Validation, gatekeeper,
 };
 pub use crate::state::stored;
 pub use crate::values::{
-    Action, Cause, Entry, Fault, Field, GoFloat, GoValue, Map, Operation, Reason, Scratch, Test, Value,
+    Action, Cause, Entry, Fault, Field, GoFloat, GoValue, Json, Map, Operation, Reason, Scratch, Test, Value,
     canonical_entries, compare_numbers, evidence, is_dns_subdomain, is_label_value, is_plain, is_qualified_name,
     path_of, push_step,
 };

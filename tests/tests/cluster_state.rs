@@ -56,6 +56,13 @@ fn an_override_hides_the_embedded_object_until_it_is_removed() {
 }
 
 #[test]
+fn an_embedded_param_keeps_its_types_and_text() {
+    let policies = celadmit_macros::policies!("policies/embedded.yaml", allow = ["all"]);
+    let decision = policies.validate(&Request::create(&object("Service", "default", json!({})))).unwrap();
+    assert_eq!(Vec::from_iter(decision.violations().iter().map(|it| it.message.to_string())), ["evaluated"]);
+}
+
+#[test]
 fn an_invalid_binding_is_refused_and_changes_nothing() {
     let mut cluster = POLICIES.cluster();
     let error =

@@ -1,8 +1,8 @@
 //! Checks metadata, rules, selectors and bindings with the runtime's own reader, and reads params into its values.
 
 use celadmit::__private::{
-    Binding, Bump, MatchResources, Problem, Value, check_metadata, decode_struct, read_binding, read_constraints,
-    stored,
+    Binding, Bump, Json, MatchResources, Problem, Value, check_metadata, decode_json, decode_struct, read_binding,
+    read_constraints, stored,
 };
 use celadmit_manifest::document::Document;
 
@@ -14,6 +14,8 @@ pub(crate) struct Objects<'a> {
     /// One for each policy.
     pub constraints: Vec<Option<MatchResources<'a>>>,
     pub bindings: Vec<Binding<'a>>,
+    /// What `bindings` were read from.
+    pub written_bindings: Vec<&'a Value<'a>>,
     pub params: Vec<&'a Value<'a>>,
 }
 
@@ -27,20 +29,21 @@ pub(crate) fn check<'a>(loaded: &Loaded, arena: &'a Bump, diagnostics: &mut Diag
             reported(read_constraints(value, arena), &policy.document, diagnostics)
         })
         .collect();
-    let bindings: Vec<_> = (loaded.bindings.iter())
+    let (bindings, written_bindings) = (loaded.bindings.iter())
         .filter_map(|binding| {
-            reported(read_binding(decode(&binding.value, binding, arena, diagnostics)?, arena), binding, diagnostics)
+            let written = decode(&binding.value, binding, arena, diagnostics)?;
+            Some((reported(read_binding(written, arena), binding, diagnostics)?, written))
         })
-        .collect();
+        .unzip();
     let params: Vec<_> = (loaded.params.iter())
         .filter_map(|param| {
             check_version(param, loaded, diagnostics);
             let value = decode(&celadmit_manifest::stored(param, &loaded.schemas), param, arena, diagnostics)?;
             let kind = loaded.schemas.find(value.str_at("apiVersion"), value.str_at("kind"));
-            Some(stored(arena, value, kind.is_some_and(|kind| kind.namespaced)))
+            embeddable(stored(arena, value, kind.is_some_and(|kind| kind.namespaced)), param, diagnostics)
         })
         .collect();
-    Objects { constraints, bindings, params }
+    Objects { constraints, bindings, written_bindings, params }
 }
 
 /// A param must be in the version that its policies read, or in one that can be converted to it.
@@ -66,7 +69,15 @@ pub(crate) fn decode<'a>(
     let decoded = decode_struct(json, arena).inspect_err(|error| {
         diagnostics.push(Site::new(document, "kind").diagnostic(Code::InvalidDocument, error.to_string()));
     });
-    Some(arena.alloc(decoded.ok()?))
+    embeddable(arena.alloc(decoded.ok()?), document, diagnostics)
+}
+
+/// Objects are embedded as JSON. One that the runtime could not read back would be missing there without a word.
+fn embeddable<'a>(value: &'a Value<'a>, document: &Document, diagnostics: &mut Diagnostics) -> Option<&'a Value<'a>> {
+    let Err(error) = decode_json(Json(value).to_string().as_bytes(), &Bump::new()) else { return Some(value) };
+    let message = format!("this object cannot be embedded as JSON: {error}");
+    diagnostics.push(Site::new(document, "kind").diagnostic(Code::InvalidDocument, message));
+    None
 }
 
 fn reported<T>(read: Result<T, Vec<Problem>>, document: &Document, diagnostics: &mut Diagnostics) -> Option<T> {

@@ -13,7 +13,7 @@ mod paths;
 mod policy;
 mod statics;
 
-use celadmit::__private::{Kind, Program, Shared, Store, Value};
+use celadmit::__private::{Embedded, Kind, Program, Shared};
 use celadmit::PolicySet;
 
 use self::function::Scope;
@@ -30,12 +30,10 @@ pub(crate) fn load(linked: &link::Program<'_>) -> PolicySet {
     let policies: Vec<_> = linked.policies.iter().map(|it| policy::load(it, &statics, &shared)).collect();
 
     let of_cluster = linked.policies.iter().zip(&policies).filter(|(it, _)| !it.is_template);
-    let bindings = linked.bindings.iter().map(|it| Store { value: &Value::Null, binding: Some(statics.binding(it)) });
-    let objects = linked.objects.iter().map(|it| Store { value: statics.keep(statics.value(it)), binding: None });
     let kind = |it: &link::Kind<'_>| Kind::new(it.names.map(|name| statics.text(name)), it.namespaced, it.relabels);
     let program = statics.keep(Program {
         policies: statics.slice(of_cluster.map(|(_, policy)| *policy)),
-        embedded: statics.slice(bindings.chain(objects)),
+        embedded: Embedded { bindings: statics.texts(&linked.bindings), objects: statics.texts(&linked.objects) },
         custom_kinds: statics.slice(linked.kinds.iter().map(kind)),
         definitions: statics.texts(&linked.definitions),
         minor: linked.kubernetes.minor(),

@@ -1,10 +1,7 @@
 //! Static copies of a linked program's data. The compiler's own memory, which is much larger, can then be freed.
 
 use celadmit::__private::library::Pattern;
-use celadmit::__private::{
-    Binding, Bump, Cause, Fault, Field, Map, MatchResources, ParamRef, ParamTarget, Reads, Requirement, Rule, Selector,
-    Value,
-};
+use celadmit::__private::{Bump, Cause, Fault, Field, Map, MatchResources, Reads, Requirement, Rule, Selector, Value};
 
 use crate::link::{self, FieldId, PatternId};
 
@@ -89,23 +86,6 @@ impl Statics {
             // Nothing folds to a library's type.
             Value::Null | Value::Opaque(_) => Value::Null,
         }
-    }
-
-    pub(super) fn binding(&self, binding: &Binding<'_>) -> &'static Binding<'static> {
-        self.keep(Binding {
-            name: self.text(binding.name),
-            policy: self.text(binding.policy),
-            actions: self.arena.alloc_slice_copy(binding.actions),
-            resources: binding.resources.map(|resources| self.keep(self.match_resources(resources))),
-            params: binding.params.map(|params| ParamRef {
-                namespace: self.text(params.namespace),
-                target: match params.target {
-                    ParamTarget::Name(name) => ParamTarget::Name(self.text(name)),
-                    ParamTarget::Selector(labels) => ParamTarget::Selector(self.selector(labels)),
-                },
-                required: params.required,
-            }),
-        })
     }
 
     pub(super) fn match_resources(&self, resources: &MatchResources<'_>) -> MatchResources<'static> {

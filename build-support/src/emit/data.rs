@@ -1,11 +1,9 @@
-//! Static data: constants, params, bindings and rules.
+//! Static data: constants and rules.
 
 use std::fmt::Debug;
 
 use celadmit::__private::library::Timestamp;
-use celadmit::__private::{
-    Binding, Cause, Fault, MatchResources, ParamRef, ParamTarget, Requirement, Rule, Selector, Value,
-};
+use celadmit::__private::{Cause, Fault, MatchResources, Requirement, Rule, Selector, Value};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
@@ -67,23 +65,6 @@ pub(crate) fn variant(of: &impl Debug) -> Ident {
 
 pub(crate) fn option(inner: Option<impl ToTokens>) -> TokenStream {
     inner.map_or_else(|| quote!(None), |inner| quote!(Some(#inner)))
-}
-
-pub(super) fn binding(binding: &Binding<'_>) -> TokenStream {
-    let Binding { name, policy, actions, resources, params } = binding;
-    let actions = actions.iter().map(variant);
-    let resources = option(resources.map(match_resources).map(|resources| quote!(&#resources)));
-    let params = option(params.map(|ParamRef { namespace, target, required }| {
-        let target = match target {
-            ParamTarget::Name(name) => quote!(Name(#name)),
-            ParamTarget::Selector(labels) => {
-                let labels = selector(labels);
-                quote!(Selector(#labels))
-            }
-        };
-        quote!(ParamRef { namespace: #namespace, target: ParamTarget::#target, required: #required })
-    }));
-    quote!(Binding { name: #name, policy: #policy, actions: &[#(Action::#actions),*], resources: #resources, params: #params })
 }
 
 pub(super) fn match_resources(resources: &MatchResources<'_>) -> TokenStream {

@@ -71,18 +71,14 @@ fn module(name: &str, body: &str) -> String {
 fn description(program: &Program<'_>, names: &Names<'_>) -> TokenStream {
     let policies = program.policies.iter().zip(&names.policies).filter(|(policy, _)| !policy.is_template);
     let policies = policies.map(|(_, module)| module);
-    let (bindings, objects) =
-        (program.bindings.iter().map(data::binding), program.objects.iter().copied().map(data::value));
+    let Program { bindings, objects, .. } = program;
     let kinds = (program.kinds.iter())
         .map(|Kind { names, namespaced, relabels }| quote!(Kind::new([#(#names),*], #namespaced, #relabels)));
     let (definitions, minor) = (&program.definitions, Literal::u8_unsuffixed(program.kubernetes.minor()));
     quote! {
         pub(crate) static PROGRAM: Program = Program {
             policies: &[#(&#policies::POLICY),*],
-            embedded: &[
-                #(Store { value: &Value::Null, binding: Some(&#bindings) },)*
-                #(Store { value: &#objects, binding: None },)*
-            ],
+            embedded: Embedded { bindings: &[#(#bindings),*], objects: &[#(#objects),*] },
             custom_kinds: &[#(#kinds),*],
             definitions: &[#(#definitions),*],
             minor: #minor,

@@ -12,6 +12,8 @@ mod tests;
 
 use std::collections::BTreeSet;
 
+use celadmit::__private::{Json, Value};
+
 pub(crate) use self::program::{
     Expression, FieldId, Kind, PatternId, Policy, Probed, Program, Reads, Shared, Validation, Variable,
 };
@@ -47,11 +49,24 @@ pub(crate) fn link<'a>(optimised: Optimised<'a>, rego: Option<rego::Checked<'a>>
         policies,
         shared,
         rego,
-        bindings: program.bindings,
-        objects,
+        bindings: json(program.bindings),
+        objects: json(sorted(objects)),
         kinds: definitions::kinds(&loaded.schemas),
         definitions: loaded.definitions.iter().map(definitions::definition).collect(),
         fields: linker.symbols.fields.texts,
         patterns: linker.symbols.patterns.texts,
     }
+}
+
+/// In the order of the runtime's lists, which it can then fill in linear time.
+fn sorted<'a>(mut objects: Vec<&'a Value<'a>>) -> Vec<&'a Value<'a>> {
+    objects.sort_by_cached_key(|object| {
+        let metadata = object.at("metadata");
+        (object.str_at("kind"), metadata.str_at("namespace"), metadata.str_at("name"))
+    });
+    objects
+}
+
+fn json(objects: Vec<&Value<'_>>) -> Vec<String> {
+    objects.into_iter().map(|object| Json(object).to_string()).collect()
 }

@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use celadmit::__private::{Binding, MatchResources, Value};
+use celadmit::__private::{MatchResources, Value};
 use celadmit_manifest::schema::Version;
 
 use super::expression::Function;
@@ -19,9 +19,10 @@ pub(crate) struct Program<'a> {
     /// The subexpressions that are evaluated once for a request. One refers only to earlier ones.
     pub shared: Vec<Shared<'a>>,
     pub rego: Option<rego::Bundle<'a>>,
-    pub bindings: Vec<Binding<'a>>,
-    /// Params, and Gatekeeper's constraints and configuration.
-    pub objects: Vec<&'a Value<'a>>,
+    /// As JSON, sorted by name.
+    pub bindings: Vec<String>,
+    /// Params, and Gatekeeper's constraints and configuration, as JSON. They are sorted by kind, namespace and name.
+    pub objects: Vec<String>,
     /// Those of the CRDs. The runtime has the built-in ones.
     pub kinds: Vec<Kind<'a>>,
     /// The CRDs, as JSON.

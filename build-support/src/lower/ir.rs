@@ -2,7 +2,7 @@
 
 use std::rc::Rc;
 
-use celadmit::__private::{Binding, MatchResources, Value};
+use celadmit::__private::{MatchResources, Value};
 
 use crate::check::checked::Expressions;
 use crate::functions::{Cost, Overload, Type};
@@ -12,7 +12,7 @@ use crate::parse::ast::{Expr, NodeId};
 
 pub(crate) struct Program<'a> {
     pub policies: Vec<Policy<'a>>,
-    pub bindings: Vec<Binding<'a>>,
+    pub bindings: Vec<&'a Value<'a>>,
     pub params: Vec<&'a Value<'a>>,
     pub loaded: &'a load::Loaded,
 }

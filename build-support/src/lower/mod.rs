@@ -36,7 +36,7 @@ pub(crate) fn lower<'a>(
         let probed = probes.then(|| expressions.map(probed));
         policies.push(ir::Policy { source, constraints: constraints?, code, probed });
     }
-    Some(Program { policies, bindings: objects.bindings, params: objects.params, loaded })
+    Some(Program { policies, bindings: objects.written_bindings, params: objects.params, loaded })
 }
 
 type Constants<'a> = Vec<(NodeId, Value<'a>)>;

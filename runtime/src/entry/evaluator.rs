@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::Request;
 use super::decision::{Decision, Findings};
 use super::router::{Route, Router, Routing};
-use crate::decoding::decode_review;
+use crate::decoding::{decode_json, decode_review};
 use crate::engines::{Evaluation, Options};
 use crate::program::Expression;
 use crate::program::gatekeeper::ReviewOptions;
@@ -127,8 +127,10 @@ impl<'a> Evaluator<'a> {
         };
         let decoded = review.map(|review| decode_review(review, scratch, self.routing)).transpose()?;
         let request = (decoded.map_or(Admission::BLANK, |(admission, _)| admission), review.map_or(0, <[u8]>::len));
+        let params = program.embedded.objects.first().map(|json| decode_json(json.as_bytes(), &scratch.arena));
+        let params = scratch.arena.alloc(params.transpose()?.unwrap_or(Value::Null));
         Evaluation::new((program, &router.definitions), cluster, self.options, scratch, request)
-            .expression(code, program.embedded.first().map_or(&Value::Null, |params| params.value))
+            .expression(code, params)
     }
 
     fn decide(

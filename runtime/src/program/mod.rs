@@ -13,4 +13,4 @@ pub mod rego;
 pub use exempt::{POLICY_RESOURCES, REVIEW_RESOURCES, Resources, SeenBy};
 pub use kinds::Kind;
 pub(crate) use policy::split_api_version;
-pub use policy::{Expression, Policy, Program, SMALL_INPUT, Store, Validation};
+pub use policy::{Embedded, Expression, Policy, Program, SMALL_INPUT, Store, Validation};

@@ -5,7 +5,7 @@ use super::binding::{Binding, MatchResources};
 use super::kinds::built_in;
 use crate::decoding::{Reads, RequestReads};
 use crate::languages::context::{TestCode, ValueCode};
-use crate::values::{Json, Reason, Value};
+use crate::values::{Reason, Value};
 
 /// The size up to which [`Policy::message_cost`] holds.
 pub const SMALL_INPUT: usize = 1 << 17;
@@ -17,13 +17,34 @@ pub struct Program {
     pub policies: &'static [&'static Policy],
     /// The bindings and params that were found beside the policies.
     #[doc(hidden)]
-    pub embedded: &'static [Store<'static>],
+    pub embedded: Embedded,
     /// The kinds of the CRDs that were given.
     pub custom_kinds: &'static [Kind],
     /// Those CRDs as JSON, for hosts that read objects from files and must prune and default them.
     pub definitions: &'static [&'static str],
     /// The minor version of the Kubernetes that it was compiled for.
     pub minor: u8,
+}
+
+/// Objects as JSON, which a policy set decodes when it is made. rustc takes text at once, and would take minutes to
+/// check the same data as constants.
+pub struct Embedded {
+    /// Sorted by name.
+    pub bindings: &'static [&'static str],
+    /// Params, and Gatekeeper's constraints and configuration, as stored. Each kind's are sorted by namespace and name.
+    pub objects: &'static [&'static str],
+}
+
+impl Embedded {
+    /// No object.
+    pub const NONE: Self = Embedded { bindings: &[], objects: &[] };
+}
+
+impl std::fmt::Debug for Embedded {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        // Not the contents: a param may be a Secret.
+        out.debug_struct("Embedded").finish_non_exhaustive()
+    }
 }
 
 /// A ValidatingAdmissionPolicy. Only the compiler makes one.
@@ -127,7 +148,7 @@ impl Program {
 
     /// The JSON of each object that was embedded beside the policies, other than bindings.
     pub fn embedded_json(&self) -> impl Iterator<Item = String> {
-        self.embedded.iter().filter(|store| store.binding.is_none()).map(|store| Json(store.value).to_string())
+        self.embedded.objects.iter().copied().map(String::from)
     }
 
     /// The first version of a kind.
@@ -146,7 +167,7 @@ pub(crate) fn split_api_version(api_version: &str) -> (&str, &str) {
     api_version.split_once('/').unwrap_or(("", api_version))
 }
 
-/// An object of the cluster, in static data or in an arena of its own.
+/// An object of the cluster, in an arena of its own.
 pub struct Store<'a> {
     /// The object; null for an embedded binding, of which only the reading is kept.
     pub value: &'a Value<'a>,

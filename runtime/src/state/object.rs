@@ -1,37 +1,40 @@
 //! Objects of the cluster, decoded once.
 
+use std::convert::Infallible;
+
 use super::Owned;
 use super::versions::Versions;
 use crate::decoding::decode_json;
-use crate::program::binding::Binding;
+use crate::program::binding::{Binding, read_binding};
 use crate::program::{SMALL_INPUT, Store};
 use crate::values::{Value, same};
 
 /// A binding, param or Namespace, ready for evaluation. Clones share it.
 #[derive(Clone)]
 pub struct Object {
-    held: Held,
+    held: Owned,
     /// Whether it is a binding with no `matchResources`. Most are, and need not be looked at unless a policy fails.
     pub(crate) binds_all: bool,
 }
 
-#[derive(Clone)]
-enum Held {
-    Embedded(&'static Store<'static>),
-    Given(Owned),
-}
-
-fn binds_all(store: &Store<'_>) -> bool {
-    store.binding.is_some_and(|binding| binding.resources.is_none())
-}
-
 impl Object {
-    pub(super) fn embedded(store: &'static Store<'static>) -> Self {
-        Object { binds_all: binds_all(store), held: Held::Embedded(store) }
+    pub(crate) fn given(held: Owned) -> Self {
+        Object { binds_all: held.get().binding.is_some_and(|binding| binding.resources.is_none()), held }
     }
 
-    pub(crate) fn given(owned: Owned) -> Self {
-        Object { binds_all: binds_all(owned.get()), held: Held::Given(owned) }
+    /// Stands for any namespace that is not listed. Evaluation gives it the name that it asked for.
+    pub(super) fn unlisted() -> Self {
+        let Ok(null) = Owned::of_value::<Infallible>(0, |_| Ok(Value::Null));
+        Object::given(null)
+    }
+
+    /// A binding that was compiled in as JSON.
+    pub(super) fn of_binding(json: &'static str) -> Option<Self> {
+        let read = Owned::build::<()>(0, |arena| {
+            let value = arena.alloc(decode_json(json.as_bytes(), arena).map_err(drop)?);
+            Ok(Store { value: &Value::Null, binding: Some(arena.alloc(read_binding(value, arena).map_err(drop)?)) })
+        });
+        read.ok().map(Object::given)
     }
 
     /// An object that was compiled in as JSON.
@@ -40,21 +43,13 @@ impl Object {
     }
 
     #[inline]
-    fn store(&self) -> &Store<'_> {
-        match &self.held {
-            Held::Embedded(store) => store,
-            Held::Given(owned) => owned.get(),
-        }
-    }
-
-    #[inline]
     pub(crate) fn value(&self) -> &Value<'_> {
-        self.store().value
+        self.held.get().value
     }
 
     #[inline]
     pub(crate) fn binding(&self) -> Option<&Binding<'_>> {
-        self.store().binding
+        self.held.get().binding
     }
 
     /// Its name.

@@ -4,8 +4,8 @@ use std::fmt;
 
 use super::Value;
 
-/// Entries are written in their order. It recurses, so it is not for values that nest without bound.
-pub(crate) struct Json<'v, 'a>(pub &'v Value<'a>);
+/// Decoding the text gives the same value, with its entries in their order. It recurses, so it is not for values that nest without bound.
+pub struct Json<'v, 'a>(pub &'v Value<'a>);
 
 impl fmt::Display for Json<'_, '_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

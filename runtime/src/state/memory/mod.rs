@@ -15,14 +15,11 @@ use super::rego::RegoData;
 use super::retention::KindPlans;
 use super::versions::Versions;
 use super::{Cluster, Object, Params, PolicyId, Retention};
-use crate::program::{Program, Store, split_api_version};
-use crate::values::{AccessCheck, Authorization, Lookup, Value};
+use crate::program::{Embedded, Program, split_api_version};
+use crate::values::{AccessCheck, Authorization, Lookup};
 
 const BINDING: &str = "ValidatingAdmissionPolicyBinding";
 const REGISTRATION: &str = "admissionregistration.k8s.io";
-
-/// Stands for any namespace that is not listed. Evaluation gives it the name that it asked for.
-static UNLISTED: Store<'static> = Store { value: &Value::Null, binding: None };
 
 /// Bindings, params, namespaces and RBAC in memory. [`PolicySet::cluster`](crate::PolicySet::cluster) makes one.
 ///
@@ -45,6 +42,7 @@ static UNLISTED: Store<'static> = Store { value: &Value::Null, binding: None };
 #[derive(Clone)]
 pub struct MemoryCluster {
     program: &'static Program,
+    embedded: Arc<[Object]>,
     policies: Vec<PolicyState>,
     /// The policy of each binding.
     bound: BTreeMap<String, usize>,
@@ -117,13 +115,18 @@ impl MemoryCluster {
         let policies: Vec<_> = (program.policies.iter())
             .map(|policy| PolicyState { bindings: Vec::new(), param_kind: policy.param_kind.and_then(&mut place) })
             .collect();
+        // The compiler has read each with the same code, and refuses one that cannot be read.
+        let Embedded { bindings, objects } = program.embedded;
+        let bindings = bindings.iter().copied().filter_map(Object::of_binding);
+        let embedded: Arc<[Object]> = bindings.chain(objects.iter().copied().filter_map(Object::of_json)).collect();
         let mut cluster = MemoryCluster {
             program,
+            embedded: embedded.clone(),
             policies,
             bound: BTreeMap::new(),
             kinds,
             namespaces: HashMap::new(),
-            unlisted: Object::embedded(&UNLISTED),
+            unlisted: Object::unlisted(),
             rbac: Rbac::default(),
             pods: retention.pods.map(|_| Pods::default()),
             plans: Arc::new(KindPlans::new(&retention)),
@@ -131,7 +134,8 @@ impl MemoryCluster {
             definitions: BTreeMap::new(),
             compiled: Arc::new(compiled),
         };
-        program.embedded.iter().for_each(|store| cluster.insert(Object::embedded(store)));
+        // They are sorted, so each goes at the end of its list.
+        embedded.iter().for_each(|object| cluster.insert(object.clone()));
         cluster
     }
 

@@ -2,7 +2,7 @@
 
 use super::definitions::is_definition;
 use super::{BINDING, MemoryCluster, ParamKind, REGISTRATION, param_kind};
-use crate::program::{Store, split_api_version};
+use crate::program::split_api_version;
 use crate::state::{Identity, Object, Params, rbac};
 
 impl MemoryCluster {
@@ -31,9 +31,9 @@ impl MemoryCluster {
             params.remove(namespace, name);
             home = Some(params);
         }
-        let overridden = |store: &&Store<'_>| -> bool {
-            let (object, metadata) = (store.value, store.value.at("metadata"));
-            match store.binding {
+        let overridden = |embedded: &&Object| {
+            let (object, metadata) = (embedded.value(), embedded.value().at("metadata"));
+            match embedded.binding() {
                 Some(binding) => is_binding && binding.name == name,
                 None => {
                     (split_api_version(object.str_at("apiVersion")).0, object.str_at("kind"), metadata.str_at("name"))
@@ -43,8 +43,8 @@ impl MemoryCluster {
                 }
             }
         };
-        if let Some(store) = self.program.embedded.iter().find(overridden) {
-            self.insert(Object::embedded(store));
+        if let Some(embedded) = self.embedded.iter().find(overridden) {
+            self.insert(embedded.clone());
         }
     }
 
