@@ -50,6 +50,9 @@ fn interface() -> clap::Command {
 }
 
 fn main() -> ExitCode {
+    if let Some(status) = build::wrapper::run() {
+        return status;
+    }
     let matches = match interface().try_get_matches() {
         Ok(matches) => matches,
         Err(error) => return usage(&error),

@@ -1,18 +1,22 @@
-//! The `build` command: compiles policies in this process, then has cargo compile the result into a binary.
+//! The `build` command: compiles policies in this process, then has cargo compile the result into a binary,
+//! which it can pack as an image.
 
 mod cache;
+mod image;
 #[cfg(unix)]
 mod process;
 mod project;
 mod toolchain;
+pub(crate) mod wrapper;
 
 use std::path::{Path, PathBuf};
-use std::{fs, io};
+use std::{env, fs, io};
 
 use sha2::{Digest, Sha256};
 
 use self::cache::Cache;
-use self::toolchain::{Profile, Toolchain};
+use self::image::{Image, Reference};
+use self::toolchain::{Build, Profile, Toolchain};
 use crate::failure::Failure;
 use crate::policies::{Compiled, Policies};
 
@@ -25,8 +29,17 @@ pub(crate) struct Arguments {
     #[command(flatten)]
     policies: Policies,
     /// Where to write the binary
-    #[arg(short, long, value_name = "BINARY")]
-    output: PathBuf,
+    #[arg(short, long, value_name = "BINARY", required_unless_present = "image")]
+    output: Option<PathBuf>,
+    /// Link the binary statically, and write an OCI image of it to this file
+    #[arg(long, value_name = "FILE.tar", requires = "server")]
+    image: Option<PathBuf>,
+    /// The image's name [default: localhost/celadmit:latest]
+    #[arg(long, value_name = "NAME[:TAG]", requires = "image")]
+    tag: Option<Reference>,
+    /// The Rust target to build for, such as aarch64-unknown-linux-musl
+    #[arg(long, value_name = "TRIPLE")]
+    target: Option<String>,
     /// Skip optimisation: quicker to build, slower to run
     #[arg(long)]
     debug: bool,
@@ -37,33 +50,42 @@ pub(crate) struct Arguments {
 
 pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let Compiled { code, mut features } = arguments.policies.compile()?;
-    check_destination(&arguments.output)?;
-    if arguments.policies.paths.is_empty() {
+    let Arguments { policies, output, image, .. } = arguments;
+    output.iter().chain(image).try_for_each(|path| check_destination(path))?;
+    if image.is_some() && image == output {
+        return Err(Failure::Stopped("--output and --image name the same file".into()));
+    }
+    if policies.paths.is_empty() {
         crate::tell("note: no policy was given, so the binary has Pod Security alone");
     }
-    let profile = if arguments.debug { Profile::Debug } else { Profile::Release };
-    let cache = Cache::lock(&cache::folder()?)?;
     features.extend(arguments.server.then_some("server"));
-    install(&binary(&cache, &arguments.policies, &code, profile, &features)?, &arguments.output)
+    let build = Build {
+        profile: if arguments.debug { Profile::Debug } else { Profile::Release },
+        features,
+        target: arguments.target.clone().or_else(|| env::var("CARGO_BUILD_TARGET").ok()),
+        is_static: image.is_some(),
+    };
+    let cache = Cache::lock(&cache::folder()?)?;
+    let binary = binary(&cache, policies, &code, &build)?;
+    if let Some(path) = image {
+        let image = Image::of(&fs::read(&binary).map_err(Failure::file("read", &binary))?)?;
+        replace(path, |partial| image.write(fs::File::create(partial)?, &arguments.tag.clone().unwrap_or_default()))?;
+        crate::tell(&format!("Wrote an image for {}.", image.platform()));
+    }
+    output.iter().try_for_each(|path| install(&binary, path))
 }
 
 /// The cached binary of `code`, which is built first if need be.
-fn binary(
-    cache: &Cache,
-    policies: &Policies,
-    code: &str,
-    profile: Profile,
-    features: &[&str],
-) -> Result<PathBuf, Failure> {
+fn binary(cache: &Cache, policies: &Policies, code: &str, build: &Build) -> Result<PathBuf, Failure> {
     let toolchain = Toolchain::find(&cache.project())?;
-    let generation = format!("celadmit {}\n{}", env!("CARGO_PKG_VERSION"), toolchain.version());
+    toolchain.check(build)?;
+    let generation = format!("celadmit {}\n{}\n{}", env!("CARGO_PKG_VERSION"), wrapper::REVISION, toolchain.version());
     let key = digest(&[
         generation.as_str(),
         &toolchain::settings(),
         project::SOURCES_DIGEST,
         project::MANIFEST,
-        profile.name(),
-        &features.join(","),
+        &format!("{build:?}"),
         &policies.settings.describe(),
         code,
     ]);
@@ -71,13 +93,13 @@ fn binary(
         return Ok(binary);
     }
     let target = cache.target(&generation)?;
-    crate::tell(if target.join(profile.folder()).exists() {
+    crate::tell(if target.join(build.folder()).exists() {
         "Compiling the policies."
     } else {
         "Compiling the policies. This first build also compiles the runtime, which takes a minute or two."
     });
     project::write(&cache.project(), code)?;
-    cache.store(&key, &toolchain.build(&target, profile, features)?)
+    cache.store(&key, &toolchain.build(&target, build)?)
 }
 
 fn digest(parts: &[impl AsRef<[u8]>]) -> String {
@@ -97,11 +119,15 @@ fn check_destination(path: &Path) -> Result<(), Failure> {
     path.parent().map_or(Ok(()), |folder| fs::create_dir_all(folder).map_err(Failure::file("create", folder)))
 }
 
-/// Copies through a rename, so that `to` is never half written and may be running.
 fn install(from: &Path, to: &Path) -> Result<(), Failure> {
+    replace(to, |partial| fs::copy(from, partial).map(drop))
+}
+
+/// Writes through a rename, so that `to` is never half written and may be running.
+fn replace(to: &Path, write: impl FnOnce(&Path) -> io::Result<()>) -> Result<(), Failure> {
     let partial = to.with_added_extension(format!("{}.partial", std::process::id()));
-    fs::copy(from, &partial).and_then(|_| fs::rename(&partial, to)).map_err(|cause| {
-        // The copy may not exist, and its failure is the one worth reporting.
+    write(&partial).and_then(|()| fs::rename(&partial, to)).map_err(|cause| {
+        // The file may not exist, and the first failure is the one worth reporting.
         let _ = fs::remove_file(&partial);
         Failure::file("write", to)(cause)
     })

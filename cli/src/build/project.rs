@@ -28,8 +28,8 @@ exclude = ["crates"]
 [profile.dev]
 debug = false
 
+# No LTO: it would optimise the whole server again after each edit, and makes no request faster.
 [profile.release]
-lto = "thin"
 strip = true
 "#;
 

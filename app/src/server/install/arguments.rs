@@ -21,7 +21,7 @@ pub(crate) struct Arguments {
     /// Where it runs. The webhook never sees this namespace, which is printed only if its name starts with `celadmit`
     #[arg(long, default_value = "celadmit-system", value_parser = label)]
     pub(super) namespace: String,
-    /// An image whose entry point is this binary
+    /// An image whose entry point is this binary, as `celadmit build --image` writes
     #[arg(long, default_value = PLACEHOLDER_IMAGE, value_parser = image, conflicts_with = "url")]
     pub(super) image: String,
     /// How many Pods answer

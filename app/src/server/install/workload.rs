@@ -9,7 +9,7 @@ use crate::memory::Size;
 const PORT: u16 = 8443;
 /// The container's memory beyond the budget: for bodies, connections, cluster state and what the allocator keeps.
 const LEAST_HEADROOM: usize = 256 << 20;
-/// The Dockerfile's user.
+/// The user of the image that `celadmit build --image` writes.
 const USER: u32 = 65532;
 /// `serve` goes on accepting for 5 s after SIGTERM, and then drains for up to 30 s.
 const TERMINATION_SECONDS: u8 = 40;
