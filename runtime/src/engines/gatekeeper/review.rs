@@ -12,7 +12,7 @@ use crate::program::gatekeeper::{CONSTRAINTS, EnforcementPoint, ReviewOptions};
 use crate::program::rego::input::RequestView;
 use crate::program::rego::{ADMISSION, Constraint, Criteria, Entrypoint, Home, SUBRESOURCES, TemplateEngine};
 use crate::state::Identity;
-use crate::state::rego::{KindEntry, RegoData, StoredConstraint, without};
+use crate::state::rego::{Candidate, KindEntry, RegoData, StoredConstraint, without};
 use crate::values::{Action, Admission, EMPTY_MAP, Error, ErrorKind, Evidence, Lookup, Operation, Reason, Value};
 
 /// A violation or an error, before any action applies.
@@ -75,10 +75,10 @@ impl<'e, 'a> Review<'e, 'a> {
     pub fn judge(&mut self) -> Result<(), Error> {
         let Review { state, of_kind, options, .. } = *self;
         let mut findings = Vec::new_in(self.evaluation.cx.arena());
-        for (position, stored) in of_kind.constraints.iter().enumerate() {
+        for (position, candidate @ Candidate { stored, .. }) in of_kind.constraints.iter().enumerate() {
             let outcome = match stored.get().actions[options.point as usize] {
                 [] => Err(Stop::Skipped("it has no action at this enforcement point")),
-                _ => self.constraint(stored),
+                _ => self.constraint(candidate),
             };
             if outcome.is_err() || self.evaluation.recorder.tracing {
                 self.conclude(outcome, stored.template.name, Some(stored.get().name))?;
@@ -89,7 +89,9 @@ impl<'e, 'a> Review<'e, 'a> {
                 self.messages.clear();
             }
         }
-        self.record_findings(&mut findings, options.point);
+        if !findings.is_empty() {
+            self.record_findings(&mut findings, options.point);
+        }
         if let Some((entry, operations)) = &state.bundle.admission {
             let outcome = self.deny_rules(entry, operations);
             self.conclude(outcome, ADMISSION, None)?;
@@ -158,8 +160,8 @@ impl<'e, 'a> Review<'e, 'a> {
         Ok(())
     }
 
-    fn constraint(&mut self, stored: &'a StoredConstraint) -> Result<(), Stop<'a>> {
-        let (template, constraint) = (stored.template, stored.get());
+    fn constraint(&mut self, candidate: &'a Candidate) -> Result<(), Stop<'a>> {
+        let (template, constraint) = (candidate.stored.template, candidate.stored.get());
         let Admission { kind, operation, .. } = *self.evaluation.admission;
         let is_sent = match self.options {
             // A template's `operations` bind only the webhook.
@@ -170,9 +172,10 @@ impl<'e, 'a> Review<'e, 'a> {
             }
             _ => true,
         };
+        let is_certain = candidate.is_certain(kind.group);
         if !is_sent {
             return Err(Stop::Skipped("the template is not for this operation or subresource"));
-        } else if !constraint.criteria.names(kind.group, kind.name) {
+        } else if !is_certain && !constraint.criteria.names(kind.group, kind.name) {
             return Err(Stop::Skipped("it does not name the kind"));
         } else if self.is_excluded {
             return Err(Stop::Skipped("Gatekeeper's Config excludes the namespace"));
@@ -182,6 +185,7 @@ impl<'e, 'a> Review<'e, 'a> {
                 return Err(Stop::Skipped("an invalid constraint must not block its repair"));
             }
             Some(flaw) => return Err(Stop::Misconfigured(flaw)),
+            None if is_certain && !self.view.admission.object.is_null() => {}
             None => self.match_either_object(constraint)?,
         }
         let entry = match &template.engine {
@@ -214,14 +218,13 @@ impl<'e, 'a> Review<'e, 'a> {
             && (subresource.is_empty() || SUBRESOURCES.contains(&(resource.name, subresource)))
     }
 
+    #[inline(never)]
     fn match_either_object(&self, constraint: &Constraint<'a>) -> Result<(), Stop<'a>> {
         const NO_OBJECT: &str =
             "unable to match constraints: invalid request object: neither object nor old object are defined";
         let Admission { object, old_object, operation, .. } = self.view.admission;
         if *operation == Operation::Delete && old_object.is_null() {
             return Err(Stop::Misconfigured("unable to match constraints: a DELETE request has no oldObject"));
-        } else if constraint.criteria.has_only_kinds() && !object.is_null() {
-            return Ok(());
         }
         let mut outcome = Err(Stop::Misconfigured(NO_OBJECT));
         for object in [*object, *old_object].into_iter().filter(|object| !object.is_null()) {
@@ -282,6 +285,7 @@ impl<'e, 'a> Review<'e, 'a> {
         }
     }
 
+    #[inline(never)]
     fn deny_rules(&mut self, entry: &Entrypoint, operations: &[Operation]) -> Result<(), Stop<'a>> {
         let admission = self.evaluation.admission;
         if !self.rules_are_asked(operations) {
@@ -326,6 +330,7 @@ impl<'e, 'a> Review<'e, 'a> {
         }
     }
 
+    #[inline(never)]
     fn inventory(&self) -> Value<'a> {
         let Admission { kind, namespace, name, operation, .. } = *self.evaluation.admission;
         let mut data = *self.state.tree();

@@ -74,10 +74,16 @@ fn recursively(a: &Value<'_>, b: &Value<'_>, depth: usize) -> Ordering {
     } else if depth > MAX_RECURSION {
         return iteratively(a, b);
     }
-    let inner = |a, b| recursively(a, b, depth + 1);
+    let inner = |a: &Value<'_>, b: &Value<'_>| match (a, b) {
+        (Value::Str(a, _), Value::Str(b, _)) => text_order(a, b),
+        _ => recursively(a, b, depth + 1),
+    };
     if let (Value::List(a) | Value::Set(a), Value::List(b) | Value::Set(b)) = (a, b) {
         let first = a.iter().zip(*b).map(|(a, b)| inner(a, b)).find(|order| order.is_ne());
         return first.unwrap_or(a.len().cmp(&b.len()));
+    }
+    if let ([a], [b]) = (a.entries(), b.entries()) {
+        return inner(&a.0, &b.0).then_with(|| inner(&a.1, &b.1));
     }
     by_key(a.entries(), |left| {
         by_key(b.entries(), |right| {
@@ -126,6 +132,10 @@ pub(super) fn by_key<'e, 'a, T>(entries: &'e [Entry<'a>], look: impl FnOnce(&[&'
             &mut many
         }
     };
-    sorted.sort_unstable_by(|a, b| compare(&a.0, &b.0));
+    match sorted {
+        [a, b] if compare(&a.0, &b.0).is_gt() => std::mem::swap(a, b),
+        [] | [_] | [_, _] => {}
+        _ => sorted.sort_unstable_by(|a, b| compare(&a.0, &b.0)),
+    }
     look(sorted)
 }

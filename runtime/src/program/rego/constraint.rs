@@ -86,7 +86,6 @@ impl Criteria<'_> {
     }
 
     /// Whether it asks nothing of an object but its kind.
-    #[inline]
     pub(crate) fn has_only_kinds(&self) -> bool {
         let Criteria {
             kinds: _,

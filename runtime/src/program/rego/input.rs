@@ -14,7 +14,7 @@ type Make = for<'a> fn(&RequestView<'a>, &'a Bump) -> Option<Value<'a>>;
 
 const PARTS: [(&str, Make); 15] = [
     ("object", |view, _| Some(*view.object)),
-    ("operation", |view, _| Some(Value::Str(view.operation, view.operation.len() as u32))),
+    ("operation", |view, _| Some(ascii(view.operation))),
     ("kind", |view, arena| Some(view.admission.kind.to_value(arena, "kind"))),
     ("oldObject", |view, _| view.admission.mentions_old_object.then_some(*view.admission.old_object)),
     ("namespace", |view, _| unless_empty(view.admission.namespace)),
@@ -29,6 +29,11 @@ const PARTS: [(&str, Make); 15] = [
     ("dryRun", |view, _| Some(view.as_sent()?.dry_run.into())),
     ("uid", |view, _| Some(view.admission.uid.into())),
 ];
+
+#[inline(always)]
+fn ascii(text: &str) -> Value<'_> {
+    Value::Str(text, text.len() as u32)
+}
 
 fn unless_empty(text: &str) -> Option<Value<'_>> {
     (!text.is_empty()).then(|| text.into())
@@ -112,11 +117,20 @@ impl Parts {
         self.each().any(|(name, _)| matches!(name, "userInfo" | "options"))
     }
 
+    /// Most code reads no part but the first two, and a map with literal keys is made several times as fast.
+    #[inline(always)]
     pub fn build<'a>(self, cx: &Context<'a>, view: &RequestView<'a>) -> Value<'a> {
+        if self.0 > 0b11 {
+            return self.build_any(cx, view);
+        }
+        object(cx, &[(ascii("object"), *view.object), (ascii("operation"), ascii(view.operation))])
+    }
+
+    fn build_any<'a>(self, cx: &Context<'a>, view: &RequestView<'a>) -> Value<'a> {
         let mut entries = Vec::with_capacity_in(self.0.count_ones() as usize, cx.arena());
         for (name, make) in self.each() {
             if let Some(value) = make(view, cx.arena()) {
-                entries.push((Value::Str(name, name.len() as u32), value));
+                entries.push((ascii(name), value));
             }
         }
         object(cx, &entries)

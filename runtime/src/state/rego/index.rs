@@ -7,7 +7,7 @@ use super::StoredConstraint;
 use crate::decoding::{Reads, RequestReads, StateReads, parts, reads_under};
 use crate::program::rego::input::Parts;
 use crate::program::rego::{Bundle, Entrypoint, TemplateEngine};
-use crate::values::shorter_first;
+use crate::values::{same, shorter_first};
 
 /// What `match` looks at, besides the labels that are always kept.
 static MATCHED: Reads =
@@ -24,7 +24,7 @@ pub(super) struct KindIndex {
 #[derive(Debug, Default)]
 pub(crate) struct KindEntry {
     /// By their templates' kinds, and then by name.
-    pub constraints: Vec<StoredConstraint>,
+    pub constraints: Vec<Candidate>,
     /// What templates read of `input.review`.
     pub review: Parts,
     /// What OPA's rules read of `input.request`.
@@ -32,11 +32,34 @@ pub(crate) struct KindEntry {
     pub reads: StateReads,
 }
 
+/// A constraint that may be for a kind.
+#[derive(Debug)]
+pub(crate) struct Candidate {
+    pub stored: StoredConstraint,
+    /// A group, or `*`, in which it matches every object of the kind.
+    certain_group: Option<Box<str>>,
+}
+
+impl Candidate {
+    fn new(stored: &StoredConstraint, kind: &str) -> Self {
+        let criteria = &stored.get().criteria;
+        let listed = criteria.kinds.iter().flat_map(|(groups, _)| groups.iter().copied());
+        let group = ["*"].into_iter().chain(listed).find(|group| criteria.names(group, kind));
+        Candidate { stored: stored.clone(), certain_group: group.filter(|_| criteria.has_only_kinds()).map(Box::from) }
+    }
+
+    /// Whether it is known to match, with no look at the object.
+    #[inline]
+    pub fn is_certain(&self, group: &str) -> bool {
+        self.certain_group.as_deref().is_some_and(|certain| certain == "*" || same(certain, group))
+    }
+}
+
 impl KindIndex {
     pub fn new<'h>(bundle: &'static Bundle, all: impl Iterator<Item = &'h StoredConstraint> + Clone) -> Self {
         let of_kind = |kind| {
             let constraints = all.clone().filter(|stored| stored.get().criteria.may_name(kind));
-            KindEntry::new(bundle, constraints.cloned().collect())
+            KindEntry::new(bundle, constraints.map(|stored| Candidate::new(stored, kind)).collect())
         };
         let kinds = all.clone().flat_map(|stored| stored.get().criteria.kinds);
         let mut kinds: Vec<_> = kinds.flat_map(|(_, kinds)| kinds.iter().copied()).collect();
@@ -45,18 +68,21 @@ impl KindIndex {
         KindIndex { named: kinds.into_iter().map(|kind| (kind.into(), of_kind(kind))).collect(), others: of_kind("*") }
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn of(&self, kind: &str) -> &KindEntry {
-        let position = self.named.binary_search_by(|(named, _)| shorter_first(named, kind)).ok();
+        let position = match self.named.len() {
+            ..=16 => self.named.iter().position(|(named, _)| same(named, kind)),
+            _ => self.named.binary_search_by(|(named, _)| shorter_first(named, kind)).ok(),
+        };
         position.and_then(|position| self.named.get(position)).map_or(&self.others, |(_, of_kind)| of_kind)
     }
 }
 
 impl KindEntry {
-    fn new(bundle: &'static Bundle, constraints: Vec<StoredConstraint>) -> Self {
+    fn new(bundle: &'static Bundle, constraints: Vec<Candidate>) -> Self {
         let mut of_kind = KindEntry::default();
-        for of_template in constraints.chunk_by(|a, b| std::ptr::eq(a.template, b.template)) {
-            match of_template.first().map(|stored| &stored.template.engine) {
+        for of_template in constraints.chunk_by(|a, b| std::ptr::eq(a.stored.template, b.stored.template)) {
+            match of_template.first().map(|first| &first.stored.template.engine) {
                 Some(TemplateEngine::Rego(entry)) => {
                     of_kind.review = of_kind.review.and(add(&mut of_kind.reads.reads, entry, "review"))
                 }

@@ -6,7 +6,7 @@ mod index;
 mod inventory;
 
 pub use gator::GatorCase;
-pub(crate) use index::KindEntry;
+pub(crate) use index::{Candidate, KindEntry};
 pub(crate) use inventory::without;
 
 use std::collections::BTreeMap;

@@ -40,6 +40,7 @@ const ALL: &str = "pod widget node shop lab-2";
 #[test]
 fn kinds() {
     let kinds = |kinds| json!({"kinds": kinds});
+    let many: Vec<_> = ('A'..='Z').flat_map(|first| [format!("{first}ode"), format!("{first}")]).collect();
     let cases = [
         (Value::Null, ALL),
         (json!({}), ALL),
@@ -52,6 +53,8 @@ fn kinds() {
         (kinds(json!([{"apiGroups": ["example.com"], "kinds": ["*"]}, {"kinds": ["Node"]}])), "widget node"),
         (kinds(json!([{"apiGroups": ["apps"], "kinds": ["Pod"]}, {"apiGroups": [""], "kinds": ["Widget"]}])), ""),
         (kinds(json!([{"kinds": ["pod", "Po*"]}])), ""),
+        (kinds(json!([{"apiGroups": ["apps", "example.com", ""], "kinds": ["Pod", "Widget"]}])), "pod widget"),
+        (kinds(json!([{"kinds": many}])), "node"),
     ];
     check(&objects(), &cases);
 }

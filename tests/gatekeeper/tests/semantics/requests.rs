@@ -97,9 +97,11 @@ fn typed_requests_are_matched_and_shown_like_reviews() {
 fn a_warm_review_allocates_nothing() {
     let selected = json!({"match": {"namespaceSelector": {"matchLabels": {"kubernetes.io/metadata.name": "shop"}}}});
     let mut objects = ["Tier", "Looks", "Who", "Both"].map(|kind| constraint(kind, "c", selected.clone())).to_vec();
+    let printed = json!({"match": {"namespaces": ["shop"]}, "parameters": {"team": "a", "ports": [{}, {}]}});
+    objects.push(constraint("Shows", "c", printed));
     objects.extend([widget("lab/b", json!({"tier": "tin"})), config("*", "kube-*")]);
     let (cluster, mut scratch, mut response) = (holding(&objects), Scratch::new(), Vec::new());
-    for (review, count) in [(create(&gold()), 4), (create(&widget("lab/a", json!({}))), 0)] {
+    for (review, count) in [(create(&gold()), 5), (create(&widget("lab/a", json!({}))), 0)] {
         let mut judge = || {
             response.clear();
             let decision = TEMPLATES.evaluator(&cluster).review(review.as_bytes(), &mut scratch).unwrap();

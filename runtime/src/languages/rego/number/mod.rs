@@ -66,13 +66,18 @@ pub(super) fn text<'a>(value: &Value<'a>) -> Option<Cow<'a, str>> {
 }
 
 /// The value of a number that is written as an integer and fits: `1.0` is none.
-#[inline]
+#[inline(always)]
 pub(super) fn as_int(value: &Value<'_>) -> Option<i64> {
     match value {
         Value::Int(number) => Some(*number),
-        Value::Double(_) => text(value)?.parse().ok(),
+        Value::Double(_) => double_as_int(value),
         _ => None,
     }
+}
+
+#[cold]
+fn double_as_int(value: &Value<'_>) -> Option<i64> {
+    text(value)?.parse().ok()
 }
 
 /// The value of a number that is whole once it is rounded to 64 bits.
