@@ -7,7 +7,7 @@ use crate::languages::context::Context;
 use crate::values::{Entry, Field, Map, Value};
 
 /// `value.name`.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn field<'a>(value: &Value<'a>, field: &'static Field) -> Option<&'a Value<'a>> {
     if let Value::Map(map) = value { map.by_text(field.name, field.id) } else { field_of_set(value, field) }
 }
@@ -19,7 +19,7 @@ fn field_of_set<'a>(value: &Value<'a>, field: &'static Field) -> Option<&'a Valu
 }
 
 /// `value[key]`. A set gives back its member. The key is often a literal, which leaves little of this.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn get<'a>(value: &Value<'a>, key: &Value<'_>) -> Option<&'a Value<'a>> {
     match (value, key) {
         (Value::Map(map), Value::Str(name, _)) => map.get_literal(name),

@@ -21,7 +21,7 @@ pub fn set<'a>(cx: &Context<'a>, items: &[Value<'a>]) -> Value<'a> {
 }
 
 /// An object of these entries. Of two with one key, the last wins.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn object<'a>(cx: &Context<'a>, entries: &[Entry<'a>]) -> Value<'a> {
     Map::of_names(cx.arena(), entries).map_or_else(|| with_any_keys(cx, entries), Value::Map)
 }

@@ -1,4 +1,7 @@
 //! What compiled Rego calls.
+//!
+//! A function that a literal argument reduces to little is always inlined, except in a debug build, where each copy would
+//! stay whole and enlarge its rule's stack frame.
 
 mod access;
 pub mod builtins;

@@ -8,7 +8,7 @@ use crate::languages::rego::order::{compare, equal};
 use crate::values::{Entry, Value};
 
 /// `object.get`. An array is a path.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn get<'a>(_: &Context<'a>, object: &Value<'a>, key: &Value<'a>, default: &Value<'a>) -> Option<Value<'a>> {
     as_object(object)?;
     let found = match key {

@@ -7,13 +7,13 @@ use crate::languages::rego::print::Output;
 use crate::values::{Value, same};
 
 /// `startswith`.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn startswith<'a>(_: &Context<'a>, text: &Value<'a>, part: &Value<'a>) -> Option<Value<'a>> {
     Some(Value::Bool(without_prefix(text.as_str()?, part.as_str()?).is_some()))
 }
 
 /// `endswith`.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn endswith<'a>(_: &Context<'a>, text: &Value<'a>, part: &Value<'a>) -> Option<Value<'a>> {
     Some(Value::Bool(without_suffix(text.as_str()?, part.as_str()?).is_some()))
 }
@@ -43,13 +43,13 @@ pub fn trim_right<'a>(cx: &Context<'a>, text: &Value<'a>, cut: &Value<'a>) -> Op
 }
 
 /// `trim_prefix`.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn trim_prefix<'a>(_: &Context<'a>, text: &Value<'a>, part: &Value<'a>) -> Option<Value<'a>> {
     trimmed(text, part, without_prefix)
 }
 
 /// `trim_suffix`.
-#[inline(always)]
+#[cfg_attr(not(debug_assertions), inline(always))]
 pub fn trim_suffix<'a>(_: &Context<'a>, text: &Value<'a>, part: &Value<'a>) -> Option<Value<'a>> {
     trimmed(text, part, without_suffix)
 }
