@@ -94,6 +94,10 @@ impl Loader<'_> {
                 let (left, word) = (self.expr(left), statics.text(word));
                 test(move |cx, slots| cx.equal_word(&left.owned(cx, slots), word, chars))
             }
+            &Expr::Append(ref left, text, chars) => {
+                let (left, text) = (self.expr(left), statics.text(text));
+                kept(move |cx, slots| cx.append(&left.owned(cx, slots), text, chars))
+            }
             Expr::Among(needle, set) => {
                 let (needle, set) = (self.expr(needle), statics.values(set));
                 test(move |cx, slots| cx.in_constants(&needle.owned(cx, slots), set))

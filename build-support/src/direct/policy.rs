@@ -29,6 +29,7 @@ pub(super) fn load(
     };
     let validation = |it: &link::Validation<'_>| Validation {
         guard: it.guard.and_then(|position| shared[position]).map_or(0, |guard| guard.id),
+        kind_guard: it.kind_guard.and_then(|position| shared[position]),
         expression: test(&it.expression),
         computed_message: it.computed_message.as_ref().map(|message| scope.value(&message.function)),
         message: statics.text(&it.message),

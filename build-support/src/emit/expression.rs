@@ -81,6 +81,10 @@ impl Emitter<'_> {
                 let (left, chars) = (self.operand(left), Literal::u32_unsuffixed(*chars));
                 Code::Test(quote!(cx.equal_word(#left, #word, #chars)))
             }
+            Expr::Append(left, text, chars) => {
+                let (left, chars) = (self.operand(left), Literal::u32_unsuffixed(*chars));
+                Code::Kept(quote!(cx.append(#left, #text, #chars)))
+            }
             Expr::Among(needle, set) => {
                 let (needle, set) = (self.operand(needle), set.iter().map(data::value));
                 Code::Test(quote!(cx.in_constants(#needle, &[#(#set),*])))
@@ -117,8 +121,11 @@ impl Emitter<'_> {
 
     fn variable(&self, position: usize) -> TokenStream {
         let (name, function) = (self.variables[position].name, format_ident!("variable_{position}"));
-        let position = Literal::usize_unsuffixed(position);
-        quote!(cx.variable(#position, #name, #function))
+        let (shared, position) = (self.variables[position].shared(), Literal::usize_unsuffixed(position));
+        match shared.map(|shared| &self.names.shared[shared]) {
+            Some(module) => quote!(cx.shared_variable(#position, #name, &super::#module::SHARED)),
+            None => quote!(cx.variable(#position, #name, #function)),
+        }
     }
 
     /// An operand runs while the result so far is `undecided`, or an error.

@@ -14,7 +14,7 @@ pub(super) fn items<'p>(policy: &'p Policy<'p>, names: &'p Names<'p>) -> TokenSt
     let mut module = Module { policy, names, functions: TokenStream::new() };
     let conditions: Vec<_> =
         policy.conditions.iter().enumerate().map(|(at, it)| module.expression("condition", at, it)).collect();
-    for (at, variable) in policy.variables.iter().enumerate() {
+    for (at, variable) in policy.variables.iter().enumerate().filter(|(_, it)| it.shared().is_none()) {
         variable.expression.iter().for_each(|expression| drop(module.function("variable", at, expression)));
     }
     let validations: Vec<_> = policy.validations.iter().enumerate().map(|(at, it)| module.validation(at, it)).collect();
@@ -86,9 +86,12 @@ impl Module<'_> {
         let computed = option(computed.map(|name| quote!(Compiled(#name))));
         let guard = validation.guard.map(|position| &self.names.shared[position]);
         let guard = guard.map_or(quote!(0), |module| quote!(super::#module::SHARED.id));
+        let kind_guard = validation.kind_guard.map(|position| &self.names.shared[position]);
+        let kind_guard = option(kind_guard.map(|module| quote!(&super::#module::SHARED)));
         let (Validation { message, plain, .. }, reason) = (validation, variant(&validation.reason));
         quote!(Validation {
             guard: #guard,
+            kind_guard: #kind_guard,
             expression: #expression,
             computed_message: #computed,
             message: #message,

@@ -78,6 +78,8 @@ pub(crate) enum Expr<'a> {
     Unequal(Box<[Expr<'a>; 2]>),
     /// `==` with a constant of at most ten characters, and their number.
     EqualWord(Box<Expr<'a>>, &'a str, u32),
+    /// `+` of strings with a constant on its right, and the number of its characters.
+    Append(Box<Expr<'a>>, &'a str, u32),
     /// Membership among scalar constants.
     Among(Box<Expr<'a>>, &'a [Value<'a>]),
     /// The same among distinct strings.

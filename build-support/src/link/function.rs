@@ -6,7 +6,7 @@ use celadmit::__private::Value;
 
 use super::Linker;
 use super::expression::{Argument, Arm, Call, End, Expr, Function, Item, Local, Loop, OptMap, Role, Slot, Step};
-use crate::functions::Entry;
+use crate::functions::{Entry, Type};
 use crate::lower::ir::{self, Key, Node};
 
 /// A `==` with a longer constant may cost more than one unit.
@@ -69,7 +69,12 @@ impl Frame<'_> {
             },
             Node::OrElse { operands, unwrap: true } => Expr::OrValue(self.all(operands)),
             Node::OrElse { operands, unwrap: false } => Expr::Or(self.all(operands)),
-            Node::Call(call) => Expr::Call(self.call(call)),
+            Node::Call(call) => match (call.function, &call.overloads[..], &call.args[..]) {
+                ("_+_", [only], [left, Node::Constant(Value::Str(text, chars))]) if only.result == Type::String => {
+                    Expr::Append(self.boxed(left), text, *chars)
+                }
+                _ => Expr::Call(self.call(call)),
+            },
             Node::List(items) => Expr::List(items.iter().map(|item| self.item(item)).collect()),
             Node::Map(entries) => {
                 Expr::Map(entries.iter().map(|(key, item)| (self.expr(key), self.item(item))).collect())

@@ -23,6 +23,8 @@ use crate::rego;
 
 #[derive(Default)]
 struct Linker {
+    /// For each shared subexpression, the test of the kind alone that makes it true if it is.
+    kind_guards: Vec<Option<usize>>,
     symbols: Symbols,
     /// The shared subexpressions that linked code refers to.
     shared_in_use: BTreeSet<usize>,
@@ -32,6 +34,9 @@ pub(crate) fn link<'a>(optimised: Optimised<'a>, rego: Option<rego::Checked<'a>>
     let (Optimised { program, analyses, shared }, mut linker) = (optimised, Linker::default());
     let (loaded, mut objects) = (program.loaded, program.params);
     let kubernetes = loaded.schemas.version();
+    for (position, it) in shared.iter().enumerate() {
+        linker.kind_guards.push(if it.of_kind { Some(position) } else { linker.kind_guard(&it.node) });
+    }
     let policies = program.policies.iter().zip(&analyses);
     let policies = policies.map(|(policy, analysis)| linker.policy(policy, analysis, kubernetes)).collect();
 

@@ -13,6 +13,15 @@ use crate::lower::ir::{self, Node};
 use crate::optimise::Analysis;
 
 impl Linker {
+    /// The shared test of the kind alone that is evaluated first, and that makes the whole true if it is.
+    pub(super) fn kind_guard(&self, node: &Node<'_>) -> Option<usize> {
+        match node {
+            Node::Or(operands) => self.kind_guard(&operands[0]),
+            Node::Shared(position) => self.kind_guards[*position],
+            _ => None,
+        }
+    }
+
     pub(super) fn policy<'a>(
         &mut self,
         policy: &ir::Policy<'a>,
@@ -52,10 +61,13 @@ impl Linker {
             let expression = link(&it.expression, node, probed.map(|all| &all.validations[at]), Some(false));
             validation(it, expression, computed.map(|(source, node)| link(source, node, None, None)))
         });
-        let validations = validations.collect();
+        let mut validations: Vec<_> = validations.collect();
         let annotations: Vec<_> = (source.audit_annotations.iter().zip(&code.audit_annotations))
             .map(|(it, node)| (format!("{}/{}", source.name, it.key), link(&it.value_expression, node, None, None)))
             .collect();
+        for (validation, node) in validations.iter_mut().zip(&code.validations) {
+            validation.kind_guard = self.kind_guard(node);
+        }
 
         let namespace_object = needs.namespace.as_ref().map(|reads| self.symbols.reads(reads));
         Policy {
@@ -97,6 +109,7 @@ fn validation<'a>(
     };
     Validation {
         guard: if let Some(Expr::Shared(position)) = first { Some(*position) } else { None },
+        kind_guard: None,
         expression,
         computed_message: computed,
         plain: is_plain(&message),

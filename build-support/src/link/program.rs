@@ -5,7 +5,7 @@ use std::rc::Rc;
 use celadmit::__private::{MatchResources, Value};
 use celadmit_manifest::schema::Version;
 
-use super::expression::Function;
+use super::expression::{Expr, Function};
 use crate::diagnostic::Site;
 use crate::load::{ParamKind, Reason};
 use crate::parse::ast;
@@ -91,9 +91,18 @@ pub(crate) struct Variable<'a> {
     pub expression: Option<Expression<'a>>,
 }
 
+impl Variable<'_> {
+    /// The shared subexpression that is all of its code, if one is.
+    pub fn shared(&self) -> Option<usize> {
+        if let Expr::Shared(position) = self.expression.as_ref()?.function.body { Some(position) } else { None }
+    }
+}
+
 pub(crate) struct Validation<'a> {
     /// The shared test that is evaluated first, and that makes the whole true if it is.
     pub guard: Option<usize>,
+    /// The same for one that reads nothing but `object.kind`.
+    pub kind_guard: Option<usize>,
     pub expression: Expression<'a>,
     pub computed_message: Option<Expression<'a>>,
     /// The message if none is computed.

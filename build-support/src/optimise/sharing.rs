@@ -16,11 +16,16 @@ const MIN_WEIGHT: usize = 2;
 pub(crate) struct Shared<'a> {
     /// Of its content, so that its name in generated code outlasts edits to other policies.
     pub hash: u64,
+    /// Whether it reads nothing but `object.kind`.
+    pub of_kind: bool,
     pub node: Node<'a>,
 }
 
 pub(super) fn share<'a>(policies: &mut [Policy<'a>]) -> Vec<Shared<'a>> {
     let mut sharing = Sharing::default();
+    for validation in policies.iter_mut().flat_map(|policy| &mut policy.code.validations) {
+        sharing.count_kind_guard(validation);
+    }
     let mut roots: Vec<_> = policies.iter_mut().flat_map(|policy| policy.code.iter_mut()).collect();
     let outlines: Vec<_> = roots.iter_mut().map(|root| sharing.outline(root)).collect();
     outlines.iter().for_each(|outline| sharing.count(outline, 1, &Outline::is_shareable));
@@ -39,6 +44,8 @@ struct Outline {
     hash: u64,
     /// Whether it reads anything but `object`, `oldObject` and locals.
     impure: bool,
+    /// Whether it reads anything of the objects but `object.kind`.
+    beyond_kind: bool,
     free_locals: BTreeSet<String>,
     /// Whether its value may hold a quantity, which its users can change in place.
     mutable: bool,
@@ -58,6 +65,7 @@ impl Outline {
 struct Sharing<'a> {
     classes: HashMap<(String, Vec<usize>), usize>,
     uses: HashMap<usize, usize>,
+    guards: BTreeSet<usize>,
     /// The position in `shared` of each class that has been moved there.
     moved: HashMap<usize, usize>,
     shared: Vec<Shared<'a>>,
@@ -95,12 +103,25 @@ impl<'a> Sharing<'a> {
             class,
             hash,
             impure: impure || children.iter().any(|child| child.impure),
+            beyond_kind: matches!(node, Node::Input(_)) || (!is_kind(node) && children.iter().any(|it| it.beyond_kind)),
             free_locals,
             mutable: !node.is_test() && (makes_opaque || children.iter().any(|child| child.mutable)),
             weight: weight + children.iter().map(|child| child.weight).sum::<usize>(),
             repeats: matches!(node, Node::Loop(_)),
             children,
         }
+    }
+
+    /// A test of the kind with which a validation begins is shared even if it stands once, so that the runtime can
+    /// evaluate it before any request.
+    fn count_kind_guard(&mut self, mut node: &mut Node<'a>) {
+        let whole = self.outline(node);
+        let mut outline = &whole;
+        while !outline.is_shareable() || outline.beyond_kind {
+            let Node::Or(operands) = node else { return };
+            (node, outline) = (&mut operands[0], &outline.children[0]);
+        }
+        self.guards.insert(outline.class);
     }
 
     /// `times` is 2 for a node that runs many times for one run of what is around it.
@@ -127,10 +148,10 @@ impl<'a> Sharing<'a> {
         for (child, of) in node.children_mut().into_iter().zip(&outline.children) {
             self.replace(child, of, refer);
         }
-        if self.uses.get(&outline.class).is_some_and(|uses| *uses > 1) {
+        if self.uses.get(&outline.class).is_some_and(|uses| *uses > 1) || self.guards.contains(&outline.class) {
             self.moved.insert(outline.class, self.shared.len());
             let node = std::mem::replace(node, refer(self.shared.len()));
-            self.shared.push(Shared { hash: outline.hash, node });
+            self.shared.push(Shared { hash: outline.hash, of_kind: !outline.beyond_kind, node });
         }
     }
 }
@@ -152,6 +173,12 @@ fn share_within_rounds<'a>(node: &mut Node<'a>) {
         }
     }
     node.children_mut().into_iter().for_each(share_within_rounds);
+}
+
+fn is_kind(node: &Node<'_>) -> bool {
+    let Node::Path(path) = node else { return false };
+    let base = if let Node::Charged(inner, _) = &path.base { inner } else { &path.base };
+    matches!((base, &path.steps[..]), (Node::Input(Input::Object), [Step { key: Key::Field(name), .. }]) if name == "kind")
 }
 
 fn binds(node: &mut Node<'_>, name: &String) -> bool {

@@ -3,6 +3,7 @@
 //! It imports from `values`.
 
 mod json;
+mod per_route;
 mod plan;
 mod reads;
 mod review;
@@ -13,6 +14,7 @@ mod tests;
 
 pub use json::decode_json;
 pub(crate) use json::decode_planned;
+pub(crate) use per_route::{PerRoute, RouteId};
 use plan::Named;
 pub(crate) use plan::{Plan, RequestPlan, RequestReads, StateReads};
 pub(crate) use reads::parts;

@@ -1,9 +1,8 @@
 //! Read plans: the union of what the policies of one resource can read, in the form that the decoders look keys up in.
 
 use std::collections::BTreeMap;
-use std::sync::{Arc, OnceLock};
 
-use super::{Reads, parts};
+use super::{PerRoute, Reads, parts};
 use crate::values::{id_of, same};
 
 /// A binding given later may select on any label.
@@ -152,8 +151,6 @@ impl RequestPlan {
 #[derive(Debug, Default)]
 pub(crate) struct StateReads {
     pub reads: RequestReads,
-    pub plans: OnceLock<MergedPlans>,
+    /// For each route, the plan that has both the route's reads and these.
+    pub plans: PerRoute<RequestPlan>,
 }
-
-/// The identity of a router, and for each of its routes the plan that has both the route's reads and the state's.
-type MergedPlans = (Arc<()>, Box<[OnceLock<Box<RequestPlan>>]>);

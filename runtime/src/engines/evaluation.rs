@@ -10,6 +10,7 @@ use crate::program::binding::Selector;
 use crate::program::gatekeeper::ReviewOptions;
 use crate::program::{Program, SMALL_INPUT};
 use crate::state::convert::CompiledCrds;
+use crate::state::schedule::Schedule;
 use crate::state::{Cluster, stored_namespace};
 use crate::values::{Admission, Detail, Error, Lookup, Need, Qualified, Scratch, Value};
 
@@ -61,6 +62,8 @@ pub(crate) struct Evaluation<'a> {
     pub(super) footprint: usize,
     /// Why the request reaches no further engine, once one has said so.
     pub(super) skip_reason: Option<&'static str>,
+    /// That of the request's route, unless the evaluation is traced.
+    pub schedule: Option<&'a Schedule>,
     pub(super) validator: Validator<'a>,
     pub(super) recorder: Recorder<'a>,
 }
@@ -92,6 +95,7 @@ impl<'a> Evaluation<'a> {
             is_small: size <= SMALL_INPUT,
             footprint,
             skip_reason: None,
+            schedule: None,
             validator: Validator::new(&scratch.arena, admission, options.detail),
             recorder: Recorder::new(scratch, options.traced),
         }

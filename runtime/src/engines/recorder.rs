@@ -5,6 +5,7 @@ use std::fmt::Write;
 use bumpalo::Bump;
 use bumpalo::collections::{String, Vec};
 
+use super::violation::Introduction;
 use super::{Outcome, Trace, Violation, Wording};
 use crate::program::Policy;
 use crate::program::binding::Binding;
@@ -118,6 +119,7 @@ impl<'a> Recorder<'a> {
             warns: false,
             plain: false,
             wording: Wording::Policy,
+            introduction: Introduction(None),
         });
     }
 
@@ -132,11 +134,30 @@ impl<'a> Recorder<'a> {
         is_error: bool,
     ) {
         let (warns, plain, expression) = (action == Action::Warn, false, None);
-        self.push(Violation { policy, binding, expression, message, action, reason, is_error, warns, plain, wording });
+        self.push(Violation {
+            policy,
+            binding,
+            expression,
+            message,
+            action,
+            reason,
+            is_error,
+            warns,
+            plain,
+            wording,
+            introduction: Introduction(None),
+        });
     }
 
+    /// `introduction` is that of a warning.
     #[inline]
-    pub fn fail(&mut self, policy: &'static Policy, binding: &'a Binding<'a>, failure: &Failure<'a>) {
+    pub fn fail(
+        &mut self,
+        policy: &'static Policy,
+        binding: &'a Binding<'a>,
+        failure: &Failure<'a>,
+        introduction: Option<&'a str>,
+    ) {
         let Failure { expression, message, plain, reason, is_error, .. } = *failure;
         for &action in binding.actions {
             let warns =
@@ -153,6 +174,7 @@ impl<'a> Recorder<'a> {
                 warns,
                 plain,
                 wording: Wording::Policy,
+                introduction: Introduction(introduction.filter(|_| action != Action::Deny)),
             });
             self.explain_last(failure.evidence);
             if action == Action::Audit && !self.audited {
@@ -251,7 +273,19 @@ impl Recorded<'_> {
             let Violation { action, reason, is_error, warns, plain, wording, .. } = *of;
             let (policy, message) = (text(of.policy), text(of.message));
             let (binding, expression) = (of.binding.map(text), of.expression.map(text));
-            Violation { policy, binding, expression, message, action, reason, is_error, warns, plain, wording }
+            Violation {
+                policy,
+                binding,
+                expression,
+                message,
+                action,
+                reason,
+                is_error,
+                warns,
+                plain,
+                wording,
+                introduction: Introduction(None),
+            }
         };
         Recorded {
             api_version: text(self.api_version),

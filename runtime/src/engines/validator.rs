@@ -7,10 +7,11 @@ use bumpalo::collections::{String, Vec};
 use super::Failure;
 use crate::languages::context::{Context, Halt};
 use crate::program::{Expression, Policy, Validation};
+use crate::state::schedule::{Check, Checks};
 use crate::values::{Admission, Cause, Detail, Error, ErrorKind, Fault, Reason, Value, is_plain};
 
 const CONDITIONS_BUDGET: u64 = 2_500_000;
-pub(super) const BUDGET: u64 = 10_000_000;
+const BUDGET: u64 = 10_000_000;
 const OUT_OF_BUDGET: &str =
     "validation failed due to running out of cost budget, no further validation rules will be run";
 const MAX_MESSAGE_BYTES: usize = 5 * 1024;
@@ -84,25 +85,44 @@ impl<'a> Validator<'a> {
         Ok(applies && errors.is_empty())
     }
 
+    /// `checks` are what a schedule has left of the validations.
     #[inline(never)]
     pub fn validations(
         &mut self,
         cx: &Context<'a>,
         policy: &'static Policy,
-        budget: u64,
+        checks: Option<&Checks>,
         is_small: bool,
     ) -> Result<bool, Abort> {
-        let budget = Budget::of(cx, budget);
+        let all = policy.validations.iter().enumerate().map(|(index, validation)| Check::of(index, validation));
+        match checks {
+            Some(checks) => self.run(cx, policy, checks.open.iter().copied(), checks.settled_after, is_small),
+            None => self.run(cx, policy, all, 0, is_small),
+        }
+    }
+
+    #[inline(always)]
+    pub fn run(
+        &mut self,
+        cx: &Context<'a>,
+        policy: &'static Policy,
+        checks: impl Iterator<Item = Check>,
+        settled_after: u64,
+        is_small: bool,
+    ) -> Result<bool, Abort> {
+        let budget = Budget::of(cx, BUDGET);
         cx.reset_variables(policy.variables);
-        for (index, validation) in policy.validations.iter().enumerate() {
-            if cx.passes_by(validation.guard) {
+        for check in checks {
+            cx.meter.spend(check.settled_before);
+            if check.guard != 0 && cx.passes_by(check.guard) {
                 continue;
             }
-            match budget.run(cx, |cx| validation.expression.1.run(cx))?.flatten() {
+            match budget.run(cx, |cx| check.code.run(cx))?.flatten() {
                 Ok(true) => {}
-                outcome => self.fail(cx, index, validation, outcome.err()),
+                outcome => self.fail(cx, policy, check.index, outcome.err()),
             }
         }
+        cx.meter.spend(settled_after);
         let left = budget.0.checked_sub(cx.meter.spent()).ok_or(Abort::OutOfBudget)?;
         let affordable = is_small && policy.message_cost.is_some_and(|cost| cost <= left);
         if affordable && self.failures.is_empty() {
@@ -116,7 +136,8 @@ impl<'a> Validator<'a> {
     }
 
     #[inline(never)]
-    fn fail(&mut self, cx: &Context<'a>, index: usize, validation: &'static Validation, fault: Option<Fault<'a>>) {
+    fn fail(&mut self, cx: &Context<'a>, policy: &'static Policy, index: usize, fault: Option<Fault<'a>>) {
+        let Some(validation) = policy.validations.get(index) else { return };
         let Validation { expression: Expression(source, code), message, reason, .. } = *validation;
         let failure = match fault {
             None => Failure {

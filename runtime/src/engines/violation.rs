@@ -27,6 +27,17 @@ pub struct Violation<'a> {
     /// Whether JSON can hold the message as it is.
     pub(crate) plain: bool,
     pub(crate) wording: Wording,
+    pub(crate) introduction: Introduction<'a>,
+}
+
+/// What stands before a message, if that is at hand in one piece. The other fields decide it, so it tells no two apart.
+#[derive(Clone, Copy, Debug, Default, Eq)]
+pub(crate) struct Introduction<'a>(pub Option<&'a str>);
+
+impl PartialEq for Introduction<'_> {
+    fn eq(&self, _: &Self) -> bool {
+        true
+    }
 }
 
 /// Whose wording a violation has.
@@ -46,27 +57,32 @@ impl Violation<'_> {
     /// Writes what the API server puts before the message.
     #[inline(always)]
     pub(crate) fn introduce(&self, mut write: impl FnMut(&str)) {
-        if self.wording != Wording::Policy {
-            if let (Wording::Constraint, Some(name)) = (self.wording, self.binding) {
+        match (self.introduction.0, self.wording, self.binding) {
+            (Some(whole), ..) => write(whole),
+            (_, Wording::Policy, binding) => introduce_policy(self.policy, binding, self.action == Action::Deny, write),
+            (_, Wording::Constraint, Some(name)) => {
                 write("[");
                 write(name);
                 write("] ");
             }
-            return;
+            _ => {}
         }
-        let denies = self.action == Action::Deny;
-        if denies {
-            write("ValidatingAdmissionPolicy '")
-        } else {
-            write("Validation failed for ValidatingAdmissionPolicy '")
-        }
-        write(self.policy);
-        if let Some(binding) = self.binding {
-            write("' with binding '");
-            write(binding);
-        }
-        if denies { write("' denied request: ") } else { write("': ") }
     }
+}
+
+#[inline(always)]
+pub(super) fn introduce_policy(policy: &str, binding: Option<&str>, denies: bool, mut write: impl FnMut(&str)) {
+    if denies {
+        write("ValidatingAdmissionPolicy '")
+    } else {
+        write("Validation failed for ValidatingAdmissionPolicy '")
+    }
+    write(policy);
+    if let Some(binding) = binding {
+        write("' with binding '");
+        write(binding);
+    }
+    if denies { write("' denied request: ") } else { write("': ") }
 }
 
 /// The API server's own words for it.

@@ -60,7 +60,7 @@ impl Engines {
         each!(self, engine => engine.retain(retention));
     }
 
-    /// The policies' reads come first, so that a decoded key is the compiled code's own name, which it finds by address.
+    /// `wants` does not get what the candidates read, since that can depend on their bindings.
     pub fn route(&self, key: RouteKey, wants: &mut RequestReads) -> Candidates {
         let candidates = self.policies.route(key, wants);
         self.pod_security.iter().for_each(|engine| engine.route(key, wants));

@@ -125,7 +125,7 @@ impl<'a> Evaluator<'a> {
         let Some((_, Expression(_, code))) = program.policies.first().and_then(|only| only.annotations.first()) else {
             return Ok((Value::Null, 0));
         };
-        let decoded = review.map(|review| decode_review(review, scratch, self.routing)).transpose()?;
+        let decoded = review.map(|review| decode_review(review, scratch, Routing { is_whole: true, ..self.routing })).transpose()?;
         let request = (decoded.map_or(Admission::BLANK, |(admission, _)| admission), review.map_or(0, <[u8]>::len));
         let params = program.embedded.objects.first().map(|json| decode_json(json.as_bytes(), &scratch.arena));
         let params = scratch.arena.alloc(params.transpose()?.unwrap_or(Value::Null));
@@ -142,6 +142,7 @@ impl<'a> Evaluator<'a> {
         let Routing { router: Router { engines, definitions, .. }, cluster, .. } = self.routing;
         let mut evaluation =
             Evaluation::new((engines.program(), definitions), cluster, self.options, scratch, (admission, size));
+        evaluation.schedule = if self.options.traced { None } else { self.routing.schedule(route) };
         let decision = engines.admit(&route.candidates, &mut evaluation).map(|pod_security| {
             Decision::borrowing(scratch.arena.alloc(Findings { recorded: evaluation.finish(), pod_security }))
         });

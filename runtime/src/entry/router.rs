@@ -5,11 +5,12 @@ use std::collections::BTreeSet;
 use std::sync::{Arc, LazyLock, OnceLock};
 
 use super::engines::Engines;
-use crate::decoding::{Planner, RequestPlan, RequestReads, StateReads};
+use crate::decoding::{Planner, RequestPlan, RequestReads, RouteId};
 use crate::engines::RouteKey;
 use crate::engines::policies::Candidates;
-use crate::state::Cluster;
 use crate::state::convert::CompiledCrds;
+use crate::state::schedule::Schedule;
+use crate::state::{Cluster, MemoryCluster};
 use crate::values::{Admission, Qualified, shorter_first};
 
 static WHOLE: LazyLock<RequestPlan> = LazyLock::new(RequestPlan::whole);
@@ -29,8 +30,9 @@ pub(super) struct Router {
 
 #[derive(Debug)]
 pub(super) struct Route {
-    plan: RequestPlan,
-    /// What the plan was made of.
+    /// For any bindings.
+    plan: OnceLock<RequestPlan>,
+    /// What is read besides what the candidates read.
     wants: RequestReads,
     position: usize,
     pub candidates: Candidates,
@@ -70,19 +72,29 @@ impl Router {
         let mut wants = RequestReads::default();
         wants.whole = self.keep_everything;
         let candidates = self.engines.route(key, &mut wants);
-        Route { plan: RequestPlan::new(&wants), wants, position, candidates }
+        Route { plan: OnceLock::new(), wants, position, candidates }
     }
 
-    /// The plan that keeps both what a route reads and what the cluster's state adds.
     #[inline]
-    fn merged_plan<'s>(&self, route: &Route, state: &'s StateReads) -> &'s RequestPlan {
-        let empty = || (self.identity.clone(), (0..=self.routes.len()).map(|_| OnceLock::new()).collect());
-        let (owner, plans) = state.plans.get_or_init(empty);
-        match plans.get(route.position).filter(|_| Arc::ptr_eq(owner, &self.identity)) {
-            Some(plan) => plan.get_or_init(|| Box::new(RequestPlan::new(&route.wants.and(&state.reads)))),
-            // The state is shared with another set of the same policies, which came first.
-            None => &WHOLE,
-        }
+    fn id(&self, route: &Route) -> RouteId<'_> {
+        RouteId { router: &self.identity, routes: self.routes.len() + 1, position: route.position }
+    }
+}
+
+impl Route {
+    /// The policies' reads come first, so that a decoded key is the compiled code's own name, which it finds by address.
+    fn reads(&self, cluster: Option<&MemoryCluster>) -> RequestReads {
+        let mut reads = RequestReads::default();
+        self.candidates.add_reads(cluster, &mut reads);
+        reads.and(&self.wants)
+    }
+}
+
+impl<'r> Routing<'r> {
+    #[inline]
+    pub fn schedule(self, route: &Route) -> Option<&'r Schedule> {
+        let cluster = self.cluster.in_memory().filter(|_| !self.router.engines.program().policies.is_empty())?;
+        cluster.prepared.schedules.get(self.router.id(route), || route.candidates.schedule(cluster))
     }
 }
 
@@ -109,7 +121,13 @@ impl<'r> Planner<'r> for Routing<'r> {
         if self.is_whole {
             return (route, &WHOLE);
         }
-        let state = self.router.engines.state_reads(self.cluster, admission.kind.name);
-        (route, state.map_or(&route.plan, |state| self.router.merged_plan(route, state)))
+        let id = self.router.id(route);
+        if let Some(state) = self.router.engines.state_reads(self.cluster, admission.kind.name) {
+            let merged = state.plans.get(id, || RequestPlan::new(&route.reads(None).and(&state.reads)));
+            return (route, merged.unwrap_or(&WHOLE));
+        }
+        let of_bound = |it: &'r MemoryCluster| it.prepared.plans.get(id, || RequestPlan::new(&route.reads(Some(it))));
+        let plan = self.cluster.in_memory().and_then(of_bound);
+        (route, plan.unwrap_or_else(|| route.plan.get_or_init(|| RequestPlan::new(&route.reads(None)))))
     }
 }

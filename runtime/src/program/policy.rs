@@ -4,7 +4,7 @@ use super::Kind;
 use super::binding::{Binding, MatchResources};
 use super::kinds::built_in;
 use crate::decoding::{Reads, RequestReads};
-use crate::languages::context::{TestCode, ValueCode};
+use crate::languages::context::{Shared, TestCode, ValueCode};
 use crate::values::{Reason, Value};
 
 /// The size up to which [`Policy::message_cost`] holds.
@@ -109,10 +109,12 @@ pub struct Expression<F>(pub &'static str, pub F);
 /// One of a policy's `validations`.
 #[derive(Clone, Copy, Debug)]
 pub struct Validation {
-    /// If the expression is `guard || …` and policies share that guard: its id, or else 0. Most validations of a policy
-    /// for several kinds end there.
+    /// If the expression is `guard || …` and policies share that guard: its id, or else 0.
     #[doc(hidden)]
     pub guard: u32,
+    /// The same for a guard that reads nothing but `object.kind`.
+    #[doc(hidden)]
+    pub kind_guard: Option<&'static Shared>,
     /// `expression`.
     #[doc(hidden)]
     pub expression: Expression<TestCode>,

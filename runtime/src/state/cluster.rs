@@ -1,7 +1,7 @@
 //! The interface through which evaluation reads cluster state.
 
 use super::rego::RegoData;
-use super::{Object, Params};
+use super::{MemoryCluster, Object, Params};
 use crate::program::Policy;
 use crate::values::{AccessCheck, Authorization, Lookup};
 
@@ -49,6 +49,12 @@ pub trait Cluster {
     /// listed, which gives a warning that says so.
     fn pods(&self, _namespace: &str) -> Lookup<&[Object]> {
         Lookup::Failed("this Cluster lists no pods".into())
+    }
+
+    /// The [`MemoryCluster`] whose `bindings` and `params` this one gives for every policy, if there is one. Evaluation
+    /// is then faster: it reads them once after each change, and decodes only what the policies that are bound read.
+    fn in_memory(&self) -> Option<&MemoryCluster> {
+        None
     }
 
     /// The CRD of a resource, where it may differ from the one that was compiled in.

@@ -13,6 +13,7 @@ mod rbac;
 #[cfg_attr(not(feature = "rego"), path = "no_rego.rs")]
 pub(crate) mod rego;
 mod retention;
+pub(crate) mod schedule;
 mod stored;
 mod versions;
 

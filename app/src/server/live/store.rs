@@ -44,9 +44,12 @@ pub(super) struct Snapshot {
     unreadable_params: BTreeSet<(Watched, Key)>,
     /// Whether every watch has settled, now or at any time before.
     pub(super) synced: bool,
+    /// Whether `cluster` holds every binding and param as it is.
+    pub(super) is_whole: bool,
 }
 
 pub(super) struct Store {
+    param_kinds: BTreeSet<Watched>,
     draft: Mutex<Snapshot>,
     pub(super) published: ArcSwap<Snapshot>,
     pub(super) changed: Notify,
@@ -65,8 +68,16 @@ impl Store {
             unreadable: BTreeMap::new(),
             unreadable_params: BTreeSet::new(),
             synced: kinds.is_empty(),
+            is_whole: false,
         };
-        Store { published: ArcSwap::from_pointee(first.clone()), draft: Mutex::new(first), changed: Notify::new() }
+        let of_params = policies.program().policies.iter().filter_map(|policy| policy.param_kind);
+        let param_kinds = of_params.map(|(api_version, kind)| Watched { api_version, kind }).collect();
+        Store {
+            param_kinds,
+            published: ArcSwap::from_pointee(first.clone()),
+            draft: Mutex::new(first),
+            changed: Notify::new(),
+        }
     }
 
     /// Changes the draft. Requests do not see that before [`Store::publish`].
@@ -91,6 +102,8 @@ impl Store {
             tracing::info!("cluster state is synced");
         }
         draft.survey_inventory();
+        draft.is_whole = draft.unreadable.is_empty()
+            && self.param_kinds.iter().all(|kind| matches!(draft.availability(*kind), Availability::Whole));
         self.published.store(Arc::new(draft.clone()));
         self.changed.notify_waiters();
         starts

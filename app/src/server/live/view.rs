@@ -1,6 +1,6 @@
 //! The cluster as one request sees it: a snapshot, and what was fetched for that request.
 
-use celadmit::{AccessCheck, Authorization, Cluster, Lookup, Object, Params, PolicyId};
+use celadmit::{AccessCheck, Authorization, Cluster, Lookup, MemoryCluster, Object, Params, PolicyId};
 
 use super::kinds::Watched;
 use super::store::{Availability, Snapshot};
@@ -47,6 +47,11 @@ impl Cluster for View<'_> {
             (Some(Lookup::Failed(why)), _) => Lookup::Failed(why.clone()),
             (Some(Lookup::Pending) | None, _) => Lookup::Pending,
         }
+    }
+
+    #[inline]
+    fn in_memory(&self) -> Option<&MemoryCluster> {
+        self.snapshot.is_whole.then_some(&self.snapshot.cluster)
     }
 
     fn definition(&self, group: &str, resource: &str) -> Option<&Object> {

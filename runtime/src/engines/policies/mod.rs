@@ -2,6 +2,7 @@
 
 mod matching;
 mod run;
+mod schedule;
 mod versions;
 
 use self::run::Run;
@@ -9,8 +10,8 @@ use super::{Engine, Evaluation, RouteKey, Stop};
 use crate::decoding::RequestReads;
 use crate::program::binding::{MatchResources, Rule, Scope, lists, names_resource};
 use crate::program::{Program, SeenBy};
-use crate::state::PolicyId;
 use crate::state::convert::{AUTOSCALERS, EVENT_GROUPS};
+use crate::state::{MemoryCluster, PolicyId};
 use crate::values::{Admission, Error, Operation, Qualified};
 
 #[derive(Clone, Copy, Debug)]
@@ -23,6 +24,8 @@ pub(crate) struct Candidates {
     policies: Vec<(PolicyId, u8)>,
     /// The version that those bits speak of.
     version: &'static str,
+    /// The kind of the resource, if it is known.
+    kind: Option<&'static str>,
 }
 
 impl Engine for Policies {
@@ -59,12 +62,13 @@ impl Engine for Policies {
             .flat_map(|rule| rule.versions.iter().copied())
             .find(|version| *version != "*")
             .unwrap_or("v1");
-        reached.iter().for_each(|id| id.policy.add_reads(wants));
         // Converting an Event or an autoscaler moves its fields, so a policy may read any of them under another name.
         wants.whole |= (is_event || (resource, group) == AUTOSCALERS) && !reached.is_empty();
         let certain =
             |id: PolicyId| certain_operations(&id.policy.constraints, Qualified { group, version, name: resource });
-        Candidates { policies: reached.into_iter().map(|id| (id, certain(id))).collect(), version }
+        let kind =
+            self.0.kinds().find(|known| (known.resource, known.group) == (resource, group)).map(|known| known.kind);
+        Candidates { policies: reached.into_iter().map(|id| (id, certain(id))).collect(), version, kind }
     }
 
     #[inline]
@@ -75,7 +79,12 @@ impl Engine for Policies {
         let (admission, skip_reason) = (evaluation.admission, evaluation.skip_reason);
         let bit = route.certainty_bit(admission);
         let seen_by = SeenBy::of(admission.resource.group, admission.resource.name);
+        let is_ordinary = skip_reason.is_none() && seen_by.includes(true) && seen_by.includes(false);
+        let schedule = evaluation.schedule.filter(|_| is_ordinary && evaluation.answers_for(admission.resource));
         let mut run = Run::new(evaluation);
+        if let Some(schedule) = schedule {
+            return run.schedule(schedule, bit).map(|()| None);
+        }
         for &(id, certain) in &route.policies {
             let outcome = match skip_reason {
                 Some(why) => Err(Stop::Skipped(why)),
@@ -91,6 +100,14 @@ impl Engine for Policies {
 }
 
 impl Candidates {
+    /// Adds what they read of a request: all of them, or those that are bound in a cluster.
+    pub fn add_reads(&self, cluster: Option<&MemoryCluster>, wants: &mut RequestReads) {
+        match cluster {
+            Some(cluster) => self.bound(cluster).for_each(|(id, _)| id.policy.add_reads(wants)),
+            None => self.policies.iter().for_each(|(id, _)| id.policy.add_reads(wants)),
+        }
+    }
+
     /// The request's bit among a policy's, or none if those do not speak of such a request.
     fn certainty_bit(&self, admission: &Admission<'_>) -> u8 {
         let plain = admission.subresource.is_empty()

@@ -4,11 +4,12 @@ use std::cell::OnceCell;
 
 use super::matching::Matcher;
 use super::versions::Versions;
-use crate::engines::validator::{Abort, BUDGET, explain};
+use crate::engines::validator::{Abort, explain};
 use crate::engines::{Evaluation, Failure, Outcome, Stop, variables};
 use crate::languages::context::Authorize;
 use crate::program::binding::{Binding, ParamRef, ParamTarget};
 use crate::program::{Policy, split_api_version};
+use crate::state::schedule::{Checks, Schedule, Turn};
 use crate::state::{Object, Param, Params, PolicyId};
 use crate::values::{AccessCheck, Admission, Error, ErrorKind, Lookup, Need, Qualified, Value};
 
@@ -20,6 +21,8 @@ pub(super) struct Run<'e, 'a> {
     request: OnceCell<&'a Value<'a>>,
     /// Kept, so that policies for one version share a conversion.
     last_converted: Option<&'a Admission<'a>>,
+    /// What the object's kind leaves of the running policy's validations, if a schedule tells.
+    checks: Option<&'a Checks>,
 }
 
 impl<'e, 'a> Run<'e, 'a> {
@@ -27,7 +30,46 @@ impl<'e, 'a> Run<'e, 'a> {
     pub fn new(evaluation: &'e mut Evaluation<'a>) -> Self {
         let cluster = evaluation.cluster;
         let authorize = evaluation.cx.arena().alloc(move |check: &AccessCheck| cluster.authorize(check));
-        Run { evaluation, authorize, request: OnceCell::new(), last_converted: None }
+        Run { evaluation, authorize, request: OnceCell::new(), last_converted: None, checks: None }
+    }
+
+    /// `bit` is the request's among those of [`Turn::certain`].
+    #[inline]
+    pub fn schedule(&mut self, schedule: &'a Schedule, bit: u8) -> Result<(), Error> {
+        let admission = self.evaluation.admission;
+        let is_of_kind = schedule.kind.is_some() && admission.object.at("kind").as_str() == schedule.kind;
+        let bit_if_of_kind = if is_of_kind { bit } else { 0 };
+        for turn in &schedule.turns {
+            let (policy, Turn { checks, .. }) = (turn.id.policy, turn);
+            let Some(bound) = turn.bound.as_ref().filter(|_| turn.certain & bit_if_of_kind != 0) else {
+                self.unbound_turn(turn, is_of_kind, bit)?;
+                continue;
+            };
+            let Evaluation { cx, validator, is_small, .. } = &mut *self.evaluation;
+            cx.inputs.params.set(bound.param.as_ref().map_or(&Value::Null, Object::value));
+            let outcome = match cx.is_too_late() {
+                true => Err(Abort::Halted),
+                false => validator.run(cx, policy, checks.open.iter().copied(), checks.settled_after, *is_small),
+            };
+            if outcome.is_err() || !validator.failures.is_empty() {
+                self.record(policy, &bound.binding, outcome, Some(&bound.introduction))?;
+            }
+        }
+        Ok(())
+    }
+
+    /// The first turn of a policy runs it under all its bindings.
+    #[inline(never)]
+    fn unbound_turn(&mut self, turn: &'a Turn, is_of_kind: bool, bit: u8) -> Result<(), Error> {
+        self.checks = is_of_kind.then_some(&turn.checks);
+        if turn.is_first
+            && let Err(stop) = self.policy(turn.id, turn.certain & bit != 0)
+        {
+            self.settle(stop, turn.id.policy, None)?;
+        }
+        let Evaluation { cx, validator, admission, .. } = &mut *self.evaluation;
+        validator.show(cx, admission);
+        Ok(())
     }
 
     #[inline(never)]
@@ -52,7 +94,7 @@ impl<'e, 'a> Run<'e, 'a> {
         Ok(())
     }
 
-    #[inline]
+    #[inline(never)]
     pub fn policy(&mut self, id: PolicyId, certain: bool) -> Result<(), Stop<'a>> {
         let policy = id.policy;
         let bindings = match self.evaluation.cluster.bindings(id) {
@@ -190,14 +232,14 @@ impl<'e, 'a> Run<'e, 'a> {
         // Most policies have only validations, of the objects as they came.
         let Evaluation { cx, validator, admission, .. } = &mut *self.evaluation;
         let outcome = if policy.is_plain && resource.is_none() && std::ptr::eq(validator.shown, *admission) {
-            if cx.is_too_late() { Err(Abort::Halted) } else { validator.validations(cx, policy, BUDGET, is_small) }
+            if cx.is_too_late() { Err(Abort::Halted) } else { validator.validations(cx, policy, self.checks, is_small) }
         } else {
             // A conversion can make a string longer than the request was.
             self.all_groups(policy, resource, is_small && resource.is_none())?
         };
         let Evaluation { validator, recorder, .. } = &*self.evaluation;
         if outcome.is_err() || !validator.failures.is_empty() || !validator.annotations.is_empty() || recorder.tracing {
-            self.record(policy, binding, outcome)?;
+            self.record(policy, binding, outcome, None)?;
         }
         Ok(())
     }
@@ -226,7 +268,8 @@ impl<'e, 'a> Run<'e, 'a> {
         if let Ok(true) = outcome {
             self.show_request(policy, admission, admission.resource);
             self.show_namespace(policy)?;
-            outcome = self.evaluation.validator.validations(&self.evaluation.cx, policy, BUDGET, is_small);
+            let checks = self.checks.filter(|_| resource.is_none());
+            outcome = self.evaluation.validator.validations(&self.evaluation.cx, policy, checks, is_small);
             if outcome.is_ok() && !policy.annotations.is_empty() {
                 outcome = self.evaluation.validator.annotations(&self.evaluation.cx, policy);
             }
@@ -240,6 +283,7 @@ impl<'e, 'a> Run<'e, 'a> {
         policy: &'static Policy,
         object: &'a Object,
         outcome: Result<bool, Abort>,
+        introduction: Option<&'a str>,
     ) -> Result<(), Error> {
         let Some(binding) = object.binding() else { return Ok(()) };
         let Evaluation { cx, validator, recorder, .. } = &mut *self.evaluation;
@@ -259,7 +303,7 @@ impl<'e, 'a> Run<'e, 'a> {
             recorder.note(policy, Some(object), outcome);
         }
         for failure in validator.failures.iter().filter(|failure| policy.fails_closed || !failure.is_error) {
-            recorder.fail(policy, binding, failure);
+            recorder.fail(policy, binding, failure, introduction);
         }
         for annotation in &validator.annotations {
             match *annotation {

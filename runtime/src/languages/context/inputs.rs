@@ -2,7 +2,7 @@
 
 use std::cell::Cell;
 
-use super::{Code, Context, ValueCode, ValueFn};
+use super::{Code, Context, Shared, ValueCode, ValueFn};
 use crate::values::{AccessCheck, Admission, Authorization, Cause, Fault, Lookup, Value};
 
 type Slot<'a> = Cell<&'a Value<'a>>;
@@ -73,19 +73,39 @@ impl<'a> Context<'a> {
         self.any_variable(position, name, &Code::Compiled(evaluate))
     }
 
+    /// The same for a variable that is a shared subexpression and no more.
+    #[inline(never)]
+    pub fn shared_variable(&self, position: usize, name: &'static str, shared: &Shared) -> &'a Value<'a> {
+        let slot = self.inputs.variables.get().get(position);
+        match (slot.and_then(Cell::get), self.known(shared.id)) {
+            (Some(value), _) => value,
+            (None, Some((value, cost))) if value.is_ok() && !self.stopped() => {
+                self.meter.spend(cost);
+                slot.inspect(|slot| slot.set(Some(value)));
+                value
+            }
+            _ => self.evaluate_variable(position, name, &|cx| cx.shared(shared)),
+        }
+    }
+
     /// The same for the code of either back end.
     #[inline]
     pub fn any_variable(&self, position: usize, name: &'static str, code: &ValueCode) -> &'a Value<'a> {
         let known = self.inputs.variables.get().get(position).and_then(Cell::get);
-        known.unwrap_or_else(|| self.evaluate_variable(position, name, code))
+        known.unwrap_or_else(|| self.evaluate_variable(position, name, &|cx| code.run(cx)))
     }
 
     #[inline(never)]
-    fn evaluate_variable(&self, position: usize, name: &'static str, code: &ValueCode) -> &'a Value<'a> {
+    fn evaluate_variable(
+        &self,
+        position: usize,
+        name: &'static str,
+        code: &impl Fn(&Self) -> &'a Value<'a>,
+    ) -> &'a Value<'a> {
         if self.stopped() {
             return &Value::Null;
         }
-        let value = match self.metered(|cx| code.run(cx)) {
+        let value = match self.metered(code) {
             Ok(&Value::Error(fault)) | Err(fault) => self.failed_variable(name, fault),
             Ok(value) => value,
         };

@@ -1,7 +1,7 @@
 //! The operators that are no library calls: logic, equality, `in` on constants, and `orValue`.
 
 use super::Context;
-use crate::languages::cel::cost;
+use crate::languages::cel::{arithmetic, cost};
 use crate::values::{Fault, Test, Value, same};
 
 /// `left && right`, once `left` is known not to be false. A false operand absorbs the other's error.
@@ -51,6 +51,18 @@ impl<'a> Context<'a> {
             Value::Str(text, length) => self.paid(u64::from(*length.min(&chars) != 0), Ok(*text == word)),
             _ => self.equal(left, &Value::Str(word, chars)),
         }
+    }
+
+    /// `left + 'text'` where the checker has settled on strings, with its cost. Most messages end so.
+    #[inline(never)]
+    pub fn append(&self, left: &Value<'a>, text: &'static str, chars: u32) -> &'a Value<'a> {
+        let right = Value::Str(text, chars);
+        let sum = match *left {
+            Value::Error(_) => *left,
+            _ => Value::of(arithmetic::add(self, left, &right)),
+        };
+        self.charge(cost::concatenation(&[left, &right], &sum));
+        self.keep(sum)
     }
 
     #[inline(always)]

@@ -94,26 +94,25 @@ impl<'a> Context<'a> {
     /// The value of a shared subexpression, at the cost of evaluating it.
     #[inline]
     pub fn shared(&self, shared: &Shared) -> &'a Value<'a> {
-        match self.results.get(shared.id) {
+        match self.known(shared.id) {
             // Where the limit is crossed, the step that crosses it matters.
-            Some(Known { value: Some(value), id, cost })
-                if id == shared.id && self.cost() + u64::from(cost) <= EXPRESSION_LIMIT =>
-            {
-                self.paid(cost.into(), value)
-            }
+            Some((value, cost)) if self.cost() + cost <= EXPRESSION_LIMIT => self.paid(cost, value),
             _ => self.evaluate_shared(shared),
         }
+    }
+
+    /// The value and the cost of a shared subexpression that has been evaluated.
+    #[inline(always)]
+    pub(super) fn known(&self, id: u32) -> Option<(&'a Value<'a>, u64)> {
+        let known = self.results.get(id).filter(|known| known.id == id)?;
+        Some((known.value?, known.cost.into()))
     }
 
     /// If a shared test is known to be true: spends what a whole expression costs that ends with it.
     #[inline(always)]
     pub(crate) fn passes_by(&self, id: u32) -> bool {
-        match self.results.get(id) {
-            Some(Known { value: Some(Value::Bool(true)), id: found, cost }) if found == id => {
-                self.meter.spend(cost.into())
-            }
-            _ => return false,
-        }
+        let Some((Value::Bool(true), cost)) = self.known(id) else { return false };
+        self.meter.spend(cost);
         true
     }
 

@@ -125,6 +125,7 @@ impl MemoryCluster {
                 params.set_scope(true);
             }
             params.insert(namespace, &object, &known.versions);
+            self.params_changed();
         }
     }
 }

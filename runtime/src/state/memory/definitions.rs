@@ -25,6 +25,7 @@ impl MemoryCluster {
         if let Some(known) = self.kinds.iter_mut().find(|known| known.name == name) {
             known.versions.definition = crd.or_else(|| self.compiled.find("kind", name)).cloned();
             known.params.iter_mut().for_each(|params| params.convert(&known.versions));
+            self.params_changed();
         }
     }
 

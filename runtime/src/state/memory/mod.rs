@@ -13,6 +13,7 @@ use super::pods::Pods;
 use super::rbac::Rbac;
 use super::rego::RegoData;
 use super::retention::KindPlans;
+use super::schedule::Prepared;
 use super::versions::Versions;
 use super::{Cluster, Object, Params, PolicyId, Retention};
 use crate::program::{Embedded, Program, split_api_version};
@@ -57,6 +58,7 @@ pub struct MemoryCluster {
     /// The CRDs that were applied, by name.
     definitions: BTreeMap<String, Object>,
     compiled: Arc<CompiledCrds>,
+    pub(crate) prepared: Prepared,
 }
 
 /// Names alone: a param may be a Secret.
@@ -133,6 +135,7 @@ impl MemoryCluster {
             rego: retention.rego,
             definitions: BTreeMap::new(),
             compiled: Arc::new(compiled),
+            prepared: Prepared::default(),
         };
         // They are sorted, so each goes at the end of its list.
         embedded.iter().for_each(|object| cluster.insert(object.clone()));
@@ -146,6 +149,7 @@ impl MemoryCluster {
         };
         known.params.get_or_insert_with(|| Params::new(false)).set_scope(namespaced);
         known.scope_is_known = true;
+        self.params_changed();
         true
     }
 
@@ -177,7 +181,13 @@ impl MemoryCluster {
         self.pods.as_mut().filter(|_| (api_version, kind) == ("v1", "Pod"))
     }
 
+    fn params_changed(&mut self) {
+        self.prepared.schedules = Arc::default();
+    }
+
+    /// Every change to the bindings begins here.
     fn unbind(&mut self, name: &str) {
+        self.prepared = Prepared::default();
         if let Some(policy) = self.bound.remove(name) {
             self.policies[policy].bindings.retain(|binding| binding.name() != name);
         }
@@ -214,6 +224,11 @@ impl Cluster for MemoryCluster {
 
     fn namespace(&self, name: &str) -> Lookup<&Object> {
         Lookup::Found(self.listed_namespace(name).unwrap_or(&self.unlisted))
+    }
+
+    #[inline]
+    fn in_memory(&self) -> Option<&MemoryCluster> {
+        Some(self)
     }
 
     fn definition(&self, group: &str, resource: &str) -> Option<&Object> {

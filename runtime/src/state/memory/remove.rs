@@ -29,6 +29,7 @@ impl MemoryCluster {
         let mut home: Option<&Params> = None;
         if let Some(ParamKind { params: Some(params), .. }) = param_kind(&mut self.kinds, api_version, kind) {
             params.remove(namespace, name);
+            self.prepared.schedules = Default::default();
             home = Some(params);
         }
         let overridden = |embedded: &&Object| {
