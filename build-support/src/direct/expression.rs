@@ -74,6 +74,7 @@ impl Loader<'_> {
             }
             Expr::Select(base, fields) => self.select(base, fields),
             Expr::Has(base, fields, last) => self.has(base, fields, *last),
+            Expr::HasEach(tests) => self.has_each(tests),
             Expr::Cursor(base, steps, end) => self.cursor(base, steps, end),
             Expr::Not(inner) => {
                 let inner = self.expr(inner);

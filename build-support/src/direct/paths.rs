@@ -5,7 +5,7 @@ use celadmit::__private::{Context, Cursor, Field};
 use super::function::Loader;
 use super::node::{Node, Slots, kept, owned, test};
 use crate::link::FieldId;
-use crate::link::expression::{self as linked, End, Expr};
+use crate::link::expression::{self as linked, End, Expr, Presence};
 
 enum Step {
     Optional,
@@ -27,6 +27,12 @@ impl Loader<'_> {
             [] => test(move |cx, slots| cx.has_one(base.kept(cx, slots), last)),
             path => test(move |cx, slots| cx.has(base.kept(cx, slots), path, last)),
         }
+    }
+
+    pub(super) fn has_each(&mut self, tests: &Presence<'_>) -> Node {
+        let (base, path, Presence { first, units, .. }) = (self.expr(&tests.base), self.fields(&tests.path), tests);
+        let (first, units) = (*first, *units);
+        test(move |cx, slots| cx.has_each(base.kept(cx, slots), path, first, units))
     }
 
     fn fields(&self, fields: &[FieldId]) -> &'static [&'static Field] {

@@ -64,6 +64,7 @@ impl Emitter<'_> {
             Expr::Optional(inner) => Code::Owned(optional(self.evaluated(inner).kept())),
             Expr::Select(base, fields) => self.select(base, fields),
             Expr::Has(base, fields, last) => self.has(base, fields, *last),
+            Expr::HasEach(tests) => self.has_each(tests),
             Expr::Cursor(base, steps, end) => self.cursor(base, steps, end),
             Expr::Not(inner) => {
                 let inner = self.expr(inner).test();
@@ -130,6 +131,9 @@ impl Emitter<'_> {
 
     /// An operand runs while the result so far is `undecided`, or an error.
     fn logic(&mut self, operands: &[Expr<'_>], stem: &str, combine: TokenStream, undecided: bool) -> Code {
+        if let [only] = operands {
+            return self.expr(only);
+        }
         let (result, first) = (self.fresh(stem), self.expr(&operands[0]).test());
         self.push(quote!(let mut #result = #first;));
         for operand in &operands[1..] {

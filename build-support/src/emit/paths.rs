@@ -1,11 +1,12 @@
 //! Rust for chains of selections.
 
+use proc_macro2::Literal;
 use quote::quote;
 
 use super::code::Code;
 use super::function::Emitter;
 use crate::link::FieldId;
-use crate::link::expression::{End, Expr, Step};
+use crate::link::expression::{End, Expr, Presence, Step};
 
 impl Emitter<'_> {
     pub(super) fn select(&mut self, base: &Expr<'_>, fields: &[FieldId]) -> Code {
@@ -24,6 +25,12 @@ impl Emitter<'_> {
         }
         let path = self.names.field_path(fields);
         Code::Test(quote!(cx.has(#base, #path, #last)))
+    }
+
+    pub(super) fn has_each(&mut self, tests: &Presence<'_>) -> Code {
+        let (base, path) = (self.evaluated(&tests.base).kept(), self.names.field_path(&tests.path));
+        let (first, units) = (Literal::usize_unsuffixed(tests.first), Literal::u64_unsuffixed(tests.units));
+        Code::Test(quote!(cx.has_each(#base, #path, #first, #units)))
     }
 
     pub(super) fn cursor(&mut self, base: &Expr<'_>, steps: &[Step<'_>], end: &End) -> Code {

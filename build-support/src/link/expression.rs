@@ -65,6 +65,7 @@ pub(crate) enum Expr<'a> {
     Select(Box<Expr<'a>>, Vec<FieldId>),
     /// Whether such a chain ends at a map with this field.
     Has(Box<Expr<'a>>, Vec<FieldId>, FieldId),
+    HasEach(Presence<'a>),
     /// A chain with an optional or a computed step.
     Cursor(Box<Expr<'a>>, Vec<Step<'a>>, End),
     Not(Box<Expr<'a>>),
@@ -95,6 +96,17 @@ pub(crate) enum Expr<'a> {
     /// A value, and a body that runs with the slot bound to it, even to an error.
     Bind(Slot, Box<[Expr<'a>; 2]>),
     OptMap(Box<OptMap<'a>>),
+}
+
+/// `has(base.a) && has(base.a.b) && …`, in which each test goes one field further.
+pub(crate) struct Presence<'a> {
+    pub base: Box<Expr<'a>>,
+    /// That of the last test.
+    pub path: Vec<FieldId>,
+    /// The position in it of the field that the first one tests.
+    pub first: usize,
+    /// What each costs besides its steps.
+    pub units: u64,
 }
 
 pub(crate) enum Step<'a> {

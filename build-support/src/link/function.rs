@@ -6,6 +6,7 @@ use celadmit::__private::Value;
 
 use super::Linker;
 use super::expression::{Argument, Arm, Call, End, Expr, Function, Item, Local, Loop, OptMap, Role, Slot, Step};
+use super::presence::join;
 use crate::functions::{Entry, Type};
 use crate::lower::ir::{self, Key, Node};
 
@@ -53,8 +54,8 @@ impl Frame<'_> {
             Node::Refunded(inner) => Expr::Refunded(self.boxed(inner)),
             Node::Path(path) => self.path(path),
             Node::Not(inner) => Expr::Not(self.boxed(inner)),
-            Node::And(_) => Expr::All(self.chain(node)),
-            Node::Or(_) => Expr::Any(self.chain(node)),
+            Node::And(_) => Expr::All(join(self.chain(node), false, &self.locals)),
+            Node::Or(_) => Expr::Any(join(self.chain(node), true, &self.locals)),
             Node::Conditional(parts) => Expr::Conditional(self.all(parts)),
             Node::Equal { operands, negated: true } => Expr::Unequal(self.all(operands)),
             Node::Equal { operands, negated: false } => match operands[1] {

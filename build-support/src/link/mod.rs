@@ -5,6 +5,7 @@ mod definitions;
 pub(crate) mod expression;
 mod function;
 mod policy;
+mod presence;
 mod program;
 mod symbols;
 #[cfg(test)]

@@ -154,7 +154,7 @@ impl<'a> Recorder<'a> {
     pub fn fail(
         &mut self,
         policy: &'static Policy,
-        binding: &'a Binding<'a>,
+        binding: &Binding<'a>,
         failure: &Failure<'a>,
         introduction: Option<&'a str>,
     ) {

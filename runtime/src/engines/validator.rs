@@ -7,11 +7,11 @@ use bumpalo::collections::{String, Vec};
 use super::Failure;
 use crate::languages::context::{Context, Halt};
 use crate::program::{Expression, Policy, Validation};
-use crate::state::schedule::{Check, Checks};
+use crate::state::schedule::{Check, Checks, Group};
 use crate::values::{Admission, Cause, Detail, Error, ErrorKind, Fault, Reason, Value, is_plain};
 
 const CONDITIONS_BUDGET: u64 = 2_500_000;
-const BUDGET: u64 = 10_000_000;
+pub(super) const BUDGET: u64 = 10_000_000;
 const OUT_OF_BUDGET: &str =
     "validation failed due to running out of cost budget, no further validation rules will be run";
 const MAX_MESSAGE_BYTES: usize = 5 * 1024;
@@ -92,12 +92,13 @@ impl<'a> Validator<'a> {
         cx: &Context<'a>,
         policy: &'static Policy,
         checks: Option<&Checks>,
+        budget: u64,
         is_small: bool,
     ) -> Result<bool, Abort> {
         let all = policy.validations.iter().enumerate().map(|(index, validation)| Check::of(index, validation));
         match checks {
-            Some(checks) => self.run(cx, policy, checks.open.iter().copied(), checks.settled_after, is_small),
-            None => self.run(cx, policy, all, 0, is_small),
+            Some(checks) => self.run(cx, policy, checks.open(), checks.group, budget, is_small),
+            None => self.run(cx, policy, all, Group::of(policy), budget, is_small),
         }
     }
 
@@ -107,11 +108,12 @@ impl<'a> Validator<'a> {
         cx: &Context<'a>,
         policy: &'static Policy,
         checks: impl Iterator<Item = Check>,
-        settled_after: u64,
+        group: Group,
+        budget: u64,
         is_small: bool,
     ) -> Result<bool, Abort> {
-        let budget = Budget::of(cx, BUDGET);
-        cx.reset_variables(policy.variables);
+        let budget = Budget::of(cx, budget);
+        cx.reset_variables(group.variables);
         for check in checks {
             cx.meter.spend(check.settled_before);
             if check.guard != 0 && cx.passes_by(check.guard) {
@@ -122,9 +124,9 @@ impl<'a> Validator<'a> {
                 outcome => self.fail(cx, policy, check.index, outcome.err()),
             }
         }
-        cx.meter.spend(settled_after);
+        cx.meter.spend(group.settled_after);
         let left = budget.0.checked_sub(cx.meter.spent()).ok_or(Abort::OutOfBudget)?;
-        let affordable = is_small && policy.message_cost.is_some_and(|cost| cost <= left);
+        let affordable = is_small && group.message_cost.is_some_and(|cost| cost <= left);
         if affordable && self.failures.is_empty() {
             return Ok(true);
         }

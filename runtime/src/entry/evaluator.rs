@@ -125,7 +125,9 @@ impl<'a> Evaluator<'a> {
         let Some((_, Expression(_, code))) = program.policies.first().and_then(|only| only.annotations.first()) else {
             return Ok((Value::Null, 0));
         };
-        let decoded = review.map(|review| decode_review(review, scratch, Routing { is_whole: true, ..self.routing })).transpose()?;
+        let decoded = review
+            .map(|review| decode_review(review, scratch, Routing { is_whole: true, ..self.routing }))
+            .transpose()?;
         let request = (decoded.map_or(Admission::BLANK, |(admission, _)| admission), review.map_or(0, <[u8]>::len));
         let params = program.embedded.objects.first().map(|json| decode_json(json.as_bytes(), &scratch.arena));
         let params = scratch.arena.alloc(params.transpose()?.unwrap_or(Value::Null));

@@ -1,11 +1,17 @@
 //! What is left to do for a request, once its route and the cluster's bindings and params are known.
+//!
+//! Following a pointer costs more here than most validations do, since each is a miss in the processor's cache. So a
+//! turn holds copies of what it needs.
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::{Object, PolicyId};
 use crate::decoding::{PerRoute, RequestPlan};
 use crate::languages::context::TestCode;
-use crate::program::Validation;
+use crate::program::binding::Binding;
+use crate::program::{Policy, Validation};
+use crate::values::Action;
 
 /// Each is made at the first request that needs it. Clones of the state share them until they change.
 #[derive(Clone, Default)]
@@ -38,9 +44,33 @@ pub(crate) struct Turn {
 /// The validations of a policy that an object's kind does not settle.
 #[derive(Clone)]
 pub(crate) struct Checks {
-    pub open: Box<[Check]>,
-    /// What the settled ones after the last of those cost.
+    /// Most policies have no other.
+    pub first: Option<Check>,
+    pub more: Box<[Check]>,
+    pub group: Group,
+}
+
+impl Checks {
+    #[inline]
+    pub fn open(&self) -> impl Iterator<Item = Check> {
+        self.first.iter().chain(&self.more).copied()
+    }
+}
+
+/// What running a policy's validations takes of the policy.
+#[derive(Clone, Copy)]
+pub(crate) struct Group {
+    pub variables: usize,
+    pub message_cost: Option<u64>,
+    /// What the settled validations after the last open one cost.
     pub settled_after: u64,
+}
+
+impl Group {
+    #[inline]
+    pub fn of(policy: &Policy) -> Self {
+        Group { variables: policy.variables, message_cost: policy.message_cost, settled_after: 0 }
+    }
 }
 
 /// A validation, with what running it takes at hand.
@@ -62,9 +92,21 @@ impl Check {
 
 /// A binding that takes every request of its policy, with the same param.
 pub(crate) struct Bound {
-    pub binding: Object,
     /// In the version that the policy reads.
     pub param: Option<Object>,
     /// What stands before the message in a warning.
     pub introduction: Box<str>,
+    /// Where the binding's name is in that.
+    pub name: Range<usize>,
+    /// The binding's actions, and their number.
+    pub actions: ([Action; 3], usize),
+}
+
+impl Bound {
+    /// All of the binding that a violation takes.
+    #[inline]
+    pub fn binding(&self, policy: &'static Policy) -> Binding<'_> {
+        let (name, actions) = (&self.introduction[self.name.clone()], &self.actions.0[..self.actions.1]);
+        Binding { name, policy: policy.name, actions, resources: None, params: None }
+    }
 }

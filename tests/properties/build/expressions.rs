@@ -44,6 +44,8 @@ const TESTS: &[&str] = &[
     "(V in ['a', 'b'])",
     "(size(V) > 1)",
     "(T && T)",
+    "V.all(x, has(x.a) && has(x.a.F) && U)",
+    "V.exists(x, !has(x.F.a) || !has(x.a.a.F) || U)",
     "(T || T)",
     "(T || T)",
     "!(T)",

@@ -44,7 +44,7 @@ pub(super) fn validate<'a>(
         outcome = validator.conditions(cx, policy);
     }
     if let Ok(true) = outcome {
-        outcome = validator.validations(cx, policy, None, *is_small && constraint.is_small);
+        outcome = validator.validations(cx, policy, None, BUDGET, *is_small && constraint.is_small);
     }
     let message = |Failure { message, is_error, evidence, .. }| Message { text: message, is_error, evidence };
     messages.extend(validator.failures.drain(..).map(message));

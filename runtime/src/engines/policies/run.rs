@@ -4,7 +4,7 @@ use std::cell::OnceCell;
 
 use super::matching::Matcher;
 use super::versions::Versions;
-use crate::engines::validator::{Abort, explain};
+use crate::engines::validator::{Abort, BUDGET, explain};
 use crate::engines::{Evaluation, Failure, Outcome, Stop, variables};
 use crate::languages::context::Authorize;
 use crate::program::binding::{Binding, ParamRef, ParamTarget};
@@ -49,10 +49,10 @@ impl<'e, 'a> Run<'e, 'a> {
             cx.inputs.params.set(bound.param.as_ref().map_or(&Value::Null, Object::value));
             let outcome = match cx.is_too_late() {
                 true => Err(Abort::Halted),
-                false => validator.run(cx, policy, checks.open.iter().copied(), checks.settled_after, *is_small),
+                false => validator.run(cx, policy, checks.open(), checks.group, BUDGET, *is_small),
             };
             if outcome.is_err() || !validator.failures.is_empty() {
-                self.record(policy, &bound.binding, outcome, Some(&bound.introduction))?;
+                self.record(policy, &bound.binding(policy), outcome, Some(&bound.introduction))?;
             }
         }
         Ok(())
@@ -232,13 +232,19 @@ impl<'e, 'a> Run<'e, 'a> {
         // Most policies have only validations, of the objects as they came.
         let Evaluation { cx, validator, admission, .. } = &mut *self.evaluation;
         let outcome = if policy.is_plain && resource.is_none() && std::ptr::eq(validator.shown, *admission) {
-            if cx.is_too_late() { Err(Abort::Halted) } else { validator.validations(cx, policy, self.checks, is_small) }
+            if cx.is_too_late() {
+                Err(Abort::Halted)
+            } else {
+                validator.validations(cx, policy, self.checks, BUDGET, is_small)
+            }
         } else {
             // A conversion can make a string longer than the request was.
             self.all_groups(policy, resource, is_small && resource.is_none())?
         };
         let Evaluation { validator, recorder, .. } = &*self.evaluation;
-        if outcome.is_err() || !validator.failures.is_empty() || !validator.annotations.is_empty() || recorder.tracing {
+        if (outcome.is_err() || !validator.failures.is_empty() || !validator.annotations.is_empty() || recorder.tracing)
+            && let Some(binding) = binding.binding()
+        {
             self.record(policy, binding, outcome, None)?;
         }
         Ok(())
@@ -269,7 +275,7 @@ impl<'e, 'a> Run<'e, 'a> {
             self.show_request(policy, admission, admission.resource);
             self.show_namespace(policy)?;
             let checks = self.checks.filter(|_| resource.is_none());
-            outcome = self.evaluation.validator.validations(&self.evaluation.cx, policy, checks, is_small);
+            outcome = self.evaluation.validator.validations(&self.evaluation.cx, policy, checks, BUDGET, is_small);
             if outcome.is_ok() && !policy.annotations.is_empty() {
                 outcome = self.evaluation.validator.annotations(&self.evaluation.cx, policy);
             }
@@ -281,11 +287,10 @@ impl<'e, 'a> Run<'e, 'a> {
     fn record(
         &mut self,
         policy: &'static Policy,
-        object: &'a Object,
+        binding: &Binding<'a>,
         outcome: Result<bool, Abort>,
         introduction: Option<&'a str>,
     ) -> Result<(), Error> {
-        let Some(binding) = object.binding() else { return Ok(()) };
         let Evaluation { cx, validator, recorder, .. } = &mut *self.evaluation;
         let ran = matches!(outcome, Ok(true));
         if let Err(abort) = outcome {
@@ -300,7 +305,7 @@ impl<'e, 'a> Run<'e, 'a> {
                 [] => Outcome::Skipped("a match condition is false"),
                 [failure, ..] => Outcome::Stopped(failure.message),
             };
-            recorder.note(policy, Some(object), outcome);
+            recorder.note_named(policy.name, Some(binding.name), outcome);
         }
         for failure in validator.failures.iter().filter(|failure| policy.fails_closed || !failure.is_error) {
             recorder.fail(policy, binding, failure, introduction);

@@ -4,9 +4,9 @@ use crate::engines::violation::introduce_policy;
 use crate::languages::context::Context;
 use crate::program::Policy;
 use crate::program::binding::ParamTarget;
-use crate::state::schedule::{Bound, Check, Checks, Schedule, Turn};
+use crate::state::schedule::{Bound, Check, Checks, Group, Schedule, Turn};
 use crate::state::{Cluster, MemoryCluster, Object, PolicyId};
-use crate::values::{Lookup, Scratch, Value, exactly};
+use crate::values::{Action, Lookup, Scratch, Value, exactly};
 
 use super::Candidates;
 
@@ -42,10 +42,20 @@ fn checks(cx: &Context<'_>, policy: &Policy) -> Checks {
         let before = cx.meter.spent();
         match validation.kind_guard.map(|guard| cx.metered(|cx| cx.shared(guard))) {
             Some(Ok(Value::Bool(true))) => settled += cx.meter.spent() - before,
-            _ => open.push(Check { settled_before: std::mem::take(&mut settled), ..Check::of(index, validation) }),
+            _ => {
+                // A guard that the kind decides is known to be of no use.
+                let is_of_kind = validation.kind_guard.is_some_and(|guard| guard.id == validation.guard);
+                let guard = if is_of_kind { 0 } else { validation.guard };
+                open.push(Check {
+                    guard,
+                    settled_before: std::mem::take(&mut settled),
+                    ..Check::of(index, validation)
+                });
+            }
         }
     }
-    Checks { open: open.into(), settled_after: settled }
+    let mut open = open.into_iter();
+    Checks { first: open.next(), more: open.collect(), group: Group { settled_after: settled, ..Group::of(policy) } }
 }
 
 /// `None` wherever the request has a say, or something is amiss.
@@ -63,5 +73,9 @@ fn bind(cluster: &MemoryCluster, id: PolicyId, object: &Object) -> Option<Bound>
     };
     let mut introduction = String::new();
     introduce_policy(id.policy.name, Some(binding.name), false, |piece| introduction.push_str(piece));
-    Some(Bound { binding: object.clone(), param, introduction: introduction.into() })
+    let start = introduction.rfind(binding.name)?;
+    let mut actions = [Action::Deny; 3];
+    actions.get_mut(..binding.actions.len())?.copy_from_slice(binding.actions);
+    let (name, actions) = (start..start + binding.name.len(), (actions, binding.actions.len()));
+    Some(Bound { param, introduction: introduction.into(), name, actions })
 }

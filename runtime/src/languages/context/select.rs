@@ -3,7 +3,7 @@
 //! A chain such as `a.b[c].?d.e` is one construct to the API server: it stops at the first step that fails, and every
 //! step after an optional one is optional too. A plain step costs a unit; an optional one only if it finds something.
 
-use super::Context;
+use super::{Context, and};
 use crate::values::{Cause, Fault, Field, GoValue, Map, Test, Value};
 
 /// A position in a chain of selections.
@@ -70,6 +70,33 @@ impl<'a> Context<'a> {
             return self.paid(path.len() as u64 + 1, Ok(found.is_some()));
         }
         self.has_slowly(base, path, last)
+    }
+
+    /// `has(base.a) && has(base.a.b) && …`, from the field at `first` to the last. Each test also costs `units`.
+    #[inline(always)]
+    pub fn has_each(&self, base: &'a Value<'a>, path: &[&'static Field], first: usize, units: u64) -> Test<'a> {
+        let (mut value, mut cost) = (base, 0);
+        for (at, field) in path.iter().enumerate() {
+            cost += if at >= first { units + at as u64 + 1 } else { 0 };
+            match if let Value::Map(map) = value { map.field_at_once(field) } else { None } {
+                Some(Some(found)) => value = found,
+                Some(None) if at >= first => return self.paid(cost, Ok(false)),
+                _ => return self.has_each_slowly(base, path, first, units),
+            }
+        }
+        self.paid(cost, Ok(true))
+    }
+
+    #[inline(never)]
+    fn has_each_slowly(&self, base: &'a Value<'a>, path: &[&'static Field], first: usize, units: u64) -> Test<'a> {
+        let mut all = Ok(true);
+        for (at, last) in path.iter().enumerate().skip(first) {
+            all = and(all, self.paid(units, self.has_slowly(base, &path[..at], last)));
+            if let Ok(false) = all {
+                break;
+            }
+        }
+        all
     }
 
     #[inline(never)]
