@@ -15,6 +15,7 @@ pub(super) type Var = usize;
 pub(super) type Env = usize;
 pub(super) type Block<'a> = Vec<Step<'a>>;
 
+#[derive(Clone)]
 pub(super) struct Rule<'a> {
     pub name: String,
     pub kind: RuleKind,
@@ -24,6 +25,7 @@ pub(super) struct Rule<'a> {
     pub default: Option<Definition<'a>>,
 }
 
+#[derive(Clone)]
 pub(super) struct Definition<'a> {
     /// The position of its module, and the span of its name. A package's own has none, nor has a test's copy.
     pub place: Option<(usize, Span)>,
@@ -37,6 +39,7 @@ pub(super) enum Atom<'a> {
     Constant(Value<'a>),
 }
 
+#[derive(Clone)]
 pub(super) enum Step<'a> {
     /// It holds if the value is defined.
     Let(Var, Op<'a>),
@@ -68,6 +71,7 @@ pub(super) struct Scan<'a> {
     pub is_ordered: bool,
 }
 
+#[derive(Clone)]
 pub(super) enum Op<'a> {
     Input(Env),
     /// The base documents.
@@ -135,11 +139,78 @@ impl<'a> Rule<'a> {
     }
 }
 
+impl<'a> Step<'a> {
+    pub fn inner(&self) -> Option<&Block<'a>> {
+        match self {
+            Step::Not(inner) | Step::Every(_, inner) | Step::Let(_, Op::Collect(_, inner)) => Some(inner),
+            _ => None,
+        }
+    }
+
+    /// The variables that it binds, without those of an inner block.
+    pub fn bound(&self) -> Vec<Var> {
+        match self {
+            Step::Let(var, _) => vec![*var],
+            Step::Scan(scan) | Step::Every(scan, _) => vec![scan.key, scan.value],
+            _ => Vec::new(),
+        }
+    }
+
+    /// The variables that it reads, once for each use, without those of an inner block.
+    pub fn used(&self) -> Vec<Var> {
+        let atoms: Vec<_> = match self {
+            Step::Let(_, Op::Input(_) | Op::Data(_) | Op::Now(_) | Op::Collect(..)) | Step::Not(_) => Vec::new(),
+            Step::Let(_, Op::Rule(_, _, atoms) | Op::Builtin(_, atoms) | Op::Build(_, atoms)) => atoms.iter().collect(),
+            Step::Let(_, Op::Get(left, right, _)) | Step::Equal(left, right) => vec![left, right],
+            Step::Let(_, Op::Stored { path, collection, key, .. }) => path.iter().chain([collection, key]).collect(),
+            Step::Scan(scan) | Step::Every(scan, _) => vec![&scan.source],
+            Step::Truthy(atom) | Step::Has(atom, ..) | Step::Give(atom) => vec![atom],
+            Step::With(_, _, changes) => changes.iter().map(|(_, atom)| atom).collect(),
+            Step::Put(path, value, _) => path.iter().chain([value]).collect(),
+        };
+        atoms.into_iter().filter_map(|atom| if let Atom::Var(var) = atom { Some(*var) } else { None }).collect()
+    }
+
+    /// Replaces each variable, also where it is bound and in inner blocks.
+    pub fn substitute(&mut self, new: &mut dyn FnMut(Var) -> Atom<'a>) {
+        if let Step::Not(inner) | Step::Every(_, inner) | Step::Let(_, Op::Collect(_, inner)) = self {
+            inner.iter_mut().for_each(|step| step.substitute(new));
+        }
+        let (bound, atoms): (Vec<_>, Vec<_>) = match self {
+            Step::Let(var, op) => (
+                vec![var],
+                match op {
+                    Op::Input(_) | Op::Data(_) | Op::Now(_) | Op::Collect(..) => Vec::new(),
+                    Op::Rule(_, _, atoms) | Op::Builtin(_, atoms) | Op::Build(_, atoms) => atoms.iter_mut().collect(),
+                    Op::Get(collection, key, _) => vec![collection, key],
+                    Op::Stored { path, collection, key, .. } => path.iter_mut().chain([collection, key]).collect(),
+                },
+            ),
+            Step::Scan(scan) | Step::Every(scan, _) => (vec![&mut scan.key, &mut scan.value], vec![&mut scan.source]),
+            Step::Not(_) => return,
+            Step::Equal(left, right) => (Vec::new(), vec![left, right]),
+            Step::Truthy(atom) | Step::Has(atom, ..) | Step::Give(atom) => (Vec::new(), vec![atom]),
+            Step::With(_, _, changes) => (Vec::new(), changes.iter_mut().map(|(_, atom)| atom).collect()),
+            Step::Put(path, value, _) => (Vec::new(), path.iter_mut().chain([value]).collect()),
+        };
+        for var in bound {
+            if let Atom::Var(renamed) = new(*var) {
+                *var = renamed;
+            }
+        }
+        for atom in atoms {
+            if let Atom::Var(var) = *atom {
+                *atom = new(var);
+            }
+        }
+    }
+}
+
 /// Visits each step, also in inner blocks.
-pub(super) fn walk<'a>(block: &Block<'a>, visit: &mut dyn FnMut(&Step<'a>)) {
+pub(super) fn walk<'a>(block: &[Step<'a>], visit: &mut dyn FnMut(&Step<'a>)) {
     for step in block {
         visit(step);
-        if let Step::Not(inner) | Step::Every(_, inner) | Step::Let(_, Op::Collect(_, inner)) = step {
+        if let Some(inner) = step.inner() {
             walk(inner, visit);
         }
     }

@@ -1,7 +1,7 @@
 //! The second front end: Gatekeeper's templates and constraints, and OPA's admission rules.
 //!
-//! Rego goes through `parse`, `resolve` and `plan` to the form in `ir`, and `reads` tells what that reads. `link`, `emit`
-//! and `direct` are this front end's parts of the stages of those names.
+//! Rego goes through `parse`, `resolve` and `plan` to the form in `ir`, `reads` tells what that reads, and
+//! `joins` indexes its scans of the inventory. `link`, `emit` and `direct` are this front end's parts of the stages of those names.
 
 mod admission;
 mod ast;
@@ -11,6 +11,7 @@ mod emit;
 mod fields;
 mod gatekeeper;
 mod ir;
+mod joins;
 mod link;
 mod operations;
 mod parse;

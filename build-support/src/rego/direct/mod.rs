@@ -12,7 +12,7 @@ use celadmit::PolicySet;
 use self::evidence::Tracer;
 use self::frame::Routine;
 use self::function::Unit;
-use super::link::program::{Bundle, Engine, Entry, Function, FunctionId, Rules, Template, Test};
+use super::link::program::{Bundle, Engine, Entry, Function, FunctionId, Join, Rules, Template, Test};
 use crate::direct::Statics;
 
 /// Rules can use each other to any depth. Up to this one, any thread's stack will do.
@@ -70,13 +70,18 @@ fn opa(rules: &Rules<'_>, statics: &Statics) -> (Option<Admission>, &'static [re
 }
 
 fn entry(functions: &[Function<'_>], entry: &Entry, statics: &Statics) -> rego::Entrypoint {
-    let [plain, traced] =
-        [false, true].map(|is_traced| Unit::new(functions, statics, is_traced).routine(entry.function));
+    let mut units = [false, true].map(|is_traced| Unit::new(functions, statics, is_traced));
+    let [plain, traced] = units.each_mut().map(|unit| unit.routine(entry.function));
+    let join = |Join { path, keys }: &Join| rego::Join {
+        path: statics.slice(path.iter().map(|key| key.as_deref().map(|key| statics.text(key)))),
+        keys: Rule { plain: units[0].routine(*keys), traced: None }.code(statics),
+    };
     rego::Entrypoint {
         code: Rule { plain, traced: Some(traced) }.code(statics),
         slots: entry.slots,
         input: statics.reads(&entry.input),
         data: statics.reads(&entry.data),
+        joins: statics.slice(entry.joins.iter().map(join)),
     }
 }
 

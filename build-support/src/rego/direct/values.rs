@@ -41,9 +41,19 @@ impl Loader<'_, '_> {
                 let env = self.distance(*env);
                 match op {
                     Op::Input(_) => self.closure(move |frame, envs| frame.set(register, envs.get(env).input)),
-                    Op::Data(_) => self.closure(move |frame, envs| frame.set(register, Some(envs.get(env).data))),
+                    Op::Data(_) => self.closure(move |frame, envs| frame.set(register, Some(envs.get(env).data()))),
                     _ => self.closure(move |frame, envs| frame.set(register, envs.get(env).now())),
                 }
+            }
+            &Op::Narrowed(join, probes, ref arguments) => {
+                let (env, arguments) = (self.distance(0), self.operands(arguments));
+                let (routine, first) = self.callee(probes);
+                self.closure(move |frame, envs| {
+                    frame.gather(first, arguments);
+                    let (env, registers) = (envs.get(env), &mut frame.registers[first..]);
+                    let data = env.narrowed(join, &mut || routine.call(env, registers, frame.tracer.as_deref_mut()));
+                    frame.set(register, Some(data))
+                })
             }
             &Op::Rule(env, slot, function) => {
                 let (env, (routine, first)) = (self.distance(env), self.callee(function));

@@ -7,7 +7,7 @@ use celadmit::__private::Operation;
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
-use super::link::program::{Bundle, Engine, Entry, Function, FunctionId, Rules, Template, Test};
+use super::link::program::{Bundle, Engine, Entry, Function, FunctionId, Join, Rules, Template, Test};
 use crate::emit::Module;
 use crate::emit::data::{self, option, variant};
 use crate::emit::names::{Names, Namespace};
@@ -119,7 +119,12 @@ impl<'u> Unit<'u> {
         let mut plans = ReadPlans::new(self.names);
         let (input, data) = (plans.of("input", &entry.input), plans.of("data", &entry.data));
         let (code, slots) = (self.compiled(entry.function), Literal::usize_unsuffixed(entry.slots));
-        (quote!(rego::Entrypoint { code: #code, slots: #slots, input: #input, data: #data }), plans.constants)
+        let joins = entry.joins.iter().map(|Join { path, keys }| {
+            let (path, keys) = (path.iter().map(|key| option(key.as_ref().map(|key| quote!(#key)))), self.compiled(*keys));
+            quote!(rego::Join { path: &[#(#path),*], keys: #keys })
+        });
+        let fields = quote!(code: #code, slots: #slots, input: #input, data: #data, joins: &[#(#joins),*]);
+        (quote!(rego::Entrypoint { #fields }), plans.constants)
     }
 }
 

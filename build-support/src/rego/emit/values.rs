@@ -48,9 +48,13 @@ impl Emitter<'_> {
                 let env = env(*at);
                 match op {
                     Op::Input(_) => borrowed(quote!(&#env.input)),
-                    Op::Data(_) => certain(quote!(#env.data)),
+                    Op::Data(_) => certain(quote!(#env.data())),
                     _ => owned(quote!(#env.now())),
                 }
+            }
+            Op::Narrowed(join, probes, arguments) => {
+                let (env, probes) = (env(0), &unit.idents[probes.0]);
+                certain(quote!(#env.narrowed(#join, &mut || #probes(#env #(, #arguments)*))))
             }
             Op::Rule(at, slot, function) => {
                 let (env, function) = (env(*at), &unit.idents[function.0]);

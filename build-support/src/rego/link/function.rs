@@ -5,13 +5,31 @@ use std::collections::BTreeMap;
 use celadmit::__private::Value;
 
 use super::escape::escapes;
-use super::program::{Block, Body, Collection, Entry, Function, FunctionId, Op, Step};
+use super::program::{Block, Body, Collection, Entry, Function, FunctionId, Join, Op, Step};
 use crate::link::Symbols;
+use crate::optimise::Reads;
 use crate::rego::ast::Shape;
 use crate::rego::ir::{self, Atom, Rule, Target};
-use crate::rego::reads;
 use crate::rego::resolve::RuleKind;
 use crate::rego::unit::Unit;
+use crate::rego::{joins, reads};
+
+/// The rule that judges requests.
+pub(super) struct Enforced {
+    rule: usize,
+    /// Of `input` and of `data`.
+    reads: [Reads; 2],
+    joins: Vec<joins::Join>,
+}
+
+impl Enforced {
+    /// Indexes its scans, which rewrites the unit's rules. Reads are those of the rules as they are written.
+    pub fn new(unit: &mut Unit<'_>, rule: usize) -> Self {
+        let reached = unit.reached(vec![rule]);
+        let reads = reads::analyse(&unit.rules, rule, &reached);
+        Enforced { rule, reads, joins: joins::index(&mut unit.rules, &reached) }
+    }
+}
 
 /// The rules of a unit that are in use.
 pub(super) struct Layout<'u, 'a> {
@@ -22,34 +40,38 @@ pub(super) struct Layout<'u, 'a> {
     pub slots: BTreeMap<usize, usize>,
     /// Those that requests need come first.
     enforced_slots: usize,
+    joins: &'u [joins::Join],
 }
 
 impl<'u, 'a> Layout<'u, 'a> {
-    pub fn new(unit: &'u Unit<'a>, enforced: Option<usize>, tests: Vec<usize>) -> Self {
-        let mut rules = unit.reached(enforced.into_iter().collect());
+    pub fn new(unit: &'u Unit<'a>, enforced: Option<&'u Enforced>, tests: Vec<usize>) -> Self {
+        let joins = enforced.map_or(&[][..], |enforced| &enforced.joins);
+        let roots = enforced.map(|enforced| enforced.rule).into_iter().chain(joins.iter().map(|join| join.keys));
+        let mut rules = unit.reached(roots.collect());
         let is_remembered = |rule: &usize| unit.rules[*rule].arity == 0;
         let enforced_slots = rules.iter().copied().filter(is_remembered).count();
         rules.extend(tests.into_iter().filter(|test| !rules.contains(test)).collect::<Vec<_>>());
         let rules = unit.reached(rules);
         let slots = rules.iter().copied().filter(is_remembered).zip(0..).collect();
-        Layout { unit, ids: rules.iter().copied().zip(0..).collect(), rules, slots, enforced_slots }
+        Layout { unit, ids: rules.iter().copied().zip(0..).collect(), rules, slots, enforced_slots, joins }
     }
 
     pub fn id(&self, rule: usize) -> FunctionId {
         FunctionId(self.ids[&rule])
     }
 
-    pub fn entry(&self, rule: usize, symbols: &mut Symbols) -> Entry {
-        let reads = reads::analyse(&self.unit.rules, rule, &self.unit.reached(vec![rule]));
-        let [input, data] = reads.map(|reads| symbols.reads(&reads));
-        Entry { function: self.id(rule), slots: self.enforced_slots, input, data }
+    pub fn entry(&self, enforced: &Enforced, symbols: &mut Symbols) -> Entry {
+        let [input, data] = enforced.reads.each_ref().map(|reads| symbols.reads(reads));
+        let joins = self.joins.iter().map(|join| Join { path: join.path.clone(), keys: self.id(join.keys) }).collect();
+        Entry { function: self.id(enforced.rule), slots: self.enforced_slots, input, data, joins }
     }
 
     pub fn functions(&self, symbols: &mut Symbols) -> Vec<Function<'a>> {
         let function = |position: &usize| {
             let rule = &self.unit.rules[*position];
+            let is_of_join = self.joins.iter().any(|join| [join.keys, join.probes].contains(position));
             Function {
-                name: self.unit.short_name(*position).into(),
+                name: if is_of_join { &rule.name } else { self.unit.short_name(*position) }.into(),
                 arity: rule.arity,
                 is_metered: rule.arity > 0 && !rule.uses().is_empty(),
                 body: Linker { layout: self, symbols, rule }.body(),
@@ -139,6 +161,11 @@ impl<'l, 'a> Linker<'l, 'a> {
             ir::Op::Input(env) => Op::Input(*env),
             ir::Op::Data(env) => Op::Data(*env),
             ir::Op::Now(env) => Op::Now(*env),
+            ir::Op::Rule(_, rule, arguments)
+                if let Some(join) = self.layout.joins.iter().position(|join| join.probes == *rule) =>
+            {
+                Op::Narrowed(join, self.layout.id(*rule), arguments.clone())
+            }
             ir::Op::Rule(env, rule, arguments) => match self.layout.slots.get(rule) {
                 Some(slot) => Op::Rule(*env, *slot, self.layout.id(*rule)),
                 None => Op::Call(*env, self.layout.id(*rule), arguments.clone()),

@@ -7,7 +7,7 @@ pub(super) mod program;
 use celadmit::__private::Value;
 use celadmit::__private::rego::digest;
 
-use self::function::Layout;
+use self::function::{Enforced, Layout};
 use self::program::{Bundle, Engine, Rules, Template, Test};
 use super::admission::Admission;
 use super::{Checked, gatekeeper};
@@ -26,9 +26,10 @@ fn template<'a>(template: gatekeeper::Template<'a>, symbols: &mut Symbols) -> Te
     let gatekeeper::Template { source, schema, operations, allows_refusals, engine } = template;
     let engine = match engine {
         gatekeeper::Engine::Cel(position) => Engine::Cel(position),
-        gatekeeper::Engine::Rego(unit, rule) => {
-            let layout = Layout::new(&unit, Some(rule), Vec::new());
-            Engine::Rego(layout.functions(symbols), layout.entry(rule, symbols))
+        gatekeeper::Engine::Rego(mut unit, rule) => {
+            let rule = Enforced::new(&mut unit, rule);
+            let layout = Layout::new(&unit, Some(&rule), Vec::new());
+            Engine::Rego(layout.functions(symbols), layout.entry(&rule, symbols))
         }
     };
     Template {
@@ -43,10 +44,11 @@ fn template<'a>(template: gatekeeper::Template<'a>, symbols: &mut Symbols) -> Te
     }
 }
 
-fn rules<'a>(Admission { unit, entry, files }: Admission<'a>, symbols: &mut Symbols) -> Rules<'a> {
+fn rules<'a>(Admission { mut unit, entry, files }: Admission<'a>, symbols: &mut Symbols) -> Rules<'a> {
+    let entry = entry.map(|(rule, operations)| (Enforced::new(&mut unit, rule), operations));
     let runnable =
         unit.tests.iter().filter(|test| !test.is_todo).flat_map(|test| test.cases.into_iter().chain([test.rule]));
-    let layout = Layout::new(&unit, entry.as_ref().map(|(rule, _)| *rule), runnable.collect());
+    let layout = Layout::new(&unit, entry.as_ref().map(|(rule, _)| rule), runnable.collect());
     let modules = files.iter().enumerate().map(|(module, file)| {
         let tests = unit.tests.iter().filter(|test| test.module == module).map(|test| {
             let [function, cases] =
@@ -57,7 +59,7 @@ fn rules<'a>(Admission { unit, entry, files }: Admission<'a>, symbols: &mut Symb
     });
     Rules {
         functions: layout.functions(symbols),
-        deny: entry.map(|(rule, operations)| (layout.entry(rule, symbols), operations)),
+        deny: entry.as_ref().map(|(rule, operations)| (layout.entry(rule, symbols), operations.clone())),
         modules: modules.collect(),
         test_slots: layout.slots.len(),
     }

@@ -50,6 +50,13 @@ pub(in crate::rego) struct Entry {
     pub slots: usize,
     pub input: Reads,
     pub data: Reads,
+    pub joins: Vec<Join>,
+}
+
+/// A scan of the inventory that an index narrows.
+pub(in crate::rego) struct Join {
+    pub path: Vec<Option<String>>,
+    pub keys: FunctionId,
 }
 
 pub(in crate::rego) struct Test {
@@ -126,6 +133,8 @@ pub(in crate::rego) enum Op<'a> {
     Input(Env),
     /// The base documents.
     Data(Env),
+    /// The same, with only the objects that the entry's join at this position finds for the keys that a call gives.
+    Narrowed(usize, FunctionId, Vec<Atom<'a>>),
     /// `time.now_ns()`.
     Now(Env),
     /// The value of a rule, which is remembered in this slot.

@@ -313,11 +313,6 @@ impl<'e, 'a> Review<'e, 'a> {
     #[inline(always)]
     fn run(&mut self, name: &str, entry: &Entrypoint, input: Value<'a>) -> Result<Option<Value<'a>>, Stop<'a>> {
         self.evaluation.cluster.inventory_gap(name).map_or(Ok(()), |why| Err(Stop::Misconfigured(why)))?;
-        let data = match (&entry.data, self.data) {
-            (Reads::Parts([], None), _) => EMPTY_MAP,
-            (_, Some(data)) => data,
-            (_, None) => *self.data.insert(self.inventory()),
-        };
         let value = if self.evaluation.cx.is_too_late() {
             None
         } else {
@@ -331,17 +326,23 @@ impl<'e, 'a> Review<'e, 'a> {
     }
 
     #[inline(never)]
-    fn inventory(&self) -> Value<'a> {
-        let Admission { kind, namespace, name, operation, .. } = *self.evaluation.admission;
-        let mut data = *self.state.tree();
-        if self.options.in_inventory && operation == Operation::Create {
-            let api_version = kind.api_version().to_string();
-            let identity = Identity { api_version: &api_version, kind: kind.name, namespace, name };
-            for path in identity.paths(self.evaluation.program) {
-                data = without(&self.evaluation.cx, &data, &path);
-            }
+    /// `None` for a rule that reads none of it.
+    #[inline]
+    fn inventory(&self, entry: &Entrypoint) -> Option<&'a dyn Documents> {
+        if matches!(entry.data, Reads::Parts([], None)) {
+            return None;
         }
-        data
+        let is_stored = self.options.in_inventory && self.evaluation.admission.operation == Operation::Create;
+        let hidden = if is_stored { self.own_places() } else { &[] };
+        Some(self.evaluation.cx.arena().alloc(InventoryView { state: self.state, joins: entry.joins, hidden }))
+    }
+
+    /// The paths under `data` of the object under review.
+    fn own_places(&self) -> &'a [&'a [&'a str]] {
+        let (Admission { kind, namespace, name, .. }, arena) = (*self.evaluation.admission, self.evaluation.cx.arena());
+        let api_version = kind.api_version().to_string();
+        let paths = Identity { api_version: &api_version, kind: kind.name, namespace, name }.paths(self.evaluation.program);
+        arena.alloc(paths.map(|path| &*arena.alloc_slice_fill_iter(path.iter().map(|key| &*arena.alloc_str(key)))))
     }
 
     /// `value` is what [`Review::run`] gave for this rule and input.

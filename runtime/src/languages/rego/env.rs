@@ -7,9 +7,10 @@ use super::access::get;
 use super::builtins::time::now_ns;
 use super::code::RuleFn;
 use super::collect::replaced;
+use super::join::Documents;
 use super::number;
-use crate::languages::context::Context;
-use crate::values::Value;
+use crate::languages::context::{Context, Halt};
+use crate::values::{EMPTY_MAP, Value};
 
 /// The argument of every generated function.
 pub struct Env<'e, 'a> {
@@ -17,13 +18,21 @@ pub struct Env<'e, 'a> {
     pub cx: &'e Context<'a>,
     /// `input`.
     pub input: Option<Value<'a>>,
-    /// `data`, without what rules define.
-    pub data: Value<'a>,
+    data: Cell<Data<'a>>,
+    /// The store, while its indexes hold: under `with`, a rule can see other objects, and compute other keys.
+    indexed: Option<&'a dyn Documents>,
     memos: &'a [Cell<Memo<'a>>],
     /// The paths of `data` that `with` has replaced.
     replaced: &'a [&'static [&'static str]],
     /// What `with` has put in place of `time.now_ns`.
     now: Option<&'a Value<'a>>,
+}
+
+/// The base documents. Putting them all together takes time that a rule with only indexed scans need not spend.
+#[derive(Clone, Copy)]
+enum Data<'a> {
+    Stored(&'a dyn Documents),
+    Whole(&'a Value<'a>),
 }
 
 #[derive(Clone, Copy)]
@@ -50,9 +59,44 @@ pub enum Target {
 impl<'e, 'a> Env<'e, 'a> {
     /// `rules` is how many slots the code uses.
     #[inline]
-    pub(crate) fn new(cx: &'e Context<'a>, input: Option<Value<'a>>, data: Value<'a>, rules: usize) -> Self {
+    pub(crate) fn new(cx: &'e Context<'a>, input: Option<Value<'a>>, data: &'a Value<'a>, rules: usize) -> Self {
         let memos = cx.arena().alloc_slice_fill_with(rules, |_| Cell::new(Memo::Unknown));
-        Env { cx, input, data, memos, replaced: &[], now: None }
+        Env { cx, input, data: Cell::new(Data::Whole(data)), indexed: None, memos, replaced: &[], now: None }
+    }
+
+    /// With `data` from a store, if there is one.
+    #[inline]
+    pub(crate) fn over(cx: &'e Context<'a>, input: Value<'a>, store: Option<&'a dyn Documents>, rules: usize) -> Self {
+        let data = Cell::new(store.map_or(Data::Whole(&EMPTY_MAP), Data::Stored));
+        Env { data, indexed: store, ..Env::new(cx, Some(input), &EMPTY_MAP, rules) }
+    }
+
+    /// `data`, without what rules define.
+    pub fn data(&self) -> Value<'a> {
+        let whole = match self.data.get() {
+            Data::Whole(whole) => whole,
+            Data::Stored(store) => self.cx.keep(store.whole(self.cx)),
+        };
+        self.data.set(Data::Whole(whole));
+        *whole
+    }
+
+    /// `data` for the scan of one [`Join`](super::Join): it has at least the objects with a key in the set that `probes` gives.
+    pub fn narrowed(&self, join: usize, probes: &mut dyn FnMut() -> Option<Value<'a>>) -> Value<'a> {
+        let Some(store) = self.indexed else { return self.data() };
+        if self.cx.halt.get().is_some() {
+            return EMPTY_MAP;
+        }
+        match (probes(), self.cx.halt.get()) {
+            (Some(Value::Set(probes)), None) => store.matching(self.cx, join, probes).unwrap_or_else(|| self.data()),
+            // Whether the rule itself gets as far as this error depends on the objects. What was remembered since is void.
+            (_, None | Some(Halt::Failed(_))) => {
+                self.cx.halt.set(None);
+                self.memos.iter().for_each(|memo| memo.set(Memo::Unknown));
+                self.data()
+            }
+            _ => EMPTY_MAP,
+        }
     }
 
     /// A rule's value, which is evaluated at its first use.
@@ -102,8 +146,8 @@ impl<'e, 'a> Env<'e, 'a> {
 
     /// What an expression sees under `with`.
     pub fn with(&self, changes: &[(Target, &Value<'a>)]) -> Self {
-        let mut new = Env::new(self.cx, self.input, self.data, self.memos.len());
-        (new.replaced, new.now) = (self.replaced, self.now);
+        let mut new = Env::new(self.cx, self.input, &EMPTY_MAP, self.memos.len());
+        (new.data, new.replaced, new.now) = (self.data.clone(), self.replaced, self.now);
         for (new, old) in new.memos.iter().zip(self.memos) {
             if let Memo::Pinned(_) = old.get() {
                 new.set(old.get());
@@ -115,7 +159,9 @@ impl<'e, 'a> Env<'e, 'a> {
                     new.input = replaced(self.cx, &new.input.unwrap_or(Value::Null), path, Some(value))
                 }
                 Target::Data(path) => {
-                    new.data = replaced(self.cx, &new.data, path, Some(value)).unwrap_or(new.data);
+                    if let Some(data) = replaced(self.cx, &new.data(), path, Some(value)) {
+ new.data.set(Data::Whole(self.cx.keep(data)));
+}
                     let earlier = new.replaced;
                     let nth = |at| *earlier.get(at).unwrap_or(&path);
                     new.replaced = self.cx.arena().alloc_slice_fill_with(earlier.len() + 1, nth);

@@ -8,6 +8,7 @@ pub mod builtins;
 mod code;
 pub(crate) mod collect;
 mod env;
+mod join;
 mod limits;
 pub mod number;
 mod order;
@@ -17,5 +18,7 @@ pub use access::{Members, field, get, is_array_of, is_collection, is_object_of, 
 pub use code::{LoadedRule, RuleCode, RuleFn};
 pub use collect::{Leaf, Tree, Values, agree, array, object, set};
 pub use env::{Env, Target};
+pub use join::Join;
+pub(crate) use join::{Documents, key_hash};
 pub use order::{compare, equal};
 pub use print::Shown;

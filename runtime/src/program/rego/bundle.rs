@@ -7,7 +7,7 @@ use sha2::{Digest, Sha256};
 use super::TestRule;
 use super::schema::Schema;
 use crate::decoding::{Reads, decode_struct};
-use crate::languages::rego::{RuleCode, Shown};
+use crate::languages::rego::{Join, RuleCode, Shown};
 use crate::program::Policy;
 use crate::values::Operation;
 
@@ -92,6 +92,9 @@ pub struct Entrypoint {
     pub input: Reads,
     /// What it can read of `data`, besides rules.
     pub data: Reads,
+    /// Its scans of the inventory that an index narrows.
+    #[doc(hidden)]
+    pub joins: &'static [Join],
 }
 
 /// A `.rego` file.

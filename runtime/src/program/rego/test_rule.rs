@@ -30,7 +30,7 @@ impl TestRule {
         let scratch = Scratch::new();
         let cx = Context::new(&scratch, Inputs::default(), Meter::new(Some(deadline)));
         cx.now.set(Some(now));
-        let env = Env::new(&cx, None, EMPTY_MAP, self.slots);
+        let env = Env::new(&cx, None, &EMPTY_MAP, self.slots);
         let value = self.code?.run(&env);
         let mut faults = Vec::new();
         match self.cases.map(|cases| cases.run(&env).unwrap_or(EMPTY_MAP)) {

@@ -1,14 +1,13 @@
 //! The objects that rules look up: `data.inventory` as Gatekeeper lays it out, and `data.kubernetes` as kube-mgmt does.
 
-use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use bumpalo::Bump;
+use immutable_chunkmap::map::MapS;
 use self_cell::{MutBorrow, self_cell};
 
+use super::joins::{JoinIndex, Places};
 use crate::decoding::{Plan, Reads, reads_under};
-use crate::languages::context::Context;
-use crate::languages::rego::collect::replaced;
 use crate::program::rego::Bundle;
 use crate::program::{Program, split_api_version};
 use crate::state::{Identity, Owned, pruned};
@@ -51,10 +50,12 @@ fn plural(kind: &str) -> String {
     }
 }
 
+/// Its maps are persistent, so that neither a copy nor a change takes time in proportion to the objects.
 #[derive(Default)]
 pub(super) struct Inventory {
-    objects: BTreeMap<Path, Owned>,
-    /// Made by the first request that needs it after a change.
+    objects: MapS<Path, (Owned, Places)>,
+    pub index: JoinIndex,
+    /// Made after a change, by the first request that reads `data` other than through the index.
     tree: OnceLock<Tree>,
 }
 
@@ -72,13 +73,13 @@ self_cell!(
 impl Clone for Inventory {
     /// A copy is made only to be changed.
     fn clone(&self) -> Self {
-        Inventory { objects: self.objects.clone(), tree: OnceLock::new() }
+        Inventory { objects: self.objects.clone(), index: self.index.clone(), tree: OnceLock::new() }
     }
 }
 
 impl std::fmt::Debug for Inventory {
     fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        out.debug_set().entries(self.objects.keys()).finish()
+        out.debug_set().entries(self.objects.into_iter().map(|(path, _)| path)).finish()
     }
 }
 
@@ -104,18 +105,6 @@ fn roots(bundle: &'static Bundle) -> impl Iterator<Item = Path> {
         .chain([Path::from(["inventory".into()])])
 }
 
-/// `data` without the object at a path, and without what that leaves empty below the root.
-pub(crate) fn without<'a>(cx: &Context<'a>, data: &Value<'a>, path: &[Box<str>]) -> Value<'a> {
-    let follow = |keys: &[Box<str>]| keys.iter().fold(*data, |at, key| *at.at(key));
-    if follow(path).is_null() {
-        return *data;
-    }
-    let keys = cx.arena().alloc_slice_fill_iter(path.iter().map(Box::as_ref).map(|key| &*cx.arena().alloc_str(key)));
-    let depth = if keys.first() == Some(&"inventory") { 1 } else { 2 }.min(keys.len());
-    let rest = replaced(cx, &follow(&path[..depth]), &keys[depth..], None).unwrap_or(EMPTY_MAP);
-    replaced(cx, data, &keys[..depth], Some(&rest)).unwrap_or(EMPTY_MAP)
-}
-
 impl Inventory {
     /// Keeps what is read of an object. Returns whether any rule looks at its kind.
     pub fn insert(&mut self, bundle: &'static Bundle, path: Path, whole: &Owned, keep_all: bool) -> bool {
@@ -123,37 +112,53 @@ impl Inventory {
         let plan = if keep_all { Plan::whole() } else { Plan::union(&reads_at(bundle, &path)) };
         let to_kind = if path.first().map(AsRef::as_ref) == Some("inventory") { path.len() - 1 } else { 2 };
         let is_read = !reads_at(bundle, path.get(..to_kind).unwrap_or_default()).is_empty();
-        self.set(path, Some(pruned(whole.get().value, &plan).unwrap_or_else(|| whole.clone())));
+        self.set(bundle, path, Some(pruned(whole.get().value, &plan).unwrap_or_else(|| whole.clone())));
         is_read
     }
 
-    pub fn set(&mut self, path: Path, object: Option<Owned>) {
+    pub fn set(&mut self, bundle: &'static Bundle, path: Path, object: Option<Owned>) {
         self.forget_tree();
+        if let Some((_, places)) = self.objects.get(&path) {
+            self.index.remove(&path, places);
+        }
         match object {
-            Some(object) => self.objects.insert(path, object),
-            None => self.objects.remove(&path),
+            Some(object) => {
+                let places = self.index.insert(bundle, &path, &object);
+                self.objects.insert_cow(path, (object, places))
+            }
+            None => self.objects.remove_cow(&path),
         };
     }
 
     pub fn get(&self, path: &Path) -> Option<&Owned> {
-        self.objects.get(path)
+        self.objects.get(path).map(|(object, _)| object)
+    }
+
+    pub fn len(&self) -> usize {
+        self.objects.len()
     }
 
     pub fn forget_tree(&mut self) {
         self.tree = OnceLock::new();
     }
 
-    /// `data`. Gatekeeper's part lacks the namespaces that are `unsynced`.
+    /// Whether `data` has the object at a path. Gatekeeper's part lacks the namespaces that are `unsynced`.
+    pub fn shows(&self, path: &[Box<str>], unsynced: impl Fn(&str) -> bool) -> bool {
+        match std::array::from_fn(|at| path.get(at).map_or("", AsRef::as_ref)) {
+            ["inventory", "namespace", namespace, _, _] | ["inventory", "cluster", "v1", "Namespace", namespace] => {
+                !unsynced(namespace)
+            }
+            // An object of an unknown kind that has no namespace stands in place of the namespace of its name.
+            ["kubernetes", ..] if path.len() > 3 => self.objects.get(&path[..3]).is_none(),
+            _ => true,
+        }
+    }
+
+    /// `data`.
     pub fn tree(&self, bundle: &'static Bundle, unsynced: impl Fn(&str) -> bool) -> &Value<'_> {
         let build = || {
-            let is_shown =
-                |(path, _): &(Path, Owned)| match &path.iter().map(AsRef::as_ref).collect::<Vec<&str>>()[..] {
-                    ["inventory", "namespace", namespace, ..]
-                    | ["inventory", "cluster", "v1", "Namespace", namespace] => !unsynced(namespace),
-                    _ => true,
-                };
-            let mut objects: Vec<_> = (self.objects.clone().into_iter().filter(is_shown))
-                .map(|(path, object)| (path, Some(object)))
+            let mut objects: Vec<_> = (self.objects.into_iter().filter(|(path, _)| self.shows(path, &unsynced)))
+                .map(|(path, (object, _))| (path.clone(), Some(object.clone())))
                 .collect();
             for root in roots(bundle) {
                 let at = objects.partition_point(|(path, _)| *path < root);
@@ -161,21 +166,27 @@ impl Inventory {
                     objects.insert(at, (root, None));
                 }
             }
-            Tree::new((objects, MutBorrow::new(Bump::new())), |(objects, arena)| branch(objects, 0, arena.borrow_mut()))
+            Tree::new((objects, MutBorrow::new(Bump::new())), |(objects, arena)| {
+                let values = (objects.iter())
+                    .map(|(path, object)| (&**path, object.as_ref().map_or(EMPTY_MAP, |object| *object.get().value)));
+                branch(&Vec::from_iter(values), 0, arena.borrow_mut())
+            })
         };
         self.tree.get_or_init(build).borrow_dependent()
     }
 }
 
 /// The value of sorted objects whose paths agree in their first `depth` keys.
-fn branch<'a>(objects: &'a [Placed], depth: usize, arena: &'a Bump) -> Value<'a> {
-    let mut entries = Vec::new();
-    for of_key in objects.chunk_by(|a, b| a.0.get(depth) == b.0.get(depth)) {
-        let Some((path, object)) = of_key.first() else { continue };
-        let Some(key) = path.get(depth) else {
-            return object.as_ref().map_or(EMPTY_MAP, |object| *object.get().value);
-        };
-        entries.push((Value::text(key), branch(of_key, depth + 1, arena)));
+pub(super) fn branch<'a>(objects: &[(&'a [Box<str>], Value<'a>)], depth: usize, arena: &'a Bump) -> Value<'a> {
+    match objects.first() {
+        None => return EMPTY_MAP,
+        Some((path, object)) if path.len() == depth => return *object,
+        Some(_) => {}
     }
-    Value::Map(Map::build(arena, &entries))
+    let groups = || objects.chunk_by(|a, b| a.0[depth] == b.0[depth]);
+    let entries = arena.alloc_slice_fill_copy(groups().count(), (Value::Null, Value::Null));
+    for (entry, of_key) in entries.iter_mut().zip(groups()) {
+        *entry = (Value::text(&of_key[0].0[depth]), branch(of_key, depth + 1, arena));
+    }
+    Value::Map(arena.alloc(Map::new(entries)))
 }

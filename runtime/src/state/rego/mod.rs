@@ -4,10 +4,12 @@ mod config;
 mod gator;
 mod index;
 mod inventory;
+mod joins;
+mod view;
 
 pub use gator::GatorCase;
 pub(crate) use index::{Candidate, KindEntry};
-pub(crate) use inventory::without;
+pub(crate) use view::InventoryView;
 
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
@@ -171,7 +173,7 @@ impl RegoData {
         for object in case.inventory {
             let object = as_written(object)?;
             let [path, _] = Identity::of(object.get().value).paths(self.program);
-            Arc::make_mut(&mut self.inventory).set(path, Some(object));
+            Arc::make_mut(&mut self.inventory).set(self.bundle, path, Some(object));
         }
         self.written_request = Some([as_written(case.review)?, as_written(case.request)?]);
         Ok(())
@@ -188,7 +190,7 @@ impl RegoData {
         for path in identity.paths(self.program) {
             let object = base.and_then(|base| base.inventory.get(&path)).cloned();
             if object.is_some() || self.inventory.get(&path).is_some() {
-                Arc::make_mut(&mut self.inventory).set(path, object);
+                Arc::make_mut(&mut self.inventory).set(self.bundle, path, object);
             }
         }
     }
@@ -198,7 +200,7 @@ impl RegoData {
         self.constraints.index.get_or_init(|| KindIndex::new(self.bundle, self.constraints.all.values())).of(kind)
     }
 
-    pub(crate) fn tree(&self) -> &Value<'_> {
+    fn tree(&self) -> &Value<'_> {
         self.inventory.tree(self.bundle, |namespace| self.excludes("sync", namespace))
     }
 

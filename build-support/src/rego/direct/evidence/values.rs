@@ -39,15 +39,20 @@ impl Loader<'_, '_> {
                 })
             }
             Op::Call(_, _, arguments) => {
-                let arguments = self.operands(arguments);
-                let call = self.before(closure, move |Probe { tracer, .. }| {
-                    tracer.arguments = arguments.iter().map(|argument| tracer.origin(*argument)).collect();
-                });
-                self.after(call, move |Probe { tracer, .. }, holds| {
+                self.after(self.passing(arguments, closure), move |Probe { tracer, .. }, holds| {
                     let origin = tracer.returned.take();
                     tracer.receive(register, holds, origin);
                 })
             }
+            // The rounds that the index skips would have failed on the fields that the probes are made of.
+            Op::Narrowed(_, _, arguments) => self.after(self.passing(arguments, closure), move |Probe { tracer, .. }, _| {
+                tracer.arguments.clear();
+                if let Some(probes) = tracer.returned.take() {
+                    let compared = probes.members.iter().flat_map(|(_, probe)| probe.sources.iter());
+                    tracer.decide(false, &if probes.members.is_empty() { probes.sources.clone() } else { compared.collect() });
+                }
+                tracer.set(register, Origin::stored());
+            }),
             Op::Builtin(builtin, arguments) => {
                 let (name, arguments) = (builtin.name, self.operands(arguments));
                 self.after(closure, move |probe, holds| probe.builtin(register, holds, name, arguments))
@@ -71,6 +76,14 @@ impl Loader<'_, '_> {
                 self.after(closure, move |probe, _| probe.literal(register, shape, parts))
             }
         }
+    }
+
+    /// Hands the origins of a call's arguments to its function.
+    fn passing(&self, arguments: &[Atom<'_>], call: Closure) -> Closure {
+        let arguments = self.operands(arguments);
+        self.before(call, move |Probe { tracer, .. }| {
+            tracer.arguments = arguments.iter().map(|argument| tracer.origin(*argument)).collect();
+        })
     }
 
     /// The rest of a reference such as `c.resources.limits.cpu`, which names the field that is missing if `resources` is.
