@@ -15,7 +15,7 @@ from pathlib import Path
 
 import yaml
 
-from . import command, gatekeeper, pods, server
+from . import command, gatekeeper, pods, rebuild, server
 
 BENCH: Path = Path(__file__).resolve().parents[1]
 # Apart from `cargo bench`, whose features differ.
@@ -193,8 +193,8 @@ def builds() -> dict:
     check: dict = edited["spec"]["validations"][0]
     check["expression"] = f"has(object.metadata.labels.exempt) || ({check['expression']}\n)"
     save(folder, edited)
-    rebuild: float = cargo("build", "celadmit-bench-subject", SUBJECT_POLICIES=str(folder))
-    return {"k8s_openapi_s": yardstick, "rebuild_s": rebuild, **release_build(1)}
+    again: float = cargo("build", "celadmit-bench-subject", SUBJECT_POLICIES=str(folder))
+    return {"k8s_openapi_s": yardstick, "rebuild_s": again, **release_build(1)}
 
 
 SECTIONS: dict[str, Callable[[], dict | None]] = {
@@ -208,5 +208,6 @@ SECTIONS: dict[str, Callable[[], dict | None]] = {
     "apiserver": apiserver,
     "server": webhook,
     "builds": builds,
+    "rebuild": lambda: rebuild.measure(celadmit(), POLICIES, TARGET / "caches"),
     "tenfold-build": lambda: release_build(10),
 }

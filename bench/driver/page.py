@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from . import command, gatekeeper, serving, targets
+from . import command, gatekeeper, rebuild, serving, targets
 
 PAGE: Path = Path(__file__).resolve().parents[2] / "docs/performance.md"
 
@@ -18,6 +18,7 @@ def tables(figures: dict) -> dict[str, str]:
         "webhook figures": serving.report(figures.get("server")),
         "command figures": command.report(figures),
         "build figures": targets.builds(figures),
+        "rebuild figures": rebuild.report(figures.get("rebuild")),
     }
 
 

@@ -28,6 +28,17 @@ def build(root: Path) -> Path:
     """A server for the `policies` folder of `root`."""
     binary = TARGET / "ci" / f"{root.name}-server"
     binary.parent.mkdir(parents=True, exist_ok=True)
-    subprocess.run([built_by_cargo("celadmit"), "build", root / "policies", "--kubernetes", "1.34", "--allow", "all",
-                    "--debug", "--server", "-o", binary], check=True)
+    subprocess.run([*build_command(root), "-o", binary], check=True)
     return binary
+
+
+def build_command(root: Path) -> list:
+    return [built_by_cargo("celadmit"), "build", root / "policies", "--kubernetes", "1.34", "--allow", "all", "--debug", "--server"]
+
+
+@functools.cache
+def image(name: str) -> Path:
+    """An image of this folder's policies. It shares all but the last crate with the builds above."""
+    archive = TARGET / "ci/image.tar"
+    subprocess.run([*build_command(OWN), "--image", archive, "--tag", name], check=True)
+    return archive

@@ -73,15 +73,15 @@ class Replica:
     """One `serve` process, by default on the port that the manifests name. As a context, it waits until it is ready."""
 
     def __init__(self, install: Install, *flags: str, port: int | None = None, tls: Path | None = None,
-                 kubeconfig: Path | None = None) -> None:
+                 kubeconfig: Path | None = None, command: list[str] | None = None) -> None:
         folder = install.plane.cluster.dir
         self.port, tls = port or install.port, tls or folder
         self.trust = ssl.create_default_context(cafile=folder / "ca.crt")
         self.log = folder / f"serve-{self.port}.log"
         with open(self.log, "wb") as log:
             self.process = subprocess.Popen(
-                [install.binary, "serve", "--listen", f"127.0.0.1:{self.port}", "--tls-cert", tls / "tls.crt",
-                 "--tls-key", tls / "tls.key", "--kubeconfig", kubeconfig or install.kubeconfig, *flags],
+                command or [install.binary, "serve", "--listen", f"127.0.0.1:{self.port}", "--tls-cert", tls / "tls.crt",
+                            "--tls-key", tls / "tls.key", "--kubeconfig", kubeconfig or install.kubeconfig, *flags],
                 stdout=log, stderr=log)
         install.plane.cluster.processes.append(self.process)
 

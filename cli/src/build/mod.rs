@@ -96,7 +96,7 @@ fn binary(cache: &Cache, policies: &Policies, code: &str, build: &Build) -> Resu
     crate::tell(if target.join(build.folder()).exists() {
         "Compiling the policies."
     } else {
-        "Compiling the policies. This first build also compiles the runtime, which takes a minute or two."
+        "Compiling the policies. This first build also compiles the runtime, which takes some minutes."
     });
     project::write(&cache.project(), code)?;
     cache.store(&key, &toolchain.build(&target, build)?)
