@@ -15,7 +15,7 @@ from pathlib import Path
 
 import yaml
 
-from . import command, gatekeeper, pods, rebuild, server
+from . import command, gatekeeper, joins, pods, process, rebuild, server
 
 BENCH: Path = Path(__file__).resolve().parents[1]
 # Apart from `cargo bench`, whose features differ.
@@ -112,7 +112,7 @@ def direct() -> dict | None:
 
 @cache
 def celadmit() -> Path:
-    cargo("build", "celadmit-cli", "--release", "--manifest-path", "../Cargo.toml")
+    cargo("build", "celadmit-cli", "--release", "--features", "audit", "--manifest-path", "../Cargo.toml")
     return TARGET / "release/celadmit"
 
 
@@ -121,6 +121,13 @@ def whole_command() -> dict | None:
         print("The command is not measured without CELADMIT_CORPUS", file=sys.stderr)
         return None
     return command.measure(celadmit(), CORPUS)
+
+
+def whole_process() -> dict | None:
+    if not CORPUS:
+        print("The whole process is not measured without CELADMIT_CORPUS", file=sys.stderr)
+        return None
+    return process.measure(celadmit(), CORPUS, TARGET / "caches")
 
 
 def apiserver_version(section: str) -> str | None:
@@ -204,6 +211,8 @@ SECTIONS: dict[str, Callable[[], dict | None]] = {
     "rego": rego,
     "direct": direct,
     "command": whole_command,
+    "process": whole_process,
+    "joins": lambda: joins.measure(celadmit(), "KUBEBUILDER_ASSETS" in os.environ),
     "peers": peers,
     "apiserver": apiserver,
     "server": webhook,

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from . import command, gatekeeper, rebuild, serving, targets
+from . import command, gatekeeper, joins, process, rebuild, serving, targets
 
 PAGE: Path = Path(__file__).resolve().parents[2] / "docs/performance.md"
 
@@ -15,6 +15,8 @@ def tables(figures: dict) -> dict[str, str]:
         "scaling figures": targets.scaling(figures),
         "Pod Security figures": targets.pod_security(figures),
         "Rego figures": gatekeeper.report(figures.get("rego")),
+        "join figures": joins.report(figures.get("joins")),
+        "process figures": process.report(figures.get("process")),
         "webhook figures": serving.report(figures.get("server")),
         "command figures": command.report(figures),
         "build figures": targets.builds(figures),
