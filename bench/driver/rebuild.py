@@ -32,12 +32,11 @@ def build(program: Path, cache: Path, policies: Path, *flags: str) -> float:
 
 def after_one_edit(program: Path, cache: Path, policies: Path, folder: Path) -> float:
     documents: list[dict] = [d for f in sorted(policies.glob("*.yaml")) for d in yaml.safe_load_all(f.read_text()) if d]
-    (file := folder / "policies.yaml").write_text(yaml.safe_dump_all(documents))
-    build(program, cache, file, "--server")
+    build(program, cache, policies, "--server")
     checks = [d["spec"]["validations"][0] for d in documents if d["kind"] == "ValidatingAdmissionPolicy"]
     edited: dict = checks[len(checks) // 2]
     edited["expression"] = f"has(object.metadata.labels.exempt) || ({edited['expression']}\n)"
-    file.write_text(yaml.safe_dump_all(documents))
+    (file := folder / "policies.yaml").write_text(yaml.safe_dump_all(documents))
     return build(program, cache, file, "--server")
 
 

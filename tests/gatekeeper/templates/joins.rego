@@ -26,8 +26,8 @@ deny contains sprintf("%v/%v", [ns, name]) if {
 # indexed: scan-first
 deny contains name if {
 	picks("scan-first")
-	other := data.inventory.namespace[_][version].Widget[name]
-	regex.match("^example.com/.+$", version)
+	other := data.inventory.namespace[_][api].Widget[name]
+	regex.match("^example.com/.+$", api)
 	new.spec.rules[_].host = other.spec.rules[_].host
 }
 

@@ -79,8 +79,7 @@ fn random_key(rng: &mut Rng) -> Value {
 fn random_object(rng: &mut Rng) -> Value {
     let rules: Vec<_> = (0..pick(rng, &[0, 1, 1, 1, 2, 3])).map(|_| json!({"host": random_key(rng)})).collect();
     let labels = [json!({}), json!({"app": "a"}), json!({"app": "b"}), json!({"app": "a", "tier": "b"})];
-    let mut spec =
-        json!({"id": random_key(rng), "rules": rules, "labels": pick(rng, &labels), "key": pick(rng, &["app", "tier"])});
+    let mut spec = json!({"id": random_key(rng), "rules": rules, "labels": pick(rng, &labels), "key": pick(rng, &["app", "tier"])});
     spec.as_object_mut().unwrap().retain(|_, _| rng.u8(..10) > 0);
     let (name, home) = (pick(rng, &["x", "y", "z"]), pick(rng, &["shop", "shop", "dev", "lab"]));
     match rng.u8(..40) {
@@ -133,7 +132,8 @@ fn answers_are_those_of_a_full_scan_through_random_changes() {
                 new["spec"]["case"] = (*name).into();
                 let request = if rng.u8(..4) == 0 { review(&new, &new) } else { create(&new) };
                 let (state, is_stored) = (pick(&mut rng, &[&clusters, &clusters, &earlier]), rng.bool());
-                let [scanned, compiled, direct] = [0, 1, 2].map(|at| messages(&sets[at], &state[at], &request, is_stored));
+                let [scanned, compiled, direct] =
+                    [0, 1, 2].map(|at| messages(&sets[at], &state[at], &request, is_stored));
                 assert_eq!((&compiled, &direct), (&scanned, &scanned), "{name}: {new}");
                 seen.insert(scanned);
             }
@@ -159,10 +159,11 @@ fn filled(set: &PolicySet, count: usize) -> MemoryCluster {
 
 #[test]
 fn neither_a_change_nor_the_next_request_goes_through_the_inventory() {
-    let narrowed = cases().into_iter().filter(|(name, is_indexed, _)| {
-        *is_indexed && !["replaced-data", "collection-of-objects"].contains(name)
-    });
-    let (names, mut clusters) = (Vec::from_iter(narrowed.map(|case| case.0)), [300, 3000].map(|count| filled(&COMPILED, count)));
+    let narrowed = cases()
+        .into_iter()
+        .filter(|(name, is_indexed, _)| *is_indexed && !["replaced-data", "collection-of-objects"].contains(name));
+    let (names, mut clusters) =
+        (Vec::from_iter(narrowed.map(|case| case.0)), [300, 3000].map(|count| filled(&COMPILED, count)));
     for name in names {
         let [small, large] = clusters.each_mut().map(|cluster| {
             let change = allocation_counter::measure(|| {
@@ -184,7 +185,8 @@ fn a_warm_lookup_allocates_nothing() {
     let mut new = numbered(7, "plain");
     new["metadata"]["name"] = "new".into();
     let request = create(&new);
-    let mut deny = || assert!(!COMPILED.evaluator(&cluster).review(request.as_bytes(), &mut scratch).unwrap().allowed());
+    let mut deny =
+        || assert!(!COMPILED.evaluator(&cluster).review(request.as_bytes(), &mut scratch).unwrap().allowed());
     (0..3).for_each(|_| deny());
     assert_eq!(allocation_counter::measure(deny).count_total, 0);
 }
@@ -201,7 +203,9 @@ fn every_holder_of_a_common_key_is_found() {
 
 #[test]
 fn a_number_finds_the_name_that_spells_it() {
-    let set = load("package kubernetes.admission\ndeny contains \"found\" if data.kubernetes.nodes[input.request.object.spec.id]");
+    let set = load(
+        "package kubernetes.admission\ndeny contains \"found\" if data.kubernetes.nodes[input.request.object.spec.id]",
+    );
     let mut cluster = set.cluster();
     cluster.apply(&object("v1", "Node", "80", json!({}))).unwrap();
     let found = |id| messages(&set, &cluster, &create(&widget("shop/new", json!({"id": id}))), false).len();
@@ -211,7 +215,9 @@ fn a_number_finds_the_name_that_spells_it() {
 #[test]
 fn evidence_names_the_key_whether_it_is_found_or_not() {
     let sets = [unindexed(), load(RULES)];
-    for (case, host) in [("plain", "host-1"), ("scan-first", "host-1"), ("helper-alias", "host-1"), ("scan-in-function", "free")] {
+    for (case, host) in
+        [("plain", "host-1"), ("scan-first", "host-1"), ("helper-alias", "host-1"), ("scan-in-function", "free")]
+    {
         let request = create(&widget("shop/new", json!({"case": case, "rules": [{"host": host}]})));
         let [scanned, indexed] = sets.each_ref().map(|set| violations(set, &filled(set, 5), &request, false));
         assert_eq!(indexed, scanned, "{case}");

@@ -126,7 +126,8 @@ mod tests {
     fn opas_rules_are_registered_for_no_subresource_but_to_judge_connections() {
         let connections = "attach CONNECT, exec CONNECT, portforward CONNECT, proxy CONNECT";
         for (operations, expected) in [(&[Create, Update][..], ""), (&[Create, Update, Connect], connections)] {
-            let entry = Entrypoint { code: Default::default(), slots: 0, input: Reads::Whole, data: Reads::Whole, joins: &[] };
+            let entry =
+                Entrypoint { code: Default::default(), slots: 0, input: Reads::Whole, data: Reads::Whole, joins: &[] };
             let admission = Some((entry, operations));
             let bundle = Bundle { templates: &[], admission, modules: &[] };
             let mut wanted = Vec::new();

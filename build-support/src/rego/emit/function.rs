@@ -166,7 +166,9 @@ fn change((target, value): &(Target, Atom<'_>)) -> TokenStream {
 fn always_holds(step: &Step<'_>) -> bool {
     matches!(
         step,
-        Step::Return(_) | Step::With(..) | Step::Let(_, Op::Data(_) | Op::Narrowed(..) | Op::Build(..) | Op::Compared(_) | Op::Collect(_))
+        Step::Return(_)
+            | Step::With(..)
+            | Step::Let(_, Op::Data(_) | Op::Narrowed(..) | Op::Build(..) | Op::Compared(_) | Op::Collect(_))
     )
 }
 

@@ -120,7 +120,8 @@ impl<'u> Unit<'u> {
         let (input, data) = (plans.of("input", &entry.input), plans.of("data", &entry.data));
         let (code, slots) = (self.compiled(entry.function), Literal::usize_unsuffixed(entry.slots));
         let joins = entry.joins.iter().map(|Join { path, keys }| {
-            let (path, keys) = (path.iter().map(|key| option(key.as_ref().map(|key| quote!(#key)))), self.compiled(*keys));
+            let (path, keys) =
+                (path.iter().map(|key| option(key.as_ref().map(|key| quote!(#key)))), self.compiled(*keys));
             quote!(rego::Join { path: &[#(#path),*], keys: #keys })
         });
         let fields = quote!(code: #code, slots: #slots, input: #input, data: #data, joins: &[#(#joins),*]);

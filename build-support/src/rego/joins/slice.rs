@@ -226,13 +226,19 @@ impl<'a> Slicer<'_, 'a> {
         };
         self.step(step).filter(|()| self.sides.get(&member) == Some(&Side::Object))?;
         self.path.push(name);
-        self.container = Some(member).filter(|_| object_depth(&self.path).is_none_or(|depth| self.path.len() < depth.1));
+        self.container =
+            Some(member).filter(|_| object_depth(&self.path).is_none_or(|depth| self.path.len() < depth.1));
         self.keep_all_so_far();
         Some(())
     }
 
     /// The uses to which it makes no difference if members that fail the equalities are missing.
-    fn use_collection(&mut self, collected: Collected<'a>, step: &Step<'a>, following: Option<&Step<'a>>) -> Option<()> {
+    fn use_collection(
+        &mut self,
+        collected: Collected<'a>,
+        step: &Step<'a>,
+        following: Option<&Step<'a>>,
+    ) -> Option<()> {
         let Collected { var, shape, member } = collected;
         self.collected = None;
         match step {

@@ -2,7 +2,7 @@
 
 use crate::engines::Evaluation;
 use crate::languages::context::{Code, Context, Inputs, Meter};
-use crate::languages::rego::{Env, compare};
+use crate::languages::rego::{Documents, Env, compare};
 use crate::program::gatekeeper::EnforcementPoint;
 use crate::program::rego::Entrypoint;
 use crate::values::evidence::evidence;
@@ -15,7 +15,8 @@ use crate::values::{Evidence, Operation, Scratch, Value};
 pub(super) fn explain<'a>(
     evaluation: &Evaluation<'a>,
     entry: &Entrypoint,
-    [input, data]: [Value<'a>; 2],
+    input: Value<'a>,
+    inventory: Option<&'a dyn Documents>,
     results: &[Value<'a>],
 ) -> &'a [Evidence<'a>] {
     let (Code::Loaded(rule), Evaluation { cx: first, admission, options, .. }) = (entry.code, evaluation) else {
@@ -30,7 +31,7 @@ pub(super) fn explain<'a>(
         _ => (admission.object, admission.old_object),
     };
     let object = if admission.operation == Operation::Delete { old_object } else { object };
-    let mut explained = rule.explain(&Env::new(&cx, Some(input), data, entry.slots), object);
+    let mut explained = rule.explain(&Env::over(&cx, input, inventory, entry.slots), object);
     if cx.halt.get().is_some() || cx.is_out_of_memory() {
         return &[];
     }

@@ -7,12 +7,12 @@ use super::native;
 use crate::decoding::Reads;
 use crate::engines::{Evaluation, Outcome, Step, Stop, Wording};
 use crate::languages::context::Halt;
-use crate::languages::rego::{self, Env, Shown};
+use crate::languages::rego::{self, Documents, Env, Shown};
 use crate::program::gatekeeper::{CONSTRAINTS, EnforcementPoint, ReviewOptions};
 use crate::program::rego::input::RequestView;
 use crate::program::rego::{ADMISSION, Constraint, Criteria, Entrypoint, Home, SUBRESOURCES, TemplateEngine};
 use crate::state::Identity;
-use crate::state::rego::{Candidate, KindEntry, RegoData, StoredConstraint, without};
+use crate::state::rego::{Candidate, InventoryView, KindEntry, RegoData, StoredConstraint};
 use crate::values::{Action, Admission, EMPTY_MAP, Error, ErrorKind, Evidence, Lookup, Operation, Reason, Value};
 
 /// A violation or an error, before any action applies.
@@ -47,7 +47,6 @@ pub(super) struct Review<'e, 'a> {
     /// What a template's Rego has as `input.review`, and its CEL as `request`.
     review: Option<Value<'a>>,
     request: Option<&'a Value<'a>>,
-    data: Option<Value<'a>>,
     messages: Vec<'a, Message<'a>>,
 }
 
@@ -67,7 +66,6 @@ impl<'e, 'a> Review<'e, 'a> {
             view: RequestView::to_templates(arena, admission, options),
             review: written.map(|[review, _]| *review.get().value),
             request: written.map(|[_, request]| request.get().value),
-            data: None,
             messages: Vec::new_in(arena),
         }
     }
@@ -316,7 +314,7 @@ impl<'e, 'a> Review<'e, 'a> {
         let value = if self.evaluation.cx.is_too_late() {
             None
         } else {
-            entry.code.run(&Env::new(&self.evaluation.cx, Some(input), data, entry.slots))
+            entry.code.run(&Env::over(&self.evaluation.cx, input, self.inventory(entry), entry.slots))
         };
         match self.evaluation.cx.halt.take() {
             None => Ok(value),
@@ -325,7 +323,6 @@ impl<'e, 'a> Review<'e, 'a> {
         }
     }
 
-    #[inline(never)]
     /// `None` for a rule that reads none of it.
     #[inline]
     fn inventory(&self, entry: &Entrypoint) -> Option<&'a dyn Documents> {
@@ -341,7 +338,8 @@ impl<'e, 'a> Review<'e, 'a> {
     fn own_places(&self) -> &'a [&'a [&'a str]] {
         let (Admission { kind, namespace, name, .. }, arena) = (*self.evaluation.admission, self.evaluation.cx.arena());
         let api_version = kind.api_version().to_string();
-        let paths = Identity { api_version: &api_version, kind: kind.name, namespace, name }.paths(self.evaluation.program);
+        let paths =
+            Identity { api_version: &api_version, kind: kind.name, namespace, name }.paths(self.evaluation.program);
         arena.alloc(paths.map(|path| &*arena.alloc_slice_fill_iter(path.iter().map(|key| &*arena.alloc_str(key)))))
     }
 
@@ -352,7 +350,7 @@ impl<'e, 'a> Review<'e, 'a> {
         if results.is_empty() || self.evaluation.options.detail.is_none() {
             return (results, &[]);
         }
-        (results, explain(self.evaluation, entry, [input, self.data.unwrap_or(EMPTY_MAP)], results))
+        (results, explain(self.evaluation, entry, input, self.inventory(entry), results))
     }
 
     /// The members of a set or an array, the keys of an object, or else the value itself.

@@ -160,8 +160,8 @@ impl<'e, 'a> Env<'e, 'a> {
                 }
                 Target::Data(path) => {
                     if let Some(data) = replaced(self.cx, &new.data(), path, Some(value)) {
- new.data.set(Data::Whole(self.cx.keep(data)));
-}
+                        new.data.set(Data::Whole(self.cx.keep(data)));
+                    }
                     let earlier = new.replaced;
                     let nth = |at| *earlier.get(at).unwrap_or(&path);
                     new.replaced = self.cx.arena().alloc_slice_fill_with(earlier.len() + 1, nth);

@@ -35,7 +35,8 @@ impl Documents for InventoryView<'_> {
             return None;
         }
         let buckets = probes.iter().map(|probe| Bucket::Key(key_hash(probe))).chain([Bucket::Unknown]);
-        let is_hidden = |path: &[Box<str>]| self.hidden.iter().any(|keys| path.iter().map(|key| &**key).eq(keys.iter().copied()));
+        let is_hidden =
+            |path: &[Box<str>]| self.hidden.iter().any(|keys| path.iter().map(|key| &**key).eq(keys.iter().copied()));
         let mut found = Vec::new_in(cx.arena());
         for (count, (path, object)) in buckets.flat_map(|bucket| inventory.index.objects(join, bucket)).enumerate() {
             if count > FEW.max(inventory.len() / SHARE) {

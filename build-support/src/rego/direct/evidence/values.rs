@@ -45,14 +45,19 @@ impl Loader<'_, '_> {
                 })
             }
             // The rounds that the index skips would have failed on the fields that the probes are made of.
-            Op::Narrowed(_, _, arguments) => self.after(self.passing(arguments, closure), move |Probe { tracer, .. }, _| {
-                tracer.arguments.clear();
-                if let Some(probes) = tracer.returned.take() {
-                    let compared = probes.members.iter().flat_map(|(_, probe)| probe.sources.iter());
-                    tracer.decide(false, &if probes.members.is_empty() { probes.sources.clone() } else { compared.collect() });
-                }
-                tracer.set(register, Origin::stored());
-            }),
+            Op::Narrowed(_, _, arguments) => {
+                self.after(self.passing(arguments, closure), move |Probe { tracer, .. }, _| {
+                    tracer.arguments.clear();
+                    if let Some(probes) = tracer.returned.take() {
+                        let compared = probes.members.iter().flat_map(|(_, probe)| probe.sources.iter());
+                        tracer.decide(
+                            false,
+                            &if probes.members.is_empty() { probes.sources.clone() } else { compared.collect() },
+                        );
+                    }
+                    tracer.set(register, Origin::stored());
+                })
+            }
             Op::Builtin(builtin, arguments) => {
                 let (name, arguments) = (builtin.name, self.operands(arguments));
                 self.after(closure, move |probe, holds| probe.builtin(register, holds, name, arguments))
