@@ -31,7 +31,7 @@ fn messages_keys_and_guards_are_settled() {
         let policy = &program.policies[0];
         let settled: Vec<_> = policy.validations.iter().map(|it| (it.guard, it.message.as_str(), it.plain)).collect();
         let default = "failed expression: object.kind != 'Pod' || has(object.spec.nodeName) || false";
-        assert_eq!(settled, [(Some(0), default, true), (None, "say \"no\"", false)]);
+        assert_eq!(settled, [(Some(0), default, true), (Some(1), "say \"no\"", false)]);
         assert!(matches!(&policy.validations[0].expression.function.body, Expr::Any(operands) if operands.len() == 3));
         assert_eq!((policy.annotations[0].0.as_str(), policy.is_plain), ("p/why", false));
         assert_eq!(program.fields.iter().filter(|name| *name == "kind").count(), 1);
@@ -40,7 +40,7 @@ fn messages_keys_and_guards_are_settled() {
 
 #[test]
 fn a_name_that_is_bound_twice_has_two_slots() {
-    inspect(json!({"validations": [{"expression": "[[1]].all(x, x.all(x, x > 0))"}]}), |program| {
+    inspect(json!({"validations": [{"expression": "[[1]].all(x, x.all(x, x > object.spec.least))"}]}), |program| {
         let function = &program.policies[0].validations[0].expression.function;
         assert_eq!(function.locals.iter().map(|local| &local.name).collect::<Vec<_>>(), ["x", "x"]);
         let Expr::Loop(outer) = &function.body else { panic!() };

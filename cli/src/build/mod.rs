@@ -52,7 +52,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     let Compiled { code, mut features } = arguments.policies.compile()?;
     let Arguments { policies, output, image, .. } = arguments;
     output.iter().chain(image).try_for_each(|path| check_destination(path))?;
-    if image.is_some() && image == output {
+    let absolute = |path: &Option<PathBuf>| std::path::absolute(path.as_ref()?).ok();
+    if image.is_some() && absolute(image) == absolute(output) {
         return Err(Failure::Stopped("--output and --image name the same file".into()));
     }
     if policies.paths.is_empty() {

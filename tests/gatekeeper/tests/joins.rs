@@ -224,3 +224,23 @@ fn evidence_names_the_key_whether_it_is_found_or_not() {
         assert!(indexed[0].1.contains("spec.rules[0].host"), "{case}: {indexed:?}");
     }
 }
+
+#[test]
+fn a_helper_within_an_indexed_helper_is_left_as_it_is() {
+    let set = load(
+        r#"package kubernetes.admission
+zones contains node.spec.zone if node := data.kubernetes.nodes[_]
+taken contains id if {
+    every zone in input.request.object.spec.zones {
+        zones[zone]
+        data.kubernetes.nodes[_].spec.zone == zone
+    }
+    id := data.kubernetes.widgets[_][_].spec.id
+}
+deny contains "taken" if taken[input.request.object.spec.id]"#,
+    );
+    let cluster = filled(&set, 3);
+    let found =
+        |id| messages(&set, &cluster, &create(&widget("shop/new", json!({"id": id, "zones": []}))), false).len();
+    assert_eq!(["host-1", "free"].map(found), [1, 0]);
+}

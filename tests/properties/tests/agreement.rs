@@ -76,7 +76,7 @@ fn neither_read_plans_nor_the_back_end_change_answer_or_cost() {
         }
         Ok(())
     };
-    runner(30).run(&(object(), object()), check).unwrap();
+    runner(40).run(&(object(), object()), check).unwrap();
     assert!(counts.iter().all(|count| count.get() > 500), "too few passes, failures or errors: {counts:?}");
 }
 

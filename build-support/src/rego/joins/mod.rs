@@ -68,8 +68,12 @@ impl<'a> Planner<'_, 'a> {
             match &block_at(branch, &site)[site[site.len() - 1]] {
                 Step::Let(_, Op::Data(0)) => _ = self.narrow(branch, arity, &site),
                 Step::Let(_, Op::Rule(0, rule, _)) if self.effects.get(*rule).is_some_and(|of| of.reads_data) => {
-                    if let Some(inlined) = self.narrow_within_helper(branch, arity, &site) {
+                    if let Some((inlined, end)) = self.narrow_within_helper(branch, arity, &site) {
                         *branch = inlined;
+                        // Its steps are narrowed already, and no slice may meet one of those.
+                        next =
+                            (end < block_at(branch, &site).len()).then(|| [&site[..site.len() - 1], &[end]].concat());
+                        continue;
                     }
                 }
                 _ => {}
@@ -78,8 +82,9 @@ impl<'a> Planner<'_, 'a> {
         }
     }
 
-    /// A helper that collects objects serves many uses, so only a copy of it can be narrowed for this one.
-    fn narrow_within_helper(&mut self, branch: &Block<'a>, arity: usize, site: &[usize]) -> Option<Block<'a>> {
+    /// A helper that collects objects serves many uses, so only a copy of it can be narrowed for this one. Gives the
+    /// new branch, and the position after the copy.
+    fn narrow_within_helper(&mut self, branch: &Block<'a>, arity: usize, site: &[usize]) -> Option<(Block<'a>, usize)> {
         let (mut copy, (&first, outer)) = (branch.clone(), site.split_last()?);
         let end = Inliner::new(self.rules, self.effects, branch, arity).inline(block_at_mut(&mut copy, site), first)?;
         let is_inlined = |site: &Site| site.starts_with(outer) && site.get(outer.len()).is_some_and(|at| *at < end);
@@ -97,7 +102,7 @@ impl<'a> Planner<'_, 'a> {
         if !gains {
             self.found.truncate(before);
         }
-        gains.then_some(copy)
+        gains.then_some((copy, end))
     }
 
     /// If the `data` at a site can be narrowed, does so, and returns the site of the last comparison that counts.

@@ -340,7 +340,9 @@ impl<'e, 'a> Review<'e, 'a> {
         let api_version = kind.api_version().to_string();
         let paths =
             Identity { api_version: &api_version, kind: kind.name, namespace, name }.paths(self.evaluation.program);
-        arena.alloc(paths.map(|path| &*arena.alloc_slice_fill_iter(path.iter().map(|key| &*arena.alloc_str(key)))))
+        let stored = paths.iter().filter(|path| self.state.holds(path));
+        let copies = stored.map(|path| &*arena.alloc_slice_fill_iter(path.iter().map(|key| &*arena.alloc_str(key))));
+        Vec::from_iter_in(copies, arena).into_bump_slice()
     }
 
     /// `value` is what [`Review::run`] gave for this rule and input.

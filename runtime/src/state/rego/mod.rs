@@ -219,6 +219,11 @@ impl RegoData {
             })
     }
 
+    /// Whether the inventory has an object at a path under `data`.
+    pub(crate) fn holds(&self, path: &inventory::Path) -> bool {
+        self.inventory.get(path).is_some()
+    }
+
     /// Each constraint, with its template.
     pub fn constraints(&self) -> impl Iterator<Item = (&'static Template, &Constraint<'_>)> {
         self.constraints.all.values().map(|stored| (stored.template, stored.get()))
