@@ -1,7 +1,8 @@
 //! Counts violations by policy, binding and action. A request can have dozens, so a known series is found with no
-//! lock, hash or allocation.
+//! lock or allocation, and mostly with no search.
 
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
 use arc_swap::ArcSwap;
 use celadmit::Violation;
@@ -11,6 +12,8 @@ use prometheus_client::metrics::family::Family;
 /// Bindings come and go with the cluster. Past this many series, new ones are counted under [`OTHER`].
 const MOST_SERIES: usize = 2000;
 const OTHER: &str = "(other)";
+/// A prime, so that addresses spread over all of them.
+const HINTS: usize = 1021;
 
 type Labels = [(&'static str, String); 3];
 type Key<'a> = (&'a str, &'a str, &'static str);
@@ -21,6 +24,27 @@ pub(super) struct ViolationCounts {
     pub(super) errors: Family<Labels, Counter>,
     /// In the order of [`search`].
     known: ArcSwap<Vec<Arc<Series>>>,
+    hints: Hints,
+}
+
+/// Where in `known` a series was last found, by the addresses of its names. These change only with the cluster's state.
+struct Hints([AtomicU16; HINTS]);
+
+impl Default for Hints {
+    fn default() -> Self {
+        Hints([const { AtomicU16::new(0) }; HINTS])
+    }
+}
+
+impl Hints {
+    fn find<'k>(&self, known: &'k [Arc<Series>], key: Key<'_>) -> Option<&'k Arc<Series>> {
+        let hint = &self.0[(key.1.as_ptr().addr() ^ key.2.as_ptr().addr()) % HINTS];
+        known.get(usize::from(hint.load(Relaxed))).filter(|series| series.key() == key).or_else(|| {
+            let place = search(known, key).ok()?;
+            hint.store(u16::try_from(place).unwrap_or_default(), Relaxed);
+            known.get(place)
+        })
+    }
 }
 
 struct Series {
@@ -36,12 +60,12 @@ impl ViolationCounts {
         let mut known = self.known.load();
         for of in violations {
             let key = (of.policy, of.binding.unwrap_or_default(), of.action.as_str());
-            if let Some(series) = find(&known, key) {
+            if let Some(series) = self.hints.find(&known, key) {
                 series.count(of);
                 continue;
             }
             let key = if known.len() < MOST_SERIES { key } else { (key.0, OTHER, key.2) };
-            match find(&known, key) {
+            match self.hints.find(&known, key) {
                 Some(series) => series.count(of),
                 None => {
                     self.add(key).count(of);
@@ -73,6 +97,10 @@ impl ViolationCounts {
 }
 
 impl Series {
+    fn key(&self) -> Key<'_> {
+        (&self.policy, &self.binding, self.action)
+    }
+
     fn count(&self, violation: &Violation<'_>) {
         self.all.inc();
         if violation.is_error {
@@ -83,14 +111,7 @@ impl Series {
 
 /// Lengths come first in the order, since names tend to share a long prefix.
 fn search(known: &[Arc<Series>], key: Key<'_>) -> Result<usize, usize> {
-    known.binary_search_by(|of| {
-        (of.binding.len().cmp(&key.1.len()))
-            .then_with(|| (of.policy.as_str(), of.binding.as_str(), of.action).cmp(&key))
-    })
-}
-
-fn find<'k>(known: &'k [Arc<Series>], key: Key<'_>) -> Option<&'k Arc<Series>> {
-    known.get(search(known, key).ok()?)
+    known.binary_search_by(|of| of.binding.len().cmp(&key.1.len()).then_with(|| of.key().cmp(&key)))
 }
 
 /// prometheus-client writes a label's value as it is.
