@@ -9,9 +9,8 @@ import tempfile
 import unittest
 from pathlib import Path
 
-import yaml
-
 import binaries
+import yaml
 from cluster import program
 from install import Replica
 from limits import ALLOWED, LimitsCase, config_map, through
