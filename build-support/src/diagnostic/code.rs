@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::{Severity, did_you_mean};
 
-/// Whether `--allow` may turn a code off. Only what the API server would accept is `Allowable`.
+/// Whether `--allow` may turn a code off. Only what can still be compiled is `Allowable`.
 #[derive(PartialEq)]
 enum Switch {
     Allowable,
@@ -123,6 +123,12 @@ codes! {
     DroppedWarning = "dropped-warning", Warning, Allowable;
     /// An embedded param does not fit the schema of its kind.
     InvalidParam = "invalid-param", Warning, Allowable;
+    /// The API server refuses a CRD for its names, its versions, the structure of its schema or the fields of a rule.
+    InvalidCrd = "invalid-crd", Error, Allowable;
+    /// The API server cannot compile a rule of a CRD.
+    InvalidRule = "invalid-rule", Error, Allowable;
+    /// A default in a CRD's schema breaks that schema or its rules.
+    InvalidDefault = "invalid-default", Error, Allowable;
     /// Gatekeeper or gator refuses a template, a constraint or a Config that celadmit can run.
     GatekeeperRefuses = "gatekeeper-refuses", Error, Allowable;
     /// Gatekeeper accepts a part of a template or a constraint, which does not do what it seems to.
@@ -145,7 +151,7 @@ impl Code {
         self.row().1
     }
 
-    /// Whether `--allow` may turn it off. What the API server refuses never can be.
+    /// Whether `--allow` may turn it off. A policy that the API server refuses never can be.
     pub fn is_allowable(self) -> bool {
         self.row().2 == Switch::Allowable
     }
