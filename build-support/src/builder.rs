@@ -47,6 +47,7 @@ pub struct Builder {
     allow: Vec<String>,
     deny: Vec<String>,
     gatekeeper_engine: Option<String>,
+    validates_crds: bool,
     output: Option<String>,
 }
 
@@ -78,6 +79,13 @@ impl Builder {
     /// its kind or take it as params.
     pub fn crd(mut self, definition: &impl Serialize) -> Self {
         self.crds.push(serde_json::to_value(definition).map_err(|cause| cause.to_string()));
+        self
+    }
+
+    /// Also compiles the rules of the CRDs, so that the set can validate their objects with `validate_custom`. That needs
+    /// the feature `crd` of the crate `celadmit`. A mistake in a CRD is reported either way.
+    pub fn validate_crds(mut self, validates: bool) -> Self {
+        self.validates_crds = validates;
         self
     }
 
@@ -171,8 +179,8 @@ impl Builder {
     fn inputs(&self) -> Result<Vec<Input>, BuildError> {
         let mut inputs: Vec<_> = self.paths.iter().cloned().map(Input::Path).collect();
         inputs.extend(self.inline.iter().cloned().map(|(name, text)| Input::Inline { name, text }));
-        if inputs.is_empty() {
-            return Err(BuildError::Setting("no policies given: call `path` or `inline` first".to_owned()));
+        if inputs.is_empty() && self.crds.is_empty() {
+            return Err(BuildError::Setting("no policies given: call `path`, `inline` or `crd` first".to_owned()));
         }
         for definition in &self.crds {
             inputs.push(crd_input(definition).map_err(BuildError::Setting)?);
@@ -192,7 +200,8 @@ impl Builder {
         let engine = self.gatekeeper_engine.as_deref().map_or(Ok(GatekeeperEngine::default()), str::parse);
         let gatekeeper_engine = engine.map_err(BuildError::Setting)?;
         let (allow, deny) = (self.allow.clone(), self.deny.clone());
-        Ok(Options { kubernetes, allow, deny, gatekeeper_engine, runtime: Runtime::of_calling_crate() })
+        let (runtime, validates_crds) = (Runtime::of_calling_crate(), self.validates_crds);
+        Ok(Options { kubernetes, allow, deny, gatekeeper_engine, runtime, validates_crds })
     }
 }
 

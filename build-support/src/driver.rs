@@ -14,7 +14,7 @@ pub use crate::direct::eval::{Query, expression};
 pub use crate::emit::Runtime;
 pub use crate::load::{GatekeeperEngine, Input};
 use crate::threads::{on_each_core, on_large_stack};
-use crate::{check, emit, link, load, lower, optimise, parse, rego};
+use crate::{check, crd, emit, link, load, lower, optimise, parse, rego};
 
 /// What `--kubernetes`, `--allow`, `--deny` and `--gatekeeper-engine` set.
 #[derive(Clone, Debug, Default)]
@@ -29,6 +29,8 @@ pub struct Options {
     pub gatekeeper_engine: GatekeeperEngine,
     /// What generated code calls the crate `celadmit`.
     pub runtime: Runtime,
+    /// Whether the rules of CRDs become code, so that the set can validate custom resources. They are checked anyway.
+    pub validates_crds: bool,
 }
 
 /// What a run found and read.
@@ -42,6 +44,8 @@ pub struct Report {
     pub folders: Vec<PathBuf>,
     /// Whether the generated code needs the runtime's feature `rego`.
     pub needs_rego: bool,
+    /// Whether it needs the runtime's feature `crd`.
+    pub needs_crd: bool,
 }
 
 /// Checks policies.
@@ -98,11 +102,13 @@ fn run<T>(
     check::lints::check(LintInput { loaded: &loaded, objects: &objects, checked: &checked }, &mut diagnostics);
     let rego = rego::check(&cx, &loaded, &mut diagnostics);
 
-    let needs_rego = rego.is_some();
+    let crds = crd::check(&loaded.definitions, options.kubernetes, &mut diagnostics);
+
+    let (needs_rego, needs_crd) = (rego.is_some(), options.validates_crds && !crds.is_empty());
     let output = back_end.filter(|_| !diagnostics.has_errors()).and_then(|back_end| {
         let lowered = lower::lower(&cx, &loaded, objects, checked, probes)?;
         Some(back_end(&link::link(optimise::optimise(lowered), rego)))
     });
     let (files, folders) = (loaded.files.clone(), loaded.folders.clone());
-    (Report { diagnostics: diagnostics.finish(), files, folders, needs_rego }, output)
+    (Report { diagnostics: diagnostics.finish(), files, folders, needs_rego, needs_crd }, output)
 }

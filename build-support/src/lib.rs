@@ -5,6 +5,7 @@
 
 mod builder;
 mod check;
+mod crd;
 mod diagnostic;
 #[cfg(feature = "direct")]
 mod direct;

@@ -9,9 +9,9 @@ use celadmit_build::driver::{Input, Level, Options};
 use proc_macro2::Span;
 use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
-use syn::{Error, Ident, LitStr, Result, Token, bracketed};
+use syn::{Error, Ident, LitBool, LitStr, Result, Token, bracketed};
 
-const EXPECTED: &str = r#"expected a path, `yaml = "..."`, `kubernetes = "1.N"`, `allow = ["..."]`, `deny = ["..."]` or `gatekeeper_engine = "..."`"#;
+const EXPECTED: &str = r#"expected a path, `yaml = "..."`, `kubernetes = "1.N"`, `allow = ["..."]`, `deny = ["..."]`, `gatekeeper_engine = "..."` or `validate_crds = true`"#;
 
 #[derive(Default)]
 pub(crate) struct Arguments {
@@ -52,6 +52,7 @@ impl Arguments {
             "yaml" => self.add_inline(&input.parse()?),
             "kubernetes" => self.options.kubernetes = parsed(&input.parse()?)?,
             "gatekeeper_engine" => self.options.gatekeeper_engine = parsed(&input.parse()?)?,
+            "validate_crds" => self.options.validates_crds = input.parse::<LitBool>()?.value,
             "allow" => self.options.allow.extend(codes(input, Level::Allow)?),
             "deny" => self.options.deny.extend(codes(input, Level::Deny)?),
             _ => return Err(Error::new(name.span(), EXPECTED)),

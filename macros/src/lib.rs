@@ -19,6 +19,7 @@ static EXPANDING: Mutex<()> = Mutex::new(());
 /// | `kubernetes = "1.34"` | The version whose schemas and CEL library apply. |
 /// | `allow = ["code", ...]` | Diagnostics to turn off, or `"all"`. |
 /// | `deny = ["code", ...]` | Diagnostics to make errors, or `"warnings"`. |
+/// | `validate_crds = true` | Also compiles the rules of the CRDs, for `PolicySet::validate_custom`. It needs the feature `crd` of `celadmit`. |
 ///
 /// A mistake in a policy is a compile error, and a warning appears as a `deprecated` note. Editing a file rebuilds the
 /// crate, but adding one to a folder does not: stable Rust gives a macro no way to watch a folder. Use

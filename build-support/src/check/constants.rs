@@ -83,7 +83,7 @@ fn type_name(name: &str) -> Option<&'static str> {
 }
 
 /// The first reason for which an expression cannot become a program.
-pub(super) fn refusal(checked: &Checked) -> Option<ExprError> {
+pub(crate) fn refusal(checked: &Checked) -> Option<ExprError> {
     let scratch = Scratch::new();
     Search { cx: Context::detached(&scratch), checked }.visit(&checked.expr).err()
 }

@@ -4,6 +4,8 @@ use std::fmt;
 
 use celadmit::__private::Value;
 
+use crate::crd::types::CustomObject;
+
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(crate) enum Type {
     Dyn,
@@ -28,6 +30,8 @@ pub(crate) enum Type {
     },
     /// A declared object, such as `kubernetes.AdmissionRequest`. At run time it is a map.
     Object(&'static str),
+    /// An object of a CRD's schema, in one of its rules. It too is a map at run time.
+    Custom(CustomObject),
     /// A type parameter of a signature, or a type still to be inferred.
     Parameter(u32),
 }
@@ -135,6 +139,7 @@ impl fmt::Display for Type {
             Type::Optional(value) => write!(f, "optional({value})"),
             Type::Of(value) => write!(f, "type({value})"),
             Type::Opaque { name, .. } | Type::Object(name) => f.write_str(name),
+            Type::Custom(object) => write!(f, "object({})", object.path),
             Type::Parameter(index) => write!(f, "{}", ('A'..='Z').nth(*index as usize).unwrap_or('T')),
         }
     }

@@ -168,7 +168,7 @@ impl Gathered {
         !self.texts.iter().any(|text| text.is_broken)
     }
 
-    /// An input may hold only bindings, params, CRDs or suites, so long as another holds a policy. One that already
+    /// An input may hold only bindings, params or suites, so long as another holds a policy or a CRD. One that already
     /// has an error gets no second.
     pub(super) fn report_empty_inputs(&self, param_kinds: &[ParamKind], diagnostics: &mut Diagnostics) {
         const HELP: &str = "name a file that holds a policy, or a folder of .yaml, .yml, .json or .rego files";
@@ -177,10 +177,9 @@ impl Gathered {
                 || text.is_rego
                 || text.documents.iter().any(|document| wanted(Role::of(document, param_kinds)))
         };
-        let any_policy = self
-            .texts
-            .iter()
-            .any(|text| holds(text, |role| matches!(role, Role::Policy | Role::Template) || role.is_refused()));
+        let any_policy = self.texts.iter().any(|text| {
+            holds(text, |role| matches!(role, Role::Policy | Role::Template | Role::Crd) || role.is_refused())
+        });
         for (name, reached) in &self.inputs {
             let mut texts = reached.iter().filter_map(|index| self.texts.get(*index));
             if !any_policy || !texts.any(|text| holds(text, |role| role != Role::Unused)) {

@@ -30,6 +30,14 @@ pub struct OpenApi {
     pub values: Option<Vec<Value>>,
     pub bounds: Vec<Bound<f64>>,
     pub pattern: Option<String>,
+    /// `format`, or the empty string.
+    pub format: String,
+    /// `x-kubernetes-list-type`, or the empty string.
+    pub list_type: String,
+    /// `x-kubernetes-list-map-keys`.
+    pub list_map_keys: Vec<String>,
+    /// `x-kubernetes-validations`, as written.
+    pub rules: Vec<Value>,
     pub(super) syntax: Syntax,
 }
 
@@ -63,6 +71,7 @@ impl OpenApi {
         let given = |keyword: &str| json.get(keyword).filter(|value| !value.is_null());
         let is_set = |keyword: &str| json[keyword] == true;
         let text = |value: &Value| value.as_str().map(str::to_owned);
+        let texts = |keyword: &str| json[keyword].as_array().into_iter().flatten().filter_map(text).collect();
         let bounds = |measure: Measure| measure.bounds(|keyword| json[keyword].as_f64(), is_set);
         Some(Arc::new(OpenApi {
             type_name: text(&json["type"]).unwrap_or_default(),
@@ -73,13 +82,17 @@ impl OpenApi {
             properties: given("properties").map(|all| {
                 all.as_object().into_iter().flatten().map(|(name, part)| (name.clone(), inner(part))).collect()
             }),
-            required: json["required"].as_array().into_iter().flatten().filter_map(text).collect(),
+            required: texts("required"),
             items: inner(&json["items"]),
             additional_properties: inner(&json["additionalProperties"]),
             default: given("default").cloned(),
             values: json["enum"].as_array().cloned(),
             bounds: Measure::ALL.into_iter().flat_map(bounds).collect(),
             pattern: text(&json["pattern"]),
+            format: text(&json["format"]).unwrap_or_default(),
+            list_type: text(&json["x-kubernetes-list-type"]).unwrap_or_default(),
+            list_map_keys: texts("x-kubernetes-list-map-keys"),
+            rules: json["x-kubernetes-validations"].as_array().cloned().unwrap_or_default(),
             syntax,
         }))
     }
@@ -94,7 +107,8 @@ impl OpenApi {
         if self.type_name == "array" { self.items.as_deref() } else { self.additional_properties.as_deref() }
     }
 
-    pub(super) fn is_object(&self) -> bool {
+    /// Whether it is written as a JSON object, which `additionalProperties: true` is not.
+    pub fn is_object(&self) -> bool {
         matches!(self.syntax, Syntax::Object | Syntax::MalformedProperties)
     }
 }

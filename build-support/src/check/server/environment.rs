@@ -1,4 +1,5 @@
-//! The names that an expression can use, and the result that it must have, by its section of a policy.
+//! The names that an expression can use, and the result that it must have, by its section of a policy or its place
+//! in a CRD.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
@@ -10,7 +11,7 @@ use crate::diagnostic::did_you_mean;
 use crate::functions::Type;
 use crate::parse::ExprError;
 
-/// The part of a policy in which an expression stands.
+/// The part of a policy or a CRD in which an expression stands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum Section {
     MatchCondition,
@@ -18,6 +19,10 @@ pub(crate) enum Section {
     Validation,
     Message,
     AuditAnnotation,
+    /// A CRD's `rule`.
+    Rule,
+    /// A CRD's `messageExpression`.
+    RuleMessage,
 }
 
 impl Section {
@@ -25,19 +30,21 @@ impl Section {
     pub(crate) fn check_result(self, result: &Type, span: &Range<usize>) -> Result<(), ExprError> {
         let (subject, wanted) = match (self, result) {
             (Section::Variable, _)
-            | (Section::MatchCondition | Section::Validation, Type::Bool)
-            | (Section::Message | Section::AuditAnnotation, Type::String)
+            | (Section::MatchCondition | Section::Validation | Section::Rule, Type::Bool)
+            | (Section::Message | Section::AuditAnnotation | Section::RuleMessage, Type::String)
             | (Section::AuditAnnotation, Type::Null) => return Ok(()),
             (Section::MatchCondition, _) => ("a match condition", "`bool`"),
             (Section::Validation, _) => ("a validation", "`bool`"),
-            (Section::Message, _) => ("a message", "`string`"),
+            (Section::Rule, _) => ("a rule", "`bool`"),
+            (Section::Message | Section::RuleMessage, _) => ("a message", "`string`"),
             (Section::AuditAnnotation, _) => ("an audit annotation", "`string` or `null`"),
         };
         let remedy = match self {
-            Section::MatchCondition | Section::Validation => "compare it with `== true`",
+            Section::MatchCondition | Section::Validation | Section::Rule => "compare it with `== true`",
             _ => "wrap it in `string(...)`",
         };
         let help = match result {
+            Type::Dyn if matches!(self, Section::Rule | Section::RuleMessage) => Some(remedy.to_owned()),
             Type::Dyn => Some(format!("the API server does not know the types of an object's fields: {remedy}")),
             Type::Optional(_) => Some("give it a default with `.orValue(...)`".to_owned()),
             _ => None,
@@ -46,7 +53,7 @@ impl Section {
     }
 }
 
-/// What one policy declares.
+/// What one policy declares, or one rule of a CRD.
 pub(crate) struct Environment {
     /// The `N` of Kubernetes 1.N.
     pub(super) minor: u8,
@@ -57,6 +64,8 @@ pub(crate) struct Environment {
     announced: BTreeSet<String>,
     /// The variables defined so far; `None` for one that was refused.
     defined: BTreeMap<String, Option<Type>>,
+    /// For a rule of a CRD, the types of `self` and `oldSelf`. It has no other names.
+    rule: Option<[Type; 2]>,
 }
 
 const SUGGESTED: &[&str] = &[
@@ -74,7 +83,14 @@ const SUGGESTED: &[&str] = &[
 
 impl Environment {
     pub(crate) fn new(minor: u8, has_params: bool) -> Environment {
-        Environment { minor, has_params, is_template: false, announced: BTreeSet::new(), defined: BTreeMap::new() }
+        let (announced, defined) = (BTreeSet::new(), BTreeMap::new());
+        Environment { minor, has_params, is_template: false, announced, defined, rule: None }
+    }
+
+    /// That of a CRD's rule on a value of this type.
+    pub(crate) fn of_rule(minor: u8, own_type: Type, optional_old_self: bool) -> Environment {
+        let old_type = if optional_old_self { Type::optional(own_type.clone()) } else { own_type.clone() };
+        Environment { rule: Some([own_type, old_type]), ..Environment::new(minor, false) }
     }
 
     /// Notes that the policy has this variable. Expressions cannot use it until it is defined.
@@ -90,6 +106,13 @@ impl Environment {
 
     /// The type of a global name.
     pub(super) fn global(&self, name: &str, section: Section) -> Option<Type> {
+        if let Some([own_type, old_type]) = &self.rule {
+            return match name {
+                "self" => Some(own_type.clone()),
+                "oldSelf" => Some(old_type.clone()),
+                _ => named_type(name).map(Type::of),
+            };
+        }
         match name {
             "object" | "oldObject" => Some(Type::Dyn),
             "request" => Some(REQUEST),
@@ -109,6 +132,7 @@ impl Environment {
     /// The mistake of using `name`, which is neither global nor among `locals`.
     pub(super) fn undeclared(&self, name: &str, span: &Range<usize>, section: Section, locals: &[&str]) -> ExprError {
         let help = match name {
+            _ if let Some([own_type, _]) = &self.rule => self.advice_in_rule(name, own_type, locals),
             "params" => Some("declare `spec.paramKind` to use `params`".to_owned()),
             "variables" if section == Section::MatchCondition => {
                 Some("match conditions cannot use variables".to_owned())
@@ -123,6 +147,20 @@ impl Environment {
             _ => did_you_mean(name, SUGGESTED.iter().chain(locals).copied()),
         };
         ExprError::new(span, format!("unknown name `{name}`")).maybe_help(help)
+    }
+
+    fn advice_in_rule(&self, name: &str, own_type: &Type, locals: &[&str]) -> Option<String> {
+        match (name, own_type) {
+            (_, Type::Custom(object)) if object.field(name, self.minor, &(0..0)).is_ok() => {
+                Some(format!("did you mean `self.{name}`?"))
+            }
+            ("object", _) => Some("in a CRD's rule, the value is `self`".to_owned()),
+            ("oldObject", _) => Some("in a CRD's rule, the stored value is `oldSelf`".to_owned()),
+            ("request" | "namespaceObject" | "params" | "variables" | "authorizer", _) => {
+                Some("a CRD's rule can read only `self` and `oldSelf`".to_owned())
+            }
+            _ => did_you_mean(name, ["self", "oldSelf", "true", "false", "null"].iter().chain(locals).copied()),
+        }
     }
 
     /// The type of a field of a declared object.

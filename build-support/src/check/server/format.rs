@@ -60,7 +60,7 @@ fn argument(checked: &Checked, verb: char, value: &Expr) -> Result<(), ExprError
         Type::String => matches!(verb, 's' | 'f' | 'e' | 'x' | 'X'),
         Type::Bytes => matches!(verb, 's' | 'x' | 'X'),
         Type::Bool => matches!(verb, 's' | 'b'),
-        Type::Optional(_) | Type::Opaque { .. } | Type::Object(_) => false,
+        Type::Optional(_) | Type::Opaque { .. } | Type::Object(_) | Type::Custom(_) => false,
         _ => verb == 's',
     };
     if !fits {

@@ -114,7 +114,12 @@ impl Inference {
             (Type::Dyn, _) | (_, Type::Dyn) | (Type::Of(_), Type::Of(_)) => true,
             (Type::Null, other) | (other, Type::Null) => matches!(
                 other,
-                Type::Timestamp | Type::Duration | Type::Optional(_) | Type::Opaque { .. } | Type::Object(_)
+                Type::Timestamp
+                    | Type::Duration
+                    | Type::Optional(_)
+                    | Type::Opaque { .. }
+                    | Type::Object(_)
+                    | Type::Custom(_)
             ),
             (Type::List(_), Type::List(_))
             | (Type::Map(..), Type::Map(..))

@@ -27,6 +27,7 @@ impl Checker<'_> {
         let selected = match container {
             Type::Map(_, value) => *value,
             Type::Object(_) => self.environment.field(&container, field, token)?,
+            Type::Custom(object) => object.field(field, self.environment.minor, token)?,
             Type::Dyn | Type::Parameter(_) => {
                 self.inference.unify(&Type::Dyn, &container);
                 Type::Dyn
@@ -61,7 +62,7 @@ impl Checker<'_> {
         });
         results.reduce(merge_results).ok_or_else(|| {
             let [container, index] = args.map(|ty| self.inference.conclude(&ty));
-            let help = matches!(container, Type::Object(_)).then_some("select its fields with a dot");
+            let help = matches!(container, Type::Object(_) | Type::Custom(_)).then_some("select its fields with a dot");
             ExprError::new(&key.span, format!("cannot index `{container}` with `{index}`")).maybe_help(help).into()
         })
     }
