@@ -21,7 +21,7 @@
 //! ```
 
 // Some code of the lower layers serves only an engine that is behind a feature.
-#![cfg_attr(not(all(feature = "pod-security", feature = "rego")), allow(dead_code, unused_imports))]
+#![cfg_attr(not(all(feature = "crd", feature = "pod-security", feature = "rego")), allow(dead_code, unused_imports))]
 
 // The layers, from the bottom. Each imports only from those before it.
 mod values;
@@ -42,6 +42,7 @@ mod entry;
 #[path = "private.rs"]
 pub mod __private;
 pub mod host;
+pub mod validation;
 
 pub use decoding::MAX_REQUEST_BYTES;
 pub use engines::Violation;
@@ -83,5 +84,23 @@ macro_rules! __needs_rego {
 macro_rules! __needs_rego {
     () => {
         compile_error!("these policies need the feature `rego` of the crate celadmit");
+    };
+}
+
+/// Generated code with a CRD's rules in it calls this, so that the first error names what is missing.
+#[doc(hidden)]
+#[cfg(feature = "crd")]
+#[macro_export]
+macro_rules! __needs_crd {
+    () => {};
+}
+
+/// Generated code with a CRD's rules in it calls this, so that the first error names what is missing.
+#[doc(hidden)]
+#[cfg(not(feature = "crd"))]
+#[macro_export]
+macro_rules! __needs_crd {
+    () => {
+        compile_error!("validating custom resources needs the feature `crd` of the crate celadmit");
     };
 }

@@ -3,6 +3,7 @@
 pub use bumpalo::Bump;
 
 pub use crate::decoding::{Reads, decode_json, decode_struct};
+pub use crate::engines::object_meta;
 pub use crate::languages::cel as library;
 pub use crate::languages::context::*;
 pub use crate::program::binding::*;
@@ -21,6 +22,12 @@ pub use crate::values::{
 #[expect(clippy::panic, reason = "an empty set would allow everything")]
 pub fn hidden_from_clippy() -> crate::PolicySet {
     panic!("`include_policies!` holds no policies in code that Clippy compiled: use `policies!` in a build script")
+}
+
+/// The data of a compiled CRD.
+#[cfg(feature = "crd")]
+pub mod crd {
+    pub use crate::program::crd::{CompiledCrd, CompiledRule};
 }
 
 /// What compiled Rego calls, and the data of templates and rules.

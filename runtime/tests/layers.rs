@@ -9,7 +9,7 @@ use regex::Regex;
 /// Each may import from those before it.
 const LAYERS: [&str; 7] = ["values", "decoding", "languages", "program", "state", "engines", "entry"];
 /// The files beside the layers. They only export.
-const FACADES: [&str; 3] = ["host", "lib", "private"];
+const FACADES: [&str; 4] = ["host", "lib", "private", "validation"];
 
 /// Words, `::` and single marks, without comments, strings and characters.
 fn tokens(source: &str) -> Vec<&str> {

@@ -18,6 +18,13 @@ pub fn decode_json<'a>(bytes: &'a [u8], arena: &'a Bump) -> Result<Value<'a>, Er
     Ok(value)
 }
 
+/// The same, within the limit of a scratch.
+pub(crate) fn decode_within<'a>(bytes: &'a [u8], scratch: &'a Scratch) -> Result<Value<'a>, Error> {
+    let mut decoder = Decoder::new(bytes, &scratch.arena)?.within(scratch);
+    let value = decoder.whole()?;
+    decoder.scanner.end().map(|()| value)
+}
+
 /// Decodes what a plan names of a JSON document.
 pub(crate) fn decode_planned<'a>(bytes: &'a [u8], arena: &'a Bump, plan: &Plan) -> Result<Value<'a>, Error> {
     let mut decoder = Decoder::new(bytes, arena)?;

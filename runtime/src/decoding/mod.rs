@@ -13,7 +13,7 @@ mod serializer;
 mod tests;
 
 pub use json::decode_json;
-pub(crate) use json::decode_planned;
+pub(crate) use json::{decode_planned, decode_within};
 pub(crate) use per_route::{PerRoute, RouteId};
 use plan::Named;
 pub(crate) use plan::{Plan, RequestPlan, RequestReads, StateReads};

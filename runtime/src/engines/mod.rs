@@ -3,10 +3,15 @@
 //! It imports from `values`, `decoding`, `languages`, `program` and `state`. Each folder here is an engine. No engine
 //! imports another, and the shared files beside them import none.
 
+mod bad_value;
+#[cfg(feature = "crd")]
+pub(crate) mod crd;
 mod evaluation;
 mod expression;
+mod field_path;
 #[cfg(feature = "rego")]
 pub(crate) mod gatekeeper;
+pub mod object_meta;
 #[cfg(feature = "pod-security")]
 pub mod pod_security;
 pub(crate) mod policies;

@@ -2,6 +2,8 @@
 //!
 //! It imports from every other layer.
 
+#[cfg(feature = "crd")]
+mod crd;
 mod decision;
 mod engines;
 mod evaluator;
@@ -14,6 +16,8 @@ mod response;
 mod router;
 mod set;
 
+#[cfg(feature = "crd")]
+pub use crd::Definition;
 pub use decision::{Decision, RequestInfo};
 pub use evaluator::Evaluator;
 pub use request::Request;

@@ -15,7 +15,7 @@ impl PolicySet {
     pub fn with_pod_security(&self, configuration: Configuration) -> Self {
         let Router { engines, keep_everything, .. } = self.router();
         let plugin = Plugin { configuration, newest: self.program().minor.into() };
-        Self::with(Engines { pod_security: Some(plugin), ..engines.clone() }, *keep_everything)
+        self.rebuilt(Engines { pod_security: Some(plugin), ..engines.clone() }, *keep_everything)
     }
 
     /// What `with_pod_security` was given, if that made the set.

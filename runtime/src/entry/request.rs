@@ -34,10 +34,10 @@ static IDENTITY: LazyLock<Plan> = LazyLock::new(|| Plan::union(&[&IDENTITY_READS
 #[must_use]
 pub struct Request<'r, T> {
     operation: Operation,
-    object: Option<&'r T>,
-    old_object: Option<&'r T>,
+    pub(super) object: Option<&'r T>,
+    pub(super) old_object: Option<&'r T>,
     resource: Option<&'r str>,
-    subresource: &'r str,
+    pub(super) subresource: &'r str,
     namespace: Option<&'r str>,
     username: &'r str,
     groups: &'r [&'r str],

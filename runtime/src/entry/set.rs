@@ -24,7 +24,11 @@ use crate::values::{Error, Scratch};
 /// # Ok::<(), celadmit::Error>(())
 /// ```
 #[derive(Clone)]
-pub struct PolicySet(Arc<Shared>);
+pub struct PolicySet {
+    shared: Arc<Shared>,
+    #[cfg(feature = "crd")]
+    pub(super) crds: super::crd::CompiledCrds,
+}
 
 impl fmt::Debug for PolicySet {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -51,14 +55,23 @@ impl PolicySet {
     pub(super) fn with(engines: Engines, keep_everything: bool) -> Self {
         let mut retention = Retention { program: engines.program(), keep_everything, pods: None, rego: None };
         engines.retain(&mut retention);
-        PolicySet(Arc::new(Shared {
-            router: Router::new(engines, keep_everything),
-            embedded: MemoryCluster::new(retention),
-        }))
+        let shared = Shared { router: Router::new(engines, keep_everything), embedded: MemoryCluster::new(retention) };
+        PolicySet {
+            shared: Arc::new(shared),
+            #[cfg(feature = "crd")]
+            crds: Default::default(),
+        }
+    }
+
+    /// The same set, with other engines.
+    pub(super) fn rebuilt(&self, engines: Engines, keep_everything: bool) -> Self {
+        let mut set = self.clone();
+        set.shared = Self::with(engines, keep_everything).shared;
+        set
     }
 
     pub(super) fn router(&self) -> &Router {
-        &self.0.router
+        &self.shared.router
     }
 
     /// A set of no policies, for Kubernetes 1.34. It allows everything, until Pod Security is added to it.
@@ -69,7 +82,7 @@ impl PolicySet {
     /// The same policies with no read plans, to test that the plans change nothing.
     #[doc(hidden)]
     pub fn keeping_everything(&self) -> Self {
-        Self::with(self.router().engines.clone(), true)
+        self.rebuilt(self.router().engines.clone(), true)
     }
 
     /// The outline of its policies, for a [host](crate::host).
@@ -90,7 +103,7 @@ impl PolicySet {
     ///
     /// If the bytes are no complete AdmissionReview, or are past the limits on size or nesting.
     pub fn review(&self, review: &[u8]) -> Result<Decision<'static>, Error> {
-        self.evaluator(&self.0.embedded).review(review, &mut Scratch::new()).map(Decision::into_owned)
+        self.evaluator(&self.shared.embedded).review(review, &mut Scratch::new()).map(Decision::into_owned)
     }
 
     /// Decides a request made of structs, with the embedded bindings and params.
@@ -99,12 +112,12 @@ impl PolicySet {
     ///
     /// If an object cannot be serialized, or its kind or resource cannot be told.
     pub fn validate<T: Serialize>(&self, request: &Request<'_, T>) -> Result<Decision<'static>, Error> {
-        self.evaluator(&self.0.embedded).validate(request, &mut Scratch::new()).map(Decision::into_owned)
+        self.evaluator(&self.shared.embedded).validate(request, &mut Scratch::new()).map(Decision::into_owned)
     }
 
     /// Cluster state that holds the embedded bindings and params, and takes more.
     pub fn cluster(&self) -> MemoryCluster {
-        self.0.embedded.clone()
+        self.shared.embedded.clone()
     }
 
     /// Pairs the policies with cluster state. It costs nothing to make.

@@ -3,6 +3,8 @@
 //! It imports from `values`, `decoding` and `languages`.
 
 pub mod binding;
+#[cfg(feature = "crd")]
+pub mod crd;
 mod exempt;
 pub mod gatekeeper;
 mod kinds;

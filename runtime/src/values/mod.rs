@@ -11,6 +11,7 @@ pub mod evidence;
 mod fault;
 mod field;
 mod field_path;
+pub(crate) mod go_quote;
 mod go_text;
 mod json;
 mod json_escape;
@@ -21,6 +22,7 @@ pub(crate) mod opaque;
 mod scratch;
 mod text;
 pub(crate) mod timestamp;
+pub mod validation;
 mod value;
 
 pub(crate) use admission::{Admission, Qualified, REVIEW_V1, REVIEW_V1BETA1};

@@ -10,7 +10,6 @@ pub mod conversions;
 pub mod cost;
 pub(crate) mod go_float;
 mod go_int;
-pub(crate) mod go_quote;
 pub mod ip;
 pub mod list_extensions;
 pub mod lists;
@@ -34,6 +33,7 @@ use crate::values::{Fault, Value};
 use bumpalo::collections::{String, Vec};
 
 pub use self::regex::Pattern;
+pub(crate) use crate::values::go_quote;
 pub use crate::values::{Opaque, Timestamp};
 
 /// An error with a fixed text, which costs no allocation.

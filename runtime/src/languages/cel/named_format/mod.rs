@@ -1,6 +1,6 @@
 //! Named formats, such as `format.dns1123Label()`. A format points to its check, so a binary links only those it names.
 
-mod names;
+pub(crate) mod names;
 mod openapi;
 
 use bumpalo::collections::Vec;

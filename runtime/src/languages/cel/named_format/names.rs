@@ -36,32 +36,32 @@ fn is_name(text: &str) -> bool {
     is_word(text, u8::is_ascii_alphanumeric, b"-_.")
 }
 
-pub(super) fn dns1123_label<'a>(text: &'a str, complaints: &mut Complaints<'_, 'a>) {
+pub(crate) fn dns1123_label<'a>(text: &'a str, complaints: &mut Complaints<'_, 'a>) {
     complaints.unless(text.len() <= 63, LONGER_THAN_63);
     if !is_label(text) {
         complaints.add(if is_dotted_labels(text) { "must not contain dots" } else { LABEL });
     }
 }
 
-pub(super) fn dns1123_subdomain<'a>(text: &'a str, complaints: &mut Complaints<'_, 'a>) {
+pub(crate) fn dns1123_subdomain<'a>(text: &'a str, complaints: &mut Complaints<'_, 'a>) {
     complaints.unless(text.len() <= 253, LONGER_THAN_253);
     complaints.unless(is_dotted_labels(text), SUBDOMAIN);
 }
 
-pub(super) fn dns1035_label<'a>(text: &'a str, complaints: &mut Complaints<'_, 'a>) {
+pub(crate) fn dns1035_label<'a>(text: &'a str, complaints: &mut Complaints<'_, 'a>) {
     complaints.unless(text.len() <= 63, LONGER_THAN_63);
     complaints.unless(is_label(text) && text.starts_with(|first: char| first.is_ascii_lowercase()), LABEL_1035);
 }
 
-pub(super) fn dns1123_label_prefix<'a>(text: &'a str, complaints: &mut Complaints<'_, 'a>) {
+pub(crate) fn dns1123_label_prefix<'a>(text: &'a str, complaints: &mut Complaints<'_, 'a>) {
     dns1123_label(completed(text, complaints), complaints);
 }
 
-pub(super) fn dns1123_subdomain_prefix<'a>(text: &'a str, complaints: &mut Complaints<'_, 'a>) {
+pub(crate) fn dns1123_subdomain_prefix<'a>(text: &'a str, complaints: &mut Complaints<'_, 'a>) {
     dns1123_subdomain(completed(text, complaints), complaints);
 }
 
-pub(super) fn dns1035_label_prefix<'a>(text: &'a str, complaints: &mut Complaints<'_, 'a>) {
+pub(crate) fn dns1035_label_prefix<'a>(text: &'a str, complaints: &mut Complaints<'_, 'a>) {
     dns1035_label(completed(text, complaints), complaints);
 }
 
@@ -76,7 +76,7 @@ fn completed<'a>(prefix: &'a str, complaints: &Complaints<'_, 'a>) -> &'a str {
     name.into_bump_str()
 }
 
-pub(super) fn qualified_name<'a>(text: &'a str, complaints: &mut Complaints<'_, 'a>) {
+pub(crate) fn qualified_name<'a>(text: &'a str, complaints: &mut Complaints<'_, 'a>) {
     let name = match text.split_once('/') {
         None => text,
         Some((_, name)) if name.contains('/') => {
@@ -105,7 +105,7 @@ pub(super) fn qualified_name<'a>(text: &'a str, complaints: &mut Complaints<'_, 
     }
 }
 
-pub(super) fn label_value<'a>(text: &'a str, complaints: &mut Complaints<'_, 'a>) {
+pub(crate) fn label_value<'a>(text: &'a str, complaints: &mut Complaints<'_, 'a>) {
     complaints.unless(text.len() <= 63, LONGER_THAN_63);
     complaints.unless(text.is_empty() || is_name(text), LABEL_VALUE);
 }

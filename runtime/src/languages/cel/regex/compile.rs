@@ -53,7 +53,7 @@ fn compile<E>(
 }
 
 /// A constant pattern belongs to the program, so no request's limit applies, and its exact size is of no interest.
-fn compile_constant(source: &str) -> CompiledCrds {
+pub(crate) fn compile_constant(source: &str) -> CompiledCrds {
     let Ok((compiled, _)) = compile(source, &SIZES[1..], |_| Ok::<(), Infallible>(()));
     compiled
 }

@@ -4,7 +4,7 @@ use std::fmt;
 
 use super::Quoted;
 
-pub(in crate::languages::cel) struct QuotedBytes<'t>(pub &'t [u8]);
+pub(crate) struct QuotedBytes<'t>(pub &'t [u8]);
 
 impl fmt::Display for QuotedBytes<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {

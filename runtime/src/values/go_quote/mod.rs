@@ -5,7 +5,7 @@ mod printable;
 
 use std::fmt;
 
-pub(super) use bytes::QuotedBytes;
+pub(crate) use bytes::QuotedBytes;
 
 pub(crate) struct Quoted<'t>(pub &'t str);
 

@@ -1,0 +1,181 @@
+//! Validation of custom resources: one CRD, and those that are compiled into a set.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+
+use bumpalo::Bump;
+use self_cell::{MutBorrow, self_cell};
+use serde::Serialize;
+
+use super::{PolicySet, Request};
+use crate::decoding::{decode_json, decode_struct, decode_within};
+use crate::engines::crd::validate;
+use crate::program::crd::{CompiledCrd, CompiledRule, Crd};
+use crate::program::split_api_version;
+use crate::values::validation::Report;
+use crate::values::{Error, Scratch, Value};
+
+self_cell!(
+    struct Cell {
+        owner: MutBorrow<Bump>,
+        #[covariant]
+        dependent: Crd,
+    }
+);
+
+/// A CustomResourceDefinition, ready to validate objects. It is `Send + Sync`, and clones share it.
+///
+/// ```
+/// use celadmit::validation::Definition;
+/// use serde_json::json;
+///
+/// let schema = json!({"type": "object", "properties": {"size": {"type": "integer", "minimum": 1}}});
+/// let versions = json!([{"name": "v1", "schema": {"openAPIV3Schema": schema}}]);
+/// let crd = json!({"spec": {"group": "example.com", "names": {"kind": "Widget"}, "versions": versions}});
+/// let widget = json!({"apiVersion": "example.com/v1", "kind": "Widget", "metadata": {"name": "a"}, "size": 0});
+///
+/// let report = Definition::read(&crd)?.check(&widget, None)?;
+/// assert_eq!(report.causes()[0].field, "size");
+/// # Ok::<(), celadmit::Error>(())
+/// ```
+#[derive(Clone)]
+pub struct Definition(Arc<Cell>);
+
+impl fmt::Debug for Definition {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.debug_struct("Definition").field("group", &self.group()).field("kind", &self.kind()).finish_non_exhaustive()
+    }
+}
+
+impl Definition {
+    /// Reads a CRD at run time. Its schema is checked, but its rules have no code, so a report lists them as not
+    /// evaluated. [`PolicySet::definition`] gives a CRD that was compiled with its rules.
+    ///
+    /// # Errors
+    ///
+    /// If the CRD is malformed, or its schema is more than 128 deep.
+    pub fn read(crd: &impl Serialize) -> Result<Self, Error> {
+        Self::build(&[], |arena| decode_struct(crd, arena))
+    }
+
+    #[doc(hidden)]
+    pub fn compiled(crd: &'static CompiledCrd) -> Result<Self, Error> {
+        Self::build(crd.rules, |arena| decode_json(crd.json.as_bytes(), arena))
+    }
+
+    fn build(
+        code: &'static [CompiledRule],
+        decode: impl for<'s> FnOnce(&'s Bump) -> Result<Value<'s>, Error>,
+    ) -> Result<Self, Error> {
+        let cell = Cell::try_new(MutBorrow::new(Bump::new()), |arena| {
+            let arena = &*arena.borrow_mut();
+            Crd::read(arena, &decode(arena)?, code)
+        })?;
+        Ok(Definition(Arc::new(cell)))
+    }
+
+    fn crd(&self) -> &Crd<'_> {
+        self.0.borrow_dependent()
+    }
+
+    /// The API group that it defines a kind in.
+    pub fn group(&self) -> &str {
+        self.crd().group
+    }
+
+    /// The kind that it defines.
+    pub fn kind(&self) -> &str {
+        self.crd().kind
+    }
+
+    /// Validates a new object, or an update of `old`. Like the API server, it first prunes both and fills in defaults.
+    ///
+    /// # Errors
+    ///
+    /// If an object cannot be serialized or is past a limit. Also where the API server would answer before it validates:
+    /// the CRD does not serve the object's version, or a field of its metadata has the wrong type.
+    pub fn check<T: Serialize>(&self, object: &T, old: Option<&T>) -> Result<Report, Error> {
+        let scratch = Scratch::new();
+        let decode = |source| decode_struct(source, &scratch.arena);
+        validate(&scratch, self.crd(), decode(object)?, old.map(decode).transpose()?)
+    }
+
+    /// As [`Definition::check`], from JSON and in reused memory.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Definition::check`], and if the bytes are no JSON.
+    pub fn check_json(&self, object: &[u8], old: Option<&[u8]>, scratch: &mut Scratch) -> Result<Report, Error> {
+        scratch.reset();
+        let scratch = &*scratch;
+        let decode = |bytes| decode_within(bytes, scratch);
+        validate(scratch, self.crd(), decode(object)?, old.map(decode).transpose()?)
+    }
+}
+
+/// The CRDs of a set. Each is read when it is first asked for.
+#[derive(Clone, Default)]
+pub(super) struct CompiledCrds(Arc<[Lazy]>);
+
+struct Lazy {
+    source: &'static CompiledCrd,
+    /// Its group and kind.
+    names: OnceLock<(String, String)>,
+    definition: OnceLock<Result<Definition, Error>>,
+}
+
+impl Lazy {
+    fn defines(&self, group: &str, kind: &str) -> bool {
+        let names = self.names.get_or_init(|| {
+            let arena = Bump::new();
+            let (group, kind) = Crd::names(&decode_json(self.source.json.as_bytes(), &arena).unwrap_or(Value::Null));
+            (group.into(), kind.into())
+        });
+        names.0 == group && names.1 == kind
+    }
+}
+
+impl CompiledCrds {
+    fn find(&self, group: &str, kind: &str) -> Option<&Result<Definition, Error>> {
+        let lazy = self.0.iter().find(|lazy| lazy.defines(group, kind))?;
+        Some(lazy.definition.get_or_init(|| Definition::compiled(lazy.source)))
+    }
+}
+
+impl PolicySet {
+    #[doc(hidden)]
+    #[must_use]
+    pub fn with_crds(mut self, crds: &'static [CompiledCrd]) -> Self {
+        let lazy = |source| Lazy { source, names: OnceLock::new(), definition: OnceLock::new() };
+        self.crds = CompiledCrds(crds.iter().map(lazy).collect());
+        self
+    }
+
+    /// The CRD of a kind, if it was compiled into the set for validation and is well formed.
+    pub fn definition(&self, group: &str, kind: &str) -> Option<&Definition> {
+        self.crds.find(group, kind)?.as_ref().ok()
+    }
+
+    /// Validates a custom resource, or an update of one, against the schema and the rules of its CRD. No policy runs:
+    /// [`PolicySet::validate`] does that. A deletion is always valid.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Definition::check`]. Also if the kind's CRD was not compiled into the set for validation, or the request
+    /// is for a subresource.
+    pub fn validate_custom<T: Serialize>(&self, request: &Request<'_, T>) -> Result<Report, Error> {
+        let Some(object) = request.object else { return Ok(Report::default()) };
+        if !request.subresource.is_empty() {
+            return Err(Error::invalid(format!("a write to the subresource {} is not validated", request.subresource)));
+        }
+        let scratch = Scratch::new();
+        let decode = |source| decode_struct(source, &scratch.arena);
+        let (object, old) = (decode(object)?, request.old_object.map(decode).transpose()?);
+        let (group, kind) = (split_api_version(object.str_at("apiVersion")).0, object.str_at("kind"));
+        match self.crds.find(group, kind) {
+            Some(Ok(definition)) => validate(&scratch, definition.crd(), object, old),
+            Some(Err(error)) => Err(Error::new(error.kind(), error.to_string())),
+            None => Err(Error::invalid(format!("no CRD of the kind {kind} in {group:?} was compiled for validation"))),
+        }
+    }
+}
