@@ -27,10 +27,11 @@ use serde_json::Value;
 use self::decode::Decoder;
 use self::edit::{copy, text};
 use self::plugins::State;
+pub(crate) use self::quantity::Quantity;
 pub use self::stored::stored;
 pub use self::workload::pod_of;
 use crate::document::Document;
-use crate::schema::{Kind, Schemas, Type};
+use crate::schema::{Kind, Origin, Schemas, Type, Version};
 
 /// Does to objects what the API server does before validating admission. It can be shared between threads.
 ///
@@ -103,6 +104,8 @@ pub struct Admitted {
     pub namespaced: bool,
     /// Whether the kind is built in or has a CRD. If not, `resource` and `namespaced` are guesses.
     pub known_kind: bool,
+    /// For a built-in kind, the cluster's version.
+    pub(crate) built_into: Option<Version>,
 }
 
 /// A reason for which the API server would refuse a manifest before any policy sees it.
@@ -235,6 +238,7 @@ impl Admitter {
             resource: kind.map_or_else(|| guess_plural(name), |kind| kind.resource.clone()),
             namespaced,
             known_kind: kind.is_some(),
+            built_into: kind.filter(|kind| kind.origin == Origin::BuiltIn).map(|_| self.schemas.version()),
         })
     }
 }

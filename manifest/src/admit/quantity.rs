@@ -21,7 +21,7 @@ enum Notation {
 }
 
 #[derive(Clone, Copy, Debug, Default)]
-pub(super) struct Quantity {
+pub(crate) struct Quantity {
     pub nanos: i128,
     notation: Notation,
 }

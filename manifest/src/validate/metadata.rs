@@ -1,0 +1,46 @@
+//! The metadata of every built-in kind: its name, labels and annotations.
+
+use super::forms::{self, DNS_LABEL, DNS_SUBDOMAIN, Form, PATH_SEGMENT};
+use super::{Field, labels};
+
+/// The form of a kind's names. A review is never stored, and has none.
+fn name_form(group: &str, kind: &str, metadata: &Field<'_>) -> Option<Form> {
+    Some(match (group, kind) {
+        ("authentication.k8s.io" | "authorization.k8s.io", _) | ("", "Binding" | "ComponentStatus") => return None,
+        ("policy", "Eviction") | ("autoscaling", "Scale") => return None,
+        ("", "Service") => forms::service_name(metadata),
+        ("", "Namespace") | ("apps", "StatefulSet") => DNS_LABEL,
+        ("", "Event") | ("networking.k8s.io", "IPAddress") | ("coordination.k8s.io", "LeaseCandidate") => PATH_SEGMENT,
+        ("" | "apps" | "autoscaling" | "batch" | "events.k8s.io", _)
+        | ("admissionregistration.k8s.io" | "apiextensions.k8s.io" | "coordination.k8s.io", _)
+        | ("discovery.k8s.io" | "flowcontrol.apiserver.k8s.io" | "networking.k8s.io" | "node.k8s.io", _)
+        | ("resource.k8s.io" | "scheduling.k8s.io" | "storage.k8s.io", _) => DNS_SUBDOMAIN,
+        _ => PATH_SEGMENT,
+    })
+}
+
+pub(super) fn check(group: &str, kind: &str, metadata: &Field<'_>) {
+    let Some(form) = name_form(group, kind, metadata) else { return };
+    if let Some(prefix) = metadata.given("generateName")
+        && !is_prefix(prefix.text(), form)
+    {
+        prefix.invalid(form.advice);
+    }
+    let name = metadata.get("name");
+    if name.require("give the object a name or a generateName") {
+        name.form(form);
+    }
+    metadata.get("namespace").form(DNS_LABEL);
+    labels::check(&metadata.get("labels"));
+    labels::annotations(&metadata.get("annotations"));
+}
+
+/// The API server puts one letter in place of a final dash and the byte before it.
+pub(super) fn is_prefix(prefix: &str, form: Form) -> bool {
+    match prefix.strip_suffix('-') {
+        _ if (form.test)(prefix) => true,
+        Some(stem) if !stem.is_empty() => stem.get(..stem.len() - 1).is_some_and(|it| (form.test)(&format!("{it}a"))),
+        // These are no path segments, but can start one.
+        _ => matches!(prefix, "." | "..") && (form.test)("..a"),
+    }
+}

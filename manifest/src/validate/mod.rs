@@ -1,0 +1,65 @@
+//! Finds the everyday mistakes for which the API server refuses an object of a built-in kind. One file for each kind.
+//!
+//! A cause has the API server's field and reason, and our own wording. Where a rule depends on the cluster, or on a feature
+//! gate that may be on, the object passes: refusing a valid object is worse than missing a fault.
+
+// The vocabulary in which rules are written.
+mod causes;
+mod field;
+mod forms;
+mod labels;
+mod rules;
+mod seen;
+
+mod metadata;
+
+use std::collections::HashSet;
+
+use celadmit::validation::Cause;
+use serde_json::Value;
+
+use self::field::{Field, Validation};
+use crate::admit::Admitted;
+
+/// The rules of a kind, given the whole object and, for an update, the one that it replaces.
+type Rules = fn(&Field<'_>, Option<&Value>);
+
+fn rules_of(group: &str, kind: &str) -> Rules {
+    match (group, kind) {
+        _ => |_, _| {},
+    }
+}
+
+/// Why the API server would refuse to create this object, or to replace `old` with it. A custom resource has no causes here.
+///
+/// `old` is the one that the object was admitted with. A fault that it has too is not reported, since the API server lets
+/// stored objects keep many of theirs.
+///
+/// ```
+/// use celadmit_manifest::admit::{Admitter, Context};
+/// use celadmit_manifest::schema::{Schemas, Version};
+/// use celadmit_manifest::validate::validate;
+///
+/// let admitter = Admitter::new(&Schemas::new(Version::default()));
+/// let namespace = serde_json::json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "Shop"}});
+/// let admitted = admitter.admit_value(&namespace, &Context::default()).unwrap();
+/// assert_eq!(validate(&admitted, None)[0].field, "metadata.name");
+/// ```
+pub fn validate(admitted: &Admitted, old: Option<&Value>) -> Vec<Cause> {
+    let Some(version) = admitted.built_into else { return Vec::new() };
+    let (group, kind) = (admitted.group.as_str(), admitted.kind.as_str());
+    let causes_of = |object, old| {
+        Validation::run(object, version, |object| {
+            metadata::check(group, kind, &object.get("metadata"));
+            rules_of(group, kind)(object, old);
+        })
+    };
+    let mut causes = causes_of(&admitted.object, old);
+    if causes.is_empty() {
+        return causes;
+    }
+    let identity = |cause: &Cause| (cause.field.clone(), cause.message.clone());
+    let mut known: HashSet<_> = old.iter().flat_map(|old| causes_of(old, None)).map(|it| identity(&it)).collect();
+    causes.retain(|cause| known.insert(identity(cause)));
+    causes
+}
