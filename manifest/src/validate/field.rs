@@ -105,6 +105,11 @@ impl<'a> Field<'a> {
         self.value.as_str().unwrap_or_default()
     }
 
+    /// The string at a dotted path, or the empty one.
+    pub fn text_of(&self, path: &str) -> &'a str {
+        value_at(self.value, path).as_str().unwrap_or_default()
+    }
+
     /// The integer, or zero.
     pub fn number(&self) -> i64 {
         self.value.as_i64().unwrap_or_default()

@@ -48,10 +48,10 @@ pub(super) fn selector(selector: &Field<'_>) {
     });
 }
 
-/// Whether a valid `LabelSelector` selects these labels.
-pub(super) fn selects(selector: &Field<'_>, labels: &Value) -> bool {
+/// Whether a valid `LabelSelector` selects what has these labels.
+pub(super) fn selects<'v>(selector: &Field<'_>, label: impl Fn(&str) -> Option<&'v Value>) -> bool {
     let is_met = |requirement: Field<'_>| {
-        let label = labels.get(requirement.get("key").text());
+        let label = label(requirement.text_of("key"));
         let is_listed = label.is_some_and(|label| requirement.get("values").list().contains(label));
         match requirement.get("operator").text() {
             "In" => is_listed,
@@ -60,6 +60,6 @@ pub(super) fn selects(selector: &Field<'_>, labels: &Value) -> bool {
             _ => label.is_none(),
         }
     };
-    selector.get("matchLabels").entries().all(|(key, value)| labels[key] == *value.value)
+    selector.get("matchLabels").entries().all(|(key, value)| label(key) == Some(value.value))
         && selector.get("matchExpressions").items().all(is_met)
 }

@@ -11,7 +11,23 @@ mod labels;
 mod rules;
 mod seen;
 
+// What several kinds share.
+mod generated;
 mod metadata;
+mod pod_spec;
+mod schedule;
+mod workload;
+
+mod cron_job;
+mod daemon_set;
+mod deployment;
+mod job;
+mod persistent_volume_claim;
+mod pod;
+mod pod_template;
+mod replica_set;
+mod replication_controller;
+mod stateful_set;
 
 use std::collections::HashSet;
 
@@ -26,6 +42,16 @@ type Rules = fn(&Field<'_>, Option<&Value>);
 
 fn rules_of(group: &str, kind: &str) -> Rules {
     match (group, kind) {
+        ("", "PersistentVolumeClaim") => persistent_volume_claim::check,
+        ("", "Pod") => pod::check,
+        ("", "PodTemplate") => pod_template::check,
+        ("", "ReplicationController") => replication_controller::check,
+        ("apps", "DaemonSet") => daemon_set::check,
+        ("apps", "Deployment") => deployment::check,
+        ("apps", "ReplicaSet") => replica_set::check,
+        ("apps", "StatefulSet") => stateful_set::check,
+        ("batch", "CronJob") => cron_job::check,
+        ("batch", "Job") => job::check,
         _ => |_, _| {},
     }
 }

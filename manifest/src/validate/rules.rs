@@ -135,7 +135,7 @@ pub(super) fn changed_field<'v>(new: &'v Value, old: &'v Value, mutable: &[&str]
 }
 
 /// Quantities are compared by their amounts: `1Gi` is `1073741824`.
-fn is_same_field(name: &str, new: &Value, old: &Value) -> bool {
+pub(super) fn is_same_field(name: &str, new: &Value, old: &Value) -> bool {
     let is_same_amount = |new, old| Quantity::of(new).zip(Quantity::of(old)).is_some_and(|(a, b)| a.nanos == b.nanos);
     match (name, new, old) {
         ("limits" | "requests" | "overhead", Value::Object(amounts), Value::Object(old_amounts)) => {
