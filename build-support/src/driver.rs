@@ -64,6 +64,31 @@ pub fn load(inputs: &[Input], options: &Options) -> (Report, Option<celadmit::Po
     on_large_stack(|| run(inputs, options, true, Some(crate::direct::load)))
 }
 
+/// Checks one CRD, and makes it ready to validate in this process if it can be read at all. In spite of errors: a rule
+/// that does not compile has no code. Its memory is never freed.
+#[cfg(feature = "direct")]
+pub fn definition(
+    document: &celadmit_manifest::document::Document,
+    options: &Options,
+) -> (Vec<Diagnostic>, Option<celadmit::validation::Definition>) {
+    on_large_stack(|| {
+        let mut diagnostics = Diagnostics::new(Levels { allow: options.allow.clone(), deny: options.deny.clone() });
+        let mut loaded = load::Loaded::new(options.kubernetes);
+        loaded.add_crd(document.clone(), &mut diagnostics);
+        let crds = crd::check(&loaded.definitions, options.kubernetes, &mut diagnostics);
+        let definition = crds.iter().map(crate::direct::crds::definition).find_map(|read| {
+            let site = diagnostic::Site::new(document, "spec");
+            let explain = |error: &celadmit::Error| {
+                if !diagnostics.has_errors() {
+                    diagnostics.push(site.diagnostic(crate::Code::InvalidField, error.to_string()));
+                }
+            };
+            read.inspect_err(explain).ok()
+        });
+        (diagnostics.finish(), definition)
+    })
+}
+
 /// Checks policies and, if there is no error, hands the linked program to a back end.
 pub(crate) fn linked<T: Send>(
     inputs: &[Input],
@@ -107,7 +132,8 @@ fn run<T>(
     let (needs_rego, needs_crd) = (rego.is_some(), options.validates_crds && !crds.is_empty());
     let output = back_end.filter(|_| !diagnostics.has_errors()).and_then(|back_end| {
         let lowered = lower::lower(&cx, &loaded, objects, checked, probes)?;
-        Some(back_end(&link::link(optimise::optimise(lowered), rego)))
+        let rules = crds.iter().filter(|_| needs_crd).map(|crd| lower::rules(&cx, crd)).collect();
+        Some(back_end(&link::link(optimise::optimise(lowered), rego, rules)))
     });
     let (files, folders) = (loaded.files.clone(), loaded.folders.clone());
     (Report { diagnostics: diagnostics.finish(), files, folders, needs_rego, needs_crd }, output)

@@ -29,10 +29,6 @@ pub(crate) fn check<'d>(documents: &'d [Document], kubernetes: Version, diagnost
 }
 
 fn read(document: &Document, kubernetes: Version) -> Crd<'_> {
-    let version = |root: Node| {
-        let mut rules = Vec::new();
-        rules::find(&root, &mut rules);
-        CrdVersion { root, rules }
-    };
+    let version = |root: Node| CrdVersion { rules: rules::find(&root), root };
     Crd { document, kubernetes, versions: Node::roots(document).into_iter().map(version).collect() }
 }

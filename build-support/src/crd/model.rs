@@ -31,6 +31,8 @@ pub(crate) struct Rule {
     pub pointer: String,
     pub site: Site,
     pub optional_old_self: Option<bool>,
+    /// The API server accepts a rule on a value that it hides from rules, and then never runs it.
+    pub runs: bool,
     /// `rule`.
     pub test: Expression,
     /// `messageExpression`.

@@ -1,13 +1,14 @@
 //! Finds the rules of a CRD, and takes each through the parser and the API server's type check.
 
 use std::collections::{BTreeSet, HashMap};
+use std::sync::Arc;
 
-use celadmit_manifest::schema::Version;
+use celadmit_manifest::schema::{OpenApi, Version};
 use serde_json::Value;
 
 use super::model::{Expression, Rule};
 use super::nodes::Node;
-use super::types::type_of;
+use super::types::{declares_metadata, names_only, type_of};
 use crate::check::constants;
 use crate::check::server::{self, Environment, Refusal, Section};
 use crate::diagnostic::{Code, Diagnostics};
@@ -18,8 +19,42 @@ use crate::threads::on_each_core;
 
 const KEYWORD: &str = "x-kubernetes-validations";
 
-/// Adds the rules of a node and of all below it, not checked yet.
-pub(super) fn find(node: &Node, rules: &mut Vec<Rule>) {
+/// How much of a value the API server shows to rules.
+#[derive(Clone, Copy, PartialEq)]
+enum Shown {
+    Whole,
+    /// It is the `metadata` of an object whose schema does not declare all that rules can always read.
+    Names,
+    Nothing,
+}
+
+/// The rules of a version, not checked yet.
+pub(super) fn find(root: &Node) -> Vec<Rule> {
+    let mut rules = Vec::new();
+    walk(root, Shown::Whole, &mut rules);
+    rules
+}
+
+fn walk(node: &Node, shown: Shown, rules: &mut Vec<Rule>) {
+    // What `self` is on such a `metadata`.
+    let names = (shown == Shown::Names).then(names_only).flatten();
+    add(node, names.as_ref().unwrap_or(&node.schema), shown != Shown::Nothing, rules);
+
+    let is_typed = type_of(&node.schema, false, "self").is_some();
+    let hides_metadata = node.is_resource && !declares_metadata(&node.schema);
+    for child in node.children() {
+        let shown = match (shown, &child.pointer[node.pointer.len()..]) {
+            (Shown::Whole, "/properties/metadata") if is_typed && hides_metadata => Shown::Names,
+            (Shown::Whole, _) | (Shown::Names, "/properties/name" | "/properties/generateName") if is_typed => {
+                Shown::Whole
+            }
+            _ => Shown::Nothing,
+        };
+        walk(&child, shown, rules);
+    }
+}
+
+fn add(node: &Node, schema: &Arc<OpenApi>, runs: bool, rules: &mut Vec<Rule>) {
     for (index, written) in node.schema.rules.iter().enumerate() {
         let site = node.site.child(KEYWORD).item(index);
         let expression = |key: &str| {
@@ -29,9 +64,9 @@ pub(super) fn find(node: &Node, rules: &mut Vec<Rule>) {
         let (Some(test), message) = (expression("rule"), expression("messageExpression")) else { continue };
         let (pointer, optional_old_self) =
             (format!("{}/{KEYWORD}/{index}", node.pointer), written["optionalOldSelf"].as_bool());
-        rules.push(Rule { node: node.clone(), pointer, site, optional_old_self, test, message });
+        let node = Node { schema: Arc::clone(schema), ..node.clone() };
+        rules.push(Rule { node, pointer, site, optional_old_self, runs, test, message });
     }
-    node.children().iter().for_each(|child| find(child, rules));
 }
 
 /// The syntax tree of each distinct text. Parsing is the slow part, and a CRD's versions mostly have the same rules.

@@ -49,24 +49,32 @@ pub(crate) fn type_of(schema: &Arc<OpenApi>, is_resource: bool, path: &str) -> O
     })
 }
 
-/// A whole object's schema as rules see it. Unless it declares all of `apiVersion`, `kind`, `metadata.name` and
-/// `metadata.generateName`, plain strings take their place, and the rest of `metadata` is hidden.
-pub(crate) fn with_metadata(schema: &Arc<OpenApi>) -> Arc<OpenApi> {
+/// Whether a whole object's schema declares all of `apiVersion`, `kind`, `metadata.name` and `metadata.generateName`.
+pub(super) fn declares_metadata(schema: &OpenApi) -> bool {
     let has_strings = |object: &OpenApi, names: [&str; 2]| {
         names.iter().all(|name| object.property(name).is_some_and(|it| it.type_name == "string"))
     };
     let metadata = schema.property("metadata").filter(|metadata| metadata.type_name == "object");
-    if has_strings(schema, ["apiVersion", "kind"])
-        && metadata.is_some_and(|it| has_strings(it, ["name", "generateName"]))
-    {
+    has_strings(schema, ["apiVersion", "kind"]) && metadata.is_some_and(|it| has_strings(it, ["name", "generateName"]))
+}
+
+/// A whole object's schema as rules see it. Unless it declares all that they can always read, plain strings take the
+/// place of those fields, and the rest of `metadata` is hidden.
+pub(crate) fn with_metadata(schema: &Arc<OpenApi>) -> Arc<OpenApi> {
+    if declares_metadata(schema) {
         return Arc::clone(schema);
     }
-    let string = json!({"type": "string"});
-    let metadata = json!({"type": "object", "properties": {"name": string, "generateName": string}});
-    let added = [("apiVersion", &string), ("kind", &string), ("metadata", &metadata)];
+    let string = OpenApi::read(&json!({"type": "string"}));
+    let added = [("apiVersion", string.clone()), ("kind", string), ("metadata", names_only())];
     let mut whole = OpenApi::clone(schema);
-    whole.properties.get_or_insert_default().extend(added.map(|(name, json)| (name.to_owned(), OpenApi::read(json))));
+    whole.properties.get_or_insert_default().extend(added.map(|(name, schema)| (name.to_owned(), schema)));
     Arc::new(whole)
+}
+
+/// The `metadata` that takes the place of an object's own.
+pub(super) fn names_only() -> Option<Arc<OpenApi>> {
+    let string = json!({"type": "string"});
+    OpenApi::read(&json!({"type": "object", "properties": {"name": string, "generateName": string}}))
 }
 
 /// The schema of the property that a rule selects by this name, which must be escaped in just the API server's way.

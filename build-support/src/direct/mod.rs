@@ -3,6 +3,7 @@
 
 mod calls;
 mod comprehensions;
+pub(crate) mod crds;
 pub(crate) mod eval;
 mod evidence;
 mod expression;
@@ -21,7 +22,7 @@ pub(crate) use self::statics::Statics;
 use crate::{link, rego};
 
 pub(crate) fn load(linked: &link::Program<'_>) -> PolicySet {
-    let statics = Statics::new(linked);
+    let statics = Statics::new(&linked.texts);
     let mut shared = Vec::new();
     for (it, id) in linked.shared.iter().zip(1..) {
         let scope = Scope { statics: &statics, shared: &shared, variables: &[] };
@@ -38,5 +39,9 @@ pub(crate) fn load(linked: &link::Program<'_>) -> PolicySet {
         definitions: statics.texts(&linked.definitions),
         minor: linked.kubernetes.minor(),
     });
-    linked.rego.as_ref().map_or_else(|| PolicySet::new(program), |it| rego::load(it, &statics, &policies, program))
+    let set = match &linked.rego {
+        Some(bundle) => rego::load(bundle, &statics, &policies, program),
+        None => PolicySet::new(program),
+    };
+    set.with_crds(statics.slice(linked.crds.iter().map(|crd| crds::load(crd, &statics))))
 }

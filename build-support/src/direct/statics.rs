@@ -13,11 +13,15 @@ pub(crate) struct Statics {
 }
 
 impl Statics {
-    pub fn new(program: &link::Program<'_>) -> Self {
+    pub fn new(texts: &link::Texts) -> Self {
         let empty = Statics { arena: Box::leak(Box::default()), fields: &[], patterns: &[] };
+        let field = |(position, name): (usize, &String)| match texts.escaped.get(&position) {
+            Some(written) => Field::escaped(empty.text(name), empty.text(written)),
+            None => Field::new(empty.text(name)),
+        };
         Statics {
-            fields: empty.slice(program.fields.iter().map(|name| Field::new(empty.text(name)))),
-            patterns: empty.slice(program.patterns.iter().map(|text| Pattern::new(empty.text(text)))),
+            fields: empty.slice(texts.fields.iter().enumerate().map(field)),
+            patterns: empty.slice(texts.patterns.iter().map(|text| Pattern::new(empty.text(text)))),
             ..empty
         }
     }

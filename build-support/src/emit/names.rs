@@ -8,16 +8,17 @@ use heck::ToSnakeCase;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use crate::link::{FieldId, PatternId, Program};
+use crate::link::{FieldId, PatternId, Program, Texts};
 
 const LONGEST: usize = 72;
 
 /// The items that code refers to across modules.
 pub(crate) struct Names<'p> {
     pub program: &'p Program<'p>,
-    /// The module of each policy, and of each shared subexpression.
+    /// The module of each policy, each shared subexpression and each CRD.
     pub policies: Vec<Ident>,
     pub shared: Vec<Ident>,
+    pub crds: Vec<Ident>,
     fields: Vec<Ident>,
     patterns: Vec<Ident>,
     /// Whether any code calls the macro `path!`, which would otherwise draw a lint.
@@ -30,9 +31,10 @@ impl<'p> Names<'p> {
         let policies =
             program.policies.iter().map(|policy| modules.lower(&format!("policy {}", policy.name))).collect();
         let shared = program.shared.iter().map(|it| modules.lower(&format!("shared {:08x}", it.hash >> 32))).collect();
-        let [fields, patterns] =
-            [&program.fields, &program.patterns].map(|texts| texts.iter().map(|text| statics.upper(text)).collect());
-        Names { program, policies, shared, fields, patterns, has_paths: Cell::new(false) }
+        let crds = program.crds.iter().map(|crd| modules.lower(&format!("crd {}", crd.name))).collect();
+        let Texts { fields, patterns, .. } = &program.texts;
+        let [fields, patterns] = [fields, patterns].map(|texts| texts.iter().map(|text| statics.upper(text)).collect());
+        Names { program, policies, shared, crds, fields, patterns, has_paths: Cell::new(false) }
     }
 
     /// A reference to a field's static. A glob import of all of them in each module would take rustc quadratic time.
@@ -58,7 +60,7 @@ impl<'p> Names<'p> {
     }
 
     pub fn field_name(&self, FieldId(position): FieldId) -> &'p str {
-        &self.program.fields[position]
+        &self.program.texts.fields[position]
     }
 
     /// A reference to the static of a regular expression, which all its uses share.
@@ -69,12 +71,17 @@ impl<'p> Names<'p> {
 
     /// The modules `field` and `pattern`.
     pub(super) fn statics(&self) -> TokenStream {
-        let module = |name: TokenStream, import: TokenStream, of: Ident, names: &[Ident], texts: &[String]| {
-            let statics = quote!(#(pub(crate) static #names: #of = #of::new(#texts);)*);
+        let module = |name: TokenStream, import: TokenStream, of: Ident, names: &[Ident], values: Vec<TokenStream>| {
+            let statics = quote!(#(pub(crate) static #names: #of = #of::#values;)*);
             (!names.is_empty()).then(|| quote!(pub(crate) mod #name { use super::#import; #statics }))
         };
-        let Program { fields, patterns, .. } = self.program;
-        let fields = module(quote!(field), quote!(Field), format_ident!("Field"), &self.fields, fields);
+        let Texts { fields, escaped, patterns } = &self.program.texts;
+        let fields = fields.iter().enumerate().map(|(position, name)| match escaped.get(&position) {
+            Some(written) => quote!(escaped(#name, #written)),
+            None => quote!(new(#name)),
+        });
+        let fields = module(quote!(field), quote!(Field), format_ident!("Field"), &self.fields, fields.collect());
+        let patterns = patterns.iter().map(|text| quote!(new(#text))).collect();
         let patterns =
             module(quote!(pattern), quote!(library::Pattern), format_ident!("Pattern"), &self.patterns, patterns);
         quote!(#fields #patterns)

@@ -102,7 +102,7 @@ impl Module<'_> {
 }
 
 /// A doc comment that quotes an expression. Nothing in it may end the quotation, or rustdoc would run it as a test.
-fn quotation(source: &str) -> TokenStream {
+pub(super) fn quotation(source: &str) -> TokenStream {
     let is_harmless = |letter: char| letter.is_alphanumeric() || (letter.is_ascii_graphic() && letter != '`');
     let lines: Vec<_> = source.trim().lines().map(|line| line.replace(|it| !is_harmless(it), " ")).collect();
     let lines = match &lines[..] {

@@ -27,8 +27,9 @@ fn strip_descriptions(node: &mut Value) {
         Value::Array(items) => items.iter_mut().for_each(strip_descriptions),
         Value::Object(members) => {
             members.retain(|key, value| key != "description" || !value.is_string());
-            // A default is data, in which a description is one too.
-            let schemas = members.iter_mut().filter(|(key, value)| *key != "default" || !value.is_object());
+            // Defaults and enums are data, in which a description is one too.
+            let is_data = |key: &str, value: &Value| key == "default" || (key == "enum" && value.is_array());
+            let schemas = members.iter_mut().filter(|(key, value)| !is_data(key, value));
             schemas.for_each(|(_, value)| strip_descriptions(value));
         }
         _ => {}

@@ -168,6 +168,9 @@ impl Frame<'_> {
         for step in &path.steps {
             steps.extend(step.optional.then_some(Step::Optional));
             steps.push(match &step.key {
+                Key::Field(name) if let Some(written) = &step.escaped => {
+                    Step::Field(self.linker.symbols.escaped_field(name, written))
+                }
                 Key::Field(name) => Step::Field(self.linker.symbols.field(name)),
                 Key::Computed { key, decoded } => Step::Index { key: self.expr(key), decoded: *decoded },
             });

@@ -1,6 +1,7 @@
 //! The `link` stage: the whole program as plain data. It is the last stage that decides anything, so that a back end
 //! only prints or loads it.
 
+pub(crate) mod crds;
 mod definitions;
 pub(crate) mod expression;
 mod function;
@@ -16,9 +17,11 @@ use std::collections::BTreeSet;
 use celadmit::__private::{Json, Value};
 
 pub(crate) use self::program::{
-    Expression, FieldId, Kind, PatternId, Policy, Probed, Program, Reads, Shared, Validation, Variable,
+    Crd, Expression, FieldId, Kind, PatternId, Policy, Probed, Program, Reads, Rule, Shared, Texts, Validation,
+    Variable,
 };
 pub(crate) use self::symbols::Symbols;
+use crate::lower::ir::Rules;
 use crate::optimise::Optimised;
 use crate::rego;
 
@@ -31,7 +34,7 @@ struct Linker {
     shared_in_use: BTreeSet<usize>,
 }
 
-pub(crate) fn link<'a>(optimised: Optimised<'a>, rego: Option<rego::Checked<'a>>) -> Program<'a> {
+pub(crate) fn link<'a>(optimised: Optimised<'a>, rego: Option<rego::Checked<'a>>, crds: Vec<Rules<'a>>) -> Program<'a> {
     let (Optimised { program, analyses, shared }, mut linker) = (optimised, Linker::default());
     let (loaded, mut objects) = (program.loaded, program.params);
     let kubernetes = loaded.schemas.version();
@@ -59,8 +62,8 @@ pub(crate) fn link<'a>(optimised: Optimised<'a>, rego: Option<rego::Checked<'a>>
         objects: json(sorted(objects)),
         kinds: definitions::kinds(&loaded.schemas),
         definitions: loaded.definitions.iter().map(definitions::definition).collect(),
-        fields: linker.symbols.fields.texts,
-        patterns: linker.symbols.patterns.texts,
+        crds: crds.into_iter().map(|rules| linker.crd(rules)).collect(),
+        texts: linker.symbols.into_texts(),
     }
 }
 

@@ -1,5 +1,6 @@
 //! A whole program as plain data. It holds all that a back end needs, and leaves nothing to decide.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use celadmit::__private::{MatchResources, Value};
@@ -8,6 +9,7 @@ use celadmit_manifest::schema::Version;
 use super::expression::{Expr, Function};
 use crate::diagnostic::Site;
 use crate::load::{ParamKind, Reason};
+pub(crate) use crate::lower::ir::Rule;
 use crate::parse::ast;
 use crate::rego;
 
@@ -27,17 +29,36 @@ pub(crate) struct Program<'a> {
     pub kinds: Vec<Kind<'a>>,
     /// The CRDs, as JSON.
     pub definitions: Vec<String>,
+    /// The same CRDs with their rules, if the program validates custom resources. Otherwise there are none.
+    pub crds: Vec<Crd<'a>>,
+    pub texts: Texts,
+}
+
+/// What code refers to by position.
+pub(crate) struct Texts {
     /// The name of each [`FieldId`]. The runtime finds a field fastest if its name has one address in the program.
     pub fields: Vec<String>,
+    /// For some of those positions, the escaped name that a CRD's rule writes.
+    pub escaped: BTreeMap<usize, String>,
     /// The text of each [`PatternId`].
     pub patterns: Vec<String>,
 }
 
-/// A field's position in [`Program::fields`].
+/// A CRD and the code of its rules.
+pub(crate) struct Crd<'a> {
+    pub name: &'a str,
+    #[cfg_attr(not(feature = "direct"), expect(dead_code, reason = "compiled code refers to `definitions`"))]
+    pub json: String,
+    pub expressions: Vec<Expression<'a>>,
+    /// Sorted by pointer.
+    pub rules: Vec<Rule<'a>>,
+}
+
+/// A field's position in [`Texts::fields`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) struct FieldId(pub usize);
 
-/// A constant regular expression's position in [`Program::patterns`].
+/// A constant regular expression's position in [`Texts::patterns`].
 #[derive(Clone, Copy)]
 pub(crate) struct PatternId(pub usize);
 

@@ -2,18 +2,20 @@
 
 use std::collections::HashMap;
 
-use super::{FieldId, PatternId, Reads};
+use super::{FieldId, PatternId, Reads, Texts};
 use crate::optimise;
 
 #[derive(Default)]
 pub(crate) struct Symbols {
-    pub(super) fields: Interned,
-    pub(super) patterns: Interned,
+    fields: Interned,
+    /// The positions among `fields` of those that a CRD's rule writes with an escape, by how it writes them.
+    escaped: HashMap<String, usize>,
+    patterns: Interned,
 }
 
 #[derive(Default)]
-pub(super) struct Interned {
-    pub texts: Vec<String>,
+struct Interned {
+    texts: Vec<String>,
     positions: HashMap<String, usize>,
 }
 
@@ -29,6 +31,18 @@ impl Interned {
 impl Symbols {
     pub fn field(&mut self, name: &str) -> FieldId {
         FieldId(self.fields.position(name))
+    }
+
+    pub fn escaped_field(&mut self, name: &str, written: &str) -> FieldId {
+        FieldId(*self.escaped.entry(written.into()).or_insert_with(|| {
+            self.fields.texts.push(name.into());
+            self.fields.texts.len() - 1
+        }))
+    }
+
+    pub(super) fn into_texts(self) -> Texts {
+        let escaped = self.escaped.into_iter().map(|(written, position)| (position, written)).collect();
+        Texts { fields: self.fields.texts, escaped, patterns: self.patterns.texts }
     }
 
     pub fn pattern(&mut self, text: &str) -> PatternId {

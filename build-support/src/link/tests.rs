@@ -34,7 +34,7 @@ fn messages_keys_and_guards_are_settled() {
         assert_eq!(settled, [(Some(0), default, true), (Some(1), "say \"no\"", false)]);
         assert!(matches!(&policy.validations[0].expression.function.body, Expr::Any(operands) if operands.len() == 3));
         assert_eq!((policy.annotations[0].0.as_str(), policy.is_plain), ("p/why", false));
-        assert_eq!(program.fields.iter().filter(|name| *name == "kind").count(), 1);
+        assert_eq!(program.texts.fields.iter().filter(|name| *name == "kind").count(), 1);
     });
 }
 
@@ -56,6 +56,6 @@ fn what_only_an_unused_variable_holds_is_left_out() {
     inspect(json!({"variables": [unused], "validations": [{"expression": "false"}]}), |program| {
         assert!(program.policies[0].variables[0].expression.is_none());
         assert!(matches!(&program.shared[..], [only] if only.function.is_none()));
-        assert!(program.fields.is_empty());
+        assert!(program.texts.fields.is_empty());
     });
 }

@@ -3,6 +3,7 @@
 use std::rc::Rc;
 
 use celadmit::__private::{MatchResources, Value};
+use celadmit_manifest::document::Document;
 
 use crate::check::checked::Expressions;
 use crate::functions::{Cost, Overload, Type};
@@ -23,6 +24,27 @@ pub(crate) struct Policy<'a> {
     pub code: Expressions<Node<'a>>,
     /// Only for a back end that explains failures.
     pub probed: Option<Expressions<Probed<'a>>>,
+}
+
+/// The rules of one CRD.
+pub(crate) struct Rules<'a> {
+    pub document: &'a Document,
+    pub expressions: Vec<RuleExpression<'a>>,
+    pub rules: Vec<Rule<'a>>,
+}
+
+/// A `rule` or a `messageExpression`.
+pub(crate) struct RuleExpression<'a> {
+    pub source: &'a str,
+    pub node: Node<'a>,
+}
+
+/// The fields are those of the runtime's `CompiledRule`, with the position of an expression in place of its code.
+pub(crate) struct Rule<'a> {
+    pub pointer: &'a str,
+    pub test: usize,
+    pub message: Option<usize>,
+    pub uses_old_self: bool,
 }
 
 /// An expression lowered a second time, so that each subexpression can be run alone. `optimise` leaves it as it is.
@@ -179,6 +201,8 @@ pub(crate) struct Path<'a> {
 #[derive(Clone, Debug)]
 pub(crate) struct Step<'a> {
     pub key: Key<'a>,
+    /// How a CRD's rule writes the field, if with an escape. An error quotes that.
+    pub escaped: Option<String>,
     pub optional: bool,
 }
 

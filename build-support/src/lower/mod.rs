@@ -3,17 +3,19 @@
 mod calls;
 pub(crate) mod ir;
 mod paths;
+mod rules;
 
 use std::rc::Rc;
 
 use celadmit::__private::{Cause, Context, Fault, Value};
 
 use self::ir::{Item, LoopKind, Node, Probed, Program};
+pub(crate) use self::rules::rules;
 use crate::check::checked::{Checked, Expressions};
 use crate::check::constants::fold;
 use crate::check::objects::Objects;
 use crate::functions::SORT_BY_KEYS;
-use crate::load::{Loaded, Policy};
+use crate::load::{Loaded, Variable};
 use crate::parse::ast::{self, Expr, ExprKind, NodeId};
 
 /// `None` only if `check` has reported an error. With `probes`, it also gives what explaining a failure takes.
@@ -27,10 +29,10 @@ pub(crate) fn lower<'a>(
     let mut policies = Vec::new();
     for ((source, constraints), expressions) in loaded.policies.iter().zip(objects.constraints).zip(checked) {
         let expressions = expressions?;
-        let code = expressions.as_ref().map(|checked| Lowering::new(cx, source, checked, None).whole());
+        let code = expressions.as_ref().map(|checked| Lowering::new(cx, &source.variables, checked, None).whole());
         let probed = |checked: Checked| {
             let mut constants = Vec::new();
-            let node = Lowering::new(cx, source, &checked, Some(&mut constants)).whole();
+            let node = Lowering::new(cx, &source.variables, &checked, Some(&mut constants)).whole();
             Probed { syntax: Rc::new(checked.expr), constants, node }
         };
         let probed = probes.then(|| expressions.map(probed));
@@ -43,7 +45,9 @@ type Constants<'a> = Vec<(NodeId, Value<'a>)>;
 
 struct Lowering<'l, 'a> {
     cx: &'l Context<'a>,
-    policy: &'l Policy,
+    variables: &'l [Variable],
+    /// Whether it is a CRD's, in which the names of fields are escaped.
+    is_rule: bool,
     checked: &'l Checked,
     /// Innermost last.
     locals: Vec<String>,
@@ -54,11 +58,11 @@ struct Lowering<'l, 'a> {
 impl<'l, 'a> Lowering<'l, 'a> {
     fn new(
         cx: &'l Context<'a>,
-        policy: &'l Policy,
+        variables: &'l [Variable],
         checked: &'l Checked,
         probed: Option<&'l mut Constants<'a>>,
     ) -> Self {
-        Lowering { cx, policy, checked, locals: Vec::new(), probed }
+        Lowering { cx, variables, is_rule: false, checked, locals: Vec::new(), probed }
     }
 
     fn whole(mut self) -> Node<'a> {

@@ -9,6 +9,7 @@ use super::Lowering;
 use super::ir::{End, Input, Key, Node, Path, Step};
 use crate::check::constants::fold;
 use crate::check::variables::as_variables;
+use crate::crd::escape::unescape;
 use crate::functions::Type;
 use crate::parse::ast::{Expr, ExprKind};
 
@@ -34,12 +35,10 @@ impl<'a> Lowering<'_, 'a> {
         let named = |resolved| Attribute { resolved, own_cost: 1 };
         let Attribute { resolved, own_cost } = match &expr.kind {
             ExprKind::Ident(name) if fold(self.cx, self.checked, expr).is_none() => named(self.name(name)),
-            ExprKind::Select { operand, field, optional } => {
-                self.step(operand, Step { key: Key::Field(field.clone()), optional: *optional })
-            }
+            ExprKind::Select { operand, field, optional } => self.step(operand, Key::Field(field.clone()), *optional),
             ExprKind::Index { operand, key, optional } => {
                 let key = self.key(key);
-                self.step(operand, Step { key, optional: *optional })
+                self.step(operand, key, *optional)
             }
             ExprKind::Has { operand, field } => self.has(operand, field, evaluated),
             ExprKind::Conditional { condition, then, otherwise } => {
@@ -67,8 +66,8 @@ impl<'a> Lowering<'_, 'a> {
             return Node::Local(name.into());
         }
         Node::Input(match name {
-            "object" => Input::Object,
-            "oldObject" => Input::OldObject,
+            "object" | "self" => Input::Object,
+            "oldObject" | "oldSelf" => Input::OldObject,
             "params" => Input::Params,
             "request" => Input::Request,
             "namespaceObject" => Input::Namespace,
@@ -79,9 +78,12 @@ impl<'a> Lowering<'_, 'a> {
     }
 
     /// The position of a variable. Of two with one name, the last wins everywhere.
+    ///
+    /// The API server looks a variable up as if its name were escaped like a CRD's field, though it never escapes one. So a
+    /// name with `__word__` in it is not found, unless another is named by what `__underscores__` stands for.
     fn position(&self, name: &str) -> Option<usize> {
         let name = unescape(name)?;
-        self.policy.variables.iter().rposition(|variable| variable.name == name)
+        self.variables.iter().rposition(|variable| variable.name == name)
     }
 
     /// `variables[key]`, with the unit of that step.
@@ -103,7 +105,24 @@ impl<'a> Lowering<'_, 'a> {
         }
     }
 
-    fn step(&mut self, operand: &Expr, step: Step<'a>) -> Attribute<'a> {
+    /// The property that a rule means, if it writes that with an escape. A map's keys are never escaped. What `dyn` hides
+    /// is taken for an object.
+    fn escaped_property(&self, operand: &Expr, written: &str) -> Option<String> {
+        let container = match self.checked.type_of(operand) {
+            Type::Optional(inner) => inner,
+            other => other,
+        };
+        let is_object = self.is_rule && matches!(container, Type::Custom(_) | Type::Dyn);
+        is_object.then(|| unescape(written)).flatten().filter(|name| name != written)
+    }
+
+    fn step(&mut self, operand: &Expr, key: Key<'a>, optional: bool) -> Attribute<'a> {
+        let step = match key {
+            Key::Field(written) if let Some(name) = self.escaped_property(operand, &written) => {
+                Step { key: Key::Field(name), escaped: Some(written), optional }
+            }
+            key => Step { key, escaped: None, optional },
+        };
         if let Some(cost) = as_variables(self.checked, operand) {
             let base = match &step.key {
                 Key::Field(name) if step.optional && self.position(name).is_none() => {
@@ -127,26 +146,10 @@ impl<'a> Lowering<'_, 'a> {
         }
         let Attribute { resolved, own_cost } = self.attribute(operand, false);
         let unconverted = !evaluated && matches!(self.checked.type_of(operand), Type::Optional(_));
-        let end = if unconverted { End::HasUnconverted(field.into()) } else { End::Has(field.into()) };
+        let name = self.escaped_property(operand, field).unwrap_or_else(|| field.into());
+        let end = if unconverted { End::HasUnconverted(name) } else { End::Has(name) };
         Attribute { resolved: Node::Path(Box::new(Path { end, ..path_from(resolved) })), own_cost: own_cost - 1 }
     }
-}
-
-/// The API server looks a variable up as if its name were escaped like a CRD's field, though it never escapes one. So a
-/// name with `__word__` in it is not found, unless another is named by what `__underscores__` stands for.
-fn unescape(name: &str) -> Option<String> {
-    let (mut plain, mut rest) = (String::new(), name);
-    while let Some(letter) = rest.chars().next() {
-        let word = rest.strip_prefix("__").and_then(|after| after.split('_').next()).unwrap_or_default();
-        if !word.is_empty() && rest[2 + word.len()..].starts_with("__") {
-            plain.push_str((word == "underscores").then_some("__")?);
-            rest = &rest[word.len() + 4..];
-        } else {
-            plain.push(letter);
-            rest = &rest[letter.len_utf8()..];
-        }
-    }
-    Some(plain)
 }
 
 /// The chain that a node is, or a new one that starts at it.

@@ -9,7 +9,7 @@ pub(crate) use places::Reads;
 #[cfg(feature = "rego")]
 pub(crate) use places::{Origin, Places};
 pub(crate) use reads::Needs;
-pub(crate) use sharing::Shared;
+pub(crate) use sharing::{Shared, share_within_rounds};
 
 use crate::lower::ir::{Policy, Program};
 

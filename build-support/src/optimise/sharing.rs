@@ -157,7 +157,7 @@ impl<'a> Sharing<'a> {
 }
 
 /// Fills `Loop::invariants` of every loop in a node, outermost first.
-fn share_within_rounds<'a>(node: &mut Node<'a>) {
+pub(crate) fn share_within_rounds<'a>(node: &mut Node<'a>) {
     if let Node::Loop(it) = node {
         let name = it.member.clone();
         // Where the name is bound again, equal nodes may differ in what it means.
@@ -228,7 +228,7 @@ fn label(node: &Node<'_>) -> String {
         }
         Node::Path(path) => {
             let step = |step: &Step<'_>| match &step.key {
-                Key::Field(name) => format!("{} {name:?}", step.optional),
+                Key::Field(name) => format!("{} {name:?}{}", step.optional, step.escaped.as_deref().unwrap_or("")),
                 Key::Computed { decoded, .. } => format!("{} {decoded}", step.optional),
             };
             format!("path {:?}", (path.within, path.optional, &path.end, Vec::from_iter(path.steps.iter().map(step))))

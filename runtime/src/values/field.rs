@@ -28,6 +28,11 @@ impl Field {
         Field { name, chars, id: id_of(name), missing: Cause::NoSuchKey(Value::Str(name, chars)) }
     }
 
+    /// A property that a CRD's rule names with an escape. An error quotes it as it is `written`, which is ASCII.
+    pub const fn escaped(name: &'static str, written: &'static str) -> Self {
+        Field { missing: Cause::NoSuchKey(Value::Str(written, written.len() as u32)), ..Field::new(name) }
+    }
+
     /// Its `no such key` error, which costs no allocation.
     #[inline]
     pub(crate) fn missing(&'static self) -> Fault<'static> {
