@@ -87,20 +87,23 @@ macro_rules! __needs_rego {
     };
 }
 
-/// Generated code with a CRD's rules in it calls this, so that the first error names what is missing.
+/// Generated code with a CRD's rules in it stands inside this, so that one error names what is missing.
 #[doc(hidden)]
 #[cfg(feature = "crd")]
 #[macro_export]
 macro_rules! __needs_crd {
-    () => {};
+    ($set:expr) => {
+        $set
+    };
 }
 
-/// Generated code with a CRD's rules in it calls this, so that the first error names what is missing.
+/// Generated code with a CRD's rules in it stands inside this, so that one error names what is missing.
 #[doc(hidden)]
 #[cfg(not(feature = "crd"))]
 #[macro_export]
 macro_rules! __needs_crd {
-    () => {
+    ($set:expr) => {{
         compile_error!("validating custom resources needs the feature `crd` of the crate celadmit");
-    };
+        $crate::PolicySet::empty()
+    }};
 }

@@ -1,5 +1,5 @@
 //! Compiles the policies beside it.
 
 fn main() -> Result<(), celadmit_build::BuildError> {
-    celadmit_build::Builder::new().path("policies").allow("all").compile()
+    celadmit_build::Builder::new().path("policies").allow("all").validate_crds(true).compile()
 }

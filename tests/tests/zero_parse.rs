@@ -66,6 +66,18 @@ fn only_the_command_builds_the_direct_back_end() {
     assert!(builds_direct("celadmit-cli"));
 }
 
+/// Whether the runtime that `package` links can validate custom resources.
+fn links_crd(package: &str) -> bool {
+    let tree = tree(package, "normal,no-proc-macro");
+    let runtime = tree.lines().find(|line| line.starts_with("celadmit ")).unwrap();
+    runtime.split([' ', ',']).any(|word| word == "crd")
+}
+
+#[test]
+fn a_library_user_links_the_validation_of_custom_resources_only_by_asking() {
+    assert_eq!(["typed-structs", "celadmit-strict-tests"].map(links_crd), [false, true]);
+}
+
 /// `celadmit build` makes its binary of this crate and the runtime.
 #[test]
 fn no_feature_of_the_app_reaches_the_compiler() {

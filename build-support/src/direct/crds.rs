@@ -1,7 +1,8 @@
 //! Loads the rules of CRDs.
 
 use celadmit::__private::crd::{CompiledCrd, CompiledRule};
-use celadmit::__private::{Context, Detail, Evidence, LoadedTest, Test, TestCode};
+use celadmit::__private::{Context, LoadedTest, Test, TestCode};
+use celadmit::host::{Detail, Evidence};
 use celadmit::validation::Definition;
 use celadmit::{Error, Scratch};
 

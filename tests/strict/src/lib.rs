@@ -10,7 +10,10 @@ use admission_runtime::PolicySet;
 /// The folder `policies`, by the build script and by the macro.
 #[must_use]
 pub fn sets() -> [PolicySet; 2] {
-    [admission_runtime::include_policies!(), celadmit_macros::policies!("policies", allow = ["all"])]
+    [
+        admission_runtime::include_policies!(),
+        celadmit_macros::policies!("policies", allow = ["all"], validate_crds = true),
+    ]
 }
 
 /// A policy whose YAML is indented with the code around it.

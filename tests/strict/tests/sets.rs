@@ -21,6 +21,17 @@ fn both_front_ends_reach_the_renamed_runtime() {
 }
 
 #[test]
+fn both_front_ends_compile_a_crds_rules() {
+    let object = json!({
+        "apiVersion": "example.com/v1", "kind": "Crd", "metadata": {"name": "a"}, "namespace": "b", "a/b": [1, 1],
+    });
+    for set in sets() {
+        let message = set.validate_custom(&Request::create(&object)).unwrap().message();
+        assert!(message.ends_with(r#"is invalid: <nil>: Invalid value: "object": repeated in b"#), "{message}");
+    }
+}
+
+#[test]
 fn indented_yaml_holds_several_documents() {
     assert_eq!(denial(&inline(), "plain").unwrap(), "indented");
 }
