@@ -4,5 +4,7 @@
 
 pub mod cel;
 pub mod context;
+#[cfg(feature = "crd")]
+pub(crate) mod formats;
 #[cfg(feature = "rego")]
 pub mod rego;

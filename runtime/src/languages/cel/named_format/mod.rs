@@ -1,7 +1,7 @@
 //! Named formats, such as `format.dns1123Label()`. A format points to its check, so a binary links only those it names.
 
 pub(crate) mod names;
-mod openapi;
+pub(in crate::languages) mod openapi;
 
 use bumpalo::collections::Vec;
 

@@ -10,32 +10,44 @@ pub(super) fn uri<'a>(text: &'a str, complaints: &mut Complaints<'_, 'a>) {
     }
 }
 
-/// Each dash is optional.
 pub(super) fn uuid<'a>(text: &'a str, complaints: &mut Complaints<'_, 'a>) {
-    let rest = [8, 4, 4, 4, 12].into_iter().try_fold(text.as_bytes(), |rest, width| {
-        let rest = if width == 8 { rest } else { rest.strip_prefix(b"-").unwrap_or(rest) };
-        let (group, after) = rest.split_at_checked(width)?;
-        group.iter().all(u8::is_ascii_hexdigit).then_some(after)
-    });
-    complaints.unless(rest.is_some_and(<[u8]>::is_empty), "does not match the UUID format");
+    complaints.unless(is_uuid(text), "does not match the UUID format");
 }
 
-/// Padded standard base64, and not empty.
 pub(super) fn byte<'a>(text: &'a str, complaints: &mut Complaints<'_, 'a>) {
-    let digits = text.trim_end_matches('=');
-    let is_padded = !text.is_empty() && text.len().is_multiple_of(4) && text.len() - digits.len() <= 2;
-    let is_digit = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/');
-    complaints.unless(is_padded && digits.bytes().all(is_digit), "invalid base64");
+    complaints.unless(is_base64(text), "invalid base64");
 }
 
 pub(super) fn date<'a>(text: &'a str, complaints: &mut Complaints<'_, 'a>) {
     complaints.unless(is_date(text), "invalid date");
 }
 
-/// Whatever follows a second `T` is ignored.
 pub(super) fn datetime<'a>(text: &'a str, complaints: &mut Complaints<'_, 'a>) {
+    complaints.unless(is_datetime(text), "invalid datetime");
+}
+
+/// Each dash is optional.
+pub(in crate::languages) fn is_uuid(text: &str) -> bool {
+    let rest = [8, 4, 4, 4, 12].into_iter().try_fold(text.as_bytes(), |rest, width| {
+        let rest = if width == 8 { rest } else { rest.strip_prefix(b"-").unwrap_or(rest) };
+        let (group, after) = rest.split_at_checked(width)?;
+        group.iter().all(u8::is_ascii_hexdigit).then_some(after)
+    });
+    rest.is_some_and(<[u8]>::is_empty)
+}
+
+/// Padded standard base64, and not empty.
+pub(in crate::languages) fn is_base64(text: &str) -> bool {
+    let digits = text.trim_end_matches('=');
+    let is_padded = !text.is_empty() && text.len().is_multiple_of(4) && text.len() - digits.len() <= 2;
+    let is_digit = |byte: u8| byte.is_ascii_alphanumeric() || matches!(byte, b'+' | b'/');
+    is_padded && digits.bytes().all(is_digit)
+}
+
+/// Whatever follows a second `T` is ignored.
+pub(in crate::languages) fn is_datetime(text: &str) -> bool {
     let mut parts = text.split(['T', 't']);
-    complaints.unless(parts.next().is_some_and(is_date) && parts.next().is_some_and(is_time), "invalid datetime");
+    parts.next().is_some_and(is_date) && parts.next().is_some_and(is_time)
 }
 
 /// The numbers that make up `text`, if they have these widths.
@@ -52,7 +64,7 @@ fn is_digits(text: &str) -> bool {
     !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_digit())
 }
 
-fn is_date(text: &str) -> bool {
+pub(in crate::languages) fn is_date(text: &str) -> bool {
     let Some([year, month @ 1..=12, day]) = numbers(text, '-', [4, 2, 2]).map(|all| all.map(i64::from)) else {
         return false;
     };

@@ -13,7 +13,7 @@ use crate::languages::context::Context;
 pub use crate::values::opaque::Url;
 use crate::values::{Entry, Fault, Map, Opaque, Test, Value};
 
-pub(super) use parse::check_request;
+pub(in crate::languages) use parse::check_request;
 
 /// Appends all that follows the scheme's colon, up to the path.
 fn spell_authority<'a>(arena: &'a Bump, parts: &Parts<'a>, text: &mut String<'a>) {

@@ -33,7 +33,7 @@ pub(super) enum Flaw<'a> {
 }
 
 /// A text, and why it is no URL.
-pub(in crate::languages::cel) struct Refusal<'a>(&'a str, Flaw<'a>);
+pub(in crate::languages) struct Refusal<'a>(&'a str, Flaw<'a>);
 
 impl fmt::Display for Refusal<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
@@ -58,7 +58,7 @@ enum Reading {
 }
 
 /// Checks that a text is an absolute URL or an absolute path.
-pub(in crate::languages::cel) fn check_request<'a>(arena: &'a Bump, text: &'a str) -> Result<(), Refusal<'a>> {
+pub(in crate::languages) fn check_request<'a>(arena: &'a Bump, text: &'a str) -> Result<(), Refusal<'a>> {
     split(arena, text, Reading::Request).map(drop).map_err(|flaw| Refusal(text, flaw))
 }
 
