@@ -1,7 +1,6 @@
 //! Validates a custom resource against its CRD, in the API server's order.
 
 mod correlate;
-mod formats;
 mod rules;
 
 use crate::program::crd::Crd;

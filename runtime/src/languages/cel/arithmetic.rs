@@ -28,6 +28,7 @@ pub fn add<'a>(cx: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Result<Value<'
 
 fn add_others<'a>(cx: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Result<Value<'a>, Fault<'a>> {
     match (*a, *b) {
+        (Value::List(_), Value::List(b)) if let Some(sum) = cx.typed.get().and_then(|typed| typed.add(cx, a, b)) => sum,
         (Value::Str(..), Value::Str("", _)) | (Value::List(_), Value::List([])) => Ok(*a),
         (Value::Str("", _), Value::Str(..)) | (Value::List([]), Value::List(_)) => Ok(*b),
         (Value::Str(a, a_chars), Value::Str(b, b_chars)) => {

@@ -6,13 +6,17 @@ use crate::values::{Fault, Test, Value, same};
 
 /// `item in container`.
 #[inline(never)]
-pub fn is_in<'a>(_: &Context<'a>, item: &Value<'a>, container: &Value<'a>) -> Test<'a> {
+pub fn is_in<'a>(cx: &Context<'a>, item: &Value<'a>, container: &Value<'a>) -> Test<'a> {
     match (item, container) {
+        (_, Value::List(_)) if let Some(typed) = cx.typed.get() => typed.contains(cx, container, item),
         (Value::Str(text, _), Value::List(items)) => {
             Ok(items.iter().any(|other| other.as_str().is_some_and(|other| same(other, text))))
         }
         (_, Value::List(items)) => Ok(items.iter().any(|other| matches!(item.equals(other), Ok(true)))),
-        (_, Value::Map(map)) => Ok(map.get(item).is_some()),
+        (_, Value::Map(map)) => match map.get(item) {
+            Some(Value::Error(fault)) => Err(*fault),
+            member => Ok(member.is_some()),
+        },
         _ => Err(Fault::NO_SUCH_OVERLOAD),
     }
 }

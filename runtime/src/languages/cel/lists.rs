@@ -5,13 +5,13 @@ use crate::languages::context::Context;
 use crate::values::{Fault, Test, Value};
 
 /// `list.indexOf(item)`.
-pub fn index_of<'a>(_: &Context<'a>, items: &[Value<'a>], item: &Value<'a>) -> Result<i64, Fault<'a>> {
-    Ok(items.iter().position(|other| matches!(other.equals(item), Ok(true))).map_or(-1, |at| at as i64))
+pub fn index_of<'a>(cx: &Context<'a>, items: &[Value<'a>], item: &Value<'a>) -> Result<i64, Fault<'a>> {
+    Ok(items.iter().position(|other| matches!(cx.equals(other, item), Ok(true))).map_or(-1, |at| at as i64))
 }
 
 /// `list.lastIndexOf(item)`.
-pub fn last_index_of<'a>(_: &Context<'a>, items: &[Value<'a>], item: &Value<'a>) -> Result<i64, Fault<'a>> {
-    Ok(items.iter().rposition(|other| matches!(other.equals(item), Ok(true))).map_or(-1, |at| at as i64))
+pub fn last_index_of<'a>(cx: &Context<'a>, items: &[Value<'a>], item: &Value<'a>) -> Result<i64, Fault<'a>> {
+    Ok(items.iter().rposition(|other| matches!(cx.equals(other, item), Ok(true))).map_or(-1, |at| at as i64))
 }
 
 /// `list.isSorted()`. Neighbours that cannot be ordered, such as a number and a string, count as sorted.

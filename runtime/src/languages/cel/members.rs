@@ -12,24 +12,26 @@ const LEVELS: u8 = 3;
 
 /// A list, prepared for searching.
 pub(super) struct Members<'m, 'a> {
+    cx: &'m Context<'a>,
     items: &'m [Value<'a>],
     /// Each element's fingerprint and position, in order.
     index: Option<&'a [(u64, usize)]>,
 }
 
 impl<'m, 'a> Members<'m, 'a> {
-    pub fn new(cx: &Context<'a>, items: &'m [Value<'a>], searches: usize) -> Result<Self, Fault<'a>> {
-        if items.len().min(searches) <= FEW {
-            return Ok(Members { items, index: None });
+    pub fn new(cx: &'m Context<'a>, items: &'m [Value<'a>], searches: usize) -> Result<Self, Fault<'a>> {
+        // By its schema, a list or a map can equal one with another fingerprint.
+        if items.len().min(searches) <= FEW || items.first().is_some_and(|first| cx.typed_for(first).is_some()) {
+            return Ok(Members { cx, items, index: None });
         }
         cx.reserve(items.len() * size_of::<(u64, usize)>())?;
         let index = cx.arena().alloc_slice_fill_copy(items.len(), (0, 0));
         for (slot, (position, item)) in index.iter_mut().zip(items.iter().enumerate()) {
-            let Some(print) = fingerprint(item, LEVELS) else { return Ok(Members { items, index: None }) };
+            let Some(print) = fingerprint(item, LEVELS) else { return Ok(Members { cx, items, index: None }) };
             *slot = (print, position);
         }
         index.sort_unstable();
-        Ok(Members { items, index: Some(index) })
+        Ok(Members { cx, items, index: Some(index) })
     }
 
     pub fn contains(&self, wanted: &Value<'a>) -> bool {
@@ -39,7 +41,8 @@ impl<'m, 'a> Members<'m, 'a> {
     /// Whether an element at a position that `counts` equals `wanted`.
     pub fn contains_among(&self, wanted: &Value<'a>, counts: impl Fn(usize) -> bool) -> bool {
         let is_match = |position| {
-            counts(position) && self.items.get(position).is_some_and(|item| matches!(wanted.equals(item), Ok(true)))
+            counts(position)
+                && self.items.get(position).is_some_and(|item| matches!(self.cx.equals(wanted, item), Ok(true)))
         };
         if let Some(index) = self.index
             && let Some(print) = fingerprint(wanted, LEVELS)

@@ -9,6 +9,7 @@ mod meter;
 mod operators;
 mod select;
 mod shared;
+mod typed;
 
 use std::any::Any;
 use std::cell::Cell;
@@ -29,6 +30,7 @@ pub(crate) use meter::{Halt, Meter};
 pub use operators::{and, not, or, or_value};
 pub use select::{Cursor, within};
 pub use shared::{Once, Remembered, Shared};
+pub(crate) use typed::Typed;
 
 /// Two lists, and the result of their `+`.
 pub(crate) type Join<'a> = [&'a [Value<'a>]; 3];
@@ -50,6 +52,8 @@ pub struct Context<'a> {
     pub(crate) now: Cell<Option<SystemTime>>,
     /// Until Rego next looks at its limits.
     pub(crate) rounds_left: Cell<u32>,
+    /// Set while the rules of a CRD run.
+    pub(crate) typed: Cell<Option<&'a dyn Typed<'a>>>,
 }
 
 impl<'a> Context<'a> {
@@ -71,6 +75,7 @@ impl<'a> Context<'a> {
             joins: Cell::default(),
             now: Cell::new(None),
             rounds_left: Cell::new(16),
+            typed: Cell::new(None),
         }
     }
 

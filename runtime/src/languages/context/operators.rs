@@ -88,11 +88,16 @@ impl<'a> Context<'a> {
     #[inline(never)]
     fn compare_any(&self, left: &Value<'a>, right: &Value<'a>, operator_is_equal: bool) -> Test<'a> {
         let price = if operator_is_equal { cost::equal } else { cost::comparison };
-        self.charge(price(&[left, right], &Value::Null));
+        self.charge(match (self.typed_for(left), left) {
+            (Some(typed), Value::Map(_)) => {
+                price(&[&typed.stored(self, left), &typed.stored(self, right)], &Value::Null)
+            }
+            _ => price(&[left, right], &Value::Null),
+        });
         match (left, right) {
             (Value::Error(fault), _) | (_, Value::Error(fault)) => Err(*fault),
-            _ if operator_is_equal => left.equals(right),
-            _ => Ok(left.equals(right).unwrap_or(false)),
+            _ if operator_is_equal => self.equals(left, right),
+            _ => Ok(self.equals(left, right).unwrap_or(false)),
         }
     }
 

@@ -102,7 +102,7 @@ impl<'a> Context<'a> {
     #[inline(never)]
     fn has_slowly(&self, base: &'a Value<'a>, path: &[&'static Field], last: &'static Field) -> Test<'a> {
         match walk(base, path, Map::field) {
-            Some(Value::Map(map)) => self.paid(path.len() as u64 + 1, Ok(map.field(last).is_some())),
+            Some(Value::Map(map)) => self.paid(path.len() as u64 + 1, readable(map.field(last)).map(|it| it.is_some())),
             _ => self.follow(base, path).has(self, last),
         }
     }
@@ -118,6 +118,12 @@ impl<'a> Context<'a> {
 #[inline(always)]
 pub fn within<'a>(value: &'a Value<'a>) -> &'a Value<'a> {
     if let Value::Optional(_) = value { &Value::Null } else { value }
+}
+
+/// A custom resource holds an error in place of a value that its rules cannot read. Even to look for that one fails.
+#[inline(always)]
+fn readable<'a>(member: Option<&'a Value<'a>>) -> Found<'a> {
+    if let Some(Value::Error(fault)) = member { Err(*fault) } else { Ok(member) }
 }
 
 /// The common case: every step finds its field in a map.
@@ -166,7 +172,8 @@ impl<'a> Cursor<'a> {
 
     fn find_field(self, field: &'static Field) -> Found<'a> {
         match self.value {
-            Value::Map(map) => Ok(map.field(field)),
+            Value::Map(map) => readable(map.field(field)),
+            Value::Error(fault) => Err(*fault),
             Value::List(_) => Err(NOT_AN_INDEX),
             _ => Ok(None),
         }
@@ -200,7 +207,8 @@ impl<'a> Cursor<'a> {
             }
         };
         match (self.value, position, key) {
-            (Value::Map(map), ..) => Ok(map.get(key)),
+            (Value::Map(map), ..) => readable(map.get(key)),
+            (Value::Error(fault), ..) => Err(*fault),
             (Value::List(items), Some(at), _) => Ok(usize::try_from(at).ok().and_then(|at| items.get(at))),
             (Value::List(_), None, Value::Str(..) | Value::Bool(_)) => {
                 Err(cx.fault(format_args!("unsupported index type '{}' in list", key.type_name())))

@@ -21,7 +21,9 @@ fn is_isbn<const N: usize>(text: &str, modulus: u32, worth: impl Fn(u32, char) -
 }
 
 pub(super) fn is_isbn10(text: &str) -> bool {
-    is_isbn::<10>(text, 11, |place, mark| Some(place * if (place, mark) == (10, 'X') { 10 } else { mark.to_digit(10)? }))
+    is_isbn::<10>(text, 11, |place, mark| {
+        Some(place * if (place, mark) == (10, 'X') { 10 } else { mark.to_digit(10)? })
+    })
 }
 
 pub(super) fn is_isbn13(text: &str) -> bool {

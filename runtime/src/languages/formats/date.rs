@@ -28,7 +28,9 @@ impl fmt::Display for Malformed<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(out, "parsing time {}", Quoted(self.text))?;
         match self.flaw {
-            Flaw::Unexpected(rest, part) => write!(out, " as \"{}\": cannot parse {} as \"{part}\"", self.layout, Quoted(rest)),
+            Flaw::Unexpected(rest, part) => {
+                write!(out, " as \"{}\": cannot parse {} as \"{part}\"", self.layout, Quoted(rest))
+            }
             Flaw::OutOfRange(field) => write!(out, ": {field} out of range"),
             Flaw::Extra(rest) => write!(out, ": extra text: {}", Quoted(rest)),
         }
@@ -99,7 +101,13 @@ impl<'t> Reader<'t> {
     }
 
     /// Takes a separator, and a number as wide as its `part` of the layout. Only the hour may be narrower.
-    fn field(&mut self, separator: &'static str, part: &'static str, name: &'static str, range: Range<i64>) -> Result<i64, Flaw<'t>> {
+    fn field(
+        &mut self,
+        separator: &'static str,
+        part: &'static str,
+        name: &'static str,
+        range: Range<i64>,
+    ) -> Result<i64, Flaw<'t>> {
         let text = self.0.strip_prefix(separator).ok_or(Flaw::Unexpected(self.0, separator))?;
         let (digits, rest) = text.split_at(text.bytes().take(part.len()).take_while(u8::is_ascii_digit).count());
         let number = digits.parse().ok().filter(|_| digits.len() == part.len() || name == "hour");

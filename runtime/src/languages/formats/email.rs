@@ -57,7 +57,9 @@ fn word(text: &str) -> Result<&str, &str> {
 fn has_unknown_charset(word: &str) -> bool {
     let Some(inner) = word.strip_prefix("=?").and_then(|rest| rest.strip_suffix("?=")) else { return false };
     let mut parts = inner.split('?');
-    let (Some(charset), Some("b" | "B" | "q" | "Q"), Some(_), None) = (parts.next(), parts.next(), parts.next(), parts.next()) else {
+    let (Some(charset), Some("b" | "B" | "q" | "Q"), Some(_), None) =
+        (parts.next(), parts.next(), parts.next(), parts.next())
+    else {
         return false;
     };
     !["", "utf-8", "iso-8859-1", "us-ascii"].iter().any(|known| known.eq_ignore_ascii_case(charset))

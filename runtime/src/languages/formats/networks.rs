@@ -35,13 +35,16 @@ pub(super) fn is_cidr(text: &str) -> bool {
     let Some((address, prefix)) = text.split_once('/').filter(|(_, prefix)| !prefix.starts_with('+')) else {
         return false;
     };
-    padded_address(address).zip(prefix.parse::<u8>().ok()).is_some_and(|(ip, bits)| bits <= if ip.is_ipv4() { 32 } else { 128 })
+    padded_address(address)
+        .zip(prefix.parse::<u8>().ok())
+        .is_some_and(|(ip, bits)| bits <= if ip.is_ipv4() { 32 } else { 128 })
 }
 
 pub(super) fn is_mac(text: &str) -> bool {
     [(':', 2), ('-', 2), ('.', 4)].into_iter().any(|(separator, width)| {
         let mut groups = text.split(separator);
-        matches!(groups.clone().count() * width / 2, 6 | 8 | 20) && groups.all(|group| group.len() == width && is_hex(group))
+        matches!(groups.clone().count() * width / 2, 6 | 8 | 20)
+            && groups.all(|group| group.len() == width && is_hex(group))
     })
 }
 

@@ -5,6 +5,7 @@ mod definition;
 mod pattern;
 mod read;
 mod schema;
+mod view;
 
 pub use compiled::{CompiledCrd, CompiledRule};
 pub(crate) use definition::{Crd, Version};

@@ -10,8 +10,10 @@ use bumpalo::Bump;
 
 use super::pattern::Pattern;
 use super::schema::Size;
+use super::view::names_old_self;
 use super::{Additional, CompiledRule, Junctors, ListType, Rule, Schema, Type};
 use crate::languages::cel::bounds::Measure;
+use crate::languages::formats;
 use crate::values::validation::CauseReason;
 use crate::values::{Error, ErrorKind, Map, Value};
 
@@ -111,6 +113,7 @@ impl<'s> Reader<'s> {
         schema.has_keyed_lists =
             schema.list_type != ListType::Atomic || schema.children().any(|child| child.has_keyed_lists);
         schema.has_embedded = schema.is_embedded || schema.children().any(|child| child.has_embedded);
+        schema.prepare_for_rules();
         Ok(schema)
     }
 
@@ -175,6 +178,7 @@ impl<'s> Reader<'s> {
             rules: self.rules(node)?,
             kind: self.kind(node)?,
             format: self.text(node, "format")?,
+            format_check: formats::check_of(node.str_at("format")),
             is_nullable: self.flag(node, "nullable")?,
             default: Some(node.at("default")).filter(|default| !default.is_null()),
             allowed: self.list(node, "enum")?,
@@ -218,6 +222,7 @@ impl<'s> Reader<'s> {
         use CauseReason::{Duplicate, Forbidden, Invalid, Required};
         let reason = self.text(entry, "reason")?;
         let position = self.code.binary_search_by(|code| code.pointer.cmp(self.pointer.as_str()));
+        let code = position.ok().and_then(|position| self.code.get(position));
         Ok(Rule {
             rule: self.text(entry, "rule")?,
             message: self.text(entry, "message")?,
@@ -226,7 +231,8 @@ impl<'s> Reader<'s> {
             field_path: self.text(entry, "fieldPath")?,
             optional_old_self: self.flag(entry, "optionalOldSelf")?,
             pointer: self.arena.alloc_str(&self.pointer),
-            code: position.ok().and_then(|position| self.code.get(position)),
+            uses_old_self: code.map_or_else(|| names_old_self(entry.str_at("rule")), |code| code.uses_old_self),
+            code,
         })
     }
 }

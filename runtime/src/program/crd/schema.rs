@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::CompiledRule;
 use super::pattern::Pattern;
+use super::view::View;
 use crate::languages::cel::bounds::Bound;
 use crate::values::validation::CauseReason;
 use crate::values::{Map, Value};
@@ -15,6 +16,8 @@ pub(crate) struct Schema<'s> {
     pub kind: Type,
     /// As it is written, or empty.
     pub format: &'s str,
+    /// The test of its format, if the API server has one.
+    pub format_check: Option<fn(&str) -> bool>,
     pub is_nullable: bool,
     pub default: Option<&'s Value<'s>>,
     /// Its `enum`.
@@ -48,6 +51,7 @@ pub(crate) struct Schema<'s> {
 
     pub junctors: Option<Box<Junctors<'s>>>,
     pub rules: Vec<Rule<'s>>,
+    pub view: View<'s>,
 
     /// Whether it or a node below it has a rule.
     pub has_rules: bool,
@@ -136,6 +140,8 @@ pub(crate) struct Rule<'s> {
     pub reason: CauseReason,
     pub field_path: &'s str,
     pub optional_old_self: bool,
+    /// Whether it is a transition rule.
+    pub uses_old_self: bool,
     /// Its JSON pointer in the CRD.
     pub pointer: &'s str,
     pub code: Option<&'static CompiledRule>,
