@@ -2,6 +2,7 @@
 //!
 //! A rule goes through the same stages as a policy's expression. Only its environment differs.
 
+mod cost;
 pub(crate) mod escape;
 mod model;
 mod nodes;
@@ -24,6 +25,7 @@ pub(crate) fn check<'d>(documents: &'d [Document], kubernetes: Version, diagnost
         for rule in crd.versions.iter_mut().flat_map(|version| &mut version.rules) {
             rules::check(rule, &parsed, kubernetes, diagnostics);
         }
+        cost::check(crd, diagnostics);
     }
     crds
 }

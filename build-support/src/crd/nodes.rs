@@ -43,7 +43,8 @@ impl Node {
             .collect()
     }
 
-    fn child(&self, keys: &[&str], schema: &Arc<OpenApi>) -> Node {
+    /// The node of a schema that stands under these keys.
+    pub fn child(&self, keys: &[&str], schema: &Arc<OpenApi>) -> Node {
         let steps: Vec<_> = keys.iter().map(|key| key.replace('~', "~0").replace('/', "~1")).collect();
         Node {
             schema: Arc::clone(schema),

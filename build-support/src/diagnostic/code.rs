@@ -129,6 +129,8 @@ codes! {
     InvalidRule = "invalid-rule", Error, Allowable;
     /// A default in a CRD's schema breaks that schema or its rules.
     InvalidDefault = "invalid-default", Error, Allowable;
+    /// The cost that the API server estimates for the rules of a CRD is over its budget.
+    EstimatedCost = "estimated-cost", Error, Allowable;
     /// Gatekeeper or gator refuses a template, a constraint or a Config that celadmit can run.
     GatekeeperRefuses = "gatekeeper-refuses", Error, Allowable;
     /// Gatekeeper accepts a part of a template or a constraint, which does not do what it seems to.
