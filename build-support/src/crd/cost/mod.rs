@@ -86,8 +86,8 @@ impl<'c> Costed<'c> {
 
     fn unknown_size_help(&self, part: &Expr) -> String {
         let advice = match &part.kind {
-            ExprKind::Call { function, .. } if function == "string" && self.is_message => {
-                "build the text with `format`, as in `'got %s'.format([self])`".into()
+            ExprKind::Call { function, .. } if self.is_message && matches!(function.as_str(), "string" | "format") => {
+                "build the whole text with one `format`, as in `'got %s'.format([self])`".into()
             }
             ExprKind::Select { operand, field, .. } if matches!(self.checked.type_of(operand), Type::Map(..)) => {
                 format!("write `['{field}']` in place of `.{field}`")

@@ -115,8 +115,8 @@ fn the_help_names_the_cause() {
         (
             "{type: integer, RULES: [{rule: self > 0, messageExpression: \"'got ' + string(self)\"}]}",
             "estimated messageExpression cost exceeds budget by factor of more than 100x; the API server knows no limit \
-             to the size of `string(self)`, whatever the schema says: build the text with `format`, as in \
-             `'got %s'.format([self])`"
+             to the size of `string(self)`, whatever the schema says: build the whole text with one `format`, \
+             as in `'got %s'.format([self])`"
                 .into(),
         ),
         (
