@@ -3,7 +3,7 @@
 use std::fmt;
 
 use crate::values::go_quote::Quoted;
-use crate::values::{GoFloat, GoJson, Value, key_order};
+use crate::values::{GoFloat, GoJson, GoValue, Value, key_order};
 
 /// A number as Go's `%v` prints it, a string as `%q` does, and all else as JSON.
 pub(crate) struct BadValue<'v, 'a>(pub &'v Value<'a>);
@@ -18,43 +18,66 @@ impl fmt::Display for BadValue<'_, '_> {
     }
 }
 
-/// JSON as Go's encoder writes it, with sorted keys. It does not recurse, since the input decides how deep it goes.
+/// JSON as Go's encoder writes it.
 pub(crate) struct Marshalled<'v, 'a>(pub &'v Value<'a>);
+
+impl fmt::Display for Marshalled<'_, '_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write_nested(self.0, ["{", ",", "}"], write_json_scalar, out)
+    }
+}
+
+/// Decoded JSON as Go's `%v` prints it, such as `map[a:[1 2]]`.
+pub(crate) struct Printed<'v, 'a>(pub &'v Value<'a>);
+
+impl fmt::Display for Printed<'_, '_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let scalar = |value: &Value<'_>, out: &mut fmt::Formatter<'_>| match value {
+            Value::Null => out.write_str("<nil>"),
+            _ => write!(out, "{}", GoValue(value)),
+        };
+        write_nested(self.0, ["map[", " ", "]"], scalar, out)
+    }
+}
 
 enum Piece<'v, 'a> {
     Mark(&'static str),
     Value(&'v Value<'a>),
 }
 
-impl fmt::Display for Marshalled<'_, '_> {
-    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let comma = |position| Piece::Mark(if position == 0 { "" } else { "," });
-        let mut waiting = vec![Piece::Value(self.0)];
-        while let Some(piece) = waiting.pop() {
-            match piece {
-                Piece::Mark(mark) => out.write_str(mark),
-                Piece::Value(Value::List(items)) => {
-                    waiting.push(Piece::Mark("]"));
-                    waiting.extend(items.iter().enumerate().rev().flat_map(|(at, it)| [Piece::Value(it), comma(at)]));
-                    out.write_str("[")
+/// Writes lists, and maps with their keys sorted. It does not recurse, since the input decides how deep it goes.
+fn write_nested(
+    value: &Value<'_>,
+    [open_map, separator, close_map]: [&'static str; 3],
+    write_scalar: fn(&Value<'_>, &mut fmt::Formatter<'_>) -> fmt::Result,
+    out: &mut fmt::Formatter<'_>,
+) -> fmt::Result {
+    let before = |position| Piece::Mark(if position == 0 { "" } else { separator });
+    let mut waiting = vec![Piece::Value(value)];
+    while let Some(piece) = waiting.pop() {
+        match piece {
+            Piece::Mark(mark) => out.write_str(mark),
+            Piece::Value(Value::List(items)) => {
+                waiting.push(Piece::Mark("]"));
+                waiting.extend(items.iter().enumerate().rev().flat_map(|(at, item)| [Piece::Value(item), before(at)]));
+                out.write_str("[")
+            }
+            Piece::Value(Value::Map(map)) => {
+                let mut entries = Vec::from_iter(map.entries());
+                entries.sort_unstable_by(|a, b| key_order(&a.0, &b.0));
+                waiting.push(Piece::Mark(close_map));
+                for (at, (key, value)) in entries.into_iter().enumerate().rev() {
+                    waiting.extend([Piece::Value(value), Piece::Mark(":"), Piece::Value(key), before(at)]);
                 }
-                Piece::Value(Value::Map(map)) => {
-                    let mut entries = Vec::from_iter(map.entries());
-                    entries.sort_unstable_by(|a, b| key_order(&a.0, &b.0));
-                    waiting.push(Piece::Mark("}"));
-                    for (at, (key, value)) in entries.into_iter().enumerate().rev() {
-                        waiting.extend([Piece::Value(value), Piece::Mark(":"), Piece::Value(key), comma(at)]);
-                    }
-                    out.write_str("{")
-                }
-                Piece::Value(scalar) => write_scalar(scalar, out),
-            }?;
-        }
-        Ok(())
+                out.write_str(open_map)
+            }
+            Piece::Value(scalar) => write_scalar(scalar, out),
+        }?;
     }
+    Ok(())
 }
 
-fn write_scalar(value: &Value<'_>, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+fn write_json_scalar(value: &Value<'_>, out: &mut fmt::Formatter<'_>) -> fmt::Result {
     match *value {
         Value::Bool(truth) => write!(out, "{truth}"),
         Value::Int(number) => write!(out, "{number}"),

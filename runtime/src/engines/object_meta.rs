@@ -169,9 +169,12 @@ fn owners(field: &dyn Display, references: &[Value<'_>], causes: &mut Vec<Cause>
         }
         match controller {
             _ if !owner.is_true_at("controller") || rivals == MOST_RIVALS => {}
-            None => controller = Some((kind, name)),
-            Some((first_kind, first_name)) => {
+            None => controller = Some(owner),
+            // The API server drops a repeated reference.
+            Some(first) if matches!(owner.equals(first), Ok(true)) => {}
+            Some(first) => {
                 rivals += 1;
+                let (first_kind, first_name) = (first.str_at("kind"), first.str_at("name"));
                 let all = references.iter().map(owner_json).collect::<Vec<_>>().join(",");
                 let detail = format!(
                     "Only one reference can have Controller set to true. Found \"true\" in references for \

@@ -9,10 +9,10 @@ use serde::Serialize;
 
 use super::{PolicySet, Request};
 use crate::decoding::{decode_json, decode_struct, decode_within};
-use crate::engines::crd::validate;
+use crate::engines::crd::{validate, validate_default};
 use crate::program::crd::{CompiledCrd, CompiledRule, Crd};
 use crate::program::split_api_version;
-use crate::values::validation::Report;
+use crate::values::validation::{Cause, Report};
 use crate::values::{Error, Scratch, Value};
 
 self_cell!(
@@ -110,6 +110,16 @@ impl Definition {
         let scratch = &*scratch;
         let decode = |bytes| decode_within(bytes, scratch);
         validate(scratch, self.crd(), decode(object)?, old.map(decode).transpose()?)
+    }
+
+    /// For the compiler: the faults of a value as the `default` of the schema at a JSON pointer in the CRD. Their paths
+    /// start at the value.
+    #[doc(hidden)]
+    pub fn check_default(&self, pointer: &str, value: &impl Serialize) -> Result<Vec<Cause>, Error> {
+        let schema = self.crd().schema_at(pointer);
+        let schema = schema.ok_or_else(|| Error::invalid(format!("the CRD has no schema at {pointer}")))?;
+        let scratch = Scratch::new();
+        validate_default(&scratch, schema, scratch.arena.alloc(decode_struct(value, &scratch.arena)?))
     }
 }
 

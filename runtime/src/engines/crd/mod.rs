@@ -1,23 +1,79 @@
 //! Validates a custom resource against its CRD, in the API server's order.
 
 mod correlate;
+mod duplicates;
+mod embedded;
+mod keywords;
+mod metadata;
+mod nodes;
+mod normalise;
+mod request;
 mod rules;
+mod scale;
 
-use crate::program::crd::Crd;
-use crate::values::validation::Report;
+use super::field_path::Path;
+use crate::program::crd::{Crd, Schema};
+use crate::values::validation::{Cause, CauseReason, Report};
 use crate::values::{Error, Scratch, Value};
+use request::Write;
 
+const RULES_BLOCKED: &str = "some validation rules were not checked because the object was invalid; correct the \
+    existing errors to complete validation";
+
+/// Validates a new object, or an update of `old`.
 pub(crate) fn validate<'a>(
     scratch: &'a Scratch,
     crd: &'a Crd<'a>,
     object: Value<'a>,
     old: Option<Value<'a>>,
 ) -> Result<Report, Error> {
-    let mut report = Report::default();
-    report.skip("the CRD's schema", "this build cannot check it");
-    for version in &crd.versions {
-        let keep = |value| &*scratch.arena.alloc(value);
-        rules::check(scratch, &version.schema, keep(object), old.map(keep), &mut report);
+    let (arena, mut report) = (&scratch.arena, Report::default());
+    let Write { version, object, old } = Write::prepare(scratch, crd, object, old, &mut report)?;
+    let (schema, meta, old_meta) = (&version.schema, object.at("metadata"), old.map(|old| old.at("metadata")));
+
+    metadata::check(meta, old_meta, &mut report.causes);
+    keywords::check(scratch, schema, object, old, &mut report);
+    scale::check(version.scale, object, &mut report.causes);
+    embedded::check(arena, schema, object, &Path::ROOT, &mut report.causes);
+    duplicates::check(arena, schema, object, old, &mut report.causes);
+    if schema.has_rules && report.causes.iter().any(blocks_rules) {
+        report.causes.push(Cause::worded(Path::ROOT, CauseReason::Invalid, "null", RULES_BLOCKED));
+    } else if schema.has_rules {
+        rules::check(scratch, schema, object, old, &mut report);
+    }
+
+    if scratch.is_exhausted() {
+        return Err(scratch.error());
+    }
+    if report.is_valid() {
+        metadata::warn_of_finalizers(meta, old_meta, &mut report.warnings);
+    } else {
+        (report.group, report.kind, report.name) = (crd.group.into(), crd.kind.into(), meta.str_at("name").into());
     }
     Ok(report)
+}
+
+/// Rules trust the types and the sizes that the schema gives.
+fn blocks_rules(cause: &Cause) -> bool {
+    use CauseReason::{NotSupported, Required, TooLong, TooMany, TypeInvalid};
+    matches!(cause.reason, NotSupported | Required | TooLong | TooMany | TypeInvalid)
+}
+
+/// What the API server finds wrong with a value as a node's `default`. The first step that finds a fault is the last.
+pub(crate) fn validate_default<'a>(
+    scratch: &'a Scratch,
+    schema: &'a Schema<'a>,
+    value: &'a Value<'a>,
+) -> Result<Vec<Cause>, Error> {
+    let mut report = Report::default();
+    embedded::check(&scratch.arena, schema, value, &Path::ROOT, &mut report.causes);
+    if report.is_valid() {
+        keywords::check(scratch, schema, value, None, &mut report);
+    }
+    for old in [Some(value), None] {
+        if report.is_valid() && schema.has_rules {
+            rules::check(scratch, schema, value, old, &mut report);
+        }
+    }
+    if scratch.is_exhausted() { Err(scratch.error()) } else { Ok(report.causes) }
 }

@@ -12,6 +12,8 @@ pub(crate) struct Crd<'s> {
     pub group: &'s str,
     pub kind: &'s str,
     pub is_namespaced: bool,
+    /// Whether a webhook converts between its versions.
+    pub has_webhook: bool,
     pub versions: Vec<Version<'s>>,
 }
 
@@ -20,6 +22,7 @@ pub(crate) struct Crd<'s> {
 pub(crate) struct Version<'s> {
     pub name: &'s str,
     pub is_served: bool,
+    pub is_storage: bool,
     pub schema: Schema<'s>,
     /// Whether it has the subresource `status`.
     pub has_status: bool,
@@ -45,8 +48,25 @@ impl<'s> Crd<'s> {
             let versions = (versions.iter().enumerate())
                 .map(|(at, version)| reader.below(format!("versions/{at}"), |reader| Version::read(reader, version)))
                 .collect::<Result<_, _>>()?;
-            Ok(Crd { group, kind, is_namespaced: spec.str_at("scope") != "Cluster", versions })
+            let has_webhook = spec.at("conversion").str_at("strategy") == "Webhook";
+            Ok(Crd { group, kind, is_namespaced: spec.str_at("scope") != "Cluster", has_webhook, versions })
         })
+    }
+
+    /// The schema at a JSON pointer in the CRD, outside junctors.
+    pub fn schema_at(&self, pointer: &str) -> Option<&Schema<'s>> {
+        let (position, rest) = pointer.strip_prefix("/spec/versions/")?.split_once("/schema/openAPIV3Schema")?;
+        let (mut schema, mut steps) =
+            (&self.versions.get(position.parse::<usize>().ok()?)?.schema, rest.split('/').skip(1));
+        while let Some(step) = steps.next() {
+            schema = match step {
+                "properties" => schema.property(&steps.next()?.replace("~1", "/").replace("~0", "~"))?,
+                "items" => schema.items.as_deref()?,
+                "additionalProperties" => schema.values()?,
+                _ => return None,
+            };
+        }
+        Some(schema)
     }
 }
 
@@ -60,6 +80,7 @@ impl<'s> Version<'s> {
         Ok(Version {
             name: reader.text(version, "name")?,
             is_served: !matches!(version.at("served"), Value::Bool(false)),
+            is_storage: version.is_true_at("storage"),
             schema: reader.below(SCHEMA, |reader| reader.schema(schema, 0))?,
             has_status: !subresources.at("status").is_null(),
             scale: ["specReplicasPath", "statusReplicasPath", "labelSelectorPath"]
