@@ -8,7 +8,7 @@
 //! ```
 //!
 //! The binary's `review` command answers the AdmissionReviews on standard input. With the default feature `files`,
-//! `check` judges manifests, `test` runs suites, and `--cluster PATH` adds bindings, params and namespaces from files;
+//! `check` validates and judges manifests, `test` runs suites, and `--cluster PATH` adds bindings, params and namespaces from files;
 //! without it, no YAML parser is linked unless Rego calls one. The feature `server` adds `serve`, `manifests` and `audit`,
 //! and handlers written in Rust. Policies that include Gatekeeper's templates or OPA's rules need the feature `rego`.
 
@@ -35,7 +35,7 @@ use std::io::Write;
 use std::process::ExitCode;
 
 use celadmit::PolicySet;
-use clap::{ArgMatches, FromArgMatches, Parser};
+use clap::Parser;
 
 use crate::failure::{COULD_NOT_RUN, Failure};
 #[cfg(feature = "server")]
@@ -44,7 +44,7 @@ pub use crate::server::{
     main_with,
 };
 #[cfg(feature = "files")]
-pub use crate::{report::annotation, suite::assert_suites};
+pub use crate::{offline::definitions::CrdCompiler, report::annotation, suite::assert_suites};
 
 #[derive(Parser)]
 #[command(version, about = "Kubernetes admission policies, compiled by celadmit")]
@@ -73,6 +73,16 @@ enum Judge {
 }
 
 impl Judge {
+    #[cfg(feature = "files")]
+    fn compiling_crds(mut self, compiler: CrdCompiler) -> Self {
+        if let Judge::Check(check::Arguments { cluster, .. }) | Judge::Test(suite::Arguments { cluster, .. }) =
+            &mut self
+        {
+            cluster.compiler = Some(compiler);
+        }
+        self
+    }
+
     fn run(&self, policies: &PolicySet) -> Result<ExitCode, Failure> {
         match self {
             Judge::Review(arguments) => review::run(policies, arguments),
@@ -121,9 +131,11 @@ pub fn interface() -> clap::Command {
 }
 
 /// Runs the subcommand of `matches`, which is `review`, `check`, `test` or `audit` of [`interface`].
+#[cfg(feature = "files")]
 #[doc(hidden)]
-pub fn judge(policies: &PolicySet, matches: &ArgMatches) -> ExitCode {
-    exit_status(policies, || Judge::from_arg_matches(matches).map_err(Failure::of)?.run(policies))
+pub fn judge(policies: &PolicySet, matches: &clap::ArgMatches, compiler: CrdCompiler) -> ExitCode {
+    let command = <Judge as clap::FromArgMatches>::from_arg_matches(matches);
+    exit_status(policies, || command.map_err(Failure::of)?.compiling_crds(compiler).run(policies))
 }
 
 /// Writes one line to standard error, whatever users' text it holds. Unlike `eprintln!`, it does not panic when that

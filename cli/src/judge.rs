@@ -4,12 +4,17 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use clap::{ArgMatches, Args};
+use celadmit_app::CrdCompiler;
+use celadmit_build::Severity;
+use celadmit_build::driver::{self, Options};
+use clap::{ArgGroup, ArgMatches, Args};
 
 use crate::failure::Failure;
 use crate::policies::{self, Policies, Settings};
 
 pub(crate) const COMMANDS: [&str; 4] = ["check", "test", "review", "audit"];
+/// The options that give Pod Security something to enforce.
+const POD_SECURITY: [&str; 2] = ["pod_security", "admission_config"];
 
 /// The options that an admission binary lacks, since its policies are compiled in.
 #[derive(Args)]
@@ -31,10 +36,12 @@ pub(crate) fn commands() -> [clap::Command; 4] {
         let Some(command) = binary.find_subcommand(name).filter(|_| is_built(name)) else { return absent(name) };
         let command = command.clone().display_order(0).args(own.get_arguments());
         match name {
-            // A forgotten `--policies` would pass every object. A suite states its own expectations.
-            "check" | "audit" => command.mut_arg("policies", |policies| {
-                policies.required_unless_present_any(["pod_security", "admission_config"])
-            }),
+            // With nothing to enforce, every object would pass. A suite states its own expectations.
+            "audit" => command.mut_arg("policies", |policies| policies.required_unless_present_any(POD_SECURITY)),
+            "check" => command
+                .group(ArgGroup::new("enforced").arg("policies").args(POD_SECURITY).multiple(true))
+                .mut_arg("no_validate", |flag| flag.requires("enforced"))
+                .mut_arg("delete", |flag| flag.requires("enforced")),
             _ => command,
         }
     })
@@ -65,7 +72,22 @@ pub(crate) fn run(name: &str, arguments: &ArgMatches, matches: &ArgMatches) -> R
     let policies = Policies { paths, tests: tests.into_iter().flatten().cloned().collect(), settings };
     let set = policies.load()?;
     if policies.paths.is_empty() && !set.has_rego() {
-        crate::tell("note: no --policies were given, so only Pod Security applies");
+        let validates = name == "check" && !arguments.get_flag("no_validate") && !arguments.get_flag("delete");
+        let rest = if validates { "validation and Pod Security apply" } else { "Pod Security applies" };
+        crate::tell(&format!("note: no --policies were given, so only {rest}"));
     }
-    Ok(celadmit_app::judge(&set, matches))
+    Ok(celadmit_app::judge(&set, matches, crd_compiler(policies.settings.options())))
+}
+
+/// A CRD that is not among the policies may be someone else's, so its warnings are not shown and its errors stop nothing.
+fn crd_compiler(options: Options) -> CrdCompiler {
+    let options = Options { deny: Vec::new(), ..options };
+    CrdCompiler::new(move |document| {
+        let (diagnostics, definition) = driver::definition(document, &options);
+        let error = diagnostics
+            .iter()
+            .find(|diagnostic| diagnostic.severity == Severity::Error)
+            .map(|error| format!("{}:{}: {}", document.file.name, error.line.unwrap_or(document.line), error.message));
+        (definition, error)
+    })
 }

@@ -85,7 +85,7 @@ impl Settings {
 
     pub(crate) fn options(&self) -> Options {
         let Settings { kubernetes, allow, deny, gatekeeper_engine } = self.clone();
-        Options { kubernetes, allow, deny, gatekeeper_engine, ..Options::default() }
+        Options { kubernetes, allow, deny, gatekeeper_engine, validates_crds: true, ..Options::default() }
     }
 }
 

@@ -1,4 +1,4 @@
-//! The second pass: takes each object through defaulting and the policies.
+//! The second pass: takes each object through defaulting, validation and the policies.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -98,8 +98,9 @@ impl Judge<'_> {
         let pod = if self.arguments.pods { pod_of(&admitted.object) } else { None };
         let workload = pod.as_ref().and(record.subject.as_ref()).map(Subject::to_string);
         record.assumptions = self.assumed_nulls(document, &admitted, old.as_ref(), &censor, scratch);
-        self.decide(admitted, old.as_ref(), &censor, scratch, &mut record);
-        locate::violations(&mut record, document, |field| locate::in_object(document, field));
+        self.validate_and_decide(admitted, old.as_ref(), &censor, scratch, &mut record);
+        locate::findings(&mut record, document, |field| locate::in_object(document, field));
+        let is_invalid = record.is_invalid();
         report(record);
         if let Some(pod) = pod {
             let mut record = record_at(document, subject(&pod));
@@ -107,8 +108,12 @@ impl Judge<'_> {
                 Ok(admitted) => {
                     record.subject = subject(&admitted.object);
                     let volumes = admitted.object["spec"]["volumes"].clone();
-                    self.decide(admitted, None, &censor, scratch, &mut record);
-                    locate::violations(&mut record, document, |field| locate::in_workload(document, &volumes, field));
+                    // The Pod of an invalid workload would repeat the faults of its template.
+                    match is_invalid {
+                        true => self.decide(admitted, None, &censor, scratch, &mut record),
+                        false => self.validate_and_decide(admitted, None, &censor, scratch, &mut record),
+                    }
+                    locate::findings(&mut record, document, |field| locate::in_workload(document, &volumes, field));
                 }
                 Err(problems) => record
                     .findings
@@ -158,7 +163,7 @@ impl Judge<'_> {
         }
     }
 
-    fn decide(
+    pub(super) fn decide(
         &self,
         admitted: Admitted,
         old: Option<&Value>,

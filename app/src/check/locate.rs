@@ -3,16 +3,48 @@
 use celadmit_manifest::document::Document;
 use serde_json::Value;
 
+use crate::offline::group;
+use crate::offline::validation::NO_FIELD;
 use crate::report::record::{Cause, Record};
 
-/// Moves each violation that names fields to the line of the first. `written` gives the path of a field in the document.
-pub(super) fn violations(record: &mut Record, document: &Document, written: impl Fn(&str) -> String) {
+/// Moves each finding that names fields to the line of the first. `written` gives the path of a field in the document.
+pub(super) fn findings(record: &mut Record, document: &Document, written: impl Fn(&str) -> String) {
     for finding in &mut record.findings {
-        if let Cause::Violation(violated) = &finding.cause
-            && let Some(field) = violated.fields.first()
-        {
-            finding.line = line(document, &written(field));
-        }
+        let field = match &finding.cause {
+            Cause::Violation(violated) if let Some(field) = violated.fields.first() => written(field),
+            Cause::Invalid { field, detail, .. } => written(&of_cause(document, field, detail)),
+            Cause::Tolerated => {
+                written(&of_cause(document, finding.message.split(": ").next().unwrap_or_default(), ""))
+            }
+            _ => continue,
+        };
+        finding.line = line(document, &field);
+    }
+}
+
+/// The field of the object that a cause means. The API server's paths are not always the object's.
+fn of_cause(document: &Document, field: &str, detail: &str) -> String {
+    /// What a path of a built-in kind holds, and what stands there in the object.
+    const SPELLINGS: [(&str, &str); 5] = [
+        ("template.labels", "template.metadata.labels"),
+        ("template.annotations", "template.metadata.annotations"),
+        ("spec.LoadBalancerSourceRanges", "spec.loadBalancerSourceRanges"),
+        ("spec.resources[storage]", "spec.resources.requests.storage"),
+        ("annotations.kubernetes.io/ingress.class", "metadata.annotations[kubernetes.io/ingress.class]"),
+    ];
+    if field == NO_FIELD {
+        // The summary of an `allOf`, `anyOf`, `oneOf` or `not` quotes its field.
+        let quoted = detail.strip_prefix(r#"Invalid value: "": ""#).and_then(|rest| rest.split_once("\" must "));
+        return quoted.unwrap_or_default().0.into();
+    }
+    if document.kind() == "Service" && field == "spec.clusterIPs[0]" && document.value["spec"]["clusterIPs"].is_null() {
+        return "spec.clusterIP".into();
+    }
+    let group = group(document);
+    let spelling = SPELLINGS.iter().find(|(odd, _)| field.contains(odd));
+    match spelling.filter(|_| !group.contains('.') || group == "networking.k8s.io") {
+        Some((odd, plain)) => field.replacen(odd, plain, 1),
+        None => field.trim_start_matches('.').into(),
     }
 }
 

@@ -9,6 +9,7 @@ mod locate;
 mod old;
 mod parallel;
 mod sources;
+mod validation;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
@@ -38,7 +39,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
     #[command(flatten)]
-    cluster: cluster::Arguments,
+    pub(crate) cluster: cluster::Arguments,
     /// Do not count the checked objects as cluster state
     #[arg(long)]
     isolated: bool,
@@ -48,6 +49,9 @@ pub(crate) struct Arguments {
     /// Fail on unknown and repeated fields
     #[arg(long)]
     strict: bool,
+    /// Skip the API server's own validation: a CRD's schema and rules, and the field rules of built-in kinds
+    #[arg(long)]
+    no_validate: bool,
     /// The namespace of objects that name none [default: default]
     #[arg(long, short, value_parser = clap::builder::NonEmptyStringValueParser::new())]
     namespace: Option<String>,
@@ -71,6 +75,13 @@ pub(crate) struct Arguments {
     pod_security: Option<Standard>,
     #[command(flatten)]
     explain: explain::Arguments,
+}
+
+impl Arguments {
+    /// A delete sends no object to validate.
+    fn validates(&self) -> bool {
+        !self.no_validate && !self.delete
+    }
 }
 
 pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
@@ -98,7 +109,7 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
         arguments,
         detail: Detail { format: arguments.format, explain },
         state: &state,
-        admitter: state.admitter(&user),
+        admitter: state.admitter_for(&user, arguments.validates()),
         old_objects: OldObjects::new(old, &state.schemas, namespace),
         user,
         refusals,

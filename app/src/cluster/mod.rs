@@ -12,6 +12,7 @@ use celadmit_manifest::schema::Origin;
 
 use self::state_files::Deferred;
 use crate::failure::Failure;
+use crate::offline::definitions::CrdCompiler;
 use crate::offline::{self, ClusterState, rego};
 use crate::report::secrets::Censor;
 
@@ -24,6 +25,9 @@ pub(crate) struct Arguments {
     /// An AdmissionConfiguration or PodSecurityConfiguration, with Pod Security's defaults and exemptions
     #[arg(long, value_name = "FILE")]
     pub(crate) admission_config: Option<PathBuf>,
+    /// Only the `celadmit` command has one.
+    #[arg(skip)]
+    pub(crate) compiler: Option<CrdCompiler>,
 }
 
 impl Arguments {
@@ -48,6 +52,7 @@ impl Arguments {
 
     pub(crate) fn state(&self, policies: &PolicySet) -> Result<ClusterState, Failure> {
         let mut state = ClusterState::new(policies);
+        state.definitions.compiler = self.compiler.clone();
         // A CRD says whether its instances have namespaces, and may come after them.
         let mut custom = Vec::new();
         state_files::read(&self.paths, |document, deferred| {

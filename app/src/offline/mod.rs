@@ -1,10 +1,12 @@
-//! Stands in for the API server where there is none: holds cluster state read from files, and defaults
+//! Stands in for the API server where there is none: holds cluster state read from files, and defaults and validates
 //! manifests as the API server would.
 
+pub(crate) mod definitions;
 pub(crate) mod lookups;
 #[cfg_attr(not(feature = "rego"), path = "without_rego.rs")]
 pub(crate) mod rego;
 pub(crate) mod submission;
+pub(crate) mod validation;
 
 use std::collections::BTreeSet;
 
@@ -15,6 +17,8 @@ use celadmit_manifest::admit::{Admitted, Admitter, Context, Problem};
 use celadmit_manifest::document::Document;
 use celadmit_manifest::schema::{Kind, Origin, Schemas};
 use serde_json::Value;
+
+use self::definitions::Definitions;
 
 pub(crate) const SUITE_VERSION: &str = "celadmit.dev/v1";
 pub(crate) const CRD: &str = "CustomResourceDefinition";
@@ -28,6 +32,7 @@ pub(crate) const RBAC_KINDS: [&str; 4] = ["ClusterRole", "ClusterRoleBinding", "
 #[derive(Clone)]
 pub(crate) struct ClusterState {
     pub(crate) schemas: Schemas,
+    pub(crate) definitions: Definitions,
     pub(crate) cluster: MemoryCluster,
     /// The kinds of the objects that are embedded or were added.
     pub(crate) kinds: BTreeSet<String>,
@@ -46,6 +51,7 @@ impl ClusterState {
         }
         ClusterState {
             schemas: Schemas::embedded(&policies.program().kubernetes(), policies.program().definitions),
+            definitions: Definitions::new(policies),
             cluster: policies.cluster(),
             kinds,
             secrets,
@@ -58,6 +64,7 @@ impl ClusterState {
     pub(crate) fn add(&mut self, document: &Document) -> Result<bool, Box<dyn std::error::Error>> {
         if is_crd(document) {
             self.schemas.add_crd(&document.value).map_err(Box::new)?;
+            self.definitions.learn(document);
         }
         let mut stored = celadmit_manifest::stored(document, &self.schemas);
         // The runtime knows the scope of only those kinds whose CRDs were compiled in.
@@ -129,6 +136,15 @@ impl ClusterState {
         let mut admitter = Admitter::new(&self.schemas);
         admitter.set_user(user.clone());
         self.for_plugins.iter().for_each(|object| admitter.learn(object));
+        admitter
+    }
+
+    /// As [`admitter`](Self::admitter). Where objects are then validated, it leaves a custom resource's types to that.
+    pub(crate) fn admitter_for(&self, user: &Value, validates: bool) -> Admitter {
+        let mut admitter = self.admitter(user);
+        if validates {
+            admitter.keep_mistyped_fields();
+        }
         admitter
     }
 

@@ -16,12 +16,13 @@ pub(crate) enum Topic {
     User,
     Rbac,
     Inventory,
+    Crd,
 }
 
 /// One thing that one object's verdict rests on.
 pub(crate) struct Assumption {
     pub(crate) topic: Topic,
-    /// The field, namespace, kind or user.
+    /// The field, namespace, kind, user or CRD.
     pub(crate) name: String,
     /// What went by it, or what would happen otherwise.
     pub(crate) cause: String,
@@ -37,6 +38,7 @@ impl Topic {
             Topic::User => "user",
             Topic::Rbac => "rbac",
             Topic::Inventory => "inventory",
+            Topic::Crd => "crd",
         }
     }
 
@@ -68,6 +70,9 @@ impl Topic {
             Topic::Inventory => format!(
                 "{causes} looks up objects of kind {names}, and the cluster was assumed to hold none yet; \
                  give those that it holds with --cluster"
+            ),
+            Topic::Crd => format!(
+                "the CRD {names} was assumed to be installed, though it has errors ({causes}); `celadmit lint` lists them"
             ),
         }
     }

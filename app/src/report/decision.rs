@@ -57,6 +57,7 @@ impl Detail {
             operation,
             response: if self.format == Format::Json { response(policies, decision, censor) } else { Value::Null },
             has_schema: true,
+            is_validated: false,
             matched: decision.trace().iter().filter(applied).map(|traced| traced.policy).collect(),
             object: None,
             explanation: self.explain.of(policies, decision, censor),

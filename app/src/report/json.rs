@@ -7,6 +7,7 @@ use super::assumptions::Assumption;
 use super::evidence::{Excerpt, Part};
 use super::explain::{Explained, Validated};
 use super::record::{Cause, Record};
+use crate::offline::validation::Unevaluated;
 
 pub(super) fn record(record: &Record, out: &mut String) {
     let mut opener = '{';
@@ -25,6 +26,7 @@ pub(super) fn record(record: &Record, out: &mut String) {
         subject.workload.iter().for_each(|workload| member("workload", &workload.as_str().into()));
     }
     let [mut violations, mut unknown, mut duplicate, mut errors]: [Vec<Value>; 4] = Default::default();
+    let [mut causes, mut warnings]: [Vec<Value>; 2] = Default::default();
     for finding in &record.findings {
         match &finding.cause {
             Cause::Violation(violated) => violations.push(json!({
@@ -40,7 +42,11 @@ pub(super) fn record(record: &Record, out: &mut String) {
             })),
             Cause::UnknownField { field, .. } => unknown.push(json!({"field": field, "line": finding.line})),
             Cause::DuplicateField { field, .. } => duplicate.push(json!({"field": field, "line": finding.line})),
-            Cause::Assumption => {}
+            Cause::Invalid { field, reason, detail } => {
+                causes.push(json!({"field": field, "reason": reason, "message": detail, "line": finding.line}));
+            }
+            Cause::Tolerated => warnings.push(json!({"message": finding.message, "line": finding.line})),
+            Cause::Assumption | Cause::NotEvaluated => {}
             Cause::Error => errors.push(json!({"message": finding.message, "line": finding.line})),
         }
     }
@@ -58,12 +64,20 @@ pub(super) fn record(record: &Record, out: &mut String) {
             assumptions.push(entry);
         }
     }
-    for (key, list) in
-        [("unknownFields", unknown), ("duplicateFields", duplicate), ("assumptions", assumptions), ("errors", errors)]
-    {
+    for (key, list) in [
+        ("causes", causes),
+        ("validationWarnings", warnings),
+        ("unknownFields", unknown),
+        ("duplicateFields", duplicate),
+        ("assumptions", assumptions),
+        ("errors", errors),
+    ] {
         if !list.is_empty() {
             member(key, &list.into());
         }
+    }
+    if let Some(Unevaluated { crd, rules, message }) = &record.unevaluated {
+        member("notEvaluated", &json!({"crd": crd, "rules": rules, "message": message}));
     }
     if let Some(verdict) = &record.verdict {
         member("operation", &verdict.operation.into());

@@ -16,6 +16,7 @@ pub(crate) mod secrets;
 mod snippet;
 mod tally;
 mod text;
+mod unevaluated;
 
 use std::fs::File;
 use std::io::{self, IsTerminal, Seek, Write};
@@ -117,10 +118,10 @@ impl Report {
         }
     }
 
-    /// Reports what was assumed as results where the format allows. Returns it as text for the summary.
+    /// Reports what was assumed or not evaluated as results where the format allows. Returns it as text for the summary.
     fn assumptions(&mut self) -> Result<String, Failure> {
         let (mut results, mut lines) = (String::new(), String::new());
-        for warning in self.tally.assumed.warnings() {
+        for warning in self.tally.assumed.warnings().into_iter().chain(self.tally.unevaluated.warnings()) {
             match self.style.format {
                 Format::Sarif => warning.annotations().for_each(|found| sarif::result(&found, &mut results)),
                 Format::Github => warning.annotations().for_each(|found| github::command(&found, &mut results)),

@@ -10,6 +10,7 @@ use super::annotation::{Annotation, Level};
 use super::assumptions::Assumption;
 use super::evidence;
 use super::explain::Explanation;
+use crate::offline::validation::Unevaluated;
 
 /// The result for an object, or for text that gave none.
 #[derive(Default)]
@@ -20,6 +21,8 @@ pub(crate) struct Record {
     pub(crate) subject: Option<Subject>,
     pub(crate) findings: Vec<Finding>,
     pub(crate) assumptions: Vec<Assumption>,
+    /// What its CRD asks for and validation left out.
+    pub(crate) unevaluated: Option<Unevaluated>,
     /// Absent if no verdict was reached.
     pub(crate) verdict: Option<Verdict>,
 }
@@ -39,6 +42,8 @@ pub(crate) struct Verdict {
     /// The AdmissionResponse.
     pub(crate) response: Value,
     pub(crate) has_schema: bool,
+    /// Whether the API server's own validation came before the policies.
+    pub(crate) is_validated: bool,
     /// The policies that applied.
     pub(crate) matched: Vec<&'static str>,
     pub(crate) object: Option<Value>,
@@ -53,6 +58,16 @@ pub(crate) struct Finding {
 
 pub(crate) enum Cause {
     Violation(Violated),
+    /// A cause of the API server's 422, whose `message` is the `detail`.
+    Invalid {
+        field: String,
+        reason: &'static str,
+        detail: String,
+    },
+    /// The API server's validation warns, as of a rule that an unchanged value fails.
+    Tolerated,
+    /// A CRD's rules, or its whole schema, were left out.
+    NotEvaluated,
     UnknownField {
         field: String,
         fails: bool,
@@ -93,6 +108,11 @@ impl Record {
     /// Whether it makes the exit status 1.
     pub(crate) fn fails(&self) -> bool {
         self.findings.iter().any(|finding| finding.level() == Level::Error && !finding.is_error())
+    }
+
+    /// Whether the API server would refuse it before any policy.
+    pub(crate) fn is_invalid(&self) -> bool {
+        self.findings.iter().any(|finding| matches!(finding.cause, Cause::Invalid { .. }))
     }
 
     /// What a finding says, with the object that it is about.
@@ -147,6 +167,8 @@ impl Finding {
     pub(crate) fn level(&self) -> Level {
         match &self.cause {
             Cause::Violation(Violated { action: Action::Warn, .. })
+            | Cause::Tolerated
+            | Cause::NotEvaluated
             | Cause::Assumption
             | Cause::UnknownField { fails: false, .. }
             | Cause::DuplicateField { fails: false, .. } => Level::Warning,
@@ -159,6 +181,9 @@ impl Finding {
     pub(crate) fn rule(&self) -> &str {
         match &self.cause {
             Cause::Violation(violated) => &violated.policy,
+            Cause::Invalid { .. } => "celadmit/invalid",
+            Cause::Tolerated => "celadmit/validation-warning",
+            Cause::NotEvaluated => "celadmit/not-evaluated",
             Cause::UnknownField { .. } => "celadmit/unknown-field",
             Cause::DuplicateField { .. } => "celadmit/duplicate-field",
             Cause::Assumption => "celadmit/assumption",

@@ -6,7 +6,7 @@ use celadmit::{PolicySet, pod_security};
 use super::annotation::sarif::Rule;
 
 /// The id, summary, description and help of the rules that are no policy.
-const BUILT_IN: [[&str; 4]; 5] = [
+const BUILT_IN: [[&str; 4]; 8] = [
     [
         pod_security::NAME,
         "A Pod or workload breaks a Pod Security Standard.",
@@ -14,6 +14,26 @@ const BUILT_IN: [[&str; 4]; 5] = [
          their namespace's labels, its configuration or `--pod-security` set.",
         "Change the fields that the message names. The levels are described at \
          https://kubernetes.io/docs/concepts/security/pod-security-standards/.",
+    ],
+    [
+        "celadmit/invalid",
+        "The API server would refuse an object as invalid.",
+        "Before any policy sees an object, the API server holds it to the schema and rules of its CRD, or to the field \
+         rules of its built-in kind.",
+        "Change the field as the message says.",
+    ],
+    [
+        "celadmit/validation-warning",
+        "The API server would accept an object with a warning.",
+        "The API server's validation warns of some faults and lets them pass, such as a CRD's rule that fails on a value \
+         which an update leaves unchanged.",
+        "Change the field as the message says.",
+    ],
+    [
+        "celadmit/not-evaluated",
+        "Rules of a CRD were not evaluated.",
+        "The objects of this CRD were checked without some of its rules, so the API server may still refuse them.",
+        "Mend the cause that the message names, and run the command again.",
     ],
     [
         "celadmit/unknown-field",

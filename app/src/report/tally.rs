@@ -9,12 +9,15 @@ use celadmit::host::gatekeeper::CONSTRAINTS;
 
 use super::annotation::Level;
 use super::assumptions::Assumed;
+use super::evidence::listed;
 use super::record::Record;
+use super::unevaluated::UnevaluatedCrds;
 use crate::failure::COULD_NOT_RUN;
+use crate::offline::CRD;
 
 /// The most names of one sort that are kept for the closing notes.
 const MAX_NOTED: usize = 50;
-/// The most policies that are named as not compiled in.
+/// The most policies that are named as not compiled in, and the most CRDs that are named as not linted.
 const MAX_FOREIGN: usize = 3;
 
 #[derive(Default)]
@@ -24,7 +27,12 @@ pub(super) struct Tally {
     /// The objects, documents and files that could not be checked.
     pub(super) errors: usize,
     pub(super) assumed: Assumed,
+    pub(super) unevaluated: UnevaluatedCrds,
     warned: usize,
+    /// Those of `failed` that validation refused.
+    invalid: usize,
+    /// The CRDs among the checked objects.
+    crds: BTreeSet<String>,
     matched: BTreeSet<&'static str>,
     schemaless: BTreeSet<String>,
     /// The policies among the checked objects.
@@ -36,11 +44,13 @@ impl Tally {
         let (Some(verdict), Some(subject)) = (&record.verdict, &record.subject) else { return self.errors += 1 };
         if record.fails() {
             self.failed += 1;
+            self.invalid += usize::from(record.is_invalid());
         } else {
             self.passed += 1;
             self.warned += usize::from(record.findings.iter().any(|found| found.level() == Level::Warning));
         }
         self.assumed.count(record);
+        self.unevaluated.count(record);
         self.matched.extend(&verdict.matched);
         let group = subject.api_version.split_once('/').unwrap_or_default().0;
         // Gatekeeper's own kinds need no CRD here.
@@ -49,6 +59,8 @@ impl Tally {
         }
         if matches!(&*subject.kind, "ValidatingAdmissionPolicy" | "ConstraintTemplate") {
             self.policies.insert(subject.name.clone());
+        } else if subject.kind == CRD && verdict.is_validated {
+            self.crds.insert(subject.name.clone());
         } else if group == CONSTRAINTS {
             // That is its template's name.
             self.policies.insert(subject.kind.to_ascii_lowercase());
@@ -60,7 +72,10 @@ impl Tally {
         self.failed += other.failed;
         self.errors += other.errors;
         self.warned += other.warned;
+        self.invalid += other.invalid;
+        self.crds.extend(other.crds);
         self.assumed.merge(other.assumed);
+        self.unevaluated.merge(other.unevaluated);
         self.matched.extend(other.matched);
         self.schemaless.extend(other.schemaless.into_iter().take(MAX_NOTED.saturating_sub(self.schemaless.len())));
         self.policies.extend(other.policies);
@@ -82,9 +97,15 @@ impl Tally {
             foreign.truncate(MAX_FOREIGN);
             foreign.push(&more);
         }
+        let crds = listed(&Vec::from_iter(self.crds.iter().cloned()), MAX_FOREIGN);
+        let crds = Vec::from_iter((!crds.is_empty()).then_some(crds.as_str()));
         [
             ("policies that matched nothing (--explain says why)", idle),
-            ("kinds with no known schema, checked without defaults (give their CRDs with --cluster)", schemaless),
+            (
+                "kinds with no known schema, checked without defaults or validation (give their CRDs with --cluster)",
+                schemaless,
+            ),
+            ("CRDs in the input, which the API server may refuse (`celadmit lint` checks them)", crds),
             ("policies in the input that are not compiled in, and so were not enforced", foreign),
         ]
         .into_iter()
@@ -109,6 +130,9 @@ impl fmt::Display for Tally {
             write!(out, " ({} with warnings)", self.warned)?;
         }
         write!(out, ", {} denied", self.failed)?;
+        if self.invalid > 0 {
+            write!(out, " ({} as invalid)", self.invalid)?;
+        }
         if self.errors > 0 {
             write!(out, "; {} could not be checked", self.errors)?;
         }

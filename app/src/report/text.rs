@@ -41,6 +41,7 @@ pub(super) fn record(record: &Record, colour: bool, out: &mut String) {
 pub(super) fn finding(record: &Record, finding: &Finding, colour: bool, out: &mut String) {
     let label = match (&finding.cause, finding.level()) {
         (Cause::Violation(Violated { action: Action::Deny, .. }), _) => ("denied", RED),
+        (Cause::Invalid { .. }, _) => ("invalid", RED),
         (_, Level::Error) => ("error", RED),
         (_, Level::Warning) => ("warning", YELLOW),
         (_, Level::Note) => ("audit", CYAN),

@@ -3,7 +3,7 @@
 use celadmit::host::{Outcome, Trace};
 use celadmit::{Action, Decision, Violation};
 
-use super::model::{Expectation, Verdict};
+use super::model::{Expectation, ExpectedCause, Verdict};
 use crate::report::secrets::Censor;
 
 impl Expectation {
@@ -14,9 +14,21 @@ impl Expectation {
             || [&self.policy, &self.message, &self.message_part].into_iter().any(Option::is_some)
     }
 
-    pub(super) fn holds(&self, decision: &Decision<'_>) -> bool {
+    /// Whether it names anything that only a policy gives.
+    pub(super) fn concerns_policies(&self) -> bool {
+        self.is_error
+            || !self.annotations.is_empty()
+            || [&self.policy, &self.message, &self.message_part].into_iter().any(Option::is_some)
+    }
+
+    /// `warnings` are those of the API server's validation, which found the object valid.
+    pub(super) fn holds(&self, decision: &Decision<'_>, warnings: &[String]) -> bool {
         let mut violations = decision.violations().iter();
-        let violations_fit = if self.needs_violation() {
+        let is_warned = self.verdict == Some(Verdict::Warn)
+            && self.policy.is_none()
+            && !self.is_error
+            && warnings.iter().any(|warning| self.describes_message(warning));
+        let violations_fit = if self.needs_violation() && !is_warned {
             violations.any(|violation| violation.is_error == self.is_error && self.describes(violation))
         } else {
             !violations.any(|violation| violation.is_error)
@@ -25,7 +37,8 @@ impl Expectation {
             decision.audit_annotations().any(|found| found == (key.as_str(), value.as_str()))
         };
         violations_fit
-            && self.verdict.is_none_or(|verdict| verdict == verdict_of(decision))
+            && self.cause.is_none()
+            && self.verdict.is_none_or(|verdict| verdict == verdict_of(decision, warnings))
             && self.annotations.iter().all(is_annotated)
     }
 
@@ -37,28 +50,38 @@ impl Expectation {
         };
         action_fits
             && self.policy.as_deref().is_none_or(|policy| policy == violation.policy)
-            && self.message.as_deref().is_none_or(|message| message == violation.message)
-            && self.message_part.as_deref().is_none_or(|part| violation.message.contains(part))
+            && self.describes_message(violation.message)
+    }
+
+    fn describes_message(&self, found: &str) -> bool {
+        self.message.as_deref().is_none_or(|message| message == found)
+            && self.message_part.as_deref().is_none_or(|part| found.contains(part))
+    }
+
+    /// Its own side of a difference.
+    pub(super) fn lines(&self, censor: &Censor) -> Vec<String> {
+        let verdict = self.verdict.or(self.cause.as_ref().map(|_| Verdict::Deny));
+        let mut lines = vec![format!("expected ({}): {}", self.location, verdict.map_or("any verdict", Verdict::word))];
+        let own = [("policy", &self.policy), ("message", &self.message), ("messageContains", &self.message_part)];
+        for (field, text) in own.into_iter().chain(self.cause.iter().flat_map(ExpectedCause::parts)) {
+            lines.extend(text.iter().map(|text| format!("  {field}: {:?}", censor.mask(text))));
+        }
+        lines.extend(self.is_error.then(|| "  error: true".to_owned()));
+        lines.extend(self.annotations.iter().map(|(key, value)| annotation_line(key, value, censor)));
+        lines
     }
 
     /// Both sides, as lines. `why` gives those that explain the violation at a position, by a policy.
     pub(super) fn difference(
         &self,
         decision: &Decision<'_>,
+        warnings: &[String],
         censor: &Censor,
         why: impl Fn(usize, &str) -> Vec<String>,
     ) -> Vec<String> {
-        let annotation_line = |(key, value): (&str, &str)| format!("  annotation {key}: {:?}", censor.mask(value));
-        let mut lines =
-            vec![format!("expected ({}): {}", self.location, self.verdict.map_or("any verdict", Verdict::word))];
-        for (field, text) in
-            [("policy", &self.policy), ("message", &self.message), ("messageContains", &self.message_part)]
-        {
-            lines.extend(text.iter().map(|text| format!("  {field}: {:?}", censor.mask(text))));
-        }
-        lines.extend(self.is_error.then(|| "  error: true".to_owned()));
-        lines.extend(self.annotations.iter().map(|(key, value)| annotation_line((key, value))));
-        lines.push(format!("actual: {}", verdict_of(decision).word()));
+        let mut lines = self.lines(censor);
+        lines.push(format!("actual: {}", verdict_of(decision, warnings).word()));
+        lines.extend(warnings.iter().map(|warning| format!("  Warn by validation: {:?}", censor.mask(warning))));
         for (position, violation) in decision.violations().iter().enumerate() {
             lines.push(violation_line(violation, censor));
             // A binding with two actions gives one failure twice.
@@ -66,7 +89,7 @@ impl Expectation {
                 lines.extend(why(position, violation.policy));
             }
         }
-        lines.extend(decision.audit_annotations().map(annotation_line));
+        lines.extend(decision.audit_annotations().map(|(key, value)| annotation_line(key, value, censor)));
         lines.extend(self.notes(decision, censor));
         lines
     }
@@ -77,6 +100,10 @@ impl Expectation {
         let mut notes = Vec::new();
         if !self.is_error && violations.iter().any(|found| found.is_error && self.describes(found)) {
             notes.push("note: an evaluation error counts only where the case expects `error: true`".to_owned());
+        }
+        if self.cause.is_some() {
+            notes.push("note: validation found no fault".to_owned());
+            return notes;
         }
         if !self.needs_violation() {
             return notes;
@@ -106,12 +133,16 @@ impl Expectation {
     }
 }
 
-fn verdict_of(decision: &Decision<'_>) -> Verdict {
-    match (decision.allowed(), decision.warnings().next()) {
+fn verdict_of(decision: &Decision<'_>, warnings: &[String]) -> Verdict {
+    match (decision.allowed(), decision.warnings().next().is_some() || !warnings.is_empty()) {
         (false, _) => Verdict::Deny,
-        (true, Some(_)) => Verdict::Warn,
-        (true, None) => Verdict::Allow,
+        (true, true) => Verdict::Warn,
+        (true, false) => Verdict::Allow,
     }
+}
+
+fn annotation_line(key: &str, value: &str, censor: &Censor) -> String {
+    format!("  annotation {key}: {:?}", censor.mask(value))
 }
 
 fn violation_line(violation: &Violation<'_>, censor: &Censor) -> String {

@@ -1,5 +1,6 @@
 //! The `test` command: runs suites of requests against the policies, and compares the answers with those expected.
 
+mod cause;
 mod clock;
 mod compare;
 mod coverage;
@@ -41,7 +42,7 @@ pub(crate) struct Arguments {
     #[arg(long, value_name = "TIME", value_parser = time)]
     now: Option<SystemTime>,
     #[command(flatten)]
-    cluster: cluster::Arguments,
+    pub(crate) cluster: cluster::Arguments,
 }
 
 fn percentage(text: &str) -> Result<f64, &'static str> {

@@ -59,6 +59,8 @@ pub(super) struct Case {
     pub(super) groups: Vec<String>,
     /// Its own `now`, or else its suite's.
     pub(super) now: Option<SystemTime>,
+    /// Its own `validate`, or else its suite's.
+    pub(super) validates: bool,
     /// Its `cluster`, then its `params`.
     pub(super) state: Vec<Fixture>,
     pub(super) expectation: Expectation,
@@ -90,6 +92,15 @@ pub(super) struct Expectation {
     pub(super) message_part: Option<String>,
     pub(super) annotations: Vec<(String, String)>,
     pub(super) is_error: bool,
+    pub(super) cause: Option<ExpectedCause>,
+}
+
+/// What one cause of the API server's 422 must have.
+pub(super) struct ExpectedCause {
+    pub(super) field: Option<String>,
+    pub(super) reason: Option<String>,
+    pub(super) message: Option<String>,
+    pub(super) message_part: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -9,15 +9,41 @@ use celadmit_manifest::document::{self, Document, gator};
 use serde_json::Value;
 
 use super::field::Field;
-use super::model::{Case, Expectation, Fixture, Location, Suite, TestSource, Verdict};
+use super::model::{Case, Expectation, ExpectedCause, Fixture, Location, Suite, TestSource, Verdict};
 
 pub(super) const API_VERSION: &str = crate::offline::SUITE_VERSION;
-pub(super) const SUITE_FIELDS: &[&str] = &["apiVersion", "kind", "metadata", "now", "params", "cluster", "cases"];
+pub(super) const SUITE_FIELDS: &[&str] =
+    &["apiVersion", "kind", "metadata", "now", "validate", "params", "cluster", "cases"];
 pub(super) const METADATA_FIELDS: &[&str] = &["name"];
-pub(super) const CASE_FIELDS: &[&str] =
-    &["name", "object", "oldObject", "operation", "namespace", "user", "now", "params", "cluster", "expect"];
+pub(super) const CASE_FIELDS: &[&str] = &[
+    "name",
+    "object",
+    "oldObject",
+    "operation",
+    "namespace",
+    "user",
+    "now",
+    "validate",
+    "params",
+    "cluster",
+    "expect",
+];
 pub(super) const USER_FIELDS: &[&str] = &["username", "groups"];
-pub(super) const EXPECT_FIELDS: &[&str] = &["verdict", "policy", "message", "messageContains", "annotations", "error"];
+pub(super) const EXPECT_FIELDS: &[&str] =
+    &["verdict", "policy", "message", "messageContains", "annotations", "error", "cause"];
+pub(super) const CAUSE_FIELDS: &[&str] = &["field", "reason", "message", "messageContains"];
+pub(super) const CAUSE_REASONS: [&str; 10] = [
+    "FieldValueRequired",
+    "FieldValueInvalid",
+    "FieldValueNotSupported",
+    "FieldValueDuplicate",
+    "FieldValueForbidden",
+    "FieldValueNotFound",
+    "FieldValueTooLong",
+    "FieldValueTooMany",
+    "FieldValueTypeInvalid",
+    "InternalError",
+];
 /// Each operation, and whether it has an object and an old object.
 pub(super) const OPERATIONS: [(&str, (bool, bool)); 3] =
     [("CREATE", (true, false)), ("UPDATE", (true, true)), ("DELETE", (false, true))];
@@ -110,10 +136,10 @@ fn suite(mut shell: Document, folder: &Path, errors: &mut Vec<String>) -> Result
     if items.is_empty() {
         return Err(Location::of(&shell, "cases").says("the suite has no case"));
     }
-    let now = root.time_at("now")?;
+    let (now, validates) = (root.time_at("now")?, root.flag_at("validate")?);
     let mut names = HashSet::new();
     for item in &items {
-        match case(item, now) {
+        match case(item, now, validates) {
             Ok(case) if names.insert(case.name.clone()) => suite.cases.push(case),
             Ok(case) => errors.push(item.error(format_args!("an earlier case is also named {:?}", case.name))),
             Err(error) => errors.push(error),
@@ -130,7 +156,7 @@ fn state(parent: &Field<'_>) -> Result<Vec<Fixture>, String> {
     Ok(fixtures)
 }
 
-fn case(field: &Field<'_>, now: Option<SystemTime>) -> Result<Case, String> {
+fn case(field: &Field<'_>, now: Option<SystemTime>, validates: bool) -> Result<Case, String> {
     field.only(CASE_FIELDS)?;
     let mut case = Case {
         name: field.text_at("name")?.ok_or_else(|| field.error("a case needs a `name`"))?,
@@ -141,6 +167,7 @@ fn case(field: &Field<'_>, now: Option<SystemTime>) -> Result<Case, String> {
         username: None,
         groups: Vec::new(),
         now: field.time_at("now")?.or(now),
+        validates: if field.get("validate").is_some() { field.flag_at("validate")? } else { validates },
         state: state(field)?,
         expectation: expectation(&field.get("expect").ok_or_else(|| expects_nothing(field))?)?,
     };
@@ -155,6 +182,10 @@ fn case(field: &Field<'_>, now: Option<SystemTime>) -> Result<Case, String> {
     }
     if given == (false, false) {
         return Err(field.error("a case needs an `object`, or an `oldObject` to delete"));
+    }
+    if case.expectation.cause.is_some() && !(case.validates && given.0) {
+        let needs = "a `cause` needs an `object`, and `validate: true` on the case or its suite";
+        return Err(case.expectation.location.says(needs));
     }
     Ok(case)
 }
@@ -196,11 +227,29 @@ fn expectation(field: &Field<'_>) -> Result<Expectation, String> {
         message_part: field.text_at("messageContains")?,
         annotations,
         is_error,
+        cause: field.get("cause").as_ref().map(cause).transpose()?,
     };
-    if expectation.verdict.is_none() && !expectation.needs_violation() && expectation.annotations.is_empty() {
-        return Err(expects_nothing(field));
+    match (&expectation.cause, expectation.verdict, expectation.concerns_policies()) {
+        (None, None, false) => Err(expects_nothing(field)),
+        (Some(_), Some(Verdict::Allow | Verdict::Warn), _) | (Some(_), _, true) => {
+            Err(field.error("only `verdict: deny` may stand beside `cause`, since no policy sees an invalid object"))
+        }
+        _ => Ok(expectation),
     }
-    Ok(expectation)
+}
+
+fn cause(field: &Field<'_>) -> Result<ExpectedCause, String> {
+    field.only(CAUSE_FIELDS)?;
+    if let Some(reason) = field.get("reason").filter(|reason| !CAUSE_REASONS.iter().any(|known| reason.value == known))
+    {
+        return Err(reason.must_be(&format!("one of `{}`", CAUSE_REASONS.join("`, `"))));
+    }
+    Ok(ExpectedCause {
+        field: field.text_at("field")?,
+        reason: field.text_at("reason")?,
+        message: field.text_at("message")?,
+        message_part: field.text_at("messageContains")?,
+    })
 }
 
 fn verdict(field: &Field<'_>) -> Result<Verdict, String> {

@@ -13,6 +13,7 @@ use super::model::{Case, Fixture, Suite, TestSource};
 use super::results::{self, Difference, NEXT_PROBLEM, Results};
 use super::{read, rego};
 use crate::offline::submission::{Submission, user_info};
+use crate::offline::validation::Validation;
 use crate::offline::{self, ClusterState};
 use crate::report::evidence::Evidence;
 use crate::report::secrets::Censor;
@@ -96,8 +97,21 @@ impl Results {
         }
         let objects = [&case.object, &case.old_object].into_iter().flatten().map(|fixture| &fixture.document.value);
         let censor = Censor::of(objects).and(&state.secrets);
-        let review = self.review(case, &state)?;
-        let mut scratch = Scratch::default();
+        let (review, Validation { report, unevaluated, faulty_crd }) = self.request(case, &state, &censor)?;
+        if let Some(unevaluated) = unevaluated {
+            let message = case.location.says(unevaluated.message);
+            // The rules that were left out cannot make an invalid object valid.
+            if !case.expectation.holds_for_invalid(report.causes()) {
+                return Err(message);
+            }
+            self.warnings.push(message);
+        }
+        let faulty = faulty_crd.map(|(name, error)| format!("{error} (the CRD {name} is used all the same)"));
+        self.warnings.extend(faulty.filter(|warning| !self.warnings.contains(warning)));
+        if !report.is_valid() {
+            return Ok(case.expectation.difference_from_invalid(report.causes(), &censor));
+        }
+        let (warnings, mut scratch) = (report.warnings(), Scratch::default());
         let evaluator = state.evaluator(false).at(case.now.unwrap_or(self.now)).explained(Detail::Values);
         let decision = evaluator
             .review(&review, &mut scratch)
@@ -107,12 +121,19 @@ impl Results {
             let evidence = Evidence::of(decision.evidence(position), &censor.for_policy(policies, policy));
             results::evidence_lines(&evidence, case.object.as_ref().or(case.old_object.as_ref()))
         };
-        Ok((!case.expectation.holds(&decision)).then(|| case.expectation.difference(&decision, &censor, why)))
+        let holds = case.expectation.holds(&decision, warnings);
+        Ok((!holds).then(|| case.expectation.difference(&decision, warnings, &censor, why)))
     }
 
-    fn review(&mut self, case: &Case, state: &ClusterState) -> Result<Vec<u8>, String> {
+    /// The case's AdmissionReview, and what validation finds if the case asks for that.
+    fn request<'s>(
+        &mut self,
+        case: &Case,
+        state: &'s ClusterState,
+        censor: &Censor,
+    ) -> Result<(Vec<u8>, Validation<'s>), String> {
         let user = user_info(case.username.as_deref(), &case.groups);
-        let (admitter, namespace) = (state.admitter(&user), case.namespace.as_deref());
+        let (admitter, namespace) = (state.admitter_for(&user, case.validates), case.namespace.as_deref());
         let old = case.old_object.as_ref().map(|fixture| {
             let api_version = case.object.as_ref().unwrap_or(fixture).document.api_version();
             self.reported(fixture, state.existing(&admitter, &fixture.document, namespace, api_version))
@@ -132,7 +153,9 @@ impl Results {
             (None, Some(old)) => Submission::delete(old, &user),
             (None, None) => return Err(case.location.says("a case needs an `object`, or an `oldObject` to delete")),
         };
-        Ok(submission.review())
+        let validation = new.as_ref().filter(|_| case.validates).map(|new| state.validate(new, old_value));
+        let validation = validation.transpose().map_err(|error| case.location.says(censor.mask(&error.to_string())))?;
+        Ok((submission.review(), validation.unwrap_or_default()))
     }
 
     /// Words the problems of an object, and warns of its unknown fields.

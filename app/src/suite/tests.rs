@@ -20,6 +20,7 @@ fn the_schema_has_the_readers_fields_and_no_others() {
         ("/definitions/case", CASE_FIELDS),
         ("/definitions/case/properties/user", USER_FIELDS),
         ("/definitions/expectation", EXPECT_FIELDS),
+        ("/definitions/cause", CAUSE_FIELDS),
     ] {
         let map = schema.pointer(pointer).unwrap();
         let described: BTreeSet<_> = map["properties"].as_object().unwrap().keys().map(String::as_str).collect();
@@ -33,6 +34,7 @@ fn the_schema_has_the_readers_words() {
     let schema = schema();
     for (pointer, expected) in [
         ("/properties/apiVersion/const", json!(API_VERSION)),
+        ("/definitions/cause/properties/reason/enum", json!(CAUSE_REASONS)),
         ("/definitions/verdict/enum", json!(Verdict::ALL.map(Verdict::word))),
         ("/definitions/case/properties/operation/enum", json!(OPERATIONS.map(|(name, _)| name))),
     ] {

@@ -23,7 +23,7 @@ use crate::policies::{Compiled, Policies};
 #[derive(clap::Args)]
 #[command(mut_arg("paths", |paths: clap::Arg| paths.required(false)))]
 #[command(
-    after_help = "With no PATH, the binary has Pod Security alone.\n\nBuilds are cached in CELADMIT_CACHE_DIR, or else in `celadmit` in the user's cache folder."
+    after_help = "With no PATH, the binary has only validation and Pod Security.\n\nBuilds are cached in CELADMIT_CACHE_DIR, or else in `celadmit` in the user's cache folder."
 )]
 pub(crate) struct Arguments {
     #[command(flatten)]
@@ -57,7 +57,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
         return Err(Failure::Stopped("--output and --image name the same file".into()));
     }
     if policies.paths.is_empty() {
-        crate::tell("note: no policy was given, so the binary has Pod Security alone");
+        crate::tell("note: no policy was given, so the binary has only validation and Pod Security");
     }
     features.extend(arguments.server.then_some("server"));
     let build = Build {

@@ -12,7 +12,7 @@ name = "admission"
 edition = "2024"
 
 [dependencies]
-celadmit = { path = "crates/celadmit" }
+celadmit = { path = "crates/celadmit", features = ["crd"] }
 celadmit-app = { path = "crates/celadmit-app" }
 # kube needs some version of it. No type of it is used, so it need not be the cluster's.
 k8s-openapi = { version = "0.29", features = ["v1_34"], optional = true }

@@ -23,11 +23,14 @@ pub(super) struct Decoder<'a> {
     /// The values of a wrong type. They stay in the result as written.
     pub problems: Vec<Problem>,
     pub unknown_fields: Vec<String>,
+    /// Whether a value that does not have the type in its CRD's schema is no problem.
+    pub keeps_mistyped: bool,
 }
 
 impl<'a> Decoder<'a> {
     pub fn new(version: Version, accepted: Option<&'a Document>) -> Self {
-        Decoder { version, accepted, path: Vec::with_capacity(16), problems: Vec::new(), unknown_fields: Vec::new() }
+        let path = Vec::with_capacity(16);
+        Decoder { version, accepted, path, problems: Vec::new(), unknown_fields: Vec::new(), keeps_mistyped: false }
     }
 
     /// Whether the fields behind feature gates are dropped. Cluster state keeps them.
@@ -68,6 +71,10 @@ impl<'a> Decoder<'a> {
                 Some(name) => self.go_struct(members, object, name),
                 None => self.custom_object(members, object),
             },
+            // `apiVersion`, `kind` and `metadata` are decoded into Go's types, whatever the schema says of them.
+            _ if self.keeps_mistyped && openapi.is_some() => {
+                scalar::decode(given, schema, Precision::default()).unwrap_or_else(|| given.clone())
+            }
             _ => self.scalar(given, schema, Precision::default()),
         }
     }

@@ -60,6 +60,7 @@ pub struct Admitter {
     state: State,
     /// The `userInfo` of its requests.
     user: Value,
+    keeps_mistyped: bool,
 }
 
 /// What a request says besides its object.
@@ -142,6 +143,7 @@ impl Admitter {
             schemaless: schemas.unknown_kind(),
             state: State::default(),
             user: requester::administrator(),
+            keeps_mistyped: false,
         }
     }
 
@@ -149,6 +151,12 @@ impl Admitter {
     /// `system:masters`.
     pub fn set_user(&mut self, user_info: Value) {
         self.user = user_info;
+    }
+
+    /// Leaves a custom resource's values of a wrong type as they are written, as the API server does until it validates
+    /// them. Without this, each is a [`Problem`].
+    pub fn keep_mistyped_fields(&mut self) {
+        self.keeps_mistyped = true;
     }
 
     /// Takes note of an object that the stock plugins read: a ServiceAccount, LimitRange, PriorityClass, RuntimeClass,
@@ -196,6 +204,7 @@ impl Admitter {
         let (api_version, name) = (required("apiVersion")?, required("kind")?);
         let kind = self.schemas.find(api_version, name);
         let mut decoder = Decoder::new(self.schemas.version(), None);
+        decoder.keeps_mistyped = self.keeps_mistyped;
         let mut object = decoder.decode(manifest, kind.map_or(&self.schemaless, |kind| &kind.schema));
         if !decoder.problems.is_empty() {
             return Err(decoder.problems);

@@ -28,8 +28,10 @@ pub fn pod_of(workload: &Value) -> Option<Value> {
         Some(uid) if owner_kind == kind => uid.to_owned(),
         _ => metadata::uid(!seed),
     };
+    // The controllers keep a long name's prefix within the length of a name.
+    let prefix = &owner[..owner.floor_char_boundary(252)];
     let mut metadata = json!({
-        "generateName": format!("{owner}-"),
+        "generateName": format!("{}-", prefix.trim_end_matches('.')),
         "ownerReferences": [{
             "apiVersion": api_version, "kind": owner_kind, "name": owner, "uid": uid,
             "controller": true, "blockOwnerDeletion": true,

@@ -48,15 +48,20 @@ impl Judge<'_> {
             let pod = pod.and_then(|pod| self.admitter.admit_value(&pod, &self.context(None)).ok());
             let mut findings = self.violations(admitted, old, &self.user, censor, scratch);
             findings.extend(pod.iter().flat_map(|pod| self.violations(pod, None, &self.user, censor, scratch)));
-            findings
+            (self.is_valid(admitted, old), findings)
         };
-        let kept = violations(admitted);
-        let Some(cause) = difference(&kept, &violations(&applied)) else { return Vec::new() };
+        let (is_valid, kept) = violations(admitted);
+        let mut change = |other: &Admitted| match (is_valid, violations(other)) {
+            (true, (false, _)) => Some("is invalid".to_owned()),
+            (false, (true, _)) => Some("is valid".to_owned()),
+            (_, (_, findings)) => difference(&kept, &findings),
+        };
+        let Some(cause) = change(&applied) else { return Vec::new() };
         let (mut changing, mut deciding) = (Vec::new(), Vec::new());
         for field in &fields {
             if let Some(other) = without(&mut |dropped| dropped == field) {
                 changing.push(field);
-                deciding.extend(difference(&kept, &violations(&other)).map(|_| field));
+                deciding.extend(change(&other).map(|_| field));
             }
         }
         let named = [deciding, changing].into_iter().find(|some| !some.is_empty());

@@ -94,6 +94,11 @@ impl Censor {
         }
     }
 
+    /// Whether [`mask`](Self::mask) can change a text.
+    pub(crate) fn hides_values(&self) -> bool {
+        !self.values.is_empty()
+    }
+
     pub(crate) fn mask(&self, text: &str) -> String {
         if self.values.is_empty() {
             return text.into();
