@@ -25,6 +25,7 @@ use serde::Serialize;
 use serde_json::Value;
 
 use self::decode::Decoder;
+pub(crate) use self::defaults::{STAND_IN_CLUSTER_IP, STAND_IN_NODE_PORT};
 use self::edit::{copy, text};
 use self::plugins::State;
 pub(crate) use self::quantity::Quantity;

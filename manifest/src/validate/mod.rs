@@ -4,6 +4,7 @@
 //! gate that may be on, the object passes: refusing a valid object is worse than missing a fault.
 
 // The vocabulary in which rules are written.
+mod addresses;
 mod causes;
 mod field;
 mod forms;
@@ -18,15 +19,24 @@ mod pod_spec;
 mod schedule;
 mod workload;
 
+mod config_map;
 mod cron_job;
 mod daemon_set;
 mod deployment;
+mod horizontal_pod_autoscaler;
+mod ingress;
 mod job;
+mod network_policy;
 mod persistent_volume_claim;
 mod pod;
+mod pod_disruption_budget;
 mod pod_template;
 mod replica_set;
 mod replication_controller;
+mod role;
+mod role_binding;
+mod secret;
+mod service;
 mod stateful_set;
 
 use std::collections::HashSet;
@@ -42,16 +52,25 @@ type Rules = fn(&Field<'_>, Option<&Value>);
 
 fn rules_of(group: &str, kind: &str) -> Rules {
     match (group, kind) {
+        ("", "ConfigMap") => config_map::check,
         ("", "PersistentVolumeClaim") => persistent_volume_claim::check,
         ("", "Pod") => pod::check,
         ("", "PodTemplate") => pod_template::check,
         ("", "ReplicationController") => replication_controller::check,
+        ("", "Secret") => secret::check,
+        ("", "Service") => service::check,
         ("apps", "DaemonSet") => daemon_set::check,
         ("apps", "Deployment") => deployment::check,
         ("apps", "ReplicaSet") => replica_set::check,
         ("apps", "StatefulSet") => stateful_set::check,
+        ("autoscaling", "HorizontalPodAutoscaler") => horizontal_pod_autoscaler::check,
         ("batch", "CronJob") => cron_job::check,
         ("batch", "Job") => job::check,
+        ("networking.k8s.io", "Ingress") => ingress::check,
+        ("networking.k8s.io", "NetworkPolicy") => network_policy::check,
+        ("policy", "PodDisruptionBudget") => pod_disruption_budget::check,
+        ("rbac.authorization.k8s.io", "ClusterRole" | "Role") => role::check,
+        ("rbac.authorization.k8s.io", "ClusterRoleBinding" | "RoleBinding") => role_binding::check,
         _ => |_, _| {},
     }
 }

@@ -39,6 +39,7 @@ use serde_json::Value;
 
 pub(super) use self::horizontal_pod_autoscaler::{copy_status_annotations, drop_carried_tolerances};
 pub(super) use self::job::labels as job_labels;
+pub(crate) use self::service::{STAND_IN_CLUSTER_IP, STAND_IN_NODE_PORT};
 use super::generation;
 use crate::schema::{Kind, Origin};
 

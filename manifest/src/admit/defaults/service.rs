@@ -7,9 +7,9 @@ use serde_json::{Value, json};
 use crate::admit::edit::{each, fill, fill_zero, is_zero, items, remove, remove_all, set};
 
 /// What a dry run reports where the service range is kubeadm's: the range's own address.
-const CLUSTER_IP: &str = "10.96.0.0";
+pub(crate) const STAND_IN_CLUSTER_IP: &str = "10.96.0.0";
 /// A dry run counts node ports up from just beyond the usual range.
-const FIRST_NODE_PORT: i64 = 32769;
+pub(crate) const STAND_IN_NODE_PORT: i64 = 32769;
 
 pub(super) fn apply(object: &mut Value, old: Option<&Value>) {
     let stored = old.map(|old| &old["spec"]);
@@ -111,7 +111,7 @@ fn inherit(spec: &mut Value, stored: &Value) {
 }
 
 fn addresses(spec: &mut Value, stored: Option<&Value>) {
-    fill_zero(spec, "clusterIP", CLUSTER_IP);
+    fill_zero(spec, "clusterIP", STAND_IN_CLUSTER_IP);
     fill_zero(spec, "clusterIPs", json!([spec["clusterIP"]]));
     // With no address and no selector nothing depends on the cluster's families, so such a Service gets both.
     let is_free = spec["clusterIP"] == "None" && is_zero(&spec["selector"]);
@@ -138,7 +138,7 @@ fn node_ports_of(spec: &Value) -> HashSet<i64> {
 }
 
 fn node_ports(spec: &mut Value) {
-    let mut next = FIRST_NODE_PORT;
+    let mut next = STAND_IN_NODE_PORT;
     if allocates_node_ports(spec) {
         // One port that is served over two protocols has one node port.
         let mut by_port: HashMap<_, _> = items(&spec["ports"])
