@@ -15,7 +15,7 @@ from pathlib import Path
 
 import yaml
 
-from . import command, gatekeeper, joins, pods, process, rebuild, server
+from . import command, custom_resources, gatekeeper, joins, pods, process, rebuild, server
 
 BENCH: Path = Path(__file__).resolve().parents[1]
 # Apart from `cargo bench`, whose features differ.
@@ -93,6 +93,15 @@ def rego() -> dict | None:
     cargo("build", "celadmit-bench-rego", "--release", "--manifest-path", "rego/Cargo.toml")
     program: Path = TARGET / "release/celadmit-bench-rego"
     return gatekeeper.summary(json.loads(output(program, stdin=gatekeeper.suites(CORPUS))))
+
+
+def crd() -> dict | None:
+    if not CORPUS:
+        print("Custom resources are not measured without CELADMIT_CORPUS", file=sys.stderr)
+        return None
+    cargo("build", "celadmit-bench-crd", "--release", "--manifest-path", "crd/Cargo.toml")
+    program: Path = TARGET / "release/celadmit-bench-crd"
+    return custom_resources.summary(json.loads(output(program, stdin=custom_resources.kinds(CORPUS))))
 
 
 def direct() -> dict | None:
@@ -209,6 +218,7 @@ SECTIONS: dict[str, Callable[[], dict | None]] = {
     "scaling": lambda: table("scaling"),
     "pod-security": pod_security,
     "rego": rego,
+    "crd": crd,
     "direct": direct,
     "command": whole_command,
     "process": whole_process,
