@@ -40,14 +40,17 @@ fn messages_keys_and_guards_are_settled() {
 
 #[test]
 fn a_name_that_is_bound_twice_has_two_slots() {
-    inspect(json!({"validations": [{"expression": "[[1]].all(x, x.all(x, x > object.spec.least))"}]}), |program| {
-        let function = &program.policies[0].validations[0].expression.function;
-        assert_eq!(function.locals.iter().map(|local| &local.name).collect::<Vec<_>>(), ["x", "x"]);
-        let Expr::Loop(outer) = &function.body else { panic!() };
-        let Expr::Loop(inner) = &outer.body else { panic!() };
-        let Expr::Charged(range, 1) = &inner.range else { panic!() };
-        assert!(matches!(**range, Expr::Local(slot) if slot.0 == outer.member.0 && slot.0 != inner.member.0));
-    });
+    inspect(
+        json!({"validations": [{"expression": "[[1]].all(x, x.all(x, x > object.metadata.generation))"}]}),
+        |program| {
+            let function = &program.policies[0].validations[0].expression.function;
+            assert_eq!(function.locals.iter().map(|local| &local.name).collect::<Vec<_>>(), ["x", "x"]);
+            let Expr::Loop(outer) = &function.body else { panic!() };
+            let Expr::Loop(inner) = &outer.body else { panic!() };
+            let Expr::Charged(range, 1) = &inner.range else { panic!() };
+            assert!(matches!(**range, Expr::Local(slot) if slot.0 == outer.member.0 && slot.0 != inner.member.0));
+        },
+    );
 }
 
 #[test]
