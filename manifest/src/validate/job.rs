@@ -37,6 +37,9 @@ pub(super) fn check(job: &Field<'_>, old: Option<&Value>) {
 pub(super) fn spec(spec: &Field<'_>) {
     workload::counts(spec, LIMITS);
     spec.get("completionMode").one_of(&["NonIndexed", "Indexed"]);
+    if spec.text_of("completionMode") == "Indexed" && spec.get("parallelism").is_set() {
+        spec.get("completions").require("an Indexed Job needs the number of its indexes");
+    }
     pod_spec::template(&spec.get("template"), &[]);
     let policy = spec.get("template.spec.restartPolicy");
     match policy.text() {

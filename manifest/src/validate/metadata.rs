@@ -1,7 +1,12 @@
 //! The metadata of every built-in kind: its name, labels and annotations.
 
+use std::net::IpAddr;
+
+use super::causes::quoted;
 use super::forms::{self, DNS_LABEL, DNS_SUBDOMAIN, Form, PATH_SEGMENT};
 use super::{Field, labels};
+
+const IP_ADDRESS: Form = Form { test: |name| name.parse::<IpAddr>().is_ok(), advice: "the name is the IP address" };
 
 /// The form of a kind's names. A review is never stored, and has none.
 fn name_form(group: &str, kind: &str, metadata: &Field<'_>) -> Option<Form> {
@@ -10,7 +15,8 @@ fn name_form(group: &str, kind: &str, metadata: &Field<'_>) -> Option<Form> {
         ("policy", "Eviction") | ("autoscaling", "Scale") => return None,
         ("", "Service") => forms::service_name(metadata),
         ("", "Namespace") | ("apps", "StatefulSet") => DNS_LABEL,
-        ("", "Event") | ("networking.k8s.io", "IPAddress") | ("coordination.k8s.io", "LeaseCandidate") => PATH_SEGMENT,
+        ("networking.k8s.io", "IPAddress") => IP_ADDRESS,
+        ("", "Event") | ("coordination.k8s.io", "LeaseCandidate") => PATH_SEGMENT,
         ("" | "apps" | "autoscaling" | "batch" | "events.k8s.io", _)
         | ("admissionregistration.k8s.io" | "apiextensions.k8s.io" | "coordination.k8s.io", _)
         | ("discovery.k8s.io" | "flowcontrol.apiserver.k8s.io" | "networking.k8s.io" | "node.k8s.io", _)
@@ -19,20 +25,34 @@ fn name_form(group: &str, kind: &str, metadata: &Field<'_>) -> Option<Form> {
     })
 }
 
-pub(super) fn check(group: &str, kind: &str, metadata: &Field<'_>) {
-    let Some(form) = name_form(group, kind, metadata) else { return };
+pub(super) fn check(group: &str, kind: &str, object: &Field<'_>) {
+    let metadata = object.get("metadata");
+    let Some(form) = name_form(group, kind, &metadata) else { return };
     if let Some(prefix) = metadata.given("generateName")
         && !is_prefix(prefix.text(), form)
     {
         prefix.invalid(form.advice);
     }
     let name = metadata.get("name");
-    if name.require("give the object a name or a generateName") {
-        name.form(form);
+    match kind {
+        // The API server makes one up.
+        "LimitRange" if name.is_empty() => {}
+        _ if name.is_empty() => name.required("give the object a name or a generateName"),
+        "APIService" => joined_name(object, "spec.version", "spec.group"),
+        "CustomResourceDefinition" => joined_name(object, "spec.names.plural", "spec.group"),
+        _ => name.form(form),
     }
     metadata.get("namespace").form(DNS_LABEL);
     labels::check(&metadata.get("labels"));
     labels::annotations(&metadata.get("annotations"));
+}
+
+/// A name that is two other fields with a dot between them.
+fn joined_name(object: &Field<'_>, first: &str, second: &str) {
+    let (name, wanted) = (object.get("metadata.name"), [object.text_of(first), object.text_of(second)]);
+    if name.text().strip_prefix(wanted[0]).and_then(|rest| rest.strip_prefix('.')) != Some(wanted[1]) {
+        name.invalid(format_args!("must be {}, which is {first}, a dot and {second}", quoted(&wanted.join("."))));
+    }
 }
 
 /// The API server puts one letter in place of a final dash and the byte before it.

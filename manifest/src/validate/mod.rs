@@ -95,7 +95,7 @@ pub fn validate(admitted: &Admitted, old: Option<&Value>) -> Vec<Cause> {
     let (group, kind) = (admitted.group.as_str(), admitted.kind.as_str());
     let causes_of = |object, old| {
         Validation::run(object, version, |object| {
-            metadata::check(group, kind, &object.get("metadata"));
+            metadata::check(group, kind, object);
             rules_of(group, kind)(object, old);
         })
     };

@@ -1,37 +1,13 @@
 //! A container's `env` and `envFrom`. A variable's value is never quoted.
 
-use crate::validate::forms::{CONFIG_KEY, DNS_SUBDOMAIN, Form, QUALIFIED_NAME};
+use super::downward_api;
+use crate::validate::forms::{CONFIG_KEY, DNS_SUBDOMAIN, Form};
 use crate::validate::{Field, metadata};
 
 const NAME: Form = Form {
     test: |name| name.bytes().all(|byte| matches!(byte, b' '..=b'~') && byte != b'='),
     advice: "a variable's name holds printable ASCII other than '=': what follows that goes in `value`",
 };
-
-const POD_FIELDS: &[&str] = &[
-    "metadata.name",
-    "metadata.namespace",
-    "metadata.uid",
-    "spec.nodeName",
-    "spec.serviceAccountName",
-    "status.hostIP",
-    "status.hostIPs",
-    "status.podIP",
-    "status.podIPs",
-];
-
-/// The API server knows these too, but gives them to no variable.
-const OTHER_POD_FIELDS: &[&str] =
-    &["metadata.annotations", "metadata.labels", "spec.restartPolicy", "spec.schedulerName", "status.phase"];
-
-const RESOURCES: &[&str] = &[
-    "limits.cpu",
-    "limits.ephemeral-storage",
-    "limits.memory",
-    "requests.cpu",
-    "requests.ephemeral-storage",
-    "requests.memory",
-];
 
 pub(super) fn check(container: &Field<'_>) {
     container.each("env", |variable| {
@@ -59,8 +35,8 @@ pub(super) fn check(container: &Field<'_>) {
 fn value_from(from: &Field<'_>, has_value: bool) {
     for (name, _) in from.entries() {
         match name {
-            "fieldRef" => field_ref(&from.get(name)),
-            "resourceFieldRef" => resource_ref(&from.get(name)),
+            "fieldRef" => downward_api::field_ref(&from.get(name), downward_api::IN_VARIABLES),
+            "resourceFieldRef" => downward_api::resource_ref(&from.get(name)),
             "configMapKeyRef" | "secretKeyRef" => key_ref(&from.get(name)),
             _ => {}
         }
@@ -77,31 +53,4 @@ fn key_ref(reference: &Field<'_>) {
     let name = reference.get("name");
     name.text_form(name.text(), DNS_SUBDOMAIN);
     reference.get("key").require_form(CONFIG_KEY);
-}
-
-fn field_ref(reference: &Field<'_>) {
-    let path = reference.get("fieldPath");
-    if !path.require("name a field of the pod, such as metadata.name") {
-        return;
-    }
-    match path.text().strip_suffix("']").and_then(|rest| rest.split_once("['")) {
-        _ if reference.text_of("apiVersion") != "v1" => path.invalid("a pod has fields only in apiVersion v1"),
-        Some(("metadata.labels", key)) => reference.text_form(key, QUALIFIED_NAME),
-        Some(("metadata.annotations", key)) if (QUALIFIED_NAME.test)(key) => {}
-        Some(("metadata.annotations", key)) => reference.text_form(&key.to_lowercase(), QUALIFIED_NAME),
-        // `spec.host` is the old name of `spec.nodeName`.
-        _ if POD_FIELDS.contains(&path.text()) || path.text() == "spec.host" => {}
-        _ if OTHER_POD_FIELDS.contains(&path.text()) => path.unsupported(POD_FIELDS),
-        _ => path.invalid(format_args!(
-            "use metadata.labels['KEY'], metadata.annotations['KEY'] or one of {}",
-            POD_FIELDS.join(", ")
-        )),
-    }
-}
-
-fn resource_ref(reference: &Field<'_>) {
-    let resource = reference.get("resource");
-    if !["limits.hugepages-", "requests.hugepages-"].iter().any(|prefix| resource.text().starts_with(prefix)) {
-        resource.require_one_of(RESOURCES);
-    }
 }

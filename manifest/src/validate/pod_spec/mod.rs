@@ -2,11 +2,13 @@
 
 mod affinity;
 mod containers;
+mod downward_api;
 mod env;
 mod probes;
 mod resources;
 mod security_context;
 mod tolerations;
+mod volume_sources;
 mod volumes;
 
 use serde_json::Value;
@@ -29,7 +31,10 @@ pub(super) fn template_metadata(template: &Field<'_>) {
 pub(super) fn check(spec: &Field<'_>, claims: &[Value]) {
     let list = spec.get("volumes");
     containers::check(spec, &volumes::check(&list, claims));
-    resources::of_pod(&spec.get("resources"));
+    // An earlier version drops the field.
+    if spec.since(34) {
+        resources::of_pod(&spec.get("resources"));
+    }
     spec.get("restartPolicy").one_of(&["Always", "OnFailure", "Never"]);
     dns(spec);
     labels::check(&spec.get("nodeSelector"));

@@ -29,7 +29,7 @@ fn identity_and_seccomp(context: &Field<'_>) {
     let file = profile.get("localhostProfile");
     match (profile.text_of("type"), file.is_set()) {
         ("Localhost", false) => file.required("name the profile's file when the type is Localhost"),
-        ("Localhost", true) => super::volumes::descending_path(&file),
+        ("Localhost", true) => super::volume_sources::descending_path(&file),
         (_, true) => file.invalid("may be set only when the type is Localhost"),
         (_, false) => {}
     }
