@@ -17,6 +17,8 @@ fn name_form(group: &str, kind: &str, metadata: &Field<'_>) -> Option<Form> {
         ("", "Namespace") | ("apps", "StatefulSet") => DNS_LABEL,
         ("networking.k8s.io", "IPAddress") => IP_ADDRESS,
         ("", "Event") | ("coordination.k8s.io", "LeaseCandidate") => PATH_SEGMENT,
+        // An Event that was created in the core group can be read in this one too.
+        ("events.k8s.io", _) if !metadata.get("resourceVersion").is_empty() => PATH_SEGMENT,
         ("" | "apps" | "autoscaling" | "batch" | "events.k8s.io", _)
         | ("admissionregistration.k8s.io" | "apiextensions.k8s.io" | "coordination.k8s.io", _)
         | ("discovery.k8s.io" | "flowcontrol.apiserver.k8s.io" | "networking.k8s.io" | "node.k8s.io", _)
