@@ -8,53 +8,41 @@ use crate::engines::bad_value::{BadValue, Marshalled};
 use crate::engines::field_path::Path;
 use crate::program::crd::{ListType, Schema};
 use crate::values::validation::{Cause, CauseReason};
-use crate::values::{Map, Value, key_order};
+use crate::values::{Map, Scratch, Value, key_order};
 
 /// Stands for a key that an item lacks, which differs from a null one.
 const MISSING: Value<'static> = Value::Optional(None);
 
 pub(super) fn check<'a>(
-    arena: &'a Bump,
+    scratch: &'a Scratch,
     schema: &Schema<'a>,
     object: &Value<'a>,
     old: Option<&Value<'a>>,
     causes: &mut Vec<Cause>,
 ) {
-    let found = find(arena, schema, object);
+    let check = |schema: &Schema<'a>, value: &Value<'a>, causes: &mut Vec<Cause>| match schema.list_type {
+        ListType::Atomic => {}
+        ListType::Set => check_set(&scratch.arena, value.items(), causes),
+        ListType::Map => check_map_list(&scratch.arena, &schema.map_keys, value.items(), causes),
+    };
+    let find = |object| nodes::causes(scratch, schema, object, |schema| schema.has_keyed_lists, check);
+    let found = find(object);
     // One fault anywhere in the old object turns off the whole check.
-    if !found.is_empty() && old.is_none_or(|old| find(arena, schema, old).is_empty()) {
+    if !found.is_empty() && old.is_none_or(|old| find(old).is_empty()) {
         causes.extend(found);
     }
 }
 
-fn find<'a>(arena: &'a Bump, schema: &Schema<'a>, object: &Value<'a>) -> Vec<Cause> {
-    let mut causes = Vec::new();
-    nodes::visit(schema, object, &Path::ROOT, |schema| schema.has_keyed_lists, &mut |schema, value, path| match schema
-        .list_type
-    {
-        ListType::Atomic => {}
-        ListType::Set => check_set(arena, value.items(), path, &mut causes),
-        ListType::Map => check_map_list(arena, &schema.map_keys, value.items(), path, &mut causes),
-    });
-    causes
-}
-
-fn check_set<'a>(arena: &'a Bump, items: &[Value<'a>], path: &Path<'_>, causes: &mut Vec<Cause>) {
+fn check_set<'a>(arena: &'a Bump, items: &[Value<'a>], causes: &mut Vec<Cause>) {
     for at in repeats(arena, items, 1, |item, _| comparable(arena, item)) {
-        causes.push(Cause::worded(path.index(at), CauseReason::Duplicate, BadValue(&items[at]), ""));
+        causes.push(Cause::worded(Path::ROOT.index(at), CauseReason::Duplicate, BadValue(&items[at]), ""));
     }
 }
 
-fn check_map_list<'a>(
-    arena: &'a Bump,
-    keys: &[&'a str],
-    items: &[Value<'a>],
-    path: &Path<'_>,
-    causes: &mut Vec<Cause>,
-) {
+fn check_map_list<'a>(arena: &'a Bump, keys: &[&'a str], items: &[Value<'a>], causes: &mut Vec<Cause>) {
     if let Some(at) = items.iter().position(|item| !matches!(item, Value::Null | Value::Map(_))) {
         let detail = "must be an object for an array of list-type map";
-        return causes.push(Cause::worded(path.index(at), CauseReason::Invalid, BadValue(&items[at]), detail));
+        return causes.push(Cause::worded(Path::ROOT.index(at), CauseReason::Invalid, BadValue(&items[at]), detail));
     }
     let key_of = |item: &Value<'a>, name: &str| if let Value::Map(map) = item { map.get_str(name) } else { None };
     let part = |item: &Value<'a>, position: usize| match key_of(item, keys[position]) {
@@ -66,7 +54,7 @@ fn check_map_list<'a>(
     for at in repeats(arena, items, keys.len(), part) {
         let given = keys.iter().filter_map(|name| Some((Value::text(name), *key_of(&items[at], name)?)));
         let shown = Value::Map(Map::build(arena, &given.collect::<Vec<_>>()));
-        causes.push(Cause::worded(path.index(at), CauseReason::Duplicate, BadValue(&shown), ""));
+        causes.push(Cause::worded(Path::ROOT.index(at), CauseReason::Duplicate, BadValue(&shown), ""));
     }
 }
 

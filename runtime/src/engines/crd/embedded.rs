@@ -2,37 +2,33 @@
 
 use bumpalo::Bump;
 
+use super::nodes;
 use crate::engines::bad_value::BadValue;
 use crate::engines::field_path::Path;
 use crate::engines::object_meta::{self, NameForm};
 use crate::program::crd::Schema;
 use crate::values::go_quote::Quoted;
 use crate::values::validation::{Cause, CauseReason};
-use crate::values::{Map, Value, with_entry};
+use crate::values::{Map, Scratch, Value, with_entry};
 
-pub(super) fn check<'a>(
-    arena: &'a Bump,
-    schema: &Schema<'_>,
-    value: &Value<'a>,
-    path: &Path<'_>,
-    causes: &mut Vec<Cause>,
-) {
-    super::nodes::visit(schema, value, path, |schema| schema.has_embedded, &mut |schema, value, path| {
+pub(super) fn check<'a>(scratch: &'a Scratch, schema: &Schema<'_>, value: &Value<'a>, causes: &mut Vec<Cause>) {
+    let check = |schema: &Schema<'_>, value: &Value<'a>, causes: &mut Vec<Cause>| {
         if let (true, Value::Map(resource)) = (schema.is_embedded, value) {
-            check_resource(arena, resource, path, causes);
+            check_resource(&scratch.arena, resource, causes);
         }
-    });
+    };
+    causes.extend(nodes::causes(scratch, schema, value, |schema| schema.has_embedded, check));
 }
 
-fn check_resource<'a>(arena: &'a Bump, resource: &Map<'a>, path: &Path<'_>, causes: &mut Vec<Cause>) {
+fn check_resource<'a>(arena: &'a Bump, resource: &Map<'a>, causes: &mut Vec<Cause>) {
     for key in ["apiVersion", "kind"].into_iter().filter(|key| resource.get_str(key).is_none()) {
-        causes.push(Cause::worded(path.field(key), CauseReason::Required, "", ""));
+        causes.push(Cause::worded(key, CauseReason::Required, "", ""));
     }
     for key in ["apiVersion", "kind"] {
         if let Some(value) = resource.get_str(key)
             && let Some(detail) = type_fault(key, value)
         {
-            causes.push(Cause::worded(path.field(key), CauseReason::Invalid, BadValue(value), detail));
+            causes.push(Cause::worded(key, CauseReason::Invalid, BadValue(value), detail));
         }
     }
     if let Some(&(mut metadata)) = resource.get_str("metadata") {
@@ -40,7 +36,7 @@ fn check_resource<'a>(arena: &'a Bump, resource: &Map<'a>, path: &Path<'_>, caus
         if metadata.str_at("name").is_empty() {
             metadata = with_entry(arena, &metadata, "name", "unnamed".into());
         }
-        let path = path.field("metadata");
+        let path = Path::ROOT.field("metadata");
         object_meta::check(&path, &metadata, Some(NameForm::PathSegment), causes);
         for (at, entry) in metadata.at("managedFields").items().iter().enumerate() {
             check_managed_fields(entry, &path.field("managedFields").index(at), causes);

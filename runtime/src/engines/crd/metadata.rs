@@ -9,8 +9,9 @@ use crate::engines::bad_value::BadValue;
 use crate::engines::field_path::Path;
 use crate::engines::object_meta::{self, NameForm};
 use crate::values::go_quote::Quoted;
+use crate::values::timestamp::{self, Rfc3339, Timestamp};
 use crate::values::validation::{Cause, CauseReason};
-use crate::values::{EMPTY_MAP, Entry, Error, Map, Value, timestamp};
+use crate::values::{EMPTY_MAP, Entry, Error, Map, Value};
 
 /// The API server answers this with a 400, before it validates.
 pub(super) fn mistyped(field: impl Display) -> Error {
@@ -92,8 +93,11 @@ fn check_update(metadata: &Value<'_>, old: &Value<'_>, causes: &mut Vec<Cause>) 
     for key in ["deletionTimestamp", "deletionGracePeriodSeconds"] {
         let (new, old) = (metadata.at(key), old.at(key));
         if !matches!(new.equals(old), Ok(true)) {
-            let field = format_args!("metadata.{key}");
-            causes.push(Cause::worded(field, CauseReason::Invalid, BadValue(new), "field is immutable"));
+            let shown = match new.as_str().and_then(timestamp::parse) {
+                Some(time) => format!("\"{}\"", Rfc3339(Timestamp { nanos: 0, offset: 0, ..time })),
+                None => BadValue(new).to_string(),
+            };
+            causes.push(Cause::worded(format!("metadata.{key}"), CauseReason::Invalid, shown, "field is immutable"));
         }
     }
     object_meta::check_changeable(&"metadata", metadata, causes);

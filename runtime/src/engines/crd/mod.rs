@@ -27,15 +27,15 @@ pub(crate) fn validate<'a>(
     object: Value<'a>,
     old: Option<Value<'a>>,
 ) -> Result<Report, Error> {
-    let (arena, mut report) = (&scratch.arena, Report::default());
+    let mut report = Report::default();
     let Write { version, object, old } = Write::prepare(scratch, crd, object, old, &mut report)?;
     let (schema, meta, old_meta) = (&version.schema, object.at("metadata"), old.map(|old| old.at("metadata")));
 
     metadata::check(meta, old_meta, &mut report.causes);
     keywords::check(scratch, schema, object, old, &mut report);
     scale::check(version.scale, object, &mut report.causes);
-    embedded::check(arena, schema, object, &Path::ROOT, &mut report.causes);
-    duplicates::check(arena, schema, object, old, &mut report.causes);
+    embedded::check(scratch, schema, object, &mut report.causes);
+    duplicates::check(scratch, schema, object, old, &mut report.causes);
     if schema.has_rules && report.causes.iter().any(blocks_rules) {
         report.causes.push(Cause::worded(Path::ROOT, CauseReason::Invalid, "null", RULES_BLOCKED));
     } else if schema.has_rules {
@@ -66,7 +66,7 @@ pub(crate) fn validate_default<'a>(
     value: &'a Value<'a>,
 ) -> Result<Vec<Cause>, Error> {
     let mut report = Report::default();
-    embedded::check(&scratch.arena, schema, value, &Path::ROOT, &mut report.causes);
+    embedded::check(scratch, schema, value, &mut report.causes);
     if report.is_valid() {
         keywords::check(scratch, schema, value, None, &mut report);
     }

@@ -1,12 +1,36 @@
-//! Visits the lists and maps of an object, each with its schema.
+//! Runs a check on the lists and maps of an object, each with its schema.
 
 use crate::engines::field_path::Path;
 use crate::program::crd::Schema;
-use crate::values::Value;
+use crate::values::validation::Cause;
+use crate::values::{Scratch, Value};
 
-/// Visits a value before those in it, and leaves out all at and below a schema that is not `wanted`. A map's key goes in
-/// brackets in the path.
-pub(super) fn visit<'s, 'a>(
+/// The causes that `check` finds in a value and in those inside it, leaving out all at and below a schema that is not
+/// `wanted`. The paths that `check` gives start at its own value. A map's key goes in brackets.
+pub(super) fn causes<'s, 'a>(
+    scratch: &Scratch,
+    schema: &Schema<'s>,
+    value: &Value<'a>,
+    wanted: impl Fn(&Schema<'s>) -> bool + Copy,
+    check: impl Fn(&Schema<'s>, &Value<'a>, &mut Vec<Cause>),
+) -> Vec<Cause> {
+    let (mut causes, mut bytes) = (Vec::new(), 0);
+    visit(schema, value, &Path::ROOT, wanted, &mut |schema, value, path| {
+        let first = causes.len();
+        check(schema, value, &mut causes);
+        // Many causes can share one long key.
+        for cause in &mut causes[first..] {
+            if !path.is_root() && scratch.grant(bytes) {
+                let dot = if cause.field.starts_with('[') { "" } else { "." };
+                cause.field = format!("{path}{dot}{}", cause.field);
+                bytes += cause.field.len();
+            }
+        }
+    });
+    causes
+}
+
+fn visit<'s, 'a>(
     schema: &Schema<'s>,
     value: &Value<'a>,
     path: &Path<'_>,

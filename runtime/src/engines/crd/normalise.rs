@@ -107,7 +107,10 @@ impl<'a> Walk<'a> {
                 copy.get_or_insert_with(|| scratch.arena.alloc_slice_copy(items))[at] = changed;
             }
         }
-        Ok(copy.map(|copy| Value::List(copy)))
+        match copy {
+            Some(_) if !scratch.grant(0) => Err(scratch.error()),
+            _ => Ok(copy.map(|copy| Value::List(copy))),
+        }
     }
 
     fn map(&mut self, schema: &'a Schema<'a>, map: &'a Map<'a>, unknown: Unknown, path: &Path<'_>) -> Change<'a> {
