@@ -12,6 +12,8 @@ use crate::diagnostic::did_you_mean;
 use crate::functions::Type;
 use crate::parse::ExprError;
 
+/// The first Kubernetes 1.N in which a new rule may name a field such as `namespace` without its escape.
+const KEYWORDS_SINCE: u8 = 32;
 /// Help lists no more fields.
 const FIELDS_SHOWN: usize = 12;
 
@@ -86,10 +88,11 @@ pub(crate) fn property<'s>(object: &'s OpenApi, written: &str) -> Option<&'s Arc
 impl CustomObject {
     /// The type of a field in Kubernetes 1.`minor`.
     pub fn field(&self, written: &str, minor: u8, span: &Range<usize>) -> Result<Type, ExprError> {
-        let escaped = if is_keyword(written) && minor >= 32 { format!("__{written}__") } else { written.to_owned() };
+        let escaped =
+            if is_keyword(written) && minor >= KEYWORDS_SINCE { format!("__{written}__") } else { written.to_owned() };
         let Some(schema) = property(&self.schema, &escaped) else {
             let message = format!("`{}` has no field `{written}`", self.path);
-            return Err(ExprError::new(span, message).help(self.advice(written)));
+            return Err(ExprError::new(span, message).help(self.advice(written, minor)));
         };
         type_of(schema, schema.embedded_resource, &format!("{}.{escaped}", self.path)).ok_or_else(|| {
             ExprError::new(span, format!("a rule cannot read `{written}`, since its schema gives it no type"))
@@ -97,7 +100,7 @@ impl CustomObject {
         })
     }
 
-    fn advice(&self, written: &str) -> String {
+    fn advice(&self, written: &str, minor: u8) -> String {
         let properties = || self.schema.properties.iter().flatten().map(|(name, _)| name.as_str());
         // `self.max-age` reads as a subtraction.
         let is_cut_short =
@@ -106,7 +109,9 @@ impl CustomObject {
         if let Some((name, escaped)) = meant.and_then(|name| Some((name, escape(name)?))) {
             return format!("a rule writes the field `{name}` as `{escaped}`");
         }
-        let spelt = |name: &str| if is_keyword(name) { Some(name.to_owned()) } else { escape(name) };
+        // Its escape is too far from a misspelling of this keyword, which is the only one in common use.
+        let spelt =
+            |name: &str| if name == "namespace" && minor >= KEYWORDS_SINCE { Some(name.into()) } else { escape(name) };
         let names: Vec<_> = properties().filter_map(spelt).collect();
         did_you_mean(written, names.iter().map(String::as_str)).unwrap_or_else(|| {
             if self.path.ends_with(".metadata") && names == ["generateName", "name"] {

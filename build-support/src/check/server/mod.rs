@@ -91,7 +91,13 @@ impl Checker<'_> {
             ExprKind::Literal(literal) => literals::scalar_type(literal),
             ExprKind::Ident(name) => self.identifier(name, token)?,
             ExprKind::Select { operand, field, optional } => self.select(operand, field, *optional, token)?,
-            ExprKind::Has { operand, field } => self.select(operand, field, false, token).map(|_| Type::Bool)?,
+            ExprKind::Has { operand, field } => {
+                // The tree keeps no position for the field, but it is known unless there is space around it.
+                let name = operand.span.end + 1..operand.span.end + 1 + field.len();
+                let in_rule = matches!(self.section, Section::Rule | Section::RuleMessage);
+                let span = if in_rule && name.end + 1 == expr.span.end { &name } else { token };
+                self.select(operand, field, false, span).map(|_| Type::Bool)?
+            }
             ExprKind::Index { operand, key, optional } => self.index(operand, key, *optional)?,
             ExprKind::And(left, right) => self.logical(left, right, "an operand of `&&`")?,
             ExprKind::Or(left, right) => self.logical(left, right, "an operand of `||`")?,
