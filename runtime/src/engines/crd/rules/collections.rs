@@ -217,17 +217,16 @@ impl<'i, 'a> Index<'i, 'a> {
         Ok(self.sorted.get(start..end).unwrap_or_default())
     }
 
-    /// Whether an item can be paired at all. The API server panics on a set's item that Go cannot hash.
+    /// Whether an item can be paired at all. The API server panics on a key that Go cannot hash.
     fn has_key(&self, item: &Value<'a>) -> Test<'a> {
-        match (self.schema.list_type, item) {
-            (ListType::Set, Value::List(_) | Value::Map(_) | Value::Bytes(_)) => {
-                self.cx.abort(format_args!("runtime error: hash of unhashable type {}", native_type(item)));
-                Err(Fault::NO_SUCH_OVERLOAD)
-            }
-            (ListType::Set, Value::Null | Value::Error(_)) => Ok(false),
-            (ListType::Set, _) | (ListType::Map, Value::Map(_)) => Ok(true),
-            _ => Ok(false),
+        let is_set = self.schema.list_type == ListType::Set;
+        let fields = self.schema.view.found_keys.iter().map(|key| item.at(key));
+        let is_unhashable = |part: &&Value<'a>| matches!(part, Value::List(_) | Value::Map(_) | Value::Bytes(_));
+        if let Some(part) = is_set.then_some(item).into_iter().chain(fields).find(is_unhashable) {
+            self.cx.abort(format_args!("runtime error: hash of unhashable type {}", native_type(part)));
+            return Err(Fault::NO_SUCH_OVERLOAD);
         }
+        Ok(if is_set { item.is_ok() && !item.is_null() } else { matches!(item, Value::Map(_)) })
     }
 
     fn item(&self, position: usize) -> &Value<'a> {
