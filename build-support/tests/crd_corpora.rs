@@ -2,7 +2,7 @@
 #![cfg(all(test, feature = "direct"))]
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use celadmit::PolicySet;
 use celadmit_build::driver::{self, Input, Options};
@@ -38,10 +38,25 @@ fn difference(set: &PolicySet, case: &Value) -> Option<String> {
     (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
-fn replay(corpus: &str) {
+/// The CRDs as the API server got them. The recorder takes a plain `n` or `y` for text, and kubectl for a boolean.
+fn recorded_crds(folder: &Path) -> Vec<Input> {
+    let quote = |line: &str| match line.trim_start() {
+        "n:" => line.replace('n', "'n'"),
+        "- y" => line.replace('y', "'y'"),
+        _ => line.to_owned(),
+    };
+    let read = |path: PathBuf| Input::Inline {
+        name: path.display().to_string(),
+        text: fs::read_to_string(path).unwrap().lines().map(|line| quote(line) + "\n").collect(),
+    };
+    fs::read_dir(folder).unwrap().map(|entry| read(entry.unwrap().path())).collect()
+}
+
+/// `known` names the cases that must differ, since we do not copy an upstream bug.
+fn replay(corpus: &str, known: &[&str]) {
     let corpus = PathBuf::from(std::env::var_os("CELADMIT_CORPUS").unwrap()).join(corpus);
     let options = Options { validates_crds: true, ..Options::default() };
-    let (report, set) = driver::load(&[Input::Path(corpus.join("policies"))], &options);
+    let (report, set) = driver::load(&recorded_crds(&corpus.join("policies")), &options);
     let set = set.unwrap_or_else(|| panic!("{}", String::from_iter(report.diagnostics.iter().map(|it| it.render()))));
 
     let mut suites: Vec<_> = fs::read_dir(corpus.join("suites")).unwrap().map(|entry| entry.unwrap().path()).collect();
@@ -51,7 +66,11 @@ fn replay(corpus: &str) {
         for line in fs::read_to_string(suite.join("cases.jsonl")).unwrap().lines() {
             let case: Value = serde_json::from_str(line).unwrap();
             let name = format!("{}: {}", suite.file_name().unwrap().display(), case["name"]);
-            differences.extend(difference(&set, &case).map(|lines| format!("{name}\n{lines}\n")));
+            match (difference(&set, &case), known.contains(&case["name"].as_str().unwrap())) {
+                (Some(lines), false) => differences.push(format!("{name}\n{lines}\n")),
+                (None, true) => differences.push(format!("{name}\n  no longer differs\n")),
+                _ => {}
+            }
             count += 1;
         }
     }
@@ -61,11 +80,12 @@ fn replay(corpus: &str) {
 #[test]
 #[ignore = "needs $CELADMIT_CORPUS"]
 fn the_projects_own_crds_answer_as_the_api_server_does() {
-    replay("crd");
+    // Upstream, `self + [3]` on a set changes what the node's next rule gets from the same sum.
+    replay("crd", &["setUnionTwiceOnSelf: [1, 2]"]);
 }
 
 #[test]
 #[ignore = "needs $CELADMIT_CORPUS"]
 fn gateway_apis_crds_answer_as_the_api_server_does() {
-    replay("crd-gateway");
+    replay("crd-gateway", &[]);
 }

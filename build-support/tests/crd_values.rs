@@ -92,9 +92,10 @@ fn a_value_that_cannot_be_converted_fails_only_the_rules_that_read_it() {
 }
 
 #[test]
-fn a_selection_from_an_optional_old_self_reads_the_stored_value() {
+fn an_optional_old_self_holds_the_stored_value() {
     let schema = object(json!({"namespace": {"type": "string"}, "ratio": {"type": "number"}}));
-    let rule = "!oldSelf.?__namespace__.hasValue() && type(oldSelf.?ratio.value()) == int && type(oldSelf.value().ratio) == double";
+    let rule =
+        "!oldSelf.?__namespace__.hasValue() && type(oldSelf.?ratio.value()) == int && oldSelf.value().namespace == 'a'";
     let definition = compiled(&schema, json!([{"rule": rule, "optionalOldSelf": true}]));
     assert_eq!(causes(&check(&definition, json!({}), Some(json!({"namespace": "a", "ratio": 1})))), [""; 0]);
 }

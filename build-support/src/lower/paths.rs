@@ -113,7 +113,17 @@ impl<'a> Lowering<'_, 'a> {
             other => other,
         };
         let is_object = self.is_rule && matches!(container, Type::Custom(_) | Type::Dyn);
-        is_object.then(|| unescape(written)).flatten().filter(|name| name != written)
+        (is_object && !self.is_stored(operand)).then(|| unescape(written)).flatten().filter(|name| name != written)
+    }
+
+    /// Whether it is part of an optional `oldSelf`, which the API server reads with no schema, and so with no escapes.
+    fn is_stored(&self, expr: &Expr) -> bool {
+        match &expr.kind {
+            ExprKind::Ident(name) => name == "oldSelf" && matches!(self.checked.type_of(expr), Type::Optional(_)),
+            ExprKind::Select { operand, .. } | ExprKind::Index { operand, .. } => self.is_stored(operand),
+            ExprKind::Call { function, target: Some(target), .. } => function == "value" && self.is_stored(target),
+            _ => false,
+        }
     }
 
     fn step(&mut self, operand: &Expr, key: Key<'a>, optional: bool) -> Attribute<'a> {

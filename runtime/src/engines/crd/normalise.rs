@@ -4,6 +4,7 @@
 use bumpalo::collections::Vec;
 
 use super::metadata;
+use super::rules::distinct_empty_list;
 use crate::engines::field_path::Path;
 use crate::program::crd::{Additional, Schema};
 use crate::values::{EMPTY_MAP, Entry, Error, ErrorKind, Map, Scratch, Value};
@@ -63,6 +64,7 @@ impl<'a> Walk<'a> {
         let here = if schema.preserves_unknown && unknown == Unknown::Pruned { Unknown::KeptHere } else { unknown };
         match *value {
             Value::Map(map) => self.map(schema, map, here, path),
+            Value::List([]) => Ok(Some(distinct_empty_list(&self.scratch.arena))),
             Value::List(items) => match &schema.items {
                 Some(item) => self.list(items, |walk, at, value| walk.value(item, value, here, &path.index(at))),
                 None if here == Unknown::Pruned => self.unknown(value, 0),

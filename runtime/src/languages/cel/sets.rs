@@ -8,7 +8,12 @@ use crate::values::{Test, Value};
 pub fn contains<'a>(cx: &Context<'a>, list: &[Value<'a>], sublist: &[Value<'a>]) -> Test<'a> {
     cx.afford(price(list.len(), sublist.len(), 1))?;
     let members = Members::new(cx, list, sublist.len())?;
-    Ok(sublist.iter().all(|item| members.contains(item)))
+    let Some(missing) = sublist.iter().find(|item| !members.contains(item)) else { return Ok(true) };
+    // Only a custom resource holds errors, in place of the items that its rules cannot read.
+    match cx.typed.get().and_then(|_| [missing].into_iter().chain(list).find(|item| !item.is_ok())) {
+        Some(Value::Error(fault)) => Err(*fault),
+        _ => Ok(false),
+    }
 }
 
 /// `sets.equivalent(a, b)`.

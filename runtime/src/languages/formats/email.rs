@@ -4,7 +4,7 @@
 
 use std::net::IpAddr;
 
-use super::leading;
+use super::{is_hex, leading, openapi};
 
 pub(super) fn is_email(text: &str) -> bool {
     let group = || {
@@ -57,12 +57,13 @@ fn word(text: &str) -> Result<&str, &str> {
 fn has_unknown_charset(word: &str) -> bool {
     let Some(inner) = word.strip_prefix("=?").and_then(|rest| rest.strip_suffix("?=")) else { return false };
     let mut parts = inner.split('?');
-    let (Some(charset), Some("b" | "B" | "q" | "Q"), Some(_), None) =
-        (parts.next(), parts.next(), parts.next(), parts.next())
-    else {
-        return false;
+    let [Some(charset), Some(encoding), Some(text), None] = [(); 4].map(|()| parts.next()) else { return false };
+    let is_decodable = match encoding {
+        "b" | "B" => text.is_empty() || openapi::is_base64(text),
+        "q" | "Q" => text.is_ascii() && text.split('=').skip(1).all(|escaped| escaped.get(..2).is_some_and(is_hex)),
+        _ => false,
     };
-    !["", "utf-8", "iso-8859-1", "us-ascii"].iter().any(|known| known.eq_ignore_ascii_case(charset))
+    is_decodable && !["", "utf-8", "iso-8859-1", "us-ascii"].iter().any(|known| known.eq_ignore_ascii_case(charset))
 }
 
 fn dotted(text: &str) -> Option<&str> {

@@ -8,7 +8,7 @@ use std::cmp::Ordering;
 use bumpalo::collections::Vec;
 
 use super::convert::{convert, native_type};
-use super::origins::{Origin, Origins};
+use super::origins::{Origin, Origins, distinct_empty_list};
 use crate::engines::crd::correlate::is_identical;
 use crate::languages::context::{Context, Typed};
 use crate::program::crd::{ListType, Schema, Type};
@@ -173,10 +173,8 @@ impl<'a> Operation<'_, 'a> {
                 }
             }
         }
-        let sum = Value::List(typed.into_bump_slice());
-        if !sum.items().is_empty() {
-            self.origins.add(cx, &sum, Origin { schema, stored: Value::List(stored.into_bump_slice()) });
-        }
+        let sum = if typed.is_empty() { distinct_empty_list(cx.arena()) } else { Value::List(typed.into_bump_slice()) };
+        self.origins.add(cx, &sum, Origin { schema, stored: Value::List(stored.into_bump_slice()) });
         Ok(sum)
     }
 }

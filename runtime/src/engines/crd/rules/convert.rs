@@ -74,6 +74,40 @@ fn start_copy<'a, T: Copy>(cx: &Context<'a>, all: &[T], count: usize) -> Option<
     Some(copy)
 }
 
+/// `oldSelf` under `optionalOldSelf`, from the stored and the converted old value. Reading an optional costs a list or a
+/// map its schema, so the rule sees all inside it as it is stored.
+pub(super) fn optional_old_self<'a>(
+    cx: &Context<'a>,
+    schema: &Schema<'a>,
+    old: Option<(&Value<'a>, &Value<'a>)>,
+) -> &'a Value<'a> {
+    let inner = old.map(|(stored, typed)| match typed {
+        Value::Error(fault) => {
+            Value::Error(cx.fault(format_args!("unsupported conversion to ref.Val: (*errors.errorString){fault}")))
+        }
+        Value::List(_) | Value::Map(_) => plain_copy(cx, Some(schema), stored),
+        _ => *typed,
+    });
+    cx.keep(Value::Optional(inner.map(|inner| cx.keep(inner))))
+}
+
+/// A copy has other addresses, for which no schema is known.
+fn plain_copy<'a>(cx: &Context<'a>, schema: Option<&Schema<'a>>, value: &Value<'a>) -> Value<'a> {
+    let Some(schema) = schema.filter(|_| !cx.is_out_of_memory()) else { return *value };
+    match *value {
+        Value::List([]) => Value::List(&[]),
+        Value::List(items) => Value::List(
+            cx.arena().alloc_slice_fill_iter(items.iter().map(|item| plain_copy(cx, schema.items.as_deref(), item))),
+        ),
+        Value::Map(map) => {
+            let member = |key: &Value<'a>| schema.visible(key.as_str()?);
+            let entries = map.entries().iter().map(|(key, value)| (*key, plain_copy(cx, member(key), value)));
+            Value::Map(Map::build(cx.arena(), cx.arena().alloc_slice_fill_iter(entries)))
+        }
+        _ => *value,
+    }
+}
+
 /// Only these spellings count: `datetime` is checked, but stays a string.
 #[inline(never)]
 fn formatted<'a>(cx: &Context<'a>, format: &str, text: &str) -> Option<Value<'a>> {

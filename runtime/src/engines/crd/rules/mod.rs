@@ -15,6 +15,7 @@ use crate::languages::context::Context;
 use crate::program::crd::Schema;
 use crate::values::validation::Report;
 use crate::values::{Scratch, Value};
+pub(super) use origins::distinct_empty_list;
 use run::Runner;
 
 /// Adds what the rules find to the report. With no old object, the value must have passed the schema's type checks.

@@ -4,6 +4,8 @@
 
 use std::cell::Cell;
 
+use bumpalo::Bump;
+
 use crate::languages::context::Context;
 use crate::program::crd::{Schema, Type};
 use crate::values::Value;
@@ -87,10 +89,13 @@ impl<'a> Origins<'a> {
     }
 }
 
-/// Empty lists have no address of their own, so one is known only in the place where its parent holds it.
+/// An empty list with an address that no other has, so that its schema can be found too.
+pub(in crate::engines::crd) fn distinct_empty_list(arena: &Bump) -> Value<'_> {
+    Value::List(&arena.alloc([Value::Null; 2])[1..1])
+}
+
 fn identity(value: &Value<'_>) -> Option<Identity> {
     match *value {
-        Value::List([]) => Some((std::ptr::from_ref(value).addr(), 0)),
         Value::List(items) => Some((items.as_ptr().addr(), items.len())),
         Value::Map(map) => Some((std::ptr::from_ref(map).addr(), usize::MAX)),
         _ => None,

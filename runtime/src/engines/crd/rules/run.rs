@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Display;
 use std::ops::ControlFlow::{self, Break, Continue};
 
-use super::convert::convert;
+use super::convert::{convert, optional_old_self};
 use super::origins::Origins;
 use super::{Pair, Subject, field_path};
 use crate::engines::field_path::Path;
@@ -77,10 +77,16 @@ impl<'r, 'a> Runner<'r, 'a> {
             return Break(());
         }
         self.origins.expect(schema, [Some((new.stored, node.new)), old]);
+        let mut optional = None;
         for rule in &schema.rules {
             if rule.uses_old_self && node.old.is_none() && !rule.optional_old_self {
                 continue;
             }
+            let old_self = match rule.optional_old_self {
+                true => *optional.get_or_insert_with(|| optional_old_self(self.cx, schema, old)),
+                false => node.old.unwrap_or(&NO_OLD_SELF),
+            };
+            self.cx.set_self(node.new, old_self);
             match rule.code {
                 Some(code) => self.run(&node, rule, code)?,
                 None => self.skip(rule),
@@ -99,8 +105,6 @@ impl<'r, 'a> Runner<'r, 'a> {
     #[inline]
     fn run(&mut self, node: &Node<'_, 'a>, rule: &Rule<'a>, code: &CompiledRule) -> ControlFlow<()> {
         let cx = self.cx;
-        let old = if rule.optional_old_self { Some(cx.keep(Value::Optional(node.old))) } else { node.old };
-        cx.set_self(node.new, old.unwrap_or(&NO_OLD_SELF));
         match cx.metered(|cx| code.test.run(cx)) {
             _ if cx.halt.get().is_some() => Break(()),
             _ if cx.meter.spent() > BUDGET => {
