@@ -126,7 +126,7 @@ class Changer:
         if schema.get("type") == "string":
             return self.text(former if isinstance(former, str) else "web")
         choices: dict[str, list[Any]] = {"IntOrString": PORTS_AND_SHARES, "Quantity": QUANTITIES, "integer": NUMBERS, "boolean": [True, False]}
-        return random.choice(choices.get(schema.get("name", schema.get("type", "")), [{}]))
+        return random.choice(choices.get(str(schema.get("name") or schema.get("type")), [{}]))
 
     def text(self, former: str) -> str:
         slips = [former.upper(), former.lower(), former.capitalize(), former[1:], former[:-1], f" {former}",

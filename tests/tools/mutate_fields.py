@@ -25,7 +25,7 @@ from field_changes import Changer, Json  # type: ignore[import-not-found]
 
 Causes = set[tuple[str, str]]
 
-SOURCES = ["fields", "manifests", "bench", "kubescape", "kyverno", "pod-security"]
+SOURCES = ["fields", "manifests", "bench", "kubescape", "kyverno"]
 NOT_FROM_A_SERVER = ["gatekeeper", "mutation"]  # OPA answered, or the server validated a mutated object
 # The kinds with rules of their own. Storing one of these does not change how the server answers other requests.
 COVERED = {"Pod", "Deployment", "StatefulSet", "DaemonSet", "ReplicaSet", "Job", "CronJob", "PersistentVolumeClaim", "Service", "Ingress",

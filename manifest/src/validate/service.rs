@@ -28,6 +28,11 @@ pub(super) fn check(service: &Field<'_>, old: Option<&Value>) {
     labels::check(&spec.get("selector"));
     ports(&spec, old);
     source_ranges(service, service_type);
+    if service_type != "LoadBalancer" {
+        for name in ["allocateLoadBalancerNodePorts", "loadBalancerClass"] {
+            spec.get(name).forbid("remove it, or set `type` to LoadBalancer");
+        }
+    }
 
     let policy = spec.get("externalTrafficPolicy");
     match service_type {
@@ -65,13 +70,17 @@ fn primary_address<'a>(spec: &'a Field<'_>, old: Option<&Value>) -> &'a Value {
 fn address_forms(spec: &Field<'_>, old: Option<&Value>) {
     let addresses = spec.get("clusterIPs");
     let primary = addresses.item(0).with(primary_address(spec, old));
-    if old.is_none() && *primary.value != spec.value["clusterIP"] {
+    // An update inherits the old manifest's stand-in, while its list may name the address that was allocated.
+    let is_known = old.is_none() || spec.value["clusterIP"] != STAND_IN_CLUSTER_IP;
+    if is_known && *primary.value != spec.value["clusterIP"] {
         addresses.invalid("its first item must equal `clusterIP`: set both, or only `clusterIP`");
     }
     if primary.text() != HEADLESS && parse_ip(primary.text()).is_none() {
         primary
             .invalid("`clusterIP` must be an IP address, or None with a capital; leave it out to have one allocated");
     }
+    spec.each("ipFamilies", |family| family.one_of(&["IPv4", "IPv6"]));
+    spec.get("ipFamilyPolicy").one_of(&["PreferDualStack", "RequireDualStack", "SingleStack"]);
 }
 
 fn cluster_ip(spec: &Field<'_>, old: Option<&Value>) {
