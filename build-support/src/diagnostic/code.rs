@@ -131,6 +131,8 @@ codes! {
     InvalidDefault = "invalid-default", Error, Allowable;
     /// The cost that the API server estimates for the rules of a CRD is over its budget.
     EstimatedCost = "estimated-cost", Error, Allowable;
+    /// A CRD gives its types and rules, but kubectl could not install it as it is written.
+    CrdPitfall = "crd-pitfall", Warning, Allowable;
     /// Gatekeeper or gator refuses a template, a constraint or a Config that celadmit can run.
     GatekeeperRefuses = "gatekeeper-refuses", Error, Allowable;
     /// Gatekeeper accepts a part of a template or a constraint, which does not do what it seems to.

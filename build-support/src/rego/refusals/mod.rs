@@ -7,16 +7,12 @@ pub(super) mod template;
 
 use serde_json::Value;
 
-use crate::diagnostic::{Code, Diagnostic, Diagnostics, Site, did_you_mean};
+use crate::crd::refusals::findings::{advice, items};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Site};
 
 /// `rule` continues a sentence that starts with the field.
 fn refusal(site: &Site, rule: &str) -> Diagnostic {
     site.diagnostic(Code::GatekeeperRefuses, format!("`{}` {rule}", site.field()))
-}
-
-/// The nearest of the words that were possible, or else all of them.
-fn advice(written: &str, known: &[&str]) -> String {
-    did_you_mean(written, known.iter().copied()).unwrap_or_else(|| format!("use one of `{}`", known.join("`, `")))
 }
 
 /// Refuses a string that is none of the `choices`.
@@ -26,7 +22,3 @@ fn check_choice(value: &Value, site: &Site, choices: &[&str], diagnostics: &mut 
     }
 }
 
-/// The items of a list, if it is one, each with its site.
-fn items<'v>(list: &'v Value, site: &Site) -> impl Iterator<Item = (&'v Value, Site)> {
-    list.as_array().into_iter().flatten().enumerate().map(move |(index, item)| (item, site.item(index)))
-}
