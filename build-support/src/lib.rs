@@ -7,7 +7,7 @@ mod builder;
 mod check;
 mod crd;
 mod diagnostic;
-#[cfg(feature = "direct")]
+#[cfg_attr(not(feature = "direct"), allow(dead_code, reason = "a CRD's rules need only a part of it"))]
 mod direct;
 #[doc(hidden)]
 pub mod driver;

@@ -6,6 +6,7 @@ mod cost;
 pub(crate) mod escape;
 mod model;
 mod nodes;
+pub(crate) mod refusals;
 mod rules;
 pub(crate) mod types;
 
@@ -25,6 +26,7 @@ pub(crate) fn check<'d>(documents: &'d [Document], kubernetes: Version, diagnost
         for rule in crd.versions.iter_mut().flat_map(|version| &mut version.rules) {
             rules::check(rule, &parsed, kubernetes, diagnostics);
         }
+        refusals::check(crd, diagnostics);
         cost::check(crd, diagnostics);
     }
     crds

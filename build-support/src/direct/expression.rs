@@ -3,8 +3,7 @@
 use celadmit::__private::library::authorizer;
 use celadmit::__private::{Test, Value, and, not, or, or_value, within};
 
-use super::evidence::Probe;
-use super::function::Loader;
+use super::function::{Loader, Probe};
 use super::node::{Node, Shareable, kept, local, owned, test};
 use crate::link::expression::{Expr, Input, Role, Slot};
 

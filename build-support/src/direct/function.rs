@@ -6,9 +6,8 @@ use std::sync::OnceLock;
 use celadmit::__private::{Code, Context, Remembered, Shared, Test, Value, ValueCode};
 
 use super::Statics;
-use super::evidence::Probe;
 use super::node::{Node, Slots};
-use crate::link::expression::{Function, Local};
+use crate::link::expression::{Function, Local, Slot};
 use crate::parse::ast::NodeId;
 
 /// A function with no more locals keeps them on the stack.
@@ -37,6 +36,14 @@ impl Variable {
     pub fn value<'a>(&self, cx: &Context<'a>, position: usize) -> &'a Value<'a> {
         self.code.get().map_or(&Value::Null, |code| cx.any_variable(position, self.name, code))
     }
+}
+
+/// The code of one subexpression.
+#[derive(Clone, Copy)]
+pub(super) struct Probe {
+    pub code: Node,
+    /// The locals that must be bound before it runs.
+    pub scope: &'static [Slot],
 }
 
 /// Loads the nodes of one function.
@@ -84,10 +91,11 @@ impl Scope<'_> {
     pub fn value(self, function: &Function<'_>) -> ValueCode {
         let (body, locals) = (self.body(function), function.locals.len());
         let code = shaped_as_value(move |cx| with_slots(cx, locals, |slots| body.kept(cx, slots)));
-        if self.variables.len() <= FEW_VARIABLES {
+        #[cfg(feature = "direct")]
+        if self.variables.len() > FEW_VARIABLES {
+            let code = shaped_as_value(move |cx| stacker::maybe_grow(EXPRESSION_STACK, 8 * EXPRESSION_STACK, || code(cx)));
             return Code::Loaded(Box::leak(Box::new(code)));
         }
-        let code = shaped_as_value(move |cx| stacker::maybe_grow(EXPRESSION_STACK, 8 * EXPRESSION_STACK, || code(cx)));
         Code::Loaded(Box::leak(Box::new(code)))
     }
 

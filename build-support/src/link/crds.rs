@@ -22,7 +22,6 @@ impl Linker {
 }
 
 /// A CRD that belongs to no program, with the symbols that it uses.
-#[cfg(feature = "direct")]
 pub(crate) fn alone(lowered: Rules<'_>) -> (Crd<'_>, super::Texts) {
     let mut linker = Linker::default();
     (linker.crd(lowered), linker.symbols.into_texts())

@@ -49,7 +49,6 @@ pub(crate) enum Expr<'a> {
     /// One of the `invariants` of a loop around it.
     Invariant(Slot),
     /// The code of a node of the syntax tree, and the locals in scope there. Only a [`Probed`](super::Probed) has these.
-    #[cfg_attr(not(feature = "direct"), expect(dead_code, reason = "compiled code explains nothing"))]
     Probe(NodeId, Vec<Slot>, Box<Expr<'a>>),
     /// True, unless the operand fails.
     Succeeds(Box<Expr<'a>>),

@@ -47,7 +47,6 @@ pub(crate) struct Texts {
 /// A CRD and the code of its rules.
 pub(crate) struct Crd<'a> {
     pub name: &'a str,
-    #[cfg_attr(not(feature = "direct"), expect(dead_code, reason = "compiled code refers to `definitions`"))]
     pub json: String,
     pub expressions: Vec<Expression<'a>>,
     /// Sorted by pointer.

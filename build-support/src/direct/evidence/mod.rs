@@ -21,7 +21,7 @@ use celadmit::__private::{Context, LoadedTest, Test, evidence};
 use celadmit::Scratch;
 use celadmit::host::{Detail, Evidence};
 
-pub(super) use self::source::{Probe, Source};
+pub(super) use self::source::Source;
 use self::tracer::{Term, Tracer};
 use super::function::TestFunction;
 

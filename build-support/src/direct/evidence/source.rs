@@ -3,7 +3,7 @@
 use celadmit::__private::{Context, Value};
 
 use crate::diagnostic::Site;
-use crate::direct::function::{Loader, Scope, with_slots};
+use crate::direct::function::{Loader, Probe, Scope, with_slots};
 use crate::direct::node::Node;
 use crate::link;
 use crate::link::expression::Slot;
@@ -19,14 +19,6 @@ pub(in crate::direct) struct Source {
     probes: Vec<Option<Probe>>,
     /// The name of each slot.
     locals: Vec<String>,
-}
-
-/// The code of one subexpression.
-#[derive(Clone, Copy)]
-pub(in crate::direct) struct Probe {
-    pub code: Node,
-    /// The locals that must be bound before it runs.
-    pub scope: &'static [Slot],
 }
 
 impl Source {
