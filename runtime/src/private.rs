@@ -12,6 +12,7 @@ pub use crate::program::{
     Validation, gatekeeper,
 };
 pub use crate::state::stored;
+pub use crate::values::go_quote::is_printable;
 pub use crate::values::{
     Action, Cause, Entry, Fault, Field, GoFloat, GoValue, Json, Map, Operation, Reason, Scratch, Test, Value,
     canonical_entries, compare_numbers, evidence, is_dns_subdomain, is_label_value, is_plain, is_qualified_name,

@@ -93,7 +93,8 @@ impl Scope<'_> {
         let code = shaped_as_value(move |cx| with_slots(cx, locals, |slots| body.kept(cx, slots)));
         #[cfg(feature = "direct")]
         if self.variables.len() > FEW_VARIABLES {
-            let code = shaped_as_value(move |cx| stacker::maybe_grow(EXPRESSION_STACK, 8 * EXPRESSION_STACK, || code(cx)));
+            let code =
+                shaped_as_value(move |cx| stacker::maybe_grow(EXPRESSION_STACK, 8 * EXPRESSION_STACK, || code(cx)));
             return Code::Loaded(Box::leak(Box::new(code)));
         }
         Code::Loaded(Box::leak(Box::new(code)))

@@ -131,7 +131,8 @@ fn the_recorded_crds_are_refused_as_the_api_server_refuses_them() {
 #[test]
 #[ignore = "needs $CELADMIT_CORPUS"]
 fn no_crd_that_the_api_server_took_draws_a_diagnostic() {
-    let folders = fs::read_dir(corpus()).unwrap().filter_map(|it| fs::read_dir(it.unwrap().path().join("policies")).ok());
+    let folders =
+        fs::read_dir(corpus()).unwrap().filter_map(|it| fs::read_dir(it.unwrap().path().join("policies")).ok());
     let mut count = 0;
     for path in folders.flatten().map(|file| file.unwrap().path()).filter(|path| path.is_file()) {
         let read = celadmit_manifest::document::read_text("crd.yaml", &fs::read_to_string(&path).unwrap());

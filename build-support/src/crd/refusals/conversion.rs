@@ -34,7 +34,8 @@ fn check_client(client: &Value, site: &Site, findings: &mut Findings<'_>) {
         findings.refuse(site, "needs either `url` or `service`", "give one of them, and not both");
     } else if let Some(written) = client["url"].as_str() {
         let has_part_after = |mark| written.split_once(mark).is_some_and(|(_, rest)| !matches!(rest, "" | "#"));
-        let is_plain = |(scheme, authority): (&str, &str)| scheme.eq_ignore_ascii_case("https") && !authority.contains('@');
+        let is_plain =
+            |(scheme, authority): (&str, &str)| scheme.eq_ignore_ascii_case("https") && !authority.contains('@');
         if !parse_url(written).is_some_and(is_plain) || has_part_after('?') || has_part_after('#') {
             let help = "use the form `https://host[:port][/path]`, with no user, query or fragment";
             findings.refuse(&site.child("url"), "is no URL that a webhook can have", help);

@@ -48,7 +48,10 @@ fn find(node: &Node, keys: Option<&[Option<String>]>, found: &mut Vec<Defaulted>
             Some(key) => json!({key: inner}),
             None => json!([inner]),
         };
-        found.push(Defaulted { node: node.clone(), resource: keys.map(|keys| keys.iter().rfold(default.clone(), wrap)) });
+        found.push(Defaulted {
+            node: node.clone(),
+            resource: keys.map(|keys| keys.iter().rfold(default.clone(), wrap)),
+        });
     }
     for child in node.children() {
         let step = &child.pointer[node.pointer.len()..];
@@ -69,7 +72,8 @@ fn is_standard_field(name: &str) -> bool {
 
 fn has_rules(schema: &OpenApi) -> bool {
     let properties = schema.properties.iter().flat_map(|all| all.values().flatten());
-    !schema.rules.is_empty() || properties.chain(&schema.items).chain(&schema.additional_properties).any(|it| has_rules(it))
+    !schema.rules.is_empty()
+        || properties.chain(&schema.items).chain(&schema.additional_properties).any(|it| has_rules(it))
 }
 
 /// The first field that pruning would drop. With `is_kept`, the value is an item of a list that keeps unknown fields.
@@ -129,6 +133,7 @@ fn of_cause(cause: &Cause, default: &Site) -> Diagnostic {
 }
 
 fn refusal(site: &Site, why: &str) -> Diagnostic {
-    site.diagnostic(Code::InvalidDefault, format!("the API server refuses this default: {why}"))
-        .with_help("a default must pass its own schema and rules as it is written, before the defaults inside it are set")
+    site.diagnostic(Code::InvalidDefault, format!("the API server refuses this default: {why}")).with_help(
+        "a default must pass its own schema and rules as it is written, before the defaults inside it are set",
+    )
 }

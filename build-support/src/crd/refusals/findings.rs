@@ -55,7 +55,9 @@ impl<'d> Findings<'d> {
     /// Warns of a field that is dropped, or refused by a client that asks for strict validation.
     pub(super) fn unknown(&mut self, site: &Site, key: &str, help: &str) {
         let (code, message) = match self.owner {
-            Owner::Crd => (Code::CrdPitfall, format!("unknown field `{key}`: kubectl refuses it, and other clients lose it")),
+            Owner::Crd => {
+                (Code::CrdPitfall, format!("unknown field `{key}`: kubectl refuses it, and other clients lose it"))
+            }
             _ => (Code::GatekeeperPitfall, format!("Gatekeeper ignores the keyword `{key}`")),
         };
         self.diagnostics.push(site.key_diagnostic(code, message).with_help(help));

@@ -11,21 +11,33 @@ use crate::diagnostic::{Site, did_you_mean};
 pub(super) fn check(schema: &Value, site: &Site, findings: &mut Findings<'_>) {
     for (keyword, needed) in [(LIST_TYPE, "array"), (MAP_TYPE, "object")] {
         if has(schema, keyword) && schema["type"] != needed {
-            return findings.refuse(&site.child(keyword), &format!("needs `type: {needed}`"), "set that type, or remove it");
+            return findings.refuse(
+                &site.child(keyword),
+                &format!("needs `type: {needed}`"),
+                "set that type, or remove it",
+            );
         }
     }
     let (item, list_type) = (&schema["items"], schema[LIST_TYPE].as_str().unwrap_or_default());
     match list_type {
         "map" => check_map_list(schema, site, findings),
         _ if has(schema, MAP_KEYS) => {
-            findings.refuse(&site.child(MAP_KEYS), &format!("needs `{LIST_TYPE}: map`"), "set that, or remove the keys");
+            findings.refuse(
+                &site.child(MAP_KEYS),
+                &format!("needs `{LIST_TYPE}: map`"),
+                "set that, or remove the keys",
+            );
         }
         "set" if item["type"] == "object" && item[MAP_TYPE] != "atomic" => {
             let help = format!("add it, or tell items apart by their keys with `{LIST_TYPE}: map`");
             findings.refuse(&site.child("items"), &format!("needs `{MAP_TYPE}: atomic` in a set"), &help);
         }
         "set" if item["type"] == "array" && has(item, LIST_TYPE) && item[LIST_TYPE] != "atomic" => {
-            findings.refuse(&site.child("items").child(LIST_TYPE), "must be `atomic` in the items of a set", "remove it");
+            findings.refuse(
+                &site.child("items").child(LIST_TYPE),
+                "must be `atomic` in the items of a set",
+                "remove it",
+            );
         }
         _ => {}
     }

@@ -19,9 +19,17 @@ pub(super) fn check(crd: &Value, top: &Site, findings: &mut Findings<'_>) {
 
     let name = format!("{}.{group}", names["plural"].as_str().unwrap_or_default());
     if crd["metadata"]["name"] != name {
-        findings.warn(&top.child("metadata.name"), "must be the plural, a dot and the group", &format!("name it `{name}`"));
+        findings.warn(
+            &top.child("metadata.name"),
+            "must be the plural, a dot and the group",
+            &format!("name it `{name}`"),
+        );
     } else if name.len() > 253 {
-        findings.refuse(&top.child("metadata.name"), "is longer than 253 characters", "shorten the group or the plural");
+        findings.refuse(
+            &top.child("metadata.name"),
+            "is longer than 253 characters",
+            "shorten the group or the plural",
+        );
     }
     for key in ["plural", "singular"].into_iter().filter(|key| names[key] != "") {
         check_label(&names[key], &site.child(key), findings);
@@ -56,7 +64,11 @@ fn check_metadata(metadata: &Value, top: &Site, findings: &mut Findings<'_>) {
 fn check_group(group: &str, top: &Site, findings: &mut Findings<'_>) {
     let site = top.child("spec.group");
     if !is_dns_subdomain(group) {
-        findings.refuse(&site, "must be a domain name", "use lower-case letters, digits, `-` and `.`, as in `example.com`");
+        findings.refuse(
+            &site,
+            "must be a domain name",
+            "use lower-case letters, digits, `-` and `.`, as in `example.com`",
+        );
     } else if !group.contains('.') {
         findings.warn(&site, "must hold a dot", &format!("use a domain that you own, as in `{group}.example.com`"));
     }
@@ -68,14 +80,16 @@ fn check_approval(crd: &Value, group: &str, top: &Site, findings: &mut Findings<
     let approval = crd["metadata"]["annotations"][APPROVAL].as_str().unwrap_or_default();
     if !approval.starts_with("unapproved") && parse_url(approval).is_none() {
         let rule = format!("is under `{domain}`, so the CRD needs the annotation `{APPROVAL}`");
-        let help = "set it to the URL of the pull request that approved the API, or to a text that starts with `unapproved`";
+        let help =
+            "set it to the URL of the pull request that approved the API, or to a text that starts with `unapproved`";
         findings.warn(&top.child("spec.group"), &rule, help);
     }
 }
 
 fn check_kinds(names: &Value, site: &Site, findings: &mut Findings<'_>) {
     let help = "use at most 63 letters, digits and `-`; start with a letter, and do not end with `-`";
-    let (kind, list_kind) = (names["kind"].as_str().unwrap_or_default(), names["listKind"].as_str().unwrap_or_default());
+    let (kind, list_kind) =
+        (names["kind"].as_str().unwrap_or_default(), names["listKind"].as_str().unwrap_or_default());
     if !is_label(&kind.to_lowercase()) {
         findings.refuse(&site.child("kind"), &format!("cannot be `{kind}`"), help);
     } else if list_kind.is_empty() && kind.len() + "List".len() > 63 {

@@ -29,7 +29,11 @@ const NOT_WITH_STATUS: [&str; 13] = [
 
 pub(super) fn check(root: &Value, site: &Site, has_status: bool, findings: &mut Findings<'_>) {
     if has(root, "type") && root["type"] != "object" {
-        findings.refuse(&site.child("type"), "must be `object` at the root", "declare the value as a field, such as `spec`");
+        findings.refuse(
+            &site.child("type"),
+            "must be `object` at the root",
+            "declare the value as a field, such as `spec`",
+        );
     }
     for keyword in ["additionalProperties", "nullable"].into_iter().filter(|keyword| has(root, keyword)) {
         findings.refuse(&site.child(keyword), "cannot stand at the root", "remove it, or move it to a field");
@@ -53,7 +57,11 @@ fn check_root_metadata(metadata: &Value, site: &Site, findings: &mut Findings<'_
     }
     let names = metadata["properties"].as_object().into_iter().flatten().map(|(name, _)| name.as_str());
     for name in names.filter(|name| !matches!(*name, "generateName" | "name")) {
-        findings.refuse_key(&site.child("properties").child(name), &format!("`metadata.{name}` cannot be declared"), help);
+        findings.refuse_key(
+            &site.child("properties").child(name),
+            &format!("`metadata.{name}` cannot be declared"),
+            help,
+        );
     }
 }
 

@@ -43,7 +43,8 @@ impl Walk<'_> {
             }
         }
         for child in node.children() {
-            let is_unkeyed_item = schema[LIST_TYPE] != "map" && child.pointer.strip_prefix(&node.pointer) == Some("/items");
+            let is_unkeyed_item =
+                schema[LIST_TYPE] != "map" && child.pointer.strip_prefix(&node.pointer) == Some("/items");
             self.node(&child, unkeyed.or(is_unkeyed_item.then_some(node)), findings);
         }
     }

@@ -147,7 +147,11 @@ impl<'c> Checker<'c, '_> {
                 refuse(EMBEDDED, "needs `type: object`", "set that type");
             }
             if has(schema, "additionalProperties") {
-                refuse("additionalProperties", "cannot stand in an embedded resource", &format!("use `{PRESERVE}: true`"));
+                refuse(
+                    "additionalProperties",
+                    "cannot stand in an embedded resource",
+                    &format!("use `{PRESERVE}: true`"),
+                );
             } else if !preserves && !has(schema, "properties") {
                 let help = format!("declare the resource's fields, or keep them all with `{PRESERVE}: true`");
                 refuse(EMBEDDED, "needs `properties`", &help);

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use celadmit::__private::library::is_printable;
+use celadmit::__private::is_printable;
 use serde_json::Value;
 
 use super::field_path::{self, Brackets};
@@ -45,9 +45,17 @@ fn check_deprecation(version: &Value, site: &Site, findings: &mut Findings<'_>) 
     if version["deprecated"] != true {
         findings.refuse(site, "is only for a deprecated version", "set `deprecated: true`, or remove the warning");
     } else if warning.is_empty() || warning.len() > MAX_WARNING_BYTES {
-        findings.refuse(site, &format!("must have 1 to {MAX_WARNING_BYTES} bytes"), "leave it out for the usual warning");
+        findings.refuse(
+            site,
+            &format!("must have 1 to {MAX_WARNING_BYTES} bytes"),
+            "leave it out for the usual warning",
+        );
     } else if !warning.chars().all(is_printable) {
-        findings.refuse(site, "must be one line of printable characters", "in YAML, `>-` joins lines and adds no line break");
+        findings.refuse(
+            site,
+            "must be one line of printable characters",
+            "in YAML, `>-` joins lines and adds no line break",
+        );
     }
 }
 
@@ -80,7 +88,11 @@ fn check_column(column: &Value, site: &Site, findings: &mut Findings<'_>) {
         findings.choice(&column["format"], &site.child("format"), COLUMN_FORMATS);
     }
     if text(&column["jsonPath"]).is_some_and(|path| !path.starts_with('.')) {
-        findings.refuse(&site.child("jsonPath"), "must be a path that starts with `.`", "for example, `.spec.replicas`");
+        findings.refuse(
+            &site.child("jsonPath"),
+            "must be a path that starts with `.`",
+            "for example, `.spec.replicas`",
+        );
     }
 }
 

@@ -21,4 +21,3 @@ fn check_choice(value: &Value, site: &Site, choices: &[&str], diagnostics: &mut 
         diagnostics.push(refusal(site, &format!("cannot be `{word}`")).with_help(advice(word, choices)));
     }
 }
-

@@ -9,7 +9,8 @@ pub(crate) use bytes::QuotedBytes;
 
 pub(crate) struct Quoted<'t>(pub &'t str);
 
-pub(crate) fn is_printable(c: char) -> bool {
+/// Go's `unicode.IsPrint`.
+pub fn is_printable(c: char) -> bool {
     matches!(c, ' '..='~') || printable::EDGES.partition_point(|edge| *edge <= u32::from(c)) % 2 == 1
 }
 

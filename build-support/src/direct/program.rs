@@ -1,0 +1,33 @@
+//! Loads a whole program: its policies, its Rego and its CRDs.
+
+use celadmit::__private::{Embedded, Kind, Program, Shared};
+use celadmit::PolicySet;
+
+use super::function::Scope;
+use super::{Statics, crds, policy};
+use crate::{link, rego};
+
+pub(crate) fn load(linked: &link::Program<'_>) -> PolicySet {
+    let statics = Statics::new(&linked.texts);
+    let mut shared = Vec::new();
+    for (it, id) in linked.shared.iter().zip(1..) {
+        let scope = Scope { statics: &statics, shared: &shared, variables: &[] };
+        shared.push(it.function.as_ref().map(|function| statics.keep(Shared { id, code: scope.value(function) })));
+    }
+    let policies: Vec<_> = linked.policies.iter().map(|it| policy::load(it, &statics, &shared)).collect();
+
+    let of_cluster = linked.policies.iter().zip(&policies).filter(|(it, _)| !it.is_template);
+    let kind = |it: &link::Kind<'_>| Kind::new(it.names.map(|name| statics.text(name)), it.namespaced, it.relabels);
+    let program = statics.keep(Program {
+        policies: statics.slice(of_cluster.map(|(_, policy)| *policy)),
+        embedded: Embedded { bindings: statics.texts(&linked.bindings), objects: statics.texts(&linked.objects) },
+        custom_kinds: statics.slice(linked.kinds.iter().map(kind)),
+        definitions: statics.texts(&linked.definitions),
+        minor: linked.kubernetes.minor(),
+    });
+    let set = match &linked.rego {
+        Some(bundle) => rego::load(bundle, &statics, &policies, program),
+        None => PolicySet::new(program),
+    };
+    set.with_crds(statics.slice(linked.crds.iter().map(|crd| crds::load(crd, &statics))))
+}
