@@ -69,7 +69,7 @@ impl<'a> Decoder<'a> {
                 .collect(),
             (Type::Object(object), Value::Object(members)) => match object.name() {
                 Some(name) => self.go_struct(members, object, name),
-                None => self.custom_object(members, object),
+                None => self.custom_object(members, object, openapi),
             },
             // `apiVersion`, `kind` and `metadata` are decoded into Go's types, whatever the schema says of them.
             _ if self.keeps_mistyped && openapi.is_some() => {
@@ -79,10 +79,13 @@ impl<'a> Decoder<'a> {
         }
     }
 
-    fn custom_object(&mut self, members: &'a Map<String, Value>, object: &'a Object) -> Value {
+    fn custom_object(&mut self, members: &'a Map<String, Value>, object: &'a Object, own: Option<&OpenApi>) -> Value {
         let mut result = Map::new();
         for (key, value) in members.iter().filter(|(key, _)| object.field(key).is_none()) {
-            if object.preserves_unknown_fields() {
+            // It is `true` or `false` here. Either keeps the key, and validation refuses it under `false`.
+            if own.is_some_and(|own| own.additional_properties.is_some()) {
+                result.insert(key.clone(), self.at(Segment::Key(key), |it| it.without_schema(value)));
+            } else if object.preserves_unknown_fields() {
                 result.insert(key.clone(), value.clone());
             } else {
                 self.unknown(key);
@@ -100,7 +103,27 @@ impl<'a> Decoder<'a> {
                 );
             }
         }
+        // Go decodes null into an empty `ObjectMeta`.
+        if own.is_some_and(|own| own.embedded_resource && own.property("metadata").is_none())
+            && members.get("metadata").is_some_and(Value::is_null)
+        {
+            result.insert("metadata".to_owned(), Map::new().into());
+        }
         Value::Object(result)
+    }
+
+    /// A value with no schema keeps its lists, and its maps lose every field.
+    fn without_schema(&mut self, given: &'a Value) -> Value {
+        match given {
+            Value::Array(items) => (items.iter().enumerate())
+                .map(|(at, item)| self.at(Segment::Index(at), |it| it.without_schema(item)))
+                .collect(),
+            Value::Object(members) => {
+                members.keys().for_each(|key| self.unknown(key));
+                Map::new().into()
+            }
+            _ => given.clone(),
+        }
     }
 
     /// A value in a built-in type, where null stands for the type's zero.
@@ -231,7 +254,7 @@ fn or_default<'v>(value: &'v Value, schema: &Type, default: Option<&'v Value>) -
 }
 
 fn is_pruned(value: &Value, schema: &Type) -> bool {
-    value.is_null() && !matches!(schema, Type::Nullable(_) | Type::Any)
+    value.is_null() && !matches!(schema, Type::Nullable(_))
 }
 
 fn is_omitted(value: &Value, schema: &Type, empty: Empty) -> bool {

@@ -32,6 +32,10 @@ spec:
               nests: {type: object, additionalProperties: {type: string, default: straw}}
               gaps: {type: array, items: {type: string, nullable: true, default: a}}
               free: {type: object, x-kubernetes-preserve-unknown-fields: true}
+              untyped: {x-kubernetes-preserve-unknown-fields: true}
+              flock: {type: array, x-kubernetes-preserve-unknown-fields: true, items: {type: object}}
+              open: {type: object, additionalProperties: true}
+              closed: {type: object, additionalProperties: false}
 ";
 
 fn schemas() -> Schemas {
@@ -99,6 +103,11 @@ fn a_custom_resource_is_pruned_and_defaulted() {
             json!({"wings": 2, "name": "Gus", "eggs": [[1], [2, 1]], "nests": {"a": "straw", "b": "mud"}, "gaps": [null]}),
         ),
         ("spec: {wings: 0, free: {a: null}}", json!({"wings": 0, "name": "Gus", "free": {"a": null}})),
+        ("spec: {untyped: null, flock: [{a: 1}]}", json!({"wings": 2, "name": "Gus", "flock": [{"a": 1}]})),
+        (
+            "spec: {open: {a: [1, {b: 2}]}, closed: {a: 1}}",
+            json!({"wings": 2, "name": "Gus", "open": {"a": [1, {}]}, "closed": {"a": 1}}),
+        ),
     ] {
         let yaml = format!("apiVersion: example.com/v1\nkind: Goose\nmetadata: {{name: a, namespace: b}}\n{rest}");
         let Admitted { object, resource, .. } = admit(&yaml).unwrap();

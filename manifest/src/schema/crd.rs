@@ -113,7 +113,7 @@ impl Reader {
             "number" => Type::Double,
             // A custom resource keeps its text as written, whatever the `format`.
             "string" => Type::String,
-            "array" => Type::List(Arc::new(self.schema(schema.element(), &format!("{path}.items"), depth + 1)?)),
+            "array" => self.list(schema, path, depth)?,
             "object" => self.object(schema, path, depth)?,
             other => {
                 let message = format!("`{other}` is none of array, boolean, integer, number, object and string");
@@ -121,6 +121,17 @@ impl Reader {
             }
         };
         Ok(if schema.nullable { Type::Nullable(Arc::new(read)) } else { read })
+    }
+
+    /// A list that preserves unknown fields does so for its items.
+    fn list(&self, schema: &OpenApi, path: &str, depth: usize) -> Result<Type, CrdError> {
+        let open = (schema.element().filter(|_| schema.preserves_unknown_fields))
+            .map(|items| OpenApi { preserves_unknown_fields: true, ..items.clone() });
+        Ok(Type::List(Arc::new(self.schema(
+            open.as_ref().or(schema.element()),
+            &format!("{path}.items"),
+            depth + 1,
+        )?)))
     }
 
     fn object(&self, schema: &OpenApi, path: &str, depth: usize) -> Result<Type, CrdError> {
