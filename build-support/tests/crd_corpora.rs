@@ -2,7 +2,7 @@
 #![cfg(all(test, feature = "direct"))]
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use celadmit::PolicySet;
 use celadmit_build::driver::{self, Input, Options};
@@ -38,25 +38,11 @@ fn difference(set: &PolicySet, case: &Value) -> Option<String> {
     (!lines.is_empty()).then(|| lines.join("\n"))
 }
 
-/// The CRDs as the API server got them. The recorder takes a plain `n` or `y` for text, and kubectl for a boolean.
-fn recorded_crds(folder: &Path) -> Vec<Input> {
-    let quote = |line: &str| match line.trim_start() {
-        "n:" => line.replace('n', "'n'"),
-        "- y" => line.replace('y', "'y'"),
-        _ => line.to_owned(),
-    };
-    let read = |path: PathBuf| Input::Inline {
-        name: path.display().to_string(),
-        text: fs::read_to_string(path).unwrap().lines().map(|line| quote(line) + "\n").collect(),
-    };
-    fs::read_dir(folder).unwrap().map(|entry| read(entry.unwrap().path())).collect()
-}
-
 /// `known` names the cases that must differ, since we do not copy an upstream bug.
 fn replay(corpus: &str, known: &[&str]) {
     let corpus = PathBuf::from(std::env::var_os("CELADMIT_CORPUS").unwrap()).join(corpus);
     let options = Options { validates_crds: true, ..Options::default() };
-    let (report, set) = driver::load(&recorded_crds(&corpus.join("policies")), &options);
+    let (report, set) = driver::load(&[Input::Path(corpus.join("policies"))], &options);
     let set = set.unwrap_or_else(|| panic!("{}", String::from_iter(report.diagnostics.iter().map(|it| it.render()))));
 
     let mut suites: Vec<_> = fs::read_dir(corpus.join("suites")).unwrap().map(|entry| entry.unwrap().path()).collect();

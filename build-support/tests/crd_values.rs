@@ -2,6 +2,7 @@
 #![cfg(all(test, feature = "direct"))]
 
 use celadmit::validation::{Definition, Report};
+use celadmit_build::Code;
 use celadmit_build::driver::{self, Options};
 use celadmit_manifest::document::read_text;
 use serde_json::{Value, json};
@@ -140,6 +141,18 @@ fn a_rule_past_its_cost_limit_stops_all_rules() {
         let found = causes(&check(&definition, json!("a".repeat(length)), None));
         assert!(found.len() == 1 && found[0].ends_with(expected), "{found:?}");
     }
+}
+
+#[test]
+fn a_bare_y_or_n_is_text_where_a_schema_means_text_and_draws_a_warning() {
+    let schema = "{type: object, required: [n], not: {properties: {y: {enum: [Y]}}}, \
+        x-kubernetes-validations: [{rule: \"self.n && self.y == 'N' && self.b\"}], \
+        properties: {n: {type: boolean}, y: {type: string, enum: [Y, 'N'], default: N}, b: {type: boolean, default: y}}}";
+    let text = crd(&json!({}), json!("here")).to_string().replace(r#"{"x-kubernetes-validations":"here"}"#, schema);
+    let document = read_text("crd.yaml", &text).documents.remove(0);
+    let (warnings, definition) = driver::definition(&document, &Options::default());
+    assert_eq!(Vec::from_iter(warnings.iter().map(|it| it.code)), [Code::CrdPitfall; 7], "{warnings:?}");
+    assert_eq!(causes(&check(&definition.unwrap(), json!({"n": true}), None)), [""; 0]);
 }
 
 #[test]

@@ -62,6 +62,8 @@ impl ClusterState {
 
     /// Adds or replaces one object, and says whether anything can use it.
     pub(crate) fn add(&mut self, document: &Document) -> Result<bool, Box<dyn std::error::Error>> {
+        let definition = is_crd(document).then(|| document.as_definition().0);
+        let document = definition.as_deref().unwrap_or(document);
         if is_crd(document) {
             self.schemas.add_crd(&document.value).map_err(Box::new)?;
             self.definitions.learn(document);

@@ -14,6 +14,7 @@ mod template;
 #[cfg(test)]
 mod tests;
 
+use std::borrow::Cow;
 use std::collections::btree_map::Entry;
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -155,6 +156,13 @@ impl Loaded {
     }
 
     pub(crate) fn add_crd(&mut self, document: Document, diagnostics: &mut Diagnostics) {
+        let (definition, letters) = document.as_definition();
+        let document = if let Cow::Owned(reread) = definition { reread } else { document };
+        for field in letters {
+            let message = "this bare letter is read as text here, but kubectl reads it as a boolean";
+            diagnostics
+                .push(Site::new(&document, field).key_diagnostic(Code::CrdPitfall, message).with_help("quote it"));
+        }
         if let Err(error) = self.schemas.add_crd(&document.value) {
             let site = Site::new(&document, error.field.as_str());
             diagnostics.push(site.diagnostic(Code::InvalidField, error.to_string()));

@@ -3,6 +3,7 @@
 //! The `read_` functions give [`Contents`], which holds a [`Document`] for each object.
 
 mod cutter;
+mod definition;
 mod error;
 mod folder;
 pub mod gator;

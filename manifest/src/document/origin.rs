@@ -106,6 +106,18 @@ impl Origin {
         Self::new(&chunk, "")
     }
 
+    /// The document's own tree.
+    pub(super) fn root(&self) -> Option<&Node> {
+        self.find("").node
+    }
+
+    /// That of the same text, read as another tree.
+    pub(super) fn with_root(&self, root: Node) -> Self {
+        let chunk = Chunk::new(self.file(), self.chunk.range.clone(), self.chunk.syntax);
+        chunk.tree.get_or_init(|| Some(root));
+        Self::new(&chunk, "")
+    }
+
     /// The file, whose text the ranges count.
     pub fn file(&self) -> &Arc<SourceFile> {
         &self.chunk.file

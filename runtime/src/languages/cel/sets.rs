@@ -5,19 +5,21 @@ use crate::languages::context::Context;
 use crate::values::{Test, Value};
 
 /// `sets.contains(list, sublist)`.
-pub fn contains<'a>(cx: &Context<'a>, list: &[Value<'a>], sublist: &[Value<'a>]) -> Test<'a> {
+pub fn contains<'a>(cx: &Context<'a>, list: &'a [Value<'a>], sublist: &[Value<'a>]) -> Test<'a> {
     cx.afford(price(list.len(), sublist.len(), 1))?;
-    let members = Members::new(cx, list, sublist.len())?;
-    let Some(missing) = sublist.iter().find(|item| !members.contains(item)) else { return Ok(true) };
-    // Only a custom resource holds errors, in place of the items that its rules cannot read.
-    match cx.typed.get().and_then(|_| [missing].into_iter().chain(list).find(|item| !item.is_ok())) {
-        Some(Value::Error(fault)) => Err(*fault),
-        _ => Ok(false),
+    if let Some(typed) = cx.typed.get() {
+        let search = |item: &Value<'a>| match item {
+            Value::Error(fault) => Err(*fault),
+            _ => typed.contains(cx, &Value::List(list), item),
+        };
+        return sublist.iter().map(search).find(|found| !matches!(found, Ok(true))).unwrap_or(Ok(true));
     }
+    let members = Members::new(cx, list, sublist.len())?;
+    Ok(sublist.iter().all(|item| members.contains(item)))
 }
 
 /// `sets.equivalent(a, b)`.
-pub fn equivalent<'a>(cx: &Context<'a>, a: &[Value<'a>], b: &[Value<'a>]) -> Test<'a> {
+pub fn equivalent<'a>(cx: &Context<'a>, a: &'a [Value<'a>], b: &'a [Value<'a>]) -> Test<'a> {
     cx.afford(price(a.len(), b.len(), 2))?;
     Ok(contains(cx, a, b)? && contains(cx, b, a)?)
 }

@@ -90,8 +90,8 @@ impl<'a> Operation<'_, 'a> {
             (Value::List(left), Value::List(right)) => {
                 Ok(left.len() == right.len() && left.iter().zip(right).all(|(left, right)| nested(left, right)))
             }
-            (Value::Map(left), Value::Map(right)) => Ok(left.len() == right.len()
-                && left.entries().iter().all(|(key, left)| right.get(key).is_some_and(|right| nested(left, right)))),
+            (Value::Map(left), Value::Map(map)) => Ok(Some(left.len()) == self.stored(right).size()
+                && left.entries().iter().all(|(key, left)| map.get(key).is_some_and(|right| nested(left, right)))),
             _ => left.equals(right),
         }
     }

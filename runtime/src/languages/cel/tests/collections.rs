@@ -30,8 +30,8 @@ fn aggregates_skip_what_cannot_be_ordered_and_fail_on_what_has_no_order() {
 
 #[test]
 fn short_and_indexed_lists_agree_that_numbers_are_equal_across_types() {
-    let cx = &context();
     for count in [3, 200] {
+        let cx = &context();
         let nest = |value| List(std::slice::from_ref(cx.keep(value)));
         let ints: Vec<_> = (0..count).flat_map(|n| [Int(-n), nest(Int(n))]).collect();
         let doubles: Vec<_> = (0..count).rev().flat_map(|n| [Double(-(n as f64)), nest(Uint(n as u64))]).collect();
