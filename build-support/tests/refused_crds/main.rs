@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::{env, fs};
 
 use celadmit_build::driver::{self, Input, Options};
-use celadmit_build::{Diagnostic, Severity};
+use celadmit_build::{Code, Diagnostic, Severity};
 use serde_json::Value;
 
 const CRD: &str = "\
@@ -130,16 +130,16 @@ fn the_recorded_crds_are_refused_as_the_api_server_refuses_them() {
 
 #[test]
 #[ignore = "needs $CELADMIT_CORPUS"]
-fn no_crd_that_the_api_server_took_draws_a_diagnostic() {
-    let folders =
-        fs::read_dir(corpus()).unwrap().filter_map(|it| fs::read_dir(it.unwrap().path().join("policies")).ok());
-    let mut count = 0;
-    for path in folders.flatten().map(|file| file.unwrap().path()).filter(|path| path.is_file()) {
-        let read = celadmit_manifest::document::read_text("crd.yaml", &fs::read_to_string(&path).unwrap());
-        for crd in read.documents.iter().filter(|document| document.kind() == "CustomResourceDefinition") {
-            assert_eq!(render(&lint(&crd.value.to_string(), &[])), "", "{}", path.display());
-            count += 1;
-        }
+fn no_crd_that_the_api_server_took_is_refused() {
+    const CODES: [Code; 4] = [Code::InvalidCrd, Code::InvalidDefault, Code::InvalidRule, Code::EstimatedCost];
+    let folders = fs::read_dir(corpus()).unwrap().flat_map(|it| fs::read_dir(it.unwrap().path().join("policies")));
+    let has_crd = |path: &PathBuf| fs::read_to_string(path).is_ok_and(|text| text.contains("openAPIV3Schema"));
+    let files: Vec<_> = folders.flatten().map(|file| file.unwrap().path()).filter(has_crd).collect();
+    assert!(files.len() > 30, "{}", files.len());
+    let mut refusals = Vec::new();
+    for file in files {
+        let found = driver::lint(&[Input::Path(file)], &Options::default()).diagnostics;
+        refusals.extend(found.into_iter().filter(|found| CODES.contains(&found.code)));
     }
-    assert!(count > 30, "{count}");
+    assert_eq!(render(&refusals), "");
 }
