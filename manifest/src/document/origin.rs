@@ -37,7 +37,8 @@ impl Syntax {
         match self {
             Self::Json => json::parse(text, range),
             Self::Yaml if let Some((node, _)) = quick::parse(text, range.clone(), self) => Ok(node),
-            Self::Yaml => yaml::parse(text, range),
+            // Tools write JSON between `---` lines, and JSON spells an emoji as a surrogate pair, which YAML refuses.
+            Self::Yaml => yaml::parse(text, range.clone()).or_else(|fault| json::parse(text, range).map_err(|_| fault)),
             Self::YamlLikeJson => {
                 yaml::parse(text, range.clone()).map_err(|fault| json::parse(text, range).err().unwrap_or(fault))
             }

@@ -242,6 +242,7 @@ fn part_of_a_string_is_found_in_every_style() {
         (r#"e: &e "\'a\' bad""#, "bad"),
         (r#"{x: &x "\'\'", z: [a:, 'b!,'], e: é bad}"#, "bad"),
         ("x: &x 'é bad'\ne: *x", "bad"),
+        ("---\n{\"e\": \"\\ud83d\\ude00 bad\"}\n---\n", "bad"),
         (r#"{"x": [{}, [], -1.5e3, null], "e": "\ud83d\ude00\t\/ b\u0061d"}"#, r"b\u0061d"),
     ] {
         let document = only(text);
