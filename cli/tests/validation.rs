@@ -109,6 +109,23 @@ fn the_response_is_the_422_and_the_policies_findings_are_listed() {
 }
 
 #[test]
+fn a_cause_finds_its_line_where_the_servers_path_is_not_the_files() {
+    let set = deployment("a", "web").replace("Deployment", "StatefulSet")
+        + "      volumes:\n        - {name: a}\n        - {name: B}\n  volumeClaimTemplates:\n    - metadata: {name: c}\n      \
+           spec: {accessModes: [ReadWriteOnce], resources: {requests: {storage: 1Gi}}}\n";
+    let service = "apiVersion: v1\nkind: Service\nmetadata: {name: a}\nspec:\n  ports: [{port: 80}]\n  clusterIP: x\n";
+    let crd = CRD.replace("maximum: 10", "not: {enum: [5]}");
+    for (manifest, field, line) in [
+        (&*set, "spec.template.spec.volumes[2].name", 15),
+        (service, "spec.clusterIPs[0]", 6),
+        (&pool("1"), "<nil>", 5),
+    ] {
+        let cause = &records("--cluster crd.yaml a.yaml", &[("a.yaml", manifest), ("crd.yaml", &crd)])[0]["causes"][0];
+        assert_eq!((&cause["field"], &cause["line"]), (&json!(field), &json!(line)));
+    }
+}
+
+#[test]
 fn a_wrong_type_is_a_cause_unless_validation_is_off() {
     let files = [("a.yaml", &*pool("many"))];
     assert_eq!(records("--policies crd.yaml a.yaml", &files)[0]["causes"][0]["reason"], "FieldValueTypeInvalid");

@@ -79,7 +79,7 @@ fn each_assumption_is_said_where_a_verdict_rests_on_it_and_nowhere_else() {
         ("", settings.clone() + &shop("env: prod"), none(), 1, None),
         ("--isolated", settings.clone() + &shop("env: prod"), none(), 0, Some("was set aside by --isolated")),
         ("", object("ConfigMap", "kube-system", ""), none(), 0, None),
-        ("", object("Service", "shop", "spec: {}"), none(), 0, Some("reads namespaceObject")),
+        ("", object("Service", "shop", "spec: {ports: [{port: 80}]}"), none(), 0, Some("reads namespaceObject")),
         ("", object("Endpoints", "shop", ""), none(), 0, None),
         ("", pod("default", ""), none(), 0, None),
         ("", pod("default", "hostPID: true"), none(), 0, Some("Pod Security assumed")),

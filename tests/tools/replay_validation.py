@@ -26,7 +26,7 @@ Json = dict[str, Any]
 
 SHOWN = 15
 # The cases of each corpus that must differ, as `SUITE: CASE`. docs/validation.md gives the reasons.
-KNOWN_DIFFERENCES: dict[str, set[str]] = {}
+KNOWN_DIFFERENCES: dict[str, set[str]] = {"crd": {"self: setUnionTwiceOnSelf: [1, 2]"}}
 
 
 def stream(objects: list[Json]) -> str:

@@ -1,5 +1,7 @@
 //! Finds where a field of the judged object is written in its manifest.
 
+use std::collections::HashSet;
+
 use celadmit_manifest::document::Document;
 use serde_json::Value;
 
@@ -40,12 +42,29 @@ fn of_cause(document: &Document, field: &str, detail: &str) -> String {
     if document.kind() == "Service" && field == "spec.clusterIPs[0]" && document.value["spec"]["clusterIPs"].is_null() {
         return "spec.clusterIP".into();
     }
+    if document.kind() == "StatefulSet"
+        && let Some(written) = of_stateful_volume(&document.value["spec"], field)
+    {
+        return written;
+    }
     let group = group(document);
     let spelling = SPELLINGS.iter().find(|(odd, _)| field.contains(odd));
     match spelling.filter(|_| !group.contains('.') || group == "networking.k8s.io") {
         Some((odd, plain)) => field.replacen(odd, plain, 1),
         None => field.trim_start_matches('.').into(),
     }
+}
+
+/// The API server counts a StatefulSet's claim templates as the first volumes, in place of any of the same name.
+fn of_stateful_volume(spec: &Value, field: &str) -> Option<String> {
+    let (index, rest) = field.strip_prefix("spec.template.spec.volumes[")?.split_once(']')?;
+    let index: usize = index.parse().ok()?;
+    let claims = spec["volumeClaimTemplates"].as_array()?;
+    let claims: HashSet<_> = claims.iter().map(|claim| claim["metadata"]["name"].as_str()).collect();
+    let Some(own) = index.checked_sub(claims.len()) else { return Some(format!("spec.volumeClaimTemplates[{index}]")) };
+    let volumes = spec["template"]["spec"]["volumes"].as_array()?.iter().enumerate();
+    let (written, _) = volumes.filter(|(_, volume)| !claims.contains(&volume["name"].as_str())).nth(own)?;
+    Some(format!("spec.template.spec.volumes[{written}]{rest}"))
 }
 
 /// The line of a field, or of its nearest ancestor that is written.

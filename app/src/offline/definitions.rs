@@ -28,7 +28,7 @@ pub(crate) struct Definitions {
     pub(crate) compiler: Option<CrdCompiler>,
     policies: PolicySet,
     /// The CRDs that were compiled in.
-    embedded: Arc<OnceLock<ByKind<Value>>>,
+    compiled_in: Arc<OnceLock<ByKind<Value>>>,
     /// Those that were given later, which win.
     learnt: ByKind<Document>,
 }
@@ -57,7 +57,7 @@ pub(crate) enum Rules {
 
 impl Definitions {
     pub(super) fn new(policies: &PolicySet) -> Self {
-        Definitions { compiler: None, policies: policies.clone(), embedded: Arc::default(), learnt: ByKind::new() }
+        Definitions { compiler: None, policies: policies.clone(), compiled_in: Arc::default(), learnt: ByKind::new() }
     }
 
     pub(super) fn learn(&mut self, crd: &Document) {
@@ -66,7 +66,7 @@ impl Definitions {
 
     pub(super) fn find(&self, group: &str, kind: &str) -> Option<&Crd> {
         let key = (group.to_owned(), kind.to_owned());
-        let embedded = self.embedded().get(&key).map(|entry| &**entry);
+        let embedded = self.compiled_in().get(&key).map(|entry| &**entry);
         let Some((document, ready)) = self.learnt.get(&key).map(|entry| &**entry) else {
             return embedded.map(|(json, ready)| ready.get_or_init(|| self.of_embedded(json)));
         };
@@ -81,8 +81,8 @@ impl Definitions {
         }))
     }
 
-    fn embedded(&self) -> &ByKind<Value> {
-        self.embedded.get_or_init(|| {
+    fn compiled_in(&self) -> &ByKind<Value> {
+        self.compiled_in.get_or_init(|| {
             let crds = self.policies.program().definitions.iter().flat_map(|json| serde_json::from_str(json));
             crds.map(|crd: Value| (key(&crd), Arc::new((crd, OnceLock::new())))).collect()
         })
