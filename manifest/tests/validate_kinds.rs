@@ -129,3 +129,12 @@ fn roles_and_bindings_differ_by_scope() {
     assert_eq!(fields(&object(RBAC, "RoleBinding", local.clone()), None), [""; 0]);
     assert_eq!(fields(&object(RBAC, "ClusterRoleBinding", local), None), ["roleRef.kind", "subjects[0].namespace"]);
 }
+
+#[test]
+fn a_prefix_is_free_once_the_object_has_its_name() {
+    let service = |prefix| {
+        object("v1", "Service", json!({"metadata": {"generateName": prefix}, "spec": {"ports": [{"port": 80}]}}))
+    };
+    assert_eq!(fields(&service("Web "), None), ["metadata.generateName"]);
+    assert_eq!(fields(&service("Web "), Some(&service(""))), [""; 0]);
+}

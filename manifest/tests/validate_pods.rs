@@ -168,3 +168,13 @@ fn an_update_is_refused_only_for_what_it_changes() {
         assert_eq!(faults("1.34", &manifest, Some(&old)), expected, "{manifest}");
     }
 }
+
+#[test]
+fn only_a_stateful_set_overwrites_its_pods_hostname() {
+    for (kind, count) in [("StatefulSet", 0), ("Deployment", 2)] {
+        let spec = "selector: {matchLabels: {app: web}}, template: {metadata: {labels: {app: web}}, \
+            spec: {hostname: a.b, subdomain: a.b, containers: [{name: web, image: web}]}}";
+        let manifest = format!("apiVersion: apps/v1\nkind: {kind}\nmetadata: {{name: web}}\nspec: {{{spec}}}");
+        assert_eq!(causes("1.34", &manifest, None).len(), count, "{kind}");
+    }
+}

@@ -16,6 +16,7 @@ import sys
 import tempfile
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from http.client import RemoteDisconnected
 from pathlib import Path
 from random import Random
 
@@ -65,7 +66,10 @@ def ask(server: ApiServer, manifest: Json, stored: Json | None = None) -> Json |
         manifest = with_metadata(manifest, resourceVersion=stored["metadata"]["resourceVersion"])
     else:
         method, path = "POST", server.path(in_default_namespace(manifest))
-    reply = server.call(method, f"{path}?dryRun=All&fieldValidation=Ignore", manifest)
+    try:
+        reply = server.call(method, f"{path}?dryRun=All&fieldValidation=Ignore", manifest)
+    except RemoteDisconnected:  # the server hangs up where an object makes its handler panic
+        return None
     causes = reply.body.get("details", {}).get("causes")
     if reply.status == 422 and causes:
         return {"allowed": False, "code": 422, "reason": reply.body["reason"], "message": reply.body["message"], "causes": causes}

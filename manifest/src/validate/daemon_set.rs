@@ -10,7 +10,7 @@ pub(super) fn check(daemon_set: &Field<'_>, old: Option<&Value>) {
     workload::selects_template(&spec);
     workload::selects_something(&spec.get("selector"));
     workload::immutable_selector(&spec, old);
-    pod_spec::template(&spec.get("template"), &[]);
+    pod_spec::template(&spec.get("template"));
     workload::runs_forever(&spec);
     workload::counts(&spec, &["minReadySeconds", "revisionHistoryLimit"]);
     let strategy = spec.get("updateStrategy");

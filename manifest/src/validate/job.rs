@@ -40,7 +40,7 @@ pub(super) fn spec(spec: &Field<'_>) {
     if spec.text_of("completionMode") == "Indexed" && spec.get("parallelism").is_set() {
         spec.get("completions").require("an Indexed Job needs the number of its indexes");
     }
-    pod_spec::template(&spec.get("template"), &[]);
+    pod_spec::template(&spec.get("template"));
     let policy = spec.get("template.spec.restartPolicy");
     match policy.text() {
         "Always" => policy.required("a Job's pods must end: give OnFailure or Never, as the default is Always"),

@@ -27,13 +27,15 @@ fn name_form(group: &str, kind: &str, metadata: &Field<'_>) -> Option<Form> {
     })
 }
 
-pub(super) fn check(group: &str, kind: &str, object: &Field<'_>) {
+pub(super) fn check(group: &str, kind: &str, object: &Field<'_>, is_update: bool) {
     let metadata = object.get("metadata");
     let Some(form) = name_form(group, kind, &metadata) else { return };
+    // Many kinds ask no more of a prefix once the object has its name.
+    let prefix_form = if is_update { PATH_SEGMENT } else { form };
     if let Some(prefix) = metadata.given("generateName")
-        && !is_prefix(prefix.text(), form)
+        && !is_prefix(prefix.text(), prefix_form)
     {
-        prefix.invalid(form.advice);
+        prefix.invalid(prefix_form.advice);
     }
     let name = metadata.get("name");
     match kind {

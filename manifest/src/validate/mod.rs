@@ -93,9 +93,9 @@ fn rules_of(group: &str, kind: &str) -> Rules {
 pub fn validate(admitted: &Admitted, old: Option<&Value>) -> Vec<Cause> {
     let Some(version) = admitted.built_into else { return Vec::new() };
     let (group, kind) = (admitted.group.as_str(), admitted.kind.as_str());
-    let causes_of = |object, old| {
+    let causes_of = |object, old: Option<&Value>| {
         Validation::run(object, version, |object| {
-            metadata::check(group, kind, object);
+            metadata::check(group, kind, object, old.is_some());
             rules_of(group, kind)(object, old);
         })
     };

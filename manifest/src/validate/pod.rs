@@ -11,7 +11,7 @@ const CONTAINERS: [&str; 2] = ["containers", "initContainers"];
 
 pub(super) fn check(pod: &Field<'_>, old: Option<&Value>) {
     let spec = pod.get("spec");
-    pod_spec::check(&spec, &[]);
+    pod_spec::check(&spec);
     for list in CONTAINERS {
         spec.each(list, |container| {
             let image = container.get("image");

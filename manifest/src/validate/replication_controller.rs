@@ -15,6 +15,6 @@ pub(super) fn check(controller: &Field<'_>, _old: Option<&Value>) {
     if selector.entries().any(|(key, value)| labels.value[key] != *value.value) {
         workload::mismatch(&labels);
     }
-    pod_spec::template(&template, &[]);
+    pod_spec::template(&template);
     workload::runs_forever(&spec);
 }

@@ -30,10 +30,11 @@ pub(super) fn check(stateful_set: &Field<'_>, old: Option<&Value>) {
     workload::runs_forever(&spec);
     // Before Kubernetes 1.34, a fault in a template showed only when a pod or claim was made from it.
     let checks_specs = spec.since(34);
-    match (workload::required_selector(&spec), checks_specs) {
-        (true, true) => pod_spec::template(&spec.get("template"), spec.get("volumeClaimTemplates").list()),
-        (true, false) => pod_spec::template_metadata(&spec.get("template")),
-        (false, _) => {}
+    if workload::required_selector(&spec) {
+        pod_spec::template_metadata(&spec.get("template"));
+        if checks_specs {
+            pod_spec::of_stateful_set(&spec.get("template.spec"), spec.get("volumeClaimTemplates").list());
+        }
     }
     if let Some(old) = old {
         return update(&spec, old);

@@ -8,7 +8,7 @@ use super::{Field, labels, pod_spec};
 pub(super) fn replicated(spec: &Field<'_>, old: Option<&Value>) {
     counts(spec, &["replicas", "minReadySeconds"]);
     if required_selector(spec) {
-        pod_spec::template(&spec.get("template"), &[]);
+        pod_spec::template(&spec.get("template"));
         runs_forever(spec);
     }
     immutable_selector(spec, old);

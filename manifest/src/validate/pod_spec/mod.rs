@@ -16,10 +16,10 @@ use serde_json::Value;
 use super::forms::{DNS_LABEL, DNS_SUBDOMAIN};
 use super::{Field, labels};
 
-/// A `PodTemplateSpec`. `claims` are a StatefulSet's claim templates, which containers mount as volumes.
-pub(super) fn template(template: &Field<'_>, claims: &[Value]) {
+/// A `PodTemplateSpec`.
+pub(super) fn template(template: &Field<'_>) {
     template_metadata(template);
-    check(&template.get("spec"), claims);
+    check(&template.get("spec"));
 }
 
 /// The API server leaves `metadata` out of these paths.
@@ -28,7 +28,15 @@ pub(super) fn template_metadata(template: &Field<'_>) {
     labels::annotations(&template.get("annotations").with(template.get("metadata.annotations").value));
 }
 
-pub(super) fn check(spec: &Field<'_>, claims: &[Value]) {
+pub(super) fn check(spec: &Field<'_>) {
+    of_stateful_set(spec, &[]);
+    for name in ["hostname", "subdomain"] {
+        spec.get(name).form(DNS_LABEL);
+    }
+}
+
+/// A StatefulSet overwrites `hostname` and `subdomain`, and adds a volume for each of its claim templates.
+pub(super) fn of_stateful_set(spec: &Field<'_>, claims: &[Value]) {
     let list = spec.get("volumes");
     containers::check(spec, &volumes::check(&list, claims));
     // An earlier version drops the field.
@@ -42,9 +50,6 @@ pub(super) fn check(spec: &Field<'_>, claims: &[Value]) {
     affinity::check(spec);
     for name in ["serviceAccountName", "nodeName", "priorityClassName"] {
         spec.get(name).form(DNS_SUBDOMAIN);
-    }
-    for name in ["hostname", "subdomain"] {
-        spec.get(name).form(DNS_LABEL);
     }
     spec.get("activeDeadlineSeconds").within(1..=i32::MAX.into());
     spec.each("tolerations", tolerations::check);
