@@ -1,7 +1,7 @@
 //! Checks each default of a CRD as the API server does: for unknown fields, against its schema, and by its rules.
 
 use celadmit::__private::{Bump, decode_struct, object_meta};
-use celadmit::validation::{Cause, Definition};
+use celadmit::validation::{Cause, CauseReason, Definition};
 use celadmit_manifest::schema::OpenApi;
 use serde_json::{Value, json};
 
@@ -31,12 +31,18 @@ pub(super) fn check(crd: &Crd<'_>, diagnostics: &mut Diagnostics) {
         let (Some(default), site) = (&node.schema.default, node.site.child("default")) else { continue };
         let fault = match resource {
             Some(resource) => standard_field_fault(resource).map(|why| refusal(&site, &why)),
+            None if node.is_resource
+                && default.is_object()
+                && (default["apiVersion"].is_null() || default["kind"].is_null()) =>
+            {
+                Some(refusal(&site, "a whole object needs `apiVersion` and `kind`"))
+            }
             None => unknown_field(default, Some(&node.schema), node.is_resource, false, &site),
         };
         if let Some(fault) = fault {
             diagnostics.push(fault);
         } else if let Some(Ok(causes)) = definition.as_ref().map(|it| it.check_default(&node.pointer, default)) {
-            causes.iter().for_each(|cause| diagnostics.push(of_cause(cause, &site)));
+            causes.iter().filter(|cause| counts(cause)).for_each(|cause| diagnostics.push(of_cause(cause, &site)));
         }
     }
 }
@@ -119,6 +125,11 @@ fn standard_field_fault(resource: &Value) -> Option<String> {
     let metadata = decode_struct(resource.get("metadata")?, &arena).ok()?;
     object_meta::check(&"metadata", &metadata, name.map(|_| object_meta::NameForm::PathSegment), &mut causes);
     causes.first().map(|cause| format!("{}: {}", cause.field, cause.message))
+}
+
+/// The API server forgets the two types of int-or-string when it checks a default.
+fn counts(cause: &Cause) -> bool {
+    cause.reason != CauseReason::TypeInvalid || !cause.message.contains("must be of type integer,string")
 }
 
 fn of_cause(cause: &Cause, default: &Site) -> Diagnostic {
