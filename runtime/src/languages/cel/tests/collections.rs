@@ -40,7 +40,7 @@ fn short_and_indexed_lists_agree_that_numbers_are_equal_across_types() {
         assert_eq!(show(sets::contains(cx, &ints[1..], &doubles)), "false");
         assert_eq!(show(sets::intersects(cx, &ints, &others)), "false");
         assert_eq!(show(sets::contains(cx, &others, &others)), "false");
-        assert_eq!(show(ext::distinct(cx, &[ints.clone(), doubles].concat()[..ints.len() + 6])), show(Ok(List(&ints))));
+        assert_eq!(show(ext::distinct(cx, &[&ints[..], &doubles].concat()[..ints.len() + 6])), show(Ok(List(&ints))));
     }
 }
 
