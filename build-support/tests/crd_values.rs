@@ -163,3 +163,29 @@ fn a_rule_with_no_code_is_reported_once_if_it_would_run() {
         assert_eq!(check(&definition, new, old).not_evaluated().len(), count);
     }
 }
+
+#[test]
+fn only_a_list_with_a_schema_passes_an_item_s_error_on() {
+    let schema = list(json!({"type": "string", "maxLength": 9}), "atomic");
+    let unchanged = |rule, items: Value| check(&compiled(&schema, json!([{"rule": rule}])), items.clone(), Some(items));
+    for items in [json!(["a", 1]), json!([null])] {
+        let report = unchanged("sets.contains(['a'], self)", items);
+        assert_eq!((causes(&report), report.warnings().len()), (vec![], 1));
+    }
+    let found = causes(&unchanged("self.isSorted()", json!(["a", 1])));
+    assert!(found[0].contains("invalid data, expected string"), "{found:?}");
+}
+
+#[test]
+fn from_1_35_a_failed_rule_shows_a_scalar_and_no_type() {
+    let options = Options { kubernetes: "1.35".parse().unwrap(), ..Options::default() };
+    for (schema, value, reason, expected) in [
+        (json!({"type": "integer"}), json!(3), "FieldValueInvalid", "spec: Invalid value: 3: no"),
+        (object(json!({})), json!({}), "FieldValueInvalid", "spec: Invalid value: no"),
+        (object(json!({})), json!({}), "FieldValueDuplicate", "spec: Duplicate value"),
+    ] {
+        let text = crd(&schema, json!([{"rule": "false", "message": "no", "reason": reason}])).to_string();
+        let definition = driver::definition(&read_text("crd.json", &text).documents.remove(0), &options).1.unwrap();
+        assert_eq!(causes(&check(&definition, value, None)), [expected]);
+    }
+}

@@ -190,3 +190,39 @@ fn input_that_multiplies_is_stopped_by_the_limit_on_memory() {
         assert!(check_text(schema, &spec, false, &mut Scratch::limited(2 << 20)).unwrap_err().is_out_of_memory());
     }
 }
+
+#[test]
+fn formats_are_checked_from_the_version_that_knows_them() {
+    let (int32, float) = (json!({"type": "integer", "format": "int32"}), json!({"type": "number", "format": "float"}));
+    let name = |format| json!({"type": "string", "format": format});
+    for (since, schema, good, bad, expected) in [
+        (35, name("k8s-short-name"), json!("a-b"), json!("a.b"), r#"must be of type k8s-short-name: "a.b""#),
+        (35, name("k8s-long-name"), json!("a.b"), json!("a..b"), r#"must be of type k8s-long-name: "a..b""#),
+        (
+            36,
+            int32,
+            json!(i32::MAX),
+            json!(1_i64 << 31),
+            "Checked value must be of type integer with format int32 in spec",
+        ),
+        (36, float, json!(3e38), json!(4e38), "Checked value must be of type number with format float in spec"),
+    ] {
+        let causes = |minor, value: &Value| {
+            let definition = Definition::read_for(&crd_with(schema.clone()), minor).unwrap();
+            lines(&definition.check(&widget(value.clone()), None).unwrap())
+        };
+        assert_eq!(causes(since - 1, &bad), "");
+        assert_eq!(causes(since, &good), "");
+        assert!(causes(since, &bad).ends_with(expected), "{}", causes(since, &bad));
+        assert!(check(&schema, bad, None).is_valid());
+    }
+}
+
+#[test]
+fn from_1_36_a_bound_must_be_in_the_range_of_its_type() {
+    let definition = Definition::read_for(&crd_with(json!({"type": "integer", "minimum": 0.5})), 36).unwrap();
+    assert_eq!(
+        lines(&definition.check(&widget(json!(1)), None).unwrap()),
+        r#"<nil>: Invalid value: "": Minimum boundary value must be of type integer (default format) in spec"#
+    );
+}

@@ -73,11 +73,11 @@ impl Definitions {
         Some(ready.get_or_init(|| match (&self.compiler, embedded) {
             (Some(CrdCompiler(compile)), _) => {
                 let (definition, error) = compile(document);
-                Crd::new(&document.value, definition, error.map_or(Rules::Compiled, Rules::Faulty))
+                self.ready(&document.value, definition, error.map_or(Rules::Compiled, Rules::Faulty))
             }
             // A folder of manifests often holds the very CRD that the binary was built from.
             (None, Some((json, _))) if validates_alike(json, &document.value) => self.of_embedded(json),
-            (None, _) => Crd::new(&document.value, None, Rules::Learnt),
+            (None, _) => self.ready(&document.value, None, Rules::Learnt),
         }))
     }
 
@@ -91,16 +91,16 @@ impl Definitions {
     fn of_embedded(&self, crd: &Value) -> Crd {
         let (group, kind) = key(crd);
         match self.policies.definition(&group, &kind) {
-            Some(compiled) => Crd::new(crd, Some(compiled.clone()), Rules::Compiled),
-            None => Crd::new(crd, None, Rules::TypesOnly),
+            Some(compiled) => self.ready(crd, Some(compiled.clone()), Rules::Compiled),
+            None => self.ready(crd, None, Rules::TypesOnly),
         }
     }
-}
 
-impl Crd {
     /// With no compiled definition, the schema alone is read.
-    fn new(crd: &Value, compiled: Option<Definition>, rules: Rules) -> Self {
-        let definition = compiled.map_or_else(|| Definition::read(crd).map_err(|error| error.to_string()), Ok);
+    fn ready(&self, crd: &Value, compiled: Option<Definition>, rules: Rules) -> Crd {
+        let minor = self.policies.program().minor;
+        let definition =
+            compiled.map_or_else(|| Definition::read_for(crd, minor).map_err(|error| error.to_string()), Ok);
         Crd { name: crd["metadata"]["name"].as_str().unwrap_or_default().into(), definition, rules }
     }
 }

@@ -29,7 +29,7 @@ pub(crate) fn definition(crd: &Crd<'_>) -> Result<Definition, Error> {
     let scratch = Scratch::new();
     let (linked, texts) = link::crds::alone(lower::rules(&Context::detached(&scratch), crd));
     let statics = Statics::new(&texts);
-    Definition::compiled(statics.keep(load(&linked, &statics)))
+    Definition::compiled(statics.keep(load(&linked, &statics)), crd.kubernetes.minor())
 }
 
 /// A cause names its own field, so a rule needs no evidence.

@@ -49,27 +49,38 @@ impl fmt::Debug for Definition {
 
 impl Definition {
     /// Reads a CRD at run time. Its schema is checked, but its rules have no code, so a report lists them as not
-    /// evaluated. [`PolicySet::definition`] gives a CRD that was compiled with its rules.
+    /// evaluated. [`PolicySet::definition`] gives a CRD that was compiled with its rules. It validates as Kubernetes
+    /// 1.34 does.
     ///
     /// # Errors
     ///
     /// If the CRD is malformed, or its schema is more than 128 deep.
     pub fn read(crd: &impl Serialize) -> Result<Self, Error> {
-        Self::build(&[], |arena| decode_struct(crd, arena))
+        Self::read_for(crd, 34)
+    }
+
+    /// As [`Definition::read`], to validate as Kubernetes 1.`minor` does.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Definition::read`].
+    pub fn read_for(crd: &impl Serialize, minor: u8) -> Result<Self, Error> {
+        Self::build(&[], minor, |arena| decode_struct(crd, arena))
     }
 
     #[doc(hidden)]
-    pub fn compiled(crd: &'static CompiledCrd) -> Result<Self, Error> {
-        Self::build(crd.rules, |arena| decode_json(crd.json.as_bytes(), arena))
+    pub fn compiled(crd: &'static CompiledCrd, minor: u8) -> Result<Self, Error> {
+        Self::build(crd.rules, minor, |arena| decode_json(crd.json.as_bytes(), arena))
     }
 
     fn build(
         code: &'static [CompiledRule],
+        minor: u8,
         decode: impl for<'s> FnOnce(&'s Bump) -> Result<Value<'s>, Error>,
     ) -> Result<Self, Error> {
         let cell = Cell::try_new(MutBorrow::new(Bump::new()), |arena| {
             let arena = &*arena.borrow_mut();
-            Crd::read(arena, &decode(arena)?, code)
+            Crd::read(arena, &decode(arena)?, code, minor)
         })?;
         Ok(Definition(Arc::new(cell)))
     }
@@ -129,6 +140,8 @@ pub(super) struct CompiledCrds(Arc<[Lazy]>);
 
 struct Lazy {
     source: &'static CompiledCrd,
+    /// The set's version of Kubernetes.
+    minor: u8,
     /// Its group and kind.
     names: OnceLock<(String, String)>,
     definition: OnceLock<Result<Definition, Error>>,
@@ -148,7 +161,7 @@ impl Lazy {
 impl CompiledCrds {
     fn find(&self, group: &str, kind: &str) -> Option<&Result<Definition, Error>> {
         let lazy = self.0.iter().find(|lazy| lazy.defines(group, kind))?;
-        Some(lazy.definition.get_or_init(|| Definition::compiled(lazy.source)))
+        Some(lazy.definition.get_or_init(|| Definition::compiled(lazy.source, lazy.minor)))
     }
 }
 
@@ -156,7 +169,8 @@ impl PolicySet {
     #[doc(hidden)]
     #[must_use]
     pub fn with_crds(mut self, crds: &'static [CompiledCrd]) -> Self {
-        let lazy = |source| Lazy { source, names: OnceLock::new(), definition: OnceLock::new() };
+        let minor = self.program().minor;
+        let lazy = |source| Lazy { source, minor, names: OnceLock::new(), definition: OnceLock::new() };
         self.crds = CompiledCrds(crds.iter().map(lazy).collect());
         self
     }

@@ -25,7 +25,7 @@ pub(super) fn check(crd: &Crd<'_>, diagnostics: &mut Diagnostics) {
     let definition = match found.iter().any(|default| has_rules(&default.node.schema)) {
         true => direct::crds::definition(crd).ok(),
         false if found.is_empty() => None,
-        false => Definition::read(&crd.document.value).ok(),
+        false => Definition::read_for(&crd.document.value, crd.kubernetes.minor()).ok(),
     };
     for Defaulted { node, resource } in &found {
         let (Some(default), site) = (&node.schema.default, node.site.child("default")) else { continue };

@@ -18,6 +18,9 @@ pub fn last_index_of<'a>(cx: &Context<'a>, items: &[Value<'a>], item: &Value<'a>
 pub fn is_sorted<'a>(cx: &Context<'a>, items: &[Value<'a>]) -> Test<'a> {
     let mut previous = None;
     for item in items {
+        if let Value::Error(fault) = item {
+            return Err(*fault);
+        }
         if !has_order(item) {
             return Err(Fault::NO_SUCH_OVERLOAD);
         }

@@ -7,7 +7,8 @@ use crate::values::{Test, Value};
 /// `sets.contains(list, sublist)`.
 pub fn contains<'a>(cx: &Context<'a>, list: &'a [Value<'a>], sublist: &[Value<'a>]) -> Test<'a> {
     cx.afford(price(list.len(), sublist.len(), 1))?;
-    if let Some(typed) = cx.typed.get() {
+    // Only a list with a schema passes errors on.
+    if let Some(typed) = cx.typed.get().filter(|typed| typed.has_schema(cx, list)) {
         let search = |item: &Value<'a>| match item {
             Value::Error(fault) => Err(*fault),
             _ => typed.contains(cx, &Value::List(list), item),

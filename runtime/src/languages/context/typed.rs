@@ -13,6 +13,9 @@ pub(crate) trait Typed<'a> {
     /// `item in list`.
     fn contains(&self, cx: &Context<'a>, list: &Value<'a>, item: &Value<'a>) -> Test<'a>;
 
+    /// Whether a list has a schema, as one that the rule has built does not.
+    fn has_schema(&self, cx: &Context<'a>, list: &'a [Value<'a>]) -> bool;
+
     /// `left + right` on lists, or `None` if the left one has no schema.
     fn add(&self, cx: &Context<'a>, left: &Value<'a>, right: &[Value<'a>]) -> Option<Result<Value<'a>, Fault<'a>>>;
 

@@ -13,9 +13,10 @@ use bumpalo::Bump;
 
 use super::cel::named_format::openapi;
 use super::cel::url::check_request;
+use crate::values::{is_dns_label, is_dns_subdomain};
 
-/// The test of a format, or `None` if the API server does not know it. Dashes in the name are ignored, its case is not.
-pub(crate) fn check_of(format: &str) -> Option<fn(&str) -> bool> {
+/// The test of a format, or `None` if Kubernetes 1.`minor` does not know it. Dashes in the name are ignored, its case is not.
+pub(crate) fn check_of(format: &str, minor: u8) -> Option<fn(&str) -> bool> {
     Some(match format.replace('-', "").as_str() {
         "bsonobjectid" => |text| text.len() == 24 && is_hex(text),
         "byte" => openapi::is_base64,
@@ -32,6 +33,8 @@ pub(crate) fn check_of(format: &str) -> Option<fn(&str) -> bool> {
         "isbn" => |text| codes::is_isbn10(text) || codes::is_isbn13(text),
         "isbn10" => codes::is_isbn10,
         "isbn13" => codes::is_isbn13,
+        "k8slongname" if minor >= 35 => is_dns_subdomain,
+        "k8sshortname" if minor >= 35 => is_dns_label,
         "mac" => networks::is_mac,
         "password" => |_| true,
         "rgbcolor" => codes::is_rgb_color,

@@ -32,11 +32,11 @@ fn a_format_accepts_what_the_api_server_accepts() {
         ("uuid4", &["123e456789ab42d3A456426614174000"], &["123e4567-e89b-42d3-c456-426614174000"]),
     ];
     for (format, good, bad) in cases {
-        let check = check_of(format).unwrap();
+        let check = check_of(format, 34).unwrap();
         good.iter().for_each(|text| assert!(check(text), "{format} refuses {text}"));
         bad.iter().for_each(|text| assert!(!check(text), "{format} accepts {text}"));
     }
-    assert!(check_of("IPv4").is_none());
+    assert!(check_of("IPv4", 34).is_none());
 }
 
 #[test]

@@ -37,9 +37,9 @@ impl<'s> Crd<'s> {
         (crd.at("spec").str_at("group"), crd.at("spec").at("names").str_at("kind"))
     }
 
-    pub fn read(arena: &'s Bump, crd: &Value<'s>, code: &'static [CompiledRule]) -> Result<Self, Error> {
+    pub fn read(arena: &'s Bump, crd: &Value<'s>, code: &'static [CompiledRule], minor: u8) -> Result<Self, Error> {
         let ((group, kind), spec) = (Self::names(crd), crd.at("spec"));
-        Reader::new(arena, code).below("spec", |reader| {
+        Reader::new(arena, code, minor).below("spec", |reader| {
             let versions = reader.list(spec, "versions")?;
             let missing = [("group", group.len()), ("names/kind", kind.len()), ("versions", versions.len())];
             if let Some((key, _)) = missing.into_iter().find(|(_, size)| *size == 0) {

@@ -26,14 +26,15 @@ const UNSUPPORTED: [&str; 4] = ["$ref", "additionalItems", "dependencies", "patt
 pub(super) struct Reader<'s> {
     arena: &'s Bump,
     code: &'static [CompiledRule],
+    minor: u8,
     patterns: HashMap<&'s str, Arc<Pattern>>,
     /// The JSON pointer of what is being read.
     pointer: String,
 }
 
 impl<'s> Reader<'s> {
-    pub fn new(arena: &'s Bump, code: &'static [CompiledRule]) -> Self {
-        Reader { arena, code, patterns: HashMap::new(), pointer: String::new() }
+    pub fn new(arena: &'s Bump, code: &'static [CompiledRule], minor: u8) -> Self {
+        Reader { arena, code, minor, patterns: HashMap::new(), pointer: String::new() }
     }
 
     /// Runs `read` further down. `steps` are escaped already.
@@ -174,11 +175,15 @@ impl<'s> Reader<'s> {
         let source = self.text(node, "pattern")?;
         let pattern = (!source.is_empty())
             .then(|| Arc::clone(self.patterns.entry(source).or_insert_with(|| Arc::new(Pattern::new(source)))));
+        let (kind, format) = (self.kind(node)?, self.text(node, "format")?);
+        // From 1.36, a string's format is dropped from a schema of another type.
+        let takes_format = self.minor < 36 || matches!(kind, Type::Any | Type::String | Type::IntOrString);
         Ok(Schema {
+            minor: self.minor,
             rules: self.rules(node)?,
-            kind: self.kind(node)?,
-            format: self.text(node, "format")?,
-            format_check: formats::check_of(node.str_at("format")),
+            kind,
+            format,
+            format_check: formats::check_of(format, self.minor).filter(|_| takes_format),
             is_nullable: self.flag(node, "nullable")?,
             default: Some(node.at("default")).filter(|default| !default.is_null()),
             allowed: self.list(node, "enum")?,

@@ -12,6 +12,8 @@ use crate::values::{Map, Value};
 /// A schema. Reading bounds its depth, so a walk may recurse along it.
 #[derive(Debug, Default)]
 pub(crate) struct Schema<'s> {
+    /// The minor version of Kubernetes that it was read for.
+    pub minor: u8,
     /// Its `type`.
     pub kind: Type,
     /// As it is written, or empty.
@@ -148,6 +150,16 @@ pub(crate) struct Rule<'s> {
 }
 
 impl<'s> Schema<'s> {
+    /// Whether it has a format of numbers that the API server acts on, as it does from 1.36.
+    #[inline]
+    pub fn has_number_format(&self) -> bool {
+        self.minor >= 36
+            && matches!(
+                (self.kind, self.format),
+                (Type::Integer, "int32" | "int64") | (Type::Number, "float" | "double")
+            )
+    }
+
     /// The schema that `properties` has for a name.
     #[inline]
     pub fn property(&self, name: &str) -> Option<&Schema<'s>> {

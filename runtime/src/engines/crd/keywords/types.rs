@@ -35,7 +35,7 @@ impl Walk<'_, '_> {
         };
         let is_numeric = matches!(schema.kind, Type::Integer | Type::Number | Type::IntOrString);
         // A format that is checked takes the place of the type, and lets any string or list pass.
-        match (schema.format_check.is_some(), value) {
+        match (schema.format_check.is_some() || schema.has_number_format(), value) {
             (false, _) if schema.kind == Type::Any => return 0,
             (true, Value::Str(..) | Value::List(_)) if !is_numeric => return 2,
             (false, _) | (_, Value::Null | Value::Str(..) | Value::List(_)) => self.mistyped(path, expected, found),

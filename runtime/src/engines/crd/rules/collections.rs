@@ -38,6 +38,10 @@ impl<'a> Typed<'a> for Origins<'a> {
         outcome
     }
 
+    fn has_schema(&self, cx: &Context<'a>, list: &'a [Value<'a>]) -> bool {
+        self.find(cx, &Value::List(list)).is_some()
+    }
+
     fn add(&self, cx: &Context<'a>, left: &Value<'a>, right: &[Value<'a>]) -> Option<Result<Value<'a>, Fault<'a>>> {
         let origin = self.find(cx, left)?;
         Some(Operation { cx, origins: self }.sum(origin, origin.schema.items.as_deref()?, left.items(), right))

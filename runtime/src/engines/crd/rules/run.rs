@@ -7,9 +7,10 @@ use std::ops::ControlFlow::{self, Break, Continue};
 use super::convert::{convert, optional_old_self};
 use super::origins::Origins;
 use super::{Pair, Subject, field_path};
+use crate::engines::bad_value::BadValue;
 use crate::engines::field_path::Path;
 use crate::languages::context::{Context, ValueCode};
-use crate::program::crd::{CompiledRule, Rule, Schema};
+use crate::program::crd::{CompiledRule, Rule, Schema, Type};
 use crate::values::go_quote::Quoted;
 use crate::values::validation::{Cause, CauseReason, Report};
 use crate::values::{self, Fault, Value};
@@ -40,6 +41,7 @@ pub(super) struct Runner<'r, 'a> {
 struct Node<'n, 'a> {
     schema: &'a Schema<'a>,
     path: &'n Path<'n>,
+    stored: &'a Value<'a>,
     new: &'a Value<'a>,
     /// It is there only if a rule of this node uses it.
     old: Option<&'a Value<'a>>,
@@ -50,6 +52,18 @@ impl Node<'_, '_> {
     /// A cause shows the schema's type where others show the value.
     fn cause(&self, path: &Path<'_>, reason: CauseReason, detail: impl Display) -> Cause {
         Cause::worded(path, reason, Quoted(self.schema.kind.as_str()), detail)
+    }
+
+    /// The cause of a rule that is false. From 1.35 it shows a scalar's value, and nothing for an object or a list.
+    fn failure(&self, path: &Path<'_>, reason: CauseReason, detail: impl Display) -> Cause {
+        match (self.schema.kind, reason) {
+            _ if self.schema.minor < 35 => self.cause(path, reason, detail),
+            (Type::Object | Type::Array, CauseReason::Invalid) => Cause::worded(path, reason, detail, ""),
+            (Type::Object | Type::Array, CauseReason::Duplicate) => {
+                Cause { field: path.to_string(), reason, message: "Duplicate value".into() }
+            }
+            _ => Cause::worded(path, reason, BadValue(self.stored), detail),
+        }
     }
 }
 
@@ -71,7 +85,14 @@ impl<'r, 'a> Runner<'r, 'a> {
     ) -> ControlFlow<()> {
         let old = old.filter(|_| schema.rules.iter().any(|rule| rule.uses_old_self));
         let old = old.map(|old| (old.stored, self.typed(schema, old)));
-        let node = Node { schema, path, new: self.typed(schema, new), old: old.map(|(_, typed)| typed), pair };
+        let node = Node {
+            schema,
+            path,
+            stored: new.stored,
+            new: self.typed(schema, new),
+            old: old.map(|(_, typed)| typed),
+            pair,
+        };
         if self.cx.meter.spent() >= BUDGET {
             self.refuse(&node, format_args!("validation {OUT_OF_BUDGET}"));
             return Break(());
@@ -146,10 +167,10 @@ impl<'r, 'a> Runner<'r, 'a> {
         let message = code.message.map_or(Ok(None), |message| self.message(node, rule, &message));
         let cause = match &message {
             Err(why) => node.cause(&path, CauseReason::Invalid, why),
-            Ok(_) if rule.reason == CauseReason::Duplicate => node.cause(&path, rule.reason, ""),
-            Ok(Some(text)) => node.cause(&path, rule.reason, text),
-            Ok(None) if !rule.message.is_empty() => node.cause(&path, rule.reason, rule.message.trim()),
-            Ok(None) => node.cause(&path, rule.reason, format_args!("failed rule: {}", rule.rule.trim())),
+            Ok(_) if rule.reason == CauseReason::Duplicate => node.failure(&path, rule.reason, ""),
+            Ok(Some(text)) => node.failure(&path, rule.reason, text),
+            Ok(None) if !rule.message.is_empty() => node.failure(&path, rule.reason, rule.message.trim()),
+            Ok(None) => node.failure(&path, rule.reason, format_args!("failed rule: {}", rule.rule.trim())),
         };
         if !rule.uses_old_self && node.pair.is_some_and(|pair| pair.is_unchanged(self.cx)) {
             self.report.warnings.push(cause.to_string());
