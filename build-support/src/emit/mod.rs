@@ -83,10 +83,14 @@ fn description(program: &Program<'_>, names: &Names<'_>) -> TokenStream {
     let kinds = (program.kinds.iter())
         .map(|Kind { names, namespaced, relabels }| quote!(Kind::new([#(#names),*], #namespaced, #relabels)));
     let (definitions, minor) = (&program.definitions, Literal::u8_unsuffixed(program.kubernetes.minor()));
+    let embedded = match (&bindings[..], &objects[..]) {
+        ([], []) => quote!(Embedded::NONE),
+        _ => quote!(Embedded { bindings: &[#(#bindings),*], objects: &[#(#objects),*] }),
+    };
     quote! {
         pub(crate) static PROGRAM: Program = Program {
             policies: &[#(&#policies::POLICY),*],
-            embedded: Embedded { bindings: &[#(#bindings),*], objects: &[#(#objects),*] },
+            embedded: #embedded,
             custom_kinds: &[#(#kinds),*],
             definitions: &[#(#definitions),*],
             minor: #minor,

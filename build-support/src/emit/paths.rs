@@ -1,6 +1,6 @@
 //! Rust for chains of selections.
 
-use proc_macro2::Literal;
+use proc_macro2::{Literal, TokenStream};
 use quote::quote;
 
 use super::code::Code;
@@ -8,12 +8,21 @@ use super::function::Emitter;
 use crate::link::FieldId;
 use crate::link::expression::{End, Expr, Presence, Step};
 
+/// A call with a path of more letters would be wrapped, with each argument on a line of its own.
+const LONG_PATH: usize = 32;
+
 impl Emitter<'_> {
+    fn path(&mut self, fields: &[FieldId]) -> TokenStream {
+        let letters: usize = fields.iter().map(|field| self.names.field_name(*field).len()).sum();
+        let path = self.names.field_path(fields);
+        if letters > LONG_PATH { self.named("fields", path) } else { path }
+    }
+
     pub(super) fn select(&mut self, base: &Expr<'_>, fields: &[FieldId]) -> Code {
         let base = self.evaluated(base).kept();
         let (select, path) = match fields {
             [only] => (quote!(select_one), self.names.field(*only)),
-            _ => (quote!(select), self.names.field_path(fields)),
+            _ => (quote!(select), self.path(fields)),
         };
         Code::Kept(quote!(cx.#select(#base, #path)))
     }
@@ -28,7 +37,7 @@ impl Emitter<'_> {
     }
 
     pub(super) fn has_each(&mut self, tests: &Presence<'_>) -> Code {
-        let (base, path) = (self.evaluated(&tests.base).kept(), self.names.field_path(&tests.path));
+        let (base, path) = (self.evaluated(&tests.base).kept(), self.path(&tests.path));
         let (first, units) = (Literal::usize_unsuffixed(tests.first), Literal::u64_unsuffixed(tests.units));
         Code::Test(quote!(cx.has_each(#base, #path, #first, #units)))
     }
