@@ -174,6 +174,8 @@ fn a_cause_does_not_show_a_secrets_value() {
         let said = assert_says(&format!("check --format {format} a.yaml"), &[("a.yaml", secret)], 1, &["[redacted]"]);
         assert!(!said.contains("hunter"), "{said}");
     }
+    let advised = "{apiVersion: v1, kind: Secret, metadata: {name: a}, type: kubernetes.io/basic-auth, stringData: {c: password}}";
+    assert!(!assert_says("check a.yaml", &[("a.yaml", advised)], 1, &["password"]).contains("[redacted]"));
 }
 
 #[test]

@@ -63,7 +63,7 @@ impl Judge<'_> {
 fn masked(report: &Report, secret: &Admitted, censor: &Censor) -> Report {
     let mut causes = report.causes().to_vec();
     for (position, cause) in causes.iter_mut().enumerate() {
-        cause.message = if position < MAX_MASKED { censor.mask(&cause.message) } else { MASK.into() };
+        cause.message = if position < MAX_MASKED { censor.cause(&cause.message) } else { MASK.into() };
     }
     Report::new(&secret.group, &secret.kind, secret.object["metadata"]["name"].as_str().unwrap_or_default(), causes)
 }

@@ -42,7 +42,7 @@ impl Expectation {
         let mut lines = self.lines(censor);
         lines.push("actual: deny, as invalid".into());
         for cause in causes.iter().take(SHOWN) {
-            lines.push(format!("  {} at {}: {:?}", cause.reason.as_str(), cause.field, censor.mask(&cause.message)));
+            lines.push(format!("  {} at {}: {:?}", cause.reason.as_str(), cause.field, censor.cause(&cause.message)));
         }
         lines.extend((causes.len() > SHOWN).then(|| format!("  and {} more", causes.len() - SHOWN)));
         lines.extend(self.concerns_policies().then(|| "note: no policy sees an invalid object".into()));

@@ -94,6 +94,13 @@ impl Censor {
         }
     }
 
+    /// The message of a cause. In a Secret's, what follows the last quote is fixed advice, where a gap would give away a
+    /// value such as `password`.
+    pub(crate) fn cause(&self, text: &str) -> String {
+        let end = if self.judges_secret { text.rfind('"').map_or(0, |at| at + 1) } else { text.len() };
+        self.mask(&text[..end]) + &text[end..]
+    }
+
     /// Whether [`mask`](Self::mask) can change a text.
     pub(crate) fn hides_values(&self) -> bool {
         !self.values.is_empty()
