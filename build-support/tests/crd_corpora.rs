@@ -1,5 +1,6 @@
 //! Replays the API server's recorded answers about custom resources, through the direct back end.
-#![cfg(all(test, feature = "direct"))]
+#![cfg(test)]
+#![cfg(feature = "direct")]
 
 use std::fs;
 use std::path::PathBuf;

@@ -1,5 +1,6 @@
 //! What a CRD's rules see of an object, and what they report. Each expected text is the API server's.
-#![cfg(all(test, feature = "direct"))]
+#![cfg(test)]
+#![cfg(feature = "direct")]
 
 use celadmit::validation::{Definition, Report};
 use celadmit_build::Code;

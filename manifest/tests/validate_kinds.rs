@@ -89,7 +89,9 @@ fn no_cause_quotes_a_secrets_data() {
     let created = causes(Version::default(), &secret("hunter2"), None);
     let updated = causes(Version::default(), &secret("hunter2"), Some(&secret("{}")));
     assert_eq!((created.len(), updated.len()), (2, 2));
-    for cause in created.iter().chain(&updated) {
+    let joined = object("v1", "Secret", json!({"stringData": {"password:hunter2": ""}}));
+    assert_eq!(fields(&joined, None), ["data[password]"]);
+    for cause in created.iter().chain(&updated).chain(&causes(Version::default(), &joined, None)) {
         assert!(!cause.message.contains("hunter") && !cause.message.contains("aHVudGVy"), "{}", cause.message);
     }
 }

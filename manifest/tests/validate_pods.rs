@@ -144,6 +144,9 @@ fn what_the_cluster_added_does_not_fail_an_unchanged_manifest() {
         (job(""), job("")),
         (job(""), exported_job.clone()),
         (exported_job.clone(), exported_job.clone()),
+        (exported_job.clone(), job("")),
+        (job("parallelism: 2"), job("")),
+        (pod("", "").replace("image: web", "image: web:2"), pod("", "")),
     ] {
         assert_eq!(faults("1.34", &manifest, Some(&old)), "", "{old}");
     }

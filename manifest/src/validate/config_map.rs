@@ -16,7 +16,7 @@ pub(super) fn check(config_map: &Field<'_>, old: Option<&Value>) {
     frozen(config_map, old, &["data", "binaryData"]);
 }
 
-pub(super) fn keys(data: &Field<'_>) {
+fn keys(data: &Field<'_>) {
     data.entries().for_each(|(key, entry)| entry.text_form(key, CONFIG_KEY));
 }
 

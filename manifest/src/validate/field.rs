@@ -126,7 +126,7 @@ impl<'a> Field<'a> {
     }
 
     /// How many causes the whole object has so far.
-    pub fn cause_count(&self) -> usize {
+    fn cause_count(&self) -> usize {
         self.validation.causes.borrow().len()
     }
 

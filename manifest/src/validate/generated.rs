@@ -26,6 +26,11 @@ pub(super) fn is_exported(object: &Value) -> bool {
     object["metadata"]["resourceVersion"].as_str().is_some_and(|version| !matches!(version, "" | "1"))
 }
 
+/// Whether only the new object was read from a cluster. What was generated on it then looks like a change.
+pub(super) fn is_only_new_exported(new: &Value, old: &Value) -> bool {
+    is_exported(new) && !is_exported(old)
+}
+
 /// What may differ between a manifest and the old object.
 #[derive(Clone, Copy)]
 pub(super) struct Comparison<'a> {

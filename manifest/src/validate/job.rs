@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::generated::{Comparison, JOB_LABELS, is_exported};
+use super::generated::{Comparison, JOB_LABELS, is_exported, is_only_new_exported};
 use super::{Field, labels, pod_spec, workload};
 
 const LIMITS: &[&str] = &[
@@ -27,6 +27,7 @@ pub(super) fn check(job: &Field<'_>, old: Option<&Value>) {
         workload::selects_template(&spec);
     }
     match old {
+        Some(old) if is_only_new_exported(job.value, old) => {}
         Some(old) => update(&spec, old),
         // An exported Job has those that were generated for its first uid.
         None if !is_manual && !is_exported(job.value) => generated_selector(job),
@@ -93,7 +94,7 @@ fn update(spec: &Field<'_>, old_job: &Value) {
     let completions = spec.get("completions");
     let is_elastic = spec.text_of("completionMode") == "Indexed" && *completions.value == spec.value["parallelism"];
     // A Job that gave neither has the default of 1, which `kubectl apply` keeps when `parallelism` is added.
-    if !is_elastic && (completions.is_set() || !has_any_additions) {
+    if !is_elastic && (completions.is_set() || !(has_any_additions || old["completions"] == 1)) {
         completions.immutable(&old["completions"]);
     }
 }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use serde_json::Value;
 
-use super::generated::{Comparison, is_exported};
+use super::generated::{Comparison, is_exported, is_only_new_exported};
 use super::{Field, pod_spec};
 
 const CONTAINERS: [&str; 2] = ["containers", "initContainers"];
@@ -20,7 +20,7 @@ pub(super) fn check(pod: &Field<'_>, old: Option<&Value>) {
             }
         });
     }
-    if let Some(old) = old {
+    if let Some(old) = old.filter(|old| !is_only_new_exported(pod.value, old)) {
         update(&spec, old);
     }
 }
@@ -47,11 +47,14 @@ fn update(spec: &Field<'_>, old_pod: &Value) {
     }
 
     let is_gated = !old.get("schedulingGates").is_empty();
+    let has_new_image = CONTAINERS.into_iter().any(|list| {
+        spec.get(list).list().iter().zip(old.get(list).list()).any(|(new, old)| new["image"] != old["image"])
+    });
     let mutable = |name: &str| match name {
         "image" | "activeDeadlineSeconds" | "tolerations" | "schedulingGates" => true,
         "nodeSelector" | "nodeAffinity" => is_gated,
         // Its default follows the image, which may have changed since the Pod was created.
-        "imagePullPolicy" => has_any_additions,
+        "imagePullPolicy" => has_any_additions || has_new_image,
         _ => false,
     };
     if let Some(name) = (Comparison { has_any_additions, mutable: &mutable }).changed_field(spec.value, old.value) {

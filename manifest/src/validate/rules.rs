@@ -120,18 +120,13 @@ pub(super) fn is_same(new: &Value, old: &Value) -> bool {
             new.len() == old.len() && new.iter().zip(old).all(|(new, old)| is_same(new, old))
         }
         (Value::Object(_), Value::Object(_) | Value::Null) | (Value::Null, Value::Object(_)) => {
-            changed_field(new, old, &[]).is_none()
+            let removed = old.as_object().into_iter().flatten().filter(|(name, _)| new.get(name).is_none());
+            let mut fields = new.as_object().into_iter().flatten().chain(removed);
+            fields.all(|(name, _)| is_same_field(name, &new[name], &old[name]))
         }
         (Value::Array(items), Value::Null) | (Value::Null, Value::Array(items)) => items.is_empty(),
         _ => new == old,
     }
-}
-
-/// The first field in which two objects differ, of those that are not `mutable`.
-pub(super) fn changed_field<'v>(new: &'v Value, old: &'v Value, mutable: &[&str]) -> Option<&'v str> {
-    let names = |object: &'v Value| object.as_object().into_iter().flatten().map(|(name, _)| name.as_str());
-    let mut names = names(new).chain(names(old).filter(|name| new.get(name).is_none()));
-    names.find(|&name| !mutable.contains(&name) && !is_same_field(name, &new[name], &old[name]))
 }
 
 /// Quantities are compared by their amounts: `1Gi` is `1073741824`.

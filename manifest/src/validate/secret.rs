@@ -5,11 +5,18 @@ use base64::engine::general_purpose::STANDARD;
 use serde::de::IgnoredAny;
 use serde_json::Value;
 
+use super::forms::CONFIG_KEY;
 use super::{Field, config_map};
 
 pub(super) fn check(secret: &Field<'_>, old: Option<&Value>) {
     let (data, secret_type) = (secret.get("data"), secret.get("type"));
-    config_map::keys(&data);
+    for (key, entry) in data.entries() {
+        match key.split_once([':', '=']) {
+            // In `{password:hunter2}`, the rest of the key is the value.
+            Some((name, _)) if entry.is_empty() => data.key(name).invalid_text(name, "put ': ' before the key's value"),
+            _ => entry.text_form(key, CONFIG_KEY),
+        }
+    }
     let has = |key: &str| data.value.get(key).is_some();
     let require = |key: &str| {
         if !has(key) {

@@ -120,7 +120,7 @@ impl<'r, 'a> Runner<'r, 'a> {
     fn typed(&self, schema: &'a Schema<'a>, subject: &mut Subject<'a>) -> &'a Value<'a> {
         let stored = subject.stored;
         let converted = || convert(self.cx, schema, stored, self.has_valid_types).map_or(stored, |it| self.cx.keep(it));
-        *subject.typed.get_or_insert_with(converted)
+        subject.typed.get_or_insert_with(converted)
     }
 
     #[inline]
