@@ -1,34 +1,12 @@
 //! How a rule spells a property whose name is no identifier of CEL.
 
-const KEYWORDS: [&str; 21] = [
-    "as",
-    "break",
-    "const",
-    "continue",
-    "else",
-    "false",
-    "for",
-    "function",
-    "if",
-    "import",
-    "in",
-    "let",
-    "loop",
-    "namespace",
-    "null",
-    "package",
-    "return",
-    "true",
-    "var",
-    "void",
-    "while",
-];
+use crate::load::names::RESERVED_WORDS;
 
 /// Underscores come first, since the others' escapes hold some.
 const ESCAPES: [(&str, &str); 4] = [("__", "underscores"), (".", "dot"), ("-", "dash"), ("/", "slash")];
 
 pub(crate) fn is_keyword(name: &str) -> bool {
-    KEYWORDS.contains(&name)
+    RESERVED_WORDS.contains(&name)
 }
 
 /// What a rule calls a property. `None` if no rule can name it.

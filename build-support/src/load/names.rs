@@ -32,7 +32,8 @@ pub(super) const KIND: NameFormat = NameFormat {
     description: "at most 63 letters, digits and `-`, starting with a letter and not ending with `-`",
 };
 
-const RESERVED_WORDS: [&str; 21] = [
+/// The words that cannot be a name in CEL.
+pub(crate) const RESERVED_WORDS: [&str; 21] = [
     "as",
     "break",
     "const",

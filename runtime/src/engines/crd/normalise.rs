@@ -58,7 +58,8 @@ struct Walk<'a> {
 }
 
 impl<'a> Walk<'a> {
-    #[inline]
+    /// Most values are scalars, which then take no call.
+    #[inline(always)]
     fn value(&mut self, schema: &'a Schema<'a>, value: &Value<'a>, unknown: Unknown, path: &Path<'_>) -> Change<'a> {
         self.defaulted += self.open_defaults.min(1);
         let here = if schema.preserves_unknown && unknown == Unknown::Pruned { Unknown::KeptHere } else { unknown };
@@ -75,6 +76,7 @@ impl<'a> Walk<'a> {
         }
     }
 
+    #[inline(never)]
     fn default(&mut self, schema: &'a Schema<'a>, unknown: Unknown, path: &Path<'_>) -> Change<'a> {
         let Some(default) = schema.default.filter(|_| self.source != Source::Conversion) else { return Ok(None) };
         if self.defaulted > MOST_DEFAULTED {
@@ -98,6 +100,7 @@ impl<'a> Walk<'a> {
         }
     }
 
+    #[inline(never)]
     fn list(
         &mut self,
         items: &'a [Value<'a>],
@@ -115,6 +118,7 @@ impl<'a> Walk<'a> {
         }
     }
 
+    #[inline(never)]
     fn map(&mut self, schema: &'a Schema<'a>, map: &'a Map<'a>, unknown: Unknown, path: &Path<'_>) -> Change<'a> {
         let (arena, entries) = (&self.scratch.arena, map.entries());
         let start = |count: usize| -> Vec<'a, Entry<'a>> {

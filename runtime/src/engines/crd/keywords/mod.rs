@@ -88,7 +88,7 @@ impl<'a> Walk<'_, 'a> {
         self.fault(path, CauseReason::TooMany, &count, format_args!("must have at most {most} item{}", plural(most)));
     }
 
-    #[inline]
+    #[inline(always)]
     fn value(&mut self, schema: &'a Schema<'a>, value: &Value<'a>, old: Option<&Value<'a>>, path: &Path<'_>) -> Score {
         let (faults, causes) = (self.faults, self.report.causes.len());
         let score = self.keywords(schema, value, old, path);
@@ -151,6 +151,7 @@ impl<'a> Walk<'_, 'a> {
         2
     }
 
+    #[inline(never)]
     fn list(&mut self, schema: &'a Schema<'a>, items: &[Value<'a>], old: Option<&Value<'a>>, path: &Path<'_>) -> Score {
         let mut score = 2;
         if let Some(own) = &schema.items {
@@ -169,6 +170,7 @@ impl<'a> Walk<'_, 'a> {
         score
     }
 
+    #[inline(never)]
     fn map(&mut self, schema: &'a Schema<'a>, map: &Map<'a>, old: Option<&Value<'a>>, path: &Path<'_>) -> Score {
         let (count, bounds) = (map.len() as i64, schema.property_count);
         if count < bounds.least {
