@@ -66,7 +66,13 @@ if prepare test "$INPUT_TEST_ARGS" "$INPUT_TESTS" tests; then
     note_status $status
 fi
 if prepare check "$INPUT_CHECK_ARGS" "$INPUT_MANIFESTS" manifests; then
-    annotate check
+    # `check` would only validate, and a gate that has forgotten its policies would pass.
+    if [[ ${arguments[0]} == -- ]]; then
+        echo "::error title=celadmit::check has no --policies: give the input 'policies', or any 'check-args' to validate alone"
+        note_status 2
+    else
+        annotate check
+    fi
 fi
 $ran || echo "::notice title=celadmit::no policies, tests or manifests are given, so nothing was checked; celadmit is on PATH"
 exit "$worst"
