@@ -15,8 +15,8 @@ pub use crate::state::stored;
 pub use crate::values::go_quote::is_printable;
 pub use crate::values::{
     Action, Cause, Entry, Fault, Field, GoFloat, GoValue, Json, Map, Operation, Reason, Scratch, Test, Value,
-    canonical_entries, compare_numbers, evidence, is_dns_subdomain, is_label_value, is_plain, is_qualified_name,
-    path_of, push_step,
+    canonical_entries, compare_numbers, evidence, is_dns_label, is_dns_subdomain, is_label_value, is_path_segment,
+    is_plain, is_qualified_name, path_of, push_step,
 };
 
 /// Stands for the generated code while Clippy checks a crate.

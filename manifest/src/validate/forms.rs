@@ -1,6 +1,6 @@
 //! The forms of names and keys.
 
-use celadmit::__private::{is_dns_subdomain, is_label_value, is_qualified_name};
+use celadmit::__private::{is_dns_label, is_dns_subdomain, is_label_value, is_path_segment, is_qualified_name};
 
 /// A test of a string, and what to tell of one that fails it.
 #[derive(Clone, Copy)]
@@ -24,10 +24,8 @@ const DNS_1035_LABEL: Form = Form {
     advice: "use at most 63 lower-case letters, digits and '-', starting with a letter and ending with a letter or digit",
 };
 
-pub(super) const PATH_SEGMENT: Form = Form {
-    test: |name| !matches!(name, "." | "..") && !name.contains(['/', '%']),
-    advice: "use a name that holds no '/' or '%', and is not '.' or '..'",
-};
+pub(super) const PATH_SEGMENT: Form =
+    Form { test: is_path_segment, advice: "use a name that holds no '/' or '%', and is not '.' or '..'" };
 
 /// The key of a label, a taint and the like.
 pub(super) const QUALIFIED_NAME: Form = Form {
@@ -67,8 +65,4 @@ pub(super) const PROTOCOLS: &[&str] = &["SCTP", "TCP", "UDP"];
 /// A Service's name. A feature gate lets it start with a digit, and may be on after Kubernetes 1.34.
 pub(super) fn service_name(field: &super::Field<'_>) -> Form {
     if field.since(35) { DNS_LABEL } else { DNS_1035_LABEL }
-}
-
-fn is_dns_label(name: &str) -> bool {
-    name.len() <= 63 && !name.contains('.') && is_dns_subdomain(name)
 }

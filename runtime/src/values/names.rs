@@ -23,7 +23,7 @@ pub fn is_label_value(value: &str) -> bool {
 }
 
 /// Whether it can stand as one segment of a URL's path, which is all that some kinds ask of a name.
-pub(crate) fn is_path_segment(name: &str) -> bool {
+pub fn is_path_segment(name: &str) -> bool {
     !matches!(name, "." | "..") && !name.contains(['/', '%'])
 }
 
