@@ -21,7 +21,10 @@
 //! ```
 
 // Some code of the lower layers serves only an engine that is behind a feature.
-#![cfg_attr(not(all(feature = "crd", feature = "pod-security", feature = "rego")), allow(dead_code, unused_imports))]
+#![cfg_attr(
+    not(all(feature = "mutation", feature = "pod-security", feature = "rego")),
+    allow(dead_code, unused_imports)
+)]
 
 // The layers, from the bottom. Each imports only from those before it.
 mod values;
@@ -31,6 +34,9 @@ mod decoding;
 mod languages;
 
 mod program;
+
+#[cfg(feature = "defaults")]
+mod scheme;
 
 mod state;
 

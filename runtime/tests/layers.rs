@@ -7,7 +7,7 @@ use std::path::Path;
 use regex::Regex;
 
 /// Each may import from those before it.
-const LAYERS: [&str; 7] = ["values", "decoding", "languages", "program", "state", "engines", "entry"];
+const LAYERS: [&str; 8] = ["values", "decoding", "languages", "program", "scheme", "state", "engines", "entry"];
 /// The files beside the layers. They only export.
 const FACADES: [&str; 4] = ["host", "lib", "private", "validation"];
 

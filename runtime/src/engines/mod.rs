@@ -11,6 +11,8 @@ mod expression;
 mod field_path;
 #[cfg(feature = "rego")]
 pub(crate) mod gatekeeper;
+#[cfg(feature = "mutation")]
+pub(crate) mod mutation;
 pub mod object_meta;
 #[cfg(feature = "pod-security")]
 pub mod pod_security;

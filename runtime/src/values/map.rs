@@ -62,6 +62,37 @@ impl<'a> Map<'a> {
         Some(map)
     }
 
+    /// A copy with one entry set.
+    pub(crate) fn with(&self, arena: &'a Bump, key: &'a str, value: Value<'a>) -> &'a Self {
+        if let Some(position) = self.get_str(key).map(|old| self.position_of(old)) {
+            let entries = arena.alloc_slice_copy(self.entries);
+            entries[position].1 = value;
+            return arena.alloc(Map { entries, slots: self.slots });
+        }
+        let new = (Value::text(key), value);
+        let free = if self.len() < SMALL { self.probe(key, id_of(key)).err() } else { None };
+        let position = match self.len() {
+            ..=SMALL => self.len(),
+            _ => self.entries.partition_point(|entry| key_order(&entry.0, &new.0).is_lt()),
+        };
+        let mut entries = bumpalo::collections::Vec::with_capacity_in(self.len() + 1, arena);
+        entries.extend_from_slice_copy(&self.entries[..position]);
+        entries.push(new);
+        entries.extend_from_slice_copy(&self.entries[position..]);
+        let mut map = Map { entries: entries.into_bump_slice(), slots: self.slots };
+        match free {
+            Some(slot) => map.slots[slot] = map.len() as u8,
+            None if self.len() == SMALL => map = Map::new(canonical_entries(arena, map.entries)),
+            None => {}
+        }
+        arena.alloc(map)
+    }
+
+    /// Where a value that a lookup gave stands among the entries.
+    fn position_of(&self, value: &Value<'a>) -> usize {
+        (std::ptr::from_ref(value).addr() - self.entries.as_ptr().addr()) / size_of::<Entry<'a>>()
+    }
+
     /// The value under a name, or the free slot that ends the search for it.
     #[inline(always)]
     fn probe(&self, name: &str, id: u32) -> Result<&'a Value<'a>, usize> {

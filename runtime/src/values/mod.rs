@@ -26,7 +26,7 @@ pub mod validation;
 mod value;
 
 pub(crate) use admission::{Admission, Qualified, REVIEW_V1, REVIEW_V1BETA1};
-pub(crate) use edit::{exactly, with, with_entry};
+pub(crate) use edit::{exactly, identical, remove, set, update, update_items, with, with_entry};
 pub use enums::{Action, Operation, Reason};
 pub use equality::compare_numbers;
 pub use error::{Error, ErrorKind};

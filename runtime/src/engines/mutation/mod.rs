@@ -1,0 +1,4 @@
+//! MutatingAdmissionPolicy.
+
+mod diff;
+mod json_patch;

@@ -1,0 +1,4 @@
+//! The fifth layer: what the API server knows of a kind. That is its schema, how Go decodes it, its defaults, and what the
+//! stock plugins and the storage layer do to it.
+//!
+//! It imports from `values`, `decoding`, `languages` and `program`.
