@@ -7,6 +7,8 @@ pub use crate::engines::object_meta;
 pub use crate::languages::cel as library;
 pub use crate::languages::context::*;
 pub use crate::program::binding::*;
+#[cfg(feature = "mutation")]
+pub use crate::program::mutation::{MutatingPolicy, Mutation, Mutations, PatchType};
 pub use crate::program::{
     Embedded, Expression, Kind, POLICY_RESOURCES, Policy, Program, REVIEW_RESOURCES, Resources, SMALL_INPUT, SeenBy,
     Validation, gatekeeper,

@@ -8,6 +8,8 @@ pub mod crd;
 mod exempt;
 pub mod gatekeeper;
 mod kinds;
+#[cfg(feature = "mutation")]
+pub mod mutation;
 mod policy;
 #[cfg(feature = "rego")]
 pub mod rego;
