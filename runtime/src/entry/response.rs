@@ -5,7 +5,7 @@ use std::io::Write;
 
 use super::decision::Decision;
 use crate::engines::{Violation, Wording};
-use crate::values::{Action, Error, ErrorKind, find_special};
+use crate::values::{Action, Error, ErrorKind, escape};
 
 #[inline(always)]
 fn put(out: &mut Vec<u8>, pieces: &[&str]) {
@@ -17,23 +17,6 @@ fn put(out: &mut Vec<u8>, pieces: &[&str]) {
 fn format(out: &mut Vec<u8>, text: fmt::Arguments<'_>) {
     // Writing to a vector cannot fail.
     let _ = out.write_fmt(text);
-}
-
-#[inline]
-fn escape(out: &mut Vec<u8>, text: &str, plain: bool) {
-    let mut rest = text.as_bytes();
-    while let Some((clean, [special, after @ ..])) =
-        rest.split_at_checked(if plain { rest.len() } else { find_special(rest, 0) })
-    {
-        out.extend_from_slice(clean);
-        match special {
-            b'"' | b'\\' => out.extend_from_slice(&[b'\\', *special]),
-            b'\n' => out.extend_from_slice(b"\\n"),
-            _ => format(out, format_args!("\\u{special:04x}")),
-        }
-        rest = after;
-    }
-    out.extend_from_slice(rest);
 }
 
 fn open(out: &mut Vec<u8>, api_version: &str, uid: &str) {

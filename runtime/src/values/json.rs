@@ -1,8 +1,9 @@
 //! Writes decoded data back as JSON, in the way of Go's encoder.
 
 use std::fmt;
+use std::io::Write;
 
-use super::Value;
+use super::{Value, escape};
 
 /// Decoding the text gives the same value, with its entries in their order. It recurses, so it is not for values that nest without bound.
 pub struct Json<'v, 'a>(pub &'v Value<'a>);
@@ -30,6 +31,34 @@ impl fmt::Display for Json<'_, '_> {
             // No decoder yields the rest.
             _ => out.write_str("null"),
         }
+    }
+}
+
+/// Appends what [`Json`] would print, but with only the escapes that JSON needs. It is for answers, where time counts.
+pub(crate) fn write_json(out: &mut Vec<u8>, value: &Value<'_>) {
+    match *value {
+        Value::Str(text, _) => {
+            out.push(b'"');
+            escape(out, text, false);
+            out.push(b'"');
+        }
+        Value::List(items @ [_, ..]) => {
+            for (at, item) in items.iter().enumerate() {
+                out.push(if at == 0 { b'[' } else { b',' });
+                write_json(out, item);
+            }
+            out.push(b']');
+        }
+        Value::Map(map) if !map.is_empty() => {
+            for (at, (key, value)) in map.entries().iter().enumerate() {
+                out.push(if at == 0 { b'{' } else { b',' });
+                write_json(out, key);
+                out.push(b':');
+                write_json(out, value);
+            }
+            out.push(b'}');
+        }
+        _ => drop(write!(out, "{}", Json(value))),
     }
 }
 

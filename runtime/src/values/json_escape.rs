@@ -1,6 +1,26 @@
 //! Finds the bytes that JSON does not take as they are inside a string: quote, backslash and control characters. Both
 //! reading and writing spend most of their time here, so it looks at a block at once.
 
+use std::io::Write;
+
+/// Appends text as it stands between JSON's quotes. Text that is known to be `plain` is not searched.
+#[inline]
+pub(crate) fn escape(out: &mut Vec<u8>, text: &str, plain: bool) {
+    let mut rest = text.as_bytes();
+    while let Some((clean, [special, after @ ..])) =
+        rest.split_at_checked(if plain { rest.len() } else { find_special(rest, 0) })
+    {
+        out.extend_from_slice(clean);
+        match special {
+            b'"' | b'\\' => out.extend_from_slice(&[b'\\', *special]),
+            b'\n' => out.extend_from_slice(b"\\n"),
+            _ => drop(write!(out, "\\u{special:04x}")),
+        }
+        rest = after;
+    }
+    out.extend_from_slice(rest);
+}
+
 /// The position of the first such byte from `at` on, or the length.
 #[inline(always)]
 pub(crate) fn find_special(bytes: &[u8], mut at: usize) -> usize {

@@ -1,5 +1,143 @@
-//! The JSON Patch between two objects.
+//! The JSON Patch between two objects. It names only what differs, and skips what the two share.
 
-use crate::values::Value;
+use std::io::Write;
 
-pub(crate) fn write_patch(_out: &mut Vec<u8>, _before: &Value<'_>, _after: &Value<'_>) {}
+use crate::values::{Map, Value, escape, identical, write_json};
+
+/// How far ahead in a list an item's counterpart is looked for. Past that the patch is still right, but longer.
+const WINDOW: usize = 32;
+
+/// Appends the list of operations that makes `after` of `before`.
+pub(crate) fn write_patch(out: &mut Vec<u8>, before: &Value<'_>, after: &Value<'_>) {
+    out.push(b'[');
+    Diff { start: out.len(), out }.values(None, before, after);
+    out.push(b']');
+}
+
+/// The last step of a path, and the path before it.
+struct Path<'p>(Option<&'p Path<'p>>, Step<'p>);
+
+enum Step<'p> {
+    Key(&'p str),
+    Index(usize),
+}
+
+struct Diff<'o> {
+    out: &'o mut Vec<u8>,
+    /// Where the first operation goes.
+    start: usize,
+}
+
+impl Diff<'_> {
+    fn values(&mut self, path: Option<&Path<'_>>, before: &Value<'_>, after: &Value<'_>) {
+        match (before, after) {
+            _ if identical(before, after) => {}
+            (Value::Map(before), Value::Map(after)) => self.maps(path, before, after),
+            (Value::List(before), Value::List(after)) => self.lists(path, before, after),
+            _ if is_equal(before, after) => {}
+            _ => self.operation("replace", path, Some(after)),
+        }
+    }
+
+    fn maps(&mut self, path: Option<&Path<'_>>, before: &Map<'_>, after: &Map<'_>) {
+        let mut kept = 0;
+        for (key, new) in after.entries() {
+            let name = key.as_str().unwrap_or_default();
+            let path = Some(&Path(path, Step::Key(name)));
+            // An edit leaves the entries in their order, so the next one is nearly always the one.
+            let next = before.entries().get(kept).filter(|entry| identical(&entry.0, key));
+            match next.map(|entry| &entry.1).or_else(|| before.get_str(name)) {
+                Some(old) => {
+                    kept += 1;
+                    self.values(path, old, new);
+                }
+                None => self.operation("add", path, Some(new)),
+            }
+        }
+        if kept < before.len() {
+            for name in before.entries().iter().filter_map(|entry| entry.0.as_str()) {
+                if after.get_str(name).is_none() {
+                    self.operation("remove", Some(&Path(path, Step::Key(name))), None);
+                }
+            }
+        }
+    }
+
+    fn lists(&mut self, path: Option<&Path<'_>>, mut before: &[Value<'_>], after: &[Value<'_>]) {
+        let is_among = |item: &Value<'_>, list: &[Value<'_>]| list.iter().take(WINDOW).any(|it| is_same_item(item, it));
+        let mut index = 0;
+        loop {
+            let path = Some(&Path(path, Step::Index(index)));
+            match (before, &after[index..]) {
+                ([], []) => return,
+                ([old, olds @ ..], [new, news @ ..])
+                    if is_same_item(old, new) || !(is_among(old, news) || is_among(new, olds)) =>
+                {
+                    self.values(path, old, new);
+                    (before, index) = (olds, index + 1);
+                }
+                ([old, olds @ ..], news) if !is_among(old, news) => {
+                    self.operation("remove", path, None);
+                    before = olds;
+                }
+                (_, news) => {
+                    self.operation("add", path, news.first());
+                    index += 1;
+                }
+            }
+        }
+    }
+
+    fn operation(&mut self, name: &str, path: Option<&Path<'_>>, value: Option<&Value<'_>>) {
+        let comma = if self.out.len() > self.start { "," } else { "" };
+        for piece in [comma, r#"{"op":""#, name, r#"","path":""#] {
+            self.out.extend_from_slice(piece.as_bytes());
+        }
+        self.pointer(path);
+        self.out.push(b'"');
+        if let Some(value) = value {
+            self.out.extend_from_slice(br#","value":"#);
+            write_json(self.out, value);
+        }
+        self.out.push(b'}');
+    }
+
+    fn pointer(&mut self, path: Option<&Path<'_>>) {
+        let Some(Path(parent, step)) = path else { return };
+        self.pointer(*parent);
+        self.out.push(b'/');
+        match *step {
+            Step::Index(index) => drop(write!(self.out, "{index}")),
+            Step::Key(mut key) => {
+                while let Some(at) = key.bytes().position(|byte| matches!(byte, b'~' | b'/')) {
+                    escape(self.out, &key[..at], false);
+                    self.out.extend_from_slice(if key[at..].starts_with('~') { b"~0" } else { b"~1" });
+                    key = &key[at + 1..];
+                }
+                escape(self.out, key, false);
+            }
+        }
+    }
+}
+
+/// Whether one item of a list is the other, perhaps changed. Most lists of objects tell theirs apart by `name`.
+fn is_same_item(a: &Value<'_>, b: &Value<'_>) -> bool {
+    identical(a, b)
+        || match (a.at("name").as_str(), b.at("name").as_str()) {
+            (Some(a), Some(b)) => a == b,
+            _ => is_equal(a, b),
+        }
+}
+
+fn is_equal(a: &Value<'_>, b: &Value<'_>) -> bool {
+    // CEL would round the integer first.
+    let is_inexact = |int: i64, double: f64| i128::from(int) != double as i128;
+    match (*a, *b) {
+        (Value::Int(int), Value::Double(double)) | (Value::Double(double), Value::Int(int))
+            if is_inexact(int, double) =>
+        {
+            false
+        }
+        _ => a.equals(b).unwrap_or(false),
+    }
+}

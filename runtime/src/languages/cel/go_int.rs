@@ -7,7 +7,7 @@ use super::go_quote::Quoted;
 
 /// Why a text is not an integer.
 #[derive(Clone, Copy, Debug)]
-pub(super) struct NumberError<'t> {
+pub(crate) struct NumberError<'t> {
     function: &'static str,
     text: &'t str,
     out_of_range: bool,
@@ -21,7 +21,7 @@ impl fmt::Display for NumberError<'_> {
 }
 
 /// `Atoi`, which takes a sign.
-pub(super) fn parse(text: &str) -> Result<i64, NumberError<'_>> {
+pub(crate) fn parse(text: &str) -> Result<i64, NumberError<'_>> {
     text.parse().map_err(|_| {
         let magnitude = parse_unsigned(text.strip_prefix(['+', '-']).unwrap_or(text));
         let out_of_range = magnitude.err().is_none_or(|error| error.out_of_range);

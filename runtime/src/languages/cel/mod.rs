@@ -9,7 +9,7 @@ pub mod containers;
 pub mod conversions;
 pub mod cost;
 pub(crate) mod go_float;
-mod go_int;
+pub(crate) mod go_int;
 pub mod ip;
 pub mod list_extensions;
 pub mod lists;

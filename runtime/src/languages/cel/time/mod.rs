@@ -58,7 +58,11 @@ pub fn duration_to_int<'a>(_: &Context<'a>, nanos: i64) -> Result<i64, Fault<'a>
 
 /// `string(duration)`: seconds, through a double.
 pub fn duration_to_string<'a>(cx: &Context<'a>, nanos: i64) -> Result<&'a str, Fault<'a>> {
-    Ok(cx.print(format_args!("{}s", (nanos / NANOS) as f64 + (nanos % NANOS) as f64 / 1e9)))
+    Ok(cx.print(format_args!("{}s", seconds(nanos))))
+}
+
+pub(crate) fn seconds(nanos: i64) -> f64 {
+    (nanos / NANOS) as f64 + (nanos % NANOS) as f64 / 1e9
 }
 
 /// `timestamp(int)`: from seconds since the Unix epoch.
