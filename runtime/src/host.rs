@@ -42,6 +42,8 @@ pub use crate::engines::{Outcome, Step, Trace};
 pub use crate::entry::RequestInfo;
 pub use crate::program::binding::{MatchResources, Operator, Problem, Requirement, Rule, Scope, Selector, lists};
 pub use crate::program::{Kind, POLICY_RESOURCES, Policy, Program, REVIEW_RESOURCES, Resources, SeenBy, Validation};
+#[cfg(feature = "defaults")]
+pub use crate::scheme::StockPlugins;
 pub use crate::state::convert::normalized;
 pub use crate::values::{
     Detail, Evidence, Excerpt, Field, Operation, Part, is_dns_label, is_dns_subdomain, is_label_value,

@@ -14,6 +14,7 @@ mod quantity;
 mod requester;
 mod scalar;
 mod serialize;
+mod stages;
 mod stored;
 #[cfg(test)]
 mod tests;
@@ -29,6 +30,8 @@ pub(crate) use self::defaults::{STAND_IN_CLUSTER_IP, STAND_IN_NODE_PORT};
 use self::edit::{copy, text};
 use self::plugins::State;
 pub(crate) use self::quantity::Quantity;
+#[doc(hidden)]
+pub use self::stages::{Received, Refusal};
 pub use self::stored::stored;
 pub use self::workload::pod_of;
 use crate::document::Document;
@@ -59,6 +62,7 @@ pub struct Admitter {
     /// The type of an object whose kind has no schema.
     schemaless: Type,
     state: State,
+    plugins: celadmit::host::StockPlugins,
     /// The `userInfo` of its requests.
     user: Value,
     keeps_mistyped: bool,
@@ -143,6 +147,7 @@ impl Admitter {
             schemas: schemas.clone(),
             schemaless: schemas.unknown_kind(),
             state: State::default(),
+            plugins: Default::default(),
             user: requester::administrator(),
             keeps_mistyped: false,
         }

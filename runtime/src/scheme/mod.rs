@@ -2,3 +2,9 @@
 //! stock plugins and the storage layer do to it.
 //!
 //! It imports from `values`, `decoding`, `languages` and `program`.
+
+pub mod conversion;
+pub mod defaults;
+mod plugins;
+
+pub use plugins::StockPlugins;
