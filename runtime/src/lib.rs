@@ -113,3 +113,24 @@ macro_rules! __needs_crd {
         $crate::PolicySet::empty()
     }};
 }
+
+/// Generated code with a mutating policy in it stands inside this, so that one error names what is missing.
+#[doc(hidden)]
+#[cfg(feature = "mutation")]
+#[macro_export]
+macro_rules! __needs_mutation {
+    ($set:expr) => {
+        $set
+    };
+}
+
+/// Generated code with a mutating policy in it stands inside this, so that one error names what is missing.
+#[doc(hidden)]
+#[cfg(not(feature = "mutation"))]
+#[macro_export]
+macro_rules! __needs_mutation {
+    ($set:expr) => {{
+        compile_error!("a MutatingAdmissionPolicy needs the feature `mutation` of the crate celadmit");
+        $crate::PolicySet::empty()
+    }};
+}

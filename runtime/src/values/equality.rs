@@ -48,6 +48,10 @@ fn compare<'a, 'b>(a: &Value<'a>, b: &Value<'b>, depth: u32, deferred: &mut Defe
         }
         (Value::Optional(None), Value::Optional(None)) => true,
         (Value::Optional(Some(a)), Value::Optional(Some(b))) => return compare(a, b, depth + 1, deferred),
+        #[cfg(feature = "mutation")]
+        (Value::Opaque(super::Opaque::Object(a)), _) => {
+            b.as_initializer().is_some_and(|b| a.equals(b, |a, b| nested(a, b, depth, deferred)))
+        }
         (Value::Opaque(a), _) => return a.equals(b).ok_or(Fault::NO_SUCH_OVERLOAD),
         _ => compare_numbers(a, b) == Some(Ordering::Equal),
     })

@@ -45,7 +45,11 @@ pub(crate) use map::key_order;
 pub use map::{Entry, Map, canonical_entries};
 pub(crate) use names::is_word;
 pub use names::{is_dns_label, is_dns_subdomain, is_label_value, is_path_segment, is_qualified_name};
+#[cfg(feature = "mutation")]
+pub use opaque::Initializer;
 pub use opaque::Opaque;
+#[cfg(feature = "mutation")]
+pub(crate) use opaque::PATCH_TEXTS;
 pub use scratch::Scratch;
 pub(crate) use text::{same, shorter_first};
 pub use timestamp::Timestamp;

@@ -20,7 +20,9 @@ pub fn to_dyn<'a>(_: &Context<'a>, value: &Value<'a>) -> Result<Value<'a>, Fault
 /// `type(value)`.
 #[inline]
 pub fn type_of<'a>(_: &Context<'a>, value: &Value<'a>) -> Result<Value<'a>, Fault<'a>> {
-    Ok(Value::Type(value.type_name()))
+    // For what a mutation builds, the API server gives the type of its type.
+    let is_built = matches!(value, Value::Opaque(opaque) if opaque.is_built());
+    Ok(Value::Type(if is_built { "type" } else { value.type_name() }))
 }
 
 /// `bool(string)`.

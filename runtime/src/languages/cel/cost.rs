@@ -61,7 +61,7 @@ pub fn comparison(args: &[&Value<'_>], _: &Value<'_>) -> u64 {
 /// `==`, which unlike `!=` has a flat price for Kubernetes' own types.
 #[inline]
 pub fn equal(args: &[&Value<'_>], result: &Value<'_>) -> u64 {
-    if let [Value::Opaque(_), ..] = args { 1 } else { comparison(args, result) }
+    if matches!(args, [Value::Opaque(left), ..] if !left.is_built()) { 1 } else { comparison(args, result) }
 }
 
 /// `in` on a list.

@@ -15,6 +15,8 @@ pub mod list_extensions;
 pub mod lists;
 mod members;
 pub mod named_format;
+#[cfg(feature = "mutation")]
+pub mod objects;
 pub mod optional;
 pub mod quantity;
 pub mod regex;
@@ -33,6 +35,8 @@ use crate::values::{Fault, Value};
 use bumpalo::collections::{String, Vec};
 
 pub use self::regex::Pattern;
+#[cfg(feature = "mutation")]
+pub use crate::values::Initializer;
 pub(crate) use crate::values::go_quote;
 pub use crate::values::{Opaque, Timestamp};
 

@@ -20,6 +20,8 @@ pub fn of_non_zero_value<'a>(cx: &Context<'a>, value: &Value<'a>) -> Result<Opti
         Value::Null | Value::Bool(false) | Value::Int(0) | Value::Uint(0) | Value::Duration(0) => true,
         Value::Double(number) => number == 0.0,
         Value::Timestamp(time) => time.seconds == time::FIRST_SECOND && time.nanos == 0,
+        #[cfg(feature = "mutation")]
+        Value::Opaque(super::Opaque::Object(object)) => !object.is_json_patch() && object.fields.is_empty(),
         _ => value.size() == Some(0),
     };
     Ok((!zero).then(|| cx.keep(*value)))

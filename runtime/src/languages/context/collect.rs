@@ -162,7 +162,7 @@ impl<'a> MapBuilder<'a> {
         Value::of(range.end(cx, 1).map(|()| self.value(cx)))
     }
 
-    fn value(self, cx: &Context<'a>) -> Value<'a> {
+    pub(crate) fn value(self, cx: &Context<'a>) -> Value<'a> {
         self.fault.map_or_else(|| Value::Map(Map::build(cx.arena(), &self.items)), Value::Error)
     }
 }

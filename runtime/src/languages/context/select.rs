@@ -167,16 +167,27 @@ impl<'a> Cursor<'a> {
     /// `.field`.
     #[inline(never)]
     pub fn field(self, cx: &Context<'a>, field: &'static Field) -> Self {
-        self.step(cx, self.find_field(field), || field.missing())
+        self.step(cx, self.find_field(cx, field, self.mode == Mode::Optional), || field.missing())
     }
 
-    fn find_field(self, field: &'static Field) -> Found<'a> {
+    /// `tests` if the step asks whether the field is there.
+    fn find_field(self, cx: &Context<'a>, field: &'static Field, tests: bool) -> Found<'a> {
         match self.value {
             Value::Map(map) => readable(map.field(field)),
             Value::Error(fault) => Err(*fault),
             Value::List(_) => Err(NOT_AN_INDEX),
-            _ => Ok(None),
+            _ => self.find_in_patch(cx, &Value::Str(field.name, field.chars), tests),
         }
+    }
+
+    /// Of the values that are no list or map, only a `JSONPatch` has members.
+    #[cfg_attr(not(feature = "mutation"), allow(unused_variables))]
+    fn find_in_patch(self, cx: &Context<'a>, key: &Value<'a>, tests: bool) -> Found<'a> {
+        #[cfg(feature = "mutation")]
+        if let Some(patch) = self.value.as_initializer().filter(|object| object.is_json_patch()) {
+            return crate::languages::cel::objects::patch_field(cx, patch, key, tests);
+        }
+        Ok(None)
     }
 
     /// `[key]`. `decoded` says that the key comes straight from an object, where Go holds it as a type of its own.
@@ -216,7 +227,7 @@ impl<'a> Cursor<'a> {
             (Value::List(_), None, _) => {
                 Err(cx.fault(format_args!("unsupported index value {} in list", GoValue(key))))
             }
-            _ => Ok(None),
+            _ => self.find_in_patch(cx, key, self.mode == Mode::Optional),
         }
     }
 
@@ -243,7 +254,7 @@ impl<'a> Cursor<'a> {
             (Mode::Ended, Value::Error(fault)) => Err(*fault),
             (Mode::Ended, _) => Ok(false),
             (mode, _) => {
-                let found = self.find_field(field);
+                let found = self.find_field(cx, field, true);
                 cx.steps(u64::from(mode == Mode::Plain || matches!(found, Ok(Some(_)))));
                 Ok(found?.is_some())
             }

@@ -5,12 +5,12 @@ pub(super) mod read;
 mod selector;
 
 pub(crate) use read::read_selector;
-pub use read::{Problem, check_metadata, read_binding, read_constraints};
+pub use read::{Problem, check_metadata, read_binding, read_constraints, read_mutating_constraints};
 pub use selector::{Operator, Requirement, Selector};
 
 use crate::values::{Action, Operation, Qualified, same};
 
-/// A ValidatingAdmissionPolicyBinding.
+/// A ValidatingAdmissionPolicyBinding, or a MutatingAdmissionPolicyBinding, which has no actions.
 #[derive(Clone, Copy, Debug)]
 pub struct Binding<'a> {
     /// `metadata.name`.

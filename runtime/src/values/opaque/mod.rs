@@ -4,6 +4,8 @@ mod authorizer;
 pub(crate) mod decimal;
 mod format;
 mod networks;
+#[cfg(feature = "mutation")]
+mod object;
 mod quantity;
 pub(crate) mod scaled;
 mod semver;
@@ -14,6 +16,10 @@ pub(crate) use format::Complaints;
 pub use format::Format;
 pub use networks::Cidr;
 pub(crate) use networks::width;
+#[cfg(feature = "mutation")]
+pub use object::Initializer;
+#[cfg(feature = "mutation")]
+pub(crate) use object::PATCH_TEXTS;
 pub(crate) use quantity::Amount;
 pub use quantity::Quantity;
 pub use semver::Semver;
@@ -50,11 +56,26 @@ pub enum Opaque<'a> {
     ResourceCheck(&'a Question<'a>),
     /// The answer to an access check.
     Decision(Answer<'a>),
+    /// What an `Object` type or `JSONPatch` has built.
+    #[cfg(feature = "mutation")]
+    Object(&'a Initializer<'a>),
 }
 
 impl Opaque<'_> {
+    /// Whether a mutation has built it of fields. Kubernetes does not count such a type among its libraries'.
+    #[inline]
+    pub(crate) fn is_built(&self) -> bool {
+        match self {
+            #[cfg(feature = "mutation")]
+            Opaque::Object(_) => true,
+            _ => false,
+        }
+    }
+
     pub(crate) fn type_name(&self) -> &'static str {
         match self {
+            #[cfg(feature = "mutation")]
+            Opaque::Object(object) => object.type_name,
             Opaque::Quantity(_) => "kubernetes.Quantity",
             Opaque::Url(_) => "kubernetes.URL",
             Opaque::Ip(_) => "net.IP",
@@ -82,6 +103,10 @@ impl Opaque<'_> {
             Opaque::GroupCheck(_) => "library.groupCheckVal",
             Opaque::ResourceCheck(_) => "library.resourceCheckVal",
             Opaque::Decision(_) => "library.decisionVal",
+            #[cfg(feature = "mutation")]
+            Opaque::Object(object) if object.is_json_patch() => "*mutation.JSONPatchVal",
+            #[cfg(feature = "mutation")]
+            Opaque::Object(_) => "*dynamic.ObjectVal",
         }
     }
 
@@ -116,6 +141,8 @@ impl fmt::Display for Opaque<'_> {
             Opaque::Cidr(cidr) => cidr.fmt(out),
             Opaque::Format(format) => format.fmt(out),
             Opaque::Semver(version) => version.fmt(out),
+            #[cfg(feature = "mutation")]
+            Opaque::Object(object) => out.write_str(object.type_name),
             Opaque::Authorizer(_)
             | Opaque::PathCheck(_)
             | Opaque::GroupCheck(_)

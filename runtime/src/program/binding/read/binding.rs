@@ -7,17 +7,23 @@ use crate::values::{Action, is_path_segment};
 impl<'a> Reader<'a> {
     pub(super) fn binding(&mut self, root: &Node<'a>) -> Binding<'a> {
         self.object(root, &["apiVersion", "kind", "metadata", "spec"]);
-        if !matches!(root.value.str_at("apiVersion").rsplit('/').next(), Some("v1" | "v1beta1")) {
+        let is_mutating = root.value.str_at("kind") == "MutatingAdmissionPolicyBinding";
+        let version = root.value.str_at("apiVersion").rsplit('/').next();
+        if !matches!((version, is_mutating), (Some("v1" | "v1beta1"), _) | (Some("v1alpha1"), true)) {
             self.refuse(&root.at("apiVersion"), "must be admissionregistration.k8s.io/v1");
         }
         let spec = root.at("spec");
-        self.object(&spec, &["policyName", "paramRef", "matchResources", "validationActions"]);
+        let fields = ["policyName", "paramRef", "matchResources", "validationActions"];
+        self.object(&spec, if is_mutating { &fields[..3] } else { &fields });
         let (resources, params) = (spec.at("matchResources"), spec.at("paramRef"));
         Binding {
             name: self.metadata(&root.at("metadata")),
             policy: self.name(&spec.at("policyName")),
-            actions: self.actions(&spec.at("validationActions")),
-            resources: (!resources.value.is_null()).then(|| &*self.arena.alloc(self.match_resources(&resources))),
+            actions: if is_mutating { &[] } else { self.actions(&spec.at("validationActions")) },
+            resources: (!resources.value.is_null()).then(|| {
+                let read = self.match_resources(&resources);
+                &*self.arena.alloc(if is_mutating { self.for_mutation(&resources, read) } else { read })
+            }),
             params: (!params.value.is_null()).then(|| self.param_ref(&params)),
         }
     }

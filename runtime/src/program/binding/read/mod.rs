@@ -31,7 +31,7 @@ impl Problem {
     }
 }
 
-/// Reads a ValidatingAdmissionPolicyBinding.
+/// Reads a ValidatingAdmissionPolicyBinding, or a MutatingAdmissionPolicyBinding if that is its `kind`.
 pub fn read_binding<'a>(object: &'a Value<'a>, arena: &'a Bump) -> Result<Binding<'a>, Vec<Problem>> {
     Reader::run(object, "", arena, Reader::binding)
 }
@@ -43,12 +43,17 @@ pub fn check_metadata<'a>(value: &'a Value<'a>, arena: &'a Bump) -> Result<&'a s
 
 /// Reads the `matchConstraints` of a policy.
 pub fn read_constraints<'a>(value: &'a Value<'a>, arena: &'a Bump) -> Result<MatchResources<'a>, Vec<Problem>> {
+    Reader::run(value, "spec.matchConstraints", arena, Reader::constraints)
+}
+
+/// Reads the `matchConstraints` of a mutating policy.
+pub fn read_mutating_constraints<'a>(
+    value: &'a Value<'a>,
+    arena: &'a Bump,
+) -> Result<MatchResources<'a>, Vec<Problem>> {
     Reader::run(value, "spec.matchConstraints", arena, |reader, node| {
-        let resources = reader.match_resources(node);
-        if resources.rules.is_empty() {
-            reader.refuse(&node.at("resourceRules"), "is required: a policy needs at least one rule");
-        }
-        resources
+        let resources = reader.constraints(node);
+        reader.for_mutation(node, resources)
     })
 }
 

@@ -5,6 +5,28 @@ use crate::program::binding::{MatchResources, Rule, Scope};
 use crate::values::{Operation, is_path_segment};
 
 impl<'a> Reader<'a> {
+    pub(super) fn constraints(&mut self, node: &Node<'a>) -> MatchResources<'a> {
+        let resources = self.match_resources(node);
+        if resources.rules.is_empty() {
+            self.refuse(&node.at("resourceRules"), "is required: a policy needs at least one rule");
+        }
+        resources
+    }
+
+    /// Nothing is mutated as it is deleted: a rule cannot name `DELETE`, and its `*` leaves that out. An exclusion can.
+    pub(super) fn for_mutation(&mut self, node: &Node<'a>, resources: MatchResources<'a>) -> MatchResources<'a> {
+        let rules = self.arena.alloc_slice_copy(resources.rules);
+        for (position, rule) in rules.iter_mut().enumerate() {
+            let operations = node.at("resourceRules").item(position).at("operations");
+            if let Some(at) = operations.value.items().iter().position(|name| name.as_str() == Some("DELETE")) {
+                self.refuse(&operations.item(at), "cannot be \"DELETE\"; it must be one of CREATE, UPDATE, CONNECT, *");
+            } else if rule.operations.contains(&Operation::Delete) {
+                rule.operations = &[Operation::Create, Operation::Update, Operation::Connect];
+            }
+        }
+        MatchResources { rules, ..resources }
+    }
+
     pub(super) fn match_resources(&mut self, node: &Node<'a>) -> MatchResources<'a> {
         self.object(
             node,
