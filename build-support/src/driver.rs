@@ -46,6 +46,8 @@ pub struct Report {
     pub needs_rego: bool,
     /// Whether it needs the runtime's feature `crd`.
     pub needs_crd: bool,
+    /// Whether it needs the runtime's feature `mutation`.
+    pub needs_mutation: bool,
 }
 
 /// Checks policies.
@@ -136,5 +138,6 @@ fn run<T>(
         Some(back_end(&link::link(optimise::optimise(lowered), rego, rules)))
     });
     let (files, folders) = (loaded.files.clone(), loaded.folders.clone());
-    (Report { diagnostics: diagnostics.finish(), files, folders, needs_rego, needs_crd }, output)
+    let needs_mutation = loaded.policies.iter().any(load::Policy::is_mutating);
+    (Report { diagnostics: diagnostics.finish(), files, folders, needs_rego, needs_crd, needs_mutation }, output)
 }

@@ -1,7 +1,7 @@
 //! The celadmit compiler, and its `build.rs` API.
 //!
-//! It reads ValidatingAdmissionPolicies, checks their CEL as the API server does and against the schemas of the kinds
-//! that they match, and writes Rust for the `celadmit` runtime. Start at [`Builder`].
+//! It reads admission policies, checks their CEL as the API server does and against the schemas of the kinds that they
+//! match, and writes Rust for the `celadmit` runtime. Start at [`Builder`].
 
 mod builder;
 mod check;
@@ -16,6 +16,8 @@ mod functions;
 mod link;
 mod load;
 mod lower;
+#[cfg_attr(not(feature = "mutation"), path = "mutation/absent.rs")]
+mod mutation;
 mod openapi_version;
 mod optimise;
 mod parse;

@@ -63,7 +63,8 @@ impl Policies {
         let (report, code) = driver::compile(&self.inputs(), &self.settings.options());
         show(&report.diagnostics);
         let code = code.ok_or_else(|| Failure::Errors(count(&report.diagnostics, Severity::Error)))?;
-        Ok(Compiled { code, features: Vec::from_iter(report.needs_rego.then_some("rego")) })
+        let features = [report.needs_mutation.then_some("mutation"), report.needs_rego.then_some("rego")];
+        Ok(Compiled { code, features: features.into_iter().flatten().collect() })
     }
 
     /// Gives the policies ready to run in this process, after showing the diagnostics on standard error.

@@ -30,6 +30,7 @@ pub(crate) struct Expressions<T> {
     /// One for each validation.
     pub messages: Vec<Option<T>>,
     pub audit_annotations: Vec<T>,
+    pub mutations: Vec<T>,
 }
 
 impl<'a> Expressions<&'a Source> {
@@ -41,6 +42,7 @@ impl<'a> Expressions<&'a Source> {
             validations: policy.validations.iter().map(|it| &it.expression).collect(),
             messages: policy.validations.iter().map(|it| it.message_expression.as_ref()).collect(),
             audit_annotations: policy.audit_annotations.iter().map(|it| &it.value_expression).collect(),
+            mutations: policy.mutations().iter().map(|it| &it.expression).collect(),
         }
     }
 }
@@ -50,6 +52,7 @@ impl<T> Expressions<T> {
         (self.match_conditions.iter_mut().chain(&mut self.variables).chain(&mut self.validations))
             .chain(self.messages.iter_mut().flatten())
             .chain(&mut self.audit_annotations)
+            .chain(&mut self.mutations)
     }
 
     pub(crate) fn as_ref(&self) -> Expressions<&T> {
@@ -59,6 +62,7 @@ impl<T> Expressions<T> {
             validations: self.validations.iter().collect(),
             messages: self.messages.iter().map(Option::as_ref).collect(),
             audit_annotations: self.audit_annotations.iter().collect(),
+            mutations: self.mutations.iter().collect(),
         }
     }
 
@@ -69,6 +73,7 @@ impl<T> Expressions<T> {
             validations: self.validations.into_iter().map(&mut convert).collect(),
             messages: self.messages.into_iter().map(|message| message.map(&mut convert)).collect(),
             audit_annotations: self.audit_annotations.into_iter().map(&mut convert).collect(),
+            mutations: self.mutations.into_iter().map(&mut convert).collect(),
         }
     }
 }

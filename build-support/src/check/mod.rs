@@ -87,6 +87,9 @@ fn check_as_server(
     let messages: Vec<_> = (parsed.messages.into_iter().zip(sources.messages))
         .map(|(expr, source)| Some(one(expr?, source?, Section::Message, &environment)))
         .collect();
+    let mutations: Vec<_> = (parsed.mutations.into_iter().zip(policy.mutations()))
+        .map(|(expr, mutation)| one(expr, &mutation.expression, mutation.patch_type.into(), &environment))
+        .collect();
     let mut each = |exprs: Vec<Option<Expr>>, sources, section| {
         let pairs = exprs.into_iter().zip(sources);
         pairs.map(|(expr, source)| one(expr, source, section, &environment)).collect()
@@ -97,6 +100,7 @@ fn check_as_server(
         validations: each(parsed.validations, sources.validations, Section::Validation),
         messages,
         audit_annotations: each(parsed.audit_annotations, sources.audit_annotations, Section::AuditAnnotation),
+        mutations,
     }
 }
 

@@ -2,7 +2,7 @@
 
 use celadmit::__private::{
     Binding, Bump, Json, MatchResources, Problem, Value, check_metadata, decode_json, decode_struct, read_binding,
-    read_constraints, stored,
+    read_constraints, read_mutating_constraints, stored,
 };
 use celadmit_manifest::document::Document;
 
@@ -16,6 +16,8 @@ pub(crate) struct Objects<'a> {
     pub bindings: Vec<Binding<'a>>,
     /// What `bindings` were read from.
     pub written_bindings: Vec<&'a Value<'a>>,
+    /// The position of each of `bindings` among the loaded ones.
+    pub binding_positions: Vec<usize>,
     pub params: Vec<&'a Value<'a>>,
 }
 
@@ -26,15 +28,16 @@ pub(crate) fn check<'a>(loaded: &Loaded, arena: &'a Bump, diagnostics: &mut Diag
             reported(check_metadata(metadata, arena), &policy.document, diagnostics);
             policy.match_constraints.as_object()?;
             let value = decode(&policy.match_constraints, &policy.document, arena, diagnostics)?;
-            reported(read_constraints(value, arena), &policy.document, diagnostics)
+            let read = if policy.is_mutating() { read_mutating_constraints } else { read_constraints };
+            reported(read(value, arena), &policy.document, diagnostics)
         })
         .collect();
-    let (bindings, written_bindings) = (loaded.bindings.iter())
-        .filter_map(|binding| {
+    let (bindings, written_bindings, binding_positions) = (loaded.bindings.iter().enumerate())
+        .filter_map(|(position, binding)| {
             let written = decode(&binding.value, binding, arena, diagnostics)?;
-            Some((reported(read_binding(written, arena), binding, diagnostics)?, written))
+            Some((reported(read_binding(written, arena), binding, diagnostics)?, written, position))
         })
-        .unzip();
+        .collect();
     let params: Vec<_> = (loaded.params.iter())
         .filter_map(|param| {
             check_version(param, loaded, diagnostics);
@@ -43,7 +46,7 @@ pub(crate) fn check<'a>(loaded: &Loaded, arena: &'a Bump, diagnostics: &mut Diag
             embeddable(stored(arena, value, kind.is_some_and(|kind| kind.namespaced)), param, diagnostics)
         })
         .collect();
-    Objects { constraints, bindings, written_bindings, params }
+    Objects { constraints, bindings, written_bindings, binding_positions, params }
 }
 
 /// A param must be in the version that its policies read, or in one that can be converted to it.

@@ -122,7 +122,8 @@ impl Loader<'_> {
             }
             Expr::Call(call) => self.call(call),
             Expr::List(items) => self.list(items),
-            Expr::Map(entries) => self.map(entries),
+            Expr::Map(entries) => self.map(None, entries),
+            Expr::Object(type_name, fields) => self.map(Some(type_name), fields),
             Expr::Loop(comprehension) => self.comprehension(comprehension),
             &Expr::Bind(Slot(slot), ref operands) => {
                 let [value, body] = self.each(operands);

@@ -22,7 +22,8 @@ impl Loader<'_> {
         })
     }
 
-    pub(super) fn map(&mut self, entries: &[(Expr<'_>, Item<'_>)]) -> Node {
+    /// With a `type_name`, it is an initializer.
+    pub(super) fn map(&mut self, type_name: Option<&'static str>, entries: &[(Expr<'_>, Item<'_>)]) -> Node {
         let entries = entries.iter().map(|(key, item)| (self.expr(key), self.expr(&item.value), item.optional));
         let entries: Vec<_> = entries.collect();
         owned(move |cx, slots| {
@@ -37,7 +38,10 @@ impl Loader<'_> {
                     if *optional { map.put_optional(cx, &key, &value) } else { map.put(cx, &key, &value) }
                 }
             }
-            map.literal(cx)
+            match type_name {
+                Some(type_name) => crate::mutation::literal(cx, type_name, map),
+                None => map.literal(cx),
+            }
         })
     }
 }

@@ -13,6 +13,8 @@ mod evidence;
 mod expression;
 mod function;
 mod literals;
+#[cfg(all(feature = "direct", feature = "mutation"))]
+mod mutations;
 mod node;
 mod paths;
 #[cfg(feature = "direct")]

@@ -9,11 +9,12 @@ use super::evidence::{Explained, Source};
 use super::function::{Scope, Variable};
 use crate::{link, load};
 
-pub(super) fn load(
+/// With the policy comes the scope of its expressions.
+pub(super) fn load<'s>(
     policy: &link::Policy<'_>,
-    statics: &Statics,
-    shared: &[Option<&'static Shared>],
-) -> &'static Policy {
+    statics: &'s Statics,
+    shared: &'s [Option<&'static Shared>],
+) -> (Policy, Scope<'s>) {
     let declared = |it: &link::Variable<'_>| Variable { name: statics.text(it.name), code: OnceLock::new() };
     let scope = Scope { statics, shared, variables: statics.slice(policy.variables.iter().map(declared)) };
     for (variable, linked) in scope.variables.iter().zip(&policy.variables) {
@@ -43,7 +44,7 @@ pub(super) fn load(
     let annotation = |(key, it): &(String, link::Expression<'_>)| {
         (statics.text(key), Expression(statics.text(it.source), scope.value(&it.function)))
     };
-    statics.keep(Policy {
+    let loaded = Policy {
         name: statics.text(policy.name),
         fails_closed: policy.fails_closed,
         param_kind: policy.param_kind.map(|it| (statics.text(&it.api_version), statics.text(&it.kind))),
@@ -62,5 +63,6 @@ pub(super) fn load(
         reads_authorizer: policy.reads_authorizer,
         reads_request: policy.reads_request,
         reads_namespace: policy.reads_namespace,
-    })
+    };
+    (loaded, scope)
 }

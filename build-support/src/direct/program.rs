@@ -1,5 +1,7 @@
 //! Loads a whole program: its policies, its Rego and its CRDs.
 
+use std::collections::BTreeMap;
+
 use celadmit::__private::{Embedded, Kind, Program, Shared};
 use celadmit::PolicySet;
 
@@ -14,9 +16,11 @@ pub(crate) fn load(linked: &link::Program<'_>) -> PolicySet {
         let scope = Scope { statics: &statics, shared: &shared, variables: &[] };
         shared.push(it.function.as_ref().map(|function| statics.keep(Shared { id, code: scope.value(function) })));
     }
-    let policies: Vec<_> = linked.policies.iter().map(|it| policy::load(it, &statics, &shared)).collect();
+    let validating = linked.policies.iter().enumerate().filter(|(_, it)| it.mutating.is_none());
+    let policies: BTreeMap<_, _> =
+        validating.map(|(position, it)| (position, statics.keep(policy::load(it, &statics, &shared).0))).collect();
 
-    let of_cluster = linked.policies.iter().zip(&policies).filter(|(it, _)| !it.is_template);
+    let of_cluster = policies.iter().filter(|(position, _)| linked.policies[**position].is_validating());
     let kind = |it: &link::Kind<'_>| Kind::new(it.names.map(|name| statics.text(name)), it.namespaced, it.relabels);
     let program = statics.keep(Program {
         policies: statics.slice(of_cluster.map(|(_, policy)| *policy)),
@@ -29,5 +33,7 @@ pub(crate) fn load(linked: &link::Program<'_>) -> PolicySet {
         Some(bundle) => rego::load(bundle, &statics, &policies, program),
         None => PolicySet::new(program),
     };
+    #[cfg(feature = "mutation")]
+    let set = super::mutations::add(set, linked, &statics, &shared, program);
     set.with_crds(statics.slice(linked.crds.iter().map(|crd| crds::load(crd, &statics))))
 }

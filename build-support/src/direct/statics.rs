@@ -4,6 +4,7 @@ use celadmit::__private::library::Pattern;
 use celadmit::__private::{Bump, Cause, Fault, Field, Map, MatchResources, Reads, Requirement, Rule, Selector, Value};
 
 use crate::link::{self, FieldId, PatternId};
+use crate::mutation;
 
 /// Nothing that it makes is ever freed.
 pub(crate) struct Statics {
@@ -78,18 +79,22 @@ impl Statics {
             Value::Bytes(bytes) => Value::Bytes(self.arena.alloc_slice_copy(bytes)),
             Value::List(items) => Value::List(self.values(items)),
             Value::Set(members) => Value::Set(self.values(members)),
-            Value::Map(map) => {
-                let entries = self.slice(map.entries().iter().map(|(key, value)| (self.value(key), self.value(value))));
-                Value::Map(self.keep(Map::new(entries)))
-            }
+            Value::Map(map) => Value::Map(self.map(map)),
             Value::Error(fault) => Value::Error(Fault(self.keep(match fault.0 {
                 Cause::Uncompiled(why) => Cause::Uncompiled(self.text(why)),
                 _ => Cause::Text(self.text(&fault.to_string())),
             }))),
             Value::Optional(inner) => Value::Optional(inner.map(|inner| self.keep(self.value(inner)))),
+            Value::Opaque(_) if let Some((type_name, fields)) = mutation::parts(constant) => {
+                mutation::of_parts(self.arena, type_name, self.map(fields))
+            }
             // Nothing folds to a library's type.
             Value::Null | Value::Opaque(_) => Value::Null,
         }
+    }
+
+    fn map(&self, map: &Map<'_>) -> &'static Map<'static> {
+        self.keep(Map::new(self.slice(map.entries().iter().map(|(key, value)| (self.value(key), self.value(value))))))
     }
 
     pub(super) fn match_resources(&self, resources: &MatchResources<'_>) -> MatchResources<'static> {

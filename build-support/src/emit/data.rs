@@ -3,7 +3,7 @@
 use std::fmt::Debug;
 
 use celadmit::__private::library::Timestamp;
-use celadmit::__private::{Cause, Fault, MatchResources, Requirement, Rule, Selector, Value};
+use celadmit::__private::{Cause, Fault, Map, MatchResources, Requirement, Rule, Selector, Value};
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{ToTokens, format_ident, quote};
 
@@ -38,19 +38,26 @@ pub(crate) fn value(constant: &Value<'_>) -> TokenStream {
             quote!(Value::Set(&[#(#members),*]))
         }
         Value::Number(text) => quote!(Value::Number(#text)),
-        Value::Map(map) => {
-            let (keys, values): (Vec<_>, Vec<_>) = map.entries().iter().map(|it| (value(&it.0), value(&it.1))).unzip();
-            quote!(Value::Map(const { &Map::new(&[#((#keys, #values)),*]) }))
-        }
+        Value::Map(entries) => tagged("Map", map(entries)),
         Value::Error(Fault(Cause::Uncompiled(why))) => quote!(Value::Error(Fault(&Cause::Uncompiled(#why)))),
         Value::Error(fault) => {
             let text = fault.to_string();
             quote!(Value::Error(Fault(&Cause::Text(#text))))
         }
         Value::Optional(inner) => tagged("Optional", option(inner.map(value).map(|inner| quote!(&#inner)))),
+        Value::Opaque(_) if let Some((type_name, fields)) = crate::mutation::parts(constant) => {
+            let fields = map(fields);
+            let object = quote!(&library::Initializer { type_name: #type_name, fields: #fields });
+            quote!(Value::Opaque(const { &library::Opaque::Object(#object) }))
+        }
         // Nothing folds to a library's type.
         Value::Null | Value::Opaque(_) => quote!(Value::Null),
     }
+}
+
+fn map(map: &Map<'_>) -> TokenStream {
+    let (keys, values): (Vec<_>, Vec<_>) = map.entries().iter().map(|it| (value(&it.0), value(&it.1))).unzip();
+    quote!(const { &Map::new(&[#((#keys, #values)),*]) })
 }
 
 fn tagged(tag: &str, literal: impl ToTokens) -> TokenStream {

@@ -110,6 +110,7 @@ impl Emitter<'_> {
             Expr::Call(call) => self.call(call),
             Expr::List(items) => self.list(items),
             Expr::Map(entries) => self.map(entries),
+            Expr::Object(type_name, fields) => self.initializer(type_name, fields),
             Expr::Loop(comprehension) => self.comprehension(comprehension),
             Expr::Bind(slot, operands) => {
                 let (value, name) = (self.expr(&operands[0]).kept(), &self.slots[slot.0].name);

@@ -1,6 +1,6 @@
-//! Rust for list and map literals.
+//! Rust for list and map literals, and for initializers.
 
-use proc_macro2::Literal;
+use proc_macro2::{Ident, Literal};
 use quote::quote;
 
 use super::code::Code;
@@ -20,7 +20,18 @@ impl Emitter<'_> {
     }
 
     pub(super) fn map(&mut self, entries: &[(Expr<'_>, Item<'_>)]) -> Code {
-        let (map, count) = (self.fresh("map"), Literal::usize_unsuffixed(entries.len()));
+        let map = self.entries("map", entries);
+        Code::Owned(quote!(#map.literal(cx)))
+    }
+
+    pub(super) fn initializer(&mut self, type_name: &str, fields: &[(Expr<'_>, Item<'_>)]) -> Code {
+        let fields = self.entries("fields", fields);
+        Code::Owned(quote!(library::objects::literal(cx, #type_name, #fields)))
+    }
+
+    /// Fills a builder, and gives its name.
+    fn entries(&mut self, stem: &str, entries: &[(Expr<'_>, Item<'_>)]) -> Ident {
+        let (map, count) = (self.fresh(stem), Literal::usize_unsuffixed(entries.len()));
         self.push(quote!(let mut #map = MapBuilder::new(cx, #count);));
         for (key, item) in entries {
             let (before_key, key) = self.nested(|this| this.local(key));
@@ -30,6 +41,6 @@ impl Emitter<'_> {
                 if #map.is_open() { #before_key if #map.accepts(#key) { #before_value #map.#put(cx, #key, #value); } }
             });
         }
-        Code::Owned(quote!(#map.literal(cx)))
+        map
     }
 }

@@ -8,7 +8,7 @@ use heck::ToSnakeCase;
 use proc_macro2::{Ident, TokenStream};
 use quote::{format_ident, quote};
 
-use crate::link::{FieldId, PatternId, Program, Texts};
+use crate::link::{FieldId, PatternId, Policy, Program, Texts};
 
 const LONGEST: usize = 72;
 
@@ -28,8 +28,8 @@ pub(crate) struct Names<'p> {
 impl<'p> Names<'p> {
     pub fn new(program: &'p Program<'p>) -> Self {
         let (mut modules, mut statics) = (Namespace::default(), Namespace::default());
-        let policies =
-            program.policies.iter().map(|policy| modules.lower(&format!("policy {}", policy.name))).collect();
+        let role = |policy: &Policy<'_>| if policy.mutating.is_some() { "mutating" } else { "policy" };
+        let policies = program.policies.iter().map(|it| modules.lower(&format!("{} {}", role(it), it.name))).collect();
         let shared = program.shared.iter().map(|it| modules.lower(&format!("shared {:08x}", it.hash >> 32))).collect();
         let crds = program.crds.iter().map(|crd| modules.lower(&format!("crd {}", crd.name))).collect();
         let Texts { fields, patterns, .. } = &program.texts;

@@ -7,7 +7,7 @@ use super::data::{match_resources, option, variant};
 use super::function::function;
 use super::names::Names;
 use super::reads::ReadPlans;
-use crate::link::{Expression, Policy, Validation};
+use crate::link::{Expression, Mutating, Policy, Validation};
 use crate::load::ParamKind;
 
 pub(super) fn items<'p>(policy: &'p Policy<'p>, names: &'p Names<'p>) -> TokenStream {
@@ -32,9 +32,8 @@ pub(super) fn items<'p>(policy: &'p Policy<'p>, names: &'p Names<'p>) -> TokenSt
     let (constraints, variables) =
         (match_resources(&policy.constraints), Literal::usize_unsuffixed(policy.variables.len()));
     let message_cost = option(policy.message_cost.map(Literal::u64_unsuffixed));
-    let (plans, functions) = (plans.constants, module.functions);
-    quote! {
-        pub(crate) static POLICY: Policy = Policy {
+    let common = quote! {
+        Policy {
             name: #name,
             fails_closed: #fails_closed,
             param_kind: #param_kind,
@@ -53,10 +52,14 @@ pub(super) fn items<'p>(policy: &'p Policy<'p>, names: &'p Names<'p>) -> TokenSt
             reads_authorizer: #reads_authorizer,
             reads_request: #reads_request,
             reads_namespace: #reads_namespace,
-        };
-        #functions
-        #plans
-    }
+        }
+    };
+    let description = match &policy.mutating {
+        Some(mutating) => module.mutating(mutating, &common),
+        None => quote!(pub(crate) static POLICY: Policy = #common;),
+    };
+    let (plans, functions) = (plans.constants, module.functions);
+    quote!(#description #functions #plans)
 }
 
 struct Module<'m> {
@@ -78,6 +81,17 @@ impl Module<'_> {
     fn expression(&mut self, role: &str, at: usize, expression: &Expression<'_>) -> TokenStream {
         let (name, source) = (self.function(role, at, expression), expression.source);
         quote!(Expression(#source, Compiled(#name)))
+    }
+
+    fn mutating(&mut self, Mutating { reinvokes, mutations }: &Mutating<'_>, common: &TokenStream) -> TokenStream {
+        let mutations = mutations.iter().enumerate().map(|(at, (patch_type, expression))| {
+            let (patch_type, expression) = (variant(patch_type), self.expression("mutation", at, expression));
+            quote!(Mutation { patch_type: PatchType::#patch_type, expression: #expression })
+        });
+        quote! {
+            pub(crate) static POLICY: MutatingPolicy =
+                MutatingPolicy { policy: #common, reinvokes: #reinvokes, mutations: &[#(#mutations),*] };
+        }
     }
 
     fn validation(&mut self, at: usize, validation: &Validation<'_>) -> TokenStream {

@@ -10,6 +10,8 @@ mod ip;
 mod list_extensions;
 mod lists;
 mod named_format;
+#[cfg(feature = "mutation")]
+mod objects;
 mod optional;
 mod overload;
 mod quantity;
@@ -34,6 +36,11 @@ use signature::Row;
 pub(crate) use symbol::{EntryFn, PatternFn, Symbol};
 pub(crate) use types::Type;
 
+/// The one function that only a mutation can call.
+pub(crate) const ESCAPE_KEY: &str = "jsonpatch.escapeKey";
+/// What `lower` calls to select a field of an `Object` type.
+pub(crate) const WITH_FIELD: &str = "@withField";
+
 /// Each library's `pub(super) const ROWS: &[Row]`. A function's overloads are tried in this order.
 ///
 /// `&&`, `||`, `?:`, indexing and selection are syntax, and have no rows.
@@ -46,6 +53,8 @@ const LIBRARIES: &[&[Row]] = &[
     regex::ROWS,
     lists::ROWS,
     list_extensions::ROWS,
+    #[cfg(feature = "mutation")]
+    objects::ROWS,
     optional::ROWS,
     url::ROWS,
     ip::ROWS,

@@ -35,12 +35,13 @@ fn entry(overload: &Overload) -> String {
     }
 }
 
-/// Those of later versions cannot be recorded as a new policy's, and have tests of their own.
+/// Those of later versions and of mutations cannot be recorded as a new validating policy's, and have tests of their own.
 #[test]
 fn every_entry_point_of_the_recorded_version_has_a_recorded_case() {
     let called = std::thread::Builder::new().stack_size(256 << 20).spawn(called_entries).unwrap().join().unwrap();
     let recordable = table().iter().filter(|overload| overload.since <= Version::default().minor());
-    assert_eq!(recordable.map(entry).filter(|entry| !called.contains(entry)).collect::<Vec<_>>(), [""; 0]);
+    let is_missing = |entry: &String| !called.contains(entry) && !entry.starts_with("objects::");
+    assert_eq!(recordable.map(entry).filter(is_missing).collect::<Vec<_>>(), [""; 0]);
 }
 
 #[test]

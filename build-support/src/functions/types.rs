@@ -1,6 +1,8 @@
 //! Static types, as the API server's checker knows them.
 
+use std::collections::BTreeSet;
 use std::fmt;
+use std::sync::{Mutex, PoisonError};
 
 use celadmit::__private::Value;
 
@@ -28,7 +30,7 @@ pub(crate) enum Type {
         name: &'static str,
         variant: &'static str,
     },
-    /// A declared object, such as `kubernetes.AdmissionRequest`. At run time it is a map.
+    /// A declared object, such as `kubernetes.AdmissionRequest`. At run time it is a map, unless a mutation builds it.
     Object(&'static str),
     /// An object of a CRD's schema, in one of its rules. It too is a map at run time.
     Custom(CustomObject),
@@ -52,6 +54,22 @@ const OPAQUE: &[(&str, &str)] = &[
 ];
 
 impl Type {
+    pub(crate) const JSON_PATCH: Type = Type::Object("JSONPatch");
+
+    /// The type that an initializer names. The runtime's names of types are static, so each is kept once and for good.
+    pub(crate) fn built(name: &str) -> Type {
+        static NAMES: Mutex<BTreeSet<&'static str>> = Mutex::new(BTreeSet::new());
+        let mut names = NAMES.lock().unwrap_or_else(PoisonError::into_inner);
+        let name: &'static str = names.get(name).copied().unwrap_or_else(|| String::from(name).leak());
+        names.insert(name);
+        Type::Object(name)
+    }
+
+    /// Whether it is `Object`, or a type such as `Object.spec`.
+    pub(crate) fn is_object_type(&self) -> bool {
+        matches!(self, Type::Object(name) if name.split('.').next() == Some("Object"))
+    }
+
     pub(crate) fn list(element: Type) -> Type {
         Type::List(Box::new(element))
     }

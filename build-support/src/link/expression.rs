@@ -91,6 +91,8 @@ pub(crate) enum Expr<'a> {
     Call(Call<'a>),
     List(Vec<Item<'a>>),
     Map(Vec<(Expr<'a>, Item<'a>)>),
+    /// An initializer of the type with this name.
+    Object(&'static str, Vec<(Expr<'a>, Item<'a>)>),
     Loop(Box<Loop<'a>>),
     /// A value, and a body that runs with the slot bound to it, even to an error.
     Bind(Slot, Box<[Expr<'a>; 2]>),

@@ -77,9 +77,8 @@ impl Frame<'_> {
                 _ => Expr::Call(self.call(call)),
             },
             Node::List(items) => Expr::List(items.iter().map(|item| self.item(item)).collect()),
-            Node::Map(entries) => {
-                Expr::Map(entries.iter().map(|(key, item)| (self.expr(key), self.item(item))).collect())
-            }
+            Node::Map(entries) => Expr::Map(self.entries(entries)),
+            Node::Object(type_name, fields) => Expr::Object(type_name, self.entries(fields)),
             Node::Loop(comprehension) => Expr::Loop(Box::new(self.comprehension(comprehension))),
             Node::Bind { operands, local } => {
                 let value = self.expr(&operands[0]);
@@ -106,6 +105,10 @@ impl Frame<'_> {
 
     fn item<'a>(&mut self, item: &ir::Item<'a>) -> Item<'a> {
         Item { value: self.expr(&item.value), optional: item.optional }
+    }
+
+    fn entries<'a>(&mut self, entries: &[(Node<'a>, ir::Item<'a>)]) -> Vec<(Expr<'a>, Item<'a>)> {
+        entries.iter().map(|(key, item)| (self.expr(key), self.item(item))).collect()
     }
 
     /// The operands of a tree of `&&`, or of one of `||`. Both are associative, errors and cost included.

@@ -17,8 +17,8 @@ use std::collections::BTreeSet;
 use celadmit::__private::{Json, Value};
 
 pub(crate) use self::program::{
-    Crd, Expression, FieldId, Kind, PatternId, Policy, Probed, Program, Reads, Rule, Shared, Texts, Validation,
-    Variable,
+    Crd, Expression, FieldId, Kind, Mutating, PatternId, Policy, Probed, Program, Reads, Rule, Shared, Texts,
+    Validation, Variable,
 };
 pub(crate) use self::symbols::Symbols;
 use crate::lower::ir::Rules;
@@ -53,12 +53,15 @@ pub(crate) fn link<'a>(optimised: Optimised<'a>, rego: Option<rego::Checked<'a>>
     shared.reverse();
 
     let rego = rego.map(|checked| rego::link(checked, &mut linker.symbols, &mut objects));
+    let (mutating_bindings, bindings) =
+        program.bindings.into_iter().partition(|binding| binding.str_at("kind") == "MutatingAdmissionPolicyBinding");
     Program {
         kubernetes,
         policies,
         shared,
         rego,
-        bindings: json(program.bindings),
+        bindings: json(bindings),
+        mutating_bindings: json(mutating_bindings),
         objects: json(sorted(objects)),
         kinds: definitions::kinds(&loaded.schemas),
         definitions: loaded.definitions.iter().map(definitions::definition).collect(),

@@ -7,7 +7,7 @@ use celadmit::__private::is_plain;
 use celadmit_manifest::schema::Version;
 
 use super::expression::Expr;
-use super::{Expression, Linker, Policy, Probed, Reads, Validation, Variable};
+use super::{Expression, Linker, Mutating, Policy, Probed, Reads, Validation, Variable};
 use crate::load::{self, FailurePolicy, Reason, Source};
 use crate::lower::ir::{self, Node};
 use crate::optimise::Analysis;
@@ -65,6 +65,9 @@ impl Linker {
         let annotations: Vec<_> = (source.audit_annotations.iter().zip(&code.audit_annotations))
             .map(|(it, node)| (format!("{}/{}", source.name, it.key), link(&it.value_expression, node, None, None)))
             .collect();
+        let mutations: Vec<_> = (source.mutations().iter().zip(&code.mutations))
+            .map(|(it, node)| (it.patch_type, link(&it.expression, node, None, None)))
+            .collect();
         for (validation, node) in validations.iter_mut().zip(&code.validations) {
             validation.kind_guard = self.kind_guard(node);
         }
@@ -83,6 +86,7 @@ impl Linker {
             validations,
             message_cost: analysis.message_cost,
             annotations,
+            mutating: source.mutating.as_ref().map(|it| Mutating { reinvokes: it.reinvokes, mutations }),
             object: self.symbols.reads(&needs.object),
             old_object: self.symbols.reads(&needs.old_object),
             params: self.symbols.reads(&needs.params),

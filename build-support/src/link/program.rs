@@ -8,7 +8,7 @@ use celadmit_manifest::schema::Version;
 
 use super::expression::{Expr, Function};
 use crate::diagnostic::Site;
-use crate::load::{ParamKind, Reason};
+use crate::load::{ParamKind, PatchType, Reason};
 pub(crate) use crate::lower::ir::Rule;
 use crate::parse::ast;
 use crate::rego;
@@ -16,13 +16,15 @@ use crate::rego;
 /// Everything that was compiled together.
 pub(crate) struct Program<'a> {
     pub kubernetes: Version,
-    /// Sorted by name, and then the CEL of Gatekeeper's templates.
+    /// The validating ones by name, the mutating ones by name, and then the CEL of Gatekeeper's templates.
     pub policies: Vec<Policy<'a>>,
     /// The subexpressions that are evaluated once for a request. One refers only to earlier ones.
     pub shared: Vec<Shared<'a>>,
     pub rego: Option<rego::Bundle<'a>>,
     /// As JSON, sorted by name.
     pub bindings: Vec<String>,
+    /// Likewise.
+    pub mutating_bindings: Vec<String>,
     /// Params, and Gatekeeper's constraints and configuration, as JSON. They are sorted by kind, namespace and name.
     pub objects: Vec<String>,
     /// Those of the CRDs. The runtime has the built-in ones.
@@ -32,6 +34,13 @@ pub(crate) struct Program<'a> {
     /// The same CRDs with their rules, if the program validates custom resources. Otherwise there are none.
     pub crds: Vec<Crd<'a>>,
     pub texts: Texts,
+}
+
+impl Program<'_> {
+    /// Whether it needs the runtime's feature `mutation`.
+    pub fn has_mutations(&self) -> bool {
+        self.policies.iter().any(|policy| policy.mutating.is_some())
+    }
 }
 
 /// What code refers to by position.
@@ -61,7 +70,7 @@ pub(crate) struct FieldId(pub usize);
 #[derive(Clone, Copy)]
 pub(crate) struct PatternId(pub usize);
 
-/// A ValidatingAdmissionPolicy. The fields are those of the runtime's `Policy`.
+/// A validating or mutating policy. The fields are those of the runtime's `Policy`.
 pub(crate) struct Policy<'a> {
     pub name: &'a str,
     /// Whether it is the CEL of a template, which constraints bind.
@@ -84,6 +93,20 @@ pub(crate) struct Policy<'a> {
     pub reads_authorizer: bool,
     pub reads_request: bool,
     pub reads_namespace: bool,
+    pub mutating: Option<Mutating<'a>>,
+}
+
+impl Policy<'_> {
+    /// Whether it is a ValidatingAdmissionPolicy.
+    pub fn is_validating(&self) -> bool {
+        !self.is_template && self.mutating.is_none()
+    }
+}
+
+/// What only a mutating policy has.
+pub(crate) struct Mutating<'a> {
+    pub reinvokes: bool,
+    pub mutations: Vec<(PatchType, Expression<'a>)>,
 }
 
 /// An expression as it was written, and its code.

@@ -3,6 +3,7 @@
 mod fields;
 mod inputs;
 mod model;
+mod mutating;
 pub(crate) mod names;
 #[cfg(feature = "rego")]
 mod native_validation;
@@ -24,13 +25,14 @@ use serde_json::Value;
 
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Site, did_you_mean};
 pub(crate) use model::{
-    AuditAnnotation, FailurePolicy, Loaded, ParamKind, Policy, Reason, RegoFile, STATIC_SUFFIX, Source, Validation,
-    Variable,
+    AuditAnnotation, FailurePolicy, Loaded, Mutating, Mutation, ParamKind, PatchType, Policy, Reason, RegoFile,
+    STATIC_SUFFIX, Source, Validation, Variable,
 };
 pub use model::{GatekeeperEngine, Input};
 #[cfg(feature = "rego")]
 pub(crate) use model::{Template, TemplateCode};
 use role::Role;
+pub(crate) use role::is_mutating;
 use suites::Fixtures;
 
 /// Reads every input, and reports every mistake that it can find without looking into an expression or a rule.
@@ -89,9 +91,11 @@ pub(crate) fn load(
             Role::Param | Role::Suite | Role::ForeignPolicy | Role::WrongApiVersion | Role::Untyped | Role::Unused => {}
         }
     }
+    loaded.policies.sort_by_key(Policy::is_mutating);
     // What seems to be missing may be in a document that could not be read.
     if is_complete {
-        report_unpaired(&loaded, diagnostics);
+        report_unpaired(&loaded, false, diagnostics);
+        report_unpaired(&loaded, true, diagnostics);
     }
     #[cfg(feature = "rego")]
     for document in templates {
@@ -171,10 +175,13 @@ impl Loaded {
     }
 }
 
-fn report_unpaired(loaded: &Loaded, diagnostics: &mut Diagnostics) {
-    let policies: BTreeSet<_> = loaded.policies.iter().map(|policy| policy.name.as_str()).collect();
+/// A binding names a policy of its own kind, so a validating and a mutating one may have one name.
+fn report_unpaired(loaded: &Loaded, mutating: bool, diagnostics: &mut Diagnostics) {
+    let of_kind = || loaded.policies.iter().filter(|policy| policy.is_mutating() == mutating);
+    let policies: BTreeSet<_> = of_kind().map(|policy| policy.name.as_str()).collect();
     let mut unbound = policies.clone();
-    for binding in &loaded.bindings {
+    let (kind, verb) = if mutating { ("Mutating", "changes") } else { ("Validating", "checks") };
+    for binding in loaded.bindings.iter().filter(|binding| is_mutating(binding) == mutating) {
         let Some(name) = binding.value.pointer("/spec/policyName").and_then(Value::as_str) else { continue };
         unbound.remove(name);
         if !policies.contains(name) {
@@ -185,11 +192,13 @@ fn report_unpaired(loaded: &Loaded, diagnostics: &mut Diagnostics) {
             diagnostics.push(site.diagnostic(Code::MissingPolicy, message).with_help(help));
         }
     }
-    for policy in loaded.policies.iter().filter(|policy| unbound.contains(policy.name.as_str())) {
+    for policy in of_kind().filter(|policy| unbound.contains(policy.name.as_str())) {
         diagnostics.push(
             Site::new(&policy.document, "metadata.name")
                 .diagnostic(Code::MissingBinding, format!("policy `{}` has no binding", policy.name))
-                .with_help("it checks nothing until a ValidatingAdmissionPolicyBinding names it, here or at run time"),
+                .with_help(format!(
+                    "it {verb} nothing until a {kind}AdmissionPolicyBinding names it, here or at run time"
+                )),
         );
     }
 }

@@ -82,10 +82,10 @@ pub(crate) enum TemplateCode {
 
 /// Everything that the inputs hold.
 pub(crate) struct Loaded {
-    /// Sorted by name, and then those of templates. One with mistakes is here too, less its faulty parts, so that the rest
-    /// is still checked.
+    /// The validating ones by name, the mutating ones by name, and then those of templates. One with mistakes is here too,
+    /// less its faulty parts, so that the rest is still checked.
     pub(crate) policies: Vec<Policy>,
-    /// Sorted by name. Only their names and `spec.policyName` have been looked at.
+    /// Sorted by kind and name. Only their names and `spec.policyName` have been looked at.
     pub(crate) bindings: Vec<Document>,
     /// The instances of every declared `paramKind`, sorted by group, kind, namespace and name.
     pub(crate) params: Vec<Document>,
@@ -105,7 +105,7 @@ pub(crate) struct Loaded {
     pub(crate) folders: Vec<PathBuf>,
 }
 
-/// A ValidatingAdmissionPolicy.
+/// A ValidatingAdmissionPolicy or a MutatingAdmissionPolicy.
 #[derive(Clone, Debug)]
 pub(crate) struct Policy {
     pub(crate) name: String,
@@ -120,12 +120,44 @@ pub(crate) struct Policy {
     pub(crate) variables: Vec<Variable>,
     pub(crate) validations: Vec<Validation>,
     pub(crate) audit_annotations: Vec<AuditAnnotation>,
+    /// A policy that has this has neither validations nor audit annotations.
+    pub(crate) mutating: Option<Mutating>,
+}
+
+/// What only a MutatingAdmissionPolicy has.
+#[derive(Clone, Debug, Default)]
+pub(crate) struct Mutating {
+    /// Whether `reinvocationPolicy` is `IfNeeded`.
+    pub(crate) reinvokes: bool,
+    pub(crate) mutations: Vec<Mutation>,
+}
+
+/// An item of `spec.mutations`.
+#[derive(Clone, Debug)]
+pub(crate) struct Mutation {
+    pub(crate) patch_type: PatchType,
+    pub(crate) expression: Source,
+}
+
+/// A mutation's `patchType`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum PatchType {
+    ApplyConfiguration,
+    JsonPatch,
 }
 
 /// It ends the name of each policy and binding in the API server's `staticManifestsDir`.
 pub(crate) const STATIC_SUFFIX: &str = ".static.k8s.io";
 
 impl Policy {
+    pub(crate) fn is_mutating(&self) -> bool {
+        self.mutating.is_some()
+    }
+
+    pub(crate) fn mutations(&self) -> &[Mutation] {
+        self.mutating.as_ref().map_or(&[], |mutating| &mutating.mutations)
+    }
+
     /// Whether it is one of `staticManifestsDir`. Before 1.36, such a name is like any other.
     pub(crate) fn is_static(&self, kubernetes: Version) -> bool {
         kubernetes.minor() >= 36 && !self.is_template && self.name.ends_with(STATIC_SUFFIX)

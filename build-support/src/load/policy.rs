@@ -1,4 +1,4 @@
-//! Reads a ValidatingAdmissionPolicy, refusing what the API server would refuse outside its expressions and rules.
+//! Reads a validating or mutating policy, refusing what the API server would refuse outside its expressions and rules.
 
 use std::collections::BTreeSet;
 
@@ -6,8 +6,8 @@ use celadmit_manifest::document::Document;
 use serde_json::Value;
 
 use super::fields::Fields;
-use super::names;
-use super::{AuditAnnotation, FailurePolicy, ParamKind, Policy, Reason, Source, Validation, Variable};
+use super::{AuditAnnotation, FailurePolicy, Mutating, ParamKind, Policy, Reason, Source, Validation, Variable};
+use super::{is_mutating, mutating, names};
 use crate::diagnostic::{Diagnostics, Site};
 
 const MAX_MATCH_CONDITIONS: usize = 64;
@@ -45,6 +45,10 @@ pub(super) fn read(document: Document, diagnostics: &mut Diagnostics) -> Policy 
     }
     policy.match_conditions = match_conditions(&spec, diagnostics);
     policy.variables = variables(&spec, diagnostics);
+    if policy.is_mutating() {
+        policy.mutating = Some(mutating::read(&spec, diagnostics));
+        return policy;
+    }
     policy.validations = validations(&spec, diagnostics);
     policy.audit_annotations = audit_annotations(&spec, diagnostics);
     let is_empty = |key| spec.get(key).is_none_or(|list| list.as_array().is_some_and(Vec::is_empty));
@@ -57,6 +61,7 @@ pub(super) fn read(document: Document, diagnostics: &mut Diagnostics) -> Policy 
 pub(crate) fn blank(document: Document) -> Policy {
     Policy {
         name: document.name().to_owned(),
+        mutating: is_mutating(&document).then(Mutating::default),
         document,
         is_template: false,
         failure_policy: FailurePolicy::Fail,
@@ -71,8 +76,12 @@ pub(crate) fn blank(document: Document) -> Policy {
 
 /// Checks what surrounds the spec, and opens it.
 fn spec<'a>(document: &'a Document, diagnostics: &mut Diagnostics) -> Option<Fields<'a>> {
-    let top = Fields::open(&document.value, Site::new(document, ""), TOP_FIELDS, diagnostics)?;
-    top.required_object("spec", SPEC_FIELDS, diagnostics)
+    let (top_fields, spec_fields) = match is_mutating(document) {
+        true => (&["apiVersion", "kind", "metadata", "spec"][..], mutating::SPEC_FIELDS),
+        false => (TOP_FIELDS, SPEC_FIELDS),
+    };
+    let top = Fields::open(&document.value, Site::new(document, ""), top_fields, diagnostics)?;
+    top.required_object("spec", spec_fields, diagnostics)
 }
 
 /// A faulty one still declares `params`, so that each use of that draws no error of its own.

@@ -14,11 +14,19 @@ const NOT_ENFORCED: &str = "celadmit would not enforce this; move it out of the 
 pub(super) const NEEDS_FEATURE: &str =
     "turn on the feature `rego` of celadmit, and of celadmit-build or celadmit-macros";
 
-const ADMISSION_GROUP: &str = "admissionregistration.k8s.io";
+const NEEDS_MUTATION: &str = "turn on the feature `mutation` of celadmit, and of celadmit-build or celadmit-macros";
+
+const MUTATING_VERSIONS: &[&str] = &[
+    "admissionregistration.k8s.io/v1",
+    "admissionregistration.k8s.io/v1beta1",
+    "admissionregistration.k8s.io/v1alpha1",
+];
 const ADMISSION_VERSIONS: &[&str] = &["admissionregistration.k8s.io/v1", "admissionregistration.k8s.io/v1beta1"];
 
 /// The kinds that the compiler reads, each with the `apiVersion`s that it may have.
-const OWN_KINDS: [(&str, &[&str], Role); 3] = [
+const OWN_KINDS: [(&str, &[&str], Role); 5] = [
+    ("MutatingAdmissionPolicy", MUTATING_VERSIONS, Role::Policy),
+    ("MutatingAdmissionPolicyBinding", MUTATING_VERSIONS, Role::Binding),
     ("ValidatingAdmissionPolicy", ADMISSION_VERSIONS, Role::Policy),
     ("ValidatingAdmissionPolicyBinding", ADMISSION_VERSIONS, Role::Binding),
     ("CustomResourceDefinition", &["apiextensions.k8s.io/v1"], Role::Crd),
@@ -58,7 +66,9 @@ impl Role {
             return if is_packaging(document) { Role::Unused } else { Role::Untyped };
         }
         match own_kind(document) {
-            Some((versions, role)) if versions.contains(&document.api_version()) => role,
+            Some((versions, role)) if versions.contains(&document.api_version()) => {
+                if is_mutating(document) && !cfg!(feature = "mutation") { Role::ForeignPolicy } else { role }
+            }
             None if let Some(role) = gatekeeper_role(document).filter(|_| cfg!(feature = "rego")) => role,
             // Gatekeeper makes policies whose params are its constraints.
             _ if is_param(document, param_kinds) => Role::Param,
@@ -98,6 +108,10 @@ impl Role {
                 at("apiVersion", Code::InvalidField, format!("cannot read a {kind} of `{api_version}`"))
                     .with_help(format!("use `{}`", versions.join("` or `")))
             }
+            Role::ForeignPolicy if is_mutating(document) => {
+                at("kind", Code::UnsupportedPolicy, format!("cannot compile a Kubernetes {kind}"))
+                    .with_help(NEEDS_MUTATION)
+            }
             Role::ForeignPolicy => {
                 let message = format!("cannot compile a {} {kind}", engine(document).unwrap_or(api_version));
                 let help = if gatekeeper_role(document).is_some() { NEEDS_FEATURE } else { NOT_ENFORCED };
@@ -123,6 +137,11 @@ pub(super) fn declared_param_kind(document: &Document) -> Option<ParamKind> {
     let declared = document.value.pointer("/spec/paramKind")?;
     let text = |key| declared.get(key).and_then(Value::as_str).map(str::to_owned);
     Some(ParamKind { api_version: text("apiVersion")?, kind: text("kind")? })
+}
+
+/// Whether a policy or a binding is a mutating one.
+pub(crate) fn is_mutating(document: &Document) -> bool {
+    matches!(document.kind(), "MutatingAdmissionPolicy" | "MutatingAdmissionPolicyBinding")
 }
 
 pub(super) fn is_param(document: &Document, param_kinds: &[ParamKind]) -> bool {
@@ -185,10 +204,6 @@ fn is_packaging(document: &Document) -> bool {
 /// Whose policy this is, if it is one that cannot be compiled.
 fn engine(document: &Document) -> Option<&'static str> {
     let group = group(document);
-    if group == ADMISSION_GROUP {
-        return matches!(document.kind(), "MutatingAdmissionPolicy" | "MutatingAdmissionPolicyBinding")
-            .then_some("Kubernetes");
-    }
     FOREIGN_GROUPS.into_iter().find_map(|(domain, engine)| {
         group.strip_suffix(domain).is_some_and(|before| before.is_empty() || before.ends_with('.')).then_some(engine)
     })

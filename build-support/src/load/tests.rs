@@ -109,7 +109,9 @@ fn a_faulty_field_is_one_error_that_names_it() {
 fn other_objects_never_pass_unseen() {
     let admission = "admissionregistration.k8s.io/v1";
     for (text, code, words) in [
-        (object(admission, "MutatingAdmissionPolicy"), Code::UnsupportedPolicy, "MutatingAdmissionPolicy"),
+        #[cfg(not(feature = "mutation"))]
+        (object(admission, "MutatingAdmissionPolicy"), Code::UnsupportedPolicy, "the feature `mutation`"),
+        #[cfg(not(feature = "mutation"))]
         (object(admission, "MutatingAdmissionPolicyBinding"), Code::UnsupportedPolicy, "Binding"),
         (object("kyverno.io/v1", "ClusterPolicy"), Code::UnsupportedPolicy, "Kyverno"),
         (object("policies.kyverno.io/v1", "ValidatingPolicy"), Code::UnsupportedPolicy, "Kyverno"),

@@ -98,6 +98,8 @@ pub(crate) enum Node<'a> {
     Call(Box<Call<'a>>),
     List(Vec<Item<'a>>),
     Map(Vec<(Node<'a>, Item<'a>)>),
+    /// An initializer of the type with this name. Each key is a constant string.
+    Object(&'static str, Vec<(Node<'a>, Item<'a>)>),
     Loop(Box<Loop<'a>>),
     /// A value and a body, which runs with `local` bound to the value, even to an error.
     Bind {
@@ -138,7 +140,9 @@ impl<'a> Node<'a> {
             Node::Conditional(parts) => parts.iter_mut().collect(),
             Node::Call(call) => call.args.iter_mut().collect(),
             Node::List(items) => items.iter_mut().map(|item| &mut item.value).collect(),
-            Node::Map(entries) => entries.iter_mut().flat_map(|(key, item)| [key, &mut item.value]).collect(),
+            Node::Map(entries) | Node::Object(_, entries) => {
+                entries.iter_mut().flat_map(|(key, item)| [key, &mut item.value]).collect()
+            }
             Node::Loop(it) => [&mut it.range].into_iter().chain(&mut it.filter).chain([&mut it.body]).collect(),
             Node::Path(path) => {
                 let keys = path.steps.iter_mut().filter_map(|step| match &mut step.key {

@@ -1,6 +1,7 @@
 //! The `lower` stage: checked syntax to the intermediate form, with the API server's cost made explicit.
 
 mod calls;
+mod initializers;
 pub(crate) mod ir;
 mod paths;
 mod rules;
@@ -35,7 +36,7 @@ pub(crate) fn lower<'a>(
             let node = Lowering::new(cx, &source.variables, &checked, Some(&mut constants)).whole();
             Probed { syntax: Rc::new(checked.expr), constants, node }
         };
-        let probed = probes.then(|| expressions.map(probed));
+        let probed = (probes && !source.is_mutating()).then(|| expressions.map(probed));
         policies.push(ir::Policy { source, constraints: constraints?, code, probed });
     }
     Some(Program { policies, bindings: objects.written_bindings, params: objects.params, loaded })
@@ -95,7 +96,11 @@ impl<'l, 'a> Lowering<'l, 'a> {
             ExprKind::Call { function, target, args } => {
                 self.call(expr, function, &target.as_deref().into_iter().chain(args).collect::<Vec<&Expr>>())
             }
-            ExprKind::List(items) => Node::List(items.iter().map(|item| self.item(item)).collect()),
+            ExprKind::List(items) => {
+                let items = items.iter().map(|item| self.item(item)).collect();
+                self.list(items)
+            }
+            ExprKind::Object { fields, .. } => self.initializer(expr, fields),
             ExprKind::Map(entries) => {
                 Node::Map(entries.iter().map(|(key, value)| (self.node(key), self.item(value))).collect())
             }

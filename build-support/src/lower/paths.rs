@@ -145,6 +145,10 @@ impl<'a> Lowering<'_, 'a> {
             return Attribute { resolved: Node::Path(Box::new(path)), own_cost: 1 };
         }
         let Attribute { resolved, own_cost } = self.attribute(operand, false);
+        let resolved = match &step.key {
+            Key::Field(name) => self.holder(operand, resolved, name, !step.optional),
+            Key::Computed { .. } => resolved,
+        };
         Attribute { resolved: extend(resolved, step), own_cost }
     }
 
@@ -155,6 +159,7 @@ impl<'a> Lowering<'_, 'a> {
             return Attribute { resolved: Node::Charged(Box::new(found), cost + 1), own_cost: 0 };
         }
         let Attribute { resolved, own_cost } = self.attribute(operand, false);
+        let resolved = self.holder(operand, resolved, field, false);
         let unconverted = !evaluated && matches!(self.checked.type_of(operand), Type::Optional(_));
         let name = self.escaped_property(operand, field).unwrap_or_else(|| field.into());
         let end = if unconverted { End::HasUnconverted(name) } else { End::Has(name) };

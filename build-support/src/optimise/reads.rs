@@ -34,8 +34,10 @@ pub(super) fn analyse(code: &Expressions<Node<'_>>) -> Needs {
     for node in tests.chain(code.messages.iter().flatten()).chain(&code.audit_annotations) {
         analysis.origin(node);
     }
+    // All of a patch ends up in the object.
+    code.mutations.iter().for_each(|node| analysis.consume(node));
     Needs {
-        object: analysis.places.reads(OBJECT),
+        object: if code.mutations.is_empty() { analysis.places.reads(OBJECT) } else { Reads::Whole },
         old_object: analysis.places.reads(OLD_OBJECT),
         request: analysis.request,
         authorizer: analysis.authorizer,
@@ -103,6 +105,7 @@ impl<'c, 'a> Analysis<'c, 'a> {
                 entries.iter().for_each(|entry| self.consume(&entry.0));
                 return self.collection(entries.iter().map(|entry| &entry.1));
             }
+            Node::Object(_, fields) => fields.iter().for_each(|field| self.consume(&field.1.value)),
             Node::Loop(comprehension) => return self.comprehension(comprehension),
             Node::OptMap { operands, local, .. } | Node::Bind { operands, local } => {
                 let target = self.origin(&operands[0]);

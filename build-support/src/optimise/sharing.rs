@@ -1,5 +1,6 @@
 //! Finds subexpressions that depend on the objects alone and stand more than once, or in a loop. Each is evaluated once
 //! for a request, whichever policies use it, and every use is charged what that evaluation cost.
+//! A mutating policy takes no part in this, since its `object` changes from one expression to the next.
 //!
 //! Likewise, what depends on one loop's variable alone is evaluated once in each round of that loop.
 
@@ -26,7 +27,9 @@ pub(super) fn share<'a>(policies: &mut [Policy<'a>]) -> Vec<Shared<'a>> {
     for validation in policies.iter_mut().flat_map(|policy| &mut policy.code.validations) {
         sharing.count_kind_guard(validation);
     }
-    let mut roots: Vec<_> = policies.iter_mut().flat_map(|policy| policy.code.iter_mut()).collect();
+    let (mutating, validating): (Vec<_>, Vec<_>) = policies.iter_mut().partition(|policy| policy.source.is_mutating());
+    mutating.into_iter().flat_map(|policy| policy.code.iter_mut()).for_each(share_within_rounds);
+    let mut roots: Vec<_> = validating.into_iter().flat_map(|policy| policy.code.iter_mut()).collect();
     let outlines: Vec<_> = roots.iter_mut().map(|root| sharing.outline(root)).collect();
     outlines.iter().for_each(|outline| sharing.count(outline, 1, &Outline::is_shareable));
     for (root, outline) in roots.iter_mut().zip(&outlines) {
@@ -221,6 +224,7 @@ fn label(node: &Node<'_>) -> String {
         Node::OptMap { local, flat, .. } => format!("optMap {local} {flat}"),
         Node::List(items) => format!("list {:?}", Vec::from_iter(items.iter().map(|item| item.optional))),
         Node::Map(entries) => format!("map {:?}", Vec::from_iter(entries.iter().map(|entry| entry.1.optional))),
+        Node::Object(name, fields) => format!("{name} {:?}", Vec::from_iter(fields.iter().map(|it| it.1.optional))),
         Node::Loop(it) => format!("loop {:?}", (it.kind, &it.position, &it.member)),
         Node::Call(call) => {
             let rows: Vec<_> = call.overloads.iter().map(|row| table().element_offset(row)).collect();

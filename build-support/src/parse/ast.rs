@@ -51,6 +51,11 @@ pub(crate) enum ExprKind {
     },
     List(Vec<Item>),
     Map(Vec<(Expr, Item)>),
+    /// `Object{…}`, `Object.spec{…}` or `JSONPatch{…}`. The node's token is the type's name.
+    Object {
+        type_name: String,
+        fields: Vec<FieldInit>,
+    },
     Loop(Box<Loop>),
     /// `target.optMap(variable, body)`, or `optFlatMap` when `flat`.
     OptMap {
@@ -77,6 +82,15 @@ pub(crate) enum Literal {
 pub(crate) struct Item<T = Expr> {
     pub value: T,
     pub optional: bool,
+}
+
+/// A field of an initializer.
+#[derive(Clone, Debug, PartialEq)]
+pub(crate) struct FieldInit {
+    pub name: String,
+    /// The bytes of the name.
+    pub token: Range<usize>,
+    pub item: Item,
 }
 
 /// A comprehension macro. With two variables, the first is the index or key.
@@ -118,6 +132,7 @@ impl Expr {
             ExprKind::Call { target, args, .. } => target.as_deref().into_iter().chain(args).collect(),
             ExprKind::List(items) => items.iter().map(|item| &item.value).collect(),
             ExprKind::Map(entries) => entries.iter().flat_map(|(key, item)| [key, &item.value]).collect(),
+            ExprKind::Object { fields, .. } => fields.iter().map(|field| &field.item.value).collect(),
             ExprKind::Loop(each) => [&each.range].into_iter().chain(&each.filter).chain([&each.body]).collect(),
             ExprKind::OptMap { target, body, .. } => vec![target, body],
         }

@@ -4,7 +4,7 @@ use std::ops::Range;
 
 use cel::common::ast::{self as source, EntryExpr, IdedEntryExpr, IdedExpr, LiteralValue, SourceInfo};
 
-use super::ast::{Expr, ExprKind, Item, Literal, NodeId};
+use super::ast::{Expr, ExprKind, FieldInit, Item, Literal, NodeId};
 use super::layout::Layout;
 use super::{ExprError, MAX_DEPTH, macros, too_deep};
 
@@ -44,11 +44,7 @@ impl Converter<'_> {
             source::Expr::Call(call) => self.call(call, &given, within)?,
             source::Expr::List(list) => (self.list(list, within)?, given.clone()),
             source::Expr::Map(map) => (self.map(map.entries, within)?, given.clone()),
-            source::Expr::Struct(message) => {
-                let span = self.layout.balance(given.clone(), given.start);
-                return Err(ExprError::new(&span, format!("cannot build a message of type `{}`", message.type_name))
-                    .help("write a plain value, or a map with quoted keys"));
-            }
+            source::Expr::Struct(message) => self.initializer(message, &given, within)?,
             source::Expr::Comprehension(_) | source::Expr::Unspecified => {
                 return Err(ExprError::new(&given, "this is not an expression"));
             }
@@ -125,6 +121,34 @@ impl Converter<'_> {
             items.push(Item { value: self.node(element, within)?, optional });
         }
         Ok(ExprKind::List(items))
+    }
+
+    /// `given` is the opening brace.
+    fn initializer(
+        &mut self,
+        message: source::StructExpr,
+        given: &Range<usize>,
+        within: RightOperands,
+    ) -> Result<(ExprKind, Range<usize>), ExprError> {
+        let type_name = message.type_name.trim_start_matches('.').to_owned();
+        if type_name != "JSONPatch" && type_name.split('.').next() != Some("Object") {
+            let span = self.layout.balance(given.clone(), given.start);
+            return Err(ExprError::new(&span, format!("cannot build a message of type `{}`", message.type_name)).help(
+                "write a plain value, or a map with quoted keys; in a mutation, a type is named by its path, as \
+                 `Object.metadata` is",
+            ));
+        }
+        let mut fields = Vec::with_capacity(message.entries.len());
+        for entry in message.entries {
+            if let EntryExpr::StructField(field) = entry.expr {
+                let (colon, _) = self.offsets.offset_for(entry.id).unwrap_or_default();
+                let token = self.layout.name_before(colon as usize, &field.field);
+                let item = Item { value: self.node(field.value, within)?, optional: field.optional };
+                fields.push(FieldInit { name: field.field, token, item });
+            }
+        }
+        let token = self.layout.dotted_name_before(given.start, &type_name);
+        Ok((ExprKind::Object { type_name, fields }, token))
     }
 
     fn map(&mut self, entries: Vec<IdedEntryExpr>, within: RightOperands) -> Result<ExprKind, ExprError> {

@@ -64,6 +64,14 @@ impl Layout {
         end.saturating_sub(name.trim_start_matches('.').len())..end
     }
 
+    /// The same for a name that may have space around its dots.
+    pub(super) fn dotted_name_before(&self, offset: usize, name: &str) -> Range<usize> {
+        let mut parts = name.rsplit('.');
+        let last = self.name_before(offset, parts.next().unwrap_or_default());
+        let before_dot = |start: usize, part| self.name_before(self.end_before(start).saturating_sub(1), part).start;
+        parts.fold(last.start, before_dot)..last.end
+    }
+
     /// The field name that follows the dot at `offset`.
     pub(super) fn name_after(&self, offset: usize, name: &str) -> Range<usize> {
         let after = self.masked.get(offset..).unwrap_or_default();

@@ -36,7 +36,7 @@ pub(crate) fn emit(bundle: &Bundle<'_>, _: &Names<'_>, _: &mut Vec<Module>) -> T
 pub(crate) fn load(
     bundle: &Bundle<'_>,
     _: &crate::direct::Statics,
-    _: &[&'static celadmit::__private::Policy],
+    _: &std::collections::BTreeMap<usize, &'static celadmit::__private::Policy>,
     _: &'static celadmit::__private::Program,
 ) -> celadmit::PolicySet {
     match bundle.0 {}

@@ -9,10 +9,13 @@ mod static_policies;
 mod tests;
 mod unused_variable;
 
+use celadmit::__private::Binding;
+use celadmit_manifest::document::Document;
+
 use super::checked::{Checked, Expressions};
 use super::objects::Objects;
 use crate::diagnostic::Diagnostics;
-use crate::load::{Loaded, Policy};
+use crate::load::{Loaded, Policy, is_mutating};
 
 /// All that the earlier checks have worked out. The lists have one item for each policy.
 #[derive(Clone, Copy)]
@@ -23,6 +26,16 @@ pub(crate) struct LintInput<'s> {
 }
 
 impl<'s> LintInput<'s> {
+    /// The bindings that could be read, each with its document and whether it is a mutating one.
+    pub(crate) fn bindings(self) -> impl Iterator<Item = (&'s Binding<'s>, &'s Document, bool)> {
+        let documents = self.objects.binding_positions.iter().map(move |position| &self.loaded.bindings[*position]);
+        self.objects
+            .bindings
+            .iter()
+            .zip(documents)
+            .map(|(binding, document)| (binding, document, is_mutating(document)))
+    }
+
     /// The policies whose expressions were accepted, but for those of templates.
     fn policies(self) -> impl Iterator<Item = (&'s Policy, &'s Expressions<Checked>)> {
         (self.loaded.policies.iter().zip(self.checked))

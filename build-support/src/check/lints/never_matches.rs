@@ -47,17 +47,16 @@ pub(super) fn check(input: LintInput<'_>, diagnostics: &mut Diagnostics) {
     for (policy, constraints) in loaded.policies.iter().zip(&objects.constraints) {
         let Some(constraints) = constraints.as_ref().filter(|_| !policy.is_template) else { continue };
         match why_none(&[constraints], &loaded.schemas) {
-            None => drop(matching.insert(policy.name.as_str(), constraints)),
+            None => drop(matching.insert((policy.name.as_str(), policy.is_mutating()), constraints)),
             Some(why) => {
                 let site = Site::new(&policy.document, "spec.matchConstraints");
                 diagnostics.push(site.diagnostic(Code::NeverMatches, format!("this policy matches no request: {why}")));
             }
         }
     }
-    let documents: HashMap<_, _> = loaded.bindings.iter().map(|document| (document.name(), document)).collect();
-    for binding in &objects.bindings {
-        if let (Some(own), Some(policy)) = (binding.resources, matching.get(binding.policy))
-            && let Some((why, document)) = why_none(&[policy, own], &loaded.schemas).zip(documents.get(binding.name))
+    for (binding, document, is_mutating) in input.bindings() {
+        if let (Some(own), Some(policy)) = (binding.resources, matching.get(&(binding.policy, is_mutating)))
+            && let Some(why) = why_none(&[policy, own], &loaded.schemas)
         {
             let message = format!("no request matches both this binding and its policy: {why}");
             let help = format!("a binding can only narrow the `matchConstraints` of `{}`", binding.policy);

@@ -24,10 +24,8 @@ pub(super) fn check(input: LintInput<'_>, diagnostics: &mut Diagnostics) {
         lint.param_kind(policy);
         constraints.iter().for_each(|it| lint.rules(it, Site::new(&policy.document, "spec.matchConstraints"), true));
     }
-    let documents = &input.loaded.bindings;
-    for binding in &input.objects.bindings {
-        let document = documents.binary_search_by(|it| it.name().cmp(binding.name)).ok().map(|at| &documents[at]);
-        if let Some((resources, document)) = binding.resources.zip(document) {
+    for (binding, document, _) in input.bindings() {
+        if let Some(resources) = binding.resources {
             lint.rules(resources, Site::new(document, "spec.matchResources"), false);
         }
     }

@@ -15,7 +15,8 @@ pub(super) fn check(input: LintInput<'_>, diagnostics: &mut Diagnostics) {
         // A variable that only an unused one reads is reported once that one is gone.
         let all = (code.match_conditions.iter().chain(&code.variables).chain(&code.validations))
             .chain(code.messages.iter().flatten())
-            .chain(&code.audit_annotations);
+            .chain(&code.audit_annotations)
+            .chain(&code.mutations);
         for checked in all {
             each_use(checked, &checked.expr, &mut |name: Option<&str>| match name {
                 Some(name) => last_named(name).into_iter().for_each(|at| used[at] = true),

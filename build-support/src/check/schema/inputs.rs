@@ -24,6 +24,8 @@ pub(super) struct Inputs<'w, 'a> {
     pub variables: &'w HashMap<&'w str, Unit<'w>>,
     /// Whether a comparison with an impossible literal is taken to go either way.
     pub forgives_misses: bool,
+    /// Whether `object` is as mutating admission sees it.
+    pub is_mutating: bool,
 }
 
 impl Walk<'_, '_> {
@@ -68,7 +70,7 @@ impl Walk<'_, '_> {
         each
     }
 
-    fn operation_in(&mut self, names: &[&str]) -> Cond {
+    pub(super) fn operation_in(&mut self, names: &[&str]) -> Cond {
         let named = self.operations().into_iter().filter(|(name, _)| names.contains(name));
         named.fold(Cond::NEVER, |any, (_, when)| self.facts.logic.or(any, when))
     }

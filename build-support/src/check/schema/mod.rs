@@ -25,6 +25,7 @@ mod suggest;
 mod targets;
 #[cfg(test)]
 mod tests;
+mod unfinished;
 mod units;
 mod value;
 mod walk;
@@ -66,14 +67,24 @@ pub(crate) fn check(
 
     let params_have_schema =
         policy.param_kind.as_ref().is_some_and(|of| schemas.find(&of.api_version, &of.kind).is_some());
-    let targets = targets::matched(&policy.match_constraints, schemas);
+    let targets = targets::matched(policy, schemas);
+    let is_mutating = policy.is_mutating();
 
     let walk_all = |abandoned, forgives_misses| {
         let mut findings = Findings::default();
         let mut summary = Summary { can_fail: BTreeMap::new(), abandoned };
         for target in &targets {
             let variables = &units.variables;
-            let inputs = Inputs { target, schemas, params, params_have_schema, namespace, variables, forgives_misses };
+            let inputs = Inputs {
+                target,
+                schemas,
+                params,
+                params_have_schema,
+                namespace,
+                variables,
+                forgives_misses,
+                is_mutating,
+            };
             // Each starts afresh, which keeps the conditions small.
             for (root, message) in &units.roots {
                 summary.walk(Walk::new(&inputs, &mut findings, *root), &units.match_conditions, *message);

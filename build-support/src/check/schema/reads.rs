@@ -215,6 +215,8 @@ impl<'w> Walk<'w, '_> {
             ([Form::List(_)], _) => (Some(Fact::Keyed), Absence::Other),
             _ => (Some(Fact::Keyed), Absence::Omitted),
         };
+        let filled_later = if matches!(fact, None | Some(Fact::Set)) { self.filled_later(child) } else { Cond::NEVER };
+        let absence = if filled_later.is_possible() { Absence::Omitted } else { absence };
         let absence = if self.lacks_schema(child) { Absence::Other } else { absence };
         let present = match (self.present_by_scope(child), fact) {
             (Some(present), _) => present,
@@ -223,6 +225,12 @@ impl<'w> Walk<'w, '_> {
                 let (set, implied) = (self.facts.holds(fact, child), self.implied(child));
                 self.facts.logic.or(set, implied)
             }
+        };
+        let present = if filled_later.is_possible() {
+            let (set, filled) = (self.facts.holds(Fact::Set, child), self.facts.logic.unless(present, filled_later));
+            self.facts.logic.or(set, filled)
+        } else {
+            present
         };
         let mut found = self.facts.split_null(Case::new(shape, Term::Symbol(child)).only(present));
         found.retain(|case| case.shape != Shape::never());

@@ -3,6 +3,8 @@
 use celadmit_manifest::schema::{Kind, Origin, Schemas, Subresource, Type};
 use serde_json::Value;
 
+use crate::load::Policy;
+
 pub(super) const OPERATIONS: &[&str] = &["CREATE", "UPDATE", "DELETE", "CONNECT"];
 
 /// The requests for one resource or subresource.
@@ -36,7 +38,10 @@ impl<'a> Target<'a> {
 }
 
 /// Never empty, so that `metadata` and `params` are checked even where no rule matches a known kind.
-pub(super) fn matched<'a>(constraints: &Value, schemas: &'a Schemas) -> Vec<Target<'a>> {
+pub(super) fn matched<'a>(policy: &Policy, schemas: &'a Schemas) -> Vec<Target<'a>> {
+    let constraints = &policy.match_constraints;
+    let reaches = |operation: &&str| *operation != "DELETE" || !policy.is_mutating();
+    let all_operations = || Vec::from_iter(OPERATIONS.iter().copied().filter(reaches));
     let read = |key| Vec::from_iter(constraints[key].as_array().into_iter().flatten().map(Rule::new));
     let (rules, mut exclusions) = (read("resourceRules"), read("excludeResourceRules"));
     exclusions.retain(|rule| !rule.names_objects);
@@ -49,7 +54,7 @@ pub(super) fn matched<'a>(constraints: &Value, schemas: &'a Schemas) -> Vec<Targ
             let any_covers = |rules: &[Rule<'_>], operation| {
                 rules.iter().any(|rule| rule.covers(kind, name) && any_is(&rule.operations, operation))
             };
-            let mut operations = operations_of(name).to_vec();
+            let mut operations = Vec::from_iter(operations_of(name).iter().copied().filter(reaches));
             operations.retain(|operation| any_covers(&rules, operation) && !any_covers(&exclusions, operation));
             if !operations.is_empty() {
                 let schema = subresource.map_or(&kind.schema, |part| &part.schema).clone();
@@ -63,10 +68,10 @@ pub(super) fn matched<'a>(constraints: &Value, schemas: &'a Schemas) -> Vec<Targ
     }
 
     let open: Vec<_> = rules.iter().filter(|rule| targets.is_empty() || rule.may_match_unknown(schemas)).collect();
-    let mut operations = OPERATIONS.to_vec();
+    let mut operations = all_operations();
     operations.retain(|operation| open.iter().any(|rule| any_is(&rule.operations, operation)));
     if operations.is_empty() && targets.is_empty() {
-        operations = OPERATIONS.to_vec();
+        operations = all_operations();
     }
     // A custom resource has no CONNECT.
     if operations.len() > 1 || !targets.is_empty() {

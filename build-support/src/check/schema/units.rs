@@ -22,7 +22,7 @@ pub(super) struct Units<'a> {
     pub match_conditions: Vec<Unit<'a>>,
     /// Of two variables with one name, the last wins.
     pub variables: HashMap<&'a str, Unit<'a>>,
-    /// The validations with their messages, the audit annotations, and the variables that nothing uses.
+    /// The validations with their messages, the audit annotations, the mutations, and the variables that nothing uses.
     pub roots: Vec<(Unit<'a>, Option<Unit<'a>>)>,
     /// The texts that `orValue` or a conditional puts in place of another value.
     pub defaults: HashSet<&'a str>,
@@ -45,6 +45,11 @@ impl<'a> Units<'a> {
             units.add(Section::AuditAnnotation, &sources.audit_annotations, &expressions.audit_annotations)
         {
             units.roots.push((annotation, None));
+        }
+
+        for (mutation, checked) in policy.mutations().iter().zip(&expressions.mutations) {
+            let added = units.add(mutation.patch_type.into(), &[&mutation.expression], std::slice::from_ref(checked));
+            units.roots.extend(added.into_iter().map(|unit| (unit, None)));
         }
 
         let mut used: HashSet<&str> = HashSet::new();

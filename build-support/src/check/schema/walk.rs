@@ -117,6 +117,10 @@ impl<'w, 'a> Walk<'w, 'a> {
             ExprKind::Call { function, target, args } => self.call(expr, function, target.as_deref(), args),
             ExprKind::List(items) => self.list(items),
             ExprKind::Map(entries) => self.map(entries),
+            ExprKind::Object { fields, .. } => {
+                fields.iter().for_each(|field| drop(self.item(&field.item)));
+                vec![self.unknown(Shape::any())]
+            }
             ExprKind::Loop(comprehension) => self.comprehension(comprehension),
             ExprKind::OptMap { target, variable, body, flat } => {
                 let optional = self.value(target);

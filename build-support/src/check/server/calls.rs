@@ -58,6 +58,9 @@ impl Checker<'_> {
             && let Some(namespace) = receiver.qualified_name()
         {
             let qualified: String = format!("{namespace}.{function}");
+            if qualified == functions::ESCAPE_KEY {
+                self.require_mutation(&qualified, &(receiver.span.start..token.end))?;
+            }
             if exists(&qualified) {
                 (*function, *target) = (qualified, None);
                 return Ok(());

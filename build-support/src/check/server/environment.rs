@@ -9,6 +9,7 @@ use super::objects::{self, NAMESPACE, REQUEST, VARIABLES};
 use crate::check::checked::Checked;
 use crate::diagnostic::did_you_mean;
 use crate::functions::Type;
+use crate::load::PatchType;
 use crate::parse::ExprError;
 
 /// The part of a policy or a CRD in which an expression stands.
@@ -19,20 +20,41 @@ pub(crate) enum Section {
     Validation,
     Message,
     AuditAnnotation,
+    /// A mutation of that `patchType`.
+    ApplyConfiguration,
+    /// A mutation of that `patchType`.
+    JsonPatch,
     /// A CRD's `rule`.
     Rule,
     /// A CRD's `messageExpression`.
     RuleMessage,
 }
 
+impl From<PatchType> for Section {
+    fn from(patch_type: PatchType) -> Section {
+        match patch_type {
+            PatchType::ApplyConfiguration => Section::ApplyConfiguration,
+            PatchType::JsonPatch => Section::JsonPatch,
+        }
+    }
+}
+
 impl Section {
+    pub(crate) fn is_mutation(self) -> bool {
+        matches!(self, Section::ApplyConfiguration | Section::JsonPatch)
+    }
+
     /// Refuses a result that is not exactly of a type that this section takes.
     pub(crate) fn check_result(self, result: &Type, span: &Range<usize>) -> Result<(), ExprError> {
         let (subject, wanted) = match (self, result) {
             (Section::Variable, _)
             | (Section::MatchCondition | Section::Validation | Section::Rule, Type::Bool)
             | (Section::Message | Section::AuditAnnotation | Section::RuleMessage, Type::String)
-            | (Section::AuditAnnotation, Type::Null) => return Ok(()),
+            | (Section::AuditAnnotation, Type::Null)
+            | (Section::ApplyConfiguration, Type::Object("Object")) => return Ok(()),
+            (Section::JsonPatch, Type::List(element)) if **element == Type::JSON_PATCH => return Ok(()),
+            (Section::ApplyConfiguration, _) => ("an ApplyConfiguration", "`Object`"),
+            (Section::JsonPatch, _) => ("a JSONPatch mutation", "`list(JSONPatch)`"),
             (Section::MatchCondition, _) => ("a match condition", "`bool`"),
             (Section::Validation, _) => ("a validation", "`bool`"),
             (Section::Rule, _) => ("a rule", "`bool`"),
@@ -44,6 +66,12 @@ impl Section {
             _ => "wrap it in `string(...)`",
         };
         let help = match result {
+            _ if self == Section::ApplyConfiguration => {
+                Some("write the fields to set, as in `Object{spec: Object.spec{replicas: 2}}`".to_owned())
+            }
+            _ if self == Section::JsonPatch => {
+                Some("write a list of operations, as in `[JSONPatch{op: 'remove', path: '/data/a'}]`".to_owned())
+            }
             Type::Dyn if matches!(self, Section::Rule | Section::RuleMessage) => Some(remedy.to_owned()),
             Type::Dyn => Some(format!("the API server does not know the types of an object's fields: {remedy}")),
             Type::Optional(_) => Some("give it a default with `.orValue(...)`".to_owned()),
@@ -141,6 +169,7 @@ impl Environment {
             "authorizer" => Some("a `messageExpression` cannot use the authorizer".to_owned()),
             "self" => Some("in a policy, the object is `object`".to_owned()),
             "oldSelf" => Some("in a policy, the stored object is `oldObject`".to_owned()),
+            "Object" if section.is_mutation() => Some("read `object`, or build one with `Object{…}`".to_owned()),
             "nil" | "None" => Some("write `null`".to_owned()),
             "spec" | "metadata" | "status" => Some(format!("did you mean `object.{name}`?")),
             _ if self.announced.contains(name) => Some(format!("did you mean `variables.{name}`?")),
@@ -167,6 +196,9 @@ impl Environment {
     pub(super) fn field(&self, object: &Type, name: &str, span: &Range<usize>) -> Result<Type, Refusal> {
         if *object == VARIABLES {
             return self.variable(name, span);
+        }
+        if object.is_object_type() {
+            return Ok(Type::Dyn);
         }
         let fields = objects::fields(object);
         if let Some((_, ty)) = fields.iter().find(|field| field.0 == name) {

@@ -42,7 +42,7 @@ impl Checker<'_> {
         Ok(Type::map(key, value))
     }
 
-    fn item(&mut self, item: &mut Item) -> Result<Type, Refusal> {
+    pub(super) fn item(&mut self, item: &mut Item) -> Result<Type, Refusal> {
         match (item.optional, self.node(&mut item.value)?) {
             (true, Type::Optional(value)) => Ok(*value),
             (false, ty) | (true, ty @ Type::Dyn) => Ok(ty),

@@ -6,6 +6,7 @@ mod calls;
 mod environment;
 mod format;
 mod inference;
+mod initializers;
 mod literals;
 mod loops;
 mod objects;
@@ -105,6 +106,7 @@ impl Checker<'_> {
             ExprKind::Call { function, target, args } => self.call(expr.id, token, function, target, args)?,
             ExprKind::List(items) => self.list(items)?,
             ExprKind::Map(entries) => self.map(entries)?,
+            ExprKind::Object { type_name, fields } => self.initializer(type_name, fields, token)?,
             ExprKind::Loop(each) => self.comprehension(expr.id, token, each)?,
             ExprKind::OptMap { target, variable, body, flat } => self.optional_map(target, variable, body, *flat)?,
         };

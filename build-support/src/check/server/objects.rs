@@ -33,6 +33,7 @@ pub(super) fn fields(object: &Type) -> Vec<(&'static str, Type)> {
                 ("options", Type::Dyn),
             ],
         ),
+        Type::Object("JSONPatch") => (&["op", "path", "from"], vec![("value", Type::Dyn)]),
         KIND => (&["group", "version", "kind"], vec![]),
         RESOURCE => (&["group", "version", "resource"], vec![]),
         USER => (&["username", "uid"], vec![("groups", strings()), ("extra", Type::map(Type::String, strings()))]),

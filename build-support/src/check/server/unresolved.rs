@@ -31,7 +31,7 @@ pub(super) fn no_function(span: &Range<usize>, name: &str, minor: u8) -> ExprErr
     if functions::overloads(name, u8::MAX).next().is_some() {
         return too_new(span, name, name, minor);
     }
-    let known = functions::table().iter().filter(|overload| overload.since <= minor);
+    let known = functions::table().iter().filter(|it| it.since <= minor && it.function != functions::WITH_FIELD);
     let names = known.map(|overload| overload.function).chain(macros::names());
     let help = match ELSEWHERE.iter().find(|row| row.0.contains(&name)) {
         Some((_, help)) => Some((*help).to_owned()),

@@ -44,7 +44,7 @@ impl<'a> Tracer<'_, 'a> {
             _ if let Some(definition) = self.variable(term) => {
                 Some(self.failure(definition).unwrap_or_else(|| self.origins(definition, demand)))
             }
-            ExprKind::Literal(_) | ExprKind::And(..) | ExprKind::Or(..) => None,
+            ExprKind::Literal(_) | ExprKind::And(..) | ExprKind::Or(..) | ExprKind::Object { .. } => None,
             ExprKind::Ident(name) => match (term.local(name), self.subject()) {
                 (Some(local), _) => Some(self.local(local, demand)),
                 (None, (subject, object)) if name == subject => Some(field("", object, demand)),

@@ -5,6 +5,8 @@ mod frame;
 mod function;
 mod values;
 
+use std::collections::BTreeMap;
+
 use celadmit::__private::rego::{self, Env, LoadedRule, RuleCode};
 use celadmit::__private::{Code, Policy, Program, Value};
 use celadmit::PolicySet;
@@ -22,11 +24,11 @@ const BYTES_PER_LEVEL: usize = 4 << 10;
 /// What the built-in functions may take of it.
 const BYTES_FOR_BUILTINS: usize = 2 << 20;
 
-/// `policies` are all of the linked program's, those of templates included.
+/// `policies` are those of the linked program that validate, templates included, by their position there.
 pub(crate) fn load(
     bundle: &Bundle<'_>,
     statics: &Statics,
-    policies: &[&'static Policy],
+    policies: &BTreeMap<usize, &'static Policy>,
     program: &'static Program,
 ) -> PolicySet {
     let (admission, modules) = bundle.rules.as_ref().map(|rules| opa(rules, statics)).unwrap_or_default();
@@ -34,7 +36,7 @@ pub(crate) fn load(
     PolicySet::with_rego(program, statics.keep(rego::Bundle { templates, admission, modules }))
 }
 
-fn template(template: &Template<'_>, statics: &Statics, policies: &[&'static Policy]) -> rego::Template {
+fn template(template: &Template<'_>, statics: &Statics, policies: &BTreeMap<usize, &'static Policy>) -> rego::Template {
     let rego::Schema { value, prunes, matches } = template.schema;
     rego::Template {
         name: statics.text(template.name),
@@ -45,7 +47,7 @@ fn template(template: &Template<'_>, statics: &Statics, policies: &[&'static Pol
         declares_operations: template.declares_operations,
         allows_refusals: template.allows_refusals,
         engine: match &template.engine {
-            Engine::Cel(position) => rego::TemplateEngine::Cel(policies[*position]),
+            Engine::Cel(position) => rego::TemplateEngine::Cel(policies[position]),
             Engine::Rego(functions, rule) => rego::TemplateEngine::Rego(entry(functions, rule, statics)),
         },
     }

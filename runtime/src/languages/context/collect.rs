@@ -8,7 +8,8 @@ use bumpalo::collections::Vec;
 use super::{Context, Range};
 use crate::values::{Entry, Fault, GoValue, Map, Test, Value, key_order};
 
-const LIST_COST: u64 = 10;
+/// What a list literal costs, beside its elements.
+pub const LIST_COST: u64 = 10;
 const MAP_COST: u64 = 30;
 
 /// Elements or entries so far, or the error that replaces them.

@@ -23,7 +23,7 @@ use crate::values::{Cause, Fault, Need, Opaque, Scratch, Value};
 
 pub use code::Code::Compiled;
 pub use code::{Code, LoadedTest, TestCode, TestFn, ValueCode, ValueFn};
-pub use collect::{ListBuilder, MapBuilder};
+pub use collect::{LIST_COST, ListBuilder, MapBuilder};
 pub use fold::{Counter, Quantifier, Range};
 pub(crate) use inputs::{Authorize, Inputs};
 pub(crate) use meter::{Halt, Meter};
