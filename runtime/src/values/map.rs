@@ -88,6 +88,19 @@ impl<'a> Map<'a> {
         arena.alloc(map)
     }
 
+    /// A map of the same keys, with other values.
+    pub(crate) fn replacing_values<E>(
+        &self,
+        arena: &'a Bump,
+        mut replace: impl FnMut(&Value<'a>, &Value<'a>) -> Result<Value<'a>, E>,
+    ) -> Result<Self, E> {
+        let entries = arena.alloc_slice_copy(self.entries);
+        for (key, value) in entries.iter_mut() {
+            *value = replace(key, value)?;
+        }
+        Ok(Map { entries, slots: self.slots })
+    }
+
     /// Where a value that a lookup gave stands among the entries.
     fn position_of(&self, value: &Value<'a>) -> usize {
         (std::ptr::from_ref(value).addr() - self.entries.as_ptr().addr()) / size_of::<Entry<'a>>()

@@ -1,7 +1,7 @@
 //! The arithmetic operators. None converts between the numeric types.
 
 use super::{fault, time, unsupported};
-use crate::languages::context::Context;
+use crate::languages::context::{Context, Origin};
 use crate::values::{Fault, Value};
 
 pub(super) const INT_OVERFLOW: Fault<'static> = fault!("integer overflow");
@@ -37,7 +37,7 @@ fn add_others<'a>(cx: &Context<'a>, a: &Value<'a>, b: &Value<'a>) -> Result<Valu
             text.push_str(b);
             Ok(Value::Str(text.into_bump_str(), a_chars.saturating_add(b_chars)))
         }
-        (Value::List(a), Value::List(b)) => join_lists(cx, a, b).map(Value::List),
+        (Value::List(a), Value::List(b)) => Ok(Value::List(cx.made(Origin::Joined, join_lists(cx, a, b)?))),
         (Value::Bytes(a), Value::Bytes(b)) => concatenate(cx, a, b).map(Value::Bytes),
         (Value::Uint(a), Value::Uint(b)) => uint(a.checked_add(b)),
         (Value::Double(a), Value::Double(b)) => Ok(Value::Double(a + b)),

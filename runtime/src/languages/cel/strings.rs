@@ -1,7 +1,7 @@
 //! The strings extension, at version 2. Positions count characters.
 
 use super::{push, search, text_buffer};
-use crate::languages::context::Context;
+use crate::languages::context::{Context, Origin};
 use crate::values::{Fault, GoValue, Value};
 
 type Text<'a> = Result<&'a str, Fault<'a>>;
@@ -132,7 +132,7 @@ pub fn split<'a>(cx: &Context<'a>, text: &'a str, separator: &str) -> List<'a> {
 /// `text.split(separator, limit)`: at most `limit` parts, unless it is negative. No separator splits into characters.
 pub fn split_into<'a>(cx: &Context<'a>, text: &'a str, separator: &str, limit: i64) -> List<'a> {
     if limit == 0 || (text.is_empty() && separator.is_empty()) {
-        return Ok(&[]);
+        return Ok(cx.made(Origin::Strings, &[]));
     }
     let mut parts = bumpalo::collections::Vec::with_capacity_in(4, cx.arena());
     let mut from = 0;
@@ -143,7 +143,7 @@ pub fn split_into<'a>(cx: &Context<'a>, text: &'a str, separator: &str, limit: i
         from = at + separator.len();
     }
     push(cx, &mut parts, &text[from..])?;
-    Ok(parts.into_bump_slice())
+    Ok(cx.made(Origin::Strings, parts.into_bump_slice()))
 }
 
 /// `text.substring(start)`.

@@ -7,6 +7,7 @@ mod fold;
 mod inputs;
 mod meter;
 mod operators;
+mod origins;
 mod select;
 mod shared;
 mod typed;
@@ -28,6 +29,7 @@ pub use fold::{Counter, Quantifier, Range};
 pub(crate) use inputs::{Authorize, Inputs};
 pub(crate) use meter::{Halt, Meter};
 pub use operators::{and, not, or, or_value};
+pub(crate) use origins::Origin;
 pub use select::{Cursor, within};
 pub use shared::{Once, Remembered, Shared};
 pub(crate) use typed::Typed;
@@ -46,6 +48,7 @@ pub struct Context<'a> {
     /// Set when the evaluation cannot go on. No operator absorbs it.
     pub(crate) halt: Cell<Option<Halt>>,
     pub(crate) joins: Cell<[Join<'a>; 4]>,
+    noted: Cell<Option<&'a origins::Noted<'a>>>,
     /// What a pending evaluation waits for.
     pub(crate) need: Cell<Option<Need>>,
     /// The time of the request, once it is set or Rego has asked for it.
@@ -73,6 +76,7 @@ impl<'a> Context<'a> {
             results: Results::default(),
             need: Cell::new(None),
             joins: Cell::default(),
+            noted: Cell::new(None),
             now: Cell::new(None),
             rounds_left: Cell::new(16),
             typed: Cell::new(None),

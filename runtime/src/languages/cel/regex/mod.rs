@@ -15,7 +15,7 @@ use compile::with_computed;
 pub use compile::{Pattern, validate};
 
 use super::{fault, push, unsupported};
-use crate::languages::context::Context;
+use crate::languages::context::{Context, Origin};
 use crate::values::{Fault, Test, Value};
 
 type List<'a> = Result<&'a [Value<'a>], Fault<'a>>;
@@ -109,5 +109,5 @@ fn all<'a>(cx: &Context<'a>, regex: &Regex, text: &'a str, limit: i64) -> List<'
     for each in regex.find_iter(text).take(usize::try_from(limit).unwrap_or(usize::MAX)) {
         push(cx, &mut found, each.as_str())?;
     }
-    Ok(found.into_bump_slice())
+    Ok(cx.made(Origin::Strings, found.into_bump_slice()))
 }
