@@ -17,12 +17,8 @@ pub(super) const MAX_MISTAKES: usize = 256;
 
 /// The type name and the fields of an `Object…{}`. A `JSONPatch{}` is none.
 pub(super) fn as_object<'a>(value: &Value<'a>) -> Option<(&'static str, &'a [Entry<'a>])> {
-    match *value {
-        Value::Opaque(Opaque::Object(object)) if object.type_name != "JSONPatch" => {
-            Some((object.type_name, object.fields.entries()))
-        }
-        _ => None,
-    }
+    let object = value.as_initializer().filter(|object| !object.is_json_patch())?;
+    Some((object.type_name, object.fields.entries()))
 }
 
 /// Refuses a value that is too deep or too large to walk. The other functions here rely on it.
@@ -83,7 +79,9 @@ fn check_name<'a>(origins: &Origins<'_, 'a>, parent: &str, field: &str, value: &
         Value::List(items) if origins.noted(items).is_none() => {
             items.iter().for_each(|item| check_name(origins, parent, field, item, mistakes));
         }
-        Value::Map(map) => map.entries().iter().for_each(|entry| check_name(origins, parent, field, &entry.1, mistakes)),
+        Value::Map(map) => {
+            map.entries().iter().for_each(|entry| check_name(origins, parent, field, &entry.1, mistakes))
+        }
         _ => {}
     }
 }
@@ -128,7 +126,8 @@ fn field<'a>(origins: &Origins<'_, 'a>, value: &Value<'a>) -> Result<Value<'a>, 
                 name.as_str().ok_or(*key)?;
                 entries.push((name, element(origins, item)));
             }
-            let is_same = entries.iter().zip(map.entries()).all(|(a, b)| identical(&a.0, &b.0) && identical(&a.1, &b.1));
+            let is_same =
+                entries.iter().zip(map.entries()).all(|(a, b)| identical(&a.0, &b.0) && identical(&a.1, &b.1));
             Ok(if is_same { *value } else { Value::Map(Map::build(origins.cx.arena(), &entries)) })
         }
         _ => Ok(element(origins, value)),
