@@ -15,7 +15,7 @@ from pathlib import Path
 
 import yaml
 
-from . import command, custom_resources, gatekeeper, joins, pods, process, rebuild, server
+from . import command, custom_resources, gatekeeper, joins, mutation, pods, process, rebuild, server
 
 BENCH: Path = Path(__file__).resolve().parents[1]
 # Apart from `cargo bench`, whose features differ.
@@ -163,6 +163,13 @@ def apiserver() -> dict | None:
     return {"version": version, **json.loads(cost)}
 
 
+def mutations() -> dict | None:
+    if not (version := apiserver_version("mutation")):
+        return None
+    cargo("build", "celadmit-bench-mutation", "--release")
+    return {"version": version, **mutation.measure(TARGET / "release/celadmit-bench-mutation", CORPUS)}
+
+
 def distinct(policy: dict, n: int) -> dict:
     """A copy that selects other fields throughout, so that the compiler cannot share its code with the original."""
     twin: dict = copy.deepcopy(policy)
@@ -219,6 +226,7 @@ SECTIONS: dict[str, Callable[[], dict | None]] = {
     "pod-security": pod_security,
     "rego": rego,
     "crd": crd,
+    "mutation": mutations,
     "direct": direct,
     "command": whole_command,
     "process": whole_process,

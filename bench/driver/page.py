@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from . import command, custom_resources, gatekeeper, joins, process, rebuild, serving, targets
+from . import command, custom_resources, gatekeeper, joins, mutation, process, rebuild, serving, targets
 
 PAGE: Path = Path(__file__).resolve().parents[2] / "docs/performance.md"
 
@@ -17,6 +17,7 @@ def tables(figures: dict) -> dict[str, str]:
         "Rego figures": gatekeeper.report(figures.get("rego")),
         "join figures": joins.report(figures.get("joins")),
         "custom resource figures": custom_resources.report(figures.get("crd")),
+        "mutation figures": mutation.report(figures.get("mutation")),
         "process figures": process.report(figures.get("process")),
         "webhook figures": serving.report(figures.get("server")),
         "command figures": command.report(figures),
