@@ -141,3 +141,68 @@ fn is_equal(a: &Value<'_>, b: &Value<'_>) -> bool {
         _ => a.equals(b).unwrap_or(false),
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use bumpalo::Bump;
+    use proptest::prelude::*;
+    use proptest::test_runner::TestRunner;
+    use serde_json::{Value as Json, json};
+
+    use super::*;
+    use crate::decoding::decode_json;
+
+    fn patch(before: &Json, after: &Json) -> Json {
+        let (arena, texts, mut out) = (Bump::new(), [before.to_string(), after.to_string()], Vec::new());
+        let [before, after] = texts.each_ref().map(|text| decode_json(text.as_bytes(), &arena).unwrap());
+        write_patch(&mut out, &before, &after);
+        serde_json::from_slice(&out).unwrap()
+    }
+
+    fn patched(mut object: Json, patch: &Json) -> Json {
+        for operation in patch.as_array().unwrap() {
+            let (path, value) = (operation["path"].as_str().unwrap(), operation["value"].clone());
+            if operation["op"] == "replace" {
+                *object.pointer_mut(path).unwrap() = value;
+                continue;
+            }
+            let (parent, key) = path.rsplit_once('/').unwrap();
+            let key = key.replace("~1", "/").replace("~0", "~");
+            match (object.pointer_mut(parent).unwrap(), operation["op"] == "add") {
+                (Json::Array(items), true) => items.insert(key.parse().unwrap(), value),
+                (Json::Array(items), false) => drop(items.remove(key.parse().unwrap())),
+                (map, true) => map[key] = value,
+                (map, false) => drop(map.as_object_mut().unwrap().remove(&key).unwrap()),
+            }
+        }
+        object
+    }
+
+    #[test]
+    fn a_sidecar_in_front_of_a_changed_container_is_two_operations() {
+        let before = json!({"containers": [{"name": "web", "image": "web:1", "future": 1}]});
+        let after = json!({"containers": [{"name": "proxy"}, {"name": "web", "image": "web:2", "future": 1}]});
+        let expected = json!([
+            {"op": "add", "path": "/containers/0", "value": {"name": "proxy"}},
+            {"op": "replace", "path": "/containers/1/image", "value": "web:2"},
+        ]);
+        assert_eq!(patch(&before, &after), expected);
+    }
+
+    #[test]
+    fn the_patch_makes_one_object_of_the_other() {
+        let leaf = prop_oneof![Just(Json::Null), (0..3).prop_map(Json::from), "[ab\"\n]".prop_map(Json::from)];
+        let value = leaf.prop_recursive(4, 40, 5, |inner| {
+            prop_oneof![
+                prop::collection::vec(inner.clone(), 0..6).prop_map(Json::from),
+                prop::collection::vec(("name|a|~1|a/\"", inner), 0..4).prop_map(Json::from_iter),
+            ]
+        });
+        let outcome = TestRunner::deterministic().run(&(value.clone(), value), |(before, after)| {
+            prop_assert_eq!(patch(&before, &before), json!([]));
+            prop_assert_eq!(patched(before.clone(), &patch(&before, &after)), after);
+            Ok(())
+        });
+        outcome.unwrap();
+    }
+}

@@ -8,8 +8,9 @@ use bumpalo::collections::Vec;
 
 use self::draft::{BadKey, Draft, Slot};
 use self::value::Converter;
+use super::initializer::check_size;
 use crate::languages::context::Context;
-use crate::values::{Json, Value, go_quote};
+use crate::values::{Json, Value, go_quote, is_plain};
 
 /// How many bytes of JSON the `copy` operations of one patch may add. It is the API server's limit.
 const COPY_LIMIT: usize = 3 << 20;
@@ -43,7 +44,8 @@ pub(super) fn apply<'a>(cx: &Context<'a>, object: &Value<'a>, patch: &Value<'a>)
 fn read<'a>(cx: &Context<'a>, patch: &Value<'a>) -> Result<Vec<'a, Operation<'a>>, String> {
     const MISMATCH: &str = "type mismatch: JSONPatchType.expression should evaluate to array";
     let Value::List(items) = patch else { return Err(MISMATCH.to_owned()) };
-    let mut converter = Converter::new(cx);
+    check_size(patch)?;
+    let converter = Converter::new(cx);
     let mut operations = Vec::with_capacity_in(items.len(), cx.arena());
     for item in *items {
         let Some(operation) = item.as_initializer().filter(|initializer| initializer.is_json_patch()) else {
@@ -105,7 +107,7 @@ impl<'a> Patcher<'a> {
             matches!(letter, '\0'..='\x07' | '\x0b' | '\x0e'..='\x1f' | '\x7f')
                 || (letter > '\u{ffff}' && !go_quote::is_printable(letter))
         };
-        if !crate::values::is_plain(pointer) && pointer.contains(is_lost) {
+        if !is_plain(pointer) && pointer.contains(is_lost) {
             return Err(Stop::Error(format!("{name} operation failed to decode path: missing value")));
         }
         (self.draft.slot(self.arena, pointer))
@@ -131,7 +133,7 @@ impl<'a> Patcher<'a> {
     fn copy(&mut self, from: &'a str, path: &'a str) -> Result<(), Stop> {
         let value = (self.slot("copy", from, |from| format!("doc is missing from path: {from}"))?.get())
             .map_err(|cause| Stop::Error(format!("error in copy for from: '{from}': {cause}")))?;
-        value::limit_depth(&value).map_err(Stop::Error)?;
+        check_size(&value).map_err(Stop::Error)?;
         self.copied += if value.is_null() { 0 } else { Json(&value).to_string().len() };
         let copied = self.copied;
         let mut slot = self.slot("copy", path, |path| format!("doc is missing destination path: {path}"))?;

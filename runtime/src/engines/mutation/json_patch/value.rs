@@ -3,10 +3,9 @@
 
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
-use bumpalo::collections::Vec;
 
-use crate::engines::mutation::MAX_DEPTH;
-use crate::engines::mutation::initializer::{Origins, check_type_names, to_go};
+use crate::engines::mutation::initializer::{check_type_names, to_go};
+use crate::engines::mutation::origins::Origins;
 use crate::languages::cel::time::seconds;
 use crate::languages::context::Context;
 use crate::values::timestamp::Rfc3339;
@@ -14,13 +13,10 @@ use crate::values::{GoFloat, Map, Opaque, Value, identical};
 
 /// The largest integer that a double holds along with all below it.
 const EXACT: u64 = (1 << 53) - 1;
-/// How many values one patch may hold. Variables can repeat a list in a list, so cost does not bound that.
-const MAX_VALUES: usize = 3 << 20;
 
+/// It recurses, so the patch's size must have been checked.
 pub(super) struct Converter<'c, 'a> {
-    cx: &'c Context<'a>,
     origins: Origins<'c, 'a>,
-    values: usize,
 }
 
 /// Which of two conversions a value is under. They differ in what they take.
@@ -32,24 +28,18 @@ enum Within {
 
 impl<'c, 'a> Converter<'c, 'a> {
     pub fn new(cx: &'c Context<'a>) -> Self {
-        Converter { cx, origins: Origins::new(cx), values: 0 }
+        Converter { origins: Origins::new(cx) }
     }
 
-    pub fn convert(&mut self, value: &Value<'a>) -> Result<Value<'a>, String> {
-        if value.as_initializer().is_some_and(|object| !object.is_json_patch()) {
-            check_type_names(&self.origins, value).map_err(|cause| format!("type mismatch: {cause}"))?;
-        }
-        self.json(value, Within::Literal, 0).map_err(|cause| {
+    pub fn convert(&self, value: &Value<'a>) -> Result<Value<'a>, String> {
+        check_type_names(&self.origins, value).map_err(|cause| format!("type mismatch: {cause}"))?;
+        self.json(value, Within::Literal).map_err(|cause| {
             format!("JSONPath valueExpression evaluated to a type that could not marshal to JSON: {cause}")
         })
     }
 
-    fn json(&mut self, value: &Value<'a>, within: Within, depth: usize) -> Result<Value<'a>, String> {
-        self.values += 1;
-        if depth > MAX_DEPTH || self.values > MAX_VALUES {
-            return Err(format!("it has more than {MAX_DEPTH} levels or {MAX_VALUES} values"));
-        }
-        let cx = self.cx;
+    fn json(&self, value: &Value<'a>, within: Within) -> Result<Value<'a>, String> {
+        let cx = self.origins.cx;
         Ok(match (*value, within) {
             (Value::Null | Value::Bool(_) | Value::Str(..), _) => *value,
             (Value::Int(number), _) if number.unsigned_abs() <= EXACT => *value,
@@ -60,10 +50,10 @@ impl<'c, 'a> Converter<'c, 'a> {
             (Value::Uint(number), Within::Object) => double(number as f64)?,
             (Value::Double(number), _) => double(number)?,
             (Value::Bytes(bytes), _) => Value::text(cx.arena().alloc_str(&BASE64_STANDARD.encode(bytes))),
-            (Value::List(items), _) => self.list(items, within, depth)?,
-            (Value::Map(map), _) => self.map(map, within, depth)?,
+            (Value::List(items), _) => self.list(items, within)?,
+            (Value::Map(map), _) => self.map(map, within)?,
             (_, Within::Object) => return Err(format!("proto: invalid type: {}", native_type(value))),
-            (Value::Optional(Some(inner)), _) => self.json(inner, within, depth + 1)?,
+            (Value::Optional(Some(inner)), _) => self.json(inner, within)?,
             (Value::Optional(None), _) => return Err("optional.none() dereference".to_owned()),
             (Value::Timestamp(time), _) => cx.print(format_args!("{}", Rfc3339(time))).into(),
             (Value::Duration(nanos), _) => cx.print(format_args!("{}s", seconds(nanos))).into(),
@@ -73,7 +63,7 @@ impl<'c, 'a> Converter<'c, 'a> {
             // In a list or map this makes a 1.34 server panic. Later ones convert it.
             (Value::Opaque(Opaque::Object(_)), _) => {
                 let data = to_go(&self.origins, value).map_err(String::from)?;
-                self.json(&data, Within::Object, depth)?
+                self.json(&data, Within::Object)?
             }
             (Value::Opaque(opaque), _) => {
                 let name = opaque.type_name().rsplit('.').next().unwrap_or_default();
@@ -83,30 +73,24 @@ impl<'c, 'a> Converter<'c, 'a> {
         })
     }
 
-    fn list(&mut self, items: &'a [Value<'a>], within: Within, depth: usize) -> Result<Value<'a>, String> {
+    fn list(&self, items: &'a [Value<'a>], within: Within) -> Result<Value<'a>, String> {
         let mut copy: Option<&mut [Value<'a>]> = None;
         for (position, item) in items.iter().enumerate() {
-            let converted = self.json(item, within, depth + 1)?;
+            let converted = self.json(item, within)?;
             if !identical(item, &converted) {
-                copy.get_or_insert_with(|| self.cx.arena().alloc_slice_copy(items))[position] = converted;
+                copy.get_or_insert_with(|| self.origins.cx.arena().alloc_slice_copy(items))[position] = converted;
             }
         }
         Ok(Value::List(copy.map_or(items, |copy| copy)))
     }
 
-    fn map(&mut self, map: &'a Map<'a>, within: Within, depth: usize) -> Result<Value<'a>, String> {
-        let mut copy = None;
-        for (position, (key, item)) in map.entries().iter().enumerate() {
-            if key.as_str().is_none() {
-                return Err(format!("unsupported type conversion from '{}' to string", key.type_name()));
-            }
-            let converted = self.json(item, within, depth + 1)?;
-            if !identical(item, &converted) {
-                let all = || Vec::from_iter_in(map.entries().iter().copied(), self.cx.arena());
-                copy.get_or_insert_with(all)[position].1 = converted;
-            }
-        }
-        Ok(Value::Map(copy.map_or(map, |entries| Map::build(self.cx.arena(), &entries))))
+    fn map(&self, map: &'a Map<'a>, within: Within) -> Result<Value<'a>, String> {
+        let arena = self.origins.cx.arena();
+        let converted = map.replacing_values(arena, |key, item| match key {
+            Value::Str(..) => self.json(item, within),
+            _ => Err(format!("unsupported type conversion from '{}' to string", key.type_name())),
+        })?;
+        Ok(Value::Map(arena.alloc(converted)))
     }
 }
 
@@ -129,7 +113,7 @@ fn double(number: f64) -> Result<Value<'static>, String> {
 fn native_type(value: &Value<'_>) -> &'static str {
     match value {
         Value::Optional(Some(Value::Null)) => "structpb.NullValue",
-        Value::Optional(Some(Value::List([Value::Str(..), ..]))) => "[]string",
+        Value::Optional(Some(Value::Set(_))) => "[]string",
         Value::Optional(Some(Value::List(_))) => "[]ref.Val",
         Value::Optional(Some(Value::Map(_))) => "map[ref.Val]ref.Val",
         Value::Timestamp(_) => "time.Time",
@@ -137,13 +121,4 @@ fn native_type(value: &Value<'_>) -> &'static str {
         Value::Opaque(Opaque::Quantity(_)) => "*resource.Quantity",
         _ => value.go_type(),
     }
-}
-
-/// Refuses a value that earlier operations have nested too deep to be measured.
-pub(super) fn limit_depth(value: &Value<'_>) -> Result<(), String> {
-    fn fits(value: &Value<'_>, levels: usize) -> bool {
-        let mut inside = value.items().iter().chain(value.entries().iter().map(|entry| &entry.1));
-        inside.all(|value| levels > 0 && fits(value, levels - 1))
-    }
-    if fits(value, MAX_DEPTH) { Ok(()) } else { Err(format!("the object nests more than {MAX_DEPTH} levels deep")) }
 }
