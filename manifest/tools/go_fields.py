@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
-"""Prints src/admit/go_fields.txt: how Go's encoder treats each field of the built-in types, which OpenAPI does not say.
+"""Prints go_fields.txt: how Go's encoder treats each field of the built-in types, which OpenAPI does not say.
 
-    go_fields.py CLONE:REVISION... > src/admit/go_fields.txt
+    go_fields.py CLONE:REVISION... > ../runtime/src/scheme/types/go_fields.txt
 
 The clones are those of kubernetes/api, apimachinery, apiextensions-apiserver and kube-aggregator. Where two revisions
 have a field, the first named counts: name the default Kubernetes version first, then the newer and older ones.
@@ -13,7 +13,7 @@ import sys
 from pathlib import Path
 
 HEADER: str = """\
-# Derived from the struct tags of Kubernetes' API types (Apache-2.0) by tools/go_fields.py; go_fields.rs gives the format."""
+# Derived from the struct tags of Kubernetes' API types (Apache-2.0) by manifest/tools/go_fields.py; marks.rs gives the format."""
 SOURCE: re.Pattern = re.compile(r"(?:pkg/apis/)?(\w+)/(v\d\w*)/(?!zz_|generated)\w+(?<!_test)(?<!_generated)\.go")
 FIELD: re.Pattern = re.compile(r'^\t(?:[A-Z]\w*\s+)?([^\s/]+)\s+`[^`]*json:"([^"]*)"', re.M)
 Fields = dict[str, tuple[str, list[str]]]
@@ -65,7 +65,7 @@ def marks(schema: str, go_type: str, options: list[str], underlying: str) -> str
 
 def main() -> None:
     structs, aliases = read(sys.argv[1:])
-    folder: Path = Path(__file__).parent.parent / "src/schema"
+    folder: Path = Path(__file__).parents[2] / "runtime/src/scheme/types"
     print(HEADER)
     for table in ("generated.txt", "subresources.txt"):
         for section in (folder / table).read_text().split("\ntype ")[1:]:

@@ -27,6 +27,12 @@ pub fn hidden_from_clippy() -> crate::PolicySet {
     panic!("`include_policies!` holds no policies in code that Clippy compiled: use `policies!` in a build script")
 }
 
+/// The schemas of kinds, and what the API server does to their objects.
+#[cfg(feature = "defaults")]
+pub mod scheme {
+    pub use crate::scheme::*;
+}
+
 /// The data of a compiled CRD.
 #[cfg(feature = "crd")]
 pub mod crd {

@@ -1,22 +1,13 @@
-//! Reads the built-in kinds and types from the two text tables beside this file.
-//!
-//! A line is one of these, and ends with `@33,34` where it holds for only those minor versions:
-//!
-//! ```text
-//! kind API_VERSION KIND RESOURCE namespaced|cluster TYPE
-//! subresource GROUP/RESOURCE NAME [API_VERSION KIND TYPE]     without a kind, that of the resource
-//! type NAME
-//!   FIELD TYPE [required]                                     TYPE may start with [] (list of) or {} (map of)
-//! ```
+//! Builds the built-in kinds and types from the rows of the runtime's table, `runtime/src/scheme/types/table.rs`.
 
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
+use celadmit::__private::scheme::table::{self, kind_rows};
+
 use super::kind::split_api_version;
 use super::{Field, Kind, Object, Origin, Subresource, Type, Version, enums, presence};
 
-const GENERATED: &str = include_str!("generated.txt");
-const SUBRESOURCES: &str = include_str!("subresources.txt");
 const VERSIONS: usize = (Version::NEWEST.minor() - Version::OLDEST.minor() + 1) as usize;
 
 /// What is built into one version of Kubernetes.
@@ -29,7 +20,7 @@ pub(super) struct Table {
 
 /// The lines under a `type`, read on first use: a policy touches few of the types.
 struct Definition {
-    lines: &'static str,
+    lines: &'static table::Definition,
     fields: OnceLock<Vec<Field>>,
 }
 
@@ -43,7 +34,7 @@ impl Table {
     pub fn fields(&self, name: &'static str, view: Option<&'static str>) -> &[Field] {
         let Some(definition) = self.types.get(&(name, view)) else { return &[] };
         definition.fields.get_or_init(|| {
-            let mut fields: Vec<_> = rows(definition.lines, self.version)
+            let mut fields: Vec<_> = (definition.lines.rows(self.version.minor()))
                 .filter_map(|row| match row[..] {
                     [name, schema] => Some(Field::new(name, self.read_type(schema), false)),
                     [name, schema, "required"] => Some(Field::new(name, self.read_type(schema), true)),
@@ -69,16 +60,12 @@ impl Table {
     }
 
     fn read(version: Version) -> Table {
-        let mut table = Table { version, kinds: Vec::new(), types: HashMap::new() };
-        for text in [GENERATED, SUBRESOURCES] {
-            let mut sections = text.split("\ntype ");
-            for row in rows(sections.next().unwrap_or_default(), version) {
-                table.add_row(&row);
-            }
-            for section in sections {
-                let (name, lines) = section.split_once('\n').unwrap_or((section, ""));
-                table.types.insert((name.trim_end(), None), Definition { lines, fields: OnceLock::new() });
-            }
+        let unread =
+            |lines: &'static table::Definition| ((lines.name, None), Definition { lines, fields: OnceLock::new() });
+        let mut table =
+            Table { version, kinds: Vec::new(), types: table::Definition::all().iter().map(unread).collect() };
+        for row in kind_rows(version.minor()) {
+            table.add_row(&row);
         }
         for (name, view) in presence::views() {
             if let Some(&Definition { lines, .. }) = table.types.get(&(name, None)) {
@@ -146,13 +133,4 @@ impl Table {
             name => Type::Object(Object::built_in(name, self.version)),
         }
     }
-}
-
-/// The words of each line that holds for `version`.
-fn rows(text: &'static str, version: Version) -> impl Iterator<Item = Vec<&'static str>> {
-    text.lines().filter_map(move |line| {
-        let (row, minors) = line.split_once('@').unwrap_or((line, ""));
-        let holds = minors.is_empty() || minors.split(',').any(|minor| minor.parse() == Ok(version.minor()));
-        holds.then(|| row.split_ascii_whitespace().collect())
-    })
 }

@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use celadmit::__private::scheme::table;
+
 /// A Kubernetes minor version, written `1.34`.
 ///
 /// ```
@@ -16,9 +18,9 @@ pub struct Version(u8);
 
 impl Version {
     /// The oldest version that has schemas.
-    pub const OLDEST: Version = Version(33);
+    pub const OLDEST: Version = Version(table::OLDEST);
     /// The newest version that has schemas.
-    pub const NEWEST: Version = Version(37);
+    pub const NEWEST: Version = Version(table::NEWEST);
 
     /// The `N` of `1.N`.
     pub const fn minor(self) -> u8 {

@@ -1,4 +1,4 @@
-//! Writes the table of built-in kinds and types, in the format that `src/schema/table.rs` reads.
+//! Writes the table of built-in kinds and types, in the format that the runtime's `scheme/types/table.rs` reads.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::Path;

@@ -12,9 +12,13 @@ use celadmit_manifest::schema::Version;
 #[test]
 fn the_table_is_what_k8s_openapi_gives() {
     let folder = source::folder();
-    assert_eq!(source::minors(&folder), Version::all().map(Version::minor).collect::<Vec<_>>(), "update `Version`");
+    assert_eq!(
+        source::minors(&folder),
+        Version::all().map(Version::minor).collect::<Vec<_>>(),
+        "update `OLDEST` and `NEWEST` in the runtime"
+    );
 
-    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("src/schema/generated.txt");
+    let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../runtime/src/scheme/types/generated.txt");
     let fresh = generate::table(&folder);
     if env::var_os("CELADMIT_BLESS").is_some() {
         fs::write(&path, &fresh).unwrap();

@@ -4,7 +4,17 @@
 //! It imports from `values`, `decoding`, `languages` and `program`.
 
 pub mod conversion;
+mod decode;
 pub mod defaults;
 mod plugins;
+pub mod quantity;
+mod types;
 
+pub use decode::{Decoder, Mistyped, Mode, Path, decode};
+#[cfg(feature = "mutation")]
+pub use decode::{Patched, after_mutation};
 pub use plugins::StockPlugins;
+pub use quantity::Quantity;
+#[cfg(feature = "crd")]
+pub use types::CustomSchemas;
+pub use types::{GoType, ListKind, Node, Scalar, Shape, table};

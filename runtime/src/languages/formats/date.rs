@@ -66,6 +66,19 @@ pub(crate) fn parse_date_time(text: &str) -> Result<Timestamp, Malformed<'_>> {
     }
 }
 
+/// Why a text is no `metav1.Time`, or no `metav1.MicroTime`.
+pub(crate) fn rfc3339_fault(text: &str, has_micros: bool) -> Malformed<'_> {
+    const ZONE: &str = "Z07:00";
+    let flaw = match Reader(text).finish(true) {
+        Err(Flaw::Extra("Z")) => Flaw::OutOfRange("day"),
+        Err(Flaw::Extra(rest)) => rest.strip_prefix('Z').map_or(Flaw::Unexpected(rest, ZONE), Flaw::Extra),
+        Err(flaw) => flaw,
+        Ok(_) => Flaw::Unexpected("", ZONE),
+    };
+    let layout = if has_micros { "2006-01-02T15:04:05.000000Z07:00" } else { "2006-01-02T15:04:05Z07:00" };
+    Malformed { text, layout, flaw }
+}
+
 /// The text that is left.
 struct Reader<'t>(&'t str);
 

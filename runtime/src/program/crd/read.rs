@@ -202,6 +202,7 @@ impl<'s> Reader<'s> {
             required: self.texts(node, "required")?,
             property_count: self.size(node, "minProperties", "maxProperties")?,
             preserves_unknown: self.flag(node, "x-kubernetes-preserve-unknown-fields")?,
+            is_atomic: node.str_at("x-kubernetes-map-type") == "atomic",
             is_embedded: self.flag(node, "x-kubernetes-embedded-resource")?,
             ..Schema::default()
         })

@@ -46,6 +46,8 @@ pub(crate) struct Schema<'s> {
     pub required: Vec<&'s str>,
     pub property_count: Size,
     pub preserves_unknown: bool,
+    /// Whether its `x-kubernetes-map-type` is `atomic`.
+    pub is_atomic: bool,
     /// `x-kubernetes-embedded-resource`.
     pub is_embedded: bool,
     /// Whether it is the root or an embedded resource, and so has `apiVersion`, `kind` and `metadata`.
