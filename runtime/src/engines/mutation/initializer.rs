@@ -15,6 +15,9 @@ const MAX_VALUES: usize = 1 << 22;
 /// The most mistakes that one message lists.
 pub(super) const MAX_MISTAKES: usize = 256;
 
+/// An empty list that is a field's value becomes Go's nil slice, which prints otherwise. It is known by this address.
+pub(super) static NIL_SLICE: [Value<'static>; 1] = [Value::Null];
+
 /// The type name and the fields of an `Object…{}`. A `JSONPatch{}` is none.
 pub(super) fn as_object<'a>(value: &Value<'a>) -> Option<(&'static str, &'a [Entry<'a>])> {
     let object = value.as_initializer().filter(|object| !object.is_json_patch())?;
@@ -112,6 +115,7 @@ fn field<'a>(origins: &Origins<'_, 'a>, value: &Value<'a>) -> Result<Value<'a>, 
     let value = content(value);
     match *value {
         Value::List(items) if origins.noted(items) == Some(Origin::Strings) => Ok(element(origins, value)),
+        Value::List([]) => Ok(Value::List(&NIL_SLICE[..0])),
         // Only a null tells data from CEL values here, so only then is the origin sought.
         Value::List(items) if items.iter().any(Value::is_null) && origins.is_input(value) => Ok(*value),
         Value::List(_) => Ok(elements(origins, *value)),

@@ -2,6 +2,7 @@
 
 use std::fmt::{self, Display, Formatter};
 
+use crate::engines::mutation::initializer::NIL_SLICE;
 use crate::values::go_quote::Quoted;
 use crate::values::{Entry, GoFloat, GoValue, Opaque, Value, key_order};
 
@@ -75,7 +76,7 @@ impl Display for Source<'_, '_> {
             Value::Duration(nanos) => nanos.fmt(out),
             Value::Timestamp(time) => date(out, &time.to_string()),
             Value::Bytes(bytes) => joined(out, ["[]uint8{", ", ", "}"], bytes, |out, byte| write!(out, "{byte:#x}")),
-            Value::List([]) => out.write_str("[]interface {}(nil)"),
+            Value::List(items) if items.as_ptr().addr() == NIL_SLICE.as_ptr().addr() => out.write_str("[]interface {}(nil)"),
             Value::List(items) | Value::Optional(Some(&Value::List(items) | &Value::Set(items))) => {
                 out.write_str(type_of(self.0))?;
                 joined(out, braces, items, |out, item| self.member(item, out))
