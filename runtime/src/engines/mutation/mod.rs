@@ -1,5 +1,6 @@
 //! MutatingAdmissionPolicy.
 
+mod apply;
 mod diff;
 mod initializer;
 mod json_patch;

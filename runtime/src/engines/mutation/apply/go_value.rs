@@ -3,6 +3,7 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::engines::mutation::initializer::NIL_SLICE;
+use crate::scheme::Quantity;
 use crate::values::go_quote::Quoted;
 use crate::values::{Entry, GoFloat, GoValue, Opaque, Value, key_order};
 
@@ -43,6 +44,9 @@ impl Display for Plain<'_, '_> {
         match *self.0 {
             Value::Null => out.write_str("<nil>"),
             Value::Duration(nanos) => duration(out, nanos),
+            Value::Opaque(Opaque::Quantity(quantity)) if let Some(read) = Quantity::parse(&quantity.to_string()) => {
+                read.fmt(out)
+            }
             Value::List(items) => joined(out, ["[", " ", "]"], items, |out, item| Plain(item).fmt(out)),
             Value::Map(map) => joined(out, ["map[", " ", "]"], sorted(map.entries()), |out, (key, item)| {
                 write!(out, "{}:{}", GoValue(key), Plain(item))
@@ -76,7 +80,9 @@ impl Display for Source<'_, '_> {
             Value::Duration(nanos) => nanos.fmt(out),
             Value::Timestamp(time) => date(out, &time.to_string()),
             Value::Bytes(bytes) => joined(out, ["[]uint8{", ", ", "}"], bytes, |out, byte| write!(out, "{byte:#x}")),
-            Value::List(items) if items.as_ptr().addr() == NIL_SLICE.as_ptr().addr() => out.write_str("[]interface {}(nil)"),
+            Value::List(items) if items.as_ptr().addr() == NIL_SLICE.as_ptr().addr() => {
+                out.write_str("[]interface {}(nil)")
+            }
             Value::List(items) | Value::Optional(Some(&Value::List(items) | &Value::Set(items))) => {
                 out.write_str(type_of(self.0))?;
                 joined(out, braces, items, |out, item| self.member(item, out))

@@ -73,7 +73,9 @@ fn what_a_patch_leaves_unchanged_is_shared_even_if_it_is_unknown() {
     let cx = Context::detached(&scratch);
     let text = "{'metadata':{'labels':{'a':'1'}},'spec':{'future':[{}],'containers':[{'name':'app','tty':true}]}}";
     let pod = json(&cx, text);
-    for same in ["{}", "{'kind':3}", "{'metadata':{'labels':{}}}", "{'spec':{'containers':[{'name':'app','tty':true}]}}"] {
+    for same in
+        ["{}", "{'kind':3}", "{'metadata':{'labels':{}}}", "{'spec':{'containers':[{'name':'app','tty':true}]}}"]
+    {
         assert!(identical(&on_pod(&cx, 34, &pod, &patch(&cx, same)).unwrap(), &pod), "{same}");
     }
     let labels = "{'metadata':{'labels':{'b':'2','c':'3','d':'4','e':'5','a':'6'}}}";
@@ -91,7 +93,10 @@ fn a_key_that_is_twice_in_the_object_fails_before_1_35_even_after_an_earlier_che
     assert!(apply(&cx, node, 34, &good, &nothing, &mut checked).is_ok() && identical(&checked, &good));
     for _ in 0..2 {
         let error = apply(&cx, node, 34, &bad, &nothing, &mut checked).unwrap_err();
-        assert!(error.ends_with(r#".spec.containers[name="app"].env: duplicate entries for key [name="A"]"#), "{error}");
+        assert!(
+            error.ends_with(r#".spec.containers[name="app"].env: duplicate entries for key [name="A"]"#),
+            "{error}"
+        );
     }
     assert!(apply(&cx, node, 35, &bad, &nothing, &mut checked).is_ok());
 }
@@ -124,9 +129,12 @@ fn a_list_inside_a_map_literal_converts_by_where_it_came_from() {
     let (pod, literal) = (json(&cx, "{'metadata':{'finalizers':['a']}}"), json(&cx, "['a']"));
     let joined = arithmetic::add(&cx, &literal, &json(&cx, "['b']")).unwrap();
     let split = Value::List(strings::split(&cx, "a,b", ",").unwrap());
-    for (list, got) in
-        [(*pod.at("metadata").at("finalizers"), None), (joined, None), (literal, Some("&{[a]}")), (split, Some("&{[a b]}"))]
-    {
+    for (list, got) in [
+        (*pod.at("metadata").at("finalizers"), None),
+        (joined, None),
+        (literal, Some("&{[a]}")),
+        (split, Some("&{[a b]}")),
+    ] {
         let patch = object(&cx, "Object", "metadata", exactly(cx.arena(), [("finalizers", list)]));
         let error = on_pod(&cx, 34, &pod, &patch).err();
         assert_eq!(error.as_deref().map(|error| error.rsplit_once("expected list, got ").unwrap().1), got);

@@ -46,7 +46,14 @@ struct Check<'k> {
 
 impl<'k> Check<'k> {
     fn new(arena: &'k Bump) -> Self {
-        Check { arena, checks_types: true, accepts_duplicates: false, has_atomic: false, depth: 0, mistakes: Vec::new() }
+        Check {
+            arena,
+            checks_types: true,
+            accepts_duplicates: false,
+            has_atomic: false,
+            depth: 0,
+            mistakes: Vec::new(),
+        }
     }
 
     fn verdict(self) -> Result<bool, String> {
@@ -112,7 +119,9 @@ impl<'k> Check<'k> {
             (Scalar::String, _) => {
                 self.report(format_args!("expected string, got &value.valueUnstructured{{Value:{}}}", Source(value)));
             }
-            (Scalar::Numeric, _) => self.report(format_args!("expected numeric (int or float), got {}", type_of(value))),
+            (Scalar::Numeric, _) => {
+                self.report(format_args!("expected numeric (int or float), got {}", type_of(value)))
+            }
             (Scalar::Boolean, _) => self.report(format_args!("expected boolean, got &{{{}}}", Plain(value))),
             (Scalar::Untyped, _) => self.report(format_args!("expected any scalar, got &{{{}}}", Plain(value))),
         }
