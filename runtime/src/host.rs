@@ -38,9 +38,13 @@
 //! [`Scratch::limited`]: crate::Scratch::limited
 
 pub use crate::decoding::Reads;
+#[cfg(feature = "mutation")]
+pub use crate::engines::mutation::{MutationOutcome, MutationStep, MutationTrace};
 pub use crate::engines::{Outcome, Step, Trace};
 pub use crate::entry::RequestInfo;
 pub use crate::program::binding::{MatchResources, Operator, Problem, Requirement, Rule, Scope, Selector, lists};
+#[cfg(feature = "mutation")]
+pub use crate::program::mutation::{MutatingPolicy, Mutation, PatchType};
 pub use crate::program::{Kind, POLICY_RESOURCES, Policy, Program, REVIEW_RESOURCES, Resources, SeenBy, Validation};
 #[cfg(feature = "defaults")]
 pub use crate::scheme::StockPlugins;

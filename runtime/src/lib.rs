@@ -2,7 +2,8 @@
 //!
 //! `celadmit-macros` and `celadmit-build` compile ValidatingAdmissionPolicies to Rust, and give a [`PolicySet`]. This
 //! crate does the rest of what the API server would: it decodes the request, matches policies and bindings, finds
-//! params, counts cost, and words the verdict. It is synchronous and does no I/O.
+//! params, counts cost, and words the verdict. It is synchronous and does no I/O. With the feature `mutation`, it runs
+//! MutatingAdmissionPolicies too: see `PolicySet::mutate`.
 //!
 //! ```
 //! use celadmit::{Decision, Error, PolicySet};
@@ -52,8 +53,12 @@ pub mod validation;
 
 pub use decoding::MAX_REQUEST_BYTES;
 pub use engines::Violation;
+#[cfg(feature = "mutation")]
+pub use engines::mutation::Denial;
 #[cfg(feature = "pod-security")]
 pub use engines::pod_security;
+#[cfg(feature = "mutation")]
+pub use entry::Mutated;
 pub use entry::{Decision, Evaluator, PolicySet, Request};
 pub use state::rego::RegoData;
 pub use state::{Cluster, MemoryCluster, Object, Params, PolicyId};

@@ -19,7 +19,7 @@ use plan::Named;
 pub(crate) use plan::{Plan, RequestPlan, RequestReads, StateReads};
 pub(crate) use reads::parts;
 pub use reads::{Reads, reads_under};
-pub(crate) use review::{Planner, decode_review};
+pub(crate) use review::{Planner, decode_review, object_text};
 pub use serializer::decode_struct;
 pub(crate) use serializer::serialize;
 

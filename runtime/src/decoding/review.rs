@@ -1,6 +1,9 @@
 //! The AdmissionReview envelope. Its `resource` and `kind` pick the plan by which the objects are read.
 
+use bumpalo::Bump;
+
 use super::json::Decoder;
+use super::scanner::Scanner;
 use super::{Plan, RequestPlan};
 use crate::values::{Admission, Error, Operation, Qualified, REVIEW_V1, REVIEW_V1BETA1, Scratch, Value, same};
 
@@ -32,6 +35,21 @@ pub(crate) fn decode_review<'a, 'r, P: Planner<'r>>(
             Ok((again.admission, planned.route))
         }
     }
+}
+
+/// The text of a review's `request.object`.
+pub(crate) fn object_text<'a>(review: &'a [u8], arena: &'a Bump) -> Option<&'a str> {
+    let member = |json: &'a [u8], name: &str| {
+        let (mut scanner, mut found) = (Scanner::new(json, arena).ok()?, None);
+        let mut more = scanner.peek() == b'{' && scanner.open(b'}').ok()?;
+        while more {
+            let (key, text) = (scanner.key().ok()?, scanner.raw().ok()?);
+            found = (key == name).then_some(text).or(found);
+            more = scanner.more(b'}').ok()?;
+        }
+        found
+    };
+    member(member(review, "request")?.as_bytes(), "object")
 }
 
 /// The resource and the kind that were known when a plan was first needed, and what they led to.

@@ -8,11 +8,11 @@ use super::{Recorded, Recorder, variables};
 use crate::languages::context::{Context, Inputs, Meter};
 use crate::program::binding::Selector;
 use crate::program::gatekeeper::ReviewOptions;
-use crate::program::{Program, SMALL_INPUT};
+use crate::program::{Policy, Program, SMALL_INPUT};
 use crate::state::convert::CompiledCrds;
 use crate::state::schedule::Schedule;
 use crate::state::{Cluster, stored_namespace};
-use crate::values::{Admission, Detail, Error, Lookup, Need, Qualified, Scratch, Value};
+use crate::values::{Admission, Detail, Error, ErrorKind, Lookup, Need, Qualified, Scratch, Value};
 
 /// Why a policy or binding was not applied.
 pub(crate) enum Stop<'a> {
@@ -118,6 +118,22 @@ impl<'a> Evaluation<'a> {
         }
         let stored = self.stored_namespace(self.admission.namespace)?;
         Ok(*self.namespace.get_or_init(|| (stored, variables::namespace_object(self.cx.arena(), stored))))
+    }
+
+    /// Sets `namespaceObject` for a policy.
+    #[inline]
+    pub(super) fn show_namespace(&self, policy: &Policy) -> Result<(), Error> {
+        if !policy.reads_namespace || self.admission.namespace.is_empty() || self.admission.is_for_namespace() {
+            self.cx.inputs.namespace.set(&Value::Null);
+            return Ok(());
+        }
+        match self.namespace() {
+            Ok((_, shown)) => self.cx.inputs.namespace.set(shown),
+            // Here the API server fails the request, whatever the `failurePolicy`.
+            Err(Stop::Misconfigured(why) | Stop::Skipped(why)) => return Err(Error::new(ErrorKind::Cluster, why)),
+            Err(Stop::Undecided(error)) => return Err(error),
+        }
+        Ok(())
     }
 
     pub(super) fn stored_namespace(&self, name: &'a str) -> Result<&'a Value<'a>, Stop<'a>> {

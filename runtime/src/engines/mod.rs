@@ -4,6 +4,7 @@
 //! imports another, and the shared files beside them import none.
 
 mod bad_value;
+mod bindings;
 #[cfg(feature = "crd")]
 pub(crate) mod crd;
 mod evaluation;
@@ -11,6 +12,7 @@ mod expression;
 mod field_path;
 #[cfg(feature = "rego")]
 pub(crate) mod gatekeeper;
+mod matching;
 #[cfg(feature = "mutation")]
 pub(crate) mod mutation;
 pub mod object_meta;
@@ -21,6 +23,7 @@ mod recorder;
 mod trace;
 mod validator;
 mod variables;
+mod versions;
 mod violation;
 
 use crate::decoding::{RequestReads, StateReads};

@@ -5,7 +5,7 @@ use bumpalo::Bump;
 use bumpalo::collections::{String, Vec};
 
 use super::Failure;
-use crate::languages::context::{Context, Halt};
+use crate::languages::context::{Context, Halt, ValueCode};
 use crate::program::{Expression, Policy, Validation};
 use crate::state::schedule::{Check, Checks, Group};
 use crate::values::{Admission, Cause, Detail, Error, ErrorKind, Fault, Reason, Value, is_plain};
@@ -83,6 +83,19 @@ impl<'a> Validator<'a> {
             self.failures.push(Failure { evidence, ..Failure::error(0, Some(source), aggregate(cx, &errors)) });
         }
         Ok(applies && errors.is_empty())
+    }
+
+    /// The value of a mutation's expression, or the text of its error. Each has its own variables and budget.
+    pub fn mutation(
+        cx: &Context<'a>,
+        policy: &Policy,
+        Expression(source, code): &Expression<ValueCode>,
+    ) -> Result<Result<&'a Value<'a>, &'a str>, Abort> {
+        cx.reset_variables(policy.variables);
+        Ok(match Budget::of(cx, BUDGET).run(cx, |cx| code.run(cx))? {
+            Ok(&Value::Error(fault)) | Err(fault) => Err(error_text(cx, source, fault)),
+            Ok(value) => Ok(value),
+        })
     }
 
     /// `checks` are what a schedule has left of the validations.

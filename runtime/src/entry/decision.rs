@@ -8,7 +8,7 @@ use self_cell::{MutBorrow, self_cell};
 use super::engines::PodSecurityDetails;
 use super::response;
 use crate::engines::{Recorded, Trace, Violation};
-use crate::values::{Action, Evidence};
+use crate::values::{Action, Admission, Evidence};
 
 /// The verdict on a request, with every violation.
 ///
@@ -62,6 +62,21 @@ pub struct RequestInfo<'a> {
     pub namespace: &'a str,
     pub name: &'a str,
     pub dry_run: bool,
+}
+
+impl<'a> RequestInfo<'a> {
+    pub(super) fn of(admission: &Admission<'a>) -> Self {
+        RequestInfo {
+            uid: admission.uid,
+            operation: admission.operation.as_str(),
+            group: admission.request_resource.group,
+            resource: admission.request_resource.name,
+            subresource: admission.subresource,
+            namespace: admission.namespace,
+            name: admission.name,
+            dry_run: admission.dry_run,
+        }
+    }
 }
 
 impl<'a> Decision<'a> {
@@ -125,16 +140,7 @@ impl<'a> Decision<'a> {
 
     /// What the request was about. An owned copy has none.
     pub fn request_info(&self) -> Option<RequestInfo<'_>> {
-        self.findings().recorded.admission.map(|admission| RequestInfo {
-            uid: admission.uid,
-            operation: admission.operation.as_str(),
-            group: admission.request_resource.group,
-            resource: admission.request_resource.name,
-            subresource: admission.subresource,
-            namespace: admission.namespace,
-            name: admission.name,
-            dry_run: admission.dry_run,
-        })
+        self.findings().recorded.admission.map(RequestInfo::of)
     }
 
     /// Appends the answering AdmissionReview, as one line of JSON with no line end.

@@ -5,9 +5,11 @@ use crate::decoding::{RequestReads, StateReads};
 pub(super) use crate::engines::gatekeeper::Gatekeeper;
 #[cfg(feature = "pod-security")]
 pub(super) use crate::engines::pod_security::{Plugin as PodSecurity, details::Details as PodSecurityDetails};
+#[cfg(feature = "mutation")]
+use crate::engines::mutation::Mutator;
 use crate::engines::policies::{Candidates, Policies};
 use crate::engines::{Engine, Evaluation, RouteKey};
-use crate::program::Program;
+use crate::program::{Policy, Program};
 use crate::state::{Cluster, Retention};
 use crate::values::Error;
 
@@ -23,6 +25,9 @@ pub(super) struct Engines {
     pub pod_security: Option<PodSecurity>,
     pub policies: Policies,
     pub gatekeeper: Option<Gatekeeper>,
+    /// It is no [`Engine`]: it has calls of its own, and gives an object.
+    #[cfg(feature = "mutation")]
+    pub mutator: Option<std::sync::Arc<Mutator>>,
 }
 
 /// Runs the same code for each engine that the set has.
@@ -37,7 +42,22 @@ macro_rules! each {
 
 impl Engines {
     pub fn new(program: &'static Program) -> Self {
-        Engines { pod_security: None, policies: Policies(program), gatekeeper: None }
+        Engines {
+            pod_security: None,
+            policies: Policies(program),
+            gatekeeper: None,
+            #[cfg(feature = "mutation")]
+            mutator: None,
+        }
+    }
+
+    /// The outline of the mutating policies.
+    pub fn mutating(&self) -> &[&'static Policy] {
+        #[cfg(feature = "mutation")]
+        if let Some(mutator) = &self.mutator {
+            return &mutator.outline;
+        }
+        &[]
     }
 
     pub fn program(&self) -> &'static Program {
@@ -58,6 +78,8 @@ impl Engines {
 
     pub fn retain(&self, retention: &mut Retention) {
         each!(self, engine => engine.retain(retention));
+        #[cfg(feature = "mutation")]
+        self.mutator.iter().for_each(|mutator| mutator.retain(retention));
     }
 
     /// `wants` does not get what the candidates read, since that can depend on their bindings.

@@ -32,14 +32,21 @@ const BYTES_PER_VIOLATION: usize = 600;
 #[derive(Clone, Copy)]
 #[must_use]
 pub struct Evaluator<'a> {
-    routing: Routing<'a>,
-    options: Options<'a>,
+    pub(super) routing: Routing<'a>,
+    pub(super) options: Options<'a>,
+    #[cfg(feature = "mutation")]
+    pub(super) plugins: Option<&'a crate::scheme::StockPlugins>,
 }
 
 impl<'a> Evaluator<'a> {
     #[inline]
     pub(super) fn new(router: &'a Router, cluster: &'a dyn Cluster) -> Self {
-        Evaluator { routing: Routing { router, cluster, is_whole: false }, options: Options::default() }
+        Evaluator {
+            routing: Routing { router, cluster, is_whole: false },
+            options: Options::default(),
+            #[cfg(feature = "mutation")]
+            plugins: None,
+        }
     }
 
     /// Sets a time after which each policy that has yet to finish fails, under its `failurePolicy`. Cost alone does
@@ -90,7 +97,7 @@ impl<'a> Evaluator<'a> {
         self
     }
 
-    /// Decides an AdmissionReview.
+    /// Decides an AdmissionReview. No mutating policy runs: `mutate_review` does that.
     ///
     /// # Errors
     ///
@@ -100,7 +107,7 @@ impl<'a> Evaluator<'a> {
         self.decide(scratch, decode_review(review, scratch, self.routing)?, review.len())
     }
 
-    /// Decides a request made of structs.
+    /// Decides a request made of structs. No mutating policy runs: `mutate` does that.
     ///
     /// # Errors
     ///

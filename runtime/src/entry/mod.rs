@@ -7,6 +7,10 @@ mod crd;
 mod decision;
 mod engines;
 mod evaluator;
+#[cfg(feature = "mutation")]
+mod mutate;
+#[cfg(feature = "mutation")]
+mod mutated;
 #[cfg(feature = "pod-security")]
 mod pod_security;
 #[cfg(feature = "rego")]
@@ -20,5 +24,7 @@ mod set;
 pub use crd::Definition;
 pub use decision::{Decision, RequestInfo};
 pub use evaluator::Evaluator;
+#[cfg(feature = "mutation")]
+pub use mutated::Mutated;
 pub use request::Request;
 pub use set::PolicySet;

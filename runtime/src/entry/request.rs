@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 use bumpalo::Bump;
 use serde::Serialize;
 
+use super::engines::Engines;
 use super::router::{Route, Routing};
 use crate::decoding::{Plan, Planner, Reads, parts, serialize};
-use crate::program::{Program, split_api_version};
+use crate::program::split_api_version;
 use crate::values::{Admission, Error, Operation, Qualified, Value, with};
 
 static IDENTITY_READS: Reads = parts!(
@@ -20,8 +21,8 @@ static IDENTITY: LazyLock<Plan> = LazyLock::new(|| Plan::union(&[&IDENTITY_READS
 /// An admission request for a k8s-openapi struct, a kube-derived one, or anything else that serializes as a Kubernetes
 /// object.
 ///
-/// Policies see the object as it is: the API server's defaults are not filled in. Its kind, name and namespace are
-/// read from it, and a namespaced object without a namespace is requested in `default`.
+/// `validate` sees the object as it is: only `mutate` fills in the API server's defaults. Its kind, name and namespace
+/// are read from it, and a namespaced object without a namespace is requested in `default`.
 ///
 /// ```
 /// # let policies = celadmit::PolicySet::empty();
@@ -104,13 +105,23 @@ impl<'r, T: Serialize> Request<'r, T> {
         arena: &'a Bump,
         planner: Routing<'s>,
     ) -> Result<(Admission<'a>, &'s Route), Error> {
+        self.decode_beside_given(arena, planner).map(|(decoded, _)| decoded)
+    }
+
+    /// Also gives the object as it was serialized, before it gets the request's namespace.
+    #[inline]
+    pub(super) fn decode_beside_given<'a, 's>(
+        &self,
+        arena: &'a Bump,
+        planner: Routing<'s>,
+    ) -> Result<((Admission<'a>, &'s Route), &'a Value<'a>), Error> {
         let read = |source: Option<&T>, plan| {
             Ok(arena.alloc(source.map_or(Ok(Value::Null), |source| serialize(source, arena, plan))?))
         };
         let identity = read(self.object.or(self.old_object), &IDENTITY)?;
         let copy = |text| -> &'a str { arena.alloc_str(text) };
         let mut admission =
-            identify(identity, self.resource.map(copy), self.namespace.map(copy), planner.router.engines.program())?;
+            identify(identity, self.resource.map(copy), self.namespace.map(copy), &planner.router.engines)?;
         let (route, plan) = planner.find(&admission);
         admission.operation = self.operation;
         admission.subresource = copy(self.subresource);
@@ -118,6 +129,7 @@ impl<'r, T: Serialize> Request<'r, T> {
         admission.mentions_old_object = true;
         admission.object = read(self.object, &plan.object)?;
         admission.old_object = read(self.old_object, &plan.old_object)?;
+        let given = admission.object;
         if identity.at("metadata").str_at("namespace").is_empty() && !admission.is_for_namespace() {
             // The API server puts the request's namespace into the object before admission.
             for object in [&mut admission.object, &mut admission.old_object] {
@@ -133,7 +145,7 @@ impl<'r, T: Serialize> Request<'r, T> {
             admission.user = arena.alloc(with(arena, &Value::Null, &user));
             admission.options = arena.alloc(options(arena, self.operation, self.dry_run));
         }
-        Ok((admission, route))
+        Ok(((admission, route), given))
     }
 }
 
@@ -152,17 +164,17 @@ fn identify<'a>(
     object: &Value<'a>,
     resource: Option<&'a str>,
     namespace: Option<&'a str>,
-    program: &Program,
+    engines: &Engines,
 ) -> Result<Admission<'a>, Error> {
     let (api_version, kind) = (object.str_at("apiVersion"), object.str_at("kind"));
     if api_version.is_empty() || kind.is_empty() {
         return Err(Error::invalid("the object has no apiVersion or no kind"));
     }
     let (group, version) = split_api_version(api_version);
-    let known = program.kind_in_group(group, kind);
+    let known = engines.program().kind_in_group(group, kind);
     let resource = match resource.or(known.map(|known| known.resource)) {
         Some(resource) => resource,
-        None => resource_named_by_rules(program, group, kind)?,
+        None => resource_named_by_rules(engines, group, kind)?,
     };
     let (name, own) = (object.at("metadata").str_at("name"), object.at("metadata").str_at("namespace"));
     let namespace = match (known.map(|known| known.namespaced), own, namespace) {
@@ -189,10 +201,10 @@ fn identify<'a>(
 
 /// The resource of a kind with no CRD, if a rule for its group names the kind's regular plural. Guessing beyond that
 /// could skip a policy.
-fn resource_named_by_rules(program: &Program, group: &str, kind: &str) -> Result<&'static str, Error> {
+fn resource_named_by_rules(engines: &Engines, group: &str, kind: &str) -> Result<&'static str, Error> {
     let singular = kind.to_ascii_lowercase();
     let plurals = [format!("{singular}s"), format!("{singular}es"), format!("{}ies", singular.trim_end_matches('y'))];
-    (program.policies.iter().flat_map(|policy| policy.constraints.rules))
+    (engines.program().policies.iter().chain(engines.mutating()).flat_map(|policy| policy.constraints.rules))
         .filter(|rule| rule.groups.contains(&group))
         .flat_map(|rule| rule.resources.iter().map(|resource| resource.0))
         .find(|resource| plurals.iter().any(|plural| plural == resource))

@@ -8,7 +8,7 @@ use crate::engines::{Violation, Wording};
 use crate::values::{Action, Error, ErrorKind, escape};
 
 #[inline(always)]
-fn put(out: &mut Vec<u8>, pieces: &[&str]) {
+pub(super) fn put(out: &mut Vec<u8>, pieces: &[&str]) {
     for piece in pieces {
         out.extend_from_slice(piece.as_bytes());
     }
@@ -19,7 +19,7 @@ fn format(out: &mut Vec<u8>, text: fmt::Arguments<'_>) {
     let _ = out.write_fmt(text);
 }
 
-fn open(out: &mut Vec<u8>, api_version: &str, uid: &str) {
+pub(super) fn open(out: &mut Vec<u8>, api_version: &str, uid: &str) {
     put(out, &[r#"{"apiVersion":""#, api_version, r#"","kind":"AdmissionReview","response":{"uid":""#]);
     escape(out, uid, false);
 }
@@ -93,7 +93,7 @@ pub(super) fn write_review(decision: &Decision<'_>, write_key: fn(&mut Vec<u8>, 
 }
 
 /// A code has three digits.
-fn status(out: &mut Vec<u8>, code: u16, reason: &str) {
+pub(super) fn status(out: &mut Vec<u8>, code: u16, reason: &str) {
     put(out, &[r#"","allowed":false,"status":{"status":"Failure","code":"#]);
     out.extend_from_slice(&[100, 10, 1].map(|place| b'0' + (code / place % 10) as u8));
     put(out, &[r#","reason":""#, reason, r#"","message":""#]);

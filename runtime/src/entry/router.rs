@@ -13,7 +13,7 @@ use crate::state::schedule::Schedule;
 use crate::state::{Cluster, MemoryCluster};
 use crate::values::{Admission, Qualified, shorter_first};
 
-static WHOLE: LazyLock<RequestPlan> = LazyLock::new(RequestPlan::whole);
+pub(super) static WHOLE: LazyLock<RequestPlan> = LazyLock::new(RequestPlan::whole);
 
 #[derive(Debug)]
 pub(super) struct Router {
@@ -26,6 +26,9 @@ pub(super) struct Router {
     fallback: OnceLock<Route>,
     /// Tells its plans in a cluster's state from those of another router.
     identity: Arc<()>,
+    /// It fills in defaults for a set with no mutating policy.
+    #[cfg(feature = "mutation")]
+    pub idle_mutator: OnceLock<crate::engines::mutation::Mutator>,
 }
 
 #[derive(Debug)]
@@ -55,6 +58,8 @@ impl Router {
             routes: keys.into_iter().map(|key| (key, OnceLock::new())).collect(),
             fallback: OnceLock::new(),
             identity: Arc::new(()),
+            #[cfg(feature = "mutation")]
+            idle_mutator: OnceLock::new(),
         }
     }
 

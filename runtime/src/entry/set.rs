@@ -52,8 +52,17 @@ impl PolicySet {
         self.router().engines.gatekeeper.is_some()
     }
 
+    /// Whether it has MutatingAdmissionPolicies. A host without the feature `mutation` can thus refuse it.
+    pub fn has_mutations(&self) -> bool {
+        !self.router().engines.mutating().is_empty()
+    }
+
+    pub(super) fn embedded(&self) -> &MemoryCluster {
+        &self.shared.embedded
+    }
+
     pub(super) fn with(engines: Engines, keep_everything: bool) -> Self {
-        let mut retention = Retention { program: engines.program(), keep_everything, pods: None, rego: None };
+        let mut retention = Retention::new(engines.program(), keep_everything);
         engines.retain(&mut retention);
         let shared = Shared { router: Router::new(engines, keep_everything), embedded: MemoryCluster::new(retention) };
         PolicySet {
@@ -90,14 +99,15 @@ impl PolicySet {
         self.router().engines.program()
     }
 
-    /// The names of the policies, sorted. Gatekeeper's templates are among them, and OPA's rules as `kubernetes.admission`.
+    /// The names of the policies that validate, sorted. Gatekeeper's templates are among them, and OPA's rules as
+    /// `kubernetes.admission`.
     pub fn names(&self) -> impl ExactSizeIterator<Item = &'static str> + use<> {
         let mut names = self.router().engines.names();
         names.sort_unstable();
         names.into_iter()
     }
 
-    /// Decides an AdmissionReview, with the embedded bindings and params.
+    /// Decides an AdmissionReview, with the embedded bindings and params. No mutating policy runs: `mutate_review` does that.
     ///
     /// # Errors
     ///
@@ -106,7 +116,7 @@ impl PolicySet {
         self.evaluator(&self.shared.embedded).review(review, &mut Scratch::new()).map(Decision::into_owned)
     }
 
-    /// Decides a request made of structs, with the embedded bindings and params.
+    /// Decides a request made of structs, with the embedded bindings and params. No mutating policy runs: `mutate` does that.
     ///
     /// # Errors
     ///

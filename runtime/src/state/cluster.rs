@@ -32,7 +32,7 @@ use crate::values::{AccessCheck, Authorization, Lookup};
 /// }
 /// ```
 pub trait Cluster {
-    /// The bindings of a policy, in the order of their names.
+    /// The bindings of a policy, validating or mutating, in the order of their names.
     fn bindings(&self, policy: PolicyId) -> Lookup<&[Object]>;
 
     /// The objects of a policy's `paramKind`. `Absent` means that the cluster has no such kind.
@@ -84,7 +84,9 @@ pub trait Cluster {
 /// Names a policy of a set to a [`Cluster`].
 #[derive(Clone, Copy, Debug)]
 pub struct PolicyId {
-    pub(crate) position: usize,
+    /// The mutating policies are counted after the validating ones.
+    pub(crate) position: u32,
+    pub(crate) is_mutating: bool,
     pub(crate) policy: &'static Policy,
 }
 
@@ -92,6 +94,11 @@ impl PolicyId {
     /// The policy's name.
     pub fn name(self) -> &'static str {
         self.policy.name
+    }
+
+    /// Whether it is a MutatingAdmissionPolicy. One of those may have the name of a validating policy.
+    pub fn is_mutating(self) -> bool {
+        self.is_mutating
     }
 
     /// The `apiVersion` and `kind` of its params.

@@ -15,11 +15,28 @@ pub struct Object {
     held: Owned,
     /// Whether it is a binding with no `matchResources`. Most are, and need not be looked at unless a policy fails.
     pub(crate) binds_all: bool,
+    /// For the CRD that a cluster holds: its schemas, once a mutation has needed them.
+    #[cfg(feature = "mutation")]
+    pub(crate) schemas: Option<std::sync::Arc<std::sync::OnceLock<Option<crate::scheme::CustomSchemas>>>>,
 }
 
 impl Object {
     pub(crate) fn given(held: Owned) -> Self {
-        Object { binds_all: held.get().binding.is_some_and(|binding| binding.resources.is_none()), held }
+        Object {
+            binds_all: held.get().binding.is_some_and(|binding| binding.resources.is_none()),
+            held,
+            #[cfg(feature = "mutation")]
+            schemas: None,
+        }
+    }
+
+    /// The same CRD, with a place for what is read from it later.
+    pub(super) fn as_definition(&self) -> Self {
+        Object {
+            #[cfg(feature = "mutation")]
+            schemas: Some(Default::default()),
+            ..self.clone()
+        }
     }
 
     /// Stands for any namespace that is not listed. Evaluation gives it the name that it asked for.

@@ -3,6 +3,7 @@
 use std::sync::OnceLock;
 
 use super::convert::needs_whole_object;
+use super::memory::{BINDING, MUTATING_BINDING};
 use super::rbac;
 use super::rego::RegoData;
 use crate::decoding::{Plan, Reads};
@@ -18,6 +19,10 @@ const POD: Name = ("", "Pod");
 /// What the engines of a set need the cluster's state to keep, beyond what policies read.
 pub(crate) struct Retention {
     pub program: &'static Program,
+    /// The mutating policies, sorted by name.
+    pub mutating: Vec<&'static Policy>,
+    /// Their embedded bindings, as JSON.
+    pub mutating_bindings: &'static [&'static str],
     /// Whether objects are kept whole.
     pub keep_everything: bool,
     /// What is read of the Pods that exist, if they are kept.
@@ -25,11 +30,22 @@ pub(crate) struct Retention {
     pub rego: Option<RegoData>,
 }
 
+impl Retention {
+    pub fn new(program: &'static Program, keep_everything: bool) -> Self {
+        Retention { program, mutating: Vec::new(), mutating_bindings: &[], keep_everything, pods: None, rego: None }
+    }
+
+    /// The validating policies, and then the mutating ones.
+    pub(super) fn policies(&self) -> impl Iterator<Item = &'static Policy> {
+        self.program.policies.iter().chain(&self.mutating).copied()
+    }
+}
+
 /// The plan by which the objects of each kind are pruned.
 #[derive(Debug)]
 pub(super) struct KindPlans {
     pods: Option<[&'static Reads; 2]>,
-    program: &'static Program,
+    policies: Vec<&'static Policy>,
     /// A plan is made for the kind's first object.
     plans: Vec<(Name, OnceLock<Plan>)>,
 }
@@ -39,20 +55,21 @@ fn param_kind(policy: &Policy) -> Option<Name> {
 }
 
 impl KindPlans {
-    pub fn new(&Retention { program, keep_everything, pods, .. }: &Retention) -> Self {
-        let mut names: Vec<_> = program.policies.iter().copied().filter_map(param_kind).chain([NAMESPACE]).collect();
+    pub fn new(retention: &Retention) -> Self {
+        let (&Retention { keep_everything, pods, .. }, policies) = (retention, retention.policies().collect());
+        let mut names: Vec<_> = retention.policies().filter_map(param_kind).chain([NAMESPACE]).collect();
         names.extend(pods.and(Some(POD)));
         names.retain(|_| !keep_everything);
         names.sort_unstable();
         names.dedup();
-        KindPlans { program, pods, plans: names.into_iter().map(|name| (name, OnceLock::new())).collect() }
+        KindPlans { policies, pods, plans: names.into_iter().map(|name| (name, OnceLock::new())).collect() }
     }
 
     /// `None` if all of the object is kept, as it is where the runtime reads it too.
     pub fn plan(&self, object: &Value<'_>) -> Option<&Plan> {
         let (api_version, kind) = (object.str_at("apiVersion"), object.str_at("kind"));
         let group = split_api_version(api_version).0;
-        if matches!(kind, "CustomResourceDefinition" | "ValidatingAdmissionPolicyBinding")
+        if matches!(kind, "CustomResourceDefinition" | BINDING | MUTATING_BINDING)
             || needs_whole_object(group, kind)
             || rbac::Kind::of(api_version, kind).is_some()
             || group.ends_with(".gatekeeper.sh")
@@ -66,7 +83,7 @@ impl KindPlans {
                 (*name == NAMESPACE).then_some(&policy.namespace_object),
             ]
         };
-        let all = self.program.policies.iter().copied().flat_map(reads).flatten();
+        let all = self.policies.iter().copied().flat_map(reads).flatten();
         let of_pods = self.pods.into_iter().flatten().filter(|_| *name == POD);
         Some(plan.get_or_init(|| Plan::of_state(all.chain(of_pods))))
     }

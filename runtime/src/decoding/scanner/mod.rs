@@ -27,6 +27,14 @@ impl<'a> Scanner<'a> {
         Ok(Scanner { text, ascii: text.is_ascii(), at: 0, depth: 0, arena })
     }
 
+    /// Passes a value, and gives its text.
+    pub fn raw(&mut self) -> Result<&'a str, Error> {
+        self.peek();
+        let start = self.at;
+        self.skip()?;
+        Ok(self.text.get(start..self.at).unwrap_or_default())
+    }
+
     #[cold]
     pub fn expected(&self, what: &str) -> Error {
         let at = self.at;

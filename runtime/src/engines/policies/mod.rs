@@ -1,14 +1,13 @@
 //! ValidatingAdmissionPolicies: which of them can match a resource, and what they say of a request.
 
-mod matching;
 mod run;
 mod schedule;
-mod versions;
 
 use self::run::Run;
+use super::matching::{moves_fields, reaches};
 use super::{Engine, Evaluation, RouteKey, Stop};
 use crate::decoding::RequestReads;
-use crate::program::binding::{MatchResources, Rule, Scope, lists, names_resource};
+use crate::program::binding::{MatchResources, Rule, Scope, names_resource};
 use crate::program::{Program, SeenBy};
 use crate::state::convert::{AUTOSCALERS, EVENT_GROUPS};
 use crate::state::{MemoryCluster, PolicyId};
@@ -48,22 +47,17 @@ impl Engine for Policies {
     }
 
     fn route(&self, (resource, group): RouteKey, wants: &mut RequestReads) -> Candidates {
-        let is_event = resource == "events" && EVENT_GROUPS.contains(&group);
-        let reaches = |rule: &Rule<'_>| {
-            (lists(rule.groups, group) || (is_event && EVENT_GROUPS.iter().any(|group| lists(rule.groups, group))))
-                && rule.resources.iter().any(|(name, _)| lists(&[name], resource))
-        };
-        let reached: Vec<_> = (self.0.policies.iter().enumerate())
+        let reaches = |rule: &Rule<'_>| reaches(rule, resource, group);
+        let reached: Vec<_> = ((0..).zip(self.0.policies))
             .filter(|(_, policy)| policy.constraints.rules.iter().any(reaches))
-            .map(|(position, &policy)| PolicyId { position, policy })
+            .map(|(position, &policy)| PolicyId { position, is_mutating: false, policy })
             .collect();
         let version = (reached.iter().flat_map(|id| id.policy.constraints.rules))
             .filter(|rule| reaches(rule))
             .flat_map(|rule| rule.versions.iter().copied())
             .find(|version| *version != "*")
             .unwrap_or("v1");
-        // Converting an Event or an autoscaler moves its fields, so a policy may read any of them under another name.
-        wants.whole |= (is_event || (resource, group) == AUTOSCALERS) && !reached.is_empty();
+        wants.whole |= moves_fields(resource, group) && !reached.is_empty();
         let certain =
             |id: PolicyId| certain_operations(&id.policy.constraints, Qualified { group, version, name: resource });
         let kind =

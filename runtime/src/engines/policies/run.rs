@@ -2,16 +2,16 @@
 
 use std::cell::OnceCell;
 
-use super::matching::Matcher;
-use super::versions::Versions;
+use crate::engines::matching::Matcher;
 use crate::engines::validator::{Abort, BUDGET, explain};
+use crate::engines::versions::Versions;
 use crate::engines::{Evaluation, Failure, Outcome, Stop, variables};
 use crate::languages::context::Authorize;
-use crate::program::binding::{Binding, ParamRef, ParamTarget};
-use crate::program::{Policy, split_api_version};
+use crate::program::Policy;
+use crate::program::binding::{Binding, ParamTarget};
 use crate::state::schedule::{Checks, Schedule, Turn};
 use crate::state::{Object, Param, Params, PolicyId};
-use crate::values::{AccessCheck, Admission, Error, ErrorKind, Lookup, Need, Qualified, Value};
+use crate::values::{AccessCheck, Admission, Error, Qualified, Value};
 
 /// One request on its way through the policies of its route.
 pub(super) struct Run<'e, 'a> {
@@ -97,15 +97,7 @@ impl<'e, 'a> Run<'e, 'a> {
     #[inline(never)]
     pub fn policy(&mut self, id: PolicyId, certain: bool) -> Result<(), Stop<'a>> {
         let policy = id.policy;
-        let bindings = match self.evaluation.cluster.bindings(id) {
-            Lookup::Found([]) | Lookup::Absent => return Err(Stop::Skipped("it has no binding")),
-            Lookup::Found(bindings) => bindings,
-            Lookup::Failed(why) => {
-                let message = format!("cannot read {}: {why}", Need::Bindings(policy.name));
-                return Err(Error::new(ErrorKind::Cluster, message).into());
-            }
-            Lookup::Pending => return Err(Error::pending(Need::Bindings(policy.name)).into()),
-        };
+        let bindings = self.evaluation.bindings_of(id)?;
         // `None` is the resource of the request as it stands.
         let resource = match certain {
             true => None,
@@ -117,30 +109,13 @@ impl<'e, 'a> Run<'e, 'a> {
         {
             return Err(Stop::Skipped("it matches by another version"));
         }
-        let params = self.params_of(id)?;
+        let params = self.evaluation.params_of(id)?;
         for binding in bindings {
             if let Err(stop) = self.binding(policy, binding, params, resource.as_ref()) {
                 self.settle(stop, policy, Some(binding))?;
             }
         }
         Ok(())
-    }
-
-    #[inline]
-    fn params_of(&self, id: PolicyId) -> Result<Option<&'a Params>, Stop<'a>> {
-        let Some((api_version, kind)) = id.policy.param_kind else { return Ok(None) };
-        match self.evaluation.cluster.params(id) {
-            Lookup::Found(params) => Ok(Some(params)),
-            Lookup::Absent => {
-                self.evaluation.cluster.on_missing_params(id.policy.name, kind);
-                let (group, version) = split_api_version(api_version);
-                Err(Stop::Misconfigured(self.evaluation.cx.print(format_args!(
-                    "failed to find resource referenced by paramKind: '{group}/{version}, Kind={kind}'"
-                ))))
-            }
-            Lookup::Failed(why) => Err(Stop::Misconfigured(self.evaluation.cx.arena().alloc_str(&why))),
-            Lookup::Pending => Err(Error::pending(Need::Params { api_version, kind }).into()),
-        }
     }
 
     #[inline]
@@ -173,7 +148,7 @@ impl<'e, 'a> Run<'e, 'a> {
         let (Some(params), Some(reference)) = (params, reference) else {
             return self.validate(policy, binding, None, resource);
         };
-        let namespace = self.param_namespace(params, reference)?;
+        let namespace = self.evaluation.param_namespace(params, reference)?;
         let mut found = false;
         match reference.target {
             ParamTarget::Name(name) => {
@@ -188,30 +163,7 @@ impl<'e, 'a> Run<'e, 'a> {
                 }
             }
         }
-        if let Some((_, kind)) = policy.param_kind.filter(|_| !found && self.evaluation.recorder.tracing) {
-            self.evaluation.cluster.on_missing_params(policy.name, kind);
-        }
-        match (found, reference.required) {
-            (true, _) => Ok(()),
-            (false, true) => {
-                Err(Stop::Misconfigured("no params found for policy binding with `Deny` parameterNotFoundAction"))
-            }
-            (false, false) => Err(Stop::Skipped("no params were found, and parameterNotFoundAction is Allow")),
-        }
-    }
-
-    #[inline]
-    fn param_namespace(&self, params: &Params, reference: &ParamRef<'a>) -> Result<&'a str, Stop<'a>> {
-        match (params.namespaced, reference.namespace, self.evaluation.admission.namespace) {
-            (false, "", _) => Ok(""),
-            (false, ..) => {
-                Err(Stop::Misconfigured("paramRef.namespace must not be provided for a cluster-scoped `paramKind`"))
-            }
-            (true, "", "") => Err(Stop::Misconfigured(
-                "cannot use namespaced paramRef in policy binding that matches cluster-scoped resources",
-            )),
-            (true, "", namespace) | (true, namespace, _) => Ok(namespace),
-        }
+        if found { Ok(()) } else { Err(self.evaluation.no_params(policy, reference)) }
     }
 
     /// `resource` is the version that the policy matched, where that is not the request's.
@@ -260,7 +212,10 @@ impl<'e, 'a> Run<'e, 'a> {
         let admission = match (resource, self.last_converted) {
             (None, _) => self.evaluation.admission,
             (Some(to), Some(earlier)) if earlier.resource == *to => earlier,
-            (Some(to), _) => *self.last_converted.insert(Versions { evaluation: self.evaluation }.converted(*to)?),
+            (Some(to), _) => {
+                let converted = Versions { evaluation: self.evaluation }.converted(self.evaluation.admission, *to)?;
+                *self.last_converted.insert(converted)
+            }
         };
         self.evaluation.validator.show(&self.evaluation.cx, admission);
         self.evaluation.cx.inputs.authorizer.set(Some((self.authorize, admission)));
@@ -273,7 +228,7 @@ impl<'e, 'a> Run<'e, 'a> {
         }
         if let Ok(true) = outcome {
             self.show_request(policy, admission, admission.resource);
-            self.show_namespace(policy)?;
+            self.evaluation.show_namespace(policy)?;
             let checks = self.checks.filter(|_| resource.is_none());
             outcome = self.evaluation.validator.validations(&self.evaluation.cx, policy, checks, BUDGET, is_small);
             if outcome.is_ok() && !policy.annotations.is_empty() {
@@ -331,23 +286,5 @@ impl<'e, 'a> Run<'e, 'a> {
             let unconverted = std::ptr::eq(admission, self.evaluation.admission) && resource == admission.resource;
             self.evaluation.cx.inputs.request.set(if unconverted { self.request.get_or_init(build) } else { build() });
         }
-    }
-
-    #[inline]
-    fn show_namespace(&self, policy: &Policy) -> Result<(), Error> {
-        if !policy.reads_namespace
-            || self.evaluation.admission.namespace.is_empty()
-            || self.evaluation.admission.is_for_namespace()
-        {
-            self.evaluation.cx.inputs.namespace.set(&Value::Null);
-            return Ok(());
-        }
-        match self.evaluation.namespace() {
-            Ok((_, shown)) => self.evaluation.cx.inputs.namespace.set(shown),
-            // Here the API server fails the request, whatever the `failurePolicy`.
-            Err(Stop::Misconfigured(why) | Stop::Skipped(why)) => return Err(Error::new(ErrorKind::Cluster, why)),
-            Err(Stop::Undecided(error)) => return Err(error),
-        }
-        Ok(())
     }
 }

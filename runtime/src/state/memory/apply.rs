@@ -4,7 +4,7 @@ use bumpalo::Bump;
 use serde::Serialize;
 
 use super::definitions::is_definition;
-use super::{BINDING, MemoryCluster, REGISTRATION, param_kind};
+use super::{MemoryCluster, kind_of, param_kind};
 use crate::decoding::{decode_json, decode_struct};
 use crate::program::binding::{Problem, read_binding};
 use crate::program::{Store, split_api_version};
@@ -52,7 +52,7 @@ impl MemoryCluster {
         let plan = self.plans.plan(whole.get().value);
         let object = Object::given(plan.and_then(|plan| pruned(whole.get().value, plan)).unwrap_or(whole));
         let usable = match object.binding() {
-            Some(binding) => self.position(binding.policy).is_some(),
+            Some(binding) => self.position(binding).is_some(),
             None => {
                 let value = object.value();
                 let (api_version, kind) = (value.str_at("apiVersion"), value.str_at("kind"));
@@ -74,9 +74,8 @@ impl MemoryCluster {
         if api_version.is_empty() || kind.is_empty() || name.is_empty() {
             return Err(Error::invalid("an object needs an apiVersion, a kind and a metadata.name"));
         }
-        let is_binding = (split_api_version(api_version).0, kind) == (REGISTRATION, BINDING);
-        let binding = is_binding
-            .then(|| read_binding(value, arena))
+        let binding = (self.binding_kind(api_version, kind))
+            .map(|_| read_binding(value, arena))
             .transpose()
             .map_err(|problems| Error::invalid(Problem::listed("binding", name, &problems)))?;
         let namespaced = (self.kinds.iter())
@@ -101,9 +100,9 @@ impl MemoryCluster {
             rego.set(Identity::of(object.value()), Some(&object));
         }
         if let Some(binding) = object.binding() {
-            self.unbind(binding.name);
-            if let Some(policy) = self.position(binding.policy) {
-                self.bound.insert(binding.name.into(), policy);
+            self.unbind(kind_of(binding), binding.name);
+            if let Some(policy) = self.position(binding) {
+                self.bound.insert((kind_of(binding), binding.name.into()), policy);
                 let bindings = &mut self.policies[policy].bindings;
                 bindings.insert(bindings.partition_point(|other| other.name() < binding.name), object.clone());
             }

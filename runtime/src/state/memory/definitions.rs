@@ -18,7 +18,7 @@ impl MemoryCluster {
     /// Adds, replaces or removes the CRD of this name, and converts the params anew.
     pub(super) fn define(&mut self, name: &str, crd: Option<&Object>) {
         let earlier = match crd {
-            Some(crd) => self.definitions.insert(name.into(), crd.clone()),
+            Some(crd) => self.definitions.insert(name.into(), crd.as_definition()),
             None => self.definitions.remove(name),
         };
         let Some(name) = crd.or(earlier.as_ref()).map(|crd| Definition::of(crd).name("kind")) else { return };

@@ -16,10 +16,12 @@ use super::retention::KindPlans;
 use super::schedule::Prepared;
 use super::versions::Versions;
 use super::{Cluster, Object, Params, PolicyId, Retention};
-use crate::program::{Embedded, Program, split_api_version};
+use crate::program::binding::Binding;
+use crate::program::{Embedded, Policy, Program, split_api_version};
 use crate::values::{AccessCheck, Authorization, Lookup};
 
-const BINDING: &str = "ValidatingAdmissionPolicyBinding";
+pub(super) const BINDING: &str = "ValidatingAdmissionPolicyBinding";
+pub(super) const MUTATING_BINDING: &str = "MutatingAdmissionPolicyBinding";
 const REGISTRATION: &str = "admissionregistration.k8s.io";
 
 /// Bindings, params, namespaces and RBAC in memory. [`PolicySet::cluster`](crate::PolicySet::cluster) makes one.
@@ -44,9 +46,10 @@ const REGISTRATION: &str = "admissionregistration.k8s.io";
 pub struct MemoryCluster {
     program: &'static Program,
     embedded: Arc<[Object]>,
+    /// The validating ones, and then the mutating ones.
     policies: Vec<PolicyState>,
-    /// The policy of each binding.
-    bound: BTreeMap<String, usize>,
+    /// The policy of each binding, by the binding's kind and name.
+    bound: BTreeMap<(&'static str, String), usize>,
     kinds: Vec<ParamKind>,
     pub(super) namespaces: HashMap<String, Object>,
     unlisted: Object,
@@ -65,7 +68,7 @@ pub struct MemoryCluster {
 impl fmt::Debug for MemoryCluster {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.debug_struct("MemoryCluster")
-            .field("bindings", &self.bound.keys())
+            .field("bindings", &Vec::from_iter(self.bound.keys().map(|(_, name)| name)))
             .field("params", &self.kinds)
             .field("namespaces", &self.namespaces.keys())
             .finish_non_exhaustive()
@@ -74,6 +77,7 @@ impl fmt::Debug for MemoryCluster {
 
 #[derive(Clone, Debug)]
 struct PolicyState {
+    policy: &'static Policy,
     bindings: Vec<Object>,
     param_kind: Option<usize>,
 }
@@ -114,12 +118,12 @@ impl MemoryCluster {
             }
             Some(position)
         };
-        let policies: Vec<_> = (program.policies.iter())
-            .map(|policy| PolicyState { bindings: Vec::new(), param_kind: policy.param_kind.and_then(&mut place) })
+        let policies: Vec<_> = (retention.policies())
+            .map(|policy| PolicyState { policy, bindings: Vec::new(), param_kind: policy.param_kind.and_then(&mut place) })
             .collect();
         // The compiler has read each with the same code, and refuses one that cannot be read.
         let Embedded { bindings, objects } = program.embedded;
-        let bindings = bindings.iter().copied().filter_map(Object::of_binding);
+        let bindings = bindings.iter().chain(retention.mutating_bindings).copied().filter_map(Object::of_binding);
         let embedded: Arc<[Object]> = bindings.chain(objects.iter().copied().filter_map(Object::of_json)).collect();
         let mut cluster = MemoryCluster {
             program,
@@ -163,11 +167,9 @@ impl MemoryCluster {
             resources.is_some_and(|resources| !resources.namespaces.is_empty())
         };
         self.pods.is_some()
-            || self.program.policies.iter().zip(&self.policies).any(|(policy, state)| {
-                !state.bindings.is_empty()
-                    && (policy.reads_namespace
-                        || !policy.constraints.namespaces.is_empty()
-                        || state.bindings.iter().any(selects))
+            || self.policies.iter().any(|PolicyState { policy, bindings, .. }| {
+                !bindings.is_empty()
+                    && (policy.reads_namespace || !policy.constraints.namespaces.is_empty() || bindings.iter().any(selects))
             })
     }
 
@@ -185,23 +187,41 @@ impl MemoryCluster {
         self.prepared.schedules = Arc::default();
     }
 
+    /// The kind, if it is one of the bindings that the set can use.
+    fn binding_kind(&self, api_version: &str, kind: &str) -> Option<&'static str> {
+        match (split_api_version(api_version).0, kind) {
+            (REGISTRATION, BINDING) => Some(BINDING),
+            (REGISTRATION, MUTATING_BINDING) if self.policies.len() > self.program.policies.len() => {
+                Some(MUTATING_BINDING)
+            }
+            _ => None,
+        }
+    }
+
     /// Every change to the bindings begins here.
-    fn unbind(&mut self, name: &str) {
+    fn unbind(&mut self, kind: &'static str, name: &str) {
         self.prepared = Prepared::default();
-        if let Some(policy) = self.bound.remove(name) {
+        if let Some(policy) = self.bound.remove(&(kind, name.into())) {
             self.policies[policy].bindings.retain(|binding| binding.name() != name);
         }
     }
 
-    fn position(&self, policy: &str) -> Option<usize> {
-        self.program.policies.binary_search_by(|candidate| candidate.name.cmp(policy)).ok()
+    /// Where the policy of a binding is.
+    fn position(&self, binding: &Binding<'_>) -> Option<usize> {
+        let (validating, mutating) = self.policies.split_at(self.program.policies.len());
+        let (start, states) = if kind_of(binding) == BINDING { (0, validating) } else { (validating.len(), mutating) };
+        Some(start + states.binary_search_by(|state| state.policy.name.cmp(binding.policy)).ok()?)
     }
 
     #[inline]
     fn state(&self, id: PolicyId) -> Option<&PolicyState> {
-        let own = self.program.policies.get(id.position)?;
-        self.policies.get(id.position).filter(|_| std::ptr::eq(*own, id.policy))
+        self.policies.get(id.position as usize).filter(|state| std::ptr::eq(state.policy, id.policy))
     }
+}
+
+/// Only a validating binding has actions, and it must have one.
+fn kind_of(binding: &Binding<'_>) -> &'static str {
+    if binding.actions.is_empty() { MUTATING_BINDING } else { BINDING }
 }
 
 fn param_kind<'k>(kinds: &'k mut [ParamKind], api_version: &str, kind: &str) -> Option<&'k mut ParamKind> {

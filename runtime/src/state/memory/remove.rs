@@ -1,16 +1,16 @@
 //! Takes an object away, and brings back the one that it overrode.
 
 use super::definitions::is_definition;
-use super::{BINDING, MemoryCluster, ParamKind, REGISTRATION, param_kind};
+use super::{MemoryCluster, ParamKind, kind_of, param_kind};
 use crate::program::split_api_version;
 use crate::state::{Identity, Object, Params, rbac};
 
 impl MemoryCluster {
     /// Removes an object that was applied. `namespace` is empty for a cluster-scoped one.
     pub fn remove(&mut self, api_version: &str, kind: &str, namespace: &str, name: &str) {
-        let is_binding = (split_api_version(api_version).0, kind) == (REGISTRATION, BINDING);
-        if is_binding {
-            self.unbind(name);
+        let binding_kind = self.binding_kind(api_version, kind);
+        if let Some(kind) = binding_kind {
+            self.unbind(kind, name);
         } else if (api_version, kind) == ("v1", "Namespace") {
             self.namespaces.remove(name);
         } else if is_definition(api_version, kind) {
@@ -35,7 +35,7 @@ impl MemoryCluster {
         let overridden = |embedded: &&Object| {
             let (object, metadata) = (embedded.value(), embedded.value().at("metadata"));
             match embedded.binding() {
-                Some(binding) => is_binding && binding.name == name,
+                Some(binding) => binding_kind == Some(kind_of(binding)) && binding.name == name,
                 None => {
                     (split_api_version(object.str_at("apiVersion")).0, object.str_at("kind"), metadata.str_at("name"))
                         == (split_api_version(api_version).0, kind, name)
@@ -57,9 +57,9 @@ impl MemoryCluster {
         }
         let wanted = (split_api_version(api_version).0, kind);
         let earlier = match wanted {
-            (REGISTRATION, BINDING) => {
-                (base.policies.iter().flat_map(|state| &state.bindings)).find(|binding| binding.name() == name)
-            }
+            _ if self.binding_kind(api_version, kind).is_some() => (base.policies.iter())
+                .flat_map(|state| &state.bindings)
+                .find(|object| object.binding().is_some_and(|binding| (kind_of(binding), binding.name) == (kind, name))),
             ("", "Namespace") => base.namespaces.get(name),
             _ if is_definition(api_version, kind) => base.definitions.get(name),
             _ => (base.kinds.iter().filter(|known| known.name == wanted))

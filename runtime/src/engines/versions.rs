@@ -78,11 +78,11 @@ impl<'a> Versions<'_, 'a> {
         }
     }
 
-    /// The request with its objects in another version.
+    /// A form of the request, with its objects in another version.
     #[cold]
-    pub fn converted(&self, resource: Qualified<'a>) -> Result<&'a Admission<'a>, Stop<'a>> {
-        let mut admission = Admission { resource, ..*self.evaluation.admission };
-        let (had, kind) = (self.evaluation.admission.resource, self.evaluation.admission.kind);
+    pub fn converted(&self, given: &Admission<'a>, resource: Qualified<'a>) -> Result<&'a Admission<'a>, Stop<'a>> {
+        let mut admission = Admission { resource, ..*given };
+        let (had, kind) = (given.resource, given.kind);
         // A subresource with a kind of its own, such as Scale, is the same in every version.
         if admission.subresource.is_empty() || (kind.group, kind.version) == (had.group, had.version) {
             let [from, to] = [had, resource].map(|it| self.evaluation.cx.print(format_args!("{}", it.api_version())));

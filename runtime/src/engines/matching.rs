@@ -2,8 +2,21 @@
 
 use super::versions::{GIVE_THE_CRD, Versions};
 use crate::engines::{Evaluation, Stop};
-use crate::program::binding::{MatchResources, Rule, Scope, Selector, names_resource};
+use crate::program::binding::{MatchResources, Rule, Scope, Selector, lists, names_resource};
+use crate::state::convert::{AUTOSCALERS, EVENT_GROUPS};
 use crate::values::{Admission, Error, Operation, Qualified, Value};
+
+/// Whether a rule can match some request for a resource of a group, in any version.
+pub(super) fn reaches(rule: &Rule<'_>, resource: &str, group: &str) -> bool {
+    let is_event = resource == "events" && EVENT_GROUPS.contains(&group);
+    (lists(rule.groups, group) || (is_event && EVENT_GROUPS.iter().any(|group| lists(rule.groups, group))))
+        && rule.resources.iter().any(|(name, _)| lists(&[name], resource))
+}
+
+/// Whether converting an object of this resource moves its fields, so that a policy may read any under another name.
+pub(super) fn moves_fields(resource: &str, group: &str) -> bool {
+    (resource == "events" && EVENT_GROUPS.contains(&group)) || (resource, group) == AUTOSCALERS
+}
 
 /// Matches the request of an evaluation.
 #[derive(Clone, Copy)]
