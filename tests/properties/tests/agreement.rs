@@ -136,6 +136,34 @@ fn neither_pruned_cluster_state_nor_the_back_end_change_answer_or_cost() {
 }
 
 #[test]
+fn neither_read_plans_nor_the_back_end_change_a_mutation_or_its_cost() {
+    let planned = celadmit_properties::policies();
+    let sets = [planned.keeping_everything(), planned, direct()];
+    let counts = [Cell::new(0), Cell::new(0), Cell::new(0)];
+    let check = |(mut object, old_object, mut param, annotations): (Value, Value, Value, BTreeMap<String, String>)| {
+        let namespace =
+            json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "n", "annotations": annotations}});
+        object["metadata"]["namespace"] = "n".into();
+        for name in sets[0].mutating_policies().iter().map(|mutating| mutating.policy.name) {
+            param["kind"] = name.replace("mutating-", "MutatingParam").into();
+            let bytes = review("example.com", name, &object, &old_object);
+            let [whole, pruned, direct] = sets.each_ref().map(|set| {
+                let (mut cluster, mut scratch) = (set.cluster(), Scratch::new());
+                assert!(cluster.apply(&param).unwrap() && cluster.apply(&namespace).unwrap());
+                let mutated = set.evaluator(&cluster).mutate_review(&bytes, &mut scratch).unwrap();
+                counts[if mutated.allowed() { usize::from(mutated.is_changed()) } else { 2 }].update(|n| n + 1);
+                (mutated.object::<Value>().map_err(|denial| denial.to_string()), mutated.cost())
+            });
+            prop_assert_eq!([&pruned, &direct], [&whole; 2], "{}", name);
+        }
+        Ok(())
+    };
+    let annotations = proptest::collection::btree_map("[a-e]", "[ab]", 0..3);
+    runner(20).run(&(object(), object(), object(), annotations), check).unwrap();
+    assert!(counts.iter().all(|count| count.get() > 30), "too few passes, changes or denials: {counts:?}");
+}
+
+#[test]
 fn any_serializable_object_gives_the_answer_of_its_json() {
     let policies = celadmit_properties::policies();
     let check = |(object, old_object)| {

@@ -1,0 +1,56 @@
+//! The deadline, the memory limit, and the limits on an object's size and nesting.
+
+use std::time::Instant;
+
+use celadmit::{ErrorKind, Request, Scratch};
+use serde_json::{Value, json};
+
+use super::{POLICIES, object, pod, review};
+
+fn widget(tree: Value, copies: impl Iterator<Item = [String; 2]>) -> Vec<u8> {
+    review(&object("example.com/v1", "Widget", json!({"tree": tree, "copies": Vec::from_iter(copies)})))
+}
+
+fn nested(depth: usize) -> Value {
+    (0..depth).fold(json!(1), |inner, _| json!({"a": inner}))
+}
+
+#[test]
+fn an_object_may_not_grow_past_the_limits_even_under_ignore() {
+    let doubling = |times| widget(json!({"text": "x".repeat(1000)}), (0..times).map(|n| ["/tree".into(), format!("/tree/{n}")]));
+    let deepening = |by| widget(nested(200), [["/tree".into(), format!("/tree{}", "/a".repeat(by))]].into_iter());
+    for fits in [doubling(3), deepening(20)] {
+        assert!(POLICIES.mutate_review(&fits).unwrap().is_changed());
+    }
+    for too_large in [doubling(16), doubling(80), deepening(100), widget(nested(300), [].into_iter())] {
+        assert_eq!(POLICIES.mutate_review(&too_large).unwrap_err().kind(), ErrorKind::TooLarge);
+    }
+}
+
+#[test]
+fn a_deep_object_that_no_policy_matches_is_allowed() {
+    let template = String::from_utf8(review(&object("example.com/v1", "Other", json!({"tree": "DEEP"})))).unwrap();
+    let deep = "[".repeat(9000) + &"]".repeat(9000);
+    let (mutated, mut json) = (POLICIES.mutate_review(template.replace("\"DEEP\"", &deep).as_bytes()).unwrap(), Vec::new());
+    mutated.write_object(&mut json);
+    assert!(mutated.allowed() && String::from_utf8(json).unwrap().contains(&deep));
+}
+
+#[test]
+fn a_passed_deadline_is_an_error_under_the_failure_policy() {
+    let (cluster, mut scratch) = (POLICIES.cluster(), Scratch::new());
+    let evaluator = POLICIES.evaluator(&cluster).deadline(Instant::now());
+    let mutated = evaluator.mutate(&Request::create(&pod()), &mut scratch).unwrap();
+    assert_eq!(mutated.denial().unwrap().cause, "operation interrupted: the deadline has passed");
+    let (ignored, mut scratch) = (widget(json!(1), [["/tree".into(), "/copy".into()]].into_iter()), Scratch::new());
+    let mutated = evaluator.mutate_review(&ignored, &mut scratch).unwrap();
+    assert!(mutated.allowed() && !mutated.is_changed());
+}
+
+#[test]
+fn running_out_of_memory_gives_no_answer_even_under_ignore() {
+    let review = widget(json!("x".repeat(1000)), (0..2000).map(|n| ["/tree".into(), format!("/copy{n}")]));
+    let (cluster, mut scratch) = (POLICIES.cluster(), Scratch::limited(1 << 20));
+    assert!(POLICIES.evaluator(&cluster).mutate_review(&review, &mut scratch).unwrap_err().is_out_of_memory());
+    assert!(POLICIES.mutate_review(&review).unwrap().is_changed());
+}
