@@ -3,10 +3,10 @@
 use crate::decoding::{RequestReads, StateReads};
 #[cfg(feature = "rego")]
 pub(super) use crate::engines::gatekeeper::Gatekeeper;
-#[cfg(feature = "pod-security")]
-pub(super) use crate::engines::pod_security::{Plugin as PodSecurity, details::Details as PodSecurityDetails};
 #[cfg(feature = "mutation")]
 use crate::engines::mutation::Mutator;
+#[cfg(feature = "pod-security")]
+pub(super) use crate::engines::pod_security::{Plugin as PodSecurity, details::Details as PodSecurityDetails};
 use crate::engines::policies::{Candidates, Policies};
 use crate::engines::{Engine, Evaluation, RouteKey};
 use crate::program::{Policy, Program};

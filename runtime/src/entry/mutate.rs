@@ -99,7 +99,11 @@ impl<'a> Evaluator<'a> {
     /// # Errors
     ///
     /// As for [`PolicySet::mutate`], and if a lookup is pending or the bindings cannot be read.
-    pub fn mutate<T: Serialize>(self, request: &Request<'_, T>, scratch: &'a mut Scratch) -> Result<Mutated<'a>, Error> {
+    pub fn mutate<T: Serialize>(
+        self,
+        request: &Request<'_, T>,
+        scratch: &'a mut Scratch,
+    ) -> Result<Mutated<'a>, Error> {
         scratch.reset();
         let (scratch, Routing { router, cluster, .. }) = (&*scratch, self.routing);
         let ((mut admission, _), given) =

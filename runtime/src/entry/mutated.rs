@@ -208,7 +208,9 @@ impl<'a> Mutated<'a> {
         Mutated(Held::Owned(OwnedOutcome::new(MutBorrow::new(Bump::new()), |arena| {
             let arena = &*arena.borrow_mut();
             let given = match given {
-                Given::Review(review, _) if !report.is_changed => Given::Review(arena.alloc_slice_copy(review), &Value::Null),
+                Given::Review(review, _) if !report.is_changed => {
+                    Given::Review(arena.alloc_slice_copy(review), &Value::Null)
+                }
                 _ => {
                     let mut text = Vec::new();
                     self.write_object(&mut text);

@@ -57,7 +57,8 @@ fn a_webhooks_answer_has_a_patch_that_leaves_unknown_fields_alone() {
 
 #[test]
 fn an_object_that_no_policy_changes_comes_back_whole_with_no_patch() {
-    for given in [object("v1", "ConfigMap", json!({"data": {"a": "1"}})), object("v1", "Service", json!({"spec": {}}))] {
+    for given in [object("v1", "ConfigMap", json!({"data": {"a": "1"}})), object("v1", "Service", json!({"spec": {}}))]
+    {
         let (mutated, mut answer) = (POLICIES.mutate_review(&review(&given)).unwrap(), Vec::new());
         assert_eq!((mutated.is_changed(), mutated.patch()), (false, "[]".into()));
         assert_eq!(mutated.object::<Value>().unwrap(), given);

@@ -17,7 +17,8 @@ fn nested(depth: usize) -> Value {
 
 #[test]
 fn an_object_may_not_grow_past_the_limits_even_under_ignore() {
-    let doubling = |times| widget(json!({"text": "x".repeat(1000)}), (0..times).map(|n| ["/tree".into(), format!("/tree/{n}")]));
+    let doubling =
+        |times| widget(json!({"text": "x".repeat(1000)}), (0..times).map(|n| ["/tree".into(), format!("/tree/{n}")]));
     let deepening = |by| widget(nested(200), [["/tree".into(), format!("/tree{}", "/a".repeat(by))]].into_iter());
     for fits in [doubling(3), deepening(20)] {
         assert!(POLICIES.mutate_review(&fits).unwrap().is_changed());
@@ -31,7 +32,8 @@ fn an_object_may_not_grow_past_the_limits_even_under_ignore() {
 fn a_deep_object_that_no_policy_matches_is_allowed() {
     let template = String::from_utf8(review(&object("example.com/v1", "Other", json!({"tree": "DEEP"})))).unwrap();
     let deep = "[".repeat(9000) + &"]".repeat(9000);
-    let (mutated, mut json) = (POLICIES.mutate_review(template.replace("\"DEEP\"", &deep).as_bytes()).unwrap(), Vec::new());
+    let (mutated, mut json) =
+        (POLICIES.mutate_review(template.replace("\"DEEP\"", &deep).as_bytes()).unwrap(), Vec::new());
     mutated.write_object(&mut json);
     assert!(mutated.allowed() && String::from_utf8(json).unwrap().contains(&deep));
 }

@@ -87,7 +87,11 @@ fn each_review_of_the_corpus_gets_the_recorded_first_pass() {
             let Some((got, recorded)) = compare(&set, &cluster, &case) else { continue };
             compared += 1;
             if got != recorded {
-                differing.push(format!("{:?} {}\n  got      {got}\n  recorded {recorded}", suite.file_name(), case["name"]));
+                differing.push(format!(
+                    "{:?} {}\n  got      {got}\n  recorded {recorded}",
+                    suite.file_name(),
+                    case["name"]
+                ));
             }
         }
     }

@@ -19,12 +19,14 @@ fn mutate(cluster: &dyn Cluster, object: &Value) -> Result<Value, Error> {
 fn a_binding_overrides_only_the_embedded_one_of_its_own_kind() {
     let (base, mut cluster) = (POLICIES.cluster(), POLICIES.cluster());
     let containers = |cluster: &MemoryCluster| {
-        let decision = POLICIES.evaluator(cluster).validate(&Request::create(&pod()), &mut Scratch::new()).map(|it| it.allowed());
+        let decision =
+            POLICIES.evaluator(cluster).validate(&Request::create(&pod()), &mut Scratch::new()).map(|it| it.allowed());
         assert!(!decision.unwrap(), "the validating binding of that name is gone");
         mutate(cluster, &pod()).unwrap()["spec"]["containers"].as_array().unwrap().len()
     };
     let spec = json!({"policyName": "sidecar", "matchResources": {"objectSelector": {"matchLabels": {"mesh": "on"}}}});
-    let mut binding = json!({"apiVersion": REGISTRATION, "kind": BINDING, "metadata": {"name": "sidecar"}, "spec": spec});
+    let mut binding =
+        json!({"apiVersion": REGISTRATION, "kind": BINDING, "metadata": {"name": "sidecar"}, "spec": spec});
     assert!(cluster.apply(&binding).unwrap());
     assert_eq!(containers(&cluster), 1);
     let narrowed = cluster.clone();
@@ -90,7 +92,8 @@ fn a_merge_takes_its_schema_from_the_cluster_and_is_no_silent_pass_without_one()
         "versions": [{"name": "v1", "served": true, "storage": true, "schema": {"openAPIV3Schema": schema}}],
     });
     let (api_version, metadata) = ("apiextensions.k8s.io/v1", json!({"name": "gadgets.example.com"}));
-    let crd = json!({"apiVersion": api_version, "kind": "CustomResourceDefinition", "metadata": metadata, "spec": spec});
+    let crd =
+        json!({"apiVersion": api_version, "kind": "CustomResourceDefinition", "metadata": metadata, "spec": spec});
     cluster.apply(&crd).unwrap();
     assert_eq!(mutate(&cluster, &gadget).unwrap()["spec"], json!({"size": 3, "colour": "red"}));
 }

@@ -96,7 +96,12 @@ impl<'a> Passes<'_, 'a> {
                 Ok(()) => {
                     // A conversion that fails is the policy's error, not the binding's.
                     let draft = self.draft_for(resource)?;
-                    self.add_binding(binding, params, Invocation { subject, params: &Value::Null, resource, draft }, found)
+                    self.add_binding(
+                        binding,
+                        params,
+                        Invocation { subject, params: &Value::Null, resource, draft },
+                        found,
+                    )
                 }
                 stop => stop,
             };
@@ -128,14 +133,18 @@ impl<'a> Passes<'_, 'a> {
         let mut add = |param: &'a Param| -> Result<(), Stop<'a>> {
             is_found = true;
             let (params, param) = (Versions { evaluation }.param_for(policy, param)?, Some(param));
-            evaluation.cx.scratch.push(found, Invocation { subject: Subject { param, ..plain.subject }, params, ..plain });
+            evaluation
+                .cx
+                .scratch
+                .push(found, Invocation { subject: Subject { param, ..plain.subject }, params, ..plain });
             Ok(())
         };
         match reference.target {
             ParamTarget::Name(name) => params.get(namespace, name).map_or(Ok(()), &mut add)?,
-            ParamTarget::Selector(selector) => {
-                params.in_namespace(namespace).filter(|param| selector.selects(param.object.value())).try_for_each(&mut add)?
-            }
+            ParamTarget::Selector(selector) => params
+                .in_namespace(namespace)
+                .filter(|param| selector.selects(param.object.value()))
+                .try_for_each(&mut add)?,
         }
         if is_found { Ok(()) } else { Err(evaluation.no_params(policy, reference)) }
     }

@@ -68,7 +68,6 @@ impl Mutator {
         evaluation.validator.show(&evaluation.cx, admission);
         Ok(Report { admission, is_changed, size, denial, cost, trace: trace.into_bump_slice() })
     }
-
 }
 
 impl<'a> Passes<'_, 'a> {
@@ -90,7 +89,8 @@ impl<'a> Passes<'_, 'a> {
                 Err(why) => {
                     let cause = self.evaluation.cx.arena().alloc_str(&why);
                     let (policy, binding) = (None, None);
-                    self.denial = Some(Denial { policy, binding, code: 403, reason: "Forbidden", message: cause, cause });
+                    self.denial =
+                        Some(Denial { policy, binding, code: 403, reason: "Forbidden", message: cause, cause });
                     return Ok(());
                 }
             }
@@ -263,9 +263,12 @@ impl<'a> Passes<'_, 'a> {
             return;
         }
         let message = match subject.binding {
-            Some(binding) => cx.print(format_args!("policy '{policy}' with binding '{binding}' denied request: {cause}")),
+            Some(binding) => {
+                cx.print(format_args!("policy '{policy}' with binding '{binding}' denied request: {cause}"))
+            }
             None => cx.print(format_args!("policy \"{policy}\" denied request: {cause}")),
         };
-        self.denial = Some(Denial { policy: Some(policy), binding: subject.binding, code: 403, reason, message, cause });
+        self.denial =
+            Some(Denial { policy: Some(policy), binding: subject.binding, code: 403, reason, message, cause });
     }
 }

@@ -67,7 +67,9 @@ impl<'a> Passes<'_, 'a> {
             (PatchType::JsonPatch, Some(node)) => after_mutation(arena, node, before, &patched, Patched::Json)
                 .map_err(|why| Failure::Internal(arena.alloc_str(&why)))?,
             (_, Some(node)) => after_mutation(arena, node, before, &patched, Patched::Apply).map_err(invalid)?,
-            (_, None) if patched.str_at("kind").is_empty() => return Err(Failure::Internal("Object 'Kind' is missing")),
+            (_, None) if patched.str_at("kind").is_empty() => {
+                return Err(Failure::Internal("Object 'Kind' is missing"));
+            }
             (_, None) => patched,
         };
         if node.is_some_and(|node| !node.is_custom()) && kind != admission.request_kind {

@@ -60,7 +60,8 @@ impl Mutator {
         for object in [&mut admission.object, &mut admission.old_object] {
             limits::size_of(object)?;
             if let Some(node) = node.filter(|_| !object.is_null()) {
-                let mut filled = after_mutation(arena, node, &Value::Null, object, Patched::Apply).map_err(Error::invalid)?;
+                let mut filled =
+                    after_mutation(arena, node, &Value::Null, object, Patched::Apply).map_err(Error::invalid)?;
                 conversion::round_trip(arena, kind.group, kind.version, kind.name, &mut filled);
                 *object = arena.alloc(filled);
             }

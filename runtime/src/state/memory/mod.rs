@@ -119,7 +119,11 @@ impl MemoryCluster {
             Some(position)
         };
         let policies: Vec<_> = (retention.policies())
-            .map(|policy| PolicyState { policy, bindings: Vec::new(), param_kind: policy.param_kind.and_then(&mut place) })
+            .map(|policy| PolicyState {
+                policy,
+                bindings: Vec::new(),
+                param_kind: policy.param_kind.and_then(&mut place),
+            })
             .collect();
         // The compiler has read each with the same code, and refuses one that cannot be read.
         let Embedded { bindings, objects } = program.embedded;
@@ -169,7 +173,9 @@ impl MemoryCluster {
         self.pods.is_some()
             || self.policies.iter().any(|PolicyState { policy, bindings, .. }| {
                 !bindings.is_empty()
-                    && (policy.reads_namespace || !policy.constraints.namespaces.is_empty() || bindings.iter().any(selects))
+                    && (policy.reads_namespace
+                        || !policy.constraints.namespaces.is_empty()
+                        || bindings.iter().any(selects))
             })
     }
 
