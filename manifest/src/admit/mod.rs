@@ -3,15 +3,10 @@
 //! Start at [`Admitter`].
 
 mod decode;
-mod defaults;
 mod edit;
-mod gates;
-mod generation;
 mod go_fields;
-mod metadata;
-mod plugins;
+mod json;
 mod quantity;
-mod requester;
 mod scalar;
 mod serialize;
 mod stages;
@@ -22,20 +17,21 @@ mod workload;
 
 use std::fmt;
 
+pub(crate) use celadmit::__private::scheme::stand_in::{
+    CLUSTER_IP as STAND_IN_CLUSTER_IP, NODE_PORT as STAND_IN_NODE_PORT,
+};
+use celadmit::host::StockPlugins;
 use serde::Serialize;
-use serde_json::Value;
+use serde_json::{Value, json};
 
-use self::decode::Decoder;
-pub(crate) use self::defaults::{STAND_IN_CLUSTER_IP, STAND_IN_NODE_PORT};
-use self::edit::{copy, text};
-use self::plugins::State;
+use self::edit::text;
 pub(crate) use self::quantity::Quantity;
 #[doc(hidden)]
 pub use self::stages::{Received, Refusal};
 pub use self::stored::stored;
 pub use self::workload::pod_of;
 use crate::document::Document;
-use crate::schema::{Kind, Origin, Schemas, Type, Version};
+use crate::schema::{Schemas, Version};
 
 /// Does to objects what the API server does before validating admission. It can be shared between threads.
 ///
@@ -59,10 +55,7 @@ use crate::schema::{Kind, Origin, Schemas, Type, Version};
 #[derive(Clone, Debug)]
 pub struct Admitter {
     schemas: Schemas,
-    /// The type of an object whose kind has no schema.
-    schemaless: Type,
-    state: State,
-    plugins: celadmit::host::StockPlugins,
+    plugins: StockPlugins,
     /// The `userInfo` of its requests.
     user: Value,
     keeps_mistyped: bool,
@@ -145,10 +138,8 @@ impl Admitter {
     pub fn new(schemas: &Schemas) -> Self {
         Admitter {
             schemas: schemas.clone(),
-            schemaless: schemas.unknown_kind(),
-            state: State::default(),
-            plugins: Default::default(),
-            user: requester::administrator(),
+            plugins: StockPlugins::default(),
+            user: administrator(),
             keeps_mistyped: false,
         }
     }
@@ -169,15 +160,13 @@ impl Admitter {
     /// StorageClass or IngressClass. It replaces one of the same name. Other kinds, and broken objects, are ignored.
     pub fn learn(&mut self, object: &Value) {
         let (api_version, kind) = (text(&object["apiVersion"]), text(&object["kind"]));
-        if State::reads(api_version, kind)
+        if StockPlugins::reads(api_version, kind)
             && let Some(kind) = self.schemas.find(api_version, kind)
         {
-            let mut decoder = Decoder::new(self.schemas.version(), None);
-            let mut object = decoder.decode(object, &kind.schema);
-            if decoder.problems.is_empty() {
-                metadata::set_namespace(&mut object, kind.namespaced.then_some("default"));
-                defaults::of_kind(kind, &mut object, None);
-                self.state.insert(object);
+            let arena = &stages::arena();
+            let decoded = decode::decode(arena, &self.schemas, Some(kind), object, false, None);
+            if decoded.problems.is_empty() {
+                self.plugins.learn(&decoded.object);
             }
         }
     }
@@ -197,81 +186,17 @@ impl Admitter {
     ///
     /// As `admit`, and if the object cannot be written as JSON.
     pub fn admit_value(&self, object: &impl Serialize, context: &Context<'_>) -> Result<Admitted, Vec<Problem>> {
-        let manifest = serialize::to_value(object)
-            .map_err(|cause| vec![Problem::new("", format!("the object cannot be written as JSON: {cause}"))])?;
-        self.admit_json(&manifest, context)
+        self.admit_json(&serialize::to_manifest(object)?, context)
     }
 
     fn admit_json(&self, manifest: &Value, context: &Context<'_>) -> Result<Admitted, Vec<Problem>> {
-        let required = |field: &str| match text(&manifest[field]) {
-            "" => Err(vec![Problem::new(field, "a string is required".to_owned())]),
-            given => Ok(given),
-        };
-        let (api_version, name) = (required("apiVersion")?, required("kind")?);
-        let kind = self.schemas.find(api_version, name);
-        let mut decoder = Decoder::new(self.schemas.version(), None);
-        decoder.keeps_mistyped = self.keeps_mistyped;
-        let mut object = decoder.decode(manifest, kind.map_or(&self.schemaless, |kind| &kind.schema));
-        if !decoder.problems.is_empty() {
-            return Err(decoder.problems);
-        }
-
-        let namespaced = match kind {
-            Some(kind) => kind.namespaced,
-            None => object["metadata"]["namespace"].is_string() || !name.starts_with("Cluster"),
-        };
-        metadata::set_namespace(&mut object, namespaced.then(|| context.namespace.unwrap_or("default")));
-        metadata::drop_repeated_owners(&mut object);
-        if let Some(kind) = kind {
-            defaults::before_naming(kind, &mut object);
-        }
-        match context.old {
-            Some(old) => metadata::update(&mut object, old),
-            None => metadata::create(&mut object),
-        }
-        if let Some(kind) = kind {
-            reset_status(&mut object, kind, context.old, &decoder);
-            if requester::is_recorded_in(kind) {
-                requester::record(&mut object, context.old, &self.user);
-            }
-            if decoder.gates_off() {
-                gates::drop_disabled(kind, &mut object, context.old);
-            }
-            defaults::of_kind(kind, &mut object, context.old);
-            plugins::mutate(&self.state, &mut object, context.old);
-            defaults::after_plugins(kind, &mut object, context.old);
-        }
-        generation::count(&mut object, kind, context.old);
-
-        let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));
-        Ok(Admitted {
-            object,
-            unknown_fields: decoder.unknown_fields,
-            group: group.to_owned(),
-            version: version.to_owned(),
-            kind: name.to_owned(),
-            resource: kind.map_or_else(|| guess_plural(name), |kind| kind.resource.clone()),
-            namespaced,
-            known_kind: kind.is_some(),
-            built_into: kind.filter(|kind| kind.origin == Origin::BuiltIn).map(|_| self.schemas.version()),
-        })
+        self.admit_in(&stages::arena(), manifest, context).map(stages::InFlight::finish)
     }
 }
 
-/// Where status has a subresource, only that can write it. A Node alone is created with the status that it gives.
-fn reset_status(object: &mut Value, kind: &Kind, old: Option<&Value>, decoder: &Decoder<'_>) {
-    if !kind.subresources.iter().any(|subresource| subresource.name == "status") {
-        return;
-    }
-    defaults::copy_status_annotations(kind, object, old.unwrap_or(&Value::Null));
-    match old {
-        Some(old) => copy(object, "status", old),
-        None if kind.group.is_empty() && kind.kind == "Node" => {}
-        None => match decoder.empty_field(&kind.schema, "status") {
-            Some(status) => edit::set(object, "status", status),
-            None => drop(edit::remove(object, "status")),
-        },
-    }
+/// The `userInfo` of a request that names nobody.
+fn administrator() -> Value {
+    json!({"username": "admin", "groups": ["system:masters", "system:authenticated"]})
 }
 
 /// The plural that most CRDs choose.

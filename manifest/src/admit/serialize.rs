@@ -6,9 +6,14 @@ use serde::Serialize;
 use serde_json::ser::Formatter;
 use serde_json::{Serializer, Value};
 
+use super::Problem;
 use crate::document::MAX_DEPTH;
 
-pub(super) fn to_value(object: &impl Serialize) -> Result<Value, serde_json::Error> {
+pub(super) fn to_manifest(object: &impl Serialize) -> Result<Value, Vec<Problem>> {
+    to_value(object).map_err(|cause| vec![Problem::new("", format!("the object cannot be written as JSON: {cause}"))])
+}
+
+fn to_value(object: &impl Serialize) -> Result<Value, serde_json::Error> {
     let mut json = Vec::new();
     object.serialize(&mut Serializer::with_formatter(&mut json, Depth(0)))?;
     serde_json::from_slice(&json)

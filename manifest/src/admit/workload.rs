@@ -1,9 +1,10 @@
 //! The Pod that a workload's controller would create.
 
+use celadmit::__private::scheme::prepare::job_labels;
+use celadmit::__private::scheme::stand_in;
 use serde_json::{Value, json};
 
 use super::edit::{copy, fill, items, items_mut, push, set, text, within};
-use super::metadata;
 
 /// The manifest of the first Pod that a workload would create, to be [admitted](super::Admitter::admit_value) in turn.
 /// `None` for a kind that creates no pods.
@@ -12,8 +13,10 @@ use super::metadata;
 /// generated names have the right form, but not the values that a cluster would choose.
 pub fn pod_of(workload: &Value) -> Option<Value> {
     let (api_version, kind) = (text(&workload["apiVersion"]), text(&workload["kind"]));
-    let (name, seed) = (text(&workload["metadata"]["name"]), metadata::seed(workload));
-    let hash: String = metadata::suffix(seed).chain(metadata::suffix(seed >> 32)).collect();
+    let [namespace, name, generated] =
+        ["namespace", "name", "generateName"].map(|key| text(&workload["metadata"][key]));
+    let seed = stand_in::seed([kind, namespace, name, generated]);
+    let hash: String = stand_in::suffix(seed).chain(stand_in::suffix(seed >> 32)).collect();
     let (spec, owner_kind, owner) = match (api_version, kind) {
         ("apps/v1", "Deployment") => (&workload["spec"], "ReplicaSet", format!("{name}-{hash}")),
         ("batch/v1", "CronJob") => (&workload["spec"]["jobTemplate"]["spec"], "Job", format!("{name}-30000000")),
@@ -26,7 +29,7 @@ pub fn pod_of(workload: &Value) -> Option<Value> {
     let mut pod_spec = template["spec"].as_object()?.clone().into();
     let uid = match workload["metadata"]["uid"].as_str() {
         Some(uid) if owner_kind == kind => uid.to_owned(),
-        _ => metadata::uid(!seed),
+        _ => stand_in::uid(!seed),
     };
     // The controllers keep a long name's prefix within the length of a name.
     let prefix = &owner[..owner.floor_char_boundary(252)];
@@ -60,7 +63,7 @@ pub fn pod_of(workload: &Value) -> Option<Value> {
         "Job" | "CronJob" => {
             push(&mut metadata, "finalizers", "batch.kubernetes.io/job-tracking");
             if spec["manualSelector"] != true {
-                labels.extend(super::defaults::job_labels(&owner, &uid).map(|(key, value)| (key, value.to_owned())));
+                labels.extend(job_labels(&owner, &uid).map(|(key, value)| (key, value.to_owned())));
             }
         }
         _ => {}

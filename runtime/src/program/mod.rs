@@ -10,11 +10,13 @@ pub mod gatekeeper;
 mod kinds;
 #[cfg(feature = "mutation")]
 pub mod mutation;
+mod owned;
 mod policy;
 #[cfg(feature = "rego")]
 pub mod rego;
 
 pub use exempt::{POLICY_RESOURCES, REVIEW_RESOURCES, Resources, SeenBy};
 pub use kinds::Kind;
+pub(crate) use owned::Owned;
 pub(crate) use policy::split_api_version;
 pub use policy::{Embedded, Expression, Policy, Program, SMALL_INPUT, Store, Validation};

@@ -6,9 +6,12 @@
 pub mod conversion;
 mod decode;
 pub mod defaults;
+mod edit;
 mod plugins;
 pub mod quantity;
 mod types;
+pub mod prepare;
+pub mod stand_in;
 
 pub use decode::{Decoder, Mistyped, Mode, Path, decode};
 #[cfg(feature = "mutation")]

@@ -6,7 +6,7 @@ mod cluster;
 pub(crate) mod convert;
 mod memory;
 mod object;
-mod owned;
+
 mod pods;
 mod prune;
 mod rbac;
@@ -17,11 +17,11 @@ pub(crate) mod schedule;
 mod stored;
 mod versions;
 
+use crate::program::Owned;
 pub use cluster::{Cluster, PolicyId};
 pub use memory::MemoryCluster;
 pub(crate) use object::{Identity, Param};
 pub use object::{Object, Params};
-use owned::Owned;
 use prune::pruned;
 pub(crate) use retention::Retention;
 pub use stored::stored;

@@ -1,24 +1,98 @@
 //! What the mutating admission plugins of a stock API server add. One file for each plugin.
 
+mod default_class;
+mod limit_ranger;
+mod node_taint;
+mod priority;
+mod protection;
+mod runtime_class;
+mod service_account;
+mod state;
+mod tolerations;
+
 use bumpalo::Bump;
 
+use self::state::State;
+use super::edit::{fill, remove_all, within};
+use super::{conversion, defaults};
+use crate::program::split_api_version;
 use crate::values::Value;
 
 /// The mutating admission plugins of a stock API server, with the objects that they read.
+///
+/// The default one knows no objects. It takes every ServiceAccount, PriorityClass and RuntimeClass to exist, with no settings.
 #[derive(Clone, Debug, Default)]
-#[non_exhaustive]
-pub struct StockPlugins {}
+pub struct StockPlugins {
+    state: State,
+}
 
+#[doc(hidden)]
 impl StockPlugins {
-    /// Runs the plugins in the API server's order. The error is the message of a 403.
-    #[doc(hidden)]
+    /// Whether the plugins read objects of a kind.
+    pub fn reads(api_version: &str, kind: &str) -> bool {
+        state::is_namespaced(api_version, kind).is_some()
+    }
+
+    /// Takes note of a decoded object, in place of one of the same name. A kind that they do not read is ignored.
+    pub fn learn(&mut self, object: &Value<'_>) {
+        let (api_version, kind) = (object.str_at("apiVersion"), object.str_at("kind"));
+        let Some(is_namespaced) = state::is_namespaced(api_version, kind) else { return };
+        let (arena, mut object) = (&Bump::new(), *object);
+        within(arena, &mut object, "metadata", |metadata| match is_namespaced {
+            true => fill(arena, metadata, "namespace", "default"),
+            false => remove_all(arena, metadata, &["namespace"]),
+        });
+        let (group, version) = split_api_version(api_version);
+        defaults::of_kind(arena, group, version, kind, &mut object);
+        self.state.insert(&object);
+    }
+
+    /// Runs the plugins in the API server's order, for a request with no subresource. The error is the message of a 403.
+    ///
+    /// Only a reinvocation denies. What a manifest itself gives may come from a cluster whose objects are not known here.
     pub fn run<'a>(
         &'a self,
-        _arena: &'a Bump,
+        arena: &'a Bump,
         object: &Value<'a>,
-        _old: Option<&Value<'a>>,
-        _is_reinvocation: bool,
+        old: Option<&Value<'a>>,
+        is_reinvocation: bool,
     ) -> Result<Value<'a>, String> {
-        Ok(*object)
+        let (api_version, kind) = (object.str_at("apiVersion"), object.str_at("kind"));
+        let (state, namespace, mut result) = (&self.state, object.at("metadata").str_at("namespace"), *object);
+        let object = &mut result;
+        if is_reinvocation {
+            let (group, version) = split_api_version(api_version);
+            conversion::round_trip(arena, group, version, kind, object);
+        }
+        match (api_version, kind, old) {
+            ("v1", "Pod", None) => {
+                limit_ranger::apply(arena, object, state, namespace);
+                service_account::apply(arena, object, state, namespace);
+                priority::apply(arena, object, state);
+                tolerations::apply(arena, object);
+                runtime_class::apply(arena, object, state);
+                if is_reinvocation {
+                    service_account::check(object)?;
+                    priority::check(object, state)?;
+                    runtime_class::check(object, state)?;
+                }
+            }
+            ("v1", "Pod", Some(old)) => {
+                priority::keep(arena, object, old);
+                tolerations::apply(arena, object);
+            }
+            ("v1", "Node", None) => node_taint::apply(arena, object),
+            ("v1", "PersistentVolumeClaim", None) => {
+                default_class::of_claim(arena, object, state);
+                protection::add(arena, object, "kubernetes.io/pvc-protection");
+            }
+            ("v1", "PersistentVolume", None) => protection::add(arena, object, "kubernetes.io/pv-protection"),
+            ("storage.k8s.io/v1", "VolumeAttributesClass", None) => {
+                protection::add(arena, object, "kubernetes.io/vac-protection");
+            }
+            ("networking.k8s.io/v1", "Ingress", None) => default_class::of_ingress(arena, object, state),
+            _ => {}
+        }
+        Ok(result)
     }
 }
