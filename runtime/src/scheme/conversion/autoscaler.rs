@@ -27,7 +27,7 @@ pub(super) fn round_trip<'a>(arena: &'a Bump, object: &mut Value<'a>, version: &
     edit_carried(arena, object, METRICS, |arena, name, value| {
         if matches!(name, "targetvalue" | "targetaveragevalue" | "averagevalue") && !value.is_null() {
             let written = value.as_str().unwrap_or_else(|| formatted(arena, Json(value)));
-            *value = formatted(arena, quantity::canonical(written, false)?).into();
+            *value = quantity::canonical(arena, written, false)?.into();
         }
         Some(())
     });

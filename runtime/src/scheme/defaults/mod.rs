@@ -35,6 +35,8 @@ mod secret;
 pub(super) mod service;
 mod stateful_set;
 mod storage_class;
+#[cfg(test)]
+mod tests;
 mod volume;
 
 use bumpalo::Bump;

@@ -8,6 +8,8 @@ mod protection;
 mod runtime_class;
 mod service_account;
 mod state;
+#[cfg(test)]
+mod tests;
 mod tolerations;
 
 use bumpalo::Bump;

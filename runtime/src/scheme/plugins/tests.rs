@@ -1,0 +1,95 @@
+//! The plugins' second run. Their first is held to `tests/conformance`.
+
+use bumpalo::Bump;
+use serde_json::{Value as Json, json};
+
+use super::StockPlugins;
+use crate::decoding::decode_struct;
+use crate::values::{self, identical};
+
+fn plugins() -> StockPlugins {
+    let (mut plugins, arena) = (StockPlugins::default(), Bump::new());
+    let scheduling =
+        json!({"nodeSelector": {"sandbox": "yes"}, "tolerations": [{"key": "sandbox", "operator": "Exists"}]});
+    for object in [
+        json!({"apiVersion": "scheduling.k8s.io/v1", "kind": "PriorityClass", "metadata": {"name": "urgent"}, "value": 1000}),
+        json!({"apiVersion": "node.k8s.io/v1", "kind": "RuntimeClass", "metadata": {"name": "kata"},
+               "overhead": {"podFixed": {"cpu": "250m"}}, "scheduling": scheduling}),
+        json!({"apiVersion": "v1", "kind": "LimitRange", "metadata": {"name": "small"},
+               "spec": {"limits": [{"type": "Container", "max": {"cpu": "1"}}]}}),
+    ] {
+        plugins.learn(&decode_struct(&object, &arena).unwrap());
+    }
+    plugins
+}
+
+fn pod() -> Json {
+    let metadata = json!({"name": "web", "namespace": "default"});
+    json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": {"containers": [{"name": "app"}]}})
+}
+
+fn run(object: &Json, is_reinvocation: bool) -> Result<Json, String> {
+    let (plugins, arena) = (plugins(), Bump::new());
+    let result = plugins.run(&arena, &decode_struct(object, &arena).unwrap(), None, is_reinvocation)?;
+    Ok(serde_json::from_str(&values::Json(&result).to_string()).unwrap())
+}
+
+#[test]
+fn a_second_run_with_nothing_to_add_gives_the_very_same_value() {
+    let (plugins, arena, mut pod) = (plugins(), Bump::new(), pod());
+    pod["spec"]["runtimeClassName"] = "kata".into();
+    let first = plugins.run(&arena, &decode_struct(&pod, &arena).unwrap(), None, false).unwrap();
+    assert_eq!(first.at("spec").at("tolerations").items().len(), 3);
+    assert!(identical(&first, &plugins.run(&arena, &first, None, true).unwrap()));
+}
+
+#[test]
+fn a_sidecar_gets_the_token_and_the_limits_in_the_second_run() {
+    let mut pod = run(&pod(), false).unwrap();
+    pod["spec"]["containers"].as_array_mut().unwrap().push(json!({"name": "log"}));
+    let pod = run(&pod, true).unwrap();
+    let (app, log) = (&pod["spec"]["containers"][0], &pod["spec"]["containers"][1]);
+    assert_eq!(log["volumeMounts"], app["volumeMounts"]);
+    assert_eq!(log["resources"], json!({"requests": {"cpu": "1"}, "limits": {"cpu": "1"}}));
+    assert_eq!(pod["spec"]["volumes"].as_array().unwrap().len(), 1);
+    assert_eq!(
+        pod["metadata"]["annotations"]["kubernetes.io/limit-ranger"],
+        "LimitRanger plugin set: cpu request for container log; cpu limit for container log"
+    );
+}
+
+#[test]
+fn only_the_second_run_denies() {
+    let computed = "must not be provided in pod spec; priority admission controller computed";
+    for (part, fields, denial) in [
+        (
+            "spec",
+            json!({"priorityClassName": "urgent"}),
+            format!("the integer value of priority (0) {computed} 1000 from"),
+        ),
+        ("spec", json!({"priority": 5}), format!("the integer value of priority (5) {computed} 0 from")),
+        (
+            "spec",
+            json!({"preemptionPolicy": "Never"}),
+            format!("the string value of PreemptionPolicy (Never) {computed} PreemptLowerPriority from"),
+        ),
+        (
+            "spec",
+            json!({"runtimeClassName": "kata", "overhead": {"cpu": "1"}}),
+            "pod rejected: Pod's Overhead".to_owned(),
+        ),
+        (
+            "spec",
+            json!({"runtimeClassName": "kata", "nodeSelector": {"sandbox": "no"}}),
+            "conflict: runtimeClass.scheduling.nodeSelector[sandbox] = yes; pod.spec.nodeSelector[sandbox] = no"
+                .to_owned(),
+        ),
+        ("metadata", json!({"annotations": {"kubernetes.io/config.mirror": ""}}), "a mirror pod may not".to_owned()),
+    ] {
+        let mut pod = run(&pod(), false).unwrap();
+        pod[part].as_object_mut().unwrap().extend(fields.as_object().unwrap().clone());
+        assert!(run(&pod, false).is_ok(), "{fields}");
+        let message = run(&pod, true).unwrap_err();
+        assert!(message.starts_with(&denial), "{message}");
+    }
+}
