@@ -39,13 +39,18 @@ pub(super) fn apply<'a>(arena: &'a Bump, pod: &mut Value<'a>, state: &'a State) 
 
 /// A pod cannot differ from its class, as it may once a mutation names another or sets these fields.
 pub(super) fn check(pod: &Value<'_>, state: &State) -> Result<(), String> {
-    let Some(class) = class_of(pod, state) else { return Ok(()) };
+    let is_named = !pod.at("spec").str_at("runtimeClassName").is_empty();
+    let Some(class) = class_of(pod, state).or((!is_named).then_some(&Value::Null)) else { return Ok(()) };
     let (given, fixed) = (pod.at("spec").at("overhead"), class.at("overhead").at("podFixed"));
     let nanos = |amount: &Value<'_>| Quantity::of(amount).map(|amount| amount.nanos);
     let is_fixed = given.entries().len() == fixed.entries().len()
         && given.entries().iter().all(|(name, amount)| nanos(amount) == nanos(fixed.at(text(name))));
-    if !class.at("overhead").is_null() && !is_fixed {
-        return Err("pod rejected: Pod's Overhead doesn't match RuntimeClass's defined Overhead".to_owned());
+    if !is_fixed {
+        return Err(match class.at("overhead") {
+            Value::Null => "pod rejected: Pod Overhead set without corresponding RuntimeClass defined Overhead",
+            _ => "pod rejected: Pod's Overhead doesn't match RuntimeClass's defined Overhead",
+        }
+        .to_owned());
     }
     for (key, value) in class.at("scheduling").at("nodeSelector").entries() {
         let (key, wanted) = (text(key), text(value));

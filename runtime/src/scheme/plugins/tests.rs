@@ -84,6 +84,7 @@ fn only_the_second_run_denies() {
             "conflict: runtimeClass.scheduling.nodeSelector[sandbox] = yes; pod.spec.nodeSelector[sandbox] = no"
                 .to_owned(),
         ),
+        ("spec", json!({"overhead": {"cpu": "1"}}), "pod rejected: Pod Overhead set without".to_owned()),
         ("metadata", json!({"annotations": {"kubernetes.io/config.mirror": ""}}), "a mirror pod may not".to_owned()),
     ] {
         let mut pod = run(&pod(), false).unwrap();
