@@ -16,18 +16,6 @@ pub(super) fn fill(object: &mut Value, key: &str, value: impl Into<Value>) {
     }
 }
 
-/// Whether Go takes it for the zero of its type.
-pub(super) fn is_zero(value: &Value) -> bool {
-    match value {
-        Value::Null => true,
-        Value::Bool(flag) => !flag,
-        Value::Number(number) => number.as_f64() == Some(0.0),
-        Value::String(text) => text.is_empty(),
-        Value::Array(items) => items.is_empty(),
-        Value::Object(members) => members.is_empty(),
-    }
-}
-
 /// Sets a field to a copy of another object's, or removes it if that has none.
 pub(super) fn copy(object: &mut Value, key: &str, from: &Value) {
     match from.get(key) {

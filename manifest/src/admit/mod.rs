@@ -4,10 +4,8 @@
 
 mod decode;
 mod edit;
-mod go_fields;
 mod json;
-mod quantity;
-mod scalar;
+mod mismatch;
 mod serialize;
 mod stages;
 mod stored;
@@ -25,7 +23,6 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::edit::text;
-pub(crate) use self::quantity::Quantity;
 #[doc(hidden)]
 pub use self::stages::{Received, Refusal};
 pub use self::stored::stored;

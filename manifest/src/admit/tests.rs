@@ -2,7 +2,7 @@
 
 use serde_json::{Value, json};
 
-use super::{Admitted, Admitter, Context, Problem, guess_plural, pod_of, quantity, stored};
+use super::{Admitted, Admitter, Context, Problem, guess_plural, pod_of, stored};
 use crate::document::read_text;
 use crate::schema::{Schemas, Version};
 
@@ -126,23 +126,6 @@ fn a_kind_without_a_crd_passes_through() {
     assert!(!admit("apiVersion: other.io/v2\nkind: ClusterIssuer").unwrap().namespaced);
     let plurals = ["Gateway", "Ingress", "Prometheus", "Settings", "Mesh"].map(guess_plural);
     assert_eq!(plurals, ["gateways", "ingresses", "prometheuses", "settings", "meshes"]);
-}
-
-#[test]
-fn extreme_quantities_do_not_overflow() {
-    let long = "9".repeat(60);
-    for (text, expected) in [
-        ("1e2147483647", Some("1e2147483647")),
-        ("1e-2147483648", Some("1e-9")),
-        ("0e999", Some("0")),
-        ("-0.0000000001", Some("-1n")),
-        (&long, Some(long.as_str())),
-        ("", None),
-        ("1e", None),
-        ("1é", None),
-    ] {
-        assert_eq!(quantity::canonical(text, false).as_deref(), expected, "{text}");
-    }
 }
 
 #[test]

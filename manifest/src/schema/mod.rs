@@ -85,13 +85,10 @@ impl Schemas {
 
     /// The type of an object whose kind has no schema: `apiVersion`, `kind`, `metadata`, and anything else.
     pub fn unknown_kind(&self) -> Type {
-        let metadata = Type::Object(Object::built_in("meta.v1.ObjectMeta", self.version));
-        let mut fields = vec![
-            Field::new("apiVersion", Type::String, true),
-            Field::new("kind", Type::String, true),
-            Field::new("metadata", metadata, true),
-        ];
-        presence::apply_to_whole(false, &mut fields);
-        Type::Object(Object::custom(fields, true))
+        self.schemaless().clone()
+    }
+
+    pub(crate) fn schemaless(&self) -> &'static Type {
+        &Table::of(self.version).schemaless
     }
 }

@@ -14,6 +14,8 @@ const VERSIONS: usize = (Version::NEWEST.minor() - Version::OLDEST.minor() + 1) 
 pub(super) struct Table {
     version: Version,
     pub kinds: Vec<Kind>,
+    /// The type of an object whose kind has no schema.
+    pub schemaless: Type,
     /// By name and view.
     types: HashMap<(&'static str, Option<&'static str>), Definition>,
 }
@@ -62,8 +64,12 @@ impl Table {
     fn read(version: Version) -> Table {
         let unread =
             |lines: &'static table::Definition| ((lines.name, None), Definition { lines, fields: OnceLock::new() });
-        let mut table =
-            Table { version, kinds: Vec::new(), types: table::Definition::all().iter().map(unread).collect() };
+        let mut table = Table {
+            version,
+            kinds: Vec::new(),
+            schemaless: schemaless(version),
+            types: table::Definition::all().iter().map(unread).collect(),
+        };
         for row in kind_rows(version.minor()) {
             table.add_row(&row);
         }
@@ -133,4 +139,14 @@ impl Table {
             name => Type::Object(Object::built_in(name, self.version)),
         }
     }
+}
+
+fn schemaless(version: Version) -> Type {
+    let mut fields = vec![
+        Field::new("apiVersion", Type::String, true),
+        Field::new("kind", Type::String, true),
+        Field::new("metadata", Type::Object(Object::built_in("meta.v1.ObjectMeta", version)), true),
+    ];
+    presence::apply_to_whole(false, &mut fields);
+    Type::Object(Object::custom(fields, true))
 }

@@ -2,11 +2,11 @@
 
 use std::ops::RangeInclusive;
 
+use celadmit::__private::scheme::Quantity;
 use serde_json::Value;
 
 use super::Field;
 use super::forms::{Form, PORT_NAME};
-use crate::admit::Quantity;
 
 impl Field<'_> {
     /// Refuses an absent or empty field, and tells whether there is a value.
@@ -102,7 +102,7 @@ impl Field<'_> {
 
     /// A quantity, in billionths.
     pub fn nanos(&self) -> Option<i128> {
-        Quantity::of(self.value).map(|quantity| quantity.nanos)
+        nanos(self.value)
     }
 
     /// Refuses a change from the old object's value.
@@ -111,6 +111,10 @@ impl Field<'_> {
             self.invalid("field is immutable: restore its old value, or delete the object and create it again");
         }
     }
+}
+
+fn nanos(quantity: &Value) -> Option<i128> {
+    Quantity::parse(quantity.as_str()?).map(|quantity| quantity.nanos)
 }
 
 /// Equality in which an empty list or map is the same as none, as it is once an object is stored.
@@ -131,7 +135,7 @@ pub(super) fn is_same(new: &Value, old: &Value) -> bool {
 
 /// Quantities are compared by their amounts: `1Gi` is `1073741824`.
 pub(super) fn is_same_field(name: &str, new: &Value, old: &Value) -> bool {
-    let is_same_amount = |new, old| Quantity::of(new).zip(Quantity::of(old)).is_some_and(|(a, b)| a.nanos == b.nanos);
+    let is_same_amount = |new, old| nanos(new).is_some_and(|amount| Some(amount) == nanos(old));
     match (name, new, old) {
         ("limits" | "requests" | "overhead", Value::Object(amounts), Value::Object(old_amounts)) => {
             amounts.len() == old_amounts.len()

@@ -8,10 +8,10 @@ mod decode;
 pub mod defaults;
 mod edit;
 mod plugins;
-pub mod quantity;
-mod types;
 pub mod prepare;
+pub mod quantity;
 pub mod stand_in;
+mod types;
 
 pub use decode::{Decoder, Mistyped, Mode, Path, decode};
 #[cfg(feature = "mutation")]

@@ -145,3 +145,23 @@ fn amount(literal: &Literal<'_>, notation: Notation) -> Option<Quantity> {
     let nanos = if notation == Notation::Binary { nanos.min(i128::from(i64::MAX) * ONE) } else { nanos };
     Some(Quantity { nanos: if literal.negative { -nanos } else { nanos }, notation })
 }
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn extreme_quantities_do_not_overflow() {
+        let long = "9".repeat(60);
+        for (text, expected) in [
+            ("1e2147483647", Some("1e2147483647")),
+            ("1e-2147483648", Some("1e-9")),
+            ("0e999", Some("0")),
+            ("-0.0000000001", Some("-1n")),
+            (&long, Some(long.as_str())),
+            ("", None),
+            ("1e", None),
+            ("1é", None),
+        ] {
+            assert_eq!(super::canonical(&bumpalo::Bump::new(), text, false), expected, "{text}");
+        }
+    }
+}
