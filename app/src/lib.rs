@@ -10,7 +10,8 @@
 //! The binary's `review` command answers the AdmissionReviews on standard input. With the default feature `files`,
 //! `check` validates and judges manifests, `test` runs suites, and `--cluster PATH` adds bindings, params and namespaces from files;
 //! without it, no YAML parser is linked unless Rego calls one. The feature `server` adds `serve`, `manifests` and `audit`,
-//! and handlers written in Rust. Policies that include Gatekeeper's templates or OPA's rules need the feature `rego`.
+//! and handlers written in Rust. Policies that include Gatekeeper's templates or OPA's rules need the feature `rego`,
+//! and MutatingAdmissionPolicies the feature `mutation`.
 
 #[cfg(feature = "files")]
 mod check;
@@ -117,11 +118,16 @@ fn exit_status(policies: &PolicySet, run: impl FnOnce() -> Result<ExitCode, Fail
     })
 }
 
-/// Cargo can turn `rego` on for the runtime and not for this crate, which would then enforce only a part of the set.
+/// Cargo can turn a feature on for the runtime and not for this crate, which would then enforce only a part of the set.
 fn require_features(policies: &PolicySet) -> Result<(), Failure> {
     const NO_REGO: &str =
         "the policies include Gatekeeper's templates or OPA's rules; turn on the feature `rego` of celadmit-app";
-    if policies.has_rego() && !cfg!(feature = "rego") { Err(Failure::of(NO_REGO)) } else { Ok(()) }
+    const NO_MUTATION: &str =
+        "the policies include MutatingAdmissionPolicies; turn on the feature `mutation` of celadmit-app";
+    if policies.has_rego() && !cfg!(feature = "rego") {
+        return Err(Failure::of(NO_REGO));
+    }
+    if policies.has_mutations() && !cfg!(feature = "mutation") { Err(Failure::of(NO_MUTATION)) } else { Ok(()) }
 }
 
 /// The binary's commands and options, from which the `celadmit` command takes those that give verdicts.

@@ -11,7 +11,7 @@ use super::old::OldObject;
 use super::parallel;
 use super::sources::{Item, Sources};
 use crate::failure::Failure;
-use crate::offline::{CRD, ClusterState, PLUGIN_KINDS, RBAC_KINDS, rego};
+use crate::offline::{CRD, ClusterState, PLUGIN_KINDS, RBAC_KINDS, mutation, rego};
 
 /// The ways in which YAML and JSON can spell a word without its letters standing together.
 const DISGUISES: [&str; 6] = ["\\x", "\\u", "\\U", "\\\n", "\\\r", "binary"];
@@ -114,9 +114,10 @@ fn kind_of<'s>(document: &Document, state: &'s ClusterState) -> Option<&'s Kind>
 
 /// `None` if Rego may look up any kind.
 fn state_kinds(policies: &PolicySet) -> Option<Vec<&'static str>> {
-    let all = policies.program().policies;
+    let all = Vec::from_iter(policies.program().policies.iter().copied().chain(mutation::policies(policies)));
     let mut kinds = vec![CRD, "Namespace", "ValidatingAdmissionPolicyBinding"];
     kinds.extend(PLUGIN_KINDS);
+    kinds.extend(policies.has_mutations().then_some(mutation::BINDING_KIND));
     kinds.extend(all.iter().filter_map(|policy| Some(policy.param_kind?.1)));
     // Only the authorizer reads these, and a policy that calls it reads the request.
     if all.iter().any(|policy| policy.reads_request) {

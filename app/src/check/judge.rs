@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use celadmit::{PolicySet, Scratch};
-use celadmit_manifest::admit::{Admitted, Admitter, Context, Problem, pod_of};
+use celadmit_manifest::admit::{Context, Problem, pod_of};
 use celadmit_manifest::document::{Document, gator};
 use serde_json::Value;
 
@@ -15,13 +15,12 @@ use super::locate::{self, line};
 use super::old::OldObjects;
 use super::sources::Item;
 use crate::offline::lookups::Lookups;
+use crate::offline::pipeline::{Manifest, Pipeline, Prepared};
 use crate::offline::rego::unknown_parameters;
-use crate::offline::submission::Submission;
-use crate::offline::{ClusterState, SUITE_VERSION, admit};
-use crate::report::Format;
+use crate::offline::{ClusterState, SUITE_VERSION};
 use crate::report::decision::{Detail, subject};
-use crate::report::explain::Explain;
-use crate::report::record::{Cause, Finding, Record, Subject, Verdict};
+use crate::report::mutation;
+use crate::report::record::{Cause, Finding, Record, Subject};
 use crate::report::secrets::Censor;
 
 pub(super) struct Judge<'a> {
@@ -29,13 +28,24 @@ pub(super) struct Judge<'a> {
     pub(super) arguments: &'a Arguments,
     pub(super) detail: Detail,
     pub(super) state: &'a ClusterState,
-    pub(super) admitter: Admitter,
+    pub(super) pipeline: Pipeline<'a>,
     pub(super) old_objects: OldObjects<'a>,
-    pub(super) user: Value,
+
     pub(super) refusals: Refusals,
     pub(super) given: Given,
     pub(super) lookups: HashMap<&'static str, Lookups>,
     pub(super) stored_secrets: Arc<[String]>,
+}
+
+/// A request that has been through mutating admission.
+#[derive(Clone, Copy)]
+pub(super) struct Request<'r> {
+    pub(super) manifest: Manifest<'r>,
+    pub(super) prepared: &'r Prepared,
+    pub(super) old: Option<&'r Value>,
+    /// What the policies have asked of the cluster so far.
+    pub(super) observed: &'r Observed<'r>,
+    pub(super) censor: &'r Censor,
 }
 
 impl Judge<'_> {
@@ -63,16 +73,11 @@ impl Judge<'_> {
     fn document(&self, document: &Document, scratch: &mut Scratch, report: &mut dyn FnMut(Record)) {
         let written_old = self.old_objects.of(document);
         let written_old = written_old.as_ref();
-        let censor = match self.arguments.with_object {
-            true => Censor::default(),
-            false => Censor::new(
-                self.policies.program().policies,
-                std::iter::once(document).chain(written_old).map(|document| &document.value),
-            )
-            .with_stored(self.stored_secrets.clone()),
-        };
-        let mut record = record_at(document, subject(&document.value));
-        let (admitted, old) = match self.prepare(document, written_old) {
+        let written = std::iter::once(document).chain(written_old).map(|document| &document.value);
+        let censor = Censor::new(self.policies.program().policies, written).with_stored(self.stored_secrets.clone());
+        let (mut record, observed) =
+            (record_at(document, subject(&document.value)), Observed::new(&self.state.cluster));
+        let (prepared, old) = match self.prepare(document, written_old, &observed, scratch) {
             Ok(prepared) => prepared,
             Err(findings) => {
                 let masked = |found: Finding| Finding { message: censor.mask(&found.message), ..found };
@@ -80,6 +85,8 @@ impl Judge<'_> {
                 return report(record);
             }
         };
+        let Prepared { admitted, mutations, .. } = &prepared;
+        let censor = censor.and_mutated(&admitted.object, mutations, &self.state.secrets);
         record.subject = subject(&admitted.object);
         let fails = self.arguments.strict;
         let mut note =
@@ -95,32 +102,72 @@ impl Judge<'_> {
         for field in &document.duplicate_keys {
             note(field, format!("duplicate field {field:?}"), Cause::DuplicateField { field: field.clone(), fails });
         }
-        let pod = if self.arguments.pods { pod_of(&admitted.object) } else { None };
-        let workload = pod.as_ref().and(record.subject.as_ref()).map(Subject::to_string);
-        record.assumptions = self.assumed_nulls(document, &admitted, old.as_ref(), &censor, scratch);
-        self.validate_and_decide(admitted, old.as_ref(), &censor, scratch, &mut record);
-        locate::findings(&mut record, document, |field| locate::in_object(document, field));
-        let is_invalid = record.is_invalid();
-        report(record);
-        if let Some(pod) = pod {
-            let mut record = record_at(document, subject(&pod));
-            match self.admitter.admit_value(&pod, &self.context(None)) {
-                Ok(admitted) => {
-                    record.subject = subject(&admitted.object);
-                    let volumes = admitted.object["spec"]["volumes"].clone();
-                    // The Pod of an invalid workload would repeat the faults of its template.
-                    match is_invalid {
-                        true => self.decide(admitted, None, &censor, scratch, &mut record),
-                        false => self.validate_and_decide(admitted, None, &censor, scratch, &mut record),
-                    }
-                    locate::findings(&mut record, document, |field| locate::in_workload(document, &volumes, field));
+        let (manifest, old) = (Manifest::Written(document), old.as_ref());
+        let nothing = Censor::default();
+        let shown = if self.arguments.with_object { &nothing } else { &censor };
+        let request = Request { manifest, prepared: &prepared, old, observed: &observed, censor: shown };
+        record.assumptions = self.assumed_nulls(document, &request, scratch);
+        self.validate_and_decide(&request, scratch, &mut record);
+        locate::findings(&mut record, document, &admitted.object, |field| {
+            let (field, writer) = mutations.source_of(field);
+            (locate::in_object(document, &field), writer)
+        });
+        let pod = self.pod_of(&prepared).map(|pod| self.pod(&pod, document, (&request, &record), &censor, scratch));
+        self.show(prepared, &censor, &mut record);
+        [record].into_iter().chain(pod).for_each(report);
+    }
+
+    /// With `--pods`, the Pod of a workload that reaches validation.
+    pub(super) fn pod_of(&self, workload: &Prepared) -> Option<Value> {
+        (self.arguments.pods && workload.mutations.denial.is_none()).then(|| pod_of(&workload.admitted.object))?
+    }
+
+    /// Judges the Pod of a workload that has been judged.
+    fn pod(
+        &self,
+        pod: &Value,
+        document: &Document,
+        (workload, judged): (&Request<'_>, &Record),
+        censor: &Censor,
+        scratch: &mut Scratch,
+    ) -> Record {
+        let (mut record, observed) = (record_at(document, subject(pod)), Observed::new(&self.state.cluster));
+        let manifest = Manifest::Made(pod);
+        match self.pipeline.send(manifest, &self.context(None), &observed, scratch) {
+            Ok(prepared) => {
+                let Prepared { admitted, mutations, .. } = &prepared;
+                record.subject = subject(&admitted.object);
+                let censor = censor.clone().and_mutated(&admitted.object, mutations, &self.state.secrets);
+                let shown = if self.arguments.with_object { workload.censor } else { &censor };
+                let request = Request { manifest, prepared: &prepared, old: None, observed: &observed, censor: shown };
+                // The Pod of an invalid workload would repeat the faults of its template.
+                match judged.is_invalid() {
+                    true => self.decide(&request, scratch, &mut record),
+                    false => self.validate_and_decide(&request, scratch, &mut record),
                 }
-                Err(problems) => record
-                    .findings
-                    .extend(problems.iter().map(|problem| Finding::error(Some(document.line), problem.to_string()))),
+                let owner = &workload.prepared.admitted.object;
+                locate::findings(&mut record, document, owner, |field| {
+                    let (field, writer) = mutations.source_of(field);
+                    let field = locate::in_workload(owner, &pod["spec"]["volumes"], &field);
+                    let (field, earlier) = workload.prepared.mutations.source_of(&field);
+                    (field, writer.or(earlier))
+                });
+                self.show(prepared, &censor, &mut record);
             }
-            record.subject = record.subject.map(|subject| Subject { workload, ..subject });
-            report(record);
+            Err(problems) => {
+                let finding = |problem: &Problem| Finding::error(record.line, censor.mask(&problem.to_string()));
+                record.findings = problems.iter().map(finding).collect();
+            }
+        }
+        let workload = judged.subject.as_ref().map(Subject::to_string);
+        Record { subject: record.subject.map(|subject| Subject { workload, ..subject }), ..record }
+    }
+
+    /// Adds the changes and the object, where they were asked for.
+    fn show(&self, Prepared { admitted, mutations, .. }: Prepared, censor: &Censor, record: &mut Record) {
+        if let Some(verdict) = &mut record.verdict {
+            verdict.changes = self.arguments.diff.then(|| mutation::changes(&mutations, censor));
+            verdict.object = (self.arguments.with_object && mutations.denial.is_none()).then_some(admitted.object);
         }
     }
 
@@ -129,14 +176,21 @@ impl Judge<'_> {
     }
 
     /// The object that the request is about, and for an update the one that it replaces.
-    fn prepare(&self, document: &Document, old: Option<&Document>) -> Result<(Admitted, Option<Value>), Vec<Finding>> {
+    fn prepare(
+        &self,
+        document: &Document,
+        old: Option<&Document>,
+        observed: &Observed<'_>,
+        scratch: &mut Scratch,
+    ) -> Result<(Prepared, Option<Value>), Vec<Finding>> {
         let here = |message| Finding::error(Some(document.line), message);
         let located = |problems: Vec<Problem>| -> Vec<Finding> {
             let finding = |problem: &Problem| Finding::error(line(document, &problem.field), problem.to_string());
             problems.iter().map(finding).collect()
         };
         let existing = |written| {
-            self.state.existing(&self.admitter, written, self.arguments.namespace.as_deref(), document.api_version())
+            let namespace = self.arguments.namespace.as_deref();
+            self.state.existing(&self.pipeline.admitter, written, namespace, document.api_version())
         };
         if let Some(why) = self.state.unserved(document) {
             return Err(vec![here(why)]);
@@ -153,63 +207,15 @@ impl Judge<'_> {
             let mut admitted = stored.map_or_else(|| existing(document).map_err(located), Ok)?;
             // A delete sends no object, so no field of one can be wrong.
             admitted.unknown_fields.clear();
-            return Ok((admitted, None));
+            return Ok((admitted.into(), None));
         }
         let old = stored.map(|stored| stored.object);
-        let admitted = admit(&self.admitter, document, &self.context(old.as_ref())).map_err(located)?;
+        let context = self.context(old.as_ref());
+        let prepared = self.pipeline.send(Manifest::Written(document), &context, observed, scratch).map_err(located)?;
         match self.refusals.of(document) {
             Some(why) => Err(vec![here(why.clone())]),
-            None => Ok((admitted, old)),
+            None => Ok((prepared, old)),
         }
-    }
-
-    pub(super) fn decide(
-        &self,
-        admitted: Admitted,
-        old: Option<&Value>,
-        censor: &Censor,
-        scratch: &mut Scratch,
-        record: &mut Record,
-    ) {
-        let submission = self.submission(&admitted, old, &self.user);
-        let (review, observed) = (submission.review(), Observed::new(&self.state.cluster));
-        let evaluator = self.state.evaluator_through(&observed, !self.arguments.isolated);
-        let decision = match evaluator.explained(self.detail.explain.detail()).review(&review, scratch) {
-            Ok(decision) => decision,
-            Err(error) => {
-                return record.findings.push(Finding::error(record.line, censor.mask(&error.to_string())));
-            }
-        };
-        let verdict = self.detail.verdict(self.policies, &decision, submission.operation, censor, record);
-        record.assumptions.extend(self.assumed_state(&admitted, &decision, &observed, record.line));
-        let reads_user = |policy| self.lookups.get(policy).is_some_and(|lookups| lookups.user);
-        if decision.trace().iter().any(|traced| reads_user(traced.policy) || self.records_user(&admitted, old)) {
-            record.assumptions.extend(self.assumed_user(&admitted, old, record, censor, scratch));
-        }
-        let object = self.arguments.with_object.then_some(admitted.object);
-        record.verdict = Some(Verdict { has_schema: admitted.known_kind, object, ..verdict });
-    }
-
-    /// What the policies find in a request that is not reported itself.
-    pub(super) fn violations(
-        &self,
-        admitted: &Admitted,
-        old: Option<&Value>,
-        user: &Value,
-        censor: &Censor,
-        scratch: &mut Scratch,
-    ) -> Vec<Finding> {
-        let submission = self.submission(admitted, old, user);
-        let (review, mut record) = (submission.review(), Record::default());
-        if let Ok(decision) = self.state.evaluator(!self.arguments.isolated).review(&review, scratch) {
-            let detail = Detail { format: Format::Text, explain: Explain::Nothing };
-            detail.verdict(self.policies, &decision, submission.operation, censor, &mut record);
-        }
-        record.findings
-    }
-
-    fn submission<'s>(&self, target: &'s Admitted, old: Option<&'s Value>, user: &'s Value) -> Submission<'s> {
-        if self.arguments.delete { Submission::delete(target, user) } else { Submission::write(target, old, user) }
     }
 }
 

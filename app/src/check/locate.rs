@@ -9,23 +9,27 @@ use crate::offline::group;
 use crate::offline::validation::NO_FIELD;
 use crate::report::record::{Cause, Record};
 
-/// Moves each finding that names fields to the line of the first. `written` gives the path of a field in the document.
-pub(super) fn findings(record: &mut Record, document: &Document, written: impl Fn(&str) -> String) {
-    for finding in &mut record.findings {
-        let field = match &finding.cause {
-            Cause::Violation(violated) if let Some(field) = violated.fields.first() => written(field),
-            Cause::Invalid { field, detail, .. } => written(&of_cause(document, field, detail)),
+/// A field's path in the document, and the mutating policy that wrote its value.
+pub(super) type Source = (String, Option<&'static str>);
+
+/// Moves each finding that names fields to the line of the first. `admitted` is what became of the document.
+pub(super) fn findings(record: &mut Record, document: &Document, admitted: &Value, source: impl Fn(&str) -> Source) {
+    for (position, finding) in record.findings.iter_mut().enumerate() {
+        let (field, writer) = match &finding.cause {
+            Cause::Violation(violated) if let Some(field) = violated.fields.first() => source(field),
+            Cause::Invalid { field, detail, .. } => source(&of_cause(document, admitted, field, detail)),
             Cause::Tolerated => {
-                written(&of_cause(document, finding.message.split(": ").next().unwrap_or_default(), ""))
+                source(&of_cause(document, admitted, finding.message.split(": ").next().unwrap_or_default(), ""))
             }
             _ => continue,
         };
         finding.line = line(document, &field);
+        record.writers.extend(writer.map(|policy| (position, policy)));
     }
 }
 
 /// The field of the object that a cause means. The API server's paths are not always the object's.
-fn of_cause(document: &Document, field: &str, detail: &str) -> String {
+fn of_cause(document: &Document, admitted: &Value, field: &str, detail: &str) -> String {
     /// What a path of a built-in kind holds, and what stands there in the object.
     const SPELLINGS: [(&str, &str); 5] = [
         ("template.labels", "template.metadata.labels"),
@@ -43,7 +47,7 @@ fn of_cause(document: &Document, field: &str, detail: &str) -> String {
         return "spec.clusterIP".into();
     }
     if document.kind() == "StatefulSet"
-        && let Some(written) = of_stateful_volume(&document.value["spec"], field)
+        && let Some(written) = of_stateful_volume(&admitted["spec"], field)
     {
         return written;
     }
@@ -86,13 +90,13 @@ pub(super) fn in_object(document: &Document, field: &str) -> String {
 
 /// A field of the Pod that a workload would create is written in the template, other than the volumes that a
 /// StatefulSet puts first.
-pub(super) fn in_workload(document: &Document, volumes: &Value, field: &str) -> String {
-    if document.kind() == "StatefulSet"
+pub(super) fn in_workload(workload: &Value, volumes: &Value, field: &str) -> String {
+    if workload["kind"] == "StatefulSet"
         && let Some((index, rest)) = field.strip_prefix("spec.volumes[").and_then(|rest| rest.split_once(']'))
         && let Some(volume) = index.parse().ok().and_then(|index: usize| volumes.get(index))
     {
         let position = |list: &str, name: &str| {
-            document.value.pointer(list)?.as_array()?.iter().position(|own| own.pointer(name) == volume.get("name"))
+            workload.pointer(list)?.as_array()?.iter().position(|own| own.pointer(name) == volume.get("name"))
         };
         if let Some(index) = position("/spec/volumeClaimTemplates", "/metadata/name") {
             return format!("spec.volumeClaimTemplates[{index}]");
@@ -102,5 +106,5 @@ pub(super) fn in_workload(document: &Document, volumes: &Value, field: &str) -> 
         }
         return "spec.template.spec.volumes".into();
     }
-    format!("{}spec.template.{field}", if document.kind() == "CronJob" { "spec.jobTemplate." } else { "" })
+    format!("{}spec.template.{field}", if workload["kind"] == "CronJob" { "spec.jobTemplate." } else { "" })
 }

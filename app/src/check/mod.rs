@@ -3,6 +3,7 @@
 //! The input is read twice, piece by piece: once for the objects that count as cluster state, and once to judge.
 
 mod assumptions;
+mod decide;
 mod gather;
 mod judge;
 mod locate;
@@ -25,6 +26,8 @@ use self::sources::Sources;
 use crate::cluster;
 use crate::failure::Failure;
 use crate::offline::lookups::Lookups;
+use crate::offline::mutation;
+use crate::offline::pipeline::Pipeline;
 use crate::offline::submission::user_info;
 use crate::report::decision::Detail;
 use crate::report::explain::{self, Explain};
@@ -43,7 +46,10 @@ pub(crate) struct Arguments {
     /// Do not count the checked objects as cluster state
     #[arg(long)]
     isolated: bool,
-    /// Print each object as the policies saw it, a Secret's data included (text and json)
+    /// Show what each mutating policy changed (text and json)
+    #[arg(long, conflicts_with = "delete")]
+    diff: bool,
+    /// Print each object as validation saw it, after defaults and mutations, a Secret's data included (text and json)
     #[arg(long)]
     with_object: bool,
     /// Fail on unknown and repeated fields
@@ -88,7 +94,7 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
     let policies = &arguments.cluster.with_pod_security(policies, arguments.pod_security)?;
     let explain = arguments.explain.resolve(policies)?;
     let is_policy = |name: &&str| arguments.paths.iter().any(|path| path.as_os_str() == *name && !path.exists());
-    if let (Explain::All, Some(name)) = (&explain, policies.names().find(is_policy)) {
+    if let (Explain::All, Some(name)) = (&explain, mutation::and_others(policies).find(is_policy)) {
         return Err(Failure(format!("there is no file {name:?}; to explain that policy, write --explain={name}")));
     }
     let mut state = arguments.cluster.state(policies)?;
@@ -109,16 +115,15 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
         arguments,
         detail: Detail { format: arguments.format, explain },
         state: &state,
-        admitter: state.admitter_for(&user, arguments.validates()),
+        pipeline: Pipeline::new(&state, user, arguments.validates()),
         old_objects: OldObjects::new(old, &state.schemas, namespace),
-        user,
         refusals,
         given,
         lookups: Lookups::by_policy(policies),
         stored_secrets: secrets::values(state.secrets.iter()).into(),
     };
     let style = Style::new(arguments.format);
-    let mut report = Report::begin(style, policies)?;
+    let mut report = Report::begin(style, policies)?.with_mutations();
     parallel::in_order(
         sources.batches(),
         |batch, scratch| {

@@ -7,7 +7,8 @@ use celadmit::validation::Report;
 use celadmit_manifest::admit::Admitted;
 use serde_json::{Value, json};
 
-use super::judge::Judge;
+use super::judge::{Judge, Request};
+use crate::offline::pipeline::Prepared;
 use crate::offline::validation::{NO_FIELD, Validation};
 use crate::report::Format;
 use crate::report::assumptions::{Assumption, Topic};
@@ -20,23 +21,17 @@ const MAX_MASKED: usize = 64;
 
 impl Judge<'_> {
     /// The policies judge an invalid object too, so that one run shows all there is to mend.
-    pub(super) fn validate_and_decide(
-        &self,
-        admitted: Admitted,
-        old: Option<&Value>,
-        censor: &Censor,
-        scratch: &mut Scratch,
-        record: &mut Record,
-    ) {
-        if !self.arguments.validates() {
-            return self.decide(admitted, old, censor, scratch, record);
+    pub(super) fn validate_and_decide(&self, request: &Request<'_>, scratch: &mut Scratch, record: &mut Record) {
+        let Request { prepared: Prepared { admitted, mutations, .. }, old, censor, .. } = *request;
+        if !self.arguments.validates() || mutations.denial.is_some() {
+            return self.decide(request, scratch, record);
         }
-        let Validation { mut report, unevaluated, faulty_crd } = match self.state.validate(&admitted, old) {
+        let Validation { mut report, unevaluated, faulty_crd } = match self.state.validate(admitted, old) {
             Ok(validation) => validation,
             Err(error) => return record.findings.push(Finding::error(record.line, censor.mask(&error.to_string()))),
         };
         if censor.hides_values() && !report.is_valid() {
-            report = masked(&report, &admitted, censor);
+            report = masked(&report, admitted, censor);
         }
         record.findings.extend(findings(&report, record.line));
         record.unevaluated = unevaluated;
@@ -46,7 +41,7 @@ impl Judge<'_> {
             cause: error.into(),
             line: record.line,
         }));
-        self.decide(admitted, old, censor, scratch, record);
+        self.decide(request, scratch, record);
         let Some(verdict) = &mut record.verdict else { return };
         verdict.is_validated = true;
         if self.detail.format == Format::Json {

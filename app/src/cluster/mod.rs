@@ -74,7 +74,9 @@ fn add(policies: &PolicySet, state: &mut ClusterState, document: &Document) -> R
         Failure(format!("{file}:{line}: {}", Censor::of([&document.value]).mask(&cause.to_string())))
     })?;
     // A binding with a misspelt kind or policy name would otherwise enforce nothing, unseen.
-    if !is_used {
+    if let Some(warning) = offline::mutation::uncompiled(policies, document) {
+        crate::tell(format_args!("warning: {file}:{line}: {warning}"));
+    } else if !is_used {
         let (kind, name) = (document.kind(), document.name());
         crate::tell(format_args!("warning: {file}:{line}: no compiled policy uses {kind} {name:?}"));
     }

@@ -2,7 +2,13 @@
 //! manifests as the API server would.
 
 pub(crate) mod definitions;
+pub(crate) mod diff;
 pub(crate) mod lookups;
+// Without the feature, nothing makes the data that it declares.
+#[cfg_attr(not(feature = "mutation"), expect(dead_code))]
+pub(crate) mod mutation;
+mod path;
+pub(crate) mod pipeline;
 #[cfg_attr(not(feature = "rego"), path = "without_rego.rs")]
 pub(crate) mod rego;
 pub(crate) mod submission;
@@ -141,15 +147,6 @@ impl ClusterState {
         admitter
     }
 
-    /// As [`admitter`](Self::admitter). Where objects are then validated, it leaves a custom resource's types to that.
-    pub(crate) fn admitter_for(&self, user: &Value, validates: bool) -> Admitter {
-        let mut admitter = self.admitter(user);
-        if validates {
-            admitter.keep_mistyped_fields();
-        }
-        admitter
-    }
-
     /// The object that an update replaces or a delete removes, as a request in `api_version` finds it.
     pub(crate) fn existing(
         &self,
@@ -181,13 +178,17 @@ pub(crate) fn is_crd(document: &Document) -> bool {
     document.kind() == CRD && document.api_version().starts_with("apiextensions.k8s.io/")
 }
 
-/// The object that validating admission sees when a document is created, or replaces `context.old`.
+/// The object that validating admission sees when a document is created, or replaces `context.old`, and no policy
+/// mutates it.
 pub(crate) fn admit(admitter: &Admitter, document: &Document, context: &Context<'_>) -> Result<Admitted, Vec<Problem>> {
-    let mut admitted = admitter.admit(document, context)?;
-    if (document.api_version(), document.kind()) == ("autoscaling/v1", "HorizontalPodAutoscaler")
+    admitter.admit(document, context).map(normalize)
+}
+
+fn normalize(mut admitted: Admitted) -> Admitted {
+    if [&admitted.group, &admitted.version, &admitted.kind] == ["autoscaling", "v1", "HorizontalPodAutoscaler"]
         && let Some(object) = normalized(&admitted.object).and_then(|json| serde_json::from_str(&json).ok())
     {
         admitted.object = object;
     }
-    Ok(admitted)
+    admitted
 }

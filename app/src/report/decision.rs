@@ -39,7 +39,7 @@ impl Detail {
                     binder: binder(policies, violation.policy),
                     expression: violation.expression.map(String::from),
                     action: violation.action,
-                    reason: violation.reason,
+                    reason: violation.reason.as_str(),
                     is_error: violation.is_error,
                     fields,
                 }),
@@ -57,10 +57,10 @@ impl Detail {
             operation,
             response: if self.format == Format::Json { response(policies, decision, censor) } else { Value::Null },
             has_schema: true,
-            is_validated: false,
+
             matched: decision.trace().iter().filter(applied).map(|traced| traced.policy).collect(),
-            object: None,
             explanation: self.explain.of(policies, decision, censor),
+            ..Verdict::default()
         }
     }
 }

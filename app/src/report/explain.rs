@@ -8,6 +8,7 @@ use celadmit::{Decision, PolicySet, pod_security};
 use super::evidence::Evidence;
 use super::secrets::Censor;
 use crate::failure::Failure;
+use crate::offline::mutation::{self, Mutations};
 
 #[derive(clap::Args)]
 #[group(skip)]
@@ -37,6 +38,8 @@ pub(crate) struct Explained {
     pub(crate) binding: Option<String>,
     /// `binding` or `constraint`.
     pub(crate) binder: &'static str,
+    /// For a mutating policy, 1 or 2. Its `validations` are then its mutations.
+    pub(crate) pass: Option<u8>,
     /// `skipped`, `stopped` or `ran`.
     pub(crate) outcome: &'static str,
     pub(crate) reason: Option<String>,
@@ -45,7 +48,7 @@ pub(crate) struct Explained {
 
 pub(crate) struct Validated {
     pub(crate) expression: &'static str,
-    /// `pass`, `fail` or `error`.
+    /// `pass`, `fail` or `error`; for a mutation, `changed`, `unchanged` or `error`.
     pub(crate) result: &'static str,
     pub(crate) message: Option<String>,
     pub(crate) evidence: Option<Evidence>,
@@ -54,8 +57,9 @@ pub(crate) struct Validated {
 impl Arguments {
     pub(crate) fn resolve(&self, policies: &PolicySet) -> Result<Explain, Failure> {
         let Some(names) = &self.explain else { return Ok(Explain::Nothing) };
-        if let Some(unknown) = names.iter().find(|name| !policies.names().any(|own| own == *name)) {
-            let closest = policies.names().min_by_key(|own| strsim::osa_distance(&unknown.to_lowercase(), own));
+        if let Some(unknown) = names.iter().find(|name| !mutation::and_others(policies).any(|own| own == *name)) {
+            let closest =
+                mutation::and_others(policies).min_by_key(|own| strsim::osa_distance(&unknown.to_lowercase(), own));
             let help = closest.map(|name| format!("; did you mean {name:?}?")).unwrap_or_default();
             return Err(Failure(format!("--explain: no policy is named {unknown:?}{help}")));
         }
@@ -70,14 +74,28 @@ impl Explain {
     }
 
     pub(super) fn of(&self, policies: &PolicySet, decision: &Decision<'_>, censor: &Censor) -> Option<Explanation> {
-        let only = match self {
-            Explain::Nothing => return None,
-            Explain::All => None,
-            Explain::Only(names) => Some(names),
-        };
-        let chosen = policies.names().filter(|name| only.is_none_or(|only| only.iter().any(|own| own == name)));
-        let explained = chosen.flat_map(|policy| explain(policies, policy, decision, censor));
-        Some(Explanation { policies: explained.collect(), is_narrowed: only.is_some() })
+        self.explanation(|| {
+            let chosen = policies.names().filter(|name| self.covers(name));
+            chosen.flat_map(|policy| explain(policies, policy, decision, censor)).collect()
+        })
+    }
+
+    pub(crate) fn of_mutations(&self, set: &PolicySet, mutations: &Mutations, censor: &Censor) -> Option<Explanation> {
+        self.explanation(|| {
+            let chosen = mutation::policies(set).filter(|policy| self.covers(policy.name));
+            let mut all = Vec::from_iter(chosen.flat_map(|own| super::mutation::explained(own, mutations, censor)));
+            all.sort_by_key(|own| own.pass);
+            all
+        })
+    }
+
+    fn explanation(&self, policies: impl FnOnce() -> Vec<Explained>) -> Option<Explanation> {
+        let is_narrowed = matches!(self, Explain::Only(_));
+        (!matches!(self, Explain::Nothing)).then(|| Explanation { policies: policies(), is_narrowed })
+    }
+
+    fn covers(&self, name: &str) -> bool {
+        !matches!(self, Explain::Only(names) if !names.iter().any(|own| own == name))
     }
 }
 
@@ -113,7 +131,7 @@ fn explain(policies: &PolicySet, policy: &'static str, decision: &Decision<'_>, 
             Outcome::Ran(steps) => ("ran", None, steps),
         };
         let (binding, validations) = (traced.binding.map(String::from), steps.iter().map(validated).collect());
-        Explained { policy, binding, binder, outcome, reason, validations }
+        Explained { policy, binding, binder, pass: None, outcome, reason, validations }
     };
     let mut own: Vec<_> = decision.trace().iter().filter(|traced| traced.policy == policy).copied().collect();
     if own.is_empty() {

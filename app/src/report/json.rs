@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use super::assumptions::Assumption;
 use super::evidence::{Excerpt, Part};
 use super::explain::{Explained, Validated};
+use super::mutation::{Changed, Shown};
 use super::record::{Cause, Record};
 use crate::offline::validation::Unevaluated;
 
@@ -26,24 +27,35 @@ pub(super) fn record(record: &Record, out: &mut String) {
         subject.workload.iter().for_each(|workload| member("workload", &workload.as_str().into()));
     }
     let [mut violations, mut unknown, mut duplicate, mut errors]: [Vec<Value>; 4] = Default::default();
-    let [mut causes, mut warnings]: [Vec<Value>; 2] = Default::default();
+    let [mut causes, mut warnings, mut ignored]: [Vec<Value>; 3] = Default::default();
     for finding in &record.findings {
+        let with_writer = |mut entry: Value| {
+            record.writer(finding).into_iter().for_each(|policy| entry["setBy"] = policy.into());
+            entry
+        };
         match &finding.cause {
-            Cause::Violation(violated) => violations.push(json!({
+            Cause::Violation(violated) => violations.push(with_writer(json!({
                 "policy": violated.policy,
                 "binding": violated.binding,
                 "action": violated.action.as_str(),
-                "reason": violated.reason.as_str(),
+                "reason": violated.reason,
                 "message": finding.message,
                 "expression": violated.expression,
                 "isError": violated.is_error,
                 "fields": violated.fields,
                 "line": finding.line,
+            }))),
+            Cause::Ignored(violated) => ignored.push(json!({
+                "policy": violated.policy,
+                "binding": violated.binding,
+                "message": finding.message,
+                "expression": violated.expression,
             })),
             Cause::UnknownField { field, .. } => unknown.push(json!({"field": field, "line": finding.line})),
             Cause::DuplicateField { field, .. } => duplicate.push(json!({"field": field, "line": finding.line})),
             Cause::Invalid { field, reason, detail } => {
-                causes.push(json!({"field": field, "reason": reason, "message": detail, "line": finding.line}));
+                let cause = json!({"field": field, "reason": reason, "message": detail, "line": finding.line});
+                causes.push(with_writer(cause));
             }
             Cause::Tolerated => warnings.push(json!({"message": finding.message, "line": finding.line})),
             Cause::Assumption | Cause::NotEvaluated => {}
@@ -67,6 +79,7 @@ pub(super) fn record(record: &Record, out: &mut String) {
     for (key, list) in [
         ("causes", causes),
         ("validationWarnings", warnings),
+        ("ignoredMutations", ignored),
         ("unknownFields", unknown),
         ("duplicateFields", duplicate),
         ("assumptions", assumptions),
@@ -82,6 +95,10 @@ pub(super) fn record(record: &Record, out: &mut String) {
     if let Some(verdict) = &record.verdict {
         member("operation", &verdict.operation.into());
         member("response", &verdict.response);
+        if verdict.is_mutated {
+            member("mutated", &true.into());
+        }
+        verdict.changes.iter().for_each(|all| member("mutations", &all.iter().map(changed).collect()));
         if let Some(explanation) = &verdict.explanation {
             member("explanation", &explanation.policies.iter().map(explained).collect());
         }
@@ -90,14 +107,29 @@ pub(super) fn record(record: &Record, out: &mut String) {
     out.push_str("}\n");
 }
 
+fn changed(Changed { policy, binding, pass, mutation, changes }: &Changed) -> Value {
+    let change = |Shown { op, field, pointer, before, after }: &Shown| {
+        let mut entry = json!({"op": op, "field": field, "pointer": pointer});
+        for (key, value) in [(if *op == "move" { "from" } else { "before" }, before), ("after", after)] {
+            value.iter().for_each(|value| entry[key] = value.clone());
+        }
+        entry
+    };
+    let changes = Value::from_iter(changes.iter().map(change));
+    json!({"policy": policy, "binding": binding, "pass": pass, "mutation": mutation, "changes": changes})
+}
+
 fn explained(explained: &Explained) -> Value {
-    json!({
+    let mut entry = json!({
         "policy": explained.policy,
         "binding": explained.binding,
         "course": explained.outcome,
         "reason": explained.reason,
-        "validations": Value::from_iter(explained.validations.iter().map(validated)),
-    })
+    });
+    explained.pass.into_iter().for_each(|pass| entry["pass"] = pass.into());
+    let key = if explained.pass.is_some() { "mutations" } else { "validations" };
+    entry[key] = explained.validations.iter().map(validated).collect();
+    entry
 }
 
 fn validated(Validated { expression, result, message, evidence }: &Validated) -> Value {

@@ -8,6 +8,7 @@ pub(crate) mod evidence;
 pub(crate) mod explain;
 mod json;
 mod junit;
+pub(crate) mod mutation;
 mod progress;
 pub(crate) mod record;
 mod rules;
@@ -95,6 +96,12 @@ impl Report {
         }
         let held = (style.format == Format::Junit).then(tempfile::tempfile).transpose().map_err(temporary)?;
         Ok(Report { style, tally: Tally::default(), progress: Progress::new(), held, is_empty: true })
+    }
+
+    /// Says that the mutating policies run, so that those which match nothing are noted.
+    pub(crate) fn with_mutations(mut self) -> Self {
+        self.tally.mutates = true;
+        self
     }
 
     pub(crate) fn add(&mut self, rendered: Rendered) -> Result<(), Failure> {

@@ -1,8 +1,9 @@
 //! What became of one object, in the form that every format prints from.
 
+use std::collections::BTreeMap;
 use std::fmt::{self, Write};
 
-use celadmit::{Action, Reason, pod_security};
+use celadmit::{Action, pod_security};
 use celadmit_manifest::document::Error;
 use serde_json::Value;
 
@@ -10,6 +11,7 @@ use super::annotation::{Annotation, Level};
 use super::assumptions::Assumption;
 use super::evidence;
 use super::explain::Explanation;
+use super::mutation::Changed;
 use crate::offline::validation::Unevaluated;
 
 /// The result for an object, or for text that gave none.
@@ -20,6 +22,8 @@ pub(crate) struct Record {
     pub(crate) line: Option<usize>,
     pub(crate) subject: Option<Subject>,
     pub(crate) findings: Vec<Finding>,
+    /// By position in `findings`, the mutating policy that wrote the field at fault.
+    pub(crate) writers: BTreeMap<usize, &'static str>,
     pub(crate) assumptions: Vec<Assumption>,
     /// What its CRD asks for and validation left out.
     pub(crate) unevaluated: Option<Unevaluated>,
@@ -37,6 +41,7 @@ pub(crate) struct Subject {
     pub(crate) workload: Option<String>,
 }
 
+#[derive(Default)]
 pub(crate) struct Verdict {
     pub(crate) operation: &'static str,
     /// The AdmissionResponse.
@@ -46,6 +51,11 @@ pub(crate) struct Verdict {
     pub(crate) is_validated: bool,
     /// The policies that applied.
     pub(crate) matched: Vec<&'static str>,
+    /// The mutating policies that applied.
+    pub(crate) mutating: Vec<&'static str>,
+    pub(crate) is_mutated: bool,
+    /// What each mutation changed, if that was asked for.
+    pub(crate) changes: Option<Vec<Changed>>,
     pub(crate) object: Option<Value>,
     pub(crate) explanation: Option<Explanation>,
 }
@@ -58,6 +68,8 @@ pub(crate) struct Finding {
 
 pub(crate) enum Cause {
     Violation(Violated),
+    /// A mutation failed, and `failurePolicy: Ignore` let the request go on without it.
+    Ignored(Violated),
     /// A cause of the API server's 422, whose `message` is the `detail`.
     Invalid {
         field: String,
@@ -90,7 +102,7 @@ pub(crate) struct Violated {
     pub(crate) binder: &'static str,
     pub(crate) expression: Option<String>,
     pub(crate) action: Action,
-    pub(crate) reason: Reason,
+    pub(crate) reason: &'static str,
     pub(crate) is_error: bool,
     /// The fields to change, where they are known.
     pub(crate) fields: Vec<String>,
@@ -115,6 +127,20 @@ impl Record {
         self.findings.iter().any(|finding| matches!(finding.cause, Cause::Invalid { .. }))
     }
 
+    /// The mutating policy that wrote the field at fault in one of its findings.
+    pub(crate) fn writer(&self, finding: &Finding) -> Option<&'static str> {
+        self.writers.get(&self.findings.element_offset(finding)?).copied()
+    }
+
+    /// `at spec.hostPID, set by POLICY`, or as much of that as the message lacks.
+    pub(crate) fn fields(&self, finding: &Finding) -> Option<String> {
+        let writer = self.writer(finding).map(|policy| format!("set by the mutating policy {policy}"));
+        match (finding.fields(), writer) {
+            (Some(fields), Some(writer)) => Some(format!("{fields}, {writer}")),
+            (fields, writer) => fields.or(writer),
+        }
+    }
+
     /// What a finding says, with the object that it is about.
     pub(crate) fn sentence(&self, finding: &Finding) -> String {
         match &self.subject {
@@ -132,7 +158,7 @@ impl Record {
         self.findings.iter().map(|finding| Annotation {
             rule: finding.rule(),
             level: finding.level(),
-            message: match finding.fields() {
+            message: match self.fields(finding) {
                 Some(fields) => format!("{} ({fields})", self.sentence(finding).trim_end()),
                 None => self.sentence(finding),
             },
@@ -157,7 +183,7 @@ impl Finding {
     }
 
     /// `at spec.hostPID`. The messages of Pod Security name their fields themselves.
-    pub(crate) fn fields(&self) -> Option<String> {
+    fn fields(&self) -> Option<String> {
         match &self.cause {
             Cause::Violation(violated) if violated.policy != pod_security::NAME => evidence::at(&violated.fields),
             _ => None,
@@ -167,6 +193,7 @@ impl Finding {
     pub(crate) fn level(&self) -> Level {
         match &self.cause {
             Cause::Violation(Violated { action: Action::Warn, .. })
+            | Cause::Ignored(_)
             | Cause::Tolerated
             | Cause::NotEvaluated
             | Cause::Assumption
@@ -180,7 +207,7 @@ impl Finding {
     /// The policy's name, or one that no policy can have.
     pub(crate) fn rule(&self) -> &str {
         match &self.cause {
-            Cause::Violation(violated) => &violated.policy,
+            Cause::Violation(violated) | Cause::Ignored(violated) => &violated.policy,
             Cause::Invalid { .. } => "celadmit/invalid",
             Cause::Tolerated => "celadmit/validation-warning",
             Cause::NotEvaluated => "celadmit/not-evaluated",

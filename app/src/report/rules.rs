@@ -4,6 +4,14 @@ use celadmit::host::Policy;
 use celadmit::{PolicySet, pod_security};
 
 use super::annotation::sarif::Rule;
+use crate::offline::mutation;
+
+const REFUSED: [&str; 4] = [
+    super::mutation::REFUSED,
+    "The API server would refuse what the mutating policies made of an object.",
+    "After the mutating policies, the API server runs its admission plugins again and checks the object's namespace.",
+    "Change the object or the mutation as the message says. `--diff` shows what each policy changed.",
+];
 
 /// The id, summary, description and help of the rules that are no policy.
 const BUILT_IN: [[&str; 4]; 8] = [
@@ -71,7 +79,21 @@ pub(super) fn all(policies: &PolicySet) -> Vec<Rule> {
         let policy = policies.program().policies.iter().find(|policy| policy.name == name);
         policy.map_or_else(|| of_rego(name), |policy| of_policy(policy))
     });
-    compiled.chain(BUILT_IN.map(rule)).collect()
+    let mutating = mutation::policies(policies).filter(|policy| !policies.names().any(|name| name == policy.name));
+    let refused = policies.has_mutations().then_some(REFUSED);
+    compiled.chain(mutating.map(of_mutating)).chain(BUILT_IN.into_iter().chain(refused).map(rule)).collect()
+}
+
+fn of_mutating(Policy { name, .. }: &Policy) -> Rule {
+    rule([
+        name,
+        &format!("The mutating policy {name} fails on an object."),
+        &format!(
+            "An error in the MutatingAdmissionPolicy {name} denies the request, or under `failurePolicy: Ignore` \
+             leaves the object without that mutation."
+        ),
+        "Change the object or the policy as the message says.",
+    ])
 }
 
 fn of_policy(policy: &Policy) -> Rule {

@@ -13,7 +13,7 @@ use super::evidence::listed;
 use super::record::Record;
 use super::unevaluated::UnevaluatedCrds;
 use crate::failure::COULD_NOT_RUN;
-use crate::offline::CRD;
+use crate::offline::{CRD, mutation};
 
 /// The most names of one sort that are kept for the closing notes.
 const MAX_NOTED: usize = 50;
@@ -37,10 +37,20 @@ pub(super) struct Tally {
     schemaless: BTreeSet<String>,
     /// The policies among the checked objects.
     policies: BTreeSet<String>,
+    /// Whether the mutating policies run.
+    pub(super) mutates: bool,
+    mutated: usize,
+    /// As `matched` and `policies`, since a mutating policy may have a validating one's name.
+    mutating_matched: BTreeSet<&'static str>,
+    mutating_policies: BTreeSet<String>,
 }
 
 impl Tally {
     pub(super) fn count(&mut self, record: &Record) {
+        // Even one of a version that the cluster does not serve.
+        if let Some(subject) = record.subject.as_ref().filter(|subject| subject.kind == mutation::POLICY_KIND) {
+            self.mutating_policies.insert(subject.name.clone());
+        }
         let (Some(verdict), Some(subject)) = (&record.verdict, &record.subject) else { return self.errors += 1 };
         if record.fails() {
             self.failed += 1;
@@ -52,6 +62,8 @@ impl Tally {
         self.assumed.count(record);
         self.unevaluated.count(record);
         self.matched.extend(&verdict.matched);
+        self.mutating_matched.extend(&verdict.mutating);
+        self.mutated += usize::from(verdict.is_mutated);
         let group = subject.api_version.split_once('/').unwrap_or_default().0;
         // Gatekeeper's own kinds need no CRD here.
         if !verdict.has_schema && !group.ends_with(".gatekeeper.sh") {
@@ -79,6 +91,9 @@ impl Tally {
         self.matched.extend(other.matched);
         self.schemaless.extend(other.schemaless.into_iter().take(MAX_NOTED.saturating_sub(self.schemaless.len())));
         self.policies.extend(other.policies);
+        self.mutated += other.mutated;
+        self.mutating_matched.extend(other.mutating_matched);
+        self.mutating_policies.extend(other.mutating_policies);
     }
 
     pub(super) fn checked(&self) -> usize {
@@ -99,7 +114,12 @@ impl Tally {
         }
         let crds = listed(&Vec::from_iter(self.crds.iter().cloned()), MAX_FOREIGN);
         let crds = Vec::from_iter((!crds.is_empty()).then_some(crds.as_str()));
+        let mutating = || mutation::policies(policies).map(|policy| policy.name);
+        let idle_mutating = mutating().filter(|name| self.mutates && !self.mutating_matched.contains(name)).collect();
+        let unapplied = self.mutating_policies.iter().filter(|name| !mutating().any(|own| own == *name));
+        let unapplied = listed(&Vec::from_iter(unapplied.cloned()), MAX_FOREIGN);
         [
+            ("mutating policies that matched nothing (--explain says why)", idle_mutating),
             ("policies that matched nothing (--explain says why)", idle),
             (
                 "kinds with no known schema, checked without defaults or validation (give their CRDs with --cluster)",
@@ -107,6 +127,10 @@ impl Tally {
             ),
             ("CRDs in the input, which the API server may refuse (`celadmit lint` checks them)", crds),
             ("policies in the input that are not compiled in, and so were not enforced", foreign),
+            (
+                "mutating policies in the input that are not compiled in, and so changed no object",
+                Vec::from_iter((!unapplied.is_empty()).then_some(unapplied.as_str())),
+            ),
         ]
         .into_iter()
         .filter(|(_, names)| !names.is_empty() && self.checked() > 0)
@@ -132,6 +156,9 @@ impl fmt::Display for Tally {
         write!(out, ", {} denied", self.failed)?;
         if self.invalid > 0 {
             write!(out, " ({} as invalid)", self.invalid)?;
+        }
+        if self.mutated > 0 {
+            write!(out, "; {} mutated", self.mutated)?;
         }
         if self.errors > 0 {
             write!(out, "; {} could not be checked", self.errors)?;

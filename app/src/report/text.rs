@@ -8,6 +8,7 @@ use celadmit_manifest::escape::{push_json, push_text};
 use super::annotation::Level;
 use super::evidence::listed;
 use super::explain::{Explained, Explanation, Validated};
+use super::mutation::Changed;
 use super::record::{Cause, Finding, Record, Violated};
 use super::tally::Tally;
 
@@ -21,6 +22,9 @@ const CYAN: &str = "1;36";
 
 /// All but the errors, which go to standard error.
 pub(super) fn record(record: &Record, colour: bool, out: &mut String) {
+    for own in record.verdict.iter().flat_map(|verdict| verdict.changes.iter().flatten()) {
+        changed(record, own, colour, out);
+    }
     for found in record.findings.iter().filter(|found| !found.is_error()) {
         finding(record, found, colour, out);
     }
@@ -38,6 +42,30 @@ pub(super) fn record(record: &Record, colour: bool, out: &mut String) {
     }
 }
 
+fn changed(record: &Record, changed: &Changed, colour: bool, out: &mut String) {
+    let subject = record.subject.as_ref().map(ToString::to_string).unwrap_or_default();
+    let author = changed.policy.map(|name| policy(name, "binding", changed.binding.as_deref()));
+    let author = author.as_deref().unwrap_or("the stock admission plugins");
+    paint(("mutated", CYAN), colour, out);
+    line(&format!(": {}: {subject} [{author}]{}", record.place(record.line), pass(Some(changed.pass))), out);
+    for change in &changed.changes {
+        let code = match change.op {
+            "add" => GREEN,
+            "remove" => RED,
+            _ => YELLOW,
+        };
+        let text = change.line();
+        let (sign, rest) = text.split_at(1);
+        out.push_str("  ");
+        paint((sign, code), colour, out);
+        line(rest, out);
+    }
+}
+
+fn pass(pass: Option<u8>) -> &'static str {
+    if pass == Some(2) { " in the second pass" } else { "" }
+}
+
 pub(super) fn finding(record: &Record, finding: &Finding, colour: bool, out: &mut String) {
     let label = match (&finding.cause, finding.level()) {
         (Cause::Violation(Violated { action: Action::Deny, .. }), _) => ("denied", RED),
@@ -48,12 +76,15 @@ pub(super) fn finding(record: &Record, finding: &Finding, colour: bool, out: &mu
     };
     paint(label, colour, out);
     let source = match &finding.cause {
-        Cause::Violation(violated) => {
+        Cause::Violation(violated) | Cause::Ignored(violated) => {
             [" [", &policy(&violated.policy, violated.binder, violated.binding.as_deref()), "]"].concat()
         }
         _ => String::new(),
     };
-    let fields = finding.fields().map(|fields| [" ", &fields].concat()).unwrap_or_default();
+    let fields = record
+        .fields(finding)
+        .map(|fields| [if fields.starts_with("at ") { " " } else { "; " }, &fields].concat())
+        .unwrap_or_default();
     let (place, sentence) = (record.place(finding.line), record.sentence(finding));
     line(&[": ", &place, ": ", sentence.trim_end(), &source, &fields].concat(), out);
 }
@@ -88,9 +119,10 @@ fn explanation(Explanation { policies, is_narrowed }: &Explanation, colour: bool
 
 fn explained(explained: &Explained, colour: bool, out: &mut String) {
     let name = policy(explained.policy, explained.binder, explained.binding.as_deref());
+    let (kind, pass) = (if explained.pass.is_some() { "mutating policy" } else { "policy" }, pass(explained.pass));
     match &explained.reason {
-        Some(reason) => line(&format!("  policy {name}: {}: {reason}", explained.outcome), out),
-        None => line(&format!("  policy {name}: matched"), out),
+        Some(reason) => line(&format!("  {kind} {name}: {}{pass}: {reason}", explained.outcome), out),
+        None => line(&format!("  {kind} {name}: matched{pass}"), out),
     }
     for Validated { expression, result, message, evidence } in &explained.validations {
         out.push_str("    ");

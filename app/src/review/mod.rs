@@ -21,6 +21,10 @@ pub(crate) struct Arguments {
     cluster: cluster::Arguments,
     #[command(flatten)]
     memory: memory::Arguments,
+    /// Answer as the mutating webhook, with a JSON Patch, and not as the validating one
+    #[cfg(feature = "mutation")]
+    #[arg(long)]
+    mutating: bool,
 }
 
 pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
@@ -38,7 +42,13 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
             flush(&mut answers)?;
         }
         let mut answer = |review: &[u8], answers: &mut Vec<u8>| {
-            evaluator.review(review, &mut scratch)?.write_review(answers);
+            match arguments {
+                #[cfg(feature = "mutation")]
+                Arguments { mutating: true, .. } => {
+                    evaluator.mutate_review(review, &mut scratch)?.write_review(answers)
+                }
+                _ => evaluator.review(review, &mut scratch)?.write_review(answers),
+            }
             answers.push(b'\n');
             Ok::<(), Error>(())
         };

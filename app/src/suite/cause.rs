@@ -32,6 +32,7 @@ impl Expectation {
     pub(super) fn holds_for_invalid(&self, causes: &[Cause]) -> bool {
         self.verdict.is_none_or(|verdict| verdict == Verdict::Deny)
             && !self.concerns_policies()
+            && (self.verdict.is_some() || self.cause.is_some())
             && causes.iter().any(|cause| self.cause.as_ref().is_none_or(|expected| expected.describes(cause)))
     }
 

@@ -36,7 +36,10 @@ impl Expectation {
         let is_annotated = |(key, value): &(String, String)| {
             decision.audit_annotations().any(|found| found == (key.as_str(), value.as_str()))
         };
+        // An object is of no use if it is denied, so a case that expects both must say so.
+        let must_be_allowed = !self.object.is_empty() && !self.needs_violation();
         violations_fit
+            && (decision.allowed() || !must_be_allowed)
             && self.cause.is_none()
             && self.verdict.is_none_or(|verdict| verdict == verdict_of(decision, warnings))
             && self.annotations.iter().all(is_annotated)
@@ -53,7 +56,7 @@ impl Expectation {
             && self.describes_message(violation.message)
     }
 
-    fn describes_message(&self, found: &str) -> bool {
+    pub(super) fn describes_message(&self, found: &str) -> bool {
         self.message.as_deref().is_none_or(|message| message == found)
             && self.message_part.as_deref().is_none_or(|part| found.contains(part))
     }
@@ -61,7 +64,8 @@ impl Expectation {
     /// Its own side of a difference.
     pub(super) fn lines(&self, censor: &Censor) -> Vec<String> {
         let verdict = self.verdict.or(self.cause.as_ref().map(|_| Verdict::Deny));
-        let mut lines = vec![format!("expected ({}): {}", self.location, verdict.map_or("any verdict", Verdict::word))];
+        let unstated = if self.object.is_empty() || self.needs_violation() { "any verdict" } else { "allow or warn" };
+        let mut lines = vec![format!("expected ({}): {}", self.location, verdict.map_or(unstated, Verdict::word))];
         let own = [("policy", &self.policy), ("message", &self.message), ("messageContains", &self.message_part)];
         for (field, text) in own.into_iter().chain(self.cause.iter().flat_map(ExpectedCause::parts)) {
             lines.extend(text.iter().map(|text| format!("  {field}: {:?}", censor.mask(text))));

@@ -1,4 +1,4 @@
-//! Counts which validations the cases saw passing, and which failing.
+//! Counts which validations the cases saw passing, and which failing, and which mutations they saw change an object.
 
 use std::collections::BTreeMap;
 use std::fmt;
@@ -7,11 +7,17 @@ use celadmit::PolicySet;
 use celadmit::host::{Outcome, Policy, Trace};
 use celadmit_manifest::escape::visible;
 
+use crate::offline::mutation::{self, Mutations};
+
 /// How much of an expression the report quotes.
 const QUOTED_CHARACTERS: usize = 100;
 
-/// Each policy's validations, in order. A template counts as one validation, and so do OPA's rules.
-pub(super) struct Coverage(BTreeMap<&'static str, Vec<Seen>>);
+pub(super) struct Coverage {
+    /// Each policy's, in order. A template counts as one validation, and so do OPA's rules.
+    validations: BTreeMap<&'static str, Vec<Seen>>,
+    /// Each mutating policy's expressions, and whether each has changed an object.
+    mutations: BTreeMap<&'static str, Vec<(&'static str, bool)>>,
+}
 
 struct Seen {
     /// `None` for a template or for OPA's rules.
@@ -30,13 +36,23 @@ impl Coverage {
         for name in policies.names() {
             all.entry(name).or_insert_with(|| vec![unseen(None)]);
         }
-        Self(all)
+        let mutations = mutation::expressions(policies).into_iter();
+        let mutations = mutations.map(|(name, all)| (name, all.into_iter().map(|text| (text, false)).collect()));
+        Self { validations: all, mutations: mutations.collect() }
+    }
+
+    pub(super) fn record_mutations(&mut self, mutations: &Mutations) {
+        for author in mutations.revisions.iter().filter_map(|revision| revision.author.as_ref()) {
+            let own = self.mutations.get_mut(author.policy.name).and_then(|all| all.get_mut(author.mutation));
+            own.into_iter().for_each(|(_, has_changed)| *has_changed = true);
+        }
     }
 
     /// An evaluation error counts for neither side: it does not show that the rule can be false.
     pub(super) fn record(&mut self, trace: &[Trace<'_>]) {
         for traced in trace {
-            let (Outcome::Ran(steps), Some(validations)) = (&traced.outcome, self.0.get_mut(traced.policy)) else {
+            let (Outcome::Ran(steps), Some(validations)) = (&traced.outcome, self.validations.get_mut(traced.policy))
+            else {
                 continue;
             };
             // Rego has a step for each violation.
@@ -49,27 +65,41 @@ impl Coverage {
         }
     }
 
-    /// How many validations were seen both ways, and how many there are.
-    fn counts(&self) -> (usize, usize) {
-        let all = self.0.values().flatten();
-        (all.clone().filter(|seen| seen.passing && seen.failing).count(), all.count())
+    /// How many validations were seen both ways and how many there are, and the like for mutations.
+    fn counts(&self) -> [(usize, usize); 2] {
+        let (validations, mutations) = (self.validations.values().flatten(), self.mutations.values().flatten());
+        [
+            (validations.clone().filter(|seen| seen.passing && seen.failing).count(), validations.count()),
+            (mutations.clone().filter(|(_, has_changed)| *has_changed).count(), mutations.count()),
+        ]
     }
 
     pub(super) fn percent(&self) -> f64 {
-        match self.counts() {
-            (_, 0) => 100.0,
-            (covered, total) => 100.0 * covered as f64 / total as f64,
+        let [(covered, validations), (changing, mutations)] = self.counts();
+        match validations + mutations {
+            0 => 100.0,
+            total => 100.0 * (covered + changing) as f64 / total as f64,
         }
     }
 }
 
 impl fmt::Display for Coverage {
     fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (covered, total) = self.counts();
+        let [(covered, validations), (changing, mutations)] = self.counts();
+        let mut parts = Vec::new();
+        if validations > 0 || mutations == 0 {
+            parts.push(format!("{covered} of {validations} validations seen both passing and failing"));
+        }
+        parts.extend((mutations > 0).then(|| format!("{changing} of {mutations} mutations seen changing an object")));
         // Rounded down, so that a share just under the minimum does not show as reaching it.
         let percent = (self.percent() * 10.0).floor() / 10.0;
-        writeln!(formatter, "coverage: {covered} of {total} validations seen both passing and failing ({percent}%)")?;
-        for (policy, validations) in &self.0 {
+        writeln!(formatter, "coverage: {} ({percent}%)", parts.join(", and "))?;
+        for (policy, mutations) in &self.mutations {
+            for (index, (text, _)) in mutations.iter().enumerate().filter(|(_, (_, has_changed))| !has_changed) {
+                writeln!(formatter, "  {policy} mutations[{index}] never seen changing an object: {}", excerpt(text))?;
+            }
+        }
+        for (policy, validations) in &self.validations {
             for (index, seen) in validations.iter().enumerate() {
                 let missing = match (seen.passing, seen.failing) {
                     (true, true) => continue,

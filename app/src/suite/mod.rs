@@ -8,6 +8,8 @@ mod field;
 #[cfg(feature = "rego")]
 mod gator;
 mod model;
+mod mutation;
+mod object;
 mod read;
 #[cfg_attr(not(feature = "rego"), path = "without_rego.rs")]
 mod rego;
@@ -32,10 +34,10 @@ pub(crate) struct Arguments {
     /// Files or folders of suites, gator's among them, and of `.rego` files with `test_` rules
     #[arg(required = true, value_name = "PATH")]
     suites: Vec<PathBuf>,
-    /// List the validations that were not seen both passing and failing
+    /// List the validations that were not seen both passing and failing, and the mutations that changed no object
     #[arg(long)]
     coverage: bool,
-    /// Fail if a lower share of the validations was seen both passing and failing
+    /// Fail if a lower share of the validations and mutations was covered
     #[arg(long, value_name = "PERCENT", value_parser = percentage)]
     min_coverage: Option<f64>,
     /// The time for Rego's `time.now_ns()` where a suite sets none, such as 2030-01-31T12:00:00Z

@@ -6,6 +6,8 @@ use std::time::SystemTime;
 
 use celadmit_manifest::document::Document;
 
+use super::object::ExpectedObject;
+
 /// A file and a line in it.
 #[derive(Clone, Debug)]
 pub(super) struct Location {
@@ -93,6 +95,7 @@ pub(super) struct Expectation {
     pub(super) annotations: Vec<(String, String)>,
     pub(super) is_error: bool,
     pub(super) cause: Option<ExpectedCause>,
+    pub(super) object: ExpectedObject,
 }
 
 /// What one cause of the API server's 422 must have.

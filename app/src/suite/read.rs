@@ -10,6 +10,7 @@ use serde_json::Value;
 
 use super::field::Field;
 use super::model::{Case, Expectation, ExpectedCause, Fixture, Location, Suite, TestSource, Verdict};
+use super::object::ExpectedObject;
 
 pub(super) const API_VERSION: &str = crate::offline::SUITE_VERSION;
 pub(super) const SUITE_FIELDS: &[&str] =
@@ -29,8 +30,18 @@ pub(super) const CASE_FIELDS: &[&str] = &[
     "expect",
 ];
 pub(super) const USER_FIELDS: &[&str] = &["username", "groups"];
-pub(super) const EXPECT_FIELDS: &[&str] =
-    &["verdict", "policy", "message", "messageContains", "annotations", "error", "cause"];
+pub(super) const EXPECT_FIELDS: &[&str] = &[
+    "verdict",
+    "policy",
+    "message",
+    "messageContains",
+    "annotations",
+    "error",
+    "cause",
+    "object",
+    "fields",
+    "mutated",
+];
 pub(super) const CAUSE_FIELDS: &[&str] = &["field", "reason", "message", "messageContains"];
 pub(super) const CAUSE_REASONS: [&str; 10] = [
     "FieldValueRequired",
@@ -183,6 +194,9 @@ fn case(field: &Field<'_>, now: Option<SystemTime>, validates: bool) -> Result<C
     if given == (false, false) {
         return Err(field.error("a case needs an `object`, or an `oldObject` to delete"));
     }
+    if !case.expectation.object.is_empty() && !given.0 {
+        return Err(case.expectation.location.says("a delete has no object to expect"));
+    }
     if case.expectation.cause.is_some() && !(case.validates && given.0) {
         let needs = "a `cause` needs an `object`, and `validate: true` on the case or its suite";
         return Err(case.expectation.location.says(needs));
@@ -228,9 +242,10 @@ fn expectation(field: &Field<'_>) -> Result<Expectation, String> {
         annotations,
         is_error,
         cause: field.get("cause").as_ref().map(cause).transpose()?,
+        object: ExpectedObject::read(field)?,
     };
     match (&expectation.cause, expectation.verdict, expectation.concerns_policies()) {
-        (None, None, false) => Err(expects_nothing(field)),
+        (None, None, false) if expectation.object.is_empty() => Err(expects_nothing(field)),
         (Some(_), Some(Verdict::Allow | Verdict::Warn), _) | (Some(_), _, true) => {
             Err(field.error("only `verdict: deny` may stand beside `cause`, since no policy sees an invalid object"))
         }

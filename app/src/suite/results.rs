@@ -16,8 +16,14 @@ pub(super) const NEXT_PROBLEM: &str = "\n       ";
 pub(super) type Difference = Option<Vec<String>>;
 
 /// What stands under a violation: its fields, with their place in the `object` if that is known, and its excerpts.
-pub(super) fn evidence_lines(evidence: &Evidence, object: Option<&Fixture>) -> Vec<String> {
-    let place = object.zip(evidence.fields.first()).map(|(object, field)| format!(" ({})", object.location(field)));
+/// `source` gives the path that a field had before the object was mutated.
+pub(super) fn evidence_lines(
+    evidence: &Evidence,
+    object: Option<&Fixture>,
+    source: impl Fn(&str) -> String,
+) -> Vec<String> {
+    let field = evidence.fields.first().map(|field| source(field));
+    let place = object.zip(field).map(|(object, field)| format!(" ({})", object.location(&field)));
     let fields = evidence::at(&evidence.fields).map(|fields| visible(&(fields + &place.unwrap_or_default())));
     fields.into_iter().chain(evidence.lines(false)).map(|line| format!("    {line}")).collect()
 }

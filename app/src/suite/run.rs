@@ -11,12 +11,22 @@ use serde_json::Value;
 
 use super::model::{Case, Fixture, Suite, TestSource};
 use super::results::{self, Difference, NEXT_PROBLEM, Results};
-use super::{read, rego};
+use super::{mutation, read, rego};
+use crate::offline::pipeline::{Manifest, Pipeline, Prepared};
 use crate::offline::submission::{Submission, user_info};
 use crate::offline::validation::Validation;
 use crate::offline::{self, ClusterState};
 use crate::report::evidence::Evidence;
 use crate::report::secrets::Censor;
+
+/// A case's request after mutating admission.
+struct Request {
+    /// `None` for a delete.
+    new: Option<Prepared>,
+    old: Option<Value>,
+    /// What the validating policies are sent.
+    review: Vec<u8>,
+}
 
 pub(super) fn suites(
     policies: &PolicySet,
@@ -70,6 +80,9 @@ impl Results {
         ordered.sort_by_key(|fixture| !offline::is_crd(&fixture.document));
         for fixture in ordered {
             match state.to_mut().add(&fixture.document) {
+                Ok(_) if let Some(warning) = offline::mutation::uncompiled(policies, &fixture.document) => {
+                    self.warnings.push(fixture.location("").says(warning));
+                }
                 Ok(true) => self.note_parameters(policies, fixture),
                 Ok(false) => {
                     let (kind, name) = (fixture.document.kind(), fixture.document.name());
@@ -85,19 +98,64 @@ impl Results {
     fn case(&mut self, policies: &PolicySet, case: &Case, outer: &ClusterState) -> Result<Difference, String> {
         if let Some(policy) = &case.expectation.policy
             && policy != celadmit::pod_security::NAME
-            && !policies.names().any(|name| name == policy)
+            && !offline::mutation::and_others(policies).any(|name| name == policy)
         {
             return Err(case.expectation.location.says(format_args!("no compiled policy is named {policy:?}")));
         }
         let state = self.overlay(policies, outer, &case.state)?;
-        for fixture in [&case.object, &case.old_object].into_iter().flatten() {
+        let fixtures = [&case.object, &case.old_object, &case.expectation.object.whole].into_iter().flatten();
+        for fixture in fixtures.clone() {
             if let Some(why) = state.unserved(&fixture.document) {
                 return Err(fixture.location("").says(why));
             }
         }
-        let objects = [&case.object, &case.old_object].into_iter().flatten().map(|fixture| &fixture.document.value);
-        let censor = Censor::of(objects).and(&state.secrets);
-        let (review, Validation { report, unevaluated, faulty_crd }) = self.request(case, &state, &censor)?;
+        let censor = Censor::of(fixtures.map(|fixture| &fixture.document.value)).and(&state.secrets);
+        let pipeline = Pipeline::new(&state, user_info(case.username.as_deref(), &case.groups), case.validates);
+        let request = self.request(case, &state, &pipeline)?;
+        let Some(prepared) = &request.new else { return self.verdict(policies, case, &state, &request, &censor) };
+        let mutations = &prepared.mutations;
+        let censor = censor.and_mutated(&prepared.admitted.object, mutations, &[]);
+        self.coverage.record_mutations(mutations);
+        for failure in mutations.failures().iter().filter(|failure| !failure.turn.policy.fails_closed) {
+            let (policy, error) = (failure.turn.policy.name, censor.of_policy(failure.turn.policy, failure.message));
+            self.warnings.push(case.location.says(format_args!("{policy} ignored an error: {error:?}")));
+        }
+        if let Some(denial) = &mutations.denial {
+            return Ok(case.expectation.difference_from_denial(mutations, denial, &censor));
+        }
+        let whole = case.expectation.object.whole.as_ref().map(|fixture| {
+            let context = Context { namespace: case.namespace.as_deref(), old: request.old.as_ref() };
+            self.reported(fixture, pipeline.without_mutations(Manifest::Written(&fixture.document), &context), |own| {
+                own
+            })
+        });
+        let whole = whole.transpose()?.map(|whole| whole.object);
+        let mut lines = case.expectation.object.differences(prepared, whole.as_ref(), &censor);
+        if !lines.is_empty() {
+            lines.extend(mutation::skips(policies, mutations));
+        }
+        lines.splice(0..0, self.verdict(policies, case, &state, &request, &censor)?.unwrap_or_default());
+        let names_mutating = |name| mutations.applied().any(|policy| policy.name == name);
+        if !lines.is_empty() && case.expectation.policy.as_deref().is_some_and(names_mutating) {
+            lines.push(
+                "note: `policy` expects a denial; to expect a change, give `object`, `fields` or `mutated`".into(),
+            );
+        }
+        Ok((!lines.is_empty()).then_some(lines))
+    }
+
+    /// Holds validation and the validating policies against the case.
+    fn verdict(
+        &mut self,
+        policies: &PolicySet,
+        case: &Case,
+        state: &ClusterState,
+        Request { new, old, review }: &Request,
+        censor: &Censor,
+    ) -> Result<Difference, String> {
+        let validation = new.as_ref().filter(|_| case.validates).map(|new| state.validate(&new.admitted, old.as_ref()));
+        let validation = validation.transpose().map_err(|error| case.location.says(censor.mask(&error.to_string())))?;
+        let Validation { report, unevaluated, faulty_crd } = validation.unwrap_or_default();
         if let Some(unevaluated) = unevaluated {
             let message = case.location.says(unevaluated.message);
             // The rules that were left out cannot make an invalid object valid.
@@ -109,72 +167,77 @@ impl Results {
         let faulty = faulty_crd.map(|(name, error)| format!("{error} (the CRD {name} is used all the same)"));
         self.warnings.extend(faulty.filter(|warning| !self.warnings.contains(warning)));
         if !report.is_valid() {
-            return Ok(case.expectation.difference_from_invalid(report.causes(), &censor));
+            return Ok(case.expectation.difference_from_invalid(report.causes(), censor));
         }
         let (warnings, mut scratch) = (report.warnings(), Scratch::default());
         let evaluator = state.evaluator(false).at(case.now.unwrap_or(self.now)).explained(Detail::Values);
         let decision = evaluator
-            .review(&review, &mut scratch)
+            .review(review, &mut scratch)
             .map_err(|error| case.location.says(censor.mask(&error.to_string())))?;
         self.coverage.record(decision.trace());
         let why = |position, policy: &str| {
             let evidence = Evidence::of(decision.evidence(position), &censor.for_policy(policies, policy));
-            results::evidence_lines(&evidence, case.object.as_ref().or(case.old_object.as_ref()))
+            let source =
+                |field: &str| new.as_ref().map_or_else(|| field.into(), |new| new.mutations.source_of(field).0);
+            results::evidence_lines(&evidence, case.object.as_ref().or(case.old_object.as_ref()), source)
         };
         let holds = case.expectation.holds(&decision, warnings);
-        Ok((!holds).then(|| case.expectation.difference(&decision, warnings, &censor, why)))
+        Ok((!holds).then(|| case.expectation.difference(&decision, warnings, censor, why)))
     }
 
-    /// The case's AdmissionReview, and what validation finds if the case asks for that.
-    fn request<'s>(
-        &mut self,
-        case: &Case,
-        state: &'s ClusterState,
-        censor: &Censor,
-    ) -> Result<(Vec<u8>, Validation<'s>), String> {
-        let user = user_info(case.username.as_deref(), &case.groups);
-        let (admitter, namespace) = (state.admitter_for(&user, case.validates), case.namespace.as_deref());
+    /// Takes the case's request through mutating admission.
+    fn request(&mut self, case: &Case, state: &ClusterState, pipeline: &Pipeline<'_>) -> Result<Request, String> {
+        let namespace = case.namespace.as_deref();
         let old = case.old_object.as_ref().map(|fixture| {
             let api_version = case.object.as_ref().unwrap_or(fixture).document.api_version();
-            self.reported(fixture, state.existing(&admitter, &fixture.document, namespace, api_version))
+            let existing = state.existing(&pipeline.admitter, &fixture.document, namespace, api_version);
+            self.reported(fixture, existing, |own| own)
         });
         let old = old.transpose()?;
-        let old_value = old.as_ref().map(|old| &old.object);
-        let context = Context { namespace, old: old_value };
-        let new = (case.object.as_ref())
-            .map(|fixture| self.reported(fixture, offline::admit(&admitter, &fixture.document, &context)))
-            .transpose()?;
+        let context = Context { namespace, old: old.as_ref().map(|old| &old.object) };
+        let new = case.object.as_ref().map(|fixture| {
+            let manifest = Manifest::Written(&fixture.document);
+            let sent = pipeline.send(manifest, &context, &state.cluster, &mut Scratch::default());
+            self.reported(fixture, sent, |own| &own.admitted)
+        });
+        let new = new.transpose()?;
         let submission = match (&new, &old) {
-            (Some(new), Some(old)) if identity(new) != identity(old) => {
+            (Some(new), Some(old))
+                if identity(&new.submission(None, &Value::Null))
+                    != identity(&Submission::delete(old, &Value::Null)) =>
+            {
                 let rule = "`object` and `oldObject` must have the same API group, kind, namespace and name";
                 return Err(case.location.says(rule));
             }
-            (Some(new), _) => Submission::write(new, old_value, &user),
-            (None, Some(old)) => Submission::delete(old, &user),
+            (Some(new), _) => new.submission(context.old, &pipeline.user),
+            (None, Some(old)) => Submission::delete(old, &pipeline.user),
             (None, None) => return Err(case.location.says("a case needs an `object`, or an `oldObject` to delete")),
         };
-        let validation = new.as_ref().filter(|_| case.validates).map(|new| state.validate(new, old_value));
-        let validation = validation.transpose().map_err(|error| case.location.says(censor.mask(&error.to_string())))?;
-        Ok((submission.review(), validation.unwrap_or_default()))
+        Ok(Request { review: submission.review(), new, old: old.map(|old| old.object) })
     }
 
     /// Words the problems of an object, and warns of its unknown fields.
-    fn reported(&mut self, fixture: &Fixture, result: Result<Admitted, Vec<Problem>>) -> Result<Admitted, String> {
-        let admitted = result.map_err(|problems| {
+    fn reported<T>(
+        &mut self,
+        fixture: &Fixture,
+        result: Result<T, Vec<Problem>>,
+        admitted: impl Fn(&T) -> &Admitted,
+    ) -> Result<T, String> {
+        let object = result.map_err(|problems| {
             let censor = Censor::of([&fixture.document.value]);
             let line = |problem: &Problem| fixture.location(&problem.field).says(censor.mask(&problem.to_string()));
             problems.iter().map(line).collect::<Vec<String>>().join(NEXT_PROBLEM)
         })?;
-        for field in &admitted.unknown_fields {
+        for field in &admitted(&object).unknown_fields {
             let warning = fixture.location(field).says(format_args!("unknown field `{field}` is dropped"));
             if !self.warnings.contains(&warning) {
                 self.warnings.push(warning);
             }
         }
-        Ok(admitted)
+        Ok(object)
     }
 }
 
-fn identity(admitted: &Admitted) -> [Option<&Value>; 4] {
-    ["/apiVersion", "/kind", "/metadata/namespace", "/metadata/name"].map(|pointer| admitted.object.pointer(pointer))
+fn identity<'a>(request: &Submission<'a>) -> ([&'a str; 3], &'a str, &'a str) {
+    (request.kind, request.namespace, request.name)
 }

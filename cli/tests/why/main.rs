@@ -4,6 +4,8 @@
 mod eval;
 mod explain;
 mod fields;
+#[cfg(feature = "mutation")]
+mod mutations;
 
 use std::fs::{self, File};
 use std::process::Command;

@@ -9,7 +9,9 @@ use celadmit::pod_security::{self, Level};
 use celadmit::{AccessCheck, Authorization, Cluster, Decision, Lookup, MemoryCluster, Object, Params, PolicyId};
 use celadmit_manifest::admit::Admitted;
 
-use crate::check::judge::Judge;
+use crate::check::judge::{Judge, Request};
+use crate::offline::lookups::Lookups;
+use crate::offline::pipeline::Prepared;
 use crate::report::assumptions::{Assumption, Topic};
 
 /// What the command line gave, and what it kept from counting.
@@ -79,20 +81,22 @@ impl Cluster for Observed<'_> {
 }
 
 impl Judge<'_> {
+    /// There is no decision if the request ended in mutating admission.
     pub(in crate::check) fn assumed_state(
         &self,
-        admitted: &Admitted,
-        decision: &Decision<'_>,
-        observed: &Observed<'_>,
+        request: &Request<'_>,
+        decision: Option<&Decision<'_>>,
         line: Option<usize>,
     ) -> Vec<Assumption> {
+        let Request { prepared: Prepared { admitted, mutations, .. }, observed, .. } = *request;
+        let (trace, violations) = decision.map(|own| (own.trace(), own.violations())).unwrap_or_default();
         let mut found: Vec<Assumption> = Vec::new();
         let mut assume = |topic, name: &str, cause: &str| {
             if !found.iter().any(|known| (known.topic, &*known.name, &*known.cause) == (topic, name, cause)) {
                 found.push(Assumption { topic, name: name.into(), cause: cause.into(), line });
             }
         };
-        let applied = (decision.trace().iter())
+        let applied = (trace.iter())
             .filter(|traced| !matches!(traced.outcome, Outcome::Skipped(_)))
             .filter_map(|traced| self.lookups.get_key_value(traced.policy));
         let namespace = admitted.object["metadata"]["namespace"].as_str().filter(|_| admitted.namespaced);
@@ -102,8 +106,9 @@ impl Judge<'_> {
             for (is_read, reader) in [
                 (observed.selected_by_labels.get(), "a namespaceSelector"),
                 (applied.clone().any(|(_, lookups)| lookups.namespace), "a policy that reads namespaceObject"),
+                (mutations.applied().any(|own| Lookups::of(own).namespace), "a policy that reads namespaceObject"),
                 (applied.clone().any(|(_, lookups)| lookups.stored_namespaces), "Rego that looks up Namespaces"),
-                (self.pod_security_went_by_labels(admitted, decision, name), "Pod Security"),
+                (decision.is_some_and(|own| self.pod_security_went_by_labels(admitted, own, name)), "Pod Security"),
             ] {
                 if is_read {
                     assume(topic, &format!("{name:?}"), reader);
@@ -118,7 +123,7 @@ impl Judge<'_> {
         }
         for (policy, lookups) in applied {
             // That an unscoped rule ran does not show that it looked anything up.
-            let is_concerned = !lookups.is_unscoped || decision.violations().iter().any(|own| own.policy == *policy);
+            let is_concerned = !lookups.is_unscoped || violations.iter().any(|own| own.policy == *policy);
             match &lookups.kinds {
                 Some(kinds) => (kinds.iter())
                     .filter(|kind| (is_concerned || **kind == admitted.kind) && !self.given.kinds.contains(**kind))

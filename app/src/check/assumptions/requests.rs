@@ -3,17 +3,16 @@
 use std::collections::HashMap;
 
 use celadmit::{Action, Scratch};
-use celadmit_manifest::admit::{Admitted, pod_of};
+use celadmit_manifest::admit::Admitted;
 use celadmit_manifest::document::Document;
 use serde_json::Value;
 
-use crate::check::judge::Judge;
+use crate::check::judge::{Judge, Request};
 use crate::check::locate::line;
-use crate::offline::admit;
+use crate::offline::pipeline::{Manifest, Pipeline, Prepared};
 use crate::offline::submission::user_info;
 use crate::report::assumptions::{Assumption, Topic};
 use crate::report::record::{Cause, Finding, Record};
-use crate::report::secrets::Censor;
 
 /// The most nulls of one object that are tried one by one, to tell which of them matter.
 const MAX_TRIED_NULLS: usize = 64;
@@ -24,44 +23,45 @@ impl Judge<'_> {
     pub(in crate::check) fn assumed_nulls(
         &self,
         document: &Document,
-        admitted: &Admitted,
-        old: Option<&Value>,
-        censor: &Censor,
+        request: &Request<'_>,
         scratch: &mut Scratch,
     ) -> Vec<Assumption> {
         if self.arguments.delete || !has_null(&document.value) {
             return Vec::new();
         }
-        let without = |is_dropped: &mut dyn FnMut(&str) -> bool| {
+        let Request { prepared, old, censor, .. } = *request;
+        let (user, cluster) = (&self.pipeline.user, &self.state.cluster);
+        let without = |is_dropped: &mut dyn FnMut(&str) -> bool, scratch: &mut Scratch| {
             let mut manifest = document.clone();
             drop_nulls(&mut manifest.value, &mut String::new(), is_dropped);
-            admit(&self.admitter, &manifest, &self.context(old)).ok().filter(|own| own.object != admitted.object)
+            let other = self.pipeline.send(Manifest::Written(&manifest), &self.context(old), cluster, scratch);
+            other.ok().filter(|own| own.admitted.object != prepared.admitted.object)
         };
         let mut fields = Vec::new();
-        let applied = without(&mut |field| {
+        let mut drops_all = |field: &str| {
             fields.extend((fields.len() < MAX_TRIED_NULLS).then(|| field.to_owned()));
             true
-        });
-        let Some(applied) = applied else { return Vec::new() };
-        let mut violations = |admitted: &Admitted| {
-            let pod = self.arguments.pods.then(|| pod_of(&admitted.object)).flatten();
-            let pod = pod.and_then(|pod| self.admitter.admit_value(&pod, &self.context(None)).ok());
-            let mut findings = self.violations(admitted, old, &self.user, censor, scratch);
-            findings.extend(pod.iter().flat_map(|pod| self.violations(pod, None, &self.user, censor, scratch)));
-            (self.is_valid(admitted, old), findings)
         };
-        let (is_valid, kept) = violations(admitted);
-        let mut change = |other: &Admitted| match (is_valid, violations(other)) {
+        let Some(applied) = without(&mut drops_all, scratch) else { return Vec::new() };
+        let violations = |prepared: &Prepared, scratch: &mut Scratch| {
+            let pod = (self.pod_of(prepared))
+                .and_then(|pod| self.pipeline.send(Manifest::Made(&pod), &self.context(None), cluster, scratch).ok());
+            let mut findings = self.violations(prepared, old, user, censor, scratch);
+            findings.extend(pod.iter().flat_map(|pod| self.violations(pod, None, user, censor, scratch)));
+            (prepared.mutations.denial.is_some() || self.is_valid(&prepared.admitted, old), findings)
+        };
+        let (is_valid, kept) = violations(prepared, scratch);
+        let change = |other: &Prepared, scratch: &mut Scratch| match (is_valid, violations(other, scratch)) {
             (true, (false, _)) => Some("is invalid".to_owned()),
-            (false, (true, _)) => Some("is valid".to_owned()),
+            (false, (true, _)) if other.mutations.denial.is_none() => Some("is valid".to_owned()),
             (_, (_, findings)) => difference(&kept, &findings),
         };
-        let Some(cause) = change(&applied) else { return Vec::new() };
+        let Some(cause) = change(&applied, scratch) else { return Vec::new() };
         let (mut changing, mut deciding) = (Vec::new(), Vec::new());
         for field in &fields {
-            if let Some(other) = without(&mut |dropped| dropped == field) {
+            if let Some(other) = without(&mut |dropped| dropped == field, scratch) {
                 changing.push(field);
-                deciding.extend(change(&other).map(|_| field));
+                deciding.extend(change(&other, scratch).map(|_| field));
             }
         }
         let named = [deciding, changing].into_iter().find(|some| !some.is_empty());
@@ -76,30 +76,35 @@ impl Judge<'_> {
     }
 
     /// Whether the API server writes the user into the object, where a policy finds it without reading the request.
-    pub(in crate::check) fn records_user(&self, admitted: &Admitted, old: Option<&Value>) -> bool {
+    fn records_user(&self, admitted: &Admitted, old: Option<&Value>) -> bool {
         (&*admitted.group, &*admitted.kind) == ("certificates.k8s.io", "CertificateSigningRequest")
             && old.is_none()
             && !self.arguments.delete
     }
 
-    /// Without `--as` the user is an administrator, whom policies often let through.
+    /// Without `--as` the user is an administrator, whom policies often let through. `is_validated_by_user` says that
+    /// a validating policy read the request.
     pub(in crate::check) fn assumed_user(
         &self,
-        admitted: &Admitted,
-        old: Option<&Value>,
+        request: &Request<'_>,
+        is_validated_by_user: bool,
         record: &Record,
-        censor: &Censor,
         scratch: &mut Scratch,
     ) -> Option<Assumption> {
-        if self.arguments.user.is_some() || !self.arguments.groups.is_empty() {
+        let Request { manifest, prepared, old, censor, .. } = *request;
+        let shapes_object = self.records_user(&prepared.admitted, old)
+            || prepared.mutations.turns.iter().any(|turn| turn.policy.reads_request);
+        let is_given = self.arguments.user.is_some() || !self.arguments.groups.is_empty();
+        if is_given || !(shapes_object || is_validated_by_user) {
             return None;
         }
         let user = user_info(Some("user"), &[]);
-        let again = self
-            .records_user(admitted, old)
-            .then(|| self.state.admitter(&user).admit_value(&admitted.object, &self.context(None)));
+        let again = shapes_object.then(|| {
+            let pipeline = Pipeline::new(self.state, user.clone(), self.arguments.validates());
+            pipeline.send(manifest, &self.context(old), &self.state.cluster, scratch)
+        });
         let again = again.and_then(Result::ok);
-        let ordinary = self.violations(again.as_ref().unwrap_or(admitted), old, &user, censor, scratch);
+        let ordinary = self.violations(again.as_ref().unwrap_or(prepared), old, &user, censor, scratch);
         let cause = difference(&record.findings, &ordinary)?;
         Some(Assumption { topic: Topic::User, name: "admin of system:masters".into(), cause, line: record.line })
     }

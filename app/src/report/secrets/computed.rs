@@ -30,10 +30,7 @@ impl Censor {
         let policy = set.program().policies.iter().copied().find(|policy| policy.name == name);
         let is_exposed = self.is_on
             && match policy {
-                Some(policy) => {
-                    (self.judges_secret && (reads_data(&policy.object) || reads_data(&policy.old_object)))
-                        || (policy.param_kind == Some(("v1", "Secret")) && reads_data(&policy.params))
-                }
+                Some(policy) => self.is_read_by(policy),
                 None => self.judges_secret || reads_secrets(set, name),
             };
         let reads = match policy {
@@ -132,7 +129,7 @@ pub(crate) fn public_texts(value: &Value) -> Vec<String> {
 }
 
 /// Whether a field of a Secret is its data, lies in it, or has it inside.
-fn holds_data(field: &str) -> bool {
+pub(super) fn holds_data(field: &str) -> bool {
     let first = field.split(['.', '[']).next().unwrap_or_default();
     matches!(first, "" | "data" | "stringData")
         || matches!(field, "metadata" | "metadata.annotations")
@@ -146,7 +143,7 @@ fn names(reads: &Reads, key: &str) -> bool {
         || each.is_some_and(|inner| names(inner, key))
 }
 
-fn reads_data(reads: &Reads) -> bool {
+pub(super) fn reads_data(reads: &Reads) -> bool {
     DATA.iter().any(|path| reaches(reads, path))
 }
 

@@ -1,6 +1,7 @@
 //! Keeps Secrets' data out of messages, which a policy or an error may have built from it.
 
 mod computed;
+mod mutated;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -23,7 +24,7 @@ const RUN: usize = 8;
 const WORD: usize = 4;
 
 /// Knows what must not be printed about one request. The default hides nothing.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(crate) struct Censor {
     is_on: bool,
     /// Whether the request is about a Secret.
@@ -38,7 +39,7 @@ pub(crate) struct Censor {
 }
 
 /// The values of the Secrets that Rego can look up.
-#[derive(Default)]
+#[derive(Clone, Default)]
 enum Stored {
     #[default]
     Shown,

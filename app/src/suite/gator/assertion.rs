@@ -75,7 +75,7 @@ pub(super) fn difference(assertions: &[Assertion], found: &[Found], censor: &Cen
     for Found { message, is_error, evidence } in found {
         let message = censor.mask(message);
         lines.push(format!("  {}{message:?}", if *is_error { "an evaluation error: " } else { "" }));
-        lines.extend(evidence_lines(evidence, None));
+        lines.extend(evidence_lines(evidence, None, str::to_owned));
     }
     Some(lines)
 }
