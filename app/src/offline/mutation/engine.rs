@@ -97,7 +97,9 @@ impl History<'_> {
             return Ok(false);
         }
         let object = serde_json::from_slice(&json)?;
-        let diff = Diff::between(self.latest.as_ref().map_or(self.first, |(_, latest)| latest), &object);
+        let mut diff = Diff::between(self.latest.as_ref().map_or(self.first, |(_, latest)| latest), &object);
+        // A policy may see a custom resource in another version, which changes nothing else.
+        diff.changes.retain(|change| author.is_some() || change.path.strip_from("apiVersion").is_none());
         self.latest = Some((json, object));
         let differs = !diff.changes.is_empty();
         self.revisions.extend(differs.then_some(Revision { author, diff }));
