@@ -10,7 +10,8 @@ use proc_macro::TokenStream;
 /// Expansion switches `proc-macro2`'s mode for the whole process, and an editor may expand on several threads.
 static EXPANDING: Mutex<()> = Mutex::new(());
 
-/// Compiles ValidatingAdmissionPolicies, with their bindings and params, to a `celadmit::PolicySet`.
+/// Compiles ValidatingAdmissionPolicies, with their bindings and params, to a `celadmit::PolicySet`. With the feature
+/// `mutation`, here and in `celadmit`, it takes MutatingAdmissionPolicies too.
 ///
 /// | argument | meaning |
 /// |---|---|

@@ -1,6 +1,8 @@
-//! What the examples link: no parser of YAML or CEL, and no part of the compiler, and nothing for Rego unless they use it.
+//! What the examples link: no parser of YAML or CEL, and no part of the compiler, and nothing for Rego or mutation unless
+//! they use it.
 #![cfg(test)]
 
+use std::collections::BTreeSet;
 use std::process::Command;
 
 const FOR_REGO: &[&str] = &["rego", "regorus", "num-bigint", "num-integer", "hmac", "md-5", "sha1"];
@@ -48,6 +50,30 @@ fn a_user_of_cel_alone_builds_nothing_for_rego() {
     for example in ["typed-structs", "admission-binary"] {
         assert_eq!(built_for_rego(example), [""; 0], "{example}");
     }
+}
+
+/// The crates that are built for `package` with the feature `mutation`.
+fn built_for_mutation(package: &str) -> BTreeSet<String> {
+    let tree = tree(package, "normal,build");
+    let has_feature = |line: &&str| line.split([' ', ',']).skip(1).any(|word| word == "mutation");
+    tree.lines().filter(has_feature).filter_map(|line| line.split(' ').next()).map(str::to_owned).collect()
+}
+
+#[test]
+fn a_user_with_no_mutating_policy_builds_nothing_for_one() {
+    for example in ["typed-structs", "admission-binary", "gatekeeper", "celadmit-app --features files,server"] {
+        assert_eq!(built_for_mutation(example), BTreeSet::new(), "{example}");
+    }
+    let found = built_for_mutation("celadmit-cli");
+    assert!(["celadmit", "celadmit-app", "celadmit-build"].iter().all(|name| found.contains(*name)), "{found:?}");
+}
+
+/// The compiler's own copy of the runtime has the schemas and the defaults. The copy in the program need not.
+#[test]
+fn a_library_user_links_no_schemas_of_built_in_kinds() {
+    let tree = tree("typed-structs", "normal,no-proc-macro");
+    let runtime = tree.lines().find(|line| line.starts_with("celadmit ")).unwrap();
+    assert!(!runtime.split([' ', ',']).any(|word| word == "defaults"), "{runtime}");
 }
 
 /// Whether the compiler is built for `package` with its direct back end.

@@ -8,10 +8,18 @@ use super::Lowering;
 use super::ir::{Call, Item, Node};
 use crate::functions::{self, Cost, ESCAPE_KEY, Type, WITH_FIELD};
 use crate::mutation;
-use crate::parse::ast::{Expr, FieldInit};
+use crate::parse::ast::{Expr, ExprKind, FieldInit};
 
 /// A value, and what evaluating it costs.
 type Known<'a> = (Value<'a>, u64);
+
+/// How a field is asked for.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Access {
+    Plain,
+    Optional,
+    Has,
+}
 
 impl<'a> Lowering<'_, 'a> {
     pub(super) fn initializer(&mut self, expr: &Expr, fields: &[FieldInit]) -> Node<'a> {
@@ -40,9 +48,16 @@ impl<'a> Lowering<'_, 'a> {
         }
     }
 
-    /// What a field is selected from. `fills` for a plain selection, which gives null for a field that is not set.
-    pub(super) fn holder(&self, operand: &Expr, resolved: Node<'a>, field: &str, fills: bool) -> Node<'a> {
-        let is_object = self.checked.type_of(operand).is_object_type();
+    /// What a field is selected from. The API server finds an `Object`'s fields only by the operand's static type, or
+    /// in an optional at the start of a chain. `.?` finds none of a plain one.
+    pub(super) fn holder(&self, operand: &Expr, resolved: Node<'a>, field: &str, access: Access) -> Node<'a> {
+        let (is_object, fills) = match self.checked.type_of(operand) {
+            Type::Optional(held) => (
+                held.is_object_type() && !matches!(operand.kind, ExprKind::Select { .. } | ExprKind::Index { .. }),
+                false,
+            ),
+            plain => (plain.is_object_type() && access != Access::Optional, access == Access::Plain),
+        };
         let Some(row) = is_object.then(|| functions::overloads(WITH_FIELD, u8::MAX).next()).flatten() else {
             return resolved;
         };

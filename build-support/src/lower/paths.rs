@@ -6,6 +6,7 @@
 use celadmit::__private::Value;
 
 use super::Lowering;
+use super::initializers::Access;
 use super::ir::{End, Input, Key, Node, Path, Step};
 use crate::check::constants::fold;
 use crate::check::variables::as_variables;
@@ -146,7 +147,9 @@ impl<'a> Lowering<'_, 'a> {
         }
         let Attribute { resolved, own_cost } = self.attribute(operand, false);
         let resolved = match &step.key {
-            Key::Field(name) => self.holder(operand, resolved, name, !step.optional),
+            Key::Field(name) => {
+                self.holder(operand, resolved, name, if step.optional { Access::Optional } else { Access::Plain })
+            }
             Key::Computed { .. } => resolved,
         };
         Attribute { resolved: extend(resolved, step), own_cost }
@@ -159,7 +162,7 @@ impl<'a> Lowering<'_, 'a> {
             return Attribute { resolved: Node::Charged(Box::new(found), cost + 1), own_cost: 0 };
         }
         let Attribute { resolved, own_cost } = self.attribute(operand, false);
-        let resolved = self.holder(operand, resolved, field, false);
+        let resolved = self.holder(operand, resolved, field, Access::Has);
         let unconverted = !evaluated && matches!(self.checked.type_of(operand), Type::Optional(_));
         let name = self.escaped_property(operand, field).unwrap_or_else(|| field.into());
         let end = if unconverted { End::HasUnconverted(name) } else { End::Has(name) };

@@ -37,7 +37,7 @@ pub(super) fn analyse(code: &Expressions<Node<'_>>) -> Needs {
     // All of a patch ends up in the object.
     code.mutations.iter().for_each(|node| analysis.consume(node));
     Needs {
-        object: if code.mutations.is_empty() { analysis.places.reads(OBJECT) } else { Reads::Whole },
+        object: analysis.places.reads(OBJECT),
         old_object: analysis.places.reads(OLD_OBJECT),
         request: analysis.request,
         authorizer: analysis.authorizer,

@@ -32,6 +32,16 @@ fn both_front_ends_compile_a_crds_rules() {
 }
 
 #[test]
+fn both_front_ends_compile_a_mutating_policy() {
+    let object = json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "plain"}});
+    for set in sets() {
+        let mutated: serde_json::Value = set.mutate(&Request::create(&object)).unwrap().object().unwrap();
+        let data = json!({"type": "constant", "selected": "plain", "self": "a", "mutation_3": "mutation_3"});
+        assert_eq!(mutated["data"], data);
+    }
+}
+
+#[test]
 fn indented_yaml_holds_several_documents() {
     assert_eq!(denial(&inline(), "plain").unwrap(), "indented");
 }

@@ -68,21 +68,22 @@ fn native_type(value: &Value<'_>) -> &'static str {
     }
 }
 
-/// A map in which to select `name`, for an operand whose static type is an `Object` type. Only that has fields: behind
-/// `dyn`, an object has none. A plain selection `fills` in null for a field that is not set.
+/// A map in which to select `name`, for an operand whose static type is an `Object` type or an optional one. Behind
+/// `dyn`, an object has no fields. A plain selection `fills` in null for a field that is not set.
 pub fn with_field<'a>(
     cx: &Context<'a>,
     object: &Value<'a>,
     name: &'a str,
     fills: bool,
 ) -> Result<Value<'a>, Fault<'a>> {
-    let field = match object.as_initializer() {
+    let field = match unwrapped(object).as_initializer() {
         Some(object) => object.fields.get_str(name).map(|value| as_field(cx, value, 0)).transpose()?,
         None if fills => return Err(cx.fault(format_args!("cannot get field {name:?}"))),
         None => None,
     };
     let entry = field.or(fills.then_some(Value::Null)).map(|value| (Value::text(name), value));
-    Ok(Value::Map(Map::build(cx.arena(), entry.as_slice())))
+    let map = Value::Map(Map::build(cx.arena(), entry.as_slice()));
+    Ok(if let Value::Optional(_) = object { Value::Optional(Some(cx.keep(map))) } else { map })
 }
 
 /// A selected field has been through Go's types, which makes a map of each object in it or in its own list or map.
