@@ -36,12 +36,3 @@ pub(super) fn add(
         crds: statics.slice(program.definitions.iter().map(|json| CompiledCrd { json, rules: &[] })),
     }))
 }
-
-/// Stands in until the runtime has its own method, which then takes precedence.
-trait Provisional: Sized {
-    fn with_mutations(self, _: &'static Mutations) -> Self {
-        self
-    }
-}
-
-impl Provisional for PolicySet {}
