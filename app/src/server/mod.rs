@@ -6,6 +6,7 @@ mod install;
 mod live;
 mod partition;
 mod serve;
+mod stage;
 
 use std::process::ExitCode;
 

@@ -4,7 +4,9 @@
 //! an entry of its own, and a policy is evaluated at the entry that receives the version by which it matched. The path
 //! says which that is, so that a binary and a registration of different ages still leave no policy out.
 
-/// The part of the policies that one path answers for.
+use super::stage::Stage;
+
+/// The part of a stage's policies that one path answers for. Each path has its like under `/mutate`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Partition {
     /// `/validate`: every policy.
@@ -25,8 +27,11 @@ pub(crate) struct Versioned {
 }
 
 impl Partition {
-    pub(crate) fn at(path: &str) -> Option<Self> {
-        let rest = path.strip_prefix("/validate")?;
+    pub(crate) fn at(path: &str) -> Option<(Stage, Self)> {
+        Stage::BOTH.into_iter().find_map(|stage| Some((stage, Partition::below(path.strip_prefix(stage.root())?)?)))
+    }
+
+    fn below(rest: &str) -> Option<Self> {
         if let Some(version) = rest.strip_prefix("/only/") {
             return (!version.is_empty() && !version.contains('/')).then(|| Partition::Only(version.into()));
         }
@@ -39,11 +44,12 @@ impl Partition {
         listed.split('/').map(versioned).collect::<Option<Vec<Versioned>>>().map(Partition::Except)
     }
 
-    pub(crate) fn path(&self) -> String {
+    pub(crate) fn path(&self, stage: Stage) -> String {
+        let root = stage.root();
         match self {
-            Partition::All => "/validate".into(),
-            Partition::Only(version) => format!("/validate/only/{version}"),
-            Partition::Except(listed) => listed.iter().fold("/validate/except".into(), |path, of| {
+            Partition::All => root.into(),
+            Partition::Only(version) => format!("{root}/only/{version}"),
+            Partition::Except(listed) => listed.iter().fold(format!("{root}/except"), |path, of| {
                 format!("{path}/{}.{}.{}", of.resource, of.version, of.group).trim_end_matches('.').into()
             }),
         }
@@ -67,8 +73,10 @@ mod tests {
 
     #[test]
     fn a_path_gives_back_its_partition() {
-        for path in ["/validate", "/validate/only/v2", "/validate/except/widgets.v1.example.com/pods.v1"] {
-            assert_eq!(Partition::at(path).unwrap().path(), path);
+        let except = "/validate/except/widgets.v1.example.com/pods.v1";
+        for path in ["/validate", "/validate/only/v2", except, "/mutate", "/mutate/only/v2"] {
+            let (stage, partition) = Partition::at(path).unwrap();
+            assert_eq!(partition.path(stage), path);
         }
         for path in ["/", "/validated", "/validate/", "/validate/only/", "/validate/only/v1/x", "/validate/except/pods"]
         {
@@ -78,7 +86,7 @@ mod tests {
 
     #[test]
     fn entries_divide_the_versions_between_them() {
-        let (rest, v1) = (Partition::at("/validate/except/widgets.v1.a.io").unwrap(), Partition::Only("v1".into()));
+        let (rest, v1) = (Partition::at("/validate/except/widgets.v1.a.io").unwrap().1, Partition::Only("v1".into()));
         assert!(v1.covers(["a.io", "v1", "widgets"]) && !rest.covers(["a.io", "v1", "widgets"]));
         assert!(!v1.covers(["a.io", "v2", "widgets"]) && rest.covers(["a.io", "v2", "widgets"]));
         assert!(rest.covers(["b.io", "v1", "widgets"]));

@@ -19,6 +19,7 @@ use crate::report::record::{Finding, Record};
 use crate::report::secrets::Censor;
 use crate::report::{Format, Rendered, Report, Style, explain};
 use crate::server::live::{self, Live, Question, Unanswered};
+use crate::server::stage::Stage;
 
 /// For one object. It is the longest that an API server waits for a webhook.
 const TIME_ALLOWED: Duration = Duration::from_secs(30);
@@ -52,13 +53,18 @@ fn namespace(name: &str) -> Result<String, &'static str> {
 
 pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
     let policies = &arguments.live.enforced(policies)?;
+    if policies.has_mutations() {
+        crate::tell(format_args!(
+            "note: `audit` does not mutate: it judges objects as they are stored, and runs no MutatingAdmissionPolicy"
+        ));
+    }
     // The worker keeps the watches going while this thread judges and prints.
     let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build();
     runtime.map_err(Failure::thread)?.block_on(audit(policies, arguments))
 }
 
 async fn audit(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let live = Live::connect(policies, &arguments.live).await?;
+    let live = Live::connect(policies, &[Stage::Validating], &arguments.live).await?;
     live.synced().await?;
     live.unsynced().iter().for_each(|sentence| crate::tell(format_args!("warning: {sentence}")));
     let constrained = |group: &str, kind: Option<&str>| live.constrains(group, kind);

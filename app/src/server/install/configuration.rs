@@ -5,6 +5,7 @@ use serde_json::{Value, json};
 use super::certificates::Certificates;
 use super::entries::{Role, Webhook};
 use super::{Arguments, exclusions, rules};
+use crate::server::stage::Stage;
 
 pub(super) fn objects(entries: &[Webhook<'_>], certificates: &Certificates, arguments: &Arguments) -> Vec<Value> {
     let mut metadata = json!({ "name": arguments.name, "labels": arguments.labels() });
@@ -13,9 +14,13 @@ pub(super) fn objects(entries: &[Webhook<'_>], certificates: &Certificates, argu
         metadata["annotations"] = json!({ "cert-manager.io/inject-ca-from": source });
     }
     let mut objects = Vec::new();
-    for (kind, mutates) in [("ValidatingWebhookConfiguration", false), ("MutatingWebhookConfiguration", true)] {
+    for stage in Stage::BOTH {
+        let kind = match stage {
+            Stage::Validating => "ValidatingWebhookConfiguration",
+            Stage::Mutating => "MutatingWebhookConfiguration",
+        };
         let webhooks: Vec<_> = (entries.iter())
-            .filter(|entry| (entry.role == Role::MutatingHandler) == mutates && !entry.targets.is_empty())
+            .filter(|entry| entry.stage == stage && !entry.targets.is_empty())
             .map(|entry| webhook(entry, certificates, arguments))
             .collect();
         if !webhooks.is_empty() {
@@ -47,6 +52,10 @@ fn webhook(entry: &Webhook<'_>, certificates: &Certificates, arguments: &Argumen
         "sideEffects": if entry.role == Role::Policies { "None" } else { "NoneOnDryRun" },
         "timeoutSeconds": arguments.timeout,
     });
+    if (entry.stage, entry.role) == (Stage::Mutating, Role::Policies) {
+        // One call makes both passes. A second would look like a first, and run every policy again.
+        webhook["reinvocationPolicy"] = "Never".into();
+    }
     let conditions = exclusions::conditions(entry, arguments);
     if !conditions.is_empty() {
         webhook["matchConditions"] = conditions.into();

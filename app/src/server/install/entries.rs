@@ -11,12 +11,14 @@ use super::rules::Target;
 use super::wanted::Wanted;
 use crate::server::handler::Registration;
 use crate::server::partition::{Partition, Versioned};
+use crate::server::stage::Stage;
 
 /// One of a configuration's `webhooks`.
 pub(super) struct Webhook<'a> {
     /// The start of its name.
     pub(super) prefix: String,
     pub(super) path: String,
+    pub(super) stage: Stage,
     pub(super) role: Role,
     pub(super) targets: BTreeSet<Target<'a>>,
     pub(super) fails_closed: bool,
@@ -26,8 +28,7 @@ pub(super) struct Webhook<'a> {
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Role {
     Policies,
-    ValidatingHandler,
-    MutatingHandler,
+    Handler,
 }
 
 /// A group and a resource.
@@ -39,14 +40,15 @@ impl<'a> Webhook<'a> {
         Webhook {
             prefix: format!("{}.handlers", handler.name),
             path: handler.path(),
-            role: if handler.mutates { Role::MutatingHandler } else { Role::ValidatingHandler },
+            stage: if handler.mutates { Stage::Mutating } else { Stage::Validating },
+            role: Role::Handler,
             targets: wanted.targets.into_iter().collect(),
             fails_closed: wanted.fails_closed,
         }
     }
 }
 
-pub(super) fn for_policies<'a>(wanted: &[Wanted<'a>], kinds: &[Kind]) -> Vec<Webhook<'a>> {
+pub(super) fn for_policies<'a>(stage: Stage, wanted: &[Wanted<'a>], kinds: &[Kind]) -> Vec<Webhook<'a>> {
     let all: BTreeSet<_> = wanted.iter().flat_map(|of| &of.targets).copied().collect();
     let mut rest = all.clone();
     let mut by_version: BTreeMap<&str, BTreeSet<Target<'a>>> = BTreeMap::new();
@@ -64,15 +66,20 @@ pub(super) fn for_policies<'a>(wanted: &[Wanted<'a>], kinds: &[Kind]) -> Vec<Web
     let fails_closed = wanted.iter().any(|of| of.fails_closed);
     let entry = |prefix, partition: Partition, targets| Webhook {
         prefix,
-        path: partition.path(),
+        path: partition.path(stage),
+        stage,
         role: Role::Policies,
         targets,
         fails_closed,
     };
     let partition = if excepted.is_empty() { Partition::All } else { Partition::Except(excepted) };
-    let mut entries = vec![entry("policies".into(), partition, rest)];
+    let name = match stage {
+        Stage::Validating => "policies",
+        Stage::Mutating => "mutations",
+    };
+    let mut entries = vec![entry(name.into(), partition, rest)];
     for (version, targets) in by_version {
-        entries.push(entry(format!("{version}.policies"), Partition::Only(version.into()), targets));
+        entries.push(entry(format!("{version}.{name}"), Partition::Only(version.into()), targets));
     }
     entries.retain(|entry| !entry.targets.is_empty());
     entries

@@ -31,6 +31,10 @@ use self::wanted::Wanted;
 use crate::Handler;
 use crate::failure::Failure;
 use crate::server::live::{Access, DEFAULT_NAME};
+use crate::server::stage::Stage;
+
+const MUTATES_TWICE: &str = "do not apply the MutatingAdmissionPolicies themselves: \
+                             if the API server runs them too, each object is mutated twice";
 
 pub(crate) fn run(policies: &PolicySet, handlers: &[Handler], arguments: &Arguments) -> Result<ExitCode, Failure> {
     let setup = PodSecuritySetup::of(arguments, policies)?;
@@ -39,16 +43,21 @@ pub(crate) fn run(policies: &PolicySet, handlers: &[Handler], arguments: &Argume
     let policies = &if pod_security { policies.with_pod_security(Configuration::default()) } else { policies.clone() };
     let program = policies.program();
     let (access, certificates) = (Access::of(policies)?, Certificates::of(arguments)?);
-    let mut wanted = Wanted::by_policies(program);
+    let mut wanted = Wanted::by_policies(Stage::Validating, policies);
     wanted.extend(pod_security.then(Wanted::by_pod_security));
     let upkeep = rego::register(policies, &mut wanted);
     let kinds = Vec::from_iter(program.kinds().copied());
-    let mut entries = entries::for_policies(&wanted, &kinds);
+    let mut entries = entries::for_policies(Stage::Validating, &wanted, &kinds);
     let mut notes = Vec::new();
     if let Some((entry, note)) = upkeep {
         entries.push(entry);
         notes.push(note);
     }
+    // Before the handlers, as the API server runs its own mutating policies before any webhook.
+    let mutating = Wanted::by_policies(Stage::Mutating, policies);
+    entries.extend(entries::for_policies(Stage::Mutating, &mutating, &kinds));
+    notes.extend((!mutating.is_empty()).then(|| MUTATES_TWICE.into()));
+    wanted.extend(mutating);
     for handler in handlers {
         entries.push(Webhook::for_handler(&handler.registration));
         wanted.push(Wanted::by_handler(&handler.registration));

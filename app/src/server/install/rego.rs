@@ -10,6 +10,7 @@ use super::entries::{Role, Webhook};
 use super::rules::Target;
 use super::wanted::Wanted;
 use crate::server::partition::Partition;
+use crate::server::stage::Stage;
 
 /// The subresources by which a cluster schedules, drains and scales.
 const UPKEEP: [&str; 3] = ["binding", "eviction", "scale"];
@@ -44,7 +45,8 @@ fn register_bundle<'a>(bundle: &'static Bundle, wanted: &mut Vec<Wanted<'a>>) ->
     };
     let mut upkeep = Webhook {
         prefix: "upkeep.policies".into(),
-        path: Partition::All.path(),
+        path: Partition::All.path(Stage::Validating),
+        stage: Stage::Validating,
         role: Role::Policies,
         targets: Default::default(),
         fails_closed: false,

@@ -4,10 +4,12 @@ use celadmit::host::{Kind, Operation, Rule, Scope, lists};
 use clap::Parser;
 use serde_json::{Value, json};
 
+use super::certificates::Certificates;
 use super::rules::Target;
 use super::wanted::Wanted;
-use super::{Arguments, entries, exclusions, rules};
+use super::{Arguments, configuration, entries, exclusions, rules};
 use crate::server::partition::Partition;
+use crate::server::stage::Stage;
 
 /// The cluster serves all of these. Only the last two, the gadgets, are unknown to the binary.
 const KINDS: [Kind; 12] = [
@@ -80,7 +82,7 @@ fn policies(texts: &[&'static str]) -> Vec<Wanted<'static>> {
 
 /// Each entry's path and rules.
 fn registered(texts: &[&'static str]) -> Vec<(String, Vec<Value>)> {
-    let entries = entries::for_policies(&policies(texts), &KINDS[..10]);
+    let entries = entries::for_policies(Stage::Validating, &policies(texts), &KINDS[..10]);
     entries.into_iter().map(|entry| (entry.path, rules::written(&entry.targets))).collect()
 }
 
@@ -121,7 +123,7 @@ fn each_policy_is_evaluated_once_and_in_a_version_that_it_can_read() {
     for set in sets() {
         let own: Vec<_> = set.iter().copied().map(rule).collect();
         let entries: Vec<(Partition, Vec<Rule>)> = (registered(&set).iter())
-            .map(|(path, rules)| (Partition::at(path).unwrap(), rules.iter().map(read_back).collect()))
+            .map(|(path, rules)| (Partition::at(path).unwrap().1, rules.iter().map(read_back).collect()))
             .collect();
         for requested in &KINDS {
             let operations = [Operation::Create, Operation::Update, Operation::Delete];
@@ -184,17 +186,36 @@ fn an_entry_fails_open_only_if_every_policy_does() {
     for (closed, expected) in [([false, false], false), ([false, true], true)] {
         let mut wanted = policies(&[" v1 pods", " v1 nodes"]);
         wanted.iter_mut().zip(closed).for_each(|(of, closed)| of.fails_closed = closed);
-        assert_eq!(entries::for_policies(&wanted, &KINDS)[0].fails_closed, expected);
+        assert_eq!(entries::for_policies(Stage::Validating, &wanted, &KINDS)[0].fails_closed, expected);
     }
+}
+
+#[derive(Parser)]
+struct Command {
+    #[command(flatten)]
+    arguments: Arguments,
+}
+
+#[test]
+fn mutating_entries_have_their_own_configuration_and_are_called_once() {
+    let arguments = Command::parse_from(["manifests"]).arguments;
+    let wanted = policies(&["b.io v1 gadgets", "* * *"]);
+    let entries = entries::for_policies(Stage::Mutating, &wanted, &KINDS[..10]);
+    let certificates = Certificates::CertManager;
+    let [only] = configuration::objects(&entries, &certificates, &arguments).try_into().unwrap();
+    assert_eq!(only["kind"], "MutatingWebhookConfiguration");
+    let webhooks = only["webhooks"].as_array().unwrap();
+    let all = |pointer| Value::from_iter(webhooks.iter().map(|webhook| webhook.pointer(pointer).unwrap().clone()));
+    assert_eq!(all("/name"), json!(["mutations.celadmit.celadmit.dev", "v1.mutations.celadmit.celadmit.dev"]));
+    assert_eq!(all("/clientConfig/service/path"), json!(["/mutate/except/gadgets.v1.b.io", "/mutate/only/v1"]));
+    assert_eq!(all("/reinvocationPolicy"), json!(["Never", "Never"]));
+    assert_eq!(all("/sideEffects"), json!(["None", "None"]));
+    let condition = webhooks[0]["matchConditions"].to_string();
+    assert!(condition.contains("leases") && condition.contains("mutatingadmissionpolicybindings"), "{condition}");
 }
 
 #[test]
 fn an_exclusion_is_written_and_noted_only_where_a_rule_reaches_it() {
-    #[derive(Parser)]
-    struct Command {
-        #[command(flatten)]
-        arguments: Arguments,
-    }
     let words = ["kube-system", "leases", "subjectaccessreviews", "webhook configurations", "Nodes"];
     type Words<'a> = &'a [&'a str];
     let cases: [(&str, Words, Words, Words); 6] = [
@@ -213,7 +234,7 @@ fn an_exclusion_is_written_and_noted_only_where_a_rule_reaches_it() {
     for (text, flags, in_conditions, in_notes) in cases {
         let arguments = Command::parse_from(["manifests"].iter().chain(flags)).arguments;
         let wanted = policies(&[text]);
-        let mut entry = entries::for_policies(&wanted, &KINDS).remove(0);
+        let mut entry = entries::for_policies(Stage::Validating, &wanted, &KINDS).remove(0);
         exclusions::narrow(&mut entry, &arguments);
         assert_eq!(entry.targets.is_empty(), text.ends_with("leases"), "{text}");
         let conditions = Value::from(exclusions::conditions(&entry, &arguments));

@@ -1,11 +1,13 @@
 //! Which requests each part of the binary wants to be sent.
 
+use celadmit::PolicySet;
 use celadmit::host::pod_security::POD_RESOURCES;
-use celadmit::host::{Policy, Program, Selector};
+use celadmit::host::{Operation, Policy, Selector};
 use celadmit::pod_security::NAME;
 
 use super::rules::Target;
 use crate::server::handler::Registration;
+use crate::server::stage::Stage;
 
 /// What one policy or handler asks for.
 pub(super) struct Wanted<'a> {
@@ -25,16 +27,19 @@ impl<'a> Wanted<'a> {
         Wanted { name: name.into(), targets, namespaces: None, fails_closed: true, is_static: false }
     }
 
-    /// All that is answered under `/validate`. Bindings only narrow a policy, and can change later, so none is read.
-    pub(super) fn by_policies(program: &Program) -> Vec<Self> {
-        let wanted = |policy: &&'static Policy| Wanted {
+    /// What each of a stage's policies wants. Bindings only narrow a policy, and can change later, so none is read.
+    pub(super) fn by_policies(stage: Stage, policies: &PolicySet) -> Vec<Self> {
+        // A mutating policy's `*` does not include DELETE.
+        let is_judged =
+            |target: &Target<'a>| stage == Stage::Validating || target.operation != Operation::Delete.as_str();
+        let wanted = |policy: &'static Policy| Wanted {
             name: policy.name.into(),
-            targets: policy.constraints.rules.iter().flat_map(Target::all_of).collect(),
+            targets: policy.constraints.rules.iter().flat_map(Target::all_of).filter(is_judged).collect(),
             namespaces: Some(policy.constraints.namespaces),
             fails_closed: policy.fails_closed,
             is_static: policy.is_static,
         };
-        program.policies.iter().map(wanted).collect()
+        stage.policies(policies).into_iter().map(wanted).collect()
     }
 
     /// Not `pods/*`: Pod Security ignores the other subresources, and an outage would stop their binding and status.

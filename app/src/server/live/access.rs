@@ -5,6 +5,7 @@ use celadmit::PolicySet;
 use super::kinds::{NAMESPACES, Watched};
 use super::rego::{self, Inventory};
 use crate::failure::Failure;
+use crate::server::stage::Stage;
 
 const FURTHER: &str = "the ClusterRole covers the synced kinds that were compiled in: if a Config or SyncSet in the \
                        cluster names others, grant list and watch on them, or `serve` does not turn ready";
@@ -25,10 +26,11 @@ pub(crate) struct Access {
 
 impl Access {
     pub(crate) fn of(policies: &PolicySet) -> Result<Self, Failure> {
-        let authorizes = policies.program().policies.iter().any(|policy| policy.reads_authorizer);
+        let authorizes =
+            Stage::BOTH.into_iter().flat_map(|stage| stage.policies(policies)).any(|policy| policy.reads_authorizer);
         let lists_pods = policies.pod_security().is_some();
         let mut access = Access { watched: Vec::new(), guessed: Vec::new(), authorizes, lists_pods, notes: Vec::new() };
-        let mut kinds = Watched::always(policies)?;
+        let mut kinds = Watched::always(policies, &Stage::BOTH)?;
         let inventory = Inventory::new(policies, &policies.cluster());
         kinds.extend(Vec::from_iter(inventory.kinds().filter(|kind| !kinds.contains(kind))));
         access.notes.extend(inventory.unsynced().into_iter().chain(inventory.is_read().then(|| FURTHER.into())));
@@ -42,9 +44,8 @@ impl Access {
                 continue;
             }
             let known = (policies.program().kinds()).find(|known| watched.is_known_as(known));
-            access
-                .guessed
-                .extend((known.is_none() && watched != NAMESPACES).then_some((watched.api_version, watched.kind)));
+            let is_guessed = known.is_none() && watched != NAMESPACES && !watched.is_optional();
+            access.guessed.extend(is_guessed.then_some((watched.api_version, watched.kind)));
             let resource = known.map_or_else(|| watched.resource().plural, |known| known.resource.into());
             access.watched.push((watched.group().into(), resource));
         }

@@ -7,13 +7,14 @@ use std::time::{Duration, Instant};
 
 use celadmit::host::Detail;
 use celadmit::host::gatekeeper::{EnforcementPoint, ReviewOptions};
-use celadmit::{Cluster, Decision, Error, ErrorKind, Lookup, Need, Scratch, pod_security};
+use celadmit::{Cluster, Decision, Error, ErrorKind, Lookup, Need, Scratch};
 use hyper::body::Bytes;
 use tokio::sync::Semaphore;
 use tokio::time::{timeout, timeout_at};
 
 use super::Live;
 use super::kinds::Watched;
+use super::reader::{Reader, Validator};
 use super::store::Availability;
 use super::view::{Fetched, View};
 use crate::server::partition::Partition;
@@ -88,18 +89,23 @@ impl SlowLane {
 }
 
 /// A question on its way to an answer.
-struct Work<F> {
+struct Work<R> {
     question: Question,
     fetched: Fetched,
-    read: F,
+    reader: R,
 }
 
-enum Attempt<T, F> {
+enum Attempt<T, R> {
     Done(T),
     TimedOut,
-    Slow(Work<F>),
-    OutOfMemory(Work<F>),
-    Pending(Work<F>, Error),
+    Again(Work<R>, Setback),
+}
+
+/// Why an attempt has to be made again.
+enum Setback {
+    Slow,
+    OutOfMemory,
+    Pending(Error),
 }
 
 impl Live {
@@ -109,8 +115,17 @@ impl Live {
         question: Question,
         read: impl FnOnce(Result<&Decision<'_>, &Error>) -> T + Send + 'static,
     ) -> Result<T, Unanswered> {
+        self.ask(question, Validator(read)).await
+    }
+
+    /// Like [`Live::decide`], for whatever the reader asks of the policies.
+    pub(crate) async fn ask<T, R>(&self, question: Question, reader: R) -> Result<T, Unanswered>
+    where
+        T: Send + 'static,
+        R: Reader<T> + Send + 'static,
+    {
         let mut lane = if question.review.len() > QUICK_BYTES { Lane::Slow } else { Lane::Quick };
-        let mut work = Work { question, fetched: Fetched::default(), read };
+        let mut work = Work { question, fetched: Fetched::default(), reader };
         loop {
             let attempt = match lane {
                 Lane::Quick => SCRATCH.with_borrow_mut(|scratch| {
@@ -120,26 +135,29 @@ impl Live {
                 Lane::Slow => self.attempt_apart(work).await?,
                 Lane::Large => self.attempt_alone(work).await?,
             };
-            (work, lane) = match (attempt, lane) {
-                (Attempt::Done(answer), _) => return Ok(answer),
-                (Attempt::TimedOut, _) => return Err(Unanswered::TimedOut),
-                (Attempt::Slow(work), _) | (Attempt::OutOfMemory(work), Lane::Quick) => (work, Lane::Slow),
-                (Attempt::OutOfMemory(work), Lane::Slow) => (work, Lane::Large),
-                (Attempt::OutOfMemory(_), Lane::Large) => return Err(self.0.memory.exceeded()),
-                (Attempt::Pending(mut work, error), _) => {
-                    match self.fetch(error.need(), work.question.deadline, &mut work.fetched).await {
-                        Ok(()) => (work, lane),
-                        Err(why) => return Ok((work.read)(Err(&error.fetch_failed(&why)))),
+            let setback;
+            (work, setback) = match attempt {
+                Attempt::Done(answer) => return Ok(answer),
+                Attempt::TimedOut => return Err(Unanswered::TimedOut),
+                Attempt::Again(work, setback) => (work, setback),
+            };
+            match (setback, lane) {
+                (Setback::Slow, _) | (Setback::OutOfMemory, Lane::Quick) => lane = Lane::Slow,
+                (Setback::OutOfMemory, Lane::Slow) => lane = Lane::Large,
+                (Setback::OutOfMemory, Lane::Large) => return Err(self.0.memory.exceeded()),
+                (Setback::Pending(error), _) => {
+                    if let Err(why) = self.fetch(error.need(), work.question.deadline, &mut work.fetched).await {
+                        return Ok(work.reader.read(Err(&error.fetch_failed(&why))));
                     }
                 }
-            };
+            }
         }
     }
 
-    async fn attempt_apart<T, F>(&self, work: Work<F>) -> Result<Attempt<T, F>, Unanswered>
+    async fn attempt_apart<T, R>(&self, work: Work<R>) -> Result<Attempt<T, R>, Unanswered>
     where
         T: Send + 'static,
-        F: FnOnce(Result<&Decision<'_>, &Error>) -> T + Send + 'static,
+        R: Reader<T> + Send + 'static,
     {
         let SlowLane { threads, running, admitted } = &self.0.slow;
         let place = admitted.clone().try_acquire_owned().or(Err(Unanswered::Overloaded))?;
@@ -156,10 +174,10 @@ impl Live {
         tokio::task::spawn_blocking(run).await.or(Err(Unanswered::Panicked))
     }
 
-    async fn attempt_alone<T, F>(&self, work: Work<F>) -> Result<Attempt<T, F>, Unanswered>
+    async fn attempt_alone<T, R>(&self, work: Work<R>) -> Result<Attempt<T, R>, Unanswered>
     where
         T: Send + 'static,
-        F: FnOnce(Result<&Decision<'_>, &Error>) -> T + Send + 'static,
+        R: Reader<T> + Send + 'static,
     {
         let (live, deadline) = (self.clone(), work.question.deadline);
         let run = move || {
@@ -172,9 +190,9 @@ impl Live {
         self.0.memory.alone(deadline, run).await
     }
 
-    fn attempt<T, F>(&self, work: Work<F>, give_up: Option<Instant>, scratch: &mut Scratch) -> Attempt<T, F>
+    fn attempt<T, R>(&self, work: Work<R>, give_up: Option<Instant>, scratch: &mut Scratch) -> Attempt<T, R>
     where
-        F: FnOnce(Result<&Decision<'_>, &Error>) -> T,
+        R: Reader<T>,
     {
         let Question { review, partition, deadline, traced, detail, is_stored } = &work.question;
         let give_up = give_up.filter(|early| early < deadline);
@@ -194,17 +212,18 @@ impl Live {
         if *traced {
             evaluator = evaluator.traced();
         }
-        match evaluator.review(review, scratch) {
-            // A decision does not show that `failurePolicy: Ignore` absorbed the early deadline, but the clock does.
-            Ok(_) if give_up.is_some_and(|early| Instant::now() >= early) => Attempt::Slow(work),
-            // The early deadline may have cut the check of existing pods short.
-            Ok(decision) if give_up.is_some() && warns_of_namespace(&decision) => Attempt::Slow(work),
+        // An answer borrows the question, so the work is handed on only once the answer is gone.
+        let setback = match R::evaluate(evaluator, review, scratch) {
+            // An answer does not show that `failurePolicy: Ignore` absorbed the early deadline, but the clock does.
+            Ok(_) if give_up.is_some_and(|early| Instant::now() >= early) => Setback::Slow,
+            Ok(answer) if give_up.is_some() && R::may_be_incomplete(&answer) => Setback::Slow,
             // The API server would have evaluated the policies that were cut short, or failed the request.
-            Ok(decision) if decision.allowed() && Instant::now() >= *deadline => Attempt::TimedOut,
-            Err(error) if error.is_out_of_memory() => Attempt::OutOfMemory(work),
-            Err(error) if error.kind() == ErrorKind::Pending => Attempt::Pending(work, error),
-            outcome => Attempt::Done((work.read)(outcome.as_ref())),
-        }
+            Ok(answer) if R::allows(&answer) && Instant::now() >= *deadline => return Attempt::TimedOut,
+            Err(error) if error.is_out_of_memory() => Setback::OutOfMemory,
+            Err(error) if error.kind() == ErrorKind::Pending => Setback::Pending(error),
+            outcome => return Attempt::Done(work.reader.read(outcome.as_ref())),
+        };
+        Attempt::Again(work, setback)
     }
 
     async fn fetch(&self, need: Option<&Need>, deadline: Instant, fetched: &mut Fetched) -> Result<(), String> {
@@ -253,11 +272,4 @@ impl Live {
             }
         }
     }
-}
-
-/// Whether Pod Security has something to say about a Namespace that it allows.
-fn warns_of_namespace(decision: &Decision<'_>) -> bool {
-    decision.allowed()
-        && decision.violations().iter().any(|violation| violation.policy == pod_security::NAME)
-        && decision.request_info().is_some_and(|subject| subject.resource == "namespaces")
 }

@@ -3,11 +3,13 @@
 mod access;
 mod client;
 mod decide;
+mod duplicates;
 mod feed;
 mod fetch;
 mod json;
 mod kinds;
 mod memory;
+mod reader;
 #[cfg_attr(not(feature = "rego"), path = "without_rego.rs")]
 mod rego;
 mod store;
@@ -31,10 +33,13 @@ use self::fetch::Fetcher;
 pub(crate) use self::json::Json;
 use self::kinds::Watched;
 use self::memory::Memory;
+#[cfg(feature = "mutation")]
+pub(crate) use self::reader::Reader;
 use self::store::{Store, WatchStatus};
 use self::watch::Watches;
 use crate::cluster;
 use crate::failure::Failure;
+use crate::server::stage::Stage;
 
 /// The label of the bindings that a webhook takes from the cluster. Its value is `--name`.
 pub(crate) const BINDING_LABEL: &str = "celadmit.dev/webhook";
@@ -99,9 +104,13 @@ impl Live {
         Live::new(policies, Arc::new(Store::new(policies, arguments.cluster.load(policies)?, &[])), None, arguments)
     }
 
-    /// Starts the watches on the current runtime, and does not wait for them.
-    pub(crate) async fn connect(policies: &PolicySet, arguments: &Arguments) -> Result<Self, Failure> {
-        let kinds = Watched::always(policies)?;
+    /// Starts the watches that these stages need on the current runtime, and does not wait for them.
+    pub(crate) async fn connect(
+        policies: &PolicySet,
+        stages: &[Stage],
+        arguments: &Arguments,
+    ) -> Result<Self, Failure> {
+        let kinds = Watched::always(policies, stages)?;
         let store = Arc::new(Store::new(policies, arguments.cluster.load(policies)?, &kinds));
         let client = (client::connect(arguments.kubeconfig.as_deref()).await)
             .map_err(|error| Failure::cannot("find a cluster", explain(&*error)))?;
@@ -154,6 +163,11 @@ impl Live {
     /// A sentence for each lookup of a kind that nothing syncs.
     pub(crate) fn unsynced(&self) -> Vec<String> {
         self.0.store.published.load().inventory.unsynced()
+    }
+
+    /// How many of the mutating policies the cluster holds too.
+    pub(crate) fn duplicates(&self) -> usize {
+        self.0.store.published.load().duplicates.count()
     }
 
     pub(crate) fn sources(&self) -> Vec<WatchSummary> {

@@ -7,9 +7,11 @@ use arc_swap::ArcSwap;
 use celadmit::{MemoryCluster, PolicySet};
 use tokio::sync::Notify;
 
+use super::duplicates::Duplicates;
 use super::json::Json;
-use super::kinds::{BINDINGS, NAMESPACES, Watched};
+use super::kinds::{BINDINGS, MUTATING_BINDINGS, MUTATING_POLICIES, NAMESPACES, Watched};
 use super::rego::Inventory;
+use crate::server::stage::Stage;
 
 /// A namespace and a name.
 pub(super) type Key = (String, String);
@@ -37,9 +39,12 @@ pub(super) struct Snapshot {
     /// The kinds that stay watched whatever is synced.
     lasting: BTreeSet<Watched>,
     pub(super) inventory: Inventory,
-    /// Bindings that could not be read, by name: the policy that each names, and why. Passing over one would enforce
-    /// less than the cluster's owner asked for.
-    pub(super) unreadable: BTreeMap<String, (String, String)>,
+    /// Bindings that could not be read, by stage and name: the policy that each names, and why. Passing over one would
+    /// enforce less than the cluster's owner asked for.
+    pub(super) unreadable: BTreeMap<(Stage, String), (String, String)>,
+    /// Whether there are mutating policies. Without any, their bindings are objects like any other.
+    mutates: bool,
+    pub(super) duplicates: Duplicates,
     /// Params and synced objects that could not be read.
     unreadable_params: BTreeSet<(Watched, Key)>,
     /// Whether every watch has settled, now or at any time before.
@@ -66,11 +71,14 @@ impl Store {
             base: Arc::new(base),
             watches: kinds.iter().map(|kind| (*kind, WatchStatus::default())).collect(),
             unreadable: BTreeMap::new(),
+            mutates: policies.has_mutations(),
+            duplicates: Duplicates::new(policies),
             unreadable_params: BTreeSet::new(),
             synced: kinds.is_empty(),
             is_whole: false,
         };
-        let of_params = policies.program().policies.iter().filter_map(|policy| policy.param_kind);
+        let all = Stage::BOTH.into_iter().flat_map(|stage| stage.policies(policies));
+        let of_params = all.filter_map(|policy| policy.param_kind);
         let param_kinds = of_params.map(|(api_version, kind)| Watched { api_version, kind }).collect();
         Store {
             param_kinds,
@@ -132,6 +140,15 @@ impl Snapshot {
         self.wanted().any(|wanted| wanted == kind) || self.lasting.iter().any(|other| other.is(kind))
     }
 
+    /// The stage whose policies a kind's objects bind. Of such a kind, only this webhook's objects are watched.
+    pub(super) fn bound_by(&self, kind: Watched) -> Option<Stage> {
+        match kind {
+            BINDINGS => Some(Stage::Validating),
+            MUTATING_BINDINGS if self.mutates => Some(Stage::Mutating),
+            _ => None,
+        }
+    }
+
     pub(super) fn availability(&self, kind: Watched) -> Availability {
         if let Some((_, (_, name))) = self.unreadable_params.iter().find(|(of, _)| of.is(kind)) {
             return Availability::Broken(format!("{name:?} cannot be read"));
@@ -154,20 +171,23 @@ impl Snapshot {
             return;
         }
         let name = &key.1;
+        if kind == MUTATING_POLICIES {
+            self.duplicates.add(name);
+        }
         let policy = || object.at("spec").and_then(|spec| spec.string_at("policyName")).unwrap_or_default();
-        match self.cluster.apply_json(object.typed(kind).as_bytes()) {
-            Ok(usable) => {
+        match (self.cluster.apply_json(object.typed(kind).as_bytes()), self.bound_by(kind)) {
+            (Ok(usable), stage) => {
                 self.clear(kind, key);
-                if kind == BINDINGS && !usable {
+                if stage.is_some() && !usable {
                     tracing::warn!(binding = name, policy = policy(), "a binding names no compiled policy");
                 }
             }
-            Err(error) if kind == BINDINGS => {
+            (Err(error), Some(stage)) => {
                 let policy = policy();
                 tracing::error!(binding = name, policy, %error, "a binding cannot be read; its policy denies until it is mended");
-                self.unreadable.insert(name.into(), (policy, error.to_string()));
+                self.unreadable.insert((stage, name.into()), (policy, error.to_string()));
             }
-            Err(_) => {
+            (Err(_), None) => {
                 tracing::error!(kind = kind.kind, name, "an object cannot be read; what needs it is denied");
                 // An earlier version must not stand in. A Namespace that is missing here is fetched.
                 self.cluster.remove(kind.api_version, kind.kind, &key.0, name);
@@ -180,13 +200,16 @@ impl Snapshot {
         if Self::ignores(kind, key) {
             return;
         }
+        if kind == MUTATING_POLICIES {
+            self.duplicates.remove(&key.1);
+        }
         self.cluster.revert(&self.base, kind.api_version, kind.kind, &key.0, &key.1);
         self.clear(kind, key);
     }
 
     fn clear(&mut self, kind: Watched, key: &Key) {
-        if kind == BINDINGS {
-            self.unreadable.remove(&key.1);
+        if let Some(stage) = self.bound_by(kind) {
+            self.unreadable.remove(&(stage, key.1.clone()));
         }
         self.unreadable_params.retain(|(of, other)| (*of, other) != (kind, key));
     }

@@ -4,6 +4,7 @@ use celadmit::{AccessCheck, Authorization, Cluster, Lookup, MemoryCluster, Objec
 
 use super::kinds::Watched;
 use super::store::{Availability, Snapshot};
+use crate::server::stage::Stage;
 
 #[derive(Default)]
 pub(super) struct Fetched {
@@ -22,8 +23,9 @@ pub(super) struct View<'a> {
 impl Cluster for View<'_> {
     #[inline]
     fn bindings(&self, policy: PolicyId) -> Lookup<&[Object]> {
-        match self.snapshot.unreadable.values().find(|(named, _)| named == policy.name()) {
-            Some((_, why)) => Lookup::Failed(why.clone()),
+        let stage = if policy.is_mutating() { Stage::Mutating } else { Stage::Validating };
+        match self.snapshot.unreadable.iter().find(|((of, _), (named, _))| *of == stage && named == policy.name()) {
+            Some((_, (_, why))) => Lookup::Failed(why.clone()),
             None => self.snapshot.cluster.bindings(policy),
         }
     }

@@ -13,7 +13,7 @@ use tokio::time::{Instant, sleep, sleep_until, timeout};
 
 use super::feed::{Feed, PAGE, UNREADABLE, WATCH_SECONDS};
 use super::json::Json;
-use super::kinds::{BINDINGS, Watched};
+use super::kinds::Watched;
 use super::store::{Key, Store, WatchStatus};
 use super::{BINDING_LABEL, client, explain};
 
@@ -21,6 +21,8 @@ use super::{BINDING_LABEL, client, explain};
 const SILENCE: Duration = Duration::from_secs(WATCH_SECONDS as u64 + 10);
 const FIRST_PAUSE: Duration = Duration::from_millis(200);
 const LONGEST_PAUSE: Duration = Duration::from_secs(3);
+/// Many clusters will never serve an optional kind, and one gains it only when its API server restarts.
+const OPTIONAL_PAUSE: Duration = Duration::from_secs(15);
 
 #[derive(Clone)]
 pub(super) struct Watches {
@@ -36,7 +38,7 @@ struct Watch {
     held: BTreeSet<Key>,
     /// During a list: what was held before it, and has not come again yet.
     unconfirmed: BTreeSet<Key>,
-    /// How long the error that ended the watch asked it to wait.
+    /// The least time to wait before the next try, such as the error that ended the watch asked for.
     retry_after: Option<Duration>,
 }
 
@@ -87,6 +89,7 @@ impl Watch {
                 Ok(Some(resource)) => self.follow(&resource).await,
                 Ok(None) => {
                     self.forget();
+                    self.retry_after = self.kind.is_optional().then_some(OPTIONAL_PAUSE);
                     Ok(())
                 }
                 Err(error) => Err(error),
@@ -117,7 +120,16 @@ impl Watch {
     }
 
     async fn look_up(&self) -> Result<Option<ApiResource>, String> {
-        let Watched { api_version, kind } = self.kind;
+        for candidate in self.kind.candidates() {
+            if let Some(resource) = self.look_up_version(candidate).await? {
+                return Ok(Some(resource));
+            }
+        }
+        Ok(None)
+    }
+
+    async fn look_up_version(&self, candidate: Watched) -> Result<Option<ApiResource>, String> {
+        let Watched { api_version, kind } = candidate;
         let client = &self.shared.client;
         let listed = match self.kind.group() {
             "" => client.list_core_api_resources(api_version).await,
@@ -139,16 +151,17 @@ impl Watch {
         if is_new {
             self.shared.publish();
         }
-        Ok(Some(ApiResource { plural: found.name, ..self.kind.resource() }))
+        Ok(Some(ApiResource { plural: found.name, ..candidate.resource() }))
     }
 
     /// Returns without an error when its place in the history has expired, which is routine.
     async fn follow(&mut self, resource: &ApiResource) -> Result<(), String> {
         let client = self.shared.client.clone();
+        let stage = self.shared.store.published.load().bound_by(self.kind);
         let feed = Feed {
             client: &client,
             request: Request::new(DynamicObject::url_path(resource, None)),
-            labels: (self.kind == BINDINGS).then(|| format!("{BINDING_LABEL}={}", self.shared.name)),
+            labels: stage.map(|_| format!("{BINDING_LABEL}={}", self.shared.name)),
         };
         let mut version = self.list(&feed).await?;
         loop {
@@ -237,7 +250,12 @@ impl Watch {
         if was.settled && !was.exists && was.error.is_none() {
             return;
         }
-        tracing::warn!(kind = self.kind.kind, api_version = self.kind.api_version, "the cluster has no such kind");
+        let Watched { api_version, kind } = self.kind;
+        if self.kind.is_optional() && !was.exists {
+            tracing::info!(kind, "the cluster does not serve this kind; only compiled-in and --cluster objects count");
+        } else {
+            tracing::warn!(kind, api_version, "the cluster has no such kind");
+        }
         for key in std::mem::take(&mut self.held).into_iter().chain(std::mem::take(&mut self.unconfirmed)) {
             draft.remove(self.kind, &key);
         }

@@ -2,7 +2,8 @@
 
 use std::time::Instant;
 
-use celadmit::{Decision, Violation};
+use celadmit::host::RequestInfo;
+use celadmit::{Action, Decision, Violation};
 use serde_json::{Value, json};
 use tracing_subscriber::fmt::format::Writer;
 use tracing_subscriber::fmt::time::{FormatTime, SystemTime};
@@ -14,16 +15,25 @@ use crate::server::live::Json;
 const MOST_VIOLATIONS: usize = 5000;
 
 pub(super) fn of_policies(decision: &Decision<'_>, outcome: RequestOutcome, began: Instant) -> Vec<u8> {
-    let violation = |of: &Violation<'_>| json!({"policy": of.policy, "binding": of.binding, "action": of.action.as_str(), "error": of.is_error});
-    let mut fields = match decision.request_info() {
+    let entry = |of: &Violation<'_>| violation(of.policy, of.binding, of.action, of.is_error);
+    let mut fields = request(decision.request_info());
+    fields["violations"] = decision.violations().iter().take(MOST_VIOLATIONS).map(entry).collect();
+    line(fields, outcome, began)
+}
+
+pub(super) fn violation(policy: &str, binding: Option<&str>, action: Action, is_error: bool) -> Value {
+    json!({"policy": policy, "binding": binding, "action": action.as_str(), "error": is_error})
+}
+
+/// The fields that name a request.
+pub(super) fn request(info: Option<RequestInfo<'_>>) -> Value {
+    match info {
         Some(of) => json!({
             "uid": of.uid, "operation": of.operation, "group": of.group, "resource": of.resource,
             "subresource": of.subresource, "namespace": of.namespace, "name": of.name, "dry_run": of.dry_run,
         }),
         None => json!({}),
-    };
-    fields["violations"] = decision.violations().iter().take(MOST_VIOLATIONS).map(violation).collect();
-    line(fields, outcome, began)
+    }
 }
 
 pub(super) fn of_handler(name: &str, answer: &[u8], outcome: RequestOutcome, began: Instant) -> Vec<u8> {
@@ -40,7 +50,7 @@ fn uid(answer: &[u8]) -> Option<String> {
     Json(str::from_utf8(answer).ok()?).at("response")?.string_at("uid")
 }
 
-fn line(mut fields: Value, outcome: RequestOutcome, began: Instant) -> Vec<u8> {
+pub(super) fn line(mut fields: Value, outcome: RequestOutcome, began: Instant) -> Vec<u8> {
     let took = began.elapsed();
     let mut timestamp = String::new();
     // A string takes any text.

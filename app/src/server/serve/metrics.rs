@@ -23,8 +23,10 @@ pub(super) type Labels = Vec<(&'static str, String)>;
 
 pub(super) struct Metrics {
     registry: Registry,
-    /// Of all that is not for a handler.
+    /// Of all that is not for a handler or the mutating policies.
     pub(super) requests: Requests,
+    /// `None` with no mutating policy.
+    pub(super) mutation: Option<Mutation>,
     pub(super) violations: ViolationCounts,
     /// `None` unless it is applied.
     pub(super) pod_security: Option<PodSecurity>,
@@ -44,7 +46,31 @@ pub(super) struct Metrics {
     connected: Family<Labels, Gauge>,
 }
 
-/// The requests of the policies or of one handler.
+/// The metrics of the mutating policies.
+pub(super) struct Mutation {
+    pub(super) requests: Requests,
+    #[cfg_attr(not(feature = "mutation"), expect(dead_code, reason = "nothing patches"))]
+    pub(super) patches: Counter,
+    duplicates: Gauge,
+}
+
+impl Mutation {
+    fn new(registry: &mut Registry) -> Self {
+        let latency = histogram();
+        registry.register("mutation_duration_seconds", "Time from headers to a patch or a denial", latency.clone());
+        Mutation {
+            requests: Requests::new(
+                &add(registry, "mutation_requests", "Requests for mutating policies"),
+                &[],
+                latency,
+            ),
+            patches: add(registry, "mutation_patches", "Answers of mutating policies that changed the object"),
+            duplicates: add(registry, "duplicate_policies", "Mutating policies that the cluster holds too"),
+        }
+    }
+}
+
+/// The requests of one stage's policies or of one handler.
 pub(super) struct Requests {
     outcomes: [Counter; OUTCOMES.len()],
     latency: Histogram,
@@ -77,7 +103,7 @@ impl Metrics {
         let violations = ViolationCounts::default();
         all.register("violations", "Violations of policies", violations.all.clone());
         all.register("evaluation_errors", "Violations in which evaluation failed", violations.errors.clone());
-        let outcomes = add(all, "requests", "Requests, but for handlers and probes");
+        let outcomes = add(all, "requests", "Requests, but for mutating policies, handlers and probes");
         let latency = histogram();
         all.register("request_duration_seconds", "Time from headers to verdict", latency.clone());
         let handler_latency: Family<Labels, Histogram> = Family::new_with_constructor(histogram);
@@ -86,6 +112,7 @@ impl Metrics {
         let dropped: Family<Labels, Counter> = add(all, "log_lines_dropped", "Log lines that were not read in time");
         Metrics {
             requests: Requests::new(&outcomes, &[], latency),
+            mutation: policies.has_mutations().then(|| Mutation::new(all)),
             violations,
             pod_security,
             reloads: reloads.get_or_create_owned(&label("result", "success")),
@@ -119,6 +146,9 @@ pub(super) fn report(server: &Server) -> HttpResponse {
     metrics.ready.set(server.readiness().is_ok().into());
     metrics.connections.set(number(server.peers.count()));
     metrics.in_flight.set(number(server.requests.used()));
+    if let Some(mutation) = &metrics.mutation {
+        mutation.duplicates.set(number(server.live.duplicates()));
+    }
     for source in server.live.sources() {
         let labels = label("kind", &source.kind);
         metrics.objects.get_or_create(&labels).set(number(source.objects));

@@ -7,6 +7,8 @@ mod decisions;
 mod listener;
 mod logs;
 mod metrics;
+#[cfg_attr(not(feature = "mutation"), path = "without_mutation.rs")]
+mod mutation;
 mod outcome;
 mod peers;
 mod pod_security;
@@ -37,6 +39,7 @@ use self::verdict::HandlerRoute;
 use crate::failure::Failure;
 use crate::server::handler::Handler;
 use crate::server::live::{self, Live};
+use crate::server::stage::Stage;
 
 /// The API server opens a connection for each concurrent request, so they come in bursts.
 const BACKLOG: u32 = 1024;
@@ -112,7 +115,7 @@ async fn serve(
         tls: Tls::load(arguments)?,
         live: match arguments.standalone {
             true => Live::standalone(policies, &arguments.live)?,
-            false => Live::connect(policies, &arguments.live).await?,
+            false => Live::connect(policies, &Stage::BOTH, &arguments.live).await?,
         },
         limits: arguments.limits,
         peers: Peers::default(),
@@ -128,11 +131,11 @@ async fn serve(
     let stop = Stop::new().map_err(|cause| Failure::cannot("catch signals", cause))?;
     let (listener, address) = bind(address).map_err(|cause| Failure::cannot(format!("listen on {address}"), cause))?;
     let (tls, pod_security) = (server.tls.is_some(), policies.pod_security().is_some());
-    let policies = policies.names().len();
-    if policies == 0 && handlers.is_empty() && !pod_security {
+    let (policies, mutating) = (policies.names().len(), Stage::Mutating.policies(policies).len());
+    if policies + mutating == 0 && handlers.is_empty() && !pod_security {
         tracing::warn!("every request is allowed: there is no policy, no handler and no --pod-security");
     }
-    tracing::info!(%address, tls, policies, pod_security, handlers = handlers.len(), "listening");
+    tracing::info!(%address, tls, policies, mutating, pod_security, handlers = handlers.len(), "listening");
     listener::run(server, listener, stop, arguments.shutdown_grace).await;
     if let Some(log) = &server.decisions {
         log.finish();

@@ -37,7 +37,12 @@ pub(super) const OUTCOMES: [(RequestOutcome, &str, StatusCode, &str); 14] = [
     (Failed, "failed", StatusCode::OK, ""),
     (BadRequest, "bad_request", StatusCode::BAD_REQUEST, "the body could not be read"),
     (Unauthenticated, "unauthenticated", StatusCode::FORBIDDEN, "a client certificate is required"),
-    (NotFound, "not_found", StatusCode::NOT_FOUND, "no such path; policies answer at /validate"),
+    (
+        NotFound,
+        "not_found",
+        StatusCode::NOT_FOUND,
+        "no such path; policies answer at /validate, and mutating ones, if any, at /mutate",
+    ),
     (WrongMethod, "wrong_method", StatusCode::METHOD_NOT_ALLOWED, "the path does not take this method"),
     (SlowBody, "slow_body", StatusCode::REQUEST_TIMEOUT, "the body did not arrive in time"),
     (TooLarge, "too_large", StatusCode::PAYLOAD_TOO_LARGE, "the body is larger than the webhook's limit"),

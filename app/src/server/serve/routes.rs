@@ -8,30 +8,27 @@ use hyper::body::Incoming;
 use hyper::{Method, Request, StatusCode};
 use tokio::time::timeout_at;
 
-use super::metrics;
+use super::metrics::{self, Requests};
 use super::outcome::{self, Answer, HttpResponse, RequestOutcome};
 use super::peers::Peer;
 use super::verdict::{self, HandlerRoute};
-use super::{Server, request};
+use super::{Server, mutation, request};
 use crate::server::live::{Question, Unanswered};
 use crate::server::partition::Partition;
+use crate::server::stage::Stage;
 
 /// The limits on connections and requests bound what answers of this size hold together.
 const SMALL_ANSWER_BYTES: usize = 16 << 10;
 
 enum Route {
-    Policies(Partition),
+    Policies(Stage, Partition),
     Handler(&'static HandlerRoute),
 }
 
 pub(super) async fn respond(server: &'static Server, peer: &Peer, request: Request<Incoming>) -> HttpResponse {
     let began = Instant::now();
     let path = request.uri().path();
-    let (target, requests) = if let Some(partition) = Partition::at(path) {
-        (Route::Policies(partition), &server.metrics.requests)
-    } else if let Some(mounted) = server.handlers.iter().find(|mounted| mounted.path == path) {
-        (Route::Handler(mounted), &mounted.requests)
-    } else {
+    let Some((target, requests)) = route(server, path) else {
         return observe(server, request.method(), path).unwrap_or_else(|outcome| {
             server.metrics.requests.count(outcome, began.elapsed());
             Answer::from(outcome).reply("GET, HEAD")
@@ -48,6 +45,20 @@ pub(super) async fn respond(server: &'static Server, peer: &Peer, request: Reque
         tracing::debug!(peer = %peer.address, outcome = answer.outcome.label(), "gave no verdict");
     }
     answer.reply("POST")
+}
+
+/// What answers reviews at a path, and where they are counted.
+fn route(server: &'static Server, path: &str) -> Option<(Route, &'static Requests)> {
+    let Some((stage, partition)) = Partition::at(path) else {
+        let mounted = server.handlers.iter().find(|mounted| mounted.path == path)?;
+        return Some((Route::Handler(mounted), &mounted.requests));
+    };
+    let requests = match stage {
+        Stage::Validating => &server.metrics.requests,
+        // A binary with no mutating policy has no such path, so it never passes for one that has mutated.
+        Stage::Mutating => &server.metrics.mutation.as_ref()?.requests,
+    };
+    Some((Route::Policies(stage, partition), requests))
 }
 
 /// Answers probes and scrapes, which no limit on requests holds up.
@@ -90,10 +101,13 @@ async fn admit(
         .unwrap_or(Err(RequestOutcome::SlowBody))?;
     let _judging = peer.judge();
     let answer = match target {
-        Route::Policies(partition) => {
+        Route::Policies(stage, partition) => {
             let question =
                 Question { review: review.clone(), partition, deadline, traced: false, detail: None, is_stored: false };
-            verdict::of_policies(server, question, began).await
+            match stage {
+                Stage::Validating => verdict::of_policies(server, question, began).await,
+                Stage::Mutating => mutation::of_policies(server, question, began).await,
+            }
         }
         Route::Handler(mounted) => verdict::of_handler(server, mounted, review.clone(), began, deadline).await,
     };

@@ -42,10 +42,14 @@ pub(super) async fn of_policies(
         Ok(decision) => decided(server, decision, began),
         Err(error) => undecided(server, error, began),
     };
-    // Requests that arrive together are all read, then all evaluated, then all answered. Taken one at a time, the
-    // kernel, TLS and the policies would drive each other out of the processor's caches.
+    batched(server, server.live.decide(question, read)).await
+}
+
+/// Requests that arrive together are all read, then all evaluated, then all answered. Taken one at a time, the kernel,
+/// TLS and the policies would drive each other out of the processor's caches.
+pub(super) async fn batched<T>(server: &Server, evaluation: impl Future<Output = T>) -> T {
     give_way().await;
-    let answer = server.live.decide(question, read).await;
+    let answer = evaluation.await;
     if server.requests.used() > 1 {
         give_way().await;
     }
@@ -81,7 +85,7 @@ fn decided(server: &Server, decision: &Decision<'_>, began: Instant) -> Answer {
 
 /// What the author of an object can bring about is a denial. As an HTTP error, a webhook's `failurePolicy: Ignore`
 /// would turn it into an allow.
-fn undecided(server: &Server, error: &Error, began: Instant) -> Answer {
+pub(super) fn undecided(server: &Server, error: &Error, began: Instant) -> Answer {
     let cause = match error.kind() {
         ErrorKind::Malformed | ErrorKind::Invalid => {
             return Answer { outcome: RequestOutcome::BadRequest, body: error.to_string().into() };

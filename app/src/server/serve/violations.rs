@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::sync::atomic::{AtomicU16, Ordering::Relaxed};
 
 use arc_swap::ArcSwap;
-use celadmit::Violation;
+use celadmit::{Action, Violation};
 use prometheus_client::metrics::counter::Counter;
 use prometheus_client::metrics::family::Family;
 
@@ -57,18 +57,23 @@ struct Series {
 
 impl ViolationCounts {
     pub(super) fn count(&self, violations: &[Violation<'_>]) {
+        self.count_each(violations.iter().map(|of| (of.policy, of.binding, of.action, of.is_error)));
+    }
+
+    /// Each is a policy, a binding, an action, and whether evaluation failed.
+    pub(super) fn count_each<'a>(&self, violations: impl Iterator<Item = (&'a str, Option<&'a str>, Action, bool)>) {
         let mut known = self.known.load();
-        for of in violations {
-            let key = (of.policy, of.binding.unwrap_or_default(), of.action.as_str());
+        for (policy, binding, action, is_error) in violations {
+            let key = (policy, binding.unwrap_or_default(), action.as_str());
             if let Some(series) = self.hints.find(&known, key) {
-                series.count(of);
+                series.count(is_error);
                 continue;
             }
             let key = if known.len() < MOST_SERIES { key } else { (key.0, OTHER, key.2) };
             match self.hints.find(&known, key) {
-                Some(series) => series.count(of),
+                Some(series) => series.count(is_error),
                 None => {
-                    self.add(key).count(of);
+                    self.add(key).count(is_error);
                     known = self.known.load();
                 }
             }
@@ -101,9 +106,9 @@ impl Series {
         (&self.policy, &self.binding, self.action)
     }
 
-    fn count(&self, violation: &Violation<'_>) {
+    fn count(&self, is_error: bool) {
         self.all.inc();
-        if violation.is_error {
+        if is_error {
             self.errors.inc();
         }
     }

@@ -9,7 +9,8 @@ use celadmit::host::{Kind, Reads};
 use kube::core::Version;
 
 use crate::failure::Failure;
-use crate::server::live::kinds::{BINDINGS, Watched};
+use crate::server::live::kinds::{BINDINGS, MUTATING_BINDINGS, Watched};
+use crate::server::stage::Stage;
 
 /// A key, or `None` for any.
 type MapKey = Option<&'static str>;
@@ -64,9 +65,9 @@ pub(super) fn by_resource(policies: &PolicySet) -> Result<Vec<Watched>, Failure>
         return Ok(Vec::new());
     };
     // All versions of a kind share one store, so a policy's params settle the version.
-    let params = Watched::for_policies(policies);
+    let params = Watched::for_policies(policies, &Stage::BOTH);
     let watched = |kind: Watched| {
-        if kind.is(BINDINGS) {
+        if is_binding(kind, &params) {
             return Err("they look up bindings, of which only this webhook's are watched".into());
         }
         Ok(params.iter().copied().find(|param| param.is(kind)).unwrap_or(kind))
@@ -76,6 +77,11 @@ pub(super) fn by_resource(policies: &PolicySet) -> Result<Vec<Watched>, Failure>
         .map(|(resource, _)| kind_of(resource, &Vec::from_iter(policies.program().kinds().copied())).and_then(watched))
         .collect::<Result<Vec<Watched>, String>>()
         .map_err(|why| Failure::cannot("tell what to watch for OPA's rules", why))
+}
+
+/// Whether only this webhook's objects of a kind are watched, given the kinds that the policies need.
+pub(super) fn is_binding(kind: Watched, needed: &[Watched]) -> bool {
+    kind.is(BINDINGS) || (kind.is(MUTATING_BINDINGS) && needed.contains(&MUTATING_BINDINGS))
 }
 
 /// Its most stable version. The core group goes before any other, as for kubectl.

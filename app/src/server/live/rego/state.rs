@@ -11,8 +11,9 @@ use celadmit::{Cluster, MemoryCluster, PolicySet, RegoData};
 use super::CONFIGS;
 use super::lookups::{self, KindPattern};
 use crate::server::live::json::Json;
-use crate::server::live::kinds::{BINDINGS, Watched};
+use crate::server::live::kinds::Watched;
 use crate::server::live::store::{Availability, Key, Snapshot, WatchStatus};
+use crate::server::stage::Stage;
 
 /// A template in Rego, or OPA's rules.
 struct InventoryReader {
@@ -47,8 +48,8 @@ impl Inventory {
             // Where this fails, no cluster is watched.
             readers.push(reader(ADMISSION, rule, lookups::by_resource(policies).unwrap_or_default()));
         }
-        let mut inventory =
-            Inventory { readers: readers.into(), params: Watched::for_policies(policies).into(), ..Self::default() };
+        let params = Watched::for_policies(policies, &Stage::BOTH).into();
+        let mut inventory = Inventory { readers: readers.into(), params, ..Self::default() };
         inventory.read_configs(cluster);
         inventory
     }
@@ -79,7 +80,7 @@ impl Inventory {
 
     /// Why a kind cannot be watched without changing what the policies see.
     fn obstacle(&self, kind: Watched) -> Option<&'static str> {
-        if kind.is(BINDINGS) {
+        if lookups::is_binding(kind, &self.params) {
             return Some("only this webhook's bindings are watched");
         }
         (self.params.iter().any(|param| param.is(kind) && *param != kind))
