@@ -102,3 +102,11 @@ fn the_readmes_example_prints_what_it_shows() {
         "$ celadmit test --policies examples/shop/policies examples/shop/tests --min-coverage 100",
     );
 }
+
+#[test]
+fn the_sidecar_example_passes_its_suite() {
+    follow_session(
+        repository(),
+        "$ celadmit test --policies examples/sidecar/policies examples/sidecar/tests --min-coverage 100",
+    );
+}
