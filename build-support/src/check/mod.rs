@@ -4,6 +4,8 @@ pub(crate) mod checked;
 pub(crate) mod constants;
 mod cycles;
 pub(crate) mod lints;
+#[cfg(feature = "mutation")]
+mod mutation;
 pub(crate) mod objects;
 pub(crate) mod schema;
 pub(crate) mod server;

@@ -85,7 +85,7 @@ codes! {
     Recursion = "recursion", Error, Fixed;
     /// Rego reads a field that no matched kind has, or a parameter that its template's schema lacks.
     UndeclaredField = "undeclared-field", Warning, Allowable;
-    /// An expression reads a field that the schema of a matched kind does not have.
+    /// An expression reads or writes a field that the schema of a matched kind does not have.
     UnknownField = "unknown-field", Error, Allowable;
     /// An expression uses a field as a type other than the one its schema gives.
     TypeMismatch = "type-mismatch", Error, Allowable;
@@ -99,8 +99,22 @@ codes! {
     UnguardedNull = "unguarded-null", Warning, Allowable;
     /// An expression uses a field that has one of two types in a way that fails for one of them.
     MixedTypes = "mixed-types", Warning, Allowable;
-    /// An expression compares a field with a value that it can never hold.
+    /// An expression compares a field with, or sets it to, a value that it can never hold.
     ImpossibleValue = "impossible-value", Warning, Allowable;
+    /// The name of an `Object` type does not spell the path of its field.
+    WrongTypeName = "wrong-type-name", Error, Allowable;
+    /// An ApplyConfiguration holds a list, map or object that cannot be merged.
+    AtomicField = "atomic-field", Error, Allowable;
+    /// An item of a list in an ApplyConfiguration lacks its key, or has that of another item.
+    InvalidListKey = "invalid-list-key", Error, Allowable;
+    /// A mutation has an operation or a path that cannot apply to a matched kind.
+    InvalidPatch = "invalid-patch", Error, Allowable;
+    /// A JSONPatch makes the API server panic.
+    ServerPanic = "server-panic", Warning, Allowable;
+    /// A policy with `reinvocationPolicy: IfNeeded` appends each time it runs.
+    RepeatedAppend = "repeated-append", Warning, Allowable;
+    /// Two policies write one field, and the result depends on their order.
+    ConflictingMutations = "conflicting-mutations", Warning, Allowable;
     /// No request matches a policy, or both a binding and its policy.
     NeverMatches = "never-matches", Warning, Allowable;
     /// A rule names a resource that Kubernetes does not have.

@@ -12,6 +12,8 @@ mod unused_variable;
 use celadmit::__private::Binding;
 use celadmit_manifest::document::Document;
 
+#[cfg(feature = "mutation")]
+pub(super) use self::never_matches::may_all_match;
 use super::checked::{Checked, Expressions};
 use super::objects::Objects;
 use crate::diagnostic::Diagnostics;
@@ -47,6 +49,8 @@ type Lint = fn(LintInput<'_>, &mut Diagnostics);
 
 const LINTS: &[Lint] = &[
     dropped_warning::check,
+    #[cfg(feature = "mutation")]
+    super::mutation::check,
     never_matches::check,
     params::check,
     resources::check,

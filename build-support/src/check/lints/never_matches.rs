@@ -66,6 +66,14 @@ pub(super) fn check(input: LintInput<'_>, diagnostics: &mut Diagnostics) {
     }
 }
 
+/// Whether some request meets all the criteria.
+#[cfg(feature = "mutation")]
+pub(crate) fn may_all_match(criteria: &[&MatchResources<'_>], schemas: &Schemas) -> bool {
+    // The search lets two selectors take the two objects of an update, which only a change of labels does.
+    let objects = Vec::from_iter(criteria.iter().map(|criteria| criteria.objects));
+    can_select(&objects) && Search { criteria, schemas, ignored: None, tries: Cell::new(0) }.finds()
+}
+
 /// Why no request meets all the criteria, if none does.
 fn why_none(criteria: &[&MatchResources<'_>], schemas: &Schemas) -> Option<&'static str> {
     let finds = |ignored| Search { criteria, schemas, ignored, tries: Cell::new(0) }.finds();

@@ -69,7 +69,7 @@ pub(super) fn first_variable(range: &Shape, has_second: bool) -> Outcome {
 }
 
 /// The elements of a list, or the values of a map.
-pub(super) fn values(range: &Shape) -> Shape {
+pub(crate) fn values(range: &Shape) -> Shape {
     range
         .forms()
         .map(|form| match form {

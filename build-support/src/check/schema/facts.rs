@@ -163,6 +163,26 @@ impl Facts {
         }
     }
 
+    /// Where `cond` holds, given that no value equals two constants.
+    #[cfg(feature = "mutation")]
+    pub(super) fn with_one_value_each(&mut self, mut cond: Cond) -> Cond {
+        let is_constant = |symbol: &Symbol| matches!(self.step(*symbol), Some(Step::Constant(_)));
+        let compared = |(index, entry): (usize, &Entry)| match &entry.step {
+            Step::Call(name, args) if &**name == "_==_" && args.iter().any(is_constant) => {
+                Some((*args.iter().find(|arg| !is_constant(arg))?, Symbol(index)))
+            }
+            _ => None,
+        };
+        let mut earlier = FxHashMap::default();
+        for (value, comparison) in Vec::from_iter(self.entries.iter().enumerate().filter_map(compared)) {
+            let (holds, any) = (self.holds(Fact::True, comparison), earlier.entry(value).or_insert(Cond::NEVER));
+            let twice = self.logic.and(*any, holds);
+            *any = self.logic.or(*any, holds);
+            cond = self.logic.unless(cond, twice);
+        }
+        cond
+    }
+
     /// Where `cond` holds if no field outside the schema is set.
     pub(super) fn really(&mut self, cond: Cond) -> Cond {
         let is_imagined = |atom| matches!(self.atoms.get(atom), Some((Fact::Imagined, _)));

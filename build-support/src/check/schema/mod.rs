@@ -17,6 +17,8 @@ mod implied;
 mod inputs;
 mod logic;
 mod loops;
+#[cfg(feature = "mutation")]
+mod observe;
 mod operators;
 mod outcome;
 mod reads;
@@ -38,12 +40,19 @@ use self::facts::Facts;
 use self::findings::{Findings, Mark, Problem};
 use self::inputs::Inputs;
 use self::logic::Cond;
-use self::shape::Shape;
+pub(crate) use self::shape::Shape;
 pub(crate) use self::targets::operations_of;
 use self::units::{Unit, Units};
 use self::value::Truth;
 use self::walk::Walk;
-#[cfg(feature = "rego")]
+#[cfg(feature = "mutation")]
+pub(crate) use self::{
+    access::values as elements_of,
+    observe::{FieldPath, Observed, Observer, Seen},
+    shape::Form,
+    targets::{Target, matched},
+};
+#[cfg(any(feature = "rego", feature = "mutation"))]
 pub(crate) use self::{findings::unknown_field, suggest::instead_of};
 use super::checked::{Checked, Expressions};
 use super::server::Section;
@@ -57,16 +66,9 @@ pub(crate) fn check(
     schemas: &Schemas,
     diagnostics: &mut Diagnostics,
 ) {
-    let shape_of_kind = |api_version, kind| match schemas.find(api_version, kind) {
-        Some(Kind { schema, .. }) => Shape::of_schema(schema),
-        None => Shape::of_schema(&schemas.unknown_kind()),
-    };
-    let params = &policy.param_kind.as_ref().map_or_else(Shape::any, |of| shape_of_kind(&of.api_version, &of.kind));
-    let namespace = &shape_of_kind("v1", "Namespace");
+    let (params, params_have_schema) = params_of(policy, schemas);
+    let (params, namespace) = (&params, &shape_of_kind(schemas, "v1", "Namespace"));
     let units = Units::new(policy, expressions);
-
-    let params_have_schema =
-        policy.param_kind.as_ref().is_some_and(|of| schemas.find(&of.api_version, &of.kind).is_some());
     let targets = targets::matched(policy, schemas);
     let is_mutating = policy.is_mutating();
 
@@ -115,6 +117,20 @@ pub(crate) fn check(
     found.extend(units.all.iter().filter(|unit| summary.abandoned.contains(&unit.index)).map(too_complex));
     for diagnostic in found {
         diagnostics.push(diagnostic);
+    }
+}
+
+/// The shape of `params`, and whether its kind has a schema.
+fn params_of(policy: &Policy, schemas: &Schemas) -> (Shape, bool) {
+    policy.param_kind.as_ref().map_or((Shape::any(), false), |of| {
+        (shape_of_kind(schemas, &of.api_version, &of.kind), schemas.find(&of.api_version, &of.kind).is_some())
+    })
+}
+
+fn shape_of_kind(schemas: &Schemas, api_version: &str, kind: &str) -> Shape {
+    match schemas.find(api_version, kind) {
+        Some(Kind { schema, .. }) => Shape::of_schema(schema),
+        None => Shape::of_schema(&schemas.unknown_kind()),
     }
 }
 

@@ -13,14 +13,14 @@ const MAX_WEIGHT: usize = 256;
 
 /// A set of forms. It is empty for a value that never arrives, such as a field that the kind lacks.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Shape {
+pub(crate) struct Shape {
     forms: Vec<Form>,
     weight: usize,
 }
 
 /// One thing that a value can be.
 #[derive(Clone, Debug, PartialEq)]
-pub(super) enum Form {
+pub(crate) enum Form {
     Any,
     /// A value with no parts: null, a number, text, a library's type.
     Scalar(Type),
@@ -33,7 +33,7 @@ pub(super) enum Form {
 
 /// A value that is known for the kind being checked. These tell which branches the kind reaches.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
-pub(super) enum Constant {
+pub(crate) enum Constant {
     Bool(bool),
     Int(i64),
     String(Rc<str>),
@@ -47,7 +47,7 @@ impl Shape {
         Shape::default()
     }
 
-    pub(super) fn any() -> Shape {
+    pub(crate) fn any() -> Shape {
         Form::Any.into()
     }
 
@@ -61,7 +61,7 @@ impl Shape {
     }
 
     /// Objects reach a policy as plain JSON, so quantities, times and bytes are text.
-    pub(super) fn of_schema(of: &schema::Type) -> Shape {
+    pub(crate) fn of_schema(of: &schema::Type) -> Shape {
         use schema::Type as Schema;
         match of {
             Schema::Bool => Shape::scalar(Type::Bool),
@@ -109,7 +109,7 @@ impl Shape {
 
     /// Its forms, with each constant widened to its type. Null is left out: it is a reason for a guard, not a type
     /// that a policy is written for.
-    pub(super) fn forms(&self) -> impl Iterator<Item = Form> {
+    pub(crate) fn forms(&self) -> impl Iterator<Item = Form> {
         self.forms.iter().filter(|form| **form != Form::Scalar(Type::Null)).map(Form::widened)
     }
 
@@ -119,15 +119,15 @@ impl Shape {
     }
 
     /// Whether there is no value to check.
-    pub(super) fn is_absent(&self) -> bool {
+    pub(crate) fn is_absent(&self) -> bool {
         self.forms().next().is_none()
     }
 
-    pub(super) fn is_list(&self) -> bool {
+    pub(crate) fn is_list(&self) -> bool {
         !self.is_absent() && self.forms().all(|form| matches!(form, Form::List(_)))
     }
 
-    pub(super) fn is_optional(&self) -> bool {
+    pub(crate) fn is_optional(&self) -> bool {
         !self.is_absent() && self.forms().all(|form| matches!(form, Form::Optional(_)))
     }
 
@@ -136,7 +136,7 @@ impl Shape {
     }
 
     /// Whether it can be of this scalar type.
-    pub(super) fn may_be(&self, scalar: &Type) -> bool {
+    pub(crate) fn may_be(&self, scalar: &Type) -> bool {
         self.forms().any(|form| form == Form::Any || matches!(&form, Form::Scalar(own) if own == scalar))
     }
 
@@ -154,7 +154,7 @@ impl Shape {
         }
     }
 
-    pub(super) fn text(&self) -> Option<&Rc<str>> {
+    pub(crate) fn text(&self) -> Option<&Rc<str>> {
         match self.constant()? {
             Constant::String(text) => Some(text),
             _ => None,
@@ -162,7 +162,7 @@ impl Shape {
     }
 
     /// What it holds, if it is an optional.
-    pub(super) fn unwrapped(&self) -> Shape {
+    pub(crate) fn unwrapped(&self) -> Shape {
         let held = |form: &Form| if let Form::Optional(value) = form { value.clone() } else { form.clone().into() };
         self.forms.iter().map(held).collect()
     }

@@ -9,7 +9,7 @@ pub(super) const OPERATIONS: &[&str] = &["CREATE", "UPDATE", "DELETE", "CONNECT"
 
 /// The requests for one resource or subresource.
 #[derive(Debug)]
-pub(super) struct Target<'a> {
+pub(crate) struct Target<'a> {
     /// `None` stands for every kind that has no schema.
     pub resource: Option<&'a Kind>,
     pub subresource: Option<&'a Subresource>,
@@ -25,20 +25,20 @@ pub(super) struct Target<'a> {
 
 impl<'a> Target<'a> {
     /// The group, version and kind of `object`.
-    pub(super) fn names(&self) -> Option<[&'a str; 3]> {
+    pub(crate) fn names(&self) -> Option<[&'a str; 3]> {
         match self.subresource {
             Some(part) => Some([&part.group, &part.version, &part.kind]),
             None => self.resource.map(|of| [of.group.as_str(), &of.version, &of.kind]),
         }
     }
 
-    pub(super) fn kind(&self) -> Option<&'a str> {
+    pub(crate) fn kind(&self) -> Option<&'a str> {
         self.names().map(|[_, _, kind]| kind)
     }
 }
 
 /// Never empty, so that `metadata` and `params` are checked even where no rule matches a known kind.
-pub(super) fn matched<'a>(policy: &Policy, schemas: &'a Schemas) -> Vec<Target<'a>> {
+pub(crate) fn matched<'a>(policy: &Policy, schemas: &'a Schemas) -> Vec<Target<'a>> {
     let constraints = &policy.match_constraints;
     let reaches = |operation: &&str| *operation != "DELETE" || !policy.is_mutating();
     let all_operations = || Vec::from_iter(OPERATIONS.iter().copied().filter(reaches));

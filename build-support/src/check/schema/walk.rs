@@ -27,6 +27,9 @@ pub(super) struct Walk<'w, 'a> {
     /// Where the node at hand is not cut off by what comes before it.
     pub reach: Cond,
     pub frame: Frame<'w>,
+    /// What each node yields, where that is asked for.
+    #[cfg(feature = "mutation")]
+    pub observed: Option<super::Observed>,
     /// The variables evaluated so far, with the marks that come with each use.
     evaluated: HashMap<&'w str, (Value, Vec<Mark>)>,
 }
@@ -62,8 +65,17 @@ impl<'w, 'a> Walk<'w, 'a> {
             gate: Cond::ALWAYS,
             reach: Cond::ALWAYS,
             frame: Frame::new(unit),
+            #[cfg(feature = "mutation")]
+            observed: None,
             evaluated: HashMap::new(),
         }
+    }
+
+    /// Goes on to another policy's expressions, for the same request.
+    #[cfg(feature = "mutation")]
+    pub(super) fn enter_policy(&mut self, inputs: &'w Inputs<'w, 'a>) {
+        self.inputs = inputs;
+        self.evaluated.clear();
     }
 
     /// The value of a whole expression.
@@ -83,6 +95,8 @@ impl<'w, 'a> Walk<'w, 'a> {
         let cases = self.cases(expr);
         let mut value = self.facts.merged(cases);
         value.retain(|case| self.facts.logic.and(case.when, self.reach).is_possible());
+        #[cfg(feature = "mutation")]
+        self.observe(expr, &value);
         value
     }
 
@@ -140,7 +154,11 @@ impl<'w, 'a> Walk<'w, 'a> {
         // A condition with a mistake is neither true nor false, and should not hide the mistakes behind it.
         let reach = self.facts.logic.unless(self.reach, truth.no);
         let start = self.marks.len();
+        #[cfg(feature = "mutation")]
+        let outer = self.choose(truth.yes);
         let value = self.reaching(reach, |walk| walk.value(expr));
+        #[cfg(feature = "mutation")]
+        self.leave_choice(outer);
         self.narrow(start..self.marks.len(), truth.yes, false);
         self.facts.within(&value, truth.yes)
     }
