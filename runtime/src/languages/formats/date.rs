@@ -68,15 +68,9 @@ pub(crate) fn parse_date_time(text: &str) -> Result<Timestamp, Malformed<'_>> {
 
 /// Why a text is no `metav1.Time`, or no `metav1.MicroTime`.
 pub(crate) fn rfc3339_fault(text: &str, has_micros: bool) -> Malformed<'_> {
-    const ZONE: &str = "Z07:00";
-    let flaw = match Reader(text).finish(true) {
-        Err(Flaw::Extra("Z")) => Flaw::OutOfRange("day"),
-        Err(Flaw::Extra(rest)) => rest.strip_prefix('Z').map_or(Flaw::Unexpected(rest, ZONE), Flaw::Extra),
-        Err(flaw) => flaw,
-        Ok(_) => Flaw::Unexpected("", ZONE),
-    };
     let layout = if has_micros { "2006-01-02T15:04:05.000000Z07:00" } else { "2006-01-02T15:04:05Z07:00" };
-    Malformed { text, layout, flaw }
+    // Go checks the day last.
+    Malformed { text, layout, flaw: Reader(text).zoned(has_micros).err().unwrap_or(Flaw::OutOfRange("day")) }
 }
 
 /// The text that is left.
@@ -84,9 +78,7 @@ struct Reader<'t>(&'t str);
 
 impl<'t> Reader<'t> {
     fn finish(mut self, has_clock: bool) -> Result<Timestamp, Flaw<'t>> {
-        let year = self.field("", "2006", "year", 0..10_000)?;
-        let month = self.field("-", "01", "month", 1..13)?;
-        let day = self.field("-", "02", "day", 0..100)?;
+        let (year, month, day) = self.date()?;
         let (clock, nanos) = if has_clock { (self.clock()?, self.fraction()) } else { (0, 0) };
         if !self.0.is_empty() {
             return Err(Flaw::Extra(self.0));
@@ -96,6 +88,33 @@ impl<'t> Reader<'t> {
             return Err(Flaw::OutOfRange("day"));
         }
         Ok(Timestamp { seconds: days * DAY + clock, nanos, offset: 0 })
+    }
+
+    /// Reads a time with a zone, without checking the day.
+    fn zoned(mut self, has_micros: bool) -> Result<(), Flaw<'t>> {
+        self.date().and_then(|_| self.clock())?;
+        if has_micros {
+            let text = self.0;
+            self.0 = text.strip_prefix(['.', ',']).ok_or(Flaw::Unexpected(text, ".000000"))?;
+            self.field("", "000000", "fraction", 0..1_000_000).map_err(|_| Flaw::Unexpected(text, ".000000"))?;
+        } else {
+            self.fraction();
+        }
+        let zone = self.0;
+        self.0 = zone.strip_prefix(['Z', '+', '-']).ok_or(Flaw::Unexpected(zone, "Z07:00"))?;
+        if !zone.starts_with('Z') {
+            (self.field("", "07", "time zone offset hour", 0..25))
+                .and_then(|_| self.field(":", "00", "time zone offset minute", 0..61))
+                .map_err(
+                    |flaw| if let Flaw::Unexpected(..) = flaw { Flaw::Unexpected(zone, "Z07:00") } else { flaw },
+                )?;
+        }
+        if self.0.is_empty() { Ok(()) } else { Err(Flaw::Extra(self.0)) }
+    }
+
+    fn date(&mut self) -> Result<(i64, i64, i64), Flaw<'t>> {
+        let year = self.field("", "2006", "year", 0..10_000)?;
+        Ok((year, self.field("-", "01", "month", 1..13)?, self.field("-", "02", "day", 0..100)?))
     }
 
     fn clock(&mut self) -> Result<i64, Flaw<'t>> {

@@ -54,7 +54,7 @@ fn decodes_itself(go_type: &GoType) -> bool {
 
 fn describe(arena: &Bump, mistyped: &Mistyped<'_>, how: Patched) -> String {
     let Mistyped { path, expected, given } = mistyped;
-    let is_number = json_type(given) == "number";
+    let bad_byte = given.items().iter().find(|item| matches!(expected, GoType::Bytes) && scalar::byte(item).is_none());
     let target = match (expected, *given) {
         (GoType::Quantity { .. }, _) => return quantity::fault(given.as_str().unwrap_or_default()),
         (GoType::Time, Value::Str(text, _)) => return date::rfc3339_fault(text, false).to_string(),
@@ -67,16 +67,18 @@ fn describe(arena: &Bump, mistyped: &Mistyped<'_>, how: Patched) -> String {
         (GoType::Int32 | GoType::Int64, Value::Double(_)) if how == Patched::Apply => {
             return format!("cannot convert float64 to {}", go_name(path, expected));
         }
+        _ if bad_byte.is_some() => "uint8".to_owned(),
         (GoType::IntOrString, _) => "int32".to_owned(),
         (GoType::Time | GoType::MicroTime, _) => "string".to_owned(),
         _ => go_name(path, expected),
     };
     let found = match (expected, scalar::as_sent(arena, given)) {
-        (GoType::Int32 | GoType::Int64 | GoType::IntOrString, Some(number)) if is_number => {
+        (GoType::Int32 | GoType::Int64 | GoType::IntOrString, Some(number)) => {
             let has_sign = !number.contains('e') || number.contains("e-");
             format!("number {}", if has_sign { number.to_owned() } else { number.replace('e', "e+") })
         }
-        _ => json_type(given).to_owned(),
+        // The API server quotes a number that is no byte, but this may be a Secret.
+        _ => json_type(bad_byte.unwrap_or(given)).to_owned(),
     };
     let fields =
         path.0.iter().filter_map(|step| if let Step::Field(key, owner) = step { Some((*key, *owner)) } else { None });

@@ -112,12 +112,14 @@ fn with_own_kind<'a>(arena: &'a Bump, own: &'a Kind, object: &Value<'a>) -> Resu
         // The API server quotes the whole object, which may be a Secret.
         return Err("Object 'apiVersion' is missing".to_owned());
     }
-    let Some(other) = Kind::find(own.minor, group, version, kind) else {
+    let Some(other) = Kind::find(own.minor, group, version, kind).filter(|_| scheme_of(group) == scheme_of(own.group))
+    else {
         let api_version = if group.is_empty() { version.to_owned() } else { format!("{group}/{version}") };
         return Err(format!(
-            "no kind {} is registered for version {} in scheme \"pkg/api/legacyscheme/scheme.go:30\"",
+            "no kind {} is registered for version {} in scheme \"{}\"",
             Quoted(kind),
-            Quoted(&api_version)
+            Quoted(&api_version),
+            scheme_of(own.group)
         ));
     };
     decoded(arena, &other.go_type, &Value::Null, object, Patched::Json)?;
@@ -126,6 +128,11 @@ fn with_own_kind<'a>(arena: &'a Bump, own: &'a Kind, object: &Value<'a>) -> Resu
         "failed to convert object: converting ({version}.{kind}) to ({package}.{}): unknown conversion",
         own.kind
     ))
+}
+
+/// A scheme goes by the line of Go that makes it. CRDs are served by a server of their own.
+fn scheme_of(group: &str) -> &'static str {
+    if group == "apiextensions.k8s.io" { "pkg/apiserver/apiserver.go:55" } else { "pkg/api/legacyscheme/scheme.go:30" }
 }
 
 /// A trip through JSON makes an integer of each whole double.

@@ -8,7 +8,7 @@ use jiff::Timestamp;
 use super::Mode;
 use crate::scheme::quantity;
 use crate::scheme::types::GoType;
-use crate::values::Value;
+use crate::values::{Value, timestamp};
 
 /// The start of the year 1, which Go takes for no time at all.
 const ZERO_TIME: i64 = -62_135_596_800;
@@ -28,8 +28,12 @@ pub(super) fn decode<'a>(arena: &'a Bump, go_type: &GoType, given: &Value<'a>, m
         }
         (GoType::Bytes, Value::Str(text, _)) => Value::text(base64(arena, text)?),
         (GoType::Bytes, Value::List(items)) => {
-            let byte = |item: &Value<'_>| u8::try_from(integer(item)?).ok();
             Value::text(arena.alloc_str(&STANDARD.encode(items.iter().map(byte).collect::<Option<Vec<u8>>>()?)))
+        }
+        (GoType::Time | GoType::MicroTime, Value::Str(text, _))
+            if matches!(mode, Mode::Typed | Mode::Unstructured) && !fits_layout(text, go_type) =>
+        {
+            return None;
         }
         (GoType::Time, Value::Str(text, _)) => time(arena, text, 0)?,
         (GoType::MicroTime, Value::Str(text, _)) => time(arena, text, 6)?,
@@ -45,6 +49,11 @@ pub(super) fn integer(number: &Value<'_>) -> Option<i64> {
         Value::Double(number) if number.fract() == 0.0 && number.abs() < i64::MAX as f64 => Some(number as i64),
         _ => None,
     }
+}
+
+/// An item of a list that stands for bytes.
+pub(super) fn byte(item: &Value<'_>) -> Option<u8> {
+    u8::try_from(integer(item)?).ok()
 }
 
 /// Go's conversion to `int64`. On amd64, a double that is out of range gives the least integer.
@@ -74,6 +83,12 @@ fn base64<'a>(arena: &'a Bump, text: &'a str) -> Option<&'a str> {
         return Some(text);
     }
     Some(arena.alloc_str(&STANDARD.encode(LENIENT.decode(text.replace(['\r', '\n'], "")).ok()?)))
+}
+
+/// Go takes no leap second, and a `MicroTime` must have six places.
+fn fits_layout(text: &str, go_type: &GoType) -> bool {
+    let places = text.split_once(['.', ',']).map_or(0, |(_, rest)| rest.bytes().take_while(u8::is_ascii_digit).count());
+    timestamp::parse(text).is_some() && (places == 6 || matches!(go_type, GoType::Time))
 }
 
 fn time<'a>(arena: &'a Bump, text: &str, places: usize) -> Option<Value<'a>> {

@@ -117,6 +117,23 @@ fn a_json_patch_is_decoded_strictly() {
 }
 
 #[test]
+fn a_malformed_time_is_refused_in_go_s_words() {
+    let arena = Bump::new();
+    let lease = Node::of_kind(34, "coordination.k8s.io", "v1", "Lease").unwrap();
+    for (part, key, text, end) in [
+        ("metadata", "deletionTimestamp", "2030-02-30T03:04:05+01:00", ": day out of range"),
+        ("metadata", "deletionTimestamp", "2030-01-02T03:04:05+0100", r#"cannot parse "+0100" as "Z07:00""#),
+        ("metadata", "deletionTimestamp", "2030-01-02T03:04:05Zx", r#": extra text: "x""#),
+        ("spec", "renewTime", "2030-01-02T03:04:05.123Z", r#"cannot parse ".123Z" as ".000000""#),
+        ("spec", "renewTime", "2030-01-02T03:04:05.1234567Z", r#"cannot parse "7Z" as "Z07:00""#),
+    ] {
+        let after = decode_struct(&json!({part: {key: text}}), &arena).unwrap();
+        let error = after_mutation(&arena, lease, &Value::Null, &after, Patched::Json).unwrap_err();
+        assert!(error.ends_with(end), "{error}");
+    }
+}
+
+#[test]
 fn an_apply_configuration_is_converted() {
     let spec = json!({"priority": 4_294_967_299_i64, "hostname": "", "overhead": {"cpu": 0.5, "memory": "1024Mi"}});
     let spec = &patched(&json!({"spec": spec}), Patched::Apply).unwrap()["spec"];
