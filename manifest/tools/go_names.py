@@ -50,7 +50,7 @@ def main() -> None:
     with importlib.import_module("cluster").Cluster() as cluster:
         server = cluster.api_server("--runtime-config=api/all=true", "--feature-gates=AllAlpha=true,AllBeta=true")
         waiting: deque[tuple[dict[str, str], Steps, str]] = deque()
-        for api_version, kind, owner in re.findall(r"^kind (\S+) (\S+) \S+ \S+ (\S+)", TABLE.read_text(), re.M):
+        for api_version, kind, owner in re.findall(r"\nkind (\S+) (\S+) \S+ \S+ (\S+)", TABLE.read_text()):
             head = {"apiVersion": api_version, "kind": kind}
             if "create" in (server.resource(head) or {}).get("verbs", []):
                 waiting.append((head, (), owner))
