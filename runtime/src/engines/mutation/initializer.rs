@@ -101,6 +101,8 @@ fn content<'v, 'a>(mut value: &'v Value<'a>) -> &'v Value<'a> {
 pub(super) fn to_go<'a>(origins: &Origins<'_, 'a>, object: &Value<'a>) -> Result<Value<'a>, &'a str> {
     let Value::Opaque(Opaque::Object(object)) = *object else { return Ok(element(origins, object)) };
     let cx = origins.cx;
+    // A refusal ends the request, so the text is never shown.
+    cx.reserve(size_of_val(object.fields.entries())).or(Err("out of memory"))?;
     let fields = object.fields.replacing_values(cx.arena(), |name, value| {
         field(origins, value).map_err(|key| {
             let (name, shown, go_type) = (Quoted(name.as_str().unwrap_or_default()), quoted_key(&key), key.go_type());
@@ -143,7 +145,9 @@ fn is_plain(value: &Value<'_>) -> bool {
 }
 
 fn elements<'a>(origins: &Origins<'_, 'a>, mut list: Value<'a>) -> Value<'a> {
-    update_items(origins.cx.arena(), &mut list, |item| *item = element(origins, item));
+    if origins.cx.reserve(size_of_val(list.items())).is_ok() {
+        update_items(origins.cx.arena(), &mut list, |item| *item = element(origins, item));
+    }
     list
 }
 
