@@ -1,7 +1,7 @@
 //! The second pass: takes each object through defaulting, validation and the policies.
 
 use std::collections::HashMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use celadmit::{PolicySet, Scratch};
 use celadmit_manifest::admit::{Context, Problem, pod_of};
@@ -29,6 +29,8 @@ pub(super) struct Judge<'a> {
     pub(super) detail: Detail,
     pub(super) state: &'a ClusterState,
     pub(super) pipeline: Pipeline<'a>,
+    /// That of a user with no rights, to tell whether the user matters.
+    pub(super) ordinary: OnceLock<Pipeline<'a>>,
     pub(super) old_objects: OldObjects<'a>,
 
     pub(super) refusals: Refusals,

@@ -14,6 +14,7 @@ mod validation;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
+use std::sync::OnceLock;
 
 use celadmit::PolicySet;
 use celadmit::pod_security::Standard;
@@ -116,6 +117,7 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
         detail: Detail { format: arguments.format, explain },
         state: &state,
         pipeline: Pipeline::new(&state, user, arguments.validates()),
+        ordinary: OnceLock::new(),
         old_objects: OldObjects::new(old, &state.schemas, namespace),
         refusals,
         given,

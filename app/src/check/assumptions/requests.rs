@@ -100,7 +100,8 @@ impl Judge<'_> {
         }
         let user = user_info(Some("user"), &[]);
         let again = shapes_object.then(|| {
-            let pipeline = Pipeline::new(self.state, user.clone(), self.arguments.validates());
+            let pipeline =
+                self.ordinary.get_or_init(|| Pipeline::new(self.state, user.clone(), self.arguments.validates()));
             pipeline.send(manifest, &self.context(old), &self.state.cluster, scratch)
         });
         let again = again.and_then(Result::ok);
