@@ -39,6 +39,8 @@ pub(super) enum Form<'a> {
     Map(Vec<Entry<'a>>),
     List(Vec<Item<'a>>),
     Text(Vec<Piece<'a>>),
+    /// The result of `split` or `findAll`, which Go holds as a slice of strings.
+    Split(Shape),
     Null,
     /// Anything else, with its value if it is a literal number or bool.
     Other(Shape, Option<Value>),
@@ -98,6 +100,7 @@ impl<'a> Built<'a> {
     pub(super) fn constant(&self) -> Option<Value> {
         match &self.form {
             Form::Null => Some(Value::Null),
+            Form::Split(_) => None,
             Form::Text(_) => self.text().map(Value::String),
             Form::Other(_, value) => value.clone(),
             Form::List(items) => {

@@ -90,6 +90,10 @@ fn unconvertible(value: &Built<'_>, place: &Place<'_>, route: Route) -> Option<F
             "the API server cannot convert `null` in an `Object`",
             "leave the field out; to take it from the object, use a JSONPatch with `op: 'remove'`".to_owned(),
         ),
+        Form::Split(_) => (
+            "in an `Object`, the API server cannot convert the list that `split` or `findAll` gives",
+            "copy it with `.map(x, x)`".to_owned(),
+        ),
         Form::Map(_) if route.is_nested => (
             "in an `Object`, the API server cannot convert a map literal that is inside a list or another map",
             format!("write it, and each map around it, as an initializer: `{}{{…}}`", place.type_name()),

@@ -115,6 +115,9 @@ impl<'f, 'a> Flow<'f, 'a> {
                 return Some([wrapped(self.values(inner), function == "or"), self.values(default)].concat());
             }
             ("_+_", _, [left, right]) => return self.sum(expr, left, right),
+            ("split" | "findAll", ..) => {
+                return Some(vec![self.built(expr, Form::Split(self.observed.of(expr)?.shape()))]);
+            }
             ("reverse" | "distinct" | "slice", Some(list), _) => items_of(self.values(list))?,
             ("flatten", Some(list), []) => {
                 items_of(items_of(self.values(list))?.into_iter().flat_map(|inner| inner.values).collect())?
@@ -128,7 +131,7 @@ impl<'f, 'a> Flow<'f, 'a> {
         let (left, right) = (self.values(left), self.values(right));
         let reads = Vec::from_iter(left.iter().chain(&right).flat_map(|value| value.reads.clone()));
         let is_list = |value: &Built<'_>| match &value.form {
-            Form::Other(shape, _) => shape.is_list(),
+            Form::Other(shape, _) | Form::Split(shape) => shape.is_list(),
             form => matches!(form, Form::List(_)),
         };
         let forms = if left.iter().chain(&right).any(is_list) {
@@ -297,7 +300,7 @@ fn items_of(lists: Vec<Built<'_>>) -> Option<Vec<Item<'_>>> {
 fn any_items(list: Built<'_>) -> Vec<Item<'_>> {
     match list.form {
         Form::List(items) => items,
-        Form::Other(ref shape, _) => {
+        Form::Other(ref shape, _) | Form::Split(ref shape) => {
             let form = Form::Other(elements_of(shape), None);
             vec![item(vec![Built { form, reads: Vec::new(), ..list }], false)]
         }

@@ -1,5 +1,7 @@
 //! Checks the operations of a JSONPatch: their `op`, their paths, the value for each path, and what makes a server panic.
 
+use std::iter::repeat;
+
 use super::built::{Built, Form, only};
 use super::findings::{Fault, Findings};
 use super::fit::{self, Route};
@@ -8,6 +10,7 @@ use super::pointer::Pointer;
 use super::type_names;
 use super::writes::Writes;
 use crate::diagnostic::{Code, did_you_mean};
+use crate::functions::Type;
 
 const OPS: [&str; 6] = ["add", "remove", "replace", "move", "copy", "test"];
 const FIELDS: [&str; 4] = ["op", "path", "from", "value"];
@@ -122,6 +125,24 @@ fn check_fields<'a>(operation: &Operation<'_, 'a>, findings: &mut Findings<'a>) 
                 did_you_mean(meant, OPS).unwrap_or(ops.clone()),
             );
         }
+    }
+    for (field, value) in
+        ["op", "path", "from"].into_iter().flat_map(|field| repeat(field).zip(operation.values(field)))
+    {
+        if let Form::Other(shape, _) = &value.form
+            && !shape.may_be(&Type::String)
+        {
+            invalid(&value.at, format!("`{field}` must be a string, not {shape}"), "convert it with `string()`".into());
+        }
+    }
+    if let Some((from, path)) = only(operation.values("from")).zip(only(operation.values("path")))
+        && let Some((source, target)) = from.text().zip(path.text())
+        && operation.is(&["move"])
+        && target.starts_with(&format!("{source}/"))
+        // Once an item has left its list, its index is that of the next.
+        && source.rsplit('/').next().is_some_and(|last| last.parse::<i64>().is_err())
+    {
+        invalid(&path.at, "a field cannot be moved into itself".into(), "use `op: 'copy'`".into());
     }
     if built.entry("op").is_none() {
         invalid(&built.at, "this operation has no `op`".into(), ops);

@@ -27,7 +27,7 @@ pub(super) fn mismatch(value: &Built<'_>, place: &Place<'_>, route: Route) -> Op
         Form::Other(_, Some(number)) if !route.is_in_object && is_inexact(number) => {
             (takes_scalar(schema, &Type::String, route), "an integer beyond 2⁵³, which becomes text".to_owned())
         }
-        Form::Other(shape, _) => (takes(schema, shape, route), shape.to_string()),
+        Form::Other(shape, _) | Form::Split(shape) => (takes(schema, shape, route), shape.to_string()),
     };
     if fits {
         let is_scalar = matches!(value.form, Form::Text(_) | Form::Other(..));
