@@ -1,5 +1,6 @@
 //! One mutation: its expression, its patch, and what the API server does with the result.
 
+use super::initializer::check_size;
 use super::invocations::Invocation;
 use super::limits::{size_after, size_of};
 use super::passes::Passes;
@@ -9,7 +10,7 @@ use crate::engines::validator::{Abort, Validator, explain};
 use crate::engines::versions::GIVE_THE_CRD;
 use crate::program::mutation::{Mutation, PatchType};
 use crate::scheme::{Patched, after_mutation};
-use crate::values::{Admission, Error, Qualified, identical};
+use crate::values::{Admission, Error, ErrorKind, Qualified, identical};
 
 /// Why a mutation was not applied.
 pub(super) enum Failure<'a> {
@@ -59,7 +60,11 @@ impl<'a> Passes<'_, 'a> {
             }
             (_, None) => return Err(no_schema(kind).into()),
         };
-        let patched = patched.map_err(invalid)?;
+        let patched = patched.map_err(|why| match check_size(patch) {
+            // The limit is ours and the API server would have an answer, so `failurePolicy: Ignore` must not absorb it.
+            Err(limit) => Error::new(ErrorKind::TooLarge, limit).into(),
+            Ok(()) => invalid(why),
+        })?;
         size = size_after(size, before, &patched)?;
         let after = match (mutation.patch_type, node) {
             // The first mutation of a pass fills in defaults even if it changes nothing: a plugin may have left some out.
