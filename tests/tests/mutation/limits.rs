@@ -7,8 +7,12 @@ use serde_json::{Value, json};
 
 use super::{POLICIES, object, pod, review};
 
-fn widget(tree: Value, copies: impl Iterator<Item = [String; 2]>) -> Vec<u8> {
-    review(&object("example.com/v1", "Widget", json!({"tree": tree, "copies": Vec::from_iter(copies)})))
+fn widget(tree: Value, paths: &[String]) -> Vec<u8> {
+    review(&object("example.com/v1", "Widget", json!({"tree": tree, "paths": paths})))
+}
+
+fn repeating(tree: Value, times: usize) -> Vec<u8> {
+    widget(tree, &Vec::from_iter((0..times).map(|number| format!("/copy{number}"))))
 }
 
 fn nested(depth: usize) -> Value {
@@ -17,13 +21,14 @@ fn nested(depth: usize) -> Value {
 
 #[test]
 fn an_object_may_not_grow_past_the_limits_even_under_ignore() {
-    let doubling =
-        |times| widget(json!({"text": "x".repeat(1000)}), (0..times).map(|n| ["/tree".into(), format!("/tree/{n}")]));
-    let deepening = |by| widget(nested(200), [["/tree".into(), format!("/tree{}", "/a".repeat(by))]].into_iter());
-    for fits in [doubling(3), deepening(20)] {
+    let text = json!("x".repeat(100_000));
+    let deepening = |by| widget(nested(200), &[format!("/tree{}", "/a".repeat(by))]);
+    for fits in [repeating(text.clone(), 3), deepening(20)] {
         assert!(POLICIES.mutate_review(&fits).unwrap().is_changed());
     }
-    for too_large in [doubling(16), doubling(80), deepening(100), widget(nested(300), [].into_iter())] {
+    for too_large in
+        [repeating(text, 200), repeating(json!(vec![0; 20_000]), 1000), deepening(100), widget(nested(300), &[])]
+    {
         assert_eq!(POLICIES.mutate_review(&too_large).unwrap_err().kind(), ErrorKind::TooLarge);
     }
 }
@@ -44,14 +49,14 @@ fn a_passed_deadline_is_an_error_under_the_failure_policy() {
     let evaluator = POLICIES.evaluator(&cluster).deadline(Instant::now());
     let mutated = evaluator.mutate(&Request::create(&pod()), &mut scratch).unwrap();
     assert_eq!(mutated.denial().unwrap().cause, "operation interrupted: the deadline has passed");
-    let (ignored, mut scratch) = (widget(json!(1), [["/tree".into(), "/copy".into()]].into_iter()), Scratch::new());
+    let (ignored, mut scratch) = (repeating(json!(1), 1), Scratch::new());
     let mutated = evaluator.mutate_review(&ignored, &mut scratch).unwrap();
     assert!(mutated.allowed() && !mutated.is_changed());
 }
 
 #[test]
 fn running_out_of_memory_gives_no_answer_even_under_ignore() {
-    let review = widget(json!("x".repeat(1000)), (0..2000).map(|n| ["/tree".into(), format!("/copy{n}")]));
+    let review = repeating(json!("x".repeat(1000)), 2000);
     let (cluster, mut scratch) = (POLICIES.cluster(), Scratch::limited(1 << 20));
     assert!(POLICIES.evaluator(&cluster).mutate_review(&review, &mut scratch).unwrap_err().is_out_of_memory());
     assert!(POLICIES.mutate_review(&review).unwrap().is_changed());

@@ -84,7 +84,7 @@ kind: MutatingAdmissionPolicyBinding
 metadata: {name: region}
 spec: {policyName: region, paramRef: {name: site, namespace: default, parameterNotFoundAction: Deny}}
 ---
-# The object says which fields to copy where. Its kind has no CRD.
+# The object says where to put its `tree`. Its kind has no CRD.
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingAdmissionPolicy
 metadata: {name: copies}
@@ -96,7 +96,7 @@ spec:
   mutations:
     - patchType: JSONPatch
       jsonPatch:
-        expression: "object.copies.map(c, JSONPatch{op: 'copy', from: c[0], path: c[1]})"
+        expression: "object.paths.map(p, JSONPatch{op: 'add', path: p, value: object.tree})"
 ---
 apiVersion: admissionregistration.k8s.io/v1
 kind: MutatingAdmissionPolicyBinding

@@ -4,7 +4,7 @@
 use std::path::{Path, PathBuf};
 
 use celadmit::host::{MutationOutcome, MutationTrace};
-use celadmit::{MemoryCluster, Mutated, PolicySet, Scratch};
+use celadmit::{MemoryCluster, Mutated, PolicySet, Request, Scratch};
 use celadmit_build::driver::{self, Input, Options};
 use celadmit_manifest::document::read_file;
 use serde_json::{Value, json};
@@ -19,6 +19,19 @@ fn load(policies: PathBuf) -> PolicySet {
 
 fn cases(text: &str) -> impl Iterator<Item = Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap())
+}
+
+/// `review` and `firstPass` come from two requests, which differ in their time and in the name of a token's volume.
+fn steady(value: &Value) -> Value {
+    match value {
+        Value::String(text) if text.starts_with("kube-api-access-") => "kube-api-access".into(),
+        Value::Array(items) => items.iter().map(steady).collect(),
+        Value::Object(map) => {
+            let kept = map.iter().filter(|(key, _)| *key != "time" || !map.contains_key("manager"));
+            kept.map(|(key, value)| (key.clone(), steady(value))).collect()
+        }
+        _ => value.clone(),
+    }
 }
 
 /// The object after the first pass.
@@ -54,7 +67,7 @@ fn compare(set: &PolicySet, cluster: &MemoryCluster, case: &Value) -> Option<(Va
             let recorded = json!([expect["code"], expect["reason"], expect["message"]]);
             Some((json!([mutated.code(), mutated.reason(), mutated.message()]), recorded))
         }
-        (recorded, _) if is_allowed_at_first => Some((first_pass(&mutated), recorded.clone())),
+        (recorded, _) if is_allowed_at_first => Some((steady(&first_pass(&mutated)), steady(recorded))),
         (recorded, _) => Some((mutated.message().into(), recorded.clone())),
     }
 }
@@ -81,7 +94,10 @@ fn each_review_of_the_corpus_gets_the_recorded_first_pass() {
         let set = load(corpus.join("policies").join(suite.file_name()).with_extension("yaml"));
         let mut cluster = set.cluster();
         for document in read_file(&suite.path().join("cluster.yaml")).documents {
-            cluster.apply(&document.value).unwrap();
+            // A custom param is stored with its CRD's defaults. The set itself has no binding, so it adds only those.
+            let is_custom = document.api_version().starts_with("example.com/");
+            let stored = is_custom.then(|| set.mutate(&Request::create(&document.value)).unwrap().object().unwrap());
+            cluster.apply(&stored.unwrap_or(document.value)).unwrap();
         }
         for case in cases(&std::fs::read_to_string(suite.path().join("cases.jsonl")).unwrap()) {
             let Some((got, recorded)) = compare(&set, &cluster, &case) else { continue };
