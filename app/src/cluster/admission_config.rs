@@ -9,6 +9,7 @@ use celadmit_manifest::document::{self, Contents, Document};
 use serde_json::Value;
 
 use crate::failure::Failure;
+use crate::offline::mutation;
 
 const VERSIONS: [&str; 2] = ["apiserver.config.k8s.io/v1", "apiserver.k8s.io/v1alpha1"];
 
@@ -75,16 +76,19 @@ fn static_manifests_gap(path: &Path, name: &str, plugin: &Value, policies: &Poli
     };
     let folder = configuration["staticManifestsDir"].as_str().filter(|folder| !folder.is_empty())?;
     let source = format!("the staticManifestsDir of {name}, {folder:?},");
-    if name != "ValidatingAdmissionPolicy" {
-        return Some(format!("{source} is not evaluated"));
-    }
+    // Each of these plugins has the name of the kind that it loads.
+    let compiled: Vec<_> = match name {
+        "ValidatingAdmissionPolicy" => policies.program().policies.to_vec(),
+        mutation::POLICY_KIND => mutation::policies(policies).collect(),
+        _ => return Some(format!("{source} is not evaluated")),
+    };
     let advice = "compile that folder with the policies, for --kubernetes 1.36 or later";
     let Contents { documents, errors, .. } = document::read_path(Path::new(folder));
     if !errors.is_empty() {
         return Some(format!("{source} cannot be read here, so its policies may not be evaluated: {advice}"));
     }
-    let is_compiled = |name| policies.program().policies.iter().any(|policy| policy.is_static && policy.name == name);
-    let wanted = documents.iter().filter(|document| document.kind() == "ValidatingAdmissionPolicy");
+    let is_compiled = |name| compiled.iter().any(|policy| policy.is_static && policy.name == name);
+    let wanted = documents.iter().filter(|document| document.kind() == name);
     let missing: Vec<_> = wanted.map(Document::name).filter(|name| !is_compiled(*name)).collect();
     (!missing.is_empty()).then(|| format!("{source} has policies that are not evaluated, {missing:?}: {advice}"))
 }

@@ -31,12 +31,22 @@ fn a_folder_that_is_not_evaluated_is_named() {
     let folder = tempfile::tempdir().unwrap();
     let statics = concat!(env!("CARGO_MANIFEST_DIR"), "/tests/static_policies");
     std::fs::write(folder.path().join("plugin.json"), json!({"staticManifestsDir": statics}).to_string()).unwrap();
+    let mutating = folder.path().join("mutating");
+    let policy = json!({
+        "apiVersion": "admissionregistration.k8s.io/v1",
+        "kind": "MutatingAdmissionPolicy",
+        "metadata": {"name": "labels.static.k8s.io"},
+    });
+    std::fs::create_dir(&mutating).unwrap();
+    std::fs::write(mutating.join("policy.json"), policy.to_string()).unwrap();
+    let mutating = mutating.to_str().unwrap();
     let inline = |name, dir| json!({"name": name, "configuration": {"staticManifestsDir": dir}});
     for (plugin, expected) in [
         (inline("ValidatingAdmissionPolicy", statics), "not evaluated, [\"bindings-must-deny.static.k8s.io\"]"),
         (json!({"name": "ValidatingAdmissionPolicy", "path": "plugin.json"}), "bindings-must-deny.static.k8s.io"),
         (json!({"name": "ValidatingAdmissionPolicy", "path": "absent.json"}), "may have a staticManifestsDir"),
         (inline("ValidatingAdmissionPolicy", "/absent"), "\"/absent\", cannot be read here"),
+        (inline("MutatingAdmissionPolicy", mutating), "not evaluated, [\"labels.static.k8s.io\"]"),
         (inline("MutatingAdmissionWebhook", statics), "is not evaluated"),
     ] {
         let configuration =
