@@ -42,13 +42,13 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
             flush(&mut answers)?;
         }
         let mut answer = |review: &[u8], answers: &mut Vec<u8>| {
-            match arguments {
-                #[cfg(feature = "mutation")]
-                Arguments { mutating: true, .. } => {
-                    evaluator.mutate_review(review, &mut scratch)?.write_review(answers)
-                }
-                _ => evaluator.review(review, &mut scratch)?.write_review(answers),
+            #[cfg(feature = "mutation")]
+            if arguments.mutating {
+                evaluator.mutate_review(review, &mut scratch)?.write_review(answers);
+                answers.push(b'\n');
+                return Ok(());
             }
+            evaluator.review(review, &mut scratch)?.write_review(answers);
             answers.push(b'\n');
             Ok::<(), Error>(())
         };
