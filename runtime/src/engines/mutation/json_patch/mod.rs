@@ -3,6 +3,8 @@
 mod draft;
 mod value;
 
+use std::collections::BTreeSet;
+
 use bumpalo::Bump;
 use bumpalo::collections::Vec;
 
@@ -10,7 +12,7 @@ use self::draft::{BadKey, Draft, Slot};
 use self::value::Converter;
 use super::initializer::check_size;
 use crate::languages::context::Context;
-use crate::values::{Json, Value, go_quote, is_plain};
+use crate::values::{EMPTY_MAP, Json, Value, go_quote, is_plain};
 
 /// How many bytes of JSON the `copy` operations of one patch may add. It is the API server's limit.
 const COPY_LIMIT: usize = 3 << 20;
@@ -32,7 +34,7 @@ enum Stop {
 pub(super) fn apply<'a>(cx: &Context<'a>, object: &Value<'a>, patch: &Value<'a>) -> Result<Value<'a>, String> {
     let arena = cx.arena();
     let operations = read(cx, patch)?;
-    let mut patcher = Patcher { arena, draft: Draft::Untouched(*object), copied: 0 };
+    let mut patcher = Patcher { arena, draft: Draft::Untouched(*object), copied: 0, nulls: BTreeSet::new() };
     match operations.iter().try_for_each(|operation| patcher.run(operation)) {
         Ok(()) => Ok(patcher.draft.value(arena)),
         Err(Stop::TestFailed) => Ok(*object),
@@ -67,12 +69,17 @@ struct Patcher<'a> {
     arena: &'a Bump,
     draft: Draft<'a>,
     copied: usize,
+    /// The paths that this patch has set to null. Unlike the object's own nulls, these pass a `test` for null.
+    nulls: BTreeSet<&'a str>,
 }
 
 impl<'a> Patcher<'a> {
     fn run(&mut self, operation: &Operation<'a>) -> Result<(), Stop> {
         let &Operation { name, path, from, value } = operation;
         let failed = |cause: BadKey<'_>| Stop::Error(format!("error in {name} for path: '{path}': {cause}"));
+        if matches!((name, value), ("add" | "replace", Some(Value::Null))) {
+            self.nulls.insert(path);
+        }
         match name {
             "add" => {
                 let mut slot = self.slot(name, path, |path| format!("doc is missing path: \"{path}\""))?;
@@ -95,7 +102,9 @@ impl<'a> Patcher<'a> {
             "copy" => self.copy(from, path),
             "test" if path.is_empty() => test(&self.draft.value(self.arena), value),
             "test" => {
-                test(&self.slot(name, path, |path| format!("is missing path: {path}"))?.get().map_err(failed)?, value)
+                let found = self.slot(name, path, |path| format!("is missing path: {path}"))?.get().map_err(failed)?;
+                let is_own_null = found.is_null() && self.nulls.contains(path);
+                test(if is_own_null { &EMPTY_MAP } else { &found }, value)
             }
             _ => Err(Stop::Error(format!("Unexpected kind: {name}"))),
         }
