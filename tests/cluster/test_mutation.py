@@ -148,5 +148,6 @@ class Mutation(unittest.TestCase):
             wait_for(lambda: metric(replica, "duplicate_policies") == 0, "the policy to go")
 
     def test_audit_says_that_it_does_not_mutate(self) -> None:
-        done = subprocess.run([binary(), "audit", "--kubeconfig", self.plane.plain.kubeconfig], capture_output=True, text=True, timeout=120)
+        command = [binary(), "audit", "--kubeconfig", self.plane.plain.kubeconfig]
+        done = subprocess.run(command, check=False, capture_output=True, text=True, timeout=120)
         self.assertIn("`audit` does not mutate", done.stderr)
