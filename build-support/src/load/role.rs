@@ -66,9 +66,10 @@ impl Role {
             return if is_packaging(document) { Role::Unused } else { Role::Untyped };
         }
         match own_kind(document) {
-            Some((versions, role)) if versions.contains(&document.api_version()) => {
-                if is_mutating(document) && !cfg!(feature = "mutation") { Role::ForeignPolicy } else { role }
+            _ if is_mutating(document) && !cfg!(feature = "mutation") && own_kind(document).is_some() => {
+                if is_param(document, param_kinds) { Role::Param } else { Role::ForeignPolicy }
             }
+            Some((versions, role)) if versions.contains(&document.api_version()) => role,
             None if let Some(role) = gatekeeper_role(document).filter(|_| cfg!(feature = "rego")) => role,
             // Gatekeeper makes policies whose params are its constraints.
             _ if is_param(document, param_kinds) => Role::Param,
