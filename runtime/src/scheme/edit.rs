@@ -71,7 +71,7 @@ pub(super) fn annotation<'a>(object: &Value<'a>, key: &str) -> &'a Value<'a> {
 }
 
 /// Text that is made in the arena.
-pub(super) fn formatted<'a>(arena: &'a Bump, value: impl std::fmt::Display) -> &'a str {
+pub(super) fn formatted(arena: &Bump, value: impl std::fmt::Display) -> &str {
     bumpalo::format!(in arena, "{}", value).into_bump_str()
 }
 

@@ -56,7 +56,7 @@ fn mutating_policy(number: usize, generator: &mut Generator) -> [Value; 2] {
         ]},
         "paramKind": {"apiVersion": "example.com/v1", "kind": format!("MutatingParam{number}")},
         "reinvocationPolicy": "IfNeeded",
-        "failurePolicy": if number % 3 == 0 { "Fail" } else { "Ignore" },
+        "failurePolicy": if number.is_multiple_of(3) { "Fail" } else { "Ignore" },
         "variables": [{"name": "v", "expression": variable}],
         "mutations": [patch("/before", &test), patch("/a", &generator.value(1, &names)), patch("/after", &test)],
     });

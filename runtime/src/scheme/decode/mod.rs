@@ -9,7 +9,8 @@ mod go_error;
 mod patched;
 mod problem;
 mod scalar;
-#[cfg(all(test, feature = "mutation"))]
+#[cfg(test)]
+#[cfg(feature = "mutation")]
 mod tests;
 mod walk;
 

@@ -24,13 +24,15 @@ pub enum Mode {
     Unstructured,
 }
 
+type TextAt<'d, 'a> = &'d dyn Fn(&Path<'a>) -> Option<&'a str>;
+
 /// One run of Go's decoder and encoder.
 pub struct Decoder<'d, 'a> {
     arena: &'a Bump,
     mode: Mode,
     depth: usize,
     /// Gives the text that was meant by a boolean that stands in a string's place.
-    pub as_text: Option<&'d dyn Fn(&Path<'a>) -> Option<&'a str>>,
+    pub as_text: Option<TextAt<'d, 'a>>,
     /// The values of a wrong type. They stay in the result as they are written.
     pub mistyped: Vec<Mistyped<'a>>,
     /// The fields that their structs do not have.
