@@ -6,6 +6,10 @@ use celadmit::{Action, Decision, Violation};
 use super::model::{Expectation, ExpectedCause, Verdict};
 use crate::report::secrets::Censor;
 
+pub(super) fn no_rule(policy: &str) -> String {
+    format!("note: {policy} has no rule for this resource")
+}
+
 impl Expectation {
     /// Whether it can hold only if some policy is violated.
     pub(super) fn needs_violation(&self) -> bool {
@@ -116,7 +120,7 @@ impl Expectation {
         let meant: Vec<_> = decision.trace().iter().filter(is_meant).collect();
         if meant.is_empty() {
             notes.push(match &self.policy {
-                Some(policy) => format!("note: {policy} has no rule for this resource"),
+                Some(policy) => no_rule(policy),
                 None => "note: no policy has a rule for this resource".to_owned(),
             });
         }

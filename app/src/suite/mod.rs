@@ -10,6 +10,7 @@ mod gator;
 mod model;
 mod mutation;
 mod object;
+mod path;
 mod read;
 #[cfg_attr(not(feature = "rego"), path = "without_rego.rs")]
 mod rego;

@@ -1,9 +1,11 @@
 //! Holds the mutated object against what a case expects of it: the whole of it, some fields, or whether it changed.
 
+use celadmit_manifest::schema::Schemas;
 use serde_json::Value;
 
 use super::field::Field;
 use super::model::Fixture;
+use super::path::{Step, fault, follow, steps};
 use crate::offline::diff::Diff;
 use crate::offline::pipeline::Prepared;
 use crate::report::mutation::{self, Shown};
@@ -27,14 +29,6 @@ struct ExpectedField {
     value: Value,
 }
 
-#[derive(Debug, PartialEq)]
-enum Step {
-    /// A map's key, or a list's index.
-    Key(String),
-    /// The first item of a list in which this field has this value.
-    Item(String, String),
-}
-
 impl ExpectedObject {
     pub(super) fn read(expect: &Field<'_>) -> Result<Self, String> {
         let mut fields = Vec::new();
@@ -54,6 +48,15 @@ impl ExpectedObject {
 
     pub(super) fn is_empty(&self) -> bool {
         self.whole.is_none() && self.fields.is_empty() && self.is_mutated.is_none()
+    }
+
+    /// Refuses a path that must be absent and that the object's kind cannot have, since a misspelt one would always hold.
+    pub(super) fn check_paths(&self, schemas: &Schemas, object: &Fixture) -> Result<(), String> {
+        let Some(kind) = schemas.find(object.document.api_version(), object.document.kind()) else { return Ok(()) };
+        let mut absent = self.fields.iter().filter(|field| field.value.is_null());
+        absent.try_for_each(|ExpectedField { path, steps, .. }| {
+            fault(&kind.schema, steps).map_or(Ok(()), |why| Err(format!("no {} has `{path}`: {why}", kind.kind)))
+        })
     }
 
     /// How the object differs, as lines. `whole` is the expected manifest with its defaults.
@@ -127,61 +130,4 @@ fn in_stock_order(object: &Value) -> Value {
         }
     }
     object
-}
-
-fn steps(path: &str) -> Option<Vec<Step>> {
-    let (mut steps, mut rest) = (Vec::new(), path);
-    while !rest.is_empty() {
-        let (text, after) = match rest.strip_prefix('[') {
-            Some(inner) => inner.split_once(']')?,
-            None => {
-                let word = if steps.is_empty() { rest } else { rest.strip_prefix('.')? };
-                word.split_at(word.find(['.', '[', ']', '=']).unwrap_or(word.len()))
-            }
-        };
-        steps.push(match text.split_once('=') {
-            _ if text.is_empty() => return None,
-            Some((field, value)) => Step::Item(field.into(), value.into()),
-            None => Step::Key(text.into()),
-        });
-        rest = after;
-    }
-    (!steps.is_empty()).then_some(steps)
-}
-
-fn follow<'v>(value: &'v Value, step: &Step) -> Option<&'v Value> {
-    match (value, step) {
-        (Value::Array(items), Step::Key(index)) => items.get(index.parse::<usize>().ok()?),
-        (Value::Array(items), Step::Item(field, wanted)) => items.iter().find(|item| match &item[field] {
-            Value::String(text) => text == wanted,
-            other => wanted.parse::<Value>().is_ok_and(|wanted| wanted == *other),
-        }),
-        (_, Step::Key(key)) => value.get(key),
-        (_, Step::Item(start, end)) => value.get(format!("{start}={end}")),
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use serde_json::json;
-
-    use super::{follow, steps};
-
-    #[test]
-    fn a_path_names_keys_indexes_and_items() {
-        let object = json!({"labels": {"a.b/c": "x"}, "list": [{"name": "a", "port": 1}, {"name": "b.c", "port": 2}]});
-        for (path, value) in [
-            ("labels[a.b/c]", Some(json!("x"))),
-            ("list[1].port", Some(json!(2))),
-            ("list[name=b.c].port", Some(json!(2))),
-            ("list[port=1].name", Some(json!("a"))),
-            ("list[2]", None),
-            ("list[name=z].port", None),
-        ] {
-            assert_eq!(steps(path).unwrap().iter().try_fold(&object, follow), value.as_ref(), "{path}");
-        }
-        for path in ["", ".a", "a.", "a..b", "a[", "a[]", "a[0]b", "a]", "a=b"] {
-            assert_eq!(steps(path), None, "{path}");
-        }
-    }
 }

@@ -11,7 +11,7 @@ use serde_json::Value;
 
 use super::model::{Case, Fixture, Suite, TestSource};
 use super::results::{self, Difference, NEXT_PROBLEM, Results};
-use super::{mutation, read, rego};
+use super::{compare, mutation, read, rego};
 use crate::offline::pipeline::{Manifest, Pipeline, Prepared};
 use crate::offline::submission::{Submission, user_info};
 use crate::offline::validation::Validation;
@@ -109,6 +109,10 @@ impl Results {
                 return Err(fixture.location("").says(why));
             }
         }
+        if let Some(object) = &case.object {
+            let checked = case.expectation.object.check_paths(&state.schemas, object);
+            checked.map_err(|why| case.expectation.location.says(why))?;
+        }
         let censor = Censor::of(fixtures.map(|fixture| &fixture.document.value)).and(&state.secrets);
         let pipeline = Pipeline::new(&state, user_info(case.username.as_deref(), &case.groups), case.validates);
         let request = self.request(case, &state, &pipeline)?;
@@ -131,12 +135,16 @@ impl Results {
         });
         let whole = whole.transpose()?.map(|whole| whole.object);
         let mut lines = case.expectation.object.differences(prepared, whole.as_ref(), &censor);
+        let named = case.expectation.policy.as_deref();
+        let names_mutating = named.is_some_and(|name| policies.names().all(|own| own != name))
+            && offline::mutation::policies(policies).any(|own| Some(own.name) == named);
         if !lines.is_empty() {
             lines.extend(mutation::skips(policies, mutations));
         }
         lines.splice(0..0, self.verdict(policies, case, &state, &request, &censor)?.unwrap_or_default());
-        let names_mutating = |name| mutations.applied().any(|policy| policy.name == name);
-        if !lines.is_empty() && case.expectation.policy.as_deref().is_some_and(names_mutating) {
+        if !lines.is_empty() && names_mutating {
+            // The decision knows only the validating policies.
+            lines.retain(|line| named.is_none_or(|name| *line != compare::no_rule(name)));
             lines.push(
                 "note: `policy` expects a denial; to expect a change, give `object`, `fields` or `mutated`".into(),
             );
