@@ -90,6 +90,13 @@ impl Judge<'_> {
         let Prepared { admitted, mutations, .. } = &prepared;
         let censor = censor.and_mutated(&admitted.object, mutations, &self.state.secrets);
         record.subject = subject(&admitted.object);
+        // A mutation may have made the name from a Secret's data.
+        if let Some(subject) = &mut record.subject
+            && !self.arguments.with_object
+            && mutations.source_of("metadata.name").1.is_some()
+        {
+            subject.name = censor.mask(&subject.name);
+        }
         let fails = self.arguments.strict;
         let mut note =
             |field: &str, message, cause| record.findings.push(Finding { line: line(document, field), message, cause });

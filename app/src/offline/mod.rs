@@ -7,7 +7,7 @@ pub(crate) mod lookups;
 // Without the feature, nothing makes the data that it declares.
 #[cfg_attr(not(feature = "mutation"), expect(dead_code))]
 pub(crate) mod mutation;
-mod path;
+pub(crate) mod path;
 pub(crate) mod pipeline;
 #[cfg_attr(not(feature = "rego"), path = "without_rego.rs")]
 pub(crate) mod rego;
@@ -25,6 +25,7 @@ use celadmit_manifest::schema::{Kind, Origin, Schemas};
 use serde_json::Value;
 
 use self::definitions::Definitions;
+use self::mutation::{BINDING_KIND, POLICY_KIND};
 
 pub(crate) const SUITE_VERSION: &str = "celadmit.dev/v1";
 pub(crate) const CRD: &str = "CustomResourceDefinition";
@@ -129,6 +130,13 @@ impl ClusterState {
         let is_built_in = |known: &Kind| {
             known.origin == Origin::BuiltIn && (known.group == group || (known.kind == kind && !group.contains('.')))
         };
+        if api_version == "admissionregistration.k8s.io/v1" && [POLICY_KIND, BINDING_KIND].contains(&kind) {
+            return Some(format!(
+                "Kubernetes {} has no kind {kind:?} in version {api_version:?}; to run it, keep it among the policies and \
+                 out of the manifests, or to apply it to a newer cluster, use --kubernetes 1.36",
+                self.schemas.version()
+            ));
+        }
         if group == "extensions" || self.schemas.kinds().any(is_built_in) {
             return Some(format!(
                 "Kubernetes {} has no kind {kind:?} in version {api_version:?}; mend it, or build with another --kubernetes",

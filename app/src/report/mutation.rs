@@ -43,9 +43,9 @@ impl Shown {
             Edit::Add(value) => ("add", None, shown(value)),
             Edit::Remove(value) => ("remove", shown(value), None),
             Edit::Replace { before, after } => ("replace", shown(before), shown(after)),
-            Edit::Move { from } => ("move", Some(censor.mask(&from.to_string()).into()), None),
+            Edit::Move { from } => ("move", Some(censor.mask_part(&from.to_string()).into()), None),
         };
-        Shown { op, field: censor.mask(&field), pointer: censor.mask(&path.pointer()), before, after }
+        Shown { op, field: censor.mask_part(&field), pointer: censor.mask_part(&path.pointer()), before, after }
     }
 
     pub(crate) fn line(&self) -> String {

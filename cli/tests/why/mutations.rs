@@ -170,6 +170,43 @@ fn a_case_expects_an_object_some_fields_or_no_change() {
 }
 
 #[test]
+fn a_path_that_must_be_absent_is_one_that_the_kind_can_have() {
+    let team = mutating("team", "pods", LABEL, "");
+    for (path, status, says) in [
+        ("spec.hostNetwork", 0, "1 passed"),
+        ("spec.containers[name=absent].env[0].value", 0, "1 passed"),
+        ("metadata.labels[a.b/c]", 0, "1 passed"),
+        ("metadata.labels['team']", 1, "expected no such field, found \"shop\""),
+        ("spec.hostNetwrk", 2, "no Pod has `spec.hostNetwrk`: there is no field `hostNetwrk`"),
+        ("spec.containers.image", 2, "`image` follows a list"),
+        ("spec.containers[nme=a]", 2, "there is no field `nme`"),
+        ("metadata.labels.a.b/c", 2, "a key with a dot goes in brackets"),
+    ] {
+        test(&team, &format!("{{fields: {{\"{path}\": null}}}}"), &[]).assert_says(status, &[says]);
+    }
+}
+
+#[test]
+fn what_is_computed_from_a_secret_is_masked_as_a_key_and_as_a_name() {
+    let secret = "{apiVersion: v1, kind: Secret, metadata: {name: login}, data: {key: aHVudGVyMnNlY3JldA==}}";
+    let shouted = "object.data.key.upperAscii()";
+    for (field, says) in [
+        (format!("labels: {{{shouted}: 'a'}}"), "+ metadata.labels: {\"[redacted]\":"),
+        (format!("labels: {{'a': {shouted}}}"), "Invalid value: \"[redacted]\""),
+        (format!("name: {shouted}"), "Secret default/[redacted]"),
+    ] {
+        let policy = mutating("shout", "secrets", &format!("Object{{metadata: Object.metadata{{{field}}}}}"), "");
+        check(&policy, secret, "--diff").assert_says(1, &[says]);
+    }
+}
+
+#[test]
+fn a_v1_policy_among_the_manifests_names_the_way_forward() {
+    let team = mutating("team", "pods", LABEL, "");
+    check(&team, &team.replace("v1beta1", "v1"), "").assert_says(2, &["out of the manifests", "--kubernetes 1.36"]);
+}
+
+#[test]
 fn a_failed_mutation_counts_only_as_an_error() {
     let broken = mutating("broken", "pods", BROKEN, "");
     test(&broken, "{verdict: deny, policy: broken, error: true}", &[]).assert_says(0, &["1 passed"]);

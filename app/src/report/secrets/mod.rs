@@ -1,10 +1,12 @@
 //! Keeps Secrets' data out of messages, which a policy or an error may have built from it.
 
 mod computed;
+mod index;
 mod mutated;
 
 use std::collections::HashSet;
-use std::sync::Arc;
+use std::ops::Range;
+use std::sync::{Arc, OnceLock};
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -13,6 +15,7 @@ use celadmit::host::Policy;
 use serde_json::Value;
 
 pub(crate) use self::computed::{PolicyCensor, public_texts};
+use self::index::Index;
 use crate::offline::rego::reads_secrets;
 
 pub(crate) const MASK: &str = "[redacted]";
@@ -34,6 +37,8 @@ pub(crate) struct Censor {
     /// Its keys, and its strings outside that data.
     public: HashSet<String>,
     values: Vec<String>,
+    /// Of the values, once a diff has needed it.
+    index: OnceLock<Index>,
     policies: &'static [&'static Policy],
     stored: Stored,
 }
@@ -70,6 +75,7 @@ impl Censor {
     /// Also masks the values of these Secrets of the cluster, in every message.
     pub(crate) fn and(mut self, stored: &[Value]) -> Self {
         self.values.extend(values(stored.iter()));
+        self.index.take();
         self
     }
 
@@ -113,6 +119,14 @@ impl Censor {
         }
         mask(self.values.iter(), text)
     }
+
+    /// As [`mask`](Self::mask), for one of many texts.
+    pub(crate) fn mask_part(&self, text: &str) -> String {
+        if self.values.is_empty() {
+            return text.into();
+        }
+        self.index.get_or_init(|| Index::of(&self.values)).mask(text)
+    }
 }
 
 /// What the Secrets among the objects hold, in each spelling.
@@ -139,20 +153,32 @@ fn mask<'v>(values: impl Iterator<Item = &'v String> + Clone, text: &str) -> Str
     let runs: HashSet<_> = text.as_bytes().windows(RUN).collect();
     let secret: HashSet<_> =
         values.clone().flat_map(|value| value.as_bytes().windows(RUN)).filter(|run| runs.contains(run)).collect();
+    hide_runs(&mut hidden, text, |run| secret.contains(run));
+    for value in values.filter(|value| value.len() < RUN) {
+        for (at, _) in text.match_indices(value.as_str()) {
+            hide_word(&mut hidden, text, at..at + value.len());
+        }
+    }
+    redacted(text, &hidden)
+}
+
+fn hide_runs(hidden: &mut [bool], text: &str, is_secret: impl Fn(&[u8]) -> bool) {
     for (at, run) in text.as_bytes().windows(RUN).enumerate() {
-        if secret.contains(run) {
+        if is_secret(run) {
             hidden[at..at + RUN].fill(true);
         }
     }
-    for value in values.filter(|value| value.len() < RUN) {
-        for (at, _) in text.match_indices(value.as_str()) {
-            let end = at + value.len();
-            let joined = text[..at].ends_with(char::is_alphanumeric) || text[end..].starts_with(char::is_alphanumeric);
-            if value.len() >= WORD || !joined {
-                hidden[at..end].fill(true);
-            }
-        }
+}
+
+fn hide_word(hidden: &mut [bool], text: &str, word: Range<usize>) {
+    let joined =
+        text[..word.start].ends_with(char::is_alphanumeric) || text[word.end..].starts_with(char::is_alphanumeric);
+    if word.len() >= WORD || !joined {
+        hidden[word].fill(true);
     }
+}
+
+fn redacted(text: &str, hidden: &[bool]) -> String {
     let (mut masked, mut hiding) = (String::new(), false);
     for (at, letter) in text.char_indices() {
         match (hidden[at], hiding) {
@@ -193,6 +219,7 @@ mod tests {
             ("got b25lIGxvbmcK", "got [redacted]"),
         ] {
             assert_eq!(censor.message(&celadmit::PolicySet::empty(), "policy", text), masked);
+            assert_eq!(censor.mask_part(text), masked);
         }
     }
 }

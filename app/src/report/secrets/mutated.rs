@@ -5,7 +5,12 @@ use serde_json::Value;
 
 use super::computed::{holds_data, reads_data};
 use super::{Censor, MASK, WITHHELD, values};
-use crate::offline::mutation::Mutations;
+use crate::offline::diff::{Change, Edit};
+use crate::offline::mutation::{Mutations, Outcome, Revision};
+use crate::offline::path::Step;
+
+/// The fields of a Secret whose keys a policy chooses.
+const MAPS: [&str; 4] = ["annotations", "data", "labels", "stringData"];
 
 impl Censor {
     /// Also masks the data that mutations gave a Secret, and that of the `stored` Secrets if a mutation had one as its
@@ -16,8 +21,49 @@ impl Censor {
             if mutations.applied().any(has_secret_params) {
                 self.values.extend(values(stored.iter()));
             }
+            if self.judges_secret {
+                self.values.extend(self.computed(mutations));
+            }
+            self.index.take();
         }
         self
+    }
+
+    /// The keys and strings that may have been computed from a Secret's data: what was written from the first change by a
+    /// policy that can read it, unless the manifest or a mutation's source has it.
+    fn computed(&self, mutations: &Mutations) -> Vec<String> {
+        let is_exposed = |own: &Revision| own.author.as_ref().is_some_and(|author| self.is_read_by(author.policy));
+        let revisions = mutations.revisions.iter().skip_while(|own| !is_exposed(own));
+        let (mut texts, mut pending) = (Vec::new(), Vec::new());
+        for Change { path, edit } in revisions.flat_map(|revision| &revision.diff.changes) {
+            let (Edit::Add(value) | Edit::Replace { after: value, .. }) = edit else { continue };
+            if let [.., Step::Key(parent), Step::Key(key)] = &path.0[..]
+                && MAPS.contains(&parent.as_str())
+            {
+                texts.push(key);
+            }
+            pending.push((matches!(path.0.last(), Some(Step::Key(key)) if MAPS.contains(&key.as_str())), value));
+        }
+        while let Some((is_map, value)) = pending.pop() {
+            match value {
+                Value::Object(members) => {
+                    texts.extend(members.keys().filter(|_| is_map));
+                    pending.extend(members.iter().map(|(key, value)| (MAPS.contains(&key.as_str()), value)));
+                }
+                Value::Array(items) => pending.extend(items.iter().map(|item| (false, item))),
+                Value::String(text) => texts.push(text),
+                _ => {}
+            }
+        }
+        let ran = mutations.turns.iter().filter_map(|turn| match &turn.outcome {
+            Outcome::Ran(steps) => Some(steps),
+            _ => None,
+        });
+        let sources = Vec::from_iter(ran.flatten().map(|(source, _)| *source));
+        let is_public = |text: &String| {
+            text.is_empty() || self.public.contains(text) || sources.iter().any(|source| source.contains(text.as_str()))
+        };
+        texts.into_iter().filter(|text| !is_public(text)).cloned().collect()
     }
 
     /// Whether a policy can read the data of a Secret.
@@ -42,14 +88,14 @@ impl Censor {
             Value::Object(members) => {
                 let member = |(key, value): (&String, &Value)| {
                     let inner = if field.is_empty() { key.clone() } else { format!("{field}.{key}") };
-                    (self.mask(key), self.value_at(&inner, value, is_opaque))
+                    (self.mask_part(key), self.value_at(&inner, value, is_opaque))
                 };
                 Value::Object(members.iter().map(member).collect())
             }
             Value::Array(items) => items.iter().map(|item| self.value_at(field, item, is_opaque)).collect(),
             Value::Bool(_) | Value::Null => value.clone(),
             _ if is_opaque || (self.judges_secret && holds_data(field)) => MASK.into(),
-            Value::String(text) => self.mask(text).into(),
+            Value::String(text) => self.mask_part(text).into(),
             Value::Number(_) => value.clone(),
         }
     }
