@@ -152,7 +152,8 @@ impl Admitter {
         let mut request = self.request(arena, kind, namespaced, context);
         prepare::receive(arena, &mut request, &mut object);
         if kind.is_some() {
-            object = self.plugins.run(arena, &object, request.old.as_ref(), false).map_err(whole)?;
+            let namespace = object.at("metadata").str_at("namespace");
+            object = self.plugins.run(arena, namespace, &object, request.old.as_ref(), false).map_err(whole)?;
         }
 
         let (group, version) = api_version.split_once('/').unwrap_or(("", api_version));

@@ -29,6 +29,8 @@ pub(super) struct Passes<'e, 'a> {
     /// How many of those the object has changed after.
     due: usize,
     wants_second_pass: bool,
+    /// Whether the last mutation that succeeded wrote `overhead: {}`. The decoded object does not show it.
+    pub has_empty_overhead: bool,
     denial: Option<Denial<'a>>,
     trace: Vec<'a, MutationTrace<'a>>,
 }
@@ -52,6 +54,7 @@ impl Mutator {
             invoked: Vec::new_in(arena),
             due: 0,
             wants_second_pass: false,
+            has_empty_overhead: false,
             denial: None,
             trace: Vec::new_in(arena),
         };
@@ -78,24 +81,35 @@ impl<'a> Passes<'_, 'a> {
         }
         self.pass = 2;
         let admission = self.evaluation.admission;
-        if let Some(plugins) = plugins.filter(|_| admission.subresource.is_empty()) {
-            let old = Some(admission.old_object).filter(|old| !old.is_null());
-            match plugins.run(self.evaluation.cx.arena(), admission.object, old, true) {
-                Ok(object) if differs(admission.object, &object) => {
-                    self.due = self.invoked.len();
-                    self.replace_object(object)?;
-                }
-                Ok(_) => {}
-                Err(why) => {
-                    let cause = self.evaluation.cx.arena().alloc_str(&why);
-                    let (policy, binding) = (None, None);
-                    self.denial =
-                        Some(Denial { policy, binding, code: 403, reason: "Forbidden", message: cause, cause });
-                    return Ok(());
-                }
+        let Some(plugins) = plugins.filter(|_| admission.subresource.is_empty()) else { return self.pass() };
+        let old = Some(admission.old_object).filter(|old| !old.is_null());
+        match plugins.run(self.evaluation.cx.arena(), admission.namespace, admission.object, old, true) {
+            Ok(object) if differs(admission.object, &object) => {
+                self.due = self.invoked.len();
+                self.replace_object(object)?;
+            }
+            Ok(_) => {}
+            Err(why) => {
+                self.forbid(&why);
+                return Ok(());
             }
         }
-        self.pass()
+        self.pass()?;
+        let is_new_pod = old.is_none() && (admission.kind.group, admission.kind.name) == ("", "Pod");
+        if is_new_pod
+            && self.denial.is_none()
+            && let Err(why) = plugins.validate_pod(self.evaluation.admission.object, self.has_empty_overhead)
+        {
+            self.forbid(&why);
+        }
+        Ok(())
+    }
+
+    /// A stock plugin denies the request.
+    fn forbid(&mut self, why: &str) {
+        let cause = self.evaluation.cx.arena().alloc_str(why);
+        let (policy, binding) = (None, None);
+        self.denial = Some(Denial { policy, binding, code: 403, reason: "Forbidden", message: cause, cause });
     }
 
     fn pass(&mut self) -> Result<(), Error> {

@@ -10,7 +10,7 @@ use crate::engines::validator::{Abort, Validator, explain};
 use crate::engines::versions::GIVE_THE_CRD;
 use crate::program::mutation::{Mutation, PatchType};
 use crate::scheme::{Patched, after_mutation};
-use crate::values::{Admission, Error, ErrorKind, Qualified, identical};
+use crate::values::{Admission, Error, ErrorKind, Qualified, Value, identical};
 
 /// Why a mutation was not applied.
 pub(super) enum Failure<'a> {
@@ -88,6 +88,7 @@ impl<'a> Passes<'_, 'a> {
             draft.admission = arena.alloc(Admission { object: cx.keep(after), ..*admission });
         }
         draft.is_dirty = true;
+        self.has_empty_overhead = matches!(patched.at("spec").at("overhead"), Value::Map(map) if map.is_empty());
         Ok(())
     }
 }

@@ -52,15 +52,17 @@ impl StockPlugins {
     /// Runs the plugins in the API server's order, for a request with no subresource. The error is the message of a 403.
     ///
     /// Only a reinvocation denies. What a manifest itself gives may come from a cluster whose objects are not known here.
+    /// `namespace` is the request's, since a mutation can remove the object's.
     pub fn run<'a>(
         &'a self,
         arena: &'a Bump,
+        namespace: &str,
         object: &Value<'a>,
         old: Option<&Value<'a>>,
         is_reinvocation: bool,
     ) -> Result<Value<'a>, String> {
         let (api_version, kind) = (object.str_at("apiVersion"), object.str_at("kind"));
-        let (state, namespace, mut result) = (&self.state, object.at("metadata").str_at("namespace"), *object);
+        let (state, mut result) = (&self.state, *object);
         let object = &mut result;
         if is_reinvocation {
             let (group, version) = split_api_version(api_version);
@@ -96,5 +98,13 @@ impl StockPlugins {
             _ => {}
         }
         Ok(result)
+    }
+
+    /// Judges a new pod after the last pass, as the plugins' validating phase does. The error is the message of a 403.
+    ///
+    /// `has_empty_overhead` says that the last mutation wrote `overhead: {}`, which Go holds though it does not encode it.
+    pub fn validate_pod(&self, pod: &Value<'_>, has_empty_overhead: bool) -> Result<(), String> {
+        service_account::check(pod)?;
+        runtime_class::check_overhead(pod, &self.state, has_empty_overhead)
     }
 }

@@ -37,20 +37,29 @@ pub(super) fn apply<'a>(arena: &'a Bump, pod: &mut Value<'a>, state: &'a State) 
     });
 }
 
-/// A pod cannot differ from its class, as it may once a mutation names another or sets these fields.
-pub(super) fn check(pod: &Value<'_>, state: &State) -> Result<(), String> {
+/// A pod has the overhead of its class, or none. `is_empty_map` tells an empty overhead from a missing one.
+pub(super) fn check_overhead(pod: &Value<'_>, state: &State, is_empty_map: bool) -> Result<(), String> {
     let is_named = !pod.at("spec").str_at("runtimeClassName").is_empty();
     let Some(class) = class_of(pod, state).or((!is_named).then_some(&Value::Null)) else { return Ok(()) };
     let (given, fixed) = (pod.at("spec").at("overhead"), class.at("overhead").at("podFixed"));
     let nanos = |amount: &Value<'_>| Quantity::of(amount).map(|amount| amount.nanos);
     let is_fixed = given.entries().len() == fixed.entries().len()
         && given.entries().iter().all(|(name, amount)| nanos(amount) == nanos(fixed.at(text(name))));
-    if !is_fixed {
-        return Err(match class.at("overhead") {
-            Value::Null => "pod rejected: Pod Overhead set without corresponding RuntimeClass defined Overhead",
-            _ => "pod rejected: Pod's Overhead doesn't match RuntimeClass's defined Overhead",
+    match class.at("overhead") {
+        Value::Null if is_empty_map || !is_fixed => {
+            Err("pod rejected: Pod Overhead set without corresponding RuntimeClass defined Overhead".to_owned())
         }
-        .to_owned());
+        _ if is_fixed => Ok(()),
+        _ => Err("pod rejected: Pod's Overhead doesn't match RuntimeClass's defined Overhead".to_owned()),
+    }
+}
+
+/// A pod cannot differ from its class, as it may once a mutation names another or sets these fields.
+pub(super) fn check(pod: &Value<'_>, state: &State) -> Result<(), String> {
+    let Some(class) = class_of(pod, state) else { return Ok(()) };
+    // An overhead that the class lacks is left to the validating phase, so the second pass may still remove it.
+    if !class.at("overhead").is_null() {
+        check_overhead(pod, state, false)?;
     }
     for (key, value) in class.at("scheduling").at("nodeSelector").entries() {
         let (key, wanted) = (text(key), text(value));

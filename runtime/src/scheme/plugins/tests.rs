@@ -30,7 +30,10 @@ fn pod() -> Json {
 
 fn run(object: &Json, is_reinvocation: bool) -> Result<Json, String> {
     let (plugins, arena) = (plugins(), Bump::new());
-    let result = plugins.run(&arena, &decode_struct(object, &arena).unwrap(), None, is_reinvocation)?;
+    let result = plugins.run(&arena, "default", &decode_struct(object, &arena).unwrap(), None, is_reinvocation)?;
+    if is_reinvocation {
+        plugins.validate_pod(&result, false)?;
+    }
     Ok(serde_json::from_str(&values::Json(&result).to_string()).unwrap())
 }
 
@@ -38,9 +41,24 @@ fn run(object: &Json, is_reinvocation: bool) -> Result<Json, String> {
 fn a_second_run_with_nothing_to_add_gives_the_very_same_value() {
     let (plugins, arena, mut pod) = (plugins(), Bump::new(), pod());
     pod["spec"]["runtimeClassName"] = "kata".into();
-    let first = plugins.run(&arena, &decode_struct(&pod, &arena).unwrap(), None, false).unwrap();
+    let first = plugins.run(&arena, "default", &decode_struct(&pod, &arena).unwrap(), None, false).unwrap();
     assert_eq!(first.at("spec").at("tolerations").items().len(), 3);
-    assert!(identical(&first, &plugins.run(&arena, &first, None, true).unwrap()));
+    assert!(identical(&first, &plugins.run(&arena, "default", &first, None, true).unwrap()));
+}
+
+#[test]
+fn a_pod_that_has_lost_its_namespace_gets_the_limits_of_the_request() {
+    let mut pod = pod();
+    pod["metadata"] = json!({"name": "web"});
+    assert_eq!(run(&pod, true).unwrap()["spec"]["containers"][0]["resources"]["limits"], json!({"cpu": "1"}));
+}
+
+#[test]
+fn an_empty_overhead_counts_as_set() {
+    let (plugins, arena, pod) = (plugins(), Bump::new(), pod());
+    let pod = decode_struct(&pod, &arena).unwrap();
+    assert_eq!(plugins.validate_pod(&pod, false), Ok(()));
+    assert!(plugins.validate_pod(&pod, true).unwrap_err().starts_with("pod rejected: Pod Overhead set without"));
 }
 
 #[test]
