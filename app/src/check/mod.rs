@@ -125,7 +125,7 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
         stored_secrets: secrets::values(state.secrets.iter()).into(),
     };
     let style = Style::new(arguments.format);
-    let mut report = Report::begin(style, policies)?.with_mutations();
+    let mut report = Report::begin(style, policies)?.showing_mutations();
     parallel::in_order(
         sources.batches(),
         |batch, scratch| {

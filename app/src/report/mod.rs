@@ -99,7 +99,7 @@ impl Report {
     }
 
     /// Says that the mutating policies run, so that those which match nothing are noted.
-    pub(crate) fn with_mutations(mut self) -> Self {
+    pub(crate) fn showing_mutations(mut self) -> Self {
         self.tally.mutates = true;
         self
     }

@@ -75,6 +75,7 @@ impl Mutator {
 
 impl<'a> Passes<'_, 'a> {
     fn both(&mut self, plugins: Option<&'a StockPlugins>) -> Result<(), Error> {
+        let given = self.evaluation.admission.object;
         self.pass()?;
         if self.denial.is_some() || !self.wants_second_pass {
             return Ok(());
@@ -83,7 +84,10 @@ impl<'a> Passes<'_, 'a> {
         let admission = self.evaluation.admission;
         let Some(plugins) = plugins.filter(|_| admission.subresource.is_empty()) else { return self.pass() };
         let old = Some(admission.old_object).filter(|old| !old.is_null());
-        match plugins.run(self.evaluation.cx.arena(), admission.namespace, admission.object, old, true) {
+        let is_new_pod = old.is_none() && (admission.kind.group, admission.kind.name) == ("", "Pod");
+        let known = if is_new_pod { plugins.require_new_priority_class(given, admission.object) } else { Ok(()) };
+        let arena = self.evaluation.cx.arena();
+        match known.and_then(|()| plugins.run(arena, admission.namespace, admission.object, old, true)) {
             Ok(object) if differs(admission.object, &object) => {
                 self.due = self.invoked.len();
                 self.replace_object(object)?;
@@ -95,7 +99,6 @@ impl<'a> Passes<'_, 'a> {
             }
         }
         self.pass()?;
-        let is_new_pod = old.is_none() && (admission.kind.group, admission.kind.name) == ("", "Pod");
         if is_new_pod
             && self.denial.is_none()
             && let Err(why) = plugins.validate_pod(self.evaluation.admission.object, self.has_empty_overhead)

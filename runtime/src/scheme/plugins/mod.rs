@@ -100,6 +100,12 @@ impl StockPlugins {
         Ok(result)
     }
 
+    /// Refuses a pod that a mutation has moved to an unknown PriorityClass while it keeps its `priority`. A cluster denies
+    /// that unless the class has that very value, so taking the class to exist would nearly always be a wrong allow.
+    pub fn require_new_priority_class(&self, given: &Value<'_>, mutated: &Value<'_>) -> Result<(), String> {
+        priority::require_new_class(given.at("spec"), mutated.at("spec"), &self.state)
+    }
+
     /// Judges a new pod after the last pass, as the plugins' validating phase does. The error is the message of a 403.
     ///
     /// `has_empty_overhead` says that the last mutation wrote `overhead: {}`, which Go holds though it does not encode it.

@@ -52,6 +52,15 @@ pub(super) fn apply<'a>(arena: &'a Bump, pod: &mut Value<'a>, state: &'a State) 
     });
 }
 
+pub(super) fn require_new_class(given: &Value<'_>, mutated: &Value<'_>, state: &State) -> Result<(), String> {
+    let name = mutated.str_at("priorityClassName");
+    let keeps_priority = name != given.str_at("priorityClassName") && !mutated.at("priority").is_null();
+    if keeps_priority && class_of(mutated, state).is_none() {
+        return Err(format!("no PriorityClass with name {name} was found"));
+    }
+    Ok(())
+}
+
 /// A pod cannot differ from its class, as it does once a mutation names another.
 pub(super) fn check(pod: &Value<'_>, state: &State) -> Result<(), String> {
     let spec = pod.at("spec");

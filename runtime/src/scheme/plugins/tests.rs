@@ -38,6 +38,18 @@ fn run(object: &Json, is_reinvocation: bool) -> Result<Json, String> {
 }
 
 #[test]
+fn a_mutation_cannot_name_an_unknown_priority_class_and_keep_the_priority() {
+    let arena = Bump::new();
+    let require = |spec| {
+        let [given, mutated] = [pod(), json!({"spec": spec})].map(|pod| decode_struct(&pod, &arena).unwrap());
+        plugins().require_new_priority_class(&given, &mutated)
+    };
+    let refusal = require(json!({"priorityClassName": "gold", "priority": 0}));
+    assert_eq!(refusal.unwrap_err(), "no PriorityClass with name gold was found");
+    assert_eq!(require(json!({"priorityClassName": "gold"})), Ok(()));
+}
+
+#[test]
 fn a_second_run_with_nothing_to_add_gives_the_very_same_value() {
     let (plugins, arena, mut pod) = (plugins(), Bump::new(), pod());
     pod["spec"]["runtimeClassName"] = "kata".into();
