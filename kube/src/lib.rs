@@ -1,0 +1,1 @@
+//! Compiled Kubernetes admission policies for programs that use kube-rs.
