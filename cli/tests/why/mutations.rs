@@ -57,6 +57,38 @@ fn validation_sees_the_mutated_object() {
     check(&both, POD, "--explain=team").assert_says(0, &["mutating policy team: matched", "changed: Object{"]);
 }
 
+/// Each outcome is kube-apiserver v1.34.3's.
+#[test]
+fn a_json_patch_departs_from_the_rfc_as_the_api_servers_does() {
+    const MARKED: &str = r#""subdomain":"marked""#;
+    for (operations, status, expected) in [
+        ("JSONPatch{op: 'test', path: '/spec/securityContext', value: null}", 0, MARKED),
+        (
+            "JSONPatch{op: 'add', path: '/spec/hostname', value: null}, \
+             JSONPatch{op: 'test', path: '/spec/hostname', value: null}",
+            0,
+            MARKED,
+        ),
+        ("JSONPatch{op: 'replace', path: '', value: 3}", 0, MARKED),
+        ("JSONPatch{op: 'add', path: '/spec/containers/-1/workingDir', value: '/a'}", 0, r#""workingDir":"/a""#),
+        ("JSONPatch{op: 'remove', path: ''}", 1, "remove operation does not apply: doc is missing path"),
+        (
+            "JSONPatch{op: 'move', from: '/spec/containers/9', path: '/spec/hostname'}",
+            1,
+            "error in move for path: '9': Unable to access invalid index: 9: invalid index referenced",
+        ),
+        (
+            "JSONPatch{op: 'add', path: '/spec/nodeSelector', value: {1: 'a'}}",
+            1,
+            "could not marshal to JSON: unsupported type conversion from 'int' to string",
+        ),
+    ] {
+        let patch = format!("[{operations}, JSONPatch{{op: 'add', path: '/spec/subdomain', value: 'marked'}}]");
+        check(&mutating("patch", "pods", &patch, ""), POD, "--format json --with-object")
+            .assert_says(status, &[expected]);
+    }
+}
+
 #[test]
 fn the_diff_names_each_policy_and_the_plugins() {
     let policies = mutating("sidecar", "pods", SIDECAR_FIRST, "") + &mutating("team", "pods", LABEL, "");

@@ -139,6 +139,23 @@ impl<'a> Value<'a> {
         }
     }
 
+    /// The name of the Go type that holds it outside CEL.
+    pub(crate) fn native_type(&self) -> &'static str {
+        match self {
+            Value::Bool(_) => "bool",
+            Value::Int(_) => "int64",
+            Value::Uint(_) => "uint64",
+            Value::Double(_) => "float64",
+            Value::Str(..) => "string",
+            Value::Bytes(_) => "[]uint8",
+            Value::List(_) => "[]interface {}",
+            Value::Map(_) => "map[string]interface {}",
+            Value::Timestamp(_) => "time.Time",
+            Value::Duration(_) => "time.Duration",
+            _ => self.go_type(),
+        }
+    }
+
     /// The text, if it is a string.
     #[inline]
     pub fn as_str(&self) -> Option<&'a str> {

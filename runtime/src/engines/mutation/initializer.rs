@@ -185,3 +185,22 @@ fn quoted_key(key: &Value<'_>) -> String {
         c => Quoted(c.encode_utf8(&mut [0; 4])).to_string().replace('"', "'"),
     }
 }
+
+/// Go's `%T` of what [`to_go`] gives.
+pub(super) fn type_of(value: &Value<'_>) -> &'static str {
+    match value {
+        Value::Optional(Some(Value::Null)) => "structpb.NullValue",
+        Value::Optional(Some(Value::List(_))) => "[]ref.Val",
+        Value::Optional(Some(Value::Set(_))) => "[]string",
+        Value::Optional(Some(Value::Map(_))) => "map[ref.Val]ref.Val",
+        Value::Optional(Some(_)) => "*types.Err",
+        Value::Opaque(Opaque::Quantity(_)) => "*resource.Quantity",
+        Value::Opaque(Opaque::Url(_)) => "*url.URL",
+        Value::Opaque(Opaque::Ip(_)) => "netip.Addr",
+        Value::Opaque(Opaque::Cidr(_)) => "netip.Prefix",
+        Value::Opaque(Opaque::Semver(_)) => "semver.Version",
+        Value::Opaque(Opaque::Object(_)) => "*mutation.JSONPatchVal",
+        Value::Null => "<nil>",
+        _ => value.native_type(),
+    }
+}

@@ -7,7 +7,7 @@ use std::cmp::Ordering;
 
 use bumpalo::collections::Vec;
 
-use super::convert::{convert, native_type};
+use super::convert::convert;
 use super::origins::{Origin, Origins, distinct_empty_list};
 use crate::engines::crd::correlate::is_identical;
 use crate::languages::context::{Context, Typed};
@@ -225,7 +225,7 @@ impl<'i, 'a> Index<'i, 'a> {
         let fields = self.schema.view.found_keys.iter().map(|key| item.at(key));
         let is_unhashable = |part: &&Value<'a>| matches!(part, Value::List(_) | Value::Map(_) | Value::Bytes(_));
         if let Some(part) = is_set.then_some(item).into_iter().chain(fields).find(is_unhashable) {
-            self.cx.abort(format_args!("runtime error: hash of unhashable type {}", native_type(part)));
+            self.cx.abort(format_args!("runtime error: hash of unhashable type {}", part.native_type()));
             return Err(Fault::NO_SUCH_OVERLOAD);
         }
         Ok(if is_set { item.is_ok() && !item.is_null() } else { matches!(item, Value::Map(_)) })

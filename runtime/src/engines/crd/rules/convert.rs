@@ -133,27 +133,10 @@ fn mistyped<'a>(cx: &Context<'a>, kind: Type, value: &Value<'a>) -> Value<'a> {
         Type::IntOrString => ("expected XIntOrString value to be either a string or integer", ""),
         Type::Object | Type::Any => ("expected a map for the provided schema with type=object", ""),
         Type::Array => ("expected an array for the provided schema with type=array", ""),
-        Type::String => ("expected string, got ", native_type(value)),
-        Type::Number => ("expected float, got ", native_type(value)),
-        Type::Integer => ("expected int, got ", native_type(value)),
-        Type::Boolean => ("expected bool, got ", native_type(value)),
+        Type::String => ("expected string, got ", value.native_type()),
+        Type::Number => ("expected float, got ", value.native_type()),
+        Type::Integer => ("expected int, got ", value.native_type()),
+        Type::Boolean => ("expected bool, got ", value.native_type()),
     };
     Value::Error(cx.fault(format_args!("invalid data, {problem}{found}")))
-}
-
-/// The Go type of a value outside CEL.
-pub(super) fn native_type(value: &Value<'_>) -> &'static str {
-    match value {
-        Value::Bool(_) => "bool",
-        Value::Int(_) => "int64",
-        Value::Uint(_) => "uint64",
-        Value::Double(_) => "float64",
-        Value::Str(..) => "string",
-        Value::Bytes(_) => "[]uint8",
-        Value::List(_) => "[]interface {}",
-        Value::Map(_) => "map[string]interface {}",
-        Value::Timestamp(_) => "time.Time",
-        Value::Duration(_) => "time.Duration",
-        _ => value.go_type(),
-    }
 }

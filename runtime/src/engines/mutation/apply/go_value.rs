@@ -3,38 +3,10 @@
 use std::fmt::{self, Display, Formatter};
 
 use crate::engines::mutation::initializer::NIL_SLICE;
+use crate::engines::mutation::initializer::type_of;
 use crate::scheme::Quantity;
 use crate::values::go_quote::Quoted;
 use crate::values::{Entry, GoFloat, GoValue, Opaque, Value, key_order};
-
-/// Go's `%T`.
-pub(super) fn type_of(value: &Value<'_>) -> &'static str {
-    match value {
-        Value::Bool(_) => "bool",
-        Value::Int(_) => "int64",
-        Value::Uint(_) => "uint64",
-        Value::Double(_) => "float64",
-        Value::Str(..) => "string",
-        Value::Bytes(_) => "[]uint8",
-        Value::List(_) => "[]interface {}",
-        Value::Map(_) => "map[string]interface {}",
-        Value::Timestamp(_) => "time.Time",
-        Value::Duration(_) => "time.Duration",
-        Value::Optional(Some(Value::Null)) => "structpb.NullValue",
-        Value::Optional(Some(Value::List(_))) => "[]ref.Val",
-        Value::Optional(Some(Value::Set(_))) => "[]string",
-        Value::Optional(Some(Value::Map(_))) => "map[ref.Val]ref.Val",
-        Value::Optional(Some(_)) => "*types.Err",
-        Value::Opaque(Opaque::Quantity(_)) => "*resource.Quantity",
-        Value::Opaque(Opaque::Url(_)) => "*url.URL",
-        Value::Opaque(Opaque::Ip(_)) => "netip.Addr",
-        Value::Opaque(Opaque::Cidr(_)) => "netip.Prefix",
-        Value::Opaque(Opaque::Semver(_)) => "semver.Version",
-        Value::Opaque(Opaque::Object(_)) => "*mutation.JSONPatchVal",
-        Value::Opaque(opaque) => opaque.go_type(),
-        _ => "<nil>",
-    }
-}
 
 /// Go's `%v`.
 pub(super) struct Plain<'v, 'a>(pub &'v Value<'a>);

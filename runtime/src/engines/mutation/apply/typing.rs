@@ -2,10 +2,11 @@
 
 use bumpalo::Bump;
 
-use super::go_value::{Plain, Source, type_of};
+use super::go_value::{Plain, Source};
 use super::keys::Keys;
 use crate::engines::mutation::MAX_DEPTH;
 use crate::engines::mutation::initializer::MAX_MISTAKES;
+use crate::engines::mutation::initializer::type_of;
 use crate::scheme::{Node, Scalar, Shape};
 use crate::values::{Map, Value, identical};
 

@@ -4,7 +4,7 @@
 use base64::Engine;
 use base64::prelude::BASE64_STANDARD;
 
-use crate::engines::mutation::initializer::{check_type_names, to_go};
+use crate::engines::mutation::initializer::{check_type_names, to_go, type_of};
 use crate::engines::mutation::origins::Origins;
 use crate::languages::cel::time::seconds;
 use crate::languages::context::Context;
@@ -52,7 +52,7 @@ impl<'c, 'a> Converter<'c, 'a> {
             (Value::Bytes(bytes), _) => Value::text(cx.arena().alloc_str(&BASE64_STANDARD.encode(bytes))),
             (Value::List(items), _) => self.list(items, within)?,
             (Value::Map(map), _) => self.map(map, within)?,
-            (_, Within::Object) => return Err(format!("proto: invalid type: {}", native_type(value))),
+            (_, Within::Object) => return Err(format!("proto: invalid type: {}", type_of(value))),
             (Value::Optional(Some(inner)), _) => self.json(inner, within)?,
             (Value::Optional(None), _) => return Err("optional.none() dereference".to_owned()),
             (Value::Timestamp(time), _) => cx.print(format_args!("{}", Rfc3339(time))).into(),
@@ -107,18 +107,4 @@ fn double(number: f64) -> Result<Value<'static>, String> {
         0.0 => number.to_string().parse().map_or(Value::Double(number), Value::Int),
         _ => Value::Double(number),
     })
-}
-
-/// The Go type of what protobuf refuses inside an `Object`. [`to_go`] has wrapped some in an optional.
-fn native_type(value: &Value<'_>) -> &'static str {
-    match value {
-        Value::Optional(Some(Value::Null)) => "structpb.NullValue",
-        Value::Optional(Some(Value::Set(_))) => "[]string",
-        Value::Optional(Some(Value::List(_))) => "[]ref.Val",
-        Value::Optional(Some(Value::Map(_))) => "map[ref.Val]ref.Val",
-        Value::Timestamp(_) => "time.Time",
-        Value::Duration(_) => "time.Duration",
-        Value::Opaque(Opaque::Quantity(_)) => "*resource.Quantity",
-        _ => value.go_type(),
-    }
 }
