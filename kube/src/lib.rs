@@ -1,1 +1,9 @@
 //! Compiled Kubernetes admission policies for programs that use kube-rs.
+
+#[cfg(feature = "types")]
+mod admission;
+#[cfg(feature = "types")]
+mod response;
+
+#[cfg(feature = "types")]
+pub use admission::AdmissionExt;

@@ -7,6 +7,7 @@ mod per_route;
 mod plan;
 mod reads;
 mod review;
+mod review_struct;
 mod scanner;
 mod serializer;
 #[cfg(test)]
@@ -20,6 +21,7 @@ pub(crate) use plan::{Plan, RequestPlan, RequestReads, StateReads};
 pub(crate) use reads::parts;
 pub use reads::{Reads, reads_under};
 pub(crate) use review::{Planner, decode_review, object_text};
+pub(crate) use review_struct::decode_review_struct;
 pub use serializer::decode_struct;
 pub(crate) use serializer::serialize;
 

@@ -37,6 +37,32 @@ pub(crate) fn decode_review<'a, 'r, P: Planner<'r>>(
     }
 }
 
+/// Refuses a request that would match no policy, and so be allowed, only because something is missing.
+#[inline]
+pub(super) fn complete(admission: &mut Admission<'_>, operation: &str) -> Result<(), Error> {
+    admission.operation = Operation::named(operation).ok_or_else(|| {
+        Error::invalid(format!("request.operation is {operation:?}, not CREATE, UPDATE, DELETE or CONNECT"))
+    })?;
+    if admission.request_resource == Qualified::default() {
+        admission.request_resource = admission.resource;
+    }
+    if admission.request_kind == Qualified::default() {
+        admission.request_kind = admission.kind;
+    }
+    for (field, resource) in [("resource", admission.resource), ("requestResource", admission.request_resource)] {
+        if resource.name.is_empty() || resource.version.is_empty() {
+            return Err(Error::invalid(format!("request.{field} needs a version and a resource")));
+        }
+    }
+    if admission.request_resource.name != admission.resource.name {
+        return Err(Error::invalid("request.resource and request.requestResource name different resources"));
+    }
+    if matches!(admission.operation, Operation::Create | Operation::Update) && admission.object.is_null() {
+        return Err(Error::invalid(format!("a {operation} request needs request.object")));
+    }
+    Ok(())
+}
+
 /// The text of a review's `request.object`.
 pub(crate) fn object_text<'a>(review: &'a [u8], arena: &'a Bump) -> Option<&'a str> {
     let member = |json: &'a [u8], name: &str| {
@@ -116,33 +142,7 @@ impl<'a, 'r, P: Planner<'r>> Reader<'a, 'r, P> {
             REVIEW_V1 | REVIEW_V1BETA1 => api_version,
             _ => return Err(Error::invalid(format!("the AdmissionReview has the unknown apiVersion {api_version:?}"))),
         };
-        self.complete()
-    }
-
-    /// Refuses a request that would match no policy, and so be allowed, only because something is missing.
-    fn complete(&mut self) -> Result<(), Error> {
-        let admission = &mut self.admission;
-        admission.operation = Operation::named(self.operation).ok_or_else(|| {
-            Error::invalid(format!("request.operation is {:?}, not CREATE, UPDATE, DELETE or CONNECT", self.operation))
-        })?;
-        if admission.request_resource == Qualified::default() {
-            admission.request_resource = admission.resource;
-        }
-        if admission.request_kind == Qualified::default() {
-            admission.request_kind = admission.kind;
-        }
-        for (field, resource) in [("resource", admission.resource), ("requestResource", admission.request_resource)] {
-            if resource.name.is_empty() || resource.version.is_empty() {
-                return Err(Error::invalid(format!("request.{field} needs a version and a resource")));
-            }
-        }
-        if admission.request_resource.name != admission.resource.name {
-            return Err(Error::invalid("request.resource and request.requestResource name different resources"));
-        }
-        if matches!(admission.operation, Operation::Create | Operation::Update) && admission.object.is_null() {
-            return Err(Error::invalid(format!("a {} request needs request.object", self.operation)));
-        }
-        Ok(())
+        complete(&mut self.admission, self.operation)
     }
 
     #[inline]

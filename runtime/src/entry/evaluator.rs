@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::Request;
 use super::decision::{Decision, Findings};
 use super::router::{Route, Router, Routing};
-use crate::decoding::{decode_json, decode_review};
+use crate::decoding::{decode_json, decode_review, decode_review_struct};
 use crate::engines::{Evaluation, Options};
 use crate::program::Expression;
 use crate::program::gatekeeper::ReviewOptions;
@@ -105,6 +105,19 @@ impl<'a> Evaluator<'a> {
     pub fn review(self, review: &'a [u8], scratch: &'a mut Scratch) -> Result<Decision<'a>, Error> {
         scratch.reset();
         self.decide(scratch, decode_review(review, scratch, self.routing)?, review.len())
+    }
+
+    /// Decides an AdmissionRequest that has been read into a struct, given with its object and old object. For `celadmit-kube`.
+    #[doc(hidden)]
+    pub fn review_struct<T: Serialize>(
+        self,
+        request: &impl Serialize,
+        objects: [Option<&T>; 2],
+        scratch: &'a mut Scratch,
+    ) -> Result<Decision<'a>, Error> {
+        scratch.reset();
+        let decoded = decode_review_struct(request, objects, &scratch.arena, self.routing)?;
+        self.decide(scratch, decoded, scratch.used())
     }
 
     /// Decides a request made of structs. No mutating policy runs: `mutate` does that.

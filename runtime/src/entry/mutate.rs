@@ -8,7 +8,7 @@ use super::engines::Engines;
 use super::mutated::{Given, Mutated};
 use super::router::{Router, Routing, WHOLE};
 use super::{Evaluator, PolicySet, Request};
-use crate::decoding::{Planner, RequestPlan, RequestReads, decode_review};
+use crate::decoding::{Planner, RequestPlan, RequestReads, decode_review, decode_review_struct, decode_struct};
 use crate::engines::Evaluation;
 use crate::engines::mutation::{Mutator, Report};
 use crate::program::mutation::{MutatingPolicy, Mutations};
@@ -124,12 +124,35 @@ impl<'a> Evaluator<'a> {
     /// As for [`PolicySet::mutate_review`], and if a lookup is pending or the bindings cannot be read.
     pub fn mutate_review(self, review: &'a [u8], scratch: &'a mut Scratch) -> Result<Mutated<'a>, Error> {
         scratch.reset();
-        let (scratch, Routing { router, is_whole, .. }) = (&*scratch, self.routing);
-        let is_whole = is_whole || router.keep_everything || self.plugins.is_some();
-        let planner = Mutating { mutator: router.engines.mutator.as_deref(), is_whole };
-        let (admission, mutator) = decode_review(review, scratch, planner)?;
+        let scratch = &*scratch;
+        let (admission, mutator) = decode_review(review, scratch, self.mutating())?;
         let report = self.run(mutator, scratch, (admission, review.len()))?;
         Ok(Mutated::new(&scratch.arena, report, Given::Review(review, admission.object)))
+    }
+
+    /// Runs the mutating policies on a request as [`Evaluator::review_struct`] takes it. For `celadmit-kube`.
+    #[doc(hidden)]
+    pub fn mutate_review_struct<T: Serialize>(
+        self,
+        request: &impl Serialize,
+        objects: [Option<&T>; 2],
+        scratch: &'a mut Scratch,
+    ) -> Result<Mutated<'a>, Error> {
+        scratch.reset();
+        let (scratch, arena) = (&*scratch, &scratch.arena);
+        let (mut admission, mutator) = decode_review_struct(request, objects, arena, self.mutating())?;
+        if mutator.is_none() {
+            // No policy reads it, but `Mutated::object` has no text to take it from.
+            admission.object = arena.alloc(decode_struct(&objects[0], arena).map_err(|it| it.answering(&admission))?);
+        }
+        let report = self.run(mutator, scratch, (admission, scratch.used()))?;
+        Ok(Mutated::new(arena, report, Given::Struct(admission.object)))
+    }
+
+    fn mutating(self) -> Mutating<'a> {
+        let Routing { router, is_whole, .. } = self.routing;
+        let is_whole = is_whole || router.keep_everything || self.plugins.is_some();
+        Mutating { mutator: router.engines.mutator.as_deref(), is_whole }
     }
 
     fn run(

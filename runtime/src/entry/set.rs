@@ -130,6 +130,12 @@ impl PolicySet {
         self.shared.embedded.clone()
     }
 
+    /// Pairs the policies with the embedded bindings and params, without a copy of them. For `celadmit-kube`.
+    #[doc(hidden)]
+    pub fn embedded_evaluator(&self) -> Evaluator<'_> {
+        self.evaluator(self.embedded())
+    }
+
     /// Pairs the policies with cluster state. It costs nothing to make.
     pub fn evaluator<'a>(&'a self, cluster: &'a dyn Cluster) -> Evaluator<'a> {
         Evaluator::new(self.router(), cluster)
