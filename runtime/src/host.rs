@@ -39,7 +39,7 @@
 
 pub use crate::decoding::Reads;
 #[cfg(feature = "mutation")]
-pub use crate::engines::mutation::{MutationOutcome, MutationStep, MutationTrace};
+pub use crate::engines::mutation::{MutationFailure, MutationOutcome, MutationStep, MutationTrace};
 pub use crate::engines::{Outcome, Step, Trace};
 pub use crate::entry::RequestInfo;
 pub use crate::program::binding::{MatchResources, Operator, Problem, Requirement, Rule, Scope, Selector, lists};

@@ -53,13 +53,11 @@ pub mod validation;
 
 pub use decoding::MAX_REQUEST_BYTES;
 pub use engines::Violation;
-#[cfg(feature = "mutation")]
-pub use engines::mutation::Denial;
 #[cfg(feature = "pod-security")]
 pub use engines::pod_security;
 #[cfg(feature = "mutation")]
 pub use entry::Mutated;
-pub use entry::{Decision, Evaluator, PolicySet, Request};
+pub use entry::{Decision, Denied, Evaluator, PolicySet, Request};
 pub use state::rego::RegoData;
 pub use state::{Cluster, MemoryCluster, Object, Params, PolicyId};
 pub use values::{AccessCheck, Action, Authorization, Error, ErrorKind, Lookup, Need, Reason, Scratch};

@@ -19,6 +19,8 @@ const MAX_ANNOTATION_BYTES: usize = 10 * 1024;
 #[derive(Clone, Copy)]
 pub(crate) struct Failure<'a> {
     pub index: usize,
+    /// Whether a validation failed. The audit log gives any other failure the index 0.
+    pub is_validation: bool,
     pub expression: Option<&'static str>,
     pub message: &'a str,
     /// Whether the message is known to need no escaping.
@@ -26,6 +28,17 @@ pub(crate) struct Failure<'a> {
     pub reason: Reason,
     pub is_error: bool,
     pub evidence: Option<&'a Evidence<'a>>,
+}
+
+impl Failure<'_> {
+    /// The index of its validation, and that one's fields.
+    #[inline]
+    pub fn validation(&self, policy: &Policy) -> (Option<usize>, &'static str) {
+        match policy.validations.get(self.index).filter(|_| self.is_validation) {
+            Some(_) => (Some(self.index), ""),
+            None => (None, ""),
+        }
+    }
 }
 
 /// All that the engines found.
@@ -99,6 +112,13 @@ impl<'a> Recorder<'a> {
         }
     }
 
+    /// Gives the validation and the fields, a line for each, of the violation that was added last.
+    pub fn locate_last(&mut self, (validation, fields): (Option<usize>, &'a str)) {
+        if let Some(last) = self.violations.last_mut() {
+            (last.validation, last.fields) = (validation, fields);
+        }
+    }
+
     /// An error that denies whatever the binding's actions are.
     #[cold]
     pub fn deny(
@@ -108,19 +128,9 @@ impl<'a> Recorder<'a> {
         expression: Option<&'a str>,
         message: &'a str,
     ) {
-        self.push(Violation {
-            policy: policy.name,
-            binding,
-            expression,
-            message,
-            action: Action::Deny,
-            reason: Reason::Invalid,
-            is_error: true,
-            warns: false,
-            plain: false,
-            wording: Wording::Policy,
-            introduction: Introduction(None),
-        });
+        let denial =
+            Violation::new(Wording::Policy, policy.name, binding, (Action::Deny, Reason::Invalid), message, true);
+        self.push(Violation { expression, ..denial });
     }
 
     /// A violation of something other than a ValidatingAdmissionPolicy.
@@ -129,24 +139,11 @@ impl<'a> Recorder<'a> {
         wording: Wording,
         policy: &'static str,
         binding: Option<&'a str>,
-        (action, reason): (Action, Reason),
+        outcome: (Action, Reason),
         message: &'a str,
         is_error: bool,
     ) {
-        let (warns, plain, expression) = (action == Action::Warn, false, None);
-        self.push(Violation {
-            policy,
-            binding,
-            expression,
-            message,
-            action,
-            reason,
-            is_error,
-            warns,
-            plain,
-            wording,
-            introduction: Introduction(None),
-        });
+        self.push(Violation::new(wording, policy, binding, outcome, message, is_error));
     }
 
     /// `introduction` is that of a warning.
@@ -159,6 +156,7 @@ impl<'a> Recorder<'a> {
         introduction: Option<&'a str>,
     ) {
         let Failure { expression, message, plain, reason, is_error, .. } = *failure;
+        let (validation, fields) = failure.validation(policy);
         for &action in binding.actions {
             let warns =
                 action == Action::Warn && (plain || !has_control(message)) && !self.has_warned(binding, message);
@@ -166,6 +164,8 @@ impl<'a> Recorder<'a> {
             self.push(Violation {
                 policy,
                 binding: name,
+                validation,
+                fields,
                 expression,
                 message,
                 action,
@@ -269,24 +269,6 @@ impl Recorded<'_> {
     /// The violations and annotations alone, in another arena.
     pub fn copy_into<'b>(&self, arena: &'b Bump) -> Recorded<'b> {
         let text = |text: &str| -> &'b str { arena.alloc_str(text) };
-        let violation = |of: &Violation<'_>| {
-            let Violation { action, reason, is_error, warns, plain, wording, .. } = *of;
-            let (policy, message) = (text(of.policy), text(of.message));
-            let (binding, expression) = (of.binding.map(text), of.expression.map(text));
-            Violation {
-                policy,
-                binding,
-                expression,
-                message,
-                action,
-                reason,
-                is_error,
-                warns,
-                plain,
-                wording,
-                introduction: Introduction(None),
-            }
-        };
         Recorded {
             api_version: text(self.api_version),
             uid: text(self.uid),
@@ -294,7 +276,7 @@ impl Recorded<'_> {
             trace: &[],
             evidence: &[],
             admission: None,
-            violations: arena.alloc_slice_fill_iter(self.violations.iter().map(violation)),
+            violations: arena.alloc_slice_fill_iter(self.violations.iter().map(|violation| violation.copy_into(arena))),
             annotations: arena
                 .alloc_slice_fill_iter(self.annotations.iter().map(|(key, value)| (text(key), text(value)))),
         }

@@ -157,6 +157,7 @@ impl<'a> Validator<'a> {
         let failure = match fault {
             None => Failure {
                 index,
+                is_validation: true,
                 expression: Some(source),
                 message,
                 plain: validation.plain,
@@ -166,7 +167,7 @@ impl<'a> Validator<'a> {
             },
             Some(fault) => Failure::error(index, Some(source), error_text(cx, source, fault)),
         };
-        self.failures.push(Failure { evidence: code.explain(cx, self.detail), ..failure });
+        self.failures.push(Failure { is_validation: true, evidence: code.explain(cx, self.detail), ..failure });
     }
 
     /// The API server evaluates every message, with fresh variables, and out of the validations' budget. If that is sure
@@ -207,7 +208,8 @@ impl<'a> Validator<'a> {
         failures.retain(|failure| failure.is_error);
         for (index, validation) in policy.validations.iter().enumerate() {
             if failures.get(index).is_none_or(|failure| failure.index != index) {
-                failures.insert(index, Failure::error(index, Some(validation.expression.0), message));
+                let failure = Failure::error(index, Some(validation.expression.0), message);
+                failures.insert(index, Failure { is_validation: true, ..failure });
             }
         }
     }
@@ -241,7 +243,16 @@ pub(super) type Annotation<'a> = Result<(&'static str, &'a str), (&'static str, 
 
 impl<'a> Failure<'a> {
     pub(super) fn error(index: usize, expression: Option<&'static str>, message: &'a str) -> Self {
-        Failure { index, expression, message, plain: false, reason: Reason::Invalid, is_error: true, evidence: None }
+        Failure {
+            index,
+            is_validation: false,
+            expression,
+            message,
+            plain: false,
+            reason: Reason::Invalid,
+            is_error: true,
+            evidence: None,
+        }
     }
 }
 

@@ -2,9 +2,13 @@
 
 use std::fmt;
 
+use bumpalo::Bump;
+
 use crate::values::{Action, Reason};
 
 /// One failure of one policy under one binding, and one action that follows from it.
+///
+/// It displays as the API server words it. It serializes as its public fields and `fields`, in camel case.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub struct Violation<'a> {
@@ -12,6 +16,8 @@ pub struct Violation<'a> {
     pub policy: &'a str,
     /// The binding's or the constraint's name; `None` if the policy itself is misconfigured, or is one that takes no binding.
     pub binding: Option<&'a str>,
+    /// The index in the policy's `validations`, from 0; `None` if something else failed, such as a match condition.
+    pub validation: Option<usize>,
     /// The expression that failed; `None` if none is to blame, as when params are missing.
     pub expression: Option<&'a str>,
     /// The policy's message, or the error.
@@ -22,6 +28,8 @@ pub struct Violation<'a> {
     pub reason: Reason,
     /// Whether evaluation failed, as opposed to an expression being false.
     pub is_error: bool,
+    /// A line for each path.
+    pub(crate) fields: &'a str,
     /// Whether the client is warned. The API server merges equal warnings, and drops one with a control character.
     pub(crate) warns: bool,
     /// Whether JSON can hold the message as it is.
@@ -53,7 +61,63 @@ pub(crate) enum Wording {
     Rules,
 }
 
-impl Violation<'_> {
+impl<'a> Violation<'a> {
+    /// One that no expression is to blame for.
+    pub(crate) fn new(
+        wording: Wording,
+        policy: &'a str,
+        binding: Option<&'a str>,
+        (action, reason): (Action, Reason),
+        message: &'a str,
+        is_error: bool,
+    ) -> Self {
+        Violation {
+            policy,
+            binding,
+            validation: None,
+            expression: None,
+            message,
+            action,
+            reason,
+            is_error,
+            fields: "",
+            warns: action == Action::Warn,
+            plain: false,
+            wording,
+            introduction: Introduction(None),
+        }
+    }
+
+    /// The fields of the object that it is about, such as `spec.replicas` or `metadata.labels[app.kubernetes.io/name]`.
+    ///
+    /// For a validation, the compiler finds them: they are the fields that it tests, through variables and loops, without
+    /// guards such as `object.kind`. Not each of them need be at fault, and `[*]` stands for any item or key, as in
+    /// `spec.containers[*].image`. Pod Security gives the very fields, as in `spec.containers[1].ports[0].hostPort`. Rego
+    /// gives none.
+    pub fn fields(&self) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
+        self.fields.split_terminator('\n')
+    }
+
+    pub(crate) fn copy_into<'b>(&self, arena: &'b Bump) -> Violation<'b> {
+        let text = |text: &str| -> &'b str { arena.alloc_str(text) };
+        let Violation { validation, action, reason, is_error, warns, plain, wording, .. } = *self;
+        Violation {
+            policy: text(self.policy),
+            binding: self.binding.map(text),
+            validation,
+            expression: self.expression.map(text),
+            message: text(self.message),
+            action,
+            reason,
+            is_error,
+            fields: text(self.fields),
+            warns,
+            plain,
+            wording,
+            introduction: Introduction(None),
+        }
+    }
+
     /// Writes what the API server puts before the message.
     #[inline(always)]
     pub(crate) fn introduce(&self, mut write: impl FnMut(&str)) {

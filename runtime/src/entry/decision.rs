@@ -6,14 +6,17 @@ use bumpalo::Bump;
 use self_cell::{MutBorrow, self_cell};
 
 use super::engines::PodSecurityDetails;
-use super::response;
-use crate::engines::{Recorded, Trace, Violation};
+use super::{Denied, response};
+use crate::engines::{Recorded, Trace, Violation, Wording};
 use crate::values::{Action, Admission, Evidence};
 
 /// The verdict on a request, with every violation.
 ///
 /// From an [`Evaluator`](crate::Evaluator) it borrows the scratch; from a [`PolicySet`](crate::PolicySet) it is
 /// `Decision<'static>` and owns its text.
+///
+/// It displays as the API server's message for a denial, or as `allowed` with any warnings. It serializes as `allowed`,
+/// `code`, `reason`, `message`, `violations`, `warnings` and `auditAnnotations`.
 ///
 /// ```
 /// # let policies = celadmit::PolicySet::empty();
@@ -27,7 +30,7 @@ use crate::values::{Action, Admission, Evidence};
 /// assert!(answer.ends_with(br#""allowed":true}}"#));
 /// # Ok::<(), celadmit::Error>(())
 /// ```
-#[must_use = "a denial is no `Err`: ask `allowed()`, or write the answer"]
+#[must_use = "a denial is no `Err`: call `into_result()`, ask `allowed()`, or write the answer"]
 pub struct Decision<'a>(Held<'a>);
 
 enum Held<'a> {
@@ -105,6 +108,36 @@ impl<'a> Decision<'a> {
         self.violations().iter().find(|violation| violation.action == Action::Deny)
     }
 
+    /// The denials that the message lists after the first, each with the text that stands before it.
+    pub(super) fn further_denials(&self) -> impl Iterator<Item = (&'static str, &Violation<'_>)> {
+        let lists_all =
+            self.denial().is_some_and(|first| matches!(first.wording, Wording::Constraint | Wording::Rules));
+        let listed = if lists_all { self.violations() } else { &[] };
+        let denials = listed.iter().filter(|violation| violation.action == Action::Deny);
+        (denials.clone().zip(denials.skip(1)))
+            .map(|(earlier, denial)| (if earlier.wording == Wording::Rules { ", " } else { "\n" }, denial))
+    }
+
+    /// Makes a denial an error, for `?`. A decision that allows comes back as it is, with its warnings.
+    ///
+    /// ```
+    /// # let policies = celadmit::PolicySet::empty();
+    /// # let pod = serde_json::json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web"}});
+    /// let decision = policies.validate(&celadmit::Request::create(&pod))?.into_result()?;
+    /// assert_eq!(decision.to_string(), "allowed");
+    /// # Ok::<(), Box<dyn std::error::Error>>(())
+    /// ```
+    ///
+    /// # Errors
+    ///
+    /// If the request is denied.
+    pub fn into_result(self) -> Result<Self, Denied> {
+        match self.denial().map(|denial| denial.reason) {
+            None => Ok(self),
+            Some(reason) => Err(Denied::new(reason.code(), reason.as_str(), &self.to_string(), self.violations())),
+        }
+    }
+
     /// Every violation, by policy and binding name. Those of constraints follow, by `enforcementAction` and message.
     #[must_use]
     pub fn violations(&self) -> &[Violation<'_>] {
@@ -160,11 +193,39 @@ impl<'a> Decision<'a> {
 
     /// A copy that borrows nothing.
     pub fn into_owned(self) -> Decision<'static> {
+        match self.0 {
+            Held::Borrowed(_) => self.copied(),
+            Held::Owned(owned) => Decision(Held::Owned(owned)),
+        }
+    }
+
+    fn copied(&self) -> Decision<'static> {
         let from = &self.findings().recorded;
         Decision(Held::Owned(OwnedFindings::new(MutBorrow::new(Bump::new()), |arena| Findings {
             recorded: from.copy_into(arena.borrow_mut()),
             pod_security: None,
         })))
+    }
+}
+
+impl Clone for Decision<'_> {
+    fn clone(&self) -> Self {
+        match self.0 {
+            Held::Borrowed(findings) => Decision::borrowing(findings),
+            Held::Owned(_) => self.copied(),
+        }
+    }
+}
+
+impl fmt::Display for Decision<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if let Some(denial) = self.denial() {
+            write!(out, "{denial}")?;
+            return self.further_denials().try_for_each(|(separator, further)| write!(out, "{separator}{further}"));
+        }
+        out.write_str("allowed")?;
+        (self.warnings().enumerate())
+            .try_for_each(|(at, warning)| write!(out, "{}{warning}", if at == 0 { ", with warnings: " } else { "; " }))
     }
 }
 

@@ -5,6 +5,7 @@
 #[cfg(feature = "crd")]
 mod crd;
 mod decision;
+mod denied;
 mod engines;
 mod evaluator;
 #[cfg(feature = "mutation")]
@@ -18,11 +19,13 @@ mod rego;
 mod request;
 mod response;
 mod router;
+mod serialize;
 mod set;
 
 #[cfg(feature = "crd")]
 pub use crd::Definition;
 pub use decision::{Decision, RequestInfo};
+pub use denied::Denied;
 pub use evaluator::Evaluator;
 #[cfg(feature = "mutation")]
 pub use mutated::Mutated;

@@ -1,6 +1,7 @@
 //! The outcome of mutation: the object, its patch, or a denial.
 
 use std::fmt;
+use std::io::Write;
 
 use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
@@ -8,10 +9,10 @@ use bumpalo::Bump;
 use self_cell::{MutBorrow, self_cell};
 use serde::de::DeserializeOwned;
 
-use super::RequestInfo;
-use super::response::{open, put, status};
+use super::response::{ALLOWED, open, put, status};
+use super::{Denied, RequestInfo};
 use crate::decoding::object_text;
-use crate::engines::mutation::{Denial, MutationTrace, Report, write_patch};
+use crate::engines::mutation::{MutationFailure, MutationTrace, Report, write_patch};
 use crate::values::{Admission, Error, Value, escape, write_json};
 
 /// What the mutating policies made of a request: a new object, the same one, or a denial.
@@ -19,19 +20,20 @@ use crate::values::{Admission, Error, Value, escape, write_json};
 /// From an [`Evaluator`](crate::Evaluator) it borrows the scratch; from a [`PolicySet`](crate::PolicySet) it is
 /// `Mutated<'static>` and owns its text.
 ///
+/// It displays as the API server's message for a denial, or as `changed` or `unchanged`. It serializes as `allowed`, `code`,
+/// `reason`, `message`, `violations` and `changed`. Neither shows the object, which may be a Secret.
+///
 /// ```
 /// # let policies = celadmit::PolicySet::empty();
 /// let settings = serde_json::json!({"apiVersion": "v1", "kind": "ConfigMap", "metadata": {"name": "settings"}});
-/// let mutated = policies.mutate(&celadmit::Request::create(&settings))?;
-/// match mutated.denial() {
-///     Some(denial) => println!("denied: {denial}"),
-///     None if mutated.is_changed() => println!("changed: {}", mutated.patch()),
-///     None => println!("unchanged"),
+/// let mutated = policies.mutate(&celadmit::Request::create(&settings))?.into_result()?;
+/// if mutated.is_changed() {
+///     println!("{}", mutated.patch());
 /// }
-/// # assert!(mutated.allowed() && !mutated.is_changed());
-/// # Ok::<(), celadmit::Error>(())
+/// # assert_eq!(mutated.to_string(), "unchanged");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-#[must_use = "a denial is no `Err`: ask `allowed()`, or write the answer"]
+#[must_use = "a denial is no `Err`: call `into_result()`, ask `allowed()`, or write the answer"]
 pub struct Mutated<'a>(Held<'a>);
 
 enum Held<'a> {
@@ -89,8 +91,20 @@ impl<'a> Mutated<'a> {
 
     /// Why the request is denied. Of several errors it is the first, and one of configuration before any other.
     #[must_use]
-    pub fn denial(&self) -> Option<&Denial<'_>> {
+    pub fn denial(&self) -> Option<&MutationFailure<'_>> {
         self.outcome().report.denial.as_ref()
+    }
+
+    /// Makes a denial an error, for `?`.
+    ///
+    /// # Errors
+    ///
+    /// If the request is denied.
+    pub fn into_result(self) -> Result<Self, Denied> {
+        match self.denial() {
+            None => Ok(self),
+            Some(it) => Err(Denied::new(it.code, it.reason, it.message, it.violation().as_slice())),
+        }
     }
 
     /// The HTTP status: 200, or the denial's.
@@ -166,6 +180,16 @@ impl<'a> Mutated<'a> {
     /// Appends a mutating webhook's answering AdmissionReview, as one line of JSON with no line end. It has a patch only if
     /// the object has changed.
     pub fn write_review(&self, out: &mut Vec<u8>) {
+        self.write_answer(out, as_base64);
+    }
+
+    /// Like [`Mutated::write_review`], with the patch as an array of bytes. kube-rs writes it so, and its `AdmissionReview`
+    /// cannot read the base64 that Kubernetes documents. The API server reads both.
+    pub fn write_kube_review(&self, out: &mut Vec<u8>) {
+        self.write_answer(out, as_array);
+    }
+
+    fn write_answer(&self, out: &mut Vec<u8>, encode_from: fn(&mut Vec<u8>, usize)) {
         let report = &self.outcome().report;
         open(out, report.admission.api_version, report.admission.uid);
         match report.denial {
@@ -175,13 +199,13 @@ impl<'a> Mutated<'a> {
                 put(out, &[r#""}}}"#]);
             }
             None if report.is_changed => {
-                put(out, &[r#"","allowed":true,"patchType":"JSONPatch","patch":""#]);
+                put(out, &[ALLOWED, r#","patchType":"JSONPatch","patch":"#]);
                 let start = out.len();
                 self.write_patch(out);
                 encode_from(out, start);
-                put(out, &[r#""}}"#]);
+                put(out, &["}}"]);
             }
-            None => put(out, &[r#"","allowed":true}}"#]),
+            None => put(out, &[ALLOWED, "}}"]),
         }
     }
 
@@ -204,6 +228,13 @@ impl<'a> Mutated<'a> {
 
     /// A copy that borrows nothing.
     pub fn into_owned(self) -> Mutated<'static> {
+        match self.0 {
+            Held::Borrowed(_) => self.copied(),
+            Held::Owned(owned) => Mutated(Held::Owned(owned)),
+        }
+    }
+
+    fn copied(&self) -> Mutated<'static> {
         let Outcome { report, given } = *self.outcome();
         Mutated(Held::Owned(OwnedOutcome::new(MutBorrow::new(Bump::new()), |arena| {
             let arena = &*arena.borrow_mut();
@@ -229,7 +260,7 @@ impl<'a> Mutated<'a> {
 fn copy_into<'b>(arena: &'b Bump, report: &Report<'_>) -> Report<'b> {
     let text = |text: &str| -> &'b str { arena.alloc_str(text) };
     let Report { admission, is_changed, size, denial, cost, .. } = *report;
-    let denial = denial.map(|Denial { policy, binding, code, reason, message, cause }| Denial {
+    let denial = denial.map(|MutationFailure { policy, binding, code, reason, message, cause }| MutationFailure {
         policy,
         binding: binding.map(text),
         code,
@@ -242,14 +273,41 @@ fn copy_into<'b>(arena: &'b Bump, report: &Report<'_>) -> Report<'b> {
     Report { admission, is_changed, size, denial, cost, trace: &[] }
 }
 
-/// Replaces the end of a buffer with its base64.
-fn encode_from(out: &mut Vec<u8>, start: usize) {
+/// Replaces the end of a buffer with a JSON string of its base64.
+fn as_base64(out: &mut Vec<u8>, start: usize) {
     let end = out.len();
     out.resize(end + (end - start).div_ceil(3) * 4, 0);
     let (plain, room) = out.split_at_mut(end);
     // The room is exactly what it needs.
     let _ = STANDARD.encode_slice(&plain[start..], room);
-    out.drain(start..end);
+    out.splice(start..end, [b'"']);
+    out.push(b'"');
+}
+
+/// Replaces the end of a buffer with a JSON array of its bytes.
+fn as_array(out: &mut Vec<u8>, start: usize) {
+    let plain = out.split_off(start);
+    out.push(b'[');
+    for (position, byte) in plain.iter().enumerate() {
+        // Writing to a vector cannot fail.
+        let _ = write!(out, "{}{byte}", if position == 0 { "" } else { "," });
+    }
+    out.push(b']');
+}
+
+impl Clone for Mutated<'_> {
+    fn clone(&self) -> Self {
+        match self.0 {
+            Held::Borrowed(outcome) => Mutated(Held::Borrowed(outcome)),
+            Held::Owned(_) => self.copied(),
+        }
+    }
+}
+
+impl fmt::Display for Mutated<'_> {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        out.write_str(self.message().unwrap_or(if self.is_changed() { "changed" } else { "unchanged" }))
+    }
 }
 
 impl fmt::Debug for Mutated<'_> {

@@ -4,8 +4,11 @@ use std::fmt;
 use std::io::Write;
 
 use super::decision::Decision;
-use crate::engines::{Violation, Wording};
-use crate::values::{Action, Error, ErrorKind, escape};
+use crate::engines::Violation;
+use crate::values::{Error, ErrorKind, escape};
+
+/// What follows the `uid` of an allowed request. kube-rs reads no response without a `status`, and the API server ignores it.
+pub(super) const ALLOWED: &str = r#"","status":{},"allowed":true"#;
 
 #[inline(always)]
 pub(super) fn put(out: &mut Vec<u8>, pieces: &[&str]) {
@@ -31,14 +34,6 @@ fn sentence(out: &mut Vec<u8>, violation: &Violation<'_>) {
     escape(out, violation.message, violation.plain);
 }
 
-fn further_denials(out: &mut Vec<u8>, violations: &[Violation<'_>]) {
-    let denials = violations.iter().filter(|violation| violation.action == Action::Deny);
-    for (earlier, denial) in denials.clone().zip(denials.skip(1)) {
-        put(out, &[if earlier.wording == Wording::Rules { ", " } else { "\\n" }]);
-        sentence(out, denial);
-    }
-}
-
 pub(super) fn own_key(out: &mut Vec<u8>, key: &str) {
     escape(out, key, false);
 }
@@ -58,12 +53,13 @@ pub(super) fn write_review(decision: &Decision<'_>, write_key: fn(&mut Vec<u8>, 
     let findings = &decision.findings().recorded;
     open(out, findings.api_version, findings.uid);
     match decision.denial() {
-        None => put(out, &[r#"","allowed":true"#]),
+        None => put(out, &[ALLOWED]),
         Some(denial) => {
             status(out, denial.reason.code(), denial.reason.as_str());
             sentence(out, denial);
-            if matches!(denial.wording, Wording::Constraint | Wording::Rules) {
-                further_denials(out, findings.violations);
+            for (separator, further) in decision.further_denials() {
+                escape(out, separator, false);
+                sentence(out, further);
             }
             put(out, &[r#""}"#]);
         }

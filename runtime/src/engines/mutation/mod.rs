@@ -19,7 +19,7 @@ use std::sync::OnceLock;
 
 pub(crate) use diff::write_patch;
 pub(crate) use report::Report;
-pub use report::{Denial, MutationOutcome, MutationStep, MutationTrace};
+pub use report::{MutationFailure, MutationOutcome, MutationStep, MutationTrace};
 
 use self::schemas::CompiledSchemas;
 use super::matching::{moves_fields, reaches};

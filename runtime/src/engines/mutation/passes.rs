@@ -5,7 +5,7 @@ use bumpalo::collections::Vec;
 use super::invocations::{Draft, Invocation, Subject};
 use super::limits::{differs, size_after, size_of};
 use super::patching::Failure;
-use super::{Denial, MutationOutcome, MutationStep, MutationTrace, Mutator, Report};
+use super::{MutationFailure, MutationOutcome, MutationStep, MutationTrace, Mutator, Report};
 use crate::engines::validator::{Abort, explain};
 use crate::engines::versions::Versions;
 use crate::engines::{Evaluation, Stop, variables};
@@ -31,7 +31,7 @@ pub(super) struct Passes<'e, 'a> {
     wants_second_pass: bool,
     /// Whether the last mutation that succeeded wrote `overhead: {}`. The decoded object does not show it.
     pub has_empty_overhead: bool,
-    denial: Option<Denial<'a>>,
+    denial: Option<MutationFailure<'a>>,
     trace: Vec<'a, MutationTrace<'a>>,
 }
 
@@ -112,7 +112,7 @@ impl<'a> Passes<'_, 'a> {
     fn forbid(&mut self, why: &str) {
         let cause = self.evaluation.cx.arena().alloc_str(why);
         let (policy, binding) = (None, None);
-        self.denial = Some(Denial { policy, binding, code: 403, reason: "Forbidden", message: cause, cause });
+        self.denial = Some(MutationFailure { policy, binding, code: 403, reason: "Forbidden", message: cause, cause });
     }
 
     fn pass(&mut self) -> Result<(), Error> {
@@ -228,7 +228,8 @@ impl<'a> Passes<'_, 'a> {
                     // Neither `failurePolicy` nor an earlier error has a say.
                     let message = self.evaluation.cx.print(format_args!("Internal error occurred: {cause}"));
                     let (policy, binding) = (Some(subject.policy.policy.name), subject.binding);
-                    self.denial = Some(Denial { policy, binding, code: 500, reason: "InternalError", message, cause });
+                    self.denial =
+                        Some(MutationFailure { policy, binding, code: 500, reason: "InternalError", message, cause });
                     goes_on = false;
                     Some(cause)
                 }
@@ -286,6 +287,6 @@ impl<'a> Passes<'_, 'a> {
             None => cx.print(format_args!("policy \"{policy}\" denied request: {cause}")),
         };
         self.denial =
-            Some(Denial { policy: Some(policy), binding: subject.binding, code: 403, reason, message, cause });
+            Some(MutationFailure { policy: Some(policy), binding: subject.binding, code: 403, reason, message, cause });
     }
 }

@@ -3,7 +3,8 @@
 use std::fmt;
 
 use super::limits::differs;
-use crate::values::{Admission, Value, write_json};
+use crate::engines::{Violation, Wording};
+use crate::values::{Action, Admission, Reason, Value, write_json};
 
 /// The end of both passes.
 #[derive(Clone, Copy)]
@@ -13,15 +14,16 @@ pub(crate) struct Report<'a> {
     pub is_changed: bool,
     /// At least about the size of the object as JSON, if it has changed.
     pub size: usize,
-    pub denial: Option<Denial<'a>>,
+    pub denial: Option<MutationFailure<'a>>,
     pub cost: u64,
     pub trace: &'a [MutationTrace<'a>],
 }
 
-/// Why mutation refused a request.
+/// Why mutation denied a request, in parts that borrow from the [`Mutated`](crate::Mutated). The error to pass on is
+/// [`Denied`](crate::Denied).
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
-pub struct Denial<'a> {
+pub struct MutationFailure<'a> {
     /// The policy that failed. There is none if a stock plugin refused the mutated object.
     pub policy: Option<&'static str>,
     /// Its binding, unless the policy itself is misconfigured.
@@ -36,7 +38,15 @@ pub struct Denial<'a> {
     pub cause: &'a str,
 }
 
-impl fmt::Display for Denial<'_> {
+impl<'a> MutationFailure<'a> {
+    /// The failure as a violation, if it is a policy's.
+    pub(crate) fn violation(&self) -> Option<Violation<'a>> {
+        let outcome = (Action::Deny, Reason::named(self.reason).unwrap_or(Reason::Invalid));
+        Some(Violation::new(Wording::Bare, self.policy?, self.binding, outcome, self.cause, true))
+    }
+}
+
+impl fmt::Display for MutationFailure<'_> {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
         out.write_str(self.message)
     }

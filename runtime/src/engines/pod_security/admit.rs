@@ -206,6 +206,7 @@ impl<'a> Visit<'_, 'a> {
         };
         let message = self.print(format_args!("{verb} {}", report.listing(report.violations())));
         self.tell(action, Reason::Forbidden, message);
+        self.recorder.locate_last((None, self.print(format_args!("{}", report.fields()))));
         if mode == Mode::Audit {
             self.recorder.annotate_whole(AUDITED_KEY, message);
         }

@@ -1,5 +1,6 @@
 //! What the checks found in one pod.
 
+use std::collections::HashSet;
 use std::fmt;
 
 use super::Standard;
@@ -33,6 +34,16 @@ impl Report {
     /// The checks that it fails, in the API server's order.
     pub fn violations(&self) -> &[Violation] {
         &self.violations
+    }
+
+    /// The distinct fields of all violations, a line for each. An annotation's key can hold a line end, but no valid one.
+    pub(super) fn fields(&self) -> impl fmt::Display {
+        fmt::from_fn(|out| {
+            let mut seen = HashSet::new();
+            (self.violations.iter().flat_map(|violation| &violation.fields))
+                .filter(|field| !field.contains('\n') && seen.insert(*field))
+                .try_for_each(|field| writeln!(out, "{field}"))
+        })
     }
 
     /// All that follows `violates ` or `would violate `.

@@ -1,6 +1,7 @@
 //! All that was found in one object, and the status by which the API server refuses it.
 
 use std::collections::HashSet;
+use std::fmt;
 use std::io::Write;
 
 use super::Cause;
@@ -8,13 +9,25 @@ use crate::values::GoJson;
 use crate::values::go_quote::Quoted;
 
 /// The outcome of validating an object's fields.
+///
+/// It displays as the API server's message, or as `valid`. It serializes as `valid`, `message`, `causes`, `warnings` and
+/// `notEvaluated`.
+///
+/// ```
+/// use celadmit::validation::{Cause, CauseReason, Report};
+///
+/// let cause = Cause::new("spec.size", CauseReason::Required, "Required value");
+/// let error = Report::new("example.com", "Cache", "web", vec![cause]).into_result().unwrap_err();
+/// assert_eq!(error.to_string(), r#"Cache.example.com "web" is invalid: spec.size: Required value"#);
+/// ```
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 #[non_exhaustive]
 #[must_use]
 pub struct Report {
-    pub(crate) group: String,
-    pub(crate) kind: String,
-    pub(crate) name: String,
+    // As `String`s, these would make a report so large that Clippy warns of each function that returns it as an error.
+    pub(crate) group: Box<str>,
+    pub(crate) kind: Box<str>,
+    pub(crate) name: Box<str>,
     pub(crate) causes: Vec<Cause>,
     pub(crate) warnings: Vec<String>,
     /// Sorted, with no repeats.
@@ -48,6 +61,16 @@ impl Report {
     /// Whether no check found a fault. [`Report::not_evaluated`] lists the checks that were not made.
     pub fn is_valid(&self) -> bool {
         self.causes.is_empty()
+    }
+
+    /// Makes the report of an invalid object an error, for `?`. That of a valid one keeps its warnings, and the checks that
+    /// were not made.
+    ///
+    /// # Errors
+    ///
+    /// If a check found a fault.
+    pub fn into_result(self) -> Result<Self, Self> {
+        if self.is_valid() { Ok(self) } else { Err(self) }
     }
 
     /// The faults. Like the API server, it can list one twice.
@@ -100,3 +123,16 @@ impl Report {
         out.extend_from_slice(b"]}}");
     }
 }
+
+impl fmt::Display for Report {
+    fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.not_evaluated.len() {
+            _ if !self.is_valid() => out.write_str(&self.message()),
+            0 => out.write_str("valid"),
+            1 => out.write_str("valid, but 1 check was not made"),
+            count => write!(out, "valid, but {count} checks were not made"),
+        }
+    }
+}
+
+impl std::error::Error for Report {}
