@@ -57,7 +57,12 @@ pub fn lint(inputs: &[Input], options: &Options) -> Report {
 
 /// Checks policies and, if there is no error, compiles them to one Rust expression of type `celadmit::PolicySet`.
 pub fn compile(inputs: &[Input], options: &Options) -> (Report, Option<String>) {
-    linked(inputs, options, |program| emit::emit(program, &options.runtime))
+    linked(inputs, options, |program| emit::emit(program, &options.runtime, emit::formatted))
+}
+
+/// As [`compile`], for code that only rustc reads.
+pub fn compile_unformatted(inputs: &[Input], options: &Options) -> (Report, Option<String>) {
+    linked(inputs, options, |program| emit::emit(program, &options.runtime, emit::unformatted))
 }
 
 /// Checks policies and, if there is no error, makes them ready to run in this process. Their memory is never freed.

@@ -14,7 +14,7 @@ pub(crate) fn expand(mut arguments: Arguments) -> TokenStream {
     arguments.options.runtime = Runtime::of_calling_crate();
     // The compiler builds tokens on a thread of its own, where rustc's tokens cannot be made.
     proc_macro2::fallback::force();
-    let (report, code) = driver::compile(&arguments.inputs, &arguments.options);
+    let (report, code) = driver::compile_unformatted(&arguments.inputs, &arguments.options);
     proc_macro2::fallback::unforce();
     let watched: TokenStream = report.files.iter().map(PathBuf::as_path).filter_map(watch).collect();
     let diagnostics: TokenStream = report

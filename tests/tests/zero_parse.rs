@@ -130,3 +130,23 @@ fn the_check_sees_the_compilers_parsers() {
     let found = parsers("celadmit-cli");
     assert!(found.iter().any(|name| name == "cel") && found.iter().any(|name| name.contains("yaml")), "{found:?}");
 }
+
+/// The names of the crates that a user of `celadmit` and `celadmit-macros` builds, on one platform so that the count holds
+/// on all.
+fn built_for_the_macro(flags: &str) -> BTreeSet<String> {
+    let packages = format!("celadmit-macros --package celadmit --target x86_64-unknown-linux-gnu{flags}");
+    tree(&packages, "normal,build")
+        .lines()
+        .filter_map(|line| line.split_whitespace().next())
+        .map(str::to_owned)
+        .collect()
+}
+
+/// docs/install.md gives these counts.
+#[test]
+fn a_user_of_the_macro_builds_few_crates() {
+    let [usual, least] = ["", " --no-default-features"].map(built_for_the_macro);
+    assert!(usual.len() <= 64 && least.len() <= 56, "{} and {} crates: {usual:?}", usual.len(), least.len());
+    assert!(!usual.contains("prettyplease") && !usual.contains("encoding_rs"), "{usual:?}");
+    assert_eq!([&usual, &least].map(|names| names.contains("proc-macro-crate")), [true, false]);
+}

@@ -31,8 +31,8 @@ pub(crate) struct Module {
     pub items: TokenStream,
 }
 
-/// One formatted expression of type `celadmit::PolicySet`.
-pub(crate) fn emit(program: &Program<'_>, runtime: &Runtime) -> String {
+/// One expression of type `celadmit::PolicySet`. `print` is [`formatted`] or [`unformatted`].
+pub(crate) fn emit(program: &Program<'_>, runtime: &Runtime, print: fn(TokenStream) -> String) -> String {
     let names = Names::new(program);
     let (mut root, mut modules) = (description(program, &names), Vec::new());
     for (policy, name) in program.policies.iter().zip(&names.policies) {
@@ -46,12 +46,12 @@ pub(crate) fn emit(program: &Program<'_>, runtime: &Runtime) -> String {
 
     root.extend(program.has_mutations().then(|| mutations(program, &names)));
 
-    let mut body = formatted(quote!(use self::prelude::*; #root)) + names.macros();
+    let mut body = print(quote!(use self::prelude::*; #root)) + names.macros();
     for Module { name, items } in modules {
-        body += &module(&name.to_string(), &formatted(quote!(use super::prelude::*; #items)));
+        body += &module(&name.to_string(), &print(quote!(use super::prelude::*; #items)));
     }
     let statics = names.statics();
-    body += &module("prelude", &formatted(quote!(pub(crate) use #runtime::__private::*; #statics)));
+    body += &module("prelude", &print(quote!(pub(crate) use #runtime::__private::*; #statics)));
     let module = module("compiled", &body);
     let set = match program.rego {
         Some(_) => {
@@ -72,9 +72,17 @@ pub(crate) fn emit(program: &Program<'_>, runtime: &Runtime) -> String {
 }
 
 /// Each module is formatted by itself, so that its indentation takes no room from its lines.
-fn formatted(items: TokenStream) -> String {
-    // Unformatted code lets rustc say what is wrong with it.
-    syn::parse2(items.clone()).map_or_else(|_| items.to_string(), |file| prettyplease::unparse(&file))
+pub(crate) fn formatted(items: TokenStream) -> String {
+    #[cfg(feature = "formatted")]
+    if let Ok(file) = syn::parse2(items.clone()) {
+        return prettyplease::unparse(&file);
+    }
+    // Code that does not parse is printed too, so that rustc can say what is wrong with it.
+    unformatted(items)
+}
+
+pub(crate) fn unformatted(items: TokenStream) -> String {
+    format!("{items}\n")
 }
 
 /// A line break in a literal is always escaped, so indenting changes none.

@@ -2,7 +2,6 @@
 
 use std::fmt;
 
-use proc_macro_crate::FoundCrate;
 use proc_macro2::TokenStream;
 use quote::{ToTokens, format_ident, quote};
 
@@ -11,12 +10,13 @@ use quote::{ToTokens, format_ident, quote};
 pub struct Runtime(String);
 
 impl Runtime {
-    /// As the `Cargo.toml` of the crate that is being built names it.
+    /// As the `Cargo.toml` of the crate that is being built names it, given the feature `renamed`.
     pub fn of_calling_crate() -> Self {
-        match proc_macro_crate::crate_name("celadmit") {
-            Ok(FoundCrate::Name(name)) => Runtime(name),
-            _ => Runtime::default(),
+        #[cfg(feature = "renamed")]
+        if let Ok(proc_macro_crate::FoundCrate::Name(name)) = proc_macro_crate::crate_name("celadmit") {
+            return Runtime(name);
         }
+        Runtime::default()
     }
 }
 
