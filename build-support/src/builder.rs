@@ -76,7 +76,11 @@ impl Builder {
     }
 
     /// Adds a CustomResourceDefinition, such as `&MyKind::crd()`, whose schema then checks the policies that match
-    /// its kind or take it as params.
+    /// its kind or take it as params. If the type changes its group, plural or version, a policy that is left with the
+    /// old name is reported as [`CrdDrift`](crate::Code::CrdDrift).
+    ///
+    /// The type needs no crate of its own: with `#[path = "src/crd.rs"] mod crd;`, the build script compiles the same
+    /// module as the program.
     pub fn crd(mut self, definition: &impl Serialize) -> Self {
         self.crds.push(serde_json::to_value(definition).map_err(|cause| cause.to_string()));
         self
@@ -177,13 +181,13 @@ impl Builder {
     }
 
     fn inputs(&self) -> Result<Vec<Input>, BuildError> {
-        let mut inputs: Vec<_> = self.paths.iter().cloned().map(Input::Path).collect();
+        // Of two equal CRDs the first is kept, and a value has the stricter checks.
+        let mut inputs: Vec<_> =
+            self.crds.iter().map(crd_input).collect::<Result<_, _>>().map_err(BuildError::Setting)?;
+        inputs.extend(self.paths.iter().cloned().map(Input::Path));
         inputs.extend(self.inline.iter().cloned().map(|(name, text)| Input::Inline { name, text }));
-        if inputs.is_empty() && self.crds.is_empty() {
+        if inputs.is_empty() {
             return Err(BuildError::Setting("no policies given: call `path`, `inline` or `crd` first".to_owned()));
-        }
-        for definition in &self.crds {
-            inputs.push(crd_input(definition).map_err(BuildError::Setting)?);
         }
         Ok(inputs)
     }
@@ -201,7 +205,8 @@ impl Builder {
         let gatekeeper_engine = engine.map_err(BuildError::Setting)?;
         let (allow, deny) = (self.allow.clone(), self.deny.clone());
         let (runtime, validates_crds) = (Runtime::of_calling_crate(), self.validates_crds);
-        Ok(Options { kubernetes, allow, deny, gatekeeper_engine, runtime, validates_crds })
+        let generated = self.crds.iter().flatten().map(|crd| crd_name(crd).into()).collect();
+        Ok(Options { kubernetes, allow, deny, gatekeeper_engine, runtime, validates_crds, generated })
     }
 }
 
@@ -222,8 +227,12 @@ fn crd_input(definition: &Result<Value, String>) -> Result<Input, String> {
             value["kind"],
         ));
     }
-    let name = value["metadata"]["name"].as_str().unwrap_or("with no name");
-    Ok(Input::Inline { name: format!("<CRD {name}>"), text: format!("{value:#}") })
+    Ok(Input::Inline { name: crd_name(value), text: format!("{value:#}") })
+}
+
+/// What diagnostics give as its file.
+fn crd_name(definition: &Value) -> String {
+    format!("<CRD {}>", definition["metadata"]["name"].as_str().unwrap_or("with no name"))
 }
 
 /// Why [`Builder::compile`] failed. `Debug` prints as `Display` does, since that is what `main` shows of its error.
@@ -372,6 +381,11 @@ spec:
         builder.compile_into(out.path(), &mut Vec::new()).unwrap();
         let error = builder.crd(&crd).compile_into(out.path(), &mut Vec::new()).unwrap_err().to_string();
         assert!(error.contains("did you mean `specs`?"), "{error}");
+
+        let stale = UNBOUND.replace("apps", "example.org").replace("deployments", "widgets");
+        let builder = Builder::new().inline("few", stale.replace("spec.replicas", "specs")).crd(&crd);
+        let error = builder.compile_into(out.path(), &mut Vec::new()).unwrap_err().to_string();
+        assert!(error.contains("error[crd-drift]") && error.contains("`example.org` to `example.com`"), "{error}");
     }
 
     #[test]

@@ -31,6 +31,8 @@ pub struct Options {
     pub runtime: Runtime,
     /// Whether the rules of CRDs become code, so that the set can validate custom resources. They are checked anyway.
     pub validates_crds: bool,
+    /// The inputs whose CRDs come from the crate's own Rust values, by path or name. Drift from those is an error.
+    pub generated: Vec<PathBuf>,
 }
 
 /// What a run found and read.
@@ -117,7 +119,8 @@ fn run<T>(
     let scratch = Scratch::new();
     let cx = Context::detached(&scratch);
 
-    let loaded = load::load(inputs, options.kubernetes, options.gatekeeper_engine, &mut diagnostics);
+    let mut loaded = load::load(inputs, options.kubernetes, options.gatekeeper_engine, &mut diagnostics);
+    loaded.generated.clone_from(&options.generated);
     let policies = loaded.policies.iter().filter(|policy| !policy.is_template).map(|policy| &policy.document);
     let data = [&loaded.bindings, &loaded.params, &loaded.definitions, &loaded.gatekeeper];
     for document in policies.chain(rego::templates(&loaded)).chain(data.into_iter().flatten()) {

@@ -151,6 +151,8 @@ codes! {
     GatekeeperRefuses = "gatekeeper-refuses", Error, Allowable;
     /// Gatekeeper accepts a part of a template or a constraint, which does not do what it seems to.
     GatekeeperPitfall = "gatekeeper-pitfall", Warning, Allowable;
+    /// A rule or `paramKind` seems meant for a CRD among the inputs, and does not match it.
+    CrdDrift = "crd-drift", Warning, Allowable;
 }
 
 impl Code {

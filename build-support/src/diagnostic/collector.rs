@@ -21,9 +21,14 @@ impl Diagnostics {
         Self::new(Levels { allow: codes.iter().map(ToString::to_string).collect(), deny: Vec::new() })
     }
 
-    /// Records a diagnostic at the level that its object sets for its code, or else the build.
+    /// The level that a diagnostic's object sets for its code, or else the build.
+    pub(crate) fn level(&self, diagnostic: &Diagnostic) -> Option<Level> {
+        diagnostic.annotated_level().or_else(|| self.levels.level(diagnostic.code))
+    }
+
+    /// Records a diagnostic at its [level](Self::level).
     pub(crate) fn push(&mut self, diagnostic: Diagnostic) {
-        match diagnostic.annotated_level().or_else(|| self.levels.level(diagnostic.code)) {
+        match self.level(&diagnostic) {
             Some(Level::Allow) => {}
             Some(Level::Deny) => self.found.push(Diagnostic { severity: Severity::Error, ..diagnostic }),
             None => self.found.push(diagnostic),

@@ -153,7 +153,8 @@ impl Diagnostic {
         self
     }
 
-    fn annotated_level(&self) -> Option<Level> {
+    /// The level that the object at fault sets for its code.
+    pub(crate) fn annotated_level(&self) -> Option<Level> {
         self.levels.as_ref()?.level(self.code)
     }
 

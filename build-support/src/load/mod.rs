@@ -153,6 +153,7 @@ impl Loaded {
             gatekeeper: Vec::new(),
             modules: Vec::new(),
             definitions: Vec::new(),
+            generated: Vec::new(),
             schemas: Schemas::new(kubernetes),
             files: Vec::new(),
             folders: Vec::new(),

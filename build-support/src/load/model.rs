@@ -97,6 +97,8 @@ pub(crate) struct Loaded {
     pub(crate) modules: Vec<RegoFile>,
     /// The CRDs.
     pub(crate) definitions: Vec<Document>,
+    /// The inputs whose CRDs come from Rust values, by the names that diagnostics give them.
+    pub(crate) generated: Vec<PathBuf>,
     /// The built-in kinds, and the CRDs among the inputs.
     pub(crate) schemas: Schemas,
     /// The files read, in the order read.

@@ -1,5 +1,6 @@
 //! Warnings about what the API server accepts and is hardly ever meant, one file for each kind.
 
+mod drift;
 mod dropped_warning;
 mod never_matches;
 mod params;

@@ -1,7 +1,7 @@
 //! `unknown-resource`, `missing-schema` and `unconvertible-version`: what rules and `paramKind` name, against the kinds
-//! that are known.
+//! that are known. Where one of the CRDs seems meant, `crd-drift` takes the place of the first two.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use celadmit::__private::{MatchResources, Rule, lists};
 use celadmit_manifest::document::Document;
@@ -9,7 +9,8 @@ use celadmit_manifest::schema::{Kind, Origin, Schemas};
 use serde_json::Value;
 
 use super::LintInput;
-use crate::diagnostic::{Code, Diagnostics, Site, did_you_mean};
+use super::drift::{Crds, Drift, Named, Owner};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Site, did_you_mean};
 use crate::load::{ParamKind, Policy};
 
 const SUPPLY_CRD: &str = "put its CustomResourceDefinition among the inputs (`kubectl get crd NAME -o yaml`), or give it to \
@@ -17,21 +18,27 @@ const SUPPLY_CRD: &str = "put its CustomResourceDefinition among the inputs (`ku
 
 pub(super) fn check(input: LintInput<'_>, diagnostics: &mut Diagnostics) {
     let (schemas, definitions) = (&input.loaded.schemas, &input.loaded.definitions[..]);
-    let mut lint = ResourceLint { schemas, definitions, diagnostics, unschemed: BTreeSet::new() };
-    for (policy, constraints) in
-        input.loaded.policies.iter().take_while(|policy| !policy.is_template).zip(&input.objects.constraints)
-    {
-        lint.param_kind(policy);
-        constraints.iter().for_each(|it| lint.rules(it, Site::new(&policy.document, "spec.matchConstraints"), true));
+    let mut lint =
+        ResourceLint { crds: Crds::new(input), schemas, definitions, diagnostics, unschemed: BTreeSet::new() };
+    let policies = input.loaded.policies.iter().take_while(|policy| !policy.is_template);
+    let mut positions = HashMap::new();
+    for (position, (policy, constraints)) in policies.zip(&input.objects.constraints).enumerate() {
+        positions.insert((policy.name.as_str(), policy.is_mutating()), position);
+        lint.param_kind(position, policy);
+        if let Some(constraints) = constraints {
+            lint.rules(constraints, Site::new(&policy.document, "spec.matchConstraints"), Owner::Policy(position));
+        }
     }
-    for (binding, document, _) in input.bindings() {
+    for (binding, document, is_mutating) in input.bindings() {
         if let Some(resources) = binding.resources {
-            lint.rules(resources, Site::new(document, "spec.matchResources"), false);
+            let owner = Owner::Binding(positions.get(&(binding.policy, is_mutating)).copied());
+            lint.rules(resources, Site::new(document, "spec.matchResources"), owner);
         }
     }
 }
 
 struct ResourceLint<'l> {
+    crds: Crds<'l>,
     schemas: &'l Schemas,
     definitions: &'l [Document],
     diagnostics: &'l mut Diagnostics,
@@ -49,42 +56,66 @@ impl<'l> ResourceLint<'l> {
         group.contains('.') && !self.kinds().any(|kind| kind.origin == Origin::BuiltIn && kind.group == group)
     }
 
-    fn missing_schema(&mut self, site: &Site, what: String, consequence: &str) {
-        let message = format!("{what} has no schema, so {consequence}");
-        if self.unschemed.insert(what) {
-            self.diagnostics.push(site.diagnostic(Code::MissingSchema, message).with_help(SUPPLY_CRD));
+    /// Whether a drift was reported in place of `plain`.
+    fn drifted(&mut self, drift: Option<Drift>, plain: &Diagnostic, sites: (&Site, &Site)) -> bool {
+        drift.is_some_and(|drift| drift.report(plain, sites, self.diagnostics))
+    }
+
+    /// With no `consequence`, no expression reads the kind, and only a drift is worth a report.
+    fn missing_schema(&mut self, sites: (&Site, &Site), what: String, consequence: Option<&str>, drift: Option<Drift>) {
+        let is_new = consequence.is_some() && !self.unschemed.contains(&what);
+        if !is_new && drift.is_none() {
+            return;
+        }
+        let message = format!("{what} has no schema, so {}", consequence.unwrap_or_default());
+        let plain = sites.1.diagnostic(Code::MissingSchema, message).with_help(SUPPLY_CRD);
+        if !self.drifted(drift, &plain, sites) && is_new {
+            self.unschemed.insert(what);
+            self.diagnostics.push(plain);
         }
     }
 
-    fn param_kind(&mut self, policy: &Policy) {
-        let Some(ParamKind { api_version, kind }) = &policy.param_kind else { return };
+    fn unknown_resource(&mut self, sites: (&Site, &Site), message: String, help: Option<String>, drift: Option<Drift>) {
+        let plain = sites.1.diagnostic(Code::UnknownResource, message).maybe_help(help);
+        if !self.drifted(drift, &plain, sites) {
+            self.diagnostics.push(plain);
+        }
+    }
+
+    fn param_kind(&mut self, position: usize, policy: &Policy) {
+        let Some(param @ ParamKind { api_version, kind }) = &policy.param_kind else { return };
         if api_version.is_empty() || kind.is_empty() || self.schemas.find(api_version, kind).is_some() {
             return;
         }
-        let site = Site::new(&policy.document, "spec.paramKind.kind");
+        let parent = Site::new(&policy.document, "spec.paramKind");
+        let sites = (&parent, &parent.child("kind"));
         let group = api_version.split_once('/').map_or("", |parts| parts.0);
+        let drift = self.may_be_custom(group).then(|| self.crds.of_param(position, param)).flatten();
         let near = did_you_mean(kind, self.kinds().filter(|it| it.group == group).map(|it| it.kind.as_str()));
         if near.is_none() && self.may_be_custom(group) {
             let what = format!("`{kind}` of `{api_version}`");
-            return self.missing_schema(&site, what, "what is read of `params` is not checked");
+            return self.missing_schema(sites, what, Some("what is read of `params` is not checked"), drift);
         }
         let elsewhere = (self.kinds().find(|it| it.kind == *kind))
             .map(|other| format!("`{kind}` has the apiVersion `{}`", other.api_version()));
         let help = self.schemas.removal(api_version, kind).or(elsewhere).or(near);
         let message =
             format!("there is no kind `{kind}` in `{api_version}`, so this policy is misconfigured for every request");
-        self.diagnostics.push(site.diagnostic(Code::UnknownResource, message).maybe_help(help));
+        self.unknown_resource(sites, message, help, drift);
     }
 
-    /// `reads_objects` for a policy's own rules, which decide what its expressions see.
-    fn rules(&mut self, resources: &MatchResources<'_>, site: Site, reads_objects: bool) {
-        for (key, rules) in [("resourceRules", resources.rules), ("excludeResourceRules", resources.exclusions)] {
-            for (at, rule) in rules.iter().enumerate() {
+    fn rules(&mut self, resources: &MatchResources<'_>, site: Site, owner: Owner) {
+        let lists = [("resourceRules", resources.rules, false), ("excludeResourceRules", resources.exclusions, true)];
+        for (key, list, is_exclusion) in lists {
+            // A policy's own rules decide what its expressions see.
+            let is_read = matches!(owner, Owner::Policy(_)) && !is_exclusion;
+            for (at, rule) in list.iter().enumerate() {
+                let parent = site.child(key).item(at);
                 for (position, resource) in rule.resources.iter().enumerate() {
-                    let site = site.child(key).item(at).child("resources").item(position);
-                    let is_read = reads_objects && key == "resourceRules";
+                    let site = parent.child("resources").item(position);
                     if !(resources.equivalent && self.names_unserved_version(rule, resource.0)) {
-                        self.resource(rule, *resource, &site, is_read);
+                        let named = Named { rule, resource: resource.0, list, is_exclusion, owner };
+                        self.resource(named, resource.1, (&parent, &site), is_read);
                     }
                     if is_read && resources.equivalent {
                         self.versions(resources.rules, rule, *resource, &site);
@@ -106,21 +137,28 @@ impl<'l> ResourceLint<'l> {
             .unwrap_or(false)
     }
 
-    fn resource(&mut self, rule: &Rule<'_>, (name, sub): (&str, &str), site: &Site, is_read: bool) {
+    fn resource(&mut self, written: Named<'_>, sub: &str, sites: (&Site, &Site), is_read: bool) {
+        let Named { rule, resource: name, .. } = written;
         let in_groups: Vec<_> = self.kinds().filter(|kind| lists(rule.groups, &kind.group)).collect();
         let named: Vec<_> = in_groups.iter().copied().filter(|kind| lists(&[name], &kind.resource)).collect();
         let served: Vec<_> = named.iter().copied().filter(|kind| lists(rule.versions, &kind.version)).collect();
         let subresources = || served.iter().flat_map(|kind| &kind.subresources).map(|it| it.name.as_str());
-        let (message, help) = match (&named[..], &served[..]) {
+        let (message, help, drift) = match (&named[..], &served[..]) {
             (_, [_, ..]) if matches!(sub, "" | "*") || subresources().any(|known| known == sub) => return,
-            (_, [_, ..]) => {
-                (format!("no request for `{name}/{sub}` passes through admission"), did_you_mean(sub, subresources()))
-            }
+            (_, [_, ..]) => (
+                format!("no request for `{name}/{sub}` passes through admission"),
+                did_you_mean(sub, subresources()),
+                None,
+            ),
             ([first, ..], []) => {
                 let removal = |version| self.schemas.removal(&format!("{}/{version}", first.group), &first.kind);
                 let help = (rule.versions.iter().find_map(removal))
                     .unwrap_or_else(|| format!("`{}` has the version `{}`", first.resource, first.version));
-                (format!("`{name}` has no version {}", quoted(rule.versions)), Some(help))
+                (
+                    format!("`{name}` has no version {}", quoted(rule.versions)),
+                    Some(help),
+                    self.crds.of_version(written, first),
+                )
             }
             ([], []) => {
                 let singular =
@@ -129,20 +167,22 @@ impl<'l> ResourceLint<'l> {
                     .map(|kind| format!("did you mean `{}`?", kind.resource))
                     .or_else(|| did_you_mean(name, in_groups.iter().map(|kind| kind.resource.as_str())));
                 let custom = rule.groups.iter().find(|group| **group == "*" || self.may_be_custom(group));
+                let drift = custom.and_then(|group| self.crds.of_resource(written, group));
                 if let Some(group) = custom.filter(|_| near.is_none()) {
-                    if is_read {
-                        self.missing_schema(site, format!("`{name}` of `{group}`"), "only its metadata is checked");
-                    }
-                    return;
+                    let consequence = is_read.then_some("only its metadata is checked");
+                    return self.missing_schema(sites, format!("`{name}` of `{group}`"), consequence, drift);
                 }
                 let elsewhere = (self.kinds().find(singular))
                     .filter(|kind| !lists(rule.groups, &kind.group))
                     .map(|kind| format!("`{}` is in the group {:?}", kind.resource, kind.group));
-                (format!("there is no resource `{name}` in the group {}", quoted(rule.groups)), elsewhere.or(near))
+                (
+                    format!("there is no resource `{name}` in the group {}", quoted(rule.groups)),
+                    elsewhere.or(near),
+                    drift,
+                )
             }
         };
-        self.diagnostics
-            .push(site.diagnostic(Code::UnknownResource, format!("this matches nothing: {message}")).maybe_help(help));
+        self.unknown_resource(sites, format!("this matches nothing: {message}"), help, drift);
     }
 
     /// Other stable versions of a named resource, for which no rule stands.

@@ -67,7 +67,7 @@ fn only_a_conversion_webhook_makes_a_custom_version_unconvertible() {
     let cases: [(&str, &str, &[&str]); 4] = [
         ("None", "v1", &[]),
         ("None", "v0", &[]),
-        ("None", "v3", &["has no version"]),
+        ("None", "v3", &["does not match the CRD `ls.a.b`"]),
         ("Webhook", "v1", &["add a rule for `a.b/v2`"]),
     ];
     for (strategy, named, expected) in cases {
@@ -75,7 +75,10 @@ fn only_a_conversion_webhook_makes_a_custom_version_unconvertible() {
             "spec": {"group": "a.b", "scope": "Cluster", "names": {"kind": "L", "plural": "ls"}, "conversion": {"strategy": strategy},
                      "versions": [version("v0", false), version("v1", true), version("v2", true)]}});
         let fields = json!({"matchConstraints": {"resourceRules": [rule("a.b", named, "ls")]}});
-        assert_says(said(&[Code::UnknownResource, Code::UnconvertibleVersion], fields, &[crd]), expected);
+        assert_says(
+            said(&[Code::UnknownResource, Code::CrdDrift, Code::UnconvertibleVersion], fields, &[crd]),
+            expected,
+        );
     }
 }
 
