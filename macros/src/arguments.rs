@@ -11,12 +11,16 @@ use syn::parse::{Parse, ParseStream};
 use syn::punctuated::Punctuated;
 use syn::{Error, Ident, LitBool, LitStr, Result, Token, bracketed};
 
+use crate::path::PathArgument;
+
 const EXPECTED: &str = r#"expected a path, `yaml = "..."`, `kubernetes = "1.N"`, `allow = ["..."]`, `deny = ["..."]`, `gatekeeper_engine = "..."` or `validate_crds = true`"#;
 
 #[derive(Default)]
 pub(crate) struct Arguments {
     pub(crate) inputs: Vec<Input>,
     pub(crate) options: Options,
+    /// The environment variables that the paths read.
+    pub(crate) variables: Vec<String>,
     /// Each input's name in diagnostics, and the literal that gave it.
     literals: Vec<(PathBuf, Span)>,
 }
@@ -30,13 +34,20 @@ impl Arguments {
             .map_or_else(Span::call_site, |(_, span)| *span)
     }
 
-    fn add_path(&mut self, literal: &LitStr) {
-        let path = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join(literal.value());
+    fn add_path(&mut self, argument: PathArgument) -> Result<()> {
+        let path = PathBuf::from(env::var_os("CARGO_MANIFEST_DIR").unwrap_or_default()).join(&argument.text);
+        let is_generated = argument.variables.iter().any(|name| name == "OUT_DIR");
+        if is_generated && !path.exists() {
+            return Err(Error::new(argument.span, missing_output(&argument.text)));
+        }
         // rustc names files relative to its working folder, and editors follow such names.
         let path = path.strip_prefix(env::current_dir().unwrap_or_default()).unwrap_or(&path);
         let path = if path.as_os_str().is_empty() { Path::new(".") } else { path };
-        self.literals.push((path.to_owned(), literal.span()));
+        self.literals.push((path.to_owned(), argument.span));
         self.inputs.push(Input::Path(path.to_owned()));
+        self.options.generated.extend(is_generated.then(|| path.to_owned()));
+        self.variables.extend(argument.variables);
+        Ok(())
     }
 
     fn add_inline(&mut self, literal: &LitStr) {
@@ -61,6 +72,16 @@ impl Arguments {
     }
 }
 
+fn missing_output(path: &str) -> String {
+    let folder = env::var("OUT_DIR").unwrap_or_default();
+    match path.strip_prefix(&folder) {
+        Some(name) if !name.starts_with(std::path::is_separator) => {
+            format!("`OUT_DIR` does not end in a slash: write {:?}", format!("/{name}"))
+        }
+        _ => format!("the build script did not write {path:?}"),
+    }
+}
+
 fn parsed<T: FromStr<Err: Display>>(literal: &LitStr) -> Result<T> {
     literal.value().parse().map_err(|cause| Error::new(literal.span(), cause))
 }
@@ -78,9 +99,9 @@ impl Parse for Arguments {
     fn parse(input: ParseStream<'_>) -> Result<Self> {
         let mut arguments = Self::default();
         while !input.is_empty() {
-            match input.parse::<Option<LitStr>>()? {
-                Some(path) => arguments.add_path(&path),
-                None => arguments.add_option(input)?,
+            match PathArgument::is_next(input) {
+                true => arguments.add_path(PathArgument::parse(input)?)?,
+                false => arguments.add_option(input)?,
             }
             if !input.is_empty() {
                 input.parse::<Token![,]>()?;

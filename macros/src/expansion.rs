@@ -26,7 +26,9 @@ pub(crate) fn expand(mut arguments: Arguments) -> TokenStream {
         Some(code) => code.parse().unwrap_or_else(|error: LexError| failed(error.into())),
         None => stub(),
     };
-    quote!({ #watched #diagnostics #set })
+    // rustc tells Cargo of each variable that `env!` reads, so a new value rebuilds the crate.
+    let variables = &arguments.variables;
+    quote!({ #watched #(const _: &str = ::core::env!(#variables);)* #diagnostics #set })
 }
 
 pub(crate) fn failed(error: Error) -> TokenStream {

@@ -2,6 +2,7 @@
 
 mod arguments;
 mod expansion;
+mod path;
 
 use std::sync::{Mutex, PoisonError};
 
@@ -16,6 +17,7 @@ static EXPANDING: Mutex<()> = Mutex::new(());
 /// | argument | meaning |
 /// |---|---|
 /// | `"path"` | A YAML or JSON file, or a folder of them, relative to the crate's `Cargo.toml`. Repeatable. |
+/// | `concat!(env!("OUT_DIR"), "/crd.json")` | A path made by `concat!` and `env!`, as for a CRD that the build script wrote. A policy that no longer matches a CRD in `OUT_DIR` is an error. |
 /// | `yaml = "..."` | Inline YAML, which may be indented as a whole. Repeatable. |
 /// | `kubernetes = "1.34"` | The version whose schemas and CEL library apply. |
 /// | `allow = ["code", ...]` | Diagnostics to turn off, or `"all"`. |
