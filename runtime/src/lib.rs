@@ -57,6 +57,8 @@ pub use engines::Violation;
 pub use engines::pod_security;
 #[cfg(feature = "mutation")]
 pub use entry::Mutated;
+#[cfg(feature = "admit")]
+pub use entry::{Admitted, Refusal};
 pub use entry::{Decision, Denied, Evaluator, PolicySet, Request};
 pub use state::rego::RegoData;
 pub use state::{Cluster, MemoryCluster, Object, Params, PolicyId};

@@ -30,7 +30,7 @@ impl Judge<'_> {
             Ok(validation) => validation,
             Err(error) => return record.findings.push(Finding::error(record.line, censor.mask(&error.to_string()))),
         };
-        if censor.hides_values() && !report.is_valid() {
+        if censor.hides_values() && !report.causes().is_empty() {
             report = masked(&report, admitted, censor);
         }
         record.findings.extend(findings(&report, record.line));
@@ -51,7 +51,8 @@ impl Judge<'_> {
 
     /// Whether a request that is not reported itself would pass validation.
     pub(super) fn is_valid(&self, admitted: &Admitted, old: Option<&Value>) -> bool {
-        !self.arguments.validates() || self.state.validate(admitted, old).is_ok_and(|found| found.report.is_valid())
+        !self.arguments.validates()
+            || self.state.validate(admitted, old).is_ok_and(|found| found.report.causes().is_empty())
     }
 }
 
@@ -81,7 +82,7 @@ fn findings(report: &Report, line: Option<usize>) -> impl Iterator<Item = Findin
 
 /// Makes the policies' response that of an API server which validates first.
 fn amend(response: &mut Value, report: &Report) {
-    if !report.is_valid() {
+    if !report.causes().is_empty() {
         let mut status = Vec::new();
         report.write_status(&mut status);
         let status: Value = serde_json::from_slice(&status).unwrap_or_default();

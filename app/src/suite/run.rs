@@ -174,7 +174,7 @@ impl Results {
         }
         let faulty = faulty_crd.map(|(name, error)| format!("{error} (the CRD {name} is used all the same)"));
         self.warnings.extend(faulty.filter(|warning| !self.warnings.contains(warning)));
-        if !report.is_valid() {
+        if !report.causes().is_empty() {
             return Ok(case.expectation.difference_from_invalid(report.causes(), censor));
         }
         let (warnings, mut scratch) = (report.warnings(), Scratch::default());

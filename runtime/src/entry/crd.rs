@@ -159,6 +159,12 @@ impl Lazy {
 }
 
 impl CompiledCrds {
+    /// The CRD of a kind, or why it cannot be read.
+    pub fn crd(&self, group: &str, kind: &str) -> Option<Result<&Crd<'_>, Error>> {
+        let found = self.find(group, kind)?.as_ref();
+        Some(found.map(Definition::crd).map_err(|error| Error::new(error.kind(), error.to_string())))
+    }
+
     fn find(&self, group: &str, kind: &str) -> Option<&Result<Definition, Error>> {
         let lazy = self.0.iter().find(|lazy| lazy.defines(group, kind))?;
         Some(lazy.definition.get_or_init(|| Definition::compiled(lazy.source, lazy.minor)))
@@ -196,10 +202,11 @@ impl PolicySet {
         let decode = |source| decode_struct(source, &scratch.arena);
         let (object, old) = (decode(object)?, request.old_object.map(decode).transpose()?);
         let (group, kind) = (split_api_version(object.str_at("apiVersion")).0, object.str_at("kind"));
-        match self.crds.find(group, kind) {
-            Some(Ok(definition)) => validate(&scratch, definition.crd(), object, old),
-            Some(Err(error)) => Err(Error::new(error.kind(), error.to_string())),
-            None => Err(Error::invalid(format!("no CRD of the kind {kind} in {group:?} was compiled for validation"))),
+        match self.crds.crd(group, kind) {
+            Some(crd) => validate(&scratch, crd?, object, old),
+            None => Err(Error::invalid(format!(
+                "no CRD of the kind {kind} in {group:?} was compiled for validation: compile it with `validate_crds`"
+            ))),
         }
     }
 }

@@ -34,15 +34,19 @@ const BYTES_PER_VIOLATION: usize = 600;
 pub struct Evaluator<'a> {
     pub(super) routing: Routing<'a>,
     pub(super) options: Options<'a>,
+    #[cfg(feature = "admit")]
+    pub(super) crds: &'a super::crd::CompiledCrds,
     #[cfg(feature = "mutation")]
     pub(super) plugins: Option<&'a crate::scheme::StockPlugins>,
 }
 
 impl<'a> Evaluator<'a> {
     #[inline]
-    pub(super) fn new(router: &'a Router, cluster: &'a dyn Cluster) -> Self {
+    pub(super) fn new(set: &'a super::PolicySet, cluster: &'a dyn Cluster) -> Self {
         Evaluator {
-            routing: Routing { router, cluster, is_whole: false },
+            routing: Routing { router: set.router(), cluster, is_whole: false },
+            #[cfg(feature = "admit")]
+            crds: &set.crds,
             options: Options::default(),
             #[cfg(feature = "mutation")]
             plugins: None,
@@ -155,7 +159,7 @@ impl<'a> Evaluator<'a> {
             .expression(code, params)
     }
 
-    fn decide(
+    pub(super) fn decide(
         self,
         scratch: &'a Scratch,
         (admission, route): (Admission<'a>, &Route),

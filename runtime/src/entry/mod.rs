@@ -2,6 +2,8 @@
 //!
 //! It imports from every other layer.
 
+#[cfg(feature = "admit")]
+mod admit;
 #[cfg(feature = "crd")]
 mod crd;
 mod decision;
@@ -22,6 +24,8 @@ mod router;
 mod serialize;
 mod set;
 
+#[cfg(feature = "admit")]
+pub use admit::{Admitted, Refusal};
 #[cfg(feature = "crd")]
 pub use crd::Definition;
 pub use decision::{Decision, RequestInfo};

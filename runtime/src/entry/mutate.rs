@@ -155,7 +155,7 @@ impl<'a> Evaluator<'a> {
         Mutating { mutator: router.engines.mutator.as_deref(), is_whole }
     }
 
-    fn run(
+    pub(super) fn run(
         self,
         mutator: Option<&'a Mutator>,
         scratch: &'a Scratch,

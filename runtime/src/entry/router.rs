@@ -26,6 +26,9 @@ pub(super) struct Router {
     fallback: OnceLock<Route>,
     /// Tells its plans in a cluster's state from those of another router.
     identity: Arc<()>,
+    /// The CRDs that were compiled in, with no code for their rules. They are read when `admit` first needs one.
+    #[cfg(feature = "admit")]
+    pub schemas: OnceLock<Vec<crate::scheme::CustomSchemas>>,
     /// It fills in defaults for a set with no mutating policy.
     #[cfg(feature = "mutation")]
     pub idle_mutator: OnceLock<crate::engines::mutation::Mutator>,
@@ -58,6 +61,8 @@ impl Router {
             routes: keys.into_iter().map(|key| (key, OnceLock::new())).collect(),
             fallback: OnceLock::new(),
             identity: Arc::new(()),
+            #[cfg(feature = "admit")]
+            schemas: OnceLock::new(),
             #[cfg(feature = "mutation")]
             idle_mutator: OnceLock::new(),
         }

@@ -138,6 +138,6 @@ impl PolicySet {
 
     /// Pairs the policies with cluster state. It costs nothing to make.
     pub fn evaluator<'a>(&'a self, cluster: &'a dyn Cluster) -> Evaluator<'a> {
-        Evaluator::new(self.router(), cluster)
+        Evaluator::new(self, cluster)
     }
 }

@@ -13,8 +13,10 @@ pub mod quantity;
 pub mod stand_in;
 mod types;
 
+#[cfg(feature = "admit")]
+pub(crate) use decode::from_request;
 pub use decode::{Decoder, Mistyped, Mode, Path, decode};
-#[cfg(feature = "mutation")]
+#[cfg(feature = "admit")]
 pub use decode::{Patched, after_mutation};
 pub use plugins::StockPlugins;
 pub use quantity::Quantity;

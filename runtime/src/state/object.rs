@@ -16,7 +16,7 @@ pub struct Object {
     /// Whether it is a binding with no `matchResources`. Most are, and need not be looked at unless a policy fails.
     pub(crate) binds_all: bool,
     /// For the CRD that a cluster holds: its schemas, once a mutation has needed them.
-    #[cfg(feature = "mutation")]
+    #[cfg(feature = "admit")]
     pub(crate) schemas: Option<std::sync::Arc<std::sync::OnceLock<Option<crate::scheme::CustomSchemas>>>>,
 }
 
@@ -25,7 +25,7 @@ impl Object {
         Object {
             binds_all: held.get().binding.is_some_and(|binding| binding.resources.is_none()),
             held,
-            #[cfg(feature = "mutation")]
+            #[cfg(feature = "admit")]
             schemas: None,
         }
     }
@@ -33,7 +33,7 @@ impl Object {
     /// The same CRD, with a place for what is read from it later.
     pub(super) fn as_definition(&self) -> Self {
         Object {
-            #[cfg(feature = "mutation")]
+            #[cfg(feature = "admit")]
             schemas: Some(Default::default()),
             ..self.clone()
         }

@@ -76,6 +76,10 @@ impl KindPlans {
         {
             return None;
         }
+        #[cfg(feature = "admit")]
+        if crate::scheme::StockPlugins::reads(api_version, kind) {
+            return None;
+        }
         let (name, plan) = self.plans.iter().find(|(name, _)| *name == (group, kind))?;
         let reads = |policy| {
             [

@@ -16,6 +16,7 @@ use crate::program::crd::{Crd, Schema};
 use crate::values::validation::{Cause, CauseReason, Report};
 use crate::values::{Error, Scratch, Value};
 use request::Write;
+pub(crate) use request::{decode, read_back};
 
 const RULES_BLOCKED: &str = "some validation rules were not checked because the object was invalid; correct the \
     existing errors to complete validation";
@@ -28,7 +29,31 @@ pub(crate) fn validate<'a>(
     old: Option<Value<'a>>,
 ) -> Result<Report, Error> {
     let mut report = Report::default();
-    let Write { version, object, old } = Write::prepare(scratch, crd, object, old, &mut report)?;
+    let write = Write::prepare(scratch, crd, object, old, &mut report)?;
+    check(scratch, crd, write, report)
+}
+
+/// Validates a write to `status`. All else in the object is as in `old`, so its faults ratchet.
+pub(crate) fn validate_status<'a>(
+    scratch: &'a Scratch,
+    crd: &'a Crd<'a>,
+    object: Value<'a>,
+    old: Value<'a>,
+) -> Result<Report, Error> {
+    let mut report = Report::default();
+    let write = Write::of_status(scratch, crd, object, old, &mut report)?;
+    let mut report = check(scratch, crd, write, report)?;
+    // The API server checks the status against its own schema, so the path in a message starts below it.
+    for cause in &mut report.causes {
+        if let Some(below) = cause.field.strip_prefix("status.") {
+            cause.message = cause.message.replacen(&format!("status.{below} in body"), &format!("{below} in body"), 1);
+        }
+    }
+    Ok(report)
+}
+
+fn check<'a>(scratch: &'a Scratch, crd: &'a Crd<'a>, write: Write<'a>, mut report: Report) -> Result<Report, Error> {
+    let Write { version, object, old } = write;
     let (schema, meta, old_meta) = (&version.schema, object.at("metadata"), old.map(|old| old.at("metadata")));
 
     metadata::check(meta, old_meta, &mut report.causes);
@@ -45,7 +70,7 @@ pub(crate) fn validate<'a>(
     if scratch.is_exhausted() {
         return Err(scratch.error());
     }
-    if report.is_valid() {
+    if report.causes.is_empty() {
         metadata::warn_of_finalizers(meta, old_meta, &mut report.warnings);
     } else {
         (report.group, report.kind, report.name) = (crd.group.into(), crd.kind.into(), meta.str_at("name").into());
@@ -67,11 +92,11 @@ pub(crate) fn validate_default<'a>(
 ) -> Result<Vec<Cause>, Error> {
     let mut report = Report::default();
     embedded::check(scratch, schema, value, &mut report.causes);
-    if report.is_valid() {
+    if report.causes.is_empty() {
         keywords::check(scratch, schema, value, None, &mut report);
     }
     for old in [Some(value), None] {
-        if report.is_valid() && schema.has_rules {
+        if report.causes.is_empty() && schema.has_rules {
             rules::check(scratch, schema, value, old, &mut report);
         }
     }

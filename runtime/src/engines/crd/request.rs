@@ -46,6 +46,34 @@ impl<'a> Write<'a> {
         };
         Ok(Write { version, object: arena.alloc(object), old: old.map(|old| &*arena.alloc(old)) })
     }
+
+    /// A write to `status`, whose object is the old one with the new status.
+    pub fn of_status(
+        scratch: &'a Scratch,
+        crd: &'a Crd<'a>,
+        object: Value<'a>,
+        old: Value<'a>,
+        report: &mut Report,
+    ) -> Result<Self, Error> {
+        let (arena, version) = (&scratch.arena, version_of(crd, &object)?);
+        let (object, old) = (decode(scratch, crd, object)?, stored(scratch, crd, version, old, report)?);
+        Ok(Write { version, object: arena.alloc(object), old: Some(arena.alloc(old)) })
+    }
+}
+
+/// The object of a request, pruned and with its defaults.
+pub(crate) fn decode<'a>(scratch: &'a Scratch, crd: &'a Crd<'a>, object: Value<'a>) -> Result<Value<'a>, Error> {
+    normalise(scratch, &version_of(crd, &object)?.schema, object, Source::Request)
+}
+
+/// An old object, as a request in the version of this name reads it.
+pub(crate) fn read_back<'a>(
+    scratch: &'a Scratch,
+    crd: &'a Crd<'a>,
+    version: &str,
+    old: Value<'a>,
+) -> Result<Value<'a>, Error> {
+    stored(scratch, crd, version_named(crd, version)?, old, &mut Report::default())
 }
 
 fn version_of<'a>(crd: &'a Crd<'a>, object: &Value<'_>) -> Result<&'a Version<'a>, Error> {
@@ -55,8 +83,12 @@ fn version_of<'a>(crd: &'a Crd<'a>, object: &Value<'_>) -> Result<&'a Version<'a
         let defined = format!("the CRD defines {} in {}", crd.kind, crd.group);
         return Err(Error::invalid(format!("{defined}, but the object is a {kind:?} of {api_version:?}")));
     }
+    version_named(crd, name)
+}
+
+fn version_named<'a>(crd: &'a Crd<'a>, name: &str) -> Result<&'a Version<'a>, Error> {
     let found = crd.versions.iter().find(|version| version.name == name);
-    found.ok_or_else(|| Error::invalid(format!("the CRD of {kind} has no version {name:?}")))
+    found.ok_or_else(|| Error::invalid(format!("the CRD of {} has no version {name:?}", crd.kind)))
 }
 
 /// The old object, as it is read from storage for a request in `version`.

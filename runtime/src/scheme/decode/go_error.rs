@@ -15,7 +15,7 @@ use crate::values::go_quote::Quoted;
 
 const GO_NAMES: &str = include_str!("go_names.txt");
 /// Strict decoding lists no more unknown fields than this.
-const MOST_UNKNOWN: usize = 100;
+pub(super) const MOST_UNKNOWN: usize = 100;
 
 /// Go reads `apiVersion` and `kind` before all else.
 pub(super) fn check_type_meta(object: &Value<'_>) -> Result<(), String> {

@@ -3,21 +3,25 @@
 mod changes;
 #[cfg(feature = "crd")]
 mod custom;
-#[cfg(feature = "mutation")]
+#[cfg(feature = "admit")]
 mod go_error;
-#[cfg(feature = "mutation")]
+#[cfg(feature = "admit")]
 mod patched;
 mod problem;
+#[cfg(feature = "admit")]
+mod request;
 mod scalar;
 #[cfg(test)]
-#[cfg(feature = "mutation")]
+#[cfg(feature = "admit")]
 mod tests;
 mod walk;
 
 use bumpalo::Bump;
-#[cfg(feature = "mutation")]
+#[cfg(feature = "admit")]
 pub use patched::{Patched, after_mutation};
 pub use problem::{Mistyped, Path};
+#[cfg(feature = "admit")]
+pub(crate) use request::from_request;
 pub use walk::{Decoder, Mode};
 
 use super::types::{Node, Place};

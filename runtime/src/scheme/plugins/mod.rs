@@ -49,6 +49,17 @@ impl StockPlugins {
         self.state.insert(&object);
     }
 
+    /// Forgets an object, or with no `name` all of its kind. A kind that they do not read is ignored.
+    pub(crate) fn forget(&mut self, api_version: &str, kind: &str, name: Option<(&str, &str)>) {
+        let Some(is_namespaced) = state::is_namespaced(api_version, kind) else { return };
+        match name {
+            None => self.state.clear(kind),
+            Some((_, name)) if !is_namespaced => self.state.remove(kind, "", name),
+            Some(("", name)) => self.state.remove(kind, "default", name),
+            Some((namespace, name)) => self.state.remove(kind, namespace, name),
+        }
+    }
+
     /// Runs the plugins in the API server's order, for a request with no subresource. The error is the message of a 403.
     ///
     /// Only a reinvocation denies. What a manifest itself gives may come from a cluster whose objects are not known here.

@@ -37,6 +37,16 @@ impl State {
         self.0.entry(kind).or_default().entry(namespace).or_default().insert(name, copy);
     }
 
+    pub fn remove(&mut self, kind: &str, namespace: &str, name: &str) {
+        if let Some(objects) = self.0.get_mut(kind).and_then(|it| it.get_mut(namespace)) {
+            objects.remove(name);
+        }
+    }
+
+    pub fn clear(&mut self, kind: &str) {
+        self.0.remove(kind);
+    }
+
     pub fn get(&self, kind: &str, namespace: &str, name: &str) -> Option<&Value<'_>> {
         Some(self.0.get(kind)?.get(namespace)?.get(name)?.get().value)
     }

@@ -84,7 +84,17 @@ self_cell!(
 /// The schemas of one CRD, for the compiler.
 pub struct CustomSchemas(Cell);
 
+impl std::fmt::Debug for CustomSchemas {
+    fn fmt(&self, out: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        out.debug_tuple("CustomSchemas").field(&self.crd().kind).finish()
+    }
+}
+
 impl CustomSchemas {
+    pub(crate) fn crd(&self) -> &Crd<'_> {
+        self.0.borrow_dependent()
+    }
+
     /// Reads a CRD's JSON as Kubernetes 1.`minor` does, unless it is malformed.
     pub fn read(json: &str, minor: u8) -> Option<Self> {
         let cell = Cell::try_new(MutBorrow::new(Bump::new()), |arena| {

@@ -10,6 +10,7 @@ use bumpalo::Bump;
 use crate::program::split_api_version;
 use crate::values::{Json, Value, with};
 
+pub(crate) use self::autoscaler::rewritten;
 pub(crate) use self::definition::{CompiledCrds, Definition};
 
 /// The two groups that serve Events from one store: the only equivalent resources that differ in group.
@@ -96,5 +97,5 @@ pub(crate) fn through_storage<'a>(
 pub fn normalized(object: &impl serde::Serialize) -> Option<String> {
     let arena = Bump::new();
     let object = crate::decoding::decode_struct(object, &arena).ok()?;
-    Some(Json(&autoscaler::rewritten(&arena, &object)?).to_string())
+    Some(Json(&rewritten(&arena, &object)?).to_string())
 }

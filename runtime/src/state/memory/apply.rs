@@ -20,6 +20,8 @@ impl MemoryCluster {
     /// under Pod Security a Pod, a constraint of one of the
     /// set's templates, Gatekeeper's `Config` or `SyncSet`, or an object of a kind that Rego looks up.
     ///
+    /// That answer leaves out `Evaluator::admit`, which also uses any CRD and what the stock admission plugins read.
+    ///
     /// # Errors
     ///
     /// If it has no kind or name, or is a binding or constraint that a cluster would refuse. Nothing has changed then.
@@ -96,6 +98,8 @@ impl MemoryCluster {
 
     pub(super) fn insert(&mut self, object: Object) {
         self.rbac.insert(&object);
+        #[cfg(feature = "admit")]
+        self.give_to_plugins(object.value());
         if let Some(rego) = &mut self.rego {
             rego.set(Identity::of(object.value()), Some(&object));
         }

@@ -30,7 +30,7 @@ impl MemoryCluster {
     }
 
     /// `name` is as [`Definition::name`] gives it for `which`.
-    pub(super) fn applied_definition(&self, which: &str, name: (&str, &str)) -> Option<&Object> {
+    pub(crate) fn applied_definition(&self, which: &str, name: (&str, &str)) -> Option<&Object> {
         self.definitions.values().find(|crd| Definition::of(crd).name(which) == name)
     }
 

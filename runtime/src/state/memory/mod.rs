@@ -2,6 +2,8 @@
 
 mod apply;
 mod definitions;
+#[cfg(feature = "admit")]
+mod plugins;
 mod remove;
 
 use std::collections::{BTreeMap, HashMap};
@@ -62,6 +64,8 @@ pub struct MemoryCluster {
     definitions: BTreeMap<String, Object>,
     compiled: Arc<CompiledCrds>,
     pub(crate) prepared: Prepared,
+    #[cfg(feature = "admit")]
+    pub(crate) plugins: crate::scheme::StockPlugins,
 }
 
 /// Names alone: a param may be a Secret.
@@ -144,6 +148,8 @@ impl MemoryCluster {
             definitions: BTreeMap::new(),
             compiled: Arc::new(compiled),
             prepared: Prepared::default(),
+            #[cfg(feature = "admit")]
+            plugins: Default::default(),
         };
         // They are sorted, so each goes at the end of its list.
         embedded.iter().for_each(|object| cluster.insert(object.clone()));

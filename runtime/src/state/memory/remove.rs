@@ -8,6 +8,8 @@ use crate::state::{Identity, Object, Params, rbac};
 impl MemoryCluster {
     /// Removes an object that was applied. `namespace` is empty for a cluster-scoped one.
     pub fn remove(&mut self, api_version: &str, kind: &str, namespace: &str, name: &str) {
+        #[cfg(feature = "admit")]
+        self.plugins.forget(api_version, kind, Some((namespace, name)));
         let binding_kind = self.binding_kind(api_version, kind);
         if let Some(kind) = binding_kind {
             self.unbind(kind, name);

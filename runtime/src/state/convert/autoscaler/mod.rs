@@ -91,7 +91,7 @@ pub(super) fn to_v2<'a>(arena: &'a Bump, object: &Value<'a>) -> Value<'a> {
 
 /// An autoscaler of v1 after its way through v2. `None` if it has several CPU targets: v1 would keep only the first, and
 /// policies for v2 must see them all.
-pub(super) fn rewritten<'a>(arena: &'a Bump, object: &Value<'a>) -> Option<Value<'a>> {
+pub(crate) fn rewritten<'a>(arena: &'a Bump, object: &Value<'a>) -> Option<Value<'a>> {
     let internal = to_v2(arena, object);
     let metrics = internal.at("spec").at("metrics").items();
     let mut targets = metrics.iter().filter_map(|metric| cpu_utilization(metric, "target"));
