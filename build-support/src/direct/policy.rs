@@ -34,6 +34,7 @@ pub(super) fn load<'s>(
         expression: test(&it.expression),
         computed_message: it.computed_message.as_ref().map(|message| scope.value(&message.function)),
         message: statics.text(&it.message),
+        fields: statics.text(&it.fields),
         plain: it.plain,
         reason: match it.reason {
             load::Reason::Forbidden => Reason::Forbidden,

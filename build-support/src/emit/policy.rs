@@ -8,7 +8,7 @@ use super::function::function;
 use super::names::Names;
 use super::reads::ReadPlans;
 use crate::link::{Expression, Mutating, Policy, Validation};
-use crate::load::ParamKind;
+use crate::load::{ParamKind, Reason};
 
 pub(super) fn items<'p>(policy: &'p Policy<'p>, names: &'p Names<'p>) -> TokenStream {
     let mut module = Module { policy, names, functions: TokenStream::new() };
@@ -97,21 +97,23 @@ impl Module<'_> {
     fn validation(&mut self, at: usize, validation: &Validation<'_>) -> TokenStream {
         let expression = self.expression("validation", at, &validation.expression);
         let computed = validation.computed_message.as_ref().map(|it| self.function("message", at, it));
-        let computed = option(computed.map(|name| quote!(Compiled(#name))));
         let guard = validation.guard.map(|position| &self.names.shared[position]);
-        let guard = guard.map_or(quote!(0), |module| quote!(super::#module::SHARED.id));
         let kind_guard = validation.kind_guard.map(|position| &self.names.shared[position]);
-        let kind_guard = option(kind_guard.map(|module| quote!(&super::#module::SHARED)));
-        let (Validation { message, plain, .. }, reason) = (validation, variant(&validation.reason));
-        quote!(Validation {
-            guard: #guard,
-            kind_guard: #kind_guard,
-            expression: #expression,
-            computed_message: #computed,
-            message: #message,
-            plain: #plain,
-            reason: Reason::#reason,
-        })
+        let (Validation { message, fields, plain, .. }, reason) = (validation, variant(&validation.reason));
+        // What is as in `Validation::USUAL` goes unsaid.
+        let parts = [
+            guard.map(|module| quote!(guard: super::#module::SHARED.id)),
+            kind_guard.map(|module| quote!(kind_guard: Some(&super::#module::SHARED))),
+            Some(quote!(expression: #expression)),
+            (!fields.is_empty()).then(|| quote!(fields: #fields)),
+            computed.map(|name| quote!(computed_message: Some(Compiled(#name)))),
+            Some(quote!(message: #message)),
+            (!plain).then(|| quote!(plain: false)),
+            (validation.reason != Reason::Invalid).then(|| quote!(reason: Reason::#reason)),
+        ];
+        let rest = parts.iter().any(Option::is_none).then(|| quote!(..Validation::USUAL));
+        let parts = parts.iter().flatten();
+        quote!(Validation { #(#parts,)* #rest })
     }
 }
 

@@ -59,7 +59,8 @@ impl Linker {
         let validations = validations.enumerate().map(|(at, ((it, node), message))| {
             let computed = it.message_expression.as_ref().zip(message.as_ref());
             let expression = link(&it.expression, node, probed.map(|all| &all.validations[at]), Some(false));
-            validation(it, expression, computed.map(|(source, node)| link(source, node, None, None)))
+            let computed = computed.map(|(source, node)| link(source, node, None, None));
+            validation(it, expression, computed, analysis.fields[at].clone())
         });
         let mut validations: Vec<_> = validations.collect();
         let annotations: Vec<_> = (source.audit_annotations.iter().zip(&code.audit_annotations))
@@ -102,6 +103,7 @@ fn validation<'a>(
     source: &load::Validation,
     expression: Expression<'a>,
     computed: Option<Expression<'a>>,
+    fields: String,
 ) -> Validation<'a> {
     let message = match source.message.as_deref().map(str::trim) {
         None | Some("") => format!("failed expression: {}", expression.source.trim()),
@@ -114,6 +116,7 @@ fn validation<'a>(
     Validation {
         guard: if let Some(Expr::Shared(position)) = first { Some(*position) } else { None },
         kind_guard: None,
+        fields,
         expression,
         computed_message: computed,
         plain: is_plain(&message),

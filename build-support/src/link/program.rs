@@ -146,6 +146,8 @@ pub(crate) struct Validation<'a> {
     pub guard: Option<usize>,
     /// The same for one that reads nothing but `object.kind`.
     pub kind_guard: Option<usize>,
+    /// The fields that it is about, a line for each.
+    pub fields: String,
     pub expression: Expression<'a>,
     pub computed_message: Option<Expression<'a>>,
     /// The message if none is computed.

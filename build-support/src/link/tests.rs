@@ -62,3 +62,45 @@ fn what_only_an_unused_variable_holds_is_left_out() {
         assert!(program.texts.fields.is_empty());
     });
 }
+
+#[test]
+fn a_validation_names_the_fields_that_it_tests() {
+    let variables = json!([
+        {"name": "all", "expression": "object.spec.containers + object.spec.?initContainers.orValue([])"},
+        {"name": "bad", "expression": "object.spec.containers.filter(c, c.image == 'x').map(c, c.name)"},
+        {"name": "spec", "expression": "object.kind == 'Pod' ? object.spec : object.spec"},
+    ]);
+    let image = "spec.containers[*].image";
+    let cases = [
+        ("object.kind != 'Pod' || object.spec.containers.all(c, c.image != 'x')", image),
+        ("variables.all.all(c, c.image != 'x')", "spec.containers[*].image\nspec.initContainers[*].image"),
+        ("size(variables.bad) == 0", image),
+        ("variables.bad == []", image),
+        ("object.spec.containers.filter(c, c.name != 'proxy').all(c, c.image != 'x')", image),
+        ("object.spec.containers.map(c, c.image).all(image, image != 'x')", image),
+        ("object.metadata.namespace == 'kube-system' || !has(variables.spec.nodeName)", "spec.nodeName"),
+        (
+            "has(object.spec.securityContext) && has(object.spec.securityContext.fsGroup)",
+            "spec.securityContext.fsGroup",
+        ),
+        ("has(object.spec.nodeName) ? has(object.spec.hostname) : true", "spec.hostname"),
+        ("has(object.spec.nodeName) ? false : has(object.spec.hostname)", "spec.nodeName\nspec.hostname"),
+        ("'example.com/team' in object.metadata.labels", "metadata.labels[example.com/team]"),
+        ("object.metadata.labels['app'] != ''", "metadata.labels.app"),
+        ("object.metadata.labels[request.name] != ''", "metadata.labels[*]"),
+        ("object.metadata.labels.all(key, value, key != 'a')", "metadata.labels"),
+        ("'a' in object.metadata.finalizers", "metadata.finalizers"),
+        ("object.spec.containers[0].image != 'x'", "spec.containers[0].image"),
+        ("[object.spec.containers].all(c, c.all(c, c.image != 'x'))", image),
+        ("object.spec.containers.map(c, c.ports).flatten().all(p, p.name != '')", "spec.containers[*].ports[*].name"),
+        ("object.metadata.name.startsWith('a') || request.name == 'b'", "metadata.name"),
+        ("object.kind != 'Pod'", "kind"),
+        ("object == oldObject && request.name != 'a'", ""),
+    ];
+    let validations: Vec<_> = cases.iter().map(|case| json!({"expression": case.0})).collect();
+    inspect(json!({"variables": variables, "validations": validations}), |program| {
+        let found = program.policies[0].validations.iter().map(|it| (it.expression.source, it.fields.as_str()));
+        let wrong: Vec<_> = found.zip(cases).filter(|(found, expected)| found != expected).collect();
+        assert!(wrong.is_empty(), "{wrong:#?}");
+    });
+}

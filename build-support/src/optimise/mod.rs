@@ -1,6 +1,7 @@
 //! The `optimise` stage: what each policy can read, what its messages can cost, and what policies have in common.
 
 mod bounds;
+mod fields;
 mod places;
 mod reads;
 mod sharing;
@@ -23,11 +24,14 @@ pub(crate) struct Optimised<'a> {
 pub(crate) struct Analysis {
     pub needs: Needs,
     pub message_cost: Option<u64>,
+    /// For each validation, the fields that it is about, a line for each.
+    pub fields: Vec<String>,
 }
 
 pub(crate) fn optimise(mut program: Program<'_>) -> Optimised<'_> {
     let analyse = |policy: &Policy<'_>| Analysis {
         needs: reads::analyse(&policy.code),
+        fields: fields::analyse(&policy.code),
         message_cost: bounds::messages(&policy.code),
     };
     // Before sharing, which takes parts out of the policies.

@@ -35,7 +35,7 @@ impl Failure<'_> {
     #[inline]
     pub fn validation(&self, policy: &Policy) -> (Option<usize>, &'static str) {
         match policy.validations.get(self.index).filter(|_| self.is_validation) {
-            Some(_) => (Some(self.index), ""),
+            Some(validation) => (Some(self.index), validation.fields),
             None => (None, ""),
         }
     }

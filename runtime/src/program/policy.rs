@@ -118,6 +118,9 @@ pub struct Validation {
     /// `expression`.
     #[doc(hidden)]
     pub expression: Expression<TestCode>,
+    /// The fields of `object` that it is about, a line for each.
+    #[doc(hidden)]
+    pub fields: &'static str,
     /// `messageExpression`.
     #[doc(hidden)]
     pub computed_message: Option<ValueCode>,
@@ -131,6 +134,19 @@ pub struct Validation {
 }
 
 impl Validation {
+    /// What generated code leaves unsaid. It always gives the expression and the message.
+    #[doc(hidden)]
+    pub const USUAL: Self = Validation {
+        guard: 0,
+        kind_guard: None,
+        expression: Expression("false", TestCode::Compiled(|_| Ok(false))),
+        fields: "",
+        computed_message: None,
+        message: "",
+        plain: true,
+        reason: Reason::Invalid,
+    };
+
     /// The text of its `expression`.
     pub fn source(&self) -> &'static str {
         self.expression.0

@@ -46,7 +46,12 @@ pub(super) fn validate<'a>(
     if let Ok(true) = outcome {
         outcome = validator.validations(cx, policy, None, BUDGET, *is_small && constraint.is_small);
     }
-    let message = |Failure { message, is_error, evidence, .. }| Message { text: message, is_error, evidence };
+    let message = |failure @ Failure { message, is_error, evidence, .. }| Message {
+        text: message,
+        is_error,
+        evidence,
+        validation: failure.validation(policy),
+    };
     messages.extend(validator.failures.drain(..).map(message));
     match outcome {
         Ok(false) if messages.is_empty() => return Err(Stop::Skipped("a match condition is false")),

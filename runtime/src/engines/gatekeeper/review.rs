@@ -21,11 +21,17 @@ pub(super) struct Message<'a> {
     pub text: &'a str,
     pub is_error: bool,
     pub evidence: Option<&'a Evidence<'a>>,
+    /// For a template's CEL, the index of the validation and its fields.
+    pub validation: (Option<usize>, &'static str),
 }
 
 impl<'a> Message<'a> {
     pub fn error(text: &'a str) -> Self {
-        Message { text, is_error: true, evidence: None }
+        Message { is_error: true, ..Message::of_rule(text, None) }
+    }
+
+    fn of_rule(text: &'a str, evidence: Option<&'a Evidence<'a>>) -> Self {
+        Message { text, is_error: false, evidence, validation: (None, "") }
     }
 }
 
@@ -94,7 +100,7 @@ impl<'e, 'a> Review<'e, 'a> {
             let outcome = self.deny_rules(entry, operations);
             self.conclude(outcome, ADMISSION, None)?;
             let recorder = &mut self.evaluation.recorder;
-            for &Message { text, is_error, evidence } in &self.messages {
+            for &Message { text, is_error, evidence, .. } in &self.messages {
                 recorder.add(Wording::Rules, ADMISSION, None, (Action::Deny, Reason::Forbidden), text, is_error);
                 recorder.explain_last(evidence);
             }
@@ -108,11 +114,12 @@ impl<'e, 'a> Review<'e, 'a> {
             (stored.get().enforcement_action, message.text, position)
         });
         let recorder = &mut self.evaluation.recorder;
-        for &(Message { text, is_error, evidence }, _, stored) in &*findings {
+        for &(Message { text, is_error, evidence, validation }, _, stored) in &*findings {
             let (policy, constraint) = (stored.template.name, stored.get());
             for &action in constraint.actions[point as usize] {
                 let answer = (action, Reason::Forbidden);
                 recorder.add(Wording::Constraint, policy, Some(constraint.name), answer, text, is_error);
+                recorder.locate_last(validation);
                 recorder.explain_last(evidence);
             }
         }
@@ -135,7 +142,7 @@ impl<'e, 'a> Review<'e, 'a> {
             }
             Ok(()) if self.evaluation.recorder.tracing => {
                 let expression = if binding.is_some() { "violation" } else { "deny" };
-                let step = |&Message { text, is_error, evidence }| Step {
+                let step = |&Message { text, is_error, evidence, .. }| Step {
                     expression,
                     failure: Some(text),
                     is_error,
@@ -303,7 +310,7 @@ impl<'e, 'a> Review<'e, 'a> {
                 (_, Value::Str(text, _)) => text,
                 _ => self.evaluation.cx.print(format_args!("{}", Shown(result))),
             };
-            self.messages.push(Message { text, is_error: false, evidence: evidence.get(position) });
+            self.messages.push(Message::of_rule(text, evidence.get(position)));
         }
         Ok(())
     }
@@ -382,7 +389,7 @@ impl<'e, 'a> Review<'e, 'a> {
         }
         make_room(&mut self.messages, found.len());
         for &(text, _, position) in &found {
-            self.messages.push(Message { text, is_error: false, evidence: evidence.get(position) });
+            self.messages.push(Message::of_rule(text, evidence.get(position)));
         }
         Ok(())
     }
