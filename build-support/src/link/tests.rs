@@ -14,7 +14,9 @@ fn inspect(fields: Value, inspect: impl Fn(&Program<'_>) + Sync) {
         "metadata": {"name": "p"}, "spec": spec,
     });
     let inputs = [Input::Inline { name: "p.json".into(), text: policy.to_string() }];
-    let (report, result) = linked(&inputs, &Options::default(), inspect);
+    // The first version that has `flatten`.
+    let options = Options { kubernetes: "1.35".parse().unwrap(), ..Options::default() };
+    let (report, result) = linked(&inputs, &options, inspect);
     assert!(result.is_some(), "{:?}", report.diagnostics);
 }
 

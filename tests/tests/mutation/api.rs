@@ -48,7 +48,7 @@ fn a_webhooks_answer_has_a_patch_that_leaves_unknown_fields_alone() {
     mutated.write_review(&mut answer);
     let response = serde_json::from_slice::<Value>(answer.strip_prefix(b"kept").unwrap()).unwrap()["response"].take();
     let patch = STANDARD.encode(mutated.patch());
-    assert_eq!(response, json!({"uid": "7", "allowed": true, "patchType": "JSONPatch", "patch": patch}));
+    assert_eq!(response, json!({"uid": "7", "status": {}, "allowed": true, "patchType": "JSONPatch", "patch": patch}));
     let object = patched(&given, &mutated.patch());
     assert_eq!(object, mutated.object::<Value>().unwrap());
     assert_eq!(object["spec"]["fromTheFuture"], given["spec"]["fromTheFuture"]);
@@ -63,7 +63,7 @@ fn an_object_that_no_policy_changes_comes_back_whole_with_no_patch() {
         assert_eq!((mutated.is_changed(), mutated.patch()), (false, "[]".into()));
         assert_eq!(mutated.object::<Value>().unwrap(), given);
         mutated.write_review(&mut answer);
-        assert!(answer.ends_with(br#"{"uid":"7","allowed":true}}"#));
+        assert!(answer.ends_with(br#"{"uid":"7","status":{},"allowed":true}}"#));
     }
 }
 

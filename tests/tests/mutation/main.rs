@@ -3,6 +3,7 @@
 
 mod api;
 mod limits;
+mod outcomes;
 mod recorded;
 mod state;
 
