@@ -33,7 +33,7 @@ fn difference(set: &PolicySet, case: &Value) -> Option<String> {
     if lines.is_empty() && report.causes().len() == 1 && expected["message"] != report.message() {
         lines.push(format!("  message {:?}, not {}", report.message(), expected["message"]));
     }
-    if lines.is_empty() && expected["allowed"] != report.is_valid() {
+    if lines.is_empty() && expected["allowed"] != report.causes().is_empty() {
         lines.push(format!("  allowed is not {}", expected["allowed"]));
     }
     (!lines.is_empty()).then(|| lines.join("\n"))

@@ -19,7 +19,7 @@ impl Ours {
         if !report.not_evaluated().is_empty() {
             return Err(format!("celadmit did not evaluate {:?}", report.not_evaluated()).into());
         }
-        Ok((!report.is_valid()).then(|| report.message()))
+        Ok((!report.causes().is_empty()).then(|| report.message()))
     }
 }
 

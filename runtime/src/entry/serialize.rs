@@ -64,7 +64,7 @@ record!("Mutated", super::Mutated<'_>, |mutated| {
 
 record!("Report", Report, |report| {
     "valid": report.is_valid(),
-    "message": (!report.is_valid()).then(|| report.message()),
+    "message": (!report.is_valid()).then(|| report.to_string()),
     "causes": report.causes(),
     "warnings": report.warnings(),
     "notEvaluated": report.not_evaluated(),

@@ -10,7 +10,8 @@ use crate::values::go_quote::Quoted;
 
 /// The outcome of validating an object's fields.
 ///
-/// It displays as the API server's message, or as `valid`. It serializes as `valid`, `message`, `causes`, `warnings` and
+/// It displays as the API server's message, as the checks that were not made, or as `valid`.
+/// It serializes as `valid`, `message`, `causes`, `warnings` and
 /// `notEvaluated`.
 ///
 /// ```
@@ -58,17 +59,17 @@ impl Report {
         }
     }
 
-    /// Whether no check found a fault. [`Report::not_evaluated`] lists the checks that were not made.
+    /// Whether every check was made, and none found a fault. Otherwise [`Report::causes`] or [`Report::not_evaluated`]
+    /// says why not.
     pub fn is_valid(&self) -> bool {
-        self.causes.is_empty()
+        self.causes.is_empty() && self.not_evaluated.is_empty()
     }
 
-    /// Makes the report of an invalid object an error, for `?`. That of a valid one keeps its warnings, and the checks that
-    /// were not made.
+    /// Makes the report an error, for `?`, unless the object is valid. Then it comes back as it is, with its warnings.
     ///
     /// # Errors
     ///
-    /// If a check found a fault.
+    /// If a check found a fault, or was not made.
     pub fn into_result(self) -> Result<Self, Self> {
         if self.is_valid() { Ok(self) } else { Err(self) }
     }
@@ -88,7 +89,7 @@ impl Report {
         &self.not_evaluated
     }
 
-    /// The API server's `status.message`, which says each cause once. It is empty for a valid object.
+    /// The API server's `status.message`, which says each cause once. It is empty if there is no cause.
     pub fn message(&self) -> String {
         let mut seen = HashSet::new();
         let distinct = self.causes.iter().filter(|cause| seen.insert((&cause.field, &cause.message)));
@@ -101,10 +102,10 @@ impl Report {
         format!("{}{dot}{} {} is invalid: {causes}", self.kind, self.group, Quoted(&self.name))
     }
 
-    /// Appends the JSON of the `Status`, with the code 422, by which the API server refuses the object. For a valid
-    /// object it appends nothing.
+    /// Appends the JSON of the `Status`, with the code 422, by which the API server refuses the object. If there is
+    /// no cause it appends nothing.
     pub fn write_status(&self, out: &mut Vec<u8>) {
-        if self.is_valid() {
+        if self.causes.is_empty() {
             return;
         }
         // Writing to a vector cannot fail.
@@ -126,13 +127,29 @@ impl Report {
 
 impl fmt::Display for Report {
     fn fmt(&self, out: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.not_evaluated.len() {
-            _ if !self.is_valid() => out.write_str(&self.message()),
-            0 => out.write_str("valid"),
-            1 => out.write_str("valid, but 1 check was not made"),
-            count => write!(out, "valid, but {count} checks were not made"),
+        if !self.causes.is_empty() {
+            return out.write_str(&self.message());
         }
+        out.write_str(if self.is_valid() { "valid" } else { "not every check was made" })?;
+        (self.not_evaluated.iter().enumerate()).try_for_each(|(at, NotEvaluated { what, why })| {
+            write!(out, "{} {what} ({why})", if at == 0 { ':' } else { ';' })
+        })
     }
 }
 
 impl std::error::Error for Report {}
+
+#[cfg(test)]
+mod tests {
+    use super::Report;
+
+    #[test]
+    fn a_check_that_was_not_made_is_no_pass() {
+        let mut report = Report::default().into_result().unwrap();
+        assert_eq!(report.to_string(), "valid");
+        report.skip("a rule", "it has no code");
+        let error = report.into_result().unwrap_err();
+        assert_eq!(error.to_string(), "not every check was made: a rule (it has no code)");
+        assert_eq!(serde_json::json!(error)["notEvaluated"][0]["why"], "it has no code");
+    }
+}
