@@ -15,7 +15,7 @@ from pathlib import Path
 
 import yaml
 
-from . import command, custom_resources, gatekeeper, joins, mutation, pods, process, rebuild, server
+from . import cold, command, custom_resources, gatekeeper, joins, mutation, pods, process, rebuild, server
 
 BENCH: Path = Path(__file__).resolve().parents[1]
 # Apart from `cargo bench`, whose features differ.
@@ -235,6 +235,7 @@ SECTIONS: dict[str, Callable[[], dict | None]] = {
     "apiserver": apiserver,
     "server": webhook,
     "builds": builds,
+    "cold": cold.measure,
     "rebuild": lambda: rebuild.measure(celadmit(), POLICIES, TARGET / "caches"),
     "tenfold-build": lambda: release_build(10),
 }

@@ -3,7 +3,7 @@
 import re
 from pathlib import Path
 
-from . import command, custom_resources, gatekeeper, joins, mutation, process, rebuild, serving, targets
+from . import cold, command, custom_resources, gatekeeper, joins, mutation, process, rebuild, serving, targets
 
 PAGE: Path = Path(__file__).resolve().parents[2] / "docs/performance.md"
 
@@ -22,6 +22,7 @@ def tables(figures: dict) -> dict[str, str]:
         "webhook figures": serving.report(figures.get("server")),
         "command figures": command.report(figures),
         "build figures": targets.builds(figures),
+        "first build figures": cold.report(figures.get("cold")),
         "rebuild figures": rebuild.report(figures.get("rebuild")),
     }
 
