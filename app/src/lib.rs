@@ -13,6 +13,8 @@
 //! and handlers written in Rust. Policies that include Gatekeeper's templates or OPA's rules need the feature `rego`,
 //! and MutatingAdmissionPolicies the feature `mutation`.
 
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
 #[cfg(feature = "files")]
 mod check;
 #[cfg_attr(not(feature = "files"), path = "cluster/without_files.rs")]

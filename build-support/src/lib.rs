@@ -3,6 +3,8 @@
 //! It reads admission policies, checks their CEL as the API server does and against the schemas of the kinds that they
 //! match, and writes Rust for the `celadmit` runtime. Start at [`Builder`].
 
+#![cfg_attr(docsrs, feature(doc_cfg))]
+
 mod builder;
 mod check;
 mod crd;

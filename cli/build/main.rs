@@ -20,8 +20,18 @@ const CRATES: [(&str, &str); 3] = [
 ];
 
 /// What a crate's folder holds that its library does not need.
-const LEFT_OUT: [&str; 8] =
-    ["Cargo.lock", "Cargo.toml", "Cargo.toml.orig", "benches", "build.rs", "examples", "target", "tests"];
+const LEFT_OUT: [&str; 10] = [
+    "Cargo.lock",
+    "Cargo.toml",
+    "Cargo.toml.orig",
+    "LICENSE",
+    "README.md",
+    "benches",
+    "build.rs",
+    "examples",
+    "target",
+    "tests",
+];
 
 fn main() -> Fallible<()> {
     if env::var("CARGO_CFG_TARGET_ENV")? == "msvc" {

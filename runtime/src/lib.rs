@@ -21,6 +21,7 @@
 //! # assert!(refusal.contains(r#""allowed":false"#));
 //! ```
 
+#![cfg_attr(docsrs, feature(doc_cfg))]
 // Some code of the lower layers serves only an engine that is behind a feature.
 #![cfg_attr(
     not(all(feature = "mutation", feature = "pod-security", feature = "rego")),

@@ -183,3 +183,23 @@ fn a_new_crate_depends_on_it_by_git_and_follows_edits() {
     write("Cargo.toml", &manifest("latest"));
     assert_eq!(verdicts(), "false false ");
 }
+
+/// What each published crate takes with it to a registry.
+#[test]
+fn each_package_has_its_readme_licence_and_metadata() {
+    let cargo = |arguments: &[&str]| run(cargo(checkout()).args(arguments).arg("--locked"));
+    let metadata: serde_json::Value =
+        serde_json::from_str(&cargo(&["metadata", "--no-deps", "--format-version=1"])).unwrap();
+    let published =
+        Vec::from_iter(metadata["packages"].as_array().unwrap().iter().filter(|package| package["publish"].is_null()));
+    assert_eq!(published.len(), 7);
+    for package in published {
+        let name = package["name"].as_str().unwrap();
+        let files = cargo(&["package", "--list", "--allow-dirty", "--package", name]);
+        assert!(["README.md", "LICENSE"].iter().all(|file| files.lines().any(|line| line == *file)), "{name}");
+        let licence = Path::new(package["manifest_path"].as_str().unwrap()).with_file_name("LICENSE");
+        assert!(fs::read(licence).unwrap() == fs::read(checkout().join("LICENSE")).unwrap(), "{name}");
+        assert!(package["keywords"][0].is_string() && package["categories"][0].is_string(), "{name}");
+        assert_eq!(package["metadata"]["docs"]["rs"]["all-features"], true, "{name}");
+    }
+}
