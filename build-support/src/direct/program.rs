@@ -12,7 +12,7 @@ use crate::{link, rego};
 pub(crate) fn load(linked: &link::Program<'_>) -> PolicySet {
     let statics = Statics::new(&linked.texts);
     let mut shared = Vec::new();
-    for (it, id) in linked.shared.iter().zip(1..) {
+    for (it, id) in linked.shared.iter().zip(linked.shared_ids()) {
         let scope = Scope { statics: &statics, shared: &shared, variables: &[] };
         shared.push(it.function.as_ref().map(|function| statics.keep(Shared { id, code: scope.value(function) })));
     }
@@ -28,6 +28,8 @@ pub(crate) fn load(linked: &link::Program<'_>) -> PolicySet {
         custom_kinds: statics.slice(linked.kinds.iter().map(kind)),
         definitions: statics.texts(&linked.definitions),
         minor: linked.kubernetes.minor(),
+        shared_ids: statics.slice([linked.shared_ids()].map(|ids| (ids.start, ids.end))),
+        left_out: statics.slice(linked.left_out.iter().map(|(group, kind)| (statics.text(group), statics.text(kind)))),
     });
     let set = match &linked.rego {
         Some(bundle) => rego::load(bundle, &statics, &policies, program),

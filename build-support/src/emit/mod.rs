@@ -38,7 +38,7 @@ pub(crate) fn emit(program: &Program<'_>, runtime: &Runtime, print: fn(TokenStre
     for (policy, name) in program.policies.iter().zip(&names.policies) {
         modules.push(Module { name: name.clone(), items: policy::items(policy, &names) });
     }
-    modules.extend((0..program.shared.len()).filter_map(|position| shared_module(position, &names)));
+    modules.extend(program.shared_ids().enumerate().filter_map(|(position, id)| shared_module(position, id, &names)));
     root.extend(program.rego.iter().map(|bundle| rego::emit(bundle, &names, &mut modules)));
     if !program.crds.is_empty() {
         root.extend(crds::emit(&program.crds, &names, &mut modules));
@@ -101,6 +101,10 @@ fn description(program: &Program<'_>, names: &Names<'_>) -> TokenStream {
         ([], []) => quote!(Embedded::NONE),
         _ => quote!(Embedded { bindings: &[#(#bindings),*], objects: &[#(#objects),*] }),
     };
+    let ids = program.shared_ids();
+    let (start, end) = (number(ids.start), number(ids.end));
+    let shared_ids = (!ids.is_empty()).then(|| quote!((#start, #end)));
+    let left_out = program.left_out.iter().map(|(group, kind)| quote!((#group, #kind)));
     quote! {
         pub(crate) static PROGRAM: Program = Program {
             policies: &[#(&#policies::POLICY),*],
@@ -108,8 +112,15 @@ fn description(program: &Program<'_>, names: &Names<'_>) -> TokenStream {
             custom_kinds: &[#(#kinds),*],
             definitions: &[#(#definitions),*],
             minor: #minor,
+            shared_ids: &[#shared_ids],
+            left_out: &[#(#left_out),*],
         };
     }
+}
+
+/// With separators, which Clippy asks of a long number.
+fn number(id: u32) -> syn::LitInt {
+    syn::LitInt::new(&format!("0x{:04x}_{:04x}", id >> 16, id & 0xffff), proc_macro2::Span::call_site())
 }
 
 fn mutations(program: &Program<'_>, names: &Names<'_>) -> TokenStream {
@@ -125,10 +136,10 @@ fn mutations(program: &Program<'_>, names: &Names<'_>) -> TokenStream {
     }
 }
 
-fn shared_module(position: usize, names: &Names<'_>) -> Option<Module> {
+fn shared_module(position: usize, id: u32, names: &Names<'_>) -> Option<Module> {
     let function = names.program.shared[position].function.as_ref()?;
     let function = function::function(&format_ident!("code"), function, &[], names);
-    let id = Literal::usize_unsuffixed(position + 1);
+    let id = number(id);
     let items = quote! {
         /// Policies have this part of an expression in common, or use it in a loop.
         pub(crate) static SHARED: Shared = Shared { id: #id, code: Compiled(code) };

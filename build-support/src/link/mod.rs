@@ -5,6 +5,7 @@ pub(crate) mod crds;
 mod definitions;
 pub(crate) mod expression;
 mod function;
+mod ids;
 mod policy;
 mod presence;
 mod program;
@@ -53,8 +54,13 @@ pub(crate) fn link<'a>(optimised: Optimised<'a>, rego: Option<rego::Checked<'a>>
     shared.reverse();
 
     let rego = rego.map(|checked| rego::link(checked, &mut linker.symbols, &mut objects));
-    let (mutating_bindings, bindings) =
-        program.bindings.into_iter().partition(|binding| binding.str_at("kind") == "MutatingAdmissionPolicyBinding");
+    // With no mutating policy here, a mutating binding is kept among the others, for a set that this one may join.
+    let mutates = program.policies.iter().any(|policy| policy.source.is_mutating());
+    let (mutating_bindings, bindings) = (program.bindings.into_iter())
+        .partition(|binding| mutates && binding.str_at("kind") == "MutatingAdmissionPolicyBinding");
+    let embedded: BTreeSet<_> = objects.iter().map(|it| (it.str_at("apiVersion"), it.str_at("kind"))).collect();
+    let unused = loaded.gatekeeper.iter().filter(|it| !embedded.contains(&(it.api_version(), it.kind())));
+    let left_out = unused.map(crate::load::kind_of).chain(loaded.left_out.iter().cloned()).collect();
     Program {
         kubernetes,
         policies,
@@ -63,6 +69,7 @@ pub(crate) fn link<'a>(optimised: Optimised<'a>, rego: Option<rego::Checked<'a>>
         bindings: json(bindings),
         mutating_bindings: json(mutating_bindings),
         objects: json(sorted(objects)),
+        left_out,
         kinds: definitions::kinds(&loaded.schemas),
         definitions: loaded.definitions.iter().map(definitions::definition).collect(),
         crds: crds.into_iter().map(|rules| linker.crd(rules)).collect(),

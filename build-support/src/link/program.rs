@@ -1,6 +1,6 @@
 //! A whole program as plain data. It holds all that a back end needs, and leaves nothing to decide.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::rc::Rc;
 
 use celadmit::__private::{MatchResources, Value};
@@ -27,6 +27,8 @@ pub(crate) struct Program<'a> {
     pub mutating_bindings: Vec<String>,
     /// Params, and Gatekeeper's constraints and configuration, as JSON. They are sorted by kind, namespace and name.
     pub objects: Vec<String>,
+    /// The group and kind of each object that is not embedded, since nothing here reads it.
+    pub left_out: BTreeSet<(String, String)>,
     /// Those of the CRDs. The runtime has the built-in ones.
     pub kinds: Vec<Kind<'a>>,
     /// The CRDs, as JSON.

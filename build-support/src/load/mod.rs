@@ -2,6 +2,7 @@
 
 mod fields;
 mod inputs;
+mod joining;
 mod model;
 mod mutating;
 pub(crate) mod names;
@@ -23,6 +24,8 @@ use celadmit_manifest::document::Document;
 use celadmit_manifest::schema::{Schemas, Version};
 use serde_json::Value;
 
+use self::joining::ForeignParams;
+pub(crate) use self::joining::kind_of;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Site, did_you_mean};
 pub(crate) use model::{
     AuditAnnotation, FailurePolicy, Loaded, Mutating, Mutation, ParamKind, PatchType, Policy, Reason, RegoFile,
@@ -57,8 +60,12 @@ pub(crate) fn load(
     let mut templates: Vec<Document> = Vec::new();
     let fixtures = Fixtures::named_by(gathered.documents());
     let mut objects: BTreeMap<Identity, (Role, Document)> = BTreeMap::new();
+    let foreign_params = ForeignParams::named_by(gathered.documents());
     for document in gathered.into_documents() {
-        let role = Role::of(&document, &param_kinds);
+        let role = match Role::of(&document, &param_kinds) {
+            Role::Unused if foreign_params.include(&document) => Role::Param,
+            role => role,
+        };
         // Two objects with no `---` between them read as one with repeated keys, so this holds for any kind.
         for field in &document.duplicate_keys {
             diagnostics.push(repeated_field(&document, field));
@@ -66,6 +73,7 @@ pub(crate) fn load(
         if role == Role::Suite || fixtures.hold(&document, role) {
             continue;
         }
+        loaded.left_out.extend((role == Role::Unused).then(|| kind_of(&document)));
         match role.skip_reason(&document, &param_kinds) {
             Some(reason) => diagnostics.push(reason),
             // Each of gator's tests has a template of its own, so those may share a name.
@@ -78,7 +86,7 @@ pub(crate) fn load(
         }
     }
     for (role, document) in objects.into_values() {
-        if role::is_param(&document, &param_kinds) {
+        if role == Role::Param || role::is_param(&document, &param_kinds) {
             loaded.params.push(document.clone());
         }
         match role {
@@ -148,6 +156,7 @@ impl Loaded {
             policies: Vec::new(),
             bindings: Vec::new(),
             params: Vec::new(),
+            left_out: Vec::new(),
             #[cfg(feature = "rego")]
             templates: Vec::new(),
             gatekeeper: Vec::new(),

@@ -89,6 +89,8 @@ pub(crate) struct Loaded {
     pub(crate) bindings: Vec<Document>,
     /// The instances of every declared `paramKind`, sorted by group, kind, namespace and name.
     pub(crate) params: Vec<Document>,
+    /// The group and kind of each object that has no role here.
+    pub(crate) left_out: Vec<(String, String)>,
     #[cfg(feature = "rego")]
     pub(crate) templates: Vec<Template>,
     /// Gatekeeper's constraints and configuration.

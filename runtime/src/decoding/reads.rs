@@ -3,7 +3,7 @@
 use crate::values::Field;
 
 /// The parts of a value that a policy can read.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum Reads {
     /// All of it.
     Whole,

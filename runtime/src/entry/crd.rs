@@ -148,12 +148,16 @@ struct Lazy {
 }
 
 impl Lazy {
-    fn defines(&self, group: &str, kind: &str) -> bool {
-        let names = self.names.get_or_init(|| {
+    fn names(&self) -> &(String, String) {
+        self.names.get_or_init(|| {
             let arena = Bump::new();
             let (group, kind) = Crd::names(&decode_json(self.source.json.as_bytes(), &arena).unwrap_or(Value::Null));
             (group.into(), kind.into())
-        });
+        })
+    }
+
+    fn defines(&self, group: &str, kind: &str) -> bool {
+        let names = self.names();
         names.0 == group && names.1 == kind
     }
 }
@@ -163,6 +167,14 @@ impl CompiledCrds {
     pub fn crd(&self, group: &str, kind: &str) -> Option<Result<&Crd<'_>, Error>> {
         let found = self.find(group, kind)?.as_ref();
         Some(found.map(Definition::crd).map_err(|error| Error::new(error.kind(), error.to_string())))
+    }
+
+    /// Those of two sets, which agree on any CRD that both have. Of that, the one with code for more rules is taken.
+    pub(super) fn joined(&self, other: &Self) -> Vec<CompiledCrd> {
+        let mut all = Vec::from_iter(self.0.iter().chain(&*other.0));
+        all.sort_by_key(|lazy| (lazy.names(), std::cmp::Reverse(lazy.source.rules.len())));
+        all.dedup_by_key(|lazy| lazy.names().clone());
+        all.into_iter().map(|lazy| lazy.source.clone()).collect()
     }
 
     fn find(&self, group: &str, kind: &str) -> Option<&Result<Definition, Error>> {

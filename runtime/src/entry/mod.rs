@@ -10,6 +10,7 @@ mod decision;
 mod denied;
 mod engines;
 mod evaluator;
+mod join;
 #[cfg(feature = "mutation")]
 mod mutate;
 #[cfg(feature = "mutation")]
@@ -19,6 +20,7 @@ mod pod_security;
 #[cfg(feature = "rego")]
 mod rego;
 mod request;
+mod resource;
 mod response;
 mod router;
 mod serialize;

@@ -2,8 +2,8 @@
 
 use super::PolicySet;
 use super::engines::{Engines, Gatekeeper};
+use crate::program::Program;
 use crate::program::rego::Bundle;
-use crate::program::{Embedded, Program};
 
 impl PolicySet {
     #[doc(hidden)]
@@ -13,10 +13,7 @@ impl PolicySet {
 
     /// A set of these templates and nothing else, as in `gator verify`. It knows no kind, so it gives no object a namespace.
     pub fn for_gator(rego: &'static Bundle) -> Self {
-        Self::with_rego(
-            &Program { policies: &[], embedded: Embedded::NONE, custom_kinds: &[], definitions: &[], minor: 0 },
-            rego,
-        )
+        Self::with_rego(const { &Program::empty(0) }, rego)
     }
 
     /// Its templates and OPA's rules, if it has any.

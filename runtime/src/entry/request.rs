@@ -5,10 +5,9 @@ use std::sync::LazyLock;
 use bumpalo::Bump;
 use serde::Serialize;
 
-use super::engines::Engines;
 use super::router::{Route, Routing};
 use crate::decoding::{Plan, Planner, Reads, parts, serialize};
-use crate::program::split_api_version;
+use crate::program::{Program, split_api_version};
 use crate::values::{Admission, Error, Operation, Qualified, Value, with};
 
 static IDENTITY_READS: Reads = parts!(
@@ -75,7 +74,8 @@ impl<'r, T: Serialize> Request<'r, T> {
         Self::new(Operation::Delete, None, Some(old_object))
     }
 
-    /// Sets the resource, such as `widgets`. Only a custom kind whose CRD was not compiled in can need it.
+    /// Sets the resource, such as `widgets`. Only a custom kind whose CRD was not compiled in can need it, and only
+    /// if a policy might match it: a kind that no policy can match is allowed.
     pub fn resource(self, resource: &'r str) -> Self {
         Request { resource: Some(resource), ..self }
     }
@@ -120,8 +120,10 @@ impl<'r, T: Serialize> Request<'r, T> {
         };
         let identity = read(self.object.or(self.old_object), &IDENTITY)?;
         let copy = |text| -> &'a str { arena.alloc_str(text) };
-        let mut admission =
-            identify(identity, self.resource.map(copy), self.namespace.map(copy), &planner.router.engines)?;
+        let guess =
+            |group, kind| Ok(&*arena.alloc_str(&super::resource::guess(planner, group, kind, self.subresource)?));
+        let program = planner.router.engines.program();
+        let mut admission = identify(identity, self.resource.map(copy), self.namespace.map(copy), program, guess)?;
         let (route, plan) = planner.find(&admission);
         admission.operation = self.operation;
         admission.subresource = copy(self.subresource);
@@ -164,17 +166,18 @@ fn identify<'a>(
     object: &Value<'a>,
     resource: Option<&'a str>,
     namespace: Option<&'a str>,
-    engines: &Engines,
+    program: &Program,
+    guess: impl FnOnce(&'a str, &'a str) -> Result<&'a str, Error>,
 ) -> Result<Admission<'a>, Error> {
     let (api_version, kind) = (object.str_at("apiVersion"), object.str_at("kind"));
     if api_version.is_empty() || kind.is_empty() {
         return Err(Error::invalid("the object has no apiVersion or no kind"));
     }
     let (group, version) = split_api_version(api_version);
-    let known = engines.program().kind_in_group(group, kind);
+    let known = program.kind_in_group(group, kind);
     let resource = match resource.or(known.map(|known| known.resource)) {
         Some(resource) => resource,
-        None => resource_named_by_rules(engines, group, kind)?,
+        None => guess(group, kind)?,
     };
     let (name, own) = (object.at("metadata").str_at("name"), object.at("metadata").str_at("namespace"));
     let namespace = match (known.map(|known| known.namespaced), own, namespace) {
@@ -197,19 +200,4 @@ fn identify<'a>(
         namespace,
         ..Admission::BLANK
     })
-}
-
-/// The resource of a kind with no CRD, if a rule for its group names the kind's regular plural. Guessing beyond that
-/// could skip a policy.
-fn resource_named_by_rules(engines: &Engines, group: &str, kind: &str) -> Result<&'static str, Error> {
-    let singular = kind.to_ascii_lowercase();
-    let plurals = [format!("{singular}s"), format!("{singular}es"), format!("{}ies", singular.trim_end_matches('y'))];
-    (engines.program().policies.iter().chain(engines.mutating()).flat_map(|policy| policy.constraints.rules))
-        .filter(|rule| rule.groups.contains(&group))
-        .flat_map(|rule| rule.resources.iter().map(|resource| resource.0))
-        .find(|resource| plurals.iter().any(|plural| plural == resource))
-        .ok_or_else(|| {
-            let advice = "compile its CRD with the policies, or name it with Request::resource";
-            Error::invalid(format!("the resource of the kind {kind} in {group:?} is not known: {advice}"))
-        })
 }

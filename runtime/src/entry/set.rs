@@ -8,7 +8,7 @@ use serde::Serialize;
 use super::engines::Engines;
 use super::router::Router;
 use super::{Decision, Evaluator, Request};
-use crate::program::{Embedded, Program};
+use crate::program::Program;
 use crate::state::{Cluster, MemoryCluster, Retention};
 use crate::values::{Error, Scratch};
 
@@ -85,7 +85,7 @@ impl PolicySet {
 
     /// A set of no policies, for Kubernetes 1.34. It allows everything, until Pod Security is added to it.
     pub fn empty() -> Self {
-        Self::new(&Program { policies: &[], embedded: Embedded::NONE, custom_kinds: &[], definitions: &[], minor: 34 })
+        Self::new(const { &Program::empty(34) })
     }
 
     /// The same policies with no read plans, to test that the plans change nothing.

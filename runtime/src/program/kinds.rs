@@ -33,6 +33,16 @@ pub(crate) fn built_in(minor: u8) -> impl Iterator<Item = &'static Kind> + Clone
     BUILT_IN.iter().filter(move |(_, minors)| minors.contains(&minor)).map(|(kind, _)| kind)
 }
 
+/// The regular resource of a kind whose CRD is not known.
+pub(crate) fn regular_plural(kind: &str) -> String {
+    let singular = kind.to_ascii_lowercase();
+    match singular.strip_suffix('y') {
+        Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
+        _ if ["s", "x", "ch", "sh"].iter().any(|end| singular.ends_with(end)) => format!("{singular}es"),
+        _ => format!("{singular}s"),
+    }
+}
+
 const NAMESPACED: bool = true;
 const CLUSTER: bool = false;
 

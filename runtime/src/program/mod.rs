@@ -7,6 +7,7 @@ pub mod binding;
 pub mod crd;
 mod exempt;
 pub mod gatekeeper;
+pub(crate) mod join;
 mod kinds;
 #[cfg(feature = "mutation")]
 pub mod mutation;
@@ -17,6 +18,7 @@ pub mod rego;
 
 pub use exempt::{POLICY_RESOURCES, REVIEW_RESOURCES, Resources, SeenBy};
 pub use kinds::Kind;
+pub(crate) use kinds::regular_plural;
 pub(crate) use owned::Owned;
 pub(crate) use policy::split_api_version;
 pub use policy::{Embedded, Expression, Policy, Program, SMALL_INPUT, Store, Validation};

@@ -16,7 +16,7 @@ pub struct Mutations {
 }
 
 /// A MutatingAdmissionPolicy. Only the compiler makes one.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct MutatingPolicy {
     /// What it has in common with a validating policy, such as its name and its rules. It has no validations.
     pub policy: Policy,

@@ -24,12 +24,18 @@ pub struct Program {
     pub definitions: &'static [&'static str],
     /// The minor version of the Kubernetes that it was compiled for.
     pub minor: u8,
+    /// The ids of its shared subexpressions, as ranges that exclude their ends.
+    #[doc(hidden)]
+    pub shared_ids: &'static [(u32, u32)],
+    /// The group and kind of the objects among its inputs that it had no use for, and another program might.
+    #[doc(hidden)]
+    pub left_out: &'static [(&'static str, &'static str)],
 }
 
 /// Objects as JSON, which a policy set decodes when it is made. rustc takes text at once, and would take minutes to
 /// check the same data as constants.
 pub struct Embedded {
-    /// Sorted by name.
+    /// Sorted by name. If there is no mutating policy, the mutating bindings are here too, for a set that it may join.
     pub bindings: &'static [&'static str],
     /// Params, and Gatekeeper's constraints and configuration, as stored. Each kind's are sorted by namespace and name.
     pub objects: &'static [&'static str],
@@ -48,7 +54,7 @@ impl std::fmt::Debug for Embedded {
 }
 
 /// A ValidatingAdmissionPolicy. Only the compiler makes one.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 // What every request reads comes first, in one cache line.
 #[repr(C, align(64))]
 pub struct Policy {
@@ -154,6 +160,13 @@ impl Validation {
 }
 
 impl Program {
+    /// One with nothing in it.
+    #[doc(hidden)]
+    pub const fn empty(minor: u8) -> Self {
+        let embedded = Embedded::NONE;
+        Program { policies: &[], embedded, custom_kinds: &[], definitions: &[], minor, shared_ids: &[], left_out: &[] }
+    }
+
     /// The version of Kubernetes that it was compiled for, such as `1.34`.
     pub fn kubernetes(&self) -> String {
         format!("1.{}", self.minor)

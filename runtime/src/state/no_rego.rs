@@ -14,6 +14,8 @@ impl RegoData {
 
     pub(super) fn set(&mut self, _: Identity<'_>, _: Option<&Object>) {}
 
+    pub(super) fn clear(&mut self, _: &str, _: &str) {}
+
     pub(super) fn restore(&mut self, _: Identity<'_>, _: Option<&RegoData>) {}
 
     pub(super) fn is_own(&self, _: Identity<'_>) -> bool {

@@ -176,6 +176,10 @@ impl Params {
         }
     }
 
+    pub(super) fn clear(&mut self) {
+        self.objects.clear();
+    }
+
     /// Converts each object anew, as their CRD has changed.
     pub(super) fn convert(&mut self, versions: &Versions) {
         self.objects.iter_mut().for_each(|param| param.convert(versions, Some(&param.clone())));

@@ -15,7 +15,7 @@ const SLOTS: usize = 256;
 /// A subexpression that depends on `object` and `oldObject` alone.
 #[derive(Debug)]
 pub struct Shared {
-    /// Unique in its program, and not 0.
+    /// Unique in its set, even a joined one, and not 0.
     pub id: u32,
     /// Evaluates it.
     pub code: ValueCode,

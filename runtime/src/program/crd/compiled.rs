@@ -3,7 +3,7 @@
 use crate::languages::context::{TestCode, ValueCode};
 
 /// A CRD with the code of its rules.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct CompiledCrd {
     /// The whole CRD.
     pub json: &'static str,

@@ -49,7 +49,7 @@ pub struct Bundle {
 }
 
 /// A ConstraintTemplate.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Template {
     /// `metadata.name`.
     pub name: &'static str,
@@ -71,7 +71,7 @@ pub struct Template {
 }
 
 /// The language in which a template runs.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub enum TemplateEngine {
     /// Its rule `violation`.
     Rego(Entrypoint),
@@ -80,7 +80,7 @@ pub enum TemplateEngine {
 }
 
 /// A rule that the runtime evaluates.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Entrypoint {
     /// Its code.
     #[doc(hidden)]
@@ -98,7 +98,7 @@ pub struct Entrypoint {
 }
 
 /// A `.rego` file.
-#[derive(Debug)]
+#[derive(Clone, Debug)]
 pub struct Module {
     /// The [`digest`] of its text, without a byte order mark.
     pub digest: u64,

@@ -44,7 +44,7 @@ impl MemoryCluster {
         self.add(false, |arena| decode_json(arena.alloc_slice_copy(json), arena))
     }
 
-    fn add(
+    pub(super) fn add(
         &mut self,
         strictly: bool,
         decode: impl for<'a> FnOnce(&'a Bump) -> Result<Value<'a>, Error>,

@@ -5,6 +5,7 @@ mod definitions;
 #[cfg(feature = "admit")]
 mod plugins;
 mod remove;
+mod replace;
 
 use std::collections::{BTreeMap, HashMap};
 use std::fmt;

@@ -71,6 +71,10 @@ impl Rbac {
         self.objects.remove(&kind.key(namespace, name));
     }
 
+    pub fn clear(&mut self, kind: Kind) {
+        self.objects.retain(|key, _| key.0 != kind);
+    }
+
     fn get(&self, key: &Key) -> Option<&Value<'_>> {
         self.objects.get(key).or_else(|| STOCK.objects.get(key)).map(Object::value)
     }

@@ -9,7 +9,7 @@ use self_cell::{MutBorrow, self_cell};
 use super::joins::{JoinIndex, Places};
 use crate::decoding::{Plan, Reads, reads_under};
 use crate::program::rego::Bundle;
-use crate::program::{Program, split_api_version};
+use crate::program::{Program, regular_plural, split_api_version};
 use crate::state::{Identity, Owned, pruned};
 use crate::values::{EMPTY_MAP, Map, Value};
 
@@ -21,7 +21,7 @@ impl Identity<'_> {
     pub fn paths(self, program: &Program) -> [Path; 2] {
         let Identity { api_version, kind, name, .. } = self;
         let known = program.kind_in_group(split_api_version(api_version).0, kind);
-        let resource = known.map_or_else(|| plural(kind), |known| known.resource.into());
+        let resource = known.map_or_else(|| regular_plural(kind), |known| known.resource.into());
         let path = |keys: &[&str]| keys.iter().copied().map(Box::from).collect();
         let namespace = match (known.map(|known| known.namespaced), self.namespace) {
             (Some(false), _) | (None, "") => {
@@ -37,16 +37,6 @@ impl Identity<'_> {
             path(&["inventory", "namespace", namespace, api_version, kind, name]),
             path(&["kubernetes", &resource, namespace, name]),
         ]
-    }
-}
-
-/// The regular resource of a kind whose CRD is not known.
-fn plural(kind: &str) -> String {
-    let singular = kind.to_ascii_lowercase();
-    match singular.strip_suffix('y') {
-        Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),
-        _ if ["s", "x", "ch", "sh"].iter().any(|end| singular.ends_with(end)) => format!("{singular}es"),
-        _ => format!("{singular}s"),
     }
 }
 
@@ -132,6 +122,18 @@ impl Inventory {
 
     pub fn get(&self, path: &Path) -> Option<&Owned> {
         self.objects.get(path).map(|(object, _)| object)
+    }
+
+    /// The paths of a kind's objects, in both layouts.
+    pub fn paths_of(&self, program: &Program, api_version: &str, kind: &str) -> Vec<Path> {
+        let [_, for_opa] = Identity { api_version, kind, namespace: "", name: "" }.paths(program);
+        let is_of_kind = |path: &&Path| match &path[..] {
+            [root, .., own_version, own_kind, _] if &**root == "inventory" => {
+                (&**own_version, &**own_kind) == (api_version, kind)
+            }
+            _ => path.get(..2) == for_opa.get(..2),
+        };
+        self.objects.into_iter().map(|(path, _)| path).filter(is_of_kind).cloned().collect()
     }
 
     pub fn len(&self) -> usize {

@@ -179,6 +179,22 @@ impl RegoData {
         Ok(())
     }
 
+    /// Removes all objects of a kind.
+    pub(crate) fn clear(&mut self, api_version: &str, kind: &str) {
+        let identity = Identity { api_version, kind, namespace: "", name: "" };
+        if let Some((position, _)) = self.template_of(identity) {
+            let constraints = Arc::make_mut(&mut self.constraints);
+            constraints.index = OnceLock::new();
+            constraints.all.retain(|(own, _), _| *own != position);
+        } else if self.is_own(identity) {
+            Arc::make_mut(&mut self.inventory).forget_tree();
+            self.configs.retain(|(own, _), _| own != kind);
+        }
+        for path in self.inventory.paths_of(self.program, api_version, kind) {
+            Arc::make_mut(&mut self.inventory).set(self.bundle, path, None);
+        }
+    }
+
     /// Leaves under an identity what `base` has there, or nothing.
     pub(crate) fn restore(&mut self, identity: Identity<'_>, base: Option<&RegoData>) {
         let earlier = |base: &'_ RegoData| match self.template_of(identity) {
