@@ -1,5 +1,9 @@
 //! Bindings, params and namespaces as data: overrides, lookups, and limits that no `failurePolicy` absorbs.
 
+#![cfg(test)]
+
+mod composition;
+
 use std::sync::LazyLock;
 use std::time::Instant;
 
