@@ -71,20 +71,18 @@ impl PolicySet {
 
     fn side(&self) -> Side<'_> {
         let engines = &self.router().engines;
-        let side = Side {
+        Side {
             program: self.program(),
             mutating: engines.mutating(),
+            #[cfg(feature = "mutation")]
+            mutating_bindings: engines.mutator.as_ref().map_or(&[], |mutator| mutator.mutations.bindings),
+            #[cfg(not(feature = "mutation"))]
             mutating_bindings: &[],
-            constraint_kinds: None,
-        };
-        #[cfg(feature = "mutation")]
-        let side = Side { mutating_bindings: engines.mutator.as_ref().map_or(&[], |it| it.mutations.bindings), ..side };
-        #[cfg(feature = "rego")]
-        let side = Side {
+            #[cfg(feature = "rego")]
             constraint_kinds: self.rego().map(|bundle| bundle.templates.iter().map(|it| it.kind).collect()),
-            ..side
-        };
-        side
+            #[cfg(not(feature = "rego"))]
+            constraint_kinds: None,
+        }
     }
 }
 

@@ -120,10 +120,12 @@ impl<'r, T: Serialize> Request<'r, T> {
         };
         let identity = read(self.object.or(self.old_object), &IDENTITY)?;
         let copy = |text| -> &'a str { arena.alloc_str(text) };
-        let guess =
-            |group, kind| Ok(&*arena.alloc_str(&super::resource::guess(planner, group, kind, self.subresource)?));
+        let find = |group, kind| {
+            let (resource, namespaced) = super::resource::find(planner, group, kind, self.subresource)?;
+            Ok((&*arena.alloc_str(&resource), namespaced))
+        };
         let program = planner.router.engines.program();
-        let mut admission = identify(identity, self.resource.map(copy), self.namespace.map(copy), program, guess)?;
+        let mut admission = identify(identity, self.resource.map(copy), self.namespace.map(copy), program, find)?;
         let (route, plan) = planner.find(&admission);
         admission.operation = self.operation;
         admission.subresource = copy(self.subresource);
@@ -167,7 +169,7 @@ fn identify<'a>(
     resource: Option<&'a str>,
     namespace: Option<&'a str>,
     program: &Program,
-    guess: impl FnOnce(&'a str, &'a str) -> Result<&'a str, Error>,
+    find: impl FnOnce(&'a str, &'a str) -> Result<(&'a str, Option<bool>), Error>,
 ) -> Result<Admission<'a>, Error> {
     let (api_version, kind) = (object.str_at("apiVersion"), object.str_at("kind"));
     if api_version.is_empty() || kind.is_empty() {
@@ -175,12 +177,12 @@ fn identify<'a>(
     }
     let (group, version) = split_api_version(api_version);
     let known = program.kind_in_group(group, kind);
-    let resource = match resource.or(known.map(|known| known.resource)) {
-        Some(resource) => resource,
-        None => guess(group, kind)?,
+    let (resource, namespaced) = match resource.or(known.map(|known| known.resource)) {
+        Some(resource) => (resource, known.map(|known| known.namespaced)),
+        None => find(group, kind)?,
     };
     let (name, own) = (object.at("metadata").str_at("name"), object.at("metadata").str_at("namespace"));
-    let namespace = match (known.map(|known| known.namespaced), own, namespace) {
+    let namespace = match (namespaced, own, namespace) {
         _ if (group, kind) == ("", "Namespace") => name,
         (Some(false), ..) => "",
         (Some(true), "", None) => "default",

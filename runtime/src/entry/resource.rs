@@ -17,9 +17,24 @@ const OF_SUBRESOURCES: [(&str, &str); 9] = [
     ("policy", "Eviction"),
 ];
 
+/// The resource, and whether it is namespaced if a CRD in the cluster tells.
+pub(super) fn find(
+    routing: Routing<'_>,
+    group: &str,
+    kind: &str,
+    subresource: &str,
+) -> Result<(String, Option<bool>), Error> {
+    let held = routing.cluster.in_memory().and_then(|cluster| cluster.applied_definition("kind", (group, kind)));
+    if let Some(spec) = held.map(|crd| crd.value().at("spec"))
+        && let Some(plural) = spec.at("names").at("plural").as_str()
+    {
+        return Ok((plural.into(), Some(spec.str_at("scope") != "Cluster")));
+    }
+    Ok((guess(routing, group, kind, subresource)?, None))
+}
+
 /// The kind's regular plural: if a rule for its group names that, or if nothing could match the kind under any resource.
-#[cold]
-pub(super) fn guess(routing: Routing<'_>, group: &str, kind: &str, subresource: &str) -> Result<String, Error> {
+fn guess(routing: Routing<'_>, group: &str, kind: &str, subresource: &str) -> Result<String, Error> {
     let (engines, program) = (&routing.router.engines, routing.router.engines.program());
     let rules = program.policies.iter().chain(engines.mutating()).flat_map(|policy| policy.constraints.rules);
     let resources = |rule: &Rule<'static>| rule.resources.iter().map(|resource| resource.0);

@@ -26,6 +26,7 @@ pub(crate) struct Side<'s> {
 pub(crate) struct Joined {
     programs: [&'static Program; 2],
     bindings: Vec<&'static str>,
+    #[cfg_attr(not(feature = "mutation"), expect(dead_code, reason = "there is none without a mutating policy"))]
     pub mutating_bindings: Vec<&'static str>,
     objects: Vec<&'static str>,
     definitions: Vec<&'static str>,

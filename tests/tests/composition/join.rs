@@ -13,7 +13,8 @@ fn two_macro_sets_do_not_take_each_others_shared_results() {
         celadmit_macros::policies!("tests/composition/ports.yaml", "tests/composition/addresses.yaml", allow = ["all"]);
     assert!(!a.program().shared_ids.is_empty() && !b.program().shared_ids.is_empty());
     for joined in [a.join(&b).unwrap(), b.join(&a).unwrap()] {
-        for (port, address, count) in [(80, "10.0.0.1", 0), (22, "10.0.0.1", 2), (80, "8.8.8.8", 2), (22, "8.8.8.8", 4)] {
+        for (port, address, count) in [(80, "10.0.0.1", 0), (22, "10.0.0.1", 2), (80, "8.8.8.8", 2), (22, "8.8.8.8", 4)]
+        {
             let service = named("v1", "Service", "a", json!({"ports": [{"port": port}], "externalIPs": [address]}));
             let [got, wanted] = [&joined, &whole].map(|set| set.validate(&Request::create(&service)).unwrap());
             assert_eq!((got.to_string(), got.cost()), (wanted.to_string(), wanted.cost()));
@@ -52,10 +53,12 @@ fn a_param_keeps_what_either_set_reads() {
 fn mutations_run_in_the_order_of_their_names_wherever_they_are_bound() {
     let of = |kind, name, spec| named("admissionregistration.k8s.io/v1beta1", kind, name, spec);
     let appending = |name| {
-        let expression =
-            format!("[JSONPatch{{op: 'replace', path: '/spec/externalName', value: object.spec.externalName + '{name}'}}]");
+        let expression = format!(
+            "[JSONPatch{{op: 'replace', path: '/spec/externalName', value: object.spec.externalName + '{name}'}}]"
+        );
         let mutations = json!([{"patchType": "JSONPatch", "jsonPatch": {"expression": expression}}]);
-        let spec = json!({"matchConstraints": rules("", "services"), "reinvocationPolicy": "Never", "mutations": mutations});
+        let spec =
+            json!({"matchConstraints": rules("", "services"), "reinvocationPolicy": "Never", "mutations": mutations});
         of("MutatingAdmissionPolicy", name, spec)
     };
     let bindings = ["a", "b", "c"].map(|name| of("MutatingAdmissionPolicyBinding", name, json!({"policyName": name})));

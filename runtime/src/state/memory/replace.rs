@@ -78,6 +78,8 @@ impl MemoryCluster {
 
     /// Leaves only the embedded objects of a kind.
     fn clear(&mut self, api_version: &str, kind: &str) {
+        #[cfg(feature = "admit")]
+        self.plugins.forget(api_version, kind, None);
         let binding_kind = self.binding_kind(api_version, kind);
         if let Some(kind) = binding_kind {
             self.prepared = Default::default();
