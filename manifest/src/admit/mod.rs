@@ -6,14 +6,13 @@ mod decode;
 mod edit;
 mod json;
 mod mismatch;
+mod problem;
 mod serialize;
 mod stages;
 mod stored;
 #[cfg(test)]
 mod tests;
 mod workload;
-
-use std::fmt;
 
 pub(crate) use celadmit::__private::scheme::stand_in::{
     CLUSTER_IP as STAND_IN_CLUSTER_IP, NODE_PORT as STAND_IN_NODE_PORT,
@@ -23,6 +22,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::edit::text;
+pub use self::problem::{Problem, Problems};
 #[doc(hidden)]
 pub use self::stages::{Received, Refusal};
 pub use self::stored::stored;
@@ -41,13 +41,14 @@ use crate::schema::{Schemas, Version};
 ///     "apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web"},
 ///     "spec": {"containers": [{"name": "web", "image": "nginx", "resources": {"limits": {"cpu": 0.5}}}]},
 /// });
-/// let admitted = admitter.admit_value(&pod, &Context::default()).unwrap();
+/// let admitted = admitter.admit_object(&pod, &Context::default())?;
 /// assert_eq!(admitted.object["spec"]["containers"][0]["resources"]["requests"]["cpu"], "500m");
 /// assert_eq!(admitted.object["spec"]["serviceAccountName"], "default");
 ///
 /// pod["spec"]["hostPID"] = 1.into();
-/// let problems = admitter.admit_value(&pod, &Context::default()).unwrap_err();
-/// assert_eq!(problems[0].to_string(), "spec.hostPID: must be a boolean, not a number");
+/// let problems = admitter.admit_object(&pod, &Context::default()).unwrap_err();
+/// assert_eq!(problems.to_string(), "spec.hostPID: must be a boolean, not a number");
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Clone, Debug)]
 pub struct Admitter {
@@ -104,32 +105,6 @@ pub struct Admitted {
     pub(crate) built_into: Option<Version>,
 }
 
-/// A reason for which the API server would refuse a manifest before any policy sees it.
-#[derive(Clone, Debug, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Problem {
-    /// Where it is, such as `spec.replicas`; empty for the whole object.
-    pub field: String,
-    /// What is wrong there. It never quotes a Secret's data.
-    pub message: String,
-}
-
-impl Problem {
-    /// A problem at this field.
-    pub fn new(field: &str, message: String) -> Self {
-        Problem { field: field.to_owned(), message }
-    }
-}
-
-impl fmt::Display for Problem {
-    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let separator = if self.field.is_empty() { "" } else { ": " };
-        write!(formatter, "{}{separator}{}", self.field, self.message)
-    }
-}
-
-impl std::error::Error for Problem {}
-
 impl Admitter {
     /// One for a cluster that serves these kinds and holds no objects.
     pub fn new(schemas: &Schemas) -> Self {
@@ -155,7 +130,10 @@ impl Admitter {
 
     /// Takes note of an object that the stock plugins read: a ServiceAccount, LimitRange, PriorityClass, RuntimeClass,
     /// StorageClass or IngressClass. It replaces one of the same name. Other kinds, and broken objects, are ignored.
-    pub fn learn(&mut self, object: &Value) {
+    ///
+    /// It takes a k8s-openapi struct, or any JSON.
+    pub fn learn(&mut self, object: &impl Serialize) {
+        let Ok(object) = &serialize::to_manifest(object) else { return };
         let (api_version, kind) = (text(&object["apiVersion"]), text(&object["kind"]));
         if StockPlugins::reads(api_version, kind)
             && let Some(kind) = self.schemas.find(api_version, kind)
@@ -184,6 +162,16 @@ impl Admitter {
     /// As `admit`, and if the object cannot be written as JSON.
     pub fn admit_value(&self, object: &impl Serialize, context: &Context<'_>) -> Result<Admitted, Vec<Problem>> {
         self.admit_json(&serialize::to_manifest(object)?, context)
+    }
+
+    /// As [`admit_value`](Self::admit_value), with an error that works with `?`. For the other calls,
+    /// `.map_err(Problems::from)` gives the same.
+    ///
+    /// # Errors
+    ///
+    /// As `admit_value`.
+    pub fn admit_object(&self, object: &impl Serialize, context: &Context<'_>) -> Result<Admitted, Problems> {
+        Ok(self.admit_value(object, context)?)
     }
 
     fn admit_json(&self, manifest: &Value, context: &Context<'_>) -> Result<Admitted, Vec<Problem>> {

@@ -251,3 +251,26 @@ fn an_update_keeps_the_gated_fields_that_the_old_object_uses() {
     let spec = &admitted.object["template"]["spec"];
     assert_eq!((&spec["volumes"][0]["image"]["reference"], spec.get("hostnameOverride")), (&json!("b"), None));
 }
+
+#[test]
+fn a_struct_is_learnt_and_problems_are_one_error() {
+    struct Class;
+    impl serde::Serialize for Class {
+        fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+            let (version, metadata) = ("scheduling.k8s.io/v1", json!({"name": "high"}));
+            json!({"apiVersion": version, "kind": "PriorityClass", "metadata": metadata, "value": 7})
+                .serialize(serializer)
+        }
+    }
+    let mut admitter = Admitter::new(&schemas());
+    admitter.learn(&Class);
+    let priority = |spec: Value| -> Result<Value, Box<dyn std::error::Error + Send + Sync>> {
+        let pod = json!({"apiVersion": "v1", "kind": "Pod", "spec": spec});
+        Ok(admitter.admit_object(&pod, &Context::default())?.object["spec"]["priority"].take())
+    };
+    assert_eq!(priority(json!({"priorityClassName": "high"})).unwrap(), 7);
+    assert_eq!(
+        priority(json!({"hostIPC": 1, "hostPID": 1})).unwrap_err().to_string(),
+        "spec.hostIPC: must be a boolean, not a number; spec.hostPID: must be a boolean, not a number"
+    );
+}
