@@ -1,6 +1,8 @@
 //! MutatingAdmissionPolicies from Rust.
 #![cfg(test)]
 
+mod admit;
+mod admit_recorded;
 mod api;
 mod limits;
 mod outcomes;

@@ -17,12 +17,12 @@ fn load(policies: PathBuf) -> PolicySet {
     set.unwrap_or_else(|| panic!("{:?}", report.diagnostics))
 }
 
-fn cases(text: &str) -> impl Iterator<Item = Value> {
+pub(super) fn cases(text: &str) -> impl Iterator<Item = Value> {
     text.lines().map(|line| serde_json::from_str(line).unwrap())
 }
 
 /// `review` and `firstPass` come from two requests, which differ in their time and in the name of a token's volume.
-fn steady(value: &Value) -> Value {
+pub(super) fn steady(value: &Value) -> Value {
     match value {
         Value::String(text) if text.starts_with("kube-api-access-") => "kube-api-access".into(),
         Value::Array(items) => items.iter().map(steady).collect(),
