@@ -64,6 +64,11 @@ impl<'a> Write<'a> {
         }
 
         copy(arena, &mut object, "status", &prepared);
+        update(arena, &mut object, "metadata", |metadata| {
+            for key in ["namespace", "annotations"] {
+                copy(arena, metadata, key, prepared.at("metadata"));
+            }
+        });
         if request.old.is_none() && (kind.group, kind.name) == ("", "Pod") {
             drop_assumed_priority(arena, &mut object, &given);
         }
