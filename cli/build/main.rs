@@ -13,9 +13,10 @@ use sha2::{Digest, Sha256};
 type Fallible<T> = Result<T, Box<dyn Error>>;
 
 /// Each crate carried, and the variable through which its `links` metadata gives its folder.
-const CRATES: [(&str, &str); 3] = [
+const CRATES: [(&str, &str); 4] = [
     ("celadmit", "DEP_CELADMIT_ROOT"),
     ("celadmit-app", "DEP_CELADMIT_APP_ROOT"),
+    ("celadmit-kube", "DEP_CELADMIT_KUBE_ROOT"),
     ("celadmit-manifest", "DEP_CELADMIT_MANIFEST_ROOT"),
 ];
 

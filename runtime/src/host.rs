@@ -41,7 +41,7 @@ pub use crate::decoding::Reads;
 #[cfg(feature = "mutation")]
 pub use crate::engines::mutation::{MutationFailure, MutationOutcome, MutationStep, MutationTrace};
 pub use crate::engines::{Outcome, Step, Trace};
-pub use crate::entry::RequestInfo;
+pub use crate::entry::{OwnedRequest, RequestInfo};
 pub use crate::program::binding::{MatchResources, Operator, Problem, Requirement, Rule, Scope, Selector, lists};
 #[cfg(feature = "mutation")]
 pub use crate::program::mutation::{MutatingPolicy, Mutation, PatchType};
@@ -52,6 +52,11 @@ pub use crate::state::convert::normalized;
 pub use crate::values::{
     Detail, Evidence, Excerpt, Field, Operation, Part, is_dns_label, is_dns_subdomain, is_label_value,
 };
+
+/// The error of a request that a host could not take to a decision, such as for want of time.
+pub fn undecided(kind: crate::ErrorKind, message: impl Into<String>) -> crate::Error {
+    crate::Error::new(kind, message)
+}
 
 /// Gatekeeper's own objects, and the ways in which its constraints are asked.
 pub mod gatekeeper {

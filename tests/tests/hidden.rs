@@ -65,7 +65,7 @@ fn app_uses_nothing_hidden() {
     hidden.push("__private".into());
     hidden.retain(|text| !NAMESAKES.contains(&text.as_str()));
     let mut found = Vec::new();
-    for (file, source) in sources("app/src") {
+    for (file, source) in ["app/src", "kube/src"].into_iter().flat_map(sources) {
         found.extend(hidden.iter().filter(|text| has(&source, text)).map(|text| format!("{file}: {text}")));
     }
     assert_eq!(found, [""; 0]);

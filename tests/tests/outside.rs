@@ -101,7 +101,7 @@ fn installed_from_packages_it_builds_after_they_are_gone() {
     };
     let mut install = cargo(folder.path());
     install.args(["install", "--debug", "--root", ".", "--path"]).arg(unpack("celadmit-cli"));
-    for sibling in ["celadmit", "celadmit-app", "celadmit-build", "celadmit-manifest"] {
+    for sibling in ["celadmit", "celadmit-app", "celadmit-build", "celadmit-kube", "celadmit-manifest"] {
         install.arg("--config").arg(format!("patch.crates-io.{sibling}.path={:?}", unpack(sibling)));
     }
     run(&mut install);

@@ -118,6 +118,21 @@ fn the_command_builds_a_kubernetes_client_only_for_audit() {
 }
 
 #[test]
+fn a_binary_that_is_no_server_builds_nothing_of_kube() {
+    assert!(!tree("celadmit-app --features files,mutation,rego", "normal,build").contains("kube"));
+    assert!(!tree("celadmit-cli", "normal,build").contains("k8s-openapi"));
+}
+
+#[test]
+fn the_kube_crate_leaves_tls_and_the_kubernetes_version_to_its_user() {
+    let tree = tree("celadmit-kube --all-features", "normal,build");
+    assert!(
+        tree.contains("\nkube ") && !["rustls", "openssl", "v1_3"].iter().any(|name| tree.contains(name)),
+        "{tree}"
+    );
+}
+
+#[test]
 fn the_check_sees_what_rego_brings() {
     let found = built_for_rego("celadmit-cli");
     for name in ["celadmit", "celadmit-build", "num-bigint", "hmac"] {

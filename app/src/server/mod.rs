@@ -1,12 +1,11 @@
 //! What the feature `server` adds: the commands that work with a cluster, and handlers.
 
 pub(crate) mod audit;
+mod client;
 pub(crate) mod handler;
 mod install;
 mod live;
-mod partition;
 mod serve;
-mod stage;
 
 use std::process::ExitCode;
 

@@ -36,4 +36,5 @@ pub use evaluator::Evaluator;
 #[cfg(feature = "mutation")]
 pub use mutated::Mutated;
 pub use request::Request;
+pub use request::owned::OwnedRequest;
 pub use set::PolicySet;

@@ -1,5 +1,7 @@
 //! A request made of structs, with no JSON in between.
 
+pub(super) mod owned;
+
 use std::sync::LazyLock;
 
 use bumpalo::Bump;

@@ -104,7 +104,7 @@ impl Error {
         match self.kind() {
             ErrorKind::Malformed | ErrorKind::Invalid => status(out, 400, "BadRequest"),
             ErrorKind::TooLarge => status(out, 413, "RequestEntityTooLarge"),
-            ErrorKind::Cluster | ErrorKind::Pending => status(out, 500, "InternalError"),
+            ErrorKind::Cluster | ErrorKind::Pending | ErrorKind::Unavailable => status(out, 500, "InternalError"),
         }
         escape(out, &self.to_string(), false);
         put(out, &[r#""}}}"#]);

@@ -41,6 +41,8 @@ pub enum ErrorKind {
     Cluster,
     /// A lookup of cluster state is pending: fetch what [`Error::need`] names, and evaluate again.
     Pending,
+    /// The host ran out of time or was overloaded. Trying again may help.
+    Unavailable,
 }
 
 impl Error {

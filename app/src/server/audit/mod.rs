@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
 use celadmit::{Decision, Error, PolicySet};
+use celadmit_kube::host::{Decider, Question, Stage, Unanswered};
 use serde_json::Value;
 use tokio::runtime::Builder;
 
@@ -18,8 +19,7 @@ use crate::report::decision::{Detail, subject};
 use crate::report::record::{Finding, Record};
 use crate::report::secrets::Censor;
 use crate::report::{Format, Rendered, Report, Style, explain};
-use crate::server::live::{self, Live, Question, Unanswered};
-use crate::server::stage::Stage;
+use crate::server::live;
 
 /// For one object. It is the longest that an API server waits for a webhook.
 const TIME_ALLOWED: Duration = Duration::from_secs(30);
@@ -64,7 +64,7 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
 }
 
 async fn audit(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
-    let live = Live::connect(policies, &[Stage::Validating], &arguments.live).await?;
+    let live = arguments.live.connect(policies, &[Stage::Validating]).await?;
     live.synced().await?;
     live.unsynced().iter().for_each(|sentence| crate::tell(format_args!("warning: {sentence}")));
     let constrained = |group: &str, kind: Option<&str>| live.constrains(group, kind);
@@ -102,7 +102,7 @@ async fn audit(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, 
 
 struct Judge<'a> {
     policies: &'a PolicySet,
-    live: &'a Live,
+    live: &'a Decider,
     user: Value,
     detail: Detail,
 }

@@ -1,11 +1,11 @@
 //! Lists a resource's objects, a page at a time.
 
+use celadmit_kube::host::explain;
 use kube::Client;
 use kube::api::ListParams;
 use serde_json::Value;
 
 use super::scope::Listing;
-use crate::server::live::explain;
 
 /// How often a request is sent again with a new token.
 const RETRIES: u32 = 5;
@@ -100,7 +100,7 @@ mod tests {
         });
         let mut config = kube::Config::new(address.parse().unwrap());
         config.default_retry = false;
-        let client = crate::server::live::retrying(kube::Client::try_from(config).unwrap());
+        let client = celadmit_kube::host::retrying(kube::Client::try_from(config).unwrap());
         let listing = Listing { version: "v1".into(), resource: "pods".into(), ..Listing::default() };
         let (mut pages, mut seen) = (Pages::new(&client, &listing, None, 1), Vec::new());
         while let Some(page) = pages.next().await {

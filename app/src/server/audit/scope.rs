@@ -7,14 +7,13 @@ use std::time::Instant;
 use celadmit::host::pod_security::POD_RESOURCES;
 use celadmit::host::{Outcome, Policy, Rule, Scope, SeenBy, lists};
 use celadmit::{Decision, Error, PolicySet};
+use celadmit_kube::host::{Decider, Partition, Question, explain};
 use kube::Client;
 use serde_json::{Value, json};
 
 use super::pages::get;
 use super::{TIME_ALLOWED, creation};
 use crate::report::record::Record;
-use crate::server::live::{Live, Question, explain};
-use crate::server::partition::Partition;
 
 /// A resource in one version.
 #[derive(Clone, Default)]
@@ -72,7 +71,7 @@ fn on_create(rule: &Rule<'_>) -> bool {
 }
 
 /// The policies that judge creates and have a binding. One that is in doubt counts as bound.
-pub(super) async fn bound(policies: &PolicySet, live: &Live) -> Vec<&'static Policy> {
+pub(super) async fn bound(policies: &PolicySet, live: &Decider) -> Vec<&'static Policy> {
     let mut bound = Vec::new();
     for &policy in policies.program().policies {
         let Some(rule) = policy.constraints.rules.iter().find(|rule| on_create(rule)) else { continue };

@@ -1,27 +1,14 @@
 //! The ServiceAccount, and a role for just what `serve` asks of the cluster.
 
+use celadmit_kube::host::Access;
 use serde_json::{Value, json};
 
 use super::Arguments;
-use crate::server::live::Access;
 
 const RBAC: &str = "rbac.authorization.k8s.io";
 
 pub(super) fn objects(access: &Access, arguments: &Arguments) -> [Value; 3] {
-    let watch = |(group, resource): &(String, String)| -> Value {
-        let is_fetched = group.is_empty() && resource == "namespaces";
-        let verbs: &[&str] = if is_fetched { &["get", "list", "watch"] } else { &["list", "watch"] };
-        json!({ "apiGroups": [group], "resources": [resource], "verbs": verbs })
-    };
-    let mut rules: Vec<_> = access.watched.iter().map(watch).collect();
-    if access.lists_pods {
-        rules.push(json!({ "apiGroups": [""], "resources": ["pods"], "verbs": ["list"] }));
-    }
-    if access.authorizes {
-        rules.push(
-            json!({ "apiGroups": ["authorization.k8s.io"], "resources": ["subjectaccessreviews"], "verbs": ["create"] }),
-        );
-    }
+    let rules = access.rules();
     // The prefix keeps a name such as `admin` or `view` from replacing the cluster's own role.
     let role = format!("celadmit:{}", arguments.name);
     let (version, metadata) = (format!("{RBAC}/v1"), json!({ "name": role, "labels": arguments.labels() }));

@@ -4,11 +4,10 @@ use std::path::PathBuf;
 
 use celadmit::host::is_dns_label;
 use celadmit::pod_security::Standard;
+use celadmit_kube::host::DEFAULT_NAME;
 use hyper::Uri;
 use hyper::http::uri::Authority;
 use serde_json::{Value, json};
-
-use crate::server::live::DEFAULT_NAME;
 
 /// Under a reserved domain, so that nobody can publish an image that a forgotten flag would run.
 pub(super) const PLACEHOLDER_IMAGE: &str = "registry.invalid/celadmit:unset";

@@ -1,11 +1,11 @@
 //! The webhook configurations, which tell the API server what to send where.
 
+use celadmit_kube::host::Stage;
 use serde_json::{Value, json};
 
 use super::certificates::Certificates;
 use super::entries::{Role, Webhook};
 use super::{Arguments, exclusions, rules};
-use crate::server::stage::Stage;
 
 pub(super) fn objects(entries: &[Webhook<'_>], certificates: &Certificates, arguments: &Arguments) -> Vec<Value> {
     let mut metadata = json!({ "name": arguments.name, "labels": arguments.labels() });

@@ -6,12 +6,11 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use celadmit::host::{Kind, is_dns_label, is_dns_subdomain};
+use celadmit_kube::host::{Partition, Stage, Versioned};
 
 use super::rules::Target;
 use super::wanted::Wanted;
 use crate::server::handler::Registration;
-use crate::server::partition::{Partition, Versioned};
-use crate::server::stage::Stage;
 
 /// One of a configuration's `webhooks`.
 pub(super) struct Webhook<'a> {

@@ -21,6 +21,7 @@ use std::process::ExitCode;
 
 use celadmit::PolicySet;
 use celadmit::pod_security::Configuration;
+use celadmit_kube::host::{Access, DEFAULT_NAME, Stage};
 use serde_json::{Value, json};
 
 pub(crate) use self::arguments::Arguments;
@@ -30,8 +31,6 @@ use self::pod_security::PodSecuritySetup;
 use self::wanted::Wanted;
 use crate::Handler;
 use crate::failure::Failure;
-use crate::server::live::{Access, DEFAULT_NAME};
-use crate::server::stage::Stage;
 
 const MUTATES_TWICE: &str = "do not apply the MutatingAdmissionPolicies themselves: \
                              if the API server runs them too, each object is mutated twice";

@@ -4,13 +4,12 @@ use celadmit::PolicySet;
 use celadmit::host::gatekeeper::CONSTRAINTS;
 use celadmit::host::rego::{ADMISSION, Bundle, CONNECTIONS, SUBRESOURCES, Template};
 use celadmit::host::{Operation, lists};
+use celadmit_kube::host::{Partition, Stage};
 use serde_json::{Value, json};
 
 use super::entries::{Role, Webhook};
 use super::rules::Target;
 use super::wanted::Wanted;
-use crate::server::partition::Partition;
-use crate::server::stage::Stage;
 
 /// The subresources by which a cluster schedules, drains and scales.
 const UPKEEP: [&str; 3] = ["binding", "eviction", "scale"];

@@ -1,6 +1,7 @@
 //! Plays the API server's part against the entries of many sets of rules.
 
 use celadmit::host::{Kind, Operation, Rule, Scope, lists};
+use celadmit_kube::host::{Partition, Stage};
 use clap::Parser;
 use serde_json::{Value, json};
 
@@ -8,8 +9,6 @@ use super::certificates::Certificates;
 use super::rules::Target;
 use super::wanted::Wanted;
 use super::{Arguments, configuration, entries, exclusions, rules};
-use crate::server::partition::Partition;
-use crate::server::stage::Stage;
 
 /// The cluster serves all of these. Only the last two, the gadgets, are unknown to the binary.
 const KINDS: [Kind; 12] = [

@@ -4,10 +4,10 @@ use celadmit::PolicySet;
 use celadmit::host::pod_security::POD_RESOURCES;
 use celadmit::host::{Operation, Policy, Selector};
 use celadmit::pod_security::NAME;
+use celadmit_kube::host::Stage;
 
 use super::rules::Target;
 use crate::server::handler::Registration;
-use crate::server::stage::Stage;
 
 /// What one policy or handler asks for.
 pub(super) struct Wanted<'a> {

@@ -4,12 +4,10 @@ use std::time::Instant;
 
 use celadmit::host::RequestInfo;
 use celadmit::{Action, Decision, Violation};
+use celadmit_kube::host::{Json, RequestOutcome};
 use serde_json::{Value, json};
 use tracing_subscriber::fmt::format::Writer;
 use tracing_subscriber::fmt::time::{FormatTime, SystemTime};
-
-use super::outcome::RequestOutcome;
-use crate::server::live::Json;
 
 /// A line with many more would not fit in the log's queue.
 const MOST_VIOLATIONS: usize = 5000;

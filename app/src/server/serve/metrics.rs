@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use celadmit::PolicySet;
+use celadmit_kube::host::{HttpResponse, OUTCOMES, RequestOutcome, reply, text_reply};
 use hyper::StatusCode;
 use prometheus_client::encoding::text::encode;
 use prometheus_client::metrics::counter::Counter;
@@ -12,7 +13,6 @@ use prometheus_client::metrics::histogram::Histogram;
 use prometheus_client::registry::{Metric, Registry};
 
 use super::Server;
-use super::outcome::{self, HttpResponse, OUTCOMES, RequestOutcome};
 use super::pod_security::PodSecurity;
 use super::violations::ViolationCounts;
 
@@ -156,10 +156,8 @@ pub(super) fn report(server: &Server) -> HttpResponse {
     }
     let mut text = String::new();
     match encode(&mut text, &metrics.registry) {
-        Ok(()) => {
-            outcome::reply(StatusCode::OK, "application/openmetrics-text; version=1.0.0; charset=utf-8", text.into())
-        }
-        Err(_) => outcome::text(StatusCode::INTERNAL_SERVER_ERROR, "the metrics could not be written"),
+        Ok(()) => reply(StatusCode::OK, "application/openmetrics-text; version=1.0.0; charset=utf-8", text.into()),
+        Err(_) => text_reply(StatusCode::INTERNAL_SERVER_ERROR, "the metrics could not be written"),
     }
 }
 

@@ -1,7 +1,6 @@
 //! The `serve` command: a webhook that answers an API server's AdmissionReviews.
 
 mod arguments;
-mod budget;
 mod connection;
 mod decisions;
 mod listener;
@@ -9,10 +8,8 @@ mod logs;
 mod metrics;
 #[cfg_attr(not(feature = "mutation"), path = "without_mutation.rs")]
 mod mutation;
-mod outcome;
 mod peers;
 mod pod_security;
-mod request;
 mod routes;
 mod tls;
 mod verdict;
@@ -24,12 +21,12 @@ use std::sync::atomic::{AtomicU8, Ordering::Relaxed};
 use std::{io, thread};
 
 use celadmit::PolicySet;
+use celadmit_kube::host::{Budget, Decider, Stage};
 use tokio::net::{TcpListener, TcpSocket};
 use tokio::runtime::Builder;
 
 pub(crate) use self::arguments::Arguments;
 use self::arguments::Limits;
-use self::budget::Budget;
 use self::listener::Stop;
 use self::logs::Queue;
 use self::metrics::Metrics;
@@ -38,15 +35,14 @@ use self::tls::Tls;
 use self::verdict::HandlerRoute;
 use crate::failure::Failure;
 use crate::server::handler::Handler;
-use crate::server::live::{self, Live};
-use crate::server::stage::Stage;
+use crate::server::live;
 
 /// The API server opens a connection for each concurrent request, so they come in bursts.
 const BACKLOG: u32 = 1024;
 
 /// What all connections share. It lasts as long as the process.
 struct Server {
-    live: Live,
+    live: Decider,
     handlers: Vec<HandlerRoute>,
     tls: Option<Tls>,
     limits: Limits,
@@ -114,8 +110,8 @@ async fn serve(
         handlers: verdict::mount(handlers, &metrics),
         tls: Tls::load(arguments)?,
         live: match arguments.standalone {
-            true => Live::standalone(policies, &arguments.live)?,
-            false => Live::connect(policies, &Stage::BOTH, &arguments.live).await?,
+            true => arguments.live.standalone(policies)?,
+            false => arguments.live.connect(policies, &Stage::BOTH).await?,
         },
         limits: arguments.limits,
         peers: Peers::default(),

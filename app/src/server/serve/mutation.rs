@@ -2,68 +2,39 @@
 
 use std::time::Instant;
 
-use celadmit::{Action, Error, Evaluator, Mutated, Scratch};
+use celadmit::{Action, Error, Mutated};
+use celadmit_kube::host::{Answer, Question, Unanswered};
 
-use super::outcome::{Answer, RequestOutcome};
 use super::{Server, decisions, verdict};
-use crate::server::live::{Question, Reader, Unanswered};
-
-/// About what an answer with a sidecar takes.
-const ANSWER_BYTES: usize = 2 << 10;
 
 pub(super) async fn of_policies(
     server: &'static Server,
     question: Question,
     began: Instant,
 ) -> Result<Answer, Unanswered> {
-    verdict::batched(server, server.live.ask(question, Mutator { server, began })).await
+    let read = move |result: Result<&Mutated<'_>, &Error>| match result {
+        Ok(mutated) => recorded(server, mutated, began),
+        Err(error) => verdict::undecided(server, error, began),
+    };
+    verdict::batched(server, server.live.mutate(question, read)).await
 }
 
-struct Mutator {
-    server: &'static Server,
-    began: Instant,
-}
-
-impl Reader<Answer> for Mutator {
-    type Answer<'a> = Mutated<'a>;
-
-    /// Both passes, with no stock plugin between them: the API server runs those again once it has the patch.
-    fn evaluate<'a>(
-        evaluator: Evaluator<'a>,
-        review: &'a [u8],
-        scratch: &'a mut Scratch,
-    ) -> Result<Mutated<'a>, Error> {
-        evaluator.mutate_review(review, scratch)
+fn recorded(server: &Server, mutated: &Mutated<'_>, began: Instant) -> Answer {
+    let answer = Answer::of_mutated(mutated);
+    let is_patched = mutated.allowed() && mutated.is_changed();
+    let denial = mutated.denial().and_then(|denial| Some((denial.policy?, denial.binding)));
+    if let Some(metrics) = &server.metrics.mutation {
+        metrics.patches.inc_by(is_patched.into());
     }
-
-    fn allows(mutated: &Mutated<'_>) -> bool {
-        mutated.allowed()
+    if let Some((policy, binding)) = denial {
+        server.metrics.violations.count_each(std::iter::once((policy, binding, Action::Deny, true)));
     }
-
-    fn read(self, mutated: Result<&Mutated<'_>, &Error>) -> Answer {
-        let Mutator { server, began } = self;
-        let mutated = match mutated {
-            Ok(mutated) => mutated,
-            Err(error) => return verdict::undecided(server, error, began),
-        };
-        let outcome = RequestOutcome::of_verdict(mutated.allowed());
-        let is_patched = mutated.allowed() && mutated.is_changed();
-        let denial = mutated.denial().and_then(|denial| Some((denial.policy?, denial.binding)));
-        let mut review = Vec::with_capacity(ANSWER_BYTES);
-        mutated.write_review(&mut review);
-        if let Some(metrics) = &server.metrics.mutation {
-            metrics.patches.inc_by(is_patched.into());
-        }
-        if let Some((policy, binding)) = denial {
-            server.metrics.violations.count_each(std::iter::once((policy, binding, Action::Deny, true)));
-        }
-        if let Some(log) = &server.decisions {
-            let mut fields = decisions::request(mutated.request_info());
-            fields["patched"] = is_patched.into();
-            let failure = |(policy, binding)| decisions::violation(policy, binding, Action::Deny, true);
-            fields["violations"] = denial.into_iter().map(failure).collect();
-            log.push(decisions::line(fields, outcome, began));
-        }
-        Answer { outcome, body: review.into() }
+    if let Some(log) = &server.decisions {
+        let mut fields = decisions::request(mutated.request_info());
+        fields["patched"] = is_patched.into();
+        let failure = |(policy, binding)| decisions::violation(policy, binding, Action::Deny, true);
+        fields["violations"] = denial.into_iter().map(failure).collect();
+        log.push(decisions::line(fields, answer.outcome, began));
     }
+    answer
 }

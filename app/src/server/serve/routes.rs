@@ -3,19 +3,19 @@
 use std::panic::AssertUnwindSafe;
 use std::time::Instant;
 
+use celadmit_kube::host::{
+    Answer, HttpResponse, Partition, Question, RequestOutcome, Stage, Unanswered, is_json, read_body, text_reply,
+    time_allowed,
+};
 use futures_util::FutureExt;
 use hyper::body::Incoming;
 use hyper::{Method, Request, StatusCode};
 use tokio::time::timeout_at;
 
 use super::metrics::{self, Requests};
-use super::outcome::{self, Answer, HttpResponse, RequestOutcome};
 use super::peers::Peer;
 use super::verdict::{self, HandlerRoute};
-use super::{Server, mutation, request};
-use crate::server::live::{Question, Unanswered};
-use crate::server::partition::Partition;
-use crate::server::stage::Stage;
+use super::{Server, mutation};
 
 /// The limits on connections and requests bound what answers of this size hold together.
 const SMALL_ANSWER_BYTES: usize = 16 << 10;
@@ -64,10 +64,10 @@ fn route(server: &'static Server, path: &str) -> Option<(Route, &'static Request
 /// Answers probes and scrapes, which no limit on requests holds up.
 fn observe(server: &Server, method: &Method, path: &str) -> Result<HttpResponse, RequestOutcome> {
     let answer: fn(&Server) -> HttpResponse = match path {
-        "/healthz" => |_| outcome::text(StatusCode::OK, "ok"),
+        "/healthz" => |_| text_reply(StatusCode::OK, "ok"),
         "/readyz" => |server: &Server| match server.readiness() {
-            Ok(()) => outcome::text(StatusCode::OK, "ok"),
-            Err(reason) => outcome::text(StatusCode::SERVICE_UNAVAILABLE, reason),
+            Ok(()) => text_reply(StatusCode::OK, "ok"),
+            Err(reason) => text_reply(StatusCode::SERVICE_UNAVAILABLE, reason),
         },
         "/metrics" => metrics::report,
         _ => return Err(RequestOutcome::NotFound),
@@ -86,24 +86,23 @@ async fn admit(
         return Err(RequestOutcome::Unauthenticated);
     } else if request.method() != Method::POST {
         return Err(RequestOutcome::WrongMethod);
-    } else if !request::is_json(request.headers()) {
+    } else if !is_json(request.headers()) {
         return Err(RequestOutcome::WrongContentType);
     } else if !server.live.is_synced() {
         return Err(RequestOutcome::NotSynced);
     }
     let (mut place, mut bytes) = (server.requests.claim(), server.bytes.claim());
     place.grow(1)?;
-    let deadline = began + request::time_allowed(request.uri().query());
+    let deadline = began + time_allowed(request.uri().query());
     let read_by = deadline.min(began + server.limits.read_timeout);
     // A body that could never fit is too large: trying again would not help.
     let limit = server.limits.max_body_bytes.min(server.limits.max_buffered_bytes);
-    let review = (timeout_at(read_by.into(), request::read(request.into_body(), limit, &mut bytes)).await)
+    let review = (timeout_at(read_by.into(), read_body(request.into_body(), limit, &mut bytes)).await)
         .unwrap_or(Err(RequestOutcome::SlowBody))?;
     let _judging = peer.judge();
     let answer = match target {
         Route::Policies(stage, partition) => {
-            let question =
-                Question { review: review.clone(), partition, deadline, traced: false, detail: None, is_stored: false };
+            let question = Question { partition, ..Question::new(review.clone(), deadline) };
             match stage {
                 Stage::Validating => verdict::of_policies(server, question, began).await,
                 Stage::Mutating => mutation::of_policies(server, question, began).await,
@@ -112,13 +111,8 @@ async fn admit(
         Route::Handler(mounted) => verdict::of_handler(server, mounted, review.clone(), began, deadline).await,
     };
     drop(bytes);
-    match answer.and_then(|answer| buffered(server, answer)) {
-        Ok(answer) => Ok(answer),
-        Err(Unanswered::OutOfMemory(message)) => Ok(verdict::out_of_memory(server, &review, &message, began)),
-        Err(Unanswered::Overloaded) => Err(RequestOutcome::Overloaded),
-        Err(Unanswered::TimedOut) => Err(RequestOutcome::TimedOut),
-        Err(Unanswered::Panicked) => Err(RequestOutcome::Panicked),
-    }
+    let answer = answer.and_then(|answer| buffered(server, answer));
+    Ok(answer.unwrap_or_else(|why| verdict::logged(server, "memory", Answer::of_unanswered(why, &review), began)))
 }
 
 /// A large answer counts as buffered until the client has taken it.

@@ -5,18 +5,13 @@ use std::task::Poll;
 use std::time::Instant;
 
 use celadmit::{Decision, Error, ErrorKind};
+use celadmit_kube::host::{Answer, Question, RequestOutcome, Unanswered};
 use hyper::body::Bytes;
-use serde_json::json;
 use tokio::time::timeout_at;
 
 use super::metrics::{Metrics, Requests};
-use super::outcome::{Answer, RequestOutcome};
 use super::{Server, decisions};
 use crate::server::handler::Handler;
-use crate::server::live::{Json, Question, Unanswered};
-
-/// About what a violation adds to an answer.
-const BYTES_PER_VIOLATION: usize = 320;
 
 /// A handler at its path.
 pub(super) struct HandlerRoute {
@@ -70,51 +65,31 @@ async fn give_way() {
 }
 
 fn decided(server: &Server, decision: &Decision<'_>, began: Instant) -> Answer {
-    let outcome = RequestOutcome::of_verdict(decision.allowed());
-    let mut review = Vec::with_capacity(BYTES_PER_VIOLATION * (1 + decision.violations().len()));
-    decision.write_webhook_review(&mut review);
+    let answer = Answer::of_decision(decision);
     server.metrics.violations.count(decision.violations());
     if let Some(metrics) = &server.metrics.pod_security {
         metrics.count(decision);
     }
     if let Some(log) = &server.decisions {
-        log.push(decisions::of_policies(decision, outcome, began));
+        log.push(decisions::of_policies(decision, answer.outcome, began));
     }
-    Answer { outcome, body: review.into() }
+    answer
 }
 
-/// What the author of an object can bring about is a denial. As an HTTP error, a webhook's `failurePolicy: Ignore`
-/// would turn it into an allow.
 pub(super) fn undecided(server: &Server, error: &Error, began: Instant) -> Answer {
-    let cause = match error.kind() {
-        ErrorKind::Malformed | ErrorKind::Invalid => {
-            return Answer { outcome: RequestOutcome::BadRequest, body: error.to_string().into() };
+    let cause = if error.kind() == ErrorKind::TooLarge { "too_large" } else { "cluster_state" };
+    logged(server, cause, Answer::of_error(error), began)
+}
+
+/// Logs the answer with this cause, if it denies a request that could not be evaluated.
+pub(super) fn logged(server: &Server, cause: &str, answer: Answer, began: Instant) -> Answer {
+    if answer.outcome == RequestOutcome::Failed {
+        tracing::warn!(cause, "denied a request that could not be evaluated");
+        if let Some(log) = &server.decisions {
+            log.push(decisions::of_failure(cause, &answer.body, began));
         }
-        ErrorKind::TooLarge => "too_large",
-        _ => "cluster_state",
-    };
-    let mut review = Vec::new();
-    error.write_review(&mut review);
-    failed(server, cause, review, began)
-}
-
-/// The denial of a review for which there is no memory. It reads no more of the review than it must answer with.
-pub(super) fn out_of_memory(server: &Server, review: &[u8], message: &str, began: Instant) -> Answer {
-    let review = Json(str::from_utf8(review).unwrap_or_default());
-    let api_version = review.string_at("apiVersion").unwrap_or_else(|| "admission.k8s.io/v1".into());
-    let uid = review.at("request").and_then(|request| request.string_at("uid")).unwrap_or_default();
-    let status = json!({"status": "Failure", "code": 413, "reason": "RequestEntityTooLarge", "message": message});
-    let response = json!({"uid": uid, "allowed": false, "status": status});
-    let denial = json!({"apiVersion": api_version, "kind": "AdmissionReview", "response": response});
-    failed(server, "memory", denial.to_string().into(), began)
-}
-
-fn failed(server: &Server, cause: &str, review: Vec<u8>, began: Instant) -> Answer {
-    tracing::warn!(cause, "denied a request that could not be evaluated");
-    if let Some(log) = &server.decisions {
-        log.push(decisions::of_failure(cause, &review, began));
     }
-    Answer { outcome: RequestOutcome::Failed, body: review.into() }
+    answer
 }
 
 pub(super) async fn of_handler(
