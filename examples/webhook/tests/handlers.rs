@@ -59,10 +59,10 @@ fn a_validating_handler_allows_denies_and_warns_in_both_versions() {
     let status = json!({"status": "Failure", "code": 403, "reason": "Forbidden", "message": message});
     let update = |old| json!({"operation": "UPDATE", "oldObject": config_map(old)});
     for (text, changes, expected) in [
-        ("{}", json!({}), json!({"uid": "7", "allowed": true})),
+        ("{}", json!({}), json!({"uid": "7", "allowed": true, "status": {}})),
         ("{", json!({}), json!({"uid": "7", "allowed": false, "status": status})),
         ("{", update("{}"), json!({"uid": "7", "allowed": false, "status": status})),
-        ("{", update("{"), json!({"uid": "7", "allowed": true, "warnings": [message]})),
+        ("{", update("{"), json!({"uid": "7", "allowed": true, "status": {}, "warnings": [message]})),
     ] {
         let mut review = review(config_map(text), changes);
         assert_eq!(server.ask("valid-json", &review), expected);

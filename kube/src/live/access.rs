@@ -26,6 +26,7 @@ pub struct Access {
 }
 
 impl Access {
+    /// What both stages of these policies need.
     pub fn of(policies: &PolicySet) -> Result<Self, Error> {
         let authorizes =
             Stage::BOTH.into_iter().flat_map(|stage| stage.policies(policies)).any(|policy| policy.reads_authorizer);

@@ -3,12 +3,17 @@
 use std::time::Instant;
 
 use celadmit::host::{OwnedRequest, undecided};
+#[cfg(feature = "admit")]
+use celadmit::{Admitted, Refusal};
 use celadmit::{Decision, Error, ErrorKind, Evaluator, Request, Scratch};
+use kube::Resource;
+use kube::core::admission::{AdmissionRequest, AdmissionResponse};
 use serde::Serialize;
 
 use super::Live;
 use super::decide::{Question, Unanswered};
 use super::reader::{Reader, has_checked_pods};
+use crate::response;
 use crate::webhook::request::time_allowed;
 
 impl Live {
@@ -32,6 +37,73 @@ impl Live {
             move |with: Tools<'_>| owned.with(|request| validate(request, with))
         };
         self.call(|with| validate(request, with), apart).await
+    }
+
+    /// Like [`PolicySet::admit`](celadmit::PolicySet::admit), against the cluster's state, and evaluated as in
+    /// [`Live::validate`].
+    ///
+    /// The objects that stock admission plugins read, such as LimitRanges and PriorityClasses, are not watched.
+    ///
+    /// # Errors
+    ///
+    /// As for `PolicySet::admit`. What is an error of [`Live::validate`] is [`Refusal::Failed`] here.
+    #[cfg(feature = "admit")]
+    pub async fn admit<T>(&self, request: &Request<'_, T>) -> Result<Admitted<T>, Refusal>
+    where
+        T: Serialize + serde::de::DeserializeOwned + Clone + Send + 'static,
+    {
+        let has_pod_security = self.decider.0.policies.pod_security().is_some();
+        let admit = move |request: &Request<'_, T>, with: Tools<'_>| match with.evaluator.admit(request, with.scratch) {
+            Err(Refusal::Failed(error)) => Err(error),
+            answer => {
+                // A warning may be about the pods of a Namespace.
+                let warns = answer.as_ref().is_ok_and(|admitted| !admitted.warnings.is_empty());
+                Ok(Verdict { allows: answer.is_ok(), may_be_incomplete: has_pod_security && warns, answer })
+            }
+        };
+        let apart = || {
+            let owned = OwnedRequest::from(request);
+            move |with: Tools<'_>| owned.with(|request| admit(request, with))
+        };
+        self.call(|with| admit(request, with), apart).await.map_err(Refusal::Failed)?
+    }
+
+    /// Like [`AdmissionExt::review_request`](crate::AdmissionExt::review_request), against the cluster's state, and
+    /// evaluated as in [`Live::validate`]. What is an error there is a denial here.
+    pub async fn review_request<T>(&self, request: &AdmissionRequest<T>) -> AdmissionResponse
+    where
+        T: Resource + Serialize + Clone + Send + 'static,
+    {
+        self.respond(request, |request, with| {
+            let objects = [request.object.as_ref(), request.old_object.as_ref()];
+            let decision = with.evaluator.review_struct(request, objects, with.scratch)?;
+            Ok(Verdict::of(decision, |decision| response::of_decision(request, &decision)))
+        })
+        .await
+    }
+
+    /// Like [`AdmissionExt::mutate_request`](crate::AdmissionExt::mutate_request), against the cluster's state, and
+    /// evaluated as in [`Live::validate`]. What is an error there is a denial here.
+    #[cfg(feature = "mutation")]
+    pub async fn mutate_request(&self, request: &AdmissionRequest<kube::core::DynamicObject>) -> AdmissionResponse {
+        self.respond(request, |request, with| {
+            let answer = crate::admission::try_mutate(with.evaluator, request, with.scratch)?;
+            Ok(Verdict { allows: answer.allowed, may_be_incomplete: false, answer })
+        })
+        .await
+    }
+
+    async fn respond<T: Resource + Clone + Send + 'static>(
+        &self,
+        request: &AdmissionRequest<T>,
+        evaluate: fn(&AdmissionRequest<T>, Tools<'_>) -> Called<AdmissionResponse>,
+    ) -> AdmissionResponse {
+        let apart = || {
+            let owned = request.clone();
+            move |with: Tools<'_>| evaluate(&owned, with)
+        };
+        let answer = self.call(|with| evaluate(request, with), apart).await;
+        answer.unwrap_or_else(|error| response::of_error(request, &error))
     }
 
     /// Makes a call that borrows its request in place, and if it is slow, the one that `apart` gives on another thread.

@@ -31,9 +31,13 @@ thread_local! {
 
 /// A review, and how to evaluate it.
 pub struct Question<I = Bytes> {
+    /// The AdmissionReview.
     pub review: I,
+    /// The policies that answer.
     pub partition: Partition,
+    /// When the answer is due.
     pub deadline: Instant,
+    /// Whether the decision carries a trace.
     pub traced: bool,
     /// How much evidence to gather for each violation.
     pub detail: Option<Detail>,
@@ -56,9 +60,11 @@ impl<I> Question<I> {
 /// Why a question got no answer.
 #[derive(Debug)]
 pub enum Unanswered {
+    /// Too many slow evaluations were waiting.
     Overloaded,
     /// The time ran out, and no policy had denied.
     TimedOut,
+    /// The evaluation panicked.
     Panicked,
     /// The memory budget has no room for it, as this message says.
     OutOfMemory(String),

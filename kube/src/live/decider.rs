@@ -21,6 +21,7 @@ pub struct Settings {
     pub name: String,
     /// The state that applies where the cluster has nothing of that name.
     pub base: MemoryCluster,
+    /// The memory for all evaluations together.
     pub memory: MemoryBudget,
     /// The number of threads on which quick evaluations run.
     pub workers: usize,
@@ -28,8 +29,11 @@ pub struct Settings {
 
 /// One watched kind.
 pub struct WatchSummary {
+    /// Such as `Widget.example.com`.
     pub kind: String,
+    /// How many are held.
     pub objects: usize,
+    /// Whether the watch is up to date.
     pub connected: bool,
 }
 
@@ -82,10 +86,12 @@ impl Decider {
         })))
     }
 
+    /// The memory that handlers share with the policies.
     pub fn memory(&self) -> &Memory {
         &self.0.memory
     }
 
+    /// `None` with no cluster.
     pub fn client(&self) -> Option<&Client> {
         self.0.fetcher.as_ref().map(|fetcher| &fetcher.client)
     }
@@ -122,6 +128,7 @@ impl Decider {
         self.0.store.published.load().duplicates.count()
     }
 
+    /// How each watch stands.
     pub fn sources(&self) -> Vec<WatchSummary> {
         let source = |(watched, status): (&Watched, &WatchStatus)| WatchSummary {
             kind: format!("{}.{}", watched.kind, watched.group()).trim_end_matches('.').into(),

@@ -12,6 +12,7 @@ use super::kinds::Watched;
 pub struct Json<'a>(pub &'a str);
 
 impl<'a> Json<'a> {
+    /// The member of an object.
     pub fn at(self, key: &str) -> Option<Json<'a>> {
         let mut rest = self.0.trim_start().strip_prefix('{')?;
         loop {
@@ -24,6 +25,7 @@ impl<'a> Json<'a> {
         }
     }
 
+    /// The member, if it is a string.
     pub fn string_at(self, key: &str) -> Option<String> {
         serde_json::from_str(self.at(key)?.0).ok()
     }

@@ -19,6 +19,7 @@ type Job = Box<dyn FnOnce() + Send>;
 /// The memory for all evaluations together, and the host's words for it.
 #[derive(Clone, Copy)]
 pub struct MemoryBudget {
+    /// Its size.
     pub bytes: usize,
     /// What stands before its size in a message, such as the flag that sets it.
     pub name: &'static str,
@@ -32,6 +33,7 @@ impl fmt::Display for MemoryBudget {
     }
 }
 
+/// A budget, and who uses its parts now.
 pub struct Memory {
     budget: MemoryBudget,
     /// A permit for each KiB.

@@ -21,12 +21,16 @@ pub enum Partition {
 /// A resource in one version.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Versioned {
+    /// Empty for the core group.
     pub group: String,
+    /// Such as `v1`.
     pub version: String,
+    /// Such as `pods`.
     pub resource: String,
 }
 
 impl Partition {
+    /// What answers at a path.
     pub fn at(path: &str) -> Option<(Stage, Self)> {
         Stage::BOTH.into_iter().find_map(|stage| Some((stage, Partition::below(path.strip_prefix(stage.root())?)?)))
     }
@@ -44,6 +48,7 @@ impl Partition {
         listed.split('/').map(versioned).collect::<Option<Vec<Versioned>>>().map(Partition::Except)
     }
 
+    /// The inverse of [`Partition::at`].
     pub fn path(&self, stage: Stage) -> String {
         let root = stage.root();
         match self {

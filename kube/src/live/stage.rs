@@ -3,13 +3,17 @@
 use celadmit::PolicySet;
 use celadmit::host::Policy;
 
+/// A stage of admission.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Stage {
+    /// ValidatingAdmissionPolicies, Pod Security and Rego.
     Validating,
+    /// MutatingAdmissionPolicies.
     Mutating,
 }
 
 impl Stage {
+    /// Each stage.
     pub const BOTH: [Stage; 2] = [Stage::Validating, Stage::Mutating];
 
     /// The path at and below which its policies answer.

@@ -56,6 +56,7 @@ impl Snapshot {
 }
 
 impl Decider {
+    /// Without Rego there are no constraints.
     pub fn constrains(&self, _: &str, _: Option<&str>) -> bool {
         false
     }

@@ -23,11 +23,11 @@ impl Answer {
         Answer { outcome: RequestOutcome::of_verdict(decision.allowed()), body: review.into() }
     }
 
-    /// The AdmissionReview with a patch, or with a mutating policy's denial.
+    /// The AdmissionReview with a patch, or with a mutating policy's denial, in the form that `write` gives it.
     #[cfg(feature = "mutation")]
-    pub fn of_mutated(mutated: &Mutated<'_>) -> Self {
+    pub fn of_mutated<'a>(mutated: &Mutated<'a>, write: fn(&Mutated<'a>, &mut Vec<u8>)) -> Self {
         let mut review = Vec::with_capacity(MUTATED_BYTES);
-        mutated.write_review(&mut review);
+        write(mutated, &mut review);
         Answer { outcome: RequestOutcome::of_verdict(mutated.allowed()), body: review.into() }
     }
 

@@ -6,6 +6,7 @@ use bytes::Bytes;
 
 use super::outcome::RequestOutcome;
 
+/// A limit on a sum, such as of bytes or of requests.
 pub struct Budget {
     limit: usize,
     used: AtomicUsize,
@@ -18,10 +19,12 @@ pub struct Claim<'a> {
 }
 
 impl Budget {
+    /// With nothing claimed.
     pub fn new(limit: usize) -> Self {
         Budget { limit, used: AtomicUsize::new(0) }
     }
 
+    /// The sum of all claims.
     pub fn used(&self) -> usize {
         self.used.load(Relaxed)
     }
@@ -33,6 +36,7 @@ impl Budget {
 }
 
 impl Claim<'_> {
+    /// Fails if all claims together are then past the limit.
     pub fn grow(&mut self, amount: usize) -> Result<(), RequestOutcome> {
         self.amount += amount;
         let used = self.budget.used.fetch_add(amount, Relaxed) + amount;

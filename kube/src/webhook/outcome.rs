@@ -7,11 +7,14 @@ use http_body_util::Full;
 
 use self::RequestOutcome::*;
 
+/// A response whose body is at hand.
 pub type HttpResponse = Response<Full<Bytes>>;
 
 const TEXT: &str = "text/plain; charset=utf-8";
 
+/// What can become of a request.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[allow(missing_docs, reason = "`OUTCOMES` words each")]
 pub enum RequestOutcome {
     Allowed,
     Denied,
@@ -54,6 +57,7 @@ pub const OUTCOMES: [(RequestOutcome, &str, StatusCode, &str); 14] = [
 ];
 
 impl RequestOutcome {
+    /// `Allowed` or `Denied`.
     pub fn of_verdict(allowed: bool) -> Self {
         if allowed { Allowed } else { Denied }
     }
@@ -65,6 +69,7 @@ impl RequestOutcome {
         }
     }
 
+    /// Its name in metrics and logs.
     pub fn label(self) -> &'static str {
         self.row().0
     }
@@ -77,7 +82,9 @@ impl RequestOutcome {
 
 /// An outcome, with the AdmissionReview or the text that goes with it.
 pub struct Answer {
+    /// What became of the request.
     pub outcome: RequestOutcome,
+    /// What the client is sent.
     pub body: Bytes,
 }
 
@@ -100,10 +107,12 @@ impl Answer {
     }
 }
 
+/// A response in plain text.
 pub fn text_reply(status: StatusCode, text: &'static str) -> HttpResponse {
     reply(status, TEXT, Bytes::from_static(text.as_bytes()))
 }
 
+/// A response of any type.
 pub fn reply(status: StatusCode, content_type: &'static str, body: Bytes) -> HttpResponse {
     let mut reply = Response::new(Full::new(body));
     *reply.status_mut() = status;

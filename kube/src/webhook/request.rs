@@ -16,6 +16,7 @@ const LONGEST_TIMEOUT: Duration = Duration::from_secs(30);
 /// The most memory that is set aside on the word of `Content-Length`, until that much has arrived.
 const LARGEST_RESERVATION: usize = 32 << 10;
 
+/// Whether the content type is `application/json`.
 pub fn is_json(headers: &HeaderMap) -> bool {
     (headers.get(CONTENT_TYPE))
         .and_then(|value| value.as_bytes().split(|byte| *byte == b';').next())

@@ -89,7 +89,10 @@ impl Webhook {
             }
             #[cfg(feature = "mutation")]
             Stage::Mutating => {
-                decider.mutate(question, |result| result.map_or_else(Answer::of_error, Answer::of_mutated)).await
+                // An API server reads both forms of a patch, and a test that uses kube's types only this one.
+                let answer =
+                    |mutated: &celadmit::Mutated<'_>| Answer::of_mutated(mutated, celadmit::Mutated::write_kube_review);
+                decider.mutate(question, move |result| result.map_or_else(Answer::of_error, answer)).await
             }
             #[cfg(not(feature = "mutation"))]
             Stage::Mutating => return Err(RequestOutcome::NotFound),

@@ -35,7 +35,7 @@ impl Review {
     /// A failure is a denial, which no `failurePolicy` turns into an allow.
     pub(super) fn answer(&self, reply: Result<Reply, String>) -> Answered {
         let allowed = reply.as_ref().is_ok_and(|reply| reply.verdict.is_allowed());
-        let mut response = json!({"uid": self.request["uid"], "allowed": allowed});
+        let mut response = json!({"uid": self.request["uid"], "allowed": allowed, "status": {}});
         let status =
             |code, reason, message| json!({"status": "Failure", "code": code, "reason": reason, "message": message});
         match reply {

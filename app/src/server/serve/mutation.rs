@@ -20,7 +20,7 @@ pub(super) async fn of_policies(
 }
 
 fn recorded(server: &Server, mutated: &Mutated<'_>, began: Instant) -> Answer {
-    let answer = Answer::of_mutated(mutated);
+    let answer = Answer::of_mutated(mutated, Mutated::write_review);
     let is_patched = mutated.allowed() && mutated.is_changed();
     let denial = mutated.denial().and_then(|denial| Some((denial.policy?, denial.binding)));
     if let Some(metrics) = &server.metrics.mutation {
