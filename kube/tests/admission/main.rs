@@ -3,6 +3,8 @@
 #![cfg(all(feature = "types", feature = "mutation"))]
 
 mod answers;
+#[cfg(feature = "live")]
+mod live;
 mod recorded;
 
 use std::path::PathBuf;
