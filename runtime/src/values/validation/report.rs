@@ -11,8 +11,7 @@ use crate::values::go_quote::Quoted;
 /// The outcome of validating an object's fields.
 ///
 /// It displays as the API server's message, as the checks that were not made, or as `valid`.
-/// It serializes as `valid`, `message`, `causes`, `warnings` and
-/// `notEvaluated`.
+/// It serializes as `valid`, `message`, `causes`, `warnings` and `notEvaluated`.
 ///
 /// ```
 /// use celadmit::validation::{Cause, CauseReason, Report};
