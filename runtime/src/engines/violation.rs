@@ -91,9 +91,9 @@ impl<'a> Violation<'a> {
     /// The fields of the object that it is about, such as `spec.replicas` or `metadata.labels[app.kubernetes.io/name]`.
     ///
     /// For a validation, the compiler finds them: they are the fields that it tests, through variables and loops, without
-    /// guards such as `object.kind`. Not each of them need be at fault, and `[*]` stands for any item or key, as in
-    /// `spec.containers[*].image`. Pod Security gives the very fields, as in `spec.containers[1].ports[0].hostPort`. Rego
-    /// gives none.
+    /// guards such as `object.kind`. `[*]` stands for any item or key, as in `spec.containers[*].image`. They are the same for
+    /// every request, so not each need be at fault, and a validation for several kinds gives the paths of all. Pod Security
+    /// gives the very fields, as in `spec.containers[1].ports[0].hostPort`. Rego gives none.
     pub fn fields(&self) -> impl Iterator<Item = &'a str> + Clone + use<'a> {
         self.fields.split_terminator('\n')
     }
