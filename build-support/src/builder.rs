@@ -385,6 +385,8 @@ spec:
         let stale = UNBOUND.replace("apps", "example.org").replace("deployments", "widgets");
         let builder = Builder::new().inline("few", stale.replace("spec.replicas", "specs")).crd(&crd);
         let error = builder.compile_into(out.path(), &mut Vec::new()).unwrap_err().to_string();
+        assert!(error.contains("an error because the CRD comes from") && !error.contains("denied"), "{error}");
+        assert!(error.contains("`spec.matchConstraints.resourceRules[0].apiGroups[0]`"), "{error}");
         assert!(error.contains("error[crd-drift]") && error.contains("`example.org` to `example.com`"), "{error}");
     }
 

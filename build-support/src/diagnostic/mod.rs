@@ -95,6 +95,8 @@ pub struct Diagnostic {
     source: Option<Arc<SourceFile>>,
     /// What the annotations of the object at fault set.
     levels: Option<Arc<Levels>>,
+    /// Why it is an error, where its code is a warning that nothing has denied.
+    raised: Option<&'static str>,
 }
 
 impl Diagnostic {
@@ -113,6 +115,7 @@ impl Diagnostic {
             underline: None,
             source: None,
             levels: None,
+            raised: None,
         }
     }
 
@@ -133,6 +136,11 @@ impl Diagnostic {
             source: Some(Arc::clone(source)),
             ..self
         }
+    }
+
+    /// Makes a warning an error, with a note that says why.
+    pub(crate) fn raised_because(self, why: &'static str) -> Self {
+        Self { severity: Severity::Error, raised: Some(why), ..self }
     }
 
     /// Says what to do.

@@ -68,7 +68,9 @@ impl Diagnostic {
         if !self.kinds.is_empty() {
             group = group.element(Level::NOTE.message(format!("for {}", visible(&self.kinds.join(", ")))));
         }
-        if self.severity != self.code.severity() {
+        if let Some(why) = self.raised {
+            group = group.element(Level::NOTE.message(format!("this is an error because {why}")));
+        } else if self.severity != self.code.severity() {
             let by = match self.annotated_level() {
                 Some(level) => format!("the annotation `{}`", level.annotation()),
                 None => "this build".to_owned(),

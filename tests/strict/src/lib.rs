@@ -16,6 +16,12 @@ pub fn sets() -> [PolicySet; 2] {
     ]
 }
 
+/// The CRD that the build script left in `OUT_DIR`.
+#[must_use]
+pub fn generated() -> PolicySet {
+    celadmit_macros::policies!(concat!(env!("OUT_DIR"), "/crd.yaml"), allow = ["all"], validate_crds = true)
+}
+
 /// A policy whose YAML is indented with the code around it.
 #[must_use]
 pub fn inline() -> PolicySet {

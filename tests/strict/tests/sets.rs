@@ -1,7 +1,7 @@
 //! The sets of a strict crate give their verdicts, and keep their Secrets.
 
 use admission_runtime::{PolicySet, Request};
-use celadmit_strict_tests::{inline, sets};
+use celadmit_strict_tests::{generated, inline, sets};
 use serde_json::json;
 
 const SECRET: &str = "c3dvcmRmaXNo";
@@ -25,7 +25,7 @@ fn both_front_ends_compile_a_crds_rules() {
     let object = json!({
         "apiVersion": "example.com/v1", "kind": "Crd", "metadata": {"name": "a"}, "namespace": "b", "a/b": [1, 1],
     });
-    for set in sets() {
+    for set in sets().into_iter().chain([generated()]) {
         let message = set.validate_custom(&Request::create(&object)).unwrap().message();
         assert!(message.ends_with(r#"is invalid: <nil>: Invalid value: "object": repeated in b"#), "{message}");
     }

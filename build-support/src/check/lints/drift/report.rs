@@ -11,7 +11,7 @@ pub(in crate::check::lints) struct Drift {
     confidence: Confidence,
     is_error: bool,
     /// What is at fault, if it is not the resource or the kind.
-    field: Option<&'static str>,
+    field: Option<String>,
     message: String,
     help: String,
 }
@@ -19,13 +19,14 @@ pub(in crate::check::lints) struct Drift {
 /// A name of the CRD that differs from what was written.
 struct Change {
     what: &'static str,
-    field: Option<&'static str>,
+    field: Option<String>,
     old: String,
     new: String,
 }
 
 impl Change {
-    fn new(what: &'static str, field: Option<&'static str>, old: &str, new: &str) -> Option<Self> {
+    fn new(what: &'static str, field: Option<&str>, old: &str, new: &str) -> Option<Self> {
+        let field = field.map(str::to_owned);
         (old != new && old != "*").then(|| Self { what, field, old: old.to_owned(), new: new.to_owned() })
     }
 }
@@ -33,12 +34,13 @@ impl Change {
 impl Drift {
     pub(super) fn of_rule(crd: &Crd<'_>, confidence: Confidence, named: Named<'_>, group: &str) -> Self {
         let (names, versions) = (crd.names, named.rule.versions);
+        let position = named.rule.groups.iter().position(|listed| *listed == group).unwrap_or(0);
         let is_served = crd.served.iter().any(|kind| lists(versions, &kind.version));
         let changes = [
-            Change::new("group", Some("apiGroups"), group, &names.group)
+            Change::new("group", Some(&format!("apiGroups[{position}]")), group, &names.group)
                 .filter(|_| !lists(named.rule.groups, &names.group)),
             Change::new("plural", None, named.resource, &names.resource),
-            Change::new("version", Some("apiVersions"), &versions.join(", "), &names.version).filter(|_| !is_served),
+            Change::new("version", Some("apiVersions[0]"), &versions.join(", "), &names.version).filter(|_| !is_served),
         ];
         // A stale exclusion lets no request past the policy.
         let (subject, confidence) = match named.is_exclusion {
@@ -71,7 +73,7 @@ impl Drift {
         Self {
             confidence,
             is_error: crd.is_generated && confidence == Confidence::Sure,
-            field: changes.first().and_then(|change| change.field),
+            field: changes.first().and_then(|change| change.field.clone()),
             message: format!("{subject} the CRD `{}`, which has {has}", name_of(crd.names)),
             help,
         }
@@ -85,7 +87,7 @@ impl Drift {
         (parent, name): (&Site, &Site),
         diagnostics: &mut Diagnostics,
     ) -> bool {
-        let site = self.field.map_or_else(|| name.clone(), |field| parent.child(field));
+        let site = self.field.map_or_else(|| name.clone(), |field| parent.child(&field));
         let mut found = site.diagnostic(Code::CrdDrift, self.message).with_help(self.help);
         let level = diagnostics.level(plain);
         // A build allows `missing-schema` for the sake of other people's CRDs, and that must not hide its own.
@@ -96,7 +98,9 @@ impl Drift {
         if is_accepted || diagnostics.level(&found) == Some(Level::Allow) {
             return false;
         }
-        if self.is_error || level == Some(Level::Deny) {
+        if self.is_error {
+            found = found.raised_because("the CRD comes from this crate's build script");
+        } else if level == Some(Level::Deny) {
             found.severity = Severity::Error;
         }
         diagnostics.push(found);
