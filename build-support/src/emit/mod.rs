@@ -103,17 +103,19 @@ fn description(program: &Program<'_>, names: &Names<'_>) -> TokenStream {
     };
     let ids = program.shared_ids();
     let (start, end) = (number(ids.start), number(ids.end));
-    let shared_ids = (!ids.is_empty()).then(|| quote!((#start, #end)));
+    let shared_ids = (!ids.is_empty()).then(|| quote!(shared_ids: &[(#start, #end)],));
     let left_out = program.left_out.iter().map(|(group, kind)| quote!((#group, #kind)));
+    let left_out = (!program.left_out.is_empty()).then(|| quote!(left_out: &[#(#left_out),*],));
+    let crds = (!(program.kinds.is_empty() && definitions.is_empty()))
+        .then(|| quote!(custom_kinds: &[#(#kinds),*], definitions: &[#(#definitions),*],));
     quote! {
         pub(crate) static PROGRAM: Program = Program {
             policies: &[#(&#policies::POLICY),*],
             embedded: #embedded,
-            custom_kinds: &[#(#kinds),*],
-            definitions: &[#(#definitions),*],
-            minor: #minor,
-            shared_ids: &[#shared_ids],
-            left_out: &[#(#left_out),*],
+            #crds
+            #shared_ids
+            #left_out
+            ..Program::empty(#minor)
         };
     }
 }

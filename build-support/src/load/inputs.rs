@@ -9,7 +9,7 @@ use std::{fs, io};
 use celadmit_manifest::document::{self, Contents, Document, Error, ErrorKind, Listing, MAX_FILE_BYTES, SourceFile};
 
 use super::role::Role;
-use super::{Input, ParamKind, RegoFile, suites};
+use super::{Input, RegoFile, suites};
 use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 
 /// What the inputs hold, and which input reaches what.
@@ -170,12 +170,10 @@ impl Gathered {
 
     /// An input may hold only bindings, params or suites, so long as another holds a policy or a CRD. One that already
     /// has an error gets no second.
-    pub(super) fn report_empty_inputs(&self, param_kinds: &[ParamKind], diagnostics: &mut Diagnostics) {
+    pub(super) fn report_empty_inputs(&self, role_of: &dyn Fn(&Document) -> Role, diagnostics: &mut Diagnostics) {
         const HELP: &str = "name a file that holds a policy, or a folder of .yaml, .yml, .json or .rego files";
         let holds = |text: &Text, wanted: fn(Role) -> bool| {
-            text.is_broken
-                || text.is_rego
-                || text.documents.iter().any(|document| wanted(Role::of(document, param_kinds)))
+            text.is_broken || text.is_rego || text.documents.iter().any(|document| wanted(role_of(document)))
         };
         let any_policy = self.texts.iter().any(|text| {
             holds(text, |role| matches!(role, Role::Policy | Role::Template | Role::Crd) || role.is_refused())

@@ -48,7 +48,12 @@ pub(crate) fn load(
 ) -> Loaded {
     let mut gathered = inputs::gather(inputs, diagnostics);
     let param_kinds: Vec<_> = gathered.documents().filter_map(role::declared_param_kind).collect();
-    gathered.report_empty_inputs(&param_kinds, diagnostics);
+    let foreign_params = ForeignParams::named_by(gathered.documents());
+    let role_of = |document: &Document| match Role::of(document, &param_kinds) {
+        Role::Unused if foreign_params.include(document) => Role::Param,
+        role => role,
+    };
+    gathered.report_empty_inputs(&role_of, diagnostics);
 
     let mut loaded = Loaded {
         modules: std::mem::take(&mut gathered.modules),
@@ -60,12 +65,8 @@ pub(crate) fn load(
     let mut templates: Vec<Document> = Vec::new();
     let fixtures = Fixtures::named_by(gathered.documents());
     let mut objects: BTreeMap<Identity, (Role, Document)> = BTreeMap::new();
-    let foreign_params = ForeignParams::named_by(gathered.documents());
     for document in gathered.into_documents() {
-        let role = match Role::of(&document, &param_kinds) {
-            Role::Unused if foreign_params.include(&document) => Role::Param,
-            role => role,
-        };
+        let role = role_of(&document);
         // Two objects with no `---` between them read as one with repeated keys, so this holds for any kind.
         for field in &document.duplicate_keys {
             diagnostics.push(repeated_field(&document, field));

@@ -26,7 +26,7 @@ fn two_macro_sets_do_not_take_each_others_shared_results() {
 #[test]
 fn a_binding_and_its_param_apply_to_a_policy_of_the_other_set() {
     let library = compile(&[policy("b", "object.metadata.name != params.data.b")]);
-    let own = compile(&[binding("b", "b"), limits(json!({"b": "web"}))]);
+    let own = compile(&[policy("a", "true"), binding("b", "b"), limits(json!({"b": "web"}))]);
     let joined = library.join(&own).unwrap();
     assert_eq!(objectors(&joined, &joined.cluster(), &service("web")), ["b"]);
     assert!(objectors(&joined, &joined.cluster(), &service("db")).is_empty());
@@ -62,7 +62,9 @@ fn mutations_run_in_the_order_of_their_names_wherever_they_are_bound() {
         of("MutatingAdmissionPolicy", name, spec)
     };
     let bindings = ["a", "b", "c"].map(|name| of("MutatingAdmissionPolicyBinding", name, json!({"policyName": name})));
-    let joined = compile(&bindings).join(&compile(&[appending("b"), policy("b", "true")])).unwrap();
+    let joined = compile(&[&bindings[..], &[policy("a", "true")]].concat())
+        .join(&compile(&[appending("b"), policy("b", "true")]))
+        .unwrap();
     let joined = joined.join(&compile(&[appending("a"), appending("c")])).unwrap();
     let service = named("v1", "Service", "a", json!({"type": "ExternalName", "externalName": "x"}));
     let mutated: Value = joined.mutate(&Request::create(&service)).unwrap().object().unwrap();
@@ -96,7 +98,11 @@ fn a_clash_is_an_error_that_names_it() {
     let guarded = |level: Level| PolicySet::empty().with_pod_security(Configuration::default().at_least(level));
     for (a, b, wanted) in [
         (compile(&[reading("a")]), compile(&[reading("a")]), r#"ValidatingAdmissionPolicy "a""#),
-        (compile(&[binding("x", "a")]), compile(&[binding("x", "a")]), r#"ValidatingAdmissionPolicyBinding "x""#),
+        (
+            compile(&[reading("a"), binding("x", "a")]),
+            compile(&[reading("b"), binding("x", "a")]),
+            r#"ValidatingAdmissionPolicyBinding "x""#,
+        ),
         (
             compile(&[reading("a"), limits(json!({"a": "1"}))]),
             compile(&[reading("b"), limits(json!({"a": "2"}))]),

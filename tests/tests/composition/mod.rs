@@ -14,8 +14,8 @@ fn options() -> Options {
 }
 
 fn compile_with(documents: &[Value], options: &Options) -> PolicySet {
-    let inline = |(at, document): (usize, &Value)| Input::Inline { name: format!("{at}"), text: document.to_string() };
-    let (report, set) = driver::load(&Vec::from_iter(documents.iter().enumerate().map(inline)), options);
+    let text = documents.iter().map(|document| format!("---\n{document}\n")).collect::<Vec<_>>().concat();
+    let (report, set) = driver::load(&[Input::Inline { name: "set.yaml".into(), text }], options);
     set.unwrap_or_else(|| panic!("{:?}", report.diagnostics))
 }
 
