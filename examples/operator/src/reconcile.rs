@@ -28,7 +28,9 @@ pub async fn run(context: Context) {
         .shutdown_on_signal()
         .run(
             // The controller needs an `Error`, which a box of one is not, and an `Arc` is.
-            async |app, context| reconcile(&app, &context).await.map_err(Arc::<dyn std::error::Error + Send + Sync>::from),
+            async |app, context| {
+                reconcile(&app, &context).await.map_err(Arc::<dyn std::error::Error + Send + Sync>::from)
+            },
             |_, _, _| Action::requeue(RETRY),
             Arc::new(context),
         )
