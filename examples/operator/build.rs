@@ -6,5 +6,6 @@ use kube::CustomResourceExt;
 mod crd;
 
 fn main() -> Result<(), celadmit_build::BuildError> {
-    celadmit_build::Builder::new().path("policies").crd(&crd::WebApp::crd()).validate_crds(true).compile()
+    let builder = celadmit_build::Builder::new().path("policies").deny("warnings");
+    builder.crd(&crd::WebApp::crd()).validate_crds(true).compile()
 }

@@ -18,7 +18,7 @@ EXAMPLE = binaries.ROOT / "examples/operator"
 BUILD = ["cargo", "build", "--workspace", "--bins", "--features", "celadmit-cli/audit"]
 BUILD_DEPENDENCIES = ("celadmit_build", "k8s_openapi", "kube", "schemars", "serde", "serde_json")
 # The crates, and each variable that holds a value of theirs.
-TOUCHES = re.compile(r"celadmit|\b(live|admitted|refusal)\b")
+TOUCHES = re.compile(r"celadmit|\b(builder|live|admitted|refusal)\b")
 
 
 class Lines(unittest.TestCase):

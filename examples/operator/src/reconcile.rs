@@ -44,19 +44,14 @@ pub async fn run(context: Context) {
 
 async fn reconcile(app: &WebApp, context: &Context) -> Result<Action, Error> {
     let (name, namespace) = (app.name_any(), app.namespace().ok_or("a WebApp has a namespace")?);
-    let desired = deployment(app)?;
-    let problem = match context.live.admit(&celadmit::Request::create(&desired)).await {
-        Ok(_) => None,
+    let deployments = Api::<Deployment>::namespaced(context.client.clone(), &namespace);
+    let apply = PatchParams::apply("webapp-operator").force();
+    let problem = match context.live.admit(&celadmit::Request::create(&deployment(app)?)).await {
+        Ok(admitted) => deployments.patch(&name, &apply, &Patch::Apply(admitted.object)).await.map(|_| None)?,
         Err(celadmit::Refusal::Failed(error)) => return Err(error.into()),
         Err(refusal) => Some(refusal.to_string()),
     };
-    let action = if problem.is_some() {
-        Action::requeue(RETRY)
-    } else {
-        let deployments = Api::<Deployment>::namespaced(context.client.clone(), &namespace);
-        deployments.patch(&name, &PatchParams::apply("webapp-operator").force(), &Patch::Apply(desired)).await?;
-        Action::await_change()
-    };
+    let action = if problem.is_some() { Action::requeue(RETRY) } else { Action::await_change() };
     let status = Patch::Merge(json!({"status": WebAppStatus { problem }}));
     let apps = Api::<WebApp>::namespaced(context.client.clone(), &namespace);
     apps.patch_status(&name, &PatchParams::default(), &status).await?;
