@@ -8,10 +8,9 @@ import subprocess
 import unittest
 import urllib.request
 
-import yaml
-
 import binaries
 import control_plane
+import yaml
 from cluster import Reply, free_port, wait_for
 
 MANIFESTS = binaries.ROOT / "examples/operator/deploy/operator.yaml"

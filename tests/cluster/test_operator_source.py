@@ -55,7 +55,7 @@ class BuildScript(unittest.TestCase):
             library = Path(min(self.libraries[name]))
             flags += ["--extern", f"{name}={library}", "-L", f"dependency={library.parent}"]
         subprocess.run(["rustc", "--edition=2024", folder / "build.rs", "-o", folder / "script", *flags], cwd=EXAMPLE, check=True)
-        return subprocess.run([folder / "script"], cwd=EXAMPLE, capture_output=True, text=True,
+        return subprocess.run([folder / "script"], cwd=EXAMPLE, check=False, capture_output=True, text=True,
                               env={**os.environ, "OUT_DIR": str(folder), "CARGO_MANIFEST_DIR": str(EXAMPLE)})
 
     def test_k8s_openapi_is_built_once_for_the_script_and_the_program(self) -> None:
