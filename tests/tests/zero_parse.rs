@@ -161,7 +161,7 @@ fn built_for_the_macro(flags: &str) -> BTreeSet<String> {
 #[test]
 fn a_user_of_the_macro_builds_few_crates() {
     let [usual, least] = ["", " --no-default-features"].map(built_for_the_macro);
-    assert!(usual.len() <= 64 && least.len() <= 56, "{} and {} crates: {usual:?}", usual.len(), least.len());
-    assert!(!usual.contains("prettyplease") && !usual.contains("encoding_rs"), "{usual:?}");
+    assert!(usual.len() <= 69 && least.len() <= 61, "{} and {} crates: {usual:?}", usual.len(), least.len());
+    assert!(!usual.contains("prettyplease"), "{usual:?}");
     assert_eq!([&usual, &least].map(|names| names.contains("proc-macro-crate")), [true, false]);
 }

@@ -2,7 +2,6 @@
 //! a `List` for one object.
 
 use std::fs::File;
-use std::io::{Cursor, Read};
 use std::path::Path;
 use std::sync::Arc;
 
@@ -10,9 +9,8 @@ use jiff::civil::DateTime;
 use serde_json::Value;
 
 use super::origin::{Chunk, Syntax};
-use super::piece::pieces_of_decoded;
 use super::yaml::{self, Dialect};
-use super::{Document, Error, ErrorKind, MAX_FILE_BYTES, Origin, Piece, encoding, plain};
+use super::{Document, Error, ErrorKind, MAX_FILE_BYTES, Origin, Piece, pieces, plain};
 
 /// Whether an object is a suite of gator's.
 pub fn is_suite(document: &Document) -> bool {
@@ -42,14 +40,11 @@ pub fn reread(document: &Document) -> Option<Value> {
 
 fn pieces_of(path: &Path) -> Result<impl Iterator<Item = Result<Piece, Error>>, Error> {
     let name = path.display().to_string();
-    let mut bytes = Vec::new();
-    File::open(path)
-        .and_then(|file| file.take(MAX_FILE_BYTES as u64 + 1).read_to_end(&mut bytes))
-        .map_err(|cause| Error::in_file(&name, ErrorKind::Io(cause)))?;
-    if bytes.len() > MAX_FILE_BYTES {
+    let file = File::open(path).map_err(|cause| Error::in_file(&name, ErrorKind::Io(cause)))?;
+    if file.metadata().is_ok_and(|metadata| metadata.len() > MAX_FILE_BYTES as u64) {
         return Err(Error::in_file(name, ErrorKind::TooLarge));
     }
-    Ok(pieces_of_decoded(&name, Cursor::new(encoding::decoded(&bytes).into_owned())))
+    Ok(pieces(&name, file))
 }
 
 /// The object that `text` spells, with the positions of the piece that `text` was taken from.

@@ -4,7 +4,6 @@
 
 mod cutter;
 mod definition;
-mod encoding;
 mod error;
 mod folder;
 pub mod gator;
@@ -17,7 +16,7 @@ mod plain;
 mod quick;
 mod source;
 mod span;
-#[cfg(all(test, feature = "streams"))]
+#[cfg(test)]
 mod stream_tests;
 #[cfg(test)]
 mod tests;
@@ -31,17 +30,16 @@ use std::sync::Arc;
 
 use base64::Engine;
 use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
+use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::Value;
 
 pub use error::{Error, ErrorKind};
 pub use folder::{Listing, list};
 pub use origin::Origin;
-pub use piece::Piece;
-#[cfg(feature = "streams")]
-pub use piece::pieces;
+pub use piece::{Piece, pieces};
 pub use source::SourceFile;
 
-/// The most bytes of a file that is read whole. `pieces` reads a stream of any length.
+/// The most bytes of a file that is read whole. [`pieces`] reads a stream of any length.
 pub const MAX_FILE_BYTES: usize = 256 << 20;
 /// The most bytes of one YAML document or JSON value. A `List` counts as one.
 pub const MAX_DOCUMENT_BYTES: usize = 64 << 20;
@@ -157,10 +155,9 @@ pub fn read_bytes(name: &str, bytes: &[u8]) -> Contents {
     if bytes.len() > MAX_FILE_BYTES {
         return Error::in_file(name, ErrorKind::TooLarge).into();
     }
-    let bytes = encoding::decoded(bytes);
-    match str::from_utf8(&bytes) {
+    match read_to_string(bytes) {
         Ok(text) => read_all(name, piece::pieces_of(&Arc::new(SourceFile::new(name, text)))),
-        Err(_) => read_all(name, piece::pieces_of_decoded(name, &*bytes)),
+        Err(_) => read_all(name, pieces(name, bytes)),
     }
 }
 
@@ -174,10 +171,13 @@ pub fn read_text(name: &str, text: &str) -> Contents {
 /// # Errors
 ///
 /// If the reader fails, or its bytes are not text.
-pub fn read_to_string(mut reader: impl Read) -> io::Result<String> {
-    let mut bytes = Vec::new();
-    reader.read_to_end(&mut bytes)?;
-    io::read_to_string(&*encoding::decoded(&bytes))
+pub fn read_to_string(reader: impl Read) -> io::Result<String> {
+    io::read_to_string(decoded(reader))
+}
+
+/// UTF-8 without a byte order mark. PowerShell's `>` writes UTF-16, and kubectl reads it.
+fn decoded<R: Read>(reader: R) -> impl Read + use<R> {
+    DecodeReaderBytesBuilder::new().utf8_passthru(true).strip_bom(true).build(reader)
 }
 
 /// Go ignores line breaks, and the spare bits of the last character.

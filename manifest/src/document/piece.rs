@@ -4,9 +4,11 @@ use std::fmt;
 use std::io::Read;
 use std::sync::Arc;
 
+use encoding_rs::UTF_8;
+
 use super::cutter::{Cut, Cutter};
 use super::origin::Chunk;
-use super::{Contents, Document, Error, ErrorKind, SourceFile, encoding, objects};
+use super::{Contents, Document, Error, ErrorKind, SourceFile, decoded, objects};
 
 /// One YAML document or JSON value, not yet parsed.
 pub struct Piece {
@@ -52,14 +54,8 @@ impl fmt::Debug for Piece {
 /// assert_eq!(job.read().documents[0].line, 3);
 /// # Ok::<(), celadmit_manifest::document::Error>(())
 /// ```
-#[cfg(feature = "streams")]
 pub fn pieces<R: Read>(name: &str, reader: R) -> impl Iterator<Item = Result<Piece, Error>> + use<R> {
-    pieces_of_decoded(name, encoding::decoding(reader))
-}
-
-/// The pieces of a stream that is not UTF-16.
-pub(super) fn pieces_of_decoded<R: Read>(name: &str, reader: R) -> impl Iterator<Item = Result<Piece, Error>> + use<R> {
-    Pieces { name: name.to_owned(), cutter: Some(Cutter::new(reader)), whole: None }
+    Pieces { name: name.to_owned(), cutter: Some(Cutter::new(decoded(reader))), whole: None }
 }
 
 /// The pieces of a text that is held whole, so that a diagnostic can quote any of its lines.
@@ -84,7 +80,8 @@ impl<R: Read> Iterator for Pieces<R> {
                 return Some(Err(Error::in_file(&self.name, ErrorKind::Io(cause))));
             }
         };
-        let (text, has_invalid_bytes) = encoding::text_of(bytes);
+        // Files that were joined with `---` each bring their byte order mark.
+        let (text, has_invalid_bytes) = UTF_8.decode_with_bom_removal(bytes);
         let (length, end) = (text.len(), position.offset + bytes.len());
         let (file, range) = match &self.whole {
             Some(whole) => (Arc::clone(whole), end - length..end),

@@ -31,7 +31,7 @@ fn characters(bytes: &[u8]) -> usize {
     bytes.iter().filter(|byte| !(0x80..0xc0).contains(*byte)).count()
 }
 
-/// A file's name and text, or with `pieces` the text of one of its documents.
+/// A file's name and text, or with [`pieces`](super::pieces) the text of one of its documents.
 pub struct SourceFile {
     /// The path as the user gave it, or the name given to inline text.
     pub name: String,
