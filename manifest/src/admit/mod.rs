@@ -130,10 +130,7 @@ impl Admitter {
 
     /// Takes note of an object that the stock plugins read: a ServiceAccount, LimitRange, PriorityClass, RuntimeClass,
     /// StorageClass or IngressClass. It replaces one of the same name. Other kinds, and broken objects, are ignored.
-    ///
-    /// It takes a k8s-openapi struct, or any JSON.
-    pub fn learn(&mut self, object: &impl Serialize) {
-        let Ok(object) = &serialize::to_manifest(object) else { return };
+    pub fn learn(&mut self, object: &Value) {
         let (api_version, kind) = (text(&object["apiVersion"]), text(&object["kind"]));
         if StockPlugins::reads(api_version, kind)
             && let Some(kind) = self.schemas.find(api_version, kind)
@@ -143,6 +140,13 @@ impl Admitter {
             if decoded.problems.is_empty() {
                 self.plugins.learn(&decoded.object);
             }
+        }
+    }
+
+    /// As [`learn`](Self::learn), for a k8s-openapi struct.
+    pub fn learn_object(&mut self, object: &impl Serialize) {
+        if let Ok(object) = serialize::to_manifest(object) {
+            self.learn(&object);
         }
     }
 

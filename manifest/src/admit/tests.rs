@@ -263,7 +263,7 @@ fn a_struct_is_learnt_and_problems_are_one_error() {
         }
     }
     let mut admitter = Admitter::new(&schemas());
-    admitter.learn(&Class);
+    admitter.learn_object(&Class);
     let priority = |spec: Value| -> Result<Value, Box<dyn std::error::Error + Send + Sync>> {
         let pod = json!({"apiVersion": "v1", "kind": "Pod", "spec": spec});
         Ok(admitter.admit_object(&pod, &Context::default())?.object["spec"]["priority"].take())
