@@ -102,7 +102,8 @@ impl LiveBuilder {
         let settings = self.settings();
         let decider = Decider::connect(&self.policies, &Stage::BOTH, client, settings)?;
         decider.synced().await?;
-        Ok(Live { decider, limits: Arc::new(Limits::new(self.max_body_bytes)) })
+        let mutations_are_idle = Arc::new(self.policies.has_mutations().into());
+        Ok(Live { decider, limits: Arc::new(Limits::new(self.max_body_bytes)), mutations_are_idle })
     }
 
     fn check(&self) -> Result<(), String> {

@@ -2,6 +2,7 @@
 
 use std::time::Instant;
 
+use celadmit::host::gatekeeper::ReviewOptions;
 use celadmit::host::{OwnedRequest, undecided};
 #[cfg(feature = "admit")]
 use celadmit::{Admitted, Refusal};
@@ -20,11 +21,15 @@ impl Live {
     /// Like [`PolicySet::validate`](celadmit::PolicySet::validate), against the cluster's state. What the policies wait
     /// for is fetched.
     ///
+    /// Without [`Request::user`], the request is made by a member of `system:masters`, not by the client's account. The
+    /// cluster then allows every `authorizer` check.
+    ///
     /// It evaluates in place. Only if that takes more than 5 ms are the objects cloned, to go on on a thread apart.
     ///
     /// # Errors
     ///
-    /// As for `PolicySet::validate`, and if a lookup fails, the memory budget has no room, or 9 seconds pass.
+    /// As for `PolicySet::validate`, and if a lookup fails, the memory budget has no room, or 9 seconds pass with no
+    /// denial. A policy that is cut short then denies if its `failurePolicy` is `Fail`.
     pub async fn validate<T>(&self, request: &Request<'_, T>) -> Result<Decision<'static>, Error>
     where
         T: Serialize + Clone + Send + 'static,
@@ -42,7 +47,8 @@ impl Live {
     /// Like [`PolicySet::admit`](celadmit::PolicySet::admit), against the cluster's state, and evaluated as in
     /// [`Live::validate`].
     ///
-    /// The objects that stock admission plugins read, such as LimitRanges and PriorityClasses, are not watched.
+    /// The objects that stock admission plugins read, such as LimitRanges and PriorityClasses, are not watched, and nor are
+    /// CRDs. A CRD's rules are bounded by their cost alone, so a slow one holds its thread for longer than 5 ms.
     ///
     /// # Errors
     ///
@@ -52,6 +58,7 @@ impl Live {
     where
         T: Serialize + serde::de::DeserializeOwned + Clone + Send + 'static,
     {
+        self.note_mutation();
         let has_pod_security = self.decider.0.policies.pod_security().is_some();
         let admit = move |request: &Request<'_, T>, with: Tools<'_>| match with.evaluator.admit(request, with.scratch) {
             Err(Refusal::Failed(error)) => Err(error),
@@ -86,6 +93,7 @@ impl Live {
     /// evaluated as in [`Live::validate`]. What is an error there is a denial here.
     #[cfg(feature = "mutation")]
     pub async fn mutate_request(&self, request: &AdmissionRequest<kube::core::DynamicObject>) -> AdmissionResponse {
+        self.note_mutation();
         self.respond(request, |request, with| {
             let answer = crate::admission::try_mutate(with.evaluator, request, with.scratch)?;
             Ok(Verdict { allows: answer.allowed, may_be_incomplete: false, answer })
@@ -152,7 +160,8 @@ impl<A, F: Fn(Tools<'_>) -> Called<A>> Reader<Result<A, Error>, F> for Caller {
     type Answer<'a> = Verdict<A>;
 
     fn evaluate<'a>(evaluator: Evaluator<'a>, call: &'a F, scratch: &'a mut Scratch) -> Called<A> {
-        call(Tools { evaluator, scratch })
+        // A webhook leaves out the deletes and subresources that Rego was not registered for. A caller means its request.
+        call(Tools { evaluator: evaluator.gatekeeper_options(ReviewOptions::default()), scratch })
     }
 
     fn allows(verdict: &Verdict<A>) -> bool {

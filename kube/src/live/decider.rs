@@ -96,6 +96,11 @@ impl Decider {
         self.0.fetcher.as_ref().map(|fetcher| &fetcher.client)
     }
 
+    /// Whether any watch's task is alive. One that is dropped with its runtime leaves its last status behind.
+    pub(super) fn is_watching(&self) -> bool {
+        self.0.alive.receiver_count() > 0
+    }
+
     /// Stays true once it is.
     pub fn is_synced(&self) -> bool {
         self.0.store.published.load().synced

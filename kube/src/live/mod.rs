@@ -27,6 +27,7 @@ mod watch;
 
 use std::fmt;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use celadmit::PolicySet;
 use kube::Client;
@@ -69,6 +70,8 @@ pub const DEFAULT_NAME: &str = "celadmit";
 pub struct Live {
     pub(crate) decider: Decider,
     pub(crate) limits: Arc<Limits>,
+    /// Whether there are mutating policies, nothing runs them so far, and the log has yet to say so.
+    mutations_are_idle: Arc<AtomicBool>,
 }
 
 impl Live {
@@ -86,7 +89,8 @@ impl Live {
         LiveBuilder::new(policies)
     }
 
-    /// The service that a ValidatingWebhookConfiguration calls.
+    /// The service that a ValidatingWebhookConfiguration calls. It runs no mutating policy, and logs a warning at its first
+    /// review if there are some that nothing else runs.
     pub fn validating_service(&self) -> Webhook {
         Webhook::new(self.clone(), Stage::Validating)
     }
@@ -94,12 +98,30 @@ impl Live {
     /// The service that a MutatingWebhookConfiguration calls.
     #[cfg(feature = "mutation")]
     pub fn mutating_service(&self) -> Webhook {
+        self.note_mutation();
         Webhook::new(self.clone(), Stage::Mutating)
     }
 
     /// Whether every watch is connected. While one is not, it keeps trying, and the state last seen stays in use.
+    ///
+    /// The watches end for good with the runtime that they were started on.
     pub fn is_connected(&self) -> bool {
-        self.decider.sources().iter().all(|source| source.connected)
+        self.decider.sources().iter().all(|source| source.connected && self.decider.is_watching())
+    }
+
+    /// Something runs the mutating policies.
+    #[cfg(feature = "admit")]
+    fn note_mutation(&self) {
+        self.mutations_are_idle.store(false, Relaxed);
+    }
+
+    /// Warns once. It is no error, since a reconciler may be all that needs them.
+    pub(crate) fn warn_of_idle_mutations(&self) {
+        if self.mutations_are_idle.load(Relaxed) && self.mutations_are_idle.swap(false, Relaxed) {
+            tracing::warn!(
+                "nothing has run the mutating policies; mount `mutating_service`, unless only `admit` needs them"
+            );
+        }
     }
 }
 

@@ -258,7 +258,7 @@ impl Watch {
         }
         let Watched { api_version, kind } = self.kind;
         if self.kind.is_optional() && !was.exists {
-            tracing::info!(kind, "the cluster does not serve this kind; only compiled-in and --cluster objects count");
+            tracing::info!(kind, "the cluster does not serve this kind; only objects given at the start count");
         } else {
             tracing::warn!(kind, api_version, "the cluster has no such kind");
         }

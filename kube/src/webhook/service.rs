@@ -70,7 +70,7 @@ impl Webhook {
     }
 
     async fn answer(self, request: Request<impl Body<Data = Bytes>>) -> Result<Answer, RequestOutcome> {
-        let (began, Live { decider, limits }) = (Instant::now(), &self.live);
+        let (began, Live { decider, limits, .. }) = (Instant::now(), &self.live);
         if request.method() != Method::POST {
             return Err(RequestOutcome::WrongMethod);
         } else if !is_json(request.headers()) {
@@ -85,6 +85,7 @@ impl Webhook {
         let question = Question::new(review.clone(), deadline);
         let answer = match self.stage {
             Stage::Validating => {
+                self.live.warn_of_idle_mutations();
                 decider.decide(question, |result| result.map_or_else(Answer::of_error, Answer::of_decision)).await
             }
             #[cfg(feature = "mutation")]

@@ -1,6 +1,7 @@
 //! `Live` and its services, on a runtime with one thread unless a test says otherwise.
 
 mod cluster;
+mod log;
 
 use std::path::Path;
 use std::time::Duration;
@@ -148,4 +149,46 @@ async fn no_task_outlives_the_last_clone() {
     assert!(tasks().await > 0);
     drop(service);
     assert_eq!(tasks().await, 0);
+}
+
+#[cfg(feature = "rego")]
+#[tokio::test]
+async fn rego_judges_any_operation_that_a_call_gives_it_as_in_the_set() {
+    let policies = load(Path::new(env!("CARGO_MANIFEST_DIR")).join("tests/admission/live/rego.yaml"));
+    let (live, pod) = (Live::start(&policies, client(&[])).await.unwrap(), pod("shop", 1));
+    for request in [Request::create(&pod), Request::delete(&pod), Request::update(&pod, &pod).subresource("status")] {
+        let expected = policies.validate(&request).unwrap().to_string();
+        assert!(expected.ends_with("web is frozen"), "{expected}");
+        assert_eq!(live.validate(&request).await.unwrap().to_string(), expected);
+        assert!(matches!(live.admit(&request).await, Err(Refusal::Denied(_))));
+    }
+    let mut review = review(&pod);
+    review["request"]["operation"] = "DELETE".into();
+    review["request"]["oldObject"] = review["request"]["object"].take();
+    assert!(live.review_request(&read::<Pod>(&review)).await.result.message.ends_with("web is frozen"));
+    // The service answers as `serve` does.
+    assert!(parsed(&send(&live, post("/v"), review.to_string()).await.1).allowed);
+}
+
+#[tokio::test]
+async fn mutating_policies_that_nothing_runs_get_one_warning() {
+    let (_guard, warnings) = log::warnings();
+    for (is_mounted, expected) in [(true, 0), (false, 1)] {
+        let live = Live::start(&policies(), client(&[])).await.unwrap();
+        let _mutating = is_mounted.then(|| live.mutating_service());
+        for _ in 0..2 {
+            let request = post("/").body(Body::from(review(&pod("shop", 1)).to_string())).unwrap();
+            assert_eq!(live.validating_service().oneshot(request).await.unwrap().status(), 200);
+        }
+        assert_eq!(warnings.try_iter().filter(|warning| warning.contains("`mutating_service`")).count(), expected);
+    }
+}
+
+#[test]
+fn watches_that_ended_with_their_runtime_are_not_connected() {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_time().build().unwrap();
+    let live = runtime.block_on(async { Live::start(&policies(), client(&[])).await.unwrap() });
+    assert!(live.is_connected());
+    drop(runtime);
+    assert!(!live.is_connected());
 }
