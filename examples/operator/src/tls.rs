@@ -31,7 +31,9 @@ impl Listener {
     pub async fn bind(address: &str, certificate: &str, key: &str) -> Result<Self, Error> {
         let chain = CertificateDer::pem_file_iter(certificate)?.collect::<Result<_, _>>()?;
         let key = PrivateKeyDer::from_pem_file(key)?;
-        let config = ServerConfig::builder_with_provider(Arc::new(ring::default_provider()))
+        #[allow(deprecated, reason = "ring has no post-quantum key exchange, but kube's client links it already")]
+        let provider = Arc::new(ring::default_provider());
+        let config = ServerConfig::builder_with_provider(provider)
             .with_safe_default_protocol_versions()?
             .with_no_client_auth()
             .with_single_cert(chain, key)?;
