@@ -23,7 +23,7 @@ static IDENTITY: LazyLock<Plan> = LazyLock::new(|| Plan::union(&[&IDENTITY_READS
 /// object.
 ///
 /// `validate` sees the object as it is: only `mutate` fills in the API server's defaults. Its kind, name and namespace
-/// are read from it, and a namespaced object without a namespace is requested in `default`.
+/// are read from it. A namespaced object without a namespace is requested in the old object's, or else in `default`.
 ///
 /// ```
 /// # let policies = celadmit::PolicySet::empty();
@@ -127,7 +127,14 @@ impl<'r, T: Serialize> Request<'r, T> {
             Ok((&*arena.alloc_str(&resource), namespaced))
         };
         let program = planner.router.engines.program();
-        let mut admission = identify(identity, self.resource.map(copy), self.namespace.map(copy), program, find)?;
+        let has_namespace = !identity.at("metadata").str_at("namespace").is_empty();
+        let mut namespace = self.namespace.map(copy);
+        if self.operation == Operation::Update && !has_namespace && namespace.is_none() {
+            // Judged in `default`, it would miss the policies and params of the namespace that it is in.
+            let old = read(self.old_object, &IDENTITY)?;
+            namespace = Some(old.at("metadata").str_at("namespace")).filter(|it| !it.is_empty());
+        }
+        let mut admission = identify(identity, self.resource.map(copy), namespace, program, find)?;
         let (route, plan) = planner.find(&admission);
         admission.operation = self.operation;
         admission.subresource = copy(self.subresource);
@@ -136,7 +143,7 @@ impl<'r, T: Serialize> Request<'r, T> {
         admission.object = read(self.object, &plan.object)?;
         admission.old_object = read(self.old_object, &plan.old_object)?;
         let given = admission.object;
-        if identity.at("metadata").str_at("namespace").is_empty() && !admission.is_for_namespace() {
+        if !has_namespace && !admission.is_for_namespace() {
             // The API server puts the request's namespace into the object before admission.
             for object in [&mut admission.object, &mut admission.old_object] {
                 if !object.is_null() && !admission.namespace.is_empty() {

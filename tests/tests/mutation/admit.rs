@@ -78,6 +78,27 @@ fn only_a_write_to_status_changes_the_status_and_it_changes_nothing_else() {
 }
 
 #[test]
+fn an_update_is_judged_in_the_old_objects_namespace() {
+    let set = PolicySet::empty().with_pod_security(Default::default());
+    let (mut cluster, labels) = (set.cluster(), json!({"pod-security.kubernetes.io/enforce": "restricted"}));
+    cluster
+        .apply(&json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "shop", "labels": labels}}))
+        .unwrap();
+    let (old, mut new, mut scratch) = (pod(), pod(), Scratch::new());
+    new["metadata"] = json!({"name": "x"});
+    new["spec"]["containers"][0]["image"] = "app:2".into();
+    assert!(!set.evaluator(&cluster).validate(&Request::update(&new, &old), &mut scratch).unwrap().allowed());
+    assert!(refusal(set.evaluator(&cluster).admit(&Request::update(&new, &old), &mut scratch)).starts_with("403"));
+    assert_eq!(set.admit(&Request::update(&new, &old)).unwrap().object["metadata"]["namespace"], "shop");
+
+    new["metadata"]["namespace"] = "bank".into();
+    assert_eq!(
+        refusal(set.evaluator(&cluster).admit(&Request::update(&new, &old), &mut scratch)),
+        "400 BadRequest: the namespace of the provided object does not match the namespace sent on the request"
+    );
+}
+
+#[test]
 fn a_rule_that_was_not_compiled_lets_nothing_pass() {
     let without_rules = celadmit_macros::policies!("tests/mutation/admit.yaml", allow = ["all"]);
     let (empty, goose) = (PolicySet::empty(), goose(None, None));

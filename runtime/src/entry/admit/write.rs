@@ -92,10 +92,16 @@ impl<'a> Write<'a> {
                 format!("the name of the object ({}) does not match the name on the URL ({stored})", admission.name);
             return Err(Refusal::status(400, "BadRequest", &message));
         }
+        let namespace = Some(admission.namespace).filter(|it| !it.is_empty() && !admission.is_for_namespace());
+        let stored = admission.old_object.at("metadata").str_at("namespace");
+        if namespace.is_some_and(|namespace| !stored.is_empty() && stored != namespace) {
+            let message = "the namespace of the provided object does not match the namespace sent on the request";
+            return Err(Refusal::status(400, "BadRequest", message));
+        }
         Ok(prepare::Request {
             kind: self.schema.kind(admission.kind),
             status,
-            namespace: Some(admission.namespace).filter(|it| !it.is_empty() && !admission.is_for_namespace()),
+            namespace,
             old,
             user: *admission.user,
             received: Value::Null,
