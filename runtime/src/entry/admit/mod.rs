@@ -23,7 +23,8 @@ impl PolicySet {
     /// policies judge it. A deletion meets only the last two, and a write to `status` changes only the status.
     ///
     /// The fields of a built-in kind are not validated, so a cluster can still refuse a negative `replicas`. Only the
-    /// command `celadmit check` looks for such mistakes.
+    /// command `celadmit check` looks for such mistakes. The stock plugins deny only what a mutation has made, so a
+    /// cluster can also refuse a Pod that is over its LimitRange or quota, or whose ServiceAccount does not exist.
     ///
     /// ```
     /// use serde_json::json;
