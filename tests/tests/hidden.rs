@@ -1,11 +1,11 @@
-//! `celadmit-app` is a host like any other: it uses only what the runtime and `celadmit-manifest` document.
+//! `celadmit-app` and `celadmit-kube` are hosts like any other: they use only what the runtime and `celadmit-manifest` document.
 #![cfg(test)]
 
 use std::fs;
 use std::path::Path;
 
 /// Hidden fields and methods that share their name with a documented one, or with one of `app`'s own.
-const NAMESAKES: [&str; 6] = [".annotations", ".cases", ".code", ".expression", ".schema", ".values("];
+const NAMESAKES: [&str; 7] = [".annotations", ".cases", ".code", ".expression", ".fields", ".schema", ".values("];
 
 /// The path and text of each Rust file under a folder of the repository.
 fn sources(folder: impl AsRef<Path>) -> Vec<(String, String)> {

@@ -111,8 +111,11 @@ impl<'a> Evaluator<'a> {
         self.decide(scratch, decode_review(review, scratch, self.routing)?, review.len())
     }
 
-    /// Decides an AdmissionRequest that has been read into a struct, given with its object and old object. For `celadmit-kube`.
-    #[doc(hidden)]
+    /// Decides an AdmissionRequest that has been read into a struct, given with its object and old object.
+    ///
+    /// # Errors
+    ///
+    /// As for [`review`](Self::review), and if a struct cannot be serialized.
     pub fn review_struct<T: Serialize>(
         self,
         request: &impl Serialize,

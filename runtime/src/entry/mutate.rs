@@ -130,8 +130,11 @@ impl<'a> Evaluator<'a> {
         Ok(Mutated::new(&scratch.arena, report, Given::Review(review, admission.object)))
     }
 
-    /// Runs the mutating policies on a request as [`Evaluator::review_struct`] takes it. For `celadmit-kube`.
-    #[doc(hidden)]
+    /// Runs the mutating policies on a request as [`Evaluator::review_struct`] takes it.
+    ///
+    /// # Errors
+    ///
+    /// As for [`mutate_review`](Self::mutate_review), and if a struct cannot be serialized.
     pub fn mutate_review_struct<T: Serialize>(
         self,
         request: &impl Serialize,

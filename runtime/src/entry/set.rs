@@ -130,8 +130,7 @@ impl PolicySet {
         self.shared.embedded.clone()
     }
 
-    /// Pairs the policies with the embedded bindings and params, without a copy of them. For `celadmit-kube`.
-    #[doc(hidden)]
+    /// Pairs the policies with the embedded bindings and params, without the copy that [`cluster`](Self::cluster) makes.
     pub fn embedded_evaluator(&self) -> Evaluator<'_> {
         self.evaluator(self.embedded())
     }
