@@ -181,14 +181,14 @@ impl<'a> Decision<'a> {
     /// Audit annotations have the keys that the API server's own policies give them. A webhook must answer with
     /// [`Decision::write_webhook_review`] instead, since the API server drops such keys from a webhook.
     pub fn write_review(&self, out: &mut Vec<u8>) {
-        response::write_review(self, response::own_key, out);
+        response::write_review(self, response::ALLOWED, response::own_key, out);
     }
 
     /// Like [`Decision::write_review`], for a webhook. The API server puts the webhook's name and `/` before each audit
     /// annotation's key, and drops it unless the result is a qualified name. So `/` becomes `_`, and a key longer than
-    /// 63 characters ends in a hash instead of its rest.
+    /// 63 characters ends in a hash instead of its rest. An answer that allows has an empty `status`, which kube-rs needs.
     pub fn write_webhook_review(&self, out: &mut Vec<u8>) {
-        response::write_review(self, response::webhook_key, out);
+        response::write_review(self, response::ALLOWED_BY_WEBHOOK, response::webhook_key, out);
     }
 
     /// A copy that borrows nothing.

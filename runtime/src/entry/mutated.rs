@@ -9,7 +9,7 @@ use bumpalo::Bump;
 use self_cell::{MutBorrow, self_cell};
 use serde::de::DeserializeOwned;
 
-use super::response::{ALLOWED, open, put, status};
+use super::response::{ALLOWED_BY_WEBHOOK, open, put, status};
 use super::{Denied, RequestInfo};
 use crate::decoding::object_text;
 use crate::engines::mutation::{MutationFailure, MutationTrace, Report, write_patch};
@@ -199,13 +199,13 @@ impl<'a> Mutated<'a> {
                 put(out, &[r#""}}}"#]);
             }
             None if report.is_changed => {
-                put(out, &[ALLOWED, r#","patchType":"JSONPatch","patch":"#]);
+                put(out, &[ALLOWED_BY_WEBHOOK, r#","patchType":"JSONPatch","patch":"#]);
                 let start = out.len();
                 self.write_patch(out);
                 encode_from(out, start);
                 put(out, &["}}"]);
             }
-            None => put(out, &[ALLOWED, "}}"]),
+            None => put(out, &[ALLOWED_BY_WEBHOOK, "}}"]),
         }
     }
 

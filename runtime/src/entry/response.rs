@@ -7,8 +7,10 @@ use super::decision::Decision;
 use crate::engines::Violation;
 use crate::values::{Error, ErrorKind, escape};
 
-/// What follows the `uid` of an allowed request. kube-rs reads no response without a `status`, and the API server ignores it.
-pub(super) const ALLOWED: &str = r#"","status":{},"allowed":true"#;
+/// What follows the `uid` of an allowed request.
+pub(super) const ALLOWED: &str = r#"","allowed":true"#;
+/// The same from a webhook. kube-rs reads no response without a `status`, and the API server ignores it.
+pub(super) const ALLOWED_BY_WEBHOOK: &str = r#"","status":{},"allowed":true"#;
 
 #[inline(always)]
 pub(super) fn put(out: &mut Vec<u8>, pieces: &[&str]) {
@@ -49,11 +51,16 @@ pub(super) fn webhook_key(out: &mut Vec<u8>, key: &str) {
     }
 }
 
-pub(super) fn write_review(decision: &Decision<'_>, write_key: fn(&mut Vec<u8>, &str), out: &mut Vec<u8>) {
+pub(super) fn write_review(
+    decision: &Decision<'_>,
+    allowed: &str,
+    write_key: fn(&mut Vec<u8>, &str),
+    out: &mut Vec<u8>,
+) {
     let findings = &decision.findings().recorded;
     open(out, findings.api_version, findings.uid);
     match decision.denial() {
-        None => put(out, &[ALLOWED]),
+        None => put(out, &[allowed]),
         Some(denial) => {
             status(out, denial.reason.code(), denial.reason.as_str());
             sentence(out, denial);

@@ -37,10 +37,7 @@ fn a_denial_has_a_line_for_each_violation_by_enforcement_action_and_message() {
 fn warn_and_dryrun_allow() {
     let cluster = holding(&[says("a", "warn", json!([{"msg": "m"}])), says("b", "dryrun", json!([{"msg": "n"}]))]);
     let (review, mut scratch) = (request(), Scratch::new());
-    assert_eq!(
-        answer(&TEMPLATES, &cluster, &review),
-        json!({"uid": "1", "status": {}, "allowed": true, "warnings": ["[a] m"]})
-    );
+    assert_eq!(answer(&TEMPLATES, &cluster, &review), json!({"uid": "1", "allowed": true, "warnings": ["[a] m"]}));
     let decision = TEMPLATES.evaluator(&cluster).review(review.as_bytes(), &mut scratch).unwrap();
     let found: Vec<_> = decision.violations().iter().map(|of| (of.policy, of.binding, of.action)).collect();
     assert_eq!(found, [("says", Some("b"), Action::Audit), ("says", Some("a"), Action::Warn)]);
