@@ -52,6 +52,7 @@ macro_rules! codes {
     };
 }
 
+// A new code goes last, since a user may rely on the variants' numbers and order.
 codes! {
     /// A file or folder cannot be read.
     Unreadable = "unreadable", Error, Fixed;
@@ -95,6 +96,22 @@ codes! {
     SometimesNull = "sometimes-null", Warning, Allowable;
     /// An expression reads an optional field or a map's key without a guard.
     UnguardedRead = "unguarded-read", Warning, Allowable;
+    /// A rule names a resource that Kubernetes does not have.
+    UnknownResource = "unknown-resource", Warning, Allowable;
+    /// A rule or `paramKind` names a kind whose CRD was not given, so its fields are not checked.
+    MissingSchema = "missing-schema", Warning, Allowable;
+    /// An expression has too many conditions for the schema check to follow, so its fields are not checked.
+    TooComplex = "too-complex", Warning, Allowable;
+    /// A rule also matches versions of a resource that celadmit cannot convert.
+    UnconvertibleVersion = "unconvertible-version", Warning, Allowable;
+    /// A validation is true for every request.
+    NeverFails = "never-fails", Warning, Allowable;
+    /// No expression uses a variable.
+    UnusedVariable = "unused-variable", Warning, Allowable;
+    /// A binding warns with a message that the API server would drop.
+    DroppedWarning = "dropped-warning", Warning, Allowable;
+    /// An embedded param does not fit the schema of its kind.
+    InvalidParam = "invalid-param", Warning, Allowable;
     /// An expression uses a field that may be null without a guard.
     UnguardedNull = "unguarded-null", Warning, Allowable;
     /// An expression uses a field that has one of two types in a way that fails for one of them.
@@ -117,26 +134,10 @@ codes! {
     ConflictingMutations = "conflicting-mutations", Warning, Allowable;
     /// No request matches a policy, or both a binding and its policy.
     NeverMatches = "never-matches", Warning, Allowable;
-    /// A rule names a resource that Kubernetes does not have.
-    UnknownResource = "unknown-resource", Warning, Allowable;
-    /// A rule or `paramKind` names a kind whose CRD was not given, so its fields are not checked.
-    MissingSchema = "missing-schema", Warning, Allowable;
-    /// An expression has too many conditions for the schema check to follow, so its fields are not checked.
-    TooComplex = "too-complex", Warning, Allowable;
-    /// A rule also matches versions of a resource that celadmit cannot convert.
-    UnconvertibleVersion = "unconvertible-version", Warning, Allowable;
     /// A rule names a resource that the API server keeps from the policy.
     ExemptResource = "exempt-resource", Warning, Allowable;
     /// A policy or binding is named as one of `staticManifestsDir`, and breaks that folder's rules.
     InvalidStaticPolicy = "invalid-static-policy", Warning, Allowable;
-    /// A validation is true for every request.
-    NeverFails = "never-fails", Warning, Allowable;
-    /// No expression uses a variable.
-    UnusedVariable = "unused-variable", Warning, Allowable;
-    /// A binding warns with a message that the API server would drop.
-    DroppedWarning = "dropped-warning", Warning, Allowable;
-    /// An embedded param does not fit the schema of its kind.
-    InvalidParam = "invalid-param", Warning, Allowable;
     /// The API server refuses a CRD for its names, its versions, the structure of its schema or the fields of a rule.
     InvalidCrd = "invalid-crd", Error, Allowable;
     /// The API server cannot compile a rule of a CRD.

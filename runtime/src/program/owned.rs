@@ -21,6 +21,10 @@ self_cell!(
 #[derive(Clone)]
 pub(crate) struct Owned(Arc<Cell>);
 
+// Nothing in it changes once it is built, so a panic cannot leave it half changed.
+impl std::panic::RefUnwindSafe for Owned {}
+impl std::panic::UnwindSafe for Owned {}
+
 impl Owned {
     /// `bytes` is the room that the arena starts with.
     pub fn build<E>(bytes: usize, fill: impl for<'a> FnOnce(&'a Bump) -> Result<Store<'a>, E>) -> Result<Self, E> {
