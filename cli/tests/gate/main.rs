@@ -1,0 +1,5 @@
+//! The command as the gate of a repository. Tests that run helm or kustomize are ignored, and find them in
+//! `KUBEBUILDER_ASSETS`.
+#![cfg(test)]
+
+mod repository;
