@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
 use celadmit::{PolicySet, Scratch};
-use celadmit_manifest::admit::{Context, Problem, pod_of};
+use celadmit_manifest::admit::Context;
 use celadmit_manifest::document::{Document, gator};
 use serde_json::Value;
 
@@ -126,54 +126,8 @@ impl Judge<'_> {
         [record].into_iter().chain(pod).for_each(report);
     }
 
-    /// With `--pods`, the Pod of a workload that reaches validation.
-    pub(super) fn pod_of(&self, workload: &Prepared) -> Option<Value> {
-        (self.arguments.pods && workload.mutations.denial.is_none()).then(|| pod_of(&workload.admitted.object))?
-    }
-
-    /// Judges the Pod of a workload that has been judged.
-    fn pod(
-        &self,
-        pod: &Value,
-        document: &Document,
-        (workload, judged): (&Request<'_>, &Record),
-        censor: &Censor,
-        scratch: &mut Scratch,
-    ) -> Record {
-        let (mut record, observed) = (record_at(document, subject(pod)), Observed::new(&self.state.cluster));
-        let manifest = Manifest::Made(pod);
-        match self.pipeline.send(manifest, &self.context(None), &observed, scratch) {
-            Ok(prepared) => {
-                let Prepared { admitted, mutations, .. } = &prepared;
-                record.subject = subject(&admitted.object);
-                let censor = censor.clone().and_mutated(&admitted.object, mutations, &self.state.secrets);
-                let shown = if self.arguments.with_object { workload.censor } else { &censor };
-                let request = Request { manifest, prepared: &prepared, old: None, observed: &observed, censor: shown };
-                // The Pod of an invalid workload would repeat the faults of its template.
-                match judged.is_invalid() {
-                    true => self.decide(&request, scratch, &mut record),
-                    false => self.validate_and_decide(&request, scratch, &mut record),
-                }
-                let owner = &workload.prepared.admitted.object;
-                locate::findings(&mut record, document, owner, |field| {
-                    let (field, writer) = mutations.source_of(field);
-                    let field = locate::in_workload(owner, &pod["spec"]["volumes"], &field);
-                    let (field, earlier) = workload.prepared.mutations.source_of(&field);
-                    (field, writer.or(earlier))
-                });
-                self.show(prepared, &censor, &mut record);
-            }
-            Err(problems) => {
-                let finding = |problem: &Problem| Finding::error(record.line, censor.mask(&problem.to_string()));
-                record.findings = problems.iter().map(finding).collect();
-            }
-        }
-        let workload = judged.subject.as_ref().map(Subject::to_string);
-        Record { subject: record.subject.map(|subject| Subject { workload, ..subject }), ..record }
-    }
-
     /// Adds the changes and the object, where they were asked for.
-    fn show(&self, Prepared { admitted, mutations, .. }: Prepared, censor: &Censor, record: &mut Record) {
+    pub(super) fn show(&self, Prepared { admitted, mutations, .. }: Prepared, censor: &Censor, record: &mut Record) {
         if let Some(verdict) = &mut record.verdict {
             verdict.changes = self.arguments.diff.then(|| mutation::changes(&mutations, censor));
             verdict.object = (self.arguments.with_object && mutations.denial.is_none()).then_some(admitted.object);
@@ -183,51 +137,8 @@ impl Judge<'_> {
     pub(super) fn context<'c>(&'c self, old: Option<&'c Value>) -> Context<'c> {
         Context { namespace: self.arguments.namespace.as_deref(), old }
     }
-
-    /// The object that the request is about, and for an update the one that it replaces.
-    fn prepare(
-        &self,
-        document: &Document,
-        old: Option<&Document>,
-        observed: &Observed<'_>,
-        scratch: &mut Scratch,
-    ) -> Result<(Prepared, Option<Value>), Vec<Finding>> {
-        let here = |message| Finding::error(Some(document.line), message);
-        let located = |problems: Vec<Problem>| -> Vec<Finding> {
-            let finding = |problem: &Problem| Finding::error(line(document, &problem.field), problem.to_string());
-            problems.iter().map(finding).collect()
-        };
-        let existing = |written| {
-            let namespace = self.arguments.namespace.as_deref();
-            self.state.existing(&self.pipeline.admitter, written, namespace, document.api_version())
-        };
-        if let Some(why) = self.state.unserved(document) {
-            return Err(vec![here(why)]);
-        }
-        let stored = old.map(|old| {
-            let about = |what| here(format!("the old object at {}:{}: {what}", old.file.name, old.line));
-            if let Some(why) = self.state.unserved(old) {
-                return Err(vec![about(why)]);
-            }
-            existing(old).map_err(|problems| problems.iter().map(Problem::to_string).map(about).collect())
-        });
-        let stored = stored.transpose()?;
-        if self.arguments.delete {
-            let mut admitted = stored.map_or_else(|| existing(document).map_err(located), Ok)?;
-            // A delete sends no object, so no field of one can be wrong.
-            admitted.unknown_fields.clear();
-            return Ok((admitted.into(), None));
-        }
-        let old = stored.map(|stored| stored.object);
-        let context = self.context(old.as_ref());
-        let prepared = self.pipeline.send(Manifest::Written(document), &context, observed, scratch).map_err(located)?;
-        match self.refusals.of(document) {
-            Some(why) => Err(vec![here(why.clone())]),
-            None => Ok((prepared, old)),
-        }
-    }
 }
 
-fn record_at(document: &Document, subject: Option<Subject>) -> Record {
+pub(super) fn record_at(document: &Document, subject: Option<Subject>) -> Record {
     Record { file: document.file.name.clone(), line: Some(document.line), subject, ..Record::default() }
 }

@@ -9,8 +9,10 @@ mod judge;
 mod locate;
 mod old;
 mod parallel;
+mod prepare;
 mod sources;
 mod validation;
+mod workloads;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
