@@ -34,6 +34,7 @@ use crate::offline::pipeline::Pipeline;
 use crate::offline::submission::user_info;
 use crate::report::decision::Detail;
 use crate::report::explain::{self, Explain};
+use crate::report::fail_on::FailOn;
 use crate::report::{Format, Rendered, Report, Style, secrets};
 
 #[derive(clap::Args)]
@@ -82,6 +83,9 @@ pub(crate) struct Arguments {
     /// Also enforce this Pod Security level in every namespace, on workloads as on Pods
     #[arg(long, value_name = "LEVEL[:VERSION]")]
     pod_security: Option<Standard>,
+    /// The mildest action of a binding that fails the run
+    #[arg(long, value_enum, value_name = "ACTION", default_value = "deny")]
+    fail_on: FailOn,
     #[command(flatten)]
     explain: explain::Arguments,
 }
@@ -133,7 +137,10 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
         |batch, scratch| {
             let mut rendered = Rendered::default();
             for item in batch {
-                judge.item(item, scratch, &mut |record| rendered.add(&record, style));
+                judge.item(item, scratch, &mut |mut record| {
+                    arguments.fail_on.mark(&mut record);
+                    rendered.add(&record, style);
+                });
             }
             rendered
         },

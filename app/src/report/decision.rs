@@ -39,6 +39,7 @@ impl Detail {
                     binder: binder(policies, violation.policy),
                     expression: violation.expression.map(String::from),
                     action: violation.action,
+                    fails: violation.action == Action::Deny,
                     reason: violation.reason.as_str(),
                     is_error: violation.is_error,
                     fields,

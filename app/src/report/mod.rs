@@ -6,9 +6,11 @@ pub(crate) mod assumptions;
 pub(crate) mod decision;
 pub(crate) mod evidence;
 pub(crate) mod explain;
+pub(crate) mod fail_on;
 mod json;
 mod junit;
 pub(crate) mod mutation;
+mod notes;
 mod progress;
 pub(crate) mod record;
 mod rules;
@@ -28,6 +30,7 @@ use celadmit::PolicySet;
 use self::annotation::{github, sarif};
 use self::progress::Progress;
 use self::record::Record;
+pub(crate) use self::tally::Counted;
 use self::tally::Tally;
 use crate::failure::Failure;
 
@@ -45,13 +48,15 @@ pub(crate) struct Style {
     format: Format,
     /// Whether standard output takes colour.
     colour: bool,
+    /// Whether the closing notes name all that they count.
+    is_verbose: bool,
 }
 
 impl Style {
     pub(crate) fn new(format: Format) -> Self {
         let declined = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
             || std::env::var_os("TERM").is_some_and(|name| name == "dumb");
-        Style { format, colour: format == Format::Text && !declined && io::stdout().is_terminal() }
+        Style { format, colour: format == Format::Text && !declined && io::stdout().is_terminal(), is_verbose: false }
     }
 }
 
@@ -64,6 +69,21 @@ pub(crate) struct Rendered {
 }
 
 impl Rendered {
+    /// Adds to a count in the summary line.
+    pub(crate) fn count(&mut self, what: Counted, count: usize) {
+        self.tally.add(what, count);
+    }
+
+    /// Adds a name to the closing note that begins with `what`.
+    pub(crate) fn name(&mut self, what: &'static str, name: String) {
+        self.tally.notes.name(what, name);
+    }
+
+    /// Adds a closing note.
+    pub(crate) fn note(&mut self, sentence: String) {
+        self.tally.notes.sentences.push(sentence);
+    }
+
     pub(crate) fn add(&mut self, record: &Record, style: Style) {
         self.tally.count(record);
         match style.format {
@@ -100,7 +120,7 @@ impl Report {
 
     /// Says that the mutating policies run, so that those which match nothing are noted.
     pub(crate) fn showing_mutations(mut self) -> Self {
-        self.tally.mutates = true;
+        self.tally.notes.mutates = true;
         self
     }
 
@@ -142,7 +162,7 @@ impl Report {
     /// `if_empty` says why there was nothing to check.
     pub(crate) fn finish(mut self, policies: &PolicySet, if_empty: &str) -> Result<ExitCode, Failure> {
         self.progress.clear();
-        let notes = self.tally.notes(policies);
+        let notes = self.tally.notes.all(policies, self.tally.checked() > 0, self.style.is_verbose);
         let assumed = self.assumptions()?;
         if let Some(mut file) = self.held {
             print(&junit::opening(&self.tally))?;

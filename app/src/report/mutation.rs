@@ -85,6 +85,7 @@ pub(crate) fn findings(mutations: &Mutations, censor: &Censor, line: Option<usiz
         binder: "binding",
         expression: expression.map(String::from),
         action: Action::Deny,
+        fails: true,
         reason,
         is_error: policy.is_some(),
         fields: Vec::new(),

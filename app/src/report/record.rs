@@ -12,6 +12,7 @@ use super::assumptions::Assumption;
 use super::evidence;
 use super::explain::Explanation;
 use super::mutation::Changed;
+use super::tally::Counted;
 use crate::offline::validation::Unevaluated;
 
 /// The result for an object, or for text that gave none.
@@ -29,6 +30,10 @@ pub(crate) struct Record {
     pub(crate) unevaluated: Option<Unevaluated>,
     /// Absent if no verdict was reached.
     pub(crate) verdict: Option<Verdict>,
+    /// For the closing notes: what a note says, and a name that it then lists.
+    pub(crate) notes: Vec<(&'static str, String)>,
+    /// Each adds one to a count in the summary line.
+    pub(crate) counts: Vec<Counted>,
 }
 
 #[derive(Clone)]
@@ -102,6 +107,8 @@ pub(crate) struct Violated {
     pub(crate) binder: &'static str,
     pub(crate) expression: Option<String>,
     pub(crate) action: Action,
+    /// Whether it fails the run: its action is `Deny`, or one that `--fail-on` takes in.
+    pub(crate) fails: bool,
     pub(crate) reason: &'static str,
     pub(crate) is_error: bool,
     /// The fields to change, where they are known.
@@ -119,7 +126,7 @@ impl Record {
 
     /// Whether it makes the exit status 1.
     pub(crate) fn fails(&self) -> bool {
-        self.findings.iter().any(|finding| finding.level() == Level::Error && !finding.is_error())
+        self.findings.iter().any(Finding::fails)
     }
 
     /// Whether the API server would refuse it before any policy.
@@ -182,6 +189,11 @@ impl Finding {
         matches!(self.cause, Cause::Error)
     }
 
+    /// Whether it makes the exit status 1. Every format goes by `level`, and so agrees with this.
+    pub(crate) fn fails(&self) -> bool {
+        self.level() == Level::Error && !self.is_error()
+    }
+
     /// `at spec.hostPID`. The messages of Pod Security name their fields themselves.
     fn fields(&self) -> Option<String> {
         match &self.cause {
@@ -192,6 +204,7 @@ impl Finding {
 
     pub(crate) fn level(&self) -> Level {
         match &self.cause {
+            Cause::Violation(Violated { fails: true, .. }) => Level::Error,
             Cause::Violation(Violated { action: Action::Warn, .. })
             | Cause::Ignored(_)
             | Cause::Tolerated
