@@ -25,7 +25,7 @@ use self::assumptions::cluster::Given;
 use self::gather::Refusals;
 use self::judge::Judge;
 use self::old::OldObjects;
-use self::sources::Sources;
+use self::sources::{Found, Sources};
 use crate::cluster;
 use crate::failure::Failure;
 use crate::offline::lookups::Lookups;
@@ -42,6 +42,8 @@ pub(crate) struct Arguments {
     /// Files and folders of manifests; `-` is standard input
     #[arg(value_name = "PATH", required = true)]
     paths: Vec<PathBuf>,
+    #[command(flatten)]
+    sources: sources::Arguments,
     /// How to print the results
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
@@ -106,7 +108,8 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
     }
     let mut state = arguments.cluster.state(policies)?;
     let old = old::read(&arguments.old)?;
-    let sources = Sources::open(&arguments.paths);
+    let found = Found::under(&arguments.paths, &arguments.sources)?;
+    let sources = Sources::new(found.entries);
     let namespace = arguments.namespace.as_deref();
     let mut given = Given { kinds: state.kinds.clone(), ..Given::default() };
     let mut refusals = Refusals::default();
@@ -132,6 +135,7 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
     };
     let style = Style::new(arguments.format);
     let mut report = Report::begin(style, policies)?.showing_mutations();
+    report.add(found.said)?;
     parallel::in_order(
         sources.batches(),
         |batch, scratch| {

@@ -174,6 +174,8 @@ impl Report {
         }
         let summary = assumed + &text::summary(&self.tally, &notes, self.style.colour);
         if self.tally.checked() + self.tally.errors == 0 {
+            // What was skipped may be why.
+            let _ = io::stderr().write_all(text::notes(&notes, false).as_bytes());
             crate::tell(format_args!("error: nothing to check: {if_empty}"));
         } else if self.style.format == Format::Text {
             print(&summary)?;

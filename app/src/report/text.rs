@@ -135,12 +135,17 @@ fn explained(explained: &Explained, colour: bool, out: &mut String) {
     }
 }
 
-pub(super) fn summary(tally: &Tally, notes: &[String], colour: bool) -> String {
+pub(super) fn notes(notes: &[String], colour: bool) -> String {
     let mut out = String::new();
     for note in notes {
         paint(("note", CYAN), colour, &mut out);
         line(&format!(": {note}"), &mut out);
     }
+    out
+}
+
+pub(super) fn summary(tally: &Tally, notes: &[String], colour: bool) -> String {
+    let mut out = self::notes(notes, colour);
     paint((&tally.to_string(), if tally.failed + tally.errors > 0 { RED } else { GREEN }), colour, &mut out);
     out + "\n"
 }

@@ -1,12 +1,14 @@
 //! The input of `check`, in a form that can be read more than once.
 
-use std::collections::HashSet;
-use std::fs::{self, File};
+mod walk;
+
+use std::fs::File;
 use std::io::{self, Read, Seek};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
-use celadmit_manifest::document::{self, Error, Piece};
+use celadmit_manifest::document::{self, Piece};
 
+pub(super) use self::walk::{Entry, Found};
 use crate::report::record::Record;
 
 const STANDARD_INPUT: &str = "<stdin>";
@@ -20,9 +22,21 @@ const ITEM_BYTES: usize = 256;
 /// A piece of text, or the report of why there is none.
 pub(super) type Item = Result<Piece, Box<Record>>;
 
+/// Which files of a folder are checked.
+#[derive(clap::Args)]
+#[group(skip)]
+pub(super) struct Arguments {
+    /// Leave out what matches this glob, written as in a .gitignore of the working directory (repeatable)
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// As --exclude, for a glob that is relative to another folder, such as that of a configuration file
+    #[arg(long, num_args = 2, value_names = ["FOLDER", "GLOB"], allow_hyphen_values = true, hide = true)]
+    exclude_in: Vec<String>,
+}
+
 pub(super) struct Sources(Vec<Source>);
 
-enum Source {
+pub(super) enum Source {
     File(PathBuf),
     /// A name, and a copy of what could be read only once.
     Spooled(String, File),
@@ -31,24 +45,14 @@ enum Source {
 }
 
 impl Sources {
-    /// A file that several of the paths reach is read once.
-    pub(super) fn open(paths: &[PathBuf]) -> Self {
-        let mut sources = Vec::new();
-        let mut seen = HashSet::new();
-        let mut is_new = |path: &Path| paths.len() == 1 || seen.insert(fs::canonicalize(path).unwrap_or(path.into()));
-        for path in paths {
-            if path == Path::new("-") {
-                sources.push(Source::spool(STANDARD_INPUT.into(), Ok(io::stdin().lock())));
-            } else if fs::metadata(path).is_ok_and(|found| !found.is_file() && !found.is_dir()) {
-                sources.push(Source::spool(path.display().to_string(), File::open(path)));
-            } else {
-                let listing = document::list(path);
-                let unreadable = |error: Error| Source::Unreadable(error.file, error.kind.to_string());
-                sources.extend(listing.errors.into_iter().map(unreadable));
-                sources.extend(listing.files.into_iter().filter(|file| is_new(file)).map(Source::File));
-            }
-        }
-        Sources(sources)
+    /// A kustomization or chart that is still among the entries adds nothing to the files under it.
+    pub(super) fn new(entries: Vec<Entry>) -> Self {
+        let source = |entry| match entry {
+            Entry::File(path) | Entry::Named(path) => Some(Source::File(path)),
+            Entry::Ready(source) => Some(source),
+            Entry::Kustomization(_) | Entry::Chart(_) => None,
+        };
+        Sources(entries.into_iter().filter_map(source).collect())
     }
 
     /// All the input from its start, in portions that are worth sending to a thread.
@@ -69,7 +73,7 @@ impl Sources {
 
 impl Source {
     /// The copy has no name in the file system and only its owner can read it, since it may hold Secrets.
-    fn spool(name: String, reader: io::Result<impl Read>) -> Self {
+    pub(super) fn spool(name: String, reader: io::Result<impl Read>) -> Self {
         let copy = || -> io::Result<(u64, File)> {
             let mut file = tempfile::tempfile()?;
             Ok((io::copy(&mut reader?.take(MAX_SPOOLED_BYTES + 1), &mut file)?, file))
