@@ -5,10 +5,12 @@
 mod assumptions;
 mod decide;
 mod gather;
+mod input;
 mod judge;
 mod locate;
 mod old;
 mod parallel;
+mod passes;
 mod prepare;
 mod sources;
 mod validation;
@@ -16,26 +18,19 @@ mod workloads;
 
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::OnceLock;
 
 use celadmit::PolicySet;
 use celadmit::pod_security::Standard;
 
-use self::assumptions::cluster::Given;
-use self::gather::Refusals;
-use self::judge::Judge;
-use self::old::OldObjects;
-use self::sources::{Found, Sources};
+use self::input::Input;
+use self::passes::Passes;
 use crate::cluster;
 use crate::failure::Failure;
-use crate::offline::lookups::Lookups;
 use crate::offline::mutation;
-use crate::offline::pipeline::Pipeline;
-use crate::offline::submission::user_info;
 use crate::report::decision::Detail;
 use crate::report::explain::{self, Explain};
 use crate::report::fail_on::FailOn;
-use crate::report::{Format, Rendered, Report, Style, secrets};
+use crate::report::{Format, Rendered, Report, Style};
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -106,49 +101,12 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
     if let (Explain::All, Some(name)) = (&explain, mutation::and_others(policies).find(is_policy)) {
         return Err(Failure(format!("there is no file {name:?}; to explain that policy, write --explain={name}")));
     }
-    let mut state = arguments.cluster.state(policies)?;
-    let old = old::read(&arguments.old)?;
-    let found = Found::under(&arguments.paths, &arguments.sources)?;
-    let sources = Sources::new(found.entries);
-    let namespace = arguments.namespace.as_deref();
-    let mut given = Given { kinds: state.kinds.clone(), ..Given::default() };
-    let mut refusals = Refusals::default();
-    if arguments.isolated {
-        given.set_aside = gather::namespaces(&old, &sources)?;
-    } else {
-        given.kinds.extend(old.iter().map(|old| old.kind.clone()));
-        refusals = gather::gather(policies, &old, &sources, namespace, &mut state)?;
-    }
-    let user = user_info(arguments.user.as_deref(), &arguments.groups);
-    let judge = Judge {
-        policies,
-        arguments,
-        detail: Detail { format: arguments.format, explain },
-        state: &state,
-        pipeline: Pipeline::new(&state, user, arguments.validates()),
-        ordinary: OnceLock::new(),
-        old_objects: OldObjects::new(old, &state.schemas, namespace),
-        refusals,
-        given,
-        lookups: Lookups::by_policy(policies),
-        stored_secrets: secrets::values(state.secrets.iter()).into(),
-    };
+    let state = arguments.cluster.state(policies)?;
+    let (input, said) = Input::open(arguments)?;
     let style = Style::new(arguments.format);
     let mut report = Report::begin(style, policies)?.showing_mutations();
-    report.add(found.said)?;
-    parallel::in_order(
-        sources.batches(),
-        |batch, scratch| {
-            let mut rendered = Rendered::default();
-            for item in batch {
-                judge.item(item, scratch, &mut |mut record| {
-                    arguments.fail_on.mark(&mut record);
-                    rendered.add(&record, style);
-                });
-            }
-            rendered
-        },
-        |rendered| report.add(rendered),
-    )?;
+    report.add(said)?;
+    let passes = Passes { policies, arguments, detail: Detail { format: arguments.format, explain }, state };
+    passes.run(&input, |rendered: &mut Rendered, record| rendered.add(&record, style), |batch| report.add(batch))?;
     report.finish(policies, "the input holds no object (a folder is searched for .yaml, .yml and .json files)")
 }

@@ -35,16 +35,16 @@ fn identity(document: &Document) -> [&str; 4] {
 
 pub(super) struct OldObjects<'a> {
     /// By group, kind, namespace and name.
-    objects: HashMap<[String; 4], Deferred>,
+    objects: HashMap<[String; 4], &'a Deferred>,
     schemas: &'a Schemas,
     namespace: &'a str,
 }
 
 impl<'a> OldObjects<'a> {
-    pub(super) fn new(all: Vec<OldObject>, schemas: &'a Schemas, namespace: Option<&'a str>) -> Self {
+    pub(super) fn new(all: &'a [OldObject], schemas: &'a Schemas, namespace: Option<&'a str>) -> Self {
         let mut known = OldObjects { objects: HashMap::new(), schemas, namespace: namespace.unwrap_or("default") };
         for old in all {
-            known.objects.insert(known.key([&old.api_version, &old.kind, &old.namespace, &old.name]), old.deferred);
+            known.objects.insert(known.key([&old.api_version, &old.kind, &old.namespace, &old.name]), &old.deferred);
         }
         known
     }

@@ -1,0 +1,22 @@
+//! What is to be checked, opened once so that it can be judged by one set of policies after another.
+
+use super::Arguments;
+use super::old::{self, OldObject};
+use super::sources::{Found, Sources};
+use crate::failure::Failure;
+use crate::report::Rendered;
+
+pub(super) struct Input {
+    pub(super) sources: Sources,
+    pub(super) old: Vec<OldObject>,
+}
+
+impl Input {
+    /// Also gives what the report must say of files that were left out.
+    pub(super) fn open(arguments: &Arguments) -> Result<(Self, Rendered), Failure> {
+        let old = old::read(&arguments.old)?;
+        let found = Found::under(&arguments.paths, &arguments.sources)?;
+        let sources = Sources::new(found.entries);
+        Ok((Input { sources, old }, found.said))
+    }
+}
