@@ -3,6 +3,8 @@ description: Lints and tests Kubernetes admission policies, and checks manifests
 branding: {icon: shield, color: blue}
 
 inputs:
+  config:
+    description: The configuration file, or `none`. By default, celadmit.yaml if the repository has one. The other inputs replace its keys.
   policies:
     description: Files or folders of policies, one on each line. They are linted, and the tests and manifests run against them.
   tests:
@@ -69,6 +71,7 @@ runs:
       shell: bash
       run: bash "$GITHUB_ACTION_PATH/.github/action/run.sh"
       env:
+        INPUT_CONFIG: ${{ inputs.config }}
         INPUT_POLICIES: ${{ inputs.policies }}
         INPUT_TESTS: ${{ inputs.tests }}
         INPUT_MANIFESTS: ${{ inputs.manifests }}

@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Runs lint, test and check on the action's inputs, each even if another fails, and exits with the highest status.
+# Runs lint, test and check on the action's inputs and the configuration file, each even if another fails, and exits with
+# the highest status.
 # There is no `set -u`, since to macOS's bash 3.2 an empty array is unset.
 set -eo pipefail
 
@@ -16,7 +17,7 @@ read_paths() {
 prepare() {
     read -r -d '' -a arguments <<<"$2" || true
     read_paths "$3"
-    if [[ ${#paths[@]} == 0 ]]; then
+    if [[ ${#paths[@]} == 0 && $'\n'$configured != *$'\n'"celadmit $1 "* ]]; then
         if [[ ${#arguments[@]} != 0 ]]; then
             echo "::error title=celadmit::the input '$1-args' is given, but not the input '$4'"
             worst=2
@@ -25,7 +26,24 @@ prepare() {
     fi
     ran=true
     [[ $1 == lint ]] || arguments+=("${policies[@]}")
-    arguments+=(-- "${paths[@]}")
+    has_options=${#arguments[@]}
+    arguments+=("${config[@]}" -- "${paths[@]}")
+}
+
+# Sets `config` to the option that chooses the file, and `configured` to the command lines that the file stands for.
+# With no file, it asks nothing of celadmit, which may be a release that reads none.
+read_configuration() {
+    config=() configured='' has_file=false
+    if [[ $INPUT_CONFIG == none ]]; then
+        [[ ! -f celadmit.yaml && ! -f celadmit.yml ]] || config=(--no-config)
+    elif [[ -n $INPUT_CONFIG || -f celadmit.yaml || -f celadmit.yml ]]; then
+        [[ -z $INPUT_CONFIG ]] || config=("--config=$INPUT_CONFIG")
+        if ! configured=$(celadmit config "${config[@]}" </dev/null 2>&1); then
+            echo "::error title=celadmit::${configured//$'\n'/%0A}"
+            exit 2
+        fi
+        [[ $configured != "note: using "* ]] || has_file=true
+    fi
 }
 
 note_status() {
@@ -49,10 +67,12 @@ annotate() {
 
 worst=0 ran=false
 read -r INPUT_SARIF <<<"$INPUT_SARIF"
+read -r INPUT_CONFIG <<<"$INPUT_CONFIG"
 read_paths "$INPUT_POLICIES"
 policies=("${paths[@]/#/--policies=}")
 
 celadmit --version
+read_configuration
 if prepare lint "$INPUT_LINT_ARGS" "$INPUT_POLICIES" policies; then
     annotate lint
 fi
@@ -66,13 +86,15 @@ if prepare test "$INPUT_TEST_ARGS" "$INPUT_TESTS" tests; then
     note_status $status
 fi
 if prepare check "$INPUT_CHECK_ARGS" "$INPUT_MANIFESTS" manifests; then
-    # `check` would only validate, and a gate that has forgotten its policies would pass.
-    if [[ ${arguments[0]} == -- ]]; then
+    # `check` would only validate, and a gate that has forgotten its policies would pass. With a file, it refuses that itself.
+    if [[ $has_options == 0 && $has_file == false ]]; then
         echo "::error title=celadmit::check has no --policies: give the input 'policies', or any 'check-args' to validate alone"
         note_status 2
     else
         annotate check
     fi
+elif $has_file; then
+    echo "::notice title=celadmit::no manifests were checked: give 'paths' under 'check' in the configuration file"
 fi
 $ran || echo "::notice title=celadmit::no policies, tests or manifests are given, so nothing was checked; celadmit is on PATH"
 exit "$worst"

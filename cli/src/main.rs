@@ -2,6 +2,7 @@
 
 mod build;
 mod completions;
+mod config;
 mod eval;
 mod expand;
 mod explain;
@@ -18,6 +19,7 @@ use celadmit_manifest::escape::visible;
 use clap::error::ContextValue;
 use clap::{ArgMatches, FromArgMatches, Subcommand};
 
+use crate::config::Refusal;
 use crate::failure::Failure;
 
 /// The commands about policies themselves. `judge` adds those that give verdicts.
@@ -35,12 +37,14 @@ enum Command {
     Expand(expand::Arguments),
     /// Compile policies to an admission binary (needs cargo)
     Build(build::Arguments),
+    /// Check celadmit.yaml, and print the command lines that it stands for
+    Config(config::show::Arguments),
     /// Print a shell's completion script
     Completions(completions::Arguments),
 }
 
 fn interface() -> clap::Command {
-    Command::augment_subcommands(clap::Command::new("celadmit").subcommands(judge::commands()))
+    config::with_flags(Command::augment_subcommands(clap::Command::new("celadmit").subcommands(judge::commands())))
         .version(env!("CARGO_PKG_VERSION"))
         .about("Compiles Kubernetes admission policies to native validators")
         .long_about(None)
@@ -53,22 +57,25 @@ fn main() -> ExitCode {
     if let Some(status) = build::wrapper::run() {
         return status;
     }
-    let matches = match interface().try_get_matches() {
+    let matches = match config::matches() {
         Ok(matches) => matches,
-        Err(error) => return usage(&error),
+        Err(Refusal::Usage(error, tip)) => return usage(&error, tip),
+        Err(Refusal::Failed(failure)) => return failed(failure),
     };
     let outcome = match matches.subcommand() {
         Some((name, arguments)) if judge::COMMANDS.contains(&name) => judge::run(name, arguments, &matches),
         _ => run(parsed(&matches)),
     };
-    outcome.unwrap_or_else(|failure| {
-        tell(&format!("error: {failure}"));
-        failure.status()
-    })
+    outcome.unwrap_or_else(failed)
+}
+
+fn failed(failure: Failure) -> ExitCode {
+    tell(&format!("error: {failure}"));
+    failure.status()
 }
 
 /// Shows help or a mistake in the arguments. clap would quote a mistaken one as it is, and a glob can bring any name.
-fn usage(error: &clap::Error) -> ExitCode {
+fn usage(error: &clap::Error, tip: Option<String>) -> ExitCode {
     if !error.use_stderr() {
         error.exit();
     }
@@ -79,6 +86,7 @@ fn usage(error: &clap::Error) -> ExitCode {
         }
     }
     tell(text.trim_end());
+    tip.iter().for_each(|tip| tell(&format!("\n{tip}")));
     ExitCode::from(2)
 }
 
@@ -94,6 +102,7 @@ fn run(command: Command) -> Result<ExitCode, Failure> {
         Command::Explain(arguments) => explain::run(&arguments),
         Command::Expand(arguments) => expand::run(&arguments),
         Command::Build(arguments) => build::run(&arguments),
+        Command::Config(arguments) => config::show::run(&arguments),
         Command::Completions(arguments) => completions::run(&arguments),
     };
     done.map(|()| ExitCode::SUCCESS)

@@ -20,6 +20,13 @@ metadata: {name: open}
 spec: {type: LoadBalancer, ports: [{port: 80}]}
 """
 
+CONFIGURATION = """apiVersion: celadmit.dev/v1
+kind: Configuration
+policies: rules
+check: {paths: apps}
+test: {paths: suites}
+"""
+
 
 def example(containing: str) -> Any:
     """The first YAML block of docs/install.md that has this text."""
@@ -43,6 +50,12 @@ class ProjectTest(unittest.TestCase):
         text = (self.project / name).read_text()
         self.assertIn(old, text)
         self.write(name, text.replace(old, new))
+
+    def use_configuration(self) -> None:
+        """Moves the folders to names that only celadmit.yaml gives."""
+        for old, new in [("policies", "rules"), ("manifests", "apps"), ("tests", "suites")]:
+            (self.project / old).rename(self.project / new)
+        self.write("celadmit.yaml", CONFIGURATION)
 
     def shell(self, script: str, **variables: str) -> tuple[int, str]:
         """Gives the status of a script that runs in the project, and both its outputs."""

@@ -12,7 +12,7 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import yaml
-from project import COMMAND, DENIED, DIST, REPOSITORY, ProjectTest, example
+from project import COMMAND, CONFIGURATION, DENIED, DIST, REPOSITORY, ProjectTest, example
 
 ACTION = yaml.safe_load((REPOSITORY / "action.yml").read_text())
 TARGET = "x86_64-unknown-linux-gnu"
@@ -203,6 +203,26 @@ class Running(ActionTest):
     def test_pod_security_needs_no_policies(self):
         outcome = self.job({"manifests": "manifests", "check-args": "--pod-security restricted"})
         self.assert_gives(outcome, 1, "::error file=manifests/web.yaml,")
+
+    def test_with_no_inputs_the_configuration_file_says_what_runs(self) -> None:
+        self.use_configuration()
+        self.assert_gives(self.job({}), 0, "::warning file=apps/worker.yaml,", " 0 failed", "3 objects checked")
+        self.write("more/open.yaml", DENIED)
+        self.assert_gives(self.job({"manifests": "more"}), 1, "::error file=more/open.yaml,", "1 object checked")
+        self.assert_gives(self.job({"config": "none"}), 0, "nothing was checked")
+        self.assert_gives(self.job({"config": "none", "manifests": "more"}), 2, "--policies")
+
+    def test_a_configuration_file_in_a_subfolder_gives_paths_from_the_root(self) -> None:
+        self.write("ci/gate.yaml", CONFIGURATION.replace("rules", "../policies").replace("test: {paths: suites}", ""))
+        self.write("ci/apps/open.yaml", DENIED)
+        self.assert_gives(self.job({"config": "ci/gate.yaml"}), 1, "::error file=ci/apps/open.yaml,")
+
+    def test_a_mistake_in_the_configuration_file_fails_the_job(self) -> None:
+        self.use_configuration()
+        self.replace("celadmit.yaml", "policies:", "polices:")
+        self.assert_gives(self.job({}), 2, "::error title=celadmit::", "celadmit.yaml:3")
+        self.replace("celadmit.yaml", "polices: rules\n", "")
+        self.assert_gives(self.job({}), 2, "`policies` is missing")
 
     def test_a_forgotten_input_is_an_error(self):
         self.assert_gives(self.job({"manifests": "manifests"}), 2, "--policies")

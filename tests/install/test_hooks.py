@@ -44,6 +44,15 @@ class Hooks(ProjectTest):
         self.assertEqual(self.commit(), ["Passed", "Failed", "Failed"])
         self.assertIn("denied: manifests/worker.yaml:", self.said)
 
+    def test_the_default_hooks_follow_the_configuration_file(self) -> None:
+        self.use_configuration()
+        self.with_defaults()
+        self.write("apps/open.yml", DENIED)
+        self.assertEqual(self.commit(), ["Passed", "Passed", "Failed"])
+        self.assertIn("denied: apps/open.yml:", self.said)
+        self.replace("celadmit.yaml", "policies: rules\n", "")
+        self.assertEqual(self.commit(), ["Failed"] * 3)
+
     def test_rego_and_json_start_the_hooks_and_other_files_do_not(self):
         self.with_defaults()
         self.write("notes.md", "Notes\n")

@@ -65,7 +65,7 @@ impl Judge<'_> {
             // Suites lie among manifests, and are never sent to a cluster.
             let is_suite =
                 gator::is_suite(document) || (document.api_version(), document.kind()) == (SUITE_VERSION, "Suite");
-            if !is_suite {
+            if !is_suite && !document.configures_celadmit() {
                 self.document(document, scratch, report);
             }
         }

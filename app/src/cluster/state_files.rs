@@ -47,7 +47,8 @@ fn read_piece(piece: Piece, take: &mut impl FnMut(&Document, Deferred) -> Result
     let contents = piece.read();
     contents.errors.into_iter().try_for_each(|error| Err(Failure::of(error)))?;
     match &contents.documents[..] {
-        [only] => take(only, Deferred::Text(piece)),
-        several => several.iter().try_for_each(|one| take(one, Deferred::Parsed(Box::new(one.clone())))),
+        [only] if !only.configures_celadmit() => take(only, Deferred::Text(piece)),
+        several => (several.iter().filter(|one| !one.configures_celadmit()))
+            .try_for_each(|one| take(one, Deferred::Parsed(Box::new(one.clone())))),
     }
 }

@@ -115,7 +115,8 @@ impl<'a> Field<'a> {
 
     fn files(&self, relative: &str) -> Result<Vec<Fixture>, String> {
         let path = self.folder.join(relative);
-        let contents = document::read_path(&path);
+        let mut contents = document::read_path(&path);
+        contents.documents.retain(|document| !document.configures_celadmit());
         if let Some(error) = contents.errors.first() {
             return Err(self.error(error));
         }

@@ -112,7 +112,7 @@ fn has_gators_tests(document: &Document) -> bool {
 /// A suite with a slip in its first lines must be refused, not passed over as some other object.
 fn is_meant_as_suite(document: &Document) -> bool {
     let has_cases = document.value.get("cases").is_some();
-    document.api_version().starts_with("celadmit")
+    (document.api_version().starts_with("celadmit") && !document.configures_celadmit())
         || has_gators_tests(document)
         || (has_cases && matches!(document.kind(), "Suite" | ""))
 }

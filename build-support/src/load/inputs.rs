@@ -147,7 +147,8 @@ impl Gathered {
         self.texts.len() - 1
     }
 
-    fn add(&mut self, contents: Contents, diagnostics: &mut Diagnostics) -> usize {
+    fn add(&mut self, mut contents: Contents, diagnostics: &mut Diagnostics) -> usize {
+        contents.documents.retain(|document| !document.configures_celadmit());
         for error in &contents.errors {
             diagnostics.push(unreadable(error));
         }

@@ -2,4 +2,5 @@
 //! `KUBEBUILDER_ASSETS`.
 #![cfg(test)]
 
+mod config;
 mod repository;

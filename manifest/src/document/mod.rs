@@ -101,6 +101,11 @@ impl Document {
         self.text_at("/metadata/namespace")
     }
 
+    /// Whether this is celadmit's configuration file or a baseline, which lie among manifests but are none.
+    pub fn configures_celadmit(&self) -> bool {
+        self.api_version().starts_with("celadmit.dev/") && matches!(self.kind(), "Configuration" | "Baseline")
+    }
+
     fn text_at(&self, pointer: &str) -> &str {
         self.value.pointer(pointer).and_then(Value::as_str).unwrap_or_default()
     }
