@@ -5,8 +5,8 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use celadmit_app::CrdCompiler;
-use celadmit_build::Severity;
 use celadmit_build::driver::{self, Options};
+use celadmit_build::{Code, Severity};
 use clap::{ArgGroup, ArgMatches, Args};
 
 use crate::failure::Failure;
@@ -70,7 +70,8 @@ pub(crate) fn run(name: &str, arguments: &ArgMatches, matches: &ArgMatches) -> R
     let Arguments { policies: paths, settings } = crate::parsed(arguments);
     let tests = if name == "test" { arguments.get_many("suites") } else { None };
     let policies = Policies { paths, tests: tests.into_iter().flatten().cloned().collect(), settings };
-    let set = policies.load()?;
+    // `check` knows the bindings of `--cluster` and of the manifests too, and names the policies that still have none.
+    let set = policies.load_noting((name == "check").then_some(Code::MissingBinding))?;
     if policies.paths.is_empty() && !set.has_rego() {
         let validates = name == "check" && !arguments.get_flag("no_validate") && !arguments.get_flag("delete");
         let rest = if validates { "validation and Pod Security apply" } else { "Pod Security applies" };

@@ -11,6 +11,7 @@ mod judge;
 mod lint;
 mod new;
 mod policies;
+mod warnings;
 
 use std::io::Write;
 use std::process::ExitCode;

@@ -5,10 +5,12 @@ use std::path::{Path, PathBuf};
 
 use celadmit::PolicySet;
 use celadmit_build::driver::{self, GatekeeperEngine, Input, Level, Options};
-use celadmit_build::{Diagnostic, Severity};
+use celadmit_build::{Code, Diagnostic, Severity};
+use celadmit_manifest::escape::visible;
 use celadmit_manifest::schema::Version;
 
 use crate::failure::Failure;
+use crate::warnings;
 
 pub(crate) const STANDARD_INPUT: &str = "-";
 
@@ -67,11 +69,37 @@ impl Policies {
         Ok(Compiled { code, features: features.into_iter().flatten().collect() })
     }
 
-    /// Gives the policies ready to run in this process, after showing the diagnostics on standard error.
+    /// Gives the policies ready to run in this process, after showing the errors and summing up the warnings on
+    /// standard error.
     pub(crate) fn load(&self) -> Result<PolicySet, Failure> {
+        self.load_noting(None)
+    }
+
+    /// As `load`, for a command that speaks of the warnings of one code itself.
+    pub(crate) fn load_noting(&self, noted: Option<Code>) -> Result<PolicySet, Failure> {
         let (report, set) = driver::load(&self.inputs(), &self.settings.options());
-        show(&report.diagnostics);
+        // `lint` would not show a warning about the Rego of a test.
+        let is_linted =
+            |file: &str| self.tests.is_empty() || self.paths.iter().any(|path| Path::new(file).starts_with(path));
+        let is_summed =
+            |own: &&Diagnostic| own.severity == Severity::Warning && own.file.as_deref().is_some_and(is_linted);
+        let (summed, whole): (Vec<_>, Vec<_>) = report.diagnostics.iter().partition(is_summed);
+        warnings::summary(&summed, &self.lint_command(), noted).iter().for_each(|line| crate::tell(line));
+        show(&Vec::from_iter(whole.into_iter().cloned()));
         set.ok_or_else(|| Failure::Uncompiled(count(&report.diagnostics, Severity::Error)))
+    }
+
+    /// The command that shows the same diagnostics, as a shell takes it.
+    fn lint_command(&self) -> String {
+        let Settings { kubernetes, allow, gatekeeper_engine, .. } = &self.settings;
+        let mut words = vec!["celadmit lint".to_owned()];
+        for path in self.paths.iter().map(|path| visible(&path.to_string_lossy())) {
+            words.push(shlex::try_quote(&path).map(String::from).unwrap_or_default());
+        }
+        words.extend((*kubernetes != Options::default().kubernetes).then(|| format!("--kubernetes {kubernetes}")));
+        words.extend((!allow.is_empty()).then(|| format!("--allow {}", allow.join(","))));
+        words.extend((*gatekeeper_engine == GatekeeperEngine::Rego).then(|| "--gatekeeper-engine rego".into()));
+        words.join(" ")
     }
 
     fn inputs(&self) -> Vec<Input> {

@@ -7,6 +7,7 @@
 //! | see which fields and values made a policy fail | [`Evaluator::explained`], then [`Decision::evidence`] or [`Step::evidence`] |
 //! | log a request and its cost | [`Decision::request_info`], [`Decision::cost`] |
 //! | learn which requests and which state the policies need | [`PolicySet::program`] |
+//! | run only some of the policies | [`Evaluator::only_policies`] |
 //! | limit the memory of a request | [`Scratch::limited`] |
 //!
 //! ```
@@ -30,6 +31,7 @@
 //!
 //! [`Evaluator::traced`]: crate::Evaluator::traced
 //! [`Evaluator::explained`]: crate::Evaluator::explained
+//! [`Evaluator::only_policies`]: crate::Evaluator::only_policies
 //! [`Decision::evidence`]: crate::Decision::evidence
 //! [`Decision::trace`]: crate::Decision::trace
 //! [`Decision::request_info`]: crate::Decision::request_info
@@ -40,7 +42,7 @@
 pub use crate::decoding::Reads;
 #[cfg(feature = "mutation")]
 pub use crate::engines::mutation::{MutationFailure, MutationOutcome, MutationStep, MutationTrace};
-pub use crate::engines::{Outcome, Step, Trace};
+pub use crate::engines::{Outcome, PolicyName, Step, Trace};
 pub use crate::entry::{OwnedRequest, RequestInfo};
 pub use crate::program::binding::{MatchResources, Operator, Problem, Requirement, Rule, Scope, Selector, lists};
 #[cfg(feature = "mutation")]

@@ -3,6 +3,7 @@
 //! The input is read twice, piece by piece: once for the objects that count as cluster state, and once to judge.
 
 mod assumptions;
+mod choice;
 mod decide;
 mod gather;
 mod input;
@@ -84,6 +85,11 @@ pub(crate) struct Arguments {
     #[arg(long, value_enum, value_name = "ACTION", default_value = "deny")]
     fail_on: FailOn,
     #[command(flatten)]
+    choice: choice::Arguments,
+    /// Name all that the closing notes count, and give the counts for each policy even after a small run
+    #[arg(long)]
+    verbose: bool,
+    #[command(flatten)]
     explain: explain::Arguments,
 }
 
@@ -103,10 +109,16 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
     }
     let state = arguments.cluster.state(policies)?;
     let (input, said) = Input::open(arguments)?;
-    let style = Style::new(arguments.format);
+    let style = Style::new(arguments.format).verbose(arguments.verbose);
     let mut report = Report::begin(style, policies)?.showing_mutations();
     report.add(said)?;
-    let passes = Passes { policies, arguments, detail: Detail { format: arguments.format, explain }, state };
-    passes.run(&input, |rendered: &mut Rendered, record| rendered.add(&record, style), |batch| report.add(batch))?;
+    let detail = Detail { format: arguments.format, explain };
+    let passes = Passes { policies, compared: None, arguments, detail, state };
+    let choice = passes.run(
+        &input,
+        |rendered: &mut Rendered, record| rendered.add(&record, style),
+        |batch| report.add(batch),
+    )?;
+    report.add(choice)?;
     report.finish(policies, "the input holds no object (a folder is searched for .yaml, .yml and .json files)")
 }

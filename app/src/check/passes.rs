@@ -17,11 +17,13 @@ use crate::offline::pipeline::Pipeline;
 use crate::offline::submission::user_info;
 use crate::report::decision::Detail;
 use crate::report::record::Record;
-use crate::report::secrets;
+use crate::report::{Rendered, secrets};
 
 pub(super) struct Passes<'a> {
     /// With Pod Security before them.
     pub(super) policies: &'a PolicySet,
+    /// The policies on the other side of a comparison, which `--policy` and `--skip-policy` may name too.
+    pub(super) compared: Option<&'a PolicySet>,
     pub(super) arguments: &'a Arguments,
     pub(super) detail: Detail,
     /// What is known of the cluster before the input is read.
@@ -30,13 +32,15 @@ pub(super) struct Passes<'a> {
 
 impl Passes<'_> {
     /// Workers `add` the records of a batch to a `B`, and this thread will `take` each `B` in the order of the input.
+    /// The result says which policies did not run.
     pub(super) fn run<B: Default + Send>(
         self,
         Input { sources, old, .. }: &Input,
         add: impl Fn(&mut B, Record) + Sync,
         take: impl FnMut(B) -> Result<(), Failure>,
-    ) -> Result<(), Failure> {
-        let Passes { policies, arguments, detail, mut state } = self;
+    ) -> Result<Rendered, Failure> {
+        let Passes { policies, compared, arguments, detail, mut state } = self;
+        let params = arguments.choice.given_params(policies, &state);
         let namespace = arguments.namespace.as_deref();
         let mut given = Given { kinds: state.kinds.clone(), ..Given::default() };
         let mut refusals = Refusals::default();
@@ -46,6 +50,7 @@ impl Passes<'_> {
             given.kinds.extend(old.iter().map(|old| old.kind.clone()));
             refusals = gather::gather(policies, old, sources, namespace, &mut state)?;
         }
+        let choice = arguments.choice.apply(policies, compared, &params, &mut state)?;
         let user = user_info(arguments.user.as_deref(), &arguments.groups);
         let judge = Judge {
             policies,
@@ -73,6 +78,7 @@ impl Passes<'_> {
                 results
             },
             take,
-        )
+        )?;
+        Ok(choice)
     }
 }

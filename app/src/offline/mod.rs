@@ -12,12 +12,14 @@ pub(crate) mod pipeline;
 #[cfg_attr(not(feature = "rego"), path = "without_rego.rs")]
 pub(crate) mod rego;
 pub(crate) mod submission;
+pub(crate) mod template;
 pub(crate) mod validation;
 
 use std::collections::BTreeSet;
+use std::sync::Arc;
 
 use celadmit::host::gatekeeper::{CONSTRAINTS, ReviewOptions};
-use celadmit::host::normalized;
+use celadmit::host::{PolicyName, normalized};
 use celadmit::{Cluster, Evaluator, MemoryCluster, PolicySet};
 use celadmit_manifest::admit::{Admitted, Admitter, Context, Problem};
 use celadmit_manifest::document::Document;
@@ -35,6 +37,9 @@ pub(crate) const PLUGIN_KINDS: [&str; 6] =
 /// The kinds that the authorizer reads.
 pub(crate) const RBAC_KINDS: [&str; 4] = ["ClusterRole", "ClusterRoleBinding", "Role", "RoleBinding"];
 
+/// Whether a policy runs.
+type Chosen = dyn Fn(PolicyName<'_>) -> bool + Send + Sync;
+
 /// What the cluster holds: what is embedded, under the documents that were added.
 #[derive(Clone)]
 pub(crate) struct ClusterState {
@@ -45,6 +50,8 @@ pub(crate) struct ClusterState {
     pub(crate) kinds: BTreeSet<String>,
     /// Every Secret that is embedded or was added, and that a policy may read.
     pub(crate) secrets: Vec<Value>,
+    /// Absent if every policy runs.
+    pub(crate) chosen: Option<Arc<Chosen>>,
     policies: PolicySet,
     for_plugins: Vec<Value>,
 }
@@ -62,6 +69,7 @@ impl ClusterState {
             cluster: policies.cluster(),
             kinds,
             secrets,
+            chosen: None,
             policies: policies.clone(),
             for_plugins: Vec::new(),
         }
@@ -112,7 +120,11 @@ impl ClusterState {
     /// As [`evaluator`](Self::evaluator), with a wrapper around the state's cluster.
     pub(crate) fn evaluator_through<'a>(&'a self, cluster: &'a dyn Cluster, counts_itself: bool) -> Evaluator<'a> {
         let options = ReviewOptions::default().as_registered(true).in_inventory(counts_itself);
-        self.policies.evaluator(cluster).gatekeeper_options(options).traced().offline()
+        let evaluator = self.policies.evaluator(cluster).gatekeeper_options(options).traced().offline();
+        match &self.chosen {
+            Some(chosen) => evaluator.only_policies(&**chosen),
+            None => evaluator,
+        }
     }
 
     /// Why the cluster is known not to serve a document's kind. Taken for a custom resource without a CRD, a misspelt

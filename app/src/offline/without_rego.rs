@@ -1,10 +1,11 @@
 //! Stands for `rego` without that feature.
 
-use celadmit::PolicySet;
 use celadmit::host::Reads;
+use celadmit::{MemoryCluster, PolicySet};
 use celadmit_manifest::document::Document;
 
 use super::lookups::Lookups;
+use super::template::Template;
 
 pub(crate) fn unknown_parameters(_: &PolicySet, _: &Document) -> Vec<(String, String)> {
     Vec::new()
@@ -28,4 +29,12 @@ pub(crate) fn reads_secrets(_: &PolicySet, _: &str) -> bool {
 
 pub(crate) fn object_reads(_: &PolicySet, _: &str) -> Vec<&'static Reads> {
     Vec::new()
+}
+
+pub(crate) fn templates(_: &PolicySet, _: &MemoryCluster) -> Vec<(Template, Vec<String>)> {
+    Vec::new()
+}
+
+pub(crate) fn rules(_: &PolicySet) -> Option<&'static str> {
+    None
 }

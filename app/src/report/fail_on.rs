@@ -2,7 +2,7 @@
 
 use celadmit::Action;
 
-use super::record::{Cause, Record};
+use super::record::{Cause, Record, Violated};
 
 /// Each takes in those before it.
 #[derive(Clone, Copy, Default, PartialEq, Eq, clap::ValueEnum)]
@@ -11,6 +11,12 @@ pub(crate) enum FailOn {
     Deny,
     Warn,
     Audit,
+}
+
+/// Whether a record that fails would pass without the option.
+pub(super) fn is_only_cause(record: &Record) -> bool {
+    (record.findings.iter().filter(|finding| finding.fails()))
+        .all(|finding| matches!(finding.cause, Cause::Violation(Violated { action: Action::Warn | Action::Audit, .. })))
 }
 
 impl FailOn {

@@ -3,6 +3,7 @@
 #[doc(hidden)]
 pub mod annotation;
 pub(crate) mod assumptions;
+mod by_policy;
 pub(crate) mod decision;
 pub(crate) mod evidence;
 pub(crate) mod explain;
@@ -48,7 +49,7 @@ pub(crate) struct Style {
     format: Format,
     /// Whether standard output takes colour.
     colour: bool,
-    /// Whether the closing notes name all that they count.
+    /// Whether the closing notes name all that they count, and even a small run gets its table.
     is_verbose: bool,
 }
 
@@ -57,6 +58,10 @@ impl Style {
         let declined = std::env::var_os("NO_COLOR").is_some_and(|value| !value.is_empty())
             || std::env::var_os("TERM").is_some_and(|name| name == "dumb");
         Style { format, colour: format == Format::Text && !declined && io::stdout().is_terminal(), is_verbose: false }
+    }
+
+    pub(crate) fn verbose(self, is_verbose: bool) -> Self {
+        Style { is_verbose, ..self }
     }
 }
 
@@ -77,6 +82,16 @@ impl Rendered {
     /// Adds a name to the closing note that begins with `what`.
     pub(crate) fn name(&mut self, what: &'static str, name: String) {
         self.tally.notes.name(what, name);
+    }
+
+    /// Notes a policy that `--policy` or `--skip-policy` keeps from running.
+    pub(crate) fn left_out(&mut self, policy: &'static str, is_mutating: bool) {
+        self.tally.notes.left_out.insert((policy, is_mutating));
+    }
+
+    /// Notes a policy that has no binding, or a template that has no constraint.
+    pub(crate) fn unbound(&mut self, policy: &'static str, is_mutating: bool) {
+        self.tally.notes.unbound.insert((policy, is_mutating));
     }
 
     /// Adds a closing note.
@@ -106,16 +121,16 @@ pub(crate) struct Report {
     progress: Progress,
     /// JUnit's counts stand before its cases, which wait here.
     held: Option<File>,
+    /// SARIF's opening, which waits so that a mistake in the options leaves no half of a log.
+    opening: Option<String>,
     is_empty: bool,
 }
 
 impl Report {
     pub(crate) fn begin(style: Style, policies: &PolicySet) -> Result<Self, Failure> {
-        if style.format == Format::Sarif {
-            print(&sarif::opening(&rules::all(policies)))?;
-        }
+        let opening = (style.format == Format::Sarif).then(|| sarif::opening(&rules::all(policies)));
         let held = (style.format == Format::Junit).then(tempfile::tempfile).transpose().map_err(temporary)?;
-        Ok(Report { style, tally: Tally::default(), progress: Progress::new(), held, is_empty: true })
+        Ok(Report { style, tally: Tally::default(), progress: Progress::new(), held, opening, is_empty: true })
     }
 
     /// Says that the mutating policies run, so that those which match nothing are noted.
@@ -136,6 +151,9 @@ impl Report {
     }
 
     fn write(&mut self, mut output: &str) -> Result<(), Failure> {
+        if let Some(opening) = self.opening.take_if(|_| !output.is_empty()) {
+            print(&opening)?;
+        }
         if !output.is_empty() && std::mem::take(&mut self.is_empty) && self.style.format == Format::Sarif {
             output = output.trim_start_matches(',');
         }
@@ -170,9 +188,10 @@ impl Report {
             io::copy(&mut file, &mut io::stdout().lock()).map_err(Failure::output)?;
             print(&junit::closing(&assumed))?;
         } else if self.style.format == Format::Sarif {
+            print(&self.opening.unwrap_or_default())?;
             print(&sarif::closing(self.tally.errors == 0 && self.tally.checked() > 0, &notes))?;
         }
-        let summary = assumed + &text::summary(&self.tally, &notes, self.style.colour);
+        let summary = assumed + &text::summary(&self.tally, &notes, self.style);
         if self.tally.checked() + self.tally.errors == 0 {
             // What was skipped may be why.
             let _ = io::stderr().write_all(text::notes(&notes, false).as_bytes());

@@ -70,6 +70,9 @@ pub(super) struct Notes {
     /// As `matched` and `policies`, since a mutating policy may have a validating one's name.
     mutating_matched: BTreeSet<&'static str>,
     mutating_policies: Names,
+    /// The policies that were left out by name and those that have no binding, each with whether it mutates.
+    pub(super) left_out: BTreeSet<(&'static str, bool)>,
+    pub(super) unbound: BTreeSet<(&'static str, bool)>,
     /// By what the note says of them.
     named: BTreeMap<&'static str, Names>,
     pub(super) sentences: Vec<String>,
@@ -112,17 +115,27 @@ impl Notes {
         self.mutating_matched.extend(later.mutating_matched);
         self.mutating_policies.merge(later.mutating_policies);
         later.named.into_iter().for_each(|(what, names)| self.named.entry(what).or_default().merge(names));
+        self.left_out.extend(later.left_out);
+        self.unbound.extend(later.unbound);
         self.sentences.extend(later.sentences);
     }
 
     /// `any_checked` is false if no object reached a verdict, when it is no news that no policy matched.
     pub(super) fn all(&self, policies: &PolicySet, any_checked: bool, is_verbose: bool) -> Vec<String> {
         let mutating = || mutation::policies(policies).map(|policy| policy.name);
-        let idle = policies.names().filter(|name| !self.matched.contains(name)).collect();
-        let idle_mutating = mutating().filter(|name| self.mutates && !self.mutating_matched.contains(name)).collect();
+        let is_idle =
+            |name, is_mutating| !if is_mutating { &self.mutating_matched } else { &self.matched }.contains(name);
+        let could_run = |own| !self.left_out.contains(&own) && !self.unbound.contains(&own);
+        let idle = policies.names().filter(|name| is_idle(*name, false) && could_run((*name, false))).collect();
+        let idle_mutating =
+            mutating().filter(|name| self.mutates && is_idle(*name, true) && could_run((*name, true))).collect();
+        let unbound = self.unbound.iter().filter(|own| is_idle(own.0, own.1)).map(|own| own.0).collect();
+        let left_out = self.left_out.iter().map(|own| own.0).collect();
         let (foreign, unapplied) =
             (self.policies.without(policies.names()), self.mutating_policies.without(mutating()));
         let own = [
+            ("policies that were left out by --policy or --skip-policy", &left_out),
+            ("policies that have no binding or constraint, and so did not run (--bind-unbound tries them)", &unbound),
             ("mutating policies that matched nothing (--explain says why)", &idle_mutating),
             ("policies that matched nothing (--explain says why)", &idle),
             (

@@ -6,6 +6,8 @@ use std::process::ExitCode;
 
 use super::annotation::Level;
 use super::assumptions::Assumed;
+use super::by_policy::ByPolicy;
+use super::fail_on;
 use super::notes::Notes;
 use super::record::Record;
 use super::unevaluated::UnevaluatedCrds;
@@ -20,7 +22,10 @@ pub(super) struct Tally {
     pub(super) assumed: Assumed,
     pub(super) unevaluated: UnevaluatedCrds,
     pub(super) notes: Notes,
+    pub(super) by_policy: ByPolicy,
     warned: usize,
+    /// Those of `failed` that only `--fail-on` fails.
+    admitted: usize,
     /// Those of `failed` that validation refused.
     invalid: usize,
     mutated: usize,
@@ -43,10 +48,12 @@ impl Tally {
         if record.fails() {
             self.failed += 1;
             self.invalid += usize::from(record.is_invalid());
+            self.admitted += usize::from(fail_on::is_only_cause(record));
         } else {
             self.passed += 1;
             self.warned += usize::from(record.findings.iter().any(|found| found.level() == Level::Warning));
         }
+        self.by_policy.count(record);
         self.assumed.count(record);
         self.unevaluated.count(record);
         self.mutated += usize::from(verdict.is_mutated);
@@ -59,6 +66,8 @@ impl Tally {
         self.warned += other.warned;
         self.invalid += other.invalid;
         self.mutated += other.mutated;
+        self.admitted += other.admitted;
+        self.by_policy.merge(other.by_policy);
         self.assumed.merge(other.assumed);
         self.unevaluated.merge(other.unevaluated);
         self.notes.merge(other.notes);
@@ -87,6 +96,9 @@ impl fmt::Display for Tally {
         write!(out, ", {} denied", self.failed)?;
         if self.invalid > 0 {
             write!(out, " ({} as invalid)", self.invalid)?;
+        }
+        if self.admitted > 0 {
+            write!(out, " ({} only by --fail-on)", self.admitted)?;
         }
         if self.mutated > 0 {
             write!(out, "; {} mutated", self.mutated)?;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use celadmit::Action;
 use celadmit_manifest::escape::{push_json, push_text};
 
+use super::Style;
 use super::annotation::Level;
 use super::evidence::listed;
 use super::explain::{Explained, Explanation, Validated};
@@ -69,6 +70,8 @@ fn pass(pass: Option<u8>) -> &'static str {
 pub(super) fn finding(record: &Record, finding: &Finding, colour: bool, out: &mut String) {
     let label = match (&finding.cause, finding.level()) {
         (Cause::Violation(Violated { action: Action::Deny, .. }), _) => ("denied", RED),
+        (Cause::Violation(Violated { action: Action::Warn, .. }), Level::Error) => ("warning", RED),
+        (Cause::Violation(Violated { action: Action::Audit, .. }), Level::Error) => ("audit", RED),
         (Cause::Invalid { .. }, _) => ("invalid", RED),
         (_, Level::Error) => ("error", RED),
         (_, Level::Warning) => ("warning", YELLOW),
@@ -144,8 +147,9 @@ pub(super) fn notes(notes: &[String], colour: bool) -> String {
     out
 }
 
-pub(super) fn summary(tally: &Tally, notes: &[String], colour: bool) -> String {
+pub(super) fn summary(tally: &Tally, notes: &[String], Style { colour, is_verbose, .. }: Style) -> String {
     let mut out = self::notes(notes, colour);
+    out.push_str(&tally.by_policy.table(is_verbose));
     paint((&tally.to_string(), if tally.failed + tally.errors > 0 { RED } else { GREEN }), colour, &mut out);
     out + "\n"
 }

@@ -208,7 +208,8 @@ fn report_unpaired(loaded: &Loaded, mutating: bool, diagnostics: &mut Diagnostic
             Site::new(&policy.document, "metadata.name")
                 .diagnostic(Code::MissingBinding, format!("policy `{}` has no binding", policy.name))
                 .with_help(format!(
-                    "it {verb} nothing until a {kind}AdmissionPolicyBinding names it, here or at run time"
+                    "it {verb} nothing until a {kind}AdmissionPolicyBinding names it, here or at run time; \
+                     `check --bind-unbound` tries it without one"
                 )),
         );
     }

@@ -46,7 +46,10 @@ pub(super) fn check<'a>(
             loaded.gatekeeper.iter().filter(|object| is_constraint(object) && object.kind() == source.kind).peekable();
         if constraints.peek().is_none() && !source.is_for_tests {
             let message = format!("template `{}` has no constraint", source.document.name());
-            let help = format!("it checks nothing until there is a {}, here or at run time", source.kind);
+            let help = format!(
+                "it checks nothing until there is a {}, here or at run time; `check --bind-unbound` tries it without one",
+                source.kind
+            );
             diagnostics.push(
                 Site::new(&source.document, "metadata.name").diagnostic(Code::MissingBinding, message).with_help(help),
             );

@@ -167,7 +167,8 @@ fn a_diff_shows_no_value_of_a_secret() {
 fn what_did_not_run_is_noted() {
     let other = mutating("other", "pods", LABEL, "");
     let unbound = other.split("---").next().unwrap();
-    check(unbound, POD, "").assert_says(0, &["mutating policies that matched nothing (--explain says why): other"]);
+    check(unbound, POD, "").assert_says(0, &["did not run (--bind-unbound tries them): other"]);
+    check(&other, SECRET, "").assert_says(0, &["mutating policies that matched nothing (--explain says why): other"]);
     let with_params = mutating("team", "pods", LABEL, "paramKind: {apiVersion: v1, kind: ConfigMap}");
     check(&with_params, POD, "").assert_says(0, &["no ConfigMap was given that team takes as its params"]);
     check(&with_params, &format!("{unbound}---\n{POD}"), "").assert_says(0, &["and so changed no object: other"]);

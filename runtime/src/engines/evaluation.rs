@@ -41,7 +41,20 @@ pub(crate) struct Options<'a> {
     /// Whether it predicts a cluster's answer, so that what celadmit cannot convert leaves no decision.
     pub is_offline: bool,
     pub covers: Option<ResourceFilter<'a>>,
+    pub chosen: Option<&'a dyn Fn(PolicyName<'_>) -> bool>,
     pub gatekeeper: ReviewOptions,
+}
+
+/// Names what [`Evaluator::only_policies`](crate::Evaluator::only_policies) may leave out.
+#[derive(Clone, Copy, Debug)]
+#[non_exhaustive]
+pub struct PolicyName<'a> {
+    /// The name of a policy or a template, `kubernetes.admission` for OPA's rules, or `PodSecurity`.
+    pub policy: &'a str,
+    /// For a template, one of its constraints.
+    pub constraint: Option<&'a str>,
+    /// Whether it is a MutatingAdmissionPolicy. One of those may have the name of a validating policy.
+    pub is_mutating: bool,
 }
 
 /// Whether to evaluate a policy that matched by this group, version and resource.
@@ -109,6 +122,22 @@ impl<'a> Evaluation<'a> {
     #[inline]
     pub(super) fn answers_for(&self, Qualified { group, version, name }: Qualified<'_>) -> bool {
         self.options.covers.is_none_or(|covers| covers([group, version, name]))
+    }
+
+    /// Stops what the host has left out.
+    #[inline]
+    pub(super) fn require_chosen(
+        &self,
+        policy: &str,
+        constraint: Option<&str>,
+        is_mutating: bool,
+    ) -> Result<(), Stop<'a>> {
+        match self.options.chosen {
+            Some(chosen) if !chosen(PolicyName { policy, constraint, is_mutating }) => {
+                Err(Stop::Skipped("it was left out"))
+            }
+            _ => Ok(()),
+        }
     }
 
     /// The request's Namespace as it is stored, and as `namespaceObject` shows it.

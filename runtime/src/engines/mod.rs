@@ -29,6 +29,7 @@ mod violation;
 use crate::decoding::{RequestReads, StateReads};
 use crate::state::{Cluster, Retention};
 use crate::values::Error;
+pub use evaluation::PolicyName;
 use evaluation::Stop;
 pub(crate) use evaluation::{Evaluation, Options};
 pub(crate) use recorder::Recorded;

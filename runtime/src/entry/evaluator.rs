@@ -8,7 +8,7 @@ use super::Request;
 use super::decision::{Decision, Findings};
 use super::router::{Route, Router, Routing};
 use crate::decoding::{decode_json, decode_review, decode_review_struct};
-use crate::engines::{Evaluation, Options};
+use crate::engines::{Evaluation, Options, PolicyName};
 use crate::program::Expression;
 use crate::program::gatekeeper::ReviewOptions;
 use crate::state::Cluster;
@@ -95,6 +95,12 @@ impl<'a> Evaluator<'a> {
         self
     }
 
+    /// Leaves out each policy and constraint that `chosen` refuses, as if the cluster did not have it.
+    pub fn only_policies(mut self, chosen: &'a dyn Fn(PolicyName<'_>) -> bool) -> Self {
+        self.options.chosen = Some(chosen);
+        self
+    }
+
     /// Says who asks Gatekeeper's constraints and OPA's rules.
     pub fn gatekeeper_options(mut self, options: ReviewOptions) -> Self {
         self.options.gatekeeper = options;
@@ -171,7 +177,8 @@ impl<'a> Evaluator<'a> {
         let Routing { router: Router { engines, definitions, .. }, cluster, .. } = self.routing;
         let mut evaluation =
             Evaluation::new((engines.program(), definitions), cluster, self.options, scratch, (admission, size));
-        evaluation.schedule = if self.options.traced { None } else { self.routing.schedule(route) };
+        let is_general = self.options.traced || self.options.chosen.is_some();
+        evaluation.schedule = if is_general { None } else { self.routing.schedule(route) };
         let decision = engines.admit(&route.candidates, &mut evaluation).map(|pod_security| {
             Decision::borrowing(scratch.arena.alloc(Findings { recorded: evaluation.finish(), pod_security }))
         });

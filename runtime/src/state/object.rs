@@ -129,6 +129,11 @@ impl Params {
         self.objects.is_empty()
     }
 
+    /// The namespace and name of each object, sorted. The namespace is empty if the kind is cluster-scoped.
+    pub fn names(&self) -> impl Iterator<Item = (&str, &str)> {
+        self.objects.iter().map(|param| (&*param.namespace, &*param.name))
+    }
+
     /// The namespace in which an object lands, whatever its metadata says.
     pub(super) fn home<'n>(&self, namespace: &'n str) -> &'n str {
         match namespace {

@@ -2,13 +2,16 @@
 
 mod reads;
 
-use celadmit::PolicySet;
+use std::collections::HashMap;
+
 use celadmit::host::gatekeeper::CONSTRAINTS;
 use celadmit::host::{Problem, rego};
+use celadmit::{Cluster, MemoryCluster, PolicySet};
 use celadmit_manifest::document::Document;
 
 pub(crate) use self::reads::{lookups, object_reads, reads_secrets, state_kinds};
 use super::group;
+use super::template::Template;
 
 /// Each parameter of a constraint that its template's schema lacks: its path, and a warning.
 pub(crate) fn unknown_parameters(policies: &PolicySet, document: &Document) -> Vec<(String, String)> {
@@ -26,4 +29,22 @@ pub(crate) fn slips(document: &Document) -> Vec<(String, String)> {
     let slips = rego::slips(&document.value);
     let all = slips.refused.into_iter().chain(slips.accepted);
     all.map(|slip| (slip.field.clone(), format!("`{}` {}", slip.field, slip.message))).collect()
+}
+
+/// Each template, and the names of its constraints.
+pub(crate) fn templates(policies: &PolicySet, cluster: &MemoryCluster) -> Vec<(Template, Vec<String>)> {
+    let mut constraints: HashMap<_, Vec<_>> = HashMap::new();
+    for (template, constraint) in cluster.rego().iter().flat_map(|data| data.constraints()) {
+        constraints.entry(template.name).or_default().push(constraint.name.to_owned());
+    }
+    let outline = |own: &rego::Template| {
+        let template = Template { name: own.name, kind: own.kind, has_parameters: own.has_parameters() };
+        (template, constraints.remove(own.name).unwrap_or_default())
+    };
+    policies.rego().iter().flat_map(|bundle| bundle.templates).map(outline).collect()
+}
+
+/// The name of OPA's rules, if there are any.
+pub(crate) fn rules(policies: &PolicySet) -> Option<&'static str> {
+    policies.rego()?.admission.as_ref().and(Some(rego::ADMISSION))
 }

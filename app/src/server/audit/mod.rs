@@ -16,6 +16,7 @@ use self::scope::Listing;
 use crate::failure::Failure;
 use crate::offline::submission::{Submission, user_info};
 use crate::report::decision::{Detail, subject};
+use crate::report::fail_on::FailOn;
 use crate::report::record::{Finding, Record};
 use crate::report::secrets::Censor;
 use crate::report::{Format, Rendered, Report, Style, explain};
@@ -43,6 +44,12 @@ pub(crate) struct Arguments {
     /// A group of that user (repeatable)
     #[arg(long = "as-group", value_name = "GROUP")]
     groups: Vec<String>,
+    /// The mildest action of a binding that fails the run
+    #[arg(long, value_enum, value_name = "ACTION", default_value = "deny")]
+    fail_on: FailOn,
+    /// Name all that the closing notes count, and give the counts for each policy even after a small run
+    #[arg(long)]
+    verbose: bool,
     #[command(flatten)]
     explain: explain::Arguments,
 }
@@ -78,11 +85,14 @@ async fn audit(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, 
         user: user_info(arguments.user.as_deref(), &arguments.groups),
         detail: Detail { format: arguments.format, explain: arguments.explain.resolve(policies)? },
     };
-    let style = Style::new(arguments.format);
+    let style = Style::new(arguments.format).verbose(arguments.verbose);
     let mut report = Report::begin(style, policies)?;
     let mut print = |records: Vec<Record>| {
         let mut rendered = Rendered::default();
-        records.iter().for_each(|record| rendered.add(record, style));
+        for mut record in records {
+            arguments.fail_on.mark(&mut record);
+            rendered.add(&record, style);
+        }
         report.add(rendered)
     };
     print(failures)?;

@@ -167,6 +167,7 @@ impl<'e, 'a> Review<'e, 'a> {
 
     fn constraint(&mut self, candidate: &'a Candidate) -> Result<(), Stop<'a>> {
         let (template, constraint) = (candidate.stored.template, candidate.stored.get());
+        self.evaluation.require_chosen(template.name, Some(constraint.name), false)?;
         let Admission { kind, operation, .. } = *self.evaluation.admission;
         let is_sent = match self.options {
             // A template's `operations` bind only the webhook.
@@ -293,6 +294,7 @@ impl<'e, 'a> Review<'e, 'a> {
     #[inline(never)]
     fn deny_rules(&mut self, entry: &Entrypoint, operations: &[Operation]) -> Result<(), Stop<'a>> {
         let admission = self.evaluation.admission;
+        self.evaluation.require_chosen(ADMISSION, None, false)?;
         if !self.rules_are_asked(operations) {
             return Err(Stop::Skipped("the rules are not for this operation or subresource"));
         }

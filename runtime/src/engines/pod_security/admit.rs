@@ -69,7 +69,7 @@ impl Engine for Plugin {
         let carrier = PodResource::of(admission.resource.group, admission.resource.name);
         if carrier.is_some() && !scratch.fits(evaluation.footprint.saturating_mul(MEMORY_FACTOR)) {
             return Err(scratch.error());
-        } else if !evaluation.answers_for(admission.resource) {
+        } else if !evaluation.answers_for(admission.resource) || evaluation.require_chosen(NAME, None, false).is_err() {
             return Ok(None);
         }
         let is_seen = match carrier {

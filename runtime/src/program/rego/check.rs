@@ -26,6 +26,11 @@ pub struct ConstraintProblems {
 }
 
 impl Template {
+    /// Whether its schema gives its constraints any parameters.
+    pub fn has_parameters(&self) -> bool {
+        self.schema.value.entries().len() > usize::from(!self.schema.value.at("type").is_null())
+    }
+
     /// Checks a constraint by the template's schema, or by the one given in its place.
     ///
     /// # Errors

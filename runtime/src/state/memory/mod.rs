@@ -186,6 +186,15 @@ impl MemoryCluster {
             })
     }
 
+    /// The validating policies and then the mutating ones, to ask for their bindings and params.
+    pub fn policies(&self) -> impl Iterator<Item = PolicyId> {
+        (0..).zip(&self.policies).map(|(position, state)| PolicyId {
+            position,
+            is_mutating: position as usize >= self.program.policies.len(),
+            policy: state.policy,
+        })
+    }
+
     /// A Namespace that was applied.
     pub fn listed_namespace(&self, name: &str) -> Option<&Object> {
         self.namespaces.get(name)

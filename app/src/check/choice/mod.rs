@@ -1,0 +1,147 @@
+//! Which policies `check` runs: `--policy`, `--skip-policy` and `--bind-unbound`. Whatever does not run is named.
+
+mod names;
+mod unbound;
+
+use std::sync::Arc;
+
+use celadmit::host::PolicyName;
+use celadmit::{Cluster, Lookup, MemoryCluster, PolicySet, pod_security};
+
+use self::names::Patterns;
+use crate::failure::Failure;
+use crate::offline::template::Template;
+use crate::offline::{ClusterState, rego};
+use crate::report::Rendered;
+
+#[derive(clap::Args)]
+#[group(skip)]
+pub(super) struct Arguments {
+    /// Run only this policy, template or constraint; `*` and `?` are wildcards (repeatable)
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    policy: Vec<String>,
+    /// Do not run this policy, template or constraint; `*` and `?` are wildcards (repeatable)
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    skip_policy: Vec<String>,
+    /// Try each policy that has no binding, and each template that has no constraint, as if it denied all that it matches
+    #[arg(long)]
+    bind_unbound: bool,
+}
+
+/// Something that can run or be left out.
+struct Candidate {
+    name: &'static str,
+    role: Role,
+    is_bound: bool,
+    constraints: Vec<String>,
+}
+
+#[derive(Clone, Copy)]
+enum Role {
+    Policy(celadmit::PolicyId),
+    Template(Template),
+    /// Pod Security or OPA's rules, which need no binding.
+    Standalone,
+}
+
+impl Candidate {
+    fn is_mutating(&self) -> bool {
+        matches!(self.role, Role::Policy(id) if id.is_mutating())
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> {
+        std::iter::once(self.name).chain(self.constraints.iter().map(String::as_str))
+    }
+}
+
+struct Choice {
+    only: Patterns,
+    skipped: Patterns,
+    /// A validating policy must see the object that a full run would show it, so choosing one keeps every mutation.
+    keeps_mutations: bool,
+}
+
+impl Choice {
+    fn runs(&self, policy: &str, constraint: Option<&str>, is_mutating: bool) -> bool {
+        let named_by =
+            |patterns: &Patterns| patterns.matches(policy) || constraint.is_some_and(|own| patterns.matches(own));
+        (self.only.is_empty() || (is_mutating && self.keeps_mutations) || named_by(&self.only))
+            && !named_by(&self.skipped)
+    }
+
+    fn runs_any(&self, candidate: &Candidate) -> bool {
+        match &candidate.constraints[..] {
+            [] => self.runs(candidate.name, None, candidate.is_mutating()),
+            all => all.iter().any(|constraint| self.runs(candidate.name, Some(constraint), false)),
+        }
+    }
+}
+
+impl Arguments {
+    /// To be called before the manifests join the state, so that none of them is taken for a param.
+    pub(super) fn given_params(&self, policies: &PolicySet, state: &ClusterState) -> unbound::GivenParams {
+        if self.bind_unbound { unbound::GivenParams::new(policies, &state.cluster) } else { Default::default() }
+    }
+
+    /// Makes the state run what was asked for. The result holds the notes on that.
+    pub(super) fn apply(
+        &self,
+        policies: &PolicySet,
+        compared: Option<&PolicySet>,
+        params: &unbound::GivenParams,
+        state: &mut ClusterState,
+    ) -> Result<Rendered, Failure> {
+        let all = candidates(policies, &state.cluster);
+        let others = compared.map(|other| candidates(other, &other.cluster())).unwrap_or_default();
+        let names = Vec::from_iter(all.iter().chain(&others).flat_map(Candidate::names));
+        let only = Patterns::new("--policy", &self.policy, &names)?;
+        let skipped = Patterns::new("--skip-policy", &self.skip_policy, &names)?;
+        let mut validating = all.iter().chain(&others).filter(|own| !own.is_mutating()).flat_map(Candidate::names);
+        let choice = Choice { keeps_mutations: validating.any(|name| only.matches(name)), only, skipped };
+        let (chosen, left_out): (Vec<_>, Vec<_>) = all.iter().partition(|own| choice.runs_any(own));
+        // Mutating policies that run only for the sake of others are no choice.
+        let counts = |own: &&Candidate| !(own.is_mutating() && choice.keeps_mutations);
+        if !all.iter().chain(&others).filter(counts).any(|own| choice.runs_any(own)) {
+            return Err(Failure::of("--skip-policy leaves no policy to run"));
+        }
+        let mut notes = Rendered::default();
+        left_out.iter().for_each(|own| notes.left_out(own.name, own.is_mutating()));
+        notes.count(["policy left out", "policies left out"], left_out.len());
+        for own in &chosen {
+            for constraint in own.constraints.iter().filter(|name| !choice.runs(own.name, Some(name), false)) {
+                notes.name("constraints that were left out", format!("{}/{constraint}", own.name));
+                notes.count(["constraint left out", "constraints left out"], 1);
+            }
+        }
+        let unbound = Vec::from_iter(chosen.into_iter().filter(|own| !own.is_bound));
+        match self.bind_unbound {
+            true => unbound::bind(&unbound, params, &mut state.cluster, &mut notes)?,
+            false => unbound.iter().for_each(|own| notes.unbound(own.name, own.is_mutating())),
+        }
+        if !choice.only.is_empty() || !choice.skipped.is_empty() {
+            state.chosen =
+                Some(Arc::new(move |own: PolicyName<'_>| choice.runs(own.policy, own.constraint, own.is_mutating)));
+        }
+        Ok(notes)
+    }
+}
+
+fn candidates(policies: &PolicySet, cluster: &MemoryCluster) -> Vec<Candidate> {
+    let of_policy = |id: celadmit::PolicyId| Candidate {
+        name: id.name(),
+        role: Role::Policy(id),
+        is_bound: matches!(cluster.bindings(id), Lookup::Found([_, ..])),
+        constraints: Vec::new(),
+    };
+    let of_template = |(template, constraints): (Template, Vec<String>)| Candidate {
+        name: template.name,
+        role: Role::Template(template),
+        is_bound: !constraints.is_empty(),
+        constraints,
+    };
+    let standalone = |name| Candidate { name, role: Role::Standalone, is_bound: true, constraints: Vec::new() };
+    (cluster.policies().map(of_policy))
+        .chain(rego::templates(policies, cluster).into_iter().map(of_template))
+        .chain(rego::rules(policies).into_iter().chain([pod_security::NAME]).map(standalone))
+        .collect()
+}
