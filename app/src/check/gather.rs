@@ -17,7 +17,7 @@ use crate::offline::{CRD, ClusterState, PLUGIN_KINDS, RBAC_KINDS, mutation, rego
 const DISGUISES: [&str; 6] = ["\\x", "\\u", "\\U", "\\\n", "\\\r", "binary"];
 
 /// Why objects could not become state, by file, line and name. The second pass reports each in its place.
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub(super) struct Refusals(HashMap<(String, usize, String), String>);
 
 impl Refusals {
@@ -30,34 +30,24 @@ fn key(document: &Document) -> (String, usize, String) {
     (document.file.name.clone(), document.line, document.name().into())
 }
 
-/// Adds the old objects and then the input's, so that the state is what the cluster would end up with.
+/// Adds the old objects and then the input's, so that the state is what the cluster would end up with. `see` is
+/// shown each of the latter.
 pub(super) fn gather(
     policies: &PolicySet,
     old: &[OldObject],
     sources: &Sources,
     namespace: Option<&str>,
     state: &mut ClusterState,
+    mut see: impl FnMut(&Document),
 ) -> Result<Refusals, Failure> {
     let kinds = state_kinds(policies);
     let mut refusals = Refusals::default();
-    let mut add = |mut document: Document, state: &mut ClusterState| {
-        if let Some(namespace) = namespace
-            && document.namespace().is_empty()
-            && kind_of(&document, state).is_some_and(|kind| kind.namespaced)
-            && let Some(Value::Object(metadata)) = document.value.get_mut("metadata")
-        {
-            metadata.insert("namespace".into(), namespace.into());
-        }
-        if let Err(cause) = state.add(&document) {
-            refusals.0.insert(key(&document), cause.to_string());
-        }
-    };
     // A custom resource waits for its CRD, which may come later.
     let mut custom = Vec::new();
     let mut take = |documents| {
         for document in documents {
             match kind_of(&document, state).is_some_and(|kind| kind.origin == Origin::BuiltIn) {
-                true => add(document, state),
+                true => add(document, namespace, state, &mut refusals),
                 false => custom.push(document),
             }
         }
@@ -69,9 +59,26 @@ pub(super) fn gather(
     for old in old.iter().filter(|old| is_state(old.kind.as_str())) {
         take(Vec::from_iter(old.deferred.document()))?;
     }
-    search(sources, kinds.as_deref(), take)?;
-    custom.into_iter().for_each(|document| add(document, state));
+    search(sources, kinds.as_deref(), |documents| {
+        documents.iter().for_each(&mut see);
+        take(documents)
+    })?;
+    custom.into_iter().for_each(|document| add(document, namespace, state, &mut refusals));
     Ok(refusals)
+}
+
+/// `namespace` is that of an object that names none.
+pub(super) fn add(mut document: Document, namespace: Option<&str>, state: &mut ClusterState, refusals: &mut Refusals) {
+    if let Some(namespace) = namespace
+        && document.namespace().is_empty()
+        && kind_of(&document, state).is_some_and(|kind| kind.namespaced)
+        && let Some(Value::Object(metadata)) = document.value.get_mut("metadata")
+    {
+        metadata.insert("namespace".into(), namespace.into());
+    }
+    if let Err(cause) = state.add(&document) {
+        refusals.0.insert(key(&document), cause.to_string());
+    }
 }
 
 /// The Namespaces among the old objects and the input, and whether each has a label of Pod Security.
@@ -91,7 +98,7 @@ pub(super) fn namespaces(old: &[OldObject], sources: &Sources) -> Result<HashMap
 }
 
 /// Hands `take` the input's objects of these kinds, or of any, in their order.
-fn search(
+pub(super) fn search(
     sources: &Sources,
     kinds: Option<&[&str]>,
     take: impl FnMut(Vec<Document>) -> Result<(), Failure>,
@@ -113,7 +120,7 @@ fn kind_of<'s>(document: &Document, state: &'s ClusterState) -> Option<&'s Kind>
 }
 
 /// `None` if Rego may look up any kind.
-fn state_kinds(policies: &PolicySet) -> Option<Vec<&'static str>> {
+pub(super) fn state_kinds(policies: &PolicySet) -> Option<Vec<&'static str>> {
     let all = Vec::from_iter(policies.program().policies.iter().copied().chain(mutation::policies(policies)));
     let mut kinds = vec![CRD, "Namespace", "ValidatingAdmissionPolicyBinding"];
     kinds.extend(PLUGIN_KINDS);

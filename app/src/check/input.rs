@@ -2,12 +2,17 @@
 
 use super::Arguments;
 use super::old::{self, OldObject};
+use super::render::{self, Rendering};
 use super::sources::{Found, Sources};
 use crate::failure::Failure;
 use crate::report::Rendered;
+use crate::report::record::Record;
 
 pub(super) struct Input {
     pub(super) sources: Sources,
+    pub(super) renderings: Vec<Rendering>,
+    /// An error for each overlay or chart that was not rendered.
+    pub(super) unrendered: Vec<Record>,
     pub(super) old: Vec<OldObject>,
 }
 
@@ -15,8 +20,9 @@ impl Input {
     /// Also gives what the report must say of files that were left out.
     pub(super) fn open(arguments: &Arguments) -> Result<(Self, Rendered), Failure> {
         let old = old::read(&arguments.old)?;
-        let found = Found::under(&arguments.paths, &arguments.sources)?;
+        let mut found = Found::under(&arguments.paths, &arguments.sources)?;
+        let (renderings, unrendered) = render::expand(&mut found, &arguments.paths, &arguments.render)?;
         let sources = Sources::new(found.entries);
-        Ok((Input { sources, old }, found.said))
+        Ok((Input { sources, renderings, unrendered, old }, found.said))
     }
 }

@@ -13,6 +13,7 @@ use super::assumptions::cluster::{Given, Observed};
 use super::gather::Refusals;
 use super::locate::{self, line};
 use super::old::OldObjects;
+use super::render::Rendering;
 use super::sources::Item;
 use crate::offline::lookups::Lookups;
 use crate::offline::pipeline::{Manifest, Pipeline, Prepared};
@@ -31,11 +32,13 @@ pub(super) struct Judge<'a> {
     pub(super) pipeline: Pipeline<'a>,
     /// That of a user with no rights, to tell whether the user matters.
     pub(super) ordinary: OnceLock<Pipeline<'a>>,
-    pub(super) old_objects: OldObjects<'a>,
+    pub(super) old_objects: &'a OldObjects<'a>,
+    /// The overlay or chart whose objects these are.
+    pub(super) rendering: Option<&'a Rendering>,
 
     pub(super) refusals: Refusals,
-    pub(super) given: Given,
-    pub(super) lookups: HashMap<&'static str, Lookups>,
+    pub(super) given: &'a Given,
+    pub(super) lookups: &'a HashMap<&'static str, Lookups>,
     pub(super) stored_secrets: Arc<[String]>,
 }
 
@@ -66,7 +69,12 @@ impl Judge<'_> {
             let is_suite =
                 gator::is_suite(document) || (document.api_version(), document.kind()) == (SUITE_VERSION, "Suite");
             if !is_suite && !document.configures_celadmit() {
-                self.document(document, scratch, report);
+                self.document(document, scratch, &mut |mut record| {
+                    if let Some(rendering) = self.rendering {
+                        rendering.relocate(&mut record, document);
+                    }
+                    report(record);
+                });
             }
         }
         errors.map(Record::unreadable).for_each(report);

@@ -13,6 +13,7 @@ mod old;
 mod parallel;
 mod passes;
 mod prepare;
+mod render;
 mod sources;
 mod validation;
 mod workloads;
@@ -40,6 +41,8 @@ pub(crate) struct Arguments {
     paths: Vec<PathBuf>,
     #[command(flatten)]
     sources: sources::Arguments,
+    #[command(flatten)]
+    render: render::Arguments,
     /// How to print the results
     #[arg(long, value_enum, default_value = "text")]
     format: Format,

@@ -1,5 +1,6 @@
 //! Takes the input through both passes with one set of policies, and hands the records to whoever wants them.
 
+use std::iter;
 use std::sync::OnceLock;
 
 use celadmit::PolicySet;
@@ -9,6 +10,7 @@ use super::gather::{self, Refusals};
 use super::input::Input;
 use super::judge::Judge;
 use super::old::OldObjects;
+use super::render::scopes::Scopes;
 use super::{Arguments, parallel};
 use crate::failure::Failure;
 use crate::offline::ClusterState;
@@ -16,7 +18,7 @@ use crate::offline::lookups::Lookups;
 use crate::offline::pipeline::Pipeline;
 use crate::offline::submission::user_info;
 use crate::report::decision::Detail;
-use crate::report::record::Record;
+use crate::report::record::{Finding, Record};
 use crate::report::{Rendered, secrets};
 
 pub(super) struct Passes<'a> {
@@ -35,50 +37,80 @@ impl Passes<'_> {
     /// The result says which policies did not run.
     pub(super) fn run<B: Default + Send>(
         self,
-        Input { sources, old, .. }: &Input,
+        Input { sources, renderings, unrendered, old, .. }: &Input,
         add: impl Fn(&mut B, Record) + Sync,
-        take: impl FnMut(B) -> Result<(), Failure>,
+        mut take: impl FnMut(B) -> Result<(), Failure>,
     ) -> Result<Rendered, Failure> {
         let Passes { policies, compared, arguments, detail, mut state } = self;
         let params = arguments.choice.given_params(policies, &state);
         let namespace = arguments.namespace.as_deref();
         let mut given = Given { kinds: state.kinds.clone(), ..Given::default() };
         let mut refusals = Refusals::default();
+        let mut scopes = Scopes::default();
         if arguments.isolated {
             given.set_aside = gather::namespaces(old, sources)?;
+            for rendering in renderings {
+                given.set_aside.extend(gather::namespaces(&[], &rendering.sources())?);
+            }
         } else {
             given.kinds.extend(old.iter().map(|old| old.kind.clone()));
-            refusals = gather::gather(policies, old, sources, namespace, &mut state)?;
+            scopes = Scopes::read(policies, renderings, namespace, &mut state)?;
+            refusals = gather::gather(policies, old, sources, namespace, &mut state, |own| scopes.see_plain(own))?;
+            scopes.share(&mut state, &mut refusals);
         }
-        let choice = arguments.choice.apply(policies, compared, &params, &mut state)?;
         let user = user_info(arguments.user.as_deref(), &arguments.groups);
-        let judge = Judge {
-            policies,
-            arguments,
-            detail,
-            state: &state,
-            pipeline: Pipeline::new(&state, user, arguments.validates()),
-            ordinary: OnceLock::new(),
-            old_objects: OldObjects::new(old, &state.schemas, namespace),
-            refusals,
-            given,
-            lookups: Lookups::by_policy(policies),
-            stored_secrets: secrets::values(state.secrets.iter()).into(),
-        };
-        parallel::in_order(
-            sources.batches(),
-            |batch, scratch| {
-                let mut results = B::default();
-                for item in batch {
-                    judge.item(item, scratch, &mut |mut record| {
-                        arguments.fail_on.mark(&mut record);
-                        add(&mut results, record);
-                    });
-                }
-                results
-            },
-            take,
-        )?;
+        let (schemas, lookups) = (state.schemas.clone(), Lookups::by_policy(policies));
+        let old_objects = OldObjects::new(old, &schemas, namespace);
+        let mut choice = Rendered::default();
+        // The plain files come first, and then each overlay or chart, with cluster state of its own.
+        let positions = iter::once(None).chain((0..renderings.len()).map(Some));
+        for (position, (mut state, mut refusals)) in
+            positions.zip(iter::repeat_n((state, refusals), 1 + renderings.len()))
+        {
+            let doubts = scopes.complete(position, &mut state, &mut refusals);
+            choice = arguments.choice.apply(policies, compared, &params, &mut state)?;
+            let rendering = position.map(|position| &renderings[position]);
+            let rendered = rendering.map(|rendering| rendering.sources());
+            let judge = Judge {
+                policies,
+                arguments,
+                detail: detail.clone(),
+                state: &state,
+                pipeline: Pipeline::new(&state, user.clone(), arguments.validates()),
+                ordinary: OnceLock::new(),
+                old_objects: &old_objects,
+                rendering,
+                refusals,
+                given: &given,
+                lookups: &lookups,
+                stored_secrets: secrets::values(state.secrets.iter()).into(),
+            };
+            parallel::in_order(
+                rendered.as_ref().unwrap_or(sources).batches(),
+                |batch, scratch| {
+                    let (mut results, mut doubts) = (B::default(), doubts.iter().cloned());
+                    for item in batch {
+                        judge.item(item, scratch, &mut |mut record| {
+                            if let Some(rendering) = rendering {
+                                rendering.relocate_unread(&mut record);
+                            }
+                            record.notes.extend(&mut doubts);
+                            arguments.fail_on.mark(&mut record);
+                            add(&mut results, record);
+                        });
+                    }
+                    results
+                },
+                &mut take,
+            )?;
+        }
+        let mut errors = B::default();
+        for Record { file, line, findings, rendered_from, .. } in unrendered {
+            let findings = findings.iter().map(|own| Finding::error(own.line, own.message.clone())).collect();
+            let (file, rendered_from) = (file.clone(), rendered_from.clone());
+            add(&mut errors, Record { file, line: *line, findings, rendered_from, ..Record::default() });
+        }
+        take(errors)?;
         Ok(choice)
     }
 }

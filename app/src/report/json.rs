@@ -19,6 +19,7 @@ pub(super) fn record(record: &Record, out: &mut String) {
     };
     member("file", &record.file.as_str().into());
     member("line", &record.line.into());
+    record.rendered_from.iter().for_each(|root| member("renderedFrom", &root.as_str().into()));
     if let Some(subject) = &record.subject {
         member("apiVersion", &subject.api_version.as_str().into());
         member("kind", &subject.kind.as_str().into());
@@ -29,9 +30,15 @@ pub(super) fn record(record: &Record, out: &mut String) {
     let [mut violations, mut unknown, mut duplicate, mut errors]: [Vec<Value>; 4] = Default::default();
     let [mut causes, mut warnings, mut ignored]: [Vec<Value>; 3] = Default::default();
     for finding in &record.findings {
+        let with_file = |mut entry: Value| {
+            if record.file_of(finding) != record.file {
+                entry["file"] = record.file_of(finding).into();
+            }
+            entry
+        };
         let with_writer = |mut entry: Value| {
             record.writer(finding).into_iter().for_each(|policy| entry["setBy"] = policy.into());
-            entry
+            with_file(entry)
         };
         match &finding.cause {
             Cause::Violation(violated) => violations.push(with_writer(json!({
@@ -51,15 +58,17 @@ pub(super) fn record(record: &Record, out: &mut String) {
                 "message": finding.message,
                 "expression": violated.expression,
             })),
-            Cause::UnknownField { field, .. } => unknown.push(json!({"field": field, "line": finding.line})),
-            Cause::DuplicateField { field, .. } => duplicate.push(json!({"field": field, "line": finding.line})),
+            Cause::UnknownField { field, .. } => unknown.push(with_file(json!({"field": field, "line": finding.line}))),
+            Cause::DuplicateField { field, .. } => {
+                duplicate.push(with_file(json!({"field": field, "line": finding.line})))
+            }
             Cause::Invalid { field, reason, detail } => {
                 let cause = json!({"field": field, "reason": reason, "message": detail, "line": finding.line});
                 causes.push(with_writer(cause));
             }
-            Cause::Tolerated => warnings.push(json!({"message": finding.message, "line": finding.line})),
+            Cause::Tolerated => warnings.push(with_file(json!({"message": finding.message, "line": finding.line}))),
             Cause::Assumption | Cause::NotEvaluated => {}
-            Cause::Error => errors.push(json!({"message": finding.message, "line": finding.line})),
+            Cause::Error => errors.push(with_file(json!({"message": finding.message, "line": finding.line}))),
         }
     }
     member("passed", &(record.verdict.is_some() && !record.fails()).into());

@@ -22,7 +22,8 @@ pub(super) fn opening(tally: &Tally) -> String {
 }
 
 pub(super) fn record(record: &Record, out: &mut String) {
-    let name = record.subject.as_ref().map_or_else(|| record.place(record.line), Subject::to_string);
+    let name =
+        record.subject.as_ref().map_or_else(|| record.place(record.line), Subject::to_string) + &record.rendering();
     let file = escape(&record.file);
     out.push_str(&format!(r#"    <testcase name="{}" classname="{file}" file="{file}""#, escape(&name)));
     out.extend(record.line.map(|line| format!(r#" line="{line}""#)));

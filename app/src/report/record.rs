@@ -25,6 +25,10 @@ pub(crate) struct Record {
     pub(crate) findings: Vec<Finding>,
     /// By position in `findings`, the mutating policy that wrote the field at fault.
     pub(crate) writers: BTreeMap<usize, &'static str>,
+    /// By position in `findings`, the file of each that is not in `file`, as when a patch sets the field.
+    pub(crate) files: BTreeMap<usize, String>,
+    /// The overlay or chart that gave the object.
+    pub(crate) rendered_from: Option<String>,
     pub(crate) assumptions: Vec<Assumption>,
     /// What its CRD asks for and validation left out.
     pub(crate) unevaluated: Option<Unevaluated>,
@@ -139,6 +143,16 @@ impl Record {
         self.writers.get(&self.findings.element_offset(finding)?).copied()
     }
 
+    /// The file that holds the line of one of its findings.
+    pub(crate) fn file_of(&self, finding: &Finding) -> &str {
+        self.findings.element_offset(finding).and_then(|position| self.files.get(&position)).unwrap_or(&self.file)
+    }
+
+    /// ` (rendered from overlays/prod)`, or nothing.
+    pub(crate) fn rendering(&self) -> String {
+        self.rendered_from.as_ref().map(|root| format!(" (rendered from {root})")).unwrap_or_default()
+    }
+
     /// `at spec.hostPID, set by POLICY`, or as much of that as the message lacks.
     pub(crate) fn fields(&self, finding: &Finding) -> Option<String> {
         let writer = self.writer(finding).map(|policy| format!("set by the mutating policy {policy}"));
@@ -168,16 +182,24 @@ impl Record {
             message: match self.fields(finding) {
                 Some(fields) => format!("{} ({fields})", self.sentence(finding).trim_end()),
                 None => self.sentence(finding),
-            },
-            file: Some(self.file.as_str()).filter(|file| !file.is_empty()),
+            } + &self.rendering(),
+            file: Some(self.file_of(finding)).filter(|file| !file.is_empty()),
             line: finding.line,
             column: None,
         })
     }
 
     pub(crate) fn place(&self, line: Option<usize>) -> String {
-        line.map_or_else(|| self.file.clone(), |line| format!("{}:{line}", self.file))
+        place(&self.file, line)
     }
+
+    pub(crate) fn place_of(&self, finding: &Finding) -> String {
+        place(self.file_of(finding), finding.line)
+    }
+}
+
+fn place(file: &str, line: Option<usize>) -> String {
+    line.map_or_else(|| file.into(), |line| format!("{file}:{line}"))
 }
 
 impl Finding {

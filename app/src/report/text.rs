@@ -32,7 +32,7 @@ pub(super) fn record(record: &Record, colour: bool, out: &mut String) {
     let (Some(verdict), Some(subject)) = (&record.verdict, &record.subject) else { return };
     if verdict.explanation.is_some() || verdict.object.is_some() {
         paint(if record.fails() { ("failed", RED) } else { ("passed", GREEN) }, colour, out);
-        line(&format!(": {}: {} {subject}", record.place(record.line), verdict.operation), out);
+        line(&format!(": {}: {} {subject}{}", record.place(record.line), verdict.operation, record.rendering()), out);
     }
     verdict.explanation.iter().for_each(|all| explanation(all, colour, out));
     for assumption in record.assumptions.iter().filter(|_| verdict.explanation.is_some()) {
@@ -48,7 +48,15 @@ fn changed(record: &Record, changed: &Changed, colour: bool, out: &mut String) {
     let author = changed.policy.map(|name| policy(name, "binding", changed.binding.as_deref()));
     let author = author.as_deref().unwrap_or("the stock admission plugins");
     paint(("mutated", CYAN), colour, out);
-    line(&format!(": {}: {subject} [{author}]{}", record.place(record.line), pass(Some(changed.pass))), out);
+    line(
+        &format!(
+            ": {}: {subject} [{author}]{}{}",
+            record.place(record.line),
+            pass(Some(changed.pass)),
+            record.rendering()
+        ),
+        out,
+    );
     for change in &changed.changes {
         let code = match change.op {
             "add" => GREEN,
@@ -88,8 +96,8 @@ pub(super) fn finding(record: &Record, finding: &Finding, colour: bool, out: &mu
         .fields(finding)
         .map(|fields| [if fields.starts_with("at ") { " " } else { "; " }, &fields].concat())
         .unwrap_or_default();
-    let (place, sentence) = (record.place(finding.line), record.sentence(finding));
-    line(&[": ", &place, ": ", sentence.trim_end(), &source, &fields].concat(), out);
+    let (place, sentence) = (record.place_of(finding), record.sentence(finding));
+    line(&[": ", &place, ": ", sentence.trim_end(), &source, &fields, &record.rendering()].concat(), out);
 }
 
 fn policy(name: &str, binder: &str, binding: Option<&str>) -> String {
