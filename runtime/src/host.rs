@@ -60,6 +60,13 @@ pub fn undecided(kind: crate::ErrorKind, message: impl Into<String>) -> crate::E
     crate::Error::new(kind, message)
 }
 
+/// Server-side apply, for a host that has no API server to ask.
+#[cfg(all(feature = "crd", feature = "defaults"))]
+pub mod apply {
+    pub use crate::entry::apply::{Applied, Applier};
+    pub use crate::scheme::apply::{Guess, Refused};
+}
+
 /// Gatekeeper's own objects, and the ways in which its constraints are asked.
 pub mod gatekeeper {
     pub use crate::program::gatekeeper::{

@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
+use celadmit::validation;
 use celadmit::{PolicySet, Scratch};
 use celadmit_manifest::admit::Context;
 use celadmit_manifest::document::{Document, gator};
@@ -13,8 +14,10 @@ use super::assumptions::cluster::{Given, Observed};
 use super::gather::Refusals;
 use super::locate::{self, line};
 use super::old::OldObjects;
+use super::pod_policies::Unreached;
 use super::render::Rendering;
 use super::sources::Item;
+use super::workloads::Owner;
 use crate::offline::lookups::Lookups;
 use crate::offline::pipeline::{Manifest, Pipeline, Prepared};
 use crate::offline::rego::unknown_parameters;
@@ -35,6 +38,7 @@ pub(super) struct Judge<'a> {
     pub(super) old_objects: &'a OldObjects<'a>,
     /// The overlay or chart whose objects these are.
     pub(super) rendering: Option<&'a Rendering>,
+    pub(super) unreached: OnceLock<Unreached>,
 
     pub(super) refusals: Refusals,
     pub(super) given: &'a Given,
@@ -48,6 +52,8 @@ pub(super) struct Request<'r> {
     pub(super) manifest: Manifest<'r>,
     pub(super) prepared: &'r Prepared,
     pub(super) old: Option<&'r Value>,
+    /// What validation refuses for the way in which the object was sent.
+    pub(super) causes: &'r [validation::Cause],
     /// What the policies have asked of the cluster so far.
     pub(super) observed: &'r Observed<'r>,
     pub(super) censor: &'r Censor,
@@ -87,7 +93,7 @@ impl Judge<'_> {
         let censor = Censor::new(self.policies.program().policies, written).with_stored(self.stored_secrets.clone());
         let (mut record, observed) =
             (record_at(document, subject(&document.value)), Observed::new(&self.state.cluster));
-        let (prepared, old) = match self.prepare(document, written_old, &observed, scratch) {
+        let (sent, prepared, old) = match self.prepare(document, written_old, &observed, scratch) {
             Ok(prepared) => prepared,
             Err(findings) => {
                 let masked = |found: Finding| Finding { message: censor.mask(&found.message), ..found };
@@ -105,11 +111,16 @@ impl Judge<'_> {
         {
             subject.name = censor.mask(&subject.name);
         }
-        let fails = self.arguments.strict;
+        let (fails, is_applied) = (self.arguments.strict, self.arguments.apply.apply);
         let mut note =
             |field: &str, message, cause| record.findings.push(Finding { line: line(document, field), message, cause });
-        for field in &admitted.unknown_fields {
-            note(field, format!("unknown field {field:?}"), Cause::UnknownField { field: field.clone(), fails });
+        // The old object may have fields that are newer than the schemas.
+        for (field, _) in
+            admitted.unknown_fields.iter().map(|field| sent.source_of(field)).filter(|(_, is_old)| !is_old)
+        {
+            let message =
+                format!("unknown field {field:?}{}", if is_applied { ", which server-side apply refuses" } else { "" });
+            note(&field, message, Cause::UnknownField { field: field.clone(), fails: fails || is_applied });
         }
         if !self.arguments.delete {
             for (field, message) in unknown_parameters(self.policies, document) {
@@ -119,19 +130,29 @@ impl Judge<'_> {
         for field in &document.duplicate_keys {
             note(field, format!("duplicate field {field:?}"), Cause::DuplicateField { field: field.clone(), fails });
         }
-        let (manifest, old) = (Manifest::Written(document), old.as_ref());
+        let (manifest, old) = (Manifest::Written(sent.document()), old.as_ref());
         let nothing = Censor::default();
         let shown = if self.arguments.with_object { &nothing } else { &censor };
-        let request = Request { manifest, prepared: &prepared, old, observed: &observed, censor: shown };
-        record.assumptions = self.assumed_nulls(document, &request, scratch);
+        let request =
+            Request { manifest, prepared: &prepared, old, causes: &sent.causes, observed: &observed, censor: shown };
+        match is_applied {
+            true => self.note_apply(&sent, &mut record),
+            false => record.assumptions.extend(self.assumed_nulls(document, &request, scratch)),
+        }
         self.validate_and_decide(&request, scratch, &mut record);
-        locate::findings(&mut record, document, &admitted.object, |field| {
+        let source = |field: &str| {
             let (field, writer) = mutations.source_of(field);
-            (locate::in_object(document, &field), writer)
-        });
-        let pod = self.pod_of(&prepared).map(|pod| self.pod(&pod, document, (&request, &record), &censor, scratch));
+            (sent.source_of(&locate::in_object(document, &field)).0, writer)
+        };
+        locate::findings(&mut record, document, &admitted.object, source);
+        let owner =
+            Owner { document, prepared: &prepared, source: &source, censor: &censor, is_invalid: record.is_invalid() };
+        let made = self.chain(owner, &mut record, scratch);
+        if !self.arguments.pods && !self.arguments.delete {
+            self.unreached.get_or_init(|| Unreached::new(self.policies, self.state)).note(&mut record);
+        }
         self.show(prepared, &censor, &mut record);
-        [record].into_iter().chain(pod).for_each(report);
+        [record].into_iter().chain(made).for_each(report);
     }
 
     /// Adds the changes and the object, where they were asked for.

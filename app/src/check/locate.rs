@@ -88,9 +88,20 @@ pub(super) fn in_object(document: &Document, field: &str) -> String {
     field.into()
 }
 
+/// The field of an owner from which its controller takes a field of the object that it makes.
+pub(super) fn in_owner(owner: &Value, made: &Value, field: &str) -> String {
+    match made["kind"].as_str() {
+        Some("Pod") => in_workload(owner, &made["spec"]["volumes"], field),
+        _ if ["metadata.name", "metadata.namespace"].contains(&field) => field.into(),
+        Some("Job") => format!("spec.jobTemplate.{field}"),
+        _ if field.starts_with("metadata.labels") => format!("spec.template.{field}"),
+        _ => field.into(),
+    }
+}
+
 /// A field of the Pod that a workload would create is written in the template, other than the volumes that a
 /// StatefulSet puts first.
-pub(super) fn in_workload(workload: &Value, volumes: &Value, field: &str) -> String {
+fn in_workload(workload: &Value, volumes: &Value, field: &str) -> String {
     if workload["kind"] == "StatefulSet"
         && let Some((index, rest)) = field.strip_prefix("spec.volumes[").and_then(|rest| rest.split_once(']'))
         && let Some(volume) = index.parse().ok().and_then(|index: usize| volumes.get(index))
@@ -106,5 +117,5 @@ pub(super) fn in_workload(workload: &Value, volumes: &Value, field: &str) -> Str
         }
         return "spec.template.spec.volumes".into();
     }
-    format!("{}spec.template.{field}", if workload["kind"] == "CronJob" { "spec.jobTemplate." } else { "" })
+    format!("spec.template.{field}")
 }

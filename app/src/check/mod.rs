@@ -2,6 +2,7 @@
 //!
 //! The input is read twice, piece by piece: once for the objects that count as cluster state, and once to judge.
 
+mod apply;
 mod assumptions;
 mod choice;
 mod decide;
@@ -12,6 +13,7 @@ mod locate;
 mod old;
 mod parallel;
 mod passes;
+mod pod_policies;
 mod prepare;
 mod render;
 mod sources;
@@ -75,10 +77,12 @@ pub(crate) struct Arguments {
     /// A file or folder of objects that exist already; a manifest for one of them is an update (repeatable)
     #[arg(long, value_name = "PATH")]
     old: Vec<PathBuf>,
+    #[command(flatten)]
+    apply: apply::Arguments,
     /// Check deleting the objects
     #[arg(long)]
     delete: bool,
-    /// Also check the Pod that each workload would create
+    /// Also check the Pod that each workload would create, and any ReplicaSet or Job between them
     #[arg(long, conflicts_with = "delete")]
     pods: bool,
     /// Also enforce this Pod Security level in every namespace, on workloads as on Pods

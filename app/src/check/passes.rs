@@ -78,6 +78,7 @@ impl Passes<'_> {
                 state: &state,
                 pipeline: Pipeline::new(&state, user.clone(), arguments.validates()),
                 ordinary: OnceLock::new(),
+                unreached: OnceLock::new(),
                 old_objects: &old_objects,
                 rendering,
                 refusals,

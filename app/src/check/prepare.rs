@@ -5,6 +5,7 @@ use celadmit_manifest::admit::Problem;
 use celadmit_manifest::document::Document;
 use serde_json::Value;
 
+use super::apply::Sent;
 use super::assumptions::cluster::Observed;
 use super::judge::Judge;
 use super::locate::line;
@@ -12,14 +13,14 @@ use crate::offline::pipeline::{Manifest, Prepared};
 use crate::report::record::Finding;
 
 impl Judge<'_> {
-    /// The object that the request is about, and for an update the one that it replaces.
-    pub(super) fn prepare(
+    /// What is sent, the object that the request is about, and for an update the one that it replaces.
+    pub(super) fn prepare<'d>(
         &self,
-        document: &Document,
+        document: &'d Document,
         old: Option<&Document>,
         observed: &Observed<'_>,
         scratch: &mut Scratch,
-    ) -> Result<(Prepared, Option<Value>), Vec<Finding>> {
+    ) -> Result<(Sent<'d>, Prepared, Option<Value>), Vec<Finding>> {
         let here = |message| Finding::error(Some(document.line), message);
         let located = |problems: Vec<Problem>| -> Vec<Finding> {
             let finding = |problem: &Problem| Finding::error(line(document, &problem.field), problem.to_string());
@@ -44,14 +45,17 @@ impl Judge<'_> {
             let mut admitted = stored.map_or_else(|| existing(document).map_err(located), Ok)?;
             // A delete sends no object, so no field of one can be wrong.
             admitted.unknown_fields.clear();
-            return Ok((admitted.into(), None));
+            return Ok((Sent::as_written(document), admitted.into(), None));
         }
         let old = stored.map(|stored| stored.object);
         let context = self.context(old.as_ref());
-        let prepared = self.pipeline.send(Manifest::Written(document), &context, observed, scratch).map_err(located)?;
+        let sent = self.sent(document, old.as_ref()).map_err(|problem| located(vec![problem]))?;
+        let as_written = |problem: Problem| Problem::new(&sent.source_of(&problem.field).0, problem.message);
+        let prepared = (self.pipeline.send(Manifest::Written(sent.document()), &context, observed, scratch))
+            .map_err(|problems| located(problems.into_iter().map(as_written).collect()))?;
         match self.refusals.of(document) {
             Some(why) => Err(vec![here(why.clone())]),
-            None => Ok((prepared, old)),
+            None => Ok((sent, prepared, old)),
         }
     }
 }

@@ -22,7 +22,7 @@ const MAX_MASKED: usize = 64;
 impl Judge<'_> {
     /// The policies judge an invalid object too, so that one run shows all there is to mend.
     pub(super) fn validate_and_decide(&self, request: &Request<'_>, scratch: &mut Scratch, record: &mut Record) {
-        let Request { prepared: Prepared { admitted, mutations, .. }, old, censor, .. } = *request;
+        let Request { prepared: Prepared { admitted, mutations, .. }, old, causes, censor, .. } = *request;
         if !self.arguments.validates() || mutations.denial.is_some() {
             return self.decide(request, scratch, record);
         }
@@ -30,6 +30,10 @@ impl Judge<'_> {
             Ok(validation) => validation,
             Err(error) => return record.findings.push(Finding::error(record.line, censor.mask(&error.to_string()))),
         };
+        if !causes.is_empty() {
+            let name = admitted.object["metadata"]["name"].as_str().unwrap_or_default();
+            report = Report::new(&admitted.group, &admitted.kind, name, [causes, report.causes()].concat());
+        }
         if censor.hides_values() && !report.causes().is_empty() {
             report = masked(&report, admitted, censor);
         }

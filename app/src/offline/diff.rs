@@ -1,15 +1,10 @@
 //! The difference between two objects, for people. A list's items are paired by what they are, not by where they stand,
 //! so a container that is put first shows as one new item.
 
-use std::collections::{HashMap, VecDeque};
-use std::hash::Hash;
-
 use serde_json::Value;
 
+use super::pairing::keyed_origins;
 use super::path::{Path, Step};
-
-/// The fields that tell the items of Kubernetes' lists apart. The first that an item has counts.
-const ITEM_KEYS: [&str; 8] = ["mountPath", "name", "containerPort", "port", "key", "type", "ip", "topologyKey"];
 
 #[derive(Debug, Default)]
 pub(crate) struct Diff {
@@ -97,15 +92,13 @@ impl Walk {
     }
 
     fn compare_lists(&mut self, before: &[Value], after: &[Value]) {
-        let mut pairs = Pairs { before, after, sources: vec![None; after.len()], is_kept: vec![false; before.len()] };
-        pairs.pair_by(|_, item| Some(item));
-        pairs.pair_by(|_, item| key_of(item));
-        pairs.pair_by(|index, item| key_of(item).is_none().then_some(index));
-        for (index, item) in before.iter().enumerate().filter(|(index, _)| !pairs.is_kept[*index]) {
+        let (sources, mut is_kept) = (keyed_origins(before, after), vec![false; before.len()]);
+        sources.iter().flatten().for_each(|&source| is_kept[source] = true);
+        for (index, item) in before.iter().enumerate().filter(|(index, _)| !is_kept[*index]) {
             self.note(Step::Index(index), Edit::Remove(item.clone()));
         }
         let mut furthest = 0;
-        for (index, (item, source)) in after.iter().zip(pairs.sources).enumerate() {
+        for (index, (item, source)) in after.iter().zip(sources).enumerate() {
             let Some(source) = source else {
                 self.note(Step::Index(index), Edit::Add(item.clone()));
                 continue;
@@ -135,37 +128,6 @@ impl Walk {
 
 fn child(path: &Path, step: Step) -> Path {
     Path(path.0.iter().cloned().chain([step]).collect())
-}
-
-fn key_of(item: &Value) -> Option<(&'static str, &Value)> {
-    ITEM_KEYS.iter().find_map(|key| Some((*key, item.get(key)?)))
-}
-
-/// Which item of `before` each of `after` is.
-struct Pairs<'v> {
-    before: &'v [Value],
-    after: &'v [Value],
-    sources: Vec<Option<usize>>,
-    is_kept: Vec<bool>,
-}
-
-impl<'v> Pairs<'v> {
-    /// Pairs, in order, the items that are left and have the same key.
-    fn pair_by<K: Hash + Eq>(&mut self, key: impl Fn(usize, &'v Value) -> Option<K>) {
-        let mut waiting: HashMap<K, VecDeque<usize>> = HashMap::new();
-        for (index, item) in self.before.iter().enumerate().filter(|(index, _)| !self.is_kept[*index]) {
-            if let Some(key) = key(index, item) {
-                waiting.entry(key).or_default().push_back(index);
-            }
-        }
-        for (index, item) in self.after.iter().enumerate() {
-            if self.sources[index].is_none()
-                && let Some(source) = key(index, item).and_then(|key| waiting.get_mut(&key)?.pop_front())
-            {
-                (self.sources[index], self.is_kept[source]) = (Some(source), true);
-            }
-        }
-    }
 }
 
 #[cfg(test)]

@@ -5,6 +5,9 @@ use std::collections::HashMap;
 use celadmit::PolicySet;
 use celadmit::host::{Policy, Reads};
 
+/// The groups and kinds that one constraint matches.
+pub(crate) type Kinds<'c> = &'c [(&'c [&'c str], &'c [&'c str])];
+
 pub(crate) struct Lookups {
     /// Whether it reads more of its Namespace than the name.
     pub(crate) namespace: bool,

@@ -7,6 +7,7 @@ pub(crate) mod lookups;
 // Without the feature, nothing makes the data that it declares.
 #[cfg_attr(not(feature = "mutation"), expect(dead_code))]
 pub(crate) mod mutation;
+pub(crate) mod pairing;
 pub(crate) mod path;
 pub(crate) mod pipeline;
 #[cfg_attr(not(feature = "rego"), path = "without_rego.rs")]
@@ -20,6 +21,7 @@ use std::sync::Arc;
 
 use celadmit::host::gatekeeper::{CONSTRAINTS, ReviewOptions};
 use celadmit::host::{PolicyName, normalized};
+use celadmit::validation::Definition;
 use celadmit::{Cluster, Evaluator, MemoryCluster, PolicySet};
 use celadmit_manifest::admit::{Admitted, Admitter, Context, Problem};
 use celadmit_manifest::document::Document;
@@ -103,6 +105,11 @@ impl ClusterState {
             self.for_plugins.push(stored);
         }
         Ok(for_policies || for_plugins || is_crd(document))
+    }
+
+    /// The CRD of a kind, if it has one that can be read.
+    pub(crate) fn definition(&self, group: &str, kind: &str) -> Option<&Definition> {
+        self.definitions.find(group, kind)?.definition.as_ref().ok()
     }
 
     fn lacks_template(&self, document: &Document) -> bool {

@@ -4,10 +4,14 @@ use celadmit::host::Reads;
 use celadmit::{MemoryCluster, PolicySet};
 use celadmit_manifest::document::Document;
 
-use super::lookups::Lookups;
+use super::lookups::{Kinds, Lookups};
 use super::template::Template;
 
 pub(crate) fn unknown_parameters(_: &PolicySet, _: &Document) -> Vec<(String, String)> {
+    Vec::new()
+}
+
+pub(crate) fn constrained_kinds(_: &MemoryCluster) -> Vec<Kinds<'_>> {
     Vec::new()
 }
 

@@ -17,6 +17,11 @@ pub(crate) enum Topic {
     Rbac,
     Inventory,
     Crd,
+    NoManagedFields,
+    LastApplied,
+    FirstApply,
+    AppliedVersion,
+    ListTypes,
 }
 
 /// One thing that one object's verdict rests on.
@@ -39,6 +44,11 @@ impl Topic {
             Topic::Rbac => "rbac",
             Topic::Inventory => "inventory",
             Topic::Crd => "crd",
+            Topic::NoManagedFields
+            | Topic::LastApplied
+            | Topic::FirstApply
+            | Topic::AppliedVersion
+            | Topic::ListTypes => "apply",
         }
     }
 
@@ -70,6 +80,26 @@ impl Topic {
             Topic::Inventory => format!(
                 "{causes} looks up objects of kind {names}, and the cluster was assumed to hold none yet; \
                  give those that it holds with --cluster"
+            ),
+            Topic::NoManagedFields => format!(
+                "the old {names} came with no managedFields, so each field that the manifest leaves out was kept, though a \
+                 cluster removes those that were applied before; use `kubectl get --show-managed-fields` for --old"
+            ),
+            Topic::LastApplied => format!(
+                "the old {names} came with no managedFields, so the fields that the manifest leaves out were removed if \
+                 kubectl's last-applied annotation has them, and else kept; use `kubectl get --show-managed-fields` for --old"
+            ),
+            Topic::FirstApply => format!(
+                "the old {names} had not been applied by {causes}, so each field that the manifest leaves out was kept, \
+                 as in a first apply; check --field-manager, or leave out --apply if the object is replaced"
+            ),
+            Topic::AppliedVersion => format!(
+                "the old {names} had been applied in another version, so a field that the manifest leaves out was \
+                 removed only if it has the same path in both"
+            ),
+            Topic::ListTypes => format!(
+                "no schema is known for {names}, so each list of the manifest replaced the old one as a whole; \
+                 give the CRD with --cluster"
             ),
             Topic::Crd => format!(
                 "the CRD {names} was assumed to be installed, though it has errors ({causes}); `celadmit lint` lists them"

@@ -46,7 +46,7 @@ pub(crate) struct Subject {
     pub(crate) kind: String,
     pub(crate) namespace: String,
     pub(crate) name: String,
-    /// For a Pod that stands in no file, the workload that would create it.
+    /// For a Pod, ReplicaSet or Job that stands in no file, the workload that would create it.
     pub(crate) workload: Option<String>,
 }
 

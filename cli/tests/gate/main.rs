@@ -2,6 +2,8 @@
 //! `KUBEBUILDER_ASSETS`.
 #![cfg(test)]
 
+mod apply;
 mod config;
 mod output;
 mod repository;
+mod workloads;

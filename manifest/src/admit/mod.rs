@@ -4,6 +4,7 @@
 
 mod decode;
 mod edit;
+mod intermediate;
 mod json;
 mod mismatch;
 mod problem;
@@ -22,6 +23,7 @@ use serde::Serialize;
 use serde_json::{Value, json};
 
 use self::edit::text;
+pub use self::intermediate::intermediate_of;
 pub use self::problem::{Problem, Problems};
 #[doc(hidden)]
 pub use self::stages::{Received, Refusal};

@@ -6,6 +6,9 @@ use serde_json::{Value, json};
 
 use super::edit::{copy, fill, items, items_mut, push, set, text, within};
 
+/// When a CronJob is taken to run, in minutes since 1970. That ends the name of its Job.
+pub(super) const SCHEDULED_MINUTE: u32 = 30_000_000;
+
 /// The manifest of the first Pod that a workload would create, to be [admitted](super::Admitter::admit_value) in turn.
 /// `None` for a kind that creates no pods.
 ///
@@ -13,13 +16,12 @@ use super::edit::{copy, fill, items, items_mut, push, set, text, within};
 /// generated names have the right form, but not the values that a cluster would choose.
 pub fn pod_of(workload: &Value) -> Option<Value> {
     let (api_version, kind) = (text(&workload["apiVersion"]), text(&workload["kind"]));
-    let [namespace, name, generated] =
-        ["namespace", "name", "generateName"].map(|key| text(&workload["metadata"][key]));
-    let seed = stand_in::seed([kind, namespace, name, generated]);
-    let hash: String = stand_in::suffix(seed).chain(stand_in::suffix(seed >> 32)).collect();
+    let (name, hash) = (text(&workload["metadata"]["name"]), template_hash(workload));
     let (spec, owner_kind, owner) = match (api_version, kind) {
         ("apps/v1", "Deployment") => (&workload["spec"], "ReplicaSet", format!("{name}-{hash}")),
-        ("batch/v1", "CronJob") => (&workload["spec"]["jobTemplate"]["spec"], "Job", format!("{name}-30000000")),
+        ("batch/v1", "CronJob") => {
+            (&workload["spec"]["jobTemplate"]["spec"], "Job", format!("{name}-{SCHEDULED_MINUTE}"))
+        }
         ("apps/v1", "ReplicaSet" | "DaemonSet" | "StatefulSet")
         | ("batch/v1", "Job")
         | ("v1", "ReplicationController") => (&workload["spec"], kind, name.to_owned()),
@@ -29,16 +31,13 @@ pub fn pod_of(workload: &Value) -> Option<Value> {
     let mut pod_spec = template["spec"].as_object()?.clone().into();
     let uid = match workload["metadata"]["uid"].as_str() {
         Some(uid) if owner_kind == kind => uid.to_owned(),
-        _ => stand_in::uid(!seed),
+        _ => stand_in::uid(!seed(workload)),
     };
     // The controllers keep a long name's prefix within the length of a name.
     let prefix = &owner[..owner.floor_char_boundary(252)];
     let mut metadata = json!({
         "generateName": format!("{}-", prefix.trim_end_matches('.')),
-        "ownerReferences": [{
-            "apiVersion": api_version, "kind": owner_kind, "name": owner, "uid": uid,
-            "controller": true, "blockOwnerDeletion": true,
-        }],
+        "ownerReferences": [controller_reference(api_version, owner_kind, &owner, &uid)],
     });
     copy(&mut metadata, "namespace", &workload["metadata"]);
     for field in ["labels", "annotations", "finalizers"] {
@@ -72,6 +71,25 @@ pub fn pod_of(workload: &Value) -> Option<Value> {
         within(&mut metadata, "labels", |labels| fill(labels, key, value));
     }
     Some(json!({"apiVersion": "v1", "kind": "Pod", "metadata": metadata, "spec": pod_spec}))
+}
+
+fn seed(workload: &Value) -> u64 {
+    let [namespace, name, generated] =
+        ["namespace", "name", "generateName"].map(|key| text(&workload["metadata"][key]));
+    stand_in::seed([text(&workload["kind"]), namespace, name, generated])
+}
+
+/// Stands in for the hash of a workload's template.
+pub(super) fn template_hash(workload: &Value) -> String {
+    let seed = seed(workload);
+    stand_in::suffix(seed).chain(stand_in::suffix(seed >> 32)).collect()
+}
+
+pub(super) fn controller_reference(api_version: &str, kind: &str, name: &str, uid: &str) -> Value {
+    json!({
+        "apiVersion": api_version, "kind": kind, "name": name, "uid": uid,
+        "controller": true, "blockOwnerDeletion": true,
+    })
 }
 
 fn tolerate_node_conditions(spec: &mut Value) {

@@ -85,7 +85,7 @@ impl Definition {
         Ok(Definition(Arc::new(cell)))
     }
 
-    fn crd(&self) -> &Crd<'_> {
+    pub(super) fn crd(&self) -> &Crd<'_> {
         self.0.borrow_dependent()
     }
 

@@ -4,6 +4,8 @@
 
 #[cfg(feature = "admit")]
 mod admit;
+#[cfg(all(feature = "crd", feature = "defaults"))]
+pub(crate) mod apply;
 #[cfg(feature = "crd")]
 mod crd;
 mod decision;

@@ -3,6 +3,8 @@
 //!
 //! It imports from `values`, `decoding`, `languages` and `program`.
 
+#[cfg(feature = "crd")]
+pub(crate) mod apply;
 pub mod conversion;
 mod decode;
 pub mod defaults;

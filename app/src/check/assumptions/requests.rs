@@ -44,10 +44,14 @@ impl Judge<'_> {
         };
         let Some(applied) = without(&mut drops_all, scratch) else { return Vec::new() };
         let violations = |prepared: &Prepared, scratch: &mut Scratch| {
-            let pod = (self.pod_of(prepared))
-                .and_then(|pod| self.pipeline.send(Manifest::Made(&pod), &self.context(None), cluster, scratch).ok());
             let mut findings = self.violations(prepared, old, user, censor, scratch);
-            findings.extend(pod.iter().flat_map(|pod| self.violations(pod, None, user, censor, scratch)));
+            let mut next = self.made_by(prepared);
+            while let Some(made) = next.take()
+                && let Ok(made) = self.pipeline.send(Manifest::Made(&made), &self.context(None), cluster, scratch)
+            {
+                findings.extend(self.violations(&made, None, user, censor, scratch));
+                next = self.made_by(&made);
+            }
             (prepared.mutations.denial.is_some() || self.is_valid(&prepared.admitted, old), findings)
         };
         let (is_valid, kept) = violations(prepared, scratch);

@@ -11,6 +11,7 @@ use celadmit_manifest::document::Document;
 
 pub(crate) use self::reads::{lookups, object_reads, reads_secrets, state_kinds};
 use super::group;
+use super::lookups::Kinds;
 use super::template::Template;
 
 /// Each parameter of a constraint that its template's schema lacks: its path, and a warning.
@@ -19,6 +20,10 @@ pub(crate) fn unknown_parameters(policies: &PolicySet, document: &Document) -> V
     let Some((_, template)) = found.filter(|_| group(document) == CONSTRAINTS) else { return Vec::new() };
     let warning = |Problem { field, .. }| (field.clone(), format!("the schema of {} has no `{field}`", template.kind));
     template.check(&document.value, None).into_iter().flat_map(|found| found.unknown_parameters).map(warning).collect()
+}
+
+pub(crate) fn constrained_kinds(cluster: &MemoryCluster) -> Vec<Kinds<'_>> {
+    cluster.rego().into_iter().flat_map(|data| data.constraints()).map(|(_, own)| own.criteria.kinds).collect()
 }
 
 /// Each slip in a constraint, such as a misspelt scope: its path, and a warning.

@@ -1,7 +1,6 @@
 //! Checks and edits written in Rust, for what CEL cannot do.
 
 mod footprint;
-mod pairing;
 mod patch;
 mod request;
 mod review;

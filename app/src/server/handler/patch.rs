@@ -7,7 +7,7 @@ use serde::Serialize;
 use serde::de::DeserializeOwned;
 use serde_json::{Map, Value, json};
 
-use super::pairing;
+use crate::offline::pairing;
 
 pub(super) fn written(object: &impl Serialize) -> Result<Value, String> {
     serde_json::to_value(object).map_err(|error| format!("the object cannot be written: {error}"))
@@ -64,10 +64,29 @@ fn members(
     }
 }
 
+/// For each element of a struct's list, its place in the list that it was read from. They differ for a set.
+fn as_read(raw: &[Value], read: &[Value]) -> Vec<Option<usize>> {
+    match raw.len() == read.len() && raw.iter().zip(read).all(|(raw, read)| agree(raw, read)) {
+        true => (0..raw.len()).map(Some).collect(),
+        false => pairing::origins(raw, read),
+    }
+}
+
+/// Whether they are equal in what both have.
+fn agree(raw: &Value, read: &Value) -> bool {
+    match (raw, read) {
+        (Value::Object(raw), Value::Object(read)) => {
+            read.iter().all(|(key, read)| raw.get(key).is_none_or(|raw| agree(raw, read)))
+        }
+        (Value::Array(raw), Value::Array(read)) => raw.iter().zip(read).all(|(raw, read)| agree(raw, read)),
+        _ => raw.is_null() || raw == read,
+    }
+}
+
 /// Removes, moves and adds whole elements, so that each takes its unknown fields along.
 fn elements(path: &str, raw: &[Value], before: &[Value], after: &[Value], patch: &mut Vec<Value>) {
     let inside = |index| format!("{path}/{index}");
-    let read_from = pairing::as_read(raw, before);
+    let read_from = as_read(raw, before);
     // For each element of `after`: its place in `raw`, and what it was there and in `before`.
     let trace = |earlier| {
         let place = (*read_from.get(earlier?)?)?;

@@ -6,7 +6,7 @@ use crate::engines::mutation::initializer::NIL_SLICE;
 use crate::engines::mutation::initializer::type_of;
 use crate::scheme::Quantity;
 use crate::values::go_quote::Quoted;
-use crate::values::{Entry, GoFloat, GoValue, Opaque, Value, key_order};
+use crate::values::{Entry, GoValue, Opaque, Value, key_order};
 
 /// Go's `%v`.
 pub(super) struct Plain<'v, 'a>(pub &'v Value<'a>);
@@ -79,26 +79,6 @@ impl Source<'_, '_> {
                 GoValue(member).fmt(out)
             }
             _ => Source(member).fmt(out),
-        }
-    }
-}
-
-/// A value as it stands in the key of a list's item.
-pub(super) struct InKey<'v, 'a>(pub &'v Value<'a>);
-
-impl Display for InKey<'_, '_> {
-    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
-        match *self.0 {
-            Value::Null => out.write_str("null"),
-            Value::Bool(truth) => truth.fmt(out),
-            Value::Int(number) => number.fmt(out),
-            Value::Double(number) => GoFloat(number).fmt(out),
-            Value::Str(text, _) => Quoted(text).fmt(out),
-            Value::List(items) => joined(out, ["[", ",", "]"], items, |out, item| InKey(item).fmt(out)),
-            Value::Map(map) => {
-                map.entries().iter().try_for_each(|(key, item)| write!(out, "{}={}", GoValue(key), InKey(item)))
-            }
-            _ => out.write_str("{{undefined}}"),
         }
     }
 }

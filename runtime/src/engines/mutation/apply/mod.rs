@@ -2,8 +2,6 @@
 
 mod atomics;
 mod go_value;
-mod keys;
-mod merge;
 #[cfg(test)]
 mod tests;
 mod typing;
@@ -12,6 +10,7 @@ use super::initializer::{as_object, check_size, check_type_names, to_go};
 use super::origins::Origins;
 use crate::languages::context::Context;
 use crate::scheme::Node;
+use crate::scheme::apply::merge;
 use crate::values::{Value, remove};
 
 /// The first minor version that accepts an object with one key twice in a list.
@@ -39,7 +38,7 @@ pub(super) fn apply<'a>(
     typing::check_object(arena, node, object, checked, minor >= ACCEPTS_DUPLICATES)
         .map_err(|why| not_typed("original", &why))?;
     // Two values that fit the schema merge into one that does.
-    *checked = merge::merge(arena, node, object, &patch);
+    *checked = merge(arena, node, object, &patch);
     Ok(*checked)
 }
 

@@ -3,10 +3,10 @@
 use bumpalo::Bump;
 
 use super::go_value::{Plain, Source};
-use super::keys::Keys;
 use crate::engines::mutation::MAX_DEPTH;
 use crate::engines::mutation::initializer::MAX_MISTAKES;
 use crate::engines::mutation::initializer::type_of;
+use crate::scheme::apply::Keys;
 use crate::scheme::{Node, Scalar, Shape};
 use crate::values::{Map, Value, identical};
 

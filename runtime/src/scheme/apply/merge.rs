@@ -1,4 +1,4 @@
-//! Merges a patch into an object, both of which fit the schema. It follows the patch, and shares all else.
+//! Merges a patch, which has no key twice in a list, into an object. It follows the patch, and shares all else.
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec;
@@ -11,7 +11,7 @@ use crate::values::{Map, Value, identical};
 const SINGLE_EDITS: usize = 3;
 
 /// The very same value as `live` if the patch changes nothing.
-pub(super) fn merge<'a>(arena: &'a Bump, node: Node<'_>, live: &Value<'a>, patch: &Value<'a>) -> Value<'a> {
+pub(crate) fn merge<'a>(arena: &'a Bump, node: Node<'_>, live: &Value<'a>, patch: &Value<'a>) -> Value<'a> {
     let is_granular = |shape| matches!(shape, Shape::Map { is_atomic: false } | Shape::Untyped { is_atomic: false });
     // Go's nil is as an empty map or list, and so keeps what is there.
     match (*live, *patch) {

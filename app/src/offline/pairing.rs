@@ -1,51 +1,47 @@
-//! Tells which element of one list became which of another. A struct's elements carry no identity, so it goes by what
+//! Tells which element of one list became which of another. Elements carry no identity, so it goes by what
 //! they hold, from the surest sign to the weakest.
 
 use std::cmp::Reverse;
 use std::collections::{HashMap, VecDeque};
+use std::hash::Hash;
 
 use serde_json::Value;
 
 /// With more pairs than this to compare, elements are compared only in their order.
 const MOST_COMPARED: usize = 1 << 16;
 
+/// The fields that tell the items of Kubernetes' lists apart. The first that an item has counts.
+const ITEM_KEYS: [&str; 8] = ["mountPath", "name", "containerPort", "port", "key", "type", "ip", "topologyKey"];
+
 /// An element and its place.
 type Placed<'v> = (usize, &'v Value);
 /// Whether the name was kept, and how many other fields were.
 type Likeness = (bool, usize);
 
-/// For each element of a struct's list, its place in the list that it was read from. They differ for a set.
-pub(super) fn as_read(raw: &[Value], read: &[Value]) -> Vec<Option<usize>> {
-    match raw.len() == read.len() && raw.iter().zip(read).all(|(raw, read)| agree(raw, read)) {
-        true => (0..raw.len()).map(Some).collect(),
-        false => origins(raw, read),
-    }
-}
-
-/// Whether they are equal in what both have.
-fn agree(raw: &Value, read: &Value) -> bool {
-    match (raw, read) {
-        (Value::Object(raw), Value::Object(read)) => {
-            read.iter().all(|(key, read)| raw.get(key).is_none_or(|raw| agree(raw, read)))
-        }
-        (Value::Array(raw), Value::Array(read)) => raw.iter().zip(read).all(|(raw, read)| agree(raw, read)),
-        _ => raw.is_null() || raw == read,
-    }
-}
-
-/// For each element of `new`, its place in `old`. No place is given twice.
-pub(super) fn origins(old: &[Value], new: &[Value]) -> Vec<Option<usize>> {
-    let mut pairs = Pairs { old, new, origins: vec![None; new.len()], taken: vec![false; old.len()] };
+/// For each element of `new`, its place in `old`. No place is given twice. An edit may have changed any field.
+#[cfg(feature = "server")]
+pub(crate) fn origins(old: &[Value], new: &[Value]) -> Vec<Option<usize>> {
+    let mut pairs = Pairs::new(old, new);
     // Of several equal elements, the one that stayed in place is the same one.
     if old.len() == new.len() {
         pairs.in_place(|old, new| old == new);
     }
-    pairs.by_equality();
+    pairs.by_key(Some);
     pairs.by_sole_name();
-    pairs.by_likeness();
+    pairs.by_likeness(|_| true);
     if old.len() == new.len() {
         pairs.in_place(|old, new| name(old).is_none() || name(new).is_none());
     }
+    pairs.origins
+}
+
+/// The same, where elements with different keys are different elements.
+pub(crate) fn keyed_origins(old: &[Value], new: &[Value]) -> Vec<Option<usize>> {
+    let (mut pairs, has_no_key) = (Pairs::new(old, new), |item: &Value| key_of(item).is_none());
+    pairs.by_key(Some);
+    pairs.by_key(key_of);
+    pairs.by_likeness(has_no_key);
+    pairs.in_place(|old, new| has_no_key(old) && has_no_key(new));
     pairs.origins
 }
 
@@ -57,6 +53,10 @@ struct Pairs<'v> {
 }
 
 impl<'v> Pairs<'v> {
+    fn new(old: &'v [Value], new: &'v [Value]) -> Self {
+        Pairs { old, new, origins: vec![None; new.len()], taken: vec![false; old.len()] }
+    }
+
     /// Does nothing if either has its pair already.
     fn join(&mut self, old: usize, new: usize) {
         if let (Some(taken @ false), Some(origin @ None)) = (self.taken.get_mut(old), self.origins.get_mut(new)) {
@@ -79,17 +79,21 @@ impl<'v> Pairs<'v> {
         }
     }
 
-    fn by_equality(&mut self) {
+    /// Pairs, in order, those that have the same key.
+    fn by_key<K: Hash + Eq>(&mut self, key: impl Fn(&'v Value) -> Option<K>) {
         let [old, new] = self.left();
-        let mut places: HashMap<&Value, VecDeque<usize>> = HashMap::new();
-        old.into_iter().for_each(|(at, value)| places.entry(value).or_default().push_back(at));
+        let mut places: HashMap<K, VecDeque<usize>> = HashMap::new();
+        for (at, key) in old.into_iter().filter_map(|(at, value)| Some((at, key(value)?))) {
+            places.entry(key).or_default().push_back(at);
+        }
         for (at, value) in new {
-            if let Some(origin) = places.get_mut(value).and_then(VecDeque::pop_front) {
+            if let Some(origin) = key(value).and_then(|key| places.get_mut(&key)?.pop_front()) {
                 self.join(origin, at);
             }
         }
     }
 
+    #[cfg(feature = "server")]
     fn by_sole_name(&mut self) {
         let mut places: HashMap<&str, (Vec<usize>, Vec<usize>)> = HashMap::new();
         let [old, new] = self.left();
@@ -107,8 +111,8 @@ impl<'v> Pairs<'v> {
         }
     }
 
-    fn by_likeness(&mut self) {
-        let [old, new] = self.left();
+    fn by_likeness(&mut self, takes_part: impl Fn(&Value) -> bool) {
+        let [old, new] = self.left().map(|left| Vec::from_iter(left.into_iter().filter(|(_, item)| takes_part(item))));
         let compare = |((from, old), (to, new)): (&Placed<'_>, &Placed<'_>)| {
             Some((Reverse(likeness(old, new)?), from.abs_diff(*to), *from, *to))
         };
@@ -125,6 +129,10 @@ impl<'v> Pairs<'v> {
             self.join(from, to);
         }
     }
+}
+
+fn key_of(item: &Value) -> Option<(&'static str, &Value)> {
+    ITEM_KEYS.iter().find_map(|key| Some((*key, item.get(key)?)))
 }
 
 fn name(element: &Value) -> Option<&str> {

@@ -1,21 +1,21 @@
 //! What tells the items of a set or a keyed list apart.
 
 use std::cmp::Ordering;
+use std::fmt::{self, Display, Formatter};
 
 use bumpalo::Bump;
 use bumpalo::collections::Vec;
 
-use super::go_value::InKey;
 use crate::scheme::{ListKind, Node};
 use crate::values::go_quote::Quoted;
-use crate::values::{Value, identical, key_order};
+use crate::values::{GoFloat, GoValue, Value, identical, key_order};
 
 /// Up to this many items, comparing every pair is faster than sorting.
 const FEW: usize = 16;
 
 /// The key of a list's items.
 #[derive(Clone, Copy)]
-pub(super) struct Keys<'s> {
+pub(crate) struct Keys<'s> {
     element: Node<'s>,
     /// The fields that make it up. A set has none: an item is its own key.
     names: &'s [&'s str],
@@ -107,6 +107,32 @@ impl<'s> Keys<'s> {
             run.iter().for_each(|&position| firsts[position] = run[0]);
         }
         firsts
+    }
+}
+
+/// A value as it stands in the key of a list's item.
+struct InKey<'v, 'a>(&'v Value<'a>);
+
+impl Display for InKey<'_, '_> {
+    fn fmt(&self, out: &mut Formatter<'_>) -> fmt::Result {
+        match *self.0 {
+            Value::Null => out.write_str("null"),
+            Value::Bool(truth) => truth.fmt(out),
+            Value::Int(number) => number.fmt(out),
+            Value::Double(number) => GoFloat(number).fmt(out),
+            Value::Str(text, _) => Quoted(text).fmt(out),
+            Value::List(items) => {
+                out.write_str("[")?;
+                for (position, item) in items.iter().enumerate() {
+                    write!(out, "{}{}", if position == 0 { "" } else { "," }, InKey(item))?;
+                }
+                out.write_str("]")
+            }
+            Value::Map(map) => {
+                map.entries().iter().try_for_each(|(key, item)| write!(out, "{}={}", GoValue(key), InKey(item)))
+            }
+            _ => out.write_str("{{undefined}}"),
+        }
     }
 }
 

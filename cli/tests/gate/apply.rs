@@ -1,0 +1,148 @@
+//! `check --apply`.
+
+use serde_json::{Value, json};
+
+use crate::repository::{Repository, Run};
+
+const CRDS: &str = include_str!("applied/crds.yaml");
+
+fn recorded() -> impl Iterator<Item = Value> {
+    include_str!("applied/recorded.jsonl").lines().map(|line| serde_json::from_str(line).unwrap())
+}
+
+fn case(name: &str) -> Value {
+    recorded().find(|case| case["name"] == name).unwrap()
+}
+
+pub fn policy(name: &str, resources: &str, expression: &str) -> String {
+    format!(
+        "apiVersion: admissionregistration.k8s.io/v1\nkind: ValidatingAdmissionPolicy\nmetadata: {{name: {name}}}
+spec:
+  matchConstraints:
+    resourceRules: [{{apiGroups: ['*'], apiVersions: ['*'], operations: [CREATE, UPDATE], resources: [{resources}]}}]
+  validations: [{{expression: {expression:?}, message: broken}}]
+---
+apiVersion: admissionregistration.k8s.io/v1\nkind: ValidatingAdmissionPolicyBinding\nmetadata: {{name: {name}}}
+spec: {{policyName: {name}, validationActions: [Deny]}}\n---\n"
+    )
+}
+
+fn repository(case: &Value) -> Repository {
+    let old = case.get("old").map(Value::to_string).unwrap_or_default();
+    Repository::with(&[("crds.yaml", CRDS), ("old.json", &old), ("new.json", &case["manifest"].to_string())])
+}
+
+fn apply(case: &Value, flags: &str) -> Run {
+    let old = if case.get("old").is_some() { "--old old.json" } else { "" };
+    repository(case).run(&format!("check --apply new.json {old} --format json --with-object {flags}"))
+}
+
+fn object(run: &Run) -> Value {
+    run.json_lines()[0]["object"].clone()
+}
+
+/// Without what the API server makes up.
+fn comparable(mut object: Value) -> Value {
+    if let Some(metadata) = object["metadata"].as_object_mut() {
+        metadata.retain(|key, _| !["managedFields", "uid", "creationTimestamp"].contains(&key.as_str()));
+        metadata.remove("resourceVersion");
+    }
+    object.pointer_mut("/metadata/annotations/kubectl.kubernetes.io~1last-applied-configuration").map(Value::take);
+    object
+}
+
+#[test]
+fn an_apply_gives_what_the_api_server_gave() {
+    let mut differences = Vec::new();
+    for case in recorded() {
+        let run = apply(&case, "--cluster crds.yaml --field-manager git");
+        let is_same = match case["refusal"].as_str() {
+            None => run.status == 0 && comparable(object(&run)) == comparable(case["object"].clone()),
+            // The causes of built-in kinds have celadmit's own words.
+            Some(refusal) if refusal.starts_with("Deployment") => {
+                run.status == 1 && refusal.contains(run.json_lines()[0]["causes"][0]["field"].as_str().unwrap())
+            }
+            Some(refusal) if refusal.contains(" is invalid: ") => {
+                run.status == 1 && run.json_lines()[0]["response"]["status"]["message"] == refusal
+            }
+            Some(refusal) if refusal.ends_with("not declared in schema") => {
+                run.status == 1 && run.json_lines()[0]["unknownFields"].is_array()
+            }
+            Some(refusal) => run.status == 2 && run.stderr.contains(refusal.rsplit(": ").next().unwrap()),
+        };
+        if !is_same {
+            let (name, expected) = (&case["name"], case.get("object").unwrap_or(&case["refusal"]));
+            differences.push(format!("{name}: expected {expected}\n{}{}", run.stdout, run.stderr));
+        }
+    }
+    assert!(differences.is_empty(), "{}", differences.join("\n"));
+}
+
+#[test]
+fn a_required_label_that_is_dropped_is_denied() {
+    let repository = repository(&case("dropped-label"));
+    repository.write("policy.yaml", policy("team", "configmaps", "'team' in object.metadata.labels"));
+    let check = "check --policies policy.yaml --apply --old old.json new.json";
+    repository.run(check).says(1, &["[team]"]).lacks("warning: new.json");
+    repository
+        .run(&format!("{check} --field-manager typo"))
+        .says(0, &["not been applied by the field manager \"typo\""]);
+}
+
+#[test]
+fn of_several_managers_only_a_well_known_tool_is_chosen() {
+    let mut case = case("label-that-another-applied-too");
+    apply(&case, "").says(2, &["several field managers have applied it: git, other", "--field-manager"]);
+    case["old"] = case["old"].to_string().replace("\"git\"", "\"kustomize-controller\"").parse().unwrap();
+    assert_eq!(object(&apply(&case, ""))["metadata"]["labels"], json!({"team": "a"}));
+}
+
+#[test]
+fn without_managed_fields_it_says_what_it_assumed() {
+    for (name, data, said) in [
+        ("dropped-label", json!({"a": "3", "b": "2"}), "each field that the manifest leaves out was kept"),
+        ("client-side-before", json!({"a": "1", "c": "3"}), "last-applied annotation"),
+    ] {
+        let mut case = case(name);
+        case["old"]["metadata"].as_object_mut().unwrap().remove("managedFields");
+        let run = apply(&case, "");
+        run.says(0, &[said, "--show-managed-fields"]);
+        assert_eq!((&object(&run)["data"], &run.json_lines()[0]["assumptions"][0]["topic"]), (&data, &json!("apply")));
+    }
+}
+
+#[test]
+fn without_a_crd_lists_are_replaced_and_dropped_ones_go() {
+    let mut case = case("custom-empty-list");
+    case["manifest"]["spec"] = json!({"args": ["b"]});
+    let run = apply(&case, "");
+    assert_eq!(object(run.says(0, &["no schema is known for Widget"]))["spec"], json!({"args": ["b"], "size": 1}));
+}
+
+#[test]
+fn findings_point_at_the_manifest_though_items_have_moved() {
+    let pod = "apiVersion: v1\nkind: PodTemplate\nmetadata: {name: a}\ntemplate:\n  spec:\n    containers:\n";
+    let repository = Repository::with(&[
+        (
+            "old.yaml",
+            &format!("{pod}    - {{name: side, image: s, newer: 1}}\n    - {{name: c, image: i}}\n")
+                .replace("name: a", "name: a, uid: u"),
+        ),
+        ("new.yaml", &format!("{pod}    - name: c\n      image: bad\n      imagee: x\n")),
+        ("policy.yaml", &policy("p", "podtemplates", "object.template.spec.containers.all(c, c.image != 'bad')")),
+    ]);
+    let unknown = "new.yaml:9: PodTemplate default/a: unknown field \"template.spec.containers[0].imagee\"";
+    (repository.run("check --policies policy.yaml --apply --old old.yaml new.yaml"))
+        .says(1, &["new.yaml:8: PodTemplate default/a: broken [p] at template.spec.containers[1].image", unknown])
+        .lacks("newer");
+}
+
+#[test]
+fn new_objects_are_named() {
+    let repository = repository(&case("create"));
+    repository.run("check --apply new.json").says(0, &["--apply has no --old", "ConfigMap default/create"]);
+    repository
+        .run("check --apply --old crds.yaml new.json")
+        .says(0, &["--old does not hold them: ConfigMap default/create"]);
+    repository.run("check --apply --delete new.json").says(2, &["cannot be used with"]);
+}
