@@ -81,6 +81,12 @@ impl Definitions {
         }))
     }
 
+    /// The CRD of a kind, as it was given.
+    pub(super) fn json(&self, group: &str, kind: &str) -> Option<&Value> {
+        let key = (group.to_owned(), kind.to_owned());
+        self.learnt.get(&key).map(|entry| &entry.0.value).or_else(|| Some(&self.compiled_in().get(&key)?.0))
+    }
+
     fn compiled_in(&self) -> &ByKind<Value> {
         self.compiled_in.get_or_init(|| {
             let crds = self.policies.program().definitions.iter().flat_map(|json| serde_json::from_str(json));

@@ -13,6 +13,7 @@ pub(crate) mod pipeline;
 #[cfg_attr(not(feature = "rego"), path = "without_rego.rs")]
 pub(crate) mod rego;
 pub(crate) mod submission;
+pub(crate) mod subresource;
 pub(crate) mod template;
 pub(crate) mod validation;
 

@@ -66,6 +66,11 @@ impl<'a> Submission<'a> {
 
     /// The AdmissionReview's JSON. It is no dry run: a policy that lets those pass would deny the real request.
     pub(crate) fn review(&self) -> Vec<u8> {
+        self.review_for("")
+    }
+
+    /// As [`review`](Self::review), for a subresource unless that is empty.
+    pub(crate) fn review_for(&self, subresource: &str) -> Vec<u8> {
         let mut out = Vec::with_capacity(4096);
         out.extend_from_slice(br#"{"apiVersion":"admission.k8s.io/v1","kind":"AdmissionReview","request":{"uid":"""#);
         let mut member = |key: &str, value: &Value| {
@@ -76,6 +81,9 @@ impl<'a> Submission<'a> {
         // The resource goes before the objects, which saves the decoder a second pass.
         for (key, [group, version, name]) in [("kind", self.kind), ("resource", self.resource)] {
             member(key, &json!({"group": group, "version": version, key: name}));
+        }
+        if !subresource.is_empty() {
+            member("subResource", &subresource.into());
         }
         let is_namespace = matches!(self.resource, ["", _, "namespaces"]);
         member("name", &self.name.into());

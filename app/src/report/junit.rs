@@ -7,6 +7,16 @@ use super::record::{Finding, Record, Subject};
 use super::tally::Tally;
 use super::text;
 
+pub(crate) const DECLARATION: &str = "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n";
+
+/// The tag that opens a test case.
+pub(crate) fn case_tag(name: &str, class: &str, file: Option<&str>, line: Option<usize>) -> String {
+    let mut tag = format!(r#"    <testcase name="{}" classname="{}""#, escape(name), escape(class));
+    tag.extend(file.map(|file| format!(r#" file="{}""#, escape(file))));
+    tag.extend(line.map(|line| format!(r#" line="{line}""#)));
+    tag + ">"
+}
+
 /// `warnings` are about the whole run.
 pub(super) fn closing(warnings: &str) -> String {
     let output = (!warnings.is_empty()).then(|| format!("    <system-out>{}</system-out>\n", escape(warnings)));
@@ -16,18 +26,13 @@ pub(super) fn closing(warnings: &str) -> String {
 pub(super) fn opening(tally: &Tally) -> String {
     let counts =
         format!(r#"tests="{}" failures="{}" errors="{}""#, tally.checked() + tally.errors, tally.failed, tally.errors);
-    format!(
-        "<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites {counts}>\n  <testsuite name=\"celadmit check\" {counts}>\n"
-    )
+    format!("{DECLARATION}<testsuites {counts}>\n  <testsuite name=\"celadmit check\" {counts}>\n")
 }
 
 pub(super) fn record(record: &Record, out: &mut String) {
     let name =
         record.subject.as_ref().map_or_else(|| record.place(record.line), Subject::to_string) + &record.rendering();
-    let file = escape(&record.file);
-    out.push_str(&format!(r#"    <testcase name="{}" classname="{file}" file="{file}""#, escape(&name)));
-    out.extend(record.line.map(|line| format!(r#" line="{line}""#)));
-    out.push('>');
+    out.push_str(&case_tag(&name, &record.file, Some(&record.file), record.line));
     let (grave, mild): (Vec<_>, Vec<_>) = record.findings.iter().partition(|finding| finding.level() == Level::Error);
     let listed = |findings: &[&Finding]| {
         let mut lines = String::new();
@@ -47,7 +52,7 @@ pub(super) fn record(record: &Record, out: &mut String) {
 }
 
 /// Fit for an attribute or an element. XML has no way at all to hold most control characters.
-fn escape(text: &str) -> String {
+pub(crate) fn escape(text: &str) -> String {
     let mut out = String::new();
     for letter in text.chars() {
         match letter {

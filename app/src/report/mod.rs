@@ -9,7 +9,7 @@ pub(crate) mod evidence;
 pub(crate) mod explain;
 pub(crate) mod fail_on;
 mod json;
-mod junit;
+pub(crate) mod junit;
 pub(crate) mod mutation;
 mod notes;
 mod progress;

@@ -21,6 +21,7 @@ impl Expectation {
     /// Whether it names anything that only a policy gives.
     pub(super) fn concerns_policies(&self) -> bool {
         self.is_error
+            || self.is_matched.is_some()
             || !self.annotations.is_empty()
             || [&self.policy, &self.message, &self.message_part].into_iter().any(Option::is_some)
     }

@@ -6,6 +6,7 @@ use std::fmt;
 use celadmit::PolicySet;
 use celadmit::host::{Outcome, Policy, Trace};
 use celadmit_manifest::escape::visible;
+use serde_json::{Value, json};
 
 use crate::offline::mutation::{self, Mutations};
 
@@ -72,6 +73,22 @@ impl Coverage {
             (validations.clone().filter(|seen| seen.passing && seen.failing).count(), validations.count()),
             (mutations.clone().filter(|(_, has_changed)| *has_changed).count(), mutations.count()),
         ]
+    }
+
+    /// The share, and what was seen of each validation and mutation.
+    pub(super) fn to_json(&self) -> Value {
+        let (mut validations, mut mutations) = (Vec::new(), Vec::new());
+        for (policy, all) in &self.validations {
+            validations.extend(all.iter().enumerate().map(|(index, Seen { expression, passing, failing })| {
+                json!({"policy": policy, "index": index, "expression": expression, "passing": passing, "failing": failing})
+            }));
+        }
+        for (policy, all) in &self.mutations {
+            mutations.extend(all.iter().enumerate().map(|(index, (expression, changing))| {
+                json!({"policy": policy, "index": index, "expression": expression, "changing": changing})
+            }));
+        }
+        json!({"percent": self.percent(), "validations": validations, "mutations": mutations})
     }
 
     pub(super) fn percent(&self) -> f64 {

@@ -126,13 +126,16 @@ impl<'a> Field<'a> {
         Ok(contents.documents.into_iter().map(|document| Fixture { document, prefix: String::new() }).collect())
     }
 
-    /// The one object at `key`, unless that is absent.
-    pub(super) fn fixture_at(&self, key: &str) -> Result<Option<Fixture>, String> {
-        let Some(field) = self.get(key) else { return Ok(None) };
-        let mut fixtures = field.fixtures()?;
-        match fixtures.len() {
-            1 => Ok(fixtures.pop()),
-            count => Err(field.must_be(&format!("one object, but {} holds {count}", field.value))),
+    /// The objects at `key`, of which a `List` gives its items; none if that is absent.
+    pub(super) fn objects_at(&self, key: &str) -> Result<Vec<Fixture>, String> {
+        let Some(field) = self.get(key) else { return Ok(Vec::new()) };
+        if field.value["apiVersion"] != "v1" || field.value["kind"] != "List" {
+            return field.fixtures();
         }
+        let mut fixtures = Vec::new();
+        for item in field.items_at("items")? {
+            fixtures.extend(item.fixtures()?);
+        }
+        if fixtures.is_empty() { Err(field.error("the List holds no object")) } else { Ok(fixtures) }
     }
 }

@@ -5,15 +5,20 @@ mod clock;
 mod compare;
 mod coverage;
 mod field;
+mod filter;
 #[cfg(feature = "rego")]
 mod gator;
+mod matching;
 mod model;
 mod mutation;
 mod object;
+mod output;
+mod pairing;
 mod path;
 mod read;
 #[cfg_attr(not(feature = "rego"), path = "without_rego.rs")]
 mod rego;
+mod request;
 mod results;
 mod run;
 #[cfg(test)]
@@ -26,8 +31,11 @@ use std::time::SystemTime;
 
 use celadmit::PolicySet;
 
+use self::filter::Filter;
+use self::output::{Format, Report, text};
+use self::results::Results;
 use crate::cluster;
-use crate::failure::{COULD_NOT_RUN, Failure};
+use crate::failure::Failure;
 use crate::offline::ClusterState;
 
 #[derive(clap::Args)]
@@ -35,6 +43,12 @@ pub(crate) struct Arguments {
     /// Files or folders of suites, gator's among them, and of `.rego` files with `test_` rules
     #[arg(required = true, value_name = "PATH")]
     suites: Vec<PathBuf>,
+    /// How to print the results
+    #[arg(long, value_enum, default_value = "text")]
+    format: Format,
+    /// Run only the suites and cases whose name has this text, or matches it as a regular expression
+    #[arg(long, value_name = "PATTERN", value_parser = Filter::parse)]
+    filter: Option<Filter>,
     /// List the validations that were not seen both passing and failing, and the mutations that changed no object
     #[arg(long)]
     coverage: bool,
@@ -59,27 +73,20 @@ fn time(text: &str) -> Result<SystemTime, String> {
 
 pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
     let policies = &arguments.cluster.with_pod_security(policies, None)?;
-    let results = run::suites(policies, &arguments.suites, &arguments.cluster.state(policies)?, arguments.now);
-    let mut report = results.report.clone();
-    if arguments.coverage || arguments.min_coverage.is_some() {
-        report.push_str(&results.coverage.to_string());
-    }
-    let unmet = arguments.min_coverage.filter(|minimum| results.coverage.percent() < *minimum);
-    if let Some(minimum) = unmet {
-        report.push_str(&format!("FAILED: coverage is below the minimum of {minimum}%\n"));
-    }
-    io::stdout().write_all(report.as_bytes()).map_err(Failure::output)?;
-    for complaint in results.complaints() {
+    let mut results = Results::new(policies, arguments.now, arguments.filter.clone());
+    run::suites(policies, &arguments.suites, &arguments.cluster.state(policies)?, &mut results);
+    let minimum = arguments.min_coverage;
+    let report = Report { results: &results, shows_coverage: arguments.coverage || minimum.is_some(), minimum };
+    io::stdout().write_all(report.written(arguments.format).as_bytes()).map_err(Failure::output)?;
+    for complaint in text::complaints(&results) {
         crate::tell(format_args!("{complaint}"));
     }
-    writeln!(io::stdout(), "{}", results.summary()).map_err(Failure::output)?;
-    Ok(if !results.errors.is_empty() {
-        ExitCode::from(COULD_NOT_RUN)
-    } else if results.failed > 0 || unmet.is_some() {
-        ExitCode::FAILURE
-    } else {
-        ExitCode::SUCCESS
-    })
+    let summary = text::summary(&results.counts());
+    match arguments.format {
+        Format::Text => writeln!(io::stdout(), "{summary}").map_err(Failure::output)?,
+        Format::Json | Format::Junit => _ = writeln!(io::stderr(), "{}{summary}", text::coverage(&report)),
+    }
+    Ok(report.status().into())
 }
 
 /// Runs the suites in a file or folder, for a `#[test]`. Under `cargo test`, a relative path starts at the package's root.
@@ -106,7 +113,9 @@ pub fn assert_suites(policies: &PolicySet, path: impl AsRef<Path>) {
     let refusal = crate::require_features(policies).err().map(|Failure(message)| message);
     assert!(refusal.is_none(), "{}", refusal.unwrap_or_default());
     let policies = &policies.with_pod_security(policies.pod_security().cloned().unwrap_or_default());
-    let results = run::suites(policies, &[path.as_ref().to_owned()], &ClusterState::new(policies), None);
-    let complaints: String = results.complaints().map(|line| line + "\n").collect();
-    assert!(results.failed == 0 && results.errors.is_empty(), "{}{complaints}{}", results.report, results.summary());
+    let mut results = Results::new(policies, None, None);
+    run::suites(policies, &[path.as_ref().to_owned()], &ClusterState::new(policies), &mut results);
+    let (counts, complaints) =
+        (results.counts(), String::from_iter(text::complaints(&results).map(|line| line + "\n")));
+    assert!(counts.failed + counts.errors == 0, "{}{complaints}{}", text::cases(&results), text::summary(&counts));
 }

@@ -53,9 +53,9 @@ pub(super) struct Suite {
 pub(super) struct Case {
     pub(super) name: String,
     pub(super) location: Location,
-    /// At least one of the two objects is given; which, tells the operation.
-    pub(super) object: Option<Fixture>,
-    pub(super) old_object: Option<Fixture>,
+    /// One for each object that it judges.
+    pub(super) requests: Vec<Objects>,
+    pub(super) subresource: Option<String>,
     pub(super) namespace: Option<String>,
     pub(super) username: Option<String>,
     pub(super) groups: Vec<String>,
@@ -68,7 +68,30 @@ pub(super) struct Case {
     pub(super) expectation: Expectation,
 }
 
+/// The objects of one request of a case.
+pub(super) struct Objects {
+    /// What tells it from the case's other requests, if the case names several objects.
+    pub(super) label: Option<String>,
+    /// At least one of the two objects is given. With no subresource, which of them tells the operation.
+    pub(super) object: Option<Fixture>,
+    pub(super) old_object: Option<Fixture>,
+    /// The object after mutation, as a manifest, which gets its defaults as any other.
+    pub(super) expected: Option<Fixture>,
+}
+
+impl Objects {
+    pub(super) fn fixtures(&self) -> impl Iterator<Item = &Fixture> {
+        [&self.object, &self.old_object, &self.expected].into_iter().flatten()
+    }
+
+    /// Its name in the report.
+    pub(super) fn name(&self, case: &Case) -> String {
+        self.label.as_ref().map_or_else(|| case.name.clone(), |label| format!("{} [{label}]", case.name))
+    }
+}
+
 /// An object that a suite gives, inline or in a file.
+#[derive(Clone)]
 pub(super) struct Fixture {
     pub(super) document: Document,
     /// The path of an inline object within its suite, which the document's origin does not know of; or empty.
@@ -94,6 +117,8 @@ pub(super) struct Expectation {
     pub(super) message_part: Option<String>,
     pub(super) annotations: Vec<(String, String)>,
     pub(super) is_error: bool,
+    /// Whether some policy must match the request, or none may.
+    pub(super) is_matched: Option<bool>,
     pub(super) cause: Option<ExpectedCause>,
     pub(super) object: ExpectedObject,
 }

@@ -1,10 +1,10 @@
 //! Holds the mutated object against what a case expects of it: the whole of it, some fields, or whether it changed.
 
-use celadmit_manifest::schema::Schemas;
+use celadmit_manifest::schema::Type;
 use serde_json::Value;
 
 use super::field::Field;
-use super::model::Fixture;
+use super::model::Expectation;
 use super::path::{Step, fault, follow, steps};
 use crate::offline::diff::Diff;
 use crate::offline::pipeline::Prepared;
@@ -16,8 +16,8 @@ const SHOWN: usize = 40;
 
 #[derive(Default)]
 pub(super) struct ExpectedObject {
-    /// A manifest, which gets its defaults as any other.
-    pub(super) whole: Option<Fixture>,
+    /// Whether each request has its [expected object](super::model::Objects::expected).
+    has_whole: bool,
     fields: Vec<ExpectedField>,
     is_mutated: Option<bool>,
 }
@@ -43,20 +43,11 @@ impl ExpectedObject {
             }
         }
         let is_mutated = expect.get("mutated").map(|_| expect.flag_at("mutated")).transpose()?;
-        Ok(ExpectedObject { whole: expect.fixture_at("object")?, fields, is_mutated })
+        Ok(ExpectedObject { has_whole: expect.get("object").is_some(), fields, is_mutated })
     }
 
     pub(super) fn is_empty(&self) -> bool {
-        self.whole.is_none() && self.fields.is_empty() && self.is_mutated.is_none()
-    }
-
-    /// Refuses a path that must be absent and that the object's kind cannot have, since a misspelt one would always hold.
-    pub(super) fn check_paths(&self, schemas: &Schemas, object: &Fixture) -> Result<(), String> {
-        let Some(kind) = schemas.find(object.document.api_version(), object.document.kind()) else { return Ok(()) };
-        let mut absent = self.fields.iter().filter(|field| field.value.is_null());
-        absent.try_for_each(|ExpectedField { path, steps, .. }| {
-            fault(&kind.schema, steps).map_or(Ok(()), |why| Err(format!("no {} has `{path}`: {why}", kind.kind)))
-        })
+        !self.has_whole && self.fields.is_empty() && self.is_mutated.is_none()
     }
 
     /// How the object differs, as lines. `whole` is the expected manifest with its defaults.
@@ -90,6 +81,17 @@ impl ExpectedObject {
             lines.extend(changes(prepared, censor));
         }
         lines
+    }
+}
+
+impl Expectation {
+    /// Refuses a path that must be absent and that the object's kind cannot have, since a misspelt one would always hold.
+    pub(super) fn check_paths(&self, kind: &str, schema: &Type) -> Result<(), String> {
+        let mut absent = self.object.fields.iter().filter(|field| field.value.is_null());
+        absent.try_for_each(|ExpectedField { path, steps, .. }| match fault(schema, steps) {
+            Some(why) => Err(self.location.says(format_args!("no {kind} has `{path}`: {why}"))),
+            None => Ok(()),
+        })
     }
 }
 

@@ -11,6 +11,8 @@ use serde_json::Value;
 use super::field::Field;
 use super::model::{Case, Expectation, ExpectedCause, Fixture, Location, Suite, TestSource, Verdict};
 use super::object::ExpectedObject;
+use super::pairing;
+use crate::offline::subresource;
 
 pub(super) const API_VERSION: &str = crate::offline::SUITE_VERSION;
 pub(super) const SUITE_FIELDS: &[&str] =
@@ -20,7 +22,9 @@ pub(super) const CASE_FIELDS: &[&str] = &[
     "name",
     "object",
     "oldObject",
+    "select",
     "operation",
+    "subresource",
     "namespace",
     "user",
     "now",
@@ -41,6 +45,7 @@ pub(super) const EXPECT_FIELDS: &[&str] = &[
     "object",
     "fields",
     "mutated",
+    "matched",
 ];
 pub(super) const CAUSE_FIELDS: &[&str] = &["field", "reason", "message", "messageContains"];
 pub(super) const CAUSE_REASONS: [&str; 10] = [
@@ -55,9 +60,7 @@ pub(super) const CAUSE_REASONS: [&str; 10] = [
     "FieldValueTypeInvalid",
     "InternalError",
 ];
-/// Each operation, and whether it has an object and an old object.
-pub(super) const OPERATIONS: [(&str, (bool, bool)); 3] =
-    [("CREATE", (true, false)), ("UPDATE", (true, true)), ("DELETE", (false, true))];
+pub(super) const OPERATIONS: [&str; 4] = ["CREATE", "UPDATE", "DELETE", "CONNECT"];
 
 /// The suites and `.rego` files under the paths, each once. A broken suite or case adds to `errors`, and hides no other.
 pub(super) fn suites(paths: &[PathBuf], errors: &mut Vec<String>) -> Vec<TestSource> {
@@ -172,8 +175,8 @@ fn case(field: &Field<'_>, now: Option<SystemTime>, validates: bool) -> Result<C
     let mut case = Case {
         name: field.text_at("name")?.ok_or_else(|| field.error("a case needs a `name`"))?,
         location: field.location(),
-        object: field.fixture_at("object")?,
-        old_object: field.fixture_at("oldObject")?,
+        requests: Vec::new(),
+        subresource: field.text_at("subresource")?,
         namespace: field.text_at("namespace")?,
         username: None,
         groups: Vec::new(),
@@ -187,14 +190,18 @@ fn case(field: &Field<'_>, now: Option<SystemTime>, validates: bool) -> Result<C
         case.username = user.text_at("username")?;
         case.groups = user.items_at("groups")?.iter().map(Field::text).collect::<Result<Vec<String>, String>>()?;
     }
-    let given = (case.object.is_some(), case.old_object.is_some());
+    let given = (field.get("object").is_some(), field.get("oldObject").is_some());
     if let Some(operation) = field.get("operation") {
-        check_operation(&operation, given)?;
+        check_operation(&operation, given, case.subresource.as_deref())?;
     }
-    if given == (false, false) {
-        return Err(field.error("a case needs an `object`, or an `oldObject` to delete"));
+    case.requests = pairing::requests(field, case.namespace.as_deref())?;
+    if case.expectation.cause.is_some() && case.subresource.is_some() {
+        return Err(case
+            .expectation
+            .location
+            .says("a request for a subresource is not validated, so it has no `cause`"));
     }
-    if !case.expectation.object.is_empty() && !given.0 {
+    if !case.expectation.object.is_empty() && !given.0 && case.subresource.is_none() {
         return Err(case.expectation.location.says("a delete has no object to expect"));
     }
     if case.expectation.cause.is_some() && !(case.validates && given.0) {
@@ -204,11 +211,20 @@ fn case(field: &Field<'_>, now: Option<SystemTime>, validates: bool) -> Result<C
     Ok(case)
 }
 
-fn check_operation(field: &Field<'_>, given: (bool, bool)) -> Result<(), String> {
-    let (name, needed) = OPERATIONS
-        .into_iter()
-        .find(|(name, _)| field.value == name)
-        .ok_or_else(|| field.must_be("`CREATE`, `UPDATE` or `DELETE`"))?;
+/// `given` is whether the case has an object and an old object.
+fn check_operation(field: &Field<'_>, given: (bool, bool), subresource: Option<&str>) -> Result<(), String> {
+    let name = OPERATIONS.into_iter().find(|name| field.value == name);
+    let name = name.ok_or_else(|| field.must_be("`CREATE`, `UPDATE`, `DELETE` or `CONNECT`"))?;
+    if let Some(subresource) = subresource {
+        let only = subresource::operation(subresource);
+        let refusal =
+            format!("there is no {name} of a subresource `{subresource}`; mend its name, or leave `operation` out");
+        return if name == only { Ok(()) } else { Err(field.error(refusal)) };
+    }
+    if name == "CONNECT" {
+        return Err(field.error("CONNECT takes a `subresource`: `exec`, `attach`, `portforward` or `proxy`"));
+    }
+    let needed = (name != "DELETE", name != "CREATE");
     if given == needed {
         return Ok(());
     }
@@ -233,7 +249,8 @@ fn expectation(field: &Field<'_>) -> Result<Expectation, String> {
         }
     }
     let is_error = field.flag_at("error")?;
-    let expectation = Expectation {
+    let is_matched = field.get("matched").map(|_| field.flag_at("matched")).transpose()?;
+    let mut expectation = Expectation {
         location: field.location(),
         verdict: verdict_field.as_ref().map(verdict).transpose()?,
         policy: field.text_at("policy")?,
@@ -241,9 +258,16 @@ fn expectation(field: &Field<'_>) -> Result<Expectation, String> {
         message_part: field.text_at("messageContains")?,
         annotations,
         is_error,
+        is_matched,
         cause: field.get("cause").as_ref().map(cause).transpose()?,
         object: ExpectedObject::read(field)?,
     };
+    if is_matched == Some(false) {
+        if expectation.needs_violation() || expectation.cause.is_some() {
+            return Err(field.error("`matched: false` expects `allow`, since only a policy that matches can object"));
+        }
+        expectation.verdict = Some(Verdict::Allow);
+    }
     match (&expectation.cause, expectation.verdict, expectation.concerns_policies()) {
         (None, None, false) if expectation.object.is_empty() => Err(expects_nothing(field)),
         (Some(_), Some(Verdict::Allow | Verdict::Warn), _) | (Some(_), _, true) => {

@@ -29,22 +29,19 @@ pub(super) fn test_rules(policies: &PolicySet, path: &Path, results: &mut Result
         .and_then(|bundle| bundle.modules.iter().find(|module| module.digest == digest))
         .ok_or_else(|| format!("{file} is not compiled in, or has changed since; build with it"))?;
     if !module.tests.is_empty() {
-        results.heading(None, &file);
+        results.begin(None, &file);
     }
     for test in module.tests {
+        let location = Location { file: file.clone(), line: test.line };
+        if results.leaves_out(test.name, &location) {
+            continue;
+        }
         let Some(faults) = test.run(Instant::now() + PATIENCE, results.now) else {
-            results.skip(test.name);
+            results.skip(test.name, &location);
             continue;
         };
         let difference = (!faults.is_empty()).then_some(faults);
-        results.record(test.name, &Location { file: file.clone(), line: test.line }, Ok(difference));
+        results.record(test.name, &location, Ok(difference));
     }
     Ok(())
-}
-
-impl Results {
-    pub(super) fn skip(&mut self, name: &str) {
-        self.skipped += 1;
-        self.line(&format!("  skipped {name}"));
-    }
 }

@@ -1,11 +1,15 @@
-//! Tallies and words the results of cases.
+//! What came of each case, whatever the kind of its suite. A runner calls `begin` for a suite, asks `leaves_out` before it
+//! runs a case, and then calls `record` or `skip`. Every format is written from this.
 
+use std::collections::HashSet;
+use std::ops::Range;
 use std::time::SystemTime;
 
 use celadmit::PolicySet;
 use celadmit_manifest::escape::visible;
 
 use super::coverage::Coverage;
+use super::filter::Filter;
 use super::model::{Fixture, Location};
 use crate::report::evidence::{self, Evidence};
 
@@ -28,81 +32,174 @@ pub(super) fn evidence_lines(
     fields.into_iter().chain(evidence.lines(false)).map(|line| format!("    {line}")).collect()
 }
 
-/// What came of all suites.
+/// What came of all suites. Every text in it is masked already.
 pub(super) struct Results {
-    /// A line for each case, and both sides of each failure.
-    pub(super) report: String,
-    /// What is odd about an object, though its case could run.
+    pub(super) suites: Vec<SuiteResult>,
+    /// What is odd, though the cases could run. A case owns those that were added while it ran.
     pub(super) warnings: Vec<String>,
-    /// What kept a suite or a case from running.
+    /// Where the warnings of the next case start.
+    settled: usize,
+    /// The warnings that are given only once.
+    given: HashSet<String>,
+    /// What kept a file, a suite or a case from being read, or a whole suite from running.
     pub(super) errors: Vec<String>,
-    pub(super) passed: usize,
-    pub(super) failed: usize,
-    pub(super) skipped: usize,
     pub(super) coverage: Coverage,
     /// The time of each case that sets none.
     pub(super) now: SystemTime,
+    pub(super) filter: Option<Filter>,
+}
+
+pub(super) struct SuiteResult {
+    pub(super) name: Option<String>,
+    pub(super) file: String,
+    pub(super) cases: Vec<CaseResult>,
+}
+
+pub(super) struct CaseResult {
+    pub(super) name: String,
+    pub(super) location: Location,
+    pub(super) outcome: Outcome,
+    /// Its own, among all warnings.
+    pub(super) warnings: Range<usize>,
+}
+
+pub(super) enum Outcome {
+    Passed,
+    /// Both sides, as lines.
+    Failed(Vec<String>),
+    /// Why it could not run.
+    Error(String),
+    /// By its suite.
+    Skipped,
+    /// By `--filter`.
+    LeftOut,
+}
+
+#[derive(Default)]
+pub(super) struct Counts {
+    pub(super) passed: usize,
+    pub(super) failed: usize,
+    pub(super) errors: usize,
+    pub(super) skipped: usize,
+    pub(super) left_out: usize,
+}
+
+impl Counts {
+    pub(super) fn of<'c>(cases: impl IntoIterator<Item = &'c CaseResult>) -> Self {
+        let mut counts = Counts::default();
+        for case in cases {
+            *match case.outcome {
+                Outcome::Passed => &mut counts.passed,
+                Outcome::Failed(_) => &mut counts.failed,
+                Outcome::Error(_) => &mut counts.errors,
+                Outcome::Skipped => &mut counts.skipped,
+                Outcome::LeftOut => &mut counts.left_out,
+            } += 1;
+        }
+        counts
+    }
+
+    /// All but those that were left out.
+    pub(super) fn chosen(&self) -> usize {
+        self.passed + self.failed + self.errors + self.skipped
+    }
+}
+
+impl SuiteResult {
+    /// Its name, or else its file.
+    pub(super) fn title(&self) -> &str {
+        self.name.as_deref().unwrap_or(&self.file)
+    }
 }
 
 impl Results {
-    pub(super) fn new(policies: &PolicySet, now: Option<SystemTime>) -> Self {
+    pub(super) fn new(policies: &PolicySet, now: Option<SystemTime>, filter: Option<Filter>) -> Self {
         Results {
-            report: String::new(),
+            suites: Vec::new(),
             warnings: Vec::new(),
+            settled: 0,
+            given: HashSet::new(),
             errors: Vec::new(),
-            passed: 0,
-            failed: 0,
-            skipped: 0,
             coverage: Coverage::new(policies),
             now: now.unwrap_or_else(SystemTime::now),
+            filter,
         }
     }
 
-    pub(super) fn summary(&self) -> String {
-        let errors = match self.errors.len() {
-            0 => String::new(),
-            1 => ", 1 error".to_owned(),
-            count => format!(", {count} errors"),
-        };
-        let skipped = if self.skipped == 0 { String::new() } else { format!(", {} skipped", self.skipped) };
-        format!("{} passed, {} failed{skipped}{errors}", self.passed, self.failed)
+    /// Starts the suite to which the next cases belong.
+    pub(super) fn begin(&mut self, name: Option<&str>, file: &str) {
+        self.suites.push(SuiteResult { name: name.map(String::from), file: file.into(), cases: Vec::new() });
+        self.settle();
     }
 
-    /// The warnings and errors, a line each.
-    pub(super) fn complaints(&self) -> impl Iterator<Item = String> {
-        let warnings = self.warnings.iter().map(|warning| format!("warning: {warning}"));
-        let problems = self.errors.iter().flat_map(|error| error.split(NEXT_PROBLEM));
-        warnings.chain(problems.map(|problem| format!("error: {problem}"))).map(|line| visible(&line))
+    /// Keeps the warnings so far from being taken for the next case's.
+    pub(super) fn settle(&mut self) {
+        self.settled = self.warnings.len();
     }
 
-    /// Adds a line to the report. A CI runner would take one that starts with `::` for a command, even if indented.
-    pub(super) fn line(&mut self, text: &str) {
-        let line = visible(text);
-        self.report.push_str(&if line.trim_start().starts_with("::") { line.replacen("::", "\\::", 1) } else { line });
-        self.report.push('\n');
+    /// Adds a warning that many cases may give, unless it has been given.
+    pub(super) fn warn_once(&mut self, warning: String) {
+        if self.given.insert(warning.clone()) {
+            self.warnings.push(warning);
+        }
     }
 
-    pub(super) fn heading(&mut self, name: Option<&str>, file: &str) {
-        self.line(&name.map_or_else(|| file.into(), |name| format!("{name} ({file})")));
+    /// Whether the filter takes in a case of the current suite.
+    pub(super) fn chooses(&self, name: &str) -> bool {
+        self.filter.as_ref().is_none_or(|filter| {
+            filter.matches(name) || self.suites.last().is_some_and(|suite| filter.matches(suite.title()))
+        })
+    }
+
+    /// Whether the filter leaves a case out, which is then recorded.
+    pub(super) fn leaves_out(&mut self, name: &str, location: &Location) -> bool {
+        let is_left_out = !self.chooses(name);
+        if is_left_out {
+            self.add(name, location, Outcome::LeftOut);
+        }
+        is_left_out
     }
 
     pub(super) fn record(&mut self, name: &str, location: &Location, result: Result<Difference, String>) {
-        match result {
-            Ok(None) => {
-                self.passed += 1;
-                self.line(&format!("  ok      {name}"));
-            }
-            Ok(Some(difference)) => {
-                self.failed += 1;
-                self.line(&format!("  FAILED  {name} ({location})"));
-                for line in difference.iter().flat_map(|text| text.lines()) {
-                    self.line(&format!("          {line}"));
-                }
-            }
-            Err(error) => {
-                self.line(&format!("  ERROR   {name} ({location})"));
-                self.errors.push(error);
-            }
+        let outcome = result.map_or_else(Outcome::Error, |lines| lines.map_or(Outcome::Passed, Outcome::Failed));
+        self.add(name, location, outcome);
+    }
+
+    #[cfg_attr(not(feature = "rego"), expect(dead_code))]
+    pub(super) fn skip(&mut self, name: &str, location: &Location) {
+        self.add(name, location, if self.chooses(name) { Outcome::Skipped } else { Outcome::LeftOut });
+    }
+
+    fn add(&mut self, name: &str, location: &Location, outcome: Outcome) {
+        if self.suites.is_empty() {
+            self.begin(None, &location.file);
         }
+        let warnings = self.settled..self.warnings.len();
+        self.settle();
+        if let Some(suite) = self.suites.last_mut() {
+            suite.cases.push(CaseResult { name: name.into(), location: location.clone(), outcome, warnings });
+        }
+    }
+
+    pub(super) fn cases(&self) -> impl Iterator<Item = &CaseResult> {
+        self.suites.iter().flat_map(|suite| &suite.cases)
+    }
+
+    pub(super) fn counts(&self) -> Counts {
+        let counts = Counts::of(self.cases());
+        Counts { errors: counts.errors + self.errors.len(), ..counts }
+    }
+
+    pub(super) fn warnings_of(&self, case: &CaseResult) -> &[String] {
+        self.warnings.get(case.warnings.clone()).unwrap_or_default()
+    }
+
+    /// The warnings that are about no one case.
+    pub(super) fn other_warnings(&self) -> Vec<&str> {
+        let mut all = Vec::from_iter(self.warnings.iter().map(|warning| Some(warning.as_str())));
+        for index in self.cases().flat_map(|case| case.warnings.clone()) {
+            all[index] = None;
+        }
+        all.into_iter().flatten().collect()
     }
 }

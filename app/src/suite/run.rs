@@ -2,51 +2,36 @@
 
 use std::borrow::Cow;
 use std::path::PathBuf;
-use std::time::SystemTime;
 
 use celadmit::host::Detail;
 use celadmit::{PolicySet, Scratch};
-use celadmit_manifest::admit::{Admitted, Context, Problem};
-use serde_json::Value;
 
-use super::model::{Case, Fixture, Suite, TestSource};
-use super::results::{self, Difference, NEXT_PROBLEM, Results};
+use super::matching::Matching;
+use super::model::{Case, Fixture, Objects, Suite, TestSource, Verdict};
+use super::request::Request;
+use super::results::{self, Difference, Results};
 use super::{compare, mutation, read, rego};
-use crate::offline::pipeline::{Manifest, Pipeline, Prepared};
-use crate::offline::submission::{Submission, user_info};
 use crate::offline::validation::Validation;
 use crate::offline::{self, ClusterState};
 use crate::report::evidence::Evidence;
 use crate::report::secrets::Censor;
 
-/// A case's request after mutating admission.
-struct Request {
-    /// `None` for a delete.
-    new: Option<Prepared>,
-    old: Option<Value>,
-    /// What the validating policies are sent.
-    review: Vec<u8>,
-}
-
-pub(super) fn suites(
-    policies: &PolicySet,
-    paths: &[PathBuf],
-    state: &ClusterState,
-    now: Option<SystemTime>,
-) -> Results {
-    let mut results = Results::new(policies, now);
+pub(super) fn suites(policies: &PolicySet, paths: &[PathBuf], state: &ClusterState, results: &mut Results) {
     for source in read::suites(paths, &mut results.errors) {
         let result = match source {
             TestSource::Suite(suite) => results.suite(policies, &suite, state),
-            TestSource::Gator(suite, folder) => rego::gator_suite(policies, suite, &folder, &mut results),
-            TestSource::Rules(file) => rego::test_rules(policies, &file, &mut results),
+            TestSource::Gator(suite, folder) => rego::gator_suite(policies, suite, &folder, results),
+            TestSource::Rules(file) => rego::test_rules(policies, &file, results),
         };
         results.errors.extend(result.err());
     }
-    if results.passed + results.failed + results.skipped + results.errors.len() == 0 {
-        results.errors.push("there is no suite, and no rule whose name starts with `test_`".into());
+    let counts = results.counts();
+    if counts.chosen() == 0 {
+        results.errors.push(match &results.filter {
+            Some(filter) if counts.left_out > 0 => format!("--filter {:?} matches no suite and no case", filter.text),
+            _ => "there is no suite, and no rule whose name starts with `test_`".into(),
+        });
     }
-    results
 }
 
 impl Results {
@@ -58,13 +43,27 @@ impl Results {
     }
 
     fn suite(&mut self, policies: &PolicySet, suite: &Suite, outer: &ClusterState) -> Result<(), String> {
-        let state = self.overlay(policies, outer, &suite.state)?;
-        self.heading(suite.name.as_deref(), &suite.location.file);
+        self.begin(suite.name.as_deref(), &suite.location.file);
+        let is_chosen = suite.cases.iter().any(|case| self.chooses_any(case));
+        let state = self.overlay(policies, outer, if is_chosen { &suite.state } else { &[] })?;
+        self.settle();
         for case in &suite.cases {
-            let result = self.case(policies, case, &state);
-            self.record(&case.name, &case.location, result);
+            let own = if self.chooses_any(case) { &case.state[..] } else { &[] };
+            let state = self.overlay(policies, &state, own);
+            for objects in &case.requests {
+                let name = objects.name(case);
+                if self.chooses(&case.name) || !self.leaves_out(&name, &case.location) {
+                    let state = state.as_deref().map_err(String::clone);
+                    let result = state.and_then(|state| self.case(policies, case, objects, state));
+                    self.record(&name, &case.location, result);
+                }
+            }
         }
         Ok(())
+    }
+
+    fn chooses_any(&self, case: &Case) -> bool {
+        self.chooses(&case.name) || case.requests.iter().any(|objects| self.chooses(&objects.name(case)))
     }
 
     /// `outer` with the fixtures over it.
@@ -95,28 +94,24 @@ impl Results {
         Ok(state)
     }
 
-    fn case(&mut self, policies: &PolicySet, case: &Case, outer: &ClusterState) -> Result<Difference, String> {
+    fn case(
+        &mut self,
+        policies: &PolicySet,
+        case: &Case,
+        objects: &Objects,
+        state: &ClusterState,
+    ) -> Result<Difference, String> {
         if let Some(policy) = &case.expectation.policy
             && policy != celadmit::pod_security::NAME
             && !offline::mutation::and_others(policies).any(|name| name == policy)
         {
             return Err(case.expectation.location.says(format_args!("no compiled policy is named {policy:?}")));
         }
-        let state = self.overlay(policies, outer, &case.state)?;
-        let fixtures = [&case.object, &case.old_object, &case.expectation.object.whole].into_iter().flatten();
-        for fixture in fixtures.clone() {
-            if let Some(why) = state.unserved(&fixture.document) {
-                return Err(fixture.location("").says(why));
-            }
-        }
-        if let Some(object) = &case.object {
-            let checked = case.expectation.object.check_paths(&state.schemas, object);
-            checked.map_err(|why| case.expectation.location.says(why))?;
-        }
-        let censor = Censor::of(fixtures.map(|fixture| &fixture.document.value)).and(&state.secrets);
-        let pipeline = Pipeline::new(&state, user_info(case.username.as_deref(), &case.groups), case.validates);
-        let request = self.request(case, &state, &pipeline)?;
-        let Some(prepared) = &request.new else { return self.verdict(policies, case, &state, &request, &censor) };
+        let censor = Censor::of(objects.fixtures().map(|fixture| &fixture.document.value)).and(&state.secrets);
+        let request = self.request(case, objects, state)?;
+        let Some(prepared) = &request.new else {
+            return self.verdict(policies, (case, objects), state, &request, &censor);
+        };
         let mutations = &prepared.mutations;
         let censor = censor.and_mutated(&prepared.admitted.object, mutations, &[]);
         self.coverage.record_mutations(mutations);
@@ -127,21 +122,14 @@ impl Results {
         if let Some(denial) = &mutations.denial {
             return Ok(case.expectation.difference_from_denial(mutations, denial, &censor));
         }
-        let whole = case.expectation.object.whole.as_ref().map(|fixture| {
-            let context = Context { namespace: case.namespace.as_deref(), old: request.old.as_ref() };
-            self.reported(fixture, pipeline.without_mutations(Manifest::Written(&fixture.document), &context), |own| {
-                own
-            })
-        });
-        let whole = whole.transpose()?.map(|whole| whole.object);
-        let mut lines = case.expectation.object.differences(prepared, whole.as_ref(), &censor);
+        let mut lines = case.expectation.object.differences(prepared, request.expected.as_ref(), &censor);
         let named = case.expectation.policy.as_deref();
         let names_mutating = named.is_some_and(|name| policies.names().all(|own| own != name))
             && offline::mutation::policies(policies).any(|own| Some(own.name) == named);
         if !lines.is_empty() {
             lines.extend(mutation::skips(policies, mutations));
         }
-        lines.splice(0..0, self.verdict(policies, case, &state, &request, &censor)?.unwrap_or_default());
+        lines.splice(0..0, self.verdict(policies, (case, objects), state, &request, &censor)?.unwrap_or_default());
         if !lines.is_empty() && names_mutating {
             // The decision knows only the validating policies.
             lines.retain(|line| named.is_none_or(|name| *line != compare::no_rule(name)));
@@ -156,12 +144,14 @@ impl Results {
     fn verdict(
         &mut self,
         policies: &PolicySet,
-        case: &Case,
+        (case, objects): (&Case, &Objects),
         state: &ClusterState,
-        Request { new, old, review }: &Request,
+        request: &Request,
         censor: &Censor,
     ) -> Result<Difference, String> {
-        let validation = new.as_ref().filter(|_| case.validates).map(|new| state.validate(&new.admitted, old.as_ref()));
+        let Request { new, old, review, .. } = request;
+        let validated = new.as_ref().filter(|_| case.validates && case.subresource.is_none());
+        let validation = validated.map(|new| state.validate(&new.admitted, old.as_ref()));
         let validation = validation.transpose().map_err(|error| case.location.says(censor.mask(&error.to_string())))?;
         let Validation { report, unevaluated, faulty_crd } = validation.unwrap_or_default();
         if let Some(unevaluated) = unevaluated {
@@ -172,8 +162,9 @@ impl Results {
             }
             self.warnings.push(message);
         }
-        let faulty = faulty_crd.map(|(name, error)| format!("{error} (the CRD {name} is used all the same)"));
-        self.warnings.extend(faulty.filter(|warning| !self.warnings.contains(warning)));
+        if let Some((name, error)) = faulty_crd {
+            self.warn_once(format!("{error} (the CRD {name} is used all the same)"));
+        }
         if !report.causes().is_empty() {
             return Ok(case.expectation.difference_from_invalid(report.causes(), censor));
         }
@@ -187,65 +178,15 @@ impl Results {
             let evidence = Evidence::of(decision.evidence(position), &censor.for_policy(policies, policy));
             let source =
                 |field: &str| new.as_ref().map_or_else(|| field.into(), |new| new.mutations.source_of(field).0);
-            results::evidence_lines(&evidence, case.object.as_ref().or(case.old_object.as_ref()), source)
+            results::evidence_lines(&evidence, objects.object.as_ref().or(objects.old_object.as_ref()), source)
         };
-        let holds = case.expectation.holds(&decision, warnings);
-        Ok((!holds).then(|| case.expectation.difference(&decision, warnings, censor, why)))
-    }
-
-    /// Takes the case's request through mutating admission.
-    fn request(&mut self, case: &Case, state: &ClusterState, pipeline: &Pipeline<'_>) -> Result<Request, String> {
-        let namespace = case.namespace.as_deref();
-        let old = case.old_object.as_ref().map(|fixture| {
-            let api_version = case.object.as_ref().unwrap_or(fixture).document.api_version();
-            let existing = state.existing(&pipeline.admitter, &fixture.document, namespace, api_version);
-            self.reported(fixture, existing, |own| own)
-        });
-        let old = old.transpose()?;
-        let context = Context { namespace, old: old.as_ref().map(|old| &old.object) };
-        let new = case.object.as_ref().map(|fixture| {
-            let manifest = Manifest::Written(&fixture.document);
-            let sent = pipeline.send(manifest, &context, &state.cluster, &mut Scratch::default());
-            self.reported(fixture, sent, |own| &own.admitted)
-        });
-        let new = new.transpose()?;
-        let submission = match (&new, &old) {
-            (Some(new), Some(old))
-                if identity(&new.submission(None, &Value::Null))
-                    != identity(&Submission::delete(old, &Value::Null)) =>
-            {
-                let rule = "`object` and `oldObject` must have the same API group, kind, namespace and name";
-                return Err(case.location.says(rule));
-            }
-            (Some(new), _) => new.submission(context.old, &pipeline.user),
-            (None, Some(old)) => Submission::delete(old, &pipeline.user),
-            (None, None) => return Err(case.location.says("a case needs an `object`, or an `oldObject` to delete")),
-        };
-        Ok(Request { review: submission.review(), new, old: old.map(|old| old.object) })
-    }
-
-    /// Words the problems of an object, and warns of its unknown fields.
-    fn reported<T>(
-        &mut self,
-        fixture: &Fixture,
-        result: Result<T, Vec<Problem>>,
-        admitted: impl Fn(&T) -> &Admitted,
-    ) -> Result<T, String> {
-        let object = result.map_err(|problems| {
-            let censor = Censor::of([&fixture.document.value]);
-            let line = |problem: &Problem| fixture.location(&problem.field).says(censor.mask(&problem.to_string()));
-            problems.iter().map(line).collect::<Vec<String>>().join(NEXT_PROBLEM)
-        })?;
-        for field in &admitted(&object).unknown_fields {
-            let warning = fixture.location(field).says(format_args!("unknown field `{field}` is dropped"));
-            if !self.warnings.contains(&warning) {
-                self.warnings.push(warning);
-            }
+        if !case.expectation.holds(&decision, warnings) {
+            return Ok(Some(case.expectation.difference(&decision, warnings, censor, why)));
         }
-        Ok(object)
+        if case.expectation.is_matched.is_none() && case.expectation.verdict != Some(Verdict::Allow) {
+            return Ok(None);
+        }
+        let matching = Matching::of(&decision, request, state);
+        Ok(self.hold_matching(policies, (case, &objects.name(case)), request, &matching).map(|line| vec![line]))
     }
-}
-
-fn identity<'a>(request: &Submission<'a>) -> ([&'a str; 3], &'a str, &'a str) {
-    (request.kind, request.namespace, request.name)
 }

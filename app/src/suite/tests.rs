@@ -19,6 +19,7 @@ fn the_schema_has_the_readers_fields_and_no_others() {
         ("/properties/metadata", METADATA_FIELDS),
         ("/definitions/case", CASE_FIELDS),
         ("/definitions/case/properties/user", USER_FIELDS),
+        ("/definitions/case/properties/select", super::pairing::SELECT_FIELDS),
         ("/definitions/expectation", EXPECT_FIELDS),
         ("/definitions/cause", CAUSE_FIELDS),
     ] {
@@ -36,7 +37,7 @@ fn the_schema_has_the_readers_words() {
         ("/properties/apiVersion/const", json!(API_VERSION)),
         ("/definitions/cause/properties/reason/enum", json!(CAUSE_REASONS)),
         ("/definitions/verdict/enum", json!(Verdict::ALL.map(Verdict::word))),
-        ("/definitions/case/properties/operation/enum", json!(OPERATIONS.map(|(name, _)| name))),
+        ("/definitions/case/properties/operation/enum", json!(OPERATIONS)),
     ] {
         assert_eq!(schema.pointer(pointer), Some(&expected), "{pointer}");
     }

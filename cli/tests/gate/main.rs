@@ -6,4 +6,6 @@ mod apply;
 mod config;
 mod output;
 mod repository;
+mod subresources;
+mod suites;
 mod workloads;

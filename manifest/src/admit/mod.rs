@@ -11,6 +11,7 @@ mod problem;
 mod serialize;
 mod stages;
 mod stored;
+mod subresource;
 #[cfg(test)]
 mod tests;
 mod workload;

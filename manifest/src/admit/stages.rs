@@ -44,6 +44,10 @@ impl Deref for Received {
 }
 
 impl Received {
+    pub(super) fn unchanged(admitted: Admitted) -> Self {
+        Received { admitted, metadata: None, shares_labels: false }
+    }
+
     /// Puts the result of the mutating policies in the object's place.
     pub fn replace(&mut self, object: Json) {
         let mut former = std::mem::replace(&mut self.admitted.object, object);
@@ -172,7 +176,7 @@ impl Admitter {
     }
 
     /// An object of a kind that is not known is prepared as a custom resource with no subresources.
-    fn request<'a>(
+    pub(super) fn request<'a>(
         &'a self,
         arena: &'a Bump,
         kind: Option<&'a Kind>,

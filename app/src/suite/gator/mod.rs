@@ -46,16 +46,17 @@ pub(super) fn run(
     if let Some(field) = shell.duplicate_keys.first() {
         return Err(root.error(format_args!("duplicate field `{field}`")));
     }
-    results.heading(value["metadata"]["name"].as_str(), &shell.file.name);
+    results.begin(value["metadata"]["name"].as_str(), &shell.file.name);
     let mut runner = Runner { compiled, results };
     runner.note_unknown(&root, SUITE_FIELDS)?;
     let (tests, is_skipped) = (root.items_at("tests")?, root.flag_at("skip")?);
     if tests.is_empty() {
         runner.results.warnings.push(root.error("the suite has no test"));
-        runner.results.skip("tests");
+        runner.results.skip("tests", &root.location());
     }
     for (index, test) in tests.iter().enumerate() {
         let name = name_of(test, "tests", index);
+        runner.results.settle();
         if let Err(error) = runner.test(test, &name, is_skipped) {
             runner.results.record(&name, &test.location(), Err(error));
         }
@@ -85,12 +86,14 @@ impl Runner<'_> {
         let full_name = |index, case| format!("{name}/{}", name_of(case, "cases", index));
         let skip_cases = |results: &mut Results| {
             for (index, case) in cases.iter().enumerate() {
-                results.skip(&full_name(index, case));
+                results.skip(&full_name(index, case), &case.location());
             }
         };
-        if is_skipped || test.flag_at("skip")? {
-            if cases.is_empty() {
-                self.results.skip(name);
+        let is_chosen = self.results.chooses(name)
+            || cases.iter().enumerate().any(|(index, case)| self.results.chooses(&full_name(index, case)));
+        if is_skipped || !is_chosen || test.flag_at("skip")? {
+            if cases.is_empty() || (!is_chosen && test.value["invalid"] == true) {
+                self.results.skip(name, &test.location());
             }
             skip_cases(self.results);
             return Ok(());
@@ -125,9 +128,13 @@ impl Runner<'_> {
             self.results.record(name, &test.location(), Ok(None));
         }
         let tested = TestedConstraint::new(bundle, template, schema, checked.usable, self.results.now);
+        self.results.settle();
         for (index, case) in cases.iter().enumerate() {
+            if self.results.leaves_out(&full_name(index, case), &case.location()) {
+                continue;
+            }
             match case.flag_at("skip") {
-                Ok(true) => self.results.skip(&full_name(index, case)),
+                Ok(true) => self.results.skip(&full_name(index, case), &case.location()),
                 flag => {
                     let result = flag.and_then(|_| self.case(case, &tested, &expansions));
                     self.results.record(&full_name(index, case), &case.location(), result);
