@@ -1,6 +1,6 @@
 //! Asks Pod Security and the policies about a request, and takes down the verdict with what the mutating policies did.
 
-use celadmit::Scratch;
+use celadmit::{Scratch, host};
 use serde_json::Value;
 
 use super::judge::{Judge, Request};
@@ -25,13 +25,16 @@ impl Judge<'_> {
         } else {
             let review = submission.review();
             let evaluator = self.state.evaluator_through(observed, !self.arguments.isolated);
-            let decision = match evaluator.explained(self.detail.explain.detail()).review(&review, scratch) {
+            // Only its values tell whether an encrypted one decided a violation.
+            let detail = if request.encrypted.is_some() { host::Detail::Values } else { self.detail.explain.detail() };
+            let decision = match evaluator.explained(detail).review(&review, scratch) {
                 Ok(decision) => decision,
                 Err(error) => {
                     return record.findings.push(Finding::error(record.line, censor.mask(&error.to_string())));
                 }
             };
-            let verdict = self.detail.verdict(self.policies, &decision, submission.operation, censor, record);
+            let mut verdict = self.detail.verdict(self.policies, &decision, submission.operation, censor, record);
+            self.keep_known(request, &decision, &mut verdict, record);
             record.assumptions.extend(self.assumed_state(request, Some(&decision), record.line));
             let reads_user = |policy| self.lookups.get(policy).is_some_and(|lookups| lookups.user);
             (verdict, decision.trace().iter().any(|traced| reads_user(traced.policy)))

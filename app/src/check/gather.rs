@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::old::OldObject;
 use super::parallel;
 use super::sources::{Item, Sources};
+use super::unresolved::sops;
 use crate::failure::Failure;
 use crate::offline::{CRD, ClusterState, PLUGIN_KINDS, RBAC_KINDS, mutation, rego};
 
@@ -69,6 +70,9 @@ pub(super) fn gather(
 
 /// `namespace` is that of an object that names none.
 pub(super) fn add(mut document: Document, namespace: Option<&str>, state: &mut ClusterState, refusals: &mut Refusals) {
+    if sops::is_encrypted(&document.value) {
+        sops::put_stand_ins(&mut document.value);
+    }
     if let Some(namespace) = namespace
         && document.namespace().is_empty()
         && kind_of(&document, state).is_some_and(|kind| kind.namespaced)

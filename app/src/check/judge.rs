@@ -17,6 +17,7 @@ use super::old::OldObjects;
 use super::pod_policies::Unreached;
 use super::render::Rendering;
 use super::sources::Item;
+use super::unresolved::{Marks, sops, unreadable};
 use super::workloads::Owner;
 use crate::offline::lookups::Lookups;
 use crate::offline::pipeline::{Manifest, Pipeline, Prepared};
@@ -57,6 +58,8 @@ pub(super) struct Request<'r> {
     /// What the policies have asked of the cluster so far.
     pub(super) observed: &'r Observed<'r>,
     pub(super) censor: &'r Censor,
+    /// Where the written document has stand-ins for values that SOPS encrypted.
+    pub(super) encrypted: Option<&'r Marks>,
 }
 
 impl Judge<'_> {
@@ -69,13 +72,13 @@ impl Judge<'_> {
         let mut errors = contents.errors.iter().peekable();
         for document in &contents.documents {
             while let Some(error) = errors.next_if(|error| error.line() < Some(document.line)) {
-                report(Record::unreadable(error));
+                report(unreadable(error));
             }
             // Suites lie among manifests, and are never sent to a cluster.
             let is_suite =
                 gator::is_suite(document) || (document.api_version(), document.kind()) == (SUITE_VERSION, "Suite");
             if !is_suite && !document.configures_celadmit() {
-                self.document(document, scratch, &mut |mut record| {
+                self.as_far_as_known(document, scratch, &mut |mut record| {
                     if let Some(rendering) = self.rendering {
                         rendering.relocate(&mut record, document);
                     }
@@ -83,11 +86,20 @@ impl Judge<'_> {
                 });
             }
         }
-        errors.map(Record::unreadable).for_each(report);
+        errors.map(unreadable).for_each(report);
     }
 
-    fn document(&self, document: &Document, scratch: &mut Scratch, report: &mut dyn FnMut(Record)) {
-        let written_old = self.old_objects.of(document);
+    pub(super) fn document(
+        &self,
+        document: &Document,
+        encrypted: Option<&Marks>,
+        scratch: &mut Scratch,
+        report: &mut dyn FnMut(Record),
+    ) {
+        let mut written_old = self.old_objects.of(document);
+        if let Some(old) = written_old.as_mut().filter(|old| encrypted.is_some() && sops::is_encrypted(&old.value)) {
+            sops::put_stand_ins(&mut old.value);
+        }
         let written_old = written_old.as_ref();
         let written = std::iter::once(document).chain(written_old).map(|document| &document.value);
         let censor = Censor::new(self.policies.program().policies, written).with_stored(self.stored_secrets.clone());
@@ -133,8 +145,15 @@ impl Judge<'_> {
         let (manifest, old) = (Manifest::Written(sent.document()), old.as_ref());
         let nothing = Censor::default();
         let shown = if self.arguments.with_object { &nothing } else { &censor };
-        let request =
-            Request { manifest, prepared: &prepared, old, causes: &sent.causes, observed: &observed, censor: shown };
+        let request = Request {
+            manifest,
+            prepared: &prepared,
+            old,
+            causes: &sent.causes,
+            observed: &observed,
+            censor: shown,
+            encrypted,
+        };
         match is_applied {
             true => self.note_apply(&sent, &mut record),
             false => record.assumptions.extend(self.assumed_nulls(document, &request, scratch)),
@@ -145,8 +164,14 @@ impl Judge<'_> {
             (sent.source_of(&locate::in_object(document, &field)).0, writer)
         };
         locate::findings(&mut record, document, &admitted.object, source);
-        let owner =
-            Owner { document, prepared: &prepared, source: &source, censor: &censor, is_invalid: record.is_invalid() };
+        let owner = Owner {
+            document,
+            prepared: &prepared,
+            source: &source,
+            censor: &censor,
+            encrypted,
+            is_invalid: record.is_invalid(),
+        };
         let made = self.chain(owner, &mut record, scratch);
         if !self.arguments.pods && !self.arguments.delete {
             self.unreached.get_or_init(|| Unreached::new(self.policies, self.state)).note(&mut record);

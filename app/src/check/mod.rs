@@ -17,6 +17,7 @@ mod pod_policies;
 mod prepare;
 mod render;
 mod sources;
+mod unresolved;
 mod validation;
 mod workloads;
 

@@ -23,7 +23,7 @@ impl Judge<'_> {
     ) -> Result<(Sent<'d>, Prepared, Option<Value>), Vec<Finding>> {
         let here = |message| Finding::error(Some(document.line), message);
         let located = |problems: Vec<Problem>| -> Vec<Finding> {
-            let finding = |problem: &Problem| Finding::error(line(document, &problem.field), problem.to_string());
+            let finding = |problem: &Problem| Finding::error(line(document, &problem.field), worded(problem, document));
             problems.iter().map(finding).collect()
         };
         let existing = |written| {
@@ -57,5 +57,14 @@ impl Judge<'_> {
             Some(why) => Err(vec![here(why.clone())]),
             None => Ok((sent, prepared, old)),
         }
+    }
+}
+
+/// Names the key that is `apiVersion` or `kind` but for its case.
+fn worded(problem: &Problem, document: &Document) -> String {
+    let mut keys = document.value.as_object().into_iter().flat_map(|fields| fields.keys());
+    match keys.find(|key| **key != problem.field && key.eq_ignore_ascii_case(&problem.field)) {
+        Some(key) if matches!(&*problem.field, "apiVersion" | "kind") => format!("{problem}; {key:?} is misspelt"),
+        _ => problem.to_string(),
     }
 }

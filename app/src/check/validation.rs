@@ -34,6 +34,7 @@ impl Judge<'_> {
             let name = admitted.object["metadata"]["name"].as_str().unwrap_or_default();
             report = Report::new(&admitted.group, &admitted.kind, name, [causes, report.causes()].concat());
         }
+        report = request.known_causes(report, record);
         if censor.hides_values() && !report.causes().is_empty() {
             report = masked(&report, admitted, censor);
         }

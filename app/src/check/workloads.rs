@@ -10,6 +10,7 @@ use serde_json::Value;
 use super::assumptions::cluster::Observed;
 use super::judge::{Judge, Request, record_at};
 use super::locate::{self, Source};
+use super::unresolved::Marks;
 use crate::offline::pipeline::{Manifest, Prepared};
 use crate::report::decision::subject;
 use crate::report::record::{Cause, Finding, Record, Subject};
@@ -24,6 +25,8 @@ pub(super) struct Owner<'o> {
     /// Where a field of this object is written in the document.
     pub(super) source: &'o dyn Fn(&str) -> Source,
     pub(super) censor: &'o Censor,
+    /// Where the document has stand-ins for values that SOPS encrypted.
+    pub(super) encrypted: Option<&'o Marks>,
     /// Whether this object or its own owner is. What it makes would repeat the faults of its template.
     pub(super) is_invalid: bool,
 }
@@ -55,8 +58,15 @@ impl Judge<'_> {
         let (nothing, censor) =
             (Censor::default(), owner.censor.clone().and_mutated(&admitted.object, mutations, &self.state.secrets));
         let shown = if self.arguments.with_object { &nothing } else { &censor };
-        let request =
-            Request { manifest, prepared: &prepared, old: None, causes: &[], observed: &observed, censor: shown };
+        let request = Request {
+            manifest,
+            prepared: &prepared,
+            old: None,
+            causes: &[],
+            observed: &observed,
+            censor: shown,
+            encrypted: owner.encrypted,
+        };
         match owner.is_invalid {
             true => self.decide(&request, scratch, &mut record),
             false => self.validate_and_decide(&request, scratch, &mut record),

@@ -22,6 +22,7 @@ pub(crate) enum Topic {
     FirstApply,
     AppliedVersion,
     ListTypes,
+    Encrypted,
 }
 
 /// One thing that one object's verdict rests on.
@@ -49,6 +50,7 @@ impl Topic {
             | Topic::FirstApply
             | Topic::AppliedVersion
             | Topic::ListTypes => "apply",
+            Topic::Encrypted => "encrypted",
         }
     }
 
@@ -100,6 +102,10 @@ impl Topic {
             Topic::ListTypes => format!(
                 "no schema is known for {names}, so each list of the manifest replaced the old one as a whole; \
                  give the CRD with --cluster"
+            ),
+            Topic::Encrypted => format!(
+                "the verdict of {names} on {causes} is not known where it rests on values that SOPS encrypted, and was \
+                 assumed to be a pass; check the output of `sops --decrypt`"
             ),
             Topic::Crd => format!(
                 "the CRD {names} was assumed to be installed, though it has errors ({causes}); `celadmit lint` lists them"

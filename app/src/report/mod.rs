@@ -102,6 +102,7 @@ impl Rendered {
     pub(crate) fn add(&mut self, record: &Record, style: Style) {
         self.tally.count(record);
         match style.format {
+            _ if record.is_skipped => {}
             Format::Text => text::record(record, style.colour, &mut self.output),
             Format::Json => json::record(record, &mut self.output),
             Format::Junit => junit::record(record, &mut self.output),

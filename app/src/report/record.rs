@@ -38,6 +38,8 @@ pub(crate) struct Record {
     pub(crate) notes: Vec<(&'static str, String)>,
     /// Each adds one to a count in the summary line.
     pub(crate) counts: Vec<Counted>,
+    /// Whether it is no result, and has only notes and counts of what was left out on purpose.
+    pub(crate) is_skipped: bool,
 }
 
 #[derive(Clone)]
@@ -122,6 +124,10 @@ pub(crate) struct Violated {
 impl Record {
     pub(crate) fn error(file: &str, line: Option<usize>, message: String) -> Self {
         Record { file: file.into(), line, findings: vec![Finding::error(line, message)], ..Record::default() }
+    }
+
+    pub(crate) fn skipped(file: &str, why: &'static str, counts: Vec<Counted>) -> Self {
+        Record { file: file.into(), notes: vec![(why, file.into())], counts, is_skipped: true, ..Record::default() }
     }
 
     pub(crate) fn unreadable(error: &Error) -> Self {
@@ -214,6 +220,11 @@ impl Finding {
     /// Whether it makes the exit status 1. Every format goes by `level`, and so agrees with this.
     pub(crate) fn fails(&self) -> bool {
         self.level() == Level::Error && !self.is_error()
+    }
+
+    /// The field of an error that reads `FIELD: problem`.
+    pub(crate) fn field_in_message(&self) -> &str {
+        self.message.split_once(": ").unwrap_or_default().0
     }
 
     /// `at spec.hostPID`. The messages of Pod Security name their fields themselves.

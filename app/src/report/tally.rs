@@ -44,7 +44,9 @@ impl Tally {
     pub(super) fn count(&mut self, record: &Record) {
         self.notes.count(record);
         record.counts.iter().for_each(|what| self.add(*what, 1));
-        let (Some(verdict), Some(_)) = (&record.verdict, &record.subject) else { return self.errors += 1 };
+        let (Some(verdict), Some(_)) = (&record.verdict, &record.subject) else {
+            return self.errors += usize::from(!record.is_skipped);
+        };
         if record.fails() {
             self.failed += 1;
             self.invalid += usize::from(record.is_invalid());

@@ -4,6 +4,7 @@
 
 mod apply;
 mod config;
+mod discover;
 mod output;
 mod repository;
 mod subresources;

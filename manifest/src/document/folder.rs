@@ -26,6 +26,12 @@ pub struct Listing {
 /// Links are followed, and what two of them reach is listed once. Entries whose names start with a dot are passed over:
 /// `.git`, an editor's lock files, and the `..data` through which a mounted ConfigMap shows each file again.
 pub fn list(path: &Path) -> Listing {
+    list_where(path, |_, _| true)
+}
+
+/// As [`list`], but only what `keep` takes. That is asked, depth first, of each folder under the path and of each file
+/// with a manifest's extension, and is told whether the entry is a folder.
+pub fn list_where(path: &Path, mut keep: impl FnMut(&Path, bool) -> bool) -> Listing {
     let mut listing = Listing::default();
     if !path.is_dir() {
         listing.files.push(path.to_owned());
@@ -35,7 +41,7 @@ pub fn list(path: &Path) -> Listing {
     let mut pending = vec![PathEntry::resolved(path.to_owned())];
     while let Some(PathEntry { path, real, file_type }) = pending.pop() {
         if file_type.is_some_and(|found| found.is_dir()) {
-            if seen.insert(real.clone()) {
+            if (seen.is_empty() || keep(&path, true)) && seen.insert(real.clone()) {
                 match visible_entries(&path, &real) {
                     Ok(entries) => pending.extend(entries.into_iter().rev()),
                     Err(cause) => listing.errors.push(Error::in_file(path.display().to_string(), ErrorKind::Io(cause))),
@@ -44,6 +50,8 @@ pub fn list(path: &Path) -> Listing {
             }
         } else if !has_manifest_extension(&path) {
             listing.other_files.push(path);
+        } else if !keep(&path, false) {
+            continue;
         } else if file_type.is_some_and(|found| !found.is_file()) {
             // Opening a named pipe would wait for ever.
             let cause = io::Error::other("not a regular file");

@@ -34,7 +34,7 @@ use encoding_rs_io::DecodeReaderBytesBuilder;
 use serde_json::Value;
 
 pub use error::{Error, ErrorKind};
-pub use folder::{Listing, list};
+pub use folder::{Listing, list, list_where};
 pub use origin::Origin;
 pub use piece::{Piece, pieces};
 pub use source::SourceFile;

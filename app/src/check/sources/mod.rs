@@ -1,16 +1,24 @@
 //! The input of `check`, in a form that can be read more than once.
 
+mod exclude;
+mod gitignore;
+mod header;
+mod sieve;
 mod walk;
 
 use std::fs::File;
 use std::io::{self, Read, Seek};
 use std::path::PathBuf;
 
-use celadmit_manifest::document::{self, Piece};
+use celadmit_manifest::document::{self, Error, Piece};
 
+use self::sieve::Sieve;
 pub(super) use self::walk::{Entry, Found};
+use crate::report::Counted;
 use crate::report::record::Record;
 
+const FILES_SKIPPED: Counted = ["file skipped", "files skipped"];
+pub(super) const DOCUMENTS_SKIPPED: Counted = ["document skipped", "documents skipped"];
 const STANDARD_INPUT: &str = "<stdin>";
 /// The most bytes that are taken from a pipe, so that an endless one does not fill the disk.
 const MAX_SPOOLED_BYTES: u64 = 4 << 30;
@@ -37,7 +45,10 @@ pub(super) struct Arguments {
 pub(super) struct Sources(Vec<Source>);
 
 pub(super) enum Source {
+    /// A file that must hold objects.
     File(PathBuf),
+    /// A file of a folder, which may be something else.
+    Found(PathBuf),
     /// A name, and a copy of what could be read only once.
     Spooled(String, File),
     /// A name, and what is wrong.
@@ -48,7 +59,8 @@ impl Sources {
     /// A kustomization or chart that is still among the entries adds nothing to the files under it.
     pub(super) fn new(entries: Vec<Entry>) -> Self {
         let source = |entry| match entry {
-            Entry::File(path) | Entry::Named(path) => Some(Source::File(path)),
+            Entry::File(path) => Some(Source::Found(path)),
+            Entry::Named(path) => Some(Source::File(path)),
             Entry::Ready(source) => Some(source),
             Entry::Kustomization(_) | Entry::Chart(_) => None,
         };
@@ -88,22 +100,29 @@ impl Source {
     fn items(&self) -> Box<dyn Iterator<Item = Item> + Send + '_> {
         let failed = |name, message| Box::new(std::iter::once(Err(Box::new(Record::error(name, None, message)))));
         let (name, file) = match self {
-            Source::File(path) => (path.display().to_string(), File::open(path)),
+            Source::File(path) | Source::Found(path) => (path.display().to_string(), File::open(path)),
             Source::Spooled(name, file) => {
                 (name.clone(), file.try_clone().and_then(|mut file| file.rewind().map(|()| file)))
             }
             Source::Unreadable(name, message) => return failed(name, message.clone()),
         };
-        match file {
-            Ok(file) => {
-                let pieces = document::pieces(&name, file).flat_map(|whole| {
-                    let (items, error) =
-                        whole.map_or_else(|error| (None, Some(error)), |whole| (Some(whole.split()), None));
-                    items.into_iter().flatten().chain(error.map(Err))
-                });
-                Box::new(pieces.map(|piece| piece.map_err(|error| Box::new(Record::unreadable(&error)))))
-            }
-            Err(cause) => failed(&name, format!("cannot be read: {cause}")),
-        }
+        let mut wholes = match file {
+            Ok(file) => document::pieces(&name, file),
+            Err(cause) => return failed(&name, format!("cannot be read: {cause}")),
+        };
+        let Source::Found(path) = self else { return Box::new(wholes.flat_map(split)) };
+        let mut sieve = Some(Sieve::new(path));
+        let sifted = std::iter::from_fn(move || match wholes.next() {
+            Some(whole) => Some(sieve.as_mut()?.take(whole)),
+            None => Some((Sieve::finish(&sieve.take()?), None)),
+        });
+        Box::new(sifted.flat_map(|(report, whole)| report.into_iter().chain(whole.into_iter().flat_map(split))))
     }
+}
+
+/// A document, or each item of a long `List`.
+fn split(whole: Result<Piece, Error>) -> impl Iterator<Item = Item> + Send {
+    let (items, error) = whole.map_or_else(|error| (None, Some(error)), |whole| (Some(whole.split()), None));
+    let pieces = items.into_iter().flatten().chain(error.map(Err));
+    pieces.map(|piece| piece.map_err(|error| Box::new(Record::unreadable(&error))))
 }
