@@ -240,7 +240,7 @@ fn only_a_few_policies_are_named_as_not_compiled_in() {
     let head = "apiVersion: admissionregistration.k8s.io/v1\nkind: ValidatingAdmissionPolicy";
     let policies = ["a", "b", "c", "d", "e"].map(|name| format!("{head}\nmetadata: {{name: {name}}}\n---\n"));
     let run = check("-", &policies.concat());
-    assert!(run.output.contains("not enforced: a, b, c, and 2 more\n"), "{}", run.output);
+    assert!(run.output.contains("not enforced: a, b, c and 2 more (--verbose names them)\n"), "{}", run.output);
 }
 
 #[test]

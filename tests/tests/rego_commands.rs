@@ -102,7 +102,8 @@ fn each_format_names_the_template() {
         ("--format sarif", r#""ruleId":"needlabels""#),
         ("--format sarif", "breaks a constraint of the template needlabels."),
         ("--format github", "title=needlabels::ConfigMap default/settings: no label owner"),
-        ("", "matched nothing (--explain says why): echo, onehost\n"),
+        ("", "matched nothing (--explain says why): onehost\n"),
+        ("", "did not run (--bind-unbound tries them): echo\n"),
     ] {
         assert_has(&check(options, &[SETTINGS], &[], 1), &[part]);
     }

@@ -181,6 +181,7 @@ impl Report {
     /// `if_empty` says why there was nothing to check.
     pub(crate) fn finish(mut self, policies: &PolicySet, if_empty: &str) -> Result<ExitCode, Failure> {
         self.progress.clear();
+        self.tally.add(["policy not bound", "policies not bound"], self.tally.notes.never_bound().count());
         let notes = self.tally.notes.all(policies, self.tally.checked() > 0, self.style.is_verbose);
         let assumed = self.assumptions()?;
         if let Some(mut file) = self.held {

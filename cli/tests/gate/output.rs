@@ -106,6 +106,14 @@ fn what_is_left_out_is_counted_and_named() {
 }
 
 #[test]
+fn pod_security_assumes_nothing_if_it_is_left_out() {
+    let repository = repository(&policy("gentle", "Warn"));
+    repository.write("pod.yaml", POD.replace("spec: {", "spec: {hostPID: true, "));
+    repository.run("check --policies p pod.yaml").says(0, &["Pod Security assumed"]);
+    repository.run("check --policies p pod.yaml --policy gentle").says(0, &[]).lacks("Pod Security assumed");
+}
+
+#[test]
 fn a_choice_that_runs_nothing_is_an_error() {
     let repository = of_every_sort();
     for (options, message) in [
@@ -114,7 +122,7 @@ fn a_choice_that_runs_nothing_is_an_error() {
         ("--policy x*", r#"no policy is named "x*""#),
         ("--policy=", r#"no policy is named """#),
         ("--policy p/all.yaml", "--policies PATH` loads files"),
-        ("--policy [", "--policy: error parsing glob"),
+        ("--policy [", "error parsing glob"),
         ("--skip-policy *", "leaves no policy to run"),
         ("--policy other --skip-policy other", "leaves no policy to run"),
     ] {
@@ -169,6 +177,7 @@ fn what_has_no_binding_is_named_and_can_be_tried() {
     let repository = repository(&(policies + &gentle));
     let run = repository.run("check --policies p pod.yaml");
     run.says(0, &["did not run (--bind-unbound tries them): fresh, labeller, nopods\n"]).lacks("matched nothing");
+    assert!(run.stdout.ends_with("0 denied; 3 policies not bound\n"), "{}", run.stdout);
     repository.run("lint p").says(0, &["`check --bind-unbound` tries it"]);
     assert_eq!(violated(&repository, "--bind-unbound").1, ["fresh", "fresh.unbound", "nopods"]);
     let run = repository.run("check --policies p pod.yaml --bind-unbound");

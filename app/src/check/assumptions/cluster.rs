@@ -139,6 +139,7 @@ impl Judge<'_> {
     fn pod_security_went_by_labels(&self, admitted: &Admitted, decision: &Decision<'_>, namespace: &str) -> bool {
         let (account, floor) = (decision.pod_security(), self.arguments.pod_security);
         if self.arguments.delete
+            || self.arguments.choice.leaves_out(pod_security::NAME, None)
             || !matches!(&*admitted.group, "" | "apps" | "batch")
             || account.events.iter().any(|event| matches!(event, Event::Exemption))
         {

@@ -7,22 +7,23 @@ use std::sync::Arc;
 
 use celadmit::host::PolicyName;
 use celadmit::{Cluster, Lookup, MemoryCluster, PolicySet, pod_security};
+use globset::GlobMatcher;
 
-use self::names::Patterns;
+use self::names::is_named;
 use crate::failure::Failure;
 use crate::offline::template::Template;
 use crate::offline::{ClusterState, rego};
 use crate::report::Rendered;
 
-#[derive(clap::Args)]
+#[derive(Clone, clap::Args)]
 #[group(skip)]
 pub(super) struct Arguments {
     /// Run only this policy, template or constraint; `*` and `?` are wildcards (repeatable)
-    #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    policy: Vec<String>,
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = names::pattern)]
+    policy: Vec<GlobMatcher>,
     /// Do not run this policy, template or constraint; `*` and `?` are wildcards (repeatable)
-    #[arg(long, value_name = "NAME", value_delimiter = ',')]
-    skip_policy: Vec<String>,
+    #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = names::pattern)]
+    skip_policy: Vec<GlobMatcher>,
     /// Try each policy that has no binding, and each template that has no constraint, as if it denied all that it matches
     #[arg(long)]
     bind_unbound: bool,
@@ -55,18 +56,17 @@ impl Candidate {
 }
 
 struct Choice {
-    only: Patterns,
-    skipped: Patterns,
+    arguments: Arguments,
     /// A validating policy must see the object that a full run would show it, so choosing one keeps every mutation.
     keeps_mutations: bool,
 }
 
 impl Choice {
     fn runs(&self, policy: &str, constraint: Option<&str>, is_mutating: bool) -> bool {
-        let named_by =
-            |patterns: &Patterns| patterns.matches(policy) || constraint.is_some_and(|own| patterns.matches(own));
-        (self.only.is_empty() || (is_mutating && self.keeps_mutations) || named_by(&self.only))
-            && !named_by(&self.skipped)
+        match is_mutating && self.keeps_mutations {
+            true => !is_named(policy, &self.arguments.skip_policy),
+            false => !self.arguments.leaves_out(policy, constraint),
+        }
     }
 
     fn runs_any(&self, candidate: &Candidate) -> bool {
@@ -78,6 +78,16 @@ impl Choice {
 }
 
 impl Arguments {
+    pub(super) fn is_narrowed(&self) -> bool {
+        !self.policy.is_empty() || !self.skip_policy.is_empty()
+    }
+
+    /// Whether a validating policy, or one constraint of a template, does not run.
+    pub(super) fn leaves_out(&self, policy: &str, constraint: Option<&str>) -> bool {
+        let named_by = |patterns| std::iter::once(policy).chain(constraint).any(|name| is_named(name, patterns));
+        (!self.policy.is_empty() && !named_by(&self.policy)) || named_by(&self.skip_policy)
+    }
+
     /// To be called before the manifests join the state, so that none of them is taken for a param.
     pub(super) fn given_params(&self, policies: &PolicySet, state: &ClusterState) -> unbound::GivenParams {
         if self.bind_unbound { unbound::GivenParams::new(policies, &state.cluster) } else { Default::default() }
@@ -94,10 +104,11 @@ impl Arguments {
         let all = candidates(policies, &state.cluster);
         let others = compared.map(|other| candidates(other, &other.cluster())).unwrap_or_default();
         let names = Vec::from_iter(all.iter().chain(&others).flat_map(Candidate::names));
-        let only = Patterns::new("--policy", &self.policy, &names)?;
-        let skipped = Patterns::new("--skip-policy", &self.skip_policy, &names)?;
+        names::require("--policy", &self.policy, &names)?;
+        names::require("--skip-policy", &self.skip_policy, &names)?;
         let mut validating = all.iter().chain(&others).filter(|own| !own.is_mutating()).flat_map(Candidate::names);
-        let choice = Choice { keeps_mutations: validating.any(|name| only.matches(name)), only, skipped };
+        let choice =
+            Choice { keeps_mutations: validating.any(|name| is_named(name, &self.policy)), arguments: self.clone() };
         let (chosen, left_out): (Vec<_>, Vec<_>) = all.iter().partition(|own| choice.runs_any(own));
         // Mutating policies that run only for the sake of others are no choice.
         let counts = |own: &&Candidate| !(own.is_mutating() && choice.keeps_mutations);
@@ -118,7 +129,7 @@ impl Arguments {
             true => unbound::bind(&unbound, params, &mut state.cluster, &mut notes)?,
             false => unbound.iter().for_each(|own| notes.unbound(own.name, own.is_mutating())),
         }
-        if !choice.only.is_empty() || !choice.skipped.is_empty() {
+        if self.is_narrowed() {
             state.chosen =
                 Some(Arc::new(move |own: PolicyName<'_>| choice.runs(own.policy, own.constraint, own.is_mutating)));
         }

@@ -2,36 +2,24 @@
 
 use std::path::Path;
 
-use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
+use globset::{GlobBuilder, GlobMatcher};
 
 use crate::failure::Failure;
 
 /// Case does not count, so that a template also goes by the kind of its constraints.
-pub(super) struct Patterns(GlobSet);
+pub(super) fn pattern(text: &str) -> Result<GlobMatcher, globset::Error> {
+    Ok(GlobBuilder::new(text.trim()).case_insensitive(true).build()?.compile_matcher())
+}
 
-impl Patterns {
-    /// Each pattern must match one of `names`, or a misspelt one would choose nothing and let everything pass.
-    pub(super) fn new(flag: &str, patterns: &[String], names: &[&str]) -> Result<Self, Failure> {
-        let refused = |cause| Failure(format!("{flag}: {cause}"));
-        let mut set = GlobSetBuilder::new();
-        for pattern in patterns.iter().map(|pattern| pattern.trim()) {
-            let glob = GlobBuilder::new(pattern).case_insensitive(true).build().map_err(refused)?;
-            let alone = GlobSetBuilder::new().add(glob.clone()).build().map_err(refused)?;
-            if !names.iter().any(|name| alone.is_match(name)) {
-                return Err(Failure(format!("{flag}: no policy is named {pattern:?}; {}", advice(pattern, names))));
-            }
-            set.add(glob);
-        }
-        set.build().map(Patterns).map_err(refused)
-    }
+pub(super) fn is_named(name: &str, patterns: &[GlobMatcher]) -> bool {
+    patterns.iter().any(|pattern| pattern.is_match(name))
+}
 
-    pub(super) fn is_empty(&self) -> bool {
-        self.0.is_empty()
-    }
-
-    pub(super) fn matches(&self, name: &str) -> bool {
-        !self.is_empty() && self.0.is_match(name)
-    }
+/// Each pattern must match one of `names`, or a misspelt one would choose nothing and let everything pass.
+pub(super) fn require(flag: &str, patterns: &[GlobMatcher], names: &[&str]) -> Result<(), Failure> {
+    let Some(idle) = patterns.iter().find(|own| !names.iter().any(|name| own.is_match(name))) else { return Ok(()) };
+    let text = idle.glob().glob();
+    Err(Failure(format!("{flag}: no policy is named {text:?}; {}", advice(text, names))))
 }
 
 fn advice(pattern: &str, names: &[&str]) -> String {
