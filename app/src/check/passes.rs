@@ -61,14 +61,19 @@ impl Passes<'_> {
         let user = user_info(arguments.user.as_deref(), &arguments.groups);
         let (schemas, lookups) = (state.schemas.clone(), Lookups::by_policy(policies));
         let old_objects = OldObjects::new(old, &schemas, namespace);
-        let mut choice = Rendered::default();
+        let (mut chosen, mut notes) = (None, Rendered::default());
         // The plain files come first, and then each overlay or chart, with cluster state of its own.
         let positions = iter::once(None).chain((0..renderings.len()).map(Some));
         for (position, (mut state, mut refusals)) in
             positions.zip(iter::repeat_n((state, refusals), 1 + renderings.len()))
         {
             let doubts = scopes.complete(position, &mut state, &mut refusals);
-            choice = arguments.choice.apply(policies, compared, &params, &mut state)?;
+            // The state of the plain files holds the bindings and constraints of every overlay too.
+            let choice = match chosen.take() {
+                Some(choice) => choice,
+                None => arguments.choice.resolve(policies, compared, &state, &mut notes)?,
+            };
+            chosen.insert(choice).enforce(policies, &params, &mut state, &mut notes)?;
             let rendering = position.map(|position| &renderings[position]);
             let rendered = rendering.map(|rendering| rendering.sources());
             let judge = Judge {
@@ -112,6 +117,6 @@ impl Passes<'_> {
             add(&mut errors, Record { file, line: *line, findings, rendered_from, ..Record::default() });
         }
         take(errors)?;
-        Ok(choice)
+        Ok(notes)
     }
 }

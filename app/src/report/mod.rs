@@ -87,11 +87,13 @@ impl Rendered {
     /// Notes a policy that `--policy` or `--skip-policy` keeps from running.
     pub(crate) fn left_out(&mut self, policy: &'static str, is_mutating: bool) {
         self.tally.notes.left_out.insert((policy, is_mutating));
+        self.count(["policy left out", "policies left out"], 1);
     }
 
     /// Notes a policy that has no binding, or a template that has no constraint.
     pub(crate) fn unbound(&mut self, policy: &'static str, is_mutating: bool) {
         self.tally.notes.unbound.insert((policy, is_mutating));
+        self.count(["policy not bound", "policies not bound"], 1);
     }
 
     /// Adds a closing note.
@@ -181,7 +183,6 @@ impl Report {
     /// `if_empty` says why there was nothing to check.
     pub(crate) fn finish(mut self, policies: &PolicySet, if_empty: &str) -> Result<ExitCode, Failure> {
         self.progress.clear();
-        self.tally.add(["policy not bound", "policies not bound"], self.tally.notes.never_bound().count());
         let notes = self.tally.notes.all(policies, self.tally.checked() > 0, self.style.is_verbose);
         let assumed = self.assumptions()?;
         if let Some(mut file) = self.held {

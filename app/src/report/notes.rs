@@ -121,24 +121,16 @@ impl Notes {
         self.sentences.extend(later.sentences);
     }
 
-    fn is_idle(&self, name: &str, is_mutating: bool) -> bool {
-        !if is_mutating { &self.mutating_matched } else { &self.matched }.contains(name)
-    }
-
-    /// The policies that never ran for want of a binding. One overlay may bind what another does not.
-    pub(super) fn never_bound(&self) -> impl Iterator<Item = &'static str> {
-        self.unbound.iter().filter(|(name, is_mutating)| self.is_idle(name, *is_mutating)).map(|(name, _)| *name)
-    }
-
     /// `any_checked` is false if no object reached a verdict, when it is no news that no policy matched.
     pub(super) fn all(&self, policies: &PolicySet, any_checked: bool, is_verbose: bool) -> Vec<String> {
         let mutating = || mutation::policies(policies).map(|policy| policy.name);
         let matched_nothing = |own @ (name, is_mutating): (&'static str, bool)| {
-            self.is_idle(name, is_mutating) && !self.left_out.contains(&own) && !self.unbound.contains(&own)
+            let matched = if is_mutating { &self.mutating_matched } else { &self.matched };
+            !matched.contains(name) && !self.left_out.contains(&own) && !self.unbound.contains(&own)
         };
         let idle = policies.names().filter(|name| matched_nothing((name, false))).collect();
         let idle_mutating = mutating().filter(|name| self.mutates && matched_nothing((name, true))).collect();
-        let unbound = self.never_bound().collect();
+        let unbound = self.unbound.iter().map(|own| own.0).collect();
         let left_out = self.left_out.iter().map(|own| own.0).collect();
         let (foreign, unapplied) =
             (self.policies.without(policies.names()), self.mutating_policies.without(mutating()));

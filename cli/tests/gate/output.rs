@@ -196,6 +196,22 @@ fn a_binding_in_the_cluster_or_the_manifests_counts() {
 }
 
 #[test]
+#[ignore = "runs kustomize"]
+fn what_one_overlay_binds_can_be_chosen_and_is_tried_in_the_other() {
+    let repository = repository(&template("NoPods", ""));
+    let constraint = object("constraints.gatekeeper.sh/v1beta1", "NoPods", "gently", "enforcementAction: warn");
+    for (overlay, more) in [("production", ""), ("staging", &constraint)] {
+        repository.write(&format!("k/{overlay}/all.yaml"), format!("{more}{POD}"));
+        repository
+            .write(&format!("k/{overlay}/kustomization.yaml"), "resources: [all.yaml]\nlabels: [{pairs: {a: b}}]\n");
+    }
+    let check = |options| repository.run_with_tools(&format!("check --policies p k --render {options}"));
+    check("--policy gently").says(0, &["constraint gently]", "0 denied; 1 policy left out\n"]);
+    check("--bind-unbound")
+        .says(1, &["denied: k/production/all.yaml", "tried with --bind-unbound: nopods", "1 denied"]);
+}
+
+#[test]
 fn a_made_binding_takes_the_params_that_are_given() {
     let kind = "paramKind: {apiVersion: v1, kind: ConfigMap}";
     let repository =

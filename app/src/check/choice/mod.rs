@@ -55,7 +55,8 @@ impl Candidate {
     }
 }
 
-struct Choice {
+#[derive(Clone)]
+pub(super) struct Choice {
     arguments: Arguments,
     /// A validating policy must see the object that a full run would show it, so choosing one keeps every mutation.
     keeps_mutations: bool,
@@ -75,6 +76,27 @@ impl Choice {
             all => all.iter().any(|constraint| self.runs(candidate.name, Some(constraint), false)),
         }
     }
+
+    /// Makes the state run what was asked for. Each overlay or chart has a state of its own.
+    pub(super) fn enforce(
+        &self,
+        policies: &PolicySet,
+        params: &unbound::GivenParams,
+        state: &mut ClusterState,
+        notes: &mut Rendered,
+    ) -> Result<(), Failure> {
+        if self.arguments.bind_unbound {
+            let all = candidates(policies, &state.cluster);
+            let unbound = Vec::from_iter(all.iter().filter(|own| !own.is_bound && self.runs_any(own)));
+            unbound::bind(&unbound, params, &mut state.cluster, notes)?;
+        }
+        if self.arguments.is_narrowed() {
+            let choice = self.clone();
+            state.chosen =
+                Some(Arc::new(move |own: PolicyName<'_>| choice.runs(own.policy, own.constraint, own.is_mutating)));
+        }
+        Ok(())
+    }
 }
 
 impl Arguments {
@@ -93,14 +115,14 @@ impl Arguments {
         if self.bind_unbound { unbound::GivenParams::new(policies, &state.cluster) } else { Default::default() }
     }
 
-    /// Makes the state run what was asked for. The result holds the notes on that.
-    pub(super) fn apply(
+    /// Checks the names against a state that holds every binding and constraint, and notes what will not run.
+    pub(super) fn resolve(
         &self,
         policies: &PolicySet,
         compared: Option<&PolicySet>,
-        params: &unbound::GivenParams,
-        state: &mut ClusterState,
-    ) -> Result<Rendered, Failure> {
+        state: &ClusterState,
+        notes: &mut Rendered,
+    ) -> Result<Choice, Failure> {
         let all = candidates(policies, &state.cluster);
         let others = compared.map(|other| candidates(other, &other.cluster())).unwrap_or_default();
         let names = Vec::from_iter(all.iter().chain(&others).flat_map(Candidate::names));
@@ -115,25 +137,17 @@ impl Arguments {
         if !all.iter().chain(&others).filter(counts).any(|own| choice.runs_any(own)) {
             return Err(Failure::of("--skip-policy leaves no policy to run"));
         }
-        let mut notes = Rendered::default();
         left_out.iter().for_each(|own| notes.left_out(own.name, own.is_mutating()));
-        notes.count(["policy left out", "policies left out"], left_out.len());
         for own in &chosen {
             for constraint in own.constraints.iter().filter(|name| !choice.runs(own.name, Some(name), false)) {
                 notes.name("constraints that were left out", format!("{}/{constraint}", own.name));
                 notes.count(["constraint left out", "constraints left out"], 1);
             }
         }
-        let unbound = Vec::from_iter(chosen.into_iter().filter(|own| !own.is_bound));
-        match self.bind_unbound {
-            true => unbound::bind(&unbound, params, &mut state.cluster, &mut notes)?,
-            false => unbound.iter().for_each(|own| notes.unbound(own.name, own.is_mutating())),
+        for own in chosen.iter().filter(|own| !own.is_bound && !self.bind_unbound) {
+            notes.unbound(own.name, own.is_mutating());
         }
-        if self.is_narrowed() {
-            state.chosen =
-                Some(Arc::new(move |own: PolicyName<'_>| choice.runs(own.policy, own.constraint, own.is_mutating)));
-        }
-        Ok(notes)
+        Ok(choice)
     }
 }
 
