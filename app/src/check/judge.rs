@@ -6,7 +6,7 @@ use std::sync::{Arc, OnceLock};
 use celadmit::validation;
 use celadmit::{PolicySet, Scratch};
 use celadmit_manifest::admit::Context;
-use celadmit_manifest::document::{Document, gator};
+use celadmit_manifest::document::{Document, Error, gator};
 use serde_json::Value;
 
 use super::Arguments;
@@ -16,6 +16,7 @@ use super::locate::{self, line};
 use super::old::OldObjects;
 use super::pod_policies::Unreached;
 use super::render::Rendering;
+use super::render::helm::Templates;
 use super::sources::Item;
 use super::unresolved::{Marks, sops, unreadable};
 use super::workloads::Owner;
@@ -40,6 +41,7 @@ pub(super) struct Judge<'a> {
     /// The overlay or chart whose objects these are.
     pub(super) rendering: Option<&'a Rendering>,
     pub(super) unreached: OnceLock<Unreached>,
+    pub(super) templates: &'a Templates,
 
     pub(super) refusals: Refusals,
     pub(super) given: &'a Given,
@@ -70,6 +72,13 @@ impl Judge<'_> {
             Err(record) => return report(*record),
         };
         let mut errors = contents.errors.iter().peekable();
+        let unreadable = |error: &Error| {
+            let mut record = unreadable(error);
+            if let (None, Some((text, _))) = (self.rendering, &error.position) {
+                self.templates.relocate(&mut record, text, self.arguments.format);
+            }
+            record
+        };
         for document in &contents.documents {
             while let Some(error) = errors.next_if(|error| error.line() < Some(document.line)) {
                 report(unreadable(error));
@@ -79,8 +88,9 @@ impl Judge<'_> {
                 gator::is_suite(document) || (document.api_version(), document.kind()) == (SUITE_VERSION, "Suite");
             if !is_suite && !document.configures_celadmit() {
                 self.as_far_as_known(document, scratch, &mut |mut record| {
-                    if let Some(rendering) = self.rendering {
-                        rendering.relocate(&mut record, document);
+                    match self.rendering {
+                        Some(rendering) => rendering.relocate(&mut record, document),
+                        None => self.templates.relocate(&mut record, &document.file, self.arguments.format),
                     }
                     report(record);
                 });

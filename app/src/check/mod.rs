@@ -116,7 +116,7 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
         return Err(Failure(format!("there is no file {name:?}; to explain that policy, write --explain={name}")));
     }
     let state = arguments.cluster.state(policies)?;
-    let (input, said) = Input::open(arguments)?;
+    let (input, said) = Input::open(arguments, policies)?;
     let style = Style::new(arguments.format).verbose(arguments.verbose);
     let mut report = Report::begin(style, policies)?.showing_mutations();
     report.add(said)?;

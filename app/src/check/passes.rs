@@ -37,7 +37,7 @@ impl Passes<'_> {
     /// The result says which policies did not run.
     pub(super) fn run<B: Default + Send>(
         self,
-        Input { sources, renderings, unrendered, old, .. }: &Input,
+        Input { sources, renderings, unrendered, templates, old, .. }: &Input,
         add: impl Fn(&mut B, Record) + Sync,
         mut take: impl FnMut(B) -> Result<(), Failure>,
     ) -> Result<Rendered, Failure> {
@@ -86,6 +86,7 @@ impl Passes<'_> {
                 unreached: OnceLock::new(),
                 old_objects: &old_objects,
                 rendering,
+                templates,
                 refusals,
                 given: &given,
                 lookups: &lookups,

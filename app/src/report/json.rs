@@ -20,6 +20,7 @@ pub(super) fn record(record: &Record, out: &mut String) {
     member("file", &record.file.as_str().into());
     member("line", &record.line.into());
     record.rendered_from.iter().for_each(|root| member("renderedFrom", &root.as_str().into()));
+    record.input.iter().for_each(|(file, line)| member("input", &json!({"file": file, "line": line})));
     if let Some(subject) = &record.subject {
         member("apiVersion", &subject.api_version.as_str().into());
         member("kind", &subject.kind.as_str().into());

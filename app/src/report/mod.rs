@@ -5,6 +5,7 @@ pub mod annotation;
 pub(crate) mod assumptions;
 mod by_policy;
 pub(crate) mod decision;
+mod deployers;
 pub(crate) mod evidence;
 pub(crate) mod explain;
 pub(crate) mod fail_on;

@@ -5,6 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use celadmit::PolicySet;
 use celadmit::host::gatekeeper::CONSTRAINTS;
 
+use super::deployers;
 use super::record::Record;
 use crate::offline::{CRD, mutation};
 
@@ -94,6 +95,9 @@ impl Notes {
         self.matched.extend(&verdict.matched);
         self.mutating_matched.extend(&verdict.mutating);
         let group = subject.api_version.split_once('/').unwrap_or_default().0;
+        if deployers::deploys(group, subject) {
+            self.name(deployers::NOTE, subject.to_string());
+        }
         // Gatekeeper's own kinds need no CRD here.
         if !verdict.has_schema && !group.ends_with(".gatekeeper.sh") {
             self.schemaless.insert(format!("{} {}", subject.api_version, subject.kind));

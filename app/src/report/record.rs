@@ -29,6 +29,8 @@ pub(crate) struct Record {
     pub(crate) files: BTreeMap<usize, String>,
     /// The overlay or chart that gave the object.
     pub(crate) rendered_from: Option<String>,
+    /// The file and line where the object was read, if a `# Source:` comment gave it another `file`.
+    pub(crate) input: Option<(String, Option<usize>)>,
     pub(crate) assumptions: Vec<Assumption>,
     /// What its CRD asks for and validation left out.
     pub(crate) unevaluated: Option<Unevaluated>,
@@ -154,9 +156,13 @@ impl Record {
         self.findings.element_offset(finding).and_then(|position| self.files.get(&position)).unwrap_or(&self.file)
     }
 
-    /// ` (rendered from overlays/prod)`, or nothing.
+    /// ` (rendered from overlays/prod)`, ` (rendered at <stdin>:12)`, or nothing.
     pub(crate) fn rendering(&self) -> String {
-        self.rendered_from.as_ref().map(|root| format!(" (rendered from {root})")).unwrap_or_default()
+        match (&self.rendered_from, &self.input) {
+            (Some(root), _) => format!(" (rendered from {root})"),
+            (None, Some((file, line))) => format!(" (rendered at {})", place(file, *line)),
+            (None, None) => String::new(),
+        }
     }
 
     /// `at spec.hostPID, set by POLICY`, or as much of that as the message lacks.

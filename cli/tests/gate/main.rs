@@ -5,6 +5,7 @@
 mod apply;
 mod config;
 mod discover;
+mod helm;
 mod output;
 mod repository;
 mod subresources;

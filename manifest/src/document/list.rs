@@ -137,7 +137,8 @@ impl Iterator for Items {
             (own.to_owned(), self.position)
         };
         let syntax = if matches!(self.list.syntax, Syntax::Json) { Syntax::Json } else { Syntax::Yaml };
-        let (range, file) = (0..text.len(), Arc::new(SourceFile::part(&file.name, text, position)));
+        let own = SourceFile::part(&file.name, text, position).made_by(file.template().cloned());
+        let (range, file) = (0..own.text.len(), Arc::new(own));
         let list = Enclosing { item_type: self.item_type.clone(), anchors };
         Some(Ok(Piece {
             chunk: Chunk::within(Some(list), file, range, syntax),

@@ -18,6 +18,7 @@ mod source;
 mod span;
 #[cfg(test)]
 mod stream_tests;
+mod template;
 #[cfg(test)]
 mod tests;
 mod tree;
@@ -38,6 +39,7 @@ pub use folder::{Listing, list, list_where};
 pub use origin::Origin;
 pub use piece::{Piece, pieces};
 pub use source::SourceFile;
+pub use template::Template;
 
 /// The most bytes of a file that is read whole. [`pieces`] reads a stream of any length.
 pub const MAX_FILE_BYTES: usize = 256 << 20;

@@ -8,7 +8,7 @@ use encoding_rs::UTF_8;
 
 use super::cutter::{Cut, Cutter};
 use super::origin::Chunk;
-use super::{Contents, Document, Error, ErrorKind, SourceFile, decoded, objects};
+use super::{Contents, Document, Error, ErrorKind, SourceFile, Template, decoded, objects};
 
 /// One YAML document or JSON value, not yet parsed.
 pub struct Piece {
@@ -55,18 +55,21 @@ impl fmt::Debug for Piece {
 /// # Ok::<(), celadmit_manifest::document::Error>(())
 /// ```
 pub fn pieces<R: Read>(name: &str, reader: R) -> impl Iterator<Item = Result<Piece, Error>> + use<R> {
-    Pieces { name: name.to_owned(), cutter: Some(Cutter::new(decoded(reader))), whole: None }
+    Pieces { name: name.to_owned(), cutter: Some(Cutter::new(decoded(reader))), whole: None, template: None }
 }
 
 /// The pieces of a text that is held whole, so that a diagnostic can quote any of its lines.
 pub(super) fn pieces_of(file: &Arc<SourceFile>) -> impl Iterator<Item = Result<Piece, Error>> {
-    Pieces { name: file.name.clone(), cutter: Some(Cutter::new(file.text.as_bytes())), whole: Some(Arc::clone(file)) }
+    let cutter = Some(Cutter::new(file.text.as_bytes()));
+    Pieces { name: file.name.clone(), cutter, whole: Some(Arc::clone(file)), template: None }
 }
 
 struct Pieces<R> {
     name: String,
     cutter: Option<Cutter<R>>,
     whole: Option<Arc<SourceFile>>,
+    /// That of the last piece.
+    template: Option<Template>,
 }
 
 impl<R: Read> Iterator for Pieces<R> {
@@ -85,7 +88,10 @@ impl<R: Read> Iterator for Pieces<R> {
         let (length, end) = (text.len(), position.offset + bytes.len());
         let (file, range) = match &self.whole {
             Some(whole) => (Arc::clone(whole), end - length..end),
-            None => (Arc::new(SourceFile::part(&self.name, text, position)), 0..length),
+            None => {
+                self.template = Template::of(&text, self.template.take());
+                (Arc::new(SourceFile::part(&self.name, text, position).made_by(self.template.clone())), 0..length)
+            }
         };
         Some(match syntax {
             Ok(syntax) => Ok(Piece { chunk: Chunk::new(&file, range, syntax), has_invalid_bytes }),

@@ -4,6 +4,8 @@ use std::fmt;
 use std::ops::Range;
 use std::sync::OnceLock;
 
+use super::Template;
+
 const BLOCK: usize = 256;
 
 /// How many bytes and lines of a stream precede a point, and how many characters of its line.
@@ -38,6 +40,7 @@ pub struct SourceFile {
     /// The content as UTF-8, without a byte order mark. Every byte range in this module refers to it.
     pub text: String,
     pub(super) start: Position,
+    template: Option<Template>,
     line_starts: OnceLock<Vec<usize>>,
     /// How many characters precede each [`BLOCK`] of bytes.
     block_starts: OnceLock<Vec<usize>>,
@@ -55,9 +58,19 @@ impl SourceFile {
             name: name.into(),
             text: text.into(),
             start,
+            template: None,
             line_starts: OnceLock::new(),
             block_starts: OnceLock::new(),
         }
+    }
+
+    pub(super) fn made_by(self, template: Option<Template>) -> Self {
+        Self { template, ..self }
+    }
+
+    /// For a document of [`pieces`](super::pieces), the Helm template that a `# Source:` comment gives it.
+    pub fn template(&self) -> Option<&Template> {
+        self.template.as_ref()
     }
 
     /// The line, counted from 1, that holds the byte at `offset`.

@@ -1,5 +1,6 @@
 //! `--render`: puts what the user's own tools make of overlays and charts in the place of their files.
 
+pub(super) mod helm;
 mod kustomize;
 pub(super) mod origins;
 pub(super) mod scopes;
@@ -24,6 +25,8 @@ pub(super) struct Arguments {
     /// Passed to kustomize; Flux builds with LoadRestrictionsNone
     #[arg(long, value_name = "RULE", value_parser = ["LoadRestrictionsRootOnly", "LoadRestrictionsNone"])]
     load_restrictor: Option<String>,
+    #[command(flatten)]
+    helm: helm::Arguments,
 }
 
 /// What a tool made of one overlay or chart.
@@ -45,12 +48,17 @@ pub(super) fn expand(
     found: &mut Found,
     named: &[PathBuf],
     arguments: &Arguments,
+    target: helm::Target<'_>,
 ) -> Result<(Vec<Rendering>, Vec<Record>), Failure> {
-    let jobs = kustomize::jobs(found, named, arguments);
+    let mut jobs = kustomize::jobs(found, named, arguments);
+    jobs.extend(helm::jobs(found, named, arguments, target)?);
     let (mut renderings, mut errors) = (Vec::new(), Vec::new());
     if !jobs.is_empty() {
         let keep = |outcome: Outcome| {
             match outcome {
+                Ok(rendering) if rendering.is_empty() => {
+                    found.said.name("overlays or charts that rendered no object", rendering.root);
+                }
                 Ok(rendering) => renderings.push(rendering),
                 Err(record) => errors.push(*record),
             }
@@ -62,6 +70,12 @@ pub(super) fn expand(
 }
 
 impl Rendering {
+    /// helm prints the comments of a template that gives nothing else.
+    fn is_empty(&self) -> bool {
+        let mut lines = self.text.split(|byte| *byte == b'\n').map(<[u8]>::trim_ascii);
+        lines.all(|line| matches!(line, [] | [b'#', ..] | b"---"))
+    }
+
     pub(super) fn sources(&self) -> Sources {
         Sources::new(vec![Entry::Ready(Source::spool(self.root.clone(), Ok(self.text.as_slice())))])
     }

@@ -19,7 +19,7 @@ use crate::report::record::Record;
 
 const FILES_SKIPPED: Counted = ["file skipped", "files skipped"];
 pub(super) const DOCUMENTS_SKIPPED: Counted = ["document skipped", "documents skipped"];
-const STANDARD_INPUT: &str = "<stdin>";
+pub(super) const STANDARD_INPUT: &str = "<stdin>";
 /// The most bytes that are taken from a pipe, so that an endless one does not fill the disk.
 const MAX_SPOOLED_BYTES: u64 = 4 << 30;
 /// How much text a worker is given at a time.
