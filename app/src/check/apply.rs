@@ -10,8 +10,9 @@ use celadmit_manifest::schema::{Conversion, Origin};
 use serde_json::Value;
 
 use super::judge::Judge;
+use super::old::OldObjects;
 use crate::offline::diff::Diff;
-use crate::offline::group;
+use crate::offline::{ClusterState, group, is_crd};
 use crate::report::assumptions::{Assumption, Topic};
 use crate::report::record::{Record, Subject};
 
@@ -57,14 +58,20 @@ impl<'d> Sent<'d> {
     }
 }
 
-impl Judge<'_> {
-    pub(super) fn sent<'d>(&self, document: &'d Document, old: Option<&Value>) -> Result<Sent<'d>, Problem> {
-        let Arguments { apply, field_manager } = &self.arguments.apply;
+impl Arguments {
+    /// `old` is in the manifest's version.
+    pub(super) fn sent<'d>(
+        &self,
+        state: &ClusterState,
+        document: &'d Document,
+        old: Option<&Value>,
+    ) -> Result<Sent<'d>, Problem> {
+        let Arguments { apply, field_manager } = self;
         if !apply {
             return Ok(Sent::as_written(document));
         }
-        let mut applier = Applier::new(self.policies.program().minor);
-        applier.definition = self.state.definition(group(document), document.kind());
+        let mut applier = Applier::new(state.schemas.version().minor());
+        applier.definition = state.definition(group(document), document.kind());
         applier.field_manager = field_manager.as_deref();
         let applied = applier.apply(&document.value, old).map_err(|refused| match &refused {
             Refused::Manifest { field, .. } => Problem::new(field, refused.to_string()),
@@ -79,6 +86,18 @@ impl Judge<'_> {
         Ok(Sent { merged, guesses: applied.guesses, causes: applied.causes, ..Sent::as_written(document) })
     }
 
+    /// What a checked object is as cluster state. A Namespace keeps the labels that other managers gave it, for one.
+    pub(super) fn as_state(&self, state: &ClusterState, old_objects: &OldObjects<'_>, document: Document) -> Document {
+        // A CRD's versions are replaced whole, and its rules are read from its text.
+        let old = (self.apply && !is_crd(&document)).then(|| old_objects.of(&document)).flatten();
+        let Some(old) = old.filter(|old| old.api_version() == document.api_version()) else { return document };
+        // The second pass reports a refusal.
+        let merged = self.sent(state, &document, Some(&old.value)).ok().and_then(|sent| sent.merged);
+        merged.unwrap_or(document)
+    }
+}
+
+impl Judge<'_> {
     /// Takes down what an apply assumed.
     pub(super) fn note_apply(&self, sent: &Sent<'_>, record: &mut Record) {
         let name = record.subject.as_ref().map(Subject::to_string).unwrap_or_default();

@@ -7,7 +7,8 @@ use celadmit_manifest::document::Document;
 use celadmit_manifest::schema::{Kind, Origin};
 use serde_json::Value;
 
-use super::old::OldObject;
+use super::apply;
+use super::old::{OldObject, OldObjects};
 use super::parallel;
 use super::sources::{Item, Sources};
 use super::unresolved::sops;
@@ -16,6 +17,15 @@ use crate::offline::{CRD, ClusterState, PLUGIN_KINDS, RBAC_KINDS, mutation, rego
 
 /// The ways in which YAML and JSON can spell a word without its letters standing together.
 const DISGUISES: [&str; 6] = ["\\x", "\\u", "\\U", "\\\n", "\\\r", "binary"];
+
+/// How checked objects reach the cluster.
+#[derive(Clone, Copy)]
+pub(super) struct Arrival<'a> {
+    /// That of an object that names none.
+    pub(super) namespace: Option<&'a str>,
+    pub(super) apply: &'a apply::Arguments,
+    pub(super) old_objects: &'a OldObjects<'a>,
+}
 
 /// Why objects could not become state, by file, line and name. The second pass reports each in its place.
 #[derive(Clone, Default)]
@@ -37,7 +47,7 @@ pub(super) fn gather(
     policies: &PolicySet,
     old: &[OldObject],
     sources: &Sources,
-    namespace: Option<&str>,
+    arrival: Arrival<'_>,
     state: &mut ClusterState,
     mut see: impl FnMut(&Document),
 ) -> Result<Refusals, Failure> {
@@ -48,7 +58,7 @@ pub(super) fn gather(
     let mut take = |documents| {
         for document in documents {
             match kind_of(&document, state).is_some_and(|kind| kind.origin == Origin::BuiltIn) {
-                true => add(document, namespace, state, &mut refusals),
+                true => add(document, arrival, state, &mut refusals),
                 false => custom.push(document),
             }
         }
@@ -64,16 +74,16 @@ pub(super) fn gather(
         documents.iter().for_each(&mut see);
         take(documents)
     })?;
-    custom.into_iter().for_each(|document| add(document, namespace, state, &mut refusals));
+    custom.into_iter().for_each(|document| add(document, arrival, state, &mut refusals));
     Ok(refusals)
 }
 
-/// `namespace` is that of an object that names none.
-pub(super) fn add(mut document: Document, namespace: Option<&str>, state: &mut ClusterState, refusals: &mut Refusals) {
+pub(super) fn add(mut document: Document, arrival: Arrival<'_>, state: &mut ClusterState, refusals: &mut Refusals) {
     if sops::is_encrypted(&document.value) {
         sops::put_stand_ins(&mut document.value);
     }
-    if let Some(namespace) = namespace
+    document = arrival.apply.as_state(state, arrival.old_objects, document);
+    if let Some(namespace) = arrival.namespace
         && document.namespace().is_empty()
         && kind_of(&document, state).is_some_and(|kind| kind.namespaced)
         && let Some(Value::Object(metadata)) = document.value.get_mut("metadata")

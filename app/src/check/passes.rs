@@ -46,7 +46,10 @@ impl Passes<'_> {
         let namespace = arguments.namespace.as_deref();
         let mut given = Given { kinds: state.kinds.clone(), ..Given::default() };
         let mut refusals = Refusals::default();
-        let mut scopes = Scopes::default();
+        let given_schemas = state.schemas.clone();
+        let applied_over = OldObjects::new(if arguments.apply.apply { old } else { &[] }, &given_schemas, namespace);
+        let arrival = gather::Arrival { namespace, apply: &arguments.apply, old_objects: &applied_over };
+        let mut scopes = Scopes::empty(arrival);
         if arguments.isolated {
             given.set_aside = gather::namespaces(old, sources)?;
             for rendering in renderings {
@@ -54,8 +57,8 @@ impl Passes<'_> {
             }
         } else {
             given.kinds.extend(old.iter().map(|old| old.kind.clone()));
-            scopes = Scopes::read(policies, renderings, namespace, &mut state)?;
-            refusals = gather::gather(policies, old, sources, namespace, &mut state, |own| scopes.see_plain(own))?;
+            scopes = Scopes::read(policies, renderings, arrival, &mut state)?;
+            refusals = gather::gather(policies, old, sources, arrival, &mut state, |own| scopes.see_plain(own))?;
             scopes.share(&mut state, &mut refusals);
         }
         let user = user_info(arguments.user.as_deref(), &arguments.groups);

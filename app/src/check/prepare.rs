@@ -49,7 +49,8 @@ impl Judge<'_> {
         }
         let old = stored.map(|stored| stored.object);
         let context = self.context(old.as_ref());
-        let sent = self.sent(document, old.as_ref()).map_err(|problem| located(vec![problem]))?;
+        let sent =
+            self.arguments.apply.sent(self.state, document, old.as_ref()).map_err(|problem| located(vec![problem]))?;
         let as_written = |problem: Problem| Problem::new(&sent.source_of(&problem.field).0, problem.message);
         let prepared = (self.pipeline.send(Manifest::Written(sent.document()), &context, observed, scratch))
             .map_err(|problems| located(problems.into_iter().map(as_written).collect()))?;

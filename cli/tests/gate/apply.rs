@@ -138,6 +138,18 @@ fn findings_point_at_the_manifest_though_items_have_moved() {
 }
 
 #[test]
+fn a_namespace_keeps_its_other_labels_for_the_pods_in_it() {
+    let namespace = "apiVersion: v1\nkind: Namespace\nmetadata:\n  name: shop\n";
+    let pod = "apiVersion: v1\nkind: Pod\nmetadata: {name: a, namespace: shop}\nspec: {hostPID: true, containers: [{name: c, image: i}]}";
+    let repository = Repository::with(&[
+        ("old.yaml", &format!("{namespace}  labels: {{pod-security.kubernetes.io/enforce: baseline}}\n")),
+        ("new.yaml", &format!("{namespace}---\n{pod}")),
+    ]);
+    repository.run("check --old old.yaml new.yaml").says(0, &[]);
+    repository.run("check --old old.yaml new.yaml --apply").says(1, &["Pod shop/a", "hostPID"]);
+}
+
+#[test]
 fn new_objects_are_named() {
     let repository = repository(&case("create"));
     repository.run("check --apply new.json").says(0, &["--apply has no --old", "ConfigMap default/create"]);

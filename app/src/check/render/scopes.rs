@@ -10,7 +10,7 @@ use celadmit::PolicySet;
 use celadmit_manifest::document::Document;
 
 use super::Rendering;
-use crate::check::gather::{self, Refusals};
+use crate::check::gather::{self, Arrival, Refusals};
 use crate::failure::Failure;
 use crate::offline::{ClusterState, group, is_crd};
 
@@ -23,10 +23,9 @@ const WITHHELD: &str =
 /// An object's group, kind, namespace and name.
 type Key = [String; 4];
 
-#[derive(Default)]
 pub(in crate::check) struct Scopes<'a> {
     renderings: &'a [Rendering],
-    namespace: Option<&'a str>,
+    arrival: Arrival<'a>,
     /// The rendered objects that are cluster state and that not all share, each with the position of its rendering.
     objects: BTreeMap<Key, Vec<(usize, Document)>>,
     /// Those of `objects` that a plain file gives too.
@@ -38,15 +37,26 @@ pub(in crate::check) struct Scopes<'a> {
 }
 
 impl<'a> Scopes<'a> {
+    pub(in crate::check) fn empty(arrival: Arrival<'a>) -> Self {
+        Scopes {
+            renderings: &[],
+            arrival,
+            objects: BTreeMap::new(),
+            plain: HashSet::new(),
+            rivals: Vec::new(),
+            namespaces: Vec::new(),
+        }
+    }
+
     /// Adds the rendered CRDs to `state` at once, since plain files may need them.
     pub(in crate::check) fn read(
         policies: &PolicySet,
         renderings: &'a [Rendering],
-        namespace: Option<&'a str>,
+        arrival: Arrival<'a>,
         state: &mut ClusterState,
     ) -> Result<Self, Failure> {
         let kinds = gather::state_kinds(policies);
-        let mut scopes = Scopes { renderings, namespace, ..Scopes::default() };
+        let mut scopes = Scopes { renderings, ..Scopes::empty(arrival) };
         let mut givers: HashMap<_, BTreeSet<usize>> = HashMap::new();
         for (position, rendering) in renderings.iter().enumerate() {
             let mut namespaces = HashSet::new();
@@ -56,7 +66,7 @@ impl<'a> Scopes<'a> {
                     namespaces.insert(key[2].clone());
                     if is_crd(&document) {
                         // It is added again later, and then any refusal is kept.
-                        gather::add(document.clone(), namespace, state, &mut Refusals::default());
+                        gather::add(document.clone(), arrival, state, &mut Refusals::default());
                     } else if document.kind() != NAMESPACE {
                         givers.entry((key[1].clone(), key[3].clone())).or_default().insert(position);
                     }
@@ -80,7 +90,7 @@ impl<'a> Scopes<'a> {
     /// An object that names no namespace has the default one here, whatever its kind's scope.
     fn key(&self, document: &Document) -> Key {
         let namespace = match document.namespace() {
-            own if own.is_empty() || document.kind() == NAMESPACE => self.namespace.unwrap_or("default"),
+            own if own.is_empty() || document.kind() == NAMESPACE => self.arrival.namespace.unwrap_or("default"),
             own => own,
         };
         [group(document), document.kind(), namespace, document.name()].map(String::from)
@@ -102,7 +112,7 @@ impl<'a> Scopes<'a> {
                     document.value == givers[0].1.value && (is_crd(document) || self.rivals[*position].is_empty())
                 });
             if is_shared {
-                givers.drain(..).for_each(|(_, document)| gather::add(document, self.namespace, state, refusals));
+                givers.drain(..).for_each(|(_, document)| gather::add(document, self.arrival, state, refusals));
             }
             !is_shared
         });
@@ -141,7 +151,7 @@ impl<'a> Scopes<'a> {
                 }
                 continue;
             };
-            gather::add(document.clone(), self.namespace, state, refusals);
+            gather::add(document.clone(), self.arrival, state, refusals);
         }
         notes
     }
