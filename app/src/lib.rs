@@ -146,6 +146,23 @@ pub fn judge(policies: &PolicySet, matches: &clap::ArgMatches, compiler: CrdComp
     exit_status(policies, || command.map_err(Failure::of)?.compiling_crds(compiler).run(policies))
 }
 
+/// Runs `impact` with these `arguments`, which are those of `check`. Each set comes with the paths that it was read from.
+#[cfg(feature = "files")]
+#[doc(hidden)]
+pub fn impact(
+    before: (&PolicySet, &[std::path::PathBuf]),
+    after: (&PolicySet, &[std::path::PathBuf]),
+    arguments: &clap::ArgMatches,
+    compiler: CrdCompiler,
+) -> ExitCode {
+    exit_status(after.0, || {
+        require_features(before.0)?;
+        let mut arguments: check::Arguments = clap::FromArgMatches::from_arg_matches(arguments).map_err(Failure::of)?;
+        arguments.cluster.compiler = Some(compiler);
+        check::impact::run(before, after, arguments)
+    })
+}
+
 /// Writes one line to standard error, whatever users' text it holds. Unlike `eprintln!`, it does not panic when that
 /// is closed.
 fn tell(line: std::fmt::Arguments<'_>) {

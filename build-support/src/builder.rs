@@ -206,7 +206,16 @@ impl Builder {
         let (allow, deny) = (self.allow.clone(), self.deny.clone());
         let (runtime, validates_crds) = (Runtime::of_calling_crate(), self.validates_crds);
         let generated = self.crds.iter().flatten().map(|crd| crd_name(crd).into()).collect();
-        Ok(Options { kubernetes, allow, deny, gatekeeper_engine, runtime, validates_crds, generated })
+        Ok(Options {
+            kubernetes,
+            allow,
+            deny,
+            gatekeeper_engine,
+            runtime,
+            validates_crds,
+            generated,
+            ..Options::default()
+        })
     }
 }
 

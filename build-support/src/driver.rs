@@ -33,6 +33,8 @@ pub struct Options {
     pub validates_crds: bool,
     /// The inputs whose CRDs come from the crate's own Rust values, by path or name. Drift from those is an error.
     pub generated: Vec<PathBuf>,
+    /// Whether a loaded policy's evidence has the fields of each false operand of `&&`, and not only of the first.
+    pub blames_every_clause: bool,
 }
 
 /// What a run found and read.
@@ -70,7 +72,8 @@ pub fn compile_unformatted(inputs: &[Input], options: &Options) -> (Report, Opti
 /// Checks policies and, if there is no error, makes them ready to run in this process. Their memory is never freed.
 #[cfg(feature = "direct")]
 pub fn load(inputs: &[Input], options: &Options) -> (Report, Option<celadmit::PolicySet>) {
-    on_large_stack(|| run(inputs, options, true, Some(crate::direct::load)))
+    let load = |program: &link::Program<'_>| crate::direct::load(program, options.blames_every_clause);
+    on_large_stack(|| run(inputs, options, true, Some(load)))
 }
 
 /// Checks one CRD, and makes it ready to validate in this process if it can be read at all. In spite of errors: a rule

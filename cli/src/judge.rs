@@ -20,13 +20,13 @@ const POD_SECURITY: [&str; 2] = ["pod_security", "admission_config"];
 #[derive(Args)]
 #[group(skip)]
 #[command(next_help_heading = "Policies")]
-struct Arguments {
+pub(crate) struct Arguments {
     /// A file of policies, templates, Rego, bindings, constraints, params or CRDs, or a folder of them (repeatable)
     #[arg(long, value_name = "PATH", value_parser = policies::existing)]
     #[arg(value_hint = clap::ValueHint::AnyPath)]
-    policies: Vec<PathBuf>,
+    pub(crate) policies: Vec<PathBuf>,
     #[command(flatten)]
-    settings: Settings,
+    pub(crate) settings: Settings,
 }
 
 pub(crate) fn commands() -> [clap::Command; 4] {
@@ -67,7 +67,9 @@ pub(crate) fn run(name: &str, arguments: &ArgMatches, matches: &ArgMatches) -> R
             "this celadmit was built without the feature `{name}`; add `--features {name}` to `cargo install`"
         )));
     }
-    let Arguments { policies: paths, settings } = crate::parsed(arguments);
+    let Arguments { policies: paths, mut settings } = crate::parsed(arguments);
+    settings.blames_every_clause =
+        name == "check" && ["baseline", "write_baseline"].iter().any(|id| arguments.contains_id(id));
     let tests = if name == "test" { arguments.get_many("suites") } else { None };
     let policies = Policies { paths, tests: tests.into_iter().flatten().cloned().collect(), settings };
     // `check` knows the bindings of `--cluster` and of the manifests too, and names the policies that still have none.
@@ -81,7 +83,7 @@ pub(crate) fn run(name: &str, arguments: &ArgMatches, matches: &ArgMatches) -> R
 }
 
 /// A CRD that is not among the policies may be someone else's, so its warnings are not shown and its errors stop nothing.
-fn crd_compiler(options: Options) -> CrdCompiler {
+pub(crate) fn crd_compiler(options: Options) -> CrdCompiler {
     let options = Options { deny: Vec::new(), ..options };
     CrdCompiler::new(move |document| {
         let (diagnostics, definition) = driver::definition(document, &options);

@@ -7,6 +7,7 @@ mod eval;
 mod expand;
 mod explain;
 mod failure;
+mod impact;
 mod judge;
 mod lint;
 mod new;
@@ -45,13 +46,15 @@ enum Command {
 }
 
 fn interface() -> clap::Command {
-    config::with_flags(Command::augment_subcommands(clap::Command::new("celadmit").subcommands(judge::commands())))
-        .version(env!("CARGO_PKG_VERSION"))
-        .about("Compiles Kubernetes admission policies to native validators")
-        .long_about(None)
-        .after_help("Exit status: 0 passed, 1 denied or failed, 2 could not run.")
-        .subcommand_required(true)
-        .arg_required_else_help(true)
+    config::with_flags(Command::augment_subcommands(
+        clap::Command::new("celadmit").subcommands(judge::commands()).subcommand(impact::command()),
+    ))
+    .version(env!("CARGO_PKG_VERSION"))
+    .about("Compiles Kubernetes admission policies to native validators")
+    .long_about(None)
+    .after_help("Exit status: 0 passed, 1 denied or failed, 2 could not run.")
+    .subcommand_required(true)
+    .arg_required_else_help(true)
 }
 
 fn main() -> ExitCode {
@@ -65,6 +68,7 @@ fn main() -> ExitCode {
     };
     let outcome = match matches.subcommand() {
         Some((name, arguments)) if judge::COMMANDS.contains(&name) => judge::run(name, arguments, &matches),
+        Some((impact::NAME, arguments)) => impact::run(arguments),
         _ => run(parsed(&matches)),
     };
     outcome.unwrap_or_else(failed)

@@ -41,6 +41,9 @@ pub(crate) struct Settings {
     /// What runs a Gatekeeper template that has both CEL and Rego
     #[arg(long, value_name = "cel|rego", default_value = "cel")]
     gatekeeper_engine: GatekeeperEngine,
+    /// For the commands that compare findings by their fields.
+    #[arg(skip)]
+    pub(crate) blames_every_clause: bool,
 }
 
 /// Policies that have no error.
@@ -112,9 +115,21 @@ impl Settings {
         format!("{} {:?} {:?} {:?}", self.kubernetes, self.allow, self.deny, self.gatekeeper_engine)
     }
 
+    pub(crate) fn without_warnings(self) -> Self {
+        Settings { allow: vec!["all".into()], deny: Vec::new(), ..self }
+    }
+
     pub(crate) fn options(&self) -> Options {
-        let Settings { kubernetes, allow, deny, gatekeeper_engine } = self.clone();
-        Options { kubernetes, allow, deny, gatekeeper_engine, validates_crds: true, ..Options::default() }
+        let Settings { kubernetes, allow, deny, gatekeeper_engine, blames_every_clause } = self.clone();
+        Options {
+            kubernetes,
+            allow,
+            deny,
+            gatekeeper_engine,
+            blames_every_clause,
+            validates_crds: true,
+            ..Options::default()
+        }
     }
 }
 

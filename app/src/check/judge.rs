@@ -26,7 +26,7 @@ use crate::offline::rego::unknown_parameters;
 use crate::offline::{ClusterState, SUITE_VERSION};
 use crate::report::decision::{Detail, subject};
 use crate::report::mutation;
-use crate::report::record::{Cause, Finding, Record, Subject};
+use crate::report::record::{Cause, Finding, Record, Seen, Subject};
 use crate::report::secrets::Censor;
 
 pub(super) struct Judge<'a> {
@@ -194,6 +194,10 @@ impl Judge<'_> {
     pub(super) fn show(&self, Prepared { admitted, mutations, .. }: Prepared, censor: &Censor, record: &mut Record) {
         if let Some(verdict) = &mut record.verdict {
             verdict.changes = self.arguments.diff.then(|| mutation::changes(&mutations, censor));
+            record.seen = self.arguments.identifies().then(|| {
+                let (object, censor) = (admitted.object.clone(), censor.clone());
+                Box::new(Seen { object, censor, is_stopped: mutations.denial.is_some() })
+            });
             verdict.object = (self.arguments.with_object && mutations.denial.is_none()).then_some(admitted.object);
         }
     }

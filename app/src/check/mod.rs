@@ -4,9 +4,12 @@
 
 mod apply;
 mod assumptions;
+mod baseline;
 mod choice;
 mod decide;
 mod gather;
+mod identity;
+pub(crate) mod impact;
 mod input;
 mod judge;
 mod locate;
@@ -36,6 +39,8 @@ use crate::report::decision::Detail;
 use crate::report::explain::{self, Explain};
 use crate::report::fail_on::FailOn;
 use crate::report::{Format, Rendered, Report, Style};
+
+const NO_OBJECT: &str = "the input holds no object (a folder is searched for .yaml, .yml and .json files)";
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
@@ -99,12 +104,22 @@ pub(crate) struct Arguments {
     verbose: bool,
     #[command(flatten)]
     explain: explain::Arguments,
+    #[command(flatten)]
+    baseline: baseline::Arguments,
+    /// Whether the command is `impact`.
+    #[arg(skip)]
+    compares: bool,
 }
 
 impl Arguments {
     /// A delete sends no object to validate.
     fn validates(&self) -> bool {
         !self.no_validate && !self.delete
+    }
+
+    /// Whether findings will be compared with those of another run.
+    fn identifies(&self) -> bool {
+        self.compares || self.baseline.is_given()
     }
 }
 
@@ -116,17 +131,20 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
         return Err(Failure(format!("there is no file {name:?}; to explain that policy, write --explain={name}")));
     }
     let state = arguments.cluster.state(policies)?;
+    let baseline = arguments.baseline.open()?;
     let (input, said) = Input::open(arguments, policies)?;
     let style = Style::new(arguments.format).verbose(arguments.verbose);
     let mut report = Report::begin(style, policies)?.showing_mutations();
     report.add(said)?;
     let detail = Detail { format: arguments.format, explain };
     let passes = Passes { policies, compared: None, arguments, detail, state };
-    let choice = passes.run(
-        &input,
-        |rendered: &mut Rendered, record| rendered.add(&record, style),
-        |batch| report.add(batch),
-    )?;
+    let choice = match baseline {
+        Some(baseline) => baseline.check(passes, &input, &mut report, style)?,
+        None => {
+            let render = |rendered: &mut Rendered, record| rendered.add(&record, style);
+            passes.run(&input, render, |batch| report.add(batch))?
+        }
+    };
     report.add(choice)?;
-    report.finish(policies, "the input holds no object (a folder is searched for .yaml, .yml and .json files)")
+    report.finish(policies, NO_OBJECT)
 }

@@ -42,6 +42,11 @@ impl Arguments {
         Ok(policies.with_pod_security(floor.into_iter().fold(configuration, Configuration::at_least)))
     }
 
+    /// A path that can be read only once, if there is one.
+    pub(crate) fn pipe(&self) -> Option<&PathBuf> {
+        self.paths.iter().chain(&self.admission_config).find(|path| path.exists() && !path.is_file() && !path.is_dir())
+    }
+
     pub(crate) fn is_empty(&self) -> bool {
         self.paths.is_empty()
     }

@@ -43,6 +43,9 @@ pub(crate) const RBAC_KINDS: [&str; 4] = ["ClusterRole", "ClusterRoleBinding", "
 /// Whether a policy runs.
 type Chosen = dyn Fn(PolicyName<'_>) -> bool + Send + Sync;
 
+/// Says of an object that it does not count as state.
+pub(crate) type SetAside = std::sync::Arc<dyn Fn(&Document) -> bool + Send + Sync>;
+
 /// What the cluster holds: what is embedded, under the documents that were added.
 #[derive(Clone)]
 pub(crate) struct ClusterState {
@@ -55,6 +58,7 @@ pub(crate) struct ClusterState {
     pub(crate) secrets: Vec<Value>,
     /// Absent if every policy runs.
     pub(crate) chosen: Option<Arc<Chosen>>,
+    pub(crate) set_aside: Option<SetAside>,
     policies: PolicySet,
     for_plugins: Vec<Value>,
 }
@@ -73,6 +77,7 @@ impl ClusterState {
             kinds,
             secrets,
             chosen: None,
+            set_aside: None,
             policies: policies.clone(),
             for_plugins: Vec::new(),
         }
@@ -80,6 +85,9 @@ impl ClusterState {
 
     /// Adds or replaces one object, and says whether anything can use it.
     pub(crate) fn add(&mut self, document: &Document) -> Result<bool, Box<dyn std::error::Error>> {
+        if self.set_aside.as_ref().is_some_and(|is_set_aside| is_set_aside(document)) {
+            return Ok(false);
+        }
         let definition = is_crd(document).then(|| document.as_definition().0);
         let document = definition.as_deref().unwrap_or(document);
         if is_crd(document) {

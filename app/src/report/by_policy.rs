@@ -10,7 +10,9 @@ use super::record::{Cause, Finding, Record, Violated};
 
 /// With this many objects or counts, a run no longer fits on a screen.
 const LARGE: usize = 20;
-const COLUMNS: [&str; 3] = ["denied", "warned", "audited"];
+const COLUMNS: [&str; 4] = ["denied", "warned", "audited", "known"];
+/// The column that is shown only with a baseline.
+const KNOWN: usize = 3;
 
 #[derive(Default)]
 pub(super) struct ByPolicy {
@@ -35,6 +37,7 @@ impl Row {
 /// A violation goes by its binding's action, whatever `--fail-on` makes of it.
 fn column(finding: &Finding) -> usize {
     match finding.cause {
+        Cause::Known(_) => KNOWN,
         Cause::Violation(Violated { action: Action::Audit, .. }) => 2,
         Cause::Violation(Violated { action: Action::Warn, .. }) => 1,
         _ => usize::from(!finding.fails()),
@@ -70,8 +73,9 @@ impl ByPolicy {
         }
         let mut rows = Vec::from_iter(&self.rows);
         rows.sort_by_key(|&(name, row)| (Reverse(sum(row)), Reverse(row.counts), name));
+        let shown = KNOWN + usize::from(rows.iter().any(|(_, row)| row.counts[KNOWN] > 0));
         let line = |cells: [String; COLUMNS.len()], name: &str| {
-            format!("{}  {name}\n", cells.map(|cell| format!("{cell:>8}")).concat())
+            format!("{}  {name}\n", cells.map(|cell| format!("{cell:>8}"))[..shown].concat())
         };
         let cell = |count: usize| if count == 0 { "-".into() } else { count.to_string() };
         let body = String::from_iter(rows.iter().map(|(name, row)| line(row.counts.map(cell), &visible(name))));

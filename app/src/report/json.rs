@@ -31,17 +31,20 @@ pub(super) fn record(record: &Record, out: &mut String) {
     let [mut violations, mut unknown, mut duplicate, mut errors]: [Vec<Value>; 4] = Default::default();
     let [mut causes, mut warnings, mut ignored]: [Vec<Value>; 3] = Default::default();
     for finding in &record.findings {
-        let with_file = |mut entry: Value| {
+        let marked = |mut entry: Value| {
             if record.file_of(finding) != record.file {
                 entry["file"] = record.file_of(finding).into();
+            }
+            if finding.is_known() {
+                entry["known"] = true.into();
             }
             entry
         };
         let with_writer = |mut entry: Value| {
             record.writer(finding).into_iter().for_each(|policy| entry["setBy"] = policy.into());
-            with_file(entry)
+            marked(entry)
         };
-        match &finding.cause {
+        match finding.plain_cause() {
             Cause::Violation(violated) => violations.push(with_writer(json!({
                 "policy": violated.policy,
                 "binding": violated.binding,
@@ -59,17 +62,17 @@ pub(super) fn record(record: &Record, out: &mut String) {
                 "message": finding.message,
                 "expression": violated.expression,
             })),
-            Cause::UnknownField { field, .. } => unknown.push(with_file(json!({"field": field, "line": finding.line}))),
+            Cause::UnknownField { field, .. } => unknown.push(marked(json!({"field": field, "line": finding.line}))),
             Cause::DuplicateField { field, .. } => {
-                duplicate.push(with_file(json!({"field": field, "line": finding.line})))
+                duplicate.push(marked(json!({"field": field, "line": finding.line})))
             }
             Cause::Invalid { field, reason, detail } => {
                 let cause = json!({"field": field, "reason": reason, "message": detail, "line": finding.line});
                 causes.push(with_writer(cause));
             }
-            Cause::Tolerated => warnings.push(with_file(json!({"message": finding.message, "line": finding.line}))),
-            Cause::Assumption | Cause::NotEvaluated => {}
-            Cause::Error => errors.push(with_file(json!({"message": finding.message, "line": finding.line}))),
+            Cause::Tolerated => warnings.push(marked(json!({"message": finding.message, "line": finding.line}))),
+            Cause::Assumption | Cause::NotEvaluated | Cause::Known(_) => {}
+            Cause::Error => errors.push(marked(json!({"message": finding.message, "line": finding.line}))),
         }
     }
     member("passed", &(record.verdict.is_some() && !record.fails()).into());

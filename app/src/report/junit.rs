@@ -33,7 +33,8 @@ pub(super) fn record(record: &Record, out: &mut String) {
     let name =
         record.subject.as_ref().map_or_else(|| record.place(record.line), Subject::to_string) + &record.rendering();
     out.push_str(&case_tag(&name, &record.file, Some(&record.file), record.line));
-    let (grave, mild): (Vec<_>, Vec<_>) = record.findings.iter().partition(|finding| finding.level() == Level::Error);
+    let new = record.findings.iter().filter(|finding| !finding.is_known());
+    let (grave, mild): (Vec<_>, Vec<_>) = new.partition(|finding| finding.level() == Level::Error);
     let listed = |findings: &[&Finding]| {
         let mut lines = String::new();
         findings.iter().for_each(|finding| text::finding(record, finding, false, &mut lines));

@@ -9,6 +9,7 @@ mod deployers;
 pub(crate) mod evidence;
 pub(crate) mod explain;
 pub(crate) mod fail_on;
+pub(crate) mod impact;
 mod json;
 pub(crate) mod junit;
 pub(crate) mod mutation;
@@ -109,9 +110,15 @@ impl Rendered {
             Format::Text => text::record(record, style.colour, &mut self.output),
             Format::Json => json::record(record, &mut self.output),
             Format::Junit => junit::record(record, &mut self.output),
-            Format::Sarif => record.annotations().for_each(|found| sarif::result(&found, &mut self.output)),
+            Format::Sarif => record.annotations().zip(&record.findings).for_each(|(found, finding)| {
+                let write = if finding.is_known() { sarif::known_result } else { sarif::result };
+                write(&found, &mut self.output);
+            }),
             // The log shows annotations, so errors need no second mention.
-            Format::Github => return record.annotations().for_each(|found| github::command(&found, &mut self.output)),
+            Format::Github => {
+                let new = record.annotations().zip(&record.findings).filter(|(_, finding)| !finding.is_known());
+                return new.for_each(|(found, _)| github::command(&found, &mut self.output));
+            }
         }
         for error in record.findings.iter().filter(|finding| finding.is_error()) {
             text::finding(record, error, false, &mut self.errors);

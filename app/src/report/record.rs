@@ -12,6 +12,7 @@ use super::assumptions::Assumption;
 use super::evidence;
 use super::explain::Explanation;
 use super::mutation::Changed;
+use super::secrets::Censor;
 use super::tally::Counted;
 use crate::offline::validation::Unevaluated;
 
@@ -36,12 +37,22 @@ pub(crate) struct Record {
     pub(crate) unevaluated: Option<Unevaluated>,
     /// Absent if no verdict was reached.
     pub(crate) verdict: Option<Verdict>,
+    /// Only where findings will be compared with those of another run.
+    pub(crate) seen: Option<Box<Seen>>,
     /// For the closing notes: what a note says, and a name that it then lists.
     pub(crate) notes: Vec<(&'static str, String)>,
     /// Each adds one to a count in the summary line.
     pub(crate) counts: Vec<Counted>,
     /// Whether it is no result, and has only notes and counts of what was left out on purpose.
     pub(crate) is_skipped: bool,
+}
+
+/// The object as the policies saw it, whose list items give findings a lasting name.
+pub(crate) struct Seen {
+    pub(crate) object: Value,
+    pub(crate) censor: Censor,
+    /// Whether mutating admission refused it.
+    pub(crate) is_stopped: bool,
 }
 
 #[derive(Clone)]
@@ -103,6 +114,8 @@ pub(crate) enum Cause {
     },
     /// Verdicts rest on something that was not given.
     Assumption,
+    /// It would fail, but is in the baseline.
+    Known(Box<Cause>),
     /// The object could not be checked.
     Error,
 }
@@ -219,6 +232,19 @@ impl Finding {
         Finding { line, message, cause: Cause::Error }
     }
 
+    pub(crate) fn excuse(&mut self) {
+        self.cause = Cause::Known(Box::new(std::mem::replace(&mut self.cause, Cause::Error)));
+    }
+
+    pub(crate) fn is_known(&self) -> bool {
+        matches!(self.cause, Cause::Known(_))
+    }
+
+    /// Its cause, whether or not it is in the baseline.
+    pub(crate) fn plain_cause(&self) -> &Cause {
+        if let Cause::Known(cause) = &self.cause { cause } else { &self.cause }
+    }
+
     pub(crate) fn is_error(&self) -> bool {
         matches!(self.cause, Cause::Error)
     }
@@ -235,7 +261,7 @@ impl Finding {
 
     /// `at spec.hostPID`. The messages of Pod Security name their fields themselves.
     fn fields(&self) -> Option<String> {
-        match &self.cause {
+        match self.plain_cause() {
             Cause::Violation(violated) if violated.policy != pod_security::NAME => evidence::at(&violated.fields),
             _ => None,
         }
@@ -251,14 +277,14 @@ impl Finding {
             | Cause::Assumption
             | Cause::UnknownField { fails: false, .. }
             | Cause::DuplicateField { fails: false, .. } => Level::Warning,
-            Cause::Violation(Violated { action: Action::Audit, .. }) => Level::Note,
+            Cause::Violation(Violated { action: Action::Audit, .. }) | Cause::Known(_) => Level::Note,
             _ => Level::Error,
         }
     }
 
     /// The policy's name, or one that no policy can have.
     pub(crate) fn rule(&self) -> &str {
-        match &self.cause {
+        match self.plain_cause() {
             Cause::Violation(violated) | Cause::Ignored(violated) => &violated.policy,
             Cause::Invalid { .. } => "celadmit/invalid",
             Cause::Tolerated => "celadmit/validation-warning",
@@ -266,7 +292,7 @@ impl Finding {
             Cause::UnknownField { .. } => "celadmit/unknown-field",
             Cause::DuplicateField { .. } => "celadmit/duplicate-field",
             Cause::Assumption => "celadmit/assumption",
-            Cause::Error => "celadmit/not-checked",
+            Cause::Error | Cause::Known(_) => "celadmit/not-checked",
         }
     }
 }

@@ -16,17 +16,17 @@ use super::tally::Tally;
 /// The most policies that are named as skipped for one reason.
 const NAMED_SKIPS: usize = 3;
 
-const RED: &str = "1;31";
-const GREEN: &str = "1;32";
-const YELLOW: &str = "1;33";
-const CYAN: &str = "1;36";
+pub(super) const RED: &str = "1;31";
+pub(super) const GREEN: &str = "1;32";
+pub(super) const YELLOW: &str = "1;33";
+pub(super) const CYAN: &str = "1;36";
 
 /// All but the errors, which go to standard error.
 pub(super) fn record(record: &Record, colour: bool, out: &mut String) {
     for own in record.verdict.iter().flat_map(|verdict| verdict.changes.iter().flatten()) {
         changed(record, own, colour, out);
     }
-    for found in record.findings.iter().filter(|found| !found.is_error()) {
+    for found in record.findings.iter().filter(|found| !found.is_error() && !found.is_known()) {
         finding(record, found, colour, out);
     }
     let (Some(verdict), Some(subject)) = (&record.verdict, &record.subject) else { return };
@@ -85,6 +85,10 @@ pub(super) fn finding(record: &Record, finding: &Finding, colour: bool, out: &mu
         (_, Level::Warning) => ("warning", YELLOW),
         (_, Level::Note) => ("audit", CYAN),
     };
+    labelled(label, record, finding, colour, out);
+}
+
+pub(super) fn labelled(label: (&str, &str), record: &Record, finding: &Finding, colour: bool, out: &mut String) {
     paint(label, colour, out);
     let source = match &finding.cause {
         Cause::Violation(violated) | Cause::Ignored(violated) => {
@@ -162,12 +166,12 @@ pub(super) fn summary(tally: &Tally, notes: &[String], Style { colour, is_verbos
     out + "\n"
 }
 
-fn paint((text, code): (&str, &str), colour: bool, out: &mut String) {
+pub(super) fn paint((text, code): (&str, &str), colour: bool, out: &mut String) {
     if colour { out.extend(["\x1b[", code, "m", text, "\x1b[0m"]) } else { out.push_str(text) }
 }
 
 /// Further lines of the text are marked, so that none can pass for a result or for a CI runner's command.
-fn line(text: &str, out: &mut String) {
+pub(super) fn line(text: &str, out: &mut String) {
     for (position, part) in text.split('\n').enumerate() {
         out.push_str(if position == 0 { "" } else { "\n      | " });
         push_text(part, out);

@@ -63,7 +63,7 @@ fn compile(query: &Query<'_>, options: &Options, diagnostics: &mut Diagnostics) 
     policy.audit_annotations.push(AuditAnnotation { key: "value".into(), value_expression: source });
     checked.audit_annotations.clone_from(&checked.variables);
     let lowered = lower::lower(&cx, &loaded, objects, vec![Some(checked)], false)?;
-    Some(super::load(&link::link(optimise::optimise(lowered), None, Vec::new())).keeping_everything())
+    Some(super::load(&link::link(optimise::optimise(lowered), None, Vec::new()), false).keeping_everything())
 }
 
 fn source(name: &str, text: &str) -> Source {

@@ -19,7 +19,7 @@ pub(super) fn add(
     }
     let policies = linked.policies.iter().filter_map(|it| {
         let link::Mutating { reinvokes, mutations } = it.mutating.as_ref()?;
-        let (policy, scope) = policy::load(it, statics, shared);
+        let (policy, scope) = policy::load(it, statics, shared, false);
         let mutation = |(patch_type, it): &(load::PatchType, link::Expression<'_>)| Mutation {
             patch_type: match patch_type {
                 load::PatchType::ApplyConfiguration => PatchType::ApplyConfiguration,

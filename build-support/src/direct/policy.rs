@@ -14,6 +14,7 @@ pub(super) fn load<'s>(
     policy: &link::Policy<'_>,
     statics: &'s Statics,
     shared: &'s [Option<&'static Shared>],
+    blames_every_clause: bool,
 ) -> (Policy, Scope<'s>) {
     let declared = |it: &link::Variable<'_>| Variable { name: statics.text(it.name), code: OnceLock::new() };
     let scope = Scope { statics, shared, variables: statics.slice(policy.variables.iter().map(declared)) };
@@ -25,7 +26,12 @@ pub(super) fn load<'s>(
     let source = |it: &link::Variable<'_>| Source::load(scope, Some(statics.text(it.name)), it.expression.as_ref()?);
     let variables = statics.slice(policy.variables.iter().map(source));
     let test = |it: &link::Expression<'_>| {
-        let code = Explained { code: scope.test(&it.function), source: Source::load(scope, None, it), variables };
+        let code = Explained {
+            code: scope.test(&it.function),
+            source: Source::load(scope, None, it),
+            variables,
+            blames_every_clause,
+        };
         Expression(statics.text(it.source), TestCode::Loaded(statics.keep(code)))
     };
     let validation = |it: &link::Validation<'_>| Validation {

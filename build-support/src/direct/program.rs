@@ -9,7 +9,7 @@ use super::function::Scope;
 use super::{Statics, crds, policy};
 use crate::{link, rego};
 
-pub(crate) fn load(linked: &link::Program<'_>) -> PolicySet {
+pub(crate) fn load(linked: &link::Program<'_>, blames_every_clause: bool) -> PolicySet {
     let statics = Statics::new(&linked.texts);
     let mut shared = Vec::new();
     for (it, id) in linked.shared.iter().zip(linked.shared_ids()) {
@@ -17,8 +17,9 @@ pub(crate) fn load(linked: &link::Program<'_>) -> PolicySet {
         shared.push(it.function.as_ref().map(|function| statics.keep(Shared { id, code: scope.value(function) })));
     }
     let validating = linked.policies.iter().enumerate().filter(|(_, it)| it.mutating.is_none());
-    let policies: BTreeMap<_, _> =
-        validating.map(|(position, it)| (position, statics.keep(policy::load(it, &statics, &shared).0))).collect();
+    let policies: BTreeMap<_, _> = validating
+        .map(|(position, it)| (position, statics.keep(policy::load(it, &statics, &shared, blames_every_clause).0)))
+        .collect();
 
     let of_cluster = policies.iter().filter(|(position, _)| linked.policies[**position].is_validating());
     let kind = |it: &link::Kind<'_>| Kind::new(it.names.map(|name| statics.text(name)), it.namespaced, it.relabels);

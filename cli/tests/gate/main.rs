@@ -3,11 +3,14 @@
 #![cfg(test)]
 
 mod apply;
+mod baseline;
 mod config;
 mod discover;
 mod helm;
+mod impact;
 mod output;
 mod repository;
+mod samples;
 mod subresources;
 mod suites;
 mod workloads;

@@ -40,13 +40,23 @@ pub fn opening(rules: &[Rule]) -> String {
 
 /// Appends a comma and a result. The caller drops the first comma of the log.
 pub fn result(annotation: &Annotation<'_>, out: &mut String) {
-    let result = json!({
+    push_json(&format!(",\n{}", value(annotation)), out);
+}
+
+/// As [`result`], for one that a baseline lets pass.
+pub(crate) fn known_result(annotation: &Annotation<'_>, out: &mut String) {
+    let mut result = value(annotation);
+    result["suppressions"] = json!([{"kind": "external", "status": "accepted", "justification": "In the baseline."}]);
+    push_json(&format!(",\n{result}"), out);
+}
+
+fn value(annotation: &Annotation<'_>) -> Value {
+    json!({
         "ruleId": annotation.rule,
         "level": annotation.level.name(),
         "message": message(&annotation.message),
         "locations": Vec::from_iter(location(annotation)),
-    });
-    push_json(&format!(",\n{result}"), out);
+    })
 }
 
 /// All that follows the last result. `is_complete` says that everything could be checked.

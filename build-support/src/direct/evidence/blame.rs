@@ -38,6 +38,19 @@ impl<'a> Tracer<'_, 'a> {
         }
         let decides = |operand: &Term<'a>| operand.value(self.cx).is_some_and(|it| it.test().ok() == outcome.ok());
         let mut finding = self.blame(operands.find(decides)?, outcome);
+        if self.blames_every_clause {
+            for operand in operands {
+                if decides(&operand) {
+                    finding.add(self.blame(operand, outcome).without_clauses());
+                } else if operand.value(self.cx).is_some_and(|it| it.test().is_err()) {
+                    // What lies in a missing field is missing too.
+                    let mut inner = self.origins(operand, Demand::VALUE).without_clauses();
+                    inner.fields.retain(|it| finding.fields.iter().any(|own| !own.is_present && own.holds(it)));
+                    finding.add(inner);
+                }
+            }
+            return Some(finding);
+        }
         // In `has(a.b) && has(a.b.c)`, what is missing is `a.b.c`.
         while let [missing @ Field { is_present: false, .. }] = &mut finding.fields[..]
             && let Some(next) = operands.next()

@@ -39,6 +39,7 @@ pub(super) struct Explained {
     pub source: Option<Source>,
     /// The policy's variables, by position; `None` if nothing reads it.
     pub variables: &'static [Option<Source>],
+    pub blames_every_clause: bool,
 }
 
 impl LoadedTest for Explained {
@@ -51,7 +52,7 @@ impl LoadedTest for Explained {
             let aside = cx.aside(scratch, self.variables.len());
             let root = Term::root(self.source.as_ref()?);
             let outcome = root.value(&aside)?.test_or(self.code.otherwise);
-            let tracer = Tracer::new(&aside, self.variables, outcome.is_err());
+            let tracer = Tracer::new(&aside, self.variables, outcome.is_err(), self.blames_every_clause);
             let finding = tracer.blame(root, outcome);
 
             let paths = finding.paths();

@@ -17,6 +17,8 @@ pub(super) struct Tracer<'t, 'a> {
     pub cx: &'t Context<'a>,
     /// Whether the failure is an error. An operand that is an error then outweighs the others.
     pub is_error: bool,
+    /// Whether each operand that would decide a `&&` or `||` is blamed, and not only the first.
+    pub blames_every_clause: bool,
     variables: &'static [Option<Source>],
     visits: Cell<usize>,
     depth: Cell<usize>,
@@ -50,8 +52,13 @@ pub(super) struct Local<'a> {
 }
 
 impl<'t, 'a> Tracer<'t, 'a> {
-    pub fn new(cx: &'t Context<'a>, variables: &'static [Option<Source>], is_error: bool) -> Self {
-        Tracer { cx, is_error, variables, visits: Cell::new(0), depth: Cell::new(0) }
+    pub fn new(
+        cx: &'t Context<'a>,
+        variables: &'static [Option<Source>],
+        is_error: bool,
+        blames_every_clause: bool,
+    ) -> Self {
+        Tracer { cx, is_error, blames_every_clause, variables, visits: Cell::new(0), depth: Cell::new(0) }
     }
 
     /// Takes one step down, which counts as so many visits. Past a limit, nothing more is found.
