@@ -173,8 +173,7 @@ fn an_encrypted_secret_is_judged_but_for_its_values() {
         ("tls.yaml", &encrypted(&format!("{secret}type: kubernetes.io/tls\ndata: {{tls.crt: STR}}\n"))),
         ("whole.yaml", &encrypted("apiVersion: STR\nkind: STR\nmetadata: {name: STR}\n")),
     ]);
-    let run = repository.run("check --strict a.yaml docker.yaml whole.yaml --old a.yaml --isolated");
-    run.lacks("base64").lacks("unknown field");
+    repository.run("check --strict a.yaml --old a.yaml").says(0, &["1 passed"]);
     let run = repository.run("check --strict a.yaml docker.yaml whole.yaml");
     run.says(0, &["2 passed", "values were not judged: a.yaml, docker.yaml", "1 document skipped"]).lacks("not known");
     repository.run("check key.yaml").says(1, &["bad key"]);
@@ -211,6 +210,12 @@ fn other_kinds_may_be_encrypted_anywhere() {
     repository.run("check web.yaml --pods --policies p.yaml").says(0, &["validation and p"]);
     repository.write("p.yaml", policy("", "pods", &[images, names]));
     repository.run("check web.yaml --pods --policies p.yaml").says(1, &["rule 1 fails"]).lacks("rule 0 fails");
+    let pod =
+        "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  hostPID: BOOL\n  containers: [{name: a, image: b}]\n";
+    repository.write("pod.yaml", encrypted(pod));
+    repository.run("check pod.yaml --pod-security baseline").says(0, &["verdict of PodSecurity on Pod default/a"]);
+    repository.run("check pod.yaml --pod-security restricted").says(1, &["runAsNonRoot"]);
+    repository.run("check pod.yaml").says(0, &[]).lacks("not known");
 }
 
 #[test]

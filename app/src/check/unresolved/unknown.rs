@@ -1,6 +1,8 @@
 //! Takes back what validation and the policies said of a stand-in, and says that their verdict is not known.
 
+use celadmit::host::pod_security::Event;
 use celadmit::host::{Evidence, Outcome, Reads};
+use celadmit::pod_security::Level;
 use celadmit::validation::Report;
 use celadmit::{Action, Decision, Violation, pod_security};
 use serde_json::Value;
@@ -75,6 +77,11 @@ impl Judge<'_> {
                 not_known(traced.policy, record);
             }
         }
+        let is_test = |event: &Event| matches!(event, Event::Evaluation { standard, .. } if standard.level() != Level::Privileged);
+        let details = decision.pod_security();
+        if (!details.findings.is_empty() || details.events.iter().any(is_test)) && marks.are_under(&POD_SECURITY_KEYS) {
+            not_known(pod_security::NAME, record);
+        }
         let violations = decision.violations().iter().enumerate();
         let (open, settled): (Vec<_>, Vec<_>) = violations.partition(|(position, violation)| {
             self.reads(violation.policy, marks) && rests_on(violation, decision.evidence(*position), marks)
@@ -86,10 +93,13 @@ impl Judge<'_> {
             let is_encrypted = |field: &String| marks.find(field).is_some_and(Marks::is_value);
             match violated.policy == pod_security::NAME {
                 // Each of its checks is a finding of its own.
-                true => !violated.fields.is_empty() && violated.fields.iter().all(is_encrypted),
+                true => {
+                    let is_said = marks.are_under(&POD_SECURITY_KEYS);
+                    is_said && !violated.fields.is_empty() && violated.fields.iter().all(is_encrypted)
+                }
+                false if !open.iter().any(is_same) => false,
                 // The violations of one Rego rule cannot be told apart here but by their fields.
-                false if settled.iter().any(is_same) => violated.fields.iter().any(is_encrypted),
-                false => open.iter().any(is_same),
+                false => !settled.iter().any(is_same) || violated.fields.iter().any(is_encrypted),
             }
         };
         let before = record.findings.len();
@@ -102,9 +112,6 @@ impl Judge<'_> {
     }
 
     fn reads(&self, name: &str, marks: &Marks) -> bool {
-        if name == pod_security::NAME {
-            return marks.are_under(&POD_SECURITY_KEYS);
-        }
         match self.policies.program().policies.iter().find(|policy| policy.name == name) {
             Some(policy) => marks.are_read_by(&policy.object),
             // Rego finds the object in its `input`, under one of these.
