@@ -55,6 +55,7 @@ class ProjectTest(unittest.TestCase):
         """Moves the folders to names that only celadmit.yaml gives."""
         for old, new in [("policies", "rules"), ("manifests", "apps"), ("tests", "suites")]:
             (self.project / old).rename(self.project / new)
+        self.replace("suites/shop.yaml", "../manifests/", "../apps/")
         self.write("celadmit.yaml", CONFIGURATION)
 
     def shell(self, script: str, **variables: str) -> tuple[int, str]:

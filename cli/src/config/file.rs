@@ -60,7 +60,6 @@ fn only_document(path: &Path) -> Result<Document, Failure> {
         let help = match (&error.kind, line) {
             (ErrorKind::Yaml(_), Some(line)) if line.contains('\\') => "; write `/` between folders",
             (ErrorKind::Yaml(_), Some(line)) if line.contains('*') => "; put a glob that starts with `*` in quotes",
-            (ErrorKind::Yaml(_), Some(line)) if line.starts_with('\t') => "; indent with spaces, not tabs",
             _ => "",
         };
         return Err(Failure::Stopped(visible(&format!("{error}{help}"))));

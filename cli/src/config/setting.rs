@@ -87,17 +87,14 @@ impl Item {
             Value::String(text) => text.trim(),
             // As it is spelt: YAML makes 1.3 of the version `1.30`, and false of the namespace `no`.
             Value::Number(_) | Value::Bool(_) => {
-                let spelt = document.file.text.get(document.origin.value_range(field)).unwrap_or_default();
-                if spelt.starts_with(['&', '*', '!']) {
-                    return wrong("is no text to YAML; put its value in quotes");
-                }
-                spelt
+                document.file.text.get(document.origin.value_range(field)).unwrap_or("")
             }
             Value::Null => "",
             other => return wrong(&format!("is {}, but must be text", document::type_in_words(other))),
         };
         let form = Form::of(argument);
         match text {
+            "" if form == Form::Glob => wrong("is empty; put a glob that starts with `!` or `#` in quotes"),
             "" => wrong("is empty; give it a value, or remove it"),
             "-" if form == Form::Path => wrong("is standard input, which only the command line can name"),
             _ if text.contains(char::is_control) => {
