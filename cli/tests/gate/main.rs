@@ -8,6 +8,7 @@ mod config;
 mod discover;
 mod helm;
 mod impact;
+mod kustomize;
 mod output;
 mod repository;
 mod samples;

@@ -39,8 +39,8 @@ impl Builder {
             tree.members.iter().find_map(|own| Some((own, own.download.clone()?)))
         {
             let text = format!(
-                "the kustomization {text}; kustomize would download into the repository, so run \
-                 `{} --enable-helm {}` once before the check",
+                "the kustomization {text}; celadmit lets nothing be downloaded into the repository, so put it there, as \
+                 `{} --enable-helm {}` does",
                 self.tool.join(" "),
                 names.of(&tree.folder)
             );
@@ -114,7 +114,7 @@ impl Builder {
     }
 }
 
-/// A private folder with a kustomization that lists the root and asks for origins, so that the root stays untouched.
+/// A temporary folder with a kustomization that lists the root and asks for origins, so that the root stays untouched.
 fn wrapper(tree: &Tree) -> Option<TempDir> {
     let wrapper = tempfile::tempdir().ok()?;
     // kustomize takes no absolute path here.

@@ -42,10 +42,17 @@ impl Graph {
 
     /// Those of `found` that nothing uses or that were named, and then one of each cycle that none of them reaches.
     pub(super) fn roots(&self, found: &[PathBuf], named: &HashSet<PathBuf>) -> Vec<Tree> {
-        let all_used: HashSet<_> = self.all().flat_map(|own| used(own)).collect();
+        // What only an unused Component lists is built by no overlay, and so must be a root.
+        let is_component = |folder: &Path| self.get(folder).is_some_and(|own| own.is_component());
+        let built = found.iter().filter(|folder| !is_component(folder) || named.contains(*folder));
+        let (mut pending, mut all_used) = (Vec::from_iter(built.map(PathBuf::as_path)), HashSet::new());
+        while let Some(folder) = pending.pop() {
+            pending
+                .extend(self.get(folder).into_iter().flat_map(|own| used(own)).filter(|inner| all_used.insert(*inner)));
+        }
         let is_root = |folder: &&PathBuf| {
             // A Component means nothing apart from the overlay that uses it.
-            let stands_alone = named.contains(*folder) && self.get(folder).is_some_and(|own| !own.is_component());
+            let stands_alone = named.contains(*folder) && !is_component(folder);
             stands_alone || !all_used.contains(folder.as_path())
         };
         let mut trees: Vec<_> = found.iter().filter(is_root).filter_map(|folder| self.tree(folder)).collect();

@@ -66,7 +66,7 @@ pub(super) fn jobs(found: &mut Found, named: &[PathBuf], arguments: &Arguments) 
     let builder = arguments.render.then(|| Builder::find(arguments)).flatten();
     let (mut jobs, mut roles, mut unbuilt) = (Vec::<Job>::new(), HashMap::new(), Vec::new());
     let fail = |record: Record| -> Job { Box::new(|| Err(Box::new(record))) };
-    let mut reported = HashSet::new();
+    let (mut reported, mut built, mut bases) = (HashSet::new(), HashSet::new(), HashSet::new());
     for tree in graph.roots(&folders, &named) {
         let is_unused = tree.root.is_component() && !named.contains(&tree.folder);
         if let Some((own, fault)) = tree.members.iter().find_map(|own| Some((own, own.fault.clone()?))) {
@@ -74,14 +74,13 @@ pub(super) fn jobs(found: &mut Found, named: &[PathBuf], arguments: &Arguments) 
         } else if !arguments.render {
             jobs.extend(unrendered(&tree, &graph, &checked, &names).map(fail));
         } else if is_unused {
-            found.said.name(
-                "Components that no checked overlay uses, whose patches were not checked",
-                names.of(&tree.folder),
-            );
-            assign(&tree, &graph, |_| Role::Manifest, &mut roles);
+            found.said.name("Components that no checked overlay uses, and so were not built", names.of(&tree.folder));
+            assign(&Tree { members: vec![tree.root.clone()], ..tree }, &graph, |_| Role::Manifest, &mut roles);
             continue;
         } else {
             assign(&tree, &graph, |_| Role::Resource, &mut roles);
+            built.insert(tree.root.file.clone());
+            bases.extend(tree.members.iter().map(|own| own.file.clone()));
             match (builder.clone(), names.clone()) {
                 (Some(builder), names) => jobs.push(Box::new(move || builder.render(tree, names))),
                 (None, _) => unbuilt.push(tree),
@@ -90,6 +89,9 @@ pub(super) fn jobs(found: &mut Found, named: &[PathBuf], arguments: &Arguments) 
         }
         let role = |own: &Kustomization| if own.change.is_some() { Role::Resource } else { Role::Manifest };
         assign(&tree, &graph, role, &mut roles);
+    }
+    for base in bases.difference(&built).filter_map(|file| file.parent()) {
+        found.said.name("bases and Components that were checked only as their overlays build them", names.of(base));
     }
     if let [first, others @ ..] = &unbuilt[..] {
         let others = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
