@@ -184,7 +184,9 @@ impl Judge<'_> {
         };
         let made = self.chain(owner, &mut record, scratch);
         if !self.arguments.pods && !self.arguments.delete {
-            self.unreached.get_or_init(|| Unreached::new(self.policies, self.state)).note(&mut record);
+            self.unreached
+                .get_or_init(|| Unreached::new(self.policies, self.state, &self.arguments.choice))
+                .note(&mut record);
         }
         self.show(prepared, &censor, &mut record);
         [record].into_iter().chain(made).for_each(report);

@@ -3,6 +3,7 @@
 use celadmit::PolicySet;
 use celadmit::host::{Operation, Policy, Rule, lists};
 
+use super::choice;
 use crate::offline::lookups::Kinds;
 use crate::offline::{ClusterState, mutation, rego};
 use crate::report::record::Record;
@@ -33,8 +34,9 @@ const CHAINS: [(Kind, &[Kind]); 7] = [
 pub(super) struct Unreached(Vec<(Kind, &'static str)>);
 
 impl Unreached {
-    pub(super) fn new(policies: &PolicySet, state: &ClusterState) -> Self {
-        let all = Vec::from_iter(policies.program().policies.iter().copied().chain(mutation::policies(policies)));
+    pub(super) fn new(policies: &PolicySet, state: &ClusterState, choice: &choice::Arguments) -> Self {
+        let chosen = policies.program().policies.iter().copied().filter(|own| !choice.leaves_out(own.name, None));
+        let all = Vec::from_iter(chosen.chain(mutation::policies(policies)));
         let constraints = rego::constrained_kinds(&state.cluster);
         let misses = |workload: Kind, made: Kind| {
             all.iter().any(|policy| matches(policy, made) && !matches(policy, workload))

@@ -119,7 +119,7 @@ fn a_choice_that_runs_nothing_is_an_error() {
     for (options, message) in [
         ("--policy other,teem-a", r#"--policy: no policy is named "teem-a"; did you mean "team-a"?"#),
         ("--skip-policy admission", r#"did you mean "kubernetes.admission"?"#),
-        ("--policy x*", r#"no policy is named "x*""#),
+        ("--policy x*", r#"no policy is named "x*"; there are other, team-a, team-b, nopods, first"#),
         ("--policy=", r#"no policy is named """#),
         ("--policy p/all.yaml", "--policies PATH` loads files"),
         ("--policy [", "error parsing glob"),

@@ -5,6 +5,10 @@ use std::path::Path;
 use globset::{GlobBuilder, GlobMatcher};
 
 use crate::failure::Failure;
+use crate::report::evidence::listed;
+
+/// The most policies that an error names if none is close.
+const MAX_NAMED: usize = 10;
 
 /// Case does not count, so that a template also goes by the kind of its constraints.
 pub(super) fn pattern(text: &str) -> Result<GlobMatcher, globset::Error> {
@@ -28,9 +32,12 @@ fn advice(pattern: &str, names: &[&str]) -> String {
     }
     let wanted = pattern.to_lowercase();
     // Libraries have long names with one telling word, which is what people type.
-    let closest = names
-        .iter()
-        .map(|name| (name, name.to_lowercase()))
-        .min_by_key(|(_, name)| (!name.contains(wanted.trim_matches('*')), strsim::osa_distance(&wanted, name)));
-    format!("did you mean {:?}?", closest.map_or("", |(name, _)| name))
+    let remoteness = |name: &str| {
+        let name = name.to_lowercase();
+        (!name.contains(wanted.trim_matches('*')), strsim::osa_distance(&wanted, &name))
+    };
+    match names.iter().map(|name| (remoteness(name), name)).min() {
+        Some(((is_apart, edits), name)) if !is_apart || edits <= wanted.len() / 3 => format!("did you mean {name:?}?"),
+        _ => format!("there are {}", listed(&Vec::from_iter(names.iter().map(ToString::to_string)), MAX_NAMED)),
+    }
 }
