@@ -5,7 +5,8 @@ use std::fs;
 use std::path::Path;
 
 /// Hidden fields and methods that share their name with a documented one, or with one of `app`'s own.
-const NAMESAKES: [&str; 7] = [".annotations", ".cases", ".code", ".expression", ".fields", ".schema", ".values("];
+const NAMESAKES: [&str; 9] =
+    [".annotations", ".cases", ".code", ".expression", ".fields", ".left_out", ".plain", ".schema", ".values("];
 
 /// The path and text of each Rust file under a folder of the repository.
 fn sources(folder: impl AsRef<Path>) -> Vec<(String, String)> {
