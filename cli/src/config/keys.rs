@@ -42,6 +42,7 @@ pub(super) fn refusal(key: &str) -> Option<&'static str> {
         "write-baseline" => "every run would accept its own violations, and pass",
         "delete" => "no run would check creating the objects",
         "with-object" => "every run would print the data of Secrets",
+        "filter" => "the cases that it leaves out would never run",
         "stdin-filename" => "it is about the input of one run",
         _ if OWN.contains(&key) => "it is about the file itself",
         _ => return None,

@@ -182,3 +182,37 @@ fn every_walk_passes_over_configurations_and_baselines() {
         repository.run(command).says(status, &[]).lacks("known.yaml").lacks("/celadmit.yaml").lacks("Baseline");
     }
 }
+
+#[test]
+fn the_baseline_that_the_file_names_is_written_and_then_used_from_any_folder() {
+    let repository = repository("policies: policies\ncheck:\n  paths: .\n  exclude: /policies\n  baseline: known.yaml");
+    repository.run("check").says(2, &["celadmit.yaml:7: there is no `known.yaml`", "--write-baseline"]);
+    run_in(&repository, "apps", "check --write-baseline ../known.yaml").says(0, &[]);
+    for folder in ["", "apps/web"] {
+        run_in(&repository, folder, "check").says(0, &["1 known"]);
+    }
+    repository.run("check --unset baseline").says(1, &["a bad name"]);
+}
+
+#[test]
+fn impact_takes_the_manifests_and_options_of_check() {
+    let repository = repository("policies: policies\ncheck: {paths: apps, format: sarif, explain: true}");
+    repository.write("before/named.yaml", POLICY.replace("'bad'", "'worse'"));
+    run_in(&repository, "apps", "impact --before ../before").says(1, &["apps/old/bad.yaml"]);
+    let keys = "policies: policies\ncheck: {paths: apps, exclude: old}\nimpact: {before: before}";
+    repository.write("celadmit.yaml", format!("{HEADER}{keys}"));
+    repository.run("impact").says(0, &[]).lacks("bad.yaml");
+}
+
+#[test]
+#[ignore = "runs helm"]
+fn charts_and_values_start_at_the_folder_of_the_file() {
+    let repository = repository(BARE);
+    let keys = "policies: ../policies\ncheck:\n  paths: web\n  render: true\n  values: web@prod=prod.yaml\n";
+    repository.write("charts/celadmit.yaml", format!("{HEADER}{keys}  release-name: web=ba\n"));
+    repository.write("charts/prod.yaml", "end: d\n");
+    repository.write("charts/web/Chart.yaml", "apiVersion: v2\nname: web\nversion: 1.0.0\n");
+    repository.write("charts/web/templates/map.yaml", BAD.replace("bad", "'{{ .Release.Name }}{{ .Values.end }}'"));
+    let run = repository.run_with_tools("check --config charts/celadmit.yaml");
+    run.says(1, &["charts/web/templates/map.yaml", "a bad name"]);
+}
