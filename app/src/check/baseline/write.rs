@@ -128,6 +128,8 @@ fn member(opening: &str, text: &str, out: &mut String) {
             match letter {
                 '"' | '\\' => out.extend(['\\', letter]),
                 '\n' => out.push_str("\\n"),
+                '\t' => out.push_str("\\t"),
+                ..='\u{ffff}' if needs_escape(letter) => out.push_str(&format!("\\u{:04x}", u32::from(letter))),
                 _ if needs_escape(letter) => out.push_str(&format!("\\U{:08x}", u32::from(letter))),
                 _ => out.push(letter),
             }

@@ -110,6 +110,14 @@ fn pod_security_may_lose_a_clause_and_may_not_gain_one() {
 }
 
 #[test]
+fn a_known_denial_by_pod_security_hides_no_policy() {
+    let with = |images| pod_with("web", json!({"hostPID": true, "containers": containers(images)}));
+    statuses(&pinned("Deny"), "--pod-security baseline", &with("a:1"), &[(1, with("a:latest"))]);
+    // Nor does mending it bring up what was there all along.
+    statuses(&pinned("Deny"), "--pod-security baseline", &with("a:latest"), &[(0, pod("web", "a:latest"))]);
+}
+
+#[test]
 fn a_rego_result_goes_by_its_container() {
     let rego = "package pinned\nviolation[{\"msg\": msg}] {\n c := input.review.object.spec.containers[_]\n \
                 endswith(c.image, \":latest\")\n msg := sprintf(\"container <%v> is not pinned\", [c.name])\n}";
