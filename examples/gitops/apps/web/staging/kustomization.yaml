@@ -1,0 +1,6 @@
+namespace: staging
+resources:
+  - ../base
+images:
+  - name: nginx
+    newTag: "1.29"

@@ -1,0 +1,2 @@
+image: busybox:latest
+schedule: "0 3 * * *"
