@@ -66,7 +66,7 @@ enum Judge {
     Review(review::Arguments),
     /// Give the verdict that a cluster would give on manifests
     #[cfg(feature = "files")]
-    Check(check::Arguments),
+    Check(Box<check::Arguments>),
     /// Run suites of test cases against the policies
     #[cfg(feature = "files")]
     Test(suite::Arguments),
@@ -78,10 +78,10 @@ enum Judge {
 impl Judge {
     #[cfg(feature = "files")]
     fn compiling_crds(mut self, compiler: CrdCompiler) -> Self {
-        if let Judge::Check(check::Arguments { cluster, .. }) | Judge::Test(suite::Arguments { cluster, .. }) =
-            &mut self
-        {
-            cluster.compiler = Some(compiler);
+        match &mut self {
+            Judge::Check(arguments) => arguments.cluster.compiler = Some(compiler),
+            Judge::Test(arguments) => arguments.cluster.compiler = Some(compiler),
+            _ => {}
         }
         self
     }

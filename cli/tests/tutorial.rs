@@ -1,4 +1,4 @@
-//! Follows the tutorial and the README's example as a reader would.
+//! Follows the tutorials and the README's example as a reader would.
 //!
 //! A `yaml` block with a `title` is saved under that name. In a `console` block each `$` line is run, and must print the
 //! lines below it, in order, among others. It must exit 0, unless the next command is `echo $?`.
@@ -16,13 +16,15 @@ use std::{env, fs};
 use tempfile::TempDir;
 
 /// The programs that a reader needs besides celadmit.
-const TOOLS: [&str; 2] = ["sed", "sh"];
+const TOOLS: [&str; 4] = ["cp", "rm", "sed", "sh"];
+/// Those that only the ignored tests need, from `KUBEBUILDER_ASSETS`.
+const RENDERERS: [&str; 2] = ["helm", "kustomize"];
 
 fn repository() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR")).parent().unwrap()
 }
 
-/// A folder that holds celadmit and [`TOOLS`], and no other program.
+/// A folder that holds celadmit, [`TOOLS`] and [`RENDERERS`], and no other program.
 fn programs() -> TempDir {
     let folder = tempfile::tempdir().unwrap();
     let celadmit = env::var_os("CELADMIT_INSTALLED").unwrap_or_else(|| env!("CARGO_BIN_EXE_celadmit").into());
@@ -31,6 +33,11 @@ fn programs() -> TempDir {
     for tool in TOOLS {
         let found = env::split_paths(&path).map(|place| place.join(tool)).find(|file| file.is_file());
         symlink(found.unwrap(), folder.path().join(tool)).unwrap();
+    }
+    if let Some(assets) = env::var_os("KUBEBUILDER_ASSETS") {
+        for tool in RENDERERS {
+            symlink(Path::new(&assets).join(tool), folder.path().join(tool)).unwrap();
+        }
     }
     folder
 }
@@ -71,22 +78,45 @@ fn follow_session(folder: &Path, session: &str) {
     }
 }
 
-#[test]
-fn the_tutorial_works_as_written() {
-    let page = fs::read_to_string(repository().join("docs/tutorial.md")).unwrap();
-    let folder = tempfile::tempdir().unwrap();
+fn follow_page(folder: &Path, page: &str) {
+    let page = fs::read_to_string(repository().join(page)).unwrap();
     let mut sessions = 0;
     for (info, text) in blocks(&page) {
         if let Some((_, title)) = info.split_once(" title=") {
-            let path = folder.path().join(title.trim_matches('"'));
+            let path = folder.join(title.trim_matches('"'));
             fs::create_dir_all(path.parent().unwrap()).unwrap();
             fs::write(path, text).unwrap();
         } else if info == "console" {
-            follow_session(folder.path(), text);
+            follow_session(folder, text);
             sessions += 1;
         }
     }
     assert!(sessions > 5, "only {sessions} sessions were found");
+}
+
+#[test]
+fn the_first_policy_works_as_written() {
+    follow_page(tempfile::tempdir().unwrap().path(), "docs/first-policy.md");
+}
+
+#[test]
+#[ignore = "needs helm and kustomize in KUBEBUILDER_ASSETS"]
+fn the_tutorial_works_as_written() {
+    let folder = tempfile::tempdir().unwrap();
+    let example = repository().join("examples/gitops");
+    let copy = format!("$ cp -r '{}/.' . && rm celadmit.yaml baseline.yaml", example.display());
+    follow_session(folder.path(), &copy);
+    follow_page(folder.path(), "docs/tutorial.md");
+}
+
+#[test]
+#[ignore = "needs helm and kustomize in KUBEBUILDER_ASSETS"]
+fn one_command_gates_the_gitops_example() {
+    follow_session(
+        &repository().join("examples/gitops"),
+        "$ celadmit check\n10 objects checked: 10 passed, 0 denied; 2 known violations\n\
+         $ celadmit check --unset baseline\n10 objects checked: 8 passed, 2 denied\n$ echo $?\n1",
+    );
 }
 
 #[test]
