@@ -22,6 +22,7 @@ mod observe;
 mod operators;
 mod outcome;
 mod reads;
+mod scope;
 mod shape;
 mod suggest;
 mod targets;
@@ -34,15 +35,16 @@ mod walk;
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use celadmit_manifest::schema::{Kind, Schemas};
+use celadmit_manifest::schema::Schemas;
 
 use self::facts::Facts;
 use self::findings::{Findings, Mark, Problem};
 use self::inputs::Inputs;
 use self::logic::Cond;
+use self::scope::Scope;
 pub(crate) use self::shape::Shape;
 pub(crate) use self::targets::operations_of;
-use self::units::{Unit, Units};
+use self::units::Unit;
 use self::value::Truth;
 use self::walk::Walk;
 #[cfg(feature = "mutation")]
@@ -66,27 +68,15 @@ pub(crate) fn check(
     schemas: &Schemas,
     diagnostics: &mut Diagnostics,
 ) {
-    let (params, params_have_schema) = params_of(policy, schemas);
-    let (params, namespace) = (&params, &shape_of_kind(schemas, "v1", "Namespace"));
-    let units = Units::new(policy, expressions);
+    let scope = Scope::new(policy, expressions, schemas);
+    let units = &scope.units;
     let targets = targets::matched(policy, schemas);
-    let is_mutating = policy.is_mutating();
 
     let walk_all = |abandoned, forgives_misses| {
         let mut findings = Findings::default();
         let mut summary = Summary { can_fail: BTreeMap::new(), abandoned };
         for target in &targets {
-            let variables = &units.variables;
-            let inputs = Inputs {
-                target,
-                schemas,
-                params,
-                params_have_schema,
-                namespace,
-                variables,
-                forgives_misses,
-                is_mutating,
-            };
+            let inputs = Inputs { forgives_misses, ..scope.inputs(target) };
             // Each starts afresh, which keeps the conditions small.
             for (root, message) in &units.roots {
                 summary.walk(Walk::new(&inputs, &mut findings, *root), &units.match_conditions, *message);
@@ -117,20 +107,6 @@ pub(crate) fn check(
     found.extend(units.all.iter().filter(|unit| summary.abandoned.contains(&unit.index)).map(too_complex));
     for diagnostic in found {
         diagnostics.push(diagnostic);
-    }
-}
-
-/// The shape of `params`, and whether its kind has a schema.
-fn params_of(policy: &Policy, schemas: &Schemas) -> (Shape, bool) {
-    policy.param_kind.as_ref().map_or((Shape::any(), false), |of| {
-        (shape_of_kind(schemas, &of.api_version, &of.kind), schemas.find(&of.api_version, &of.kind).is_some())
-    })
-}
-
-fn shape_of_kind(schemas: &Schemas, api_version: &str, kind: &str) -> Shape {
-    match schemas.find(api_version, kind) {
-        Some(Kind { schema, .. }) => Shape::of_schema(schema),
-        None => Shape::of_schema(&schemas.unknown_kind()),
     }
 }
 

@@ -8,11 +8,10 @@ use rustc_hash::FxHashMap;
 
 use super::facts::{Step, Symbol};
 use super::findings::Findings;
-use super::inputs::Inputs;
 use super::logic::Cond;
+use super::scope::Scope;
 use super::shape::Shape;
 use super::targets::Target;
-use super::units::Units;
 use super::value::{Case, Term};
 use super::walk::Walk;
 use crate::check::checked::{Checked, Expressions};
@@ -55,25 +54,17 @@ impl Observed {
 }
 
 /// Walks the expressions of one policy.
-pub(crate) struct Observer<'a> {
-    schemas: &'a Schemas,
-    units: Units<'a>,
-    params: Shape,
-    params_have_schema: bool,
-    namespace: Shape,
-}
+pub(crate) struct Observer<'a>(Scope<'a>);
 
 impl<'a> Observer<'a> {
     pub(crate) fn new(policy: &'a Policy, expressions: &'a Expressions<Checked>, schemas: &'a Schemas) -> Self {
-        let (params, params_have_schema) = super::params_of(policy, schemas);
-        let namespace = super::shape_of_kind(schemas, "v1", "Namespace");
-        Observer { schemas, units: Units::new(policy, expressions), params, params_have_schema, namespace }
+        Observer(Scope::new(policy, expressions, schemas))
     }
 
     /// What a mutation and the match conditions yield. `None` if there are too many conditions to follow.
     pub(crate) fn observe(&self, mutation: &Checked, target: &Target<'a>) -> Option<Observed> {
-        let unit = *self.units.all.iter().find(|unit| std::ptr::eq(unit.checked, mutation))?;
-        let (inputs, mut findings) = (self.inputs(target), Findings::default());
+        let unit = *self.0.units.all.iter().find(|unit| std::ptr::eq(unit.checked, mutation))?;
+        let (inputs, mut findings) = (self.0.inputs(target), Findings::default());
         let mut walk = Walk::new(&inputs, &mut findings, unit);
         walk.observed = Some(Observed { nodes: FxHashMap::default(), chosen: Cond::ALWAYS });
         walk.gate = self.matching(&mut walk);
@@ -83,8 +74,8 @@ impl<'a> Observer<'a> {
 
     /// Whether one request can meet the match conditions of both policies.
     pub(crate) fn may_match_with(&self, other: &Observer<'a>, target: &Target<'a>) -> bool {
-        let Some(unit) = self.units.match_conditions.first() else { return true };
-        let (own, others, mut findings) = (self.inputs(target), other.inputs(target), Findings::default());
+        let Some(unit) = self.0.units.match_conditions.first() else { return true };
+        let (own, others, mut findings) = (self.0.inputs(target), other.0.inputs(target), Findings::default());
         let mut walk = Walk::new(&own, &mut findings, *unit);
         walk.gate = self.matching(&mut walk);
         walk.enter_policy(&others);
@@ -96,27 +87,12 @@ impl<'a> Observer<'a> {
 
     /// Where no match condition is false.
     fn matching<'w>(&'w self, walk: &mut Walk<'w, 'a>) -> Cond {
-        self.units.match_conditions.iter().fold(Cond::ALWAYS, |rest, condition| {
+        self.0.units.match_conditions.iter().fold(Cond::ALWAYS, |rest, condition| {
             let value = walk.run(*condition);
             let truth = walk.facts.truth(&value);
             walk.choose(truth.yes);
             walk.facts.logic.unless(rest, truth.no)
         })
-    }
-
-    fn inputs<'w>(&'w self, target: &'w Target<'a>) -> Inputs<'w, 'a> {
-        let Observer { schemas, units, params, params_have_schema, namespace } = self;
-        let (params_have_schema, variables) = (*params_have_schema, &units.variables);
-        Inputs {
-            target,
-            schemas,
-            params,
-            params_have_schema,
-            namespace,
-            variables,
-            forgives_misses: false,
-            is_mutating: true,
-        }
     }
 }
 
