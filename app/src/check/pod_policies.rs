@@ -1,7 +1,9 @@
 //! Suggests `--pods` where a policy is for what a workload makes, and not for the workload.
 
-use celadmit::PolicySet;
+use std::collections::HashSet;
+
 use celadmit::host::{Operation, Policy, Rule, lists};
+use celadmit::{Cluster, Lookup, PolicySet};
 
 use super::choice;
 use crate::offline::lookups::Kinds;
@@ -36,7 +38,10 @@ pub(super) struct Unreached(Vec<(Kind, &'static str)>);
 impl Unreached {
     pub(super) fn new(policies: &PolicySet, state: &ClusterState, choice: &choice::Arguments) -> Self {
         let chosen = policies.program().policies.iter().copied().filter(|own| !choice.leaves_out(own.name, None));
-        let all = Vec::from_iter(chosen.chain(mutation::policies(policies)));
+        // `--pods` would not make a policy run that has no binding.
+        let bound = state.cluster.policies().filter(|id| matches!(state.cluster.bindings(*id), Lookup::Found([_, ..])));
+        let bound: HashSet<_> = bound.map(|id| id.name()).collect();
+        let all = Vec::from_iter(chosen.chain(mutation::policies(policies)).filter(|own| bound.contains(own.name)));
         let constraints = rego::constrained_kinds(&state.cluster);
         let misses = |workload: Kind, made: Kind| {
             all.iter().any(|policy| matches(policy, made) && !matches(policy, workload))

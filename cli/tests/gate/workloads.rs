@@ -113,3 +113,11 @@ fn pods_are_suggested_only_where_a_policy_would_be_missed() {
         assert_eq!(run.says(0, &[]).stdout.contains("(add --pods)"), is_suggested, "{resources} {flags}");
     }
 }
+
+#[test]
+fn pods_are_not_suggested_for_a_policy_that_does_not_run() {
+    let bound = policy("p", "pods", "true");
+    let unbound = bound.split("---").next().unwrap();
+    check(unbound, DEPLOYMENT, "").says(0, &["--bind-unbound"]).lacks("(add --pods)");
+    check(unbound, DEPLOYMENT, "--bind-unbound").says(0, &["(add --pods)"]);
+}
