@@ -113,6 +113,7 @@ impl Judge<'_> {
             let topic = match guess {
                 Guess::LastApplied => Topic::LastApplied,
                 Guess::FirstApply => Topic::FirstApply,
+                Guess::SoleApplier => Topic::SoleApplier,
                 // Such versions differ only in name.
                 Guess::OtherVersion if kind.is_some_and(|kind| kind.origin == Origin::Crd(Conversion::None)) => {
                     continue;
@@ -122,8 +123,7 @@ impl Judge<'_> {
                 _ => Topic::NoManagedFields,
             };
             let manager = self.arguments.apply.field_manager.as_deref();
-            let cause =
-                manager.map_or_else(|| "any field manager".into(), |name| format!("the field manager {name:?}"));
+            let cause = manager.map_or_else(|| "any known tool".into(), |name| format!("the field manager {name:?}"));
             record.assumptions.push(Assumption { topic, name: name.clone(), cause, line: record.line });
         }
     }

@@ -20,6 +20,7 @@ pub(crate) enum Topic {
     NoManagedFields,
     LastApplied,
     FirstApply,
+    SoleApplier,
     AppliedVersion,
     ListTypes,
     Encrypted,
@@ -48,6 +49,7 @@ impl Topic {
             Topic::NoManagedFields
             | Topic::LastApplied
             | Topic::FirstApply
+            | Topic::SoleApplier
             | Topic::AppliedVersion
             | Topic::ListTypes => "apply",
             Topic::Encrypted => "encrypted",
@@ -94,6 +96,10 @@ impl Topic {
             Topic::FirstApply => format!(
                 "the old {names} had not been applied by {causes}, so each field that the manifest leaves out was kept, \
                  as in a first apply; check --field-manager, or leave out --apply if the object is replaced"
+            ),
+            Topic::SoleApplier => format!(
+                "the only field manager that has applied the old {names} was taken to apply the manifest too, so its \
+                 other fields were removed; name the right one with --field-manager"
             ),
             Topic::AppliedVersion => format!(
                 "the old {names} had been applied in another version, so a field that the manifest leaves out was \

@@ -83,7 +83,8 @@ fn a_required_label_that_is_dropped_is_denied() {
     let repository = repository(&case("dropped-label"));
     repository.write("policy.yaml", policy("team", "configmaps", "'team' in object.metadata.labels"));
     let check = "check --policies policy.yaml --apply --old old.json new.json";
-    repository.run(check).says(1, &["[team]"]).lacks("warning: new.json");
+    repository.run(check).says(1, &["[team]"]);
+    repository.run(&format!("{check} --field-manager git")).says(1, &["[team]"]).lacks("warning: new.json");
     repository
         .run(&format!("{check} --field-manager typo"))
         .says(0, &["not been applied by the field manager \"typo\""]);
@@ -157,4 +158,39 @@ fn new_objects_are_named() {
         .run("check --apply --old crds.yaml new.json")
         .says(0, &["--old does not hold them: ConfigMap default/create"]);
     repository.run("check --apply --delete new.json").says(2, &["cannot be used with"]);
+}
+
+#[test]
+fn a_controller_is_not_quietly_taken_for_the_applier() {
+    let label = "pod-security.kubernetes.io/enforce";
+    let entry = |manager, operation, map: &str, key: &str| {
+        let fields = json!({"f:metadata": {format!("f:{map}"): {format!("f:{key}"): {}}}});
+        json!({"manager": manager, "operation": operation, "apiVersion": "v1", "fieldsType": "FieldsV1", "fieldsV1": fields})
+    };
+    let new = "{apiVersion: v1, kind: Namespace, metadata: {name: shop, labels: {team: a}}}\n---
+{apiVersion: v1, kind: Pod, metadata: {name: a, namespace: shop}, spec: {hostPID: true, containers: [{name: c, image: i}]}}";
+    let check = |annotation, flags: &str| {
+        let entries =
+            [entry("creator", "Update", "annotations", annotation), entry("labeller", "Apply", "labels", label)];
+        let metadata = json!({"name": "shop", "labels": {"team": "a", label: "baseline"}, "managedFields": entries});
+        let old = json!({"apiVersion": "v1", "kind": "Namespace", "metadata": metadata}).to_string();
+        Repository::with(&[("old.json", &old), ("new.yaml", new)])
+            .run(&format!("check --apply --old old.json new.yaml {flags}"))
+    };
+    check("meta.helm.sh/release-name", "").says(1, &["hostPID", "had not been applied by any known tool"]);
+    check("note", "").says(0, &["the only field manager that has applied the old Namespace shop"]);
+    check("note", "--field-manager labeller").says(0, &[]).lacks("the only field manager");
+}
+
+#[test]
+fn a_value_that_only_the_last_applied_annotation_holds_is_masked() {
+    let key = "kubectl.kubernetes.io/last-applied-configuration";
+    let secret = |metadata| json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata}).to_string();
+    let old = secret(json!({"name": "a", "annotations": {key: r#"{"stringData": {"old": "hunter2hunter2"}}"#}}));
+    let echo = format!("messageExpression: \"string(object.metadata.annotations['{key}'])\"");
+    let policy = policy("echo", "secrets", "false").replace("message: broken", &echo);
+    Repository::with(&[("old.json", &old), ("new.json", &secret(json!({"name": "a"}))), ("policy.yaml", &policy)])
+        .run("check --policies policy.yaml --apply --old old.json new.json")
+        .says(1, &["stringData", "[redacted]"])
+        .lacks("hunter2");
 }

@@ -11,8 +11,7 @@ use super::{Censor, MASK, Stored, mask};
 use crate::offline::rego::{object_reads, reads_secrets};
 
 /// The fields that hold a Secret's data. In the last, `kubectl apply` leaves a copy of the whole object.
-const DATA: [&[&str]; 3] =
-    [&["data"], &["stringData"], &["metadata", "annotations", "kubectl.kubernetes.io/last-applied-configuration"]];
+const DATA: [&[&str]; 3] = [&["data"], &["stringData"], &["metadata", "annotations", super::LAST_APPLIED]];
 /// How many bytes of a value are searched. Far fewer are shown.
 const SEARCHED_BYTES: usize = 4096;
 

@@ -19,6 +19,7 @@ use self::index::Index;
 use crate::offline::rego::reads_secrets;
 
 pub(crate) const MASK: &str = "[redacted]";
+const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 const WITHHELD: &str = "[redacted: the policy's params are Secrets; --with-object shows this]";
 const LOOKED_UP: &str = "[redacted: the policy reads stored Secrets]";
 /// Any run of this many bytes of a value is masked, so that a part of it, or an escaped form, is caught too.
@@ -133,7 +134,10 @@ impl Censor {
 pub(crate) fn values<'v>(objects: impl Iterator<Item = &'v Value>) -> Vec<String> {
     let mut values = Vec::new();
     for secret in objects.filter(|object| object["kind"] == "Secret") {
-        let mut pending = vec![&secret["data"], &secret["stringData"]];
+        // kubectl's copy of the last manifest may hold values that the Secret no longer has.
+        let applied = secret["metadata"]["annotations"][LAST_APPLIED].as_str();
+        let applied: Value = applied.and_then(|json| serde_json::from_str(json).ok()).unwrap_or_default();
+        let mut pending = vec![&secret["data"], &secret["stringData"], &applied["data"], &applied["stringData"]];
         while let Some(value) = pending.pop() {
             match value {
                 Value::Object(members) => pending.extend(members.values()),
