@@ -43,9 +43,9 @@ impl<'a> Tracer<'_, 'a> {
                 if decides(&operand) {
                     finding.add(self.blame(operand, outcome).without_clauses());
                 } else if operand.value(self.cx).is_some_and(|it| it.test().is_err()) {
-                    // What lies in a missing field is missing too.
+                    // It would fail by itself, for what it misses.
                     let mut inner = self.origins(operand, Demand::VALUE).without_clauses();
-                    inner.fields.retain(|it| finding.fields.iter().any(|own| !own.is_present && own.holds(it)));
+                    inner.fields.retain(|field| !field.is_present);
                     finding.add(inner);
                 }
             }

@@ -109,14 +109,28 @@ impl<'a> Tracer<'_, 'a> {
         outcome: Test<'a>,
     ) -> Option<Finding<'a>> {
         let is_culprit = |round: &Term<'a>| round.value(self.cx).is_some_and(|it| it.test().ok() == outcome.ok());
+        let member = |round: Term<'a>| round.scope.map(|member| self.local(member, Demand::VALUE)).unwrap_or_default();
         let blame = |round: Term<'a>| {
-            let member = || round.scope.map(|member| self.local(member, Demand::VALUE)).unwrap_or_default();
-            self.blame(round, outcome).or_else(member)
+            let mut finding = self.blame(round, outcome).or_else(|| member(round));
+            // A container that inherits a bad setting of its Pod is at fault too, or a new one would go unnoticed.
+            if self.blames_every_clause {
+                let mut member = member(round).without_clauses();
+                member.fields.retain(|own| !finding.fields.iter().any(|field| own.holds(field)));
+                finding.add(member);
+            }
+            finding
         };
         let mut rounds = self.rounds(term, each).map(|round| round.at(test));
         let mut finding = blame(rounds.find(is_culprit)?);
         for round in rounds.take(MORE_ROUNDS).filter(is_culprit).take(MAX_FIELDS) {
             finding.add(blame(round).without_clauses());
+        }
+        // The deciding round hides the errors of others, each of which would fail the validation by itself.
+        if self.blames_every_clause && outcome.is_ok() {
+            let is_error = |round: &Term<'a>| round.at(test).value(self.cx).is_some_and(|it| it.test().is_err());
+            for round in self.rounds(term, each).take(MORE_ROUNDS).filter(is_error).take(MAX_FIELDS) {
+                finding.add(member(round).without_clauses());
+            }
         }
         Some(finding)
     }

@@ -81,6 +81,48 @@ fn a_later_clause_of_a_validation_counts() {
 }
 
 #[test]
+fn a_container_that_inherits_the_fault_of_its_pod_is_new() {
+    let user = "object.spec.containers.all(c, (has(c.securityContext) ? c.securityContext.runAsUser : \
+                object.spec.securityContext.runAsUser) != 0)";
+    let with = |containers| pod_with("web", json!({"securityContext": {"runAsUser": 0}, "containers": containers}));
+    let good = json!({"name": "b", "image": "b", "securityContext": {"runAsUser": 1}});
+    statuses(
+        &denying("pods", json!([{"expression": user, "message": "no root"}])),
+        "",
+        &with(containers("a")),
+        &[(0, with(json!([good, containers("a")[0]]))), (1, with(containers("a b")))],
+    );
+}
+
+#[test]
+fn an_error_that_a_known_violation_hides_is_new() {
+    let each = "all(c, !c.securityContext.privileged)";
+    let both = format!("object.spec.containers.{each} && object.spec.initContainers.{each}");
+    let container = |name, is_on| json!({"name": name, "image": "a", "securityContext": {"privileged": is_on}});
+    let (bad, good, init) = (container("a", true), container("b", false), container("i", false));
+    let unset = json!({"name": "c", "image": "a"});
+    let with = |containers, init| pod_with("web", json!({"containers": containers, "initContainers": init}));
+    statuses(
+        &denying("pods", json!([{"expression": both, "message": "no privileges"}])),
+        "",
+        &with(json!([bad]), json!([init])),
+        &[
+            (0, with(json!([good, bad]), json!([init]))),
+            (1, with(json!([unset, bad]), json!([init]))),
+            (1, with(json!([bad]), json!([init, unset]))),
+        ],
+    );
+}
+
+#[test]
+fn a_violation_that_names_no_field_is_said_to_go_by_its_message() {
+    let note = "names no fields";
+    let policies = denying("pods", json!([{"expression": "request.operation != 'CREATE'", "message": "frozen"}]));
+    adopted(&policies, &pod("web", "a"), "").run(CHECK).says(0, &[note]);
+    adopted(&pinned("Deny"), &pod("web", "a:latest"), "").run(CHECK).lacks(note);
+}
+
+#[test]
 fn another_validation_is_new_even_with_the_same_message_and_field() {
     let official = "object.spec.containers.all(c, !c.image.endsWith(':dev'))";
     for message in ["bad image", "bad"] {
