@@ -131,7 +131,7 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
         return Err(Failure(format!("there is no file {name:?}; to explain that policy, write --explain={name}")));
     }
     let state = arguments.cluster.state(policies)?;
-    let baseline = arguments.baseline.open()?;
+    let baseline = arguments.baseline.open(&arguments.choice)?;
     let (input, said) = Input::open(arguments, policies)?;
     let style = Style::new(arguments.format).verbose(arguments.verbose);
     let mut report = Report::begin(style, policies)?.showing_mutations();

@@ -92,6 +92,10 @@ impl Rendered {
         self.count(["policy left out", "policies left out"], 1);
     }
 
+    pub(crate) fn has_left_out(&self, policy: &'static str, is_mutating: bool) -> bool {
+        self.tally.notes.left_out.contains(&(policy, is_mutating))
+    }
+
     /// Notes a policy that has no binding, or a template that has no constraint.
     pub(crate) fn unbound(&mut self, policy: &'static str, is_mutating: bool) {
         self.tally.notes.unbound.insert((policy, is_mutating));

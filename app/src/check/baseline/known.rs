@@ -5,7 +5,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use celadmit::pod_security;
 
 use super::entries::{Entries, Key, endings, named};
-use crate::check::choice;
 use crate::check::identity::{Fault, Identified, Occurrence};
 use crate::report::Rendered;
 
@@ -72,15 +71,12 @@ impl Known {
         known
     }
 
-    pub(super) fn report_unused(&self, choice: &choice::Arguments, said: &mut Rendered) {
+    pub(super) fn report_unused(&self, is_left_out: impl Fn(&Fault) -> bool, said: &mut Rendered) {
         for (key, Unused { faults, judges, replaced, .. }) in &self.0 {
             for (fault, count) in faults.iter().filter(|(_, count)| *count > 0) {
-                let constraint = Some(fault.binding.as_str()).filter(|name| !name.is_empty());
-                let is_left_out =
-                    !fault.policy.starts_with("celadmit/") && choice.leaves_out(&fault.policy, constraint);
                 let note = match judges {
                     None => NO_OBJECT,
-                    Some(_) if is_left_out => NO_POLICY,
+                    Some(_) if is_left_out(fault) => NO_POLICY,
                     Some(_) if replaced.contains(&(fault.policy.clone(), fault.fields.first().cloned())) => continue,
                     Some(judges) if judges.contains(fault.policy.as_str()) => MENDED,
                     Some(_) => NO_POLICY,

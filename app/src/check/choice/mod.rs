@@ -3,6 +3,7 @@
 mod names;
 mod unbound;
 
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use celadmit::host::PolicyName;
@@ -108,6 +109,23 @@ impl Arguments {
     pub(super) fn leaves_out(&self, policy: &str, constraint: Option<&str>) -> bool {
         let named_by = |patterns| std::iter::once(policy).chain(constraint).any(|name| is_named(name, patterns));
         (!self.policy.is_empty() && !named_by(&self.policy)) || named_by(&self.skip_policy)
+    }
+
+    /// After a run that gave these notes, tells by a policy and its binding or constraint whether it did not run.
+    pub(super) fn left_out<'a>(
+        &'a self,
+        policies: &PolicySet,
+        notes: &Rendered,
+    ) -> impl Fn(&str, &str) -> bool + use<'a> {
+        // A binding's name chooses nothing, and a mutating policy may run for the sake of others.
+        let mut by_name = BTreeMap::new();
+        for id in policies.cluster().policies() {
+            *by_name.entry(id.name()).or_insert(true) &= notes.has_left_out(id.name(), id.is_mutating());
+        }
+        move |policy: &str, binding: &str| {
+            let constraint = Some(binding).filter(|name| !name.is_empty());
+            by_name.get(policy).copied().unwrap_or_else(|| self.leaves_out(policy, constraint))
+        }
     }
 
     /// To be called before the manifests join the state, so that none of them is taken for a param.

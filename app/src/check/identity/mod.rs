@@ -48,6 +48,8 @@ pub(super) struct Occurrence {
     pub(super) fails: bool,
     /// Whether a policy made the message from the object, so that it may list what is at fault.
     pub(super) is_computed: bool,
+    /// Whether it is a violation that names no field.
+    pub(super) is_vague: bool,
 }
 
 pub(super) struct Identified {
@@ -170,7 +172,16 @@ fn occurrences(findings: &[Finding], seen: &Seen, generated: &Generated, policie
                 last.positions.sort_by_key(|position| findings[*position].level() as u8);
                 last.fails |= finding.fails();
             }
-            None => all.push(Occurrence { fault, positions: vec![position], fails: finding.fails(), is_computed }),
+            None => {
+                let is_vague = matches!(&finding.cause, Cause::Violation(violated) if violated.fields.is_empty());
+                all.push(Occurrence {
+                    fault,
+                    positions: vec![position],
+                    fails: finding.fails(),
+                    is_computed,
+                    is_vague,
+                });
+            }
         }
     }
     all.sort_by_key(|occurrence| !occurrence.fails);

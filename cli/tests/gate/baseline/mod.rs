@@ -41,6 +41,25 @@ fn mended_entries_are_told_from_those_that_were_not_in_the_run() {
 }
 
 #[test]
+fn writing_keeps_the_entries_of_policies_that_are_left_out() {
+    // The binding's name must not count as the name of its policy.
+    let other = pinned("Deny").replace("pinned", "other");
+    let (policy, binding) = other.rsplit_once("---").unwrap();
+    let other = format!("{policy}---{}", binding.replace(r#""name":"other""#, r#""name":"pinned-too""#));
+    let repository = adopted(&(pinned("Deny") + &other), &pod("a", "app:latest"), "");
+    let written = repository.read("baseline.yaml");
+    for flags in ["--policy pinned*", "--skip-policy pinned*"] {
+        repository.run(&format!("{WRITE} {flags}")).says(0, &["0 added, 0 taken out, 1 kept"]);
+        assert_eq!(repository.read("baseline.yaml"), written);
+    }
+    repository.write("apps/new.yaml", pod("new", "app:latest"));
+    repository.run(&format!("{WRITE} --policy pinned")).says(0, &["1 added"]);
+    repository.run(CHECK).says(1, &["3 known violations"]);
+    repository.write("baseline.yaml", format!("<<<<<<< ours\n{written}"));
+    repository.run(&format!("{WRITE} --policy pinned")).says(2, &["would be lost"]);
+}
+
+#[test]
 fn each_format_keeps_known_violations_out_of_the_way() {
     let repository = adopted(&pinned("Deny"), &pod("old", "app:latest"), "");
     repository.write("apps/new.yaml", pod("new", "app:latest"));
