@@ -38,10 +38,8 @@ pub(crate) fn run(arguments: &Arguments) -> Result<(), Failure> {
     crate::print(&text)
 }
 
-/// As a POSIX shell needs it.
+/// As a POSIX shell needs it. A flag's name stays outside the quotes.
 fn quoted(word: &str) -> String {
-    match word.chars().all(|letter| letter.is_alphanumeric() || "-_=./:@,".contains(letter)) {
-        true => word.to_owned(),
-        false => format!("'{}'", word.replace('\'', r"'\''")),
-    }
+    let (flag, value) = word.split_at(word.find('=').filter(|_| word.starts_with("--")).map_or(0, |at| at + 1));
+    format!("{flag}{}", shlex::try_quote(value).unwrap_or_default())
 }
