@@ -183,6 +183,7 @@ fn an_encrypted_secret_is_judged_but_for_its_values() {
         ("!has(object.data.password)", 1, false),
         ("!('password' in object.data)", 1, false),
         ("object.data.all(k, k != 'password')", 1, false),
+        ("object.data.exists(k, k == 'user')", 1, false),
         ("size(object.data.password) > 30", 0, false),
         ("size(object.data.password) < 30", 0, false),
         ("object.data.exists(k, object.data[k] == 'eA==')", 0, false),
@@ -210,6 +211,10 @@ fn other_kinds_may_be_encrypted_anywhere() {
     repository.run("check web.yaml --pods --policies p.yaml").says(0, &["validation and p"]);
     repository.write("p.yaml", policy("", "pods", &[images, names]));
     repository.run("check web.yaml --pods --policies p.yaml").says(1, &["rule 1 fails"]).lacks("rule 0 fails");
+    for rule in ["object.spec.containers.exists(c, c.name == 'sidecar')", "object.spec.containers == []"] {
+        repository.write("p.yaml", policy("", "pods", &[images, rule]));
+        repository.run("check web.yaml --pods --policies p.yaml").says(1, &["rule 1 fails"]).lacks("rule 0 fails");
+    }
     let pod =
         "apiVersion: v1\nkind: Pod\nmetadata: {name: a}\nspec:\n  hostPID: BOOL\n  containers: [{name: a, image: b}]\n";
     repository.write("pod.yaml", encrypted(pod));
@@ -243,5 +248,17 @@ fn a_variable_is_named_where_it_is_at_fault() {
             Some(variable) => run.says(status, &[&format!("{variable} is an unsubstituted variable")]).lacks("hunter2"),
             None => run.says(status, &[]).lacks("unsubstituted"),
         };
+    }
+}
+
+#[test]
+fn a_rego_violation_stands_unless_an_encrypted_value_is_at_fault() {
+    let secret = encrypted("apiVersion: v1\nkind: Secret\nmetadata: {name: s}\ndata: {password: STR}\n");
+    for (condition, status) in
+        [("count(input.request.object.data) < 2", 1), ("count(input.request.object.data.password) < 30", 0)]
+    {
+        let rego = format!("package kubernetes.admission\ndeny contains \"refused\" if {{\n  {condition}\n}}\n");
+        let repository = Repository::with(&[("a.yaml", &secret), ("p.rego", &rego)]);
+        repository.run("check --policies p.rego a.yaml").says(status, &["not known"]);
     }
 }

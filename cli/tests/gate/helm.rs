@@ -248,3 +248,31 @@ fn a_failure_quotes_no_value() {
     repository.write("given.yaml", "password: *hunter2\n");
     render(&repository, "apps --values given.yaml").says(2, &["given.yaml:1"]).lacks("hunter2");
 }
+
+#[test]
+fn a_chart_with_no_chart_file_yet_is_one_error() {
+    let repository = repository();
+    let folder = repository.path().join("apps/web");
+    std::fs::rename(folder.join("Chart.yaml"), folder.join("Chart.template.yaml")).unwrap();
+    for flag in ["", "--render"] {
+        let run = repository.run(&format!("{CHECK} apps {flag}"));
+        run.says(2, &["apps/web/Chart.yaml: this file is missing", "1 could not be checked"]).lacks("svc.yaml");
+    }
+    repository.write("loose.yaml", TEMPLATE);
+    repository.run("check loose.yaml").says(2, &["is this an unrendered template?"]);
+}
+
+#[test]
+#[ignore = "needs kustomize and helm"]
+fn a_kustomization_hides_nothing_of_the_chart_that_it_inflates() {
+    let repository = Repository::with(&[("policy.yaml", POLICY)]);
+    let inflates = "helmCharts: [{name: demo, releaseName: a, valuesInline: {type: ClusterIP}}]\n";
+    chart(&repository, "k/charts/demo", "demo", "");
+    repository.write("k/kustomization.yaml", inflates);
+    render(&repository, "k").says(0, &["1 object checked", "inflates them: k/charts/demo"]);
+    render(&repository, "k --values k/charts/demo=k/charts/demo/values.yaml").says(1, &["rendered from k/charts/demo"]);
+    repository.write("k/charts/demo/extra/service.yaml", SERVICE);
+    render(&repository, "k").says(1, &["denied: k/charts/demo/extra/service.yaml"]);
+    repository.write("k/kustomization.yaml", format!("kind: Component\n{inflates}"));
+    render(&repository, ".").says(1, &["rendered from k/charts/demo"]);
+}

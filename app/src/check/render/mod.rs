@@ -50,8 +50,8 @@ pub(super) fn expand(
     arguments: &Arguments,
     target: helm::Target<'_>,
 ) -> Result<(Vec<Rendering>, Vec<Record>), Failure> {
-    let mut jobs = kustomize::jobs(found, named, arguments);
-    jobs.extend(helm::jobs(found, named, arguments, target)?);
+    let (mut jobs, inflated) = kustomize::jobs(found, named, arguments);
+    jobs.extend(helm::jobs(found, named, &inflated, arguments, target)?);
     let (mut renderings, mut errors) = (Vec::new(), Vec::new());
     if !jobs.is_empty() {
         let keep = |outcome: Outcome| {

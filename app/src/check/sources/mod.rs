@@ -13,7 +13,7 @@ use std::path::PathBuf;
 use celadmit_manifest::document::{self, Error, Piece};
 
 use self::sieve::Sieve;
-pub(super) use self::walk::{Entry, Found};
+pub(super) use self::walk::{Entry, Found, real};
 use crate::report::Counted;
 use crate::report::record::Record;
 

@@ -37,7 +37,7 @@ pub(in crate::check) enum Entry {
     Named(PathBuf),
     /// A folder with a `kustomization.yaml`, `kustomization.yml` or `Kustomization`.
     Kustomization(PathBuf),
-    /// A folder with a `Chart.yaml`.
+    /// A folder with a `Chart.yaml`, or with the `Chart.template.yaml` from which a build makes one.
     Chart(PathBuf),
     /// Text that is in no file, or an error.
     Ready(Source),
@@ -55,7 +55,7 @@ impl Entry {
     fn marked_by(file: &Path) -> Option<Entry> {
         let entry = match file.file_name()?.to_str()? {
             "kustomization.yaml" | "kustomization.yml" | "Kustomization" => Entry::Kustomization,
-            "Chart.yaml" => Entry::Chart,
+            "Chart.yaml" | "Chart.template.yaml" => Entry::Chart,
             _ => return None,
         };
         Some(entry(file.parent()?.into()))
@@ -139,6 +139,7 @@ impl Found {
     }
 }
 
-fn real(path: &Path) -> PathBuf {
-    fs::canonicalize(path).unwrap_or_else(|_| path.into())
+/// What two spellings of one path have in common.
+pub(in crate::check) fn real(path: &Path) -> PathBuf {
+    fs::canonicalize(Path::new(".").join(path)).unwrap_or_else(|_| path.into())
 }

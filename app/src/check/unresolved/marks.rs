@@ -68,8 +68,61 @@ impl Marks {
             || each.is_some_and(|reads| self.inner.values().any(|inner| inner.are_read_by(reads)))
     }
 
+    /// Whether a CEL expression selects a marked value by its key, or indexes the map that holds one, outside `has`.
+    pub(super) fn are_named_in(&self, expression: &str) -> bool {
+        let mut parts = expression.split("has(");
+        let first = parts.next().into_iter();
+        let read =
+            String::from_iter(first.chain(parts.map(|part| part.split_once(')').map_or(part, |(_, rest)| rest))));
+        self.are_selected("", &read.replace(".?", ".").replace("[?", "[").replace('"', "'"))
+    }
+
+    /// `own` is the key under which these marks stand.
+    fn are_selected(&self, own: &str, text: &str) -> bool {
+        let is_followed = |start: String, wanted: fn(char) -> bool| {
+            text.match_indices(&start).any(|(at, _)| text[at + start.len()..].chars().next().is_none_or(wanted))
+        };
+        self.inner.iter().any(|(key, inner)| {
+            let key = if key.parse::<usize>().is_ok() { own } else { key };
+            if !inner.is_value() {
+                return inner.are_selected(key, text);
+            }
+            is_followed(format!(".{key}"), |next| !next.is_alphanumeric() && next != '_')
+                || text.contains(&format!("['{key}']"))
+                || is_followed(format!(".{own}["), char::is_alphabetic)
+        })
+    }
+
     /// Whether a marked value stands under one of these keys, at any depth.
     pub(super) fn are_under(&self, keys: &[&str]) -> bool {
         self.inner.iter().any(|(key, inner)| keys.contains(&key.as_str()) || inner.are_under(keys))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use crate::check::unresolved::sops::put_stand_ins;
+
+    #[test]
+    fn an_expression_names_a_value_only_where_it_can_read_it() {
+        let value = "ENC[AES256_GCM,data:AA,type:str]";
+        let spec = json!({"replicas": 9, "containers": [{"image": value, "args": [value]}]});
+        let marks = put_stand_ins(&mut json!({"data": {"password": value, "user": "a"}, "spec": spec}));
+        for (expression, is_named) in [
+            ("size(object.data.password) > 30", true),
+            ("object.data[?\"password\"].orValue('') == ''", true),
+            ("object.data.all(k, object.data[k] != '')", true),
+            ("variables.containers.all(c, has(c.image) && c.image != '')", true),
+            ("object.spec.containers.all(c, 'a' in c.args)", true),
+            ("object.spec.replicas < 3", false),
+            ("variables.containers.all(c, c.imagePullPolicy == 'Always')", false),
+            ("!has(object.data.password)", false),
+            ("!('password' in object.data)", false),
+            ("object.data['user'] == 'b'", false),
+        ] {
+            assert_eq!(marks.are_named_in(expression), is_named, "{expression}");
+        }
     }
 }

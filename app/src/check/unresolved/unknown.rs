@@ -55,7 +55,7 @@ impl<'r> Request<'r> {
 }
 
 impl Judge<'_> {
-    /// A violation stands if its evidence shows that no encrypted value decided it.
+    /// A violation stands unless something shows that an encrypted value decided it.
     pub(in crate::check) fn keep_known(
         &self,
         request: &Request<'_>,
@@ -132,9 +132,14 @@ fn under(reads: &'static Reads, key: &'static str) -> impl Iterator<Item = &'sta
 fn rests_on(violation: &Violation<'_>, evidence: Option<&Evidence<'_>>, marks: &Marks) -> bool {
     let Some(evidence) = evidence.filter(|evidence| !evidence.fields.is_empty()) else {
         // Compiled policies give no evidence, and then only the words of the expression tell.
-        let mut words = violation.expression.unwrap_or("variables").split(|letter: char| !letter.is_alphanumeric());
-        return words.any(|word| word == "variables" || marks.inner.contains_key(word));
+        let is_quoted = violation.message.contains(STAND_IN);
+        return is_quoted || violation.expression.is_some_and(|expression| marks.are_named_in(expression));
     };
+    if evidence.excerpts.is_empty() {
+        return evidence.fields.iter().any(|field| marks.find(field).is_some_and(Marks::is_value));
+    }
+    // A list in which a search found nothing is at fault as a whole, whatever was read of its items.
+    let is_named = evidence.excerpts.iter().any(|excerpt| marks.are_named_in(excerpt.text));
     // A key that is tested, and a map that is counted, are among the fields too.
     let mut parts = evidence.excerpts.iter().flat_map(|excerpt| excerpt.parts.iter().map(move |part| (excerpt, part)));
     let shows_value = parts.any(|(excerpt, part)| {
@@ -142,12 +147,13 @@ fn rests_on(violation: &Violation<'_>, evidence: Option<&Evidence<'_>>, marks: &
         let before = excerpt.text.get(..part.range.start).unwrap_or_default().trim_end();
         let after = excerpt.text.get(part.range.end..).unwrap_or_default().trim_start();
         let is_only_keys = before.ends_with("size(") || before.ends_with(" in") || after.starts_with(".size()");
-        let is_compared = ["==", "!="].iter().any(|sign| after.starts_with(sign) || before.ends_with(sign));
-        let is_at_fault = part.field.is_some_and(|field| evidence.fields.contains(&field));
+        let is_compared = ["==", "!="].iter().any(|sign| after.starts_with(sign) || before.ends_with(sign))
+            && !["null", "[]", "{}"].iter().any(|empty| after.trim_start_matches(['=', '!', ' ']).starts_with(empty));
+        let is_at_fault = is_named && part.field.is_some_and(|field| evidence.fields.contains(&field));
         let is_list = found.inner.keys().all(|key| key.parse::<usize>().is_ok());
         found.is_value() || is_compared || (is_at_fault && (!is_only_keys || (is_list && before.ends_with(" in"))))
     });
-    evidence.fields.iter().any(|field| marks.find(field).is_some()) && (shows_value || evidence.excerpts.is_empty())
+    evidence.fields.iter().any(|field| marks.find(field).is_some()) && shows_value
 }
 
 fn not_known(name: &str, record: &mut Record) {

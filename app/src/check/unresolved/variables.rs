@@ -63,6 +63,13 @@ pub(in crate::check) fn unreadable(error: &Error) -> Record {
             let shown = if file.text.contains("Secret") { UNNAMED.into() } else { without_default(variable) };
             record.findings.iter_mut().for_each(|finding| finding.message.push_str(&remark(&shown)));
         }
+        // A template that starts with an action passes for JSON, whose parser has no such hint of its own.
+        if matches!(error.kind, ErrorKind::Json(_)) && line(number).starts_with("{{") {
+            record
+                .findings
+                .iter_mut()
+                .for_each(|finding| finding.message.push_str("; is this an unrendered template?"));
+        }
     }
     record
 }

@@ -224,3 +224,21 @@ fn a_chart_in_the_repository_is_inflated_once() {
     repository.run("check --policies policy.yaml h").says(2, &["has `helmCharts`", "1 could not be checked"]);
     assert_eq!(files(repository.path()), before);
 }
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_manifest_that_a_generator_reads_is_named() {
+    let generator = "configMapGenerator: [{name: a, files: [public.yaml]}]\n";
+    let repository = repository(&[("k/prod/kustomization.yaml", generator)]);
+    render(&repository, "k").says(0, &["not checked on their own: k/prod/public.yaml"]);
+}
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_secret_that_cannot_be_read_is_not_quoted() {
+    let repository = repository(&[("k/prod/kustomization.yaml", "secretGenerator: [{name: a, envs: [a.env]}]\n")]);
+    repository.write("k/prod/a.env", b"A=hunter\xe92\n");
+    let secret = "apiVersion: v1\nkind: Secret\nmetadata: {name: a}\nstringData:\n  a: *hunter2\n";
+    repository.write("k/base/service.yaml", secret);
+    render(&repository, "k").says(2, &["a line is not UTF-8", "service.yaml:5"]).lacks("hunter").lacks("104 117");
+}

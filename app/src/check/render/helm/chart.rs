@@ -96,8 +96,3 @@ fn tidy(path: &Path) -> PathBuf {
     }
     tidy
 }
-
-/// What two spellings of one path have in common.
-pub(super) fn real(path: &Path) -> PathBuf {
-    fs::canonicalize(Path::new(".").join(path)).unwrap_or_else(|_| path.into())
-}

@@ -8,20 +8,21 @@ mod outline;
 mod select;
 mod templates;
 
+use std::collections::HashSet;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::Arc;
 
 use celadmit_manifest::document::Document;
 
-use self::chart::{Chart, real};
+use self::chart::{CHART_FILE, Chart};
 pub(super) use self::options::Arguments;
 use self::options::Environment;
 pub(in crate::check) use self::templates::Templates;
 use super::origins::{Origins, Place};
 use super::{Job, Rendering, tool};
 use crate::check::locate;
-use crate::check::sources::Found;
+use crate::check::sources::{Found, real};
 use crate::failure::Failure;
 use crate::offline::path::Path as Field;
 use crate::report::evidence::listed;
@@ -42,26 +43,32 @@ pub(in crate::check) struct Target<'a> {
 pub(super) fn jobs(
     found: &mut Found,
     named: &[PathBuf],
+    inflated: &HashSet<PathBuf>,
     all: &super::Arguments,
     target: Target<'_>,
 ) -> Result<Vec<Job>, Failure> {
     let arguments = &all.helm;
     arguments.validate()?;
-    let charts = select::charts(found, named, arguments, all.render);
-    let Some(first) = charts.first() else { return Ok(Vec::new()) };
+    let charts = select::charts(found, named, inflated, arguments, all.render).into_iter();
+    let (charts, unfinished): (Vec<_>, Vec<_>) = charts.partition(|chart| chart.folder.join(CHART_FILE).exists());
+    let message = "this file is missing, so the Helm chart cannot be rendered; make it of Chart.template.yaml and give \
+                   --render, or leave the chart out with --exclude";
+    let mut jobs = Vec::from_iter(unfinished.iter().map(|chart| refusal(chart, message.into())));
+    let Some(first) = charts.first() else { return Ok(jobs) };
     if !all.render {
         let message = "this is a Helm chart, whose templates are no manifests yet; give --render to check what `helm \
                        template` makes of it, or leave it out with --exclude";
-        return Ok(charts.iter().map(|chart| refusal(chart, message.into())).collect());
+        jobs.extend(charts.iter().map(|chart| refusal(chart, message.into())));
+        return Ok(jobs);
     }
     if !tool::is_installed(HELM) {
         let names = listed(&Vec::from_iter(charts.iter().map(Chart::shown)), 3);
-        return Ok(vec![refusal(first, format!("--render needs helm for {names}, and it is not in PATH"))]);
+        jobs.push(refusal(first, format!("--render needs helm for {names}, and it is not in PATH")));
+        return Ok(jobs);
     }
     if arguments.skip_helm_tests {
         found.said.note("the charts' tests were not checked (--skip-helm-tests)".into());
     }
-    let mut jobs: Vec<Job> = Vec::new();
     for chart in charts.into_iter().map(Arc::new) {
         for environment in arguments.environments(&chart) {
             let (command, chart) = (command(&chart, &environment, arguments, target), Arc::clone(&chart));

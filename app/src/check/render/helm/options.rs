@@ -3,7 +3,8 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::chart::{CHART_FILE, Chart, real};
+use super::chart::{CHART_FILE, Chart};
+use crate::check::sources::real;
 use crate::failure::Failure;
 
 /// What `helm template` takes if it is given none.

@@ -6,15 +6,21 @@ use std::path::{Path, PathBuf};
 
 use celadmit_manifest::document::{self, Document};
 
-use super::chart::{CHART_FILE, Chart, real};
+use super::chart::{CHART_FILE, Chart};
 use super::options::Arguments;
-use crate::check::sources::{Entry, Found};
+use crate::check::sources::{Entry, Found, real};
 
 /// The folders of a chart that helm renders.
 const RENDERED: [&str; 3] = ["templates", "crds", "charts"];
 
-/// `paths` are those of the command line.
-pub(super) fn charts(found: &mut Found, paths: &[PathBuf], arguments: &Arguments, renders: bool) -> Vec<Chart> {
+/// `paths` are those of the command line. `inflated` are the real folders of the charts that kustomizations render.
+pub(super) fn charts(
+    found: &mut Found,
+    paths: &[PathBuf],
+    inflated: &HashSet<PathBuf>,
+    arguments: &Arguments,
+    renders: bool,
+) -> Vec<Chart> {
     let mut folders = Vec::from_iter(paths.iter().filter_map(|path| chart_of(path, renders)).map(Path::to_path_buf));
     let named = folders.len();
     folders.extend(found.entries.iter().filter_map(|entry| match entry {
@@ -36,6 +42,8 @@ pub(super) fn charts(found: &mut Found, paths: &[PathBuf], arguments: &Arguments
             found.said.name("library charts, which render nothing on their own", chart.shown());
         } else if is_rendered_part(folder, &spellings) && !wanted.contains(&real(folder)) {
             found.said.name(SUBCHARTS, chart.shown());
+        } else if inflated.contains(&real(folder)) && !wanted.contains(&real(folder)) {
+            found.said.name("charts that are checked only as a kustomization inflates them", chart.shown());
         } else {
             charts.push(chart);
         }

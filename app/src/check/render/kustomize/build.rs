@@ -88,6 +88,11 @@ impl Builder {
 
     /// kustomize quotes the patch, object or literal that it fails on.
     fn complaint(&self, message: &str, tree: &Tree) -> String {
+        let failed = format!("`{}` failed", self.tool.join(" "));
+        // The line of an env file follows, both as text and as numbers.
+        if let Some((start, _)) = message.split_once(": line [").filter(|_| message.contains("invalid utf8")) {
+            return format!("{failed}: {}: a line is not UTF-8", start.lines().last().unwrap_or_default());
+        }
         let mut secrets = Vec::new();
         for own in &tree.members {
             let files =
@@ -95,8 +100,17 @@ impl Builder {
             let inline =
                 items(own.get("patches")).map(|patch| &patch["patch"]).chain(items(own.get("patchesStrategicMerge")));
             let inline = inline.filter_map(Value::as_str).map(|text| document::read_text("", text));
-            let documents = files.map(|file| document::read_file(file)).chain(inline).flat_map(|all| all.documents);
-            secrets.extend(documents.filter(|own| own.kind() == "Secret").map(|own| own.value));
+            for contents in files.map(|file| document::read_file(file)).chain(inline) {
+                // The values of a broken Secret cannot be known, and so cannot be masked.
+                let is_of_secret = |error: &&document::Error| {
+                    error.position.as_ref().is_some_and(|(file, _)| file.text.contains("kind: Secret"))
+                };
+                if let Some(error) = contents.errors.iter().find(is_of_secret) {
+                    return format!("{failed}, and a Secret cannot be read: {error}");
+                }
+                secrets
+                    .extend(contents.documents.into_iter().filter(|own| own.kind() == "Secret").map(|own| own.value));
+            }
             for literal in
                 items(own.get("secretGenerator")).flat_map(|own| items(&own["literals"])).filter_map(Value::as_str)
             {
@@ -106,7 +120,7 @@ impl Builder {
         }
         // Deprecation warnings start with `#`.
         let lines = Vec::from_iter(message.lines().filter(|line| !line.starts_with("# Warning:")));
-        let mut text = format!("`{}` failed: {}", self.tool.join(" "), Censor::of(&secrets).mask(&lines.join("\n")));
+        let mut text = format!("{failed}: {}", Censor::of(&secrets).mask(&lines.join("\n")));
         if message.contains("is not in or below") {
             text.push_str("\nto build as Flux does, use --load-restrictor LoadRestrictionsNone");
         }

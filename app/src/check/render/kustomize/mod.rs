@@ -51,11 +51,11 @@ impl Names {
     }
 }
 
-/// A job for each root. The files that these stand for are taken out of `found`.
-pub(super) fn jobs(found: &mut Found, named: &[PathBuf], arguments: &Arguments) -> Vec<Job> {
+/// A job for each root, and the real folders of the charts that they inflate. The roots' files are taken out of `found`.
+pub(super) fn jobs(found: &mut Found, named: &[PathBuf], arguments: &Arguments) -> (Vec<Job>, HashSet<PathBuf>) {
     let folders = folders(&found.entries);
     if folders.is_empty() {
-        return Vec::new();
+        return Default::default();
     }
     let working_folder = real(Path::new(".")).unwrap_or_default();
     let names = Names { working_folder, is_absolute: named.iter().any(|path| path.is_absolute()) };
@@ -67,8 +67,12 @@ pub(super) fn jobs(found: &mut Found, named: &[PathBuf], arguments: &Arguments) 
     let (mut jobs, mut roles, mut unbuilt) = (Vec::<Job>::new(), HashMap::new(), Vec::new());
     let fail = |record: Record| -> Job { Box::new(|| Err(Box::new(record))) };
     let (mut reported, mut built, mut bases) = (HashSet::new(), HashSet::new(), HashSet::new());
+    let mut inflated = HashSet::new();
     for tree in graph.roots(&folders, &named) {
         let is_unused = tree.root.is_component() && !named.contains(&tree.folder);
+        if !(is_unused && arguments.render) {
+            inflated.extend(tree.members.iter().flat_map(|own| own.charts.iter().cloned()));
+        }
         if let Some((own, fault)) = tree.members.iter().find_map(|own| Some((own, own.fault.clone()?))) {
             jobs.extend(reported.insert(own.file.clone()).then(|| fail(names.error(own, fault))));
         } else if !arguments.render {
@@ -99,7 +103,7 @@ pub(super) fn jobs(found: &mut Found, named: &[PathBuf], arguments: &Arguments) 
         jobs.push(fail(names.error(&first.root, Reason { line: None, text })));
     }
     take_out(found, &graph, &reals, &roles, arguments.render);
-    jobs
+    (jobs, inflated)
 }
 
 fn real(path: &Path) -> Option<PathBuf> {
@@ -197,17 +201,10 @@ fn take_out(
     roles: &HashMap<PathBuf, Role>,
     renders: bool,
 ) {
-    let inflated: HashSet<_> = graph.all().flat_map(|own| &own.charts).collect();
-    let (mut charts, mut folders) = (HashSet::new(), HashSet::new());
+    let mut folders = HashSet::new();
     let mut entries = std::mem::take(&mut found.entries);
     entries.retain(|entry| {
         let Some(path) = entry.path() else { return true };
-        if matches!(entry, Entry::Chart(_)) && real(path).is_some_and(|real| inflated.contains(&real)) {
-            charts.insert(path.to_owned());
-        }
-        if !charts.is_empty() && path.ancestors().any(|above| charts.contains(above)) {
-            return false;
-        }
         match (entry, reals.get(path).and_then(|real| roles.get(real))) {
             (Entry::Kustomization(_), _) => {
                 folders.extend(real(path).filter(|real| graph.get(real).is_some()).map(|_| path.to_owned()));
@@ -221,9 +218,12 @@ fn take_out(
                 true
             }
             (_, None | Some(Role::Manifest)) | (Entry::Named(_), Some(Role::Resource)) => true,
-            (_, Some(_)) => {
+            (_, Some(role)) => {
                 if !renders {
                     found.skip("skipped as a kustomization, or as a file that one changes or reads", path);
+                } else if *role == Role::Input && folder_of(path).is_none() {
+                    let why = "patches and other files that a kustomization reads, which were not checked on their own";
+                    found.said.name(why, path.display().to_string());
                 }
                 false
             }
