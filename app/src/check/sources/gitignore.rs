@@ -32,10 +32,7 @@ impl<'p> Gitignores<'p> {
             }
         }
         // Whoever names a folder wants it checked, even if those above ignore it, or whatever is in it.
-        let ignores_root = |(way, rules): &(PathBuf, Gitignore)| {
-            rules.matched_path_or_any_parents(way.join("\u{1}"), false).is_ignore()
-        };
-        all.above = all.above.into_iter().filter(|above| !ignores_root(above)).collect();
+        all.above.retain(|(way, rules)| !rules.matched_path_or_any_parents(way.join("\u{1}"), false).is_ignore());
         all.enter(root);
         all
     }

@@ -242,3 +242,13 @@ fn a_secret_that_cannot_be_read_is_not_quoted() {
     repository.write("k/base/service.yaml", secret);
     render(&repository, "k").says(2, &["a line is not UTF-8", "service.yaml:5"]).lacks("hunter").lacks("104 117");
 }
+
+#[test]
+#[ignore = "needs kustomize"]
+fn a_patch_that_repeats_the_value_of_its_base_is_the_place() {
+    let base = format!("{PUBLIC}  ports: [{{port: 80}}]\n");
+    let both = format!("{base}---\n{}", base.replace("web", "web-admin"));
+    let repository = repository(&[("k/base/service.yaml", &both)]);
+    let places = ["k/prod/public.yaml:6: Service default/web:", "k/base/service.yaml:14: Service default/web-admin:"];
+    render(&repository, "k").says(1, &places);
+}

@@ -74,6 +74,11 @@ fn read_entry(own: &Kustomization, entry: &Value, field: &str, names: &Names) ->
 }
 
 impl Patch {
+    /// Whether its target has exactly this name.
+    pub(super) fn is_for(&self, name: &str) -> bool {
+        self.target[1] == name
+    }
+
     /// Where it has the field or a part of it, how many steps that is, and whether it has the value that was built.
     pub(super) fn reach(&self, built: &Document, field: &[Step]) -> Option<(Place, usize, bool)> {
         let [kind, name] = &self.target;

@@ -54,7 +54,7 @@ impl Written {
         Written { sources, tree, names, files: Mutex::default(), patches: OnceLock::new() }
     }
 
-    fn objects(&self, file: &PathBuf) -> Arc<Objects> {
+    fn objects(&self, file: &std::path::Path) -> Arc<Objects> {
         let mut files = self.files.lock().unwrap_or_else(PoisonError::into_inner);
         if files.len() > MAX_PARSED_FILES {
             files.clear();
@@ -66,7 +66,7 @@ impl Written {
             }
             Arc::new(objects)
         };
-        Arc::clone(files.entry(file.clone()).or_insert_with(read))
+        Arc::clone(files.entry(file.into()).or_insert_with(read))
     }
 
     /// The line of the generator's entry in its kustomization.
@@ -86,29 +86,33 @@ impl Written {
 
 impl Origins for Written {
     fn place(&self, built: &Document, field: &Path) -> Option<Place> {
-        // The place, how many of the field's steps are written there, and whether that settles it.
-        let (own, depth, is_same) = match self.sources.get(&built.line) {
+        // The place, how many of the field's steps are written there, and the object's name there if the value is too.
+        let (own, depth, unchanged) = match self.sources.get(&built.line) {
             Some(Source::File(file)) => {
                 let (objects, file) = (self.objects(file), self.names.of(file));
                 match original(&objects, built) {
                     Some(written) => {
                         let Reach { path, is_same } = reach(&written.value, &built.value, &field.0);
-                        (Some(Place { file, line: locate::line(written, &path.to_string()) }), path.0.len(), is_same)
+                        let place = Place { file, line: locate::line(written, &path.to_string()) };
+                        (Some(place), path.0.len(), is_same.then(|| written.name().to_owned()))
                     }
-                    None => (Some(Place { file, line: None }), 0, false),
+                    None => (Some(Place { file, line: None }), 0, None),
                 }
             }
             Some(Source::Generator(file)) => {
-                (Some(Place { file: self.names.of(file), line: self.generator(file, built) }), field.0.len(), false)
+                (Some(Place { file: self.names.of(file), line: self.generator(file, built) }), field.0.len(), None)
             }
-            None => (None, field.0.len(), false),
+            None => (None, field.0.len(), None),
         };
-        if is_same || field.0.is_empty() {
+        // A patch repeats a name or a merge key only to say what it applies to.
+        let is_key = matches!(field.0.last(), Some(Step::Key(key)) if MERGE_KEYS.contains(&key.as_str()));
+        if field.0.is_empty() || (unchanged.is_some() && is_key) {
             return own;
         }
         let patches = self.patches.get_or_init(|| patches::read(&self.tree, &self.names));
         // A patch that has more of the field than the object's own file has added that part.
-        let set = patches.iter().rev().filter_map(|patch| patch.reach(built, &field.0));
+        let own_patches = patches.iter().rev().filter(|patch| unchanged.as_ref().is_none_or(|name| patch.is_for(name)));
+        let set = own_patches.filter_map(|patch| patch.reach(built, &field.0));
         let set = set.filter(|(_, steps, is_same)| *is_same || *steps > depth);
         let best = set.min_by_key(|(_, steps, is_same)| (!is_same, std::cmp::Reverse(*steps)));
         best.map(|(place, ..)| place).or(own)
