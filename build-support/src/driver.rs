@@ -52,6 +52,8 @@ pub struct Report {
     pub needs_crd: bool,
     /// Whether it needs the runtime's feature `mutation`.
     pub needs_mutation: bool,
+    /// Whether it needs the runtime's feature `kyverno`.
+    pub needs_kyverno: bool,
 }
 
 /// Checks policies.
@@ -150,5 +152,7 @@ fn run<T>(
     });
     let (files, folders) = (loaded.files.clone(), loaded.folders.clone());
     let needs_mutation = loaded.policies.iter().any(load::Policy::is_mutating);
-    (Report { diagnostics: diagnostics.finish(), files, folders, needs_rego, needs_crd, needs_mutation }, output)
+    let needs_kyverno = loaded.policies.iter().any(|policy| policy.kyverno.is_some());
+    let diagnostics = diagnostics.finish();
+    (Report { diagnostics, files, folders, needs_rego, needs_crd, needs_mutation, needs_kyverno }, output)
 }

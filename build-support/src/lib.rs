@@ -15,6 +15,8 @@ mod direct;
 pub mod driver;
 mod emit;
 mod functions;
+#[cfg_attr(not(feature = "kyverno"), path = "kyverno/absent.rs")]
+mod kyverno;
 mod link;
 mod load;
 mod lower;

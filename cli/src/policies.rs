@@ -68,7 +68,11 @@ impl Policies {
         let (report, code) = driver::compile(&self.inputs(), &self.settings.options());
         show(&report.diagnostics);
         let code = code.ok_or_else(|| Failure::Errors(count(&report.diagnostics, Severity::Error)))?;
-        let features = [report.needs_mutation.then_some("mutation"), report.needs_rego.then_some("rego")];
+        let features = [
+            report.needs_kyverno.then_some("kyverno"),
+            report.needs_mutation.then_some("mutation"),
+            report.needs_rego.then_some("rego"),
+        ];
         Ok(Compiled { code, features: features.into_iter().flatten().collect() })
     }
 

@@ -140,3 +140,24 @@ macro_rules! __needs_mutation {
         $crate::PolicySet::empty()
     }};
 }
+
+/// Generated code with a policy of Kyverno's in it stands inside this, so that one error names what is missing.
+#[doc(hidden)]
+#[cfg(feature = "kyverno")]
+#[macro_export]
+macro_rules! __needs_kyverno {
+    ($set:expr) => {
+        $set
+    };
+}
+
+/// Generated code with a policy of Kyverno's in it stands inside this, so that one error names what is missing.
+#[doc(hidden)]
+#[cfg(not(feature = "kyverno"))]
+#[macro_export]
+macro_rules! __needs_kyverno {
+    ($set:expr) => {{
+        compile_error!("Kyverno's policies need the feature `kyverno` of the crate celadmit");
+        $crate::PolicySet::empty()
+    }};
+}

@@ -7,6 +7,7 @@ pub use crate::engines::object_meta;
 pub use crate::languages::cel as library;
 pub use crate::languages::context::*;
 pub use crate::program::binding::*;
+pub use crate::program::kyverno::*;
 #[cfg(feature = "mutation")]
 pub use crate::program::mutation::{MutatingPolicy, Mutation, Mutations, PatchType};
 pub use crate::program::{

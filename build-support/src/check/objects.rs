@@ -28,7 +28,11 @@ pub(crate) fn check<'a>(loaded: &Loaded, arena: &'a Bump, diagnostics: &mut Diag
             reported(check_metadata(metadata, arena), &policy.document, diagnostics);
             policy.match_constraints.as_object()?;
             let value = decode(&policy.match_constraints, &policy.document, arena, diagnostics)?;
-            let read = if policy.is_mutating() { read_mutating_constraints } else { read_constraints };
+            let read = match policy.is_mutating() {
+                _ if policy.kyverno.is_some() => crate::kyverno::read_constraints,
+                true => read_mutating_constraints,
+                false => read_constraints,
+            };
             reported(read(value, arena), &policy.document, diagnostics)
         })
         .collect();

@@ -154,6 +154,8 @@ codes! {
     GatekeeperPitfall = "gatekeeper-pitfall", Warning, Allowable;
     /// A rule or `paramKind` seems meant for a CRD among the inputs, and does not match it.
     CrdDrift = "crd-drift", Warning, Allowable;
+    /// Kyverno accepts a part of a policy, which does not do what it seems to.
+    KyvernoPitfall = "kyverno-pitfall", Warning, Allowable;
 }
 
 impl Code {

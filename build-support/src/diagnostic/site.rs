@@ -13,18 +13,28 @@ pub(crate) struct Site {
     origin: Origin,
     field: String,
     levels: Arc<Levels>,
+    /// If ranges count the bytes of a rewritten copy of the field's text: the edits of each rewriting, in order.
+    rewritings: Vec<Arc<[Edit]>>,
+}
+
+/// A piece of text that has taken the place of another.
+#[derive(Debug)]
+struct Edit {
+    old: Range<usize>,
+    new: Range<usize>,
 }
 
 impl Site {
     /// The field need not exist: its nearest ancestor is then underlined. The empty path is the object itself.
     pub(crate) fn new(document: &Document, field: impl Into<String>) -> Self {
-        Self { origin: document.origin.clone(), field: field.into(), levels: Arc::new(Levels::of(document)) }
+        let levels = Arc::new(Levels::of(document));
+        Self { origin: document.origin.clone(), field: field.into(), levels, rewritings: Vec::new() }
     }
 
     /// The site of an expression that stands in no document.
     #[cfg(feature = "direct")]
     pub(crate) fn of_string(origin: Origin) -> Self {
-        Self { origin, field: String::new(), levels: Arc::default() }
+        Self { origin, field: String::new(), levels: Arc::default(), rewritings: Vec::new() }
     }
 
     /// The site of a field of this one.
@@ -36,6 +46,28 @@ impl Site {
     /// The site of an item of this list.
     pub(crate) fn item(&self, index: usize) -> Self {
         self.beside(format!("{}[{index}]", self.field))
+    }
+
+    /// Has ranges count the bytes of the text as it is after these edits, which are in order and do not overlap.
+    #[cfg(feature = "kyverno")]
+    pub(crate) fn follow(&mut self, edits: &[(Range<usize>, String)]) {
+        let ends = edits.iter().scan((0, 0), |(old_end, new_end), (old, text)| {
+            let start = *new_end + (old.start - *old_end);
+            (*old_end, *new_end) = (old.end, start + text.len());
+            Some(Edit { old: old.clone(), new: start..*new_end })
+        });
+        self.rewritings.push(ends.collect());
+    }
+
+    /// The bytes of the text as written that a range stands for. Part of an edit stands for all that it replaced.
+    pub(crate) fn as_written(&self, range: Range<usize>) -> Range<usize> {
+        self.rewritings.iter().rev().fold(range, |Range { start, end }, edits| {
+            let last_before = |offset| edits[..edits.partition_point(|edit| edit.new.start < offset)].last();
+            let past = |edit: &Edit, offset: usize| edit.old.end + offset.saturating_sub(edit.new.end);
+            let start = last_before(start + 1)
+                .map_or(start, |edit| if start < edit.new.end { edit.old.start } else { past(edit, start) });
+            start..last_before(end).map_or(end, |edit| past(edit, end)).max(start)
+        })
     }
 
     /// The field path.
@@ -57,7 +89,7 @@ impl Site {
 
     /// A diagnostic that underlines `range`, which counts bytes of the field's string value.
     pub(crate) fn diagnostic_at(&self, code: Code, range: Range<usize>, message: impl Into<String>) -> Diagnostic {
-        self.underlining(code, message, self.origin.range_in_string(&self.field, range))
+        self.underlining(code, message, self.origin.range_in_string(&self.field, self.as_written(range)))
     }
 
     /// A diagnostic that underlines the field's key.
@@ -66,7 +98,7 @@ impl Site {
     }
 
     fn beside(&self, field: String) -> Self {
-        Self { origin: self.origin.clone(), field, levels: Arc::clone(&self.levels) }
+        Self { origin: self.origin.clone(), field, levels: Arc::clone(&self.levels), rewritings: Vec::new() }
     }
 
     fn underlining(&self, code: Code, message: impl Into<String>, range: Range<usize>) -> Diagnostic {

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use celadmit::__private::{Expression, Policy, Reason, Shared, TestCode, Validation};
+use celadmit::__private::{Expression, Kyverno, Policy, Reason, Shared, TestCode, Validation};
 
 use super::Statics;
 use super::evidence::{Explained, Source};
@@ -51,7 +51,15 @@ pub(super) fn load<'s>(
     let annotation = |(key, it): &(String, link::Expression<'_>)| {
         (statics.text(key), Expression(statics.text(it.source), scope.value(&it.function)))
     };
+    let kyverno = |it: &load::Kyverno| Kyverno {
+        namespace: statics.text(&it.namespace),
+        actions: statics.slice(it.actions.iter().copied()),
+        admission: it.admission,
+        background: it.background,
+        is_generated: it.template.is_some(),
+    };
     let loaded = Policy {
+        kyverno: policy.kyverno.map(|it| statics.keep(kyverno(it))),
         name: statics.text(policy.name),
         fails_closed: policy.fails_closed,
         param_kind: policy.param_kind.map(|it| (statics.text(&it.api_version), statics.text(&it.kind))),

@@ -8,7 +8,7 @@ use super::function::function;
 use super::names::Names;
 use super::reads::ReadPlans;
 use crate::link::{Expression, Mutating, Policy, Validation};
-use crate::load::{ParamKind, Reason};
+use crate::load::{Kyverno, ParamKind, Reason};
 
 pub(super) fn items<'p>(policy: &'p Policy<'p>, names: &'p Names<'p>) -> TokenStream {
     let mut module = Module { policy, names, functions: TokenStream::new() };
@@ -32,6 +32,8 @@ pub(super) fn items<'p>(policy: &'p Policy<'p>, names: &'p Names<'p>) -> TokenSt
     let (constraints, variables) =
         (match_resources(&policy.constraints), Literal::usize_unsuffixed(policy.variables.len()));
     let message_cost = option(policy.message_cost.map(Literal::u64_unsuffixed));
+    // No policy has both, so something is always left to `Policy::USUAL`.
+    let (is_static, kyverno) = (is_static.then(|| quote!(is_static: true,)), policy.kyverno.map(kyverno));
     let common = quote! {
         Policy {
             name: #name,
@@ -48,10 +50,12 @@ pub(super) fn items<'p>(policy: &'p Policy<'p>, names: &'p Names<'p>) -> TokenSt
             params: #params,
             namespace_object: #namespace,
             is_plain: #is_plain,
-            is_static: #is_static,
             reads_authorizer: #reads_authorizer,
             reads_request: #reads_request,
             reads_namespace: #reads_namespace,
+            #is_static
+            #kyverno
+            ..Policy::USUAL
         }
     };
     let description = match &policy.mutating {
@@ -60,6 +64,19 @@ pub(super) fn items<'p>(policy: &'p Policy<'p>, names: &'p Names<'p>) -> TokenSt
     };
     let (plans, functions) = (plans.constants, module.functions);
     quote!(#description #functions #plans)
+}
+
+fn kyverno(Kyverno { namespace, actions, admission, background, template }: &Kyverno) -> TokenStream {
+    let (actions, is_generated) = (actions.iter().map(variant), template.is_some());
+    quote! {
+        kyverno: Some(&Kyverno {
+            namespace: #namespace,
+            actions: &[#(Action::#actions),*],
+            admission: #admission,
+            background: #background,
+            is_generated: #is_generated,
+        }),
+    }
 }
 
 struct Module<'m> {

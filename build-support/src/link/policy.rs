@@ -77,6 +77,7 @@ impl Linker {
         Policy {
             name: &source.name,
             is_template: source.is_template,
+            kyverno: source.kyverno.as_ref(),
             is_static: source.is_static(kubernetes),
             is_plain: conditions.is_empty() && annotations.is_empty() && !needs.request && namespace_object.is_none(),
             fails_closed: source.failure_policy == FailurePolicy::Fail,

@@ -8,7 +8,7 @@ use celadmit_manifest::schema::Version;
 
 use super::expression::{Expr, Function};
 use crate::diagnostic::Site;
-use crate::load::{ParamKind, PatchType, Reason};
+use crate::load::{Kyverno, ParamKind, PatchType, Reason};
 pub(crate) use crate::lower::ir::Rule;
 use crate::parse::ast;
 use crate::rego;
@@ -96,6 +96,7 @@ pub(crate) struct Policy<'a> {
     pub reads_request: bool,
     pub reads_namespace: bool,
     pub mutating: Option<Mutating<'a>>,
+    pub kyverno: Option<&'a Kyverno>,
 }
 
 impl Policy<'_> {

@@ -7,7 +7,7 @@ use super::names::NameFormat;
 use crate::diagnostic::{Code, Diagnostics, Site, did_you_mean};
 
 /// An object whose unknown fields have been reported. As in Go, a null field is an absent one.
-pub(super) struct Fields<'a> {
+pub(crate) struct Fields<'a> {
     map: &'a Map<String, Value>,
     site: Site,
     /// Whether an unknown field of the objects inside draws only a warning.
@@ -16,7 +16,7 @@ pub(super) struct Fields<'a> {
 
 impl<'a> Fields<'a> {
     /// `None`, with an error, if `value` is no object.
-    pub(super) fn open(value: &'a Value, site: Site, known: &[&str], diagnostics: &mut Diagnostics) -> Option<Self> {
+    pub(crate) fn open(value: &'a Value, site: Site, known: &[&str], diagnostics: &mut Diagnostics) -> Option<Self> {
         Self::open_with(false, value, site, known, diagnostics)
     }
 
@@ -43,25 +43,25 @@ impl<'a> Fields<'a> {
 
     /// The same object, for reading the parts whose unknown fields Gatekeeper ignores.
     #[cfg(feature = "rego")]
-    pub(super) fn ignoring_unknown(&self) -> Self {
+    pub(crate) fn ignoring_unknown(&self) -> Self {
         Self { map: self.map, site: self.site.clone(), ignores_unknown: true }
     }
 
-    pub(super) fn site_of(&self, key: &str) -> Site {
+    pub(crate) fn site_of(&self, key: &str) -> Site {
         self.site.child(key)
     }
 
-    pub(super) fn get(&self, key: &str) -> Option<&'a Value> {
+    pub(crate) fn get(&self, key: &str) -> Option<&'a Value> {
         self.map.get(key).filter(|value| !value.is_null())
     }
 
     /// Reports that the field's value breaks a rule. `rule` continues a sentence that starts with the field.
-    pub(super) fn refuse(&self, key: &str, rule: &str, diagnostics: &mut Diagnostics) {
+    pub(crate) fn refuse(&self, key: &str, rule: &str, diagnostics: &mut Diagnostics) {
         let site = self.site.child(key);
         diagnostics.push(site.diagnostic(Code::InvalidField, format!("`{}` {rule}", site.field())));
     }
 
-    pub(super) fn required(&self, key: &str, diagnostics: &mut Diagnostics) -> Option<&'a Value> {
+    pub(crate) fn required(&self, key: &str, diagnostics: &mut Diagnostics) -> Option<&'a Value> {
         let value = self.get(key);
         if value.is_none() {
             self.refuse(key, "is required", diagnostics);
@@ -70,7 +70,7 @@ impl<'a> Fields<'a> {
     }
 
     /// An optional field of the type that `cast` accepts and `expected` names.
-    pub(super) fn typed<T>(
+    pub(crate) fn typed<T>(
         &self,
         key: &str,
         expected: &str,
@@ -80,18 +80,18 @@ impl<'a> Fields<'a> {
         typed(self.get(key)?, &self.site.child(key), expected, cast, diagnostics)
     }
 
-    pub(super) fn object(&self, key: &str, known: &[&str], diagnostics: &mut Diagnostics) -> Option<Self> {
+    pub(crate) fn object(&self, key: &str, known: &[&str], diagnostics: &mut Diagnostics) -> Option<Self> {
         Self::open_with(self.ignores_unknown, self.get(key)?, self.site_of(key), known, diagnostics)
     }
 
-    pub(super) fn required_object(&self, key: &str, known: &[&str], diagnostics: &mut Diagnostics) -> Option<Self> {
+    pub(crate) fn required_object(&self, key: &str, known: &[&str], diagnostics: &mut Diagnostics) -> Option<Self> {
         self.required(key, diagnostics)?;
         self.object(key, known, diagnostics)
     }
 
     /// The strings of an optional list.
-    #[cfg(feature = "rego")]
-    pub(super) fn texts(&self, key: &str, diagnostics: &mut Diagnostics) -> Vec<Source> {
+    #[cfg(any(feature = "kyverno", feature = "rego"))]
+    pub(crate) fn texts(&self, key: &str, diagnostics: &mut Diagnostics) -> Vec<Source> {
         let items: &[Value] = self.typed(key, "a list", Value::as_array, diagnostics).map_or(&[], Vec::as_slice);
         let source = |(index, item)| {
             let site = self.site.child(key).item(index);
@@ -101,7 +101,7 @@ impl<'a> Fields<'a> {
     }
 
     /// The objects of an optional list.
-    pub(super) fn objects(&self, key: &str, known: &[&str], diagnostics: &mut Diagnostics) -> Vec<Self> {
+    pub(crate) fn objects(&self, key: &str, known: &[&str], diagnostics: &mut Diagnostics) -> Vec<Self> {
         let site = self.site.child(key);
         let items: &[Value] = self.typed(key, "a list", Value::as_array, diagnostics).map_or(&[], Vec::as_slice);
         let open = |(index, item)| Self::open_with(self.ignores_unknown, item, site.item(index), known, diagnostics);
@@ -109,7 +109,7 @@ impl<'a> Fields<'a> {
     }
 
     /// An optional string, which may be empty but not white space alone. Empty is absent.
-    pub(super) fn text(&self, key: &str, diagnostics: &mut Diagnostics) -> Option<&'a str> {
+    pub(crate) fn text(&self, key: &str, diagnostics: &mut Diagnostics) -> Option<&'a str> {
         let text = self.typed(key, "a string", Value::as_str, diagnostics)?;
         if !text.is_empty() && text.trim().is_empty() {
             self.refuse(key, "must not be blank", diagnostics);
@@ -118,7 +118,7 @@ impl<'a> Fields<'a> {
     }
 
     /// A required name. One of the wrong format is reported, and still returned so that its uses draw no more errors.
-    pub(super) fn name(&self, key: &str, format: NameFormat, diagnostics: &mut Diagnostics) -> Option<&'a str> {
+    pub(crate) fn name(&self, key: &str, format: NameFormat, diagnostics: &mut Diagnostics) -> Option<&'a str> {
         self.required(key, diagnostics)?;
         let name = self.typed(key, "a string", Value::as_str, diagnostics)?;
         if !(format.accepts)(name) {
@@ -127,11 +127,11 @@ impl<'a> Fields<'a> {
         Some(name)
     }
 
-    pub(super) fn optional_expression(&self, key: &str, diagnostics: &mut Diagnostics) -> Option<Source> {
+    pub(crate) fn optional_expression(&self, key: &str, diagnostics: &mut Diagnostics) -> Option<Source> {
         Some(Source { text: self.text(key, diagnostics)?.to_owned(), site: self.site.child(key) })
     }
 
-    pub(super) fn expression(&self, key: &str, diagnostics: &mut Diagnostics) -> Option<Source> {
+    pub(crate) fn expression(&self, key: &str, diagnostics: &mut Diagnostics) -> Option<Source> {
         if self.required(key, diagnostics)? == "" {
             let site = self.site.child(key);
             diagnostics.push(
@@ -143,7 +143,7 @@ impl<'a> Fields<'a> {
     }
 
     /// An optional string that must be one of `choices`.
-    pub(super) fn choice<T: Copy>(&self, key: &str, choices: &[(&str, T)], diagnostics: &mut Diagnostics) -> Option<T> {
+    pub(crate) fn choice<T: Copy>(&self, key: &str, choices: &[(&str, T)], diagnostics: &mut Diagnostics) -> Option<T> {
         let text = self.typed(key, "a string", Value::as_str, diagnostics)?;
         let chosen = choices.iter().find(|(name, _)| *name == text);
         if chosen.is_none() {

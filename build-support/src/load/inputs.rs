@@ -177,7 +177,9 @@ impl Gathered {
             text.is_broken || text.is_rego || text.documents.iter().any(|document| wanted(role_of(document)))
         };
         let any_policy = self.texts.iter().any(|text| {
-            holds(text, |role| matches!(role, Role::Policy | Role::Template | Role::Crd) || role.is_refused())
+            holds(text, |role| {
+                matches!(role, Role::Policy | Role::Kyverno | Role::Template | Role::Crd) || role.is_refused()
+            })
         });
         for (name, reached) in &self.inputs {
             let mut texts = reached.iter().filter_map(|index| self.texts.get(*index));

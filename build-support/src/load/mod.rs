@@ -1,8 +1,9 @@
 //! The first stage: reads the inputs and sorts their objects into policies, bindings, params and CRDs.
 
-mod fields;
+pub(crate) mod fields;
 mod inputs;
 mod joining;
+pub(crate) mod kyverno_kinds;
 mod model;
 mod mutating;
 pub(crate) mod names;
@@ -27,9 +28,11 @@ use serde_json::Value;
 use self::joining::ForeignParams;
 pub(crate) use self::joining::kind_of;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Site, did_you_mean};
+#[cfg(feature = "kyverno")]
+pub(crate) use model::replaced;
 pub(crate) use model::{
-    AuditAnnotation, FailurePolicy, Loaded, Mutating, Mutation, ParamKind, PatchType, Policy, Reason, RegoFile,
-    STATIC_SUFFIX, Source, Validation, Variable,
+    AuditAnnotation, FailurePolicy, Kyverno, Loaded, Mutating, Mutation, ParamKind, PatchType, Policy, Reason,
+    RegoFile, STATIC_SUFFIX, Source, Validation, Variable,
 };
 pub use model::{GatekeeperEngine, Input};
 #[cfg(feature = "rego")]
@@ -86,12 +89,14 @@ pub(crate) fn load(
             None => insert_once(&mut objects, role, document, diagnostics),
         }
     }
+    let mut of_kyverno = Vec::new();
     for (role, document) in objects.into_values() {
         if role == Role::Param || role::is_param(&document, &param_kinds) {
             loaded.params.push(document.clone());
         }
         match role {
             Role::Policy => loaded.policies.push(policy::read(document, diagnostics)),
+            Role::Kyverno => of_kyverno.push(document),
             Role::Binding => loaded.bindings.push(document),
             Role::Template => templates.push(document),
             Role::Gatekeeper if let Some(mistake) = role::misplaced_config(&document) => diagnostics.push(mistake),
@@ -100,7 +105,9 @@ pub(crate) fn load(
             Role::Param | Role::Suite | Role::ForeignPolicy | Role::WrongApiVersion | Role::Untyped | Role::Unused => {}
         }
     }
-    loaded.policies.sort_by_key(Policy::is_mutating);
+    loaded.policies.extend(crate::kyverno::read(of_kyverno, diagnostics));
+    // It is stable, so generated rules stay behind their policy.
+    loaded.policies.sort_by(|left, right| (left.is_mutating(), &left.name).cmp(&(right.is_mutating(), &right.name)));
     // What seems to be missing may be in a document that could not be read.
     if is_complete {
         report_unpaired(&loaded, false, diagnostics);
@@ -129,7 +136,11 @@ fn insert_once(
         return diagnostics.push(site.diagnostic(Code::InvalidField, message));
     }
     // The other roles are cluster-scoped, and the API server ignores a namespace on those.
-    let namespace = if role == Role::Param { document.namespace() } else { "" };
+    let namespace = match document.namespace() {
+        "" if role == Role::Kyverno && kyverno_kinds::is_namespaced(&document) => "default",
+        written if role == Role::Param || kyverno_kinds::is_namespaced(&document) => written,
+        _ => "",
+    };
     match objects.entry([role::group(&document), document.kind(), namespace, document.name()].map(str::to_owned)) {
         Entry::Vacant(entry) => drop(entry.insert((role, document))),
         Entry::Occupied(entry) => {
@@ -188,7 +199,7 @@ impl Loaded {
 
 /// A binding names a policy of its own kind, so a validating and a mutating one may have one name.
 fn report_unpaired(loaded: &Loaded, mutating: bool, diagnostics: &mut Diagnostics) {
-    let of_kind = || loaded.policies.iter().filter(|policy| policy.is_mutating() == mutating);
+    let of_kind = || loaded.policies.iter().filter(|policy| policy.needs_binding() && policy.is_mutating() == mutating);
     let policies: BTreeSet<_> = of_kind().map(|policy| policy.name.as_str()).collect();
     let mut unbound = policies.clone();
     let (kind, verb) = if mutating { ("Mutating", "changes") } else { ("Validating", "checks") };
@@ -197,7 +208,9 @@ fn report_unpaired(loaded: &Loaded, mutating: bool, diagnostics: &mut Diagnostic
         unbound.remove(name);
         if !policies.contains(name) {
             let message = format!("binding `{}` names the policy `{name}`, which is not here", binding.name());
-            let help = did_you_mean(name, policies.iter().copied())
+            let is_kyverno = loaded.policies.iter().any(|policy| policy.name == name && policy.kyverno.is_some());
+            let help = (is_kyverno.then(|| "Kyverno's policy of this name binds itself, and takes no binding".into()))
+                .or_else(|| did_you_mean(name, policies.iter().copied()))
                 .unwrap_or_else(|| "the binding has no effect; add the policy's file to the inputs".to_owned());
             let site = Site::new(binding, "spec.policyName");
             diagnostics.push(site.diagnostic(Code::MissingPolicy, message).with_help(help));

@@ -1,8 +1,11 @@
 //! What the load stage takes and yields: policies with their fields checked, and the objects that go with them.
 
+#[cfg(feature = "kyverno")]
+use std::ops::Range;
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use celadmit::__private::Action;
 use celadmit_manifest::document::{Document, SourceFile};
 use celadmit_manifest::schema::{Schemas, Version};
 use serde_json::Value;
@@ -126,6 +129,19 @@ pub(crate) struct Policy {
     pub(crate) audit_annotations: Vec<AuditAnnotation>,
     /// A policy that has this has neither validations nor audit annotations.
     pub(crate) mutating: Option<Mutating>,
+    pub(crate) kyverno: Option<Kyverno>,
+}
+
+/// What only a policy of Kyverno's has. The fields are those of the runtime's `Kyverno`.
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "kyverno"), allow(dead_code))]
+pub(crate) struct Kyverno {
+    pub(crate) namespace: String,
+    pub(crate) actions: Vec<Action>,
+    pub(crate) admission: bool,
+    pub(crate) background: bool,
+    /// For a generated rule, where its controllers have their pod template, such as `spec.template`.
+    pub(crate) template: Option<&'static str>,
 }
 
 /// What only a MutatingAdmissionPolicy has.
@@ -158,13 +174,23 @@ impl Policy {
         self.mutating.is_some()
     }
 
+    /// Whether it is a rule that Kyverno generates for pod controllers.
+    pub(crate) fn is_generated(&self) -> bool {
+        self.kyverno.as_ref().is_some_and(|kyverno| kyverno.template.is_some())
+    }
+
+    /// Whether it is one of Kubernetes' own kinds, which only a binding puts to work.
+    pub(crate) fn needs_binding(&self) -> bool {
+        !self.is_template && self.kyverno.is_none()
+    }
+
     pub(crate) fn mutations(&self) -> &[Mutation] {
         self.mutating.as_ref().map_or(&[], |mutating| &mutating.mutations)
     }
 
     /// Whether it is one of `staticManifestsDir`. Before 1.36, such a name is like any other.
     pub(crate) fn is_static(&self, kubernetes: Version) -> bool {
-        kubernetes.minor() >= 36 && !self.is_template && self.name.ends_with(STATIC_SUFFIX)
+        kubernetes.minor() >= 36 && self.needs_binding() && self.name.ends_with(STATIC_SUFFIX)
     }
 }
 
@@ -188,6 +214,26 @@ pub(crate) struct Source {
     /// Exactly as written, untrimmed: ranges given to the site count its bytes.
     pub(crate) text: String,
     pub(crate) site: Site,
+}
+
+#[cfg(feature = "kyverno")]
+impl Source {
+    /// Edits the text. Diagnostics still point at what was written.
+    pub(crate) fn replace(&mut self, edits: Vec<(Range<usize>, String)>) {
+        self.text = replaced(&self.text, &edits);
+        self.site.follow(&edits);
+    }
+}
+
+/// The text with each range replaced. The ranges are in order and do not overlap.
+#[cfg(feature = "kyverno")]
+pub(crate) fn replaced(text: &str, edits: &[(Range<usize>, String)]) -> String {
+    let (mut result, mut copied) = (String::new(), 0);
+    for (range, new) in edits {
+        result.extend([&text[copied..range.start], new]);
+        copied = range.end;
+    }
+    result + &text[copied..]
 }
 
 /// An item of `spec.variables`.

@@ -4,7 +4,7 @@ use celadmit::__private::{is_dns_subdomain, is_label_value, is_qualified_name};
 
 /// A format of name, and the words that describe it after "must be".
 #[derive(Clone, Copy)]
-pub(super) struct NameFormat {
+pub(crate) struct NameFormat {
     pub(super) accepts: fn(&str) -> bool,
     pub(super) description: &'static str,
 }

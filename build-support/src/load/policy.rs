@@ -14,7 +14,7 @@ const MAX_MATCH_CONDITIONS: usize = 64;
 const MAX_AUDIT_ANNOTATIONS: usize = 20;
 const MAX_VALUE_EXPRESSION_BYTES: usize = 5 * 1024;
 
-pub(super) const TOP_FIELDS: &[&str] = &["apiVersion", "kind", "metadata", "spec", "status"];
+pub(crate) const TOP_FIELDS: &[&str] = &["apiVersion", "kind", "metadata", "spec", "status"];
 const SPEC_FIELDS: &[&str] = &[
     "auditAnnotations",
     "failurePolicy",
@@ -24,10 +24,10 @@ const SPEC_FIELDS: &[&str] = &[
     "validations",
     "variables",
 ];
-pub(super) const FAILURE_POLICIES: &[(&str, FailurePolicy)] =
+pub(crate) const FAILURE_POLICIES: &[(&str, FailurePolicy)] =
     &[("Fail", FailurePolicy::Fail), ("Ignore", FailurePolicy::Ignore)];
 /// The API's documentation also lists `Unauthorized`, which the API server refuses.
-const REASONS: &[(&str, Reason)] = &[
+pub(crate) const REASONS: &[(&str, Reason)] = &[
     ("Forbidden", Reason::Forbidden),
     ("Invalid", Reason::Invalid),
     ("RequestEntityTooLarge", Reason::RequestEntityTooLarge),
@@ -64,6 +64,7 @@ pub(crate) fn blank(document: Document) -> Policy {
         mutating: is_mutating(&document).then(Mutating::default),
         document,
         is_template: false,
+        kyverno: None,
         failure_policy: FailurePolicy::Fail,
         param_kind: None,
         match_constraints: Value::Null,
@@ -148,7 +149,7 @@ fn audit_annotations(spec: &Fields<'_>, diagnostics: &mut Diagnostics) -> Vec<Au
     items.iter().filter_map(read).collect()
 }
 
-fn check_unique(items: &[Fields<'_>], key: &str, diagnostics: &mut Diagnostics) {
+pub(crate) fn check_unique(items: &[Fields<'_>], key: &str, diagnostics: &mut Diagnostics) {
     let mut seen = BTreeSet::new();
     for item in items {
         if let Some(name) = item.get(key).and_then(Value::as_str)

@@ -7,7 +7,7 @@ use celadmit::__private::gatekeeper::{self, CONFIG_NAME, CONFIG_NAMESPACE};
 use celadmit_manifest::document::{Document, gator};
 use serde_json::Value;
 
-use super::ParamKind;
+use super::{ParamKind, kyverno_kinds};
 use crate::diagnostic::{Code, Diagnostic, Site, did_you_mean};
 
 const NOT_ENFORCED: &str = "celadmit would not enforce this; move it out of the inputs";
@@ -47,9 +47,11 @@ pub(super) enum Role {
     Crd,
     Param,
     Template,
+    /// One of Kyverno's CEL kinds.
+    Kyverno,
     /// A constraint of Gatekeeper's, or its configuration.
     Gatekeeper,
-    /// A suite for the `test` command, ours or gator's. That command checks its version and fields.
+    /// A suite for the `test` command: ours, gator's or Kyverno's. That command checks its version and fields.
     Suite,
     /// A kind of policy that cannot be compiled.
     ForeignPolicy,
@@ -62,6 +64,9 @@ pub(super) enum Role {
 
 impl Role {
     pub(super) fn of(document: &Document, param_kinds: &[ParamKind]) -> Role {
+        if kyverno_kinds::is_for_tests(document) {
+            return Role::Suite;
+        }
         if document.api_version().is_empty() || document.kind().is_empty() {
             return if is_packaging(document) { Role::Unused } else { Role::Untyped };
         }
@@ -97,6 +102,7 @@ impl Role {
             | Role::Crd
             | Role::Param
             | Role::Template
+            | Role::Kyverno
             | Role::Gatekeeper
             | Role::Suite => return None,
             Role::Untyped => {
@@ -116,6 +122,7 @@ impl Role {
             Role::ForeignPolicy => {
                 let message = format!("cannot compile a {} {kind}", engine(document).unwrap_or(api_version));
                 let help = if gatekeeper_role(document).is_some() { NEEDS_FEATURE } else { NOT_ENFORCED };
+                let help = kyverno_kinds::way_forward(document).unwrap_or_else(|| help.into());
                 at("kind", Code::UnsupportedPolicy, message).with_help(help)
             }
             Role::Unused if api_version.is_empty() || kind.is_empty() => {
@@ -165,6 +172,9 @@ fn group_of(api_version: &str) -> &str {
 }
 
 fn own_kind(document: &Document) -> Option<(&'static [&'static str], Role)> {
+    if kyverno_kinds::is_known(document) && kyverno_kinds::missing_features(document).is_none() {
+        return Some((kyverno_kinds::VERSIONS, Role::Kyverno));
+    }
     let kind = document.kind();
     OWN_KINDS.into_iter().find_map(|(own, versions, role)| (own == kind).then_some((versions, role)))
 }

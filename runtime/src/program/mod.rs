@@ -9,6 +9,7 @@ mod exempt;
 pub mod gatekeeper;
 pub(crate) mod join;
 mod kinds;
+pub mod kyverno;
 #[cfg(feature = "mutation")]
 pub mod mutation;
 mod owned;

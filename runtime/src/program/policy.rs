@@ -1,8 +1,9 @@
 //! The static data that the compiler emits for a set of policies.
 
 use super::Kind;
-use super::binding::{Binding, MatchResources};
+use super::binding::{Binding, MatchResources, Selector};
 use super::kinds::built_in;
+use super::kyverno::Kyverno;
 use crate::decoding::{Reads, RequestReads};
 use crate::languages::context::{Shared, TestCode, ValueCode};
 use crate::values::{Reason, Value};
@@ -99,9 +100,41 @@ pub struct Policy {
     pub reads_authorizer: bool,
     /// Whether it is one of the API server's `staticManifestsDir`.
     pub is_static: bool,
+    /// What it has if it is one of Kyverno's. Several of those may share a name.
+    pub kyverno: Option<&'static Kyverno>,
 }
 
 impl Policy {
+    /// What generated code leaves unsaid.
+    #[doc(hidden)]
+    pub const USUAL: Self = Policy {
+        validations: &[],
+        message_cost: None,
+        variables: 0,
+        is_plain: false,
+        reads_request: false,
+        reads_namespace: false,
+        fails_closed: true,
+        param_kind: None,
+        conditions: &[],
+        annotations: &[],
+        name: "",
+        constraints: MatchResources {
+            rules: &[],
+            exclusions: &[],
+            namespaces: Selector(&[]),
+            objects: Selector(&[]),
+            equivalent: true,
+        },
+        object: Reads::Whole,
+        old_object: Reads::Whole,
+        params: Reads::Whole,
+        namespace_object: Reads::Whole,
+        reads_authorizer: false,
+        is_static: false,
+        kyverno: None,
+    };
+
     /// Adds what it can read of a request.
     pub(crate) fn add_reads(&'static self, wants: &mut RequestReads) {
         wants.add([&self.object, &self.old_object], self.reads_request);

@@ -4,6 +4,8 @@
 pub(super) mod read;
 mod selector;
 
+#[cfg(feature = "kyverno")]
+pub use read::kyverno::read_kyverno_constraints;
 pub(crate) use read::read_selector;
 pub use read::{Problem, check_metadata, read_binding, read_constraints, read_mutating_constraints};
 pub use selector::{Operator, Requirement, Selector};

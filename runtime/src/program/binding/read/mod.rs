@@ -2,6 +2,8 @@
 //! compiler and the run-time cluster state both come through here.
 
 mod binding;
+#[cfg(feature = "kyverno")]
+pub(super) mod kyverno;
 mod labels;
 mod rules;
 

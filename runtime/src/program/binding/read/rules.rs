@@ -4,9 +4,18 @@ use super::{NO_PATH_SEGMENT, Node, Reader};
 use crate::program::binding::{MatchResources, Rule, Scope};
 use crate::values::{Operation, is_path_segment};
 
+pub(super) const RULE_FIELDS: &[&str] =
+    &["apiGroups", "apiVersions", "resources", "operations", "resourceNames", "scope"];
+pub(super) const OPERATIONS: [Operation; 4] =
+    [Operation::Create, Operation::Update, Operation::Delete, Operation::Connect];
+
 impl<'a> Reader<'a> {
     pub(super) fn constraints(&mut self, node: &Node<'a>) -> MatchResources<'a> {
         let resources = self.match_resources(node);
+        self.with_rules(node, resources)
+    }
+
+    pub(super) fn with_rules(&mut self, node: &Node<'a>, resources: MatchResources<'a>) -> MatchResources<'a> {
         if resources.rules.is_empty() {
             self.refuse(&node.at("resourceRules"), "is required: a policy needs at least one rule");
         }
@@ -28,22 +37,32 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn match_resources(&mut self, node: &Node<'a>) -> MatchResources<'a> {
+        let (resources, policy) = (self.match_resources_with(node, true, Self::rule), node.at("matchPolicy"));
+        let choices = [("Equivalent", true), ("Exact", false)];
+        MatchResources { equivalent: policy.value.is_null() || self.choice(&policy, &choices, true), ..resources }
+    }
+
+    pub(super) fn match_resources_with(
+        &mut self,
+        node: &Node<'a>,
+        equivalent: bool,
+        rule: fn(&mut Self, &Node<'a>) -> Rule<'a>,
+    ) -> MatchResources<'a> {
         self.object(
             node,
             &["resourceRules", "excludeResourceRules", "namespaceSelector", "objectSelector", "matchPolicy"],
         );
-        let policy = node.at("matchPolicy");
         MatchResources {
-            rules: self.list(&node.at("resourceRules"), Self::rule),
-            exclusions: self.list(&node.at("excludeResourceRules"), Self::rule),
+            rules: self.list(&node.at("resourceRules"), rule),
+            exclusions: self.list(&node.at("excludeResourceRules"), rule),
             namespaces: self.selector(&node.at("namespaceSelector")),
             objects: self.selector(&node.at("objectSelector")),
-            equivalent: policy.value.is_null() || self.choice(&policy, &[("Equivalent", true), ("Exact", false)], true),
+            equivalent,
         }
     }
 
     fn rule(&mut self, node: &Node<'a>) -> Rule<'a> {
-        self.object(node, &["apiGroups", "apiVersions", "resources", "operations", "resourceNames", "scope"]);
+        self.object(node, RULE_FIELDS);
         let (names, scope, versions) = (node.at("resourceNames"), node.at("scope"), node.at("apiVersions"));
         let scopes = [("*", Scope::Any), ("Cluster", Scope::Cluster), ("Namespaced", Scope::Namespaced)];
         let rule = Rule {
@@ -75,12 +94,11 @@ impl<'a> Reader<'a> {
     }
 
     fn operations(&mut self, node: &Node<'a>) -> &'a [Operation] {
-        const ALL: [Operation; 4] = [Operation::Create, Operation::Update, Operation::Delete, Operation::Connect];
         let names = self.wildcard_list(node);
         if names.is_empty() || names.contains(&"*") {
-            return &ALL;
+            return &OPERATIONS;
         }
-        let choices = ALL.map(|operation| (operation.as_str(), operation));
+        let choices = OPERATIONS.map(|operation| (operation.as_str(), operation));
         self.list(node, |reader, item| reader.choice(item, &choices, Operation::Create))
     }
 

@@ -1,0 +1,29 @@
+//! The front end for Kyverno's CEL kinds. It turns each into ordinary policies, which go through the usual stages.
+//! Without the feature `kyverno`, `absent.rs` stands here.
+
+mod autogen;
+mod policy;
+mod rewriting;
+mod validating;
+
+pub(crate) use celadmit::__private::read_kyverno_constraints as read_constraints;
+use celadmit_manifest::document::Document;
+
+use crate::diagnostic::{Code, Diagnostics, Site};
+use crate::load::Policy;
+use crate::load::kyverno_kinds::base_kind;
+
+/// Each written policy is followed by its generated rules.
+pub(crate) fn read(documents: Vec<Document>, diagnostics: &mut Diagnostics) -> Vec<Policy> {
+    let mut policies = Vec::new();
+    for document in &documents {
+        match base_kind(document) {
+            "ValidatingPolicy" => policies.extend(validating::read(document, diagnostics)),
+            kind => {
+                let message = format!("cannot compile a Kyverno {kind}");
+                diagnostics.push(Site::new(document, "kind").diagnostic(Code::UnsupportedPolicy, message));
+            }
+        }
+    }
+    policies
+}
