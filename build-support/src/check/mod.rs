@@ -76,6 +76,7 @@ fn check_as_server(
                 }
             }
             Err(Refusal::ExprError(mistake)) => diagnostics.push(mistake.at(source, Code::Type)),
+            Err(Refusal::Unsupported(mistake)) => diagnostics.push(mistake.at(source, Code::Unsupported)),
             Err(Refusal::AlreadyReported) => {}
         }
         None
@@ -112,6 +113,9 @@ fn environment(policy: &Policy, kubernetes: Version) -> Environment {
     let minor = if policy.is_template { template::MINOR } else { kubernetes.minor() };
     let mut environment = Environment::new(minor, policy.is_template || written("/spec/paramKind").is_some());
     environment.is_template = policy.is_template;
+    if policy.document.api_version().starts_with("policies.kyverno.io/") {
+        environment = Environment::of_kyverno(policy.is_mutating());
+    }
     policy.variables.iter().filter(|_| policy.is_template).for_each(|own| environment.announce(&own.name));
     let variables = written("/spec/variables").and_then(Value::as_array).into_iter().flatten();
     for name in variables.filter_map(|variable| variable.get("name")?.as_str()) {

@@ -94,7 +94,9 @@ pub(super) fn check(rule: &mut Rule, parsed: &Parsed, kubernetes: Version, diagn
         let checked = syntax.map_err(Refusal::from).and_then(|expr| server::check(expr, section, &environment));
         match checked.and_then(|checked| constants::refusal(&checked).map_or(Ok(checked), |it| Err(it.into()))) {
             Ok(checked) => expression.checked = Some(checked),
-            Err(Refusal::ExprError(mistake)) => diagnostics.push(mistake.at(&expression.source, Code::InvalidRule)),
+            Err(Refusal::ExprError(mistake) | Refusal::Unsupported(mistake)) => {
+                diagnostics.push(mistake.at(&expression.source, Code::InvalidRule))
+            }
             Err(Refusal::AlreadyReported) => {}
         }
     }

@@ -6,7 +6,10 @@ mod cidr;
 mod comparison;
 mod containers;
 mod conversions;
+mod dialect;
 mod ip;
+#[cfg_attr(not(feature = "kyverno"), path = "without_kyverno.rs")]
+pub(crate) mod kyverno;
 mod list_extensions;
 mod lists;
 mod named_format;
@@ -30,6 +33,7 @@ mod url;
 
 use std::sync::LazyLock;
 
+pub(crate) use dialect::Dialect;
 pub(crate) use list_extensions::SORT_BY_KEYS;
 pub(crate) use overload::{Cost, Entry, Overload};
 use signature::Row;
@@ -68,15 +72,27 @@ const LIBRARIES: &[&[Row]] = &[
     time::ROWS,
 ];
 
-static TABLE: LazyLock<Vec<Overload>> =
-    LazyLock::new(|| LIBRARIES.iter().copied().flatten().filter_map(Row::overload).collect());
+static TABLE: LazyLock<Vec<Overload>> = LazyLock::new(|| {
+    let rows = |libraries: &'static [&[Row]]| libraries.iter().copied().flatten().filter_map(Row::overload);
+    rows(LIBRARIES).chain(rows(kyverno::LIBRARIES).map(|overload| Overload { kyverno: true, ..overload })).collect()
+});
 
-/// Every overload of every Kubernetes version.
+/// Every overload of every dialect.
 pub(crate) fn table() -> &'static [Overload] {
     &TABLE
 }
 
-/// The overloads of the function `name` that Kubernetes 1.`minor` accepts in a new policy.
-pub(crate) fn overloads(name: &str, minor: u8) -> impl Iterator<Item = &'static Overload> {
-    table().iter().filter(move |overload| overload.function == name && overload.since <= minor)
+/// The overloads of the function `name` in a dialect.
+pub(crate) fn overloads(name: &str, dialect: Dialect) -> impl Iterator<Item = &'static Overload> {
+    table().iter().filter(move |overload| overload.function == name && dialect.accepts(overload))
+}
+
+/// The global names that only Kyverno has, and their types.
+pub(crate) fn kyverno_variables() -> impl Iterator<Item = (&'static str, Type)> {
+    signature::declared(kyverno::VARIABLES)
+}
+
+/// The fields of an object type that only Kyverno has.
+pub(crate) fn kyverno_fields(object: &Type) -> impl Iterator<Item = (&'static str, Type)> {
+    signature::declared(kyverno::OBJECTS.iter().find(|row| Type::Object(row.1) == *object).map_or(&[], |row| row.2))
 }

@@ -20,6 +20,8 @@ pub(crate) struct Overload {
     pub variadic: bool,
     /// The first Kubernetes minor version that accepts it in a new policy.
     pub since: u8,
+    /// Whether only Kyverno has it.
+    pub kyverno: bool,
 }
 
 impl Overload {

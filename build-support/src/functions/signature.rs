@@ -1,10 +1,13 @@
 //! How a row of the function table is written: a signature as text, such as `list(T).indexOf(T) -> int`.
 //!
 //! A type is a scalar (`dyn`, `null`, `bool`, `int`, `uint`, `double`, `string`, `bytes`, `timestamp`, `duration`),
-//! `list(T)`, `map(K, V)`, `optional(T)`, `type(T)`, the short name of an opaque type, or a capital letter, which is a
+//! `list(T)`, `map(K, V)`, `optional(T)`, `type(T)`, the short name of a library's type, or a capital letter, which is a
 //! type parameter. What stands before the last dot is the receiver if it is a type, and otherwise a namespace.
 
-use super::{Cost, Entry, Overload, Type};
+use super::{Cost, Entry, Overload, Type, kyverno};
+
+/// A library's type with fields: its short name, its CEL name, and each field with its type as text.
+pub(super) type ObjectType = (&'static str, &'static str, &'static [(&'static str, &'static str)]);
 
 /// An [`Overload`] whose signature is still text.
 #[derive(Clone, Copy, Debug)]
@@ -53,8 +56,14 @@ impl Row {
             cost: self.cost,
             variadic: self.variadic,
             since: self.since,
+            kyverno: false,
         })
     }
+}
+
+/// Reads the types of variables or fields.
+pub(super) fn declared(names: &'static [(&'static str, &'static str)]) -> impl Iterator<Item = (&'static str, Type)> {
+    names.iter().filter_map(|(name, text)| Some((*name, leading_type(text)?.0)))
 }
 
 /// The type that `text` starts with, and the text after it.
@@ -83,6 +92,7 @@ fn leading_type(text: &str) -> Option<(Type, &str)> {
         b"timestamp" => Type::Timestamp,
         b"duration" => Type::Duration,
         [letter @ b'A'..=b'Z'] => Type::Parameter(u32::from(letter - b'A')),
+        _ if let Some(object) = kyverno::OBJECTS.iter().find(|row| row.0 == name) => Type::Object(object.1),
         _ => Type::opaque(name)?,
     };
     Some((plain, rest))

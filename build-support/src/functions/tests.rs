@@ -39,14 +39,15 @@ fn entry(overload: &Overload) -> String {
 #[test]
 fn every_entry_point_of_the_recorded_version_has_a_recorded_case() {
     let called = std::thread::Builder::new().stack_size(256 << 20).spawn(called_entries).unwrap().join().unwrap();
-    let recordable = table().iter().filter(|overload| overload.since <= Version::default().minor());
+    let recordable =
+        table().iter().filter(|overload| super::Dialect::Kubernetes(Version::default().minor()).accepts(overload));
     let is_missing = |entry: &String| !called.contains(entry) && !entry.starts_with("objects::");
     assert_eq!(recordable.map(entry).filter(is_missing).collect::<Vec<_>>(), [""; 0]);
 }
 
 #[test]
 fn every_row_has_a_well_formed_signature() {
-    for row in LIBRARIES.iter().copied().flatten() {
+    for row in LIBRARIES.iter().chain(super::kyverno::LIBRARIES).copied().flatten() {
         assert!(row.overload().is_some(), "{}", row.signature);
     }
 }

@@ -134,7 +134,7 @@ impl Type {
 
     /// The library type with this short name, such as `Quantity`.
     pub(crate) fn opaque(short: &str) -> Option<Type> {
-        let &(variant, name) = OPAQUE.iter().find(|row| row.0 == short)?;
+        let &(variant, name) = OPAQUE.iter().chain(super::kyverno::OPAQUE).find(|row| row.0 == short)?;
         Some(Type::Opaque { name, variant })
     }
 }

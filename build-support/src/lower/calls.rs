@@ -32,6 +32,12 @@ impl<'a> Lowering<'_, 'a> {
                 return Node::Among(Box::new(args.remove(0)), set);
             }
             ("_==_" | "_!=_", [_, _]) => return Node::Equal { operands: pair(args), negated: function == "_!=_" },
+            // Kyverno's is a call, which evaluates its default. With a constant, only the cost can tell.
+            ("orValue", [_, default]) if overloads.iter().any(|it| it.kyverno) => {
+                if matches!(default, Node::Constant(value) if value.is_ok()) {
+                    return Node::Charged(Box::new(Node::OrElse { operands: pair(args), unwrap: true }), 1);
+                }
+            }
             ("or" | "orValue", [_, _]) => return Node::OrElse { operands: pair(args), unwrap: function == "orValue" },
             _ => {}
         }

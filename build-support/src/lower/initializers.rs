@@ -58,7 +58,10 @@ impl<'a> Lowering<'_, 'a> {
             ),
             plain => (plain.is_object_type() && access != Access::Optional, access == Access::Plain),
         };
-        let Some(row) = is_object.then(|| functions::overloads(WITH_FIELD, u8::MAX).next()).flatten() else {
+        let Some(row) = is_object
+            .then(|| functions::overloads(WITH_FIELD, functions::Dialect::Kubernetes(u8::MAX)).next())
+            .flatten()
+        else {
             return resolved;
         };
         let name = Value::text(self.cx.arena().alloc_str(field));

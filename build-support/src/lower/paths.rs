@@ -69,7 +69,8 @@ impl<'a> Lowering<'_, 'a> {
         Node::Input(match name {
             "object" | "self" => Input::Object,
             "oldObject" | "oldSelf" => Input::OldObject,
-            "params" => Input::Params,
+            // Kyverno has no params, so its `exceptions` takes their place.
+            "params" | "exceptions" => Input::Params,
             "request" => Input::Request,
             "namespaceObject" => Input::Namespace,
             "authorizer" => Input::Authorizer,

@@ -24,7 +24,7 @@ impl Checker<'_> {
         }
         self.choose_overloads(id, function, method, &types).ok_or_else(|| {
             let types: Vec<_> = types.iter().map(|ty| self.inference.conclude(ty)).collect();
-            unresolved::no_overload(token, function, method, &types, self.environment.minor).into()
+            unresolved::no_overload(token, function, method, &types, self.environment.dialect).into()
         })
     }
 
@@ -36,7 +36,7 @@ impl Checker<'_> {
         method: bool,
         types: &[Type],
     ) -> Option<Type> {
-        let (fitting, results): (Vec<_>, Vec<_>) = functions::overloads(function, self.environment.minor)
+        let (fitting, results): (Vec<_>, Vec<_>) = functions::overloads(function, self.environment.dialect)
             .filter(|overload| overload.method == method)
             .filter_map(|overload| Some((overload, self.inference.apply(&overload.params, &overload.result, types)?)))
             .unzip();
@@ -51,8 +51,8 @@ impl Checker<'_> {
         function: &mut String,
         target: &mut Option<Box<Expr>>,
     ) -> Result<(), Refusal> {
-        let minor = self.environment.minor;
-        let exists = |name: &str| functions::overloads(name, minor).next().is_some();
+        let dialect = self.environment.dialect;
+        let exists = |name: &str| functions::overloads(name, dialect).next().is_some();
         *function = function.trim_start_matches('.').to_owned();
         if let Some(receiver) = target.as_deref()
             && let Some(namespace) = receiver.qualified_name()
@@ -66,11 +66,19 @@ impl Checker<'_> {
                 return Ok(());
             }
             let is_value = namespace.contains('.') || self.lookup(&namespace).is_some();
-            if !is_value && (!exists(function) || unresolved::NAMESPACES.contains(&namespace.as_str())) {
-                return Err(unresolved::no_function(&(receiver.span.start..token.end), &qualified, minor).into());
+            let span = receiver.span.start..token.end;
+            if !is_value {
+                unresolved::refuse_unsupported(&span, &qualified, dialect)?;
+            }
+            if !is_value && (!exists(function) || unresolved::is_namespace(&namespace, dialect)) {
+                return Err(unresolved::no_function(&span, &qualified, dialect).into());
             }
         }
-        if exists(function) { Ok(()) } else { Err(unresolved::no_function(token, function, minor).into()) }
+        if exists(function) {
+            return Ok(());
+        }
+        unresolved::refuse_unsupported(token, function, dialect)?;
+        Err(unresolved::no_function(token, function, dialect).into())
     }
 }
 

@@ -8,7 +8,7 @@ use super::Refusal;
 use super::objects::{self, NAMESPACE, REQUEST, VARIABLES};
 use crate::check::checked::Checked;
 use crate::diagnostic::did_you_mean;
-use crate::functions::Type;
+use crate::functions::{self, Dialect, Type};
 use crate::load::PatchType;
 use crate::parse::ExprError;
 
@@ -83,8 +83,9 @@ impl Section {
 
 /// What one policy declares, or one rule of a CRD.
 pub(crate) struct Environment {
-    /// The `N` of Kubernetes 1.N.
-    pub(super) minor: u8,
+    pub(super) dialect: Dialect,
+    /// Every expression of Kyverno's MutatingPolicy can use `variables`, and build what a mutation can.
+    pub(super) is_mutating_policy: bool,
     has_params: bool,
     /// A template can use every name in every section. `check::template` then finds what Gatekeeper cannot compile.
     pub(crate) is_template: bool,
@@ -112,7 +113,25 @@ const SUGGESTED: &[&str] = &[
 impl Environment {
     pub(crate) fn new(minor: u8, has_params: bool) -> Environment {
         let (announced, defined) = (BTreeSet::new(), BTreeMap::new());
-        Environment { minor, has_params, is_template: false, announced, defined, rule: None }
+        let dialect = Dialect::Kubernetes(minor);
+        Environment {
+            dialect,
+            is_mutating_policy: false,
+            has_params,
+            is_template: false,
+            announced,
+            defined,
+            rule: None,
+        }
+    }
+
+    /// That of Kyverno's ValidatingPolicy or MutatingPolicy.
+    pub(crate) fn of_kyverno(is_mutating_policy: bool) -> Environment {
+        Environment { dialect: Dialect::Kyverno, is_mutating_policy, ..Environment::new(0, false) }
+    }
+
+    pub(super) fn is_kyverno(&self) -> bool {
+        self.dialect == Dialect::Kyverno
     }
 
     /// That of a CRD's rule on a value of this type.
@@ -129,7 +148,8 @@ impl Environment {
     /// Lets later expressions use a variable. `None` is one whose own mistake has been reported.
     pub(crate) fn define(&mut self, name: &str, value: Option<&Checked>) {
         self.announce(name);
-        self.defined.insert(name.to_owned(), value.map(|value| as_variable(value.type_of(&value.expr))));
+        let known = if self.is_kyverno() { Type::clone } else { as_variable };
+        self.defined.insert(name.to_owned(), value.map(|value| known(value.type_of(&value.expr))));
     }
 
     /// The type of a global name.
@@ -145,6 +165,13 @@ impl Environment {
             "object" | "oldObject" => Some(Type::Dyn),
             "request" => Some(REQUEST),
             "namespaceObject" => Some(NAMESPACE),
+            "variables" if self.is_kyverno() => {
+                (section != Section::MatchCondition || self.is_mutating_policy).then_some(VARIABLES)
+            }
+            _ if self.is_kyverno() => match functions::kyverno_variables().find(|variable| variable.0 == name) {
+                Some((_, ty)) => Some(ty),
+                None => named_type(name).map(Type::of),
+            },
             "params" if self.has_params => Some(Type::Dyn),
             "variables" if (section != Section::MatchCondition || self.is_template) && !self.announced.is_empty() => {
                 Some(VARIABLES)
@@ -161,6 +188,12 @@ impl Environment {
     pub(super) fn undeclared(&self, name: &str, span: &Range<usize>, section: Section, locals: &[&str]) -> ExprError {
         let help = match name {
             _ if let Some([own_type, _]) = &self.rule => self.advice_in_rule(name, own_type, locals),
+            "params" if self.is_kyverno() => {
+                Some("Kyverno's policies have no params: read that object with `resource.Get(...)`".to_owned())
+            }
+            "authorizer" if self.is_kyverno() => {
+                Some("Kyverno's policies have no authorizer: use a ValidatingAdmissionPolicy".to_owned())
+            }
             "params" => Some("declare `spec.paramKind` to use `params`".to_owned()),
             "variables" if section == Section::MatchCondition => {
                 Some("match conditions cannot use variables".to_owned())
@@ -173,6 +206,13 @@ impl Environment {
             "nil" | "None" => Some("write `null`".to_owned()),
             "spec" | "metadata" | "status" => Some(format!("did you mean `object.{name}`?")),
             _ if self.announced.contains(name) => Some(format!("did you mean `variables.{name}`?")),
+            _ if self.is_kyverno() => {
+                let globals = SUGGESTED.iter().copied().chain(functions::kyverno_variables().map(|it| it.0));
+                did_you_mean(
+                    name,
+                    globals.filter(|it| !["params", "authorizer"].contains(it)).chain(locals.iter().copied()),
+                )
+            }
             _ => did_you_mean(name, SUGGESTED.iter().chain(locals).copied()),
         };
         ExprError::new(span, format!("unknown name `{name}`")).maybe_help(help)
@@ -180,7 +220,7 @@ impl Environment {
 
     fn advice_in_rule(&self, name: &str, own_type: &Type, locals: &[&str]) -> Option<String> {
         match (name, own_type) {
-            (_, Type::Custom(object)) if object.field(name, self.minor, &(0..0)).is_ok() => {
+            (_, Type::Custom(object)) if object.field(name, self.dialect.minor(), &(0..0)).is_ok() => {
                 Some(format!("did you mean `self.{name}`?"))
             }
             ("object", _) => Some("in a CRD's rule, the value is `self`".to_owned()),

@@ -33,8 +33,11 @@ impl Checker<'_> {
 
     /// Refuses a name that only a mutation has, anywhere else.
     pub(super) fn require_mutation(&self, name: &str, span: &Range<usize>) -> Result<(), ExprError> {
-        if self.section.is_mutation() {
+        if self.section.is_mutation() || self.environment.is_mutating_policy {
             return Ok(());
+        }
+        if self.environment.is_kyverno() {
+            return Err(ExprError::new(span, format!("`{name}` exists only in a MutatingPolicy")));
         }
         Err(ExprError::new(span, format!("`{name}` exists only in the `mutations` of a MutatingAdmissionPolicy"))
             .help("not even that policy's variables and match conditions have it"))

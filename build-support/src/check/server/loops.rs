@@ -9,9 +9,9 @@ use crate::parse::ast::{Expr, Loop, LoopKind, NodeId};
 
 impl Checker<'_> {
     pub(super) fn comprehension(&mut self, id: NodeId, token: &Range<usize>, each: &mut Loop) -> Result<Type, Refusal> {
-        let minor = self.environment.minor;
-        if each.kind == LoopKind::SortBy && functions::overloads(SORT_BY_KEYS, minor).next().is_none() {
-            return Err(unresolved::too_new(token, "sortBy", SORT_BY_KEYS, minor).into());
+        let dialect = self.environment.dialect;
+        if each.kind == LoopKind::SortBy && functions::overloads(SORT_BY_KEYS, dialect).next().is_none() {
+            return Err(unresolved::too_new(token, "sortBy", SORT_BY_KEYS, dialect.minor()).into());
         }
         let range = self.node(&mut each.range)?;
         let (first, second) = self.variable_types(each, &range)?;

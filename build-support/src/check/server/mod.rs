@@ -33,6 +33,8 @@ const MAX_TYPE_SIZE: usize = 2_000;
 #[derive(Debug, PartialEq, Eq)]
 pub(crate) enum Refusal {
     ExprError(ExprError),
+    /// Kyverno would accept it, but celadmit cannot run it.
+    Unsupported(ExprError),
     /// It uses a variable that was itself refused.
     AlreadyReported,
 }

@@ -53,7 +53,7 @@ pub(super) fn fields(object: &Type) -> Vec<(&'static str, Type)> {
         SPEC => (&[], vec![("finalizers", strings())]),
         STATUS => (&["phase"], vec![("conditions", Type::list(CONDITION))]),
         CONDITION => (&["type", "status", "reason", "message"], vec![("lastTransitionTime", Type::Timestamp)]),
-        _ => (&[], vec![]),
+        _ => (&[], crate::functions::kyverno_fields(object).collect()),
     };
     fields.extend(string_fields.iter().map(|name| (*name, Type::String)));
     fields

@@ -27,14 +27,14 @@ impl Checker<'_> {
         let selected = match container {
             Type::Map(_, value) => *value,
             Type::Object(_) => self.environment.field(&container, field, token)?,
-            Type::Custom(object) => object.field(field, self.environment.minor, token)?,
+            Type::Custom(object) => object.field(field, self.environment.dialect.minor(), token)?,
             Type::Dyn | Type::Parameter(_) => {
                 self.inference.unify(&Type::Dyn, &container);
                 Type::Dyn
             }
             _ => {
                 let shown = self.inference.conclude(&container);
-                let method = crate::functions::overloads(field, self.environment.minor).next().is_some();
+                let method = crate::functions::overloads(field, self.environment.dialect).next().is_some();
                 return Err(ExprError::new(token, format!("cannot select `{field}`: `{shown}` has no fields"))
                     .maybe_help(method.then(|| format!("to call the function, write `{field}(...)`")))
                     .into());

@@ -2,8 +2,9 @@
 
 use std::ops::Range;
 
+use super::Refusal;
 use crate::diagnostic::did_you_mean;
-use crate::functions::{self, Type};
+use crate::functions::{self, Dialect, Type, kyverno};
 use crate::parse::{ExprError, macros};
 
 /// What other languages call a function, and what to write in CEL.
@@ -20,18 +21,33 @@ const ELSEWHERE: &[(&[&str], &str)] = &[
 ];
 
 /// The namespaces of CEL's libraries, in Kubernetes or not. They tell `sets.contains` from a misspelt receiver.
-pub(super) const NAMESPACES: &[&str] =
+const NAMESPACES: &[&str] =
     &["base64", "cel", "format", "ip", "jsonpatch", "lists", "math", "optional", "regex", "sets", "strings"];
 
-pub(super) fn no_function(span: &Range<usize>, name: &str, minor: u8) -> ExprError {
+pub(super) fn is_namespace(name: &str, dialect: Dialect) -> bool {
+    NAMESPACES.contains(&name) || (dialect == Dialect::Kyverno && kyverno::NAMESPACES.contains(&name))
+}
+
+/// Refuses a function that Kyverno has and celadmit cannot run.
+pub(super) fn refuse_unsupported(span: &Range<usize>, name: &str, dialect: Dialect) -> Result<(), Refusal> {
+    let is_meant = |listed: &&str| *listed == name || name.split('.').next() == Some(listed);
+    match kyverno::REFUSED.iter().find(|row| dialect == Dialect::Kyverno && row.0.iter().any(is_meant)) {
+        Some((_, help)) => {
+            Err(Refusal::Unsupported(ExprError::new(span, format!("celadmit cannot run `{name}`")).help(*help)))
+        }
+        None => Ok(()),
+    }
+}
+
+pub(super) fn no_function(span: &Range<usize>, name: &str, dialect: Dialect) -> ExprError {
     if let Some(usage) = macros::usage(name) {
         return ExprError::new(span, format!("wrong arguments for the macro `{name}`"))
             .help(format!("write `{usage}`"));
     }
-    if functions::overloads(name, u8::MAX).next().is_some() {
-        return too_new(span, name, name, minor);
+    if functions::overloads(name, Dialect::Kubernetes(u8::MAX)).next().is_some() {
+        return too_new(span, name, name, dialect.minor());
     }
-    let known = functions::table().iter().filter(|it| it.since <= minor && it.function != functions::WITH_FIELD);
+    let known = functions::table().iter().filter(|it| dialect.accepts(it) && it.function != functions::WITH_FIELD);
     let names = known.map(|overload| overload.function).chain(macros::names());
     let help = match ELSEWHERE.iter().find(|row| row.0.contains(&name)) {
         Some((_, help)) => Some((*help).to_owned()),
@@ -42,20 +58,21 @@ pub(super) fn no_function(span: &Range<usize>, name: &str, minor: u8) -> ExprErr
 
 /// `name` is `function`, or a macro that calls it, and only a later version has it.
 pub(super) fn too_new(span: &Range<usize>, name: &str, function: &str, minor: u8) -> ExprError {
-    let since = functions::overloads(function, u8::MAX).map(|overload| overload.since).min();
+    let since = functions::overloads(function, Dialect::Kubernetes(u8::MAX)).map(|overload| overload.since).min();
     ExprError::new(span, format!("Kubernetes 1.{minor} does not accept `{name}` in a new policy"))
         .maybe_help(since.map(|since| format!("it needs `--kubernetes 1.{since}` or later")))
 }
 
-pub(super) fn no_overload(span: &Range<usize>, name: &str, method: bool, args: &[Type], minor: u8) -> ExprError {
+pub(super) fn no_overload(span: &Range<usize>, name: &str, method: bool, args: &[Type], dialect: Dialect) -> ExprError {
     let symbol = name.trim_matches(['_', '@']);
     if symbol != name {
         let operands: Vec<_> = args.iter().map(|ty| format!("`{ty}`")).collect();
         return ExprError::new(span, format!("`{symbol}` cannot be applied to {}", operands.join(" and ")))
             .maybe_help(operator_help(symbol, args));
     }
-    let forms: Vec<_> =
-        functions::overloads(name, minor).map(|overload| signature(name, overload.method, &overload.params)).collect();
+    let forms: Vec<_> = functions::overloads(name, dialect)
+        .map(|overload| signature(name, overload.method, &overload.params))
+        .collect();
     ExprError::new(span, format!("there is no function `{}`", signature(name, method, args)))
         .help(format!("`{name}` can be called as `{}`", forms.join("`, `")))
 }

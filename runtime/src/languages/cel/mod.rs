@@ -11,6 +11,8 @@ pub mod cost;
 pub(crate) mod go_float;
 pub(crate) mod go_int;
 pub mod ip;
+#[cfg(feature = "kyverno")]
+pub mod kyverno;
 pub mod list_extensions;
 pub mod lists;
 mod members;
