@@ -42,6 +42,8 @@ pub(crate) use types::Type;
 
 /// The one function that only a mutation can call.
 pub(crate) const ESCAPE_KEY: &str = "jsonpatch.escapeKey";
+/// The one function whose result its arguments do not decide. Only Kyverno has it.
+pub(crate) const NOW: &str = "time.now";
 /// What `lower` calls to select a field of an `Object` type.
 pub(crate) const WITH_FIELD: &str = "@withField";
 

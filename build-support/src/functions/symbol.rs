@@ -146,3 +146,9 @@ params! {
         Opaque::Authorizer(it) | Opaque::PathCheck(it) | Opaque::GroupCheck(it) | Opaque::ResourceCheck(it)
     ),
 }
+
+#[cfg(feature = "kyverno")]
+params! {
+    it;
+    &'a celadmit::__private::library::kyverno::image::Image<'a>: Value::Opaque(Opaque::Image(it)),
+}

@@ -7,7 +7,7 @@
 use std::collections::{BTreeSet, HashMap};
 use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 
-use crate::functions::{Type, table};
+use crate::functions::{NOW, Type, table};
 use crate::lower::ir::{Input, Key, Node, Policy, Step};
 
 /// Looking a result up costs about as much as one operation, so sharing pays from two on.
@@ -99,6 +99,7 @@ impl<'a> Sharing<'a> {
                 (true, false, 0)
             }
             Node::Path(path) => (false, false, path.steps.len().max(1)),
+            Node::Call(call) if call.function == NOW => (true, false, 0),
             Node::Call(call) => (false, call.overloads.iter().any(|it| matches!(it.result, Type::Opaque { .. })), 1),
             _ => (false, false, 1),
         };

@@ -60,7 +60,8 @@ impl<'a> Evaluator<'a> {
         self
     }
 
-    /// Sets the time that Rego's `time.now_ns()` gives, as a test needs to. Otherwise the system's clock is read once
+    /// Sets the time that Rego's `time.now_ns()` and Kyverno's `time.now()` give, as a test needs to.
+    /// Otherwise the system's clock is read once
     /// for each request in which a rule asks for it.
     pub fn at(mut self, now: SystemTime) -> Self {
         self.options.now = Some(now);

@@ -6,5 +6,9 @@ pub mod cel;
 pub mod context;
 #[cfg(feature = "crd")]
 pub(crate) mod formats;
+#[cfg(any(feature = "kyverno", feature = "rego"))]
+mod go_time;
 #[cfg(feature = "rego")]
 pub mod rego;
+#[cfg(any(feature = "kyverno", feature = "rego"))]
+mod yaml;

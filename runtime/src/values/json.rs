@@ -62,6 +62,16 @@ pub(crate) fn write_json(out: &mut Vec<u8>, value: &Value<'_>) {
     }
 }
 
+/// A finite double as Go's JSON encoder writes it.
+#[cfg(any(feature = "kyverno", feature = "rego"))]
+pub(crate) fn go_json_float(number: f64) -> String {
+    match number.abs() {
+        1e21.. => format!("{number:e}").replace('e', "e+"),
+        ..1e-6 if number != 0.0 => format!("{number:e}"),
+        _ => number.to_string(),
+    }
+}
+
 /// Text escaped as Go's JSON encoder escapes it, which includes `<`, `>` and `&`.
 pub(crate) struct GoJson<'t>(pub &'t str);
 

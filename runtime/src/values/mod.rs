@@ -37,6 +37,8 @@ pub(crate) use field::id_of;
 pub use field_path::{path_of, push_step};
 pub use go_text::{GoFloat, GoValue};
 pub use json::Json;
+#[cfg(any(feature = "kyverno", feature = "rego"))]
+pub(crate) use json::go_json_float;
 pub(crate) use json::{GoJson, write_json};
 pub use json_escape::is_plain;
 pub(crate) use json_escape::{escape, find_special, has_control};

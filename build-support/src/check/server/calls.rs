@@ -15,7 +15,17 @@ impl Checker<'_> {
         target: &mut Option<Box<Expr>>,
         args: &mut [Expr],
     ) -> Result<Type, Refusal> {
-        self.resolve_function(token, function, target)?;
+        if let Err(refusal) = self.resolve_function(token, function, target) {
+            // In `http.Client(…).Get(…)`, it is the receiver that cannot be run.
+            return Err(match target.as_deref_mut().map(|target| self.node(target)) {
+                Some(Err(cause @ (Refusal::Unsupported(_) | Refusal::AlreadyReported)))
+                    if self.environment.dialect == functions::Dialect::Kyverno =>
+                {
+                    cause
+                }
+                _ => refusal,
+            });
+        }
         let method = target.is_some();
         // The receiver is checked after the arguments, which inference can tell.
         let mut types: Vec<_> = args.iter_mut().map(|arg| self.node(arg)).collect::<Result<_, _>>()?;

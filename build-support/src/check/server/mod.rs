@@ -93,13 +93,20 @@ impl Checker<'_> {
         let ty = match &mut expr.kind {
             ExprKind::Literal(literal) => literals::scalar_type(literal),
             ExprKind::Ident(name) => self.identifier(name, token)?,
-            ExprKind::Select { operand, field, optional } => self.select(operand, field, *optional, token)?,
+            ExprKind::Select { operand, field, optional } => {
+                let selected = self.select(operand, field, *optional, token)?;
+                if *optional {
+                    self.refuse_presence(operand, field, token)?;
+                }
+                selected
+            }
             ExprKind::Has { operand, field } => {
                 // The tree keeps no position for the field, but it is known unless there is space around it.
                 let name = operand.span.end + 1..operand.span.end + 1 + field.len();
                 let in_rule = matches!(self.section, Section::Rule | Section::RuleMessage);
                 let span = if in_rule && name.end + 1 == expr.span.end { &name } else { token };
-                self.select(operand, field, false, span).map(|_| Type::Bool)?
+                self.select(operand, field, false, span)?;
+                self.refuse_presence(operand, field, token).map(|()| Type::Bool)?
             }
             ExprKind::Index { operand, key, optional } => self.index(operand, key, *optional)?,
             ExprKind::And(left, right) => self.logical(left, right, "an operand of `&&`")?,

@@ -43,6 +43,19 @@ impl Checker<'_> {
         Ok(if optional { Type::optional(selected) } else { selected })
     }
 
+    /// Kyverno takes an empty field of a service account for absent. Here that is a map, which has both fields.
+    pub(super) fn refuse_presence(&self, operand: &Expr, field: &str, token: &Range<usize>) -> Result<(), Refusal> {
+        if self
+            .types
+            .get(&operand.id)
+            .is_none_or(|ty| self.inference.conclude(ty) != Type::Object("user.ServiceAccount"))
+        {
+            return Ok(());
+        }
+        let error = ExprError::new(token, format!("celadmit cannot test whether a service account has `{field}`"));
+        Err(Refusal::Unsupported(error.help(format!("it is empty for any other user: compare `.{field}` with `''`"))))
+    }
+
     pub(super) fn index(&mut self, operand: &mut Expr, key: &mut Expr, optional: bool) -> Result<Type, Refusal> {
         let args = [self.node(operand)?, self.node(key)?];
         let (list, map) = (Type::list(VALUE), Type::map(KEY, VALUE));

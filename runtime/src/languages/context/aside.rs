@@ -9,7 +9,7 @@ use crate::values::{Scratch, Value};
 const BUDGET: u64 = 5_000_000;
 
 impl<'a> Context<'a> {
-    /// A context with the same inputs and deadline, and with its own memory, meter and variables.
+    /// A context with the same inputs, time and deadline, and with its own memory, meter and variables.
     pub fn aside<'s>(&self, scratch: &'s mut Scratch, variables: usize) -> Context<'s>
     where
         'a: 's,
@@ -25,7 +25,7 @@ impl<'a> Context<'a> {
             authorizer: Cell::new(authorizer.get()),
             variables: Cell::new(scratch.arena.alloc_slice_fill_default(variables)),
         };
-        Context::new(scratch, inputs, Meter::new(self.meter.deadline))
+        Context { now: self.now.clone(), ..Context::new(scratch, inputs, Meter::new(self.meter.deadline)) }
     }
 
     /// Whether a context from [`Context::aside`] has cost, memory and time left.

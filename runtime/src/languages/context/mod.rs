@@ -8,6 +8,8 @@ mod inputs;
 mod meter;
 mod operators;
 mod origins;
+#[cfg(any(feature = "kyverno", feature = "rego"))]
+mod rounds;
 mod select;
 mod shared;
 mod typed;
@@ -51,9 +53,9 @@ pub struct Context<'a> {
     noted: Cell<Option<&'a origins::Noted<'a>>>,
     /// What a pending evaluation waits for.
     pub(crate) need: Cell<Option<Need>>,
-    /// The time of the request, once it is set or Rego has asked for it.
+    /// The time of the request, once it is set or a policy has asked for it.
     pub(crate) now: Cell<Option<SystemTime>>,
-    /// Until Rego next looks at its limits.
+    /// Until a count of rounds next looks at the limits.
     pub(crate) rounds_left: Cell<u32>,
     /// Set while the rules of a CRD run.
     pub(crate) typed: Cell<Option<&'a dyn Typed<'a>>>,
@@ -99,6 +101,14 @@ impl<'a> Context<'a> {
     #[inline]
     pub(crate) fn is_out_of_memory(&self) -> bool {
         self.reserve(0).is_err()
+    }
+
+    /// The time of the request. The first call reads the clock for all that follow.
+    #[cfg(any(feature = "kyverno", feature = "rego"))]
+    pub(crate) fn time(&self) -> SystemTime {
+        let now = self.now.get().unwrap_or_else(SystemTime::now);
+        self.now.set(Some(now));
+        now
     }
 
     /// Moves a value into the arena.

@@ -9,7 +9,6 @@ mod code;
 pub(crate) mod collect;
 mod env;
 mod join;
-mod limits;
 pub mod number;
 mod order;
 mod print;

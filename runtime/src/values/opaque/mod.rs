@@ -3,6 +3,8 @@
 mod authorizer;
 pub(crate) mod decimal;
 mod format;
+#[cfg(feature = "kyverno")]
+mod image;
 mod networks;
 #[cfg(feature = "mutation")]
 mod object;
@@ -14,6 +16,8 @@ mod url;
 pub use authorizer::{Answer, Question};
 pub(crate) use format::Complaints;
 pub use format::Format;
+#[cfg(feature = "kyverno")]
+pub use image::Image;
 pub use networks::Cidr;
 pub(crate) use networks::width;
 #[cfg(feature = "mutation")]
@@ -56,6 +60,9 @@ pub enum Opaque<'a> {
     ResourceCheck(&'a Question<'a>),
     /// The answer to an access check.
     Decision(Answer<'a>),
+    /// An image reference, in a Kyverno policy.
+    #[cfg(feature = "kyverno")]
+    Image(&'a Image<'a>),
     /// What an `Object` type or `JSONPatch` has built.
     #[cfg(feature = "mutation")]
     Object(&'a Initializer<'a>),
@@ -78,6 +85,8 @@ impl Opaque<'_> {
             Opaque::Object(object) => object.type_name,
             Opaque::Quantity(_) => "kubernetes.Quantity",
             Opaque::Url(_) => "kubernetes.URL",
+            #[cfg(feature = "kyverno")]
+            Opaque::Image(_) => "kyverno.image",
             Opaque::Ip(_) => "net.IP",
             Opaque::Cidr(_) => "net.CIDR",
             Opaque::Format(_) => "kubernetes.NamedFormat",
@@ -94,6 +103,8 @@ impl Opaque<'_> {
         match self {
             Opaque::Quantity(quantity) => quantity.go_type(),
             Opaque::Url(_) => "cel.URL",
+            #[cfg(feature = "kyverno")]
+            Opaque::Image(_) => "image.Image",
             Opaque::Ip(_) => "cel.IP",
             Opaque::Cidr(_) => "cel.CIDR",
             Opaque::Format(_) => "cel.Format",
@@ -123,6 +134,8 @@ impl Opaque<'_> {
         match (self, other) {
             (Opaque::Quantity(a), Value::Opaque(Opaque::Quantity(b))) => a.equals(b),
             (Opaque::Url(a), Value::Opaque(Opaque::Url(b))) => Some(a == b),
+            #[cfg(feature = "kyverno")]
+            (Opaque::Image(a), Value::Opaque(Opaque::Image(b))) => Some(a.text == b.text),
             (Opaque::Ip(a), Value::Opaque(Opaque::Ip(b))) => Some(a == b),
             (Opaque::Cidr(a), Value::Opaque(Opaque::Cidr(b))) => Some(a == b),
             (Opaque::Format(a), Value::Opaque(Opaque::Format(b))) => Some(a == b),
@@ -137,6 +150,8 @@ impl fmt::Display for Opaque<'_> {
         match self {
             Opaque::Quantity(quantity) => quantity.fmt(out),
             Opaque::Url(url) => url.fmt(out),
+            #[cfg(feature = "kyverno")]
+            Opaque::Image(image) => out.write_str(image.text),
             Opaque::Ip(ip) => ip.fmt(out),
             Opaque::Cidr(cidr) => cidr.fmt(out),
             Opaque::Format(format) => format.fmt(out),

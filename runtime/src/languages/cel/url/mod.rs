@@ -14,6 +14,8 @@ pub use crate::values::opaque::Url;
 use crate::values::{Entry, Fault, Map, Opaque, Test, Value};
 
 pub(in crate::languages) use parse::check_request;
+#[cfg(feature = "kyverno")]
+pub(super) use parse::is_host;
 
 /// Appends all that follows the scheme's colon, up to the path.
 fn spell_authority<'a>(arena: &'a Bump, parts: &Parts<'a>, text: &mut String<'a>) {

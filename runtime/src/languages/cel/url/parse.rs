@@ -131,6 +131,12 @@ fn check_port(text: &str) -> Result<(), Flaw<'_>> {
     if is_port(text) { Ok(()) } else { Err(Flaw::Port(text)) }
 }
 
+/// Whether it is a host, with or without a port, that Go reads as it is written.
+#[cfg(feature = "kyverno")]
+pub(in crate::languages) fn is_host<'a>(arena: &'a Bump, text: &'a str) -> bool {
+    host(arena, text).is_ok_and(|host| host == text.as_bytes())
+}
+
 fn host<'a>(arena: &'a Bump, text: &'a str) -> Result<&'a [u8], Flaw<'a>> {
     let Some(open) = text.rfind('[') else {
         check_port(text.rfind(':').map_or("", |colon| &text[colon..]))?;

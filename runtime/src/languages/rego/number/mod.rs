@@ -58,9 +58,7 @@ pub(super) fn text<'a>(value: &Value<'a>) -> Option<Cow<'a, str>> {
     Some(match *value {
         Value::Number(text) => text.into(),
         Value::Int(number) => number.to_string().into(),
-        Value::Double(number) if number.abs() >= 1e21 => format!("{number:e}").replace('e', "e+").into(),
-        Value::Double(number) if number != 0.0 && number.abs() < 1e-6 => format!("{number:e}").into(),
-        Value::Double(number) => number.to_string().into(),
+        Value::Double(number) => crate::values::go_json_float(number).into(),
         _ => return None,
     })
 }

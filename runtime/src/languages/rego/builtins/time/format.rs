@@ -5,9 +5,9 @@ use std::fmt::{self, Write};
 use jiff::Timestamp;
 use jiff::tz::TimeZoneOffsetInfo;
 
-use super::layout::{self, Element, MONTHS, Padding, Unit};
 use super::{Civil, Zoned};
 use crate::languages::context::Context;
+use crate::languages::go_time::layout::{self, Element, MONTHS, Padding, Unit};
 use crate::languages::rego::print::Output;
 use crate::values::Value;
 use crate::values::timestamp::first_day;

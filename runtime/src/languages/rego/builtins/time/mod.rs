@@ -1,10 +1,8 @@
 //! Dates and times. A time is a count of nanoseconds since the Unix epoch that fits in 64 bits.
 
 mod format;
-mod layout;
-pub(super) mod parse;
 
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::UNIX_EPOCH;
 
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
@@ -12,6 +10,7 @@ use jiff::tz::TimeZone;
 use super::{as_array, list};
 use crate::languages::cel::time::{NANOS, duration, zone};
 use crate::languages::context::Context;
+use crate::languages::go_time::{layout, parse};
 use crate::languages::rego::number;
 use crate::values::Value;
 use crate::values::timestamp::{self, DAY, first_day};
@@ -89,11 +88,9 @@ fn integers<'a>(cx: &Context<'a>, numbers: &[i64]) -> Option<Value<'a>> {
     list(cx, numbers.iter().copied().map(Value::Int))
 }
 
-/// `time.now_ns`. The first call of a request reads the clock for all that follow.
+/// `time.now_ns`.
 pub fn now_ns<'a>(cx: &Context<'a>) -> Option<Value<'a>> {
-    let now = cx.now.get().unwrap_or_else(SystemTime::now);
-    cx.now.set(Some(now));
-    let nanos = match now.duration_since(UNIX_EPOCH) {
+    let nanos = match cx.time().duration_since(UNIX_EPOCH) {
         Ok(after) => i64::try_from(after.as_nanos()).ok(),
         Err(before) => u64::try_from(before.duration().as_nanos()).ok().and_then(|n| 0_i64.checked_sub_unsigned(n)),
     };

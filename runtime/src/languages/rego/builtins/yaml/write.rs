@@ -3,11 +3,11 @@
 
 use std::cmp::Ordering;
 
-use super::scalar::{Scalar, is_sexagesimal, is_timestamp, resolve};
 use crate::languages::context::Context;
 use crate::languages::rego::builtins::{deeper, json};
 use crate::languages::rego::number;
 use crate::languages::rego::print::Output;
+use crate::languages::yaml::scalar::{Scalar, is_timestamp, resolve};
 use crate::values::{GoFloat, Value};
 
 /// A scalar's line is folded at the first space past this column.
@@ -224,4 +224,17 @@ fn natural_order(left: &str, right: &str) -> Ordering {
         })
     };
     (run(left), a).cmp(&(run(right), b))
+}
+
+/// A string that looks like a number in base 60, such as `1:30`, is written in quotes.
+fn is_sexagesimal(text: &str) -> bool {
+    let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_');
+    let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
+    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
+    whole.split_once(':').is_some_and(|(first, rest)| {
+        first.starts_with(|c: char| c.is_ascii_digit())
+            && is_digits(first)
+            && is_digits(fraction)
+            && rest.split(':').all(|part| matches!(part.as_bytes(), [b'0'..=b'9'] | [b'0'..=b'5', b'0'..=b'9']))
+    })
 }

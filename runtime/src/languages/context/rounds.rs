@@ -1,6 +1,6 @@
-//! How an evaluation of Rego ends early. Rego has no cost, so rounds of loops and calls are counted instead.
+//! How work that has no cost ends early: Rego, and some of Kyverno's functions. Rounds of loops and calls are counted.
 
-use crate::languages::context::{Context, Halt};
+use super::{Context, Halt};
 
 /// The rounds between two looks at the clock. Memory is looked at in each, since one round can copy a whole request.
 const INTERVAL: u32 = 64;
@@ -14,6 +14,12 @@ impl Context<'_> {
             _ => return self.look_around(),
         }
         Some(())
+    }
+
+    /// The same, for a function of CEL's.
+    #[cfg(feature = "kyverno")]
+    pub(crate) fn go_on(&self) -> Result<(), crate::values::Fault<'static>> {
+        self.round().ok_or_else(|| self.halt.get().unwrap_or(Halt::Memory).fault())
     }
 
     #[cold]

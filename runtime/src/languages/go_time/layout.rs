@@ -1,6 +1,6 @@
 //! Go's layouts, which describe a form by showing `Mon Jan 2 15:04:05 MST 2006` in it.
 
-pub(super) const MONTHS: [&str; 12] = [
+pub(crate) const MONTHS: [&str; 12] = [
     "January",
     "February",
     "March",
@@ -14,10 +14,11 @@ pub(super) const MONTHS: [&str; 12] = [
     "November",
     "December",
 ];
-pub(super) const WEEKDAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
+pub(crate) const WEEKDAYS: [&str; 7] = ["Sunday", "Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday"];
 
 /// The layout that OPA knows by this name, or else the text itself.
-pub(super) fn named(text: &str) -> &str {
+#[cfg(feature = "rego")]
+pub(crate) fn named(text: &str) -> &str {
     match text {
         "ANSIC" => "Mon Jan _2 15:04:05 2006",
         "UnixDate" => "Mon Jan _2 15:04:05 MST 2006",
@@ -34,7 +35,7 @@ pub(super) fn named(text: &str) -> &str {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Unit {
+pub(crate) enum Unit {
     Year,
     YearOfCentury,
     Month,
@@ -58,14 +59,14 @@ impl Unit {
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Padding {
+pub(crate) enum Padding {
     None,
     Zeros,
     Spaces,
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Length {
+pub(crate) enum Length {
     /// Three letters.
     Short,
     Full,
@@ -79,7 +80,7 @@ impl Length {
 
 /// A part of a layout that stands for a part of a time.
 #[derive(Clone, Copy)]
-pub(super) enum Element {
+pub(crate) enum Element {
     Number(Unit, Padding),
     Month(Length),
     Weekday(Length),
@@ -131,7 +132,7 @@ const OFFSETS: [(&str, usize, &str); 5] =
     [("070000", 3, ""), ("07:00:00", 3, ":"), ("0700", 2, ""), ("07:00", 2, ":"), ("07", 1, "")];
 
 /// The literal text at the start of a layout, the element after it unless the layout ends there, and the rest.
-pub(super) fn split(layout: &str) -> (&str, Option<Element>, &str) {
+pub(crate) fn split(layout: &str) -> (&str, Option<Element>, &str) {
     let found = layout.char_indices().find_map(|(at, _)| {
         let (literal, rest) = layout.split_at(at);
         element(rest).map(|(element, rest)| (literal, Some(element), rest))

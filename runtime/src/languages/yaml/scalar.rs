@@ -1,9 +1,9 @@
 //! What an unquoted scalar means.
 
-use crate::languages::rego::builtins::time::parse::parse;
+use crate::languages::go_time::parse::parse;
 
 #[derive(Clone, Copy)]
-pub(super) enum Scalar<'a> {
+pub(crate) enum Scalar<'a> {
     Null,
     Bool(bool),
     /// It fits in 64 bits, with or without a sign.
@@ -12,7 +12,7 @@ pub(super) enum Scalar<'a> {
     Text(&'a str),
 }
 
-pub(super) fn resolve(text: &str) -> Scalar<'_> {
+pub(crate) fn resolve(text: &str) -> Scalar<'_> {
     match text {
         "" | "~" | "null" | "Null" | "NULL" => Scalar::Null,
         "y" | "Y" | "yes" | "Yes" | "YES" | "on" | "On" | "ON" | "true" | "True" | "TRUE" => Scalar::Bool(true),
@@ -59,20 +59,7 @@ fn integer(text: &str) -> Option<i128> {
 }
 
 /// A timestamp is read as a string, but a string that looks like one is written in quotes.
-pub(super) fn is_timestamp(text: &str) -> bool {
+pub(crate) fn is_timestamp(text: &str) -> bool {
     let layouts = ["2006-1-2", "2006-1-2T15:4:5Z07:00", "2006-1-2t15:4:5Z07:00", "2006-1-2 15:4:5"];
     layouts.iter().any(|layout| parse(layout, text).is_some())
-}
-
-/// The same goes for a number in base 60, such as `1:30`.
-pub(super) fn is_sexagesimal(text: &str) -> bool {
-    let is_digits = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit() || byte == b'_');
-    let unsigned = text.strip_prefix(['-', '+']).unwrap_or(text);
-    let (whole, fraction) = unsigned.split_once('.').unwrap_or((unsigned, ""));
-    whole.split_once(':').is_some_and(|(first, rest)| {
-        first.starts_with(|c: char| c.is_ascii_digit())
-            && is_digits(first)
-            && is_digits(fraction)
-            && rest.split(':').all(|part| matches!(part.as_bytes(), [b'0'..=b'9'] | [b'0'..=b'5', b'0'..=b'9']))
-    })
 }

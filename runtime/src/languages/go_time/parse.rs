@@ -22,7 +22,7 @@ struct Reader<'t> {
 }
 
 /// The seconds since the Unix epoch, and the nanoseconds after them.
-pub(in crate::languages::rego::builtins) fn parse(mut layout: &str, text: &str) -> Option<(i64, i64)> {
+pub(crate) fn parse(mut layout: &str, text: &str) -> Option<(i64, i64)> {
     let mut reader = Reader { rest: text, ..Reader::default() };
     loop {
         let (literal, element, rest) = layout::split(layout);

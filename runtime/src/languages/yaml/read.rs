@@ -1,16 +1,20 @@
 //! Builds a value from the events of the text's first document.
 
+use std::cell::Cell;
 use std::collections::HashMap;
 
+use base64::engine::{GeneralPurpose, GeneralPurposeConfig};
+use base64::{Engine, alphabet};
 use libyaml_safer::{Encoding, Event, EventData, MappingStyle, Parser, ScalarStyle, SequenceStyle};
 
 use super::scalar::{Scalar, is_timestamp, resolve};
 use crate::languages::context::Context;
-use crate::languages::rego::builtins::{base64, deeper};
-use crate::languages::rego::collect::{self, Values};
-use crate::languages::rego::number;
-use crate::values::{GoFloat, Value};
+use crate::values::{GoFloat, Map, Value};
 
+const MAX_DEPTH: usize = 256;
+/// Go takes any bits after the last whole byte.
+static BINARY: GeneralPurpose =
+    GeneralPurpose::new(&alphabet::STANDARD, GeneralPurposeConfig::new().with_decode_allow_trailing_bits(true));
 /// How much text the aliases of one document may repeat.
 const MAX_ALIASED_BYTES: usize = 64 << 20;
 /// The parser panics if the text ends inside a block scalar's line or an escape. So this line break is added, which
@@ -25,7 +29,18 @@ const FILLER: &str = "\\\u{fdd1}";
 const MAX_KEY_LENGTH: usize = 1024;
 /// go-yaml decodes this many bytes at a time, and none after the first document.
 const DECODED_BYTES: usize = 512;
-const ODD_TAG: &str = "yaml.unmarshal cannot read a tag with a comma or a bracket in it or directly after it";
+const ODD_TAG: &str = "the YAML parser cannot read a tag with a comma or a bracket in it or directly after it";
+
+/// Why a text gave no value.
+pub(crate) enum Unread {
+    /// go-yaml refuses it too, or the evaluation has halted.
+    Invalid,
+    /// go-yaml may take it.
+    Unsupported(&'static str),
+}
+
+/// A language's value for an integer or a float; `None` for one that JSON cannot hold.
+type ToNumber<'a> = fn(&Context<'a>, Scalar<'a>) -> Option<Value<'a>>;
 
 #[derive(Clone, Copy)]
 enum Node<'a> {
@@ -44,6 +59,8 @@ struct Size {
 
 struct Reader<'c, 'a> {
     cx: &'c Context<'a>,
+    to_number: ToNumber<'a>,
+    unsupported: Cell<Option<&'static str>>,
     parser: Parser<&'c [u8]>,
     /// What the parser reads, short of [`LAST_BREAK`].
     source: &'c str,
@@ -58,33 +75,48 @@ struct Reader<'c, 'a> {
     aliased: Size,
 }
 
-/// `yaml.unmarshal`.
-pub fn unmarshal<'a>(cx: &Context<'a>, text: &Value<'a>) -> Option<Value<'a>> {
-    let text = text.as_str()?;
+pub(crate) fn read<'a>(cx: &Context<'a>, text: &str, to_number: ToNumber<'a>) -> Result<Value<'a>, Unread> {
     let text = text.strip_prefix('\u{feff}').unwrap_or(text);
     // What go-yaml makes of it depends on where its buffer happens to start.
     if text.contains('\u{feff}') {
-        return cx.fail("yaml.unmarshal cannot read a byte order mark after the start of the text");
+        return Err(Unread::Unsupported("the YAML parser cannot read a byte order mark after the start of the text"));
     }
     // The parser holds a copy with four bytes for each character.
-    cx.reserve(text.len().saturating_mul(8)).ok()?;
+    cx.reserve(text.len().saturating_mul(8)).or(Err(Unread::Invalid))?;
     let mut given = masked(text);
     let (end, is_masked) = (given.len(), given.len() > text.len());
     let may_be_escaped = || text.to_ascii_lowercase().split('\\').skip(1).any(spells_mask);
     if is_masked && (text.contains(['\u{fdd0}', '\u{fdd1}']) || may_be_escaped()) {
-        return cx.fail("yaml.unmarshal cannot read this text, which may hold the noncharacter U+FDD0 or U+FDD1");
+        return Err(Unread::Unsupported(
+            "the YAML parser cannot read this text, which may hold the noncharacter U+FDD0 or U+FDD1",
+        ));
     }
     given.push(LAST_BREAK);
     let mut parser = Parser::new();
     parser.set_encoding(Encoding::Utf8);
     parser.set_input(given.as_bytes());
     let (anchors, anchored, total, aliased) = Default::default();
-    Reader { cx, parser, source: given.get(..end)?, is_in_flow: false, is_masked, anchors, anchored, total, aliased }
-        .document()
-        .or_else(|| match cx.halt.get().is_none() && opens_with_empty_brackets(text) {
-            true => cx.fail("yaml.unmarshal cannot read a text that goes on after an opening `[]` or `{}`"),
-            false => None,
-        })
+    let (source, unsupported) = (&given[..end], Cell::new(None));
+    let mut reader = Reader {
+        cx,
+        to_number,
+        unsupported,
+        parser,
+        source,
+        is_in_flow: false,
+        is_masked,
+        anchors,
+        anchored,
+        total,
+        aliased,
+    };
+    reader.document().ok_or_else(|| match reader.unsupported.get() {
+        Some(why) => Unread::Unsupported(why),
+        None if cx.halt.get().is_none() && opens_with_empty_brackets(text) => {
+            Unread::Unsupported("the YAML parser cannot read a text that goes on after an opening `[]` or `{}`")
+        }
+        None => Unread::Invalid,
+    })
 }
 
 /// go-yaml may take those for the whole document, and not look at what follows.
@@ -117,7 +149,17 @@ fn spells_mask(escape: &str) -> bool {
 }
 
 impl<'a> Reader<'_, 'a> {
-    /// Text that only go-yaml takes ends the evaluation. Were it undefined, it could slip past a rule.
+    fn refuse<T>(&self, why: &'static str) -> Option<T> {
+        self.unsupported.set(Some(why));
+        None
+    }
+
+    fn binary(&self, text: &str) -> Option<&'a str> {
+        let bytes = BINARY.decode(text.replace(['\r', '\n'], "")).ok()?;
+        let text = str::from_utf8(&bytes).ok().or_else(|| self.refuse("decoded bytes are not UTF-8"))?;
+        Some(self.cx.arena().alloc_str(text))
+    }
+
     fn next(&mut self) -> Option<Event> {
         let error = match self.parser.parse() {
             Ok(event) => return (!self.go_refuses(&event)).then_some(event),
@@ -125,7 +167,7 @@ impl<'a> Reader<'_, 'a> {
         };
         let Some(mark) = error.problem_mark() else {
             return match self.source.len() > DECODED_BYTES {
-                true => self.cx.fail("yaml.unmarshal cannot read a long text with a control character in it"),
+                true => self.refuse("the YAML parser cannot read a long text with a control character in it"),
                 false => None,
             };
         };
@@ -133,12 +175,11 @@ impl<'a> Reader<'_, 'a> {
         let line = before.rsplit(['\n', '\r']).next()?;
         match error.context().unwrap_or_default() {
             _ if line.len() > MAX_KEY_LENGTH && !line.is_ascii() => {
-                self.cx.fail("yaml.unmarshal cannot read a line of over 1,024 bytes that may start with a key")
+                self.refuse("the YAML parser cannot read a line of over 1,024 bytes that may start with a key")
             }
-            "while scanning a tag" | "while parsing a tag" if rest.starts_with(['[', ']']) => self.cx.fail(ODD_TAG),
+            "while scanning a tag" | "while parsing a tag" if rest.starts_with(['[', ']']) => self.refuse(ODD_TAG),
             _ if error.problem() == "found unexpected ':'" => self
-                .cx
-                .fail("yaml.unmarshal cannot read unquoted text that ends in a colon before a comma or a bracket"),
+                .refuse("the YAML parser cannot read unquoted text that ends in a colon before a comma or a bracket"),
             _ => None,
         }
     }
@@ -169,7 +210,11 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn node(&mut self, event: Event, depth: usize) -> Option<Node<'a>> {
-        let (depth, before) = (deeper(self.cx, depth)?, self.total);
+        self.cx.round()?;
+        if depth >= MAX_DEPTH {
+            return self.refuse("the YAML parser cannot read a text that nests this deeply");
+        }
+        let (depth, before) = (depth + 1, self.total);
         self.total.nodes += 1;
         let (EventData::Scalar { anchor, .. }
         | EventData::SequenceStart { anchor, .. }
@@ -195,7 +240,7 @@ impl<'a> Reader<'_, 'a> {
                 if event.end_mark.index > self.source.len() as u64 && value.ends_with(LAST_BREAK) {
                     if self.source.chars().rev().take_while(|last| last.is_whitespace()).any(|last| last == LAST_BREAK)
                     {
-                        return self.cx.fail("yaml.unmarshal cannot read a block of text that ends in U+2028");
+                        return self.refuse("the YAML parser cannot read a block of text that ends in U+2028");
                     }
                     value.pop();
                 }
@@ -219,7 +264,7 @@ impl<'a> Reader<'_, 'a> {
         }
         self.check_aliasing()?;
         if self.aliased.bytes > MAX_ALIASED_BYTES {
-            return self.cx.fail("the aliases in the text of yaml.unmarshal repeat more than 64 MiB");
+            return self.refuse("the aliases in a YAML text repeat more than 64 MiB");
         }
         Some(if let Node::Merge = node { Node::Scalar(Scalar::Text("<<")) } else { node })
     }
@@ -235,7 +280,7 @@ impl<'a> Reader<'_, 'a> {
         self.total.bytes += text.len();
         self.cx.reserve(text.len()).ok()?;
         let text = match self.is_masked {
-            true if is_plain && text.starts_with(MASK) => return self.cx.fail(ODD_TAG),
+            true if is_plain && text.starts_with(MASK) => return self.refuse(ODD_TAG),
             true => self.cx.arena().alloc_str(&text.replace(MASK, "!").replace(FILLER, "")),
             false => self.cx.arena().alloc_str(text),
         };
@@ -256,20 +301,20 @@ impl<'a> Reader<'_, 'a> {
                 _ => return None,
             },
             Some("timestamp") if !is_timestamp(text) => return None,
-            Some("binary") => Scalar::Text(base64::decode(self.cx, &Value::text(text))?.as_str()?),
+            Some("binary") => Scalar::Text(self.binary(text)?),
             Some(_) => Scalar::Text(text),
         }))
     }
 
     fn sequence(&mut self, depth: usize) -> Option<Value<'a>> {
-        let mut items = Values::new(self.cx);
+        let mut items = bumpalo::collections::Vec::new_in(self.cx.arena());
         loop {
             let event = self.next()?;
             if event.data == EventData::SequenceEnd {
-                return Some(items.array());
+                return Some(Value::List(items.into_bump_slice()));
             }
             let item = self.node(event, depth)?;
-            items.push(&self.value(item)?);
+            self.cx.scratch.push(&mut items, self.value(item)?);
         }
     }
 
@@ -280,7 +325,7 @@ impl<'a> Reader<'_, 'a> {
             let event = self.next()?;
             if event.data == EventData::MappingEnd {
                 self.cx.reserve(size_of_val(entries.as_slice())).ok()?;
-                return Some(collect::object(self.cx, &entries));
+                return Some(Value::Map(Map::build(self.cx.arena(), &entries)));
             }
             let (key, event) = (self.node(event, depth)?, self.next()?);
             let is_sequence = matches!(event.data, EventData::SequenceStart { .. });
@@ -317,16 +362,12 @@ impl<'a> Reader<'_, 'a> {
     }
 
     fn value(&self, node: Node<'a>) -> Option<Value<'a>> {
-        let spelt = |text: &str| number::literal(self.cx, self.cx.arena().alloc_str(text));
         match node {
             Node::Collection(value) => Some(value),
             Node::Merge => Some(Value::text("<<")),
             Node::Scalar(Scalar::Null) => Some(Value::Null),
             Node::Scalar(Scalar::Bool(truth)) => Some(Value::Bool(truth)),
-            Node::Scalar(Scalar::Integer(whole)) => {
-                whole.try_into().ok().map(Value::Int).or_else(|| spelt(&whole.to_string()))
-            }
-            Node::Scalar(Scalar::Float(float)) => spelt(&number::text(&Value::Double(float))?),
+            Node::Scalar(number @ (Scalar::Integer(_) | Scalar::Float(_))) => (self.to_number)(self.cx, number),
             Node::Scalar(Scalar::Text(text)) => Some(Value::text(text)),
         }
     }
