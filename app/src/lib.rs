@@ -47,7 +47,11 @@ pub use crate::server::{
     main_with,
 };
 #[cfg(feature = "files")]
-pub use crate::{offline::definitions::CrdCompiler, report::annotation, suite::assert_suites};
+pub use crate::{
+    offline::definitions::CrdCompiler,
+    report::annotation,
+    suite::{SuiteCompiler, assert_suites},
+};
 
 #[derive(Parser)]
 #[command(version, about = "Kubernetes admission policies, compiled by celadmit")]
@@ -77,10 +81,10 @@ enum Judge {
 
 impl Judge {
     #[cfg(feature = "files")]
-    fn compiling_crds(mut self, compiler: CrdCompiler) -> Self {
+    fn compiling(mut self, compiler: CrdCompiler, suites: SuiteCompiler) -> Self {
         match &mut self {
             Judge::Check(arguments) => arguments.cluster.compiler = Some(compiler),
-            Judge::Test(arguments) => arguments.cluster.compiler = Some(compiler),
+            Judge::Test(arguments) => (arguments.cluster.compiler, arguments.compiler) = (Some(compiler), Some(suites)),
             _ => {}
         }
         self
@@ -141,9 +145,9 @@ pub fn interface() -> clap::Command {
 /// Runs the subcommand of `matches`, which is `review`, `check`, `test` or `audit` of [`interface`].
 #[cfg(feature = "files")]
 #[doc(hidden)]
-pub fn judge(policies: &PolicySet, matches: &clap::ArgMatches, compiler: CrdCompiler) -> ExitCode {
+pub fn judge(policies: &PolicySet, matches: &clap::ArgMatches, crds: CrdCompiler, suites: SuiteCompiler) -> ExitCode {
     let command = <Judge as clap::FromArgMatches>::from_arg_matches(matches);
-    exit_status(policies, || command.map_err(Failure::of)?.compiling_crds(compiler).run(policies))
+    exit_status(policies, || command.map_err(Failure::of)?.compiling(crds, suites).run(policies))
 }
 
 /// Runs `impact` with these `arguments`, which are those of `check`. Each set comes with the paths that it was read from.

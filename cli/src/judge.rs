@@ -4,9 +4,10 @@
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use celadmit_app::CrdCompiler;
+use celadmit_app::{CrdCompiler, SuiteCompiler};
 use celadmit_build::driver::{self, Options};
 use celadmit_build::{Code, Severity};
+use celadmit_manifest::document::kyverno;
 use clap::{ArgGroup, ArgMatches, Args};
 
 use crate::failure::Failure;
@@ -74,12 +75,22 @@ pub(crate) fn run(name: &str, arguments: &ArgMatches, matches: &ArgMatches) -> R
     let policies = Policies { paths, tests: tests.into_iter().flatten().cloned().collect(), settings };
     // `check` knows the bindings of `--cluster` and of the manifests too, and names the policies that still have none.
     let set = policies.load_noting((name == "check").then_some(Code::MissingBinding))?;
-    if policies.paths.is_empty() && !set.has_rego() {
+    let brings_policies =
+        |path: &PathBuf| kyverno::list_with_suites(path).files.iter().any(|own| kyverno::is_suite_file(own));
+    if policies.paths.is_empty() && !set.has_rego() && !policies.tests.iter().any(brings_policies) {
         let validates = name == "check" && !arguments.get_flag("no_validate") && !arguments.get_flag("delete");
         let rest = if validates { "validation and Pod Security apply" } else { "Pod Security applies" };
         crate::tell(&format!("note: no --policies were given, so only {rest}"));
     }
-    Ok(celadmit_app::judge(&set, matches, crd_compiler(policies.settings.options())))
+    Ok(celadmit_app::judge(&set, matches, crd_compiler(policies.settings.options()), suite_compiler(policies.settings)))
+}
+
+/// A suite of Kyverno's runs a policy that has no binding too.
+fn suite_compiler(settings: Settings) -> SuiteCompiler {
+    SuiteCompiler::new(move |paths| {
+        let policies = Policies { paths: paths.to_vec(), tests: Vec::new(), settings: settings.clone() };
+        policies.load_noting(Some(Code::MissingBinding)).map_err(|failure| failure.to_string())
+    })
 }
 
 /// A CRD that is not among the policies may be someone else's, so its warnings are not shown and its errors stop nothing.

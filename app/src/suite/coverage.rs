@@ -44,8 +44,31 @@ impl Coverage {
 
     pub(super) fn record_mutations(&mut self, mutations: &Mutations) {
         for author in mutations.revisions.iter().filter_map(|revision| revision.author.as_ref()) {
-            let own = self.mutations.get_mut(author.policy.name).and_then(|all| all.get_mut(author.mutation));
-            own.into_iter().for_each(|(_, has_changed)| *has_changed = true);
+            self.record_change(author.policy.name, author.mutation);
+        }
+    }
+
+    /// Takes note that a policy's mutation of this index has changed an object.
+    pub(super) fn record_change(&mut self, policy: &str, index: usize) {
+        let own = self.mutations.get_mut(policy).and_then(|all| all.get_mut(index));
+        own.into_iter().for_each(|(_, has_changed)| *has_changed = true);
+    }
+
+    /// Adds what a suite saw of its own policies. Two policies of one name share the expressions that they both have.
+    #[cfg_attr(not(feature = "kyverno"), expect(dead_code))]
+    pub(super) fn absorb(&mut self, other: Coverage) {
+        for (policy, validations) in other.validations {
+            merge(
+                self.validations.entry(policy).or_default(),
+                validations,
+                |own| own.expression,
+                |own, seen| {
+                    (own.passing, own.failing) = (own.passing || seen.passing, own.failing || seen.failing);
+                },
+            );
+        }
+        for (policy, mutations) in other.mutations {
+            merge(self.mutations.entry(policy).or_default(), mutations, |own| Some(own.0), |own, seen| own.1 |= seen.1);
         }
     }
 
@@ -133,6 +156,18 @@ impl fmt::Display for Coverage {
             }
         }
         Ok(())
+    }
+}
+
+/// Joins each of `others` with the item of `all` that has its expression, or else adds it.
+fn merge<T>(all: &mut Vec<T>, others: Vec<T>, expression: fn(&T) -> Option<&'static str>, join: fn(&mut T, T)) {
+    let mut positions: BTreeMap<_, Vec<usize>> = BTreeMap::new();
+    all.iter().enumerate().rev().for_each(|(at, own)| positions.entry(expression(own)).or_default().push(at));
+    for other in others {
+        match positions.get_mut(&expression(&other)).and_then(Vec::pop) {
+            Some(at) => join(&mut all[at], other),
+            None => all.push(other),
+        }
     }
 }
 

@@ -94,11 +94,7 @@ impl<'a> Field<'a> {
     /// The inline object, or those of the file or folder that is named.
     pub(super) fn fixtures(&self) -> Result<Vec<Fixture>, String> {
         let fixtures = match self.value {
-            Value::Object(_) => {
-                let mut document = self.shell.clone();
-                (document.value, document.line) = (self.value.clone(), self.location().line);
-                vec![Fixture { document, prefix: self.path.clone() }]
-            }
+            Value::Object(_) => vec![self.fixture_of(self.value.clone())],
             Value::String(path) if !path.is_empty() => self.files(path)?,
             _ => return Err(self.must_be("an object, or the path of its file")),
         };
@@ -111,6 +107,13 @@ impl<'a> Field<'a> {
             }
         }
         Ok(fixtures)
+    }
+
+    /// An object that is written here.
+    pub(super) fn fixture_of(&self, object: Value) -> Fixture {
+        let mut document = self.shell.clone();
+        (document.value, document.line) = (object, self.location().line);
+        Fixture { document, prefix: self.path.clone() }
     }
 
     fn files(&self, relative: &str) -> Result<Vec<Fixture>, String> {

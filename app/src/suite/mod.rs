@@ -3,11 +3,14 @@
 mod cause;
 mod clock;
 mod compare;
+mod compiler;
 mod coverage;
 mod field;
 mod filter;
 #[cfg(feature = "rego")]
 mod gator;
+#[cfg_attr(not(feature = "kyverno"), path = "without_kyverno.rs")]
+mod kyverno;
 mod matching;
 mod model;
 mod mutation;
@@ -31,6 +34,7 @@ use std::time::SystemTime;
 
 use celadmit::PolicySet;
 
+pub use self::compiler::SuiteCompiler;
 use self::filter::Filter;
 use self::output::{Format, Report, text};
 use self::results::Results;
@@ -40,7 +44,7 @@ use crate::offline::ClusterState;
 
 #[derive(clap::Args)]
 pub(crate) struct Arguments {
-    /// Files or folders of suites, gator's among them, and of `.rego` files with `test_` rules
+    /// Files or folders of suites, gator's and Kyverno's among them, and of `.rego` files with `test_` rules
     #[arg(required = true, value_name = "PATH")]
     suites: Vec<PathBuf>,
     /// How to print the results
@@ -60,6 +64,9 @@ pub(crate) struct Arguments {
     now: Option<SystemTime>,
     #[command(flatten)]
     pub(crate) cluster: cluster::Arguments,
+    /// Only the `celadmit` command has one.
+    #[arg(skip)]
+    pub(crate) compiler: Option<SuiteCompiler>,
 }
 
 fn percentage(text: &str) -> Result<f64, &'static str> {
@@ -74,7 +81,8 @@ fn time(text: &str) -> Result<SystemTime, String> {
 pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCode, Failure> {
     let policies = &arguments.cluster.with_pod_security(policies, None)?;
     let mut results = Results::new(policies, arguments.now, arguments.filter.clone());
-    run::suites(policies, &arguments.suites, &arguments.cluster.state(policies)?, &mut results);
+    let state = arguments.cluster.state(policies)?;
+    run::suites((policies, arguments.compiler.as_ref()), &arguments.suites, &state, &mut results);
     let minimum = arguments.min_coverage;
     let report = Report { results: &results, shows_coverage: arguments.coverage || minimum.is_some(), minimum };
     io::stdout().write_all(report.written(arguments.format).as_bytes()).map_err(Failure::output)?;
@@ -114,7 +122,7 @@ pub fn assert_suites(policies: &PolicySet, path: impl AsRef<Path>) {
     assert!(refusal.is_none(), "{}", refusal.unwrap_or_default());
     let policies = &policies.with_pod_security(policies.pod_security().cloned().unwrap_or_default());
     let mut results = Results::new(policies, None, None);
-    run::suites(policies, &[path.as_ref().to_owned()], &ClusterState::new(policies), &mut results);
+    run::suites((policies, None), &[path.as_ref().to_owned()], &ClusterState::new(policies), &mut results);
     let (counts, complaints) =
         (results.counts(), String::from_iter(text::complaints(&results).map(|line| line + "\n")));
     assert!(counts.failed + counts.errors == 0, "{}{complaints}{}", text::cases(&results), text::summary(&counts));

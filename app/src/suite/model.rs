@@ -38,6 +38,8 @@ pub(super) enum TestSource {
     Suite(Suite),
     /// A suite of gator's, and the folder that its paths start from.
     Gator(Document, PathBuf),
+    /// The like of Kyverno's.
+    Kyverno(Document, PathBuf),
     /// A `.rego` file.
     Rules(PathBuf),
 }

@@ -105,7 +105,7 @@ fn changes(prepared: &Prepared, censor: &Censor) -> Vec<String> {
     lines
 }
 
-fn listed(lines: impl ExactSizeIterator<Item = String>) -> impl Iterator<Item = String> {
+pub(super) fn listed(lines: impl ExactSizeIterator<Item = String>) -> impl Iterator<Item = String> {
     let more = (lines.len() > SHOWN).then(|| format!("and {} more", lines.len() - SHOWN));
     lines.take(SHOWN).chain(more).map(|line| format!("  {line}"))
 }

@@ -5,7 +5,7 @@ use std::fs;
 use std::path::{Path, PathBuf};
 use std::time::SystemTime;
 
-use celadmit_manifest::document::{self, Document, gator};
+use celadmit_manifest::document::{self, Document, gator, kyverno};
 use serde_json::Value;
 
 use super::field::Field;
@@ -67,7 +67,7 @@ pub(super) fn suites(paths: &[PathBuf], errors: &mut Vec<String>) -> Vec<TestSou
     let mut suites = Vec::new();
     let mut seen = HashSet::new();
     for path in paths {
-        let listing = document::list(path);
+        let listing = kyverno::list_with_suites(path);
         errors.extend(listing.errors.iter().map(ToString::to_string));
         let mut is_empty = listing.errors.is_empty();
         for file in listing.files.iter().chain(&listing.other_files).filter(|file| is_rego(file)) {
@@ -78,7 +78,9 @@ pub(super) fn suites(paths: &[PathBuf], errors: &mut Vec<String>) -> Vec<TestSou
         }
         for file in listing.files.iter().filter(|file| !is_rego(file)) {
             let mut contents = document::read_file(file);
-            contents.documents.retain(|document| gator::is_suite(document) || is_meant_as_suite(document));
+            contents.documents.retain(|document| {
+                gator::is_suite(document) || kyverno::is_suite(document) || is_meant_as_suite(document)
+            });
             is_empty &= contents.documents.is_empty() && contents.errors.is_empty();
             if !seen.insert(fs::canonicalize(file).unwrap_or_else(|_| file.clone())) {
                 continue;
@@ -88,6 +90,10 @@ pub(super) fn suites(paths: &[PathBuf], errors: &mut Vec<String>) -> Vec<TestSou
                 let folder = file.parent().unwrap_or(Path::new(""));
                 if gator::is_suite(&document) {
                     suites.push(TestSource::Gator(document, folder.into()));
+                    continue;
+                }
+                if kyverno::is_suite(&document) {
+                    suites.push(TestSource::Kyverno(document, folder.into()));
                     continue;
                 }
                 match suite(document, folder, errors) {

@@ -165,7 +165,7 @@ impl Results {
         self.add(name, location, outcome);
     }
 
-    #[cfg_attr(not(feature = "rego"), expect(dead_code))]
+    #[cfg_attr(not(any(feature = "rego", feature = "kyverno")), expect(dead_code))]
     pub(super) fn skip(&mut self, name: &str, location: &Location) {
         self.add(name, location, if self.chooses(name) { Outcome::Skipped } else { Outcome::LeftOut });
     }

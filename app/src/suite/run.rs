@@ -10,17 +10,23 @@ use super::matching::Matching;
 use super::model::{Case, Fixture, Objects, Suite, TestSource, Verdict};
 use super::request::Request;
 use super::results::{self, Difference, Results};
-use super::{compare, mutation, read, rego};
+use super::{SuiteCompiler, compare, kyverno, mutation, read, rego};
 use crate::offline::validation::Validation;
 use crate::offline::{self, ClusterState};
 use crate::report::evidence::Evidence;
 use crate::report::secrets::Censor;
 
-pub(super) fn suites(policies: &PolicySet, paths: &[PathBuf], state: &ClusterState, results: &mut Results) {
+pub(super) fn suites(
+    (policies, compiler): (&PolicySet, Option<&SuiteCompiler>),
+    paths: &[PathBuf],
+    state: &ClusterState,
+    results: &mut Results,
+) {
     for source in read::suites(paths, &mut results.errors) {
         let result = match source {
             TestSource::Suite(suite) => results.suite(policies, &suite, state),
             TestSource::Gator(suite, folder) => rego::gator_suite(policies, suite, &folder, results),
+            TestSource::Kyverno(suite, folder) => kyverno::run((policies, compiler), suite, &folder, results),
             TestSource::Rules(file) => rego::test_rules(policies, &file, results),
         };
         results.errors.extend(result.err());

@@ -192,7 +192,7 @@ fn administrator() -> Value {
 }
 
 /// The plural that most CRDs choose.
-fn guess_plural(kind: &str) -> String {
+pub fn guess_plural(kind: &str) -> String {
     let singular = kind.to_lowercase();
     match singular.strip_suffix('y') {
         Some(stem) if !stem.ends_with(['a', 'e', 'i', 'o', 'u']) => format!("{stem}ies"),

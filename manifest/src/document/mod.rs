@@ -8,6 +8,7 @@ mod error;
 mod folder;
 pub mod gator;
 mod json;
+pub mod kyverno;
 mod list;
 mod objects;
 mod origin;

@@ -9,12 +9,13 @@ use serde_json::Value;
 use crate::check::unresolved::sops;
 
 /// The API groups of what a tool reads from a file, and no cluster serves.
-const TOOL_GROUPS: [&str; 23] = [
+const TOOL_GROUPS: [&str; 24] = [
     "apiserver.config.k8s.io",
     "apiserver.k8s.io",
     "audit.k8s.io",
     "backstage.io",
     "builtin",
+    "cli.kyverno.io",
     "config.kubernetes.io",
     "ctlptl.dev",
     "eksctl.io",
@@ -108,7 +109,12 @@ fn of_map(map: &Value, file: &Path) -> Content {
         && version.is_null()
         && matches!(kind, "Kustomization" | "Component");
     let is_kubeconfig = (group, kind) == ("v1", "Config") && has("clusters");
-    if (TOOL_GROUPS.contains(&group) && !kind.is_empty()) || is_local || is_kustomization || is_kubeconfig {
+    if (TOOL_GROUPS.contains(&group) && !kind.is_empty())
+        || is_local
+        || is_kustomization
+        || is_kubeconfig
+        || document::kyverno::is_suite_file(file)
+    {
         return Content::ToolConfiguration;
     }
     // A chart, the index of a chart repository, and Grafana's provisioning have an `apiVersion` of their own.
