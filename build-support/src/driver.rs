@@ -137,7 +137,8 @@ fn run<T>(
         let parsed = parse::parse(policy, &mut found);
         (check::check(policy, parsed, &loaded.schemas, options.kubernetes, &mut found), found)
     });
-    let (checked, found): (Vec<_>, Vec<_>) = checked.into_iter().unzip();
+    let (checked, mut found): (Vec<_>, Vec<_>) = checked.into_iter().unzip();
+    crate::kyverno::sift(&loaded.policies, &checked, &mut found);
     found.into_iter().for_each(|fork| diagnostics.join(fork));
     check::lints::check(LintInput { loaded: &loaded, objects: &objects, checked: &checked }, &mut diagnostics);
     let rego = rego::check(&cx, &loaded, &mut diagnostics);

@@ -45,6 +45,18 @@ impl Diagnostics {
         self.found.extend(fork.found);
     }
 
+    /// What has been recorded.
+    #[cfg(feature = "kyverno")]
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Diagnostic> {
+        self.found.iter()
+    }
+
+    /// Takes back what has been recorded.
+    #[cfg(feature = "kyverno")]
+    pub(crate) fn take(&mut self) -> Vec<Diagnostic> {
+        std::mem::take(&mut self.found)
+    }
+
     /// Whether the build turns a code off.
     #[cfg(feature = "rego")]
     pub(crate) fn allows(&self, code: super::Code) -> bool {

@@ -59,8 +59,14 @@ impl Site {
         self.rewritings.push(ends.collect());
     }
 
+    /// Whether its text has gone through a rewriting, even one that changed nothing.
+    #[cfg(feature = "kyverno")]
+    pub(crate) fn is_rewritten(&self) -> bool {
+        !self.rewritings.is_empty()
+    }
+
     /// The bytes of the text as written that a range stands for. Part of an edit stands for all that it replaced.
-    pub(crate) fn as_written(&self, range: Range<usize>) -> Range<usize> {
+    fn as_written(&self, range: Range<usize>) -> Range<usize> {
         self.rewritings.iter().rev().fold(range, |Range { start, end }, edits| {
             let last_before = |offset| edits[..edits.partition_point(|edit| edit.new.start < offset)].last();
             let past = |edit: &Edit, offset: usize| edit.old.end + offset.saturating_sub(edit.new.end);

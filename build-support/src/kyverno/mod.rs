@@ -2,13 +2,16 @@
 //! Without the feature `kyverno`, `absent.rs` stands here.
 
 mod autogen;
+mod generated;
 mod policy;
 mod rewriting;
+mod unrewritten;
 mod validating;
 
 pub(crate) use celadmit::__private::read_kyverno_constraints as read_constraints;
 use celadmit_manifest::document::Document;
 
+pub(crate) use self::generated::sift;
 use crate::diagnostic::{Code, Diagnostics, Site};
 use crate::load::Policy;
 use crate::load::kyverno_kinds::base_kind;

@@ -179,6 +179,11 @@ impl Policy {
         self.kyverno.as_ref().is_some_and(|kyverno| kyverno.template.is_some())
     }
 
+    /// Whether its rules and expressions are a policy's own, as the user wrote them.
+    pub(crate) fn is_written(&self) -> bool {
+        !self.is_template && !self.is_generated()
+    }
+
     /// Whether it is one of Kubernetes' own kinds, which only a binding puts to work.
     pub(crate) fn needs_binding(&self) -> bool {
         !self.is_template && self.kyverno.is_none()

@@ -114,7 +114,10 @@ fn other_objects_never_pass_unseen() {
         #[cfg(not(feature = "mutation"))]
         (object(admission, "MutatingAdmissionPolicyBinding"), Code::UnsupportedPolicy, "Binding"),
         (object("kyverno.io/v1", "ClusterPolicy"), Code::UnsupportedPolicy, "Kyverno"),
-        (object("policies.kyverno.io/v1", "ValidatingPolicy"), Code::UnsupportedPolicy, "Kyverno"),
+        #[cfg(not(feature = "kyverno"))]
+        (object("policies.kyverno.io/v1", "ValidatingPolicy"), Code::UnsupportedPolicy, "the feature `kyverno`"),
+        #[cfg(not(feature = "kyverno"))]
+        (object("policies.kyverno.io/v1", "MutatingPolicy"), Code::UnsupportedPolicy, "`kyverno` and `mutation`"),
         (object("mutations.gatekeeper.sh/v1", "Assign"), Code::UnsupportedPolicy, "Gatekeeper"),
         (object(admission, "ValidatingAdmisionPolicy"), Code::UnusedObject, "mean `ValidatingAdmissionPolicy`"),
         (object("v1", "Configmap"), Code::UnusedObject, "mean `ConfigMap`"),

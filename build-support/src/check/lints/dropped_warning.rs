@@ -15,7 +15,11 @@ pub(super) fn check(input: LintInput<'_>, diagnostics: &mut Diagnostics) {
         .filter(|binding| binding.actions.contains(&Action::Warn))
         .map(|binding| binding.policy)
         .collect();
-    for (policy, code) in input.policies().filter(|(policy, _)| warned.contains(policy.name.as_str())) {
+    let warns = |policy: &Policy| match &policy.kyverno {
+        Some(kyverno) => kyverno.actions.contains(&Action::Warn),
+        None => warned.contains(policy.name.as_str()),
+    };
+    for (policy, code) in input.policies().filter(|(policy, _)| warns(policy)) {
         for (validation, computed) in policy.validations.iter().zip(&code.messages) {
             if let Some(diagnostic) = dropped(policy, validation, computed.as_ref()) {
                 diagnostics.push(diagnostic);
@@ -29,18 +33,27 @@ fn dropped(policy: &Policy, validation: &Validation, computed: Option<&Checked>)
         site.diagnostic(Code::DroppedWarning, format!("this validation will never warn: {why}")).with_help(help)
     };
     let why = "the API server drops a warning with a tab or other control character";
+    // Kyverno trims no message, takes any that is computed, and quotes no expression.
+    let is_kyverno = policy.kyverno.is_some();
+    let has_control = |text: &str| if is_kyverno { text } else { text.trim() }.contains(char::is_control);
+    let help = if is_kyverno {
+        "use spaces, and `>-` for a YAML block, which then ends with no line break"
+    } else {
+        "use spaces"
+    };
     if let Some((source, checked)) = validation.message_expression.as_ref().zip(computed) {
         let text = certain_text(&checked.expr);
         // With a line break, the computed message is not used, and the fallback decides.
-        if !text.trim().contains('\n') {
-            return text.trim().contains(char::is_control).then(|| warn(&source.site, why, "use spaces"));
+        if is_kyverno || !text.trim().contains('\n') {
+            return has_control(&text).then(|| warn(&source.site, why, "use spaces"));
         }
     }
-    match validation.message.as_deref().map(str::trim) {
-        Some(message) => message.contains(char::is_control).then(|| {
+    match validation.message.as_deref() {
+        Some(message) => has_control(message).then(|| {
             let field = validation.expression.site.field().trim_end_matches("expression");
-            warn(&Site::new(&policy.document, format!("{field}message")), why, "use spaces")
+            warn(&Site::new(&policy.document, format!("{field}message")), why, help)
         }),
+        None if is_kyverno => None,
         None => validation.expression.text.trim().contains(char::is_control).then(|| {
             let why =
                 "its default message quotes this expression, whose line break or tab makes the API server drop it";

@@ -39,10 +39,10 @@ impl<'s> LintInput<'s> {
             .map(|(binding, document)| (binding, document, is_mutating(document)))
     }
 
-    /// The policies whose expressions were accepted, but for those of templates.
+    /// The policies whose expressions were accepted, but for those of templates and the rules that Kyverno generates.
     fn policies(self) -> impl Iterator<Item = (&'s Policy, &'s Expressions<Checked>)> {
         (self.loaded.policies.iter().zip(self.checked))
-            .filter_map(|(policy, checked)| Some((policy, checked.as_ref().filter(|_| !policy.is_template)?)))
+            .filter_map(|(policy, checked)| Some((policy, checked.as_ref().filter(|_| policy.is_written())?)))
     }
 }
 

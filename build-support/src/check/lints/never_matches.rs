@@ -21,6 +21,25 @@ const EVENT_GROUPS: [&str; 2] = ["", "events.k8s.io"];
 /// A search that has tried this many requests is taken to have found one.
 const MAX_TRIES: usize = 50_000;
 
+/// The requests that name a namespace, which those for a Namespace do too.
+const IN_A_NAMESPACE: MatchResources<'static> = {
+    const ANY: Rule<'static> = Rule {
+        groups: &["*"],
+        versions: &["*"],
+        resources: &[("*", "*")],
+        names: &[],
+        operations: &OPERATIONS,
+        scope: Scope::Namespaced,
+    };
+    MatchResources {
+        rules: &[ANY, Rule { groups: &[""], resources: &[("namespaces", "*")], scope: Scope::Any, ..ANY }],
+        exclusions: &[],
+        namespaces: Selector(&[]),
+        objects: Selector(&[]),
+        equivalent: true,
+    }
+};
+
 /// A part of the criteria that may be why nothing matches.
 #[derive(Clone, Copy, PartialEq)]
 enum Part {
@@ -45,8 +64,12 @@ pub(super) fn check(input: LintInput<'_>, diagnostics: &mut Diagnostics) {
     let LintInput { loaded, objects, .. } = input;
     let mut matching = HashMap::new();
     for (policy, constraints) in loaded.policies.iter().zip(&objects.constraints) {
-        let Some(constraints) = constraints.as_ref().filter(|_| !policy.is_template) else { continue };
-        match why_none(&[constraints], &loaded.schemas) {
+        let Some(constraints) = constraints.as_ref().filter(|_| policy.is_written()) else { continue };
+        let is_confined = policy.kyverno.as_ref().is_some_and(|kyverno| !kyverno.namespace.is_empty());
+        let finds_none_inside = || is_confined && why_none(&[constraints, &IN_A_NAMESPACE], &loaded.schemas).is_some();
+        let outside = || finds_none_inside().then_some("it is namespaced, and none of these resources is");
+        match why_none(&[constraints], &loaded.schemas).or_else(outside) {
+            None if !policy.needs_binding() => {}
             None => drop(matching.insert((policy.name.as_str(), policy.is_mutating()), constraints)),
             Some(why) => {
                 let site = Site::new(&policy.document, "spec.matchConstraints");

@@ -23,9 +23,9 @@ pub(super) fn check(input: LintInput<'_>, diagnostics: &mut Diagnostics) {
     let policies = input.loaded.policies.iter().take_while(|policy| !policy.is_template);
     let mut positions = HashMap::new();
     for (position, (policy, constraints)) in policies.zip(&input.objects.constraints).enumerate() {
-        positions.insert((policy.name.as_str(), policy.is_mutating()), position);
+        positions.extend(policy.needs_binding().then_some(((policy.name.as_str(), policy.is_mutating()), position)));
         lint.param_kind(position, policy);
-        if let Some(constraints) = constraints {
+        if let Some(constraints) = constraints.as_ref().filter(|_| policy.is_written()) {
             lint.rules(constraints, Site::new(&policy.document, "spec.matchConstraints"), Owner::Policy(position));
         }
     }

@@ -57,6 +57,7 @@ fn exemption(groups: &[&str], resource: &str) -> Option<SeenBy> {
 
 fn advice(policy: &Policy, seen_by: SeenBy) -> String {
     match seen_by {
+        SeenBy::Static if policy.kyverno.is_some() => "use RBAC to limit who may change it".into(),
         SeenBy::Static if policy.name.ends_with(STATIC_SUFFIX) => {
             "a policy is static only from Kubernetes 1.36 on: set `--kubernetes`".into()
         }

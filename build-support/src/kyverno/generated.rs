@@ -1,0 +1,61 @@
+//! The diagnostics of the rules that are generated for pod controllers. A mistake in the written policy is told once, of
+//! that policy. What is wrong only in a generated rule is a warning, since Kyverno runs it so and Pods are judged well.
+
+use std::collections::BTreeSet;
+
+use super::unrewritten;
+use crate::check::checked::{Checked, Expressions};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics, Severity};
+use crate::load::Policy;
+
+pub(super) const TURN_OFF: &str = "or turn the generated rules off with `autogen: {podControllers: {controllers: []}}`";
+
+/// `found` has what parsing and checking have said of each policy.
+pub(crate) fn sift(policies: &[Policy], checked: &[Option<Expressions<Checked>>], found: &mut [Diagnostics]) {
+    let mut told = BTreeSet::new();
+    let mut is_broken = false;
+    for ((policy, code), found) in policies.iter().zip(checked).zip(found) {
+        let Some(template) = policy.kyverno.as_ref().and_then(|kyverno| kyverno.template) else {
+            is_broken = found.has_errors() || code.is_none();
+            told = found.iter().map(place).collect();
+            continue;
+        };
+        let of_checks = found.take();
+        if is_broken {
+            continue;
+        }
+        let missed = code.as_ref().map(|code| unrewritten::check(policy, code, template)).unwrap_or_default();
+        let explained: BTreeSet<_> = missed.iter().map(|it| (it.file.clone(), it.field.clone())).collect();
+        let others = of_checks.into_iter().filter(|it| !explained.contains(&(it.file.clone(), it.field.clone())));
+        for diagnostic in missed.into_iter().chain(others.filter_map(reworded)) {
+            // An error that cannot be allowed leaves the rule without code, and must stop the build.
+            if told.insert(place(&diagnostic)) || !diagnostic.code.is_allowable() {
+                is_broken |= !diagnostic.code.is_allowable();
+                found.push(diagnostic);
+            }
+        }
+    }
+}
+
+fn place(diagnostic: &Diagnostic) -> (Option<String>, Option<usize>) {
+    (diagnostic.file.clone(), diagnostic.underline.as_ref().map(|range| range.start))
+}
+
+fn reworded(mut diagnostic: Diagnostic) -> Option<Diagnostic> {
+    // A test of the kind is how a policy spares the controllers.
+    if matches!(diagnostic.code, Code::NeverFails | Code::ImpossibleValue | Code::TooComplex) {
+        return None;
+    }
+    diagnostic.message = format!("in the rule for pod controllers, {}", diagnostic.message);
+    if diagnostic.code.is_allowable() {
+        diagnostic.code = Code::KyvernoPitfall;
+        diagnostic.help = Some(format!(
+            "Kyverno moves only the text `object.spec` and `object.metadata` to the pod template, and nothing in an \
+             exception; test `object.kind` or `has(…)` first, {TURN_OFF}"
+        ));
+        diagnostic.severity = Severity::Warning;
+    }
+    // Each of the two rules knows only some of the kinds.
+    diagnostic.kinds.clear();
+    Some(diagnostic)
+}
