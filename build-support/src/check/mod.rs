@@ -113,7 +113,7 @@ fn environment(policy: &Policy, kubernetes: Version) -> Environment {
     let minor = if policy.is_template { template::MINOR } else { kubernetes.minor() };
     let mut environment = Environment::new(minor, policy.is_template || written("/spec/paramKind").is_some());
     environment.is_template = policy.is_template;
-    if policy.document.api_version().starts_with("policies.kyverno.io/") {
+    if policy.kyverno.is_some() {
         environment = Environment::of_kyverno(policy.is_mutating());
     }
     policy.variables.iter().filter(|_| policy.is_template).for_each(|own| environment.announce(&own.name));

@@ -22,8 +22,8 @@ impl Dialect {
     pub(crate) fn accepts(self, overload: &Overload) -> bool {
         match self {
             Dialect::Kubernetes(minor) => !overload.kyverno && overload.since <= minor,
-            // Kyverno has an `orValue` of its own.
-            Dialect::Kyverno => overload.kyverno || overload.function != "orValue",
+            // Kyverno has its own forms of these two.
+            Dialect::Kyverno => overload.kyverno || !matches!(overload.function, "or" | "orValue"),
         }
     }
 }

@@ -5,7 +5,7 @@ use celadmit::__private::Value;
 use super::Lowering;
 use super::ir::{Call, Node};
 use crate::check::variables::as_variables;
-use crate::functions::{Cost, Entry};
+use crate::functions::{Cost, Entry, Type};
 use crate::parse::ast::Expr;
 
 impl<'a> Lowering<'_, 'a> {
@@ -38,6 +38,13 @@ impl<'a> Lowering<'_, 'a> {
                     return Node::Charged(Box::new(Node::OrElse { operands: pair(args), unwrap: true }), 1);
                 }
             }
+            ("or", [_, _]) if overloads.iter().any(|it| it.kyverno) && !self.has_optional_receiver(call) => {
+                // Mapping the receiver to itself fails if it is no optional.
+                let ([receiver, other], local) = (*pair(args), String::from("0_held"));
+                let operands = Box::new([receiver, Node::Local(local.clone())]);
+                let receiver = Node::OptMap { operands, local, flat: false };
+                return Node::OrElse { operands: Box::new([receiver, other]), unwrap: false };
+            }
             ("or" | "orValue", [_, _]) => return Node::OrElse { operands: pair(args), unwrap: function == "orValue" },
             _ => {}
         }
@@ -53,6 +60,10 @@ impl<'a> Lowering<'_, 'a> {
         let cost = costs.find(|cost| resolved || matches!(cost, Cost::Function(_))).unwrap_or(Cost::Unit);
         let function = overloads.first().map_or("", |first| first.function);
         Node::Call(Box::new(Call { function, overloads, args, pattern, cost, stops_early }))
+    }
+
+    fn has_optional_receiver(&self, call: &Expr) -> bool {
+        call.children().first().is_some_and(|receiver| matches!(self.checked.type_of(receiver), Type::Optional(_)))
     }
 }
 

@@ -109,6 +109,14 @@ impl<'l, 'a> Lowering<'l, 'a> {
                 let range = self.node(&source.range);
                 self.comprehension(source, range)
             }
+            // cel-go evaluates the target at its first use. An error is a value, so only the cost can tell.
+            ExprKind::Bind { target, variable, body } => {
+                let target = self.node(target);
+                self.locals.push(variable.clone());
+                let operands = Box::new([target, self.node(body)]);
+                self.locals.pop();
+                Node::Bind { operands, local: variable.clone() }
+            }
             _ => return self.attribute(expr, true).evaluated(),
         };
         self.probe(expr, node)

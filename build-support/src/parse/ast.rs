@@ -64,6 +64,12 @@ pub(crate) enum ExprKind {
         body: Box<Expr>,
         flat: bool,
     },
+    /// `cel.bind(variable, target, body)`. Only the check of Kyverno's policies makes one.
+    Bind {
+        target: Box<Expr>,
+        variable: String,
+        body: Box<Expr>,
+    },
 }
 
 #[derive(Clone, Debug, PartialEq)]
@@ -134,7 +140,7 @@ impl Expr {
             ExprKind::Map(entries) => entries.iter().flat_map(|(key, item)| [key, &item.value]).collect(),
             ExprKind::Object { fields, .. } => fields.iter().map(|field| &field.item.value).collect(),
             ExprKind::Loop(each) => [&each.range].into_iter().chain(&each.filter).chain([&each.body]).collect(),
-            ExprKind::OptMap { target, body, .. } => vec![target, body],
+            ExprKind::OptMap { target, body, .. } | ExprKind::Bind { target, body, .. } => vec![target, body],
         }
     }
 

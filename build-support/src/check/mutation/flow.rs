@@ -80,6 +80,13 @@ impl<'f, 'a> Flow<'f, 'a> {
                 let held = self.values(target);
                 return Some(wrapped(self.with_local(variable, None, held, body), true));
             }
+            ExprKind::Bind { target, variable, body } => {
+                let held = self.values(target);
+                self.locals.push((variable, held));
+                let values = self.values(body);
+                self.locals.pop();
+                return Some(values);
+            }
             ExprKind::Ident(name) => {
                 let (_, values) = self.locals.iter().rfind(|(own, _)| own == name)?;
                 let values = Some(values.clone()).filter(|values| !values.is_empty())?;

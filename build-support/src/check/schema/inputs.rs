@@ -26,6 +26,7 @@ pub(super) struct Inputs<'w, 'a> {
     pub forgives_misses: bool,
     /// Whether `object` is as mutating admission sees it.
     pub is_mutating: bool,
+    pub is_kyverno: bool,
 }
 
 impl Walk<'_, '_> {
@@ -35,7 +36,7 @@ impl Walk<'_, '_> {
             "object" => ("object", Shape::of_schema(&target.schema), self.operation_in(&["DELETE"])),
             "oldObject" => ("oldObject", Shape::of_schema(&target.schema), self.operation_in(&["CREATE", "CONNECT"])),
             "namespaceObject" => {
-                let is_null = self.frame.unit.section == Section::MatchCondition
+                let is_null = (self.frame.unit.section == Section::MatchCondition && !self.inputs.is_kyverno)
                     || target.resource.is_some_and(|kind| !kind.namespaced);
                 ("namespaceObject", self.inputs.namespace.clone(), Cond::of(is_null))
             }

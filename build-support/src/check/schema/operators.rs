@@ -19,6 +19,11 @@ impl<'w> Walk<'w, '_> {
             let (held, empty) = self.facts.opened(&optional);
             let truth = Truth { yes: empty, no: self.facts.defined(&held) };
             let kept = held.into_iter().map(|case| if function == "or" { case.some() } else { case });
+            // Kyverno evaluates the default of `orValue` even where it is not needed.
+            if self.inputs.is_kyverno && function == "orValue" {
+                let default = self.value(default);
+                return kept.chain(self.facts.within(&default, empty)).collect();
+            }
             return kept.chain(self.branch(truth, default)).collect();
         }
         let operands = Vec::from_iter(target.into_iter().chain(args));

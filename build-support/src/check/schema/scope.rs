@@ -16,6 +16,7 @@ pub(super) struct Scope<'a> {
     params_have_schema: bool,
     namespace: Shape,
     is_mutating: bool,
+    is_kyverno: bool,
 }
 
 impl<'a> Scope<'a> {
@@ -28,6 +29,7 @@ impl<'a> Scope<'a> {
             params_have_schema: of.is_some_and(|of| schemas.find(&of.api_version, &of.kind).is_some()),
             namespace: shape_of_kind(schemas, "v1", "Namespace"),
             is_mutating: policy.is_mutating(),
+            is_kyverno: policy.kyverno.is_some(),
         }
     }
 
@@ -41,6 +43,7 @@ impl<'a> Scope<'a> {
             variables: &self.units.variables,
             forgives_misses: false,
             is_mutating: self.is_mutating,
+            is_kyverno: self.is_kyverno,
         }
     }
 }

@@ -39,6 +39,8 @@ pub(super) struct Frame<'w> {
     pub unit: Unit<'w>,
     /// The variables of the enclosing macros, innermost last.
     pub locals: Vec<(&'w str, Value)>,
+    /// For each `cel.bind`, the position of its local, and the marks that come with each use of that.
+    deferred: Vec<(usize, Vec<Mark>)>,
     /// The inputs that the enclosing loops go over.
     pub ranges: Vec<Symbol>,
     /// How many times the enclosing loops have the node walked.
@@ -47,7 +49,7 @@ pub(super) struct Frame<'w> {
 
 impl<'w> Frame<'w> {
     pub(super) fn new(unit: Unit<'w>) -> Self {
-        Frame { unit, locals: Vec::new(), ranges: Vec::new(), rounds: 1 }
+        Frame { unit, locals: Vec::new(), deferred: Vec::new(), ranges: Vec::new(), rounds: 1 }
     }
 
     fn local(&self, name: &str) -> Option<&Value> {
@@ -146,6 +148,18 @@ impl<'w, 'a> Walk<'w, 'a> {
                 let wrapped = results.into_iter().map(|case| if *flat { case } else { case.some() });
                 wrapped.chain([Case::none(Shape::never()).only(empty)]).collect()
             }
+            ExprKind::Bind { target, variable, body } => {
+                let start = self.marks.len();
+                let value = self.value(target);
+                let own = self.marks.split_off(start);
+                let own = self.distinct(own);
+                self.frame.deferred.push((self.frame.locals.len(), own));
+                self.frame.locals.push((variable, value));
+                let result = self.value(body);
+                self.frame.locals.pop();
+                self.frame.deferred.pop();
+                result
+            }
         }
     }
 
@@ -243,8 +257,11 @@ impl<'w, 'a> Walk<'w, 'a> {
     }
 
     fn ident(&mut self, expr: &Expr, name: &str) -> Value {
-        if let Some(value) = self.frame.local(name) {
-            return value.clone();
+        if let Some(position) = self.frame.locals.iter().rposition(|(own, _)| *own == name) {
+            let start = self.marks.len();
+            self.marks.extend(self.frame.deferred.iter().filter(|it| it.0 == position).flat_map(|it| it.1.clone()));
+            self.narrow(start..self.marks.len(), self.reach, true);
+            return self.frame.locals[position].1.clone();
         }
         self.input(expr, name).unwrap_or_else(|| match self.frame.unit.checked.type_of(expr) {
             Type::Of(named) => vec![self.unknown(calls::type_value(calls::type_name(named)))],

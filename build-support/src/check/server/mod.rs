@@ -4,6 +4,7 @@
 
 mod calls;
 mod environment;
+mod extensions;
 mod format;
 mod inference;
 mod initializers;
@@ -88,6 +89,9 @@ struct Checker<'a> {
 
 impl Checker<'_> {
     fn node(&mut self, expr: &mut Expr) -> Result<Type, Refusal> {
+        if self.environment.is_kyverno() {
+            self.expand(expr)?;
+        }
         self.resolve_name(expr);
         let token = &expr.token;
         let ty = match &mut expr.kind {
@@ -118,6 +122,7 @@ impl Checker<'_> {
             ExprKind::Object { type_name, fields } => self.initializer(type_name, fields, token)?,
             ExprKind::Loop(each) => self.comprehension(expr.id, token, each)?,
             ExprKind::OptMap { target, variable, body, flat } => self.optional_map(target, variable, body, *flat)?,
+            ExprKind::Bind { target, variable, body } => self.bind(target, variable, body)?,
         };
         if self.inference.is_larger_than(&ty, MAX_TYPE_SIZE) {
             return Err(too_large(&expr.span).into());

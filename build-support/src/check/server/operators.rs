@@ -24,6 +24,7 @@ impl Checker<'_> {
             Type::Optional(container) => (*container, true),
             container => (container, optional),
         };
+        self.refuse_object_of(&container, field, token)?;
         let selected = match container {
             Type::Map(_, value) => *value,
             Type::Object(_) => self.environment.field(&container, field, token)?,

@@ -83,8 +83,8 @@ impl<'e> Estimator<'e, '_> {
             ExprKind::Call { function, target, args } => self.call(expr, function, target.as_deref(), args),
             ExprKind::List(items) => self.list(items),
             ExprKind::Map(entries) => self.map(entries),
-            // The type check refuses it in a rule.
-            ExprKind::Object { .. } => Operand::default(),
+            // The type check refuses these in a rule.
+            ExprKind::Object { .. } | ExprKind::Bind { .. } => Operand::default(),
             ExprKind::Loop(each) => self.comprehension(expr, each),
             ExprKind::OptMap { target, variable, body, flat } => self.optional_map(ty, target, variable, body, *flat),
         };

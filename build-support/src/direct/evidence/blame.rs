@@ -19,6 +19,7 @@ impl<'a> Tracer<'_, 'a> {
             }
             ExprKind::Conditional { .. } => self.conditional(term, Demand::VALUE, |it| self.blame(it, outcome)),
             ExprKind::Loop(each) if is_test(term) => self.quantifier(term, each, outcome),
+            ExprKind::Bind { .. } => Some(self.blame(self.bound(term)?, outcome)),
             _ => {
                 let mut finding = match self.variable(term) {
                     Some(definition) => return Some(self.blame(definition, outcome).decided_by(term)),

@@ -88,7 +88,7 @@ impl<'a> Tracer<'_, 'a> {
             ExprKind::Select { .. } | ExprKind::Has { .. } => Vec::new(),
             ExprKind::Index { key, .. } => vec![term.at(key)],
             ExprKind::Conditional { .. } => vec![self.taken(term)],
-            ExprKind::OptMap { target, .. } => vec![term.at(target)],
+            ExprKind::OptMap { target, .. } | ExprKind::Bind { target, .. } => vec![term.at(target)],
             ExprKind::Loop(each) => [term.at(&each.range)].into_iter().chain(invariants(term)).collect(),
             // Only some of their operands ran, and an optional says no more than its result.
             ExprKind::And(..) | ExprKind::Or(..) => Vec::new(),

@@ -160,7 +160,9 @@ pub(super) fn invariants(term: Term<'_>) -> Vec<Term<'_>> {
                 ExprKind::Loop(each) if position == 1 => {
                     bound.extend(each.second_variable.iter().chain([&each.variable]))
                 }
-                ExprKind::OptMap { variable, .. } if position == 1 => bound.push(variable),
+                ExprKind::OptMap { variable, .. } | ExprKind::Bind { variable, .. } if position == 1 => {
+                    bound.push(variable)
+                }
                 _ => {}
             }
             if varies(child, bound, found) { any = true } else { fixed.push(child) }

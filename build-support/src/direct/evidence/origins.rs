@@ -1,7 +1,5 @@
 //! Which fields of the object a value comes from.
 
-use std::cell::OnceCell;
-
 use celadmit::__private::{Value, path_of, push_step};
 
 use super::blame::is_test;
@@ -75,11 +73,9 @@ impl<'a> Tracer<'_, 'a> {
                 let Value::Optional(Some(value)) = range.value(self.cx)? else {
                     return Some(self.origins(range, Demand::VALUE));
                 };
-                let (name, binder) = (variable, term.expr);
-                let field = self.cx.arena().alloc(OnceCell::new());
-                let local = Local { name, value, binder, range, step: None, is_step: false, field, outer: None };
-                Some(self.origins(term.at(body).binding(self.cx, local), demand))
+                Some(self.origins(term.at(body).holding(self.cx, term.expr, variable, range, value), demand))
             }
+            ExprKind::Bind { .. } => Some(self.origins(self.bound(term)?, demand)),
         })
     }
 

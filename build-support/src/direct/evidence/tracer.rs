@@ -33,7 +33,7 @@ pub(super) struct Term<'a> {
     pub scope: Option<&'a Local<'a>>,
 }
 
-/// A variable of a loop or of `optMap`, and where its value comes from.
+/// A variable of a loop, of `optMap` or of `cel.bind`, and where its value comes from.
 #[derive(Clone, Copy)]
 pub(super) struct Local<'a> {
     pub name: &'static str,
@@ -42,7 +42,7 @@ pub(super) struct Local<'a> {
     pub binder: &'static Expr,
     /// What that runs over.
     pub range: Term<'a>,
-    /// The index or key of the round; `None` in `optMap`.
+    /// The index or key of the round; `None` if it is no loop's.
     pub step: Option<Value<'a>>,
     /// Whether it is that index or key itself.
     pub is_step: bool,
@@ -81,6 +81,13 @@ impl<'t, 'a> Tracer<'t, 'a> {
         }
     }
 
+    /// The body with its variable bound, if the term is a `cel.bind`.
+    pub fn bound(&self, term: Term<'a>) -> Option<Term<'a>> {
+        let ExprKind::Bind { target, variable, body } = &term.expr.kind else { return None };
+        let range = term.at(target);
+        Some(term.at(body).holding(self.cx, term.expr, variable, range, range.value(self.cx)?))
+    }
+
     /// The definition of the variable, if the term is `variables.name`.
     pub fn variable(&self, term: Term<'a>) -> Option<Term<'a>> {
         let (operand, name) = match &term.expr.kind {
@@ -111,6 +118,19 @@ impl<'a> Term<'a> {
 
     pub fn binding(self, cx: &Context<'a>, local: Local<'a>) -> Self {
         Term { scope: Some(cx.arena().alloc(Local { outer: self.scope, ..local })), ..self }
+    }
+
+    /// With a variable that stands for `range` itself, or for what that optional holds.
+    pub fn holding(
+        self,
+        cx: &Context<'a>,
+        binder: &'static Expr,
+        name: &'static str,
+        range: Term<'a>,
+        value: &'a Value<'a>,
+    ) -> Self {
+        let field = cx.arena().alloc(OnceCell::new());
+        self.binding(cx, Local { name, value, binder, range, step: None, is_step: false, field, outer: None })
     }
 
     /// Innermost first.

@@ -1,7 +1,10 @@
 //! What Kyverno's environment adds to the API server's. Only Kyverno's policies see it.
 
+mod encoders;
 mod image;
+mod math_extensions;
 mod optional;
+mod regex_extensions;
 mod sdk;
 
 use super::signature::{ObjectType, Row};
@@ -9,7 +12,10 @@ use super::signature::{ObjectType, Row};
 /// A function's overloads are tried in this order, after those of the API server.
 pub(super) const LIBRARIES: &[&[Row]] = &[
     // cel-go's extensions, and what Kyverno changes in them.
+    encoders::ROWS,
+    math_extensions::ROWS,
     optional::ROWS,
+    regex_extensions::ROWS,
     // Kyverno's SDK.
     image::ROWS,
     sdk::ROWS,

@@ -213,7 +213,7 @@ impl<'p> Translator<'p> {
         Ok(())
     }
 
-    /// Takes what follows `(`: a name or flags. No function reads captures, so no group captures.
+    /// Takes what follows `(`: a name or flags.
     fn open(&mut self, from: &'p str) -> Result<(), Refusal<'p>> {
         let mut flags = self.group.flags;
         let mut opening = if self.rest.starts_with('?') { "(?:" } else { "(" }.into();
