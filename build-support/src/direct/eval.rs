@@ -31,6 +31,8 @@ pub struct Query<'q> {
     pub params: Option<&'q Document>,
     /// The CRDs.
     pub definitions: Vec<&'q Document>,
+    /// Whether it has the environment of Kyverno's ValidatingPolicy.
+    pub is_kyverno: bool,
 }
 
 /// Checks an expression and, if there is no error, gives a set for `Evaluator::expression`.
@@ -80,6 +82,7 @@ fn policy(query: &Query<'_>, expression: &Source, schemas: &Schemas) -> Option<P
         match_constraints: json!({"resourceRules": [rule(query, schemas)]}),
         variables: vec![Variable { name: "value".into(), expression: expression.clone() }],
         validations: vec![validation],
+        kyverno: query.is_kyverno.then(load::Kyverno::default),
         ..load::policy::blank(read_text("", &outline.to_string()).documents.pop()?)
     })
 }

@@ -133,7 +133,7 @@ pub(crate) struct Policy {
 }
 
 /// What only a policy of Kyverno's has. The fields are those of the runtime's `Kyverno`.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 #[cfg_attr(not(feature = "kyverno"), allow(dead_code))]
 pub(crate) struct Kyverno {
     pub(crate) namespace: String,

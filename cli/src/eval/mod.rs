@@ -25,12 +25,18 @@ pub(crate) struct Arguments {
     /// Print the API server's cost of the evaluation to standard error
     #[arg(long)]
     cost: bool,
+    /// Use the functions and variables of Kyverno's policies
+    #[arg(long, conflicts_with = "params", hide = cfg!(not(feature = "kyverno")))]
+    kyverno: bool,
     #[command(flatten)]
     settings: Settings,
 }
 
 pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
     let stopped = |why: String| Failure::Stopped(visible(&why));
+    if arguments.kyverno && cfg!(not(feature = "kyverno")) {
+        return Err(stopped("--kyverno needs a celadmit that was built with the feature `kyverno`".into()));
+    }
     let inputs = arguments.request.read().map_err(stopped)?;
     let expression = arguments.expression.as_str();
     let query = Query {
@@ -39,6 +45,7 @@ pub(crate) fn run(arguments: &Arguments) -> Result<ExitCode, Failure> {
         operation: inputs.operation(),
         params: inputs.params.as_ref(),
         definitions: inputs.definitions(),
+        is_kyverno: arguments.kyverno,
     };
     let (diagnostics, set) = driver::expression(&query, &arguments.settings.options());
     policies::show(&diagnostics);

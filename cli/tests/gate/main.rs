@@ -9,6 +9,8 @@ mod discover;
 mod helm;
 mod impact;
 mod kustomize;
+#[cfg(feature = "kyverno")]
+mod kyverno;
 mod output;
 mod repository;
 mod samples;

@@ -43,6 +43,11 @@ impl Checker<'_> {
     }
 
     fn is_object_of_request(&self, operand: &Expr, field: &str) -> bool {
+        if let ExprKind::Call { function, target: None, args } = &operand.kind
+            && let ("dyn", [inner]) = (function.as_str(), &args[..])
+        {
+            return self.is_object_of_request(inner, field);
+        }
         matches!(field, "object" | "oldObject")
             && operand.qualified_name().is_some_and(|name| name == "request")
             && !self.locals.iter().any(|local| local.0 == "request" || local.0 == field)

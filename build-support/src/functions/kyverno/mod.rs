@@ -48,6 +48,7 @@ pub(crate) const REFUSED: &[(&[&str], &str)] = &[
         &["random"],
         "a request must always get the same answer: derive the text from the object, as in `hash.sha256(object.metadata.name).substring(0, 8)`",
     ),
+    (&["json.encode"], "use `json.marshal`"),
 ];
 
 /// The variant of the runtime's `Opaque`, which signatures also use, and the CEL name.

@@ -1,0 +1,3 @@
+//! Kyverno's CEL policies.
+
+mod environment;
