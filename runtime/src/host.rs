@@ -44,6 +44,7 @@ pub use crate::decoding::Reads;
 pub use crate::engines::mutation::{MutationFailure, MutationOutcome, MutationStep, MutationTrace};
 pub use crate::engines::{Outcome, PolicyName, Step, Trace};
 pub use crate::entry::{OwnedRequest, RequestInfo};
+pub use crate::program::LookedUp;
 pub use crate::program::binding::{MatchResources, Operator, Problem, Requirement, Rule, Scope, Selector, lists};
 #[cfg(feature = "mutation")]
 pub use crate::program::mutation::{MutatingPolicy, Mutation, PatchType};

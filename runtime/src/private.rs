@@ -14,6 +14,7 @@ pub use crate::program::{
     Embedded, Expression, Kind, POLICY_RESOURCES, Policy, Program, REVIEW_RESOURCES, Resources, SMALL_INPUT, SeenBy,
     Validation, gatekeeper,
 };
+pub use crate::program::{LookedUp, regular_plural};
 pub use crate::state::stored;
 pub use crate::values::go_quote::is_printable;
 pub use crate::values::{

@@ -133,13 +133,16 @@ fn kind_of<'s>(document: &Document, state: &'s ClusterState) -> Option<&'s Kind>
     state.schemas.find(document.api_version(), document.kind())
 }
 
-/// `None` if Rego may look up any kind.
+/// `None` if Rego may look up any kind, or a policy looks up a resource whose kind is not known.
 pub(super) fn state_kinds(policies: &PolicySet) -> Option<Vec<&'static str>> {
     let all = Vec::from_iter(policies.program().policies.iter().copied().chain(mutation::policies(policies)));
     let mut kinds = vec![CRD, "Namespace", "ValidatingAdmissionPolicyBinding"];
     kinds.extend(PLUGIN_KINDS);
     kinds.extend(policies.has_mutations().then_some(mutation::BINDING_KIND));
     kinds.extend(all.iter().filter_map(|policy| Some(policy.param_kind?.1)));
+    for lookup in all.iter().flat_map(|policy| policy.lookups()) {
+        kinds.push(lookup.kind?);
+    }
     // Only the authorizer reads these, and a policy that calls it reads the request.
     if all.iter().any(|policy| policy.reads_request) {
         kinds.extend(RBAC_KINDS);

@@ -28,11 +28,12 @@ use crate::parse::ast::{Expr, ExprKind};
 /// Checks each expression of a policy that parsed. `None` if the API server would refuse any expression.
 pub(crate) fn check(
     policy: &Policy,
-    parsed: Expressions<Option<Expr>>,
+    mut parsed: Expressions<Option<Expr>>,
     schemas: &Schemas,
     kubernetes: Version,
     diagnostics: &mut Diagnostics,
 ) -> Option<Expressions<Checked>> {
+    crate::kyverno::lookups::resolve(policy, &mut parsed, schemas, diagnostics);
     let mut is_accepted = true;
     let mut expressions = check_as_server(policy, parsed, kubernetes, diagnostics).map(|checked| {
         is_accepted &= checked.is_some();

@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use celadmit::__private::{Expression, Kyverno, Policy, Reason, Shared, TestCode, Validation};
+use celadmit::__private::{Expression, Kyverno, LookedUp, Policy, Reason, Shared, TestCode, Validation};
 
 use super::Statics;
 use super::evidence::{Explained, Source};
@@ -57,6 +57,9 @@ pub(super) fn load<'s>(
         admission: it.admission,
         background: it.background,
         is_generated: it.template.is_some(),
+        lookups: statics.slice(it.lookups.iter().map(|load::LookedUp { api_version, resource, kind }| {
+            LookedUp::new(statics.text(api_version), statics.text(resource), kind.as_ref().map(|it| statics.text(it)))
+        })),
     };
     let loaded = Policy {
         kyverno: policy.kyverno.map(|it| statics.keep(kyverno(it))),

@@ -8,7 +8,7 @@ use super::function::function;
 use super::names::Names;
 use super::reads::ReadPlans;
 use crate::link::{Expression, Mutating, Policy, Validation};
-use crate::load::{Kyverno, ParamKind, Reason};
+use crate::load::{Kyverno, LookedUp, ParamKind, Reason};
 
 pub(super) fn items<'p>(policy: &'p Policy<'p>, names: &'p Names<'p>) -> TokenStream {
     let mut module = Module { policy, names, functions: TokenStream::new() };
@@ -66,7 +66,11 @@ pub(super) fn items<'p>(policy: &'p Policy<'p>, names: &'p Names<'p>) -> TokenSt
     quote!(#description #functions #plans)
 }
 
-fn kyverno(Kyverno { namespace, actions, admission, background, template }: &Kyverno) -> TokenStream {
+fn kyverno(Kyverno { namespace, actions, admission, background, template, lookups }: &Kyverno) -> TokenStream {
+    let lookups = lookups.iter().map(|LookedUp { api_version, resource, kind }| {
+        let kind = option(kind.as_ref());
+        quote!(LookedUp::new(#api_version, #resource, #kind))
+    });
     let (actions, is_generated) = (actions.iter().map(variant), template.is_some());
     quote! {
         kyverno: Some(&Kyverno {
@@ -75,6 +79,7 @@ fn kyverno(Kyverno { namespace, actions, admission, background, template }: &Kyv
             admission: #admission,
             background: #background,
             is_generated: #is_generated,
+            lookups: &[#(#lookups),*],
         }),
     }
 }

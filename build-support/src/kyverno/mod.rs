@@ -3,6 +3,7 @@
 
 mod autogen;
 mod generated;
+pub(crate) mod lookups;
 mod policy;
 mod rewriting;
 mod unrewritten;

@@ -36,7 +36,14 @@ pub(super) fn common<'a>(
         (named(&spec, "matchConditions", diagnostics), named(&spec, "variables", diagnostics));
     let namespace = namespace(document, diagnostics);
     let policy = Policy {
-        kyverno: Some(Kyverno { namespace, actions: Vec::new(), admission, background, template: None }),
+        kyverno: Some(Kyverno {
+            namespace,
+            actions: Vec::new(),
+            admission,
+            background,
+            template: None,
+            lookups: Default::default(),
+        }),
         failure_policy: spec.choice("failurePolicy", FAILURE_POLICIES, diagnostics).unwrap_or(FailurePolicy::Fail),
         match_constraints: constraints.cloned().map_or(Value::Null, Value::Object),
         match_conditions: conditions.into_iter().map(|condition| condition.expression).collect(),

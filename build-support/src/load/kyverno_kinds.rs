@@ -25,7 +25,7 @@ pub(crate) fn is_namespaced(document: &Document) -> bool {
 }
 
 /// Whether it is of a kind that the right features compile, under a version that may be wrong.
-pub(super) fn is_known(document: &Document) -> bool {
+pub(crate) fn is_known(document: &Document) -> bool {
     let is_misplaced = group(document) == "kyverno.io" && document.kind() != "PolicyException";
     (group(document) == GROUP || is_misplaced) && COMPILED.contains(&base_kind(document))
 }

@@ -28,11 +28,12 @@ use serde_json::Value;
 use self::joining::ForeignParams;
 pub(crate) use self::joining::kind_of;
 use crate::diagnostic::{Code, Diagnostic, Diagnostics, Site, did_you_mean};
+use crate::kyverno::lookups;
 #[cfg(feature = "kyverno")]
 pub(crate) use model::replaced;
 pub(crate) use model::{
-    AuditAnnotation, FailurePolicy, Kyverno, Loaded, Mutating, Mutation, ParamKind, PatchType, Policy, Reason,
-    RegoFile, STATIC_SUFFIX, Source, Validation, Variable,
+    AuditAnnotation, FailurePolicy, Kyverno, Loaded, LookedUp, Mutating, Mutation, ParamKind, PatchType, Policy,
+    Reason, RegoFile, STATIC_SUFFIX, Source, Validation, Variable,
 };
 pub use model::{GatekeeperEngine, Input};
 #[cfg(feature = "rego")]
@@ -52,8 +53,11 @@ pub(crate) fn load(
     let mut gathered = inputs::gather(inputs, diagnostics);
     let param_kinds: Vec<_> = gathered.documents().filter_map(role::declared_param_kind).collect();
     let foreign_params = ForeignParams::named_by(gathered.documents());
+    let fixtures = Fixtures::named_by(gathered.documents());
+    let sought = lookups::Sought::by(gathered.documents().collect(), kubernetes, diagnostics);
     let role_of = |document: &Document| match Role::of(document, &param_kinds) {
         Role::Unused if foreign_params.include(document) => Role::Param,
+        Role::Unused if sought.include(document) && !fixtures.hold(document, Role::Unused) => Role::Param,
         role => role,
     };
     gathered.report_empty_inputs(&role_of, diagnostics);
@@ -66,7 +70,6 @@ pub(crate) fn load(
     };
     let (is_complete, tested) = (gathered.is_complete(), std::mem::take(&mut gathered.tested));
     let mut templates: Vec<Document> = Vec::new();
-    let fixtures = Fixtures::named_by(gathered.documents());
     let mut objects: BTreeMap<Identity, (Role, Document)> = BTreeMap::new();
     for document in gathered.into_documents() {
         let role = role_of(&document);
@@ -91,7 +94,7 @@ pub(crate) fn load(
     }
     let mut of_kyverno = Vec::new();
     for (role, document) in objects.into_values() {
-        if role == Role::Param || role::is_param(&document, &param_kinds) {
+        if role == Role::Param || sought.include(&document) || role::is_param(&document, &param_kinds) {
             loaded.params.push(document.clone());
         }
         match role {
@@ -106,6 +109,7 @@ pub(crate) fn load(
         }
     }
     loaded.policies.extend(crate::kyverno::read(of_kyverno, diagnostics));
+    lookups::note(&mut loaded.policies, &loaded.schemas, diagnostics);
     // It is stable, so generated rules stay behind their policy.
     loaded.policies.sort_by(|left, right| (left.is_mutating(), &left.name).cmp(&(right.is_mutating(), &right.name)));
     // What seems to be missing may be in a document that could not be read.

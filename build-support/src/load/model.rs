@@ -142,6 +142,16 @@ pub(crate) struct Kyverno {
     pub(crate) background: bool,
     /// For a generated rule, where its controllers have their pod template, such as `spec.template`.
     pub(crate) template: Option<&'static str>,
+    pub(crate) lookups: std::collections::BTreeSet<LookedUp>,
+}
+
+/// A resource that a policy looks up. The fields are those of the runtime's `LookedUp`.
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[cfg_attr(not(feature = "kyverno"), allow(dead_code))]
+pub(crate) struct LookedUp {
+    pub(crate) api_version: String,
+    pub(crate) resource: String,
+    pub(crate) kind: Option<String>,
 }
 
 /// What only a MutatingAdmissionPolicy has.

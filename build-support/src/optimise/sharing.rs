@@ -47,7 +47,7 @@ struct Outline {
     hash: u64,
     /// Whether it reads anything but `object`, `oldObject` and locals.
     impure: bool,
-    /// Whether it reads anything of the objects but `object.kind`.
+    /// Whether it reads the cluster's state, or anything of the objects but `object.kind`.
     beyond_kind: bool,
     free_locals: BTreeSet<String>,
     /// Whether its value may hold a quantity, which its users can change in place.
@@ -107,7 +107,9 @@ impl<'a> Sharing<'a> {
             class,
             hash,
             impure: impure || children.iter().any(|child| child.impure),
-            beyond_kind: matches!(node, Node::Input(_)) || (!is_kind(node) && children.iter().any(|it| it.beyond_kind)),
+            beyond_kind: matches!(node, Node::Input(_))
+                || is_lookup(node)
+                || (!is_kind(node) && children.iter().any(|it| it.beyond_kind)),
             free_locals,
             mutable: !node.is_test() && (makes_opaque || children.iter().any(|child| child.mutable)),
             weight: weight + children.iter().map(|child| child.weight).sum::<usize>(),
@@ -183,6 +185,11 @@ fn is_kind(node: &Node<'_>) -> bool {
     let Node::Path(path) = node else { return false };
     let base = if let Node::Charged(inner, _) = &path.base { inner } else { &path.base };
     matches!((base, &path.steps[..]), (Node::Input(Input::Object), [Step { key: Key::Field(name), .. }]) if name == "kind")
+}
+
+/// The cluster's state stays the same during a request, but not from one to the next.
+fn is_lookup(node: &Node<'_>) -> bool {
+    matches!(node, Node::Call(call) if call.function.starts_with("resource."))
 }
 
 fn binds(node: &mut Node<'_>, name: &String) -> bool {

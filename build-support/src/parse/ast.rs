@@ -144,6 +144,26 @@ impl Expr {
         }
     }
 
+    /// The same, to change them.
+    #[cfg(feature = "kyverno")]
+    pub(crate) fn children_mut(&mut self) -> Vec<&mut Expr> {
+        match &mut self.kind {
+            ExprKind::Literal(_) | ExprKind::Ident(_) => Vec::new(),
+            ExprKind::Select { operand, .. } | ExprKind::Has { operand, .. } => vec![operand],
+            ExprKind::Index { operand, key, .. } => vec![operand, key],
+            ExprKind::And(left, right) | ExprKind::Or(left, right) => vec![left, right],
+            ExprKind::Conditional { condition, then, otherwise } => vec![condition, then, otherwise],
+            ExprKind::Call { target, args, .. } => target.as_deref_mut().into_iter().chain(args).collect(),
+            ExprKind::List(items) => items.iter_mut().map(|item| &mut item.value).collect(),
+            ExprKind::Map(entries) => entries.iter_mut().flat_map(|(key, item)| [key, &mut item.value]).collect(),
+            ExprKind::Object { fields, .. } => fields.iter_mut().map(|field| &mut field.item.value).collect(),
+            ExprKind::Loop(each) => {
+                [&mut each.range].into_iter().chain(&mut each.filter).chain([&mut each.body]).collect()
+            }
+            ExprKind::OptMap { target, body, .. } => vec![target, body],
+        }
+    }
+
     /// The dotted name that this node spells, without any leading dot, if it is only names and selections.
     pub(crate) fn qualified_name(&self) -> Option<String> {
         match &self.kind {

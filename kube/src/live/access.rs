@@ -1,5 +1,7 @@
 //! What a binary reads of a cluster.
 
+use std::collections::BTreeSet;
+
 use celadmit::PolicySet;
 use k8s_openapi::api::rbac::v1::PolicyRule;
 
@@ -40,8 +42,10 @@ impl Access {
         if !kinds.is_empty() && !kinds.contains(&NAMESPACES) {
             kinds.push(NAMESPACES);
         }
+        let lookups = super::lookups::of(policies, &Stage::BOTH);
         for watched in kinds {
-            if let Some(resource) = rego::resource(watched) {
+            let named = lookups.iter().find(|own| own.kind.is_none() && Watched::from(**own) == watched);
+            if let Some(resource) = named.map(|own| own.resource.into()).or_else(|| rego::resource(watched)) {
                 access.watched.push((watched.group().into(), resource));
                 continue;
             }
@@ -51,6 +55,9 @@ impl Access {
             let resource = known.map_or_else(|| watched.resource().plural, |known| known.resource.into());
             access.watched.push((watched.group().into(), resource));
         }
+        // A resource may be watched in several versions.
+        let mut seen = BTreeSet::new();
+        access.watched.retain(|resource| seen.insert(resource.clone()));
         Ok(access)
     }
 

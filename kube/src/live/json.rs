@@ -44,6 +44,10 @@ impl<'a> Json<'a> {
 
     /// The object with its `apiVersion` and `kind`, which the items of a built-in kind's list lack.
     pub(super) fn typed(self, Watched { api_version, kind }: Watched) -> Cow<'a, str> {
+        self.typed_as(api_version, kind)
+    }
+
+    pub(super) fn typed_as(self, api_version: &str, kind: &str) -> Cow<'a, str> {
         match self.0.strip_prefix('{').filter(|_| self.at("kind").is_none()) {
             Some(members) => format!(r#"{{"apiVersion":"{api_version}","kind":"{kind}",{members}"#).into(),
             None => self.0.into(),

@@ -11,6 +11,7 @@ use crate::live::stage::Stage;
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Watched {
     pub(super) api_version: &'static str,
+    /// For what is looked up with no CRD at hand, the name of its resource.
     pub(super) kind: &'static str,
 }
 
@@ -32,6 +33,12 @@ impl Watched {
         let mut kinds = Watched::for_policies(policies, stages);
         for kind in super::rego::always(policies)? {
             if !kinds.iter().any(|other| other.is(kind)) {
+                kinds.push(kind);
+            }
+        }
+        // Each version has a watch of its own, so that the API server converts the objects.
+        for kind in super::lookups::of(policies, stages).into_iter().map(Watched::from) {
+            if !kinds.contains(&kind) {
                 kinds.push(kind);
             }
         }

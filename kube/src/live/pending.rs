@@ -7,7 +7,7 @@ use tokio::time::{timeout, timeout_at};
 
 use super::Decider;
 use super::kinds::Watched;
-use super::store::Availability;
+use super::store::{Availability, Snapshot};
 use super::view::Fetched;
 
 /// The API server's own limit.
@@ -47,7 +47,12 @@ impl Decider {
                 fetched.answers.push(((**check).clone(), answer.or(Err(TIMED_OUT))??));
             }
             Some(&Need::Params { api_version, kind }) => {
-                timeout_at(deadline.into(), self.listed(Watched { api_version, kind })).await.or(Err(TIMED_OUT))??;
+                let listed = self.listed(|snapshot| snapshot.availability(Watched { api_version, kind }));
+                timeout_at(deadline.into(), listed).await.or(Err(TIMED_OUT))??;
+            }
+            Some(Need::Objects { api_version, resource }) => {
+                let listed = self.listed(|snapshot| snapshot.lookup_availability(api_version, resource));
+                timeout_at(deadline.into(), listed).await.or(Err(TIMED_OUT))??;
             }
             _ => return Err("it cannot be fetched".into()),
         }
@@ -55,10 +60,10 @@ impl Decider {
     }
 
     /// Waits for the first list of a kind that the cluster has gained.
-    async fn listed(&self, kind: Watched) -> Result<(), String> {
+    async fn listed(&self, availability: impl Fn(&Snapshot) -> Availability) -> Result<(), String> {
         loop {
             let changed = self.0.store.changed.notified();
-            let availability = self.0.store.published.load().availability(kind);
+            let availability = availability(&self.0.store.published.load());
             match availability {
                 Availability::Whole | Availability::Missing => return Ok(()),
                 Availability::Broken(why) => return Err(why),

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use arc_swap::ArcSwap;
+use celadmit::host::LookedUp;
 use celadmit::{MemoryCluster, PolicySet};
 use tokio::sync::Notify;
 
@@ -39,6 +40,8 @@ pub(super) struct Snapshot {
     /// The kinds that stay watched whatever is synced.
     lasting: BTreeSet<Watched>,
     pub(super) inventory: Inventory,
+    /// Sorted.
+    pub(super) lookups: Arc<[LookedUp]>,
     /// Bindings that could not be read, by stage and name: the policy that each names, and why. Passing over one would
     /// enforce less than the cluster's owner asked for.
     pub(super) unreadable: BTreeMap<(Stage, String), (String, String)>,
@@ -68,6 +71,7 @@ impl Store {
             cluster,
             lasting: kinds.iter().copied().collect(),
             inventory: Inventory::new(policies, &base),
+            lookups: super::lookups::of(policies, &Stage::BOTH).into(),
             base: Arc::new(base),
             watches: kinds.iter().map(|kind| (*kind, WatchStatus::default())).collect(),
             unreadable: BTreeMap::new(),
@@ -153,7 +157,7 @@ impl Snapshot {
         if let Some((_, (_, name))) = self.unreadable_params.iter().find(|(of, _)| of.is(kind)) {
             return Availability::Broken(format!("{name:?} cannot be read"));
         }
-        match self.watches.iter().find(|(watched, _)| watched.is(kind)) {
+        match self.watches.get_key_value(&kind).or_else(|| self.watches.iter().find(|(watched, _)| watched.is(kind))) {
             Some((_, WatchStatus { listed: true, .. })) => Availability::Whole,
             Some((_, WatchStatus { exists: true, error, .. })) => {
                 error.clone().map_or(Availability::Coming, Availability::Broken)
@@ -175,7 +179,8 @@ impl Snapshot {
             self.duplicates.add(name);
         }
         let policy = || object.at("spec").and_then(|spec| spec.string_at("policyName")).unwrap_or_default();
-        match (self.cluster.apply_json(object.typed(kind).as_bytes()), self.bound_by(kind)) {
+        let kind_name = self.kind_name(kind);
+        match (self.cluster.apply_json(object.typed_as(kind.api_version, &kind_name).as_bytes()), self.bound_by(kind)) {
             (Ok(usable), stage) => {
                 self.clear(kind, key);
                 if stage.is_some() && !usable {
@@ -190,7 +195,7 @@ impl Snapshot {
             (Err(_), None) => {
                 tracing::error!(kind = kind.kind, name, "an object cannot be read; what needs it is denied");
                 // An earlier version must not stand in. A Namespace that is missing here is fetched.
-                self.cluster.remove(kind.api_version, kind.kind, &key.0, name);
+                self.cluster.remove(kind.api_version, &kind_name, &key.0, name);
                 self.unreadable_params.insert((kind, key.clone()));
             }
         }
@@ -203,7 +208,8 @@ impl Snapshot {
         if kind == MUTATING_POLICIES {
             self.duplicates.remove(&key.1);
         }
-        self.cluster.revert(&self.base, kind.api_version, kind.kind, &key.0, &key.1);
+        let kind_name = self.kind_name(kind);
+        self.cluster.revert(&self.base, kind.api_version, &kind_name, &key.0, &key.1);
         self.clear(kind, key);
     }
 

@@ -42,6 +42,10 @@ impl Cluster for View<'_> {
         }
     }
 
+    fn objects(&self, api_version: &str, resource: &str) -> Lookup<&Params> {
+        self.snapshot.looked_up(api_version, resource)
+    }
+
     fn namespace(&self, name: &str) -> Lookup<&Object> {
         match (&self.fetched.namespace, self.snapshot.cluster.listed_namespace(name)) {
             (Some(Lookup::Found(namespace)), _) | (_, Some(namespace)) => Lookup::Found(namespace),

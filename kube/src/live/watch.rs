@@ -75,8 +75,9 @@ pub(super) async fn served(client: &Client, kind: Watched) -> Result<Option<APIR
         "" => client.list_core_api_resources(kind.api_version).await,
         _ => client.list_api_group_resources(kind.api_version).await,
     };
+    let is_meant = |of: &APIResource| (of.kind == kind.kind || of.name == kind.kind) && !of.name.contains('/');
     match listed {
-        Ok(list) => Ok(list.resources.into_iter().find(|of| of.kind == kind.kind && !of.name.contains('/'))),
+        Ok(list) => Ok(list.resources.into_iter().find(is_meant)),
         Err(kube::Error::Api(status)) if status.is_not_found() => Ok(None),
         Err(error) => Err(explain(&error)),
     }
@@ -151,7 +152,7 @@ impl Watch {
         let Some(found) = served(&self.shared.client, candidate).await? else { return Ok(None) };
         let is_new = {
             let mut draft = self.shared.store.edit();
-            draft.cluster.declare(self.kind.group(), candidate.kind, found.namespaced);
+            draft.cluster.declare_resource(self.kind.group(), &found.name, &found.kind, found.namespaced);
             !std::mem::replace(&mut draft.status(self.kind).exists, true)
         };
         if is_new {

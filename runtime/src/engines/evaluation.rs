@@ -95,6 +95,12 @@ impl<'a> Evaluation<'a> {
         let admission = &*scratch.arena.alloc(admission);
         let inputs =
             Inputs { object: admission.object.into(), old_object: admission.old_object.into(), ..Inputs::default() };
+        #[cfg(feature = "kyverno")]
+        let inputs = {
+            let holds_own = options.gatekeeper.in_inventory;
+            let lookups = scratch.arena.alloc(super::lookups::Lookups { program, cluster, admission, holds_own });
+            Inputs { stored: Some(lookups), ..inputs }
+        };
         let cx = Context::new(scratch, inputs, Meter::new(options.deadline));
         cx.now.set(options.now);
         Evaluation {

@@ -12,6 +12,8 @@ mod expression;
 mod field_path;
 #[cfg(feature = "rego")]
 pub(crate) mod gatekeeper;
+#[cfg(feature = "kyverno")]
+mod lookups;
 mod matching;
 #[cfg(feature = "mutation")]
 pub(crate) mod mutation;

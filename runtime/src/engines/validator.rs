@@ -259,6 +259,10 @@ impl<'a> Failure<'a> {
 #[cold]
 pub(super) fn explain<'a>(cx: &Context<'a>, abort: Abort) -> Result<&'a str, Error> {
     if let Some(need) = cx.need.take() {
+        #[cfg(feature = "kyverno")]
+        if let Some(why) = cx.inputs.fetch_failure.take() {
+            return Err(Error::pending(need).fetch_failed(why));
+        }
         return Err(Error::pending(need));
     }
     match (abort, cx.halt.take()) {

@@ -189,8 +189,10 @@ fn check_kinds(arena: &Bump, one: &Program, other: &Program) -> Result<(), Error
 /// Compiled together, an object that one program had no use for would have been embedded for the other's policies.
 fn check_left_out(one: &Program, other: &Side<'_>) -> Result<(), Error> {
     let param_kinds = other.program.policies.iter().chain(other.mutating).filter_map(|policy| policy.param_kind);
+    let lookups = other.program.policies.iter().chain(other.mutating).flat_map(|policy| policy.lookups());
     let is_read = |&&(group, kind): &&(&str, &str)| {
         param_kinds.clone().any(|(api_version, read)| (split_api_version(api_version).0, read) == (group, kind))
+            || lookups.clone().any(|lookup| lookup.may_cover(other.program, (group, kind)))
             || other.constraint_kinds.as_ref().is_some_and(|kinds| {
                 is_config_or_sync_set(group, kind) || (group == CONSTRAINTS && kinds.contains(&kind))
             })

@@ -34,7 +34,7 @@ pub(crate) fn built_in(minor: u8) -> impl Iterator<Item = &'static Kind> + Clone
 }
 
 /// The regular resource of a kind whose CRD is not known.
-pub(crate) fn regular_plural(kind: &str) -> String {
+pub fn regular_plural(kind: &str) -> String {
     let singular = kind.to_ascii_lowercase();
     match singular.strip_suffix('y') {
         Some(stem) if !stem.ends_with(['a', 'e', 'o', 'u']) => format!("{stem}ies"),

@@ -15,4 +15,6 @@ pub struct Kyverno {
     pub background: bool,
     /// Whether it is a rule for pod controllers, generated from the written policy of the same name.
     pub is_generated: bool,
+    /// The resources that it reads with `resource.Get` and `resource.List`, sorted.
+    pub lookups: &'static [super::LookedUp],
 }

@@ -10,6 +10,7 @@ pub mod gatekeeper;
 pub(crate) mod join;
 mod kinds;
 pub mod kyverno;
+mod looked_up;
 #[cfg(feature = "mutation")]
 pub mod mutation;
 mod owned;
@@ -19,7 +20,8 @@ pub mod rego;
 
 pub use exempt::{POLICY_RESOURCES, REVIEW_RESOURCES, Resources, SeenBy};
 pub use kinds::Kind;
-pub(crate) use kinds::regular_plural;
+pub use kinds::regular_plural;
+pub use looked_up::LookedUp;
 pub(crate) use owned::Owned;
 pub(crate) use policy::split_api_version;
 pub use policy::{Embedded, Expression, Policy, Program, SMALL_INPUT, Store, Validation};

@@ -51,6 +51,13 @@ pub trait Cluster {
         Lookup::Failed("this Cluster lists no pods".into())
     }
 
+    /// The objects of a resource that a Kyverno policy reads with `resource.Get` or `resource.List`: pass on those of a
+    /// [`MemoryCluster`]. `Absent` means that the cluster has no such resource. `Failed`, which is the default, leaves the
+    /// request undecided.
+    fn objects(&self, _api_version: &str, _resource: &str) -> Lookup<&Params> {
+        Lookup::Failed("this Cluster does not implement `objects`".into())
+    }
+
     /// The [`MemoryCluster`] whose `bindings` and `params` this one gives for every policy, if there is one. Evaluation
     /// is then faster: it reads them once after each change, and decodes only what the policies that are bound read.
     fn in_memory(&self) -> Option<&MemoryCluster> {
@@ -67,6 +74,9 @@ pub trait Cluster {
 
     /// Called when a policy finds no params of its kind.
     fn on_missing_params(&self, _policy: &'static str, _kind: &'static str) {}
+
+    /// Called when a policy lists a resource, or does not find the object that it asks for.
+    fn on_search(&self, _api_version: &str, _resource: &str) {}
 
     /// Why the objects that the template of this name, or `kubernetes.admission`, looks up are not all there. Its rule
     /// then fails with this text.

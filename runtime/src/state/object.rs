@@ -82,7 +82,7 @@ impl std::fmt::Debug for Object {
     }
 }
 
-/// The objects of one `paramKind`.
+/// The objects of one `paramKind`, or of a resource that is looked up.
 #[derive(Clone, Debug)]
 pub struct Params {
     pub(crate) namespaced: bool,
@@ -103,6 +103,12 @@ pub(crate) struct Param {
 }
 
 impl Param {
+    /// Empty if its kind is cluster-scoped.
+    #[cfg(feature = "kyverno")]
+    pub fn namespace(&self) -> &str {
+        &self.namespace
+    }
+
     /// `None` if it cannot be converted to that version.
     #[inline]
     pub fn in_version(&self, api_version: &str) -> Option<&Object> {
@@ -120,7 +126,7 @@ impl Param {
 }
 
 impl Params {
-    pub(super) fn new(namespaced: bool) -> Self {
+    pub(super) const fn new(namespaced: bool) -> Self {
         Params { namespaced, objects: Vec::new() }
     }
 
@@ -195,6 +201,18 @@ impl Params {
         match &self.objects[..] {
             [only] => Some(only).filter(|only| same(&only.name, name) && same(&only.namespace, namespace)),
             all => all.get(self.position(namespace, name).ok()?),
+        }
+    }
+
+    /// The object of this name, or else those of the namespace, or all if it is empty.
+    #[cfg(feature = "kyverno")]
+    pub(crate) fn matching(&self, namespace: &str, name: Option<&str>) -> &[Param] {
+        let end =
+            |is_before: fn(&str, &str) -> bool| self.objects.partition_point(|of| is_before(&of.namespace, namespace));
+        match name {
+            Some(name) => self.get(namespace, name).map_or(&[], std::slice::from_ref),
+            None if namespace.is_empty() => &self.objects,
+            None => &self.objects[end(|own, wanted| own < wanted)..end(|own, wanted| own <= wanted)],
         }
     }
 

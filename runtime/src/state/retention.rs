@@ -59,7 +59,9 @@ impl KindPlans {
         let (&Retention { keep_everything, pods, .. }, policies) = (retention, retention.policies().collect());
         let mut names: Vec<_> = retention.policies().filter_map(param_kind).chain([NAMESPACE]).collect();
         names.extend(pods.and(Some(POD)));
-        names.retain(|_| !keep_everything);
+        // What is looked up is kept whole.
+        let lookups = Vec::from_iter(retention.policies().flat_map(Policy::lookups));
+        names.retain(|name| !keep_everything && !lookups.iter().any(|of| of.may_cover(retention.program, *name)));
         names.sort_unstable();
         names.dedup();
         KindPlans { policies, pods, plans: names.into_iter().map(|name| (name, OnceLock::new())).collect() }

@@ -18,6 +18,12 @@ pub(super) struct Versions {
 }
 
 impl Versions {
+    pub fn want(&mut self, api_version: &'static str) {
+        if !self.wanted.contains(&api_version) {
+            self.wanted.push(api_version);
+        }
+    }
+
     /// The object in each wanted version, other than those in which it is read as it is or cannot be had.
     pub fn of(&self, object: &Object, earlier: Option<&Param>) -> Box<[(&'static str, Object)]> {
         let (value, arena) = (object.value(), Bump::new());

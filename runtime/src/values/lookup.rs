@@ -87,6 +87,13 @@ pub enum Need {
     Authorization(Box<AccessCheck>),
     /// The Pods of the namespace of this name.
     Pods(String),
+    /// The objects of a resource that a Kyverno policy looks up.
+    Objects {
+        /// The resource's `apiVersion`.
+        api_version: String,
+        /// Such as `configmaps`.
+        resource: String,
+    },
 }
 
 impl fmt::Display for Need {
@@ -96,6 +103,7 @@ impl fmt::Display for Need {
             Need::Params { api_version, kind } => write!(out, "the params of kind {kind} ({api_version})"),
             Need::Namespace(name) => write!(out, "the namespace {name:?}"),
             Need::Authorization(check) => write!(out, "an authorization check for {:?}", check.user),
+            Need::Objects { api_version, resource } => write!(out, "the {resource} ({api_version}) that are looked up"),
             Need::Pods(namespace) => write!(out, "the pods of the namespace {namespace:?}"),
         }
     }

@@ -3,14 +3,15 @@
 use std::cell::{Cell, RefCell};
 use std::collections::{BTreeSet, HashMap};
 
-use celadmit::host::Outcome;
 use celadmit::host::pod_security::Event;
+use celadmit::host::{LookedUp, Outcome};
 use celadmit::pod_security::{self, Level};
 use celadmit::{AccessCheck, Authorization, Cluster, Decision, Lookup, MemoryCluster, Object, Params, PolicyId};
 use celadmit_manifest::admit::Admitted;
 
 use crate::check::judge::{Judge, Request};
 use crate::offline::lookups::Lookups;
+use crate::offline::mutation;
 use crate::offline::pipeline::Prepared;
 use crate::report::assumptions::{Assumption, Topic};
 
@@ -30,11 +31,19 @@ pub(in crate::check) struct Observed<'a> {
     was_refused: Cell<bool>,
     /// Each policy that found no params, and their kind.
     missing_params: RefCell<Vec<(&'static str, &'static str)>>,
+    /// The `apiVersion` and name of each resource that was listed, or that lacked an object.
+    searched: RefCell<BTreeSet<(String, String)>>,
 }
 
 impl<'a> Observed<'a> {
     pub(in crate::check) fn new(cluster: &'a MemoryCluster) -> Self {
-        Observed { cluster, selected_by_labels: false.into(), was_refused: false.into(), missing_params: vec![].into() }
+        Observed {
+            cluster,
+            selected_by_labels: false.into(),
+            was_refused: false.into(),
+            missing_params: vec![].into(),
+            searched: RefCell::default(),
+        }
     }
 }
 
@@ -45,6 +54,10 @@ impl Cluster for Observed<'_> {
 
     fn params(&self, policy: PolicyId) -> Lookup<&Params> {
         self.cluster.params(policy)
+    }
+
+    fn objects(&self, api_version: &str, resource: &str) -> Lookup<&Params> {
+        self.cluster.objects(api_version, resource)
     }
 
     fn namespace(&self, name: &str) -> Lookup<&Object> {
@@ -73,6 +86,10 @@ impl Cluster for Observed<'_> {
 
     fn on_label_selector(&self) {
         self.selected_by_labels.set(true);
+    }
+
+    fn on_search(&self, api_version: &str, resource: &str) {
+        self.searched.borrow_mut().insert((api_version.into(), resource.into()));
     }
 
     fn on_missing_params(&self, policy: &'static str, kind: &'static str) {
@@ -120,6 +137,21 @@ impl Judge<'_> {
         }
         if observed.was_refused.get() && !self.state.kinds.iter().any(|kind| kind.ends_with("RoleBinding")) {
             assume(Topic::Rbac, "the user", "a policy's authorizer");
+        }
+        for (api_version, resource) in observed.searched.take() {
+            let kind = self.state.cluster.kind_of(&api_version, &resource);
+            if kind.is_some_and(|kind| self.given.kinds.contains(kind)) {
+                continue;
+            }
+            // Policies share a lookup's result, so it is put down to each that could have made it.
+            let is_meant = |own: &LookedUp| (own.api_version, own.resource) == (&*api_version, &*resource);
+            let validating = self.policies.program().policies.iter().copied();
+            let validating = validating.filter(|policy| trace.iter().any(|traced| traced.policy == policy.name));
+            for policy in validating.chain(mutation::policies(self.policies)) {
+                if policy.lookups().iter().any(is_meant) {
+                    assume(Topic::Inventory, kind.unwrap_or(&resource), policy.name);
+                }
+            }
         }
         for (policy, lookups) in applied {
             // That an unscoped rule ran does not show that it looked anything up.

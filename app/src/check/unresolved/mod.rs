@@ -34,8 +34,11 @@ impl Judge<'_> {
         }
         let mut document = document.clone();
         let marks = sops::put_stand_ins(&mut document.value);
-        let is_param = (self.policies.program().policies.iter().copied().chain(mutation::policies(self.policies)))
-            .any(|policy| policy.param_kind == Some((document.api_version(), document.kind())));
+        let is_param =
+            (self.policies.program().policies.iter().copied().chain(mutation::policies(self.policies))).any(|policy| {
+                policy.param_kind == Some((document.api_version(), document.kind()))
+                    || policy.lookups().iter().any(|lookup| lookup.kind == Some(document.kind()))
+            });
         self.document(&document, Some(&marks), scratch, &mut |mut record| {
             record.notes.push((NOT_JUDGED, document.file.name.clone()));
             record.notes.extend(is_param.then(|| (AS_PARAMS, document.file.name.clone())));

@@ -44,7 +44,7 @@ pub(crate) struct Censor {
     stored: Stored,
 }
 
-/// The values of the Secrets that Rego can look up.
+/// The values of the Secrets that Rego, or a Kyverno policy, can look up.
 #[derive(Clone, Default)]
 enum Stored {
     #[default]
@@ -98,7 +98,17 @@ impl Censor {
             Some(policy) if policy.validations.iter().any(|own| own.message == text) => text.into(),
             _ if text.starts_with("failed to configure ") => self.mask(text),
             Some(policy) if policy.param_kind == Some(("v1", "Secret")) => WITHHELD.into(),
+            _ if self.policies.iter().any(|own| own.name == policy && looks_up_secrets(own)) => self.looked_up(text),
             _ => self.mask(text),
+        }
+    }
+
+    /// Text that a policy which looks up Secrets gave.
+    fn looked_up(&self, text: &str) -> String {
+        match &self.stored {
+            Stored::Unknown => LOOKED_UP.into(),
+            Stored::Known(stored) => mask(self.values.iter().chain(&**stored), text),
+            Stored::Shown => self.mask(text),
         }
     }
 
@@ -128,6 +138,10 @@ impl Censor {
         }
         self.index.get_or_init(|| Index::of(&self.values)).mask(text)
     }
+}
+
+fn looks_up_secrets(policy: &Policy) -> bool {
+    policy.lookups().iter().any(|lookup| (lookup.api_version, lookup.resource) == ("v1", "secrets"))
 }
 
 /// What the Secrets among the objects hold, in each spelling.

@@ -4,7 +4,7 @@ use celadmit::host::Policy;
 use serde_json::Value;
 
 use super::computed::{holds_data, reads_data};
-use super::{Censor, MASK, WITHHELD, values};
+use super::{Censor, MASK, WITHHELD, looks_up_secrets, values};
 use crate::offline::diff::{Change, Edit};
 use crate::offline::mutation::{Mutations, Outcome, Revision};
 use crate::offline::path::Step;
@@ -18,7 +18,7 @@ impl Censor {
     pub(crate) fn and_mutated(mut self, object: &Value, mutations: &Mutations, stored: &[Value]) -> Self {
         if self.is_on && !mutations.revisions.is_empty() {
             self.values.extend(values([object].into_iter()));
-            if mutations.applied().any(has_secret_params) {
+            if mutations.applied().any(|policy| has_secret_params(policy) || looks_up_secrets(policy)) {
                 self.values.extend(values(stored.iter()));
             }
             if self.judges_secret {
@@ -70,13 +70,18 @@ impl Censor {
     pub(crate) fn is_read_by(&self, policy: &Policy) -> bool {
         self.is_on
             && ((self.judges_secret && (reads_data(&policy.object) || reads_data(&policy.old_object)))
-                || (has_secret_params(policy) && reads_data(&policy.params)))
+                || (has_secret_params(policy) && reads_data(&policy.params))
+                || looks_up_secrets(policy))
     }
 
     /// An error of a mutating policy, as it may be printed.
     pub(crate) fn of_policy(&self, policy: &Policy, text: &str) -> String {
         let is_withheld = self.is_on && has_secret_params(policy) && !text.starts_with("failed to configure ");
-        if is_withheld { WITHHELD.into() } else { self.mask(text) }
+        match is_withheld {
+            true => WITHHELD.into(),
+            false if looks_up_secrets(policy) => self.looked_up(text),
+            false => self.mask(text),
+        }
     }
 
     /// The value of a field of the object, as it may be printed. `is_opaque` hides all its strings and numbers.

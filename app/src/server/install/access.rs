@@ -33,7 +33,8 @@ pub(super) fn notes(access: &Access) -> Vec<String> {
     let mut notes: Vec<_> = access.guessed.iter().map(guess).chain(access.notes.iter().cloned()).collect();
     if access.watched.iter().any(|(group, resource)| group.is_empty() && resource == "secrets") {
         notes.push(
-            "the ClusterRole can read every Secret in the cluster, since they are params or Rego looks them up".into(),
+            "the ClusterRole can read every Secret in the cluster, since they are params or a policy looks them up"
+                .into(),
         );
     }
     notes

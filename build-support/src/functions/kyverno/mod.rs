@@ -5,6 +5,7 @@ mod image;
 mod math_extensions;
 mod optional;
 mod regex_extensions;
+mod resource;
 mod sdk;
 
 use super::signature::{ObjectType, Row};
@@ -18,11 +19,13 @@ pub(super) const LIBRARIES: &[&[Row]] = &[
     regex_extensions::ROWS,
     // Kyverno's SDK.
     image::ROWS,
+    resource::ROWS,
     sdk::ROWS,
 ];
 
 /// The namespaces of its functions. They tell a misspelt function from a misspelt receiver.
-pub(crate) const NAMESPACES: &[&str] = &["gzip", "hash", "json", "time", "transform", "user", "x509", "yaml", "proto"];
+pub(crate) const NAMESPACES: &[&str] =
+    &["gzip", "hash", "json", "resource", "time", "transform", "user", "x509", "yaml", "proto"];
 
 /// Functions that celadmit cannot run, and the way forward. A name with no dot stands for a whole namespace too.
 pub(crate) const REFUSED: &[(&[&str], &str)] = &[
@@ -43,6 +46,7 @@ pub(crate) const REFUSED: &[(&[&str], &str)] = &[
         &["globalContext"],
         "celadmit keeps no GlobalContextEntry: read the objects with `resource.List` or `resource.Get`",
     ),
+    (&["resource.Post", "resource.post"], "celadmit only reads the cluster: leave this policy with Kyverno"),
     (&["generator"], "celadmit creates no objects: leave that to a GeneratingPolicy under Kyverno"),
     (
         &["random"],
@@ -56,6 +60,7 @@ pub(super) const OPAQUE: &[(&str, &str)] = &[("Image", "kyverno.image")];
 
 pub(super) const OBJECTS: &[ObjectType] = &[
     ("Exception", "libs.Exception", &[("allowedImages", "list(string)"), ("allowedValues", "list(string)")]),
+    ("Gvr", "schema.GroupVersionResource", &[]),
     ("ServiceAccount", "user.ServiceAccount", &[("Name", "string"), ("Namespace", "string")]),
 ];
 

@@ -23,6 +23,10 @@ impl<'a> Context<'a> {
             request: Cell::new(request.get()),
             namespace: Cell::new(namespace.get()),
             authorizer: Cell::new(authorizer.get()),
+            #[cfg(feature = "kyverno")]
+            stored: self.inputs.stored,
+            #[cfg(feature = "kyverno")]
+            fetch_failure: Cell::new(None),
             variables: Cell::new(scratch.arena.alloc_slice_fill_default(variables)),
         };
         Context { now: self.now.clone(), ..Context::new(scratch, inputs, Meter::new(self.meter.deadline)) }

@@ -18,6 +18,12 @@ pub(crate) struct Inputs<'a> {
     pub namespace: Slot<'a>,
     /// Whom `authorizer` asks, and about which request; `None` where there is no authorizer.
     pub authorizer: Cell<Option<(Authorize<'a>, &'a Admission<'a>)>>,
+    /// What `resource.Get` and `resource.List` read.
+    #[cfg(feature = "kyverno")]
+    pub stored: Option<&'a dyn super::Stored>,
+    /// Why what the evaluation waits for will not come.
+    #[cfg(feature = "kyverno")]
+    pub fetch_failure: Cell<Option<&'a str>>,
     /// The values of the running policy's variables, by position.
     pub variables: Cell<&'a [Cell<Option<&'a Value<'a>>>]>,
 }
@@ -31,6 +37,10 @@ impl Default for Inputs<'_> {
             request: Cell::new(&Value::Null),
             namespace: Cell::new(&Value::Null),
             authorizer: Cell::new(None),
+            #[cfg(feature = "kyverno")]
+            stored: None,
+            #[cfg(feature = "kyverno")]
+            fetch_failure: Cell::new(None),
             variables: Cell::new(&[]),
         }
     }

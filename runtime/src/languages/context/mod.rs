@@ -12,6 +12,8 @@ mod origins;
 mod rounds;
 mod select;
 mod shared;
+#[cfg(feature = "kyverno")]
+mod stored;
 mod typed;
 
 use std::any::Any;
@@ -34,6 +36,8 @@ pub use operators::{and, not, or, or_value};
 pub(crate) use origins::Origin;
 pub use select::{Cursor, within};
 pub use shared::{Once, Remembered, Shared};
+#[cfg(feature = "kyverno")]
+pub(crate) use stored::{Objects, Stored};
 pub(crate) use typed::Typed;
 
 /// Two lists, and the result of their `+`.

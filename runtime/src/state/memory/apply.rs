@@ -18,7 +18,7 @@ impl MemoryCluster {
     /// Returns whether evaluation can use it: whether it is a binding of one of the set's policies, a Namespace, an
     /// RBAC object, an object of a `paramKind`, such a kind's CRD or one with several versions,
     /// under Pod Security a Pod, a constraint of one of the
-    /// set's templates, Gatekeeper's `Config` or `SyncSet`, or an object of a kind that Rego looks up.
+    /// set's templates, Gatekeeper's `Config` or `SyncSet`, or an object of a kind that Rego or a Kyverno policy looks up.
     ///
     /// That answer leaves out `Evaluator::admit`, which also uses any CRD and what the stock admission plugins read.
     ///
@@ -58,6 +58,7 @@ impl MemoryCluster {
             None => {
                 let value = object.value();
                 let (api_version, kind) = (value.str_at("apiVersion"), value.str_at("kind"));
+                self.make_room(split_api_version(api_version).0, kind);
                 self.learn_scope(value) | ((api_version, kind) == ("v1", "Namespace"))
                     || (is_definition(api_version, kind) && Definition::of(&object).versions("").nth(1).is_some())
                     || rbac::Kind::of(api_version, kind).is_some()
@@ -81,7 +82,7 @@ impl MemoryCluster {
             .transpose()
             .map_err(|problems| Error::invalid(Problem::listed("binding", name, &problems)))?;
         let namespaced = (self.kinds.iter())
-            .filter(|known| known.name == (split_api_version(api_version).0, kind))
+            .filter(|known| known.is(split_api_version(api_version).0, kind))
             .any(|known| known.params.as_ref().is_some_and(|params| params.namespaced));
         let namespaced = namespaced
             || (self.rego.is_some() && self.program.kind(api_version, kind).is_some_and(|known| known.namespaced));
@@ -89,11 +90,12 @@ impl MemoryCluster {
         Ok(Store { value: stored(arena, value, namespaced), binding })
     }
 
-    /// If the object is the CRD of a `paramKind`, notes that the kind exists.
+    /// If the object is the CRD of a `paramKind` or of what is looked up, notes that the kind exists.
     fn learn_scope(&mut self, object: &Value<'_>) -> bool {
-        let spec = object.at("spec");
+        let (spec, names) = (object.at("spec"), object.at("spec").at("names"));
+        let namespaced = spec.str_at("scope") != "Cluster";
         object.str_at("kind") == "CustomResourceDefinition"
-            && self.declare(spec.str_at("group"), spec.at("names").str_at("kind"), spec.str_at("scope") != "Cluster")
+            && self.declare_resource(spec.str_at("group"), names.str_at("plural"), names.str_at("kind"), namespaced)
     }
 
     pub(super) fn insert(&mut self, object: Object) {
@@ -122,6 +124,7 @@ impl MemoryCluster {
         if let Some(pods) = self.pods_if(api_version, kind) {
             pods.set(namespace, object.name(), Some(object.clone()));
         }
+        self.make_room(split_api_version(api_version).0, kind);
         if let Some(known) = param_kind(&mut self.kinds, api_version, kind) {
             let params = known.params.get_or_insert_with(|| Params::new(false));
             if !known.scope_is_known && !namespace.is_empty() {

@@ -22,7 +22,7 @@ impl MemoryCluster {
             None => self.definitions.remove(name),
         };
         let Some(name) = crd.or(earlier.as_ref()).map(|crd| Definition::of(crd).name("kind")) else { return };
-        if let Some(known) = self.kinds.iter_mut().find(|known| known.name == name) {
+        if let Some(known) = self.kinds.iter_mut().find(|known| known.is(name.0, name.1)) {
             known.versions.definition = crd.or_else(|| self.compiled.find("kind", name)).cloned();
             known.params.iter_mut().for_each(|params| params.convert(&known.versions));
             self.params_changed();
@@ -36,6 +36,7 @@ impl MemoryCluster {
 
     /// For a host that watches each version that a `paramKind` names: an object then replaces only its own version.
     pub fn expect_each_version(&mut self) {
+        self.each_is_applied = true;
         self.kinds.iter_mut().for_each(|known| known.versions.each_is_applied = true);
     }
 

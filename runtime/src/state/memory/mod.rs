@@ -2,6 +2,7 @@
 
 mod apply;
 mod definitions;
+mod lookups;
 #[cfg(feature = "admit")]
 mod plugins;
 mod remove;
@@ -20,7 +21,7 @@ use super::schedule::Prepared;
 use super::versions::Versions;
 use super::{Cluster, Object, Params, PolicyId, Retention};
 use crate::program::binding::Binding;
-use crate::program::{Embedded, Policy, Program, split_api_version};
+use crate::program::{Embedded, LookedUp, Policy, Program, split_api_version};
 use crate::values::{AccessCheck, Authorization, Lookup};
 
 pub(super) const BINDING: &str = "ValidatingAdmissionPolicyBinding";
@@ -31,7 +32,8 @@ const REGISTRATION: &str = "admissionregistration.k8s.io";
 ///
 /// An object that is applied overrides the embedded one of its kind, namespace and name, which applies again once the
 /// override is removed. A namespace that was not applied is taken to exist, with no label but its name. Of a
-/// param or Namespace, only what the policies can read is kept.
+/// param or Namespace, only what the policies can read is kept. A lookup finds the objects that were applied, and no
+/// others.
 ///
 /// `authorizer` is answered from the Roles, ClusterRoles and their bindings that were applied, and from those
 /// that every cluster has, such as `view` and `cluster-admin`.
@@ -53,7 +55,11 @@ pub struct MemoryCluster {
     policies: Vec<PolicyState>,
     /// The policy of each binding, by the binding's kind and name.
     bound: BTreeMap<(&'static str, String), usize>,
+    /// Those of params, and those that are looked up.
     kinds: Vec<ParamKind>,
+    lookups: Arc<[LookedUp]>,
+    /// As in [`Versions`], for the kinds that are still to come.
+    each_is_applied: bool,
     pub(super) namespaces: HashMap<String, Object>,
     unlisted: Object,
     rbac: Rbac,
@@ -89,13 +95,26 @@ struct PolicyState {
 
 #[derive(Clone, Debug)]
 struct ParamKind {
-    /// A group and a kind. All its versions share the objects.
-    name: (&'static str, &'static str),
+    group: &'static str,
+    /// All its versions share the objects.
+    kind: String,
+    /// What a CRD or a host has said it is.
+    resource: Option<String>,
     /// `None` until the kind is known to exist: as a built-in kind, by its CRD, or by an object of it.
     params: Option<Params>,
     /// Without a CRD, the kind counts as namespaced once one of its objects has a namespace.
     scope_is_known: bool,
     versions: Versions,
+}
+
+impl ParamKind {
+    fn new((group, kind): (&'static str, &str), params: Option<Params>, versions: Versions) -> Self {
+        ParamKind { group, kind: kind.into(), resource: None, scope_is_known: params.is_some(), params, versions }
+    }
+
+    fn is(&self, group: &str, kind: &str) -> bool {
+        self.kind == kind && self.group == group
+    }
 }
 
 impl MemoryCluster {
@@ -109,18 +128,15 @@ impl MemoryCluster {
             if known.is_some() && program.kind(api_version, kind).is_none() {
                 return None;
             }
-            let position = kinds.iter().position(|placed| placed.name == name).unwrap_or_else(|| {
+            let position = kinds.iter().position(|placed| placed.is(name.0, kind)).unwrap_or_else(|| {
                 let params = known.map(|known| Params::new(known.namespaced));
                 let definition =
                     known.filter(|known| known.relabels).and_then(|_| compiled.find("kind", name)).cloned();
                 let versions = Versions { definition, ..Versions::default() };
-                kinds.push(ParamKind { name, scope_is_known: params.is_some(), params, versions });
+                kinds.push(ParamKind::new(name, params, versions));
                 kinds.len() - 1
             });
-            let wanted = &mut kinds[position].versions.wanted;
-            if !wanted.contains(&api_version) {
-                wanted.push(api_version);
-            }
+            kinds[position].versions.want(api_version);
             Some(position)
         };
         let policies: Vec<_> = (retention.policies())
@@ -130,6 +146,13 @@ impl MemoryCluster {
                 param_kind: policy.param_kind.and_then(&mut place),
             })
             .collect();
+        let mut lookups = Vec::from_iter(retention.policies().flat_map(Policy::lookups).copied());
+        // Where one policy names the kind and another does not, the kind counts.
+        lookups.sort_unstable_by(|a, b| b.cmp(a));
+        lookups.dedup_by_key(|lookup| (lookup.api_version, lookup.resource));
+        for lookup in &lookups {
+            lookup.kind.and_then(|kind| place((lookup.api_version, kind)));
+        }
         // The compiler has read each with the same code, and refuses one that cannot be read.
         let Embedded { bindings, objects } = program.embedded;
         let bindings = bindings.iter().chain(retention.mutating_bindings).copied().filter_map(Object::of_binding);
@@ -140,6 +163,8 @@ impl MemoryCluster {
             policies,
             bound: BTreeMap::new(),
             kinds,
+            lookups: lookups.into(),
+            each_is_applied: false,
             namespaces: HashMap::new(),
             unlisted: Object::unlisted(),
             rbac: Rbac::default(),
@@ -159,7 +184,7 @@ impl MemoryCluster {
 
     /// Notes that a `paramKind` exists, as its CRD would.
     pub fn declare(&mut self, group: &str, kind: &str, namespaced: bool) -> bool {
-        let Some(known) = self.kinds.iter_mut().find(|known| known.name == (group, kind)) else {
+        let Some(known) = self.kinds.iter_mut().find(|known| known.is(group, kind)) else {
             return false;
         };
         known.params.get_or_insert_with(|| Params::new(false)).set_scope(namespaced);
@@ -247,7 +272,7 @@ fn kind_of(binding: &Binding<'_>) -> &'static str {
 }
 
 fn param_kind<'k>(kinds: &'k mut [ParamKind], api_version: &str, kind: &str) -> Option<&'k mut ParamKind> {
-    kinds.iter_mut().find(|known| known.name == (split_api_version(api_version).0, kind))
+    kinds.iter_mut().find(|known| known.is(split_api_version(api_version).0, kind))
 }
 
 impl Cluster for MemoryCluster {
@@ -262,6 +287,10 @@ impl Cluster for MemoryCluster {
     fn params(&self, policy: PolicyId) -> Lookup<&Params> {
         let kind = self.state(policy).and_then(|state| self.kinds.get(state.param_kind?));
         kind.and_then(|kind| kind.params.as_ref()).map_or(Lookup::Absent, Lookup::Found)
+    }
+
+    fn objects(&self, api_version: &str, resource: &str) -> Lookup<&Params> {
+        self.looked_up(api_version, resource)
     }
 
     fn namespace(&self, name: &str) -> Lookup<&Object> {

@@ -66,7 +66,7 @@ impl MemoryCluster {
             }
             ("", "Namespace") => base.namespaces.get(name),
             _ if is_definition(api_version, kind) => base.definitions.get(name),
-            _ => (base.kinds.iter().filter(|known| known.name == wanted))
+            _ => (base.kinds.iter().filter(|known| known.is(wanted.0, kind)))
                 .filter_map(|known| known.params.as_ref())
                 .find_map(|params| params.get(params.home(namespace), name))
                 .map(|param| &param.object),

@@ -8,6 +8,7 @@ pub mod json;
 pub mod math_extensions;
 pub mod optional;
 pub mod regex_extensions;
+pub mod resource;
 pub mod round;
 pub mod time;
 pub mod transform;
