@@ -160,7 +160,7 @@ impl Expr {
             ExprKind::Loop(each) => {
                 [&mut each.range].into_iter().chain(&mut each.filter).chain([&mut each.body]).collect()
             }
-            ExprKind::OptMap { target, body, .. } => vec![target, body],
+            ExprKind::OptMap { target, body, .. } | ExprKind::Bind { target, body, .. } => vec![target, body],
         }
     }
 
