@@ -42,10 +42,11 @@
 pub use crate::decoding::Reads;
 #[cfg(feature = "mutation")]
 pub use crate::engines::mutation::{MutationFailure, MutationOutcome, MutationStep, MutationTrace};
-pub use crate::engines::{Outcome, PolicyName, Step, Trace};
+pub use crate::engines::{KyvernoMode, KyvernoResult, Outcome, PolicyName, Step, Trace};
 pub use crate::entry::{OwnedRequest, RequestInfo};
 pub use crate::program::LookedUp;
 pub use crate::program::binding::{MatchResources, Operator, Problem, Requirement, Rule, Scope, Selector, lists};
+pub use crate::program::kyverno::{Exception, Kyverno};
 #[cfg(feature = "mutation")]
 pub use crate::program::mutation::{MutatingPolicy, Mutation, PatchType};
 pub use crate::program::{Kind, POLICY_RESOURCES, Policy, Program, REVIEW_RESOURCES, Resources, SeenBy, Validation};

@@ -44,7 +44,11 @@ impl Unreached {
         let all = Vec::from_iter(chosen.chain(mutation::policies(policies)).filter(|own| bound.contains(own.name)));
         let constraints = rego::constrained_kinds(&state.cluster);
         let misses = |workload: Kind, made: Kind| {
-            all.iter().any(|policy| matches(policy, made) && !matches(policy, workload))
+            let generated = all.iter().filter(|policy| policy.is_generated() && matches(policy, workload));
+            let generated: HashSet<_> = generated.map(|policy| policy.name).collect();
+            let covers =
+                |own: &Policy| matches(own, workload) || (own.kyverno.is_some() && generated.contains(own.name));
+            all.iter().any(|policy| matches(policy, made) && !covers(policy))
                 || constraints.iter().any(|kinds| constrains(kinds, made) && !constrains(kinds, workload))
         };
         let unreached = |(workload, chain): (Kind, &[Kind])| {

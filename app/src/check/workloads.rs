@@ -71,7 +71,8 @@ impl Judge<'_> {
             true => self.decide(&request, scratch, &mut record),
             false => self.validate_and_decide(&request, scratch, &mut record),
         }
-        let is_reported = made["kind"] == "Pod" || self.keep_news(&mut record, workload);
+        let is_reported = (made["kind"] == "Pod" && !self.repeats_generated_rule(&record, workload))
+            || self.keep_news(&mut record, workload);
         let parent = &owner.prepared.admitted.object;
         let source = |field: &str| {
             let (field, writer) = mutations.source_of(field);
@@ -91,12 +92,29 @@ impl Judge<'_> {
         records
     }
 
-    /// Takes from the result for a ReplicaSet or Job what the workload's says already, and tells whether it is still
+    /// Whether a Kyverno policy finds in a Pod what its generated rule has found in the workload.
+    fn repeats_generated_rule(&self, pod: &Record, workload: &Record) -> bool {
+        let known: HashSet<_> = workload.findings.iter().filter_map(|found| self.identity(found)).collect();
+        let mut own = pod.findings.iter().filter_map(|found| self.identity(found));
+        own.any(|identity| matches!(identity.3, Test::OfKyverno(_)) && known.contains(&identity))
+    }
+
+    /// What makes two violations one.
+    fn identity<'f>(&self, finding: &'f Finding) -> Option<(&'f str, Option<&'f str>, &'static str, Test<'f>)> {
+        let Cause::Violation(violated) = &finding.cause else { return None };
+        let text = violated.expression.as_deref().unwrap_or(&finding.message);
+        let parts = self.policies.program().named(&violated.policy).iter().filter(|part| part.kyverno.is_some());
+        let index = parts.flat_map(|part| part.validations.iter().enumerate()).find(|(_, own)| own.source() == text);
+        let test = index.filter(|_| violated.binding.is_none()).map_or(Test::Text(text), |(at, _)| Test::OfKyverno(at));
+        Some((&violated.policy, violated.binding.as_deref(), violated.action.as_str(), test))
+    }
+
+    /// Takes from the result for a ReplicaSet, a Job or such a Pod what the workload's says already, and tells whether it is still
     /// worth a result of its own.
     fn keep_news(&self, record: &mut Record, workload: &Record) -> bool {
         let Some(verdict) = &record.verdict else { return true };
-        let known: HashSet<_> = workload.findings.iter().filter_map(identity).collect();
-        let is_repeat = |finding: &Finding| identity(finding).is_some_and(|own| known.contains(&own));
+        let known: HashSet<_> = workload.findings.iter().filter_map(|found| self.identity(found)).collect();
+        let is_repeat = |finding: &Finding| self.identity(finding).is_some_and(|own| known.contains(&own));
         let is_asked_for = self.arguments.with_object || verdict.explanation.is_some();
         let has_news = verdict.is_mutated
             || !record.findings.iter().all(is_repeat)
@@ -108,11 +126,13 @@ impl Judge<'_> {
     }
 }
 
-/// What makes two violations one. A message may name its object, so it counts only where there is no expression.
-fn identity(finding: &Finding) -> Option<(&str, Option<&str>, &'static str, &str)> {
-    let Cause::Violation(violated) = &finding.cause else { return None };
-    let test = violated.expression.as_deref().unwrap_or(&finding.message);
-    Some((&violated.policy, violated.binding.as_deref(), violated.action.as_str(), test))
+/// What a violation fails.
+#[derive(PartialEq, Eq, Hash)]
+enum Test<'f> {
+    /// An expression. A message may name its object, so it counts only where there is no expression.
+    Text(&'f str),
+    /// A validation of Kyverno's, by its index, since a generated rule has it in other words.
+    OfKyverno(usize),
 }
 
 /// The closing notes and warnings still count a result that is not reported.

@@ -79,7 +79,8 @@ fn add(policies: &PolicySet, state: &mut ClusterState, document: &Document) -> R
         Failure(format!("{file}:{line}: {}", Censor::of([&document.value]).mask(&cause.to_string())))
     })?;
     // A binding with a misspelt kind or policy name would otherwise enforce nothing, unseen.
-    if let Some(warning) = offline::mutation::uncompiled(policies, document) {
+    let uncompiled = offline::mutation::uncompiled(policies, document);
+    if let Some(warning) = uncompiled.or_else(|| offline::kyverno::uncompiled_exception(policies, document)) {
         crate::tell(format_args!("warning: {file}:{line}: {warning}"));
     } else if !is_used {
         let (kind, name) = (document.kind(), document.name());

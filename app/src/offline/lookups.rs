@@ -34,8 +34,15 @@ impl Lookups {
     }
 
     pub(crate) fn by_policy(policies: &PolicySet) -> HashMap<&'static str, Lookups> {
-        let all = policies.program().policies.iter().map(|policy| (policy.name, Lookups::of(policy)));
-        all.chain(super::rego::lookups(policies)).collect()
+        let mut all = HashMap::new();
+        // Kyverno's policies can share a name.
+        for policy in policies.program().policies {
+            let (own, known) = (Lookups::of(policy), all.entry(policy.name).or_insert_with(|| Lookups::of(policy)));
+            known.namespace |= own.namespace;
+            known.user |= own.user;
+        }
+        all.extend(super::rego::lookups(policies));
+        all
     }
 }
 

@@ -3,6 +3,7 @@
 
 pub(crate) mod definitions;
 pub(crate) mod diff;
+pub(crate) mod kyverno;
 pub(crate) mod lookups;
 // Without the feature, nothing makes the data that it declares.
 #[cfg_attr(not(feature = "mutation"), expect(dead_code))]

@@ -10,6 +10,7 @@ use super::record::{Cause, Finding, Record, Subject, Verdict, Violated};
 use super::secrets::Censor;
 use super::{Format, evidence};
 
+const EXCEPTED: &str = "policies from which an exception took some object (--explain names it)";
 const AUDITED_FAILURE: &str = "validation.policy.admission.k8s.io/validation_failure";
 
 /// How much of a decision will be printed.
@@ -53,7 +54,9 @@ impl Detail {
             let fields = evidence::fields(decision.evidence(position), &censor.for_policy(policies, violation.policy));
             record.findings.extend(if parts.is_empty() { vec![finding(violation.message, fields)] } else { parts });
         }
-        let applied = |traced: &&Trace<'_>| !matches!(traced.outcome, Outcome::Skipped(_));
+        let excepted = decision.trace().iter().filter(|traced| traced.is_excepted());
+        record.notes.extend(excepted.map(|traced| (EXCEPTED, traced.policy.into())));
+        let applied = |traced: &&Trace<'_>| traced.is_excepted() || !matches!(traced.outcome, Outcome::Skipped(_));
         Verdict {
             operation,
             response: if self.format == Format::Json { response(policies, decision, censor) } else { Value::Null },

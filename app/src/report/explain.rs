@@ -1,5 +1,6 @@
 //! `--explain`: what became of each policy, and what each of its validations gave.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use celadmit::host::{self, Outcome, Step, Trace};
@@ -75,8 +76,8 @@ impl Explain {
 
     pub(super) fn of(&self, policies: &PolicySet, decision: &Decision<'_>, censor: &Censor) -> Option<Explanation> {
         self.explanation(|| {
-            let chosen = policies.names().filter(|name| self.covers(name));
-            chosen.flat_map(|policy| explain(policies, policy, decision, censor)).collect()
+            let chosen = BTreeSet::from_iter(policies.names().filter(|name| self.covers(name)));
+            chosen.into_iter().flat_map(|policy| explain(policies, policy, decision, censor)).collect()
         })
     }
 
@@ -101,8 +102,7 @@ impl Explain {
 
 /// What a policy's bindings are called: a template's are constraints.
 pub(super) fn binder(policies: &PolicySet, name: &str) -> &'static str {
-    let is_cel = policies.program().policies.iter().any(|policy| policy.name == name);
-    if is_cel { "binding" } else { "constraint" }
+    if policies.program().named(name).is_empty() { "constraint" } else { "binding" }
 }
 
 fn explain(policies: &PolicySet, policy: &'static str, decision: &Decision<'_>, censor: &Censor) -> Vec<Explained> {

@@ -7,6 +7,7 @@ use celadmit::host::gatekeeper::CONSTRAINTS;
 
 use super::deployers;
 use super::record::Record;
+use crate::offline::kyverno::{self, Role};
 use crate::offline::{CRD, mutation};
 
 /// The most names that a note shows without `--verbose`.
@@ -67,6 +68,8 @@ pub(super) struct Notes {
     crds: Names,
     /// The policies among the checked objects.
     policies: Names,
+    /// Kyverno's exceptions among them.
+    exceptions: Names,
     /// Whether the mutating policies run.
     pub(super) mutates: bool,
     /// As `matched` and `policies`, since a mutating policy may have a validating one's name.
@@ -90,6 +93,16 @@ impl Notes {
         // Even one of a version that the cluster does not serve.
         if let Some(subject) = record.subject.as_ref().filter(|subject| subject.kind == mutation::POLICY_KIND) {
             self.mutating_policies.insert(subject.name.clone());
+        }
+        if let Some(subject) = &record.subject {
+            match Role::of(&subject.api_version, &subject.kind) {
+                Some(Role::Validates) => self.policies.insert(subject.name.clone()),
+                Some(Role::Mutates) => self.mutating_policies.insert(subject.name.clone()),
+                Some(Role::Exempts) => {
+                    self.exceptions.insert(kyverno::exception_name(&subject.namespace, &subject.name))
+                }
+                None => {}
+            }
         }
         let (Some(verdict), Some(subject)) = (&record.verdict, &record.subject) else { return };
         self.matched.extend(&verdict.matched);
@@ -117,6 +130,7 @@ impl Notes {
         self.schemaless.merge(later.schemaless);
         self.crds.merge(later.crds);
         self.policies.merge(later.policies);
+        self.exceptions.merge(later.exceptions);
         self.mutating_matched.extend(later.mutating_matched);
         self.mutating_policies.merge(later.mutating_policies);
         later.named.into_iter().for_each(|(what, names)| self.named.entry(what).or_default().merge(names));
@@ -138,6 +152,7 @@ impl Notes {
         let left_out = self.left_out.iter().map(|own| own.0).collect();
         let (foreign, unapplied) =
             (self.policies.without(policies.names()), self.mutating_policies.without(mutating()));
+        let exceptions = self.exceptions.without(kyverno::exceptions(policies));
         let own = [
             ("policies that were left out by --policy or --skip-policy", &left_out),
             ("policies that have no binding or constraint, and so did not run (--bind-unbound tries them)", &unbound),
@@ -150,6 +165,7 @@ impl Notes {
             ("CRDs in the input, which the API server may refuse (`celadmit lint` checks them)", &self.crds),
             ("policies in the input that are not compiled in, and so were not enforced", &foreign),
             ("mutating policies in the input that are not compiled in, and so changed no object", &unapplied),
+            ("exceptions in the input that are not compiled in, and so did not apply", &exceptions),
         ];
         (own.into_iter().filter(|_| any_checked))
             .chain(self.named.iter().map(|(what, names)| (*what, names)))

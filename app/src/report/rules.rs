@@ -75,10 +75,9 @@ pub(super) fn all(policies: &PolicySet) -> Vec<Rule> {
     let mut names = Vec::from_iter(policies.names());
     // A policy and a template may share a name.
     names.dedup();
-    let compiled = names.into_iter().map(|name| {
-        let policy = policies.program().policies.iter().find(|policy| policy.name == name);
-        policy.map_or_else(|| of_rego(name), |policy| of_policy(policy))
-    });
+    let compiled = names
+        .into_iter()
+        .map(|name| policies.program().named(name).first().map_or_else(|| of_rego(name), |policy| of_policy(policy)));
     let mutating = mutation::policies(policies).filter(|policy| !policies.names().any(|name| name == policy.name));
     let refused = policies.has_mutations().then_some(REFUSED);
     compiled.chain(mutating.map(of_mutating)).chain(BUILT_IN.into_iter().chain(refused).map(rule)).collect()
@@ -98,7 +97,8 @@ fn of_mutating(Policy { name, .. }: &Policy) -> Rule {
 
 fn of_policy(policy: &Policy) -> Rule {
     let name = policy.name;
-    let mut description = format!("The ValidatingAdmissionPolicy {name} fails a request that it matches");
+    let kind = if policy.kyverno.is_some() { "Kyverno policy" } else { "ValidatingAdmissionPolicy" };
+    let mut description = format!("The {kind} {name} fails a request that it matches");
     let mut help = format!("Change the object so that each validation of {name} is true.");
     for (index, validation) in policy.validations.iter().enumerate() {
         description.extend([if index == 0 { ", saying: " } else { "; or " }, validation.message.trim()]);

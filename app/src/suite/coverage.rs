@@ -15,9 +15,22 @@ const QUOTED_CHARACTERS: usize = 100;
 
 pub(super) struct Coverage {
     /// Each policy's, in order. A template counts as one validation, and so do OPA's rules.
-    validations: BTreeMap<&'static str, Vec<Seen>>,
+    validations: BTreeMap<Name, Vec<Seen>>,
     /// Each mutating policy's expressions, and whether each has changed an object.
     mutations: BTreeMap<&'static str, Vec<(&'static str, bool)>>,
+}
+
+/// A policy's name and, if it is Kyverno's, its namespace. Its generated rules count as the policy itself.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Name(&'static str, Option<&'static str>);
+
+impl fmt::Display for Name {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Name(name, None | Some("")) => formatter.write_str(name),
+            Name(name, Some(namespace)) => write!(formatter, "{}/{name}", visible(namespace)),
+        }
+    }
 }
 
 struct Seen {
@@ -30,12 +43,15 @@ struct Seen {
 impl Coverage {
     pub(super) fn new(policies: &PolicySet) -> Self {
         let unseen = |expression| Seen { expression, passing: false, failing: false };
-        let mut all: BTreeMap<&'static str, Vec<Seen>> = BTreeMap::new();
-        for Policy { name, validations, .. } in policies.program().policies {
+        let mut all = BTreeMap::new();
+        for Policy { name, validations, kyverno, .. } in
+            policies.program().policies.iter().filter(|own| !own.is_generated())
+        {
+            let name = Name(name, kyverno.map(|kyverno| kyverno.namespace));
             all.insert(name, validations.iter().map(|of| unseen(Some(of.source()))).collect());
         }
-        for name in policies.names() {
-            all.entry(name).or_insert_with(|| vec![unseen(None)]);
+        for name in policies.names().filter(|name| policies.program().named(name).is_empty()) {
+            all.insert(Name(name, None), vec![unseen(None)]);
         }
         let mutations = mutation::expressions(policies).into_iter();
         let mutations = mutations.map(|(name, all)| (name, all.into_iter().map(|text| (text, false)).collect()));
@@ -75,8 +91,8 @@ impl Coverage {
     /// An evaluation error counts for neither side: it does not show that the rule can be false.
     pub(super) fn record(&mut self, trace: &[Trace<'_>]) {
         for traced in trace {
-            let (Outcome::Ran(steps), Some(validations)) = (&traced.outcome, self.validations.get_mut(traced.policy))
-            else {
+            let name = Name(traced.policy, traced.kyverno_result().map(|_| traced.namespace));
+            let (Outcome::Ran(steps), Some(validations)) = (&traced.outcome, self.validations.get_mut(&name)) else {
                 continue;
             };
             // Rego has a step for each violation.
@@ -101,7 +117,8 @@ impl Coverage {
     /// The share, and what was seen of each validation and mutation.
     pub(super) fn to_json(&self) -> Value {
         let (mut validations, mut mutations) = (Vec::new(), Vec::new());
-        for (policy, all) in &self.validations {
+        for (name, all) in &self.validations {
+            let policy = name.to_string();
             validations.extend(all.iter().enumerate().map(|(index, Seen { expression, passing, failing })| {
                 json!({"policy": policy, "index": index, "expression": expression, "passing": passing, "failing": failing})
             }));

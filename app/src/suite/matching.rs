@@ -31,7 +31,9 @@ impl Matching {
             None => matching.matched.insert(policy.into()),
         };
         for traced in decision.trace() {
-            note(traced.policy, if let Outcome::Skipped(why) = traced.outcome { Some(why) } else { None });
+            // A case about an exception has reached its policy.
+            let why = if let Outcome::Skipped(why) = traced.outcome { Some(why) } else { None };
+            note(traced.policy, why.filter(|_| !traced.is_excepted()));
         }
         for turn in request.new.iter().flat_map(|new| &new.mutations.turns) {
             note(turn.policy.name, if let mutation::Outcome::Skipped(why) = &turn.outcome { Some(why) } else { None });

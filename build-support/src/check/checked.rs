@@ -25,6 +25,8 @@ pub(crate) struct Checked {
 #[derive(Clone, Debug)]
 pub(crate) struct Expressions<T> {
     pub match_conditions: Vec<T>,
+    /// The conditions of all Kyverno's exceptions to it.
+    pub exceptions: Vec<T>,
     pub variables: Vec<T>,
     pub validations: Vec<T>,
     /// One for each validation.
@@ -38,6 +40,7 @@ impl<'a> Expressions<&'a Source> {
     pub(crate) fn sources(policy: &'a Policy) -> Self {
         Expressions {
             match_conditions: policy.match_conditions.iter().collect(),
+            exceptions: policy.exception_conditions().collect(),
             variables: policy.variables.iter().map(|it| &it.expression).collect(),
             validations: policy.validations.iter().map(|it| &it.expression).collect(),
             messages: policy.validations.iter().map(|it| it.message_expression.as_ref()).collect(),
@@ -53,11 +56,13 @@ impl<T> Expressions<T> {
             .chain(self.messages.iter_mut().flatten())
             .chain(&mut self.audit_annotations)
             .chain(&mut self.mutations)
+            .chain(&mut self.exceptions)
     }
 
     pub(crate) fn as_ref(&self) -> Expressions<&T> {
         Expressions {
             match_conditions: self.match_conditions.iter().collect(),
+            exceptions: self.exceptions.iter().collect(),
             variables: self.variables.iter().collect(),
             validations: self.validations.iter().collect(),
             messages: self.messages.iter().map(Option::as_ref).collect(),
@@ -69,6 +74,7 @@ impl<T> Expressions<T> {
     pub(crate) fn map<U>(self, mut convert: impl FnMut(T) -> U) -> Expressions<U> {
         Expressions {
             match_conditions: self.match_conditions.into_iter().map(&mut convert).collect(),
+            exceptions: self.exceptions.into_iter().map(&mut convert).collect(),
             variables: self.variables.into_iter().map(&mut convert).collect(),
             validations: self.validations.into_iter().map(&mut convert).collect(),
             messages: self.messages.into_iter().map(|message| message.map(&mut convert)).collect(),

@@ -3,6 +3,7 @@
 pub(crate) mod checked;
 pub(crate) mod constants;
 mod cycles;
+mod exceptions;
 pub(crate) mod lints;
 #[cfg(feature = "mutation")]
 mod mutation;
@@ -46,6 +47,7 @@ pub(crate) fn check(
     // A template has no rules: its constraints say which kinds it meets.
     if !policy.is_template {
         schema::check(policy, &expressions, schemas, diagnostics);
+        exceptions::check(policy, &expressions, schemas, diagnostics);
     }
     is_accepted.then_some(expressions)
 }
@@ -100,6 +102,7 @@ fn check_as_server(
     };
     Expressions {
         match_conditions: each(parsed.match_conditions, sources.match_conditions, Section::MatchCondition),
+        exceptions: each(parsed.exceptions, sources.exceptions, Section::MatchCondition),
         variables,
         validations: each(parsed.validations, sources.validations, Section::Validation),
         messages,

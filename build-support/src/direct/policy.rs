@@ -2,7 +2,7 @@
 
 use std::sync::OnceLock;
 
-use celadmit::__private::{Expression, Kyverno, LookedUp, Policy, Reason, Shared, TestCode, Validation};
+use celadmit::__private::{Exception, Expression, Kyverno, LookedUp, Policy, Reason, Shared, TestCode, Validation};
 
 use super::Statics;
 use super::evidence::{Explained, Source};
@@ -51,6 +51,16 @@ pub(super) fn load<'s>(
     let annotation = |(key, it): &(String, link::Expression<'_>)| {
         (statics.text(key), Expression(statics.text(it.source), scope.value(&it.function)))
     };
+    let texts = |all: &[String]| statics.slice(all.iter().map(|text| statics.text(text)));
+    let exception = |(it, conditions): &(&load::Exception, std::ops::Range<usize>)| Exception {
+        name: statics.text(&it.name),
+        conditions: conditions.clone(),
+        images: texts(&it.images),
+        values: texts(&it.values),
+        reports_pass: it.reports_pass,
+        priority: it.priority,
+        expires: it.expires,
+    };
     let kyverno = |it: &load::Kyverno| Kyverno {
         namespace: statics.text(&it.namespace),
         actions: statics.slice(it.actions.iter().copied()),
@@ -60,6 +70,7 @@ pub(super) fn load<'s>(
         lookups: statics.slice(it.lookups.iter().map(|load::LookedUp { api_version, resource, kind }| {
             LookedUp::new(statics.text(api_version), statics.text(resource), kind.as_ref().map(|it| statics.text(it)))
         })),
+        exceptions: statics.slice(policy.exceptions.iter().map(exception)),
     };
     let loaded = Policy {
         kyverno: policy.kyverno.map(|it| statics.keep(kyverno(it))),

@@ -1,5 +1,7 @@
 //! The items of one policy's module: its static description, and a function for each expression.
 
+use std::ops::Range;
+
 use proc_macro2::{Ident, Literal, TokenStream};
 use quote::{format_ident, quote};
 
@@ -8,7 +10,7 @@ use super::function::function;
 use super::names::Names;
 use super::reads::ReadPlans;
 use crate::link::{Expression, Mutating, Policy, Validation};
-use crate::load::{Kyverno, LookedUp, ParamKind, Reason};
+use crate::load::{Exception, Kyverno, LookedUp, ParamKind, Reason};
 
 pub(super) fn items<'p>(policy: &'p Policy<'p>, names: &'p Names<'p>) -> TokenStream {
     let mut module = Module { policy, names, functions: TokenStream::new() };
@@ -33,7 +35,8 @@ pub(super) fn items<'p>(policy: &'p Policy<'p>, names: &'p Names<'p>) -> TokenSt
         (match_resources(&policy.constraints), Literal::usize_unsuffixed(policy.variables.len()));
     let message_cost = option(policy.message_cost.map(Literal::u64_unsuffixed));
     // No policy has both, so something is always left to `Policy::USUAL`.
-    let (is_static, kyverno) = (is_static.then(|| quote!(is_static: true,)), policy.kyverno.map(kyverno));
+    let (is_static, kyverno) =
+        (is_static.then(|| quote!(is_static: true,)), policy.kyverno.map(|it| kyverno(it, policy)));
     let common = quote! {
         Policy {
             name: #name,
@@ -66,7 +69,28 @@ pub(super) fn items<'p>(policy: &'p Policy<'p>, names: &'p Names<'p>) -> TokenSt
     quote!(#description #functions #plans)
 }
 
-fn kyverno(Kyverno { namespace, actions, admission, background, template, lookups }: &Kyverno) -> TokenStream {
+fn exception((exception, conditions): &(&Exception, Range<usize>)) -> TokenStream {
+    let Exception { name, images, values, reports_pass, priority, expires, .. } = exception;
+    let [start, end] = [conditions.start, conditions.end].map(Literal::usize_unsuffixed);
+    let (priority, expires) = (Literal::u64_unsuffixed(*priority), option(expires.map(Literal::i64_unsuffixed)));
+    quote! {
+        Exception {
+            name: #name,
+            conditions: #start..#end,
+            images: &[#(#images),*],
+            values: &[#(#values),*],
+            reports_pass: #reports_pass,
+            priority: #priority,
+            expires: #expires,
+        }
+    }
+}
+
+fn kyverno(
+    Kyverno { namespace, actions, admission, background, template, lookups, .. }: &Kyverno,
+    policy: &Policy<'_>,
+) -> TokenStream {
+    let exceptions = policy.exceptions.iter().map(exception);
     let lookups = lookups.iter().map(|LookedUp { api_version, resource, kind }| {
         let kind = option(kind.as_ref());
         quote!(LookedUp::new(#api_version, #resource, #kind))
@@ -80,6 +104,7 @@ fn kyverno(Kyverno { namespace, actions, admission, background, template, lookup
             background: #background,
             is_generated: #is_generated,
             lookups: &[#(#lookups),*],
+            exceptions: &[#(#exceptions),*],
         }),
     }
 }

@@ -2,6 +2,7 @@
 //! Without the feature `kyverno`, `absent.rs` stands here.
 
 mod autogen;
+mod exception;
 mod generated;
 pub(crate) mod lookups;
 mod policy;
@@ -19,15 +20,17 @@ use crate::load::kyverno_kinds::base_kind;
 
 /// Each written policy is followed by its generated rules.
 pub(crate) fn read(documents: Vec<Document>, diagnostics: &mut Diagnostics) -> Vec<Policy> {
-    let mut policies = Vec::new();
+    let (mut policies, mut exceptions) = (Vec::new(), Vec::new());
     for document in &documents {
         match base_kind(document) {
             "ValidatingPolicy" => policies.extend(validating::read(document, diagnostics)),
+            "PolicyException" => exceptions.push(document),
             kind => {
                 let message = format!("cannot compile a Kyverno {kind}");
                 diagnostics.push(Site::new(document, "kind").diagnostic(Code::UnsupportedPolicy, message));
             }
         }
     }
+    exception::attach(&exceptions, &mut policies, diagnostics);
     policies
 }

@@ -43,6 +43,7 @@ pub(super) fn common<'a>(
             background,
             template: None,
             lookups: Default::default(),
+            exceptions: Vec::new(),
         }),
         failure_policy: spec.choice("failurePolicy", FAILURE_POLICIES, diagnostics).unwrap_or(FailurePolicy::Fail),
         match_constraints: constraints.cloned().map_or(Value::Null, Value::Object),

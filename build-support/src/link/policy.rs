@@ -46,9 +46,18 @@ impl Linker {
 
         // Only `false` makes a policy skip a request, and only `true` passes a validation.
         let conditions = source.match_conditions.iter().zip(&code.match_conditions).enumerate();
-        let conditions: Vec<_> = conditions
+        let mut conditions: Vec<_> = conditions
             .map(|(at, (it, node))| link(it, node, probed.map(|all| &all.match_conditions[at]), Some(true)))
             .collect();
+        let first_of_exceptions = conditions.len();
+        // Only `true` grants an exception.
+        let of_exceptions = source.exception_conditions().zip(&code.exceptions);
+        conditions.extend(of_exceptions.map(|(it, node)| link(it, node, None, Some(false))));
+        let exceptions = source.kyverno.iter().flat_map(|kyverno| &kyverno.exceptions);
+        let exceptions = exceptions.scan(first_of_exceptions, |next, exception| {
+            let start = std::mem::replace(next, *next + exception.conditions.len());
+            Some((exception, start..*next))
+        });
         let variables = source.variables.iter().zip(&code.variables).enumerate().map(|(at, (it, node))| {
             let is_read = needs.variables[at] && visible[&it.name] == at;
             let probed = probed.map(|all| &all.variables[at]);
@@ -60,7 +69,8 @@ impl Linker {
             let computed = it.message_expression.as_ref().zip(message.as_ref());
             let expression = link(&it.expression, node, probed.map(|all| &all.validations[at]), Some(false));
             let computed = computed.map(|(source, node)| link(source, node, None, None));
-            validation(it, expression, computed, analysis.fields[at].clone())
+            let message = message_of(it, source.kyverno.is_some().then_some(at));
+            validation(it, expression, computed, message, analysis.fields[at].clone())
         });
         let mut validations: Vec<_> = validations.collect();
         let annotations: Vec<_> = (source.audit_annotations.iter().zip(&code.audit_annotations))
@@ -84,6 +94,7 @@ impl Linker {
             param_kind: source.param_kind.as_ref(),
             constraints: *constraints,
             conditions,
+            exceptions: exceptions.collect(),
             variables,
             validations,
             message_cost: analysis.message_cost,
@@ -100,16 +111,23 @@ impl Linker {
     }
 }
 
+/// Kyverno does not trim a message, and names a validation that has none by its index.
+fn message_of(source: &load::Validation, index_for_kyverno: Option<usize>) -> String {
+    match (source.message.as_deref(), index_for_kyverno) {
+        (Some(message), Some(_)) => message.into(),
+        (None, Some(index)) => format!("CEL expression validation failed at index {index}"),
+        (Some(message), None) if !message.trim().is_empty() => message.trim().into(),
+        (_, None) => format!("failed expression: {}", source.expression.text.trim()),
+    }
+}
+
 fn validation<'a>(
     source: &load::Validation,
     expression: Expression<'a>,
     computed: Option<Expression<'a>>,
+    message: String,
     fields: String,
 ) -> Validation<'a> {
-    let message = match source.message.as_deref().map(str::trim) {
-        None | Some("") => format!("failed expression: {}", expression.source.trim()),
-        Some(message) => message.into(),
-    };
     let first = match &expression.function.body {
         Expr::Any(operands) => operands.first(),
         whole => Some(whole),

@@ -82,7 +82,10 @@ pub(crate) struct Policy<'a> {
     pub fails_closed: bool,
     pub param_kind: Option<&'a ParamKind>,
     pub constraints: MatchResources<'a>,
+    /// Its own, and then those of its exceptions.
     pub conditions: Vec<Expression<'a>>,
+    /// Each with the place of its conditions among those.
+    pub exceptions: Vec<(&'a crate::load::Exception, std::ops::Range<usize>)>,
     pub variables: Vec<Variable<'a>>,
     pub validations: Vec<Validation<'a>>,
     pub message_cost: Option<u64>,

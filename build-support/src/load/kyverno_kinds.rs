@@ -12,7 +12,7 @@ pub(super) const VERSIONS: &[&str] =
 const GROUP: &str = "policies.kyverno.io";
 
 /// Those of [`GROUP`], without the `Namespaced` that each policy's twin starts with.
-const COMPILED: [&str; 2] = ["ValidatingPolicy", "MutatingPolicy"];
+const COMPILED: [&str; 3] = ["ValidatingPolicy", "MutatingPolicy", "PolicyException"];
 
 /// The kind, without `Namespaced`.
 pub(crate) fn base_kind(document: &Document) -> &str {

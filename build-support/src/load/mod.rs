@@ -32,8 +32,8 @@ use crate::kyverno::lookups;
 #[cfg(feature = "kyverno")]
 pub(crate) use model::replaced;
 pub(crate) use model::{
-    AuditAnnotation, FailurePolicy, Kyverno, Loaded, LookedUp, Mutating, Mutation, ParamKind, PatchType, Policy,
-    Reason, RegoFile, STATIC_SUFFIX, Source, Validation, Variable,
+    AuditAnnotation, Exception, FailurePolicy, Kyverno, Loaded, LookedUp, Mutating, Mutation, ParamKind, PatchType,
+    Policy, Reason, RegoFile, STATIC_SUFFIX, Source, Validation, Variable,
 };
 pub use model::{GatekeeperEngine, Input};
 #[cfg(feature = "rego")]

@@ -143,6 +143,22 @@ pub(crate) struct Kyverno {
     /// For a generated rule, where its controllers have their pod template, such as `spec.template`.
     pub(crate) template: Option<&'static str>,
     pub(crate) lookups: std::collections::BTreeSet<LookedUp>,
+    pub(crate) exceptions: Vec<Exception>,
+}
+
+/// A PolicyException, as one of its policies has it. The fields are those of the runtime's `Exception`.
+#[derive(Clone, Debug)]
+#[cfg_attr(not(feature = "kyverno"), allow(dead_code))]
+pub(crate) struct Exception {
+    pub(crate) name: String,
+    pub(crate) conditions: Vec<Source>,
+    pub(crate) images: Vec<String>,
+    pub(crate) values: Vec<String>,
+    pub(crate) reports_pass: bool,
+    pub(crate) priority: u64,
+    pub(crate) expires: Option<i64>,
+    /// With the first of its policies: the rules of all of them, as `matchConstraints`, for the schema check.
+    pub(crate) checked_for: Option<Value>,
 }
 
 /// A resource that a policy looks up. The fields are those of the runtime's `LookedUp`.
@@ -197,6 +213,11 @@ impl Policy {
     /// Whether it is one of Kubernetes' own kinds, which only a binding puts to work.
     pub(crate) fn needs_binding(&self) -> bool {
         !self.is_template && self.kyverno.is_none()
+    }
+
+    /// The conditions of all its exceptions, one after another.
+    pub(crate) fn exception_conditions(&self) -> impl Iterator<Item = &Source> {
+        self.kyverno.iter().flat_map(|kyverno| &kyverno.exceptions).flat_map(|exception| &exception.conditions)
     }
 
     pub(crate) fn mutations(&self) -> &[Mutation] {

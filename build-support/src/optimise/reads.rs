@@ -30,7 +30,7 @@ pub(super) fn analyse(code: &Expressions<Node<'_>>) -> Needs {
         authorizer: false,
     };
     // A result is looked at only for its type and, if it is a scalar, its value.
-    let tests = code.match_conditions.iter().chain(&code.validations);
+    let tests = code.match_conditions.iter().chain(&code.exceptions).chain(&code.validations);
     for node in tests.chain(code.messages.iter().flatten()).chain(&code.audit_annotations) {
         analysis.origin(node);
     }

@@ -268,6 +268,9 @@ impl Decider {
         let point = if *is_stored { EnforcementPoint::Audit } else { EnforcementPoint::Webhook };
         evaluator =
             evaluator.gatekeeper_options(ReviewOptions::new(point).as_registered(true).in_inventory(*is_stored));
+        if *is_stored {
+            evaluator = evaluator.kyverno_mode(celadmit::host::KyvernoMode::Background);
+        }
         if *partition != Partition::All {
             evaluator = evaluator.only_resources(&covers);
         }

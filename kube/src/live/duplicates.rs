@@ -18,7 +18,8 @@ pub(super) struct Duplicates {
 
 impl Duplicates {
     pub(super) fn new(policies: &PolicySet) -> Self {
-        let compiled = Stage::Mutating.policies(policies).iter().map(|policy| policy.name).collect();
+        let own = Stage::Mutating.policies(policies).into_iter().filter(|policy| policy.kyverno.is_none());
+        let compiled = own.map(|policy| policy.name).collect();
         Duplicates { compiled: Arc::new(compiled), found: BTreeSet::new() }
     }
 

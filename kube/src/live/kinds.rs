@@ -51,7 +51,8 @@ impl Watched {
         for stage in stages {
             let own = stage.policies(policies);
             match stage {
-                _ if own.is_empty() => {}
+                // Kyverno's policies bind themselves.
+                _ if own.iter().all(|policy| policy.kyverno.is_some()) => {}
                 Stage::Validating => kinds.push(BINDINGS),
                 Stage::Mutating => kinds.extend([MUTATING_BINDINGS, MUTATING_POLICIES]),
             }

@@ -9,7 +9,7 @@ use crate::values::{Error, ErrorKind, Lookup, Need};
 impl<'a> Evaluation<'a> {
     #[inline]
     pub(super) fn bindings_of(&self, id: PolicyId) -> Result<&'a [Object], Stop<'a>> {
-        self.require_chosen(id.policy.name, None, id.is_mutating)?;
+        self.require_policy_chosen(id.policy, id.is_mutating)?;
         match self.cluster.bindings(id) {
             Lookup::Found([]) | Lookup::Absent => Err(Stop::Skipped("it has no binding")),
             Lookup::Found(bindings) => Ok(bindings),

@@ -43,6 +43,20 @@ pub(crate) struct Options<'a> {
     pub covers: Option<ResourceFilter<'a>>,
     pub chosen: Option<&'a dyn Fn(PolicyName<'_>) -> bool>,
     pub gatekeeper: ReviewOptions,
+    pub kyverno: KyvernoMode,
+}
+
+/// Which part of Kyverno an evaluation stands for.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum KyvernoMode {
+    /// Its webhook, which leaves out a policy whose `evaluation.admission` is disabled.
+    #[default]
+    Admission,
+    /// Its scan of what exists, which leaves out a policy whose `evaluation.background` is disabled.
+    Background,
+    /// `kyverno test`, which runs every policy, takes no exception to have expired, and converts no object.
+    Test,
 }
 
 /// Names what [`Evaluator::only_policies`](crate::Evaluator::only_policies) may leave out.
@@ -55,6 +69,8 @@ pub struct PolicyName<'a> {
     pub constraint: Option<&'a str>,
     /// Whether it is a MutatingAdmissionPolicy. One of those may have the name of a validating policy.
     pub is_mutating: bool,
+    /// The namespace of one of Kyverno's namespaced policies. It is empty for any other.
+    pub namespace: &'a str,
 }
 
 /// Whether to evaluate a policy that matched by this group, version and resource.
@@ -138,10 +154,20 @@ impl<'a> Evaluation<'a> {
         constraint: Option<&str>,
         is_mutating: bool,
     ) -> Result<(), Stop<'a>> {
+        self.require_name_chosen(PolicyName { policy, constraint, is_mutating, namespace: "" })
+    }
+
+    /// The same for a policy in CEL.
+    #[inline]
+    pub(super) fn require_policy_chosen(&self, policy: &Policy, is_mutating: bool) -> Result<(), Stop<'a>> {
+        let namespace = policy.kyverno.map_or("", |kyverno| kyverno.namespace);
+        self.require_name_chosen(PolicyName { policy: policy.name, constraint: None, is_mutating, namespace })
+    }
+
+    #[inline]
+    fn require_name_chosen(&self, name: PolicyName<'_>) -> Result<(), Stop<'a>> {
         match self.options.chosen {
-            Some(chosen) if !chosen(PolicyName { policy, constraint, is_mutating }) => {
-                Err(Stop::Skipped("it was left out"))
-            }
+            Some(chosen) if !chosen(name) => Err(Stop::Skipped("it was left out")),
             _ => Ok(()),
         }
     }

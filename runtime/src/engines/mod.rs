@@ -13,6 +13,8 @@ mod field_path;
 #[cfg(feature = "rego")]
 pub(crate) mod gatekeeper;
 #[cfg(feature = "kyverno")]
+mod kyverno;
+#[cfg(feature = "kyverno")]
 mod lookups;
 mod matching;
 #[cfg(feature = "mutation")]
@@ -31,12 +33,12 @@ mod violation;
 use crate::decoding::{RequestReads, StateReads};
 use crate::state::{Cluster, Retention};
 use crate::values::Error;
-pub use evaluation::PolicyName;
 use evaluation::Stop;
 pub(crate) use evaluation::{Evaluation, Options};
+pub use evaluation::{KyvernoMode, PolicyName};
 pub(crate) use recorder::Recorded;
 use recorder::{Failure, Recorder};
-pub use trace::{Outcome, Step, Trace};
+pub use trace::{KyvernoResult, Outcome, Step, Trace};
 pub use violation::Violation;
 pub(crate) use violation::Wording;
 

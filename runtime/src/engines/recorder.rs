@@ -94,8 +94,13 @@ impl<'a> Recorder<'a> {
 
     #[inline]
     pub fn note_named(&mut self, policy: &'static str, binding: Option<&'a str>, outcome: Outcome<'a>) {
+        self.note_trace(Trace::new(policy, binding, outcome));
+    }
+
+    #[inline]
+    pub fn note_trace(&mut self, trace: Trace<'a>) {
         if self.tracing {
-            self.trace.push(Trace { policy, binding, outcome });
+            self.trace.push(trace);
         }
     }
 
@@ -116,6 +121,14 @@ impl<'a> Recorder<'a> {
     pub fn locate_last(&mut self, (validation, fields): (Option<usize>, &'a str)) {
         if let Some(last) = self.violations.last_mut() {
             (last.validation, last.fields) = (validation, fields);
+        }
+    }
+
+    /// Gives the expression of the violation that was added last.
+    #[cfg(feature = "kyverno")]
+    pub fn blame_last(&mut self, expression: Option<&'a str>) {
+        if let Some(last) = self.violations.last_mut() {
+            last.expression = expression;
         }
     }
 

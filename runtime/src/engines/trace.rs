@@ -6,6 +6,9 @@ use super::Failure;
 use crate::program::{Policy, Validation};
 use crate::values::Evidence;
 
+/// It begins the reason for a skip that an exception grants.
+pub(super) const EXCEPTED: &str = "the exception ";
+
 /// What became of one policy, under one binding and param where it came that far.
 #[derive(Clone, Copy, Debug)]
 #[non_exhaustive]
@@ -16,12 +19,39 @@ pub struct Trace<'a> {
     pub binding: Option<&'a str>,
     /// What happened.
     pub outcome: Outcome<'a>,
+    /// The namespace of one of Kyverno's namespaced policies. It is empty for any other.
+    pub namespace: &'static str,
+    pub(crate) result: Option<KyvernoResult>,
+}
+
+/// What Kyverno's reports say of a policy that matched, whatever its `validationActions` are.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum KyvernoResult {
+    /// Every validation holds, or an exception with `reportResult: pass` applies.
+    Pass,
+    /// A validation is false.
+    Fail,
+    /// An expression has an error.
+    Error,
+    /// A match condition is false, or an exception applies.
+    Skip,
 }
 
 impl<'a> Trace<'a> {
     /// For a host that reports on a policy which evaluation never reached.
     pub fn new(policy: &'static str, binding: Option<&'a str>, outcome: Outcome<'a>) -> Self {
-        Trace { policy, binding, outcome }
+        Trace { policy, binding, outcome, namespace: "", result: None }
+    }
+
+    /// `None` unless the policy is Kyverno's and its `matchConstraints` match.
+    pub fn kyverno_result(&self) -> Option<KyvernoResult> {
+        self.result
+    }
+
+    /// Whether one of Kyverno's exceptions took the request out of the policy. The outcome then names it.
+    pub fn is_excepted(&self) -> bool {
+        self.result.is_some() && matches!(self.outcome, Outcome::Skipped(why) if why.starts_with(EXCEPTED))
     }
 }
 
@@ -32,7 +62,7 @@ pub enum Outcome<'a> {
     Skipped(&'a str),
     /// This error kept its validations from giving results. `failurePolicy` may have ignored it.
     Stopped(&'a str),
-    /// Its validations ran.
+    /// Its validations ran. Those of a Kyverno policy end with the first that does not pass.
     Ran(&'a [Step<'a>]),
 }
 
@@ -66,5 +96,11 @@ impl<'a> Outcome<'a> {
             }
         }
         Outcome::Ran(steps)
+    }
+
+    /// Without the steps after this one.
+    #[cfg(feature = "kyverno")]
+    pub(crate) fn up_to(self, last: usize) -> Self {
+        if let Outcome::Ran(steps) = self { Outcome::Ran(steps.get(..=last).unwrap_or(steps)) } else { self }
     }
 }

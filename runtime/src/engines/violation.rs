@@ -59,6 +59,9 @@ pub(crate) enum Wording {
     Constraint,
     /// OPA's: in a denial, all messages with commas between them.
     Rules,
+    /// Kyverno's: `Policy NAME failed: `, and in a denial all of them with semicolons between them.
+    #[cfg_attr(not(feature = "kyverno"), allow(dead_code))]
+    Kyverno,
 }
 
 impl<'a> Violation<'a> {
@@ -128,6 +131,11 @@ impl<'a> Violation<'a> {
                 write("[");
                 write(name);
                 write("] ");
+            }
+            (_, Wording::Kyverno, _) => {
+                write("Policy ");
+                write(self.policy);
+                write(if self.is_error { " error: " } else { " failed: " });
             }
             _ => {}
         }

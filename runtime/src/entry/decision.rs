@@ -102,7 +102,8 @@ impl<'a> Decision<'a> {
 
     /// The violation that a denial reports: the first by policy and binding name. The API server picks one at random.
     ///
-    /// Gatekeeper's constraints and OPA's rules come last, and a denial by them reports all of their violations.
+    /// Kyverno's policies come next, and Gatekeeper's constraints and OPA's rules last. A denial by either of those reports
+    /// all of their violations.
     #[must_use]
     pub fn denial(&self) -> Option<&Violation<'_>> {
         self.violations().iter().find(|violation| violation.action == Action::Deny)
@@ -110,12 +111,17 @@ impl<'a> Decision<'a> {
 
     /// The denials that the message lists after the first, each with the text that stands before it.
     pub(super) fn further_denials(&self) -> impl Iterator<Item = (&'static str, &Violation<'_>)> {
-        let lists_all =
-            self.denial().is_some_and(|first| matches!(first.wording, Wording::Constraint | Wording::Rules));
+        let first = self.denial().map(|first| first.wording);
+        let lists_all = matches!(first, Some(Wording::Constraint | Wording::Rules | Wording::Kyverno));
         let listed = if lists_all { self.violations() } else { &[] };
-        let denials = listed.iter().filter(|violation| violation.action == Action::Deny);
-        (denials.clone().zip(denials.skip(1)))
-            .map(|(earlier, denial)| (if earlier.wording == Wording::Rules { ", " } else { "\n" }, denial))
+        let is_listed = move |wording| (wording == Wording::Kyverno) == (first == Some(Wording::Kyverno));
+        let denials = listed.iter().filter(move |it| it.action == Action::Deny && is_listed(it.wording));
+        let separator = |earlier: &Violation<'_>| match earlier.wording {
+            Wording::Rules => ", ",
+            Wording::Kyverno => "; ",
+            _ => "\n",
+        };
+        (denials.clone().zip(denials.skip(1))).map(move |(earlier, denial)| (separator(earlier), denial))
     }
 
     /// Makes a denial an error, for `?`. A decision that allows comes back as it is, with its warnings.
@@ -138,7 +144,8 @@ impl<'a> Decision<'a> {
         }
     }
 
-    /// Every violation, by policy and binding name. Those of constraints follow, by `enforcementAction` and message.
+    /// Every violation, by policy and binding name. Those of Kyverno's policies follow, and then those of constraints,
+    /// by `enforcementAction` and message.
     #[must_use]
     pub fn violations(&self) -> &[Violation<'_>] {
         self.findings().recorded.violations

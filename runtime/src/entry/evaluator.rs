@@ -60,9 +60,8 @@ impl<'a> Evaluator<'a> {
         self
     }
 
-    /// Sets the time that Rego's `time.now_ns()` and Kyverno's `time.now()` give, as a test needs to.
-    /// Otherwise the system's clock is read once
-    /// for each request in which a rule asks for it.
+    /// Sets the time that Rego's `time.now_ns()` and Kyverno's `time.now()` give, and by which Kyverno's exceptions
+    /// expire, as a test needs to. Otherwise the system's clock is read once for each request that needs it.
     pub fn at(mut self, now: SystemTime) -> Self {
         self.options.now = Some(now);
         self
@@ -105,6 +104,12 @@ impl<'a> Evaluator<'a> {
     /// Says who asks Gatekeeper's constraints and OPA's rules.
     pub fn gatekeeper_options(mut self, options: ReviewOptions) -> Self {
         self.options.gatekeeper = options;
+        self
+    }
+
+    /// Says which part of Kyverno to stand for, where that is not its webhook.
+    pub fn kyverno_mode(mut self, mode: crate::engines::KyvernoMode) -> Self {
+        self.options.kyverno = mode;
         self
     }
 

@@ -46,12 +46,27 @@ pub(crate) fn distinct<'n>(what: &str, names: impl Iterator<Item = &'n str>) -> 
     }
 }
 
+/// Kyverno's kinds and namespaces each have their own names.
+fn distinct_policies<'p>(stem: &str, policies: impl Iterator<Item = &'p &'static Policy>) -> Result<(), Error> {
+    let mut names = BTreeMap::<_, Vec<_>>::new();
+    for policy in policies.filter(|policy| !policy.is_generated()) {
+        names.entry(policy.kyverno.map(|kyverno| kyverno.namespace)).or_default().push(policy.name);
+    }
+    names.into_iter().try_for_each(|(namespace, names)| {
+        let kind = match namespace {
+            None => format!("{stem}AdmissionPolicy"),
+            Some("") => format!("{stem}Policy"),
+            Some(_) => format!("Namespaced{stem}Policy"),
+        };
+        distinct(&kind, names.into_iter())
+    })
+}
+
 impl Joined {
     pub fn new(a: &Side<'_>, b: &Side<'_>) -> Result<Self, Error> {
         let (arena, programs) = (Bump::new(), [a.program, b.program]);
-        let name = |policy: &&'static Policy| policy.name;
-        distinct("ValidatingAdmissionPolicy", programs.iter().flat_map(|program| program.policies).map(name))?;
-        distinct("MutatingAdmissionPolicy", a.mutating.iter().chain(b.mutating).map(name))?;
+        distinct_policies("Validating", programs.iter().flat_map(|program| program.policies))?;
+        distinct_policies("Mutating", a.mutating.iter().chain(b.mutating))?;
         let definitions = merge(&arena, programs.map(|program| program.definitions.to_vec()), Same::IsKept)?;
         let objects = merge(&arena, programs.map(|program| program.embedded.objects.to_vec()), Same::IsKept)?;
         let bindings = [a, b].map(|side| [side.program.embedded.bindings, side.mutating_bindings].concat());

@@ -135,6 +135,11 @@ impl Policy {
         kyverno: None,
     };
 
+    /// Whether it is a rule that Kyverno generates for pod controllers. The policy that was written has its name.
+    pub fn is_generated(&self) -> bool {
+        self.kyverno.is_some_and(|kyverno| kyverno.is_generated)
+    }
+
     /// Adds what it can read of a request.
     pub(crate) fn add_reads(&'static self, wants: &mut RequestReads) {
         wants.add([&self.object, &self.old_object], self.reads_request);
@@ -203,6 +208,13 @@ impl Program {
     /// The version of Kubernetes that it was compiled for, such as `1.34`.
     pub fn kubernetes(&self) -> String {
         format!("1.{}", self.minor)
+    }
+
+    /// The validating policies of one name. Kyverno's can share theirs: with the rules that are generated from them, with
+    /// those of other namespaces, and with a ValidatingAdmissionPolicy.
+    pub fn named(&self, name: &str) -> &'static [&'static Policy] {
+        let from = &self.policies[self.policies.partition_point(|policy| policy.name < name)..];
+        &from[..from.partition_point(|policy| policy.name == name)]
     }
 
     /// Each version of each kind: the built-in ones, and then those of the CRDs.

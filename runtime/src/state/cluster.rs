@@ -32,7 +32,8 @@ use crate::values::{AccessCheck, Authorization, Lookup};
 /// }
 /// ```
 pub trait Cluster {
-    /// The bindings of a policy, validating or mutating, in the order of their names.
+    /// The bindings of a policy, validating or mutating, in the order of their names. A Kyverno policy binds itself:
+    /// it runs whatever this gives, and a [`MemoryCluster`] gives one binding of the policy's own name.
     fn bindings(&self, policy: PolicyId) -> Lookup<&[Object]>;
 
     /// The objects of a policy's `paramKind`. `Absent` means that the cluster has no such kind.

@@ -6,7 +6,7 @@ use super::Owned;
 use super::versions::Versions;
 use crate::decoding::decode_json;
 use crate::program::binding::{Binding, read_binding};
-use crate::program::{SMALL_INPUT, Store};
+use crate::program::{Policy, SMALL_INPUT, Store};
 use crate::values::{Value, same};
 
 /// A binding, param or Namespace, ready for evaluation. Clones share it.
@@ -52,6 +52,15 @@ impl Object {
             Ok(Store { value: &Value::Null, binding: Some(arena.alloc(read_binding(value, arena).map_err(drop)?)) })
         });
         read.ok().map(Object::given)
+    }
+
+    /// Stands for the binding that a Kyverno policy is to itself.
+    pub(super) fn own_binding(policy: &'static Policy) -> Option<Self> {
+        let Policy { name, kyverno, .. } = *policy;
+        let binding = Binding { name, policy: name, actions: kyverno?.actions, resources: None, params: None };
+        let built =
+            Owned::build::<()>(0, |arena| Ok(Store { value: &Value::Null, binding: Some(arena.alloc(binding)) }));
+        built.ok().map(Object::given)
     }
 
     /// An object that was compiled in as JSON.

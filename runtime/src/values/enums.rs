@@ -67,6 +67,8 @@ named! {
         Invalid = "Invalid",
         /// Status 500: Pod Security could not read a namespace.
         InternalError = "InternalError",
+        /// Status 400: a Kyverno policy denies.
+        BadRequest = "BadRequest",
     }
 }
 
@@ -74,6 +76,7 @@ impl Reason {
     /// The HTTP status code.
     pub fn code(self) -> u16 {
         match self {
+            Reason::BadRequest => 400,
             Reason::Unauthorized => 401,
             Reason::Forbidden => 403,
             Reason::RequestEntityTooLarge => 413,

@@ -143,7 +143,9 @@ impl Arguments {
     ) -> Result<Choice, Failure> {
         let all = candidates(policies, &state.cluster);
         let others = compared.map(|other| candidates(other, &other.cluster())).unwrap_or_default();
-        let names = Vec::from_iter(all.iter().chain(&others).flat_map(Candidate::names));
+        let mut names = Vec::from_iter(all.iter().chain(&others).flat_map(Candidate::names));
+        // Kyverno's generated rules follow their policy, under its name.
+        names.dedup();
         names::require("--policy", &self.policy, &names)?;
         names::require("--skip-policy", &self.skip_policy, &names)?;
         let mut validating = all.iter().chain(&others).filter(|own| !own.is_mutating()).flat_map(Candidate::names);

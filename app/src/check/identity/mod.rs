@@ -147,7 +147,7 @@ fn occurrences(findings: &[Finding], seen: &Seen, generated: &Generated, policie
         let (fault, is_computed) = match &finding.cause {
             Cause::Violation(violated) => {
                 let Violated { policy, binding, expression, .. } = violated;
-                let own = policies.program().policies.iter().filter(|own| own.name == policy);
+                let own = policies.program().named(policy).iter().filter(|own| !own.is_generated());
                 let sharing = own.flat_map(|own| own.validations).filter(|own| own.message == finding.message).count();
                 let expression = expression.iter().filter(|_| sharing > 1).flat_map(|text| text.split_whitespace());
                 let fault = Fault {

@@ -68,6 +68,7 @@ impl Judge<'_> {
         mutating.for_each(|policy| not_known(policy.name, record));
         for traced in decision.trace() {
             let is_unknown = match traced.outcome {
+                _ if traced.is_excepted() => self.reads(traced.policy, marks),
                 Outcome::Skipped("a match condition is false") => self.reads(traced.policy, marks),
                 Outcome::Skipped("the objectSelector does not match") => marks.find("metadata.labels").is_some(),
                 Outcome::Skipped(_) => false,
@@ -112,10 +113,10 @@ impl Judge<'_> {
     }
 
     fn reads(&self, name: &str, marks: &Marks) -> bool {
-        match self.policies.program().policies.iter().find(|policy| policy.name == name) {
-            Some(policy) => marks.are_read_by(&policy.object),
+        match self.policies.program().named(name) {
+            named @ [_, ..] => named.iter().any(|policy| marks.are_read_by(&policy.object)),
             // Rego finds the object in its `input`, under one of these.
-            None => (object_reads(self.policies, name).into_iter())
+            [] => (object_reads(self.policies, name).into_iter())
                 .flat_map(|reads| under(reads, "review").chain(under(reads, "request")).chain([reads]))
                 .flat_map(|reads| under(reads, "object").chain([reads]))
                 .any(|reads| marks.are_read_by(reads)),

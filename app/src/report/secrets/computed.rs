@@ -26,16 +26,16 @@ pub(crate) struct PolicyCensor<'c> {
 
 impl Censor {
     pub(crate) fn for_policy(&self, set: &PolicySet, name: &str) -> PolicyCensor<'_> {
-        let policy = set.program().policies.iter().copied().find(|policy| policy.name == name);
+        let named = set.program().named(name);
         let is_exposed = self.is_on
-            && match policy {
-                Some(policy) => self.is_read_by(policy),
-                None => self.judges_secret || reads_secrets(set, name),
+            && match named {
+                [] => self.judges_secret || reads_secrets(set, name),
+                _ => named.iter().any(|policy| self.is_read_by(policy)),
             };
-        let reads = match policy {
+        let reads = match named {
             _ if !is_exposed => Vec::new(),
-            Some(policy) => vec![&policy.object, &policy.old_object],
-            None => object_reads(set, name),
+            [] => object_reads(set, name),
+            _ => named.iter().flat_map(|policy| [&policy.object, &policy.old_object]).collect(),
         };
         PolicyCensor { censor: self, is_exposed, reads }
     }

@@ -6,6 +6,7 @@ mod scope;
 use std::process::ExitCode;
 use std::time::{Duration, Instant};
 
+use celadmit::host::Policy;
 use celadmit::{Decision, Error, PolicySet};
 use celadmit_kube::host::{Decider, Question, Stage, Unanswered};
 use serde_json::Value;
@@ -64,6 +65,12 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
         crate::tell(format_args!(
             "note: `audit` does not mutate: it judges objects as they are stored, and runs no MutatingAdmissionPolicy"
         ));
+    }
+    let is_left_out = |policy: &&&Policy| !policy.is_generated() && policy.kyverno.is_some_and(|own| !own.background);
+    let left_out = Vec::from_iter(policies.program().policies.iter().filter(is_left_out).map(|policy| policy.name));
+    if !left_out.is_empty() {
+        let names = left_out.join(", ");
+        crate::tell(format_args!("note: policies whose evaluation.background is disabled do not run: {names}"));
     }
     // The worker keeps the watches going while this thread judges and prints.
     let runtime = Builder::new_multi_thread().worker_threads(1).enable_all().build();

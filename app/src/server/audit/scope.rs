@@ -70,11 +70,16 @@ fn on_create(rule: &Rule<'_>) -> bool {
     rule.operations.contains(&celadmit::host::Operation::Create)
 }
 
-/// The policies that judge creates and have a binding. One that is in doubt counts as bound.
+/// The policies that judge creates and have a binding. One that is in doubt counts as bound, and so does one of Kyverno's
+/// that is for the background.
 pub(super) async fn bound(policies: &PolicySet, live: &Decider) -> Vec<&'static Policy> {
     let mut bound = Vec::new();
     for &policy in policies.program().policies {
         let Some(rule) = policy.constraints.rules.iter().find(|rule| on_create(rule)) else { continue };
+        if let Some(kyverno) = policy.kyverno {
+            bound.extend(kyverno.background.then_some(policy));
+            continue;
+        }
         // The trace of a request that the rule names tells. No version is empty, so no expression runs.
         let first = |names: &[&str]| names.first().copied().unwrap_or_default().into();
         let named = Listing {

@@ -62,7 +62,8 @@ pub(super) fn notes(wanted: &[Wanted<'_>], kinds: &[Kind], arguments: &Arguments
         }),
         note(&format!("nothing is judged in {}", excluded.join(" or ")), &|of| {
             of.targets.iter().any(|target| meets_namespaces(target, kinds))
-                && excluded.iter().any(|name| of.namespaces.is_none_or(|own| may_select(own, name)))
+                && (excluded.iter().filter(|name| of.home.is_none_or(|home| home == **name)))
+                    .any(|name| of.namespaces.is_none_or(|own| may_select(own, name)))
         }),
         note("Leases are not judged without --include-leases", &|of| !arguments.include_leases && wants(of, LEASES)),
         note("the API server sends webhook configurations to no webhook", &|of| wants(of, NEVER_SENT)),
@@ -109,7 +110,10 @@ fn may_select(selector: Selector<'_>, namespace: &str) -> bool {
     })
 }
 
+/// Kyverno's generated rules follow their policy, under its name.
 fn summary(names: &[&str]) -> String {
+    let mut names = names.to_vec();
+    names.dedup();
     match names.split_at_checked(NAMED) {
         Some((first, rest)) if !rest.is_empty() => format!("{} and {} more", first.join(", "), rest.len()),
         _ => names.join(", "),

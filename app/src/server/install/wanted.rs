@@ -16,6 +16,8 @@ pub(super) struct Wanted<'a> {
     pub(super) targets: Vec<Target<'a>>,
     /// Its own `namespaceSelector`, if it has one.
     pub(super) namespaces: Option<Selector<'a>>,
+    /// The one namespace that it is for, if it is a namespaced policy of Kyverno's.
+    pub(super) home: Option<&'a str>,
     pub(super) fails_closed: bool,
     /// Whether it is a policy of `staticManifestsDir`.
     pub(super) is_static: bool,
@@ -24,7 +26,7 @@ pub(super) struct Wanted<'a> {
 impl<'a> Wanted<'a> {
     /// These requests in every namespace, failing closed.
     pub(super) fn everywhere(name: &str, targets: Vec<Target<'a>>) -> Self {
-        Wanted { name: name.into(), targets, namespaces: None, fails_closed: true, is_static: false }
+        Wanted { name: name.into(), targets, namespaces: None, home: None, fails_closed: true, is_static: false }
     }
 
     /// What each of a stage's policies wants. Bindings only narrow a policy, and can change later, so none is read.
@@ -36,10 +38,12 @@ impl<'a> Wanted<'a> {
             name: policy.name.into(),
             targets: policy.constraints.rules.iter().flat_map(Target::all_of).filter(is_judged).collect(),
             namespaces: Some(policy.constraints.namespaces),
+            home: policy.kyverno.map(|kyverno| kyverno.namespace).filter(|namespace| !namespace.is_empty()),
             fails_closed: policy.fails_closed,
             is_static: policy.is_static,
         };
-        stage.policies(policies).into_iter().map(wanted).collect()
+        let is_asked = |policy: &&Policy| policy.kyverno.is_none_or(|kyverno| kyverno.admission);
+        stage.policies(policies).into_iter().filter(is_asked).map(wanted).collect()
     }
 
     /// Not `pods/*`: Pod Security ignores the other subresources, and an outage would stop their binding and status.

@@ -71,7 +71,13 @@ impl<'s> Engine<'s> {
             let review =
                 self.request(tested, resource, operation).review(&mutated.object, &mutated.object, &self.state);
             let (chosen, mut scratch) = (|own: PolicyName<'_>| own.policy == policy, Scratch::default());
-            let evaluator = self.state.evaluator(false).at(self.now).explained(Detail::Values).only_policies(&chosen);
+            let evaluator = self
+                .state
+                .evaluator(false)
+                .kyverno_mode(celadmit::host::KyvernoMode::Test)
+                .at(self.now)
+                .explained(Detail::Values)
+                .only_policies(&chosen);
             let decision = (evaluator.review(&review, &mut scratch))
                 .map_err(|error| resource.location("").says(mutated.censor.mask(&error.to_string())))?;
             self.coverage.record(decision.trace());
@@ -99,7 +105,7 @@ impl<'s> Engine<'s> {
         let (mut object, mut answers) = (written.clone(), Vec::new());
         for tested in self.policies.tested.iter().filter(|own| own.kind.is_mutating()) {
             let review = self.request(tested, resource, operation).review(&object, written, &self.state);
-            let evaluator = self.state.evaluator(false).at(self.now);
+            let evaluator = self.state.evaluator(false).kyverno_mode(celadmit::host::KyvernoMode::Test).at(self.now);
             let own = mutate::run(tested, (evaluator, &review), &mut object, &censor, &mut self.coverage);
             answers.extend(own.map_err(|error| resource.location("").says(censor.mask(&error.to_string())))?);
         }

@@ -13,10 +13,11 @@ pub(super) fn check(input: LintInput<'_>, diagnostics: &mut Diagnostics) {
         let last_named = |name: &str| -> Option<usize> { variables.iter().rposition(|it| it.name == name) };
         let mut used = vec![false; variables.len()];
         // A variable that only an unused one reads is reported once that one is gone.
-        let all = (code.match_conditions.iter().chain(&code.variables).chain(&code.validations))
-            .chain(code.messages.iter().flatten())
-            .chain(&code.audit_annotations)
-            .chain(&code.mutations);
+        let all =
+            (code.match_conditions.iter().chain(&code.exceptions).chain(&code.variables).chain(&code.validations))
+                .chain(code.messages.iter().flatten())
+                .chain(&code.audit_annotations)
+                .chain(&code.mutations);
         for checked in all {
             each_use(checked, &checked.expr, &mut |name: Option<&str>| match name {
                 Some(name) => last_named(name).into_iter().for_each(|at| used[at] = true),

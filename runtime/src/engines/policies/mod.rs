@@ -1,5 +1,7 @@
-//! ValidatingAdmissionPolicies: which of them can match a resource, and what they say of a request.
+//! Validating policies in CEL: which of them can match a resource, and what they say of a request.
 
+#[cfg(feature = "kyverno")]
+mod kyverno;
 mod run;
 mod schedule;
 
@@ -21,6 +23,9 @@ pub(crate) struct Policies(pub &'static Program);
 pub(crate) struct Candidates {
     /// In the order of their names. Each has a bit for each operation that matches with no further test.
     policies: Vec<(PolicyId, u8)>,
+    /// Kyverno's, in the same order. The API server calls its webhook after its own policies.
+    #[cfg(feature = "kyverno")]
+    kyverno: Vec<PolicyId>,
     /// The version that those bits speak of.
     version: &'static str,
     /// The kind of the resource, if it is known.
@@ -32,7 +37,7 @@ impl Engine for Policies {
     type Details<'a> = ();
 
     fn names(&self) -> Vec<&'static str> {
-        self.0.policies.iter().map(|policy| policy.name).collect()
+        self.0.policies.iter().filter(|policy| !policy.is_generated()).map(|policy| policy.name).collect()
     }
 
     fn resources(&self) -> Vec<RouteKey> {
@@ -62,24 +67,42 @@ impl Engine for Policies {
             |id: PolicyId| certain_operations(&id.policy.constraints, Qualified { group, version, name: resource });
         let kind =
             self.0.kinds().find(|known| (known.resource, known.group) == (resource, group)).map(|known| known.kind);
-        Candidates { policies: reached.into_iter().map(|id| (id, certain(id))).collect(), version, kind }
+        Candidates {
+            policies: reached.iter().filter(|id| id.policy.kyverno.is_none()).map(|&id| (id, certain(id))).collect(),
+            #[cfg(feature = "kyverno")]
+            kyverno: reached.iter().copied().filter(|id| id.policy.kyverno.is_some()).collect(),
+            version,
+            kind,
+        }
     }
 
     #[inline]
     fn admit<'a>(&self, route: &Candidates, evaluation: &mut Evaluation<'a>) -> Result<Option<&'a ()>, Error> {
-        if route.policies.is_empty() {
-            return Ok(None);
+        if !route.policies.is_empty() {
+            route.admit(evaluation)?;
         }
+        #[cfg(feature = "kyverno")]
+        if !route.kyverno.is_empty() {
+            kyverno::admit(&route.kyverno, evaluation)?;
+        }
+        Ok(None)
+    }
+}
+
+impl Candidates {
+    /// Runs the ValidatingAdmissionPolicies.
+    #[inline]
+    fn admit(&self, evaluation: &mut Evaluation<'_>) -> Result<(), Error> {
         let (admission, skip_reason) = (evaluation.admission, evaluation.skip_reason);
-        let bit = route.certainty_bit(admission);
+        let bit = self.certainty_bit(admission);
         let seen_by = SeenBy::of(admission.resource.group, admission.resource.name);
         let is_ordinary = skip_reason.is_none() && seen_by.includes(true) && seen_by.includes(false);
         let schedule = evaluation.schedule.filter(|_| is_ordinary && evaluation.answers_for(admission.resource));
         let mut run = Run::new(evaluation);
         if let Some(schedule) = schedule {
-            return run.schedule(schedule, bit).map(|()| None);
+            return run.schedule(schedule, bit);
         }
-        for &(id, certain) in &route.policies {
+        for &(id, certain) in &self.policies {
             let outcome = match skip_reason {
                 Some(why) => Err(Stop::Skipped(why)),
                 None if !seen_by.includes(id.policy.is_static) => Err(Stop::Skipped("it may not see this resource")),
@@ -89,13 +112,13 @@ impl Engine for Policies {
                 run.settle(stop, id.policy, None)?;
             }
         }
-        Ok(None)
+        Ok(())
     }
-}
 
-impl Candidates {
     /// Adds what they read of a request: all of them, or those that are bound in a cluster.
     pub fn add_reads(&self, cluster: Option<&MemoryCluster>, wants: &mut RequestReads) {
+        #[cfg(feature = "kyverno")]
+        kyverno::add_reads(&self.kyverno, wants);
         match cluster {
             Some(cluster) => self.bound(cluster).for_each(|(id, _)| id.policy.add_reads(wants)),
             None => self.policies.iter().for_each(|(id, _)| id.policy.add_reads(wants)),

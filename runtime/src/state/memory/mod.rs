@@ -142,7 +142,7 @@ impl MemoryCluster {
         let policies: Vec<_> = (retention.policies())
             .map(|policy| PolicyState {
                 policy,
-                bindings: Vec::new(),
+                bindings: Vec::from_iter(Object::own_binding(policy)),
                 param_kind: policy.param_kind.and_then(&mut place),
             })
             .collect();
@@ -253,11 +253,13 @@ impl MemoryCluster {
         }
     }
 
-    /// Where the policy of a binding is.
+    /// Where the policy of a binding is. None of Kyverno's is ever that, though it may have the name.
     fn position(&self, binding: &Binding<'_>) -> Option<usize> {
         let (validating, mutating) = self.policies.split_at(self.program.policies.len());
         let (start, states) = if kind_of(binding) == BINDING { (0, validating) } else { (validating.len(), mutating) };
-        Some(start + states.binary_search_by(|state| state.policy.name.cmp(binding.policy)).ok()?)
+        let first = states.partition_point(|state| state.policy.name < binding.policy);
+        let mut named = states[first..].iter().take_while(|state| state.policy.name == binding.policy);
+        Some(start + first + named.position(|state| state.policy.kyverno.is_none())?)
     }
 
     #[inline]

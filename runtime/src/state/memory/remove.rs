@@ -59,11 +59,12 @@ impl MemoryCluster {
         }
         let wanted = (split_api_version(api_version).0, kind);
         let earlier = match wanted {
-            _ if self.binding_kind(api_version, kind).is_some() => {
-                (base.policies.iter()).flat_map(|state| &state.bindings).find(|object| {
-                    object.binding().is_some_and(|binding| (kind_of(binding), binding.name) == (kind, name))
-                })
-            }
+            _ if self.binding_kind(api_version, kind).is_some() => (base
+                .policies
+                .iter()
+                .filter(|state| state.policy.kyverno.is_none()))
+            .flat_map(|state| &state.bindings)
+            .find(|object| object.binding().is_some_and(|binding| (kind_of(binding), binding.name) == (kind, name))),
             ("", "Namespace") => base.namespaces.get(name),
             _ if is_definition(api_version, kind) => base.definitions.get(name),
             _ => (base.kinds.iter().filter(|known| known.is(wanted.0, kind)))

@@ -84,7 +84,7 @@ impl MemoryCluster {
         if let Some(kind) = binding_kind {
             self.prepared = Default::default();
             self.bound.retain(|(own, _), _| *own != kind);
-            for state in &mut self.policies {
+            for state in self.policies.iter_mut().filter(|state| state.policy.kyverno.is_none()) {
                 state.bindings.retain(|object| object.binding().map(kind_of) != Some(kind));
             }
         } else if (api_version, kind) == ("v1", "Namespace") {
