@@ -23,11 +23,15 @@ POD = {"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "sample", "namesp
 
 @functools.cache
 def binary() -> Path:
-    """The policies and their bindings are compiled in. Params and namespaces have to come from the cluster."""
+    """The policies and their bindings are compiled in. Params and namespaces have to come from the cluster.
+
+    It has the policies of test_kyverno.py too, which spares a build.
+    """
     root = binaries.TARGET / "ci/realistic"
     (root / "policies").mkdir(parents=True, exist_ok=True)
     bindings = [obj for obj in corpus.read_objects(SUITE / "cluster.yaml") if obj["kind"] == BINDING]
     (root / "policies/all.yaml").write_text("\n---\n".join([POLICIES.read_text(), *map(json.dumps, bindings)]))
+    (root / "policies/kyverno.yaml").write_text((binaries.OWN / "kyverno/policies.yaml").read_text())
     return binaries.build(root)
 
 
@@ -78,8 +82,9 @@ class Mutation(unittest.TestCase):
             self.assertEqual(metric(replica, 'mutation_requests_total{outcome="allowed"}'), 60)
             self.assertEqual(metric(replica, "mutation_patches_total"), 60)
 
-    def test_only_what_mutates_is_registered(self) -> None:
-        [configuration] = [obj for obj in self.install.objects if "webhooks" in obj]
+    def test_each_stage_is_registered_for_its_own_policies(self) -> None:
+        configuration, validating = sorted((obj for obj in self.install.objects if "webhooks" in obj), key=lambda obj: obj["kind"])
+        self.assertEqual([rule["resources"] for own in validating["webhooks"] for rule in own["rules"]], [["podtemplates"]])
         [webhook] = configuration["webhooks"]
         self.assertEqual((configuration["kind"], webhook["failurePolicy"], webhook["reinvocationPolicy"]),
                          ("MutatingWebhookConfiguration", "Fail", "Never"))

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use super::{OpenApi, Type};
+use super::{Field, Object, OpenApi, Type};
 
 /// One version of a resource.
 ///
@@ -37,6 +37,14 @@ pub struct Kind {
 }
 
 impl Kind {
+    /// The type of a list of its objects.
+    #[doc(hidden)]
+    pub fn list_schema(&self) -> Type {
+        let items = Type::List(Arc::new(self.schema.clone()));
+        let fields = [("apiVersion", Type::String), ("items", items), ("kind", Type::String), ("metadata", Type::Any)];
+        Type::Object(Object::custom(fields.map(|(name, schema)| Field::new(name, schema, true)).into(), false))
+    }
+
     /// Whether both are versions of one CRD with no conversion webhook, and have the same schema.
     pub fn differs_only_in_version(&self, other: &Kind) -> bool {
         self.origin == Origin::Crd(Conversion::None)

@@ -16,6 +16,7 @@ mod hazards;
 mod implied;
 mod inputs;
 mod logic;
+mod looked_up;
 mod loops;
 #[cfg(feature = "mutation")]
 mod observe;

@@ -8,7 +8,7 @@ use super::outcome::{Outcome, Verdict};
 use super::shape::{Constant, Form, Shape};
 use super::value::{Case, MAX_CASES, Null, Term, Truth, Value, shape_of};
 use super::walk::Walk;
-use super::{calls, hazards};
+use super::{calls, hazards, looked_up};
 use crate::functions::{Overload, Type};
 use crate::parse::ast::Expr;
 
@@ -31,6 +31,7 @@ impl<'w> Walk<'w, '_> {
         let shapes: Vec<_> = values.iter().map(|value| shape_of(value)).collect();
         let overloads: &[&Overload] = self.frame.unit.checked.overloads.get(&expr.id).map_or(&[], Vec::as_slice);
         let Outcome { shape, verdict } = calls::call(function, overloads, &shapes);
+        let shape = looked_up::result(function, &shapes, self.inputs.schemas).unwrap_or(shape);
         let underline = match args {
             [key, _] if function == "@in" => &key.span,
             _ => &expr.token,

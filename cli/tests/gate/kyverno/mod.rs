@@ -1,3 +1,4 @@
 //! Kyverno's CEL policies.
 
 mod environment;
+mod lookups;
