@@ -9,12 +9,10 @@ use super::group_of;
 use crate::diagnostic::{Code, did_you_mean};
 use crate::load::LookedUp;
 use crate::parse::ExprError;
-use crate::parse::ast::{Expr, ExprKind, Literal, NodeId};
+use crate::parse::ast::{Expr, ExprKind, Literal};
 
 /// Each function's two spellings. The function table has the first.
 const NAMES: [[&str; 2]; 3] = [["Get", "get"], ["List", "list"], ["ToGVR", "toGVR"]];
-/// Marks the id of the argument that is added to a call. No expression is long enough to have such ids.
-const ADDED: NodeId = 1 << 31;
 
 type Mistake = (ExprError, Code);
 
@@ -100,8 +98,9 @@ impl<'c> Calls<'c> {
             self.check(expr, &lookup, name == "ToGVR")?;
         }
         self.found.extend((name != "ToGVR").then_some(lookup));
-        let (id, span) = (expr.id | ADDED, expr.token.clone());
-        if let ExprKind::Call { function, args, .. } = &mut expr.kind {
+        if let ExprKind::Call { function, target: Some(target), args } = &mut expr.kind {
+            // The receiver is only part of the function's name, so the added argument can have its id.
+            let (id, span) = (target.id, expr.token.clone());
             *function = name.into();
             if let Some((position, text)) = added {
                 args.insert(
