@@ -94,11 +94,12 @@ impl Censor {
             }
             _ => {}
         }
-        match self.policies.iter().find(|known| known.name == policy) {
-            Some(policy) if policy.validations.iter().any(|own| own.message == text) => text.into(),
-            _ if text.starts_with("failed to configure ") => self.mask(text),
-            Some(policy) if policy.param_kind == Some(("v1", "Secret")) => WITHHELD.into(),
-            _ if self.policies.iter().any(|own| own.name == policy && looks_up_secrets(own)) => self.looked_up(text),
+        let any = |test: &dyn Fn(&Policy) -> bool| self.policies.iter().any(|own| own.name == policy && test(own));
+        match text {
+            _ if any(&|own| own.validations.iter().any(|own| own.message == text)) => text.into(),
+            _ if text.starts_with("failed to configure ") && any(&|own| own.kyverno.is_none()) => self.mask(text),
+            _ if any(&|own| own.param_kind == Some(("v1", "Secret"))) => WITHHELD.into(),
+            _ if any(&|own| looks_up_secrets(own)) => self.looked_up(text),
             _ => self.mask(text),
         }
     }
