@@ -11,7 +11,7 @@
 //! `check` validates and judges manifests, `test` runs suites, and `--cluster PATH` adds bindings, params and namespaces from files;
 //! without it, no YAML parser is linked unless Rego calls one. The feature `server` adds `serve`, `manifests` and `audit`,
 //! and handlers written in Rust. Policies that include Gatekeeper's templates or OPA's rules need the feature `rego`,
-//! and MutatingAdmissionPolicies the feature `mutation`.
+//! Kyverno's policies the feature `kyverno`, and mutating policies the feature `mutation`.
 
 #![cfg_attr(docsrs, feature(doc_cfg))]
 
@@ -130,6 +130,10 @@ fn require_features(policies: &PolicySet) -> Result<(), Failure> {
         "the policies include Gatekeeper's templates or OPA's rules; turn on the feature `rego` of celadmit-app";
     const NO_MUTATION: &str =
         "the policies include MutatingAdmissionPolicies; turn on the feature `mutation` of celadmit-app";
+    const NO_KYVERNO: &str = "the policies include Kyverno's; turn on the feature `kyverno` of celadmit-app";
+    if policies.has_kyverno() && !cfg!(feature = "kyverno") {
+        return Err(Failure::of(NO_KYVERNO));
+    }
     if policies.has_rego() && !cfg!(feature = "rego") {
         return Err(Failure::of(NO_REGO));
     }

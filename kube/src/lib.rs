@@ -12,6 +12,7 @@
 //! | `live` (default) | `Live` and `Webhook`, on any tokio runtime. It implies `types`. |
 //! | `types` | `AdmissionExt`, with no client |
 //! | `admit` | `Live::admit` |
+//! | `kyverno` | Kyverno's CEL policies |
 //! | `mutation` | MutatingAdmissionPolicies. It implies `admit`. |
 //! | `rego` | Gatekeeper's templates and OPA's rules |
 //!

@@ -12,7 +12,7 @@ use proc_macro::TokenStream;
 static EXPANDING: Mutex<()> = Mutex::new(());
 
 /// Compiles ValidatingAdmissionPolicies, with their bindings and params, to a `celadmit::PolicySet`. With the feature
-/// `mutation`, here and in `celadmit`, it takes MutatingAdmissionPolicies too.
+/// `mutation`, here and in `celadmit`, it takes MutatingAdmissionPolicies too, and with `kyverno`, Kyverno's CEL policies.
 ///
 /// | argument | meaning |
 /// |---|---|

@@ -1,5 +1,5 @@
-//! What the examples link: no parser of YAML or CEL, and no part of the compiler, and nothing for Rego or mutation unless
-//! they use it.
+//! What the examples link: no parser of YAML or CEL, and no part of the compiler, and nothing for Rego, mutation or
+//! Kyverno unless they use it.
 #![cfg(test)]
 
 use std::collections::BTreeSet;
@@ -52,20 +52,44 @@ fn a_user_of_cel_alone_builds_nothing_for_rego() {
     }
 }
 
-/// The crates that are built for `package` with the feature `mutation`.
-fn built_for_mutation(package: &str) -> BTreeSet<String> {
+/// The crates that are built for `package` with a feature.
+fn built_with(feature: &str, package: &str) -> BTreeSet<String> {
     let tree = tree(package, "normal,build");
-    let has_feature = |line: &&str| line.split([' ', ',']).skip(1).any(|word| word == "mutation");
+    let has_feature = |line: &&str| line.split([' ', ',']).skip(1).any(|word| word == feature);
     tree.lines().filter(has_feature).filter_map(|line| line.split(' ').next()).map(str::to_owned).collect()
 }
 
 #[test]
 fn a_user_with_no_mutating_policy_builds_nothing_for_one() {
     for example in ["typed-structs", "admission-binary", "gatekeeper", "celadmit-app --features files,server"] {
-        assert_eq!(built_for_mutation(example), BTreeSet::new(), "{example}");
+        assert_eq!(built_with("mutation", example), BTreeSet::new(), "{example}");
     }
-    let found = built_for_mutation("celadmit-cli");
+    let found = built_with("mutation", "celadmit-cli");
     assert!(["celadmit", "celadmit-app", "celadmit-build"].iter().all(|name| found.contains(*name)), "{found:?}");
+}
+
+#[test]
+fn a_user_with_no_policy_of_kyvernos_builds_nothing_for_one() {
+    let all_else = [
+        "celadmit-macros --features mutation,rego",
+        "celadmit-app --features files,server,mutation,rego",
+        "celadmit-cli --no-default-features --features mutation,rego",
+    ];
+    for package in ["typed-structs", "admission-binary", "gatekeeper", "webhook"].into_iter().chain(all_else) {
+        assert_eq!(built_with("kyverno", package), BTreeSet::new(), "{package}");
+    }
+    let found = built_with("kyverno", "celadmit-cli");
+    assert!(["celadmit", "celadmit-app", "celadmit-build"].iter().all(|name| found.contains(*name)), "{found:?}");
+
+    let has_gzip = |package| tree(package, "normal,build").contains("\nflate2 ");
+    assert_eq!([all_else[0], "celadmit-macros --features kyverno"].map(has_gzip), [false, true]);
+}
+
+#[test]
+fn the_feature_kyverno_brings_neither_rego_nor_mutation() {
+    for feature in ["rego", "mutation"] {
+        assert_eq!(built_with(feature, "celadmit-macros --features kyverno"), BTreeSet::new(), "{feature}");
+    }
 }
 
 /// The compiler's own copy of the runtime has the schemas and the defaults. The copy in the program need not.

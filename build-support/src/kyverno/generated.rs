@@ -12,6 +12,7 @@ pub(super) const TURN_OFF: &str = "or turn the generated rules off with `autogen
 
 /// `found` has what parsing and checking have said of each policy.
 pub(crate) fn sift(policies: &[Policy], checked: &[Option<Expressions<Checked>>], found: &mut [Diagnostics]) {
+    keep_idle_only_if_everywhere(policies, found);
     let mut told = BTreeSet::new();
     let mut is_broken = false;
     for ((policy, code), found) in policies.iter().zip(checked).zip(found) {
@@ -32,6 +33,19 @@ pub(crate) fn sift(policies: &[Policy], checked: &[Option<Expressions<Checked>>]
             if told.insert(place(&diagnostic)) || !diagnostic.code.is_allowable() {
                 is_broken |= !diagnostic.code.is_allowable();
                 found.push(diagnostic);
+            }
+        }
+    }
+}
+
+/// A validation that every Pod passes may be meant for the controllers.
+fn keep_idle_only_if_everywhere(policies: &[Policy], found: &mut [Diagnostics]) {
+    for position in (1..policies.len()).rev().filter(|position| policies[*position].is_generated()) {
+        let idle: BTreeSet<_> = found[position].iter().filter(|it| it.code == Code::NeverFails).map(place).collect();
+        let before = &mut found[position - 1];
+        for diagnostic in before.take() {
+            if diagnostic.code != Code::NeverFails || idle.contains(&place(&diagnostic)) {
+                before.push(diagnostic);
             }
         }
     }

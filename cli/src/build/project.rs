@@ -18,6 +18,7 @@ celadmit-app = { path = "crates/celadmit-app" }
 k8s-openapi = { version = "0.29", features = ["v1_34"], optional = true }
 
 [features]
+kyverno = ["celadmit/kyverno", "celadmit-app/kyverno"]
 mutation = ["celadmit/mutation", "celadmit-app/mutation"]
 rego = ["celadmit/rego", "celadmit-app/rego"]
 server = ["celadmit-app/server", "dep:k8s-openapi"]

@@ -57,6 +57,12 @@ impl PolicySet {
         !self.router().engines.mutating().is_empty()
     }
 
+    /// Whether it has policies of Kyverno's. A host without the feature `kyverno` can thus refuse it.
+    pub fn has_kyverno(&self) -> bool {
+        let mutating = self.router().engines.mutating();
+        self.program().policies.iter().chain(mutating).any(|policy| policy.kyverno.is_some())
+    }
+
     pub(super) fn embedded(&self) -> &MemoryCluster {
         &self.shared.embedded
     }

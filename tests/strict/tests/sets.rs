@@ -42,6 +42,17 @@ fn both_front_ends_compile_a_mutating_policy() {
 }
 
 #[test]
+fn both_front_ends_compile_kyvernos_rules_for_pod_controllers() {
+    let spec = json!({"template": {"spec": {"hostPID": true}}});
+    let object =
+        json!({"apiVersion": "batch/v1", "kind": "Job", "metadata": {"name": "a", "namespace": "b"}, "spec": spec});
+    for set in sets() {
+        let decision = set.validate(&Request::create(&object)).unwrap();
+        assert!(decision.violations().iter().any(|it| it.message == "object.spec.template.spec.hostPID\nis set"));
+    }
+}
+
+#[test]
 fn indented_yaml_holds_several_documents() {
     assert_eq!(denial(&inline(), "plain").unwrap(), "indented");
 }

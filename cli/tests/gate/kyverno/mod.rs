@@ -1,8 +1,10 @@
 //! Kyverno's CEL policies.
 
+mod controllers;
 mod environment;
 mod exceptions;
 mod hosts;
 mod library;
+mod loading;
 mod lookups;
 mod verdicts;
