@@ -25,15 +25,15 @@ fn workload(kind: &str, namespace: &str, name: &str, image: &str) -> Value {
 fn both_back_ends_judge_pods_and_their_controllers_alike() {
     let sets = sets();
     let cases = [
-        (["Pod", "bank", "a", "example.com/a"], None, 0),
+        (["Pod", "bank", "a", "example.com/app"], None, 0),
         (["Pod", "bank", "a", "nginx"], Some("object.spec.containers has nginx"), 0),
         (["Pod", "kube-system", "a", "nginx"], None, 0),
-        (["Pod", "shop", "a", "example.com/a"], None, 1),
+        (["Pod", "shop", "a", "example.com/app"], None, 1),
         (["Deployment", "shop", "a", "nginx"], Some("object.spec.template.spec.containers has nginx"), 0),
         (["Deployment", "kube-system", "a", "nginx"], None, 0),
         (["Deployment", "bank", "legacy", "nginx"], None, 0),
         (["CronJob", "bank", "a", "nginx"], Some("object.spec.jobTemplate.spec.template.spec.containers has nginx"), 0),
-        (["CronJob", "shop", "a", "example.com/a"], None, 1),
+        (["CronJob", "shop", "a", "example.com/app"], None, 1),
     ];
     for ([kind, namespace, name, image], denial, warnings) in cases {
         let object = workload(kind, namespace, name, image);
