@@ -7,7 +7,7 @@ use serde_json::Value;
 use super::judge::{Judge, Request};
 use crate::offline::pipeline::Prepared;
 use crate::offline::submission::Submission;
-use crate::report::decision::Detail;
+use crate::report::decision::{Detail, EXCEPTED};
 use crate::report::explain::Explain;
 use crate::report::record::{Finding, Record, Verdict};
 use crate::report::secrets::Censor;
@@ -18,6 +18,8 @@ impl Judge<'_> {
         let Request { prepared, old, censor, observed, .. } = *request;
         let Prepared { admitted, mutations, .. } = prepared;
         record.findings.extend(mutation::findings(mutations, censor, record.line));
+        let excepted = mutations.turns.iter().filter(|turn| turn.is_excepted);
+        record.notes.extend(excepted.map(|turn| (EXCEPTED, turn.policy.name.into())));
         let submission = self.submission(prepared, old, &self.pipeline.user);
         let mut is_cut_short = false;
         let (mut verdict, reads_user) = if let Some(denial) = &mutations.denial {

@@ -62,7 +62,7 @@ impl<'s> Pipeline<'s> {
         let sent = Submission::write(&received, context.old, &self.user);
         let (review, name) = (sent.review(), sent.name.to_owned());
         let evaluator = (self.state.evaluator_through(cluster, true), self.admitter.plugins());
-        let mut mutations = mutation::run(&self.state.policies, evaluator, &review, &mut received, scratch)
+        let mut mutations = mutation::run(evaluator, &review, &mut received, scratch)
             .map_err(|error| vec![Problem::new("", error.to_string())])?;
         if mutations.denial.is_none() {
             match self.admitter.prepare(received, context).map(normalize) {

@@ -10,7 +10,7 @@ use super::record::{Cause, Finding, Record, Subject, Verdict, Violated};
 use super::secrets::Censor;
 use super::{Format, evidence};
 
-const EXCEPTED: &str = "policies from which an exception took some object (--explain names it)";
+pub(crate) const EXCEPTED: &str = "policies from which an exception took some object (--explain names it)";
 const AUDITED_FAILURE: &str = "validation.policy.admission.k8s.io/validation_failure";
 
 /// How much of a decision will be printed.

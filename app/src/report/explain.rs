@@ -83,7 +83,7 @@ impl Explain {
 
     pub(crate) fn of_mutations(&self, set: &PolicySet, mutations: &Mutations, censor: &Censor) -> Option<Explanation> {
         self.explanation(|| {
-            let chosen = mutation::policies(set).filter(|policy| self.covers(policy.name));
+            let chosen = mutation::named(set).filter(|policy| self.covers(policy.name));
             let mut all = Vec::from_iter(chosen.flat_map(|own| super::mutation::explained(own, mutations, censor)));
             all.sort_by_key(|own| own.pass);
             all

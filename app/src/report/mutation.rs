@@ -117,14 +117,15 @@ fn cause(denial: &Denial, censor: &Censor) -> String {
 
 /// The API server's answer, as an AdmissionResponse.
 pub(crate) fn response(denial: &Denial, censor: &Censor) -> Value {
-    let message = [denial.message.strip_suffix(&denial.cause).unwrap_or_default(), &cause(denial, censor)].concat();
+    let (before, after) = denial.message.rsplit_once(&denial.cause).unwrap_or_default();
+    let message = [before, &cause(denial, censor), after].concat();
     let status = json!({"status": "Failure", "message": message, "reason": denial.reason, "code": denial.code});
     json!({"uid": "", "allowed": false, "status": status})
 }
 
 /// What became of a mutating policy, for `--explain`.
 pub(super) fn explained(policy: &'static Policy, mutations: &Mutations, censor: &Censor) -> Vec<Explained> {
-    let validated = |(expression, effect): &(&'static str, Effect)| {
+    let validated = |policy: &Policy, (expression, effect): &(&'static str, Effect)| {
         let (result, message) = match effect {
             Effect::Changed => ("changed", None),
             Effect::Unchanged => ("unchanged", None),
@@ -132,11 +133,11 @@ pub(super) fn explained(policy: &'static Policy, mutations: &Mutations, censor: 
         };
         Validated { expression, result, message, evidence: None }
     };
-    let explained = |binding: Option<&str>, pass, outcome: &Outcome| {
+    let explained = |policy: &'static Policy, binding: Option<&str>, pass, outcome: &Outcome| {
         let (outcome, reason, validations) = match outcome {
             Outcome::Skipped(why) => ("skipped", Some(why.clone()), Vec::new()),
             Outcome::Stopped(error) => ("stopped", Some(censor.of_policy(policy, error)), Vec::new()),
-            Outcome::Ran(steps) => ("ran", None, steps.iter().map(validated).collect()),
+            Outcome::Ran(steps) => ("ran", None, steps.iter().map(|step| validated(policy, step)).collect()),
         };
         let binding = binding.map(String::from);
         Explained { policy: policy.name, binding, binder: "binding", pass: Some(pass), outcome, reason, validations }
@@ -144,9 +145,10 @@ pub(super) fn explained(policy: &'static Policy, mutations: &Mutations, censor: 
     // That the second pass leaves a policy out is the rule, and no news.
     let is_news = |turn: &&Turn| turn.pass == 1 || !matches!(turn.outcome, Outcome::Skipped(_));
     let turns = mutations.turns.iter().filter(|turn| turn.policy.name == policy.name).filter(is_news);
-    let mut own = Vec::from_iter(turns.map(|turn| explained(turn.binding.as_deref(), turn.pass, &turn.outcome)));
+    let mut own =
+        Vec::from_iter(turns.map(|turn| explained(turn.policy, turn.binding.as_deref(), turn.pass, &turn.outcome)));
     if own.is_empty() {
-        own.push(explained(None, 1, &Outcome::Skipped("no rule matches the request".into())));
+        own.push(explained(policy, None, 1, &Outcome::Skipped("no rule matches the request".into())));
     }
     own
 }

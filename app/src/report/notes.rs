@@ -141,7 +141,7 @@ impl Notes {
 
     /// `any_checked` is false if no object reached a verdict, when it is no news that no policy matched.
     pub(super) fn all(&self, policies: &PolicySet, any_checked: bool, is_verbose: bool) -> Vec<String> {
-        let mutating = || mutation::policies(policies).map(|policy| policy.name);
+        let mutating = || mutation::named(policies).map(|policy| policy.name);
         let matched_nothing = |own @ (name, is_mutating): (&'static str, bool)| {
             let matched = if is_mutating { &self.mutating_matched } else { &self.matched };
             !matched.contains(name) && !self.left_out.contains(&own) && !self.unbound.contains(&own)

@@ -78,18 +78,22 @@ pub(super) fn all(policies: &PolicySet) -> Vec<Rule> {
     let compiled = names
         .into_iter()
         .map(|name| policies.program().named(name).first().map_or_else(|| of_rego(name), |policy| of_policy(policy)));
-    let mutating = mutation::policies(policies).filter(|policy| !policies.names().any(|name| name == policy.name));
+    let mutating = mutation::named(policies).filter(|policy| !policies.names().any(|name| name == policy.name));
     let refused = policies.has_mutations().then_some(REFUSED);
     compiled.chain(mutating.map(of_mutating)).chain(BUILT_IN.into_iter().chain(refused).map(rule)).collect()
 }
 
-fn of_mutating(Policy { name, .. }: &Policy) -> Rule {
+fn of_mutating(Policy { name, kyverno, .. }: &Policy) -> Rule {
+    let (kind, lost) = match kyverno {
+        Some(_) => ("Kyverno policy", "any of its mutations"),
+        None => ("MutatingAdmissionPolicy", "that mutation"),
+    };
     rule([
         name,
         &format!("The mutating policy {name} fails on an object."),
         &format!(
-            "An error in the MutatingAdmissionPolicy {name} denies the request, or under `failurePolicy: Ignore` \
-             leaves the object without that mutation."
+            "An error in the {kind} {name} denies the request, or under `failurePolicy: Ignore` \
+             leaves the object without {lost}."
         ),
         "Change the object or the policy as the message says.",
     ])

@@ -66,6 +66,7 @@ pub(super) fn load<'s>(
         actions: statics.slice(it.actions.iter().copied()),
         admission: it.admission,
         background: it.background,
+        replaces_atomics: it.replaces_atomics,
         is_generated: it.template.is_some(),
         lookups: statics.slice(it.lookups.iter().map(|load::LookedUp { api_version, resource, kind }| {
             LookedUp::new(statics.text(api_version), statics.text(resource), kind.as_ref().map(|it| statics.text(it)))

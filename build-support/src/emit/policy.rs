@@ -87,7 +87,7 @@ fn exception((exception, conditions): &(&Exception, Range<usize>)) -> TokenStrea
 }
 
 fn kyverno(
-    Kyverno { namespace, actions, admission, background, template, lookups, .. }: &Kyverno,
+    Kyverno { namespace, actions, admission, background, replaces_atomics, template, lookups, .. }: &Kyverno,
     policy: &Policy<'_>,
 ) -> TokenStream {
     let exceptions = policy.exceptions.iter().map(exception);
@@ -102,6 +102,7 @@ fn kyverno(
             actions: &[#(Action::#actions),*],
             admission: #admission,
             background: #background,
+            replaces_atomics: #replaces_atomics,
             is_generated: #is_generated,
             lookups: &[#(#lookups),*],
             exceptions: &[#(#exceptions),*],

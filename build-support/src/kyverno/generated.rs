@@ -28,7 +28,7 @@ pub(crate) fn sift(policies: &[Policy], checked: &[Option<Expressions<Checked>>]
         let missed = code.as_ref().map(|code| unrewritten::check(policy, code, template)).unwrap_or_default();
         let explained: BTreeSet<_> = missed.iter().map(|it| (it.file.clone(), it.field.clone())).collect();
         let others = of_checks.into_iter().filter(|it| !explained.contains(&(it.file.clone(), it.field.clone())));
-        for diagnostic in missed.into_iter().chain(others.filter_map(reworded)) {
+        for diagnostic in missed.into_iter().chain(others.filter_map(|it| reworded(it, policy))) {
             // An error that cannot be allowed leaves the rule without code, and must stop the build.
             if told.insert(place(&diagnostic)) || !diagnostic.code.is_allowable() {
                 is_broken |= !diagnostic.code.is_allowable();
@@ -55,7 +55,14 @@ fn place(diagnostic: &Diagnostic) -> (Option<String>, Option<usize>) {
     (diagnostic.file.clone(), diagnostic.underline.as_ref().map(|range| range.start))
 }
 
-fn reworded(mut diagnostic: Diagnostic) -> Option<Diagnostic> {
+pub(super) fn advice_for_mutating() -> String {
+    format!(
+        "Kyverno moves only the text `object.spec`, `object.metadata.labels` and `object.metadata.annotations` to the pod \
+         template, and only in match conditions and ApplyConfigurations; write it so, {TURN_OFF}"
+    )
+}
+
+fn reworded(mut diagnostic: Diagnostic, policy: &Policy) -> Option<Diagnostic> {
     // A test of the kind is how a policy spares the controllers.
     if matches!(diagnostic.code, Code::NeverFails | Code::ImpossibleValue | Code::TooComplex) {
         return None;
@@ -67,6 +74,9 @@ fn reworded(mut diagnostic: Diagnostic) -> Option<Diagnostic> {
             "Kyverno moves only the text `object.spec` and `object.metadata` to the pod template, and nothing in an \
              exception; test `object.kind` or `has(…)` first, {TURN_OFF}"
         ));
+        if policy.is_mutating() {
+            diagnostic.help = Some(advice_for_mutating());
+        }
         diagnostic.severity = Severity::Warning;
     }
     // Each of the two rules knows only some of the kinds.

@@ -5,6 +5,8 @@ mod autogen;
 mod exception;
 mod generated;
 pub(crate) mod lookups;
+mod mutating;
+mod nesting;
 mod policy;
 mod rewriting;
 mod unrewritten;
@@ -24,6 +26,7 @@ pub(crate) fn read(documents: Vec<Document>, diagnostics: &mut Diagnostics) -> V
     for document in &documents {
         match base_kind(document) {
             "ValidatingPolicy" => policies.extend(validating::read(document, diagnostics)),
+            "MutatingPolicy" => policies.extend(mutating::read(document, diagnostics)),
             "PolicyException" => exceptions.push(document),
             kind => {
                 let message = format!("cannot compile a Kyverno {kind}");

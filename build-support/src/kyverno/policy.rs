@@ -41,6 +41,7 @@ pub(super) fn common<'a>(
             actions: Vec::new(),
             admission,
             background,
+            replaces_atomics: false,
             template: None,
             lookups: Default::default(),
             exceptions: Vec::new(),

@@ -1,7 +1,7 @@
 //! Finds the reads that a generated rule gets wrong with no type to show it: those that Kyverno's rewriting misses, and
 //! those that it moves to a field which no pod template has.
 
-use super::generated::TURN_OFF;
+use super::generated::{TURN_OFF, advice_for_mutating};
 use crate::check::checked::{Checked, Expressions};
 use crate::diagnostic::{Code, Diagnostic};
 use crate::load::{Policy, Source};
@@ -17,7 +17,8 @@ pub(super) fn check(policy: &Policy, code: &Expressions<Checked>, template: &str
     sources.mutations.clear();
     let template = Vec::from_iter(template.split('.'));
     let rewritten = sources.iter_mut().zip(code.iter_mut()).filter(|(source, _)| source.site.is_rewritten());
-    rewritten.filter_map(|(source, checked)| first_fault(source, &checked.expr, &template)).collect()
+    let faults = rewritten.filter_map(|(source, checked)| first_fault(source, &checked.expr, &template));
+    faults.map(|fault| if policy.is_mutating() { fault.with_help(advice_for_mutating()) } else { fault }).collect()
 }
 
 fn first_fault(source: &Source, expr: &Expr, template: &[&str]) -> Option<Diagnostic> {

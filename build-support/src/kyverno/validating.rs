@@ -89,7 +89,7 @@ fn validations(spec: &Fields<'_>, diagnostics: &mut Diagnostics) -> Vec<Validati
     items.iter().filter_map(read).collect()
 }
 
-fn audit_annotations(spec: &Fields<'_>, diagnostics: &mut Diagnostics) -> Vec<AuditAnnotation> {
+pub(super) fn audit_annotations(spec: &Fields<'_>, diagnostics: &mut Diagnostics) -> Vec<AuditAnnotation> {
     let items = spec.objects("auditAnnotations", &["key", "valueExpression"], diagnostics);
     let read = |item: &Fields<'_>| {
         let key = required_text(item, "key", diagnostics);

@@ -140,6 +140,8 @@ pub(crate) struct Kyverno {
     pub(crate) actions: Vec<Action>,
     pub(crate) admission: bool,
     pub(crate) background: bool,
+    /// `evaluation.useServerSideApply`.
+    pub(crate) replaces_atomics: bool,
     /// For a generated rule, where its controllers have their pod template, such as `spec.template`.
     pub(crate) template: Option<&'static str>,
     pub(crate) lookups: std::collections::BTreeSet<LookedUp>,

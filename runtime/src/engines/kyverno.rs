@@ -8,7 +8,7 @@ use super::matching::Matcher;
 use super::trace::EXCEPTED;
 use super::validator::Abort;
 use super::{Evaluation, KyvernoMode, Stop, variables};
-use crate::languages::context::{Context, TestCode};
+use crate::languages::context::{Context, TestCode, ValueCode};
 use crate::program::binding::{MatchResources, Rule};
 use crate::program::kyverno::{Exception, Kyverno};
 use crate::program::{Expression, Policy};
@@ -169,4 +169,17 @@ pub(super) fn evaluate<'a, T>(
             Ok(Err(fault))
         }
     }
+}
+
+/// The same for an expression that gives a value.
+pub(super) fn value<'a>(cx: &Context<'a>, code: &ValueCode) -> Result<Result<&'a Value<'a>, Fault<'a>>, Abort> {
+    evaluate(cx, |cx| match code.run(cx) {
+        Value::Error(fault) => Err(*fault),
+        value => Ok(value),
+    })
+}
+
+/// Go's error for a value that should be a string.
+pub(super) fn no_string<'a>(cx: &Context<'a>, value: &Value<'a>) -> &'a str {
+    cx.print(format_args!("type conversion error from '{}' to 'string'", value.type_name()))
 }

@@ -37,7 +37,7 @@ pub struct Evaluator<'a> {
     #[cfg(feature = "admit")]
     pub(super) crds: &'a super::crd::CompiledCrds,
     #[cfg(feature = "mutation")]
-    pub(super) plugins: Option<&'a crate::scheme::StockPlugins>,
+    pub(super) host: crate::engines::mutation::Host<'a>,
 }
 
 impl<'a> Evaluator<'a> {
@@ -49,7 +49,7 @@ impl<'a> Evaluator<'a> {
             crds: &set.crds,
             options: Options::default(),
             #[cfg(feature = "mutation")]
-            plugins: None,
+            host: crate::engines::mutation::Host::Webhook,
         }
     }
 

@@ -10,7 +10,7 @@ use super::router::{Router, Routing, WHOLE};
 use super::{Evaluator, PolicySet, Request};
 use crate::decoding::{Planner, RequestPlan, RequestReads, decode_review, decode_review_struct, decode_struct};
 use crate::engines::Evaluation;
-use crate::engines::mutation::{Mutator, Report};
+use crate::engines::mutation::{Host, Mutator, Report};
 use crate::program::mutation::{MutatingPolicy, Mutations};
 use crate::scheme::StockPlugins;
 use crate::values::{Admission, Error, Scratch};
@@ -90,7 +90,7 @@ impl<'a> Evaluator<'a> {
     /// For a host that stands in for the API server: runs the stock plugins between the two passes of mutation. Their
     /// first run, before any policy, is the host's.
     pub fn with_stock_plugins(mut self, plugins: &'a StockPlugins) -> Self {
-        self.plugins = Some(plugins);
+        self.host = Host::ApiServer(Some(plugins));
         self
     }
 
@@ -113,7 +113,8 @@ impl<'a> Evaluator<'a> {
             None => router.idle_mutator.get_or_init(|| Mutator::new(router.engines.program(), &NO_MUTATIONS)),
         };
         mutator.fill_defaults(&scratch.arena, cluster, &mut admission)?;
-        let report = self.run(Some(mutator), scratch, (admission, scratch.used()))?;
+        let evaluator = Evaluator { host: Host::ApiServer(self.host.plugins()), ..self };
+        let report = evaluator.run(Some(mutator), scratch, (admission, scratch.used()))?;
         Ok(Mutated::new(&scratch.arena, report, Given::Struct(given)))
     }
 
@@ -154,7 +155,7 @@ impl<'a> Evaluator<'a> {
 
     fn mutating(self) -> Mutating<'a> {
         let Routing { router, is_whole, .. } = self.routing;
-        let is_whole = is_whole || router.keep_everything || self.plugins.is_some();
+        let is_whole = is_whole || router.keep_everything || self.host.plugins().is_some();
         Mutating { mutator: router.engines.mutator.as_deref(), is_whole }
     }
 
@@ -171,7 +172,7 @@ impl<'a> Evaluator<'a> {
         };
         let mut evaluation =
             Evaluation::new((engines.program(), definitions), cluster, self.options, scratch, (admission, size));
-        match mutator.run(&mut evaluation, self.plugins) {
+        match mutator.run(&mut evaluation, self.host) {
             _ if scratch.is_exhausted() => Err(scratch.error()),
             Ok(report) if !scratch.fits(Mutated::answer_size(&report)) => Err(scratch.error()),
             outcome => outcome,

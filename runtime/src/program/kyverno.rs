@@ -15,6 +15,8 @@ pub struct Kyverno {
     pub admission: bool,
     /// `evaluation.background.enabled`.
     pub background: bool,
+    /// `evaluation.useServerSideApply`: whether an ApplyConfiguration may replace what is atomic.
+    pub replaces_atomics: bool,
     /// Whether it is a rule for pod controllers, generated from the written policy of the same name.
     pub is_generated: bool,
     /// The resources that it reads with `resource.Get` and `resource.List`, sorted.

@@ -15,25 +15,22 @@ pub(crate) fn policies(set: &PolicySet) -> impl Iterator<Item = &'static Policy>
 /// The name of each policy, and the text of each of its mutations.
 pub(crate) fn expressions(set: &PolicySet) -> Vec<(&'static str, Vec<&'static str>)> {
     let sources = |own: &MutatingPolicy| own.mutations.iter().map(|mutation| mutation.source()).collect();
-    set.mutating_policies().iter().map(|own| (own.policy.name, sources(own))).collect()
+    let written = set.mutating_policies().iter().filter(|own| !own.policy.is_generated());
+    written.map(|own| (own.policy.name, sources(own))).collect()
 }
 
 /// Mutates `received`, which is the object of `review`. The evaluator must trace.
 pub(crate) fn run(
-    set: &PolicySet,
     (evaluator, plugins): (Evaluator<'_>, &StockPlugins),
     review: &[u8],
     received: &mut Received,
     scratch: &mut Scratch,
 ) -> Result<Mutations, Box<dyn std::error::Error>> {
     let mutated = evaluator.with_stock_plugins(plugins).mutate_review(review, scratch)?;
-    let all = set.mutating_policies();
-    let find = |name: &str| Some(&all[all.binary_search_by(|own| own.policy.name.cmp(name)).ok()?].policy);
     let mut history = History { first: &received.object, latest: None, revisions: Vec::new() };
     let (mut turns, mut has_succeeded) = (Vec::new(), false);
     for traced in mutated.trace() {
-        let Some(policy) = find(traced.policy) else { continue };
-        let (binding, pass) = (traced.binding.map(String::from), traced.pass);
+        let (policy, binding, pass) = (traced.outline, traced.binding.map(String::from), traced.pass);
         let outcome = match &traced.outcome {
             MutationOutcome::Skipped(why) => Outcome::Skipped((*why).into()),
             MutationOutcome::Stopped(error) => Outcome::Stopped((*error).into()),
@@ -56,8 +53,13 @@ pub(crate) fn run(
                 Outcome::Ran(effects)
             }
         };
-        turns.push(Turn { policy, binding, pass, outcome });
+        turns.push(Turn { policy, binding, pass, is_excepted: traced.is_excepted(), outcome });
     }
+    let find = |name: &str| {
+        let named =
+            turns.iter().filter(|turn| turn.policy.name == name && !matches!(turn.outcome, Outcome::Skipped(_)));
+        named.min_by_key(|turn| !(turn.policy.fails_closed && turn.has_failed())).map(|turn| turn.policy)
+    };
     let denial = mutated.denial().map(|denial| Denial {
         policy: denial.policy.and_then(find),
         binding: denial.binding.map(String::from),
@@ -78,6 +80,15 @@ pub(crate) fn run(
         received.replace(object);
     }
     Ok(Mutations { turns, revisions, is_changed, denial })
+}
+
+impl Turn {
+    fn has_failed(&self) -> bool {
+        match &self.outcome {
+            Outcome::Ran(steps) => steps.iter().any(|(_, effect)| matches!(effect, Effect::Failed(_))),
+            outcome => matches!(outcome, Outcome::Stopped(_)),
+        }
+    }
 }
 
 /// The states that the object goes through. Only the latest is kept.

@@ -9,6 +9,7 @@ use celadmit_manifest::document::Document;
 
 pub(crate) use self::engine::{expressions, policies, run};
 use super::diff::Diff;
+use super::kyverno::Role;
 
 pub(crate) const POLICY_KIND: &str = "MutatingAdmissionPolicy";
 pub(crate) const BINDING_KIND: &str = "MutatingAdmissionPolicyBinding";
@@ -29,6 +30,8 @@ pub(crate) struct Turn {
     pub(crate) policy: &'static Policy,
     pub(crate) binding: Option<String>,
     pub(crate) pass: u8,
+    /// Whether it was skipped for one of Kyverno's exceptions.
+    pub(crate) is_excepted: bool,
     pub(crate) outcome: Outcome,
 }
 
@@ -84,7 +87,8 @@ pub(crate) struct Failure<'m> {
 impl Mutations {
     /// The policies that applied.
     pub(crate) fn applied(&self) -> impl Iterator<Item = &'static Policy> + Clone {
-        self.turns.iter().filter(|turn| !matches!(turn.outcome, Outcome::Skipped(_))).map(|turn| turn.policy)
+        let applies = |turn: &&Turn| turn.is_excepted || !matches!(turn.outcome, Outcome::Skipped(_));
+        self.turns.iter().filter(applies).map(|turn| turn.policy)
     }
 
     /// Every error but the one that the denial gives. One that comes again in the second pass is given once.
@@ -104,7 +108,7 @@ impl Mutations {
         let is_denial = |failure: &Failure<'_>| {
             self.denial.as_ref().is_some_and(|denial| {
                 denial.policy.is_none_or(|policy| policy.name == failure.turn.policy.name)
-                    && denial.message.ends_with(failure.message)
+                    && (denial.message.ends_with(failure.message) || denial.cause == failure.message)
             })
         };
         all.retain(|own| !is_denial(own) && seen.insert((own.turn.policy.name, &own.turn.binding, own.message)));
@@ -127,13 +131,23 @@ impl Mutations {
 
 /// The names of all policies, the mutating ones first.
 pub(crate) fn and_others(set: &PolicySet) -> impl Iterator<Item = &'static str> {
-    policies(set).map(|policy| policy.name).chain(set.names())
+    named(set).map(|policy| policy.name).chain(set.names())
+}
+
+/// The first mutating policy of each name. Kyverno's generated rules have their policy's.
+pub(crate) fn named(set: &PolicySet) -> impl Iterator<Item = &'static Policy> + use<> {
+    let mut last = None;
+    policies(set).filter(move |policy| last.replace(policy.name) != Some(policy.name))
 }
 
 /// The warning for a mutating policy that was given as cluster state, where it changes no object.
 pub(crate) fn uncompiled(set: &PolicySet, document: &Document) -> Option<String> {
-    let name = document.name();
-    (document.kind() == POLICY_KIND && !policies(set).any(|policy| policy.name == name)).then(|| {
-        format!("the {POLICY_KIND} {name:?} is not compiled in, so objects are judged without its changes; add it to the policies")
+    let (kind, name) = (document.kind(), document.name());
+    let is_kyvernos = Role::of(document.api_version(), kind) == Some(Role::Mutates);
+    let is_it = |policy: &Policy| policy.name == name && policy.kyverno.is_some() == is_kyvernos;
+    ((is_kyvernos || kind == POLICY_KIND) && !policies(set).any(is_it)).then(|| {
+        format!(
+            "the {kind} {name:?} is not compiled in, so objects are judged without its changes; add it to the policies"
+        )
     })
 }

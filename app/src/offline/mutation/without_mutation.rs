@@ -15,7 +15,6 @@ pub(crate) fn expressions(_: &PolicySet) -> Vec<(&'static str, Vec<&'static str>
 }
 
 pub(crate) fn run(
-    _: &PolicySet,
     _: (Evaluator<'_>, &StockPlugins),
     _: &[u8],
     _: &mut Received,

@@ -116,7 +116,7 @@ impl Target<'_> {
         }
         let (review, evaluator) = (self.review(&received, &pipeline.user), state.evaluator(false));
         let engine = (evaluator, pipeline.admitter.plugins());
-        let mut mutations = mutation::run(&state.policies, engine, &review, &mut received, &mut Scratch::default())
+        let mut mutations = mutation::run(engine, &review, &mut received, &mut Scratch::default())
             .map_err(|error| vec![Problem::new("", error.to_string())])?;
         let mut prepared = Prepared::from(match self.prepare(&received) {
             Ok(admitted) => admitted,

@@ -63,7 +63,7 @@ pub(crate) fn run(policies: &PolicySet, arguments: &Arguments) -> Result<ExitCod
     let policies = &arguments.live.enforced(policies)?;
     if policies.has_mutations() {
         crate::tell(format_args!(
-            "note: `audit` does not mutate: it judges objects as they are stored, and runs no MutatingAdmissionPolicy"
+            "note: `audit` does not mutate: it judges objects as they are stored, and runs no mutating policy"
         ));
     }
     let is_left_out = |policy: &&&Policy| !policy.is_generated() && policy.kyverno.is_some_and(|own| !own.background);

@@ -34,6 +34,8 @@ use crate::failure::Failure;
 
 const MUTATES_TWICE: &str = "do not apply the MutatingAdmissionPolicies themselves: \
                              if the API server runs them too, each object is mutated twice";
+const KYVERNO_MUTATES_TOO: &str = "take the MutatingPolicies out of the cluster: \
+                                   if Kyverno runs them too, each object is mutated twice";
 
 pub(crate) fn run(policies: &PolicySet, handlers: &[Handler], arguments: &Arguments) -> Result<ExitCode, Failure> {
     let setup = PodSecuritySetup::of(arguments, policies)?;
@@ -55,7 +57,10 @@ pub(crate) fn run(policies: &PolicySet, handlers: &[Handler], arguments: &Argume
     // Before the handlers, as the API server runs its own mutating policies before any webhook.
     let mutating = Wanted::by_policies(Stage::Mutating, policies);
     entries.extend(entries::for_policies(Stage::Mutating, &mutating, &kinds));
-    notes.extend((!mutating.is_empty()).then(|| MUTATES_TWICE.into()));
+    for (is_kyvernos, note) in [(false, MUTATES_TWICE), (true, KYVERNO_MUTATES_TOO)] {
+        let has_some = Stage::Mutating.policies(policies).iter().any(|own| own.kyverno.is_some() == is_kyvernos);
+        notes.extend(has_some.then(|| note.into()));
+    }
     wanted.extend(mutating);
     for handler in handlers {
         entries.push(Webhook::for_handler(&handler.registration));

@@ -127,7 +127,8 @@ async fn serve(
     let stop = Stop::new().map_err(|cause| Failure::cannot("catch signals", cause))?;
     let (listener, address) = bind(address).map_err(|cause| Failure::cannot(format!("listen on {address}"), cause))?;
     let (tls, pod_security) = (server.tls.is_some(), policies.pod_security().is_some());
-    let (policies, mutating) = (policies.names().len(), Stage::Mutating.policies(policies).len());
+    let mutating = Stage::Mutating.policies(policies).iter().filter(|policy| !policy.is_generated()).count();
+    let policies = policies.names().len();
     if policies + mutating == 0 && handlers.is_empty() && !pod_security {
         tracing::warn!("every request is allowed: there is no policy, no handler and no --pod-security");
     }

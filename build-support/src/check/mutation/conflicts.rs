@@ -60,7 +60,10 @@ pub(super) fn check(policies: &[(Mutator<'_>, Vec<Written<'_>>)], loaded: &Loade
                 }
                 _ => format!("the policy `{name}` writes `{field}` too, so the result depends on which runs last"),
             };
-            let help = "the API server runs policies in a random order, and celadmit by name: make both changes in one policy, or match different requests";
+            let runner = if own.policy.policy.kyverno.is_some() { "Kyverno" } else { "the API server" };
+            let help = format!(
+                "{runner} runs policies in a random order, and celadmit by name: make both changes in one policy, or match different requests"
+            );
             let warning = own.write.at.diagnostic(Code::ConflictingMutations, message);
             diagnostics.push(warning.with_help(help).with_kinds(own.target.kind()));
         }
@@ -110,7 +113,13 @@ fn depends_on_order(outer: &Party<'_, '_>, inner: &Party<'_, '_>) -> bool {
 fn may_meet<'a>(own: &Party<'_, 'a>, other: &Party<'_, 'a>, loaded: &Loaded) -> bool {
     let (first, second) = (own.policy, other.policy);
     let mut pairs = first.bindings.iter().flat_map(|a| second.bindings.iter().map(move |b| (a, b))).take(MAX_RIVALS);
-    own.target.operations.iter().any(|operation| other.target.operations.contains(operation))
+    let is_in_any_order = match (&first.policy.kyverno, &second.policy.kyverno) {
+        (Some(a), Some(b)) => a.namespace == b.namespace || a.namespace.is_empty() || b.namespace.is_empty(),
+        // Kyverno's webhook comes after the API server's own policies.
+        (a, b) => a.is_none() && b.is_none(),
+    };
+    is_in_any_order
+        && own.target.operations.iter().any(|operation| other.target.operations.contains(operation))
         && pairs.any(|(a, b)| {
             let criteria = Vec::from_iter([first.constraints, second.constraints, *a, *b].into_iter().flatten());
             may_all_match(&criteria, &loaded.schemas)

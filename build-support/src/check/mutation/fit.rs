@@ -23,6 +23,8 @@ pub(super) struct Route {
 
 impl Route {
     pub(super) const APPLY: Route = Route { is_merged: true, refuses_atomic: true, ..Route::PATCH };
+    /// An ApplyConfiguration under Kyverno's `useServerSideApply`.
+    pub(super) const REPLACE: Route = Route { refuses_atomic: false, ..Route::APPLY };
     pub(super) const PATCH: Route =
         Route { is_merged: false, is_in_object: false, is_nested: false, refuses_atomic: false };
 }

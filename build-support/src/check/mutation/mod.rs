@@ -10,6 +10,7 @@ mod conflicts;
 mod findings;
 mod fit;
 mod flow;
+mod generated;
 mod guards;
 mod json_patch;
 mod merging;
@@ -22,7 +23,7 @@ mod texts;
 mod type_names;
 mod writes;
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
 use celadmit::__private::{MatchResources, Rule, lists};
 
@@ -35,7 +36,7 @@ use self::writes::{Write, Writes};
 use super::checked::{Checked, Expressions};
 use super::lints::LintInput;
 use super::schema::{Observer, Target, matched};
-use crate::diagnostic::{Code, Diagnostics};
+use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::load::{Loaded, PatchType, Policy};
 
 /// A mutating policy whose expressions the API server accepts.
@@ -65,18 +66,28 @@ pub(crate) fn check(input: LintInput<'_>, diagnostics: &mut Diagnostics) {
         bindings.entry(binding.policy).or_default().push(binding.resources);
     }
     let roots = Roots::new(loaded);
-    let mut all = Vec::new();
+    let (mut all, mut faulty) = (Vec::new(), HashSet::new());
     for ((policy, code), constraints) in loaded.policies.iter().zip(checked).zip(&objects.constraints) {
         let (Some(mutating), Some(code)) = (&policy.mutating, code) else { continue };
+        let bindings = policy.kyverno.is_none().then(|| bindings.remove(policy.name.as_str())).flatten();
         let mutator = Mutator {
             policy,
             code,
             observer: Observer::new(policy, code, &loaded.schemas),
             reinvokes: mutating.reinvokes,
             constraints: constraints.as_ref(),
-            bindings: bindings.remove(policy.name.as_str()).unwrap_or_else(|| vec![None]),
+            bindings: bindings.unwrap_or_else(|| vec![None]),
         };
-        let written = mutator.check(loaded, &roots, diagnostics);
+        let (written, found) = mutator.check(loaded, &roots);
+        if policy.is_generated() {
+            let own = found.into_iter().zip(policy.mutations()).enumerate().filter(|(at, _)| !faulty.contains(at));
+            let warnings = own.filter_map(|(_, (found, mutation))| generated::pitfall(found, mutation.patch_type));
+            warnings.for_each(|warning| diagnostics.push(warning));
+            // Its conflicts are those of the written policy.
+            continue;
+        }
+        faulty = found.iter().enumerate().filter(|(_, found)| !found.is_empty()).map(|(at, _)| at).collect();
+        found.into_iter().flatten().for_each(|found| diagnostics.push(found));
         for Written { writes, .. } in written.iter().filter(|_| mutator.reinvokes) {
             appends::check(writes).into_iter().for_each(|warning| diagnostics.push(warning));
         }
@@ -86,14 +97,17 @@ pub(crate) fn check(input: LintInput<'_>, diagnostics: &mut Diagnostics) {
 }
 
 impl<'a> Mutator<'a> {
-    /// Reports what cannot work, and gives what the policy writes in each kind.
-    fn check(&self, loaded: &'a Loaded, roots: &Roots<'_>, diagnostics: &mut Diagnostics) -> Vec<Written<'a>> {
+    /// What the policy writes in each kind, and what cannot work in each mutation.
+    fn check(&self, loaded: &'a Loaded, roots: &Roots<'_>) -> (Vec<Written<'a>>, Vec<Vec<Diagnostic>>) {
         let Mutator { policy, code, .. } = *self;
         let variables: Variables<'a> = (policy.variables.iter().zip(&code.variables))
             .map(|(variable, checked)| (variable.name.as_str(), (&variable.expression, &checked.expr)))
             .collect();
         let targets = matched(policy, &loaded.schemas);
         let mut writes = Vec::from_iter(targets.iter().map(|_| Writes::default()));
+        let route =
+            if policy.kyverno.as_ref().is_some_and(|it| it.replaces_atomics) { Route::REPLACE } else { Route::APPLY };
+        let mut found = Vec::new();
         for (mutation, checked) in policy.mutations().iter().zip(&code.mutations) {
             let mut findings = Findings::default();
             let is_followed = targets.iter().zip(&mut writes).all(|(target, writes)| {
@@ -106,17 +120,20 @@ impl<'a> Mutator<'a> {
                 match mutation.patch_type {
                     PatchType::JsonPatch => json_patch::check(&values, &root, roots.minor, &mut findings, writes),
                     PatchType::ApplyConfiguration => {
-                        values
-                            .iter()
-                            .for_each(|value| check_configuration(value, target, &root, &mut findings, writes));
+                        values.iter().for_each(|value| {
+                            check_configuration(value, target, (&root, route), &mut findings, writes)
+                        });
                     }
                 }
                 true
             });
             // What only some of the kinds made of it could be a false error. `too-complex` has said so.
-            findings.finish().into_iter().filter(|_| is_followed).for_each(|found| diagnostics.push(found));
+            found.push(if is_followed { findings.finish() } else { Vec::new() });
         }
-        targets.into_iter().zip(writes).map(|(target, writes)| Written { target, writes: writes.all }).collect()
+        (
+            targets.into_iter().zip(writes).map(|(target, writes)| Written { target, writes: writes.all }).collect(),
+            found,
+        )
     }
 
     fn is_bound_to(&self, target: &Target<'_>) -> bool {
@@ -134,7 +151,7 @@ impl<'a> Mutator<'a> {
 fn check_configuration<'a>(
     value: &Built<'a>,
     target: &Target<'_>,
-    root: &Place<'_>,
+    (root, route): (&Place<'_>, Route),
     findings: &mut Findings<'a>,
     writes: &mut Writes<'a>,
 ) {
@@ -143,7 +160,7 @@ fn check_configuration<'a>(
         let help = "use `patchType: JSONPatch`, as in `JSONPatch{op: 'add', path: '/spec/replicas', value: …}`";
         return findings.add(&value.at, value.is_sure, Fault::new(Code::InvalidPatch, message, help));
     }
-    fit::check(value, root, Route::APPLY, findings);
+    fit::check(value, root, route, findings);
     type_names::check(value, findings);
     writes.merge(value, root, &["apiVersion", "kind"]);
 }

@@ -7,4 +7,5 @@ mod hosts;
 mod library;
 mod loading;
 mod lookups;
+mod mutating;
 mod verdicts;

@@ -67,7 +67,7 @@ impl<'a> Passes<'_, 'a> {
         let (mutator, resource) = (self.mutator, self.evaluation.admission.resource);
         let mut found = Vec::with_capacity_in(mutator.outline.len().min(32), self.evaluation.cx.arena());
         let seen_by = SeenBy::of(resource.group, resource.name);
-        for (id, policy) in mutator.candidates(resource) {
+        for (id, policy) in mutator.candidates(resource).filter(|(id, _)| id.policy.kyverno.is_none()) {
             let subject = Subject { policy, binding: None, param: None };
             let outcome = match seen_by.includes(id.policy.is_static) {
                 true => self.add_policy(id, subject, &mut found),
@@ -149,7 +149,7 @@ impl<'a> Passes<'_, 'a> {
         if is_found { Ok(()) } else { Err(evaluation.no_params(policy, reference)) }
     }
 
-    fn draft_for(&mut self, resource: Qualified<'a>) -> Result<usize, Stop<'a>> {
+    pub(super) fn draft_for(&mut self, resource: Qualified<'a>) -> Result<usize, Stop<'a>> {
         if let Some(position) = self.drafts.iter().position(|draft| draft.admission.resource == resource) {
             return Ok(position);
         }

@@ -1,13 +1,15 @@
 //! MutatingAdmissionPolicies: which of them can match a resource, and what they make of an object.
 //!
 //! `passes` runs the policies once or twice. For each pass, `invocations` lists what matches, and `patching` applies one
-//! mutation after another, by `apply` or `json_patch`.
+//! mutation after another, by `apply` or `json_patch`. Kyverno's policies come between the passes, as its webhook does.
 
 mod apply;
 mod diff;
 mod initializer;
 mod invocations;
 mod json_patch;
+#[cfg(feature = "kyverno")]
+mod kyverno;
 mod limits;
 mod origins;
 mod passes;
@@ -26,11 +28,27 @@ use super::matching::{moves_fields, reaches};
 use crate::decoding::{Reads, RequestPlan, RequestReads};
 use crate::program::mutation::{MutatingPolicy, Mutations};
 use crate::program::{Policy, Program};
+use crate::scheme::StockPlugins;
 use crate::state::{PolicyId, Retention};
 use crate::values::Qualified;
 
 /// How deep an object may nest. Patches, merges and the diff recurse along it.
 const MAX_DEPTH: usize = 256;
+
+/// Whose work the caller does.
+#[derive(Clone, Copy)]
+pub(crate) enum Host<'a> {
+    /// A webhook's. The API server will decode the result.
+    Webhook,
+    /// The API server's, with its stock plugins if they are given.
+    ApiServer(Option<&'a StockPlugins>),
+}
+
+impl<'a> Host<'a> {
+    pub fn plugins(self) -> Option<&'a StockPlugins> {
+        if let Host::ApiServer(plugins) = self { plugins } else { None }
+    }
+}
 
 /// The mutating policies of a set.
 #[derive(Debug)]

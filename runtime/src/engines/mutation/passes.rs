@@ -5,12 +5,12 @@ use bumpalo::collections::Vec;
 use super::invocations::{Draft, Invocation, Subject};
 use super::limits::{differs, size_after, size_of};
 use super::patching::Failure;
-use super::{MutationFailure, MutationOutcome, MutationStep, MutationTrace, Mutator, Report};
+use super::{Host, MutationFailure, MutationOutcome, MutationStep, MutationTrace, Mutator, Report};
 use crate::engines::validator::{Abort, explain};
 use crate::engines::versions::Versions;
 use crate::engines::{Evaluation, Stop, variables};
 use crate::languages::context::Authorize;
-use crate::scheme::{StockPlugins, conversion};
+use crate::scheme::conversion;
 use crate::values::{AccessCheck, Admission, Error, Operation, Qualified, Value};
 
 /// One request on its way through the mutating policies.
@@ -31,18 +31,14 @@ pub(super) struct Passes<'e, 'a> {
     wants_second_pass: bool,
     /// Whether the last mutation that succeeded wrote `overhead: {}`. The decoded object does not show it.
     pub has_empty_overhead: bool,
-    denial: Option<MutationFailure<'a>>,
+    pub denial: Option<MutationFailure<'a>>,
     trace: Vec<'a, MutationTrace<'a>>,
 }
 
 impl Mutator {
     /// Runs both passes on a request whose object is decoded whole. Unless it is denied, the evaluation then holds the
     /// mutated object, so that validation can follow.
-    pub fn run<'a>(
-        &'a self,
-        evaluation: &mut Evaluation<'a>,
-        plugins: Option<&'a StockPlugins>,
-    ) -> Result<Report<'a>, Error> {
+    pub fn run<'a>(&'a self, evaluation: &mut Evaluation<'a>, host: Host<'a>) -> Result<Report<'a>, Error> {
         let (given, arena, cluster) = (evaluation.admission, evaluation.cx.arena(), evaluation.cluster);
         let mut passes = Passes {
             mutator: self,
@@ -60,7 +56,7 @@ impl Mutator {
         };
         // A rule's `*` does not include DELETE.
         if given.operation != Operation::Delete {
-            passes.both(plugins)?;
+            passes.both(host)?;
         }
         let Passes { evaluation, drafts, denial, trace, .. } = passes;
         let (size, cost) = (drafts[0].size.unwrap_or(0), evaluation.cx.meter.spent());
@@ -74,15 +70,17 @@ impl Mutator {
 }
 
 impl<'a> Passes<'_, 'a> {
-    fn both(&mut self, plugins: Option<&'a StockPlugins>) -> Result<(), Error> {
+    fn both(&mut self, host: Host<'a>) -> Result<(), Error> {
         let given = self.evaluation.admission.object;
         self.pass()?;
+        #[cfg(feature = "kyverno")]
+        self.kyverno_pass(host)?;
         if self.denial.is_some() || !self.wants_second_pass {
             return Ok(());
         }
         self.pass = 2;
         let admission = self.evaluation.admission;
-        let Some(plugins) = plugins.filter(|_| admission.subresource.is_empty()) else { return self.pass() };
+        let Some(plugins) = host.plugins().filter(|_| admission.subresource.is_empty()) else { return self.pass() };
         let old = Some(admission.old_object).filter(|old| !old.is_null());
         let is_new_pod = old.is_none() && (admission.kind.group, admission.kind.name) == ("", "Pod");
         let known = if is_new_pod { plugins.require_new_priority_class(given, admission.object) } else { Ok(()) };
@@ -116,11 +114,7 @@ impl<'a> Passes<'_, 'a> {
     }
 
     fn pass(&mut self) -> Result<(), Error> {
-        self.drafts.truncate(1);
-        let own = &mut self.drafts[0];
-        // The first pass may have mutated this draft, and then taken none.
-        let size = own.size.filter(|_| std::ptr::eq(own.admission, self.evaluation.admission));
-        *own = Draft { admission: self.evaluation.admission, is_dirty: false, size, ..*own };
+        self.reset_drafts();
         let mut last = None;
         for invocation in &self.invocations()? {
             if self.applies(invocation)? {
@@ -136,24 +130,42 @@ impl<'a> Passes<'_, 'a> {
         }
     }
 
+    /// Leaves one draft, of the request's object.
+    pub(super) fn reset_drafts(&mut self) {
+        self.drafts.truncate(1);
+        let own = &mut self.drafts[0];
+        // The first pass may have mutated this draft, and then taken none.
+        let size = own.size.filter(|_| std::ptr::eq(own.admission, self.evaluation.admission));
+        *own = Draft { admission: self.evaluation.admission, is_dirty: false, size, ..*own };
+    }
+
+    /// Asks for a second pass, in which each `IfNeeded` policy that has run so far runs again.
+    pub(super) fn reinvoke(&mut self) {
+        (self.due, self.wants_second_pass) = (self.invoked.len(), true);
+    }
+
     /// Makes a draft the request's object.
     fn take(&mut self, draft: Draft<'a>) -> Result<(), Error> {
-        (self.due, self.wants_second_pass) = (self.invoked.len(), true);
-        let Admission { resource, kind, .. } = *self.evaluation.admission;
-        let mut object = if draft.admission.kind == kind {
-            *draft.admission.object
-        } else {
-            match (Versions { evaluation: self.evaluation }).converted(draft.admission, resource) {
-                Ok(converted) => *converted.object,
-                Err(Stop::Misconfigured(why) | Stop::Skipped(why)) => return Err(Error::invalid(why)),
-                Err(Stop::Undecided(error)) => return Err(error),
-            }
-        };
+        self.reinvoke();
+        let (kind, mut object) = (self.evaluation.admission.kind, self.in_own_version(draft.admission)?);
         conversion::round_trip(self.evaluation.cx.arena(), kind.group, kind.version, kind.name, &mut object);
         self.replace_object(object)
     }
 
-    fn replace_object(&mut self, object: Value<'a>) -> Result<(), Error> {
+    /// A draft's object in the version of the request.
+    pub(super) fn in_own_version(&self, draft: &'a Admission<'a>) -> Result<Value<'a>, Error> {
+        let Admission { resource, kind, .. } = *self.evaluation.admission;
+        if draft.kind == kind {
+            return Ok(*draft.object);
+        }
+        match (Versions { evaluation: self.evaluation }).converted(draft, resource) {
+            Ok(converted) => Ok(*converted.object),
+            Err(Stop::Misconfigured(why) | Stop::Skipped(why)) => Err(Error::invalid(why)),
+            Err(Stop::Undecided(error)) => Err(error),
+        }
+    }
+
+    pub(super) fn replace_object(&mut self, object: Value<'a>) -> Result<(), Error> {
         let (cx, own) = (&self.evaluation.cx, &mut self.drafts[0]);
         own.size = Some(match own.size {
             Some(size) => size_after(size, own.admission.object, &object)?,
@@ -244,7 +256,7 @@ impl<'a> Passes<'_, 'a> {
         }
         self.note(subject, MutationOutcome::Ran(steps.into_bump_slice()));
         if differs(start, self.drafts[invocation.draft].admission.object) {
-            (self.due, self.wants_second_pass) = (self.invoked.len(), true);
+            self.reinvoke();
         }
         if subject.policy.reinvokes && self.pass == 1 {
             let names = (subject.policy.policy.name, subject.binding, subject.param_name());
@@ -268,7 +280,8 @@ impl<'a> Passes<'_, 'a> {
     pub(super) fn note(&mut self, subject: Subject<'a>, outcome: MutationOutcome<'a>) {
         if self.evaluation.options.traced {
             let (policy, binding, param) = (subject.policy.policy.name, subject.binding, subject.param_name());
-            let trace = MutationTrace { policy, binding, param, pass: self.pass, outcome };
+            let trace =
+                MutationTrace { policy, outline: &subject.policy.policy, binding, param, pass: self.pass, outcome };
             self.evaluation.cx.scratch.push(&mut self.trace, trace);
         }
     }

@@ -1,15 +1,17 @@
 //! One mutation: its expression, its patch, and what the API server does with the result.
 
+use super::apply::Merging;
 use super::initializer::check_size;
-use super::invocations::Invocation;
+use super::invocations::{Draft, Invocation};
 use super::limits::{size_after, size_of};
 use super::passes::Passes;
 use super::{apply, json_patch};
 use crate::engines::Evaluation;
 use crate::engines::validator::{Abort, Validator, explain};
 use crate::engines::versions::GIVE_THE_CRD;
+use crate::languages::context::Context;
 use crate::program::mutation::{Mutation, PatchType};
-use crate::scheme::{Patched, after_mutation};
+use crate::scheme::{Node, Patched, after_mutation};
 use crate::values::{Admission, Error, ErrorKind, Qualified, Value, identical};
 
 /// Why a mutation was not applied.
@@ -50,21 +52,7 @@ impl<'a> Passes<'_, 'a> {
 
         let node = *draft.node.get_or_insert_with(|| self.mutator.schema(*cluster, admission));
         let invalid = |why: String| Failure::Invalid(arena.alloc_str(&why));
-        let patched = match (mutation.patch_type, node) {
-            (PatchType::JsonPatch, _) => json_patch::apply(cx, before, patch),
-            (_, Some(node)) if node.has_openapi() => {
-                apply::apply(cx, node, program.minor, before, patch, &mut draft.checked)
-            }
-            (_, Some(_)) => {
-                Err(apply::without_schema(cx, patch, cx.print(format_args!("{}", kind.api_version())), kind.name))
-            }
-            (_, None) => return Err(no_schema(kind).into()),
-        };
-        let patched = patched.map_err(|why| match check_size(patch) {
-            // The limit is ours and the API server would have an answer, so `failurePolicy: Ignore` must not absorb it.
-            Err(limit) => Error::new(ErrorKind::TooLarge, limit).into(),
-            Ok(()) => invalid(why),
-        })?;
+        let patched = draft.patched(cx, node, Merging::of_server(program.minor), mutation.patch_type, patch)?;
         size = size_after(size, before, &patched)?;
         let after = match (mutation.patch_type, node) {
             // The first mutation of a pass fills in defaults even if it changes nothing: a plugin may have left some out.
@@ -90,6 +78,33 @@ impl<'a> Passes<'_, 'a> {
         draft.is_dirty = true;
         self.has_empty_overhead = matches!(patched.at("spec").at("overhead"), Value::Map(map) if map.is_empty());
         Ok(())
+    }
+}
+
+impl<'a> Draft<'a> {
+    /// Its object with a patch applied, before any decoding.
+    pub(super) fn patched(
+        &mut self,
+        cx: &Context<'a>,
+        node: Option<Node<'a>>,
+        merging: Merging,
+        patch_type: PatchType,
+        patch: &Value<'a>,
+    ) -> Result<Value<'a>, Failure<'a>> {
+        let Admission { object, kind, .. } = *self.admission;
+        let patched = match (patch_type, node) {
+            (PatchType::JsonPatch, _) => json_patch::apply(cx, object, patch),
+            (_, Some(node)) if node.has_openapi() => apply::apply(cx, node, merging, object, patch, &mut self.checked),
+            (_, Some(_)) => {
+                Err(apply::without_schema(cx, patch, cx.print(format_args!("{}", kind.api_version())), kind.name))
+            }
+            (_, None) => return Err(no_schema(kind).into()),
+        };
+        patched.map_err(|why| match check_size(patch) {
+            // The limit is ours and the API server would have an answer, so `failurePolicy: Ignore` must not absorb it.
+            Err(limit) => Error::new(ErrorKind::TooLarge, limit).into(),
+            Ok(()) => Failure::Invalid(cx.arena().alloc_str(&why)),
+        })
     }
 }
 

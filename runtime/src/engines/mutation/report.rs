@@ -3,7 +3,9 @@
 use std::fmt;
 
 use super::limits::differs;
+use crate::engines::trace::EXCEPTED;
 use crate::engines::{Violation, Wording};
+use crate::program::Policy;
 use crate::values::{Action, Admission, Reason, Value, write_json};
 
 /// The end of both passes.
@@ -28,9 +30,9 @@ pub struct MutationFailure<'a> {
     pub policy: Option<&'static str>,
     /// Its binding, unless the policy itself is misconfigured.
     pub binding: Option<&'a str>,
-    /// The HTTP status: 403, or 500 for a JSON Patch whose result is no object of its kind.
+    /// The HTTP status: 403, 400 for one of Kyverno's policies, or 500 for a JSON Patch whose result is no object of its kind.
     pub code: u16,
-    /// `Invalid`, `Forbidden` or `InternalError`.
+    /// `Invalid`, `Forbidden`, `BadRequest` or `InternalError`.
     pub reason: &'static str,
     /// The API server's whole message.
     pub message: &'a str,
@@ -58,6 +60,8 @@ impl fmt::Display for MutationFailure<'_> {
 pub struct MutationTrace<'a> {
     /// The policy's name.
     pub policy: &'static str,
+    /// The policy itself. Several of Kyverno's can have one name.
+    pub outline: &'static Policy,
     /// The binding's name.
     pub binding: Option<&'a str>,
     /// The param's name.
@@ -66,6 +70,13 @@ pub struct MutationTrace<'a> {
     pub pass: u8,
     /// What happened.
     pub outcome: MutationOutcome<'a>,
+}
+
+impl MutationTrace<'_> {
+    /// Whether one of Kyverno's exceptions took the request out of the policy.
+    pub fn is_excepted(&self) -> bool {
+        matches!(self.outcome, MutationOutcome::Skipped(why) if why.starts_with(EXCEPTED))
+    }
 }
 
 /// How far a mutating policy came.

@@ -1,15 +1,15 @@
 //! The course of a Kyverno ValidatingPolicy: it binds itself, and ends at the first validation that does not pass.
 
 use crate::decoding::{Reads, RequestReads, parts};
-use crate::engines::kyverno::{Gate, evaluate};
+use crate::engines::kyverno::{Gate, evaluate, no_string, value};
 use crate::engines::validator::{Abort, explain};
 use crate::engines::versions::Versions;
 use crate::engines::{Evaluation, Failure, KyvernoResult, Outcome, Stop, Trace, Wording};
-use crate::languages::context::{Context, ValueCode};
+use crate::languages::context::Context;
 use crate::program::kyverno::Kyverno;
 use crate::program::{Expression, Policy, SeenBy, Validation};
 use crate::state::PolicyId;
-use crate::values::{Error, Fault, Reason, Value};
+use crate::values::{Error, Reason, Value};
 
 /// What `resourceNames` are held against while an object has no name.
 static GENERATE_NAME: Reads = parts!("metadata": parts!("generateName": Reads::SURFACE));
@@ -194,15 +194,4 @@ fn message<'a>(cx: &Context<'a>, index: usize, validation: &Validation) -> Resul
         Ok(other) => cx.print(format_args!("failed to convert message expression to string: {}", no_string(cx, other))),
         Err(fault) => cx.print(format_args!("failed to evaluate message expression: {fault}")),
     })
-}
-
-fn value<'a>(cx: &Context<'a>, code: &ValueCode) -> Result<Result<&'a Value<'a>, Fault<'a>>, Abort> {
-    evaluate(cx, |cx| match code.run(cx) {
-        Value::Error(fault) => Err(*fault),
-        value => Ok(value),
-    })
-}
-
-fn no_string<'a>(cx: &Context<'a>, value: &Value<'a>) -> &'a str {
-    cx.print(format_args!("type conversion error from '{}' to 'string'", value.type_name()))
 }

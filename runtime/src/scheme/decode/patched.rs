@@ -23,6 +23,8 @@ pub enum Patched {
     Apply,
     /// A JSONPatch. An error is an internal one of the API server.
     Json,
+    /// A webhook's patch. It is like a JSONPatch, but a field that the kind lacks is dropped.
+    Webhook,
 }
 
 /// The object that the next mutation sees. All that is identical to `before` stays as it is.
@@ -37,7 +39,7 @@ pub fn after_mutation<'a>(
     after: &Value<'a>,
     how: Patched,
 ) -> Result<Value<'a>, String> {
-    let is_renamed = how == Patched::Json
+    let is_renamed = how != Patched::Apply
         && !(identical(before.at("kind"), after.at("kind"))
             && identical(before.at("apiVersion"), after.at("apiVersion"))
             && matches!(after, Value::Map(_)));
@@ -48,7 +50,7 @@ pub fn after_mutation<'a>(
         Place::Kind(kind) => {
             let after = if is_renamed { with_own_kind(arena, kind, after)? } else { *after };
             let mut object = decoded(arena, &kind.go_type, before, &after, how).map_err(|cause| match how {
-                Patched::Json => cause,
+                Patched::Json | Patched::Webhook => cause,
                 Patched::Apply => {
                     let Kind { group, version, kind, .. } = kind;
                     format!("unable to convert unstructured object to {group}/{version}, Kind={kind}: {cause}")
@@ -62,7 +64,7 @@ pub fn after_mutation<'a>(
             Err(format!("Object 'Kind' is missing in '{}'", Json(after)))
         }
         Place::Custom(place) => {
-            let after = if how == Patched::Json { read_again(arena, Some(before), after, 0) } else { *after };
+            let after = if how != Patched::Apply { read_again(arena, Some(before), after, 0) } else { *after };
             custom::with_defaults(arena, place.schema, Some(before), &after)
                 .ok_or_else(|| format!("the CRD's defaults add more than {MOST_DEFAULTED} values to the object"))
         }
@@ -76,12 +78,17 @@ fn decoded<'a>(
     after: &Value<'a>,
     how: Patched,
 ) -> Result<Value<'a>, String> {
-    let mut decoder = Decoder::new(arena, if how == Patched::Json { Mode::Typed } else { Mode::Unstructured });
+    let (mode, wording) = match how {
+        Patched::Apply => (Mode::Unstructured, how),
+        Patched::Json => (Mode::Typed, how),
+        Patched::Webhook => (Mode::Manifest, Patched::Json),
+    };
+    let mut decoder = Decoder::new(arena, mode);
     let object = decoder.decode(go_type, Some(before), after);
-    if let Some(error) = go_error::of_first(arena, &decoder.mistyped, how) {
+    if let Some(error) = go_error::of_first(arena, &decoder.mistyped, wording) {
         return Err(error);
     }
-    if how == Patched::Apply || decoder.unknown.is_empty() {
+    if how != Patched::Json || decoder.unknown.is_empty() {
         return Ok(object);
     }
     // A field that the API server sent is one that its version has, wherever the patch has moved that struct.

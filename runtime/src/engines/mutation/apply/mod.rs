@@ -16,6 +16,21 @@ use crate::values::{Value, remove};
 /// The first minor version that accepts an object with one key twice in a list.
 const ACCEPTS_DUPLICATES: u8 = 35;
 
+/// Where one merge differs from another.
+#[derive(Clone, Copy)]
+pub(super) struct Merging {
+    /// The minor version of the Kubernetes whose code it is.
+    pub minor: u8,
+    /// Whether an atomic list, map or struct replaces the object's. The API server refuses it.
+    pub replaces_atomics: bool,
+}
+
+impl Merging {
+    pub fn of_server(minor: u8) -> Self {
+        Merging { minor, replaces_atomics: false }
+    }
+}
+
 /// Merges what an expression gave into the object. The error is the API server's.
 ///
 /// `checked` belongs to one request and one `node`, and starts as null. It holds the last object that fitted the schema,
@@ -23,14 +38,17 @@ const ACCEPTS_DUPLICATES: u8 = 35;
 pub(super) fn apply<'a>(
     cx: &Context<'a>,
     node: Node<'_>,
-    minor: u8,
+    Merging { minor, replaces_atomics }: Merging,
     object: &Value<'a>,
     patch: &Value<'a>,
     checked: &mut Value<'a>,
 ) -> Result<Value<'a>, String> {
     let (arena, patch) = (cx.arena(), to_data(cx, patch)?);
     let has_atomic = typing::check_patch(arena, node, &patch).map_err(|why| not_typed("patch", &why))?;
-    if has_atomic && let Some(paths) = atomics::find(node, &patch) {
+    if has_atomic
+        && !replaces_atomics
+        && let Some(paths) = atomics::find(node, &patch)
+    {
         return Err(format!(
             "error applying patch: invalid ApplyConfiguration: may not mutate atomic arrays, maps or structs: {paths}"
         ));

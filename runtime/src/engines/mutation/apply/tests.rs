@@ -1,4 +1,4 @@
-use super::apply;
+use super::{Merging, apply};
 use crate::decoding::decode_json;
 use crate::languages::cel::objects::in_arena;
 use crate::languages::cel::{arithmetic, strings};
@@ -36,7 +36,7 @@ fn patch<'a>(cx: &Context<'a>, text: &str) -> Value<'a> {
 
 fn on_pod<'a>(cx: &Context<'a>, minor: u8, pod: &Value<'a>, patch: &Value<'a>) -> Result<Value<'a>, String> {
     cx.inputs.object.set(cx.keep(*pod));
-    apply(cx, Node::of_kind(34, "", "v1", "Pod").unwrap(), minor, pod, patch, &mut Value::Null)
+    apply(cx, Node::of_kind(34, "", "v1", "Pod").unwrap(), Merging::of_server(minor), pod, patch, &mut Value::Null)
 }
 
 fn with_env(names: impl IntoIterator<Item = impl std::fmt::Display>) -> String {
@@ -90,15 +90,17 @@ fn a_key_that_is_twice_in_the_object_fails_before_1_35_even_after_an_earlier_che
     let cx = Context::detached(&scratch);
     let (node, nothing, mut checked) = (Node::of_kind(34, "", "v1", "Pod").unwrap(), patch(&cx, "{}"), Value::Null);
     let (good, bad) = (json(&cx, &with_env(["A", "B"])), json(&cx, &with_env(["A", "A"])));
-    assert!(apply(&cx, node, 34, &good, &nothing, &mut checked).is_ok() && identical(&checked, &good));
+    assert!(
+        apply(&cx, node, Merging::of_server(34), &good, &nothing, &mut checked).is_ok() && identical(&checked, &good)
+    );
     for _ in 0..2 {
-        let error = apply(&cx, node, 34, &bad, &nothing, &mut checked).unwrap_err();
+        let error = apply(&cx, node, Merging::of_server(34), &bad, &nothing, &mut checked).unwrap_err();
         assert!(
             error.ends_with(r#".spec.containers[name="app"].env: duplicate entries for key [name="A"]"#),
             "{error}"
         );
     }
-    assert!(apply(&cx, node, 35, &bad, &nothing, &mut checked).is_ok());
+    assert!(apply(&cx, node, Merging::of_server(35), &bad, &nothing, &mut checked).is_ok());
 }
 
 #[test]
