@@ -10,6 +10,8 @@ pub mod optional;
 pub mod regex_extensions;
 pub mod resource;
 pub mod round;
+#[cfg(test)]
+mod tests;
 pub mod time;
 pub mod transform;
 pub mod user;
