@@ -129,7 +129,7 @@ impl Expectation {
             if violations.iter().any(|violation| violation.policy == *policy) {
                 continue;
             }
-            let ignored = |error| format!("note: {policy} ignored an error: {:?}", censor.mask(error));
+            let ignored = |error| format!("note: {policy} ignored an error: {:?}", censor.of_named(policy, error));
             match outcome {
                 Outcome::Skipped(why) => notes.push(format!("note: {policy} was skipped: {why}")),
                 Outcome::Stopped(error) => notes.push(ignored(error)),
@@ -151,10 +151,15 @@ fn verdict_of(decision: &Decision<'_>, warnings: &[String]) -> Verdict {
 }
 
 fn annotation_line(key: &str, value: &str, censor: &Censor) -> String {
-    format!("  annotation {key}: {:?}", censor.mask(value))
+    format!("  annotation {key}: {:?}", censor.of_named(key.split('/').next().unwrap_or_default(), value))
 }
 
 fn violation_line(violation: &Violation<'_>, censor: &Censor) -> String {
     let cause = if violation.is_error { ", on an evaluation error" } else { "" };
-    format!("  {:?} by {}{cause}: {:?}", violation.action, violation.policy, censor.mask(violation.message))
+    format!(
+        "  {:?} by {}{cause}: {:?}",
+        violation.action,
+        violation.policy,
+        censor.of_named(violation.policy, violation.message)
+    )
 }

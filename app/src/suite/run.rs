@@ -113,7 +113,8 @@ impl Results {
         {
             return Err(case.expectation.location.says(format_args!("no compiled policy is named {policy:?}")));
         }
-        let censor = Censor::of(objects.fixtures().map(|fixture| &fixture.document.value)).and(&state.secrets);
+        let censor =
+            Censor::of(objects.fixtures().map(|fixture| &fixture.document.value)).and(&state.secrets).knowing(policies);
         let request = self.request(case, objects, state)?;
         let Some(prepared) = &request.new else {
             return self.verdict(policies, (case, objects), state, &request, &censor);

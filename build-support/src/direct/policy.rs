@@ -91,6 +91,7 @@ pub(super) fn load<'s>(
         is_plain: policy.is_plain,
         is_static: policy.is_static,
         reads_authorizer: policy.reads_authorizer,
+        recodes: policy.recodes,
         reads_request: policy.reads_request,
         reads_namespace: policy.reads_namespace,
     };

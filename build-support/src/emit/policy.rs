@@ -28,6 +28,7 @@ pub(super) fn items<'p>(policy: &'p Policy<'p>, names: &'p Names<'p>) -> TokenSt
     let (object, old_object) = (plans.of("object", &policy.object), plans.of("oldObject", &policy.old_object));
     let (params, namespace) = (plans.of("params", &policy.params), plans.of("namespace", &policy.namespace_object));
 
+    let recodes = policy.recodes.then(|| quote!(recodes: true,));
     let Policy { name, fails_closed, is_plain, is_static, reads_authorizer, reads_request, reads_namespace, .. } =
         policy;
     let param_kind = option(policy.param_kind.map(|ParamKind { api_version, kind }| quote!((#api_version, #kind))));
@@ -54,6 +55,7 @@ pub(super) fn items<'p>(policy: &'p Policy<'p>, names: &'p Names<'p>) -> TokenSt
             namespace_object: #namespace,
             is_plain: #is_plain,
             reads_authorizer: #reads_authorizer,
+            #recodes
             reads_request: #reads_request,
             reads_namespace: #reads_namespace,
             #is_static

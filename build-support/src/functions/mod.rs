@@ -98,3 +98,8 @@ pub(crate) fn kyverno_variables() -> impl Iterator<Item = (&'static str, Type)> 
 pub(crate) fn kyverno_fields(object: &Type) -> impl Iterator<Item = (&'static str, Type)> {
     signature::declared(kyverno::OBJECTS.iter().find(|row| Type::Object(row.1) == *object).map_or(&[], |row| row.2))
 }
+
+/// Whether a search for the function's argument would not find it in its result. Only Kyverno has such functions.
+pub(crate) fn recodes(function: &str) -> bool {
+    matches!(function.split('.').next(), Some("gzip" | "hash" | "md5" | "sha1" | "sha256" | "x509"))
+}

@@ -104,6 +104,7 @@ impl Linker {
             old_object: self.symbols.reads(&needs.old_object),
             params: self.symbols.reads(&needs.params),
             reads_authorizer: needs.authorizer,
+            recodes: needs.recodes,
             reads_request: needs.request,
             reads_namespace: namespace_object.is_some(),
             namespace_object: namespace_object.unwrap_or(Reads::Parts(Vec::new(), None)),

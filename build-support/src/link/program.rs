@@ -96,6 +96,7 @@ pub(crate) struct Policy<'a> {
     pub params: Reads,
     pub namespace_object: Reads,
     pub reads_authorizer: bool,
+    pub recodes: bool,
     pub reads_request: bool,
     pub reads_namespace: bool,
     pub mutating: Option<Mutating<'a>>,

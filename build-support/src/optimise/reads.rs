@@ -3,7 +3,7 @@
 
 use super::places::{Origin, Places, Reads};
 use crate::check::checked::Expressions;
-use crate::functions::SORT_BY_KEYS;
+use crate::functions::{SORT_BY_KEYS, recodes};
 use crate::lower::ir::{Call, End, Input, Item, Key, Loop, LoopKind, Node, Path};
 
 /// What a policy needs in order to run.
@@ -15,6 +15,8 @@ pub(crate) struct Needs {
     pub namespace: Option<Reads>,
     pub request: bool,
     pub authorizer: bool,
+    /// Whether it calls a function that hides what its argument was.
+    pub recodes: bool,
     /// Whether each variable can be reached.
     pub variables: Vec<bool>,
 }
@@ -28,6 +30,7 @@ pub(super) fn analyse(code: &Expressions<Node<'_>>) -> Needs {
         request: false,
         namespace: false,
         authorizer: false,
+        recodes: false,
     };
     // A result is looked at only for its type and, if it is a scalar, its value.
     let tests = code.match_conditions.iter().chain(&code.exceptions).chain(&code.validations);
@@ -41,6 +44,7 @@ pub(super) fn analyse(code: &Expressions<Node<'_>>) -> Needs {
         old_object: analysis.places.reads(OLD_OBJECT),
         request: analysis.request,
         authorizer: analysis.authorizer,
+        recodes: analysis.recodes,
         params: analysis.places.reads(PARAMS),
         namespace: analysis.namespace.then(|| analysis.places.reads(NAMESPACE)),
         variables: analysis.variables.iter().map(Option::is_some).collect(),
@@ -60,6 +64,7 @@ struct Analysis<'c, 'a> {
     request: bool,
     namespace: bool,
     authorizer: bool,
+    recodes: bool,
 }
 
 impl<'c, 'a> Analysis<'c, 'a> {
@@ -169,6 +174,7 @@ impl<'c, 'a> Analysis<'c, 'a> {
     }
 
     fn call(&mut self, call: &'c Call<'a>) -> Origin {
+        self.recodes |= recodes(call.function);
         match (call.function, &call.args[..]) {
             ("dyn" | "optional.of" | "value", [arg]) => return self.origin(arg),
             ("_+_", [left, right]) => return self.measure(left).or(self.measure(right)),

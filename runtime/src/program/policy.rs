@@ -98,6 +98,9 @@ pub struct Policy {
     pub namespace_object: Reads,
     /// Whether it uses `authorizer`.
     pub reads_authorizer: bool,
+    /// Whether it hashes, compresses or decodes with Kyverno's functions. Its messages can then give away a Secret's data
+    /// in a form that no search finds.
+    pub recodes: bool,
     /// Whether it is one of the API server's `staticManifestsDir`.
     pub is_static: bool,
     /// What it has if it is one of Kyverno's. Several of those may share a name.
@@ -131,6 +134,7 @@ impl Policy {
         params: Reads::Whole,
         namespace_object: Reads::Whole,
         reads_authorizer: false,
+        recodes: false,
         is_static: false,
         kyverno: None,
     };

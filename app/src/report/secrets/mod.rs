@@ -21,6 +21,7 @@ use crate::offline::rego::reads_secrets;
 pub(crate) const MASK: &str = "[redacted]";
 const LAST_APPLIED: &str = "kubectl.kubernetes.io/last-applied-configuration";
 const WITHHELD: &str = "[redacted: the policy's params are Secrets; --with-object shows this]";
+const RECODED: &str = "[redacted: the policy hashes or decodes the data of a Secret]";
 const LOOKED_UP: &str = "[redacted: the policy reads stored Secrets]";
 /// Any run of this many bytes of a value is masked, so that a part of it, or an escaped form, is caught too.
 const RUN: usize = 8;
@@ -73,6 +74,20 @@ impl Censor {
         }
     }
 
+    /// Lets [`of_named`](Self::of_named) know the policies.
+    pub(crate) fn knowing(self, set: &PolicySet) -> Self {
+        Censor { policies: set.program().policies, ..self }
+    }
+
+    /// Text that a validating policy gave in a test, as it may be printed.
+    pub(crate) fn of_named(&self, policy: &str, text: &str) -> String {
+        if self.is_recoded_by(policy) { RECODED.into() } else { self.mask(text) }
+    }
+
+    fn is_recoded_by(&self, name: &str) -> bool {
+        self.policies.iter().any(|policy| policy.recodes && policy.name == name && self.is_read_by(policy))
+    }
+
     /// Also masks the values of these Secrets of the cluster, in every message.
     pub(crate) fn and(mut self, stored: &[Value]) -> Self {
         self.values.extend(values(stored.iter()));
@@ -97,6 +112,7 @@ impl Censor {
         let any = |test: &dyn Fn(&Policy) -> bool| self.policies.iter().any(|own| own.name == policy && test(own));
         match text {
             _ if any(&|own| own.validations.iter().any(|own| own.message == text)) => text.into(),
+            _ if self.is_recoded_by(policy) => RECODED.into(),
             _ if text.starts_with("failed to configure ") && any(&|own| own.kyverno.is_none()) => self.mask(text),
             _ if any(&|own| own.param_kind == Some(("v1", "Secret"))) => WITHHELD.into(),
             _ if any(&|own| looks_up_secrets(own)) => self.looked_up(text),

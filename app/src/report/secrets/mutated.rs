@@ -76,6 +76,9 @@ impl Censor {
 
     /// An error of a mutating policy, as it may be printed.
     pub(crate) fn of_policy(&self, policy: &Policy, text: &str) -> String {
+        if policy.recodes && self.is_read_by(policy) {
+            return super::RECODED.into();
+        }
         let is_withheld = self.is_on && has_secret_params(policy) && !text.starts_with("failed to configure ");
         match is_withheld {
             true => WITHHELD.into(),

@@ -221,7 +221,7 @@ fn the_clock_is_that_of_each_request() {
         json!({"name": name, "now": now, "object": object, "expect": expect})
     };
     let cases = [case("before", "2099-01-01T00:00:00Z", "allow"), case("after", "2101-01-01T00:00:00Z", "deny")];
-    let suite = json!({"apiVersion": "celadmit.dev/v1alpha1", "kind": "PolicyTest", "cases": cases});
+    let suite = json!({"apiVersion": "celadmit.dev/v1", "kind": "Suite", "metadata": {"name": "clock"}, "cases": cases});
     let repository = Repository::with(&[("policy.json", &policy("configmaps", expression, "'late'"))]);
     repository.write("clock.test.yaml", suite.to_string());
     repository.run("test --policies policy.json clock.test.yaml").says(0, &["2 passed"]);
