@@ -40,7 +40,8 @@ fn policy(resource: &str, expression: &str, message: &str) -> String {
 
 #[test]
 fn an_image_has_its_parts_and_defaults() {
-    let parts = "[image(object.data.text)].map(i, [i.registry(), i.repository(), i.tag(), i.digest(), i.identifier()])[0]";
+    let parts =
+        "[image(object.data.text)].map(i, [i.registry(), i.repository(), i.tag(), i.digest(), i.identifier()])[0]";
     for (text, registry, repository, tag, digest) in [
         ("nginx", "index.docker.io", "library/nginx", "latest", ""),
         ("docker.io/nginx:1.2_A-b", "index.docker.io", "library/nginx", "1.2_A-b", ""),
@@ -59,8 +60,19 @@ fn an_image_has_its_parts_and_defaults() {
 fn a_malformed_reference_is_no_image() {
     let long = "a".repeat(250);
     let mut texts = Vec::from(
-        ["", "a", "Nginx", "nginx:", "nginx:a+b", "nginx@", "nginx@sha256:12", "a b.io/app", "a.io:x/app", "u@a.io/app"]
-            .map(String::from),
+        [
+            "",
+            "a",
+            "Nginx",
+            "nginx:",
+            "nginx:a+b",
+            "nginx@",
+            "nginx@sha256:12",
+            "a b.io/app",
+            "a.io:x/app",
+            "u@a.io/app",
+        ]
+        .map(String::from),
     );
     texts.extend([format!("nginx:{long}"), format!("{long}@{DIGEST}"), format!("nginx@{DIGEST}@{DIGEST}")]);
     texts.extend([format!("nginx@{}", DIGEST.replace('f', "F")), "a%41.io/app".into(), "https://a.io/app".into()]);
@@ -207,7 +219,8 @@ fn what_cannot_be_run_is_refused_with_the_way_forward() {
 #[test]
 fn a_function_sees_all_of_its_argument() {
     let message = "json.marshal(listObjToMap(object.spec.containers, object.spec.containers, 'name', 'env'))";
-    let pod = "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: c, image: i, env: [{name: E}]}]}}";
+    let pod =
+        "{apiVersion: v1, kind: Pod, metadata: {name: a}, spec: {containers: [{name: c, image: i, env: [{name: E}]}]}}";
     let repository = Repository::with(&[("policy.json", &policy("pods", "false", message)), ("pod.yaml", pod)]);
     repository.run("check --allow all --policies policy.json pod.yaml").says(1, &[r#"{"c":[{"name":"E"}]}"#]);
 }
@@ -221,7 +234,8 @@ fn the_clock_is_that_of_each_request() {
         json!({"name": name, "now": now, "object": object, "expect": expect})
     };
     let cases = [case("before", "2099-01-01T00:00:00Z", "allow"), case("after", "2101-01-01T00:00:00Z", "deny")];
-    let suite = json!({"apiVersion": "celadmit.dev/v1", "kind": "Suite", "metadata": {"name": "clock"}, "cases": cases});
+    let suite =
+        json!({"apiVersion": "celadmit.dev/v1", "kind": "Suite", "metadata": {"name": "clock"}, "cases": cases});
     let repository = Repository::with(&[("policy.json", &policy("configmaps", expression, "'late'"))]);
     repository.write("clock.test.yaml", suite.to_string());
     repository.run("test --policies policy.json clock.test.yaml").says(0, &["2 passed"]);
@@ -230,10 +244,13 @@ fn the_clock_is_that_of_each_request() {
 #[test]
 fn what_is_computed_from_a_secret_is_not_printed() {
     // `hunter2-hunter2`, compressed.
-    let secret = "{apiVersion: v1, kind: Secret, metadata: {name: a}, data: {a: H4sIAAAAAAAAA8sozStJLTLSzYDQAOroUewPAAAA}}";
+    let secret =
+        "{apiVersion: v1, kind: Secret, metadata: {name: a}, data: {a: H4sIAAAAAAAAA8sozStJLTLSzYDQAOroUewPAAAA}}";
     let text = "gzip.decompress(base64.decode(object.data.a))";
     for (computed, shown) in [(text.to_owned(), "hunter2"), (format!("sha256({text})"), "84ca4458")] {
-        for (expression, message) in [(format!("{computed} == ''"), &*computed), (format!("{{'a': true}}[{computed}]"), "'no'")] {
+        for (expression, message) in
+            [(format!("{computed} == ''"), &*computed), (format!("{{'a': true}}[{computed}]"), "'no'")]
+        {
             let policy = policy("secrets", &expression, message);
             let repository = Repository::with(&[("policy.json", &policy), ("secret.yaml", secret)]);
             repository.run("check --policies policy.json secret.yaml --explain").says(1, &["[redacted"]).lacks(shown);

@@ -3,6 +3,7 @@
 mod controllers;
 mod environment;
 mod exceptions;
+mod functions;
 mod hosts;
 mod library;
 mod loading;
