@@ -53,6 +53,19 @@ fn both_front_ends_compile_kyvernos_rules_for_pod_controllers() {
 }
 
 #[test]
+fn both_front_ends_compile_kyvernos_environment() {
+    for set in sets() {
+        let denial = |name: &str| {
+            let spec = json!({"ports": [{"port": 80, "name": name}]});
+            let object = json!({"apiVersion": "v1", "kind": "Service", "metadata": {"name": "a"}, "spec": spec});
+            set.validate(&Request::create(&object)).unwrap().denial().map(|denial| denial.message.to_owned())
+        };
+        assert_eq!(denial("http"), None);
+        assert_eq!(denial("telnet").unwrap(), "no telnet");
+    }
+}
+
+#[test]
 fn indented_yaml_holds_several_documents() {
     assert_eq!(denial(&inline(), "plain").unwrap(), "indented");
 }
