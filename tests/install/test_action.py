@@ -12,7 +12,15 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
 import yaml
-from project import COMMAND, CONFIGURATION, DENIED, DIST, REPOSITORY, ProjectTest, example
+from project import (
+    COMMAND,
+    CONFIGURATION,
+    DENIED,
+    DIST,
+    REPOSITORY,
+    ProjectTest,
+    example,
+)
 
 ACTION = yaml.safe_load((REPOSITORY / "action.yml").read_text())
 TARGET = "x86_64-unknown-linux-gnu"
