@@ -43,7 +43,6 @@ use self::findings::{Findings, Mark, Problem};
 use self::inputs::Inputs;
 use self::logic::Cond;
 use self::scope::Scope;
-pub(crate) use self::shape::Shape;
 pub(crate) use self::targets::operations_of;
 use self::units::Unit;
 use self::value::Truth;
@@ -53,6 +52,7 @@ pub(crate) use self::{
     access::values as elements_of,
     observe::{FieldPath, Observed, Observer, Seen},
     shape::Form,
+    shape::Shape,
     targets::{Target, matched},
 };
 #[cfg(any(feature = "rego", feature = "mutation"))]
