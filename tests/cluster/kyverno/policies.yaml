@@ -12,7 +12,7 @@ spec:
     - name: approved
       expression: resource.Get("v1", "configmaps", object.metadata.namespace, "approved")
   validations:
-    - expression: variables.approved != null
+    - expression: variables.approved != null && has(variables.approved.data)
       message: no image is approved here
     - expression: object.template.spec.containers.all(c, c.image in variables.approved.data.images.split(","))
       messageExpression: "'only ' + variables.approved.data.images + ' may run'"
@@ -45,5 +45,6 @@ spec:
     resourceRules:
       - {apiGroups: [""], apiVersions: [v1], resources: [podtemplates], operations: [CREATE]}
   validations:
-    - expression: resource.List("tests.example.com/v1", "people", "", {"team": object.metadata.labels.team}).items.size() > 0
+    - expression: >-
+        resource.List("tests.example.com/v1", "people", "", {"team": object.metadata.labels.team}).items.size() > 0
       message: the team has nobody
