@@ -35,6 +35,10 @@ pub struct Options {
     pub generated: Vec<PathBuf>,
     /// Whether a loaded policy's evidence has the fields of each false operand of `&&`, and not only of the first.
     pub blames_every_clause: bool,
+    /// The packages whose rules are enforced as by conftest, or `all`. Only `lint` and `load` take them.
+    pub conftest: Vec<String>,
+    /// The data files and folders for those rules.
+    pub data: Vec<PathBuf>,
 }
 
 /// What a run found and read.
@@ -109,6 +113,8 @@ pub(crate) fn linked<T: Send>(
     options: &Options,
     back_end: impl Fn(&link::Program<'_>) -> T + Sync,
 ) -> (Report, Option<T>) {
+    // conftest's rules then draw the error that they would not be enforced.
+    let options = &Options { conftest: Vec::new(), ..options.clone() };
     on_large_stack(|| run(inputs, options, false, Some(&back_end)))
 }
 
@@ -126,6 +132,7 @@ fn run<T>(
 
     let mut loaded = load::load(inputs, options.kubernetes, options.gatekeeper_engine, &mut diagnostics);
     loaded.generated.clone_from(&options.generated);
+    (loaded.conftest, loaded.data) = (options.conftest.clone(), options.data.clone());
     let policies = loaded.policies.iter().filter(|policy| !policy.is_template).map(|policy| &policy.document);
     let data = [&loaded.bindings, &loaded.params, &loaded.definitions, &loaded.gatekeeper];
     for document in policies.chain(rego::templates(&loaded)).chain(data.into_iter().flatten()) {

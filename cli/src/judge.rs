@@ -69,6 +69,9 @@ pub(crate) fn run(name: &str, arguments: &ArgMatches, matches: &ArgMatches) -> R
         )));
     }
     let Arguments { policies: paths, mut settings } = crate::parsed(arguments);
+    if matches!(name, "review" | "audit") {
+        settings.refuse_conftest()?;
+    }
     settings.blames_every_clause =
         name == "check" && ["baseline", "write_baseline"].iter().any(|id| arguments.contains_id(id));
     let tests = if name == "test" { arguments.get_many("suites") } else { None };

@@ -41,6 +41,12 @@ pub(crate) struct Settings {
     /// What runs a Gatekeeper template that has both CEL and Rego
     #[arg(long, value_name = "cel|rego", default_value = "cel")]
     gatekeeper_engine: GatekeeperEngine,
+    /// Enforce the deny, violation and warn rules of this Rego package on each document, as conftest does (repeatable)
+    #[arg(long, value_name = "PACKAGE|all", value_delimiter = ',')]
+    conftest: Vec<String>,
+    /// A YAML or JSON file, or a folder of them, for those rules to read under `data` (repeatable)
+    #[arg(long, value_name = "PATH", requires = "conftest")]
+    data: Vec<PathBuf>,
     /// For the commands that compare findings by their fields.
     #[arg(skip)]
     pub(crate) blames_every_clause: bool,
@@ -58,13 +64,14 @@ impl Policies {
     pub(crate) fn lint(&self, name: &Path) -> Vec<Diagnostic> {
         let input = |path: &PathBuf| match path == Path::new(STANDARD_INPUT) {
             true => Input::StandardInput(name.to_owned()),
-            false => Input::Path(path.clone()),
+            false => self.input(path),
         };
         driver::lint(&Vec::from_iter(self.paths.iter().map(input)), &self.settings.options()).diagnostics
     }
 
     /// Gives the generated Rust, after showing the diagnostics on standard error.
     pub(crate) fn compile(&self) -> Result<Compiled, Failure> {
+        self.settings.refuse_conftest()?;
         let (report, code) = driver::compile(&self.inputs(), &self.settings.options());
         show(&report.diagnostics);
         let code = code.ok_or_else(|| Failure::Errors(count(&report.diagnostics, Severity::Error)))?;
@@ -98,7 +105,7 @@ impl Policies {
 
     /// The command that shows the same diagnostics, as a shell takes it.
     fn lint_command(&self) -> String {
-        let Settings { kubernetes, allow, gatekeeper_engine, .. } = &self.settings;
+        let Settings { kubernetes, allow, gatekeeper_engine, conftest, data, .. } = &self.settings;
         let mut words = vec!["celadmit lint".to_owned()];
         for path in self.paths.iter().map(|path| visible(&path.to_string_lossy())) {
             words.push(shlex::try_quote(&path).map(String::from).unwrap_or_default());
@@ -106,11 +113,19 @@ impl Policies {
         words.extend((*kubernetes != Options::default().kubernetes).then(|| format!("--kubernetes {kubernetes}")));
         words.extend((!allow.is_empty()).then(|| format!("--allow {}", allow.join(","))));
         words.extend((*gatekeeper_engine == GatekeeperEngine::Rego).then(|| "--gatekeeper-engine rego".into()));
+        words.extend((!conftest.is_empty()).then(|| format!("--conftest {}", visible(&conftest.join(",")))));
+        for path in data.iter().map(|path| visible(&path.to_string_lossy())) {
+            words.push(format!("--data {}", shlex::try_quote(&path).unwrap_or_default()));
+        }
         words.join(" ")
     }
 
+    fn input(&self, path: &Path) -> Input {
+        if self.settings.conftest.is_empty() { Input::Path(path.into()) } else { Input::Library(path.into()) }
+    }
+
     fn inputs(&self) -> Vec<Input> {
-        self.paths.iter().cloned().map(Input::Path).chain(self.tests.iter().cloned().map(Input::Tests)).collect()
+        self.paths.iter().map(|path| self.input(path)).chain(self.tests.iter().cloned().map(Input::Tests)).collect()
     }
 }
 
@@ -119,13 +134,22 @@ impl Settings {
         format!("{} {:?} {:?} {:?}", self.kubernetes, self.allow, self.deny, self.gatekeeper_engine)
     }
 
+    /// For the commands that deal with a cluster's requests or objects.
+    pub(crate) fn refuse_conftest(&self) -> Result<(), Failure> {
+        const WHY: &str = "--conftest is only for check, impact, test and lint: conftest's rules judge files as they were \
+                           written, which no cluster sends; for admission, put the Rego in a ConstraintTemplate";
+        if self.conftest.is_empty() { Ok(()) } else { Err(Failure::Stopped(WHY.into())) }
+    }
+
     pub(crate) fn without_warnings(self) -> Self {
         Settings { allow: vec!["all".into()], deny: Vec::new(), ..self }
     }
 
     pub(crate) fn options(&self) -> Options {
-        let Settings { kubernetes, allow, deny, gatekeeper_engine, blames_every_clause } = self.clone();
+        let Settings { kubernetes, allow, deny, gatekeeper_engine, conftest, data, blames_every_clause } = self.clone();
         Options {
+            conftest,
+            data,
             kubernetes,
             allow,
             deny,

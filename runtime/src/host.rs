@@ -88,8 +88,9 @@ pub mod pod_security {
 pub mod rego {
     pub use crate::decoding::reads_under;
     pub use crate::program::rego::{
-        ADMISSION, Bundle, CONNECTIONS, Constraint, ConstraintProblems, Criteria, Entrypoint, Module, SUBRESOURCES,
-        Slips, Template, TemplateEngine, TestRule, digest, matches_pattern, slips,
+        ADMISSION, Bundle, CONNECTIONS, Conftest, ConftestPackage, Constraint, ConstraintProblems, Criteria,
+        Entrypoint, Module, RuleResult, SUBRESOURCES, Slips, Template, TemplateEngine, TestRule, digest,
+        matches_pattern, slips,
     };
     pub use crate::state::rego::GatorCase;
 }

@@ -17,7 +17,7 @@ use super::old::OldObjects;
 use super::pod_policies::Unreached;
 use super::render::Rendering;
 use super::render::helm::Templates;
-use super::sources::Item;
+use super::sources::{Item, is_sifted_out};
 use super::unresolved::{Marks, sops, unreadable};
 use super::workloads::Owner;
 use crate::offline::lookups::Lookups;
@@ -47,6 +47,8 @@ pub(super) struct Judge<'a> {
     pub(super) given: &'a Given,
     pub(super) lookups: &'a HashMap<&'static str, Lookups>,
     pub(super) stored_secrets: Arc<[String]>,
+    /// The packages whose rules run as in conftest.
+    pub(super) packages: Vec<&'static str>,
 }
 
 /// A request that has been through mutating admission.
@@ -69,6 +71,8 @@ impl Judge<'_> {
     pub(super) fn item(&self, item: Item, scratch: &mut Scratch, report: &mut dyn FnMut(Record)) {
         let contents = match item {
             Ok(piece) => piece.read(),
+            // conftest's rules will be asked about what no cluster is sent.
+            Err(record) if !self.packages.is_empty() && is_sifted_out(&record) => return,
             Err(record) => return report(*record),
         };
         let mut errors = contents.errors.iter().peekable();
@@ -83,20 +87,23 @@ impl Judge<'_> {
             while let Some(error) = errors.next_if(|error| error.line() < Some(document.line)) {
                 report(unreadable(error));
             }
-            // Suites lie among manifests, and are never sent to a cluster.
-            let is_suite =
-                gator::is_suite(document) || (document.api_version(), document.kind()) == (SUITE_VERSION, "Suite");
-            if !is_suite && !document.configures_celadmit() {
+            if !is_own_file(document) {
                 self.as_far_as_known(document, scratch, &mut |mut record| {
-                    match self.rendering {
-                        Some(rendering) => rendering.relocate(&mut record, document),
-                        None => self.templates.relocate(&mut record, &document.file, self.arguments.format),
-                    }
+                    self.add_conftest(document, &mut record);
+                    self.relocate(&mut record, document);
                     report(record);
                 });
             }
         }
         errors.map(unreadable).for_each(report);
+    }
+
+    /// Moves a record from rendered text to the files that it was made from.
+    pub(super) fn relocate(&self, record: &mut Record, document: &Document) {
+        match self.rendering {
+            Some(rendering) => rendering.relocate(record, document),
+            None => self.templates.relocate(record, &document.file, self.arguments.format),
+        }
     }
 
     pub(super) fn document(
@@ -207,6 +214,13 @@ impl Judge<'_> {
     pub(super) fn context<'c>(&'c self, old: Option<&'c Value>) -> Context<'c> {
         Context { namespace: self.arguments.namespace.as_deref(), old }
     }
+}
+
+/// Suites and celadmit's configuration lie among manifests, and are never sent to a cluster.
+pub(super) fn is_own_file(document: &Document) -> bool {
+    gator::is_suite(document)
+        || (document.api_version(), document.kind()) == (SUITE_VERSION, "Suite")
+        || document.configures_celadmit()
 }
 
 pub(super) fn record_at(document: &Document, subject: Option<Subject>) -> Record {

@@ -6,6 +6,7 @@ mod apply;
 mod assumptions;
 mod baseline;
 mod choice;
+mod conftest;
 mod decide;
 mod gather;
 mod identity;

@@ -11,12 +11,12 @@ use super::input::Input;
 use super::judge::Judge;
 use super::old::OldObjects;
 use super::render::scopes::Scopes;
-use super::{Arguments, parallel};
+use super::{Arguments, conftest, parallel};
 use crate::failure::Failure;
-use crate::offline::ClusterState;
 use crate::offline::lookups::Lookups;
 use crate::offline::pipeline::Pipeline;
 use crate::offline::submission::user_info;
+use crate::offline::{ClusterState, rego};
 use crate::report::decision::Detail;
 use crate::report::record::{Finding, Record};
 use crate::report::{Rendered, secrets};
@@ -65,6 +65,11 @@ impl Passes<'_> {
         let (schemas, lookups) = (state.schemas.clone(), Lookups::by_policy(policies));
         let old_objects = OldObjects::new(old, &schemas, namespace);
         let (mut chosen, mut notes) = (None, Rendered::default());
+        let (mut packages, others) = rego::packages(policies);
+        // The two sides of a comparison must give the same records.
+        let is_paired = compared.is_some() && !packages.is_empty();
+        packages.retain(|name| !arguments.delete && !arguments.choice.leaves_out(name, None));
+        others.iter().for_each(|name| notes.name(conftest::NOT_CHOSEN, (*name).into()));
         // The plain files come first, and then each overlay or chart, with cluster state of its own.
         let positions = iter::once(None).chain((0..renderings.len()).map(Some));
         for (position, (mut state, mut refusals)) in
@@ -93,6 +98,7 @@ impl Passes<'_> {
                 refusals,
                 given: &given,
                 lookups: &lookups,
+                packages: packages.clone(),
                 stored_secrets: secrets::values(state.secrets.iter()).into(),
             };
             parallel::in_order(
@@ -113,6 +119,17 @@ impl Passes<'_> {
                 },
                 &mut take,
             )?;
+            if is_paired || !packages.is_empty() {
+                let work = |(piece, was_judged), (): &mut ()| {
+                    let mut results = B::default();
+                    judge.other_documents(&piece, was_judged, &mut |mut record| {
+                        arguments.fail_on.mark(&mut record);
+                        add(&mut results, record);
+                    });
+                    results
+                };
+                parallel::in_order(rendered.as_ref().unwrap_or(sources).unusual_pieces(), work, &mut take)?;
+            }
         }
         let mut errors = B::default();
         for Record { file, line, findings, rendered_from, .. } in unrendered {

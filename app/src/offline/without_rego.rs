@@ -1,11 +1,14 @@
 //! Stands for `rego` without that feature.
 
+use std::time::SystemTime;
+
 use celadmit::host::Reads;
 use celadmit::{MemoryCluster, PolicySet};
 use celadmit_manifest::document::Document;
 
 use super::lookups::{Kinds, Lookups};
 use super::template::Template;
+use crate::report::record::Record;
 
 pub(crate) fn unknown_parameters(_: &PolicySet, _: &Document) -> Vec<(String, String)> {
     Vec::new()
@@ -41,4 +44,12 @@ pub(crate) fn templates(_: &PolicySet, _: &MemoryCluster) -> Vec<(Template, Vec<
 
 pub(crate) fn rules(_: &PolicySet) -> Option<&'static str> {
     None
+}
+
+pub(crate) fn packages(_: &PolicySet) -> (Vec<&'static str>, &'static [&'static str]) {
+    (Vec::new(), &[])
+}
+
+pub(crate) fn judge_written(_: &PolicySet, _: &[&str], _: &Document, _: SystemTime) -> Record {
+    Record::default()
 }

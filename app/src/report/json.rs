@@ -96,6 +96,10 @@ pub(super) fn record(record: &Record, out: &mut String) {
         ("unknownFields", unknown),
         ("duplicateFields", duplicate),
         ("assumptions", assumptions),
+        (
+            "exceptions",
+            record.exceptions.iter().map(|(policy, rule)| json!({"policy": policy, "rule": rule})).collect(),
+        ),
         ("errors", errors),
     ] {
         if !list.is_empty() {
@@ -105,7 +109,8 @@ pub(super) fn record(record: &Record, out: &mut String) {
     if let Some(Unevaluated { crd, rules, message }) = &record.unevaluated {
         member("notEvaluated", &json!({"crd": crd, "rules": rules, "message": message}));
     }
-    if let Some(verdict) = &record.verdict {
+    // What only conftest's rules judged was no request.
+    if let Some(verdict) = record.verdict.as_ref().filter(|verdict| !verdict.operation.is_empty()) {
         member("operation", &verdict.operation.into());
         member("response", &verdict.response);
         if verdict.is_mutated {

@@ -4,7 +4,7 @@ use celadmit::host::Policy;
 use celadmit::{PolicySet, pod_security};
 
 use super::annotation::sarif::Rule;
-use crate::offline::mutation;
+use crate::offline::{mutation, rego};
 
 const REFUSED: [&str; 4] = [
     super::mutation::REFUSED,
@@ -75,9 +75,18 @@ pub(super) fn all(policies: &PolicySet) -> Vec<Rule> {
     let mut names = Vec::from_iter(policies.names());
     // A policy and a template may share a name.
     names.dedup();
-    let compiled = names
-        .into_iter()
-        .map(|name| policies.program().named(name).first().map_or_else(|| of_rego(name), |policy| of_policy(policy)));
+    let (packages, _) = rego::packages(policies);
+    let compiled = names.into_iter().map(|name| {
+        if packages.contains(&name) {
+            return rule([
+                name,
+                &format!("A document breaks one of conftest's rules in the package {name}."),
+                &format!("A `deny`, `violation` or `warn` rule of the Rego package `{name}` holds for the document."),
+                "Change the document as the rule's message says.",
+            ]);
+        }
+        policies.program().named(name).first().map_or_else(|| of_rego(name), |policy| of_policy(policy))
+    });
     let mutating = mutation::named(policies).filter(|policy| !policies.names().any(|name| name == policy.name));
     let refused = policies.has_mutations().then_some(REFUSED);
     compiled.chain(mutating.map(of_mutating)).chain(BUILT_IN.into_iter().chain(refused).map(rule)).collect()

@@ -4,10 +4,34 @@ use celadmit::host::{Outcome, Trace};
 use celadmit::{Action, Decision, Violation};
 
 use super::model::{Expectation, ExpectedCause, Verdict};
+use crate::report::record::{Cause, Finding, Record};
 use crate::report::secrets::Censor;
 
 pub(super) fn no_rule(policy: &str) -> String {
     format!("note: {policy} has no rule for this resource")
+}
+
+/// What a case can expect of a violation, whether a decision or one of conftest's rules gave it.
+struct Breach<'a> {
+    policy: &'a str,
+    action: Action,
+    message: &'a str,
+    is_error: bool,
+}
+
+impl<'a> Breach<'a> {
+    fn of(&Violation { policy, action, message, is_error, .. }: &Violation<'a>) -> Self {
+        Breach { policy, action, message, is_error }
+    }
+
+    fn all_in(written: &'a Record) -> impl Iterator<Item = Self> {
+        written.findings.iter().filter_map(|Finding { message, cause, .. }| match cause {
+            Cause::Violation(own) => {
+                Some(Breach { policy: &own.policy, action: own.action, message, is_error: own.is_error })
+            }
+            _ => None,
+        })
+    }
 }
 
 impl Expectation {
@@ -26,15 +50,16 @@ impl Expectation {
             || [&self.policy, &self.message, &self.message_part].into_iter().any(Option::is_some)
     }
 
-    /// `warnings` are those of the API server's validation, which found the object valid.
-    pub(super) fn holds(&self, decision: &Decision<'_>, warnings: &[String]) -> bool {
-        let mut violations = decision.violations().iter();
+    /// `warnings` are those of the API server's validation, which found the object valid. `written` has the findings of
+    /// conftest's rules.
+    pub(super) fn holds(&self, decision: &Decision<'_>, written: &Record, warnings: &[String]) -> bool {
+        let mut violations = decision.violations().iter().map(Breach::of).chain(Breach::all_in(written));
         let is_warned = self.verdict == Some(Verdict::Warn)
             && self.policy.is_none()
             && !self.is_error
             && warnings.iter().any(|warning| self.describes_message(warning));
         let violations_fit = if self.needs_violation() && !is_warned {
-            violations.any(|violation| violation.is_error == self.is_error && self.describes(violation))
+            violations.any(|violation| violation.is_error == self.is_error && self.describes(&violation))
         } else {
             !violations.any(|violation| violation.is_error)
         };
@@ -44,13 +69,13 @@ impl Expectation {
         // An object is of no use if it is denied, so a case that expects both must say so.
         let must_be_allowed = !self.object.is_empty() && !self.needs_violation();
         violations_fit
-            && (decision.allowed() || !must_be_allowed)
+            && (decision.allowed() && !written.fails() || !must_be_allowed)
             && self.cause.is_none()
-            && self.verdict.is_none_or(|verdict| verdict == verdict_of(decision, warnings))
+            && self.verdict.is_none_or(|verdict| verdict == verdict_of(decision, written, warnings))
             && self.annotations.iter().all(is_annotated)
     }
 
-    fn describes(&self, violation: &Violation<'_>) -> bool {
+    fn describes(&self, violation: &Breach<'_>) -> bool {
         let action_fits = match self.verdict {
             Some(Verdict::Deny) => violation.action == Action::Deny,
             Some(Verdict::Warn) => violation.action == Action::Warn,
@@ -84,22 +109,29 @@ impl Expectation {
     pub(super) fn difference(
         &self,
         decision: &Decision<'_>,
+        written: &Record,
         warnings: &[String],
         censor: &Censor,
         why: impl Fn(usize, &str) -> Vec<String>,
     ) -> Vec<String> {
         let mut lines = self.lines(censor);
-        lines.push(format!("actual: {}", verdict_of(decision, warnings).word()));
+        lines.push(format!("actual: {}", verdict_of(decision, written, warnings).word()));
         lines.extend(warnings.iter().map(|warning| format!("  Warn by validation: {:?}", censor.mask(warning))));
         for (position, violation) in decision.violations().iter().enumerate() {
-            lines.push(violation_line(violation, censor));
+            lines.push(violation_line(&Breach::of(violation), censor));
             // A binding with two actions gives one failure twice.
             if decision.evidence(position) != decision.evidence(position + 1) {
                 lines.extend(why(position, violation.policy));
             }
         }
+        lines.extend(Breach::all_in(written).map(|breach| violation_line(&breach, censor)));
+        lines.extend(
+            written.exceptions.iter().map(|(package, rule)| format!("note: an exception turned off {package}.{rule}")),
+        );
         lines.extend(decision.audit_annotations().map(|(key, value)| annotation_line(key, value, censor)));
-        lines.extend(self.notes(decision, censor));
+        // The trace knows nothing of conftest's rules.
+        let is_moot = |note: &String| written.verdict.is_some() && note.ends_with(" rule for this resource");
+        lines.extend(self.notes(decision, censor).into_iter().filter(|note| !is_moot(note)));
         lines
     }
 
@@ -107,7 +139,7 @@ impl Expectation {
     fn notes(&self, decision: &Decision<'_>, censor: &Censor) -> Vec<String> {
         let violations = decision.violations();
         let mut notes = Vec::new();
-        if !self.is_error && violations.iter().any(|found| found.is_error && self.describes(found)) {
+        if !self.is_error && violations.iter().any(|found| found.is_error && self.describes(&Breach::of(found))) {
             notes.push("note: an evaluation error counts only where the case expects `error: true`".to_owned());
         }
         if self.cause.is_some() {
@@ -142,8 +174,9 @@ impl Expectation {
     }
 }
 
-fn verdict_of(decision: &Decision<'_>, warnings: &[String]) -> Verdict {
-    match (decision.allowed(), decision.warnings().next().is_some() || !warnings.is_empty()) {
+fn verdict_of(decision: &Decision<'_>, written: &Record, warnings: &[String]) -> Verdict {
+    let warns = decision.warnings().next().is_some() || !warnings.is_empty() || !written.findings.is_empty();
+    match (decision.allowed() && !written.fails(), warns) {
         (false, _) => Verdict::Deny,
         (true, true) => Verdict::Warn,
         (true, false) => Verdict::Allow,
@@ -154,7 +187,7 @@ fn annotation_line(key: &str, value: &str, censor: &Censor) -> String {
     format!("  annotation {key}: {:?}", censor.of_named(key.split('/').next().unwrap_or_default(), value))
 }
 
-fn violation_line(violation: &Violation<'_>, censor: &Censor) -> String {
+fn violation_line(violation: &Breach<'_>, censor: &Censor) -> String {
     let cause = if violation.is_error { ", on an evaluation error" } else { "" };
     format!(
         "  {:?} by {}{cause}: {:?}",

@@ -18,7 +18,7 @@ const SHOWN: usize = 5;
 
 #[derive(Default)]
 pub(super) struct Matching {
-    matched: BTreeSet<String>,
+    pub(super) matched: BTreeSet<String>,
     /// For each policy that has a rule for the resource, why it did not apply.
     skipped: BTreeSet<String>,
 }

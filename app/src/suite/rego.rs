@@ -36,7 +36,12 @@ pub(super) fn test_rules(policies: &PolicySet, path: &Path, results: &mut Result
         if results.leaves_out(test.name, &location) {
             continue;
         }
-        let Some(faults) = test.run(Instant::now() + PATIENCE, results.now) else {
+        let deadline = Instant::now() + PATIENCE;
+        let outcome = match policies.rego().and_then(|bundle| bundle.conftest) {
+            Some(conftest) => conftest.test(test, deadline, results.now),
+            None => test.run(deadline, results.now),
+        };
+        let Some(faults) = outcome else {
             results.skip(test.name, &location);
             continue;
         };

@@ -14,6 +14,7 @@ use super::{SuiteCompiler, compare, kyverno, mutation, read, rego};
 use crate::offline::validation::Validation;
 use crate::offline::{self, ClusterState};
 use crate::report::evidence::Evidence;
+use crate::report::record::Record;
 use crate::report::secrets::Censor;
 
 pub(super) fn suites(
@@ -30,6 +31,11 @@ pub(super) fn suites(
             TestSource::Rules(file) => rego::test_rules(policies, &file, results),
         };
         results.errors.extend(result.err());
+    }
+    if let (_, others @ [_, ..]) = offline::rego::packages(policies) {
+        results
+            .warnings
+            .push(format!("--conftest did not choose these, so they judged no case: {}", others.join(", ")));
     }
     let counts = results.counts();
     if counts.chosen() == 0 {
@@ -187,13 +193,19 @@ impl Results {
                 |field: &str| new.as_ref().map_or_else(|| field.into(), |new| new.mutations.source_of(field).0);
             results::evidence_lines(&evidence, objects.object.as_ref().or(objects.old_object.as_ref()), source)
         };
-        if !case.expectation.holds(&decision, warnings) {
-            return Ok(Some(case.expectation.difference(&decision, warnings, censor, why)));
+        let (packages, _) = offline::rego::packages(policies);
+        let object = objects.object.as_ref().filter(|_| case.subresource.is_none() && !packages.is_empty());
+        let now = case.now.unwrap_or(self.now);
+        let written = object.map(|object| offline::rego::judge_written(policies, &packages, &object.document, now));
+        let written = written.map(|own| Record { verdict: Some(Default::default()), ..own }).unwrap_or_default();
+        if !case.expectation.holds(&decision, &written, warnings) {
+            return Ok(Some(case.expectation.difference(&decision, &written, warnings, censor, why)));
         }
         if case.expectation.is_matched.is_none() && case.expectation.verdict != Some(Verdict::Allow) {
             return Ok(None);
         }
-        let matching = Matching::of(&decision, request, state);
+        let mut matching = Matching::of(&decision, request, state);
+        matching.matched.extend(packages.iter().filter(|_| object.is_some()).map(ToString::to_string));
         Ok(self.hold_matching(policies, (case, &objects.name(case)), request, &matching).map(|line| vec![line]))
     }
 }

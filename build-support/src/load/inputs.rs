@@ -50,6 +50,11 @@ pub(super) fn gather(inputs: &[Input], diagnostics: &mut Diagnostics) -> Gathere
                 (name.clone(), vec![gathered.add(document::read_text(name, &unindented(text)), diagnostics)])
             }
             Input::Path(path) => (path.display().to_string(), gathered.add_listing(document::list(path), diagnostics)),
+            Input::Library(path) => {
+                let mut listing = document::list(path);
+                listing.files.retain(|file| file == path || holds_policy_data(file));
+                (path.display().to_string(), gathered.add_listing(listing, diagnostics))
+            }
         };
         gathered.inputs.push(reached);
     }
@@ -196,6 +201,13 @@ fn unindented(text: &str) -> String {
     // `unindent` drops an empty first line, which counts in diagnostics.
     let first_line = if text.trim_start_matches('\r').starts_with('\n') { "\n" } else { "" };
     format!("{first_line}{}", unindent::unindent(text))
+}
+
+/// Whether a file has an object that is no mere sample, or may have had one if it could be read.
+fn holds_policy_data(file: &Path) -> bool {
+    let Contents { documents, errors, .. } = document::read_file(file);
+    documents.iter().any(|document| Role::of(document, &[]) != Role::Untyped)
+        || errors.iter().any(|error| !matches!(error.kind, ErrorKind::NotAnObject))
 }
 
 fn is_rego(file: &Path) -> bool {

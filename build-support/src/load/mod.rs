@@ -177,6 +177,8 @@ impl Loaded {
             templates: Vec::new(),
             gatekeeper: Vec::new(),
             modules: Vec::new(),
+            conftest: Vec::new(),
+            data: Vec::new(),
             definitions: Vec::new(),
             generated: Vec::new(),
             schemas: Schemas::new(kubernetes),

@@ -24,6 +24,8 @@ pub enum Input {
         /// The documents.
         text: String,
     },
+    /// As `Path`, for a library of conftest's. The data and the samples that lie among its rules are passed over.
+    Library(PathBuf),
     /// A path of tests. Only its `.rego` files are compiled, and the templates that gator's suites there name.
     Tests(PathBuf),
     /// Standard input, as if the file at this path held it. A file that is really there is not read.
@@ -100,6 +102,9 @@ pub(crate) struct Loaded {
     pub(crate) gatekeeper: Vec<Document>,
     #[cfg_attr(not(feature = "rego"), allow(dead_code))]
     pub(crate) modules: Vec<RegoFile>,
+    /// The packages of `--conftest`, and the paths of `--data`.
+    pub(crate) conftest: Vec<String>,
+    pub(crate) data: Vec<PathBuf>,
     /// The CRDs.
     pub(crate) definitions: Vec<Document>,
     /// The inputs whose CRDs come from Rust values, by the names that diagnostics give them.

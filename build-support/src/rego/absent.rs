@@ -7,7 +7,7 @@ use celadmit::__private::{Context, Value};
 use celadmit_manifest::document::Document;
 use proc_macro2::TokenStream;
 
-use crate::diagnostic::Diagnostics;
+use crate::diagnostic::{Code, Diagnostic, Diagnostics};
 use crate::emit::Module;
 use crate::emit::names::Names;
 use crate::link::Symbols;
@@ -20,7 +20,10 @@ pub(crate) fn templates(_: &Loaded) -> impl Iterator<Item = &Document> {
     std::iter::empty()
 }
 
-pub(crate) fn check<'a>(_: &Context<'a>, _: &'a Loaded, _: &mut Diagnostics) -> Option<Checked<'a>> {
+pub(crate) fn check<'a>(_: &Context<'a>, loaded: &'a Loaded, diagnostics: &mut Diagnostics) -> Option<Checked<'a>> {
+    if !loaded.conftest.is_empty() || !loaded.data.is_empty() {
+        diagnostics.push(Diagnostic::new(Code::UnsupportedPolicy, "--conftest needs the feature `rego`"));
+    }
     None
 }
 

@@ -1,10 +1,12 @@
-//! The `.rego` files: OPA's `data.kubernetes.admission.deny`, and the rules that test it.
+//! The `.rego` files: OPA's `data.kubernetes.admission.deny`, conftest's rules, and the rules that test them.
 
 use std::sync::Arc;
 
-use celadmit::__private::{Context, Operation};
+use celadmit::__private::rego::ADMISSION;
+use celadmit::__private::{Context, Operation, Value, decode_json};
 use celadmit_manifest::document::SourceFile;
 
+use super::conftest::{self, Conftest};
 use super::fields::{self, Host};
 use super::operations;
 use super::source::{ModuleError, Source};
@@ -18,13 +20,30 @@ pub(super) struct Admission<'a> {
     pub entry: Option<(usize, Vec<Operation>)>,
     /// That of each module.
     pub files: Vec<Arc<SourceFile>>,
+    pub conftest: Option<Conftest<'a, usize>>,
 }
 
 pub(super) fn check<'a>(cx: &Context<'a>, loaded: &Loaded, diagnostics: &mut Diagnostics) -> Option<Admission<'a>> {
+    let is_conftest = !loaded.conftest.is_empty();
+    if is_conftest && loaded.modules.is_empty() {
+        diagnostics.push(Diagnostic::new(Code::NoPolicy, "--conftest: there is no .rego file among the policies"));
+    }
     let files = Some(&loaded.modules[..]).filter(|files| !files.is_empty())?;
     let sources: Vec<_> = files.iter().map(|file| (Source::File(Arc::clone(&file.source)), true)).collect();
-    let unit = Unit::compile(cx, sources, "kubernetes", diagnostics)?;
+    let data = is_conftest.then(|| conftest::data::read(&loaded.data, diagnostics));
+    let unit = Unit::compile(cx, sources, "kubernetes", data.as_ref(), diagnostics)?;
     let deny = unit.find(&["kubernetes", "admission", "deny"].map(String::from));
+    let deny = deny.filter(|_| loaded.conftest.iter().all(|package| package != ADMISSION));
+    let conftest = data.map(|data| {
+        let decoded = decode_json(cx.arena().alloc_str(&data.to_string()).as_bytes(), cx.arena());
+        let refusal = match &decoded {
+            Err(error) => Some(error.to_string()),
+            Ok(_) => (deny.is_some() && !loaded.data.is_empty())
+                .then(|| format!("`package {ADMISSION}` would not see the data; check it in a run of its own")),
+        };
+        refusal.iter().for_each(|why| diagnostics.push(Diagnostic::new(Code::Unsupported, format!("--data: {why}"))));
+        conftest::choose(&unit, loaded, deny, decoded.unwrap_or(Value::Null), diagnostics)
+    });
     if let Some(entry) = deny {
         fields::check(&unit, entry, Host::Opa, &loaded.schemas, diagnostics);
     }
@@ -33,14 +52,25 @@ pub(super) fn check<'a>(cx: &Context<'a>, loaded: &Loaded, diagnostics: &mut Dia
     for rule in (0..unit.rules.len()).filter(|rule| unit.rules[*rule].arity == 0) {
         let Some((module, span)) = unit.place(rule) else { continue };
         let name = unit.own_name(rule, module);
-        if (matches!(name, "deny" | "violation" | "warn" | "patch") || name.starts_with("deny_"))
+        let package = unit.packages[module].join(".");
+        let is_for_conftest = conftest::is_rule(name) && (package != ADMISSION || deny.is_none());
+        if (conftest::is_rule(name) || name == "patch")
+            && !(is_conftest && is_for_conftest)
             && !enforced.contains(&rule)
             && !files[module].is_for_tests
         {
             let code = if matches!(name, "deny" | "violation") { Code::UnsupportedPolicy } else { Code::UnusedObject };
-            let mistake = ModuleError::new(code, &span, format!("{} would not be enforced", unit.rules[rule].name)).with_help(
+            let mut help = String::from(
                 "a .rego file enforces only `deny` of `package kubernetes.admission`; Gatekeeper's Rego goes in a ConstraintTemplate",
             );
+            if is_for_conftest {
+                help += &format!(
+                    "; for conftest's rules, give `check`, `test` or `lint` the flag `--conftest {package}` (they judge \
+                     files as written, so no compiled program or webhook takes them)"
+                );
+            }
+            let message = format!("{} would not be enforced", unit.rules[rule].name);
+            let mistake = ModuleError::new(code, &span, message).with_help(help);
             diagnostics.push(unit.sources[module].diagnostic(mistake));
             is_explained |= code == Code::UnsupportedPolicy;
         }
@@ -48,6 +78,7 @@ pub(super) fn check<'a>(cx: &Context<'a>, loaded: &Loaded, diagnostics: &mut Dia
     if let Some(file) = files.iter().find(|file| !file.is_for_tests)
         && deny.is_none()
         && !is_explained
+        && !is_conftest
         && loaded.policies.is_empty()
         && loaded.templates.is_empty()
     {
@@ -57,7 +88,7 @@ pub(super) fn check<'a>(cx: &Context<'a>, loaded: &Loaded, diagnostics: &mut Dia
     }
     let entry = deny.map(|rule| (rule, operations::of_rego(&unit, rule)));
     entry.iter().for_each(|entry| check_subresources(&unit, entry, diagnostics));
-    Some(Admission { unit, entry, files: files.iter().map(|file| Arc::clone(&file.source)).collect() })
+    Some(Admission { unit, entry, conftest, files: files.iter().map(|file| Arc::clone(&file.source)).collect() })
 }
 
 /// Warns of a subresource that the rule names, and that a webhook would not ask it about.

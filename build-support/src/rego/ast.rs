@@ -163,6 +163,15 @@ impl Term {
         }
     }
 
+    fn walk_mut(&mut self, visit: &mut dyn FnMut(&mut Term)) {
+        self.parts_mut().for_each(|part| part.walk_mut(visit));
+        if let Kind::Comprehension(_, head, body) = &mut self.kind {
+            head.iter_mut().for_each(|part| part.walk_mut(visit));
+            body.iter_mut().for_each(|literal| literal.walk_mut(visit));
+        }
+        visit(self);
+    }
+
     /// Visits it and every term inside, also in comprehensions.
     pub fn walk(&self, visit: &mut dyn FnMut(&Term)) {
         visit(self);
@@ -170,6 +179,17 @@ impl Term {
         if let Kind::Comprehension(_, head, body) = &self.kind {
             head.iter().for_each(|part| part.walk(visit));
             body.iter().for_each(|literal| literal.walk(visit));
+        }
+    }
+}
+
+impl Definition {
+    /// Visits every term in it, the inner ones first.
+    pub fn walk_mut(&mut self, visit: &mut dyn FnMut(&mut Term)) {
+        self.keys.iter_mut().for_each(|key| key.walk_mut(visit));
+        for Branch { value, body } in &mut self.branches {
+            value.walk_mut(visit);
+            body.iter_mut().for_each(|literal| literal.walk_mut(visit));
         }
     }
 }
@@ -183,6 +203,21 @@ impl Iteration {
 impl Literal {
     pub fn new(statement: Statement) -> Self {
         Literal { is_negated: false, statement, with: Vec::new() }
+    }
+
+    fn walk_mut(&mut self, visit: &mut dyn FnMut(&mut Term)) {
+        let terms = match &mut self.statement {
+            Statement::Holds(term) | Statement::SomeIn(Iteration { domain: term, .. }) => vec![term],
+            Statement::Unify(left, right) | Statement::Assign(left, right) | Statement::Yields(left, right) => {
+                vec![left, right]
+            }
+            Statement::Declare(_) => Vec::new(),
+            Statement::Every(iteration, body) => {
+                body.iter_mut().for_each(|literal| literal.walk_mut(visit));
+                vec![&mut iteration.domain]
+            }
+        };
+        terms.into_iter().chain(self.with.iter_mut().map(|(_, value)| value)).for_each(|term| term.walk_mut(visit));
     }
 
     /// Visits every term inside, but for the targets of `with`.

@@ -133,7 +133,7 @@ fn engine<'a>(
         }
     };
     let sources = modules.iter().map(|module| (Source::Field(module.text.clone(), module.site.clone()), is_v1));
-    let unit = Unit::compile(cx, sources.collect(), "inventory", diagnostics)?;
+    let unit = Unit::compile(cx, sources.collect(), "inventory", None, diagnostics)?;
     refusals::modules::check(&unit.sources, is_v1, diagnostics);
     let Some(entry) = unit.find(&[&unit.packages.first()?[..], &["violation".into()]].concat()) else {
         let mistake = ModuleError::new(Code::InvalidField, &(0..1), "the template's Rego has no rule `violation`");

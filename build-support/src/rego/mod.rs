@@ -5,6 +5,7 @@
 
 mod admission;
 mod ast;
+mod conftest;
 #[cfg(feature = "direct")]
 mod direct;
 mod emit;

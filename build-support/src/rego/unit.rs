@@ -2,6 +2,7 @@
 
 use celadmit::__private::Context;
 
+use super::conftest;
 use super::ir::Rule;
 use super::parse::parse;
 use super::plan::{Setting, Test, plan, plan_tests};
@@ -21,11 +22,13 @@ pub(super) struct Unit<'a> {
 }
 
 impl<'a> Unit<'a> {
-    /// `None` if it has an error. Each source comes with whether it says that it is v1.
+    /// `None` if it has an error. Each source comes with whether it says that it is v1. With `data`, the
+    /// modules are read as by conftest.
     pub fn compile(
         cx: &Context<'a>,
         sources: Vec<(Source, bool)>,
         base: &'static str,
+        data: Option<&serde_json::Value>,
         diagnostics: &mut Diagnostics,
     ) -> Option<Self> {
         let mut mistakes = Vec::new();
@@ -40,15 +43,18 @@ impl<'a> Unit<'a> {
         let mut unit = Unit { sources, rules: Vec::new(), tests: Vec::new(), paths: Vec::new(), packages: Vec::new() };
         // What seems undefined may be in a module that could not be parsed.
         if mistakes.is_empty() {
-            let rules = Rules::gather(&modules, &mut mistakes);
-            let setting = Setting { cx, modules: &modules, rules: &rules, base };
+            if data.is_some() {
+                conftest::calls::rewrite(&mut modules, &mut unit.sources, &mut mistakes);
+            }
+            let (rules, warnings) = (Rules::gather(&modules, &mut mistakes), Default::default());
+            let setting = Setting { cx, modules: &modules, rules: &rules, base, data, warnings: &warnings };
             unit.rules = plan(setting, &mut mistakes);
             unit.tests = plan_tests(setting, &mut unit.rules);
             unit.paths = rules.0.into_iter().map(|node| node.path).collect();
             unit.packages = modules.into_iter().map(|module| module.package).collect();
             mistakes.extend(unit.cycles());
         }
-        let is_sound = mistakes.is_empty();
+        let is_sound = mistakes.iter().all(|(_, mistake)| mistake.code == Code::UndeclaredField);
         mistakes.into_iter().for_each(|(module, mistake)| diagnostics.push(unit.sources[module].diagnostic(mistake)));
         is_sound.then_some(unit)
     }

@@ -16,6 +16,7 @@ use crate::policies::{self, Settings};
 
 #[derive(clap::Args)]
 #[command(mut_arg("gatekeeper_engine", |engine| engine.hide(true)))]
+#[command(mut_arg("conftest", |flag| flag.hide(true)), mut_arg("data", |flag| flag.hide(true)))]
 pub(crate) struct Arguments {
     /// A CEL expression, or `-` to read one from standard input
     #[arg(allow_hyphen_values = true, value_parser = expression)]

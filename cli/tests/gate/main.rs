@@ -5,6 +5,8 @@
 mod apply;
 mod baseline;
 mod config;
+#[cfg(feature = "rego")]
+mod conftest;
 mod discover;
 mod helm;
 mod impact;

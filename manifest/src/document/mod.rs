@@ -109,6 +109,16 @@ impl Document {
         self.api_version().starts_with("celadmit.dev/") && matches!(self.kind(), "Configuration" | "Baseline")
     }
 
+    /// Each element, if [`Piece::read_whole`] gave an array, and otherwise the document itself.
+    pub fn into_elements(self) -> Vec<Document> {
+        let Value::Array(elements) = self.value else { return vec![self] };
+        let element = |(index, value)| {
+            let (origin, file) = (self.origin.element(index), Arc::clone(&self.file));
+            Document { value, line: file.line(origin.key_range("").start), file, duplicate_keys: Vec::new(), origin }
+        };
+        elements.into_iter().enumerate().map(element).collect()
+    }
+
     fn text_at(&self, pointer: &str) -> &str {
         self.value.pointer(pointer).and_then(Value::as_str).unwrap_or_default()
     }

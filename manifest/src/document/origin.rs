@@ -124,6 +124,16 @@ impl Origin {
         &self.chunk.file
     }
 
+    /// Whether the document is an item of a `List`.
+    pub fn is_item(&self) -> bool {
+        !self.prefix.is_empty() || self.chunk.list.is_some()
+    }
+
+    /// That of an element, if the document is an array.
+    pub(super) fn element(&self, index: usize) -> Self {
+        Self::new(&self.chunk, &format!("{}[{index}].", self.prefix))
+    }
+
     /// The bytes of the document, unless it is an item of a `List`.
     pub(super) fn whole_range(&self) -> Option<Range<usize>> {
         self.prefix.is_empty().then(|| self.chunk.range.clone())

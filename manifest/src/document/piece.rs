@@ -8,9 +8,10 @@ use encoding_rs::UTF_8;
 
 use super::cutter::{Cut, Cutter};
 use super::origin::Chunk;
-use super::{Contents, Document, Error, ErrorKind, SourceFile, Template, decoded, objects};
+use super::{Contents, Document, Error, ErrorKind, Origin, SourceFile, Template, decoded, objects};
 
 /// One YAML document or JSON value, not yet parsed.
+#[derive(Clone)]
 pub struct Piece {
     pub(super) chunk: Arc<Chunk>,
     /// Whether U+FFFD stands in the text for bytes that were not UTF-8.
@@ -21,6 +22,20 @@ impl Piece {
     /// The text as written, in UTF-8.
     pub fn text(&self) -> &str {
         self.chunk.file.text.get(self.chunk.range.clone()).unwrap_or_default()
+    }
+
+    /// Parses it as one value of any type, with a `List` left whole. `None` if it is null or holds only comments.
+    ///
+    /// # Errors
+    ///
+    /// If it is no YAML or JSON, or is past a limit.
+    pub fn read_whole(&self) -> Result<Option<Document>, Error> {
+        let file = &self.chunk.file;
+        let node = self.chunk.parse().map_err(|fault| Error::at(file, fault.at, fault.kind))?;
+        let (line, mut duplicate_keys) = (file.line(node.at.unwrap_or(self.chunk.range.start)), Vec::new());
+        let value = node.into_value(&mut String::new(), &mut duplicate_keys);
+        let origin = Origin::new(&self.chunk, "");
+        Ok((!value.is_null()).then(|| Document { value, file: Arc::clone(file), line, duplicate_keys, origin }))
     }
 
     /// Parses it: no object if it holds only comments, and several if it is a `List`.

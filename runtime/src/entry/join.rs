@@ -141,6 +141,7 @@ mod rego {
         templates.sort_by_key(|template| template.kind);
         engines.gatekeeper = Some(Gatekeeper(Box::leak(Box::new(Bundle {
             templates: templates.leak(),
+            conftest: bundles.iter().find_map(|bundle| bundle.conftest),
             admission: bundles.iter().find_map(|bundle| bundle.admission.clone()),
             modules: Vec::from_iter(bundles.iter().flat_map(|bundle| bundle.modules).cloned()).leak(),
         }))));

@@ -42,7 +42,7 @@ struct Candidate {
 enum Role {
     Policy(celadmit::PolicyId),
     Template(Template),
-    /// Pod Security or OPA's rules, which need no binding.
+    /// Pod Security, OPA's rules or a package of conftest's, which need no binding.
     Standalone,
 }
 
@@ -187,6 +187,12 @@ fn candidates(policies: &PolicySet, cluster: &MemoryCluster) -> Vec<Candidate> {
     let standalone = |name| Candidate { name, role: Role::Standalone, is_bound: true, constraints: Vec::new() };
     (cluster.policies().map(of_policy))
         .chain(rego::templates(policies, cluster).into_iter().map(of_template))
-        .chain(rego::rules(policies).into_iter().chain([pod_security::NAME]).map(standalone))
+        .chain(
+            rego::rules(policies)
+                .into_iter()
+                .chain(rego::packages(policies).0)
+                .chain([pod_security::NAME])
+                .map(standalone),
+        )
         .collect()
 }

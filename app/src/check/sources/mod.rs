@@ -13,6 +13,7 @@ use std::path::PathBuf;
 use celadmit_manifest::document::{self, Error, Piece};
 
 use self::sieve::Sieve;
+pub(super) use self::sieve::is_sifted_out;
 pub(super) use self::walk::{Entry, Found, real};
 use crate::report::Counted;
 use crate::report::record::Record;
@@ -67,6 +68,19 @@ impl Sources {
         Sources(entries.into_iter().filter_map(source).collect())
     }
 
+    /// Each uncut piece that may be other than one object, and whether [`batches`](Self::batches) passes it on.
+    pub(super) fn unusual_pieces(&self) -> impl Iterator<Item = (Piece, bool)> + Send {
+        self.0.iter().flat_map(|source| {
+            let mut sieve = if let Source::Found(path) = source { Some(Sieve::new(path)) } else { None };
+            let pieces = source.open().into_iter().flat_map(|(name, file)| document::pieces(&name, file)).flatten();
+            pieces.filter_map(move |piece| {
+                let is_usual = header::is_plainly_object(piece.text()) && !piece.text().contains("items");
+                let is_passed = sieve.as_mut().is_none_or(|sieve| sieve.take(Ok(piece.clone())).1.is_some());
+                (!is_usual).then_some((piece, is_passed))
+            })
+        })
+    }
+
     /// All the input from its start, in portions that are worth sending to a thread.
     pub(super) fn batches(&self) -> impl Iterator<Item = Vec<Item>> + Send {
         let mut items = Box::new(self.0.iter().flat_map(Source::items));
@@ -97,18 +111,24 @@ impl Source {
         }
     }
 
-    fn items(&self) -> Box<dyn Iterator<Item = Item> + Send + '_> {
-        let failed = |name, message| Box::new(std::iter::once(Err(Box::new(Record::error(name, None, message)))));
+    /// Its name and its text from the start.
+    fn open(&self) -> Result<(String, File), Box<Record>> {
+        let failed = |name: &str, message| Box::new(Record::error(name, None, message));
         let (name, file) = match self {
             Source::File(path) | Source::Found(path) => (path.display().to_string(), File::open(path)),
             Source::Spooled(name, file) => {
                 (name.clone(), file.try_clone().and_then(|mut file| file.rewind().map(|()| file)))
             }
-            Source::Unreadable(name, message) => return failed(name, message.clone()),
+            Source::Unreadable(name, message) => return Err(failed(name, message.clone())),
         };
-        let mut wholes = match file {
-            Ok(file) => document::pieces(&name, file),
-            Err(cause) => return failed(&name, format!("cannot be read: {cause}")),
+        let file = file.map_err(|cause| failed(&name, format!("cannot be read: {cause}")))?;
+        Ok((name, file))
+    }
+
+    fn items(&self) -> Box<dyn Iterator<Item = Item> + Send + '_> {
+        let mut wholes = match self.open() {
+            Ok((name, file)) => document::pieces(&name, file),
+            Err(record) => return Box::new(std::iter::once(Err(record))),
         };
         let Source::Found(path) = self else { return Box::new(wholes.flat_map(split)) };
         let mut sieve = Some(Sieve::new(path));

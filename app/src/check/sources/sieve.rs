@@ -64,6 +64,11 @@ impl<'p> Sieve<'p> {
     }
 }
 
+/// Whether a record only says that a file holds nothing for a cluster.
+pub(in crate::check) fn is_sifted_out(record: &Record) -> bool {
+    record.is_skipped && record.notes.iter().any(|(why, _)| [NO_OBJECT, TOOL_CONFIGURATION].contains(why))
+}
+
 fn stray(file: &Path, whole: &Result<Piece, Error>) -> Box<Record> {
     let contents = match whole {
         Ok(piece) => piece.read(),

@@ -1,5 +1,6 @@
 //! What Gatekeeper's templates and OPA's rules add where there is no cluster.
 
+mod conftest;
 mod reads;
 
 use std::collections::HashMap;
@@ -9,6 +10,7 @@ use celadmit::host::{Problem, rego};
 use celadmit::{Cluster, MemoryCluster, PolicySet};
 use celadmit_manifest::document::Document;
 
+pub(crate) use self::conftest::{judge_written, packages};
 pub(crate) use self::reads::{lookups, object_reads, reads_secrets, state_kinds};
 use super::group;
 use super::lookups::Kinds;

@@ -36,6 +36,8 @@ pub(crate) struct Record {
     pub(crate) assumptions: Vec<Assumption>,
     /// What its CRD asks for and validation left out.
     pub(crate) unevaluated: Option<Unevaluated>,
+    /// The package and the name of each of conftest's rules that an `exception` turned off.
+    pub(crate) exceptions: Vec<(&'static str, &'static str)>,
     /// Absent if no verdict was reached.
     pub(crate) verdict: Option<Verdict>,
     /// Only where findings will be compared with those of another run.

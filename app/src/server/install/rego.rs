@@ -130,7 +130,7 @@ mod tests {
             let entry =
                 Entrypoint { code: Default::default(), slots: 0, input: Reads::Whole, data: Reads::Whole, joins: &[] };
             let admission = Some((entry, operations));
-            let bundle = Bundle { templates: &[], admission, modules: &[] };
+            let bundle = Bundle { templates: &[], admission, modules: &[], conftest: None };
             let mut wanted = Vec::new();
             assert!(super::register_bundle(Box::leak(Box::new(bundle)), &mut wanted).is_none());
             let (whole, parts): (Vec<_>, Vec<_>) =

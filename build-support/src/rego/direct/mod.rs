@@ -33,7 +33,24 @@ pub(crate) fn load(
 ) -> PolicySet {
     let (admission, modules) = bundle.rules.as_ref().map(|rules| opa(rules, statics)).unwrap_or_default();
     let templates = statics.slice(bundle.templates.iter().map(|it| template(it, statics, policies)));
-    PolicySet::with_rego(program, statics.keep(rego::Bundle { templates, admission, modules }))
+    let conftest = bundle.rules.as_ref().and_then(|rules| conftest(rules, statics));
+    PolicySet::with_rego(program, statics.keep(rego::Bundle { templates, admission, modules, conftest }))
+}
+
+fn conftest(rules: &Rules<'_>, statics: &Statics) -> Option<&'static rego::Conftest> {
+    let conftest = rules.conftest.as_ref()?;
+    let mut units = [false, true].map(|is_traced| Unit::new(&rules.functions, statics, is_traced));
+    let mut code = |id: FunctionId| {
+        let [plain, traced] = units.each_mut().map(|unit| unit.routine(id));
+        Rule { plain, traced: Some(traced) }.code(statics)
+    };
+    let packages = statics.slice(conftest.packages.iter().map(|package| rego::ConftestPackage {
+        name: statics.text(&package.name),
+        rules: statics.slice(package.rules.iter().map(|(name, id)| (statics.text(name), code(*id)))),
+        exception: package.exception.map(&mut code),
+    }));
+    let (others, data) = (statics.texts(&conftest.others), statics.keep(statics.value(&conftest.data)));
+    Some(statics.keep(rego::Conftest { packages, others, data, slots: rules.test_slots }))
 }
 
 fn template(template: &Template<'_>, statics: &Statics, policies: &BTreeMap<usize, &'static Policy>) -> rego::Template {

@@ -27,6 +27,7 @@ pub(crate) fn emit(bundle: &Bundle<'_>, names: &Names<'_>, modules: &mut Vec<Mod
             templates: &[#(#templates),*],
             admission: #admission,
             modules: #files,
+            conftest: None,
         };
     }
 }

@@ -44,10 +44,11 @@ fn template<'a>(template: gatekeeper::Template<'a>, symbols: &mut Symbols) -> Te
     }
 }
 
-fn rules<'a>(Admission { mut unit, entry, files }: Admission<'a>, symbols: &mut Symbols) -> Rules<'a> {
+fn rules<'a>(Admission { mut unit, entry, files, conftest }: Admission<'a>, symbols: &mut Symbols) -> Rules<'a> {
     let entry = entry.map(|(rule, operations)| (Enforced::new(&mut unit, rule), operations));
     let runnable =
         unit.tests.iter().filter(|test| !test.is_todo).flat_map(|test| test.cases.into_iter().chain([test.rule]));
+    let runnable = runnable.chain(conftest.iter().flat_map(|conftest| conftest.roots()));
     let layout = Layout::new(&unit, entry.as_ref().map(|(rule, _)| rule), runnable.collect());
     let modules = files.iter().enumerate().map(|(module, file)| {
         let tests = unit.tests.iter().filter(|test| test.module == module).map(|test| {
@@ -61,6 +62,7 @@ fn rules<'a>(Admission { mut unit, entry, files }: Admission<'a>, symbols: &mut 
         functions: layout.functions(symbols),
         deny: entry.as_ref().map(|(rule, operations)| (layout.entry(rule, symbols), operations.clone())),
         modules: modules.collect(),
+        conftest: conftest.map(|conftest| conftest.linked(|rule| layout.id(rule))),
         test_slots: layout.slots.len(),
     }
 }

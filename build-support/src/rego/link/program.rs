@@ -6,6 +6,7 @@ use celadmit::__private::rego::{Leaf, Schema};
 use crate::link::{FieldId, PatternId, Reads};
 use crate::rego::ast::Shape;
 use crate::rego::builtins::Builtin;
+use crate::rego::conftest::Conftest;
 use crate::rego::ir::{Atom, Env, Scan, Target, Var};
 
 /// Gatekeeper's templates and OPA's rules.
@@ -40,7 +41,10 @@ pub(in crate::rego) struct Rules<'a> {
     pub deny: Option<(Entry, Vec<Operation>)>,
     /// The digest and the tests of each file.
     pub modules: Vec<(u64, Vec<Test>)>,
-    /// How many values a test can remember.
+    /// Only the direct back end takes them.
+    #[cfg_attr(not(feature = "direct"), allow(dead_code))]
+    pub conftest: Option<Conftest<'a, FunctionId>>,
+    /// How many values a test, or one of conftest's rules, can remember.
     pub test_slots: usize,
 }
 

@@ -9,6 +9,8 @@ use crate::rego::ir::{Atom, Definition, Op, Step, Target};
 use crate::rego::resolve::{Node, RuleKind};
 use crate::rego::source::ModuleError;
 
+const ONLY_RULES: &str = "besides rules, there is only";
+
 impl<'a> Planner<'_, 'a> {
     /// The value at a path under `data`.
     pub(super) fn document(&mut self, whole: &Term, keys: &[Term]) -> Planned<Atom<'a>> {
@@ -23,7 +25,8 @@ impl<'a> Planner<'_, 'a> {
                 let rule = self.compute(Op::Rule(self.env, node, Vec::new()));
                 self.follow(rule, &keys[used..], None)
             }
-            None if self.is_given(&constant) => {
+            None if self.is_given(&constant) || self.setting.data.is_some() => {
+                self.warn_if_absent(whole, &constant);
                 let data = self.compute(Op::Data(self.env));
                 self.follow(data, keys, Some(Vec::new()))
             }
@@ -45,15 +48,29 @@ impl<'a> Planner<'_, 'a> {
             && path.get(..2).and_then(|start| self.setting.rules.find(start)).is_none()
     }
 
+    /// conftest's libraries read data that is optional, so there this is no error.
+    fn warn_if_absent(&self, whole: &Term, path: &[&str]) {
+        let Setting { rules, data: Some(data), warnings, .. } = self.setting else { return };
+        let known = (0..path.len()).take_while(|length| rules.find(&path[..=*length]).is_some()).count();
+        let is_there = path.iter().take(known + 1).try_fold(data, |value, key| value.get(key)).is_some();
+        let mut warnings = warnings.borrow_mut();
+        if !is_there && path.first() != Some(&"conftest") && warnings.iter().all(|own| own.span != whole.span) {
+            let mut warning = ModuleError { code: Code::UndeclaredField, ..self.never_defined(whole, path) };
+            if warning.help.as_ref().is_some_and(|help| help.starts_with(ONLY_RULES)) {
+                warning.help = Some("it is undefined, as in conftest; `--data` gives data files".into());
+            }
+            warnings.push(warning);
+        }
+    }
+
     /// OPA would find it undefined, and the rule that reads it would pass every request.
     fn never_defined(&self, whole: &Term, path: &[&str]) -> ModuleError {
         let rules = self.setting.rules;
         let known = (0..path.len()).take_while(|length| rules.find(&path[..=*length]).is_some()).count();
         let siblings = rules.find(&path[..known]).into_iter().flat_map(|parent| rules.0[parent].children.keys());
         let siblings = siblings.map(String::as_str).chain((known == 0).then_some(self.setting.base));
-        let help = (path.get(known).and_then(|key| did_you_mean(key, siblings))).unwrap_or_else(|| {
-            format!("besides rules, there is only `data.{}`; write other data as a rule", self.setting.base)
-        });
+        let help = (path.get(known).and_then(|key| did_you_mean(key, siblings)))
+            .unwrap_or_else(|| format!("{ONLY_RULES} `data.{}`; write other data as a rule", self.setting.base));
         let name = path.get(..=known).unwrap_or(path).join(".");
         ModuleError::new(Code::Unsupported, &whole.span, format!("nothing defines `data.{name}`")).with_help(help)
     }
@@ -113,7 +130,16 @@ pub(super) fn contents<'a>(setting: Setting<'_, 'a>, node: &Node<'_>) -> Vec<Def
         blocks.push(planner.steps);
     }
     let holds_base = node.path == [setting.base] || (node.path.is_empty() && !node.children.contains_key(setting.base));
-    if holds_base {
+    let given = setting.data.and_then(|data| node.path.iter().try_fold(data, |value, key| value.get(key)));
+    if given.is_some_and(serde_json::Value::is_object) && !is_open {
+        let mut planner = Planner::new(setting, &[], 0);
+        let mut value = planner.compute(Op::Data(0));
+        for key in &node.path {
+            value = planner.compute(Op::Get(value, planner.text(key), 0..0));
+        }
+        planner.steps.push(Step::Put(Vec::new(), value, Leaf::Branch));
+        blocks.push(planner.steps);
+    } else if holds_base {
         let mut planner = Planner::new(setting, &[], 0);
         let data = planner.compute(Op::Data(0));
         let base = planner.compute(Op::Get(data, planner.text(setting.base), 0..0));

@@ -7,6 +7,8 @@ mod terms;
 mod test_rules;
 mod unify;
 
+use std::cell::RefCell;
+
 use celadmit::__private::rego::Leaf;
 use celadmit::__private::{Context, Value};
 
@@ -29,6 +31,10 @@ pub(super) struct Setting<'p, 'a> {
     pub rules: &'p Rules<'p>,
     /// The base document that a cluster fills: `inventory` or `kubernetes`.
     pub base: &'static str,
+    /// For conftest's rules, what `--data` gave. They may read any path, since a test can give it by `with`.
+    pub data: Option<&'p serde_json::Value>,
+    /// Those of the branch that is being planned.
+    pub warnings: &'p RefCell<Vec<ModuleError>>,
 }
 
 /// One rule for each node. Each mistake comes with the position of its module.
@@ -63,6 +69,7 @@ fn branches<'a>(
             Ok(block) => blocks.push(block),
             Err(found) => mistakes.extend(found.into_iter().map(|mistake| (module, mistake))),
         }
+        mistakes.extend(setting.warnings.take().into_iter().map(|warning| (module, warning)));
     }
     blocks
 }

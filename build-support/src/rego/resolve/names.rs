@@ -186,7 +186,9 @@ impl Resolver<'_> {
 
     /// With its arity.
     fn callee(&self, callee: &Callee) -> Option<(Callee, usize)> {
-        if let Callee::Named(name) = callee
+        if let Callee::Builtin(builtin) = callee {
+            return Some((callee.clone(), builtin.arity));
+        } else if let Callee::Named(name) = callee
             && let Some(node) = self.function(name)
         {
             return Some((Callee::Function(node), self.rules.0[node].arity()));
@@ -241,6 +243,9 @@ fn unknown_function(name: &str, span: &Span, module: &Module) -> ModuleError {
     let help = match name {
         "http.send" | "external_data" => {
             "a compiled policy calls nothing outside; write a handler in Rust for this".into()
+        }
+        "parse_config" | "parse_config_file" | "rego.metadata.rule" | "rego.metadata.chain" | "opa.runtime" => {
+            "only conftest's rules can call it; `check`, `test` and `lint` take them with `--conftest`".into()
         }
         _ => did_you_mean(name, BUILTINS.iter().map(|builtin| builtin.name).chain(own))
             .unwrap_or_else(|| "the built-ins are listed in docs/rego.md".into()),

@@ -28,7 +28,8 @@ impl Engine for Gatekeeper {
 
     fn names(&self) -> Vec<&'static str> {
         let rules = self.0.admission.as_ref().and(Some(ADMISSION));
-        self.0.templates.iter().map(|template| template.name).chain(rules).collect()
+        let packages = self.0.conftest.iter().flat_map(|conftest| conftest.packages).map(|package| package.name);
+        self.0.templates.iter().map(|template| template.name).chain(rules).chain(packages).collect()
     }
 
     /// A template can match any kind. Only its constraints say which, so all its reads depend on the state.

@@ -4,8 +4,8 @@ use bumpalo::Bump;
 use serde::Serialize;
 use sha2::{Digest, Sha256};
 
-use super::TestRule;
 use super::schema::Schema;
+use super::{Conftest, TestRule};
 use crate::decoding::{Reads, decode_struct};
 use crate::languages::rego::{Join, RuleCode, Shown};
 use crate::program::Policy;
@@ -46,6 +46,8 @@ pub struct Bundle {
     pub admission: Option<(Entrypoint, &'static [Operation])>,
     /// The `.rego` files.
     pub modules: &'static [Module],
+    /// conftest's rules, which only the `celadmit` command loads.
+    pub conftest: Option<&'static Conftest>,
 }
 
 /// A ConstraintTemplate.

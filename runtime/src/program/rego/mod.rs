@@ -2,6 +2,7 @@
 
 mod bundle;
 mod check;
+mod conftest;
 pub(crate) mod constraint;
 pub(crate) mod input;
 mod read;
@@ -12,6 +13,7 @@ mod test_rule;
 
 pub use bundle::{ADMISSION, Bundle, CONNECTIONS, Entrypoint, Module, SUBRESOURCES, Template, TemplateEngine, digest};
 pub use check::{ConstraintProblems, slips};
+pub use conftest::{Conftest, ConftestPackage, RuleResult};
 pub(crate) use constraint::Home;
 pub use constraint::{Constraint, Criteria, Read, read_constraint};
 pub use refusals::{Unknown, find_refusals, unknown_fields, unknown_parameters, validate};

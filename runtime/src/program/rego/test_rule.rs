@@ -27,10 +27,19 @@ pub struct TestRule {
 impl TestRule {
     /// A sentence for each way in which it fails. `None` if it is still to do.
     pub fn run(&self, deadline: Instant, now: SystemTime) -> Option<Vec<String>> {
+        self.run_over(&EMPTY_MAP, deadline, now)
+    }
+
+    pub(super) fn run_over(
+        &self,
+        data: &'static Value<'static>,
+        deadline: Instant,
+        now: SystemTime,
+    ) -> Option<Vec<String>> {
         let scratch = Scratch::new();
         let cx = Context::new(&scratch, Inputs::default(), Meter::new(Some(deadline)));
         cx.now.set(Some(now));
-        let env = Env::new(&cx, None, &EMPTY_MAP, self.slots);
+        let env = Env::new(&cx, None, data, self.slots);
         let value = self.code?.run(&env);
         let mut faults = Vec::new();
         match self.cases.map(|cases| cases.run(&env).unwrap_or(EMPTY_MAP)) {

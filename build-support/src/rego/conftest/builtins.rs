@@ -1,0 +1,76 @@
+//! The built-ins that only conftest's rules can call. They run in the compiler's own process, and are never emitted.
+
+use std::fs::File;
+use std::path::Path;
+
+use celadmit::__private::rego::builtins::{json, yaml};
+use celadmit::__private::{Context, Value, rego};
+use celadmit_manifest::document;
+
+use crate::rego::builtins::{Builtin, Reading};
+
+type Call = for<'a> fn(&Context<'a>, &[Value<'a>]) -> Option<Value<'a>>;
+
+const fn row(name: &'static str, arity: usize, call: Call) -> Builtin {
+    Builtin { name, arity, path: "", call, reading: Reading::Whole }
+}
+
+/// Those that read files take the folder of the calling module as a first argument, which is not written.
+static BUILTINS: [Builtin; 4] = [
+    row("parse_config", 2, |cx, arguments| parse(cx, arguments.first()?.as_str()?, arguments.get(1)?.as_str()?)),
+    row("parse_config_file", 2, |cx, arguments| parse_file(cx, &path(arguments.first()?, arguments.get(1)?)?)),
+    row("parse_combined_config_files", 2, parse_combined),
+    row("opa.runtime", 0, runtime),
+];
+
+/// With whether it takes that folder.
+pub(in crate::rego) fn find(name: &str) -> Option<(&'static Builtin, bool)> {
+    BUILTINS.iter().find(|builtin| builtin.name == name).map(|builtin| (builtin, name.contains("_file")))
+}
+
+fn text<'a>(cx: &Context<'a>, text: &str) -> Value<'a> {
+    Value::text(cx.arena().alloc_str(text))
+}
+
+fn parse<'a>(cx: &Context<'a>, parser: &str, written: &'a str) -> Option<Value<'a>> {
+    let separator = if written.contains("\r\n") { "\r\n---\r\n" } else { "\n---\n" };
+    let one = |part| yaml::unmarshal(cx, &Value::text(part));
+    match parser {
+        "json" => json::unmarshal(cx, &Value::text(written)),
+        "yaml" | "yml" if !written.contains(separator) => one(written),
+        "yaml" | "yml" => Some(rego::array(cx, &written.split(separator).map(one).collect::<Option<Vec<_>>>()?)),
+        _ => cx.fail("of conftest's parsers, celadmit has only `yaml` and `json`"),
+    }
+}
+
+fn path(folder: &Value<'_>, name: &Value<'_>) -> Option<String> {
+    Some(Path::new(folder.as_str()?).join(name.as_str()?.trim_start_matches("./")).display().to_string())
+}
+
+fn parse_file<'a>(cx: &Context<'a>, path: &str) -> Option<Value<'a>> {
+    let path = Path::new(path);
+    // Opening a named pipe would wait for ever.
+    path.metadata().ok().filter(|file| file.is_file() && file.len() <= document::MAX_FILE_BYTES as u64)?;
+    let written = File::open(path).and_then(document::read_to_string).ok()?;
+    parse(cx, &path.extension().unwrap_or_default().to_str()?.to_lowercase(), cx.arena().alloc_str(&written))
+}
+
+fn parse_combined<'a>(cx: &Context<'a>, arguments: &[Value<'a>]) -> Option<Value<'a>> {
+    let [folder, names] = arguments else { return None };
+    let mut paths: Vec<_> = names.items().iter().map(|name| path(folder, name)).collect::<Option<_>>()?;
+    paths.sort();
+    let mut all = Vec::new();
+    for path in &paths {
+        let whole = [parse_file(cx, path)?];
+        for part in if let [Value::List(parts)] = whole { parts } else { &whole[..] } {
+            all.push(rego::object(cx, &[(Value::text("path"), text(cx, path)), (Value::text("contents"), *part)]));
+        }
+    }
+    Some(rego::array(cx, &all))
+}
+
+fn runtime<'a>(cx: &Context<'a>, _: &[Value<'a>]) -> Option<Value<'a>> {
+    let variables =
+        std::env::vars_os().filter_map(|(name, value)| Some((text(cx, name.to_str()?), text(cx, value.to_str()?))));
+    Some(rego::object(cx, &[(Value::text("env"), rego::object(cx, &Vec::from_iter(variables)))]))
+}

@@ -1,0 +1,2 @@
+limits: {memory: 1Gi}
+parameters: {label: owner}

@@ -1,0 +1,2 @@
+kind: Pod
+spec: {containers: [{name: c, resources: {limits: {memory: 8Gi}}}]}
