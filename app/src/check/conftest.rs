@@ -12,7 +12,8 @@ use crate::report::decision::subject;
 use crate::report::record::{Cause, Record, Seen, Subject, Verdict};
 use crate::report::secrets::Censor;
 
-pub(super) const NOT_CHOSEN: &str = "packages with conftest's rules that --conftest did not choose, and so did not run";
+pub(super) const NOT_CHOSEN: &str =
+    "packages with conftest's rules that --conftest did not choose, and so were not enforced";
 const EXCEPTED: &str = "rules that an `exception` turned off";
 const LISTS: &str = "Lists, which conftest's rules saw whole and not item by item";
 const NO_OBJECT: &str = "files with documents that no cluster is sent, and that only conftest's rules judged";

@@ -19,6 +19,8 @@ pub(super) struct Unit<'a> {
     paths: Vec<Vec<String>>,
     /// That of each module.
     pub packages: Vec<Vec<String>>,
+    /// Under conftest, these are errors only where they are enforced.
+    pub lacking: Vec<conftest::calls::Lacking>,
 }
 
 impl<'a> Unit<'a> {
@@ -40,11 +42,18 @@ impl<'a> Unit<'a> {
             }
         }
         let sources: Vec<_> = sources.into_iter().map(|(source, _)| source).collect();
-        let mut unit = Unit { sources, rules: Vec::new(), tests: Vec::new(), paths: Vec::new(), packages: Vec::new() };
+        let mut unit = Unit {
+            sources,
+            rules: Vec::new(),
+            tests: Vec::new(),
+            paths: Vec::new(),
+            packages: Vec::new(),
+            lacking: Vec::new(),
+        };
         // What seems undefined may be in a module that could not be parsed.
         if mistakes.is_empty() {
             if data.is_some() {
-                conftest::calls::rewrite(&mut modules, &mut unit.sources, &mut mistakes);
+                unit.lacking = conftest::calls::rewrite(&mut modules, &mut unit.sources, &mut mistakes);
             }
             let (rules, warnings) = (Rules::gather(&modules, &mut mistakes), Default::default());
             let setting = Setting { cx, modules: &modules, rules: &rules, base, data, warnings: &warnings };

@@ -58,7 +58,7 @@ fn findings_stay_out_of_the_response_and_reach_each_format() {
 #[test]
 fn what_is_not_enforced_is_said() {
     in_library("check --policies policy --conftest rules.owner --data data manifests")
-        .says(1, &["did not choose, and so did not run: main, rules.latest_tag"])
+        .says(1, &["did not choose, and so were not enforced: main, rules.latest_tag"])
         .lacks("is privileged");
     in_library(&format!("check {ALL} --policy rules.* manifests"))
         .says(1, &["left out", "uses latest"])
@@ -77,6 +77,9 @@ fn what_is_not_enforced_is_said() {
 #[test]
 fn a_rule_that_cannot_give_a_message_is_no_pass() {
     for (rules, status, text) in [
+        ("deny_map[key] := 1 if key := \"a\"\nwarn contains \"b\" if deny_map.a", 0, "unused-object"),
+        ("f := http.send({})\ndeny contains \"a\" if f", 2, "`http.send` is a built-in that celadmit lacks"),
+        ("f := http.send({})\nwarn contains \"b\" if true", 0, "b [main, rule warn]"),
         ("deny[msg] if msg := \"a\"", 2, "write `deny contains msg if`"),
         ("warn contains {\"message\": 1} if true", 1, "\"msg\" field must be present"),
         ("a := 1\na := 2 if input.kind\nwarn contains \"b\" if a", 1, "could not be evaluated"),

@@ -23,9 +23,26 @@ static BUILTINS: [Builtin; 4] = [
     row("opa.runtime", 0, runtime),
 ];
 
-/// With whether it takes that folder.
+macro_rules! lacking {
+    ($($name:literal $arity:literal),*) => {
+        &[$(row($name, $arity, |cx, _| cx.fail(concat!("celadmit lacks the built-in ", $name)))),*]
+    };
+}
+
+/// Only an enforced rule is refused for one of these, so that the rest of its library can be used.
+static LACKING: &[Builtin] = lacking!(
+    "crypto.x509.parse_certificates" 1, "graph.reachable_paths" 2, "http.send" 1, "io.jwt.decode" 1,
+    "json.match_schema" 2, "json.verify_schema" 1, "net.lookup_ip_addr" 1, "rand.intn" 2, "strings.render_template" 2,
+    "uuid.parse" 1, "uuid.rfc4122" 1
+);
+
+pub(super) fn is_lacking(name: &str) -> bool {
+    LACKING.iter().any(|builtin| builtin.name == name)
+}
+
+/// With whether it takes the module's folder.
 pub(in crate::rego) fn find(name: &str) -> Option<(&'static Builtin, bool)> {
-    BUILTINS.iter().find(|builtin| builtin.name == name).map(|builtin| (builtin, name.contains("_file")))
+    BUILTINS.iter().chain(LACKING).find(|builtin| builtin.name == name).map(|builtin| (builtin, name.contains("_file")))
 }
 
 fn text<'a>(cx: &Context<'a>, text: &str) -> Value<'a> {

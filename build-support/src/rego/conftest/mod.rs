@@ -93,6 +93,13 @@ pub(super) fn choose<'a>(
             rules.into_iter().filter_map(|rule| Some((enforced_name(unit, rule, diagnostics)?, rule))).collect();
         conftest.packages.push(Package { name, rules, exception: unit.find(&[path, &["exception".into()]].concat()) });
     }
+    let reached = unit.reached(conftest.roots().chain(admission).collect());
+    let definitions = reached.iter().flat_map(|rule| &unit.rules[*rule].definitions);
+    for place in definitions.filter_map(|definition| definition.place.as_ref()) {
+        for (_, mistake) in unit.lacking.iter().filter(|(caller, _)| caller == place) {
+            diagnostics.push(unit.sources[place.0].diagnostic(mistake.clone()));
+        }
+    }
     conftest
 }
 
@@ -104,7 +111,10 @@ fn enforced_name(unit: &Unit<'_>, rule: usize, diagnostics: &mut Diagnostics) ->
         return Some(name.into());
     }
     let message = format!("`{name}` is an object, and conftest reports only the members of a set");
-    let mistake = ModuleError::new(Code::Type, &span, message).with_help(format!("write `{name} contains msg if`"));
+    let is_refused =
+        unit.sources[module].text().get(span.end..).is_some_and(|rest| rest.trim_start().starts_with("if"));
+    let mistake = ModuleError::new(if is_refused { Code::Type } else { Code::UnusedObject }, &span, message)
+        .with_help(format!("write `{name} contains msg if`"));
     diagnostics.push(unit.sources[module].diagnostic(mistake));
     None
 }

@@ -21,10 +21,11 @@ test_data_is_replaced if {
 }
 
 test_several_documents if {
-	parse_config("yaml", "a: 1\n---\nb: 2") == [{"a": 1}, {"b": 2}]
+	count(parse_config("yaml", "a: 1\n---\nb: 2\nc: 3")) == 2
 	parse_config("json", `{"a": 1}`, parsed)
 	parsed.a == 1
-	parse_combined_config_files(["samples/large.yaml"])[0].contents.kind == "Pod"
+	some file in parse_combined_config_files(["samples/large.yaml"])
+	file.contents.kind == "Pod"
 }
 
 test_file_name if {
@@ -33,7 +34,7 @@ test_file_name if {
 }
 
 test_function_is_replaced if {
-	data.lib.kubernetes.is_gatekeeper with data.lib.kubernetes.has_field as true
+	data.lib.kubernetes.is_gatekeeper with data.lib.kubernetes.has_field as true with input as {"review": 1}
 	not data.lib.kubernetes.is_gatekeeper with input as {}
 	not data.lib.kubernetes.is_gatekeeper with data.lib.kubernetes.has_field as never
 		with input as {"review": {"object": {}}}

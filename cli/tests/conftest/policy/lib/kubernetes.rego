@@ -35,8 +35,8 @@ pods[pod] {
 
 containers[container] {
 	keys = {"containers", "initContainers"}
-	all = [c | keys[k]; c = pods[_].spec[k][_]]
-	container = all[_]
+	found = [c | keys[k]; c = pods[_].spec[k][_]]
+	container = found[_]
 }
 
 has_field(object, field) {
