@@ -49,7 +49,12 @@ impl Judge<'_> {
         }
         record.exceptions = judged.exceptions;
         record.notes.extend(judged.notes);
-        record.verdict.iter_mut().for_each(|verdict| verdict.matched.extend(&self.packages));
+        if let Some(Verdict { matched, explanation, .. }) = &mut record.verdict {
+            matched.extend(&self.packages);
+            explanation
+                .iter_mut()
+                .for_each(|explanation| self.detail.explain.add_packages(&self.packages, explanation));
+        }
     }
 
     /// Reports on what conftest reads in a piece, unless that is one object which `was_judged` already.

@@ -76,7 +76,9 @@ impl Explain {
 
     pub(super) fn of(&self, policies: &PolicySet, decision: &Decision<'_>, censor: &Censor) -> Option<Explanation> {
         self.explanation(|| {
-            let chosen = BTreeSet::from_iter(policies.names().filter(|name| self.covers(name)));
+            let (packages, _) = crate::offline::rego::packages(policies);
+            let chosen =
+                BTreeSet::from_iter(policies.names().filter(|name| self.covers(name) && !packages.contains(name)));
             chosen.into_iter().flat_map(|policy| explain(policies, policy, decision, censor)).collect()
         })
     }
@@ -88,6 +90,19 @@ impl Explain {
             all.sort_by_key(|own| own.pass);
             all
         })
+    }
+
+    /// Adds those of conftest's packages that are asked about. They run on every document, outside the decision.
+    pub(crate) fn add_packages(&self, packages: &[&'static str], explanation: &mut Explanation) {
+        explanation.policies.extend(packages.iter().filter(|name| self.covers(name)).map(|&policy| Explained {
+            policy,
+            binding: None,
+            binder: "rule",
+            pass: None,
+            outcome: "ran",
+            reason: None,
+            validations: Vec::new(),
+        }));
     }
 
     fn explanation(&self, policies: impl FnOnce() -> Vec<Explained>) -> Option<Explanation> {

@@ -50,6 +50,7 @@ fn findings_stay_out_of_the_response_and_reach_each_format() {
         (&record["violations"][0]["line"], &record["violations"][0]["fields"]),
         (&json!(6), &json!(["spec.hostPID"]))
     );
+    repository.run(&format!("{check} text --explain")).says(1, &["policy main"]).lacks("skipped");
     for (format, text) in [("sarif", "one of conftest's rules"), ("junit", "<failure"), ("github", "line=6")] {
         repository.run(&format!("{check} {format}")).says(1, &["no hostPID", text]);
     }

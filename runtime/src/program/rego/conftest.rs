@@ -17,10 +17,8 @@ pub struct Conftest {
     /// The packages that have such rules, and were not chosen.
     pub others: &'static [&'static str],
     /// What `--data` gave.
-    #[doc(hidden)]
     pub data: &'static Value<'static>,
     /// How many rules' values an evaluation can remember.
-    #[doc(hidden)]
     pub slots: usize,
 }
 
@@ -30,10 +28,8 @@ pub struct ConftestPackage {
     /// Its path, without `data`.
     pub name: &'static str,
     /// Its `deny`, `violation` and `warn` rules, by name.
-    #[doc(hidden)]
     pub rules: &'static [(&'static str, RuleCode)],
     /// Its rule `exception`.
-    #[doc(hidden)]
     pub exception: Option<RuleCode>,
 }
 
