@@ -101,5 +101,6 @@ pub(crate) fn kyverno_fields(object: &Type) -> impl Iterator<Item = (&'static st
 
 /// Whether a search for the function's argument would not find it in its result. Only Kyverno has such functions.
 pub(crate) fn recodes(function: &str) -> bool {
-    matches!(function.split('.').next(), Some("gzip" | "hash" | "md5" | "sha1" | "sha256" | "x509"))
+    function == "base64.encode"
+        || matches!(function.split('.').next(), Some("gzip" | "hash" | "md5" | "sha1" | "sha256" | "x509"))
 }

@@ -58,20 +58,23 @@ impl<'a> Evaluation<'a> {
         self.cx.arena().alloc_slice_fill_iter(rules.iter().map(widened))
     }
 
-    /// Sets `request` and `namespaceObject`. Unlike the API server, Kyverno shows the request's `uid`, and shows a
-    /// Namespace that exists to a request for that Namespace itself.
+    /// Sets `request` and `namespaceObject`. Unlike the API server, Kyverno shows the request's `uid` and all of a
+    /// Namespace's metadata, and shows a Namespace that exists to a request for that Namespace itself.
     pub(super) fn show_kyverno_inputs(&self, policy: &Policy, admission: &Admission<'a>) -> Result<(), Error> {
         let Evaluation { cx, .. } = self;
         if policy.reads_request {
             let request = variables::request(cx.arena(), admission, admission.resource);
             cx.inputs.request.set(cx.keep(with_entry(cx.arena(), request, "uid", admission.uid.into())));
         }
-        let is_stored = admission.is_for_namespace() && admission.operation != Operation::Create;
-        if !(policy.reads_namespace && is_stored) || admission.namespace.is_empty() {
-            return self.show_namespace(policy);
+        let is_new = admission.is_for_namespace() && admission.operation == Operation::Create;
+        if !policy.reads_namespace || admission.namespace.is_empty() || is_new {
+            cx.inputs.namespace.set(&Value::Null);
+            return Ok(());
         }
         match self.namespace() {
-            Ok((_, shown)) => cx.inputs.namespace.set(shown),
+            Ok((stored, shown)) => {
+                cx.inputs.namespace.set(cx.keep(with_entry(cx.arena(), shown, "metadata", *stored.at("metadata"))));
+            }
             Err(Stop::Misconfigured(why) | Stop::Skipped(why)) => return Err(Error::new(ErrorKind::Cluster, why)),
             Err(Stop::Undecided(error)) => return Err(error),
         }

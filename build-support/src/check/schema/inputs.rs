@@ -32,9 +32,14 @@ pub(super) struct Inputs<'w, 'a> {
 impl Walk<'_, '_> {
     pub(super) fn input(&mut self, expr: &Expr, name: &str) -> Option<Value> {
         let target = self.inputs.target;
+        let is_for_namespace = target.resource.is_some_and(|own| own.group.is_empty() && own.kind == "Namespace");
         let (name, shape, null) = match name {
             "object" => ("object", Shape::of_schema(&target.schema), self.operation_in(&["DELETE"])),
             "oldObject" => ("oldObject", Shape::of_schema(&target.schema), self.operation_in(&["CREATE", "CONNECT"])),
+            // Kyverno shows a Namespace that exists to a request for that Namespace itself.
+            "namespaceObject" if self.inputs.is_kyverno && is_for_namespace => {
+                ("namespaceObject", self.inputs.namespace.clone(), self.operation_in(&["CREATE"]))
+            }
             "namespaceObject" => {
                 let is_null = (self.frame.unit.section == Section::MatchCondition && !self.inputs.is_kyverno)
                     || target.resource.is_some_and(|kind| !kind.namespaced);

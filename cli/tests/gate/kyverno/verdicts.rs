@@ -178,3 +178,41 @@ fn a_policy_keeps_to_its_namespace_its_names_and_its_evaluation() {
         assert_eq!(denial(std::slice::from_ref(&named), &pod), expected);
     }
 }
+
+fn tenant() -> Value {
+    let owner = json!({"apiVersion": "example.com/v1", "kind": "Tenant", "name": "blue", "uid": "1"});
+    json!({"apiVersion": "v1", "kind": "Namespace", "metadata": {"name": "shop", "ownerReferences": [owner]}})
+}
+
+#[test]
+fn a_namespace_has_all_its_metadata() {
+    let unowned = "!has(dyn(namespaceObject).metadata.ownerReferences)";
+    let policies = stream(&[policy("p", json!({"validations": [{"expression": unowned, "message": "owned"}]}))]);
+    Repository::with(&[("p.yaml", &policies), ("pod.yaml", &stream(&[pod()])), ("ns.yaml", &stream(&[tenant()]))])
+        .run("check --policies p.yaml --cluster ns.yaml pod.yaml")
+        .says(1, &["Pod shop/web: owned"]);
+}
+
+#[test]
+fn a_request_for_a_namespace_sees_it_unless_it_is_new() {
+    let with = |operation: &str| {
+        let validation = json!({"expression": "namespaceObject.metadata.name != 'shop'", "message": "kept"});
+        let rule =
+            json!({"apiGroups": [""], "apiVersions": ["v1"], "operations": [operation], "resources": ["namespaces"]});
+        let guard = policy("p", json!({"matchConstraints": {"resourceRules": [rule]}, "validations": [validation]}));
+        Repository::with(&[("p.yaml", &stream(&[guard])), ("ns.yaml", &stream(&[tenant()]))])
+    };
+    with("DELETE").run("check --delete --policies p.yaml ns.yaml").says(1, &["Namespace shop: kept"]);
+    with("CREATE").run("lint p.yaml").says(1, &["[always-null]"]);
+}
+
+#[test]
+fn a_secret_that_is_encoded_again_is_withheld() {
+    let message = "base64.encode(bytes('x' + resource.Get('v1', 'secrets', 'shop', 'key').data.token))";
+    let telling = policy("p", json!({"validations": [{"expression": "false", "messageExpression": message}]}));
+    let metadata = json!({"name": "key", "namespace": "shop"});
+    let secret = json!({"apiVersion": "v1", "kind": "Secret", "metadata": metadata, "stringData": {"token": "horse"}});
+    Repository::with(&[("p.yaml", &stream(&[telling, secret])), ("pod.yaml", &stream(&[pod()]))])
+        .run("check --policies p.yaml pod.yaml")
+        .says(1, &["Pod shop/web: [redacted: "]);
+}
