@@ -168,6 +168,7 @@ impl<'f, 'a> Flow<'f, 'a> {
         if matches!(each.kind, LoopKind::Filter | LoopKind::SortBy) {
             // The test may be what tells the kinds apart.
             let mut items = items_of(range)?;
+            items.iter_mut().for_each(|item| item.values.retain(|value| !is_filtered_out(value, each)));
             let tests = self.reads_of(&each.body, true);
             for value in items.iter_mut().flat_map(|item| &mut item.values) {
                 doubt(value, each.kind == LoopKind::SortBy);
@@ -326,5 +327,25 @@ fn doubt(value: &mut Built<'_>, is_sure: bool) {
         }),
         Form::List(items) => items.iter_mut().flat_map(|item| &mut item.values).for_each(|inner| doubt(inner, false)),
         _ => {}
+    }
+}
+
+/// Whether it is a placeholder that `filter(p, p.op != 'test')` or `filter(p, has(p.op))` takes out again.
+fn is_filtered_out(value: &Built<'_>, each: &Loop) -> bool {
+    let is_item = |operand: &Expr| matches!((&operand.kind, &value.form), (ExprKind::Ident(name), Form::Object(..)) if *name == each.variable);
+    match &each.body.kind {
+        _ if each.kind != LoopKind::Filter => false,
+        ExprKind::Has { operand, field } => is_item(operand) && value.entry(field).is_none(),
+        ExprKind::Call { function, args, .. } if function == "_!=_" => {
+            let [left, right] = &args[..] else { return false };
+            let (ExprKind::Select { operand, field, .. }, ExprKind::Literal(Literal::String(text))) =
+                (&left.kind, &right.kind)
+            else {
+                return false;
+            };
+            let written = value.entry(field).map_or(Some(String::new()), |entry| only(&entry.values)?.text());
+            is_item(operand) && written.is_some_and(|written| written == *text)
+        }
+        _ => false,
     }
 }

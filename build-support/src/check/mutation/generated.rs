@@ -12,7 +12,7 @@ pub(super) fn pitfall(found: Vec<Diagnostic>, patch_type: PatchType) -> Option<D
             "Kyverno applies this patch to pod controllers with a Pod's paths, so it fails or is lost"
         }
         _ if first.code == Code::WrongTypeName => {
-            "Kyverno does not rewrite this type's name for pod controllers, so the mutation fails on them"
+            "in Kyverno's rule for pod controllers this type's name does not spell its path, so the mutation fails on them"
         }
         _ => "Kyverno does not move this into the template of pod controllers, so the mutation fails on them",
     };

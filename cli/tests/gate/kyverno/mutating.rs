@@ -1,5 +1,7 @@
 //! Kyverno's MutatingPolicy: its course, its generated rules, and what is refused.
 
+use celadmit::Request;
+use celadmit_build::driver::{self, Input, Options};
 use serde_json::{Value, json};
 
 use crate::repository::{Repository, Run};
@@ -166,7 +168,11 @@ fn generated_rules_nest_an_apply_configuration_in_the_template() {
 #[test]
 fn a_generated_rule_that_comes_out_wrong_draws_one_warning_and_fails_as_in_kyverno() {
     for (expression, warning, error) in [
-        ("Object{metadata: Object.metadata{labels: {'a': 'b'}}}", "does not rewrite this type's name", "type mismatch"),
+        (
+            "Object{metadata: Object.metadata{labels: {'a': 'b'}}}",
+            "this type's name does not spell its path",
+            "type mismatch",
+        ),
         ("[JSONPatch{op: 'add', path: '/spec/containers/0/tty', value: true}]", "a Pod's paths", "missing path"),
         ("true ? Object{spec: Object.spec{hostname: 'h'}} : Object{}", "for pod controllers", "type mismatch"),
     ] {
@@ -218,4 +224,34 @@ fn a_mutation_that_kyverno_leaves_out_draws_a_warning() {
     let own = [policy("mixed", &[], json!({"mutations": mutations}))];
     lint(&own).says(0, &["Kyverno leaves this mutation out"]);
     check(&own, POD).says(0, &[]).lacks("1 mutated");
+}
+
+#[test]
+fn a_placeholder_that_a_filter_takes_out_is_no_mistake() {
+    let patch =
+        "[JSONPatch{op: 'test', path: '/', value: null}, JSONPatch{op: 'add', path: '/spec/hostname', value: 'h'}]";
+    check(&[policy("host", &[&format!("{patch}.filter(p, p.op != 'test')")], json!({}))], POD).says(0, &["1 mutated"]);
+    lint(&[policy("host", &[&format!("{patch}.filter(p, p.op != 'add')")], json!({}))]).says(1, &["unknown-field"]);
+}
+
+#[test]
+fn from_rust_the_result_is_decoded_as_the_api_server_does() {
+    let set = |expression: &str| {
+        let text = policy("own", &[expression], json!({})).to_string();
+        let options = Options { allow: vec!["unknown-field".into(), "type-mismatch".into()], ..Options::default() };
+        driver::load(&[Input::Inline { name: "policy.json".into(), text }], &options).1.unwrap()
+    };
+    let spec = json!({"containers": [{"name": "app", "image": "app:1"}]});
+    let pod = json!({"apiVersion": "v1", "kind": "Pod", "metadata": {"name": "web"}, "spec": spec});
+    let request = Request::create(&pod);
+
+    let mutated: Value = set(SIDECAR).mutate(&request).unwrap().object().unwrap();
+    assert_eq!(mutated["spec"]["initContainers"][0]["imagePullPolicy"], "IfNotPresent");
+    assert!(set(SIDECAR).admit(&request).unwrap().object["spec"]["initContainers"][0]["volumeMounts"].is_array());
+
+    let unknown = set("[JSONPatch{op: 'add', path: '/spec/colour', value: 'red'}]").mutate(&request).unwrap();
+    assert!(unknown.allowed() && !unknown.is_changed());
+    let mistyped = set("[JSONPatch{op: 'add', path: '/spec/hostname', value: 1}]").mutate(&request).unwrap();
+    assert_eq!(mistyped.code(), 500);
+    assert_eq!(set(BROKEN).mutate(&request).unwrap().into_result().unwrap_err().code(), 400);
 }
