@@ -13,7 +13,7 @@ mod fetch;
 pub(crate) mod json;
 mod kinds;
 pub(crate) mod lookups;
-mod memory;
+pub(crate) mod memory;
 pub(crate) mod partition;
 mod pending;
 mod permissions;
