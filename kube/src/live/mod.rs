@@ -12,7 +12,7 @@ mod feed;
 mod fetch;
 pub(crate) mod json;
 mod kinds;
-pub(crate) mod lookups;
+mod lookups;
 pub(crate) mod memory;
 pub(crate) mod partition;
 mod pending;

@@ -217,7 +217,7 @@ fn a_mutation_may_look_up() {
       expression: >-
         Object{metadata: Object.metadata{labels: {'max': 'up-to-' + resource.Get('v1', 'configmaps', 'shop', 'b').data.max}}}";
     let repository = with(&policy("MutatingPolicy", spec));
-    repository.run(&format!("{WITH_STATE} --explain")).says(0, &["up-to-2"]);
+    repository.run(&format!("{WITH_STATE} --diff")).says(0, &["up-to-2"]);
     repository.run(CHECK).says(1, &[ASSUMED]);
 }
 
