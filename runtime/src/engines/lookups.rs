@@ -29,6 +29,9 @@ impl Stored for Lookups<'_> {
         let Objects { api_version, resource, namespace, name } = objects;
         let params = match self.cluster.objects(api_version, resource) {
             Lookup::Found(params) if params.namespaced || namespace.is_empty() => params,
+            Lookup::Found(params) if params.scope_is_assumed => {
+                return Lookup::Failed("none of them names a namespace; give their CRD, or their namespaces".into());
+            }
             Lookup::Found(_) | Lookup::Absent => return Lookup::Absent,
             Lookup::Failed(why) => return Lookup::Failed(why),
             Lookup::Pending => return Lookup::Pending,

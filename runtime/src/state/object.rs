@@ -95,6 +95,8 @@ impl std::fmt::Debug for Object {
 #[derive(Clone, Debug)]
 pub struct Params {
     pub(crate) namespaced: bool,
+    /// Whether it counts as cluster-scoped only because it has no CRD and none of its objects names a namespace.
+    pub(crate) scope_is_assumed: bool,
     /// Sorted by namespace and name.
     objects: Vec<Param>,
 }
@@ -136,7 +138,7 @@ impl Param {
 
 impl Params {
     pub(super) const fn new(namespaced: bool) -> Self {
-        Params { namespaced, objects: Vec::new() }
+        Params { namespaced, scope_is_assumed: false, objects: Vec::new() }
     }
 
     /// Whether the kind has no object.
@@ -159,6 +161,7 @@ impl Params {
     }
 
     pub(super) fn set_scope(&mut self, namespaced: bool) {
+        self.scope_is_assumed = false;
         if std::mem::replace(&mut self.namespaced, namespaced) != namespaced {
             for param in std::mem::take(&mut self.objects) {
                 self.put(Param { namespace: self.home(&param.namespace).into(), ..param });

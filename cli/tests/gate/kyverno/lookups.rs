@@ -184,6 +184,14 @@ fn a_new_object_finds_the_other_manifests_and_not_itself() {
 }
 
 #[test]
+fn objects_whose_scope_is_not_known_do_not_read_as_absent() {
+    let repository =
+        requiring("ValidatingPolicy", &["resource.Get('example.com/v1', 'freezes', 'default', 'all') == null"]);
+    repository.write("state.yaml", "{apiVersion: example.com/v1, kind: Freeze, metadata: {name: all}}");
+    repository.run(WITH_STATE).says(2, &["give their CRD, or their namespaces"]);
+}
+
+#[test]
 fn a_secret_that_is_looked_up_is_masked() {
     let spec = "  validations:
   - expression: resource.Get('v1', 'secrets', 'shop', 'key').data.token == ''

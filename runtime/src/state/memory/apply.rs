@@ -130,6 +130,7 @@ impl MemoryCluster {
             if !known.scope_is_known && !namespace.is_empty() {
                 params.set_scope(true);
             }
+            params.scope_is_assumed = !known.scope_is_known && !params.namespaced;
             params.insert(namespace, &object, &known.versions);
             self.params_changed();
         }
