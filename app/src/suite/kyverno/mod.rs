@@ -130,20 +130,25 @@ impl Runner<'_, '_> {
                 self.results.skip(&name, &location);
                 continue;
             }
-            let mut each = named.found.iter().map(|at| self.case(&expected, patched.as_ref(), named, *at));
-            let result = each.find(|result| *result != Ok(None)).unwrap_or(Ok(None));
-            self.results.record(&name, &location, result);
+            let each = named.found.iter().map(|at| self.case(&expected, patched.as_ref(), named, *at));
+            // A name that several resources have passes only if all do.
+            let counted = Vec::from_iter(each.filter_map(Result::transpose));
+            match counted.into_iter().min_by_key(|result| *result == Ok(None)) {
+                Some(result) => self.results.record(&name, &location, result),
+                None => self.results.skip(&name, &location),
+            }
         }
         Ok(())
     }
 
+    /// `None` where Kyverno counts the result neither way.
     fn case(
         &mut self,
         expected: &Expected<'_>,
         patched: Option<&Patched>,
         named: &Named<'_>,
         position: usize,
-    ) -> Result<Difference, String> {
+    ) -> Result<Option<Difference>, String> {
         let (policy, resource) = (&expected.policy, &self.resources.all[position]);
         let mut tested = self.engine.policies.tested.iter().filter(|own| own.name == policy).peekable();
         if tested.peek().is_none() {
@@ -173,15 +178,11 @@ impl Runner<'_, '_> {
             Some(Some(differences)) => lines.extend(differences),
             Some(None) if expected.needs_patched => lines.push(lacking),
             Some(None) => {
-                // Kyverno then drops the result, without a look at the status.
-                let status = if lines.is_empty() { "" } else { ", and passes it though the result is another" };
-                self.results
-                    .warnings
-                    .push(named.field.error(format_args!("{lacking}, so Kyverno compares nothing{status}")));
-                lines.clear();
+                self.results.warnings.push(named.field.error(format_args!("{lacking}, so Kyverno checks nothing")));
+                return Ok(None);
             }
             None => {}
         }
-        Ok((!lines.is_empty()).then_some(lines))
+        Ok(Some((!lines.is_empty()).then_some(lines)))
     }
 }
