@@ -5,7 +5,7 @@ use std::rc::Rc;
 use std::time::SystemTime;
 
 use celadmit::Scratch;
-use celadmit::host::{Detail, Outcome, PolicyName};
+use celadmit::host::{Detail, KyvernoMode, Outcome, PolicyName};
 use serde_json::{Value, json};
 
 use super::mutate;
@@ -71,17 +71,14 @@ impl<'s> Engine<'s> {
             let review =
                 self.request(tested, resource, operation).review(&mutated.object, &mutated.object, &self.state);
             let (chosen, mut scratch) = (|own: PolicyName<'_>| own.policy == policy, Scratch::default());
-            let evaluator = self
-                .state
-                .evaluator(false)
-                .kyverno_mode(celadmit::host::KyvernoMode::Test)
-                .at(self.now)
-                .explained(Detail::Values)
-                .only_policies(&chosen);
+            let evaluator = self.state.evaluator(false).kyverno_mode(KyvernoMode::Test).at(self.now);
+            let evaluator = evaluator.explained(Detail::Values).only_policies(&chosen);
             let decision = (evaluator.review(&review, &mut scratch))
                 .map_err(|error| resource.location("").says(mutated.censor.mask(&error.to_string())))?;
             self.coverage.record(decision.trace());
             let own = decision.trace().iter().filter(|traced| traced.policy == policy);
+            // One of Kubernetes' may have the name of one of Kyverno's.
+            let own = own.filter(|traced| traced.kyverno_result().is_some() == tested.kind.is_kyvernos());
             let mut own =
                 Vec::from_iter(own.filter_map(|traced| self.answer(tested, traced.outcome, resource, &mutated.censor)));
             // Of several bindings, Kyverno keeps the last one's answer.
@@ -105,7 +102,7 @@ impl<'s> Engine<'s> {
         let (mut object, mut answers) = (written.clone(), Vec::new());
         for tested in self.policies.tested.iter().filter(|own| own.kind.is_mutating()) {
             let review = self.request(tested, resource, operation).review(&object, written, &self.state);
-            let evaluator = self.state.evaluator(false).kyverno_mode(celadmit::host::KyvernoMode::Test).at(self.now);
+            let evaluator = self.state.evaluator(false).kyverno_mode(KyvernoMode::Test).at(self.now);
             let own = mutate::run(tested, (evaluator, &review), &mut object, &censor, &mut self.coverage);
             answers.extend(own.map_err(|error| resource.location("").says(censor.mask(&error.to_string())))?);
         }

@@ -1,5 +1,7 @@
 //! The policies that a suite names: compiled for it alone, or else found by name among those compiled in.
 
+use std::collections::BTreeSet;
+
 use celadmit::PolicySet;
 use celadmit::host::Policy;
 use celadmit_manifest::document::Document;
@@ -90,11 +92,7 @@ impl Policies {
                 paths.extend(setting.crd_paths.iter().cloned());
                 compile(&paths).map_err(|why| root.error(why))?
             }
-            None => {
-                let why = "`exceptions` is not read: the exceptions that were compiled in apply";
-                results.warnings.extend(exceptions.first().map(|field| field.error(why)));
-                compiled.clone()
-            }
+            None => compiled.clone(),
         };
         let mut tested: Vec<Tested> = Vec::new();
         for document in &documents {
@@ -119,6 +117,9 @@ impl Policies {
             }
         }
         tested.sort_by_key(|own| own.kind);
+        if compiler.is_none() {
+            compare_exceptions(root, &tested, results)?;
+        }
         Ok(Policies { set, tested, documents })
     }
 
@@ -143,4 +144,28 @@ impl Policies {
         }
         Ok(())
     }
+}
+
+/// An exception is compiled in with its policy, so a suite can neither add one nor take one away.
+fn compare_exceptions(root: &Field<'_>, tested: &[Tested], results: &mut Results) -> Result<(), String> {
+    let parts = tested.iter().flat_map(|own| &own.parts).filter_map(|part| part.kyverno);
+    let compiled = BTreeSet::from_iter(parts.flat_map(|own| own.exceptions).map(|own| own.name));
+    let mut others = compiled.clone();
+    for fixture in [read::objects(root, "exceptions")?, read::objects(root, "policies")?].concat() {
+        let document = &fixture.document;
+        let mut references = document.value["spec"]["policyRefs"].as_array().into_iter().flatten();
+        if !references.any(|reference| tested.iter().any(|own| reference["name"] == own.name)) {
+            continue;
+        }
+        let namespace = Some(document.namespace()).filter(|own| !own.is_empty()).unwrap_or("default");
+        let name = format!("{namespace}/{}", document.name());
+        if !compiled.contains(&*name) {
+            return Err(root.error(format_args!("the PolicyException {name:?} is not compiled in; build with it")));
+        }
+        others.remove(&*name);
+    }
+    let warning =
+        |name| root.error(format_args!("the PolicyException {name:?} is compiled in, so it applies here too"));
+    results.warnings.extend(others.into_iter().map(warning));
+    Ok(())
 }

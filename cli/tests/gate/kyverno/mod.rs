@@ -9,4 +9,5 @@ mod library;
 mod loading;
 mod lookups;
 mod mutating;
+mod suites;
 mod verdicts;

@@ -1,6 +1,9 @@
 //! `test` on the suites of `kyverno test`.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
+
+use celadmit_build::driver::{self, Input, Options};
 
 use crate::repository::Repository;
 
@@ -21,6 +24,12 @@ kind: Pod
 metadata: {name: web}
 spec: {containers: [{name: app, image: app}]}
 ";
+const EXCEPTION: &str = "apiVersion: policies.kyverno.io/v1
+kind: PolicyException
+metadata: {name: shop, namespace: shop}
+spec:
+  policyRefs: [{name: team, kind: ValidatingPolicy}]
+  matchConditions: [{name: bad, expression: object.metadata.name == 'bad'}]";
 const HAS_TEAM: &str = "validations: [{expression: \"'team' in object.metadata.labels\", message: no team}]";
 
 fn policy(kind: &str, name: &str, resource: &str, rest: &str) -> String {
@@ -69,8 +78,10 @@ fn with(policy: &str, rest: &str, results: &[&str]) -> Repository {
     ])
 }
 
-const BOTH: [&str; 2] =
-    ["kind: ConfigMap, resources: [good], result: pass, isVALidatingPolicy: true", "resources: [shop/bad], result: fail"];
+const BOTH: [&str; 2] = [
+    "kind: ConfigMap, resources: [good], result: pass, isVALidatingPolicy: true",
+    "resources: [shop/bad], result: fail",
+];
 
 #[test]
 fn a_suite_is_found_once_from_any_path_that_reaches_it() {
@@ -93,8 +104,10 @@ fn a_failure_shows_both_results_and_the_message() {
 
 #[test]
 fn each_status_holds_only_for_itself() {
-    let unscored = validating(HAS_TEAM).replace("name: team", "name: team, annotations: {policies.kyverno.io/scored: 'false'}");
-    let unmet = validating(&format!("matchConditions: [{{name: never, expression: request.name == ''}}]\n  {HAS_TEAM}"));
+    let unscored =
+        validating(HAS_TEAM).replace("name: team", "name: team, annotations: {policies.kyverno.io/scored: 'false'}");
+    let unmet =
+        validating(&format!("matchConditions: [{{name: never, expression: request.name == ''}}]\n  {HAS_TEAM}"));
     let policies = [
         ("pass", holds("request.name == 'bad'")),
         ("fail", validating(&format!("validationActions: [Audit]\n  {HAS_TEAM}"))),
@@ -111,7 +124,8 @@ fn each_status_holds_only_for_itself() {
 
 #[test]
 fn what_is_not_evaluated_is_counted_as_kyverno_does_and_said() {
-    let narrow = validating(HAS_TEAM).replace("    resourceRules", "    objectSelector: {matchLabels: {team: a}}\n    resourceRules");
+    let narrow = validating(HAS_TEAM)
+        .replace("    resourceRules", "    objectSelector: {matchLabels: {team: a}}\n    resourceRules");
     for (policy, result, status, said) in [
         (validating(HAS_TEAM), "resources: [web], result: pass", 1, "no result, since team does not match the Pod"),
         (narrow, "resources: [bad], result: fail", 0, "so nothing was evaluated"),
@@ -131,7 +145,11 @@ fn values_the_user_and_the_context_reach_the_policy() {
     let results = ["resources: [bad], result: pass", "resources: [bad], operation: CREATE, result: fail"];
     let repository = with(&holds(expression), rest, &results);
     for (name, kind, rest) in [
-        ("values", "Values", "globalValues: {request.operation: UPDATE}\nnamespaceSelector: [{name: shop, labels: {live: true}}]"),
+        (
+            "values",
+            "Values",
+            "globalValues: {request.operation: UPDATE}\nnamespaceSelector: [{name: shop, labels: {live: true}}]",
+        ),
         ("user", "UserInfo", "userInfo: {username: ann}"),
         (
             "context",
@@ -150,7 +168,10 @@ fn values_the_user_and_the_context_reach_the_policy() {
 fn a_resource_gets_its_namespace_and_no_other_default() {
     let expression = "!has(object.spec.restartPolicy) && object.metadata.namespace == 'default'";
     let policy = holds(expression).replace("configmaps", "pods");
-    with(&policy, "", &["resources: [default/web], result: pass"]).run("test --allow all p").says(0, &["1 passed"]).lacks("warning");
+    with(&policy, "", &["resources: [default/web], result: pass"])
+        .run("test --allow all p")
+        .says(0, &["1 passed"])
+        .lacks("warning");
 }
 
 #[test]
@@ -184,22 +205,35 @@ spec:
 #[test]
 fn suites_do_not_share_policies_or_exceptions() {
     let repository = with(&validating(HAS_TEAM), "exceptions: [exception.yaml]", &["resources: [bad], result: skip"]);
-    let exception = "apiVersion: policies.kyverno.io/v1
-kind: PolicyException
-metadata: {name: shop, namespace: shop}
-spec:
-  policyRefs: [{name: team, kind: ValidatingPolicy}]
-  matchConditions: [{name: bad, expression: object.metadata.name == 'bad'}]";
-    repository.write("p/.kyverno-test/exception.yaml", exception);
-    for (folder, policy, status) in
-        [("a", holds("nonsense("), "pass"), ("q", validating(HAS_TEAM), "fail"), ("r", holds("request.name != ''"), "pass")]
-    {
+    repository.write("p/.kyverno-test/exception.yaml", EXCEPTION);
+    for (folder, policy, status) in [
+        ("a", holds("nonsense("), "pass"),
+        ("q", validating(HAS_TEAM), "fail"),
+        ("r", holds("request.name != ''"), "pass"),
+    ] {
         repository.write(&format!("{folder}/policy.yaml"), policy);
         repository.write(&format!("{folder}/tests/resources.yaml"), RESOURCES);
         let result = format!("resources: [bad], result: {status}");
         repository.write(&format!("{folder}/tests/kyverno-test.yaml"), suite("", &[&result]));
     }
-    repository.run("test --allow all .").says(2, &["a/tests/kyverno-test.yaml:1: the policies have", "3 passed, 0 failed, 1 error"]);
+    repository
+        .run("test --allow all .")
+        .says(2, &["a/tests/kyverno-test.yaml:1: the policies have", "3 passed, 0 failed, 1 error"]);
+}
+
+#[test]
+fn assert_suites_uses_what_is_compiled_in_and_names_what_is_not() {
+    let repository = with(&validating(HAS_TEAM), "exceptions: [exception.yaml]", &["resources: [bad], result: skip"]);
+    repository.write("p/.kyverno-test/exception.yaml", EXCEPTION);
+    let complaint = |text: String| {
+        let set = driver::load(&[Input::Inline { name: "p.yaml".into(), text }], &Options::default()).1.unwrap();
+        let outcome = catch_unwind(AssertUnwindSafe(|| celadmit_app::assert_suites(&set, repository.path())));
+        outcome.err().map(|panic| *panic.downcast::<String>().unwrap())
+    };
+    assert_eq!(complaint(validating(HAS_TEAM) + EXCEPTION), None);
+    assert!(complaint(validating(HAS_TEAM)).unwrap().contains("PolicyException \"shop/shop\" is not compiled in"));
+    let other = policy("ValidatingPolicy", "other", "pods", HAS_TEAM);
+    assert!(complaint(other).unwrap().contains("ValidatingPolicy \"team\" is not compiled in"));
 }
 
 #[test]
@@ -214,11 +248,19 @@ fn mutations_come_first_and_are_held_against_patched_resources() {
     repository.write(SUITE, &rest);
     let patched = |name: &str, team: &str| {
         let metadata = format!("{{name: {name}, labels: {{team: {team}}}, annotations: {{}}}}");
-        let pod = format!("{{apiVersion: v1, kind: Pod, metadata: {metadata}, spec: {{containers: [{{name: app, image: app}}]}}}}");
+        let pod = format!(
+            "{{apiVersion: v1, kind: Pod, metadata: {metadata}, spec: {{containers: [{{name: app, image: app}}]}}}}"
+        );
         repository.write("p/.kyverno-test/patched.yaml", pod);
         repository.run("test --allow all --coverage p")
     };
     patched("web", "b").says(0, &["2 passed, 0 failed\n", "1 of 1 mutations"]).lacks("warning");
+    let native =
+        policy("MutatingAdmissionPolicy", "label", "pods", &format!("reinvocationPolicy: Never\n  {mutation}"));
+    let native = native.replace("policies.kyverno.io/v1", "admissionregistration.k8s.io/v1beta1");
+    repository.write("p/policy.yaml", format!("{}---\n{native}", policies.split("---").next().unwrap()));
+    patched("web", "b").says(0, &["2 passed, 0 failed\n"]).lacks("warning");
+    repository.write("p/policy.yaml", &policies);
     patched("web", "c").says(1, &["~ metadata.labels.team: \"c\" -> \"b\"", "1 passed, 1 failed"]);
     patched("other", "c").says(0, &["`patchedResources` lacks the Pod \"web\"", "1 passed, 0 failed, 1 skipped"]);
     repository.write(SUITE, rest.replace("patched.yaml", "patched.yaml, failOnMissingResources: true"));
@@ -254,8 +296,10 @@ fn what_celadmit_does_not_run_never_passes() {
 
 #[test]
 fn a_secrets_values_are_not_printed() {
-    let rest = "validations: [{expression: object.stringData.key == '', messageExpression: object.stringData.key}]";
-    let repository = with(&policy("ValidatingPolicy", "team", "secrets", rest), "", &["resources: [key], result: pass"]);
+    let rest =
+        "validations: [{expression: object.stringData.key == '', messageExpression: string(object.stringData.key)}]";
+    let repository =
+        with(&policy("ValidatingPolicy", "team", "secrets", rest), "", &["resources: [key], result: pass"]);
     let secret = "{apiVersion: v1, kind: Secret, metadata: {name: key}, stringData: {key: correct-horse}}";
     repository.write("p/.kyverno-test/resources.yaml", secret);
     repository.run("test --allow all p").says(1, &["actual: fail"]).lacks("correct-horse");
