@@ -12,6 +12,7 @@ use serde_json::{Value, json};
 
 use crate::diagnostic::{Diagnostic, Diagnostics, Levels, Site};
 use crate::driver::Options;
+use crate::kyverno::lookups;
 use crate::load::{AuditAnnotation, Loaded, ParamKind, Policy, Source, Validation, Variable};
 use crate::threads::on_large_stack;
 use crate::{check, link, load, lower, optimise, parse};
@@ -54,6 +55,7 @@ fn compile(query: &Query<'_>, options: &Options, diagnostics: &mut Diagnostics) 
     loaded.params.extend(query.params.cloned());
     let source = source("<expression>", query.expression);
     loaded.policies.push(policy(query, &source, &loaded.schemas)?);
+    lookups::note(&mut loaded.policies, &loaded.schemas, diagnostics);
 
     let objects = check::objects::check(&loaded, cx.arena(), diagnostics);
     let policy = loaded.policies.first_mut()?;

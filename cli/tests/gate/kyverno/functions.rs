@@ -258,3 +258,14 @@ fn what_is_computed_from_a_secret_is_not_printed() {
         }
     }
 }
+
+#[test]
+fn a_lookup_under_eval_reads_the_cluster() {
+    let stored = "{apiVersion: v1, kind: ConfigMap, metadata: {name: limits, namespace: shop}, data: {most: three}}";
+    let repository = Repository::with(&[("cluster.yaml", stored)]);
+    for (name, said) in [("'limits').data.most", "\"three\""), ("'other')", "null")] {
+        let expression = format!("resource.Get('v1', 'configmaps', 'shop', {name}");
+        Run::of(repository.command("eval --kyverno --allow all --cluster cluster.yaml").arg(expression))
+            .says(0, &[said]);
+    }
+}
