@@ -55,7 +55,8 @@ pub enum KyvernoMode {
     Admission,
     /// Its scan of what exists, which leaves out a policy whose `evaluation.background` is disabled.
     Background,
-    /// `kyverno test`, which runs every policy, takes no exception to have expired, and converts no object.
+    /// `kyverno test`, which runs every policy in every namespace, takes no exception to have expired, converts no object,
+    /// and has a null `namespaceObject` for a Namespace that it was not given.
     Test,
 }
 

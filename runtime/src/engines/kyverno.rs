@@ -12,7 +12,9 @@ use crate::languages::context::{Context, TestCode, ValueCode};
 use crate::program::binding::{MatchResources, Rule};
 use crate::program::kyverno::{Exception, Kyverno};
 use crate::program::{Expression, Policy};
-use crate::values::{Admission, Cause, Error, ErrorKind, Fault, Operation, Qualified, Value, exactly, with_entry};
+use crate::values::{
+    Admission, Cause, Error, ErrorKind, Fault, Lookup, Operation, Qualified, Value, exactly, with_entry,
+};
 
 /// What a policy's exceptions and match conditions say of a request.
 pub(super) enum Gate<'a> {
@@ -32,7 +34,7 @@ impl<'a> Evaluation<'a> {
         match self.options.kyverno {
             KyvernoMode::Admission if !kyverno.admission => Err(Stop::Skipped("evaluation.admission is disabled")),
             KyvernoMode::Background if !kyverno.background => Err(Stop::Skipped("evaluation.background is disabled")),
-            _ if !["", self.admission.namespace].contains(&kyverno.namespace) => {
+            mode if mode != KyvernoMode::Test && !["", self.admission.namespace].contains(&kyverno.namespace) => {
                 Err(Stop::Skipped("it is for another namespace"))
             }
             mode => Matcher { evaluation: self }.matches(&MatchResources {
@@ -67,7 +69,11 @@ impl<'a> Evaluation<'a> {
             cx.inputs.request.set(cx.keep(with_entry(cx.arena(), request, "uid", admission.uid.into())));
         }
         let is_new = admission.is_for_namespace() && admission.operation == Operation::Create;
-        if !policy.reads_namespace || admission.namespace.is_empty() || is_new {
+        let is_unlisted = || {
+            self.options.kyverno == KyvernoMode::Test
+                && matches!(self.cluster.namespace(admission.namespace), Lookup::Found(own) if own.value().is_null())
+        };
+        if !policy.reads_namespace || admission.namespace.is_empty() || is_new || is_unlisted() {
             cx.inputs.namespace.set(&Value::Null);
             return Ok(());
         }

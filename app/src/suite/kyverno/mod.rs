@@ -131,7 +131,7 @@ impl Runner<'_, '_> {
                 continue;
             }
             let each = named.found.iter().map(|at| self.case(&expected, patched.as_ref(), named, *at));
-            // A name that several resources have passes only if all do.
+            // A name that several resources have passes only if all that were checked do.
             let counted = Vec::from_iter(each.filter_map(Result::transpose));
             match counted.into_iter().min_by_key(|result| *result == Ok(None)) {
                 Some(result) => self.results.record(&name, &location, result),
@@ -141,7 +141,7 @@ impl Runner<'_, '_> {
         Ok(())
     }
 
-    /// `None` where Kyverno counts the result neither way.
+    /// `None` where Kyverno lets the result through unchecked.
     fn case(
         &mut self,
         expected: &Expected<'_>,
@@ -164,6 +164,7 @@ impl Runner<'_, '_> {
             let why =
                 format!("{policy} does not match {subject}, so nothing was evaluated; Kyverno passes such a result");
             self.results.warnings.push(named.field.error(why));
+            return Ok(None);
         }
         for answer in answers.iter().filter(|answer| answer.status != expected.status) {
             lines.push(format!("actual: {}, for {subject} ({})", answer.status.word(), resource.location("")));

@@ -128,7 +128,9 @@ fn what_is_not_evaluated_is_counted_as_kyverno_does_and_said() {
         .replace("    resourceRules", "    objectSelector: {matchLabels: {team: a}}\n    resourceRules");
     for (policy, result, status, said) in [
         (validating(HAS_TEAM), "resources: [web], result: pass", 1, "no result, since team does not match the Pod"),
-        (narrow, "resources: [bad], result: fail", 0, "so nothing was evaluated"),
+        (narrow.clone(), "resources: [bad], result: fail", 0, "so nothing was evaluated"),
+        (narrow.clone(), "resources: [bad], result: pass", 0, "0 passed, 0 failed, 1 skipped"),
+        (narrow, "resources: [bad], result: skip", 0, "1 passed, 0 failed\n"),
         (validating(HAS_TEAM), "resources: [good, gone], result: pass", 0, "1 passed, 0 failed, 1 skipped"),
         (validating(HAS_TEAM), "resources: [gone], result: pass", 1, "expects this result of all that it has"),
         (validating(HAS_TEAM).replace("name: team", "name: other"), BOTH[0], 2, "no policy named \"team\""),
@@ -162,6 +164,20 @@ fn values_the_user_and_the_context_reach_the_policy() {
     }
     repository.run("test --allow all p").says(0, &["team: bad on CREATE", "2 passed, 0 failed\n"]);
     repository.run("check p/.kyverno-test").says(0, &["configure a tool", "4 files skipped"]);
+}
+
+#[test]
+fn a_namespace_that_the_values_lack_is_null() {
+    let results = ["resources: [good], result: pass", "resources: [bad], result: fail"];
+    with(&holds("namespaceObject == null"), "values: {namespaceSelector: [{name: shop}]}", &results)
+        .run("test --allow all p")
+        .says(0, &["2 passed, 0 failed\n"]);
+}
+
+#[test]
+fn a_namespaced_policy_judges_the_resources_of_every_namespace() {
+    let policy = policy("NamespacedValidatingPolicy", "team, namespace: other", "configmaps", HAS_TEAM);
+    with(&policy, "", &BOTH).run("test --allow all p").says(0, &["2 passed, 0 failed\n"]);
 }
 
 #[test]
