@@ -41,7 +41,8 @@ impl Patched {
         let needs_defaults = tested.iter().any(|own| own.kind == Kind::MutatingAdmission);
         let [before, after] = [&expected.value, &mutated.object].map(|object| {
             let mut document = expected.clone();
-            document.value = object.clone();
+            // An empty `status` would keep the defaults of a status from one side.
+            document.value = comparable(object.clone());
             comparable(if needs_defaults {
                 celadmit_manifest::stored(&document, &engine.state.schemas)
             } else {

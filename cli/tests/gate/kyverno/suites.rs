@@ -327,7 +327,8 @@ fn the_suites_of_kyvernos_library_pass() {
     let corpus = PathBuf::from(std::env::var_os("CELADMIT_CORPUS").unwrap()).join("kyverno-native/library");
     let repository = Repository::with(&[]);
     let run = crate::repository::Run::of(repository.command("test --allow all --format json").arg(corpus));
-    run.says(0, &["1079 passed, 0 failed\n"]);
+    // One result of add-psa-labels names a resource that its `patchedResources` lacks.
+    run.says(0, &["1078 passed, 0 failed, 1 skipped\n"]);
     let cases = run.json_lines().into_iter().filter(|line| line["type"] == "case");
     assert_eq!(std::collections::HashSet::<_>::from_iter(cases.map(|case| case["file"].to_string())).len(), 74);
 }
