@@ -47,7 +47,7 @@ pub(super) fn check<'a>(cx: &Context<'a>, loaded: &Loaded, diagnostics: &mut Dia
     if let Some(entry) = deny {
         fields::check(&unit, entry, Host::Opa, &loaded.schemas, diagnostics);
     }
-    let enforced = unit.reached(deny.into_iter().collect());
+    let enforced = unit.reached(deny.into_iter().chain(conftest.iter().flat_map(Conftest::roots)).collect());
     let mut is_explained = false;
     for rule in (0..unit.rules.len()).filter(|rule| unit.rules[*rule].arity == 0) {
         let Some((module, span)) = unit.place(rule) else { continue };

@@ -81,6 +81,7 @@ fn a_rule_that_cannot_give_a_message_is_no_pass() {
         ("deny_map[key] := 1 if key := \"a\"\nwarn contains \"b\" if deny_map.a", 0, "unused-object"),
         ("f := http.send({})\ndeny contains \"a\" if f", 2, "`http.send` is a built-in that celadmit lacks"),
         ("f := http.send({})\nwarn contains \"b\" if true", 0, "b [main, rule warn]"),
+        ("f := io.jwt.verify_rs256(\"\", \"\")\nwarn contains \"b\" if true", 0, "b [main, rule warn]"),
         ("deny[msg] if msg := \"a\"", 2, "write `deny contains msg if`"),
         ("warn contains {\"message\": 1} if true", 1, "\"msg\" field must be present"),
         ("a := 1\na := 2 if input.kind\nwarn contains \"b\" if a", 1, "could not be evaluated"),
@@ -90,6 +91,16 @@ fn a_rule_that_cannot_give_a_message_is_no_pass() {
             .run("check --policies policy --conftest main pod.yaml")
             .says(status, &[text]);
     }
+}
+
+#[test]
+fn all_asks_the_admission_package_about_the_document_and_the_request() {
+    let rules = "package kubernetes.admission\ndeny contains \"as written\" if input.spec.hostPID\n\
+                 deny contains \"as sent\" if input.request.object.spec.hostPID\nwarn contains \"a warning\" if true\n";
+    with_rules(rules)
+        .run("check --policies policy --conftest all pod.yaml")
+        .says(1, &["Pod default/a: as written", "Pod default/a: as sent", "a warning"])
+        .lacks("would not be enforced");
 }
 
 #[test]
@@ -108,6 +119,13 @@ fn data_is_placed_as_by_conftest() {
     repository.run(check).says(1, &[r#"[[1],{"x":1,"z":2},{"q":{"a":1}},3]"#]);
     repository.run(&format!("{check} --data again.yaml")).says(2, &["another file gives `data.a` too"]);
     repository.run(&format!("{check} --data absent.yaml")).says(2, &["absent.yaml"]);
+}
+
+#[test]
+fn the_metadata_of_an_entrypoint_is_that_of_all_its_definitions() {
+    let rules = "package main\n# METADATA\n# title: shared\n# entrypoint: true\ndeny contains \"a\" if input.never\n\
+                 deny contains json.marshal([rego.metadata.rule(), rego.metadata.chain()[1].annotations.title]) if true\n";
+    with_rules(rules).run("check --policies policy --conftest main pod.yaml").says(1, &[r#"[{},"shared"]"#]);
 }
 
 #[test]

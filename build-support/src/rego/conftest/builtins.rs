@@ -31,9 +31,17 @@ macro_rules! lacking {
 
 /// Only an enforced rule is refused for one of these, so that the rest of its library can be used.
 static LACKING: &[Builtin] = lacking!(
-    "crypto.x509.parse_certificates" 1, "graph.reachable_paths" 2, "http.send" 1, "io.jwt.decode" 1,
-    "json.match_schema" 2, "json.verify_schema" 1, "net.lookup_ip_addr" 1, "rand.intn" 2, "strings.render_template" 2,
-    "uuid.parse" 1, "uuid.rfc4122" 1
+    "crypto.parse_private_keys" 1, "crypto.x509.parse_and_verify_certificates" 1,
+    "crypto.x509.parse_and_verify_certificates_with_options" 2, "crypto.x509.parse_certificate_request" 1,
+    "crypto.x509.parse_certificates" 1, "crypto.x509.parse_keypair" 2, "crypto.x509.parse_rsa_private_key" 1,
+    "graph.reachable_paths" 2, "graphql.is_valid" 2, "graphql.parse" 2, "graphql.parse_and_verify" 2,
+    "graphql.parse_query" 1, "graphql.parse_schema" 1, "graphql.schema_is_valid" 1, "http.send" 1, "io.jwt.decode" 1,
+    "io.jwt.decode_verify" 2, "io.jwt.encode_sign" 3, "io.jwt.encode_sign_raw" 3, "io.jwt.verify_eddsa" 2,
+    "io.jwt.verify_es256" 2, "io.jwt.verify_es384" 2, "io.jwt.verify_es512" 2, "io.jwt.verify_hs256" 2,
+    "io.jwt.verify_hs384" 2, "io.jwt.verify_hs512" 2, "io.jwt.verify_ps256" 2, "io.jwt.verify_ps384" 2,
+    "io.jwt.verify_ps512" 2, "io.jwt.verify_rs256" 2, "io.jwt.verify_rs384" 2, "io.jwt.verify_rs512" 2,
+    "json.match_schema" 2, "json.verify_schema" 1, "net.lookup_ip_addr" 1, "providers.aws.sign_req" 3, "rand.intn" 2,
+    "rego.parse_module" 2, "strings.render_template" 2, "uuid.parse" 1, "uuid.rfc4122" 1
 );
 
 pub(super) fn is_lacking(name: &str) -> bool {

@@ -75,6 +75,8 @@ fn normalized(mut value: Value, scope: &str) -> Value {
     if let Some(fields) = value.as_object_mut() {
         let is_empty = |value: &Value| [json!(null), json!(""), json!(false), json!([]), json!({})].contains(value);
         fields.retain(|key, value| KEYS.contains(&key.as_str()) && !is_empty(value));
+        // An entrypoint is all the definitions of a rule.
+        let scope = if scope == "rule" && fields.contains_key("entrypoint") { "document" } else { scope };
         fields.entry("scope").or_insert(scope.into());
     }
     let mut spell_out = |key, object: fn(&str) -> Value| {
@@ -117,10 +119,10 @@ pub(in crate::rego) fn chain(
     links
 }
 
-/// The value of `rego.metadata.rule()`.
+/// The value of `rego.metadata.rule()`, which no wider scope reaches.
 pub(in crate::rego) fn of_rule(chain: &[Value]) -> Value {
     let mut all = chain.iter().map(|link| &link["annotations"]);
-    all.find(|own| own["scope"] == "rule" || own["scope"] == "document").cloned().unwrap_or_else(|| json!({}))
+    all.find(|own| own["scope"] == "rule").cloned().unwrap_or_else(|| json!({}))
 }
 
 /// The literal that spells a value.

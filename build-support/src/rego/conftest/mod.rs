@@ -53,7 +53,7 @@ pub(super) fn is_rule(name: &str) -> bool {
     matches!(words.next(), Some("deny" | "violation" | "warn")) && words.all(|word| !word.is_empty())
 }
 
-/// `admission` is OPA's admission rule, whose package is no part of `all`.
+/// `admission` is OPA's admission rule. `all` takes its package too, as in conftest, since it may be written for documents.
 pub(super) fn choose<'a>(
     unit: &Unit<'a>,
     loaded: &Loaded,
@@ -67,7 +67,8 @@ pub(super) fn choose<'a>(
             found.entry(&unit.packages[module]).or_default().push(rule);
         }
     }
-    found.retain(|_, rules| admission.is_none_or(|admission| !rules.contains(&admission)));
+    let takes_all = loaded.conftest.iter().any(|wanted| wanted == ALL);
+    found.retain(|_, rules| takes_all || admission.is_none_or(|admission| !rules.contains(&admission)));
     let names = Vec::from_iter(found.keys().map(|path| path.join(".")));
     for wanted in &loaded.conftest {
         let message = match wanted.as_str() {
@@ -85,7 +86,7 @@ pub(super) fn choose<'a>(
     }
     let mut conftest = Conftest { packages: Vec::new(), others: Vec::new(), data };
     for ((path, rules), name) in found.into_iter().zip(names) {
-        if !loaded.conftest.iter().any(|wanted| wanted == ALL || *wanted == name) {
+        if !takes_all && !loaded.conftest.contains(&name) {
             conftest.others.push(name);
             continue;
         }
