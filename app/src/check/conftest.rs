@@ -95,7 +95,7 @@ impl Judge<'_> {
     }
 }
 
-/// Masks the Secrets in a document, also among a `List`'s items.
+/// Masks the Secrets in a document, also those inside it, as in a `List` or an AdmissionReview.
 fn censor(document: &Value) -> Censor {
     let (mut waiting, mut secrets) = (vec![(document, false)], Vec::new());
     while let Some((value, is_listed_secret)) = waiting.pop() {
@@ -103,6 +103,9 @@ fn censor(document: &Value) -> Censor {
             let mut secret = value.clone();
             secret["kind"] = "Secret".into();
             secrets.push(secret);
+        } else if let Some(fields) = value.as_object() {
+            let others = fields.iter().filter(|(key, field)| *key != "items" || !field.is_array());
+            waiting.extend(others.map(|(_, field)| (field, false)));
         }
         let items = value.as_array().or(value["items"].as_array()).into_iter().flatten();
         waiting.extend(items.map(|item| (item, value["kind"] == "SecretList")));

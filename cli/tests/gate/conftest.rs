@@ -135,6 +135,8 @@ fn secrets_are_masked_also_in_a_list() {
     repository.write("all.yaml", format!("---\n{secret}\n---\napiVersion: v1\nkind: List\nitems: [{secret}]\n"));
     let run = repository.run("check --policies policy --conftest main all.yaml");
     assert_eq!(run.says(1, &[]).lacks("correct-horse").stdout.matches("[redacted]").count(), 2);
+    repository.write("m/review.yaml", format!("review: {{object: {secret}}}\n"));
+    repository.run("check --policies policy --conftest main m").says(1, &["[redacted]"]).lacks("correct-horse");
 }
 
 #[test]
