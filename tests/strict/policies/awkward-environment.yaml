@@ -14,6 +14,9 @@ spec:
   - expression: math.bitShiftLeft(math.abs(object.spec.ports[0].port), 1) == 160
   - expression: regex.replace('banana', 'a', 'o', 1) + regex.extractAll('a1', '[0-9]')[0] == 'bonana1'
   - expression: dyn(variables.tier).or(regex.extract('web', '.+')).orValue(object.metadata.name) == 'web'
+  - expression: image('nginx:' + object.metadata.name).tag() == object.metadata.name && size(sha256(object.kind)) == 64
+  - expression: time.now() > timestamp('2020-01-01T00:00:00Z') && json.unmarshal('[1]')[0] == 1.0
+  - expression: parseServiceAccount('system:serviceaccount:a:' + object.metadata.name).Namespace == 'a'
   - expression: >-
       cel.bind(spec, request.object.spec, spec.?ports.orValue([]).all(it, cel.bind(port, it, port.name != 'telnet')))
     message: no telnet

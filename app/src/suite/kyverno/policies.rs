@@ -55,11 +55,13 @@ pub(super) struct Tested {
 impl Tested {
     /// Whether Kyverno's CLI passes any result for a resource that the policy does not match. Otherwise it fails it.
     pub(super) fn passes_unmatched(&self) -> bool {
-        let is_narrow = |Policy { constraints: own, .. }: &&Policy| {
-            !matches!(own.rules, [rule] if rule.names.is_empty())
-                || !(own.exclusions.is_empty() && own.objects.0.is_empty() && own.namespaces.0.is_empty())
+        let is_broad = |Policy { constraints: own, .. }: &&Policy| {
+            matches!(own.rules, [rule] if rule.names.is_empty())
+                && own.exclusions.is_empty()
+                && own.objects.0.is_empty()
+                && own.namespaces.0.is_empty()
         };
-        self.kind == Kind::ValidatingAdmission || (self.kind.is_kyvernos() && self.parts.iter().any(is_narrow))
+        self.kind == Kind::ValidatingAdmission || (self.kind.is_kyvernos() && !self.parts.iter().all(is_broad))
     }
 }
 
