@@ -64,12 +64,12 @@ pub(super) fn check<'a>(cx: &Context<'a>, loaded: &Loaded, diagnostics: &mut Dia
                 "a .rego file enforces only `deny` of `package kubernetes.admission`; Gatekeeper's Rego goes in a ConstraintTemplate",
             );
             if is_for_conftest {
-                help += &format!(
-                    "; for conftest's rules, give `check`, `test` or `lint` the flag `--conftest {package}` (they judge \
-                     files as written, so no compiled program or webhook takes them)"
-                );
+                help += "; `check`, `test` and `lint` take `--conftest`, and no compiled program or webhook does, since \
+                         such rules judge files as written";
             }
-            let message = format!("{} would not be enforced", unit.rules[rule].name);
+            // `check` shows a warning without its help.
+            let unless = if is_for_conftest { format!(" without `--conftest {package}`") } else { String::new() };
+            let message = format!("{} would not be enforced{unless}", unit.rules[rule].name);
             let mistake = ModuleError::new(code, &span, message).with_help(help);
             diagnostics.push(unit.sources[module].diagnostic(mistake));
             is_explained |= code == Code::UnsupportedPolicy;

@@ -70,6 +70,10 @@ fn what_is_not_enforced_is_said() {
     in_library("lint policy --conftest all --data data").says(0, &[]).lacks("warning");
     let repository = with_rules(HOST_PID);
     repository.run("check --policies policy pod.yaml").says(2, &["would not be enforced", "`--conftest main`"]);
+    let suffixed = with_rules(&HOST_PID.replace("deny", "deny_host"));
+    suffixed
+        .run("check --policies policy pod.yaml")
+        .says(2, &["deny_host would not be enforced without `--conftest main`"]);
     for command in ["build policy -o out", "expand policy", "review --policies policy"] {
         repository.run(&format!("{command} --conftest main")).says(2, &["which no cluster sends"]);
     }

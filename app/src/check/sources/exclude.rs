@@ -1,9 +1,11 @@
-//! `--exclude`: globs that are written as the lines of a `.gitignore`.
+//! `--exclude`: globs that are written as the lines of a `.gitignore`. Links are not resolved, since a glob is written
+//! for the names that its author sees.
 
 use std::env;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use ignore::gitignore::{Gitignore, GitignoreBuilder};
+use path_clean::clean;
 
 use super::Arguments;
 use crate::failure::Failure;
@@ -37,7 +39,7 @@ impl Excludes {
         if self.globs.is_empty() {
             return false;
         }
-        let (absolute, mut is_excluded) = (without_dots(&self.working.join(path)), false);
+        let (absolute, mut is_excluded) = (clean(self.working.join(path)), false);
         for glob in &mut self.globs {
             let below = absolute.strip_prefix(&glob.base).ok().or(glob.is_floating.then_some(path));
             if let Some(found) = below.map(|below| glob.matcher.matched(below, is_folder))
@@ -73,19 +75,6 @@ impl Glob {
         let line = format!("{sign}{anchor}{rest}");
         let matcher = (GitignoreBuilder::new(".").add_line(None, &line).and_then(|builder| builder.build()))
             .map_err(|cause| Failure(format!("--exclude: {cause}")))?;
-        Ok(Glob { written: written.into(), base: without_dots(&base), is_floating, matcher, has_matched: false })
+        Ok(Glob { written: written.into(), base: clean(base), is_floating, matcher, has_matched: false })
     }
-}
-
-/// Links stay as they are, since a glob is written for the names that its author sees.
-fn without_dots(absolute: &Path) -> PathBuf {
-    let mut plain = PathBuf::new();
-    for part in absolute.components() {
-        if part == Component::ParentDir {
-            plain.pop();
-        } else {
-            plain.push(part);
-        }
-    }
-    plain
 }
