@@ -3,33 +3,20 @@
 use celadmit_manifest::document::Document;
 use serde_json::Value;
 
-use super::policy::{common, is_enabled, required_text};
+use super::policy::{common, is_enabled, lists_nothing, required_text};
 use super::validating::audit_annotations;
 use super::{autogen, nesting};
 use crate::diagnostic::{Code, Diagnostics, Site};
 use crate::load::fields::Fields;
 use crate::load::{Mutating, Mutation, PatchType, Policy};
 
-const SPEC_FIELDS: &[&str] = &[
-    "auditAnnotations",
-    "autogen",
-    "evaluation",
-    "failurePolicy",
-    "matchConditions",
-    "matchConstraints",
-    "mutations",
-    "reinvocationPolicy",
-    "targetMatchConditions",
-    "targetMatchConstraints",
-    "variables",
-    "webhookConfiguration",
-];
+const OWN_FIELDS: &[&str] = &["mutations", "reinvocationPolicy", "targetMatchConditions", "targetMatchConstraints"];
 const EVALUATION_FIELDS: &[&str] =
     &["admission", "background", "mode", "mutateExisting", "skipBackgroundRequests", "useServerSideApply"];
 
 /// The written policy and its generated rules.
 pub(super) fn read(document: &Document, diagnostics: &mut Diagnostics) -> Vec<Policy> {
-    let Some((mut policy, spec)) = common(document, SPEC_FIELDS, EVALUATION_FIELDS, diagnostics) else {
+    let Some((mut policy, spec)) = common(document, OWN_FIELDS, EVALUATION_FIELDS, diagnostics) else {
         return Vec::new();
     };
     // `common` has reported what is wrong with this object itself.
@@ -50,7 +37,7 @@ pub(super) fn read(document: &Document, diagnostics: &mut Diagnostics) -> Vec<Po
     // Kyverno's webhook is never reinvoked, whatever this says.
     spec.typed("reinvocationPolicy", "a string", Value::as_str, diagnostics);
 
-    if spec.get("mutations").is_none_or(|list| list.as_array().is_some_and(Vec::is_empty)) {
+    if lists_nothing(&spec, "mutations") {
         let message = format!("policy `{}` has no mutation, so it changes nothing", policy.name);
         pitfall(&spec.site_of("mutations"), message, "list some in `spec.mutations`", diagnostics);
     }

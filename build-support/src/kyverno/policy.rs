@@ -9,16 +9,34 @@ use crate::load::fields::Fields;
 use crate::load::kyverno_kinds::is_namespaced;
 use crate::load::policy::{FAILURE_POLICIES, TOP_FIELDS, blank, check_unique};
 use crate::load::{FailurePolicy, Kyverno, Policy, Variable};
+/// The fields of `spec` that every kind of policy has.
+const SPEC_FIELDS: &[&str] = &[
+    "auditAnnotations",
+    "autogen",
+    "evaluation",
+    "failurePolicy",
+    "matchConditions",
+    "matchConstraints",
+    "variables",
+    "webhookConfiguration",
+];
+
+/// Whether a list is absent or empty.
+pub(super) fn lists_nothing(spec: &Fields<'_>, key: &str) -> bool {
+    spec.get(key).is_none_or(|list| list.as_array().is_some_and(Vec::is_empty))
+}
 
 /// The policy without what is particular to its kind, and its opened spec. `None` only with an error.
 pub(super) fn common<'a>(
     document: &'a Document,
-    spec_fields: &[&str],
+    own_fields: &[&str],
     evaluation_fields: &[&str],
     diagnostics: &mut Diagnostics,
 ) -> Option<(Policy, Fields<'a>)> {
     let top = Fields::open(&document.value, Site::new(document, ""), TOP_FIELDS, diagnostics)?;
-    let spec = top.required_object("spec", spec_fields, diagnostics)?;
+    let mut spec_fields = [SPEC_FIELDS, own_fields].concat();
+    spec_fields.sort_unstable();
+    let spec = top.required_object("spec", &spec_fields, diagnostics)?;
     let evaluation = spec.object("evaluation", evaluation_fields, diagnostics);
     if evaluation.as_ref().is_some_and(|evaluation| refuses_mode(evaluation, diagnostics)) {
         return None;

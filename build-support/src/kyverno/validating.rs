@@ -4,30 +4,19 @@ use celadmit::__private::Action;
 use celadmit_manifest::document::Document;
 use serde_json::Value;
 
-use super::policy::{common, required_text};
+use super::policy::{common, lists_nothing, required_text};
 use super::{autogen, rewriting};
 use crate::diagnostic::{Code, Diagnostics};
 use crate::load::fields::Fields;
 use crate::load::policy::REASONS;
 use crate::load::{AuditAnnotation, Policy, Validation};
 
-const SPEC_FIELDS: &[&str] = &[
-    "auditAnnotations",
-    "autogen",
-    "evaluation",
-    "failurePolicy",
-    "matchConditions",
-    "matchConstraints",
-    "validationActions",
-    "validations",
-    "variables",
-    "webhookConfiguration",
-];
+const OWN_FIELDS: &[&str] = &["validationActions", "validations"];
 const ACTIONS: [(&str, Action); 3] = [("Deny", Action::Deny), ("Audit", Action::Audit), ("Warn", Action::Warn)];
 
 /// The written policy and its generated rules.
 pub(super) fn read(document: &Document, diagnostics: &mut Diagnostics) -> Vec<Policy> {
-    let Some((mut policy, spec)) = common(document, SPEC_FIELDS, &["admission", "background", "mode"], diagnostics)
+    let Some((mut policy, spec)) = common(document, OWN_FIELDS, &["admission", "background", "mode"], diagnostics)
     else {
         return Vec::new();
     };
@@ -45,8 +34,7 @@ pub(super) fn read(document: &Document, diagnostics: &mut Diagnostics) -> Vec<Po
     }
     policy.validations = validations(&spec, diagnostics);
     policy.audit_annotations = audit_annotations(&spec, diagnostics);
-    let is_empty = |key| spec.get(key).is_none_or(|list| list.as_array().is_some_and(Vec::is_empty));
-    if is_empty("validations") && is_empty("auditAnnotations") {
+    if lists_nothing(&spec, "validations") && lists_nothing(&spec, "auditAnnotations") {
         let message = format!("policy `{}` has no validation, so every request passes", policy.name);
         diagnostics.push(spec.site_of("validations").diagnostic(Code::NeverFails, message));
     }
