@@ -70,6 +70,10 @@ impl Passes<'_> {
         let is_paired = compared.is_some() && !packages.is_empty();
         packages.retain(|name| !arguments.delete && !arguments.choice.leaves_out(name, None));
         others.iter().for_each(|name| notes.name(conftest::NOT_CHOSEN, (*name).into()));
+        let add_marked = |results: &mut B, mut record| {
+            arguments.fail_on.mark(&mut record);
+            add(results, record);
+        };
         // The plain files come first, and then each overlay or chart, with cluster state of its own.
         let positions = iter::once(None).chain((0..renderings.len()).map(Some));
         for (position, (mut state, mut refusals)) in
@@ -84,6 +88,7 @@ impl Passes<'_> {
             chosen.insert(choice).enforce(policies, &params, &mut state, &mut notes)?;
             let rendering = position.map(|position| &renderings[position]);
             let rendered = rendering.map(|rendering| rendering.sources());
+            let sources = rendered.as_ref().unwrap_or(sources);
             let judge = Judge {
                 policies,
                 arguments,
@@ -102,7 +107,7 @@ impl Passes<'_> {
                 stored_secrets: secrets::values(state.secrets.iter()).into(),
             };
             parallel::in_order(
-                rendered.as_ref().unwrap_or(sources).batches(),
+                sources.batches(),
                 |batch, scratch| {
                     let (mut results, mut doubts) = (B::default(), doubts.iter().cloned());
                     for item in batch {
@@ -111,8 +116,7 @@ impl Passes<'_> {
                                 rendering.relocate_unread(&mut record);
                             }
                             record.notes.extend(&mut doubts);
-                            arguments.fail_on.mark(&mut record);
-                            add(&mut results, record);
+                            add_marked(&mut results, record);
                         });
                     }
                     results
@@ -122,13 +126,10 @@ impl Passes<'_> {
             if is_paired || !packages.is_empty() {
                 let work = |(piece, was_judged), (): &mut ()| {
                     let mut results = B::default();
-                    judge.other_documents(&piece, was_judged, &mut |mut record| {
-                        arguments.fail_on.mark(&mut record);
-                        add(&mut results, record);
-                    });
+                    judge.other_documents(&piece, was_judged, &mut |record| add_marked(&mut results, record));
                     results
                 };
-                parallel::in_order(rendered.as_ref().unwrap_or(sources).unusual_pieces(), work, &mut take)?;
+                parallel::in_order(sources.unusual_pieces(), work, &mut take)?;
             }
         }
         let mut errors = B::default();
